@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.22)
+project(strew VERSION 0.1.0 LANGUAGES C CXX)
+
+option(STREW_CUDA "Build the CUDA back end where nvcc is found" ON)
+option(STREW_GDAL "Build the module that reads vector files" ON)
+option(STREW_DEVELOP "Build the tests and benchmarks, and treat warnings as errors" OFF)
+option(STREW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+include(GNUInstallDirs)
+include_directories(${PROJECT_SOURCE_DIR})
+
+# A fused multiply-add rounds once where two operations round twice, so it would change placements between machines.
+set(cxx_options -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers)
+list(APPEND cxx_options $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>) # GCC 12 gives it falsely for adding strings.
+if(STREW_DEVELOP AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13) # Later compilers' new warnings stay warnings.
+  list(APPEND cxx_options -Werror)
+endif()
+if(STREW_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  list(APPEND cxx_options ${sanitizers} -D_GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers})
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
+
+if(STREW_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+endif()
+if(CUDAToolkit_FOUND)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "nvcc")
+  set(CMAKE_CUDA_ARCHITECTURES "75;80-real;90-real" CACHE STRING "Later GPUs compile the PTX for 7.5 on first use")
+  set(CMAKE_CUDA_RUNTIME_LIBRARY None) # Each program chooses: see kernels/CMakeLists.txt.
+  enable_language(CUDA)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20) # CMake 3.25.1 and older do not know that nvcc has it.
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA_STANDARD 20)
+endif()
+
+add_subdirectory(kernels)
+add_subdirectory(host)
+add_subdirectory(src)
+if(STREW_DEVELOP)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+
+#include "host/compile/arena.hpp"
+#include "host/scene.hpp"
+#include "kernels/engine.hpp"
+
+namespace strew::compile {
+
+/// A layer as flat arrays, ready for any back end.
+struct LayerPlan {
+  Arena arena;
+  rules::Layer rules;
+  double zone_area = 0;
+};
+
+/// Compiles a scene's layers one after another, each against those placed before it.
+class Planner {
+ public:
+  /// Without hints every candidate meets the exact rules: the reference's way, which keeps the hints honest.
+  Planner(const model::Scene& scene, std::uint64_t seed, bool with_hints);
+
+  LayerPlan plan(std::size_t index) const;
+
+  /// Keeps what later layers need to know of this one.
+  void record(std::size_t index, const LayerPlan& plan, std::span<const Placement> placements);
+
+ private:
+  bool stands_in_the_way(const model::Layer& earlier, const model::Layer& later) const;
+  std::vector<rules::Proximity> proximities_of(std::size_t index, Arena& arena) const;
+
+  const model::Scene* scene_;
+  std::uint64_t seed_;
+  bool with_hints_;
+  Arena arena_;
+  rules::Footprints footprints_;
+  rules::Region solid_obstacles_;
+  std::vector<rules::Tree<rules::Body>> placed_;
+};
+
+}  // namespace strew::compile

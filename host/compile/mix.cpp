@@ -1,0 +1,95 @@
+#include "host/compile/mix.hpp"
+
+#include <numbers>
+#include <numeric>
+
+namespace strew::compile {
+namespace {
+
+/// Each asset gets its whole share. The rest go to one draw each along the shuffled remainders (Madow's systematic
+/// sampling, 1949), so an asset's chance of one more is its remainder.
+std::vector<std::uint32_t> quotas_of(const std::vector<double>& fractions, const rules::Slots& slots) {
+  const auto random = [&](std::uint64_t i) { return rules::random_words(slots.key, rules::Stream::kRemainders, i, 0); };
+  std::vector<std::uint32_t> quotas;
+  std::vector<std::pair<std::uint32_t, double>> remainders;
+  std::uint32_t left = slots.count;
+  for (const double fraction : fractions) {
+    const double share = fraction * slots.count;
+    quotas.push_back(std::min(left, static_cast<std::uint32_t>(share * (1 + 1e-12))));  // 3 x 1/3 may fall short of 1.
+    left -= quotas.back();
+    remainders.emplace_back(quotas.size() - 1, share - quotas.back());
+    std::swap(remainders.back(), remainders[rules::scaled(random(quotas.size()).a, remainders.size())]);
+  }
+  double until_next = (random(0).a + 0.5) / 4294967296.0;
+  for (std::size_t i = 0; i < remainders.size() && left > 0; ++i) {
+    until_next -= remainders[i].second;
+    if (until_next < 0 || remainders.size() - i <= left) {
+      ++quotas[remainders[i].first];
+      --left;
+      until_next += 1;
+    }
+  }
+  return quotas;
+}
+
+/// Stepping by the golden section spreads each asset evenly through the order, so that none gets first pick of the
+/// room.
+std::uint32_t ticket_stride(std::uint32_t count) {
+  auto stride = static_cast<std::uint32_t>(count / std::numbers::phi);
+  while (std::gcd(stride, count) != 1) ++stride;
+  return stride;
+}
+
+}  // namespace
+
+float float_at_most(double value) {
+  const auto nearest = static_cast<float>(value);
+  return static_cast<double>(nearest) > value ? std::nextafter(nearest, std::numeric_limits<float>::lowest()) : nearest;
+}
+
+std::vector<double> fractions_of(const model::Layer& layer) {
+  double total = 0;
+  for (const model::Weight& used : layer.assets) total += used.weight;
+  std::vector<double> fractions;
+  fractions.reserve(layer.assets.size());
+  for (const model::Weight& used : layer.assets) fractions.push_back(used.weight / total);
+  return fractions;
+}
+
+void set_pose_ranges(const model::Layer& layer, rules::Slots& slots) {
+  slots.least_scale = -float_at_most(-layer.scale.least);
+  slots.most_scale = float_at_most(layer.scale.most);
+  if (slots.least_scale > slots.most_scale)
+    slots.least_scale = slots.most_scale = static_cast<float>(layer.scale.least);
+
+  const auto to_angles = [](double degrees) { return std::llround(degrees / 360 * rules::kAnglesPerTurn); };
+  const double degrees = std::min(layer.yaw.most - layer.yaw.least, 360.0);
+  const auto range = static_cast<std::uint64_t>(to_angles(degrees));
+  constexpr std::uint64_t kQuaternionError = 512;  // In angles: more than the float32 quaternion's rounding.
+  const std::uint64_t inset = degrees < 360 ? std::min(kQuaternionError, range / 2) : 0;
+  slots.least_yaw = rules::low_word(static_cast<std::uint64_t>(to_angles(std::fmod(layer.yaw.least, 360))) + inset);
+  slots.yaw_range = range - 2 * inset;
+}
+
+void deal_assets(Arena& arena, const model::Layer& layer, rules::Slots& slots) {
+  const std::vector<double> fractions = fractions_of(layer);
+  const bool exact = slots.request == rules::Request::kCount && slots.count > 0;
+  const std::vector<std::uint32_t> quotas = exact ? quotas_of(fractions, slots) : std::vector<std::uint32_t>();
+  std::vector<rules::Share> shares;
+  double dealt = 0;
+  for (std::size_t i = 0; i < fractions.size(); ++i) {
+    const double tickets = exact ? quotas[i] : fractions[i] * 4294967296.0;
+    dealt += tickets;
+    if (tickets < 1) continue;
+    shares.push_back({static_cast<std::uint32_t>(std::min(dealt, 4294967296.0) - 1),
+                      static_cast<std::uint32_t>(layer.assets[i].asset + 1)});
+  }
+  if (shares.empty()) shares.emplace_back();
+  slots.shares = arena.keep(std::move(shares));
+  if (!exact) return;
+  slots.ticket_stride = ticket_stride(slots.count);
+  slots.ticket_offset =
+      rules::low_word(rules::scaled(rules::random_words(slots.key, rules::Stream::kRemainders, 0, 0).b, slots.count));
+}
+
+}  // namespace strew::compile

@@ -1,0 +1,22 @@
+// Which asset, scale and yaw a layer's slots take.
+#pragma once
+
+#include "host/compile/arena.hpp"
+#include "host/scene.hpp"
+#include "kernels/rules/slots.hpp"
+
+namespace strew::compile {
+
+/// Each asset's part of the layer's weights. They sum to 1.
+std::vector<double> fractions_of(const model::Layer& layer);
+
+/// Sets the scale and yaw ranges, rounded inwards so that what is written lies within what was asked.
+void set_pose_ranges(const model::Layer& layer, rules::Slots& slots);
+
+/// Sets the shares and tickets of slots that already have their request, key and count.
+void deal_assets(Arena& arena, const model::Layer& layer, rules::Slots& slots);
+
+/// The nearest float that is not above `value`.
+float float_at_most(double value);
+
+}  // namespace strew::compile

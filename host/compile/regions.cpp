@@ -1,0 +1,60 @@
+#include "host/compile/regions.hpp"
+
+#include "host/compile/trapezoids.hpp"
+#include "host/compile/trees.hpp"
+
+namespace strew::compile {
+namespace {
+
+/// Covers the doubles' rounding at the largest coordinate, where their step is a tick.
+constexpr double kLeastSlack = 4 / rules::kTicksPerUnit;
+
+rules::Box box_between(double left, double bottom, double right, double top) {
+  return {rules::to_ticks({left, bottom}) - rules::Position{2, 2},
+          rules::to_ticks({right, top}) + rules::Position{2, 2}};
+}
+
+rules::Box stroke_box(const rules::Stroke& stroke) {
+  const auto [left, right] = std::minmax(stroke.from.x, stroke.to.x);
+  const auto [bottom, top] = std::minmax(stroke.from.y, stroke.to.y);
+  return box_between(left - stroke.radius, bottom - stroke.radius, right + stroke.radius, top + stroke.radius);
+}
+
+rules::Box piece_box(const rules::Trapezoid& piece) {
+  return box_between(std::min(piece.bottom_left, piece.top_left), piece.bottom,
+                     std::max(piece.bottom_right, piece.top_right), piece.top);
+}
+
+/// The lesser end goes first, so that a ring's winding changes no rounding.
+rules::Stroke stroke_of(const model::Capsule& capsule, double pad) {
+  const auto [from, to] = std::minmax(capsule.from, capsule.to);
+  return {{from.x, from.y}, {to.x, to.y}, capsule.radius + pad};
+}
+
+}  // namespace
+
+RegionBuilder& RegionBuilder::add(const model::Region& region, double pad) {
+  for (const model::Polygon& polygon : region.polygons) {
+    model::for_each_side(polygon,
+                         [&](model::Point from, model::Point to) { strokes_.push_back(stroke_of({from, to}, pad)); });
+  }
+  for (const model::Capsule& capsule : region.capsules) strokes_.push_back(stroke_of(capsule, pad));
+  const std::vector<rules::Trapezoid> pieces = cut_into_trapezoids(region.polygons);
+  pieces_.insert(pieces_.end(), pieces.begin(), pieces.end());
+  slack_ = std::max(slack_, region.slack);
+  return *this;
+}
+
+rules::Region RegionBuilder::build(Arena& arena) const {
+  return {build_tree(arena, strokes_, stroke_box), build_tree(arena, pieces_, piece_box),
+          static_cast<float>(slack_ + kLeastSlack)};
+}
+
+rules::Zone compile_zone(Arena& arena, const model::Area& area, const RegionBuilder& outline) {
+  std::vector<rules::Stroke> round_parts;
+  round_parts.reserve(area.round_parts.size());
+  for (const model::Capsule& part : area.round_parts) round_parts.push_back(stroke_of(part, 0));
+  return {outline.build(arena), build_tree(arena, round_parts, stroke_box), static_cast<float>(area.bulge)};
+}
+
+}  // namespace strew::compile

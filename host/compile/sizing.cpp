@@ -1,0 +1,109 @@
+#include "host/compile/sizing.hpp"
+
+#include <numbers>
+
+#include "host/compile/footprints.hpp"
+#include "host/compile/mix.hpp"
+
+namespace strew::compile {
+namespace {
+
+/// About where random packing stops, for discs and for most other shapes.
+constexpr double kSaturatedCover = 0.55;
+
+double expected_objects(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled,
+                        double legal_area) {
+  const auto cell = static_cast<double>(compiled.slots.cell) / rules::kTicksPerUnit;
+  const double asked = layer.request == model::Request::kCount     ? compiled.slots.count
+                       : layer.request == model::Request::kDensity ? layer.density * legal_area
+                                                                   : legal_area / (cell * cell);
+  const auto room_for = [&](const model::Asset& asset) {
+    const double claimed = claimed_area(layer, compiled.crowding, asset);
+    return claimed > 0 ? std::min(asked, kSaturatedCover * legal_area / claimed) : asked;
+  };
+  if (layer.assets.empty()) return room_for({});
+  const std::vector<double> fractions = fractions_of(layer);
+  double each_alone = 0;
+  double smallest_alone = 0;
+  for (std::size_t i = 0; i < fractions.size(); ++i) {
+    const double room = room_for(scene.assets[layer.assets[i].asset]);
+    each_alone += std::min(fractions[i] * asked, room);
+    smallest_alone = std::max(smallest_alone, room);
+  }
+  return std::min(each_alone, smallest_alone);
+}
+
+/// The largest of `radius_of(outer radius)` that is not far above both the smallest and the gaps between objects.
+template <typename RadiusOf>
+float usual_radius(const rules::Layer& layer, RadiusOf radius_of) {
+  const rules::Slots& slots = layer.slots;
+  const auto radius = [&](const rules::Share& share, float scale) {
+    return radius_of(layer.footprints.list[share.footprint].outer * scale);
+  };
+  float smallest = std::numeric_limits<float>::max();
+  for (const rules::Share& share : slots.shares) smallest = std::min(smallest, radius(share, slots.least_scale));
+  const float limit = std::max(2 * smallest, static_cast<float>(0.75 / std::sqrt(layer.expected_density)));
+  float usual = 0;
+  float largest = 0;
+  for (const rules::Share& share : slots.shares) {
+    largest = std::max(largest, radius(share, slots.most_scale));
+    if (radius(share, slots.least_scale) <= limit)
+      usual = std::max(usual, std::min(radius(share, slots.most_scale), limit));
+  }
+  return usual > 0 ? usual : std::min(limit, largest);
+}
+
+}  // namespace
+
+GroundSurvey survey_ground(const rules::Layer& layer, std::uint32_t trials) {
+  const rules::Slots& slots = layer.slots;
+  GroundSurvey survey;
+  if (slots.count == 0) return survey;
+  double legal = 0;
+  double in_zone = 0;
+  for (std::uint32_t trial = 0; trial < trials; ++trial) {
+    const rules::Words words = rules::random_words(slots.key, rules::Stream::kSurvey, trial, 0);
+    const rules::Slot slot =
+        rules::slot_at(slots, static_cast<std::uint32_t>(std::uint64_t{trial} * slots.count / trials));
+    rules::Candidate candidate = rules::candidate_from(slots, slot, rules::traits_of(slots, slot), words);
+    candidate.at = rules::point_in_zone(slots, slot.zone, words);
+    const rules::Reason reason = rules::screen_reason(layer, candidate, 0);
+    legal += reason == rules::Reason::kNone ? 1 : 0;
+    in_zone += reason != rules::Reason::kZone ? 1 : 0;
+    survey.furthest = std::max(survey.furthest, reason);
+  }
+  survey.legal_share = legal / trials;
+  survey.unexcluded_share = legal / std::max(in_zone, 1.0);
+  return survey;
+}
+
+double claimed_area(const model::Layer& layer, const rules::Crowding& crowding, const model::Asset& asset) {
+  const auto pivot_gap = static_cast<double>(crowding.pivot_gap);
+  const double scale = (layer.scale.least + layer.scale.most) / 2;
+  return std::max(std::numbers::pi / 4 * pivot_gap * pivot_gap,
+                  crowding.footprints ? grown_area(asset, scale, static_cast<double>(crowding.edge_gap) / 2) : 0);
+}
+
+void size_indexes(const model::Scene& scene, const model::Layer& layer, double zone_area, rules::Layer& compiled) {
+  constexpr std::uint32_t kTrials = 256;
+  const double share =
+      compiled.slots.count > 16 * kTrials ? std::max(survey_ground(compiled, kTrials).legal_share, 1.0 / kTrials) : 1;
+  const double legal_area = zone_area > 0 ? share * zone_area : 1;
+  compiled.expected_objects = std::max(expected_objects(scene, layer, compiled, legal_area), 1.0);
+  compiled.expected_density = compiled.expected_objects / legal_area;
+
+  rules::HashLevels& hash = compiled.hash;
+  hash.usual_radius = usual_radius(compiled, [&](float outer) { return compiled.crowding.personal_radius(outer); });
+  for (const rules::Share& share_of_slots : compiled.slots.shares) {
+    const float outer = compiled.footprints.list[share_of_slots.footprint].outer * compiled.slots.most_scale;
+    hash.largest_radius = std::max(hash.largest_radius, compiled.crowding.personal_radius(outer));
+  }
+  const double cell = std::max(2 * static_cast<double>(hash.usual_radius), 0.7 / std::sqrt(compiled.expected_density));
+  hash.shift = std::max(std::ilogb(cell * rules::kTicksPerUnit * 0.999) + 1, 4);
+}
+
+float usual_outer_radius(const rules::Layer& layer) {
+  return usual_radius(layer, [](float outer) { return outer; });
+}
+
+}  // namespace strew::compile

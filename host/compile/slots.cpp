@@ -1,0 +1,158 @@
+#include "host/compile/slots.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "host/compile/footprints.hpp"
+#include "host/compile/mix.hpp"
+#include "host/compile/trapezoids.hpp"
+#include "host/digest.hpp"
+#include "kernels/zone_squares.hpp"
+
+namespace strew::compile {
+namespace {
+
+using Vec = rules::Vec<double>;
+
+constexpr double kWordSteps = 4294967296.0;
+
+/// Four to a cell: fewer would leave a slot little room to retry in, and more would let the density wander.
+constexpr int kDensitySlotsShift = 2;
+
+[[noreturn]] void reject_as_too_large(const model::Layer& layer) {
+  throw InputError(layer.where,
+                   fmt::format("layer '{}' needs more than {} slots; ask for fewer objects, a wider spacing "
+                               "or a smaller zone",
+                               layer.name, kMostSlots));
+}
+
+void add_patches(const std::vector<rules::Trapezoid>& pieces, std::vector<rules::Patch>& patches) {
+  const double total = area_of(pieces);
+  double covered = 0;
+  const auto add = [&](Vec origin, Vec u, Vec v, bool triangle) {
+    const double area = std::abs(cross(u, v)) / (triangle ? 2 : 1);
+    if (area <= 0) return;
+    covered += area;
+    const double step = rules::kTicksPerUnit / kWordSteps;
+    const double last_word = std::clamp(covered / total * kWordSteps - 1, 0.0, kWordSteps - 1);
+    patches.push_back({rules::to_ticks(origin), u * step, v * step, static_cast<std::uint32_t>(last_word), triangle});
+  };
+  for (const rules::Trapezoid& piece : pieces) {
+    const Vec low{piece.bottom_left, piece.bottom};
+    const Vec high{piece.top_right, piece.top};
+    const Vec base{piece.bottom_right - piece.bottom_left, 0};
+    const Vec lid{piece.top_left - piece.top_right, 0};
+    if (base.x == -lid.x) {
+      add(low, base, high + lid - low, false);
+    } else {
+      add(low, base, high - low, true);
+      add(high, lid, low - high, true);
+    }
+  }
+  // A zone with no area draws from beyond every zone, so that all its slots are refused like any others.
+  if (covered == 0) patches.push_back({rules::to_ticks({4 * rules::kLargestCoordinate, 0}), {}, {}});
+}
+
+void compile_quotas(Arena& arena, const model::Layer& layer, const std::vector<std::vector<rules::Trapezoid>>& pieces,
+                    rules::Slots& slots) {
+  std::vector<rules::Quota> quotas;
+  std::vector<rules::Patch> patches;
+  std::uint64_t count = 0;
+  for (const std::vector<rules::Trapezoid>& zone : pieces) {
+    const std::uint32_t word = rules::random_words(slots.key, rules::Stream::kCount, quotas.size(), 0).a;
+    count += layer.count.least + rules::scaled(word, layer.count.most - layer.count.least + 1);
+    if (count > kMostSlots) reject_as_too_large(layer);
+    const auto first = static_cast<std::uint32_t>(patches.size());
+    add_patches(zone, patches);
+    quotas.push_back({static_cast<std::uint32_t>(count), first, static_cast<std::uint32_t>(patches.size()) - first});
+  }
+  slots.count = static_cast<std::uint32_t>(count);
+  slots.quotas = arena.keep(std::move(quotas));
+  slots.patches = arena.keep(std::move(patches));
+}
+
+/// Too small for two. A thin footprint, or one whose pivot is on its edge, would need cells without number for that, so
+/// no cell is less than a ninth of the smallest footprint.
+double fill_cell(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled) {
+  const double side = static_cast<double>(rules::surely_crowded_within(compiled)) / std::numbers::sqrt2;
+  if (!compiled.crowding.footprints) return side;
+  double smallest = std::numeric_limits<double>::infinity();
+  for (const model::Weight& used : layer.assets) {
+    const double area = grown_area(scene.assets[used.asset], layer.scale.least, compiled.crowding.edge_gap / 2);
+    if (area > 0) smallest = std::min(smallest, area);
+  }
+  return std::max(side, std::sqrt(smallest) / 3);
+}
+
+/// Ids wrap about the world, so a layer may lie anywhere as long as it is no wider than they can count.
+std::uint64_t block_id(rules::Position index) {
+  const auto wrapped = [](std::int64_t coordinate) {
+    constexpr std::uint64_t kSpan = std::uint64_t{1} << rules::kBlockCoordinateBits;
+    return (static_cast<std::uint64_t>(coordinate) + kSpan / 2) % kSpan;
+  };
+  return ((wrapped(index.y) << rules::kBlockCoordinateBits) | wrapped(index.x)) << rules::kBlockIdShift;
+}
+
+void compile_cells(Arena& arena, const model::Layer& layer, const rules::Screen& screen, double area, double cell,
+                   rules::Slots& slots) {
+  if (area / (cell * cell) * (1 << slots.per_cell_shift) > kMostSlots) reject_as_too_large(layer);
+  if (cell * rules::kTicksPerUnit < 64 || cell > rules::kLargestCoordinate) {
+    throw InputError(layer.where, fmt::format("layer '{}' would need cells {:g} wide, and they must be from 4e-06 to "
+                                              "{:g}; change its spacing or density, or the scene's units",
+                                              layer.name, cell, rules::kLargestCoordinate));
+  }
+  slots.cell = static_cast<std::int64_t>(cell * rules::kTicksPerUnit);
+  const std::int64_t side = slots.cell * rules::kBlockCells;
+  const rules::Box bounds = zone_bounds(screen).value_or(rules::Box{});
+  if (std::max(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y) / side + 2 >=
+      1 << rules::kBlockCoordinateBits) {
+    throw InputError(layer.where, fmt::format("the zone of layer '{}' is over 2^27 of its cells across; split it into "
+                                              "several layers",
+                                              layer.name));
+  }
+  const auto squares = zone_squares(screen, {}, side, kMostSlots / 256);
+  if (!squares) reject_as_too_large(layer);
+
+  std::vector<rules::CellBlock> blocks;
+  for (const ZoneSquare& square : *squares) {
+    rules::CellBlock block{.id = block_id(square.index), .origin = square.index * side};
+    const auto cell_at = [&](std::int64_t ticks) { return static_cast<std::uint32_t>(ticks / slots.cell); };
+    block.first_column = cell_at(square.reached.low.x - block.origin.x);
+    block.first_row = cell_at(square.reached.low.y - block.origin.y);
+    block.columns = cell_at(square.reached.high.x - block.origin.x) - block.first_column + 1;
+    block.rows = cell_at(square.reached.high.y - block.origin.y) - block.first_row + 1;
+    blocks.push_back(block);
+  }
+  std::ranges::sort(blocks, {}, &rules::CellBlock::id);
+  for (rules::CellBlock& block : blocks) {
+    block.first_slot = slots.count;
+    slots.count += (block.columns * block.rows) << slots.per_cell_shift;
+    block.end_slot = slots.count;
+    if (slots.count > kMostSlots) reject_as_too_large(layer);
+  }
+  slots.blocks = arena.keep(std::move(blocks));
+}
+
+}  // namespace
+
+void compile_slots(Arena& arena, const model::Scene& scene, const model::Layer& layer, std::uint64_t seed,
+                   const std::vector<std::vector<rules::Trapezoid>>& pieces, rules::Layer& compiled) {
+  rules::Slots& slots = compiled.slots;
+  slots.key = hash_of(layer.name, seed);
+  slots.request = layer.request == model::Request::kCount     ? rules::Request::kCount
+                  : layer.request == model::Request::kDensity ? rules::Request::kDensity
+                                                              : rules::Request::kFill;
+  set_pose_ranges(layer, slots);
+  compile_quotas(arena, layer, pieces, slots);
+  deal_assets(arena, layer, slots);
+  if (layer.request == model::Request::kFill) {
+    compile_cells(arena, layer, compiled.screen, area_of(pieces[0]), fill_cell(scene, layer, compiled), slots);
+  } else if (layer.request == model::Request::kDensity && layer.density > 0) {
+    slots.per_cell_shift = kDensitySlotsShift;
+    const double cell = std::sqrt((1 << kDensitySlotsShift) / layer.density);
+    compile_cells(arena, layer, compiled.screen, area_of(pieces[0]), cell, slots);
+  }
+}
+
+}  // namespace strew::compile

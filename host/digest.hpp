@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace strew {
+
+/// XXH3, 128 bits, in hexadecimal. It finds accidents, not forgeries.
+std::string digest_of(std::string_view bytes);
+
+/// XXH3, 64 bits.
+std::uint64_t hash_of(std::string_view bytes, std::uint64_t seed);
+
+/// The digest of the digests of a stream's 1 MiB chunks, however the stream arrives.
+class ChunkedDigest {
+ public:
+  ChunkedDigest();
+  ~ChunkedDigest();
+  ChunkedDigest(const ChunkedDigest&) = delete;
+  ChunkedDigest& operator=(const ChunkedDigest&) = delete;
+
+  void add(std::string_view bytes);
+  std::string finish();
+
+ private:
+  struct State;
+  void end_chunk();
+
+  std::unique_ptr<State> state_;
+  std::size_t in_chunk_ = 0;
+  std::string chunk_digests_;
+};
+
+/// A run's digest, from those of its rows' bytes and of refusals.csv.
+inline std::string run_digest(ChunkedDigest& rows, ChunkedDigest& refusals) {
+  return digest_of(rows.finish() + refusals.finish());
+}
+
+}  // namespace strew

@@ -1,0 +1,97 @@
+// Plan geometry as the scene model holds it, in scene units.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+namespace strew::model {
+
+struct Point {
+  double x = 0;
+  double y = 0;
+
+  auto operator<=>(const Point&) const = default;
+};
+
+/// Either winding. The last point is not the first again.
+using Ring = std::vector<Point>;
+
+/// A valid polygon: its outer ring, then its holes.
+using Polygon = std::vector<Ring>;
+
+/// All within `radius` of a segment. A disc if the ends are the same.
+struct Capsule {
+  Point from;
+  Point to;
+  double radius = 0;
+
+  bool operator==(const Capsule&) const = default;
+};
+
+/// The union of its parts, which may overlap.
+struct Region {
+  std::vector<Polygon> polygons;
+  std::vector<Capsule> capsules;
+  double slack = 0;  // How far snapping may have moved a point.
+
+  bool operator==(const Region&) const = default;
+  bool empty() const { return polygons.empty() && capsules.empty(); }
+
+  void add(const Region& other) {
+    polygons.insert(polygons.end(), other.polygons.begin(), other.polygons.end());
+    capsules.insert(capsules.end(), other.capsules.begin(), other.capsules.end());
+    slack = std::max(slack, other.slack);
+  }
+};
+
+/// A region merged into ground to stay inside.
+struct Area {
+  Region outline;                    // Polygons that do not overlap, with the round parts inscribed.
+  std::vector<Capsule> round_parts;  // Those parts, exactly.
+  double bulge = 0;                  // How far they reach beyond the outline.
+  bool is_one_capsule = false;
+};
+
+struct Bounds {
+  Point low{std::numeric_limits<double>::infinity(), std::numeric_limits<double>::infinity()};
+  Point high{-low.x, -low.y};
+
+  bool empty() const { return low.x > high.x; }
+
+  void add(Point point, double radius = 0) {
+    low = {std::min(low.x, point.x - radius), std::min(low.y, point.y - radius)};
+    high = {std::max(high.x, point.x + radius), std::max(high.y, point.y + radius)};
+  }
+
+  void add(const Ring& ring) {
+    for (const Point point : ring) add(point);
+  }
+
+  void add(const Capsule& capsule) {
+    add(capsule.from, capsule.radius);
+    add(capsule.to, capsule.radius);
+  }
+};
+
+/// Calls `visit(from, to)` for each side.
+template <typename Visit>
+void for_each_side(const Ring& ring, Visit visit) {
+  for (std::size_t i = 0; i < ring.size(); ++i) visit(ring[i], ring[i + 1 == ring.size() ? 0 : i + 1]);
+}
+
+template <typename Visit>
+void for_each_side(const Polygon& polygon, Visit visit) {
+  for (const Ring& ring : polygon) for_each_side(ring, visit);
+}
+
+/// Positive if the ring runs anticlockwise.
+inline double signed_area(const Ring& ring) {
+  double twice = 0;
+  for_each_side(ring, [&](Point a, Point b) {
+    twice += (a.x - ring[0].x) * (b.y - ring[0].y) - (a.y - ring[0].y) * (b.x - ring[0].x);
+  });
+  return twice / 2;
+}
+
+}  // namespace strew::model

@@ -1,0 +1,143 @@
+#include "host/job.hpp"
+
+#include <utility>
+
+#include "host/advice.hpp"
+#include "host/reference.hpp"
+#include "host/rows.hpp"
+#include "host/stopwatch.hpp"
+#include "kernels/cpu/cpu_engine.hpp"
+#include "kernels/cpu/sift.hpp"
+
+namespace strew {
+namespace {
+
+/// An estimate, until a card has been timed: about as many slots as the CPU back end does while the driver starts.
+constexpr std::uint32_t kSlotsThatRepayTheGpu = 1U << 24;
+
+constexpr std::uint32_t kSlotsPerCountBlock = 16384;
+
+/// One past the last slot of the block that holds this one.
+std::uint32_t end_of_block(const rules::Slots& slots, std::uint32_t slot) {
+  if (slots.request == rules::Request::kCount) return (slot / kSlotsPerCountBlock + 1) * kSlotsPerCountBlock;
+  return slots.blocks[rules::block_of(slots, slot)].end_slot;
+}
+
+template <typename Item>
+std::span<const Item> before_slot(std::span<const Item> items, std::uint32_t end) {
+  return {items.begin(), std::ranges::lower_bound(items, end, {}, &Item::slot)};
+}
+
+}  // namespace
+
+Job::Job(const model::Scene& scene, Options options, Tuning tuning)
+    : scene_(&scene),
+      options_(std::move(options)),
+      tuning_(tuning),
+      threads_(options_.backend == Backend::kReference ? 1 : options_.threads) {
+  summary_.seed = options_.seed.value_or(scene.seed);
+  summary_.warnings = scene.warnings;
+  summary_.backend = options_.backend == Backend::kReference ? "reference" : "cpu";
+  summary_.device = options_.backend == Backend::kReference ? "scalar" : cpu::instruction_set();
+  summary_.threads = threads_.count();
+  summary_.seconds.load = scene.load_seconds;
+  refusals_digest_.add(kRefusalsHeader);
+  if (options_.backend == Backend::kCuda) {
+    const Stopwatch watch;
+    gpu_ = cuda::find_device();
+    if (!gpu_->device) throw cuda::DeviceError("the cuda back end has no device: " + gpu_->why_none);
+    summary_.seconds.solve = watch.seconds();
+  }
+}
+
+bool Job::use_gpu(const rules::Layer& layer) {
+  if (options_.backend == Backend::kCpu) return false;
+  const bool chosen = options_.backend == Backend::kCuda;
+  if (!chosen && layer.slots.count < kSlotsThatRepayTheGpu) return false;
+  if (!gpu_) gpu_ = cuda::find_device();
+  const std::optional<cuda::Device>& device = gpu_->device;
+  if (!device || (!chosen && layer.slots.count * cuda::kBytesPerSlot > device->memory / 2)) return false;
+  summary_.backend = "cuda";
+  summary_.device = device->name;
+  return true;
+}
+
+Outcome Job::place(const rules::Layer& layer, std::size_t index) {
+  const RoundListener on_round = [&](std::uint32_t attempt, std::uint64_t placed, std::uint64_t open) {
+    if (!options_.on_progress) return;
+    options_.on_progress({scene_->layers[index].name, index, scene_->layers.size(), attempt, placed, open});
+  };
+  if (options_.backend == Backend::kReference) return place_by_reference(layer, on_round);
+  const bool on_gpu = use_gpu(layer);
+  if (layer.slots.count == 0) return {};
+  const std::unique_ptr<Engine> engine = on_gpu ? cuda::make_engine(layer) : cpu::make_engine(layer, tuning_);
+  resolve(layer, *engine, tuning_, on_round);
+  const Stopwatch watch;
+  Outcome outcome = engine->take_outcome();
+  summary_.seconds.copy += watch.seconds();
+  return outcome;
+}
+
+void Job::solve_next_layer() {
+  const Stopwatch watch;
+  const std::size_t index = next_layer_++;
+  if (!planner_) planner_.emplace(*scene_, summary_.seed, options_.backend != Backend::kReference);
+  compile::LayerPlan plan = planner_->plan(index);
+  Outcome outcome = place(plan.rules, index);
+  planner_->record(index, plan, outcome.placements.span());
+  solved_ = {static_cast<std::uint16_t>(index), std::move(plan), std::move(outcome), {*scene_, scene_->layers[index]}};
+  summary_.seconds.solve += watch.seconds();
+}
+
+void Job::hand_over_block(SolvedLayer& solved, const Sink& sink) {
+  const rules::Layer& layer = solved.plan.rules;
+  auto placements = std::as_const(solved.outcome.placements).span().subspan(solved.placements_done);
+  auto refused = std::span<const RefusedSlot>(solved.outcome.refusals).subspan(solved.refusals_done);
+  const std::uint32_t end = end_of_block(
+      layer.slots, std::min(placements.empty() ? ~0U : placements[0].slot, refused.empty() ? ~0U : refused[0].slot));
+  placements = before_slot(placements, end);
+  refused = before_slot(refused, end);
+  solved.placements_done += placements.size();
+  solved.refusals_done += refused.size();
+
+  if (rows_.size() < placements.size()) rows_.resize(placements.size());
+  const std::span<Row> rows(rows_.data(), placements.size());
+  expand_rows(*scene_, solved.index, layer, placements, rows);
+  std::vector<Refusal> refusals;
+  refusals.reserve(refused.size());
+  for (const RefusedSlot slot : refused) refusals.push_back(expand_refusal(solved.index, layer, slot));
+  const std::string lines = refusal_lines(*scene_, refusals);
+
+  solved.tally.add(rows, refusals);
+  rows_digest_.add(bytes_of(rows));
+  refusals_digest_.add(lines);
+  sink({rows, refusals, lines});
+}
+
+bool Job::advance(const Sink& sink) {
+  if (!summary_.digest.empty()) return false;
+  threads_.run([&] {
+    if (!solved_) {
+      solve_next_layer();
+      return;
+    }
+    SolvedLayer& solved = *solved_;
+    if (solved.placements_done < solved.outcome.placements.size() ||
+        solved.refusals_done < solved.outcome.refusals.size()) {
+      hand_over_block(solved, sink);
+      return;
+    }
+    LayerSummary& finished = summary_.layers.emplace_back(solved.tally.summary());
+    finished.advice = advise(*scene_, scene_->layers[solved.index], solved.plan, finished);
+    solved_.reset();
+    if (next_layer_ == scene_->layers.size()) summary_.digest = run_digest(rows_digest_, refusals_digest_);
+  });
+  return true;
+}
+
+std::size_t Job::solve_only() {
+  threads_.run([&] { solve_next_layer(); });
+  return std::exchange(solved_, std::nullopt).value().outcome.placements.size();
+}
+
+}  // namespace strew

@@ -1,0 +1,118 @@
+// Part of the public API: what goes into a run, and what comes out of it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace strew {
+
+/// All give the same bytes. `kAuto` takes a GPU where there is one and the job repays its start-up.
+enum class Backend : std::uint8_t { kAuto, kCuda, kCpu, kReference };
+
+struct Progress {
+  std::string_view layer;
+  std::size_t layer_index = 0;
+  std::size_t layer_count = 0;
+  std::uint32_t attempt = 0;
+  std::uint64_t placed = 0;
+  std::uint64_t open = 0;  // Slots that are still looking for a place.
+};
+
+struct Options {
+  std::optional<std::uint64_t> seed{};  // Replaces the scene's.
+  Backend backend = Backend::kAuto;
+  int threads = 0;  // 0: all that the machine has.
+  std::function<void(const Progress&)> on_progress{};
+};
+
+/// One placed object, byte for byte as in placements.npy.
+#pragma pack(push, 1)
+struct Row {
+  std::uint64_t id = 0;
+  std::uint16_t layer = 0;
+  std::int32_t asset = -1;
+  double x = 0;
+  double y = 0;
+  double z = 0;
+  float qx = 0;
+  float qy = 0;
+  float qz = 0;
+  float qw = 1;
+  float scale = 1;
+  std::uint32_t attempt = 0;
+  float relaxed = 0;
+  std::int32_t surface = 0;
+  float clearance = 0;
+  std::uint8_t tags = 0;
+  std::int64_t parent = -1;
+};
+#pragma pack(pop)
+
+struct Refusal {
+  std::uint64_t id = 0;
+  std::uint16_t layer = 0;
+  std::int32_t asset = -1;
+  std::string_view reason;  // Static text.
+  std::uint32_t attempts = 0;
+};
+
+struct ReasonCount {
+  std::string reason;
+  std::uint64_t count = 0;
+};
+
+struct AssetCount {
+  std::string name;
+  std::uint64_t requested = 0;
+  std::uint64_t placed = 0;
+};
+
+struct LayerSummary {
+  std::string name;
+  bool required = false;
+  std::uint64_t requested = 0;
+  std::uint64_t placed = 0;
+  std::uint64_t relaxed = 0;
+  std::uint64_t refused = 0;
+  std::vector<ReasonCount> reasons;
+  std::vector<AssetCount> assets;
+  std::string advice;  // Empty if nothing was refused and something was placed.
+};
+
+struct Seconds {
+  double load = 0;
+  double solve = 0;  // All placing, until compact results are in host memory.
+  double copy = 0;   // The part of `solve` that brings them from the GPU.
+  double write = 0;
+};
+
+struct Summary {
+  std::uint64_t seed = 0;
+  std::vector<LayerSummary> layers;
+  std::vector<std::string> warnings;
+  std::string digest;  // Of the rows and the refusals.
+  std::string backend;
+  std::string device;
+  int threads = 0;
+  Seconds seconds;
+};
+
+struct Violation {
+  std::string rule;  // A refusal's reason, or `digest`, `count`, `asset`, `pose` or `record`.
+  std::string message;
+};
+
+struct Verdict {
+  std::uint64_t checked = 0;  // Placements.
+  std::uint64_t violation_count = 0;
+  std::vector<Violation> violations;  // The first few of each rule.
+  std::vector<std::string> notes;
+
+  bool ok() const { return violation_count == 0; }
+};
+
+}  // namespace strew

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include "host/scene.hpp"
+#include "host/verify/findings.hpp"
+
+namespace strew::verify {
+
+/// How rows are to be read. The defaults suit strew's own.
+struct Reading {
+  bool foreign = false;  // Another tool's rows: ids are line numbers, and distances may be undercut by a micrometre.
+  bool has_z = true;
+  bool has_yaw = true;
+  bool has_scale = true;
+};
+
+/// Checks every rule of the scene on the rows.
+void check_placements(const model::Scene& scene, std::span<const Row> rows, const Reading& reading, Findings& findings);
+
+}  // namespace strew::verify

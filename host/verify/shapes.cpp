@@ -1,0 +1,156 @@
+#include "host/verify/shapes.hpp"
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+namespace strew::verify {
+namespace {
+
+using model::Form;
+
+Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
+Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y}; }
+Point operator*(Point a, double factor) { return {a.x * factor, a.y * factor}; }
+double dot(Point a, Point b) { return a.x * b.x + a.y * b.y; }
+double cross(Point a, Point b) { return a.x * b.y - a.y * b.x; }
+double length(Point a) { return std::sqrt(dot(a, a)); }
+
+Point nearest_to_origin(Point a, Point b) {
+  const Point along = b - a;
+  return dot(along, along) == 0 ? a : a + along * std::clamp(-dot(a, along) / dot(along, along), 0.0, 1.0);
+}
+
+double distance_to_axis(const model::Capsule& capsule, Point origin, Point offset) {
+  return length(nearest_to_origin(capsule.from - origin - offset, capsule.to - origin - offset));
+}
+
+bool is_round(const Footprint& footprint) { return footprint.is_point() || footprint.asset->form == Form::kDisc; }
+
+Point local_middle(const model::Asset& asset) {
+  if (asset.form == Form::kSemicircle) return {0, asset.radius / 2};
+  Point sum;
+  for (const Point corner : asset.corners) sum = sum + corner;
+  return asset.corners.empty() ? sum : sum * (1 / static_cast<double>(asset.corners.size()));
+}
+
+/// A footprint less its radius, known by its furthest point in any direction, as an offset from its pivot.
+class Core {
+ public:
+  /// With `inset` > 0 it is shrunk about its middle until every edge has moved in at least so far.
+  Core(const Footprint& footprint, double inset) : footprint_(&footprint) {
+    if (inset <= 0 || is_round(footprint)) return;
+    const model::Asset& asset = *footprint.asset;
+    middle_ = local_middle(asset);
+    double clearance = asset.form == Form::kSemicircle ? asset.radius / 2 : std::numeric_limits<double>::infinity();
+    model::for_each_side(asset.corners, [&](Point a, Point b) {
+      clearance = std::min(clearance, length(nearest_to_origin(a - middle_, b - middle_)));
+    });
+    shrink_ = std::min(inset / (clearance * length(footprint.x_axis)), 1.0);
+  }
+
+  double radius() const { return is_round(*footprint_) ? footprint_->reach : 0; }
+
+  Point furthest(Point direction) const {
+    if (is_round(*footprint_)) return {};
+    const model::Asset& asset = *footprint_->asset;
+    const Point local{dot(footprint_->x_axis, direction), cross(footprint_->x_axis, direction)};
+    Point best{std::copysign(asset.radius, local.x), 0};
+    if (asset.form != Form::kSemicircle) {
+      best = *std::ranges::max_element(asset.corners, {}, [&](Point corner) { return dot(corner, local); });
+    } else if (local.y > 0) {
+      best = local * (asset.radius / length(local));
+    }
+    return footprint_->turned(best + (middle_ - best) * shrink_);
+  }
+
+ private:
+  const Footprint* footprint_;
+  Point middle_;
+  double shrink_ = 0;
+};
+
+/// True if the convex set with this support function comes within `distance` of the origin, or holds it (Gilbert,
+/// Johnson and Keerthi, 1988). Each step narrows a lower and an upper bound on its distance.
+template <typename Furthest>
+bool reaches_origin(Furthest furthest, double distance) {
+  std::array<Point, 2> edge{furthest({1, 0}), furthest({-1, 0})};
+  for (int step = 0; step < 200; ++step) {
+    const Point nearest = nearest_to_origin(edge[0], edge[1]);
+    const double at_most = length(nearest);
+    if (at_most < distance || at_most <= 1e-14 * (length(edge[0]) + length(edge[1]))) return true;
+    // Beside the edge, its normal is the same direction with far less rounding.
+    const Point along = edge[1] - edge[0];
+    const bool beside = dot(edge[0], along) < 0 && dot(edge[1], along) > 0;
+    const Point away = beside ? Point{along.y, -along.x} * std::copysign(1.0, cross(edge[0], along)) : nearest;
+    const Point next = furthest(away * -1);
+    const double at_least = dot(next, away) / length(away);
+    if (at_least > distance || at_most - at_least <= 1e-13 * at_most) return false;
+    const std::array turns{cross(edge[0], edge[1]), cross(edge[1], next), cross(next, edge[0])};
+    if (std::ranges::min(turns) > 0 || std::ranges::max(turns) < 0) return true;
+    const bool keep_first = length(nearest_to_origin(edge[0], next)) < length(nearest_to_origin(edge[1], next));
+    edge.at(keep_first ? 1 : 0) = next;
+  }
+  return false;
+}
+
+}  // namespace
+
+Footprint Footprint::of(const model::Scene& scene, const Row& row) {
+  Footprint footprint{.at = {row.x, row.y}};
+  if (row.asset < 0) return footprint;
+  const auto z = static_cast<double>(row.qz);
+  const auto w = static_cast<double>(row.qw);
+  const auto scale = static_cast<double>(row.scale);
+  footprint.asset = &scene.assets[static_cast<std::size_t>(row.asset)];
+  footprint.x_axis = Point{w * w - z * z, 2 * w * z} * (scale / (w * w + z * z));
+  footprint.reach = footprint.asset->reach() * scale;
+  return footprint;
+}
+
+Point Footprint::middle() const { return is_point() ? at : at + turned(local_middle(*asset)); }
+
+bool closer_than(const Footprint& a, const Footprint& b, double distance) {
+  const Point offset = a.at - b.at;
+  if (length(offset) >= a.reach + b.reach + distance) return false;
+  if (is_round(a) && is_round(b)) return true;
+  const double between_cores = distance + Core(a, 0).radius() + Core(b, 0).radius();
+  const Core first(a, -between_cores);
+  const Core second(b, -between_cores);
+  return reaches_origin([&](Point way) { return offset + first.furthest(way) - second.furthest(way * -1); },
+                        std::max(between_cores, 0.0));
+}
+
+bool closer_than(const Footprint& footprint, const model::Capsule& capsule, double distance) {
+  if (distance_to_axis(capsule, footprint.at, {}) >= footprint.reach + capsule.radius + distance) return false;
+  if (is_round(footprint)) return true;
+  const Core core(footprint, -(distance + capsule.radius));
+  const Point from = capsule.from - footprint.at;
+  const Point to = capsule.to - footprint.at;
+  return reaches_origin([&](Point way) { return core.furthest(way) - (dot(from, way) < dot(to, way) ? from : to); },
+                        std::max(distance + capsule.radius, 0.0));
+}
+
+bool holds(const model::Capsule& capsule, const Footprint& footprint, double margin) {
+  const double room = capsule.radius - margin;
+  const auto inside = [&](Point offset) { return distance_to_axis(capsule, footprint.at, offset) <= room; };
+  if (distance_to_axis(capsule, footprint.at, {}) + footprint.reach <= room) return true;
+  if (is_round(footprint)) return false;
+  const model::Asset& asset = *footprint.asset;
+  if (asset.form != Form::kSemicircle) {
+    return std::ranges::all_of(asset.corners, [&](Point corner) { return inside(footprint.turned(corner)); });
+  }
+  // An arc is furthest from a segment at one of its ends, or directly away from the segment's sides or ends.
+  const Core core(footprint, 0);
+  const Point along = capsule.to - capsule.from;
+  const std::array ways{footprint.x_axis,         footprint.x_axis * -1,       Point{along.y, -along.x},
+                        Point{-along.y, along.x}, footprint.at - capsule.from, footprint.at - capsule.to};
+  return std::ranges::all_of(ways, [&](Point way) { return inside(core.furthest(way)); });
+}
+
+double yaw_of(const Row& row) {
+  const double degrees = std::atan2(static_cast<double>(row.qz), static_cast<double>(row.qw)) * 360 / std::numbers::pi;
+  return std::fmod(degrees + 720, 360);
+}
+
+}  // namespace strew::verify

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+namespace strew {
+
+constexpr std::string_view kVersion = STREW_VERSION;
+
+/// Of scene files and output folders.
+constexpr int kFormat = 1;
+
+/// Rises whenever a release changes what a seed gives.
+constexpr int kLayout = 1;
+
+}  // namespace strew

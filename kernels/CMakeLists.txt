@@ -1,0 +1,26 @@
+find_package(TBB CONFIG REQUIRED)
+find_package(hwy 1.0.3 CONFIG REQUIRED)
+
+add_library(strew_kernels STATIC
+  page_buffer.cpp parallel.cpp zone_squares.cpp
+  cpu/binned_rounds.cpp cpu/cover_masks.cpp cpu/cpu_engine.cpp cpu/fill_rounds.cpp cpu/layer_state.cpp
+  cpu/placed_set.cpp cpu/probe.cpp cpu/random_batch.cpp cpu/sift.cpp cpu/tiling.cpp)
+target_link_libraries(strew_kernels PUBLIC hwy::hwy PRIVATE TBB::tbb)
+
+# Whatever is linked from these libraries adds one of the two runtimes. A simulator can stand in for the shared one.
+add_library(strew_shared_runtime INTERFACE)
+add_library(strew_static_runtime INTERFACE)
+
+if(NOT CUDAToolkit_FOUND)
+  message(STATUS "strew: building without the CUDA back end")
+  target_sources(strew_kernels PRIVATE cuda/absent.cpp)
+  return()
+endif()
+
+target_sources(strew_kernels PRIVATE
+  cuda/cuda_engine.cpp cuda/device.cpp cuda/device_layer.cpp cuda/kernels.cu cuda/primitives.cu)
+target_include_directories(strew_kernels SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_options(strew_kernels PRIVATE
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-lineinfo;-Xcompiler=-ffp-contract=off,-fvisibility=hidden>")
+target_link_libraries(strew_shared_runtime INTERFACE CUDA::cudart)
+target_link_libraries(strew_static_runtime INTERFACE CUDA::cudart_static)

@@ -1,0 +1,80 @@
+#include "kernels/cpu/placed_set.hpp"
+
+namespace strew::cpu {
+
+PlacedSet::PlacedSet(const rules::Layer& layer, Tiling tiling)
+    : layer_(&layer),
+      tiling_(std::move(tiling)),
+      probe_(layer, tiling_.steps_per_unit()),
+      sift_(choose_sift(probe_.kind(), tiling_.shape().window)),
+      has_large_(layer.hash.largest_radius > layer.hash.usual_radius),
+      storage_(tiling_.size(), tiling_.shape(), probe_.kind()),
+      tiles_(tiling_.size()),
+      records_(std::min<std::size_t>(layer.slots.count, tiles_.size() * tiling_.shape().buckets() * kBucketLanes) +
+               tiles_.size() * kRecordRun),
+      spilled_(layer) {
+  for (std::size_t i = 0; i < tiles_.size(); ++i) tiles_[i].grid = storage_.grid(i);
+}
+
+bool PlacedSet::any_close_call_crowds(const Tile& tile, const rules::Candidate& candidate, const CrowdingTest& test,
+                                      const CloseCalls& calls) const {
+  const rules::Footprints& footprints = layer_->footprints;
+  const rules::Body body = rules::body_of(footprints, candidate);
+  return std::any_of(calls.lanes.begin(), calls.lanes.begin() + calls.count, [&](std::uint32_t lane) {
+    return rules::crowds(footprints, test.exact, body, rules::body_of(footprints, records_[tile.grid.sources[lane]]));
+  });
+}
+
+bool PlacedSet::usual_objects_crowd_large(const rules::Candidate& candidate, const rules::Crowding& crowding) const {
+  const rules::Footprints& footprints = layer_->footprints;
+  const rules::Body body = rules::body_of(footprints, candidate);
+  const float extent = reach_of(candidate) * 1.0001F * tiling_.steps_per_unit() + 1;
+  return tiling_.any_tile(candidate.at, reach_of(candidate), [&](std::uint32_t tile) {
+    const BucketGrid& grid = tiles_[tile].grid;
+    return tiling_.shape().any_bucket(tiling_.spot_in(tile, candidate.at), extent, [&](std::uint32_t bucket) {
+      const std::uint32_t* sources = grid.sources + std::size_t{bucket} * kBucketLanes;
+      return std::any_of(sources, sources + grid.used(bucket), [&](std::uint32_t source) {
+        return rules::crowds(footprints, crowding, body, rules::body_of(footprints, records_[source]));
+      });
+    });
+  });
+}
+
+bool PlacedSet::crowds(const rules::Candidate& candidate, const CrowdingTest& test) const {
+  if (!test.exact.applies()) return false;
+  const std::uint32_t tile = tiling_.tile_at(candidate.at);
+  if (tile == Tiling::kNoTile) return true;
+  if (is_large(candidate)) {
+    return spilled_.crowds(candidate, test.exact) || usual_objects_crowd_large(candidate, test.exact);
+  }
+  const Spot spot = spot_in(tile, candidate);
+  CloseCalls calls;
+  return sift(tiles_[tile].grid, test, {&spot, 1}, 0, calls) != 0 ||
+         crowds_after_sift(tile, spot, candidate, test, calls);
+}
+
+void PlacedSet::add(const rules::Candidate& candidate) {
+  if (!layer_->crowding.applies()) return;
+  bool spills = false;
+  std::optional<std::uint32_t> record;
+  for_each_tile_near(candidate, [&](std::uint32_t index) {
+    Tile& tile = tiles_[index];
+    if (!is_large(candidate)) {
+      Spot spot = spot_in(index, candidate);
+      const std::uint32_t bucket = tiling_.shape().bucket_at(spot.x, spot.y);
+      if (!tile.grid.full(bucket)) {
+        if (!record) record = keep(tile, candidate);
+        spot.source = *record;
+        tile.grid.add(bucket, spot);
+        return;
+      }
+    }
+    for_each_bucket_under(index, candidate,
+                          [&](std::uint32_t bucket) { tile.grid.states[bucket] |= BucketGrid::kFlag; });
+    tile.flagged = true;
+    spills = true;
+  });
+  if (spills) spilled_.add(candidate);
+}
+
+}  // namespace strew::cpu

@@ -1,0 +1,162 @@
+#pragma once
+
+#include <atomic>
+
+#include "kernels/body_hash.hpp"
+#include "kernels/cpu/probe.hpp"
+#include "kernels/cpu/tiling.hpp"
+#include "kernels/page_buffer.hpp"
+
+namespace strew::cpu {
+
+/// Zeroed bucket grids for a number of tiles.
+class GridStorage {
+ public:
+  GridStorage(std::size_t tiles, const GridShape& shape, ProbeKind kind)
+      : buckets_(shape.buckets()),
+        positions_(tiles * buckets_ * kBucketLanes),
+        shapes_(kind == ProbeKind::kAlike ? 0 : positions_.size()),
+        sources_(positions_.size()),
+        states_(tiles * buckets_) {}
+
+  BucketGrid grid(std::size_t tile) {
+    const std::size_t lane = tile * buckets_ * kBucketLanes;
+    return {&positions_[lane], shapes_.size() == 0 ? nullptr : &shapes_[lane], &sources_[lane],
+            &states_[tile * buckets_]};
+  }
+
+ private:
+  std::size_t buckets_;
+  PageBuffer<std::uint32_t> positions_;
+  PageBuffer<std::uint32_t> shapes_;
+  PageBuffer<std::uint32_t> sources_;
+  PageBuffer<std::uint8_t> states_;
+};
+
+/// The crowding of one attempt, in both exact and rounded form.
+struct CrowdingTest {
+  rules::Crowding exact;
+  SiftLimits rounded;
+};
+
+/// What a layer has placed so far. Usual objects live in the tiles' grids. Large ones, and any that find their bucket
+/// full, spill into a spatial hash and flag the buckets where they matter.
+class PlacedSet {
+ public:
+  PlacedSet(const rules::Layer& layer, Tiling tiling);
+
+  const rules::Layer& layer() const { return *layer_; }
+  const Tiling& tiling() const { return tiling_; }
+  const Probe& probe() const { return probe_; }
+  const BucketGrid& grid(std::uint32_t tile) const { return tiles_[tile].grid; }
+
+  CrowdingTest test_for(const rules::Crowding& crowding) const { return {crowding, probe_.limits(crowding)}; }
+
+  bool is_large(const rules::Candidate& candidate) const {
+    return has_large_ && rules::personal_radius(*layer_, candidate) > layer_->hash.usual_radius;
+  }
+
+  Spot spot_in(std::uint32_t tile, const rules::Candidate& candidate) const {
+    Spot spot = tiling_.spot_in(tile, candidate.at);
+    spot.shape = probe_.pack(candidate);
+    return spot;
+  }
+
+  std::size_t sift(const BucketGrid& grid, const CrowdingTest& test, std::span<const Spot> spots, std::size_t first,
+                   CloseCalls& calls) const {
+    return sift_(tiling_.shape(), grid, test.rounded, spots, first, calls);
+  }
+
+  /// Finishes the test of a usual candidate that sifting let through.
+  bool crowds_after_sift(std::uint32_t tile, const Spot& spot, const rules::Candidate& candidate,
+                         const CrowdingTest& test, const CloseCalls& calls) const {
+    const Tile& home = tiles_[tile];
+    if (calls.count > 0 && any_close_call_crowds(home, candidate, test, calls)) return true;
+    return home.flagged && (home.grid.window_state(tiling_.shape(), spot) & BucketGrid::kFlag) != 0 &&
+           spilled_.crowds(candidate, test.exact);
+  }
+
+  /// For any candidate. One outside the tiles, hence outside the zone, counts as crowded.
+  bool crowds(const rules::Candidate& candidate, const CrowdingTest& test) const;
+
+  /// Calls `visit(candidate)` for each that `crowds` would let through, fetching the grids ahead of their use.
+  template <typename Visit>
+  void for_each_uncrowded(std::span<const rules::Candidate> candidates, const CrowdingTest& test, Visit visit) const {
+    constexpr std::size_t kAhead = 8;
+    for (std::size_t i = 0; i < candidates.size(); ++i) {
+      if (tiles_.size() > 4 && i + kAhead < candidates.size()) prefetch(candidates[i + kAhead].at);
+      if (!crowds(candidates[i], test)) visit(candidates[i]);
+    }
+  }
+
+  /// For a usual object off the seams whose bucket has room. Threads may do this in different tiles at once.
+  void add_inside(std::uint32_t tile, std::uint32_t bucket, Spot spot, const rules::Candidate& candidate) {
+    spot.source = keep(tiles_[tile], candidate);
+    tiles_[tile].grid.add(bucket, spot);
+  }
+
+  /// For any object, from one thread.
+  void add(const rules::Candidate& candidate);
+
+  /// Calls `visit(tile)` for each tile where a usual object could crowd this one.
+  template <typename Visit>
+  void for_each_tile_near(const rules::Candidate& candidate, Visit visit) const {
+    tiling_.any_tile(candidate.at, reach_of(candidate), [&](std::uint32_t tile) {
+      visit(tile);
+      return false;
+    });
+  }
+
+  /// Calls `visit(bucket)` for enough of the tile's buckets that every such usual object's window holds one.
+  template <typename Visit>
+  void for_each_bucket_under(std::uint32_t tile, const rules::Candidate& candidate, Visit visit) const {
+    const float excess = std::max(rules::personal_radius(*layer_, candidate) - layer_->hash.usual_radius, 0.0F);
+    tiling_.shape().any_bucket(tiling_.spot_in(tile, candidate.at), excess * 1.0001F * tiling_.steps_per_unit(),
+                               [&](std::uint32_t bucket) {
+                                 visit(bucket);
+                                 return false;
+                               });
+  }
+
+ private:
+  /// Tiles take room for their records in runs of this many.
+  static constexpr std::uint32_t kRecordRun = 128;
+
+  struct alignas(64) Tile {
+    BucketGrid grid;
+    std::uint32_t next_record = 0;
+    bool flagged = false;
+  };
+
+  std::uint32_t keep(Tile& tile, const rules::Candidate& candidate) {
+    if (tile.next_record % kRecordRun == 0) tile.next_record = records_taken_.fetch_add(kRecordRun);
+    records_[tile.next_record] = candidate;
+    return tile.next_record++;
+  }
+
+  float reach_of(const rules::Candidate& candidate) const {
+    return rules::personal_radius(*layer_, candidate) + layer_->hash.usual_radius;
+  }
+
+  void prefetch(rules::Position at) const {
+    const std::uint32_t tile = tiling_.tile_at(at);
+    if (tile != Tiling::kNoTile) tiles_[tile].grid.prefetch(tiling_.shape(), tiling_.spot_in(tile, at));
+  }
+
+  bool any_close_call_crowds(const Tile& tile, const rules::Candidate& candidate, const CrowdingTest& test,
+                             const CloseCalls& calls) const;
+  bool usual_objects_crowd_large(const rules::Candidate& candidate, const rules::Crowding& crowding) const;
+
+  const rules::Layer* layer_;
+  Tiling tiling_;
+  Probe probe_;
+  Sift sift_;
+  bool has_large_;
+  GridStorage storage_;
+  std::vector<Tile> tiles_;
+  PageBuffer<rules::Candidate> records_;
+  std::atomic<std::uint32_t> records_taken_ = 0;  // It decides where a record lies, and nothing else.
+  BodyHash spilled_;
+};
+
+}  // namespace strew::cpu

@@ -1,0 +1,82 @@
+#include "kernels/cpu/probe.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace strew::cpu {
+namespace {
+
+/// In steps. A stored position is off by at most sqrt(1/2); the rest covers the floats and the shared rule's slack.
+constexpr float kPositionError = 0.8F;
+
+/// A packed facing is off by at most sqrt(1/2) / 127 from its bytes and pi / 4096 from its table.
+constexpr float kFacingError = 0.0065F;
+
+constexpr float kLargestHalf = 255;
+
+}  // namespace
+
+const std::vector<std::uint16_t>& Probe::packed_facings() {
+  static const std::vector<std::uint16_t> table = [] {
+    std::vector<std::uint16_t> facings(std::size_t{1} << kFacingBits);
+    const auto byte = [](float value) { return static_cast<std::uint32_t>(std::lround(value * kFacingScale)) & 0xFFU; };
+    for (std::uint32_t i = 0; i < facings.size(); ++i) {
+      const rules::Vec<float> middle = rules::direction<float>((2 * i + 1) << (31 - kFacingBits));
+      facings[i] = static_cast<std::uint16_t>(byte(middle.x) | (byte(middle.y) << 8));
+    }
+    return facings;
+  }();
+  return table;
+}
+
+Probe::Probe(const rules::Layer& layer, float steps_per_unit)
+    : footprints_(layer.footprints.list),
+      steps_per_unit_(steps_per_unit),
+      least_inner_(rules::least_inner_radius(layer)),
+      most_outer_(layer.hash.usual_radius - layer.crowding.edge_gap / 2) {
+  const bool close_calls_are_rare = rules::surely_crowded_within(layer) >= 0.995F * 2 * layer.hash.usual_radius;
+  if (!layer.crowding.footprints || close_calls_are_rare) return;
+
+  bool has_rectangles = false;
+  for (const rules::Share& share : layer.slots.shares) {
+    const rules::Footprint& footprint = footprints_[share.footprint];
+    if (footprint.form == rules::Form::kRectangle) {
+      has_rectangles = true;
+    } else {
+      const float overhang = (footprint.outer - footprint.half.x) * layer.slots.most_scale;
+      most_overhang_ = std::max(most_overhang_, std::min(overhang, most_outer_));
+    }
+  }
+  kind_ = has_rectangles && least_inner_ >= 0 && most_outer_ > 0 ? ProbeKind::kRectangles : ProbeKind::kDiscs;
+  if (kind_ == ProbeKind::kRectangles) {
+    half_steps_per_unit_ = kLargestHalf / most_outer_;
+    facings_ = packed_facings().data();
+  }
+}
+
+SiftLimits Probe::limits(const rules::Crowding& crowding) const {
+  float crowded_pivots = crowding.pivot_gap;
+  float clear_pivots = crowding.pivot_gap;
+  if (kind_ == ProbeKind::kAlike && crowding.footprints) {
+    crowded_pivots = std::max(crowded_pivots, 2 * least_inner_ + crowding.edge_gap);
+    clear_pivots = std::max(clear_pivots, 2 * most_outer_ + crowding.edge_gap);
+  }
+  SiftLimits limits{.crowded_pivots = std::max(crowded_pivots * steps_per_unit_ - kPositionError, 0.0F),
+                    .clear_pivots = clear_pivots * steps_per_unit_ + kPositionError};
+  const float gap = crowding.edge_gap * steps_per_unit_;
+  if (kind_ == ProbeKind::kDiscs) {
+    // Each of the two radii was cut towards zero by up to a step.
+    limits.crowded_gap = gap - kPositionError - (least_inner_ < 0 ? 2.0F : 0.0F);
+    limits.clear_gap = gap + kPositionError + 2;
+  } else if (kind_ == ProbeKind::kRectangles) {
+    const float outer = most_outer_ * steps_per_unit_;
+    limits.half_step = outer / kLargestHalf;
+    // One facing's error acts on the offset, and both act on the other rectangle's half sizes.
+    const float error = kPositionError + kFacingError * (2 * outer + gap + 2 * 1.42F * outer);
+    limits.crowded_gap = 0.7F * gap - error;
+    limits.clear_gap = gap + error + 2.42F * limits.half_step + 2 * most_overhang_ * steps_per_unit_;
+  }
+  return limits;
+}
+
+}  // namespace strew::cpu

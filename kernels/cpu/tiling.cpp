@@ -1,0 +1,99 @@
+#include "kernels/cpu/tiling.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "kernels/parallel.hpp"
+#include "kernels/zone_squares.hpp"
+
+namespace strew::cpu {
+namespace {
+
+/// With the widest rim on both sides, this still fits 16 bits of steps.
+constexpr std::uint32_t kMostBuckets = 120;
+
+/// Objects to a bucket. More would often overflow its lanes; fewer would waste cache.
+constexpr double kHeaviestLoad = 4.5;
+constexpr double kLightestLoad = 1.5;
+
+/// In steps: more than all rounding of positions.
+constexpr float kReachPadding = 4;
+
+/// The side of a bucket, in ticks. Twice the reach gives a 2 x 2 window; the load may call for more or less.
+double bucket_side(const rules::Layer& layer) {
+  const double across_reach = 4 * static_cast<double>(layer.hash.usual_radius) * 1.02;
+  const double fitting = std::clamp(across_reach, std::sqrt(kLightestLoad / layer.expected_density),
+                                    std::sqrt(kHeaviestLoad / layer.expected_density));
+  const double side = std::max(fitting, across_reach / (kWidestWindow - 1));
+  return std::clamp(side * rules::kTicksPerUnit, 1024.0, rules::kLargestCoordinate * rules::kTicksPerUnit);
+}
+
+}  // namespace
+
+Tiling::Tiling(const rules::Layer& layer, rules::Position origin, std::int64_t side, double bucket,
+               const std::vector<rules::Position>& indices)
+    : origin_(origin),
+      side_(side),
+      tiles_per_tick_(1 / static_cast<double>(side)),
+      steps_per_tick_(kStepsPerBucket / static_cast<float>(bucket)) {
+  shape_.reach = 2 * layer.hash.usual_radius * steps_per_unit() + kReachPadding;
+  shape_.window = std::max(2U, static_cast<std::uint32_t>(std::ceil(2 * shape_.reach / kStepsPerBucket)) + 1);
+  shape_.rim = (std::ceil(shape_.reach / kStepsPerBucket) + 1) * kStepsPerBucket;
+  shape_.side = static_cast<float>(side) * steps_per_tick_;
+  shape_.stride = static_cast<std::uint32_t>((shape_.side + 2 * shape_.rim) / kStepsPerBucket) + 2;
+  seam_low_ = indices.size() > 1 ? shape_.rim + shape_.reach : 0;
+  seam_high_ = shape_.rim + shape_.side + (indices.size() > 1 ? -shape_.reach : shape_.reach);
+
+  if (!indices.empty()) extent_ = {indices[0], indices[0]};
+  for (const rules::Position index : indices) extent_ = rules::merged(extent_, {index, index});
+  row_stride_ = (extent_.high.x - extent_.low.x + 1) | 1;
+  entries_.resize(std::bit_ceil(2 * indices.size() + 2));
+  entry_mask_ = entries_.size() - 1;
+  for (const rules::Position index : indices) {
+    entries_[entry_for(index.x, index.y)] = {index, size()};
+    origins_.push_back(origin + index * side);
+  }
+}
+
+Tiling Tiling::fitted(const rules::Layer& layer, std::uint32_t most_buckets) {
+  const rules::Box bounds = zone_bounds(layer.screen).value_or(rules::Box{});
+  const auto extent = static_cast<double>(std::max(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y) + 1);
+  double bucket = bucket_side(layer);
+
+  // Enough tiles for every thread, unless that would make them all seam.
+  const double shared_out =
+      std::sqrt(layer.expected_objects / kLightestLoad / (8 * static_cast<double>(thread_count())));
+  const double wanted = std::min({std::max(shared_out, 40.0), double{kMostBuckets}, static_cast<double>(most_buckets)});
+  double buckets = std::ceil(extent / std::ceil(extent / (wanted * bucket)) / bucket);
+
+  // A thin or scattered zone leaves most of its tiles empty: take smaller tiles, then larger buckets.
+  const double bucket_budget = 4 * layer.expected_objects + 65536;
+  while (true) {
+    const auto side = static_cast<std::int64_t>(std::ceil(buckets * bucket));
+    const auto limit = static_cast<std::size_t>(bucket_budget / ((buckets + 6) * (buckets + 6))) + 4;
+    if (const auto squares = zone_squares(layer.screen, bounds.low, side, limit)) {
+      std::vector<rules::Position> indices;
+      for (const ZoneSquare& square : *squares) indices.push_back(square.index);
+      return {layer, bounds.low, side, bucket, indices};
+    }
+    if (buckets > 12) {
+      buckets = std::ceil(buckets / 2);
+    } else {
+      bucket *= 1.5;
+    }
+  }
+}
+
+std::optional<Tiling> Tiling::of_cell_blocks(const rules::Layer& layer) {
+  const rules::Slots& slots = layer.slots;
+  const std::int64_t side = slots.cell * rules::kBlockCells;
+  const double bucket = bucket_side(layer);
+  const bool mostly_empty = slots.blocks.size > 4 && slots.count / slots.blocks.size < rules::kBlockCells * 16;
+  const double buckets = static_cast<double>(side) / bucket;
+  if (mostly_empty || buckets > kMostBuckets || buckets < 8) return std::nullopt;
+  std::vector<rules::Position> indices;
+  for (const rules::CellBlock& block : slots.blocks) indices.push_back({block.origin.x / side, block.origin.y / side});
+  return Tiling(layer, {}, side, bucket, indices);
+}
+
+}  // namespace strew::cpu

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "kernels/cpu/bucket_grid.hpp"
+#include "kernels/rules/layer.hpp"
+
+namespace strew::cpu {
+
+/// The cache-sized squares that a layer's zone reaches. Their size never shows in the result.
+class Tiling {
+ public:
+  static constexpr std::uint32_t kNoTile = ~0U;
+
+  /// Tiles sized to the objects, with at most `most_buckets` along a side.
+  static Tiling fitted(const rules::Layer& layer, std::uint32_t most_buckets);
+
+  /// Tile i is cell block i. Nothing if the blocks would make poor tiles.
+  static std::optional<Tiling> of_cell_blocks(const rules::Layer& layer);
+
+  std::uint32_t size() const { return static_cast<std::uint32_t>(origins_.size()); }
+  const GridShape& shape() const { return shape_; }
+  float steps_per_unit() const { return steps_per_tick_ * static_cast<float>(rules::kTicksPerUnit); }
+
+  /// No pivot that the zone accepts lies outside the tiles.
+  std::uint32_t tile_at(rules::Position at) const {
+    return find(floor_divide(at.x - origin_.x), floor_divide(at.y - origin_.y));
+  }
+
+  Spot spot_in(std::uint32_t tile, rules::Position at) const {
+    const rules::Vec<float> steps = rules::convert<float>(at - origins_[tile]) * steps_per_tick_;
+    return {steps.x + shape_.rim, steps.y + shape_.rim};
+  }
+
+  /// True if a usual object at the spot could crowd one in another tile.
+  bool on_seam(const Spot& spot) const {
+    return std::min(spot.x, spot.y) < seam_low_ || std::max(spot.x, spot.y) > seam_high_;
+  }
+
+  /// True if `test` accepts a tile. It is offered every tile within `reach` units of `at`.
+  template <typename Test>
+  bool any_tile(rules::Position at, float reach, Test test) const {
+    const rules::Box box = rules::box_about(at - origin_, rules::ticks_beyond(reach));
+    const std::int64_t last_row = std::min(floor_divide(box.high.y), extent_.high.y);
+    const std::int64_t first_column = std::max(floor_divide(box.low.x), extent_.low.x);
+    const std::int64_t last_column = std::min(floor_divide(box.high.x), extent_.high.x);
+    for (std::int64_t row = std::max(floor_divide(box.low.y), extent_.low.y); row <= last_row; ++row) {
+      for (std::int64_t column = first_column; column <= last_column; ++column) {
+        const std::uint32_t tile = find(column, row);
+        if (tile != kNoTile && test(tile)) return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  struct Entry {
+    rules::Position index;
+    std::uint32_t tile = kNoTile;
+  };
+
+  Tiling(const rules::Layer& layer, rules::Position origin, std::int64_t side, double bucket,
+         const std::vector<rules::Position>& indices);
+
+  /// By the tile's side. A product and a correction cost less than a 64-bit division.
+  std::int64_t floor_divide(std::int64_t ticks) const {
+    const auto guess = static_cast<std::int64_t>(static_cast<double>(ticks) * tiles_per_tick_);
+    const std::int64_t rest = ticks - guess * side_;
+    return guess + (rest >= side_ ? 1 : 0) - (rest < 0 ? 1 : 0) - (rest < -side_ ? 1 : 0);
+  }
+
+  /// The entry that holds this tile, or the free one where it would go. A full rectangle of tiles never collides.
+  std::size_t entry_for(std::int64_t column, std::int64_t row) const {
+    auto at = static_cast<std::size_t>(row * row_stride_ + column) & entry_mask_;
+    while (entries_[at].tile != kNoTile && (entries_[at].index.x != column || entries_[at].index.y != row)) {
+      at = (at + 1) & entry_mask_;
+    }
+    return at;
+  }
+
+  std::uint32_t find(std::int64_t column, std::int64_t row) const { return entries_[entry_for(column, row)].tile; }
+
+  rules::Position origin_;
+  std::int64_t side_;
+  double tiles_per_tick_;
+  float steps_per_tick_;
+  GridShape shape_;
+  float seam_low_ = 0;
+  float seam_high_ = 0;
+  std::vector<rules::Position> origins_;
+  rules::Box extent_;  // Of the tiles' indices.
+  std::vector<Entry> entries_;
+  std::size_t entry_mask_ = 0;
+  std::int64_t row_stride_ = 1;
+};
+
+}  // namespace strew::cpu

@@ -1,0 +1,10 @@
+// Takes the place of the CUDA back end in a build without nvcc.
+#include "kernels/cuda/cuda_engine.hpp"
+
+namespace strew::cuda {
+
+DeviceSurvey find_device() { return {std::nullopt, "this build has no CUDA back end"}; }
+
+std::unique_ptr<Engine> make_engine(const rules::Layer& /*layer*/) { throw DeviceError(find_device().why_none); }
+
+}  // namespace strew::cuda

@@ -1,0 +1,39 @@
+// The CUDA back end. A build without nvcc has these functions too, and finds no device.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "kernels/engine.hpp"
+
+namespace strew::cuda {
+
+class DeviceError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// An engine needs at most this much device memory for each slot.
+constexpr std::size_t kBytesPerSlot = 120;
+
+struct Device {
+  std::string name;
+  int major = 0;
+  int minor = 0;
+  std::size_t memory = 0;
+};
+
+struct DeviceSurvey {
+  std::optional<Device> device;  // The one that runs use: the first that CUDA_VISIBLE_DEVICES shows.
+  std::string why_none;
+};
+
+/// Starts the driver, which can take a good part of a second.
+DeviceSurvey find_device();
+
+/// Copies the layer to the device. It and its engine throw DeviceError.
+std::unique_ptr<Engine> make_engine(const rules::Layer& layer);
+
+}  // namespace strew::cuda

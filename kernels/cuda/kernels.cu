@@ -1,0 +1,221 @@
+#include "kernels/cuda/kernels.hpp"
+
+namespace strew::cuda {
+namespace {
+
+constexpr unsigned kBlockThreads = 128;
+
+/// What every kernel starts from.
+struct Context {
+  rules::Layer layer;
+  PlacedView placed;
+
+  __device__ bool crowded(const rules::Body& body, const rules::Crowding& crowding) const {
+    return rules::crowded(layer.footprints, crowding, {placed.table, placed.heads, placed.next, placed.bodies}, body);
+  }
+
+  __device__ bool crowded(const rules::Candidate& candidate, const rules::Crowding& crowding) const {
+    return crowded(rules::body_of(layer.footprints, candidate), crowding);
+  }
+
+  __device__ std::uint32_t bucket_of(const rules::HashTable& table, const rules::Body& body) const {
+    return table.bucket_of(body.at, rules::personal_radius(layer, body));
+  }
+
+  /// No kernel that places also reads the hash.
+  __device__ void place(const rules::Body& body, std::uint32_t slot, std::uint32_t attempt) const {
+    placed.marks[slot] = attempt + 1;
+    const std::uint32_t index = atomicAdd(&placed.counters->placed, 1U);
+    if (!layer.crowding.applies()) return;
+    placed.bodies[index] = body;
+    placed.next[index] = atomicExch(&placed.heads[bucket_of(placed.table, body)], index);
+  }
+
+  __device__ std::uint32_t next_listed() const { return atomicAdd(&placed.counters->listed, 1U); }
+};
+
+struct Propose {
+  Indices open;
+  std::uint32_t attempt;
+  ContendersView contenders;
+  std::uint32_t* undecided;
+
+  __device__ void operator()(const Context& context, std::uint32_t i) const {
+    const rules::Layer& layer = context.layer;
+    const rules::Candidate candidate = rules::draw(layer.slots, open[i], attempt);
+    const rules::Body body = rules::body_of(layer.footprints, candidate);
+    if (attempt > 0 && context.crowded(body, layer.crowding)) return;
+    if (!rules::passes_screen(layer, candidate, attempt)) {
+      if (attempt == 0 && rules::first_draw_decides_existence(layer)) context.placed.marks[candidate.slot] = kAbsent;
+    } else if (!layer.crowding.applies()) {
+      context.place(body, candidate.slot, attempt);
+    } else {
+      const std::uint32_t contender = context.next_listed();
+      contenders.bodies[contender] = body;
+      contenders.orders[contender] = rules::order_of(candidate);
+      undecided[contender] = contender;
+    }
+  }
+};
+
+struct CountBins {
+  Indices undecided;
+  ContendersView contenders;
+  BinsView bins;
+
+  __device__ void operator()(const Context& context, std::uint32_t i) const {
+    atomicAdd(&bins.starts[context.bucket_of(bins.table, contenders.bodies[undecided[i]])], 1U);
+  }
+};
+
+/// Each total counts down from its bin's end to its start.
+struct FillBins {
+  Indices undecided;
+  ContendersView contenders;
+  BinsView bins;
+
+  __device__ void operator()(const Context& context, std::uint32_t i) const {
+    const std::uint32_t bucket = context.bucket_of(bins.table, contenders.bodies[undecided[i]]);
+    bins.sorted[atomicSub(&bins.starts[bucket], 1U) - 1] = undecided[i];
+  }
+};
+
+struct Elect {
+  std::uint32_t attempt;
+  ContendersView contenders;
+  BinsView bins;
+
+  __device__ void operator()(const Context& context, std::uint32_t i) const {
+    const rules::Layer& layer = context.layer;
+    const rules::Body body = contenders.bodies[bins.sorted[i]];
+    const std::uint64_t order = contenders.orders[bins.sorted[i]];
+    const bool waits = bins.table.any_bucket(body.at, rules::personal_radius(layer, body), [&](std::uint32_t bucket) {
+      for (std::uint32_t j = bins.starts[bucket]; j < bins.starts[bucket + 1]; ++j) {
+        const std::uint32_t other = bins.sorted[j];
+        if (contenders.orders[other] < order &&
+            rules::crowds(layer.footprints, layer.crowding, body, contenders.bodies[other])) {
+          return true;
+        }
+      }
+      return false;
+    });
+    if (!waits) context.place(body, rules::low_word(order), attempt);
+  }
+};
+
+/// Winners that come later in the order cannot be told from earlier ones here, and need not be: `crowds` is symmetric,
+/// so one that crowded this contender would still be waiting for it.
+struct KeepUndecided {
+  ContendersView contenders;
+  BinsView bins;
+  std::uint32_t* undecided;
+
+  __device__ void operator()(const Context& context, std::uint32_t i) const {
+    const std::uint32_t contender = bins.sorted[i];
+    if (context.placed.marks[rules::low_word(contenders.orders[contender])] == kOpen &&
+        !context.crowded(contenders.bodies[contender], context.layer.crowding)) {
+      undecided[context.next_listed()] = contender;
+    }
+  }
+};
+
+struct LookAhead {
+  Indices open;
+  std::uint32_t first;
+  Ticket* tickets;
+  std::uint32_t capacity;
+
+  __device__ void operator()(const Context& context, std::uint32_t i) const {
+    const Ticket ticket{open[i % open.size], first + i / open.size};
+    const rules::Candidate candidate = rules::draw(context.layer.slots, ticket.slot, ticket.attempt);
+    if (context.crowded(candidate, rules::crowding_at(context.layer, ticket.attempt)) ||
+        !rules::passes_screen(context.layer, candidate, ticket.attempt)) {
+      return;
+    }
+    if (const std::uint32_t at = context.next_listed(); at < capacity) tickets[at] = ticket;
+  }
+};
+
+struct Commit {
+  rules::Span<Ticket> tickets;
+
+  __device__ void operator()(const Context& context, std::uint32_t i) const {
+    const rules::Candidate candidate = rules::draw(context.layer.slots, tickets[i].slot, tickets[i].attempt);
+    context.place(rules::body_of(context.layer.footprints, candidate), candidate.slot, tickets[i].attempt);
+  }
+};
+
+struct NameRefusals {
+  Indices slots;
+  RefusedSlot* refusals;
+
+  __device__ void operator()(const Context& context, std::uint32_t i) const {
+    const auto overlaps = [&](const rules::Candidate& candidate) {
+      return context.crowded(candidate, rules::overlap_only(context.layer));
+    };
+    refusals[i] = {slots[i], rules::refusal_reason(context.layer, slots[i], overlaps)};
+  }
+};
+
+struct Collect {
+  Indices slots;
+  Placement* placements;
+
+  __device__ void operator()(const Context& context, std::uint32_t i) const {
+    const std::uint32_t attempt = context.placed.marks[slots[i]] - 1;
+    placements[i] = {rules::draw(context.layer.slots, slots[i], attempt).at, slots[i], attempt};
+  }
+};
+
+template <typename Work>
+__global__ void __launch_bounds__(kBlockThreads)
+    for_each_item(const __grid_constant__ Context context, std::uint32_t count, const __grid_constant__ Work work) {
+  const std::uint32_t i = blockIdx.x * kBlockThreads + threadIdx.x;
+  if (i < count) work(context, i);
+}
+
+}  // namespace
+
+template <typename Work>
+void Kernels::for_each(std::uint32_t count, Work work) const {
+  if (count == 0) return;
+  const unsigned blocks = (count - 1) / kBlockThreads + 1;
+  for_each_item<<<blocks, kBlockThreads, 0, stream_->get()>>>(Context{layer_, placed_}, count, work);
+  check(cudaGetLastError(), "starting a kernel");
+}
+
+void Kernels::propose(Indices open, std::uint32_t attempt, ContendersView contenders, std::uint32_t* undecided) const {
+  for_each(open.size, Propose{open, attempt, contenders, undecided});
+}
+
+void Kernels::count_bins(Indices undecided, ContendersView contenders, BinsView bins) const {
+  for_each(undecided.size, CountBins{undecided, contenders, bins});
+}
+
+void Kernels::fill_bins(Indices undecided, ContendersView contenders, BinsView bins) const {
+  for_each(undecided.size, FillBins{undecided, contenders, bins});
+}
+
+void Kernels::elect(std::uint32_t count, std::uint32_t attempt, ContendersView contenders, BinsView bins) const {
+  for_each(count, Elect{attempt, contenders, bins});
+}
+
+void Kernels::keep_undecided(std::uint32_t count, ContendersView contenders, BinsView bins,
+                             std::uint32_t* undecided) const {
+  for_each(count, KeepUndecided{contenders, bins, undecided});
+}
+
+void Kernels::look_ahead(Indices open, std::uint32_t first, std::uint32_t attempts, Ticket* tickets,
+                         std::uint32_t capacity) const {
+  for_each(open.size * attempts, LookAhead{open, first, tickets, capacity});
+}
+
+void Kernels::commit(rules::Span<Ticket> tickets) const { for_each(tickets.size, Commit{tickets}); }
+
+void Kernels::name_refusals(Indices slots, RefusedSlot* refusals) const {
+  for_each(slots.size, NameRefusals{slots, refusals});
+}
+
+void Kernels::collect(Indices slots, Placement* placements) const { for_each(slots.size, Collect{slots, placements}); }
+
+}  // namespace strew::cuda

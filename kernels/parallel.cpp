@@ -1,0 +1,38 @@
+#include "kernels/parallel.hpp"
+
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+namespace strew {
+
+struct Threads::Arena : tbb::task_arena {
+  using task_arena::task_arena;
+};
+
+Threads::Threads(int count) {
+  const int available = tbb::info::default_concurrency();
+  arena_ = std::make_unique<Arena>(count > 0 ? std::min(count, available) : available);
+}
+
+Threads::~Threads() = default;
+
+int Threads::count() const { return arena_->max_concurrency(); }
+
+void Threads::run(const std::function<void()>& work) { arena_->execute(work); }
+
+std::size_t thread_index() {
+  return static_cast<std::size_t>(std::max(tbb::this_task_arena::current_thread_index(), 0));
+}
+
+std::size_t thread_count() { return static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()); }
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
+  if (count == 1) {
+    work(0);  // Small scenes never wake a thread.
+  } else {
+    tbb::parallel_for(std::size_t{0}, count, work);
+  }
+}
+
+}  // namespace strew

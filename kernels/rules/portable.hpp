@@ -1,0 +1,50 @@
+// What lets one rule compile for both the host and the device.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define STREW_HOST_DEVICE __host__ __device__ inline
+#else
+#define STREW_HOST_DEVICE inline
+#endif
+
+namespace strew::rules {
+
+/// A read-only array in host or device memory.
+template <typename T>
+struct Span {
+  const T* data = nullptr;
+  std::uint32_t size = 0;
+
+  STREW_HOST_DEVICE const T& operator[](std::uint32_t i) const { return data[i]; }
+  STREW_HOST_DEVICE const T* begin() const { return data; }
+  STREW_HOST_DEVICE const T* end() const { return data + size; }
+  STREW_HOST_DEVICE bool empty() const { return size == 0; }
+};
+
+template <typename T>
+STREW_HOST_DEVICE T smaller(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <typename T>
+STREW_HOST_DEVICE T larger(T a, T b) {
+  return a < b ? b : a;
+}
+
+/// The first of `count` sorted items that `is_past` accepts, or the last if it accepts none.
+template <typename IsPast>
+STREW_HOST_DEVICE std::uint32_t first_past(std::uint32_t count, IsPast is_past) {
+  std::uint32_t first = 0;
+  while (count > 1) {
+    const std::uint32_t half = count / 2;
+    first += is_past(first + half - 1) ? 0 : half;
+    count -= half;
+  }
+  return first;
+}
+
+}  // namespace strew::rules

@@ -1,0 +1,202 @@
+// Slots, and the candidate that each offers in each round. All of it follows from the key, the id and the attempt.
+#pragma once
+
+#include "kernels/rules/angle.hpp"
+#include "kernels/rules/philox.hpp"
+
+namespace strew::rules {
+
+enum class Request : std::uint8_t { kCount, kDensity, kFill };
+
+/// A cell slot's id, from the top: block row, block column, cell row, cell column, level, k.
+constexpr int kBlockCoordinateBits = 20;
+constexpr int kCellCoordinateBits = 7;
+constexpr int kCellIdShift = 9;  // Six bits of level over three of k.
+constexpr int kBlockIdShift = kCellIdShift + 2 * kCellCoordinateBits;
+constexpr std::uint32_t kBlockCells = 1U << kCellCoordinateBits;  // Along each side.
+
+/// Candidates of one round go by priority, then by slot.
+constexpr std::uint32_t kPriorities = 256;
+
+/// A world-aligned square of cells. Only a rectangle of them, the one about the zone, has slots.
+struct CellBlock {
+  std::uint64_t id = 0;
+  Position origin;
+  std::uint32_t first_slot = 0;
+  std::uint32_t end_slot = 0;
+  std::uint32_t first_column = 0;
+  std::uint32_t first_row = 0;
+  std::uint32_t columns = 0;
+  std::uint32_t rows = 0;
+};
+
+/// A parallelogram or triangle of a zone.
+struct Patch {
+  Position origin;
+  Vec<double> u;  // The sides, in ticks per step of a random word.
+  Vec<double> v;
+  std::uint32_t last_word = 0;  // The largest random word that picks it.
+  bool triangle = false;
+};
+
+/// The slots that draw from one zone, and that zone's patches.
+struct Quota {
+  std::uint32_t end_slot = 0;
+  std::uint32_t first_patch = 0;
+  std::uint32_t patch_count = 0;
+};
+
+/// An asset takes the tickets from the share before it up to `last_ticket`.
+struct Share {
+  std::uint32_t last_ticket = 0;
+  std::uint32_t footprint = 0;
+};
+
+/// A layer's slots are numbered from 0 in order of id.
+struct Slots {
+  Request request = Request::kCount;
+  std::uint32_t count = 0;
+  std::uint64_t key = 0;
+
+  Span<Quota> quotas;
+  Span<Patch> patches;
+
+  Span<CellBlock> blocks;
+  std::int64_t cell = 0;   // Its side, in ticks.
+  int per_cell_shift = 0;  // A cell has 2^shift slots.
+
+  Span<Share> shares;
+  std::uint32_t ticket_stride = 0;  // Coprime to `count`, so a `count` layer deals each ticket once.
+  std::uint32_t ticket_offset = 0;
+  float least_scale = 1;
+  float most_scale = 1;
+  Angle least_yaw = 0;
+  std::uint64_t yaw_range = 0;
+};
+
+struct Slot {
+  std::uint64_t id = 0;
+  Position cell_origin;
+  std::uint32_t index = 0;
+  std::uint32_t zone = 0;
+};
+
+/// What a slot keeps through all its attempts.
+struct Traits {
+  float scale = 1;
+  std::uint16_t footprint = 0;
+};
+
+struct Candidate {
+  Position at;
+  std::uint32_t slot = 0;
+  Angle yaw = 0;
+  float scale = 1;
+  std::uint16_t footprint = 0;
+  std::uint16_t priority = 0;
+};
+
+STREW_HOST_DEVICE std::uint64_t order_of(const Candidate& candidate) {
+  return (std::uint64_t{candidate.priority} << 32) | candidate.slot;
+}
+
+STREW_HOST_DEVICE std::uint32_t zone_of(const Slots& slots, std::uint32_t index) {
+  return first_past(slots.quotas.size, [&](std::uint32_t i) { return slots.quotas[i].end_slot > index; });
+}
+
+STREW_HOST_DEVICE std::uint32_t block_of(const Slots& slots, std::uint32_t index) {
+  return first_past(slots.blocks.size, [&](std::uint32_t i) { return slots.blocks[i].end_slot > index; });
+}
+
+STREW_HOST_DEVICE Slot cell_slot(const Slots& slots, const CellBlock& block, std::uint32_t column, std::uint32_t row,
+                                 std::uint32_t k) {
+  const std::uint32_t cell = (row - block.first_row) * block.columns + (column - block.first_column);
+  return {.id = block.id | (((row << kCellCoordinateBits) | column) << kCellIdShift) | k,
+          .cell_origin = block.origin + Position{column, row} * slots.cell,
+          .index = block.first_slot + (cell << slots.per_cell_shift) + k};
+}
+
+STREW_HOST_DEVICE Slot slot_in(const Slots& slots, const CellBlock& block, std::uint32_t index) {
+  const std::uint32_t offset = index - block.first_slot;
+  const std::uint32_t cell = offset >> slots.per_cell_shift;
+  return cell_slot(slots, block, block.first_column + cell % block.columns, block.first_row + cell / block.columns,
+                   offset - (cell << slots.per_cell_shift));
+}
+
+STREW_HOST_DEVICE Slot count_slot(const Slots& slots, std::uint32_t index) {
+  return {.id = index, .cell_origin = {}, .index = index, .zone = zone_of(slots, index)};
+}
+
+STREW_HOST_DEVICE Slot slot_at(const Slots& slots, std::uint32_t index) {
+  return slots.request == Request::kCount ? count_slot(slots, index)
+                                          : slot_in(slots, slots.blocks[block_of(slots, index)], index);
+}
+
+/// False if `traits_from` gives the same whatever the words.
+STREW_HOST_DEVICE bool traits_need_words(const Slots& slots) {
+  return slots.least_scale < slots.most_scale || (slots.shares.size > 1 && slots.request != Request::kCount);
+}
+
+STREW_HOST_DEVICE Traits traits_from(const Slots& slots, std::uint32_t index, Words words) {
+  std::uint32_t ticket = words.a;
+  if (slots.request == Request::kCount && slots.shares.size > 1) {
+    ticket = low_word((std::uint64_t{index} * slots.ticket_stride + slots.ticket_offset) % slots.count);
+  }
+  const std::uint32_t share =
+      first_past(slots.shares.size, [&](std::uint32_t i) { return slots.shares[i].last_ticket >= ticket; });
+  const float fraction = static_cast<float>(words.b >> 8) * (1.0F / (1 << 24));
+  return {smaller(slots.least_scale + fraction * (slots.most_scale - slots.least_scale), slots.most_scale),
+          static_cast<std::uint16_t>(slots.shares[share].footprint)};
+}
+
+STREW_HOST_DEVICE Traits traits_of(const Slots& slots, const Slot& slot) {
+  return traits_from(slots, slot.index,
+                     traits_need_words(slots) ? random_words(slots.key, Stream::kTraits, slot.id, 0) : Words{});
+}
+
+/// A point of the zone, evenly by area.
+STREW_HOST_DEVICE Position point_in_zone(const Slots& slots, std::uint32_t zone, Words words) {
+  const Quota& quota = slots.quotas[zone];
+  const Patch* patches = slots.patches.data + quota.first_patch;
+  const Patch& patch =
+      patches[first_past(quota.patch_count, [&](std::uint32_t i) { return patches[i].last_word >= words.a; })];
+  // The far half of a triangle's parallelogram folds back onto it.
+  const std::uint32_t fold = patch.triangle && words.b > ~words.c ? ~0U : 0U;
+  return patch.origin + convert<std::int64_t>(patch.u * static_cast<double>(words.b ^ fold) +
+                                              patch.v * static_cast<double>(words.c ^ fold));
+}
+
+STREW_HOST_DEVICE Position position_from(const Slots& slots, const Slot& slot, Words words) {
+  if (slots.request == Request::kCount) return point_in_zone(slots, slot.zone, words);
+  const auto side = static_cast<std::uint64_t>(slots.cell);
+  return slot.cell_origin + convert<std::int64_t>(Vec<std::uint64_t>{scaled(words.b, side), scaled(words.c, side)});
+}
+
+/// Cells take turns at random: a fixed order would print their grid into the result.
+STREW_HOST_DEVICE std::uint16_t priority_from(const Slots& slots, Words words) {
+  return static_cast<std::uint16_t>(slots.request == Request::kCount ? 0 : words.a % kPriorities);
+}
+
+STREW_HOST_DEVICE Angle yaw_from(const Slots& slots, Words words) {
+  return slots.least_yaw + low_word(scaled(words.d, slots.yaw_range));
+}
+
+STREW_HOST_DEVICE Candidate candidate_from(const Slots& slots, const Slot& slot, Traits traits, Words words) {
+  return {.at = position_from(slots, slot, words),
+          .slot = slot.index,
+          .yaw = yaw_from(slots, words),
+          .scale = traits.scale,
+          .footprint = traits.footprint,
+          .priority = priority_from(slots, words)};
+}
+
+STREW_HOST_DEVICE Candidate draw(const Slots& slots, const Slot& slot, Traits traits, std::uint32_t attempt) {
+  return candidate_from(slots, slot, traits, random_words(slots.key, Stream::kPose, slot.id, attempt));
+}
+
+STREW_HOST_DEVICE Candidate draw(const Slots& slots, std::uint32_t index, std::uint32_t attempt) {
+  const Slot slot = slot_at(slots, index);
+  return draw(slots, slot, traits_of(slots, slot), attempt);
+}
+
+}  // namespace strew::rules

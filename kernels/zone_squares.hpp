@@ -1,0 +1,27 @@
+// Which squares of a grid a layer's zone reaches. Work and memory follow these, never the zone's bounding box.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "kernels/rules/screen.hpp"
+
+namespace strew {
+
+struct ZoneSquare {
+  rules::Position index;  // Its column and row.
+  rules::Box reached;     // The part of it that the zone may reach.
+};
+
+constexpr std::int64_t floor_divide(std::int64_t value, std::int64_t divisor) {
+  return value / divisor - (value % divisor < 0 ? 1 : 0);
+}
+
+/// Holds every pivot that the zones accept. Nothing if they have no area.
+std::optional<rules::Box> zone_bounds(const rules::Screen& screen);
+
+/// The squares of `side` ticks from `origin` that hold such a pivot, row by row. Nothing if there are over `limit`.
+std::optional<std::vector<ZoneSquare>> zone_squares(const rules::Screen& screen, rules::Position origin,
+                                                    std::int64_t side, std::size_t limit);
+
+}  // namespace strew

@@ -1,0 +1,64 @@
+find_package(CLI11 2 CONFIG REQUIRED)
+find_package(GEOS 3.10 CONFIG REQUIRED)
+find_package(PNG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+find_path(STB_INCLUDE_DIR stb/stb_truetype.h REQUIRED)
+find_file(STREW_FONT DejaVuSans.ttf PATHS /usr/share/fonts
+  PATH_SUFFIXES truetype/dejavu dejavu-sans-fonts TTF DOC "The preview's font, which is built in" REQUIRED)
+if(NOT TARGET yaml-cpp::yaml-cpp) # Its name before 0.8.
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
+
+add_library(strew_api OBJECT strew.cpp verify_folder.cpp)
+add_library(strew_parts STATIC
+  files/csv_table.cpp files/file_io.cpp files/foreign_placements.cpp files/npy.cpp files/words.cpp
+  gdal/load_module.cpp
+  output/csv_export.cpp output/outline.cpp output/run_writer.cpp output/staged_folder.cpp output/stored_run.cpp
+  preview/canvas.cpp preview/legend.cpp preview/lettering.cpp preview/preview.cpp preview/specks.cpp
+  scene/area.cpp scene/asset_reader.cpp scene/earlier_run.cpp scene/layer_reader.cpp scene/polygon_tools.cpp
+  scene/quantities.cpp scene/region_reader.cpp scene/scene_reader.cpp scene/shape_reader.cpp scene/vector_files.cpp
+  scene/yaml_parse.cpp scene/yaml_value.cpp)
+target_compile_definitions(strew_parts PRIVATE STREW_FONT="${STREW_FONT}" STREW_GDAL_MODULE="libstrew_gdal.so")
+target_include_directories(strew_parts SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_link_libraries(strew_parts PUBLIC strew_host PRIVATE GEOS::geos_c PNG::PNG yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
+target_link_libraries(strew_api PUBLIC strew_parts)
+
+add_library(strew_cli OBJECT cli/main.cpp cli/report.cpp)
+target_link_libraries(strew_cli PUBLIC strew_parts PRIVATE CLI11::CLI11)
+
+# In the build folder: the command, on the shared CUDA runtime.
+add_executable(strew_command)
+target_link_libraries(strew_command PRIVATE strew_cli strew_api strew_shared_runtime)
+set_target_properties(strew_command PROPERTIES OUTPUT_NAME strew)
+
+# Installed: the library, on the static runtime, and the command over it.
+add_library(strew SHARED)
+add_library(strew::strew ALIAS strew)
+target_link_libraries(strew PRIVATE strew_api strew_static_runtime)
+target_link_options(strew PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+target_compile_features(strew INTERFACE cxx_std_20)
+set_target_properties(strew PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+add_executable(strew_installed_command)
+target_link_libraries(strew_installed_command PRIVATE strew strew_cli)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(strew_installed_command PROPERTIES
+  OUTPUT_NAME strew RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+
+if(STREW_GDAL)
+  find_package(GDAL 3.4 REQUIRED)
+  add_library(strew_gdal MODULE gdal/module.cpp)
+  target_link_libraries(strew_gdal PRIVATE GDAL::GDAL)
+  add_dependencies(strew_command strew_gdal)
+  install(TARGETS strew_gdal DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
+
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/strew)
+write_basic_package_version_file(strewConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(TARGETS strew_installed_command)
+install(TARGETS strew EXPORT strew INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT strew NAMESPACE strew:: FILE strewConfig.cmake DESTINATION ${package_dir})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/strewConfigVersion.cmake DESTINATION ${package_dir})
+install(FILES strew.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/strew)
+install(FILES ../host/error.hpp ../host/results.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/strew/host)

@@ -1,0 +1,143 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "src/cli/report.hpp"
+#include "src/files/words.hpp"
+
+namespace strew::cli {
+namespace {
+
+enum ExitCode : std::uint8_t { kDone = 0, kFailed = 1, kBadInput = 2, kRefused = 3 };
+
+struct Arguments {
+  std::string path;
+  std::string folder;
+  std::string placements;
+  std::optional<std::string> seed;
+  std::string backend = "auto";
+  int threads = 0;
+  std::vector<std::string> formats;
+  bool strict = false;
+  bool no_preview = false;
+  bool quiet = false;
+};
+
+CLI::App* add_run(CLI::App& app, Arguments& arguments) {
+  CLI::App* run = app.add_subcommand("run", "Place a scene and write its output folder");
+  run->add_option("scene", arguments.path, "The scene file, YAML or JSON")->required();
+  run->add_option("-o,--output", arguments.folder, "The folder to write; an earlier output there is replaced")
+      ->required();
+  run->add_option("--seed", arguments.seed, "Use this seed in place of the scene's")->type_name("N");
+  run->add_option("--backend", arguments.backend, "auto (default), cuda, cpu or reference; all give the same bytes");
+  run->add_option("--threads", arguments.threads, "The most threads to use (default: all)")
+      ->check(CLI::Range(0, 65536).description(""));
+  run->add_option("--format", arguments.formats, "Further formats to write, split by commas: csv")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  run->add_flag("--strict", arguments.strict, "Exit with 3 if anything is refused");
+  run->add_flag("--no-preview", arguments.no_preview, "Do not draw preview.png");
+  run->add_flag("-q,--quiet", arguments.quiet, "Print only warnings and errors");
+  return run;
+}
+
+CLI::App* add_verify(CLI::App& app, Arguments& arguments) {
+  CLI::App* verify =
+      app.add_subcommand("verify", "Recheck an output folder, or another tool's placements against a scene");
+  verify->add_option("path", arguments.path, "An output folder, or a scene file with --placements")->required();
+  verify->add_option("--placements", arguments.placements,
+                     "A CSV with x and y, and optionally z, layer, asset, yaw and scale");
+  return verify;
+}
+
+Options options_from(const Arguments& arguments) {
+  const std::vector<std::string> names{"auto", "cuda", "cpu", "reference"};  // In the order of Backend.
+  const auto backend = std::ranges::find(names, arguments.backend);
+  if (backend == names.end()) throw InputError({}, files::describe_unknown("back end", arguments.backend, names));
+  Options options{.backend = static_cast<Backend>(backend - names.begin()), .threads = arguments.threads};
+  if (arguments.seed) {
+    options.seed = files::parse_whole_number(*arguments.seed);
+    if (!options.seed)
+      throw InputError({}, "--seed must be a whole number from 0 to 2^64 - 1, not '" + *arguments.seed + "'");
+  }
+  return options;
+}
+
+Summary run_with_progress(const Arguments& arguments) {
+  Options options = options_from(arguments);
+  ProgressLine line;
+  if (!arguments.quiet && isatty(STDERR_FILENO) == 1)
+    options.on_progress = [&](const Progress& progress) { line.show(progress); };
+  return run(Scene::load(arguments.path), arguments.folder, options, {arguments.formats, !arguments.no_preview});
+}
+
+ExitCode run_command(const Arguments& arguments) {
+  const Summary summary = run_with_progress(arguments);
+  print_warnings(summary);
+  if (!arguments.quiet) print_table(summary, arguments.folder);
+  for (const LayerSummary& layer : summary.layers) {
+    if (layer.refused == 0 || !(arguments.strict || layer.required)) continue;
+    fmt::print(stderr, "strew: layer '{}' has refusals, and {}\n", layer.name,
+               layer.required ? "it is required" : "--strict was given");
+    return kRefused;
+  }
+  return kDone;
+}
+
+ExitCode verify_command(const Arguments& arguments) {
+  if (arguments.placements.empty() && std::filesystem::is_regular_file(arguments.path)) {
+    throw InputError({arguments.path}, "is a file; give an output folder, or a scene with --placements FILE");
+  }
+  const Verdict verdict = arguments.placements.empty()
+                              ? verify_folder(arguments.path)
+                              : verify_placements(Scene::load(arguments.path), arguments.placements);
+  print_verdict(verdict);
+  return verdict.ok() ? kDone : kFailed;
+}
+
+ExitCode dispatch(int argc, char** argv) {
+  CLI::App app("strew places millions of objects under rules.", "strew");
+  app.set_version_flag("--version", "strew " + version());
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  const CLI::App* run = add_run(app, arguments);
+  const CLI::App* verify = add_verify(app, arguments);
+  const CLI::App* info = app.add_subcommand("info", "Show the version, devices, instruction set and formats");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kDone : kBadInput;
+  }
+  if (run->parsed()) return run_command(arguments);
+  if (verify->parsed()) return verify_command(arguments);
+  if (!info->parsed()) {
+    fmt::print(stderr, "{}", app.help());
+    return kBadInput;
+  }
+  print_info();
+  return kDone;
+}
+
+int report_failure(const char* cause, ExitCode code) {
+  for (const char* part : {"strew: ", cause, "\n"}) static_cast<void>(std::fputs(part, stderr));
+  return code;
+}
+
+}  // namespace
+}  // namespace strew::cli
+
+int main(int argc, char** argv) {
+  namespace cli = strew::cli;
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // A limit on file size is then an error like a full disk.
+  try {
+    return cli::dispatch(argc, argv);
+  } catch (const strew::InputError& error) {
+    return cli::report_failure(error.what(), cli::kBadInput);
+  } catch (const std::bad_alloc&) {
+    return cli::report_failure("out of memory", cli::kFailed);
+  } catch (const std::exception& error) {
+    return cli::report_failure(error.what(), cli::kFailed);
+  }
+}

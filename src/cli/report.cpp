@@ -1,0 +1,94 @@
+#include "src/cli/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "host/version.hpp"
+#include "src/files/words.hpp"
+
+namespace strew::cli {
+namespace {
+
+using files::with_commas;
+
+constexpr const char* kClearLine = "\r\033[K";
+
+std::string reasons_of(const LayerSummary& layer) {
+  std::string text;
+  for (const ReasonCount& reason : layer.reasons)
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", with_commas(reason.count), reason.reason);
+  return text;
+}
+
+}  // namespace
+
+ProgressLine::~ProgressLine() {
+  if (shown_) static_cast<void>(std::fputs(kClearLine, stderr));
+}
+
+void ProgressLine::show(const Progress& progress) {
+  const auto now = std::chrono::steady_clock::now();
+  if (shown_ && now - last_shown_ < std::chrono::milliseconds(80)) return;
+  shown_ = true;
+  last_shown_ = now;
+  fmt::print(stderr, "{}[{}/{}] {:.20}: attempt {}, {} placed, {} open", kClearLine, progress.layer_index + 1,
+             progress.layer_count, progress.layer, progress.attempt + 1, with_commas(progress.placed),
+             with_commas(progress.open));
+}
+
+void print_table(const Summary& summary, const std::string& folder) {
+  std::size_t width = 5;
+  std::uint64_t placed = 0;
+  for (const LayerSummary& layer : summary.layers) {
+    width = std::max(width, layer.name.size());
+    placed += layer.placed;
+  }
+  constexpr std::string_view kLine = "{:<{}}  {:>11}  {:>11}  {:>9}  {:>9}{}\n";
+  fmt::print(kLine, "layer", width, "requested", "placed", "relaxed", "refused", "");
+  for (const LayerSummary& layer : summary.layers) {
+    fmt::print(kLine, layer.name, width, with_commas(layer.requested), with_commas(layer.placed),
+               with_commas(layer.relaxed), with_commas(layer.refused),
+               layer.refused > 0 ? "  " + reasons_of(layer) : "");
+  }
+  const Seconds& seconds = summary.seconds;
+  fmt::print("{} placed in {:.3f} s by {} ({}, {} thread{}); load {:.3f} s, write {:.3f} s\nwrote {}\n",
+             with_commas(placed), seconds.solve, summary.backend, summary.device, summary.threads,
+             summary.threads == 1 ? "" : "s", seconds.load, seconds.write, folder);
+}
+
+void print_warnings(const Summary& summary) {
+  for (const std::string& warning : summary.warnings) fmt::print(stderr, "warning: {}\n", warning);
+  for (const LayerSummary& layer : summary.layers) {
+    if (layer.refused > 0) {
+      fmt::print(stderr, "warning: layer '{}' refused {} of {} ({}): {}\n", layer.name, with_commas(layer.refused),
+                 with_commas(layer.requested), reasons_of(layer), layer.advice);
+    } else if (!layer.advice.empty()) {
+      fmt::print(stderr, "warning: layer '{}' placed nothing: {}\n", layer.name, layer.advice);
+    }
+  }
+}
+
+void print_verdict(const Verdict& verdict) {
+  for (const std::string& note : verdict.notes) fmt::print(stderr, "note: {}\n", note);
+  for (const Violation& violation : verdict.violations) fmt::print("{}: {}\n", violation.rule, violation.message);
+  if (verdict.ok()) {
+    fmt::print("ok: {} placements keep every rule\n", with_commas(verdict.checked));
+  } else {
+    fmt::print("failed: {} violation{} among {} placements{}\n", with_commas(verdict.violation_count),
+               verdict.violation_count == 1 ? "" : "s", with_commas(verdict.checked),
+               verdict.violation_count > verdict.violations.size() ? "; the first of each rule are shown" : "");
+  }
+}
+
+void print_info() {
+  const Machine machine = describe_machine();
+  fmt::print("strew {} (format {}, layout {})\n", version(), kFormat, kLayout);
+  fmt::print("instruction set: {}\nthreads: {}\n", machine.instruction_set, machine.threads);
+  fmt::print("cuda device: {}\n", machine.gpu.empty() ? "none (" + machine.why_no_gpu + ")" : machine.gpu);
+  fmt::print("back ends: {}cpu, reference\n", machine.gpu.empty() ? "" : "cuda, ");
+  fmt::print("formats: {}\n", fmt::join(formats(), ", "));
+}
+
+}  // namespace strew::cli

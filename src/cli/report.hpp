@@ -1,0 +1,34 @@
+// What the command line shows.
+#pragma once
+
+#include <chrono>
+
+#include "src/strew.hpp"
+
+namespace strew::cli {
+
+/// One line on stderr that rewrites itself, and is gone when this is.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ~ProgressLine();
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+
+  void show(const Progress& progress);
+
+ private:
+  std::chrono::steady_clock::time_point last_shown_;
+  bool shown_ = false;
+};
+
+/// To stdout.
+void print_table(const Summary& summary, const std::string& folder);
+
+/// To stderr: the warnings, and each layer's refusals and advice.
+void print_warnings(const Summary& summary);
+
+void print_verdict(const Verdict& verdict);
+void print_info();
+
+}  // namespace strew::cli

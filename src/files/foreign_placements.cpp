@@ -1,0 +1,103 @@
+#include "src/files/foreign_placements.hpp"
+
+#include <cmath>
+#include <numbers>
+#include <set>
+
+#include "host/csv_text.hpp"
+#include "src/files/csv_table.hpp"
+#include "src/files/words.hpp"
+
+namespace strew::files {
+namespace {
+
+class RowReader {
+ public:
+  RowReader(const model::Scene& scene, const CsvTable& table)
+      : scene_(&scene),
+        table_(&table),
+        x_(table.column("x")),
+        y_(table.column("y")),
+        z_(table.find_column("z")),
+        layer_(table.find_column("layer")),
+        asset_(table.find_column("asset")),
+        yaw_(table.find_column("yaw")),
+        scale_(table.find_column("scale")),
+        relaxed_(table.find_column("relaxed")) {}
+
+  verify::Reading reading() const {
+    return {.foreign = true, .has_z = z_.has_value(), .has_yaw = yaw_.has_value(), .has_scale = scale_.has_value()};
+  }
+  const std::set<std::string>& notes() const { return notes_; }
+
+  Row read() {
+    Row row{.id = static_cast<std::uint64_t>(table_->where().line), .x = table_->number(x_), .y = table_->number(y_)};
+    const std::optional<std::size_t> named_asset = asset_ ? index_in(scene_->assets, *asset_, "asset") : std::nullopt;
+    const std::optional<std::size_t> named_layer = layer_ ? index_in(scene_->layers, *layer_, "layer") : std::nullopt;
+    row.layer = static_cast<std::uint16_t>(named_layer ? *named_layer : likely_layer(named_asset));
+    const model::Layer& layer = scene_->layers[row.layer];
+    if (named_asset || layer.assets.size() == 1) {
+      row.asset = static_cast<std::int32_t>(named_asset ? *named_asset : layer.assets[0].asset);
+    } else if (!layer.assets.empty()) {
+      notes_.insert("rows of '" + layer.name + "' with no asset were checked as bare points");
+    }
+    const auto number_or = [&](std::optional<std::size_t> column, double absent) {
+      return column ? table_->number(*column) : absent;
+    };
+    const double half_yaw =
+        number_or(yaw_, layer.yaw.least == layer.yaw.most ? layer.yaw.least : 0) * std::numbers::pi / 360;
+    row.qz = static_cast<float>(std::sin(half_yaw));
+    row.qw = static_cast<float>(std::cos(half_yaw));
+    row.z = number_or(z_, 0);
+    row.scale = static_cast<float>(number_or(scale_, std::clamp(1.0, layer.scale.least, layer.scale.most)));
+    row.relaxed = static_cast<float>(number_or(relaxed_, 0));
+    return row;
+  }
+
+ private:
+  template <typename Named>
+  std::optional<std::size_t> index_in(const std::vector<Named>& list, std::size_t column, std::string_view kind) const {
+    const std::string_view name = without_formula_guard(table_->text(column));
+    if (name.empty()) return std::nullopt;
+    const auto found = std::ranges::find(list, name, &Named::name);
+    if (found != list.end()) return found - list.begin();
+    std::vector<std::string> names(list.size());
+    std::ranges::transform(list, names.begin(), &Named::name);
+    throw InputError(table_->where(), describe_unknown(kind, name, names));
+  }
+
+  /// The first that lists the asset, or else the first of all.
+  std::size_t likely_layer(std::optional<std::size_t> asset) {
+    const std::vector<model::Layer>& layers = scene_->layers;
+    auto found = std::ranges::find_if(layers, [&](const model::Layer& layer) {
+      return asset && std::ranges::count(layer.assets, *asset, &model::Weight::asset) > 0;
+    });
+    if (found == layers.end()) found = layers.begin();
+    if (layers.size() > 1) notes_.insert("rows with no layer were checked as '" + found->name + "'");
+    return static_cast<std::size_t>(found - layers.begin());
+  }
+
+  const model::Scene* scene_;
+  const CsvTable* table_;
+  std::size_t x_;
+  std::size_t y_;
+  std::optional<std::size_t> z_;
+  std::optional<std::size_t> layer_;
+  std::optional<std::size_t> asset_;
+  std::optional<std::size_t> yaw_;
+  std::optional<std::size_t> scale_;
+  std::optional<std::size_t> relaxed_;
+  std::set<std::string> notes_;
+};
+
+}  // namespace
+
+ForeignPlacements read_foreign_placements(const model::Scene& scene, const std::filesystem::path& path) {
+  CsvTable table(path);
+  RowReader reader(scene, table);
+  std::vector<Row> rows;
+  while (table.next_row()) rows.push_back(reader.read());
+  return {std::move(rows), reader.reading(), {reader.notes().begin(), reader.notes().end()}};
+}
+
+}  // namespace strew::files

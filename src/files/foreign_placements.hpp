@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+#include "host/verify/placements.hpp"
+
+namespace strew::files {
+
+struct ForeignPlacements {
+  std::vector<Row> rows;
+  verify::Reading reading;
+  std::vector<std::string> notes;  // What was assumed for missing columns.
+};
+
+/// Another tool's CSV: x and y, and optionally z, layer, asset, yaw, scale and relaxed. Throws InputError.
+ForeignPlacements read_foreign_placements(const model::Scene& scene, const std::filesystem::path& path);
+
+}  // namespace strew::files

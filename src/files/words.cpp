@@ -1,0 +1,99 @@
+#include "src/files/words.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace strew::files {
+namespace {
+
+template <typename Number>
+std::optional<Number> parse_all(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number number{};
+  const auto [end, error] = std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), number);
+  return error == std::errc() && end == std::to_address(text.end()) ? std::optional(number) : std::nullopt;
+}
+
+/// Levenshtein's, over at most the first 64 bytes.
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  const std::string a = lower_case(from.substr(0, 64));
+  const std::string b = lower_case(to.substr(0, 64));
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  return lower;
+}
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
+}
+
+bool is_utf8(std::string_view text) {
+  for (std::size_t i = 0; i < text.size();) {
+    const auto lead = static_cast<std::uint8_t>(text[i++]);
+    const int length = std::countl_one(lead);
+    if (length == 0) continue;
+    if (length == 1 || length > 4) return false;
+    std::uint32_t code = lead & (0x7FU >> length);
+    for (int more = 1; more < length; ++more, ++i) {
+      if (i == text.size() || std::countl_one(static_cast<std::uint8_t>(text[i])) != 1) return false;
+      code = (code << 6) | (static_cast<std::uint8_t>(text[i]) & 0x3FU);
+    }
+    const std::uint32_t least = length == 2 ? 0x80 : 1U << (5 * length - 4);
+    if (code < least || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return false;
+  }
+  return true;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  const std::optional<double> number = parse_all<double>(text);
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+std::optional<std::uint64_t> parse_whole_number(std::string_view text) {
+  if (const auto whole = parse_all<std::uint64_t>(text)) return whole;
+  const std::optional<double> number = parse_number(text);
+  if (!number || *number < 0 || *number > 0x1p53 || *number != std::floor(*number)) return std::nullopt;
+  return static_cast<std::uint64_t>(*number);
+}
+
+std::string with_commas(std::uint64_t number) {
+  std::string digits = std::to_string(number);
+  for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
+  return digits;
+}
+
+std::string describe_unknown(std::string_view kind, std::string_view word, const std::vector<std::string>& allowed) {
+  if (allowed.empty()) return fmt::format("unknown {} '{}': there are none to choose from", kind, word);
+  const std::string& nearest =
+      *std::ranges::min_element(allowed, {}, [&](const std::string& other) { return edit_distance(word, other); });
+  constexpr std::size_t kMostListed = 40;
+  std::string list;
+  for (std::size_t i = 0; i < std::min(allowed.size(), kMostListed); ++i) list += (i == 0 ? "" : ", ") + allowed[i];
+  if (allowed.size() > kMostListed) list += fmt::format(" and {} more", allowed.size() - kMostListed);
+  const bool likely = 2 * edit_distance(word, nearest) <= std::max(word.size(), nearest.size());
+  return fmt::format("unknown {} '{}'; {} Allowed: {}", kind, word,
+                     likely ? "did you mean '" + nearest + "'?" : "the nearest is '" + nearest + "'.", list);
+}
+
+}  // namespace strew::files

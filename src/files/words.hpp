@@ -1,0 +1,28 @@
+// Words and numbers as people type and read them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace strew::files {
+
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+bool is_utf8(std::string_view text);
+
+/// Finite numbers only, whatever the locale.
+std::optional<double> parse_number(std::string_view text);
+
+/// Also takes 1e6 and 12.0.
+std::optional<std::uint64_t> parse_whole_number(std::string_view text);
+
+/// 1,234,567.
+std::string with_commas(std::uint64_t number);
+
+/// "unknown KIND 'word'", with the nearest of the allowed words and a list of them.
+std::string describe_unknown(std::string_view kind, std::string_view word, const std::vector<std::string>& allowed);
+
+}  // namespace strew::files

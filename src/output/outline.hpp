@@ -1,0 +1,20 @@
+#pragma once
+
+#include "host/results.hpp"
+#include "host/scene.hpp"
+
+namespace strew::output {
+
+/// A placed footprint: a convex polygon, anticlockwise, or else a disc about the pivot.
+struct Outline {
+  model::Ring corners;
+  double radius = 0;
+};
+
+/// A semicircle's arc becomes sides that lie just outside it.
+Outline outline_of(const model::Scene& scene, const Row& row);
+
+/// True if its numbers are finite and in range, so that it has an outline.
+bool has_sound_pose(const Row& row);
+
+}  // namespace strew::output

@@ -1,0 +1,81 @@
+#include "src/output/run_writer.hpp"
+
+#include "host/manifest.hpp"
+#include "host/rows.hpp"
+#include "host/scene_json.hpp"
+#include "host/stopwatch.hpp"
+#include "src/files/file_io.hpp"
+#include "src/files/npy.hpp"
+#include "src/files/words.hpp"
+#include "src/output/csv_export.hpp"
+#include "src/output/staged_folder.hpp"
+#include "src/preview/preview.hpp"
+
+namespace strew::output {
+namespace {
+
+/// The files that grow with the rows.
+class RowFiles {
+ public:
+  RowFiles(const model::Scene& scene, const StagedFolder& folder, const OutputOptions& output)
+      : scene_(&scene), placements_(folder.file(kPlacementsFile)), refusals_(folder.file(kRefusalsFile)) {
+    placements_.append(files::npy_header(0));
+    refusals_.append(kRefusalsHeader);
+    if (std::ranges::count(output.formats, "csv") > 0) csv_.emplace(folder.file(kCsvFile)).append(kCsvHeader);
+  }
+
+  void add(const Block& block) {
+    rows_ += block.rows.size();
+    placements_.append(bytes_of(block.rows));
+    refusals_.append(block.refusal_lines);
+    if (csv_) csv_->append(csv_lines(*scene_, block.rows));
+  }
+
+  void close() {
+    placements_.overwrite_start(files::npy_header(rows_));
+    placements_.close();
+    refusals_.close();
+    if (csv_) csv_->close();
+  }
+
+ private:
+  const model::Scene* scene_;
+  files::OutputFile placements_;
+  files::OutputFile refusals_;
+  std::optional<files::OutputFile> csv_;
+  std::uint64_t rows_ = 0;
+};
+
+}  // namespace
+
+Summary write_run(const model::Scene& scene, const std::filesystem::path& destination, const Options& options,
+                  const OutputOptions& output) {
+  const Stopwatch watch;
+  const std::vector<std::string> known = formats();
+  for (const std::string& format : output.formats) {
+    if (std::ranges::count(known, format) == 0) throw InputError({}, files::describe_unknown("format", format, known));
+  }
+  Job job(scene, options);
+  StagedFolder folder(destination);
+  RowFiles row_files(scene, folder, output);
+  std::optional<preview::Preview> picture;
+  if (output.preview) picture.emplace(scene);
+
+  job.run_to_end([&](const Block& block) {
+    row_files.add(block);
+    if (picture) picture->add(block.rows);
+  });
+  row_files.close();
+
+  Summary summary = job.summary();
+  const std::string resolved = scene_to_json(scene);
+  files::write_file(folder.file(kResolvedFile), resolved);
+  files::write_file(folder.file(kSceneCopyFile), scene.text);
+  if (picture) files::write_file(folder.file(kPreviewFile), picture->finish(summary));
+  summary.seconds.write = watch.seconds() - summary.seconds.solve;
+  files::write_file(folder.file(kManifestFile), write_manifest(scene, summary, digest_of(resolved)));
+  folder.commit();
+  return summary;
+}
+
+}  // namespace strew::output

@@ -1,0 +1,121 @@
+#include "src/output/staged_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <random>
+
+#include "host/manifest.hpp"
+#include "src/files/file_io.hpp"
+
+namespace strew::output {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_replaceable(const fs::path& destination) {
+  if (!fs::exists(destination)) return;
+  if (!fs::is_directory(destination)) throw InputError({destination.string()}, "is a file; the output needs a folder");
+  const fs::path manifest = destination / kManifestFile;
+  if (fs::is_empty(destination) || (fs::is_regular_file(manifest) && is_manifest(files::read_file(manifest)))) return;
+  throw InputError({destination.string()},
+                   "holds files and is not a strew output, so it is left alone; choose another folder");
+}
+
+bool is_ours(const fs::path& name) {
+  constexpr std::array kOurs{kManifestFile, kPlacementsFile, kRefusalsFile, kSceneCopyFile,
+                             kResolvedFile, kPreviewFile,    kCsvFile};
+  return std::ranges::count(kOurs, name.string()) > 0;
+}
+
+/// An open, locked descriptor of the folder, or -1 if another run holds it. The lock ends with its process.
+int try_lock(const fs::path& folder) {
+  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW);
+  if (descriptor < 0 || ::flock(descriptor, LOCK_EX | LOCK_NB) == 0) return descriptor;
+  ::close(descriptor);
+  return -1;
+}
+
+/// Removes what killed runs left. A live run locks its folder before it writes there, so an empty one may be live.
+void sweep_abandoned(const fs::path& parent, const std::string& prefix) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(parent, ignored)) {
+    if (!entry.path().filename().string().starts_with(prefix) || fs::is_empty(entry.path(), ignored)) continue;
+    if (const int lock = try_lock(entry.path()); lock >= 0) {
+      fs::remove_all(entry.path(), ignored);
+      ::close(lock);
+    }
+  }
+}
+
+/// Hard links cost nothing and leave the original in place until the new folder has taken over.
+void carry_over(const fs::path& from, const fs::path& to) {
+  if (fs::is_symlink(from)) {
+    fs::copy_symlink(from, to);
+  } else if (fs::is_directory(from)) {
+    fs::create_directory(to, from);
+    for (const fs::directory_entry& entry : fs::directory_iterator(from))
+      carry_over(entry.path(), to / entry.path().filename());
+  } else {
+    std::error_code no_link;
+    fs::create_hard_link(from, to, no_link);
+    if (no_link) fs::copy_file(from, to);
+  }
+}
+
+}  // namespace
+
+StagedFolder::StagedFolder(const fs::path& destination) {
+  if (destination.empty()) throw InputError({}, "the output folder has no name");
+  destination_ = fs::weakly_canonical(fs::absolute(destination));
+  if (!destination_.has_filename()) destination_ = destination_.parent_path();
+  check_replaceable(destination);
+  const fs::path parent = destination_.parent_path();
+  for (fs::path missing = parent; !fs::exists(missing); missing = missing.parent_path())
+    first_created_parent_ = missing;
+  const std::string prefix = "." + destination_.filename().string().substr(0, 200) + ".strew-partial-";
+  sweep_abandoned(parent, prefix);
+  staging_ = parent / (prefix + std::to_string(std::random_device()()));
+  std::error_code error;
+  fs::create_directories(staging_, error);
+  if (error) throw std::system_error(error, "cannot write in " + parent.string());
+  lock_ = try_lock(staging_);
+}
+
+StagedFolder::~StagedFolder() {
+  std::error_code error;
+  fs::remove_all(staging_, error);
+  if (lock_ >= 0) ::close(lock_);
+  if (first_created_parent_.empty()) return;
+  // These are empty only if the run failed.
+  fs::path made = destination_.parent_path();
+  while (fs::remove(made, error) && made != first_created_parent_) made = made.parent_path();
+}
+
+void StagedFolder::commit() {
+  check_replaceable(destination_);
+  if (!fs::exists(destination_) || fs::is_empty(destination_)) {
+    fs::rename(staging_, destination_);
+    return;
+  }
+  for (const fs::directory_entry& entry : fs::directory_iterator(destination_)) {
+    if (!is_ours(entry.path().filename())) carry_over(entry.path(), staging_ / entry.path().filename());
+  }
+  if (::renameat2(AT_FDCWD, staging_.c_str(), AT_FDCWD, destination_.c_str(), RENAME_EXCHANGE) == 0) return;
+  // Network file systems cannot exchange. There a kill between these steps leaves the earlier output under this name.
+  const fs::path aside = destination_.string() + ".replaced-" + std::to_string(::getpid());
+  fs::rename(destination_, aside);
+  try {
+    fs::rename(staging_, destination_);
+  } catch (const fs::filesystem_error&) {
+    fs::rename(aside, destination_);
+    throw;
+  }
+  fs::remove_all(aside);
+}
+
+}  // namespace strew::output

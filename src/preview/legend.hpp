@@ -1,0 +1,38 @@
+#pragma once
+
+#include "host/results.hpp"
+#include "host/scene.hpp"
+#include "src/preview/canvas.hpp"
+
+namespace strew::preview {
+
+constexpr Colour kPaper = Colour::of(0xFFFFFF);
+constexpr Colour kGround = Colour::of(0xEEF0F2);
+constexpr Colour kZone = Colour::of(0xFDFAEF);
+constexpr Colour kZoneEdge = Colour::of(0xB9AE8A);
+constexpr Colour kExcluded = Colour::of(0xF3CFC9);
+constexpr Colour kObstacle = Colour::of(0x6F7680);
+constexpr Colour kSoftObstacle = Colour::of(0xC5CAD1);
+
+/// A colour for each asset of each layer, or for each layer where that would make too many.
+class Palette {
+ public:
+  explicit Palette(const model::Scene& scene);
+
+  bool by_asset() const { return by_asset_; }
+  Colour colour_of(std::size_t layer, std::int32_t asset) const;
+
+ private:
+  const model::Scene* scene_;
+  bool by_asset_ = true;
+  std::vector<std::size_t> first_of_layer_;
+};
+
+constexpr int kLegendWidth = 290;
+
+void draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, const Palette& palette,
+                 const Summary& summary, bool shaded);
+
+void draw_scale_bar(Canvas& canvas, model::Point start, double pixels_per_unit, const std::string& units);
+
+}  // namespace strew::preview

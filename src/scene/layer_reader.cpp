@@ -1,0 +1,169 @@
+#include "src/scene/layer_reader.hpp"
+
+#include "host/compile/slots.hpp"
+#include "src/files/words.hpp"
+#include "src/scene/quantities.hpp"
+
+namespace strew::scene {
+namespace {
+
+using model::Measure;
+using model::Request;
+
+constexpr std::uint64_t kMostAttempts = 1'000'000;
+constexpr double kMostRelax = 0.3;
+
+bool is_set(const Value& map, std::string_view key) {
+  const std::optional<Value> value = map.find(key);
+  return value && value->boolean();
+}
+
+std::uint64_t read_whole_between(const Value& value, std::uint64_t least, std::uint64_t most) {
+  const std::uint64_t number = value.whole_number();
+  read_between(value, static_cast<double>(least), static_cast<double>(most));
+  return number;
+}
+
+/// A distance, or {distance, mode}.
+model::Distance read_measured(const Value& value, Measure default_measure) {
+  if (!value.is_map()) return {read_distance(value), default_measure};
+  value.allow_keys({"distance", "mode"});
+  const std::optional<Value> distance = value.find("distance");
+  if (!distance) value.fail("needs a `distance`");
+  const std::optional<Value> mode = value.find("mode");
+  if (!mode) return {read_distance(*distance), default_measure};
+  return {read_distance(*distance),
+          mode->choice("mode", {"center", "footprint"}) == 0 ? Measure::kCenter : Measure::kFootprint};
+}
+
+/// A name, a list or {name: weight}. A name listed twice has twice the weight.
+std::vector<model::Weight> read_mix(const Value& value, const std::vector<model::Asset>& assets) {
+  std::vector<std::string> names;
+  names.reserve(assets.size());
+  for (const model::Asset& asset : assets) names.push_back(asset.name);
+  std::vector<model::Weight> mix;
+  const auto add = [&](const std::string& name, const Location& where, double weight) {
+    const auto asset = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+    if (asset == names.size()) throw InputError(where, files::describe_unknown("asset", name, names));
+    const auto listed = std::ranges::find(mix, asset, &model::Weight::asset);
+    if (listed != mix.end()) {
+      listed->weight += weight;
+    } else if (weight > 0) {
+      mix.push_back({asset, weight});
+    }
+  };
+  if (value.is_map()) {
+    for (const Value& entry : value.entries()) add(entry.key(), entry.where_key(), read_between(entry, 0, 1e15));
+    if (mix.empty() && !value.entries().empty()) value.fail("needs a weight above 0");
+  } else if (!value.is_null()) {
+    for (const Value& item : value.one_or_more()) add(item.text(), item.where(), 1);
+  }
+  // JSON writers may sort a map's keys, and that must not change the result.
+  if (value.is_map()) std::ranges::sort(mix, {}, [&](const model::Weight& used) { return names[used.asset]; });
+  return mix;
+}
+
+void read_request(const Value& item, model::Layer& layer) {
+  const std::optional<Value> request =
+      is_set(item, "fill") ? item.one_of({"count", "density", "fill"}) : item.one_of({"count", "density"});
+  if (!request)
+    throw InputError(layer.where, "layer '" + layer.name + "' needs a `count`, a `density` or `fill: true`");
+  if (request->key() == "count") {
+    layer.count =
+        read_range(*request, [](const Value& end) { return read_whole_between(end, 0, compile::kMostSlots); });
+    layer.attempts = 1000;
+  } else if (request->key() == "density") {
+    layer.request = Request::kDensity;
+    layer.density = read_distance(*request);
+    layer.attempts = 32;
+  } else {
+    layer.request = Request::kFill;
+    layer.attempts = 16;
+  }
+  if (const std::optional<Value> attempts = item.find("attempts")) {
+    layer.attempts = static_cast<std::uint32_t>(read_whole_between(*attempts, 1, kMostAttempts));
+  }
+  if (const std::optional<Value> relax = item.find("relax")) {
+    layer.relax = read_between(*relax, 0, kMostRelax);
+    if (layer.relax > 0 && layer.request == Request::kFill)
+      relax->fail("does not go with `fill`, which refuses nothing");
+  }
+}
+
+void read_ground(const Value& item, RegionReader& regions, model::Layer& layer) {
+  const std::optional<Value> zone = item.find("zone");
+  if (!zone) throw InputError(layer.where, "layer '" + layer.name + "' needs a `zone`: the ground is unbounded");
+  const std::optional<Value> per_zone = item.find("per_zone");
+  if (per_zone && per_zone->boolean()) {
+    if (layer.request != Request::kCount) per_zone->fail("goes with `count` only");
+    for (const Value& part : zone->one_or_more()) layer.areas.push_back(regions.read_area(part));
+  } else {
+    layer.areas.push_back(regions.read_area(*zone));
+  }
+  if (zone->one_or_more().empty()) zone->fail("lists no region");
+  if (const std::optional<Value> exclude = item.find("exclude")) layer.exclude = regions.read(*exclude);
+  if (const std::optional<Value> contain = item.find("contain")) {
+    layer.contain_pivot = contain->choice("contain mode", {"footprint", "pivot"}) == 1;
+  }
+  layer.margin = optional_distance(item, "margin");
+}
+
+std::vector<model::Relation> read_relations(const std::optional<Value>& map, std::size_t index,
+                                            const RegionReader& regions, Measure default_measure) {
+  std::vector<model::Relation> relations;
+  if (!map) return relations;
+  for (const Value& entry : map->entries()) {
+    relations.push_back(regions.look_up(entry.key(), entry.where_key(), index));
+    relations.back().by = read_measured(entry, default_measure);
+  }
+  return relations;
+}
+
+void check_fill_has_an_end(const model::Scene& scene, const model::Layer& layer) {
+  const bool all_take_room =
+      layer.collides && !layer.assets.empty() && std::ranges::none_of(layer.assets, [&](const model::Weight& used) {
+        return scene.assets[used.asset].form == model::Form::kPoint;
+      });
+  if (layer.request != Request::kFill || layer.spacing.distance > 0 || all_take_room) return;
+  throw InputError(layer.where, "`fill` in layer '" + layer.name +
+                                    "' needs a `spacing`, or a footprint on every asset and collision");
+}
+
+}  // namespace
+
+Value layer_name(const Value& item) {
+  item.allow_keys({"name", "zone", "exclude", "contain", "margin", "assets", "count", "per_zone", "density", "fill",
+                   "spacing", "collision", "keep_away", "within", "yaw", "scale", "attempts", "relax", "required"});
+  const std::optional<Value> name = item.find("name");
+  if (!name) throw InputError(item.where(), "a layer needs a `name`");
+  return *name;
+}
+
+void read_layer(const Value& item, std::size_t index, RegionReader& regions, model::Scene& scene) {
+  model::Layer& layer = scene.layers[index];
+  layer.where = item.where();
+  if (const std::optional<Value> assets = item.find("assets")) layer.assets = read_mix(*assets, scene.assets);
+  if (const std::optional<Value> spacing = item.find("spacing"))
+    layer.spacing = read_measured(*spacing, Measure::kCenter);
+  if (const std::optional<Value> collision = item.find("collision")) {
+    layer.collides = collision->choice("collision mode", {"bounds", "disabled"}) == 0;
+  }
+  layer.keep_away = read_relations(item.find("keep_away"), index, regions, layer.spacing.measure);
+  layer.within = read_relations(item.find("within"), index, regions, layer.spacing.measure);
+  if (const std::optional<Value> yaw = item.find("yaw")) {
+    layer.yaw = read_range(*yaw, [](const Value& end) { return read_between(end, -1e6, 1e6); });
+  }
+  if (const std::optional<Value> scale = item.find("scale")) {
+    layer.scale = read_range(*scale, [](const Value& end) { return read_between(end, 1e-6, 1e6); });
+    for (const model::Weight& used : layer.assets) {
+      if (scene.assets[used.asset].reach() * layer.scale.most > rules::kLargestCoordinate)
+        scale->fail("makes an asset larger than the world");
+    }
+  }
+  layer.required = is_set(item, "required");
+  read_request(item, layer);
+  read_ground(item, regions, layer);
+  check_fill_has_an_end(scene, layer);
+}
+
+}  // namespace strew::scene

@@ -1,0 +1,133 @@
+#include "src/scene/polygon_tools.hpp"
+
+#define GEOS_USE_ONLY_R_API
+#include <geos_c.h>
+
+#include <cmath>
+#include <functional>
+#include <stdexcept>
+
+#include "kernels/rules/position.hpp"
+
+namespace strew::scene {
+namespace {
+
+template <typename T>
+using Owned = std::unique_ptr<T, std::function<void(T*)>>;
+
+}  // namespace
+
+struct PolygonTools::Context {
+  GEOSContextHandle_t handle = GEOS_init_r();
+  std::string error;
+
+  template <typename T>
+  T* checked(T* result) const {
+    if (result == nullptr) throw std::runtime_error(error);
+    return result;
+  }
+
+  template <typename T>
+  Owned<T> own(T* made, void (*destroy)(GEOSContextHandle_t, T*)) const {
+    return {checked(made), [this, destroy](T* owned) { destroy(handle, owned); }};
+  }
+
+  Owned<GEOSGeometry> own(GEOSGeometry* made) const { return own(made, GEOSGeom_destroy_r); }
+
+  /// Closed, and padded to the four points that GEOS demands.
+  GEOSCoordSequence* closed_sequence(model::Ring ring) const {
+    ring.resize(std::max<std::size_t>(ring.size() + 1, 4), ring.front());
+    return checked(GEOSCoordSeq_copyFromBuffer_r(handle, &ring[0].x, static_cast<unsigned>(ring.size()), 0, 0));
+  }
+
+  Owned<GEOSGeometry> to_geos(const model::Polygon& polygon) const {
+    std::vector<GEOSGeometry*> rings;
+    rings.reserve(polygon.size());
+    for (const model::Ring& ring : polygon)
+      rings.push_back(checked(GEOSGeom_createLinearRing_r(handle, closed_sequence(ring))));
+    return own(GEOSGeom_createPolygon_r(handle, rings[0], rings.data() + 1, static_cast<unsigned>(rings.size() - 1)));
+  }
+
+  model::Ring points_of(const GEOSGeometry* simple) const {
+    const GEOSCoordSequence* sequence = checked(GEOSGeom_getCoordSeq_r(handle, simple));
+    unsigned size = 0;
+    GEOSCoordSeq_getSize_r(handle, sequence, &size);
+    model::Ring points(size);
+    if (size > 0) GEOSCoordSeq_copyToBuffer_r(handle, sequence, &points[0].x, 0, 0);
+    return points;
+  }
+
+  void collect(const GEOSGeometry* geometry, RawShapes& shapes) const {
+    const int type = GEOSGeomTypeId_r(handle, geometry);
+    if (GEOSisEmpty_r(handle, geometry) != 0) {
+      ++shapes.nulls;
+    } else if (type == GEOS_POINT) {
+      shapes.points.push_back(points_of(geometry).at(0));
+    } else if (type == GEOS_LINESTRING || type == GEOS_LINEARRING) {
+      shapes.lines.push_back(points_of(geometry));
+    } else if (type == GEOS_POLYGON) {
+      model::Polygon polygon{points_of(GEOSGetExteriorRing_r(handle, geometry))};
+      for (int i = 0; i < GEOSGetNumInteriorRings_r(handle, geometry); ++i) {
+        polygon.push_back(points_of(GEOSGetInteriorRingN_r(handle, geometry, i)));
+      }
+      std::erase_if(polygon, [](const model::Ring& ring) { return ring.empty(); });
+      for (model::Ring& ring : polygon) ring.pop_back();
+      shapes.polygons.push_back(std::move(polygon));
+    } else {
+      if (type > GEOS_GEOMETRYCOLLECTION) throw std::runtime_error("curves are not supported");
+      for (int i = 0; i < GEOSGetNumGeometries_r(handle, geometry); ++i)
+        collect(GEOSGetGeometryN_r(handle, geometry, i), shapes);
+    }
+  }
+
+  RawShapes shapes_of(GEOSGeometry* made) const {
+    RawShapes shapes;
+    collect(own(made).get(), shapes);
+    return shapes;
+  }
+};
+
+PolygonTools::PolygonTools() : context_(std::make_unique<Context>()) {
+  const auto note = [](const char* message, void* context) { static_cast<Context*>(context)->error = message; };
+  GEOSContext_setErrorMessageHandler_r(context_->handle, note, context_.get());
+}
+
+PolygonTools::~PolygonTools() { GEOS_finish_r(context_->handle); }
+
+RawShapes PolygonTools::parse_wkt(const std::string& text) const {
+  const Owned<GEOSWKTReader> reader = context_->own(GEOSWKTReader_create_r(context_->handle), GEOSWKTReader_destroy_r);
+  return context_->shapes_of(GEOSWKTReader_read_r(context_->handle, reader.get(), text.c_str()));
+}
+
+std::optional<RawShapes> PolygonTools::repair(const model::Polygon& polygon) const {
+  GEOSContextHandle_t handle = context_->handle;
+  const Owned<GEOSGeometry> geometry = context_->to_geos(polygon);
+  if (GEOSisValid_r(handle, geometry.get()) == 1) return std::nullopt;
+  const Owned<GEOSMakeValidParams> how =
+      context_->own(GEOSMakeValidParams_create_r(handle), GEOSMakeValidParams_destroy_r);
+  GEOSMakeValidParams_setMethod_r(handle, how.get(), GEOS_MAKE_VALID_STRUCTURE);
+  GEOSMakeValidParams_setKeepCollapsed_r(handle, how.get(), 1);
+  return context_->shapes_of(GEOSMakeValidWithParams_r(handle, geometry.get(), how.get()));
+}
+
+std::vector<model::Polygon> PolygonTools::merge(const std::vector<model::Polygon>& polygons) const {
+  std::vector<GEOSGeometry*> parts;
+  parts.reserve(polygons.size());
+  for (const model::Polygon& polygon : polygons) parts.push_back(context_->to_geos(polygon).release());
+  const Owned<GEOSGeometry> all = context_->own(GEOSGeom_createCollection_r(
+      context_->handle, GEOS_GEOMETRYCOLLECTION, parts.data(), static_cast<unsigned>(parts.size())));
+  // On the grid of ticks, so that shared edges vanish and new corners do not depend on GEOS's last bits.
+  return context_->shapes_of(GEOSUnaryUnionPrec_r(context_->handle, all.get(), 1 / rules::kTicksPerUnit)).polygons;
+}
+
+model::Ring PolygonTools::convex_hull(const model::Ring& points) const {
+  if (points.empty()) return {};
+  const RawShapes hull = context_->shapes_of(GEOSConvexHull_r(context_->handle, context_->to_geos({points}).get()));
+  if (hull.polygons.empty()) return {};
+  model::Ring corners = hull.polygons[0][0];
+  if (model::signed_area(corners) < 0) std::ranges::reverse(corners);
+  std::ranges::rotate(corners, std::ranges::min_element(corners));
+  return corners;
+}
+
+}  // namespace strew::scene

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "src/scene/raw_shapes.hpp"
+
+namespace strew::scene {
+
+/// What we ask of GEOS. Its failures throw std::runtime_error.
+class PolygonTools {
+ public:
+  PolygonTools();
+  ~PolygonTools();
+  PolygonTools(const PolygonTools&) = delete;
+  PolygonTools& operator=(const PolygonTools&) = delete;
+
+  RawShapes parse_wkt(const std::string& text) const;
+
+  /// Nothing if it is valid. Else all that its rings enclose, less its holes, with collapsed parts as lines or points.
+  std::optional<RawShapes> repair(const model::Polygon& polygon) const;
+
+  std::vector<model::Polygon> merge(const std::vector<model::Polygon>& polygons) const;
+
+  /// Anticlockwise from its least corner. Empty if the points lie on one line.
+  model::Ring convex_hull(const model::Ring& points) const;
+
+ private:
+  struct Context;
+  std::unique_ptr<Context> context_;
+};
+
+}  // namespace strew::scene

@@ -1,0 +1,28 @@
+// The kinds of number in a scene, each with its limits.
+#pragma once
+
+#include "host/scene.hpp"
+#include "src/scene/yaml_value.hpp"
+
+namespace strew::scene {
+
+double read_between(const Value& value, double least, double most);
+double read_coordinate(const Value& value);
+double read_distance(const Value& value);
+double read_size(const Value& value);  // Above 0.
+model::Point read_point(const Value& value);
+model::Ring read_points(const Value& value);
+
+/// The distance under `key`, or 0.
+double optional_distance(const Value& map, std::string_view key);
+
+/// A value or [min, max], each read by `read`.
+template <typename Read>
+auto read_range(const Value& value, Read read) -> model::Range<decltype(read(value))> {
+  if (!value.is_list()) return {read(value), read(value)};
+  const std::vector<Value> ends = value.tuple(2, "one value or [min, max]");
+  if (read(ends[0]) > read(ends[1])) value.fail("has its min " + ends[0].text() + " above its max " + ends[1].text());
+  return {read(ends[0]), read(ends[1])};
+}
+
+}  // namespace strew::scene

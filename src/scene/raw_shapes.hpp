@@ -1,0 +1,24 @@
+#pragma once
+
+#include "host/geometry.hpp"
+
+namespace strew::scene {
+
+/// Geometry as a file gives it: polygons may be invalid, and lines and points have no width yet.
+struct RawShapes {
+  std::vector<model::Polygon> polygons;
+  std::vector<model::Ring> lines;
+  std::vector<model::Point> points;
+  std::size_t nulls = 0;  // Features with no geometry.
+
+  template <typename Visit>
+  void for_each_point(Visit visit) {
+    for (model::Polygon& polygon : polygons) {
+      for (model::Ring& ring : polygon) std::ranges::for_each(ring, visit);
+    }
+    for (model::Ring& line : lines) std::ranges::for_each(line, visit);
+    std::ranges::for_each(points, visit);
+  }
+};
+
+}  // namespace strew::scene

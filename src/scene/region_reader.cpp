@@ -1,0 +1,112 @@
+#include "src/scene/region_reader.hpp"
+
+#include "host/units.hpp"
+#include "src/files/words.hpp"
+#include "src/scene/area.hpp"
+#include "src/scene/quantities.hpp"
+
+namespace strew::scene {
+
+using model::Target;
+
+void RegionReader::declare(const std::string& name, const Location& where, Target target, const Value& definition) {
+  if (name.empty()) throw InputError(where, "a name cannot be empty");
+  const auto add_to = [&](auto& list) {
+    list.emplace_back().name = name;
+    return list.size() - 1;
+  };
+  const std::size_t index = target == Target::kObstacle ? add_to(scene_->obstacles)
+                            : target == Target::kZone   ? add_to(scene_->zones)
+                                                        : add_to(scene_->layers);
+  const auto [entry, added] = names_.try_emplace(name, Entry{target, index, where, definition});
+  if (added) return;
+  const Location& first = entry->second.where;
+  throw InputError(where, "the name '" + name + "' is already used at " + first.file + ":" +
+                              std::to_string(first.line) + "; obstacles, zones and layers share one namespace");
+}
+
+model::Relation RegionReader::look_up(const std::string& name, const Location& where,
+                                      std::size_t earlier_layers) const {
+  const auto usable = [&](const Entry& entry) {
+    return entry.target != Target::kLayer || entry.index < earlier_layers;
+  };
+  const auto found = names_.find(name);
+  if (found == names_.end()) {
+    std::vector<std::string> allowed;
+    for (const auto& [other, entry] : names_) {
+      if (usable(entry)) allowed.push_back(other);
+    }
+    throw InputError(where, files::describe_unknown("name", name, allowed));
+  }
+  if (!usable(found->second)) {
+    throw InputError(where, "'" + name +
+                                "' is a layer that cannot be used here: only `keep_away` and `within` take "
+                                "layers, and only earlier ones");
+  }
+  return {found->second.target, found->second.index, {}};
+}
+
+void RegionReader::read_obstacle(const Value& definition, model::Obstacle& obstacle) {
+  const std::vector<std::string> own_keys{"pad", "solid", "tags", "shapes"};
+  if (const std::optional<Value> shapes = definition.find("shapes")) {
+    definition.allow_keys(own_keys);
+    obstacle.region = read(*shapes);
+  } else {
+    obstacle.region = shapes_.read(definition, own_keys);
+  }
+  obstacle.pad = optional_distance(definition, "pad");
+  if (const std::optional<Value> solid = definition.find("solid")) obstacle.solid = solid->boolean();
+  if (const std::optional<Value> tags = definition.find("tags")) {
+    for (const Value& tag : tags->one_or_more()) obstacle.tags.push_back(tag.text());
+  }
+}
+
+const model::Region& RegionReader::region_named(const std::string& name, const Location& where) {
+  const model::Relation relation = look_up(name, where, 0);
+  Entry& entry = names_.at(name);
+  if (entry.state == State::kReading) throw InputError(where, "'" + name + "' is defined in terms of itself");
+  if (entry.state == State::kUnread) {
+    entry.state = State::kReading;
+    if (entry.target == Target::kObstacle) {
+      read_obstacle(entry.definition, scene_->obstacles[entry.index]);
+    } else {
+      scene_->zones[entry.index].region = read(entry.definition);
+    }
+    entry.state = State::kRead;
+  }
+  return scene_->region_of(relation);
+}
+
+void RegionReader::read_declared() {
+  for (const model::Obstacle& obstacle : scene_->obstacles) region_named(obstacle.name, {});
+  for (const model::Zone& zone : scene_->zones) region_named(zone.name, {});
+}
+
+model::Region RegionReader::read(const Value& region) {
+  if (region.is_scalar()) return region_named(region.text(), region.where());
+  if (!region.is_list()) return shapes_.read(region);
+  model::Region all;
+  for (const Value& part : region.items()) {
+    if (part.is_scalar() && !names_.contains(part.text()) && files::parse_number(part.text())) {
+      region.fail(
+          "takes shapes and names, not bare numbers; write {rect: [xmin, ymin, xmax, ymax]} or {polygon: [...]}");
+    }
+    all.add(read(part));
+  }
+  return all;
+}
+
+std::size_t RegionReader::read_area(const Value& region) {
+  model::Region source = read(region);
+  const auto index = static_cast<std::size_t>(std::ranges::find(area_sources_, source) - area_sources_.begin());
+  if (index < area_sources_.size()) return index;
+  try {
+    scene_->areas.push_back(merge_into_area(*tools_, source, model::metres_per_unit(scene_->units)));
+  } catch (const std::runtime_error& error) {
+    region.fail(std::string("has parts that could not be merged: ") + error.what());
+  }
+  area_sources_.push_back(std::move(source));
+  return index;
+}
+
+}  // namespace strew::scene

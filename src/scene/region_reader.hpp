@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+
+#include "src/scene/shape_reader.hpp"
+
+namespace strew::scene {
+
+/// The namespace that obstacles, zones and layers share, and the regions that are made of its names and of shapes.
+class RegionReader {
+ public:
+  RegionReader(model::Scene& scene, const PolygonTools& tools, Provenance& provenance)
+      : scene_(&scene), tools_(&tools), shapes_(scene, tools, provenance) {}
+
+  /// Gives the name the next index of its kind. `definition` is read when first needed, so order does not matter.
+  void declare(const std::string& name, const Location& where, model::Target target, const Value& definition);
+
+  /// Reads every declared obstacle and zone into the scene.
+  void read_declared();
+
+  /// A shape, a name, or a list of them.
+  model::Region read(const Value& region);
+
+  /// The index of the region's area in the scene. Layers with the same zone share one.
+  std::size_t read_area(const Value& region);
+
+  /// What `name` stands for, to a layer that has so many before it.
+  model::Relation look_up(const std::string& name, const Location& where, std::size_t earlier_layers) const;
+
+ private:
+  enum class State : std::uint8_t { kUnread, kReading, kRead };
+
+  struct Entry {
+    model::Target target;
+    std::size_t index;
+    Location where;
+    Value definition;
+    State state = State::kUnread;
+  };
+
+  const model::Region& region_named(const std::string& name, const Location& where);
+  void read_obstacle(const Value& definition, model::Obstacle& obstacle);
+
+  model::Scene* scene_;
+  const PolygonTools* tools_;
+  ShapeReader shapes_;
+  std::map<std::string, Entry> names_;
+  std::vector<model::Region> area_sources_;
+};
+
+}  // namespace strew::scene

@@ -1,0 +1,139 @@
+#include "src/scene/scene_reader.hpp"
+
+#include <set>
+
+#include "host/stopwatch.hpp"
+#include "host/units.hpp"
+#include "host/version.hpp"
+#include "src/files/file_io.hpp"
+#include "src/scene/asset_reader.hpp"
+#include "src/scene/layer_reader.hpp"
+#include "src/scene/vector_files.hpp"
+
+namespace strew::scene {
+namespace {
+
+/// Rows hold these indices in 16 bits.
+constexpr std::size_t kMostAssetsOrLayers = 65535;
+
+/// The entries of a scene and of all that it includes, the included ones first.
+class Documents {
+ public:
+  Documents(std::string_view text, const std::filesystem::path& path, Provenance& provenance)
+      : provenance_(&provenance) {
+    std::error_code ignored;
+    seen_.insert(std::filesystem::weakly_canonical(path, ignored));
+    add(text, path);
+  }
+
+  std::vector<Value> all(const std::set<std::string>& keys) const {
+    std::vector<Value> found;
+    std::ranges::copy_if(entries_, std::back_inserter(found),
+                         [&](const Value& entry) { return keys.contains(entry.key()); });
+    return found;
+  }
+
+  /// The outermost file's value, where several give one.
+  std::optional<Value> setting(const std::string& key) const {
+    const std::vector<Value> found = all({key});
+    return found.empty() ? std::nullopt : std::optional(found.back());
+  }
+
+  /// A setting that gives the numbers their meaning, so that no two files may differ in it.
+  std::optional<Value> agreed(const std::string& key) const {
+    const std::vector<Value> found = all({key});
+    for (const Value& other : found) {
+      if (other.text() != found.back().text())
+        other.fail("is " + other.text() + " here, but " + found.back().text() + " in " + found.back().where().file);
+    }
+    return setting(key);
+  }
+
+ private:
+  void add(std::string_view text, const std::filesystem::path& path) {
+    const Value root = Value::parse(text, {path.string(), path.parent_path()});
+    if (const std::optional<Value> format = root.find("strew"); format && format->whole_number() != kFormat) {
+      format->fail("is " + format->text() + ", but this release reads format " + std::to_string(kFormat));
+    }
+    root.allow_keys({"strew", "seed", "units", "crs", "include", "obstacles", "zones", "assets", "layers"});
+    if (const std::optional<Value> includes = root.find("include")) {
+      for (const Value& file : includes->one_or_more()) {
+        const std::string bytes = files::read_file(file.path(), file.where());
+        // Each file counts once, which also ends any cycle.
+        if (!seen_.insert(std::filesystem::weakly_canonical(file.path())).second) continue;
+        provenance_->note_input(file.path(), bytes);
+        add(bytes, file.path());
+      }
+    }
+    entries_.insert(entries_.end(), root.entries().begin(), root.entries().end());
+  }
+
+  Provenance* provenance_;
+  std::set<std::filesystem::path> seen_;
+  std::vector<Value> entries_;
+};
+
+void read_settings(const Documents& documents, model::Scene& scene) {
+  if (const std::optional<Value> seed = documents.setting("seed")) scene.seed = seed->whole_number();
+  if (const std::optional<Value> units = documents.agreed("units")) {
+    std::vector<std::string> names(model::kUnits.size());
+    std::ranges::transform(model::kUnits, names.begin(), &model::Unit::name);
+    scene.units = names[units->choice("unit", names)];
+  }
+  scene.crs = choose_crs(documents.agreed("crs"), documents.all({"obstacles", "zones", "layers"}), scene.units);
+}
+
+void read_assets(const Documents& documents, const PolygonTools& tools, model::Scene& scene) {
+  std::set<std::string> names;
+  for (const Value& section : documents.all({"assets"})) {
+    for (const Value& entry : section.entries()) {
+      if (!names.insert(entry.key()).second)
+        throw InputError(entry.where_key(), "the asset '" + entry.key() + "' is already in an included file");
+      if (names.size() > kMostAssetsOrLayers) section.fail("has more than 65,535 entries");
+      scene.assets.push_back(read_asset(entry, tools));
+    }
+  }
+}
+
+/// Returns the layers' items.
+std::vector<Value> declare_names(const Documents& documents, RegionReader& regions) {
+  std::vector<Value> layers;
+  for (const Value& section : documents.all({"obstacles", "zones", "layers"})) {
+    if (section.key() != "layers") {
+      const model::Target target = section.key() == "zones" ? model::Target::kZone : model::Target::kObstacle;
+      for (const Value& entry : section.entries()) regions.declare(entry.key(), entry.where_key(), target, entry);
+      continue;
+    }
+    for (const Value& item : section.items()) {
+      const Value name = layer_name(item);
+      regions.declare(name.text(), name.where(), model::Target::kLayer, item);
+      layers.push_back(item);
+      if (layers.size() > kMostAssetsOrLayers) section.fail("has more than 65,535 entries");
+    }
+  }
+  return layers;
+}
+
+}  // namespace
+
+model::Scene read_scene(std::string text, const std::filesystem::path& path) {
+  const Stopwatch watch;
+  model::Scene scene;
+  scene.source = {path.filename().string(), digest_of(text)};
+  scene.text = std::move(text);
+  Provenance provenance(scene, path.parent_path());
+  const Documents documents(scene.text, path, provenance);
+  const PolygonTools tools;
+  RegionReader regions(scene, tools, provenance);
+
+  const std::vector<Value> layers = declare_names(documents, regions);
+  read_assets(documents, tools, scene);
+  read_settings(documents, scene);
+  regions.read_declared();
+  if (layers.empty()) throw InputError({path.string(), 1}, "the scene has no `layers`, so there is nothing to place");
+  for (std::size_t i = 0; i < layers.size(); ++i) read_layer(layers[i], i, regions, scene);
+  scene.load_seconds = watch.seconds();
+  return scene;
+}
+
+}  // namespace strew::scene

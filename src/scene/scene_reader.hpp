@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "host/scene.hpp"
+
+namespace strew::scene {
+
+/// Reads a scene as if `text` were the file at `path`, with all that it names. Throws InputError.
+model::Scene read_scene(std::string text, const std::filesystem::path& path);
+
+}  // namespace strew::scene

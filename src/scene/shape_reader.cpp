@@ -1,0 +1,191 @@
+#include "src/scene/shape_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "kernels/rules/position.hpp"
+#include "src/files/csv_table.hpp"
+#include "src/files/file_io.hpp"
+#include "src/files/words.hpp"
+#include "src/scene/earlier_run.hpp"
+#include "src/scene/quantities.hpp"
+#include "src/scene/vector_files.hpp"
+
+namespace strew::scene {
+namespace {
+
+/// The entry that says which kind of shape this is, once its keys are known to suit that kind.
+Value kind_entry(const Value& shape, std::vector<std::string> allowed) {
+  static const std::map<std::string, std::vector<std::string>> options{{"rect", {}},
+                                                                       {"circle", {}},
+                                                                       {"polygon", {"holes"}},
+                                                                       {"line", {"width"}},
+                                                                       {"points", {"radius"}},
+                                                                       {"wkt", {"width", "radius"}},
+                                                                       {"file", {"layer", "where", "width", "radius"}}};
+  const std::vector<std::string> kinds{"rect", "circle", "polygon", "line", "points", "wkt", "file"};
+  const std::optional<Value> entry = shape.one_of(kinds);
+  const std::vector<std::string>& own = entry ? options.at(entry->key()) : kinds;
+  allowed.insert(allowed.begin(), own.begin(), own.end());
+  if (entry) {
+    allowed.insert(allowed.begin(), entry->key());
+    shape.allow_keys(allowed);
+    return *entry;
+  }
+  for (const char* option : {"holes", "width", "radius", "layer", "where"}) allowed.emplace_back(option);
+  shape.allow_keys(allowed);
+  shape.fail("needs a shape: rect, circle, polygon, line, points, wkt or file");
+}
+
+model::Ring read_rect(const Value& rect) {
+  const std::vector<Value> ends = rect.tuple(4, "[xmin, ymin, xmax, ymax]");
+  const model::Point low{read_coordinate(ends[0]), read_coordinate(ends[1])};
+  const model::Point high{read_coordinate(ends[2]), read_coordinate(ends[3])};
+  if (low.x > high.x || low.y > high.y) rect.fail("has a min above its max; it is [xmin, ymin, xmax, ymax]");
+  return {low, {high.x, low.y}, high, {low.x, high.y}};
+}
+
+model::Ring read_at_least(std::size_t count, const Value& list) {
+  model::Ring points = read_points(list);
+  if (points.size() < count) list.fail(fmt::format("needs at least {} points", count));
+  return points;
+}
+
+RawShapes read_csv_points(const Value& file) {
+  files::CsvTable table(file.path(), file.where());
+  const std::size_t x = table.column("x");
+  const std::size_t y = table.column("y");
+  RawShapes shapes;
+  while (table.next_row()) shapes.points.push_back({table.number(x), table.number(y)});
+  return shapes;
+}
+
+/// Drops repeated points, the closing one included, and rings with none.
+void tidy(model::Polygon& polygon) {
+  for (model::Ring& ring : polygon) {
+    ring.erase(std::unique(ring.begin(), ring.end()), ring.end());
+    if (ring.size() > 1 && ring.front() == ring.back()) ring.pop_back();
+  }
+  std::erase_if(polygon, [](const model::Ring& ring) { return ring.empty(); });
+}
+
+void add_lines_and_points(const RawShapes& shapes, double width, double radius, model::Region& region) {
+  for (const model::Ring& line : shapes.lines) {
+    for (std::size_t i = line.size() > 1 ? 1 : 0; i < line.size(); ++i) {
+      region.capsules.push_back({line[i > 0 ? i - 1 : 0], line[i], width / 2});
+    }
+  }
+  for (const model::Point point : shapes.points) region.capsules.push_back({point, point, radius});
+}
+
+/// Where the geometry that starts the text ends: at its last bracket, or after EMPTY.
+std::size_t end_of_wkt(std::string_view text) {
+  const std::size_t open = text.find('(');
+  const std::size_t empty = files::lower_case(text.substr(0, open)).find("empty");
+  if (empty != std::string::npos) return empty + 5;
+  int depth = 0;
+  for (std::size_t i = open; i < text.size(); ++i) {
+    depth += (text[i] == '(' ? 1 : 0) - (text[i] == ')' ? 1 : 0);
+    if (depth == 0) return i + 1;
+  }
+  return text.size();
+}
+
+}  // namespace
+
+/// Takes any number of geometries in a row: GEOS alone would drop all after the first, silently.
+RawShapes ShapeReader::parse_wkt(const Location& where, std::string_view text) const {
+  std::string parts;
+  for (text = files::trimmed(text); !text.empty();) {
+    const std::size_t end = end_of_wkt(text);
+    parts += (parts.empty() ? "" : ",") + std::string(text.substr(0, end));
+    text = files::trimmed(text.substr(end));
+    if (text.starts_with(';') || text.starts_with(',')) text = files::trimmed(text.substr(1));
+  }
+  try {
+    return tools_->parse_wkt("GEOMETRYCOLLECTION(" + parts + ")");
+  } catch (const std::runtime_error& error) {
+    throw InputError(where, std::string("this is not valid WKT: ") + error.what());
+  }
+}
+
+model::Region ShapeReader::finish(RawShapes shapes, const Value& shape, const Value& source) const {
+  const std::string name = source.key() == "file" ? source.text() : source.key();
+  shapes.for_each_point([&](model::Point point) {
+    if (std::abs(point.x) <= rules::kLargestCoordinate && std::abs(point.y) <= rules::kLargestCoordinate) return;
+    throw InputError(source.where(),
+                     fmt::format("{} has the point ({}, {}); coordinates must be finite and within {} of 0", name,
+                                 point.x, point.y, rules::kLargestCoordinate));
+  });
+  model::Region region;
+  std::size_t repairs = 0;
+  for (model::Polygon& polygon : shapes.polygons) {
+    tidy(polygon);
+    std::optional<RawShapes> repaired = polygon.empty() ? RawShapes() : tools_->repair(polygon);
+    if (!repaired) {
+      region.polygons.push_back(std::move(polygon));
+      continue;
+    }
+    ++repairs;
+    repaired->for_each_point([](model::Point& point) {
+      constexpr double kTicks = rules::kTicksPerUnit;
+      point = {std::round(point.x * kTicks) / kTicks, std::round(point.y * kTicks) / kTicks};
+    });
+    region.polygons.insert(region.polygons.end(), repaired->polygons.begin(), repaired->polygons.end());
+    add_lines_and_points(*repaired, 0, 0, region);
+  }
+  add_lines_and_points(shapes, optional_distance(shape, "width"), optional_distance(shape, "radius"), region);
+
+  const auto warn = [&](const std::string& text) { provenance_->warn(source.where(), name + ": " + text); };
+  if (repairs > 0) warn(fmt::format("repaired {} invalid polygon{}", repairs, repairs == 1 ? "" : "s"));
+  if (shapes.nulls > 0)
+    warn(fmt::format("skipped {} null or empty geometr{}", shapes.nulls, shapes.nulls == 1 ? "y" : "ies"));
+  if (region.empty() && source.key() == "file")
+    warn(shape.find("where") ? "no feature matches `where`" : "it holds no geometry");
+  return region;
+}
+
+model::Region ShapeReader::read_file(const Value& shape, const Value& file) const {
+  const FileKind kind = kind_of_file(file);
+  if (kind == FileKind::kGdal) {
+    SnappedShapes read = read_vector_file(shape, file, *scene_, *provenance_);
+    model::Region region = finish(std::move(read.shapes), shape, file);
+    region.slack = read.slack;
+    return region;
+  }
+  for (const Value& entry : shape.entries()) {
+    if (entry.key() == "where" || (entry.key() == "layer" && kind != FileKind::kRunFolder))
+      entry.fail("does not apply to " + file.text());
+  }
+  if (kind == FileKind::kRunFolder) return read_earlier_run(shape, file, *scene_, *provenance_);
+  const std::string bytes = files::read_file(file.path(), file.where());
+  provenance_->note_input(file.path(), bytes);
+  const Location inside{file.where().describe(file.text())};
+  return finish(
+      kind == FileKind::kCsv ? read_csv_points(file) : parse_wkt(inside, files::without_byte_order_mark(bytes)), shape,
+      file);
+}
+
+model::Region ShapeReader::read(const Value& shape, const std::vector<std::string>& other_keys) const {
+  const Value entry = kind_entry(shape, other_keys);
+  const std::string& kind = entry.key();
+  if (kind == "file") return read_file(shape, entry);
+  if (kind == "circle") {
+    const std::vector<Value> parts = entry.tuple(3, "[x, y, radius]");
+    const model::Point centre{read_coordinate(parts[0]), read_coordinate(parts[1])};
+    return {{}, {{centre, centre, read_distance(parts[2])}}};
+  }
+  RawShapes shapes;
+  if (kind == "wkt") shapes = parse_wkt(entry.where(), entry.text());
+  if (kind == "rect") shapes.polygons = {{read_rect(entry)}};
+  if (kind == "line") shapes.lines = {read_at_least(2, entry)};
+  if (kind == "points") shapes.points = read_points(entry);
+  if (kind == "polygon") shapes.polygons = {{read_at_least(3, entry)}};
+  if (const std::optional<Value> holes = shape.find("holes")) {
+    for (const Value& hole : holes->items()) shapes.polygons[0].push_back(read_at_least(3, hole));
+  }
+  return finish(std::move(shapes), shape, entry);
+}
+
+}  // namespace strew::scene

@@ -1,0 +1,138 @@
+#include "src/scene/vector_files.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "host/manifest.hpp"
+#include "host/units.hpp"
+#include "src/files/file_io.hpp"
+#include "src/files/words.hpp"
+#include "src/gdal/vector_reader.hpp"
+#include "src/output/stored_run.hpp"
+
+namespace strew::scene {
+namespace {
+
+/// Reprojected points are rounded to this step, about 0.1 mm: far above the differences between versions of PROJ.
+constexpr double kReprojectionStep = 1.0 / 8192;
+
+struct NamedFile {
+  Value shape;
+  Value file;
+};
+
+void find_files(const Value& value, std::vector<NamedFile>& found) {
+  if (value.is_list()) {
+    for (const Value& item : value.items()) find_files(item, found);
+  } else if (value.is_map() && value.key() != "keep_away" && value.key() != "within" && value.key() != "assets") {
+    for (const Value& entry : value.entries()) {
+      const bool names_file = entry.key() == "file" && entry.is_scalar() && value.key() != "zones";
+      if (names_file) found.push_back({value, entry});
+      if (entry.key() != "polygon" && entry.key() != "points" && entry.key() != "line") find_files(entry, found);
+    }
+  }
+}
+
+/// Puts the file and line in front of the module's failures.
+template <typename Ask>
+auto ask_gdal(const Value& about, Ask ask) {
+  const gdal::VectorReader& reader = gdal::vector_reader();
+  try {
+    return ask(reader);
+  } catch (const std::runtime_error& error) {
+    throw InputError(about.where(), about.text() + " " + error.what());
+  }
+}
+
+gdal::VectorSource source_of(const NamedFile& named) {
+  const auto text_of = [&](std::string_view key) {
+    const std::optional<Value> value = named.shape.find(key);
+    return value ? value->text() : "";
+  };
+  // Absolute, so that no name is taken for one of GDAL's connection strings.
+  return {std::filesystem::absolute(named.file.path()).string(), text_of("layer"), text_of("where")};
+}
+
+void check_units(const gdal::Crs& crs, const Value& from, const std::string& units) {
+  if (crs.lon_lat) from.fail("is in degrees; give a projected system, or leave it out for the local UTM zone");
+  // The tolerance takes in the US survey foot.
+  if (std::abs(crs.metres_per_unit / model::metres_per_unit(units) - 1) < 1e-5) return;
+  throw InputError(from.where(),
+                   fmt::format("{} has a unit of {:g} m, but the scene's units are {}; set `units` or `crs` to match",
+                               from.text(), crs.metres_per_unit, units));
+}
+
+std::string utm_zone_at(model::Point lon_lat) {
+  const int zone = static_cast<int>(std::floor((lon_lat.x + 540) / 6)) % 60 + 1;
+  return fmt::format("EPSG:{}", (lon_lat.y < 0 ? 32700 : 32600) + zone);
+}
+
+}  // namespace
+
+FileKind kind_of_file(const Value& file) {
+  const std::filesystem::path path = file.path();
+  std::error_code error;
+  if (!std::filesystem::exists(path, error)) {
+    throw InputError(file.where(),
+                     "cannot read " + path.string() + ": " + (error ? error.message() : "No such file or directory"));
+  }
+  if (std::filesystem::exists(path / kManifestFile, error)) return FileKind::kRunFolder;
+  const std::string extension = files::lower_case(path.extension().string());
+  if (extension == ".wkt") return FileKind::kWkt;
+  return extension == ".csv" || extension == ".tsv" ? FileKind::kCsv : FileKind::kGdal;
+}
+
+std::string choose_crs(const std::optional<Value>& stated, const std::vector<Value>& sections,
+                       const std::string& units) {
+  std::vector<NamedFile> named;
+  for (const Value& section : sections) find_files(section, named);
+  if (stated) {
+    if (std::ranges::any_of(named, [](const NamedFile& one) { return kind_of_file(one.file) == FileKind::kGdal; })) {
+      const std::string& name = stated->text();
+      check_units(ask_gdal(*stated, [&](const gdal::VectorReader& reader) { return reader.crs_named(name); }), *stated,
+                  units);
+    }
+    return stated->text();
+  }
+  const NamedFile* first_lon_lat = nullptr;
+  gdal::Crs local;
+  for (const NamedFile& one : named) {
+    const FileKind kind = kind_of_file(one.file);
+    if (kind == FileKind::kRunFolder) {
+      if (std::string crs = output::read_stored_scene(one.file.path(), one.file.where()).crs; !crs.empty()) return crs;
+    }
+    if (kind != FileKind::kGdal) continue;
+    const gdal::VectorSource source = source_of(one);
+    const gdal::Crs crs = ask_gdal(one.file, [&](const gdal::VectorReader& reader) { return reader.crs_of(source); });
+    if (!crs.lon_lat && !crs.name.empty()) {
+      check_units(crs, one.file, units);
+      return crs.name;
+    }
+    if (crs.lon_lat && first_lon_lat == nullptr) {
+      first_lon_lat = &one;
+      local.name = utm_zone_at(crs.middle);
+    }
+  }
+  if (first_lon_lat != nullptr) check_units(local, first_lon_lat->file, units);
+  return local.name;
+}
+
+SnappedShapes read_vector_file(const Value& shape, const Value& file, const model::Scene& scene,
+                               Provenance& provenance) {
+  const gdal::VectorSource source = source_of({shape, file});
+  gdal::VectorData data =
+      ask_gdal(file, [&](const gdal::VectorReader& reader) { return reader.read(source, scene.crs); });
+  for (const std::string& part : data.files) {
+    if (std::filesystem::is_regular_file(part)) provenance.note_input(part, files::read_file(part, file.where()));
+  }
+  for (const std::string& warning : data.warnings) provenance.warn(file.where(), file.text() + ": " + warning);
+  if (!data.reprojected) return {std::move(data.shapes), 0};
+  data.shapes.for_each_point([](model::Point& point) {
+    point = {std::round(point.x / kReprojectionStep) * kReprojectionStep,
+             std::round(point.y / kReprojectionStep) * kReprojectionStep};
+  });
+  return {std::move(data.shapes), kReprojectionStep};
+}
+
+}  // namespace strew::scene

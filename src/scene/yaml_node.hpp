@@ -1,0 +1,19 @@
+#pragma once
+
+#include "src/scene/yaml_value.hpp"
+
+namespace strew::scene {
+
+struct YamlNode {
+  enum class Kind : std::uint8_t { kNull, kScalar, kList, kMap };
+
+  Kind kind = Kind::kNull;
+  std::shared_ptr<const SourceFile> file;
+  int line = 0;
+  std::size_t weight = 1;  // Nodes at and below it, with aliases written out.
+  std::string text;
+  std::vector<std::shared_ptr<const YamlNode>> items;
+  std::vector<Value> entries;
+};
+
+}  // namespace strew::scene

@@ -1,0 +1,74 @@
+#include "src/strew.hpp"
+
+#include <fmt/core.h>
+
+#include "host/job.hpp"
+#include "host/version.hpp"
+#include "kernels/cpu/sift.hpp"
+#include "src/files/file_io.hpp"
+#include "src/files/foreign_placements.hpp"
+#include "src/output/run_writer.hpp"
+#include "src/scene/scene_reader.hpp"
+
+namespace strew {
+namespace {
+
+template <typename Named>
+std::vector<std::string> names_of(const std::vector<Named>& list) {
+  std::vector<std::string> names(list.size());
+  std::ranges::transform(list, names.begin(), &Named::name);
+  return names;
+}
+
+}  // namespace
+
+Scene Scene::load(const std::filesystem::path& file) {
+  return Scene(std::make_shared<const model::Scene>(scene::read_scene(files::read_file(file), file)));
+}
+
+Scene Scene::parse(std::string text, const std::filesystem::path& folder) {
+  return Scene(std::make_shared<const model::Scene>(scene::read_scene(std::move(text), folder / "scene.yaml")));
+}
+
+std::vector<std::string> Scene::layer_names() const { return names_of(model_->layers); }
+std::vector<std::string> Scene::asset_names() const { return names_of(model_->assets); }
+
+Result solve(const Scene& scene, const Options& options) {
+  Result result;
+  Job job(scene.model(), options);
+  job.run_to_end([&](const Block& block) {
+    result.rows.insert(result.rows.end(), block.rows.begin(), block.rows.end());
+    result.refusals.insert(result.refusals.end(), block.refusals.begin(), block.refusals.end());
+  });
+  result.summary = job.summary();
+  return result;
+}
+
+Summary run(const Scene& scene, const std::filesystem::path& folder, const Options& options,
+            const OutputOptions& output) {
+  return output::write_run(scene.model(), folder, options, output);
+}
+
+Verdict verify_placements(const Scene& scene, const std::filesystem::path& csv) {
+  const files::ForeignPlacements placements = files::read_foreign_placements(scene.model(), csv);
+  verify::Findings findings;
+  verify::check_placements(scene.model(), placements.rows, placements.reading, findings);
+  findings.verdict().notes = placements.notes;
+  return findings.verdict();
+}
+
+std::string version() { return std::string(kVersion); }
+
+std::vector<std::string> formats() { return {"npy", "csv"}; }
+
+Machine describe_machine() {
+  const cuda::DeviceSurvey survey = cuda::find_device();
+  Machine machine{cpu::instruction_set(), Threads(0).count(), "", survey.why_none};
+  if (const std::optional<cuda::Device>& device = survey.device) {
+    machine.gpu = fmt::format("{} (compute capability {}.{}, {} MiB)", device->name, device->major, device->minor,
+                              device->memory >> 20);
+  }
+  return machine;
+}
+
+}  // namespace strew

@@ -1,0 +1,80 @@
+// strew's public API. Installed as <strew/strew.hpp>; link strew::strew.
+//
+// Bad input throws InputError, and other failures throw other kinds of std::runtime_error. Nothing here prints or
+// exits.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "host/error.hpp"
+#include "host/results.hpp"
+
+#define STREW_API [[gnu::visibility("default")]]
+
+namespace strew {
+
+namespace model {
+struct Scene;
+}  // namespace model
+
+/// A scene with all its files read. It never changes, so copies are cheap and threads may share one.
+class STREW_API Scene {
+ public:
+  static Scene load(const std::filesystem::path& file);
+
+  /// From YAML or JSON text, whose paths start from `folder`.
+  static Scene parse(std::string text, const std::filesystem::path& folder = {});
+
+  /// A row's `layer` and `asset` are indices into these.
+  std::vector<std::string> layer_names() const;
+  std::vector<std::string> asset_names() const;
+
+  /// For strew's own use.
+  const model::Scene& model() const { return *model_; }
+
+ private:
+  explicit Scene(std::shared_ptr<const model::Scene> model) : model_(std::move(model)) {}
+
+  std::shared_ptr<const model::Scene> model_;
+};
+
+/// Rows and refusals go by layer, then by id.
+struct Result {
+  std::vector<Row> rows;
+  std::vector<Refusal> refusals;
+  Summary summary;
+};
+
+/// Places the scene in memory.
+STREW_API Result solve(const Scene& scene, const Options& options = {});
+
+struct OutputOptions {
+  std::vector<std::string> formats{};  // Of `formats()`, to write beside placements.npy.
+  bool preview = true;
+};
+
+/// Places the scene and writes its folder, whole or not at all. It replaces only an earlier strew output.
+STREW_API Summary run(const Scene& scene, const std::filesystem::path& folder, const Options& options = {},
+                      const OutputOptions& output = {});
+
+/// Rechecks every rule and the digests of an output folder. It needs none of the scene's inputs.
+STREW_API Verdict verify_folder(const std::filesystem::path& folder);
+
+/// Checks another tool's CSV against the scene's rules.
+STREW_API Verdict verify_placements(const Scene& scene, const std::filesystem::path& csv);
+
+STREW_API std::string version();
+STREW_API std::vector<std::string> formats();
+
+struct Machine {
+  std::string instruction_set;
+  int threads = 0;
+  std::string gpu;  // Empty if none can be used.
+  std::string why_no_gpu;
+};
+
+/// Starts the GPU's driver, if there is one.
+STREW_API Machine describe_machine();
+
+}  // namespace strew
