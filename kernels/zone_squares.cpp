@@ -9,6 +9,10 @@ namespace {
 using rules::Box;
 using rules::Position;
 
+std::int64_t floor_divide(std::int64_t value, std::int64_t divisor) {
+  return value / divisor - (value % divisor < 0 ? 1 : 0);
+}
+
 /// The extent in x of the piece between two heights, given in ticks.
 std::pair<std::int64_t, std::int64_t> span_between(const rules::Trapezoid& piece, std::int64_t low, std::int64_t high) {
   const auto along = [&](std::int64_t y, double at_bottom, double at_top) {

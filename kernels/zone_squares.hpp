@@ -13,10 +13,6 @@ struct ZoneSquare {
   rules::Box reached;     // The part of it that the zone may reach.
 };
 
-constexpr std::int64_t floor_divide(std::int64_t value, std::int64_t divisor) {
-  return value / divisor - (value % divisor < 0 ? 1 : 0);
-}
-
 /// Holds every pivot that the zones accept. Nothing if they have no area.
 std::optional<rules::Box> zone_bounds(const rules::Screen& screen);
 

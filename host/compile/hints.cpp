@@ -133,7 +133,12 @@ rules::HintGrid compile_hints(Arena& arena, const rules::Layer& layer, const rul
                               float largest_radius) {
   const std::optional<rules::Box> bounds = zone_bounds(layer.screen);
   if (!bounds || layer.slots.count < 64) return {};
-  const double most_squares = std::clamp(layer.slots.count / 2.0, 256.0, double{1 << 24});
+  // Plain ground needs few squares, and few stay in cache.
+  double features = outlines.strokes.items.size;
+  for (const rules::Proximity& rule : layer.screen.proximities)
+    features += rule.region.strokes.items.size + rule.bodies.items.size;
+  const double most_squares =
+      std::clamp(std::min(layer.slots.count / 2.0, 131072 + 256 * features), 256.0, double{1 << 24});
   const rules::Position extent = bounds->high - bounds->low;
   rules::HintGrid grid{.hints = {}, .origin = bounds->low, .shift = 8, .largest_radius = largest_radius};
   const auto squares_along = [&](std::int64_t ticks) { return static_cast<double>((ticks >> grid.shift) + 1); };

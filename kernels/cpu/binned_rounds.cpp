@@ -151,6 +151,9 @@ void BinnedRounds::pass_over(std::uint32_t tile, std::uint32_t attempt) {
 
   Spot* next = gathered.data();
   for (std::size_t chunk = 0; chunk < chunks; ++chunk, starts += table_width) {
+    // Each chunk's run is too short for the processor to see it coming.
+    const std::uint32_t* later = starts + (chunk + 1 < chunks ? table_width : 0);
+    for (std::uint32_t i = later[0]; i < std::min(later[1], later[0] + 32); i += 2) fetch_soon(&binned_[i]);
     for (std::uint32_t i = starts[0]; i < starts[1]; ++i, ++next) {
       *next = placed.spot_in(tile, binned_[i]);
       next->source = i;

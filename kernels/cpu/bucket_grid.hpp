@@ -53,6 +53,18 @@ struct GridShape {
   }
 };
 
+inline void fetch_soon(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");  // GCC deletes loops and functions that do nothing but prefetch.
+}
+
+/// Starts fetching a plane's first 2 x 2 buckets that a query reads.
+inline void prefetch_window(const GridShape& shape, const std::uint32_t* plane, const Spot& spot) {
+  const std::uint32_t* first = plane + std::size_t{shape.window_start(spot)} * kBucketLanes;
+  const std::uint32_t* second = first + std::size_t{shape.stride} * kBucketLanes;
+  for (const std::uint32_t* bucket : {first, first + kBucketLanes, second, second + kBucketLanes}) fetch_soon(bucket);
+}
+
 /// A view of one tile. Each plane has `kBucketLanes` words to a bucket.
 struct BucketGrid {
   /// Set in a bucket's state when something that it does not hold also matters there.
@@ -76,16 +88,6 @@ struct BucketGrid {
     if (shapes != nullptr) shapes[lane] = spot.shape;
     sources[lane] = spot.source;
     ++states[bucket];
-  }
-
-  /// Starts fetching the first 2 x 2 buckets that a query reads.
-  [[gnu::always_inline]] void prefetch(const GridShape& shape, const Spot& spot) const {
-    const std::size_t first = std::size_t{shape.window_start(spot)} * kBucketLanes;
-    const std::size_t second = first + std::size_t{shape.stride} * kBucketLanes;
-    for (const std::size_t lane : {first, first + kBucketLanes, second, second + kBucketLanes}) {
-      __builtin_prefetch(positions + lane);
-      if (shapes != nullptr) __builtin_prefetch(shapes + lane);
-    }
   }
 
   /// The states of the buckets that a query reads, OR-ed together.

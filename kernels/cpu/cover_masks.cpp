@@ -37,4 +37,16 @@ CoverMasks::CoverMasks(const rules::Layer& layer)
   for (std::uint32_t i = 0; i < kFine * kFine; ++i) stamps_.push_back(stamp_for(i % kFine, i / kFine, radius_in_cells));
 }
 
+void CoverMasks::cover(std::uint32_t block, std::span<const Place> places) {
+  std::uint64_t* masks = &masks_[std::size_t{block} * kStride * kStride];
+  for (const Place place : places) {
+    const Stamp& stamp = stamps_[place.stamp];
+    for (std::size_t row = 0; row < kWidth; ++row) {
+      std::uint64_t* __restrict cells = masks + place.corner + row * kStride;
+      const std::array<std::uint64_t, kWidth> parts = stamp[row];
+      for (std::size_t column = 0; column < kWidth; ++column) cells[column] |= parts[column];
+    }
+  }
+}
+
 }  // namespace strew::cpu

@@ -28,19 +28,24 @@ class CoverMasks {
     return (y_word >> 29) * 8 + (x_word >> 29);
   }
 
-  /// Notes an object `offset` ticks from the block's origin.
-  void cover(std::uint32_t block, rules::Position offset) {
+  /// Where an object's stamp goes in its block, and which stamp it takes.
+  struct Place {
+    std::uint16_t corner = 0;
+    std::uint16_t stamp = 0;
+  };
+
+  /// `offset` is in ticks from the block's origin.
+  Place locate(rules::Position offset) const {
     const auto fine = [&](std::int64_t ticks) {
       return static_cast<std::uint32_t>(static_cast<std::int32_t>((static_cast<double>(ticks) + 0.5) * fine_per_tick_));
     };
     const std::uint32_t x = fine(offset.x);
     const std::uint32_t y = fine(offset.y);
-    const Stamp stamp = stamps_[y % kFine * kFine + x % kFine];
-    std::uint64_t* corner = &masks_[(std::size_t{block} * kStride + y / kFine) * kStride + x / kFine];
-    for (std::size_t row = 0; row < kWidth; ++row) {
-      for (std::size_t column = 0; column < kWidth; ++column) corner[row * kStride + column] |= stamp[row][column];
-    }
+    return {static_cast<std::uint16_t>(y / kFine * kStride + x / kFine),
+            static_cast<std::uint16_t>(y % kFine * kFine + x % kFine)};
   }
+
+  void cover(std::uint32_t block, std::span<const Place> places);
 
  private:
   static constexpr std::size_t kWidth = 2 * kRim + 1;

@@ -30,7 +30,7 @@ bool is_hopeless(const rules::Layer& layer, rules::Position origin) {
 struct FillRounds::Source {
   FillRounds* rounds;
   const rules::Layer* layer;
-  const Scratch* scratch;
+  Scratch* scratch;
   std::uint32_t block;
   std::uint32_t attempt;
 
@@ -53,7 +53,7 @@ struct FillRounds::Source {
 
   void placed(const Candidate& drawn) const {
     rounds->state_->mark_placed(drawn.slot, attempt);
-    rounds->masks_.cover(block, drawn.at - layer->slots.blocks[block].origin);
+    scratch->newly_placed.push_back(rounds->masks_.locate(drawn.at - layer->slots.blocks[block].origin));
   }
 };
 
@@ -141,7 +141,10 @@ std::uint32_t FillRounds::pass_over(std::uint32_t block, std::uint32_t attempt) 
   const auto priority_of = [&](const Spot& spot) {
     return rules::priority_from(layer.slots, scratch.words[spot.source]);
   };
-  return pass.run(block, pass.by_priority(spots, priority_of), {}, strict_, source);
+  scratch.newly_placed.clear();
+  pass.run(block, pass.by_priority(spots, priority_of), {}, strict_, source);
+  masks_.cover(block, scratch.newly_placed);
+  return static_cast<std::uint32_t>(scratch.newly_placed.size());
 }
 
 std::uint32_t FillRounds::run(std::uint32_t attempt) {
@@ -152,7 +155,7 @@ std::uint32_t FillRounds::run(std::uint32_t attempt) {
   const std::vector<Candidate> winners = state_->settle({}, attempt);
   for (const Candidate& winner : winners) {
     const std::uint32_t block = rules::block_of(slots, winner.slot);
-    masks_.cover(block, winner.at - slots.blocks[block].origin);
+    masks_.cover(block, std::array{masks_.locate(winner.at - slots.blocks[block].origin)});
   }
   return placed + static_cast<std::uint32_t>(winners.size());
 }

@@ -25,6 +25,7 @@ class FillRounds {
     std::array<rules::Words, kCellsPerBlock + 1> words;  // These three: the draws that the masks let through.
     std::array<Cell, kCellsPerBlock + 1> cells;
     std::array<Spot, kCellsPerBlock> spots;
+    std::vector<CoverMasks::Place> newly_placed;
   };
 
   struct Source;

@@ -6,7 +6,7 @@ PlacedSet::PlacedSet(const rules::Layer& layer, Tiling tiling)
     : layer_(&layer),
       tiling_(std::move(tiling)),
       probe_(layer, tiling_.steps_per_unit()),
-      sift_(choose_sift(probe_.kind(), tiling_.shape().window)),
+      sifter_(choose_sifter(probe_.kind(), tiling_.shape().window)),
       has_large_(layer.hash.largest_radius > layer.hash.usual_radius),
       storage_(tiling_.size(), tiling_.shape(), probe_.kind()),
       tiles_(tiling_.size()),

@@ -64,7 +64,12 @@ class PlacedSet {
 
   std::size_t sift(const BucketGrid& grid, const CrowdingTest& test, std::span<const Spot> spots, std::size_t first,
                    CloseCalls& calls) const {
-    return sift_(tiling_.shape(), grid, test.rounded, spots, first, calls);
+    return sifter_.sift(tiling_.shape(), grid, test.rounded, spots, first, calls);
+  }
+
+  std::size_t thin(const BucketGrid& grid, const CrowdingTest& test, std::span<const Spot> spots, std::size_t first,
+                   std::size_t end, Spot* kept) const {
+    return sifter_.thin(tiling_.shape(), grid, test.rounded, spots, first, end, kept);
   }
 
   /// Finishes the test of a usual candidate that sifting let through.
@@ -140,7 +145,8 @@ class PlacedSet {
 
   void prefetch(rules::Position at) const {
     const std::uint32_t tile = tiling_.tile_at(at);
-    if (tile != Tiling::kNoTile) tiles_[tile].grid.prefetch(tiling_.shape(), tiling_.spot_in(tile, at));
+    if (tile != Tiling::kNoTile)
+      prefetch_window(tiling_.shape(), tiles_[tile].grid.positions, tiling_.spot_in(tile, at));
   }
 
   bool any_close_call_crowds(const Tile& tile, const rules::Candidate& candidate, const CrowdingTest& test,
@@ -150,7 +156,7 @@ class PlacedSet {
   const rules::Layer* layer_;
   Tiling tiling_;
   Probe probe_;
-  Sift sift_;
+  Sifter sifter_;
   bool has_large_;
   GridStorage storage_;
   std::vector<Tile> tiles_;

@@ -68,12 +68,14 @@ SiftLimits Probe::limits(const rules::Crowding& crowding) const {
     // Each of the two radii was cut towards zero by up to a step.
     limits.crowded_gap = gap - kPositionError - (least_inner_ < 0 ? 2.0F : 0.0F);
     limits.clear_gap = gap + kPositionError + 2;
+    limits.crowded_by_pivot = limits.crowded_gap + least_inner_ * steps_per_unit_;
   } else if (kind_ == ProbeKind::kRectangles) {
     const float outer = most_outer_ * steps_per_unit_;
     limits.half_step = outer / kLargestHalf;
     // One facing's error acts on the offset, and both act on the other rectangle's half sizes.
     const float error = kPositionError + kFacingError * (2 * outer + gap + 2 * 1.42F * outer);
     limits.crowded_gap = 0.7F * gap - error;
+    limits.crowded_by_pivot = std::max(gap + least_inner_ * steps_per_unit_ - error, 0.0F);
     limits.clear_gap = gap + error + 2.42F * limits.half_step + 2 * most_overhang_ * steps_per_unit_;
   }
   return limits;

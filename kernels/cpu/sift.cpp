@@ -1,5 +1,7 @@
 #include "kernels/cpu/sift.hpp"
 
+#include <limits>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/sift.cpp"
 #include <hwy/foreach_target.h>  // Must come before highway.h.
@@ -67,6 +69,16 @@ HWY_INLINE Floats packed_rectangle_gap(Floats dx, Floats dy, Words a, Words b, f
   return hn::Mul(hn::Max(hn::Max(a_along, a_across), hn::Max(b_along, b_across)), splat(half_step));
 }
 
+HWY_INLINE Floats squared_distance_to_rectangle(Floats dx, Floats dy, Words rectangle, float half_step) {
+  const Floats cosine = hn::Mul(signed_field<0, 8>(rectangle), splat(1 / kFacingScale));
+  const Floats sine = hn::Mul(signed_field<8, 8>(rectangle), splat(1 / kFacingScale));
+  const Floats x = hn::ZeroIfNegative(
+      hn::NegMulAdd(unsigned_field<16, 8>(rectangle), splat(half_step), along(cosine, sine, dx, dy)));
+  const Floats y = hn::ZeroIfNegative(
+      hn::NegMulAdd(unsigned_field<24, 8>(rectangle), splat(half_step), across(cosine, sine, dx, dy)));
+  return hn::MulAdd(x, x, hn::Mul(y, y));
+}
+
 /// Compares the spot with one vector of lanes. Each result is negative where its name holds.
 template <ProbeKind kKind>
 HWY_INLINE void compare(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits, const Spot& spot,
@@ -114,7 +126,6 @@ std::size_t sift(const GridShape& shape, const BucketGrid& grid, const SiftLimit
                  std::size_t first, CloseCalls& calls) {
   const std::uint32_t window = kWindow == 0 ? shape.window : kWindow;
   for (std::size_t i = first; i < spots.size(); ++i) {
-    if (i + kPrefetchAhead < spots.size()) grid.prefetch(shape, spots[i + kPrefetchAhead]);
     const Spot spot = spots[i];
     Floats crowded = splat(1);
     Floats close = splat(1);
@@ -141,15 +152,54 @@ std::size_t sift(const GridShape& shape, const BucketGrid& grid, const SiftLimit
   return spots.size();
 }
 
-template <ProbeKind kKind>
-Sift sift_for_window(std::uint32_t window) {
-  return window == 2 ? &sift<kKind, 2> : &sift<kKind, 0>;
+template <ProbeKind kKind, std::uint32_t kWindow>
+std::size_t thin(const GridShape& grid_shape, const BucketGrid& grid, const SiftLimits& sift_limits,
+                 std::span<const Spot> spots, std::size_t first, std::size_t end, Spot* kept) {
+  // Copies, which the stores below cannot be thought to change.
+  const GridShape shape = grid_shape;
+  const SiftLimits limits = sift_limits;
+  const std::uint32_t* positions = grid.positions;
+  std::size_t count = 0;
+  for (std::size_t i = first; i < end; ++i) {
+    prefetch_window(shape, positions, spots[std::min(i + kPrefetchAhead, spots.size() - 1)]);
+    const Spot& spot = spots[i];
+    const Words own = hn::Set(WordTag(), spot.shape);
+    Floats nearest = splat(std::numeric_limits<float>::max());
+    Floats nearest_to_edge = nearest;
+    for_each_vector(shape, kWindow == 0 ? shape.window : kWindow, spot, [&](std::size_t lane) HWY_ATTR {
+      const Words others = hn::LoadU(WordTag(), positions + lane);
+      const Floats dx = hn::Sub(unsigned_field<0, 16>(others), splat(spot.x));
+      const Floats dy = hn::Sub(unsigned_field<16, 16>(others), splat(spot.y));
+      nearest = hn::Min(nearest, hn::MulAdd(dx, dx, hn::Mul(dy, dy)));
+      if constexpr (kKind == ProbeKind::kRectangles) {
+        nearest_to_edge = hn::Min(nearest_to_edge, squared_distance_to_rectangle(dx, dy, own, limits.half_step));
+      }
+    });
+    Floats within = splat(limits.crowded_pivots);
+    if constexpr (kKind == ProbeKind::kDiscs)
+      within = hn::Max(within, hn::Add(signed_field<0, 16>(own), splat(limits.crowded_by_pivot)));
+    Floats crowded = hn::NegMulAdd(within, within, nearest);
+    if constexpr (kKind == ProbeKind::kRectangles) {
+      crowded = hn::Min(crowded, hn::Sub(nearest_to_edge, splat(limits.crowded_by_pivot * limits.crowded_by_pivot)));
+    }
+    kept[count] = spot;
+    count += any_negative(crowded) ? 0U : 1U;
+  }
+  if constexpr (kKind != ProbeKind::kAlike) {
+    for (const Spot& spot : std::span(kept, count)) prefetch_window(shape, grid.shapes, spot);
+  }
+  return count;
 }
 
-Sift sift_for(ProbeKind kind, std::uint32_t window) {
-  if (kind == ProbeKind::kAlike) return sift_for_window<ProbeKind::kAlike>(window);
-  if (kind == ProbeKind::kDiscs) return sift_for_window<ProbeKind::kDiscs>(window);
-  return sift_for_window<ProbeKind::kRectangles>(window);
+template <ProbeKind kKind>
+Sifter sifter_for_window(std::uint32_t window) {
+  return window == 2 ? Sifter{&sift<kKind, 2>, &thin<kKind, 2>} : Sifter{&sift<kKind, 0>, &thin<kKind, 0>};
+}
+
+Sifter sifter_for(ProbeKind kind, std::uint32_t window) {
+  if (kind == ProbeKind::kAlike) return sifter_for_window<ProbeKind::kAlike>(window);
+  if (kind == ProbeKind::kDiscs) return sifter_for_window<ProbeKind::kDiscs>(window);
+  return sifter_for_window<ProbeKind::kRectangles>(window);
 }
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
@@ -160,10 +210,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace strew::cpu {
 
-HWY_EXPORT(sift_for);
+HWY_EXPORT(sifter_for);
 HWY_EXPORT(target_name);
 
-Sift choose_sift(ProbeKind kind, std::uint32_t window) { return HWY_DYNAMIC_DISPATCH(sift_for)(kind, window); }
+Sifter choose_sifter(ProbeKind kind, std::uint32_t window) { return HWY_DYNAMIC_DISPATCH(sifter_for)(kind, window); }
 
 std::string instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 

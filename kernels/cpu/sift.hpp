@@ -26,6 +26,7 @@ struct SiftLimits {
   float crowded_gap = 0;     // Inner shapes closer than this are surely crowded.
   float clear_gap = 0;       // Shapes further apart than this surely keep their distance.
   float half_step = 0;
+  float crowded_by_pivot = 0;  // An inner shape closer than this to any pivot is surely crowded.
 };
 
 /// The lanes that are too close to call.
@@ -38,8 +39,18 @@ struct CloseCalls {
 using Sift = std::size_t (*)(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits,
                              std::span<const Spot> spots, std::size_t first, CloseCalls& calls);
 
-/// The version for this processor.
-Sift choose_sift(ProbeKind kind, std::uint32_t window);
+/// Copies to `kept` the spots from `first` up to `end`, less most of those that are surely crowded, and says how many.
+/// It reads positions alone and takes no branch on them, so it is several times cheaper than sifting.
+using Thin = std::size_t (*)(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits,
+                             std::span<const Spot> spots, std::size_t first, std::size_t end, Spot* kept);
+
+struct Sifter {
+  Sift sift;
+  Thin thin;
+};
+
+/// The versions for this processor.
+Sifter choose_sifter(ProbeKind kind, std::uint32_t window);
 
 /// The name of the instruction set that the vector code runs with.
 std::string instruction_set();

@@ -26,40 +26,49 @@ class TilePass {
     return {sorted_.data(), spots.size()};
   }
 
-  /// `spots` are the tile's usual candidates and `large` the large ones that reach it, both in order. `source` gives
-  /// `candidate(spot)` and `passes_screen(spot, candidate)`, and hears `placed(candidate)`. Returns how many were
-  /// placed.
+  /// `spots` are the tile's usual candidates and `large` the large ones that reach it, both in order. `source` has
+  ///  `candidate(spot)` and `passes_screen(spot, candidate)`, and hears `placed(candidate)`.
   template <typename Source>
-  std::uint32_t run(std::uint32_t tile, std::span<const Spot> spots, std::span<const rules::Candidate> large,
-                    const CrowdingTest& test, Source source) {
+  void run(std::uint32_t tile, std::span<const Spot> spots, std::span<const rules::Candidate> large,
+           const CrowdingTest& test, Source source) {
     const BucketGrid grid = placed_->grid(tile);
     const Tiling& tiling = placed_->tiling();
-    std::uint32_t count = 0;
-    for (std::size_t i = 0; (i = placed_->sift(grid, test, spots, i, calls_)) < spots.size(); ++i) {
-      const Spot& spot = spots[i];
-      const rules::Candidate candidate = source.candidate(spot);
-      if (placed_->crowds_after_sift(tile, spot, candidate, test, calls_) || !source.passes_screen(spot, candidate))
-        continue;
-      for (; !large.empty() && rules::order_of(large[0]) < rules::order_of(candidate); large = large.subspan(1)) {
-        placed_->for_each_bucket_under(tile, large[0], [&](std::uint32_t bucket) { flag_pending(bucket); });
+    for (std::size_t first = 0; first < spots.size(); first += kBatch) {
+      const std::size_t end = std::min(first + kBatch, spots.size());
+      const std::span<const Spot> kept(thinned_.data(), placed_->thin(grid, test, spots, first, end, thinned_.data()));
+      for (std::size_t i = 0; i < kept.size(); ++i) {
+        candidates_[i] = source.candidate(kept[i]);
+        const std::size_t bucket = tiling.shape().bucket_at(kept[i].x, kept[i].y);
+        fetch_soon(grid.states + bucket);
+        fetch_soon(grid.sources + bucket * kBucketLanes);
       }
-      const std::uint32_t bucket = tiling.shape().bucket_at(spot.x, spot.y);
-      if (tiling.on_seam(spot) || grid.full(bucket) || near_pending(spot, test)) {
-        put_off(bucket, spot, candidate);
-      } else {
-        placed_->add_inside(tile, bucket, spot, candidate);
-        source.placed(candidate);
-        ++count;
+      for (std::size_t i = 0; (i = placed_->sift(grid, test, kept, i, calls_)) < kept.size(); ++i) {
+        const Spot& spot = kept[i];
+        const rules::Candidate& candidate = candidates_[i];
+        if (placed_->crowds_after_sift(tile, spot, candidate, test, calls_) || !source.passes_screen(spot, candidate))
+          continue;
+        for (; !large.empty() && rules::order_of(large[0]) < rules::order_of(candidate); large = large.subspan(1)) {
+          placed_->for_each_bucket_under(tile, large[0], [&](std::uint32_t bucket) { flag_pending(bucket); });
+        }
+        const std::uint32_t bucket = tiling.shape().bucket_at(spot.x, spot.y);
+        if (tiling.on_seam(spot) || grid.full(bucket) || near_pending(spot, test)) {
+          put_off(bucket, spot, candidate);
+        } else {
+          placed_->add_inside(tile, bucket, spot, candidate);
+          source.placed(candidate);
+        }
       }
     }
     clear_pending();
-    return count;
   }
 
   /// Everything put off since it was last cleared.
   std::vector<rules::Candidate>& put_off() { return put_off_; }
 
  private:
+  /// Spots thinned at a time. What those of one batch do to each other is left to sifting.
+  static constexpr std::size_t kBatch = 64;
+
   bool near_pending(const Spot& spot, const CrowdingTest& test) {
     const std::uint32_t state = pending_.window_state(placed_->tiling().shape(), spot);
     if (state == 0) return false;
@@ -96,6 +105,8 @@ class TilePass {
   std::vector<std::uint32_t> touched_;
   std::vector<rules::Candidate> put_off_;
   std::vector<Spot> sorted_;
+  std::array<Spot, kBatch> thinned_;
+  std::array<rules::Candidate, kBatch> candidates_;
   CloseCalls calls_;
 };
 

@@ -14,7 +14,7 @@ constexpr std::uint32_t kMostBuckets = 120;
 
 /// Objects to a bucket. More would often overflow its lanes; fewer would waste cache.
 constexpr double kHeaviestLoad = 4.5;
-constexpr double kLightestLoad = 1.5;
+constexpr double kLightestLoad = 2.5;
 
 /// In steps: more than all rounding of positions.
 constexpr float kReachPadding = 4;
@@ -33,7 +33,7 @@ double bucket_side(const rules::Layer& layer) {
 Tiling::Tiling(const rules::Layer& layer, rules::Position origin, std::int64_t side, double bucket,
                const std::vector<rules::Position>& indices)
     : origin_(origin),
-      side_(side),
+
       tiles_per_tick_(1 / static_cast<double>(side)),
       steps_per_tick_(kStepsPerBucket / static_cast<float>(bucket)) {
   shape_.reach = 2 * layer.hash.usual_radius * steps_per_unit() + kReachPadding;
@@ -44,9 +44,8 @@ Tiling::Tiling(const rules::Layer& layer, rules::Position origin, std::int64_t s
   seam_low_ = indices.size() > 1 ? shape_.rim + shape_.reach : 0;
   seam_high_ = shape_.rim + shape_.side + (indices.size() > 1 ? -shape_.reach : shape_.reach);
 
-  if (!indices.empty()) extent_ = {indices[0], indices[0]};
-  for (const rules::Position index : indices) extent_ = rules::merged(extent_, {index, index});
-  row_stride_ = (extent_.high.x - extent_.low.x + 1) | 1;
+  for (const rules::Position index : indices) last_ = {std::max(last_.x, index.x), std::max(last_.y, index.y)};
+  row_stride_ = (last_.x + 1) | 1;
   entries_.resize(std::bit_ceil(2 * indices.size() + 2));
   entry_mask_ = entries_.size() - 1;
   for (const rules::Position index : indices) {
@@ -67,7 +66,7 @@ Tiling Tiling::fitted(const rules::Layer& layer, std::uint32_t most_buckets) {
   double buckets = std::ceil(extent / std::ceil(extent / (wanted * bucket)) / bucket);
 
   // A thin or scattered zone leaves most of its tiles empty: take smaller tiles, then larger buckets.
-  const double bucket_budget = 4 * layer.expected_objects + 65536;
+  const double bucket_budget = 0.75 * layer.expected_objects + 65536;
   while (true) {
     const auto side = static_cast<std::int64_t>(std::ceil(buckets * bucket));
     const auto limit = static_cast<std::size_t>(bucket_budget / ((buckets + 6) * (buckets + 6))) + 4;
@@ -91,9 +90,13 @@ std::optional<Tiling> Tiling::of_cell_blocks(const rules::Layer& layer) {
   const bool mostly_empty = slots.blocks.size > 4 && slots.count / slots.blocks.size < rules::kBlockCells * 16;
   const double buckets = static_cast<double>(side) / bucket;
   if (mostly_empty || buckets > kMostBuckets || buckets < 8) return std::nullopt;
+  rules::Position origin = slots.blocks[0].origin;
+  for (const rules::CellBlock& block : slots.blocks)
+    origin = {std::min(origin.x, block.origin.x), std::min(origin.y, block.origin.y)};
   std::vector<rules::Position> indices;
-  for (const rules::CellBlock& block : slots.blocks) indices.push_back({block.origin.x / side, block.origin.y / side});
-  return Tiling(layer, {}, side, bucket, indices);
+  for (const rules::CellBlock& block : slots.blocks)
+    indices.push_back({(block.origin.x - origin.x) / side, (block.origin.y - origin.y) / side});
+  return Tiling(layer, origin, side, bucket, indices);
 }
 
 }  // namespace strew::cpu

@@ -25,7 +25,8 @@ class Tiling {
 
   /// No pivot that the zone accepts lies outside the tiles.
   std::uint32_t tile_at(rules::Position at) const {
-    return find(floor_divide(at.x - origin_.x), floor_divide(at.y - origin_.y));
+    const rules::Position offset = at - origin_;
+    return (offset.x | offset.y) < 0 ? kNoTile : find(index_at(offset.x), index_at(offset.y));
   }
 
   Spot spot_in(std::uint32_t tile, rules::Position at) const {
@@ -42,11 +43,11 @@ class Tiling {
   template <typename Test>
   bool any_tile(rules::Position at, float reach, Test test) const {
     const rules::Box box = rules::box_about(at - origin_, rules::ticks_beyond(reach));
-    const std::int64_t last_row = std::min(floor_divide(box.high.y), extent_.high.y);
-    const std::int64_t first_column = std::max(floor_divide(box.low.x), extent_.low.x);
-    const std::int64_t last_column = std::min(floor_divide(box.high.x), extent_.high.x);
-    for (std::int64_t row = std::max(floor_divide(box.low.y), extent_.low.y); row <= last_row; ++row) {
-      for (std::int64_t column = first_column; column <= last_column; ++column) {
+    const rules::Position first{index_at(std::max<std::int64_t>(box.low.x, 0)),
+                                index_at(std::max<std::int64_t>(box.low.y, 0))};
+    const rules::Position last{std::min(index_at(box.high.x), last_.x), std::min(index_at(box.high.y), last_.y)};
+    for (std::int64_t row = first.y; row <= last.y; ++row) {
+      for (std::int64_t column = first.x; column <= last.x; ++column) {
         const std::uint32_t tile = find(column, row);
         if (tile != kNoTile && test(tile)) return true;
       }
@@ -63,11 +64,10 @@ class Tiling {
   Tiling(const rules::Layer& layer, rules::Position origin, std::int64_t side, double bucket,
          const std::vector<rules::Position>& indices);
 
-  /// By the tile's side. A product and a correction cost less than a 64-bit division.
-  std::int64_t floor_divide(std::int64_t ticks) const {
-    const auto guess = static_cast<std::int64_t>(static_cast<double>(ticks) * tiles_per_tick_);
-    const std::int64_t rest = ticks - guess * side_;
-    return guess + (rest >= side_ ? 1 : 0) - (rest < 0 ? 1 : 0) - (rest < -side_ ? 1 : 0);
+  /// The tile's column or row, for an offset that is not negative. It may be two ticks out, and zones are padded by
+  /// more.
+  std::int64_t index_at(std::int64_t ticks) const {
+    return static_cast<std::int64_t>(static_cast<double>(ticks) * tiles_per_tick_);
   }
 
   /// The entry that holds this tile, or the free one where it would go. A full rectangle of tiles never collides.
@@ -82,14 +82,14 @@ class Tiling {
   std::uint32_t find(std::int64_t column, std::int64_t row) const { return entries_[entry_for(column, row)].tile; }
 
   rules::Position origin_;
-  std::int64_t side_;
+
   double tiles_per_tick_;
   float steps_per_tick_;
   GridShape shape_;
   float seam_low_ = 0;
   float seam_high_ = 0;
   std::vector<rules::Position> origins_;
-  rules::Box extent_;  // Of the tiles' indices.
+  rules::Position last_;  // The largest column and row.
   std::vector<Entry> entries_;
   std::size_t entry_mask_ = 0;
   std::int64_t row_stride_ = 1;
