@@ -38,7 +38,12 @@ if(STREW_CUDA)
   find_package(CUDAToolkit 12 QUIET)
 endif()
 if(CUDAToolkit_FOUND)
-  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "nvcc")
+  set(ENV{CUDACXX} ${CUDAToolkit_NVCC_EXECUTABLE})
+  include(CheckLanguage)
+  check_language(CUDA) # An nvcc that rejects the host's compiler counts as none.
+endif()
+if(CUDAToolkit_FOUND AND CMAKE_CUDA_COMPILER)
+  set(with_cuda ON)
   set(CMAKE_CUDA_ARCHITECTURES "75;80-real;90-real" CACHE STRING "Later GPUs compile the PTX for 7.5 on first use")
   set(CMAKE_CUDA_RUNTIME_LIBRARY None) # Each program chooses: see kernels/CMakeLists.txt.
   enable_language(CUDA)

@@ -140,4 +140,14 @@ std::size_t Job::solve_only() {
   return std::exchange(solved_, std::nullopt).value().outcome.placements.size();
 }
 
+Result collect(Job& job) {
+  Result result;
+  job.run_to_end([&](const Block& block) {
+    result.rows.insert(result.rows.end(), block.rows.begin(), block.rows.end());
+    result.refusals.insert(result.refusals.end(), block.refusals.begin(), block.refusals.end());
+  });
+  result.summary = job.summary();
+  return result;
+}
+
 }  // namespace strew

@@ -66,4 +66,7 @@ class Job {
   Summary summary_;
 };
 
+/// Runs the job to its end, and keeps all of it in memory.
+Result collect(Job& job);
+
 }  // namespace strew

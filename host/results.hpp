@@ -101,8 +101,15 @@ struct Summary {
   Seconds seconds;
 };
 
+/// Rows and refusals go by layer, then by id.
+struct Result {
+  std::vector<Row> rows;
+  std::vector<Refusal> refusals;
+  Summary summary;
+};
+
 struct Violation {
-  std::string rule;  // A refusal's reason, or `digest`, `count`, `asset`, `pose` or `record`.
+  std::string rule;  // A refusal's reason, or digest, count, record, asset, pose, grounding or relax.
   std::string message;
 };
 

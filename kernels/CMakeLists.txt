@@ -11,7 +11,7 @@ target_link_libraries(strew_kernels PUBLIC hwy::hwy PRIVATE TBB::tbb)
 add_library(strew_shared_runtime INTERFACE)
 add_library(strew_static_runtime INTERFACE)
 
-if(NOT CUDAToolkit_FOUND)
+if(NOT with_cuda)
   message(STATUS "strew: building without the CUDA back end")
   target_sources(strew_kernels PRIVATE cuda/absent.cpp)
   return()

@@ -34,14 +34,8 @@ std::vector<std::string> Scene::layer_names() const { return names_of(model_->la
 std::vector<std::string> Scene::asset_names() const { return names_of(model_->assets); }
 
 Result solve(const Scene& scene, const Options& options) {
-  Result result;
   Job job(scene.model(), options);
-  job.run_to_end([&](const Block& block) {
-    result.rows.insert(result.rows.end(), block.rows.begin(), block.rows.end());
-    result.refusals.insert(result.refusals.end(), block.refusals.begin(), block.refusals.end());
-  });
-  result.summary = job.summary();
-  return result;
+  return collect(job);
 }
 
 Summary run(const Scene& scene, const std::filesystem::path& folder, const Options& options,

@@ -39,13 +39,6 @@ class STREW_API Scene {
   std::shared_ptr<const model::Scene> model_;
 };
 
-/// Rows and refusals go by layer, then by id.
-struct Result {
-  std::vector<Row> rows;
-  std::vector<Refusal> refusals;
-  Summary summary;
-};
-
 /// Places the scene in memory.
 STREW_API Result solve(const Scene& scene, const Options& options = {});
 

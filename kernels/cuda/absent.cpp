@@ -5,6 +5,8 @@ namespace strew::cuda {
 
 DeviceSurvey find_device() { return {std::nullopt, "this build has no CUDA back end"}; }
 
+std::size_t memory_in_use() { return 0; }
+
 std::unique_ptr<Engine> make_engine(const rules::Layer& /*layer*/) { throw DeviceError(find_device().why_none); }
 
 }  // namespace strew::cuda

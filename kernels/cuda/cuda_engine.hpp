@@ -33,6 +33,9 @@ struct DeviceSurvey {
 /// Starts the driver, which can take a good part of a second.
 DeviceSurvey find_device();
 
+/// In bytes, by all programs on the device.
+std::size_t memory_in_use();
+
 /// Copies the layer to the device. It and its engine throw DeviceError.
 std::unique_ptr<Engine> make_engine(const rules::Layer& layer);
 

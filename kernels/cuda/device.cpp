@@ -17,4 +17,11 @@ DeviceSurvey find_device() {
   return {device, ""};
 }
 
+std::size_t memory_in_use() {
+  std::size_t unused = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&unused, &total), "counting its memory");
+  return total - unused;
+}
+
 }  // namespace strew::cuda

@@ -1,6 +1,7 @@
 #include "src/files/csv_table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -11,7 +11,7 @@
 namespace strew::preview {
 namespace {
 
-constexpr std::array<std::uint32_t, 12> kColours{0x1B7F5C, 0xD9822B, 0x2F6DB5, 0x8DB63C, 0xB5446E, 0x7456A8,
+constexpr std::array<std::uint32_t, 12> kColours{0xD9822B, 0x8DB63C, 0x1B7F5C, 0x2F6DB5, 0xB5446E, 0x7456A8,
                                                  0x2AA5B8, 0x8A5A33, 0xD1433A, 0xC9A50A, 0x24425F, 0xE08AB4};
 
 constexpr Pen kTitle{22, Colour::of(0x1D2530)};

@@ -38,16 +38,30 @@ void Specks::spread(const Dot& dot) {
   }
 }
 
+/// A [1 2 1] filter over sums `step` apart.
+std::vector<Specks::Sum> Specks::smoothed(const std::vector<Sum>& sums, std::size_t step) {
+  std::vector<Sum> result(sums.size());
+  for (std::size_t i = step; i + step < sums.size(); ++i) {
+    for (const std::size_t from : {i - step, i, i, i + step}) {
+      result[i].add(sums[from].colour, 0.25F);
+      result[i].weight += 0.25F * sums[from].weight;
+    }
+  }
+  return result;
+}
+
 void Specks::shade(Canvas& canvas) const {
+  // With an object or less to a pixel, the plain counts would look like noise.
+  const std::vector<Sum> sums = smoothed(smoothed(sums_, 1), static_cast<std::size_t>(width_));
   double total = 0;
   double squares = 0;
-  for (const Sum& sum : sums_) {
+  for (const Sum& sum : sums) {
     total += static_cast<double>(sum.weight);
     squares += static_cast<double>(sum.weight * sum.weight);
   }
   const auto typical = static_cast<float>(squares / total);  // The density about the average object.
   for (int i = 0; i < width_ * height_; ++i) {
-    const Sum& sum = sums_[static_cast<std::size_t>(i)];
+    const Sum& sum = sums[static_cast<std::size_t>(i)];
     if (sum.weight <= 0) continue;
     const Colour mean{sum.colour.red / sum.weight, sum.colour.green / sum.weight, sum.colour.blue / sum.weight};
     canvas.blend(i % width_, i / width_, mean, 1 - std::exp(-1.6F * sum.weight / typical));

@@ -30,6 +30,7 @@ class Specks {
   };
 
   void spread(const Dot& dot);
+  static std::vector<Sum> smoothed(const std::vector<Sum>& sums, std::size_t step);
   void shade(Canvas& canvas) const;
 
   int width_;

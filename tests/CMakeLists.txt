@@ -1,0 +1,14 @@
+find_package(GTest CONFIG REQUIRED)
+
+add_executable(strew_tests
+  cases_test.cpp layout_test.cpp random_scene.cpp rules_test.cpp same_bytes_test.cpp scene_test.cpp support.cpp
+  verify_test.cpp)
+target_link_libraries(strew_tests PRIVATE strew_api strew_shared_runtime GTest::gmock_main)
+target_compile_options(strew_tests PRIVATE -O1) # They compile in half the time, and the work is in the libraries.
+
+add_test(NAME cpu COMMAND strew_tests --gtest_brief=1 --gtest_filter=-*/cuda)
+add_test(NAME cuda COMMAND sh -c "exec $STREW_GPU_RUNNER \"$0\" --gtest_filter='*/cuda'" $<TARGET_FILE:strew_tests>)
+set_tests_properties(cuda PROPERTIES SKIP_REGULAR_EXPRESSION "STREW_GPU_RUNNER can name a simulator")
+
+add_test(NAME command_line COMMAND ${PROJECT_SOURCE_DIR}/.venv/bin/python -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+set_tests_properties(command_line PROPERTIES ENVIRONMENT STREW_BUILD=${PROJECT_BINARY_DIR})

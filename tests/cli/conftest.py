@@ -1,0 +1,61 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("STREW_BUILD", ROOT / "build"))
+
+
+class Output:
+    def __init__(self, folder, process):
+        self.folder = folder
+        self.process = process
+        self.rows = np.load(folder / "placements.npy")
+        self.manifest = json.loads((folder / "manifest.json").read_text())
+
+    def layer(self, name):
+        names = [layer["name"] for layer in self.manifest["layers"]]
+        return self.rows[self.rows["layer"] == names.index(name)]
+
+
+class Strew:
+    """The command, run in a scratch folder."""
+
+    root = ROOT
+    build = BUILD
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *arguments, status=0, **options):
+        command = [BUILD / "strew", *map(str, arguments)]
+        process = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=300, **options)
+        assert process.returncode == status, process.stdout + process.stderr
+        return process
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.write_text(content if isinstance(content, str) else json.dumps(content, indent=1))
+        return path
+
+    def place(self, scene, *flags, out="out", status=0):
+        path = scene if isinstance(scene, Path) else self.write("scene.yaml", scene)
+        return Output(self.folder / out, self("run", path, "-o", out, *flags, status=status))
+
+
+@pytest.fixture
+def strew(tmp_path):
+    return Strew(tmp_path)
+
+
+@pytest.fixture
+def shared():
+    folder = ROOT.parent / "shared"
+    if not (folder / "data").is_dir():
+        give_up = pytest.fail if "STREW_NO_SKIPS" in os.environ else pytest.skip
+        give_up("the real maps in ../shared are not here")
+    return folder

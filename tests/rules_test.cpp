@@ -1,0 +1,112 @@
+#include <gtest/gtest.h>
+
+#include <numbers>
+
+#include "host/compile/footprints.hpp"
+#include "host/compile/trapezoids.hpp"
+#include "host/verify/shapes.hpp"
+#include "kernels/cpu/random_batch.hpp"
+#include "kernels/rules/layer.hpp"
+#include "src/strew.hpp"
+
+namespace strew::test {
+namespace {
+
+std::array<std::uint32_t, 4> listed(rules::Words words) { return {words.a, words.b, words.c, words.d}; }
+
+// The known answers for philox4x32 with 7 rounds that come with Random123.
+TEST(Philox, GivesThePublishedVectors) {
+  EXPECT_EQ(listed(rules::philox({0, 0, 0, 0}, 0)), listed({0x5f6fb709, 0x0d893f64, 0x4f121f81, 0x4f730a48}));
+  EXPECT_EQ(listed(rules::philox({~0U, ~0U, ~0U, ~0U}, ~0ULL)),
+            listed({0x5207ddc2, 0x45165e59, 0x4d8ee751, 0x8c52f662}));
+  EXPECT_EQ(listed(rules::philox({0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}, 0x299f31d0a4093822)),
+            listed({0x4dfccaba, 0x190a87f0, 0xc47362ba, 0xb6b5242a}));
+}
+
+TEST(Philox, OnVectorsEqualsTheScalarRule) {
+  constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
+  cpu::RandomBatch batch;
+  for (std::uint32_t i = 0; i < 201; ++i) batch.ask(i, i * kOdd, i * 77);
+  batch.run(kOdd, rules::Stream::kTraits, 201);
+  for (std::uint32_t i = 0; i < 201; ++i) {
+    EXPECT_EQ(listed(batch[i]), listed(rules::random_words(kOdd, rules::Stream::kTraits, i * kOdd, i * 77)));
+  }
+}
+
+TEST(Direction, AgreesWithTheLibraryAllRound) {
+  for (std::uint64_t angle = 0; angle < (1ULL << 32); angle += 1 << 17) {
+    const double radians = static_cast<double>(angle) / rules::kAnglesPerTurn * 2 * std::numbers::pi;
+    const auto single = rules::convert<double>(rules::direction<float>(static_cast<rules::Angle>(angle)));
+    const auto twice = rules::direction<double>(static_cast<rules::Angle>(angle));
+    ASSERT_LT(std::hypot(single.x - std::cos(radians), single.y - std::sin(radians)), 2e-7);
+    ASSERT_LT(std::hypot(twice.x - std::cos(radians), twice.y - std::sin(radians)), 3e-9);
+  }
+}
+
+// Separating axes in floats against the verifier's GJK in doubles, on every pair of forms.
+TEST(Separation, IsExactButForItsSlackAndNeverErrsTowardsAccepting) {
+  const Scene scene = Scene::parse(R"(
+assets: {dot: {}, disc: {radius: 0.7}, box: {size: [3, 1]}, half: {semicircle: 1.2},
+         wedge: {polygon: [[0.5, 0], [2, -0.4], [2.2, 0.5], [1, 0.9]]}}
+layers: [{name: a, zone: {rect: [0, 0, 1, 1]}, count: 0}])");
+  compile::Arena arena;
+  const rules::Footprints footprints = compile::compile_footprints(arena, scene.model().assets);
+  const auto object = [&](std::uint32_t asset, rules::Words words) {
+    const rules::Candidate candidate{.at = rules::to_ticks({5e5, 6e6}) + rules::Position{words.a >> 6, words.b >> 6},
+                                     .yaw = words.c,
+                                     .scale = 0.5F + static_cast<float>(words.d % 1000) / 1000,
+                                     .footprint = static_cast<std::uint16_t>(asset + 1)};
+    const rules::Vec<double> at = rules::to_units<double>(candidate.at);
+    const auto half_turn = rules::convert<float>(rules::direction<double>(candidate.yaw / 2));
+    const Row row{.asset = static_cast<std::int32_t>(asset),
+                  .x = at.x,
+                  .y = at.y,
+                  .qz = half_turn.y,
+                  .qw = half_turn.x,
+                  .scale = candidate.scale};
+    return std::pair(rules::body_of(footprints, candidate), verify::Footprint::of(scene.model(), row));
+  };
+  int apart = 0;
+  for (std::uint32_t trial = 0; trial < 10000; ++trial) {
+    const auto [a, a_shape] = object(trial % 5, rules::philox({trial, 0, 0, 0}, 1));
+    const auto [b, b_shape] = object(trial / 5 % 5, rules::philox({trial, 1, 0, 0}, 1));
+    const auto near = [&](double distance) {
+      const bool answer = rules::bodies_near(footprints, a, b, static_cast<float>(distance), rules::InDoubt::kNear);
+      EXPECT_EQ(answer, rules::bodies_near(footprints, b, a, static_cast<float>(distance), rules::InDoubt::kNear));
+      return answer;
+    };
+    double gap = 0;
+    for (int halving = 0; halving < 34; ++halving) {
+      if (const double next = gap + std::ldexp(8, -halving); !verify::closer_than(a_shape, b_shape, next)) gap = next;
+    }
+    ASSERT_TRUE(near(gap)) << "trial " << trial;
+    if (gap < 1e-4) continue;
+    ++apart;
+    ASSERT_FALSE(near(gap - 1e-4)) << "trial " << trial;
+    ASSERT_FALSE(rules::bodies_near(footprints, a, b, static_cast<float>(gap), rules::InDoubt::kFar))
+        << "trial " << trial;
+  }
+  EXPECT_GT(apart, 5000);
+  EXPECT_LT(apart, 9000);
+}
+
+TEST(Trapezoids, AddUpToThePolygonsArea) {
+  for (std::uint32_t trial = 0; trial < 200; ++trial) {
+    const auto star = [&](std::uint32_t corners, double least, double range) {
+      model::Ring ring;
+      for (std::uint32_t i = 0; i < corners; ++i) {
+        const double reach = least + range * (rules::philox({trial, i, corners, 0}, 2).a % 8) / 8;
+        const rules::Vec<double> corner = rules::direction<double>(i * (~0U / corners)) * reach;
+        ring.push_back(
+            {std::round(corner.x), std::round(corner.y)});  // Whole numbers, so that many heights are shared.
+      }
+      return ring;
+    };
+    const model::Polygon polygon{star(8 + trial % 30, 60, 60), star(3 + trial % 5, 10, 20)};
+    EXPECT_NEAR(compile::area_of(compile::cut_into_trapezoids({polygon})),
+                model::signed_area(polygon[0]) - model::signed_area(polygon[1]), 1e-7);
+  }
+}
+
+}  // namespace
+}  // namespace strew::test

@@ -1,0 +1,126 @@
+#include <hwy/targets.h>
+
+#include <cstdlib>
+#include <set>
+
+#include "bench/scenes.hpp"
+#include "tests/random_scene.hpp"
+#include "tests/support.hpp"
+
+namespace strew::test {
+namespace {
+
+Result by_reference(const Scene& scene) { return solve(scene, {.backend = Backend::kReference}); }
+
+std::uint32_t from_environment(const char* name, std::uint32_t otherwise) {
+  const char* text = secure_getenv(name);
+  return text == nullptr ? otherwise : static_cast<std::uint32_t>(std::stoul(text));
+}
+
+STREW_ON_FAST_BACKENDS(SameBytes);
+
+TEST_P(SameBytes, RandomScenesMatchTheReferenceAndVerify) {
+  const bool on_gpu = GetParam() == Backend::kCuda;
+  std::set<std::string_view> reasons;
+  std::size_t relaxed = 0;
+  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", on_gpu ? 40 : 150); ++seed) {
+    const std::string yaml = random_scene(seed, on_gpu || seed % 5 != 0 ? 250 : 4000);
+    SCOPED_TRACE(yaml);
+    const Scene scene = Scene::parse(yaml);
+    const Result expected = by_reference(scene);
+    ASSERT_TRUE(verifies(scene, expected));
+    ASSERT_TRUE(same_bytes(expected, solve(scene, {.backend = GetParam()})));
+    // Full rounds to the end, on tiles that are nearly all seam.
+    ASSERT_TRUE(same_bytes(
+        expected, solve_tuned(scene, {.backend = GetParam()}, {.smallest_round = 0, .tile_buckets = 2 + seed % 7})));
+    for (const Refusal& refusal : expected.refusals) reasons.insert(refusal.reason);
+    for (const LayerSummary& layer : expected.summary.layers) relaxed += layer.relaxed;
+  }
+  EXPECT_EQ(reasons.size(), 7U) << "the scenes should meet every rule";
+  EXPECT_GT(relaxed, 100U);
+}
+
+TEST_P(SameBytes, BenchmarkScenesMatchTheReference) {
+  const std::uint32_t objects = from_environment("STREW_TEST_OBJECTS", GetParam() == Backend::kCuda ? 6000 : 40000);
+  for (const bench::Work work : {bench::Work::kFill, bench::Work::kCount, bench::Work::kBoxes, bench::Work::kMixed}) {
+    const Scene scene = Scene::parse(bench::Workload{work, objects}.yaml());
+    const Result result = solve(scene, {.backend = GetParam()});
+    EXPECT_GT(result.rows.size(), 0.98 * objects);
+    EXPECT_TRUE(same_bytes(by_reference(scene), result));
+  }
+}
+
+TEST_P(SameBytes, AwkwardScenesMatchTheReferenceAndVerify) {
+  for (const char* layer : {
+           // Two specks of zone half the world apart.
+           "zone: [{rect: [-2e8, 0, -199999990, 10]}, {circle: [2e8, 2e8, 5]}], count: 150, spacing: 1, attempts: 30",
+           // A long thin diagonal.
+           "zone: {line: [[0, 0], [9000, 7000]], width: 0.01}, count: 1500, spacing: 2, attempts: 30",
+           "zone: {line: [[0, 0], [190, 170]], width: 3}, fill: true, spacing: 1.5, attempts: 4",
+           // Sizes that differ a hundredfold.
+           "zone: {rect: [0, 0, 150, 150]}, assets: {small: 500, huge: 1}, count: 3000, attempts: 20",
+           // Far more than fit, all in one cell.
+           "zone: {rect: [0, 0, 1, 1]}, count: 1500, spacing: 5, attempts: 3",
+           "zone: {rect: [0, 0, 9, 9]}, density: 20, spacing: 2, attempts: 3, relax: 0.3",
+           // So many to a bucket that they spill.
+           "zone: {rect: [0, 0, 60, 60]}, assets: needle, count: 2500, yaw: [0, 2], attempts: 10",
+           // All legal ground in a corner of a vast zone.
+           "zone: {rect: [0, 0, 300, 300]}, within: {well: 12}, count: 600, spacing: 0.5, attempts: 200",
+           // Room that appears only as the rules relax, for every slot at once.
+           "zone: {circle: [20, 20, 0.5]}, keep_away: {well: 0.6}, count: 300, attempts: 400, relax: 0.3",
+           // Nowhere to go, and nothing to do.
+           "zone: {line: [[0, 0], [5, 5]]}, count: 70, spacing: 1, attempts: 5",
+           "zone: {line: [[0, 0], [5, 5]]}, fill: true, spacing: 1",
+           "zone: {rect: [0, 0, 5, 5]}, count: 0",
+           "zone: {rect: [0, 0, 5, 5]}, density: 0",
+       }) {
+    SCOPED_TRACE(layer);
+    const Scene scene = Scene::parse(fmt::format(R"(
+assets: {{small: {{radius: 0.2}}, huge: {{radius: 20}}, needle: {{size: [6, 0.02]}}}}
+obstacles: {{well: {{points: [[20, 20]]}}}}
+layers: [{{name: it, {}}}])",
+                                                 layer));
+    const Result result = solve(scene, {.backend = GetParam()});
+    EXPECT_TRUE(same_bytes(by_reference(scene), result));
+    EXPECT_TRUE(verifies(scene, result));
+  }
+}
+
+TEST(SameBytesOnCpu, WhateverTheThreadsAndInstructionSet) {
+  std::vector<Scene> scenes{Scene::parse(bench::Workload{bench::Work::kFill, 12000}.yaml()),
+                            Scene::parse(bench::Workload{bench::Work::kMixed, 12000}.yaml())};
+  for (std::uint32_t seed = 1000; seed < 1008; ++seed) scenes.push_back(Scene::parse(random_scene(seed, 600)));
+  std::set<std::string> instruction_sets;
+  for (const Scene& scene : scenes) {
+    const Result expected = by_reference(scene);
+    EXPECT_TRUE(same_bytes(expected, solve(scene, {.backend = Backend::kCpu, .threads = 1})));
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      const Result result = solve(scene, {.backend = Backend::kCpu});
+      EXPECT_TRUE(same_bytes(expected, result)) << result.summary.device;
+      instruction_sets.insert(result.summary.device);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+  EXPECT_EQ(instruction_sets.size(), hwy::SupportedAndGeneratedTargets().size());
+}
+
+STREW_ON_ALL_BACKENDS(Golden);
+
+// A change here changes what users' seeds give: raise kLayout with it.
+TEST_P(Golden, LayoutsAreThoseOfLayoutVersion1) {
+  const std::vector<std::pair<std::string, std::string>> pinned{
+      {bench::Workload{bench::Work::kFill, 2000}.yaml(), "a012f92f3014ed41a592a894500d9041"},
+      {bench::Workload{bench::Work::kCount, 2000}.yaml(), "e1144a2530b26c2929484745927c4e32"},
+      {bench::Workload{bench::Work::kBoxes, 2000}.yaml(), "3f15e6520ba94c82c26abb774edaeffe"},
+      {bench::Workload{bench::Work::kMixed, 2000}.yaml(), "5adc45b888e066180e5dc682b454db1b"},
+      {random_scene(3, 300), "460380d111aed14c7f3043ce72e92dbe"},
+      {random_scene(8, 300), "87ee204c5ca5b166697741953d1775c9"},
+      {random_scene(21, 300), "649ed849c5ffebc73cf4c6aa29238c36"},
+      {random_scene(34, 300), "8ea4a8b7fa05d3225f3142b556138fac"},
+  };
+  for (const auto& [yaml, digest] : pinned) EXPECT_EQ(place(yaml).summary.digest, digest) << yaml;
+}
+
+}  // namespace
+}  // namespace strew::test

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "kernels/engine.hpp"
+#include "src/strew.hpp"
+
+namespace strew::test {
+
+/// Tests that run once on each back end. The CUDA ones skip with no device, or fail if STREW_NO_SKIPS is set.
+class OnEachBackend : public testing::TestWithParam<Backend> {
+ protected:
+  void SetUp() override;
+
+  static Result place(const std::string& yaml, std::optional<std::uint64_t> seed = {});
+};
+
+std::string name_of_backend(const testing::TestParamInfo<Backend>& info);
+
+#define STREW_ON_ALL_BACKENDS(Suite)                                                                       \
+  using Suite = OnEachBackend;                                                                             \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values(Backend::kReference, Backend::kCpu, Backend::kCuda), \
+                           name_of_backend)
+
+#define STREW_ON_FAST_BACKENDS(Suite) \
+  using Suite = OnEachBackend;        \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values(Backend::kCpu, Backend::kCuda), name_of_backend)
+
+Result solve_tuned(const Scene& scene, const Options& options, const Tuning& tuning);
+Result place_on_cpu(const std::string& yaml, std::optional<std::uint64_t> seed = {});
+
+/// Compares rows byte for byte, and refusals field by field.
+testing::AssertionResult same_bytes(const Result& a, const Result& b);
+
+/// Runs the verifier's rules and accounts.
+testing::AssertionResult verifies(const Scene& scene, const Result& result);
+
+double distance_between(const Row& a, const Row& b);
+double closest_pair_by_brute_force(const std::vector<Row>& rows);
+
+/// An empty folder that goes when this does.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path write(const std::string& name, std::string_view text) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace strew::test
