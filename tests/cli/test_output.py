@@ -216,3 +216,8 @@ def test_the_samples_run_and_verify(strew, name):
     output = strew.place(strew.root / "samples" / f"{name}.yaml")
     assert all(layer["placed"] > 0.97 * layer["requested"] > 0 for layer in output.manifest["layers"])
     strew("verify", "out")
+
+
+def test_the_manuals_example_runs(strew):
+    example = (strew.root / "docs/scene.md").read_text().split("```yaml\n")[1].split("```")[0]
+    assert len(strew.place(example).rows) > 400
