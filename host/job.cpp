@@ -1,5 +1,8 @@
 #include "host/job.hpp"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
 #include <utility>
 
 #include "host/advice.hpp"
@@ -21,6 +24,15 @@ constexpr std::uint32_t kSlotsPerCountBlock = 16384;
 std::uint32_t end_of_block(const rules::Slots& slots, std::uint32_t slot) {
   if (slots.request == rules::Request::kCount) return (slot / kSlotsPerCountBlock + 1) * kSlotsPerCountBlock;
   return slots.blocks[rules::block_of(slots, slot)].end_slot;
+}
+
+/// Better an error now than the system's killer later. The figures are the least that the CPU back end takes.
+void check_memory(const rules::Layer& layer, const std::string& name) {
+  const double needed = 8.0 * layer.slots.count + 60 * layer.expected_objects;
+  const double present = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  if (needed <= present) return;
+  throw std::runtime_error(fmt::format("layer '{}' needs over {:.0f} GB of memory, and this machine has {:.0f} GB",
+                                       name, needed / 1e9, present / 1e9));
 }
 
 template <typename Item>
@@ -51,7 +63,7 @@ Job::Job(const model::Scene& scene, Options options, Tuning tuning)
 }
 
 bool Job::use_gpu(const rules::Layer& layer) {
-  if (options_.backend == Backend::kCpu) return false;
+  if (options_.backend == Backend::kCpu || options_.backend == Backend::kReference) return false;
   const bool chosen = options_.backend == Backend::kCuda;
   if (!chosen && layer.slots.count < kSlotsThatRepayTheGpu) return false;
   if (!gpu_) gpu_ = cuda::find_device();
@@ -67,8 +79,9 @@ Outcome Job::place(const rules::Layer& layer, std::size_t index) {
     if (!options_.on_progress) return;
     options_.on_progress({scene_->layers[index].name, index, scene_->layers.size(), attempt, placed, open});
   };
-  if (options_.backend == Backend::kReference) return place_by_reference(layer, on_round);
   const bool on_gpu = use_gpu(layer);
+  if (!on_gpu) check_memory(layer, scene_->layers[index].name);
+  if (options_.backend == Backend::kReference) return place_by_reference(layer, on_round);
   if (layer.slots.count == 0) return {};
   const std::unique_ptr<Engine> engine = on_gpu ? cuda::make_engine(layer) : cpu::make_engine(layer, tuning_);
   resolve(layer, *engine, tuning_, on_round);
@@ -81,11 +94,13 @@ Outcome Job::place(const rules::Layer& layer, std::size_t index) {
 void Job::solve_next_layer() {
   const Stopwatch watch;
   const std::size_t index = next_layer_++;
-  if (!planner_) planner_.emplace(*scene_, summary_.seed, options_.backend != Backend::kReference);
+  if (!planner_)
+    planner_ = std::make_unique<compile::Planner>(*scene_, summary_.seed, options_.backend != Backend::kReference);
   compile::LayerPlan plan = planner_->plan(index);
   Outcome outcome = place(plan.rules, index);
   planner_->record(index, plan, outcome.placements.span());
-  solved_ = {static_cast<std::uint16_t>(index), std::move(plan), std::move(outcome), {*scene_, scene_->layers[index]}};
+  solved_ = std::make_unique<SolvedLayer>(SolvedLayer{
+      static_cast<std::uint16_t>(index), std::move(plan), std::move(outcome), {*scene_, scene_->layers[index]}});
   summary_.seconds.solve += watch.seconds();
 }
 
@@ -108,10 +123,16 @@ void Job::hand_over_block(SolvedLayer& solved, const Sink& sink) {
   for (const RefusedSlot slot : refused) refusals.push_back(expand_refusal(solved.index, layer, slot));
   const std::string lines = refusal_lines(*scene_, refusals);
 
-  solved.tally.add(rows, refusals);
-  rows_digest_.add(bytes_of(rows));
-  refusals_digest_.add(lines);
-  sink({rows, refusals, lines});
+  const auto account = [&] {
+    solved.tally.add(rows, refusals);
+    rows_digest_.add(bytes_of(rows));
+    refusals_digest_.add(lines);
+  };
+  // Accounting hides behind the writing, where there is enough of it to repay waking a thread.
+  parallel_chunks(2, rows.size() < 2048 ? 2 : 1, [&](std::size_t first_task, std::size_t end_task) {
+    if (first_task == 0) sink({rows, refusals, lines});
+    if (end_task == 2) account();
+  });
 }
 
 bool Job::advance(const Sink& sink) {
@@ -137,7 +158,7 @@ bool Job::advance(const Sink& sink) {
 
 std::size_t Job::solve_only() {
   threads_.run([&] { solve_next_layer(); });
-  return std::exchange(solved_, std::nullopt).value().outcome.placements.size();
+  return std::exchange(solved_, nullptr)->outcome.placements.size();
 }
 
 Result collect(Job& job) {

@@ -56,10 +56,10 @@ class Job {
   Options options_;
   Tuning tuning_;
   Threads threads_;
-  std::optional<compile::Planner> planner_;
+  std::unique_ptr<compile::Planner> planner_;
   std::optional<cuda::DeviceSurvey> gpu_;
   std::size_t next_layer_ = 0;
-  std::optional<SolvedLayer> solved_;
+  std::unique_ptr<SolvedLayer> solved_;
   std::vector<Row> rows_;
   ChunkedDigest rows_digest_;
   ChunkedDigest refusals_digest_;

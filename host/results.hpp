@@ -1,6 +1,7 @@
 // Part of the public API: what goes into a run, and what comes out of it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -12,6 +13,8 @@ namespace strew {
 
 /// All give the same bytes. `kAuto` takes a GPU where there is one and the job repays its start-up.
 enum class Backend : std::uint8_t { kAuto, kCuda, kCpu, kReference };
+
+constexpr std::array<std::string_view, 4> kBackendNames{"auto", "cuda", "cpu", "reference"};
 
 struct Progress {
   std::string_view layer;

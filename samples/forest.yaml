@@ -29,10 +29,9 @@ layers:
     zone: wood
     exclude: glade
     assets: {spruce: 7, beech: 3}
-    density: 0.017
+    count: 2900
     scale: [0.8, 1.2]
     spacing: 4
     keep_away: {road: 5, lake: 14}
-    attempts: 200
   - {name: banks, zone: wood, assets: alder, fill: true, spacing: 3.4, within: {lake: 11}}
   - {name: undergrowth, zone: wood, assets: shrub, density: 0.05, scale: [0.7, 1.3], within: {trees: 4}, attempts: 200}

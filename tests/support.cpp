@@ -28,7 +28,7 @@ Result OnEachBackend::place(const std::string& yaml, std::optional<std::uint64_t
 }
 
 std::string name_of_backend(const testing::TestParamInfo<Backend>& info) {
-  return info.param == Backend::kCuda ? "cuda" : info.param == Backend::kCpu ? "cpu" : "reference";
+  return std::string(kBackendNames.at(static_cast<std::size_t>(info.param)));
 }
 
 Result solve_tuned(const Scene& scene, const Options& options, const Tuning& tuning) {

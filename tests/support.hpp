@@ -17,6 +17,7 @@ class OnEachBackend : public testing::TestWithParam<Backend> {
 
 std::string name_of_backend(const testing::TestParamInfo<Backend>& info);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a type.
 #define STREW_ON_ALL_BACKENDS(Suite)                                                                       \
   using Suite = OnEachBackend;                                                                             \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values(Backend::kReference, Backend::kCpu, Backend::kCuda), \
@@ -25,6 +26,8 @@ std::string name_of_backend(const testing::TestParamInfo<Backend>& info);
 #define STREW_ON_FAST_BACKENDS(Suite) \
   using Suite = OnEachBackend;        \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values(Backend::kCpu, Backend::kCuda), name_of_backend)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 Result solve_tuned(const Scene& scene, const Options& options, const Tuning& tuning);
 Result place_on_cpu(const std::string& yaml, std::optional<std::uint64_t> seed = {});

@@ -1,6 +1,7 @@
 #include "host/compile/hints.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include "kernels/parallel.hpp"
 #include "kernels/zone_squares.hpp"
@@ -40,8 +41,9 @@ class HintPainter {
     if (column >= grid_->columns || row >= grid_->rows) return;
     const std::int64_t half = std::int64_t{1} << (grid_->shift + level - 1);
     const rules::Position corner = grid_->origin + rules::Position{column, row} * (std::int64_t{1} << grid_->shift);
-    const Hint hint = refine(
-        {{.at = corner + rules::Position{half, half}}, 1.4143F * rules::to_units<float>({half + 1, 0}).x}, known);
+    const Hint hint = refine({{.at = corner + rules::Position{half, half}},
+                              std::numbers::sqrt2_v<float> * kLeeway * rules::to_units<float>({half + 1, 0}).x},
+                             known);
     if (level > 0 && (hint.bits & Hint::kLookAtAll) != 0) {
       const std::uint32_t step = 1U << (level - 1);
       for (std::uint32_t i = 0; i < 4; ++i) paint(column + i % 2 * step, row + i / 2 * step, level - 1, hint);

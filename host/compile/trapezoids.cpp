@@ -35,7 +35,7 @@ void cut(const model::Polygon& polygon, std::vector<rules::Trapezoid>& pieces) {
   });
   std::ranges::sort(sides, {}, [](const Side& side) { return std::tie(side.low.y, side.low.x, side.high); });
   std::ranges::sort(heights);
-  heights.erase(std::unique(heights.begin(), heights.end()), heights.end());
+  heights.erase(std::ranges::unique(heights).begin(), heights.end());
 
   std::vector<Side*> crossing;
   auto next = sides.begin();

@@ -15,16 +15,16 @@ using rules::Candidate;
 std::size_t chunk_for(const Tiling& tiling) { return std::max<std::size_t>(4096, std::size_t{32} * tiling.size()); }
 
 struct BinnedSource {
-  LayerState* state;
+  const rules::Layer* layer;
   const Candidate* candidates;
   std::uint32_t attempt;
   bool screened;
 
   Candidate candidate(const Spot& spot) const { return candidates[spot.source]; }
   bool passes_screen(const Spot& /*spot*/, const Candidate& drawn) const {
-    return screened || rules::passes_screen(state->layer(), drawn, attempt);
+    return screened || rules::passes_screen(*layer, drawn, attempt);
   }
-  void placed(const Candidate& drawn) const { state->mark_placed(drawn.slot, attempt); }
+  static void placed(const Candidate& /*drawn*/) {}
 };
 
 }  // namespace
@@ -74,7 +74,7 @@ void BinnedRounds::close_placed_slots() {
     std::size_t kept = 0;
     for (const std::uint32_t slot : part) {
       part[kept] = slot;
-      kept += state_->is_placed(slot) ? 0U : 1U;
+      kept += state_->placed().holds(slot) ? 0U : 1U;
     }
     return kept;
   });
@@ -86,7 +86,7 @@ void BinnedRounds::place_uncrowded(std::uint32_t attempt) {
       batch.draw(attempt);
       for (std::size_t i = 0; i < batch.size(); ++i) {
         const Candidate candidate = batch.candidate(i);
-        if (rules::passes_screen(state_->layer(), candidate, attempt)) state_->mark_placed(candidate.slot, attempt);
+        if (rules::passes_screen(state_->layer(), candidate, attempt)) state_->placed().add(candidate, attempt);
       }
     });
   });
@@ -165,7 +165,8 @@ void BinnedRounds::pass_over(std::uint32_t tile, std::uint32_t attempt) {
     spots = pass.by_priority(spots, [&](const Spot& spot) { return binned_[spot.source].priority; });
   }
   const bool screened = attempt == 0 && rules::first_draw_decides_existence(state_->layer());
-  pass.run(tile, spots, large_by_tile_[tile], strict_, BinnedSource{state_, binned_.data(), attempt, screened});
+  pass.run(tile, spots, large_by_tile_[tile], strict_,
+           BinnedSource{&state_->layer(), binned_.data(), attempt, screened});
   large_by_tile_[tile].clear();
 }
 

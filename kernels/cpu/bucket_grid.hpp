@@ -18,7 +18,7 @@ struct Spot {
   float x = 0;
   float y = 0;
   std::uint32_t shape = 0;   // As `Probe` packs it.
-  std::uint32_t source = 0;  // Where its owner finds the full record.
+  std::uint32_t source = 0;  // Where its owner finds the rest of it.
 };
 
 /// The same for all tiles of a layer.
@@ -72,8 +72,8 @@ struct BucketGrid {
 
   std::uint32_t* positions = nullptr;  // x in the low half, y in the high.
   std::uint32_t* shapes = nullptr;     // Null if all objects probe alike.
-  std::uint32_t* sources = nullptr;
-  std::uint8_t* states = nullptr;  // Lanes in use, and the flag.
+  std::uint32_t* sources = nullptr;    // Their slots.
+  std::uint8_t* states = nullptr;      // Lanes in use, and the flag.
 
   std::uint32_t used(std::uint32_t bucket) const { return states[bucket] & (kFlag - 1U); }
   bool full(std::uint32_t bucket) const { return used(bucket) == kBucketLanes; }
@@ -88,6 +88,12 @@ struct BucketGrid {
     if (shapes != nullptr) shapes[lane] = spot.shape;
     sources[lane] = spot.source;
     ++states[bucket];
+  }
+
+  bool is_within(std::size_t lane, const Spot& spot, float steps) const {
+    const float dx = static_cast<float>(positions[lane] & 0xFFFFU) - spot.x;
+    const float dy = static_cast<float>(positions[lane] >> 16) - spot.y;
+    return dx * dx + dy * dy <= steps * steps;
   }
 
   /// The states of the buckets that a query reads, OR-ed together.

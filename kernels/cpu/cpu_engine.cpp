@@ -10,13 +10,13 @@ namespace strew::cpu {
 namespace {
 
 /// Rounds only note each slot's attempt. Drawing the position again costs less than a scattered write of it would.
-PageBuffer<Placement> collect_placements(const LayerState& state) {
+PageBuffer<Placement> collect_placements(const PlacedSet& state) {
   constexpr std::size_t kChunk = 16384;
   const rules::Slots& slots = state.layer().slots;
   std::vector<std::size_t> starts(chunk_count(slots.count, kChunk) + 1);
   parallel_chunks(slots.count, kChunk, [&](std::size_t begin, std::size_t end) {
     std::uint32_t count = 0;
-    for (auto slot = static_cast<std::uint32_t>(begin); slot < end; ++slot) count += state.is_placed(slot) ? 1U : 0U;
+    for (auto slot = static_cast<std::uint32_t>(begin); slot < end; ++slot) count += state.holds(slot) ? 1U : 0U;
     starts[begin / kChunk] = count;
   });
   std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::size_t{0});
@@ -30,7 +30,7 @@ PageBuffer<Placement> collect_placements(const LayerState& state) {
       std::size_t count = 0;
       for (; slot < end && count < placed.size(); ++slot) {
         placed[count] = slot;
-        count += state.is_placed(slot) ? 1U : 0U;
+        count += state.holds(slot) ? 1U : 0U;
       }
       batch.select({placed.data(), count});
       batch.draw_each([&](std::size_t i) { return state.attempt_of(placed[i]); });
@@ -79,7 +79,7 @@ class CpuEngine final : public Engine {
 
   void commit(std::span<const Proposal> winners) override {
     if (winners.empty()) return;
-    for (const Proposal& winner : winners) state_.place(winner.candidate, winner.attempt);
+    for (const Proposal& winner : winners) state_.placed().add(winner.candidate, winner.attempt);
     binned_->close_placed_slots();
   }
 
@@ -89,7 +89,7 @@ class CpuEngine final : public Engine {
     }
     fill_.reset();
     binned_.reset();
-    outcome_.placements = collect_placements(state_);
+    outcome_.placements = collect_placements(state_.placed());
   }
 
   Outcome take_outcome() override { return std::move(outcome_); }

@@ -52,7 +52,6 @@ struct FillRounds::Source {
   }
 
   void placed(const Candidate& drawn) const {
-    rounds->state_->mark_placed(drawn.slot, attempt);
     scratch->newly_placed.push_back(rounds->masks_.locate(drawn.at - layer->slots.blocks[block].origin));
   }
 };

@@ -11,7 +11,7 @@ std::vector<rules::Candidate> LayerState::settle(std::vector<rules::Candidate> c
   const CrowdingTest test = placed_.test_for(layer().crowding);
   std::vector<rules::Candidate> winners;
   placed_.for_each_uncrowded(candidates, test, [&](const rules::Candidate& candidate) {
-    place(candidate, attempt);
+    placed_.add(candidate, attempt);
     winners.push_back(candidate);
   });
   return winners;

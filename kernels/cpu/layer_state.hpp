@@ -32,27 +32,17 @@ class PerThread {
 /// What both kinds of round work on.
 class LayerState {
  public:
-  LayerState(const rules::Layer& layer, Tiling tiling) : placed_(layer, std::move(tiling)), marks_(layer.slots.count) {}
+  LayerState(const rules::Layer& layer, Tiling tiling) : placed_(layer, std::move(tiling)) {}
 
   const rules::Layer& layer() const { return placed_.layer(); }
-  const PlacedSet& placed() const { return placed_; }
+  PlacedSet& placed() { return placed_; }
   TilePass& pass() { return passes_.local(placed_); }
-
-  bool is_placed(std::uint32_t slot) const { return marks_[slot] != 0; }
-  std::uint32_t attempt_of(std::uint32_t slot) const { return marks_[slot] - 1; }
-  void mark_placed(std::uint32_t slot, std::uint32_t attempt) { marks_[slot] = attempt + 1; }
-
-  void place(const rules::Candidate& candidate, std::uint32_t attempt) {
-    placed_.add(candidate);
-    mark_placed(candidate.slot, attempt);
-  }
 
   /// Settles, in order, the given candidates and those that the passes put off. Returns the winners.
   std::vector<rules::Candidate> settle(std::vector<rules::Candidate> candidates, std::uint32_t attempt);
 
  private:
   PlacedSet placed_;
-  PageBuffer<std::uint32_t> marks_;  // For each slot, 0 or one more than the attempt that placed it.
   PerThread<TilePass> passes_;
 };
 

@@ -10,8 +10,7 @@ PlacedSet::PlacedSet(const rules::Layer& layer, Tiling tiling)
       has_large_(layer.hash.largest_radius > layer.hash.usual_radius),
       storage_(tiling_.size(), tiling_.shape(), probe_.kind()),
       tiles_(tiling_.size()),
-      records_(std::min<std::size_t>(layer.slots.count, tiles_.size() * tiling_.shape().buckets() * kBucketLanes) +
-               tiles_.size() * kRecordRun),
+      marks_(layer.slots.count),
       spilled_(layer) {
   for (std::size_t i = 0; i < tiles_.size(); ++i) tiles_[i].grid = storage_.grid(i);
 }
@@ -21,7 +20,7 @@ bool PlacedSet::any_close_call_crowds(const Tile& tile, const rules::Candidate& 
   const rules::Footprints& footprints = layer_->footprints;
   const rules::Body body = rules::body_of(footprints, candidate);
   return std::any_of(calls.lanes.begin(), calls.lanes.begin() + calls.count, [&](std::uint32_t lane) {
-    return rules::crowds(footprints, test.exact, body, rules::body_of(footprints, records_[tile.grid.sources[lane]]));
+    return rules::crowds(footprints, test.exact, body, body_in(tile.grid.sources[lane]));
   });
 }
 
@@ -31,11 +30,15 @@ bool PlacedSet::usual_objects_crowd_large(const rules::Candidate& candidate, con
   const float extent = reach_of(candidate) * 1.0001F * tiling_.steps_per_unit() + 1;
   return tiling_.any_tile(candidate.at, reach_of(candidate), [&](std::uint32_t tile) {
     const BucketGrid& grid = tiles_[tile].grid;
-    return tiling_.shape().any_bucket(tiling_.spot_in(tile, candidate.at), extent, [&](std::uint32_t bucket) {
-      const std::uint32_t* sources = grid.sources + std::size_t{bucket} * kBucketLanes;
-      return std::any_of(sources, sources + grid.used(bucket), [&](std::uint32_t source) {
-        return rules::crowds(footprints, crowding, body, rules::body_of(footprints, records_[source]));
-      });
+    const Spot spot = tiling_.spot_in(tile, candidate.at);
+    return tiling_.shape().any_bucket(spot, extent, [&](std::uint32_t bucket) {
+      const std::size_t first = std::size_t{bucket} * kBucketLanes;
+      for (std::size_t lane = first; lane < first + grid.used(bucket); ++lane) {
+        if (grid.is_within(lane, spot, extent) &&
+            rules::crowds(footprints, crowding, body, body_in(grid.sources[lane])))
+          return true;
+      }
+      return false;
     });
   });
 }
@@ -53,18 +56,18 @@ bool PlacedSet::crowds(const rules::Candidate& candidate, const CrowdingTest& te
          crowds_after_sift(tile, spot, candidate, test, calls);
 }
 
-void PlacedSet::add(const rules::Candidate& candidate) {
+void PlacedSet::add(const rules::Candidate& candidate, std::uint32_t attempt) {
+  marks_[candidate.slot] = attempt + 1;
   if (!layer_->crowding.applies()) return;
   bool spills = false;
-  std::optional<std::uint32_t> record;
+
   for_each_tile_near(candidate, [&](std::uint32_t index) {
     Tile& tile = tiles_[index];
     if (!is_large(candidate)) {
       Spot spot = spot_in(index, candidate);
       const std::uint32_t bucket = tiling_.shape().bucket_at(spot.x, spot.y);
       if (!tile.grid.full(bucket)) {
-        if (!record) record = keep(tile, candidate);
-        spot.source = *record;
+        spot.source = candidate.slot;
         tile.grid.add(bucket, spot);
         return;
       }

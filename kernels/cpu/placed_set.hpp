@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-
 #include "kernels/body_hash.hpp"
 #include "kernels/cpu/probe.hpp"
 #include "kernels/cpu/tiling.hpp"
@@ -39,8 +37,9 @@ struct CrowdingTest {
   SiftLimits rounded;
 };
 
-/// What a layer has placed so far. Usual objects live in the tiles' grids. Large ones, and any that find their bucket
-/// full, spill into a spatial hash and flag the buckets where they matter.
+/// What a layer has placed so far. A slot and its attempt are all that is kept exactly: drawing the rest again for a
+/// close call costs less than storing it. Usual objects live in the tiles' grids. Large ones, and any that find their
+/// bucket full, spill into a spatial hash and flag the buckets where they matter.
 class PlacedSet {
  public:
   PlacedSet(const rules::Layer& layer, Tiling tiling);
@@ -49,6 +48,9 @@ class PlacedSet {
   const Tiling& tiling() const { return tiling_; }
   const Probe& probe() const { return probe_; }
   const BucketGrid& grid(std::uint32_t tile) const { return tiles_[tile].grid; }
+
+  bool holds(std::uint32_t slot) const { return marks_[slot] != 0; }
+  std::uint32_t attempt_of(std::uint32_t slot) const { return marks_[slot] - 1; }
 
   CrowdingTest test_for(const rules::Crowding& crowding) const { return {crowding, probe_.limits(crowding)}; }
 
@@ -95,13 +97,14 @@ class PlacedSet {
   }
 
   /// For a usual object off the seams whose bucket has room. Threads may do this in different tiles at once.
-  void add_inside(std::uint32_t tile, std::uint32_t bucket, Spot spot, const rules::Candidate& candidate) {
-    spot.source = keep(tiles_[tile], candidate);
+  void add_inside(std::uint32_t tile, std::uint32_t bucket, Spot spot, std::uint32_t slot, std::uint32_t attempt) {
+    marks_[slot] = attempt + 1;
+    spot.source = slot;
     tiles_[tile].grid.add(bucket, spot);
   }
 
-  /// For any object, from one thread.
-  void add(const rules::Candidate& candidate);
+  /// For any object, from one thread; or from many, in a layer with no crowding.
+  void add(const rules::Candidate& candidate, std::uint32_t attempt);
 
   /// Calls `visit(tile)` for each tile where a usual object could crowd this one.
   template <typename Visit>
@@ -124,19 +127,13 @@ class PlacedSet {
   }
 
  private:
-  /// Tiles take room for their records in runs of this many.
-  static constexpr std::uint32_t kRecordRun = 128;
-
-  struct alignas(64) Tile {
+  struct Tile {
     BucketGrid grid;
-    std::uint32_t next_record = 0;
     bool flagged = false;
   };
 
-  std::uint32_t keep(Tile& tile, const rules::Candidate& candidate) {
-    if (tile.next_record % kRecordRun == 0) tile.next_record = records_taken_.fetch_add(kRecordRun);
-    records_[tile.next_record] = candidate;
-    return tile.next_record++;
+  rules::Body body_in(std::uint32_t slot) const {
+    return rules::body_of(layer_->footprints, rules::draw(layer_->slots, slot, attempt_of(slot)));
   }
 
   float reach_of(const rules::Candidate& candidate) const {
@@ -160,8 +157,7 @@ class PlacedSet {
   bool has_large_;
   GridStorage storage_;
   std::vector<Tile> tiles_;
-  PageBuffer<rules::Candidate> records_;
-  std::atomic<std::uint32_t> records_taken_ = 0;  // It decides where a record lies, and nothing else.
+  PageBuffer<std::uint32_t> marks_;  // For each slot, 0 or one more than the attempt that placed it.
   BodyHash spilled_;
 };
 

@@ -7,6 +7,8 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::cpu::HWY_NAMESPACE {
+namespace {
+
 namespace hn = hwy::HWY_NAMESPACE;
 
 #if HWY_TARGET == HWY_SCALAR
@@ -70,6 +72,7 @@ void run_philox(RandomBatch& batch, std::uint64_t key, std::uint32_t stream, std
 
 #endif
 
+}  // namespace
 }  // namespace strew::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -11,7 +11,11 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::cpu::HWY_NAMESPACE {
+namespace {
+
 namespace hn = hwy::HWY_NAMESPACE;
+
+// NOLINTBEGIN(misc-const-correctness): it does not see assignments under `if constexpr`.
 
 using FloatTag = hn::CappedTag<float, std::size_t{2} * kBucketLanes>;
 using WordTag = hn::RebindToUnsigned<FloatTag>;
@@ -191,6 +195,8 @@ std::size_t thin(const GridShape& grid_shape, const BucketGrid& grid, const Sift
   return count;
 }
 
+// NOLINTEND(misc-const-correctness)
+
 template <ProbeKind kKind>
 Sifter sifter_for_window(std::uint32_t window) {
   return window == 2 ? Sifter{&sift<kKind, 2>, &thin<kKind, 2>} : Sifter{&sift<kKind, 0>, &thin<kKind, 0>};
@@ -204,6 +210,7 @@ Sifter sifter_for(ProbeKind kind, std::uint32_t window) {
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 
+}  // namespace
 }  // namespace strew::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

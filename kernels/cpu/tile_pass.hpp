@@ -27,7 +27,7 @@ class TilePass {
   }
 
   /// `spots` are the tile's usual candidates and `large` the large ones that reach it, both in order. `source` has
-  ///  `candidate(spot)` and `passes_screen(spot, candidate)`, and hears `placed(candidate)`.
+  /// `attempt`, `candidate(spot)` and `passes_screen(spot, candidate)`, and hears `placed(candidate)`.
   template <typename Source>
   void run(std::uint32_t tile, std::span<const Spot> spots, std::span<const rules::Candidate> large,
            const CrowdingTest& test, Source source) {
@@ -54,7 +54,7 @@ class TilePass {
         if (tiling.on_seam(spot) || grid.full(bucket) || near_pending(spot, test)) {
           put_off(bucket, spot, candidate);
         } else {
-          placed_->add_inside(tile, bucket, spot, candidate);
+          placed_->add_inside(tile, bucket, spot, candidate.slot, source.attempt);
           source.placed(candidate);
         }
       }

@@ -53,7 +53,7 @@ STREW_HOST_DEVICE float personal_radius(const Layer& layer, const Object& object
 
 /// No object of the layer has a smaller inner radius.
 STREW_HOST_DEVICE float least_inner_radius(const Layer& layer) {
-  float least = static_cast<float>(kLargestCoordinate);
+  auto least = static_cast<float>(kLargestCoordinate);
   for (const Share& share : layer.slots.shares) {
     const float inner = layer.footprints.list[share.footprint].inner;
     least = smaller(least, inner * (inner < 0 ? layer.slots.most_scale : layer.slots.least_scale));

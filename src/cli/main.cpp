@@ -53,7 +53,7 @@ CLI::App* add_verify(CLI::App& app, Arguments& arguments) {
 }
 
 Options options_from(const Arguments& arguments) {
-  const std::vector<std::string> names{"auto", "cuda", "cpu", "reference"};  // In the order of Backend.
+  const std::vector<std::string> names(kBackendNames.begin(), kBackendNames.end());
   const auto backend = std::ranges::find(names, arguments.backend);
   if (backend == names.end()) throw InputError({}, files::describe_unknown("back end", arguments.backend, names));
   Options options{.backend = static_cast<Backend>(backend - names.begin()), .threads = arguments.threads};

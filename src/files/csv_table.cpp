@@ -40,7 +40,10 @@ std::size_t CsvTable::column(std::string_view name) const {
 std::string CsvTable::read_quoted() {
   std::string field;
   for (++at_; at_ < bytes_.size(); ++at_) {
-    if (bytes_[at_] == '"' && bytes_[++at_] != '"') return field;
+    if (bytes_[at_] == '"') {
+      ++at_;
+      if (bytes_[at_] != '"') return field;
+    }
     line_ += bytes_[at_] == '\n' ? 1 : 0;
     field += bytes_[at_];
   }

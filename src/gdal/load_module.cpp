@@ -23,9 +23,8 @@ const VectorReader& load() {
   void* module = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   void* entry = module == nullptr ? nullptr : dlsym(module, "strew_gdal_reader");
   if (entry == nullptr) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps this message per thread.
-    throw std::runtime_error(std::string("this scene needs GDAL, and strew's module for it did not load: ") +
-                             dlerror());
+    const std::string why = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps it per thread.
+    throw std::runtime_error("this scene needs GDAL, and strew's module for it did not load: " + why);
   }
   return *reinterpret_cast<decltype(&strew_gdal_reader)>(entry)();
 }

@@ -19,6 +19,21 @@ constexpr Pen kText{17, Colour::of(0x1D2530)};
 constexpr Pen kAside{15, Colour::of(0x667080)};
 constexpr Pen kAlarm{15, Colour::of(0xB3261E)};
 
+struct ObstacleStyle {
+  const char* label;
+  Colour colour;
+};
+
+constexpr std::array<ObstacleStyle, 3> kObstacleStyles{{{"obstacle", Colour::of(0x6F7680)},
+                                                        {"obstacle, not solid", Colour::of(0xC5CAD1)},
+                                                        {"water", Colour::of(0xA9CDEB)}}};
+
+std::size_t style_of(const model::Obstacle& obstacle) {
+  const auto is_water = [](const std::string& name) { return files::lower_case(name).starts_with("water"); };
+  if (is_water(obstacle.name) || std::ranges::any_of(obstacle.tags, is_water)) return 2;
+  return obstacle.solid ? 0 : 1;
+}
+
 /// Writes the legend from the top down, and stops at the picture's foot.
 class Lines {
  public:
@@ -47,6 +62,8 @@ class Lines {
 };
 
 }  // namespace
+
+Colour colour_of(const model::Obstacle& obstacle) { return kObstacleStyles.at(style_of(obstacle)).colour; }
 
 Palette::Palette(const model::Scene& scene) : scene_(&scene) {
   std::size_t series = 0;
@@ -84,10 +101,11 @@ void draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene,
   lines.skip();
   lines.add("zone", kAside, kZone);
   if (!std::ranges::all_of(scene.layers, &model::Region::empty, &model::Layer::exclude))
-    lines.add("excluded", kAside, kExcluded);
-  if (std::ranges::any_of(scene.obstacles, &model::Obstacle::solid)) lines.add("obstacle", kAside, kObstacle);
-  if (!std::ranges::all_of(scene.obstacles, &model::Obstacle::solid))
-    lines.add("obstacle, not solid", kAside, kSoftObstacle);
+    lines.add("excluded for a layer", kAside, kExcluded);
+  for (std::size_t i = 0; i < kObstacleStyles.size(); ++i) {
+    if (std::ranges::count(scene.obstacles, i, style_of) > 0)
+      lines.add(kObstacleStyles.at(i).label, kAside, kObstacleStyles.at(i).colour);
+  }
   lines.skip();
   if (shaded) lines.add("Small objects are shaded by density.", kAside);
 }

@@ -11,8 +11,9 @@ constexpr Colour kGround = Colour::of(0xEEF0F2);
 constexpr Colour kZone = Colour::of(0xFDFAEF);
 constexpr Colour kZoneEdge = Colour::of(0xB9AE8A);
 constexpr Colour kExcluded = Colour::of(0xF3CFC9);
-constexpr Colour kObstacle = Colour::of(0x6F7680);
-constexpr Colour kSoftObstacle = Colour::of(0xC5CAD1);
+
+/// Water shows as water, by its name or a tag.
+Colour colour_of(const model::Obstacle& obstacle);
 
 /// A colour for each asset of each layer, or for each layer where that would make too many.
 class Palette {

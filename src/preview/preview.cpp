@@ -91,7 +91,7 @@ void Preview::draw_ground(Canvas& canvas) const {
   }
   for (const bool solid : {false, true}) {
     for (const model::Obstacle& obstacle : scene_->obstacles) {
-      if (obstacle.solid == solid) draw_region(canvas, obstacle.region, solid ? kObstacle : kSoftObstacle);
+      if (obstacle.solid == solid) draw_region(canvas, obstacle.region, colour_of(obstacle));
     }
   }
 }

@@ -64,7 +64,7 @@ RawShapes read_csv_points(const Value& file) {
 /// Drops repeated points, the closing one included, and rings with none.
 void tidy(model::Polygon& polygon) {
   for (model::Ring& ring : polygon) {
-    ring.erase(std::unique(ring.begin(), ring.end()), ring.end());
+    ring.erase(std::ranges::unique(ring).begin(), ring.end());
     if (ring.size() > 1 && ring.front() == ring.back()) ring.pop_back();
   }
   std::erase_if(polygon, [](const model::Ring& ring) { return ring.empty(); });
