@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <numbers>
 
 #include "host/compile/sizing.hpp"
 #include "host/rows.hpp"
@@ -25,50 +26,114 @@ const std::map<std::string_view, std::string_view>& ground_takers() {
   return takers;
 }
 
-std::string advise_on_ground(std::string_view reason, double legal_share) {
-  if (reason == "zone") {
-    return "zone too small: the footprint and `margin` seldom or never fit inside it; widen it, or use `contain: "
-           "pivot`";
-  }
-  const std::string_view taker = ground_takers().at(reason);
-  if (legal_share == 0) return fmt::format("exclusions leave nothing: no legal ground was found; ease {}", taker);
-  return fmt::format("exclusions leave little: about {:.2g}% of the zone is legal; ease {}, or raise `attempts`",
-                     100 * legal_share, taker);
-}
+class Adviser {
+ public:
+  Adviser(const model::Scene& scene, const model::Layer& layer, const compile::LayerPlan& plan,
+          const LayerSummary& summary)
+      : scene_(&scene),
+        layer_(&layer),
+        plan_(&plan),
+        summary_(&summary),
+        survey_(compile::survey_ground(plan.rules, kTrials)) {}
 
-/// The ground that the layer's requested objects, or its placed ones, claim.
-double claimed_ground(const model::Scene& scene, const model::Layer& layer, const rules::Crowding& crowding,
-                      const LayerSummary& summary, bool placed) {
-  if (layer.assets.empty()) {
-    return static_cast<double>(placed ? summary.placed : summary.requested) *
-           compile::claimed_area(layer, crowding, {});
-  }
-  double claimed = 0;
-  for (std::size_t i = 0; i < layer.assets.size(); ++i) {
-    claimed += static_cast<double>(placed ? summary.assets[i].placed : summary.assets[i].requested) *
-               compile::claimed_area(layer, crowding, scene.assets[layer.assets[i].asset]);
-  }
-  return claimed;
-}
+  std::string advice() const {
+    if (summary_->refused == 0) {
+      if (survey_.legal_share == 0) return on_ground(name_of(survey_.commonest));
+      return "zone too small: no draw from the cells about it landed on legal ground; use a `count`, which draws from "
+             "the zone itself";
+    }
+    const std::string& reason = summary_->reasons.front().reason;
+    const bool crowded =
+        reason == "spacing" || (reason == "collision" && plan_->rules.collides && summary_->placed > 0);
+    if (!crowded) return on_ground(reason);
 
-std::string advise_on_crowd(double requested_cover, double placed_cover, const LayerSummary& summary) {
-  if (requested_cover > kOrderlyCover) {
-    return fmt::format(
-        "zone too small: the request needs about {:.2g} times the legal ground in any arrangement; "
-        "enlarge the zone, or lower the request, the spacing or the size",
-        requested_cover / kOrderlyCover);
+    const double whole = claimable_ground();
+    const double legal = whole * std::max(survey_.unexcluded_share, 1.0 / kTrials);
+    const double asked = claimed_ground(&AssetCount::requested, summary_->requested);
+    const bool whole_zone_would_do = asked / whole < kOrderlyCover && survey_.unexcluded_share < 0.5;
+    if (whole_zone_would_do && asked / legal > kSaturatingCover) return on_ground(name_of(survey_.commonest));
+    return on_crowd(asked / legal, claimed_ground(&AssetCount::placed, summary_->placed) / legal, reason);
   }
-  if (placed_cover > kSaturatingCover) {
-    return fmt::format(
-        "random packing saturated with room left: it stops near 55% cover, this layer reached {:.0f}% and "
-        "asks for {:.0f}%; ask for about {}, or give more `attempts` or some `relax`",
-        100 * placed_cover, 100 * requested_cover, summary.placed);
+
+ private:
+  std::string on_ground(std::string_view reason) const {
+    if (reason == "zone") {
+      return "zone too small: the footprint and `margin` seldom or never fit inside it; widen it, or use `contain: "
+             "pivot`";
+    }
+    const std::string_view taker = ground_takers().at(reason);
+    if (survey_.legal_share == 0 && summary_->placed == 0)
+      return fmt::format("exclusions leave nothing: no legal ground was found; ease {}", taker);
+    const std::string share =
+        survey_.legal_share < 0.001 ? "under 0.1" : fmt::format("about {:.1f}", 100 * survey_.legal_share);
+    return fmt::format("exclusions leave little: {}% of the zone is legal; ease {}, or raise `attempts`", share, taker);
   }
-  return fmt::format(
-      "attempts ran out in tight spots, at {:.0f}% cover; raise `attempts`, or place large assets in an "
-      "earlier layer",
-      100 * placed_cover);
-}
+
+  std::string on_crowd(double asked_cover, double placed_cover, std::string_view reason) const {
+    constexpr std::string_view kShrink = "enlarge the zone, or lower the request, the spacing or the size";
+    if (asked_cover > kOrderlyCover) {
+      return fmt::format("zone too small: the request claims {:.1f} times the legal ground; {}", asked_cover, kShrink);
+    }
+    // A handful of objects have no packing to speak of: it is the zone's shape that stops them.
+    if (summary_->placed < 8 && asked_cover > kSaturatingCover)
+      return fmt::format("zone too small: only {} found room; {}", summary_->placed, kShrink);
+    if (placed_cover > kSaturatingCover) {
+      return fmt::format(
+          "random packing saturated with room left: it stops near 55% cover, this layer reached {:.0f}% and "
+          "asks for {:.0f}%; ask for about {}, or give more `attempts`{}",
+          100 * placed_cover, 100 * asked_cover, summary_->placed, reason == "spacing" ? " or `relax`" : "");
+    }
+    return fmt::format("attempts ran out in tight spots, at {:.0f}% cover; {}", 100 * placed_cover,
+                       remedy_for_tight_spots());
+  }
+
+  std::string remedy_for_tight_spots() const {
+    const auto starved = std::ranges::max_element(summary_->assets, {}, [](const AssetCount& asset) {
+      return static_cast<double>(asset.requested - asset.placed) / static_cast<double>(asset.requested + 1);
+    });
+    if (summary_->assets.size() > 1 && starved->requested - starved->placed == summary_->refused) {
+      return fmt::format("only '{}' was refused, so place it in an earlier layer", starved->name);
+    }
+    return layer_->areas.size() > 1
+               ? "raise `attempts`, or see whether one of the listed zones is too small for its count"
+               : "raise `attempts`";
+  }
+
+  /// The zones, and the band about them that objects at the edge may claim: most of the ground, in a thin zone.
+  double claimable_ground() const {
+    const rules::Layer& compiled = plan_->rules;
+    const float inside = layer_->contain_pivot ? 0 : compile::usual_outer_radius(compiled);
+    const float spacing_beyond = std::max(compiled.crowding.pivot_gap / 2 - inside, compiled.crowding.edge_gap / 2);
+    const auto band = static_cast<double>(layer_->contain_pivot ? compiled.hash.usual_radius : spacing_beyond);
+    double ground = plan_->zone_area;
+    for (const std::size_t area : layer_->areas) {
+      for (const model::Polygon& polygon : scene_->areas[area].outline.polygons) {
+        ground += std::numbers::pi * band * band;
+        model::for_each_side(polygon, [&](model::Point a, model::Point b) {
+          ground += band * std::sqrt((b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y));
+        });
+      }
+    }
+    return ground;
+  }
+
+  double claimed_ground(std::uint64_t AssetCount::* count, std::uint64_t total) const {
+    const rules::Crowding& crowding = plan_->rules.crowding;
+    if (layer_->assets.empty()) return static_cast<double>(total) * compile::claimed_area(*layer_, crowding, {});
+    double claimed = 0;
+    for (std::size_t i = 0; i < layer_->assets.size(); ++i) {
+      claimed += static_cast<double>(summary_->assets[i].*count) *
+                 compile::claimed_area(*layer_, crowding, scene_->assets[layer_->assets[i].asset]);
+    }
+    return claimed;
+  }
+
+  const model::Scene* scene_;
+  const model::Layer* layer_;
+  const compile::LayerPlan* plan_;
+  const LayerSummary* summary_;
+  compile::GroundSurvey survey_;
+};
 
 }  // namespace
 
@@ -78,21 +143,9 @@ std::string advise(const model::Scene& scene, const model::Layer& layer, const c
                                  ? summary.requested == 0
                                  : layer.request == model::Request::kDensity && layer.density == 0;
   if (asks_for_none || (summary.refused == 0 && summary.placed > 0)) return {};
-  if (plan.zone_area == 0) return "zone too small: it has no area; give lines a `width` and points a `radius`";
-
-  const compile::GroundSurvey survey = compile::survey_ground(plan.rules, kTrials);
-  if (summary.refused == 0) {
-    return survey.legal_share > 0 ? "zone too small: its legal ground is less than one object's share"
-                                  : advise_on_ground(name_of(survey.furthest), 0);
-  }
-  const std::string& reason = std::ranges::max_element(summary.reasons, {}, &ReasonCount::count)->reason;
-  const bool crowded = reason == "spacing" || (reason == "collision" && plan.rules.collides && summary.placed > 0);
-  if (!crowded) return advise_on_ground(reason, survey.legal_share);
-
-  // Footprints may reach past the legal pivots up to the zone's edge, so that edge takes no ground from them.
-  const double ground = plan.zone_area * std::max(survey.unexcluded_share, 1.0 / kTrials);
-  return advise_on_crowd(claimed_ground(scene, layer, plan.rules.crowding, summary, false) / ground,
-                         claimed_ground(scene, layer, plan.rules.crowding, summary, true) / ground, summary);
+  if (plan.zone_area == 0)
+    return "zone too small: it has no area; it is empty, or its lines need a `width` and its points a `radius`";
+  return Adviser(scene, layer, plan, summary).advice();
 }
 
 }  // namespace strew

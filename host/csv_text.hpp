@@ -15,7 +15,9 @@ constexpr bool starts_like_formula(std::string_view text) {
 inline std::string csv_field(std::string_view text) {
   std::string field = starts_like_formula(text) ? "'" : "";
   for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
-  return field.find_first_of(",;\"\r\n\t") == std::string::npos ? field : '"' + field + '"';
+  const bool plain =
+      field.find_first_of(",;\"\r\n\t") == std::string::npos && !text.starts_with(' ') && !text.ends_with(' ');
+  return plain ? field : '"' + field + '"';
 }
 
 /// Undoes the apostrophe of `csv_field`.

@@ -72,6 +72,11 @@ struct Bounds {
     add(capsule.from, capsule.radius);
     add(capsule.to, capsule.radius);
   }
+
+  void add(const Region& region) {
+    for (const Polygon& polygon : region.polygons) add(polygon[0]);
+    for (const Capsule& capsule : region.capsules) add(capsule);
+  }
 };
 
 /// Calls `visit(from, to)` for each side.

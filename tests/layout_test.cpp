@@ -154,6 +154,34 @@ TEST(Advice, TellsSaturationFromAZoneThatIsTooSmall) {
   EXPECT_THAT(advice_for(900), HasSubstr("zone too small"));
 }
 
+TEST(Advice, NamesWhatTookTheRoom) {
+  for (const auto& [layers, advice] : std::initializer_list<std::pair<std::string, const char*>>{
+           {"{name: a, zone: {rect: [0, 0, 100, 0.1]}, count: 90, spacing: 1}", "saturated with room left"},
+           {"{name: a, zone: all, assets: disc, fill: true}, {name: b, zone: all, assets: disc, count: 200}",
+            "ease earlier layers"},
+           {"{name: a, zone: all, assets: {grit: 1000, slab: 4}, count: 1004}", "only 'slab' was refused"},
+           {"{name: a, zone: [all, {rect: [40, 0, 42, 2]}], per_zone: true, assets: disc, count: 20}",
+            "one of the listed zones"},
+           {"{name: a, zone: {rect: [3, 3, 3.1, 3.1]}, fill: true, spacing: 50}", "use a `count`"},
+       }) {
+    const Result result = place_on_cpu(
+        "assets: {disc: {radius: 0.5}, grit: {radius: 0.05}, slab: {radius: 4}}\n"
+        "zones: {all: {rect: [0, 0, 30, 30]}}\nlayers: [" +
+        layers + "]");
+    EXPECT_THAT(result.summary.layers.back().advice, HasSubstr(advice));
+  }
+}
+
+TEST(Layers, EachOfManyKeepsClearOfAllBeforeIt) {
+  std::string yaml = "assets: {disc: {radius: 0.5}}\nlayers:\n";
+  for (int i = 0; i < 40; ++i)
+    yaml +=
+        fmt::format("- {{name: l{}, zone: {{rect: [0, 0, 50, 50]}}, assets: disc, count: {}}}\n", i, 1 + i * 7 % 40);
+  const Result result = place_on_cpu(yaml);
+  EXPECT_EQ(result.rows.size(), 820U);
+  EXPECT_GT(closest_pair_by_brute_force(result.rows), 1);
+}
+
 TEST(Rows, StandOnTheGroundWithAScaleAndYawInRange) {
   const Result result = place_on_cpu(R"(
 assets: {a: {radius: 0.1, z: [-0.3, 0.7]}}

@@ -17,6 +17,9 @@ class Arena {
     return {kept->data(), static_cast<std::uint32_t>(kept->size())};
   }
 
+  /// Keeps the other's arrays alive too.
+  void share(const Arena& other) { arrays_.insert(arrays_.end(), other.arrays_.begin(), other.arrays_.end()); }
+
  private:
   std::vector<std::shared_ptr<const void>> arrays_;
 };

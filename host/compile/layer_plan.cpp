@@ -44,7 +44,7 @@ Planner::Planner(const model::Scene& scene, std::uint64_t seed, bool with_hints)
       seed_(seed),
       with_hints_(with_hints),
       footprints_(compile_footprints(arena_, scene.assets)),
-      placed_(scene.layers.size()) {
+      named_(scene.layers.size()) {
   RegionBuilder solid;
   for (const model::Obstacle& obstacle : scene.obstacles) {
     if (obstacle.solid) solid.add(obstacle.region, obstacle.pad);
@@ -64,16 +64,21 @@ std::vector<rules::Proximity> Planner::proximities_of(std::size_t index, Arena& 
       const bool to_layer = relation.target == model::Target::kLayer;
       list.push_back({reason, relation.by.measure == model::Measure::kCenter, static_cast<float>(relation.by.distance),
                       to_layer ? rules::Region() : RegionBuilder().add(scene_->region_of(relation)).build(arena),
-                      to_layer ? placed_[relation.index] : rules::Tree<rules::Body>()});
+                      to_layer ? named_[relation.index].tree : rules::Tree<rules::Body>()});
     }
   };
   list.push_back({Reason::kExcluded, false, 0, RegionBuilder().add(layer.exclude).build(arena), {}});
   list.push_back({Reason::kObstacle, false, 0, solid_obstacles_, {}});
   add_relations(Reason::kWithin, layer.within);
   add_relations(Reason::kKeepAway, layer.keep_away);
-  for (std::size_t i = 0; i < index; ++i) {
-    if (stands_in_the_way(scene_->layers[i], layer)) list.push_back({Reason::kCollision, false, 0, {}, placed_[i]});
-  }
+  const auto collide_with = [&](const std::vector<Bodies>& solids) {
+    for (const Bodies& bodies : solids) {
+      arena.share(bodies.arena);  // The plan outlives the merging of these trees.
+      list.push_back({Reason::kCollision, false, 0, {}, bodies.tree});
+    }
+  };
+  if (layer.collides) collide_with(solid_footprints_);
+  if (layer.collides && scene_->has_footprints(layer)) collide_with(solid_points_);
   std::erase_if(list, [](const rules::Proximity& rule) {
     return rule.reason != Reason::kWithin && rule.region.strokes.items.empty() && rule.bodies.items.empty();
   });
@@ -115,21 +120,43 @@ LayerPlan Planner::plan(std::size_t index) const {
   return plan;
 }
 
-void Planner::record(std::size_t index, const LayerPlan& plan, std::span<const Placement> placements) {
-  const bool needed = std::ranges::any_of(std::span(scene_->layers).subspan(index + 1), [&](const model::Layer& later) {
-    return stands_in_the_way(scene_->layers[index], later) || refers_to_layer(later.keep_away, index) ||
-           refers_to_layer(later.within, index);
+Planner::Bodies Planner::index_bodies(const std::vector<rules::Body>& bodies) const {
+  Bodies indexed;
+  indexed.tree = build_tree(indexed.arena, bodies, [&](const rules::Body& body) {
+    return rules::box_about(body.at, rules::ticks_beyond(rules::outer_radius(footprints_, body)));
   });
-  if (!needed) return;
+  return indexed;
+}
+
+/// Merges trees of like size, so that neither a query nor the rebuilding grows with the number of layers (Bentley and
+/// Saxe, 1980).
+void Planner::add_to_solids(Bodies bodies, std::vector<Bodies>& solids) const {
+  for (; !solids.empty() && solids.back().tree.items.size / 2 <= bodies.tree.items.size; solids.pop_back()) {
+    std::vector<rules::Body> both(bodies.tree.items.begin(), bodies.tree.items.end());
+    both.insert(both.end(), solids.back().tree.items.begin(), solids.back().tree.items.end());
+    bodies = index_bodies(both);
+  }
+  solids.push_back(std::move(bodies));
+}
+
+void Planner::record(std::size_t index, const LayerPlan& plan, std::span<const Placement> placements) {
+  const model::Layer& layer = scene_->layers[index];
+  const std::span<const model::Layer> later = std::span(scene_->layers).subspan(index + 1);
+  const bool solid =
+      std::ranges::any_of(later, [&](const model::Layer& other) { return stands_in_the_way(layer, other); });
+  const bool named = std::ranges::any_of(later, [&](const model::Layer& other) {
+    return refers_to_layer(other.keep_away, index) || refers_to_layer(other.within, index);
+  });
+  if (!solid && !named) return;
   std::vector<rules::Body> bodies(placements.size());
   parallel_chunks(placements.size(), 8192, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       bodies[i] = rules::body_of(footprints_, rules::draw(plan.rules.slots, placements[i].slot, placements[i].attempt));
     }
   });
-  placed_[index] = build_tree(arena_, bodies, [&](const rules::Body& body) {
-    return rules::box_about(body.at, rules::ticks_beyond(rules::outer_radius(footprints_, body)));
-  });
+  const Bodies indexed = index_bodies(bodies);
+  if (named) named_[index] = indexed;
+  if (solid) add_to_solids(indexed, scene_->has_footprints(layer) ? solid_footprints_ : solid_points_);
 }
 
 }  // namespace strew::compile

@@ -27,6 +27,13 @@ class Planner {
   void record(std::size_t index, const LayerPlan& plan, std::span<const Placement> placements);
 
  private:
+  struct Bodies {
+    Arena arena;
+    rules::Tree<rules::Body> tree;
+  };
+
+  Bodies index_bodies(const std::vector<rules::Body>& bodies) const;
+  void add_to_solids(Bodies bodies, std::vector<Bodies>& solids) const;
   bool stands_in_the_way(const model::Layer& earlier, const model::Layer& later) const;
   std::vector<rules::Proximity> proximities_of(std::size_t index, Arena& arena) const;
 
@@ -36,7 +43,9 @@ class Planner {
   Arena arena_;
   rules::Footprints footprints_;
   rules::Region solid_obstacles_;
-  std::vector<rules::Tree<rules::Body>> placed_;
+  std::vector<Bodies> named_;             // By layer: those that `keep_away` or `within` name.
+  std::vector<Bodies> solid_footprints_;  // What later layers collide with, in a few trees of falling size.
+  std::vector<Bodies> solid_points_;
 };
 
 }  // namespace strew::compile

@@ -1,5 +1,6 @@
 #include "host/compile/sizing.hpp"
 
+#include <array>
 #include <numbers>
 
 #include "host/compile/footprints.hpp"
@@ -61,6 +62,7 @@ GroundSurvey survey_ground(const rules::Layer& layer, std::uint32_t trials) {
   if (slots.count == 0) return survey;
   double legal = 0;
   double in_zone = 0;
+  std::array<std::uint32_t, rules::kReasonCount> broken{};
   for (std::uint32_t trial = 0; trial < trials; ++trial) {
     const rules::Words words = rules::random_words(slots.key, rules::Stream::kSurvey, trial, 0);
     const rules::Slot slot =
@@ -70,8 +72,9 @@ GroundSurvey survey_ground(const rules::Layer& layer, std::uint32_t trials) {
     const rules::Reason reason = rules::screen_reason(layer, candidate, 0);
     legal += reason == rules::Reason::kNone ? 1 : 0;
     in_zone += reason != rules::Reason::kZone ? 1 : 0;
-    survey.furthest = std::max(survey.furthest, reason);
+    if (reason > rules::Reason::kZone) ++broken.at(static_cast<std::size_t>(reason));
   }
+  if (legal < in_zone) survey.commonest = static_cast<rules::Reason>(std::ranges::max_element(broken) - broken.begin());
   survey.legal_share = legal / trials;
   survey.unexcluded_share = legal / std::max(in_zone, 1.0);
   return survey;
@@ -79,7 +82,9 @@ GroundSurvey survey_ground(const rules::Layer& layer, std::uint32_t trials) {
 
 double claimed_area(const model::Layer& layer, const rules::Crowding& crowding, const model::Asset& asset) {
   const auto pivot_gap = static_cast<double>(crowding.pivot_gap);
-  const double scale = (layer.scale.least + layer.scale.most) / 2;
+  // A fill ends up mostly with its smallest.
+  const double scale =
+      layer.request == model::Request::kFill ? layer.scale.least : (layer.scale.least + layer.scale.most) / 2;
   return std::max(std::numbers::pi / 4 * pivot_gap * pivot_gap,
                   crowding.footprints ? grown_area(asset, scale, static_cast<double>(crowding.edge_gap) / 2) : 0);
 }

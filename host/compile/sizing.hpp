@@ -7,9 +7,9 @@
 namespace strew::compile {
 
 struct GroundSurvey {
-  double legal_share = 0;                         // Of the trials, those that pass the screen.
-  double unexcluded_share = 0;                    // The same, of the trials that fit the zone.
-  rules::Reason furthest = rules::Reason::kZone;  // The furthest rule that one broke.
+  double legal_share = 0;                          // Of the trials, those that pass the screen.
+  double unexcluded_share = 0;                     // The same, of the trials that fit the zone.
+  rules::Reason commonest = rules::Reason::kZone;  // The rule past the zone that most broke, if any did.
 };
 
 /// Screens so many of the layer's objects, drawn evenly over its zones.

@@ -106,8 +106,7 @@ class Checker {
              [&] { return fmt::format("has yaw {:g}, outside its layer's range", yaw_of(row)); });
     }
     const double bottom = row.asset < 0 ? 0 : scene_->assets[static_cast<std::size_t>(row.asset)].z.least * scale;
-    if ((reading_.has_z && std::abs(row.z + bottom) > tolerance_ + 1e-6 * std::abs(bottom)) || row.clearance != 0 ||
-        row.surface != 0) {
+    if (std::abs(row.z + bottom) > tolerance_ + 1e-6 * std::abs(bottom) || row.clearance != 0 || row.surface != 0) {
       report(findings, "grounding", row, [] { return "does not stand on the ground"; });
     }
     const bool attempt_fits = reading_.foreign || (row.attempt < (layer.relax > 0 ? 2 : 1) * layer.attempts &&

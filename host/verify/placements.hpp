@@ -10,7 +10,7 @@ namespace strew::verify {
 /// How rows are to be read. The defaults suit strew's own.
 struct Reading {
   bool foreign = false;  // Another tool's rows: ids are line numbers, and distances may be undercut by a micrometre.
-  bool has_z = true;
+
   bool has_yaw = true;
   bool has_scale = true;
 };

@@ -24,11 +24,12 @@ bool PlacedSet::any_close_call_crowds(const Tile& tile, const rules::Candidate& 
   });
 }
 
-bool PlacedSet::usual_objects_crowd_large(const rules::Candidate& candidate, const rules::Crowding& crowding) const {
+bool PlacedSet::usual_objects_crowd_large(const rules::Candidate& candidate, const rules::Crowding& crowding,
+                                          float reach) const {
   const rules::Footprints& footprints = layer_->footprints;
   const rules::Body body = rules::body_of(footprints, candidate);
-  const float extent = reach_of(candidate) * 1.0001F * tiling_.steps_per_unit() + 1;
-  return tiling_.any_tile(candidate.at, reach_of(candidate), [&](std::uint32_t tile) {
+  const float extent = reach * 1.0001F * tiling_.steps_per_unit() + 1;
+  return tiling_.any_tile(candidate.at, reach, [&](std::uint32_t tile) {
     const BucketGrid& grid = tiles_[tile].grid;
     const Spot spot = tiling_.spot_in(tile, candidate.at);
     return tiling_.shape().any_bucket(spot, extent, [&](std::uint32_t bucket) {
@@ -48,7 +49,11 @@ bool PlacedSet::crowds(const rules::Candidate& candidate, const CrowdingTest& te
   const std::uint32_t tile = tiling_.tile_at(candidate.at);
   if (tile == Tiling::kNoTile) return true;
   if (is_large(candidate)) {
-    return spilled_.crowds(candidate, test.exact) || usual_objects_crowd_large(candidate, test.exact);
+    // In a crowd, something close by nearly always settles it, and spares the search of all that it covers.
+    const float close_by = 4 * layer_->hash.usual_radius;
+    return (reach_of(candidate) > 2 * close_by && usual_objects_crowd_large(candidate, test.exact, close_by)) ||
+           spilled_.crowds(candidate, test.exact) ||
+           usual_objects_crowd_large(candidate, test.exact, reach_of(candidate));
   }
   const Spot spot = spot_in(tile, candidate);
   CloseCalls calls;

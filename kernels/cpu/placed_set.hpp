@@ -148,7 +148,7 @@ class PlacedSet {
 
   bool any_close_call_crowds(const Tile& tile, const rules::Candidate& candidate, const CrowdingTest& test,
                              const CloseCalls& calls) const;
-  bool usual_objects_crowd_large(const rules::Candidate& candidate, const rules::Crowding& crowding) const;
+  bool usual_objects_crowd_large(const rules::Candidate& candidate, const rules::Crowding& crowding, float reach) const;
 
   const rules::Layer* layer_;
   Tiling tiling_;

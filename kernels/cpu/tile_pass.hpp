@@ -48,7 +48,7 @@ class TilePass {
         if (placed_->crowds_after_sift(tile, spot, candidate, test, calls_) || !source.passes_screen(spot, candidate))
           continue;
         for (; !large.empty() && rules::order_of(large[0]) < rules::order_of(candidate); large = large.subspan(1)) {
-          placed_->for_each_bucket_under(tile, large[0], [&](std::uint32_t bucket) { flag_pending(bucket); });
+          shade(tile, large[0]);
         }
         const std::uint32_t bucket = tiling.shape().bucket_at(spot.x, spot.y);
         if (tiling.on_seam(spot) || grid.full(bucket) || near_pending(spot, test)) {
@@ -69,7 +69,19 @@ class TilePass {
   /// Spots thinned at a time. What those of one batch do to each other is left to sifting.
   static constexpr std::size_t kBatch = 64;
 
+  /// Once large candidates could have covered the tile several times over, it is cheaper to put off all that follow.
+  bool all_shaded() const { return buckets_shaded_ > 4 * placed_->tiling().shape().buckets(); }
+
+  void shade(std::uint32_t tile, const rules::Candidate& large) {
+    if (all_shaded()) return;
+    placed_->for_each_bucket_under(tile, large, [&](std::uint32_t bucket) {
+      flag_pending(bucket);
+      ++buckets_shaded_;
+    });
+  }
+
   bool near_pending(const Spot& spot, const CrowdingTest& test) {
+    if (all_shaded()) return true;
     const std::uint32_t state = pending_.window_state(placed_->tiling().shape(), spot);
     if (state == 0) return false;
     return (state & BucketGrid::kFlag) != 0 || placed_->sift(pending_, test, {&spot, 1}, 0, calls_) != 0 ||
@@ -97,12 +109,14 @@ class TilePass {
       pending_.states[bucket] = 0;
     }
     touched_.clear();
+    buckets_shaded_ = 0;
   }
 
   PlacedSet* placed_;
   GridStorage storage_;
   BucketGrid pending_;  // What this pass has put off.
   std::vector<std::uint32_t> touched_;
+  std::size_t buckets_shaded_ = 0;
   std::vector<rules::Candidate> put_off_;
   std::vector<Spot> sorted_;
   std::array<Spot, kBatch> thinned_;

@@ -38,7 +38,10 @@ struct HashTable {
   template <typename Test>
   STREW_HOST_DEVICE bool any_bucket(Position at, float personal_radius, Test test) const {
     float held = levels.usual_radius;
-    for (int shift = levels.shift;; shift += 2) {
+    int shift = levels.shift;
+    for (; held < levels.largest_radius; shift += 2) held *= 4;
+    // Coarse levels first: they have fewer cells to read, and their objects are likelier to end the search.
+    for (; shift >= levels.shift; shift -= 2) {
       const Box box = box_about(at, ticks_beyond(personal_radius + smaller(held, levels.largest_radius)));
       const auto first_column = static_cast<std::uint32_t>(box.low.x >> shift);
       const auto end_column = static_cast<std::uint32_t>(box.high.x >> shift) + 1;
@@ -48,9 +51,9 @@ struct HashTable {
           if (test(bucket(column, row, shift))) return true;
         }
       }
-      if (held >= levels.largest_radius) return false;
-      held *= 4;
+      held /= 4;
     }
+    return false;
   }
 };
 

@@ -90,6 +90,9 @@ ExitCode verify_command(const Arguments& arguments) {
   if (arguments.placements.empty() && std::filesystem::is_regular_file(arguments.path)) {
     throw InputError({arguments.path}, "is a file; give an output folder, or a scene with --placements FILE");
   }
+  if (!arguments.placements.empty() && std::filesystem::is_directory(arguments.path)) {
+    throw InputError({arguments.path}, "is a folder; --placements goes with a scene file");
+  }
   const Verdict verdict = arguments.placements.empty()
                               ? verify_folder(arguments.path)
                               : verify_placements(Scene::load(arguments.path), arguments.placements);

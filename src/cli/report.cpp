@@ -74,11 +74,14 @@ void print_warnings(const Summary& summary) {
 void print_verdict(const Verdict& verdict) {
   for (const std::string& note : verdict.notes) fmt::print(stderr, "note: {}\n", note);
   for (const Violation& violation : verdict.violations) fmt::print("{}: {}\n", violation.rule, violation.message);
+  const auto counted = [](std::uint64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+  };
   if (verdict.ok()) {
-    fmt::print("ok: {} placements keep every rule\n", with_commas(verdict.checked));
+    fmt::print("ok: every rule is kept by {}\n", counted(verdict.checked, "placement"));
   } else {
-    fmt::print("failed: {} violation{} among {} placements{}\n", with_commas(verdict.violation_count),
-               verdict.violation_count == 1 ? "" : "s", with_commas(verdict.checked),
+    fmt::print("failed: {} among {}{}\n", counted(verdict.violation_count, "violation"),
+               counted(verdict.checked, "placement"),
                verdict.violation_count > verdict.violations.size() ? "; the first of each rule are shown" : "");
   }
 }

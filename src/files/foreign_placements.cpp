@@ -26,7 +26,7 @@ class RowReader {
         relaxed_(table.find_column("relaxed")) {}
 
   verify::Reading reading() const {
-    return {.foreign = true, .has_z = z_.has_value(), .has_yaw = yaw_.has_value(), .has_scale = scale_.has_value()};
+    return {.foreign = true, .has_yaw = yaw_.has_value(), .has_scale = scale_.has_value()};
   }
   const std::set<std::string>& notes() const { return notes_; }
 
@@ -42,14 +42,17 @@ class RowReader {
       notes_.insert("rows of '" + layer.name + "' with no asset were checked as bare points");
     }
     const auto number_or = [&](std::optional<std::size_t> column, double absent) {
-      return column ? table_->number(*column) : absent;
+      return column && !table_->text(*column).empty() ? table_->number(*column) : absent;
     };
     const double half_yaw =
         number_or(yaw_, layer.yaw.least == layer.yaw.most ? layer.yaw.least : 0) * std::numbers::pi / 360;
     row.qz = static_cast<float>(std::sin(half_yaw));
     row.qw = static_cast<float>(std::cos(half_yaw));
-    row.z = number_or(z_, 0);
+
     row.scale = static_cast<float>(number_or(scale_, std::clamp(1.0, layer.scale.least, layer.scale.most)));
+    row.z = number_or(z_, row.asset < 0 ? 0
+                                        : -scene_->assets[static_cast<std::size_t>(row.asset)].z.least *
+                                              static_cast<double>(row.scale));
     row.relaxed = static_cast<float>(number_or(relaxed_, 0));
     return row;
   }
@@ -97,7 +100,9 @@ ForeignPlacements read_foreign_placements(const model::Scene& scene, const std::
   RowReader reader(scene, table);
   std::vector<Row> rows;
   while (table.next_row()) rows.push_back(reader.read());
-  return {std::move(rows), reader.reading(), {reader.notes().begin(), reader.notes().end()}};
+  std::vector<std::string> notes(reader.notes().begin(), reader.notes().end());
+  if (rows.empty()) notes.emplace_back("the file has no rows");
+  return {std::move(rows), reader.reading(), std::move(notes)};
 }
 
 }  // namespace strew::files

@@ -111,7 +111,9 @@ class OpenLayer {
     if (crs_ != nullptr && (crs_->IsEmpty() || crs_->IsLocal() != 0 || STARTS_WITH_CI(crs_->GetName(), "Undefined")))
       crs_ = nullptr;
     for (const OGRFeatureUniquePtr& feature : *layer_) collect(feature->GetGeometryRef(), shapes_);
-    if (messages.failed()) messages.fail("could not be read to its end");
+    if (messages.failed())
+      messages.fail(source.where.empty() ? "could not be read to its end"
+                                         : "could not be read with `where: " + source.where + "`");
     shapes_.for_each_point([&](model::Point point) { bounds_.add(point); });
     // GeoJSON is lon/lat unless it says otherwise, but people save plans in it too.
     const double furthest_x = std::max(-bounds_.low.x, bounds_.high.x);
@@ -120,7 +122,12 @@ class OpenLayer {
   }
 
   const OGRSpatialReference* crs() const { return claims_lon_lat_falsely_ || bounds_.empty() ? nullptr : crs_; }
-  model::Point middle() const { return {(bounds_.low.x + bounds_.high.x) / 2, (bounds_.low.y + bounds_.high.y) / 2}; }
+
+  /// Data that is over half the globe wide most likely straddles 180 degrees.
+  model::Point middle() const {
+    const bool straddles = bounds_.high.x - bounds_.low.x > 180;
+    return {straddles ? bounds_.high.x : (bounds_.low.x + bounds_.high.x) / 2, (bounds_.low.y + bounds_.high.y) / 2};
+  }
 
   VectorData take_data() {
     VectorData data{.shapes = std::move(shapes_), .files = {}, .warnings = {}};

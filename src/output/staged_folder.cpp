@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -17,19 +18,32 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kStagingMark = ".strew-partial-";
+constexpr std::array kOurFiles{kPlacementsFile, kRefusalsFile, kSceneCopyFile, kResolvedFile,
+                               kPreviewFile,    kCsvFile,      kManifestFile};
+
+bool holds_nothing(const fs::path& folder) {
+  return std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& entry) {
+    return entry.path().filename().string().starts_with(kStagingMark);
+  });
+}
+
+/// A mount point cannot be renamed, nor a folder whose parent is read-only; and swapping the working folder would leave
+/// the user's shell in a deleted one.
+bool must_stay(const fs::path& folder) {
+  struct statx status{};
+  if (::statx(AT_FDCWD, folder.c_str(), 0, 0, &status) != 0) return false;
+  return (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0 || ::access(folder.parent_path().c_str(), W_OK) != 0 ||
+         !fs::current_path().lexically_relative(folder).string().starts_with("..");
+}
+
 void check_replaceable(const fs::path& destination) {
   if (!fs::exists(destination)) return;
   if (!fs::is_directory(destination)) throw InputError({destination.string()}, "is a file; the output needs a folder");
   const fs::path manifest = destination / kManifestFile;
-  if (fs::is_empty(destination) || (fs::is_regular_file(manifest) && is_manifest(files::read_file(manifest)))) return;
+  if (holds_nothing(destination) || (fs::is_regular_file(manifest) && is_manifest(files::read_file(manifest)))) return;
   throw InputError({destination.string()},
                    "holds files and is not a strew output, so it is left alone; choose another folder");
-}
-
-bool is_ours(const fs::path& name) {
-  constexpr std::array kOurs{kManifestFile, kPlacementsFile, kRefusalsFile, kSceneCopyFile,
-                             kResolvedFile, kPreviewFile,    kCsvFile};
-  return std::ranges::count(kOurs, name.string()) > 0;
 }
 
 /// An open, locked descriptor of the folder, or -1 if another run holds it. The lock ends with its process.
@@ -74,10 +88,12 @@ StagedFolder::StagedFolder(const fs::path& destination) {
   destination_ = fs::weakly_canonical(fs::absolute(destination));
   if (!destination_.has_filename()) destination_ = destination_.parent_path();
   check_replaceable(destination);
-  const fs::path parent = destination_.parent_path();
+  in_place_ = must_stay(destination_);
+  const fs::path parent = in_place_ ? destination_ : destination_.parent_path();
   for (fs::path missing = parent; !fs::exists(missing); missing = missing.parent_path())
     first_created_parent_ = missing;
-  const std::string prefix = "." + destination_.filename().string().substr(0, 200) + ".strew-partial-";
+  const std::string prefix =
+      (in_place_ ? "" : "." + destination_.filename().string().substr(0, 200)) + std::string(kStagingMark);
   sweep_abandoned(parent, prefix);
   staging_ = parent / (prefix + std::to_string(std::random_device()()));
   std::error_code error;
@@ -96,14 +112,30 @@ StagedFolder::~StagedFolder() {
   while (fs::remove(made, error) && made != first_created_parent_) made = made.parent_path();
 }
 
+/// The manifest goes last. Until then the earlier one, if any, fails `verify` by its digest.
+void StagedFolder::move_files_in() const {
+  for (const std::string_view name : kOurFiles) {
+    if (fs::exists(file(name))) {
+      fs::rename(file(name), destination_ / name);
+    } else {
+      fs::remove(destination_ / name);
+    }
+  }
+}
+
 void StagedFolder::commit() {
   check_replaceable(destination_);
+  if (in_place_) {
+    move_files_in();
+    return;
+  }
   if (!fs::exists(destination_) || fs::is_empty(destination_)) {
     fs::rename(staging_, destination_);
     return;
   }
   for (const fs::directory_entry& entry : fs::directory_iterator(destination_)) {
-    if (!is_ours(entry.path().filename())) carry_over(entry.path(), staging_ / entry.path().filename());
+    if (std::ranges::count(kOurFiles, entry.path().filename().string()) == 0)
+      carry_over(entry.path(), staging_ / entry.path().filename());
   }
   if (::renameat2(AT_FDCWD, staging_.c_str(), AT_FDCWD, destination_.c_str(), RENAME_EXCHANGE) == 0) return;
   // Network file systems cannot exchange. There a kill between these steps leaves the earlier output under this name.

@@ -19,9 +19,12 @@ class StagedFolder {
   void commit();
 
  private:
+  void move_files_in() const;
+
   std::filesystem::path destination_;
   std::filesystem::path staging_;
   std::filesystem::path first_created_parent_;
+  bool in_place_ = false;  // The destination cannot be swapped, so the staging folder is inside it.
   int lock_ = -1;
 };
 

@@ -19,9 +19,7 @@ constexpr double kSmallestOutlined = 4;
 
 Preview::View Preview::View::of(const model::Scene& scene) {
   model::Bounds bounds;
-  for (const model::Area& area : scene.areas) {
-    for (const model::Polygon& polygon : area.outline.polygons) bounds.add(polygon[0]);
-  }
+  for (const model::Area& area : scene.areas) bounds.add(area.outline);
   if (bounds.empty()) bounds.add({}, 1);
   const double rim = 0.03 * std::max({bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y, 1e-6});
   const model::Point extent{bounds.high.x - bounds.low.x + 2 * rim, bounds.high.y - bounds.low.y + 2 * rim};

@@ -2,20 +2,22 @@
 
 #include <bit>
 #include <numbers>
+#include <utility>
 
+#include "host/verify/bounds_index.hpp"
 #include "kernels/rules/angle.hpp"
 
 namespace strew::scene {
 namespace {
 
 /// In metres: how far a round part may reach beyond its outline, unless that would take over `kMostSides`.
-constexpr double kBulge = 0.001;
+constexpr double kBulge = 0.004;
 constexpr std::uint32_t kMostSides = 1024;
 
 /// For half a turn. It depends on the capsule alone, so that adding one changes no other.
 std::uint32_t sides_for(const model::Capsule& capsule, double metres_per_unit) {
   const double needed = std::numbers::pi * std::sqrt(capsule.radius * metres_per_unit / (8 * kBulge));
-  const double least = capsule.from == capsule.to ? 64 : 16;
+  const double least = capsule.from == capsule.to ? 64 : 8;
   return std::bit_ceil(static_cast<std::uint32_t>(std::clamp(std::ceil(needed), least, double{kMostSides})));
 }
 
@@ -40,6 +42,34 @@ model::Ring inscribed(const model::Capsule& capsule, std::uint32_t sides) {
   return ring;
 }
 
+/// Groups of polygons, such that no two groups' bounds meet. Most zones are mostly groups of one, which need no
+/// merging.
+std::vector<std::vector<model::Polygon>> group_by_contact(std::vector<model::Polygon> polygons) {
+  std::vector<model::Bounds> bounds(polygons.size());
+  for (std::size_t i = 0; i < polygons.size(); ++i) {
+    for (const model::Point corner : polygons[i][0]) bounds[i].add(corner, 1 / rules::kTicksPerUnit);
+  }
+  const verify::BoundsIndex index(bounds);
+  std::vector<bool> grouped(polygons.size());
+  std::vector<std::vector<model::Polygon>> groups;
+  for (std::size_t first = 0; first < polygons.size(); ++first) {
+    if (grouped[first]) continue;
+    grouped[first] = true;
+    std::vector<model::Polygon>& group = groups.emplace_back();
+    for (std::vector<std::size_t> found{first}; !found.empty();) {
+      const std::size_t next = found.back();
+      found.pop_back();
+      group.push_back(std::move(polygons[next]));
+      index.any(bounds[next], [&](std::size_t other) {
+        if (!grouped[other]) found.push_back(other);
+        grouped[other] = true;
+        return false;
+      });
+    }
+  }
+  return groups;
+}
+
 }  // namespace
 
 model::Area merge_into_area(const PolygonTools& tools, const model::Region& region, double metres_per_unit) {
@@ -53,7 +83,10 @@ model::Area merge_into_area(const PolygonTools& tools, const model::Region& regi
     area.bulge = std::max(area.bulge, capsule.radius * step * step / 7.9);  // Just over r (1 - cos(step / 2)).
   }
   area.is_one_capsule = region.polygons.empty() && area.round_parts.size() == 1;
-  if (area.outline.polygons.size() > 1) area.outline.polygons = tools.merge(area.outline.polygons);
+  for (std::vector<model::Polygon>& group : group_by_contact(std::exchange(area.outline.polygons, {}))) {
+    if (group.size() > 1) group = tools.merge(group);
+    std::ranges::move(group, std::back_inserter(area.outline.polygons));
+  }
   return area;
 }
 

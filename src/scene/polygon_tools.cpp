@@ -116,8 +116,13 @@ std::vector<model::Polygon> PolygonTools::merge(const std::vector<model::Polygon
   for (const model::Polygon& polygon : polygons) parts.push_back(context_->to_geos(polygon).release());
   const Owned<GEOSGeometry> all = context_->own(GEOSGeom_createCollection_r(
       context_->handle, GEOS_GEOMETRYCOLLECTION, parts.data(), static_cast<unsigned>(parts.size())));
-  // On the grid of ticks, so that shared edges vanish and new corners do not depend on GEOS's last bits.
-  return context_->shapes_of(GEOSUnaryUnionPrec_r(context_->handle, all.get(), 1 / rules::kTicksPerUnit)).polygons;
+  // Merging on the grid of ticks also closes hairline gaps along shared edges, but takes several times as long.
+  const bool small = GEOSGetNumCoordinates_r(context_->handle, all.get()) < 20000;
+  RawShapes merged =
+      context_->shapes_of(small ? GEOSUnaryUnionPrec_r(context_->handle, all.get(), 1 / rules::kTicksPerUnit)
+                                : GEOSUnaryUnion_r(context_->handle, all.get()));
+  merged.snap(1 / rules::kTicksPerUnit);
+  return std::move(merged.polygons);
 }
 
 model::Ring PolygonTools::convex_hull(const model::Ring& points) const {

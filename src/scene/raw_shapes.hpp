@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "host/geometry.hpp"
 
 namespace strew::scene {
@@ -18,6 +20,12 @@ struct RawShapes {
     }
     for (model::Ring& line : lines) std::ranges::for_each(line, visit);
     std::ranges::for_each(points, visit);
+  }
+
+  /// So that results do not depend on a library's last bits. `step` is a power of two.
+  void snap(double step) {
+    for_each_point(
+        [&](model::Point& point) { point = {std::round(point.x / step) * step, std::round(point.y / step) * step}; });
   }
 };
 

@@ -1,5 +1,7 @@
 #include "src/scene/region_reader.hpp"
 
+#include <fmt/core.h>
+
 #include "host/units.hpp"
 #include "src/files/words.hpp"
 #include "src/scene/area.hpp"
@@ -80,6 +82,30 @@ const model::Region& RegionReader::region_named(const std::string& name, const L
 void RegionReader::read_declared() {
   for (const model::Obstacle& obstacle : scene_->obstacles) region_named(obstacle.name, {});
   for (const model::Zone& zone : scene_->zones) region_named(zone.name, {});
+}
+
+void RegionReader::warn_of_strays() const {
+  model::Bounds placed;
+  for (const model::Area& area : scene_->areas) placed.add(area.outline);
+  const auto check = [&](const model::Region& region, const Location& where, const std::string& what) {
+    model::Bounds own;
+    own.add(region);
+    if (own.empty() || placed.empty()) return;
+    const double gap = std::max(
+        {own.low.x - placed.high.x, placed.low.x - own.high.x, own.low.y - placed.high.y, placed.low.y - own.high.y});
+    const double extent = std::max(placed.high.x - placed.low.x, placed.high.y - placed.low.y);
+    if (gap < 10 * extent + 1e4) return;
+    provenance_->warn(
+        where, fmt::format("{} lies {:.0f} {} from every layer's zone; is one of them in another coordinate system?",
+                           what, gap, scene_->units));
+  };
+  for (const auto& [name, entry] : names_) {
+    if (entry.target == Target::kLayer) {
+      check(scene_->layers[entry.index].exclude, entry.where, "the `exclude` of '" + name + "'");
+    } else {
+      check(scene_->region_of({entry.target, entry.index, {}}), entry.where, "'" + name + "'");
+    }
+  }
 }
 
 model::Region RegionReader::read(const Value& region) {

@@ -10,7 +10,7 @@ namespace strew::scene {
 class RegionReader {
  public:
   RegionReader(model::Scene& scene, const PolygonTools& tools, Provenance& provenance)
-      : scene_(&scene), tools_(&tools), shapes_(scene, tools, provenance) {}
+      : scene_(&scene), tools_(&tools), provenance_(&provenance), shapes_(scene, tools, provenance) {}
 
   /// Gives the name the next index of its kind. `definition` is read when first needed, so order does not matter.
   void declare(const std::string& name, const Location& where, model::Target target, const Value& definition);
@@ -23,6 +23,9 @@ class RegionReader {
 
   /// The index of the region's area in the scene. Layers with the same zone share one.
   std::size_t read_area(const Value& region);
+
+  /// Warns of obstacles and zones that lie nowhere near any layer, which mostly means a file in another system.
+  void warn_of_strays() const;
 
   /// What `name` stands for, to a layer that has so many before it.
   model::Relation look_up(const std::string& name, const Location& where, std::size_t earlier_layers) const;
@@ -43,6 +46,7 @@ class RegionReader {
 
   model::Scene* scene_;
   const PolygonTools* tools_;
+  Provenance* provenance_;
   ShapeReader shapes_;
   std::map<std::string, Entry> names_;
   std::vector<model::Region> area_sources_;

@@ -132,6 +132,9 @@ model::Scene read_scene(std::string text, const std::filesystem::path& path) {
   regions.read_declared();
   if (layers.empty()) throw InputError({path.string(), 1}, "the scene has no `layers`, so there is nothing to place");
   for (std::size_t i = 0; i < layers.size(); ++i) read_layer(layers[i], i, regions, scene);
+  regions.warn_of_strays();
+  if (scene.crs == "EPSG:3857")
+    provenance.warn({path.string()}, "Web Mercator stretches distances away from the equator; give a local `crs`");
   scene.load_seconds = watch.seconds();
   return scene;
 }

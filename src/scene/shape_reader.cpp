@@ -128,10 +128,7 @@ model::Region ShapeReader::finish(RawShapes shapes, const Value& shape, const Va
       continue;
     }
     ++repairs;
-    repaired->for_each_point([](model::Point& point) {
-      constexpr double kTicks = rules::kTicksPerUnit;
-      point = {std::round(point.x * kTicks) / kTicks, std::round(point.y * kTicks) / kTicks};
-    });
+    repaired->snap(1 / rules::kTicksPerUnit);
     region.polygons.insert(region.polygons.end(), repaired->polygons.begin(), repaired->polygons.end());
     add_lines_and_points(*repaired, 0, 0, region);
   }

@@ -128,10 +128,7 @@ SnappedShapes read_vector_file(const Value& shape, const Value& file, const mode
   }
   for (const std::string& warning : data.warnings) provenance.warn(file.where(), file.text() + ": " + warning);
   if (!data.reprojected) return {std::move(data.shapes), 0};
-  data.shapes.for_each_point([](model::Point& point) {
-    point = {std::round(point.x / kReprojectionStep) * kReprojectionStep,
-             std::round(point.y / kReprojectionStep) * kReprojectionStep};
-  });
+  data.shapes.snap(kReprojectionStep);
   return {std::move(data.shapes), kReprojectionStep};
 }
 

@@ -1,8 +1,10 @@
+#include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 #include <set>
 #include <sstream>
@@ -120,12 +122,29 @@ class TreeBuilder final : public YAML::EventHandler {
   Shared root_;
 };
 
+/// JSON writes a character beyond 16 bits as two escapes, which YAML does not take. This makes them its one.
+std::string join_surrogates(std::string text) {
+  if (!files::trimmed(text).starts_with('{')) return text;
+  const auto half_at = [&](std::size_t at, unsigned first) {
+    unsigned code = 0;
+    if (at + 6 <= text.size() && text.compare(at, 2, "\\u") == 0)
+      std::from_chars(&text[at + 2], &text[at + 6], code, 16);
+    return code - first;
+  };
+  for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 2)) {
+    const unsigned high = half_at(at, 0xD800);
+    const unsigned low = half_at(at + 6, 0xDC00);
+    if (high < 0x400 && low < 0x400) text.replace(at, 12, fmt::format("\\U{:08x}", 0x10000 + (high << 10) + low));
+  }
+  return text;
+}
+
 }  // namespace
 
 Value Value::parse(std::string_view text, SourceFile file) {
   const std::string name = file.name;
   TreeBuilder builder(std::move(file));
-  std::istringstream stream{std::string(text)};
+  std::istringstream stream(join_surrogates(std::string(text)));
   try {
     YAML::Parser parser(stream);
     // Two at most: a stray token can yield empty documents without end.

@@ -149,3 +149,10 @@ def test_every_real_vector_file_takes_a_scatter(strew, shared):
     for path in files:
         assert len(strew.place(scatter_in(path, width=4), "--no-preview").rows) == 500, path
         strew("verify", "out")
+
+
+def test_a_plan_that_is_taken_for_lon_lat_gets_a_warning(strew):
+    strew.write("house.geojson", collection(shapely.box(10, 10, 60, 60)))
+    layers = [{"name": "it", "count": 5, "zone": {"rect": [0, 0, 200, 200]}}]
+    output = strew.place({"obstacles": {"house": {"file": "house.geojson"}}, "layers": layers})
+    assert "another coordinate system" in output.process.stderr

@@ -221,3 +221,29 @@ def test_the_samples_run_and_verify(strew, name):
 def test_the_manuals_example_runs(strew):
     example = (strew.root / "docs/scene.md").read_text().split("```yaml\n")[1].split("```")[0]
     assert len(strew.place(example).rows) > 400
+
+
+def test_the_working_folder_is_filled_not_swapped(strew):
+    (strew.folder / "here").mkdir()
+    scene = strew.write("scene.yaml", YARD)
+    strew.folder /= "here"
+    identity = strew.folder.stat().st_ino
+    strew("run", scene, "-o", ".", "--format", "csv")
+    strew("run", "scene.yaml", "-o", ".", "--no-preview", "--seed", 3)
+    assert strew.folder.stat().st_ino == identity
+    assert set(contents(strew.folder)) == {
+        "manifest.json",
+        "placements.npy",
+        "refusals.csv",
+        "resolved.json",
+        "scene.yaml",
+    }
+    strew("verify", ".")
+
+
+def test_odd_names_survive_json_and_csv(strew):
+    layer = {"name": "\N{EVERGREEN TREE}", "zone": {"rect": [0, 0, 3, 3]}, "assets": " a ", "count": 3}
+    output = strew.place({"assets": {" a ": {"radius": 1}}, "layers": [layer]})
+    assert output.manifest["layers"][0]["name"] == layer["name"]
+    assert "refused" in output.process.stderr
+    strew("verify", "out")
