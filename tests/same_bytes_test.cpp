@@ -86,6 +86,23 @@ layers: [{{name: it, {}}}])",
   }
 }
 
+TEST(SameBytesOnCpu, OverfullLayersOfEveryFormMatchTheReference) {
+  for (const char* keys : {"assets: box", "spacing: 1, relax: 0.2", "assets: disc, spacing: 1.4",
+                           "assets: [disc, dot], spacing: 1.05", "assets: [half, aside], scale: [0.7, 1.3]",
+                           "assets: [box, many], spacing: {distance: 0.3, mode: footprint}, relax: 0.3",
+                           "assets: half, collision: disabled, spacing: {distance: 0.2, mode: footprint}"}) {
+    const Scene scene = Scene::parse(fmt::format(R"(
+assets: {{dot: {{}}, disc: {{radius: 0.5}}, box: {{size: [2, 0.8]}}, half: {{semicircle: 0.9}},
+         aside: {{polygon: [[0.3, 0], [1.8, -0.4], [1.2, 0.9]]}},
+         many: {{polygon: [[0, -0.6], [0.5, -0.4], [0.7, 0], [0.4, 0.5], [0, 0.6], [-0.5, 0.3], [-0.6, -0.2]]}}}}
+layers: [{{name: it, zone: {{circle: [385000, 6671000, 5]}}, contain: pivot, count: 700, attempts: 600, {}}}])",
+                                                 keys));
+    const Result result = solve(scene, {.backend = Backend::kCpu});
+    EXPECT_GT(result.refusals.size(), 250U) << keys;
+    EXPECT_TRUE(same_bytes(by_reference(scene), result)) << keys;
+  }
+}
+
 TEST(SameBytesOnCpu, WhateverTheThreadsAndInstructionSet) {
   std::vector<Scene> scenes{Scene::parse(bench::Workload{bench::Work::kFill, 12000}.yaml()),
                             Scene::parse(bench::Workload{bench::Work::kMixed, 12000}.yaml())};

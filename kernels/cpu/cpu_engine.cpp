@@ -40,13 +40,37 @@ PageBuffer<Placement> collect_placements(const PlacedSet& state) {
   return placements;
 }
 
+/// The slot's first attempt from `first` on that overlaps nothing; the budget or more if there is none.
+std::uint32_t first_clear_attempt(const PlacedSet& placed, const CrowdingTest& overlap, const rules::Slot& slot,
+                                  rules::Traits traits, std::uint32_t first, RandomBatch& words) {
+  constexpr std::uint32_t kAtOnce = 64;
+  const rules::Layer& layer = placed.layer();
+  std::array<rules::Candidate, kAtOnce> candidates;
+  std::uint32_t clear = rules::attempt_budget(layer);
+  for (; layer.collides && first < clear; first += kAtOnce) {
+    for (std::uint32_t i = 0; i < kAtOnce; ++i) words.ask(i, slot.id, first + i);
+    words.run(layer.slots.key, rules::Stream::kPose, kAtOnce);
+    for (std::uint32_t i = 0; i < kAtOnce; ++i) {
+      candidates[i] = rules::candidate_from(layer.slots, slot, traits, words[i]);
+      candidates[i].slot = first + i;  // Crowding does not read it, so it can carry the attempt.
+    }
+    placed.for_each_uncrowded(candidates, overlap,
+                              [&](const rules::Candidate& candidate) { clear = std::min(clear, candidate.slot); });
+  }
+  return std::min(first, clear);
+}
+
 std::vector<RefusedSlot> name_refusals(const PlacedSet& placed, std::span<const std::uint32_t> slots) {
   const CrowdingTest overlap = placed.test_for(rules::overlap_only(placed.layer()));
   const auto overlaps = [&](const rules::Candidate& candidate) { return placed.crowds(candidate, overlap); };
   std::vector<RefusedSlot> refusals(slots.size());
   parallel_chunks(slots.size(), 256, [&](std::size_t begin, std::size_t end) {
+    RandomBatch words;
+    const auto skip = [&](const rules::Slot& slot, rules::Traits traits, std::uint32_t first) {
+      return first_clear_attempt(placed, overlap, slot, traits, first, words);
+    };
     for (std::size_t i = begin; i < end; ++i) {
-      refusals[i] = {slots[i], rules::refusal_reason(placed.layer(), slots[i], overlaps)};
+      refusals[i] = {slots[i], rules::refusal_reason(placed.layer(), slots[i], overlaps, skip)};
     }
   });
   return refusals;
@@ -74,6 +98,7 @@ class CpuEngine final : public Engine {
   std::uint32_t smallest_worthwhile_round() const override { return fill_ ? 0 : 128; }
 
   std::optional<std::vector<Proposal>> look_ahead(std::uint32_t first, std::uint32_t attempts) override {
+    state_.placed().expect(static_cast<double>(open_slots()) * (rules::attempt_budget(state_.layer()) - first));
     return binned_->look_ahead(first, attempts);
   }
 

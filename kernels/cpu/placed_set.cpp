@@ -44,6 +44,14 @@ bool PlacedSet::usual_objects_crowd_large(const rules::Candidate& candidate, con
   });
 }
 
+void PlacedSet::expect(double draws) {
+  if (clearance_) return;
+  clearance_ = ClearanceMap::if_worthwhile(*layer_, draws);
+  for (std::uint32_t slot = 0; clearance_ && slot < layer_->slots.count; ++slot) {
+    if (holds(slot)) clearance_->add(body_in(slot));
+  }
+}
+
 bool PlacedSet::crowds(const rules::Candidate& candidate, const CrowdingTest& test) const {
   if (!test.exact.applies()) return false;
   const std::uint32_t tile = tiling_.tile_at(candidate.at);
@@ -64,6 +72,7 @@ bool PlacedSet::crowds(const rules::Candidate& candidate, const CrowdingTest& te
 void PlacedSet::add(const rules::Candidate& candidate, std::uint32_t attempt) {
   marks_[candidate.slot] = attempt + 1;
   if (!layer_->crowding.applies()) return;
+  if (clearance_) clearance_->add(rules::body_of(layer_->footprints, candidate));
   bool spills = false;
 
   for_each_tile_near(candidate, [&](std::uint32_t index) {

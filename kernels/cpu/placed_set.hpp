@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/body_hash.hpp"
+#include "kernels/cpu/clearance_map.hpp"
 #include "kernels/cpu/probe.hpp"
 #include "kernels/cpu/tiling.hpp"
 #include "kernels/page_buffer.hpp"
@@ -86,9 +87,13 @@ class PlacedSet {
   /// For any candidate. One outside the tiles, hence outside the zone, counts as crowded.
   bool crowds(const rules::Candidate& candidate, const CrowdingTest& test) const;
 
-  /// Calls `visit(candidate)` for each that `crowds` would let through, fetching the grids ahead of their use.
+  /// Says that about so many more candidates will come, outside any pass, so that it can prepare for them.
+  void expect(double draws);
+
+  /// Calls `visit(candidate)` for each that `crowds` would let through, in order. It overwrites the candidates.
   template <typename Visit>
-  void for_each_uncrowded(std::span<const rules::Candidate> candidates, const CrowdingTest& test, Visit visit) const {
+  void for_each_uncrowded(std::span<rules::Candidate> candidates, const CrowdingTest& test, Visit visit) const {
+    if (clearance_) candidates = clearance_->thin(candidates, test.exact);
     constexpr std::size_t kAhead = 8;
     for (std::size_t i = 0; i < candidates.size(); ++i) {
       if (tiles_.size() > 4 && i + kAhead < candidates.size()) prefetch(candidates[i + kAhead].at);
@@ -159,6 +164,7 @@ class PlacedSet {
   std::vector<Tile> tiles_;
   PageBuffer<std::uint32_t> marks_;  // For each slot, 0 or one more than the attempt that placed it.
   BodyHash spilled_;
+  std::unique_ptr<ClearanceMap> clearance_;
 };
 
 }  // namespace strew::cpu

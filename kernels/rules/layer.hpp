@@ -88,13 +88,18 @@ STREW_HOST_DEVICE bool first_draw_decides_existence(const Layer& layer) {
 STREW_HOST_DEVICE Crowding overlap_only(const Layer& layer) { return {.footprints = layer.collides}; }
 
 /// Why a slot was never placed: the furthest rule that one of its attempts broke. `overlaps(candidate)` tests against
-/// the finished layer, so the answer does not depend on when each back end looked.
-template <typename Overlaps>
-STREW_HOST_DEVICE Reason refusal_reason(const Layer& layer, std::uint32_t index, Overlaps overlaps) {
+/// the finished layer, so the answer does not depend on when each back end looked. After a collision only an attempt
+/// that overlaps nothing can get further; `skip_overlapping(slot, traits, attempt)` may give a later attempt to go on
+/// from.
+template <typename Overlaps, typename Skip>
+STREW_HOST_DEVICE Reason refusal_reason(const Layer& layer, std::uint32_t index, Overlaps overlaps,
+                                        Skip skip_overlapping) {
   const Slot slot = slot_at(layer.slots, index);
   const Traits traits = traits_of(layer.slots, slot);
   Reason furthest = Reason::kNone;
-  for (std::uint32_t attempt = 0; attempt < attempt_budget(layer) && furthest < layer.last_reason; ++attempt) {
+  for (std::uint32_t attempt = 0; furthest < layer.last_reason; ++attempt) {
+    if (furthest == Reason::kCollision) attempt = skip_overlapping(slot, traits, attempt);
+    if (attempt >= attempt_budget(layer)) break;
     const Candidate candidate = draw(layer.slots, slot, traits, attempt);
     if (furthest == Reason::kCollision && overlaps(candidate)) continue;
     Reason reason = screen_reason(layer, candidate, attempt);
@@ -102,6 +107,11 @@ STREW_HOST_DEVICE Reason refusal_reason(const Layer& layer, std::uint32_t index,
     furthest = larger(furthest, reason);
   }
   return smaller(furthest, layer.last_reason);
+}
+
+template <typename Overlaps>
+STREW_HOST_DEVICE Reason refusal_reason(const Layer& layer, std::uint32_t index, Overlaps overlaps) {
+  return refusal_reason(layer, index, overlaps, [](const Slot&, Traits, std::uint32_t attempt) { return attempt; });
 }
 
 }  // namespace strew::rules
