@@ -13,6 +13,9 @@ std::int64_t floor_divide(std::int64_t value, std::int64_t divisor) {
   return value / divisor - (value % divisor < 0 ? 1 : 0);
 }
 
+/// Roundings need none: a zone accepts no pivot within a few ticks of its outline.
+std::int64_t pad_of(const rules::Zone& zone) { return zone.bulge > 0 ? rules::ticks_beyond(zone.bulge) : 0; }
+
 /// The extent in x of the piece between two heights, given in ticks.
 std::pair<std::int64_t, std::int64_t> span_between(const rules::Trapezoid& piece, std::int64_t low, std::int64_t high) {
   const auto along = [&](std::int64_t y, double at_bottom, double at_top) {
@@ -31,7 +34,7 @@ std::optional<Box> zone_bounds(const rules::Screen& screen) {
   for (const rules::Zone& zone : screen.zones) {
     if (zone.outline.interior.nodes.empty()) continue;
     const Box& root = zone.outline.interior.nodes[0].box;
-    const std::int64_t pad = rules::ticks_beyond(zone.bulge);
+    const std::int64_t pad = pad_of(zone);
     const Box padded{root.low - Position{pad, pad}, root.high + Position{pad, pad}};
     bounds = rules::merged(bounds.value_or(padded), padded);
   }
@@ -42,7 +45,7 @@ std::optional<std::vector<ZoneSquare>> zone_squares(const rules::Screen& screen,
                                                     std::size_t limit) {
   std::map<std::pair<std::int64_t, std::int64_t>, Box> reached;
   for (const rules::Zone& zone : screen.zones) {
-    const std::int64_t pad = rules::ticks_beyond(zone.bulge);
+    const std::int64_t pad = pad_of(zone);
     for (const rules::Trapezoid& piece : zone.outline.interior.items) {
       const std::int64_t bottom = static_cast<std::int64_t>(piece.bottom * rules::kTicksPerUnit) - pad;
       const std::int64_t top = static_cast<std::int64_t>(piece.top * rules::kTicksPerUnit) + pad;

@@ -10,7 +10,7 @@ PlacedSet::PlacedSet(const rules::Layer& layer, Tiling tiling)
       has_large_(layer.hash.largest_radius > layer.hash.usual_radius),
       storage_(tiling_.size(), tiling_.shape(), probe_.kind()),
       tiles_(tiling_.size()),
-      marks_(layer.slots.count),
+      marks_(layer.slots.count, rules::attempt_budget(layer)),
       spilled_(layer) {
   for (std::size_t i = 0; i < tiles_.size(); ++i) tiles_[i].grid = storage_.grid(i);
 }
@@ -70,7 +70,7 @@ bool PlacedSet::crowds(const rules::Candidate& candidate, const CrowdingTest& te
 }
 
 void PlacedSet::add(const rules::Candidate& candidate, std::uint32_t attempt) {
-  marks_[candidate.slot] = attempt + 1;
+  marks_.set(candidate.slot, attempt);
   if (!layer_->crowding.applies()) return;
   if (clearance_) clearance_->add(rules::body_of(layer_->footprints, candidate));
   bool spills = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/body_hash.hpp"
+#include "kernels/cpu/attempt_marks.hpp"
 #include "kernels/cpu/clearance_map.hpp"
 #include "kernels/cpu/probe.hpp"
 #include "kernels/cpu/tiling.hpp"
@@ -50,8 +51,8 @@ class PlacedSet {
   const Probe& probe() const { return probe_; }
   const BucketGrid& grid(std::uint32_t tile) const { return tiles_[tile].grid; }
 
-  bool holds(std::uint32_t slot) const { return marks_[slot] != 0; }
-  std::uint32_t attempt_of(std::uint32_t slot) const { return marks_[slot] - 1; }
+  bool holds(std::uint32_t slot) const { return marks_.has(slot); }
+  std::uint32_t attempt_of(std::uint32_t slot) const { return marks_.attempt_of(slot); }
 
   CrowdingTest test_for(const rules::Crowding& crowding) const { return {crowding, probe_.limits(crowding)}; }
 
@@ -103,7 +104,7 @@ class PlacedSet {
 
   /// For a usual object off the seams whose bucket has room. Threads may do this in different tiles at once.
   void add_inside(std::uint32_t tile, std::uint32_t bucket, Spot spot, std::uint32_t slot, std::uint32_t attempt) {
-    marks_[slot] = attempt + 1;
+    marks_.set(slot, attempt);
     spot.source = slot;
     tiles_[tile].grid.add(bucket, spot);
   }
@@ -162,7 +163,7 @@ class PlacedSet {
   bool has_large_;
   GridStorage storage_;
   std::vector<Tile> tiles_;
-  PageBuffer<std::uint32_t> marks_;  // For each slot, 0 or one more than the attempt that placed it.
+  AttemptMarks marks_;
   BodyHash spilled_;
   std::unique_ptr<ClearanceMap> clearance_;
 };

@@ -12,9 +12,11 @@ namespace {
 /// With the widest rim on both sides, this still fits 16 bits of steps.
 constexpr std::uint32_t kMostBuckets = 120;
 
-/// Objects to a bucket. More would often overflow its lanes; fewer would waste cache.
+/// Objects to a bucket. More would often overflow its lanes; fewer would waste memory. Objects that stand shoulder to
+/// shoulder vary little in number, so their buckets can be fuller.
 constexpr double kHeaviestLoad = 4.5;
 constexpr double kLightestLoad = 2.5;
+constexpr double kSaturatedLoad = 5.8;
 
 /// In steps: more than all rounding of positions.
 constexpr float kReachPadding = 4;
@@ -22,8 +24,11 @@ constexpr float kReachPadding = 4;
 /// The side of a bucket, in ticks. Twice the reach gives a 2 x 2 window; the load may call for more or less.
 double bucket_side(const rules::Layer& layer) {
   const double across_reach = 4 * static_cast<double>(layer.hash.usual_radius) * 1.02;
-  const double fitting = std::clamp(across_reach, std::sqrt(kLightestLoad / layer.expected_density),
-                                    std::sqrt(kHeaviestLoad / layer.expected_density));
+  const auto core = static_cast<double>(std::max(rules::surely_crowded_within(layer), 0.0F));
+  const double saturation = std::min(layer.expected_density * core * core / 0.7, 1.0);  // Discs stop at 0.7.
+  const double lightest = std::lerp(kLightestLoad, kSaturatedLoad, saturation);
+  const double fitting = std::clamp(across_reach, std::sqrt(lightest / layer.expected_density),
+                                    std::sqrt(std::max(lightest, kHeaviestLoad) / layer.expected_density));
   const double side = std::max(fitting, across_reach / (kWidestWindow - 1));
   return std::clamp(side * rules::kTicksPerUnit, 1024.0, rules::kLargestCoordinate * rules::kTicksPerUnit);
 }

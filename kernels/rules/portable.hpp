@@ -41,7 +41,7 @@ STREW_HOST_DEVICE std::uint32_t first_past(std::uint32_t count, IsPast is_past) 
   std::uint32_t first = 0;
   while (count > 1) {
     const std::uint32_t half = count / 2;
-    first += is_past(first + half - 1) ? 0 : half;
+    first += half * static_cast<std::uint32_t>(!is_past(first + half - 1));  // No branch: it would be a coin toss.
     count -= half;
   }
   return first;
