@@ -104,35 +104,38 @@ void Job::solve_next_layer() {
   summary_.seconds.solve += watch.seconds();
 }
 
-void Job::hand_over_block(SolvedLayer& solved, const Sink& sink) {
+/// Leaves the block empty if the layer has no more.
+void Job::expand_next_block(SolvedLayer& solved, Expanded& block) {
   const rules::Layer& layer = solved.plan.rules;
   auto placements = std::as_const(solved.outcome.placements).span().subspan(solved.placements_done);
   auto refused = std::span<const RefusedSlot>(solved.outcome.refusals).subspan(solved.refusals_done);
-  const std::uint32_t end = end_of_block(
-      layer.slots, std::min(placements.empty() ? ~0U : placements[0].slot, refused.empty() ? ~0U : refused[0].slot));
+  constexpr std::uint32_t kNone = ~0U;
+  const std::uint32_t first =
+      std::min(placements.empty() ? kNone : placements[0].slot, refused.empty() ? kNone : refused[0].slot);
+  const std::uint32_t end = first == kNone ? 0 : end_of_block(layer.slots, first);
   placements = before_slot(placements, end);
   refused = before_slot(refused, end);
   solved.placements_done += placements.size();
   solved.refusals_done += refused.size();
 
-  if (rows_.size() < placements.size()) rows_.resize(placements.size());
-  const std::span<Row> rows(rows_.data(), placements.size());
-  expand_rows(*scene_, solved.index, layer, placements, rows);
-  std::vector<Refusal> refusals;
-  refusals.reserve(refused.size());
-  for (const RefusedSlot slot : refused) refusals.push_back(expand_refusal(solved.index, layer, slot));
-  const std::string lines = refusal_lines(*scene_, refusals);
+  block.rows.resize(placements.size());
+  expand_rows(*scene_, solved.index, layer, placements, block.rows);
+  block.refusals.clear();
+  for (const RefusedSlot slot : refused) block.refusals.push_back(expand_refusal(solved.index, layer, slot));
+  block.refusal_lines = refusal_lines(*scene_, block.refusals);
+  solved.tally.add(block.rows, block.refusals);
+  rows_digest_.add(bytes_of(block.rows));
+  refusals_digest_.add(block.refusal_lines);
+}
 
-  const auto account = [&] {
-    solved.tally.add(rows, refusals);
-    rows_digest_.add(bytes_of(rows));
-    refusals_digest_.add(lines);
-  };
-  // Accounting hides behind the writing, where there is enough of it to repay waking a thread.
-  parallel_chunks(2, rows.size() < 2048 ? 2 : 1, [&](std::size_t first_task, std::size_t end_task) {
-    if (first_task == 0) sink({rows, refusals, lines});
-    if (end_task == 2) account();
-  });
+void Job::hand_over_block(SolvedLayer& solved, const Sink& sink) {
+  // Side by side, where there is enough to repay waking a thread.
+  parallel_chunks(2, solved.outcome.placements.size() < 8192 ? 2 : 1,
+                  [&](std::size_t first_task, std::size_t end_task) {
+                    if (first_task == 0) sink({ready_.rows, ready_.refusals, ready_.refusal_lines});
+                    if (end_task == 2) expand_next_block(solved, next_);
+                  });
+  std::swap(ready_, next_);
 }
 
 bool Job::advance(const Sink& sink) {
@@ -143,8 +146,8 @@ bool Job::advance(const Sink& sink) {
       return;
     }
     SolvedLayer& solved = *solved_;
-    if (solved.placements_done < solved.outcome.placements.size() ||
-        solved.refusals_done < solved.outcome.refusals.size()) {
+    if (ready_.empty()) expand_next_block(solved, ready_);
+    if (!ready_.empty()) {
       hand_over_block(solved, sink);
       return;
     }

@@ -15,7 +15,8 @@ struct Block {
   std::string_view refusal_lines;  // As in refusals.csv.
 };
 
-/// Takes blocks in the order of the output: by layer, then by id. A block's memory is reused after the call.
+/// Takes blocks in the order of the output: by layer, then by id. It may be called on any of the job's threads, one
+/// call at a time, and a block's memory is reused after it.
 using Sink = std::function<void(const Block&)>;
 
 /// One scene with one seed, worked through a step at a time. `scene` must outlive it.
@@ -47,9 +48,19 @@ class Job {
     std::size_t refusals_done = 0;
   };
 
+  /// A block and the memory behind it.
+  struct Expanded {
+    std::vector<Row> rows;
+    std::vector<Refusal> refusals;
+    std::string refusal_lines;
+
+    bool empty() const { return rows.empty() && refusals.empty(); }
+  };
+
   void solve_next_layer();
   Outcome place(const rules::Layer& layer, std::size_t index);
   bool use_gpu(const rules::Layer& layer);
+  void expand_next_block(SolvedLayer& solved, Expanded& block);
   void hand_over_block(SolvedLayer& solved, const Sink& sink);
 
   const model::Scene* scene_;
@@ -60,7 +71,8 @@ class Job {
   std::optional<cuda::DeviceSurvey> gpu_;
   std::size_t next_layer_ = 0;
   std::unique_ptr<SolvedLayer> solved_;
-  std::vector<Row> rows_;
+  Expanded ready_;  // The sink takes this one while the next is made.
+  Expanded next_;
   ChunkedDigest rows_digest_;
   ChunkedDigest refusals_digest_;
   Summary summary_;

@@ -64,8 +64,8 @@ class Tiling {
   Tiling(const rules::Layer& layer, rules::Position origin, std::int64_t side, double bucket,
          const std::vector<rules::Position>& indices);
 
-  /// The tile's column or row, for an offset that is not negative. It may be two ticks out, and zones are padded by
-  /// more.
+  /// The tile's column or row, for an offset that is not negative. It may be two ticks out, and pivots keep further
+  /// from a zone's edge.
   std::int64_t index_at(std::int64_t ticks) const {
     return static_cast<std::int64_t>(static_cast<double>(ticks) * tiles_per_tick_);
   }
