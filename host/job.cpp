@@ -18,11 +18,12 @@ namespace {
 /// An estimate, until a card has been timed: about as many slots as the CPU back end does while the driver starts.
 constexpr std::uint32_t kSlotsThatRepayTheGpu = 1U << 24;
 
-constexpr std::uint32_t kSlotsPerCountBlock = 16384;
+/// Files take a few large writes faster than many small ones.
+constexpr std::size_t kRowsPerBlock = 12288;
 
-/// One past the last slot of the block that holds this one.
+/// The first place after this slot where the output may be cut.
 std::uint32_t end_of_block(const rules::Slots& slots, std::uint32_t slot) {
-  if (slots.request == rules::Request::kCount) return (slot / kSlotsPerCountBlock + 1) * kSlotsPerCountBlock;
+  if (slots.request == rules::Request::kCount) return slot + 1;
   return slots.blocks[rules::block_of(slots, slot)].end_slot;
 }
 
@@ -33,6 +34,11 @@ void check_memory(const rules::Layer& layer, const std::string& name) {
   if (needed <= present) return;
   throw std::runtime_error(fmt::format("layer '{}' needs over {:.0f} GB of memory, and this machine has {:.0f} GB",
                                        name, needed / 1e9, present / 1e9));
+}
+
+template <typename Item>
+std::uint32_t slot_a_block_on(std::span<const Item> items) {
+  return items.size() > kRowsPerBlock ? items[kRowsPerBlock].slot : ~0U;
 }
 
 template <typename Item>
@@ -109,10 +115,8 @@ void Job::expand_next_block(SolvedLayer& solved, Expanded& block) {
   const rules::Layer& layer = solved.plan.rules;
   auto placements = std::as_const(solved.outcome.placements).span().subspan(solved.placements_done);
   auto refused = std::span<const RefusedSlot>(solved.outcome.refusals).subspan(solved.refusals_done);
-  constexpr std::uint32_t kNone = ~0U;
-  const std::uint32_t first =
-      std::min(placements.empty() ? kNone : placements[0].slot, refused.empty() ? kNone : refused[0].slot);
-  const std::uint32_t end = first == kNone ? 0 : end_of_block(layer.slots, first);
+  const std::uint32_t last = std::min(slot_a_block_on(placements), slot_a_block_on(refused));
+  const std::uint32_t end = last < layer.slots.count ? end_of_block(layer.slots, last) : layer.slots.count;
   placements = before_slot(placements, end);
   refused = before_slot(refused, end);
   solved.placements_done += placements.size();

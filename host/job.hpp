@@ -8,7 +8,7 @@
 
 namespace strew {
 
-/// A finished piece of one layer: a world block of cells, or a run of a `count` layer's slots.
+/// A finished piece of one layer: some whole world blocks of cells, or a run of a `count` layer's slots.
 struct Block {
   std::span<const Row> rows;
   std::span<const Refusal> refusals;

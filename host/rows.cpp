@@ -26,11 +26,17 @@ void expand_rows(const model::Scene& scene, std::uint16_t layer_index, const rul
     std::size_t first = begin;
     cpu::for_each_batch(layer.slots, slots, [&](cpu::SlotBatch& batch) {
       batch.draw_each([&](std::size_t i) { return placements[first + i].attempt; });
+      // Loops of their own, which the compiler can put on vectors.
+      std::array<rules::Angle, cpu::SlotBatch::kSize> yaws{};
+      std::array<rules::Vec<float>, cpu::SlotBatch::kSize> half_turns;
+      for (std::size_t i = 0; i < batch.size(); ++i) yaws[i] = batch.yaw(i);
+      for (std::size_t i = 0; i < yaws.size(); ++i)
+        half_turns[i] = rules::convert<float>(rules::direction<double>(yaws[i] / 2));
       for (std::size_t i = 0; i < batch.size(); ++i) {
         const Placement& placement = placements[first + i];
         const rules::Traits traits = batch.traits(i);
         const rules::Vec<double> at = rules::to_units<double>(placement.at);
-        const auto half_turn = rules::convert<float>(rules::direction<double>(batch.yaw(i) / 2));
+        const rules::Vec<float> half_turn = half_turns[i];
         const double bottom = traits.footprint == 0 ? 0 : scene.assets[traits.footprint - 1U].z.least;
         rows[first + i] = {.id = batch.slot(i).id,
                            .layer = layer_index,

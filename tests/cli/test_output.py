@@ -218,8 +218,9 @@ def test_the_samples_run_and_verify(strew, name):
     strew("verify", "out")
 
 
-def test_the_manuals_example_runs(strew):
-    example = (strew.root / "docs/scene.md").read_text().split("```yaml\n")[1].split("```")[0]
+@pytest.mark.parametrize("page", ["README.md", "docs/scene.md"])
+def test_the_manuals_examples_run(strew, page):
+    example = (strew.root / page).read_text().split("```yaml\n")[1].split("```")[0]
     assert len(strew.place(example).rows) > 400
 
 
