@@ -52,8 +52,8 @@ Planner::Planner(const model::Scene& scene, std::uint64_t seed, bool with_hints)
   solid_obstacles_ = solid.build(arena_);
 }
 
-bool Planner::stands_in_the_way(const model::Layer& earlier, const model::Layer& later) const {
-  return earlier.collides && later.collides && (scene_->has_footprints(earlier) || scene_->has_footprints(later));
+bool Planner::can_collide(const model::Layer& a, const model::Layer& b) const {
+  return a.collides && b.collides && (scene_->has_footprints(a) || scene_->has_footprints(b));
 }
 
 std::vector<rules::Proximity> Planner::proximities_of(std::size_t index, Arena& arena) const {
@@ -142,8 +142,7 @@ void Planner::add_to_solids(Bodies bodies, std::vector<Bodies>& solids) const {
 void Planner::record(std::size_t index, const LayerPlan& plan, std::span<const Placement> placements) {
   const model::Layer& layer = scene_->layers[index];
   const std::span<const model::Layer> later = std::span(scene_->layers).subspan(index + 1);
-  const bool solid =
-      std::ranges::any_of(later, [&](const model::Layer& other) { return stands_in_the_way(layer, other); });
+  const bool solid = std::ranges::any_of(later, [&](const model::Layer& other) { return can_collide(layer, other); });
   const bool named = std::ranges::any_of(later, [&](const model::Layer& other) {
     return refers_to_layer(other.keep_away, index) || refers_to_layer(other.within, index);
   });

@@ -34,7 +34,7 @@ class Planner {
 
   Bodies index_bodies(const std::vector<rules::Body>& bodies) const;
   void add_to_solids(Bodies bodies, std::vector<Bodies>& solids) const;
-  bool stands_in_the_way(const model::Layer& earlier, const model::Layer& later) const;
+  bool can_collide(const model::Layer& a, const model::Layer& b) const;
   std::vector<rules::Proximity> proximities_of(std::size_t index, Arena& arena) const;
 
   const model::Scene* scene_;
