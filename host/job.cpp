@@ -27,7 +27,7 @@ std::uint32_t end_of_block(const rules::Slots& slots, std::uint32_t slot) {
   return slots.blocks[rules::block_of(slots, slot)].end_slot;
 }
 
-/// Better an error now than the system's killer later. The figures are the least that the CPU back end takes.
+/// Better an error now than the system's killer later. The figures are a rough guide to the CPU back end's needs.
 void check_memory(const rules::Layer& layer, const std::string& name) {
   const double needed = 8.0 * layer.slots.count + 60 * layer.expected_objects;
   const double present = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));

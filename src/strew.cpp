@@ -7,20 +7,11 @@
 #include "kernels/cpu/sift.hpp"
 #include "src/files/file_io.hpp"
 #include "src/files/foreign_placements.hpp"
+#include "src/files/words.hpp"
 #include "src/output/run_writer.hpp"
 #include "src/scene/scene_reader.hpp"
 
 namespace strew {
-namespace {
-
-template <typename Named>
-std::vector<std::string> names_of(const std::vector<Named>& list) {
-  std::vector<std::string> names(list.size());
-  std::ranges::transform(list, names.begin(), &Named::name);
-  return names;
-}
-
-}  // namespace
 
 Scene Scene::load(const std::filesystem::path& file) {
   return Scene(std::make_shared<const model::Scene>(scene::read_scene(files::read_file(file), file)));
@@ -30,8 +21,8 @@ Scene Scene::parse(std::string text, const std::filesystem::path& folder) {
   return Scene(std::make_shared<const model::Scene>(scene::read_scene(std::move(text), folder / "scene.yaml")));
 }
 
-std::vector<std::string> Scene::layer_names() const { return names_of(model_->layers); }
-std::vector<std::string> Scene::asset_names() const { return names_of(model_->assets); }
+std::vector<std::string> Scene::layer_names() const { return files::names_of(model_->layers); }
+std::vector<std::string> Scene::asset_names() const { return files::names_of(model_->assets); }
 
 Result solve(const Scene& scene, const Options& options) {
   Job job(scene.model(), options);

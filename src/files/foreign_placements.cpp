@@ -64,9 +64,7 @@ class RowReader {
     if (name.empty()) return std::nullopt;
     const auto found = std::ranges::find(list, name, &Named::name);
     if (found != list.end()) return found - list.begin();
-    std::vector<std::string> names(list.size());
-    std::ranges::transform(list, names.begin(), &Named::name);
-    throw InputError(table_->where(), describe_unknown(kind, name, names));
+    throw InputError(table_->where(), describe_unknown(kind, name, names_of(list)));
   }
 
   /// The first that lists the asset, or else the first of all.

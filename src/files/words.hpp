@@ -22,6 +22,14 @@ std::optional<std::uint64_t> parse_whole_number(std::string_view text);
 /// 1,234,567.
 std::string with_commas(std::uint64_t number);
 
+template <typename List>
+std::vector<std::string> names_of(const List& list) {
+  std::vector<std::string> names;
+  names.reserve(list.size());
+  for (const auto& item : list) names.emplace_back(item.name);
+  return names;
+}
+
 /// "unknown KIND 'word'", with the nearest of the allowed words and a list of them.
 std::string describe_unknown(std::string_view kind, std::string_view word, const std::vector<std::string>& allowed);
 

@@ -19,10 +19,7 @@ model::Region read_earlier_run(const Value& shape, const Value& file, const mode
   }
   std::optional<std::size_t> only_layer;
   if (const std::optional<Value> layer = shape.find("layer")) {
-    std::vector<std::string> names;
-    names.reserve(earlier.layers.size());
-    for (const model::Layer& one : earlier.layers) names.push_back(one.name);
-    only_layer = layer->choice("layer", names);
+    only_layer = layer->choice("layer", files::names_of(earlier.layers));
   }
   const std::filesystem::path path = file.path() / kPlacementsFile;
   const std::string bytes = files::read_file(path, file.where());

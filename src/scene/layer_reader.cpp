@@ -38,9 +38,7 @@ model::Distance read_measured(const Value& value, Measure default_measure) {
 
 /// A name, a list or {name: weight}. A name listed twice has twice the weight.
 std::vector<model::Weight> read_mix(const Value& value, const std::vector<model::Asset>& assets) {
-  std::vector<std::string> names;
-  names.reserve(assets.size());
-  for (const model::Asset& asset : assets) names.push_back(asset.name);
+  const std::vector<std::string> names = files::names_of(assets);
   std::vector<model::Weight> mix;
   const auto add = [&](const std::string& name, const Location& where, double weight) {
     const auto asset = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());

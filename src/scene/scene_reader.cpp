@@ -6,6 +6,7 @@
 #include "host/units.hpp"
 #include "host/version.hpp"
 #include "src/files/file_io.hpp"
+#include "src/files/words.hpp"
 #include "src/scene/asset_reader.hpp"
 #include "src/scene/layer_reader.hpp"
 #include "src/scene/vector_files.hpp"
@@ -76,8 +77,7 @@ class Documents {
 void read_settings(const Documents& documents, model::Scene& scene) {
   if (const std::optional<Value> seed = documents.setting("seed")) scene.seed = seed->whole_number();
   if (const std::optional<Value> units = documents.agreed("units")) {
-    std::vector<std::string> names(model::kUnits.size());
-    std::ranges::transform(model::kUnits, names.begin(), &model::Unit::name);
+    const std::vector<std::string> names = files::names_of(model::kUnits);
     scene.units = names[units->choice("unit", names)];
   }
   scene.crs = choose_crs(documents.agreed("crs"), documents.all({"obstacles", "zones", "layers"}), scene.units);
