@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "kernels/page_buffer.hpp"
@@ -24,9 +25,15 @@ class AttemptMarks {
     }
   }
 
- private:
+  /// The attempt plus one, or 0.
   std::uint32_t mark_of(std::uint32_t slot) const { return is_narrow_ ? narrow_[slot] : wide_[slot]; }
 
+  void copy(std::span<const std::uint16_t> marks, std::uint32_t first_slot) {
+    is_narrow_ ? void(std::ranges::copy(marks, &narrow_[first_slot]))
+               : void(std::ranges::copy(marks, &wide_[first_slot]));
+  }
+
+ private:
   bool is_narrow_;
   PageBuffer<std::uint8_t> narrow_;
   PageBuffer<std::uint32_t> wide_;

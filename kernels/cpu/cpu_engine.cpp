@@ -1,45 +1,15 @@
 #include "kernels/cpu/cpu_engine.hpp"
 
-#include <numeric>
-
 #include "kernels/cpu/binned_rounds.hpp"
+#include "kernels/cpu/disc_engine.hpp"
+#include "kernels/cpu/disc_tile.hpp"
 #include "kernels/cpu/fill_rounds.hpp"
+#include "kernels/cpu/placements.hpp"
 #include "kernels/cpu/posed_engine.hpp"
 #include "kernels/cpu/slot_batch.hpp"
 
 namespace strew::cpu {
 namespace {
-
-/// Rounds only note each slot's attempt. Drawing the position again costs less than a scattered write of it would.
-PageBuffer<Placement> collect_placements(const PlacedSet& state) {
-  constexpr std::size_t kChunk = 16384;
-  const rules::Slots& slots = state.layer().slots;
-  std::vector<std::size_t> starts(chunk_count(slots.count, kChunk) + 1);
-  parallel_chunks(slots.count, kChunk, [&](std::size_t begin, std::size_t end) {
-    std::uint32_t count = 0;
-    for (auto slot = static_cast<std::uint32_t>(begin); slot < end; ++slot) count += state.holds(slot) ? 1U : 0U;
-    starts[begin / kChunk] = count;
-  });
-  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::size_t{0});
-
-  PageBuffer<Placement> placements(starts.back());
-  parallel_chunks(slots.count, kChunk, [&](std::size_t begin, std::size_t end) {
-    SlotBatch batch(slots);
-    std::array<std::uint32_t, SlotBatch::kSize> placed{};
-    Placement* next = placements.data() + starts[begin / kChunk];
-    for (auto slot = static_cast<std::uint32_t>(begin); slot < end;) {
-      std::size_t count = 0;
-      for (; slot < end && count < placed.size(); ++slot) {
-        placed[count] = slot;
-        count += state.holds(slot) ? 1U : 0U;
-      }
-      batch.select({placed.data(), count});
-      batch.draw_each([&](std::size_t i) { return state.attempt_of(placed[i]); });
-      for (std::size_t i = 0; i < count; ++i) *next++ = {batch.position(i), placed[i], state.attempt_of(placed[i])};
-    }
-  });
-  return placements;
-}
 
 /// The slot's first attempt from `first` on that overlaps nothing; the budget or more if there is none.
 std::uint32_t first_clear_attempt(const PlacedSet& placed, const CrowdingTest& overlap, const rules::Slot& slot,
@@ -115,7 +85,7 @@ class CpuEngine final : public Engine {
     }
     fill_.reset();
     binned_.reset();
-    outcome_.placements = collect_placements(state_.placed());
+    outcome_.placements = collect_placements(state_.layer().slots, state_.placed().marks());
   }
 
   Outcome take_outcome() override { return std::move(outcome_); }
@@ -131,6 +101,7 @@ class CpuEngine final : public Engine {
 
 std::unique_ptr<Engine> make_engine(const rules::Layer& layer, const Tuning& tuning) {
   if (!layer.planar) return make_posed_engine(layer);
+  if (fills_with_discs(layer)) return make_disc_engine(layer, tuning);
   if (layer.slots.request == rules::Request::kFill && layer.hash.largest_radius <= layer.hash.usual_radius) {
     if (std::optional<Tiling> blocks = Tiling::of_cell_blocks(layer)) {
       return std::make_unique<CpuEngine>(layer, *std::move(blocks), true);

@@ -52,6 +52,7 @@ class PlacedSet {
   const Probe& probe() const { return probe_; }
   const BucketGrid& grid(std::uint32_t tile) const { return tiles_[tile].grid; }
 
+  const AttemptMarks& marks() const { return marks_; }
   bool holds(std::uint32_t slot) const { return marks_.has(slot); }
   std::uint32_t attempt_of(std::uint32_t slot) const { return marks_.attempt_of(slot); }
 
