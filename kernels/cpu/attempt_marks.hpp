@@ -1,42 +1,48 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+#include <variant>
 
 #include "kernels/page_buffer.hpp"
 
 namespace strew::cpu {
 
-/// Which attempt placed each slot, if any. Cell slots are many and their budgets small, so a byte each often does.
+/// For each slot, the attempt that placed it plus one, or 0: in as few bytes as the budget allows.
 class AttemptMarks {
  public:
-  AttemptMarks(std::uint32_t slots, std::uint32_t budget)
-      : is_narrow_(budget <= 255), narrow_(is_narrow_ ? slots : 0), wide_(is_narrow_ ? 0 : slots) {}
+  AttemptMarks(std::uint32_t slots, std::uint32_t budget) {
+    if (budget <= 0xFF) {
+      marks_ = PageBuffer<std::uint8_t>(slots);
+    } else if (budget <= 0xFFFF) {
+      marks_ = PageBuffer<std::uint16_t>(slots);
+    } else {
+      marks_ = PageBuffer<std::uint32_t>(slots);
+    }
+  }
 
+  /// Calls `use(marks)` with a pointer to the array, so that a loop over it has no choice to make.
+  template <typename Use>
+  auto with_array(Use use) const {
+    return std::visit([&](const auto& marks) { return use(marks.data()); }, marks_);
+  }
+  template <typename Use>
+  auto with_array(Use use) {
+    return std::visit([&](auto& marks) { return use(marks.data()); }, marks_);
+  }
+
+  std::uint32_t mark_of(std::uint32_t slot) const {
+    return with_array([&](const auto* marks) { return std::uint32_t{marks[slot]}; });
+  }
   bool has(std::uint32_t slot) const { return mark_of(slot) != 0; }
   std::uint32_t attempt_of(std::uint32_t slot) const { return mark_of(slot) - 1; }
 
   /// Threads may set different slots at once.
   void set(std::uint32_t slot, std::uint32_t attempt) {
-    if (is_narrow_) {
-      narrow_[slot] = static_cast<std::uint8_t>(attempt + 1);
-    } else {
-      wide_[slot] = attempt + 1;
-    }
-  }
-
-  /// The attempt plus one, or 0.
-  std::uint32_t mark_of(std::uint32_t slot) const { return is_narrow_ ? narrow_[slot] : wide_[slot]; }
-
-  void copy(std::span<const std::uint16_t> marks, std::uint32_t first_slot) {
-    is_narrow_ ? void(std::ranges::copy(marks, &narrow_[first_slot]))
-               : void(std::ranges::copy(marks, &wide_[first_slot]));
+    with_array([&]<typename Mark>(Mark* marks) { marks[slot] = static_cast<Mark>(attempt + 1); });
   }
 
  private:
-  bool is_narrow_;
-  PageBuffer<std::uint8_t> narrow_;
-  PageBuffer<std::uint32_t> wide_;
+  std::variant<PageBuffer<std::uint8_t>, PageBuffer<std::uint16_t>, PageBuffer<std::uint32_t>> marks_;
 };
 
 }  // namespace strew::cpu

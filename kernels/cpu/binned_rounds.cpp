@@ -1,126 +1,150 @@
 #include "kernels/cpu/binned_rounds.hpp"
 
-#include <cstring>
+#include <atomic>
 #include <mutex>
-#include <numeric>
-
-#include "kernels/cpu/slot_batch.hpp"
 
 namespace strew::cpu {
 namespace {
 
 using rules::Candidate;
 
-/// A chunk's candidates fit the second-level cache, and the table of bins stays far smaller than they are.
-std::size_t chunk_for(const Tiling& tiling) { return std::max<std::size_t>(4096, std::size_t{32} * tiling.size()); }
+/// A run's spots fit the second-level cache, and the table of bins stays far smaller than they are.
+std::uint32_t run_size_for(const Tiling& tiling) { return std::max(4096U, 32 * tiling.size()); }
 
 struct BinnedSource {
   const rules::Layer* layer;
-  const Candidate* candidates;
   std::uint32_t attempt;
-  bool screened;
 
-  Candidate candidate(const Spot& spot) const { return candidates[spot.source]; }
+  Candidate candidate(const Spot& spot) const {
+    return rules::draw(layer->slots, spot.source & ~Spot::kUnscreened, attempt);
+  }
+  std::uint64_t order_of(const Spot& spot) const {
+    return layer->slots.in_cells() ? rules::order_of(candidate(spot)) : spot.source & ~Spot::kUnscreened;
+  }
   bool passes_screen(const Spot& /*spot*/, const Candidate& drawn) const {
-    return screened || rules::passes_screen(*layer, drawn, attempt);
+    return rules::passes_screen(*layer, drawn, attempt);
   }
   static void placed(const Candidate& /*drawn*/) {}
 };
 
+/// By the hints where they tell, and else by the rules.
+bool passes_screen(const rules::Layer& layer, const SlotBatch& batch, const SpotBatch& located, std::size_t i,
+                   std::uint32_t attempt) {
+  const rules::Hint hint = located.hints[i];
+  return hint.bits == 0 ||
+         (hint.sure_reason() == rules::Reason::kNone && rules::passes_screen(layer, batch.candidate(i), attempt));
+}
+
 }  // namespace
 
-template <typename Keep>
-void BinnedRounds::filter_open(Keep keep) {
-  constexpr std::size_t kChunk = 16384;
-  std::vector<std::size_t> kept(chunk_count(open_count_, kChunk));
-  parallel_chunks(open_count_, kChunk, [&](std::size_t begin, std::size_t end) {
-    kept[begin / kChunk] = keep(open_.span().subspan(begin, end - begin));
-  });
-  open_count_ = 0;
-  for (std::size_t i = 0; i < kept.size(); ++i) {
-    std::memmove(&open_[open_count_], &open_[i * kChunk], kept[i] * sizeof(std::uint32_t));
-    open_count_ += kept[i];
-  }
+void BinnedRounds::Scratch::make_room(std::size_t count) {
+  if (spots.size() >= count) return;
+  spots.resize(count);
+  priorities.resize(count);
+  tiles.resize(count);
 }
 
 BinnedRounds::BinnedRounds(LayerState& state)
     : state_(&state),
       strict_(state.placed().test_for(state.layer().crowding)),
-      open_(state.layer().slots.count),
-      open_count_(open_.size()),
-      chunk_(chunk_for(state.placed().tiling())),
-      large_by_tile_(state.placed().tiling().size()) {
-  const rules::Layer& layer = state.layer();
-  filter_open([&](std::span<std::uint32_t> part) {
-    std::iota(part.begin(), part.end(), static_cast<std::uint32_t>(part.data() - open_.data()));
-    if (!rules::first_draw_decides_existence(layer)) return part.size();
-    std::size_t kept = 0;
-    for_each_batch(layer.slots, part, [&](SlotBatch& batch) {
-      batch.draw(0);
-      for (std::size_t i = 0; i < batch.size(); ++i) {
-        const Candidate candidate = batch.candidate(i);
-        if (rules::passes_screen(layer, candidate, 0)) part[kept++] = candidate.slot;
-      }
-    });
-    return kept;
-  });
-  if (!layer.crowding.applies()) return;
-  binned_ = PageBuffer<Candidate>(open_count_);
-  bin_starts_ = PageBuffer<std::uint32_t>(chunk_count(open_count_, chunk_) * (large_by_tile_.size() + 1));
-}
+      open_(state.layer().slots.count, run_size_for(state.placed().tiling()),
+            [&](std::span<std::uint32_t> slots) { return keep_existing(slots); }),
+      open_count_(static_cast<std::uint32_t>(open_.size())),
+      binned_(state.layer().crowding.applies() ? open_count_ : 0),
+      priorities_(state.layer().slots.in_cells() ? binned_.size() : 0),
+      large_by_tile_(state.placed().tiling().size()) {}
 
-void BinnedRounds::close_placed_slots() {
-  filter_open([&](std::span<std::uint32_t> part) {
-    std::size_t kept = 0;
-    for (const std::uint32_t slot : part) {
-      part[kept] = slot;
-      kept += state_->placed().holds(slot) ? 0U : 1U;
+std::size_t BinnedRounds::keep_existing(std::span<std::uint32_t> slots) {
+  const rules::Layer& layer = state_->layer();
+  if (!rules::first_draw_decides_existence(layer)) return slots.size();
+  SpotBatch& located = scratch_.local().located;
+  std::size_t kept = 0;
+  for_each_batch(layer.slots, slots, [&](SlotBatch& batch) {
+    batch.draw(0);
+    located.locate(state_->placed(), batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      if (passes_screen(layer, batch, located, i, 0)) slots[kept++] = batch.index(i);
     }
-    return kept;
   });
+  return kept;
 }
 
-void BinnedRounds::place_uncrowded(std::uint32_t attempt) {
-  parallel_chunks(open_count_, chunk_, [&](std::size_t begin, std::size_t end) {
-    for_each_batch(state_->layer().slots, open().subspan(begin, end - begin), [&](SlotBatch& batch) {
+std::uint32_t BinnedRounds::place_uncrowded(std::uint32_t attempt) {
+  const rules::Layer& layer = state_->layer();
+  PlacedSet& placed = state_->placed();
+  const bool screened = attempt == 0 && rules::first_draw_decides_existence(layer);
+  std::atomic<std::uint32_t> total = 0;
+  open_.for_each_run(placed.marks(), open_.regroup(), [&](std::size_t /*group*/, const OpenSlots::Run& run) {
+    SpotBatch& located = scratch_.local().located;
+    std::uint32_t count = 0;
+    for_each_batch(layer.slots, run.span(), [&](SlotBatch& batch) {
       batch.draw(attempt);
+      located.locate(placed, batch);
       for (std::size_t i = 0; i < batch.size(); ++i) {
-        const Candidate candidate = batch.candidate(i);
-        if (rules::passes_screen(state_->layer(), candidate, attempt)) state_->placed().add(candidate, attempt);
+        if (!screened && !passes_screen(layer, batch, located, i, attempt)) continue;
+        placed.mark(batch.index(i), attempt);
+        ++count;
       }
     });
+    total += count;
   });
+  return total;
 }
 
-void BinnedRounds::draw_and_bin(std::size_t begin, std::size_t end, std::uint32_t attempt) {
+/// Moves them out of the tiles.
+void BinnedRounds::take_large(const SlotBatch& batch, std::uint32_t attempt, Scratch& scratch) const {
+  const PlacedSet& placed = state_->placed();
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    if (!placed.is_large(batch.traits(i))) continue;
+    scratch.located.columns[i] = -1;
+    const Candidate candidate = batch.candidate(i);
+    if (!placed.crowds(candidate, strict_) && rules::passes_screen(state_->layer(), candidate, attempt))
+      scratch.large.push_back(candidate);
+  }
+}
+
+void BinnedRounds::draw_and_bin(std::size_t group, const OpenSlots::Run& run, std::uint32_t attempt) {
   const PlacedSet& placed = state_->placed();
   const rules::Layer& layer = state_->layer();
-  const std::uint32_t tiles = placed.tiling().size();
+  const Tiling& tiling = placed.tiling();
+  const std::uint32_t unscreened = attempt == 0 && rules::first_draw_decides_existence(layer) ? 0 : Spot::kUnscreened;
   Scratch& scratch = scratch_.local();
-  if (scratch.drawn.size() < end - begin) {
-    scratch.drawn.resize(end - begin);
-    scratch.tiles.resize(end - begin);
-  }
-  scratch.cursors.assign(tiles + 1, 0);
+  scratch.make_room(run.size);
+  scratch.cursors.assign(tiling.size() + 1, 0);  // The last bin takes what is dropped.
+  Spot* spots = scratch.spots.data();
+  std::uint32_t* tiles = scratch.tiles.data();
+  std::uint32_t* cursors = scratch.cursors.data();
+  const SpotBatch& located = scratch.located;
   std::size_t drawn = 0;
-  for_each_batch(layer.slots, open().subspan(begin, end - begin), [&](SlotBatch& batch) {
+  for_each_batch(layer.slots, run.span(), [&](SlotBatch& batch) {
     batch.draw(attempt);
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      const Candidate& candidate = scratch.drawn[drawn] = batch.candidate(i);
-      const std::uint32_t tile = placed.tiling().tile_at(candidate.at);
-      if (tile == Tiling::kNoTile) continue;
-      if (!placed.is_large(candidate)) {
-        scratch.tiles[drawn++] = tile;
-        ++scratch.cursors[tile];
-      } else if (!placed.crowds(candidate, strict_) && rules::passes_screen(layer, candidate, attempt)) {
-        scratch.large.push_back(candidate);
-      }
+    scratch.located.locate(placed, batch);
+    if (placed.has_large()) take_large(batch, attempt, scratch);
+    const std::size_t count = batch.size();
+    for (std::size_t i = 0; i < count; ++i) {
+      spots[drawn + i] = {located.xs[i], located.ys[i], located.shapes[i],
+                          run.slots[drawn + i] | (located.hints[i].bits == 0 ? 0 : unscreened)};
     }
+    for (std::size_t i = 0; i < count && layer.slots.in_cells(); ++i)
+      scratch.priorities[drawn + i] = static_cast<std::uint8_t>(rules::priority_from(layer.slots, batch.words()[i]));
+    tiling.find_all({located.columns.data(), count}, located.rows.data(), tiles + drawn);
+    const std::uint32_t dropped = tiling.size();
+    for (std::size_t i = 0; i < count; ++i) {
+      std::uint32_t& tile = tiles[drawn + i];
+      tile = std::min(tile | (located.hints[i].sure_reason() == rules::Reason::kNone ? 0 : Tiling::kNoTile), dropped);
+    }
+    drawn += count;
   });
-  std::exclusive_scan(scratch.cursors.begin(), scratch.cursors.end(), scratch.cursors.begin(),
-                      static_cast<std::uint32_t>(begin));
-  std::ranges::copy(scratch.cursors, &bin_starts_[begin / chunk_ * (tiles + 1)]);
-  for (std::size_t i = 0; i < drawn; ++i) binned_[scratch.cursors[scratch.tiles[i]]++] = scratch.drawn[i];
+  for (std::size_t i = 0; i < drawn; ++i) ++cursors[tiles[i]];
+  std::exclusive_scan(scratch.cursors.begin(), scratch.cursors.end(), scratch.cursors.begin(), run.before);
+  std::ranges::copy(scratch.cursors, &bin_starts_[group * scratch.cursors.size()]);
+  Spot* binned = binned_.data();
+  const bool with_priorities = layer.slots.in_cells();
+  for (std::size_t i = 0; i < drawn; ++i) {
+    const std::uint32_t at = cursors[tiles[i]]++;
+    binned[at] = spots[i];
+    if (with_priorities) priorities_[at] = scratch.priorities[i];
+  }
 }
 
 /// Large candidates span tiles, so all are put off, and each tile is told of those that reach it.
@@ -138,64 +162,69 @@ std::vector<Candidate> BinnedRounds::announce_large() {
   return large;
 }
 
-void BinnedRounds::pass_over(std::uint32_t tile, std::uint32_t attempt) {
-  const PlacedSet& placed = state_->placed();
+std::uint32_t BinnedRounds::pass_over(std::uint32_t tile, std::size_t groups, std::uint32_t attempt) {
   const std::size_t table_width = large_by_tile_.size() + 1;
-  const std::size_t chunks = chunk_count(open_count_, chunk_);
   const std::uint32_t* starts = &bin_starts_[tile];
   std::size_t count = 0;
-  for (std::size_t chunk = 0; chunk < chunks; ++chunk)
-    count += starts[chunk * table_width + 1] - starts[chunk * table_width];
-  std::vector<Spot>& gathered = scratch_.local().spots;
-  if (gathered.size() < count) gathered.resize(count);
+  for (std::size_t group = 0; group < groups; ++group)
+    count += starts[group * table_width + 1] - starts[group * table_width];
+  Scratch& scratch = scratch_.local();
+  scratch.make_room(count);
 
-  Spot* next = gathered.data();
-  for (std::size_t chunk = 0; chunk < chunks; ++chunk, starts += table_width) {
-    // Each chunk's run is too short for the processor to see it coming.
-    const std::uint32_t* later = starts + (chunk + 1 < chunks ? table_width : 0);
-    for (std::uint32_t i = later[0]; i < std::min(later[1], later[0] + 32); i += 2) fetch_soon(&binned_[i]);
-    for (std::uint32_t i = starts[0]; i < starts[1]; ++i, ++next) {
-      *next = placed.spot_in(tile, binned_[i]);
-      next->source = i;
-    }
+  const bool with_priorities = state_->layer().slots.in_cells();
+  for (std::size_t group = 0, at = 0; group < groups; ++group, starts += table_width) {
+    // Each bin is too short for the processor to see the next coming.
+    const std::uint32_t* later = starts + (group + 1 < groups ? table_width : 0);
+    for (std::uint32_t i = later[0]; i < std::min(later[1], later[0] + 64); i += 4) fetch_soon(&binned_[i]);
+    const std::uint32_t size = starts[1] - starts[0];
+    std::copy_n(binned_.data() + starts[0], size, scratch.spots.data() + at);
+    if (with_priorities) std::copy_n(priorities_.data() + starts[0], size, scratch.priorities.data() + at);
+    at += size;
   }
   TilePass& pass = state_->pass();
-  std::span<const Spot> spots(gathered.data(), count);
-  if (state_->layer().slots.request != rules::Request::kCount) {
-    spots = pass.by_priority(spots, [&](const Spot& spot) { return binned_[spot.source].priority; });
-  }
-  const bool screened = attempt == 0 && rules::first_draw_decides_existence(state_->layer());
-  pass.run(tile, spots, large_by_tile_[tile], strict_,
-           BinnedSource{&state_->layer(), binned_.data(), attempt, screened});
+  std::span<const Spot> spots(scratch.spots.data(), count);
+  if (with_priorities) spots = pass.by_priority(spots, [&](std::size_t i) { return scratch.priorities[i]; });
+  const std::uint32_t placed =
+      pass.run(tile, spots, large_by_tile_[tile], strict_, BinnedSource{&state_->layer(), attempt});
   large_by_tile_[tile].clear();
+  return placed;
 }
 
 std::uint32_t BinnedRounds::run(std::uint32_t attempt) {
-  const std::size_t open_before = open_count_;
+  std::atomic<std::uint32_t> placed = 0;
   if (state_->layer().crowding.applies()) {
-    parallel_chunks(open_count_, chunk_,
-                    [&](std::size_t begin, std::size_t end) { draw_and_bin(begin, end, attempt); });
+    const std::vector<std::size_t> groups = open_.regroup();
+    bin_starts_.resize((groups.size() - 1) * (large_by_tile_.size() + 1) + 1);
+    open_.for_each_run(state_->placed().marks(), groups,
+                       [&](std::size_t group, const OpenSlots::Run& run) { draw_and_bin(group, run, attempt); });
     std::vector<Candidate> large = announce_large();
-    parallel_for(large_by_tile_.size(),
-                 [&](std::size_t tile) { pass_over(static_cast<std::uint32_t>(tile), attempt); });
-    state_->settle(std::move(large), attempt);
+    parallel_for(large_by_tile_.size(), [&](std::size_t tile) {
+      placed += pass_over(static_cast<std::uint32_t>(tile), groups.size() - 1, attempt);
+    });
+    placed += static_cast<std::uint32_t>(state_->settle(std::move(large), attempt).size());
   } else {
-    place_uncrowded(attempt);
+    placed = place_uncrowded(attempt);
   }
-  close_placed_slots();
-  return static_cast<std::uint32_t>(open_before - open_count_);
+  open_count_ -= placed;
+  return placed;
 }
 
-std::vector<Proposal> BinnedRounds::look_ahead(std::uint32_t first, std::uint32_t attempts) const {
+void BinnedRounds::commit(std::span<const Proposal> winners) {
+  for (const Proposal& winner : winners) state_->placed().add(winner.candidate, winner.attempt);
+  open_count_ -= static_cast<std::uint32_t>(winners.size());
+}
+
+std::vector<Proposal> BinnedRounds::look_ahead(std::uint32_t first, std::uint32_t attempts) {
   const rules::Layer& layer = state_->layer();
   const PlacedSet& placed = state_->placed();
+  const std::vector<std::uint32_t> slots = open();
   const std::size_t chunk = std::clamp<std::size_t>(8192 / attempts, 64, 1024);
   std::vector<Proposal> proposals;
   std::mutex proposals_mutex;
-  parallel_chunks(open_count_, chunk, [&](std::size_t begin, std::size_t end) {
+  parallel_chunks(slots.size(), chunk, [&](std::size_t begin, std::size_t end) {
     std::vector<Proposal> found;
     std::array<Candidate, SlotBatch::kSize> candidates;
-    for_each_batch(layer.slots, open().subspan(begin, end - begin), [&](SlotBatch& batch) {
+    for_each_batch(layer.slots, std::span(slots).subspan(begin, end - begin), [&](SlotBatch& batch) {
       for (std::uint32_t attempt = first; attempt < first + attempts; ++attempt) {
         const CrowdingTest test = placed.test_for(rules::crowding_at(layer, attempt));
         batch.draw(attempt);

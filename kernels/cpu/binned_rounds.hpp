@@ -1,49 +1,54 @@
 #pragma once
 
 #include "kernels/cpu/layer_state.hpp"
+#include "kernels/cpu/open_slots.hpp"
+#include "kernels/cpu/spot_batch.hpp"
 #include "kernels/engine.hpp"
 
 namespace strew::cpu {
 
-/// Rounds for any kind of slot: draw for the open ones, bin the candidates by tile, then pass over each tile.
+/// Rounds for any kind of slot: draw for the open ones, bin the spots by tile, then pass over each tile.
 class BinnedRounds {
  public:
   explicit BinnedRounds(LayerState& state);
 
+  std::uint32_t open_slots() const { return open_count_; }
+
   /// Ascending.
-  std::span<const std::uint32_t> open() const { return {open_.data(), open_count_}; }
+  std::vector<std::uint32_t> open() { return open_.all(state_->placed().marks()); }
 
   std::uint32_t run(std::uint32_t attempt);
-  std::vector<Proposal> look_ahead(std::uint32_t first, std::uint32_t attempts) const;
-  void close_placed_slots();
+  std::vector<Proposal> look_ahead(std::uint32_t first, std::uint32_t attempts);
+  void commit(std::span<const Proposal> winners);
 
  private:
   struct Scratch {
-    std::vector<rules::Candidate> drawn;
+    SpotBatch located;
+    std::vector<Spot> spots;  // These three: a run's draws, or a tile's.
+    std::vector<std::uint8_t> priorities;
     std::vector<std::uint32_t> tiles;
     std::vector<std::uint32_t> cursors;
     std::vector<rules::Candidate> large;
-    std::vector<Spot> spots;
+
+    void make_room(std::size_t count);
   };
 
-  /// `keep(part)` moves the slots that stay to the front of that part of the open list and says how many they are.
-  template <typename Keep>
-  void filter_open(Keep keep);
-
-  void place_uncrowded(std::uint32_t attempt);
-  void draw_and_bin(std::size_t begin, std::size_t end, std::uint32_t attempt);
+  std::size_t keep_existing(std::span<std::uint32_t> slots);
+  std::uint32_t place_uncrowded(std::uint32_t attempt);
+  void take_large(const SlotBatch& batch, std::uint32_t attempt, Scratch& scratch) const;
+  void draw_and_bin(std::size_t group, const OpenSlots::Run& run, std::uint32_t attempt);
   std::vector<rules::Candidate> announce_large();
-  void pass_over(std::uint32_t tile, std::uint32_t attempt);
+  std::uint32_t pass_over(std::uint32_t tile, std::size_t groups, std::uint32_t attempt);
 
   LayerState* state_;
   CrowdingTest strict_;
-  PageBuffer<std::uint32_t> open_;
-  std::size_t open_count_;
-  std::size_t chunk_;                     // Open slots that one task draws for.
-  PageBuffer<rules::Candidate> binned_;   // Each chunk's candidates, by tile and then by slot.
-  PageBuffer<std::uint32_t> bin_starts_;  // For each chunk, where each tile's begin, and where the last's end.
-  std::vector<std::vector<rules::Candidate>> large_by_tile_;
   PerThread<Scratch> scratch_;
+  OpenSlots open_;
+  std::uint32_t open_count_;
+  PageBuffer<Spot> binned_;                // Each run's spots, by tile and then by slot.
+  PageBuffer<std::uint8_t> priorities_;    // Theirs, in a layer of cells.
+  std::vector<std::uint32_t> bin_starts_;  // For each run, where each tile's begin, and where the last's end.
+  std::vector<std::vector<rules::Candidate>> large_by_tile_;
 };
 
 }  // namespace strew::cpu

@@ -15,6 +15,9 @@ constexpr std::uint32_t kWidestWindow = 6;
 
 /// An object in grid coordinates.
 struct Spot {
+  /// Set in `source` where the screen may have something against it.
+  static constexpr std::uint32_t kUnscreened = 1U << 31;
+
   float x = 0;
   float y = 0;
   std::uint32_t shape = 0;   // As `Probe` packs it.
@@ -58,24 +61,27 @@ inline void fetch_soon(const void* address) {
   asm volatile("");  // GCC deletes loops and functions that do nothing but prefetch.
 }
 
-/// Starts fetching a plane's first 2 x 2 buckets that a query reads.
-inline void prefetch_window(const GridShape& shape, const std::uint32_t* plane, const Spot& spot) {
+/// Starts fetching the buckets of a plane that a query reads.
+inline void prefetch_window(const GridShape& shape, std::uint32_t window, const std::uint32_t* plane,
+                            const Spot& spot) {
   const std::uint32_t* first = plane + std::size_t{shape.window_start(spot)} * kBucketLanes;
-  const std::uint32_t* second = first + std::size_t{shape.stride} * kBucketLanes;
-  for (const std::uint32_t* bucket : {first, first + kBucketLanes, second, second + kBucketLanes}) fetch_soon(bucket);
+  for (std::uint32_t row = 0; row < window; ++row, first += std::size_t{shape.stride} * kBucketLanes) {
+    for (std::size_t column = 0; column < window; ++column) fetch_soon(first + column * kBucketLanes);
+  }
 }
 
 /// A view of one tile. Each plane has `kBucketLanes` words to a bucket.
 struct BucketGrid {
   /// Set in a bucket's state when something that it does not hold also matters there.
   static constexpr std::uint8_t kFlag = 0x80;
+  static constexpr std::uint8_t kLanesUsed = 0x0F;
 
   std::uint32_t* positions = nullptr;  // x in the low half, y in the high.
   std::uint32_t* shapes = nullptr;     // Null if all objects probe alike.
   std::uint32_t* sources = nullptr;    // Their slots.
   std::uint8_t* states = nullptr;      // Lanes in use, and the flag.
 
-  std::uint32_t used(std::uint32_t bucket) const { return states[bucket] & (kFlag - 1U); }
+  std::uint32_t used(std::uint32_t bucket) const { return states[bucket] & kLanesUsed; }
   bool full(std::uint32_t bucket) const { return used(bucket) == kBucketLanes; }
 
   void add(std::uint32_t bucket, const Spot& spot) const {

@@ -49,17 +49,16 @@ std::vector<RefusedSlot> name_refusals(const PlacedSet& placed, std::span<const 
 
 class CpuEngine final : public Engine {
  public:
-  CpuEngine(const rules::Layer& layer, Tiling tiling, bool tiles_are_blocks) : state_(layer, std::move(tiling)) {
+  CpuEngine(const rules::Layer& layer, Tiling tiling, bool tiles_are_blocks)
+      : state_(std::make_unique<LayerState>(layer, std::move(tiling))) {
     if (tiles_are_blocks) {
-      fill_ = std::make_unique<FillRounds>(state_);
+      fill_ = std::make_unique<FillRounds>(*state_);
     } else {
-      binned_ = std::make_unique<BinnedRounds>(state_);
+      binned_ = std::make_unique<BinnedRounds>(*state_);
     }
   }
 
-  std::uint32_t open_slots() const override {
-    return fill_ ? fill_->open_slots() : static_cast<std::uint32_t>(binned_->open().size());
-  }
+  std::uint32_t open_slots() const override { return fill_ ? fill_->open_slots() : binned_->open_slots(); }
 
   std::uint32_t run_round(std::uint32_t attempt) override {
     return fill_ ? fill_->run(attempt) : binned_->run(attempt);
@@ -69,29 +68,27 @@ class CpuEngine final : public Engine {
   std::uint32_t smallest_worthwhile_round() const override { return fill_ ? 0 : 128; }
 
   std::optional<std::vector<Proposal>> look_ahead(std::uint32_t first, std::uint32_t attempts) override {
-    state_.placed().expect(static_cast<double>(open_slots()) * (rules::attempt_budget(state_.layer()) - first));
+    state_->placed().expect(static_cast<double>(open_slots()) * (rules::attempt_budget(state_->layer()) - first));
     return binned_->look_ahead(first, attempts);
   }
 
-  void commit(std::span<const Proposal> winners) override {
-    if (winners.empty()) return;
-    for (const Proposal& winner : winners) state_.placed().add(winner.candidate, winner.attempt);
-    binned_->close_placed_slots();
-  }
+  void commit(std::span<const Proposal> winners) override { binned_->commit(winners); }
 
   void finish() override {
-    if (state_.layer().slots.request != rules::Request::kFill) {
-      outcome_.refusals = name_refusals(state_.placed(), binned_->open());
-    }
+    const rules::Slots& slots = state_->layer().slots;
+    if (slots.request != rules::Request::kFill) outcome_.refusals = name_refusals(state_->placed(), binned_->open());
+    const AttemptMarks marks = state_->placed().take_marks();
+    // The outcome then takes pages that are still warm.
     fill_.reset();
     binned_.reset();
-    outcome_.placements = collect_placements(state_.layer().slots, state_.placed().marks());
+    state_.reset();
+    outcome_.placements = collect_placements(slots, marks);
   }
 
   Outcome take_outcome() override { return std::move(outcome_); }
 
  private:
-  LayerState state_;
+  std::unique_ptr<LayerState> state_;
   std::unique_ptr<FillRounds> fill_;  // One of these two.
   std::unique_ptr<BinnedRounds> binned_;
   Outcome outcome_;

@@ -110,7 +110,7 @@ class DiscEngine final : public Engine {
                                               static_cast<std::uint32_t>(row), 0)
                                  .index;
         if (share.block == &slots.blocks[block]) {
-          marks_.copy(marks, slot);
+          marks_.with_array([&](auto* all) { std::ranges::copy(marks, all + slot); });
         } else {
           for (const std::uint16_t mark : marks) tile.rim.push_back({slot++, mark});
         }

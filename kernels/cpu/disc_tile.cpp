@@ -12,8 +12,8 @@ constexpr std::size_t kOverrun = 8;
 
 constexpr float kFar = -1e5F;
 
-/// So that one tile's rounds take too little time to be worth interrupting.
-constexpr std::uint32_t kMostAttempts = 4096;
+/// A mark holds so many, and a tile's rounds then still take too little time to be worth interrupting.
+constexpr std::uint32_t kMostAttempts = 0xFFFF;
 
 /// In ticks. Stamps allow for positions that are rounded by up to this share of a cell.
 constexpr std::int64_t kSmallestCell = 2048;

@@ -34,18 +34,22 @@ struct FillRounds::Source {
   std::uint32_t block;
   std::uint32_t attempt;
 
+  static std::uint32_t draw_of(const Spot& spot) { return spot.source & ~Spot::kUnscreened; }
+
   rules::Slot slot(std::uint32_t cell) const {
     return rules::cell_slot(layer->slots, layer->slots.blocks[block], column_of(cell), row_of(cell), 0);
   }
 
   Candidate candidate(const Spot& spot) const {
-    const rules::Slot own = slot(scratch->cells[spot.source]);
-    return rules::candidate_from(layer->slots, own, rules::traits_of(layer->slots, own), scratch->words[spot.source]);
+    const rules::Slot own = slot(scratch->cells[draw_of(spot)]);
+    return rules::candidate_from(layer->slots, own, rules::traits_of(layer->slots, own), scratch->words[draw_of(spot)]);
   }
+
+  std::uint64_t order_of(const Spot& spot) const { return rules::order_of(candidate(spot)); }
 
   bool passes_screen(const Spot& spot, const Candidate& drawn) const {
     if (rules::passes_screen(*layer, drawn, attempt)) return true;
-    const std::uint32_t cell = scratch->cells[spot.source];
+    const std::uint32_t cell = scratch->cells[draw_of(spot)];
     if (is_hopeless(*layer, slot(cell).cell_origin))
       rounds->masks_.of_block(block)[mask_index(cell)] = CoverMasks::kCovered;
     return false;
@@ -130,16 +134,15 @@ std::uint32_t FillRounds::pass_over(std::uint32_t block, std::uint32_t attempt) 
   };
   for (std::uint32_t i = 0; i < count; ++i) {
     const std::uint32_t cell = scratch.cells[i];
-    scratch.spots[i] = {steps(column_of(cell), scratch.words[i].b), steps(row_of(cell), scratch.words[i].c), 0, i};
+    scratch.spots[i] = {steps(column_of(cell), scratch.words[i].b), steps(row_of(cell), scratch.words[i].c), 0,
+                        i | Spot::kUnscreened};
   }
   const std::span<Spot> spots(scratch.spots.data(), count);
   if (placed.probe().kind() != ProbeKind::kAlike) {
     for (Spot& spot : spots) spot.shape = placed.probe().pack(source.candidate(spot));
   }
   TilePass& pass = state_->pass();
-  const auto priority_of = [&](const Spot& spot) {
-    return rules::priority_from(layer.slots, scratch.words[spot.source]);
-  };
+  const auto priority_of = [&](std::size_t i) { return rules::priority_from(layer.slots, scratch.words[i]); };
   scratch.newly_placed.clear();
   pass.run(block, pass.by_priority(spots, priority_of), {}, strict_, source);
   masks_.cover(block, scratch.newly_placed);

@@ -65,8 +65,7 @@ bool PlacedSet::crowds(const rules::Candidate& candidate, const CrowdingTest& te
   }
   const Spot spot = spot_in(tile, candidate);
   CloseCalls calls;
-  return sift(tiles_[tile].grid, test, {&spot, 1}, 0, calls) != 0 ||
-         crowds_after_sift(tile, spot, candidate, test, calls);
+  return !sift(tiles_[tile].grid, test, spot, calls) || crowds_after_sift(tile, spot, candidate, test, calls);
 }
 
 void PlacedSet::add(const rules::Candidate& candidate, std::uint32_t attempt) {

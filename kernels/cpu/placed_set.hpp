@@ -53,13 +53,19 @@ class PlacedSet {
   const BucketGrid& grid(std::uint32_t tile) const { return tiles_[tile].grid; }
 
   const AttemptMarks& marks() const { return marks_; }
+  AttemptMarks take_marks() { return std::move(marks_); }
   bool holds(std::uint32_t slot) const { return marks_.has(slot); }
   std::uint32_t attempt_of(std::uint32_t slot) const { return marks_.attempt_of(slot); }
 
   CrowdingTest test_for(const rules::Crowding& crowding) const { return {crowding, probe_.limits(crowding)}; }
 
+  bool has_large() const { return has_large_; }
+  bool is_large(rules::Traits traits) const {
+    return has_large_ && layer_->crowding.personal_radius(layer_->footprints.list[traits.footprint].outer *
+                                                          traits.scale) > layer_->hash.usual_radius;
+  }
   bool is_large(const rules::Candidate& candidate) const {
-    return has_large_ && rules::personal_radius(*layer_, candidate) > layer_->hash.usual_radius;
+    return is_large(rules::Traits{candidate.scale, candidate.footprint});
   }
 
   Spot spot_in(std::uint32_t tile, const rules::Candidate& candidate) const {
@@ -68,23 +74,23 @@ class PlacedSet {
     return spot;
   }
 
-  std::size_t sift(const BucketGrid& grid, const CrowdingTest& test, std::span<const Spot> spots, std::size_t first,
-                   CloseCalls& calls) const {
-    return sifter_.sift(tiling_.shape(), grid, test.rounded, spots, first, calls);
+  bool sift(const BucketGrid& grid, const CrowdingTest& test, const Spot& spot, CloseCalls& calls) const {
+    return sifter_.sift(tiling_.shape(), grid, test.rounded, spot, calls);
   }
 
-  std::size_t thin(const BucketGrid& grid, const CrowdingTest& test, std::span<const Spot> spots, std::size_t first,
-                   std::size_t end, Spot* kept) const {
-    return sifter_.thin(tiling_.shape(), grid, test.rounded, spots, first, end, kept);
+  void thin(const BucketGrid& grid, const CrowdingTest& test, std::span<const Spot> spots, Thinned& kept) const {
+    sifter_.thin(tiling_.shape(), grid, test.rounded, spots, kept);
+  }
+
+  bool near_spilled(std::uint32_t tile, const Spot& spot) const {
+    return tiles_[tile].flagged && (tiles_[tile].grid.window_state(tiling_.shape(), spot) & BucketGrid::kFlag) != 0;
   }
 
   /// Finishes the test of a usual candidate that sifting let through.
   bool crowds_after_sift(std::uint32_t tile, const Spot& spot, const rules::Candidate& candidate,
                          const CrowdingTest& test, const CloseCalls& calls) const {
-    const Tile& home = tiles_[tile];
-    if (calls.count > 0 && any_close_call_crowds(home, candidate, test, calls)) return true;
-    return home.flagged && (home.grid.window_state(tiling_.shape(), spot) & BucketGrid::kFlag) != 0 &&
-           spilled_.crowds(rules::body_of(layer_->footprints, candidate), test.exact);
+    return (calls.count > 0 && any_close_call_crowds(tiles_[tile], candidate, test, calls)) ||
+           (near_spilled(tile, spot) && spilled_.crowds(rules::body_of(layer_->footprints, candidate), test.exact));
   }
 
   /// For any candidate. One outside the tiles, hence outside the zone, counts as crowded.
@@ -111,7 +117,10 @@ class PlacedSet {
     tiles_[tile].grid.add(bucket, spot);
   }
 
-  /// For any object, from one thread; or from many, in a layer with no crowding.
+  /// All that a layer with no crowding needs. Threads may mark different slots at once.
+  void mark(std::uint32_t slot, std::uint32_t attempt) { marks_.set(slot, attempt); }
+
+  /// For any object, from one thread.
   void add(const rules::Candidate& candidate, std::uint32_t attempt);
 
   /// Calls `visit(tile)` for each tile where a usual object could crowd this one.
@@ -151,7 +160,7 @@ class PlacedSet {
   void prefetch(rules::Position at) const {
     const std::uint32_t tile = tiling_.tile_at(at);
     if (tile != Tiling::kNoTile)
-      prefetch_window(tiling_.shape(), tiles_[tile].grid.positions, tiling_.spot_in(tile, at));
+      prefetch_window(tiling_.shape(), tiling_.shape().window, tiles_[tile].grid.positions, tiling_.spot_in(tile, at));
   }
 
   bool any_close_call_crowds(const Tile& tile, const rules::Candidate& candidate, const CrowdingTest& test,

@@ -7,27 +7,14 @@ namespace strew::cpu {
 namespace {
 
 /// In steps. A stored position is off by at most sqrt(1/2); the rest covers the floats and the shared rule's slack.
-constexpr float kPositionError = 0.8F;
+constexpr float kRoundingError = 0.8F;
 
-/// A packed facing is off by at most sqrt(1/2) / 127 from its bytes and pi / 4096 from its table.
-constexpr float kFacingError = 0.0065F;
+/// Spots are drawn without the rule's cutting down to a tick, which moves two of them apart by less than this many.
+constexpr float kTicksOfError = 3;
 
 constexpr float kLargestHalf = 255;
 
 }  // namespace
-
-const std::vector<std::uint16_t>& Probe::packed_facings() {
-  static const std::vector<std::uint16_t> table = [] {
-    std::vector<std::uint16_t> facings(std::size_t{1} << kFacingBits);
-    const auto byte = [](float value) { return static_cast<std::uint32_t>(std::lround(value * kFacingScale)) & 0xFFU; };
-    for (std::uint32_t i = 0; i < facings.size(); ++i) {
-      const rules::Vec<float> middle = rules::direction<float>((2 * i + 1) << (31 - kFacingBits));
-      facings[i] = static_cast<std::uint16_t>(byte(middle.x) | (byte(middle.y) << 8));
-    }
-    return facings;
-  }();
-  return table;
-}
 
 Probe::Probe(const rules::Layer& layer, float steps_per_unit)
     : footprints_(layer.footprints.list),
@@ -48,32 +35,38 @@ Probe::Probe(const rules::Layer& layer, float steps_per_unit)
     }
   }
   kind_ = has_rectangles && least_inner_ >= 0 && most_outer_ > 0 ? ProbeKind::kRectangles : ProbeKind::kDiscs;
-  if (kind_ == ProbeKind::kRectangles) {
-    half_steps_per_unit_ = kLargestHalf / most_outer_;
-    facings_ = packed_facings().data();
+  if (kind_ != ProbeKind::kRectangles) return;
+  half_steps_per_unit_ = kLargestHalf / most_outer_;
+  if (layer.slots.shares.size == 1 && layer.slots.least_scale == layer.slots.most_scale) {
+    kind_ = ProbeKind::kTwins;
+    twin_half_ = footprints_[layer.slots.shares[0].footprint].half * layer.slots.most_scale;
   }
 }
 
 SiftLimits Probe::limits(const rules::Crowding& crowding) const {
+  const float moved = kRoundingError + kTicksOfError * steps_per_unit_ / static_cast<float>(rules::kTicksPerUnit);
   float crowded_pivots = crowding.pivot_gap;
   float clear_pivots = crowding.pivot_gap;
   if (kind_ == ProbeKind::kAlike && crowding.footprints) {
     crowded_pivots = std::max(crowded_pivots, 2 * least_inner_ + crowding.edge_gap);
     clear_pivots = std::max(clear_pivots, 2 * most_outer_ + crowding.edge_gap);
   }
-  SiftLimits limits{.crowded_pivots = std::max(crowded_pivots * steps_per_unit_ - kPositionError, 0.0F),
-                    .clear_pivots = clear_pivots * steps_per_unit_ + kPositionError};
+  SiftLimits limits{.crowded_pivots = std::max(crowded_pivots * steps_per_unit_ - moved, 0.0F),
+                    .clear_pivots = clear_pivots * steps_per_unit_ + moved};
   const float gap = crowding.edge_gap * steps_per_unit_;
   if (kind_ == ProbeKind::kDiscs) {
     // Each of the two radii was cut towards zero by up to a step.
-    limits.crowded_gap = gap - kPositionError - (least_inner_ < 0 ? 2.0F : 0.0F);
-    limits.clear_gap = gap + kPositionError + 2;
+    limits.crowded_gap = gap - moved - (least_inner_ < 0 ? 2.0F : 0.0F);
+    limits.clear_gap = gap + moved + 2;
     limits.crowded_by_pivot = limits.crowded_gap + least_inner_ * steps_per_unit_;
-  } else if (kind_ == ProbeKind::kRectangles) {
+  } else if (turns()) {
     const float outer = most_outer_ * steps_per_unit_;
-    limits.half_step = outer / kLargestHalf;
+    limits.half_step = kind_ == ProbeKind::kTwins ? 0 : outer / kLargestHalf;
+    limits.half_length = twin_half_.x * steps_per_unit_;
+    limits.half_width = twin_half_.y * steps_per_unit_;
     // One facing's error acts on the offset, and both act on the other rectangle's half sizes.
-    const float error = kPositionError + kFacingError * (2 * outer + gap + 2 * 1.42F * outer);
+    const float facing_error = 0.75F / facing_scale(kind_);
+    const float error = moved + facing_error * (2 * outer + gap + 2 * 1.42F * outer);
     limits.crowded_gap = 0.7F * gap - error;
     limits.crowded_by_pivot = std::max(gap + least_inner_ * steps_per_unit_ - error, 0.0F);
     limits.clear_gap = gap + error + 2.42F * limits.half_step + 2 * most_overhang_ * steps_per_unit_;

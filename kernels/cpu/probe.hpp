@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "kernels/cpu/sift.hpp"
 #include "kernels/rules/layer.hpp"
 
@@ -15,22 +13,32 @@ class Probe {
   ProbeKind kind() const { return kind_; }
   SiftLimits limits(const rules::Crowding& crowding) const;
 
-  /// For objects of usual size only.
+  /// For objects of usual size only. It is the next two, OR-ed together.
   std::uint32_t pack(const rules::Candidate& candidate) const {
-    if (kind_ == ProbeKind::kAlike) return 0;
-    const rules::Footprint& footprint = footprints_[candidate.footprint];
-    const auto cut = [](float value) { return static_cast<std::uint32_t>(static_cast<std::int32_t>(value)); };
+    return pack_size({candidate.scale, candidate.footprint}) | (turns() ? pack_facing(kind_, candidate.yaw) : 0);
+  }
+
+  std::uint32_t pack_size(rules::Traits traits) const {
+    if (kind_ == ProbeKind::kAlike || kind_ == ProbeKind::kTwins) return 0;
+    const rules::Footprint& footprint = footprints_[traits.footprint];
     if (kind_ == ProbeKind::kDiscs) {
-      const float steps = candidate.scale * steps_per_unit_;
+      const float steps = traits.scale * steps_per_unit_;
       return (cut(footprint.inner * steps) & 0xFFFFU) | (cut(footprint.outer * steps) << 16);
     }
-    const rules::Vec<float> half = footprint.half * (candidate.scale * half_steps_per_unit_);
-    return facings_[candidate.yaw >> (32 - kFacingBits)] | (cut(half.x) << 16) | (cut(half.y) << 24);
+    const rules::Vec<float> half = footprint.half * (traits.scale * half_steps_per_unit_);
+    return (cut(half.x) << 16) | (cut(half.y) << 24);
+  }
+
+  bool turns() const { return kind_ == ProbeKind::kRectangles || kind_ == ProbeKind::kTwins; }
+
+  static std::uint32_t pack_facing(ProbeKind kind, rules::Angle yaw) {
+    const rules::Vec<float> facing = rules::direction<float>(yaw) * facing_scale(kind);
+    const auto nearest = [&](float value) { return cut(value + 65536.5F) & ((1U << facing_bits(kind)) - 1); };
+    return nearest(facing.x) | (nearest(facing.y) << facing_bits(kind));
   }
 
  private:
-  static constexpr int kFacingBits = 12;
-  static const std::vector<std::uint16_t>& packed_facings();
+  static std::uint32_t cut(float value) { return static_cast<std::uint32_t>(static_cast<std::int32_t>(value)); }
 
   rules::Span<rules::Footprint> footprints_;
   ProbeKind kind_ = ProbeKind::kAlike;
@@ -39,7 +47,7 @@ class Probe {
   float least_inner_;  // These three are in scene units, over the objects of usual size.
   float most_outer_;
   float most_overhang_ = 0;  // How far a footprint reaches beyond its inner rectangle.
-  const std::uint16_t* facings_ = nullptr;
+  rules::Vec<float> twin_half_;
 };
 
 }  // namespace strew::cpu

@@ -40,6 +40,8 @@ HWY_INLINE Floats signed_field(Words words) {
   return hn::ConvertTo(FloatTag(), hn::ShiftRight<32 - kBits>(at_top));
 }
 
+HWY_INLINE bool any_negative(Floats v) { return !hn::AllFalse(FloatTag(), hn::Lt(v, hn::Zero(FloatTag()))); }
+
 /// |u . v| and |u x v|.
 HWY_INLINE Floats along(Floats ux, Floats uy, Floats vx, Floats vy) {
   return hn::Abs(hn::MulAdd(ux, vx, hn::Mul(uy, vy)));
@@ -48,151 +50,205 @@ HWY_INLINE Floats across(Floats ux, Floats uy, Floats vx, Floats vy) {
   return hn::Abs(hn::MulSub(ux, vy, hn::Mul(uy, vx)));
 }
 
-/// `rules::rectangle_gap` on packed shapes.
-HWY_INLINE Floats packed_rectangle_gap(Floats dx, Floats dy, Words a, Words b, float half_step) {
-  // Facings stay at their packed scale and sizes in half steps; the offset and the result are rescaled to suit.
-  const Floats offset_scale = splat(1 / (kFacingScale * half_step));
-  const Floats x = hn::Mul(dx, offset_scale);
-  const Floats y = hn::Mul(dy, offset_scale);
-  const Floats a_cos = signed_field<0, 8>(a);
-  const Floats a_sin = signed_field<8, 8>(a);
-  const Floats a_long = unsigned_field<16, 8>(a);
-  const Floats a_wide = unsigned_field<24, 8>(a);
-  const Floats b_cos = signed_field<0, 8>(b);
-  const Floats b_sin = signed_field<8, 8>(b);
-  const Floats b_long = unsigned_field<16, 8>(b);
-  const Floats b_wide = unsigned_field<24, 8>(b);
-  const Floats unit_cos = hn::Mul(a_cos, splat(1 / (kFacingScale * kFacingScale)));
-  const Floats unit_sin = hn::Mul(a_sin, splat(1 / (kFacingScale * kFacingScale)));
-  const Floats c = along(unit_cos, unit_sin, b_cos, b_sin);
-  const Floats s = across(unit_cos, unit_sin, b_cos, b_sin);
-  const Floats a_along = hn::Sub(along(a_cos, a_sin, x, y), hn::MulAdd(b_long, c, hn::MulAdd(b_wide, s, a_long)));
-  const Floats a_across = hn::Sub(across(a_cos, a_sin, x, y), hn::MulAdd(b_long, s, hn::MulAdd(b_wide, c, a_wide)));
-  const Floats b_along = hn::Sub(along(b_cos, b_sin, x, y), hn::MulAdd(a_long, c, hn::MulAdd(a_wide, s, b_long)));
-  const Floats b_across = hn::Sub(across(b_cos, b_sin, x, y), hn::MulAdd(a_long, s, hn::MulAdd(a_wide, c, b_wide)));
-  return hn::Mul(hn::Max(hn::Max(a_along, a_across), hn::Max(b_along, b_across)), splat(half_step));
-}
+constexpr bool is_rectangular(ProbeKind kind) { return kind == ProbeKind::kRectangles || kind == ProbeKind::kTwins; }
 
-HWY_INLINE Floats squared_distance_to_rectangle(Floats dx, Floats dy, Words rectangle, float half_step) {
-  const Floats cosine = hn::Mul(signed_field<0, 8>(rectangle), splat(1 / kFacingScale));
-  const Floats sine = hn::Mul(signed_field<8, 8>(rectangle), splat(1 / kFacingScale));
-  const Floats x = hn::ZeroIfNegative(
-      hn::NegMulAdd(unsigned_field<16, 8>(rectangle), splat(half_step), along(cosine, sine, dx, dy)));
-  const Floats y = hn::ZeroIfNegative(
-      hn::NegMulAdd(unsigned_field<24, 8>(rectangle), splat(half_step), across(cosine, sine, dx, dy)));
-  return hn::MulAdd(x, x, hn::Mul(y, y));
-}
-
-/// Compares the spot with one vector of lanes. Each result is negative where its name holds.
+/// Facings stay at their packed scale, and the sizes of `kRectangles` in half steps.
 template <ProbeKind kKind>
-HWY_INLINE void compare(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits, const Spot& spot,
-                        std::size_t lane, Floats& crowded, Floats& close) {
-  const Words positions = hn::LoadU(WordTag(), grid.positions + lane);
-  const Floats dx = hn::Sub(unsigned_field<0, 16>(positions), splat(spot.x));
-  const Floats dy = hn::Sub(unsigned_field<16, 16>(positions), splat(spot.y));
-  const Floats squared = hn::MulAdd(dx, dx, hn::Mul(dy, dy));
-  Floats crowded_within = splat(limits.crowded_pivots);
-  Floats close_within = splat(limits.clear_pivots);
-  if constexpr (kKind == ProbeKind::kDiscs) {
+HWY_INLINE Floats cosine_of(Words shapes) {
+  return signed_field<0, facing_bits(kKind)>(shapes);
+}
+template <ProbeKind kKind>
+HWY_INLINE Floats sine_of(Words shapes) {
+  return signed_field<facing_bits(kKind), facing_bits(kKind)>(shapes);
+}
+
+/// One spot against vectors of lanes. It copies what it reads, which stores could otherwise be thought to change.
+template <ProbeKind kKind, std::uint32_t kWindow>  // `kWindow` 0 reads the window's size at run time.
+class Comparer {
+ public:
+  Comparer(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits)
+      : shape_(shape),
+        grid_(grid),
+        limits_(limits),
+        size_step_(kKind == ProbeKind::kRectangles ? limits.half_step : 1),
+        offset_scale_(1 / (facing_scale(kKind) * size_step_)) {}
+
+  HWY_INLINE void prefetch_positions(const Spot& spot) const {
+    prefetch_window(shape_, window(), grid_.positions, spot);
+  }
+  HWY_INLINE void prefetch_shapes(const Spot& spot) const { prefetch_window(shape_, window(), grid_.shapes, spot); }
+
+  /// Calls `visit(lane)` for each vector of the window.
+  template <typename Visit>
+  HWY_INLINE void for_each_vector(const Spot& spot, Visit visit) const {
+    std::size_t start = std::size_t{shape_.window_start(spot)} * kBucketLanes;
+    for (std::uint32_t row = 0; row < window(); ++row, start += std::size_t{shape_.stride} * kBucketLanes) {
+      for (std::size_t lane = 0; lane < std::size_t{window()} * kBucketLanes; lane += hn::Lanes(FloatTag()))
+        visit(start + lane);
+    }
+  }
+
+  /// Each result is negative in the lanes where its name holds.
+  HWY_INLINE void compare(const Spot& spot, std::size_t lane, Floats& crowded, Floats& close) const {
+    const Words positions = hn::LoadU(WordTag(), grid_.positions + lane);
+    const Floats dx = hn::Sub(unsigned_field<0, 16>(positions), splat(spot.x));
+    const Floats dy = hn::Sub(unsigned_field<16, 16>(positions), splat(spot.y));
+    const Floats squared = hn::MulAdd(dx, dx, hn::Mul(dy, dy));
     const Words own = hn::Set(WordTag(), spot.shape);
-    const Words other = hn::LoadU(WordTag(), grid.shapes + lane);
-    const Floats inner = hn::Add(signed_field<0, 16>(own), splat(limits.crowded_gap));
-    const Floats outer = hn::Add(signed_field<16, 16>(own), splat(limits.clear_gap));
-    crowded_within = hn::Max(crowded_within, hn::Add(inner, signed_field<0, 16>(other)));
-    close_within = hn::Max(close_within, hn::Add(outer, signed_field<16, 16>(other)));
+    Floats crowded_within = splat(limits_.crowded_pivots);
+    Floats close_within = splat(limits_.clear_pivots);
+    if constexpr (kKind == ProbeKind::kDiscs) {
+      const Words other = hn::LoadU(WordTag(), grid_.shapes + lane);
+      const Floats inner = hn::Add(signed_field<0, 16>(own), splat(limits_.crowded_gap));
+      const Floats outer = hn::Add(signed_field<16, 16>(own), splat(limits_.clear_gap));
+      crowded_within = hn::Max(crowded_within, hn::Add(inner, signed_field<0, 16>(other)));
+      close_within = hn::Max(close_within, hn::Add(outer, signed_field<16, 16>(other)));
+    }
+    crowded = hn::NegMulAdd(crowded_within, crowded_within, squared);
+    close = hn::NegMulAdd(close_within, close_within, squared);
+    if constexpr (is_rectangular(kKind)) {
+      const Floats gap = rectangle_gap(dx, dy, own, hn::LoadU(WordTag(), grid_.shapes + lane));
+      const Floats beyond_reach = hn::Sub(squared, splat(shape_.reach * shape_.reach));
+      crowded = hn::Min(crowded, hn::Sub(gap, splat(limits_.crowded_gap)));
+      close = hn::Min(close, hn::Max(beyond_reach, hn::Sub(gap, splat(limits_.clear_gap))));
+    }
   }
-  crowded = hn::NegMulAdd(crowded_within, crowded_within, squared);
-  close = hn::NegMulAdd(close_within, close_within, squared);
-  if constexpr (kKind == ProbeKind::kRectangles) {
-    const Floats gap = packed_rectangle_gap(dx, dy, hn::Set(WordTag(), spot.shape),
-                                            hn::LoadU(WordTag(), grid.shapes + lane), limits.half_step);
-    const Floats beyond_reach = hn::Sub(squared, splat(shape.reach * shape.reach));
-    crowded = hn::Min(crowded, hn::Sub(gap, splat(limits.crowded_gap)));
-    close = hn::Min(close, hn::Max(beyond_reach, hn::Sub(gap, splat(limits.clear_gap))));
-  }
-}
 
-HWY_INLINE bool any_negative(Floats v) { return !hn::AllFalse(FloatTag(), hn::Lt(v, hn::Zero(FloatTag()))); }
-
-/// Calls `visit(lane)` for each vector of the window, which is rounded up to whole pairs of buckets.
-template <typename Visit>
-HWY_INLINE void for_each_vector(const GridShape& shape, std::uint32_t window, const Spot& spot, Visit visit) {
-  const std::size_t width = std::size_t{(window + 1) & ~1U} * kBucketLanes;
-  std::size_t start = std::size_t{shape.window_start(spot)} * kBucketLanes;
-  for (std::uint32_t row = 0; row < window; ++row, start += std::size_t{shape.stride} * kBucketLanes) {
-    for (std::size_t lane = 0; lane < width; lane += hn::Lanes(FloatTag())) visit(start + lane);
-  }
-}
-
-/// `kWindow` 0 reads the window's size at run time.
-template <ProbeKind kKind, std::uint32_t kWindow>
-std::size_t sift(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits, std::span<const Spot> spots,
-                 std::size_t first, CloseCalls& calls) {
-  const std::uint32_t window = kWindow == 0 ? shape.window : kWindow;
-  for (std::size_t i = first; i < spots.size(); ++i) {
-    const Spot spot = spots[i];
-    Floats crowded = splat(1);
-    Floats close = splat(1);
-    Floats most_crowded = crowded;
-    Floats closest = close;
-    for_each_vector(shape, window, spot, [&](std::size_t lane) HWY_ATTR {
-      compare<kKind>(shape, grid, limits, spot, lane, crowded, close);
+  /// The least of those over the window.
+  HWY_INLINE void compare_all(const Spot& spot, Floats& most_crowded, Floats& closest) const {
+    most_crowded = closest = splat(1);
+    for_each_vector(spot, [&](std::size_t lane) HWY_ATTR {
+      Floats crowded = most_crowded;
+      Floats close = closest;
+      compare(spot, lane, crowded, close);
       most_crowded = hn::Min(most_crowded, crowded);
       closest = hn::Min(closest, close);
     });
-    if (any_negative(most_crowded)) continue;
-    calls.count = 0;
-    if (!any_negative(closest)) return i;
-    for_each_vector(shape, window, spot, [&](std::size_t lane) HWY_ATTR {
-      compare<kKind>(shape, grid, limits, spot, lane, crowded, close);
-      std::array<std::uint8_t, 8> bytes{};
-      hn::StoreMaskBits(FloatTag(), hn::Lt(close, hn::Zero(FloatTag())), bytes.data());
-      for (std::uint32_t bits = bytes[0] | (std::uint32_t{bytes[1]} << 8); bits != 0; bits &= bits - 1) {
-        calls.lanes[calls.count++] = static_cast<std::uint32_t>(lane + hwy::Num0BitsBelowLS1Bit_Nonzero32(bits));
-      }
-    });
-    return i;
   }
-  return spots.size();
-}
 
-template <ProbeKind kKind, std::uint32_t kWindow>
-std::size_t thin(const GridShape& grid_shape, const BucketGrid& grid, const SiftLimits& sift_limits,
-                 std::span<const Spot> spots, std::size_t first, std::size_t end, Spot* kept) {
-  // Copies, which the stores below cannot be thought to change.
-  const GridShape shape = grid_shape;
-  const SiftLimits limits = sift_limits;
-  const std::uint32_t* positions = grid.positions;
-  std::size_t count = 0;
-  for (std::size_t i = first; i < end; ++i) {
-    prefetch_window(shape, positions, spots[std::min(i + kPrefetchAhead, spots.size() - 1)]);
-    const Spot& spot = spots[i];
+  /// True if the others' pivots are enough to show that it is crowded. It reads no shapes but the spot's.
+  HWY_INLINE bool crowded_by_pivots(const Spot& spot) const {
     const Words own = hn::Set(WordTag(), spot.shape);
     Floats nearest = splat(std::numeric_limits<float>::max());
     Floats nearest_to_edge = nearest;
-    for_each_vector(shape, kWindow == 0 ? shape.window : kWindow, spot, [&](std::size_t lane) HWY_ATTR {
-      const Words others = hn::LoadU(WordTag(), positions + lane);
+    for_each_vector(spot, [&](std::size_t lane) HWY_ATTR {
+      const Words others = hn::LoadU(WordTag(), grid_.positions + lane);
       const Floats dx = hn::Sub(unsigned_field<0, 16>(others), splat(spot.x));
       const Floats dy = hn::Sub(unsigned_field<16, 16>(others), splat(spot.y));
       nearest = hn::Min(nearest, hn::MulAdd(dx, dx, hn::Mul(dy, dy)));
-      if constexpr (kKind == ProbeKind::kRectangles) {
-        nearest_to_edge = hn::Min(nearest_to_edge, squared_distance_to_rectangle(dx, dy, own, limits.half_step));
-      }
+      if constexpr (is_rectangular(kKind))
+        nearest_to_edge = hn::Min(nearest_to_edge, squared_to_rectangle(dx, dy, own));
     });
-    Floats within = splat(limits.crowded_pivots);
+    Floats within = splat(limits_.crowded_pivots);
     if constexpr (kKind == ProbeKind::kDiscs)
-      within = hn::Max(within, hn::Add(signed_field<0, 16>(own), splat(limits.crowded_by_pivot)));
+      within = hn::Max(within, hn::Add(signed_field<0, 16>(own), splat(limits_.crowded_by_pivot)));
     Floats crowded = hn::NegMulAdd(within, within, nearest);
-    if constexpr (kKind == ProbeKind::kRectangles) {
-      crowded = hn::Min(crowded, hn::Sub(nearest_to_edge, splat(limits.crowded_by_pivot * limits.crowded_by_pivot)));
+    if constexpr (is_rectangular(kKind))
+      crowded = hn::Min(crowded, hn::Sub(nearest_to_edge, splat(limits_.crowded_by_pivot * limits_.crowded_by_pivot)));
+    return any_negative(crowded);
+  }
+
+ private:
+  HWY_INLINE std::uint32_t window() const { return kWindow == 0 ? shape_.window : kWindow; }
+
+  HWY_INLINE Floats half_length(Words shapes) const {
+    return kKind == ProbeKind::kTwins ? splat(limits_.half_length) : unsigned_field<16, 8>(shapes);
+  }
+  HWY_INLINE Floats half_width(Words shapes) const {
+    return kKind == ProbeKind::kTwins ? splat(limits_.half_width) : unsigned_field<24, 8>(shapes);
+  }
+  HWY_INLINE Floats in_steps(Floats size) const {
+    return kKind == ProbeKind::kTwins ? size : hn::Mul(size, splat(size_step_));
+  }
+
+  /// `rules::rectangle_gap` on packed shapes.
+  HWY_INLINE Floats rectangle_gap(Floats dx, Floats dy, Words a, Words b) const {
+    const Floats x = hn::Mul(dx, splat(offset_scale_));
+    const Floats y = hn::Mul(dy, splat(offset_scale_));
+    const Floats a_cos = cosine_of<kKind>(a);
+    const Floats a_sin = sine_of<kKind>(a);
+    const Floats a_long = half_length(a);
+    const Floats a_wide = half_width(a);
+    const Floats b_cos = cosine_of<kKind>(b);
+    const Floats b_sin = sine_of<kKind>(b);
+    const Floats b_long = half_length(b);
+    const Floats b_wide = half_width(b);
+    const Floats to_unit = splat(1 / (facing_scale(kKind) * facing_scale(kKind)));
+    const Floats c = along(hn::Mul(a_cos, to_unit), hn::Mul(a_sin, to_unit), b_cos, b_sin);
+    const Floats s = across(hn::Mul(a_cos, to_unit), hn::Mul(a_sin, to_unit), b_cos, b_sin);
+    const Floats a_along = hn::Sub(along(a_cos, a_sin, x, y), hn::MulAdd(b_long, c, hn::MulAdd(b_wide, s, a_long)));
+    const Floats a_across = hn::Sub(across(a_cos, a_sin, x, y), hn::MulAdd(b_long, s, hn::MulAdd(b_wide, c, a_wide)));
+    const Floats b_along = hn::Sub(along(b_cos, b_sin, x, y), hn::MulAdd(a_long, c, hn::MulAdd(a_wide, s, b_long)));
+    const Floats b_across = hn::Sub(across(b_cos, b_sin, x, y), hn::MulAdd(a_long, s, hn::MulAdd(a_wide, c, b_wide)));
+    return in_steps(hn::Max(hn::Max(a_along, a_across), hn::Max(b_along, b_across)));
+  }
+
+  HWY_INLINE Floats squared_to_rectangle(Floats dx, Floats dy, Words rectangle) const {
+    const Floats cosine = hn::Mul(cosine_of<kKind>(rectangle), splat(1 / facing_scale(kKind)));
+    const Floats sine = hn::Mul(sine_of<kKind>(rectangle), splat(1 / facing_scale(kKind)));
+    const Floats x = hn::Max(hn::Sub(along(cosine, sine, dx, dy), in_steps(half_length(rectangle))), splat(0));
+    const Floats y = hn::Max(hn::Sub(across(cosine, sine, dx, dy), in_steps(half_width(rectangle))), splat(0));
+    return hn::MulAdd(x, x, hn::Mul(y, y));
+  }
+
+  GridShape shape_;
+  BucketGrid grid_;
+  SiftLimits limits_;
+  float size_step_;
+  float offset_scale_;
+};
+
+template <ProbeKind kKind, std::uint32_t kWindow>
+bool sift(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits, const Spot& spot,
+          CloseCalls& calls) {
+  const Comparer<kKind, kWindow> comparer(shape, grid, limits);
+  Floats most_crowded = splat(1);
+  calls.count = 0;
+  comparer.for_each_vector(spot, [&](std::size_t lane) HWY_ATTR {
+    Floats crowded = most_crowded;
+    Floats close = most_crowded;
+    comparer.compare(spot, lane, crowded, close);
+    most_crowded = hn::Min(most_crowded, crowded);
+    if (any_negative(most_crowded)) return;
+    std::array<std::uint8_t, 8> bytes{};
+    hn::StoreMaskBits(FloatTag(), hn::Lt(close, hn::Zero(FloatTag())), bytes.data());
+    for (std::uint32_t bits = bytes[0] | (std::uint32_t{bytes[1]} << 8); bits != 0; bits &= bits - 1)
+      calls.lanes[calls.count++] = static_cast<std::uint32_t>(lane + hwy::Num0BitsBelowLS1Bit_Nonzero32(bits));
+  });
+  return !any_negative(most_crowded);
+}
+
+template <ProbeKind kKind, std::uint32_t kWindow>
+void thin(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits, std::span<const Spot> spots,
+          Thinned& kept) {
+  constexpr bool kAlike = kKind == ProbeKind::kAlike;
+  const Comparer<kKind, kWindow> comparer(shape, grid, limits);
+  const auto ahead = [](std::span<const Spot> all, std::size_t i) {
+    return all[std::min(i + kPrefetchAhead, all.size() - 1)];
+  };
+  std::size_t count = std::min(spots.size(), Thinned::kBatch);
+  if constexpr (!kAlike) {
+    std::size_t left = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      comparer.prefetch_positions(ahead(spots, i));
+      kept.spots[left] = spots[i];
+      left += comparer.crowded_by_pivots(spots[i]) ? 0U : 1U;
     }
-    kept[count] = spot;
-    count += any_negative(crowded) ? 0U : 1U;
+    spots = {kept.spots.data(), left};
+    count = left;
+    for (const Spot& spot : spots.first(std::min(left, kPrefetchAhead))) comparer.prefetch_shapes(spot);
   }
-  if constexpr (kKind != ProbeKind::kAlike) {
-    for (const Spot& spot : std::span(kept, count)) prefetch_window(shape, grid.shapes, spot);
+  std::size_t left = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    kAlike ? comparer.prefetch_positions(ahead(spots, i)) : comparer.prefetch_shapes(ahead(spots, i));
+    Floats crowded = splat(1);
+    Floats close = crowded;
+    comparer.compare_all(spots[i], crowded, close);
+    kept.spots[left] = spots[i];
+    kept.has_close_calls[left] = any_negative(close);
+    left += any_negative(crowded) ? 0U : 1U;
   }
-  return count;
+  kept.count = left;
 }
 
 // NOLINTEND(misc-const-correctness)
@@ -205,6 +261,7 @@ Sifter sifter_for_window(std::uint32_t window) {
 Sifter sifter_for(ProbeKind kind, std::uint32_t window) {
   if (kind == ProbeKind::kAlike) return sifter_for_window<ProbeKind::kAlike>(window);
   if (kind == ProbeKind::kDiscs) return sifter_for_window<ProbeKind::kDiscs>(window);
+  if (kind == ProbeKind::kTwins) return sifter_for_window<ProbeKind::kTwins>(window);
   return sifter_for_window<ProbeKind::kRectangles>(window);
 }
 

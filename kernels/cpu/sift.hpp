@@ -15,9 +15,11 @@ enum class ProbeKind : std::uint8_t {
   kAlike,       // Nothing.
   kDiscs,       // Signed 16-bit radii in steps: inner, then outer.
   kRectangles,  // Bytes: cosine and sine times 127, then an inner rectangle's half sizes in `half_step`s.
+  kTwins,       // Signed 16-bit cosine and sine times 32,767. All are the same rectangle.
 };
 
-constexpr float kFacingScale = 127;
+constexpr int facing_bits(ProbeKind kind) { return kind == ProbeKind::kTwins ? 16 : 8; }
+constexpr float facing_scale(ProbeKind kind) { return static_cast<float>((1 << (facing_bits(kind) - 1)) - 1); }
 
 /// In steps, with every rounding of the grid already allowed for.
 struct SiftLimits {
@@ -26,6 +28,8 @@ struct SiftLimits {
   float crowded_gap = 0;     // Inner shapes closer than this are surely crowded.
   float clear_gap = 0;       // Shapes further apart than this surely keep their distance.
   float half_step = 0;
+  float half_length = 0;  // These two for twins.
+  float half_width = 0;
   float crowded_by_pivot = 0;  // An inner shape closer than this to any pivot is surely crowded.
 };
 
@@ -35,14 +39,23 @@ struct CloseCalls {
   std::array<std::uint32_t, std::size_t{kWidestWindow} * kWidestWindow * kBucketLanes> lanes;
 };
 
-/// The first spot from `first` on that is not surely crowded, with its close calls; `spots.size()` if there is none.
-using Sift = std::size_t (*)(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits,
-                             std::span<const Spot> spots, std::size_t first, CloseCalls& calls);
+/// False if the spot is surely crowded. Else it lists the close calls.
+using Sift = bool (*)(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits, const Spot& spot,
+                      CloseCalls& calls);
 
-/// Copies to `kept` the spots from `first` up to `end`, less most of those that are surely crowded, and says how many.
-/// It reads positions alone and takes no branch on them, so it is several times cheaper than sifting.
-using Thin = std::size_t (*)(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits,
-                             std::span<const Spot> spots, std::size_t first, std::size_t end, Spot* kept);
+/// Those of a batch of spots that are not surely crowded.
+struct Thinned {
+  static constexpr std::size_t kBatch = 128;
+
+  std::size_t count = 0;
+  std::array<Spot, kBatch> spots;
+  std::array<bool, kBatch> has_close_calls{};
+};
+
+/// Tests the first `Thinned::kBatch` spots, and starts fetching for those that follow. It takes no branch on what it
+/// finds, so it is several times cheaper than sifting them one by one.
+using Thin = void (*)(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits,
+                      std::span<const Spot> spots, Thinned& kept);
 
 struct Sifter {
   Sift sift;

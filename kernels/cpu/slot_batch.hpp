@@ -12,31 +12,30 @@ class SlotBatch {
  public:
   static constexpr std::size_t kSize = RandomBatch::kSize;
 
-  explicit SlotBatch(const rules::Slots& slots) : slots_(&slots) {}
+  explicit SlotBatch(const rules::Slots& slots) : slots_(&slots) {
+    if (traits_are_alike()) traits_.fill(rules::traits_from(slots, 0, {}));
+  }
 
-  /// `indices` ascend.
+  bool traits_are_alike() const { return slots_->shares.size == 1 && !rules::traits_need_words(*slots_); }
+
+  /// `indices` ascend, and must last as long as they are selected.
   void select(std::span<const std::uint32_t> indices) {
-    size_ = indices.size();
-    if (slots_->request == rules::Request::kCount) {
-      for (std::size_t i = 0; i < size_; ++i) selected_[i] = rules::count_slot(*slots_, indices[i]);
-    } else if (size_ > 0) {
-      const rules::CellBlock* block = &slots_->blocks[rules::block_of(*slots_, indices[0])];
-      for (std::size_t i = 0; i < size_; ++i) {
-        while (indices[i] >= block->end_slot) ++block;
-        selected_[i] = rules::slot_in(*slots_, *block, indices[i]);
-      }
+    indices_ = indices;
+    if (!slots_->in_cells() || indices.empty()) return;
+    const rules::CellBlock* block = &slots_->blocks[rules::block_of(*slots_, indices[0])];
+    for (std::size_t i = 0; i < size(); ++i) {
+      while (indices[i] >= block->end_slot) ++block;
+      const rules::Slot own = rules::slot_in(*slots_, *block, indices[i]);
+      cell_ids_[i] = own.id;
+      cell_origins_[i] = own.cell_origin;
     }
   }
 
-  /// Needed once after `select`, and before `draw`, for `candidate`.
+  /// Needed once after `select`, and before `draw`, for `traits` and `candidate`.
   void draw_traits() {
-    if (rules::traits_need_words(*slots_)) {
-      run(rules::Stream::kTraits, [](std::size_t) { return 0U; });
-    } else if (slots_->shares.size == 1) {
-      traits_.fill(rules::traits_from(*slots_, 0, {}));
-      return;
-    }
-    for (std::size_t i = 0; i < size_; ++i) traits_[i] = rules::traits_from(*slots_, selected_[i].index, words_[i]);
+    if (traits_are_alike()) return;
+    if (rules::traits_need_words(*slots_)) run(rules::Stream::kTraits, [](std::size_t) { return 0U; });
+    for (std::size_t i = 0; i < size(); ++i) traits_[i] = rules::traits_from(*slots_, indices_[i], words_[i]);
   }
 
   /// `attempt_of(i)` names the attempt to draw for the i-th slot selected.
@@ -49,26 +48,37 @@ class SlotBatch {
     draw_each([attempt](std::size_t) { return attempt; });
   }
 
-  std::size_t size() const { return size_; }
-  const rules::Slot& slot(std::size_t i) const { return selected_[i]; }
+  std::size_t size() const { return indices_.size(); }
+  std::uint32_t index(std::size_t i) const { return indices_[i]; }
+  const RandomBatch& words() const { return words_; }
+  rules::Slot slot(std::size_t i) const {
+    return slots_->in_cells() ? rules::Slot{cell_ids_[i], cell_origins_[i], indices_[i]}
+                              : rules::count_slot(*slots_, indices_[i]);
+  }
   rules::Traits traits(std::size_t i) const { return traits_[i]; }
   rules::Angle yaw(std::size_t i) const { return rules::yaw_from(*slots_, words_[i]); }
-  rules::Position position(std::size_t i) const { return rules::position_from(*slots_, selected_[i], words_[i]); }
+  rules::Position position(std::size_t i) const { return rules::position_from(*slots_, slot(i), words_[i]); }
   rules::Candidate candidate(std::size_t i) const {
-    return rules::candidate_from(*slots_, selected_[i], traits_[i], words_[i]);
+    return rules::candidate_from(*slots_, slot(i), traits_[i], words_[i]);
   }
 
  private:
   template <typename AttemptOf>
   void run(rules::Stream stream, AttemptOf attempt_of) {
-    for (std::size_t i = 0; i < size_; ++i) words_.ask(i, selected_[i].id, attempt_of(i));
-    words_.run(slots_->key, stream, size_);
+    const std::span<const std::uint32_t> indices = indices_;
+    if (slots_->in_cells()) {
+      for (std::size_t i = 0; i < indices.size(); ++i) words_.ask(i, cell_ids_[i], attempt_of(i));
+    } else {
+      for (std::size_t i = 0; i < indices.size(); ++i) words_.ask(i, indices[i], attempt_of(i));
+    }
+    words_.run(slots_->key, stream, indices.size());
   }
 
   RandomBatch words_;
   const rules::Slots* slots_;
-  std::size_t size_ = 0;
-  std::array<rules::Slot, kSize> selected_;
+  std::span<const std::uint32_t> indices_;
+  std::array<std::uint64_t, kSize> cell_ids_{};
+  std::array<rules::Position, kSize> cell_origins_;
   std::array<rules::Traits, kSize> traits_;
 };
 

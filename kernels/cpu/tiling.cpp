@@ -19,7 +19,7 @@ constexpr double kLightestLoad = 2.5;
 constexpr double kSaturatedLoad = 5.8;
 
 /// In steps: more than all rounding of positions.
-constexpr float kReachPadding = 4;
+constexpr float kReachPadding = 6;
 
 /// The side of a bucket, in ticks. Twice the reach gives a 2 x 2 window; the load may call for more or less.
 double bucket_side(const rules::Layer& layer) {
@@ -38,6 +38,7 @@ double bucket_side(const rules::Layer& layer) {
 Tiling::Tiling(const rules::Layer& layer, rules::Position origin, std::int64_t side, double bucket,
                const std::vector<rules::Position>& indices)
     : origin_(origin),
+      side_(static_cast<double>(side)),
 
       tiles_per_tick_(1 / static_cast<double>(side)),
       steps_per_tick_(kStepsPerBucket / static_cast<float>(bucket)) {
@@ -57,12 +58,28 @@ Tiling::Tiling(const rules::Layer& layer, rules::Position origin, std::int64_t s
     entries_[entry_for(index.x, index.y)] = {index, size()};
     origins_.push_back(origin + index * side);
   }
+  is_rectangle_ =
+      std::ssize(indices) == (last_.x + 1) * (last_.y + 1) &&
+      std::ranges::is_sorted(indices, {}, [](rules::Position index) { return std::pair(index.y, index.x); });
+}
+
+void Tiling::find_all(std::span<const std::int32_t> columns, const std::int32_t* rows, std::uint32_t* tiles) const {
+  if (!is_rectangle_) {
+    for (std::size_t i = 0; i < columns.size(); ++i) tiles[i] = find(columns[i], rows[i]);
+    return;
+  }
+  const auto [across, up] = rules::convert<std::uint32_t>(last_ + rules::Position{1, 1});
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const auto column = static_cast<std::uint32_t>(columns[i]);
+    const auto row = static_cast<std::uint32_t>(rows[i]);
+    tiles[i] = (row * across + column) | (column < across ? 0 : kNoTile) | (row < up ? 0 : kNoTile);
+  }
 }
 
 Tiling Tiling::fitted(const rules::Layer& layer, std::uint32_t most_buckets) {
   const rules::Box bounds = zone_bounds(layer.screen).value_or(rules::Box{});
   const auto extent = static_cast<double>(std::max(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y) + 1);
-  double bucket = bucket_side(layer);
+  double bucket = std::max(bucket_side(layer), 2 * extent / kMostAcross);
 
   // Enough tiles for every thread, unless that would make them all seam.
   const double shared_out =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "kernels/cpu/bucket_grid.hpp"
@@ -22,6 +23,15 @@ class Tiling {
   std::uint32_t size() const { return static_cast<std::uint32_t>(origins_.size()); }
   const GridShape& shape() const { return shape_; }
   float steps_per_unit() const { return steps_per_tick_ * static_cast<float>(rules::kTicksPerUnit); }
+
+  /// Columns and rows of tiles count from the origin, and are fewer than `kMostAcross`.
+  static constexpr double kMostAcross = 1 << 30;
+  rules::Position origin() const { return origin_; }
+  double side() const { return side_; }  // In ticks.
+  float steps_per_tick() const { return steps_per_tick_; }
+
+  /// The tiles at these columns and rows.
+  void find_all(std::span<const std::int32_t> columns, const std::int32_t* rows, std::uint32_t* tiles) const;
 
   /// No pivot that the zone accepts lies outside the tiles.
   std::uint32_t tile_at(rules::Position at) const {
@@ -82,6 +92,7 @@ class Tiling {
   std::uint32_t find(std::int64_t column, std::int64_t row) const { return entries_[entry_for(column, row)].tile; }
 
   rules::Position origin_;
+  double side_;
 
   double tiles_per_tick_;
   float steps_per_tick_;
@@ -93,6 +104,7 @@ class Tiling {
   std::vector<Entry> entries_;
   std::size_t entry_mask_ = 0;
   std::int64_t row_stride_ = 1;
+  bool is_rectangle_ = false;  // Of tiles, numbered row by row.
 };
 
 }  // namespace strew::cpu
