@@ -63,8 +63,8 @@ inline void fetch_soon(const void* address) {
 
 /// Starts fetching the buckets of a plane that a query reads.
 inline void prefetch_window(const GridShape& shape, std::uint32_t window, const std::uint32_t* plane,
-                            const Spot& spot) {
-  const std::uint32_t* first = plane + std::size_t{shape.window_start(spot)} * kBucketLanes;
+                            std::uint32_t start) {
+  const std::uint32_t* first = plane + std::size_t{start} * kBucketLanes;
   for (std::uint32_t row = 0; row < window; ++row, first += std::size_t{shape.stride} * kBucketLanes) {
     for (std::size_t column = 0; column < window; ++column) fetch_soon(first + column * kBucketLanes);
   }

@@ -159,8 +159,12 @@ class PlacedSet {
 
   void prefetch(rules::Position at) const {
     const std::uint32_t tile = tiling_.tile_at(at);
-    if (tile != Tiling::kNoTile)
-      prefetch_window(tiling_.shape(), tiling_.shape().window, tiles_[tile].grid.positions, tiling_.spot_in(tile, at));
+    if (tile == Tiling::kNoTile) return;
+    const GridShape& shape = tiling_.shape();
+    const BucketGrid& grid = tiles_[tile].grid;
+    const std::uint32_t start = shape.window_start(tiling_.spot_in(tile, at));
+    prefetch_window(shape, shape.window, grid.positions, start);
+    if (grid.shapes != nullptr) prefetch_window(shape, shape.window, grid.shapes, start);
   }
 
   bool any_close_call_crowds(const Tile& tile, const rules::Candidate& candidate, const CrowdingTest& test,

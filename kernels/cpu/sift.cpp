@@ -1,6 +1,6 @@
 #include "kernels/cpu/sift.hpp"
 
-#include <limits>
+#include <cmath>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/sift.cpp"
@@ -23,7 +23,7 @@ using IntTag = hn::RebindToSigned<FloatTag>;
 using Floats = hn::Vec<FloatTag>;
 using Words = hn::Vec<WordTag>;
 
-constexpr std::size_t kPrefetchAhead = 12;
+constexpr std::size_t kPrefetchAhead = 16;
 
 HWY_INLINE Floats splat(float value) { return hn::Set(FloatTag(), value); }
 
@@ -62,6 +62,57 @@ HWY_INLINE Floats sine_of(Words shapes) {
   return signed_field<facing_bits(kKind), facing_bits(kKind)>(shapes);
 }
 
+/// In steps: the spot's rounding, and that of turning an offset.
+constexpr float kCoarseError = 0.75F;
+constexpr float kTurningError = 1.5F;
+
+HWY_INLINE std::uint32_t whole(float value) { return static_cast<std::uint32_t>(static_cast<std::int32_t>(value)); }
+HWY_INLINE std::uint32_t pair(std::uint32_t low, std::uint32_t high) { return (low & 0xFFFFU) | (high << 16); }
+
+/// A coarse squared distance below this is surely within `steps`.
+HWY_INLINE std::uint32_t surely_within(float steps) {
+  const std::int32_t tenths = std::clamp(static_cast<std::int32_t>(10 * (steps - kCoarseError)), 0, 40000);
+  return static_cast<std::uint32_t>(tenths * tenths) / 100;
+}
+
+/// A batch of spots in pairs of 16 bits, worked out on vectors so that the test of each has only to load them.
+struct Coarse {
+  std::array<std::uint32_t, Thinned::kBatch + kPrefetchAhead> starts;  // Of their windows.
+  std::array<std::uint32_t, Thinned::kBatch> positions;
+  std::array<std::uint32_t, Thinned::kBatch> cosines;  // Twice.
+  std::array<std::uint32_t, Thinned::kBatch> sines;    // Then its negative.
+  std::array<std::uint32_t, Thinned::kBatch> sizes;    // A rectangle's halves; for a disc, `surely_within` its reach.
+
+  template <ProbeKind kKind>
+  HWY_INLINE void take(const GridShape shape, const SiftLimits limits, std::span<const Spot> spots) {
+    const std::size_t known = std::min(spots.size(), starts.size());
+    for (std::size_t i = 0; i < known; ++i) starts[i] = shape.window_start(spots[i]);
+    std::fill(starts.begin() + known, starts.end(), 0);
+    for (std::size_t i = 0; i < std::min(known, Thinned::kBatch); ++i) {
+      positions[i] = pair(whole(spots[i].x + 0.5F), whole(spots[i].y + 0.5F));
+      const std::uint32_t own = spots[i].shape;
+      if constexpr (kKind == ProbeKind::kDiscs) {
+        const auto inner = static_cast<float>(static_cast<std::int32_t>(own << 16) >> 16);
+        sizes[i] = std::max(surely_within(limits.crowded_pivots), surely_within(inner + limits.crowded_by_pivot));
+      } else if constexpr (is_rectangular(kKind)) {
+        constexpr int kBits = facing_bits(kKind);
+        const auto field = [&](int first) {
+          constexpr std::int32_t kToFixedPoint = 32767 / static_cast<std::int32_t>(facing_scale(kKind));
+          return static_cast<std::uint32_t>((static_cast<std::int32_t>(own << (32 - first - kBits)) >> (32 - kBits)) *
+                                            kToFixedPoint);
+        };
+        const auto half = [&](int first) {
+          return whole(static_cast<float>(static_cast<std::int32_t>((own >> first) & 0xFFU)) * limits.half_step);
+        };
+        cosines[i] = pair(field(0), field(0));
+        sines[i] = pair(field(kBits), 0 - field(kBits));
+        sizes[i] = kKind == ProbeKind::kTwins ? pair(whole(limits.half_length), whole(limits.half_width))
+                                              : pair(half(16), half(24));
+      }
+    }
+  }
+};
+
 /// One spot against vectors of lanes. It copies what it reads, which stores could otherwise be thought to change.
 template <ProbeKind kKind, std::uint32_t kWindow>  // `kWindow` 0 reads the window's size at run time.
 class Comparer {
@@ -73,15 +124,15 @@ class Comparer {
         size_step_(kKind == ProbeKind::kRectangles ? limits.half_step : 1),
         offset_scale_(1 / (facing_scale(kKind) * size_step_)) {}
 
-  HWY_INLINE void prefetch_positions(const Spot& spot) const {
-    prefetch_window(shape_, window(), grid_.positions, spot);
+  HWY_INLINE void prefetch_positions(std::uint32_t start) const {
+    prefetch_window(shape_, window(), grid_.positions, start);
   }
-  HWY_INLINE void prefetch_shapes(const Spot& spot) const { prefetch_window(shape_, window(), grid_.shapes, spot); }
+  HWY_INLINE void prefetch_shapes(std::uint32_t start) const { prefetch_window(shape_, window(), grid_.shapes, start); }
 
-  /// Calls `visit(lane)` for each vector of the window.
+  /// Calls `visit(lane)` for each vector of the window that starts at this bucket.
   template <typename Visit>
-  HWY_INLINE void for_each_vector(const Spot& spot, Visit visit) const {
-    std::size_t start = std::size_t{shape_.window_start(spot)} * kBucketLanes;
+  HWY_INLINE void for_each_vector(std::uint32_t bucket, Visit visit) const {
+    std::size_t start = std::size_t{bucket} * kBucketLanes;
     for (std::uint32_t row = 0; row < window(); ++row, start += std::size_t{shape_.stride} * kBucketLanes) {
       for (std::size_t lane = 0; lane < std::size_t{window()} * kBucketLanes; lane += hn::Lanes(FloatTag()))
         visit(start + lane);
@@ -115,9 +166,9 @@ class Comparer {
   }
 
   /// The least of those over the window.
-  HWY_INLINE void compare_all(const Spot& spot, Floats& most_crowded, Floats& closest) const {
+  HWY_INLINE void compare_all(const Spot& spot, std::uint32_t start, Floats& most_crowded, Floats& closest) const {
     most_crowded = closest = splat(1);
-    for_each_vector(spot, [&](std::size_t lane) HWY_ATTR {
+    for_each_vector(start, [&](std::size_t lane) HWY_ATTR {
       Floats crowded = most_crowded;
       Floats close = closest;
       compare(spot, lane, crowded, close);
@@ -126,26 +177,46 @@ class Comparer {
     });
   }
 
-  /// True if the others' pivots are enough to show that it is crowded. It reads no shapes but the spot's.
-  HWY_INLINE bool crowded_by_pivots(const Spot& spot) const {
-    const Words own = hn::Set(WordTag(), spot.shape);
-    Floats nearest = splat(std::numeric_limits<float>::max());
-    Floats nearest_to_edge = nearest;
-    for_each_vector(spot, [&](std::size_t lane) HWY_ATTR {
-      const Words others = hn::LoadU(WordTag(), grid_.positions + lane);
-      const Floats dx = hn::Sub(unsigned_field<0, 16>(others), splat(spot.x));
-      const Floats dy = hn::Sub(unsigned_field<16, 16>(others), splat(spot.y));
-      nearest = hn::Min(nearest, hn::MulAdd(dx, dx, hn::Mul(dy, dy)));
-      if constexpr (is_rectangular(kKind))
-        nearest_to_edge = hn::Min(nearest_to_edge, squared_to_rectangle(dx, dy, own));
+  /// Squared distances in whole steps, so to within `kCoarseError`.
+  struct Nearest {
+    Words to_pivot;
+    Words to_rectangle;
+  };
+
+  /// From the spot to the others' pivots. It works on pairs of 16 bits, in less than half the steps of floats.
+  HWY_INLINE Nearest nearest(const Coarse& spots, std::size_t i) const {
+    Nearest least{hn::Set(WordTag(), ~0U), hn::Set(WordTag(), ~0U)};
+#if HWY_TARGET != HWY_SCALAR
+    const hn::Repartition<std::int16_t, WordTag> pairs;
+    const hn::Repartition<std::uint16_t, WordTag> sizes;
+    const auto each = [](auto tag, std::uint32_t word) HWY_ATTR { return hn::BitCast(tag, hn::Set(WordTag(), word)); };
+    const auto squared = [](auto offset) HWY_ATTR {
+      auto rest = hn::Zero(IntTag());
+      const auto some = hn::ReorderWidenMulAccumulate(IntTag(), offset, offset, hn::Zero(IntTag()), rest);
+      return hn::BitCast(WordTag(), hn::RearrangeToOddPlusEven(some, rest));
+    };
+    for_each_vector(spots.starts[i], [&](std::size_t lane) HWY_ATTR {
+      const auto offset =
+          hn::Sub(hn::BitCast(pairs, hn::LoadU(WordTag(), grid_.positions + lane)), each(pairs, spots.positions[i]));
+      least.to_pivot = hn::Min(least.to_pivot, squared(offset));
+      if constexpr (is_rectangular(kKind)) {
+        const auto turned = hn::Add(hn::MulFixedPoint15(offset, each(pairs, spots.cosines[i])),
+                                    hn::MulFixedPoint15(hn::Reverse2(pairs, offset), each(pairs, spots.sines[i])));
+        const auto beyond = hn::SaturatedSub(hn::BitCast(sizes, hn::Abs(turned)), each(sizes, spots.sizes[i]));
+        least.to_rectangle = hn::Min(least.to_rectangle, squared(hn::BitCast(pairs, beyond)));
+      }
     });
-    Floats within = splat(limits_.crowded_pivots);
-    if constexpr (kKind == ProbeKind::kDiscs)
-      within = hn::Max(within, hn::Add(signed_field<0, 16>(own), splat(limits_.crowded_by_pivot)));
-    Floats crowded = hn::NegMulAdd(within, within, nearest);
-    if constexpr (is_rectangular(kKind))
-      crowded = hn::Min(crowded, hn::Sub(nearest_to_edge, splat(limits_.crowded_by_pivot * limits_.crowded_by_pivot)));
-    return any_negative(crowded);
+#else
+    for_each_vector(spots.starts[i], [&](std::size_t lane) {
+      const auto along_axis = [&](int shift) {
+        const std::int32_t steps =
+            static_cast<std::int16_t>((grid_.positions[lane] >> shift) - (spots.positions[i] >> shift));
+        return static_cast<std::uint32_t>(steps * steps);
+      };
+      least.to_pivot = hn::Min(least.to_pivot, hn::Set(WordTag(), along_axis(0) + along_axis(16)));
+    });
+#endif
+    return least;
   }
 
  private:
@@ -183,14 +254,6 @@ class Comparer {
     return in_steps(hn::Max(hn::Max(a_along, a_across), hn::Max(b_along, b_across)));
   }
 
-  HWY_INLINE Floats squared_to_rectangle(Floats dx, Floats dy, Words rectangle) const {
-    const Floats cosine = hn::Mul(cosine_of<kKind>(rectangle), splat(1 / facing_scale(kKind)));
-    const Floats sine = hn::Mul(sine_of<kKind>(rectangle), splat(1 / facing_scale(kKind)));
-    const Floats x = hn::Max(hn::Sub(along(cosine, sine, dx, dy), in_steps(half_length(rectangle))), splat(0));
-    const Floats y = hn::Max(hn::Sub(across(cosine, sine, dx, dy), in_steps(half_width(rectangle))), splat(0));
-    return hn::MulAdd(x, x, hn::Mul(y, y));
-  }
-
   GridShape shape_;
   BucketGrid grid_;
   SiftLimits limits_;
@@ -204,7 +267,7 @@ bool sift(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limi
   const Comparer<kKind, kWindow> comparer(shape, grid, limits);
   Floats most_crowded = splat(1);
   calls.count = 0;
-  comparer.for_each_vector(spot, [&](std::size_t lane) HWY_ATTR {
+  comparer.for_each_vector(shape.window_start(spot), [&](std::size_t lane) HWY_ATTR {
     Floats crowded = most_crowded;
     Floats close = most_crowded;
     comparer.compare(spot, lane, crowded, close);
@@ -221,34 +284,46 @@ bool sift(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limi
 template <ProbeKind kKind, std::uint32_t kWindow>
 void thin(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits, std::span<const Spot> spots,
           Thinned& kept) {
-  constexpr bool kAlike = kKind == ProbeKind::kAlike;
   const Comparer<kKind, kWindow> comparer(shape, grid, limits);
-  const auto ahead = [](std::span<const Spot> all, std::size_t i) {
-    return all[std::min(i + kPrefetchAhead, all.size() - 1)];
-  };
-  std::size_t count = std::min(spots.size(), Thinned::kBatch);
-  if constexpr (!kAlike) {
-    std::size_t left = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      comparer.prefetch_positions(ahead(spots, i));
-      kept.spots[left] = spots[i];
-      left += comparer.crowded_by_pivots(spots[i]) ? 0U : 1U;
+  Coarse coarse;
+  coarse.take<kKind>(shape, limits, spots);
+  const auto below = [](Words squares, std::uint32_t limit)
+                         HWY_ATTR { return hn::Lt(squares, hn::Set(WordTag(), limit)); };
+  const std::uint32_t crowded_pivots = surely_within(limits.crowded_pivots);
+  const std::uint32_t crowded_rectangle = surely_within(limits.crowded_by_pivot - kTurningError);
+  const std::uint32_t clear_pivots = whole(std::pow(limits.clear_pivots + kCoarseError, 2.0F)) + 1;
+
+  // The others' pivots are enough to turn most away.
+  std::array<std::uint8_t, Thinned::kBatch + kPrefetchAhead> left{};
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < std::min(spots.size(), Thinned::kBatch); ++i) {
+    comparer.prefetch_positions(coarse.starts[i + kPrefetchAhead]);
+    const auto nearest = comparer.nearest(coarse, i);
+    auto crowded = below(nearest.to_pivot, kKind == ProbeKind::kDiscs ? coarse.sizes[i] : crowded_pivots);
+    if constexpr (is_rectangular(kKind)) crowded = hn::Or(crowded, below(nearest.to_rectangle, crowded_rectangle));
+    if constexpr (kKind == ProbeKind::kAlike) {
+      kept.spots[count] = spots[i];
+      kept.has_close_calls[count] = !hn::AllFalse(WordTag(), below(nearest.to_pivot, clear_pivots));
+    } else {
+      left[count] = static_cast<std::uint8_t>(i);
     }
-    spots = {kept.spots.data(), left};
-    count = left;
-    for (const Spot& spot : spots.first(std::min(left, kPrefetchAhead))) comparer.prefetch_shapes(spot);
+    count += hn::AllFalse(WordTag(), crowded) ? 1U : 0U;
   }
-  std::size_t left = 0;
+  kept.count = count;
+  if constexpr (kKind == ProbeKind::kAlike) return;
+
+  for (std::size_t i = 0; i < std::min(count, kPrefetchAhead); ++i) comparer.prefetch_shapes(coarse.starts[left[i]]);
+  std::size_t clear = 0;
   for (std::size_t i = 0; i < count; ++i) {
-    kAlike ? comparer.prefetch_positions(ahead(spots, i)) : comparer.prefetch_shapes(ahead(spots, i));
+    comparer.prefetch_shapes(coarse.starts[left[i + kPrefetchAhead]]);
     Floats crowded = splat(1);
     Floats close = crowded;
-    comparer.compare_all(spots[i], crowded, close);
-    kept.spots[left] = spots[i];
-    kept.has_close_calls[left] = any_negative(close);
-    left += any_negative(crowded) ? 0U : 1U;
+    comparer.compare_all(spots[left[i]], coarse.starts[left[i]], crowded, close);
+    kept.spots[clear] = spots[left[i]];
+    kept.has_close_calls[clear] = any_negative(close);
+    clear += any_negative(crowded) ? 0U : 1U;
   }
-  kept.count = left;
+  kept.count = clear;
 }
 
 // NOLINTEND(misc-const-correctness)

@@ -83,14 +83,19 @@ class TilePass {
     const std::uint32_t nearby = pending_.window_state(shape, spot);
     calls_.count = 0;
     if ((has_close_calls || (nearby & kFresh) != 0) && !placed_->sift(grid, test, spot, calls_)) return false;
-    const rules::Candidate candidate = source.candidate(spot);
     const bool unscreened = (spot.source & Spot::kUnscreened) != 0;
+    const std::uint32_t bucket = shape.bucket_at(spot.x, spot.y);
+    const bool waits = must_wait(grid, bucket, spot) || near_pending(nearby, spot, test);
+    if (calls_.count == 0 && !unscreened && !waits && !placed_->near_spilled(tile, spot)) {
+      placed_->add_inside(tile, bucket, spot, spot.source, source.attempt);
+      return true;
+    }
+    const rules::Candidate candidate = source.candidate(spot);
     if (placed_->crowds_after_sift(tile, spot, candidate, test, calls_) ||
         (unscreened && !source.passes_screen(spot, candidate))) {
       return false;
     }
-    const std::uint32_t bucket = shape.bucket_at(spot.x, spot.y);
-    if (must_wait(grid, bucket, spot) || near_pending(nearby, spot, test)) {
+    if (waits) {
       put_off(bucket, spot, candidate);
       return false;
     }
@@ -116,7 +121,8 @@ class TilePass {
 
   bool near_pending(std::uint32_t state, const Spot& spot, const CrowdingTest& test) {
     return (state & kNotFresh) != 0 &&
-           ((state & BucketGrid::kFlag) != 0 || !placed_->sift(pending_, test, spot, calls_) || calls_.count > 0);
+           ((state & BucketGrid::kFlag) != 0 || !placed_->sift(pending_, test, spot, pending_calls_) ||
+            pending_calls_.count > 0);
   }
 
   void flag_pending(std::uint32_t bucket) {
@@ -154,6 +160,7 @@ class TilePass {
   Thinned thinned_;
   std::array<std::uint32_t, Thinned::kBatch> fresh_{};
   CloseCalls calls_;
+  CloseCalls pending_calls_;
 };
 
 }  // namespace strew::cpu

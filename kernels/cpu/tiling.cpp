@@ -23,7 +23,7 @@ constexpr float kReachPadding = 6;
 
 /// The side of a bucket, in ticks. Twice the reach gives a 2 x 2 window; the load may call for more or less.
 double bucket_side(const rules::Layer& layer) {
-  const double across_reach = 4 * static_cast<double>(layer.hash.usual_radius) * 1.02;
+  const double across_reach = 4 * static_cast<double>(layer.hash.usual_radius) * 1.025;
   const auto core = static_cast<double>(std::max(rules::surely_crowded_within(layer), 0.0F));
   const double saturation = std::min(layer.expected_density * core * core / 0.7, 1.0);  // Discs stop at 0.7.
   const double lightest = std::lerp(kLightestLoad, kSaturatedLoad, saturation);
