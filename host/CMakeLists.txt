@@ -13,7 +13,7 @@ add_library(strew_host STATIC
   world/budget.cpp world/costs.cpp world/halo_proof.cpp world/part.cpp world/solver.cpp world/tiles.cpp
   seating/affinity.cpp seating/assign.cpp seating/greedy.cpp seating/guests.cpp seating/hall.cpp seating/line_up.cpp
   seating/mover.cpp seating/parties.cpp seating/plan.cpp seating/score.cpp seating/search.cpp
-  compile/rasters.cpp extents.cpp raster.cpp stored_rasters.cpp stream_digest.cpp
+  compile/rasters.cpp extents.cpp raster.cpp stored_rasters.cpp 
   verify/accounts.cpp verify/arrangement.cpp verify/bounds_index.cpp verify/checker.cpp verify/distances.cpp
   verify/families.cpp verify/findings.cpp verify/floors.cpp verify/gaze.cpp verify/margins.cpp verify/patches.cpp
   verify/pixels.cpp verify/placements.cpp verify/regions.cpp verify/room.cpp verify/seats.cpp verify/shapes.cpp

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <utility>
 
 #include "host/stopwatch.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 constexpr double kGroupOnGpu = 16384;
 constexpr double kGroupPerThread = 512;
 constexpr double kMostGroupBytes = 512 << 20;
+
+constexpr std::size_t kScenesPerTask = 16;
 
 constexpr double kSecondsOfAQuickGroup = 0.1;
 
@@ -41,16 +44,6 @@ void for_each_layer(std::span<const Item> items, Visit visit) {
 }
 
 }  // namespace
-
-/// A scene of a group.
-struct Batch::Member {
-  std::uint64_t seed;
-  compile::EarlierLayers earlier;
-  std::vector<Row> rows{};
-  std::vector<Refusal> refusals{};
-  std::vector<GuestSeat> seating{};
-  std::optional<DroppedScene> dropped{};
-};
 
 Batch::Batch(const model::Scene& scene, Seeds seeds, Options options, Tuning tuning)
     : seeds_(seeds),
@@ -99,15 +92,16 @@ std::size_t Batch::group_size() {
   }
   const double wanted = options_.backend == Backend::kCuda ? kGroupOnGpu : kGroupPerThread * crew_.count();
   const double room = world::Budget(*plan_, placer_, options_.memory, tuning_).bytes_for(wanted * bytes);
-  const double fitting = std::min(room - static_cast<double>(plan_->bytes()), kMostGroupBytes) / bytes;
+  const double fitting = std::min(room - static_cast<double>(plan_->bytes()), kMostGroupBytes) / (2 * bytes);
   return options_.window || fitting < 2 || slots > tuning_.most_part_slots
              ? 0
              : static_cast<std::size_t>(std::min(fitting, wanted));
 }
 
-void Batch::finish_layer(std::size_t index, Solved solved, Member& member) const {
+void Batch::finish_layer(std::size_t index, const Solved& solved, compile::EarlierLayers& earlier,
+                         Member& member) const {
   const model::Scene& scene = plan_->scene();
-  member.earlier.record(index, solved.plan.rules, solved.outcome.placements.span(), solved.plan.ids);
+  earlier.record(index, solved.plan.rules, solved.outcome.placements.span(), solved.plan.ids);
   member.seating.insert(member.seating.end(), solved.seating.begin(), solved.seating.end());
   const std::span<const Placement> placements = solved.outcome.placements.span();
   const auto layer = static_cast<std::uint16_t>(index);
@@ -122,24 +116,61 @@ void Batch::finish_layer(std::size_t index, Solved solved, Member& member) const
   member.dropped = why_dropped(member.seed, tally.summary());
 }
 
-std::vector<Batch::Member> Batch::solve_group() {
-  std::vector<Member> members;
-  const std::size_t count = std::min<std::uint64_t>(next_group_, seeds_.end - next_seed_);
-  members.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) members.push_back({next_seed_ + i, compile::EarlierLayers(*plan_)});
+/// A layer of them all at a time.
+void Batch::solve_together(std::span<Member> members) {
+  std::vector<compile::EarlierLayers> earlier(members.size(), compile::EarlierLayers(*plan_));
   const auto for_each_member = [&](const auto& work) {
-    parallel_chunks(count, std::clamp<std::size_t>(count / 16, 1, 16), [&](std::size_t begin, std::size_t end) {
+    parallel_chunks(members.size(), kScenesPerTask, [&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i) work(i);
     });
   };
   for (std::size_t layer = 0; layer < ledger_.tallies.size(); ++layer) {
-    std::vector<compile::LayerPlan> plans(count);
-    for_each_member(
-        [&](std::size_t i) { plans[i] = compile::plan_layer(*plan_, layer, members[i].seed, members[i].earlier); });
-    std::vector<Solved> solved = placer_.solve_many(plan_->scene(), layer, std::move(plans));
-    for_each_member([&](std::size_t i) { finish_layer(layer, std::move(solved[i]), members[i]); });
+    std::vector<compile::LayerPlan> plans(members.size());
+    for_each_member([&](std::size_t i) { plans[i] = compile::plan_layer(*plan_, layer, members[i].seed, earlier[i]); });
+    const std::vector<Solved> solved = placer_.solve_many(plan_->scene(), layer, std::move(plans));
+    for_each_member([&](std::size_t i) { finish_layer(layer, solved[i], earlier[i], members[i]); });
   }
+}
+
+/// On a CPU a scene goes through all its layers while it is in cache.
+void Batch::solve_member(Member& member) {
+  compile::EarlierLayers earlier(*plan_);
+  for (std::size_t layer = 0; layer < ledger_.tallies.size(); ++layer) {
+    finish_layer(layer,
+                 placer_.solve(plan_->scene(), layer, compile::plan_layer(*plan_, layer, member.seed, earlier), {}),
+                 earlier, member);
+  }
+}
+
+std::vector<Batch::Member> Batch::solve_group(std::uint64_t first_seed) {
+  const Stopwatch watch;
+  std::vector<Member> members(std::min<std::uint64_t>(next_group_, seeds_.end - first_seed));
+  for (Member& member : members) member.seed = first_seed++;
+  if (options_.backend == Backend::kCuda) {
+    solve_together(members);
+  } else {
+    parallel_chunks(members.size(), std::clamp<std::size_t>(members.size() / 64, 1, kScenesPerTask),
+                    [&](std::size_t begin, std::size_t end) {
+                      for (std::size_t i = begin; i < end; ++i) solve_member(members[i]);
+                    });
+  }
+  seconds_in_groups_ += watch.seconds();
+  if (watch.seconds() < kSecondsOfAQuickGroup) next_group_ = std::min(2 * next_group_, group_size_);
   return members;
+}
+
+/// One group is handed over while the next is solved.
+void Batch::advance_in_groups(const Sink& sink) {
+  if (solved_.empty()) solved_ = solve_group(next_seed_);
+  const std::vector<Member> ready = std::exchange(solved_, {});
+  const std::uint64_t after = next_seed_ + ready.size();
+  if (options_.backend == Backend::kCuda || after == seeds_.end) {
+    hand_over_group(ready, sink);
+  } else {
+    parallel_for(
+        2, [&](std::size_t task) { task == 0 ? hand_over_group(ready, sink) : void(solved_ = solve_group(after)); });
+  }
+  summary_.seconds.solve += std::exchange(seconds_in_groups_, 0);
 }
 
 void Batch::add(std::uint64_t seed, std::span<const Row> rows, std::span<const Refusal> refusals,
@@ -177,7 +208,7 @@ void Batch::flush(const Sink& sink) {
   ends_.clear();
 }
 
-void Batch::hand_over_group(std::vector<Member>& members, const Sink& sink) {
+void Batch::hand_over_group(std::span<const Member> members, const Sink& sink) {
   for (const Member& member : members) {
     if (member.dropped) {
       summary_.dropped.push_back(*member.dropped);
@@ -247,11 +278,7 @@ bool Batch::advance(const Sink& sink) {
       job_ ? advance_alone(sink) : begin_alone(sink);
       return;
     }
-    const Stopwatch watch;
-    std::vector<Member> members = solve_group();
-    summary_.seconds.solve += watch.seconds();
-    if (watch.seconds() < kSecondsOfAQuickGroup) next_group_ = std::min(2 * next_group_, group_size_);
-    hand_over_group(members, sink);
+    advance_in_groups(sink);
   });
   if (options_.on_progress && !job_) {
     const std::uint64_t done = next_seed_ - seeds_.first;

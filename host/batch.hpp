@@ -4,8 +4,8 @@
 
 namespace strew {
 
-/// One scene with many seeds, compiled once. Small scenes go in groups, a layer of them all at a time; those that
-/// need tiles or a window go one after another. `scene` must outlive it.
+/// One scene with many seeds, compiled once. Small scenes go in groups; those that need tiles or a window go one after
+/// another. `scene` must outlive it.
 class Batch final : public Work {
  public:
   Batch(const model::Scene& scene, Seeds seeds, Options options, Tuning tuning = {});
@@ -18,13 +18,23 @@ class Batch final : public Work {
   Ledger& ledger() override { return ledger_; }
 
  private:
-  struct Member;
+  /// A scene of a group.
+  struct Member {
+    std::uint64_t seed = 0;
+    std::vector<Row> rows;
+    std::vector<Refusal> refusals;
+    std::vector<GuestSeat> seating;
+    std::optional<DroppedScene> dropped;
+  };
 
   std::size_t group_size();
   Options options_for(std::uint64_t seed) const;
-  std::vector<Member> solve_group();
-  void finish_layer(std::size_t index, Solved solved, Member& member) const;
-  void hand_over_group(std::vector<Member>& members, const Sink& sink);
+  void finish_layer(std::size_t index, const Solved& solved, compile::EarlierLayers& earlier, Member& member) const;
+  void solve_together(std::span<Member> members);
+  void solve_member(Member& member);
+  std::vector<Member> solve_group(std::uint64_t first_seed);
+  void hand_over_group(std::span<const Member> members, const Sink& sink);
+  void advance_in_groups(const Sink& sink);
   void advance_alone(const Sink& sink);
   void begin_alone(const Sink& sink);
   void add(std::uint64_t seed, std::span<const Row> rows, std::span<const Refusal> refusals,
@@ -45,6 +55,8 @@ class Batch final : public Work {
   std::size_t group_size_ = 0;  // 0: each scene goes alone.
   std::size_t next_group_ = 0;  // It grows while groups are quick, so that slow scenes still report and rest often.
   std::uint64_t next_seed_;
+  std::vector<Member> solved_;  // From `next_seed_` on.
+  double seconds_in_groups_ = 0;
   std::unique_ptr<Job> job_;
   SceneEnd so_far_;
 

@@ -20,32 +20,33 @@ std::uint64_t hash_of(std::string_view bytes, std::uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 
-struct ChunkedDigest::State {
+struct StreamDigest::State {
   XXH3_state_t hash{};
 };
 
-ChunkedDigest::ChunkedDigest() : state_(std::make_unique<State>()) { XXH3_128bits_reset(&state_->hash); }
+StreamDigest::StreamDigest() : state_(std::make_unique<State>()) { reset(); }
 
-ChunkedDigest::~ChunkedDigest() = default;
+StreamDigest::~StreamDigest() = default;
 
-void ChunkedDigest::end_chunk() {
-  chunk_digests_ += in_hexadecimal(XXH3_128bits_digest(&state_->hash));
-  XXH3_128bits_reset(&state_->hash);
-  in_chunk_ = 0;
-}
+void StreamDigest::reset() { XXH3_128bits_reset(&state_->hash); }
+
+void StreamDigest::add(std::string_view bytes) { XXH3_128bits_update(&state_->hash, bytes.data(), bytes.size()); }
+
+std::string StreamDigest::finish() const { return in_hexadecimal(XXH3_128bits_digest(&state_->hash)); }
 
 void ChunkedDigest::add(std::string_view bytes) {
   while (!bytes.empty()) {
     const std::string_view part = bytes.substr(0, kChunkBytes - in_chunk_);
-    XXH3_128bits_update(&state_->hash, part.data(), part.size());
+    chunk_.add(part);
     bytes.remove_prefix(part.size());
     in_chunk_ += part.size();
-    if (in_chunk_ == kChunkBytes) end_chunk();
+    if (in_chunk_ < kChunkBytes) continue;
+    chunk_digests_ += chunk_.finish();
+    chunk_.reset();
+    in_chunk_ = 0;
   }
 }
 
-std::string ChunkedDigest::finish() const {
-  return digest_of(chunk_digests_ + (in_chunk_ > 0 ? in_hexadecimal(XXH3_128bits_digest(&state_->hash)) : ""));
-}
+std::string ChunkedDigest::finish() const { return digest_of(chunk_digests_ + (in_chunk_ > 0 ? chunk_.finish() : "")); }
 
 }  // namespace strew

@@ -13,24 +13,33 @@ std::string digest_of(std::string_view bytes);
 /// XXH3, 64 bits.
 std::uint64_t hash_of(std::string_view bytes, std::uint64_t seed);
 
+/// What `digest_of` gives, for bytes that come in parts.
+class StreamDigest {
+ public:
+  StreamDigest();
+  ~StreamDigest();
+  StreamDigest(const StreamDigest&) = delete;
+  StreamDigest& operator=(const StreamDigest&) = delete;
+
+  void add(std::string_view bytes);
+  std::string finish() const;
+  void reset();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
 /// The digest of the digests of a stream's 1 MiB chunks, however the stream arrives.
 class ChunkedDigest {
  public:
-  ChunkedDigest();
-  ~ChunkedDigest();
-  ChunkedDigest(const ChunkedDigest&) = delete;
-  ChunkedDigest& operator=(const ChunkedDigest&) = delete;
-
   void add(std::string_view bytes);
 
   /// Of all that has been added.
   std::string finish() const;
 
  private:
-  struct State;
-  void end_chunk();
-
-  std::unique_ptr<State> state_;
+  StreamDigest chunk_;
   std::size_t in_chunk_ = 0;
   std::string chunk_digests_;
 };

@@ -7,7 +7,6 @@
 #include "kernels/cpu/sift.hpp"
 #include "kernels/few.hpp"
 #include "kernels/pace.hpp"
-#include "kernels/parallel.hpp"
 #include "kernels/shake.hpp"
 
 namespace strew {
@@ -19,13 +18,9 @@ constexpr double kSlotsThatRepayTheGpu = 1 << 22;
 /// The driver takes a few hundred megabytes of the host's memory, so under a lower cap `auto` leaves it alone.
 constexpr std::uint64_t kLeastMemoryForTheGpu = std::uint64_t{1} << 30;
 
-bool has_few_slots(const compile::LayerPlan& plan) {
-  return plan.rules.slots.count <= rules::kFewSlots && plan.packing.movers.empty();
-}
-
 /// An engine takes longer to set up than such a layer does to place. Its rounds cannot be watched or stopped.
 bool is_quick_without_an_engine(const rules::Layer& layer) {
-  return layer.slots.count <= rules::kFewSlots / 2 && rules::attempt_budget(layer) <= 2000;
+  return layer.slots.count <= rules::kFewSlots && layer.slots.count * rules::attempt_budget(layer) <= 100000;
 }
 
 Outcome outcome_of(std::span<const rules::Fate> fates) {
@@ -128,31 +123,25 @@ Solved Placer::solve(const model::Scene& scene, std::size_t index, compile::Laye
 
 std::vector<Solved> Placer::solve_many(const model::Scene& scene, std::size_t index,
                                        std::vector<compile::LayerPlan> plans) {
-  std::vector<Solved> solved(plans.size());
-  std::vector<std::size_t> starts{0};
+  const auto in_one_launch = [&](const compile::LayerPlan& plan) {
+    return backend_ == Backend::kCuda && plan.rules.slots.count <= rules::kFewSlots && plan.packing.movers.empty();
+  };
   std::vector<rules::Layer> few;
   for (const compile::LayerPlan& plan : plans) {
-    starts.push_back(starts.back() + (has_few_slots(plan) ? plan.rules.slots.count : 0));
-    if (backend_ == Backend::kCuda && has_few_slots(plan)) few.push_back(plan.rules);
+    if (in_one_launch(plan)) few.push_back(plan.rules);
   }
-  std::vector<rules::Fate> fates = few.empty() ? std::vector<rules::Fate>(starts.back()) : cuda::place_few(few);
-  const auto alone = [&](std::size_t i) { return backend_ == Backend::kReference || !has_few_slots(plans[i]); };
-  // The GPU takes the scenes that need an engine one after another.
-  const bool on_gpu = backend_ == Backend::kCuda;
-  parallel_chunks(plans.size(), std::clamp<std::size_t>(plans.size() / 64, 1, 16),
-                  [&](std::size_t begin, std::size_t end) {
-                    for (std::size_t i = begin; i < end; ++i) {
-                      if (alone(i)) {
-                        if (!on_gpu) solved[i] = solve(scene, index, std::move(plans[i]), {});
-                        continue;
-                      }
-                      const std::span own = std::span(fates).subspan(starts[i], starts[i + 1] - starts[i]);
-                      if (!on_gpu) cpu::place_few(plans[i].rules, own);
-                      solved[i] = with_guests_seated(scene, index, std::move(plans[i]), outcome_of(own));
-                    }
-                  });
-  for (std::size_t i = 0; on_gpu && i < plans.size(); ++i) {
-    if (!solved[i].plan.basis) solved[i] = solve(scene, index, std::move(plans[i]), {});
+  const std::vector<rules::Fate> fates = few.empty() ? std::vector<rules::Fate>() : cuda::place_few(few);
+  std::span<const rules::Fate> left = fates;
+  std::vector<Solved> solved;
+  solved.reserve(plans.size());
+  for (compile::LayerPlan& plan : plans) {
+    if (in_one_launch(plan)) {
+      const std::span<const rules::Fate> own = left.first(plan.rules.slots.count);
+      left = left.subspan(own.size());
+      solved.push_back(with_guests_seated(scene, index, std::move(plan), outcome_of(own)));
+    } else {
+      solved.push_back(solve(scene, index, std::move(plan), {}));
+    }
   }
   return solved;
 }

@@ -28,7 +28,7 @@ class Placer {
   /// Shakes the plan's packing, places it and seats its guests. Threads may share a placer that is not to use a GPU.
   Solved solve(const model::Scene& scene, std::size_t index, compile::LayerPlan plan, const RoundListener& on_round);
 
-  /// The same for one layer of many scenes.
+  /// The same for one layer of many scenes. The GPU takes all that have few slots at once.
   std::vector<Solved> solve_many(const model::Scene& scene, std::size_t index, std::vector<compile::LayerPlan> plans);
 
   /// Names the back end and the device.

@@ -21,6 +21,10 @@ std::string_view name_of(rules::Reason reason) {
 
 namespace {
 
+bool is_laid_down(const model::Asset& asset) {
+  return asset.rotate != decltype(asset.rotate)() && model::Quaternion::of_angles(asset.rotate) != model::Quaternion();
+}
+
 model::Quaternion rotation_of(const rules::Pose& pose) {
   const rules::Vec<double> half_turn = rules::direction<double>(pose.candidate.yaw / 2);
   const model::Quaternion yaw{0, 0, half_turn.y, half_turn.x};
@@ -70,16 +74,20 @@ void expand_flat_rows(const model::Scene& scene, std::uint16_t layer_index, cons
     cpu::for_each_batch(layer.slots, slots, [&](cpu::SlotBatch& batch) {
       batch.draw_each([&](std::size_t i) { return placements[first + i].attempt; });
       // Loops of their own, which the compiler can put on vectors.
-      std::array<rules::Angle, cpu::SlotBatch::kSize> yaws{};
-      std::array<rules::Vec<float>, cpu::SlotBatch::kSize> half_turns;
+      std::array<rules::Angle, cpu::SlotBatch::kSize> yaws;
+      std::array<float, cpu::SlotBatch::kSize> cosines;
+      std::array<float, cpu::SlotBatch::kSize> sines;
       for (std::size_t i = 0; i < batch.size(); ++i) yaws[i] = batch.yaw(i);
-      for (std::size_t i = 0; i < yaws.size(); ++i)
-        half_turns[i] = rules::convert<float>(rules::direction<double>(yaws[i] / 2));
+      for (std::size_t i = 0; i < batch.size(); ++i) {
+        const rules::Vec<double> half_turn = rules::direction<double>(yaws[i] / 2);
+        cosines[i] = static_cast<float>(half_turn.x);
+        sines[i] = static_cast<float>(half_turn.y);
+      }
       for (std::size_t i = 0; i < batch.size(); ++i) {
         const Placement& placement = placements[first + i];
         const rules::Traits traits = batch.traits(i);
         const rules::Vec<double> at = rules::to_units<double>(placement.at);
-        const rules::Vec<float> half_turn = half_turns[i];
+
         const double bottom = traits.footprint == 0 ? 0 : scene.assets[traits.footprint - 1U].z.least;
         rows[first + i] = {.id = batch.slot(i).id,
                            .layer = layer_index,
@@ -87,8 +95,8 @@ void expand_flat_rows(const model::Scene& scene, std::uint16_t layer_index, cons
                            .x = at.x,
                            .y = at.y,
                            .z = scene.surfaces[0].origin.z - bottom * static_cast<double>(traits.scale),
-                           .qz = half_turn.y,
-                           .qw = half_turn.x,
+                           .qz = sines[i],
+                           .qw = cosines[i],
                            .scale = traits.scale,
                            .attempt = placement.attempt,
                            .relaxed = rules::relaxed_share(layer, placement.attempt)};
@@ -102,16 +110,17 @@ void expand_flat_rows(const model::Scene& scene, std::uint16_t layer_index, cons
 
 void expand_rows(const model::Scene& scene, const compile::GroundPlan& ground, std::uint16_t layer_index,
                  const rules::Layer& layer, std::span<const Placement> placements, std::span<Row> rows) {
-  std::vector<model::Quaternion> laid_down(scene.assets.size() + 1);
-  bool flat = layer.planar && !layer.footing.matters && !layer.footing.grounding.by_pivot;
-  for (const model::Weight& used : scene.layers[layer_index].assets) {
-    laid_down[used.asset + 1] = model::Quaternion::of_angles(scene.assets[used.asset].rotate);
-    flat = flat && laid_down[used.asset + 1] == model::Quaternion();
-  }
+  const std::vector<model::Weight>& assets = scene.layers[layer_index].assets;
+  const bool flat =
+      layer.planar && !layer.footing.matters && !layer.footing.grounding.by_pivot &&
+      std::ranges::none_of(assets, [&](const model::Weight& used) { return is_laid_down(scene.assets[used.asset]); });
   if (flat) {
     expand_flat_rows(scene, layer_index, layer, placements, rows);
     return;
   }
+  std::vector<model::Quaternion> laid_down(scene.assets.size() + 1);
+  for (const model::Weight& used : assets)
+    laid_down[used.asset + 1] = model::Quaternion::of_angles(scene.assets[used.asset].rotate);
   parallel_chunks(placements.size(), 256, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       rows[i] = row_of(ground, layer, placements[i], laid_down);

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "host/digest.hpp"
 #include "host/scene_checks.hpp"
-#include "host/stream_digest.hpp"
 #include "host/version.hpp"
 
 /// Lists of these are stored as they lie in memory.

@@ -1,6 +1,5 @@
 #include "host/digest.hpp"
 #include "host/memory.hpp"
-#include "host/stream_digest.hpp"
 #include "host/verify/pixels.hpp"
 #include "host/verify/stored_rows.hpp"
 #include "kernels/pace.hpp"

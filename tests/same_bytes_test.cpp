@@ -137,7 +137,7 @@ TEST(SameBytesOnCpu, WhateverTheThreadsAndInstructionSet) {
 STREW_ON_ALL_BACKENDS(Golden);
 
 // A change here changes what users' seeds give: raise kLayout with it.
-TEST_P(Golden, LayoutsAreThoseOfLayoutVersion1) {
+TEST_P(Golden, LayoutsAreThoseOfThisLayoutVersion) {
   const std::vector<std::pair<std::string, std::string>> pinned{
       {bench::Workload{bench::Work::kFill, 2000}.yaml(), "a012f92f3014ed41a592a894500d9041"},
       {bench::Workload{bench::Work::kCount, 2000}.yaml(), "e1144a2530b26c2929484745927c4e32"},

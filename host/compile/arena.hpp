@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/page_buffer.hpp"
 #include "kernels/rules/portable.hpp"
 
 namespace strew::compile {
@@ -29,6 +30,14 @@ class Arena {
     arrays_.push_back(kept);
     bytes_ += kept->capacity() * sizeof(T);
     return *kept;
+  }
+
+  template <typename T>
+  rules::Span<T> keep(PageBuffer<T> items) {
+    const auto kept = std::make_shared<PageBuffer<T>>(std::move(items));
+    arrays_.push_back(kept);
+    bytes_ += kept->size() * sizeof(T);
+    return {kept->data(), static_cast<std::uint32_t>(kept->size())};
   }
 
   /// Keeps the other's arrays alive too.

@@ -5,20 +5,31 @@
 
 namespace strew::compile {
 
-EarlierLayers::Bodies EarlierLayers::index_bodies(const std::vector<rules::Body>& bodies) const {
+EarlierLayers::Bodies EarlierLayers::index_bodies(const rules::Layer& layer, std::span<const Placement> placements,
+                                                  std::span<const Bodies> others) const {
+  std::size_t count = placements.size();
+  for (const Bodies& other : others) count += other.tree.items.size;
+  const auto among_others = [&](std::size_t i) -> const rules::Body& {
+    const Bodies* other = others.data();
+    for (i -= placements.size(); i >= other->tree.items.size; ++other) i -= other->tree.items.size;
+    return other->tree.items.data[i];
+  };
+  const auto place_of = [&](std::size_t i) {
+    return rules::box_about(i < placements.size() ? placements[i].at : among_others(i).at, 0);
+  };
+  const auto body_at = [&](std::size_t i) {
+    if (i >= placements.size()) return among_others(i);
+    const auto [at, slot, attempt] = placements[i];
+    rules::Body body = layer.footing.heights_matter ? rules::pose_of(layer, slot, attempt).stance.body
+                                                    : rules::contender_of(layer, slot, attempt).body;
+    body.serial = serials_ + static_cast<std::uint32_t>(i);
+    return body;
+  };
   Bodies indexed;
-  indexed.tree = build_tree(indexed.arena, bodies, [&](const rules::Body& body) {
+  indexed.tree = build_tree(indexed.arena, count, place_of, body_at, [&](const rules::Body& body) {
     return rules::box_about(body.at, rules::ticks_beyond(rules::outer_radius(plan_->footprints(), body)));
   });
   return indexed;
-}
-
-/// Merges trees of like size, so that neither a query nor the rebuilding grows with the number of layers (Bentley and
-/// Saxe, 1980).
-void EarlierLayers::add_to_solids(std::vector<rules::Body> bodies, std::vector<Bodies>& solids) const {
-  for (; !solids.empty() && solids.back().tree.items.size / 2 <= bodies.size(); solids.pop_back())
-    bodies.insert(bodies.end(), solids.back().tree.items.begin(), solids.back().tree.items.end());
-  solids.push_back(index_bodies(bodies));
 }
 
 std::vector<rules::Tree<rules::Body>> EarlierLayers::solids_for(std::size_t index, Arena& arena) const {
@@ -78,26 +89,21 @@ bool EarlierLayers::all_are_final_up_to(std::size_t index) const {
 void EarlierLayers::record_bodies(std::size_t index, const rules::Layer& layer, std::span<const Placement> placements) {
   const Locality& own = plan_->localities()[index];
   Record& record = records_[index];
-  std::vector<rules::Body> bodies;
-  bodies.reserve(2 * placements.size());  // Room to merge into, which costs nothing until it is touched.
-  bodies.resize(placements.size());
-  parallel_chunks(placements.size(), 8192, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      const auto [at, slot, attempt] = placements[i];
-      bodies[i] = layer.footing.heights_matter ? rules::pose_of(layer, slot, attempt).stance.body
-                                               : rules::contender_of(layer, slot, attempt).body;
-      bodies[i].serial = serials_ + static_cast<std::uint32_t>(i);
-    }
-  });
   record.merged = own.needs.solid && all_are_final_up_to(index);
-  if (own.needs.named || !record.merged) record.bodies = index_bodies(bodies);
+  if (own.needs.named || !record.merged) record.bodies = index_bodies(layer, placements, {});
   if (!record.merged) return;
+
+  // Trees of like size are merged, so that neither a query nor the rebuilding grows with the number of layers (Bentley
+  // and Saxe, 1980).
   std::vector<Bodies>& solids = own.footprints ? solid_footprints_ : solid_points_;
-  if (own.needs.named && (solids.empty() || solids.back().tree.items.size / 2 > bodies.size())) {
-    solids.push_back(record.bodies);
-  } else {
-    add_to_solids(std::move(bodies), solids);
-  }
+  std::size_t kept = solids.size();
+  for (std::size_t size = placements.size(); kept > 0 && solids[kept - 1].tree.items.size / 2 <= size;)
+    size += solids[--kept].tree.items.size;
+  Bodies joined = own.needs.named && kept == solids.size()
+                      ? record.bodies
+                      : index_bodies(layer, placements, std::span(solids).subspan(kept));
+  solids.resize(kept);
+  solids.push_back(std::move(joined));
 }
 
 void EarlierLayers::record(std::size_t index, const rules::Layer& layer, std::span<const Placement> placements,

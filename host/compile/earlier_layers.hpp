@@ -70,8 +70,8 @@ class EarlierLayers {
     bool merged = false;  // It is among the merged solids.
   };
 
-  Bodies index_bodies(const std::vector<rules::Body>& bodies) const;
-  void add_to_solids(std::vector<rules::Body> bodies, std::vector<Bodies>& solids) const;
+  Bodies index_bodies(const rules::Layer& layer, std::span<const Placement> placements,
+                      std::span<const Bodies> others) const;
   void record_parents(std::size_t index, const rules::Layer& layer, std::span<const Placement> placements,
                       IdLayout ids);
   void record_bodies(std::size_t index, const rules::Layer& layer, std::span<const Placement> placements);

@@ -33,18 +33,17 @@ rules::Face compile_face(const model::Mesh& mesh, const model::Face& face, std::
 }
 
 void compile_mesh(Arena& arena, const model::Mesh& mesh, rules::Surface& surface) {
-  std::vector<rules::Box> boxes;
-  boxes.reserve(mesh.faces.size());
-  for (const model::Face& face : mesh.faces) {
+  const auto face_at = [&](std::size_t i) { return compile_face(mesh, mesh.faces[i], surface.part); };
+  const auto box_at = [&](std::size_t i) {
     model::Bounds bounds;
-    for (const std::uint32_t corner : face.corners) bounds.add(mesh.vertices[corner].plan());
-    boxes.push_back(box_of(bounds));
-  }
-  TreeLayout layout = lay_out_tree(boxes);
-  std::vector<rules::Face> faces;
-  faces.reserve(boxes.size());
-  for (const std::uint32_t index : layout.order) faces.push_back(compile_face(mesh, mesh.faces[index], surface.part));
-  surface.faces = {arena.keep(std::move(layout.nodes)), arena.keep(std::move(faces))};
+    for (const std::uint32_t corner : mesh.faces[i].corners) bounds.add(mesh.vertices[corner].plan());
+    return box_of(bounds);
+  };
+  surface.faces = build_tree(arena, mesh.faces.size(), box_at, face_at, [](const rules::Face& face) {
+    model::Bounds bounds;
+    for (const rules::Vertex& corner : face.corners.items) bounds.add(model::Point{corner.at.x, corner.at.y});
+    return box_of(bounds);
+  });
 
   std::vector<rules::Stroke> rims;
   std::vector<rules::Owner> ends;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "kernels/cpu/random_batch.hpp"
@@ -12,9 +13,8 @@ class SlotBatch {
  public:
   static constexpr std::size_t kSize = RandomBatch::kSize;
 
-  explicit SlotBatch(const rules::Slots& slots) : slots_(&slots) {
-    if (traits_are_alike()) traits_.fill(rules::traits_from(slots, 0, {}));
-  }
+  // NOLINTNEXTLINE(*-member-init): clearing the arrays would cost a small layer more than its draws.
+  explicit SlotBatch(const rules::Slots& slots) : slots_(&slots) {}
 
   bool traits_are_alike() const { return slots_->shares.size == 1 && !rules::traits_need_words(*slots_); }
 
@@ -27,15 +27,25 @@ class SlotBatch {
       while (indices[i] >= block->end_slot) ++block;
       const rules::Slot own = rules::slot_in(*slots_, *block, indices[i]);
       cell_ids_[i] = own.id;
-      cell_origins_[i] = own.cell_origin;
+      cell_xs_[i] = own.cell_origin.x;
+      cell_ys_[i] = own.cell_origin.y;
     }
   }
 
   /// Needed once after `select`, and before `draw`, for `traits` and `candidate`.
   void draw_traits() {
-    if (traits_are_alike()) return;
+    if (traits_are_alike()) {
+      const rules::Traits all = rules::traits_from(*slots_, 0, {});
+      std::fill_n(scales_.begin(), size(), all.scale);
+      std::fill_n(footprints_.begin(), size(), all.footprint);
+      return;
+    }
     if (rules::traits_need_words(*slots_)) run(rules::Stream::kTraits, [](std::size_t) { return 0U; });
-    for (std::size_t i = 0; i < size(); ++i) traits_[i] = rules::traits_from(*slots_, indices_[i], words_[i]);
+    for (std::size_t i = 0; i < size(); ++i) {
+      const rules::Traits own = rules::traits_from(*slots_, indices_[i], words_[i]);
+      scales_[i] = own.scale;
+      footprints_[i] = own.footprint;
+    }
   }
 
   /// `attempt_of(i)` names the attempt to draw for the i-th slot selected.
@@ -52,14 +62,14 @@ class SlotBatch {
   std::uint32_t index(std::size_t i) const { return indices_[i]; }
   const RandomBatch& words() const { return words_; }
   rules::Slot slot(std::size_t i) const {
-    return slots_->in_cells() ? rules::Slot{cell_ids_[i], cell_origins_[i], indices_[i]}
+    return slots_->in_cells() ? rules::Slot{cell_ids_[i], {cell_xs_[i], cell_ys_[i]}, indices_[i]}
                               : rules::count_slot(*slots_, indices_[i]);
   }
-  rules::Traits traits(std::size_t i) const { return traits_[i]; }
+  rules::Traits traits(std::size_t i) const { return {scales_[i], footprints_[i]}; }
   rules::Angle yaw(std::size_t i) const { return rules::yaw_from(*slots_, words_[i]); }
   rules::Position position(std::size_t i) const { return rules::position_from(*slots_, slot(i), words_[i]); }
   rules::Candidate candidate(std::size_t i) const {
-    return rules::candidate_from(*slots_, slot(i), traits_[i], words_[i]);
+    return rules::candidate_from(*slots_, slot(i), traits(i), words_[i]);
   }
 
  private:
@@ -77,9 +87,11 @@ class SlotBatch {
   RandomBatch words_;
   const rules::Slots* slots_;
   std::span<const std::uint32_t> indices_;
-  std::array<std::uint64_t, kSize> cell_ids_{};
-  std::array<rules::Position, kSize> cell_origins_;
-  std::array<rules::Traits, kSize> traits_;
+  std::array<std::uint64_t, kSize> cell_ids_;
+  std::array<std::int64_t, kSize> cell_xs_;
+  std::array<std::int64_t, kSize> cell_ys_;
+  std::array<float, kSize> scales_;
+  std::array<std::uint16_t, kSize> footprints_;
 };
 
 /// Calls `visit(batch)` for successive parts of `indices`, selected and with their traits drawn.

@@ -144,18 +144,27 @@ STREW_HOST_DEVICE bool bodies_near(const Footprints& footprints, const Body& a, 
   const float reach = radii + gap;
   if (reach < 0 || dot(offset, offset) > reach * reach) return false;
   if (tolerance.exact) return bodies_exactly_near(footprints, a, b, distance, tolerance);
-  if (a_plan.form == b_plan.form && a.upright() && b.upright()) {
-    if (a_plan.form == Form::kRound) return true;
-    if (a_plan.form == Form::kRectangle) {
+  if (a.upright() && b.upright()) {
+    if (a_plan.form == Form::kRound && b_plan.form == Form::kRound) return true;
+    const float surely = (a_plan.inner * a.scale + b_plan.inner * b.scale) + (gap - 8 * slack);
+    if (surely > 0 && dot(offset, offset) < surely * surely) return true;
+    if (a_plan.form == Form::kRectangle && b_plan.form == Form::kRectangle) {
       const float widest = rectangle_gap(offset, a.facing, a_plan.half * a.scale, b.facing, b_plan.half * b.scale);
       if (widest > gap) return false;
       if (widest <= 0.7F * gap) return true;
+    } else if (gap > 0 && a_plan.form == Form::kRectangle && b_plan.form == Form::kRound) {
+      return near_rectangle(offset, a.facing, a_plan.half * a.scale, b_plan.outer * b.scale + gap);
+    } else if (gap > 0 && a_plan.form == Form::kRound && b_plan.form == Form::kRectangle) {
+      return near_rectangle(offset, b.facing, b_plan.half * b.scale, a_plan.outer * a.scale + gap);
     }
   }
   // The one further left goes first, so that swapping the two changes no rounding.
   const bool swap = offset.x < 0 || (offset.x == 0 && offset.y < 0);
-  return !apart(shape_of<float>(footprints, swap ? b : a, {}, tolerance.doubt),
-                shape_of(footprints, swap ? a : b, swap ? -offset : offset, tolerance.doubt), gap);
+  const Convex<float> left = shape_of<float>(footprints, swap ? b : a, {}, tolerance.doubt);
+  const Convex<float> right = shape_of(footprints, swap ? a : b, swap ? -offset : offset, tolerance.doubt);
+  // The line through the pivots is the likeliest axis.
+  return !separates(swap ? -offset : offset, left, right, gap + (left.margin + right.margin)) &&
+         !apart(left, right, gap);
 }
 
 }  // namespace strew::rules

@@ -15,7 +15,7 @@ constexpr std::uint8_t kOpenField = 32;
 constexpr std::uint8_t kAllTags = 63;
 
 /// On a landmark, `kOpenField` says that it ends open field.
-constexpr std::uint8_t kLandmarkTags = kAllTags & ~kElevated;
+constexpr std::uint32_t kLandmarkTags = kAllTags - kElevated;
 
 struct ContextRule {
   double radius = 0;  // 0: the layer has no context.
@@ -106,7 +106,7 @@ STREW_OUT_OF_LINE Tags tags_of(const Footprints& footprints, const Ground& groun
                surely |= beyond <= -slack ? news : 0;
                maybe |= beyond <= slack ? news : 0;
              }
-             return surely == static_cast<std::uint32_t>(wanted & kLandmarkTags);  // NOLINT(*-sign-comparison)
+             return surely == (wanted & kLandmarkTags);
            });
   in_interior(landmarks, point, [&](const Trapezoid& piece) {
     surely |= news_of(piece.owner);

@@ -21,7 +21,10 @@ class FewRounds {
   /// Both arrays have room for each slot.
   STREW_HOST_DEVICE FewRounds(const Layer& layer, Body* bodies, Fate* fates)
       : layer_(&layer), bodies_(bodies), fates_(fates), open_count_(layer.slots.count) {
-    for (std::uint32_t slot = 0; slot < open_count_; ++slot) open_[slot] = static_cast<std::uint16_t>(slot);
+    for (std::uint32_t slot = 0; slot < open_count_; ++slot) {
+      open_[slot] = static_cast<std::uint16_t>(slot);
+      traits_[slot] = any_traits_of(layer.slots, any_slot_at(layer.slots, slot));
+    }
   }
 
   STREW_HOST_DEVICE void run() {
@@ -65,10 +68,17 @@ class FewRounds {
   STREW_HOST_DEVICE bool crowded(const Body& body, const Crowding& crowding) const {
     if (placed_count_ == 0 || !crowding.applies()) return false;
     const Disc own = disc_of(body);
+    // Listed first, with no branch: whether each is near would be a coin toss.
+    Array<std::uint8_t, kFewSlots + 1> near;
+    std::uint32_t count = 0;
     for (std::uint32_t i = 0; i < placed_count_; ++i) {
       const Vec<float> offset = discs_[i].at - own.at;
       const float reach = discs_[i].radius + own.radius;
-      if (dot(offset, offset) <= reach * reach && crowds(layer_->footprints, crowding, body, bodies_[i])) return true;
+      near[count] = static_cast<std::uint8_t>(i);
+      count += dot(offset, offset) <= reach * reach ? 1U : 0U;
+    }
+    for (std::uint32_t i = 0; i < count; ++i) {
+      if (crowds(layer_->footprints, crowding, body, bodies_[near[i]])) return true;
     }
     return false;
   }
@@ -88,10 +98,11 @@ class FewRounds {
 
   STREW_HOST_DEVICE bool stays_open(std::uint32_t slot, std::uint32_t attempt) {
     if (layer_->planar) {
-      const Candidate candidate = draw(layer_->slots, slot, attempt);
+      const Candidate candidate = draw(layer_->slots, slot_at(layer_->slots, slot), traits_[slot], attempt);
+
       return stays_open(candidate, body_of(layer_->footprints, candidate), slot, attempt);
     }
-    const Pose pose = pose_of(*layer_, slot, attempt);
+    const Pose pose = pose_of(*layer_, any_slot_at(layer_->slots, slot), traits_[slot], attempt);
     return stays_open(pose, pose.stance.body, slot, attempt);
   }
 
@@ -99,6 +110,7 @@ class FewRounds {
   Body* bodies_;
   Fate* fates_;
   Array<std::uint16_t, kFewSlots> open_{};  // A priority over a slot, eight bits each.
+  Array<Traits, kFewSlots> traits_{};
   Array<Disc, kFewSlots> discs_{};
   std::uint32_t open_count_;
   std::uint32_t placed_count_ = 0;

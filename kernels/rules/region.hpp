@@ -93,12 +93,15 @@ STREW_HOST_DEVICE bool strokes_near(const Footprints& footprints, const Region& 
   const float radius = outer_radius(footprints, body);
   const double gap = gap_to(region, radius, distance, tolerance);
   const Vec<double> pivot = to_units<double>(body.at);
-  const Convex<double> shape = shape_of<double>(footprints, body, {}, tolerance.doubt);
+  const Footprint& footprint = footprints.list[body.footprint];
   const std::int64_t search = ticks_beyond(larger(radius + static_cast<float>(gap), 0.0F));
   return any_item(region.strokes, body.at, search, [&](const Stroke& stroke) {
     const double reach = stroke.radius + static_cast<double>(radius) + gap;
-    if (reach < 0 || squared_distance_to_axis(stroke, pivot) > reach * reach || !counts(stroke)) return false;
-    if (shape.corners.size == 1 && body.upright()) return true;
+    const double squared = squared_distance_to_axis(stroke, pivot);
+    if (reach < 0 || squared > reach * reach || !counts(stroke)) return false;
+    const double surely = stroke.radius + static_cast<double>(footprint.inner * body.scale - 8 * kSlack * radius) + gap;
+    if (body.upright() && (footprint.corner_count == 1 || (surely > 0 && squared < surely * surely))) return true;
+    const Convex<double> shape = shape_of<double>(footprints, body, {}, tolerance.doubt);
     const Convex<double> segment{.corners = {footprints.corners.data, 2},
                                  .origin = stroke.from - pivot,
                                  .x_axis = stroke.to - stroke.from,

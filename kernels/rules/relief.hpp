@@ -110,53 +110,115 @@ class HeightmapSweep {
   double least_ = kInfinity;
 };
 
-/// The ground that shows from above the base is lowest at some face's own lowest point, or just beyond a ledge.
-STREW_HOST_DEVICE Fall fall_to_mesh(const Surface& mesh, const Section& base, const Body& body, float radius,
-                                    const Slant& plane, const Slant& floor, double skin) {
-  const Vec<double> pivot = to_units<double>(body.at);
-  const double height = body.high > 0 ? static_cast<double>(body.high) : kInfinity;
-  Fall fall{.deepest = plane.z - floor.z};
-  const auto sound = [&](Vec<double> offset) {
-    // What is further above the floor than a slope of 45 degrees could rise is overhead, not underfoot.
-    const double overhead = floor.at(offset) + smaller(length(offset), height) + skin;
-    double highest = -kInfinity;
+/// The ground that shows from above a base is lowest at some face's own lowest point, or where one face comes out
+/// from under another: beyond a ledge, or along a crease where they cut through each other.
+class MeshSounding {
+ public:
+  STREW_HOST_DEVICE MeshSounding(const Surface& mesh, const Section& base, const Body& body, float radius,
+                                 const Slant& plane, const Slant& floor, double skin)
+      : mesh_(&mesh),
+        base_(&base),
+        at_(body.at),
+        reach_(ticks_beyond(radius)),
+        pivot_(to_units<double>(body.at)),
+        height_(body.high > 0 ? static_cast<double>(body.high) : kInfinity),
+        plane_(plane),
+        floor_(floor),
+        skin_(skin),
+        fall_{.deepest = plane.z - floor.z} {
+    for_each_face([&](const Face& face) { sound_face(face); });
+  }
 
-    for_each_hit(mesh, pivot + offset, [&](const Face& /*face*/, double z) {
+  STREW_HOST_DEVICE Fall fall() const { return fall_; }
+
+ private:
+  template <typename Visit>
+  STREW_HOST_DEVICE void for_each_face(Visit visit) const {
+    any_item(mesh_->faces, at_, reach_, [&](const Face& face) {
+      if (!face.is(Face::kEdgeOn)) visit(face);
+      return false;
+    });
+  }
+
+  static STREW_HOST_DEVICE bool is_ledge(const Face& face, std::uint32_t side) {
+    return face.is(static_cast<std::uint8_t>(Face::kLedge << side));
+  }
+
+  STREW_OUT_OF_LINE void sound(Vec<double> offset) {
+    // What is further above the floor than a slope of 45 degrees could rise is overhead, not underfoot.
+    const double overhead = floor_.at(offset) + smaller(length(offset), height_) + skin_;
+    double highest = -kInfinity;
+    for_each_hit(*mesh_, pivot_ + offset, [&](const Face& /*face*/, double z) {
       if (z <= overhead) highest = larger(highest, z);
     });
-    if (highest > -kInfinity) fall.deepest = larger(fall.deepest, plane.at(offset) - highest);
-    fall.over_nothing = fall.over_nothing || highest == -kInfinity;
-  };
-  any_item(mesh.faces, body.at, ticks_beyond(radius), [&](const Face& face) {
-    if (face.is(Face::kEdgeOn)) return false;
+    if (highest > -kInfinity) fall_.deepest = larger(fall_.deepest, plane_.at(offset) - highest);
+    fall_.over_nothing = fall_.over_nothing || highest == -kInfinity;
+  }
+
+  /// Just to the right of a segment, where that is under the base, and over the face if one is given.
+  STREW_OUT_OF_LINE void sound_beside(Vec<double> from, Vec<double> to, const Face* over) {
+    const Vec<double> along = to - from;
+    double first = 0;
+    double last = 1;
+    if (dot(along, along) == 0 || !base_->clip(base_->own(from - pivot_), base_->own(to - pivot_), first, last)) return;
+    // Meshes have hairline cracks, and those are no ledges.
+    const Vec<double> start = from - pivot_ - left_of(along) * (skin_ / (10 * length(along)));
+    for (std::uint32_t i = 0; over != nullptr && i < 3; ++i) {
+      const Vec<double> corner = over->corners[i].at - pivot_;
+      if (!keep_left_of(over->corners[(i + 1) % 3].at - over->corners[i].at, start - corner, along, first, last))
+        return;
+    }
+    for (int step = 0; step < 3; ++step) sound(start + along * (first + (last - first) * (0.001 + 0.499 * step)));
+  }
+
+  /// Along the edges of what the one face hides of the other.
+  STREW_HOST_DEVICE void sound_about(const Face& cover, const Face& hidden) {
+    const Slant under = slant_of(hidden, pivot_);
+    Array<double, 3> above;
+    for (std::uint32_t i = 0; i < 3; ++i)
+      above[i] = cover.corners[i].z - under.at(cover.corners[i].at - pivot_) - skin_ / 1000;
+    Array<Vec<double>, 2> crease{};
+    for (std::uint32_t i = 0; i < 3; ++i) {
+      const std::uint32_t j = (i + 1) % 3;
+      const Vec<double> from = cover.corners[i].at;
+      const Vec<double> to = cover.corners[j].at;
+      if (is_ledge(cover, i) && larger(above[i], above[j]) > 0) sound_beside(from, to, &hidden);
+      if ((above[i] > 0) != (above[j] > 0))
+        crease[above[i] > 0 ? 0 : 1] = from + (to - from) * (above[i] / (above[i] - above[j]));
+    }
+    sound_beside(crease[0], crease[1], &hidden);
+  }
+
+  STREW_HOST_DEVICE void sound_face(const Face& face) {
     Array<Vertex, 3> facet;
     for (std::uint32_t i = 0; i < 3; ++i) {
-      const Vec<double> offset = face.corners[i].at - pivot;
-      facet[i] = {base.own(offset), face.corners[i].z - plane.at(offset)};
+      const Vec<double> offset = face.corners[i].at - pivot_;
+      facet[i] = {base_->own(offset), face.corners[i].z - plane_.at(offset)};
     }
-    const Vertex lowest = base.lowest(facet);
-    if (lowest.z == kInfinity) return false;
-    const Vec<double> middle = (facet[0].at + facet[1].at + facet[2].at) * (1.0 / 3);
-    if (-lowest.z > fall.deepest + skin / 1000) {
-      const Vec<double> inwards = base.offset(middle) - base.offset(lowest.at);
-      sound(base.offset(lowest.at) + inwards * smaller(skin / (1000 * length(inwards)), 1.0));
+    const Vertex lowest = base_->lowest(facet);
+    if (lowest.z == kInfinity) return;
+    if (-lowest.z > fall_.deepest + skin_ / 1000) {
+      const Vec<double> middle = (facet[0].at + facet[1].at + facet[2].at) * (1.0 / 3);
+      const Vec<double> inwards = base_->offset(middle) - base_->offset(lowest.at);
+      sound(base_->offset(lowest.at) + inwards * smaller(skin_ / (1000 * length(inwards)), 1.0));
     }
     for (std::uint32_t i = 0; i < 3; ++i) {
-      const Vec<double> along = face.corners[(i + 1) % 3].at - face.corners[i].at;
-      double first = 0;
-      double last = 1;
-      if (!face.is(static_cast<std::uint8_t>(Face::kLedge << i)) ||
-          !base.clip(facet[i].at, facet[(i + 1) % 3].at, first, last)) {
-        continue;
-      }
-      // Meshes have hairline cracks, and those are no ledges.
-      const Vec<double> start = face.corners[i].at - pivot - left_of(along) * (skin / (10 * length(along)));
-      for (int step = 0; step < 3; ++step) sound(start + along * (first + (last - first) * (0.001 + 0.499 * step)));
+      if (is_ledge(face, i)) sound_beside(face.corners[i].at, face.corners[(i + 1) % 3].at, nullptr);
     }
-    return false;
-  });
-  return fall;
-}
+    if (-lowest.z > fall_.deepest + skin_ / 10) for_each_face([&](const Face& cover) { sound_about(cover, face); });
+  }
+
+  const Surface* mesh_;
+  const Section* base_;
+  Position at_;
+  std::int64_t reach_;
+  Vec<double> pivot_;
+  double height_;
+  Slant plane_;
+  Slant floor_;
+  double skin_;
+  Fall fall_;
+};
 
 /// `plane` is the base's, about the pivot. Only the body's own surface bears it.
 STREW_OUT_OF_LINE Fall fall_under(const Footprints& footprints, const Ground& ground, const Body& body,
@@ -167,7 +229,7 @@ STREW_OUT_OF_LINE Fall fall_under(const Footprints& footprints, const Ground& gr
     return {.deepest = -base.least({floor.slant.z - plane.z, floor.slant.gradient - plane.gradient})};
   }
   if (surface.kind == Kind::kMesh) {
-    return fall_to_mesh(surface, base, body, outer_radius(footprints, body), plane, floor.slant, ground.skin);
+    return MeshSounding(surface, base, body, outer_radius(footprints, body), plane, floor.slant, ground.skin).fall();
   }
   const HeightmapSweep sweep(surface, base, body.at, plane, 1, ground.skin);
   return {.deepest = -sweep.least()};

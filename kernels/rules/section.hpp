@@ -5,6 +5,17 @@
 
 namespace strew::rules {
 
+/// Narrows the shares [first, last] of a segment, which starts at `from` as seen from a side's start, to what is on the
+/// left of that side. False if that is nothing.
+STREW_HOST_DEVICE bool keep_left_of(Vec<double> side, Vec<double> from, Vec<double> along, double& first,
+                                    double& last) {
+  const double inside = cross(side, from);
+  const double gain = cross(side, along);
+  if (gain > 0) first = larger(first, -inside / gain);
+  if (gain < 0) last = smaller(last, -inside / gain);
+  return first <= last && (gain != 0 || inside >= 0);
+}
+
 /// A footprint as the tilted plane of one of a body's sections holds it.
 class Section {
  public:
@@ -62,12 +73,8 @@ class Section {
       first = larger(first, (-dot(from, along) - std::sqrt(room)) / squared);
       last = smaller(last, (-dot(from, along) + std::sqrt(room)) / squared);
     }
-    for (std::uint32_t i = 0; i < straight_sides() && first <= last; ++i) {
-      const double inside = cross(side(i), from - corner(i));
-      const double gain = cross(side(i), along);
-      if (gain > 0) first = larger(first, -inside / gain);
-      if (gain < 0) last = smaller(last, -inside / gain);
-      if (gain == 0 && inside < 0) return false;
+    for (std::uint32_t i = 0; i < straight_sides(); ++i) {
+      if (!keep_left_of(side(i), from - corner(i), along, first, last)) return false;
     }
     return first <= last;
   }

@@ -74,6 +74,13 @@ STREW_HOST_DEVICE bool apart(const Convex<T>& a, const Convex<T>& b, T gap) {
   return an_edge_separates(a, b, grown) || an_edge_separates(b, a, grown) || corners_separate(a, b, grown);
 }
 
+/// True if a point at `offset` from a rectangle's middle is within `distance` of it.
+STREW_HOST_DEVICE bool near_rectangle(Vec<float> offset, Vec<float> facing, Vec<float> half, float distance) {
+  const Vec<float> beyond{larger(std::fabs(dot(facing, offset)) - half.x, 0.0F),
+                          larger(std::fabs(cross(facing, offset)) - half.y, 0.0F)};
+  return dot(beyond, beyond) <= distance * distance;
+}
+
 /// The widest gap between two rectangles along their four axes; negative where they overlap. Their distance is between
 /// once and sqrt(2) times a positive one.
 STREW_HOST_DEVICE float rectangle_gap(Vec<float> offset, Vec<float> a_facing, Vec<float> a_half, Vec<float> b_facing,

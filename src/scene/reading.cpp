@@ -1,6 +1,6 @@
 #include "src/scene/reading.hpp"
 
-#include "host/stream_digest.hpp"
+#include "host/digest.hpp"
 #include "host/units.hpp"
 #include "src/files/file_io.hpp"
 
