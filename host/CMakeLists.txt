@@ -11,6 +11,7 @@ add_library(strew_host STATIC
   compile/locality.cpp compile/scene_plan.cpp compile/slots.cpp compile/survey.cpp compile/trapezoids.cpp
   compile/trees.cpp
   world/budget.cpp world/costs.cpp world/halo_proof.cpp world/part.cpp world/solver.cpp world/tiles.cpp
+  world/outlook.cpp
   seating/affinity.cpp seating/assign.cpp seating/greedy.cpp seating/guests.cpp seating/hall.cpp seating/line_up.cpp
   seating/mover.cpp seating/parties.cpp seating/plan.cpp seating/score.cpp seating/search.cpp
   compile/rasters.cpp extents.cpp raster.cpp stored_rasters.cpp stream_digest.cpp

@@ -66,11 +66,14 @@ endfunction()
 
 if(STREW_GDAL)
   find_package(GDAL 3.4 REQUIRED)
-  add_reader_module(gdal GDAL::GDAL gdal/geopackage.cpp gdal/module.cpp gdal/rasters.cpp gdal/systems.cpp gdal/vectors.cpp)
+  add_reader_module(gdal GDAL::GDAL gdal/geopackage.cpp gdal/module.cpp gdal/rasters.cpp gdal/systems.cpp gdal/vectors.cpp
+    gdal/datasets.cpp
+    gdal/fence.cpp)
 endif()
 if(STREW_ASSIMP)
   find_package(assimp 5.2 CONFIG REQUIRED)
-  add_reader_module(assimp assimp::assimp assimp/module.cpp assimp/text_formats.cpp)
+  add_reader_module(assimp assimp::assimp assimp/module.cpp assimp/text_formats.cpp
+    assimp/gltf_sizes.cpp)
 endif()
 
 include(CMakePackageConfigHelpers)

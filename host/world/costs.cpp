@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include "host/compile/children.hpp"
-#include "host/compile/sizing.hpp"
 #include "host/compile/slots.hpp"
-#include "host/compile/survey.hpp"
 #include "host/memory.hpp"
+#include "host/world/outlook.hpp"
 #include "kernels/cuda/cuda_engine.hpp"
 
 namespace strew::world {
@@ -76,27 +75,23 @@ Cost cost_of(const compile::ScenePlan& plan, std::size_t index, const Box& homes
 }
 
 void check_output_fits(const compile::ScenePlan& plan, const Box& box, const std::function<double()>& room,
-                       std::string_view what) {
+                       std::string_view what, double scenes) {
   constexpr double kPlainlyFits = 1e9;
+  constexpr double kLeastPerRefusal = 16;
+  const std::vector<Outlook> outlooks = outlooks_of(plan, box);
   double bytes = 0;
   for (std::size_t i = 0; i < plan.localities().size(); ++i) {
     const model::Layer& layer = plan.scene().layers[i];
-    if (!layer.in_cells()) continue;
-    const Cost cost = cost_of(plan, i, box, Backend::kCpu);
-    if (cost.slots > kMostSlotsOfAWorld) {
+    const double slots = layer.in_cells() ? cost_of(plan, i, box, Backend::kCpu).slots : 0;
+    if (slots > kMostSlotsOfAWorld) {
       throw InputError(
           layer.where,
           fmt::format("layer '{}' needs more than 2^40 slots; ask for fewer objects, a wider spacing or a smaller zone",
                       layer.name));
     }
-    // Earlier layers may take any share of the ground by `within`.
-    if (cost.objects * sizeof(Row) < kPlainlyFits || !layer.within.empty() || compile::has_large_rasters(plan.scene()))
-      continue;
-    const compile::LayerBasis& basis = *plan.basis(i);
-    const double area = std::min(basis.zone_area, area_of(overlap(box, plan.localities()[i].bounds)));
-    const double legal = area * compile::survey_fixed_ground(plan, i, box).legal_share;
-    bytes += 0.8 * compile::expected_objects(plan.scene(), layer, basis.rules, legal) * sizeof(Row);
-    if (bytes <= room()) continue;
+    check_draws(layer, outlooks[i]);
+    bytes += scenes * (outlooks[i].objects * sizeof(Row) + outlooks[i].refusals * kLeastPerRefusal);
+    if (bytes < kPlainlyFits || bytes <= room()) continue;
     throw InputError(
         layer.where,
         fmt::format(

@@ -16,9 +16,9 @@ struct Cost {
 /// Of the layer's slots whose homes are in the box; of all of them, unless it is a layer of cells or their descendant.
 Cost cost_of(const compile::ScenePlan& plan, std::size_t index, const Box& homes, Backend backend);
 
-/// Throws InputError if the layers of cells would surely give more bytes of rows in the box than `room`, which is
-/// called only for a large job, and which `what` names.
+/// Throws InputError if so many scenes would surely give more bytes of rows in the box than `room`, which is called
+/// only for a large job, and which `what` names; or if a layer would take too long.
 void check_output_fits(const compile::ScenePlan& plan, const Box& box, const std::function<double()>& room,
-                       std::string_view what);
+                       std::string_view what, double scenes = 1);
 
 }  // namespace strew::world

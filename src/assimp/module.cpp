@@ -10,6 +10,8 @@
 #include <span>
 #include <stdexcept>
 
+#include "src/assimp/gltf_sizes.hpp"
+#include "src/assimp/limits.hpp"
 #include "src/assimp/reader.hpp"
 #include "src/assimp/text_formats.hpp"
 
@@ -18,16 +20,20 @@ namespace {
 
 using Matrix = aiMatrix4x4t<double>;
 
-/// Serves the main file from memory, and notes the others.
+/// Serves the main file from memory, and notes the others. Only plain files exist: a pipe or a device may never end.
 class Files final : public Assimp::DefaultIOSystem {
  public:
   Files(std::string_view bytes, std::vector<std::string>& opened) : bytes_(bytes), opened_(&opened) {}
 
+  bool Exists(const char* path) const override {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(path, ignored);
+  }
+
   Assimp::IOStream* Open(const char* path, const char* mode) override {
     if (path == opened_->front())
       return new Assimp::MemoryIOStream(reinterpret_cast<const std::uint8_t*>(bytes_.data()), bytes_.size());
-    std::error_code ignored;
-    if (!std::filesystem::is_regular_file(path, ignored)) return nullptr;
+    if (!Exists(path)) return nullptr;
     if (std::ranges::count(*opened_, path) == 0) opened_->emplace_back(path);
     return DefaultIOSystem::Open(path, mode);
   }
@@ -41,6 +47,20 @@ std::uint32_t part_of(const model::Part& part, std::map<model::Part, std::uint32
   const auto [entry, added] = known.try_emplace(part, known.size());
   if (added) data.parts.push_back(part);
   return entry->second;
+}
+
+struct Size {
+  double vertices = 0;
+  double triangles = 0;
+};
+
+void check_size(const aiScene& scene, const aiNode& node, std::size_t depth, Size& size) {
+  check_node_depth(depth);
+  for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) {
+    check_limit(size.triangles += scene.mMeshes[index]->mNumFaces, kMostTriangles, "triangles");
+    check_limit(size.vertices += scene.mMeshes[index]->mNumVertices, kMostVertices, "vertices");
+  }
+  for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) check_size(scene, *child, depth + 1, size);
 }
 
 void add_node(const aiScene& scene, const aiNode& node, Matrix transform, std::map<model::Part, std::uint32_t>& parts,
@@ -68,13 +88,23 @@ void add_node(const aiScene& scene, const aiNode& node, Matrix transform, std::m
     add_node(scene, *child, transform, parts, data);
 }
 
-MeshData read(const std::string& path) {
+std::string bytes_of(const std::string& path) {
+  if (!std::filesystem::is_regular_file(path)) throw std::runtime_error("is a folder, a device or a pipe, not a file");
+  check_limit(static_cast<double>(std::filesystem::file_size(path)), kMostBytes, "bytes");
   std::string bytes(std::filesystem::file_size(path), '\0');
   if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes)))
     throw std::runtime_error("cannot be read");
+  return bytes;
+}
+
+MeshData read(const std::string& path) {
+  std::string bytes = bytes_of(path);
   std::string extension = std::filesystem::path(path).extension().string();
   for (char& letter : extension) letter = static_cast<char>(letter | 0x20);
+  // Assimp would skip the line that a byte-order mark is on, and so shift every index.
+  if (extension == ".obj" && bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
   check_not_truncated(extension, bytes);
+  if (extension == ".gltf" || bytes.starts_with("glTF")) check_gltf_sizes(bytes);
   const model::Point3 origin = extension == ".obj" ? move_to_origin(bytes) : model::Point3{};
 
   MeshData data{.mesh = {}, .parts = {}, .files = {path}};
@@ -86,6 +116,8 @@ MeshData read(const std::string& path) {
   if (scene == nullptr)
     throw std::runtime_error(std::string("is truncated, damaged or no mesh that Assimp reads: ") +
                              importer.GetErrorString());
+  Size size;
+  check_size(*scene, *scene->mRootNode, 0, size);
   Matrix shift;
   Matrix::Translation({origin.x, origin.y, origin.z}, shift);
   std::map<model::Part, std::uint32_t> parts;

@@ -111,10 +111,17 @@ bool ply_is_whole(std::string_view bytes) {
   return true;
 }
 
+/// Assimp takes decimal commas too.
+bool read_coordinate(std::string_view& line, double& value) {
+  std::string word(next_word(line));
+  std::ranges::replace(word, ',', '.');
+  return read_number(word, value);
+}
+
 /// Leaves the rest of the line in `line`.
 bool read_vertex(std::string_view& line, model::Point3& vertex) {
-  return next_word(line) == "v" && read_number(next_word(line), vertex.x) && read_number(next_word(line), vertex.y) &&
-         read_number(next_word(line), vertex.z);
+  return next_word(line) == "v" && read_coordinate(line, vertex.x) && read_coordinate(line, vertex.y) &&
+         read_coordinate(line, vertex.z);
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
-#include <ogr_srs_api.h>
-
+#include "src/gdal/fence.hpp"
 #include "src/gdal/systems.hpp"
 
 namespace strew::gdal {
@@ -7,28 +6,33 @@ namespace {
 
 class GdalReader final : public Reader {
  public:
-  GdalReader() {
-    GDALAllRegister();
-    OSRSetPROJEnableNetwork(FALSE);
-  }
+  GdalReader() { GDALAllRegister(); }
 
   Crs crs_named(const std::string& name) const override {
-    const Messages messages;
-    return describe(parse_crs(name, messages));
+    return fenced([&] {
+      const Messages messages;
+      return describe(parse_crs(name, messages));
+    });
   }
 
-  Crs crs_of(const VectorSource& source) const override { return crs_of_vectors(source); }
-  VectorData read(const VectorSource& source, const std::string& crs) const override {
-    return read_vectors(source, crs);
+  Crs crs_of(const VectorSource& source) const override {
+    return fenced([&] { return crs_of_vectors(source); });
   }
-  Crs crs_of_raster(const std::string& path) const override { return gdal::crs_of_raster(path); }
+  VectorData read(const VectorSource& source, const std::string& crs) const override {
+    return fenced([&] { return read_vectors(source, crs); });
+  }
+  Crs crs_of_raster(const std::string& path) const override {
+    return fenced([&] { return gdal::crs_of_raster(path); });
+  }
   RasterData read_raster(const std::string& path, int band, const std::string& crs) const override {
-    return gdal::read_raster(path, band, crs);
+    return fenced([&] { return gdal::read_raster(path, band, crs); });
   }
 
   Transform to_lon_lat(const std::string& crs) const override {
-    const Messages messages;
-    return transform_between(parse_crs(crs, messages), parse_crs("OGC:CRS84", messages), messages);
+    return fenced([&] {
+      const Messages messages;
+      return transform_between(parse_crs(crs, messages), parse_crs("OGC:CRS84", messages), messages);
+    });
   }
   std::unique_ptr<PointTable> create_geopackage(const std::string& path, const std::string& crs,
                                                 std::span<const exports::Column> columns) const override {

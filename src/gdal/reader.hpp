@@ -31,6 +31,7 @@ struct Crs {
 struct VectorData {
   scene::RawShapes shapes;
   bool reprojected = false;
+  double arc_error = 0;  // How far its arcs may lie from the straight sides that stand for them.
   std::vector<std::string> files;  // All that make up the source.
   std::vector<std::string> warnings;
 };
@@ -48,8 +49,8 @@ struct RasterData {
   std::vector<float> greys;  // Of its palette, if it has one.
   bool georeferenced = false;
   std::array<double, 6> placement{};  // GDAL's geotransform, in the raster's own system.
-  double metres_per_height = 0;       // These three are set if that is not the scene's.
-  Transform to_scene;
+  double metres_per_height = 0;       // 0: the scene's unit.
+  Transform to_scene;                 // These two are set if its system is not the scene's.
   Transform from_scene;
   std::vector<std::string> files;
 };

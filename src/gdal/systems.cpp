@@ -3,15 +3,27 @@
 #include <cpl_conv.h>
 #include <cpl_string.h>
 
-#include <memory>
+#include <numbers>
+
+#include "src/gdal/fence.hpp"
 
 namespace strew::gdal {
+
+void Messages::fail(const std::string& cause) const {
+  if (!failed()) throw std::runtime_error(cause);
+  const bool remote = std::ranges::any_of(
+      std::array{"://", "/vsicurl", "/vsis3", "/vsigs", "/vsiaz", "/vsiadls", "/vsioss", "/vsiswift", "hdfs/"},
+      [&](const char* sign) { return failure_.find(sign) != std::string::npos; });
+  throw std::runtime_error(cause + ": " + failure_ + (remote ? kNoNetwork : ""));
+}
 
 OGRSpatialReference parse_crs(const std::string& name, const Messages& messages) {
   OGRSpatialReference crs;
   if (crs.SetFromUserInput(name.c_str(), OGRSpatialReference::SET_FROM_USER_INPUT_LIMITATIONS_get()) != OGRERR_NONE) {
     messages.fail("is not a coordinate system that PROJ knows");
   }
+  if (crs.IsProjected() == 0 && crs.IsGeographic() == 0 && crs.IsLocal() == 0)
+    throw std::runtime_error("is not a coordinate system for a map: it has no east and north");
   crs.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
   return crs;
 }
@@ -38,29 +50,40 @@ Crs describe(OGRSpatialReference crs) {
   return described;
 }
 
+Crs describe(const OGRSpatialReference& crs, model::Point middle, const Messages& messages) {
+  Crs described = describe(crs);
+  model::Ring points{middle};
+  // It may count in grads, from Paris, or about another pole.
+  if (described.lon_lat && (full_turn_in(crs) != 360 || crs.GetPrimeMeridian() != 0 || crs.IsDerivedGeographic() != 0))
+    transform_between(crs, parse_crs("OGC:CRS84", messages), messages)(points);
+  described.middle = points[0];
+  if (described.lon_lat && !(std::abs(described.middle.x) <= 540 && std::abs(described.middle.y) <= 90))
+    throw std::runtime_error("claims to be in longitude and latitude, but lies off the globe");
+  return described;
+}
+
+double full_turn_in(const OGRSpatialReference& crs) { return std::round(2 * std::numbers::pi / crs.GetAngularUnits()); }
+
 bool is_system(const OGRSpatialReference* crs) {
   return crs != nullptr && !crs->IsEmpty() && crs->IsLocal() == 0 && !STARTS_WITH_CI(crs->GetName(), "Undefined");
 }
 
 Transform transform_between(const OGRSpatialReference& from, const OGRSpatialReference& to, const Messages& messages) {
-  const std::shared_ptr<OGRCoordinateTransformation> transformation(OGRCreateCoordinateTransformation(&from, &to));
-  if (!transformation) messages.fail("cannot be reprojected to the scene's crs");
-  return [transformation](model::Ring& points) {
-    const Messages quiet;
+  std::unique_ptr<OGRCoordinateTransformation> made(OGRCreateCoordinateTransformation(&from, &to));
+  if (!made) messages.fail("cannot be reprojected to the scene's crs");
+  return [transformation = kept_fenced(std::move(made))](model::Ring& points) {
     std::vector<double> x(points.size());
     std::vector<double> y(points.size());
     std::ranges::transform(points, x.begin(), &model::Point::x);
     std::ranges::transform(points, y.begin(), &model::Point::y);
     std::vector<int> done(points.size());
-    transformation->Transform(static_cast<int>(x.size()), x.data(), y.data(), nullptr, done.data());
+    fenced([&] {
+      const Messages quiet;
+      transformation->Transform(static_cast<int>(x.size()), x.data(), y.data(), nullptr, done.data());
+    });
     for (std::size_t i = 0; i < points.size(); ++i)
       points[i] = done[i] != 0 ? model::Point{x[i], y[i]} : model::Bounds().low;
   };
-}
-
-std::vector<std::string> files_of(GDALDataset& dataset) {
-  const CPLStringList files(dataset.GetFileList());
-  return {files.List(), files.List() + files.size()};
 }
 
 }  // namespace strew::gdal

@@ -11,6 +11,8 @@
 
 namespace strew::gdal {
 
+constexpr const char* kNoNetwork = "; a scene never uses the network, so save a copy and name that";
+
 /// Keeps GDAL's messages off the terminal, and its first failure for ours.
 class Messages {
  public:
@@ -21,9 +23,7 @@ class Messages {
 
   bool failed() const { return !failure_.empty(); }
   void forget() { failure_.clear(); }
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw std::runtime_error(failed() ? cause + ": " + failure_ : cause);
-  }
+  [[noreturn]] void fail(const std::string& cause) const;
 
  private:
   static void CPL_STDCALL note(CPLErr level, CPLErrorNum /*number*/, const char* text) {
@@ -37,12 +37,17 @@ class Messages {
 OGRSpatialReference parse_crs(const std::string& name, const Messages& messages);
 Crs describe(OGRSpatialReference crs);
 
+/// The same for the system of a file whose data lie about `middle`.
+Crs describe(const OGRSpatialReference& crs, model::Point middle, const Messages& messages);
+
+/// 360 for a geographic system in degrees.
+double full_turn_in(const OGRSpatialReference& crs);
+
 /// False for null, and for what GeoPackage calls an undefined geographic or Cartesian system.
 bool is_system(const OGRSpatialReference* crs);
 
+/// Call it behind the fence. What it returns goes there by itself.
 Transform transform_between(const OGRSpatialReference& from, const OGRSpatialReference& to, const Messages& messages);
-
-std::vector<std::string> files_of(GDALDataset& dataset);
 
 // The reader's methods.
 Crs crs_of_vectors(const VectorSource& source);

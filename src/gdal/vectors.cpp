@@ -1,45 +1,78 @@
 #include <ogrsf_frmts.h>
 
-#include "src/gdal/systems.hpp"
+#include <numbers>
+
+#include "src/gdal/datasets.hpp"
 
 namespace strew::gdal {
 namespace {
 
-model::Ring points_of(const OGRSimpleCurve& curve) {
-  model::Ring points;
-  for (const OGRPoint& point : curve) points.push_back({point.getX(), point.getY()});
-  return points;
-}
+constexpr GIntBig kMostFeatures = 50'000'000;
 
-void collect(const OGRGeometry* geometry, scene::RawShapes& shapes) {
-  if (geometry == nullptr || geometry->IsEmpty() != 0) {
-    ++shapes.nulls;
-    return;
+/// Flattens geometries of every kind into plain shapes in plan.
+class Collector {
+ public:
+  scene::RawShapes shapes;
+  double arc_error = 0;
+
+  void add(const OGRGeometry* geometry) {
+    if (geometry == nullptr || geometry->IsEmpty() != 0) {
+      ++shapes.nulls;
+      return;
+    }
+    const OGRwkbGeometryType type = wkbFlatten(geometry->getGeometryType());
+    if (type == wkbPoint) {
+      count(1);
+      shapes.points.push_back({geometry->toPoint()->getX(), geometry->toPoint()->getY()});
+    } else if (OGR_GT_IsCurve(type) != 0) {
+      shapes.lines.push_back(points_of(*geometry->toCurve()));
+    } else if (OGR_GT_IsSubClassOf(type, wkbCurvePolygon) != 0) {
+      model::Polygon& polygon = shapes.polygons.emplace_back();
+      for (const OGRCurve* ring : *geometry->toCurvePolygon()) polygon.push_back(points_of(*ring));
+    } else if (OGR_GT_IsSubClassOf(type, wkbPolyhedralSurface) != 0) {
+      for (const OGRGeometry* face : *geometry->toPolyhedralSurface()) add(face);
+    } else {
+      for (const OGRGeometry* part : *geometry->toGeometryCollection()) add(part);
+    }
   }
-  const OGRwkbGeometryType type = wkbFlatten(geometry->getGeometryType());
-  if (type == wkbPoint) {
-    shapes.points.push_back({geometry->toPoint()->getX(), geometry->toPoint()->getY()});
-  } else if (type == wkbLineString) {
-    shapes.lines.push_back(points_of(*geometry->toLineString()));
-  } else if (type == wkbPolygon || type == wkbTriangle) {
-    model::Polygon& polygon = shapes.polygons.emplace_back();
-    for (const OGRLinearRing* ring : *geometry->toPolygon()) polygon.push_back(points_of(*ring));
-  } else if (OGR_GT_IsSubClassOf(type, wkbGeometryCollection) != 0) {
-    for (const OGRGeometry* part : *geometry->toGeometryCollection()) collect(part, shapes);
-  } else if (OGR_GT_IsSubClassOf(type, wkbPolyhedralSurface) != 0) {
-    for (const OGRGeometry* face : *geometry->toPolyhedralSurface()) collect(face, shapes);
-  } else {
+
+ private:
+  void count(int points) {
+    points_ += static_cast<std::size_t>(points);
+    if (points_ > scene::kMostVertices) throw std::runtime_error(scene::too_many_vertices());
+  }
+
+  model::Ring points_of(const OGRCurve& curve) {
     constexpr double kDegreesPerSide = 0.5;
-    collect(OGRGeometryUniquePtr(geometry->getLinearGeometry(kDegreesPerSide)).get(), shapes);
+    model::Ring points;
+    const OGRwkbGeometryType type = wkbFlatten(curve.getGeometryType());
+    if (type == wkbCompoundCurve) {
+      for (const OGRCurve* part : *curve.toCompoundCurve()) {
+        if (!points.empty()) points.pop_back();  // The next part starts there.
+        std::ranges::copy(points_of(*part), std::back_inserter(points));
+      }
+    } else if (type == wkbCircularString) {
+      points = points_of(*std::unique_ptr<OGRLineString>(curve.CurveToLine(kDegreesPerSide)));
+      // An arc rises above its chord by an eighth of the chord times its angle. GDAL's steps may be half as long again.
+      for (std::size_t i = 1; i < points.size(); ++i) {
+        const double chord = std::hypot(points[i].x - points[i - 1].x, points[i].y - points[i - 1].y);
+        arc_error = std::max(arc_error, chord * 1.5 * kDegreesPerSide * std::numbers::pi / 180 / 8);
+      }
+    } else {
+      count(curve.getNumPoints());
+      for (const OGRPoint& point : *curve.toSimpleCurve()) points.push_back({point.getX(), point.getY()});
+    }
+    return points;
   }
-}
+
+  std::size_t points_ = 0;
+};
 
 /// One layer of an open file, filtered.
 class OpenLayer {
  public:
   OpenLayer(const VectorSource& source, Messages& messages)
-      : dataset_(GDALDataset::Open(source.path.c_str(), GDAL_OF_VECTOR | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR)) {
-    if (!dataset_) messages.fail("is not a vector file that GDAL reads");
+      : dataset_(open_dataset(source.path, GDAL_OF_VECTOR, messages)) {
     layer_ = choose_layer(source.layer);
     messages.forget();
     if (!source.where.empty() && layer_->SetAttributeFilter(source.where.c_str()) != OGRERR_NONE) {
@@ -47,11 +80,17 @@ class OpenLayer {
     }
     crs_ = layer_->GetSpatialRef();
     if (!is_system(crs_)) crs_ = nullptr;
-    for (const OGRFeatureUniquePtr& feature : *layer_) collect(feature->GetGeometryRef(), shapes_);
+    if (source.where.empty() && layer_->TestCapability(OLCFastFeatureCount) != 0)
+      check_features(layer_->GetFeatureCount());
+    GIntBig features = 0;
+    for (const OGRFeatureUniquePtr& feature : *layer_) {
+      check_features(++features);
+      found_.add(feature->GetGeometryRef());
+    }
     if (messages.failed())
       messages.fail(source.where.empty() ? "could not be read to its end"
                                          : "could not be read with `where: " + source.where + "`");
-    shapes_.for_each_point([&](model::Point point) { bounds_.add(point); });
+    found_.shapes.for_each_point([&](model::Point point) { bounds_.add(point); });
     // GeoJSON is lon/lat unless it says otherwise, but people save plans in it too.
     const double furthest_x = std::max(-bounds_.low.x, bounds_.high.x);
     const double furthest_y = std::max(-bounds_.low.y, bounds_.high.y);
@@ -67,13 +106,18 @@ class OpenLayer {
   }
 
   VectorData take_data() {
-    VectorData data{.shapes = std::move(shapes_), .files = files_of(*dataset_), .warnings = {}};
+    VectorData data{.shapes = std::move(found_.shapes), .arc_error = found_.arc_error, .files = files_of(*dataset_), .warnings = {}};
     if (claims_lon_lat_falsely_)
       data.warnings.emplace_back("its coordinates cannot be the lon/lat that it claims, and are used as they are");
     return data;
   }
 
  private:
+  static void check_features(GIntBig count) {
+    if (count > kMostFeatures)
+      throw std::runtime_error("has more than the limit of 50 million features; choose some with `where`");
+  }
+
   OGRLayer* choose_layer(const std::string& name) const {
     if (name.empty() && dataset_->GetLayerCount() == 1) return dataset_->GetLayer(0);
     if (OGRLayer* layer = name.empty() ? nullptr : dataset_->GetLayerByName(name.c_str())) return layer;
@@ -86,7 +130,7 @@ class OpenLayer {
   GDALDatasetUniquePtr dataset_;
   OGRLayer* layer_ = nullptr;
   const OGRSpatialReference* crs_ = nullptr;
-  scene::RawShapes shapes_;
+  Collector found_;
   model::Bounds bounds_;
   bool claims_lon_lat_falsely_ = false;
 };
@@ -97,9 +141,7 @@ Crs crs_of_vectors(const VectorSource& source) {
   Messages messages;
   const OpenLayer layer(source, messages);
   if (layer.crs() == nullptr) return {};
-  Crs crs = describe(*layer.crs());
-  crs.middle = layer.middle();
-  return crs;
+  return describe(*layer.crs(), layer.middle(), messages);
 }
 
 VectorData read_vectors(const VectorSource& source, const std::string& crs) {
@@ -110,9 +152,12 @@ VectorData read_vectors(const VectorSource& source, const std::string& crs) {
   const OGRSpatialReference target = parse_crs(crs, messages);
   data.reprojected = layer.crs()->IsSame(&target) == 0;
   if (!data.reprojected) return data;
+  const OGRSpatialReference& own = *layer.crs();
+  data.arc_error *= (own.IsGeographic() != 0 ? own.GetAngularUnits() * own.GetSemiMajor() : own.GetLinearUnits()) /
+                    target.GetLinearUnits();
   model::Ring points;
   data.shapes.for_each_point([&](model::Point point) { points.push_back(point); });
-  transform_between(*layer.crs(), target, messages)(points);
+  transform_between(own, target, messages)(points);
   if (std::ranges::count(points, model::Bounds().low) > 0)
     messages.fail("has points that cannot be reprojected to the scene's crs");
   auto next = points.begin();

@@ -73,6 +73,10 @@ std::vector<std::vector<model::Polygon>> group_by_contact(std::vector<model::Pol
 }  // namespace
 
 model::Area merge_into_area(const PolygonTools& tools, const model::Region& region, double metres_per_unit) {
+  std::size_t vertices = 0;
+  for (const model::Capsule& capsule : region.capsules)
+    vertices += capsule.radius > 0 ? std::size_t{2} * sides_for(capsule, metres_per_unit) : 0;
+  if (vertices > kMostVertices) throw std::runtime_error("the outline of its round parts " + too_many_vertices());
   model::Area area{.outline = {region.polygons, {}, region.slack}, .round_parts = {}};
   for (const model::Capsule& capsule : region.capsules) {
     if (capsule.radius <= 0) continue;

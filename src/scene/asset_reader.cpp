@@ -6,6 +6,9 @@
 namespace strew::scene {
 namespace {
 
+/// Every corner is tested against every side of each neighbour.
+constexpr std::size_t kMostCorners = 4096;
+
 void read_footprint(const Value& footprint, const PolygonTools& tools, model::Asset& asset) {
   if (footprint.key() == "radius") {
     asset.radius = read_distance(footprint);
@@ -21,6 +24,8 @@ void read_footprint(const Value& footprint, const PolygonTools& tools, model::As
   } else {
     asset.corners = tools.convex_hull(read_points(footprint));
     if (asset.corners.empty()) footprint.fail("needs at least three points that are not on one line");
+    if (asset.corners.size() > kMostCorners)
+      footprint.fail("has a hull of more than the limit of " + std::to_string(kMostCorners) + " corners; simplify it");
     asset.form = model::Form::kPolygon;
   }
 }

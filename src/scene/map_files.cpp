@@ -130,9 +130,10 @@ SnappedShapes read_vector_file(const Value& shape, const Value& file, const Read
       ask_gdal(file, [&](const gdal::Reader& reader) { return reader.read(source, reading.scene->crs); });
   reading.note_inputs(data.files, file.where());
   for (const std::string& warning : data.warnings) reading.provenance->warn(file.where(), file.text() + ": " + warning);
-  if (!data.reprojected) return {std::move(data.shapes), 0};
+  const double slack = std::ceil(data.arc_error / kReprojectionStep) * kReprojectionStep;
+  if (!data.reprojected) return {std::move(data.shapes), slack};
   data.shapes.snap(kReprojectionStep);
-  return {std::move(data.shapes), kReprojectionStep};
+  return {std::move(data.shapes), slack + kReprojectionStep};
 }
 
 }  // namespace strew::scene

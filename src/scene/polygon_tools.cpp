@@ -7,6 +7,7 @@
 #include <functional>
 #include <stdexcept>
 
+#include "host/verify/bounds_index.hpp"
 #include "kernels/rules/position.hpp"
 
 namespace strew::scene {
@@ -14,6 +15,42 @@ namespace {
 
 template <typename T>
 using Owned = std::unique_ptr<T, std::function<void(T*)>>;
+
+/// GEOS reads collections by recursion.
+void check_nesting(const std::string& wkt) {
+  constexpr int kMostDepth = 64;
+  int depth = 0;
+  for (const char letter : wkt) {
+    depth += (letter == '(' ? 1 : 0) - (letter == ')' ? 1 : 0);
+    if (depth > kMostDepth) throw std::runtime_error("its brackets nest deeper than the limit of 64");
+  }
+}
+
+/// A repair takes time and memory by the crossing, and points in no order cross by the square of their number.
+void check_crossings(const model::Polygon& polygon) {
+  constexpr std::size_t kMostCrossings = 200'000;
+  std::vector<std::array<model::Point, 2>> sides;
+  std::vector<model::Bounds> bounds;
+  for (const model::Ring& ring : polygon) {
+    model::for_each_side(ring, [&](model::Point from, model::Point to) {
+      sides.push_back({from, to});
+      bounds.emplace_back().add(from);
+      bounds.back().add(to);
+    });
+  }
+  const auto parts = [&](std::size_t knife, std::size_t ends) {
+    const model::Point from = sides[knife][0];
+    const model::Point to = sides[knife][1];
+    const auto left = [&](model::Point at) { return (to.x - from.x) * (at.y - from.y) - (to.y - from.y) * (at.x - from.x); };
+    return left(sides[ends][0]) * left(sides[ends][1]) < 0;
+  };
+  const verify::BoundsIndex index(bounds);
+  std::size_t crossings = 0;
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    if (index.any(bounds[i], [&](std::size_t j) { return j < i && parts(i, j) && parts(j, i) && ++crossings > kMostCrossings; }))
+      throw std::runtime_error("it crosses itself more than the limit of 200,000 times; are its points in order?");
+  }
+}
 
 }  // namespace
 
@@ -102,6 +139,7 @@ PolygonTools::PolygonTools() : context_(std::make_unique<Context>()) {
 PolygonTools::~PolygonTools() { GEOS_finish_r(context_->handle); }
 
 RawShapes PolygonTools::parse_wkt(const std::string& text) const {
+  check_nesting(text);
   const Owned<GEOSWKTReader> reader = context_->own(GEOSWKTReader_create_r(context_->handle), GEOSWKTReader_destroy_r);
   return context_->shapes_of(GEOSWKTReader_read_r(context_->handle, reader.get(), text.c_str()));
 }
@@ -110,6 +148,7 @@ std::optional<RawShapes> PolygonTools::repair(const model::Polygon& polygon) con
   GEOSContextHandle_t handle = context_->handle;
   const Owned<GEOSGeometry> geometry = context_->to_geos(polygon);
   if (GEOSisValid_r(handle, geometry.get()) == 1) return std::nullopt;
+  check_crossings(polygon);
   const Owned<GEOSMakeValidParams> how =
       context_->own(GEOSMakeValidParams_create_r(handle), GEOSMakeValidParams_destroy_r);
   GEOSMakeValidParams_setMethod_r(handle, how.get(), GEOS_MAKE_VALID_STRUCTURE);

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "host/units.hpp"
+#include "kernels/rules/position.hpp"
 #include "src/files/words.hpp"
 #include "src/scene/pixel_maps.hpp"
 #include "src/scene/quantities.hpp"
@@ -15,6 +16,12 @@ namespace {
 
 /// In metres: how closely a raster in another system is followed. On a slope of 45 degrees, heights are as close.
 constexpr double kMapTolerance = 5e-5;
+
+constexpr std::uint32_t kMostPixelsAcross = 1 << 24;
+
+/// Pieces of a mask that are read to learn whether it has only 0 and 1: all, or of a vast one, a few.
+constexpr std::size_t kMostPiecesRead = 1 << 13;
+constexpr std::size_t kPiecesSampled = 64;
 
 std::optional<Value> option(const Value& map, std::string_view key) {
   return map.is_map() ? map.find(key) : std::nullopt;
@@ -88,6 +95,10 @@ model::Raster place_raster(const Value& map, const Value& file, const model::Bou
     const gdal::Reader& reader = gdal::reader();
     data = ask_about(file, [&] { return reader.read_raster(path, number, extent ? "" : reading.scene->crs); });
   }
+  if (std::max(data.columns, data.rows) > kMostPixelsAcross) {
+    throw InputError(file.where(), fmt::format("{} has {} x {} pixels, and the limit is {} each way", file.text(),
+                                               data.columns, data.rows, kMostPixelsAcross));
+  }
   reading.note_raster_inputs(data.files, file.where());
   if (!extent && !data.georeferenced && otherwise.empty())
     throw InputError(file.where(), file.text() + " is not georeferenced; give it `extent: [xmin, ymin, xmax, ymax]`");
@@ -106,11 +117,13 @@ struct Conversion {
   double scale = 1;
   double offset = 0;
   bool to_share = false;  // From 0 to 1, with no data as 0.
+  double most = model::kUnlimited;  // Beyond it lie only marks for no data that the file does not declare.
 
   float operator()(float value) const {
     if (value >= 0 && value < static_cast<float>(greys.size())) value = greys[static_cast<std::size_t>(value)];
     value = static_cast<float>(static_cast<double>(value) * scale + offset);
-    return !to_share ? value : value > 0 ? std::min(value, 1.0F) : 0;
+    if (to_share) return value > 0 ? std::min(value, 1.0F) : 0;
+    return static_cast<double>(std::abs(value)) > most ? std::numeric_limits<float>::quiet_NaN() : value;
   }
 };
 
@@ -152,12 +165,22 @@ float largest_in(const model::PixelSource& source, const model::PixelRect& part)
 }
 
 /// Its pieces are tried in a scattered order, so that a wide blank border does not delay the answer.
-bool has_sample_over_one(const model::PixelSource& source, const model::PixelRect& all) {
-  const std::vector<model::PixelRect> pieces = pieces_of(all, source.piece());
-  std::size_t stride = pieces.size() * 382 / 1000;
-  while (std::gcd(stride, pieces.size()) != 1) ++stride;
-  for (std::size_t i = 1; i <= pieces.size(); ++i) {
-    if (largest_in(source, pieces[i * stride % pieces.size()]) > 1) return true;
+bool has_sample_over_one(const Value& file, const gdal::RasterData& data) {
+  const ConvertedPixels source(file, data, {});
+  const model::PieceSize size = source.piece();
+  const std::size_t across = (data.columns + size.columns - 1) / size.columns;
+  const std::size_t pieces = across * ((data.rows + size.rows - 1) / size.rows);
+  std::size_t stride = pieces * 382 / 1000;
+  while (std::gcd(stride, pieces) != 1) ++stride;
+  for (std::size_t i = 1; i <= pieces; ++i) {
+    if (pieces > kMostPiecesRead && i > kPiecesSampled) {
+      throw InputError(file.where(), file.text() + " seems to hold only 0 and 1, and is past the limit of 2^33 pixels that "
+                                                   "are read to be sure; save it with NBITS=1, or give it a scale");
+    }
+    const std::size_t piece = i * stride % pieces;
+    const model::PixelRect part{static_cast<std::uint32_t>(piece % across) * size.columns,
+                                static_cast<std::uint32_t>(piece / across) * size.rows, size.columns, size.rows};
+    if (largest_in(source, overlap_of(part, {0, 0, data.columns, data.rows})) > 1) return true;
   }
   return false;
 }
@@ -187,10 +210,11 @@ model::Raster read_heightmap(const Value& surface, const Reading& reading) {
   if (!z && data.full_scale > 0 && !data.georeferenced)
     throw InputError(file.where(),
                      file.text() + " holds grey levels; give it `z: [low, high]`, the heights of black and white");
-  const double unit = data.metres_per_height > 0 ? reading.metres(data.metres_per_height) : 1;
+  const double stated = data.metres_per_height > 0 ? reading.metres(data.metres_per_height) : 1;
+  const double unit = std::abs(stated - 1) < 1e-5 ? 1 : stated;  // As in plan, a US survey foot is a foot.
   const model::Range<double> range = z ? read_heights(*z) : model::Range<double>();
   const double step = z ? (range.most - range.least) / data.full_scale : data.scale * unit;
-  give_pixels(raster, file, data, {data.greys, step, z ? range.least : data.offset * unit});
+  give_pixels(raster, file, data, {data.greys, step, z ? range.least : data.offset * unit, false, rules::kLargestCoordinate});
   if (!raster.is_large() && std::ranges::all_of(raster.values, [](float value) { return std::isnan(value); }))
     throw InputError(file.where(), file.text() + " has no data in any pixel");
   if (data.full_scale > 0 && data.full_scale <= 255) {
@@ -217,7 +241,7 @@ model::Raster read_mask(const Value& mask, const model::Bounds& otherwise, const
   // Whole numbers that are all 0 or 1 mean no and yes.
   const bool stated = data.scale != 1 || data.full_scale == 0 ||
                       (data.greys.empty() &&
-                       (data.full_scale == 1 || !has_sample_over_one(ConvertedPixels(file, data, {}), raster.all())));
+                       (data.full_scale == 1 || !has_sample_over_one(file, data)));
   const double scale = stated ? data.scale : 1 / data.full_scale;
   const double offset = stated ? data.offset : 0;
   give_pixels(raster, file, data, {data.greys, scale, offset, true});

@@ -1,10 +1,18 @@
 #pragma once
 
 #include <cmath>
+#include <string>
 
 #include "host/geometry.hpp"
 
 namespace strew::scene {
+
+/// In a layer of a map file, and in a zone's outline.
+constexpr std::size_t kMostVertices = 100'000'000;
+
+inline std::string too_many_vertices() {
+  return "has more than the limit of " + std::to_string(kMostVertices / 1'000'000) + " million vertices";
+}
 
 /// Geometry as a file gives it: polygons may be invalid, and lines and points have no width yet.
 struct RawShapes {

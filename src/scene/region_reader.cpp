@@ -12,6 +12,15 @@ namespace strew::scene {
 
 using model::Target;
 
+namespace {
+
+constexpr std::size_t kMostDepth = 100;
+
+/// Names that each list the last one twice would double the region every time.
+constexpr std::size_t kMostRepeats = 10'000;
+
+}  // namespace
+
 void RegionReader::declare(const std::string& name, const Location& where, Target target, const Value& definition) {
   if (name.empty()) throw InputError(where, "a name cannot be empty");
   const auto add_to = [&](auto& list) {
@@ -50,12 +59,12 @@ model::Relation RegionReader::look_up(const std::string& name, const Location& w
   return {found->second.target, found->second.index, {}};
 }
 
-void RegionReader::read_obstacle(const Value& definition, model::Obstacle& obstacle) {
+void RegionReader::read_obstacle(const Value& definition, model::Obstacle& obstacle, std::size_t& mentions) {
   std::vector<std::string> own_keys{"pad", "solid", "tags", "z", "shapes", "mesh"};
   if (const std::optional<Value> shapes = definition.find("shapes")) {
     definition.allow_keys(own_keys);
     definition.one_of({"shapes", "mesh"});
-    obstacle.region = read(*shapes);
+    obstacle.region = read_counting(*shapes, mentions);
   } else if (definition.find("mesh")) {
     own_keys.insert(own_keys.end(), {"up", "unit_scale", "offset"});
     definition.allow_keys(own_keys);
@@ -76,13 +85,16 @@ const model::Region& RegionReader::region_named(const std::string& name, const L
   Entry& entry = names_.at(name);
   if (entry.state == State::kReading) throw InputError(where, "'" + name + "' is defined in terms of itself");
   if (entry.state == State::kUnread) {
+    if (++depth_ > kMostDepth)
+      throw InputError(where, fmt::format("'{}' is past the limit of {} names defined through each other", name, kMostDepth));
     entry.state = State::kReading;
     if (entry.target == Target::kObstacle) {
-      read_obstacle(entry.definition, scene_->obstacles[entry.index]);
+      read_obstacle(entry.definition, scene_->obstacles[entry.index], entry.mentions);
     } else {
-      scene_->zones[entry.index].region = read(entry.definition);
+      scene_->zones[entry.index].region = read_counting(entry.definition, entry.mentions);
     }
     entry.state = State::kRead;
+    --depth_;
   }
   return scene_->region_of(relation);
 }
@@ -117,7 +129,18 @@ void RegionReader::warn_of_strays() const {
 }
 
 model::Region RegionReader::read(const Value& region) {
-  if (region.is_scalar()) return region_named(region.text(), region.where());
+  std::size_t mentions = 0;
+  return read_counting(region, mentions);
+}
+
+model::Region RegionReader::read_counting(const Value& region, std::size_t& mentions) {
+  if (region.is_scalar()) {
+    const model::Region& named = region_named(region.text(), region.where());
+    mentions += 1 + names_.at(region.text()).mentions;
+    if (mentions > names_.size() + kMostRepeats)
+      region.fail(fmt::format("takes in the same names over and over, past the limit of {} repeats", kMostRepeats));
+    return named;
+  }
   if (!region.is_list()) return shapes_.read(region);
   model::Region all;
   for (const Value& part : region.items()) {
@@ -125,7 +148,7 @@ model::Region RegionReader::read(const Value& region) {
       region.fail(
           "takes shapes and names, not bare numbers; write {rect: [xmin, ymin, xmax, ymax]} or {polygon: [...]}");
     }
-    all.add(read(part));
+    all.add(read_counting(part, mentions));
   }
   return all;
 }
@@ -134,7 +157,7 @@ model::Area RegionReader::merge(const model::Region& region, const Value& about)
   try {
     return merge_into_area(*tools_, region, model::metres_per_unit(scene_->units));
   } catch (const std::runtime_error& error) {
-    about.fail(std::string("has parts that could not be merged: ") + error.what());
+    about.fail(std::string("could not be merged into one area: ") + error.what());
   }
 }
 

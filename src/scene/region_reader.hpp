@@ -42,16 +42,19 @@ class RegionReader {
     Location where;
     Value definition;
     State state = State::kUnread;
+    std::size_t mentions = 0;  // Of names in its definition, were theirs written out.
   };
 
   const model::Region& region_named(const std::string& name, const Location& where);
-  void read_obstacle(const Value& definition, model::Obstacle& obstacle);
+  model::Region read_counting(const Value& region, std::size_t& mentions);
+  void read_obstacle(const Value& definition, model::Obstacle& obstacle, std::size_t& mentions);
 
   model::Scene* scene_;
   const PolygonTools* tools_;
   Provenance* provenance_;
   ShapeReader shapes_;
   std::map<std::string, Entry> names_;
+  std::size_t depth_ = 0;  // Of the names that are being read.
   std::vector<std::pair<model::Region, std::optional<model::Region>>> area_sources_;
 };
 

@@ -13,6 +13,7 @@ namespace {
 using model::Request;
 
 constexpr std::uint64_t kMostAttempts = 1'000'000;
+constexpr int kMostAncestors = 100;
 constexpr double kMostRelax = 0.3;
 
 Value needed(const Value& map, std::string_view key) {
@@ -83,6 +84,9 @@ void read_parents(const Value& source, std::size_t index, const model::Scene& sc
     }
     if (layer.parents.empty()) source.fail("lists no layer");
   }
+  int ancestors = 0;
+  for (const model::Layer* child = &layer; !child->parents.empty(); child = &scene.layers[child->parents[0]]) ++ancestors;
+  if (ancestors > kMostAncestors) source.fail(fmt::format("nests layers deeper than the limit of {}", kMostAncestors));
 }
 
 /// `source` is the key that says where the slots come from, if that is not the zone.

@@ -114,7 +114,12 @@ model::Region ShapeReader::finish(RawShapes shapes, const Value& shape, const Va
   std::size_t repairs = 0;
   for (model::Polygon& polygon : shapes.polygons) {
     tidy(polygon);
-    std::optional<RawShapes> repaired = polygon.empty() ? RawShapes() : tools_->repair(polygon);
+    std::optional<RawShapes> repaired;
+    try {
+      repaired = polygon.empty() ? RawShapes() : tools_->repair(polygon);
+    } catch (const std::runtime_error& error) {
+      throw InputError(source.where(), name + " has an outline that cannot be repaired: " + error.what());
+    }
     if (!repaired) {
       region.polygons.push_back(std::move(polygon));
       continue;

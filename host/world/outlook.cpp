@@ -1,0 +1,115 @@
+#include "host/world/outlook.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "host/compile/footprints.hpp"
+#include "host/compile/sizing.hpp"
+#include "host/compile/survey.hpp"
+#include "host/world/costs.hpp"
+#include "kernels/rules/floors.hpp"
+
+namespace strew::world {
+namespace {
+
+using model::Request;
+
+/// A CPU thread makes about 10^8 a second.
+constexpr double kMostVainDraws = 2e11;
+
+/// A fill's cells stop drawing once they are covered.
+constexpr double kShareOfFillsDraws = 1.0 / 32;
+
+/// A layer with no more slots is not worth a survey.
+constexpr double kFewSlots = 1e7;
+
+/// More than can stand in the box, were they to leave no gap.
+double room_in(const compile::ScenePlan& plan, std::size_t index, const Box& box) {
+  const model::Scene& scene = plan.scene();
+  const model::Layer& layer = scene.layers[index];
+  const double gap = layer.spacing.distance * (1 - layer.relax);
+  double footprint = layer.collides && !layer.assets.empty() && layer.points.empty() ? model::kUnlimited : 0;
+  for (const model::Weight& used : layer.assets)
+    footprint = std::min(footprint, compile::grown_area(scene.assets[used.asset], layer.scale.least, 0));
+  const double claimed = std::max(std::numbers::pi / 4 * gap * gap, footprint);
+  if (claimed == 0) return model::kUnlimited;
+  const compile::Locality& own = plan.localities()[index];
+  const Box ground = grown(overlap(box, own.bounds), own.outer + static_cast<std::int64_t>(gap * rules::kTicksPerUnit));
+  const bool one_level = scene.surfaces.size() == 1 && scene.surfaces[0].mesh.faces.empty() &&
+                         std::ranges::count(scene.layers, Request::kOnTop, &model::Layer::request) == 0;
+  return area_of(ground) / claimed * (one_level ? 1 : rules::kMostLevels);
+}
+
+/// Nothing if a survey cannot tell, since earlier layers or unread pixels may leave any share.
+std::optional<double> legal_share(const compile::ScenePlan& plan, std::size_t index, const Box& box) {
+  const model::Layer& layer = plan.scene().layers[index];
+  if (std::ranges::count(layer.within, model::Target::kLayer, &model::Relation::target) > 0 ||
+      compile::has_large_rasters(plan.scene()))
+    return std::nullopt;
+  return compile::survey_fixed_ground(plan, index, box).legal_share;
+}
+
+Outlook outlook_of_cells(const compile::ScenePlan& plan, std::size_t index, const Box& box) {
+  const model::Layer& layer = plan.scene().layers[index];
+  const bool fill = layer.request == Request::kFill;
+  const double slots = cost_of(plan, index, box, Backend::kCpu).slots;
+  Outlook outlook{.vain_draws = fill ? slots * layer.attempts * kShareOfFillsDraws : 0};
+  const bool matters =
+      slots > kFewSlots || slots * layer.attempts > kMostVainDraws || plan.localities()[index].needs.parent;
+  if (!matters || slots == 0) return outlook;
+  const compile::LayerBasis& basis = *plan.basis(index);
+  const double area = std::min(basis.zone_area, area_of(overlap(box, plan.localities()[index].bounds)));
+  const double legal = area * (slots > 4 * compile::kSurveyTrials ? legal_share(plan, index, box).value_or(0) : 0.25);
+  outlook.objects = 0.8 * compile::expected_objects(plan.scene(), layer, basis.rules, legal);
+  if (fill) return outlook;
+  outlook.refusals = std::max(0.8 * layer.density * legal - room_in(plan, index, box), 0.0);
+  outlook.vain_draws = outlook.refusals * layer.attempts;
+  return outlook;
+}
+
+double least_asked(const model::Layer& layer, const std::vector<Outlook>& earlier) {
+  const auto count = static_cast<double>(layer.count.least);
+  if (layer.request == Request::kListed) return static_cast<double>(layer.points.size());
+  if (layer.request == Request::kGrid) return static_cast<double>(layer.lattice.shape[0] * layer.lattice.shape[1]);
+  if (layer.request == Request::kCount) return count * static_cast<double>(layer.areas.size());
+  return layer.is_total || layer.parents.empty() ? count : count * earlier[layer.parents[0]].objects;
+}
+
+Outlook outlook_of_counted(const compile::ScenePlan& plan, std::size_t index, const Box& box,
+                           const std::vector<Outlook>& earlier) {
+  const model::Layer& layer = plan.scene().layers[index];
+  const compile::Locality& own = plan.localities()[index];
+  const double asked = least_asked(layer, earlier);
+  double room = room_in(plan, index, own.local ? grown(box, own.drift) : rules::everywhere());
+  if (layer.request == Request::kCount && layer.areas.size() == 1 && asked * layer.attempts > kMostVainDraws &&
+      legal_share(plan, index, rules::everywhere()) == 0.0)
+    room = 0;
+  const double refusals = std::max(asked - room, 0.0);
+  const double vain_draws = refusals * layer.attempts;
+  // A global layer is solved whole, but a window may hold none of it.
+  if (!own.local && !covers(box, own.bounds)) return {.vain_draws = vain_draws};
+  return {std::min(0.8 * asked, room / 4), refusals, vain_draws};
+}
+
+}  // namespace
+
+std::vector<Outlook> outlooks_of(const compile::ScenePlan& plan, const Box& box) {
+  std::vector<Outlook> outlooks;
+  for (const model::Layer& layer : plan.scene().layers) {
+    const std::size_t index = outlooks.size();
+    outlooks.push_back(layer.in_cells() ? outlook_of_cells(plan, index, box)
+                                        : outlook_of_counted(plan, index, box, outlooks));
+  }
+  return outlooks;
+}
+
+void check_draws(const model::Layer& layer, const Outlook& outlook) {
+  if (outlook.vain_draws <= kMostVainDraws) return;
+  throw InputError(layer.where,
+                   fmt::format("layer '{}' would spend {:.1e} draws on objects that find no room, and the limit is "
+                               "{:.0e}; lower its `attempts`, or ask for fewer objects",
+                               layer.name, outlook.vain_draws, kMostVainDraws));
+}
+
+}  // namespace strew::world

@@ -1,0 +1,21 @@
+// What placing a layer will come to, told from the scene alone, so that a job with no end in sight is never begun.
+#pragma once
+
+#include "host/compile/scene_plan.hpp"
+
+namespace strew::world {
+
+/// Estimates that err on the low side.
+struct Outlook {
+  double objects = 0;
+  double refusals = 0;
+  double vain_draws = 0;  // Of the slots that cannot be placed, which use up all their attempts.
+};
+
+/// For the part of each layer in the box.
+std::vector<Outlook> outlooks_of(const compile::ScenePlan& plan, const Box& box);
+
+/// Throws InputError if the layer would draw in vain for hours.
+void check_draws(const model::Layer& layer, const Outlook& outlook);
+
+}  // namespace strew::world
