@@ -68,7 +68,8 @@ if(STREW_GDAL)
   find_package(GDAL 3.4 REQUIRED)
   add_reader_module(gdal GDAL::GDAL gdal/geopackage.cpp gdal/module.cpp gdal/rasters.cpp gdal/systems.cpp gdal/vectors.cpp
     gdal/datasets.cpp
-    gdal/fence.cpp)
+    gdal/fence.cpp
+    gdal/raster_sizes.cpp)
 endif()
 if(STREW_ASSIMP)
   find_package(assimp 5.2 CONFIG REQUIRED)

@@ -78,7 +78,7 @@ void check_output_fits(const compile::ScenePlan& plan, const Box& box, const std
                        std::string_view what, double scenes) {
   constexpr double kPlainlyFits = 1e9;
   constexpr double kLeastPerRefusal = 16;
-  const std::vector<Outlook> outlooks = outlooks_of(plan, box);
+  const std::vector<Outlook> outlooks = outlooks_of(plan, box, scenes);
   double bytes = 0;
   for (std::size_t i = 0; i < plan.localities().size(); ++i) {
     const model::Layer& layer = plan.scene().layers[i];
@@ -89,7 +89,7 @@ void check_output_fits(const compile::ScenePlan& plan, const Box& box, const std
           fmt::format("layer '{}' needs more than 2^40 slots; ask for fewer objects, a wider spacing or a smaller zone",
                       layer.name));
     }
-    check_draws(layer, outlooks[i]);
+    check_length(plan, i, box, outlooks[i]);
     bytes += scenes * (outlooks[i].objects * sizeof(Row) + outlooks[i].refusals * kLeastPerRefusal);
     if (bytes < kPlainlyFits || bytes <= room()) continue;
     throw InputError(

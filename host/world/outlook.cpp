@@ -15,14 +15,17 @@ namespace {
 
 using model::Request;
 
-/// A CPU thread makes about 10^8 a second.
-constexpr double kMostVainDraws = 2e11;
+/// They take a CPU thread about three hours.
+constexpr double kMostVainDraws = 1e12;
+
+/// The output folder holds them, in 400 GB.
+constexpr double kMostPixelsRead = 1e11;
 
 /// A fill's cells stop drawing once they are covered.
 constexpr double kShareOfFillsDraws = 1.0 / 32;
 
-/// A layer with no more slots is not worth a survey.
-constexpr double kFewSlots = 1e7;
+/// So few, with their children and in all scenes, are not worth a survey.
+constexpr double kFewSlots = 1e6;
 
 /// More than can stand in the box, were they to leave no gap.
 double room_in(const compile::ScenePlan& plan, std::size_t index, const Box& box) {
@@ -50,22 +53,31 @@ std::optional<double> legal_share(const compile::ScenePlan& plan, std::size_t in
   return compile::survey_fixed_ground(plan, index, box).legal_share;
 }
 
-Outlook outlook_of_cells(const compile::ScenePlan& plan, std::size_t index, const Box& box) {
+/// The most objects that one of the layer's can bring, with itself.
+double offspring_of(const model::Scene& scene, std::size_t index) {
+  double all = 1;
+  for (std::size_t later = index + 1; later < scene.layers.size(); ++later) {
+    const model::Layer& layer = scene.layers[later];
+    if (!layer.parents.empty() && layer.parents[0] == index)
+      all += static_cast<double>(layer.count.least) * offspring_of(scene, later);
+  }
+  return all;
+}
+
+Outlook outlook_of_cells(const compile::ScenePlan& plan, std::size_t index, const Box& box, double scenes) {
   const model::Layer& layer = plan.scene().layers[index];
-  const bool fill = layer.request == Request::kFill;
   const double slots = cost_of(plan, index, box, Backend::kCpu).slots;
-  Outlook outlook{.vain_draws = fill ? slots * layer.attempts * kShareOfFillsDraws : 0};
-  const bool matters =
-      slots > kFewSlots || slots * layer.attempts > kMostVainDraws || plan.localities()[index].needs.parent;
-  if (!matters || slots == 0) return outlook;
+  if (slots * scenes * offspring_of(plan.scene(), index) < kFewSlots && slots * layer.attempts < kMostVainDraws)
+    return {};
   const compile::LayerBasis& basis = *plan.basis(index);
   const double area = std::min(basis.zone_area, area_of(overlap(box, plan.localities()[index].bounds)));
-  const double legal = area * (slots > 4 * compile::kSurveyTrials ? legal_share(plan, index, box).value_or(0) : 0.25);
-  outlook.objects = 0.8 * compile::expected_objects(plan.scene(), layer, basis.rules, legal);
-  if (fill) return outlook;
-  outlook.refusals = std::max(0.8 * layer.density * legal - room_in(plan, index, box), 0.0);
-  outlook.vain_draws = outlook.refusals * layer.attempts;
-  return outlook;
+  const std::optional<double> share = legal_share(plan, index, box);
+  const double legal = area * share.value_or(0);
+  const double objects = legal > 0 ? 0.8 * compile::expected_objects(plan.scene(), layer, basis.rules, legal) : 0;
+  if (layer.request == Request::kFill)
+    return {objects, 0, slots * layer.attempts * std::max(1 - share.value_or(1), kShareOfFillsDraws)};
+  const double refusals = std::max(0.8 * layer.density * legal - room_in(plan, index, box), 0.0);
+  return {objects, refusals, refusals * layer.attempts};
 }
 
 double least_asked(const model::Layer& layer, const std::vector<Outlook>& earlier) {
@@ -92,24 +104,45 @@ Outlook outlook_of_counted(const compile::ScenePlan& plan, std::size_t index, co
   return {std::min(0.8 * asked, room / 4), refusals, vain_draws};
 }
 
+double pixels_read(const compile::ScenePlan& plan, std::size_t index, const Box& box) {
+  const Box ground = overlap(box, plan.localities()[index].bounds);
+  if (is_empty(ground)) return 0;
+  const rules::Vec<double> low = rules::to_units<double>(ground.low);
+  const rules::Vec<double> high = rules::to_units<double>(ground.high);
+  const auto pixels_of = [&](const model::Raster& raster) {
+    return raster.is_large() ? static_cast<double>(pixels_under(raster, {{low.x, low.y}, {high.x, high.y}}).size()) : 0;
+  };
+  double pixels = pixels_of(plan.scene().layers[index].footing.mask);
+  for (const model::Surface& surface : plan.scene().surfaces)
+    pixels += pixels_of(surface.heights) + pixels_of(surface.classes);
+  return pixels;
+}
+
 }  // namespace
 
-std::vector<Outlook> outlooks_of(const compile::ScenePlan& plan, const Box& box) {
+std::vector<Outlook> outlooks_of(const compile::ScenePlan& plan, const Box& box, double scenes) {
   std::vector<Outlook> outlooks;
   for (const model::Layer& layer : plan.scene().layers) {
     const std::size_t index = outlooks.size();
-    outlooks.push_back(layer.in_cells() ? outlook_of_cells(plan, index, box)
+    outlooks.push_back(layer.in_cells() ? outlook_of_cells(plan, index, box, scenes)
                                         : outlook_of_counted(plan, index, box, outlooks));
   }
   return outlooks;
 }
 
-void check_draws(const model::Layer& layer, const Outlook& outlook) {
-  if (outlook.vain_draws <= kMostVainDraws) return;
-  throw InputError(layer.where,
-                   fmt::format("layer '{}' would spend {:.1e} draws on objects that find no room, and the limit is "
-                               "{:.0e}; lower its `attempts`, or ask for fewer objects",
-                               layer.name, outlook.vain_draws, kMostVainDraws));
+void check_length(const compile::ScenePlan& plan, std::size_t index, const Box& box, const Outlook& outlook) {
+  const model::Layer& layer = plan.scene().layers[index];
+  if (outlook.vain_draws > kMostVainDraws) {
+    throw InputError(layer.where,
+                     fmt::format("layer '{}' would spend {:.1e} draws where there is no room, and the limit is {:.0e}; "
+                                 "lower its `attempts`, or ask for fewer objects",
+                                 layer.name, outlook.vain_draws, kMostVainDraws));
+  }
+  if (const double pixels = pixels_read(plan, index, box); pixels > kMostPixelsRead) {
+    throw InputError(layer.where, fmt::format("layer '{}' lies on {:.1e} pixels, and the limit is {:.0e}; ask for a "
+                                              "window, or give it a smaller zone or a coarser raster",
+                                              layer.name, pixels, kMostPixelsRead));
+  }
 }
 
 }  // namespace strew::world

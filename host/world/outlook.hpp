@@ -12,10 +12,10 @@ struct Outlook {
   double vain_draws = 0;  // Of the slots that cannot be placed, which use up all their attempts.
 };
 
-/// For the part of each layer in the box.
-std::vector<Outlook> outlooks_of(const compile::ScenePlan& plan, const Box& box);
+/// For the part of each layer in the box, in one of so many scenes.
+std::vector<Outlook> outlooks_of(const compile::ScenePlan& plan, const Box& box, double scenes);
 
-/// Throws InputError if the layer would draw in vain for hours.
-void check_draws(const model::Layer& layer, const Outlook& outlook);
+/// Throws InputError if the layer would spend hours on vain draws, or on reading rasters.
+void check_length(const compile::ScenePlan& plan, std::size_t index, const Box& box, const Outlook& outlook);
 
 }  // namespace strew::world

@@ -76,11 +76,13 @@ void check_gltf_sizes(std::string_view bytes) {
     const auto count = accessor.find("count");
     if (count == accessor.end() || !count->is_number()) continue;
     check_limit(count->get<double>(), kMostVertices, "vertices");
-    if (accessor.contains("sparse") && !accessor.contains("bufferView")) unstored = std::max(unstored, count->get<double>());
+    if (accessor.contains("sparse") && !accessor.contains("bufferView"))
+      unstored = std::max(unstored, count->get<double>());
   }
   check_limit(unstored, kMostUnstoredValues, "values in an accessor with no buffer");
   NodeCounts counts(list_in(root, "nodes"));
-  for (const Json& scene : list_in(root, "scenes")) check_limit(counts.under(list_in(scene, "nodes")), kMostNodes, "nodes");
+  for (const Json& scene : list_in(root, "scenes"))
+    check_limit(counts.under(list_in(scene, "nodes")), kMostNodes, "nodes");
 }
 
 }  // namespace strew::assimp

@@ -14,7 +14,8 @@ constexpr double kMostNodes = 5e6;
 
 inline void check_limit(double count, double limit, const char* what) {
   if (count > limit)
-    throw std::runtime_error("has more than the limit of " + std::to_string(static_cast<std::uint64_t>(limit)) + " " + what);
+    throw std::runtime_error("has more than the limit of " + std::to_string(static_cast<std::uint64_t>(limit)) + " " +
+                             what);
 }
 
 /// Nodes are walked by recursion.

@@ -103,6 +103,7 @@ bool ply_is_whole(std::string_view bytes) {
   }
   PlyBody body(bytes, format);
   for (const auto& [count, properties] : elements) {
+    if (count > bytes.size()) return false;
     for (std::uint64_t i = 0; i < count && !properties.empty(); ++i) {
       if (!std::ranges::all_of(properties, [&](std::string_view property) { return body.pass(property); }))
         return false;

@@ -14,6 +14,17 @@ std::string local_system(const model::Scene& scene) {
                      scene.units == "m" ? "metre" : scene.units, model::metres_per_unit(scene.units));
 }
 
+/// A scene that reads no map has had its `crs` passed on unchecked.
+void check_crs(const model::Scene& scene) {
+  if (scene.crs.empty()) return;
+  const gdal::Reader& reader = gdal::reader();
+  try {
+    reader.crs_named(scene.crs);
+  } catch (const std::runtime_error& error) {
+    throw InputError({scene.source.path}, fmt::format("the `crs` {} {}", scene.crs, error.what()));
+  }
+}
+
 model::Ring lon_lats_of(std::span<const Row> rows, const gdal::Transform& to_lon_lat) {
   model::Ring points;
   for (const Row& row : rows) points.push_back({row.x, row.y});
@@ -34,7 +45,8 @@ void write_gpkg(const Source& source, const std::filesystem::path& path) {
   std::vector<Column> columns = records.columns();
   if (columns.size() > kMostColumns)
     throw InputError({}, fmt::format("a GeoPackage holds at most {} columns, not {}", kMostColumns, columns.size()));
-  for (Column& column : columns) column.name = as_utf8(column.name);
+  for (Column& column : columns) column.name = c_string(column.name);
+  check_crs(*source.scene);
   const std::string crs = source.scene->crs.empty() ? local_system(*source.scene) : source.scene->crs;
   const std::unique_ptr<gdal::PointTable> table =
       gdal::reader().create_geopackage(std::filesystem::absolute(path).string(), crs, columns);
@@ -43,7 +55,7 @@ void write_gpkg(const Source& source, const std::filesystem::path& path) {
     for (std::size_t i = 0; i < chunk.rows.size(); ++i) {
       std::vector<Value> values = records.values(chunk, i);
       for (std::size_t column = 0; column < values.size(); ++column) {
-        if (auto* text = std::get_if<std::string_view>(&values[column])) *text = texts[column] = as_utf8(*text);
+        if (auto* text = std::get_if<std::string_view>(&values[column])) *text = texts[column] = c_string(*text);
       }
       const Row& row = chunk.rows[i];
       table->add({row.x, row.y, row.z}, values);
@@ -56,6 +68,7 @@ void write_gpkg(const Source& source, const std::filesystem::path& path) {
 void write_geojson(const Source& source, const std::filesystem::path& path) {
   const model::Scene& scene = *source.scene;
   const Records records(source);
+  check_crs(scene);
   const bool on_map = !scene.crs.empty();
   const gdal::Transform to_lon_lat = on_map ? gdal::reader().to_lon_lat(scene.crs) : nullptr;
   const double metres = model::metres_per_unit(scene.units);

@@ -24,13 +24,16 @@ std::array<std::int32_t, 3> in_three(std::uint64_t number) {
   return {part(0), part(24), part(48)};
 }
 
+/// Some readers find the header's end by searching for this word.
+std::string with_end_header_as(std::string_view other, std::string text) {
+  constexpr std::string_view kWord = "end_header";
+  for (std::size_t at = 0; (at = text.find(kWord, at)) != std::string::npos;) text.replace(at, kWord.size(), other);
+  return text;
+}
+
 /// A JSON string in ASCII, which is all that a header may hold.
 std::string comment_text(std::string_view text) {
-  std::string ascii = ascii_json_string(text);
-  // Some readers find the header's end by searching for this word.
-  for (std::size_t at = 0; (at = ascii.find("end_header", at)) != std::string::npos;)
-    ascii.replace(at + 3, 1, "\\u005f");
-  return ascii;
+  return with_end_header_as("end\\u005fheader", ascii_json_string(text));
 }
 
 void write_comments(TextFile& file, const model::Scene& scene, model::Point3 origin) {
@@ -57,9 +60,9 @@ std::vector<std::size_t> write_properties(TextFile& file, const ExtraColumns& ex
   add("float", kFloats);
   add("int", kIntegers);
   if (has_scenes) add("int", kSceneIntegers);
-  const std::vector<std::string> names =
-      identifiers(files::names_of(extras.columns()),
-                  {"id_low", "id_mid", "id_top", "scene_low", "scene_mid", "scene_top", "end_header"});
+  std::vector<std::string> names = identifiers(files::names_of(extras.columns()));
+  for (std::string& name : names) name = with_end_header_as("end_Header", name);
+  names = identifiers(names, {"id_low", "id_mid", "id_top", "scene_low", "scene_mid", "scene_top"});
   std::vector<std::size_t> numeric;
   for (std::size_t column = 0; column < names.size(); ++column) {
     if (extras.columns()[column].type == Type::kText) continue;

@@ -39,6 +39,12 @@ std::string as_utf8(std::string_view text) {
   return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace)).get<std::string>();
 }
 
+std::string c_string(std::string_view text) {
+  std::string result = as_utf8(text);
+  for (std::size_t at = 0; (at = result.find('\0', at)) != std::string::npos;) result.replace(at, 1, kReplacement);
+  return result;
+}
+
 std::string json_string(std::string_view text) {
   return quoted(text, [](char letter) { return fmt::format("\\u{:04x}", int{letter}); });
 }
@@ -47,9 +53,7 @@ std::string ascii_json_string(std::string_view text) { return nlohmann::json(as_
 
 std::string usd_string(std::string_view text) {
   // Octal, because older readers let a hexadecimal escape swallow the letters after it.
-  return quoted(text, [](char letter) {
-    return letter == '<' ? "<" : letter == '\0' ? std::string(kReplacement) : fmt::format("\\{:03o}", int{letter});
-  });
+  return quoted(c_string(text), [](char letter) { return letter == '<' ? "<" : fmt::format("\\{:03o}", int{letter}); });
 }
 
 std::string xml_text(std::string_view text) {

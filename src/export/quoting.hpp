@@ -9,6 +9,9 @@ namespace strew::exports {
 
 std::string as_utf8(std::string_view text);
 
+/// For a library that would take a zero byte for the end. That becomes U+FFFD too.
+std::string c_string(std::string_view text);
+
 /// With its quotes. It holds no `<`, so it cannot end an HTML script. Godot reads the same escapes.
 std::string json_string(std::string_view text);
 

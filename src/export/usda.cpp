@@ -27,8 +27,8 @@ class Stage {
         extras_(*scene_, "", false),
         layer_names_(identifiers(files::names_of(scene_->layers), {"_assets"})),
         // Renderers give these a meaning of their own.
-        column_names_(
-            identifiers(files::names_of(extras_.columns()), {"displayColor", "displayOpacity", "normals", "st"})),
+        column_names_(identifiers(files::names_of(extras_.columns()),
+                                  {"displayColor", "displayOpacity", "normals", "st", "indices"})),
         radii_(models_.size()),
         file_(path) {
     const std::string origin = fmt::format("({}, {}, {})", survey_.origin.x, survey_.origin.y, survey_.origin.z);

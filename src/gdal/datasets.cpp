@@ -36,7 +36,8 @@ GDALDatasetUniquePtr open_dataset(const std::string& path, unsigned kind, Messag
     throw std::runtime_error(std::string("describes a web service") + kNoNetwork);
   if (!dataset)
     messages.fail(kind == GDAL_OF_RASTER ? "is not a raster that GDAL reads" : "is not a vector file that GDAL reads");
-  for (const std::string& part : files_of(*dataset)) {
+  // To list its files, a vector VRT would open every layer's source.
+  for (const std::string& part : kind == GDAL_OF_RASTER ? files_of(*dataset) : std::vector<std::string>()) {
     if (is_device_or_pipe(part)) throw std::runtime_error("refers to " + part + ", which is a device or a pipe");
   }
   messages.forget();
@@ -46,6 +47,14 @@ GDALDatasetUniquePtr open_dataset(const std::string& path, unsigned kind, Messag
 std::vector<std::string> files_of(GDALDataset& dataset) {
   const CPLStringList files(dataset.GetFileList());
   return {files.List(), files.List() + files.size()};
+}
+
+void warn_of_unread_system(const std::string& path, const OGRSpatialReference* crs,
+                           std::vector<std::string>& warnings) {
+  std::error_code ignored;
+  if ((crs == nullptr || crs->IsEmpty()) &&
+      std::filesystem::exists(std::filesystem::path(path).replace_extension("prj"), ignored))
+    warnings.emplace_back("its .prj file gives no system that GDAL reads, so its coordinates are used as they are");
 }
 
 }  // namespace strew::gdal

@@ -10,4 +10,7 @@ GDALDatasetUniquePtr open_dataset(const std::string& path, unsigned kind, Messag
 
 std::vector<std::string> files_of(GDALDataset& dataset);
 
+/// GDAL passes over a .prj file that it cannot parse. `crs` is what it gave for the file at `path`.
+void warn_of_unread_system(const std::string& path, const OGRSpatialReference* crs, std::vector<std::string>& warnings);
+
 }  // namespace strew::gdal

@@ -1,5 +1,6 @@
 // A map file can name other files, servers and programs, and GDAL's drivers would fetch or run them. So all that reads
-// one is done on a thread that cannot. The program that calls us may use GDAL too, and its threads are left as they are.
+// one is done on a thread that cannot. The program that calls us may use GDAL too, and its threads are left as they
+// are.
 #pragma once
 
 #include <functional>

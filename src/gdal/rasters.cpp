@@ -4,6 +4,7 @@
 
 #include "src/gdal/datasets.hpp"
 #include "src/gdal/fence.hpp"
+#include "src/gdal/raster_sizes.hpp"
 
 namespace strew::gdal {
 namespace {
@@ -11,9 +12,6 @@ namespace {
 /// GDAL would keep the blocks that it has read until they filled a twentieth of the machine's memory. Its own limit is
 /// left alone, since the program that calls us may use GDAL too.
 constexpr GIntBig kMostCachedBytes = 8 << 20;
-
-/// A file is decoded by the block, however little of it is needed.
-constexpr double kMostBlockBytes = 1 << 30;
 
 /// Before version 3.7, GDAL hands them out as unsigned, and does not see their no-data value.
 bool holds_signed_bytes(GDALRasterBand& band) {
@@ -24,15 +22,13 @@ bool holds_signed_bytes(GDALRasterBand& band) {
 
 class BandPixels final : public model::PixelSource {
  public:
-  BandPixels(GDALDatasetUniquePtr dataset, GDALRasterBand& band) : dataset_(kept_fenced(std::move(dataset))), band_(&band), signed_bytes_(holds_signed_bytes(band)) {
+  BandPixels(GDALDatasetUniquePtr dataset, GDALRasterBand& band)
+      : dataset_(kept_fenced(std::move(dataset))), band_(&band), signed_bytes_(holds_signed_bytes(band)) {
     int has_no_data = 0;
     if (const double value = band.GetNoDataValue(&has_no_data); has_no_data != 0) no_data_ = value;
     int columns = 1;
     int rows = 1;
     band.GetBlockSize(&columns, &rows);
-    if (1.0 * columns * rows * GDALGetDataTypeSizeBytes(band.GetRasterDataType()) > kMostBlockBytes)
-      throw std::runtime_error("is stored in blocks of " + std::to_string(columns) + " x " + std::to_string(rows) +
-                               " pixels, which take more than the limit of 1 GB; save it in tiles");
     const auto whole_blocks = [](std::uint32_t pixels, int block) {
       const auto side = static_cast<std::uint32_t>(std::max(block, 1));
       return std::max(pixels / side, 1U) * side;
@@ -95,8 +91,8 @@ double full_scale_of(GDALRasterBand& band) {
 double stated_metres_per_height(const OGRSpatialReference& crs, GDALRasterBand& band) {
   if (crs.IsCompound() != 0) return crs.GetTargetLinearUnits("VERT_CS");
   static const std::map<std::string, double> units{
-      {"m", 1},       {"metre", 1},     {"metres", 1},    {"meter", 1},
-      {"meters", 1},  {"cm", 0.01},     {"mm", 0.001},    {"us survey foot", 1200.0 / 3937},
+      {"m", 1},       {"metre", 1},     {"metres", 1},   {"meter", 1},
+      {"meters", 1},  {"cm", 0.01},     {"mm", 0.001},   {"us survey foot", 1200.0 / 3937},
       {"ft", 0.3048}, {"foot", 0.3048}, {"feet", 0.3048}};
   const auto unit = units.find(CPLString(band.GetUnitType()).tolower());
   return unit == units.end() ? 0 : unit->second;
@@ -142,6 +138,7 @@ RasterData read_raster(const std::string& path, int band_number, const std::stri
     throw std::runtime_error("has no band " + std::to_string(band_number) + "; it has " +
                              std::to_string(dataset->GetRasterCount()));
   GDALRasterBand& band = *dataset->GetRasterBand(band_number);
+  check_sizes(*dataset, band);
   RasterData data{.columns = static_cast<std::uint32_t>(band.GetXSize()),
                   .rows = static_cast<std::uint32_t>(band.GetYSize()),
                   .pixels = std::make_shared<BandPixels>(std::move(opened), band),
@@ -153,6 +150,7 @@ RasterData read_raster(const std::string& path, int band_number, const std::stri
   for (int i = 0; palette != nullptr && i < palette->GetColorEntryCount(); ++i)
     data.greys.push_back(palette->GetColorEntry(i)->c1);
   data.georeferenced = dataset->GetGeoTransform(data.placement.data()) == CE_None;
+  if (data.georeferenced && !crs.empty()) warn_of_unread_system(path, dataset->GetSpatialRef(), data.warnings);
   if (!data.georeferenced || !is_system(dataset->GetSpatialRef()) || crs.empty()) return data;
 
   const OGRSpatialReference own = system_of(*dataset);

@@ -31,7 +31,7 @@ struct Crs {
 struct VectorData {
   scene::RawShapes shapes;
   bool reprojected = false;
-  double arc_error = 0;  // How far its arcs may lie from the straight sides that stand for them.
+  double arc_error = 0;            // How far its arcs may lie from the straight sides that stand for them.
   std::vector<std::string> files;  // All that make up the source.
   std::vector<std::string> warnings;
 };
@@ -53,6 +53,7 @@ struct RasterData {
   Transform to_scene;                 // These two are set if its system is not the scene's.
   Transform from_scene;
   std::vector<std::string> files;
+  std::vector<std::string> warnings;
 };
 
 /// A new file of points, each with a value for every column. It is whole only once it is closed.

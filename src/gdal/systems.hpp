@@ -28,7 +28,10 @@ class Messages {
  private:
   static void CPL_STDCALL note(CPLErr level, CPLErrorNum /*number*/, const char* text) {
     auto* messages = static_cast<Messages*>(CPLGetErrorHandlerUserData());
-    if (level >= CE_Failure && !messages->failed()) messages->failure_ = text;
+    // libjpeg only warns of a file that is cut short, and fills in the rest.
+    const bool is_failure =
+        level >= CE_Failure || std::string_view(text).find("Premature end") != std::string_view::npos;
+    if (is_failure && !messages->failed()) messages->failure_ = text;
   }
 
   std::string failure_;

@@ -7,8 +7,6 @@
 namespace strew::gdal {
 namespace {
 
-constexpr GIntBig kMostFeatures = 50'000'000;
-
 /// Flattens geometries of every kind into plain shapes in plan.
 class Collector {
  public:
@@ -80,14 +78,16 @@ class OpenLayer {
     }
     crs_ = layer_->GetSpatialRef();
     if (!is_system(crs_)) crs_ = nullptr;
-    if (source.where.empty() && layer_->TestCapability(OLCFastFeatureCount) != 0)
-      check_features(layer_->GetFeatureCount());
+    const bool counted = source.where.empty() && layer_->TestCapability(OLCFastFeatureCount) != 0;
+    const GIntBig stated = counted ? layer_->GetFeatureCount() : 0;
+    check_features(stated);
     GIntBig features = 0;
     for (const OGRFeatureUniquePtr& feature : *layer_) {
       check_features(++features);
       found_.add(feature->GetGeometryRef());
     }
-    if (messages.failed())
+    // Other formats' counts may be stale, or take in deleted features.
+    if (messages.failed() || (features < stated && EQUAL(dataset_->GetDriverName(), "FlatGeobuf")))
       messages.fail(source.where.empty() ? "could not be read to its end"
                                          : "could not be read with `where: " + source.where + "`");
     found_.shapes.for_each_point([&](model::Point point) { bounds_.add(point); });
@@ -106,15 +106,19 @@ class OpenLayer {
   }
 
   VectorData take_data() {
-    VectorData data{.shapes = std::move(found_.shapes), .arc_error = found_.arc_error, .files = files_of(*dataset_), .warnings = {}};
+    VectorData data{.shapes = std::move(found_.shapes),
+                    .arc_error = found_.arc_error,
+                    .files = files_of(*dataset_),
+                    .warnings = {}};
     if (claims_lon_lat_falsely_)
       data.warnings.emplace_back("its coordinates cannot be the lon/lat that it claims, and are used as they are");
+    warn_of_unread_system(dataset_->GetDescription(), layer_->GetSpatialRef(), data.warnings);
     return data;
   }
 
  private:
   static void check_features(GIntBig count) {
-    if (count > kMostFeatures)
+    if (count > scene::kMostFeatures)
       throw std::runtime_error("has more than the limit of 50 million features; choose some with `where`");
   }
 

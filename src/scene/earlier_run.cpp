@@ -2,12 +2,12 @@
 
 #include "host/manifest.hpp"
 #include "host/units.hpp"
-#include "src/files/file_io.hpp"
 #include "src/files/npy.hpp"
 #include "src/files/words.hpp"
 #include "src/output/outline.hpp"
 #include "src/output/stored_run.hpp"
 #include "src/scene/quantities.hpp"
+#include "src/scene/reading.hpp"
 
 namespace strew::scene {
 
@@ -22,14 +22,19 @@ model::Region read_earlier_run(const Value& shape, const Value& file, const mode
     only_layer = layer->choice("layer", files::names_of(earlier.layers));
   }
   const std::filesystem::path path = file.path() / kPlacementsFile;
-  provenance.note_input(path, files::read_file(path, file.where()));
   const files::RowFile rows(path, file.where());
+  const auto check_objects = [&](std::uint64_t count) {
+    if (count > kMostFeatures)
+      file.fail("has more than the limit of 50 million objects; name a `layer`, or a window's run");
+  };
+  if (!only_layer) check_objects(rows.size());
 
   const double factor = model::metres_per_unit(earlier.units) / model::metres_per_unit(scene.units);
   const double point_radius = optional_distance(shape, "radius");
   model::Region region;
-  for (const Row& row : rows.read(0, rows.size()).rows) {
-    if (only_layer && row.layer != *only_layer) continue;
+  const auto add = [&](const Row& row) {
+    if (only_layer && row.layer != *only_layer) return;
+    check_objects(region.capsules.size() + region.polygons.size() + 1);
     if (row.asset >= std::ssize(earlier.assets) || !output::has_sound_pose(row)) {
       throw InputError({path.string()}, "is damaged: a row has no sound asset or pose");
     }
@@ -41,7 +46,9 @@ model::Region read_earlier_run(const Value& shape, const Value& file, const mode
     } else {
       region.polygons.push_back({std::move(outline.corners)});
     }
-  }
+  };
+  rows.for_each_chunk([&](const files::RowChunk& chunk) { std::ranges::for_each(chunk.rows, add); });
+  Reading{&scene, nullptr, &provenance}.note_inputs({path.string()}, file.where());
   return region;
 }
 

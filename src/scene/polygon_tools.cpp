@@ -41,13 +41,16 @@ void check_crossings(const model::Polygon& polygon) {
   const auto parts = [&](std::size_t knife, std::size_t ends) {
     const model::Point from = sides[knife][0];
     const model::Point to = sides[knife][1];
-    const auto left = [&](model::Point at) { return (to.x - from.x) * (at.y - from.y) - (to.y - from.y) * (at.x - from.x); };
+    const auto left = [&](model::Point at) {
+      return (to.x - from.x) * (at.y - from.y) - (to.y - from.y) * (at.x - from.x);
+    };
     return left(sides[ends][0]) * left(sides[ends][1]) < 0;
   };
   const verify::BoundsIndex index(bounds);
   std::size_t crossings = 0;
   for (std::size_t i = 0; i < sides.size(); ++i) {
-    if (index.any(bounds[i], [&](std::size_t j) { return j < i && parts(i, j) && parts(j, i) && ++crossings > kMostCrossings; }))
+    if (index.any(bounds[i],
+                  [&](std::size_t j) { return j < i && parts(i, j) && parts(j, i) && ++crossings > kMostCrossings; }))
       throw std::runtime_error("it crosses itself more than the limit of 200,000 times; are its points in order?");
   }
 }

@@ -100,6 +100,7 @@ model::Raster place_raster(const Value& map, const Value& file, const model::Bou
                                                data.columns, data.rows, kMostPixelsAcross));
   }
   reading.note_raster_inputs(data.files, file.where());
+  for (const std::string& warning : data.warnings) reading.provenance->warn(file.where(), file.text() + ": " + warning);
   if (!extent && !data.georeferenced && otherwise.empty())
     throw InputError(file.where(), file.text() + " is not georeferenced; give it `extent: [xmin, ymin, xmax, ymax]`");
   model::Raster raster{.map = {}, .outline = {}, .columns = data.columns, .rows = data.rows, .values = {}};
@@ -116,7 +117,7 @@ struct Conversion {
   std::vector<float> greys;  // Of a palette.
   double scale = 1;
   double offset = 0;
-  bool to_share = false;  // From 0 to 1, with no data as 0.
+  bool to_share = false;            // From 0 to 1, with no data as 0.
   double most = model::kUnlimited;  // Beyond it lie only marks for no data that the file does not declare.
 
   float operator()(float value) const {
@@ -174,8 +175,9 @@ bool has_sample_over_one(const Value& file, const gdal::RasterData& data) {
   while (std::gcd(stride, pieces) != 1) ++stride;
   for (std::size_t i = 1; i <= pieces; ++i) {
     if (pieces > kMostPiecesRead && i > kPiecesSampled) {
-      throw InputError(file.where(), file.text() + " seems to hold only 0 and 1, and is past the limit of 2^33 pixels that "
-                                                   "are read to be sure; save it with NBITS=1, or give it a scale");
+      throw InputError(file.where(), file.text() +
+                                         " seems to hold only 0 and 1, and is past the limit of 2^33 pixels that "
+                                         "are read to be sure; save it with NBITS=1, or give it a scale");
     }
     const std::size_t piece = i * stride % pieces;
     const model::PixelRect part{static_cast<std::uint32_t>(piece % across) * size.columns,
@@ -214,7 +216,8 @@ model::Raster read_heightmap(const Value& surface, const Reading& reading) {
   const double unit = std::abs(stated - 1) < 1e-5 ? 1 : stated;  // As in plan, a US survey foot is a foot.
   const model::Range<double> range = z ? read_heights(*z) : model::Range<double>();
   const double step = z ? (range.most - range.least) / data.full_scale : data.scale * unit;
-  give_pixels(raster, file, data, {data.greys, step, z ? range.least : data.offset * unit, false, rules::kLargestCoordinate});
+  give_pixels(raster, file, data,
+              {data.greys, step, z ? range.least : data.offset * unit, false, rules::kLargestCoordinate});
   if (!raster.is_large() && std::ranges::all_of(raster.values, [](float value) { return std::isnan(value); }))
     throw InputError(file.where(), file.text() + " has no data in any pixel");
   if (data.full_scale > 0 && data.full_scale <= 255) {
@@ -240,8 +243,7 @@ model::Raster read_mask(const Value& mask, const model::Bounds& otherwise, const
   model::Raster raster = place_raster(mask, file, otherwise, reading, data);
   // Whole numbers that are all 0 or 1 mean no and yes.
   const bool stated = data.scale != 1 || data.full_scale == 0 ||
-                      (data.greys.empty() &&
-                       (data.full_scale == 1 || !has_sample_over_one(file, data)));
+                      (data.greys.empty() && (data.full_scale == 1 || !has_sample_over_one(file, data)));
   const double scale = stated ? data.scale : 1 / data.full_scale;
   const double offset = stated ? data.offset : 0;
   give_pixels(raster, file, data, {data.greys, scale, offset, true});

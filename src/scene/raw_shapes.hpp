@@ -1,11 +1,15 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <string>
 
 #include "host/geometry.hpp"
 
 namespace strew::scene {
+
+/// In a layer of a map file, or of an earlier run.
+constexpr std::int64_t kMostFeatures = 50'000'000;
 
 /// In a layer of a map file, and in a zone's outline.
 constexpr std::size_t kMostVertices = 100'000'000;

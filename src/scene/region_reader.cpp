@@ -86,7 +86,8 @@ const model::Region& RegionReader::region_named(const std::string& name, const L
   if (entry.state == State::kReading) throw InputError(where, "'" + name + "' is defined in terms of itself");
   if (entry.state == State::kUnread) {
     if (++depth_ > kMostDepth)
-      throw InputError(where, fmt::format("'{}' is past the limit of {} names defined through each other", name, kMostDepth));
+      throw InputError(where,
+                       fmt::format("'{}' is past the limit of {} names defined through each other", name, kMostDepth));
     entry.state = State::kReading;
     if (entry.target == Target::kObstacle) {
       read_obstacle(entry.definition, scene_->obstacles[entry.index], entry.mentions);

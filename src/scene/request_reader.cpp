@@ -85,7 +85,8 @@ void read_parents(const Value& source, std::size_t index, const model::Scene& sc
     if (layer.parents.empty()) source.fail("lists no layer");
   }
   int ancestors = 0;
-  for (const model::Layer* child = &layer; !child->parents.empty(); child = &scene.layers[child->parents[0]]) ++ancestors;
+  for (const model::Layer* child = &layer; !child->parents.empty(); child = &scene.layers[child->parents[0]])
+    ++ancestors;
   if (ancestors > kMostAncestors) source.fail(fmt::format("nests layers deeper than the limit of {}", kMostAncestors));
 }
 

@@ -104,6 +104,30 @@ def test_users_text_stays_text(strew, name):
         assert {"other", "f", *HOSTILE} <= set(odd.columns.values())
 
 
+@every_format
+def test_a_column_may_have_a_name_that_means_something_to_the_format(strew, name):
+    columns = ["the end_header", "end header", "indices", "rowid", "geom", "geometry", "xmlns", "Transform", "id low"]
+    write_csv(strew.folder / "points.csv", [["x", "y", *columns], [0, 0, *range(10, 10 + len(columns))]])
+    output = strew.place({"layers": [{"name": "it", "at": "points.csv"}]}, "--format", name, "--no-preview")
+    check_against_rows(output, name)
+    (found,) = READERS[name](output.folder)
+    assert set(range(10, 10 + len(columns))) <= {float(one) for one in found.columns.values() if str(one)[:1] == "1"}
+    if name == "ply":
+        assert (output.folder / "placements.ply").read_bytes().count(b"end_header") == 1
+
+
+def test_a_zero_byte_does_not_end_a_name(strew):
+    scene = {"layers": [{"name": "a\0b", "at": [[0, 0]]}]}
+    folder = strew.place(scene, "--format", "gpkg,usda,jsonl", "--no-preview").folder
+    assert [READERS[name](folder)[0].layer for name in ["gpkg", "usda", "jsonl"]] == ["a\ufffdb", "a\ufffdb", "a\0b"]
+
+
+@pytest.mark.parametrize("name", ["gpkg", "geojson"])
+def test_a_map_export_names_the_crs_that_it_does_not_know(strew, name):
+    strew.place(GROVE | {"crs": "EPSG:0"}, "--no-preview")
+    assert "`crs` EPSG:0 is not" in strew("export", "out", "--format", name, status=2).stderr
+
+
 def test_users_text_stays_text_in_xml(strew):
     folder = strew.place(hostile_scene(strew), "--format", "svg,menge", "--no-preview").folder
     plan = ElementTree.parse(folder / "placements.svg")

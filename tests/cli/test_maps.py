@@ -6,6 +6,7 @@ import numpy as np
 import pyproj
 import pytest
 import shapely
+from map_files import scatter_in
 from plan import footprints_of, nearest_gaps, pivots_of
 
 FIELD = shapely.box(24.940, 60.170, 24.942, 60.171)
@@ -23,10 +24,6 @@ def collection(*geometries, crs=None):
     ]
     named = {"crs": {"type": "name", "properties": {"name": crs}}} if crs else {}
     return {"type": "FeatureCollection", **named, "features": features}
-
-
-def scatter_in(file, **keys):
-    return {"layers": [{"name": "it", "count": 500, "zone": {"file": str(file), **keys}}]}
 
 
 def assert_fills(output, polygon):
