@@ -121,7 +121,8 @@ LINKED = {
         {{"type": "Polygon", "coordinates": [[[0, 500], [9, 500], [9, 509], [0, 500]]]}}}}]}}""",
     "a.gml": """<wfs:FeatureCollection xmlns:wfs="http://www.opengis.net/wfs" xmlns:gml="http://www.opengis.net/gml"
       xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xmlns:xlink="http://www.w3.org/1999/xlink" xmlns:a="urn:a"
-      xsi:schemaLocation="urn:a {0.url}/?SERVICE=WFS&amp;VERSION=1.0.0&amp;REQUEST=DescribeFeatureType&amp;TYPENAME=a:f">
+      xsi:schemaLocation="urn:a
+        {0.url}/?SERVICE=WFS&amp;VERSION=1.0.0&amp;REQUEST=DescribeFeatureType&amp;TYPENAME=a:f">
       <gml:featureMember><a:f><a:owner xlink:href="{0.url}/b.gml#b"/><a:shape><gml:Polygon><gml:outerBoundaryIs>
       <gml:LinearRing><gml:coordinates>0,0 9,0 9,9 0,0</gml:coordinates></gml:LinearRing></gml:outerBoundaryIs>
       </gml:Polygon></a:shape></a:f></gml:featureMember></wfs:FeatureCollection>""",
