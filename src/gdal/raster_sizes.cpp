@@ -21,7 +21,7 @@ double number_in(GDALMajorObject& object, const char* domain, const char* key) {
 /// GDAL would find out only after it had taken the memory.
 bool first_block_is_too_short(GDALDataset& dataset, GDALRasterBand& band, double block_bytes) {
   const char* method = dataset.GetMetadataItem("COMPRESSION", "IMAGE_STRUCTURE");
-  if (block_bytes < (1 << 24) || method == nullptr || !(EQUAL(method, "DEFLATE") || EQUAL(method, "LZW")) ||
+  if (block_bytes < (1 << 24) || method == nullptr || (!EQUAL(method, "DEFLATE") && !EQUAL(method, "LZW")) ||
       number_in(band, "IMAGE_STRUCTURE", "NBITS") > 0)
     return false;
   const double stored = number_in(band, "TIFF", "BLOCK_SIZE_0_0");

@@ -57,7 +57,8 @@ Crs describe(const OGRSpatialReference& crs, model::Point middle, const Messages
   if (described.lon_lat && (full_turn_in(crs) != 360 || crs.GetPrimeMeridian() != 0 || crs.IsDerivedGeographic() != 0))
     transform_between(crs, parse_crs("OGC:CRS84", messages), messages)(points);
   described.middle = points[0];
-  if (described.lon_lat && !(std::abs(described.middle.x) <= 540 && std::abs(described.middle.y) <= 90))
+  const bool on_globe = std::abs(described.middle.x) <= 540 && std::abs(described.middle.y) <= 90;
+  if (described.lon_lat && !on_globe)
     throw std::runtime_error("claims to be in longitude and latitude, but lies off the globe");
   return described;
 }

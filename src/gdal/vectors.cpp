@@ -77,6 +77,7 @@ class OpenLayer {
       messages.fail("cannot be filtered by `where: " + source.where + "`");
     }
     crs_ = layer_->GetSpatialRef();
+    if (messages.failed()) messages.fail("has a coordinate system or a source that cannot be read");
     if (!is_system(crs_)) crs_ = nullptr;
     const bool counted = source.where.empty() && layer_->TestCapability(OLCFastFeatureCount) != 0;
     const GIntBig stated = counted ? layer_->GetFeatureCount() : 0;

@@ -110,11 +110,14 @@ def test_a_truncated_raster_is_an_error_and_not_flat_ground(strew, name):
     assert_only_whole_is_read(strew, scatter_on(name), strew.folder / name, lambda whole: [len(whole) * 7 // 10])
 
 
-def test_a_damaged_prj_file_gets_a_warning(strew):
+def test_a_damaged_prj_file_is_not_passed_over_in_silence(strew):
     write_vectors(strew.folder / "field.shp", [shapely.box(0, 0, 9, 9)])
-    assert not strew.place(scatter_in("field.shp"), "--no-preview").manifest["warnings"]
-    strew.write("field.prj", (strew.folder / "field.prj").read_text()[:200])
-    assert ".prj" in strew.place(scatter_in("field.shp"), "--no-preview").process.stderr
+    assert_only_whole_is_read(strew, scatter_in("field.shp"), strew.folder / "field.prj", lambda _: [200])
+    write_raster(strew.folder / "ramp.tif", RAMP)
+    rasterio.shutil.copy(strew.folder / "ramp.tif", strew.folder / "ramp.asc", driver="AAIGrid")
+    assert not strew.place(scatter_on("ramp.asc"), "--no-preview").manifest["warnings"]
+    strew.write("ramp.prj", (strew.folder / "ramp.prj").read_text()[:200])
+    assert ".prj" in strew.place(scatter_on("ramp.asc"), "--no-preview").process.stderr
 
 
 @pytest.mark.parametrize(("start", "point"), [("\ufeff", "."), ("", ",")])
