@@ -150,7 +150,7 @@ RasterData read_raster(const std::string& path, int band_number, const std::stri
   for (int i = 0; palette != nullptr && i < palette->GetColorEntryCount(); ++i)
     data.greys.push_back(palette->GetColorEntry(i)->c1);
   data.georeferenced = dataset->GetGeoTransform(data.placement.data()) == CE_None;
-  if (data.georeferenced && !crs.empty()) warn_of_unread_system(path, dataset->GetSpatialRef(), data.warnings);
+  if (data.georeferenced) warn_of_unread_system(path, dataset->GetSpatialRef(), data.warnings);
   if (!data.georeferenced || !is_system(dataset->GetSpatialRef()) || crs.empty()) return data;
 
   const OGRSpatialReference own = system_of(*dataset);

@@ -100,6 +100,7 @@ model::Raster place_raster(const Value& map, const Value& file, const model::Bou
                                                data.columns, data.rows, kMostPixelsAcross));
   }
   reading.note_raster_inputs(data.files, file.where());
+  if (extent) data.warnings.clear();  // They are of its place on the map.
   for (const std::string& warning : data.warnings) reading.provenance->warn(file.where(), file.text() + ": " + warning);
   if (!extent && !data.georeferenced && otherwise.empty())
     throw InputError(file.where(), file.text() + " is not georeferenced; give it `extent: [xmin, ymin, xmax, ymax]`");

@@ -128,6 +128,7 @@ FILES = {
 def test_a_small_file_that_claims_too_much_is_bad_input(strew, name):
     file, content, scene, cause = FILES[name]
     strew.write(file, content)
+    strew.write("a.csv", "WKT,name\nPOINT (0 0),a\n")
     assert_turned_down(strew, scene, cause)
 
 
