@@ -103,6 +103,7 @@ bool ply_is_whole(std::string_view bytes) {
   }
   PlyBody body(bytes, format);
   for (const auto& [count, properties] : elements) {
+    if (count > bytes.size()) return false;
     for (std::uint64_t i = 0; i < count && !properties.empty(); ++i) {
       if (!std::ranges::all_of(properties, [&](std::string_view property) { return body.pass(property); }))
         return false;
@@ -111,10 +112,17 @@ bool ply_is_whole(std::string_view bytes) {
   return true;
 }
 
+/// Assimp takes decimal commas too.
+bool read_coordinate(std::string_view& line, double& value) {
+  std::string word(next_word(line));
+  std::ranges::replace(word, ',', '.');
+  return read_number(word, value);
+}
+
 /// Leaves the rest of the line in `line`.
 bool read_vertex(std::string_view& line, model::Point3& vertex) {
-  return next_word(line) == "v" && read_number(next_word(line), vertex.x) && read_number(next_word(line), vertex.y) &&
-         read_number(next_word(line), vertex.z);
+  return next_word(line) == "v" && read_coordinate(line, vertex.x) && read_coordinate(line, vertex.y) &&
+         read_coordinate(line, vertex.z);
 }
 
 }  // namespace

@@ -1,10 +1,22 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
+#include <string>
 
 #include "host/geometry.hpp"
 
 namespace strew::scene {
+
+/// In a layer of a map file, or of an earlier run.
+constexpr std::int64_t kMostFeatures = 50'000'000;
+
+/// In a layer of a map file, and in a zone's outline.
+constexpr std::size_t kMostVertices = 100'000'000;
+
+inline std::string too_many_vertices() {
+  return "has more than the limit of " + std::to_string(kMostVertices / 1'000'000) + " million vertices";
+}
 
 /// Geometry as a file gives it: polygons may be invalid, and lines and points have no width yet.
 struct RawShapes {
