@@ -31,26 +31,29 @@ void describe_extent(const Summary& summary, Json& json) {
     dropped.push_back({{"scene", one.scene}, {"layer", one.layer}, {"reason", one.reason}, {"refused", one.refused}});
 }
 
+/// The library would also convert a fraction, or a number out of range.
+std::uint64_t whole(const Json& json) { return json.get_ref<const Json::number_unsigned_t&>(); }
+
 void read_extent(const Json& json, Manifest& manifest) {
   if (const auto window = json.find("window"); window != json.end())
     manifest.window = Window{window->at(0), window->at(1), window->at(2), window->at(3)};
   const auto seeds = json.find("seeds");
   if (seeds == json.end()) return;
-  manifest.seeds = Seeds{seeds->at(0), seeds->at(1)};
+  manifest.seeds = Seeds{whole(seeds->at(0)), whole(seeds->at(1))};
   for (const Json& one : json.at("dropped"))
-    manifest.dropped.push_back({one.at("scene"), one.at("layer"), one.at("reason"), one.at("refused")});
+    manifest.dropped.push_back({whole(one.at("scene")), one.at("layer"), one.at("reason"), whole(one.at("refused"))});
 }
 
 LayerSummary read_layer(const Json& json) {
   LayerSummary layer;
   json.at("name").get_to(layer.name);
-  json.at("requested").get_to(layer.requested);
-  json.at("placed").get_to(layer.placed);
-  json.at("relaxed").get_to(layer.relaxed);
-  json.at("refused").get_to(layer.refused);
-  for (const auto& [reason, count] : json.at("reasons").items()) layer.reasons.push_back({reason, count});
+  layer.requested = whole(json.at("requested"));
+  layer.placed = whole(json.at("placed"));
+  layer.relaxed = whole(json.at("relaxed"));
+  layer.refused = whole(json.at("refused"));
+  for (const auto& [reason, count] : json.at("reasons").items()) layer.reasons.push_back({reason, whole(count)});
   for (const auto& [name, asset] : json.at("assets").items())
-    layer.assets.push_back({name, asset.at("requested"), asset.at("placed")});
+    layer.assets.push_back({name, whole(asset.at("requested")), whole(asset.at("placed"))});
   return layer;
 }
 
@@ -92,7 +95,7 @@ std::string write_manifest(const model::Scene& scene, const Summary& summary, co
 Manifest read_manifest(std::string_view text, const std::string& file) {
   try {
     const Json json = Json::parse(text);
-    if (json.at("strew").get<int>() > kFormat) {
+    if (whole(json.at("strew")) > std::uint64_t{kFormat}) {
       throw InputError({file}, "is of format " + json.at("strew").dump() + ", which needs a newer strew");
     }
     Manifest manifest{json.at("digest"), json.at("scene").at("digest"), json.at("scene").at("resolved_digest"), {}};
@@ -106,7 +109,8 @@ Manifest read_manifest(std::string_view text, const std::string& file) {
 }
 
 bool is_manifest(std::string_view text) {
-  const Json json = Json::parse(text, nullptr, false);
+  // The ordered kind copies as it grows, by a recursion as deep as the text.
+  const nlohmann::json json = nlohmann::json::parse(text, nullptr, false);
   return json.is_object() && json.contains("strew") && json.contains("digest") && json.contains("layout");
 }
 

@@ -19,6 +19,12 @@ include(viewer/sources.cmake)
 add_library(strew_api OBJECT export_folder.cpp stepper.cpp strew.cpp verify_folder.cpp)
 add_library(strew_parts STATIC
   files/csv_table.cpp files/file_io.cpp files/foreign_placements.cpp files/modules.cpp files/npy.cpp files/words.cpp
+  files/csv_row.cpp
+  files/nesting.cpp
+  files/text_lines.cpp
+  files/typed_numbers.cpp
+  scene/text_shapes.cpp
+  scene/yaml_text.cpp
   ${STREW_EXPORT_SOURCES} ${STREW_VIEWER_SOURCES}
   output/checkpoint.cpp output/growing_files.cpp output/outline.cpp output/refusal_file.cpp output/run_writer.cpp
   output/scene_starts.cpp output/staged_folder.cpp output/stored_run.cpp

@@ -6,113 +6,129 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/files/file_io.hpp"
 #include "src/files/words.hpp"
 
 namespace strew::files {
+namespace {
 
-CsvTable::CsvTable(const std::filesystem::path& path, const Location& named_at)
-    : file_(path.string()), stream_(open_to_read(path, named_at)) {
-  read_more();
-  if (bytes_.starts_with("\xFF\xFE") || bytes_.starts_with("\xFE\xFF"))
-    throw InputError({file_, 1}, "is UTF-16; save it as UTF-8");
-  at_ = bytes_.size() - without_byte_order_mark(bytes_).size();
-  const std::string_view content = trimmed(without_byte_order_mark(bytes_));
-  const std::string_view first_row = content.substr(0, content.find_first_of("\r\n"));
-  separator_ =
-      std::ranges::max({',', ';', '\t'}, {}, [&](char letter) { return std::ranges::count(first_row, letter); });
-  if (!next_row()) throw InputError({file_}, "is empty; it needs a row of column names");
+constexpr std::size_t kHeadLines = 100;
+constexpr std::size_t kMostColumns = 16384;  // A spreadsheet's.
+
+/// Short rows are filled up, so a small file with a wide header could take any amount of memory.
+constexpr std::uint64_t kMostFieldsLeftOut = 2'000'000;
+
+}  // namespace
+
+CsvTable::CsvTable(const std::filesystem::path& path, const Location& named_at, const TableKind& kind, Warn warn)
+    : file_(path.string()),
+      warn_(std::move(warn)),
+      author_(kind.author),
+      stream_(path, named_at, kind.most_bytes),
+      lines_([this](std::string& onto) { return stream_.read_more(onto); }, file_, kLongestRow, warn_, author_),
+      numbers_(file_, ',') {
+  read_head();
+  place_ = find_header(head_, kind.needed);
+  numbers_ = {file_, place_.separator};
+  next_in_head_ = place_.line;
+  if (!read_fields()) throw InputError({file_}, "is empty; it needs a row of column names");
   header_line_ = row_line_;
-  columns_ = fields_;
-  for (const std::string& name : fields_) header_.push_back(lower_case(name));
+  header_width_ = fields_.size();
+  columns_ = column_names(fields_, kind.needed);
+  if (columns_.size() > kMostColumns) throw InputError(where(), "has over " + with_commas(kMostColumns) + " columns");
+  for (const std::string& name : columns_) header_.push_back(lower_case(name));
+  check_title(kind.needed);
+}
+
+void CsvTable::read_head() {
+  for (std::size_t bytes = 0; head_.size() < kHeadLines && bytes < kLongestRow;) {
+    const std::optional<std::string_view> line = lines_.next();
+    if (!line) break;
+    if (head_.empty() && line->find_first_not_of(",; \t") == std::string_view::npos) continue;
+    if (head_.empty()) head_line_ = lines_.line();
+    bytes += head_.emplace_back(*line).size();
+  }
+}
+
+/// Sorting a sheet can leave its header below some of its rows.
+void CsvTable::check_title(const Fields& needed) const {
+  std::vector<std::size_t> places(needed.size());
+  std::ranges::transform(needed, places.begin(), [&](const std::string& name) { return column(name); });
+  const auto filled = [](const Fields& row) { return std::ssize(row) - std::ranges::count(row, ""); };
+  Fields row;
+  for (std::size_t line = 0; line < place_.line; ++line) {
+    std::size_t none = head_.size();
+    split_row(head_[line], walk(head_, none), place_.separator, author_, row);
+    if (row[0].starts_with('#') || row[0].starts_with("sep=")) continue;
+    const Location at{file_, head_line_ + static_cast<int>(line)};
+    const auto has_number = [&](std::size_t place) {
+      return place < row.size() && TypedNumbers(file_, place_.separator).read(row[place], 0);
+    };
+    if (std::ranges::all_of(places, has_number))
+      throw InputError(at, fmt::format("looks like data, but lies above the column names of line {}", header_line_));
+    if (filled(row) >= std::min<std::ptrdiff_t>(filled(header_), 2))
+      warn_({file_, header_line_}, "all above these column names was taken for a title");
+  }
 }
 
 std::optional<std::size_t> CsvTable::find_column(std::string_view name) const {
-  if (std::ranges::count(header_, name) > 1)
-    throw InputError({file_, header_line_}, fmt::format("has two columns named '{}'", name));
+  const Location at{file_, header_line_};
+  if (std::ranges::count(header_, name) > 1) throw InputError(at, fmt::format("has two columns named '{}'", name));
   const auto found = std::ranges::find(header_, name);
-  return found == header_.end() ? std::nullopt : std::optional<std::size_t>(found - header_.begin());
+  if (found != header_.end()) return found - header_.begin();
+  for (std::size_t i = 0; i < header_.size(); ++i) {
+    if (trimmed(std::string_view(header_[i]).substr(0, header_[i].find_first_of("(["))) == name)
+      warn_(at, fmt::format("the column '{}' is not read as '{}'; rename it if it should be", columns_[i], name));
+  }
+  return std::nullopt;
 }
 
 std::size_t CsvTable::column(std::string_view name) const {
   if (const std::optional<std::size_t> found = find_column(name)) return *found;
-  throw InputError({file_, header_line_},
-                   fmt::format("has no column '{}'; its columns are: {}", name, fmt::join(header_, ", ")));
-}
-
-std::string CsvTable::read_quoted() {
-  std::string field;
-  for (++at_; at_ < bytes_.size(); ++at_) {
-    if (bytes_[at_] == '"') {
-      ++at_;
-      if (bytes_[at_] != '"') return field;
-    }
-    line_ += bytes_[at_] == '\n' ? 1 : 0;
-    field += bytes_[at_];
-  }
-  if (!stream_) throw InputError(where(), "has a quote that is never closed");
-  return field;
-}
-
-/// Drops what is behind `at_`. False at the end of the file.
-bool CsvTable::read_more() {
-  if (!stream_) return false;
-  bytes_.erase(0, std::exchange(at_, 0));
-  const std::size_t kept = bytes_.size();
-  const std::size_t step = std::max<std::size_t>(kept, 1 << 18);
-  bytes_.resize(kept + step);
-  stream_.read(&bytes_[kept], static_cast<std::streamsize>(step));
-  if (stream_.bad()) throw InputError({file_}, "cannot be read to its end");
-  bytes_.resize(kept + static_cast<std::size_t>(stream_.gcount()));
-  return true;
+  const std::string names = fmt::format("{}", fmt::join(header_, ", "));
+  throw InputError({file_, header_line_}, fmt::format("has no column '{}'; its columns are: {:.1000}", name, names));
 }
 
 bool CsvTable::read_fields() {
-  row_line_ = line_;
-  while (at_ < bytes_.size() || stream_) {
-    const std::size_t start = at_;
-    split_row();
-    if (at_ < bytes_.size() || !stream_) return true;
-    // The row may go on in the next part.
-    at_ = start;
-    line_ = row_line_;
-    read_more();
-  }
-  return false;
+  const bool in_head = next_in_head_ < head_.size();
+  const NextLine next_line = [this] { return next_in_head_ < head_.size() ? head_[next_in_head_++] : lines_.next(); };
+  const std::optional<std::string_view> line = next_line();
+  if (!line) return false;
+  row_line_ = in_head ? head_line_ + static_cast<int>(next_in_head_) - 1 : lines_.line();
+  const std::string fault = split_row(*line, next_line, place_.separator, author_, fields_);
+  if (!fault.empty()) throw InputError(where(), fault);
+  return true;
 }
 
-void CsvTable::split_row() {
-  fields_.clear();
-  do {
-    while (bytes_[at_] == ' ') ++at_;
-    std::string field = bytes_[at_] == '"' ? read_quoted() : "";
-    const std::size_t start = at_;
-    while (at_ < bytes_.size() && bytes_[at_] != separator_ && bytes_[at_] != '\n' && bytes_[at_] != '\r') ++at_;
-    fields_.push_back(field.append(trimmed(std::string_view(bytes_).substr(start, at_ - start))));
-  } while (bytes_[at_++] == separator_);
-  if (at_ < bytes_.size() && bytes_[at_ - 1] == '\r' && bytes_[at_] == '\n') ++at_;
-  ++line_;
+/// `given` counts the row's fields with the empty ones at its end.
+void CsvTable::fit_to_header(std::size_t given) {
+  const auto ragged = [&] { return fmt::format("has {} fields under {} column names", given, header_.size()); };
+  if (fields_.size() > header_.size())
+    throw InputError(where(), fmt::format("{}; a field that holds a '{}' needs quotes", ragged(), place_.separator));
+  fields_left_out_ += header_.size() - std::min(given, header_.size());
+  if (fields_left_out_ > kMostFieldsLeftOut)
+    throw InputError(where(), ragged() + ", and short rows leave out over " + with_commas(kMostFieldsLeftOut));
+  if ((given < header_.size() || given > header_width_) && !std::exchange(was_ragged_, true))
+    warn_(where(), ragged() + "; such rows were read from the left");
+  fields_.resize(header_.size());
 }
 
 bool CsvTable::next_row() {
   while (read_fields()) {
+    const std::size_t given = fields_.size();
     while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
-    if (fields_.empty()) continue;
-    if (header_.empty()) return true;
-    if (fields_.size() > header_.size()) {
-      throw InputError(where(), fmt::format("has {} fields under {} column names", fields_.size(), header_.size()));
-    }
-    fields_.resize(header_.size());
+    if (fields_.empty() || fields_ == columns_) continue;  // Files get joined, each with its header.
+    fit_to_header(given);
+    total_line_ = lower_case(std::string_view(fields_[0]).substr(0, 5)) == "total" ? row_line_ : 0;
     return true;
   }
+  if (total_line_ > 0) warn_({file_, total_line_}, "this last row looks like a total, but was read like the others");
+  numbers_.finish(warn_);
   return false;
 }
 
-double CsvTable::number(std::size_t column) const {
-  std::string field = fields_[column];
-  if (separator_ != ',') std::ranges::replace(field, ',', '.');
-  if (const std::optional<double> number = parse_number(field)) return *number;
-  throw InputError(where(), fmt::format("{} must be a finite number, not '{}'", header_[column], fields_[column]));
+double CsvTable::number(std::size_t column) {
+  if (const std::optional<double> number = numbers_.read(fields_[column], row_line_)) return *number;
+  throw InputError(where(), fmt::format("{} must be a finite number, not '{:.60}'", header_[column], fields_[column]));
 }
 
 }  // namespace strew::files

@@ -1,52 +1,66 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
-#include <optional>
-#include <vector>
 
-#include "host/error.hpp"
+#include "src/files/csv_row.hpp"
+#include "src/files/file_io.hpp"
+#include "src/files/typed_numbers.hpp"
 
 namespace strew::files {
 
-/// Reads a CSV file a row at a time. Its first row names the columns, in any case and order, and shows the separator: a
-/// comma, a semicolon or a tab. Blank rows are skipped. Faults throw InputError with the line.
+struct TableKind {
+  Fields needed;  // Columns, in lower case. They tell the header from a title.
+  std::uint64_t most_bytes = std::uint64_t{4} << 30;
+  Author author = Author::kUser;
+};
+
+/// Reads a CSV file a row at a time, as docs/scene.md describes it. Faults throw InputError with the line.
 class CsvTable {
  public:
-  explicit CsvTable(const std::filesystem::path& path, const Location& named_at = {});
+  CsvTable(const std::filesystem::path& path, const Location& named_at, const TableKind& kind, Warn warn);
 
   /// `name` is in lower case.
   std::optional<std::size_t> find_column(std::string_view name) const;
   std::size_t column(std::string_view name) const;
 
   /// As the file spells them.
-  const std::vector<std::string>& columns() const { return columns_; }
+  const Fields& columns() const { return columns_; }
 
+  /// Some faults show only at the end, so read until this is false.
   bool next_row();
 
   Location where() const { return {file_, row_line_}; }
   const std::string& text(std::size_t column) const { return fields_[column]; }
+  double number(std::size_t column);
 
-  /// Takes a decimal comma where the separator is not one.
-  double number(std::size_t column) const;
+  /// Of the numbers that were asked for.
+  bool has_decimal_commas() const { return numbers_.has_decimal_commas(); }
 
  private:
-  bool read_more();
+  void read_head();
+  void check_title(const Fields& needed) const;
   bool read_fields();
-  void split_row();
-  std::string read_quoted();
+  void fit_to_header(std::size_t given);
 
   std::string file_;
-  std::ifstream stream_;
-  std::string bytes_;  // The part of the file that is in hand.
-  std::size_t at_ = 0;
-  int line_ = 1;
-  int row_line_ = 0;
+  Warn warn_;
+  Author author_;
+  InputStream stream_;
+  TextLines lines_;
+  std::vector<std::string> head_;  // The lines among which the header is sought.
+  int head_line_ = 0;
+  std::size_t next_in_head_ = 0;
+  HeaderPlace place_;
+  TypedNumbers numbers_;
   int header_line_ = 0;
-  char separator_ = ',';
-  std::vector<std::string> columns_;
-  std::vector<std::string> header_;
-  std::vector<std::string> fields_;
+  std::size_t header_width_ = 0;  // With any empty names at its end.
+  Fields columns_;
+  Fields header_;
+  int row_line_ = 0;
+  Fields fields_;
+  bool was_ragged_ = false;
+  std::uint64_t fields_left_out_ = 0;
+  int total_line_ = 0;  // The latest row's, if it starts with "total".
 };
 
 }  // namespace strew::files

@@ -1,12 +1,15 @@
 #include "src/files/file_io.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <fstream>
 #include <system_error>
 #include <utility>
+
+#include "src/files/words.hpp"
 
 namespace strew::files {
 
@@ -17,42 +20,70 @@ InputError unreadable(const std::filesystem::path& path, const Location& named_a
   return {named_at, "cannot read " + path.string() + ": " + why};
 }
 
+constexpr std::size_t kStreamPart = 1 << 16;
+
+/// For a writer that was started at the same moment. One that has the pipe open may take any time.
+constexpr int kWriterWaitMilliseconds = 500;
+
+/// Before it is opened, since opening a device can block or act.
+struct stat status_of(const std::filesystem::path& path, const Location& named_at) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) throw unreadable(path, named_at);
+  if (S_ISDIR(status.st_mode)) throw unreadable(path, named_at, "it is a folder");
+  if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode))
+    throw unreadable(path, named_at, "it is a device or a socket, not a file");
+  return status;
+}
+
 }  // namespace
 
-std::ifstream open_to_read(const std::filesystem::path& path, const Location& named_at) {
-  std::error_code error;
-  if (std::filesystem::is_directory(path, error)) throw unreadable(path, named_at, "it is a folder");
-  std::ifstream stream(path, std::ios::binary);
-  if (!stream) throw unreadable(path, named_at);
-  return stream;
+InputStream::InputStream(std::filesystem::path path, Location named_at, std::uint64_t most)
+    : path_(std::move(path)), named_at_(std::move(named_at)), most_(most) {
+  const struct stat status = status_of(path_, named_at_);
+  is_pipe_ = S_ISFIFO(status.st_mode);
+  size_ = is_pipe_ ? 0 : static_cast<std::uint64_t>(status.st_size);
+  if (size_ > most_) throw unreadable(path_, named_at_, "it is " + over_the_limit(most_));
+  descriptor_ = ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor_ < 0) throw unreadable(path_, named_at_);
+  pollfd ready{descriptor_, POLLIN, 0};
+  if (is_pipe_) ::poll(&ready, 1, kWriterWaitMilliseconds);
+  ::fcntl(descriptor_, F_SETFL, 0);
 }
 
-std::string read_file(const std::filesystem::path& path, const Location& named_at) {
-  std::ifstream stream = open_to_read(path, named_at);
-  std::error_code error;
-  // A pipe has no size, and a file may grow, so read until the end whatever the size says.
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  const std::size_t step = error ? 65536 : size + 1;
-  std::string bytes;
-  while (stream) {
-    const std::size_t start = bytes.size();
-    bytes.resize(start + step);
-    stream.read(&bytes[start], static_cast<std::streamsize>(step));
-    bytes.resize(start + static_cast<std::size_t>(stream.gcount()));
+InputStream::~InputStream() { ::close(descriptor_); }
+
+bool InputStream::read_more(std::string& onto) {
+  const std::size_t start = onto.size();
+  std::size_t end = start;
+  onto.resize(start + kStreamPart);
+  while (end < onto.size() && !has_ended_) {
+    const ssize_t got = ::read(descriptor_, &onto[end], onto.size() - end);
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) throw unreadable(path_, named_at_);
+    has_ended_ = got == 0;
+    end += static_cast<std::size_t>(got);
   }
-  if (stream.bad()) throw unreadable(path, named_at);
-  return bytes;
+  onto.resize(end);
+  read_ += end - start;
+  if (read_ > most_) throw unreadable(path_, named_at_, "it is " + over_the_limit(most_));
+  if (read_ == 0 && is_pipe_) throw unreadable(path_, named_at_, "it is a pipe that nothing writes to");
+  return end > start;
 }
 
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+std::string read_file(const std::filesystem::path& path, const Location& named_at, std::uint64_t most) {
+  InputStream stream(path, named_at, most);
+  std::string bytes;
+  bytes.reserve(stream.size() + kStreamPart);
+  while (stream.read_more(bytes)) {
+  }
+  return bytes;
 }
 
 InputFile::InputFile(std::filesystem::path path, Location named_at)
     : path_(std::move(path)), named_at_(std::move(named_at)) {
-  std::error_code error;
-  size_ = std::filesystem::file_size(path_, error);
-  if (error) throw unreadable(path_, named_at_, error.message());
+  const struct stat status = status_of(path_, named_at_);
+  if (S_ISFIFO(status.st_mode)) throw unreadable(path_, named_at_, "it is a pipe, not a file");
+  size_ = static_cast<std::uint64_t>(status.st_size);
   descriptor_ = ::open(path_.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor_ < 0) throw unreadable(path_, named_at_);
 }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <iosfwd>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,13 +11,36 @@
 
 namespace strew::files {
 
-/// Throws InputError at `named_at`, the place that asked for the file.
-std::string read_file(const std::filesystem::path& path, const Location& named_at = {});
+constexpr std::uint64_t kAnySize = UINT64_MAX;
 
-/// Likewise. It may be a pipe.
-std::ifstream open_to_read(const std::filesystem::path& path, const Location& named_at = {});
+/// A file or a pipe, read from start to end. A folder, a device, a pipe with no writer, and more than `most` bytes
+/// throw InputError at `named_at`, the place that asked for the file. So does every failure.
+class InputStream {
+ public:
+  InputStream(std::filesystem::path path, Location named_at, std::uint64_t most);
+  ~InputStream();
+  InputStream(const InputStream&) = delete;
+  InputStream& operator=(const InputStream&) = delete;
 
-std::string_view without_byte_order_mark(std::string_view text);
+  /// 0 for a pipe.
+  std::uint64_t size() const { return size_; }
+
+  /// Appends the next part. False if there was none.
+  bool read_more(std::string& onto);
+
+ private:
+  std::filesystem::path path_;
+  Location named_at_;
+  std::uint64_t most_;
+  int descriptor_ = -1;
+  bool is_pipe_ = false;
+  bool has_ended_ = false;
+  std::uint64_t size_ = 0;
+  std::uint64_t read_ = 0;
+};
+
+/// All of an InputStream.
+std::string read_file(const std::filesystem::path& path, const Location& named_at = {}, std::uint64_t most = kAnySize);
 
 /// A file that is read in parts, by any number of threads. Every failure throws InputError at `named_at`.
 class InputFile {

@@ -14,7 +14,7 @@ namespace {
 
 class RowReader {
  public:
-  RowReader(const model::Scene& scene, const CsvTable& table)
+  RowReader(const model::Scene& scene, CsvTable& table)
       : scene_(&scene),
         table_(&table),
         x_(table.column("x")),
@@ -78,7 +78,7 @@ class RowReader {
   }
 
   const model::Scene* scene_;
-  const CsvTable* table_;
+  CsvTable* table_;
   std::size_t x_;
   std::size_t y_;
   std::optional<std::size_t> z_;
@@ -93,7 +93,9 @@ class RowReader {
 }  // namespace
 
 ForeignPlacements read_foreign_placements(const model::Scene& scene, const std::filesystem::path& path) {
-  CsvTable table(path);
+  std::set<std::string> notes;
+  CsvTable table(path, {}, {{"x", "y"}},
+                 [&](const Location& where, const std::string& text) { notes.insert(where.describe(text)); });
   RowReader reader(scene, table);
   const std::optional<std::size_t> scene_column = table.find_column("scene");
   ForeignPlacements placements{.rows = {}, .scenes = {}, .scene_names = {}, .reading = reader.reading(), .notes = {}};
@@ -111,7 +113,8 @@ ForeignPlacements read_foreign_placements(const model::Scene& scene, const std::
     placements.rows.insert(placements.rows.end(), scenes[i].begin(), scenes[i].end());
     placements.scenes.resize(placements.rows.size(), i);
   }
-  placements.notes = {reader.notes().begin(), reader.notes().end()};
+  notes.insert(reader.notes().begin(), reader.notes().end());
+  placements.notes = {notes.begin(), notes.end()};
   if (scenes.empty()) placements.notes.emplace_back("the file has no rows");
   return placements;
 }

@@ -11,7 +11,7 @@ struct ForeignPlacements {
   std::vector<std::uint64_t> scenes;     // Of each row, ascending: an index into `scene_names`.
   std::vector<std::string> scene_names;  // With no such column, one that is blank.
   verify::Reading reading;
-  std::vector<std::string> notes;  // What was assumed for missing columns.
+  std::vector<std::string> notes;  // What was assumed.
 };
 
 /// Another tool's CSV: x and y, and optionally z, layer, asset, yaw, scale, relaxed and scene. A missing z is NaN, and

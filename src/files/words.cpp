@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -11,6 +12,8 @@
 
 namespace strew::files {
 namespace {
+
+constexpr std::array<std::string_view, 4> kSpaces{"\u00A0", "\u2009", "\u202F", "\u3000"};
 
 template <typename Number>
 std::optional<Number> parse_all(std::string_view text) {
@@ -46,6 +49,40 @@ std::string lower_case(std::string_view text) {
 std::string_view trimmed(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
+}
+
+std::string_view without_padding(std::string_view text) {
+  const auto shed = [&](std::string_view space) {
+    if (text.starts_with(space)) text.remove_prefix(space.size());
+    if (text.ends_with(space)) text.remove_suffix(space.size());
+  };
+  for (std::size_t before = 0; before != text.size();) {
+    text = trimmed(text);
+    before = text.size();
+    std::ranges::for_each(kSpaces, shed);
+    shed("\u200B");
+  }
+  return text;
+}
+
+std::string with_plain_signs(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  const auto swap = [&](std::string_view sign, char letter) {
+    if (!text.starts_with(sign)) return false;
+    text.remove_prefix(sign.size());
+    plain += letter;
+    return true;
+  };
+  while (!text.empty()) {
+    const bool swapped = static_cast<std::uint8_t>(text[0]) >= 0x80 &&
+                         (swap("\u2212", '-') || swap("\u2013", '-') || swap("\u2019", '\'') ||
+                          std::ranges::any_of(kSpaces, [&](std::string_view space) { return swap(space, ' '); }));
+    if (swapped) continue;
+    plain += text[0];
+    text.remove_prefix(1);
+  }
+  return plain;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -103,6 +140,11 @@ std::string with_commas(std::uint64_t number) {
   std::string digits = std::to_string(number);
   for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
   return digits;
+}
+
+std::string over_the_limit(std::uint64_t bytes) {
+  const bool in_gibibytes = bytes >= 1 << 30;
+  return fmt::format("over {} {}iB, which is the limit", bytes >> (in_gibibytes ? 30 : 20), in_gibibytes ? 'G' : 'M');
 }
 
 std::string describe_unknown(std::string_view kind, std::string_view word, const std::vector<std::string>& allowed) {

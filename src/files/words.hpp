@@ -12,6 +12,12 @@ namespace strew::files {
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 
+/// Also trims spaces that do not break, or have no width.
+std::string_view without_padding(std::string_view text);
+
+/// With ASCII's minus and space for a typesetter's.
+std::string with_plain_signs(std::string_view text);
+
 /// The trimmed parts between separators. There is always at least one.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
@@ -29,6 +35,9 @@ std::optional<std::uint64_t> parse_size(std::string_view text);
 
 /// 1,234,567.
 std::string with_commas(std::uint64_t number);
+
+/// "over 64 MiB, which is the limit", for whole mebibytes.
+std::string over_the_limit(std::uint64_t bytes);
 
 template <typename List>
 std::vector<std::string> names_of(const List& list) {

@@ -7,7 +7,8 @@ namespace strew::output {
 
 RefusalFile::RefusalFile(const std::filesystem::path& path, const model::Scene& scene, bool with_scenes)
     : scene_(&scene),
-      table_(path),
+      table_(path, {}, {{"layer", "id", "asset", "reason"}, files::kAnySize, files::Author::kStrew},
+             [](const Location& /*where*/, const std::string& /*text*/) {}),
       layer_(table_.column("layer")),
       id_(table_.column("id")),
       asset_(table_.column("asset")),

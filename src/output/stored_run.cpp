@@ -3,8 +3,20 @@
 #include "host/digest.hpp"
 #include "host/scene_json.hpp"
 #include "src/files/file_io.hpp"
+#include "src/files/nesting.hpp"
 
 namespace strew::output {
+namespace {
+
+constexpr std::uint64_t kMostManifestBytes = 1 << 30;  // A batch's lists its dropped scenes.
+
+std::string read_json(const std::filesystem::path& path, const Location& named_at, std::uint64_t most) {
+  std::string text = files::read_file(path, named_at, most);
+  files::check_nesting(text, path.string());
+  return text;
+}
+
+}  // namespace
 
 std::string write_stored_scene(const model::Scene& scene, const std::optional<Window>& window,
                                const std::filesystem::path& folder) {
@@ -20,7 +32,7 @@ std::string write_stored_scene(const model::Scene& scene, const std::optional<Wi
 
 Manifest read_stored_manifest(const std::filesystem::path& folder, const Location& named_at) {
   const std::filesystem::path path = folder / kManifestFile;
-  return read_manifest(files::read_file(path, named_at), path.string());
+  return read_manifest(read_json(path, named_at, kMostManifestBytes), path.string());
 }
 
 model::Scene read_stored_scene(const std::filesystem::path& folder, const Location& named_at) {
@@ -32,7 +44,7 @@ model::Scene read_stored_scene(const std::filesystem::path& folder, const Locati
     const auto file = std::make_shared<const files::InputFile>(folder / kArraysFile, named_at);
     arrays = {file->size(), [file](std::uint64_t first, std::span<std::byte> into) { file->read(first, into); }};
   }
-  return restore_scene(files::read_file(path, named_at), arrays, path.string());
+  return restore_scene(read_json(path, named_at, files::kAnySize), arrays, path.string());
 }
 
 }  // namespace strew::output

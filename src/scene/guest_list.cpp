@@ -3,6 +3,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "host/compile/seats.hpp"
 #include "host/csv_text.hpp"
@@ -11,6 +12,8 @@
 
 namespace strew::scene {
 namespace {
+
+constexpr std::uint64_t kMostListBytes = 64 << 20;
 
 struct Entry {
   Location where;
@@ -23,20 +26,55 @@ struct Entry {
   std::vector<std::string> extras;
 };
 
-std::vector<Entry> read_entries(const Value& file, model::Extras& extras) {
-  files::CsvTable table(file.path(), file.where());
-  table.column("id");
+/// Without what people overlook when they mean the same: letter case, and how an accented letter is written.
+std::string loosely(std::string_view label) {
+  const std::string key = files::lower_case(label);
+  std::string loose;
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    const auto lead = static_cast<std::uint8_t>(key[i]);
+    const bool is_accent = lead == 0xCC;                    // U+0300 to U+033F, which join the letter before.
+    const bool is_accented = lead >= 0xC3 && lead <= 0xC5;  // U+00C0 to U+017F.
+    if (is_accent && !loose.empty()) loose.pop_back();
+    loose += is_accent || is_accented ? '?' : key[i];
+    if (is_accent || is_accented) ++i;
+  }
+  return loose;
+}
+
+void warn_of_look_alikes(const std::vector<Entry>& entries, std::string Entry::* label, std::string_view column,
+                         const files::Warn& warn) {
+  std::map<std::string, const Entry*> first_of;
+  for (const Entry& entry : entries) {
+    const Entry& first = *first_of.try_emplace(loosely(entry.*label), &entry).first->second;
+    if (first.*label == entry.*label) continue;
+    warn(entry.where, fmt::format("the {} '{}' differs from '{}' of line {} only in case or accents, but is another",
+                                  column, entry.*label, first.*label, first.where.line));
+    return;
+  }
+}
+
+std::vector<Entry> read_entries(const Value& file, const files::Warn& warn, model::Extras& extras) {
+  files::CsvTable table(file.path(), file.where(), {{"id"}, kMostListBytes}, warn);
   const ExtrasReader others(table, {"id", "table"}, extras);
+  std::map<std::string_view, std::optional<std::size_t>> columns;
+  for (const char* name : {"id", "group", "link", "avoid", "table", "status"}) columns[name] = table.find_column(name);
   const auto text = [&](std::string_view name) {
-    const std::optional<std::size_t> column = table.find_column(name);
+    const std::optional<std::size_t> column = columns.at(name);
     return column ? std::string(without_formula_guard(table.text(*column))) : "";
   };
+  const auto label = [&](std::string_view name) { return files::with_plain_signs(files::without_padding(text(name))); };
   std::vector<Entry> entries;
+  bool doubted = false;
   while (table.next_row()) {
-    entries.push_back({table.where(), text("id"), text("group"), text("link"), text("avoid"), text("table"),
-                       files::lower_case(text("status")) == "declined", others.row()});
+    const std::string status = files::lower_case(label("status"));
+    entries.push_back({table.where(), text("id"), label("group"), label("link"), text("avoid"), text("table"),
+                       status == "declined", others.row()});
     if (entries.back().id.empty()) throw InputError(table.where(), "has no `id`");
+    if (status != "declined" && status.starts_with("decl") && !std::exchange(doubted, true))
+      warn(table.where(), fmt::format("the status '{}' is not 'declined', so such guests are seated", text("status")));
   }
+  warn_of_look_alikes(entries, &Entry::group, "group", warn);
+  warn_of_look_alikes(entries, &Entry::link, "link", warn);
   return entries;
 }
 
@@ -130,7 +168,7 @@ void check_links(const std::vector<model::Guest>& guests, const std::vector<cons
 
 void read_guests(const Value& file, const Reading& reading, model::Layer& layer) {
   layer.has_guests = true;
-  const std::vector<Entry> entries = read_entries(file, layer.extras);
+  const std::vector<Entry> entries = read_entries(file, reading.warn(), layer.extras);
   reading.note_inputs({file.path().string()}, file.where());
   std::map<std::string, const Entry*, std::less<>> by_name;
   for (const Entry& entry : entries) {
@@ -158,7 +196,8 @@ void read_guests(const Value& file, const Reading& reading, model::Layer& layer)
                                                                  !entry->table.empty(),
                                                                  {}});
     if (guest.pinned) guest.pin = tables.look_up(entry->table, entry->where);
-    for (const std::string_view name : files::split(entry->avoid, ';')) {
+    for (const std::string_view padded : files::split(entry->avoid, ';')) {
+      const std::string_view name = files::without_padding(padded);
       if (name.empty()) continue;
       const auto other = by_name.find(name);
       if (other == by_name.end())

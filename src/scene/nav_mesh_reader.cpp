@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "kernels/rules/position.hpp"
-#include "src/files/file_io.hpp"
+#include "src/files/typed_numbers.hpp"
 #include "src/files/words.hpp"
 
 namespace strew::scene {
@@ -14,26 +16,26 @@ using model::Point;
 /// The words of the file, each asked for by what it should be.
 class Tokens {
  public:
-  Tokens(std::string_view text, std::string file)
-      : rest_(files::without_byte_order_mark(text)), where_{std::move(file), 1} {}
+  Tokens(std::string_view text, const std::string& file) : rest_(text), where_{file, 1}, numbers_(file, ' ') {}
 
   bool at_end() {
-    for (; !rest_.empty() && kBlanks.find(rest_[0]) != std::string_view::npos; rest_.remove_prefix(1))
-      lines_ += rest_[0] == '\n' ? 1 : 0;
+    for (std::size_t size = 0; (size = blank_at(0)) > 0; rest_.remove_prefix(size)) lines_ += rest_[0] == '\n' ? 1 : 0;
     return rest_.empty();
   }
 
   std::string_view word(std::string_view what) {
     if (at_end()) fail(fmt::format("is truncated: it ends before {}", what));
     where_.line = lines_;
-    const std::string_view found = rest_.substr(0, rest_.find_first_of(kBlanks));
+    std::size_t size = 0;
+    while (size < rest_.size() && blank_at(size) == 0) ++size;
+    const std::string_view found = rest_.substr(0, size);
     rest_.remove_prefix(found.size());
     return found;
   }
 
   double number(std::string_view what) {
     const std::string_view text = word(what);
-    const std::optional<double> value = files::parse_number(text);
+    const std::optional<double> value = numbers_.read(text, where_.line);
     if (!value || std::abs(*value) > rules::kLargestCoordinate)
       fail(fmt::format("{} must be a number, not '{:.40}'", what, text));
     return *value;
@@ -53,13 +55,21 @@ class Tokens {
     while (words-- > 0) number(what);
   }
 
+  void finish(const files::Warn& warn) const { numbers_.finish(warn); }
+
   [[noreturn]] void fail(const std::string& cause) const { throw InputError(where_, cause); }
 
  private:
-  static constexpr std::string_view kBlanks = " \t\r\n";
+  /// Its length, or 0.
+  std::size_t blank_at(std::size_t at) const {
+    const std::string_view text = rest_.substr(at);
+    if (text.starts_with("\u00A0")) return 2;
+    return text.starts_with(' ') || text.starts_with('\t') || text.starts_with('\n') ? 1 : 0;
+  }
 
   std::string_view rest_;
   Location where_;
+  files::TypedNumbers numbers_;
   int lines_ = 1;
 };
 
@@ -111,9 +121,8 @@ model::Rim rim_of(const Wall& wall, const Node& node) {
 
 std::vector<model::Polygon> read_nav_mesh(const Value& file, double scale, const Reading& reading,
                                           model::Surface& surface) {
-  const std::string bytes = files::read_file(file.path(), file.where());
-  reading.provenance->note_input(file.path(), bytes);
-  Tokens tokens(bytes, file.path().string());
+  const std::string text = reading.text_of(file);
+  Tokens tokens(text, file.path().string());
   model::Ring vertices;
   for (std::size_t left = tokens.count("the number of vertices"); left > 0; --left)
     vertices.push_back({tokens.number("a vertex") * scale, tokens.number("a vertex") * scale});
@@ -131,15 +140,16 @@ std::vector<model::Polygon> read_nav_mesh(const Value& file, double scale, const
   }
 
   std::vector<Node> nodes;
+  std::map<std::string, std::uint32_t> parts;
   surface.parts.clear();
   while (nodes.empty() || !tokens.at_end()) {
     const std::string name(tokens.word("a group of nodes"));
-    const auto part =
-        static_cast<std::uint32_t>(std::ranges::find(surface.parts, name, &model::Part::group) - surface.parts.begin());
+    const std::uint32_t part = parts.try_emplace(name, parts.size()).first->second;
     if (part == surface.parts.size()) surface.parts.push_back({name, ""});
     for (std::size_t left = tokens.count("a group's number of nodes"); left > 0; --left)
       add_faces(nodes.emplace_back(read_node(tokens, vertices, scale)), part, surface.mesh);
   }
+  tokens.finish(reading.warn());
   if (nodes_named > nodes.size())
     tokens.fail(
         fmt::format("is truncated: its portals and walls name {} nodes, and it has {}", nodes_named, nodes.size()));

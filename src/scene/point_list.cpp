@@ -14,7 +14,7 @@ namespace {
 
 class PointReader {
  public:
-  PointReader(const files::CsvTable& table, const model::Scene& scene, model::Layer& layer)
+  PointReader(files::CsvTable& table, const model::Scene& scene, model::Layer& layer)
       : table_(&table),
         scene_(&scene),
         layer_(&layer),
@@ -66,7 +66,7 @@ class PointReader {
     return static_cast<std::int32_t>(index);
   }
 
-  const files::CsvTable* table_;
+  files::CsvTable* table_;
   const model::Scene* scene_;
   model::Layer* layer_;
   std::size_t x_;
@@ -77,6 +77,19 @@ class PointReader {
   std::optional<std::size_t> surface_;
 };
 
+/// If the column holds only numbers, so that exports take it for numbers too.
+void use_decimal_points(std::size_t column, model::Extras& extras) {
+  const auto respelled = [&](const std::vector<std::string>& row) {
+    std::string text = row[column];
+    std::ranges::replace(text, ',', '.');
+    return text;
+  };
+  for (const std::vector<std::string>& row : extras.rows) {
+    if (!row[column].empty() && !files::parse_number(respelled(row))) return;
+  }
+  for (std::vector<std::string>& row : extras.rows) row[column] = respelled(row);
+}
+
 }  // namespace
 
 void read_listed_points(const Value& at, const Reading& reading, model::Layer& layer) {
@@ -84,8 +97,7 @@ void read_listed_points(const Value& at, const Reading& reading, model::Layer& l
     for (const model::Point point : read_points(at)) layer.points.push_back({point});
     return;
   }
-  files::CsvTable table(at.path(), at.where());
-  reading.note_inputs({at.path().string()}, at.where());
+  files::CsvTable table(at.path(), at.where(), {{"x", "y"}}, reading.warn());
   const PointReader points(table, *reading.scene, layer);
   const ExtrasReader extras(table, {"x", "y", "asset", "yaw", "scale", "surface"}, layer.extras);
   const std::vector<std::string>& columns = layer.extras.columns;
@@ -97,6 +109,8 @@ void read_listed_points(const Value& at, const Reading& reading, model::Layer& l
     layer.points.push_back(points.read());
     if (!columns.empty()) layer.extras.rows.push_back(extras.row());
   }
+  reading.note_inputs({at.path().string()}, at.where());
+  for (std::size_t i = 0; i < columns.size() && table.has_decimal_commas(); ++i) use_decimal_points(i, layer.extras);
   std::set<std::string_view> names;
   for (std::size_t i = 0; i < layer.points.size(); ++i) {
     const std::string* name = layer.extras.name_of(i);

@@ -7,6 +7,7 @@
 namespace strew::scene {
 namespace {
 
+constexpr std::uint64_t kMostTextBytes = 256 << 20;
 constexpr std::uint64_t kMostDigestedBytes = 64 << 20;
 constexpr std::uint64_t kSamples = 256;
 constexpr std::uint64_t kSampleBytes = 16 << 10;
@@ -30,6 +31,18 @@ std::string digest_of_samples(const files::InputFile& file, std::uint64_t sample
 }  // namespace
 
 double Reading::metres(double length) const { return length / model::metres_per_unit(scene->units); }
+
+files::Warn warnings_to(Provenance& provenance) {
+  return [&provenance](const Location& where, const std::string& text) { provenance.warn(where, text); };
+}
+
+files::Warn Reading::warn() const { return warnings_to(*provenance); }
+
+std::string Reading::text_of(const Value& file) const {
+  const std::string bytes = files::read_file(file.path(), file.where(), kMostTextBytes);
+  provenance->note_input(file.path(), bytes);
+  return files::decoded(bytes, file.path().string(), warn());
+}
 
 void Reading::note_inputs(const std::vector<std::string>& paths, const Location& named_at) const {
   for (const std::string& path : paths) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "src/files/text_lines.hpp"
 #include "src/scene/given_arrays.hpp"
 #include "src/scene/polygon_tools.hpp"
 #include "src/scene/provenance.hpp"
@@ -17,12 +18,19 @@ struct Reading {
   /// From metres to the scene's unit.
   double metres(double length) const;
 
+  files::Warn warn() const;
+
+  /// Reads and decodes a file of geometry that is text, and notes it as an input.
+  std::string text_of(const Value& file) const;
+
   /// Notes those of the files that exist as inputs.
   void note_inputs(const std::vector<std::string>& paths, const Location& named_at) const;
 
   /// Likewise for a raster's. If they are too long to read for the sake of one window, their digests are of samples.
   void note_raster_inputs(const std::vector<std::string>& paths, const Location& named_at) const;
 };
+
+files::Warn warnings_to(Provenance& provenance);
 
 /// Puts the file and line in front of a module's failures.
 template <typename Ask>

@@ -6,6 +6,7 @@
 #include "host/units.hpp"
 #include "host/version.hpp"
 #include "src/files/file_io.hpp"
+#include "src/files/nesting.hpp"
 #include "src/files/words.hpp"
 #include "src/scene/asset_reader.hpp"
 #include "src/scene/layer_reader.hpp"
@@ -18,6 +19,9 @@ namespace {
 /// Rows hold these indices in 16 bits.
 constexpr std::size_t kMostAssetsOrLayers = 65535;
 
+constexpr std::uint64_t kMostBytes = 128 << 20;  // With all that it includes.
+constexpr std::size_t kMostIncludes = 4096;
+
 /// The entries of a scene and of all that it includes, the included ones first.
 class Documents {
  public:
@@ -25,7 +29,7 @@ class Documents {
       : provenance_(&provenance) {
     std::error_code ignored;
     seen_.insert(std::filesystem::weakly_canonical(path, ignored));
-    add(text, path);
+    add(text, path, 0);
   }
 
   std::vector<Value> all(const std::set<std::string>& keys) const {
@@ -52,26 +56,41 @@ class Documents {
   }
 
  private:
-  void add(std::string_view text, const std::filesystem::path& path) {
-    const Value root = Value::parse(text, {path.string(), path.parent_path()});
+  void add(std::string_view bytes, const std::filesystem::path& path, std::size_t depth) {
+    bytes_ += bytes.size();
+    if (bytes_ > kMostBytes)
+      throw InputError({path.string()}, "brings the scene to " + files::over_the_limit(kMostBytes));
+    const Value root = Value::parse(files::decoded(bytes, path.string(), warnings_to(*provenance_)),
+                                    {path.string(), path.parent_path()}, tally_);
     if (const std::optional<Value> format = root.find("strew"); format && format->whole_number() != kFormat) {
       format->fail("is " + format->text() + ", but this release reads format " + std::to_string(kFormat));
     }
     root.allow_keys({"strew", "seed", "units", "crs", "include", "level_gap", "surfaces", "obstacles", "zones",
                      "assets", "layers"});
     if (const std::optional<Value> includes = root.find("include")) {
-      for (const Value& file : includes->one_or_more()) {
-        const std::string bytes = files::read_file(file.path(), file.where());
-        // Each file counts once, which also ends any cycle.
-        if (!seen_.insert(std::filesystem::weakly_canonical(file.path())).second) continue;
-        provenance_->note_input(file.path(), bytes);
-        add(bytes, file.path());
-      }
+      for (const Value& file : includes->one_or_more()) include(file, depth + 1);
     }
     entries_.insert(entries_.end(), root.entries().begin(), root.entries().end());
   }
 
+  /// Each file counts once, which also ends any cycle.
+  void include(const Value& file, std::size_t depth) {
+    if (!named_.insert(file.path()).second) return;
+    if (named_.size() > kMostIncludes)
+      file.fail("names more than " + files::with_commas(kMostIncludes) + " files in all");
+    std::error_code error;
+    const std::filesystem::path canonical = std::filesystem::weakly_canonical(file.path(), error);
+    if (!error && !seen_.insert(canonical).second) return;
+    if (depth > files::kDeepest) file.fail(files::kTooDeep);
+    const std::string bytes = read_scene_file(file.path(), file.where());
+    provenance_->note_input(file.path(), bytes);
+    add(bytes, file.path(), depth);
+  }
+
   Provenance* provenance_;
+  Tally tally_;
+  std::uint64_t bytes_ = 0;
+  std::set<std::filesystem::path> named_;  // As they are spelled, which spares asking the file system again.
   std::set<std::filesystem::path> seen_;
   std::vector<Value> entries_;
 };
@@ -118,6 +137,10 @@ std::vector<Value> declare_names(const Documents& documents, RegionReader& regio
 }
 
 }  // namespace
+
+std::string read_scene_file(const std::filesystem::path& path, const Location& named_at) {
+  return files::read_file(path, named_at, kMostBytes);
+}
 
 model::Scene read_scene(std::string text, const std::filesystem::path& path, std::span<const GivenArray> arrays) {
   const Stopwatch watch;

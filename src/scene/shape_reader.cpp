@@ -5,12 +5,10 @@
 #include <map>
 
 #include "kernels/rules/position.hpp"
-#include "src/files/csv_table.hpp"
-#include "src/files/file_io.hpp"
-#include "src/files/words.hpp"
 #include "src/scene/earlier_run.hpp"
 #include "src/scene/map_files.hpp"
 #include "src/scene/quantities.hpp"
+#include "src/scene/text_shapes.hpp"
 
 namespace strew::scene {
 namespace {
@@ -44,15 +42,6 @@ model::Ring read_at_least(std::size_t count, const Value& list) {
   return points;
 }
 
-RawShapes read_csv_points(const Value& file) {
-  files::CsvTable table(file.path(), file.where());
-  const std::size_t x = table.column("x");
-  const std::size_t y = table.column("y");
-  RawShapes shapes;
-  while (table.next_row()) shapes.points.push_back({table.number(x), table.number(y)});
-  return shapes;
-}
-
 /// Drops repeated points, the closing one included, and rings with none.
 void tidy(model::Polygon& polygon) {
   for (model::Ring& ring : polygon) {
@@ -71,36 +60,7 @@ void add_lines_and_points(const RawShapes& shapes, double width, double radius, 
   for (const model::Point point : shapes.points) region.capsules.push_back({point, point, radius});
 }
 
-/// Where the geometry that starts the text ends: at its last bracket, or after EMPTY.
-std::size_t end_of_wkt(std::string_view text) {
-  const std::size_t open = text.find('(');
-  const std::size_t empty = files::lower_case(text.substr(0, open)).find("empty");
-  if (empty != std::string::npos) return empty + 5;
-  int depth = 0;
-  for (std::size_t i = open; i < text.size(); ++i) {
-    depth += (text[i] == '(' ? 1 : 0) - (text[i] == ')' ? 1 : 0);
-    if (depth == 0) return i + 1;
-  }
-  return text.size();
-}
-
 }  // namespace
-
-/// Takes any number of geometries in a row: GEOS alone would drop all after the first, silently.
-RawShapes ShapeReader::parse_wkt(const Location& where, std::string_view text) const {
-  std::string parts;
-  for (text = files::trimmed(text); !text.empty();) {
-    const std::size_t end = end_of_wkt(text);
-    parts += (parts.empty() ? "" : ",") + std::string(text.substr(0, end));
-    text = files::trimmed(text.substr(end));
-    if (text.starts_with(';') || text.starts_with(',')) text = files::trimmed(text.substr(1));
-  }
-  try {
-    return tools_->parse_wkt("GEOMETRYCOLLECTION(" + parts + ")");
-  } catch (const std::runtime_error& error) {
-    throw InputError(where, std::string("this is not valid WKT: ") + error.what());
-  }
-}
 
 model::Region ShapeReader::finish(RawShapes shapes, const Value& shape, const Value& source) const {
   const std::string name = source.key() == "file" ? source.text() : source.key();
@@ -148,12 +108,8 @@ model::Region ShapeReader::read_file(const Value& shape, const Value& file) cons
       entry.fail("does not apply to " + file.text());
   }
   if (kind == FileKind::kRunFolder) return read_earlier_run(shape, file, *scene_, *provenance_);
-  const std::string bytes = files::read_file(file.path(), file.where());
-  provenance_->note_input(file.path(), bytes);
-  const Location inside{file.where().describe(file.text())};
-  return finish(
-      kind == FileKind::kCsv ? read_csv_points(file) : parse_wkt(inside, files::without_byte_order_mark(bytes)), shape,
-      file);
+  const Reading reading{scene_, tools_, provenance_};
+  return finish(kind == FileKind::kCsv ? read_csv_points(file, reading) : read_wkt(file, reading), shape, file);
 }
 
 model::Region ShapeReader::read(const Value& shape, const std::vector<std::string>& other_keys) const {
@@ -166,7 +122,7 @@ model::Region ShapeReader::read(const Value& shape, const std::vector<std::strin
     return {{}, {{centre, centre, read_distance(parts[2])}}};
   }
   RawShapes shapes;
-  if (kind == "wkt") shapes = parse_wkt(entry.where(), entry.text());
+  if (kind == "wkt") shapes = read_wkt(entry, {scene_, tools_, provenance_});
   if (kind == "rect") shapes.polygons = {{read_rect(entry).ring()}};
   if (kind == "line") shapes.lines = {read_at_least(2, entry)};
   if (kind == "points") shapes.points = read_points(entry);

@@ -17,7 +17,6 @@ class ShapeReader {
 
  private:
   model::Region read_file(const Value& shape, const Value& file) const;
-  RawShapes parse_wkt(const Location& where, std::string_view text) const;
 
   /// Repairs the polygons, and gives lines their width and points their radius. `source` is the entry they came from.
   model::Region finish(RawShapes shapes, const Value& shape, const Value& source) const;

@@ -1,16 +1,16 @@
-#include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <set>
 #include <sstream>
 
+#include "src/files/nesting.hpp"
 #include "src/files/words.hpp"
 #include "src/scene/yaml_node.hpp"
+#include "src/scene/yaml_text.hpp"
 
 namespace strew::scene {
 namespace {
@@ -18,30 +18,42 @@ namespace {
 using Kind = YamlNode::Kind;
 using Shared = std::shared_ptr<const YamlNode>;
 
-constexpr std::size_t kDeepest = 64;
-constexpr std::size_t kMostNodes = 20'000'000;
+constexpr std::size_t kMostValues = 20'000'000;
+constexpr std::size_t kBytesPerValue = 32;
+constexpr int kMostDocuments = 100;  // All but one are empty.
+constexpr std::size_t kMostMerged = 1'000'000;
 
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(SourceFile file) : file_(std::make_shared<const SourceFile>(std::move(file))) {}
+  TreeBuilder(SourceFile file, Tally& tally)
+      : file_(std::make_shared<const SourceFile>(std::move(file))), tally_(&tally) {}
 
   Shared root() const { return root_ ? root_ : make(Kind::kNull, {}); }
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // The parser makes empty documents of a stray token without end, and never gets to what follows it.
+    if (++documents_ > kMostDocuments)
+      fail(mark.line + 1, "is not valid YAML: something stray follows the end of the scene");
+  }
+
   void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(make(Kind::kNull, mark), anchor); }
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add_whole(make(Kind::kNull, mark), mark, anchor);
+  }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     if (!anchors_.contains(anchor)) fail(mark.line + 1, "an alias lies inside its own anchor");
-    add(anchors_[anchor], YAML::NullAnchor);
+    add_whole(anchors_[anchor], mark, YAML::NullAnchor);
   }
 
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& text) override {
-    if (!files::is_utf8(text)) fail(mark.line + 1, "this text is not UTF-8; save the file as UTF-8");
+    if (!files::is_utf8(text))
+      fail(mark.line + 1, "an escape in this text gives no character; write the character itself");
     const std::shared_ptr<YamlNode> node = make(Kind::kScalar, mark);
     node->text = text;
-    add(node, anchor);
+    node->weight += text.size() / kBytesPerValue;
+    add_whole(node, mark, anchor);
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -72,9 +84,23 @@ class TreeBuilder final : public YAML::EventHandler {
     return node;
   }
 
+  void count(const YamlNode& node, const YAML::Mark& mark) {
+    if (open_.size() + node.depth > files::kDeepest) fail(mark.line + 1, files::kTooDeep);
+    tally_->values += node.weight;
+    if (tally_->values > kMostValues)
+      fail(mark.line + 1, "the scene has over 20 million values once its aliases are written out");
+  }
+
+  void add_whole(const Shared& node, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    count(*node, mark);
+    add(node, anchor);
+  }
+
   void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    if (open_.size() == kDeepest) fail(mark.line + 1, "nests more than 64 deep");
-    open_.emplace_back(make(kind, mark), anchor);
+    const std::shared_ptr<YamlNode> node = make(kind, mark);
+    node->depth = 1;
+    count(*node, mark);
+    open_.emplace_back(node, anchor);
   }
 
   void close() {
@@ -93,7 +119,7 @@ class TreeBuilder final : public YAML::EventHandler {
     YamlNode& parent = *open_.back().first;
     parent.items.push_back(node);
     parent.weight += node->weight;
-    if (parent.weight > kMostNodes) fail(parent.line, "has over 20 million values once its aliases are written out");
+    parent.depth = std::max(parent.depth, node->depth + 1);
   }
 
   /// Turns a map's alternating items into entries. Its own keys beat merged ones, and earlier merges later ones.
@@ -109,6 +135,8 @@ class TreeBuilder final : public YAML::EventHandler {
     }
     for (const Value& merge : merges) {
       for (const Value& source : merge.one_or_more()) {
+        tally_->merged += source.entries().size();
+        if (tally_->merged > kMostMerged) fail(merge.where_key().line, "merge keys copy over a million entries");
         std::ranges::copy_if(source.entries(), std::back_inserter(map.entries),
                              [&](const Value& entry) { return keys.insert(entry.key()).second; });
       }
@@ -117,39 +145,26 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   std::shared_ptr<const SourceFile> file_;
+  Tally* tally_;
   std::vector<std::pair<std::shared_ptr<YamlNode>, YAML::anchor_t>> open_;
   std::map<YAML::anchor_t, Shared> anchors_;
   Shared root_;
+  int documents_ = 0;
 };
-
-/// JSON writes a character beyond 16 bits as two escapes, which YAML does not take. This makes them its one.
-std::string join_surrogates(std::string text) {
-  if (!files::trimmed(text).starts_with('{')) return text;
-  const auto half_at = [&](std::size_t at, unsigned first) {
-    unsigned code = 0;
-    if (at + 6 <= text.size() && text.compare(at, 2, "\\u") == 0)
-      std::from_chars(&text[at + 2], &text[at + 6], code, 16);
-    return code - first;
-  };
-  for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 2)) {
-    const unsigned high = half_at(at, 0xD800);
-    const unsigned low = half_at(at + 6, 0xDC00);
-    if (high < 0x400 && low < 0x400) text.replace(at, 12, fmt::format("\\U{:08x}", 0x10000 + (high << 10) + low));
-  }
-  return text;
-}
 
 }  // namespace
 
-Value Value::parse(std::string_view text, SourceFile file) {
+Value Value::parse(std::string text, SourceFile file, Tally& tally) {
   const std::string name = file.name;
-  TreeBuilder builder(std::move(file));
-  std::istringstream stream(join_surrogates(std::string(text)));
+  if (files::check_nesting(text, name) > kMostValues) throw InputError({name}, "has over 20 million values");
+  TreeBuilder builder(std::move(file), tally);
+  std::istringstream stream(for_yaml_parser(std::move(text)));
   try {
     YAML::Parser parser(stream);
-    // Two at most: a stray token can yield empty documents without end.
-    if (parser.HandleNextDocument(builder)) parser.HandleNextDocument(builder);
+    while (parser.HandleNextDocument(builder)) {
+    }
   } catch (const YAML::Exception& error) {
+    explain_fault(stream.view(), {name, error.mark.line + 1});
     throw InputError({name, error.mark.line + 1}, "is not valid YAML: " + error.msg);
   }
   return {builder.root(), "", 1};

@@ -34,12 +34,17 @@ const std::string& Value::text() const {
   return node_->text;
 }
 
-std::filesystem::path Value::path() const { return node_->file->folder / text(); }
+std::filesystem::path Value::path() const {
+  if (text().find('\0') != std::string::npos) fail("cannot name a file with a zero byte in it");
+  return node_->file->folder / text();
+}
 
 double Value::number() const {
-  const std::optional<double> number = files::parse_number(node_->text);
-  if (!number) fail("must be a finite number, not " + shown());
-  return *number;
+  std::optional<double> number = files::parse_number(node_->text);
+  if (!number) number = files::parse_number(files::with_plain_signs(node_->text));
+  if (number) return *number;
+  const bool has_comma = node_->text.find(',') != std::string::npos;
+  fail("must be a finite number, not " + shown() + (has_comma ? "; use a decimal point, and no commas" : ""));
 }
 
 std::uint64_t Value::whole_number() const {

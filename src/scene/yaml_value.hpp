@@ -16,6 +16,12 @@ struct SourceFile {
   std::filesystem::path folder;  // Its paths start here.
 };
 
+/// What the files of one scene add up to so far, for the limits.
+struct Tally {
+  std::size_t values = 0;  // With aliases written out. Long text counts as several.
+  std::size_t merged = 0;  // Entries that merge keys have copied.
+};
+
 struct YamlNode;
 
 /// A node, and the key that it stands under. Every accessor throws InputError with the file and line.
@@ -23,7 +29,8 @@ class Value {
  public:
   Value(std::shared_ptr<const YamlNode> node, std::string key, int key_line);
 
-  static Value parse(std::string_view text, SourceFile file);
+  /// `text` is decoded.
+  static Value parse(std::string text, SourceFile file, Tally& tally);
 
   bool is_null() const;
   bool is_scalar() const;
