@@ -40,9 +40,9 @@ std::optional<double> TypedNumbers::read(std::string_view text, int line) {
     text = trimmed(plain);
     number = parse_number(respelled(std::string(text)));
   }
-  const auto last = std::find_if(text.rbegin(), text.rend(), [](char one) { return one == '.' || one == ','; });
-  if (!number || last == text.rend()) return number;
-  Mark& mark = marks_.at(*last == ',' ? kComma : 0);
+  const std::size_t last = text.find_last_of(".,");
+  if (!number || last == std::string_view::npos) return number;
+  Mark& mark = marks_.at(text[last] == ',' ? kComma : 0);
   if (mark.sure) return number;
   std::optional<Example>& example = is_in_thousands(text) ? mark.doubtful : mark.sure;
   if (!example) example = {std::string(text), line};

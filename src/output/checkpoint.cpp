@@ -1,5 +1,6 @@
 #include "src/output/checkpoint.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "host/digest.hpp"
@@ -32,6 +33,11 @@ std::string encoded(const Json& json) {
   return bytes;
 }
 
+/// A checkpoint has none, and the library would cast one to a count whatever its size.
+bool has_floats(const Json& json) {
+  return json.is_structured() ? std::ranges::any_of(json, has_floats) : json.is_number_float();
+}
+
 }  // namespace
 
 std::string task_of(const model::Scene& scene, const Summary& summary) {
@@ -54,7 +60,9 @@ std::optional<Checkpoint> read_checkpoint(const std::filesystem::path& path) {
   const std::string_view bytes = std::string_view(file).substr(std::min(digest_of("").size(), file.size()));
   if (!file.starts_with(digest_of(bytes))) return std::nullopt;
   try {
-    auto checkpoint = Json::from_cbor(bytes).get<Checkpoint>();
+    const Json json = Json::from_cbor(bytes);
+    if (has_floats(json)) return std::nullopt;
+    auto checkpoint = json.get<Checkpoint>();
     for (const auto& [name, size] : checkpoint.sizes) {
       std::error_code missing;
       if (std::filesystem::file_size(path.parent_path() / name, missing) < size || missing ||

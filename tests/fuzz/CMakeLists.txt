@@ -1,4 +1,4 @@
-# A project of its own, since libFuzzer needs clang, and the readers need none of the placing. See `./dev fuzz`.
+# A project of its own, since libFuzzer needs clang, and the readers need none of the placing. See `run`.
 cmake_minimum_required(VERSION 3.22)
 project(strew_fuzz LANGUAGES C CXX)
 
