@@ -16,6 +16,7 @@ class Batch final : public Work {
   Bookmark bookmark() const override;
   void resume(const Bookmark& bookmark) override;
   Ledger& ledger() override { return ledger_; }
+  const compile::ScenePlan& plan() const { return *plan_; }
 
  private:
   /// A scene of a group.

@@ -9,7 +9,6 @@
 #include "host/version.hpp"
 #include "kernels/cpu/sift.hpp"
 #include "src/export/formats.hpp"
-#include "src/files/file_io.hpp"
 #include "src/files/foreign_placements.hpp"
 #include "src/files/words.hpp"
 #include "src/model_api.hpp"
@@ -20,7 +19,7 @@
 namespace strew {
 
 Scene Scene::load(const std::filesystem::path& file) {
-  return Scene(std::make_shared<const model::Scene>(scene::read_scene(files::read_file(file), file)));
+  return Scene(std::make_shared<const model::Scene>(scene::read_scene(scene::read_scene_file(file), file)));
 }
 
 Scene Scene::parse(std::string text, const std::filesystem::path& folder) {

@@ -130,9 +130,10 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
   const std::unique_ptr<Batch> batch = seeds ? std::make_unique<Batch>(scene, *seeds, options) : nullptr;
   Work& work = job ? static_cast<Work&>(*job) : *batch;
   StagedFolder folder(destination, output.resume);
-  if (job && !folder.has_checkpoint()) {
+  if (!folder.has_checkpoint()) {
     const auto free_space = [&] { return static_cast<double>(std::filesystem::space(folder.file("")).available); };
-    world::check_output_fits(job->plan(), world::box_of(options.window), free_space, "the disk has room for");
+    world::check_output_fits(job ? job->plan() : batch->plan(), world::box_of(options.window), free_space,
+                             "the disk has room for", seeds ? static_cast<double>(seeds->end - seeds->first) : 1);
   }
 
   RunWriter writer(scene, work, folder, picture ? &*picture : nullptr);

@@ -113,6 +113,10 @@ void bind_scenes(nb::module_& module) {
     const std::string bytes = result_of([&] { return files::read_file(path); });
     return nb::bytes(bytes.data(), bytes.size());
   });
+  module.def("read_scene_file", [](const std::filesystem::path& path) {
+    const std::string bytes = result_of([&] { return scene::read_scene_file(path); });
+    return nb::bytes(bytes.data(), bytes.size());
+  });
   module.def("read_scene", read_scene);
   module.def("read_stored_scene", [](const std::filesystem::path& folder, const std::string& title) {
     return model_from([&] {

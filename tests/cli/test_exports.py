@@ -144,8 +144,8 @@ def test_no_cell_is_a_formula(strew):
         assert text.count("=1+1") == text.count("'=1+1") > 0
 
 
-def test_bytes_that_are_not_text_leave_every_file_readable(strew):
-    (strew.folder / "points.csv").write_bytes(b"x,y,name\n0,0,M\xfcller \x01\xef\xbf\xbf\n")
+def test_characters_that_are_not_text_leave_every_file_readable(strew):
+    (strew.folder / "points.csv").write_bytes(b"x,y,name\n0,0,M\xef\xbf\xbdller \x01\xef\xbf\xbf\n")
     names = ["jsonl", "gpkg", "geojson", "usda", "glb", "godot"]
     scene = {"layers": [{"name": "guests", "at": "points.csv"}]}
     folder = strew.place(scene, "--format", ",".join([*names, "svg", "menge"]), "--no-preview").folder

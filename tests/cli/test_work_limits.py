@@ -159,3 +159,8 @@ def test_large_numbers_that_cost_little_are_no_error(strew):
         (ON_MESH, ["--threads", "65536"]),
     ]:
         assert len(strew.place(scene, "--no-preview", *flags).rows) > 100
+
+
+def test_a_batch_that_no_disk_holds_is_bad_input(strew):
+    strew.write("scene.json", one_layer(count=1000))
+    assert "rows would take" in strew("batch", "scene.json", "--seeds", f"0:{10**12}", "-o", "out", status=2).stderr

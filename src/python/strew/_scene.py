@@ -32,7 +32,7 @@ class Scene:
     def load(cls, path: PathLike) -> "Scene":
         """Reads a YAML or JSON file."""
         scene = cls.__new__(cls)
-        scene._read(_native.read_file(path), Path(path), [], [])
+        scene._read(_native.read_scene_file(path), Path(path), [], [])
         return scene
 
     @property
