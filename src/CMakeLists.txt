@@ -1,8 +1,9 @@
 find_package(CLI11 2 CONFIG REQUIRED)
 find_package(GEOS 3.10 CONFIG REQUIRED)
-find_package(PNG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
+find_library(ISAL_LIBRARY isal REQUIRED)
+find_path(ISAL_INCLUDE_DIR isa-l/igzip_lib.h REQUIRED)
 find_path(STB_INCLUDE_DIR stb/stb_truetype.h REQUIRED)
 find_file(STREW_FONT DejaVuSans.ttf PATHS /usr/share/fonts
   PATH_SUFFIXES truetype/dejavu dejavu-sans-fonts TTF DOC "The preview's font, which is built in" REQUIRED)
@@ -23,6 +24,7 @@ add_library(strew_parts STATIC
   output/checkpoint.cpp output/growing_files.cpp output/outline.cpp output/refusal_file.cpp output/run_writer.cpp
   output/scene_starts.cpp output/staged_folder.cpp output/stored_run.cpp
   preview/canvas.cpp preview/legend.cpp preview/lettering.cpp preview/panel.cpp preview/preview.cpp
+  preview/png.cpp
   preview/specks.cpp preview/terrain.cpp preview/view.cpp
   scene/area.cpp scene/asset_reader.cpp scene/earlier_run.cpp scene/footing_reader.cpp scene/guest_list.cpp
   scene/layer_reader.cpp scene/map_files.cpp scene/mesh_edges.cpp scene/mesh_reader.cpp scene/nav_mesh_reader.cpp
@@ -30,8 +32,8 @@ add_library(strew_parts STATIC
   scene/reading.cpp scene/region_reader.cpp scene/request_reader.cpp scene/scene_reader.cpp scene/shape_reader.cpp
   scene/surface_reader.cpp scene/yaml_parse.cpp scene/yaml_value.cpp)
 target_compile_definitions(strew_parts PRIVATE STREW_FONT="${STREW_FONT}")
-target_include_directories(strew_parts SYSTEM PRIVATE ${STB_INCLUDE_DIR})
-target_link_libraries(strew_parts PUBLIC strew_host PRIVATE GEOS::geos_c PNG::PNG yaml-cpp::yaml-cpp ZLIB::ZLIB
+target_include_directories(strew_parts SYSTEM PRIVATE ${ISAL_INCLUDE_DIR} ${STB_INCLUDE_DIR})
+target_link_libraries(strew_parts PUBLIC strew_host PRIVATE GEOS::geos_c ${ISAL_LIBRARY} yaml-cpp::yaml-cpp ZLIB::ZLIB
   ${CMAKE_DL_LIBS})
 target_link_libraries(strew_api PUBLIC strew_parts)
 

@@ -37,12 +37,13 @@ class Lines {
  public:
   Lines(Canvas& canvas, model::Point corner) : canvas_(&canvas), at_(corner) {}
 
+  int foot() const { return static_cast<int>(at_.y) + kMargin; }
   void skip() { at_.y += 12; }
 
   void add(const std::string& text, Pen pen, std::optional<Colour> swatch = {},
            std::optional<std::uint64_t> count = {}) {
     at_.y += static_cast<double>(pen.height) + 6;
-    if (at_.y > canvas_->height() - 12) return;
+    if (foot() > canvas_->height()) return;
     const double indent = swatch ? 22 : 0;
     if (swatch) {
       canvas_->fill_rectangle({at_.x, at_.y - 13}, {at_.x + 14, at_.y + 1}, swatch->darkened());
@@ -55,6 +56,8 @@ class Lines {
   }
 
  private:
+  static constexpr int kMargin = 12;
+
   Canvas* canvas_;
   model::Point at_;
 };
@@ -79,8 +82,8 @@ Colour Palette::colour_of(std::size_t layer, std::int32_t asset) const {
   return Colour::of(kColours.at(first_of_layer_[layer] + static_cast<std::size_t>(listed)));
 }
 
-void draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, const Palette& palette,
-                 const Summary& summary, bool shaded) {
+int draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, const Palette& palette,
+                const Summary& summary, bool shaded) {
   Lines lines(canvas, corner);
   lines.add(scene.source.path, kTitle);
   lines.add(fmt::format("seed {}{}{}", summary.seed, scene.crs.empty() ? "" : ", ", scene.crs), kAside);
@@ -107,14 +110,15 @@ void draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene,
   lines.skip();
   if (!scene.is_flat()) lines.add("Ground is lit from the north-west.", kAside);
   if (shaded) lines.add("Small objects are shaded by density.", kAside);
+  return lines.foot();
 }
 
 void draw_caption(Canvas& canvas, model::Point start, const std::string& text) {
   write_text(canvas, start, text, kAside);
 }
 
-void draw_scale_bar(Canvas& canvas, model::Point start, double pixels_per_unit, const std::string& units) {
-  const double longest = 240 / pixels_per_unit;
+void draw_scale_bar(Canvas& canvas, model::Point start, double room, double pixels_per_unit, const std::string& units) {
+  const double longest = std::min(240.0, 0.6 * room) / pixels_per_unit;
   const double decade = std::pow(10, std::floor(std::log10(longest)));
   const double length = decade * (longest >= 5 * decade ? 5 : longest >= 2 * decade ? 2 : 1);
   const double end = start.x + length * pixels_per_unit;

@@ -36,11 +36,12 @@ class Palette {
 
 constexpr int kLegendWidth = 290;
 
-void draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, const Palette& palette,
-                 const Summary& summary, bool shaded);
+/// Returns the height that the canvas needs for all of it.
+int draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, const Palette& palette,
+                const Summary& summary, bool shaded);
 
 void draw_caption(Canvas& canvas, model::Point start, const std::string& text);
 
-void draw_scale_bar(Canvas& canvas, model::Point start, double pixels_per_unit, const std::string& units);
+void draw_scale_bar(Canvas& canvas, model::Point start, double room, double pixels_per_unit, const std::string& units);
 
 }  // namespace strew::preview

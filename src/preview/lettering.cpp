@@ -49,8 +49,8 @@ void write_letter(Canvas& canvas, model::Point at, int code, Pen pen) {
   unsigned char* glyph = stbtt_GetCodepointBitmapSubpixel(
       &font(), scale, scale, static_cast<float>(at.x - std::floor(at.x)), 0, code, &width, &height, &left, &top);
   for (int i = 0; glyph != nullptr && i < width * height; ++i) {
-    canvas.blend(static_cast<int>(at.x) + left + i % width, static_cast<int>(at.y) + top + i / width, pen.colour,
-                 static_cast<float>(glyph[i]) / 255);
+    const int x = static_cast<int>(at.x) + left + i % width;
+    canvas.blend(x, x + 1, static_cast<int>(at.y) + top + i / width, pen.colour, static_cast<float>(glyph[i]) / 255);
   }
   stbtt_FreeBitmap(glyph, nullptr);
 }

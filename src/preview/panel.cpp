@@ -18,14 +18,15 @@ void Panel::add(const Row& row, double asset_reach, Colour colour) {
     specks_.add(at, colour);
     return;
   }
+  Canvas& objects = objects_ ? *objects_ : objects_.emplace(view_.width, view_.height);
   const output::Outline outline = output::top_face_of(*scene_, row);
   if (outline.corners.empty()) {
-    if (reach >= kSmallestOutlined) objects_.fill_capsule({at, at, reach}, colour.darkened());
-    objects_.fill_capsule({at, at, reach >= kSmallestOutlined ? reach - 1 : reach}, colour);
+    if (reach >= kSmallestOutlined) objects.fill_capsule({at, at, reach}, colour.darkened());
+    objects.fill_capsule({at, at, reach >= kSmallestOutlined ? reach - 1 : reach}, colour);
   } else {
     const model::Polygon polygon = view_.pixels({outline.corners});
-    objects_.fill_polygon(polygon, colour);
-    if (reach >= 2 * kSmallestOutlined) objects_.stroke(polygon, 1, colour.darkened());
+    objects.fill_polygon(polygon, colour);
+    if (reach >= 2 * kSmallestOutlined) objects.stroke(polygon, 1, colour.darkened());
   }
 }
 
@@ -40,7 +41,7 @@ void Panel::draw_region(Canvas& canvas, const model::Region& region, Colour colo
 }
 
 void Panel::draw_ground(Canvas& canvas) const {
-  canvas.fill_rectangle({}, {1.0 * view_.width, 1.0 * view_.height}, kGround);
+  canvas.clear(kGround);
   for (const model::Area& area : scene_->areas) draw_region(canvas, area.outline, kZone);
   for (const model::Layer& layer : scene_->layers) draw_region(canvas, layer.exclude, kExcluded);
   for (const model::Area& area : scene_->areas) {
@@ -57,12 +58,10 @@ void Panel::draw_ground(Canvas& canvas) const {
   }
 }
 
-Canvas Panel::finish() const {
-  Canvas map(view_.width, view_.height);
-  draw_ground(map);
-  specks_.draw(map);
-  map.paste(objects_, 0, 0);
-  return map;
+void Panel::draw(Canvas& canvas) const {
+  draw_ground(canvas);
+  specks_.draw(canvas);
+  if (objects_) canvas.paste(*objects_);
 }
 
 }  // namespace strew::preview

@@ -10,18 +10,16 @@ namespace strew::preview {
 class Panel {
  public:
   Panel(const model::Scene& scene, const View& view, const Level& level)
-      : scene_(&scene),
-        view_(view),
-        level_(level),
-        objects_(view.width, view.height),
-        specks_(view.width, view.height) {}
+      : scene_(&scene), view_(view), level_(level), specks_(view.width, view.height) {}
 
   const Level& level() const { return level_; }
   bool shaded() const { return specks_.shaded(); }
 
   /// `asset_reach` is before the row's scale.
   void add(const Row& row, double asset_reach, Colour colour);
-  Canvas finish() const;
+
+  /// On a canvas of the view's size.
+  void draw(Canvas& canvas) const;
 
  private:
   void draw_region(Canvas& canvas, const model::Region& region, Colour colour) const;
@@ -30,7 +28,7 @@ class Panel {
   const model::Scene* scene_;
   View view_;
   Level level_;
-  Canvas objects_;
+  std::optional<Canvas> objects_;  // Once one is more than a speck.
   Specks specks_;
 };
 

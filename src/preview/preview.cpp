@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "kernels/parallel.hpp"
+#include "src/preview/png.hpp"
 
 namespace strew::preview {
 namespace {
@@ -13,7 +14,11 @@ constexpr model::Point kLargestSheet{1700, 1400};  // Of several panels.
 constexpr double kSmallestMapSide = 420;
 constexpr int kBorder = 24;
 
-constexpr double kSmallestSize = 0.15;  // Against the usual picture.
+// Against the usual picture.
+constexpr double kSizeForFew = 0.6;
+constexpr double kSmallestSize = 0.15;
+
+constexpr std::size_t kFewRows = 100;
 
 model::Bounds bounds_to_frame(const model::Scene& scene, const std::optional<Window>& window) {
   const model::Bounds all = bounds_to_show(scene);
@@ -23,73 +28,107 @@ model::Bounds bounds_to_frame(const model::Scene& scene, const std::optional<Win
   return shown.longest_side() > 0 ? shown : std::isfinite(asked.longest_side()) ? asked : all;
 }
 
-/// Each panel keeps two sheets of 16 bytes a pixel, and finishing one takes three more beside the page.
-std::uint64_t bytes_for(const View& view, std::size_t panels, std::size_t columns) {
-  constexpr std::uint64_t kSheet = 16;
-  constexpr std::uint64_t kEncoding = 9;
-  constexpr std::uint64_t kBesides = 3 << 20;  // Dots, letters and the compressor.
-  const std::uint64_t map = view.index_of(0, view.height);
-  const std::uint64_t page =
-      (columns * static_cast<std::size_t>(view.width + kBorder) + kLegendWidth + 2 * std::size_t{kBorder}) *
-      (chunk_count(panels, columns) * static_cast<std::size_t>(view.height + kBorder) + 2 * std::size_t{kBorder});
-  return kBesides + kSheet * (2 * panels * map + page) + std::max(3 * kSheet * map, kEncoding * page);
-}
-
 }  // namespace
 
-Preview::Preview(const model::Scene& scene, const std::optional<Window>& window, std::uint64_t memory)
-    : scene_(&scene), palette_(scene) {
-  for (const model::Asset& asset : scene.assets) reaches_.push_back(asset.top_face().reach());
-  const model::Bounds bounds = bounds_to_frame(scene, window);
-  const std::vector<Level> levels = find_levels(scene, bounds);
-  double size = 1;
-  lay_out(bounds, levels.size(), size);
-  while (memory > 0 && bytes_ > memory && size > kSmallestSize) lay_out(bounds, levels.size(), size *= 0.95);
-  for (const Level& level : levels) panels_.emplace_back(scene, view_, level);
-}
-
-void Preview::lay_out(const model::Bounds& bounds, std::size_t panels, double size) {
-  view_ = View::of(bounds, {size * kLargestMap.x, size * kLargestMap.y}, size * kSmallestMapSide);
-  columns_ = 1;
+Preview::Layout Preview::Layout::of(const model::Bounds& bounds, std::size_t panels, double size) {
+  Layout best{View::of(bounds, {size * kLargestMap.x, size * kLargestMap.y}, size * kSmallestMapSide)};
   for (std::size_t columns = 1; panels > 1 && columns <= panels; ++columns) {
     const auto rows = static_cast<double>(chunk_count(panels, columns));
     const View view = View::of(
         bounds,
         {size * (kLargestSheet.x / static_cast<double>(columns) - kBorder), size * (kLargestSheet.y / rows - kBorder)},
         size * std::min(kSmallestMapSide / rows, 200.0));
-    if (columns > 1 && view.pixels_per_unit <= view_.pixels_per_unit) continue;
-    view_ = view;
-    columns_ = columns;
+    if (columns == 1 || view.pixels_per_unit > best.view.pixels_per_unit)
+      best = {view, columns, chunk_count(panels, columns)};
   }
-  bytes_ = bytes_for(view_, panels, columns_);
+  best.tallest_legend = static_cast<int>(size * kLargestSheet.y) + 3 * kBorder;
+  return best;
+}
+
+int Preview::Layout::left_of(std::size_t column) const {
+  return kBorder + static_cast<int>(column) * (view.width + kBorder);
+}
+
+int Preview::Layout::top_of(std::size_t row) const { return kBorder + static_cast<int>(row) * (view.height + kBorder); }
+
+std::uint64_t Preview::Layout::bytes(std::size_t panels) const {
+  constexpr std::uint64_t kMegabyte = 1 << 20;
+  const auto paged = [&](std::uint64_t bytes) { return bytes + std::min(bytes, 2 * kMegabyte); };  // Huge pages.
+  const std::uint64_t map = view.index_of(0, view.height);
+  const std::uint64_t page = static_cast<std::uint64_t>(left_of(columns) + kLegendWidth + kBorder) *
+                             static_cast<std::uint64_t>(std::max(top_of(rows) + kBorder, tallest_legend));
+  const std::uint64_t panel = paged(4 * map) + paged(16 * map) + kMegabyte;  // Objects, density and dots.
+  const std::uint64_t terrain = paged(8 * map) + 16 * map;  // Its tops, and thinned heights and classes.
+  return kMegabyte + panels * panel + paged(4 * page) + std::max(terrain, kMostPngBytes * page);
+}
+
+Preview::Preview(const model::Scene& scene, const std::optional<Window>& window, std::uint64_t memory)
+    : scene_(&scene), palette_(scene) {
+  for (const model::Asset& asset : scene.assets) reaches_.push_back(asset.top_face().reach());
+  const model::Bounds bounds = bounds_to_frame(scene, window);
+  levels_ = find_levels(scene, bounds);
+  for (double size = 1;; size *= 0.95) {
+    for_many_ = Layout::of(bounds, levels_.size(), size);
+    for_few_ = Layout::of(bounds, levels_.size(), std::min(size, kSizeForFew));
+    for_few_.tallest_legend = for_many_.tallest_legend;
+    if (memory == 0 || bytes() <= memory || size <= kSmallestSize) break;
+  }
 }
 
 void Preview::add(std::span<const Row> rows) {
+  if (panels_.empty() && first_rows_.size() + rows.size() <= kFewRows) {
+    first_rows_.insert(first_rows_.end(), rows.begin(), rows.end());
+    return;
+  }
+  if (panels_.empty()) panels_ = panels_of_first_rows(for_many_.view);
+  draw(rows, panels_);
+}
+
+std::string Preview::finish(const Summary& summary) const {
+  return panels_.empty() ? page_of(panels_of_first_rows(for_few_.view), for_few_, summary)
+                         : page_of(panels_, for_many_, summary);
+}
+
+std::vector<Panel> Preview::panels_of_first_rows(const View& view) const {
+  std::vector<Panel> panels;
+  panels.reserve(levels_.size());
+  for (const Level& level : levels_) panels.emplace_back(*scene_, view, level);
+  draw(first_rows_, panels);
+  return panels;
+}
+
+void Preview::draw(std::span<const Row> rows, std::span<Panel> panels) const {
   for (const Row& row : rows) {
     const auto asset = static_cast<std::size_t>(row.asset);
     const double bottom = row.asset < 0 ? 0 : scene_->assets[asset].z.least;
     const double ground = row.z + bottom * static_cast<double>(row.scale) - static_cast<double>(row.clearance);
-    auto panel = panels_.begin();
-    while (panel + 1 != panels_.end() && ground >= panel->level().band.most) ++panel;
+    auto panel = panels.begin();
+    while (panel + 1 != panels.end() && ground >= panel->level().band.most) ++panel;
     panel->add(row, row.asset < 0 ? 0 : reaches_[asset], palette_.colour_of(row.layer, row.asset));
   }
 }
 
-std::string Preview::finish(const Summary& summary) const {
-  const auto left_of = [&](std::size_t column) { return kBorder + static_cast<int>(column) * (view_.width + kBorder); };
-  const auto top_of = [&](std::size_t row) { return kBorder + static_cast<int>(row) * (view_.height + kBorder); };
-  Canvas page(left_of(columns_) + kLegendWidth + kBorder, top_of(chunk_count(panels_.size(), columns_)) + kBorder);
-  const model::Point size{static_cast<double>(page.width()), static_cast<double>(page.height())};
-  page.fill_rectangle({}, size, kPaper);
-  for (std::size_t i = 0; i < panels_.size(); ++i) {
-    page.paste(panels_[i].finish(), left_of(i % columns_), top_of(i / columns_));
-    if (panels_.size() == 1) break;
-    draw_caption(page, {1.0 * left_of(i % columns_), top_of(i / columns_) - 5.0},
-                 fmt::format("floor at {:.4g} {}", panels_[i].level().z + 0, scene_->units));
+std::string Preview::page_of(std::span<const Panel> panels, const Layout& layout, const Summary& summary) const {
+  const int right = layout.left_of(layout.columns);
+  const int foot = layout.top_of(layout.rows) + kBorder;
+  const auto legend_on = [&](Canvas& canvas) {
+    return draw_legend(canvas, {1.0 * right, kBorder / 2.0}, *scene_, palette_, summary,
+                       std::ranges::any_of(panels, &Panel::shaded));
+  };
+  Canvas nothing(0, 0);
+  Canvas page(right + kLegendWidth + kBorder, std::max(foot, std::min(legend_on(nothing), layout.tallest_legend)));
+  page.clear(kPaper);
+  for (std::size_t i = 0; i < panels.size(); ++i) {
+    const int left = layout.left_of(i % layout.columns);
+    const int top = layout.top_of(i / layout.columns);
+    Canvas map = page.part(left, top, layout.view.width, layout.view.height);
+    panels[i].draw(map);
+    if (panels.size() == 1) break;
+    draw_caption(page, {1.0 * left, top - 5.0},
+                 fmt::format("floor at {:.4g} {}", panels[i].level().z + 0, scene_->units));
   }
-  draw_scale_bar(page, {kBorder, size.y - 0.75 * kBorder}, view_.pixels_per_unit, scene_->units);
-  draw_legend(page, {size.x - kLegendWidth - kBorder, kBorder / 2.0}, *scene_, palette_, summary,
-              std::ranges::any_of(panels_, &Panel::shaded));
+  draw_scale_bar(page, {kBorder, foot - 0.75 * kBorder}, right - kBorder, layout.view.pixels_per_unit, scene_->units);
+  legend_on(page);
   return page.encode();
 }
 

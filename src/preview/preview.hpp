@@ -14,7 +14,7 @@ class Preview {
   explicit Preview(const model::Scene& scene, const std::optional<Window>& window = {}, std::uint64_t memory = 0);
 
   /// The most that it takes, which is in `finish`. That is over `memory` only if the smallest picture is.
-  std::uint64_t bytes() const { return bytes_; }
+  std::uint64_t bytes() const { return std::max(for_many_.bytes(levels_.size()), for_few_.bytes(levels_.size())); }
 
   void add(std::span<const Row> rows);
 
@@ -22,15 +22,31 @@ class Preview {
   std::string finish(const Summary& summary) const;
 
  private:
-  void lay_out(const model::Bounds& bounds, std::size_t panels, double size);
+  struct Layout {
+    View view;  // Of each panel.
+    std::size_t columns = 1;
+    std::size_t rows = 1;
+    int tallest_legend = 0;
+
+    static Layout of(const model::Bounds& bounds, std::size_t panels, double size);
+
+    int left_of(std::size_t column) const;
+    int top_of(std::size_t row) const;
+    std::uint64_t bytes(std::size_t panels) const;
+  };
+
+  std::vector<Panel> panels_of_first_rows(const View& view) const;
+  void draw(std::span<const Row> rows, std::span<Panel> panels) const;
+  std::string page_of(std::span<const Panel> panels, const Layout& layout, const Summary& summary) const;
 
   const model::Scene* scene_;
   Palette palette_;
   std::vector<double> reaches_;  // Of each asset.
-  std::uint64_t bytes_ = 0;
-  View view_;  // Of each panel.
-  std::size_t columns_ = 1;
-  std::vector<Panel> panels_;
+  std::vector<Level> levels_;
+  Layout for_many_;
+  Layout for_few_;
+  std::vector<Row> first_rows_;  // They wait until it is known which layout applies.
+  std::vector<Panel> panels_;    // None while the rows are few.
 };
 
 }  // namespace strew::preview

@@ -11,7 +11,7 @@ class Specks {
 
   void add(model::Point at, Colour colour);
 
-  bool shaded() const { return !sums_.empty(); }
+  bool shaded() const { return sums_.size() > 0; }
   void draw(Canvas& canvas) const;
 
  private:
@@ -20,23 +20,27 @@ class Specks {
     Colour colour;
   };
 
-  struct Sum {
+  /// Of colours times their weights.
+  struct alignas(16) Sum {
     Colour colour;
     float weight = 0;
 
-    void add(Colour other, float share) {
-      colour = {colour.red + share * other.red, colour.green + share * other.green, colour.blue + share * other.blue};
+    Sum plus(const Sum& other, float share = 1) const {
+      return {{colour.red + share * other.colour.red, colour.green + share * other.colour.green,
+               colour.blue + share * other.colour.blue},
+              weight + share * other.weight};
     }
   };
 
   void spread(const Dot& dot);
-  static std::vector<Sum> smoothed(const std::vector<Sum>& sums, std::size_t step);
+  template <typename Visit>
+  void for_each_smoothed(int y, Visit visit) const;
   void shade(Canvas& canvas) const;
 
   int width_;
   int height_;
   std::vector<Dot> dots_;
-  std::vector<Sum> sums_;
+  PageBuffer<Sum> sums_;
 };
 
 }  // namespace strew::preview

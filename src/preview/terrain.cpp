@@ -1,9 +1,10 @@
 #include "src/preview/terrain.hpp"
 
+#include <bit>
+
 #include "host/units.hpp"
-#include "host/verify/terrain.hpp"
-#include "kernels/parallel.hpp"
 #include "src/preview/legend.hpp"
+#include "src/preview/sounding.hpp"
 
 namespace strew::preview {
 namespace {
@@ -12,82 +13,6 @@ using model::Point;
 using verify::Hit;
 
 constexpr std::size_t kMostPanels = 16;
-
-struct PixelRange {
-  int first_column;
-  int end_column;
-  int first_row;
-  int end_row;
-};
-
-PixelRange pixels_in(const View& view, const model::Bounds& bounds) {
-  const auto index = [](double coordinate, int limit) {
-    return static_cast<int>(std::clamp<double>(coordinate + 0.5, 0, limit));
-  };
-  const Point low = view.pixel(bounds.low);
-  const Point high = view.pixel(bounds.high);
-  return {index(low.x, view.width), index(high.x, view.width), index(high.y, view.height), index(low.y, view.height)};
-}
-
-template <typename Visit>
-void sound_mesh(const View& view, const model::Mesh& mesh, std::size_t surface, Visit visit) {
-  for (const model::Face& face : mesh.faces) {
-    const verify::Triangle corners{mesh.vertices[face.corners[0]], mesh.vertices[face.corners[1]],
-                                   mesh.vertices[face.corners[2]]};
-    model::Bounds bounds;
-    for (const model::Point3 corner : corners) bounds.add(corner.plan());
-    const PixelRange range = pixels_in(view, bounds);
-    const model::Point3 normal = verify::normal_of(corners);
-    for (int row = range.first_row; row < range.end_row && !verify::is_wall(corners); ++row) {
-      for (int column = range.first_column; column < range.end_column; ++column) {
-        const Point at = view.middle_of(column, row);
-        const auto inside = [&](std::size_t i) {
-          const Point from = corners.at(i).plan();
-          const Point to = corners.at((i + 1) % 3).plan();
-          return verify::cross({from.x - at.x, from.y - at.y}, {to.x - at.x, to.y - at.y}) * normal.z >= 0;
-        };
-        if (!inside(0) || !inside(1) || !inside(2)) continue;
-        const Hit plane{corners[0].z, {-normal.x / normal.z, -normal.y / normal.z}};
-        visit(view.index_of(column, row), Hit{plane.at({at.x - corners[0].x, at.y - corners[0].y}), plane.gradient,
-                                              surface, face.part, normal.z > 0});
-      }
-    }
-  }
-}
-
-/// A large raster as finely as the view shows it.
-model::Raster thinned_for(const View& view, const model::Raster& raster) {
-  return thinned(raster, {view.middle_of(-1, view.height), view.middle_of(view.width, -1)},
-                 2 * view.index_of(0, view.height));
-}
-
-/// Calls `visit(pixel, hit)` for all the ground under the middle of each pixel. Pixels may be visited at once.
-template <typename Visit>
-void sound(const View& view, const model::Scene& scene, Visit visit) {
-  for (std::size_t i = 0; i < scene.surfaces.size(); ++i) {
-    const model::Surface& surface = scene.surfaces[i];
-    if (surface.has_faces()) {
-      sound_mesh(view, surface.mesh, i, visit);
-      continue;
-    }
-    model::Surface thin;
-    if (surface.heights.is_large()) {
-      thin.kind = surface.kind;
-      thin.heights = thinned_for(view, surface.heights);
-    }
-    const verify::IndexedSurface sheet(surface.heights.is_large() ? thin : surface, i, 0);
-    model::Bounds bounds;
-    bounds.add(surface.extent.outline);
-    const PixelRange range = surface.bounded ? pixels_in(view, bounds) : PixelRange{0, view.width, 0, view.height};
-    parallel_for(static_cast<std::size_t>(range.end_row - range.first_row), [&](std::size_t line) {
-      const int row = range.first_row + static_cast<int>(line);
-      for (int column = range.first_column; column < range.end_column; ++column) {
-        if (const std::optional<Hit> hit = sheet.nearest(view.middle_of(column, row), 0))
-          visit(view.index_of(column, row), *hit);
-      }
-    });
-  }
-}
 
 /// Leaves the heights from the bottom up, without those that are far closer under the next than storeys are.
 void keep_storeys(std::vector<double>& stack, double skin) {
@@ -102,22 +27,80 @@ void keep_storeys(std::vector<double>& stack, double skin) {
   stack = std::move(kept);
 }
 
-std::optional<Colour> colour_of_class(const model::Surface& surface, const model::Raster& thin, std::size_t part,
-                                      Point at) {
-  if (!surface.nogo.empty() && surface.is_nogo(surface.parts[part])) return kExcluded;
-  const model::Raster& classes = surface.classes.is_large() ? thin : surface.classes;
-  if (classes.empty()) return std::nullopt;
-  const Point pixel = classes.map.pixel_of(at);
-  const bool covered = pixel.x >= 0 && pixel.y >= 0 && pixel.x < classes.columns && pixel.y < classes.rows;
-  if (!covered) return std::nullopt;
-  const float value =
-      classes.values[static_cast<std::size_t>(pixel.y) * classes.columns + static_cast<std::size_t>(pixel.x)];
-  for (const model::ClassName& named : surface.class_names) {
-    if (static_cast<float>(named.value) != value) continue;
-    if ((model::tags_in(named.name) & model::kWaterTag) != 0) return kWater;
-    if (surface.is_nogo(named.name)) return kExcluded;
+enum class Look : std::uint16_t { kNoGround, kPlain, kWater, kExcluded };
+
+/// What a surface's parts and classes look like.
+class Looks {
+ public:
+  Looks(const View& view, const model::Surface& surface) : surface_(&surface) {
+    if (surface.classes.is_large()) thin_ = thinned_for(view, surface.classes);
+    for (const model::Part& part : surface.parts)
+      parts_.push_back(surface.is_nogo(part) ? Look::kExcluded : Look::kPlain);
+    for (const model::ClassName& named : surface.class_names) {
+      const bool water = (model::tags_in(named.name) & model::kWaterTag) != 0;
+      if (water || surface.is_nogo(named.name))
+        classes_.emplace_back(static_cast<float>(named.value), water ? Look::kWater : Look::kExcluded);
+    }
   }
-  return std::nullopt;
+
+  Look of_part(std::size_t part) const { return parts_[part]; }
+  bool has_classes() const { return !classes_.empty(); }
+
+  Look of_class_at(Point at) const {
+    const model::Raster& raster = surface_->classes.is_large() ? thin_ : surface_->classes;
+    const Point pixel = raster.map.pixel_of(at);
+    const bool covered = pixel.x >= 0 && pixel.y >= 0 && pixel.x < raster.columns && pixel.y < raster.rows;
+    if (!covered) return Look::kPlain;
+    const float value =
+        raster.values[static_cast<std::size_t>(pixel.y) * raster.columns + static_cast<std::size_t>(pixel.x)];
+    const auto found = std::ranges::find(classes_, value, &std::pair<float, Look>::first);
+    return found == classes_.end() ? Look::kPlain : found->second;
+  }
+
+ private:
+  const model::Surface* surface_;
+  model::Raster thin_;
+  std::vector<Look> parts_;
+  std::vector<std::pair<float, Look>> classes_;
+};
+
+/// The ground that a pixel shows.
+struct Top {
+  static constexpr float kLightSteps = 4096;
+
+  float z = 0;
+  std::int16_t light = 0;  // From the north-west, against that on level ground.
+  Look look = Look::kNoGround;
+
+  bool operator==(const Top& other) const {
+    return std::bit_cast<std::uint64_t>(*this) == std::bit_cast<std::uint64_t>(other);
+  }
+};
+
+PageBuffer<Top> tops_of(const View& view, const model::Scene& scene, const Level& level) {
+  PageBuffer<Top> tops(view.index_of(0, view.height));
+  for (const model::Surface& surface : scene.surfaces) {
+    const Looks looks(view, surface);
+    sound(view, surface, [&](const Patch& patch, const Hit& hit) {
+      if (hit.z < level.band.least || hit.z >= level.band.most) return;
+      const double light =
+          (1 + 0.7 * (hit.gradient.x - hit.gradient.y)) / std::sqrt(1 + verify::dot(hit.gradient, hit.gradient)) - 1;
+      const Top top{static_cast<float>(hit.z), static_cast<std::int16_t>(static_cast<float>(light) * Top::kLightSteps),
+                    looks.of_part(hit.part)};
+      const bool by_class = top.look == Look::kPlain && looks.has_classes();
+      // Among several levels, lamps and beams would hide the floor if the highest were shown.
+      const auto hides = [&](double z) {
+        return level.is_one_of_several() ? std::abs(hit.z - level.z) > std::abs(z - level.z) : hit.z < z;
+      };
+      patch.for_each([&, line = tops.data()](int column, int row) {
+        Top& shown = line[view.index_of(column, row)];
+        if (shown.look != Look::kNoGround && hides(static_cast<double>(shown.z))) return;
+        shown = top;
+        if (by_class) shown.look = looks.of_class_at(view.middle_of(column, row));
+      });
+    });
+  }
+  return tops;
 }
 
 }  // namespace
@@ -127,8 +110,12 @@ std::vector<Level> find_levels(const model::Scene& scene, const model::Bounds& b
   const View view = View::of(bounds, {128, 128}, 1);
   std::vector<std::vector<double>> stacks(view.index_of(0, view.height));
   std::vector<std::vector<double>> undersides(stacks.size());
-  sound(view, scene,
-        [&](std::size_t pixel, const Hit& hit) { (hit.up ? stacks : undersides)[pixel].push_back(hit.z); });
+  for (const model::Surface& surface : scene.surfaces) {
+    sound(view, surface, [&](const Patch& patch, const Hit& hit) {
+      patch.for_each(
+          [&](int column, int row) { (hit.up ? stacks : undersides)[view.index_of(column, row)].push_back(hit.z); });
+    });
+  }
   if (std::ranges::all_of(stacks, &std::vector<double>::empty)) stacks = undersides;
   std::erase_if(stacks, [](const std::vector<double>& stack) { return stack.empty(); });
   for (std::vector<double>& stack : stacks)
@@ -155,45 +142,29 @@ std::vector<Level> find_levels(const model::Scene& scene, const model::Bounds& b
 
 void shade_terrain(Canvas& canvas, const View& view, const model::Scene& scene, const Level& level) {
   if (scene.is_flat()) return;
-  struct Top {
-    float z = std::numeric_limits<float>::lowest();
-    float light = 0;  // From the north-west, against that on level ground.
-    std::uint32_t surface = 0;
-    std::uint32_t part = 0;
-  };
-  std::vector<Top> tops(view.index_of(0, view.height));
-  sound(view, scene, [&](std::size_t pixel, const Hit& hit) {
-    const auto shown = static_cast<double>(tops[pixel].z);
-    // Among several levels, lamps and beams would hide the floor if the highest were shown.
-    const bool hidden =
-        level.is_one_of_several() ? std::abs(hit.z - level.z) > std::abs(shown - level.z) : hit.z < shown;
-    if (hidden || hit.z < level.band.least || hit.z >= level.band.most) return;
-    const double light =
-        (1 + 0.7 * (hit.gradient.x - hit.gradient.y)) / std::sqrt(1 + verify::dot(hit.gradient, hit.gradient)) - 1;
-    tops[pixel] = {static_cast<float>(hit.z), static_cast<float>(light), static_cast<std::uint32_t>(hit.surface),
-                   static_cast<std::uint32_t>(hit.part)};
-  });
-  model::Range<float> heights{std::numeric_limits<float>::max(), Top().z};
-  for (const Top& top : tops) {
-    if (top.z > Top().z) heights = {std::min(heights.least, top.z), std::max(heights.most, top.z)};
+  const PageBuffer<Top> tops = tops_of(view, scene, level);
+  model::Range<float> heights{std::numeric_limits<float>::max(), std::numeric_limits<float>::lowest()};
+  for (Top last; const Top& top : tops.span()) {
+    if (top == last) continue;
+    if (top.look != Look::kNoGround) heights = {std::min(heights.least, top.z), std::max(heights.most, top.z)};
+    last = top;
   }
   const float span = std::max(heights.most - heights.least, static_cast<float>(30 / view.pixels_per_unit));
-  std::vector<model::Raster> thin_classes;
-  thin_classes.reserve(scene.surfaces.size());
-  for (const model::Surface& surface : scene.surfaces)
-    thin_classes.push_back(surface.classes.is_large() ? thinned_for(view, surface.classes) : model::Raster());
   parallel_for(static_cast<std::size_t>(view.height), [&](std::size_t line) {
-    for (int column = 0, row = static_cast<int>(line); column < view.width; ++column) {
-      const Top& top = tops[view.index_of(column, row)];
-      if (top.z == Top().z) {
-        canvas.blend(column, row, kNoGround, 1);
+    const int row = static_cast<int>(line);
+    const Top* along = &tops[view.index_of(0, row)];
+    for (int first = 0, end = 0; first < view.width; first = end) {
+      const Top top = along[first];
+      end = static_cast<int>(std::find_if(along + first, along + view.width, [&](Top other) { return other != top; }) -
+                             along);
+      if (top.look == Look::kNoGround) {
+        canvas.blend(first, end, row, kNoGround, 1);
         continue;
       }
-      if (const auto colour = colour_of_class(scene.surfaces[top.surface], thin_classes[top.surface], top.part,
-                                              view.middle_of(column, row)))
-        canvas.blend(column, row, *colour, 1);
-      canvas.blend(column, row, kShade,
-                   std::clamp(0.16F + 0.14F * (heights.most - top.z) / span - 0.75F * top.light, 0.0F, 0.6F));
+      if (top.look != Look::kPlain) canvas.blend(first, end, row, top.look == Look::kWater ? kWater : kExcluded, 1);
+      const float light = static_cast<float>(top.light) / Top::kLightSteps;
+      canvas.blend(first, end, row, kShade,
+                   std::min(0.16F + 0.14F * (heights.most - top.z) / span - 0.75F * light, 0.6F));
     }
   });
 }
