@@ -15,7 +15,7 @@ constexpr double kSmallestMapSide = 420;
 constexpr int kBorder = 24;
 
 // Against the usual picture.
-constexpr double kSizeForFew = 0.6;
+constexpr double kSizeForFew = 0.65;
 constexpr double kSmallestSize = 0.15;
 
 constexpr std::size_t kFewRows = 100;

@@ -60,11 +60,10 @@ void sound_plane(const View& view, const model::Surface& surface, Visit visit) {
   const std::vector<model::Polygon> everywhere{{all.ring()}};
   for (const model::Polygon& polygon : surface.bounded ? surface.extent.outline.polygons : everywhere) {
     const std::vector<Crossing> crossings = crossings_of(view.pixels(polygon), view.width, view.height, 1);
-    parallel_for(crossings.size() / 2, [&](std::size_t i) {
-      sound_span(view, crossings[2 * i].row, 1.0 * crossings[2 * i].x / Crossing::kSteps,
-                 1.0 * crossings[2 * i + 1].x / Crossing::kSteps, surface.origin.plan(),
+    const auto x_of = [&](std::size_t i) { return 1.0 * crossings[i].x / Crossing::kSteps; };
+    for (std::size_t i = 0; i < crossings.size(); i += 2)
+      sound_span(view, crossings[i].row, x_of(i), x_of(i + 1), surface.origin.plan(),
                  {surface.origin.z, surface.gradient}, visit);
-    });
   }
 }
 
@@ -88,7 +87,7 @@ void sound_mesh(const View& view, const model::Mesh& mesh, Visit visit) {
   }
 }
 
-/// In squares of up to three pixels, where its cells are so large that there are still two squares to a cell.
+/// In squares of up to three pixels, but no larger than its cells.
 template <typename Visit>
 void sound_heightmap(const View& view, const model::Surface& surface, Visit visit) {
   model::Surface thin{.kind = surface.kind};
@@ -102,7 +101,7 @@ void sound_heightmap(const View& view, const model::Surface& surface, Visit visi
   };
   const double cells_per_pixel =
       std::hypot(cell_at(1).x - cell_at(0).x, cell_at(1).y - cell_at(0).y) / std::numbers::sqrt2;
-  const int side = 6 * cells_per_pixel <= 1 ? 3 : 4 * cells_per_pixel <= 1 ? 2 : 1;
+  const int side = 3 * cells_per_pixel <= 1 ? 3 : 2 * cells_per_pixel <= 1 ? 2 : 1;
   parallel_chunks(static_cast<std::size_t>(all.end_row - all.first_row), static_cast<std::size_t>(side),
                   [&](std::size_t first, std::size_t end) {
                     Patch patch{0, all.first_column, all.first_row + static_cast<int>(first),

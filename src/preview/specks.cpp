@@ -11,15 +11,11 @@ constexpr std::size_t kMostDots = 30000;
 
 }  // namespace
 
-void Specks::add(model::Point at, Colour colour) {
-  if (shaded()) {
-    spread({at, colour});
-    return;
-  }
-  dots_.push_back({at, colour});
+void Specks::keep(const Dot& dot) {
+  dots_.push_back(dot);
   if (dots_.size() <= kMostDots) return;
   sums_ = PageBuffer<Sum>(static_cast<std::size_t>(width_) * static_cast<std::size_t>(height_));
-  for (const Dot& dot : dots_) spread(dot);
+  for (const Dot& kept : dots_) spread(kept);
   dots_ = std::vector<Dot>();
 }
 

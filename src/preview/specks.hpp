@@ -9,7 +9,7 @@ class Specks {
  public:
   Specks(int width, int height) : width_(width), height_(height) {}
 
-  void add(model::Point at, Colour colour);
+  void add(model::Point at, Colour colour) { shaded() ? spread({at, colour}) : keep({at, colour}); }
 
   bool shaded() const { return sums_.size() > 0; }
   void draw(Canvas& canvas) const;
@@ -32,6 +32,7 @@ class Specks {
     }
   };
 
+  void keep(const Dot& dot);
   void spread(const Dot& dot);
   template <typename Visit>
   void for_each_smoothed(int y, Visit visit) const;

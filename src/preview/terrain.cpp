@@ -144,14 +144,13 @@ void shade_terrain(Canvas& canvas, const View& view, const model::Scene& scene, 
   if (scene.is_flat()) return;
   const PageBuffer<Top> tops = tops_of(view, scene, level);
   model::Range<float> heights{std::numeric_limits<float>::max(), std::numeric_limits<float>::lowest()};
-  for (Top last; const Top& top : tops.span()) {
-    if (top == last) continue;
-    if (top.look != Look::kNoGround) heights = {std::min(heights.least, top.z), std::max(heights.most, top.z)};
-    last = top;
+  for (int row = 0; row < view.height; row += 4) {  // Enough for a tint.
+    for (const Top& top : tops.span().subspan(view.index_of(0, row), view.index_of(0, 1))) {
+      if (top.look != Look::kNoGround) heights = {std::min(heights.least, top.z), std::max(heights.most, top.z)};
+    }
   }
   const float span = std::max(heights.most - heights.least, static_cast<float>(30 / view.pixels_per_unit));
-  parallel_for(static_cast<std::size_t>(view.height), [&](std::size_t line) {
-    const int row = static_cast<int>(line);
+  for (int row = 0; row < view.height; ++row) {
     const Top* along = &tops[view.index_of(0, row)];
     for (int first = 0, end = 0; first < view.width; first = end) {
       const Top top = along[first];
@@ -163,10 +162,10 @@ void shade_terrain(Canvas& canvas, const View& view, const model::Scene& scene, 
       }
       if (top.look != Look::kPlain) canvas.blend(first, end, row, top.look == Look::kWater ? kWater : kExcluded, 1);
       const float light = static_cast<float>(top.light) / Top::kLightSteps;
-      canvas.blend(first, end, row, kShade,
-                   std::min(0.16F + 0.14F * (heights.most - top.z) / span - 0.75F * light, 0.6F));
+      const float depth = std::clamp((heights.most - top.z) / span, 0.0F, 1.0F);
+      canvas.blend(first, end, row, kShade, std::min(0.16F + 0.14F * depth - 0.75F * light, 0.6F));
     }
-  });
+  }
 }
 
 void draw_walls(Canvas& canvas, const View& view, const model::Scene& scene, const Level& level) {

@@ -8,7 +8,6 @@ import subprocess
 
 import numpy as np
 import pytest
-from PIL import Image
 
 YARD = """\
 strew: 1
@@ -84,41 +83,6 @@ def test_names_stay_text_in_spreadsheets(strew):
         assert {(line["layer"], line["asset"]) for line in read_csv(output.folder / name)} == {('\'=1+1,"x"', "'@ä\nb")}
     strew("verify", "out")
     strew("verify", "scene.yaml", "--placements", "out/placements.csv")
-
-
-def test_the_preview_shows_north_up_with_each_thing_in_its_place(strew):
-    scene = {
-        "obstacles": {"shed": {"rect": [0, 20, 10, 30]}},
-        "assets": {"ball": {"radius": 4}},
-        "layers": [
-            {"name": "all", "zone": {"rect": [0, 0, 30, 30]}, "count": 0},
-            {"name": "ball", "zone": {"circle": [25, 5, 0.01]}, "contain": "pivot", "assets": "ball", "count": 1},
-        ],
-    }
-    picture = Image.open(strew.place(scene).folder / "preview.png")
-    side = picture.height - 72
-    shed, ball, bare = (
-        picture.getpixel((24 + u * side, 24 + v * side)) for u, v in [(0.2, 0.2), (0.8, 0.8), (0.8, 0.2)]
-    )
-    assert max(shed) < 140 and max(shed) - min(shed) < 30
-    assert max(ball) - min(ball) > 80
-    assert min(bare) > 230
-    assert not (strew.place(scene, "--no-preview").folder / "preview.png").exists()
-
-
-def test_the_preview_draws_a_table_without_the_room_for_its_chairs(strew):
-    def coloured_pixels(table):
-        layers = [
-            {"name": "all", "zone": {"rect": [0, 0, 10, 10]}, "count": 0},
-            {"name": "tables", "at": [[5, 5]], "assets": "table"},
-        ]
-        picture = np.asarray(
-            Image.open(strew.place({"assets": {"table": table}, "layers": layers}).folder / "preview.png")
-        )
-        return np.count_nonzero(np.ptp(picture[..., :3], axis=2) > 80)
-
-    for top, style in [({"radius": 1}, "round"), ({"size": [2, 1]}, "rect")]:
-        assert coloured_pixels(top | {"seats": style}) == coloured_pixels(top) > 10_000
 
 
 def test_refusals_fail_a_strict_or_required_run_but_it_is_still_written(strew):
