@@ -29,7 +29,7 @@ void Canvas::fill_polygon(const model::Polygon& polygon, Colour colour) {
   int lines = 0;  // That are inside.
   for (auto next = crossings.begin(); next != crossings.end();) {
     const int x = next->x / Crossing::kSteps;
-    const int y = next->row;
+    const std::uint16_t y = next->row;
     int cover = lines * Crossing::kSteps;
     for (; next != crossings.end() && next->row == y && next->x / Crossing::kSteps == x; ++next) {
       const int change = inside.at(next->line) ? -1 : 1;

@@ -13,6 +13,7 @@ using model::Point;
 using verify::Hit;
 
 constexpr std::size_t kMostPanels = 16;
+constexpr int kGrain = 3;  // In pixels. Shading changes too slowly for it to show.
 
 /// Leaves the heights from the bottom up, without those that are far closer under the next than storeys are.
 void keep_storeys(std::vector<double>& stack, double skin) {
@@ -27,6 +28,7 @@ void keep_storeys(std::vector<double>& stack, double skin) {
   stack = std::move(kept);
 }
 
+// NOLINTNEXTLINE(performance-enum-size): `Top` is compared by its bits, so it may have no padding.
 enum class Look : std::uint16_t { kNoGround, kPlain, kWater, kExcluded };
 
 /// What a surface's parts and classes look like.
@@ -81,7 +83,7 @@ PageBuffer<Top> tops_of(const View& view, const model::Scene& scene, const Level
   PageBuffer<Top> tops(view.index_of(0, view.height));
   for (const model::Surface& surface : scene.surfaces) {
     const Looks looks(view, surface);
-    sound(view, surface, [&](const Patch& patch, const Hit& hit) {
+    sound(view, kGrain, surface, [&](const Patch& patch, const Hit& hit) {
       if (hit.z < level.band.least || hit.z >= level.band.most) return;
       const double light =
           (1 + 0.7 * (hit.gradient.x - hit.gradient.y)) / std::sqrt(1 + verify::dot(hit.gradient, hit.gradient)) - 1;
@@ -111,7 +113,7 @@ std::vector<Level> find_levels(const model::Scene& scene, const model::Bounds& b
   std::vector<std::vector<double>> stacks(view.index_of(0, view.height));
   std::vector<std::vector<double>> undersides(stacks.size());
   for (const model::Surface& surface : scene.surfaces) {
-    sound(view, surface, [&](const Patch& patch, const Hit& hit) {
+    sound(view, 1, surface, [&](const Patch& patch, const Hit& hit) {
       patch.for_each(
           [&](int column, int row) { (hit.up ? stacks : undersides)[view.index_of(column, row)].push_back(hit.z); });
     });
