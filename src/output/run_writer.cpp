@@ -70,15 +70,20 @@ class RunWriter {
   /// All but the manifest.
   FileDigests write_the_rest(std::span<const exports::Format> formats) {
     const Summary& summary = work_->summary();
-    FileDigests digests{write_stored_scene(*scene_, summary.window, folder_->file("")), {}};
+    FileDigests digests;
     if (files_->sizes().contains(kSeatingFile))
       digests.seating = digest_of(files::read_file(folder_->file(kSeatingFile)));
     files::write_file(folder_->file(kSceneCopyFile), scene_->text);
     const files::RowFile rows(folder_->file(kPlacementsFile));
+    parallel_for(picture_ != nullptr ? 2 : 1, [&](std::size_t task) {
+      if (task == 0) {
+        digests.resolved = write_stored_scene(*scene_, summary.window, folder_->file(""));
+      } else {
+        files::write_file(folder_->file(kPreviewFile), picture_->finish(is_batch() ? draw_first_scene(rows) : summary));
+      }
+    });
     for (const exports::Format& format : formats)
       format.write({scene_, &rows, folder_->file("")}, folder_->file(format.file));
-    if (picture_ != nullptr)
-      files::write_file(folder_->file(kPreviewFile), picture_->finish(is_batch() ? draw_first_scene(rows) : summary));
     return digests;
   }
 
@@ -124,7 +129,8 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
   const std::vector<exports::Format> formats = exports::formats_named(output.formats);
   check_window(options.window);
   std::optional<preview::Preview> picture;
-  if (output.preview) picture.emplace(scene, options.window, (options.memory + 3) / 4);
+  Crew crew(options);
+  if (output.preview) crew.run([&] { picture.emplace(scene, options.window, (options.memory + 3) / 4); });
   options.memory -= std::min(options.memory / 2, kBlockBytes + (picture ? picture->bytes() : 0));
   std::unique_ptr<Job> job = seeds ? nullptr : std::make_unique<Job>(scene, options);
   const std::unique_ptr<Batch> batch = seeds ? std::make_unique<Batch>(scene, *seeds, options) : nullptr;
@@ -140,7 +146,8 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
   try {
     writer.start(destination);
     writer.write_blocks();
-    const FileDigests digests = writer.write_the_rest(formats);
+    FileDigests digests;
+    crew.run([&] { digests = writer.write_the_rest(formats); });
     Summary summary = work.summary();
     summary.resumed = writer.resumed();
     summary.seconds.write = watch.seconds() - summary.seconds.solve;
