@@ -35,7 +35,8 @@ target_link_libraries(strew_parts PUBLIC strew_host PRIVATE GEOS::geos_c PNG::PN
   ${CMAKE_DL_LIBS})
 target_link_libraries(strew_api PUBLIC strew_parts)
 
-add_library(strew_cli OBJECT cli/export_commands.cpp cli/flags.cpp cli/main.cpp cli/report.cpp)
+add_library(strew_cli OBJECT cli/export_commands.cpp cli/flags.cpp cli/main.cpp cli/report.cpp
+  cli/sudden_end.cpp)
 target_link_libraries(strew_cli PUBLIC strew_parts PRIVATE CLI11::CLI11)
 
 # In the build folder: the command, on the shared CUDA runtime.

@@ -1,4 +1,5 @@
 #include "src/export/finished_run.hpp"
+#include "src/output/one_run.hpp"
 #include "src/strew.hpp"
 #include "src/viewer/viewer.hpp"
 
@@ -8,13 +9,15 @@ std::vector<std::filesystem::path> export_folder(const std::filesystem::path& fo
                                                  const std::vector<std::string>& formats,
                                                  const ExportOptions& options) {
   const std::vector<exports::Format> chosen = exports::formats_named(formats);
-  const exports::FinishedRun run(folder, options.edited);
-  std::vector<std::filesystem::path> written;
-  written.reserve(chosen.size());
-  for (const exports::Format& format : chosen)
-    written.push_back(
-        run.add(format.file, [&](const std::filesystem::path& path) { format.write(run.source(), path); }));
-  return written;
+  return output::reading_one_run(folder, [&] {
+    const exports::FinishedRun run(folder, options.edited);
+    std::vector<std::filesystem::path> written;
+    written.reserve(chosen.size());
+    for (const exports::Format& format : chosen)
+      written.push_back(
+          run.add(format.file, [&](const std::filesystem::path& path) { format.write(run.source(), path); }));
+    return written;
+  });
 }
 
 ViewFile view_folder(const std::filesystem::path& folder, const ViewOptions& options) {
@@ -28,11 +31,15 @@ ViewFile view_folder(const std::filesystem::path& folder, const ViewOptions& opt
       throw InputError({}, "a view's window is XMIN,YMIN,XMAX,YMAX, with each min below its max");
     wish.window = model::Bounds{{left, bottom}, {right, top}};
   }
-  const exports::FinishedRun run(folder, options.edited);
-  std::string notice;
-  const auto write = [&](const std::filesystem::path& path) { notice = viewer::write_view(run.source(), wish, path); };
-  std::filesystem::path path = run.add(exports::kViewFile, write);
-  return {std::move(path), std::move(notice)};
+  return output::reading_one_run(folder, [&] {
+    const exports::FinishedRun run(folder, options.edited);
+    std::string notice;
+    const auto write = [&](const std::filesystem::path& path) {
+      notice = viewer::write_view(run.source(), wish, path);
+    };
+    std::filesystem::path path = run.add(exports::kViewFile, write);
+    return ViewFile{std::move(path), std::move(notice)};
+  });
 }
 
 }  // namespace strew

@@ -6,6 +6,7 @@
 #include "kernels/pace.hpp"
 #include "kernels/parallel.hpp"
 #include "src/files/npy.hpp"
+#include "src/output/one_run.hpp"
 #include "src/output/refusal_file.hpp"
 #include "src/output/scene_starts.hpp"
 #include "src/output/stored_run.hpp"
@@ -146,12 +147,14 @@ Verdict verify_folder(const std::filesystem::path& folder) { return verify_folde
 Verdict verify_folder(const std::filesystem::path& folder, std::uint64_t memory) {
   const std::uint64_t budget = memory_budget(memory);
   const std::uint64_t resident = resident_memory();
-  const Manifest manifest = output::read_stored_manifest(folder);
-  Findings findings;
-  if (manifest.window) findings.note("this is a window, so it may hold fewer than the scene asks for");
-  noting_damage(findings, [&] { check_contents(folder, manifest, budget, resident, findings); });
-  findings.note_waivers();
-  return findings.verdict();
+  return output::reading_one_run(folder, [&] {
+    const Manifest manifest = output::read_stored_manifest(folder);
+    Findings findings;
+    if (manifest.window) findings.note("this is a window, so it may hold fewer than the scene asks for");
+    noting_damage(findings, [&] { check_contents(folder, manifest, budget, resident, findings); });
+    findings.note_waivers();
+    return findings.verdict();
+  });
 }
 
 }  // namespace strew

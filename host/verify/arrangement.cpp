@@ -10,19 +10,45 @@ namespace {
 
 using model::Request;
 
-/// The listed or lattice point that it stands for.
-std::optional<Point> site_of(const model::Layer& layer, const Placed& object) {
+std::optional<Point> nearest_listed(const World& world, const Placed& object) {
+  const std::vector<model::ListedPoint>& points = world.layer_of(object).points;
+  std::optional<Point> best;
+  double nearest = model::kUnlimited;
+  world.listed_points[object.row->layer].visit_nearest(object.footprint.at, nearest, [&](std::size_t i) {
+    if (const double distance = length(points[i].at - object.footprint.at); distance < nearest) {
+      nearest = distance;
+      best = points[i].at;
+    }
+    return nearest - world.nanometre;
+  });
+  return best;
+}
+
+std::optional<Point> grid_site_of(const World& world, const Placed& object) {
+  const model::Lattice& grid = world.layer_of(object).lattice;
+  const std::uint64_t id = object.row->id;
+  if ((world.reading.foreign ? 0 : id) >= grid.shape[0] * grid.shape[1]) return std::nullopt;
+  const auto along = [&](Point way, double step, std::uint64_t count, std::uint64_t by_id) {
+    if (!world.reading.foreign || step == 0) return way * (step * static_cast<double>(by_id));
+    const double nearest = std::round(dot(object.footprint.at - grid.origin, way) / step);
+    return way * (step * std::clamp(nearest, 0.0, static_cast<double>(count - 1)));
+  };
+  const Point u = model::direction_at(grid.rotation);
+  return grid.origin + along(u, grid.step.x, grid.shape[0], id % grid.shape[0]) +
+         along({-u.y, u.x}, grid.step.y, grid.shape[1], id / grid.shape[0]);
+}
+
+/// The listed or lattice point that it stands for. For another tool's row, which has no id, that is the nearest.
+std::optional<Point> site_of(const World& world, const Placed& object) {
+  const model::Layer& layer = world.layer_of(object);
   const model::Lattice& lattice = layer.lattice;
   const std::uint64_t id = object.row->id;
-  if (layer.request == Request::kListed)
+  if (layer.request == Request::kGrid) return grid_site_of(world, object);
+  if (layer.request == Request::kListed) {
+    if (world.reading.foreign) return nearest_listed(world, object);
     return id < layer.points.size() ? std::optional(layer.points[id].at) : std::nullopt;
-  const Point u = model::direction_at(lattice.rotation);
-  if (layer.request == Request::kGrid) {
-    if (id >= lattice.shape[0] * lattice.shape[1]) return std::nullopt;
-    const std::uint64_t row = id / lattice.shape[0];
-    return lattice.origin + u * (lattice.step.x * static_cast<double>(id % lattice.shape[0])) +
-           Point{-u.y, u.x} * (lattice.step.y * static_cast<double>(row));
   }
+  const Point u = model::direction_at(lattice.rotation);
   const Point v = model::direction_at(lattice.rotation + 60);
   const Point steps = (object.footprint.at - lattice.origin) * (1 / (lattice.step.x * cross(u, v)));
   const auto corner = [&](double right, double up) {
@@ -84,9 +110,8 @@ void check_arrangement(const World& world, const Placed& object, Findings& findi
   if (object.is_orphan || object.on_unknown_top) findings.waive(Waiver::kParent);
   if (layer.parents.empty() ? row.parent != -1 : object.parent == nullptr && !object.is_orphan)
     world.report(findings, "parent", row, [] { return "is not about, on or at a parent as its layer asks"; });
-  const bool placed_by_id = layer.request == Request::kListed || layer.request == Request::kGrid;
-  if (layer.request != Request::kHex && (!placed_by_id || world.reading.foreign)) return;
-  const std::optional<Point> site = site_of(layer, object);
+  if (layer.request != Request::kListed && layer.request != Request::kGrid && layer.request != Request::kHex) return;
+  const std::optional<Point> site = site_of(world, object);
   const double give = world.tolerance(object) + 1e-15 * length(object.footprint.at) + (layer.jitter > 0 ? 1e-7 : 0);
   if (!site || length(*site - object.footprint.at) > layer.jitter + give)
     world.report(findings, "site", row, [] { return "is not at its point, or within `jitter` of it"; });

@@ -1,5 +1,8 @@
 #include "host/verify/checker.hpp"
 
+#include <numbers>
+#include <utility>
+
 #include "host/verify/arrangement.hpp"
 #include "host/verify/distances.hpp"
 #include "host/verify/families.hpp"
@@ -24,11 +27,34 @@ void check_attempt(const World& world, const Placed& object, Findings& findings)
                  [] { return "has an attempt or a relaxed share that its layer does not allow"; });
 }
 
+/// True if no search can tell them apart.
+bool repeats(const Placed& one, const Placed& other) {
+  const Footprint& a = one.footprint;
+  const Footprint& b = other.footprint;
+  return a.at == b.at && a.plan == b.plan && one.heights == other.heights && one.row->relaxed == other.row->relaxed &&
+         ((a.is_point() && b.is_point()) || (a.x_axis == b.x_axis && a.y_axis == b.y_axis && a.z_axis == b.z_axis));
+}
+
+/// A pile of equal objects is entered about once, or each search beside it would meet them all.
+BoundsIndex index_of(std::span<const Placed> objects) {
+  constexpr std::size_t kRemembered = 4096;
+  std::vector<const Placed*> recent(std::min(objects.size(), kRemembered));
+  std::vector<BoundsIndex::Entry> entries;
+  entries.reserve(objects.size());
+  for (const Placed& object : objects) {
+    const Point at = object.footprint.at;
+    const Placed* last =
+        std::exchange(recent[std::hash<double>()(at.x + std::numbers::pi * at.y) % recent.size()], &object);
+    if (last == nullptr || !repeats(object, *last))
+      entries.push_back({{at, at}, object.footprint.reach, static_cast<std::uint32_t>(&object - objects.data())});
+  }
+  return BoundsIndex(std::move(entries));
+}
+
 void index_layer(const World& world, PlacedLayer& layer, std::span<Row> rows) {
   const auto id_of = [](const Placed& object) { return +object.row->id; };
   if (!std::ranges::is_sorted(layer.objects, {}, id_of)) std::ranges::stable_sort(layer.objects, {}, id_of);
-  std::vector<model::Bounds> bounds(layer.objects.size());
-  parallel_chunks(bounds.size(), kChunk, [&](std::size_t begin, std::size_t end) {
+  parallel_chunks(layer.objects.size(), kChunk, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       Placed& object = layer.objects[i];
       object.footprint = {.at = {object.row->x, object.row->y}};
@@ -40,10 +66,9 @@ void index_layer(const World& world, PlacedLayer& layer, std::span<Row> rows) {
       }
       object.footprint = Footprint::of(*world.scene, *object.row);
       object.heights = heights_on(world, object, floor_of(world, object));
-      bounds[i] = bounds_about(object.footprint.at, object.footprint.reach);
     }
   });
-  layer.index = BoundsIndex(bounds);
+  layer.index = index_of(layer.objects);
 }
 
 }  // namespace
@@ -86,6 +111,7 @@ void Checker::check(const World& world, Findings& findings) const {
     std::vector<Findings> parts(chunk_count(objects.size(), kChunk));
     parallel_chunks(objects.size(), kChunk, [&](std::size_t begin, std::size_t end) {
       Findings& part = parts[begin / kChunk];
+      if (findings.has_failed()) part.take_as_failed();
       for (const Placed& object : objects.subspan(begin, end - begin)) {
         if (!world.is_checked(*object.row)) continue;
         check_attempt(world, object, part);

@@ -108,23 +108,37 @@ class Distances {
     return std::clamp(static_cast<double>(object.row->relaxed), 0.0, world_->layer_of(object).relax * (1 + 1e-7));
   }
 
-  /// An object of the layer, on this one's level and earlier in the rows, that `is_near` accepts.
+  struct Search {
+    const Placed* found = nullptr;
+    bool gave_up = false;
+  };
+
+  /// For an object of the layer, on this one's level and earlier in the rows, that `is_near` accepts. It accepts none
+  /// that is further off than `most`.
   template <typename IsNear>
-  const Placed* find_near(std::size_t layer, double reach, Doubt doubt, IsNear is_near) const {
-    return world_->find(layer, object_->footprint.at, object_->footprint.reach + reach + tolerance_,
-                        [&](const Placed& other) {
-                          return (layer != object_->row->layer || &other < object_) &&
-                                 world_->same_level(object_->heights, other.heights, doubt) && is_near(other);
-                        });
+  Search search(std::size_t layer, model::Distance most, Doubt doubt, IsNear is_near) const {
+    const bool by_footprint = most.measure == Measure::kFootprint;
+    BoundsIndex::Near near{object_->footprint.at, most.distance + (by_footprint ? object_->footprint.reach : 0),
+                           by_footprint};
+    if (layer == object_->row->layer)
+      near.end = static_cast<std::size_t>(object_ - world_->layers[layer].objects.data());
+    std::uint64_t met = 0;
+    bool gave_up = false;
+    const Placed* found = world_->find(layer, near, [&](const Placed& other) {
+      gave_up = findings_->tires_of(++met);
+      return gave_up || (world_->same_level(object_->heights, other.heights, doubt) && is_near(other));
+    });
+    return {gave_up ? nullptr : found, gave_up};
   }
 
   const Placed* find_too_close(std::size_t layer, model::Distance by) const {
-    return find_near(layer, by.distance, Doubt::kNo, [&](const Placed& other) {
+    const auto is_too_close = [&](const Placed& other) {
       const double kept = by.distance * (1 - std::max(share_of(*object_), share_of(other)));
       return closer_than(measured(object_->footprint, by.measure), measured(other.footprint, by.measure),
                          kept - tolerance_) &&
              (by.distance > 0 || !may_overlap(*world_, *object_, other));
-    });
+    };
+    return search(layer, {by.distance - tolerance_, by.measure}, Doubt::kNo, is_too_close).found;
   }
 
   /// Null if it is on another level.
@@ -143,9 +157,11 @@ class Distances {
       return region != nullptr &&
              region->closer_than(own, relation.by.distance + world_->tolerance(*object_, region->slack()));
     }
-    return nullptr != find_near(relation.index, relation.by.distance, Doubt::kYes, [&](const Placed& other) {
-             return closer_than(own, measured(other.footprint, relation.by.measure), relation.by.distance + tolerance_);
-           });
+    const model::Distance most{relation.by.distance + tolerance_, relation.by.measure};
+    const Search near = search(relation.index, most, Doubt::kYes, [&](const Placed& other) {
+      return closer_than(own, measured(other.footprint, most.measure), most.distance);
+    });
+    return near.found != nullptr || near.gave_up;
   }
 
   bool may_be_met_outside(const model::Relation& relation) const {

@@ -28,9 +28,9 @@ const Placed* likely_parent(const World& world, std::size_t layer, const Placed&
     return std::abs(child.row->z - (on_top ? parent.heights.high : parent.heights.ground));
   };
   const Placed* best = nullptr;
-  world.find(layer, child.footprint.at, world.layer_of(child).radius.most + world.skin, [&](const Placed& parent) {
+  world.find(layer, {child.footprint.at, world.layer_of(child).radius.most + world.skin}, [&](const Placed& parent) {
     if ((best == nullptr || apart(parent) < apart(*best)) && suits(world, child, parent)) best = &parent;
-    return false;
+    return best != nullptr && (std::isnan(child.row->z) || apart(*best) < world.skin);
   });
   return best;
 }

@@ -9,6 +9,9 @@ namespace {
 
 constexpr std::size_t kShownPerRule = 10;
 
+/// Far more neighbours than an object of a sound layout has.
+constexpr std::uint64_t kMostMetOnceFailed = 256;
+
 }  // namespace
 
 bool Findings::is_shown(const std::string& rule, const Subject& subject) const {
@@ -44,6 +47,12 @@ void Findings::add(const Findings& other) {
 
 void Findings::note(const std::string& text) {
   if (std::ranges::count(verdict_.notes, text) == 0) verdict_.notes.push_back(text);
+}
+
+bool Findings::tires_of(std::uint64_t met) {
+  if (met <= kMostMetOnceFailed || !has_failed()) return false;
+  note("some rows lie in piles, and were not compared with all their neighbours; there may be more violations");
+  return true;
 }
 
 void Findings::note_waivers() {

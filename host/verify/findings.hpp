@@ -40,6 +40,12 @@ class Findings {
   void waive(Waiver waiver) { ++waived_.at(static_cast<std::size_t>(waiver)); }
   void note_waivers();
 
+  bool has_failed() const { return failed_elsewhere_ || verdict_.violation_count > 0; }
+  void take_as_failed() { failed_elsewhere_ = true; }
+
+  /// True if a search that has met so many objects may stop, which is noted. It may only once the verdict is sure.
+  bool tires_of(std::uint64_t met);
+
   Verdict& verdict() { return verdict_; }
 
  private:
@@ -50,6 +56,7 @@ class Findings {
   std::vector<Subject> subjects_;                      // Of the verdict's violations, ascending.
   std::map<std::string, std::vector<Subject>> shown_;  // The same, by rule.
   std::array<std::uint64_t, 4> waived_{};
+  bool failed_elsewhere_ = false;
 };
 
 }  // namespace strew::verify

@@ -8,7 +8,7 @@
 namespace strew::verify {
 
 struct World::Indexes {
-  Indexes(const model::Scene& scene, double skin) : records(model::records_of(scene.surfaces)) {
+  Indexes(const model::Scene& scene, double skin, bool foreign) : records(model::records_of(scene.surfaces)) {
     for (const model::Surface& surface : scene.surfaces) surfaces.emplace_back(surface, surfaces.size(), skin);
     std::vector<model::Bounds> bounds;
     for (const model::Obstacle& obstacle : scene.obstacles) {
@@ -25,6 +25,10 @@ struct World::Indexes {
       excluded.emplace_back(layer.exclude);
       extents.push_back({pivots[extents.size()], model::widest_reach(scene, layer),
                          model::furthest_from_parent(scene, layer) + skin});
+      if (!foreign) continue;
+      bounds.clear();
+      for (const model::ListedPoint& point : layer.points) bounds.push_back({point.at, point.at});
+      listed_points.emplace_back(bounds);
     }
   }
 
@@ -35,6 +39,7 @@ struct World::Indexes {
   std::vector<IndexedRegion> excluded;
   std::vector<IndexedArea> areas;
   std::vector<LayerExtent> extents;
+  std::vector<BoundsIndex> listed_points;
   BoundsIndex obstacle_index;
 };
 
@@ -44,7 +49,7 @@ World::World(const model::Scene& checked, const Reading& how)
       nanometre(1e-9 / model::metres_per_unit(checked.units)),
       skin(model::kSkinInMetres / model::metres_per_unit(checked.units)),
       layers(checked.layers.size()),
-      indexes_(std::make_shared<Indexes>(checked, skin)),
+      indexes_(std::make_shared<Indexes>(checked, skin, how.foreign)),
       obstacle_index_(&indexes_->obstacle_index) {
   records = indexes_->records;
   surfaces = indexes_->surfaces;
@@ -53,6 +58,7 @@ World::World(const model::Scene& checked, const Reading& how)
   excluded = indexes_->excluded;
   areas = indexes_->areas;
   extents = indexes_->extents;
+  listed_points = indexes_->listed_points;
 }
 
 bool World::may_lie_outside(std::size_t layer, Point point, double distance) const {

@@ -12,6 +12,8 @@ struct Heights {
   double low = 0;
   double high = 0;
   bool on_deck = false;
+
+  bool operator==(const Heights&) const = default;
 };
 
 struct Placed {
@@ -26,7 +28,7 @@ struct Placed {
 
 struct PlacedLayer {
   std::vector<Placed> objects;
-  BoundsIndex index;
+  BoundsIndex index;  // Of the pivots and reaches. It may leave out an object that repeats an earlier one.
 };
 
 /// Whether a doubtful case counts: not against a row, but in its favour.
@@ -86,11 +88,11 @@ class World {
     return obstacle_index_->any(bounds_about(point, reach), test);
   }
 
-  /// The first object of the layer that `test` accepts, among those that may be within `reach` of the point.
+  /// The first object of the layer that `test` accepts, among those that may be so near.
   template <typename Test>
-  const Placed* find(std::size_t layer, Point point, double reach, Test test) const {
+  const Placed* find(std::size_t layer, const BoundsIndex::Near& near, Test test) const {
     const Placed* found = nullptr;
-    layers[layer].index.any(bounds_about(point, reach), [&](std::size_t i) {
+    layers[layer].index.any_near(near, [&](std::size_t i) {
       if (test(layers[layer].objects[i])) found = &layers[layer].objects[i];
       return found != nullptr;
     });
@@ -117,6 +119,7 @@ class World {
   std::span<const IndexedRegion> excluded;
   std::span<const IndexedArea> areas;
   std::span<const LayerExtent> extents;
+  std::span<const BoundsIndex> listed_points;  // By layer, and only for another tool's rows.
   Scope scope;
   std::vector<PlacedLayer> layers;
 

@@ -1,4 +1,4 @@
-// A `fill` whose cells hold one object each, and whose objects reach no further than two cells.
+// A `fill` whose cells hold one object each, and whose objects reach no further than a cell and a half.
 #pragma once
 
 #include "kernels/cuda/contest.hpp"
@@ -17,6 +17,10 @@ constexpr int kTilesInBlock = kTilesAlongBlock * kTilesAlongBlock;
 constexpr int kHalo = 2;
 constexpr int kNeighbours = 24;
 constexpr int kPaddedCells = kTileCells + 2 * kHalo;
+
+/// In cells. Of the neighbours two away, only those on a draw's own side can reach it, so it meets 4 x 4 cells.
+constexpr double kLongestReach = 1.49;
+constexpr int kCellsMet = 4;
 
 STREW_HOST_DEVICE Cell neighbour(int i) {
   const int place = i < kNeighbours / 2 ? i : i + 1;

@@ -19,6 +19,12 @@ constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
 constexpr std::size_t kMostBytesForOneThread = 3 * kHugePageBytes;
 static_assert(kMostBytesForOneThread <= kMostCopyingThreads * kPieceBytes);
 
+/// For a call whose failure is no reason to stop. The next launch would otherwise be blamed for it.
+bool went_well(cudaError_t status) noexcept {
+  if (status != cudaSuccess) cudaGetLastError();
+  return status == cudaSuccess;
+}
+
 /// A pool of our own, so that the program's other users of CUDA keep their settings. Null where there can be none.
 cudaMemPool_t make_pool() noexcept {
   cudaMemPoolProps properties{};
@@ -27,12 +33,9 @@ cudaMemPool_t make_pool() noexcept {
   cudaMemPool_t made = nullptr;
   std::size_t unused = 0;
   std::size_t total = 0;
-  if (cudaMemGetInfo(&unused, &total) != cudaSuccess || cudaMemPoolCreate(&made, &properties) != cudaSuccess) {
-    cudaGetLastError();
-    return nullptr;
-  }
+  if (!went_well(cudaMemGetInfo(&unused, &total)) || !went_well(cudaMemPoolCreate(&made, &properties))) return nullptr;
   std::uint64_t kept = total / kKeptShare;
-  cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &kept);
+  went_well(cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &kept));
   return made;
 }
 
@@ -43,15 +46,14 @@ cudaMemPool_t pool() noexcept {
 
 void copy_and_wait(void* host, const void* device, std::size_t bytes) {
   check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, cudaStreamPerThread), "sending results");
-  Stream().wait();
+  check(cudaStreamSynchronize(cudaStreamPerThread), "running its kernels");
 }
 
-/// Pinning is slow, so this is done once and lasts as long as the process.
+/// Pinning is slow, so this is done once and lasts as long as the process. Null where none can be had.
 std::byte* staging_memory() {
   static void* const memory = [] {
     void* pinned = nullptr;
-    check(cudaMallocHost(&pinned, kMostCopyingThreads * kPieceBytes), "pinning host memory");
-    return pinned;
+    return went_well(cudaMallocHost(&pinned, kMostCopyingThreads * kPieceBytes)) ? pinned : nullptr;
   }();
   return static_cast<std::byte*>(memory);
 }
@@ -73,23 +75,29 @@ void* allocate_on_device(std::size_t bytes) {
 }
 
 void FreeOnDevice::operator()(void* memory) const noexcept {
-  if (pool() != nullptr) {
-    cudaFreeAsync(memory, cudaStreamPerThread);
-  } else {
-    cudaFree(memory);
-  }
+  went_well(pool() != nullptr ? cudaFreeAsync(memory, cudaStreamPerThread) : cudaFree(memory));
 }
+
+OnFirstDevice::OnFirstDevice() {
+  if (went_well(cudaGetDevice(&chosen_)) && chosen_ != 0) check(cudaSetDevice(0), "starting");
+}
+
+OnFirstDevice::~OnFirstDevice() {
+  if (chosen_ != 0) went_well(cudaSetDevice(chosen_));
+}
+
+Stream::~Stream() { went_well(cudaStreamSynchronize(stream_)); }
 
 /// The driver copies to pageable memory on one thread, which also takes every fault of a fresh page.
 void Stream::download_bytes(std::span<std::byte> host, const void* device) const {
   static std::atomic_flag staging_taken;
-  if (staging_taken.test_and_set()) {
+  std::byte* staging = staging_memory();
+  if (staging == nullptr || staging_taken.test_and_set()) {
     copy_and_wait(host.data(), device, host.size());
     return;
   }
   const auto give_back = [](std::atomic_flag* flag) { flag->clear(); };
   const std::unique_ptr<std::atomic_flag, decltype(give_back)> taken(&staging_taken);
-  std::byte* staging = staging_memory();
   if (host.size() <= kMostBytesForOneThread) {
     copy_and_wait(staging, device, host.size());
     std::memcpy(host.data(), staging, host.size());
@@ -98,6 +106,7 @@ void Stream::download_bytes(std::span<std::byte> host, const void* device) const
   wait();  // Each thread copies on a stream of its own.
   std::atomic<std::size_t> next_page = 0;
   parallel_for(std::min(thread_count(), kMostCopyingThreads), [&](std::size_t thread) {
+    const OnFirstDevice on_first;
     std::byte* piece = staging + thread * kPieceBytes;
     for (std::size_t page = next_page++; page * kHugePageBytes < host.size(); page = next_page++) {
       const std::size_t end = std::min((page + 1) * kHugePageBytes, host.size());

@@ -11,21 +11,35 @@
 
 namespace strew::cuda {
 
+/// Throws DeviceFull or DeviceError.
+[[noreturn]] void fail(cudaError_t status, std::string_view action);
+
 inline void check(cudaError_t status, std::string_view action) {
-  if (status == cudaSuccess) return;
-  cudaGetLastError();  // Clears the error, so that a later job can use the device.
-  const std::string cause = "the GPU failed while " + std::string(action) + ": " + cudaGetErrorString(status);
-  if (status == cudaErrorMemoryAllocation) throw DeviceFull(cause);
-  throw DeviceError(cause);
+  if (status != cudaSuccess) fail(status, action);
 }
+
+/// While it lasts, the calling thread works on the first device, whichever its program had chosen for it.
+class OnFirstDevice {
+ public:
+  OnFirstDevice();
+  ~OnFirstDevice();
+  OnFirstDevice(const OnFirstDevice&) = delete;
+  OnFirstDevice& operator=(const OnFirstDevice&) = delete;
+
+ private:
+  int chosen_ = 0;
+};
 
 std::uint32_t multiprocessors();
 
 /// The calling thread's own stream. Memory is taken and given back in its order, so a buffer may go while kernels still
-/// use it, and an engine must stay on one thread.
+/// use it, and an engine must stay on one thread. It must outlive its buffers.
 class Stream {
  public:
   Stream() = default;
+
+  /// Waits, since only then does the pool let go of what was given back.
+  ~Stream();
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
 
@@ -52,6 +66,7 @@ class Stream {
  private:
   void download_bytes(std::span<std::byte> host, const void* device) const;
 
+  OnFirstDevice device_;
   cudaStream_t stream_ = cudaStreamPerThread;
 };
 

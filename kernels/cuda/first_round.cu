@@ -80,6 +80,46 @@ __device__ float room_between(const CellGrid& grid, float2 a, float2 b) {
   return fmaf(dx, dx, fmaf(dy, dy, -grid.crowding_square));
 }
 
+/// For a warp and its row of draws: writes which of them each neighbour blocks. Returns the lane's closest call.
+__device__ float link_row(const CellGrid& grid, const Drawn& drawn, Cell place, uint4* blocked) {
+  const int self = step_to(place);
+  const float2 at = drawn.at[self];
+  const std::uint32_t order = drawn.order[self];
+  const Cell outer{at.x < static_cast<float>(place.x) + 0.5F ? -kHalo : kHalo,
+                   at.y < static_cast<float>(place.y) + 0.5F ? -kHalo : kHalo};
+  // Along each axis: the three nearest cells, and then the outer one on each draw's own side.
+  constexpr int kOuter = kCellsMet - 1;
+  std::uint32_t met[kCellsMet][kCellsMet] = {};  // NOLINT(modernize-avoid-c-arrays)
+  float closest_call = 1;
+#pragma unroll
+  for (int i = 0; i < kCellsMet * kCellsMet; ++i) {
+    const int x = i % kCellsMet;
+    const int y = i / kCellsMet;
+    if (x == 1 && y == 1) continue;
+    const int other = self + step_to({x == kOuter ? outer.x : x - 1, y == kOuter ? outer.y : y - 1});
+    const float room = room_between(grid, at, drawn.at[other]);
+    const bool earlier = drawn.order[other] < order;
+    closest_call = fminf(closest_call, fabsf(room));
+    met[y][x] = ballot(room < 0 && earlier);
+  }
+  const std::uint32_t left = ballot(outer.x < 0);
+  const std::uint32_t below = ballot(outer.y < 0);
+  const auto blocked_by = [&](int i) {
+    const auto index = [](int step) { return abs(step) == kHalo ? kOuter : step + 1; };
+    const auto on_side = [](int step, std::uint32_t low) {
+      return step == -kHalo ? low : step == kHalo ? ~low : kAllLanes;
+    };
+    const Cell offset = neighbour(i);
+    return met[index(offset.y)][index(offset.x)] & on_side(offset.x, left) & on_side(offset.y, below);
+  };
+  if (threadIdx.x % kWarp == 0) {
+#pragma unroll
+    for (int i = 0; i < kNeighbours; i += 4)
+      blocked[i / 4] = {blocked_by(i), blocked_by(i + 1), blocked_by(i + 2), blocked_by(i + 3)};
+  }
+  return closest_call;
+}
+
 __global__ void __launch_bounds__(kTileThreads)
     link(const __grid_constant__ CellGrid grid, View view, EntriesView entries) {
   __shared__ Drawn drawn;
@@ -91,25 +131,10 @@ __global__ void __launch_bounds__(kTileThreads)
 
   const auto column = static_cast<int>(threadIdx.x % kWarp);
   for (auto row = static_cast<int>(threadIdx.x / kWarp); row < kTileCells; row += kTileWarps) {
-    const int self = step_to({column + kHalo, row + kHalo});
-    const float2 at = drawn.at[self];
-    const std::uint32_t order = drawn.order[self];
-    const Prospect prospect = drawn.prospects[self];
+    const Cell place{column + kHalo, row + kHalo};
+    const Prospect prospect = drawn.prospects[step_to(place)];
     if (ballot(prospect != Prospect::kFails) == 0) continue;
-    float closest_call = 1;
-    const auto blocked_by = [&](int i) {
-      const int other = self + step_to(neighbour(i));
-      const float room = room_between(grid, at, drawn.at[other]);
-      const bool earlier = drawn.order[other] < order;
-      closest_call = fminf(closest_call, fabsf(room));
-      return ballot(room < 0 && earlier);
-    };
-    uint4* blocked = blocked_at(view, blockIdx.x, row);
-#pragma unroll
-    for (int i = 0; i < kNeighbours; i += 4) {
-      const uint4 bits{blocked_by(i), blocked_by(i + 1), blocked_by(i + 2), blocked_by(i + 3)};
-      if (column == 0) blocked[i / 4] = bits;
-    }
+    const float closest_call = link_row(grid, drawn, place, blocked_at(view, blockIdx.x, row));
     const std::uint32_t contending = ballot(prospect == Prospect::kPasses);
     if (column == 0) *fates_at(view, corner + Cell{0, row}) = {contending, 0};
     const auto ticket = [&] { return Ticket{grid.slot_of(block, corner + Cell{column, row}).index, 0}; };

@@ -192,8 +192,20 @@ struct Collect {
   }
 };
 
+/// The same work without the code for poses, which takes ten times the registers. Every shortcut ends with such work.
 template <typename Work>
-__global__ void __launch_bounds__(kBlockThreads)
+struct OnPlanar {
+  Work work;
+
+  __device__ void operator()(const Context& context, std::uint32_t i) const {
+    __builtin_assume(context.layer.planar);
+    work(context, i);
+  }
+};
+
+/// Asking for only one block at once lets the rules have all the registers, where they would else spill.
+template <typename Work>
+__global__ void __launch_bounds__(kBlockThreads, 1)
     for_each_item(const __grid_constant__ Context context, std::uint32_t count, const __grid_constant__ Work work) {
   const std::uint32_t i = blockIdx.x * kBlockThreads + threadIdx.x;
   if (i < count) work(context, i);
@@ -235,13 +247,19 @@ void Kernels::look_ahead(Indices open, std::uint32_t first, std::uint32_t attemp
   for_each(open.size * attempts, LookAhead{open, first, tickets, capacity});
 }
 
-void Kernels::commit(rules::Span<Ticket> tickets) const { for_each(tickets.size, Commit{tickets}); }
+void Kernels::commit(rules::Span<Ticket> tickets) const {
+  const Commit work{tickets};
+  layer_.planar ? for_each(tickets.size, OnPlanar<Commit>{work}) : for_each(tickets.size, work);
+}
 
 void Kernels::name_refusals(Indices slots, RefusedSlot* refusals) const {
   for_each(slots.size, NameRefusals{slots, refusals});
 }
 
-void Kernels::collect(Indices slots, Placement* placements) const { for_each(slots.size, Collect{slots, placements}); }
+void Kernels::collect(Indices slots, Placement* placements) const {
+  const Collect work{slots, placements};
+  layer_.planar ? for_each(slots.size, OnPlanar<Collect>{work}) : for_each(slots.size, work);
+}
 
 void Kernels::offer_moves(const rules::Shake& shake, rules::Mover* movers, std::uint32_t first, std::uint32_t count,
                           std::uint32_t sweep) const {

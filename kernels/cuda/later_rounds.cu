@@ -66,9 +66,9 @@ __device__ rules::Vec<float> as_floats(std::uint32_t spot) {
   return {__uint_as_float(__byte_perm(spot, kHighBits, 0x7610)), __uint_as_float(__byte_perm(spot, kHighBits, 0x7632))};
 }
 
-/// The squared distance in cells from one spot to another, in neighbour `i`.
-__device__ float square_between(std::uint32_t spot, std::uint32_t other, int i) {
-  const rules::Vec<float> offset = as_floats(other) - (as_floats(spot) - rules::convert<float>(neighbour(i)));
+/// The squared distance in cells from a draw to a spot in the cell so far off.
+__device__ float square_between(rules::Vec<float> draw, std::uint32_t other, Cell apart) {
+  const rules::Vec<float> offset = as_floats(other) - (draw - rules::convert<float>(apart));
   return rough_square(offset.x, offset.y);
 }
 
@@ -137,11 +137,15 @@ struct TileWork {
       const rules::Slot slot = grid.slot_of(block, corner + in_tile(cell));
       const Ticket ticket{slot.index, first + scratch.queue[i] / kCellsInTile};
       const rules::Words words = grid.words_of(slot, ticket.attempt);
-      const std::uint32_t* spots = &scratch.spots[padded(cell)];
+      const Cell first_met = rules::convert<std::int32_t>(Steps{words.b >> 31, words.c >> 31}) - Cell{kHalo, kHalo};
+      const std::uint32_t* spots = &scratch.spots[padded(cell) + step_to(first_met)];
+      const rules::Vec<float> draw = as_floats(spot_from(words)) - rules::convert<float>(first_met);
       float nearest = kNeighbours;
 #pragma unroll
-      for (int j = 0; j < kNeighbours; ++j)
-        nearest = fminf(nearest, square_between(spot_from(words), spots[step_to(neighbour(j))], j));
+      for (int j = 0; j < kCellsMet * kCellsMet; ++j) {
+        const Cell met{j % kCellsMet, j / kCellsMet};
+        nearest = fminf(nearest, square_between(draw, spots[step_to(met)], met));
+      }
       if (nearest < grid.crowding_square - doubt_of_spots(grid)) continue;
       const bool close = nearest <= grid.crowding_square + doubt_of_spots(grid);
       enter(entries, ticket, close ? Prospect::kDoubtful : grid.prospect(slot, words));
@@ -187,11 +191,12 @@ struct WithdrawCrowded {
   __device__ void operator()(std::uint32_t item) const {
     const Ticket ticket = doubtful[item];
     const Cell cell = grid.cell_of(ticket.slot);
-    const std::uint32_t spot = spot_from(grid.words_of(grid.slot_of(cell), ticket.attempt));
+    const rules::Vec<float> draw = as_floats(spot_from(grid.words_of(grid.slot_of(cell), ticket.attempt)));
     std::uint32_t near = 0;
 #pragma unroll
     for (int i = 0; i < kNeighbours; ++i) {
-      if (square_between(spot, grid.spot(cell + neighbour(i)), i) <= grid.crowding_square + doubt_of_spots(grid))
+      if (square_between(draw, grid.spot(cell + neighbour(i)), neighbour(i)) <=
+          grid.crowding_square + doubt_of_spots(grid))
         near |= 1U << i;
     }
     while (near != 0) {

@@ -9,13 +9,13 @@ namespace strew::cuda {
 std::shared_ptr<void> lend_copy(std::span<const std::byte> host) {
   if (const DeviceSurvey survey = find_device(); !survey.device)
     throw DeviceError("there is no cuda device: " + survey.why_none);
+  const Stream stream;
   // Not from the pool, which frees in the order of one stream: the borrower's streams are unknown.
   void* memory = nullptr;
   check(cudaMalloc(&memory, std::max<std::size_t>(host.size(), 1)), "allocating a column");
   std::shared_ptr<void> copy(memory, [owner = ::getpid()](void* lent) {
     if (::getpid() == owner) cudaFree(lent);
   });
-  const Stream stream;
   stream.upload_async(static_cast<std::byte*>(memory), host);
   stream.wait();
   return copy;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "src/cli/flags.hpp"
+#include "src/cli/sudden_end.hpp"
 #include "src/files/words.hpp"
 
 namespace strew::cli {
@@ -34,9 +35,10 @@ CLI::App* ExportCommands::add_command(CLI::App& app, const std::string& name, co
 }
 
 bool ExportCommands::run_if_chosen() const {
-  if (export_->parsed()) export_files();
-  if (view_->parsed()) write_view();
-  return export_->parsed() || view_->parsed();
+  if (!export_->parsed() && !view_->parsed()) return false;
+  tidy_on_sudden_end(Writing::kExport, folder_);
+  export_->parsed() ? export_files() : write_view();
+  return true;
 }
 
 void ExportCommands::export_files() const {

@@ -7,6 +7,8 @@
 #include "src/cli/export_commands.hpp"
 #include "src/cli/flags.hpp"
 #include "src/cli/report.hpp"
+#include "src/cli/sudden_end.hpp"
+#include "src/output/staged_folder.hpp"
 
 namespace strew::cli {
 namespace {
@@ -109,7 +111,9 @@ Summary run_with_progress(const Arguments& arguments) {
   if (!arguments.quiet && isatty(STDERR_FILENO) == 1)
     options.on_progress = [&](const Progress& progress) { line.show(progress); };
   const std::optional<Seeds> seeds = arguments.seeds ? std::optional(seeds_in(*arguments.seeds)) : std::nullopt;
+  tidy_on_sudden_end(Writing::kRun, arguments.folder);
   const Scene scene = Scene::load(arguments.path);
+  output::check_inputs_survive(scene.model(), std::filesystem::path(arguments.path).parent_path(), arguments.folder);
   options.memory = memory_left_of(arguments.memory);
   const OutputOptions output{arguments.formats, !arguments.no_preview, arguments.resume};
   return seeds ? run_batch(scene, *seeds, arguments.folder, options, output)
@@ -186,11 +190,6 @@ ExitCode dispatch(int argc, char** argv) {
   return kDone;
 }
 
-int report_failure(const char* cause, ExitCode code) {
-  for (const char* part : {"strew: ", cause, "\n"}) static_cast<void>(std::fputs(part, stderr));
-  return code;
-}
-
 }  // namespace
 }  // namespace strew::cli
 
@@ -198,12 +197,15 @@ int main(int argc, char** argv) {
   namespace cli = strew::cli;
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // A limit on file size is then an error like a full disk.
   try {
-    return cli::dispatch(argc, argv);
-  } catch (const strew::InputError& error) {
-    return cli::report_failure(error.what(), cli::kBadInput);
-  } catch (const std::bad_alloc&) {
-    return cli::report_failure("out of memory", cli::kFailed);
-  } catch (const std::exception& error) {
-    return cli::report_failure(error.what(), cli::kFailed);
+    cli::tidy_if_restarted(argc, argv);
+    const cli::ExitCode code = cli::dispatch(argc, argv);
+    cli::flush_stdout();
+    return code;
+  } catch (const strew::InputError&) {
+    cli::print_current_failure();
+    return cli::kBadInput;
+  } catch (const std::exception&) {
+    cli::print_current_failure();
+    return cli::kFailed;
   }
 }

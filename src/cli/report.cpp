@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -23,6 +24,10 @@ std::string reasons_of(const LayerSummary& layer) {
   for (const ReasonCount& reason : layer.reasons)
     text += fmt::format("{}{} {}", text.empty() ? "" : ", ", with_commas(reason.count), reason.reason);
   return text;
+}
+
+void print_failure(const char* cause) {
+  for (const char* part : {"strew: ", cause, "\n"}) static_cast<void>(std::fputs(part, stderr));
 }
 
 }  // namespace
@@ -154,6 +159,30 @@ void print_info() {
   fmt::print("cuda device: {}\n", machine.gpu.empty() ? "none (" + machine.why_no_gpu + ")" : machine.gpu);
   fmt::print("back ends: {}cpu, reference\n", machine.gpu.empty() ? "" : "cuda, ");
   fmt::print("formats: {}\n", fmt::join(formats(), ", "));
+}
+
+void print_current_failure() {
+  try {
+    throw;
+  } catch (const std::bad_alloc&) {
+    print_failure("out of memory");
+  } catch (const std::exception& error) {
+    print_failure(error.what());
+  } catch (...) {
+    print_failure("an unknown failure");
+  }
+}
+
+void print_interruption(const std::optional<std::filesystem::path>& kept) {
+  if (isatty(STDERR_FILENO) == 1) static_cast<void>(std::fputs(kClearLine, stderr));
+  const std::string rest =
+      kept ? "; what was done is kept in " + kept->string() + ", and --resume goes on from it" : "";
+  print_failure(("stopped" + rest).c_str());
+}
+
+void flush_stdout() {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
 }
 
 }  // namespace strew::cli

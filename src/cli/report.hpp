@@ -36,4 +36,13 @@ void print_probe(const Probe& probe);
 void print_probe_as_json(const Probe& probe, double x, double y);
 void print_info();
 
+/// To stderr, for the exception in hand. It needs no memory.
+void print_current_failure();
+
+/// To stderr. `kept` is the folder that a run can resume from.
+void print_interruption(const std::optional<std::filesystem::path>& kept);
+
+/// Throws if anything that was printed there is lost.
+void flush_stdout();
+
 }  // namespace strew::cli

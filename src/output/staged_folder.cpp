@@ -9,6 +9,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <random>
+#include <thread>
+#include <utility>
 
 #include "host/manifest.hpp"
 #include "src/export/formats.hpp"
@@ -22,14 +24,41 @@ namespace fs = std::filesystem;
 constexpr std::string_view kStagingMark = ".strew-partial-";
 constexpr std::string_view kCheckpointFile = "checkpoint";
 
-/// All that a run may write, with the manifest last.
+/// All that a run may write or remove. An export in hand is first, so that it cannot finish later; the manifest is
+/// last.
 std::vector<std::string_view> our_files() {
-  std::vector<std::string_view> names{kPlacementsFile, kRefusalsFile, kSceneCopyFile, kResolvedFile,   kPreviewFile,
-                                      kArraysFile,     kSeatingFile,  kUnseatedFile,  kSceneStartsFile};
+  std::vector<std::string_view> names{exports::kUnfinishedFile, exports::kViewFile};
   for (const exports::Format& format : exports::all_formats()) names.push_back(format.file);
-  names.insert(names.end(), {exports::kViewFile, exports::kUnfinishedFile});
-  names.push_back(kManifestFile);
+  names.insert(names.end(), {kPlacementsFile, kRefusalsFile, kSceneCopyFile, kResolvedFile, kPreviewFile, kArraysFile,
+                             kSeatingFile, kUnseatedFile, kSceneStartsFile, kManifestFile});
   return names;
+}
+
+bool is_ours(const fs::path& path) { return std::ranges::count(our_files(), path.filename().string()) > 0; }
+
+fs::path resolved(const fs::path& destination) {
+  if (destination.empty()) throw InputError({}, "the output folder has no name");
+  std::error_code error;
+  const fs::path path = fs::weakly_canonical(fs::absolute(destination), error);
+  if (error) throw std::system_error(error, "cannot write in " + destination.string());
+  return path.has_filename() ? path : path.parent_path();
+}
+
+/// A staging folder's path is one of these and a number.
+fs::path stem_inside(const fs::path& destination) { return destination / kStagingMark; }
+fs::path stem_beside(const fs::path& destination) {
+  return destination.parent_path() / ("." + destination.filename().string().substr(0, 200) + std::string(kStagingMark));
+}
+
+std::vector<fs::path> stagings_of(const fs::path& destination) {
+  std::vector<fs::path> found;
+  std::error_code ignored;
+  for (const fs::path& stem : {stem_inside(destination), stem_beside(destination)}) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(stem.parent_path(), ignored)) {
+      if (entry.path().filename().string().starts_with(stem.filename().string())) found.push_back(entry.path());
+    }
+  }
+  return found;
 }
 
 bool holds_nothing(const fs::path& folder) {
@@ -43,25 +72,52 @@ bool holds_nothing(const fs::path& folder) {
 bool must_stay(const fs::path& folder) {
   struct statx status{};
   if (::statx(AT_FDCWD, folder.c_str(), 0, 0, &status) != 0) return false;
+  std::error_code ignored;
   return (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0 || ::access(folder.parent_path().c_str(), W_OK) != 0 ||
-         !fs::current_path().lexically_relative(folder).string().starts_with("..");
+         !fs::current_path(ignored).lexically_relative(folder).string().starts_with("..");
 }
 
 void check_replaceable(const fs::path& destination) {
-  if (!fs::exists(destination)) return;
+  if (!fs::exists(destination)) {
+    if (fs::is_symlink(destination)) throw InputError({destination.string()}, "is a link to nothing");
+    return;
+  }
   if (!fs::is_directory(destination)) throw InputError({destination.string()}, "is a file; the output needs a folder");
+  if (::access(destination.c_str(), R_OK | W_OK | X_OK) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write in " + destination.string());
   const fs::path manifest = destination / kManifestFile;
   if (holds_nothing(destination) || (fs::is_regular_file(manifest) && is_manifest(files::read_file(manifest)))) return;
   throw InputError({destination.string()},
                    "holds files and is not a strew output, so it is left alone; choose another folder");
 }
 
-/// An open, locked descriptor of the folder, or -1 if another run holds it. The lock ends with its process.
-int try_lock(const fs::path& folder) {
+/// An open descriptor of the folder, or -1 if there is none or the lock is refused. The lock ends with its process.
+int open_locked(const fs::path& folder, int lock) {
   const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW);
-  if (descriptor < 0 || ::flock(descriptor, LOCK_EX | LOCK_NB) == 0) return descriptor;
+  if (descriptor < 0 || ::flock(descriptor, lock) == 0) return descriptor;
   ::close(descriptor);
   return -1;
+}
+
+/// A run holds a lock on its staging folder.
+bool is_live(const fs::path& staging) {
+  const int descriptor = open_locked(staging, LOCK_SH | LOCK_NB);
+  if (descriptor >= 0) ::close(descriptor);
+  return descriptor < 0 && errno == EWOULDBLOCK;
+}
+
+/// Two runs that start together see each other. The later by name then yields, and the other waits a moment for that.
+void check_alone(const fs::path& destination, const fs::path& own = {}) {
+  constexpr int kMostWaits = 100;
+  for (const fs::path& other : stagings_of(destination)) {
+    for (int waits = 0; other != own && is_live(other); ++waits) {
+      if (own.empty() || other < own || waits == kMostWaits) {
+        throw std::runtime_error(destination.string() +
+                                 ": another run is writing this folder; wait for it, or choose another");
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+  }
 }
 
 /// For a destination that cannot be swapped. It has no manifest while its files are mixed, so it never looks complete
@@ -77,72 +133,77 @@ void move_files_in(const fs::path& staging, const fs::path& destination) {
   }
 }
 
-/// Calls `visit(folder, lock)` for each folder that a stopped run left, and closes the lock unless it returns true. A
-/// live run locks its folder before it writes there, so an empty one may be live.
+/// Calls `visit(folder, lock)` for each folder that a stopped run left, and closes the lock unless it returns true.
 template <typename Visit>
-void for_each_abandoned(const fs::path& parent, const std::string& prefix, Visit visit) {
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(parent, ignored)) {
-    if (!entry.path().filename().string().starts_with(prefix) || fs::is_empty(entry.path(), ignored)) continue;
-    if (const int lock = try_lock(entry.path()); lock >= 0 && !visit(entry.path(), lock)) ::close(lock);
+void for_each_abandoned(const fs::path& destination, Visit visit) {
+  for (const fs::path& staging : stagings_of(destination)) {
+    if (const int lock = open_locked(staging, LOCK_EX | LOCK_NB); lock >= 0 && !visit(staging, lock)) ::close(lock);
   }
 }
 
 void finish_interrupted_move(const fs::path& destination) {
-  for_each_abandoned(destination, std::string(kStagingMark), [&](const fs::path& staging, int /*lock*/) {
+  for_each_abandoned(destination, [&](const fs::path& staging, int /*lock*/) {
     const fs::path manifest = staging / kManifestFile;
-    if (!fs::exists(destination / kManifestFile) && fs::exists(manifest) && is_manifest(files::read_file(manifest)))
+    if (staging.parent_path() == destination && !fs::exists(destination / kManifestFile) && fs::exists(manifest) &&
+        is_manifest(files::read_file(manifest)))
       move_files_in(staging, destination);
     return false;
   });
 }
 
-/// Hard links cost nothing and leave the original in place until the new folder has taken over.
-void carry_over(const fs::path& from, const fs::path& to) {
-  if (fs::is_symlink(from)) {
-    fs::copy_symlink(from, to);
-  } else if (fs::is_directory(from)) {
-    fs::create_directory(to, from);
-    for (const fs::directory_entry& entry : fs::directory_iterator(from))
-      carry_over(entry.path(), to / entry.path().filename());
-  } else {
-    std::error_code no_link;
-    fs::create_hard_link(from, to, no_link);
-    if (no_link) fs::copy_file(from, to);
+/// They are empty only if a run failed.
+void remove_new_parents(const fs::path& destination, const fs::path& old_parent) {
+  for (fs::path made = destination.parent_path(); made != old_parent && ::rmdir(made.c_str()) == 0;)
+    made = made.parent_path();
+}
+
+/// Gives the staging folder the user's own files, as hard links, and the destination's owner and rights. False if any
+/// cannot be: nothing of the user's is ever copied or moved, so a folder of theirs cannot.
+bool carry_over(const fs::path& destination, const fs::path& staging) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(destination)) {
+    const fs::path& from = entry.path();
+    if (!is_ours(from) && ::linkat(AT_FDCWD, from.c_str(), AT_FDCWD, (staging / from.filename()).c_str(), 0) != 0)
+      return false;
   }
+  struct stat status{};
+  return ::stat(destination.c_str(), &status) == 0 && ::chown(staging.c_str(), status.st_uid, status.st_gid) == 0 &&
+         ::chmod(staging.c_str(), status.st_mode & ALLPERMS) == 0;
 }
 
 }  // namespace
 
-StagedFolder::StagedFolder(const fs::path& destination, bool resume) {
-  if (destination.empty()) throw InputError({}, "the output folder has no name");
-  destination_ = fs::weakly_canonical(fs::absolute(destination));
-  if (!destination_.has_filename()) destination_ = destination_.parent_path();
+StagedFolder::StagedFolder(const fs::path& destination, bool resume)
+    : destination_(resolved(destination)), old_parent_(existing_parent(destination_)) {
+  check_alone(destination_);
   finish_interrupted_move(destination_);
   check_replaceable(destination);
-  in_place_ = must_stay(destination_);
-  const fs::path parent = in_place_ ? destination_ : destination_.parent_path();
-  for (fs::path missing = parent; !fs::exists(missing); missing = missing.parent_path())
-    first_created_parent_ = missing;
-  const std::string prefix =
-      (in_place_ ? "" : "." + destination_.filename().string().substr(0, 200)) + std::string(kStagingMark);
-  deal_with_abandoned(parent, prefix, resume);
-  if (lock_ >= 0) return;
-  staging_ = parent / (prefix + std::to_string(std::random_device()()));
-  std::error_code error;
-  fs::create_directories(staging_, error);
-  if (error) throw std::system_error(error, "cannot write in " + parent.string());
-  lock_ = try_lock(staging_);
+  try {
+    begin(must_stay(destination_) ? stem_inside(destination_) : stem_beside(destination_));
+    check_alone(destination_, staging_);
+    deal_with_abandoned(resume);
+  } catch (...) {
+    end();
+    throw;
+  }
 }
 
-StagedFolder::~StagedFolder() {
+StagedFolder::~StagedFolder() { end(); }
+
+void StagedFolder::begin(const fs::path& stem) {
+  staging_ = stem.string() + std::to_string(std::random_device()());
   std::error_code error;
-  if (!has_checkpoint()) fs::remove_all(staging_, error);
+  fs::create_directories(staging_, error);
+  if (error) throw std::system_error(error, "cannot write in " + stem.parent_path().string());
+  lock_ = open_locked(staging_, LOCK_EX);
+}
+
+void StagedFolder::end() noexcept {
+  std::error_code ignored;
+  const bool half_moved = staging_.parent_path() == destination_ && !fs::exists(destination_ / kManifestFile, ignored);
+  // The next run finishes a move that failed.
+  if (committed_ ? !half_moved : !has_checkpoint()) fs::remove_all(staging_, ignored);
   if (lock_ >= 0) ::close(lock_);
-  if (first_created_parent_.empty()) return;
-  // These are empty only if the run failed.
-  fs::path made = destination_.parent_path();
-  while (fs::remove(made, error) && made != first_created_parent_) made = made.parent_path();
+  remove_new_parents(destination_, old_parent_);
 }
 
 fs::path StagedFolder::checkpoint() const { return file(kCheckpointFile); }
@@ -158,45 +219,70 @@ void StagedFolder::clear(const std::function<bool(const std::string&)>& keep) co
   }
 }
 
-void StagedFolder::deal_with_abandoned(const fs::path& parent, const std::string& prefix, bool resume) {
-  for_each_abandoned(parent, prefix, [&](const fs::path& staging, int lock) {
+void StagedFolder::deal_with_abandoned(bool resume) {
+  for_each_abandoned(destination_, [&](const fs::path& staging, int lock) {
     std::error_code ignored;
-    if (!resume || lock_ >= 0 || !fs::exists(staging / kCheckpointFile, ignored)) {
-      fs::remove_all(staging, ignored);
-      return false;
-    }
-    staging_ = staging;
-    lock_ = lock;
-    return true;
+    const bool takes_over = resume && !has_checkpoint() && fs::exists(staging / kCheckpointFile, ignored);
+    fs::remove_all(takes_over ? std::exchange(staging_, staging) : staging, ignored);
+    if (takes_over) ::close(std::exchange(lock_, lock));
+    return takes_over;
   });
+}
+
+/// Leaves the earlier output under the staging folder's name. Network file systems cannot exchange.
+bool StagedFolder::swap_in() {
+  return !must_stay(destination_) && carry_over(destination_, staging_) &&
+         ::renameat2(AT_FDCWD, staging_.c_str(), AT_FDCWD, destination_.c_str(), RENAME_EXCHANGE) == 0;
 }
 
 void StagedFolder::commit() {
   check_replaceable(destination_);
   fs::remove(checkpoint());
-  if (in_place_) {
-    move_files_in(staging_, destination_);
-    return;
-  }
-  if (!fs::exists(destination_) || fs::is_empty(destination_)) {
+  committed_ = true;
+  if (!fs::exists(destination_)) {
     fs::rename(staging_, destination_);
     return;
   }
-  for (const fs::directory_entry& entry : fs::directory_iterator(destination_)) {
-    if (std::ranges::count(our_files(), entry.path().filename().string()) == 0)
-      carry_over(entry.path(), staging_ / entry.path().filename());
+  if (staging_.parent_path() != destination_) {
+    if (swap_in()) return;
+    const fs::path inside = stem_inside(destination_).string() + std::to_string(std::random_device()());
+    fs::rename(staging_, inside);
+    staging_ = inside;
   }
-  if (::renameat2(AT_FDCWD, staging_.c_str(), AT_FDCWD, destination_.c_str(), RENAME_EXCHANGE) == 0) return;
-  // Network file systems cannot exchange. There a kill between these steps leaves the earlier output under this name.
-  const fs::path aside = destination_.string() + ".replaced-" + std::to_string(::getpid());
-  fs::rename(destination_, aside);
-  try {
-    fs::rename(staging_, destination_);
-  } catch (const fs::filesystem_error&) {
-    fs::rename(aside, destination_);
-    throw;
+  move_files_in(staging_, destination_);
+}
+
+void check_inputs_survive(const model::Scene& scene, const fs::path& scene_folder, const fs::path& destination) {
+  for (const model::Input& input : scene.inputs) {
+    std::error_code ignored;
+    const fs::path path = fs::canonical(scene_folder / input.path, ignored);
+    if (is_ours(path) && fs::equivalent(path.parent_path(), destination, ignored)) {
+      throw InputError({path.string()},
+                       "is an input of the scene, and the run would replace it; move it, or choose another folder");
+    }
   }
-  fs::remove_all(aside);
+}
+
+fs::path existing_parent(const fs::path& destination) {
+  fs::path parent = resolved(destination).parent_path();
+  while (!fs::exists(parent)) parent = parent.parent_path();
+  return parent;
+}
+
+std::optional<fs::path> tidy_after_kill(const fs::path& destination, const fs::path& old_parent) {
+  const fs::path folder = resolved(destination);
+  finish_interrupted_move(folder);
+  std::optional<fs::path> kept;
+  for_each_abandoned(folder, [&](const fs::path& staging, int /*lock*/) {
+    if (fs::exists(staging / kCheckpointFile)) {
+      kept = staging;
+    } else {
+      fs::remove_all(staging);
+    }
+    return false;
+  });
+  remove_new_parents(folder, old_parent);
+  return kept;
 }
 
 }  // namespace strew::output

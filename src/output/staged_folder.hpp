@@ -2,14 +2,20 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
+
+namespace strew::model {
+struct Scene;
+}  // namespace strew::model
 
 namespace strew::output {
 
 /// A folder that is written beside its destination and takes its place in one step, or not at all.
 class StagedFolder {
  public:
-  /// Throws InputError unless the destination is absent, empty or an earlier strew output. With `resume` it takes over
-  /// the folder of a stopped run, if one has a checkpoint. All others that stopped runs left are removed.
+  /// Throws InputError unless the destination is absent, empty or an earlier strew output, and std::runtime_error if it
+  /// cannot be written or another run is writing it. With `resume` it takes over the folder of a stopped run, if one
+  /// has a checkpoint. All others that stopped runs left are removed.
   explicit StagedFolder(const std::filesystem::path& destination, bool resume = false);
 
   /// Leaves the folder if it has a checkpoint.
@@ -29,13 +35,28 @@ class StagedFolder {
   void commit();
 
  private:
-  void deal_with_abandoned(const std::filesystem::path& parent, const std::string& prefix, bool resume);
+  void begin(const std::filesystem::path& stem);
+  void deal_with_abandoned(bool resume);
+  bool swap_in();
+  void end() noexcept;
 
   std::filesystem::path destination_;
   std::filesystem::path staging_;
-  std::filesystem::path first_created_parent_;
-  bool in_place_ = false;  // The destination cannot be swapped, so the staging folder is inside it.
+  std::filesystem::path old_parent_;  // The nearest that was there before.
+  bool committed_ = false;
   int lock_ = -1;
 };
+
+/// Throws InputError if a run into the destination would remove a file that the scene reads.
+void check_inputs_survive(const model::Scene& scene, const std::filesystem::path& scene_folder,
+                          const std::filesystem::path& destination);
+
+/// The nearest folder above the destination that exists.
+std::filesystem::path existing_parent(const std::filesystem::path& destination);
+
+/// Does for killed runs what they would have done on failing. `old_parent` is what `existing_parent` gave before them.
+/// Returns the folder that is kept for resuming, if any.
+std::optional<std::filesystem::path> tidy_after_kill(const std::filesystem::path& destination,
+                                                     const std::filesystem::path& old_parent);
 
 }  // namespace strew::output

@@ -1,0 +1,86 @@
+#include "src/cli/sudden_end.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstring>
+
+#include "host/manifest.hpp"
+#include "src/cli/report.hpp"
+#include "src/export/formats.hpp"
+#include "src/output/staged_folder.hpp"
+
+namespace strew::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array kSignals{SIGINT, SIGTERM, SIGHUP};
+
+/// The restart's arguments: this, the signal or 0, the folder, and for a run the folder's nearest existing parent.
+constexpr const char* kRestartFlag = "--tidy-after-signal";
+const char* written_folder = nullptr;
+const char* old_parent = nullptr;
+
+[[noreturn]] void end_by(int signal) {
+  sigset_t own;
+  sigemptyset(&own);
+  sigaddset(&own, signal);
+  // A shell stops a script only if the command died of the signal.
+  if (signal != 0 && std::signal(signal, SIG_DFL) != SIG_ERR && pthread_sigmask(SIG_UNBLOCK, &own, nullptr) == 0)
+    static_cast<void>(std::raise(signal));
+  ::_exit(1);
+}
+
+/// It calls only what a signal handler may.
+[[noreturn]] void restart(int signal) {
+  const std::array number{static_cast<char>('0' + signal / 10), static_cast<char>('0' + signal % 10), '\0'};
+  ::execl("/proc/self/exe", "strew", kRestartFlag, number.data(), written_folder, old_parent, nullptr);
+  end_by(signal);
+}
+
+/// The thread library throws on its own threads when it cannot start more.
+[[noreturn]] void on_uncaught() {
+  if (!std::current_exception()) std::abort();
+  static std::atomic_flag reported;
+  while (reported.test_and_set()) ::pause();
+  print_current_failure();
+  restart(0);
+}
+
+/// Unless another export has the folder, and with it that file.
+void remove_unfinished_export(const fs::path& folder) {
+  const int manifest = ::open((folder / kManifestFile).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (manifest >= 0 && (::flock(manifest, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK))
+    ::unlink((folder / exports::kUnfinishedFile).c_str());
+}
+
+}  // namespace
+
+void tidy_on_sudden_end(Writing writing, const std::string& folder) {
+  written_folder = ::strdup(folder.c_str());
+  if (writing == Writing::kRun) old_parent = ::strdup(output::existing_parent(folder).c_str());
+  struct sigaction action{};
+  action.sa_handler = restart;
+  for (const int signal : kSignals) sigaddset(&action.sa_mask, signal);  // They stay blocked while it tidies.
+  for (const int signal : kSignals) {
+    struct sigaction before{};
+    if (sigaction(signal, nullptr, &before) == 0 && before.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);
+  }
+  std::set_terminate(on_uncaught);
+}
+
+void tidy_if_restarted(int argc, char** argv) {
+  if (argc < 4 || std::string_view(argv[1]) != kRestartFlag) return;
+  const int signal = std::stoi(argv[2]);
+  if (argc == 4) remove_unfinished_export(argv[3]);
+  const std::optional<fs::path> kept = argc > 4 ? output::tidy_after_kill(argv[3], argv[4]) : std::nullopt;
+  if (signal != 0 || kept) print_interruption(kept);
+  end_by(signal);
+}
+
+}  // namespace strew::cli
