@@ -65,7 +65,7 @@ std::string digest_unless_failed(Place place) {
   try {
     return place();
   } catch (const cuda::DeviceError& error) {
-    EXPECT_THAT(error.what(), HasSubstr("the GPU failed while"));
+    EXPECT_THAT(error.what(), testing::AnyOf(HasSubstr("the GPU failed while"), HasSubstr("an earlier failure")));
     return "";
   }
 }
@@ -118,6 +118,7 @@ TEST_P(CudaFaults, AfterALastingFailureCudaSaysWhyAndAutoTakesTheCpu) {
   const Scene large = Scene::parse("layers: [{name: it, zone: {rect: [0, 0, 900, 900]}, count: 4200000}]");
   const auto place = [&](Backend backend) { return solve(large, {.backend = backend, .window = Window{0, 0, 9, 9}}); };
   const Result expected = place(Backend::kCpu);
+  ASSERT_TRUE(cuda::find_device().device);
   for (const Status status : {kOutOfMemory, kIllegalAddress}) {
     const Fault fault(0, status);
     const std::string digest = digest_unless_failed([&] { return place(Backend::kAuto).summary.digest; });

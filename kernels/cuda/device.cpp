@@ -17,7 +17,10 @@ std::string lasting_failure() {
   if (!has_failed) return "";
   const OnFirstDevice on_first;
   const cudaError_t status = cudaStreamSynchronize(cudaStreamPerThread);
-  if (status == cudaSuccess) return "";
+  if (status == cudaSuccess) {
+    has_failed = false;
+    return "";
+  }
   cudaGetLastError();
   return std::string("an earlier failure lasts (") + cudaGetErrorString(status) +
          "); use the cpu back end, or start a new process";
