@@ -25,8 +25,10 @@ def scene_of(work: str, objects: int) -> str:
 
 
 def print_counts(simulator: Path, strew: Path, scene: Path, flags: list[str], scratch: Path) -> None:
-    run = [strew, "run", scene, "-o", scratch / "out", "--backend", "cuda", "--no-preview", "--quiet", *flags]
-    done = subprocess.run([simulator, "--profile", scratch / "counts.json", *run], capture_output=True, text=True)
+    run = ["run", str(scene), "-o", str(scratch / "out"), "--backend", "cuda", "--no-preview", "--quiet", *flags]
+    done = subprocess.run(
+        [simulator, "--profile", scratch / "counts.json", strew, *run], capture_output=True, text=True
+    )
     if done.returncode != 0:
         raise SystemExit(done.stderr)
     placed = sum(layer["placed"] for layer in json.loads((scratch / "out/manifest.json").read_text())["layers"])

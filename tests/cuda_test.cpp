@@ -140,8 +140,11 @@ TEST_P(CudaPaths, TheGeneralEnginePlacesAnyLayer) {
 }
 
 TEST_P(CudaPaths, ResultsThatComeInManyPiecesAreWhole) {
-  const Scene scene = Scene::parse("layers: [{name: it, zone: {rect: [0, 0, 900, 900]}, count: 300000}]");
-  EXPECT_TRUE(same_bytes(solve(scene, {.backend = Backend::kCpu}), solve(scene, {.backend = Backend::kCuda})));
+  for (const int count : {100'000, 1'400'000}) {  // Under and over what the pinned memory holds.
+    const Scene scene =
+        Scene::parse(fmt::format("layers: [{{name: it, zone: {{rect: [0, 0, 900, 900]}}, count: {}}}]", count));
+    EXPECT_TRUE(same_bytes(solve(scene, {.backend = Backend::kCpu}), solve(scene, {.backend = Backend::kCuda})));
+  }
 }
 
 }  // namespace

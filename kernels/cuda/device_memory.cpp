@@ -11,13 +11,11 @@ namespace {
 /// The pool keeps up to one part in this many of the device's memory for the next layer or job.
 constexpr std::size_t kKeptShare = 8;
 
-/// A download goes through pinned memory, a piece for each thread. Each takes a huge page of the result at a time, so
-/// that no two wait on one fault.
-constexpr std::size_t kPieceBytes = std::size_t{512} << 10;
-constexpr std::size_t kMostCopyingThreads = 16;
+/// A download goes through pinned memory. Each thread takes a huge page of the result at a time, so that no two wait on
+/// one fault.
 constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
-constexpr std::size_t kMostBytesForOneThread = 3 * kHugePageBytes;
-static_assert(kMostBytesForOneThread <= kMostCopyingThreads * kPieceBytes);
+constexpr std::size_t kMostCopyingThreads = 16;
+constexpr std::size_t kStagingBytes = kMostCopyingThreads * kHugePageBytes;
 
 /// For a call whose failure is no reason to stop. The next launch would otherwise be blamed for it.
 bool went_well(cudaError_t status) noexcept {
@@ -53,7 +51,7 @@ void copy_and_wait(void* host, const void* device, std::size_t bytes) {
 std::byte* staging_memory() {
   static void* const memory = [] {
     void* pinned = nullptr;
-    return went_well(cudaMallocHost(&pinned, kMostCopyingThreads * kPieceBytes)) ? pinned : nullptr;
+    return went_well(cudaMallocHost(&pinned, kStagingBytes)) ? pinned : nullptr;
   }();
   return static_cast<std::byte*>(memory);
 }
@@ -98,23 +96,23 @@ void Stream::download_bytes(std::span<std::byte> host, const void* device) const
   }
   const auto give_back = [](std::atomic_flag* flag) { flag->clear(); };
   const std::unique_ptr<std::atomic_flag, decltype(give_back)> taken(&staging_taken);
-  if (host.size() <= kMostBytesForOneThread) {
+  if (host.size() <= kStagingBytes) {
     copy_and_wait(staging, device, host.size());
-    std::memcpy(host.data(), staging, host.size());
+    parallel_chunks(host.size(), kHugePageBytes, [&](std::size_t begin, std::size_t end) {
+      std::memcpy(&host[begin], staging + begin, end - begin);
+    });
     return;
   }
   wait();  // Each thread copies on a stream of its own.
-  std::atomic<std::size_t> next_page = 0;
+  std::atomic<std::size_t> next = 0;
   parallel_for(std::min(thread_count(), kMostCopyingThreads), [&](std::size_t thread) {
     const OnFirstDevice on_first;
-    std::byte* piece = staging + thread * kPieceBytes;
-    for (std::size_t page = next_page++; page * kHugePageBytes < host.size(); page = next_page++) {
-      const std::size_t end = std::min((page + 1) * kHugePageBytes, host.size());
-      for (std::size_t at = page * kHugePageBytes; at < end; at += kPieceBytes) {
-        const std::size_t bytes = std::min(kPieceBytes, end - at);
-        copy_and_wait(piece, static_cast<const std::byte*>(device) + at, bytes);
-        std::memcpy(&host[at], piece, bytes);
-      }
+    std::byte* piece = staging + thread * kHugePageBytes;
+    for (std::size_t page = next++; page * kHugePageBytes < host.size(); page = next++) {
+      const std::size_t at = page * kHugePageBytes;
+      const std::size_t bytes = std::min(kHugePageBytes, host.size() - at);
+      copy_and_wait(piece, static_cast<const std::byte*>(device) + at, bytes);
+      std::memcpy(&host[at], piece, bytes);
     }
   });
 }

@@ -256,7 +256,8 @@ void check_inputs_survive(const model::Scene& scene, const fs::path& scene_folde
   for (const model::Input& input : scene.inputs) {
     std::error_code ignored;
     const fs::path path = fs::canonical(scene_folder / input.path, ignored);
-    if (is_ours(path) && fs::equivalent(path.parent_path(), destination, ignored)) {
+    if (is_ours(path) && path.filename() != kPlacementsFile &&
+        fs::equivalent(path.parent_path(), destination, ignored)) {
       throw InputError({path.string()},
                        "is an input of the scene, and the run would replace it; move it, or choose another folder");
     }

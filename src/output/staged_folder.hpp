@@ -47,7 +47,8 @@ class StagedFolder {
   int lock_ = -1;
 };
 
-/// Throws InputError if a run into the destination would remove a file that the scene reads.
+/// Throws InputError if a run into the destination would remove a file that the scene reads. Building on the earlier
+/// run as a whole, and replacing it, is allowed.
 void check_inputs_survive(const model::Scene& scene, const std::filesystem::path& scene_folder,
                           const std::filesystem::path& destination);
 

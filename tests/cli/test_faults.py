@@ -223,10 +223,9 @@ def test_a_link_to_an_output_stays_a_link(strew, earlier):
     assert (strew.folder / "link").is_symlink() and "150,000" in strew("verify", "out").stdout
 
 
-@pytest.mark.parametrize("source", ["out/placements.csv", "out"])
-def test_a_run_never_replaces_its_own_input(strew, source):
+def test_a_run_never_replaces_a_file_that_it_reads(strew):
     strew.place(SMALL, "--format", "csv")
-    strew.write("next.yaml", f"obstacles: {{before: {{file: {source}, radius: 0.1}}}}\n{SMALL}")
+    strew.write("next.yaml", f"obstacles: {{before: {{file: out/placements.csv, radius: 0.1}}}}\n{SMALL}")
     before = tree(strew.folder)
     assert "is an input of the scene" in strew("run", "next.yaml", "-o", "out", status=2).stderr
     assert tree(strew.folder) == before
