@@ -59,7 +59,7 @@ Verdict verify_placements(const model::Scene& scene, const std::filesystem::path
   verify::Checker(scene, placements.reading)
       .check_scenes(
           placements.rows, placements.scenes, [&](std::uint64_t i) { return placements.scene_names[i]; }, findings);
-  findings.verdict().notes = placements.notes;
+  for (const std::string& note : placements.notes) findings.note(note);
   return findings.verdict();
 }
 

@@ -12,6 +12,7 @@
 #include <atomic>
 #include <cerrno>
 #include <condition_variable>
+#include <csignal>
 #include <thread>
 #include <vector>
 
@@ -98,6 +99,9 @@ class FencedThread {
  private:
   [[noreturn]] void serve() {
     is_inside = true;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, nullptr);  // The process's handlers must not run inside the fence.
     forbid_sockets_and_programs();
     restrict_drivers();
     for (std::unique_lock lock(mutex_);; changed_.notify_one()) {

@@ -121,6 +121,12 @@ class RunWriter {
   std::uint64_t resumed_ = 0;
 };
 
+[[noreturn]] void rethrow_naming_what_is_kept(const StagedFolder& folder, std::string_view cause) {
+  if (!folder.has_checkpoint()) throw;
+  throw std::runtime_error(
+      fmt::format("{}; what was done is kept in {}, and --resume goes on from it", cause, folder.file("").string()));
+}
+
 }  // namespace
 
 Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
@@ -155,9 +161,11 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
     folder.commit();
     return summary;
   } catch (const std::system_error& error) {
-    if (!folder.has_checkpoint()) throw;
-    throw std::runtime_error(fmt::format("{}; what was done is kept in {}, and --resume goes on from it", error.what(),
-                                         folder.file("").string()));
+    rethrow_naming_what_is_kept(folder, error.what());
+  } catch (const cuda::DeviceError& error) {
+    rethrow_naming_what_is_kept(folder, error.what());
+  } catch (const std::bad_alloc&) {
+    rethrow_naming_what_is_kept(folder, "out of memory");
   }
 }
 
