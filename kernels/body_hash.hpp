@@ -1,7 +1,11 @@
 #pragma once
 
-#include <vector>
+#include <algorithm>
+#include <atomic>
+#include <utility>
 
+#include "kernels/page_buffer.hpp"
+#include "kernels/parallel.hpp"
 #include "kernels/rules/layer.hpp"
 
 namespace strew {
@@ -9,43 +13,74 @@ namespace strew {
 /// A growing spatial hash in host memory. Any number of threads may ask while none adds.
 class BodyHash {
  public:
-  explicit BodyHash(const rules::Layer& layer, std::size_t expected = 0)
-      : layer_(&layer), table_(rules::table_for(layer.hash, 2 * expected)), heads_(table_.size(), rules::kNoBody) {
-    bodies_.reserve(expected);
-    next_.reserve(expected);
-  }
+  explicit BodyHash(const rules::Layer& layer, std::size_t expected = 0) : layer_(&layer) { make_room(expected); }
 
-  bool crowds(const rules::Body& body, const rules::Crowding& crowding) const {
-    return !bodies_.empty() &&
-           rules::crowded(layer_->footprints, crowding, {table_, heads_.data(), next_.data(), bodies_.data()}, body);
+  /// It reckons only with the bodies whose numbers `counts` accepts. They are numbered as they are added.
+  template <typename Counts = rules::Everything>
+  bool crowds(const rules::Body& body, const rules::Crowding& crowding, Counts counts = {}) const {
+    if (size_ == 0 || !crowding.applies()) return false;
+    const float radius = crowding.personal_radius(rules::outer_radius(layer_->footprints, body));
+    return table_.any_bucket(body.at, radius, [&](std::uint32_t bucket) {
+      for (std::uint32_t i = heads_[bucket]; i != rules::kNoBody; i = next_[i]) {
+        if (counts(i) && rules::crowds(layer_->footprints, crowding, body, bodies_[i])) return true;
+      }
+      return false;
+    });
   }
 
   void add(const rules::Body& body) {
     if (!layer_->crowding.applies()) return;
-    if (2 * bodies_.size() > heads_.size()) grow();
-    bodies_.push_back(body);
-    link(body);
+    make_room(size_ + 1);
+    bodies_[size_] = body;
+    next_[size_] = std::exchange(head_for(body), static_cast<std::uint32_t>(size_));
+    ++size_;
+  }
+
+  /// Adds `body_at(i)` for each i below `count`, on all threads.
+  template <typename BodyAt>
+  void add_all(std::size_t count, BodyAt body_at) {
+    if (!layer_->crowding.applies()) return;
+    make_room(size_ + count);
+    parallel_chunks(count, kTask, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) bodies_[size_ + i] = body_at(i);
+      link(size_ + begin, size_ + end);
+    });
+    size_ += count;
   }
 
  private:
-  void link(const rules::Body& body) {
-    std::uint32_t& head = heads_[table_.bucket_of(body.at, rules::personal_radius(*layer_, body))];
-    next_.push_back(head);
-    head = static_cast<std::uint32_t>(next_.size() - 1);
+  static constexpr std::size_t kTask = 512;
+
+  std::uint32_t& head_for(const rules::Body& body) {
+    return heads_[table_.bucket_of(body.at, rules::personal_radius(*layer_, body))];
   }
 
-  void grow() {
-    table_ = rules::table_for(layer_->hash, 4 * heads_.size());
-    heads_.assign(table_.size(), rules::kNoBody);
-    next_.clear();
-    for (const rules::Body& body : bodies_) link(body);
+  void link(std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) __builtin_prefetch(&head_for(bodies_[i]), 1);
+    for (std::size_t i = begin; i < end; ++i)
+      next_[i] =
+          std::atomic_ref(head_for(bodies_[i])).exchange(static_cast<std::uint32_t>(i), std::memory_order_relaxed);
+  }
+
+  /// It grows on one thread, since a caller may be in the midst of a parallel loop.
+  void make_room(std::size_t count) {
+    if (count <= bodies_.size()) return;
+    PageBuffer<rules::Body> bodies(std::max({count, 2 * size_, std::size_t{16}}));
+    std::copy_n(bodies_.data(), size_, bodies.data());
+    bodies_ = std::move(bodies);
+    next_ = PageBuffer<std::uint32_t>(bodies_.size());
+    table_ = rules::table_for(layer_->hash, 2 * bodies_.size());
+    heads_ = PageBuffer<std::uint32_t>(table_.size());
+    std::ranges::fill(heads_.span(), rules::kNoBody);
+    for (std::size_t first = 0; first < size_; first += kTask) link(first, std::min(first + kTask, size_));
   }
 
   const rules::Layer* layer_;
   rules::HashTable table_;
-  std::vector<std::uint32_t> heads_;
-  std::vector<std::uint32_t> next_;
-  std::vector<rules::Body> bodies_;
+  PageBuffer<std::uint32_t> heads_;
+  PageBuffer<std::uint32_t> next_;
+  PageBuffer<rules::Body> bodies_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace strew

@@ -11,6 +11,13 @@ using rules::Candidate;
 /// A run's spots fit the second-level cache, and the table of bins stays far smaller than they are.
 std::uint32_t run_size_for(const Tiling& tiling) { return std::max(4096U, 32 * tiling.size()); }
 
+/// Where the slots' own order is the round's, it can go in waves, whose spots stay in cache. One still has to bring
+/// each tile enough to be worth fetching it for.
+std::uint32_t wave_size_for(const PlacedSet& placed) {
+  const rules::Slots& slots = placed.layer().slots;
+  return slots.in_cells() ? slots.count : std::max(slots.count / 4, 64 * run_size_for(placed.tiling()));
+}
+
 struct BinnedSource {
   const rules::Layer* layer;
   std::uint32_t attempt;
@@ -49,8 +56,8 @@ BinnedRounds::BinnedRounds(LayerState& state)
       strict_(state.placed().test_for(state.layer().crowding)),
       open_(state.layer().slots.count, run_size_for(state.placed().tiling()),
             [&](std::span<std::uint32_t> slots) { return keep_existing(slots); }),
-      open_count_(static_cast<std::uint32_t>(open_.size())),
-      binned_(state.layer().crowding.applies() ? open_count_ : 0),
+      open_count_(open_.before(open_.regroup())),
+      binned_(state.layer().crowding.applies() ? std::min(open_count_, wave_size_for(state.placed())) : 0),
       priorities_(state.layer().slots.in_cells() ? binned_.size() : 0),
       large_by_tile_(state.placed().tiling().size()) {}
 
@@ -74,10 +81,10 @@ std::uint32_t BinnedRounds::place_uncrowded(std::uint32_t attempt) {
   PlacedSet& placed = state_->placed();
   const bool screened = attempt == 0 && rules::first_draw_decides_existence(layer);
   std::atomic<std::uint32_t> total = 0;
-  open_.for_each_run(placed.marks(), open_.regroup(), [&](std::size_t /*group*/, const OpenSlots::Run& run) {
+  parallel_for(open_.regroup(), [&](std::size_t group) {
     SpotBatch& located = scratch_.local().located;
     std::uint32_t count = 0;
-    for_each_batch(layer.slots, run.span(), [&](SlotBatch& batch) {
+    for_each_batch(layer.slots, open_.shorten(group, placed.marks()), [&](SlotBatch& batch) {
       batch.draw(attempt);
       located.locate(placed, batch);
       for (std::size_t i = 0; i < batch.size(); ++i) {
@@ -91,53 +98,49 @@ std::uint32_t BinnedRounds::place_uncrowded(std::uint32_t attempt) {
   return total;
 }
 
-/// Moves them out of the tiles.
 void BinnedRounds::take_large(const SlotBatch& batch, std::uint32_t attempt, Scratch& scratch) const {
   const PlacedSet& placed = state_->placed();
   for (std::size_t i = 0; i < batch.size(); ++i) {
-    if (!placed.is_large(batch.traits(i))) continue;
-    scratch.located.columns[i] = -1;
+    if (scratch.located.tiles[i] != SpotBatch::kLarge) continue;
     const Candidate candidate = batch.candidate(i);
     if (!placed.crowds(candidate, strict_) && rules::passes_screen(state_->layer(), candidate, attempt))
       scratch.large.push_back(candidate);
   }
 }
 
-void BinnedRounds::draw_and_bin(std::size_t group, const OpenSlots::Run& run, std::uint32_t attempt) {
+/// Into `binned_` from `first` on.
+void BinnedRounds::draw_and_bin(std::span<const std::uint32_t> slots, std::uint32_t first, std::uint32_t* bin_starts,
+                                std::uint32_t attempt) {
   const PlacedSet& placed = state_->placed();
   const rules::Layer& layer = state_->layer();
   const Tiling& tiling = placed.tiling();
   const std::uint32_t unscreened = attempt == 0 && rules::first_draw_decides_existence(layer) ? 0 : Spot::kUnscreened;
   Scratch& scratch = scratch_.local();
-  scratch.make_room(run.size);
+  scratch.make_room(slots.size());
   scratch.cursors.assign(tiling.size() + 1, 0);  // The last bin takes what is dropped.
   Spot* spots = scratch.spots.data();
   std::uint32_t* tiles = scratch.tiles.data();
   std::uint32_t* cursors = scratch.cursors.data();
   const SpotBatch& located = scratch.located;
   std::size_t drawn = 0;
-  for_each_batch(layer.slots, run.span(), [&](SlotBatch& batch) {
+  for_each_batch(layer.slots, slots, [&](SlotBatch& batch) {
     batch.draw(attempt);
     scratch.located.locate(placed, batch);
     if (placed.has_large()) take_large(batch, attempt, scratch);
     const std::size_t count = batch.size();
     for (std::size_t i = 0; i < count; ++i) {
       spots[drawn + i] = {located.xs[i], located.ys[i], located.shapes[i],
-                          run.slots[drawn + i] | (located.hints[i].bits == 0 ? 0 : unscreened)};
+                          slots[drawn + i] | (located.hints[i].bits == 0 ? 0 : unscreened)};
     }
     for (std::size_t i = 0; i < count && layer.slots.in_cells(); ++i)
       scratch.priorities[drawn + i] = static_cast<std::uint8_t>(rules::priority_from(layer.slots, batch.words()[i]));
-    tiling.find_all({located.columns.data(), count}, located.rows.data(), tiles + drawn);
     const std::uint32_t dropped = tiling.size();
-    for (std::size_t i = 0; i < count; ++i) {
-      std::uint32_t& tile = tiles[drawn + i];
-      tile = std::min(tile | (located.hints[i].sure_reason() == rules::Reason::kNone ? 0 : Tiling::kNoTile), dropped);
-    }
+    for (std::size_t i = 0; i < count; ++i) tiles[drawn + i] = std::min(located.tiles[i], dropped);
     drawn += count;
   });
   for (std::size_t i = 0; i < drawn; ++i) ++cursors[tiles[i]];
-  std::exclusive_scan(scratch.cursors.begin(), scratch.cursors.end(), scratch.cursors.begin(), run.before);
-  std::ranges::copy(scratch.cursors, &bin_starts_[group * scratch.cursors.size()]);
+  std::exclusive_scan(scratch.cursors.begin(), scratch.cursors.end(), scratch.cursors.begin(), first);
+  std::ranges::copy(scratch.cursors, bin_starts);
   Spot* binned = binned_.data();
   const bool with_priorities = layer.slots.in_cells();
   for (std::size_t i = 0; i < drawn; ++i) {
@@ -190,20 +193,28 @@ std::uint32_t BinnedRounds::pass_over(std::uint32_t tile, std::size_t groups, st
   return placed;
 }
 
-std::uint32_t BinnedRounds::run(std::uint32_t attempt) {
+std::uint32_t BinnedRounds::run_wave(std::size_t first_group, std::size_t end_group, std::uint32_t attempt) {
+  const std::size_t groups = end_group - first_group;
+  const std::size_t table_width = large_by_tile_.size() + 1;
+  bin_starts_.resize(groups * table_width);
+  parallel_for(groups, [&](std::size_t i) {
+    draw_and_bin(open_.shorten(first_group + i, state_->placed().marks()),
+                 open_.before(first_group + i) - open_.before(first_group), &bin_starts_[i * table_width], attempt);
+  });
+  const std::vector<Candidate> large = announce_large();
   std::atomic<std::uint32_t> placed = 0;
-  if (state_->layer().crowding.applies()) {
-    const std::vector<std::size_t> groups = open_.regroup();
-    bin_starts_.resize((groups.size() - 1) * (large_by_tile_.size() + 1) + 1);
-    open_.for_each_run(state_->placed().marks(), groups,
-                       [&](std::size_t group, const OpenSlots::Run& run) { draw_and_bin(group, run, attempt); });
-    std::vector<Candidate> large = announce_large();
-    parallel_for(large_by_tile_.size(), [&](std::size_t tile) {
-      placed += pass_over(static_cast<std::uint32_t>(tile), groups.size() - 1, attempt);
-    });
-    placed += static_cast<std::uint32_t>(state_->settle(std::move(large), attempt).size());
-  } else {
-    placed = place_uncrowded(attempt);
+  parallel_for(large_by_tile_.size(),
+               [&](std::size_t tile) { placed += pass_over(static_cast<std::uint32_t>(tile), groups, attempt); });
+  return placed + static_cast<std::uint32_t>(state_->settle(large, attempt).size());
+}
+
+std::uint32_t BinnedRounds::run(std::uint32_t attempt) {
+  const bool crowds = state_->layer().crowding.applies();
+  std::uint32_t placed = crowds ? 0 : place_uncrowded(attempt);
+  for (std::size_t first = 0, groups = crowds ? open_.regroup() : 0; first < groups;) {
+    std::size_t end = first + 1;
+    while (end < groups && open_.before(end + 1) - open_.before(first) <= binned_.size()) ++end;
+    placed += run_wave(std::exchange(first, end), end, attempt);
   }
   open_count_ -= placed;
   return placed;
@@ -224,12 +235,15 @@ std::vector<Proposal> BinnedRounds::look_ahead(std::uint32_t first, std::uint32_
   parallel_chunks(slots.size(), chunk, [&](std::size_t begin, std::size_t end) {
     std::vector<Proposal> found;
     std::array<Candidate, SlotBatch::kSize> candidates;
+    SpotBatch& located = scratch_.local().located;
     for_each_batch(layer.slots, std::span(slots).subspan(begin, end - begin), [&](SlotBatch& batch) {
       for (std::uint32_t attempt = first; attempt < first + attempts; ++attempt) {
         const CrowdingTest test = placed.test_for(rules::crowding_at(layer, attempt));
         batch.draw(attempt);
-        for (std::size_t i = 0; i < batch.size(); ++i) candidates[i] = batch.candidate(i);
-        placed.for_each_uncrowded({candidates.data(), batch.size()}, test, [&](const Candidate& candidate) {
+        located.locate(placed, batch);
+        std::size_t count = 0;
+        for (const std::uint8_t i : located.hopeful(placed, batch, test)) candidates[count++] = batch.candidate(i);
+        placed.for_each_uncrowded({candidates.data(), count}, test, [&](const Candidate& candidate) {
           if (rules::passes_screen(layer, candidate, attempt)) found.push_back({candidate, attempt});
         });
       }

@@ -24,7 +24,7 @@ class BinnedRounds {
  private:
   struct Scratch {
     SpotBatch located;
-    std::vector<Spot> spots;  // These three: a run's draws, or a tile's.
+    std::vector<Spot> spots;  // These three: a group's draws, or a tile's.
     std::vector<std::uint8_t> priorities;
     std::vector<std::uint32_t> tiles;
     std::vector<std::uint32_t> cursors;
@@ -36,18 +36,20 @@ class BinnedRounds {
   std::size_t keep_existing(std::span<std::uint32_t> slots);
   std::uint32_t place_uncrowded(std::uint32_t attempt);
   void take_large(const SlotBatch& batch, std::uint32_t attempt, Scratch& scratch) const;
-  void draw_and_bin(std::size_t group, const OpenSlots::Run& run, std::uint32_t attempt);
+  void draw_and_bin(std::span<const std::uint32_t> slots, std::uint32_t first, std::uint32_t* bin_starts,
+                    std::uint32_t attempt);
   std::vector<rules::Candidate> announce_large();
   std::uint32_t pass_over(std::uint32_t tile, std::size_t groups, std::uint32_t attempt);
+  std::uint32_t run_wave(std::size_t first_group, std::size_t end_group, std::uint32_t attempt);
 
   LayerState* state_;
   CrowdingTest strict_;
   PerThread<Scratch> scratch_;
   OpenSlots open_;
   std::uint32_t open_count_;
-  PageBuffer<Spot> binned_;                // Each run's spots, by tile and then by slot.
+  PageBuffer<Spot> binned_;                // Each group's spots, by tile and then by slot.
   PageBuffer<std::uint8_t> priorities_;    // Theirs, in a layer of cells.
-  std::vector<std::uint32_t> bin_starts_;  // For each run, where each tile's begin, and where the last's end.
+  std::vector<std::uint32_t> bin_starts_;  // For each group, where each tile's begin, and where the last's end.
   std::vector<std::vector<rules::Candidate>> large_by_tile_;
 };
 

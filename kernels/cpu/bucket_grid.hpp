@@ -84,6 +84,15 @@ struct BucketGrid {
   std::uint32_t used(std::uint32_t bucket) const { return states[bucket] & kLanesUsed; }
   bool full(std::uint32_t bucket) const { return used(bucket) == kBucketLanes; }
 
+  /// For `add`.
+  void prefetch(std::uint32_t bucket) const {
+    const std::size_t lane = std::size_t{bucket} * kBucketLanes;
+    fetch_soon(states + bucket);
+    fetch_soon(positions + lane);
+    fetch_soon(sources + lane);
+    if (shapes != nullptr) fetch_soon(shapes + lane);
+  }
+
   void add(std::uint32_t bucket, const Spot& spot) const {
     const std::uint32_t lane = bucket * kBucketLanes + used(bucket);
     // Spots are never negative here, so adding a half rounds to the nearest step.

@@ -1,19 +1,31 @@
 #include "kernels/cpu/layer_state.hpp"
 
+#include "kernels/cpu/contest.hpp"
+
 namespace strew::cpu {
 
-std::vector<rules::Candidate> LayerState::settle(std::vector<rules::Candidate> candidates, std::uint32_t attempt) {
+std::vector<rules::Candidate> LayerState::settle(const std::vector<rules::Candidate>& large, std::uint32_t attempt) {
+  // What the passes have placed near a large candidate came before it, or it would have been put off.
+  const CrowdingTest test = placed_.test_for(layer().crowding);
+  std::vector<std::uint8_t> crowded(large.size());
+  parallel_chunks(large.size(), 16, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) crowded[i] = placed_.crowds(large[i], test) ? 1 : 0;
+  });
+  std::vector<rules::Candidate> candidates;
+  for (std::size_t i = 0; i < large.size(); ++i) {
+    if (crowded[i] == 0) candidates.push_back(large[i]);
+  }
   passes_.for_each([&](TilePass& pass) {
     candidates.insert(candidates.end(), pass.put_off().begin(), pass.put_off().end());
     pass.put_off().clear();
   });
-  std::ranges::sort(candidates, {}, [](const rules::Candidate& candidate) { return rules::order_of(candidate); });
-  const CrowdingTest test = placed_.test_for(layer().crowding);
-  std::vector<rules::Candidate> winners;
-  placed_.for_each_uncrowded(candidates, test, [&](const rules::Candidate& candidate) {
-    placed_.add(candidate, attempt);
-    winners.push_back(candidate);
+  PageBuffer<rules::Contender> contenders(candidates.size());
+  parallel_chunks(candidates.size(), 1024, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) contenders[i] = rules::contender_of(layer(), candidates[i]);
   });
+  std::vector<rules::Candidate> winners;
+  for (const std::uint32_t i : winners_among(layer(), contenders.span())) winners.push_back(candidates[i]);
+  placed_.add_all(winners, attempt);
   return winners;
 }
 

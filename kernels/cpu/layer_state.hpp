@@ -16,8 +16,8 @@ class LayerState {
   PlacedSet& placed() { return placed_; }
   TilePass& pass() { return passes_.local(placed_); }
 
-  /// Settles, in order, the given candidates and those that the passes put off. Returns the winners.
-  std::vector<rules::Candidate> settle(std::vector<rules::Candidate> candidates, std::uint32_t attempt);
+  /// Settles the round's large candidates and those that the passes put off. Returns the winners.
+  std::vector<rules::Candidate> settle(const std::vector<rules::Candidate>& large, std::uint32_t attempt);
 
  private:
   PlacedSet placed_;

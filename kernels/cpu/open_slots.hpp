@@ -1,6 +1,7 @@
 #pragma once
 
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "kernels/cpu/attempt_marks.hpp"
@@ -12,14 +13,6 @@ namespace strew::cpu {
 /// are joined as they grow short.
 class OpenSlots {
  public:
-  struct Run {
-    std::uint32_t* slots = nullptr;
-    std::uint32_t size = 0;
-    std::uint32_t before = 0;  // No fewer than all earlier runs hold.
-
-    std::span<std::uint32_t> span() const { return {slots, size}; }
-  };
-
   /// `keep(slots)` moves those that exist to the front, and counts them.
   template <typename Keep>
   OpenSlots(std::uint32_t count, std::uint32_t run_size, Keep keep)
@@ -27,60 +20,58 @@ class OpenSlots {
     parallel_chunks(count, run_size, [&](std::size_t begin, std::size_t end) {
       const std::span<std::uint32_t> part = slots_.span().subspan(begin, end - begin);
       std::iota(part.begin(), part.end(), static_cast<std::uint32_t>(begin));
-      runs_[begin / run_size] = {part.data(), static_cast<std::uint32_t>(keep(part))};
+      runs_[begin / run_size] = part.first(keep(part));
     });
   }
 
-  std::size_t size() const {
-    return std::accumulate(runs_.begin(), runs_.end(), std::size_t{0},
-                           [](std::size_t sum, const Run& run) { return sum + run.size; });
+  /// Groups the runs so that each group holds about as many as a run did at first, and returns how many there are.
+  std::size_t regroup() {
+    std::erase_if(runs_, [](const std::span<std::uint32_t> run) { return run.empty(); });
+    groups_.clear();
+    std::uint32_t before = 0;
+    for (std::size_t i = 0; i < runs_.size(); before += static_cast<std::uint32_t>(runs_[i++].size())) {
+      if (groups_.empty() || before + runs_[i].size() - groups_.back().before > run_size_)
+        groups_.push_back({i, before});
+    }
+    groups_.push_back({runs_.size(), before});
+    return groups_.size() - 1;
+  }
+
+  /// How many all earlier groups held when they were made.
+  std::uint32_t before(std::size_t group) const { return groups_[group].before; }
+
+  /// Joins a group's runs, less the slots that are marked. Threads may do this for different groups at once.
+  std::span<const std::uint32_t> shorten(std::size_t group, const AttemptMarks& marks) {
+    const std::span runs = std::span(runs_).first(groups_[group + 1].first_run).subspan(groups_[group].first_run);
+    std::uint32_t* kept = runs[0].data();
+    std::size_t count = 0;
+    marks.with_array([&](const auto* all) {
+      for (std::span<std::uint32_t>& run : runs) {
+        for (const std::uint32_t slot : std::exchange(run, {})) {
+          kept[count] = slot;
+          count += all[slot] == 0 ? 1U : 0U;
+        }
+      }
+    });
+    return runs[0] = {kept, count};
   }
 
   std::vector<std::uint32_t> all(const AttemptMarks& marks) {
-    for_each_run(marks, regroup(), [](std::size_t /*group*/, const Run& /*run*/) {});
+    parallel_for(regroup(), [&](std::size_t group) { shorten(group, marks); });
     std::vector<std::uint32_t> open;
-    for (const Run& run : runs_) open.insert(open.end(), run.slots, run.slots + run.size);
+    for (const std::span<std::uint32_t> run : runs_) open.insert(open.end(), run.begin(), run.end());
     return open;
   }
 
-  /// Where each group of runs that are to be joined begins, and where the last ends.
-  std::vector<std::size_t> regroup() {
-    std::vector<std::size_t> starts;
-    std::uint32_t before = 0;
-    for (std::size_t i = 0; i < runs_.size(); ++i) {
-      runs_[i].before = before;
-      before += runs_[i].size;
-      if (starts.empty() || before - runs_[starts.back()].before > run_size_) starts.push_back(i);
-    }
-    starts.push_back(runs_.size());
-    return starts;
-  }
-
-  /// In parallel, joins each group, drops the slots that are marked, and calls `visit(group, run)`.
-  template <typename Visit>
-  void for_each_run(const AttemptMarks& marks, const std::vector<std::size_t>& starts, Visit visit) {
-    std::vector<Run> joined(starts.size() - 1);
-    parallel_for(joined.size(), [&](std::size_t group) {
-      Run run = runs_[starts[group]];
-      run.size = marks.with_array([&](const auto* all) {
-        std::uint32_t kept = 0;
-        for (std::size_t i = starts[group]; i < starts[group + 1]; ++i) {
-          for (const std::uint32_t slot : runs_[i].span()) {
-            run.slots[kept] = slot;
-            kept += all[slot] == 0 ? 1U : 0U;
-          }
-        }
-        return kept;
-      });
-      joined[group] = run;
-      visit(group, run);
-    });
-    runs_ = std::move(joined);
-  }
-
  private:
+  struct Group {
+    std::size_t first_run = 0;
+    std::uint32_t before = 0;
+  };
+
   PageBuffer<std::uint32_t> slots_;
-  std::vector<Run> runs_;
+  std::vector<std::span<std::uint32_t>> runs_;
+  std::vector<Group> groups_;  // With one more for the end.
   std::uint32_t run_size_;
 };
 

@@ -48,7 +48,7 @@ void PlacedSet::expect(double draws) {
   if (clearance_) return;
   clearance_ = ClearanceMap::if_worthwhile(*layer_, draws);
   for (std::uint32_t slot = 0; clearance_ && slot < layer_->slots.count; ++slot) {
-    if (holds(slot)) clearance_->add(body_in(slot));
+    if (marks_.has(slot)) clearance_->add(body_in(slot));
   }
 }
 
@@ -71,11 +71,12 @@ bool PlacedSet::crowds(const rules::Candidate& candidate, const CrowdingTest& te
 void PlacedSet::add(const rules::Candidate& candidate, std::uint32_t attempt) {
   marks_.set(candidate.slot, attempt);
   if (!layer_->crowding.applies()) return;
-  if (clearance_) clearance_->add(rules::body_of(layer_->footprints, candidate));
   bool spills = false;
 
   for_each_tile_near(candidate, [&](std::uint32_t index) {
     Tile& tile = tiles_[index];
+    const std::scoped_lock lock(tile.adding);
+
     if (!is_large(candidate)) {
       Spot spot = spot_in(index, candidate);
       const std::uint32_t bucket = tiling_.shape().bucket_at(spot.x, spot.y);
@@ -90,7 +91,26 @@ void PlacedSet::add(const rules::Candidate& candidate, std::uint32_t attempt) {
     tile.flagged = true;
     spills = true;
   });
-  if (spills) spilled_.add(rules::body_of(layer_->footprints, candidate));
+  if (!spills && !clearance_) return;
+  const rules::Body body = rules::body_of(layer_->footprints, candidate);
+  const std::scoped_lock lock(spilling_);
+  if (clearance_) clearance_->add(body);
+  if (spills) spilled_.add(body);
+}
+
+void PlacedSet::add_all(std::span<const rules::Candidate> candidates, std::uint32_t attempt) {
+  parallel_chunks(candidates.size(), 128, [&](std::size_t begin, std::size_t end) {
+    // A lock waits for the stores before it, so their lines are sent for first.
+    for (const rules::Candidate& candidate : candidates.subspan(begin, end - begin)) {
+      if (is_large(candidate)) continue;
+      marks_.with_array([&](const auto* all) { fetch_soon(all + candidate.slot); });
+      for_each_tile_near(candidate, [&](std::uint32_t tile) {
+        const Spot spot = tiling_.spot_in(tile, candidate.at);
+        tiles_[tile].grid.prefetch(tiling_.shape().bucket_at(spot.x, spot.y));
+      });
+    }
+    for (std::size_t i = begin; i < end; ++i) add(candidates[i], attempt);
+  });
 }
 
 }  // namespace strew::cpu

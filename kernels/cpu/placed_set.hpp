@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "kernels/body_hash.hpp"
 #include "kernels/cpu/attempt_marks.hpp"
 #include "kernels/cpu/clearance_map.hpp"
@@ -54,8 +56,6 @@ class PlacedSet {
 
   const AttemptMarks& marks() const { return marks_; }
   AttemptMarks take_marks() { return std::move(marks_); }
-  bool holds(std::uint32_t slot) const { return marks_.has(slot); }
-  std::uint32_t attempt_of(std::uint32_t slot) const { return marks_.attempt_of(slot); }
 
   CrowdingTest test_for(const rules::Crowding& crowding) const { return {crowding, probe_.limits(crowding)}; }
 
@@ -78,8 +78,9 @@ class PlacedSet {
     return sifter_.sift(tiling_.shape(), grid, test.rounded, spot, calls);
   }
 
-  void thin(const BucketGrid& grid, const CrowdingTest& test, std::span<const Spot> spots, Thinned& kept) const {
-    sifter_.thin(tiling_.shape(), grid, test.rounded, spots, kept);
+  void thin(const BucketGrid& grid, const CrowdingTest& test, std::span<const Spot> spots,
+            const std::uint32_t* first_buckets, Thinned& kept) const {
+    sifter_.thin(tiling_.shape(), grid, test.rounded, spots, first_buckets, kept);
   }
 
   bool near_spilled(std::uint32_t tile, const Spot& spot) const {
@@ -120,8 +121,9 @@ class PlacedSet {
   /// All that a layer with no crowding needs. Threads may mark different slots at once.
   void mark(std::uint32_t slot, std::uint32_t attempt) { marks_.set(slot, attempt); }
 
-  /// For any object, from one thread.
+  /// For any object. Threads may add at once, while none asks.
   void add(const rules::Candidate& candidate, std::uint32_t attempt);
+  void add_all(std::span<const rules::Candidate> candidates, std::uint32_t attempt);
 
   /// Calls `visit(tile)` for each tile where a usual object could crowd this one.
   template <typename Visit>
@@ -144,13 +146,14 @@ class PlacedSet {
   }
 
  private:
-  struct Tile {
+  struct alignas(64) Tile {
     BucketGrid grid;
     bool flagged = false;
+    std::mutex adding;
   };
 
   rules::Body body_in(std::uint32_t slot) const {
-    return rules::body_of(layer_->footprints, rules::draw(layer_->slots, slot, attempt_of(slot)));
+    return rules::body_of(layer_->footprints, rules::draw(layer_->slots, slot, marks_.attempt_of(slot)));
   }
 
   float reach_of(const rules::Candidate& candidate) const {
@@ -179,6 +182,7 @@ class PlacedSet {
   GridStorage storage_;
   std::vector<Tile> tiles_;
   AttemptMarks marks_;
+  std::mutex spilling_;  // For the next two.
   BodyHash spilled_;
   std::unique_ptr<ClearanceMap> clearance_;
 };

@@ -5,13 +5,13 @@
 
 #include "kernels/body_hash.hpp"
 #include "kernels/cpu/attempt_marks.hpp"
-#include "kernels/parallel.hpp"
+#include "kernels/cpu/contest.hpp"
 
 namespace strew::cpu {
 namespace {
 
 /// A round goes in waves. All threads test one against what is placed, and what is left of it then need only be tested
-/// against itself, in order and in cache.
+/// against itself, in cache.
 constexpr std::size_t kWave = 8192;
 constexpr std::size_t kTask = 128;
 
@@ -32,22 +32,30 @@ class PosedEngine final : public Engine {
   std::uint32_t run_round(std::uint32_t attempt) override {
     const std::size_t placed_before = placed_count_;
     const std::vector<std::uint32_t> order = layer_->slots.in_cells() ? by_priority(attempt) : open_;
-    std::vector<Trial> trials(std::min(kWave, order.size()));
-    std::vector<bool> absent(attempt == 0 && rules::first_draw_decides_existence(*layer_) ? layer_->slots.count : 0);
+    const bool decides = attempt == 0 && rules::first_draw_decides_existence(*layer_);
+    std::vector<std::uint8_t> absent(decides ? layer_->slots.count : 0);
+    PageBuffer<rules::Contender> contenders(std::min(kWave, order.size()));
     for (std::size_t first = 0; first < order.size(); first += kWave) {
-      const std::size_t count = std::min(kWave, order.size() - first);
-      parallel_chunks(count, kTask, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t i = begin; i < end; ++i) trials[i] = try_slot(order[first + i], attempt, !absent.empty());
+      std::atomic<std::size_t> count = 0;
+      parallel_chunks(std::min(kWave, order.size() - first), kTask, [&](std::size_t begin, std::size_t end) {
+        std::vector<rules::Contender> found;
+        found.reserve(end - begin);
+        for (const std::uint32_t slot : std::span(order).subspan(first + begin, end - begin)) {
+          const rules::Pose pose = rules::pose_of(*layer_, slot, attempt);
+          if (decides && !rules::passes_screen(*layer_, pose, attempt)) {
+            absent[slot] = 1;
+          } else if (!placed_.crowds(pose.stance.body, layer_->crowding) &&
+                     (decides || rules::passes_screen(*layer_, pose, attempt))) {
+            found.push_back(rules::contender_of(pose));
+          }
+        }
+        std::ranges::copy(found, contenders.data() + count.fetch_add(found.size()));
       });
-      BodyHash wave(*layer_, count);
-      for (std::size_t i = 0; i < count; ++i) {
-        if (trials[i].illegal && !absent.empty()) absent[order[first + i]] = true;
-        if (!trials[i].contends || wave.crowds(trials[i].body, layer_->crowding)) continue;
-        wave.add(trials[i].body);
-        place(order[first + i], attempt, trials[i].body);
-      }
+      const std::vector<std::uint32_t> winners = winners_among(*layer_, contenders.span().first(count));
+      placed_.add_all(winners.size(), [&](std::size_t i) { return contenders[winners[i]].body; });
+      for (const std::uint32_t i : winners) note(rules::low_word(contenders[i].order), attempt, contenders[i].body.at);
     }
-    std::erase_if(open_, [&](std::uint32_t slot) { return marks_.has(slot) || (!absent.empty() && absent[slot]); });
+    std::erase_if(open_, [&](std::uint32_t slot) { return marks_.has(slot) || (decides && absent[slot] != 0); });
     return static_cast<std::uint32_t>(placed_count_ - placed_before);
   }
 
@@ -72,8 +80,8 @@ class PosedEngine final : public Engine {
 
   void commit(std::span<const Proposal> winners) override {
     for (const Proposal& winner : winners) {
-      place(winner.candidate.slot, winner.attempt,
-            rules::pose_of(*layer_, winner.candidate.slot, winner.attempt).stance.body);
+      placed_.add(rules::pose_of(*layer_, winner.candidate.slot, winner.attempt).stance.body);
+      note(winner.candidate.slot, winner.attempt, winner.candidate.at);
     }
     std::erase_if(open_, [&](std::uint32_t slot) { return marks_.has(slot); });
   }
@@ -96,19 +104,6 @@ class PosedEngine final : public Engine {
   Outcome take_outcome() override { return std::move(outcome_); }
 
  private:
-  struct Trial {
-    rules::Body body;
-    bool contends = false;
-    bool illegal = false;  // It broke a rule of the screen.
-  };
-
-  Trial try_slot(std::uint32_t slot, std::uint32_t attempt, bool always_screen) const {
-    const rules::Pose pose = rules::pose_of(*layer_, slot, attempt);
-    const bool crowded = placed_.crowds(pose.stance.body, layer_->crowding);
-    const bool illegal = (always_screen || !crowded) && !rules::passes_screen(*layer_, pose, attempt);
-    return {pose.stance.body, !crowded && !illegal, illegal};
-  }
-
   std::vector<std::uint32_t> by_priority(std::uint32_t attempt) const {
     const rules::Slots& slots = layer_->slots;
     std::vector<std::uint8_t> priorities(open_.size());
@@ -127,10 +122,9 @@ class PosedEngine final : public Engine {
     return order;
   }
 
-  void place(std::uint32_t slot, std::uint32_t attempt, const rules::Body& body) {
+  void note(std::uint32_t slot, std::uint32_t attempt, rules::Position at) {
     marks_.set(slot, attempt);
-    positions_[slot] = body.at;
-    placed_.add(body);
+    positions_[slot] = at;
     ++placed_count_;
   }
 

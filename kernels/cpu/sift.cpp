@@ -84,9 +84,11 @@ struct Coarse {
   std::array<std::uint32_t, Thinned::kBatch> sizes;    // A rectangle's halves; for a disc, `surely_within` its reach.
 
   template <ProbeKind kKind>
-  HWY_INLINE void take(const GridShape shape, const SiftLimits limits, std::span<const Spot> spots) {
+  HWY_INLINE void take(const GridShape shape, const SiftLimits limits, std::span<const Spot> spots,
+                       const std::uint32_t* first_buckets) {
     const std::size_t known = std::min(spots.size(), starts.size());
     for (std::size_t i = 0; i < known; ++i) starts[i] = shape.window_start(spots[i]);
+    for (std::size_t i = 0; i < known && first_buckets != nullptr; ++i) starts[i] += first_buckets[i];
     std::fill(starts.begin() + known, starts.end(), 0);
     for (std::size_t i = 0; i < std::min(known, Thinned::kBatch); ++i) {
       positions[i] = pair(whole(spots[i].x + 0.5F), whole(spots[i].y + 0.5F));
@@ -283,10 +285,10 @@ bool sift(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limi
 
 template <ProbeKind kKind, std::uint32_t kWindow>
 void thin(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits, std::span<const Spot> spots,
-          Thinned& kept) {
+          const std::uint32_t* first_buckets, Thinned& kept) {
   const Comparer<kKind, kWindow> comparer(shape, grid, limits);
   Coarse coarse;
-  coarse.take<kKind>(shape, limits, spots);
+  coarse.take<kKind>(shape, limits, spots, first_buckets);
   const auto below = [](Words squares, std::uint32_t limit)
                          HWY_ATTR { return hn::Lt(squares, hn::Set(WordTag(), limit)); };
   const std::uint32_t crowded_pivots = surely_within(limits.crowded_pivots);

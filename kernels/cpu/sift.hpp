@@ -53,9 +53,10 @@ struct Thinned {
 };
 
 /// Tests the first `Thinned::kBatch` spots, and starts fetching for those that follow. It takes no branch on what it
-/// finds, so it is several times cheaper than sifting them one by one.
+/// finds, so it is several times cheaper than sifting them one by one. Where the spots are in several tiles, `grid` is
+/// the first of all, and `first_buckets` says where each one's begins.
 using Thin = void (*)(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits,
-                      std::span<const Spot> spots, Thinned& kept);
+                      std::span<const Spot> spots, const std::uint32_t* first_buckets, Thinned& kept);
 
 struct Sifter {
   Sift sift;

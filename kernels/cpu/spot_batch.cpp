@@ -88,8 +88,11 @@ HWY_FLATTEN void locate_spots(const PlacedSet& placed, const SlotBatch& batch, S
   Field<double> xs;
   Field<double> ys;
   find_offsets(layer.slots, batch, tiling.origin(), xs, ys);
-  find_in_tiles(tiling, batch.size(), xs, spots.columns, spots.xs);
-  find_in_tiles(tiling, batch.size(), ys, spots.rows, spots.ys);
+  Field<std::int32_t> columns;
+  Field<std::int32_t> rows;
+  find_in_tiles(tiling, batch.size(), xs, columns, spots.xs);
+  find_in_tiles(tiling, batch.size(), ys, rows, spots.ys);
+  tiling.find_all({columns.data(), batch.size()}, rows.data(), spots.tiles.data());
   find_hints(layer.screen.grid, tiling.origin(), batch.size(), xs, ys, spots.hints);
 
   const Probe& probe = placed.probe();
@@ -100,7 +103,10 @@ HWY_FLATTEN void locate_spots(const PlacedSet& placed, const SlotBatch& batch, S
     std::fill_n(&spots.shapes[i], count, probe.pack_size(traits));
     if (layer.footprints.list[traits.footprint].outer * traits.scale > layer.screen.grid.largest_radius)
       std::fill_n(&spots.hints[i], count, rules::Hint{rules::Hint::kLookAtAll});
+    if (placed.is_large(traits)) std::fill_n(&spots.tiles[i], count, SpotBatch::kLarge);
   }
+  for (std::size_t i = 0; i < batch.size(); ++i)
+    spots.tiles[i] |= spots.hints[i].sure_reason() == rules::Reason::kNone ? 0 : Tiling::kNoTile;
   if (probe.kind() == ProbeKind::kTwins) add_facings<ProbeKind::kTwins>(batch, spots.shapes);
   if (probe.kind() == ProbeKind::kRectangles) add_facings<ProbeKind::kRectangles>(batch, spots.shapes);
 }
@@ -116,6 +122,27 @@ HWY_EXPORT(locate_spots);
 
 void SpotBatch::locate(const PlacedSet& placed, const SlotBatch& batch) {
   HWY_DYNAMIC_DISPATCH(locate_spots)(placed, batch, *this);
+}
+
+std::span<const std::uint8_t> SpotBatch::hopeful(const PlacedSet& placed, const SlotBatch& batch,
+                                                 const CrowdingTest& test) {
+  std::size_t kept = 0;
+  std::size_t count = 0;
+  for (std::uint32_t i = 0; i < batch.size(); ++i) {
+    if (tiles[i] == Tiling::kNoTile) continue;
+    if (tiles[i] == kLarge || !test.exact.applies()) {
+      hopeful_[kept++] = static_cast<std::uint8_t>(i);
+      continue;
+    }
+    first_buckets_[count] = static_cast<std::uint32_t>(tiles[i] * placed.tiling().shape().buckets());
+    spots_[count++] = {xs[i], ys[i], shapes[i], i};
+  }
+  for (std::size_t first = 0; first < count; first += Thinned::kBatch) {
+    placed.thin(placed.grid(0), test, std::span(spots_).first(count).subspan(first), &first_buckets_[first], thinned_);
+    for (std::size_t i = 0; i < thinned_.count; ++i)
+      hopeful_[kept++] = static_cast<std::uint8_t>(thinned_.spots[i].source);
+  }
+  return {hopeful_.data(), kept};
 }
 
 }  // namespace strew::cpu

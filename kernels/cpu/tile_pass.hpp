@@ -1,5 +1,5 @@
 // One round in one tile, in the plain loop's order. Tiles run side by side, so a candidate whose fate may hang on
-// another tile is put off, and so is every later one that it might crowd. Those are settled afterwards, again in order.
+// another tile is put off, and so is every later one that it might crowd. Those are settled afterwards.
 #pragma once
 
 #include <utility>
@@ -36,12 +36,9 @@ class TilePass {
     const GridShape shape = placed_->tiling().shape();
     std::size_t total = 0;
     for (std::size_t first = 0; first < spots.size(); first += Thinned::kBatch) {
-      placed_->thin(grid, test, spots.subspan(first), thinned_);
-      for (const Spot& spot : std::span(thinned_.spots.data(), thinned_.count)) {
-        const std::size_t bucket = shape.bucket_at(spot.x, spot.y);
-        fetch_soon(grid.states + bucket);
-        fetch_soon(grid.sources + bucket * kBucketLanes);
-      }
+      placed_->thin(grid, test, spots.subspan(first), nullptr, thinned_);
+      for (const Spot& spot : std::span(thinned_.spots.data(), thinned_.count))
+        grid.prefetch(shape.bucket_at(spot.x, spot.y));
       std::size_t added = 0;
       for (std::size_t i = 0; i < thinned_.count; ++i) {
         const Spot& spot = thinned_.spots[i];
