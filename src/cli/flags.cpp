@@ -11,6 +11,8 @@
 namespace strew::cli {
 
 Backend backend_in(const std::string& text) {
+  // The nearest spelling, 'cpu', is the opposite of what is meant.
+  if (files::lower_case(text) == "gpu") throw InputError({}, "unknown back end '" + text + "'; did you mean 'cuda'?");
   const std::vector<std::string> names(kBackendNames.begin(), kBackendNames.end());
   const auto backend = std::ranges::find(names, text);
   if (backend == names.end()) throw InputError({}, files::describe_unknown("back end", text, names));

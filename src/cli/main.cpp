@@ -8,6 +8,7 @@
 #include "src/cli/flags.hpp"
 #include "src/cli/report.hpp"
 #include "src/cli/sudden_end.hpp"
+#include "src/files/words.hpp"
 #include "src/output/staged_folder.hpp"
 
 namespace strew::cli {
@@ -41,6 +42,7 @@ struct Arguments {
 CLI::App* add_placing(CLI::App* run, Arguments& arguments) {
   run->add_option("scene", arguments.path, "The scene file, YAML or JSON")->required();
   run->add_option("-o,--output", arguments.folder, "The folder to write; an earlier output there is replaced")
+      ->type_name("DIR")
       ->required();
   run->add_option("--backend", arguments.backend, "auto (default), cuda, cpu or reference; all give the same bytes");
   run->add_option("--threads", arguments.threads, "The most threads to use (default: all)")
@@ -91,8 +93,8 @@ CLI::App* add_probe(CLI::App& app, Arguments& arguments) {
       app.add_subcommand("probe", "Show the ground and tags at a point, and what would stop each layer there");
   probe->add_option("scene", arguments.path, "The scene file")->required();
   probe->add_option("x", arguments.x, "In the scene's coordinates")->required();
-  probe->add_option("y", arguments.y)->required();
-  probe->add_option("--radius", arguments.radius, "For the tags, in the scene's units (default: 5 m)");
+  probe->add_option("y", arguments.y, "Likewise")->required();
+  probe->add_option("--radius", arguments.radius, "How far to look for tags, in the scene's units (default: 5 m)");
   probe->add_option("--seed", arguments.seed, "Use this seed in place of the scene's")->type_name("N");
   probe->add_flag("--json", arguments.json, "Print JSON");
   return probe;
@@ -162,6 +164,34 @@ ExitCode probe_command(const Arguments& arguments) {
   return kDone;
 }
 
+constexpr const char* kHelpFooter = R"(For example:
+  strew run scene.yaml -o out --format csv
+  strew view out
+
+Exit codes: 0 done; 1 a failure or a violation; 2 bad input or usage; 3 refusals under --strict or `required`.
+`strew SUBCOMMAND --help` gives its flags.)";
+
+/// A mistyped command or flag comes first: what CLI11 finds missing or left over only follows from it.
+std::string usage_fault(const CLI::App& command, const CLI::Error& error) {
+  std::vector<std::string> allowed;
+  for (const std::string& word : command.remaining()) {
+    if (word.starts_with('-') && word != "--") {
+      for (const CLI::Option* option : command.get_options())
+        if (option->nonpositional()) allowed.push_back(option->get_name());
+      return files::describe_unknown("flag", word, allowed);
+    }
+    for (const CLI::App* choice : command.get_subcommands({})) allowed.push_back(choice->get_name());
+    if (!allowed.empty()) return files::describe_unknown("command", word, allowed);
+  }
+  return error.what();
+}
+
+std::string usage_failure(const CLI::App* app, const CLI::Error& error) {
+  const std::vector<CLI::App*> chosen = app->get_subcommands();
+  return fmt::format("strew: {}\nSee `strew {}--help`.\n", usage_fault(chosen.empty() ? *app : *chosen[0], error),
+                     chosen.empty() ? "" : chosen[0]->get_name() + " ");
+}
+
 ExitCode dispatch(int argc, char** argv) {
   CLI::App app("strew places millions of objects under rules.", "strew");
   app.set_version_flag("--version", "strew " + version());
@@ -173,6 +203,7 @@ ExitCode dispatch(int argc, char** argv) {
   const CLI::App* probe = add_probe(app, arguments);
   ExportCommands exports(app);  // NOLINT(misc-const-correctness): parsing fills it in.
   const CLI::App* info = app.add_subcommand("info", "Show the version, devices, instruction set and formats");
+  app.footer(kHelpFooter)->failure_message(usage_failure);  // After the commands, which would inherit the footer.
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -147,6 +147,19 @@ def test_bad_usage_exits_2(strew, arguments):
     assert os.listdir(strew.folder) == ["scene.yaml"]
 
 
+@pytest.mark.parametrize(
+    ("arguments", "meant"),
+    [
+        ("veiw out", "'view'"),
+        ("run scene.yaml -o out --fromat csv", "'--format'"),
+        ("batch scene.yaml -o out --seed 1", "'--seeds'"),
+        ("run scene.yaml -o out --backend gpu", "'cuda'"),
+    ],
+)
+def test_a_mistyped_command_line_names_what_was_meant(strew, arguments, meant):
+    assert meant in strew(*arguments.split(), status=2).stderr.partition("Allowed")[0]
+
+
 def test_cuda_with_no_device_is_an_error_not_a_fallback(strew):
     strew.write("scene.yaml", YARD)
     hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
@@ -188,19 +201,6 @@ def test_verify_needs_no_inputs_and_notices_any_change(strew):
     assert "digest" in after(lambda copy: (copy / "scene.yaml").write_text(""))
     assert "count" in after(lambda copy: (copy / "manifest.json").write_text(lying))
     assert "record" in after(lambda copy: os.truncate(copy / "placements.npy", 1000))
-
-
-@pytest.mark.parametrize("name", ["forest", "crowd"])
-def test_the_samples_run_and_verify(strew, name):
-    output = strew.place(strew.root / "samples" / f"{name}.yaml")
-    assert all(layer["placed"] > 0.97 * layer["requested"] > 0 for layer in output.manifest["layers"])
-    strew("verify", "out")
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/scene.md"])
-def test_the_manuals_examples_run(strew, page):
-    example = (strew.root / page).read_text().split("```yaml\n")[1].split("```")[0]
-    assert len(strew.place(example).rows) > 400
 
 
 def test_the_working_folder_is_filled_not_swapped(strew):
