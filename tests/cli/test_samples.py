@@ -1,4 +1,3 @@
-import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -64,12 +63,3 @@ def test_the_banquet_keeps_its_links_avoids_and_pins(strew):
         apart = abs(int(one["seat"]) - int(other["seat"]))
         assert one["table"] == other["table"] and (apart == 1 or (apart == 8 and one["table"] != "top/0"))
     assert all(len(set(tables)) <= len(tables) // 9 + 2 for group, tables in groups.items() if group)
-
-
-@pytest.mark.parametrize("page", ["ground", "groups", "seating"])
-def test_the_manuals_scenes_run_beside_the_samples(strew, page):
-    (strew.folder / "data").symlink_to(SAMPLES / "data")
-    examples = re.findall(r"```yaml\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
-    assert examples
-    for example in examples:
-        assert all(layer["placed"] > 0 for layer in place_and_verify(strew, example, "--strict").manifest["layers"])

@@ -196,7 +196,7 @@ def test_the_parser_rejects_the_types_ranges_and_omissions_that_the_schema_does(
 
 def test_the_samples_and_the_manuals_scenes_fit_the_schema():
     texts = [path.read_text() for path in ROOT.glob("samples/*.yaml")]
-    for page in ROOT.glob("docs/*.md"):
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         texts += re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)
     scenes = [scene for scene in map(yaml.safe_load, texts) if scene]
     assert len(scenes) > 9

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("STREW_BUILD", ROOT / "build")).resolve()
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +21,7 @@ def scratch(tmp_path, monkeypatch):
 @pytest.fixture
 def command():
     def call(*arguments):
-        program = Path(os.environ.get("STREW_BUILD", ROOT / "build")) / "strew"
+        program = BUILD / "strew"
         return subprocess.run([program, *map(str, arguments)], check=True, stdout=subprocess.PIPE, text=True).stdout
 
     return call

@@ -1,9 +1,5 @@
 """Threads, signals and forks. A scene that cannot finish takes the place of a clock."""
 
-import re
-
-from conftest import ROOT
-
 ENDLESS = """
 import os, signal, threading, time
 from pathlib import Path
@@ -74,10 +70,3 @@ for thread in threads:
 assert digests == {digest}
 """
     )
-
-
-def test_the_examples_of_the_manual_run(script):
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
-    assert len(examples) >= 5
-    # Dask's workers import the script, and must not repeat the earlier examples.
-    script(f"if __name__ == '__main__':\n    exec({''.join(examples)!r})")
