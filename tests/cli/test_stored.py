@@ -6,24 +6,48 @@ import shutil
 import numpy as np
 import pytest
 from conftest import ROOT
+from plan import footprints_of, gaps, pivots_of
 from test_output import read_csv
 
 STORED = ROOT / "tests/stored"
+NAMES = sorted(path.parent.name for path in STORED.glob("*/manifest.json"))
+
+# For a scene whose rows a later layout has moved: the last layout that gives the stored ones.
+LAST_LAYOUT = {}
 
 
-@pytest.mark.parametrize("name", ["flat", "picnic"])
-def test_a_stored_folder_verifies_exports_and_is_replaced(strew, name):
+def stored(name):
+    return np.load(STORED / name / "placements.npy"), json.loads((STORED / name / "manifest.json").read_text())
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_stored_folder_verifies_exports_and_is_viewed(strew, name):
     folder = shutil.copytree(STORED / name, strew.folder / "out")
-    rows = np.load(folder / "placements.npy")
+    rows, _ = stored(name)
     assert f"{len(rows)} placements" in strew("verify", "out").stdout
-    strew("export", "out", "--format", "csv,glb")
+    strew("export", "out", "--format", strew("info").stdout.partition("formats: ")[2].strip().replace(" ", ""))
     assert [float(line["x"]) for line in read_csv(folder / "placements.csv")] == rows["x"].tolist()
     strew("view", "out")
-    strew.place("obstacles: {old: {file: out}}\nlayers: [{name: a, zone: {rect: [0, 0, 30, 30]}, count: 9}]")
+    assert (folder / "view.html").stat().st_size > 0
 
 
-@pytest.mark.parametrize(("name", "command"), [("flat", ["run"]), ("picnic", ["batch", "--seeds", "2:5"])])
-def test_a_stored_scene_gives_its_rows_until_the_layout_is_raised(strew, name, command):
+@pytest.mark.parametrize("name", NAMES)
+def test_a_stored_folder_is_an_obstacle_to_the_run_that_replaces_it(strew, name):
+    shutil.copytree(STORED / name, strew.folder / "out")
+    rows, manifest = stored(name)
+    layer = {"name": "seeds", "zone": {"rect": [0, 0, 12, 12]}, "count": 3000}
+    output = strew.place({"obstacles": {"old": {"file": "out", "pad": 0.1}}, "layers": [layer]}, "--no-preview")
+    nearest = gaps(pivots_of(output.rows), footprints_of(rows, manifest["assets"])).min()
+    assert 0.09 < nearest < 0.15  # Some of the old objects lean a little.
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_stored_scene_runs_and_gives_its_rows_until_a_layout_moves_them(strew, name):
+    _, then = stored(name)
+    command = ["batch", "--seeds", "{}:{}".format(*then["seeds"])] if "seeds" in then else ["run"]
+    if "window" in then:
+        command += ["--window", ",".join(map(str, then["window"]))]
     strew(*command, STORED / f"inputs/{name}.yaml", "-o", "out", "--no-preview")
-    then, now = (json.loads((path / "manifest.json").read_text()) for path in [STORED / name, strew.folder / "out"])
-    assert now["digest"] == then["digest"] or now["layout"] > then["layout"]
+    strew("verify", "out")
+    now = json.loads((strew.folder / "out/manifest.json").read_text())
+    assert now["digest"] == then["digest"] or now["layout"] > LAST_LAYOUT.get(name, now["layout"])
