@@ -229,15 +229,22 @@ std::vector<Proposal> BinnedRounds::look_ahead(std::uint32_t first, std::uint32_
   const rules::Layer& layer = state_->layer();
   const PlacedSet& placed = state_->placed();
   const std::vector<std::uint32_t> slots = open();
-  const std::size_t chunk = std::clamp<std::size_t>(8192 / attempts, 64, 1024);
+  // A task takes a batch of slots through some of the attempts.
+  const std::size_t batches = chunk_count(slots.size(), SlotBatch::kSize);
+  const std::size_t span =
+      (placed.has_large() ? 1024 : 8192) / std::clamp<std::size_t>(slots.size(), 1, SlotBatch::kSize);
   std::vector<Proposal> proposals;
   std::mutex proposals_mutex;
-  parallel_chunks(slots.size(), chunk, [&](std::size_t begin, std::size_t end) {
+  parallel_for(batches * chunk_count(attempts, span), [&](std::size_t task) {
+    const std::size_t begin = task % batches * SlotBatch::kSize;
+    const std::size_t end = std::min(begin + SlotBatch::kSize, slots.size());
+    const auto own_first = static_cast<std::uint32_t>(first + task / batches * span);
+    const auto own_end = static_cast<std::uint32_t>(std::min<std::size_t>(own_first + span, first + attempts));
     std::vector<Proposal> found;
     std::array<Candidate, SlotBatch::kSize> candidates;
     SpotBatch& located = scratch_.local().located;
     for_each_batch(layer.slots, std::span(slots).subspan(begin, end - begin), [&](SlotBatch& batch) {
-      for (std::uint32_t attempt = first; attempt < first + attempts; ++attempt) {
+      for (std::uint32_t attempt = own_first; attempt < own_end; ++attempt) {
         const CrowdingTest test = placed.test_for(rules::crowding_at(layer, attempt));
         batch.draw(attempt);
         located.locate(placed, batch);
