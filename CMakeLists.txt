@@ -26,6 +26,8 @@ include_directories(${PROJECT_SOURCE_DIR})
 # A fused multiply-add rounds once where two operations round twice, so it would change placements between machines.
 set(cxx_options -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers)
 list(APPEND cxx_options $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>) # GCC 12 gives it falsely for adding strings.
+# In the rules, pairs of doubles are stored singly and then loaded as vectors, which stalls: about 5% of a run on terrain.
+set(rule_options $<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>)
 if(STREW_DEVELOP AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13) # Later compilers' new warnings stay warnings.
   list(APPEND cxx_options -Werror)
 endif()

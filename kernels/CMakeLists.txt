@@ -7,6 +7,7 @@ add_library(strew_kernels STATIC
   cpu/layer_state.cpp cpu/placed_set.cpp cpu/posed_engine.cpp cpu/probe.cpp cpu/random_batch.cpp cpu/shake.cpp
   cpu/disc_engine.cpp cpu/disc_rounds.cpp cpu/disc_tile.cpp cpu/placements.cpp cpu/contest.cpp cpu/sift.cpp cpu/spot_batch.cpp cpu/tiling.cpp)
 set_source_files_properties(cpu/spot_batch.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math) # Else no clamp goes on vectors.
+target_compile_options(strew_kernels PRIVATE ${rule_options})
 target_link_libraries(strew_kernels PUBLIC hwy::hwy PRIVATE TBB::tbb)
 
 # Whatever is linked from these libraries adds one of the two runtimes. A simulator can stand in for the shared one.

@@ -26,6 +26,13 @@ std::pair<std::int64_t, std::int64_t> span_between(const rules::Trapezoid& piece
 
 }  // namespace
 
+float largest_outer_radius(const rules::Layer& layer) {
+  float radius = 0;
+  for (const rules::Share& share : layer.slots.shares)
+    radius = std::max(radius, layer.footprints.list[share.footprint].outer * layer.slots.most_scale);
+  return radius;
+}
+
 std::optional<Box> zone_bounds(const rules::Screen& screen) {
   std::optional<Box> bounds;
   for (const rules::Zone& zone : screen.zones) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "kernels/rules/screen.hpp"
+#include "kernels/rules/layer.hpp"
 
 namespace strew {
 
@@ -19,5 +19,8 @@ std::optional<rules::Box> zone_bounds(const rules::Screen& screen);
 /// The squares of `side` ticks from `origin` that hold such a pivot, row by row. Nothing if there are over `limit`.
 std::optional<std::vector<ZoneSquare>> zone_squares(const rules::Screen& screen, rules::Position origin,
                                                     std::int64_t side, std::size_t limit);
+
+/// Of a planar layer's footprints: the one to ask the hints about, for all of them.
+float largest_outer_radius(const rules::Layer& layer);
 
 }  // namespace strew

@@ -7,6 +7,7 @@ namespace strew::compile {
 /// The surfaces as flat arrays. Small rasters stay in the scene, which must outlive this. Large ones have no data here:
 /// see `ground_about`.
 struct GroundPlan {
+  GroundPlan() = default;
   explicit GroundPlan(const model::Scene& scene);
 
   Arena arena;

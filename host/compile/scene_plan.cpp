@@ -7,12 +7,16 @@
 #include "host/compile/sizing.hpp"
 #include "host/compile/slots.hpp"
 #include "host/compile/trapezoids.hpp"
+#include "kernels/parallel.hpp"
 
 namespace strew::compile {
 namespace {
 
 /// An attempt that is made again so many times the expected number all but never ends in a miss.
 constexpr std::uint32_t kRedraws = 16;
+
+/// So many obstacles are not worth waking a thread for.
+constexpr std::size_t kFewShapes = 1000;
 
 rules::Crowding crowding_of(const model::Scene& scene, const model::Layer& layer) {
   const bool has_footprints = scene.has_footprints(layer);
@@ -37,10 +41,17 @@ ScenePlan::ScenePlan(const model::Scene& scene, bool with_hints)
     : scene_(&scene),
       with_hints_(with_hints),
       footprints_(compile_footprints(arena_, scene)),
-      solid_obstacles_(compile_solid_obstacles(arena_, scene)),
-      ground_(scene),
+
       localities_(localities_of(scene)),
-      bases_(scene.layers.size()) {}
+      bases_(scene.layers.size()) {
+  std::size_t shapes = 0;
+  for (const model::Obstacle& obstacle : scene.obstacles)
+    shapes += obstacle.region.polygons.size() + obstacle.region.capsules.size();
+  parallel_chunks(2, shapes > kFewShapes ? 1 : 2, [&](std::size_t begin, std::size_t end) {
+    if (begin == 0) solid_obstacles_ = compile_solid_obstacles(arena_, scene);
+    if (end == 2) ground_ = GroundPlan(scene);
+  });
+}
 
 /// Also sets the patches.
 void ScenePlan::compile_zones(const model::Layer& layer, LayerBasis& basis) const {

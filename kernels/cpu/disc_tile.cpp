@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/rules/verdict.hpp"
+#include "kernels/zone_squares.hpp"
 
 namespace strew::cpu {
 namespace {
@@ -75,9 +76,7 @@ void DiscTile::reset(const rules::Layer& own_layer, const Box& cells, std::span<
 void DiscTile::read_hints(const Box& cells) {
   const rules::HintGrid& grid = layer->screen.grid;
   const std::int64_t side = layer->slots.cell;
-  float radius = 0;
-  for (const rules::Share& share : layer->slots.shares)
-    radius = std::max(radius, layer->footprints.list[share.footprint].outer * layer->slots.most_scale);
+  const float radius = largest_outer_radius(*layer);
   // The first and last squares of hints that a column or row of cells meets.
   const auto squares = [&](std::int64_t cell, std::int64_t origin) {
     if (grid.hints.empty()) return std::pair<std::int64_t, std::int64_t>();

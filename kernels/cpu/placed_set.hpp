@@ -94,7 +94,7 @@ class PlacedSet {
            (near_spilled(tile, spot) && spilled_.crowds(rules::body_of(layer_->footprints, candidate), test.exact));
   }
 
-  /// For any candidate. One outside the tiles, hence outside the zone, counts as crowded.
+  /// For any candidate. One outside the tiles, which cannot be placed, counts as crowded.
   bool crowds(const rules::Candidate& candidate, const CrowdingTest& test) const;
 
   /// Says that about so many more candidates will come, outside any pass, so that it can prepare for them.

@@ -21,7 +21,7 @@ Probe::Probe(const rules::Layer& layer, float steps_per_unit)
       steps_per_unit_(steps_per_unit),
       least_inner_(rules::least_inner_radius(layer)),
       most_outer_(layer.hash.usual_radius - layer.crowding.edge_gap / 2) {
-  const bool close_calls_are_rare = rules::surely_crowded_within(layer) >= 0.995F * 2 * layer.hash.usual_radius;
+  const bool close_calls_are_rare = rules::surely_crowded_within(layer) >= 0.95F * 2 * layer.hash.usual_radius;
   if (!layer.crowding.footprints || close_calls_are_rare) return;
 
   bool has_rectangles = false;

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "kernels/boxes.hpp"
 #include "kernels/parallel.hpp"
 #include "kernels/zone_squares.hpp"
 
@@ -13,10 +14,13 @@ namespace {
 constexpr std::uint32_t kMostBuckets = 120;
 
 /// Objects to a bucket. More would often overflow its lanes; fewer would waste memory. Objects that stand shoulder to
-/// shoulder vary little in number, so their buckets can be fuller.
+/// shoulder, or come from cells, vary little in number, so their buckets can be fuller.
 constexpr double kHeaviestLoad = 4.5;
 constexpr double kLightestLoad = 2.5;
 constexpr double kSaturatedLoad = 5.8;
+
+/// An object on a seam costs about as much time as the memory of this many buckets.
+constexpr double kBucketsPerSeamObject = 6;
 
 /// In steps: more than all rounding of positions.
 constexpr float kReachPadding = 6;
@@ -26,11 +30,39 @@ double bucket_side(const rules::Layer& layer) {
   const double across_reach = 4 * static_cast<double>(layer.hash.usual_radius) * 1.025;
   const auto core = static_cast<double>(std::max(rules::surely_crowded_within(layer), 0.0F));
   const double saturation = std::min(layer.expected_density * core * core / 0.7, 1.0);  // Discs stop at 0.7.
-  const double lightest = std::lerp(kLightestLoad, kSaturatedLoad, saturation);
+  const double lightest = std::lerp(layer.slots.in_cells() ? kHeaviestLoad : kLightestLoad, kSaturatedLoad, saturation);
   const double fitting = std::clamp(across_reach, std::sqrt(lightest / layer.expected_density),
                                     std::sqrt(std::max(lightest, kHeaviestLoad) / layer.expected_density));
   const double side = std::max(fitting, across_reach / (kWidestWindow - 1));
   return std::clamp(side * rules::kTicksPerUnit, 1024.0, rules::kLargestCoordinate * rules::kTicksPerUnit);
+}
+
+/// False if the hints show that no draw in the box can pass the screen.
+bool is_hopeful(const rules::Layer& layer, const Box& box, float radius) {
+  const rules::HintGrid& grid = layer.screen.grid;
+  if (grid.hints.empty()) return true;
+  const std::int64_t side = std::int64_t{1} << grid.shift;
+  const Box squares = squares_of({box.low - grid.origin, box.high - grid.origin}, side);
+  for (std::int64_t row = squares.low.y; row <= squares.high.y; ++row) {
+    for (std::int64_t column = squares.low.x; column <= squares.high.x; ++column) {
+      const rules::Hint hint = rules::hint_for(grid, grid.origin + rules::Position{column, row} * side, radius);
+      if (hint.sure_reason() == rules::Reason::kNone) return true;
+    }
+  }
+  return false;
+}
+
+/// The columns and rows of the squares where something may be placed. Nothing if they are more than `limit`.
+std::optional<std::vector<rules::Position>> hopeful_tiles(const rules::Layer& layer, rules::Position origin,
+                                                          std::int64_t side, std::size_t limit) {
+  const auto squares = zone_squares(layer.screen, origin, side, limit + layer.screen.grid.hints.size / 64);
+  if (!squares) return std::nullopt;
+  const float radius = largest_outer_radius(layer);
+  std::vector<rules::Position> indices;
+  for (const ZoneSquare& square : *squares) {
+    if (indices.empty() || is_hopeful(layer, grown(square.reached, 4), radius)) indices.push_back(square.index);
+  }
+  return indices.size() <= limit ? std::optional(std::move(indices)) : std::nullopt;
 }
 
 }  // namespace
@@ -44,9 +76,11 @@ Tiling::Tiling(const rules::Layer& layer, rules::Position origin, std::int64_t s
       steps_per_tick_(kStepsPerBucket / static_cast<float>(bucket)) {
   shape_.reach = 2 * layer.hash.usual_radius * steps_per_unit() + kReachPadding;
   shape_.window = std::max(2U, static_cast<std::uint32_t>(std::ceil(2 * shape_.reach / kStepsPerBucket)) + 1);
-  shape_.rim = (std::ceil(shape_.reach / kStepsPerBucket) + 1) * kStepsPerBucket;
+  shape_.rim = shape_.reach + kReachPadding;
   shape_.side = static_cast<float>(side) * steps_per_tick_;
-  shape_.stride = static_cast<std::uint32_t>((shape_.side + 2 * shape_.rim) / kStepsPerBucket) + 2;
+  // The widest vectors read a window's buckets in pairs.
+  shape_.stride =
+      static_cast<std::uint32_t>((shape_.side + 2 * kReachPadding) / kStepsPerBucket) + ((shape_.window + 1) & ~1U);
   seam_low_ = indices.size() > 1 ? shape_.rim + shape_.reach : 0;
   seam_high_ = shape_.rim + shape_.side + (indices.size() > 1 ? -shape_.reach : shape_.reach);
 
@@ -87,18 +121,29 @@ Tiling Tiling::fitted(const rules::Layer& layer, std::uint32_t most_buckets) {
   const double wanted = std::min({std::max(shared_out, 40.0), double{kMostBuckets}, static_cast<double>(most_buckets)});
   double buckets = std::ceil(extent / std::ceil(extent / (wanted * bucket)) / bucket);
 
-  // A thin or scattered zone leaves most of its tiles empty: take smaller tiles, then larger buckets.
+  // A thin or scattered zone leaves most of its tiles empty: take smaller tiles while that pays, and if they still take
+  // too much memory, larger buckets.
   const double bucket_budget = 0.75 * layer.expected_objects + 65536;
+  std::optional<Tiling> best;
+  double least_cost = 0;
   while (true) {
     const auto side = static_cast<std::int64_t>(std::ceil(buckets * bucket));
-    const auto limit = static_cast<std::size_t>(bucket_budget / ((buckets + 6) * (buckets + 6))) + 4;
-    if (const auto squares = zone_squares(layer.screen, bounds.low, side, limit)) {
-      std::vector<rules::Position> indices;
-      for (const ZoneSquare& square : *squares) indices.push_back(square.index);
-      return {layer, bounds.low, side, bucket, indices};
+    const double per_tile = (buckets + 3) * (buckets + 3);
+    if (const auto indices =
+            hopeful_tiles(layer, bounds.low, side, static_cast<std::size_t>(bucket_budget / per_tile) + 4)) {
+      const double on_seams =
+          8 * static_cast<double>(layer.hash.usual_radius) * rules::kTicksPerUnit / static_cast<double>(side);
+      const double all = per_tile * static_cast<double>(indices->size());
+      const double cost = all + kBucketsPerSeamObject * on_seams * layer.expected_objects;
+      if (best && cost >= least_cost) return *std::move(best);
+      best = Tiling(layer, bounds.low, side, bucket, *indices);
+      least_cost = cost;
+      if (all < layer.expected_objects / 2 + 4096) return *std::move(best);
     }
     if (buckets > 12) {
       buckets = std::ceil(buckets / 2);
+    } else if (best) {
+      return *std::move(best);
     } else {
       bucket *= 1.5;
     }

@@ -33,7 +33,7 @@ class Tiling {
   /// The tiles at these columns and rows.
   void find_all(std::span<const std::int32_t> columns, const std::int32_t* rows, std::uint32_t* tiles) const;
 
-  /// No pivot that the zone accepts lies outside the tiles.
+  /// No pivot that the screen accepts lies outside the tiles.
   std::uint32_t tile_at(rules::Position at) const {
     const rules::Position offset = at - origin_;
     return (offset.x | offset.y) < 0 ? kNoTile : find(index_at(offset.x), index_at(offset.y));

@@ -2,9 +2,11 @@
 
 #include <bit>
 #include <numbers>
+#include <span>
 #include <utility>
 
 #include "host/verify/bounds_index.hpp"
+#include "kernels/parallel.hpp"
 #include "kernels/rules/angle.hpp"
 
 namespace strew::scene {
@@ -13,6 +15,9 @@ namespace {
 /// In metres: how far a round part may reach beyond its outline, unless that would take over `kMostSides`.
 constexpr double kBulge = 0.004;
 constexpr std::uint32_t kMostSides = 1024;
+
+/// A zone with no more parts than this is merged without waking a thread.
+constexpr std::size_t kGroupsPerTask = 8;
 
 /// For half a turn. It depends on the capsule alone, so that adding one changes no other.
 std::uint32_t sides_for(const model::Capsule& capsule, double metres_per_unit) {
@@ -72,7 +77,7 @@ std::vector<std::vector<model::Polygon>> group_by_contact(std::vector<model::Pol
 
 }  // namespace
 
-model::Area merge_into_area(const PolygonTools& tools, const model::Region& region, double metres_per_unit) {
+model::Area merge_into_area(const model::Region& region, double metres_per_unit) {
   std::size_t vertices = 0;
   for (const model::Capsule& capsule : region.capsules)
     vertices += capsule.radius > 0 ? std::size_t{2} * sides_for(capsule, metres_per_unit) : 0;
@@ -87,10 +92,14 @@ model::Area merge_into_area(const PolygonTools& tools, const model::Region& regi
     area.bulge = std::max(area.bulge, capsule.radius * step * step / 7.9);  // Just over r (1 - cos(step / 2)).
   }
   area.is_one_capsule = region.polygons.empty() && area.round_parts.size() == 1;
-  for (std::vector<model::Polygon>& group : group_by_contact(std::exchange(area.outline.polygons, {}))) {
-    if (group.size() > 1) group = tools.merge(group);
-    std::ranges::move(group, std::back_inserter(area.outline.polygons));
-  }
+  std::vector<std::vector<model::Polygon>> groups = group_by_contact(std::exchange(area.outline.polygons, {}));
+  parallel_chunks(groups.size(), kGroupsPerTask, [&](std::size_t begin, std::size_t end) {
+    const PolygonTools tools;
+    for (std::vector<model::Polygon>& group : std::span(groups).subspan(begin, end - begin)) {
+      if (group.size() > 1) group = tools.merge(group);
+    }
+  });
+  for (std::vector<model::Polygon>& group : groups) std::ranges::move(group, std::back_inserter(area.outline.polygons));
   return area;
 }
 

@@ -156,7 +156,7 @@ model::Region RegionReader::read_counting(const Value& region, std::size_t& ment
 
 model::Area RegionReader::merge(const model::Region& region, const Value& about) const {
   try {
-    return merge_into_area(*tools_, region, model::metres_per_unit(scene_->units));
+    return merge_into_area(region, model::metres_per_unit(scene_->units));
   } catch (const std::runtime_error& error) {
     about.fail(std::string("could not be merged into one area: ") + error.what());
   }
