@@ -127,6 +127,13 @@ class MeshSounding {
         skin_(skin),
         fall_{.deepest = plane.z - floor.z} {
     for_each_face([&](const Face& face) { sound_face(face); });
+    // Ground that shows lower still is reached by way of a face that passes through the depth found so far.
+    for (double known = -kInfinity; fall_.deepest > known + skin / 10;) {
+      known = fall_.deepest;
+      for_each_face([&](const Face& face) {
+        if (passes_through(face, known)) for_each_face([&](const Face& cover) { sound_crease(cover, face); });
+      });
+    }
   }
 
   STREW_HOST_DEVICE Fall fall() const { return fall_; }
@@ -140,61 +147,61 @@ class MeshSounding {
     });
   }
 
-  static STREW_HOST_DEVICE bool is_ledge(const Face& face, std::uint32_t side) {
-    return face.is(static_cast<std::uint8_t>(Face::kLedge << side));
-  }
-
-  STREW_OUT_OF_LINE void sound(Vec<double> offset) {
+  /// Returns the face that shows there, if any.
+  STREW_OUT_OF_LINE const Face* sound(Vec<double> offset) {
     // What is further above the floor than a slope of 45 degrees could rise is overhead, not underfoot.
     const double overhead = floor_.at(offset) + smaller(length(offset), height_) + skin_;
     double highest = -kInfinity;
-    for_each_hit(*mesh_, pivot_ + offset, [&](const Face& /*face*/, double z) {
-      if (z <= overhead) highest = larger(highest, z);
+    const Face* shown = nullptr;
+    for_each_hit(*mesh_, pivot_ + offset, [&](const Face& face, double z) {
+      if (z > overhead || z <= highest) return;
+      highest = z;
+      shown = &face;
     });
-    if (highest > -kInfinity) fall_.deepest = larger(fall_.deepest, plane_.at(offset) - highest);
-    fall_.over_nothing = fall_.over_nothing || highest == -kInfinity;
+    if (shown != nullptr) fall_.deepest = larger(fall_.deepest, plane_.at(offset) - highest);
+    fall_.over_nothing = fall_.over_nothing || shown == nullptr;
+    return shown;
   }
 
-  /// Just to the right of a segment, where that is under the base, and over the face if one is given.
-  STREW_OUT_OF_LINE void sound_beside(Vec<double> from, Vec<double> to, const Face* over) {
+  /// Just to the right of a segment, where that is under the base: at its ends, and wherever another face takes over.
+  STREW_OUT_OF_LINE void sound_beside(Vec<double> from, Vec<double> to) {
     const Vec<double> along = to - from;
     double first = 0;
     double last = 1;
     if (dot(along, along) == 0 || !base_->clip(base_->own(from - pivot_), base_->own(to - pivot_), first, last)) return;
     // Meshes have hairline cracks, and those are no ledges.
-    const Vec<double> start = from - pivot_ - left_of(along) * (skin_ / (10 * length(along)));
-    for (std::uint32_t i = 0; over != nullptr && i < 3; ++i) {
-      const Vec<double> corner = over->corners[i].at - pivot_;
-      if (!keep_left_of(over->corners[(i + 1) % 3].at - over->corners[i].at, start - corner, along, first, last))
-        return;
+    const double step = skin_ / (10 * length(along));
+    const Vec<double> start = from - pivot_ - left_of(along) * step;
+    const double inset = 0.001 * (last - first);
+    first += inset;
+    last -= inset;
+    const Face* at_end = sound(start + along * last);
+    for (const Face* shown = sound(start + along * first); shown != at_end && first < last;) {
+      const Face* next = at_end;
+      double beyond = last;
+      while (beyond - first > 5 * step) {
+        const double middle = (first + beyond) / 2;
+        const Face* there = sound(start + along * middle);
+        (there == shown ? first : beyond) = middle;
+        if (there != shown) next = there;
+      }
+      first = beyond;
+      shown = next;
     }
-    for (int step = 0; step < 3; ++step) sound(start + along * (first + (last - first) * (0.001 + 0.499 * step)));
   }
 
-  /// Along the edges of what the one face hides of the other.
-  STREW_HOST_DEVICE void sound_about(const Face& cover, const Face& hidden) {
-    const Slant under = slant_of(hidden, pivot_);
-    Array<double, 3> above;
-    for (std::uint32_t i = 0; i < 3; ++i)
-      above[i] = cover.corners[i].z - under.at(cover.corners[i].at - pivot_) - skin_ / 1000;
-    Array<Vec<double>, 2> crease{};
-    for (std::uint32_t i = 0; i < 3; ++i) {
-      const std::uint32_t j = (i + 1) % 3;
-      const Vec<double> from = cover.corners[i].at;
-      const Vec<double> to = cover.corners[j].at;
-      if (is_ledge(cover, i) && larger(above[i], above[j]) > 0) sound_beside(from, to, &hidden);
-      if ((above[i] > 0) != (above[j] > 0))
-        crease[above[i] > 0 ? 0 : 1] = from + (to - from) * (above[i] / (above[i] - above[j]));
-    }
-    sound_beside(crease[0], crease[1], &hidden);
-  }
-
-  STREW_HOST_DEVICE void sound_face(const Face& face) {
+  /// In the base's own coordinates, with heights from its plane.
+  STREW_HOST_DEVICE Array<Vertex, 3> facet_of(const Face& face) const {
     Array<Vertex, 3> facet;
     for (std::uint32_t i = 0; i < 3; ++i) {
       const Vec<double> offset = face.corners[i].at - pivot_;
       facet[i] = {base_->own(offset), face.corners[i].z - plane_.at(offset)};
     }
+    return facet;
+  }
+
+  STREW_HOST_DEVICE void sound_face(const Face& face) {
+    const Array<Vertex, 3> facet = facet_of(face);
     const Vertex lowest = base_->lowest(facet);
     if (lowest.z == kInfinity) return;
     if (-lowest.z > fall_.deepest + skin_ / 1000) {
@@ -203,9 +210,36 @@ class MeshSounding {
       sound(base_->offset(lowest.at) + inwards * smaller(skin_ / (1000 * length(inwards)), 1.0));
     }
     for (std::uint32_t i = 0; i < 3; ++i) {
-      if (is_ledge(face, i)) sound_beside(face.corners[i].at, face.corners[(i + 1) % 3].at, nullptr);
+      if (face.is(static_cast<std::uint8_t>(Face::kLedge << i)))
+        sound_beside(face.corners[i].at, face.corners[(i + 1) % 3].at);
     }
-    if (-lowest.z > fall_.deepest + skin_ / 10) for_each_face([&](const Face& cover) { sound_about(cover, face); });
+  }
+
+  STREW_HOST_DEVICE bool passes_through(const Face& face, double depth) const {
+    const Array<Vertex, 3> facet = facet_of(face);
+    return larger(facet[0].z, larger(facet[1].z, facet[2].z)) > -depth - skin_ &&
+           base_->lowest(facet).z < -depth - skin_ / 10;
+  }
+
+  /// Where `cover` rises out of the other, which then shows on the right.
+  STREW_HOST_DEVICE void sound_crease(const Face& cover, const Face& under) {
+    const Slant slant = slant_of(under, pivot_);
+    Array<Vec<double>, 2> ends{};
+    const auto above = [&](const Vertex& corner) { return corner.z - slant.at(corner.at - pivot_) - skin_ / 1000; };
+    for (std::uint32_t i = 0; i < 3; ++i) {
+      const Vertex& from = cover.corners[i];
+      const Vertex& to = cover.corners[(i + 1) % 3];
+      if ((above(from) > 0) != (above(to) > 0))
+        ends[above(from) > 0 ? 0 : 1] = from.at + (to.at - from.at) * (above(from) / (above(from) - above(to)));
+    }
+    double first = 0;
+    double last = 1;
+    const Vec<double> along = ends[1] - ends[0];
+    for (std::uint32_t i = 0; i < 3; ++i) {
+      const Vec<double> corner = under.corners[i].at;
+      if (!keep_left_of(under.corners[(i + 1) % 3].at - corner, ends[0] - corner, along, first, last)) return;
+    }
+    sound_beside(ends[0] + along * first, ends[0] + along * last);
   }
 
   const Surface* mesh_;
