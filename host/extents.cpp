@@ -6,17 +6,6 @@
 namespace strew::model {
 namespace {
 
-Bounds bounds_of_grid(const Lattice& grid) {
-  const Point way = direction_at(grid.rotation);
-  const Point span{grid.step.x * (static_cast<double>(grid.shape[0]) - 1),
-                   grid.step.y * (static_cast<double>(grid.shape[1]) - 1)};
-  Bounds bounds;
-  for (const Point corner : Bounds{{}, span}.ring())
-    bounds.add(Point{grid.origin.x + way.x * corner.x - way.y * corner.y,
-                     grid.origin.y + way.y * corner.x + way.x * corner.y});
-  return bounds;
-}
-
 Bounds bounds_of(const Scene& scene, const Layer& layer, const std::vector<Bounds>& earlier) {
   if (layer.request == Request::kGrid) return bounds_of_grid(layer.lattice).grown(layer.jitter);
   Bounds bounds;
@@ -38,6 +27,17 @@ Bounds bounds_of(const Scene& scene, const Layer& layer, const std::vector<Bound
 }
 
 }  // namespace
+
+Bounds bounds_of_grid(const Lattice& grid) {
+  const Point way = direction_at(grid.rotation);
+  const Point span{grid.step.x * (static_cast<double>(grid.shape[0]) - 1),
+                   grid.step.y * (static_cast<double>(grid.shape[1]) - 1)};
+  Bounds bounds;
+  for (const Point corner : Bounds{{}, span}.ring())
+    bounds.add(Point{grid.origin.x + way.x * corner.x - way.y * corner.y,
+                     grid.origin.y + way.y * corner.x + way.x * corner.y});
+  return bounds;
+}
 
 double widest_reach(const Scene& scene, const Layer& layer) {
   double scale = layer.scale.most;

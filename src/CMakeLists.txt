@@ -28,8 +28,10 @@ add_library(strew_parts STATIC
   scene/yaml_text.cpp
   ${STREW_EXPORT_SOURCES} ${STREW_VIEWER_SOURCES}
   output/checkpoint.cpp output/growing_files.cpp output/outline.cpp output/refusal_file.cpp output/run_writer.cpp
+  output/replacing.cpp
   output/scene_starts.cpp output/staged_folder.cpp output/stored_run.cpp
   preview/canvas.cpp preview/legend.cpp preview/lettering.cpp preview/panel.cpp preview/preview.cpp
+  preview/levels.cpp
   preview/png.cpp
   preview/specks.cpp preview/terrain.cpp preview/view.cpp
   scene/area.cpp scene/asset_reader.cpp scene/earlier_run.cpp scene/footing_reader.cpp scene/guest_list.cpp

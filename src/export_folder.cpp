@@ -1,3 +1,4 @@
+#include "host/job.hpp"
 #include "src/export/finished_run.hpp"
 #include "src/output/one_run.hpp"
 #include "src/strew.hpp"
@@ -24,18 +25,12 @@ ViewFile view_folder(const std::filesystem::path& folder, const ViewOptions& opt
   constexpr std::uint64_t kMostObjects = 10'000'000;  // They take about 1 GB in a browser's tab.
   if (options.limit < 1 || options.limit > kMostObjects)
     throw InputError({}, "a view's limit must be from 1 to 10,000,000 objects, not " + std::to_string(options.limit));
-  viewer::Wish wish{options.limit, std::nullopt, options.first_scene};
-  if (options.window) {
-    const auto [left, bottom, right, top] = *options.window;
-    if (left >= right || bottom >= top || !std::isfinite(right - left + top - bottom))
-      throw InputError({}, "a view's window is XMIN,YMIN,XMAX,YMAX, with each min below its max");
-    wish.window = model::Bounds{{left, bottom}, {right, top}};
-  }
+  check_window(options.window);
   return output::reading_one_run(folder, [&] {
     const exports::FinishedRun run(folder, options.edited);
     std::string notice;
     const auto write = [&](const std::filesystem::path& path) {
-      notice = viewer::write_view(run.source(), wish, path);
+      notice = viewer::write_view(run.source(), options, path);
     };
     std::filesystem::path path = run.add(exports::kViewFile, write);
     return ViewFile{std::move(path), std::move(notice)};

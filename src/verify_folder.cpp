@@ -41,15 +41,6 @@ void check_lesser_digests(const std::filesystem::path& folder, const Manifest& m
   if (!manifest.seating_digest.empty()) check_file(kSeatingFile, manifest.seating_digest);
 }
 
-void check_run_digest(const files::RowFile& rows, const files::InputFile& refusals, const Manifest& manifest,
-                      Findings& findings) {
-  ChunkedDigest of_rows;
-  ChunkedDigest of_refusals;
-  rows.for_each_part([&](std::string_view bytes) { of_rows.add(bytes); });
-  refusals.for_each_part(0, [&](std::string_view bytes) { of_refusals.add(bytes); });
-  check_digest(run_digest(of_rows, of_refusals), manifest.digest, "placements.npy and refusals.csv", findings);
-}
-
 void check_books(const std::filesystem::path& folder, const files::RowFile& rows, const model::Scene& scene,
                  const Manifest& manifest, Findings& findings) {
   std::optional<output::SceneStarts> starts;
@@ -128,8 +119,10 @@ void check_contents(const std::filesystem::path& folder, const Manifest& manifes
                    : verify::check_stored_rows(checker, stretch_of(rows, 0, rows.size()), {}, memory, found);
   };
   const std::array<std::function<void(Findings&)>, 3> passes{
-      [&](Findings& found) { check_run_digest(rows, refusals, manifest, found); }, check_rules,
-      [&](Findings& found) { check_books(folder, rows, scene, manifest, found); }};
+      [&](Findings& found) {
+        check_digest(output::digest_of_run(rows, refusals), manifest.digest, "placements.npy and refusals.csv", found);
+      },
+      check_rules, [&](Findings& found) { check_books(folder, rows, scene, manifest, found); }};
   std::array<Findings, 3> parts;
   Pace* pace = Pace::current();
   parallel_for(passes.size(), [&](std::size_t i) {

@@ -1,7 +1,5 @@
 #include "host/verify/standing.hpp"
 
-#include <fmt/core.h>
-
 #include <numbers>
 
 #include "host/verify/floors.hpp"

@@ -8,7 +8,7 @@
 #include "src/cli/flags.hpp"
 #include "src/cli/report.hpp"
 #include "src/cli/sudden_end.hpp"
-#include "src/output/staged_folder.hpp"
+#include "src/output/replacing.hpp"
 
 namespace strew::cli {
 namespace {

@@ -5,6 +5,7 @@
 #include "host/csv_text.hpp"
 #include "host/verify/shapes.hpp"
 #include "src/export/records.hpp"
+#include "src/export/writers.hpp"
 
 namespace strew::exports {
 namespace {
@@ -21,12 +22,12 @@ class CsvLines {
         extras_(*scene_, columns_, false) {
     for (const model::SurfaceRecord& record : model::records_of(scene_->surfaces))
       surfaces_.push_back(csv_field(record.name));
-    models_.resize(scene_->assets.size() + 1);
-    if (!has_models(*scene_)) return;
-    models_[0] = ",,";
-    std::ranges::transform(scene_->assets, models_.begin() + 1, [](const model::Asset& asset) {
-      return "," + csv_field(asset.model) + "," + csv_field(asset.class_name);
-    });
+    const bool with_models = has_models(*scene_);
+    for (std::size_t slot = 0; slot <= scene_->assets.size(); ++slot) {
+      const model::Asset& asset = asset_in(*scene_, slot);
+      assets_.push_back(csv_field(asset.name));
+      models_.push_back(with_models ? "," + csv_field(asset.model) + "," + csv_field(asset.class_name) : "");
+    }
   }
 
   std::string header() const { return columns_ + extras_.header() + "\n"; }
@@ -34,12 +35,11 @@ class CsvLines {
   void add(const files::RowChunk& chunk, std::size_t i, fmt::memory_buffer& text) const {
     const Row& row = chunk.rows[i];
     const auto wide = [](float value) { return static_cast<double>(value); };
-    const std::string asset = row.asset < 0 ? "" : csv_field(scene_->assets[static_cast<std::size_t>(row.asset)].name);
     fmt::format_to(fmt::appender(text), FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}{}{}{}\n"),
-                   +row.id, csv_field(scene_->layers[row.layer].name), asset, +row.x, +row.y, +row.z, wide(row.qx),
-                   wide(row.qy), wide(row.qz), wide(row.qw), wide(row.scale), +row.attempt, wide(row.relaxed),
-                   surfaces_[static_cast<std::size_t>(row.surface)], wide(row.clearance), +row.tags, +row.parent,
-                   verify::yaw_of(verify::attitude_of(*scene_, row)), model::dominant_tag(row.tags),
+                   +row.id, csv_field(scene_->layers[row.layer].name), assets_[slot_of(row)], +row.x, +row.y, +row.z,
+                   wide(row.qx), wide(row.qy), wide(row.qz), wide(row.qw), wide(row.scale), +row.attempt,
+                   wide(row.relaxed), surfaces_[static_cast<std::size_t>(row.surface)], wide(row.clearance), +row.tags,
+                   +row.parent, verify::yaw_of(verify::attitude_of(*scene_, row)), model::dominant_tag(row.tags),
                    chunk.scenes.empty() ? "" : "," + std::to_string(chunk.scenes[i]), models_[slot_of(row)],
                    extras_.fields(row.layer, row.id));
   }
@@ -49,11 +49,13 @@ class CsvLines {
   std::string columns_;
   ExtraColumns extras_;
   std::vector<std::string> surfaces_;
-  std::vector<std::string> models_;  // By `slot_of`.
+  std::vector<std::string> assets_;  // These two by `slot_of`.
+  std::vector<std::string> models_;
 };
 
 }  // namespace
 
+/// Every number reads back, as a float or as a double, to exactly the stored value.
 void write_csv(const Source& source, const std::filesystem::path& path) {
   const CsvLines lines(source);
   TextFile file(path);

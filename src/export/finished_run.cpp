@@ -25,11 +25,8 @@ model::Scene checked_scene(const fs::path& folder) {
 }
 
 void check_digest(const fs::path& folder, const files::RowFile& rows) {
-  ChunkedDigest of_rows;
-  ChunkedDigest of_refusals;
-  rows.for_each_part([&](std::string_view bytes) { of_rows.add(bytes); });
-  files::InputFile(folder / kRefusalsFile).for_each_part(0, [&](std::string_view bytes) { of_refusals.add(bytes); });
-  if (run_digest(of_rows, of_refusals) == output::read_stored_manifest(folder).digest) return;
+  const files::InputFile refusals(folder / kRefusalsFile);
+  if (output::digest_of_run(rows, refusals) == output::read_stored_manifest(folder).digest) return;
   throw InputError({folder.string()},
                    "is damaged: the manifest's digest is not that of placements.npy and refusals.csv. If you changed "
                    "them yourself, give --edited");

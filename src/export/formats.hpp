@@ -23,8 +23,6 @@ struct Format {
   void (*write)(const Source& source, const std::filesystem::path& path);
 };
 
-std::span<const Format> all_formats();
-
 /// Those named, each once. `npy` is always written, so it adds none. Throws InputError for an unknown name.
 std::vector<Format> formats_named(const std::vector<std::string>& names);
 

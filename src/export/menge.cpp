@@ -99,9 +99,8 @@ auto write_profiles(TextFile& file, const model::Scene& scene, const Crowd& crow
   const double metre = 1 / model::metres_per_unit(scene.units);
   std::map<std::pair<std::size_t, std::size_t>, std::string> names;
   for (const auto& [key, scale] : least_scales) {
-    static const model::Asset kNone;
     const auto [layer, slot] = key;
-    const model::Asset& asset = slot == 0 ? kNone : scene.assets[slot - 1];
+    const model::Asset& asset = asset_in(scene, slot);
     // The smallest of them, so that no two start out overlapping.
     const double radius = asset.reach() > 0 ? asset.reach() * static_cast<double>(scale) : kUsualRadiusInMetres * metre;
     names[key] = layers[layer] + (slot == 0 ? "" : "." + assets[slot - 1]);

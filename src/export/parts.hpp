@@ -47,6 +47,11 @@ struct Survey {
 /// From 0, which stands for no asset.
 inline std::size_t slot_of(const Row& row) { return static_cast<std::size_t>(std::int64_t{row.asset} + 1); }
 
+inline const model::Asset& asset_in(const model::Scene& scene, std::size_t slot) {
+  static const model::Asset kNone;
+  return slot == 0 ? kNone : scene.assets[slot - 1];
+}
+
 /// Throws InputError if `count` objects are more than `holder`, such as "an SVG plan", can take.
 void check_fits(std::uint64_t count, std::uint64_t most, std::string_view holder);
 

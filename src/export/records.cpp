@@ -56,9 +56,8 @@ Records::Records(const Source& source)
 }
 
 std::vector<Value> Records::values(const files::RowChunk& chunk, std::size_t i) const {
-  static const model::Asset kNone;
   const Row& row = chunk.rows[i];
-  const model::Asset& asset = row.asset < 0 ? kNone : scene_->assets[static_cast<std::size_t>(row.asset)];
+  const model::Asset& asset = asset_in(*scene_, slot_of(row));
   const auto wide = [](float value) { return static_cast<double>(value); };
   std::vector<Value> values;
   values.reserve(columns_.size());

@@ -1,10 +1,10 @@
 // An SVG floor plan: a panel for each level of each scene, and a scale bar.
 #include "kernels/parallel.hpp"
-#include "src/export/levels.hpp"
 #include "src/export/quoting.hpp"
 #include "src/export/svg_shapes.hpp"
 #include "src/export/writers.hpp"
 #include "src/preview/legend.hpp"
+#include "src/preview/view.hpp"
 
 namespace strew::exports {
 namespace {
@@ -15,10 +15,8 @@ constexpr double kPanelPixels = 1200;  // Its longer side, as the file asks to b
 
 model::Bounds bounds_of(const model::Scene& scene, const Survey& survey) {
   model::Bounds bounds = preview::bounds_to_show(scene);
-  if (!survey.bounds.empty()) bounds.add(survey.bounds.ring());
-  bounds.add(model::Capsule{bounds.low, bounds.high,
-                            0.03 * std::max(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y)});
-  return bounds;
+  bounds.add(survey.bounds);
+  return bounds.grown(0.03 * bounds.longest_side());
 }
 
 class Sheet {

@@ -6,7 +6,6 @@
 #include "host/units.hpp"
 #include "host/verify/shapes.hpp"
 #include "src/export/extra_columns.hpp"
-#include "src/export/levels.hpp"
 #include "src/export/quoting.hpp"
 #include "src/files/words.hpp"
 #include "src/output/outline.hpp"
@@ -16,7 +15,7 @@ namespace strew::exports {
 namespace {
 
 bool is_table(const model::Scene& scene, const Row& row) {
-  return row.asset >= 0 && scene.assets[static_cast<std::size_t>(row.asset)].seats.style != model::SeatStyle::kNone;
+  return asset_in(scene, slot_of(row)).seats.style != model::SeatStyle::kNone;
 }
 
 double letters_in(std::string_view text) {
@@ -78,7 +77,7 @@ void SvgPen::draw_ground(Text& text, const preview::Level& level, double hair) c
   draw_region(text, walls_of(*scene_, level), preview::kWall, hair);
   for (const bool solid : {false, true}) {
     for (const model::Obstacle& obstacle : scene_->obstacles) {
-      if (obstacle.solid == solid && is_on(level, obstacle))
+      if (obstacle.solid == solid && level.shows(obstacle))
         draw_region(text, obstacle.region, preview::colour_of(obstacle), hair);
     }
   }
@@ -109,8 +108,7 @@ std::string SvgPen::outline_of(const model::Plan& plan, const Row& row, double h
 }
 
 void SvgPen::draw_object(Text& text, const Row& row, double hair) const {
-  static const model::Asset kNone;
-  const model::Asset& asset = row.asset < 0 ? kNone : scene_->assets[static_cast<std::size_t>(row.asset)];
+  const model::Asset& asset = asset_in(*scene_, slot_of(row));
   print(text, "{} data-id=\"{}\"/>\n", outline_of(asset.top_face(), row, hair), +row.id);
   if (!is_table(*scene_, row)) return;
   const verify::Footprint footprint = verify::Footprint::of(*scene_, row);
@@ -153,7 +151,7 @@ void SvgPen::draw_label(Text& text, const Row& row, double hair) const {
   double width = seated ? kSeatWidth : std::max(1.2 * footprint.reach * scale_, 48 * hair);
   model::Point middle;
   if (is_table(*scene_, row)) {
-    const model::Plan& top = scene_->assets[static_cast<std::size_t>(row.asset)].table;
+    const model::Plan& top = asset_in(*scene_, slot_of(row)).table;
     width = (top.corners.empty() ? 1.2 * top.radius
                                  : 1.8 * std::min(std::abs(top.corners[0].x), std::abs(top.corners[0].y))) *
             static_cast<double>(row.scale) * scale_;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "src/export/text_file.hpp"
-#include "src/preview/terrain.hpp"
+#include "src/preview/canvas.hpp"
+#include "src/preview/levels.hpp"
 
 namespace strew::exports {
 

@@ -5,6 +5,7 @@
 
 namespace strew::exports {
 
+void write_csv(const Source& source, const std::filesystem::path& path);
 void write_usda(const Source& source, const std::filesystem::path& path);
 void write_glb(const Source& source, const std::filesystem::path& path);
 void write_glb_nodes(const Source& source, const std::filesystem::path& path);
@@ -17,5 +18,19 @@ void write_menge_scene(const Source& source, const std::filesystem::path& path);
 void write_menge_behavior(const Source& source, const std::filesystem::path& path);
 void write_unreal(const Source& source, const std::filesystem::path& path);
 void write_godot(const Source& source, const std::filesystem::path& path);
+
+inline constexpr std::array kFormats{Format{"csv", "placements.csv", write_csv},
+                                     Format{"usda", "placements.usda", write_usda},
+                                     Format{"glb", "placements.glb", write_glb},
+                                     Format{"glb-nodes", "placements.nodes.glb", write_glb_nodes},
+                                     Format{"ply", "placements.ply", write_ply},
+                                     Format{"gpkg", "placements.gpkg", write_gpkg},
+                                     Format{"geojson", "placements.geojson", write_geojson},
+                                     Format{"jsonl", "placements.jsonl", write_jsonl},
+                                     Format{"svg", "placements.svg", write_svg},
+                                     Format{"menge", "placements.xml", write_menge_scene},
+                                     Format{"menge", "placements.behavior.xml", write_menge_behavior},
+                                     Format{"unreal", "placements.unreal.csv", write_unreal},
+                                     Format{"godot", "placements.tscn", write_godot}};
 
 }  // namespace strew::exports

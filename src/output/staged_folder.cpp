@@ -2,39 +2,22 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
-#include <cstdio>
 #include <random>
 #include <thread>
 #include <utility>
 
 #include "host/manifest.hpp"
-#include "src/export/formats.hpp"
-#include "src/files/file_io.hpp"
+#include "src/output/replacing.hpp"
 
 namespace strew::output {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kStagingMark = ".strew-partial-";
 constexpr std::string_view kCheckpointFile = "checkpoint";
-
-/// All that a run may write or remove. An export in hand is first, so that it cannot finish later; the manifest is
-/// last.
-std::vector<std::string_view> our_files() {
-  std::vector<std::string_view> names{exports::kUnfinishedFile, exports::kViewFile};
-  for (const exports::Format& format : exports::all_formats()) names.push_back(format.file);
-  names.insert(names.end(), {kPlacementsFile, kRefusalsFile, kSceneCopyFile, kResolvedFile, kPreviewFile, kArraysFile,
-                             kSeatingFile, kUnseatedFile, kSceneStartsFile, kManifestFile});
-  return names;
-}
-
-bool is_ours(const fs::path& path) { return std::ranges::count(our_files(), path.filename().string()) > 0; }
 
 fs::path resolved(const fs::path& destination) {
   if (destination.empty()) throw InputError({}, "the output folder has no name");
@@ -50,6 +33,8 @@ fs::path stem_beside(const fs::path& destination) {
   return destination.parent_path() / ("." + destination.filename().string().substr(0, 200) + std::string(kStagingMark));
 }
 
+fs::path numbered(const fs::path& stem) { return stem.string() + std::to_string(std::random_device()()); }
+
 std::vector<fs::path> stagings_of(const fs::path& destination) {
   std::vector<fs::path> found;
   std::error_code ignored;
@@ -61,40 +46,11 @@ std::vector<fs::path> stagings_of(const fs::path& destination) {
   return found;
 }
 
-bool holds_nothing(const fs::path& folder) {
-  return std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& entry) {
-    return entry.path().filename().string().starts_with(kStagingMark);
-  });
-}
-
-/// A mount point cannot be renamed, nor a folder whose parent is read-only; and swapping the working folder would leave
-/// the user's shell in a deleted one.
-bool must_stay(const fs::path& folder) {
-  struct statx status{};
-  if (::statx(AT_FDCWD, folder.c_str(), 0, 0, &status) != 0) return false;
-  std::error_code ignored;
-  return (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0 || ::access(folder.parent_path().c_str(), W_OK) != 0 ||
-         !fs::current_path(ignored).lexically_relative(folder).string().starts_with("..");
-}
-
-void check_replaceable(const fs::path& destination) {
-  if (!fs::exists(destination)) {
-    if (fs::is_symlink(destination)) throw InputError({destination.string()}, "is a link to nothing");
-    return;
-  }
-  if (!fs::is_directory(destination)) throw InputError({destination.string()}, "is a file; the output needs a folder");
-  if (::access(destination.c_str(), R_OK | W_OK | X_OK) != 0)
-    throw std::system_error(errno, std::generic_category(), "cannot write in " + destination.string());
-  const fs::path manifest = destination / kManifestFile;
-  if (holds_nothing(destination) || (fs::is_regular_file(manifest) && is_manifest(files::read_file(manifest)))) return;
-  throw InputError({destination.string()},
-                   "holds files and is not a strew output, so it is left alone; choose another folder");
-}
-
-/// An open descriptor of the folder, or -1 if there is none or the lock is refused. The lock ends with its process.
+/// An open descriptor of the folder, or -1 if there is none or another has it locked. The lock ends with its process.
+/// Where the file system has no locks, every other run is taken to have stopped.
 int open_locked(const fs::path& folder, int lock) {
   const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW);
-  if (descriptor < 0 || ::flock(descriptor, lock) == 0) return descriptor;
+  if (descriptor < 0 || ::flock(descriptor, lock) == 0 || errno != EWOULDBLOCK) return descriptor;
   ::close(descriptor);
   return -1;
 }
@@ -120,19 +76,6 @@ void check_alone(const fs::path& destination, const fs::path& own = {}) {
   }
 }
 
-/// For a destination that cannot be swapped. It has no manifest while its files are mixed, so it never looks complete
-/// then, and the move can be finished later.
-void move_files_in(const fs::path& staging, const fs::path& destination) {
-  if (fs::exists(destination / kManifestFile)) {
-    for (const std::string_view name : our_files()) {
-      if (!fs::exists(staging / name) || name == kManifestFile) fs::remove(destination / name);
-    }
-  }
-  for (const std::string_view name : our_files()) {
-    if (fs::exists(staging / name)) fs::rename(staging / name, destination / name);
-  }
-}
-
 /// Calls `visit(folder, lock)` for each folder that a stopped run left, and closes the lock unless it returns true.
 template <typename Visit>
 void for_each_abandoned(const fs::path& destination, Visit visit) {
@@ -143,10 +86,8 @@ void for_each_abandoned(const fs::path& destination, Visit visit) {
 
 void finish_interrupted_move(const fs::path& destination) {
   for_each_abandoned(destination, [&](const fs::path& staging, int /*lock*/) {
-    const fs::path manifest = staging / kManifestFile;
-    if (staging.parent_path() == destination && !fs::exists(destination / kManifestFile) && fs::exists(manifest) &&
-        is_manifest(files::read_file(manifest)))
-      move_files_in(staging, destination);
+    if (staging.parent_path() == destination && !fs::exists(destination / kManifestFile) && has_manifest(staging))
+      move_in(staging, destination);
     return false;
   });
 }
@@ -155,19 +96,6 @@ void finish_interrupted_move(const fs::path& destination) {
 void remove_new_parents(const fs::path& destination, const fs::path& old_parent) {
   for (fs::path made = destination.parent_path(); made != old_parent && ::rmdir(made.c_str()) == 0;)
     made = made.parent_path();
-}
-
-/// Gives the staging folder the user's own files, as hard links, and the destination's owner and rights. False if any
-/// cannot be: nothing of the user's is ever copied or moved, so a folder of theirs cannot.
-bool carry_over(const fs::path& destination, const fs::path& staging) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(destination)) {
-    const fs::path& from = entry.path();
-    if (!is_ours(from) && ::linkat(AT_FDCWD, from.c_str(), AT_FDCWD, (staging / from.filename()).c_str(), 0) != 0)
-      return false;
-  }
-  struct stat status{};
-  return ::stat(destination.c_str(), &status) == 0 && ::chown(staging.c_str(), status.st_uid, status.st_gid) == 0 &&
-         ::chmod(staging.c_str(), status.st_mode & ALLPERMS) == 0;
 }
 
 }  // namespace
@@ -190,7 +118,7 @@ StagedFolder::StagedFolder(const fs::path& destination, bool resume)
 StagedFolder::~StagedFolder() { end(); }
 
 void StagedFolder::begin(const fs::path& stem) {
-  staging_ = stem.string() + std::to_string(std::random_device()());
+  staging_ = numbered(stem);
   std::error_code error;
   fs::create_directories(staging_, error);
   if (error) throw std::system_error(error, "cannot write in " + stem.parent_path().string());
@@ -221,18 +149,13 @@ void StagedFolder::clear(const std::function<bool(const std::string&)>& keep) co
 
 void StagedFolder::deal_with_abandoned(bool resume) {
   for_each_abandoned(destination_, [&](const fs::path& staging, int lock) {
+    if (staging == staging_) return false;  // With no locks, its own looks abandoned too.
     std::error_code ignored;
     const bool takes_over = resume && !has_checkpoint() && fs::exists(staging / kCheckpointFile, ignored);
     fs::remove_all(takes_over ? std::exchange(staging_, staging) : staging, ignored);
     if (takes_over) ::close(std::exchange(lock_, lock));
     return takes_over;
   });
-}
-
-/// Leaves the earlier output under the staging folder's name. Network file systems cannot exchange.
-bool StagedFolder::swap_in() {
-  return !must_stay(destination_) && carry_over(destination_, staging_) &&
-         ::renameat2(AT_FDCWD, staging_.c_str(), AT_FDCWD, destination_.c_str(), RENAME_EXCHANGE) == 0;
 }
 
 void StagedFolder::commit() {
@@ -244,24 +167,12 @@ void StagedFolder::commit() {
     return;
   }
   if (staging_.parent_path() != destination_) {
-    if (swap_in()) return;
-    const fs::path inside = stem_inside(destination_).string() + std::to_string(std::random_device()());
+    if (swap_in(staging_, destination_)) return;
+    const fs::path inside = numbered(stem_inside(destination_));
     fs::rename(staging_, inside);
     staging_ = inside;
   }
-  move_files_in(staging_, destination_);
-}
-
-void check_inputs_survive(const model::Scene& scene, const fs::path& scene_folder, const fs::path& destination) {
-  for (const model::Input& input : scene.inputs) {
-    std::error_code ignored;
-    const fs::path path = fs::canonical(scene_folder / input.path, ignored);
-    if (is_ours(path) && path.filename() != kPlacementsFile &&
-        fs::equivalent(path.parent_path(), destination, ignored)) {
-      throw InputError({path.string()},
-                       "is an input of the scene, and the run would replace it; move it, or choose another folder");
-    }
-  }
+  move_in(staging_, destination_);
 }
 
 fs::path existing_parent(const fs::path& destination) {

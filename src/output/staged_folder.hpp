@@ -4,18 +4,13 @@
 #include <functional>
 #include <optional>
 
-namespace strew::model {
-struct Scene;
-}  // namespace strew::model
-
 namespace strew::output {
 
 /// A folder that is written beside its destination and takes its place in one step, or not at all.
 class StagedFolder {
  public:
-  /// Throws InputError unless the destination is absent, empty or an earlier strew output, and std::runtime_error if it
-  /// cannot be written or another run is writing it. With `resume` it takes over the folder of a stopped run, if one
-  /// has a checkpoint. All others that stopped runs left are removed.
+  /// Throws as `check_replaceable` does, or if another run is writing the destination. With `resume` it takes over the
+  /// folder of a stopped run, if one has a checkpoint. All others that stopped runs left are removed.
   explicit StagedFolder(const std::filesystem::path& destination, bool resume = false);
 
   /// Leaves the folder if it has a checkpoint.
@@ -37,7 +32,6 @@ class StagedFolder {
  private:
   void begin(const std::filesystem::path& stem);
   void deal_with_abandoned(bool resume);
-  bool swap_in();
   void end() noexcept;
 
   std::filesystem::path destination_;
@@ -46,11 +40,6 @@ class StagedFolder {
   bool committed_ = false;
   int lock_ = -1;
 };
-
-/// Throws InputError if a run into the destination would remove a file that the scene reads. Building on the earlier
-/// run as a whole, and replacing it, is allowed.
-void check_inputs_survive(const model::Scene& scene, const std::filesystem::path& scene_folder,
-                          const std::filesystem::path& destination);
 
 /// The nearest folder above the destination that exists.
 std::filesystem::path existing_parent(const std::filesystem::path& destination);

@@ -2,7 +2,6 @@
 
 #include "host/digest.hpp"
 #include "host/scene_json.hpp"
-#include "src/files/file_io.hpp"
 #include "src/files/nesting.hpp"
 
 namespace strew::output {
@@ -45,6 +44,14 @@ model::Scene read_stored_scene(const std::filesystem::path& folder, const Locati
     arrays = {file->size(), [file](std::uint64_t first, std::span<std::byte> into) { file->read(first, into); }};
   }
   return restore_scene(read_json(path, named_at, files::kAnySize), arrays, path.string());
+}
+
+std::string digest_of_run(const files::RowFile& rows, const files::InputFile& refusals) {
+  ChunkedDigest of_rows;
+  ChunkedDigest of_refusals;
+  rows.for_each_part([&](std::string_view bytes) { of_rows.add(bytes); });
+  refusals.for_each_part(0, [&](std::string_view bytes) { of_refusals.add(bytes); });
+  return run_digest(of_rows, of_refusals);
 }
 
 }  // namespace strew::output

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "host/manifest.hpp"
+#include "src/files/npy.hpp"
 
 namespace strew::output {
 
@@ -14,5 +15,8 @@ std::string write_stored_scene(const model::Scene& scene, const std::optional<Wi
 /// These throw InputError; `named_at` is the place that asked for the folder.
 Manifest read_stored_manifest(const std::filesystem::path& folder, const Location& named_at = {});
 model::Scene read_stored_scene(const std::filesystem::path& folder, const Location& named_at = {});
+
+/// What the manifest's `digest` should be.
+std::string digest_of_run(const files::RowFile& rows, const files::InputFile& refusals);
 
 }  // namespace strew::output

@@ -15,9 +15,9 @@ struct Crossing {
   std::uint16_t line = 0;  // Within the row.
 };
 
-/// The pixel, or scanline, that holds a coordinate, kept within 0 to `limit`.
+/// The pixel, or scanline, that holds a coordinate, kept within 0 to `limit`. NaN gives 0.
 inline int clamped_floor(double coordinate, int limit) {
-  return static_cast<int>(std::clamp(coordinate, 0.0, static_cast<double>(limit)));
+  return coordinate > 0 ? static_cast<int>(std::min<double>(coordinate, limit)) : 0;
 }
 
 /// Calls `visit(row, x)` where a side crosses the middle of a row. Polygons that share a side agree about it.

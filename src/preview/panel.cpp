@@ -48,12 +48,13 @@ void Panel::draw_ground(Canvas& canvas) const {
     for (const model::Polygon& polygon : area.outline.polygons) canvas.stroke(view_.pixels(polygon), 1, kZoneEdge);
   }
   shade_terrain(canvas, view_, *scene_, level_);
-  draw_walls(canvas, view_, *scene_, level_);
+  for_each_wall(*scene_, level_, [&](const model::Ring& points) {
+    points.size() == 2 ? canvas.fill_capsule({view_.pixel(points[0]), view_.pixel(points[1]), 0.5}, kZoneEdge)
+                       : canvas.stroke(view_.pixels({points}), 1.2, kWall);
+  });
   for (const bool solid : {false, true}) {
     for (const model::Obstacle& obstacle : scene_->obstacles) {
-      const bool on_level =
-          obstacle.z.least < level_.band.most && (obstacle.z.most > level_.z || obstacle.z.least >= level_.band.least);
-      if (obstacle.solid == solid && on_level) draw_region(canvas, obstacle.region, colour_of(obstacle));
+      if (obstacle.solid == solid && level_.shows(obstacle)) draw_region(canvas, obstacle.region, colour_of(obstacle));
     }
   }
 }

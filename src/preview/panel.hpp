@@ -12,7 +12,6 @@ class Panel {
   Panel(const model::Scene& scene, const View& view, const Level& level)
       : scene_(&scene), view_(view), level_(level), specks_(view.width, view.height) {}
 
-  const Level& level() const { return level_; }
   bool shaded() const { return specks_.shaded(); }
 
   /// `asset_reach` is before the row's scale.

@@ -23,9 +23,8 @@ constexpr std::size_t kFewRows = 100;
 model::Bounds bounds_to_frame(const model::Scene& scene, const std::optional<Window>& window) {
   const model::Bounds all = bounds_to_show(scene);
   if (!window) return all;
-  const model::Bounds asked{{window->xmin, window->ymin}, {window->xmax, window->ymax}};
-  const model::Bounds shown = asked.cut_to(all);
-  return shown.longest_side() > 0 ? shown : std::isfinite(asked.longest_side()) ? asked : all;
+  const model::Bounds shown = bounds_of(*window).cut_to(all);
+  return shown.longest_side() > 0 ? shown : can_be_framed(*window) ? bounds_of(*window) : all;
 }
 
 }  // namespace
@@ -99,12 +98,8 @@ std::vector<Panel> Preview::panels_of_first_rows(const View& view) const {
 
 void Preview::draw(std::span<const Row> rows, std::span<Panel> panels) const {
   for (const Row& row : rows) {
-    const auto asset = static_cast<std::size_t>(row.asset);
-    const double bottom = row.asset < 0 ? 0 : scene_->assets[asset].z.least;
-    const double ground = row.z + bottom * static_cast<double>(row.scale) - static_cast<double>(row.clearance);
-    auto panel = panels.begin();
-    while (panel + 1 != panels.end() && ground >= panel->level().band.most) ++panel;
-    panel->add(row, row.asset < 0 ? 0 : reaches_[asset], palette_.colour_of(row.layer, row.asset));
+    const double reach = row.asset < 0 ? 0 : reaches_[static_cast<std::size_t>(row.asset)];
+    panels[level_of(*scene_, levels_, row)].add(row, reach, palette_.colour_of(row.layer, row.asset));
   }
 }
 
@@ -124,8 +119,7 @@ std::string Preview::page_of(std::span<const Panel> panels, const Layout& layout
     Canvas map = page.part(left, top, layout.view.width, layout.view.height);
     panels[i].draw(map);
     if (panels.size() == 1) break;
-    draw_caption(page, {1.0 * left, top - 5.0},
-                 fmt::format("floor at {:.4g} {}", panels[i].level().z + 0, scene_->units));
+    draw_caption(page, {1.0 * left, top - 5.0}, fmt::format("floor at {:.4g} {}", levels_[i].z + 0, scene_->units));
   }
   draw_scale_bar(page, {kBorder, foot - 0.75 * kBorder}, right - kBorder, layout.view.pixels_per_unit, scene_->units);
   legend_on(page);

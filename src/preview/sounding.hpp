@@ -37,6 +37,10 @@ struct Patch {
   }
 };
 
+inline verify::Triangle corners_of(const model::Mesh& mesh, const model::Face& face) {
+  return {mesh.vertices[face.corners[0]], mesh.vertices[face.corners[1]], mesh.vertices[face.corners[2]]};
+}
+
 /// A large raster as finely as the view shows it.
 inline model::Raster thinned_for(const View& view, const model::Raster& raster) {
   return thinned(raster, {view.middle_of(-1, view.height), view.middle_of(view.width, -1)},
@@ -76,8 +80,7 @@ template <typename Visit>
 void sound_mesh(const View& view, int grain, const model::Mesh& mesh, Visit visit) {
   std::vector<std::optional<double>> first_crossings(static_cast<std::size_t>(view.height));  // A row has two or none.
   for (const model::Face& face : mesh.faces) {
-    const verify::Triangle corners{mesh.vertices[face.corners[0]], mesh.vertices[face.corners[1]],
-                                   mesh.vertices[face.corners[2]]};
+    const verify::Triangle corners = corners_of(mesh, face);
     if (verify::is_wall(corners)) continue;
     const model::Point3 normal = verify::normal_of(corners);
     const verify::Hit hit{corners[0].z, {-normal.x / normal.z, -normal.y / normal.z}, 0, face.part, normal.z > 0};

@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "host/units.hpp"
 #include "src/preview/legend.hpp"
 #include "src/preview/sounding.hpp"
 
@@ -12,21 +11,7 @@ namespace {
 using model::Point;
 using verify::Hit;
 
-constexpr std::size_t kMostPanels = 16;
 constexpr int kGrain = 3;  // In pixels. Shading changes too slowly for it to show.
-
-/// Leaves the heights from the bottom up, without those that are far closer under the next than storeys are.
-void keep_storeys(std::vector<double>& stack, double skin) {
-  std::ranges::sort(stack);
-  std::vector<double> gaps;
-  for (std::size_t i = 1; i < stack.size(); ++i) gaps.push_back(stack[i] - stack[i - 1]);
-  const double least = std::max(gaps.empty() ? 0 : 0.2 * std::ranges::max(gaps), skin);
-  std::vector<double> kept;
-  for (std::size_t i = 0; i < stack.size(); ++i) {
-    if (i == gaps.size() || gaps[i] > least) kept.push_back(stack[i]);
-  }
-  stack = std::move(kept);
-}
 
 // NOLINTNEXTLINE(performance-enum-size): `Top` is compared by its bits, so it may have no padding.
 enum class Look : std::uint16_t { kNoGround, kPlain, kWater, kExcluded };
@@ -107,41 +92,6 @@ PageBuffer<Top> tops_of(const View& view, const model::Scene& scene, const Level
 
 }  // namespace
 
-std::vector<Level> find_levels(const model::Scene& scene, const model::Bounds& bounds) {
-  if (scene.surfaces.size() == 1 && !scene.surfaces[0].has_faces()) return {{}};
-  const View view = View::of(bounds, {128, 128}, 1);
-  std::vector<std::vector<double>> stacks(view.index_of(0, view.height));
-  std::vector<std::vector<double>> undersides(stacks.size());
-  for (const model::Surface& surface : scene.surfaces) {
-    sound(view, 1, surface, [&](const Patch& patch, const Hit& hit) {
-      patch.for_each(
-          [&](int column, int row) { (hit.up ? stacks : undersides)[view.index_of(column, row)].push_back(hit.z); });
-    });
-  }
-  if (std::ranges::all_of(stacks, &std::vector<double>::empty)) stacks = undersides;
-  std::erase_if(stacks, [](const std::vector<double>& stack) { return stack.empty(); });
-  for (std::vector<double>& stack : stacks)
-    keep_storeys(stack, model::kSkinInMetres / model::metres_per_unit(scene.units));
-  std::ranges::sort(stacks, std::greater(), &std::vector<double>::size);
-
-  // The tallest stack that is no oddity gives the levels: one that a fifth of the overlap has.
-  const auto overlap = static_cast<std::size_t>(
-      std::ranges::count_if(stacks, [](const std::vector<double>& stack) { return stack.size() > 1; }));
-  if (overlap <= stacks.size() / 200) return {{}};
-  const std::size_t count = stacks[overlap / 5].size();
-  std::erase_if(stacks, [&](const std::vector<double>& stack) { return stack.size() != count; });
-  std::vector<Level> levels;
-  const std::size_t panels = std::min(count, kMostPanels);
-  for (std::size_t i = 0; i < panels; ++i) {
-    const auto height = [&](const std::vector<double>& stack) { return stack[i * count / panels]; };
-    std::ranges::sort(stacks, {}, height);
-    Level level{height(stacks[stacks.size() / 2])};
-    if (i > 0) level.band.least = levels.back().band.most = level.z - 0.25 * (level.z - levels.back().z);
-    levels.push_back(level);
-  }
-  return levels;
-}
-
 void shade_terrain(Canvas& canvas, const View& view, const model::Scene& scene, const Level& level) {
   if (scene.is_flat()) return;
   const PageBuffer<Top> tops = tops_of(view, scene, level);
@@ -166,25 +116,6 @@ void shade_terrain(Canvas& canvas, const View& view, const model::Scene& scene, 
       const float light = static_cast<float>(top.light) / Top::kLightSteps;
       const float depth = std::clamp((heights.most - top.z) / span, 0.0F, 1.0F);
       canvas.blend(first, end, row, kShade, std::min(0.16F + 0.14F * depth - 0.75F * light, 0.6F));
-    }
-  }
-}
-
-void draw_walls(Canvas& canvas, const View& view, const model::Scene& scene, const Level& level) {
-  const double knee = level.z + (level.band.most < model::kUnlimited ? 0.15 * (level.band.most - level.z)
-                                                                     : 0.3 * (level.z - level.band.least));
-  for (const model::Surface& surface : scene.surfaces) {
-    const model::Mesh& mesh = surface.mesh;
-    for (const model::Rim& rim : mesh.rims) {
-      if (std::max(rim.from.z, rim.to.z) >= level.band.least && std::min(rim.from.z, rim.to.z) < level.band.most)
-        canvas.fill_capsule({view.pixel(rim.from.plan()), view.pixel(rim.to.plan()), 0.5}, kZoneEdge);
-    }
-    for (const model::Face& face : mesh.faces) {
-      const verify::Triangle corners{mesh.vertices[face.corners[0]], mesh.vertices[face.corners[1]],
-                                     mesh.vertices[face.corners[2]]};
-      const auto [low, high] = std::ranges::minmax(corners, {}, &model::Point3::z);
-      if (verify::is_wall(corners) && (!level.is_one_of_several() || (low.z < knee && high.z > knee)))
-        canvas.stroke(view.pixels({{corners[0].plan(), corners[1].plan(), corners[2].plan()}}), 1.2, kWall);
     }
   }
 }

@@ -1,5 +1,7 @@
 #include "src/preview/view.hpp"
 
+#include "host/extents.hpp"
+
 namespace strew::preview {
 namespace {
 
@@ -13,19 +15,8 @@ model::Bounds bounds_of(const model::Scene& scene, const model::Layer& layer,
   for (const model::Weight& used : layer.assets)
     reach = std::max(reach, scene.assets[used.asset].reach() * layer.scale.most);
   for (const model::ListedPoint& point : layer.points) bounds.add(point.at, reach);
-  for (const std::size_t parent : layer.parents) {
-    if (!earlier[parent].empty())
-      bounds.add(model::Capsule{earlier[parent].low, earlier[parent].high, layer.radius.most});
-  }
-  if (layer.request != model::Request::kGrid) return bounds;
-  const model::Lattice& grid = layer.lattice;
-  const model::Point way = model::direction_at(grid.rotation);
-  const model::Point span{grid.step.x * (static_cast<double>(grid.shape[0]) - 1),
-                          grid.step.y * (static_cast<double>(grid.shape[1]) - 1)};
-  for (const model::Point corner : model::Bounds{{}, span}.ring())
-    bounds.add(
-        {grid.origin.x + way.x * corner.x - way.y * corner.y, grid.origin.y + way.y * corner.x + way.x * corner.y},
-        reach);
+  for (const std::size_t parent : layer.parents) bounds.add(earlier[parent].grown(layer.radius.most));
+  if (layer.request == model::Request::kGrid) bounds.add(model::bounds_of_grid(layer.lattice).grown(reach));
   return bounds;
 }
 
@@ -36,7 +27,7 @@ model::Bounds bounds_to_show(const model::Scene& scene) {
   model::Bounds all;
   for (const model::Layer& layer : scene.layers) {
     layers.push_back(bounds_of(scene, layer, layers));
-    if (!layers.back().empty()) all.add(layers.back().ring());
+    all.add(layers.back());
   }
   model::Bounds with_floors = all;
   for (const model::Surface& surface : scene.surfaces) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/results.hpp"
 #include "host/scene.hpp"
 
 namespace strew::preview {
@@ -30,5 +31,14 @@ struct View {
 
 /// Wherever the scene may place something, and all of its meshes if they are not much larger.
 model::Bounds bounds_to_show(const model::Scene& scene);
+
+inline model::Bounds bounds_of(const Window& window) {
+  return {{window.xmin, window.ymin}, {window.xmax, window.ymax}};
+}
+
+/// False if it reaches so far that its pixels' coordinates might overflow.
+inline bool can_be_framed(const Window& window) {
+  return std::max({-window.xmin, -window.ymin, window.xmax, window.ymax}) < 1e15;
+}
 
 }  // namespace strew::preview

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "host/units.hpp"
-#include "src/export/levels.hpp"
 #include "src/export/svg_shapes.hpp"
 #include "src/preview/legend.hpp"
 #include "src/viewer/row_blocks.hpp"
@@ -50,12 +49,11 @@ class Shapes {
 Json describe_relief(const model::Scene& scene, const preview::Level& level, const model::Bounds& bounds) {
   const double side = level.is_one_of_several() ? 900 : 1800;
   const preview::View view = preview::View::of(bounds, {side, side}, 1);
-  const model::Point size{static_cast<double>(view.width), static_cast<double>(view.height)};
   preview::Canvas canvas(view.width, view.height);
-  canvas.fill_rectangle({}, size, preview::kPaper);
+  canvas.clear(preview::kPaper);
   preview::shade_terrain(canvas, view, scene, level);
-  const model::Bounds covered{{view.top_left.x, view.top_left.y - size.y / view.pixels_per_unit},
-                              {view.top_left.x + size.x / view.pixels_per_unit, view.top_left.y}};
+  const model::Bounds covered{{view.top_left.x, view.top_left.y - view.height / view.pixels_per_unit},
+                              {view.top_left.x + view.width / view.pixels_per_unit, view.top_left.y}};
   return {{"shading", base64(canvas.encode())}, {"bounds", describe(covered)}};
 }
 
@@ -75,7 +73,7 @@ Json describe_obstacles(const model::Scene& scene, const std::vector<preview::Le
       Json& on = obstacles.emplace_back(shapes.of(obstacle.region, preview::colour_of(obstacle)))["levels"] =
           Json::array();
       for (std::size_t i = 0; i < levels.size(); ++i) {
-        if (exports::is_on(levels[i], obstacle)) on.push_back(i);
+        if (levels[i].shows(obstacle)) on.push_back(i);
       }
     }
   }
@@ -98,7 +96,7 @@ Json describe_ground(const model::Scene& scene, const std::vector<preview::Level
     Json& entry =
         ground["levels"].emplace_back(scene.is_flat() ? Json::object() : describe_relief(scene, level, bounds));
     entry["z"] = level.z;
-    entry["walls"] = shapes.of(exports::walls_of(scene, level), preview::kWall);
+    entry["walls"] = shapes.of(preview::walls_of(scene, level), preview::kWall);
   }
   return ground;
 }

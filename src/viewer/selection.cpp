@@ -16,7 +16,7 @@ std::uint64_t sum_of(const std::vector<std::uint64_t>& counts) { return std::red
 
 }  // namespace
 
-Selection::Selection(const exports::Source& source, const Wish& wish)
+Selection::Selection(const exports::Source& source, const ViewOptions& wish)
     : source_(&source), wish_(wish), found_(source.scene->layers.size()) {
   if (wish.first_scene && !source.rows->has_scenes())
     throw InputError({source.folder.string()}, "is no batch, so it has no scenes to choose from");
@@ -26,12 +26,6 @@ Selection::Selection(const exports::Source& source, const Wish& wish)
                      fmt::format("has no objects in scene {} or any later one", *wish.first_scene));
   if (scenes_.empty()) scenes_.emplace_back();
   share_out();
-}
-
-bool Selection::is_wanted(const Row& row) const {
-  const std::optional<model::Bounds>& window = wish_.window;
-  return !window ||
-         (row.x >= window->low.x && row.x < window->high.x && row.y >= window->low.y && row.y < window->high.y);
 }
 
 void Selection::count_scenes() {
@@ -84,9 +78,9 @@ std::string Selection::notice() const {
                                     files::with_commas(scenes_.size()), files::with_commas(all_scenes_),
                                     scenes_.front().seed, scenes_.back().seed));
   }
-  if (const std::optional<model::Bounds>& window = wish_.window) {
-    sentences.push_back(fmt::format("Only the window from ({}, {}) to ({}, {}) is here.", window->low.x, window->low.y,
-                                    window->high.x, window->high.y));
+  if (const std::optional<Window>& window = wish_.window) {
+    sentences.push_back(fmt::format("Only the window from ({}, {}) to ({}, {}) is here.", window->xmin, window->ymin,
+                                    window->xmax, window->ymax));
   }
   if (kept_ != found_) {
     sentences.push_back(

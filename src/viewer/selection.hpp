@@ -1,14 +1,9 @@
 #pragma once
 
 #include "src/export/parts.hpp"
+#include "src/strew.hpp"
 
 namespace strew::viewer {
-
-struct Wish {
-  std::uint64_t limit = 0;
-  std::optional<model::Bounds> window;  // It holds pivots from its low edges up to, but not on, its high ones.
-  std::optional<std::uint64_t> first_scene;
-};
 
 /// The rows that a page holds: of a batch, as many whole scenes as fit; of one scene that is too large, an even sample
 /// of its largest layers.
@@ -19,7 +14,7 @@ class Selection {
     std::uint64_t size = 0;  // Rows kept.
   };
 
-  Selection(const exports::Source& source, const Wish& wish);
+  Selection(const exports::Source& source, const ViewOptions& wish);
 
   /// There is one, whose seed means nothing, if the run is no batch.
   const std::vector<Scene>& scenes() const { return scenes_; }
@@ -34,12 +29,12 @@ class Selection {
   void for_each_row(const std::function<void(const Row&)>& visit) const;
 
  private:
-  bool is_wanted(const Row& row) const;
+  bool is_wanted(const Row& row) const { return !wish_.window || wish_.window->holds(row.x, row.y); }
   void count_scenes();
   void share_out();
 
   const exports::Source* source_;
-  Wish wish_;
+  ViewOptions wish_;
   std::vector<Scene> scenes_;
   std::uint64_t all_scenes_ = 0;
   std::vector<std::uint64_t> found_;  // By layer, in those scenes and the window.

@@ -1,6 +1,5 @@
 #include "src/viewer/viewer.hpp"
 
-#include "src/export/levels.hpp"
 #include "src/viewer/description.hpp"
 #include "src/viewer/row_blocks.hpp"
 
@@ -12,20 +11,18 @@ constexpr std::string_view kPage =
     ;
 constexpr std::string_view kDataMark = "{{data}}";
 
-/// Where the objects are, and the whole scene unless they take up little of it, as a window of a world does.
-model::Bounds bounds_to_fit(const model::Scene& scene, const model::Bounds& of_objects) {
-  const auto side_of = [](const model::Bounds& box) {
-    return std::max(box.high.x - box.low.x, box.high.y - box.low.y);
-  };
+/// The window, or else where the objects are: with the whole scene, unless they take up little of it.
+model::Bounds bounds_to_fit(const model::Scene& scene, const std::optional<Window>& window,
+                            const model::Bounds& of_objects) {
+  if (window && preview::can_be_framed(*window)) return preview::bounds_of(*window);
   model::Bounds all = preview::bounds_to_show(scene);
-  if (of_objects.empty()) return all;
-  all.add(of_objects.ring());
-  return side_of(of_objects) > 0 && side_of(all) > 20 * side_of(of_objects) ? of_objects : all;
+  all.add(of_objects);
+  return of_objects.longest_side() > 0 && all.longest_side() > 20 * of_objects.longest_side() ? of_objects : all;
 }
 
 }  // namespace
 
-std::string write_view(const exports::Source& source, const Wish& wish, const std::filesystem::path& path) {
+std::string write_view(const exports::Source& source, const ViewOptions& wish, const std::filesystem::path& path) {
   const model::Scene& scene = *source.scene;
   const Selection selection(source, wish);
   const std::vector<preview::Level> levels = preview::find_levels(scene, preview::bounds_to_show(scene));
@@ -36,13 +33,13 @@ std::string write_view(const exports::Source& source, const Wish& wish, const st
   RowBlocks blocks(file);
   model::Bounds bounds;
   selection.for_each_row([&](const Row& row) {
-    blocks.add(row, exports::level_of(scene, levels, row));
+    blocks.add(row, preview::level_of(scene, levels, row));
     bounds.add(model::Point{row.x, row.y});
   });
   blocks.flush();
 
   file.print(R"(<script type="application/json" id="description">{}</script>)",
-             describe_run(source, selection, levels, wish.window.value_or(bounds_to_fit(scene, bounds))));
+             describe_run(source, selection, levels, bounds_to_fit(scene, wish.window, bounds)));
   file.append(kPage.substr(mark + kDataMark.size()));
   file.close();
   return selection.notice();

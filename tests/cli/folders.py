@@ -1,6 +1,7 @@
-"""Scenes and edited folders that the tests of exports and of the viewer share."""
+"""Scenes, and ways to read and edit folders, that the tests of outputs share."""
 
 import csv
+import resource
 
 import numpy as np
 from numpy.lib import recfunctions
@@ -21,6 +22,15 @@ GROVE = {
         {"name": "marks", "at": [[30, 1], [31, 2]]},
     ],
 }
+
+
+def tree(folder):
+    return {str(path.relative_to(folder)): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def files_up_to(size):
+    """For `preexec_fn`."""
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 def write_csv(path, rows):

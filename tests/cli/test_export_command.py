@@ -1,51 +1,42 @@
 """`strew export`, and what it does to a folder."""
 
-import resource
 import subprocess
 
 import numpy as np
 import pytest
-from folders import GROVE, save_rows
+from folders import GROVE, files_up_to, save_rows, tree
 
 ALL = "csv,usda,glb,glb-nodes,ply,gpkg,geojson,jsonl,svg,menge,unreal,godot"
 
 
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
 def test_a_later_export_equals_the_runs_own_and_a_later_run_removes_it(strew):
-    own = contents(strew.place(GROVE, "--format", ALL, out="own").folder)
+    own = tree(strew.place(GROVE, "--format", ALL, out="own").folder)
     folder = strew.place(GROVE).folder
-    before = contents(folder)
+    before = tree(folder)
     (strew.folder / "scene.yaml").unlink()
     printed = strew("export", "out", "--format", ALL).stdout
-    added = {name: data for name, data in contents(folder).items() if name not in before}
+    added = {name: data for name, data in tree(folder).items() if name not in before}
     assert len(added) == 13 and added == {name: own[name] for name in own if name not in before}
     assert sorted(printed.splitlines()) == sorted(f"wrote out/{name}" for name in added)
     strew("verify", "out")
-    assert contents(strew.place(GROVE, "--seed", 9).folder).keys() == before.keys()
+    assert tree(strew.place(GROVE, "--seed", 9).folder).keys() == before.keys()
 
 
 def test_exports_at_once_take_turns(strew):
-    own = contents(strew.place(GROVE, "--format", ALL, out="own").folder)
+    own = tree(strew.place(GROVE, "--format", ALL, out="own").folder)
     folder = strew.place(GROVE).folder
     commands = [[strew.build / "strew", "export", folder, "-q", "--format", name] for name in ALL.split(",")]
     assert [process.wait() for process in list(map(subprocess.Popen, commands))] == [0] * len(commands)
-    assert [name for name, data in contents(folder).items() if data != own[name]] == ["manifest.json"]
+    assert [name for name, data in tree(folder).items() if data != own[name]] == ["manifest.json"]
 
 
 @pytest.mark.parametrize("name", ["usda", "gpkg"])
 def test_a_failed_export_leaves_the_folder_as_it_was(strew, name):
     folder = strew.place(GROVE, "--format", name).folder
-    before = contents(folder)
+    before = tree(folder)
     (folder / ".strew-unfinished").write_text("of an export that was killed")
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
-
-    assert "cannot write" in strew("export", "out", "--format", name, status=1, preexec_fn=limit).stderr
-    assert contents(folder) == before
+    assert "cannot write" in strew("export", "out", "--format", name, status=1, preexec_fn=files_up_to(4096)).stderr
+    assert tree(folder) == before
 
 
 @pytest.mark.parametrize(

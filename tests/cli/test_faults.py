@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from folders import tree
 
 SMALL = "layers: [{name: dots, zone: {rect: [0, 0, 30, 30]}, count: 200, spacing: 1}]"
 LARGE = "layers: [{name: dots, zone: {rect: [0, 0, 700, 700]}, count: 150000, spacing: 1}]"
@@ -21,10 +22,6 @@ COMMANDS = {
     "export": "export out --format geojson",
     "view": "view out",
 }
-
-
-def tree(folder):
-    return {str(path.relative_to(folder)): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
 @pytest.fixture
@@ -115,7 +112,7 @@ def test_a_stopped_run_leaves_no_new_folders_and_nohup_keeps_it_going(strew, ear
 
 def test_a_stopped_run_says_where_it_can_resume_from(strew, start):
     strew.write("scene.yaml", SMALL)
-    process = start("batch scene.yaml --seeds 0:10000000000 -o out --threads 1 --backend reference")
+    process = start("batch scene.yaml --seeds 0:50000 -o out --threads 1 --backend reference")
     while not any(strew.folder.glob(".out.*/checkpoint")):
         assert process.poll() is None
         time.sleep(0.005)

@@ -2,12 +2,12 @@ import csv
 import json
 import os
 import pty
-import resource
 import shutil
 import subprocess
 
 import numpy as np
 import pytest
+from folders import files_up_to, tree
 
 YARD = """\
 strew: 1
@@ -18,10 +18,6 @@ layers:
   - {name: crates, zone: {rect: [0, 0, 30, 30]}, assets: crate, count: 60, scale: [0.8, 1.2]}
   - {name: pegs, zone: {rect: [15, 0, 30, 30]}, count: 200, spacing: 2, attempts: 20, relax: 0.2}
 """
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 def read_csv(path):
@@ -62,7 +58,7 @@ def test_only_the_run_entry_differs_between_back_ends_and_places(strew):
     second = strew.place(strew.write("moved/scene.yaml", YARD), "--threads", "1", out="b/c")
     assert (first.manifest.pop("run")["backend"], second.manifest.pop("run")["backend"]) == ("reference", "cpu")
     assert first.manifest == second.manifest
-    assert contents(first.folder) | {"manifest.json": 0} == contents(second.folder) | {"manifest.json": 0}
+    assert tree(first.folder) | {"manifest.json": 0} == tree(second.folder) | {"manifest.json": 0}
     assert strew.place(YARD, "--seed", 2**64 - 1).manifest["digest"] != first.manifest["digest"]
 
 
@@ -101,22 +97,18 @@ def test_refusals_fail_a_strict_or_required_run_but_it_is_still_written(strew):
     ],
 )
 def test_bad_input_leaves_an_earlier_output_untouched(strew, old, new, message):
-    before = contents(strew.place(YARD).folder)
+    before = tree(strew.place(YARD).folder)
     strew.write("bad.yaml", YARD.replace(old, new))
     assert message in strew("run", "bad.yaml", "-o", "out", status=2).stderr
     assert message in strew("run", "bad.yaml", "-o", "new/deep", status=2).stderr
-    assert contents(strew.folder / "out") == before
+    assert tree(strew.folder / "out") == before
     assert sorted(os.listdir(strew.folder)) == ["bad.yaml", "out", "scene.yaml"]
 
 
 def test_a_failed_write_leaves_an_earlier_output_untouched(strew):
-    before = contents(strew.place(YARD).folder)
-
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
-
-    assert "cannot write" in strew("run", "scene.yaml", "-o", "out", status=1, preexec_fn=limit_file_size).stderr
-    assert contents(strew.folder / "out") == before
+    before = tree(strew.place(YARD).folder)
+    assert "cannot write" in strew("run", "scene.yaml", "-o", "out", status=1, preexec_fn=files_up_to(4000)).stderr
+    assert tree(strew.folder / "out") == before
     assert sorted(os.listdir(strew.folder)) == ["out", "scene.yaml"]
 
 
@@ -211,7 +203,7 @@ def test_the_working_folder_is_filled_not_swapped(strew):
     strew("run", scene, "-o", ".", "--format", "csv")
     strew("run", "scene.yaml", "-o", ".", "--no-preview", "--seed", 3)
     assert strew.folder.stat().st_ino == identity
-    assert set(contents(strew.folder)) == {
+    assert set(tree(strew.folder)) == {
         "manifest.json",
         "placements.npy",
         "refusals.csv",

@@ -191,3 +191,9 @@ def test_the_file_is_sound_and_the_same_on_any_threads(strew, count):
         at = end + 4
     width, height = Image.open(strew.folder / "out/preview.png").size
     assert len(zlib.decompress(packed)) == height * (1 + 3 * width)
+
+
+@pytest.mark.parametrize("window", ["1e308,1e308,1.7e308,1.7e308", "-1.7e308,500,1.7e308,600"])
+def test_a_window_too_far_off_to_frame_shows_the_scene(strew, window):
+    scene = {"surfaces": {"ramp": {"plane": [[0, 0, 0], [9, 0, 1], [0, 9, 0]]}}, "layers": [scatter(0)]}
+    assert np.array_equal(picture_of(strew.place(scene)), picture_of(strew.place(scene, f"--window={window}")))

@@ -237,7 +237,7 @@ def test_a_page_of_one_point_or_none_opens(strew, view, points):
         ("out --limit 0", "limit"),
         ("out --limit many", "--limit"),
         ("out --window 0,0,1", "XMIN,YMIN,XMAX,YMAX"),
-        ("out --window 5,0,1,1", "each min below its max"),
+        ("out --window 5,0,1,1", "XMIN below XMAX"),
         ("out --scene 3", "is no batch"),
     ],
 )

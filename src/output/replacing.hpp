@@ -1,0 +1,38 @@
+// How a finished folder takes the place of an earlier output, with nothing of the user's lost.
+#pragma once
+
+#include <filesystem>
+
+namespace strew::model {
+struct Scene;
+}  // namespace strew::model
+
+namespace strew::output {
+
+/// In the name of every folder that a run is written in.
+constexpr std::string_view kStagingMark = ".strew-partial-";
+
+/// Throws InputError unless the destination is absent, empty or an earlier strew output, and std::system_error if it
+/// cannot be written.
+void check_replaceable(const std::filesystem::path& destination);
+
+/// Throws InputError if a run into the destination would remove a file that the scene reads. Building on the earlier
+/// run as a whole, and replacing it, is allowed.
+void check_inputs_survive(const model::Scene& scene, const std::filesystem::path& scene_folder,
+                          const std::filesystem::path& destination);
+
+/// A mount point cannot be renamed, nor a folder whose parent is read-only; and swapping the working folder would leave
+/// the user's shell in a deleted one.
+bool must_stay(const std::filesystem::path& folder);
+
+/// In one step, which leaves the earlier output under the staging folder's name. False if that cannot be, as on a
+/// network file system.
+bool swap_in(const std::filesystem::path& staging, const std::filesystem::path& destination);
+
+/// From a staging folder inside the destination. That has no manifest from the first step to the last, so it never
+/// looks whole meanwhile, and calling this again finishes a move that was cut short.
+void move_in(const std::filesystem::path& staging, const std::filesystem::path& destination);
+
+bool has_manifest(const std::filesystem::path& folder);
+
+}  // namespace strew::output
