@@ -1,19 +1,16 @@
 #!/usr/bin/env python3
 """Times whole runs of generated scenes: large meshes, many obstacles, groups, packing and seating."""
 
-import json
 import math
 import random
-import statistics
 import struct
-import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-STREW = Path(__file__).resolve().parents[1] / "build/strew"
+from runs import time_run
+
 RUNS = 3
 
 WALKERS = "{name: walkers, zone: {rect: [0, 0, 300, 300]}, assets: agent, count: 100000}"
@@ -84,23 +81,15 @@ SCENES: dict[str, Callable[[Path], str]] = {
 }
 
 
-def time_run(folder: Path) -> list[float]:
-    started = time.perf_counter()
-    subprocess.run([STREW, "run", "scene.yaml", "-o", "out", "--no-preview", "-q"], cwd=folder, check=True)
-    whole = time.perf_counter() - started
-    manifest = json.loads((folder / "out/manifest.json").read_text())
-    seconds = manifest["run"]["seconds"]
-    return [sum(layer["placed"] for layer in manifest["layers"]), seconds["load"], seconds["solve"], whole]
-
-
 def main() -> None:
     print(f"{'scene':34}{'placed':>10}{'load s':>9}{'solve s':>9}{'whole s':>9}")
     for name, write in SCENES.items():
         with tempfile.TemporaryDirectory() as temporary:
             folder = Path(temporary)
             (folder / "scene.yaml").write_text(write(folder))
-            placed, *seconds = map(statistics.median, zip(*(time_run(folder) for _ in range(RUNS)), strict=True))
-        print(f"{name:34}{placed:10,}" + "".join(f"{value:9.3f}" for value in seconds))
+            runs = [time_run(folder / "scene.yaml", folder / "out", "--no-preview") for _ in range(RUNS)]
+        run = sorted(runs, key=lambda one: one.whole)[RUNS // 2]
+        print(f"{name:34}{run.placed:10,}{run.load:9.3f}{run.solve:9.3f}{run.whole:9.3f}")
 
 
 if __name__ == "__main__":

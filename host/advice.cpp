@@ -125,6 +125,13 @@ class Adviser {
     if (summary_->assets.size() > 1 && starved->requested - starved->placed == summary_->refused) {
       return fmt::format("only '{}' was refused, so place it in an earlier layer", starved->name);
     }
+    if (compiled_->footing.choice.numbers.size > 1 && compiled_->crowding.level_gap == rules::kInfinity &&
+        std::ranges::any_of(scene_->surfaces, &model::Surface::has_faces)) {
+      return "set `level_gap`, or objects on a mesh's different floors stand in each other's way; or raise `attempts`";
+    }
+    if (layer_->request == model::Request::kDensity)
+      return "a `density` keeps each object in its own cell, so a few may find no room: raise `attempts`, or use a "
+             "`count`";
     return layer_->areas.size() > 1
                ? "raise `attempts`, or see whether one of the listed zones is too small for its count"
                : "raise `attempts`";

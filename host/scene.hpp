@@ -153,6 +153,7 @@ struct Scene {
   std::vector<Layer> layers;
 
   Input source;
+  std::string folder;  // Absolute. Where the inputs' paths start; it is not stored.
   std::string text;
   std::vector<Input> inputs;
   std::vector<std::string> warnings;

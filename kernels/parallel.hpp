@@ -36,8 +36,11 @@ constexpr std::size_t chunk_count(std::size_t count, std::size_t chunk) { return
 /// Calls `work(begin, end)` on [0, count) cut at every multiple of `chunk`.
 template <typename Work>
 void parallel_chunks(std::size_t count, std::size_t chunk, const Work& work) {
-  if (count <= chunk) return count == 0 ? void() : void(work(std::size_t{0}, count));
-  parallel_for(chunk_count(count, chunk), [&](std::size_t i) { work(i * chunk, std::min(count, (i + 1) * chunk)); });
+  if (count > chunk) {
+    parallel_for(chunk_count(count, chunk), [&](std::size_t i) { work(i * chunk, std::min(count, (i + 1) * chunk)); });
+  } else if (count > 0) {
+    work(std::size_t{0}, count);
+  }
 }
 
 }  // namespace strew

@@ -132,6 +132,22 @@ STREW_OUT_OF_LINE bool bodies_exactly_near(const Footprints& footprints, const B
                 tolerance.exactly(distance));
 }
 
+/// For any two forms. `offset` is from `a` to `b`.
+STREW_HOST_DEVICE bool shapes_near(const Footprints& footprints, const Body& a, const Body& b, Vec<float> offset,
+                                   float gap, InDoubt doubt) {
+  // The one further left goes first, so that swapping the two changes no rounding.
+  const bool swap = offset.x < 0 || (offset.x == 0 && offset.y < 0);
+  const Convex<float> left = shape_of<float>(footprints, swap ? b : a, {}, doubt);
+  const Convex<float> right = shape_of(footprints, swap ? a : b, swap ? -offset : offset, doubt);
+  // The line through the pivots is the likeliest axis.
+  return !separates(swap ? -offset : offset, left, right, gap + (left.margin + right.margin)) &&
+         !apart(left, right, gap);
+}
+
+STREW_HOST_DEVICE bool is_rectangle_and_disc(const Footprint& first, const Footprint& second) {
+  return first.form == Form::kRectangle && second.form == Form::kRound;
+}
+
 /// True if the two footprints come within `distance` of each other.
 STREW_HOST_DEVICE bool bodies_near(const Footprints& footprints, const Body& a, const Body& b, float distance,
                                    Tolerance tolerance) {
@@ -148,23 +164,16 @@ STREW_HOST_DEVICE bool bodies_near(const Footprints& footprints, const Body& a, 
     if (a_plan.form == Form::kRound && b_plan.form == Form::kRound) return true;
     const float surely = (a_plan.inner * a.scale + b_plan.inner * b.scale) + (gap - 8 * slack);
     if (surely > 0 && dot(offset, offset) < surely * surely) return true;
+    if (gap > 0 && is_rectangle_and_disc(a_plan, b_plan))
+      return near_rectangle(offset, a.facing, a_plan.half * a.scale, b_plan.outer * b.scale + gap);
+    if (gap > 0 && is_rectangle_and_disc(b_plan, a_plan))
+      return near_rectangle(offset, b.facing, b_plan.half * b.scale, a_plan.outer * a.scale + gap);
     if (a_plan.form == Form::kRectangle && b_plan.form == Form::kRectangle) {
       const float widest = rectangle_gap(offset, a.facing, a_plan.half * a.scale, b.facing, b_plan.half * b.scale);
-      if (widest > gap) return false;
-      if (widest <= 0.7F * gap) return true;
-    } else if (gap > 0 && a_plan.form == Form::kRectangle && b_plan.form == Form::kRound) {
-      return near_rectangle(offset, a.facing, a_plan.half * a.scale, b_plan.outer * b.scale + gap);
-    } else if (gap > 0 && a_plan.form == Form::kRound && b_plan.form == Form::kRectangle) {
-      return near_rectangle(offset, b.facing, b_plan.half * b.scale, a_plan.outer * a.scale + gap);
+      if (widest > gap || widest <= 0.7F * gap) return widest <= gap;
     }
   }
-  // The one further left goes first, so that swapping the two changes no rounding.
-  const bool swap = offset.x < 0 || (offset.x == 0 && offset.y < 0);
-  const Convex<float> left = shape_of<float>(footprints, swap ? b : a, {}, tolerance.doubt);
-  const Convex<float> right = shape_of(footprints, swap ? a : b, swap ? -offset : offset, tolerance.doubt);
-  // The line through the pivots is the likeliest axis.
-  return !separates(swap ? -offset : offset, left, right, gap + (left.margin + right.margin)) &&
-         !apart(left, right, gap);
+  return shapes_near(footprints, a, b, offset, gap, tolerance.doubt);
 }
 
 }  // namespace strew::rules

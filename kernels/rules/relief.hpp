@@ -115,7 +115,7 @@ class HeightmapSweep {
 class MeshSounding {
  public:
   STREW_HOST_DEVICE MeshSounding(const Surface& mesh, const Section& base, const Body& body, float radius,
-                                 const Slant& plane, const Slant& floor, double skin)
+                                 const Slant& plane, const Slant& floor, double skin, double limit)
       : mesh_(&mesh),
         base_(&base),
         at_(body.at),
@@ -125,11 +125,12 @@ class MeshSounding {
         plane_(plane),
         floor_(floor),
         skin_(skin),
+        limit_(limit),
         fall_{.deepest = plane.z - floor.z} {
     for_each_face([&](const Face& face) { sound_face(face); });
     // Ground that shows lower still is reached by way of a face that passes through the depth found so far.
     for (double known = -kInfinity; fall_.deepest > known + skin / 10;) {
-      known = fall_.deepest;
+      known = limit < kInfinity ? larger(limit, fall_.deepest) : fall_.deepest;
       for_each_face([&](const Face& face) {
         if (passes_through(face, known)) for_each_face([&](const Face& cover) { sound_crease(cover, face); });
       });
@@ -143,7 +144,7 @@ class MeshSounding {
   STREW_HOST_DEVICE void for_each_face(Visit visit) const {
     any_item(mesh_->faces, at_, reach_, [&](const Face& face) {
       if (!face.is(Face::kEdgeOn)) visit(face);
-      return false;
+      return limit_ < kInfinity && (fall_.over_nothing || fall_.deepest > limit_);
     });
   }
 
@@ -251,19 +252,22 @@ class MeshSounding {
   Slant plane_;
   Slant floor_;
   double skin_;
+  double limit_;
   Fall fall_;
 };
 
-/// `plane` is the base's, about the pivot. Only the body's own surface bears it.
+/// `plane` is the base's, about the pivot. Only the body's own surface bears it. With a finite `limit`, the answer need
+/// only tell whether the fall is more than that, or over nothing.
 STREW_OUT_OF_LINE Fall fall_under(const Footprints& footprints, const Ground& ground, const Body& body,
-                                  const Floor& floor, const Slant& plane) {
+                                  const Floor& floor, const Slant& plane, double limit) {
   const Surface& surface = ground.surfaces[floor.surface];
   const Section base(footprints, body, footprints.list[body.footprint].bottom);
   if (floor.on_top || surface.kind == Kind::kPlane) {
     return {.deepest = -base.least({floor.slant.z - plane.z, floor.slant.gradient - plane.gradient})};
   }
   if (surface.kind == Kind::kMesh) {
-    return MeshSounding(surface, base, body, outer_radius(footprints, body), plane, floor.slant, ground.skin).fall();
+    return MeshSounding(surface, base, body, outer_radius(footprints, body), plane, floor.slant, ground.skin, limit)
+        .fall();
   }
   const HeightmapSweep sweep(surface, base, body.at, plane, 1, ground.skin);
   return {.deepest = -sweep.least()};

@@ -67,9 +67,9 @@ STREW_OUT_OF_LINE Stance stand(const Footprints& footprints, const Ground& groun
   sink = sink && grounding.embed;
   if (!sink && grounding.max_gap == kInfinity) return stance;
 
-  const Fall fall = fall_under(footprints, ground, stance.body, floor, stance.base());
-  stance.hangs =
-      grounding.max_gap < kInfinity && (fall.over_nothing || fall.deepest > grounding.max_gap + ground.skin / 1e6);
+  const double allowed = grounding.max_gap + ground.skin / 1e6;
+  const Fall fall = fall_under(footprints, ground, stance.body, floor, stance.base(), sink ? kInfinity : allowed);
+  stance.hangs = grounding.max_gap < kInfinity && (fall.over_nothing || fall.deepest > allowed);
   if (sink && fall.deepest > ground.skin / 1e6) {
     stance.z -= fall.deepest;
     stance.clearance -= fall.deepest;

@@ -4,12 +4,12 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
+#include "kernels/parallel.hpp"
 #include "src/cli/export_commands.hpp"
 #include "src/cli/flags.hpp"
 #include "src/cli/report.hpp"
 #include "src/cli/sudden_end.hpp"
 #include "src/files/words.hpp"
-#include "src/output/replacing.hpp"
 
 namespace strew::cli {
 namespace {
@@ -107,6 +107,12 @@ Options options_from(const Arguments& arguments) {
   return options;
 }
 
+Scene load_scene(const Arguments& arguments) {
+  std::optional<Scene> scene;
+  Threads(arguments.threads).run([&] { scene = Scene::load(arguments.path); });
+  return *std::move(scene);  // NOLINT(bugprone-unchecked-optional-access): it is set, or that threw.
+}
+
 Summary run_with_progress(const Arguments& arguments) {
   Options options = options_from(arguments);
   ProgressLine line;
@@ -114,8 +120,7 @@ Summary run_with_progress(const Arguments& arguments) {
     options.on_progress = [&](const Progress& progress) { line.show(progress); };
   const std::optional<Seeds> seeds = arguments.seeds ? std::optional(seeds_in(*arguments.seeds)) : std::nullopt;
   tidy_on_sudden_end(Writing::kRun, arguments.folder);
-  const Scene scene = Scene::load(arguments.path);
-  output::check_inputs_survive(scene.model(), std::filesystem::path(arguments.path).parent_path(), arguments.folder);
+  const Scene scene = load_scene(arguments);
   options.memory = memory_left_of(arguments.memory);
   const OutputOptions output{arguments.formats, !arguments.no_preview, arguments.resume};
   return seeds ? run_batch(scene, *seeds, arguments.folder, options, output)

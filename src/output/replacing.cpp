@@ -76,10 +76,10 @@ void check_replaceable(const fs::path& destination) {
   }
 }
 
-void check_inputs_survive(const model::Scene& scene, const fs::path& scene_folder, const fs::path& destination) {
+void check_inputs_survive(const model::Scene& scene, const fs::path& destination) {
   for (const model::Input& input : scene.inputs) {
     std::error_code ignored;
-    const fs::path path = fs::canonical(scene_folder / input.path, ignored);
+    const fs::path path = fs::canonical(fs::path(scene.folder) / input.path, ignored);
     if (is_ours(path) && path.filename() != kPlacementsFile &&
         fs::equivalent(path.parent_path(), destination, ignored)) {
       throw InputError({path.string()},

@@ -18,8 +18,7 @@ void check_replaceable(const std::filesystem::path& destination);
 
 /// Throws InputError if a run into the destination would remove a file that the scene reads. Building on the earlier
 /// run as a whole, and replacing it, is allowed.
-void check_inputs_survive(const model::Scene& scene, const std::filesystem::path& scene_folder,
-                          const std::filesystem::path& destination);
+void check_inputs_survive(const model::Scene& scene, const std::filesystem::path& destination);
 
 /// A mount point cannot be renamed, nor a folder whose parent is read-only; and swapping the working folder would leave
 /// the user's shell in a deleted one.

@@ -7,6 +7,7 @@
 #include "host/stopwatch.hpp"
 #include "src/export/formats.hpp"
 #include "src/output/checkpoint.hpp"
+#include "src/output/replacing.hpp"
 #include "src/output/staged_folder.hpp"
 #include "src/output/stored_run.hpp"
 #include "src/preview/preview.hpp"
@@ -134,6 +135,7 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
   const Stopwatch watch;
   const std::vector<exports::Format> formats = exports::formats_named(output.formats);
   check_window(options.window);
+  check_inputs_survive(scene, destination);
   std::optional<preview::Preview> picture;
   Crew crew(options);
   if (output.preview) crew.run([&] { picture.emplace(scene, options.window, (options.memory + 3) / 4); });

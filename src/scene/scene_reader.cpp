@@ -146,6 +146,7 @@ model::Scene read_scene(std::string text, const std::filesystem::path& path, std
   const Stopwatch watch;
   model::Scene scene;
   scene.source = {path.filename().string(), digest_of(text)};
+  scene.folder = std::filesystem::absolute(path).parent_path().string();
   scene.text = std::move(text);
   Provenance provenance(scene, path.parent_path());
   const Documents documents(scene.text, path, provenance);

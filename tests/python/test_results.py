@@ -177,3 +177,12 @@ def test_probe_export_view_and_verify_agree_with_the_command(command):
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(strew.InputError, match=message):
         call()
+
+
+def test_a_run_never_replaces_a_file_that_it_reads(tmp_path):
+    layers = [{"name": "dots", "zone": {"rect": [0, 0, 30, 30]}, "count": 20}]
+    strew.run({"layers": layers}, tmp_path / "out", formats="csv")
+    scene = strew.Scene({"obstacles": {"before": {"file": "out/placements.csv"}}, "layers": layers}, tmp_path)
+    with pytest.raises(strew.InputError, match="is an input of the scene"):
+        strew.run(scene, tmp_path / "out")
+    assert (tmp_path / "out/placements.csv").exists()

@@ -1,5 +1,6 @@
 """Runs and batches."""
 
+import os
 from collections.abc import Iterable
 
 from . import _folders, _native
@@ -60,6 +61,8 @@ def _place(
     preview: bool,
     resume: bool,
 ) -> Result:
+    if out is not None and not isinstance(out, str | os.PathLike):
+        raise InputError(f"`out` must be a path, not {out!r}; give a seed as seed=...")
     if out is None and (formats or resume):
         raise InputError("`formats` and `resume` need a folder; give `out`")
     with scene._naming_places():
