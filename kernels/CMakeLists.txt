@@ -8,6 +8,9 @@ add_library(strew_kernels STATIC
   cpu/disc_engine.cpp cpu/disc_rounds.cpp cpu/disc_tile.cpp cpu/placements.cpp cpu/contest.cpp cpu/sift.cpp cpu/spot_batch.cpp cpu/tiling.cpp)
 set_source_files_properties(cpu/spot_batch.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math) # Else no clamp goes on vectors.
 target_compile_options(strew_kernels PRIVATE ${rule_options})
+if(STREW_SANITIZE STREQUAL thread)
+  set_source_files_properties(parallel.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=thread;-DSTREW_TELLS_TSAN")
+endif()
 target_link_libraries(strew_kernels PUBLIC hwy::hwy PRIVATE TBB::tbb)
 
 # Whatever is linked from these libraries adds one of the two runtimes. A simulator can stand in for the shared one.

@@ -6,16 +6,38 @@
 
 #include "kernels/pace.hpp"
 
-namespace strew {
+#ifdef STREW_TELLS_TSAN
+#include <sanitizer/tsan_interface.h>
+#endif
 
+namespace strew {
 namespace {
+
+/// ThreadSanitizer cannot see into oneTBB, so it is kept out of this file, and told where loops fork and join.
+template <typename Work>
+void fork_and_join(std::size_t count, const Work& work) {
+#ifdef STREW_TELLS_TSAN
+  std::uint64_t fork = 0;
+  std::uint64_t join = 0;
+  __tsan_release(&fork);
+  const std::unique_ptr<void, void (*)(void*)> joins_at_the_end(&join, __tsan_acquire);
+  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
+    __tsan_acquire(&fork);
+    const std::unique_ptr<void, void (*)(void*)> ends(&join, __tsan_release);
+    work(i);
+  });
+#else
+  tbb::parallel_for(std::size_t{0}, count, work);
+#endif
+}
+
 
 /// Under a hold the workers leave, so that they neither spin nor keep other programs' loops waiting.
 void paced_for(Pace& pace, std::size_t count, const std::function<void(std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;
   while (next < count) {
     pace.wait();
-    tbb::parallel_for(std::size_t{0}, std::min(thread_count(), count), [&](std::size_t /*thread*/) {
+    fork_and_join(std::min(thread_count(), count), [&](std::size_t /*thread*/) {
       for (std::size_t i = next++; i < count; i = next++) {
         work(i);
         if (!pace.may_go_on()) break;
@@ -53,7 +75,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
   } else if (Pace* pace = Pace::current()) {
     paced_for(*pace, count, work);
   } else {
-    tbb::parallel_for(std::size_t{0}, count, work);
+ fork_and_join(count, work);
   }
 }
 

@@ -52,7 +52,7 @@ TEST_P(SameBytes, RandomGroundAndArrangementsMatchTheReferenceAndVerify) {
 
 TEST_P(SameBytes, ObjectsAreSunkFarEnoughWhereASolidCutsThroughUnevenGround) {
   const auto [yaml, scene] = random_ground(347, 120);
-  ASSERT_THAT(yaml, testing::HasSubstr("embed"));
+  ASSERT_NE(yaml.find("embed"), std::string::npos);
   const Result result = solve_tuned(scene, {.backend = GetParam()}, {});
   EXPECT_TRUE(verifies(scene, result));
   EXPECT_TRUE(same_bytes(solve_tuned(scene, {.backend = Backend::kReference}, {}), result));
