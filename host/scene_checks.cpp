@@ -20,17 +20,15 @@ bool is_whole(const model::Plan& plan) {
   return plan.corners.size() >= (plan.form == model::Form::kRectangle ? 4 : plan.form == model::Form::kPolygon ? 3 : 0);
 }
 
-bool is_whole(const model::Surface& surface) {
-  return is_whole(surface.heights) && is_whole(surface.classes) && !surface.parts.empty() &&
-         (surface.kind != model::SurfaceKind::kHeightmap || !surface.heights.empty()) &&
-         std::ranges::all_of(surface.mesh.faces, [&](const model::Face& face) {
-           return face.part < surface.parts.size() && all_below(face.corners, surface.mesh.vertices.size());
-         });
-}
-
 bool is_whole(const model::Mesh& mesh) {
   return std::ranges::all_of(mesh.faces,
                              [&](const model::Face& face) { return all_below(face.corners, mesh.vertices.size()); });
+}
+
+bool is_whole(const model::Surface& surface) {
+  return is_whole(surface.heights) && is_whole(surface.classes) && is_whole(surface.mesh) && !surface.parts.empty() &&
+         (surface.kind != model::SurfaceKind::kHeightmap || !surface.heights.empty()) &&
+         all_below(surface.mesh.faces, surface.parts.size(), &model::Face::part);
 }
 
 bool is_whole(const model::Scene& scene, const model::Layer& layer, std::size_t index) {

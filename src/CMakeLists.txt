@@ -83,6 +83,7 @@ endif()
 if(STREW_ASSIMP)
   find_package(assimp 5.2 CONFIG REQUIRED)
   add_reader_module(assimp assimp::assimp assimp/module.cpp assimp/text_formats.cpp
+    files/nesting.cpp
     assimp/gltf_sizes.cpp)
 endif()
 

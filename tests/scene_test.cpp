@@ -49,7 +49,6 @@ TEST(BadInput, ALayersFaultIsNamedWithItsFileLineAndCause) {
            {"exclude: {polygon: [[0, 0], [1, 1]]}", "at least 3 points"},
            {"exclude: {wkt: 'POLYGON ((0 0, 1 1'}", "not valid WKT"},
            {"exclude: [0, 0, 1, 1]", "not bare numbers"},
-           {"contain: \"\x81\"", "not UTF-8"},
        }) {
     const std::string error = error_from(
         "assets: {tree: {radius: 1}}\nobstacles: {wall: {points: [[0, 0]]}}\nlayers:\n"

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "src/assimp/limits.hpp"
+#include "src/files/nesting.hpp"
 
 namespace strew::assimp {
 namespace {
@@ -65,12 +66,8 @@ class NodeCounts {
 }  // namespace
 
 void check_gltf_sizes(std::string_view bytes) {
-  // Assimp's parser recurses without a bound. Embedded buffers are dropped, so as not to be held twice.
-  const auto keep = [](int depth, Json::parse_event_t /*event*/, const Json& value) {
-    check_node_depth(static_cast<std::size_t>(depth));
-    return !value.is_string() || value.get_ref<const std::string&>().size() < 1024;
-  };
-  const Json root = Json::parse(json_in(bytes), keep, false);
+  files::check_nesting(json_in(bytes), "");  // Assimp's parser recurses without a bound.
+  const Json root = Json::parse(json_in(bytes), nullptr, false);
   double unstored = 0;
   for (const Json& accessor : list_in(root, "accessors")) {
     const auto count = accessor.find("count");

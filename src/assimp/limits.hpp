@@ -7,7 +7,6 @@
 
 namespace strew::assimp {
 
-constexpr double kMostBytes = 0x1p32;
 constexpr double kMostTriangles = 5e7;
 constexpr double kMostVertices = 3 * kMostTriangles;
 constexpr double kMostNodes = 5e6;

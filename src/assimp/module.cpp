@@ -6,7 +6,6 @@
 
 #include <assimp/Importer.hpp>
 #include <filesystem>
-#include <fstream>
 #include <span>
 #include <stdexcept>
 
@@ -88,19 +87,7 @@ void add_node(const aiScene& scene, const aiNode& node, Matrix transform, std::m
     add_node(scene, *child, transform, parts, data);
 }
 
-std::string bytes_of(const std::string& path) {
-  if (!std::filesystem::is_regular_file(path)) throw std::runtime_error("is a folder, a device or a pipe, not a file");
-  check_limit(static_cast<double>(std::filesystem::file_size(path)), kMostBytes, "bytes");
-  std::string bytes(std::filesystem::file_size(path), '\0');
-  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes)))
-    throw std::runtime_error("cannot be read");
-  return bytes;
-}
-
-MeshData read(const std::string& path) {
-  std::string bytes = bytes_of(path);
-  std::string extension = std::filesystem::path(path).extension().string();
-  for (char& letter : extension) letter = static_cast<char>(letter | 0x20);
+MeshData read(const std::string& path, std::string_view extension, std::string bytes) {
   // Assimp would skip the line that a byte-order mark is on, and so shift every index.
   if (extension == ".obj" && bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
   check_not_truncated(extension, bytes);

@@ -14,8 +14,8 @@ struct MeshData {
   double coarseness = 0;           // The step of the floats that its vertices went through.
 };
 
-/// Throws std::runtime_error with the cause alone.
-using Read = MeshData (*)(const std::string& path);
+/// `bytes` are the file's, and `extension` is in lower case. Throws std::runtime_error with the cause alone.
+using Read = MeshData (*)(const std::string& path, std::string_view extension, std::string bytes);
 
 }  // namespace strew::assimp
 

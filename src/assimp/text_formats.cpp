@@ -112,6 +112,23 @@ bool ply_is_whole(std::string_view bytes) {
   return true;
 }
 
+/// Assimp makes room for as many vertices and faces as the header says. Each takes two bytes at least.
+bool off_is_whole(std::string_view bytes) {
+  const auto most = static_cast<double>(bytes.size()) / 2;
+  for (int counts = 2; counts > 0 && !bytes.empty();) {
+    std::string_view line = next_line(bytes);
+    line = line.substr(0, line.find('#'));
+    if (const std::size_t mark = line.find("OFF"); mark != std::string_view::npos) {
+      if (line.substr(0, mark).ends_with('n')) ++counts;  // The dimension comes first.
+      line.remove_prefix(mark + 3);
+    }
+    for (std::string_view word; counts > 0 && !(word = next_word(line)).empty(); --counts) {
+      if (double count = 0; !read_number(word, count) || count > most) return false;
+    }
+  }
+  return true;
+}
+
 /// Assimp takes decimal commas too.
 bool read_coordinate(std::string_view& line, double& value) {
   std::string word(next_word(line));
@@ -130,7 +147,8 @@ bool read_vertex(std::string_view& line, model::Point3& vertex) {
 void check_not_truncated(std::string_view extension, std::string_view bytes) {
   if (bytes.empty()) throw std::runtime_error("is empty");
   if ((extension == ".obj" && !obj_is_whole(bytes)) || (extension == ".stl" && !stl_is_whole(bytes)) ||
-      (extension == ".ply" && !ply_is_whole(bytes))) {
+      (extension == ".ply" && !ply_is_whole(bytes)) ||
+      ((extension == ".off" || bytes.starts_with("OFF\n")) && !off_is_whole(bytes))) {
     throw std::runtime_error("is truncated, or is not what its name says");
   }
 }

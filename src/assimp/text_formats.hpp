@@ -7,7 +7,8 @@
 
 namespace strew::assimp {
 
-/// Throws std::runtime_error if an OBJ, STL or PLY file shows that its end is missing. `extension` is in lower case.
+/// Throws std::runtime_error if an OBJ, STL, PLY or OFF file shows that its end is missing. `extension` is in lower
+/// case.
 void check_not_truncated(std::string_view extension, std::string_view bytes);
 
 /// Assimp reads floats, which step by half a metre at a northing. Moves an OBJ file that lies far out to the origin,

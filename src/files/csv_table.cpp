@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "host/csv_text.hpp"
 #include "src/files/words.hpp"
 
 namespace strew::files {
@@ -53,7 +54,7 @@ void CsvTable::read_head() {
 void CsvTable::check_title(const Fields& needed) const {
   std::vector<std::size_t> places(needed.size());
   std::ranges::transform(needed, places.begin(), [&](const std::string& name) { return column(name); });
-  const auto filled = [](const Fields& row) { return std::ssize(row) - std::ranges::count(row, ""); };
+  const auto cells_in = [](const Fields& row) { return std::ssize(row) - std::ranges::count(row, ""); };
   Fields row;
   for (std::size_t line = 0; line < place_.line; ++line) {
     std::size_t none = head_.size();
@@ -65,7 +66,7 @@ void CsvTable::check_title(const Fields& needed) const {
     };
     if (std::ranges::all_of(places, has_number))
       throw InputError(at, fmt::format("looks like data, but lies above the column names of line {}", header_line_));
-    if (filled(row) >= std::min<std::ptrdiff_t>(filled(header_), 2))
+    if (cells_in(row) >= std::min<std::ptrdiff_t>(cells_in(header_), 2))
       warn_({file_, header_line_}, "all above these column names was taken for a title");
   }
 }
@@ -129,6 +130,14 @@ bool CsvTable::next_row() {
 double CsvTable::number(std::size_t column) {
   if (const std::optional<double> number = numbers_.read(fields_[column], row_line_)) return *number;
   throw InputError(where(), fmt::format("{} must be a finite number, not '{:.60}'", header_[column], fields_[column]));
+}
+
+std::size_t CsvTable::choice(std::size_t column, std::string_view kind, const Fields& allowed) const {
+  const std::string_view unguarded = without_formula_guard(fields_[column]);
+  auto found = std::ranges::find(allowed, fields_[column]);
+  if (found == allowed.end()) found = std::ranges::find(allowed, unguarded);
+  if (found == allowed.end()) throw InputError(where(), describe_unknown(kind, unguarded, allowed));
+  return static_cast<std::size_t>(found - allowed.begin());
 }
 
 }  // namespace strew::files

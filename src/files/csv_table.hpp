@@ -33,6 +33,14 @@ class CsvTable {
   const std::string& text(std::size_t column) const { return fields_[column]; }
   double number(std::size_t column);
 
+  /// The index of its text among `allowed`, with or without a spreadsheet's apostrophe.
+  std::size_t choice(std::size_t column, std::string_view kind, const Fields& allowed) const;
+
+  /// The column, if the table has it and this row fills it.
+  std::optional<std::size_t> filled(std::optional<std::size_t> column) const {
+    return column && !text(*column).empty() ? column : std::nullopt;
+  }
+
   /// Of the numbers that were asked for.
   bool has_decimal_commas() const { return numbers_.has_decimal_commas(); }
 

@@ -4,7 +4,6 @@
 #include <map>
 #include <set>
 
-#include "host/csv_text.hpp"
 #include "host/verify/shapes.hpp"
 #include "src/files/csv_table.hpp"
 #include "src/files/words.hpp"
@@ -14,9 +13,12 @@ namespace {
 
 class RowReader {
  public:
-  RowReader(const model::Scene& scene, CsvTable& table)
+  RowReader(const model::Scene& scene, CsvTable& table, std::set<std::string>& notes)
       : scene_(&scene),
         table_(&table),
+        notes_(&notes),
+        layers_(names_of(scene.layers)),
+        assets_(names_of(scene.assets)),
         x_(table.column("x")),
         y_(table.column("y")),
         z_(table.find_column("z")),
@@ -29,21 +31,21 @@ class RowReader {
   verify::Reading reading() const {
     return {.foreign = true, .has_yaw = yaw_.has_value(), .has_scale = scale_.has_value()};
   }
-  const std::set<std::string>& notes() const { return notes_; }
 
   Row read() {
     Row row{.id = static_cast<std::uint64_t>(table_->where().line), .x = table_->number(x_), .y = table_->number(y_)};
-    const std::optional<std::size_t> named_asset = asset_ ? index_in(scene_->assets, *asset_, "asset") : std::nullopt;
-    const std::optional<std::size_t> named_layer = layer_ ? index_in(scene_->layers, *layer_, "layer") : std::nullopt;
+    const std::optional<std::size_t> named_asset = index_in(assets_, asset_, "asset");
+    const std::optional<std::size_t> named_layer = index_in(layers_, layer_, "layer");
     row.layer = static_cast<std::uint16_t>(named_layer ? *named_layer : likely_layer(named_asset));
     const model::Layer& layer = scene_->layers[row.layer];
     if (named_asset || layer.assets.size() == 1) {
       row.asset = static_cast<std::int32_t>(named_asset ? *named_asset : layer.assets[0].asset);
     } else if (!layer.assets.empty()) {
-      notes_.insert("rows of '" + layer.name + "' with no asset were checked as bare points");
+      notes_->insert("rows of '" + layer.name + "' with no asset were checked as bare points");
     }
     const auto number_or = [&](std::optional<std::size_t> column, double absent) {
-      return column && !table_->text(*column).empty() ? table_->number(*column) : absent;
+      column = table_->filled(column);
+      return column ? table_->number(*column) : absent;
     };
     const double yaw = number_or(yaw_, layer.yaw.least == layer.yaw.most ? layer.yaw.least : 0);
     const model::Point3 rotate =
@@ -57,13 +59,9 @@ class RowReader {
   }
 
  private:
-  template <typename Named>
-  std::optional<std::size_t> index_in(const std::vector<Named>& list, std::size_t column, std::string_view kind) const {
-    const std::string_view name = without_formula_guard(table_->text(column));
-    if (name.empty()) return std::nullopt;
-    const auto found = std::ranges::find(list, name, &Named::name);
-    if (found != list.end()) return found - list.begin();
-    throw InputError(table_->where(), describe_unknown(kind, name, names_of(list)));
+  std::optional<std::size_t> index_in(const Fields& names, std::optional<std::size_t> column, const char* kind) const {
+    column = table_->filled(column);
+    return column ? std::optional(table_->choice(*column, kind, names)) : std::nullopt;
   }
 
   /// The first that lists the asset, or else the first of all.
@@ -73,12 +71,15 @@ class RowReader {
       return asset && std::ranges::count(layer.assets, *asset, &model::Weight::asset) > 0;
     });
     if (found == layers.end()) found = layers.begin();
-    if (layers.size() > 1) notes_.insert("rows with no layer were checked as '" + found->name + "'");
+    if (layers.size() > 1) notes_->insert("rows with no layer were checked as '" + found->name + "'");
     return static_cast<std::size_t>(found - layers.begin());
   }
 
   const model::Scene* scene_;
   CsvTable* table_;
+  std::set<std::string>* notes_;
+  Fields layers_;
+  Fields assets_;
   std::size_t x_;
   std::size_t y_;
   std::optional<std::size_t> z_;
@@ -87,7 +88,6 @@ class RowReader {
   std::optional<std::size_t> yaw_;
   std::optional<std::size_t> scale_;
   std::optional<std::size_t> relaxed_;
-  std::set<std::string> notes_;
 };
 
 }  // namespace
@@ -96,7 +96,7 @@ ForeignPlacements read_foreign_placements(const model::Scene& scene, const std::
   std::set<std::string> notes;
   CsvTable table(path, {}, {{"x", "y"}},
                  [&](const Location& where, const std::string& text) { notes.insert(where.describe(text)); });
-  RowReader reader(scene, table);
+  RowReader reader(scene, table, notes);
   const std::optional<std::size_t> scene_column = table.find_column("scene");
   ForeignPlacements placements{.rows = {}, .scenes = {}, .scene_names = {}, .reading = reader.reading(), .notes = {}};
   std::map<std::string, std::size_t> numbers;
@@ -113,7 +113,6 @@ ForeignPlacements read_foreign_placements(const model::Scene& scene, const std::
     placements.rows.insert(placements.rows.end(), scenes[i].begin(), scenes[i].end());
     placements.scenes.resize(placements.rows.size(), i);
   }
-  notes.insert(reader.notes().begin(), reader.notes().end());
   placements.notes = {notes.begin(), notes.end()};
   if (scenes.empty()) placements.notes.emplace_back("the file has no rows");
   return placements;

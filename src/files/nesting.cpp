@@ -34,7 +34,7 @@ std::size_t check_nesting(std::string_view text, const std::string& file) {
     }
     const bool starts_item = depth > 0 ? letter == ',' || letter == '[' : letter == '-' && previous == '\n';
     items += starts_item ? 1 : 0;
-    if (letter != ' ' && letter != '\t') previous = letter;
+    if (letter != ' ' && letter != '\t' && letter != '\r') previous = letter;
   }
   return items;
 }

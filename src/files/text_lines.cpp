@@ -93,15 +93,20 @@ std::size_t TextLines::end_of_line() {
 }
 
 std::string_view TextLines::from_windows(std::string_view line) {
-  const bool is_first = !windows_;
-  if (is_first) windows_ = std::make_unique<Converter>("CP1252");
-  std::string bytes(line);
-  converted_line_.clear();
-  if (!windows_->move(bytes, converted_line_))
-    throw InputError({file_, line_}, "this text is not UTF-8, UTF-16 or Windows-1252; save the file as UTF-8");
-  if (is_first)
+  if (!windows_) {
+    windows_ = std::make_unique<Converter>("CP1252");
     warn_({file_, line_}, "this text is not UTF-8, and was read as Windows-1252; if it is not, save it as UTF-8");
-  return converted_line_;
+  }
+  converted_line_.clear();
+  for (;;) {
+    // As in Windows, the bytes that have no character keep their numbers. They may well be in a comment.
+    const std::size_t gap = line.find_first_of("\x81\x8D\x8F\x90\x9D");
+    std::string bytes(line.substr(0, gap));
+    windows_->move(bytes, converted_line_);
+    if (gap == std::string_view::npos) return converted_line_;
+    converted_line_ += {'\xC2', line[gap]};
+    line.remove_prefix(gap + 1);
+  }
 }
 
 std::optional<std::string_view> TextLines::next() {

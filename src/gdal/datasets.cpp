@@ -1,8 +1,10 @@
 #include "src/gdal/datasets.hpp"
 
+#include <cpl_minixml.h>
 #include <cpl_string.h>
 
 #include <filesystem>
+#include <set>
 
 namespace strew::gdal {
 namespace {
@@ -20,26 +22,46 @@ CPLStringList local_drivers() {
   return names;
 }
 
-/// Reading one could wait, or go on, for ever.
-bool is_device_or_pipe(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::is_other(path, ignored);
+/// Of a VRT in `folder`, from `node` and the nodes after it.
+void find_sources(const CPLXMLNode* node, const std::filesystem::path& folder, std::vector<std::string>& found) {
+  constexpr std::array<const char*, 4> kTags{"SourceFilename", "SourceDataset", "SrcDataSource", nullptr};
+  for (; node != nullptr; node = node->psNext) {
+    find_sources(node->psChild, folder, found);
+    if (node->eType != CXT_Element || CSLFindString(kTags.data(), node->pszValue) < 0) continue;
+    const bool relative = CPLTestBool(CPLGetXMLValue(node, "relativeToVRT", "0"));
+    found.push_back((relative ? folder : "") / CPLGetXMLValue(node, nullptr, ""));
+  }
+}
+
+/// Reading a pipe or a device could wait, or go on, for ever. To list a VRT's sources, GDAL may open them.
+void check_only_files(const std::string& path) {
+  constexpr std::array<const char*, 3> kVrts{"VRT", "OGR_VRT", nullptr};
+  const Messages quiet;
+  std::set<std::filesystem::path> seen;
+  for (std::vector<std::string> left{path}; !left.empty();) {
+    const std::filesystem::path file = left.back();
+    left.pop_back();
+    std::error_code ignored;
+    if (std::filesystem::is_other(file, ignored))
+      throw std::runtime_error((file == path ? "" : "refers to " + file.string() + ", which ") +
+                               "is a device or a pipe, not a file");
+    if (std::filesystem::is_regular_file(file, ignored) &&
+        GDALIdentifyDriverEx(file.c_str(), 0, kVrts.data(), nullptr) != nullptr &&
+        seen.insert(std::filesystem::canonical(file, ignored)).second)
+      find_sources(CPLXMLTreeCloser(CPLParseXMLFile(file.c_str())).get(), file.parent_path(), left);
+  }
 }
 
 }  // namespace
 
 GDALDatasetUniquePtr open_dataset(const std::string& path, unsigned kind, Messages& messages) {
-  if (is_device_or_pipe(path)) throw std::runtime_error("is a device or a pipe, not a file");
+  check_only_files(path);
   GDALDatasetUniquePtr dataset(
       GDALDataset::Open(path.c_str(), kind | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR, local_drivers().List()));
   if (!dataset && GDALIdentifyDriverEx(path.c_str(), kind, kServices.data(), nullptr) != nullptr)
     throw std::runtime_error(std::string("describes a web service") + kNoNetwork);
   if (!dataset)
     messages.fail(kind == GDAL_OF_RASTER ? "is not a raster that GDAL reads" : "is not a vector file that GDAL reads");
-  // To list its files, a vector VRT would open every layer's source.
-  for (const std::string& part : kind == GDAL_OF_RASTER ? files_of(*dataset) : std::vector<std::string>()) {
-    if (is_device_or_pipe(part)) throw std::runtime_error("refers to " + part + ", which is a device or a pipe");
-  }
   messages.forget();
   return dataset;
 }

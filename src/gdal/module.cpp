@@ -21,6 +21,14 @@ class GdalReader final : public Reader {
   VectorData read(const VectorSource& source, const std::string& crs) const override {
     return fenced([&] { return read_vectors(source, crs); });
   }
+  VectorData reproject(scene::RawShapes shapes, const std::string& from, const std::string& to) const override {
+    VectorData data{.shapes = std::move(shapes), .files = {}, .warnings = {}};
+    fenced([&] {
+      const Messages messages;
+      gdal::reproject(data, parse_crs(from, messages), to, messages);
+    });
+    return data;
+  }
   Crs crs_of_raster(const std::string& path) const override {
     return fenced([&] { return gdal::crs_of_raster(path); });
   }

@@ -31,7 +31,6 @@ struct Crs {
 struct VectorData {
   scene::RawShapes shapes;
   bool reprojected = false;
-  double arc_error = 0;            // How far its arcs may lie from the straight sides that stand for them.
   std::vector<std::string> files;  // All that make up the source.
   std::vector<std::string> warnings;
 };
@@ -81,6 +80,7 @@ class Reader {
 
   /// In the system named `crs`, x east and y north. A source that names none is taken as it is.
   virtual VectorData read(const VectorSource& source, const std::string& crs) const = 0;
+  virtual VectorData reproject(scene::RawShapes shapes, const std::string& from, const std::string& to) const = 0;
 
   virtual Crs crs_of_raster(const std::string& path) const = 0;
 

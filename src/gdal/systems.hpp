@@ -55,6 +55,7 @@ Transform transform_between(const OGRSpatialReference& from, const OGRSpatialRef
 // The reader's methods.
 Crs crs_of_vectors(const VectorSource& source);
 VectorData read_vectors(const VectorSource& source, const std::string& crs);
+void reproject(VectorData& data, const OGRSpatialReference& own, const std::string& crs, const Messages& messages);
 Crs crs_of_raster(const std::string& path);
 RasterData read_raster(const std::string& path, int band, const std::string& crs);
 std::unique_ptr<PointTable> create_geopackage(const std::string& path, const std::string& crs,

@@ -11,7 +11,6 @@ namespace {
 class Collector {
  public:
   scene::RawShapes shapes;
-  double arc_error = 0;
 
   void add(const OGRGeometry* geometry) {
     if (geometry == nullptr || geometry->IsEmpty() != 0) {
@@ -37,7 +36,7 @@ class Collector {
  private:
   void count(int points) {
     points_ += static_cast<std::size_t>(points);
-    if (points_ > scene::kMostVertices) throw std::runtime_error(scene::too_many_vertices());
+    if (points_ > scene::kMostVertices) throw std::runtime_error(scene::too_many(scene::kMostVertices, "vertices"));
   }
 
   model::Ring points_of(const OGRCurve& curve) {
@@ -54,7 +53,7 @@ class Collector {
       // An arc rises above its chord by an eighth of the chord times its angle. GDAL's steps may be half as long again.
       for (std::size_t i = 1; i < points.size(); ++i) {
         const double chord = std::hypot(points[i].x - points[i - 1].x, points[i].y - points[i - 1].y);
-        arc_error = std::max(arc_error, chord * 1.5 * kDegreesPerSide * std::numbers::pi / 180 / 8);
+        shapes.slack = std::max(shapes.slack, chord * 1.5 * kDegreesPerSide * std::numbers::pi / 180 / 8);
       }
     } else {
       count(curve.getNumPoints());
@@ -107,10 +106,7 @@ class OpenLayer {
   }
 
   VectorData take_data() {
-    VectorData data{.shapes = std::move(found_.shapes),
-                    .arc_error = found_.arc_error,
-                    .files = files_of(*dataset_),
-                    .warnings = {}};
+    VectorData data{.shapes = std::move(found_.shapes), .files = files_of(*dataset_), .warnings = {}};
     if (claims_lon_lat_falsely_)
       data.warnings.emplace_back("its coordinates cannot be the lon/lat that it claims, and are used as they are");
     warn_of_unread_system(dataset_->GetDescription(), layer_->GetSpatialRef(), data.warnings);
@@ -120,7 +116,7 @@ class OpenLayer {
  private:
   static void check_features(GIntBig count) {
     if (count > scene::kMostFeatures)
-      throw std::runtime_error("has more than the limit of 50 million features; choose some with `where`");
+      throw std::runtime_error(scene::too_many(scene::kMostFeatures, "features") + "; choose some with `where`");
   }
 
   OGRLayer* choose_layer(const std::string& name) const {
@@ -153,13 +149,16 @@ VectorData read_vectors(const VectorSource& source, const std::string& crs) {
   Messages messages;
   OpenLayer layer(source, messages);
   VectorData data = layer.take_data();
-  if (layer.crs() == nullptr || crs.empty()) return data;
+  if (layer.crs() != nullptr && !crs.empty()) reproject(data, *layer.crs(), crs, messages);
+  return data;
+}
+
+void reproject(VectorData& data, const OGRSpatialReference& own, const std::string& crs, const Messages& messages) {
   const OGRSpatialReference target = parse_crs(crs, messages);
-  data.reprojected = layer.crs()->IsSame(&target) == 0;
-  if (!data.reprojected) return data;
-  const OGRSpatialReference& own = *layer.crs();
-  data.arc_error *= (own.IsGeographic() != 0 ? own.GetAngularUnits() * own.GetSemiMajor() : own.GetLinearUnits()) /
-                    target.GetLinearUnits();
+  data.reprojected = own.IsSame(&target) == 0;
+  if (!data.reprojected) return;
+  data.shapes.slack *= (own.IsGeographic() != 0 ? own.GetAngularUnits() * own.GetSemiMajor() : own.GetLinearUnits()) /
+                       target.GetLinearUnits();
   model::Ring points;
   data.shapes.for_each_point([&](model::Point point) { points.push_back(point); });
   transform_between(own, target, messages)(points);
@@ -167,7 +166,6 @@ VectorData read_vectors(const VectorSource& source, const std::string& crs) {
     messages.fail("has points that cannot be reprojected to the scene's crs");
   auto next = points.begin();
   data.shapes.for_each_point([&](model::Point& point) { point = *next++; });
-  return data;
 }
 
 }  // namespace strew::gdal

@@ -33,9 +33,29 @@ std::string encoded(const Json& json) {
   return bytes;
 }
 
-/// A checkpoint has none, and the library would cast one to a count whatever its size.
-bool has_floats(const Json& json) {
-  return json.is_structured() ? std::ranges::any_of(json, has_floats) : json.is_number_float();
+/// Passes one value, if it is of a checkpoint's kinds: whole numbers, and text, lists and maps that state their length.
+/// The library would recurse without a bound, and cast a float to a count whatever its size.
+bool pass_value(std::string_view& bytes, int levels) {
+  constexpr int kList = 4;  // RFC 8949's major types. Two of numbers and two of strings come first.
+  constexpr int kMap = 5;
+  if (bytes.empty() || levels == 0) return false;
+  const int kind = static_cast<std::uint8_t>(bytes[0]) >> 5;
+  const unsigned extra = static_cast<std::uint8_t>(bytes[0]) & 31U;
+  const std::size_t width = extra < 24 ? 0 : std::size_t{1} << (extra - 24);
+  if (kind > kMap || width > 8 || width >= bytes.size()) return false;
+  std::uint64_t count = width == 0 ? extra : 0;
+  for (const char byte : bytes.substr(1, width)) count = (count << 8) | static_cast<std::uint8_t>(byte);
+  bytes.remove_prefix(1 + width);
+  if (kind < 2) return true;
+  if (count > bytes.size()) return false;
+  if (kind < kList) {
+    bytes.remove_prefix(count);
+    return true;
+  }
+  for (count *= kind == kMap ? 2 : 1; count > 0; --count) {
+    if (!pass_value(bytes, levels - 1)) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -59,10 +79,9 @@ std::optional<Checkpoint> read_checkpoint(const std::filesystem::path& path) {
   const std::string file = files::read_file(path);
   const std::string_view bytes = std::string_view(file).substr(std::min(digest_of("").size(), file.size()));
   if (!file.starts_with(digest_of(bytes))) return std::nullopt;
+  if (std::string_view rest = bytes; !pass_value(rest, 16)) return std::nullopt;
   try {
-    const Json json = Json::from_cbor(bytes);
-    if (has_floats(json)) return std::nullopt;
-    auto checkpoint = json.get<Checkpoint>();
+    auto checkpoint = Json::from_cbor(bytes).get<Checkpoint>();
     for (const auto& [name, size] : checkpoint.sizes) {
       std::error_code missing;
       if (std::filesystem::file_size(path.parent_path() / name, missing) < size || missing ||

@@ -76,7 +76,8 @@ model::Area merge_into_area(const PolygonTools& tools, const model::Region& regi
   std::size_t vertices = 0;
   for (const model::Capsule& capsule : region.capsules)
     vertices += capsule.radius > 0 ? std::size_t{2} * sides_for(capsule, metres_per_unit) : 0;
-  if (vertices > kMostVertices) throw std::runtime_error("the outline of its round parts " + too_many_vertices());
+  if (vertices > kMostVertices)
+    throw std::runtime_error("the outline of its round parts " + too_many(kMostVertices, "vertices"));
   model::Area area{.outline = {region.polygons, {}, region.slack}, .round_parts = {}};
   for (const model::Capsule& capsule : region.capsules) {
     if (capsule.radius <= 0) continue;

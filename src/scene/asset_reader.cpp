@@ -19,7 +19,7 @@ void read_footprint(const Value& footprint, const PolygonTools& tools, model::As
   } else if (footprint.key() == "size") {
     const std::vector<Value> sides = footprint.tuple(2, "[x, y]");
     const model::Point half{read_size(sides[0]) / 2, read_size(sides[1]) / 2};
-    asset.corners = {{-half.x, -half.y}, {half.x, -half.y}, half, {-half.x, half.y}};
+    asset.corners = model::Bounds{{-half.x, -half.y}, half}.ring();
     asset.form = model::Form::kRectangle;
   } else {
     asset.corners = tools.convex_hull(read_points(footprint));
@@ -93,7 +93,7 @@ void square_up(model::Form form, model::Asset& table) {
     half = {std::max(half.x, std::abs(corner.x)), std::max(half.y, std::abs(corner.y))};
   table.radius = form == model::Form::kRectangle ? 0 : table.reach();
   table.corners.clear();
-  if (form == model::Form::kRectangle) table.corners = {{-half.x, -half.y}, {half.x, -half.y}, half, {-half.x, half.y}};
+  if (form == model::Form::kRectangle) table.corners = model::Bounds{{-half.x, -half.y}, half}.ring();
   table.form = form;
 }
 
@@ -101,7 +101,6 @@ void read_seats(const Value& value, const Reading& reading, model::Asset& asset)
   using model::Form;
   using model::SeatStyle;
   if (value.is_map()) value.allow_keys({"style", "pitch", "count", "depth"});
-  const auto option = [&](std::string_view key) { return value.is_map() ? value.find(key) : std::nullopt; };
   const std::optional<Value> style = value.is_map() ? value.find("style") : value;
   if (!style) value.fail("needs a `style`: round, rect, semi or main_table");
   const std::size_t index = style->choice("seat style", {"round", "rect", "semi", "main_table"});
@@ -119,9 +118,9 @@ void read_seats(const Value& value, const Reading& reading, model::Asset& asset)
                "`, or a mesh or polygon of that shape");
   model::Seats& seats = asset.seats;
   seats = {static_cast<SeatStyle>(index + 1), reading.metres(0.6), reading.metres(0.5)};
-  if (const std::optional<Value> pitch = option("pitch")) seats.pitch = read_size(*pitch);
-  if (const std::optional<Value> depth = option("depth")) seats.depth = read_distance(*depth);
-  if (const std::optional<Value> count = option("count"))
+  if (const std::optional<Value> pitch = value.option("pitch")) seats.pitch = read_size(*pitch);
+  if (const std::optional<Value> depth = value.option("depth")) seats.depth = read_distance(*depth);
+  if (const std::optional<Value> count = value.option("count"))
     seats.count = static_cast<std::int64_t>(read_whole_between(*count, 0, model::kMostSeats));
 
   asset.table = {asset.form, asset.radius, asset.corners};

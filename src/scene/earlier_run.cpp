@@ -7,12 +7,11 @@
 #include "src/output/outline.hpp"
 #include "src/output/stored_run.hpp"
 #include "src/scene/quantities.hpp"
-#include "src/scene/reading.hpp"
 
 namespace strew::scene {
 
-model::Region read_earlier_run(const Value& shape, const Value& file, const model::Scene& scene,
-                               Provenance& provenance) {
+model::Region read_earlier_run(const Value& shape, const Value& file, const Reading& reading) {
+  const model::Scene& scene = *reading.scene;
   const model::Scene earlier = output::read_stored_scene(file.path(), file.where());
   if (!earlier.crs.empty() && files::lower_case(earlier.crs) != files::lower_case(scene.crs)) {
     file.fail("is a run in " + earlier.crs + ", but this scene is in " + scene.crs + "; give both the same `crs`");
@@ -24,12 +23,11 @@ model::Region read_earlier_run(const Value& shape, const Value& file, const mode
   const std::filesystem::path path = file.path() / kPlacementsFile;
   const files::RowFile rows(path, file.where());
   const auto check_objects = [&](std::uint64_t count) {
-    if (count > kMostFeatures)
-      file.fail("has more than the limit of 50 million objects; name a `layer`, or a window's run");
+    if (count > kMostFeatures) file.fail(too_many(kMostFeatures, "objects") + "; name a `layer`, or a window's run");
   };
   if (!only_layer) check_objects(rows.size());
 
-  const double factor = model::metres_per_unit(earlier.units) / model::metres_per_unit(scene.units);
+  const double factor = reading.metres(model::metres_per_unit(earlier.units));
   const double point_radius = optional_distance(shape, "radius");
   model::Region region;
   const auto add = [&](const Row& row) {
@@ -48,7 +46,7 @@ model::Region read_earlier_run(const Value& shape, const Value& file, const mode
     }
   };
   rows.for_each_chunk([&](const files::RowChunk& chunk) { std::ranges::for_each(chunk.rows, add); });
-  Reading{&scene, nullptr, &provenance}.note_inputs({path.string()}, file.where());
+  reading.note_inputs({path.string()}, file.where());
   return region;
 }
 

@@ -60,14 +60,17 @@ std::vector<Entry> read_entries(const Value& file, const files::Warn& warn, mode
   for (const char* name : {"id", "group", "link", "avoid", "table", "status"}) columns[name] = table.find_column(name);
   const auto text = [&](std::string_view name) {
     const std::optional<std::size_t> column = columns.at(name);
-    return column ? std::string(without_formula_guard(table.text(*column))) : "";
+    return column ? table.text(*column) : "";
   };
-  const auto label = [&](std::string_view name) { return files::with_plain_signs(files::without_padding(text(name))); };
+  const auto unguarded = [&](std::string_view name) { return std::string(without_formula_guard(text(name))); };
+  const auto label = [&](std::string_view name) {
+    return files::with_plain_signs(files::without_padding(unguarded(name)));
+  };
   std::vector<Entry> entries;
   bool doubted = false;
   while (table.next_row()) {
     const std::string status = files::lower_case(label("status"));
-    entries.push_back({table.where(), text("id"), label("group"), label("link"), text("avoid"), text("table"),
+    entries.push_back({table.where(), unguarded("id"), label("group"), label("link"), text("avoid"), text("table"),
                        status == "declined", others.row()});
     if (entries.back().id.empty()) throw InputError(table.where(), "has no `id`");
     if (status != "declined" && status.starts_with("decl") && !std::exchange(doubted, true))
@@ -113,13 +116,15 @@ class Tables {
   std::size_t largest() const { return largest_; }
 
   /// By its name, its id, or `layer/id`. A bare id among several layers is the first's.
-  model::TableName look_up(const std::string& text, const Location& where) const {
+  model::TableName look_up(const std::string& field, const Location& where) const {
+    const std::string text = named_.contains(field) ? field : std::string(without_formula_guard(field));
     if (const auto found = named_.find(text); found != named_.end()) return found->second;
     for (const std::size_t parent : seats_->parents) {
       const model::Layer& tables = scene_->layers[parent];
-      const bool prefixed = text.starts_with(tables.name + "/");
+      const std::string& spelled = field.starts_with(tables.name + "/") ? field : text;
+      const bool prefixed = spelled.starts_with(tables.name + "/");
       const std::optional<std::uint64_t> id =
-          files::parse_whole_number(prefixed ? text.substr(tables.name.size() + 1) : text);
+          files::parse_whole_number(prefixed ? spelled.substr(tables.name.size() + 1) : text);
       if (id && *id < ids_of(tables) && (prefixed || parent == seats_->parents[0])) return {parent, *id};
     }
     throw InputError(
@@ -197,7 +202,7 @@ void read_guests(const Value& file, const Reading& reading, model::Layer& layer)
                                                                  {}});
     if (guest.pinned) guest.pin = tables.look_up(entry->table, entry->where);
     for (const std::string_view padded : files::split(entry->avoid, ';')) {
-      const std::string_view name = files::without_padding(padded);
+      const std::string_view name = without_formula_guard(files::without_padding(padded));
       if (name.empty()) continue;
       const auto other = by_name.find(name);
       if (other == by_name.end())

@@ -61,13 +61,24 @@ gdal::VectorSource source_of(const NamedFile& named) {
   return {existing_path(named.file), text_of("layer"), text_of("where")};
 }
 
+/// The tolerance takes in the US survey foot.
+bool is_in(const std::string& units, const gdal::Crs& crs) {
+  return !crs.lon_lat && std::abs(crs.metres_per_unit / model::metres_per_unit(units) - 1) < 1e-5;
+}
+
 void check_units(const gdal::Crs& crs, const Value& from, const std::string& units) {
+  if (is_in(units, crs)) return;
   if (crs.lon_lat) from.fail("is in degrees; give a projected system, or leave it out for the local UTM zone");
-  // The tolerance takes in the US survey foot.
-  if (std::abs(crs.metres_per_unit / model::metres_per_unit(units) - 1) < 1e-5) return;
   throw InputError(from.where(),
                    fmt::format("{} has a unit of {:g} m, but the scene's units are {}; set `units` or `crs` to match",
                                from.text(), crs.metres_per_unit, units));
+}
+
+RawShapes snapped(gdal::VectorData data) {
+  RawShapes& shapes = data.shapes;
+  shapes.slack = (std::ceil(shapes.slack / kReprojectionStep) + (data.reprojected ? 1 : 0)) * kReprojectionStep;
+  if (data.reprojected) shapes.snap(kReprojectionStep);
+  return std::move(shapes);
 }
 
 std::string utm_zone_at(model::Point lon_lat) {
@@ -124,16 +135,25 @@ std::string choose_crs(const std::optional<Value>& stated, const std::vector<Val
   return local.name;
 }
 
-SnappedShapes read_vector_file(const Value& shape, const Value& file, const Reading& reading) {
+RawShapes read_vector_file(const Value& shape, const Value& file, const Reading& reading) {
   const gdal::VectorSource source = source_of({shape, file});
   gdal::VectorData data =
       ask_gdal(file, [&](const gdal::Reader& reader) { return reader.read(source, reading.scene->crs); });
   reading.note_inputs(data.files, file.where());
-  for (const std::string& warning : data.warnings) reading.provenance->warn(file.where(), file.text() + ": " + warning);
-  const double slack = std::ceil(data.arc_error / kReprojectionStep) * kReprojectionStep;
-  if (!data.reprojected) return {std::move(data.shapes), slack};
-  data.shapes.snap(kReprojectionStep);
-  return {std::move(data.shapes), slack + kReprojectionStep};
+  reading.warn_of(file, data.warnings);
+  return snapped(std::move(data));
+}
+
+RawShapes reprojected(RawShapes shapes, const std::string& from, const Location& where, const Reading& reading) {
+  const gdal::Reader& reader = gdal::reader();
+  const model::Scene& scene = *reading.scene;
+  try {
+    if (!is_in(scene.units, reader.crs_named(scene.crs)))
+      throw std::runtime_error("the scene's crs is not in its units, " + scene.units);
+    return snapped(reader.reproject(std::move(shapes), from, scene.crs));
+  } catch (const std::runtime_error& error) {
+    throw InputError(where, fmt::format("from {} to {}: {}", from, scene.crs, error.what()));
+  }
 }
 
 }  // namespace strew::scene

@@ -15,12 +15,10 @@ FileKind kind_of_file(const Value& file);
 std::string choose_crs(const std::optional<Value>& stated, const std::vector<Value>& sections,
                        const std::string& units);
 
-struct SnappedShapes {
-  RawShapes shapes;
-  double slack = 0;
-};
-
 /// Reads `shape`, a map with `file`, into the scene's system.
-SnappedShapes read_vector_file(const Value& shape, const Value& file, const Reading& reading);
+RawShapes read_vector_file(const Value& shape, const Value& file, const Reading& reading);
+
+/// From the system named `from` into the scene's, which it must have. Throws InputError at `where`.
+RawShapes reprojected(RawShapes shapes, const std::string& from, const Location& where, const Reading& reading);
 
 }  // namespace strew::scene

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "kernels/rules/position.hpp"
+#include "src/files/file_io.hpp"
 #include "src/files/words.hpp"
 #include "src/scene/mesh_edges.hpp"
 #include "src/scene/quantities.hpp"
@@ -12,6 +13,8 @@ namespace {
 
 /// Merging more triangles than this takes longer than it saves.
 constexpr std::size_t kMostMerged = 50000;
+
+constexpr std::uint64_t kMostBytes = std::uint64_t{4} << 30;
 
 }  // namespace
 
@@ -26,8 +29,12 @@ MeshFile read_mesh(const Value& map, const Reading& reading) {
   const double scale = unit_scale ? read_size(*unit_scale) : 1;
   const model::Point3 offset = shift ? read_point3(*shift) : model::Point3{};
 
+  const files::InputFile input(file.path(), file.where());
+  if (input.size() > kMostBytes)
+    throw InputError(file.where(), file.text() + " is " + files::over_the_limit(kMostBytes));
+  std::string bytes = input.text(0, input.size());
   const assimp::Read read = assimp::reader();
-  assimp::MeshData data = ask_about(file, [&] { return read(path); });
+  assimp::MeshData data = ask_about(file, [&] { return read(path, extension, std::move(bytes)); });
   reading.note_inputs(data.files, file.where());
   for (model::Point3& vertex : data.mesh.vertices) {
     if (y_up) vertex = {vertex.x, -vertex.z, vertex.y};

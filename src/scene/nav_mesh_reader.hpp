@@ -1,6 +1,5 @@
 #pragma once
 
-#include "src/scene/raw_shapes.hpp"
 #include "src/scene/reading.hpp"
 
 namespace strew::scene {

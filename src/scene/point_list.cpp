@@ -18,6 +18,7 @@ class PointReader {
       : table_(&table),
         scene_(&scene),
         layer_(&layer),
+        assets_(files::names_of(scene.assets)),
         x_(table.column("x")),
         y_(table.column("y")),
         asset_(table.find_column("asset")),
@@ -28,19 +29,14 @@ class PointReader {
   model::ListedPoint read() const {
     constexpr double kFurthest = rules::kLargestCoordinate;
     model::ListedPoint point{{between(x_, -kFurthest, kFurthest), between(y_, -kFurthest, kFurthest)}};
-    if (const auto column = filled(yaw_)) point.yaw = between(*column, -1e6, 1e6);
-    if (const auto column = filled(scale_)) point.scale = between(*column, 1e-6, 1e6);
-    if (const auto column = filled(asset_)) point.asset = asset_named(without_formula_guard(table_->text(*column)));
-    if (const auto column = filled(surface_))
-      point.floor = floor_named(std::string(without_formula_guard(table_->text(*column))));
+    if (const auto column = table_->filled(yaw_)) point.yaw = between(*column, -1e6, 1e6);
+    if (const auto column = table_->filled(scale_)) point.scale = between(*column, 1e-6, 1e6);
+    if (const auto column = table_->filled(asset_)) point.asset = asset_in(*column);
+    if (const auto column = table_->filled(surface_)) point.floor = floor_in(*column);
     return point;
   }
 
  private:
-  std::optional<std::size_t> filled(std::optional<std::size_t> column) const {
-    return column && !table_->text(*column).empty() ? column : std::nullopt;
-  }
-
   double between(std::size_t column, double least, double most) const {
     const double number = table_->number(column);
     if (number >= least && number <= most) return number;
@@ -48,16 +44,17 @@ class PointReader {
                      fmt::format("'{}' must be from {} to {}, not {}", table_->columns()[column], least, most, number));
   }
 
-  std::int32_t asset_named(std::string_view name) const {
-    const auto asset =
-        static_cast<std::size_t>(std::ranges::find(scene_->assets, name, &model::Asset::name) - scene_->assets.begin());
-    if (asset == scene_->assets.size())
-      throw InputError(table_->where(), files::describe_unknown("asset", name, files::names_of(scene_->assets)));
+  std::int32_t asset_in(std::size_t column) const {
+    const std::size_t asset = table_->choice(column, "asset", assets_);
     if (std::ranges::count(layer_->assets, asset, &model::Weight::asset) == 0) layer_->assets.push_back({asset, 0});
     return static_cast<std::int32_t>(asset);
   }
 
-  std::int32_t floor_named(const std::string& name) const {
+  std::int32_t floor_in(std::size_t column) const {
+    std::string name = table_->text(column);
+    const auto starts_it = [&](const model::Surface& surface) { return (name + '/').starts_with(surface.name + '/'); };
+    if (name.starts_with('\'') && std::ranges::none_of(scene_->surfaces, starts_it))
+      name = std::string(without_formula_guard(name));
     std::vector<model::FloorName>& floors = layer_->point_floors;
     const model::FloorName floor = look_up_floor(*scene_, name, table_->where());
     const auto index = std::ranges::find(floors, floor) - floors.begin();
@@ -69,6 +66,7 @@ class PointReader {
   files::CsvTable* table_;
   const model::Scene* scene_;
   model::Layer* layer_;
+  files::Fields assets_;
   std::size_t x_;
   std::size_t y_;
   std::optional<std::size_t> asset_;

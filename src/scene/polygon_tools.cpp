@@ -16,16 +16,6 @@ namespace {
 template <typename T>
 using Owned = std::unique_ptr<T, std::function<void(T*)>>;
 
-/// GEOS reads collections by recursion.
-void check_nesting(const std::string& wkt) {
-  constexpr int kMostDepth = 64;
-  int depth = 0;
-  for (const char letter : wkt) {
-    depth += (letter == '(' ? 1 : 0) - (letter == ')' ? 1 : 0);
-    if (depth > kMostDepth) throw std::runtime_error("its brackets nest deeper than the limit of 64");
-  }
-}
-
 /// A repair takes time and memory by the crossing, and points in no order cross by the square of their number.
 void check_crossings(const model::Polygon& polygon) {
   constexpr std::size_t kMostCrossings = 200'000;
@@ -142,7 +132,6 @@ PolygonTools::PolygonTools() : context_(std::make_unique<Context>()) {
 PolygonTools::~PolygonTools() { GEOS_finish_r(context_->handle); }
 
 RawShapes PolygonTools::parse_wkt(const std::string& text) const {
-  check_nesting(text);
   const Owned<GEOSWKTReader> reader = context_->own(GEOSWKTReader_create_r(context_->handle), GEOSWKTReader_destroy_r);
   return context_->shapes_of(GEOSWKTReader_read_r(context_->handle, reader.get(), text.c_str()));
 }

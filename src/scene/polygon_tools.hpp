@@ -16,6 +16,7 @@ class PolygonTools {
   PolygonTools(const PolygonTools&) = delete;
   PolygonTools& operator=(const PolygonTools&) = delete;
 
+  /// One geometry. GEOS recurses on its brackets, so bound their depth first.
   RawShapes parse_wkt(const std::string& text) const;
 
   /// Nothing if it is valid. Else all that its rings enclose, less its holes, with collapsed parts as lines or points.
@@ -24,7 +25,6 @@ class PolygonTools {
   std::vector<model::Polygon> merge(const std::vector<model::Polygon>& polygons) const;
 
   /// Each list's polygons are valid and do not overlap.
-
   std::vector<model::Polygon> intersect(const std::vector<model::Polygon>& a,
                                         const std::vector<model::Polygon>& b) const;
 

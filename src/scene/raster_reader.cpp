@@ -23,15 +23,11 @@ constexpr std::uint32_t kMostPixelsAcross = 1 << 24;
 constexpr std::size_t kMostPiecesRead = 1 << 13;
 constexpr std::size_t kPiecesSampled = 64;
 
-std::optional<Value> option(const Value& map, std::string_view key) {
-  return map.is_map() ? map.find(key) : std::nullopt;
-}
-
 gdal::RasterData read_raw(const Value& map, const Value& file, const Reading& reading) {
   const std::uint64_t bytes = files::InputFile(file.path(), file.where()).size();
   gdal::RasterData data{.pixels = {}, .full_scale = 65535, .files = {file.path().string()}};
   data.columns = data.rows = static_cast<std::uint32_t>(std::sqrt(static_cast<double>(bytes) / 2));
-  if (const std::optional<Value> size = option(map, "size")) {
+  if (const std::optional<Value> size = map.option("size")) {
     const std::vector<Value> sides = size->tuple(2, "[columns, rows]");
     data.columns = static_cast<std::uint32_t>(read_whole_between(sides[0], 1, 1 << 30));
     data.rows = static_cast<std::uint32_t>(read_whole_between(sides[1], 1, 1 << 30));
@@ -42,7 +38,7 @@ gdal::RasterData read_raw(const Value& map, const Value& file, const Reading& re
                                  "`size: [columns, rows]`",
                                  file.text(), bytes, data.columns, data.rows));
   }
-  if (const std::optional<Value> extent = option(map, "extent"); extent && !option(map, "size")) {
+  if (const std::optional<Value> extent = map.option("extent"); extent && !map.option("size")) {
     const model::Bounds box = read_rect(*extent);
     if (std::abs((box.high.x - box.low.x) / (box.high.y - box.low.y) - 1) > 0.01) {
       reading.provenance->warn(file.where(), fmt::format("{} was read as {} x {} samples, though its extent is not "
@@ -83,8 +79,8 @@ gdal::RasterData read_array(const Value& file, const Reading& reading) {
 /// Leaves the pixels in `data`.
 model::Raster place_raster(const Value& map, const Value& file, const model::Bounds& otherwise, const Reading& reading,
                            gdal::RasterData& data) {
-  const std::optional<Value> extent = option(map, "extent");
-  const std::optional<Value> band = option(map, "band");
+  const std::optional<Value> extent = map.option("extent");
+  const std::optional<Value> band = map.option("band");
   if (names_array(file.text())) {
     data = read_array(file, reading);
   } else if (is_raw_heightmap(file)) {
@@ -100,8 +96,7 @@ model::Raster place_raster(const Value& map, const Value& file, const model::Bou
                                                data.columns, data.rows, kMostPixelsAcross));
   }
   reading.note_raster_inputs(data.files, file.where());
-  if (extent) data.warnings.clear();  // They are of its place on the map.
-  for (const std::string& warning : data.warnings) reading.provenance->warn(file.where(), file.text() + ": " + warning);
+  if (!extent) reading.warn_of(file, data.warnings);  // They are of its place on the map.
   if (!extent && !data.georeferenced && otherwise.empty())
     throw InputError(file.where(), file.text() + " is not georeferenced; give it `extent: [xmin, ymin, xmax, ymax]`");
   model::Raster raster{.map = {}, .outline = {}, .columns = data.columns, .rows = data.rows, .values = {}};

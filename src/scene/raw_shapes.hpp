@@ -14,8 +14,8 @@ constexpr std::int64_t kMostFeatures = 50'000'000;
 /// In a layer of a map file, and in a zone's outline.
 constexpr std::size_t kMostVertices = 100'000'000;
 
-inline std::string too_many_vertices() {
-  return "has more than the limit of " + std::to_string(kMostVertices / 1'000'000) + " million vertices";
+inline std::string too_many(std::uint64_t limit, const char* things) {
+  return "has more than the limit of " + std::to_string(limit / 1'000'000) + " million " + things;
 }
 
 /// Geometry as a file gives it: polygons may be invalid, and lines and points have no width yet.
@@ -24,6 +24,15 @@ struct RawShapes {
   std::vector<model::Ring> lines;
   std::vector<model::Point> points;
   std::size_t nulls = 0;  // Features with no geometry.
+  double slack = 0;       // How far the true shapes may lie from these.
+
+  void add(RawShapes more) {
+    std::ranges::move(more.polygons, std::back_inserter(polygons));
+    std::ranges::move(more.lines, std::back_inserter(lines));
+    std::ranges::move(more.points, std::back_inserter(points));
+    nulls += more.nulls;
+    slack = std::max(slack, more.slack);
+  }
 
   template <typename Visit>
   void for_each_point(Visit visit) {

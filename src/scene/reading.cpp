@@ -32,11 +32,11 @@ std::string digest_of_samples(const files::InputFile& file, std::uint64_t sample
 
 double Reading::metres(double length) const { return length / model::metres_per_unit(scene->units); }
 
-files::Warn warnings_to(Provenance& provenance) {
-  return [&provenance](const Location& where, const std::string& text) { provenance.warn(where, text); };
-}
+files::Warn Reading::warn() const { return std::bind_front(&Provenance::warn, provenance); }
 
-files::Warn Reading::warn() const { return warnings_to(*provenance); }
+void Reading::warn_of(const Value& file, const std::vector<std::string>& warnings) const {
+  for (const std::string& warning : warnings) provenance->warn(file.where(), file.text() + ": " + warning);
+}
 
 std::string Reading::text_of(const Value& file) const {
   const std::string bytes = files::read_file(file.path(), file.where(), kMostTextBytes);

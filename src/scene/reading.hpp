@@ -8,17 +8,20 @@
 
 namespace strew::scene {
 
-/// What the readers of a scene's files work with. `scene` already has its units and crs.
+/// What the readers of a scene's files work with. `scene` has its units and crs before any shape is read.
 struct Reading {
   const model::Scene* scene;
   const PolygonTools* tools;
   Provenance* provenance;
-  std::span<const GivenArray> arrays{};
+  std::span<const GivenArray> arrays;
 
   /// From metres to the scene's unit.
   double metres(double length) const;
 
   files::Warn warn() const;
+
+  /// Passes on what a module said of a file.
+  void warn_of(const Value& file, const std::vector<std::string>& warnings) const;
 
   /// Reads and decodes a file of geometry that is text, and notes it as an input.
   std::string text_of(const Value& file) const;
@@ -29,8 +32,6 @@ struct Reading {
   /// Likewise for a raster's. If they are too long to read for the sake of one window, their digests are of samples.
   void note_raster_inputs(const std::vector<std::string>& paths, const Location& named_at) const;
 };
-
-files::Warn warnings_to(Provenance& provenance);
 
 /// Puts the file and line in front of a module's failures.
 template <typename Ask>

@@ -7,6 +7,7 @@
 #include "src/scene/area.hpp"
 #include "src/scene/mesh_reader.hpp"
 #include "src/scene/quantities.hpp"
+#include "src/scene/shape_reader.hpp"
 
 namespace strew::scene {
 
@@ -68,9 +69,9 @@ void RegionReader::read_obstacle(const Value& definition, model::Obstacle& obsta
   } else if (definition.find("mesh")) {
     own_keys.insert(own_keys.end(), {"up", "unit_scale", "offset"});
     definition.allow_keys(own_keys);
-    cast_shadow(read_mesh(definition, {scene_, tools_, provenance_}).mesh, *tools_, obstacle);
+    cast_shadow(read_mesh(definition, *reading_).mesh, *reading_->tools, obstacle);
   } else {
-    obstacle.region = shapes_.read(definition, own_keys);
+    obstacle.region = read_shape(definition, *reading_, own_keys);
   }
   if (const std::optional<Value> z = definition.find("z")) obstacle.z = read_heights(*z);
   obstacle.pad = optional_distance(definition, "pad");
@@ -116,7 +117,7 @@ void RegionReader::warn_of_strays() const {
         {own.low.x - placed.high.x, placed.low.x - own.high.x, own.low.y - placed.high.y, placed.low.y - own.high.y});
     const double extent = std::max(placed.high.x - placed.low.x, placed.high.y - placed.low.y);
     if (gap < 10 * extent + 1e4) return;
-    provenance_->warn(
+    reading_->provenance->warn(
         where, fmt::format("{} lies {:.0f} {} from every layer's zone; is one of them in another coordinate system?",
                            what, gap, scene_->units));
   };
@@ -142,7 +143,7 @@ model::Region RegionReader::read_counting(const Value& region, std::size_t& ment
       region.fail(fmt::format("takes in the same names over and over, past the limit of {} repeats", kMostRepeats));
     return named;
   }
-  if (!region.is_list()) return shapes_.read(region);
+  if (!region.is_list()) return read_shape(region, *reading_);
   model::Region all;
   for (const Value& part : region.items()) {
     if (part.is_scalar() && !names_.contains(part.text()) && files::parse_number(part.text())) {
@@ -156,7 +157,7 @@ model::Region RegionReader::read_counting(const Value& region, std::size_t& ment
 
 model::Area RegionReader::merge(const model::Region& region, const Value& about) const {
   try {
-    return merge_into_area(*tools_, region, model::metres_per_unit(scene_->units));
+    return merge_into_area(*reading_->tools, region, model::metres_per_unit(scene_->units));
   } catch (const std::runtime_error& error) {
     about.fail(std::string("could not be merged into one area: ") + error.what());
   }
@@ -169,7 +170,7 @@ std::size_t RegionReader::area_of(model::Region region, const std::optional<mode
   model::Area area = merge(source.first, about);
   if (limit && !area.outline.empty()) {
     const model::Area ground = merge(*limit, about);
-    std::vector<model::Polygon> common = tools_->intersect(area.outline.polygons, ground.outline.polygons);
+    std::vector<model::Polygon> common = reading_->tools->intersect(area.outline.polygons, ground.outline.polygons);
     if (common.empty()) {
       const auto describe = [](const model::Region& outline) {
         model::Bounds bounds;

@@ -2,15 +2,14 @@
 
 #include <map>
 
-#include "src/scene/shape_reader.hpp"
+#include "src/scene/reading.hpp"
 
 namespace strew::scene {
 
 /// The namespace that obstacles, zones and layers share, and the regions that are made of its names and of shapes.
 class RegionReader {
  public:
-  RegionReader(model::Scene& scene, const PolygonTools& tools, Provenance& provenance)
-      : scene_(&scene), tools_(&tools), provenance_(&provenance), shapes_(scene, tools, provenance) {}
+  RegionReader(model::Scene& scene, const Reading& reading) : scene_(&scene), reading_(&reading) {}
 
   /// Gives the name the next index of its kind. `definition` is read when first needed, so order does not matter.
   void declare(const std::string& name, const Location& where, model::Target target, const Value& definition);
@@ -50,9 +49,7 @@ class RegionReader {
   void read_obstacle(const Value& definition, model::Obstacle& obstacle, std::size_t& mentions);
 
   model::Scene* scene_;
-  const PolygonTools* tools_;
-  Provenance* provenance_;
-  ShapeReader shapes_;
+  const Reading* reading_;
   std::map<std::string, Entry> names_;
   std::size_t depth_ = 0;  // Of the names that are being read.
   std::vector<std::pair<model::Region, std::optional<model::Region>>> area_sources_;

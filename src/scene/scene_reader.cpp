@@ -25,8 +25,7 @@ constexpr std::size_t kMostIncludes = 4096;
 /// The entries of a scene and of all that it includes, the included ones first.
 class Documents {
  public:
-  Documents(std::string_view text, const std::filesystem::path& path, Provenance& provenance)
-      : provenance_(&provenance) {
+  Documents(std::string_view text, const std::filesystem::path& path, const Reading& reading) : reading_(&reading) {
     std::error_code ignored;
     seen_.insert(std::filesystem::weakly_canonical(path, ignored));
     add(text, path, 0);
@@ -60,7 +59,7 @@ class Documents {
     bytes_ += bytes.size();
     if (bytes_ > kMostBytes)
       throw InputError({path.string()}, "brings the scene to " + files::over_the_limit(kMostBytes));
-    const Value root = Value::parse(files::decoded(bytes, path.string(), warnings_to(*provenance_)),
+    const Value root = Value::parse(files::decoded(bytes, path.string(), reading_->warn()),
                                     {path.string(), path.parent_path()}, tally_);
     if (const std::optional<Value> format = root.find("strew"); format && format->whole_number() != kFormat) {
       format->fail("is " + format->text() + ", but this release reads format " + std::to_string(kFormat));
@@ -83,11 +82,11 @@ class Documents {
     if (!error && !seen_.insert(canonical).second) return;
     if (depth > files::kDeepest) file.fail(files::kTooDeep);
     const std::string bytes = read_scene_file(file.path(), file.where());
-    provenance_->note_input(file.path(), bytes);
+    reading_->provenance->note_input(file.path(), bytes);
     add(bytes, file.path(), depth);
   }
 
-  Provenance* provenance_;
+  const Reading* reading_;
   Tally tally_;
   std::uint64_t bytes_ = 0;
   std::set<std::filesystem::path> named_;  // As they are spelled, which spares asking the file system again.
@@ -148,12 +147,12 @@ model::Scene read_scene(std::string text, const std::filesystem::path& path, std
   scene.source = {path.filename().string(), digest_of(text)};
   scene.text = std::move(text);
   Provenance provenance(scene, path.parent_path());
-  const Documents documents(scene.text, path, provenance);
   const PolygonTools tools;
-  RegionReader regions(scene, tools, provenance);
+  const Reading reading{&scene, &tools, &provenance, arrays};
+  const Documents documents(scene.text, path, reading);
+  RegionReader regions(scene, reading);
 
   const std::vector<Value> layers = declare_names(documents, regions);
-  const Reading reading{&scene, &tools, &provenance, arrays};
   read_settings(documents, scene);
   read_assets(documents, reading, scene);
   regions.read_declared();

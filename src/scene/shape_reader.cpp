@@ -60,9 +60,8 @@ void add_lines_and_points(const RawShapes& shapes, double width, double radius, 
   for (const model::Point point : shapes.points) region.capsules.push_back({point, point, radius});
 }
 
-}  // namespace
-
-model::Region ShapeReader::finish(RawShapes shapes, const Value& shape, const Value& source) const {
+/// Repairs the polygons, and gives lines their width and points their radius. `source` is the entry they came from.
+model::Region finish(RawShapes shapes, const Value& shape, const Value& source, const Reading& reading) {
   const std::string name = source.key() == "file" ? source.text() : source.key();
   shapes.for_each_point([&](model::Point point) {
     if (std::abs(point.x) <= rules::kLargestCoordinate && std::abs(point.y) <= rules::kLargestCoordinate) return;
@@ -70,13 +69,13 @@ model::Region ShapeReader::finish(RawShapes shapes, const Value& shape, const Va
                      fmt::format("{} has the point ({}, {}); coordinates must be finite and within {} of 0", name,
                                  point.x, point.y, rules::kLargestCoordinate));
   });
-  model::Region region;
+  model::Region region{{}, {}, shapes.slack};
   std::size_t repairs = 0;
   for (model::Polygon& polygon : shapes.polygons) {
     tidy(polygon);
     std::optional<RawShapes> repaired;
     try {
-      repaired = polygon.empty() ? RawShapes() : tools_->repair(polygon);
+      repaired = polygon.empty() ? RawShapes() : reading.tools->repair(polygon);
     } catch (const std::runtime_error& error) {
       throw InputError(source.where(), name + " has an outline that cannot be repaired: " + error.what());
     }
@@ -91,7 +90,7 @@ model::Region ShapeReader::finish(RawShapes shapes, const Value& shape, const Va
   }
   add_lines_and_points(shapes, optional_distance(shape, "width"), optional_distance(shape, "radius"), region);
 
-  const auto warn = [&](const std::string& text) { provenance_->warn(source.where(), name + ": " + text); };
+  const auto warn = [&](const std::string& text) { reading.provenance->warn(source.where(), name + ": " + text); };
   if (repairs > 0) warn(fmt::format("repaired {} invalid polygon{}", repairs, repairs == 1 ? "" : "s"));
   if (shapes.nulls > 0)
     warn(fmt::format("skipped {} null or empty geometr{}", shapes.nulls, shapes.nulls == 1 ? "y" : "ies"));
@@ -100,34 +99,31 @@ model::Region ShapeReader::finish(RawShapes shapes, const Value& shape, const Va
   return region;
 }
 
-model::Region ShapeReader::read_file(const Value& shape, const Value& file) const {
+model::Region read_file(const Value& shape, const Value& file, const Reading& reading) {
   const FileKind kind = kind_of_file(file);
-  if (kind == FileKind::kGdal) {
-    SnappedShapes read = read_vector_file(shape, file, {scene_, tools_, provenance_});
-    model::Region region = finish(std::move(read.shapes), shape, file);
-    region.slack = read.slack;
-    return region;
-  }
+  if (kind == FileKind::kGdal) return finish(read_vector_file(shape, file, reading), shape, file, reading);
   for (const Value& entry : shape.entries()) {
     if (entry.key() == "where" || (entry.key() == "layer" && kind != FileKind::kRunFolder))
       entry.fail("does not apply to " + file.text());
   }
-  if (kind == FileKind::kRunFolder) return read_earlier_run(shape, file, *scene_, *provenance_);
-  const Reading reading{scene_, tools_, provenance_};
-  return finish(kind == FileKind::kCsv ? read_csv_points(file, reading) : read_wkt(file, reading), shape, file);
+  if (kind == FileKind::kRunFolder) return read_earlier_run(shape, file, reading);
+  return finish(kind == FileKind::kCsv ? read_csv_points(file, reading) : read_wkt(file, reading), shape, file,
+                reading);
 }
 
-model::Region ShapeReader::read(const Value& shape, const std::vector<std::string>& other_keys) const {
+}  // namespace
+
+model::Region read_shape(const Value& shape, const Reading& reading, const std::vector<std::string>& other_keys) {
   const Value entry = kind_entry(shape, other_keys);
   const std::string& kind = entry.key();
-  if (kind == "file") return read_file(shape, entry);
+  if (kind == "file") return read_file(shape, entry, reading);
   if (kind == "circle") {
     const std::vector<Value> parts = entry.tuple(3, "[x, y, radius]");
     const model::Point centre{read_coordinate(parts[0]), read_coordinate(parts[1])};
     return {{}, {{centre, centre, read_distance(parts[2])}}};
   }
   RawShapes shapes;
-  if (kind == "wkt") shapes = read_wkt(entry, {scene_, tools_, provenance_});
+  if (kind == "wkt") shapes = read_wkt(entry, reading);
   if (kind == "rect") shapes.polygons = {{read_rect(entry).ring()}};
   if (kind == "line") shapes.lines = {read_at_least(2, entry)};
   if (kind == "points") shapes.points = read_points(entry);
@@ -135,7 +131,7 @@ model::Region ShapeReader::read(const Value& shape, const std::vector<std::strin
   if (const std::optional<Value> holes = shape.find("holes")) {
     for (const Value& hole : holes->items()) shapes.polygons[0].push_back(read_at_least(3, hole));
   }
-  return finish(std::move(shapes), shape, entry);
+  return finish(std::move(shapes), shape, entry, reading);
 }
 
 }  // namespace strew::scene

@@ -39,7 +39,7 @@ void read_plane(const Value& plane, model::Surface& surface) {
 void read_classes_and_nogo(const Value& entry, const Reading& reading, model::Surface& surface) {
   std::vector<std::string> known = part_names(surface);
   if (const std::optional<Value> classes = entry.find("classes")) {
-    const std::optional<Value> names = classes->is_map() ? classes->find("names") : std::nullopt;
+    const std::optional<Value> names = classes->option("names");
     if (!names) classes->fail("needs a `file` and `names`, such as {7: water}");
     model::Bounds extent;
     extent.add(surface.extent.outline);

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "src/files/csv_table.hpp"
 #include "src/files/nesting.hpp"
 #include "src/files/words.hpp"
+#include "src/scene/map_files.hpp"
 
 namespace strew::scene {
 namespace {
@@ -71,19 +73,14 @@ class WktParts {
   std::size_t last_size_ = 0;
 };
 
-/// Nothing is reprojected here, so another system is an error.
-void check_system(std::uint64_t code, const Location& where, const Value& entry, const Reading& reading) {
+/// False for what is used as it is.
+bool needs_reprojection(std::uint64_t code, const Value& entry, const Reading& reading) {
   const std::string& crs = reading.scene->crs;
-  const std::string lower = files::lower_case(crs);
-  if (code == 0 || lower == fmt::format("epsg:{}", code)) return;
-  if (lower.starts_with("epsg:")) {
-    throw InputError(where, fmt::format("has SRID={}, but the scene is in {}, and WKT is not reprojected; "
-                                        "convert it, or save it as GeoPackage",
-                                        code, crs));
-  }
-  reading.provenance->warn(entry.where(), fmt::format("WKT with SRID={0} was used as it is; if that is the scene's "
-                                                      "system, give `crs: EPSG:{0}`",
-                                                      code));
+  if (code == 0 || files::lower_case(crs) == fmt::format("epsg:{}", code)) return false;
+  if (!crs.empty()) return true;
+  reading.provenance->warn(entry.where(),
+                           fmt::format("WKT with SRID={} was used as it is, since the scene has no `crs`", code));
+  return false;
 }
 
 }  // namespace
@@ -104,20 +101,21 @@ RawShapes read_wkt(const Value& entry, const Reading& reading) {
   WktParts parts(text, is_file ? Location{entry.where().describe(entry.text()), 1} : entry.where(), is_file);
   if (!parts.any_left()) parts.fail("it is empty");
   RawShapes all;
+  std::map<std::uint64_t, std::pair<Location, RawShapes>> elsewhere;  // By system, with its first mention.
   do {
-    check_system(parts.take_system(), parts.where(), entry, reading);
+    const std::uint64_t code = parts.take_system();
+    RawShapes& shapes = needs_reprojection(code, entry, reading)
+                            ? elsewhere.try_emplace(code, parts.where(), RawShapes()).first->second.second
+                            : all;
     const std::string geometry = parts.take_geometry();
-    RawShapes one;
     try {
-      one = reading.tools->parse_wkt(geometry);
+      shapes.add(reading.tools->parse_wkt(geometry));
     } catch (const std::runtime_error& error) {
       parts.fail(error.what());
     }
-    std::ranges::move(one.polygons, std::back_inserter(all.polygons));
-    std::ranges::move(one.lines, std::back_inserter(all.lines));
-    std::ranges::move(one.points, std::back_inserter(all.points));
-    all.nulls += one.nulls;
   } while (parts.any_left());
+  for (auto& [code, found] : elsewhere)
+    all.add(reprojected(std::move(found.second), fmt::format("EPSG:{}", code), found.first, reading));
   return all;
 }
 

@@ -64,6 +64,10 @@ class Value {
   /// In order. An empty value counts as an empty map.
   const std::vector<Value>& entries() const;
   std::optional<Value> find(std::string_view key) const;
+
+  /// The same where a single value may stand in for the map.
+  std::optional<Value> option(std::string_view key) const { return is_map() ? find(key) : std::nullopt; }
+
   void allow_keys(const std::vector<std::string>& allowed) const;
 
   /// The one entry among these keys, if any. Two are an error.

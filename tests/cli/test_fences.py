@@ -207,7 +207,10 @@ def test_nothing_waits_on_a_pipe(strew, server):
     for name in ["pipe", "pipe.obj"]:
         os.mkfifo(strew.folder / name)
     strew.write("piped.vrt", raster_vrt(strew.folder / "pipe"))
-    for scene in [scatter_in("pipe"), scatter_on("pipe"), scatter_on("piped.vrt"), scatter_on("pipe.obj", "mesh")]:
+    strew.write("outer.vrt", raster_vrt("piped.vrt"))
+    strew.write("shapes.vrt", vector_vrt("pipe"))
+    rasters = [scatter_on(name) for name in ["pipe", "piped.vrt", "outer.vrt"]]
+    for scene in [scatter_in("pipe"), scatter_in("shapes.vrt"), *rasters, scatter_on("pipe.obj", "mesh")]:
         assert "a pipe" in run(strew, scene, server.environment)
     for name in ["pipe", f"{server.url}/a.bin"]:
         strew.write("floor.obj", f"mtllib {name}\nv 0 0 0\nv 9 0 0\nv 0 9 0\nf 1 2 3\n")

@@ -128,3 +128,15 @@ def test_an_obj_file_may_have_a_byte_order_mark_or_decimal_commas(strew, start, 
     rows = rows_of(strew, scatter_on("floor.obj", "mesh"))
     floor = shapely.Polygon([[float(word) for word in corner.split()] for corner in corners[:3]])
     assert set(rows["z"]) == {2} and shapely.contains_xy(floor, rows["x"], rows["y"]).all()
+
+
+def test_ewkt_is_reprojected_as_a_map_file_is(strew):
+    field = shapely.box(9, 50, 9.001, 50.001)
+    write_vectors(strew.folder / "field.gpkg", [field], crs="EPSG:4326")
+    strew.write("field.wkt", f"SRID=4326;{field.wkt}")
+    rows = rows_of(strew, scatter_in("field.wkt") | {"crs": "EPSG:25832"})
+    assert np.array_equal(rows, rows_of(strew, scatter_in("field.gpkg") | {"crs": "EPSG:25832"}))
+    back = pyproj.Transformer.from_crs(25832, 4326, always_xy=True)
+    assert shapely.contains_xy(field.buffer(1e-8), *back.transform(rows["x"], rows["y"])).all()
+    scene = strew.write("feet.json", scatter_in("field.wkt") | {"crs": "EPSG:25832", "units": "ft"})
+    assert "not in its units" in strew("run", scene, "-o", "out", status=2).stderr

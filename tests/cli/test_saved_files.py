@@ -176,6 +176,28 @@ def test_a_long_file_is_whole_wherever_its_parts_end(strew, encoding):
     assert "it.csv:30002: y must be" in site.run((text + "a,1,b").encode(encoding), status=2).stderr
 
 
+def test_a_note_in_any_code_page_does_not_stop_the_numbers(strew):
+    site = Site(strew, "shapes")
+    plain = site.result("x,y,note\n1,2,a\n")
+    assert site.result(b"x,y,note\n1,2," + bytes(range(128, 256))) == plain
+    assert "it.csv:2: this text is not UTF-8" in site.run("x,y,note\n1,2,\u677e\u3001\n".encode("shift_jis")).stderr
+
+
+@pytest.mark.parametrize("name", ["=a", "'=a"])
+def test_a_name_may_start_like_a_formula_or_like_its_guard(strew, name):
+    """Either is spelled '=a in a CSV file that strew writes."""
+    strew.write("tables.csv", f"name,x,y,asset,surface\nb,0,0,'=a,'=a\n{name},9,0,'=a,'=a\n")
+    strew.write("guests.csv", "id,table,avoid\n'=a,'=a,\nb,b,\nc,,b;'=a\n")
+    layers = [{"name": name, "at": "tables.csv"}, {"name": "guests", "on_seats_of": name, "occupants": "guests.csv"}]
+    scene = {"surfaces": {name: {"plane": 0}}, "assets": {name: ASSETS["table"]}, "layers": layers}
+    output = strew.place(scene, "--no-preview", "--format", "csv")
+    assert output.layer(name)["asset"].tolist() == [0, 0]
+    assert output.layer("guests")["parent"].tolist() == [1, 0]  # The third avoids both tables.
+    scene["layers"] = [{"name": name, "assets": name, "count": 1, "zone": {"rect": [0, 0, 9, 9]}}]
+    strew.place(scene, "--no-preview", "--format", "csv")
+    strew("verify", "scene.yaml", "--placements", "out/placements.csv")
+
+
 def test_refusals_keep_names_that_a_users_file_would_lose(strew):
     layers = [{"name": name, "at": [[0, 0], [0, 0]], "spacing": 1} for name in [f"a{NBSP}", "a", "b\r\nc", "\ufeffa"]]
     assert all(layer["refused"] for layer in strew.place({"layers": layers}, "--no-preview").manifest["layers"])
@@ -197,11 +219,11 @@ def test_refusals_keep_names_that_a_users_file_would_lose(strew):
         ("guests", 'id,name\n1,"Al\n2,Bo\n', "it.csv:2: has a quote that is never closed"),
         ("guests", 'id,name\n1,"Al\n2,"Bo\n', "it.csv:2: has a quote that runs on"),
         ("guests", "id\nann\nbob\n".encode("utf-16")[:-3], "it.csv:3: starts as UTF-16"),
-        ("guests", b"id\nann\n\x81\n", "it.csv:3: this text is not UTF-8"),
         ("guests", b"id\nann\0\n", "it.csv:2: holds a zero byte"),
         ("guests", b"PK\x03\x04\x14\0", "it.csv: is a workbook"),
         ("wkt", "POINT (1 2)\n\nPOINT (1,5 2,5)\n", "it.wkt:3: this is not valid WKT"),
-        ("wkt", "POINT (1 2)\rSRID=4326;POINT (1 2)\r", "it.wkt:2: has SRID=4326, but the scene is in EPSG:25832"),
+        ("wkt", "POINT (1 2)\rSRID=1;POINT (1 2)\r", "it.wkt:2: from EPSG:1 to EPSG:25832: is not a coordinate system"),
+        ("wkt", "SRID=4326;POINT (5 200)", "it.wkt:1: from EPSG:4326 to EPSG:25832: has points that cannot be"),
         ("nav", NAV.replace("-9", "1,250"), "it.nav:2: '1,250' may be a decimal or mean thousands"),
     ],
 )

@@ -73,7 +73,7 @@ TOO_MUCH = {
     "doubling names": (in_zones({f"z{i}": [f"z{i + 1}"] * 2 for i in range(40)} | {"z40": SQUARE}), "repeats"),
     "chained names": (in_zones({f"z{i}": f"z{i + 1}" for i in range(200)} | {"z200": SQUARE}), "through each other"),
     "scribble": (in_zones({"z0": {"polygon": np.random.default_rng(1).random((3000, 2)).tolist()}}), "crosses itself"),
-    "deep WKT": (in_zones({"z0": {"wkt": "GEOMETRYCOLLECTION(" * 999 + "POINT(0 0)" + ")" * 999}}), "nest deeper"),
+    "deep WKT": (in_zones({"z0": {"wkt": "GEOMETRYCOLLECTION(" * 999 + "POINT(0 0)" + ")" * 999}}), "nests more"),
     "many circles": (in_zones({"z0": {"points": [[0, 0]] * 50_000, "radius": 10**5}}), "million vertices"),
     "fine hull": (
         one_layer(count=5) | {"assets": {"a": {"polygon": np.c_[np.cos(TURNS), np.sin(TURNS)].tolist()}}},
@@ -100,7 +100,7 @@ FILES = {
     "large blocks": ("a.vrt", blank_raster(10**5, "Float64", 16384), scatter_on("a.vrt"), "blocks of"),
     "doubling nodes": ("a.gltf", gltf(chain(40, 2)), ON_MESH, "nodes"),
     "deep nodes": ("a.gltf", gltf(chain(5000, 1)), ON_MESH, "nesting"),
-    "deep JSON": ("a.gltf", "[" * 10**5, ON_MESH, "nesting"),
+    "deep JSON": ("a.gltf", "[" * 10**5, ON_MESH, "nests more"),
     "lying accessor": ("a.gltf", gltf(chain(0, 1), count=2 * 10**9), ON_MESH, "vertices"),
     "many instances": (
         "a.gltf",
@@ -114,6 +114,7 @@ FILES = {
         scatter_on("a.ply", "mesh"),
         "truncated",
     ),
+    "lying OFF": ("a.off", "# Big\nCOFF\n3 900000000 0\n0 0 0\n", scatter_on("a.off", "mesh"), "is truncated, or"),
     "many features": (
         "a.vrt",
         '<OGRVRTDataSource><OGRVRTLayer name="a"><SrcDataSource>a.csv</SrcDataSource>'
@@ -136,7 +137,7 @@ def test_a_mesh_file_is_measured_before_it_is_read(strew):
     with (strew.folder / "a.stl").open("wb") as file:
         file.write(bytes(80) + struct.pack("<I", 10**8))
         file.truncate(84 + 50 * 10**8)
-    assert_turned_down(strew, scatter_on("a.stl", "mesh"), "bytes")
+    assert_turned_down(strew, scatter_on("a.stl", "mesh"), "over 4 GiB")
 
 
 def test_a_tiff_whose_header_lies_is_not_given_the_memory(strew):

@@ -161,6 +161,7 @@ std::string feed_reader(std::string_view input) {
       {"checkpoint", read_checkpoint},
       {"obj", mesh_reader_of(".obj")},
       {"stl", mesh_reader_of(".stl")},
+      {"off", mesh_reader_of(".off")},
       {"ply", mesh_reader_of(".ply")}};
   const std::size_t end = input.find('\n');
   const auto reader = readers.find(input.substr(0, end));
