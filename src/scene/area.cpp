@@ -55,17 +55,18 @@ std::vector<std::vector<model::Polygon>> group_by_contact(std::vector<model::Pol
   for (std::size_t first = 0; first < polygons.size(); ++first) {
     if (grouped[first]) continue;
     grouped[first] = true;
-    std::vector<model::Polygon>& group = groups.emplace_back();
-    for (std::vector<std::size_t> found{first}; !found.empty();) {
-      const std::size_t next = found.back();
-      found.pop_back();
-      group.push_back(std::move(polygons[next]));
-      index.any(bounds[next], [&](std::size_t other) {
+    std::vector<std::size_t> found{first};
+    for (std::size_t next = 0; next < found.size(); ++next) {
+      index.any(bounds[found[next]], [&](std::size_t other) {
         if (!grouped[other]) found.push_back(other);
         grouped[other] = true;
         return false;
       });
     }
+    // The order of merging shows in the result, so it is the scene's, and not the index's.
+    std::ranges::sort(found);
+    std::vector<model::Polygon>& group = groups.emplace_back();
+    for (const std::size_t member : found) group.push_back(std::move(polygons[member]));
   }
   return groups;
 }
