@@ -7,7 +7,7 @@
 
 namespace strew::files {
 
-constexpr std::size_t kLongestRow = 1 << 20;
+constexpr std::size_t kLongestRow = 16 << 20;
 
 using Fields = std::vector<std::string>;
 using NextLine = std::function<std::optional<std::string_view>()>;

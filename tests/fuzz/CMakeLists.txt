@@ -4,6 +4,7 @@ project(strew_fuzz LANGUAGES C CXX)
 
 find_package(fmt CONFIG REQUIRED)
 find_package(GEOS CONFIG REQUIRED)
+find_package(TBB CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(YAML_CPP yaml-cpp REQUIRED)
 
@@ -13,7 +14,7 @@ set(others
   src/assimp/text_formats.cpp src/output/checkpoint.cpp src/output/outline.cpp src/output/refusal_file.cpp
   src/output/stored_run.cpp host/compile/seats.cpp host/digest.cpp host/extents.cpp host/manifest.cpp host/raster.cpp
   host/scene_checks.cpp host/scene_json.cpp host/stored_rasters.cpp host/tags.cpp
-  host/verify/bounds_index.cpp host/verify/shapes.cpp)
+  host/verify/bounds_index.cpp host/verify/shapes.cpp kernels/pace.cpp kernels/parallel.cpp)
 list(TRANSFORM others PREPEND ${root}/)
 
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
@@ -23,4 +24,4 @@ target_compile_features(strew_fuzz PRIVATE cxx_std_20)
 target_compile_definitions(strew_fuzz PRIVATE STREW_VERSION="fuzz" _GLIBCXX_ASSERTIONS)
 target_compile_options(strew_fuzz PRIVATE ${sanitizers} -O1 -gline-tables-only)
 target_link_options(strew_fuzz PRIVATE ${sanitizers})
-target_link_libraries(strew_fuzz PRIVATE fmt::fmt GEOS::geos_c ZLIB::ZLIB ${YAML_CPP} ${CMAKE_DL_LIBS})
+target_link_libraries(strew_fuzz PRIVATE fmt::fmt GEOS::geos_c TBB::tbb ZLIB::ZLIB ${YAML_CPP} ${CMAKE_DL_LIBS})
