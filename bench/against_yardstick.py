@@ -24,8 +24,11 @@ def take_turns(yardstick: Path, scenes: Path, out: Path, repeats: int) -> dict[s
         for work in WORKS:
             printed = subprocess.run([yardstick, work], check=True, capture_output=True, text=True).stdout
             samples[f"{work} yardstick"].append(float(printed.split()[1]))
-            samples[work].append(time_run(scenes / f"{work}.yaml", out, "--no-preview").solve)
-            samples[f"{work} alone"].append(time_run(scenes / f"{work}.yaml", out, "--no-preview", "--threads=1").solve)
+            scene = scenes / f"{work}.yaml"
+            samples[work].append(time_run(scene, out, "--no-preview").solve)
+            # Both follow a run of strew, so that neither pays more for memory that has lain idle.
+            samples[f"{work} alone"].append(time_run(scene, out, "--no-preview", "--threads=1").solve)
+            samples[f"{work} again"].append(time_run(scene, out, "--no-preview").solve)
         samples["forest"].append(time_run(scenes / "forest.yaml", out).whole)
         batch = time_run(scenes / "tabletop.yaml", out, f"--seeds=0:{BATCH_SCENES}", command="batch")
         samples["batch"].append(batch.whole)
@@ -46,7 +49,8 @@ def main() -> None:
     print("scene  yardstick s  solve s  ratio  on one thread s  all threads against one")
     for work in WORKS:
         theirs, ours, alone = took[f"{work} yardstick"], took[work], took[f"{work} alone"]
-        print(f"{work:<6} {theirs:11.3f} {ours:8.3f} {theirs / ours:6.1f} {alone:16.3f} {alone / ours:24.2f}")
+        gain = alone / took[f"{work} again"]
+        print(f"{work:<6} {theirs:11.3f} {ours:8.3f} {theirs / ours:6.1f} {alone:16.3f} {gain:24.2f}")
     print(f"forest, whole process: {took['forest']:.2f} s, {took['forest'] / took['fill yardstick']:.2f} of the fill")
     print(f"tabletop, whole process: {1000 * took['tabletop']:.0f} ms, or {BATCH_SCENES / took['batch']:,.0f} a second")
 

@@ -6,6 +6,7 @@
 #include "host/compile/slots.hpp"
 #include "host/memory.hpp"
 #include "host/world/outlook.hpp"
+#include "kernels/cpu/disc_tile.hpp"
 #include "kernels/cuda/cuda_engine.hpp"
 
 namespace strew::world {
@@ -14,6 +15,7 @@ namespace {
 using model::Request;
 
 /// Bytes for each slot, measured with some room to spare. A posed layer is one that is not planar.
+constexpr double kPerDiscFillSlot = 16;
 constexpr double kPerPlanarFillSlot = 40;
 constexpr double kPerPlanarSlot = 92;
 constexpr double kPerLoneSlot = 48;  // Where nothing crowds.
@@ -48,6 +50,7 @@ double bytes_per_slot(const compile::ScenePlan& plan, std::size_t index, Backend
     return kPerLoneSlot + sites;
   const bool planar = backend != Backend::kReference && layer.parents.empty() && !layer.has_sites() &&
                       layer.face.to == model::FaceTo::kNothing && compile::is_planar(plan.basis(index)->rules);
+  if (planar && cpu::fills_with_discs(plan.basis(index)->rules)) return kPerDiscFillSlot;
   if (planar) return fill ? kPerPlanarFillSlot : kPerPlanarSlot;
   return kPerPosedSlot * (fill ? 0.6 : 1) + sites;
 }

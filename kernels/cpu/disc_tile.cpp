@@ -19,6 +19,8 @@ constexpr std::uint32_t kMostAttempts = 0xFFFF;
 /// In ticks. Stamps allow for positions that are rounded by up to this share of a cell.
 constexpr std::int64_t kSmallestCell = 2048;
 
+float reach_of(const rules::Layer& layer) { return 2 * layer.crowding.personal_radius(largest_outer_radius(layer)); }
+
 double in_cells(const rules::Layer& layer, float distance) {
   return static_cast<double>(distance) * rules::kTicksPerUnit / static_cast<double>(layer.slots.cell);
 }
@@ -29,7 +31,7 @@ bool fills_with_discs(const rules::Layer& layer) {
   const rules::Slots& slots = layer.slots;
   return slots.request == rules::Request::kFill && slots.per_cell_shift == 0 && slots.cell >= kSmallestCell &&
          layer.strict_attempts <= kMostAttempts && in_cells(layer, rules::surely_crowded_within(layer)) > 1.414 &&
-         in_cells(layer, 2 * layer.hash.largest_radius) < 1.49;
+         in_cells(layer, reach_of(layer)) < 1.49;
 }
 
 void DiscTile::reset(const rules::Layer& own_layer, const Box& cells, std::span<const std::uint32_t> blocks) {
@@ -39,7 +41,7 @@ void DiscTile::reset(const rules::Layer& own_layer, const Box& cells, std::span<
   // Each coordinate is cut down to a step here, and to a tick by the rule.
   const double error = 1.5 * (1 + kSteps / static_cast<double>(slots.cell));
   const double crowded = in_cells(*layer, rules::surely_crowded_within(*layer)) * kSteps - error;
-  const double clear = in_cells(*layer, 2 * layer->hash.largest_radius) * kSteps + error;
+  const double clear = in_cells(*layer, reach_of(*layer)) * kSteps + error;
   crowded_squared = static_cast<float>(crowded * crowded);
   clear_squared = static_cast<float>(clear * clear);
 

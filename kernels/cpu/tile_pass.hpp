@@ -37,8 +37,12 @@ class TilePass {
     std::size_t total = 0;
     for (std::size_t first = 0; first < spots.size(); first += Thinned::kBatch) {
       placed_->thin(grid, test, spots.subspan(first), nullptr, thinned_);
-      for (const Spot& spot : std::span(thinned_.spots.data(), thinned_.count))
-        grid.prefetch(shape.bucket_at(spot.x, spot.y));
+      placed_->marks().with_array([&](const auto* marks) {
+        for (const Spot& spot : std::span(thinned_.spots.data(), thinned_.count)) {
+          grid.prefetch(shape.bucket_at(spot.x, spot.y));
+          if ((spot.source & Spot::kUnscreened) == 0) fetch_soon(marks + spot.source);
+        }
+      });
       std::size_t added = 0;
       for (std::size_t i = 0; i < thinned_.count; ++i) {
         const Spot& spot = thinned_.spots[i];
