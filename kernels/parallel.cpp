@@ -31,7 +31,6 @@ void fork_and_join(std::size_t count, const Work& work) {
 #endif
 }
 
-
 /// Under a hold the workers leave, so that they neither spin nor keep other programs' loops waiting.
 void paced_for(Pace& pace, std::size_t count, const std::function<void(std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;
@@ -75,7 +74,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
   } else if (Pace* pace = Pace::current()) {
     paced_for(*pace, count, work);
   } else {
- fork_and_join(count, work);
+    fork_and_join(count, work);
   }
 }
 

@@ -124,27 +124,30 @@ layers: [{{name: it, zone: {{circle: [385000, 6671000, 5]}}, contain: pivot, cou
 }
 
 TEST(SameBytesOnCpu, FillsOfDiscsMatchTheReferenceHoweverNarrowTheirTilesHalos) {
-  for (const char* keys : {"zone: {rect: [-100, -70, 110, 60]}, spacing: 1",
-                           "zone: {circle: [385000, 6671000, 0.021]}, spacing: 0.0002, attempts: 5",
-                           "zone: {line: [[-150, -90], [150, 100]], width: 30}, assets: disc, scale: [1, 1.04], exclude: well",
-                           "zone: {circle: [0, 0, 12]}, assets: [disc, box], spacing: 1.3, attempts: 300"}) {
+  for (const char* keys :
+       {"zone: {rect: [-100, -70, 110, 60]}, spacing: 1",
+        "zone: {circle: [385000, 6671000, 0.021]}, spacing: 0.0002, attempts: 5",
+        "zone: {line: [[-150, -90], [150, 100]], width: 30}, assets: disc, scale: [1, 1.04], exclude: well",
+        "zone: {circle: [0, 0, 12]}, assets: [disc, box], spacing: 1.3, attempts: 300"}) {
     const Scene scene = Scene::parse(fmt::format(R"(
 assets: {{disc: {{radius: 0.5}}, box: {{size: [1, 0.6]}}}}
 zones: {{well: {{circle: [0, 0, 9]}}}}
-layers: [{{name: it, fill: true, {}}}])", keys));
+layers: [{{name: it, fill: true, {}}}])",
+                                                 keys));
     const Result expected = by_reference(scene);
     EXPECT_GT(expected.rows.size(), 150U) << keys;
     for (const double halo : {0.01, 1.0})
-      EXPECT_TRUE(same_bytes(expected, solve_tuned(scene.model(), {.backend = Backend::kCpu}, {.first_halo = halo}))) << keys;
+      EXPECT_TRUE(same_bytes(expected, solve_tuned(scene.model(), {.backend = Backend::kCpu}, {.first_halo = halo})))
+          << keys;
   }
 }
 
 TEST(SameBytesOnCpu, RoundsOfSeveralWavesAndLargeContestsMatchTheReference) {
   for (const char* keys : {"zone: {rect: [0, 0, 1600, 1600]}, count: 300000, spacing: 1, attempts: 2",
                            "zone: {rect: [0, 0, 700, 700]}, assets: {small: 20, huge: 1}, count: 30000, attempts: 3",
-                           "zone: {rect: [0, 0, 90, 90]}, assets: small, count: 20000, face: [5, 5], attempts: 3"}) {
-    const Scene scene = Scene::parse(fmt::format(
-        "assets: {{small: {{size: [0.5, 0.3]}}, huge: {{radius: 5}}}}\nlayers: [{{name: it, {}}}]", keys));
+                           "zone: {rect: [0, 0, 120, 120]}, assets: small, count: 20000, face: [5, 5], attempts: 3"}) {
+    const Scene scene = Scene::parse(
+        fmt::format("assets: {{small: {{size: [0.5, 0.3]}}, huge: {{radius: 5}}}}\nlayers: [{{name: it, {}}}]", keys));
     EXPECT_TRUE(same_bytes(by_reference(scene), solve(scene, {.backend = Backend::kCpu}))) << keys;
   }
 }

@@ -247,9 +247,13 @@ std::vector<Proposal> BinnedRounds::look_ahead(std::uint32_t first, std::uint32_
       for (std::uint32_t attempt = own_first; attempt < own_end; ++attempt) {
         const CrowdingTest test = placed.test_for(rules::crowding_at(layer, attempt));
         batch.draw(attempt);
-        located.locate(placed, batch);
         std::size_t count = 0;
-        for (const std::uint8_t i : located.hopeful(placed, batch, test)) candidates[count++] = batch.candidate(i);
+        if (placed.is_worth_thinning()) {
+          located.locate(placed, batch);
+          for (const std::uint8_t i : located.hopeful(placed, batch, test)) candidates[count++] = batch.candidate(i);
+        } else {
+          for (; count < batch.size(); ++count) candidates[count] = batch.candidate(count);
+        }
         placed.for_each_uncrowded({candidates.data(), count}, test, [&](const Candidate& candidate) {
           if (rules::passes_screen(layer, candidate, attempt)) found.push_back({candidate, attempt});
         });

@@ -38,8 +38,10 @@ std::vector<std::uint32_t> winners_among(const rules::Layer& layer, std::span<co
   std::iota(undecided.begin(), undecided.end(), 0U);
   if (!layer.crowding.applies()) return undecided;
   Indices winners;
-  // Those that no earlier one crowds win, and those that they crowd lose. That leaves few.
-  if (contenders.size() >= kFewContenders && thread_count() > 1) {
+  // Those that no earlier one crowds win, and those that they crowd lose. That leaves few, unless far more contend than
+  // fit.
+  if (contenders.size() >= kFewContenders && static_cast<double>(contenders.size()) < layer.expected_objects &&
+      thread_count() > 1) {
     BodyHash all(layer);
     all.add_all(contenders.size(), [&](std::size_t i) { return contenders[i].body; });
     winners = take_where(undecided, [&](std::uint32_t i) {

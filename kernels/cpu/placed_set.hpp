@@ -100,6 +100,11 @@ class PlacedSet {
   /// Says that about so many more candidates will come, outside any pass, so that it can prepare for them.
   void expect(double draws);
 
+  /// Before `for_each_uncrowded`. Where shapes matter, a map of clearances turns more away, and sooner.
+  bool is_worth_thinning() const {
+    return layer_->crowding.applies() && (!clearance_ || probe_.kind() == ProbeKind::kAlike);
+  }
+
   /// Calls `visit(candidate)` for each that `crowds` would let through, in order. It overwrites the candidates.
   template <typename Visit>
   void for_each_uncrowded(std::span<rules::Candidate> candidates, const CrowdingTest& test, Visit visit) const {

@@ -130,7 +130,7 @@ std::span<const std::uint8_t> SpotBatch::hopeful(const PlacedSet& placed, const 
   std::size_t count = 0;
   for (std::uint32_t i = 0; i < batch.size(); ++i) {
     if (tiles[i] == Tiling::kNoTile) continue;
-    if (tiles[i] == kLarge || !test.exact.applies()) {
+    if (tiles[i] == kLarge) {
       hopeful_[kept++] = static_cast<std::uint8_t>(i);
       continue;
     }
