@@ -1,6 +1,7 @@
 #include "kernels/cpu/disc_tile.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include "kernels/rules/verdict.hpp"
 #include "kernels/zone_squares.hpp"
@@ -30,7 +31,8 @@ double in_cells(const rules::Layer& layer, float distance) {
 bool fills_with_discs(const rules::Layer& layer) {
   const rules::Slots& slots = layer.slots;
   return slots.request == rules::Request::kFill && slots.per_cell_shift == 0 && slots.cell >= kSmallestCell &&
-         layer.strict_attempts <= kMostAttempts && in_cells(layer, rules::surely_crowded_within(layer)) > 1.414 &&
+         layer.strict_attempts <= kMostAttempts &&
+         in_cells(layer, rules::surely_crowded_within(layer)) > 0.9999 * std::numbers::sqrt2 &&
          in_cells(layer, reach_of(layer)) < 1.49;
 }
 
