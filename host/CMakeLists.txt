@@ -9,7 +9,7 @@ add_library(strew_host STATIC
   compile/hints.cpp compile/landmarks.cpp compile/lattices.cpp compile/layer_plan.cpp compile/mix.cpp
   compile/packing.cpp compile/proximities.cpp compile/regions.cpp compile/seats.cpp compile/sizing.cpp
   compile/locality.cpp compile/scene_plan.cpp compile/slots.cpp compile/survey.cpp compile/trapezoids.cpp
-  compile/trees.cpp
+  compile/in_the_way.cpp compile/trees.cpp
   world/budget.cpp world/costs.cpp world/halo_proof.cpp world/part.cpp world/solver.cpp world/tiles.cpp
   world/outlook.cpp
   seating/affinity.cpp seating/assign.cpp seating/greedy.cpp seating/guests.cpp seating/hall.cpp seating/line_up.cpp

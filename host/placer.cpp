@@ -13,7 +13,7 @@ namespace strew {
 namespace {
 
 /// About as many slots as the CPU back end does while the driver starts.
-constexpr double kSlotsThatRepayTheGpu = 1 << 23;
+constexpr double kSlotsThatRepayTheGpu = 1 << 22;
 
 /// The driver takes a few hundred megabytes of the host's memory, so under a lower cap `auto` leaves it alone.
 constexpr std::uint64_t kLeastMemoryForTheGpu = std::uint64_t{1} << 30;

@@ -33,6 +33,20 @@ float largest_outer_radius(const rules::Layer& layer) {
   return radius;
 }
 
+bool is_hopeful(const rules::HintGrid& grid, const Box& box, float radius) {
+  if (grid.hints.empty()) return true;
+  const std::int64_t side = std::int64_t{1} << grid.shift;
+  const Box squares = overlap(squares_of({box.low - grid.origin, box.high - grid.origin}, side),
+                              {{0, 0}, {grid.columns - 1, grid.rows - 1}});
+  for (std::int64_t row = squares.low.y; row <= squares.high.y; ++row) {
+    for (std::int64_t column = squares.low.x; column <= squares.high.x; ++column) {
+      const rules::Hint hint = rules::hint_for(grid, grid.origin + rules::Position{column, row} * side, radius);
+      if (hint.sure_reason() == rules::Reason::kNone) return true;
+    }
+  }
+  return false;
+}
+
 std::optional<Box> zone_bounds(const rules::Screen& screen) {
   std::optional<Box> bounds;
   for (const rules::Zone& zone : screen.zones) {

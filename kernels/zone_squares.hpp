@@ -20,6 +20,9 @@ std::optional<rules::Box> zone_bounds(const rules::Screen& screen);
 std::optional<std::vector<ZoneSquare>> zone_squares(const rules::Screen& screen, rules::Position origin,
                                                     std::int64_t side, std::size_t limit);
 
+/// False if the hints show that no draw of up to this radius in the box can pass the screen.
+bool is_hopeful(const rules::HintGrid& grid, const rules::Box& box, float radius);
+
 /// Of a planar layer's footprints: the one to ask the hints about, for all of them.
 float largest_outer_radius(const rules::Layer& layer);
 

@@ -152,6 +152,23 @@ TEST(SameBytesOnCpu, RoundsOfSeveralWavesAndLargeContestsMatchTheReference) {
   }
 }
 
+TEST(SameBytesOnCpu, LayersThatKeepToFixedThingsMeetAllOfALargeEarlierOneThatIsNear) {
+  const Scene scene = Scene::parse(R"(
+obstacles: {water: {line: [[-9, 20], [150, 170], [330, 90]], width: 2}, well: {points: [[60, 250], [299, 299]]}}
+assets: {tree: {radius: 0.4}, log: {size: [5, 0.5]}, reed: {radius: 0.2}}
+zones: {all: {rect: [0, 0, 300, 300]}}
+layers:
+  - {name: trees, zone: all, assets: {tree: 200, log: 1}, density: 0.25, attempts: 3}
+  - {name: reeds, zone: all, assets: reed, density: 0.5, attempts: 3, context: {radius: 6, require: [near_water]}}
+  - {name: logs, zone: all, assets: log, count: 300, attempts: 100, within: {well: 25}})");
+  const Result result = solve(scene, {.backend = Backend::kCpu});
+  EXPECT_GT(result.summary.layers[0].placed, 20000U);
+  EXPECT_GT(result.summary.layers[1].placed, 1000U);
+  EXPECT_GT(result.summary.layers[2].placed, 10U);
+  EXPECT_TRUE(same_bytes(by_reference(scene), result));
+  EXPECT_TRUE(verifies(scene, result));
+}
+
 TEST(SameBytesOnCpu, WhateverTheThreadsAndInstructionSet) {
   std::vector<Scene> scenes{Scene::parse(bench::Workload{bench::Work::kFill, 12000}.yaml()),
                             Scene::parse(bench::Workload{bench::Work::kMixed, 12000}.yaml())};

@@ -1,5 +1,6 @@
 #include "host/compile/earlier_layers.hpp"
 
+#include "host/compile/in_the_way.hpp"
 #include "host/compile/trees.hpp"
 #include "kernels/parallel.hpp"
 
@@ -113,7 +114,10 @@ void EarlierLayers::record(std::size_t index, const rules::Layer& layer, std::sp
   record.lasting = lasting;
   if (!needs.any()) return;
   if (needs.parent) record_parents(index, layer, placements, ids);
-  if (needs.solid || needs.named) record_bodies(index, layer, placements);
+  if (needs.solid || needs.named) {
+    const std::optional<std::vector<Placement>> few = few_in_the_way(*plan_, index, placements);
+    record_bodies(index, layer, few ? *few : placements);
+  }
   serials_ += static_cast<std::uint32_t>(placements.size());
   record.end_serial = serials_;
   if (lasting) lasting_bytes_ += placements.size() * bytes_per_record(needs);

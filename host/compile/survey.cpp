@@ -33,6 +33,14 @@ GroundSurvey survey_ground(const rules::Layer& layer, std::uint32_t trials) {
   return survey;
 }
 
+std::vector<rules::Proximity> fixed_proximities(const LayerBasis& basis) {
+  std::vector<rules::Proximity> fixed;
+  for (const auto& [rule, earlier] : basis.proximities) {
+    if (!earlier) fixed.push_back(rule);
+  }
+  return fixed;
+}
+
 GroundSurvey survey_fixed_ground(const ScenePlan& plan, std::size_t index, const Box& box) {
   const LayerBasis& basis = *plan.basis(index);
   Box surveyed = overlap(box, plan.localities()[index].bounds);
@@ -47,11 +55,7 @@ GroundSurvey survey_fixed_ground(const ScenePlan& plan, std::size_t index, const
   Arena arena;
   rules::Layer layer = basis.rules;
   hold_rasters(arena, plan, index, surveyed, layer);
-  std::vector<rules::Proximity> fixed;
-  for (const auto& [rule, earlier] : basis.proximities) {
-    if (!earlier) fixed.push_back(rule);
-  }
-  layer.screen.proximities = view_of(fixed);
+  layer.screen.proximities = arena.keep(fixed_proximities(basis));
   layer.planar = false;
   layer.slots.request = rules::Request::kCount;
   layer.slots.count = kSurveyTrials;

@@ -13,6 +13,9 @@ struct GroundSurvey {
   rules::Reason commonest = rules::Reason::kZone;  // The rule past the zone that most broke, if any did.
 };
 
+/// Those that name no earlier layer.
+std::vector<rules::Proximity> fixed_proximities(const LayerBasis& basis);
+
 /// Screens so many of the layer's objects, drawn evenly over its zones, or its part of them.
 GroundSurvey survey_ground(const rules::Layer& layer, std::uint32_t trials);
 

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <numeric>
 
+#include "kernels/zone_squares.hpp"
+
 namespace strew::cpu {
 namespace {
 
@@ -12,17 +14,6 @@ std::uint32_t column_of(std::uint32_t cell) { return cell % rules::kBlockCells; 
 std::uint32_t row_of(std::uint32_t cell) { return cell / rules::kBlockCells; }
 std::uint32_t mask_index(std::uint32_t cell) {
   return cell + row_of(cell) * (CoverMasks::kStride - rules::kBlockCells);
-}
-
-/// True if the hints show that no draw in the cell can pass the screen.
-bool is_hopeless(const rules::Layer& layer, rules::Position origin) {
-  const rules::HintGrid& grid = layer.screen.grid;
-  const std::int64_t last = layer.slots.cell - 1;
-  if (grid.hints.empty() || (last >> grid.shift) > 0) return false;
-  return std::ranges::all_of(std::array<rules::Position, 4>{{{0, 0}, {last, 0}, {0, last}, {last, last}}},
-                             [&](rules::Position corner) {
-                               return rules::hint_at(grid, origin + corner).sure_reason() != rules::Reason::kNone;
-                             });
 }
 
 }  // namespace
@@ -50,7 +41,10 @@ struct FillRounds::Source {
   bool passes_screen(const Spot& spot, const Candidate& drawn) const {
     if (rules::passes_screen(*layer, drawn, attempt)) return true;
     const std::uint32_t cell = scratch->cells[draw_of(spot)];
-    if (is_hopeless(*layer, slot(cell).cell_origin))
+    const rules::Position origin = slot(cell).cell_origin;
+    const std::int64_t last = layer->slots.cell - 1;
+    if (!is_hopeful(layer->screen.grid, {origin, origin + rules::Position{last, last}},
+                    rules::outer_radius(layer->footprints, drawn)))
       rounds->masks_.of_block(block)[mask_index(cell)] = CoverMasks::kCovered;
     return false;
   }

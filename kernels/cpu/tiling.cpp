@@ -37,21 +37,6 @@ double bucket_side(const rules::Layer& layer) {
   return std::clamp(side * rules::kTicksPerUnit, 1024.0, rules::kLargestCoordinate * rules::kTicksPerUnit);
 }
 
-/// False if the hints show that no draw in the box can pass the screen.
-bool is_hopeful(const rules::Layer& layer, const Box& box, float radius) {
-  const rules::HintGrid& grid = layer.screen.grid;
-  if (grid.hints.empty()) return true;
-  const std::int64_t side = std::int64_t{1} << grid.shift;
-  const Box squares = squares_of({box.low - grid.origin, box.high - grid.origin}, side);
-  for (std::int64_t row = squares.low.y; row <= squares.high.y; ++row) {
-    for (std::int64_t column = squares.low.x; column <= squares.high.x; ++column) {
-      const rules::Hint hint = rules::hint_for(grid, grid.origin + rules::Position{column, row} * side, radius);
-      if (hint.sure_reason() == rules::Reason::kNone) return true;
-    }
-  }
-  return false;
-}
-
 /// The columns and rows of the squares where something may be placed. Nothing if they are more than `limit`.
 std::optional<std::vector<rules::Position>> hopeful_tiles(const rules::Layer& layer, rules::Position origin,
                                                           std::int64_t side, std::size_t limit) {
@@ -60,7 +45,8 @@ std::optional<std::vector<rules::Position>> hopeful_tiles(const rules::Layer& la
   const float radius = largest_outer_radius(layer);
   std::vector<rules::Position> indices;
   for (const ZoneSquare& square : *squares) {
-    if (indices.empty() || is_hopeful(layer, grown(square.reached, 4), radius)) indices.push_back(square.index);
+    if (indices.empty() || is_hopeful(layer.screen.grid, grown(square.reached, 4), radius))
+      indices.push_back(square.index);
   }
   return indices.size() <= limit ? std::optional(std::move(indices)) : std::nullopt;
 }
