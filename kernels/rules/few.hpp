@@ -65,7 +65,7 @@ class FewRounds {
     return {at, 1.001F * personal_radius(*layer_, body) + 1e-6F * (std::fabs(at.x) + std::fabs(at.y)) + 1e-6F};
   }
 
-  STREW_HOST_DEVICE bool crowded(const Body& body, const Crowding& crowding) const {
+  STREW_OUT_OF_LINE bool crowded(const Body& body, const Crowding& crowding) const {
     if (placed_count_ == 0 || !crowding.applies()) return false;
     const Disc own = disc_of(body);
     // Listed first, with no branch: whether each is near would be a coin toss.
@@ -99,7 +99,6 @@ class FewRounds {
   STREW_HOST_DEVICE bool stays_open(std::uint32_t slot, std::uint32_t attempt) {
     if (layer_->planar) {
       const Candidate candidate = draw(layer_->slots, slot_at(layer_->slots, slot), traits_[slot], attempt);
-
       return stays_open(candidate, body_of(layer_->footprints, candidate), slot, attempt);
     }
     const Pose pose = pose_of(*layer_, any_slot_at(layer_->slots, slot), traits_[slot], attempt);

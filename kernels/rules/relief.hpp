@@ -64,7 +64,8 @@ class HeightmapSweep {
   }
 
   /// A bilinear patch is least at one of its corners, and leaves its tangent plane by no more than its twist allows.
-  STREW_HOST_DEVICE void sweep_patch(const PixelBox& box) {
+  /// Inlined, it would take 40 more of the device's registers, and every kernel that stands a body would spill.
+  STREW_OUT_OF_LINE void sweep_patch(const PixelBox& box) {
     const Vec<double> middle = (box.low + box.high) * 0.5;
     const Slant tangent = cell_.bilinear(middle);
     const double error = std::fabs(cell_.twist) * (box.high.x - middle.x) * (box.high.y - middle.y);
