@@ -55,6 +55,13 @@ std::string with_plain_gaps(std::string text) {
   return plain;
 }
 
+/// As in `count:10` or `- name:trees`.
+bool lacks_space_after_colon(std::string_view line) {
+  if (line.starts_with("- ")) line = files::trimmed(line.substr(2));
+  const std::size_t end = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz_");
+  return end > 0 && end < line.size() - 1 && line[end] == ':' && line[end + 1] != ' ' && line[end + 1] != '\t';
+}
+
 }  // namespace
 
 std::string for_yaml_parser(std::string text) { return join_surrogates(with_plain_gaps(std::move(text))); }
@@ -71,6 +78,7 @@ void explain_fault(std::string_view text, const Location& where) {
     };
     if (content.starts_with("//")) fail("a comment starts with #, not //");
     if (content.starts_with("```")) fail("remove the ``` lines");
+    if (lacks_space_after_colon(content)) fail("put a space after the colon");
     if (!is_json && line[line.find_first_not_of(' ')] == '\t') fail("indent with spaces, not tabs");
   }
 }

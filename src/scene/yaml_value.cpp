@@ -94,6 +94,9 @@ std::optional<Value> Value::find(std::string_view key) const {
 void Value::allow_keys(const std::vector<std::string>& allowed) const {
   for (const Value& entry : entries()) {
     if (std::ranges::find(allowed, entry.key()) != allowed.end()) continue;
+    const std::string before_colon = entry.key().substr(0, entry.key().find(':'));
+    if (std::ranges::count(allowed, before_colon) > 0)
+      throw InputError(entry.where_key(), "put a space after the colon in '" + entry.key() + "'");
     throw InputError(entry.where_key(), files::describe_unknown("key", entry.key(), allowed));
   }
 }

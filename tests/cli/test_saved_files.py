@@ -263,6 +263,9 @@ def test_three_decimals_are_no_cause_for_doubt_where_the_file_tells(strew, conte
     ("text", "message"),
     [
         ("layers:\n  - name: a\n\tcount: 1\n", "scene.yaml:3: is not valid YAML: indent with spaces"),
+        ("layers:\n  - name: a\n    count:1\n    spacing: 2\n", "scene.yaml:3: is not valid YAML: put a space after"),
+        ("layers:\n  - name: a\n    count:1\n", "scene.yaml:3: put a space after the colon in 'count:1'"),
+        ("layers:\n  - {name: a, count:1}\n", "scene.yaml:2: put a space after the colon in 'count:1'"),
         ('// mine\n{\n"seed": 1}', "scene.yaml:1: is not valid YAML: a comment starts with #"),
         ("level_gap: 2,5\n", "scene.yaml:1: 'level_gap' must be a finite number, not '2,5'; use a decimal point"),
         ('{"layers": [{"name": "a", "at": []}]},\n"seed": 4}', "scene.yaml:1: is not valid YAML: something stray"),
