@@ -3,9 +3,10 @@ find_package(hwy 1.0.3 CONFIG REQUIRED)
 
 add_library(strew_kernels STATIC
   pace.cpp page_buffer.cpp parallel.cpp zone_squares.cpp
-  cpu/binned_rounds.cpp cpu/clearance_map.cpp cpu/cover_masks.cpp cpu/cpu_engine.cpp cpu/few.cpp cpu/fill_rounds.cpp
-  cpu/layer_state.cpp cpu/placed_set.cpp cpu/posed_engine.cpp cpu/probe.cpp cpu/random_batch.cpp cpu/shake.cpp
-  cpu/disc_engine.cpp cpu/disc_rounds.cpp cpu/disc_tile.cpp cpu/placements.cpp cpu/contest.cpp cpu/sift.cpp cpu/spot_batch.cpp cpu/tiling.cpp)
+  cpu/binned_rounds.cpp cpu/clearance_map.cpp cpu/contest.cpp cpu/cover_masks.cpp cpu/cpu_engine.cpp
+  cpu/disc_engine.cpp cpu/disc_rounds.cpp cpu/disc_tile.cpp cpu/few.cpp cpu/fill_rounds.cpp cpu/layer_state.cpp
+  cpu/placed_set.cpp cpu/placements.cpp cpu/posed_engine.cpp cpu/probe.cpp cpu/random_batch.cpp cpu/shake.cpp
+  cpu/sift.cpp cpu/spot_batch.cpp cpu/tiling.cpp)
 set_source_files_properties(cpu/spot_batch.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math) # Else no clamp goes on vectors.
 target_compile_options(strew_kernels PRIVATE ${rule_options})
 if(STREW_SANITIZE STREQUAL thread)

@@ -18,14 +18,8 @@ class BodyHash {
   /// It reckons only with the bodies whose numbers `counts` accepts. They are numbered as they are added.
   template <typename Counts = rules::Everything>
   bool crowds(const rules::Body& body, const rules::Crowding& crowding, Counts counts = {}) const {
-    if (size_ == 0 || !crowding.applies()) return false;
-    const float radius = crowding.personal_radius(rules::outer_radius(layer_->footprints, body));
-    return table_.any_bucket(body.at, radius, [&](std::uint32_t bucket) {
-      for (std::uint32_t i = heads_[bucket]; i != rules::kNoBody; i = next_[i]) {
-        if (counts(i) && rules::crowds(layer_->footprints, crowding, body, bodies_[i])) return true;
-      }
-      return false;
-    });
+    const rules::PlacedBodies placed{table_, heads_.data(), next_.data(), bodies_.data()};
+    return size_ > 0 && rules::crowded(layer_->footprints, crowding, placed, body, counts);
   }
 
   void add(const rules::Body& body) {

@@ -1,7 +1,7 @@
 target_sources(strew_kernels PRIVATE
-  cuda/cuda_engine.cpp cuda/device.cpp cuda/device_layer.cpp cuda/device_memory.cpp cuda/kernels.cu cuda/primitives.cu
-  cuda/bucket_rounds.cu cuda/cell_rounds.cpp cuda/contest.cu cuda/entries.cu cuda/first_round.cu cuda/later_rounds.cu
-  cuda/few.cu cuda/lent_memory.cpp cuda/probe.cpp)
+  cuda/bucket_rounds.cu cuda/cell_rounds.cpp cuda/contest.cu cuda/cuda_engine.cpp cuda/device.cpp cuda/device_layer.cpp
+  cuda/device_memory.cpp cuda/entries.cu cuda/few.cu cuda/first_round.cu cuda/kernels.cu cuda/later_rounds.cu
+  cuda/lent_memory.cpp cuda/primitives.cu cuda/probe.cpp)
 target_include_directories(strew_kernels SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_options(strew_kernels PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-lineinfo;-Xcompiler=-ffp-contract=off,-fvisibility=hidden>")

@@ -39,6 +39,14 @@ struct Span {
   STREW_HOST_DEVICE bool empty() const { return size == 0; }
 };
 
+/// Says which items a search takes into account: all of them.
+struct Everything {
+  template <typename Item>
+  STREW_HOST_DEVICE bool operator()(const Item& /*item*/) const {
+    return true;
+  }
+};
+
 template <typename T>
 STREW_HOST_DEVICE T smaller(T a, T b) {
   return b < a ? b : a;

@@ -46,14 +46,6 @@ struct Zone {
   float bulge = 0;           // How far they reach beyond the outline.
 };
 
-/// Says which strokes, pieces or bodies a test takes into account: all of them.
-struct Everything {
-  template <typename Item>
-  STREW_HOST_DEVICE bool operator()(const Item& /*item*/) const {
-    return true;
-  }
-};
-
 STREW_HOST_DEVICE bool in_piece(const Trapezoid& piece, Vec<double> point) {
   // Half open, so that the cut between two pieces belongs to one of them.
   if (point.y < piece.bottom || point.y >= piece.top) return false;

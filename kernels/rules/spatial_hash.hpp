@@ -70,13 +70,15 @@ struct PlacedBodies {
   const Body* bodies = nullptr;
 };
 
+/// It reckons only with the bodies whose indices `counts` accepts.
+template <typename Counts = Everything>
 STREW_HOST_DEVICE bool crowded(const Footprints& footprints, const Crowding& crowding, const PlacedBodies& placed,
-                               const Body& body) {
+                               const Body& body, Counts counts = {}) {
   if (!crowding.applies()) return false;
   const float radius = crowding.personal_radius(outer_radius(footprints, body));
   return placed.table.any_bucket(body.at, radius, [&](std::uint32_t bucket) {
     for (std::uint32_t i = placed.heads[bucket]; i != kNoBody; i = placed.next[i]) {
-      if (crowds(footprints, crowding, body, placed.bodies[i])) return true;
+      if (counts(i) && crowds(footprints, crowding, body, placed.bodies[i])) return true;
     }
     return false;
   });

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cstddef>
 #include <cstring>
 #include <map>
 
@@ -17,29 +15,12 @@ constexpr std::string_view kMagic("\x93NUMPY\x01\x00", 8);
 constexpr std::size_t kPreamble = kMagic.size() + 2;
 constexpr std::size_t kHeaderBytes = 448;
 
-struct Field {
-  std::string_view name;
-  std::string_view type;
-  std::size_t offset;
-};
-
-constexpr std::array<Field, 17> kFields{{{"id", "<u8", offsetof(Row, id)},
-                                         {"layer", "<u2", offsetof(Row, layer)},
-                                         {"asset", "<i4", offsetof(Row, asset)},
-                                         {"x", "<f8", offsetof(Row, x)},
-                                         {"y", "<f8", offsetof(Row, y)},
-                                         {"z", "<f8", offsetof(Row, z)},
-                                         {"qx", "<f4", offsetof(Row, qx)},
-                                         {"qy", "<f4", offsetof(Row, qy)},
-                                         {"qz", "<f4", offsetof(Row, qz)},
-                                         {"qw", "<f4", offsetof(Row, qw)},
-                                         {"scale", "<f4", offsetof(Row, scale)},
-                                         {"attempt", "<u4", offsetof(Row, attempt)},
-                                         {"relaxed", "<f4", offsetof(Row, relaxed)},
-                                         {"surface", "<i4", offsetof(Row, surface)},
-                                         {"clearance", "<f4", offsetof(Row, clearance)},
-                                         {"tags", "|u1", offsetof(Row, tags)},
-                                         {"parent", "<i8", offsetof(Row, parent)}}};
+constexpr std::size_t bytes_in_fields() {
+  std::size_t bytes = 0;
+  for (const RowField& field : kRowFields) bytes += static_cast<std::size_t>(field.type[2] - '0');
+  return bytes;
+}
+static_assert(bytes_in_fields() == sizeof(Row), "kRowFields must list all of a Row's fields");
 
 /// The text between `open` and the next `close`, after which `text` then starts.
 std::string_view take_between(std::string_view& text, std::string_view open, char close) {
@@ -67,7 +48,7 @@ std::string header_with(const std::string& description, std::uint64_t count) {
 
 std::string row_fields(bool with_scene) {
   std::string fields;
-  for (const Field& field : kFields)
+  for (const RowField& field : kRowFields)
     fields += fmt::format("{}('{}', '{}')", fields.empty() ? "" : ", ", field.name, field.type);
   return fields + (with_scene ? ", ('scene', '<u8')" : "");
 }
@@ -80,26 +61,31 @@ std::string plain_npy_header(std::string_view type, std::uint64_t count) {
   return header_with(fmt::format("'{}'", type), count);
 }
 
-RowFile::RowFile(const std::filesystem::path& path, const Location& named_at) : file_(path, named_at) {
-  const Location where{path.string()};
-  const std::string start = file_.text(0, kPreamble);
+NpyHeader read_npy_header(const InputFile& file, const Location& where) {
+  const std::string start = file.text(0, kPreamble);
   if (!start.starts_with(kMagic) || start.size() < kPreamble)
     throw InputError(where, "is not a NumPy file of format 1.0");
-  const std::string text = file_.text(
+  const std::string text = file.text(
       kPreamble, static_cast<std::uint8_t>(start[8]) + (std::size_t{static_cast<std::uint8_t>(start[9])} << 8));
-  start_ = kPreamble + text.size();
-  std::string_view header = text;
+  return {text, kPreamble + text.size()};
+}
+
+RowFile::RowFile(const std::filesystem::path& path, const Location& named_at) : file_(path, named_at) {
+  const Location where{path.string()};
+  const NpyHeader stored_header = read_npy_header(file_, where);
+  start_ = stored_header.array_start;
+  std::string_view header = stored_header.text;
   std::string_view list = take_between(header, "'descr': [", ']');
   const std::optional<std::uint64_t> count = parse_whole_number(take_between(header, "'shape': (", ','));
 
-  std::map<std::string_view, Field> found;
+  std::map<std::string_view, RowField> found;
   while (!list.empty()) {
     const std::string_view name = take_between(list, "('", '\'');
     const std::string_view type = take_between(list, ", '", '\'');
     found[name] = {name, type, row_size_};
     row_size_ += size_of(type);
   }
-  for (const Field& field : kFields) {
+  for (const RowField& field : kRowFields) {
     if (found[field.name].type != field.type)
       throw InputError(where, fmt::format("has no field '{}' of type {}", field.name, field.type));
     offsets_.push_back(found[field.name].offset);
@@ -114,15 +100,15 @@ RowFile::RowFile(const std::filesystem::path& path, const Location& named_at) : 
 RowChunk RowFile::read(std::uint64_t first, std::uint64_t most) const {
   const std::size_t count = std::min(most, size_ - std::min(first, size_));
   RowChunk chunk{std::vector<Row>(count), std::vector<std::uint64_t>(has_scenes() ? count : 0)};
-  if (row_size_ == sizeof(Row) && std::ranges::equal(offsets_, kFields, {}, {}, &Field::offset)) {
+  if (row_size_ == sizeof(Row) && std::ranges::equal(offsets_, kRowFields, {}, {}, &RowField::offset)) {
     file_.read(start_ + first * row_size_, std::as_writable_bytes(std::span(chunk.rows)));
     return chunk;
   }
   const std::string stored = file_.text(start_ + first * row_size_, count * row_size_);
-  for (std::size_t field = 0; field < kFields.size(); ++field) {
-    const std::size_t size = size_of(kFields.at(field).type);
+  for (std::size_t field = 0; field < kRowFields.size(); ++field) {
+    const std::size_t size = size_of(kRowFields.at(field).type);
     for (std::size_t i = 0; i < count; ++i) {
-      std::memcpy(reinterpret_cast<char*>(&chunk.rows[i]) + kFields.at(field).offset,
+      std::memcpy(reinterpret_cast<char*>(&chunk.rows[i]) + kRowFields.at(field).offset,
                   &stored[i * row_size_ + offsets_[field]], size);
     }
   }

@@ -1,10 +1,37 @@
 // placements.npy: NumPy's format 1.0, holding one structured array.
 #pragma once
 
+#include <array>
+#include <cstddef>
+
 #include "host/results.hpp"
 #include "src/files/file_io.hpp"
 
 namespace strew::files {
+
+struct RowField {
+  std::string_view name;
+  std::string_view type;  // As NumPy writes it.
+  std::size_t offset;
+};
+
+constexpr std::array<RowField, 17> kRowFields{{{"id", "<u8", offsetof(Row, id)},
+                                               {"layer", "<u2", offsetof(Row, layer)},
+                                               {"asset", "<i4", offsetof(Row, asset)},
+                                               {"x", "<f8", offsetof(Row, x)},
+                                               {"y", "<f8", offsetof(Row, y)},
+                                               {"z", "<f8", offsetof(Row, z)},
+                                               {"qx", "<f4", offsetof(Row, qx)},
+                                               {"qy", "<f4", offsetof(Row, qy)},
+                                               {"qz", "<f4", offsetof(Row, qz)},
+                                               {"qw", "<f4", offsetof(Row, qw)},
+                                               {"scale", "<f4", offsetof(Row, scale)},
+                                               {"attempt", "<u4", offsetof(Row, attempt)},
+                                               {"relaxed", "<f4", offsetof(Row, relaxed)},
+                                               {"surface", "<i4", offsetof(Row, surface)},
+                                               {"clearance", "<f4", offsetof(Row, clearance)},
+                                               {"tags", "|u1", offsetof(Row, tags)},
+                                               {"parent", "<i8", offsetof(Row, parent)}}};
 
 /// `fields` are as NumPy writes them: `('id', '<u8'), ...`. The header's length does not depend on the count, so it can
 /// be written first and put right last.
@@ -15,6 +42,14 @@ std::string plain_npy_header(std::string_view type, std::uint64_t count);
 
 /// Those of a row. A batch's rows end with their scene.
 std::string row_fields(bool with_scene);
+
+struct NpyHeader {
+  std::string text;
+  std::uint64_t array_start = 0;
+};
+
+/// Throws InputError unless the file is of format 1.0.
+NpyHeader read_npy_header(const InputFile& file, const Location& where);
 
 /// Some rows of the file, in its order.
 struct RowChunk {

@@ -2,21 +2,18 @@
 
 #include <fmt/core.h>
 
+#include "src/files/npy.hpp"
+
 namespace strew::output {
 namespace {
 
-constexpr std::size_t kPreamble = 10;
 constexpr std::uint64_t kPart = 8192;
 
 }  // namespace
 
 SceneStarts::SceneStarts(const std::filesystem::path& path, Seeds seeds) : file_(path), seeds_(seeds) {
-  const std::string preamble = file_.text(0, kPreamble);
-  if (preamble.size() < kPreamble || !preamble.starts_with("\x93NUMPY\x01"))
-    throw InputError({path.string()}, "is not a NumPy file of format 1.0");
-  const std::string header = file_.text(
-      kPreamble, static_cast<std::uint8_t>(preamble[8]) + (std::size_t{static_cast<std::uint8_t>(preamble[9])} << 8));
-  start_ = kPreamble + header.size();
+  const auto [header, start] = files::read_npy_header(file_, {path.string()});
+  start_ = start;
   const std::uint64_t bytes = file_.size() - start_;
   const std::uint64_t count = bytes / sizeof(std::uint64_t);
   if (header.find("'descr': '<u8'") == std::string::npos ||

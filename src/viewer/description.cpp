@@ -90,7 +90,7 @@ std::string describe_run(const exports::Source& source, const Selection& selecti
               {"metres", model::metres_per_unit(scene.units)},
               {"crs", scene.crs.size() < 40 ? scene.crs : "a custom crs"},
               {"bounds", describe(bounds)},
-              {"fields", kFields},
+              {"fields", block_fields()},
               {"total", source.rows->size()},
               {"shown", selection.size()},
               {"notice", selection.notice()},

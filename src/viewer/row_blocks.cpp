@@ -3,18 +3,12 @@
 #include <zlib.h>
 
 #include "host/rows.hpp"
+#include "src/files/npy.hpp"
 
 namespace strew::viewer {
 namespace {
 
 constexpr std::size_t kRowsPerBlock = 50000;
-
-constexpr std::size_t bytes_in_fields() {
-  std::size_t bytes = 0;
-  for (const auto& field : kFields) bytes += static_cast<std::size_t>(field[1][1] - '0');
-  return bytes;
-}
-static_assert(bytes_in_fields() == sizeof(Row) + 1, "kFields must list a Row's fields, and then the level");
 
 std::string deflated(std::string_view bytes) {
   uLongf size = compressBound(bytes.size());
@@ -27,6 +21,14 @@ std::string deflated(std::string_view bytes) {
 }
 
 }  // namespace
+
+std::vector<std::array<std::string_view, 2>> block_fields() {
+  std::vector<std::array<std::string_view, 2>> fields;
+  fields.reserve(files::kRowFields.size() + 1);
+  for (const files::RowField& field : files::kRowFields) fields.push_back({field.name, field.type.substr(1)});
+  fields.push_back({"level", "u1"});
+  return fields;
+}
 
 void RowBlocks::add(const Row& row, std::size_t level) {
   rows_.push_back(row);

@@ -6,24 +6,7 @@
 namespace strew::viewer {
 
 /// Names and NumPy's types, in the order of a block's bytes.
-constexpr std::array<std::array<std::string_view, 2>, 18> kFields{{{"id", "u8"},
-                                                                   {"layer", "u2"},
-                                                                   {"asset", "i4"},
-                                                                   {"x", "f8"},
-                                                                   {"y", "f8"},
-                                                                   {"z", "f8"},
-                                                                   {"qx", "f4"},
-                                                                   {"qy", "f4"},
-                                                                   {"qz", "f4"},
-                                                                   {"qw", "f4"},
-                                                                   {"scale", "f4"},
-                                                                   {"attempt", "u4"},
-                                                                   {"relaxed", "f4"},
-                                                                   {"surface", "i4"},
-                                                                   {"clearance", "f4"},
-                                                                   {"tags", "u1"},
-                                                                   {"parent", "i8"},
-                                                                   {"level", "u1"}}};
+std::vector<std::array<std::string_view, 2>> block_fields();
 
 class RowBlocks {
  public:
