@@ -5,11 +5,11 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(strew_host STATIC
   advice.cpp batch.cpp digest.cpp extents.cpp job.cpp manifest.cpp memory.cpp placer.cpp probe.cpp raster.cpp
   reference.cpp resolver.cpp rows.cpp scene_checks.cpp scene_json.cpp stored_rasters.cpp tags.cpp
-  compile/children.cpp compile/earlier_layers.cpp compile/footing.cpp compile/footprints.cpp compile/ground.cpp
-  compile/hints.cpp compile/in_the_way.cpp compile/landmarks.cpp compile/lattices.cpp compile/layer_plan.cpp
-  compile/locality.cpp compile/mix.cpp compile/packing.cpp compile/proximities.cpp compile/rasters.cpp
-  compile/regions.cpp compile/scene_plan.cpp compile/seats.cpp compile/sizing.cpp compile/slots.cpp compile/survey.cpp
-  compile/trapezoids.cpp compile/trees.cpp
+  compile/children.cpp compile/earlier_layers.cpp compile/entrances.cpp compile/footing.cpp compile/footprints.cpp
+  compile/ground.cpp compile/hints.cpp compile/in_the_way.cpp compile/landmarks.cpp compile/lattices.cpp
+  compile/layer_plan.cpp compile/locality.cpp compile/mix.cpp compile/packing.cpp compile/proximities.cpp
+  compile/rasters.cpp compile/regions.cpp compile/scene_plan.cpp compile/seats.cpp compile/sizing.cpp compile/slots.cpp
+  compile/survey.cpp compile/trapezoids.cpp compile/trees.cpp
   seating/affinity.cpp seating/assign.cpp seating/greedy.cpp seating/guests.cpp seating/hall.cpp seating/line_up.cpp
   seating/mover.cpp seating/parties.cpp seating/plan.cpp seating/score.cpp seating/search.cpp
   verify/accounts.cpp verify/arrangement.cpp verify/bounds_index.cpp verify/checker.cpp verify/distances.cpp

@@ -25,11 +25,12 @@ add_library(strew_parts STATIC ${STREW_EXPORT_SOURCES} ${STREW_VIEWER_SOURCES}
   output/run_writer.cpp output/scene_starts.cpp output/staged_folder.cpp output/stored_run.cpp
   preview/canvas.cpp preview/legend.cpp preview/lettering.cpp preview/levels.cpp preview/panel.cpp preview/png.cpp
   preview/preview.cpp preview/specks.cpp preview/terrain.cpp preview/view.cpp
-  scene/area.cpp scene/asset_reader.cpp scene/earlier_run.cpp scene/footing_reader.cpp scene/guest_list.cpp
-  scene/layer_reader.cpp scene/map_files.cpp scene/mesh_edges.cpp scene/mesh_reader.cpp scene/nav_mesh_reader.cpp
-  scene/pixel_maps.cpp scene/point_list.cpp scene/polygon_tools.cpp scene/quantities.cpp scene/raster_reader.cpp
-  scene/reading.cpp scene/region_reader.cpp scene/request_reader.cpp scene/scene_reader.cpp scene/shape_reader.cpp
-  scene/surface_reader.cpp scene/text_shapes.cpp scene/yaml_parse.cpp scene/yaml_text.cpp scene/yaml_value.cpp)
+  scene/area.cpp scene/asset_reader.cpp scene/contacts.cpp scene/earlier_run.cpp scene/footing_reader.cpp
+  scene/guest_list.cpp scene/layer_reader.cpp scene/map_files.cpp scene/mesh_edges.cpp scene/mesh_reader.cpp
+  scene/nav_mesh_reader.cpp scene/pixel_maps.cpp scene/point_list.cpp scene/polygon_tools.cpp scene/quantities.cpp
+  scene/raster_reader.cpp scene/reading.cpp scene/region_reader.cpp scene/request_reader.cpp scene/scene_reader.cpp
+  scene/shape_reader.cpp scene/surface_reader.cpp scene/text_shapes.cpp scene/yaml_parse.cpp scene/yaml_text.cpp
+  scene/yaml_value.cpp)
 target_compile_definitions(strew_parts PRIVATE STREW_FONT="${STREW_FONT}")
 target_include_directories(strew_parts SYSTEM PRIVATE ${ISAL_INCLUDE_DIR} ${STB_INCLUDE_DIR})
 target_link_libraries(strew_parts PUBLIC strew_host PRIVATE GEOS::geos_c ${ISAL_LIBRARY} yaml-cpp::yaml-cpp ZLIB::ZLIB

@@ -20,7 +20,8 @@ inline rules::Position root_of(const rules::Slots& slots, const rules::Slot& slo
 /// What keeping one object takes.
 inline std::size_t bytes_per_record(Needs needs) {
   const std::size_t trees = (needs.solid ? 1U : 0U) + (needs.named ? 1U : 0U);
-  return trees * (sizeof(rules::Body) + sizeof(rules::TreeNode)) + (needs.parent ? 2 * sizeof(rules::Anchor) : 0);
+  constexpr std::size_t kIndex = sizeof(rules::TreeNode) + sizeof(rules::NodeRun);  // 0.7 nodes and up to 2.8 runs.
+  return trees * (sizeof(rules::Body) + kIndex) + (needs.parent ? 2 * sizeof(rules::Anchor) : 0);
 }
 
 /// What later layers need to know of those that are placed, or of the parts of them that are.

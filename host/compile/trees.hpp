@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/compile/arena.hpp"
+#include "host/compile/entrances.hpp"
 #include "kernels/parallel.hpp"
 #include "kernels/rules/box_tree.hpp"
 
@@ -41,8 +42,10 @@ auto build_tree(Arena& arena, std::size_t count, const Curve::BoxAt& place_of, I
   parallel_chunks(count, Curve::kTask, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) items[i] = item_at(curve[i]);
   });
-  const rules::Span<rules::TreeNode> nodes = arena.keep(curve.nodes([&](std::size_t i) { return box_of(items[i]); }));
-  return rules::Tree<Item>{nodes, arena.keep(std::move(items))};
+  const Curve::BoxAt box_along = [&](std::size_t i) { return box_of(items[i]); };
+  const rules::Span<rules::TreeNode> nodes = arena.keep(curve.nodes(box_along));
+  const rules::Entrances entrances = find_entrances(arena, nodes, box_along);
+  return rules::Tree<Item>{nodes, arena.keep(std::move(items)), entrances};
 }
 
 template <typename Item, typename BoxOf>

@@ -80,6 +80,7 @@ class Packer {
   void pack(rules::Tree<Item>& tree) {
     copy(tree.nodes);
     copy(tree.items);
+    copy(tree.entrances.squares);
   }
 
   void pack(rules::Region& region) {

@@ -13,11 +13,49 @@ struct TreeNode {
   std::uint32_t count = 0;
 };
 
+/// The nodes from `first` to before `end`. A walk may start at any node, since it never has to go back up.
+struct NodeRun {
+  std::uint32_t first = ~0U;
+  std::uint32_t end = 0;
+};
+
+/// Spares a short search the way down from the root, which is most of its time.
+struct Entrances {
+  Span<NodeRun> squares;  // Over the root's box, by rows. Each run holds every leaf with an item that meets the square.
+  std::uint32_t columns = 0;
+  int shift = 0;  // A square is 2^shift ticks wide.
+
+  /// The columns and rows that a box meets, given the root's.
+  STREW_HOST_DEVICE Box squares_of(const Box& box, const Box& root) const {
+    return {{larger<std::int64_t>(box.low.x - root.low.x, 0) >> shift,
+             larger<std::int64_t>(box.low.y - root.low.y, 0) >> shift},
+            {(smaller(box.high.x, root.high.x) - root.low.x) >> shift,
+             (smaller(box.high.y, root.high.y) - root.low.y) >> shift}};
+  }
+};
+
 template <typename Item>
 struct Tree {
   Span<TreeNode> nodes;
   Span<Item> items;
+  Entrances entrances;  // None in a small tree.
 };
+
+/// A run that holds every leaf with an item in reach.
+template <typename Item>
+STREW_HOST_DEVICE NodeRun nodes_about(const Tree<Item>& tree, Position at, std::int64_t reach) {
+  const Entrances& entrances = tree.entrances;
+  if (entrances.squares.empty() || (reach >> entrances.shift) > 1) return {0, tree.nodes.size};
+  const Box squares = entrances.squares_of(box_about(at, larger<std::int64_t>(reach, 0)), tree.nodes[0].box);
+  NodeRun run;
+  for (std::int64_t row = squares.low.y; row <= squares.high.y; ++row) {
+    for (std::int64_t column = squares.low.x; column <= squares.high.x; ++column) {
+      const NodeRun own = entrances.squares[static_cast<std::uint32_t>(row * entrances.columns + column)];
+      run = {smaller(run.first, own.first), larger(run.end, own.end)};
+    }
+  }
+  return run;
+}
 
 STREW_HOST_DEVICE bool box_in_reach(const Box& box, Position at, std::int64_t reach) {
   const std::int64_t dx = larger(box.low.x - at.x, at.x - box.high.x);
@@ -30,8 +68,8 @@ STREW_HOST_DEVICE bool box_in_reach(const Box& box, Position at, std::int64_t re
 /// The test may shrink `reach` as it goes.
 template <typename Item, typename Test>
 STREW_HOST_DEVICE bool any_item(const Tree<Item>& tree, Position at, const std::int64_t& reach, Test test) {
-  std::uint32_t index = 0;
-  while (index < tree.nodes.size) {
+  const NodeRun run = nodes_about(tree, at, reach);
+  for (std::uint32_t index = run.first; index < run.end;) {
     const TreeNode& node = tree.nodes[index];
     if (!box_in_reach(node.box, at, reach)) {
       index = node.skip;

@@ -5,9 +5,9 @@
 #include <span>
 #include <utility>
 
-#include "host/verify/bounds_index.hpp"
 #include "kernels/parallel.hpp"
 #include "kernels/rules/angle.hpp"
+#include "src/scene/contacts.hpp"
 
 namespace strew::scene {
 namespace {
@@ -47,35 +47,6 @@ model::Ring inscribed(const model::Capsule& capsule, std::uint32_t sides) {
   return ring;
 }
 
-/// Groups of polygons, such that no two groups' bounds meet. Most zones are mostly groups of one, which need no
-/// merging.
-std::vector<std::vector<model::Polygon>> group_by_contact(std::vector<model::Polygon> polygons) {
-  std::vector<model::Bounds> bounds(polygons.size());
-  for (std::size_t i = 0; i < polygons.size(); ++i) {
-    for (const model::Point corner : polygons[i][0]) bounds[i].add(corner, 1 / rules::kTicksPerUnit);
-  }
-  const verify::BoundsIndex index(bounds);
-  std::vector<bool> grouped(polygons.size());
-  std::vector<std::vector<model::Polygon>> groups;
-  for (std::size_t first = 0; first < polygons.size(); ++first) {
-    if (grouped[first]) continue;
-    grouped[first] = true;
-    std::vector<std::size_t> found{first};
-    for (std::size_t next = 0; next < found.size(); ++next) {
-      index.any(bounds[found[next]], [&](std::size_t other) {
-        if (!grouped[other]) found.push_back(other);
-        grouped[other] = true;
-        return false;
-      });
-    }
-    // The order of merging shows in the result, so it is the scene's, and not the index's.
-    std::ranges::sort(found);
-    std::vector<model::Polygon>& group = groups.emplace_back();
-    for (const std::size_t member : found) group.push_back(std::move(polygons[member]));
-  }
-  return groups;
-}
-
 }  // namespace
 
 model::Area merge_into_area(const model::Region& region, double metres_per_unit) {
@@ -94,7 +65,7 @@ model::Area merge_into_area(const model::Region& region, double metres_per_unit)
     area.bulge = std::max(area.bulge, capsule.radius * step * step / 7.9);  // Just over r (1 - cos(step / 2)).
   }
   area.is_one_capsule = region.polygons.empty() && area.round_parts.size() == 1;
-  std::vector<std::vector<model::Polygon>> groups = group_by_contact(std::exchange(area.outline.polygons, {}));
+  std::vector<std::vector<model::Polygon>> groups = group_by_bounds(std::exchange(area.outline.polygons, {}));
   parallel_chunks(groups.size(), kGroupsPerTask, [&](std::size_t begin, std::size_t end) {
     const PolygonTools tools;
     for (std::vector<model::Polygon>& group : std::span(groups).subspan(begin, end - begin)) {

@@ -9,6 +9,7 @@
 
 #include "host/verify/bounds_index.hpp"
 #include "kernels/rules/position.hpp"
+#include "src/scene/contacts.hpp"
 
 namespace strew::scene {
 namespace {
@@ -151,10 +152,17 @@ std::optional<RawShapes> PolygonTools::repair(const model::Polygon& polygon) con
 std::vector<model::Polygon> PolygonTools::merge(const std::vector<model::Polygon>& polygons) const {
   const Owned<GEOSGeometry> all = context_->collection_of(polygons, GEOS_GEOMETRYCOLLECTION);
   // Merging on the grid of ticks also closes hairline gaps along shared edges, but takes several times as long.
-  const bool small = GEOSGetNumCoordinates_r(context_->handle, all.get()) < 20000;
-  RawShapes merged =
-      context_->shapes_of(small ? GEOSUnaryUnionPrec_r(context_->handle, all.get(), 1 / rules::kTicksPerUnit)
-                                : GEOSUnaryUnion_r(context_->handle, all.get()));
+  RawShapes merged;
+  if (GEOSGetNumCoordinates_r(context_->handle, all.get()) < 20000) {
+    for (const std::vector<model::Polygon>& group : group_by_sides(polygons)) {
+      const Owned<GEOSGeometry> touching = context_->collection_of(group, GEOS_GEOMETRYCOLLECTION);
+      context_->collect(
+          context_->own(GEOSUnaryUnionPrec_r(context_->handle, touching.get(), 1 / rules::kTicksPerUnit)).get(),
+          merged);
+    }
+  } else {
+    merged = context_->shapes_of(GEOSUnaryUnion_r(context_->handle, all.get()));
+  }
   merged.snap(1 / rules::kTicksPerUnit);
   return std::move(merged.polygons);
 }

@@ -1,0 +1,89 @@
+#include "src/scene/contacts.hpp"
+
+#include "host/verify/bounds_index.hpp"
+#include "kernels/rules/position.hpp"
+
+namespace strew::scene {
+namespace {
+
+using model::Bounds;
+using model::Point;
+using model::Polygon;
+
+/// Merging rounds to ticks, so what is this near may come to touch.
+constexpr double kPad = 1 / rules::kTicksPerUnit;
+
+bool meet(const Bounds& a, const Bounds& b) { return !a.cut_to(b).empty(); }
+
+/// The bounds of those sides that come into `within`.
+std::vector<Bounds> sides_in(const Polygon& polygon, const Bounds& within) {
+  std::vector<Bounds> sides;
+  model::for_each_side(polygon, [&](Point from, Point to) {
+    Bounds side;
+    side.add(from, kPad);
+    side.add(to, kPad);
+    if (meet(side, within)) sides.push_back(side);
+  });
+  return sides;
+}
+
+/// For a point that is in no side's bounds, so that rounding cannot matter.
+bool holds(const Polygon& polygon, Point point) {
+  bool inside = false;
+  model::for_each_side(polygon, [&](Point from, Point to) {
+    if ((from.y > point.y) != (to.y > point.y) && from.x > point.x) inside = !inside;
+  });
+  return inside;
+}
+
+/// `common` is where their bounds meet.
+bool may_touch(const Polygon& a, const Polygon& b, const Bounds& common) {
+  const std::vector<Bounds> others = sides_in(b, common);
+  for (const Bounds& side : sides_in(a, common)) {
+    if (std::ranges::any_of(others, [&](const Bounds& other) { return meet(side, other); })) return true;
+  }
+  return holds(a, b[0][0]) || holds(b, a[0][0]);
+}
+
+/// `joins` is asked only about polygons whose bounds meet, and is told where.
+template <typename Joins>
+std::vector<std::vector<Polygon>> group(std::vector<Polygon> polygons, Joins joins) {
+  std::vector<Bounds> bounds(polygons.size());
+  for (std::size_t i = 0; i < polygons.size(); ++i) {
+    for (const Point corner : polygons[i][0]) bounds[i].add(corner, kPad);
+  }
+  const verify::BoundsIndex index(bounds);
+  std::vector<bool> grouped(polygons.size());
+  std::vector<std::vector<Polygon>> groups;
+  for (std::size_t first = 0; first < polygons.size(); ++first) {
+    if (grouped[first]) continue;
+    grouped[first] = true;
+    std::vector<std::size_t> found{first};
+    for (std::size_t next = 0; next < found.size(); ++next) {
+      const std::size_t own = found[next];
+      index.any(bounds[own], [&](std::size_t other) {
+        if (!grouped[other] && joins(polygons[own], polygons[other], bounds[own].cut_to(bounds[other]))) {
+          found.push_back(other);
+          grouped[other] = true;
+        }
+        return false;
+      });
+    }
+    std::ranges::sort(found);
+    std::vector<Polygon>& members = groups.emplace_back();
+    for (const std::size_t member : found) members.push_back(std::move(polygons[member]));
+  }
+  return groups;
+}
+
+}  // namespace
+
+std::vector<std::vector<Polygon>> group_by_bounds(std::vector<Polygon> polygons) {
+  return group(std::move(polygons), [](const Polygon&, const Polygon&, const Bounds&) { return true; });
+}
+
+std::vector<std::vector<Polygon>> group_by_sides(std::vector<Polygon> polygons) {
+  return group(std::move(polygons), may_touch);
+}
+
+}  // namespace strew::scene
