@@ -4,6 +4,6 @@ target_sources(strew_kernels PRIVATE
   cuda/lent_memory.cpp cuda/primitives.cu cuda/probe.cpp)
 target_include_directories(strew_kernels SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_options(strew_kernels PRIVATE
-  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-lineinfo;-Xcompiler=-ffp-contract=off,-fvisibility=hidden>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-lineinfo;-Xfatbin=-compress-all;-Xcompiler=-ffp-contract=off,-fvisibility=hidden>")
 target_link_libraries(strew_shared_runtime INTERFACE CUDA::cudart)
 target_link_libraries(strew_static_runtime INTERFACE CUDA::cudart_static)
