@@ -15,8 +15,9 @@ namespace {
 
 std::string class_at(const model::Surface& surface, rules::Position at) {
   compile::Arena arena;
+  const compile::Sight sight{rules::box_about(at, 1), {}};
   const double value =
-      rules::nearest_value(compile::mask_about(arena, surface.classes, rules::box_about(at, 1)), at, rules::kInfinity);
+      rules::nearest_value(compile::compile_raster(arena, surface.classes, sight), at, rules::kInfinity);
   const auto named = std::ranges::find(surface.class_names, value, &model::ClassName::value);
   return named == surface.class_names.end() ? "" : named->name;
 }
@@ -29,7 +30,7 @@ std::string surface_name(const model::Scene& scene, const compile::GroundPlan& g
 std::vector<ProbedSurface> probe_surfaces(const model::Scene& scene, const compile::GroundPlan& plan,
                                           const rules::Footprints& footprints, rules::Position at, double radius) {
   compile::Arena arena;
-  rules::Ground ground = compile::ground_about(arena, scene, plan, rules::box_about(at, ticks_over(radius)));
+  rules::Ground ground = compile::ground_about(arena, scene, plan, {rules::box_about(at, ticks_over(radius)), {}});
   if (ground.landmarks.owners.empty()) ground.landmarks = compile::compile_landmarks(arena, scene, ground);
   const rules::FloorStack stack(ground, compile::any_floor(arena, ground).ranks, at);
   const rules::ContextRule context{radius, model::kUsualElevationInMetres / model::metres_per_unit(scene.units)};

@@ -82,22 +82,18 @@ rules::Surface compile_surface(Arena& arena, const model::Surface& surface, std:
 
 bool has_large_rasters(const model::Scene& scene) { return raster_bytes_per_area(scene) > 0; }
 
-rules::Ground ground_about(Arena& arena, const model::Scene& scene, const GroundPlan& plan, const rules::Box& box) {
+rules::Ground ground_about(Arena& arena, const model::Scene& scene, const GroundPlan& plan, const Sight& sight) {
   rules::Ground ground = plan.rules;
   const auto is_large = [](const model::Surface& one) { return one.heights.is_large() || one.classes.is_large(); };
   if (std::ranges::none_of(scene.surfaces, is_large)) return ground;
   std::vector<rules::Surface> surfaces(ground.surfaces.begin(), ground.surfaces.end());
   for (std::size_t i = 0; i < surfaces.size(); ++i) {
     const model::Surface& surface = scene.surfaces[i];
-    if (surface.classes.is_large()) surfaces[i].classes = compile_classes(arena, surface, box);
-    if (surface.heights.is_large()) surfaces[i].heights = compile_heights(arena, surface, box);
+    if (surface.classes.is_large()) surfaces[i].classes = compile_classes(arena, surface, sight);
+    if (surface.heights.is_large()) surfaces[i].heights = compile_heights(arena, surface, sight);
   }
   ground.surfaces = arena.keep(std::move(surfaces));
   return ground;
-}
-
-rules::Raster mask_about(Arena& arena, const model::Raster& mask, const rules::Box& box) {
-  return compile_raster(arena, mask, box);
 }
 
 double raster_bytes_per_area(const model::Scene& scene) {

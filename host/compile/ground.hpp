@@ -18,13 +18,10 @@ struct GroundPlan {
 
 bool has_large_rasters(const model::Scene& scene);
 
-/// The plan's ground, with large rasters holding every pixel that a look-up inside `box` can touch.
-rules::Ground ground_about(Arena& arena, const model::Scene& scene, const GroundPlan& plan, const rules::Box& box);
+/// The plan's ground, with large rasters holding every pixel that a look-up in `sight` can touch.
+rules::Ground ground_about(Arena& arena, const model::Scene& scene, const GroundPlan& plan, const Sight& sight);
 
-/// Likewise for a mask, or the values of any other raster.
-rules::Raster mask_about(Arena& arena, const model::Raster& mask, const rules::Box& box);
-
-/// The memory that those two take for each square unit of the box, with every layer's mask.
+/// The memory that this takes for each square unit in sight, with every layer's mask.
 double raster_bytes_per_area(const model::Scene& scene);
 
 /// An obstacle stands on the highest level plane that is not above its bottom, if there is one.

@@ -10,16 +10,17 @@ namespace {
 /// The rules count an array's items in 32 bits.
 constexpr std::size_t kMostPixels = std::size_t{1} << 31;
 
-model::PixelRect part_about(const model::Raster& raster, const rules::Box& box) {
+model::PixelRect part_about(const model::Raster& raster, const Sight& sight) {
   const auto point_of = [](rules::Position at) {
     const rules::Vec<double> point = rules::to_units<double>(at);
     return model::Point{point.x, point.y};
   };
-  const model::PixelRect part = pixels_under(raster, {point_of(box.low), point_of(box.high)});
+  const model::PixelRect part = pixels_under(raster, {point_of(sight.box.low), point_of(sight.box.high)});
   if (part.size() >= kMostPixels) {
-    throw InputError({}, fmt::format("{} x {} pixels of a raster are needed at once, and 2^31 are too many; give the "
-                                     "layer a smaller zone, or a `density` in place of a `count`",
-                                     part.columns, part.rows));
+    throw InputError(sight.asker,
+                     fmt::format("{} x {} pixels of a raster are needed at once, and 2^31 are too many; give the "
+                                 "layer a smaller zone, or a `density` in place of a `count`",
+                                 part.columns, part.rows));
   }
   return part;
 }
@@ -41,7 +42,7 @@ void set_flags(Arena& arena, rules::Raster& raster, FlagsOf flags_of) {
 
 }  // namespace
 
-rules::Raster compile_raster(Arena& arena, const model::Raster& raster, const std::optional<rules::Box>& box) {
+rules::Raster compile_raster(Arena& arena, const model::Raster& raster, const std::optional<Sight>& sight) {
   if (raster.empty()) return {};
   std::vector<rules::Vec<double>> terms(raster.map.terms.size());
   std::ranges::transform(raster.map.terms, terms.begin(), vec_of);
@@ -52,8 +53,9 @@ rules::Raster compile_raster(Arena& arena, const model::Raster& raster, const st
   model::PixelRect held = raster.all();
   rules::Span<float> values = view_of(raster.values);
   if (raster.is_large()) {
-    held = box ? part_about(raster, *box) : model::PixelRect{0, 0, 1, 1};
-    values = arena.keep(box ? read_pixels(*raster.source, held) : std::vector{std::numeric_limits<float>::quiet_NaN()});
+    held = sight ? part_about(raster, *sight) : model::PixelRect{0, 0, 1, 1};
+    values =
+        arena.keep(sight ? read_pixels(*raster.source, held) : std::vector{std::numeric_limits<float>::quiet_NaN()});
   }
   return {.map = {vec_of(raster.map.origin), raster.map.scale, raster.map.order, arena.keep(std::move(terms))},
           .bounds = box_of(bounds.grown(rim)),
@@ -66,14 +68,14 @@ rules::Raster compile_raster(Arena& arena, const model::Raster& raster, const st
           .block_flags = {}};
 }
 
-rules::Raster compile_heights(Arena& arena, const model::Surface& surface, const std::optional<rules::Box>& box) {
+rules::Raster compile_heights(Arena& arena, const model::Surface& surface, const std::optional<Sight>& sight) {
   const auto flags_of = [](float value) { return std::isnan(value) ? rules::kVoidPixel : std::uint8_t{0}; };
-  rules::Raster heights = compile_raster(arena, surface.heights, box);
+  rules::Raster heights = compile_raster(arena, surface.heights, sight);
   if (std::ranges::any_of(heights.values, flags_of)) set_flags(arena, heights, flags_of);
   return heights;
 }
 
-rules::Raster compile_classes(Arena& arena, const model::Surface& surface, const std::optional<rules::Box>& box) {
+rules::Raster compile_classes(Arena& arena, const model::Surface& surface, const std::optional<Sight>& sight) {
   std::map<float, std::uint8_t> flags;
   for (const model::ClassName& named : surface.class_names) {
     const auto own = static_cast<std::uint8_t>((model::tags_in(named.name) & (model::kRoadTag | model::kWaterTag)) |
@@ -85,7 +87,7 @@ rules::Raster compile_classes(Arena& arena, const model::Surface& surface, const
     return found == flags.end() ? std::uint8_t{0} : found->second;
   };
   Arena passing;  // The rules read only the flags.
-  rules::Raster classes = compile_raster(passing, surface.classes, flags.empty() ? std::nullopt : box);
+  rules::Raster classes = compile_raster(passing, surface.classes, flags.empty() ? std::nullopt : sight);
   // A plan takes no flags to mean none anywhere, which a part cannot tell.
   if (surface.classes.is_large() ? !flags.empty() : std::ranges::any_of(classes.values, flags_of))
     set_flags(arena, classes, flags_of);

@@ -7,11 +7,17 @@
 
 namespace strew::compile {
 
-/// With no flags. A large raster holds the pixels about `box`, or with none, one pixel of no data in their place.
-rules::Raster compile_raster(Arena& arena, const model::Raster& raster, const std::optional<rules::Box>& box = {});
+/// Where pixels will be looked up, and what to name if those are too many to hold.
+struct Sight {
+  rules::Box box;
+  Location asker;
+};
 
-rules::Raster compile_heights(Arena& arena, const model::Surface& surface, const std::optional<rules::Box>& box);
-rules::Raster compile_classes(Arena& arena, const model::Surface& surface, const std::optional<rules::Box>& box);
+/// With no flags. A large raster holds the pixels in `sight`, or with none, one pixel of no data in their place.
+rules::Raster compile_raster(Arena& arena, const model::Raster& raster, const std::optional<Sight>& sight = {});
+
+rules::Raster compile_heights(Arena& arena, const model::Surface& surface, const std::optional<Sight>& sight);
+rules::Raster compile_classes(Arena& arena, const model::Surface& surface, const std::optional<Sight>& sight);
 
 /// What they hold of a large raster for each square unit of a box. 0 for a small one.
 double pixels_per_area(const model::Raster& raster);

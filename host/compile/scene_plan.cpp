@@ -138,9 +138,11 @@ bool is_planar(const rules::Layer& layer) {
 
 void hold_rasters(Arena& arena, const ScenePlan& plan, std::size_t index, const Box& draws, rules::Layer& layer) {
   if (!has_large_rasters(plan.scene())) return;
-  const Box seen = grown(overlap(draws, plan.localities()[index].bounds), plan.localities()[index].sight);
+  const model::Layer& asked = plan.scene().layers[index];
+  const Locality& own = plan.localities()[index];
+  const Sight seen{grown(overlap(draws, own.bounds), own.sight), asked.where};
   layer.ground = ground_about(arena, plan.scene(), plan.ground(), seen);
-  layer.footing.mask = mask_about(arena, plan.scene().layers[index].footing.mask, seen);
+  layer.footing.mask = compile_raster(arena, asked.footing.mask, seen);
 }
 
 }  // namespace strew::compile

@@ -133,6 +133,12 @@ def test_a_small_file_that_claims_too_much_is_bad_input(strew, name):
     assert_turned_down(strew, scene, cause)
 
 
+def test_too_many_pixels_at_once_name_their_layer(strew):
+    strew.write("a.vrt", blank_raster(47_000))
+    scene = scatter_on("a.vrt") | one_layer(count=5, zone={"rect": [0, 0, 4700, 4700]})
+    assert_turned_down(strew, scene, "needed at once", "--memory", "100G", "--no-preview")
+
+
 def test_a_mesh_file_is_measured_before_it_is_read(strew):
     with (strew.folder / "a.stl").open("wb") as file:
         file.write(bytes(80) + struct.pack("<I", 10**8))
