@@ -55,7 +55,7 @@ STREW_HOST_DEVICE bool in_piece(const Trapezoid& piece, Vec<double> point) {
 }
 
 template <typename Counts = Everything>
-STREW_HOST_DEVICE bool in_interior(const Region& region, Vec<double> point, Counts counts = {}) {
+STREW_HOST_DEVICE bool in_interior(const Region& region, Vec<double> point, const Counts& counts = {}) {
   return any_item(region.interior, to_ticks(point), 2,
                   [&](const Trapezoid& piece) { return in_piece(piece, point) && counts(piece); });
 }
@@ -81,7 +81,7 @@ STREW_HOST_DEVICE double gap_to(const Region& region, float radius, float distan
 
 template <typename Counts = Everything>
 STREW_HOST_DEVICE bool strokes_near(const Footprints& footprints, const Region& region, const Body& body,
-                                    float distance, Tolerance tolerance, Counts counts = {}) {
+                                    float distance, Tolerance tolerance, const Counts& counts = {}) {
   const float radius = outer_radius(footprints, body);
   const double gap = gap_to(region, radius, distance, tolerance);
   const Vec<double> pivot = to_units<double>(body.at);
@@ -121,7 +121,7 @@ STREW_HOST_DEVICE Vec<double> point_of(const Footprints& footprints, const Body&
 
 /// True if the point is within `distance` of a stroke.
 template <typename Counts = Everything>
-STREW_HOST_DEVICE bool on_edge(const Region& region, Vec<double> point, double distance, Counts counts = {}) {
+STREW_HOST_DEVICE bool on_edge(const Region& region, Vec<double> point, double distance, const Counts& counts = {}) {
   return any_item(region.strokes, to_ticks(point), ticks_beyond(static_cast<float>(distance)),
                   [&](const Stroke& stroke) {
                     const double reach = stroke.radius + distance;
@@ -143,7 +143,7 @@ STREW_HOST_DEVICE bool surrounded(double gap, Holds holds) {
 /// True if the footprint comes within `distance` of the region, or lies in it.
 template <typename Counts = Everything>
 STREW_HOST_DEVICE bool region_near(const Footprints& footprints, const Region& region, const Body& body, float distance,
-                                   Tolerance tolerance, Counts counts = {}) {
+                                   Tolerance tolerance, const Counts& counts = {}) {
   if (strokes_near(footprints, region, body, distance, tolerance, counts)) return true;
   const Vec<double> point = point_of(footprints, body);
   const double gap = gap_to(region, 0, distance, tolerance);

@@ -102,8 +102,9 @@ STREW_HOST_DEVICE bool earlier_bodies_near(const Footprints& footprints, const P
                                            float distance, Tolerance tolerance, const Counts& counts) {
   const std::int64_t reach = ticks_beyond(larger(outer_radius(footprints, body) + distance + tolerance.excess, 0.0F));
   return any_item(rule.bodies, body.at, reach, [&](const Body& other) {
-    return counts(other) &&
-           bodies_near(footprints, body, rule.from_pivot ? pivot_of(other) : other, distance, tolerance);
+    if (!counts(other)) return false;
+    return rule.from_pivot ? bodies_near(footprints, body, pivot_of(other), distance, tolerance)
+                           : bodies_near(footprints, body, other, distance, tolerance);
   });
 }
 
@@ -115,11 +116,10 @@ STREW_HOST_DEVICE bool target_near(const Footprints& footprints, const Proximity
 }
 
 STREW_OUT_OF_LINE bool keeps(const Footprints& footprints, const Proximity& rule, const Body& body, float relaxed,
-                             InScope scope) {
+                             const InScope& scope) {
   const float distance = rule.reason == Reason::kKeepAway ? rule.distance * (1 - relaxed) : rule.distance;
-  scope.reason = rule.reason;
-  scope.owners = rule.region.owners;
-  return target_near(footprints, rule, rule.from_pivot ? pivot_of(body) : body, distance, rule.tolerance, scope) ==
+  const Body pivot = pivot_of(body);
+  return target_near(footprints, rule, rule.from_pivot ? pivot : body, distance, rule.tolerance, scope) ==
          (rule.reason == Reason::kWithin);
 }
 

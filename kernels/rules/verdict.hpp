@@ -73,12 +73,19 @@ class Screening {
   STREW_HOST_DEVICE bool in_its_zone() const {
     const Screen& screen = layer_->screen;
     if (screen.zones.empty()) return stance_->body.at.x < to_ticks({kNowhere, 0}).x / 2;
-    return !hint_.looks_at(Hint::kLookAtZone) ||
-           in_zone(layer_->footprints, screen.zones[slot_->zone], contained(), screen.margin, screen.tolerance);
+    if (!hint_.looks_at(Hint::kLookAtZone)) return true;
+    const Body pivot = pivot_of(stance_->body);
+    return in_zone(layer_->footprints, screen.zones[slot_->zone], screen.pivot_only ? pivot : stance_->body,
+                   screen.margin, screen.tolerance);
   }
 
   STREW_HOST_DEVICE bool on_its_parent() const {
     return !stance_->floor.on_top || on_top_face(layer_->footprints, support(), contained(), layer_->screen.margin);
+  }
+
+  STREW_HOST_DEVICE Storey storey_for(Reason reason) const {
+    const Storey own = stance_->body.storey();
+    return reason == Reason::kHeadroom ? Storey{0, own.high, own.ground + layer_->footing.headroom} : own;
   }
 
   STREW_HOST_DEVICE Reason proximities(Reason first, Reason last) const {
@@ -87,14 +94,14 @@ class Screening {
       const Proximity& rule = screen.proximities[i];
       if (rule.reason > last || !open(rule.reason)) break;
       if (rule.reason < first || !hint_.looks_at(Hint::look_at(i))) continue;
-      InScope scope{.storey = stance_->body.storey(),
-                    .level_gap = layer_->ground.level_gap,
-                    .owners = {},
-                    .parents = screen.parents};
-      if (rule.reason == Reason::kHeadroom) {
-        scope.storey = {0, scope.storey.high, scope.storey.ground + layer_->footing.headroom};
-      }
-      scope.parent = nearest_kin();
+      // Built whole and passed by reference: a copy of fields just written stalls a CPU for longer than most tests
+      // take.
+      const InScope scope{.reason = rule.reason,
+                          .storey = storey_for(rule.reason),
+                          .level_gap = layer_->ground.level_gap,
+                          .owners = rule.region.owners,
+                          .parents = screen.parents,
+                          .parent = nearest_kin()};
       if (!keeps(layer_->footprints, rule, stance_->body, relaxed_, scope)) return rule.reason;
     }
     return Reason::kNone;
@@ -164,14 +171,14 @@ STREW_HOST_DEVICE bool passes_screen(const Layer& layer, const Pose& pose, std::
 
 /// The closer look at a planar layer's candidate.
 STREW_OUT_OF_LINE Reason look_closer(const Layer& layer, const Candidate& candidate, Hint hint, std::uint32_t attempt) {
-  const Body upright = body_of(layer.footprints, candidate);
   const Slot slot = layer.footing.mask.values.empty() ? count_slot(layer.slots, candidate.slot)
                                                       : slot_at(layer.slots, candidate.slot);
   if (!layer.footing.matters) {
-    const Stance stance{.body = upright, .floor = {}, .lean = {}};
+    const Stance stance{.body = body_of(layer.footprints, candidate), .floor = {}, .lean = {}};
     return Screening(layer, slot, stance, hint, relaxed_share(layer, attempt)).in_plan();
   }
   const Floor floor = floor_of_sheet(layer.ground, layer.footing.choice.sheet, candidate.at);
+  const Body upright = body_of(layer.footprints, candidate);
   return screen_reason(layer, slot, stance_on(layer, upright, floor, layer.footing.heights_matter), hint,
                        relaxed_share(layer, attempt));
 }
