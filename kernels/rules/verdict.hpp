@@ -73,10 +73,8 @@ class Screening {
   STREW_HOST_DEVICE bool in_its_zone() const {
     const Screen& screen = layer_->screen;
     if (screen.zones.empty()) return stance_->body.at.x < to_ticks({kNowhere, 0}).x / 2;
-    if (!hint_.looks_at(Hint::kLookAtZone)) return true;
-    const Body pivot = pivot_of(stance_->body);
-    return in_zone(layer_->footprints, screen.zones[slot_->zone], screen.pivot_only ? pivot : stance_->body,
-                   screen.margin, screen.tolerance);
+    return !hint_.looks_at(Hint::kLookAtZone) ||
+           in_zone(layer_->footprints, screen.zones[slot_->zone], contained(), screen.margin, screen.tolerance);
   }
 
   STREW_HOST_DEVICE bool on_its_parent() const {
@@ -94,8 +92,7 @@ class Screening {
       const Proximity& rule = screen.proximities[i];
       if (rule.reason > last || !open(rule.reason)) break;
       if (rule.reason < first || !hint_.looks_at(Hint::look_at(i))) continue;
-      // Built whole and passed by reference: a copy of fields just written stalls a CPU for longer than most tests
-      // take.
+      // Built whole and passed by reference: to copy fields that were just written stalls a CPU.
       const InScope scope{.reason = rule.reason,
                           .storey = storey_for(rule.reason),
                           .level_gap = layer_->ground.level_gap,
