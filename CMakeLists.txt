@@ -6,6 +6,7 @@ option(STREW_GDAL "Build the module that reads vector files and rasters" ON)
 option(STREW_ASSIMP "Build the module that reads meshes" ON)
 option(STREW_PYTHON "Build the Python package; needs nanobind" OFF)
 option(STREW_DEVELOP "Build the tests and benchmarks, and treat warnings as errors" OFF)
+option(STREW_UNITY "Compile the files of each folder as one, in less than half the time" ON)
 option(STREW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer; `thread` for ThreadSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -58,6 +59,22 @@ if(CUDAToolkit_FOUND AND CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
   set(CMAKE_CUDA_STANDARD 20)
 endif()
+
+# Compiles the files as one, so the names that they keep to themselves must differ. A file's last group counts.
+function(strew_unity_group group)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
+endfunction()
+
+# Adds the .cpp files of some folders to a target, as a group for each folder.
+function(strew_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${STREW_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cpp)
+    target_sources(${target} PRIVATE ${files})
+    string(REPLACE . top group ${folder})
+    strew_unity_group(${group} ${files})
+  endforeach()
+endfunction()
 
 add_subdirectory(kernels)
 add_subdirectory(host)

@@ -33,6 +33,10 @@ std::optional<DroppedScene> why_dropped(std::uint64_t seed, const LayerSummary& 
   return DroppedScene{seed, layer.name, layer.reasons[0].reason, layer.refused};
 }
 
+void add_efforts(std::span<const Effort> more, std::span<Effort> sums) {
+  for (std::size_t i = 0; i < more.size(); ++i) sums[i].add(more[i]);
+}
+
 /// Calls `visit(rows)` for each run of items that are of one layer.
 template <typename Item, typename Visit>
 void for_each_layer(std::span<const Item> items, Visit visit) {
@@ -52,6 +56,7 @@ Batch::Batch(const model::Scene& scene, Seeds seeds, Options options, Tuning tun
       crew_(options_),
       placer_(backend_for_groups(options_.backend), options_.memory, tuning),
       ledger_(scene, true),
+      efforts_(scene.layers.size()),
       next_seed_(seeds.first) {
   if (seeds.end <= seeds.first || seeds.end - seeds.first > kMostScenes)
     throw InputError({}, fmt::format("a batch needs from 1 to 2^40 seeds, and {}:{} stands for the seeds from the "
@@ -125,20 +130,26 @@ void Batch::solve_together(std::span<Member> members) {
     });
   };
   for (std::size_t layer = 0; layer < ledger_.tallies.size(); ++layer) {
+    const Stopwatch watch;
     std::vector<compile::LayerPlan> plans(members.size());
     for_each_member([&](std::size_t i) { plans[i] = compile::plan_layer(*plan_, layer, members[i].seed, earlier[i]); });
     const std::vector<Solved> solved = placer_.solve_many(plan_->scene(), layer, std::move(plans));
     for_each_member([&](std::size_t i) { finish_layer(layer, solved[i], earlier[i], members[i]); });
+    const double seconds = watch.seconds() / static_cast<double>(members.size());
+    for (std::size_t i = 0; i < members.size(); ++i) members[i].efforts.push_back(solved[i].effort(seconds));
   }
 }
 
 /// On a CPU a scene goes through all its layers while it is in cache.
 void Batch::solve_member(Member& member) {
   compile::EarlierLayers earlier(*plan_);
+  member.efforts.reserve(ledger_.tallies.size());
   for (std::size_t layer = 0; layer < ledger_.tallies.size(); ++layer) {
-    finish_layer(layer,
-                 placer_.solve(plan_->scene(), layer, compile::plan_layer(*plan_, layer, member.seed, earlier), {}),
-                 earlier, member);
+    const Stopwatch watch;
+    const Solved solved =
+        placer_.solve(plan_->scene(), layer, compile::plan_layer(*plan_, layer, member.seed, earlier), {});
+    finish_layer(layer, solved, earlier, member);
+    member.efforts.push_back(solved.effort(watch.seconds()));
   }
 }
 
@@ -154,8 +165,16 @@ std::vector<Batch::Member> Batch::solve_group(std::uint64_t first_seed) {
                       for (std::size_t i = begin; i < end; ++i) solve_member(members[i]);
                     });
   }
-  seconds_in_groups_ += watch.seconds();
-  if (watch.seconds() < kSecondsOfAQuickGroup) next_group_ = std::min(2 * next_group_, group_size_);
+  const double seconds = watch.seconds();
+  seconds_in_groups_ += seconds;
+  // Threads work side by side, so the layers share the group's time by their own.
+  std::vector<Effort> efforts(efforts_.size());
+  for (const Member& member : members) add_efforts(member.efforts, efforts);
+  double worked = 0;
+  for (const Effort& effort : efforts) worked += effort.seconds;
+  for (Effort& effort : efforts) effort.seconds *= worked > 0 ? seconds / worked : 0;
+  add_efforts(efforts, efforts_);
+  if (seconds < kSecondsOfAQuickGroup) next_group_ = std::min(2 * next_group_, group_size_);
   return members;
 }
 
@@ -252,6 +271,7 @@ void Batch::advance_alone(const Sink& sink) {
   if (more) return;
   const Summary& own = job_->summary();
   summary_.seconds.solve += own.seconds.solve;
+  add_efforts(job_->efforts(), efforts_);
   if (own.backend == "cuda") std::tie(summary_.backend, summary_.device) = std::tie(own.backend, own.device);
   for (std::size_t i = 0; i < own.layers.size(); ++i) {
     if (own.layers[i].refused > 0 && ledger_.tallies[i].advice().empty())
@@ -270,6 +290,7 @@ void Batch::note_refusal(std::size_t layer, std::uint64_t seed) {
 bool Batch::advance(const Sink& sink) {
   if (next_seed_ == seeds_.end) {
     summary_.layers = ledger_.layers();
+    summary_.layer_runs = layer_runs_of(plan_->scene(), efforts_);
     summary_.digest = ledger_.digest();
     return false;
   }

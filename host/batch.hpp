@@ -26,6 +26,7 @@ class Batch final : public Work {
     std::vector<Refusal> refusals;
     std::vector<GuestSeat> seating;
     std::optional<DroppedScene> dropped;
+    std::vector<Effort> efforts;  // By layer.
   };
 
   std::size_t group_size();
@@ -53,8 +54,9 @@ class Batch final : public Work {
   std::shared_ptr<compile::ScenePlan> plan_;
   Placer placer_;
   Ledger ledger_;
-  std::size_t group_size_ = 0;  // 0: each scene goes alone.
-  std::size_t next_group_ = 0;  // It grows while groups are quick, so that slow scenes still report and rest often.
+  std::vector<Effort> efforts_;  // By layer.
+  std::size_t group_size_ = 0;   // 0: each scene goes alone.
+  std::size_t next_group_ = 0;   // It grows while groups are quick, so that slow scenes still report and rest often.
   std::uint64_t next_seed_;
   std::vector<Member> solved_;  // From `next_seed_` on.
   double seconds_in_groups_ = 0;

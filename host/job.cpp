@@ -27,7 +27,8 @@ Job::Job(const model::Scene& scene, Options options, Tuning tuning, std::shared_
       crew_(options_),
       owns_plan_(!shared),
       plan_(std::move(shared)),
-      ledger_(scene, false) {
+      ledger_(scene, false),
+      efforts_(scene.layers.size()) {
   const Stopwatch watch;
   check_window(options_.window);
   summary_.seed = options_.seed.value_or(scene.seed);
@@ -122,6 +123,7 @@ void Job::solve_tile(const Box& tile) {
 /// Leaves a part, unless the layer has ended or a tile has to be tried again.
 void Job::solve_more() {
   const Stopwatch watch;
+  Effort& effort = efforts_[layer_];
   if (!is_local()) {
     solve_global_layer();
   } else {
@@ -129,7 +131,9 @@ void Job::solve_more() {
     const std::optional<Box> tile = next_tile();
     tile ? solve_tile(*tile) : end_layer();
   }
-  summary_.seconds.solve += watch.seconds();
+  const double seconds = watch.seconds();
+  effort.add(part_ ? part_->solved().effort(seconds) : Effort{.seconds = seconds});
+  summary_.seconds.solve += seconds;
   placer_->describe(summary_);
 }
 
@@ -179,6 +183,7 @@ void Job::hand_over_block(const Sink& sink) {
 bool Job::advance(const Sink& sink) {
   if (layer_ == ledger_.tallies.size()) {
     summary_.layers = ledger_.layers();
+    summary_.layer_runs = layer_runs_of(plan_->scene(), efforts_);
     summary_.digest = ledger_.digest();
     return false;
   }

@@ -26,6 +26,7 @@ class Job final : public Work {
   Ledger& ledger() override { return ledger_; }
 
   const compile::ScenePlan& plan() const { return *plan_; }
+  const std::vector<Effort>& efforts() const { return efforts_; }
 
   /// Solves all of it and drops the rows, for timing. Returns how many it placed.
   std::uint64_t solve_only();
@@ -62,6 +63,7 @@ class Job final : public Work {
   std::unique_ptr<world::Solver> solver_;
   std::unique_ptr<world::Budget> budget_;
   Ledger ledger_;
+  std::vector<Effort> efforts_;  // By layer.
   std::size_t layer_ = 0;
   std::unique_ptr<world::Tiles> tiles_;  // Of a local layer, once it is begun.
   std::unique_ptr<world::Part> part_;

@@ -88,6 +88,9 @@ std::string write_manifest(const model::Scene& scene, const Summary& summary, co
                  {"device", summary.device},
                  {"threads", summary.threads},
                  {"seconds", {{"load", seconds.load}, {"solve", seconds.solve}, {"write", seconds.write}}}};
+  Json& runs = json["run"]["layers"] = Json::array();
+  for (const LayerRun& layer : summary.layer_runs)
+    runs.push_back({{"name", layer.name}, {"engine", layer.engine}, {"seconds", layer.seconds}});
   if (summary.resumed > 0) json["run"]["resumed"] = summary.resumed;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";  // A path need not be UTF-8.
 }

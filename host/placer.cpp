@@ -23,9 +23,9 @@ bool is_quick_without_an_engine(const rules::Layer& layer) {
   return layer.slots.count <= rules::kFewSlots && layer.slots.count * rules::attempt_budget(layer) <= 100000;
 }
 
-Outcome outcome_of(std::span<const rules::Fate> fates) {
-  Outcome outcome{PageBuffer<Placement>(static_cast<std::size_t>(std::ranges::count_if(fates, &rules::Fate::placed))),
-                  {}};
+Outcome outcome_of(std::span<const rules::Fate> fates, std::string_view engine) {
+  Outcome outcome{
+      PageBuffer<Placement>(static_cast<std::size_t>(std::ranges::count_if(fates, &rules::Fate::placed))), {}, engine};
   Placement* next = outcome.placements.data();
   for (std::uint32_t slot = 0; slot < fates.size(); ++slot) {
     if (fates[slot].placed) *next++ = {fates[slot].at, slot, fates[slot].attempt};
@@ -86,6 +86,7 @@ Outcome Placer::place_on_gpu(const rules::Layer& layer, const RoundListener& on_
   resolve(layer, *engine, tuning_, on_round);
   const Stopwatch watch;
   Outcome outcome = engine->take_outcome();
+  outcome.engine = engine->name();
   copy_seconds_ += watch.seconds();
   used_gpu_ = true;
   return outcome;
@@ -102,13 +103,15 @@ Outcome Placer::place(const rules::Layer& layer, const RoundListener& on_round) 
   if (is_quick_without_an_engine(layer) && !tuning_.smallest_round) {
     std::vector<rules::Fate> fates(layer.slots.count);
     cpu::place_few(layer, fates);
-    Outcome outcome = outcome_of(fates);
+    Outcome outcome = outcome_of(fates, "few");
     on_round(0, outcome.placements.size(), outcome.refusals.size());
     return outcome;
   }
   const std::unique_ptr<Engine> engine = cpu::make_engine(layer, tuning_);
   resolve(layer, *engine, tuning_, on_round);
-  return engine->take_outcome();
+  Outcome outcome = engine->take_outcome();
+  outcome.engine = engine->name();
+  return outcome;
 }
 
 Solved Placer::solve(const model::Scene& scene, std::size_t index, compile::LayerPlan plan,
@@ -138,7 +141,7 @@ std::vector<Solved> Placer::solve_many(const model::Scene& scene, std::size_t in
     if (in_one_launch(plan)) {
       const std::span<const rules::Fate> own = left.first(plan.rules.slots.count);
       left = left.subspan(own.size());
-      solved.push_back(with_guests_seated(scene, index, std::move(plan), outcome_of(own)));
+      solved.push_back(with_guests_seated(scene, index, std::move(plan), outcome_of(own, "cuda_few")));
     } else {
       solved.push_back(solve(scene, index, std::move(plan), {}));
     }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "host/compile/layer_plan.hpp"
+#include "host/layer_runs.hpp"
 #include "host/resolver.hpp"
-#include "host/results.hpp"
 #include "kernels/cuda/cuda_engine.hpp"
 
 namespace strew {
@@ -12,6 +12,8 @@ struct Solved {
   compile::LayerPlan plan;
   Outcome outcome;
   std::vector<GuestSeat> seating;
+
+  Effort effort(double seconds) const { return {outcome.engine, plan.rules.slots.count, seconds}; }
 };
 
 /// Takes plans to the back end that the options ask for.

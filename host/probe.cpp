@@ -9,6 +9,9 @@
 #include "host/rows.hpp"
 #include "host/units.hpp"
 #include "host/world/solver.hpp"
+#include "kernels/rules/context.hpp"
+#include "kernels/rules/floors.hpp"
+#include "kernels/rules/verdict.hpp"
 
 namespace strew {
 namespace {

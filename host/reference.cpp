@@ -18,7 +18,8 @@ Outcome place_by_reference(const rules::Layer& layer, const RoundListener& on_ro
   for (std::uint32_t attempt = 0; attempt < rules::attempt_budget(layer) && !open.empty(); ++attempt) {
     std::vector<std::uint64_t> round;
     round.reserve(open.size());
-    for (const std::uint32_t slot : open) round.push_back(rules::contender_of(layer, slot, attempt).order);
+    for (const std::uint32_t slot : open)
+      round.push_back(rules::order_of(rules::throw_dart(layer, slot, attempt).candidate));
     std::ranges::sort(round);
     open.clear();
     for (const std::uint64_t order : round) {
@@ -34,14 +35,14 @@ Outcome place_by_reference(const rules::Layer& layer, const RoundListener& on_ro
     on_round(attempt, placements.size(), open.size());
   }
 
-  Outcome outcome{PageBuffer<Placement>(placements.size()), {}};
+  Outcome outcome{PageBuffer<Placement>(placements.size()), {}, "reference"};
   std::ranges::sort(placements, {}, &Placement::slot);
   std::ranges::copy(placements, outcome.placements.data());
   if (layer.slots.request == rules::Request::kFill) return outcome;
   std::ranges::sort(open);
   const auto overlaps = [&](const rules::Body& body) { return placed.crowds(body, rules::overlap_only(layer)); };
   for (const std::uint32_t slot : open)
-    outcome.refusals.push_back({slot, rules::posed_refusal_reason(layer, slot, overlaps)});
+    outcome.refusals.push_back({slot, rules::refusal_reason(layer, slot, overlaps)});
   return outcome;
 }
 

@@ -16,7 +16,7 @@ constexpr std::uint64_t kMostDraws = 1 << 25;
 /// loop's order and tested against each other.
 std::vector<Proposal> choose_winners(const rules::Layer& layer, std::vector<Proposal> proposals) {
   std::ranges::sort(proposals, {}, [](const Proposal& proposal) {
-    return std::pair(proposal.attempt, rules::order_of(proposal.candidate));
+    return std::pair(proposal.attempt(), rules::order_of(proposal.candidate));
   });
   std::vector<Proposal> winners;
   std::unordered_set<std::uint32_t> placed_slots;
@@ -24,9 +24,8 @@ std::vector<Proposal> choose_winners(const rules::Layer& layer, std::vector<Prop
   for (const Proposal& proposal : proposals) {
     const rules::Candidate& candidate = proposal.candidate;
     if (placed_slots.contains(candidate.slot)) continue;
-    const rules::Body body = layer.planar ? rules::body_of(layer.footprints, candidate)
-                                          : rules::pose_of(layer, candidate.slot, proposal.attempt).stance.body;
-    if (placed.crowds(body, rules::crowding_at(layer, proposal.attempt))) continue;
+    const rules::Body body = rules::body_of(layer, proposal);
+    if (placed.crowds(body, rules::crowding_at(layer, proposal.attempt()))) continue;
     placed_slots.insert(candidate.slot);
     placed.add(body);
     winners.push_back(proposal);

@@ -121,6 +121,13 @@ struct Seconds {
   double write = 0;
 };
 
+/// How a layer was solved. It may differ between runs of one scene, as the times do.
+struct LayerRun {
+  std::string name;
+  std::string engine;  // That of its largest part; `none` if it had no slots.
+  double seconds = 0;  // Its share of `Seconds::solve`, with what it had solved again of earlier layers.
+};
+
 /// Where a guest of `occupants` sits.
 struct GuestSeat {
   std::uint16_t layer = 0;
@@ -155,6 +162,7 @@ struct Summary {
   std::optional<Seeds> seeds{};  // A batch's. Its `layers` are sums over the scenes that were kept.
   std::vector<DroppedScene> dropped{};
   std::uint64_t resumed = 0;  // The rows that were kept from a stopped run.
+  std::vector<LayerRun> layer_runs{};
 };
 
 /// Rows and refusals go by layer, then by id.

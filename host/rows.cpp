@@ -7,6 +7,7 @@
 #include "host/csv_text.hpp"
 #include "kernels/cpu/slot_batch.hpp"
 #include "kernels/parallel.hpp"
+#include "kernels/rules/context.hpp"
 
 namespace strew {
 
@@ -25,107 +26,108 @@ bool is_laid_down(const model::Asset& asset) {
   return asset.rotate != decltype(asset.rotate)() && model::Quaternion::of_angles(asset.rotate) != model::Quaternion();
 }
 
-model::Quaternion rotation_of(const rules::Pose& pose) {
-  const rules::Vec<double> half_turn = rules::direction<double>(pose.candidate.yaw / 2);
-  const model::Quaternion yaw{0, 0, half_turn.y, half_turn.x};
-  if (pose.stance.body.upright()) return yaw;
-  const rules::Vec<double> lean = pose.stance.lean;
-  const double cosine = std::sqrt((1 + rules::rise_of(lean)) / 2);  // Of half the tilt.
-  return model::Quaternion{-lean.y / (2 * cosine), lean.x / (2 * cosine), 0, cosine} * yaw;
-}
+/// Makes a batch of rows in stages, each a tight loop of its own, which the processor overlaps or puts on vectors.
+class RowMaker {
+ public:
+  RowMaker(const model::Scene& scene, const compile::GroundPlan& ground, std::uint16_t layer_index,
+           const rules::Layer& layer)
+      : ground_(&ground), layer_(&layer), layer_index_(layer_index), plane_z_(scene.surfaces[0].origin.z) {
+    for (const model::Weight& used : scene.layers[layer_index].assets) {
+      if (!is_laid_down(scene.assets[used.asset])) continue;
+      laid_down_.resize(scene.assets.size() + 1);
+      laid_down_[used.asset + 1] = model::Quaternion::of_angles(scene.assets[used.asset].rotate);
+    }
+    is_flat_ = layer.planar && !layer.footing.matters && !layer.footing.grounding.by_pivot && laid_down_.empty();
+  }
 
-Row row_of(const compile::GroundPlan& ground, const rules::Layer& layer, const Placement& placement,
-           std::span<const model::Quaternion> laid_down) {
-  const rules::Pose pose = rules::pose_of(layer, placement.slot, placement.attempt, true);
-  const rules::Stance& stance = pose.stance;
-  const rules::Vec<double> at = written_pivot(layer, placement.slot, placement.attempt, placement.at);
-  model::Quaternion rotation = rotation_of(pose);
-  if (laid_down[stance.body.footprint] != model::Quaternion()) rotation = rotation * laid_down[stance.body.footprint];
-  Row row{.id = pose.slot.id,
-          .asset = pose.candidate.footprint - 1,
-          .x = at.x,
-          .y = at.y,
-          .z = stance.z + 0,
-          .qx = static_cast<float>(rotation.x) + 0,
-          .qy = static_cast<float>(rotation.y) + 0,
-          .qz = static_cast<float>(rotation.z),
-          .qw = static_cast<float>(rotation.w),
-          .scale = stance.body.scale,
-          .attempt = placement.attempt,
-          .relaxed = rules::relaxed_share(layer, placement.attempt),
-          .surface = ground.records[stance.floor.part],
-          .clearance = static_cast<float>(stance.clearance) + 0};
-  if (layer.footing.context.radius > 0)
-    row.tags = rules::tags_of(layer.footprints, layer.ground, stance.body, stance.floor, layer.footing.context,
-                              rules::kAllTags)
-                   .surely;
-  if (pose.slot.anchor != rules::kNoAnchor)
-    row.parent = static_cast<std::int64_t>(layer.slots.anchors[pose.slot.anchor].id);
-  return row;
-}
+  void make(cpu::SlotBatch& batch, std::span<const Placement> placements, std::span<Row> rows) const {
+    batch.draw_each([&](std::size_t i) { return placements[i].draw; });
+    std::vector<rules::Landing> landings(is_flat_ ? 0 : batch.size());
+    Field<rules::Angle> yaws;
+    for (std::size_t i = 0; i < landings.size(); ++i)
+      landings[i] = rules::land(*layer_, batch.slot(i), batch.number(i), batch.words()[i]);
+    for (std::size_t i = 0; i < landings.size(); ++i) yaws[i] = rules::yaw_of(*layer_, batch.slot(i), landings[i]);
+    for (std::size_t i = landings.size(); i < batch.size(); ++i)
+      yaws[i] = rules::yaw_from(layer_->slots, batch.words()[i]);
+    Field<double> cosines;
+    Field<double> sines;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const rules::Vec<double> half_turn = rules::direction<double>(yaws[i] / 2);
+      cosines[i] = half_turn.x;
+      sines[i] = half_turn.y;
+    }
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const Placement& placement = placements[i];
+      const rules::Traits traits = batch.traits(i);
+      const rules::Vec<double> at = written_pivot(*layer_, placement.slot, placement.attempt(), placement.at);
+      rows[i] = {.id = batch.id(i),
+                 .layer = layer_index_,
+                 .asset = traits.footprint - 1,
+                 .x = at.x,
+                 .y = at.y,
+                 .z = plane_z_ - layer_->footprints.list[traits.footprint].bottom * static_cast<double>(traits.scale),
+                 .qz = static_cast<float>(sines[i]),
+                 .qw = static_cast<float>(cosines[i]),
+                 .scale = traits.scale,
+                 .attempt = placement.attempt(),
+                 .relaxed = rules::relaxed_share(*layer_, placement.attempt())};
+    }
+    for (std::size_t i = 0; i < landings.size(); ++i) {
+      const rules::Traits traits = batch.traits(i);
+      const rules::Body upright =
+          rules::body_of(layer_->footprints, {landings[i].at, 0, yaws[i], traits.scale, traits.footprint});
+      put_on_ground(rules::stance_on(*layer_, upright, landings[i].floor, true), {0, 0, sines[i], cosines[i]}, rows[i]);
+      if (!layer_->slots.anchors.empty() && batch.anchor(i) != rules::kNoAnchor)
+        rows[i].parent = static_cast<std::int64_t>(layer_->slots.anchors[batch.anchor(i)].id);
+    }
+  }
 
-/// The same as `row_of`, on vectors, for upright objects whose base is on one endless level plane.
-void expand_flat_rows(const model::Scene& scene, std::uint16_t layer_index, const rules::Layer& layer,
-                      std::span<const Placement> placements, std::span<Row> rows) {
-  parallel_chunks(placements.size(), 2048, [&](std::size_t begin, std::size_t end) {
-    std::vector<std::uint32_t> slots(end - begin);
-    std::ranges::transform(placements.subspan(begin, end - begin), slots.begin(), &Placement::slot);
-    std::size_t first = begin;
-    cpu::for_each_batch(layer.slots, slots, [&](cpu::SlotBatch& batch) {
-      batch.draw_each([&](std::size_t i) { return placements[first + i].attempt; });
-      // Loops of their own, which the compiler can put on vectors.
-      std::array<rules::Angle, cpu::SlotBatch::kSize> yaws;
-      std::array<float, cpu::SlotBatch::kSize> cosines;
-      std::array<float, cpu::SlotBatch::kSize> sines;
-      for (std::size_t i = 0; i < batch.size(); ++i) yaws[i] = batch.yaw(i);
-      for (std::size_t i = 0; i < batch.size(); ++i) {
-        const rules::Vec<double> half_turn = rules::direction<double>(yaws[i] / 2);
-        cosines[i] = static_cast<float>(half_turn.x);
-        sines[i] = static_cast<float>(half_turn.y);
-      }
-      for (std::size_t i = 0; i < batch.size(); ++i) {
-        const Placement& placement = placements[first + i];
-        const rules::Traits traits = batch.traits(i);
-        const rules::Vec<double> at = rules::to_units<double>(placement.at);
+ private:
+  template <typename T>
+  using Field = cpu::SlotBatch::Field<T>;
 
-        const double bottom = traits.footprint == 0 ? 0 : scene.assets[traits.footprint - 1U].z.least;
-        rows[first + i] = {.id = batch.slot(i).id,
-                           .layer = layer_index,
-                           .asset = traits.footprint - 1,
-                           .x = at.x,
-                           .y = at.y,
-                           .z = scene.surfaces[0].origin.z - bottom * static_cast<double>(traits.scale),
-                           .qz = sines[i],
-                           .qw = cosines[i],
-                           .scale = traits.scale,
-                           .attempt = placement.attempt,
-                           .relaxed = rules::relaxed_share(layer, placement.attempt)};
-      }
-      first += batch.size();
-    });
-  });
-}
+  /// Until then, the row is of an upright object whose base is on one endless level plane.
+  void put_on_ground(const rules::Stance& stance, model::Quaternion rotation, Row& row) const {
+    const rules::Body& body = stance.body;
+    if (!body.upright()) {
+      const double cosine = std::sqrt((1 + rules::rise_of(stance.lean)) / 2);  // Of half the tilt.
+      rotation = model::Quaternion{-stance.lean.y / (2 * cosine), stance.lean.x / (2 * cosine), 0, cosine} * rotation;
+    }
+    if (!laid_down_.empty() && laid_down_[body.footprint] != model::Quaternion())
+      rotation = rotation * laid_down_[body.footprint];
+    row.z = stance.z + 0;
+    row.qx = static_cast<float>(rotation.x) + 0;
+    row.qy = static_cast<float>(rotation.y) + 0;
+    row.qz = static_cast<float>(rotation.z);
+    row.qw = static_cast<float>(rotation.w);
+    row.surface = ground_->records[stance.floor.part];
+    row.clearance = static_cast<float>(stance.clearance) + 0;
+    const rules::ContextRule& context = layer_->footing.context;
+    if (context.radius > 0)
+      row.tags =
+          rules::tags_of(layer_->footprints, layer_->ground, body, stance.floor, context, rules::kAllTags).surely;
+  }
+
+  const compile::GroundPlan* ground_;
+  const rules::Layer* layer_;
+  std::uint16_t layer_index_;
+  double plane_z_;
+  std::vector<model::Quaternion> laid_down_;  // By footprint. Empty if no asset is.
+  bool is_flat_ = false;
+};
 
 }  // namespace
 
 void expand_rows(const model::Scene& scene, const compile::GroundPlan& ground, std::uint16_t layer_index,
                  const rules::Layer& layer, std::span<const Placement> placements, std::span<Row> rows) {
-  const std::vector<model::Weight>& assets = scene.layers[layer_index].assets;
-  const bool flat =
-      layer.planar && !layer.footing.matters && !layer.footing.grounding.by_pivot &&
-      std::ranges::none_of(assets, [&](const model::Weight& used) { return is_laid_down(scene.assets[used.asset]); });
-  if (flat) {
-    expand_flat_rows(scene, layer_index, layer, placements, rows);
-    return;
-  }
-  std::vector<model::Quaternion> laid_down(scene.assets.size() + 1);
-  for (const model::Weight& used : assets)
-    laid_down[used.asset + 1] = model::Quaternion::of_angles(scene.assets[used.asset].rotate);
-  parallel_chunks(placements.size(), 256, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      rows[i] = row_of(ground, layer, placements[i], laid_down);
-      rows[i].layer = layer_index;
-    }
+  const RowMaker maker(scene, ground, layer_index, layer);
+  parallel_chunks(placements.size(), layer.footing.matters ? 512 : 2048, [&](std::size_t begin, std::size_t end) {
+    std::vector<std::uint32_t> slots(end - begin);
+    std::ranges::transform(placements.subspan(begin, end - begin), slots.begin(), &Placement::slot);
+    cpu::for_each_batch(layer, slots, [&](cpu::SlotBatch& batch) {
+      maker.make(batch, placements.subspan(begin), rows.subspan(begin));
+      begin += batch.size();
+    });
   });
 }
 

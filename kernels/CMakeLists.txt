@@ -1,12 +1,12 @@
 find_package(TBB CONFIG REQUIRED)
 find_package(hwy 1.0.3 CONFIG REQUIRED)
 
-add_library(strew_kernels STATIC
-  pace.cpp page_buffer.cpp parallel.cpp zone_squares.cpp
-  cpu/binned_rounds.cpp cpu/clearance_map.cpp cpu/contest.cpp cpu/cover_masks.cpp cpu/cpu_engine.cpp
-  cpu/disc_engine.cpp cpu/disc_rounds.cpp cpu/disc_tile.cpp cpu/few.cpp cpu/fill_rounds.cpp cpu/layer_state.cpp
-  cpu/placed_set.cpp cpu/placements.cpp cpu/posed_engine.cpp cpu/probe.cpp cpu/random_batch.cpp cpu/shake.cpp
-  cpu/sift.cpp cpu/spot_batch.cpp cpu/tiling.cpp)
+add_library(strew_kernels STATIC)
+strew_folders(strew_kernels . cpu rules)
+# Highway has each of these include itself once for each instruction set.
+set_source_files_properties(cpu/disc_rounds.cpp cpu/random_batch.cpp cpu/sift.cpp cpu/spot_batch.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+strew_unity_group(plumbing pace.cpp page_buffer.cpp parallel.cpp)
 set_source_files_properties(cpu/spot_batch.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math) # Else no clamp goes on vectors.
 target_compile_options(strew_kernels PRIVATE ${rule_options})
 if(STREW_SANITIZE STREQUAL thread)
@@ -24,4 +24,15 @@ if(NOT with_cuda)
   return()
 endif()
 
-include(cuda/sources.cmake)
+file(GLOB host_files CONFIGURE_DEPENDS cuda/*.cpp)
+file(GLOB device_files CONFIGURE_DEPENDS cuda/*.cu)
+list(FILTER host_files EXCLUDE REGEX absent)
+add_library(strew_cuda OBJECT ${host_files} ${device_files})
+set_target_properties(strew_cuda PROPERTIES UNITY_BUILD ${STREW_UNITY} UNITY_BUILD_MODE GROUP)
+strew_unity_group(cuda ${host_files})
+target_include_directories(strew_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_options(strew_cuda PRIVATE
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-lineinfo;-Xfatbin=-compress-all;-Xcompiler=-ffp-contract=off,-fvisibility=hidden>")
+target_sources(strew_kernels PRIVATE $<TARGET_OBJECTS:strew_cuda>)
+target_link_libraries(strew_shared_runtime INTERFACE CUDA::cudart)
+target_link_libraries(strew_static_runtime INTERFACE CUDA::cudart_static)

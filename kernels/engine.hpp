@@ -3,18 +3,22 @@
 
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "kernels/page_buffer.hpp"
-#include "kernels/rules/verdict.hpp"
+#include "kernels/rules/pose.hpp"
+#include "kernels/tuning.hpp"
 
 namespace strew {
 
-/// The compact result. Everything else in a row follows from the slot and the attempt.
+/// The compact result. Everything else in a row follows from the slot and the draw.
 struct Placement {
   rules::Position at;
   std::uint32_t slot = 0;
-  std::uint32_t attempt = 0;
+  std::uint32_t draw = 0;  // Its attempt, and its redraw too if the engine has kept that.
+
+  std::uint32_t attempt() const { return rules::attempt_of(draw); }
 };
 
 struct RefusedSlot {
@@ -22,25 +26,15 @@ struct RefusedSlot {
   rules::Reason reason = rules::Reason::kNone;
 };
 
-/// Both in order of slot.
+/// The lists are in order of slot.
 struct Outcome {
   PageBuffer<Placement> placements;
   std::vector<RefusedSlot> refusals;
+  std::string_view engine{};  // What made it, for the manifest. Static text.
 };
 
-/// A candidate that keeps every rule against what was placed when it was drawn.
-struct Proposal {
-  rules::Candidate candidate;
-  std::uint32_t attempt = 0;
-};
-
-/// Sizes that change speed and never results. Tests shrink them to reach every path with small scenes.
-struct Tuning {
-  std::optional<std::uint32_t> smallest_round;  // Replaces an engine's `smallest_worthwhile_round`, unless that is 0.
-  std::uint32_t tile_buckets = 120;             // The most along a side of a CPU tile.
-  double most_part_slots = 1e300;  // A local layer is cut into parts of about so many, whatever memory there is.
-  double first_halo = 1;           // Times the usual width.
-};
+/// It keeps every rule against what was placed when it was thrown.
+using Proposal = rules::Dart;
 
 class Engine {
  public:
@@ -48,6 +42,9 @@ class Engine {
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
+
+  /// For the manifest. Static text.
+  virtual std::string_view name() const = 0;
 
   /// The slots that may yet be placed.
   virtual std::uint32_t open_slots() const = 0;

@@ -15,30 +15,19 @@ if(STREW_SANITIZE)
   add_compile_options(-O0) # It compiles in a third of the time, and little of the tests' work is here.
 endif()
 
-include(export/sources.cmake)
-include(viewer/sources.cmake)
-add_library(strew_api OBJECT export_folder.cpp stepper.cpp strew.cpp verify_folder.cpp)
-add_library(strew_parts STATIC ${STREW_EXPORT_SOURCES} ${STREW_VIEWER_SOURCES}
-  files/csv_row.cpp files/csv_table.cpp files/file_io.cpp files/foreign_placements.cpp files/modules.cpp
-  files/nesting.cpp files/npy.cpp files/text_lines.cpp files/typed_numbers.cpp files/words.cpp
-  output/checkpoint.cpp output/growing_files.cpp output/outline.cpp output/refusal_file.cpp output/replacing.cpp
-  output/run_writer.cpp output/scene_starts.cpp output/staged_folder.cpp output/stored_run.cpp
-  preview/canvas.cpp preview/legend.cpp preview/lettering.cpp preview/levels.cpp preview/panel.cpp preview/png.cpp
-  preview/preview.cpp preview/specks.cpp preview/terrain.cpp preview/view.cpp
-  scene/area.cpp scene/asset_reader.cpp scene/contacts.cpp scene/earlier_run.cpp scene/footing_reader.cpp
-  scene/guest_list.cpp scene/layer_reader.cpp scene/map_files.cpp scene/mesh_edges.cpp scene/mesh_reader.cpp
-  scene/nav_mesh_reader.cpp scene/pixel_maps.cpp scene/point_list.cpp scene/polygon_tools.cpp scene/quantities.cpp
-  scene/raster_reader.cpp scene/reading.cpp scene/region_reader.cpp scene/request_reader.cpp scene/scene_reader.cpp
-  scene/shape_reader.cpp scene/surface_reader.cpp scene/text_shapes.cpp scene/yaml_parse.cpp scene/yaml_text.cpp
-  scene/yaml_value.cpp)
+add_library(strew_api OBJECT)
+strew_folders(strew_api .)
+add_library(strew_parts STATIC)
+strew_folders(strew_parts export files output preview scene viewer)
+include(viewer/page.cmake)
 target_compile_definitions(strew_parts PRIVATE STREW_FONT="${STREW_FONT}")
 target_include_directories(strew_parts SYSTEM PRIVATE ${ISAL_INCLUDE_DIR} ${STB_INCLUDE_DIR})
 target_link_libraries(strew_parts PUBLIC strew_host PRIVATE GEOS::geos_c ${ISAL_LIBRARY} yaml-cpp::yaml-cpp ZLIB::ZLIB
   ${CMAKE_DL_LIBS})
 target_link_libraries(strew_api PUBLIC strew_parts)
 
-add_library(strew_cli OBJECT cli/export_commands.cpp cli/flags.cpp cli/main.cpp cli/report.cpp
-  cli/sudden_end.cpp)
+add_library(strew_cli OBJECT)
+strew_folders(strew_cli cli)
 target_link_libraries(strew_cli PUBLIC strew_parts PRIVATE CLI11::CLI11)
 
 # In the build folder: the command, on the shared CUDA runtime.
@@ -62,6 +51,7 @@ set_target_properties(strew_installed_command PROPERTIES
 
 function(add_reader_module name library)
   add_library(strew_${name} MODULE ${ARGN})
+  strew_folders(strew_${name} ${name})
   target_link_libraries(strew_${name} PRIVATE ${library})
   add_dependencies(strew_command strew_${name})
   install(TARGETS strew_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR})
@@ -69,16 +59,11 @@ endfunction()
 
 if(STREW_GDAL)
   find_package(GDAL 3.4 REQUIRED)
-  add_reader_module(gdal GDAL::GDAL gdal/geopackage.cpp gdal/module.cpp gdal/rasters.cpp gdal/systems.cpp gdal/vectors.cpp
-    gdal/datasets.cpp
-    gdal/fence.cpp
-    gdal/raster_sizes.cpp)
+  add_reader_module(gdal GDAL::GDAL)
 endif()
 if(STREW_ASSIMP)
   find_package(assimp 5.2 CONFIG REQUIRED)
-  add_reader_module(assimp assimp::assimp assimp/module.cpp assimp/text_formats.cpp
-    files/nesting.cpp
-    assimp/gltf_sizes.cpp)
+  add_reader_module(assimp assimp::assimp files/nesting.cpp)
 endif()
 
 include(CMakePackageConfigHelpers)

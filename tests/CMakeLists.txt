@@ -1,13 +1,7 @@
 find_package(GTest CONFIG REQUIRED)
 
-add_executable(strew_tests
-  fuzz/harness.cpp
-  fuzz/replay_test.cpp
-  ../src/assimp/text_formats.cpp
-  arrangement_test.cpp batch_test.cpp cases_test.cpp cuda_test.cpp ground_files.cpp ground_test.cpp layout_test.cpp
-  random_ground.cpp random_scene.cpp rules_test.cpp same_bytes_test.cpp scene_test.cpp seating_test.cpp support.cpp
-  cuda_faults_test.cpp indexes_test.cpp
-  verify_ground_test.cpp verify_test.cpp random_world.cpp stepper_test.cpp world_test.cpp)
+add_executable(strew_tests fuzz/harness.cpp fuzz/replay_test.cpp ../src/assimp/text_formats.cpp)
+strew_folders(strew_tests .)
 target_link_libraries(strew_tests PRIVATE strew_api strew_shared_runtime GTest::gmock_main)
 target_compile_options(strew_tests PRIVATE -O1) # They compile in half the time, and the work is in the libraries.
 set_source_files_properties(fuzz/replay_test.cpp PROPERTIES

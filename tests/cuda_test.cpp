@@ -25,7 +25,7 @@ layers: [{{name: it, {}}}])",
 void ignore_round(std::uint32_t /*attempt*/, std::uint64_t /*placed*/, std::uint64_t /*open*/) {}
 
 testing::AssertionResult same_outcome(const Outcome& a, const Outcome& b) {
-  const auto placed = [](const Placement& one) { return std::tuple(one.at.x, one.at.y, one.slot, one.attempt); };
+  const auto placed = [](const Placement& one) { return std::tuple(one.at.x, one.at.y, one.slot, one.attempt()); };
   const auto refused = [](const RefusedSlot& one) { return std::pair(one.slot, one.reason); };
   if (!std::ranges::equal(a.placements.span(), b.placements.span(), {}, placed, placed))
     return testing::AssertionFailure() << a.placements.size() << " and " << b.placements.size() << " placements differ";

@@ -6,13 +6,13 @@
 namespace strew::test {
 namespace {
 
-enum class Ground : std::uint8_t { kFlat, kRamp, kDecks, kHeightmap, kNavMesh, kMesh };
+enum class Terrain : std::uint8_t { kFlat, kRamp, kDecks, kHeightmap, kNavMesh, kMesh };
 
 /// All of it lies in a square of 30 from the corner.
 class GroundWriter : Dice {
  public:
   GroundWriter(std::uint32_t seed, int objects)
-      : Dice(seed), ground_(static_cast<Ground>(seed % 6)), objects_(objects) {
+      : Dice(seed), ground_(static_cast<Terrain>(seed % 6)), objects_(objects) {
     corner_ = pick<model::Point>({{0, 0}, {-15, -7}, {385000, 6671000}});
   }
 
@@ -38,7 +38,7 @@ obstacles:
     const int layers = pick({1, 2, 3, 4});
     for (int i = 0; i < layers; ++i) yaml += layer(i);
     const Scene scene = folder_.scene(yaml);
-    return {yaml, ground_ == Ground::kMesh ? mesh().in(scene, {"lava"}) : scene.model()};
+    return {yaml, ground_ == Terrain::kMesh ? mesh().in(scene, {"lava"}) : scene.model()};
   }
 
  private:
@@ -58,21 +58,21 @@ obstacles:
   std::string surfaces() {
     const std::string whole = rect(0, 0, 30, 30);
     switch (ground_) {
-      case Ground::kFlat:
+      case Terrain::kFlat:
         return "  a: {plane: 0.5}";
-      case Ground::kRamp:
+      case Terrain::kRamp:
         return join({"  a: {plane: [[", xy(0, 0), ", 0], [", xy(30, 0), ", ", number(between(1, 14)), "], [", xy(0, 30),
                      ", 2]], zone: {circle: [", xy(15, 15),
                      ", 15]}}\n  b: {plane: 3, zone: {rect: ", rect(0, 0, 12, 18), "}}"});
-      case Ground::kDecks:
+      case Terrain::kDecks:
         return join({"  a: {plane: 0, zone: {rect: ", whole, "}}\n  b: {plane: 1.2, zone: {rect: ", rect(5, 5, 14, 25),
                      "}}\n  c: {plane: 4, zone: {circle: [", xy(16, 16), ", 12]}}"});
-      case Ground::kHeightmap:
+      case Terrain::kHeightmap:
         return join({"  a: {heightmap: ", noise("hills.r16", pick({4, 12, 40}), 0), ", z: [0, ", pick({"0.6", "3"}),
                      "], extent: ", whole, ", interpolation: ", pick({"bilinear", "triangles"}),
                      ", classes: {file: ", noise("classes.r16", 20, 0.04), ", names: {0: ", pick({"water", "road"}),
                      "}}", chance(0.2) ? "}\n  b: {plane: 2, zone: {rect: " + rect(0, 0, 12, 18) + "}}" : "}"});
-      case Ground::kNavMesh:
+      case Terrain::kNavMesh:
         folder_.write("venue.nav", nav_mesh({{"low", bounds(0, 0, 30, 12), {}, "sew"},
                                              {"ramp", bounds(10, 12, 16, 22), {0, 0.3, -0.3 * (corner_.y + 12)}, "ew"},
                                              {"high", bounds(0, 22, 30, 30), {0, 0, 3}, "enw"},
@@ -104,7 +104,7 @@ obstacles:
   std::string own_request() {
     const std::string count = std::to_string(objects_);
     const std::string zone =
-        ground_ == Ground::kFlat || chance(0.4) ? ", zone: {rect: " + rect(1, 1, 33, 29) + "}" : "";
+        ground_ == Terrain::kFlat || chance(0.4) ? ", zone: {rect: " + rect(1, 1, 33, 29) + "}" : "";
     const std::string jitter = pick({"", "", ", jitter: 0.4, attempts: 4"});
     switch (word() % 8) {
       case 0:
@@ -132,9 +132,9 @@ obstacles:
   }
 
   std::string floors() {
-    if (ground_ == Ground::kNavMesh && chance(0.5))
+    if (ground_ == Terrain::kNavMesh && chance(0.5))
       return pick({", hints: {nav_mesh: 'low, ramp'}", ", hints: {nav_mesh: 'low, *'}", ", surface: a/high"});
-    if (ground_ == Ground::kDecks && chance(0.5))
+    if (ground_ == Terrain::kDecks && chance(0.5))
       return pick({", surface: a", ", surface: [a, c]", ", hints: {level: 2-3}"});
     return pick({"", ", hints: {level: all}", ", hints: {level: all}", ", hints: {level: lowest}"});
   }
@@ -176,7 +176,7 @@ obstacles:
     return text + "}\n";
   }
 
-  Ground ground_;
+  Terrain ground_;
   int objects_;
   model::Point corner_;
   bool last_has_tables_ = false;

@@ -17,15 +17,15 @@ using seating::Guest;
 using seating::Obstacle;
 using seating::Seat;
 using seating::Table;
-using Seats = std::vector<Seat>;
+using SeatList = std::vector<Seat>;
 using Members = std::vector<std::size_t>;
 
 struct Banquet {
   std::vector<Table> tables;
   std::vector<Guest> guests;
 
-  Seats assign(std::uint64_t seed = 1) const { return seating::assign(tables, guests, seed); }
-  std::int64_t score(const Seats& seats) const { return seating::score(tables, guests, seats); }
+  SeatList assign(std::uint64_t seed = 1) const { return seating::assign(tables, guests, seed); }
+  std::int64_t score(const SeatList& seats) const { return seating::score(tables, guests, seats); }
 
   /// In rows of `columns`, 3 apart.
   void add_tables(std::size_t count, std::size_t seats, std::size_t columns = 5) {
@@ -53,7 +53,7 @@ class Draws {
 
 std::size_t at(int index) { return static_cast<std::size_t>(index); }
 
-std::size_t seated(const Seats& seats) {
+std::size_t seated(const SeatList& seats) {
   return static_cast<std::size_t>(std::ranges::count_if(seats, [](const Seat& seat) { return seat.table >= 0; }));
 }
 
@@ -78,7 +78,7 @@ bool has_run(const Table& table, std::size_t length, const auto& test) {
   return run >= length && length <= count;
 }
 
-bool keeps_pins_and_avoids(const Banquet& banquet, const Seats& seats) {
+bool keeps_pins_and_avoids(const Banquet& banquet, const SeatList& seats) {
   for (std::size_t g = 0; g < seats.size(); ++g) {
     const Guest& guest = banquet.guests[g];
     if (seats[g].table < 0) continue;
@@ -89,7 +89,7 @@ bool keeps_pins_and_avoids(const Banquet& banquet, const Seats& seats) {
   return true;
 }
 
-bool keeps_link(const Banquet& banquet, const Seats& seats, const Members& party) {
+bool keeps_link(const Banquet& banquet, const SeatList& seats, const Members& party) {
   const int table = seats[party[0]].table;
   if (std::ranges::any_of(party, [&](std::size_t g) { return seats[g].table != table; })) return false;
   return table < 0 || has_run(
@@ -99,7 +99,7 @@ bool keeps_link(const Banquet& banquet, const Seats& seats, const Members& party
                           });
 }
 
-testing::AssertionResult keeps_the_rules(const Banquet& banquet, const Seats& seats) {
+testing::AssertionResult keeps_the_rules(const Banquet& banquet, const SeatList& seats) {
   if (seats.size() != banquet.guests.size()) return testing::AssertionFailure() << "not one seat per guest";
   std::set<std::pair<int, int>> taken;
   for (const Seat& seat : seats) {
@@ -115,7 +115,7 @@ testing::AssertionResult keeps_the_rules(const Banquet& banquet, const Seats& se
 }
 
 /// What keeps an unseated party out, by trying it at every table. `kNone` if nothing does.
-Obstacle obstacle_by_trial(const Banquet& banquet, const Seats& seats, const Members& party) {
+Obstacle obstacle_by_trial(const Banquet& banquet, const SeatList& seats, const Members& party) {
   int pin = -1;
   for (const std::size_t g : party) pin = std::max(pin, banquet.guests[g].pin);
   bool any_seat = false;
@@ -125,7 +125,7 @@ Obstacle obstacle_by_trial(const Banquet& banquet, const Seats& seats, const Mem
     any_seat = any_seat || has_run(banquet.tables[at(t)], 1, is_free);
     if ((pin >= 0 && pin != t) || !has_run(banquet.tables[at(t)], party.size(), is_free)) continue;
     any_run = true;
-    Seats trial = seats;
+    SeatList trial = seats;
     for (const std::size_t g : party) trial[g].table = t;
     if (keeps_pins_and_avoids(banquet, trial)) return Obstacle::kNone;
   }
@@ -236,12 +236,12 @@ class Exhaustive {
 
   const Banquet& banquet_;
   std::vector<Members> parties_;
-  Seats seats_;
-  Seats free_;
+  SeatList seats_;
+  SeatList free_;
   std::int64_t best_ = kNothing;
 };
 
-std::map<int, int> guests_by_table(const Banquet& banquet, const Seats& seats, int group) {
+std::map<int, int> guests_by_table(const Banquet& banquet, const SeatList& seats, int group) {
   std::map<int, int> counts;
   for (std::size_t g = 0; g < seats.size(); ++g) {
     if (banquet.guests[g].group == group) ++counts[seats[g].table];
@@ -255,7 +255,7 @@ TEST(Seating, KeepsTheHardRulesAndGivesTheTrueReasonForEachRefusal) {
     Draws draws(seed);
     const std::size_t tables = 1 + draws.below(6);
     const Banquet banquet = random_banquet(draws, tables, 9, 1 + draws.below(8 * tables));
-    const Seats seats = banquet.assign(seed);
+    const SeatList seats = banquet.assign(seed);
     ASSERT_TRUE(keeps_the_rules(banquet, seats)) << "seed " << seed;
     for (const Members& party : parties_of(banquet)) {
       if (seats[party[0]].table >= 0) continue;
@@ -273,7 +273,7 @@ TEST(Seating, LinksWrapOnlyAtClosedTablesAndNeverSpanABlockedSeat) {
   banquet.add_guests(3, {.link = 0});
   EXPECT_EQ(seated(banquet.assign()), 3U);
   banquet.tables[0].closed = false;
-  EXPECT_EQ(banquet.assign(), Seats(3, {-1, -1, Obstacle::kLink}));
+  EXPECT_EQ(banquet.assign(), SeatList(3, {-1, -1, Obstacle::kLink}));
 }
 
 TEST(Seating, KeepsApartGuestsWhoAllAvoidEachOther) {
@@ -283,7 +283,7 @@ TEST(Seating, KeepsApartGuestsWhoAllAvoidEachOther) {
   for (std::uint32_t g = 0; g < 40; ++g) {
     for (std::uint32_t other = 0; other < g; ++other) banquet.guests[g].avoids.push_back(other);
   }
-  const Seats seats = banquet.assign();
+  const SeatList seats = banquet.assign();
   EXPECT_TRUE(keeps_the_rules(banquet, seats));
   EXPECT_EQ(std::ranges::count(seats, Obstacle::kAvoid, &Seat::why_not), 1);
 }
@@ -302,7 +302,7 @@ TEST(Seating, SeatsPlantedExactFitsWhole) {
     for (const std::size_t tables : {3U, 8U, 20U, 50U}) {
       Draws draws(++seed);
       const Banquet banquet = exact_fit(draws, tables, sizes, 4);
-      const Seats seats = banquet.assign(seed);
+      const SeatList seats = banquet.assign(seed);
       EXPECT_TRUE(keeps_the_rules(banquet, seats)) << "seed " << seed;
       EXPECT_EQ(seated(seats), seats.size()) << "seed " << seed;
     }
@@ -334,7 +334,7 @@ TEST(Seating, GroupsThatFillTheTablesExactlyStayWhole) {
   for (int i = 0; i < 3; ++i) {
     for (const std::size_t size : {8U, 5U, 3U, 4U, 2U, 2U, 3U, 3U, 2U}) banquet.add_guests(size, {.group = groups++});
   }
-  const Seats seats = banquet.assign();
+  const SeatList seats = banquet.assign();
   for (int group = 0; group < groups; ++group) EXPECT_EQ(guests_by_table(banquet, seats, group).size(), 1U);
 }
 
@@ -344,7 +344,7 @@ TEST(Seating, AGroupTooLargeForOneTableTakesTwoNeighboursAndLeavesNobodyAlone) {
   Draws draws(5);
   for (std::size_t t = 1; t < 20; ++t) std::swap(banquet.tables[t], banquet.tables[draws.below(t + 1)]);
   for (int group = 0; group < 6; ++group) banquet.add_guests(9, {.group = group});
-  const Seats seats = banquet.assign();
+  const SeatList seats = banquet.assign();
   for (int group = 0; group < 6; ++group) {
     const std::map<int, int> counts = guests_by_table(banquet, seats, group);
     ASSERT_EQ(counts.size(), 2U);
@@ -361,7 +361,7 @@ TEST(Seating, GroupsSitInRowsThatMeetAtTheCouplesBetweenThem) {
   banquet.tables[0].closed = false;
   for (int g = 0; g < 9; ++g) banquet.add_guests(1, {.group = g % 3});
   for (const Guest& guest : {Guest{1, 0}, Guest{0, 0}, Guest{2, 1}, Guest{0, 1}}) banquet.add_guests(1, guest);
-  const Seats seats = banquet.assign();
+  const SeatList seats = banquet.assign();
   std::vector<int> rows(13);
   for (std::size_t g = 0; g < seats.size(); ++g) rows.at(at(seats[g].seat)) = banquet.guests[g].group;
   int breaks = 0;
@@ -374,7 +374,7 @@ TEST(Seating, ScoresAsTheManualSaysInAnyUnit) {
   banquet.add_tables(3, 4);
   banquet.add_guests(5, {.group = 0});
   banquet.add_guests(1, {.pin = 1});
-  const Seats seats{{0, 3}, {0, 0}, {0, 1}, {2, 0}, {}, {1, 0}};
+  const SeatList seats{{0, 3}, {0, 0}, {0, 1}, {2, 0}, {}, {1, 0}};
   const std::int64_t expected = (5LL << 36) + (1LL << 20) + 2LL * 100 + 3LL * 50 + 2LL * 20 - 2LL * 16;
   EXPECT_EQ(banquet.score(seats), expected);
   for (Table& table : banquet.tables) table.x = 5e6 + 100 * table.x;
@@ -409,15 +409,15 @@ TEST(Seating, TakesEmptyAndLopsidedProblems) {
   EXPECT_TRUE(Banquet().assign().empty());
   EXPECT_EQ(Banquet().score({}), 0);
   EXPECT_TRUE((Banquet{{{0, 0, {true}}}, {}}.assign().empty()));
-  EXPECT_EQ((Banquet{{}, {{}}}.assign()), Seats(1, {-1, -1, Obstacle::kFull}));
+  EXPECT_EQ((Banquet{{}, {{}}}.assign()), SeatList(1, {-1, -1, Obstacle::kFull}));
   EXPECT_EQ((Banquet{{{0, 0, {}}, {0, 0, {false}}}, {{}, {.pin = 1}}}.assign()),
-            (Seats{{-1, -1, Obstacle::kFull}, {-1, -1, Obstacle::kPin}}));
+            (SeatList{{-1, -1, Obstacle::kFull}, {-1, -1, Obstacle::kPin}}));
   for (const std::size_t tables : {1U, 30U}) {
     for (const int group : {-1, 0}) {
       Banquet banquet;
       banquet.add_tables(tables, 300 / tables);
       banquet.add_guests(301, {.group = group});
-      const Seats seats = banquet.assign();
+      const SeatList seats = banquet.assign();
       EXPECT_TRUE(keeps_the_rules(banquet, seats));
       EXPECT_EQ(seated(seats), 300U);
     }
@@ -427,7 +427,7 @@ TEST(Seating, TakesEmptyAndLopsidedProblems) {
 TEST(Seating, TheSeedFixesEverySeatOnAnyMachine) {
   Draws draws(3);
   const Banquet banquet = random_banquet(draws, 20, 10, 110);
-  const Seats seats = banquet.assign(7);
+  const SeatList seats = banquet.assign(7);
   EXPECT_EQ(seats, banquet.assign(7));
   EXPECT_NE(seats, banquet.assign(8));
   std::uint64_t hash = 0;

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "kernels/engine.hpp"
+#include "kernels/tuning.hpp"
 #include "src/strew.hpp"
 
 namespace strew::test {

@@ -20,9 +20,9 @@ EarlierLayers::Bodies EarlierLayers::index_bodies(const rules::Layer& layer, std
   };
   const auto body_at = [&](std::size_t i) {
     if (i >= placements.size()) return among_others(i);
-    const auto [at, slot, attempt] = placements[i];
-    rules::Body body = layer.footing.heights_matter ? rules::pose_of(layer, slot, attempt).stance.body
-                                                    : rules::contender_of(layer, slot, attempt).body;
+    const auto [at, slot, draw] = placements[i];
+    rules::Body body = layer.footing.heights_matter ? rules::pose_of(layer, slot, draw).stance.body
+                                                    : rules::contender_of(layer, slot, draw).body;
     body.serial = serials_ + static_cast<std::uint32_t>(i);
     return body;
   };
@@ -60,7 +60,7 @@ void EarlierLayers::record_parents(std::size_t index, const rules::Layer& layer,
   lineage_.resize(serials_ + placements.size(), rules::kNoBody);
   parallel_chunks(placements.size(), 2048, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
-      const rules::Pose pose = rules::pose_of(layer, placements[i].slot, placements[i].attempt, true);
+      const rules::Pose pose = rules::pose_of(layer, placements[i].slot, placements[i].draw, true);
       rules::Anchor& anchor = parents.anchors[i];
       anchor = {.body = pose.stance.body,
                 .z = pose.stance.z,

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "host/compile/regions.hpp"
+#include "kernels/rules/floors.hpp"
 
 namespace strew::compile {
 namespace {

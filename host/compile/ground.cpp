@@ -97,7 +97,7 @@ rules::Ground ground_about(Arena& arena, const model::Scene& scene, const Ground
 }
 
 double raster_bytes_per_area(const model::Scene& scene) {
-  constexpr double kFlagged = sizeof(float) + 1 + 1.0 / (rules::kFlagBlock * rules::kFlagBlock);
+  constexpr double kFlagged = sizeof(float) + 1 + 1.0 / ((1 << (2 * rules::kFlagBlockBits)) - 1);
   double bytes = 0;
   for (const model::Surface& surface : scene.surfaces)
     bytes += kFlagged * (pixels_per_area(surface.heights) + pixels_per_area(surface.classes));

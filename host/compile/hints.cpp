@@ -1,188 +1,249 @@
 #include "host/compile/hints.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <numbers>
 
+#include "host/compile/ground_hints.hpp"
+#include "host/compile/screen_hints.hpp"
+#include "kernels/draw_boxes.hpp"
 #include "kernels/parallel.hpp"
+#include "kernels/raster_bounds.hpp"
 #include "kernels/zone_squares.hpp"
 
 namespace strew::compile {
 namespace {
 
+using rules::FloorHint;
 using rules::Hint;
-using rules::InDoubt;
 using rules::Reason;
 
 /// One task works through a quadtree this many levels deep.
 constexpr int kTaskLevels = 6;
 
-enum class Known : std::uint8_t { kNothing, kKept, kBroken };
+constexpr std::uint16_t kGroundBits = Hint::kLookAtFloor | Hint::kLookAtGround;
 
-/// Every pivot of a square is within `reach` of `centre`.
-struct Square {
-  rules::Body centre;
-  float reach = 0;
+/// The faces or pixels that are worth reading to spare one slot its exact tests.
+constexpr double kEffortPerSlot = 12;
+constexpr double kMostMaskPixels = 256;
+
+/// What a square hands down to its quarters.
+struct Knowledge {
+  std::uint16_t looks = Hint::kLookAtAll;
+  std::uint16_t open = Hint::kLookAtAll;  // The looks that a smaller square might spare.
+  Reason sure = Reason::kNone;
+  float lean = 0;
+  bool on_bad_ground = false;
+
+  void note(Known known, std::uint16_t bit, Reason reason) {
+    if (known == Known::kKept) looks &= static_cast<std::uint16_t>(~bit);
+    if (known != Known::kNothing) open &= static_cast<std::uint16_t>(~bit);
+    if (known == Known::kBroken) sure = sure == Reason::kNone ? reason : std::min(sure, reason);
+  }
 };
 
+struct Canvas {
+  rules::HintGrid grid;
+  std::vector<Hint> hints;
+  std::vector<FloorHint> floors;
+  double effort = 0;      // For one square.
+  bool own_zones = true;  // Each pivot lies in the zone that it has to keep to, if it lies in any.
+};
+
+/// One task's.
 class HintPainter {
  public:
-  HintPainter(const rules::Layer& layer, const rules::Region& outlines, const rules::HintGrid& grid,
-              std::vector<Hint>& hints)
+  HintPainter(const rules::Layer& layer, const ScreenClassifier& screen, Canvas& canvas)
       : layer_(&layer),
-        outlines_(&outlines),
-        grid_(&grid),
-        hints_(&hints),
-        pivots_inside_(rules::least_inner_radius(layer) >= 0 && layer.footing.most_lean == 0) {
-    for (const rules::Zone& zone : layer.screen.zones) bulge_ = std::max(bulge_, zone.bulge);
+        screen_(&screen),
+        canvas_(&canvas),
+        ground_(layer, canvas.grid.largest_radius, canvas.effort),
+        floors_(canvas.floors.empty() ? 0 : canvas.grid.levels) {}
+
+  Knowledge at_first() const {
+    const rules::Footing& footing = layer_->footing;
+    Knowledge known{.lean = footing.matters ? ground_.most_lean() : 0};
+    if (!footing.matters) known.note(Known::kKept, kGroundBits, {});
+    if (!layer_->site_choices.empty()) known.open &= ~kGroundBits;
+    if (footing.mask.values.empty()) known.note(Known::kKept, Hint::kLookAtMask, {});
+    if ((footing.context.require | footing.context.avoid) == 0) known.note(Known::kKept, Hint::kLookAtContext, {});
+    return known;
   }
 
   /// Paints the 2^level by 2^level squares from this one, looking only at what `known` leaves open.
-  void paint(std::uint32_t column, std::uint32_t row, int level, Hint known) const {
-    if (column >= grid_->columns || row >= grid_->rows) return;
-    const std::int64_t half = std::int64_t{1} << (grid_->shift + level - 1);
-    const rules::Position corner = grid_->origin + rules::Position{column, row} * (std::int64_t{1} << grid_->shift);
-    const Hint hint = refine({{.at = corner + rules::Position{half, half}},
-                              std::numbers::sqrt2_v<float> * kLeeway * rules::to_units<float>({half + 1, 0}).x},
-                             known);
-    if (level > 0 && hint.looks_at(Hint::kLookAtAll & ~Hint::kLookAtGround)) {
-      const std::uint32_t step = 1U << (level - 1);
-      for (std::uint32_t i = 0; i < 4; ++i) paint(column + i % 2 * step, row + i / 2 * step, level - 1, hint);
+  void paint(std::uint32_t column, std::uint32_t row, int level, Knowledge known) {
+    const rules::HintGrid& grid = canvas_->grid;
+    if (column >= grid.columns || row >= grid.rows) return;
+    const std::int64_t half = std::int64_t{1} << (grid.shift + level - 1);
+    const rules::Position middle =
+        grid.origin + rules::Position{column, row} * (std::int64_t{1} << grid.shift) + rules::Position{half, half};
+    const Box box = rules::box_about(middle, half + 1);
+    Square square{{.at = middle},
+                  std::numbers::sqrt2_v<float> * ScreenClassifier::kLeeway * rules::to_units<float>({half + 1, 0}).x};
+    if ((known.open & Hint::kLookAtZone) != 0 && screen_->is_outside_zones(square)) {
+      fill(canvas_->hints, column, row, level, std::array{Hint{Hint::breaks(Reason::kZone)}});
       return;
     }
-    const std::uint32_t width = std::min(1U << level, grid_->columns - column);
-    for (std::size_t y = row; y < std::min(row + (1U << level), grid_->rows); ++y) {
-      std::fill_n(&(*hints_)[y * grid_->columns + column], width, hint);
+    if ((known.open & kGroundBits) != 0 && refine_ground(box, level == 0, known) && !floors_.empty())
+      fill(canvas_->floors, column, row, level, floors_);
+    if ((known.open & Hint::kLookAtMask) != 0) refine_mask(box, known);
+    square.radius = grid.largest_radius + known.lean * layer_->extremes.axis;
+    refine_screen(square, known);
+    if (level > 0 && (known.open & (known.sure == Reason::kNone ? Hint::kLookAtAll : kGroundBits)) != 0) {
+      const std::uint32_t step = 1U << (level - 1);
+      for (std::uint32_t i = 0; i < 4; ++i) paint(column + i % 2 * step, row + i / 2 * step, level - 1, known);
+      return;
     }
+    if (!known.on_bad_ground) most_lean_ = std::max(most_lean_, known.lean);
+    fill(canvas_->hints, column, row, level,
+         std::array{Hint{static_cast<std::uint16_t>(known.looks | Hint::breaks(known.sure))}});
   }
+
+  float most_lean() const { return most_lean_; }
+  bool all_even() const { return all_even_; }
 
  private:
-  bool strokes_near(const rules::Region& region, const Square& square, float distance, InDoubt doubt) const {
-    return rules::strokes_near(layer_->footprints, region, square.centre, distance, {doubt});
-  }
-
-  static bool centre_inside(const rules::Region& region, const Square& square) {
-    return rules::in_interior(region, rules::to_units<double>(square.centre.at));
-  }
-
-  /// Under `per_zone` a pivot is drawn from its own zone, so it is deep in that one if no outline at all is near.
-  Known judge_zone(const Square& square) const {
-    const rules::Screen& screen = layer_->screen;
-    if (!centre_inside(*outlines_, square)) {
-      return strokes_near(*outlines_, square, square.reach + bulge_, InDoubt::kNear) ? Known::kNothing : Known::kBroken;
+  /// Each square has as many items as `values`.
+  template <typename Item, typename Values>
+  void fill(std::vector<Item>& items, std::uint32_t column, std::uint32_t row, int level, const Values& values) const {
+    const rules::HintGrid& grid = canvas_->grid;
+    const std::uint32_t width = std::min(1U << level, grid.columns - column);
+    for (std::size_t y = row; y < std::min(row + (1U << level), grid.rows); ++y) {
+      Item* next = &items[(y * grid.columns + column) * values.size()];
+      for (std::uint32_t x = 0; x < width; ++x) next = std::ranges::copy(values, next).out;
     }
-    const float room = square.reach + screen.margin + (screen.pivot_only ? 0 : grid_->largest_radius);
-    return strokes_near(*outlines_, square, room * kLeeway, InDoubt::kNear) ? Known::kNothing : Known::kKept;
   }
 
-  bool surely_far(const rules::Proximity& rule, const Square& square) const {
-    const float distance = (square.reach + rule.distance + (rule.from_pivot ? 0 : grid_->largest_radius)) * kLeeway;
-    return !rules::target_near(layer_->footprints, rule, square.centre, distance, {InDoubt::kNear},
-                               rules::Everything());
-  }
-
-  bool surely_near(const rules::Proximity& rule, const Square& square) const {
-    const bool any_level = rule.bodies.items.empty() ? rule.region.owners.empty() : !layer_->footing.heights_matter;
-    if (!any_level || (!rule.from_pivot && !pivots_inside_)) return false;
-    const float least = rule.reason == Reason::kKeepAway ? rule.distance * (1 - layer_->relax) : rule.distance;
-    const float slack = 4 * rules::kSlack * grid_->largest_radius + rule.region.slack;
-    const float distance = least / kLeeway - square.reach * kLeeway - slack;
-    if (!rule.bodies.items.empty()) {
-      return rules::earlier_bodies_near(layer_->footprints, rule, square.centre, distance, {InDoubt::kFar},
-                                        rules::Everything());
+  /// True if that is all that will be known of the ground.
+  bool refine_ground(const Box& box, bool smallest, Knowledge& known) {
+    const GroundHint hint = ground_.classify(box, smallest, floors_);
+    known.looks &= static_cast<std::uint16_t>(hint.looks | ~kGroundBits);
+    known.lean = std::min(known.lean, hint.lean);
+    if (hint.broken != Reason::kNone) {
+      known.note(Known::kBroken, 0, hint.broken);
+      known.on_bad_ground = true;
     }
-    return strokes_near(rule.region, square, distance, InDoubt::kFar) ||
-           (centre_inside(rule.region, square) &&
-            !strokes_near(rule.region, square, square.reach + slack, InDoubt::kNear));
+    if (!hint.settled && !smallest) return false;
+    known.open &= ~kGroundBits;
+    all_even_ = all_even_ && std::ranges::all_of(floors_, &FloorHint::even);
+    return true;
   }
 
-  Known judge(const rules::Proximity& rule, const Square& square) const {
-    const bool must_be_near = rule.reason == Reason::kWithin;
-    if (surely_far(rule, square)) return must_be_near ? Known::kBroken : Known::kKept;
-    if (surely_near(rule, square)) return must_be_near ? Known::kKept : Known::kBroken;
-    return Known::kNothing;
+  void refine_mask(const Box& box, Knowledge& known) const {
+    const std::optional<ValueRange> values = mask_values_in(layer_->footing.mask, box, kMostMaskPixels);
+    if (!values) return;
+    known.note(values->least >= 1  ? Known::kKept
+               : values->most <= 0 ? Known::kBroken
+                                   : Known::kNothing,
+               Hint::kLookAtMask, Reason::kMask);
+    if (values->least > 0 && values->most < 1) known.open &= ~Hint::kLookAtMask;
   }
 
-  /// Away from all landmarks there is open field, and no other tag but `elevated`.
-  Known judge_context(const Square& square) const {
-    const rules::ContextRule& rule = layer_->footing.context;
-    const auto wanted = static_cast<std::uint8_t>(rule.require | rule.avoid);
-    if (wanted == 0) return Known::kKept;
-    const rules::Region& landmarks = layer_->ground.landmarks;
-    const auto counts = [&](const auto& item) { return (landmarks.owners[item.owner].tags & wanted) != 0; };
-    const float distance = (square.reach + static_cast<float>(rule.radius)) * kLeeway;
-    if (std::ranges::any_of(layer_->ground.surfaces,
-                            [](const rules::Surface& one) { return !one.classes.flags.empty(); }) ||
-        rules::region_near(layer_->footprints, landmarks, square.centre, distance, {InDoubt::kNear}, counts)) {
-      return Known::kNothing;
+  void refine_screen(const Square& square, Knowledge& known) const {
+    if (known.sure != Reason::kNone) return;
+    if ((known.open & Hint::kLookAtZone) != 0 && screen_->is_deep_in_zone(square)) {
+      known.open &= ~Hint::kLookAtZone;
+      if (canvas_->own_zones) known.looks &= ~Hint::kLookAtZone;
     }
-    if (!rules::suits(rule, {rules::kOpenField | rules::kElevated, rules::kOpenField})) return Known::kBroken;
-    return (wanted & rules::kElevated) == 0 ? Known::kKept : Known::kNothing;
-  }
-
-  Hint refine(const Square& square, Hint known) const {
-    std::uint32_t look = layer_->footing.matters ? Hint::kLookAtGround : 0;
-    const auto ending_in = [&](Reason reason) { return Hint{static_cast<std::uint16_t>(look | Hint::breaks(reason))}; };
-    if ((known.bits & Hint::kLookAtZone) != 0) {
-      const Known zone = judge_zone(square);
-      if (zone == Known::kBroken) return {Hint::breaks(Reason::kZone)};
-      if (zone == Known::kNothing) look |= Hint::kLookAtZone;
-    }
-    Reason sure = known.sure_reason();
-    if (known.looks_at(Hint::kLookAtContext)) {
-      const Known context = judge_context(square);
-      if (context == Known::kBroken) sure = sure == Reason::kNone ? Reason::kContext : std::min(sure, Reason::kContext);
-      if (context == Known::kNothing) look |= Hint::kLookAtContext;
-    }
+    if ((known.open & Hint::kLookAtContext) != 0)
+      known.note(screen_->judge_context(square), Hint::kLookAtContext, Reason::kContext);
+    if (known.sure != Reason::kNone) return;
+    // Late rules share a bit, which stays unless all of them are kept.
+    constexpr std::uint16_t kProximityBits = Hint::kLookAtAll & ~((1U << Hint::kFirstProximityBit) - 1);
     const rules::Span<rules::Proximity> proximities = layer_->screen.proximities;
+    std::uint16_t unknown = 0;
     for (std::uint32_t i = 0; i < proximities.size; ++i) {
-      if (sure != Reason::kNone && proximities[i].reason >= sure) break;
-      if ((known.bits & Hint::look_at(i)) == 0) continue;
-      const Known rule = judge(proximities[i], square);
-      if (rule == Known::kBroken) return ending_in(proximities[i].reason);
-      if (rule == Known::kNothing) look |= Hint::look_at(i);
+      if ((known.open & Hint::look_at(i)) == 0) continue;
+      const Known rule = screen_->judge(proximities[i], square);
+      if (rule == Known::kNothing) unknown |= Hint::look_at(i);
+      if (rule != Known::kBroken) continue;
+      known.sure = proximities[i].reason;
+      break;
     }
-    return ending_in(sure);
+    known.note(Known::kKept, kProximityBits & static_cast<std::uint16_t>(~unknown), {});
   }
-
-  /// Far more than the rules' own slack, so that a hint never differs from the rule that it stands for.
-  static constexpr float kLeeway = 1.002F;
 
   const rules::Layer* layer_;
-  const rules::Region* outlines_;
-  const rules::HintGrid* grid_;
-  std::vector<Hint>* hints_;
-  bool pivots_inside_;
-  float bulge_ = 0;
+  const ScreenClassifier* screen_;
+  Canvas* canvas_;
+  GroundClassifier ground_;
+  std::vector<FloorHint> floors_;  // Of the square at hand.
+  float most_lean_ = 0;
+  bool all_even_ = true;
 };
 
-}  // namespace
+/// Holds every legal pivot. A listed one may lie on its zone's outline.
+Box bounds_of_draws(const rules::Layer& layer) {
+  const Box zones = zone_bounds(layer.screen).value_or(kNoBox);
+  if (draws_from_zone(layer.slots)) return zones;
+  Box all = kNoBox;
+  for_each_draw_box(layer, [&](const Box& box, std::uint32_t /*anchor*/) { all = rules::merged(all, box); });
+  return layer.screen.zones.empty() || layer.touching.exact ? all : overlap(all, zones);
+}
 
-rules::HintGrid compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region& outlines,
-                              float largest_radius) {
-  const std::optional<rules::Box> bounds = zone_bounds(layer.screen);
-  if (!bounds || layer.slots.count < 64) return {};
-  // Plain ground needs few squares, and few stay in cache.
+/// Plain ground needs few squares, and few stay in cache.
+double squares_wanted(const rules::Layer& layer, const rules::Region& outlines) {
   double features = outlines.strokes.items.size + layer.ground.landmarks.strokes.items.size;
   for (const rules::Proximity& rule : layer.screen.proximities)
     features += rule.region.strokes.items.size + rule.bodies.items.size;
-  const double most_squares =
-      std::clamp(std::min(layer.slots.count / 2.0, 131072 + 256 * features), 256.0, double{1 << 24});
-  const rules::Position extent = bounds->high - bounds->low;
-  rules::HintGrid grid{.hints = {}, .origin = bounds->low, .shift = 8, .largest_radius = largest_radius};
+  for (const rules::Surface& surface : layer.ground.surfaces)
+    features += surface.rims.strokes.items.size + surface.zone.outline.strokes.items.size;
+  const double levels = layer.footing.choice.levels();
+  return std::clamp(std::min(layer.slots.count / (2 * levels), 131072 + 256 * features), 256.0, (1 << 24) / levels);
+}
+
+rules::HintGrid grid_over(const rules::Layer& layer, const Box& bounds, double most_squares) {
+  const rules::Position extent = bounds.high - bounds.low;
+  rules::HintGrid grid{.hints = {}, .floors = {}, .origin = bounds.low, .shift = 8};
   const auto squares_along = [&](std::int64_t ticks) { return static_cast<double>((ticks >> grid.shift) + 1); };
-  while (squares_along(extent.x) * squares_along(extent.y) > most_squares) ++grid.shift;
+  // The leeway of a square's reach has to cover what listed points may undercut.
+  const std::int64_t least_side =
+      layer.touching.exact ? rules::ticks_beyond(4096 * std::abs(layer.touching.excess)) : 0;
+  while (squares_along(extent.x) * squares_along(extent.y) > most_squares || (least_side >> grid.shift) > 0)
+    ++grid.shift;
   grid.columns = static_cast<std::uint32_t>(squares_along(extent.x));
   grid.rows = static_cast<std::uint32_t>(squares_along(extent.y));
+  grid.levels = layer.footing.choice.levels();
+  return grid;
+}
 
-  std::vector<Hint> hints(std::size_t{grid.columns} * grid.rows);
-  const HintPainter painter(layer, outlines, grid, hints);
+}  // namespace
+
+Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region& outlines, float largest_radius,
+                    bool packed) {
+  Hints result{.grid = {}, .most_lean = layer.footing.most_lean};
+  // What stands on an object has that for its ground.
+  if (layer.slots.count < 64 || !layer.slots.supports.empty()) return result;
+  const Box bounds = bounds_of_draws(layer);
+  if (is_empty(bounds)) return result;
+  Canvas canvas{.grid = grid_over(layer, bounds, squares_wanted(layer, outlines)), .hints = {}, .floors = {}};
+  rules::HintGrid& grid = canvas.grid;
+  grid.largest_radius = largest_radius;
+  canvas.hints.resize(std::size_t{grid.columns} * grid.rows);
+  canvas.effort = kEffortPerSlot * layer.slots.count / static_cast<double>(canvas.hints.size());
+  canvas.own_zones = layer.screen.zones.size <= 1 || (draws_from_zone(layer.slots) && !packed);
+  const bool has_floors =
+      layer.footing.matters && layer.site_choices.empty() && (layer.crowding.stacked || grid.levels > 1);
+  if (has_floors) canvas.floors.resize(canvas.hints.size() * grid.levels);
+
+  const ScreenClassifier screen(layer, outlines);
+  float most_lean = 0;
+  result.one_level = has_floors && grid.levels == 1;
+  std::mutex result_mutex;
   const std::size_t tasks_across = chunk_count(grid.columns, 1U << kTaskLevels);
   parallel_for(tasks_across * chunk_count(grid.rows, 1U << kTaskLevels), [&](std::size_t task) {
+    HintPainter painter(layer, screen, canvas);
     painter.paint(static_cast<std::uint32_t>(task % tasks_across) << kTaskLevels,
-                  static_cast<std::uint32_t>(task / tasks_across) << kTaskLevels, kTaskLevels, {Hint::kLookAtAll});
+                  static_cast<std::uint32_t>(task / tasks_across) << kTaskLevels, kTaskLevels, painter.at_first());
+    const std::scoped_lock lock(result_mutex);
+    most_lean = std::max(most_lean, painter.most_lean());
+    result.one_level = result.one_level && painter.all_even();
   });
-  grid.hints = arena.keep(std::move(hints));
-  return grid;
+  grid.hints = arena.keep(std::move(canvas.hints));
+  if (has_floors && !result.one_level) grid.floors = arena.keep(std::move(canvas.floors));
+  result.grid = grid;
+  result.most_lean = std::min(result.most_lean, most_lean);
+  return result;
 }
 
 }  // namespace strew::compile

@@ -5,9 +5,15 @@
 
 namespace strew::compile {
 
-/// Hints for footprints up to `largest_radius`, on a grid that costs a small part of the layer's own work. `outlines`
-/// holds the outlines of all the layer's zones.
-rules::HintGrid compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region& outlines,
-                              float largest_radius);
+struct Hints {
+  rules::HintGrid grid;
+  float most_lean = 0;     // Of any legal draw.
+  bool one_level = false;  // Any two legal draws in reach of each other are on the same level.
+};
+
+/// Hints for footprints up to `largest_radius` when upright, on a grid that costs a small part of the layer's own work.
+/// `outlines` holds the outlines of all the layer's zones.
+Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region& outlines, float largest_radius,
+                    bool packed = false);
 
 }  // namespace strew::compile

@@ -28,7 +28,7 @@ void mark_those_near(const ScenePlan& plan, std::size_t later, std::int64_t reac
   layer.screen.part = grown(bounds, reach);
   layer.slots.count = static_cast<std::uint32_t>(placements.size() / 4);  // It sets how fine the hints are.
   const auto radius = 1.001F * rules::to_units<float>({plan.localities()[later].outer, 0}).x;
-  layer.screen.grid = compile_hints(arena, layer, basis.outlines, radius);
+  layer.screen.grid = compile_hints(arena, layer, basis.outlines, radius).grid;
   parallel_chunks(placements.size(), 8192, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       if (is_hopeful(layer.screen.grid, rules::box_about(placements[i].at, reach), radius)) near[i] = 1;

@@ -98,6 +98,14 @@ void compile_slots(const model::Scene& scene, std::size_t index, const EarlierLa
   if (slots.dealt && layer.assets.size() > 1) deal_assets(plan.arena, layer, slots);
 }
 
+void add_hints(LayerPlan& plan, bool packed) {
+  rules::Layer& layer = plan.rules;
+  const Hints hints = compile_hints(plan.arena, layer, plan.basis->outlines, usual_outer_radius(layer), packed);
+  layer.screen.grid = hints.grid;
+  layer.crowding.stacked = layer.crowding.stacked && !hints.one_level;
+  narrow_leans(hints.most_lean, layer);
+}
+
 }  // namespace
 
 LayerPlan plan_layer(const ScenePlan& scene_plan, std::size_t index, std::uint64_t seed, const EarlierLayers& earlier,
@@ -124,9 +132,7 @@ LayerPlan plan_layer(const ScenePlan& scene_plan, std::size_t index, std::uint64
   compiled.last_reason = last_reason_of(compiled);
   if (layer.has_sites() || !layer.parents.empty()) plan.zone_area = drawn_area(compiled, plan.zone_area);
   size_indexes(scene, layer, plan.zone_area, compiled);
-  if (scene_plan.with_hints() && !layer.is_exact() && layer.parents.empty() &&
-      (layer.areas.size() == 1 || !(packed || layer.has_sites())))
-    compiled.screen.grid = compile_hints(plan.arena, compiled, basis->outlines, usual_outer_radius(compiled));
+  if (scene_plan.with_hints()) add_hints(plan, packed);
   if (packed) plan.packing = pack(plan.arena, scene, index, plan.zone_area, compiled);
   return plan;
 }

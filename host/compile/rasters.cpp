@@ -27,14 +27,21 @@ model::PixelRect part_about(const model::Raster& raster, const Sight& sight) {
 
 template <typename FlagsOf>
 void set_flags(Arena& arena, rules::Raster& raster, FlagsOf flags_of) {
-  const std::size_t across = (raster.held.x + rules::kFlagBlock - 1) / rules::kFlagBlock;
   std::vector<std::uint8_t> flags(raster.values.size);
-  std::vector<std::uint8_t> blocks(across * ((raster.held.y + rules::kFlagBlock - 1) / rules::kFlagBlock));
-  for (std::uint32_t row = 0, i = 0; row < raster.held.y; ++row) {
-    for (std::uint32_t column = 0; column < raster.held.x; ++column, ++i) {
-      flags[i] = flags_of(raster.values[i]);
-      blocks[row / rules::kFlagBlock * across + column / rules::kFlagBlock] |= flags[i];
+  std::ranges::transform(raster.values, flags.begin(), flags_of);
+  std::vector<std::uint8_t> blocks;
+  std::size_t below = 0;
+  for (int level = 1; level <= rules::kFlagLevels; ++level) {
+    const std::size_t start = blocks.size();
+    const std::size_t across = raster.blocks(level).x;
+    blocks.resize(start + across * raster.blocks(level).y);
+    const std::uint8_t* next = level == 1 ? flags.data() : &blocks[below];
+    const rules::Vec<std::uint32_t> finer = raster.blocks(level - 1);
+    for (std::size_t row = 0; row < finer.y; ++row) {
+      std::uint8_t* line = &blocks[start + (row >> rules::kFlagBlockBits) * across];
+      for (std::size_t column = 0; column < finer.x; ++column) line[column >> rules::kFlagBlockBits] |= *next++;
     }
+    below = start;
   }
   raster.flags = arena.keep(std::move(flags));
   raster.block_flags = arena.keep(std::move(blocks));

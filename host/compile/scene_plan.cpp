@@ -1,5 +1,6 @@
 #include "host/compile/scene_plan.hpp"
 
+#include "host/compile/extremes.hpp"
 #include "host/compile/footing.hpp"
 #include "host/compile/footprints.hpp"
 #include "host/compile/mix.hpp"
@@ -110,6 +111,11 @@ LayerBasis ScenePlan::compile_basis(std::size_t index) const {
   compiled.slots.jitter = layer.jitter;
   set_pose_ranges(layer, compiled.slots);
   compile_footing(basis.arena, *scene_, ground_, layer, compiled);
+  compiled.extremes = extremes_of(*scene_, layer, compiled);
+  if (compiled.crowding.stacked && with_hints_) {
+    compiled.levels = levels_of(*scene_, layer, compiled);
+    compiled.crowding.stacked = !std::isinf(compiled.levels.same_within);
+  }
   compile_zones(layer, basis);
   basis.proximities = compile_proximities(basis.arena, *scene_, layer, solid_obstacles_);
   deal_assets(basis.arena, layer, compiled.slots);

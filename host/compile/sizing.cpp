@@ -13,16 +13,15 @@ namespace {
 /// About where random packing stops, for discs and for most other shapes.
 constexpr double kSaturatedCover = 0.55;
 
-/// Objects that lean further than this, 15 degrees, are taken to be few.
+/// Where no survey says otherwise, objects that lean further than this, 15 degrees, are taken to be few.
 constexpr float kUsualLean = 0.26F;
 
 /// The largest of `radius_of(outer radius)` that is not far above both the smallest and the gaps between objects.
 template <typename RadiusOf>
-float usual_radius(const rules::Layer& layer, RadiusOf radius_of) {
+float usual_radius(const rules::Layer& layer, float lean, RadiusOf radius_of) {
   const rules::Slots& slots = layer.slots;
   const auto radius = [&](const rules::Share& share, float scale) {
-    return radius_of(layer.footprints.list[share.footprint].outer_at(std::min(layer.footing.most_lean, kUsualLean)) *
-                     scale);
+    return radius_of(layer.footprints.list[share.footprint].outer_at(lean) * scale);
   };
   float smallest = std::numeric_limits<float>::max();
   for (const rules::Share& share : slots.shares) smallest = std::min(smallest, radius(share, slots.least_scale));
@@ -37,6 +36,29 @@ float usual_radius(const rules::Layer& layer, RadiusOf radius_of) {
   return usual > 0 ? usual : std::min(limit, largest);
 }
 
+/// True if, however far they lean, it is the spacing between pivots that keeps the layer's objects apart.
+bool leans_within_spacing(const rules::Layer& layer) {
+  return std::ranges::all_of(layer.slots.shares, [&](const rules::Share& share) {
+    const float outer =
+        layer.footprints.list[share.footprint].outer_at(layer.footing.most_lean) * layer.slots.most_scale;
+    return 2 * layer.crowding.personal_radius(outer) <= layer.crowding.pivot_gap;
+  });
+}
+
+void set_usual_radius(rules::Layer& layer) {
+  rules::HashLevels& hash = layer.hash;
+  hash.usual_radius = usual_radius(layer, layer.extremes.usual_lean,
+                                   [&](float outer) { return layer.crowding.personal_radius(outer); });
+  if (hash.usual_radius == 0) hash.usual_radius = hash.largest_radius;
+  // The largest object searches the finest cells too, so there must not be too many of those under it.
+  hash.usual_radius = std::max(hash.usual_radius, hash.largest_radius / 128);
+  // Sites and children stand in clumps, whatever their mean density.
+  const bool even = layer.slots.request == rules::Request::kCount || layer.slots.in_cells();
+  const double cell =
+      std::max(2 * static_cast<double>(hash.usual_radius), even ? 0.7 / std::sqrt(layer.expected_density) : 0);
+  hash.shift = std::max(std::ilogb(cell * rules::kTicksPerUnit * 0.999) + 1, 4);
+}
+
 }  // namespace
 
 double share_of_hits(const rules::Layer& layer, std::uint64_t count) {
@@ -46,12 +68,12 @@ double share_of_hits(const rules::Layer& layer, std::uint64_t count) {
   double hits = 0;
   for (std::uint32_t trial = 0; trial < kTrials; ++trial) {
     const rules::Slot slot{.id = trial, .cell_origin = {}, .zone = trial % slots.quotas.size};
-    const rules::Landing landing =
-        rules::land(layer, slot, nullptr, rules::random_words(slots.key, rules::Stream::kSurvey, trial, 1));
-    hits += landing.hit && rules::floor_for(layer, slot, nullptr, landing.at, 0).found &&
-                    rules::passes_mask(layer, slot, landing.at)
-                ? 1
-                : 0;
+    const rules::Aim aim =
+        rules::aim_of(layer, slot, nullptr, rules::random_words(slots.key, rules::Stream::kSurvey, trial, 1));
+    hits +=
+        aim.hit && rules::floor_for(layer, slot, nullptr, aim.at, 0).found && rules::passes_mask(layer, slot, aim.at)
+            ? 1
+            : 0;
     if (trial == kTrials / 16 && count * slots.quotas.size < 256 && hits > trial)
       return 1;  // A small scene cannot wait for more.
   }
@@ -68,11 +90,12 @@ double drawn_area(const rules::Layer& layer, double zone_area) {
     for (const rules::Share& share : slots.shares)
       widest = std::max(
           widest, layer.crowding.personal_radius(layer.footprints.list[share.footprint].outer * slots.most_scale));
-    for (const rules::Site& site : slots.sites)
-      bounds.add({site.at.x, site.at.y}, slots.jitter + static_cast<double>(widest));
-    return bounds.empty() ? 1 : std::max((bounds.high.x - bounds.low.x) * (bounds.high.y - bounds.low.y), 1e-9);
+    for (const rules::Site& site : slots.sites) {
+      if (site.at.x < rules::kNowhere) bounds.add({site.at.x, site.at.y}, slots.jitter + static_cast<double>(widest));
+    }
+    area = bounds.empty() ? 1 : (bounds.high.x - bounds.low.x) * (bounds.high.y - bounds.low.y);
   }
-  for (const rules::Anchor& anchor : slots.anchors) {
+  for (const rules::Anchor& anchor : slots.sites.empty() ? slots.anchors : rules::Span<rules::Anchor>()) {
     const double radius = slots.request == rules::Request::kAround
                               ? slots.most_radius
                               : 0.8 * static_cast<double>(rules::outer_radius(layer.footprints, anchor.body));
@@ -114,14 +137,15 @@ double expected_objects(const model::Scene& scene, const model::Layer& layer, co
 
 void size_indexes(const model::Scene& scene, const model::Layer& layer, double zone_area, rules::Layer& compiled) {
   constexpr std::uint32_t kTrials = 256;
-  const double share =
-      compiled.slots.count > 16 * kTrials ? std::max(survey_ground(compiled, kTrials).legal_share, 1.0 / kTrials) : 1;
+  const GroundSurvey survey = compiled.slots.count > 16 * kTrials
+                                  ? survey_ground(compiled, kTrials)
+                                  : GroundSurvey{.legal_share = 1, .usual_lean = kUsualLean};
+  const double share = std::max(survey.legal_share, 1.0 / kTrials);
   const double legal_area = zone_area > 0 ? share * zone_area : 1;
   compiled.expected_objects = std::max(expected_objects(scene, layer, compiled, legal_area), 1.0);
   compiled.expected_density = compiled.expected_objects / legal_area;
 
   rules::HashLevels& hash = compiled.hash;
-  hash.usual_radius = usual_radius(compiled, [&](float outer) { return compiled.crowding.personal_radius(outer); });
   for (const rules::Share& share_of_slots : compiled.slots.shares) {
     const float outer = compiled.footprints.list[share_of_slots.footprint].outer_at(compiled.footing.most_lean) *
                         compiled.slots.most_scale;
@@ -135,18 +159,22 @@ void size_indexes(const model::Scene& scene, const model::Layer& layer, double z
     const float outer = compiled.footprints.list[traits.footprint].outer_at(compiled.footing.most_lean) * traits.scale;
     hash.largest_radius = std::max(hash.largest_radius, compiled.crowding.personal_radius(outer));
   }
-  if (hash.usual_radius == 0) hash.usual_radius = hash.largest_radius;
-  // The largest object searches the finest cells too, so there must not be too many of those under it.
-  hash.usual_radius = std::max(hash.usual_radius, hash.largest_radius / 128);
-  // Sites and children stand in clumps, whatever their mean density.
-  const bool even = layer.parents.empty() && !layer.has_sites();
-  const double cell =
-      std::max(2 * static_cast<double>(hash.usual_radius), even ? 0.7 / std::sqrt(compiled.expected_density) : 0);
-  hash.shift = std::max(std::ilogb(cell * rules::kTicksPerUnit * 0.999) + 1, 4);
+  if (!leans_within_spacing(compiled))
+    compiled.extremes.usual_lean = std::min(compiled.footing.most_lean, 1.1F * survey.usual_lean);
+  set_usual_radius(compiled);
+}
+
+void narrow_leans(float most_lean, rules::Layer& layer) {
+  rules::Extremes& extremes = layer.extremes;
+  if (extremes.most_lean == 0) return;
+  extremes.most_lean = most_lean;
+  // Slightly looser bounds for all cost less than looking out for the few that lean further.
+  if (most_lean <= 1.5F * extremes.usual_lean + 0.05F) extremes.usual_lean = most_lean;
+  set_usual_radius(layer);
 }
 
 float usual_outer_radius(const rules::Layer& layer) {
-  return usual_radius(layer, [](float outer) { return outer; });
+  return usual_radius(layer, 0, [](float outer) { return outer; });
 }
 
 }  // namespace strew::compile

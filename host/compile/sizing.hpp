@@ -20,10 +20,13 @@ double claimed_area(const model::Layer& layer, const rules::Crowding& crowding, 
 double expected_objects(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled,
                         double legal_area);
 
-/// Sets the hash's levels and the expected numbers.
+/// Sets the hash's levels, the usual lean and the expected numbers.
 void size_indexes(const model::Scene& scene, const model::Layer& layer, double zone_area, rules::Layer& compiled);
 
-/// The outer radius of the layer's largest footprint, leaving out the few that dwarf the rest.
+/// Once the hints have shown that no legal draw leans more than this.
+void narrow_leans(float most_lean, rules::Layer& layer);
+
+/// The upright outer radius of the layer's largest footprint, leaving out the few that dwarf the rest.
 float usual_outer_radius(const rules::Layer& layer);
 
 }  // namespace strew::compile

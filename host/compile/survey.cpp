@@ -1,5 +1,6 @@
 #include "host/compile/survey.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "kernels/rules/verdict.hpp"
@@ -10,6 +11,9 @@ GroundSurvey survey_ground(const rules::Layer& layer, std::uint32_t trials) {
   const rules::Slots& slots = layer.slots;
   GroundSurvey survey;
   if (slots.count == 0) return survey;
+  rules::Layer strict = layer;  // Each trial is numbered as an attempt of its own.
+  strict.relax = 0;
+  std::vector<float> leans;
   double legal = 0;
   double in_zone = 0;
   std::array<std::uint32_t, rules::kReasonCount> broken{};
@@ -18,16 +22,20 @@ GroundSurvey survey_ground(const rules::Layer& layer, std::uint32_t trials) {
     const rules::Slot slot =
         rules::any_slot_at(slots, static_cast<std::uint32_t>(std::uint64_t{trial} * slots.count / trials));
     const rules::Traits traits = rules::any_traits_of(slots, slot);
-    rules::Candidate candidate = rules::candidate_from(slots, slot, traits, words);
-    if (is_everywhere(layer.screen.part)) candidate.at = rules::point_in_zone(slots, slot.zone, words);
-    const rules::Reason reason = layer.planar
-                                     ? rules::screen_reason(layer, candidate, 0)
-                                     : rules::screen_reason(layer, rules::pose_of(layer, slot, traits, trial), 0);
+    rules::Dart dart = layer.planar ? rules::Dart{rules::candidate_from(slots, slot, traits, words)}
+                                    : rules::throw_dart(layer, slot, traits, trial);
+    if (layer.planar && is_everywhere(layer.screen.part))
+      dart.candidate.at = rules::point_in_zone(slots, slot.zone, words);
+    const rules::Reason reason = rules::screen_reason(strict, dart);
+    if (reason == rules::Reason::kNone && layer.footing.most_lean > 0)
+      leans.push_back(length(rules::body_of(layer, dart, false).lean));
     legal += reason == rules::Reason::kNone ? 1 : 0;
     in_zone += reason != rules::Reason::kZone ? 1 : 0;
     if (reason > rules::Reason::kZone) ++broken.at(static_cast<std::size_t>(reason));
   }
   if (legal < in_zone) survey.commonest = static_cast<rules::Reason>(std::ranges::max_element(broken) - broken.begin());
+  std::ranges::sort(leans, std::greater());
+  survey.usual_lean = leans.empty() ? layer.footing.most_lean : leans[leans.size() / 100];
   survey.legal_share = legal / trials;
   survey.unexcluded_share = legal / std::max(in_zone, 1.0);
   return survey;
@@ -47,7 +55,7 @@ GroundSurvey survey_fixed_ground(const ScenePlan& plan, std::size_t index, const
   if (is_empty(surveyed)) return {};
   // Of large rasters, only as much as is soon read.
   constexpr double kMostRasterBytes = 16 << 20;
-  while (area_of(surveyed) * raster_bytes_per_area(plan.scene()) > kMostRasterBytes) {
+  while (strew::area_of(surveyed) * raster_bytes_per_area(plan.scene()) > kMostRasterBytes) {
     const rules::Position quarter{(surveyed.high.x - surveyed.low.x + 3) / 4,
                                   (surveyed.high.y - surveyed.low.y + 3) / 4};
     surveyed = {surveyed.low + quarter, surveyed.high - quarter};

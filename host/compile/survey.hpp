@@ -11,6 +11,7 @@ struct GroundSurvey {
   double legal_share = 0;                          // Of the trials, those that pass the screen.
   double unexcluded_share = 0;                     // The same, of the trials that fit the zone.
   rules::Reason commonest = rules::Reason::kZone;  // The rule past the zone that most broke, if any did.
+  float usual_lean = 0;                            // Of the legal trials, one in a hundred leans more.
 };
 
 /// Those that name no earlier layer.

@@ -71,12 +71,12 @@ void seat_guests(const model::Scene& scene, std::size_t index, compile::LayerPla
     } else {
       const auto table = static_cast<std::uint32_t>(seats[i].table);
       const Placement& chair = *placed[first_slot_of(slots, table) + static_cast<std::uint32_t>(seats[i].seat)];
-      const rules::Candidate drawn = rules::pose_of(plan.rules, chair.slot, chair.attempt).candidate;
+      const rules::Candidate drawn = rules::pose_of(plan.rules, chair.slot, chair.draw).candidate;
       site = slots.sites[chair.slot];
       site.yaw = drawn.yaw;
       site.scale = drawn.scale;
       site.footprint = drawn.footprint;
-      placements.push_back({chair.at, i, chair.attempt});
+      placements.push_back({chair.at, i, chair.draw});
       entry.table = scene.label_of(layer, name_of(table));
     }
     site.id = guest.id;

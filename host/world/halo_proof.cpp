@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "kernels/body_hash.hpp"
+#include "kernels/rules/verdict.hpp"
 
 namespace strew::world {
 namespace {
@@ -57,7 +58,7 @@ bool nothing_meets_outside(const rules::Layer& layer, const Outcome& outcome, co
     }
   }
   return std::ranges::all_of(outcome.placements.span(),
-                             [&](const Placement& one) { return is_clear(one.slot, one.attempt); });
+                             [&](const Placement& one) { return is_clear(one.slot, one.draw); });
 }
 
 /// A slot is *doubtful* from the first moment at which it may do otherwise in the whole layer. Each of its draws from
@@ -144,13 +145,13 @@ class Proof {
         return;
       Square& square = squares_[key_of(home)];
       const auto index = static_cast<std::uint32_t>(entries_.size());
-      entries_.push_back({home, slot, won ? placed->attempt : kNever, static_cast<std::uint32_t>(bodies_.size()),
+      entries_.push_back({home, slot, won ? placed->attempt() : kNever, static_cast<std::uint32_t>(bodies_.size()),
                           std::exchange(square.first, index)});
       if (!won) return;
-      square.last_win = std::max(square.last_win, placed->attempt);
-      const rules::Contender contender = rules::contender_of(*layer_, slot, placed->attempt);
+      square.last_win = std::max(square.last_win, placed->attempt());
+      const rules::Contender contender = rules::contender_of(*layer_, slot, placed->draw);
       bodies_.push_back(contender.body);
-      winners_.push_back({{placed->attempt, contender.order}, index});
+      winners_.push_back({{placed->attempt(), contender.order}, index});
     });
   }
 
@@ -241,8 +242,7 @@ class Proof {
   }
 
   bool passes_screen(std::uint32_t slot, std::uint32_t attempt) const {
-    return layer_->planar ? rules::passes_screen(*layer_, rules::draw(layer_->slots, slot, attempt), attempt)
-                          : rules::passes_screen(*layer_, rules::pose_of(*layer_, slot, attempt), attempt);
+    return rules::passes_screen(*layer_, rules::throw_dart(*layer_, slot, attempt));
   }
 
   using Draw = std::pair<Moment, std::uint32_t>;

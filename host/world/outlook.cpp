@@ -8,7 +8,6 @@
 #include "host/compile/sizing.hpp"
 #include "host/compile/survey.hpp"
 #include "host/world/costs.hpp"
-#include "kernels/rules/floors.hpp"
 
 namespace strew::world {
 namespace {

@@ -50,9 +50,9 @@ void Part::keep_only(const Box& tile, const std::optional<Window>& window) {
     if (pivot.x > rules::kNowhere / 2) pivot = rules::to_units<double>(middle_of(plan_->localities()[index_].bounds));
     return window->holds(pivot.x, pivot.y);
   };
-  drop_from(placements_, [&](const Placement& one) { return !belongs(one.slot, one.attempt, one.at); });
+  drop_from(placements_, [&](const Placement& one) { return !belongs(one.slot, one.attempt(), one.at); });
   drop_from(refusals_,
-            [&](RefusedSlot one) { return !belongs(one.slot, 0, rules::contender_of(layer, one.slot, 0).body.at); });
+            [&](RefusedSlot one) { return !belongs(one.slot, 0, rules::throw_dart(layer, one.slot, 0).candidate.at); });
   if (solved_.seating.empty()) return;
   std::set<std::uint64_t> guests;
   for (const Placement& one : placements_) guests.insert(layer.slots.sites[one.slot].id);

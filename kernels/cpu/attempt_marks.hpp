@@ -4,13 +4,15 @@
 #include <variant>
 
 #include "kernels/page_buffer.hpp"
+#include "kernels/rules/pose.hpp"
 
 namespace strew::cpu {
 
 /// For each slot, the attempt that placed it plus one, or 0: in as few bytes as the budget allows.
 class AttemptMarks {
  public:
-  AttemptMarks(std::uint32_t slots, std::uint32_t budget) {
+  AttemptMarks(std::uint32_t slots, std::uint32_t budget, bool has_redraws = false)
+      : redraws_(has_redraws ? slots : 0) {
     if (budget <= 0xFF) {
       marks_ = PageBuffer<std::uint8_t>(slots);
     } else if (budget <= 0xFFFF) {
@@ -41,7 +43,16 @@ class AttemptMarks {
     with_array([&]<typename Mark>(Mark* marks) { marks[slot] = static_cast<Mark>(attempt + 1); });
   }
 
+  /// Keeps which redraw the slot's latest attempt ended with, so that the others need not be made again.
+  void note_redraw(std::uint32_t slot, std::uint32_t draw) {
+    if (redraws_.size() > 0) redraws_[slot] = static_cast<std::uint16_t>(rules::redraw_of(draw));
+  }
+  std::uint32_t with_redraw(std::uint32_t slot, std::uint32_t attempt) const {
+    return attempt + (redraws_.size() > 0 ? redraws_[slot] * rules::kNextRedraw : 0);
+  }
+
  private:
+  PageBuffer<std::uint16_t> redraws_;
   std::variant<PageBuffer<std::uint8_t>, PageBuffer<std::uint16_t>, PageBuffer<std::uint32_t>> marks_;
 };
 

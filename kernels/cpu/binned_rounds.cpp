@@ -1,12 +1,11 @@
 #include "kernels/cpu/binned_rounds.hpp"
 
 #include <atomic>
-#include <mutex>
+
+#include "kernels/cpu/live_cells.hpp"
 
 namespace strew::cpu {
 namespace {
-
-using rules::Candidate;
 
 /// A run's spots fit the second-level cache, and the table of bins stays far smaller than they are.
 std::uint32_t run_size_for(const Tiling& tiling) { return std::max(4096U, 32 * tiling.size()); }
@@ -16,30 +15,6 @@ std::uint32_t run_size_for(const Tiling& tiling) { return std::max(4096U, 32 * t
 std::uint32_t wave_size_for(const PlacedSet& placed) {
   const rules::Slots& slots = placed.layer().slots;
   return slots.in_cells() ? slots.count : std::max(slots.count / 4, 64 * run_size_for(placed.tiling()));
-}
-
-struct BinnedSource {
-  const rules::Layer* layer;
-  std::uint32_t attempt;
-
-  Candidate candidate(const Spot& spot) const {
-    return rules::draw(layer->slots, spot.source & ~Spot::kUnscreened, attempt);
-  }
-  std::uint64_t order_of(const Spot& spot) const {
-    return layer->slots.in_cells() ? rules::order_of(candidate(spot)) : spot.source & ~Spot::kUnscreened;
-  }
-  bool passes_screen(const Spot& /*spot*/, const Candidate& drawn) const {
-    return rules::passes_screen(*layer, drawn, attempt);
-  }
-  static void placed(const Candidate& /*drawn*/) {}
-};
-
-/// By the hints where they tell, and else by the rules.
-bool passes_screen(const rules::Layer& layer, const SlotBatch& batch, const SpotBatch& located, std::size_t i,
-                   std::uint32_t attempt) {
-  const rules::Hint hint = located.hints[i];
-  return hint.bits == 0 ||
-         (hint.sure_reason() == rules::Reason::kNone && rules::passes_screen(layer, batch.candidate(i), attempt));
 }
 
 }  // namespace
@@ -61,16 +36,30 @@ BinnedRounds::BinnedRounds(LayerState& state)
       priorities_(state.layer().slots.in_cells() ? binned_.size() : 0),
       large_by_tile_(state.placed().tiling().size()) {}
 
+std::size_t BinnedRounds::keep_live(std::span<std::uint32_t> slots) const {
+  const rules::Layer& layer = state_->layer();
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < slots.size();) {
+    const rules::CellBlock& block = layer.slots.blocks[rules::block_of(layer.slots, slots[i])];
+    const LiveCells live(layer, block);
+    for (; i < slots.size() && slots[i] < block.end_slot; ++i) {
+      if (live.may_place(slots[i])) slots[kept++] = slots[i];
+    }
+  }
+  return kept;
+}
+
 std::size_t BinnedRounds::keep_existing(std::span<std::uint32_t> slots) {
   const rules::Layer& layer = state_->layer();
+  if (layer.slots.request == rules::Request::kFill) return keep_live(slots);
   if (!rules::first_draw_decides_existence(layer)) return slots.size();
   SpotBatch& located = scratch_.local().located;
   std::size_t kept = 0;
-  for_each_batch(layer.slots, slots, [&](SlotBatch& batch) {
+  for_each_batch(layer, slots, [&](SlotBatch& batch) {
     batch.draw(0);
     located.locate(state_->placed(), batch);
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      if (passes_screen(layer, batch, located, i, 0)) slots[kept++] = batch.index(i);
+      if (located.passes_screen(layer, batch, i)) slots[kept++] = batch.index(i);
     }
   });
   return kept;
@@ -84,12 +73,12 @@ std::uint32_t BinnedRounds::place_uncrowded(std::uint32_t attempt) {
   parallel_for(open_.regroup(), [&](std::size_t group) {
     SpotBatch& located = scratch_.local().located;
     std::uint32_t count = 0;
-    for_each_batch(layer.slots, open_.shorten(group, placed.marks()), [&](SlotBatch& batch) {
+    for_each_batch(layer, open_.shorten(group, placed.marks()), [&](SlotBatch& batch) {
       batch.draw(attempt);
       located.locate(placed, batch);
       for (std::size_t i = 0; i < batch.size(); ++i) {
-        if (!screened && !passes_screen(layer, batch, located, i, attempt)) continue;
-        placed.mark(batch.index(i), attempt);
+        if (!screened && !located.passes_screen(layer, batch, i)) continue;
+        placed.mark(batch.index(i), batch.number(i));
         ++count;
       }
     });
@@ -98,23 +87,23 @@ std::uint32_t BinnedRounds::place_uncrowded(std::uint32_t attempt) {
   return total;
 }
 
-void BinnedRounds::take_large(const SlotBatch& batch, std::uint32_t attempt, Scratch& scratch) const {
+void BinnedRounds::take_large(const SlotBatch& batch, Scratch& scratch) const {
   const PlacedSet& placed = state_->placed();
   for (std::size_t i = 0; i < batch.size(); ++i) {
     if (scratch.located.tiles[i] != SpotBatch::kLarge) continue;
-    const Candidate candidate = batch.candidate(i);
-    if (!placed.crowds(candidate, strict_) && rules::passes_screen(state_->layer(), candidate, attempt))
-      scratch.large.push_back(candidate);
+    const Object object = placed.object_of(batch.dart(i));
+    if (!placed.crowds(object, strict_) && scratch.located.passes_screen(state_->layer(), batch, i))
+      scratch.large.push_back(object);
   }
 }
 
 /// Into `binned_` from `first` on.
 void BinnedRounds::draw_and_bin(std::span<const std::uint32_t> slots, std::uint32_t first, std::uint32_t* bin_starts,
                                 std::uint32_t attempt) {
-  const PlacedSet& placed = state_->placed();
+  PlacedSet& placed = state_->placed();
   const rules::Layer& layer = state_->layer();
   const Tiling& tiling = placed.tiling();
-  const std::uint32_t unscreened = attempt == 0 && rules::first_draw_decides_existence(layer) ? 0 : Spot::kUnscreened;
+  const bool screened = attempt == 0 && rules::first_draw_decides_existence(layer);
   Scratch& scratch = scratch_.local();
   scratch.make_room(slots.size());
   scratch.cursors.assign(tiling.size() + 1, 0);  // The last bin takes what is dropped.
@@ -123,15 +112,13 @@ void BinnedRounds::draw_and_bin(std::span<const std::uint32_t> slots, std::uint3
   std::uint32_t* cursors = scratch.cursors.data();
   const SpotBatch& located = scratch.located;
   std::size_t drawn = 0;
-  for_each_batch(layer.slots, slots, [&](SlotBatch& batch) {
+  for_each_batch(layer, slots, [&](SlotBatch& batch) {
     batch.draw(attempt);
     scratch.located.locate(placed, batch);
-    if (placed.has_large()) take_large(batch, attempt, scratch);
+    located.announce(placed, batch);
+    if (placed.has_large()) take_large(batch, scratch);
     const std::size_t count = batch.size();
-    for (std::size_t i = 0; i < count; ++i) {
-      spots[drawn + i] = {located.xs[i], located.ys[i], located.shapes[i],
-                          slots[drawn + i] | (located.hints[i].bits == 0 ? 0 : unscreened)};
-    }
+    for (std::size_t i = 0; i < count; ++i) spots[drawn + i] = located.spot(i, slots[drawn + i], screened);
     for (std::size_t i = 0; i < count && layer.slots.in_cells(); ++i)
       scratch.priorities[drawn + i] = static_cast<std::uint8_t>(rules::priority_from(layer.slots, batch.words()[i]));
     const std::uint32_t dropped = tiling.size();
@@ -151,14 +138,14 @@ void BinnedRounds::draw_and_bin(std::span<const std::uint32_t> slots, std::uint3
 }
 
 /// Large candidates span tiles, so all are put off, and each tile is told of those that reach it.
-std::vector<Candidate> BinnedRounds::announce_large() {
-  std::vector<Candidate> large;
+std::vector<Object> BinnedRounds::announce_large() {
+  std::vector<Object> large;
   scratch_.for_each([&](Scratch& scratch) {
     large.insert(large.end(), scratch.large.begin(), scratch.large.end());
     scratch.large.clear();
   });
-  std::ranges::sort(large, {}, [](const Candidate& candidate) { return rules::order_of(candidate); });
-  for (const Candidate& candidate : large) {
+  std::ranges::sort(large, {}, &Object::order);
+  for (const Object& candidate : large) {
     state_->placed().for_each_tile_near(candidate,
                                         [&](std::uint32_t tile) { large_by_tile_[tile].push_back(candidate); });
   }
@@ -186,9 +173,8 @@ std::uint32_t BinnedRounds::pass_over(std::uint32_t tile, std::size_t groups, st
   }
   TilePass& pass = state_->pass();
   std::span<const Spot> spots(scratch.spots.data(), count);
-  if (with_priorities) spots = pass.by_priority(spots, [&](std::size_t i) { return scratch.priorities[i]; });
-  const std::uint32_t placed =
-      pass.run(tile, spots, large_by_tile_[tile], strict_, BinnedSource{&state_->layer(), attempt});
+  if (with_priorities) spots = pass.by_priority(spots, scratch.priorities.data());
+  const std::uint32_t placed = pass.run(tile, spots, large_by_tile_[tile], strict_, attempt);
   large_by_tile_[tile].clear();
   return placed;
 }
@@ -201,11 +187,11 @@ std::uint32_t BinnedRounds::run_wave(std::size_t first_group, std::size_t end_gr
     draw_and_bin(open_.shorten(first_group + i, state_->placed().marks()),
                  open_.before(first_group + i) - open_.before(first_group), &bin_starts_[i * table_width], attempt);
   });
-  const std::vector<Candidate> large = announce_large();
+  const std::vector<Object> large = announce_large();
   std::atomic<std::uint32_t> placed = 0;
   parallel_for(large_by_tile_.size(),
                [&](std::size_t tile) { placed += pass_over(static_cast<std::uint32_t>(tile), groups, attempt); });
-  return placed + static_cast<std::uint32_t>(state_->settle(large, attempt).size());
+  return placed + static_cast<std::uint32_t>(state_->settle(large).size());
 }
 
 std::uint32_t BinnedRounds::run(std::uint32_t attempt) {
@@ -221,48 +207,13 @@ std::uint32_t BinnedRounds::run(std::uint32_t attempt) {
 }
 
 void BinnedRounds::commit(std::span<const Proposal> winners) {
-  for (const Proposal& winner : winners) state_->placed().add(winner.candidate, winner.attempt);
-  open_count_ -= static_cast<std::uint32_t>(winners.size());
-}
-
-std::vector<Proposal> BinnedRounds::look_ahead(std::uint32_t first, std::uint32_t attempts) {
-  const rules::Layer& layer = state_->layer();
-  const PlacedSet& placed = state_->placed();
-  const std::vector<std::uint32_t> slots = open();
-  // A task takes a batch of slots through some of the attempts.
-  const std::size_t batches = chunk_count(slots.size(), SlotBatch::kSize);
-  const std::size_t span =
-      (placed.has_large() ? 1024 : 8192) / std::clamp<std::size_t>(slots.size(), 1, SlotBatch::kSize);
-  std::vector<Proposal> proposals;
-  std::mutex proposals_mutex;
-  parallel_for(batches * chunk_count(attempts, span), [&](std::size_t task) {
-    const std::size_t begin = task % batches * SlotBatch::kSize;
-    const std::size_t end = std::min(begin + SlotBatch::kSize, slots.size());
-    const auto own_first = static_cast<std::uint32_t>(first + task / batches * span);
-    const auto own_end = static_cast<std::uint32_t>(std::min<std::size_t>(own_first + span, first + attempts));
-    std::vector<Proposal> found;
-    std::array<Candidate, SlotBatch::kSize> candidates;
-    SpotBatch& located = scratch_.local().located;
-    for_each_batch(layer.slots, std::span(slots).subspan(begin, end - begin), [&](SlotBatch& batch) {
-      for (std::uint32_t attempt = own_first; attempt < own_end; ++attempt) {
-        const CrowdingTest test = placed.test_for(rules::crowding_at(layer, attempt));
-        batch.draw(attempt);
-        std::size_t count = 0;
-        if (placed.is_worth_thinning()) {
-          located.locate(placed, batch);
-          for (const std::uint8_t i : located.hopeful(placed, batch, test)) candidates[count++] = batch.candidate(i);
-        } else {
-          for (; count < batch.size(); ++count) candidates[count] = batch.candidate(count);
-        }
-        placed.for_each_uncrowded({candidates.data(), count}, test, [&](const Candidate& candidate) {
-          if (rules::passes_screen(layer, candidate, attempt)) found.push_back({candidate, attempt});
-        });
-      }
-    });
-    const std::scoped_lock lock(proposals_mutex);
-    proposals.insert(proposals.end(), found.begin(), found.end());
+  PlacedSet& placed = state_->placed();
+  std::vector<Object> objects(winners.size());
+  parallel_chunks(winners.size(), 512, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) objects[i] = placed.object_of(winners[i]);
   });
-  return proposals;
+  placed.add_all(objects);
+  open_count_ -= static_cast<std::uint32_t>(winners.size());
 }
 
 }  // namespace strew::cpu

@@ -21,7 +21,9 @@ struct Spot {
   float x = 0;
   float y = 0;
   std::uint32_t shape = 0;   // As `Probe` packs it.
-  std::uint32_t source = 0;  // Where its owner finds the rest of it.
+  std::uint32_t source = 0;  // Where its owner finds the rest of it: its slot, unless the owner says otherwise.
+
+  std::uint32_t index() const { return source & ~kUnscreened; }
 };
 
 /// The same for all tiles of a layer.
@@ -62,9 +64,9 @@ inline void fetch_soon(const void* address) {
 }
 
 /// Starts fetching the buckets of a plane that a query reads.
-inline void prefetch_window(const GridShape& shape, std::uint32_t window, const std::uint32_t* plane,
-                            std::uint32_t start) {
-  const std::uint32_t* first = plane + std::size_t{start} * kBucketLanes;
+template <typename Word>
+void prefetch_window(const GridShape& shape, std::uint32_t window, const Word* plane, std::uint32_t start) {
+  const Word* first = plane + std::size_t{start} * kBucketLanes;
   for (std::uint32_t row = 0; row < window; ++row, first += std::size_t{shape.stride} * kBucketLanes) {
     for (std::size_t column = 0; column < window; ++column) fetch_soon(first + column * kBucketLanes);
   }
@@ -78,6 +80,7 @@ struct BucketGrid {
 
   std::uint32_t* positions = nullptr;  // x in the low half, y in the high.
   std::uint32_t* shapes = nullptr;     // Null if all objects probe alike.
+  float* heights = nullptr;            // Of their floors, as `rules::rough_height` has them. Null if on one level.
   std::uint32_t* sources = nullptr;    // Their slots.
   std::uint8_t* states = nullptr;      // Lanes in use, and the flag.
 
@@ -91,9 +94,10 @@ struct BucketGrid {
     fetch_soon(positions + lane);
     fetch_soon(sources + lane);
     if (shapes != nullptr) fetch_soon(shapes + lane);
+    if (heights != nullptr) fetch_soon(heights + lane);
   }
 
-  void add(std::uint32_t bucket, const Spot& spot) const {
+  void add(std::uint32_t bucket, const Spot& spot, float height) const {
     const std::uint32_t lane = bucket * kBucketLanes + used(bucket);
     // Spots are never negative here, so adding a half rounds to the nearest step.
     const auto nearest = [](float steps) {
@@ -101,7 +105,8 @@ struct BucketGrid {
     };
     positions[lane] = nearest(spot.x) | (nearest(spot.y) << 16);
     if (shapes != nullptr) shapes[lane] = spot.shape;
-    sources[lane] = spot.source;
+    if (heights != nullptr) heights[lane] = height;
+    sources[lane] = spot.index();
     ++states[bucket];
   }
 

@@ -46,6 +46,10 @@ bool pivots_matter_most(const rules::Layer& layer) {
 std::unique_ptr<ClearanceMap> ClearanceMap::if_worthwhile(const rules::Layer& layer, double draws) {
   const std::optional<rules::Box> zone = zone_bounds(layer.screen);
   if (!zone || !layer.crowding.applies() || draws < kDrawsPerObject * layer.expected_objects + 1e5) return nullptr;
+  // It is one plane, of upright shapes that the layer deals.
+  if (layer.crowding.stacked || (layer.extremes.most_lean > 0 && !pivots_matter_most(layer)) ||
+      !layer.slots.sites.empty())
+    return nullptr;
   const std::int64_t rim = rules::ticks_beyond(layer.hash.usual_radius);
   const rules::Box bounds{zone->low - rules::Position{rim, rim}, zone->high + rules::Position{rim, rim}};
   const rules::Vec<double> extent = rules::to_units<double>(bounds.high - bounds.low);
@@ -124,25 +128,25 @@ void ClearanceMap::add(const rules::Body& body) {
 }
 
 // One disc at a time over all that are left, with no branch on what each finds.
-std::span<rules::Candidate> ClearanceMap::thin(std::span<rules::Candidate> candidates,
-                                               const rules::Crowding& crowding) const {
-  if (of_pivots_ ? crowding.pivot_gap == 0 : !crowding.footprints) return candidates;
+std::span<rules::Dart> ClearanceMap::thin(std::span<rules::Dart> darts, const rules::Crowding& crowding) const {
+  if (of_pivots_ ? crowding.pivot_gap == 0 : !crowding.footprints) return darts;
   const float gap = (of_pivots_ ? crowding.pivot_gap : crowding.edge_gap) * pixels_per_unit_;
   for (std::size_t turn = 0; turn < most_discs_; ++turn) {
     std::size_t kept = 0;
-    for (const rules::Candidate& candidate : candidates) {
+    for (const rules::Dart& dart : darts) {
+      const rules::Candidate& candidate = dart.candidate;
       const std::vector<Disc>& discs = inscribed_[candidate.footprint].discs;
       const Disc& disc = discs[std::min(turn, discs.size() - 1)];
       const float scale = candidate.scale * pixels_per_unit_;
       const Vec centre =
           in_pixels(candidate.at) + turned(disc.centre, facings_[candidate.yaw >> (32 - kFacingBits)] * scale);
       const bool crowded = surely_within(centre, disc.radius * scale + gap);
-      candidates[kept] = candidate;
+      darts[kept] = dart;
       kept += crowded ? 0U : 1U;
     }
-    candidates = candidates.first(kept);
+    darts = darts.first(kept);
   }
-  return candidates;
+  return darts;
 }
 
 }  // namespace strew::cpu

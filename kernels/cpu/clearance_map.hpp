@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/rules/layer.hpp"
+#include "kernels/rules/pose.hpp"
 
 namespace strew::cpu {
 
@@ -20,8 +20,8 @@ class ClearanceMap {
 
   void add(const rules::Body& body);
 
-  /// Moves to the front, in order, the candidates that it cannot show to be crowded, and returns them.
-  std::span<rules::Candidate> thin(std::span<rules::Candidate> candidates, const rules::Crowding& crowding) const;
+  /// Moves to the front, in order, the darts that it cannot show to be crowded, and returns them.
+  std::span<rules::Dart> thin(std::span<rules::Dart> darts, const rules::Crowding& crowding) const;
 
  private:
   /// Clearances are kept in these parts of a pixel, up to `kUnknown`.

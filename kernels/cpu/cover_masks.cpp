@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/cpu/size_classes.hpp"
+
 namespace strew::cpu {
 
 /// A part is covered if its furthest point is within the radius of the furthest place where the object may be.
@@ -29,24 +31,28 @@ CoverMasks::Stamp CoverMasks::stamp_for(std::uint32_t fine_x, std::uint32_t fine
   return stamp;
 }
 
-CoverMasks::CoverMasks(const rules::Layer& layer)
-    : fine_per_tick_(kFine / static_cast<double>(layer.slots.cell)),
-      masks_(std::size_t{layer.slots.blocks.size} * kStride * kStride) {
-  const double radius_in_ticks = static_cast<double>(rules::surely_crowded_within(layer)) * rules::kTicksPerUnit - 4;
+CoverMasks::CoverMasks(const rules::Layer& layer, std::size_t planes)
+    : fine_per_tick_(kFine / static_cast<double>(layer.slots.cell)), masks_(planes * kStride * kStride) {
+  const double radius_in_ticks =
+      static_cast<double>(surely_crowded_within(layer, layer.extremes.most_lean)) * rules::kTicksPerUnit - 4;
   const double radius_in_cells = std::max(radius_in_ticks, 0.0) / static_cast<double>(layer.slots.cell);
   for (std::uint32_t i = 0; i < kFine * kFine; ++i) stamps_.push_back(stamp_for(i % kFine, i / kFine, radius_in_cells));
 }
 
-void CoverMasks::cover(std::uint32_t block, std::span<const Place> places) {
-  std::uint64_t* masks = &masks_[std::size_t{block} * kStride * kStride];
-  for (const Place place : places) {
-    const Stamp& stamp = stamps_[place.stamp];
-    for (std::size_t row = 0; row < kWidth; ++row) {
-      std::uint64_t* __restrict cells = masks + place.corner + row * kStride;
-      const std::array<std::uint64_t, kWidth> parts = stamp[row];
-      for (std::size_t column = 0; column < kWidth; ++column) cells[column] |= parts[column];
-    }
+void CoverMasks::cover(std::size_t plane, rules::Position offset) {
+  const auto [x, y] = fine_place(offset);
+  const Stamp& stamp = stamps_[y % kFine * kFine + x % kFine];
+  std::uint64_t* corner = &masks_[(plane * kStride + y / kFine) * kStride + x / kFine];
+  for (std::size_t row = 0; row < kWidth; ++row) {
+    std::uint64_t* __restrict cells = corner + row * kStride;
+    const std::array<std::uint64_t, kWidth> parts = stamp[row];
+    for (std::size_t column = 0; column < kWidth; ++column) cells[column] |= parts[column];
   }
+}
+
+void CoverMasks::cover_own_cell(std::size_t plane, rules::Position offset) {
+  const auto [x, y] = fine_place(offset);
+  of_plane(plane)[y / kFine * kStride + x / kFine] = kCovered;
 }
 
 }  // namespace strew::cpu

@@ -16,36 +16,22 @@ class CoverMasks {
   static constexpr std::uint32_t kRim = 2;  // An object covers parts of cells up to this far from its own.
   static constexpr std::uint32_t kStride = rules::kBlockCells + 2 * kRim;
 
-  explicit CoverMasks(const rules::Layer& layer);
+  /// A plane is the cells of one block on one level.
+  CoverMasks(const rules::Layer& layer, std::size_t planes);
 
-  /// The mask of the block's first cell. Rows are `kStride` apart.
-  std::uint64_t* of_block(std::uint32_t block) {
-    return &masks_[(std::size_t{block} * kStride + kRim) * kStride + kRim];
-  }
+  /// The mask of the plane's first cell. Rows are `kStride` apart.
+  std::uint64_t* of_plane(std::size_t plane) { return &masks_[(plane * kStride + kRim) * kStride + kRim]; }
 
   /// The bit for the position that these words give in a cell.
   static std::uint32_t part_of(std::uint32_t x_word, std::uint32_t y_word) {
     return (y_word >> 29) * 8 + (x_word >> 29);
   }
 
-  /// Where an object's stamp goes in its block, and which stamp it takes.
-  struct Place {
-    std::uint16_t corner = 0;
-    std::uint16_t stamp = 0;
-  };
+  /// For an object that is `offset` ticks from its block's origin.
+  void cover(std::size_t plane, rules::Position offset);
 
-  /// `offset` is in ticks from the block's origin.
-  Place locate(rules::Position offset) const {
-    const auto fine = [&](std::int64_t ticks) {
-      return static_cast<std::uint32_t>(static_cast<std::int32_t>((static_cast<double>(ticks) + 0.5) * fine_per_tick_));
-    };
-    const std::uint32_t x = fine(offset.x);
-    const std::uint32_t y = fine(offset.y);
-    return {static_cast<std::uint16_t>(y / kFine * kStride + x / kFine),
-            static_cast<std::uint16_t>(y % kFine * kFine + x % kFine)};
-  }
-
-  void cover(std::uint32_t block, std::span<const Place> places);
+  /// For one that takes its slot, but is not known to crowd the rest.
+  void cover_own_cell(std::size_t plane, rules::Position offset);
 
  private:
   static constexpr std::size_t kWidth = 2 * kRim + 1;
@@ -53,6 +39,14 @@ class CoverMasks {
 
   /// What one object covers of the cells about its own.
   using Stamp = std::array<std::array<std::uint64_t, kWidth>, kWidth>;
+
+  /// In parts of a cell from the block's origin.
+  rules::Vec<std::uint32_t> fine_place(rules::Position offset) const {
+    const auto fine = [&](std::int64_t ticks) {
+      return static_cast<std::uint32_t>(static_cast<std::int32_t>((static_cast<double>(ticks) + 0.5) * fine_per_tick_));
+    };
+    return {fine(offset.x), fine(offset.y)};
+  }
 
   static Stamp stamp_for(std::uint32_t fine_x, std::uint32_t fine_y, double radius_in_cells);
 

@@ -32,6 +32,7 @@ class DiscEngine final : public Engine {
     }
   }
 
+  std::string_view name() const override { return "discs"; }
   std::uint32_t open_slots() const override { return open_; }
   std::uint32_t smallest_worthwhile_round() const override { return 0; }
   std::optional<std::vector<Proposal>> look_ahead(std::uint32_t /*first*/, std::uint32_t /*attempts*/) override {
@@ -51,7 +52,7 @@ class DiscEngine final : public Engine {
       });
     }
     open_ = 0;
-    placements_ = collect_placements(layer_->slots, marks_);
+    placements_ = collect_placements(*layer_, marks_);
     return static_cast<std::uint32_t>(placements_.size());
   }
 

@@ -196,7 +196,7 @@ class Rounds {
     if (any_below(distances, crowded_squared_)) return;
     const std::uint32_t cell = cell_of(at);
     const bool close_call = any_below(distances, clear_squared_);
-    if ((close_call || (tile_->hints[cell] & DiscTile::kDoubtful) != 0) && !tile_->is_legal(cell, attempt, close_call))
+    if ((close_call || (tile_->hints[cell] & DiscTile::kDoubtful) != 0) && !tile_->is_legal(at, attempt, close_call))
       return;
     xs_[cell] = static_cast<float>(static_cast<std::int32_t>(at.x()));
     ys_[cell] = static_cast<float>(static_cast<std::int32_t>(at.y));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include "kernels/cpu/live_cells.hpp"
+#include "kernels/cpu/size_classes.hpp"
 #include "kernels/rules/verdict.hpp"
 #include "kernels/zone_squares.hpp"
 
@@ -20,7 +22,8 @@ constexpr std::uint32_t kMostAttempts = 0xFFFF;
 /// In ticks. Stamps allow for positions that are rounded by up to this share of a cell.
 constexpr std::int64_t kSmallestCell = 2048;
 
-float reach_of(const rules::Layer& layer) { return 2 * layer.crowding.personal_radius(largest_outer_radius(layer)); }
+float reach_of(const rules::Layer& layer) { return 2 * largest_personal_radius(layer, layer.extremes.most_lean); }
+float core_of(const rules::Layer& layer) { return surely_crowded_within(layer, layer.extremes.most_lean); }
 
 double in_cells(const rules::Layer& layer, float distance) {
   return static_cast<double>(distance) * rules::kTicksPerUnit / static_cast<double>(layer.slots.cell);
@@ -30,10 +33,9 @@ double in_cells(const rules::Layer& layer, float distance) {
 
 bool fills_with_discs(const rules::Layer& layer) {
   const rules::Slots& slots = layer.slots;
-  return slots.request == rules::Request::kFill && slots.per_cell_shift == 0 && slots.cell >= kSmallestCell &&
-         layer.strict_attempts <= kMostAttempts &&
-         in_cells(layer, rules::surely_crowded_within(layer)) > 0.9999 * std::numbers::sqrt2 &&
-         in_cells(layer, reach_of(layer)) < 1.49;
+  return slots.request == rules::Request::kFill && slots.per_cell_shift == 0 && !layer.crowding.stacked &&
+         slots.cell >= kSmallestCell && layer.strict_attempts <= kMostAttempts &&
+         in_cells(layer, core_of(layer)) > 0.9999 * std::numbers::sqrt2 && in_cells(layer, reach_of(layer)) < 1.49;
 }
 
 void DiscTile::reset(const rules::Layer& own_layer, const Box& cells, std::span<const std::uint32_t> blocks) {
@@ -42,7 +44,7 @@ void DiscTile::reset(const rules::Layer& own_layer, const Box& cells, std::span<
   constexpr double kSteps = 1 << kStepBits;
   // Each coordinate is cut down to a step here, and to a tick by the rule.
   const double error = 1.5 * (1 + kSteps / static_cast<double>(slots.cell));
-  const double crowded = in_cells(*layer, rules::surely_crowded_within(*layer)) * kSteps - error;
+  const double crowded = in_cells(*layer, core_of(*layer)) * kSteps - error;
   const double clear = in_cells(*layer, reach_of(*layer)) * kSteps + error;
   crowded_squared = static_cast<float>(crowded * crowded);
   clear_squared = static_cast<float>(clear * clear);
@@ -74,6 +76,8 @@ void DiscTile::reset(const rules::Layer& own_layer, const Box& cells, std::span<
   sorted.resize(size);
   open_.resize(size);
   read_hints(held);
+  const std::vector<std::uint8_t> in_zone = cells_in_zone(*layer, held);
+  for (std::size_t i = 0; i < in_zone.size(); ++i) hints[i] = in_zone[i] != 0 ? hints[i] : 0;
   open_cells();
 }
 
@@ -130,28 +134,36 @@ void DiscTile::open_cells() {
   }
 }
 
-rules::Candidate DiscTile::candidate_in(std::uint32_t cell, std::uint32_t attempt) const {
+rules::Slot DiscTile::slot_in(std::uint32_t cell) const {
   const auto within = [&](const Share& share) {
     return rules::Position{cell % stride, cell / stride} - rules::convert<std::int64_t>(share.corner);
   };
   const Share& share = *std::ranges::find_if(shares, [&](const Share& one) { return holds(one.cells, within(one)); });
   const auto [column, row] = rules::convert<std::uint32_t>(within(share));
-  const rules::Slot slot = rules::cell_slot(layer->slots, *share.block, column, row, 0);
-  return rules::draw(layer->slots, slot, rules::traits_of(layer->slots, slot), attempt);
+  return rules::cell_slot(layer->slots, *share.block, column, row, 0);
 }
 
-bool DiscTile::is_legal(std::uint32_t cell, std::uint32_t attempt, bool close_call) const {
-  const rules::Candidate candidate = candidate_in(cell, attempt);
-  const rules::Footprints& footprints = layer->footprints;
+bool DiscTile::is_legal(Draw at, std::uint32_t attempt, bool close_call) {
+  const std::uint32_t cell = (at.y >> kStepBits) * stride + (at.x() >> kStepBits);
+  const auto dart_of = [&](const rules::Slot& slot, std::uint32_t number) {
+    return rules::throw_dart(*layer, slot, rules::traits_of(layer->slots, slot), number);
+  };
+  const rules::Slot slot = slot_in(cell);
+  const rules::Dart dart = dart_of(slot, attempt);
+  const rules::Body body = close_call ? rules::body_of(*layer, dart) : rules::Body();
   constexpr std::uint32_t kWidth = 2 * kReach + 1;
   for (std::uint32_t i = 0; close_call && i < kWidth * kWidth; ++i) {
     const std::uint32_t other = cell - kReach * (stride + 1) + i / kWidth * stride + i % kWidth;
-    if (marks[other] != 0 && rules::crowds(footprints, layer->crowding, rules::body_of(footprints, candidate),
-                                           rules::body_of(footprints, candidate_in(other, marks[other] - 1U)))) {
+    const rules::Vec<float> offset{xs[other] - static_cast<float>(at.x()), ys[other] - static_cast<float>(at.y)};
+    if (marks[other] != 0 && dot(offset, offset) < 1.001F * clear_squared &&
+        rules::crowds(layer->footprints, layer->crowding, body,
+                      rules::body_of(*layer, dart_of(slot_in(other), marks[other] - 1U)))) {
       return false;
     }
   }
-  return rules::passes_screen(*layer, candidate, attempt);
+  if (rules::passes_screen(*layer, dart)) return true;
+  if (is_masked_out(*layer, slot)) covers[cell] = ~std::uint64_t{0};
+  return false;
 }
 
 }  // namespace strew::cpu

@@ -48,8 +48,9 @@ struct DiscTile {
     return static_cast<std::size_t>(share.corner.y + row) * stride + static_cast<std::size_t>(share.corner.x + column);
   }
 
-  /// By the shared rules: the screen, and if it is a `close_call`, the neighbours too.
-  bool is_legal(std::uint32_t cell, std::uint32_t attempt, bool close_call) const;
+  /// By the shared rules: the screen, and if it is a `close_call`, the neighbours too. It covers a cell that the mask
+  /// turns out to have closed.
+  bool is_legal(Draw at, std::uint32_t attempt, bool close_call);
 
   const rules::Layer* layer = nullptr;
   std::vector<Share> shares;  // In order of slot.
@@ -68,7 +69,7 @@ struct DiscTile {
  private:
   void read_hints(const Box& cells);
   void open_cells();
-  rules::Candidate candidate_in(std::uint32_t cell, std::uint32_t attempt) const;
+  rules::Slot slot_in(std::uint32_t cell) const;
 
   std::vector<std::uint16_t> open_;
 };

@@ -3,12 +3,10 @@
 #include <atomic>
 #include <numeric>
 
-#include "kernels/zone_squares.hpp"
+#include "kernels/cpu/live_cells.hpp"
 
 namespace strew::cpu {
 namespace {
-
-using rules::Candidate;
 
 std::uint32_t column_of(std::uint32_t cell) { return cell % rules::kBlockCells; }
 std::uint32_t row_of(std::uint32_t cell) { return cell / rules::kBlockCells; }
@@ -18,140 +16,142 @@ std::uint32_t mask_index(std::uint32_t cell) {
 
 }  // namespace
 
-struct FillRounds::Source {
-  FillRounds* rounds;
-  const rules::Layer* layer;
-  Scratch* scratch;
-  std::uint32_t block;
-  std::uint32_t attempt;
-
-  static std::uint32_t draw_of(const Spot& spot) { return spot.source & ~Spot::kUnscreened; }
-
-  rules::Slot slot(std::uint32_t cell) const {
-    return rules::cell_slot(layer->slots, layer->slots.blocks[block], column_of(cell), row_of(cell), 0);
-  }
-
-  Candidate candidate(const Spot& spot) const {
-    const rules::Slot own = slot(scratch->cells[draw_of(spot)]);
-    return rules::candidate_from(layer->slots, own, rules::traits_of(layer->slots, own), scratch->words[draw_of(spot)]);
-  }
-
-  std::uint64_t order_of(const Spot& spot) const { return rules::order_of(candidate(spot)); }
-
-  bool passes_screen(const Spot& spot, const Candidate& drawn) const {
-    if (rules::passes_screen(*layer, drawn, attempt)) return true;
-    const std::uint32_t cell = scratch->cells[draw_of(spot)];
-    const rules::Position origin = slot(cell).cell_origin;
-    const std::int64_t last = layer->slots.cell - 1;
-    if (!is_hopeful(layer->screen.grid, {origin, origin + rules::Position{last, last}},
-                    rules::outer_radius(layer->footprints, drawn)))
-      rounds->masks_.of_block(block)[mask_index(cell)] = CoverMasks::kCovered;
-    return false;
-  }
-
-  void placed(const Candidate& drawn) const {
-    scratch->newly_placed.push_back(rounds->masks_.locate(drawn.at - layer->slots.blocks[block].origin));
-  }
-};
-
 FillRounds::FillRounds(LayerState& state)
     : state_(&state),
       strict_(state.placed().test_for(state.layer().crowding)),
-      masks_(state.layer()),
-      open_(state.layer().slots.blocks.size * kCellsPerBlock),
-      open_counts_(state.layer().slots.blocks.size) {
-  parallel_for(open_counts_.size(), [&](std::size_t block) { open_block(static_cast<std::uint32_t>(block)); });
+      levels_(1U << state.layer().slots.per_cell_shift),
+      open_counts_(std::size_t{state.layer().slots.blocks.size} * levels_),
+      masks_(state.layer(), open_counts_.size()),
+      open_(open_counts_.size() * kCellsPerBlock) {
+  parallel_for(state.layer().slots.blocks.size,
+               [&](std::size_t block) { open_block(static_cast<std::uint32_t>(block)); });
 }
 
 void FillRounds::open_block(std::uint32_t block) {
-  const rules::CellBlock& cells = state_->layer().slots.blocks[block];
-  Cell* next = &open_[block * kCellsPerBlock];
-  for (std::uint32_t row = cells.first_row; row < cells.first_row + cells.rows; ++row, next += cells.columns) {
-    std::iota(next, next + cells.columns, static_cast<Cell>(row * rules::kBlockCells + cells.first_column));
+  const rules::Layer& layer = state_->layer();
+  const rules::CellBlock& cells = layer.slots.blocks[block];
+  const LiveCells live(layer, cells);
+  std::uint32_t slot = cells.first_slot;
+  for (std::uint32_t row = cells.first_row; row < cells.first_row + cells.rows; ++row) {
+    for (std::uint32_t column = cells.first_column; column < cells.first_column + cells.columns; ++column) {
+      for (std::size_t plane = std::size_t{block} * levels_; plane < std::size_t{block + 1} * levels_; ++plane) {
+        if (live.may_place(slot++))
+          cells_of(plane)[open_counts_[plane]++] = static_cast<Cell>(row * rules::kBlockCells + column);
+      }
+    }
   }
-  open_counts_[block] = cells.rows * cells.columns;
 }
 
-std::uint32_t FillRounds::open_slots() const { return std::accumulate(open_counts_.begin(), open_counts_.end(), 0U); }
+std::uint32_t FillRounds::open_slots() const { return std::reduce(open_counts_.begin(), open_counts_.end()); }
 
-void FillRounds::retire_covered(std::uint32_t block) {
-  const std::uint64_t* masks = masks_.of_block(block);
-  Cell* open = &open_[block * kCellsPerBlock];
+void FillRounds::retire_covered(std::size_t plane) {
+  const std::uint64_t* masks = masks_.of_plane(plane);
+  Cell* open = cells_of(plane);
   std::uint32_t kept = 0;
-  for (const Cell cell : std::span(open, open_counts_[block])) {
+  for (const Cell cell : std::span(open, open_counts_[plane])) {
     open[kept] = cell;
     kept += masks[mask_index(cell)] == CoverMasks::kCovered ? 0U : 1U;
   }
-  open_counts_[block] = kept;
+  open_counts_[plane] = kept;
 }
 
-std::size_t FillRounds::draw_uncovered(std::uint32_t block, std::uint32_t attempt, Scratch& scratch) {
+/// Adds to the scratch's slots, which stay in order.
+void FillRounds::list_uncovered(std::uint32_t block, std::uint32_t level, std::uint32_t attempt, Scratch& scratch) {
   const rules::Slots& slots = state_->layer().slots;
-  const std::uint64_t block_id = slots.blocks[block].id;
-  const std::uint64_t* masks = masks_.of_block(block);
-  RandomBatch& batch = scratch.batch;
-  std::size_t kept = 0;
-  for (std::size_t first = 0; first < open_counts_[block]; first += RandomBatch::kSize) {
-    const Cell* cells = &open_[block * kCellsPerBlock + first];
-    const std::size_t count = std::min(RandomBatch::kSize, open_counts_[block] - first);
-    for (std::size_t i = 0; i < count; ++i) {
-      batch.ask(i, block_id | (std::uint32_t{cells[i]} << rules::kCellIdShift), attempt);
-    }
-    batch.run(slots.key, rules::Stream::kPose, count);
-    std::array<std::uint8_t, RandomBatch::kSize + 1> uncovered;
+  const rules::CellBlock own = slots.blocks[block];
+  const std::size_t plane = std::size_t{block} * levels_ + level;
+  const std::uint64_t* masks = masks_.of_plane(plane);
+  const std::uint64_t first_id = own.id | (level << rules::kLevelIdShift);
+  const std::size_t before = scratch.slots.size();
+  RandomBatch& words = scratch.words;
+  for (std::size_t first = 0; first < open_counts_[plane]; first += RandomBatch::kSize) {
+    const Cell* cells = cells_of(plane) + first;
+    const std::size_t count = std::min(RandomBatch::kSize, open_counts_[plane] - first);
+    for (std::size_t i = 0; i < count; ++i)
+      words.ask(i, first_id | (std::uint32_t{cells[i]} << rules::kCellIdShift), attempt);
+    words.run(slots.key, rules::Stream::kPose, count);
+    std::array<Cell, RandomBatch::kSize + 1> uncovered;
     std::size_t found = 0;
     for (std::size_t i = 0; i < count; ++i) {
-      uncovered[found] = static_cast<std::uint8_t>(i);
-      found += (~masks[mask_index(cells[i])] >> CoverMasks::part_of(batch.b[i], batch.c[i])) & 1U;
+      uncovered[found] = cells[i];
+      found += (~masks[mask_index(cells[i])] >> CoverMasks::part_of(words.b[i], words.c[i])) & 1U;
     }
-    for (const std::uint8_t i : std::span(uncovered.data(), found)) {
-      scratch.words[kept] = batch[i];
-      scratch.cells[kept++] = cells[i];
-    }
+    for (const Cell cell : std::span(uncovered.data(), found))
+      scratch.slots.push_back(rules::cell_slot(slots, own, column_of(cell), row_of(cell), level).index);
   }
-  return kept;
+  std::ranges::inplace_merge(scratch.slots, scratch.slots.begin() + static_cast<std::ptrdiff_t>(before));
+}
+
+void FillRounds::locate(std::uint32_t block, std::uint32_t attempt, Scratch& scratch) {
+  PlacedSet& placed = state_->placed();
+  const rules::Layer& layer = state_->layer();
+  SpotBatch& located = scratch.located;
+  scratch.spots.resize(scratch.slots.size());
+  scratch.priorities.resize(scratch.slots.size());
+  std::size_t count = 0;
+  for_each_batch(layer, scratch.slots, [&](SlotBatch& batch) {
+    batch.draw(attempt);
+    located.locate(placed, batch);
+    located.announce(placed, batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      if (located.hints[i].sure_reason() != rules::Reason::kNone) continue;
+      Spot& spot = scratch.spots[count] = located.spot(i, batch.index(i), false);
+      if (located.tiles[i] != block) {  // It is within a rounding of the block's edge.
+        const Spot own = placed.tiling().spot_in(block, batch.aim(i).at);
+        spot = {own.x, own.y, placed.probe().pack(batch.dart(i).candidate), spot.source};
+      }
+      scratch.priorities[count++] = static_cast<std::uint8_t>(rules::priority_from(layer.slots, batch.words()[i]));
+    }
+  });
+  scratch.spots.resize(count);
+}
+
+/// The masks of a level number hold only where all that is in reach with that number is on one level.
+void FillRounds::cover(std::uint32_t block, std::uint32_t slot, rules::Position at) {
+  const rules::Layer& layer = state_->layer();
+  const rules::CellBlock& own = layer.slots.blocks[block];
+  const std::uint32_t level = (slot - own.first_slot) % levels_;
+  const std::size_t plane = std::size_t{block} * levels_ + level;
+  const rules::HintGrid& grid = layer.screen.grid;
+  if (!layer.crowding.stacked || rules::floor_hint_at(grid, at, grid.levels > 1 ? level : 0).even) {
+    masks_.cover(plane, at - own.origin);
+  } else {
+    masks_.cover_own_cell(plane, at - own.origin);
+  }
 }
 
 std::uint32_t FillRounds::pass_over(std::uint32_t block, std::uint32_t attempt) {
-  const PlacedSet& placed = state_->placed();
-  const rules::Layer& layer = state_->layer();
   Scratch& scratch = scratch_.local();
-  if (attempt > 0) retire_covered(block);
-  const std::size_t count = draw_uncovered(block, attempt, scratch);
-  const Source source{this, &layer, &scratch, block, attempt};
-
-  const GridShape& shape = placed.tiling().shape();
-  const auto steps = [&](std::uint32_t cell, std::uint32_t word) {
-    constexpr int kFraction = 31 - rules::kCellCoordinateBits;
-    const auto fixed = static_cast<std::int32_t>((cell << kFraction) | (word >> (32 - kFraction)));
-    return shape.rim + static_cast<float>(fixed) * (shape.side / static_cast<float>(1U << 31));
-  };
-  for (std::uint32_t i = 0; i < count; ++i) {
-    const std::uint32_t cell = scratch.cells[i];
-    scratch.spots[i] = {steps(column_of(cell), scratch.words[i].b), steps(row_of(cell), scratch.words[i].c), 0,
-                        i | Spot::kUnscreened};
+  scratch.slots.clear();
+  for (std::uint32_t level = 0; level < levels_; ++level) {
+    if (attempt > 0) retire_covered(std::size_t{block} * levels_ + level);
+    list_uncovered(block, level, attempt, scratch);
   }
-  const std::span<Spot> spots(scratch.spots.data(), count);
-  if (placed.probe().kind() != ProbeKind::kAlike) {
-    for (Spot& spot : spots) spot.shape = placed.probe().pack(source.candidate(spot));
-  }
+  locate(block, attempt, scratch);
   TilePass& pass = state_->pass();
-  const auto priority_of = [&](std::size_t i) { return rules::priority_from(layer.slots, scratch.words[i]); };
-  scratch.newly_placed.clear();
-  pass.run(block, pass.by_priority(spots, priority_of), {}, strict_, source);
-  masks_.cover(block, scratch.newly_placed);
-  return static_cast<std::uint32_t>(scratch.newly_placed.size());
+  const std::uint32_t placed =
+      pass.run(block, pass.by_priority(scratch.spots, scratch.priorities.data()), {}, strict_, attempt);
+  const rules::Layer& layer = state_->layer();
+  state_->placed().marks().with_array(
+      [&](const auto* marks) { std::erase_if(scratch.slots, [&](std::uint32_t slot) { return marks[slot] == 0; }); });
+  SlotBatch batch(layer);
+  for (std::size_t first = 0; first < scratch.slots.size(); first += SlotBatch::kSize) {
+    batch.select(std::span(scratch.slots).subspan(first, std::min(SlotBatch::kSize, scratch.slots.size() - first)));
+    batch.draw(attempt);
+    for (std::size_t i = 0; i < batch.size(); ++i) cover(block, batch.index(i), batch.aim(i).at);
+  }
+  return placed;
 }
 
 std::uint32_t FillRounds::run(std::uint32_t attempt) {
-  std::atomic<std::uint32_t> placed = 0;
-  parallel_for(open_counts_.size(),
-               [&](std::size_t block) { placed += pass_over(static_cast<std::uint32_t>(block), attempt); });
   const rules::Slots& slots = state_->layer().slots;
-  const std::vector<Candidate> winners = state_->settle({}, attempt);
-  for (const Candidate& winner : winners) {
-    const std::uint32_t block = rules::block_of(slots, winner.slot);
-    masks_.cover(block, std::array{masks_.locate(winner.at - slots.blocks[block].origin)});
+  std::atomic<std::uint32_t> placed = 0;
+  parallel_for(slots.blocks.size,
+               [&](std::size_t block) { placed += pass_over(static_cast<std::uint32_t>(block), attempt); });
+  const std::vector<Object> winners = state_->settle({});
+  for (const Object& winner : winners) {
+    const rules::Candidate& candidate = winner.dart.candidate;
+    cover(rules::block_of(slots, candidate.slot), candidate.slot, candidate.at);
   }
   return placed + static_cast<std::uint32_t>(winners.size());
 }

@@ -2,7 +2,7 @@
 
 #include "kernels/cpu/cover_masks.hpp"
 #include "kernels/cpu/layer_state.hpp"
-#include "kernels/cpu/random_batch.hpp"
+#include "kernels/cpu/spot_batch.hpp"
 
 namespace strew::cpu {
 
@@ -21,25 +21,27 @@ class FillRounds {
   using Cell = std::uint16_t;
 
   struct Scratch {
-    RandomBatch batch;
-    std::array<rules::Words, kCellsPerBlock + 1> words;  // These three: the draws that the masks let through.
-    std::array<Cell, kCellsPerBlock + 1> cells;
-    std::array<Spot, kCellsPerBlock> spots;
-    std::vector<CoverMasks::Place> newly_placed;
+    RandomBatch words;
+    SpotBatch located;
+    std::vector<std::uint32_t> slots;  // These three: the draws that the masks let through.
+    std::vector<Spot> spots;
+    std::vector<std::uint8_t> priorities;
   };
 
-  struct Source;
-
+  Cell* cells_of(std::size_t plane) { return &open_[plane * kCellsPerBlock]; }
   void open_block(std::uint32_t block);
-  void retire_covered(std::uint32_t block);
-  std::size_t draw_uncovered(std::uint32_t block, std::uint32_t attempt, Scratch& scratch);
+  void retire_covered(std::size_t plane);
+  void list_uncovered(std::uint32_t block, std::uint32_t level, std::uint32_t attempt, Scratch& scratch);
+  void locate(std::uint32_t block, std::uint32_t attempt, Scratch& scratch);
+  void cover(std::uint32_t block, std::uint32_t slot, rules::Position at);
   std::uint32_t pass_over(std::uint32_t block, std::uint32_t attempt);
 
   LayerState* state_;
   CrowdingTest strict_;
+  std::uint32_t levels_;
+  std::vector<std::uint32_t> open_counts_;  // By *plane*, the cells of one block on one level: by block, then by level.
   CoverMasks masks_;
-  PageBuffer<Cell> open_;  // `kCellsPerBlock` for each block.
-  std::vector<std::uint32_t> open_counts_;
+  PageBuffer<Cell> open_;  // `kCellsPerBlock` for each plane.
   PerThread<Scratch> scratch_;
 };
 

@@ -4,14 +4,14 @@
 
 namespace strew::cpu {
 
-std::vector<rules::Candidate> LayerState::settle(const std::vector<rules::Candidate>& large, std::uint32_t attempt) {
+std::vector<Object> LayerState::settle(const std::vector<Object>& large) {
   // What the passes have placed near a large candidate came before it, or it would have been put off.
   const CrowdingTest test = placed_.test_for(layer().crowding);
   std::vector<std::uint8_t> crowded(large.size());
   parallel_chunks(large.size(), 16, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) crowded[i] = placed_.crowds(large[i], test) ? 1 : 0;
   });
-  std::vector<rules::Candidate> candidates;
+  std::vector<Object> candidates;
   for (std::size_t i = 0; i < large.size(); ++i) {
     if (crowded[i] == 0) candidates.push_back(large[i]);
   }
@@ -21,11 +21,11 @@ std::vector<rules::Candidate> LayerState::settle(const std::vector<rules::Candid
   });
   PageBuffer<rules::Contender> contenders(candidates.size());
   parallel_chunks(candidates.size(), 1024, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) contenders[i] = rules::contender_of(layer(), candidates[i]);
+    for (std::size_t i = begin; i < end; ++i) contenders[i] = {placed_.sunk_body(candidates[i]), candidates[i].order()};
   });
-  std::vector<rules::Candidate> winners;
+  std::vector<Object> winners;
   for (const std::uint32_t i : winners_among(layer(), contenders.span())) winners.push_back(candidates[i]);
-  placed_.add_all(winners, attempt);
+  placed_.add_all(winners);
   return winners;
 }
 

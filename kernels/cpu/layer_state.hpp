@@ -10,14 +10,15 @@ namespace strew::cpu {
 /// What both kinds of round work on.
 class LayerState {
  public:
-  LayerState(const rules::Layer& layer, Tiling tiling) : placed_(layer, std::move(tiling)) {}
+  LayerState(const rules::Layer& layer, Atlas atlas, Tiling tiling)
+      : placed_(layer, std::move(atlas), std::move(tiling)) {}
 
   const rules::Layer& layer() const { return placed_.layer(); }
   PlacedSet& placed() { return placed_; }
   TilePass& pass() { return passes_.local(placed_); }
 
   /// Settles the round's large candidates and those that the passes put off. Returns the winners.
-  std::vector<rules::Candidate> settle(const std::vector<rules::Candidate>& large, std::uint32_t attempt);
+  std::vector<Object> settle(const std::vector<Object>& large);
 
  private:
   PlacedSet placed_;

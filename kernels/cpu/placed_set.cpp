@@ -1,43 +1,87 @@
 #include "kernels/cpu/placed_set.hpp"
 
+#include "kernels/cpu/landing_batch.hpp"
+#include "kernels/zone_squares.hpp"
+
 namespace strew::cpu {
 
-PlacedSet::PlacedSet(const rules::Layer& layer, Tiling tiling)
+PlacedSet::PlacedSet(const rules::Layer& layer, Atlas atlas, Tiling tiling)
     : layer_(&layer),
+      atlas_(std::move(atlas)),
       tiling_(std::move(tiling)),
       probe_(layer, tiling_.steps_per_unit()),
-      sifter_(choose_sifter(probe_.kind(), tiling_.shape().window)),
-      has_large_(layer.hash.largest_radius > layer.hash.usual_radius),
-      storage_(tiling_.size(), tiling_.shape(), probe_.kind()),
+      sifter_(choose_sifter(probe_.kind(), tiling_.shape().window, layer.crowding.stacked)),
+      has_large_(has_large_objects(layer)),
+      outgrows_hints_(largest_outer_radius(layer) > layer.screen.grid.largest_radius),
+      depth_matters_(layer.crowding.stacked && layer.footing.grounding.embed),
+      storage_(tiling_.size(), tiling_.shape(), probe_.kind(), layer.crowding.stacked),
       tiles_(tiling_.size()),
-      marks_(layer.slots.count, rules::attempt_budget(layer)),
+      marks_(layer.slots.count, rules::attempt_budget(layer), layer.slots.redraws > 0),
+      heights_(layer.crowding.stacked ? layer.slots.count : 0),
       spilled_(layer) {
   for (std::size_t i = 0; i < tiles_.size(); ++i) tiles_[i].grid = storage_.grid(i);
 }
 
-bool PlacedSet::any_close_call_crowds(const Tile& tile, const rules::Candidate& candidate, const CrowdingTest& test,
-                                      const CloseCalls& calls) const {
-  const rules::Footprints& footprints = layer_->footprints;
-  const rules::Body body = rules::body_of(footprints, candidate);
-  return std::any_of(calls.lanes.begin(), calls.lanes.begin() + calls.count, [&](std::uint32_t lane) {
-    return rules::crowds(footprints, test.exact, body, body_in(tile.grid.sources[lane]));
-  });
+rules::Dart PlacedSet::dart_of(std::uint32_t slot, std::uint32_t attempt) const {
+  const rules::Slots& slots = layer_->slots;
+  if (layer_->planar) return {rules::draw(slots, slot, attempt), attempt};
+  const rules::Slot own = rules::any_slot_at(slots, slot);
+  const std::uint32_t draw = marks_.with_redraw(slot, attempt);
+  return rules::landed_dart(*layer_, own, rules::any_traits_of(slots, own), draw,
+                            rules::random_words(slots.key, rules::Stream::kPose, own.id, draw));
 }
 
-bool PlacedSet::usual_objects_crowd_large(const rules::Candidate& candidate, const rules::Crowding& crowding,
-                                          float reach) const {
-  const rules::Footprints& footprints = layer_->footprints;
-  const rules::Body body = rules::body_of(footprints, candidate);
+Object PlacedSet::object_of(const rules::Dart& dart) const {
+  const rules::Position shift = atlas_.moves()
+                                    ? atlas_.shift_of(rules::any_slot_at(layer_->slots, dart.candidate.slot).anchor)
+                                    : rules::Position();
+  return {dart, rules::body_of(*layer_, dart, false), dart.candidate.at + shift};
+}
+
+rules::Hint PlacedSet::hint_for_located(const rules::Dart& dart) const {
+  const rules::Hint hint = rules::hint_for(*layer_, dart.candidate);
+  return LandingBatch::is_needed(*layer_) ? LandingBatch::once_landed(hint) : hint;
+}
+
+Spot PlacedSet::spot_in(std::uint32_t tile, const Object& object) const {
+  Spot spot = tiling_.spot_in(tile, object.where);
+  spot.shape = probe_.pack(object.dart.candidate);
+  spot.source = object.dart.candidate.slot;
+  return spot;
+}
+
+float PlacedSet::height_of(const Object& object) const {
+  return rough_height_of(*layer_, object.body.ground, object.body.on_deck && layer_->slots.supports.empty());
+}
+
+bool PlacedSet::is_crowded_by(std::uint32_t slot, const Object& object, const rules::Crowding& crowding) const {
+  const rules::Dart dart = dart_of(slot, marks_.attempt_of(slot));
+  const rules::Body other = rules::body_of(*layer_, dart, false);
+  if (!depth_matters_) return rules::crowds(layer_->footprints, crowding, object.body, other);
+  rules::Crowding in_plan = crowding;
+  in_plan.stacked = false;
+  return rules::crowds(layer_->footprints, in_plan, object.body, other) &&
+         (rules::floors_are_one_level(object.body.storey(), other.storey(), crowding.level_gap) ||
+          rules::share_height(sunk_body(object).storey(), rules::body_of(*layer_, dart).storey()));
+}
+
+bool PlacedSet::crowds_after_sift(std::uint32_t tile, const Spot& spot, const Object& object, const CrowdingTest& test,
+                                  const CloseCalls& calls) const {
+  const std::uint32_t* sources = tiles_[tile].grid.sources;
+  return std::any_of(calls.lanes.begin(), calls.lanes.begin() + calls.count,
+                     [&](std::uint32_t lane) { return is_crowded_by(sources[lane], object, test.exact); }) ||
+         (near_spilled(tile, spot) && spilled_.crowds(sunk_body(object), test.exact));
+}
+
+bool PlacedSet::usual_objects_crowd_large(const Object& object, const rules::Crowding& crowding, float reach) const {
   const float extent = reach * 1.0001F * tiling_.steps_per_unit() + 1;
-  return tiling_.any_tile(candidate.at, reach, [&](std::uint32_t tile) {
+  return tiling_.any_tile(object.where, reach, [&](std::uint32_t tile) {
     const BucketGrid& grid = tiles_[tile].grid;
-    const Spot spot = tiling_.spot_in(tile, candidate.at);
+    const Spot spot = tiling_.spot_in(tile, object.where);
     return tiling_.shape().any_bucket(spot, extent, [&](std::uint32_t bucket) {
       const std::size_t first = std::size_t{bucket} * kBucketLanes;
       for (std::size_t lane = first; lane < first + grid.used(bucket); ++lane) {
-        if (grid.is_within(lane, spot, extent) &&
-            rules::crowds(footprints, crowding, body, body_in(grid.sources[lane])))
-          return true;
+        if (grid.is_within(lane, spot, extent) && is_crowded_by(grid.sources[lane], object, crowding)) return true;
       }
       return false;
     });
@@ -48,68 +92,66 @@ void PlacedSet::expect(double draws) {
   if (clearance_) return;
   clearance_ = ClearanceMap::if_worthwhile(*layer_, draws);
   for (std::uint32_t slot = 0; clearance_ && slot < layer_->slots.count; ++slot) {
-    if (marks_.has(slot)) clearance_->add(body_in(slot));
+    if (marks_.has(slot))
+      clearance_->add(rules::body_of(layer_->footprints, dart_of(slot, marks_.attempt_of(slot)).candidate));
   }
 }
 
-bool PlacedSet::crowds(const rules::Candidate& candidate, const CrowdingTest& test) const {
+bool PlacedSet::crowds(const Object& object, const CrowdingTest& test) const {
   if (!test.exact.applies()) return false;
-  const std::uint32_t tile = tiling_.tile_at(candidate.at);
+  const std::uint32_t tile = tiling_.tile_at(object.where);
   if (tile == Tiling::kNoTile) return true;
-  if (is_large(candidate)) {
+  if (is_large(object)) {
     // In a crowd, something close by nearly always settles it, and spares the search of all that it covers.
     const float close_by = 4 * layer_->hash.usual_radius;
-    return (reach_of(candidate) > 2 * close_by && usual_objects_crowd_large(candidate, test.exact, close_by)) ||
-           spilled_.crowds(rules::body_of(layer_->footprints, candidate), test.exact) ||
-           usual_objects_crowd_large(candidate, test.exact, reach_of(candidate));
+    return (reach_of(object) > 2 * close_by && usual_objects_crowd_large(object, test.exact, close_by)) ||
+           spilled_.crowds(sunk_body(object), test.exact) ||
+           usual_objects_crowd_large(object, test.exact, reach_of(object));
   }
-  const Spot spot = spot_in(tile, candidate);
+  const Spot spot = spot_in(tile, object);
   CloseCalls calls;
-  return !sift(tiles_[tile].grid, test, spot, calls) || crowds_after_sift(tile, spot, candidate, test, calls);
+  return !sift(tiles_[tile].grid, test, spot, height_of(object), calls) ||
+         crowds_after_sift(tile, spot, object, test, calls);
 }
 
-void PlacedSet::add(const rules::Candidate& candidate, std::uint32_t attempt) {
-  marks_.set(candidate.slot, attempt);
+void PlacedSet::add(const Object& object) {
+  mark(object.dart.candidate.slot, object.dart.draw);
   if (!layer_->crowding.applies()) return;
   bool spills = false;
-
-  for_each_tile_near(candidate, [&](std::uint32_t index) {
+  for_each_tile_near(object, [&](std::uint32_t index) {
     Tile& tile = tiles_[index];
     const std::scoped_lock lock(tile.adding);
-
-    if (!is_large(candidate)) {
-      Spot spot = spot_in(index, candidate);
+    if (!is_large(object)) {
+      const Spot spot = spot_in(index, object);
       const std::uint32_t bucket = tiling_.shape().bucket_at(spot.x, spot.y);
       if (!tile.grid.full(bucket)) {
-        spot.source = candidate.slot;
-        tile.grid.add(bucket, spot);
+        tile.grid.add(bucket, spot, height_of(object));
         return;
       }
     }
-    for_each_bucket_under(index, candidate,
-                          [&](std::uint32_t bucket) { tile.grid.states[bucket] |= BucketGrid::kFlag; });
+    for_each_bucket_under(index, object, [&](std::uint32_t bucket) { tile.grid.states[bucket] |= BucketGrid::kFlag; });
     tile.flagged = true;
     spills = true;
   });
   if (!spills && !clearance_) return;
-  const rules::Body body = rules::body_of(layer_->footprints, candidate);
+  const rules::Body body = sunk_body(object);
   const std::scoped_lock lock(spilling_);
   if (clearance_) clearance_->add(body);
   if (spills) spilled_.add(body);
 }
 
-void PlacedSet::add_all(std::span<const rules::Candidate> candidates, std::uint32_t attempt) {
-  parallel_chunks(candidates.size(), 128, [&](std::size_t begin, std::size_t end) {
+void PlacedSet::add_all(std::span<const Object> objects) {
+  parallel_chunks(objects.size(), 128, [&](std::size_t begin, std::size_t end) {
     // A lock waits for the stores before it, so their lines are sent for first.
-    for (const rules::Candidate& candidate : candidates.subspan(begin, end - begin)) {
-      if (is_large(candidate)) continue;
-      marks_.with_array([&](const auto* all) { fetch_soon(all + candidate.slot); });
-      for_each_tile_near(candidate, [&](std::uint32_t tile) {
-        const Spot spot = tiling_.spot_in(tile, candidate.at);
+    for (const Object& object : objects.subspan(begin, end - begin)) {
+      if (is_large(object)) continue;
+      marks_.with_array([&](const auto* all) { fetch_soon(all + object.dart.candidate.slot); });
+      for_each_tile_near(object, [&](std::uint32_t tile) {
+        const Spot spot = tiling_.spot_in(tile, object.where);
         tiles_[tile].grid.prefetch(tiling_.shape().bucket_at(spot.x, spot.y));
       });
     }
-    for (std::size_t i = begin; i < end; ++i) add(candidates[i], attempt);
+    for (std::size_t i = begin; i < end; ++i) add(objects[i]);
   });
 }
 

@@ -7,7 +7,8 @@
 
 namespace strew::cpu {
 
-PageBuffer<Placement> collect_placements(const rules::Slots& slots, const AttemptMarks& marks) {
+PageBuffer<Placement> collect_placements(const rules::Layer& layer, const AttemptMarks& marks) {
+  const rules::Slots& slots = layer.slots;
   constexpr std::size_t kChunk = 16384;
   std::vector<std::size_t> starts(chunk_count(slots.count, kChunk) + 1);
   parallel_chunks(slots.count, kChunk, [&](std::size_t begin, std::size_t end) {
@@ -21,7 +22,7 @@ PageBuffer<Placement> collect_placements(const rules::Slots& slots, const Attemp
 
   PageBuffer<Placement> placements(starts.back());
   parallel_chunks(slots.count, kChunk, [&](std::size_t begin, std::size_t end) {
-    SlotBatch batch(slots);
+    SlotBatch batch(layer);
     std::array<std::uint32_t, SlotBatch::kSize> placed{};
     Placement* next = placements.data() + starts[begin / kChunk];
     marks.with_array([&](const auto* all) {
@@ -32,8 +33,8 @@ PageBuffer<Placement> collect_placements(const rules::Slots& slots, const Attemp
           count += all[slot] != 0 ? 1U : 0U;
         }
         batch.select({placed.data(), count});
-        batch.draw_each([&](std::size_t i) { return all[placed[i]] - 1U; });
-        for (std::size_t i = 0; i < count; ++i) *next++ = {batch.position(i), placed[i], all[placed[i]] - 1U};
+        batch.draw_each([&](std::size_t i) { return marks.with_redraw(placed[i], all[placed[i]] - 1U); });
+        for (std::size_t i = 0; i < count; ++i) *next++ = {batch.aim(i).at, placed[i], batch.number(i)};
       }
     });
   });

@@ -17,34 +17,66 @@ constexpr float kLargestHalf = 255;
 }  // namespace
 
 Probe::Probe(const rules::Layer& layer, float steps_per_unit)
-    : footprints_(layer.footprints.list),
-      steps_per_unit_(steps_per_unit),
-      least_inner_(rules::least_inner_radius(layer)),
+    : steps_per_unit_(steps_per_unit),
+      least_inner_(least_inner_radius(layer, layer.extremes.usual_lean)),
       most_outer_(layer.hash.usual_radius - layer.crowding.edge_gap / 2) {
-  const bool close_calls_are_rare = rules::surely_crowded_within(layer) >= 0.95F * 2 * layer.hash.usual_radius;
+  if (layer.crowding.stacked) measure_levels(layer);
+  const bool close_calls_are_rare = layer.crowding.surely_within(least_inner_) >= 0.95F * 2 * layer.hash.usual_radius;
   if (!layer.crowding.footprints || close_calls_are_rare) return;
 
-  bool has_rectangles = false;
-  for (const rules::Share& share : layer.slots.shares) {
-    const rules::Footprint& footprint = footprints_[share.footprint];
-    if (footprint.form == rules::Form::kRectangle) {
-      has_rectangles = true;
-    } else {
-      const float overhang = (footprint.outer - footprint.half.x) * layer.slots.most_scale;
-      most_overhang_ = std::max(most_overhang_, std::min(overhang, most_outer_));
-    }
+  const std::vector<SizeClass> classes = size_classes(layer);
+  sizes_.resize(classes.back().footprint + 1);
+  const bool has_rectangles = std::ranges::any_of(classes, [&](const SizeClass& size) {
+    return layer.footprints.list[size.footprint].form == rules::Form::kRectangle;
+  });
+  if (has_rectangles && least_inner_radius(layer, 0) >= 0 && most_outer_ > 0) {
+    measure_rectangles(layer, classes);
+    return;
   }
-  kind_ = has_rectangles && least_inner_ >= 0 && most_outer_ > 0 ? ProbeKind::kRectangles : ProbeKind::kDiscs;
-  if (kind_ != ProbeKind::kRectangles) return;
-  half_steps_per_unit_ = kLargestHalf / most_outer_;
-  if (layer.slots.shares.size == 1 && layer.slots.least_scale == layer.slots.most_scale) {
-    kind_ = ProbeKind::kTwins;
-    twin_half_ = footprints_[layer.slots.shares[0].footprint].half * layer.slots.most_scale;
+  kind_ = ProbeKind::kDiscs;
+  for (const SizeClass& size : classes) {
+    const rules::Footprint& footprint = layer.footprints.list[size.footprint];
+    const float lean = layer.extremes.usual_lean;
+    sizes_[size.footprint] = rules::Vec{inner_at(footprint, lean), footprint.outer_at(lean)} * steps_per_unit_;
   }
 }
 
+void Probe::measure_rectangles(const rules::Layer& layer, std::span<const SizeClass> classes) {
+  const float lean = layer.extremes.usual_lean;
+  for (const SizeClass& size : classes) {
+    const rules::Footprint& footprint = layer.footprints.list[size.footprint];
+    sizes_[size.footprint] = footprint.half * (kLargestHalf / most_outer_);
+    if (footprint.outer_at(lean) * size.least_scale > most_outer_ * 1.001F) continue;
+    const float scale = footprint.outer_at(lean) * size.most_scale > most_outer_
+                            ? 1.001F * most_outer_ / footprint.outer_at(lean)
+                            : size.most_scale;
+    const float overhang = footprint.form == rules::Form::kRectangle ? 0 : footprint.outer - footprint.half.x;
+    most_overhang_ = std::max(most_overhang_, (overhang + growth_at(footprint, lean)) * scale);
+    most_shrinkage_ = std::max(most_shrinkage_, shrinkage_at(footprint, lean) * scale);
+  }
+  const bool twins = classes.size() == 1 && classes[0].least_scale == classes[0].most_scale;
+  kind_ = twins ? ProbeKind::kTwins : ProbeKind::kRectangles;
+  if (twins) twin_half_ = layer.footprints.list[classes[0].footprint].half * classes[0].most_scale;
+}
+
+void Probe::measure_levels(const rules::Layer& layer) {
+  const rules::Extremes& extremes = layer.extremes;
+  const float rise = rules::rise_of(rules::Vec<float>{extremes.usual_lean, 0});
+  float outer = 0;
+  for (const SizeClass& size : size_classes(layer))
+    outer = std::max(outer, layer.footprints.list[size.footprint].outer * size.most_scale);
+  // From the lowest that any object reaches under its floor to the highest over it. A lean swings the rim of the base
+  // down and that of the top up, and moves the pivot along the axis.
+  const float span = extremes.height + 2 * outer * extremes.usual_lean + 3 * extremes.axis * (1 / rise - rise);
+  const float error = layer.levels.error;
+  same_level_ = layer.levels.same_within - 2 * error;
+  other_level_ = std::max(1.001F * span, layer.levels.apart_beyond) + 3 * error;
+}
+
 SiftLimits Probe::limits(const rules::Crowding& crowding) const {
-  const float moved = kRoundingError + kTicksOfError * steps_per_unit_ / static_cast<float>(rules::kTicksPerUnit);
+  const float undercut = std::max(std::abs(crowding.pivot_tolerance.excess), std::abs(crowding.edge_tolerance.excess));
+  const float moved =
+      kRoundingError + (kTicksOfError / static_cast<float>(rules::kTicksPerUnit) + undercut) * steps_per_unit_;
   float crowded_pivots = crowding.pivot_gap;
   float clear_pivots = crowding.pivot_gap;
   if (kind_ == ProbeKind::kAlike && crowding.footprints) {
@@ -52,7 +84,9 @@ SiftLimits Probe::limits(const rules::Crowding& crowding) const {
     clear_pivots = std::max(clear_pivots, 2 * most_outer_ + crowding.edge_gap);
   }
   SiftLimits limits{.crowded_pivots = std::max(crowded_pivots * steps_per_unit_ - moved, 0.0F),
-                    .clear_pivots = clear_pivots * steps_per_unit_ + moved};
+                    .clear_pivots = clear_pivots * steps_per_unit_ + moved,
+                    .same_level = same_level_,
+                    .other_level = other_level_};
   const float gap = crowding.edge_gap * steps_per_unit_;
   if (kind_ == ProbeKind::kDiscs) {
     // Each of the two radii was cut towards zero by up to a step.
@@ -67,8 +101,9 @@ SiftLimits Probe::limits(const rules::Crowding& crowding) const {
     // One facing's error acts on the offset, and both act on the other rectangle's half sizes.
     const float facing_error = 0.75F / facing_scale(kind_);
     const float error = moved + facing_error * (2 * outer + gap + 2 * 1.42F * outer);
-    limits.crowded_gap = 0.7F * gap - error;
-    limits.crowded_by_pivot = std::max(gap + least_inner_ * steps_per_unit_ - error, 0.0F);
+    const float shrinkage = most_shrinkage_ * steps_per_unit_;
+    limits.crowded_gap = 0.7F * gap - error - 2 * shrinkage;
+    limits.crowded_by_pivot = std::max(gap + least_inner_ * steps_per_unit_ - error - shrinkage, 0.0F);
     limits.clear_gap = gap + error + 2.42F * limits.half_step + 2 * most_overhang_ * steps_per_unit_;
   }
   return limits;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/cpu/sift.hpp"
-#include "kernels/rules/layer.hpp"
+#include "kernels/cpu/size_classes.hpp"
 
 namespace strew::cpu {
 
@@ -20,13 +20,9 @@ class Probe {
 
   std::uint32_t pack_size(rules::Traits traits) const {
     if (kind_ == ProbeKind::kAlike || kind_ == ProbeKind::kTwins) return 0;
-    const rules::Footprint& footprint = footprints_[traits.footprint];
-    if (kind_ == ProbeKind::kDiscs) {
-      const float steps = traits.scale * steps_per_unit_;
-      return (cut(footprint.inner * steps) & 0xFFFFU) | (cut(footprint.outer * steps) << 16);
-    }
-    const rules::Vec<float> half = footprint.half * (traits.scale * half_steps_per_unit_);
-    return (cut(half.x) << 16) | (cut(half.y) << 24);
+    const rules::Vec<float> steps = sizes_[traits.footprint] * traits.scale;
+    return kind_ == ProbeKind::kDiscs ? (cut(steps.x) & 0xFFFFU) | (cut(steps.y) << 16)
+                                      : (cut(steps.x) << 16) | (cut(steps.y) << 24);
   }
 
   bool turns() const { return kind_ == ProbeKind::kRectangles || kind_ == ProbeKind::kTwins; }
@@ -40,14 +36,19 @@ class Probe {
  private:
   static std::uint32_t cut(float value) { return static_cast<std::uint32_t>(static_cast<std::int32_t>(value)); }
 
-  rules::Span<rules::Footprint> footprints_;
+  void measure_rectangles(const rules::Layer& layer, std::span<const SizeClass> classes);
+  void measure_levels(const rules::Layer& layer);
+
   ProbeKind kind_ = ProbeKind::kAlike;
   float steps_per_unit_;
-  float half_steps_per_unit_ = 0;
-  float least_inner_;  // These three are in scene units, over the objects of usual size.
+  std::vector<rules::Vec<float>> sizes_;  // By footprint, as packed at scale 1: its two radii, or its half sizes.
+  float least_inner_;                     // These are in scene units, over the objects of usual size and lean.
   float most_outer_;
-  float most_overhang_ = 0;  // How far a footprint reaches beyond its inner rectangle.
+  float most_overhang_ = 0;   // How far a footprint reaches beyond its inner rectangle when upright,
+  float most_shrinkage_ = 0;  // and how far it can fall short of that.
   rules::Vec<float> twin_half_;
+  float same_level_ = 0;
+  float other_level_ = 0;
 };
 
 }  // namespace strew::cpu

@@ -14,13 +14,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 #if HWY_TARGET == HWY_SCALAR
 
 void run_philox(RandomBatch& batch, std::uint64_t key, std::uint32_t stream, std::size_t count) {
-  for (std::size_t i = 0; i < count; ++i) {
-    const rules::Words words = rules::philox({batch.a[i], batch.b[i], batch.c[i], stream}, key);
-    batch.a[i] = words.a;
-    batch.b[i] = words.b;
-    batch.c[i] = words.c;
-    batch.d[i] = words.d;
-  }
+  for (std::size_t i = 0; i < count; ++i)
+    batch.set(i, rules::philox({batch.a[i], batch.b[i], batch.c[i], stream}, key));
 }
 
 #else

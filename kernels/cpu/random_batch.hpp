@@ -24,6 +24,13 @@ struct RandomBatch {
 
   void run(std::uint64_t key, rules::Stream stream, std::size_t count);
 
+  void set(std::size_t i, rules::Words words) {
+    a[i] = words.a;
+    b[i] = words.b;
+    c[i] = words.c;
+    d[i] = words.d;
+  }
+
   rules::Words operator[](std::size_t i) const { return {a[i], b[i], c[i], d[i]}; }
 };
 

@@ -82,6 +82,7 @@ struct Coarse {
   std::array<std::uint32_t, Thinned::kBatch> cosines;  // Twice.
   std::array<std::uint32_t, Thinned::kBatch> sines;    // Then its negative.
   std::array<std::uint32_t, Thinned::kBatch> sizes;    // A rectangle's halves; for a disc, `surely_within` its reach.
+  std::array<float, Thinned::kBatch> heights;
 
   template <ProbeKind kKind>
   HWY_INLINE void take(const GridShape shape, const SiftLimits limits, std::span<const Spot> spots,
@@ -116,7 +117,7 @@ struct Coarse {
 };
 
 /// One spot against vectors of lanes. It copies what it reads, which stores could otherwise be thought to change.
-template <ProbeKind kKind, std::uint32_t kWindow>  // `kWindow` 0 reads the window's size at run time.
+template <ProbeKind kKind, std::uint32_t kWindow, bool kStacked>  // `kWindow` 0 reads the window's size at run time.
 class Comparer {
  public:
   Comparer(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits)
@@ -128,8 +129,11 @@ class Comparer {
 
   HWY_INLINE void prefetch_positions(std::uint32_t start) const {
     prefetch_window(shape_, window(), grid_.positions, start);
+    if constexpr (kStacked) prefetch_window(shape_, window(), grid_.heights, start);
   }
-  HWY_INLINE void prefetch_shapes(std::uint32_t start) const { prefetch_window(shape_, window(), grid_.shapes, start); }
+  HWY_INLINE void prefetch_shapes(std::uint32_t start) const {
+    if constexpr (kKind != ProbeKind::kAlike) prefetch_window(shape_, window(), grid_.shapes, start);
+  }
 
   /// Calls `visit(lane)` for each vector of the window that starts at this bucket.
   template <typename Visit>
@@ -142,7 +146,7 @@ class Comparer {
   }
 
   /// Each result is negative in the lanes where its name holds.
-  HWY_INLINE void compare(const Spot& spot, std::size_t lane, Floats& crowded, Floats& close) const {
+  HWY_INLINE void compare(const Spot& spot, float height, std::size_t lane, Floats& crowded, Floats& close) const {
     const Words positions = hn::LoadU(WordTag(), grid_.positions + lane);
     const Floats dx = hn::Sub(unsigned_field<0, 16>(positions), splat(spot.x));
     const Floats dy = hn::Sub(unsigned_field<16, 16>(positions), splat(spot.y));
@@ -165,15 +169,25 @@ class Comparer {
       crowded = hn::Min(crowded, hn::Sub(gap, splat(limits_.crowded_gap)));
       close = hn::Min(close, hn::Max(beyond_reach, hn::Sub(gap, splat(limits_.clear_gap))));
     }
+    if constexpr (kStacked) {
+      const Floats other = hn::LoadU(FloatTag(), grid_.heights + lane);
+      const Floats rise = hn::Abs(hn::Sub(other, splat(height)));
+      const Words may_sink = hn::And(hn::BitCast(WordTag(), hn::Or(other, splat(height))), hn::Set(WordTag(), 1));
+      const auto apart = hn::And(hn::Gt(rise, splat(limits_.other_level)),
+                                 hn::RebindMask(FloatTag(), hn::Eq(may_sink, hn::Zero(WordTag()))));
+      crowded = hn::IfThenElseZero(hn::Le(rise, splat(limits_.same_level)), crowded);
+      close = hn::IfThenZeroElse(apart, close);
+    }
   }
 
   /// The least of those over the window.
-  HWY_INLINE void compare_all(const Spot& spot, std::uint32_t start, Floats& most_crowded, Floats& closest) const {
+  HWY_INLINE void compare_all(const Spot& spot, float height, std::uint32_t start, Floats& most_crowded,
+                              Floats& closest) const {
     most_crowded = closest = splat(1);
     for_each_vector(start, [&](std::size_t lane) HWY_ATTR {
       Floats crowded = most_crowded;
       Floats close = closest;
-      compare(spot, lane, crowded, close);
+      compare(spot, height, lane, crowded, close);
       most_crowded = hn::Min(most_crowded, crowded);
       closest = hn::Min(closest, close);
     });
@@ -200,12 +214,12 @@ class Comparer {
     for_each_vector(spots.starts[i], [&](std::size_t lane) HWY_ATTR {
       const auto offset =
           hn::Sub(hn::BitCast(pairs, hn::LoadU(WordTag(), grid_.positions + lane)), each(pairs, spots.positions[i]));
-      least.to_pivot = hn::Min(least.to_pivot, squared(offset));
+      least.to_pivot = hn::Min(least.to_pivot, on_level(squared(offset), spots, i, lane));
       if constexpr (is_rectangular(kKind)) {
         const auto turned = hn::Add(hn::MulFixedPoint15(offset, each(pairs, spots.cosines[i])),
                                     hn::MulFixedPoint15(hn::Reverse2(pairs, offset), each(pairs, spots.sines[i])));
         const auto beyond = hn::SaturatedSub(hn::BitCast(sizes, hn::Abs(turned)), each(sizes, spots.sizes[i]));
-        least.to_rectangle = hn::Min(least.to_rectangle, squared(hn::BitCast(pairs, beyond)));
+        least.to_rectangle = hn::Min(least.to_rectangle, on_level(squared(hn::BitCast(pairs, beyond)), spots, i, lane));
       }
     });
 #else
@@ -215,7 +229,8 @@ class Comparer {
             static_cast<std::int16_t>((grid_.positions[lane] >> shift) - (spots.positions[i] >> shift));
         return static_cast<std::uint32_t>(steps * steps);
       };
-      least.to_pivot = hn::Min(least.to_pivot, hn::Set(WordTag(), along_axis(0) + along_axis(16)));
+      least.to_pivot =
+          hn::Min(least.to_pivot, on_level(hn::Set(WordTag(), along_axis(0) + along_axis(16)), spots, i, lane));
     });
 #endif
     return least;
@@ -223,6 +238,14 @@ class Comparer {
 
  private:
   HWY_INLINE std::uint32_t window() const { return kWindow == 0 ? shape_.window : kWindow; }
+
+  /// Makes the distances to all that are not surely on the spot's level endless.
+  HWY_INLINE Words on_level(Words squares, const Coarse& spots, std::size_t i, std::size_t lane) const {
+    if constexpr (!kStacked) return squares;
+    const Floats rise = hn::Abs(hn::Sub(hn::LoadU(FloatTag(), grid_.heights + lane), splat(spots.heights[i])));
+    return hn::IfThenElse(hn::RebindMask(WordTag(), hn::Le(rise, splat(limits_.same_level))), squares,
+                          hn::Set(WordTag(), ~0U));
+  }
 
   HWY_INLINE Floats half_length(Words shapes) const {
     return kKind == ProbeKind::kTwins ? splat(limits_.half_length) : unsigned_field<16, 8>(shapes);
@@ -263,16 +286,16 @@ class Comparer {
   float offset_scale_;
 };
 
-template <ProbeKind kKind, std::uint32_t kWindow>
-bool sift(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits, const Spot& spot,
+template <ProbeKind kKind, std::uint32_t kWindow, bool kStacked>
+bool sift(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits, const Spot& spot, float height,
           CloseCalls& calls) {
-  const Comparer<kKind, kWindow> comparer(shape, grid, limits);
+  const Comparer<kKind, kWindow, kStacked> comparer(shape, grid, limits);
   Floats most_crowded = splat(1);
   calls.count = 0;
   comparer.for_each_vector(shape.window_start(spot), [&](std::size_t lane) HWY_ATTR {
     Floats crowded = most_crowded;
     Floats close = most_crowded;
-    comparer.compare(spot, lane, crowded, close);
+    comparer.compare(spot, height, lane, crowded, close);
     most_crowded = hn::Min(most_crowded, crowded);
     if (any_negative(most_crowded)) return;
     std::array<std::uint8_t, 8> bytes{};
@@ -283,12 +306,15 @@ bool sift(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limi
   return !any_negative(most_crowded);
 }
 
-template <ProbeKind kKind, std::uint32_t kWindow>
+template <ProbeKind kKind, std::uint32_t kWindow, bool kStacked>
 void thin(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits, std::span<const Spot> spots,
-          const std::uint32_t* first_buckets, Thinned& kept) {
-  const Comparer<kKind, kWindow> comparer(shape, grid, limits);
+          const std::uint32_t* first_buckets, const float* heights, Thinned& kept) {
+  constexpr bool kPivotsTellAll = kKind == ProbeKind::kAlike && !kStacked;
+  const Comparer<kKind, kWindow, kStacked> comparer(shape, grid, limits);
   Coarse coarse;
   coarse.take<kKind>(shape, limits, spots, first_buckets);
+  for (std::size_t i = 0; kStacked && i < std::min(spots.size(), Thinned::kBatch); ++i)
+    coarse.heights[i] = heights[spots[i].index()];
   const auto below = [](Words squares, std::uint32_t limit)
                          HWY_ATTR { return hn::Lt(squares, hn::Set(WordTag(), limit)); };
   const std::uint32_t crowded_pivots = surely_within(limits.crowded_pivots);
@@ -303,7 +329,7 @@ void thin(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limi
     const auto nearest = comparer.nearest(coarse, i);
     auto crowded = below(nearest.to_pivot, kKind == ProbeKind::kDiscs ? coarse.sizes[i] : crowded_pivots);
     if constexpr (is_rectangular(kKind)) crowded = hn::Or(crowded, below(nearest.to_rectangle, crowded_rectangle));
-    if constexpr (kKind == ProbeKind::kAlike) {
+    if constexpr (kPivotsTellAll) {
       kept.spots[count] = spots[i];
       kept.has_close_calls[count] = !hn::AllFalse(WordTag(), below(nearest.to_pivot, clear_pivots));
     } else {
@@ -312,7 +338,7 @@ void thin(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limi
     count += hn::AllFalse(WordTag(), crowded) ? 1U : 0U;
   }
   kept.count = count;
-  if constexpr (kKind == ProbeKind::kAlike) return;
+  if constexpr (kPivotsTellAll) return;
 
   for (std::size_t i = 0; i < std::min(count, kPrefetchAhead); ++i) comparer.prefetch_shapes(coarse.starts[left[i]]);
   std::size_t clear = 0;
@@ -320,7 +346,8 @@ void thin(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limi
     comparer.prefetch_shapes(coarse.starts[left[i + kPrefetchAhead]]);
     Floats crowded = splat(1);
     Floats close = crowded;
-    comparer.compare_all(spots[left[i]], coarse.starts[left[i]], crowded, close);
+    comparer.compare_all(spots[left[i]], kStacked ? coarse.heights[left[i]] : 0, coarse.starts[left[i]], crowded,
+                         close);
     kept.spots[clear] = spots[left[i]];
     kept.has_close_calls[clear] = any_negative(close);
     clear += any_negative(crowded) ? 0U : 1U;
@@ -331,15 +358,17 @@ void thin(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limi
 // NOLINTEND(misc-const-correctness)
 
 template <ProbeKind kKind>
-Sifter sifter_for_window(std::uint32_t window) {
-  return window == 2 ? Sifter{&sift<kKind, 2>, &thin<kKind, 2>} : Sifter{&sift<kKind, 0>, &thin<kKind, 0>};
+Sifter sifter_of_kind(std::uint32_t window, bool stacked) {
+  if (stacked) return {&sift<kKind, 0, true>, &thin<kKind, 0, true>};
+  if (window == 2) return {&sift<kKind, 2, false>, &thin<kKind, 2, false>};
+  return {&sift<kKind, 0, false>, &thin<kKind, 0, false>};
 }
 
-Sifter sifter_for(ProbeKind kind, std::uint32_t window) {
-  if (kind == ProbeKind::kAlike) return sifter_for_window<ProbeKind::kAlike>(window);
-  if (kind == ProbeKind::kDiscs) return sifter_for_window<ProbeKind::kDiscs>(window);
-  if (kind == ProbeKind::kTwins) return sifter_for_window<ProbeKind::kTwins>(window);
-  return sifter_for_window<ProbeKind::kRectangles>(window);
+Sifter sifter_for(ProbeKind kind, std::uint32_t window, bool stacked) {
+  if (kind == ProbeKind::kAlike) return sifter_of_kind<ProbeKind::kAlike>(window, stacked);
+  if (kind == ProbeKind::kDiscs) return sifter_of_kind<ProbeKind::kDiscs>(window, stacked);
+  if (kind == ProbeKind::kTwins) return sifter_of_kind<ProbeKind::kTwins>(window, stacked);
+  return sifter_of_kind<ProbeKind::kRectangles>(window, stacked);
 }
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
@@ -354,7 +383,9 @@ namespace strew::cpu {
 HWY_EXPORT(sifter_for);
 HWY_EXPORT(target_name);
 
-Sifter choose_sifter(ProbeKind kind, std::uint32_t window) { return HWY_DYNAMIC_DISPATCH(sifter_for)(kind, window); }
+Sifter choose_sifter(ProbeKind kind, std::uint32_t window, bool stacked) {
+  return HWY_DYNAMIC_DISPATCH(sifter_for)(kind, window, stacked);
+}
 
 std::string instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 

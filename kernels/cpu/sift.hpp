@@ -31,6 +31,8 @@ struct SiftLimits {
   float half_length = 0;  // These two for twins.
   float half_width = 0;
   float crowded_by_pivot = 0;  // An inner shape closer than this to any pivot is surely crowded.
+  float same_level = 0;        // These two in scene units: rough heights no further apart are surely on one level,
+  float other_level = 0;       // and those further apart surely are not, unless one of them may be sunk.
 };
 
 /// The lanes that are too close to call.
@@ -41,7 +43,7 @@ struct CloseCalls {
 
 /// False if the spot is surely crowded. Else it lists the close calls.
 using Sift = bool (*)(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits, const Spot& spot,
-                      CloseCalls& calls);
+                      float height, CloseCalls& calls);
 
 /// Those of a batch of spots that are not surely crowded.
 struct Thinned {
@@ -54,9 +56,10 @@ struct Thinned {
 
 /// Tests the first `Thinned::kBatch` spots, and starts fetching for those that follow. It takes no branch on what it
 /// finds, so it is several times cheaper than sifting them one by one. Where the spots are in several tiles, `grid` is
-/// the first of all, and `first_buckets` says where each one's begins.
+/// the first of all, and `first_buckets` says where each one's begins. `heights` goes by `Spot::index`.
 using Thin = void (*)(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limits,
-                      std::span<const Spot> spots, const std::uint32_t* first_buckets, Thinned& kept);
+                      std::span<const Spot> spots, const std::uint32_t* first_buckets, const float* heights,
+                      Thinned& kept);
 
 struct Sifter {
   Sift sift;
@@ -64,7 +67,7 @@ struct Sifter {
 };
 
 /// The versions for this processor.
-Sifter choose_sifter(ProbeKind kind, std::uint32_t window);
+Sifter choose_sifter(ProbeKind kind, std::uint32_t window, bool stacked);
 
 /// The name of the instruction set that the vector code runs with.
 std::string instruction_set();

@@ -18,7 +18,7 @@ HWY_INLINE void find_offsets(const rules::Slots& slots, const SlotBatch& batch, 
                              Field<double>& xs, Field<double>& ys) {
   if (slots.in_cells() || slots.patches.size > 1 || slots.patches[0].triangle) {
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      const rules::Position offset = batch.position(i) - origin;
+      const rules::Position offset = rules::position_from(slots, batch.slot(i), batch.words()[i]) - origin;
       xs[i] = static_cast<double>(offset.x);
       ys[i] = static_cast<double>(offset.y);
     }
@@ -32,6 +32,18 @@ HWY_INLINE void find_offsets(const rules::Slots& slots, const SlotBatch& batch, 
     const auto up = static_cast<double>(words.c[i]);
     xs[i] = corner.x + (patch.u.x * along + patch.v.x * up);
     ys[i] = corner.y + (patch.u.y * along + patch.v.y * up);
+  }
+}
+
+/// The same for draws that have been landed.
+HWY_INLINE void take_offsets(const PlacedSet& placed, const SlotBatch& batch, const LandingBatch& landed,
+                             Field<double>& xs, Field<double>& ys) {
+  const rules::Position origin = placed.tiling().origin();
+  const bool moves = placed.atlas().moves();
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    const rules::Position from = moves ? origin - placed.atlas().shift_of(batch.anchor(i)) : origin;
+    xs[i] = static_cast<double>(landed.xs[i] - from.x);
+    ys[i] = static_cast<double>(landed.ys[i] - from.y);
   }
 }
 
@@ -76,39 +88,53 @@ HWY_INLINE void find_hints(const rules::HintGrid& grid, rules::Position origin, 
 }
 
 template <ProbeKind kKind>
-HWY_INLINE void add_facings(const SlotBatch& batch, Field<std::uint32_t>& shapes) {
+HWY_INLINE void add_facings(const rules::Slots& slots, const SlotBatch& batch, SpotBatch& spots) {
   Field<rules::Angle> yaws;
-  for (std::size_t i = 0; i < batch.size(); ++i) yaws[i] = batch.yaw(i);
-  for (std::size_t i = 0; i < batch.size(); ++i) shapes[i] |= Probe::pack_facing(kKind, yaws[i]);
+  if (slots.facing.to == rules::Facing::To::kNothing && slots.sites.empty()) {
+    for (std::size_t i = 0; i < batch.size(); ++i) yaws[i] = rules::yaw_from(slots, batch.words()[i]);
+  } else {
+    for (std::size_t i = 0; i < batch.size(); ++i)
+      yaws[i] = spots.tiles[i] < SpotBatch::kLarge ? batch.dart(i).candidate.yaw : 0;
+  }
+  for (std::size_t i = 0; i < batch.size(); ++i) spots.shapes[i] |= Probe::pack_facing(kKind, yaws[i]);
 }
 
-HWY_FLATTEN void locate_spots(const PlacedSet& placed, const SlotBatch& batch, SpotBatch& spots) {
+HWY_FLATTEN void locate_spots(const PlacedSet& placed, const SlotBatch& batch, bool is_landed, SpotBatch& spots) {
   const rules::Layer& layer = placed.layer();
   const Tiling& tiling = placed.tiling();
   Field<double> xs;
   Field<double> ys;
-  find_offsets(layer.slots, batch, tiling.origin(), xs, ys);
+  if (is_landed) {
+    take_offsets(placed, batch, spots.landed, xs, ys);
+    spots.hints = spots.landed.hints;
+  } else {
+    find_offsets(layer.slots, batch, tiling.origin(), xs, ys);
+    find_hints(layer.screen.grid, tiling.origin(), batch.size(), xs, ys, spots.hints);
+  }
   Field<std::int32_t> columns;
   Field<std::int32_t> rows;
   find_in_tiles(tiling, batch.size(), xs, columns, spots.xs);
   find_in_tiles(tiling, batch.size(), ys, rows, spots.ys);
   tiling.find_all({columns.data(), batch.size()}, rows.data(), spots.tiles.data());
-  find_hints(layer.screen.grid, tiling.origin(), batch.size(), xs, ys, spots.hints);
 
   const Probe& probe = placed.probe();
-  const std::size_t kinds = batch.traits_are_alike() ? 1 : batch.size();
-  for (std::size_t i = 0; i < kinds; ++i) {
+  if (batch.traits_are_alike() || probe.kind() == ProbeKind::kAlike) {
+    spots.shapes.fill(probe.pack_size(batch.traits(0)));
+  } else {
+    for (std::size_t i = 0; i < batch.size(); ++i) spots.shapes[i] = probe.pack_size(batch.traits(i));
+  }
+  for (std::size_t i = 0; placed.has_large() && i < batch.size(); ++i) {
+    if (placed.is_large(batch.traits(i)) || (is_landed && spots.landed.steep[i])) spots.tiles[i] = SpotBatch::kLarge;
+  }
+  for (std::size_t i = 0; placed.outgrows_hints() && !is_landed && i < batch.size(); ++i) {
     const rules::Traits traits = batch.traits(i);
-    const std::size_t count = kinds == 1 ? batch.size() : 1;
-    std::fill_n(&spots.shapes[i], count, probe.pack_size(traits));
     if (layer.footprints.list[traits.footprint].outer * traits.scale > layer.screen.grid.largest_radius)
-      std::fill_n(&spots.hints[i], count, rules::Hint{rules::Hint::kLookAtAll});
-    if (placed.is_large(traits)) std::fill_n(&spots.tiles[i], count, SpotBatch::kLarge);
+      spots.hints[i] = {rules::Hint::kLookAtAll};
   }
   for (std::size_t i = 0; i < batch.size(); ++i)
     spots.tiles[i] |= spots.hints[i].sure_reason() == rules::Reason::kNone ? 0 : Tiling::kNoTile;
-  if (probe.kind() == ProbeKind::kTwins) add_facings<ProbeKind::kTwins>(batch, spots.shapes);
-  if (probe.kind() == ProbeKind::kRectangles) add_facings<ProbeKind::kRectangles>(batch, spots.shapes);
+  if (probe.kind() == ProbeKind::kTwins) add_facings<ProbeKind::kTwins>(layer.slots, batch, spots);
+  if (probe.kind() == ProbeKind::kRectangles) add_facings<ProbeKind::kRectangles>(layer.slots, batch, spots);
 }
 
 }  // namespace
@@ -120,8 +146,18 @@ namespace strew::cpu {
 
 HWY_EXPORT(locate_spots);
 
-void SpotBatch::locate(const PlacedSet& placed, const SlotBatch& batch) {
-  HWY_DYNAMIC_DISPATCH(locate_spots)(placed, batch, *this);
+void SpotBatch::locate(const PlacedSet& placed, SlotBatch& batch) {
+  const bool lands = LandingBatch::is_needed(placed.layer());
+  if (lands) landed.land(placed.layer(), batch);
+  HWY_DYNAMIC_DISPATCH(locate_spots)(placed, batch, lands, *this);
+}
+
+void SpotBatch::announce(PlacedSet& placed, const SlotBatch& batch) const {
+  const rules::Layer& layer = placed.layer();
+  for (std::size_t i = 0; layer.slots.redraws > 0 && i < batch.size(); ++i)
+    placed.note_draw(batch.index(i), batch.number(i));
+  for (std::size_t i = 0; layer.crowding.stacked && i < batch.size(); ++i)
+    placed.note_height(batch.index(i), landed.heights[i]);
 }
 
 std::span<const std::uint8_t> SpotBatch::hopeful(const PlacedSet& placed, const SlotBatch& batch,
@@ -129,8 +165,8 @@ std::span<const std::uint8_t> SpotBatch::hopeful(const PlacedSet& placed, const 
   std::size_t kept = 0;
   std::size_t count = 0;
   for (std::uint32_t i = 0; i < batch.size(); ++i) {
-    if (tiles[i] == Tiling::kNoTile) continue;
-    if (tiles[i] == kLarge) {
+    if (test.exact.applies() ? tiles[i] == Tiling::kNoTile : hints[i].sure_reason() != rules::Reason::kNone) continue;
+    if (tiles[i] == kLarge || !test.exact.applies()) {
       hopeful_[kept++] = static_cast<std::uint8_t>(i);
       continue;
     }
@@ -138,7 +174,8 @@ std::span<const std::uint8_t> SpotBatch::hopeful(const PlacedSet& placed, const 
     spots_[count++] = {xs[i], ys[i], shapes[i], i};
   }
   for (std::size_t first = 0; first < count; first += Thinned::kBatch) {
-    placed.thin(placed.grid(0), test, std::span(spots_).first(count).subspan(first), &first_buckets_[first], thinned_);
+    placed.thin(placed.grid(0), test, std::span(spots_).first(count).subspan(first), &first_buckets_[first],
+                landed.heights.data(), thinned_);
     for (std::size_t i = 0; i < thinned_.count; ++i)
       hopeful_[kept++] = static_cast<std::uint8_t>(thinned_.spots[i].source);
   }

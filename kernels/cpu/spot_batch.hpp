@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kernels/cpu/landing_batch.hpp"
 #include "kernels/cpu/placed_set.hpp"
-#include "kernels/cpu/slot_batch.hpp"
 
 namespace strew::cpu {
 
@@ -9,12 +9,26 @@ namespace strew::cpu {
 class SpotBatch {
  public:
   template <typename T>
-  using Field = std::array<T, SlotBatch::kSize>;
+  using Field = SlotBatch::Field<T>;
 
   /// In place of a tile. `Tiling::kNoTile` is for a draw that surely fails the screen.
   static constexpr std::uint32_t kLarge = Tiling::kNoTile - 1;
 
-  void locate(const PlacedSet& placed, const SlotBatch& batch);
+  /// Leaves the batch at the draws that its attempts end with.
+  void locate(const PlacedSet& placed, SlotBatch& batch);
+
+  /// Tells the placed set what it has to keep of a strict round's located draws.
+  void announce(PlacedSet& placed, const SlotBatch& batch) const;
+
+  /// `screened` says that it is known to pass the screen.
+  Spot spot(std::size_t i, std::uint32_t source, bool screened) const {
+    return {xs[i], ys[i], shapes[i], source | (screened || hints[i].bits == 0 ? 0 : Spot::kUnscreened)};
+  }
+
+  bool passes_screen(const rules::Layer& layer, const SlotBatch& batch, std::size_t i) const {
+    return hints[i].bits == 0 ||
+           (hints[i].sure_reason() == rules::Reason::kNone && rules::passes_screen(layer, batch.dart(i), hints[i]));
+  }
 
   /// Those of the located draws that may be legal.
   std::span<const std::uint8_t> hopeful(const PlacedSet& placed, const SlotBatch& batch, const CrowdingTest& test);
@@ -24,6 +38,7 @@ class SpotBatch {
   alignas(64) Field<float> ys{};
   alignas(64) Field<std::uint32_t> shapes{};
   alignas(64) Field<rules::Hint> hints{};
+  LandingBatch landed;
 
  private:
   Field<std::uint8_t> hopeful_{};

@@ -2,8 +2,11 @@
 
 #include <bit>
 #include <cmath>
+#include <set>
 
 #include "kernels/boxes.hpp"
+#include "kernels/cpu/size_classes.hpp"
+#include "kernels/draw_boxes.hpp"
 #include "kernels/parallel.hpp"
 #include "kernels/zone_squares.hpp"
 
@@ -25,19 +28,48 @@ constexpr double kBucketsPerSeamObject = 6;
 /// In steps: more than all rounding of positions.
 constexpr float kReachPadding = 6;
 
+/// More than the error with which a draw is put in its tile.
+constexpr std::int64_t kEdgeTicks = 4;
+
 /// The side of a bucket, in ticks. Twice the reach gives a 2 x 2 window; the load may call for more or less.
-double bucket_side(const rules::Layer& layer) {
+double bucket_side(const rules::Layer& layer, double density_on_level) {
   const double across_reach = 4 * static_cast<double>(layer.hash.usual_radius) * 1.025;
-  const auto core = static_cast<double>(std::max(rules::surely_crowded_within(layer), 0.0F));
-  const double saturation = std::min(layer.expected_density * core * core / 0.7, 1.0);  // Discs stop at 0.7.
-  const double lightest = std::lerp(layer.slots.in_cells() ? kHeaviestLoad : kLightestLoad, kSaturatedLoad, saturation);
-  const double fitting = std::clamp(across_reach, std::sqrt(lightest / layer.expected_density),
-                                    std::sqrt(std::max(lightest, kHeaviestLoad) / layer.expected_density));
+  const auto core = static_cast<double>(std::max(surely_crowded_within(layer, layer.extremes.usual_lean), 0.0F));
+  const double saturation = std::min(density_on_level * core * core / 0.7, 1.0);  // Discs stop at 0.7.
+  const std::uint32_t levels = layer.footing.choice.levels();
+  // Levels are not kept apart in a bucket, and their numbers vary each by itself.
+  const double fullest = levels > 1 ? kHeaviestLoad : kSaturatedLoad;
+  const double lightest = std::lerp(layer.slots.in_cells() ? kHeaviestLoad : kLightestLoad, fullest, saturation);
+  const double density = density_on_level * levels;
+  const double fitting =
+      std::clamp(across_reach, std::sqrt(lightest / density), std::sqrt(std::max(lightest, kHeaviestLoad) / density));
   const double side = std::max(fitting, across_reach / (kWidestWindow - 1));
   return std::clamp(side * rules::kTicksPerUnit, 1024.0, rules::kLargestCoordinate * rules::kTicksPerUnit);
 }
 
-/// The columns and rows of the squares where something may be placed. Nothing if they are more than `limit`.
+/// The columns and rows of the squares that the boxes meet, row by row. Nothing if they are more than `limit`.
+std::optional<std::vector<rules::Position>> tiles_under(std::span<const Box> boxes, rules::Position origin,
+                                                        std::int64_t side, std::size_t limit) {
+  std::set<std::pair<std::int64_t, std::int64_t>> found;
+  Box done = kNoBox;
+  for (const Box& box : boxes) {
+    if (covers(done, grown(box, kEdgeTicks))) continue;
+    const Box squares = squares_of(grown({box.low - origin, box.high - origin}, kEdgeTicks), side);
+    for (std::int64_t row = squares.low.y; row <= squares.high.y; ++row) {
+      for (std::int64_t column = squares.low.x; column <= squares.high.x; ++column) {
+        found.emplace(row, column);
+        if (found.size() > limit) return std::nullopt;
+      }
+    }
+    done = {ticks_of(squares, side).low + origin, ticks_of(squares, side).high + origin};
+  }
+  std::vector<rules::Position> indices;
+  indices.reserve(found.size());
+  for (const auto& [row, column] : found) indices.push_back({column, row});
+  return indices;
+}
+
+/// The same for the squares of the zones where something may be placed.
 std::optional<std::vector<rules::Position>> hopeful_tiles(const rules::Layer& layer, rules::Position origin,
                                                           std::int64_t side, std::size_t limit) {
   const auto squares = zone_squares(layer.screen, origin, side, limit + layer.screen.grid.hints.size / 64);
@@ -45,7 +77,7 @@ std::optional<std::vector<rules::Position>> hopeful_tiles(const rules::Layer& la
   const float radius = largest_outer_radius(layer);
   std::vector<rules::Position> indices;
   for (const ZoneSquare& square : *squares) {
-    if (indices.empty() || is_hopeful(layer.screen.grid, grown(square.reached, 4), radius))
+    if (indices.empty() || is_hopeful(layer.screen.grid, grown(square.reached, kEdgeTicks), radius))
       indices.push_back(square.index);
   }
   return indices.size() <= limit ? std::optional(std::move(indices)) : std::nullopt;
@@ -96,10 +128,14 @@ void Tiling::find_all(std::span<const std::int32_t> columns, const std::int32_t*
   }
 }
 
-Tiling Tiling::fitted(const rules::Layer& layer, std::uint32_t most_buckets) {
-  const rules::Box bounds = zone_bounds(layer.screen).value_or(rules::Box{});
+Tiling Tiling::fitted(const rules::Layer& layer, const Atlas& atlas, std::uint32_t most_buckets) {
+  const bool in_zones = draws_from_zone(layer.slots);
+  Box bounds = in_zones ? zone_bounds(layer.screen).value_or(kNoBox) : kNoBox;
+  for (const Box& box : atlas.boxes()) bounds = rules::merged(bounds, grown(box, kEdgeTicks));
+  if (is_empty(bounds)) bounds = {};
   const auto extent = static_cast<double>(std::max(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y) + 1);
-  double bucket = std::max(bucket_side(layer), 2 * extent / kMostAcross);
+  const double density = std::max(layer.expected_density, atlas.moves() ? layer.expected_objects / atlas.area() : 0);
+  double bucket = std::max(bucket_side(layer, density), 2 * extent / kMostAcross);
 
   // Enough tiles for every thread, unless that would make them all seam.
   const double shared_out =
@@ -115,8 +151,9 @@ Tiling Tiling::fitted(const rules::Layer& layer, std::uint32_t most_buckets) {
   while (true) {
     const auto side = static_cast<std::int64_t>(std::ceil(buckets * bucket));
     const double per_tile = (buckets + 3) * (buckets + 3);
-    if (const auto indices =
-            hopeful_tiles(layer, bounds.low, side, static_cast<std::size_t>(bucket_budget / per_tile) + 4)) {
+    const std::size_t limit = static_cast<std::size_t>(bucket_budget / per_tile) + 4;
+    if (const auto indices = in_zones ? hopeful_tiles(layer, bounds.low, side, limit)
+                                      : tiles_under(atlas.boxes(), bounds.low, side, limit)) {
       const double on_seams =
           8 * static_cast<double>(layer.hash.usual_radius) * rules::kTicksPerUnit / static_cast<double>(side);
       const double all = per_tile * static_cast<double>(indices->size());
@@ -139,8 +176,10 @@ Tiling Tiling::fitted(const rules::Layer& layer, std::uint32_t most_buckets) {
 std::optional<Tiling> Tiling::of_cell_blocks(const rules::Layer& layer) {
   const rules::Slots& slots = layer.slots;
   const std::int64_t side = slots.cell * rules::kBlockCells;
-  const double bucket = bucket_side(layer);
-  const bool mostly_empty = slots.blocks.size > 4 && slots.count / slots.blocks.size < rules::kBlockCells * 16;
+  const double bucket = bucket_side(layer, layer.expected_density);
+  const double block_area = area_of({{0, 0}, {side, side}}) * layer.footing.choice.levels();
+  const double legal_area = layer.expected_objects / layer.expected_density;
+  const bool mostly_empty = slots.blocks.size > 4 && legal_area < block_area * slots.blocks.size / 8;
   const double buckets = static_cast<double>(side) / bucket;
   if (mostly_empty || buckets > kMostBuckets || buckets < 8) return std::nullopt;
   rules::Position origin = slots.blocks[0].origin;

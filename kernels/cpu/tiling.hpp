@@ -4,18 +4,18 @@
 #include <span>
 #include <vector>
 
+#include "kernels/cpu/atlas.hpp"
 #include "kernels/cpu/bucket_grid.hpp"
-#include "kernels/rules/layer.hpp"
 
 namespace strew::cpu {
 
-/// The cache-sized squares that a layer's zone reaches. Their size never shows in the result.
+/// The cache-sized squares that a layer's draws reach, as its atlas has them. Their size never shows in the result.
 class Tiling {
  public:
   static constexpr std::uint32_t kNoTile = ~0U;
 
   /// Tiles sized to the objects, with at most `most_buckets` along a side.
-  static Tiling fitted(const rules::Layer& layer, std::uint32_t most_buckets);
+  static Tiling fitted(const rules::Layer& layer, const Atlas& atlas, std::uint32_t most_buckets);
 
   /// Tile i is cell block i. Nothing if the blocks would make poor tiles.
   static std::optional<Tiling> of_cell_blocks(const rules::Layer& layer);

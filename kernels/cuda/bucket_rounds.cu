@@ -229,6 +229,8 @@ class BucketRounds final : public Shortcut {
     setting.stream->fill_bytes_async(first_spilled_.data(), first_spilled_.size(), 0xFF);
   }
 
+  std::string_view name() const override { return "cuda_buckets"; }
+
   Progress advance() override {
     const Stream& stream = *setting_.stream;
     const Buckets buckets{grid_size(probe_).x, probe_.alike ? kLanes : 2 * kLanes,

@@ -99,6 +99,8 @@ class CellRounds final : public Shortcut {
         entries_(setting.layer->slots.count / kSlotsPerEntry + 1, *setting.stream),
         most_attempts_(std::min(LaterRounds::kMostAttempts, ~0U / setting.layer->slots.count)) {}
 
+  std::string_view name() const override { return "cuda_discs"; }
+
   Progress advance() override {
     progress_.attempts += progress_.attempts == 0 ? run_first_round() : run_later_rounds();
     // Until the end, the count from before the batch will do, and it spares a wait.

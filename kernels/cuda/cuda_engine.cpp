@@ -46,6 +46,7 @@ class CudaEngine final : public Engine {
     stream_.fill_bytes_async(counters_.data(), 1, 0);
     shortcut_ = make_shortcut({layer_, &device_layer_.view(), marks_.data(), &stream_});
     if (shortcut_) {
+      name_ = shortcut_->name();
       progress_.open = layer.slots.count;
       return;
     }
@@ -54,6 +55,7 @@ class CudaEngine final : public Engine {
     list_open_slots();
   }
 
+  std::string_view name() const override { return name_; }
   std::uint32_t open_slots() const override { return shortcut_ ? progress_.open : open_.size; }
   std::uint32_t smallest_worthwhile_round() const override { return shortcut_ ? 0 : 1024; }
 
@@ -79,9 +81,7 @@ class CudaEngine final : public Engine {
     stream_.download(std::span(tickets), tickets_.data());
     std::vector<Proposal> proposals;
     proposals.reserve(found);
-    for (const Ticket& ticket : tickets) {
-      proposals.push_back({rules::draw(layer_->slots, ticket.slot, ticket.attempt), ticket.attempt});
-    }
+    for (const Ticket& ticket : tickets) proposals.push_back(rules::throw_dart(*layer_, ticket.slot, ticket.attempt));
     return proposals;
   }
 
@@ -89,7 +89,7 @@ class CudaEngine final : public Engine {
     if (winners.empty()) return;
     std::vector<Ticket> tickets;
     tickets.reserve(winners.size());
-    for (const Proposal& winner : winners) tickets.push_back({winner.candidate.slot, winner.attempt});
+    for (const Proposal& winner : winners) tickets.push_back({winner.candidate.slot, winner.attempt()});
     stream_.upload_async<Ticket>(tickets_.data(), tickets);
     kernels().commit({tickets_.data(), static_cast<std::uint32_t>(tickets.size())});
     list_open_slots();
@@ -196,6 +196,7 @@ class CudaEngine final : public Engine {
   }
 
   const rules::Layer* layer_;
+  std::string_view name_ = "cuda_hash";
   Stream stream_;
   DeviceLayer device_layer_;
   rules::HashTable table_;

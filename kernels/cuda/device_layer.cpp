@@ -34,6 +34,7 @@ class Packer {
     pack_each(layer.site_choices);
     copy(layer.screen.parents);
     copy(layer.screen.grid.hints);
+    copy(layer.screen.grid.floors);
     pack_each(layer.screen.zones);
     pack_each(layer.screen.proximities);
   }

@@ -11,7 +11,7 @@ struct Screen {
   __device__ void operator()(std::uint32_t i) const {
     const Ticket ticket = entries.doubtful[i];
     if (ticket.slot == kWithdrawn) return;
-    if (rules::passes_screen(layer, rules::draw(layer.slots, ticket.slot, ticket.attempt), ticket.attempt)) {
+    if (rules::passes_screen(layer, {rules::draw(layer.slots, ticket.slot, ticket.attempt), ticket.attempt})) {
       enter(entries, ticket, Prospect::kPasses);
     } else {
       turn_away(layer, ticket, marks);

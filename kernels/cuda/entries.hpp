@@ -21,8 +21,7 @@ constexpr std::uint32_t kWithdrawn = ~0U;
 enum class Prospect : std::uint8_t { kFails, kPasses, kDoubtful };
 
 STREW_HOST_DEVICE Prospect prospect_of(const rules::Layer& layer, const rules::Candidate& candidate) {
-  const rules::Hint hint =
-      rules::hint_for(layer.screen.grid, candidate.at, rules::outer_radius(layer.footprints, candidate));
+  const rules::Hint hint = rules::hint_for(layer, candidate);
   if (hint.sure_reason() != rules::Reason::kNone) return Prospect::kFails;
   return (hint.bits & rules::Hint::kLookAtAll) == 0 ? Prospect::kPasses : Prospect::kDoubtful;
 }

@@ -16,18 +16,6 @@ struct Context {
     return rules::crowded(layer.footprints, crowding, {placed.table, placed.heads, placed.next, placed.bodies}, body);
   }
 
-  /// Calls `visit(tried, contender)` with the attempt's candidate, or with its pose where that is needed.
-  template <typename Visit>
-  __device__ void with_attempt(std::uint32_t slot, std::uint32_t attempt, Visit visit) const {
-    if (layer.planar) {
-      const rules::Candidate candidate = rules::draw(layer.slots, slot, attempt);
-      visit(candidate, rules::contender_of(layer, candidate));
-    } else {
-      const rules::Pose pose = rules::pose_of(layer, slot, attempt);
-      visit(pose, rules::contender_of(pose));
-    }
-  }
-
   __device__ std::uint32_t bucket_of(const rules::HashTable& table, const rules::Body& body) const {
     return table.bucket_of(body.at, rules::personal_radius(layer, body));
   }
@@ -52,19 +40,19 @@ struct Propose {
 
   __device__ void operator()(const Context& context, std::uint32_t i) const {
     const rules::Layer& layer = context.layer;
-    context.with_attempt(open[i], attempt, [&](const auto& tried, const rules::Contender& contender) {
-      if (attempt > 0 && context.crowded(contender.body, layer.crowding)) return;
-      if (!rules::passes_screen(layer, tried, attempt)) {
-        if (attempt == 0 && rules::first_draw_decides_existence(layer)) context.placed.marks[open[i]] = kAbsent;
-      } else if (!layer.crowding.applies()) {
-        context.place(contender.body, open[i], attempt);
-      } else {
-        const std::uint32_t index = context.next_listed();
-        contenders.bodies[index] = contender.body;
-        contenders.orders[index] = contender.order;
-        undecided[index] = index;
-      }
-    });
+    const rules::Dart dart = rules::throw_dart(layer, open[i], attempt);
+    const rules::Contender contender = rules::contender_of(layer, dart);
+    if (attempt > 0 && context.crowded(contender.body, layer.crowding)) return;
+    if (!rules::passes_screen(layer, dart)) {
+      if (attempt == 0 && rules::first_draw_decides_existence(layer)) context.placed.marks[open[i]] = kAbsent;
+    } else if (!layer.crowding.applies()) {
+      context.place(contender.body, open[i], attempt);
+    } else {
+      const std::uint32_t index = context.next_listed();
+      contenders.bodies[index] = contender.body;
+      contenders.orders[index] = contender.order;
+      undecided[index] = index;
+    }
   }
 };
 
@@ -137,13 +125,13 @@ struct LookAhead {
 
   __device__ void operator()(const Context& context, std::uint32_t i) const {
     const Ticket ticket{open[i % open.size], first + i / open.size};
-    context.with_attempt(ticket.slot, ticket.attempt, [&](const auto& tried, const rules::Contender& contender) {
-      if (context.crowded(contender.body, rules::crowding_at(context.layer, ticket.attempt)) ||
-          !rules::passes_screen(context.layer, tried, ticket.attempt)) {
-        return;
-      }
-      if (const std::uint32_t at = context.next_listed(); at < capacity) tickets[at] = ticket;
-    });
+    const rules::Layer& layer = context.layer;
+    const rules::Dart dart = rules::throw_dart(layer, ticket.slot, ticket.attempt);
+    if (context.crowded(rules::body_of(layer, dart), rules::crowding_at(layer, ticket.attempt)) ||
+        !rules::passes_screen(layer, dart)) {
+      return;
+    }
+    if (const std::uint32_t at = context.next_listed(); at < capacity) tickets[at] = ticket;
   }
 };
 
@@ -163,11 +151,7 @@ struct NameRefusals {
   __device__ void operator()(const Context& context, std::uint32_t i) const {
     const rules::Layer& layer = context.layer;
     const auto overlaps = [&](const rules::Body& body) { return context.crowded(body, rules::overlap_only(layer)); };
-    const auto draw_overlaps = [&](const rules::Candidate& drawn) {
-      return overlaps(rules::body_of(layer.footprints, drawn));
-    };
-    refusals[i] = {slots[i], layer.planar ? rules::refusal_reason(layer, slots[i], draw_overlaps)
-                                          : rules::posed_refusal_reason(layer, slots[i], overlaps)};
+    refusals[i] = {slots[i], rules::refusal_reason(layer, slots[i], overlaps)};
   }
 };
 
@@ -187,8 +171,8 @@ struct Collect {
   Placement* placements;
 
   __device__ void operator()(const Context& context, std::uint32_t i) const {
-    const std::uint32_t attempt = context.placed.marks[slots[i]] - 1;
-    placements[i] = {rules::contender_of(context.layer, slots[i], attempt).body.at, slots[i], attempt};
+    const rules::Dart dart = rules::throw_dart(context.layer, slots[i], context.placed.marks[slots[i]] - 1);
+    placements[i] = {dart.candidate.at, slots[i], dart.draw};
   }
 };
 

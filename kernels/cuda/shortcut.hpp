@@ -19,6 +19,9 @@ class Shortcut {
   Shortcut& operator=(const Shortcut&) = delete;
   virtual ~Shortcut() = default;
 
+  /// For the manifest. Static text.
+  virtual std::string_view name() const = 0;
+
   /// Runs the next strict round, and as many more as suit it. All that it leaves behind is in the marks.
   virtual Progress advance() = 0;
 };

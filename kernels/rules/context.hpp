@@ -1,28 +1,9 @@
 // The tags that say what is about a point.
 #pragma once
 
-#include "kernels/rules/angle.hpp"
-#include "kernels/rules/surface.hpp"
+#include "kernels/rules/footing.hpp"
 
 namespace strew::rules {
-
-constexpr std::uint8_t kNearWall = 1;
-constexpr std::uint8_t kNearRoad = kRoadPixel;
-constexpr std::uint8_t kNearCorner = 4;
-constexpr std::uint8_t kNearWater = kWaterPixel;
-constexpr std::uint8_t kElevated = 16;
-constexpr std::uint8_t kOpenField = 32;
-constexpr std::uint8_t kAllTags = 63;
-
-/// On a landmark, `kOpenField` says that it ends open field.
-constexpr std::uint32_t kLandmarkTags = kAllTags - kElevated;
-
-struct ContextRule {
-  double radius = 0;  // 0: the layer has no context.
-  double elevation = 0;
-  std::uint8_t require = 0;
-  std::uint8_t avoid = 0;
-};
 
 /// The two differ only where the snapping of a reprojected landmark leaves doubt.
 struct Tags {

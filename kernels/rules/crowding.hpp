@@ -26,6 +26,11 @@ struct Crowding {
   STREW_HOST_DEVICE float personal_radius(float outer_radius) const {
     return larger(pivot_gap / 2, footprints ? outer_radius + edge_gap / 2 : 0.0F);
   }
+
+  /// Two on one level that each have this inner radius crowd each other if their pivots are this close.
+  STREW_HOST_DEVICE float surely_within(float inner_radius) const {
+    return larger(pivot_gap, footprints ? 2 * inner_radius + edge_gap : 0.0F);
+  }
 };
 
 /// Symmetric to the last bit.

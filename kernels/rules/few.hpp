@@ -38,7 +38,7 @@ class FewRounds {
     }
     const auto overlaps = [&](const Body& body) { return crowded(body, overlap_only(*layer_)); };
     for (std::uint32_t i = 0; i < open_count_ && layer_->slots.request != Request::kFill; ++i)
-      fates_[slot_of(open_[i])].reason = posed_refusal_reason(*layer_, slot_of(open_[i]), overlaps);
+      fates_[slot_of(open_[i])].reason = refusal_reason(*layer_, slot_of(open_[i]), overlaps);
   }
 
  private:
@@ -83,26 +83,17 @@ class FewRounds {
     return false;
   }
 
-  /// `tried` is a pose, or a planar layer's candidate.
-  template <typename Tried>
-  STREW_HOST_DEVICE bool stays_open(const Tried& tried, const Body& body, std::uint32_t slot, std::uint32_t attempt) {
+  STREW_HOST_DEVICE bool stays_open(std::uint32_t slot, std::uint32_t attempt) {
+    const Dart dart = throw_dart(*layer_, any_slot_at(layer_->slots, slot), traits_[slot], attempt);
+    const Body body = body_of(*layer_, dart);
     const bool decides = attempt == 0 && first_draw_decides_existence(*layer_);
-    if (decides && !passes_screen(*layer_, tried, attempt)) return false;
+    if (decides && !passes_screen(*layer_, dart)) return false;
     if (crowded(body, crowding_at(*layer_, attempt))) return true;
-    if (!decides && !passes_screen(*layer_, tried, attempt)) return true;
+    if (!decides && !passes_screen(*layer_, dart)) return true;
     bodies_[placed_count_] = body;
     discs_[placed_count_++] = disc_of(body);
     fates_[slot] = {body.at, attempt, Reason::kNone, true};
     return false;
-  }
-
-  STREW_HOST_DEVICE bool stays_open(std::uint32_t slot, std::uint32_t attempt) {
-    if (layer_->planar) {
-      const Candidate candidate = draw(layer_->slots, slot_at(layer_->slots, slot), traits_[slot], attempt);
-      return stays_open(candidate, body_of(layer_->footprints, candidate), slot, attempt);
-    }
-    const Pose pose = pose_of(*layer_, any_slot_at(layer_->slots, slot), traits_[slot], attempt);
-    return stays_open(pose, pose.stance.body, slot, attempt);
   }
 
   const Layer* layer_;

@@ -1,16 +1,9 @@
 // The floors over one another at a point, and the one that a layer takes.
 #pragma once
 
-#include "kernels/rules/surface.hpp"
+#include "kernels/rules/footing.hpp"
 
 namespace strew::rules {
-
-/// A cell slot's id has six bits for its level.
-constexpr std::uint32_t kMostLevels = 64;
-
-/// A layer's liking for a part of the ground: 0 not at all, 1 as a last resort, and from there on more and more.
-using Rank = std::uint16_t;
-constexpr Rank kLastResort = 1;
 
 /// The floors of the parts that have a rank, from the highest down. Where there are too many, the lowest are dropped.
 class FloorStack {
@@ -122,18 +115,6 @@ class FloorStack {
   Array<Hit, kCapacity> hits_;
 };
 
-enum class Pick : std::uint8_t { kHighest, kLowest, kNumbered, kParents };
-
-/// Which of the floors at a point a layer takes.
-struct FloorChoice {
-  static constexpr std::uint32_t kSeveral = ~0U;
-
-  Span<Rank> ranks;                // By part.
-  std::uint32_t sheet = kSeveral;  // The surface, if it has only one and that is no mesh.
-  Pick pick = Pick::kHighest;
-  Span<std::uint8_t> numbers;  // The levels that are picked by number, ascending, from 0 at the bottom.
-};
-
 /// What one draw asks of a choice.
 struct FloorWish {
   std::uint32_t number = 0;  // An index into `numbers`; or with `any`, a random word that picks among those present.
@@ -158,9 +139,9 @@ STREW_HOST_DEVICE Floor parents_floor(const Ground& ground, const FloorStack& st
   return std::fabs(floor.slant.z - parent.ground) <= allowed ? floor : Floor{};
 }
 
+/// For a choice among several sheets, or a mesh.
 STREW_OUT_OF_LINE Floor choose_floor(const Ground& ground, const FloorChoice& choice, Position at,
                                      const FloorWish& wish) {
-  if (choice.sheet != FloorChoice::kSeveral) return floor_of_sheet(ground, choice.sheet, at);
   FloorStack stack(ground, choice.ranks, at);
   if (stack.size() == 0) return {};
   stack.keep_best(choice.pick == Pick::kNumbered || choice.pick == Pick::kParents);

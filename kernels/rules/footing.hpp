@@ -1,12 +1,70 @@
-// What a layer asks of its ground.
+// What a layer asks of its ground, and how a body stands on it.
 #pragma once
 
-#include "kernels/rules/context.hpp"
-#include "kernels/rules/floors.hpp"
-#include "kernels/rules/overhead.hpp"
+#include "kernels/rules/angle.hpp"
 #include "kernels/rules/reason.hpp"
+#include "kernels/rules/surface.hpp"
 
 namespace strew::rules {
+
+/// A cell slot's id has six bits for its level.
+constexpr std::uint32_t kMostLevels = 64;
+
+/// A layer's liking for a part of the ground: 0 not at all, 1 as a last resort, and from there on more and more.
+using Rank = std::uint16_t;
+constexpr Rank kLastResort = 1;
+
+enum class Pick : std::uint8_t { kHighest, kLowest, kNumbered, kParents };
+
+/// Which of the floors at a point a layer takes.
+struct FloorChoice {
+  static constexpr std::uint32_t kSeveral = ~0U;
+
+  Span<Rank> ranks;                // By part.
+  std::uint32_t sheet = kSeveral;  // The surface, if it has only one and that is no mesh.
+  Pick pick = Pick::kHighest;
+  Span<std::uint8_t> numbers;  // The levels that are picked by number, ascending, from 0 at the bottom.
+
+  /// How many floors over one point its draws can tell apart.
+  STREW_HOST_DEVICE std::uint32_t levels() const { return sheet == kSeveral ? larger(numbers.size, 1U) : 1; }
+};
+
+constexpr std::uint8_t kNearWall = 1;
+constexpr std::uint8_t kNearRoad = kRoadPixel;
+constexpr std::uint8_t kNearCorner = 4;
+constexpr std::uint8_t kNearWater = kWaterPixel;
+constexpr std::uint8_t kElevated = 16;
+constexpr std::uint8_t kOpenField = 32;
+constexpr std::uint8_t kAllTags = 63;
+
+/// On a landmark, `kOpenField` says that it ends open field.
+constexpr std::uint32_t kLandmarkTags = kAllTags - kElevated;
+
+struct ContextRule {
+  double radius = 0;  // 0: the layer has no context.
+  double elevation = 0;
+  std::uint8_t require = 0;
+  std::uint8_t avoid = 0;
+};
+
+struct Grounding {
+  bool by_pivot = false;  // Else the base plane goes through the ground under the pivot.
+  bool embed = false;
+  double align = 0;
+  double max_gap = kInfinity;
+};
+
+struct Stance {
+  Body body;
+  Floor floor;
+  Vec<double> lean;      // As the body's, before rounding.
+  double z = 0;          // Of the pivot.
+  double clearance = 0;  // Of the base plane over the ground, at the pivot.
+  bool hangs = false;    // By more than `max_gap`, before any sinking.
+
+  /// The plane through the base, about the pivot.
+  STREW_HOST_DEVICE Slant base() const { return {floor.slant.z + clearance, lean * (-1 / rise_of(lean))}; }
+};
 
 struct Footing {
   bool matters = false;         // Else the ground is one endless level plane, and no rule reads it or any height.
@@ -23,8 +81,12 @@ struct Footing {
   float most_lean = 0;
 };
 
-STREW_HOST_DEVICE double headroom_of(const Footprints& footprints, const Footing& footing, const Stance& stance) {
-  return footing.headroom < 0 ? own_headroom(footprints, stance) : footing.headroom;
+STREW_HOST_DEVICE Vec<double> lean_on(Vec<double> gradient, double align) {
+  const double steepness = length(gradient);
+  if (align == 0 || steepness == 0) return {};
+  if (align == 1) return gradient * (-1 / std::sqrt(1 + steepness * steepness));
+  const auto angle = static_cast<Angle>(align * angle_of({1, steepness}));
+  return gradient * (-direction<double>(angle).y / steepness);
 }
 
 /// The rules that read the floor under the pivot alone.

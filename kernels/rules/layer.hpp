@@ -8,6 +8,22 @@
 
 namespace strew::rules {
 
+/// Bounds over all of a layer's objects, with their scales. They change only speed.
+struct Extremes {
+  float axis = 0;              // From a pivot up to the top, or down to the bottom.
+  float height = 0;            // From the lowest bottom, or from the pivot if that is lower, to the highest top.
+  bool pivots_inside = false;  // Each pivot is in its footprint, however it leans.
+  float usual_lean = 0;        // Few lean more, and the broad phase takes those for large.
+  float most_lean = 0;         // On the ground that this part of the layer draws from.
+};
+
+/// What the heights of their floors tell of two objects of a `stacked` layer. It changes only speed.
+struct Levels {
+  float same_within = 0;   // No further apart than this, they are on the same level. Negative if that is never sure.
+  float apart_beyond = 0;  // Further apart than this, they are on the same level only by sharing a height.
+  float error = 0;         // Of a `rough_height`.
+};
+
 struct Layer {
   Footprints footprints;
   Slots slots;
@@ -18,8 +34,10 @@ struct Layer {
   Crowding crowding;
   Tolerance touching;  // For a distance of 0.
   HashLevels hash;
-  /// Its candidates follow from their random words alone, and crowd each other as upright shapes in one plane. Back
-  /// ends have faster ways for such layers.
+  Extremes extremes;
+  Levels levels;
+  /// Its candidates follow from their random words alone, and crowd each other as upright shapes in one plane. The
+  /// GPU has faster ways for such layers.
   bool planar = true;
   bool collides = false;               // Whether its own footprints may not overlap.
   Reason last_reason = Reason::kZone;  // The furthest rule that can refuse anything here.
@@ -60,7 +78,7 @@ STREW_HOST_DEVICE float personal_radius(const Layer& layer, const Object& object
   return layer.crowding.personal_radius(outer_radius(layer.footprints, object));
 }
 
-/// No object of the layer has a smaller inner radius.
+/// No upright object of the layer has a smaller inner radius.
 STREW_HOST_DEVICE float least_inner_radius(const Layer& layer) {
   auto least = static_cast<float>(kLargestCoordinate);
   for (const Share& share : layer.slots.shares) {
@@ -70,10 +88,9 @@ STREW_HOST_DEVICE float least_inner_radius(const Layer& layer) {
   return least;
 }
 
-/// Any two pivots of the layer that are this close crowd each other in a strict round.
+/// Any two upright objects of the layer on one level whose pivots are this close crowd each other in a strict round.
 STREW_HOST_DEVICE float surely_crowded_within(const Layer& layer) {
-  const Crowding& crowding = layer.crowding;
-  return larger(crowding.pivot_gap, crowding.footprints ? 2 * least_inner_radius(layer) + crowding.edge_gap : 0.0F);
+  return layer.crowding.surely_within(least_inner_radius(layer));
 }
 
 /// A `density` slot exists only if its first draw is legal ground, so that nothing piles up beside what is not.

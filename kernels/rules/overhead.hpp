@@ -18,6 +18,10 @@ STREW_HOST_DEVICE double own_headroom(const Footprints& footprints, const Stance
          larger(stance.clearance, 0.0);
 }
 
+STREW_HOST_DEVICE double headroom_of(const Footprints& footprints, const Footing& footing, const Stance& stance) {
+  return footing.headroom < 0 ? own_headroom(footprints, stance) : footing.headroom;
+}
+
 STREW_HOST_DEVICE Band band_over(const Ground& ground, const Stance& stance, double height) {
   const Slant& floor = stance.floor.slant;
   return {{floor.z + ground.skin, floor.gradient}, {floor.z + height - ground.skin / 1e6, stance.base().gradient}};

@@ -14,9 +14,20 @@
 #define STREW_OUT_OF_LINE inline
 #endif
 
+// For the entry points of the large rules, whose bodies are in .cpp files. The host compiles those once. Device code is
+// not linked across files, so there each header includes its bodies.
+#if defined(__CUDA_ARCH__)
+#define STREW_ENTRY_POINT STREW_OUT_OF_LINE
+#elif defined(__CUDACC__)
+#define STREW_ENTRY_POINT __host__ __device__
+#else
+#define STREW_ENTRY_POINT
+#endif
+
 namespace strew::rules {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kNotANumber = std::numeric_limits<double>::quiet_NaN();
 
 /// A fixed array that device code can index, which std::array is not. It starts out uninitialised.
 template <typename T, std::uint32_t N>

@@ -2,18 +2,28 @@
 #pragma once
 
 #include "kernels/rules/layer.hpp"
+#include "kernels/rules/section.hpp"
 
 namespace strew::rules {
 
-/// Redraws count in the bits of a counter that attempts leave free.
+/// A *draw* is numbered by its attempt, and above that by how often the attempt has been made again since it missed its
+/// ground. What takes a draw goes on from it while it misses, so the attempt alone will always do.
 constexpr int kRedrawShift = 21;
 constexpr std::uint32_t kMostRedraws = (1U << (32 - kRedrawShift)) - 1;
+constexpr std::uint32_t kNextRedraw = 1U << kRedrawShift;
+
+STREW_HOST_DEVICE std::uint32_t attempt_of(std::uint32_t draw) { return draw % kNextRedraw; }
+STREW_HOST_DEVICE std::uint32_t redraw_of(std::uint32_t draw) { return draw >> kRedrawShift; }
 
 struct Pose {
   Slot slot;
   Candidate candidate;
   Stance stance;  // Upright at no height, if it found no floor.
 };
+
+STREW_HOST_DEVICE std::uint64_t child_id(const Slots& slots, std::uint32_t anchor, std::uint32_t index) {
+  return slots.anchors[anchor].first_id + (index - (anchor > 0 ? slots.anchors[anchor - 1].end_slot : 0));
+}
 
 STREW_HOST_DEVICE Slot any_slot_at(const Slots& slots, std::uint32_t index) {
   if (slots.request == Request::kCount || slots.in_cells()) return slot_at(slots, index);
@@ -23,19 +33,22 @@ STREW_HOST_DEVICE Slot any_slot_at(const Slots& slots, std::uint32_t index) {
     slot.anchor = slots.sites[index].anchor;
   } else {
     slot.anchor = first_past(slots.anchors.size, [&](std::uint32_t i) { return slots.anchors[i].end_slot > index; });
-    slot.id =
-        slots.anchors[slot.anchor].first_id + (index - (slot.anchor > 0 ? slots.anchors[slot.anchor - 1].end_slot : 0));
+    slot.id = child_id(slots, slot.anchor, index);
   }
   if (slot.anchor != kNoAnchor) slot.zone = slots.anchors[slot.anchor].zone;
   return slot;
 }
 
+/// What a site gives replaces what was drawn.
+STREW_HOST_DEVICE Traits as_listed(const Slots& slots, std::uint32_t index, Traits drawn) {
+  if (slots.request != Request::kSites) return drawn;
+  const Site& site = slots.sites[index];
+  return {site.has(Site::kScale) ? site.scale : drawn.scale,
+          site.has(Site::kFootprint) ? site.footprint : drawn.footprint};
+}
+
 STREW_HOST_DEVICE Traits any_traits_of(const Slots& slots, const Slot& slot) {
-  Traits traits = traits_of(slots, slot);
-  if (slots.request != Request::kSites) return traits;
-  const Site& site = slots.sites[slot.index];
-  return {site.has(Site::kScale) ? site.scale : traits.scale,
-          site.has(Site::kFootprint) ? site.footprint : traits.footprint};
+  return as_listed(slots, slot.index, traits_of(slots, slot));
 }
 
 /// The site that this attempt draws from, if any.
@@ -62,128 +75,141 @@ STREW_HOST_DEVICE Section top_face_of(const Footprints& footprints, Body parent)
   return {footprints, parent, height};
 }
 
-STREW_HOST_DEVICE Floor floor_on_top(const Footprints& footprints, const Anchor& parent, Position at) {
-  const Vec<double> lean = convert<double>(parent.body.lean);
-  const double rise = rise_of(lean);
-  const Slant top{parent.z + footprints.list[parent.body.footprint].top * static_cast<double>(parent.body.scale) / rise,
-                  lean * (-1 / rise)};
-  return {{top.at(to_units<double>(at - parent.body.at)), top.gradient}, parent.part, parent.surface, true, true, true};
-}
-
-/// Where a draw lands, and whether that is on what it draws from.
-struct Landing {
+/// Where a draw falls in plan, and whether that is on what it draws from.
+struct Aim {
   Position at;
   bool hit = true;
 };
 
-STREW_HOST_DEVICE Landing land_on_top(const Footprints& footprints, const Body& parent, Words words) {
-  const Section top = top_face_of(footprints, parent);
-  const Vec<double> low{top.furthest({-1, 0}).x, top.furthest({0, -1}).y};
-  const Vec<double> size = Vec<double>{top.furthest({1, 0}).x, top.furthest({0, 1}).y} - low;
-  const Vec<double> point = low + Vec<double>{size.x * fraction_of(words.b), size.y * fraction_of(words.c)};
-  return {parent.at + nearest_ticks(top.offset(point)), top.holds(point, 0)};
-}
+STREW_ENTRY_POINT Aim aim_on_top(const Footprints& footprints, const Body& parent, Words words);
 
-STREW_HOST_DEVICE Landing land(const Layer& layer, const Slot& slot, const Site* site, Words words) {
+STREW_HOST_DEVICE Aim aim_of(const Layer& layer, const Slot& slot, const Site* site, Words words) {
   const Slots& slots = layer.slots;
   if (site != nullptr)
     return {nearest_ticks(site->at) + (slots.jitter > 0 ? in_ring(0, slots.jitter, words) : Position{})};
-  if (slots.request == Request::kOnTop) return land_on_top(layer.footprints, slots.anchors[slot.anchor].body, words);
+  if (slots.request == Request::kOnTop) return aim_on_top(layer.footprints, slots.anchors[slot.anchor].body, words);
   if (slots.request == Request::kAround) {
     return {slots.anchors[slot.anchor].body.at + in_ring(slots.least_radius, slots.most_radius, words)};
   }
   return {position_from(slots, slot, words)};
 }
 
-STREW_HOST_DEVICE Floor floor_for(const Layer& layer, const Slot& slot, const Site* site, Position at,
-                                  std::uint32_t draw) {
-  const Slots& slots = layer.slots;
-  if (const Anchor* support = support_of(slots, slot)) return floor_on_top(layer.footprints, *support, at);
-  const FloorChoice& choice =
-      site != nullptr && site->choice > 0 ? layer.site_choices[site->choice - 1U] : layer.footing.choice;
-  FloorWish wish;
-  if (slot.anchor != kNoAnchor) wish.parent = slots.anchors[slot.anchor].body.storey();
-  if (slots.in_cells()) {
-    wish.number = low_word(slot.id >> kLevelIdShift) % kMostLevels;
-  } else if (site != nullptr && site->has(Site::kLevel)) {
-    wish.number = site->level;
-  } else if (choice.numbers.size > 1) {
-    // A draw that names a level which is not there misses, so that floors are drawn from evenly by area.
-    const std::uint32_t word = random_words(slots.key, Stream::kLevel, slot.id, draw).a;
-    wish.any = site != nullptr;
-    wish.number = wish.any ? word : low_word(scaled(word, choice.numbers.size));
-  }
-  return choose_floor(layer.ground, choice, at, wish);
+STREW_HOST_DEVICE std::uint32_t level_of_cell_slot(std::uint64_t id) {
+  return low_word(id >> kLevelIdShift) % kMostLevels;
 }
 
-/// A cell's slot keeps one threshold, so that a thin mask costs it no retries. Any other draw has its own.
+/// From the `kLevel` word of a draw that has no site. One that names a level which is not there misses, so that floors
+/// are drawn from evenly by area.
+STREW_HOST_DEVICE std::uint32_t level_from(const FloorChoice& choice, std::uint32_t word) {
+  return low_word(scaled(word, choice.numbers.size));
+}
+
+STREW_ENTRY_POINT Floor floor_for(const Layer& layer, const Slot& slot, const Site* site, Position at,
+                                  std::uint32_t draw);
+
+/// The counter of a draw's `kMask` word. A cell's slot keeps one threshold, so that a thin mask costs it no retries.
+/// Any other draw has its own.
+STREW_HOST_DEVICE std::uint64_t mask_counter(const Slots& slots, std::uint64_t id, Position at) {
+  return slots.in_cells() ? id : static_cast<std::uint64_t>(at.x) ^ (static_cast<std::uint64_t>(at.y) << 32);
+}
+
+STREW_HOST_DEVICE bool mask_admits(double value, std::uint32_t word) { return value > fraction_of(word); }
+
 STREW_HOST_DEVICE bool passes_mask(const Layer& layer, const Slot& slot, Position at) {
-  if (layer.footing.mask.values.empty()) return true;
-  const auto place = static_cast<std::uint64_t>(at.x) ^ (static_cast<std::uint64_t>(at.y) << 32);
-  const Words words = random_words(layer.slots.key, Stream::kMask, layer.slots.in_cells() ? slot.id : place, 0);
-  return nearest_value(layer.footing.mask, at) > fraction_of(words.a);
+  return layer.footing.mask.values.empty() ||
+         mask_admits(nearest_value(layer.footing.mask, at),
+                     random_words(layer.slots.key, Stream::kMask, mask_counter(layer.slots, slot.id, at), 0).a);
 }
 
-STREW_HOST_DEVICE Angle yaw_towards(const Layer& layer, const Slot& slot, Position at, const Floor& floor) {
-  const Facing& facing = layer.slots.facing;
-  if (facing.to == Facing::To::kPoint) return angle_of(facing.point - to_units<double>(at));
-  if (facing.to == Facing::To::kParent)
-    return angle_of(to_units<double>(layer.slots.anchors[slot.anchor].body.at - at));
-  const Storey storey{floor.slant.z, floor.slant.z, floor.slant.z, floor.on_deck};
-  return angle_of(way_to_nearest(facing.bodies, at, storey, layer.ground.level_gap));
+/// The draw that an attempt ends with.
+struct Landing {
+  Position at;
+  Words words;
+  std::uint32_t draw = 0;
+  Floor floor;
+};
+
+/// Goes on from this draw, whose words these are, until one finds a floor and passes the mask or the redraws run out.
+STREW_ENTRY_POINT Landing land(const Layer& layer, const Slot& slot, std::uint32_t draw, Words words);
+
+/// The way from which the yaw of a layer that faces something is measured. Only that to the nearest reads the floor.
+STREW_ENTRY_POINT Vec<double> way_to_face(const Layer& layer, const Slot& slot, Position at, const Floor& floor);
+
+STREW_HOST_DEVICE Angle yaw_of(const Layer& layer, const Slot& slot, const Landing& landing) {
+  const Angle drawn = yaw_from(layer.slots, landing.words);
+  const Site* site = site_of(layer.slots, slot, attempt_of(landing.draw));
+  if (site != nullptr && site->has(Site::kYaw)) return site->yaw + (site->anchor == kNoAnchor ? 0 : drawn);
+  if (layer.slots.facing.to == Facing::To::kNothing) return drawn;
+  return drawn + angle_of(way_to_face(layer, slot, landing.at, landing.floor));
 }
 
-STREW_HOST_DEVICE Stance stance_on(const Layer& layer, const Body& upright, const Floor& floor, bool sink) {
-  if (!floor.found) return {.body = upright, .floor = floor, .lean = {}};
-  return stand(layer.footprints, layer.ground, layer.footing.grounding, upright, floor, sink);
-}
+/// Upright at no height, if the floor was not found.
+STREW_ENTRY_POINT Stance stance_on(const Layer& layer, const Body& upright, const Floor& floor, bool sink);
 
 /// With `whole`, it is sunk even where no rule would notice: for output.
-STREW_OUT_OF_LINE Pose pose_of(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t attempt,
-                               bool whole = false) {
-  const Slots& slots = layer.slots;
-  const Site* site = site_of(slots, slot, attempt);
-  Words words;
-  Landing landing;
-  Floor floor;
-  for (std::uint32_t redraw = 0; redraw <= slots.redraws; ++redraw) {
-    const std::uint32_t draw = attempt | (redraw << kRedrawShift);
-    words = random_words(slots.key, Stream::kPose, slot.id, draw);
-    landing = land(layer, slot, site, words);
-    floor = floor_for(layer, slot, site, landing.at, draw);
-    if (site != nullptr || (landing.hit && floor.found && passes_mask(layer, slot, landing.at))) break;
-  }
-  Candidate candidate{landing.at,   slot.index,       yaw_from(slots, words),
-                      traits.scale, traits.footprint, priority_from(slots, words)};
-  if (site != nullptr && site->has(Site::kYaw)) {
-    candidate.yaw = site->yaw + (site->anchor == kNoAnchor ? 0 : candidate.yaw);
-  } else if (slots.facing.to != Facing::To::kNothing) {
-    candidate.yaw += yaw_towards(layer, slot, landing.at, floor);
-  }
-  return {slot, candidate,
-          stance_on(layer, body_of(layer.footprints, candidate), floor, whole || layer.footing.heights_matter)};
-}
+STREW_ENTRY_POINT Pose pose_of(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t draw,
+                               bool whole = false);
 
-STREW_HOST_DEVICE Pose pose_of(const Layer& layer, std::uint32_t index, std::uint32_t attempt, bool whole = false) {
+STREW_HOST_DEVICE Pose pose_of(const Layer& layer, std::uint32_t index, std::uint32_t draw, bool whole = false) {
   const Slot slot = any_slot_at(layer.slots, index);
-  return pose_of(layer, slot, any_traits_of(layer.slots, slot), attempt, whole);
+  return pose_of(layer, slot, any_traits_of(layer.slots, slot), draw, whole);
 }
 
-/// What crowding needs of an attempt. For a planar layer that takes no look at the ground.
+/// The same attempt in plan alone, from which the rest follows when a rule needs it. A round footprint is not turned to
+/// face anything, which no rule could tell.
+struct Dart {
+  Candidate candidate;
+  std::uint32_t draw = 0;
+
+  STREW_HOST_DEVICE std::uint32_t attempt() const { return attempt_of(draw); }
+};
+
+/// Of the draw that an attempt is known to end with, whose words these are.
+STREW_ENTRY_POINT Dart landed_dart(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t draw,
+                                   Words words);
+
+STREW_HOST_DEVICE Dart throw_dart(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t draw) {
+  const Words words = random_words(layer.slots.key, Stream::kPose, slot.id, draw);
+  if (layer.planar) return {candidate_from(layer.slots, slot, traits, words), draw};
+  if (redraw_of(draw) >= layer.slots.redraws) return landed_dart(layer, slot, traits, draw, words);
+  const Landing landing = land(layer, slot, draw, words);
+  return landed_dart(layer, slot, traits, landing.draw, landing.words);
+}
+
+STREW_HOST_DEVICE Dart throw_dart(const Layer& layer, std::uint32_t index, std::uint32_t draw) {
+  const Slot slot = layer.planar ? slot_at(layer.slots, index) : any_slot_at(layer.slots, index);
+  return throw_dart(layer, slot, layer.planar ? traits_of(layer.slots, slot) : any_traits_of(layer.slots, slot), draw);
+}
+
+STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const Dart& dart);
+
+/// On its floor, with no look at the gap under it.
+STREW_ENTRY_POINT Body standing_body(const Layer& layer, const Dart& dart, bool sink);
+
+/// As the layer's crowding sees it: on its floor only if it can lean or be on another level than the rest. Only
+/// `same_level` can tell one that is not sunk.
+STREW_HOST_DEVICE Body body_of(const Layer& layer, const Dart& dart, bool sink = true) {
+  if (layer.planar || (layer.footing.most_lean == 0 && !layer.crowding.stacked))
+    return body_of(layer.footprints, dart.candidate);
+  return standing_body(layer, dart, sink && layer.crowding.stacked);
+}
+
+/// What crowding needs of an attempt.
 struct Contender {
   Body body;
   std::uint64_t order = 0;
 };
 
-STREW_HOST_DEVICE Contender contender_of(const Pose& pose) { return {pose.stance.body, order_of(pose.candidate)}; }
-
-STREW_HOST_DEVICE Contender contender_of(const Layer& layer, const Candidate& candidate) {
-  return {body_of(layer.footprints, candidate), order_of(candidate)};
+STREW_HOST_DEVICE Contender contender_of(const Layer& layer, const Dart& dart) {
+  return {body_of(layer, dart), order_of(dart.candidate)};
 }
 
-STREW_HOST_DEVICE Contender contender_of(const Layer& layer, std::uint32_t index, std::uint32_t attempt) {
-  return layer.planar ? contender_of(layer, draw(layer.slots, index, attempt))
-                      : contender_of(pose_of(layer, index, attempt));
+STREW_HOST_DEVICE Contender contender_of(const Layer& layer, std::uint32_t index, std::uint32_t draw) {
+  return contender_of(layer, throw_dart(layer, index, draw));
 }
 
 }  // namespace strew::rules
+
+#ifdef __CUDA_ARCH__
+#include "kernels/rules/pose.cpp"  // NOLINT(bugprone-suspicious-include)
+#endif

@@ -44,24 +44,36 @@ STREW_HOST_DEVICE Chart chart_at(const PixelMap& map, Vec<double> point) {
   return {chart.pixel, chart.per_x * map.scale, chart.per_y * map.scale};
 }
 
-/// Flags are also kept for square blocks of this many pixels, so that a search skips plain ground.
-constexpr std::uint32_t kFlagBlock = 8;
+/// Flags are also kept for square blocks of 8, 64 and 512 pixels, so that a search skips plain ground.
+constexpr int kFlagBlockBits = 3;
+constexpr int kFlagLevels = 3;
 
 struct Raster {
   PixelMap map;
   Box bounds;  // The map holds only within these.
   std::uint32_t columns = 0;
   std::uint32_t rows = 0;
-  Vec<std::uint32_t> first;  // The arrays hold the pixels from this column and row,
-  Vec<std::uint32_t> held;   // so many across and down: all that any draw comes near.
-  Span<float> values;        // Row by row. NaN: no data.
-  Span<std::uint8_t> flags;  // Likewise; empty if no pixel has any.
-  Span<std::uint8_t> block_flags;
+  Vec<std::uint32_t> first;        // The arrays hold the pixels from this column and row,
+  Vec<std::uint32_t> held;         // so many across and down: all that any draw comes near.
+  Span<float> values;              // Row by row. NaN: no data.
+  Span<std::uint8_t> flags;        // Likewise; empty if no pixel has any.
+  Span<std::uint8_t> block_flags;  // Those of the smallest blocks first.
 
   STREW_HOST_DEVICE bool covers(Vec<double> pixel) const {
     constexpr double kRounding = 1e-9;
     return pixel.x >= -kRounding && pixel.y >= -kRounding && pixel.x <= columns + kRounding &&
            pixel.y <= rows + kRounding;
+  }
+
+  /// How many blocks of this level there are across and down. Those of level 0 are the pixels.
+  STREW_HOST_DEVICE Vec<std::uint32_t> blocks(int level) const {
+    return {((held.x - 1) >> (kFlagBlockBits * level)) + 1, ((held.y - 1) >> (kFlagBlockBits * level)) + 1};
+  }
+
+  STREW_HOST_DEVICE const std::uint8_t* flags_at(int level) const {
+    const std::uint8_t* start = level == 0 ? flags.data : block_flags.data;
+    for (int below = 1; below < level; ++below) start += std::size_t{blocks(below).x} * blocks(below).y;
+    return start;
   }
 
   /// Beyond an edge, the edge's.
@@ -96,39 +108,74 @@ STREW_HOST_DEVICE PixelBox pixels_about(const Chart& chart, const Convex<double>
           chart.pixel + Vec<double>{reach(chart.column_gradient()), reach(chart.row_gradient())}};
 }
 
+/// Columns and rows of a raster's arrays, from `first` to before `end`.
+struct PixelRange {
+  Vec<std::uint32_t> first;
+  Vec<std::uint32_t> end;
+};
+
+/// The held pixels that meet a box whose coordinates count from the first of them.
+STREW_HOST_DEVICE PixelRange held_pixels_in(const Raster& raster, const PixelBox& box) {
+  const auto index = [](double coordinate, std::uint32_t count) {
+    return static_cast<std::uint32_t>(clamped<double>(coordinate, 0, count));
+  };
+  return {{index(box.low.x, raster.held.x), index(box.low.y, raster.held.y)},
+          {index(box.high.x + 1, raster.held.x), index(box.high.y + 1, raster.held.y)}};
+}
+
+/// True if `accepts(corner, side)` holds for a pixel with the flag, and for each of the blocks that it is in.
+template <int kLevel = kFlagLevels, typename Accepts>
+STREW_HOST_DEVICE bool any_flagged(const Raster& raster, const PixelRange& range, std::uint8_t flag,
+                                   const Accepts& accepts) {
+  constexpr int kBits = kFlagBlockBits * kLevel;
+  if (range.first.x >= range.end.x || range.first.y >= range.end.y) return false;
+  const std::uint8_t* flags = raster.flags_at(kLevel);
+  const std::size_t across = raster.blocks(kLevel).x;
+  for (std::uint32_t row = range.first.y >> kBits; row <= (range.end.y - 1) >> kBits; ++row) {
+    for (std::uint32_t column = range.first.x >> kBits; column <= (range.end.x - 1) >> kBits; ++column) {
+      const Vec<std::uint32_t> corner{column << kBits, row << kBits};
+      if ((flags[row * across + column] & flag) == 0 || !accepts(corner, 1U << kBits)) continue;
+      if constexpr (kLevel == 0) {
+        return true;
+      } else {
+        const PixelRange part{
+            {larger(range.first.x, corner.x), larger(range.first.y, corner.y)},
+            {smaller(range.end.x, corner.x + (1U << kBits)), smaller(range.end.y, corner.y + (1U << kBits))}};
+        if (any_flagged<kLevel - 1>(raster, part, flag, accepts)) return true;
+      }
+    }
+  }
+  return false;
+}
+
 /// True if a pixel with the flag, grown by `spread` pixels all round, is within `gap` of the shape.
 STREW_OUT_OF_LINE bool flag_near(const Raster& raster, const Chart& chart, const Convex<double>& shape, double gap,
                                  std::uint8_t flag, double spread) {
   if (raster.flags.empty()) return false;
   const Chart in_held{chart.pixel - convert<double>(raster.first), chart.per_x, chart.per_y};
   const PixelBox box = pixels_about(in_held, shape, larger(gap, 0.0));
-  const auto index = [](double coordinate, std::uint32_t count) {
-    return static_cast<std::uint32_t>(clamped<double>(coordinate, 0, count));
-  };
+  const PixelRange range =
+      held_pixels_in(raster, {box.low - Vec<double>{spread, spread}, box.high + Vec<double>{spread, spread}});
   const Array<Vec<float>, 4> corners{{{-1, -1}, {1, -1}, {1, 1}, {-1, 1}}};
   const double handedness = cross(chart.per_x, chart.per_y) < 0 ? -1 : 1;
   Convex<double> square{.corners = {&corners[0], 4},
                         .origin = {},
                         .x_axis = chart.step_of({0.5 + spread, 0}),
                         .y_axis = chart.step_of({0, (0.5 + spread) * handedness})};
-  const double furthest = length(square.x_axis) + length(square.y_axis) + shape.margin + gap;
-  const std::uint32_t blocks_across = (raster.held.x + kFlagBlock - 1) / kFlagBlock;
-  const std::uint32_t end_column = index(box.high.x + spread + 1, raster.held.x);
-  for (std::uint32_t row = index(box.low.y - spread, raster.held.y);
-       row < index(box.high.y + spread + 1, raster.held.y); ++row) {
-    for (std::uint32_t column = index(box.low.x - spread, raster.held.x); column < end_column; ++column) {
-      if ((raster.block_flags[row / kFlagBlock * blocks_across + column / kFlagBlock] & flag) == 0) {
-        column |= kFlagBlock - 1;
-      } else if ((raster.flags[row * raster.held.x + column] & flag) != 0) {
-        square.origin =
-            chart.step_of(Vec<double>{raster.first.x + column + 0.5, raster.first.y + row + 0.5} - chart.pixel);
-        const Vec<double> offset = square.origin - shape.origin;
-        if (shape.corners.size == 1 && dot(offset, offset) > furthest * furthest) continue;
-        if (!apart(shape, square, gap)) return true;
-      }
-    }
-  }
-  return false;
+  const double pixel_reach = length(square.x_axis) + length(square.y_axis);
+  const double furthest = pixel_reach + shape.margin + gap;
+  double radius = 0;
+  for (std::uint32_t i = 0; i < shape.corners.size; ++i)
+    radius = larger(radius, length(shape.corner(i) - shape.origin));
+  if (shape.half_disc) radius += static_cast<double>(shape.corners[1].x) * length(shape.y_axis);  // For its arc.
+  const double block_reach = 1.001 * (radius + shape.margin + larger(gap, 0.0));
+  return any_flagged(raster, range, flag, [&](Vec<std::uint32_t> corner, std::uint32_t side) {
+    square.origin =
+        chart.step_of(convert<double>(raster.first + corner) + Vec<double>{0.5 * side, 0.5 * side} - chart.pixel);
+    const Vec<double> offset = square.origin - shape.origin;
+    if (side > 1) return length(offset) <= block_reach + side * pixel_reach;
+    return (shape.corners.size > 1 || dot(offset, offset) <= furthest * furthest) && !apart(shape, square, gap);
+  });
 }
 
 }  // namespace strew::rules

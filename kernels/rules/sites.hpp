@@ -57,31 +57,4 @@ struct Facing {
   Tree<Body> bodies;
 };
 
-/// The way to the nearest pivot on the same level; the earliest of equals. Nothing if there is none.
-STREW_OUT_OF_LINE Vec<double> way_to_nearest(const Tree<Body>& bodies, Position at, const Storey& storey,
-                                             double level_gap) {
-  Vec<double> way;
-  double nearest = kInfinity;
-  std::uint32_t serial = kNoBody;
-  for (std::uint64_t step = 1; step < std::uint64_t{1} << 32; step *= 4) {
-    const auto radius = static_cast<double>(step);
-    if (nearest <= radius / 4) break;
-    std::int64_t reach = ticks_beyond(static_cast<float>(smaller(radius, nearest)));
-    any_item(bodies, at, reach, [&](const Body& other) {
-      const Vec<double> offset = to_units<double>(other.at - at);
-      const double distance = length(offset);
-      if (distance > nearest || (distance == nearest && other.serial > serial) ||
-          !same_level(storey, other.storey(), level_gap)) {
-        return false;
-      }
-      way = offset;
-      nearest = distance;
-      serial = other.serial;
-      reach = smaller(reach, ticks_beyond(static_cast<float>(distance)));
-      return false;
-    });
-  }
-  return way;
-}
-
 }  // namespace strew::rules

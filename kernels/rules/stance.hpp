@@ -2,36 +2,10 @@
 #pragma once
 
 #include "kernels/rules/angle.hpp"
+#include "kernels/rules/footing.hpp"
 #include "kernels/rules/relief.hpp"
 
 namespace strew::rules {
-
-struct Grounding {
-  bool by_pivot = false;  // Else the base plane goes through the ground under the pivot.
-  bool embed = false;
-  double align = 0;
-  double max_gap = kInfinity;
-};
-
-struct Stance {
-  Body body;
-  Floor floor;
-  Vec<double> lean;      // As the body's, before rounding.
-  double z = 0;          // Of the pivot.
-  double clearance = 0;  // Of the base plane over the ground, at the pivot.
-  bool hangs = false;    // By more than `max_gap`, before any sinking.
-
-  /// The plane through the base, about the pivot.
-  STREW_HOST_DEVICE Slant base() const { return {floor.slant.z + clearance, lean * (-1 / rise_of(lean))}; }
-};
-
-STREW_HOST_DEVICE Vec<double> lean_on(Vec<double> gradient, double align) {
-  const double steepness = length(gradient);
-  if (align == 0 || steepness == 0) return {};
-  if (align == 1) return gradient * (-1 / std::sqrt(1 + steepness * steepness));
-  const auto angle = static_cast<Angle>(align * angle_of({1, steepness}));
-  return gradient * (-direction<double>(angle).y / steepness);
-}
 
 STREW_HOST_DEVICE void set_heights(const Footprints& footprints, Stance& stance) {
   Body& body = stance.body;

@@ -18,9 +18,12 @@ STREW_HOST_DEVICE bool share_height(const Storey& a, const Storey& b) {
   return (a.high > b.low || a.low >= b.low) && (b.high > a.low || b.low >= a.low);
 }
 
-STREW_HOST_DEVICE bool same_level(const Storey& a, const Storey& b, double level_gap) {
-  if (share_height(a, b)) return true;
+STREW_HOST_DEVICE bool floors_are_one_level(const Storey& a, const Storey& b, double level_gap) {
   return a.on_deck && b.on_deck ? a.ground == b.ground : std::fabs(a.ground - b.ground) <= level_gap;
+}
+
+STREW_HOST_DEVICE bool same_level(const Storey& a, const Storey& b, double level_gap) {
+  return share_height(a, b) || floors_are_one_level(a, b, level_gap);
 }
 
 }  // namespace strew::rules

@@ -156,14 +156,15 @@ STREW_HOST_DEVICE Slant plane_at(const Surface& surface, Position at) {
 }
 
 /// For a plane or a heightmap, which have one floor at most.
-STREW_HOST_DEVICE Floor floor_of_sheet(const Ground& ground, std::uint32_t index, Position at) {
+STREW_HOST_DEVICE Floor floor_of_sheet(const Ground& ground, std::uint32_t index, Position at,
+                                       bool known_to_reach = false) {
   const Surface& surface = ground.surfaces[index];
   Floor floor{.slant = {}, .part = surface.part, .surface = index, .on_deck = surface.is_deck()};
   if (surface.kind == Kind::kHeightmap) {
     floor.found = heightmap_at(surface, at, floor.slant);
   } else {
     floor.slant = plane_at(surface, at);
-    floor.found = plane_reaches(surface, at);
+    floor.found = known_to_reach || plane_reaches(surface, at);
   }
   return floor;
 }

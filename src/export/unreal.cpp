@@ -12,7 +12,7 @@
 namespace strew::exports {
 namespace {
 
-constexpr std::string_view kColumns = "Name,Layer,Asset,Model,Class,Id,Parent,Transform";
+constexpr std::string_view kUnrealColumns = "Name,Layer,Asset,Model,Class,Id,Parent,Transform";
 
 /// As the editor prints an FTransform. That has no exponents, so neither has this.
 void print_transform(Text& text, const Row& row, double centimetres) {
@@ -27,7 +27,7 @@ void print_transform(Text& text, const Row& row, double centimetres) {
 void write_unreal(const Source& source, const std::filesystem::path& path) {
   check_fits(source.rows->size(), std::numeric_limits<std::int32_t>::max(), "an Unreal data table");
   const model::Scene& scene = *source.scene;
-  const std::string columns = std::string(kColumns) + (source.rows->has_scenes() ? ",Scene" : "");
+  const std::string columns = std::string(kUnrealColumns) + (source.rows->has_scenes() ? ",Scene" : "");
   const ExtraColumns extras(scene, files::lower_case(columns), false);
   const std::vector<std::string> layer_names = identifiers(files::names_of(scene.layers));
   const double centimetres = 100 * model::metres_per_unit(scene.units);

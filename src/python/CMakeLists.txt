@@ -4,8 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 
-nanobind_add_module(strew_python NB_SUPPRESS_WARNINGS NB_DOMAIN strew
-  calls.cpp checking.cpp module.cpp placing.cpp scenes.cpp tables.cpp)
+nanobind_add_module(strew_python NB_SUPPRESS_WARNINGS NB_DOMAIN strew)
+strew_folders(strew_python .)
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(strew_python PRIVATE strew_api TBB::tbb)
 target_link_options(strew_python PRIVATE LINKER:--exclude-libs,ALL)

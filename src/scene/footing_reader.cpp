@@ -5,7 +5,7 @@
 #include <set>
 
 #include "host/units.hpp"
-#include "kernels/rules/floors.hpp"
+#include "kernels/rules/footing.hpp"
 #include "src/files/words.hpp"
 #include "src/scene/quantities.hpp"
 #include "src/scene/raster_reader.hpp"

@@ -12,9 +12,9 @@ namespace strew::scene {
 namespace {
 
 /// Merging more triangles than this takes longer than it saves.
-constexpr std::size_t kMostMerged = 50000;
+constexpr std::size_t kMostMergedParts = 50000;
 
-constexpr std::uint64_t kMostBytes = std::uint64_t{4} << 30;
+constexpr std::uint64_t kMostMeshBytes = std::uint64_t{4} << 30;
 
 }  // namespace
 
@@ -30,8 +30,8 @@ MeshFile read_mesh(const Value& map, const Reading& reading) {
   const model::Point3 offset = shift ? read_point3(*shift) : model::Point3{};
 
   const files::InputFile input(file.path(), file.where());
-  if (input.size() > kMostBytes)
-    throw InputError(file.where(), file.text() + " is " + files::over_the_limit(kMostBytes));
+  if (input.size() > kMostMeshBytes)
+    throw InputError(file.where(), file.text() + " is " + files::over_the_limit(kMostMeshBytes));
   std::string bytes = input.text(0, input.size());
   const assimp::Read read = assimp::reader();
   assimp::MeshData data = ask_about(file, [&] { return read(path, extension, std::move(bytes)); });
@@ -73,7 +73,7 @@ void cast_shadow(const model::Mesh& mesh, const PolygonTools& tools, model::Obst
   const auto ends = [](const model::Capsule& line) { return std::pair(line.from, line.to); };
   std::ranges::sort(region.capsules, {}, ends);
   region.capsules.erase(std::ranges::unique(region.capsules).begin(), region.capsules.end());
-  if (region.polygons.size() <= kMostMerged) region.polygons = tools.merge(region.polygons);
+  if (region.polygons.size() <= kMostMergedParts) region.polygons = tools.merge(region.polygons);
 }
 
 }  // namespace strew::scene

@@ -79,7 +79,14 @@ def sum_of(parts: list[Manifest]) -> Manifest:
     ]
     runs = [part["run"] for part in parts]
     shown = next((run for run in runs if run["backend"] == "cuda"), runs[0])
-    manifest["run"] = shown | {"seconds": {key: sum(run["seconds"][key] for run in runs) for key in shown["seconds"]}}
+    manifest["run"] = shown | {
+        "seconds": {key: sum(run["seconds"][key] for run in runs) for key in shown["seconds"]},
+        "layers": [
+            max(own, key=lambda layer: (layer["engine"] != "none", layer["seconds"]))
+            | {"seconds": sum(layer["seconds"] for layer in own)}
+            for own in zip(*(run["layers"] for run in runs), strict=True)
+        ],
+    }
     return manifest
 
 

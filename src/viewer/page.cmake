@@ -1,6 +1,3 @@
-set(STREW_VIEWER_SOURCES description.cpp ground.cpp row_blocks.cpp selection.cpp viewer.cpp)
-list(TRANSFORM STREW_VIEWER_SOURCES PREPEND viewer/)
-
 # The page is built in: viewer_page.inc is page.html as a string literal, with its style and scripts in place.
 function(read_viewer_files variable)
   set(joined "")
@@ -19,4 +16,4 @@ read_viewer_files(script data.js camera.js look.js footprints.js ground.js objec
 string(REPLACE "{{style}}" "${style}" page "${page}")
 string(REPLACE "{{script}}" "${script}" page "${page}")
 file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/viewer_page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
-set_source_files_properties(viewer/viewer.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(strew_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

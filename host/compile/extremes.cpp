@@ -1,0 +1,89 @@
+#include "host/compile/extremes.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace strew::compile {
+namespace {
+
+using rules::kInfinity;
+
+model::Range<double> scales_of(const model::Layer& layer) {
+  model::Range<double> scales = layer.scale;
+  for (const model::ListedPoint& point : layer.points)
+    scales = {std::fmin(scales.least, point.scale), std::fmax(scales.most, point.scale)};
+  return scales;
+}
+
+/// Two of its objects whose floors are closer than this share a height. Negative if that is never sure.
+double sure_overlap(const model::Scene& scene, const model::Layer& layer) {
+  if (layer.footing.align > 0 || layer.footing.embed || layer.assets.empty()) return -1;
+  const model::Range<double> scales = scales_of(layer);
+  double lowest_top = kInfinity;
+  double highest_bottom = -kInfinity;
+  for (const model::Weight& used : layer.assets) {
+    const model::Range<double> z = scene.assets[used.asset].z;
+    const double base = layer.footing.by_pivot ? 0 : z.least;
+    for (const double scale : {scales.least, scales.most}) {
+      lowest_top = std::min(lowest_top, (z.most - base) * scale);
+      highest_bottom = std::max(highest_bottom, (z.least - base) * scale);
+    }
+  }
+  return lowest_top - highest_bottom - 1e-3 * (std::abs(lowest_top) + std::abs(highest_bottom));
+}
+
+bool may_stand_on_objects(const model::Scene& scene, const model::Layer& layer) {
+  return layer.request == model::Request::kOnTop || std::ranges::any_of(layer.parents, [&](std::size_t parent) {
+           return may_stand_on_objects(scene, scene.layers[parent]);
+         });
+}
+
+}  // namespace
+
+rules::Extremes extremes_of(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled) {
+  double bottom = 0;
+  double top = 0;
+  bool pivots_inside = true;
+  for (const model::Weight& used : layer.assets) {
+    const model::Range<double> z = scene.assets[used.asset].z;
+    bottom = std::min(bottom, z.least);
+    top = std::max(top, z.most);
+    pivots_inside = pivots_inside &&
+                    compiled.footprints.list[static_cast<std::uint32_t>(used.asset + 1)].holds_pivot() &&
+                    (layer.footing.align == 0 || (z.least <= 0 && z.most >= 0));
+  }
+  const double scale = 1.0001 * scales_of(layer).most;
+  return {.axis = static_cast<float>(std::max(-bottom, top) * scale),
+          .height = static_cast<float>((top - bottom) * scale),
+          .pivots_inside = pivots_inside,
+          .usual_lean = compiled.footing.most_lean,
+          .most_lean = compiled.footing.most_lean};
+}
+
+rules::Levels levels_of(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled) {
+  const rules::Ground& ground = compiled.ground;
+  std::vector<double> decks;
+  bool only_decks = true;
+  for (std::uint32_t i = 0; i < ground.surfaces.size; ++i) {
+    const rules::Surface& surface = ground.surfaces[i];
+    const std::span ranks(compiled.footing.choice.ranks.data + surface.part, scene.surfaces[i].parts.size());
+    if (layer.point_floors.empty() && std::ranges::count(ranks, 0) == std::ssize(ranks)) continue;
+    only_decks = only_decks && surface.is_deck();
+    if (surface.is_deck()) decks.push_back(surface.plane.z);
+  }
+  // Two decks are different levels however near they are, and any other two floors are one within the gap.
+  double same = only_decks ? kInfinity : ground.level_gap;
+  std::ranges::sort(decks);
+  for (std::size_t i = 1; i < decks.size(); ++i) {
+    if (decks[i] > decks[i - 1]) same = std::min(same, decks[i] - decks[i - 1]);
+  }
+  const bool on_objects = may_stand_on_objects(scene, layer);
+  same = std::max(on_objects ? -1 : 0.999 * same, sure_overlap(scene, layer));
+  const bool only_level = only_decks || layer.request == model::Request::kOnTop;
+  const double error = only_level || on_objects ? 0 : std::min(same, ground.level_gap) / 16;
+  return {.same_within = static_cast<float>(same),
+          .apart_beyond = only_level ? 0 : static_cast<float>(1.001 * ground.level_gap),
+          .error = static_cast<float>(std::max(error, 16 * ground.skin))};
+}
+
+}  // namespace strew::compile

@@ -1,0 +1,62 @@
+// Bounds on all the ground over a box in plan, as sheets that lie one above another.
+#pragma once
+
+#include <vector>
+
+#include "kernels/boxes.hpp"
+#include "kernels/rules/layer.hpp"
+
+namespace strew::compile {
+
+/// A plane, a heightmap, or those faces of a mesh whose heights overlap. What is not known is unbounded.
+struct Sheet {
+  std::uint32_t surface = 0;
+  double low = -rules::kInfinity;
+  double high = rules::kInfinity;
+  double least_steepness = 0;
+  double most_steepness = rules::kInfinity;
+  bool whole = false;     // It lies over every point of the box just once, with no step, wall or change of rank.
+  bool ranked = true;     // The layer may stand on some of it.
+  bool some_nogo = true;  // These two are of its parts, not of a raster of classes.
+  bool all_nogo = false;
+};
+
+class SheetFinder {
+ public:
+  explicit SheetFinder(const rules::Layer& layer) : ground_(&layer.ground), ranks_(layer.footing.choice.ranks) {}
+
+  /// Replaces `sheets`, in order of `low`. It reads up to `most_faces` of each mesh and `most_pixels` of each
+  /// heightmap.
+  void find(const Box& box, double most_faces, double most_pixels, std::vector<Sheet>& sheets);
+
+ private:
+  /// One face, as a sheet of its own.
+  struct Facet {
+    Sheet sheet;
+    std::uint64_t open_sides = 0;  // A sum of hashes, in which a side cancels with the same one run backwards.
+    std::uint32_t kind = 0;        // Its rank and winding.
+    bool covers_point = false;
+  };
+
+  Sheet sheet_of_part(std::uint32_t surface, std::uint32_t part) const;
+  void add_plane(std::uint32_t index, const Box& box, std::vector<Sheet>& sheets) const;
+  void add_heightmap(std::uint32_t index, const Box& box, double most_pixels, std::vector<Sheet>& sheets) const;
+  bool gather_faces(std::uint32_t index, const Box& box, double most_faces);
+  void add_mesh(std::uint32_t index, const Box& box, double most_faces, std::vector<Sheet>& sheets);
+
+  const rules::Ground* ground_;
+  rules::Span<rules::Rank> ranks_;
+  std::vector<Facet> facets_;
+};
+
+/// A point of the box that is unlikely to lie on a side of a regular mesh.
+inline rules::Position sample_point_of(const Box& box) {
+  return box.low + rules::Position{(box.high.x - box.low.x) / 97 * 41, (box.high.y - box.low.y) / 89 * 53};
+}
+
+/// In units, and never too short: from the middle of a box to its corners.
+inline float reach_of(const Box& box) {
+  return 0.501F * length(rules::to_units<float>(box.high - box.low + rules::Position{4, 4}));
+}
+
+}  // namespace strew::compile

@@ -1,0 +1,116 @@
+#include "kernels/cpu/landing_batch.hpp"
+
+#include <numeric>
+
+namespace strew::cpu {
+namespace {
+
+using rules::FloorHint;
+using rules::Hint;
+using rules::Reason;
+
+bool draws_its_level(const rules::Layer& layer) {
+  return layer.slots.request == rules::Request::kCount && layer.footing.choice.levels() > 1;
+}
+
+}  // namespace
+
+bool LandingBatch::is_needed(const rules::Layer& layer) {
+  const rules::Slots& slots = layer.slots;
+  return (slots.request != rules::Request::kCount && !slots.in_cells()) || slots.redraws > 0 ||
+         layer.crowding.stacked || layer.footing.choice.levels() > 1 ||
+         layer.extremes.most_lean > layer.extremes.usual_lean || !layer.footing.mask.values.empty();
+}
+
+/// Also sets its height, and whether it is steep.
+inline bool LandingBatch::finds_floor(const rules::Layer& layer, const SlotBatch& batch, std::size_t i,
+                                      std::uint32_t level_word) {
+  const Reason sure = hints[i].sure_reason();
+  steep[i] = false;
+  if (!layer.footing.matters) return true;
+  if (sure == Reason::kNoGround || (sure != Reason::kNone && layer.slots.redraws == 0)) return false;
+  const bool is_known = !hints[i].looks_at(Hint::kLookAtFloor) && sure != Reason::kZone;
+  if (is_known && (!layer.crowding.stacked || sure != Reason::kNone)) return true;
+
+  const rules::Position at{xs[i], ys[i]};
+  const rules::FloorChoice& choice = layer.footing.choice;
+  if (choice.levels() == 1 || layer.slots.in_cells() || draws_its_level(layer)) {
+    const std::uint32_t level = choice.levels() == 1     ? 0
+                                : layer.slots.in_cells() ? rules::level_of_cell_slot(batch.id(i))
+                                                         : rules::level_from(choice, level_word);
+    const FloorHint known = rules::floor_hint_at(layer.screen.grid, at, level);
+    heights[i] = known.height;
+    if (known.presence != FloorHint::Presence::kUnknown) return known.presence == FloorHint::Presence::kPresent;
+  }
+  const rules::Slot slot = batch.slot(i);
+  const rules::Site* site = rules::site_of(layer.slots, slot, rules::attempt_of(batch.number(i)));
+  const rules::Floor floor = rules::floor_for(layer, slot, site, at, batch.number(i));
+  if (!floor.found) return false;
+  heights[i] = rough_height_of(layer, floor.slant.z, floor.on_deck && !floor.on_top);
+  if (layer.extremes.most_lean > layer.extremes.usual_lean) {
+    steep[i] = length(rules::lean_on(floor.slant.gradient, layer.footing.grounding.align)) >
+               static_cast<double>(layer.extremes.usual_lean);
+  }
+  return true;
+}
+
+/// Aims the first `count` of the pending draws, keeps those that miss in front, and counts them.
+std::size_t LandingBatch::keep_off_ground(const rules::Layer& layer, const SlotBatch& batch, std::size_t count) {
+  const rules::HintGrid grid = layer.screen.grid;
+  Field<bool> hits;
+  for (std::size_t j = 0; j < count; ++j) {
+    const std::size_t i = pending_[j];
+    const rules::Aim aim = batch.aim(i);
+    xs[i] = aim.at.x;
+    ys[i] = aim.at.y;
+    hits[j] = aim.hit;
+  }
+  for (const std::size_t i : std::span(pending_).first(count)) {
+    const rules::Traits traits = batch.traits(i);
+    hints[i] = rules::hint_for(grid, {xs[i], ys[i]}, layer.footprints.list[traits.footprint].outer * traits.scale);
+  }
+  if (draws_its_level(layer)) {
+    for (std::size_t j = 0; j < count; ++j) words_.ask(j, batch.id(pending_[j]), batch.number(pending_[j]));
+    words_.run(layer.slots.key, rules::Stream::kLevel, count);
+  }
+  const bool masked = !layer.footing.mask.values.empty();
+  std::size_t missed = 0;
+  std::size_t to_mask = 0;
+  for (std::size_t j = 0; j < count; ++j) {
+    const std::uint8_t i = pending_[j];
+    const bool found = hits[j] && finds_floor(layer, batch, i, words_.a[j]);
+    pending_[missed] = i;
+    missed += found ? 0U : 1U;
+    on_floor_[to_mask] = i;
+    to_mask +=
+        found && masked && (hints[i].looks_at(Hint::kLookAtMask) || hints[i].sure_reason() == Reason::kZone) ? 1U : 0U;
+  }
+  if (to_mask == 0) return missed;
+  for (std::size_t j = 0; j < to_mask; ++j) {
+    const std::size_t i = on_floor_[j];
+    words_.ask(j, rules::mask_counter(layer.slots, batch.id(i), {xs[i], ys[i]}), 0);
+  }
+  words_.run(layer.slots.key, rules::Stream::kMask, to_mask);
+  for (std::size_t j = 0; j < to_mask; ++j) {
+    const std::uint8_t i = on_floor_[j];
+    pending_[missed] = i;
+    missed += rules::mask_admits(rules::nearest_value(layer.footing.mask, {xs[i], ys[i]}), words_.a[j]) ? 0U : 1U;
+  }
+  return missed;
+}
+
+void LandingBatch::land(const rules::Layer& layer, SlotBatch& batch) {
+  std::iota(pending_.begin(), pending_.end(), std::uint8_t{0});
+  std::size_t missed = keep_off_ground(layer, batch, batch.size());
+  for (std::uint32_t redraw = 0; missed > 0 && redraw < layer.slots.redraws; ++redraw) {
+    for (std::size_t j = 0; j < missed; ++j)
+      words_.ask(j, batch.id(pending_[j]), batch.number(pending_[j]) + rules::kNextRedraw);
+    words_.run(layer.slots.key, rules::Stream::kPose, missed);
+    for (std::size_t j = 0; j < missed; ++j) batch.redraw(pending_[j], words_[j]);
+    missed = keep_off_ground(layer, batch, missed);
+  }
+  for (std::size_t i = 0; i < batch.size(); ++i) hints[i] = once_landed(hints[i]);
+  for (const std::size_t i : std::span(pending_).first(missed)) hints[i] = {Hint::breaks(Reason::kMask)};
+}
+
+}  // namespace strew::cpu

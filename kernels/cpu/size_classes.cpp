@@ -1,0 +1,86 @@
+#include "kernels/cpu/size_classes.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace strew::cpu {
+namespace {
+
+float rise_at(float lean) { return rules::rise_of(rules::Vec<float>{lean, 0}); }
+
+/// A leaning body's plan holds its section at every height. This is how far the nearest of those has moved.
+float drift_at(const rules::Footprint& footprint, float lean) {
+  return lean * static_cast<float>(std::max({footprint.bottom, -footprint.top, 0.0}));
+}
+
+/// The rules keep a round section round.
+float foreshortening_at(const rules::Footprint& footprint, float lean) {
+  return footprint.form == rules::Form::kRound ? 0 : 1 - rise_at(lean);
+}
+
+}  // namespace
+
+std::vector<SizeClass> size_classes(const rules::Layer& layer) {
+  const rules::Slots& slots = layer.slots;
+  std::map<std::uint32_t, SizeClass> found;
+  const auto add = [&](std::uint32_t footprint, float least, float most) {
+    SizeClass& known = found.try_emplace(footprint, SizeClass{footprint, least, most}).first->second;
+    known = {footprint, std::min(known.least_scale, least), std::max(known.most_scale, most)};
+  };
+  float least_dealt = slots.least_scale;
+  float most_dealt = slots.most_scale;
+  for (const rules::Site& site : slots.sites) {
+    const bool scaled = site.has(rules::Site::kScale);
+    if (site.has(rules::Site::kFootprint)) {
+      add(site.footprint, scaled ? site.scale : slots.least_scale, scaled ? site.scale : slots.most_scale);
+    } else if (scaled) {
+      least_dealt = std::min(least_dealt, site.scale);
+      most_dealt = std::max(most_dealt, site.scale);
+    }
+  }
+  for (const rules::Share& share : slots.shares) add(share.footprint, least_dealt, most_dealt);
+  std::vector<SizeClass> classes;
+  classes.reserve(found.size());
+  for (const auto& [footprint, size] : found) classes.push_back(size);
+  return classes;
+}
+
+float inner_at(const rules::Footprint& footprint, float lean) {
+  if (!footprint.holds_pivot()) return -footprint.outer_at(lean);
+  return footprint.inner * (1 - foreshortening_at(footprint, lean)) - drift_at(footprint, lean);
+}
+
+float shrinkage_at(const rules::Footprint& footprint, float lean) {
+  return footprint.outer * foreshortening_at(footprint, lean) + drift_at(footprint, lean);
+}
+
+float growth_at(const rules::Footprint& footprint, float lean) {
+  return footprint.outer * foreshortening_at(footprint, lean) + (footprint.outer_at(lean) - footprint.outer);
+}
+
+float least_inner_radius(const rules::Layer& layer, float lean) {
+  auto least = static_cast<float>(rules::kLargestCoordinate);
+  for (const SizeClass& size : size_classes(layer)) {
+    const float inner = inner_at(layer.footprints.list[size.footprint], lean);
+    least = std::min(least, inner * (inner < 0 ? size.most_scale : size.least_scale));
+  }
+  return least;
+}
+
+float surely_crowded_within(const rules::Layer& layer, float lean) {
+  return layer.crowding.surely_within(least_inner_radius(layer, lean));
+}
+
+float largest_personal_radius(const rules::Layer& layer, float lean) {
+  float outer = 0;
+  for (const SizeClass& size : size_classes(layer))
+    outer = std::max(outer, layer.footprints.list[size.footprint].outer_at(lean) * size.most_scale);
+  return layer.crowding.personal_radius(outer);
+}
+
+bool has_large_objects(const rules::Layer& layer) {
+  return layer.extremes.most_lean > layer.extremes.usual_lean ||
+         largest_personal_radius(layer, layer.extremes.usual_lean) > layer.hash.usual_radius;
+}
+
+}  // namespace strew::cpu

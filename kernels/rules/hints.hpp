@@ -1,0 +1,100 @@
+// What is known of each square of ground before a candidate lands in it. Hints spare most candidates the exact tests,
+// and never change an answer.
+#pragma once
+
+#include <cstring>
+
+#include "kernels/rules/position.hpp"
+#include "kernels/rules/reason.hpp"
+
+namespace strew::rules {
+
+struct Hint {
+  static constexpr std::uint32_t kLookBits = 12;
+  static constexpr std::uint16_t kLookAtZone = 1;
+  /// Without it, and short of a sure `kZone`, a draw finds a floor and leans on it no more than is usual. Under a sure
+  /// `kNoGround` it finds none.
+  static constexpr std::uint16_t kLookAtFloor = 2;
+  static constexpr std::uint16_t kLookAtGround = 4;  // Edges, no-go parts, slope, altitude, gaps, ceilings and walls.
+  static constexpr std::uint16_t kLookAtMask = 8;
+  static constexpr std::uint16_t kLookAtContext = 16;
+  static constexpr std::uint32_t kFirstProximityBit = 5;
+  static constexpr std::uint16_t kLookAtAll = (1U << kLookBits) - 1;
+
+  /// Low bits: the rules that need a closer look. High bits: the reason that holds if those are kept.
+  std::uint16_t bits = 0;
+
+  /// The bit of one of the screen's proximities. Late ones share the last.
+  static STREW_HOST_DEVICE std::uint16_t look_at(std::uint32_t rule) {
+    return static_cast<std::uint16_t>(1U << smaller(kFirstProximityBit + rule, kLookBits - 1));
+  }
+  static STREW_HOST_DEVICE std::uint16_t breaks(Reason reason) {
+    return static_cast<std::uint16_t>(static_cast<std::uint32_t>(reason) << kLookBits);
+  }
+  STREW_HOST_DEVICE Reason sure_reason() const { return static_cast<Reason>(bits >> kLookBits); }
+  STREW_HOST_DEVICE bool looks_at(std::uint16_t rules) const { return (bits & rules) != 0; }
+};
+
+static_assert(static_cast<std::uint32_t>(Reason::kCollision) < 1U << (16 - Hint::kLookBits));
+
+/// The height of a floor as the broad phase compares it: to within the layer's `Levels::error`, or NaN. Its lowest bit
+/// is set if a body there may be sunk by more than that error.
+STREW_HOST_DEVICE float rough_height(double z, float error, bool may_sink) {
+  const auto nearest = static_cast<float>(std::fabs(z) * 5e-7 <= static_cast<double>(error) ? z : kNotANumber);
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, &nearest, sizeof bits);
+  bits = (bits & ~1U) | (may_sink ? 1U : 0U);
+  float rough = 0;
+  std::memcpy(&rough, &bits, sizeof bits);
+  return rough;
+}
+
+/// What is known of the floor that one of a layer's level numbers picks in a square.
+struct FloorHint {
+  enum class Presence : std::uint8_t { kUnknown, kAbsent, kPresent };
+
+  float height = 0;  // These two where it is present: all over the square, at a usual lean, and at one rough height.
+  std::uint16_t surface = 0;
+  Presence presence = Presence::kUnknown;
+  bool even = false;  // A body on it is on the same level as any in reach that has the same level number.
+};
+
+/// Hints over all that a layer draws from.
+struct HintGrid {
+  Span<Hint> hints;        // Empty: always look.
+  Span<FloorHint> floors;  // `levels` for each square. Empty where the layer's objects are all on one level.
+  Position origin;
+  int shift = 0;  // A square is 2^shift ticks wide.
+  std::uint32_t columns = 0;
+  std::uint32_t rows = 0;
+  std::uint32_t levels = 1;
+  float largest_radius = 0;  // Footprints that are larger when upright are always looked at.
+};
+
+constexpr std::uint32_t kNoSquare = ~0U;
+
+STREW_HOST_DEVICE std::uint32_t square_at(const HintGrid& grid, Position at) {
+  const auto column = static_cast<std::uint64_t>((at.x - grid.origin.x) >> grid.shift);
+  const auto row = static_cast<std::uint64_t>((at.y - grid.origin.y) >> grid.shift);
+  return column < grid.columns && row < grid.rows ? static_cast<std::uint32_t>(row * grid.columns + column) : kNoSquare;
+}
+
+STREW_HOST_DEVICE Hint hint_at(const HintGrid& grid, Position at) {
+  if (grid.hints.empty()) return {Hint::kLookAtAll};
+  const std::uint32_t square = square_at(grid, at);
+  return square == kNoSquare ? Hint{Hint::breaks(Reason::kZone)} : grid.hints[square];
+}
+
+STREW_HOST_DEVICE Hint hint_for(const HintGrid& grid, Position at, float upright_radius) {
+  const Hint hint = hint_at(grid, at);
+  return upright_radius > grid.largest_radius && hint.sure_reason() != Reason::kZone ? Hint{Hint::kLookAtAll} : hint;
+}
+
+STREW_HOST_DEVICE FloorHint floor_hint_at(const HintGrid& grid, Position at, std::uint32_t level) {
+  const std::uint32_t square = grid.floors.empty() ? kNoSquare : square_at(grid, at);
+  if (square == kNoSquare) return {};
+  if (level >= grid.levels) return {.presence = FloorHint::Presence::kAbsent, .even = true};
+  return grid.floors[square * grid.levels + level];
+}
+
+}  // namespace strew::rules

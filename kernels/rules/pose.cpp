@@ -1,0 +1,118 @@
+#include "kernels/rules/pose.hpp"
+
+#include "kernels/rules/floors.hpp"
+#include "kernels/rules/nearest.hpp"
+#include "kernels/rules/stance.hpp"
+
+namespace strew::rules {
+namespace {
+
+STREW_HOST_DEVICE Floor floor_on_top(const Footprints& footprints, const Anchor& parent, Position at) {
+  const Vec<double> lean = convert<double>(parent.body.lean);
+  const double rise = rise_of(lean);
+  const Slant top{parent.z + footprints.list[parent.body.footprint].top * static_cast<double>(parent.body.scale) / rise,
+                  lean * (-1 / rise)};
+  return {{top.at(to_units<double>(at - parent.body.at)), top.gradient}, parent.part, parent.surface, true, true, true};
+}
+
+STREW_HOST_DEVICE Candidate candidate_of(const Layer& layer, const Slot& slot, Traits traits, const Landing& landing,
+                                         Angle yaw) {
+  return {landing.at, slot.index, yaw, traits.scale, traits.footprint, priority_from(layer.slots, landing.words)};
+}
+
+}  // namespace
+
+STREW_ENTRY_POINT Aim aim_on_top(const Footprints& footprints, const Body& parent, Words words) {
+  const Section top = top_face_of(footprints, parent);
+  const Vec<double> low{top.furthest({-1, 0}).x, top.furthest({0, -1}).y};
+  const Vec<double> size = Vec<double>{top.furthest({1, 0}).x, top.furthest({0, 1}).y} - low;
+  const Vec<double> point = low + Vec<double>{size.x * fraction_of(words.b), size.y * fraction_of(words.c)};
+  return {parent.at + nearest_ticks(top.offset(point)), top.holds(point, 0)};
+}
+
+STREW_ENTRY_POINT Floor floor_for(const Layer& layer, const Slot& slot, const Site* site, Position at,
+                                  std::uint32_t draw) {
+  const Slots& slots = layer.slots;
+  if (const Anchor* support = support_of(slots, slot)) return floor_on_top(layer.footprints, *support, at);
+  const FloorChoice& choice =
+      site != nullptr && site->choice > 0 ? layer.site_choices[site->choice - 1U] : layer.footing.choice;
+  if (choice.sheet != FloorChoice::kSeveral) return floor_of_sheet(layer.ground, choice.sheet, at);
+  FloorWish wish;
+  if (slot.anchor != kNoAnchor) wish.parent = slots.anchors[slot.anchor].body.storey();
+  if (slots.in_cells()) {
+    wish.number = level_of_cell_slot(slot.id);
+  } else if (site != nullptr && site->has(Site::kLevel)) {
+    wish.number = site->level;
+  } else if (choice.numbers.size > 1) {
+    const std::uint32_t word = random_words(slots.key, Stream::kLevel, slot.id, draw).a;
+    wish.any = site != nullptr;
+    wish.number = wish.any ? word : level_from(choice, word);
+  }
+  const FloorHint known = wish.any ? FloorHint{} : floor_hint_at(layer.screen.grid, at, wish.number);
+  if (known.presence == FloorHint::Presence::kAbsent) return {};
+  if (known.presence == FloorHint::Presence::kPresent && layer.ground.surfaces[known.surface].kind != Kind::kMesh)
+    return floor_of_sheet(layer.ground, known.surface, at, true);
+  return choose_floor(layer.ground, choice, at, wish);
+}
+
+STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const Dart& dart) {
+  const FloorChoice& choice = layer.footing.choice;
+  if (choice.sheet != FloorChoice::kSeveral && layer.slots.supports.empty() && layer.site_choices.empty())
+    return floor_of_sheet(layer.ground, choice.sheet, dart.candidate.at);
+  const Slot slot = any_slot_at(layer.slots, dart.candidate.slot);
+  return floor_for(layer, slot, site_of(layer.slots, slot, dart.attempt()), dart.candidate.at, dart.draw);
+}
+
+STREW_ENTRY_POINT Landing land(const Layer& layer, const Slot& slot, std::uint32_t draw, Words words) {
+  const Site* site = site_of(layer.slots, slot, attempt_of(draw));
+  while (true) {
+    const Aim aim = aim_of(layer, slot, site, words);
+    const Floor floor = floor_for(layer, slot, site, aim.at, draw);
+    if (site != nullptr || redraw_of(draw) >= layer.slots.redraws ||
+        (aim.hit && floor.found && passes_mask(layer, slot, aim.at))) {
+      return {aim.at, words, draw, floor};
+    }
+    draw += kNextRedraw;
+    words = random_words(layer.slots.key, Stream::kPose, slot.id, draw);
+  }
+}
+
+STREW_ENTRY_POINT Vec<double> way_to_face(const Layer& layer, const Slot& slot, Position at, const Floor& floor) {
+  const Facing& facing = layer.slots.facing;
+  if (facing.to == Facing::To::kPoint) return facing.point - to_units<double>(at);
+  if (facing.to == Facing::To::kParent) return to_units<double>(layer.slots.anchors[slot.anchor].body.at - at);
+  const Storey storey{floor.slant.z, floor.slant.z, floor.slant.z, floor.on_deck};
+  return way_to_nearest(facing.bodies, at, storey, layer.ground.level_gap);
+}
+
+STREW_ENTRY_POINT Stance stance_on(const Layer& layer, const Body& upright, const Floor& floor, bool sink) {
+  if (!floor.found) return {.body = upright, .floor = floor, .lean = {}};
+  return stand(layer.footprints, layer.ground, layer.footing.grounding, upright, floor, sink);
+}
+
+STREW_ENTRY_POINT Pose pose_of(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t draw, bool whole) {
+  const Landing landing = land(layer, slot, draw, random_words(layer.slots.key, Stream::kPose, slot.id, draw));
+  const Candidate candidate = candidate_of(layer, slot, traits, landing, yaw_of(layer, slot, landing));
+  return {slot, candidate,
+          stance_on(layer, body_of(layer.footprints, candidate), landing.floor, whole || layer.footing.heights_matter)};
+}
+
+STREW_ENTRY_POINT Dart landed_dart(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t draw,
+                                   Words words) {
+  const Site* site = site_of(layer.slots, slot, attempt_of(draw));
+  Landing landing{aim_of(layer, slot, site, words).at, words, draw, {}};
+  if (layer.footprints.list[traits.footprint].form == Form::kRound)
+    return {candidate_of(layer, slot, traits, landing, 0), draw};
+  if (layer.slots.facing.to == Facing::To::kNearest) landing.floor = floor_for(layer, slot, site, landing.at, draw);
+  return {candidate_of(layer, slot, traits, landing, yaw_of(layer, slot, landing)), draw};
+}
+
+STREW_ENTRY_POINT Body standing_body(const Layer& layer, const Dart& dart, bool sink) {
+  const Body upright = body_of(layer.footprints, dart.candidate);
+  const Floor floor = floor_of(layer, dart);
+  Grounding grounding = layer.footing.grounding;
+  grounding.max_gap = kInfinity;
+  return floor.found ? stand(layer.footprints, layer.ground, grounding, upright, floor, sink).body : upright;
+}
+
+}  // namespace strew::rules

@@ -1,0 +1,59 @@
+// The distances to keep from, or to stay within of, regions and the bodies of earlier layers.
+#pragma once
+
+#include "kernels/rules/screen.hpp"
+
+namespace strew::rules {
+
+/// Says which bodies and owners of a rule's target a standing body has to reckon with.
+struct InScope {
+  Reason reason = Reason::kNone;
+  Storey storey;  // The body's; for `kHeadroom`, the room that it needs above itself.
+  double level_gap = kInfinity;
+  Span<Owner> owners;
+  Span<std::uint32_t> parents;     // Of earlier objects, by serial number.
+  std::uint32_t parent = kNoBody;  // The one that it rests on or sits at.
+
+  STREW_HOST_DEVICE bool operator()(const Body& other) const {
+    for (std::uint32_t kin = parent; reason == Reason::kCollision && kin != kNoBody; kin = parents[kin]) {
+      if (kin == other.serial) return false;
+    }
+    return same_level(storey, other.storey(), level_gap);
+  }
+
+  template <typename Item>
+  STREW_HOST_DEVICE bool operator()(const Item& item) const {
+    if (owners.empty()) return true;
+    const Storey& other = owners[item.owner].storey;
+    if (reason == Reason::kHeadroom) return other.low >= storey.low && other.low < storey.high;
+    return reason == Reason::kObstacle ? share_height(storey, other) : same_level(storey, other, level_gap);
+  }
+};
+
+template <typename Counts>
+STREW_HOST_DEVICE bool earlier_bodies_near(const Footprints& footprints, const Proximity& rule, const Body& body,
+                                           float distance, Tolerance tolerance, const Counts& counts) {
+  const std::int64_t reach = ticks_beyond(larger(outer_radius(footprints, body) + distance + tolerance.excess, 0.0F));
+  return any_item(rule.bodies, body.at, reach, [&](const Body& other) {
+    if (!counts(other)) return false;
+    return rule.from_pivot ? bodies_near(footprints, body, pivot_of(other), distance, tolerance)
+                           : bodies_near(footprints, body, other, distance, tolerance);
+  });
+}
+
+template <typename Counts>
+STREW_HOST_DEVICE bool target_near(const Footprints& footprints, const Proximity& rule, const Body& body,
+                                   float distance, Tolerance tolerance, const Counts& counts) {
+  return rule.bodies.items.empty() ? region_near(footprints, rule.region, body, distance, tolerance, counts)
+                                   : earlier_bodies_near(footprints, rule, body, distance, tolerance, counts);
+}
+
+STREW_OUT_OF_LINE bool keeps(const Footprints& footprints, const Proximity& rule, const Body& body, float relaxed,
+                             const InScope& scope) {
+  const float distance = rule.reason == Reason::kKeepAway ? rule.distance * (1 - relaxed) : rule.distance;
+  const Body pivot = pivot_of(body);
+  return target_near(footprints, rule, rule.from_pivot ? pivot : body, distance, rule.tolerance, scope) ==
+         (rule.reason == Reason::kWithin);
+}
+
+}  // namespace strew::rules
