@@ -23,17 +23,6 @@ bool is_quick_without_an_engine(const rules::Layer& layer) {
   return layer.slots.count <= rules::kFewSlots && layer.slots.count * rules::attempt_budget(layer) <= 100000;
 }
 
-Outcome outcome_of(std::span<const rules::Fate> fates, std::string_view engine) {
-  Outcome outcome{
-      PageBuffer<Placement>(static_cast<std::size_t>(std::ranges::count_if(fates, &rules::Fate::placed))), {}, engine};
-  Placement* next = outcome.placements.data();
-  for (std::uint32_t slot = 0; slot < fates.size(); ++slot) {
-    if (fates[slot].placed) *next++ = {fates[slot].at, slot, fates[slot].attempt};
-    if (fates[slot].reason != rules::Reason::kNone) outcome.refusals.push_back({slot, fates[slot].reason});
-  }
-  return outcome;
-}
-
 Solved with_guests_seated(const model::Scene& scene, std::size_t index, compile::LayerPlan plan, Outcome outcome) {
   Solved solved{std::move(plan), std::move(outcome), {}};
   if (scene.layers[index].has_guests) seating::seat_guests(scene, index, solved.plan, solved.outcome, solved.seating);

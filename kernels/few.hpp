@@ -4,9 +4,13 @@
 #include <span>
 #include <vector>
 
+#include "kernels/engine.hpp"
 #include "kernels/rules/few.hpp"
 
 namespace strew {
+
+/// `fates` has one for each slot.
+Outcome outcome_of(std::span<const rules::Fate> fates, std::string_view engine);
 
 namespace cpu {
 /// `fates` has one for each slot.

@@ -13,6 +13,14 @@
 namespace strew {
 namespace {
 
+/// A loop that has failed is cancelled. oneTBB would cancel the loops inside it too, and they would return with their
+/// work undone. So each loop is isolated, and ends early only by throwing.
+template <typename Work>
+void whole_loop(std::size_t count, const Work& work) {
+  tbb::task_group_context context(tbb::task_group_context::isolated);
+  tbb::parallel_for(std::size_t{0}, count, work, context);
+}
+
 /// ThreadSanitizer cannot see into oneTBB, so it is kept out of this file, and told where loops fork and join.
 template <typename Work>
 void fork_and_join(std::size_t count, const Work& work) {
@@ -21,13 +29,13 @@ void fork_and_join(std::size_t count, const Work& work) {
   std::uint64_t join = 0;
   __tsan_release(&fork);
   const std::unique_ptr<void, void (*)(void*)> joins_at_the_end(&join, __tsan_acquire);
-  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
+  whole_loop(count, [&](std::size_t i) {
     __tsan_acquire(&fork);
     const std::unique_ptr<void, void (*)(void*)> ends(&join, __tsan_release);
     work(i);
   });
 #else
-  tbb::parallel_for(std::size_t{0}, count, work);
+  whole_loop(count, work);
 #endif
 }
 

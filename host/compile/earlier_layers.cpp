@@ -5,6 +5,17 @@
 #include "kernels/parallel.hpp"
 
 namespace strew::compile {
+namespace {
+
+struct BodyBox {
+  rules::Footprints footprints;
+
+  Box operator()(const rules::Body& body) const {
+    return rules::box_about(body.at, rules::ticks_beyond(rules::outer_radius(footprints, body)));
+  }
+};
+
+}  // namespace
 
 EarlierLayers::Bodies EarlierLayers::index_bodies(const rules::Layer& layer, std::span<const Placement> placements,
                                                   std::span<const Bodies> others) const {
@@ -20,20 +31,32 @@ EarlierLayers::Bodies EarlierLayers::index_bodies(const rules::Layer& layer, std
   };
   const auto body_at = [&](std::size_t i) {
     if (i >= placements.size()) return among_others(i);
-    const auto [at, slot, draw] = placements[i];
-    rules::Body body = layer.footing.heights_matter ? rules::pose_of(layer, slot, draw).stance.body
-                                                    : rules::contender_of(layer, slot, draw).body;
+    rules::Body body = body_for_later(layer, rules::throw_dart(layer, placements[i].slot, placements[i].draw));
     body.serial = serials_ + static_cast<std::uint32_t>(i);
     return body;
   };
   Bodies indexed;
-  indexed.tree = build_tree(indexed.arena, count, place_of, body_at, [&](const rules::Body& body) {
-    return rules::box_about(body.at, rules::ticks_beyond(rules::outer_radius(plan_->footprints(), body)));
-  });
+  indexed.tree = build_tree(indexed.arena, count, place_of, body_at, BodyBox{plan_->footprints()});
   return indexed;
 }
 
-std::vector<rules::Tree<rules::Body>> EarlierLayers::solids_for(std::size_t index, Arena& arena) const {
+void EarlierLayers::lend(std::size_t index, const std::vector<rules::Body>& bodies) {
+  Bodies& loan = loans_[index] = {};
+  loan.tree = build_tree(loan.arena, bodies, BodyBox{plan_->footprints()});
+}
+
+const EarlierLayers::Bodies& EarlierLayers::bodies_of(std::size_t index) const {
+  const auto loan = loans_.find(index);
+  return loan == loans_.end() ? records_[index].bodies : loan->second;
+}
+
+rules::Tree<rules::Body> EarlierLayers::named(std::size_t index, Arena& arena) const {
+  arena.share(bodies_of(index).arena);
+  return bodies_of(index).tree;
+}
+
+std::vector<rules::Tree<rules::Body>> EarlierLayers::solids_for(std::size_t index, Arena& arena,
+                                                                bool only_lasting) const {
   const model::Scene& scene = plan_->scene();
   std::vector<rules::Tree<rules::Body>> trees;
   if (!scene.layers[index].collides) return trees;
@@ -44,7 +67,8 @@ std::vector<rules::Tree<rules::Body>> EarlierLayers::solids_for(std::size_t inde
   std::ranges::for_each(solid_footprints_, add);
   if (plan_->localities()[index].footprints) std::ranges::for_each(solid_points_, add);
   for (std::size_t i = 0; i < index; ++i) {
-    if (!records_[i].merged && can_collide(scene, plan_->localities(), index, i)) add(records_[i].bodies);
+    if (records_[i].merged || (only_lasting && !records_[i].lasting)) continue;
+    if (can_collide(scene, plan_->localities(), index, i)) add(bodies_of(i));
   }
   return trees;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "host/compile/scene_plan.hpp"
 #include "kernels/engine.hpp"
 
@@ -15,6 +17,11 @@ struct IdLayout {
 /// The pivot of the first ancestor of a slot's object, or its own.
 inline rules::Position root_of(const rules::Slots& slots, const rules::Slot& slot, rules::Position own) {
   return slot.anchor == rules::kNoAnchor ? own : slots.anchors[slot.anchor].root;
+}
+
+/// A placed object as later layers see it.
+inline rules::Body body_for_later(const rules::Layer& layer, const rules::Dart& dart) {
+  return layer.footing.heights_matter ? rules::standing_body(layer, dart, true) : rules::body_of(layer, dart);
 }
 
 /// What keeping one object takes.
@@ -49,12 +56,16 @@ class EarlierLayers {
   void forget(std::size_t index);
   bool is_lasting(std::size_t index) const { return records_[index].lasting; }
 
-  /// For a layer that `keep_away`, `within` or `face` names.
-  const rules::Tree<rules::Body>& named(std::size_t index) const { return records_[index].bodies.tree; }
+  /// Until `end_loans`, these stand in for what is recorded of a layer that is not lasting. They are nobody's kin.
+  void lend(std::size_t index, const std::vector<rules::Body>& bodies);
+  void end_loans() { loans_.clear(); }
+
+  /// For a layer that `keep_away`, `within` or `face` names. The arena shares the tree.
+  rules::Tree<rules::Body> named(std::size_t index, Arena& arena) const;
   const Parents& parents(std::size_t index) const { return records_[index].parents; }
 
   /// What the layer collides with, in a few trees. They may be merged later, so the arena shares them.
-  std::vector<rules::Tree<rules::Body>> solids_for(std::size_t index, Arena& arena) const;
+  std::vector<rules::Tree<rules::Body>> solids_for(std::size_t index, Arena& arena, bool only_lasting = false) const;
 
   /// The parent of each parent, by serial number.
   const std::vector<std::uint32_t>& lineage() const { return lineage_; }
@@ -71,6 +82,7 @@ class EarlierLayers {
     bool merged = false;  // It is among the merged solids.
   };
 
+  const Bodies& bodies_of(std::size_t index) const;
   Bodies index_bodies(const rules::Layer& layer, std::span<const Placement> placements,
                       std::span<const Bodies> others) const;
   void record_parents(std::size_t index, const rules::Layer& layer, std::span<const Placement> placements,
@@ -80,6 +92,7 @@ class EarlierLayers {
 
   const ScenePlan* plan_;
   std::vector<Record> records_;  // By layer.
+  std::map<std::size_t, Bodies> loans_;
   std::uint32_t serials_ = 0;
   std::size_t lasting_bytes_ = 0;
   std::vector<std::uint32_t> lineage_;

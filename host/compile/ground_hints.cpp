@@ -19,6 +19,9 @@ constexpr double kPixelsOfALargeSquare = 160;
 /// Reading a face takes as long as reading so many pixels.
 constexpr double kPixelsPerFace = 8;
 
+/// A square whose leans differ by less is not cut for their sake.
+constexpr float kLeanTolerance = 0.08F;
+
 /// Far more than the rules' own slack.
 constexpr double kLeeway = 1.002;
 
@@ -191,21 +194,24 @@ bool GroundClassifier::fill_floors(bool constant, float lean, double radius, std
   return known;
 }
 
-GroundHint GroundClassifier::classify(const Box& square, bool smallest, std::span<FloorHint> floors) {
+GroundHint GroundClassifier::classify(const Box& square, bool smallest, std::uint16_t looks,
+                                      std::span<FloorHint> floors) {
   const rules::Layer& layer = *layer_;
   const bool alone = layer.ground.surfaces.size == 1 && floors.empty();
   find_sheets(square, smallest, !alone || has_limits_ || layer.footing.grounding.align > 0, under_);
   const bool constant = choose_sheets(square);
-  GroundHint hint;
+  GroundHint hint{.looks = looks};
   bool any = false;
   bool all = constant && chosen_.size() == 1;  // Where there are several level numbers, a draw needs its own floor.
   bool broken = true;
-  bool kept = constant;
+  bool kept = true;
+  float least_lean = 1;
   for (const Sheet* sheet : chosen_) {
     all = all && sheet != nullptr;
     if (sheet == nullptr) continue;
     any = true;
     hint.lean = std::max(hint.lean, lean_at(sheet->most_steepness));
+    if (layer.extremes.leans_crowd) least_lean = std::min(least_lean, lean_at(sheet->least_steepness));
     broken = broken && breaks_limits(*sheet, square);
     kept = kept && keeps_limits(*sheet);
   }
@@ -215,13 +221,14 @@ GroundHint GroundClassifier::classify(const Box& square, bool smallest, std::spa
   }
   const bool usual = std::min(hint.lean, layer.footing.most_lean) <= layer.extremes.usual_lean;
   if (all && (usual || broken)) hint.looks &= ~Hint::kLookAtFloor;
+  if (kept) hint.looks &= ~Hint::kLookAtLimits;
   if (broken) hint.broken = Reason::kAltitude;
 
   const bool can_be_plain = layer.footing.grounding.max_gap == rules::kInfinity;
   const double radius = static_cast<double>(radius_ + hint.lean * layer.extremes.axis) * kLeeway;
   const double crowd = floors.empty() ? 0 : 2 * static_cast<double>(layer.hash.largest_radius);
   const Box around = grown(square, ticks_over(std::max(radius + static_cast<double>(layer.screen.margin), crowd)));
-  const bool may_be_plain = kept && !broken && can_be_plain;
+  const bool may_be_plain = constant && !broken && can_be_plain && (looks & Hint::kLookAtGround) != 0;
   if (may_be_plain || !floors.empty()) find_sheets(around, smallest, !alone, around_);
   if (may_be_plain && std::ranges::all_of(chosen_, [&](const Sheet* sheet) {
         return sheet == nullptr || is_plain(*sheet, around, radius, hint.lean);
@@ -229,9 +236,10 @@ GroundHint GroundClassifier::classify(const Box& square, bool smallest, std::spa
     hint.looks &= ~Hint::kLookAtGround;
   }
   const bool floors_known = fill_floors(constant, std::min(hint.lean, layer.footing.most_lean), radius, floors);
-  const bool floor_settled = (constant && usual) || (broken && (constant || layer.slots.redraws == 0));
-  hint.settled =
-      floors_known && floor_settled && (broken || (hint.looks & Hint::kLookAtGround) == 0 || (kept && !can_be_plain));
+  const bool floor_settled = (constant && usual && hint.lean - least_lean < kLeanTolerance) ||
+                             (broken && (constant || layer.slots.redraws == 0));
+  const auto open = static_cast<std::uint16_t>(Hint::kLookAtLimits | (can_be_plain ? Hint::kLookAtGround : 0));
+  hint.settled = floors_known && floor_settled && (broken || (hint.looks & open) == 0);
   return hint;
 }
 

@@ -9,7 +9,7 @@ namespace strew::compile {
 
 /// For every draw in a square.
 struct GroundHint {
-  std::uint16_t looks = rules::Hint::kLookAtFloor | rules::Hint::kLookAtGround;
+  std::uint16_t looks = rules::Hint::kLookAtFloor | rules::Hint::kLookAtGround | rules::Hint::kLookAtLimits;
   rules::Reason broken = rules::Reason::kNone;  // This rule or an earlier one.
   float lean = 0;                               // The most.
   bool settled = false;                         // Smaller squares would tell nothing more that is of use.
@@ -22,8 +22,8 @@ class GroundClassifier {
   /// the smallest squares.
   GroundClassifier(const rules::Layer& layer, float radius, double smallest_effort);
 
-  /// `floors` has one for each level number, or is empty.
-  GroundHint classify(const Box& square, bool smallest, std::span<rules::FloorHint> floors);
+  /// `looks` are those that a larger square has left. `floors` has one for each level number, or is empty.
+  GroundHint classify(const Box& square, bool smallest, std::uint16_t looks, std::span<rules::FloorHint> floors);
 
   /// On any ground at all.
   float most_lean() const { return lean_at(rules::kInfinity); }

@@ -21,7 +21,7 @@ using rules::Reason;
 /// One task works through a quadtree this many levels deep.
 constexpr int kTaskLevels = 6;
 
-constexpr std::uint16_t kGroundBits = Hint::kLookAtFloor | Hint::kLookAtGround;
+constexpr std::uint16_t kGroundBits = GroundHint().looks;
 
 /// The faces or pixels that are worth reading to spare one slot its exact tests.
 constexpr double kEffortPerSlot = 12;
@@ -46,6 +46,7 @@ struct Canvas {
   rules::HintGrid grid;
   std::vector<Hint> hints;
   std::vector<FloorHint> floors;
+  std::vector<std::uint8_t> leans;
   double effort = 0;      // For one square.
   bool own_zones = true;  // Each pivot lies in the zone that it has to keep to, if it lies in any.
 };
@@ -94,6 +95,8 @@ class HintPainter {
       for (std::uint32_t i = 0; i < 4; ++i) paint(column + i % 2 * step, row + i / 2 * step, level - 1, known);
       return;
     }
+    if (!canvas_->leans.empty())
+      fill(canvas_->leans, column, row, level, std::array{static_cast<std::uint8_t>(std::ceil(255 * known.lean))});
     if (!known.on_bad_ground) most_lean_ = std::max(most_lean_, known.lean);
     fill(canvas_->hints, column, row, level,
          std::array{Hint{static_cast<std::uint16_t>(known.looks | Hint::breaks(known.sure))}});
@@ -116,7 +119,7 @@ class HintPainter {
 
   /// True if that is all that will be known of the ground.
   bool refine_ground(const Box& box, bool smallest, Knowledge& known) {
-    const GroundHint hint = ground_.classify(box, smallest, floors_);
+    const GroundHint hint = ground_.classify(box, smallest, known.looks, floors_);
     known.looks &= static_cast<std::uint16_t>(hint.looks | ~kGroundBits);
     known.lean = std::min(known.lean, hint.lean);
     if (hint.broken != Reason::kNone) {
@@ -188,13 +191,20 @@ double squares_wanted(const rules::Layer& layer, const rules::Region& outlines) 
     features += rule.region.strokes.items.size + rule.bodies.items.size;
   for (const rules::Surface& surface : layer.ground.surfaces)
     features += surface.rims.strokes.items.size + surface.zone.outline.strokes.items.size;
+  // The slope of a heightmap changes from each pixel to the next.
+  constexpr double kSquaresPerPixel = 4;
+  const rules::Footing& footing = layer.footing;
+  const bool slope_matters =
+      layer.extremes.leans_crowd || footing.least_steepness > 0 || footing.most_steepness < rules::kInfinity;
+  for (const rules::Surface& surface : slope_matters ? layer.ground.surfaces : rules::Span<rules::Surface>())
+    features += kSquaresPerPixel * surface.heights.values.size / 256;
   const double levels = layer.footing.choice.levels();
   return std::clamp(std::min(layer.slots.count / (2 * levels), 131072 + 256 * features), 256.0, (1 << 24) / levels);
 }
 
 rules::HintGrid grid_over(const rules::Layer& layer, const Box& bounds, double most_squares) {
   const rules::Position extent = bounds.high - bounds.low;
-  rules::HintGrid grid{.hints = {}, .floors = {}, .origin = bounds.low, .shift = 8};
+  rules::HintGrid grid{.hints = {}, .floors = {}, .leans = {}, .origin = bounds.low, .shift = 8};
   const auto squares_along = [&](std::int64_t ticks) { return static_cast<double>((ticks >> grid.shift) + 1); };
   // The leeway of a square's reach has to cover what listed points may undercut.
   const std::int64_t least_side =
@@ -216,7 +226,8 @@ Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region
   if (layer.slots.count < 64 || !layer.slots.supports.empty()) return result;
   const Box bounds = bounds_of_draws(layer);
   if (is_empty(bounds)) return result;
-  Canvas canvas{.grid = grid_over(layer, bounds, squares_wanted(layer, outlines)), .hints = {}, .floors = {}};
+  Canvas canvas{
+      .grid = grid_over(layer, bounds, squares_wanted(layer, outlines)), .hints = {}, .floors = {}, .leans = {}};
   rules::HintGrid& grid = canvas.grid;
   grid.largest_radius = largest_radius;
   canvas.hints.resize(std::size_t{grid.columns} * grid.rows);
@@ -225,6 +236,7 @@ Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region
   const bool has_floors =
       layer.footing.matters && layer.site_choices.empty() && (layer.crowding.stacked || grid.levels > 1);
   if (has_floors) canvas.floors.resize(canvas.hints.size() * grid.levels);
+  if (layer.extremes.leans_crowd) canvas.leans.resize(canvas.hints.size(), 255);
 
   const ScreenClassifier screen(layer, outlines);
   float most_lean = 0;
@@ -241,6 +253,7 @@ Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region
   });
   grid.hints = arena.keep(std::move(canvas.hints));
   if (has_floors && !result.one_level) grid.floors = arena.keep(std::move(canvas.floors));
+  grid.leans = arena.keep(std::move(canvas.leans));
   result.grid = grid;
   result.most_lean = std::min(result.most_lean, most_lean);
   return result;

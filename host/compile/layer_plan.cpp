@@ -26,12 +26,12 @@ Reason last_reason_of(const rules::Layer& layer) {
                   layer.footing.matters || !layer.planar ? Reason::kObstacle : Reason::kZone);
 }
 
-rules::Facing facing_of(const model::Layer& layer, const EarlierLayers& earlier) {
+rules::Facing facing_of(const model::Layer& layer, const EarlierLayers& earlier, Arena& arena) {
   using To = rules::Facing::To;
   if (layer.face.to == model::FaceTo::kNothing) return {};
   if (layer.face.to == model::FaceTo::kPoint) return {To::kPoint, vec_of(layer.face.point), {}};
   if (std::ranges::count(layer.parents, layer.face.layer) > 0) return {To::kParent, {}, {}};
-  return {To::kNearest, {}, earlier.named(layer.face.layer)};
+  return {To::kNearest, {}, earlier.named(layer.face.layer, arena)};
 }
 
 /// Where all objects are alike, it is their own footprint that has to fit.
@@ -47,7 +47,7 @@ std::vector<rules::Proximity> proximities_among(const EarlierLayers& earlier, st
   list.reserve(plan.basis->proximities.size() + 2);
   for (const auto& [rule, layer] : plan.basis->proximities) {
     list.push_back(rule);
-    if (layer) list.back().bodies = earlier.named(*layer);
+    if (layer) list.back().bodies = earlier.named(*layer, plan.arena);
   }
   for (const rules::Tree<rules::Body>& tree : earlier.solids_for(index, plan.arena))
     list.push_back({Reason::kCollision, false, 0, {}, tree, plan.rules.touching});
@@ -108,16 +108,27 @@ void add_hints(LayerPlan& plan, bool packed) {
 
 }  // namespace
 
-LayerPlan plan_layer(const ScenePlan& scene_plan, std::size_t index, std::uint64_t seed, const EarlierLayers& earlier,
-                     const Box& homes) {
-  const model::Scene& scene = scene_plan.scene();
-  const model::Layer& layer = scene.layers[index];
+LayerPlan plan_rules(const ScenePlan& scene_plan, std::size_t index, std::uint64_t seed, const EarlierLayers& earlier) {
+  const model::Layer& layer = scene_plan.scene().layers[index];
   const std::shared_ptr<const LayerBasis>& basis = scene_plan.basis(index);
   LayerPlan plan{
       .basis = basis, .arena = {}, .rules = basis->rules, .packing = {}, .ids = {}, .zone_area = basis->zone_area};
+  plan.rules.slots.key = hash_of(layer.name, seed);
+  plan.rules.slots.facing = facing_of(layer, earlier, plan.arena);
+  return plan;
+}
+
+void settle_rules(rules::Layer& layer, bool packed) {
+  layer.planar = is_planar(layer) && !packed;
+  layer.last_reason = last_reason_of(layer);
+}
+
+LayerPlan plan_slots(const ScenePlan& scene_plan, std::size_t index, std::uint64_t seed, const EarlierLayers& earlier,
+                     const Box& homes) {
+  const model::Scene& scene = scene_plan.scene();
+  const model::Layer& layer = scene.layers[index];
+  LayerPlan plan = plan_rules(scene_plan, index, seed, earlier);
   rules::Layer& compiled = plan.rules;
-  compiled.slots.key = hash_of(layer.name, seed);
-  compiled.slots.facing = facing_of(layer, earlier);
   compiled.screen.proximities = plan.arena.keep(proximities_among(earlier, index, plan));
   hold_rasters(plan.arena, scene_plan, index, grown(homes, compiled.slots.cell + scene_plan.localities()[index].spread),
                compiled);
@@ -126,10 +137,17 @@ LayerPlan plan_layer(const ScenePlan& scene_plan, std::size_t index, std::uint64
   } else {
     compile_slots(scene, index, earlier, homes, plan);
   }
+  settle_rules(compiled, layer.packed && compiled.crowding.applies());
+  return plan;
+}
 
+LayerPlan plan_layer(const ScenePlan& scene_plan, std::size_t index, std::uint64_t seed, const EarlierLayers& earlier,
+                     const Box& homes) {
+  const model::Scene& scene = scene_plan.scene();
+  const model::Layer& layer = scene.layers[index];
+  LayerPlan plan = plan_slots(scene_plan, index, seed, earlier, homes);
+  rules::Layer& compiled = plan.rules;
   const bool packed = layer.packed && compiled.crowding.applies();
-  compiled.planar = is_planar(compiled) && !packed;
-  compiled.last_reason = last_reason_of(compiled);
   if (layer.has_sites() || !layer.parents.empty()) plan.zone_area = drawn_area(compiled, plan.zone_area);
   size_indexes(scene, layer, plan.zone_area, compiled);
   if (scene_plan.with_hints()) add_hints(plan, packed);

@@ -15,6 +15,16 @@ struct LayerPlan {
   double zone_area = 0;  // As the basis's, but only of what its slots draw from.
 };
 
+/// The basis with a seed, and what the layer faces: no slots, and no other rule about an earlier layer.
+LayerPlan plan_rules(const ScenePlan& scene_plan, std::size_t index, std::uint64_t seed, const EarlierLayers& earlier);
+
+/// Sets what follows from the other rules, once its proximities are there.
+void settle_rules(rules::Layer& layer, bool packed = false);
+
+/// As `plan_layer`, without what only an engine needs, and before any packing.
+LayerPlan plan_slots(const ScenePlan& scene_plan, std::size_t index, std::uint64_t seed, const EarlierLayers& earlier,
+                     const Box& homes);
+
 /// Compiles a layer against those placed before it. A local layer gets only the slots whose homes are in the box.
 LayerPlan plan_layer(const ScenePlan& scene_plan, std::size_t index, std::uint64_t seed, const EarlierLayers& earlier,
                      const Box& homes = rules::everywhere());

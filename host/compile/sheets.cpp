@@ -106,17 +106,6 @@ std::uint64_t side_in(const Rect& rect, const rules::Vertex& from, const rules::
   return backwards ? 0 - hash_of(to, from) : hash_of(from, to);
 }
 
-bool misses(const Rect& rect, const rules::Face& face) {
-  const auto [left, right] = std::minmax({face.corners[0].at.x, face.corners[1].at.x, face.corners[2].at.x});
-  const auto [bottom, top] = std::minmax({face.corners[0].at.y, face.corners[1].at.y, face.corners[2].at.y});
-  if (rect.misses_bounds({left, bottom}, {right, top})) return true;
-  for (std::uint32_t i = 0; i < 3 && !face.is(rules::Face::kEdgeOn); ++i) {
-    const Vec side = face.corners[(i + 1) % 3].at - face.corners[i].at;
-    if (cross(side, rect.middle - face.corners[i].at) < -rect.gain(left_of(side))) return true;
-  }
-  return false;
-}
-
 void measure_face(const Rect& rect, const rules::Face& face, Sheet& sheet) {
   std::tie(sheet.low, sheet.high) = std::minmax({face.corners[0].z, face.corners[1].z, face.corners[2].z});
   if (!face.is(rules::Face::kEdgeOn)) {
@@ -188,7 +177,7 @@ bool SheetFinder::gather_faces(std::uint32_t index, const Box& box, double most_
   double left = most_faces;
   return !rules::any_item(
       faces, middle_of(searched), rules::ticks_beyond(reach_of(searched)), [&](const rules::Face& face) {
-        if (misses(wider, face)) return false;
+        if (face.misses(wider.middle, wider.half)) return false;
         Facet& facet = facets_.emplace_back(sheet_of_part(index, face.part));
         measure_face(wider, face, facet.sheet);
         for (std::uint32_t i = 0; i < 3; ++i)

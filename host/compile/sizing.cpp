@@ -159,7 +159,9 @@ void size_indexes(const model::Scene& scene, const model::Layer& layer, double z
     const float outer = compiled.footprints.list[traits.footprint].outer_at(compiled.footing.most_lean) * traits.scale;
     hash.largest_radius = std::max(hash.largest_radius, compiled.crowding.personal_radius(outer));
   }
-  if (!leans_within_spacing(compiled))
+  compiled.extremes.leans_crowd =
+      compiled.footing.most_lean > 0 && (!compiled.slots.sites.empty() || !leans_within_spacing(compiled));
+  if (compiled.extremes.leans_crowd)
     compiled.extremes.usual_lean = std::min(compiled.footing.most_lean, 1.1F * survey.usual_lean);
   set_usual_radius(compiled);
 }

@@ -59,7 +59,8 @@ double fill_cell(const model::Scene& scene, const model::Layer& layer, const rul
   return std::max(side, std::sqrt(smallest) / 3);
 }
 
-/// Ids wrap about the world, so a layer may lie anywhere as long as it is no wider than they can count.
+}  // namespace
+
 std::uint64_t block_id(rules::Position index) {
   const auto wrapped = [](std::int64_t coordinate) {
     constexpr std::uint64_t kSpan = std::uint64_t{1} << rules::kBlockCoordinateBits;
@@ -67,8 +68,6 @@ std::uint64_t block_id(rules::Position index) {
   };
   return ((wrapped(index.y) << rules::kBlockCoordinateBits) | wrapped(index.x)) << rules::kBlockIdShift;
 }
-
-}  // namespace
 
 void reject_as_too_large(const model::Layer& layer) {
   throw InputError(layer.where,

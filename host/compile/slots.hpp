@@ -11,6 +11,10 @@ constexpr std::uint64_t kMostSites = std::uint64_t{1} << 27;
 constexpr IdLayout kPlainIds{0, 31};
 constexpr IdLayout kCellIds{rules::kBlockCoordinateBits, rules::kBlockIdShift};
 
+/// Of the block in this column and row. Ids wrap about the world, so a layer may lie anywhere as long as it is no wider
+/// than they can count.
+std::uint64_t block_id(rules::Position index);
+
 [[noreturn]] void reject_as_too_large(const model::Layer& layer);
 
 inline rules::Site nowhere() { return {.at = {rules::kNowhere, 0}}; }

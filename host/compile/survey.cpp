@@ -7,6 +7,19 @@
 
 namespace strew::compile {
 
+rules::Dart survey_dart(const rules::Layer& layer, std::uint32_t trial, std::uint32_t trials) {
+  const rules::Slots& slots = layer.slots;
+  const rules::Words words = rules::random_words(slots.key, rules::Stream::kSurvey, trial, 0);
+  const rules::Slot slot =
+      rules::any_slot_at(slots, static_cast<std::uint32_t>(std::uint64_t{trial} * slots.count / trials));
+  const rules::Traits traits = rules::any_traits_of(slots, slot);
+  rules::Dart dart = layer.planar ? rules::Dart{rules::candidate_from(slots, slot, traits, words)}
+                                  : rules::throw_dart(layer, slot, traits, trial);
+  if (layer.planar && is_everywhere(layer.screen.part))
+    dart.candidate.at = rules::point_in_zone(slots, slot.zone, words);
+  return dart;
+}
+
 GroundSurvey survey_ground(const rules::Layer& layer, std::uint32_t trials) {
   const rules::Slots& slots = layer.slots;
   GroundSurvey survey;
@@ -18,14 +31,7 @@ GroundSurvey survey_ground(const rules::Layer& layer, std::uint32_t trials) {
   double in_zone = 0;
   std::array<std::uint32_t, rules::kReasonCount> broken{};
   for (std::uint32_t trial = 0; trial < trials; ++trial) {
-    const rules::Words words = rules::random_words(slots.key, rules::Stream::kSurvey, trial, 0);
-    const rules::Slot slot =
-        rules::any_slot_at(slots, static_cast<std::uint32_t>(std::uint64_t{trial} * slots.count / trials));
-    const rules::Traits traits = rules::any_traits_of(slots, slot);
-    rules::Dart dart = layer.planar ? rules::Dart{rules::candidate_from(slots, slot, traits, words)}
-                                    : rules::throw_dart(layer, slot, traits, trial);
-    if (layer.planar && is_everywhere(layer.screen.part))
-      dart.candidate.at = rules::point_in_zone(slots, slot.zone, words);
+    const rules::Dart dart = survey_dart(layer, trial, trials);
     const rules::Reason reason = rules::screen_reason(strict, dart);
     if (reason == rules::Reason::kNone && layer.footing.most_lean > 0)
       leans.push_back(length(rules::body_of(layer, dart, false).lean));

@@ -17,6 +17,9 @@ struct GroundSurvey {
 /// Those that name no earlier layer.
 std::vector<rules::Proximity> fixed_proximities(const LayerBasis& basis);
 
+/// One of the draws of `survey_ground`.
+rules::Dart survey_dart(const rules::Layer& layer, std::uint32_t trial, std::uint32_t trials);
+
 /// Screens so many of the layer's objects, drawn evenly over its zones, or its part of them.
 GroundSurvey survey_ground(const rules::Layer& layer, std::uint32_t trials);
 

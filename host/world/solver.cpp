@@ -1,12 +1,21 @@
 #include "host/world/solver.hpp"
 
 #include "host/world/halo_proof.hpp"
+#include "host/world/traced_solver.hpp"
 
 namespace strew::world {
 namespace {
 
 /// What the proof takes for each slot of a halo.
 constexpr double kProofBytesPerSlot = 200;
+
+/// What the lazy world takes for a slot in each layer that it meets, and what an object takes that is found and
+/// indexed.
+constexpr double kLazyBytesPerLink = 1000;
+constexpr double kBytesPerTracedBody = 320;
+
+/// The estimates are rough, and a box that is solved for one layer often serves the next too.
+constexpr double kLeastGainByTracing = 1.5;
 
 double in_units(std::int64_t ticks) { return static_cast<double>(ticks) / rules::kTicksPerUnit; }
 
@@ -16,7 +25,11 @@ Solver::Solver(const compile::ScenePlan& plan, Placer& placer, std::uint64_t see
     : plan_(&plan),
       placer_(&placer),
       seed_(seed),
+      forced_way_(placer.backend() == Backend::kReference ? Way::kBoxes : tuning.way),
       earlier_(plan),
+      dependencies_(plan, earlier_),
+      on_demand_(plan, earlier_, dependencies_, seed),
+      ways_(plan.localities().size()),
       kept_(plan.localities().size(), kNoBox),
       needs_halo_(kept_.size()),
       widening_(kept_.size(), tuning.first_halo) {}
@@ -68,35 +81,81 @@ Box Solver::homes_reaching(std::size_t index, const Box& box) const {
 }
 
 /// With the halo.
-Box Solver::homes_for(std::size_t index, const Box& core) const {
+Box Solver::homes_for(std::size_t index, const Box& core, Way way) const {
   if (!locality(index).local || is_everywhere(core)) return rules::everywhere();
-  return opened(grown(core, halo(index, core)), home_bounds(index));
+  return opened(way == Way::kOnDemand ? core : grown(core, halo(index, core)), home_bounds(index));
 }
 
-void Solver::add_needs(std::size_t index, const Box& core, std::vector<Box>& needs) const {
-  const Box homes = homes_for(index, core);
-  Box draws = locality(index).bounds;  // One outside them breaks the zone before it meets any layer.
-  if (!is_everywhere(homes)) {
-    const std::int64_t cell = plan_->basis(index)->rules.slots.cell;
-    draws = overlap(draws, cell > 0 ? ticks_of(squares_of(homes, cell), cell) : grown(homes, spread(index)));
-  }
-  const std::vector<std::size_t>& parents = plan_->scene().layers[index].parents;
-  for (std::size_t i = 0; i < index; ++i) {
-    if (earlier_.is_lasting(i) || !locality(i).needs.any()) continue;
-    const std::optional<std::int64_t> reach = reach_between(plan_->scene(), plan_->localities(), index, i);
-    if (!reach) continue;
-    const bool all = !locality(i).local;
-    const Box own = std::ranges::count(parents, i) > 0 ? homes : kNoBox;
-    needs[i] = all ? rules::everywhere() : rules::merged(needs[i], rules::merged(own, grown(draws, *reach)));
-  }
+/// Of those that meet any layer. One outside the layer's bounds breaks the zone first.
+Box Solver::draws_of(std::size_t index, const Box& homes) const {
+  if (is_everywhere(homes)) return locality(index).bounds;
+  const std::int64_t cell = plan_->basis(index)->rules.slots.cell;
+  return overlap(locality(index).bounds,
+                 cell > 0 ? ticks_of(squares_of(homes, cell), cell) : grown(homes, spread(index)));
 }
 
-/// By earlier layer, where its pivots matter. What a global layer needs is left to the solving of that layer.
-std::vector<Box> Solver::needs_of(std::size_t index, const Box& core) const {
+Way Solver::cheapest_way(std::size_t index, const Box& core) const {
+  const Box homes = homes_for(index, core, Way::kBoxes);
+  const double own = time_by_engine(*plan_, index, homes);
   std::vector<Box> needs(index, kNoBox);
-  add_needs(index, core, needs);
+  add_needs(index, core, Way::kBoxes, needs);
+  double by_boxes = own;
   for (std::size_t i = index; i-- > 0;) {
-    if (!is_empty(needs[i]) && locality(i).local) add_needs(i, homes_reaching(i, needs[i]), needs);
+    if (is_empty(needs[i]) || !locality(i).local) continue;
+    const Box needed = homes_reaching(i, needs[i]);
+    add_needs(i, needed, Way::kBoxes, needs);
+    if (dependencies_.is_traceable(i)) by_boxes += time_by_engine(*plan_, i, homes_for(i, needed, Way::kBoxes));
+  }
+  std::pair best(by_boxes / kLeastGainByTracing, Way::kBoxes);
+  best =
+      std::min(best, {own + cost_of_traced(*plan_, dependencies_, index, draws_of(index, homes)).time, Way::kTraced});
+  if (!dependencies_.is_traceable(index)) return best.second;
+  const Demand demand = demand_of_draws(*plan_, index, draws_of(index, core)).value_or(Demand());
+  const double lazily =
+      time_on_demand(*plan_, index, core) + cost_of_tracing(*plan_, dependencies_, index, demand).time;
+  return std::min(best, {lazily, Way::kOnDemand}).second;
+}
+
+Way Solver::way_for(std::size_t index, const Box& core) const {
+  if (forced_way_ == Way::kOnDemand && dependencies_.is_traceable(index)) return Way::kOnDemand;
+  if (forced_way_ == Way::kBoxes || is_empty(core)) return Way::kBoxes;
+  std::optional<std::pair<Box, Way>>& last = ways_[index];
+  if (!last || !covers(last->first, core) || !covers(core, last->first)) {
+    const bool can_trace = !dependencies_.traced_links(index).empty();
+    last = {core, !can_trace ? Way::kBoxes : forced_way_ ? Way::kTraced : cheapest_way(index, core)};
+  }
+  return last->second;
+}
+
+/// For a layer that is solved for a later one's sake. If that could have traced it, it has found boxes to be cheaper.
+Way Solver::way_when_needed(std::size_t index, const Box& core) const {
+  return dependencies_.is_traceable(index) && !locality(index).needs.parent ? Way::kBoxes : way_for(index, core);
+}
+
+void Solver::add_needs(std::size_t index, const Box& core, Way way, std::vector<Box>& needs) const {
+  const Box homes = homes_for(index, core, way);
+  const Box draws = draws_of(index, homes);
+  const std::vector<std::size_t>& parents = plan_->scene().layers[index].parents;
+  const std::vector<Link> traced = way == Way::kBoxes ? std::vector<Link>() : dependencies_.traced_links(index);
+  for (const auto [i, reach] : dependencies_.links(index)) {
+    if (earlier_.is_lasting(i) || std::ranges::binary_search(traced, i, {}, &Link::layer)) continue;
+    const Box own = std::ranges::count(parents, i) > 0 ? homes : kNoBox;
+    needs[i] =
+        locality(i).local ? rules::merged(needs[i], rules::merged(own, grown(draws, reach))) : rules::everywhere();
+  }
+  if (traced.empty()) return;
+  for (const std::size_t i : dependencies_.globals_behind(index)) needs[i] = rules::everywhere();
+}
+
+/// By earlier layer, where its pivots have to be recorded. What a global layer needs is left to the solving of that
+/// layer.
+std::vector<Box> Solver::needs_of(std::size_t index, const Box& core, Way way) const {
+  std::vector<Box> needs(index, kNoBox);
+  add_needs(index, core, way, needs);
+  for (std::size_t i = index; i-- > 0;) {
+    if (is_empty(needs[i]) || !locality(i).local) continue;
+    const Box needed = homes_reaching(i, needs[i]);
+    add_needs(i, needed, way_when_needed(i, needed), needs);
   }
   return needs;
 }
@@ -108,30 +167,39 @@ Box Solver::core_for_later(std::size_t index, const Box& window) const {
     if (!locality(i).local) continue;
     const Box roots = homes_reaching(locality(i).root, grown(window, locality(i).drift));
     const Box own = locality(locality(i).root).local ? grown(roots, locality(i).drift - locality(i).spread) : window;
-    add_needs(i, rules::merged(own, homes_reaching(i, needs[i])), needs);
+    const Box core = rules::merged(own, homes_reaching(i, needs[i]));
+    const Way way = way_for(i, core);
+    if (way != Way::kOnDemand) add_needs(i, core, way, needs);
   }
   return homes_reaching(index, needs[index]);
 }
 
-Cost Solver::own_cost(std::size_t index, const Box& core, Backend backend) const {
-  const Box homes = homes_for(index, core);
-  Cost cost = cost_of(*plan_, index, homes, backend);
-  if (is_everywhere(homes) || cost.slots == 0) return cost;
-  const double in_halo =
-      1 - area_of(overlap(core, home_bounds(index))) / std::max(area_of(overlap(homes, home_bounds(index))), 1e-18);
-  // The back end has given its memory back by then, but for the outcome.
-  cost.solving = std::max(cost.solving, cost.solving / 3 + cost.slots * in_halo * kProofBytesPerSlot);
+Cost Solver::own_cost(std::size_t index, const Box& core, Way way, Backend backend) const {
+  const Box homes = homes_for(index, core, way);
+  Cost cost = cost_of(*plan_, index, homes, way == Way::kOnDemand ? Backend::kCpu : backend);
+  if (way != Way::kOnDemand && !is_everywhere(homes) && cost.slots > 0) {
+    const double in_halo =
+        1 - area_of(overlap(core, home_bounds(index))) / std::max(area_of(overlap(homes, home_bounds(index))), 1e-18);
+    // The back end has given its memory back by then, but for the outcome.
+    cost.solving = std::max(cost.solving, cost.solving / 3 + cost.slots * in_halo * kProofBytesPerSlot);
+  }
+  if (way != Way::kBoxes)
+    cost.solving += std::min<double>(OnDemand::kBytes, kLazyBytesPerLink * cost.slots * static_cast<double>(index + 1));
+  if (way == Way::kTraced)
+    cost.solving += kBytesPerTracedBody * cost_of_traced(*plan_, dependencies_, index, draws_of(index, homes)).bodies;
   return cost;
 }
 
 Cost Solver::cost(std::size_t index, const Box& core, Backend backend) const {
-  Cost own = own_cost(index, core, backend);
-  const std::vector<Box> needs = needs_of(index, core);
+  const Way way = way_for(index, core);
+  Cost own = own_cost(index, core, way, backend);
+  const std::vector<Box> needs = needs_of(index, core, way);
   double kept = 0;
   double most = 0;
   for (std::size_t i = 0; i < index; ++i) {
     if (is_empty(needs[i]) || !locality(i).local) continue;
-    const Cost earlier = own_cost(i, homes_reaching(i, needs[i]), backend);
+    const Box needed = homes_reaching(i, needs[i]);
+    const Cost earlier = own_cost(i, needed, way_when_needed(i, needed), backend);
     most = std::max(most, kept + earlier.solving);
     kept += earlier.keeping;
   }
@@ -158,11 +226,15 @@ void Solver::keep(std::size_t index, const Solved& solved, const Box& core) {
   earlier_.record(
       index, solved.plan.rules, solved.outcome.placements.span(), solved.plan.ids,
       whole && std::ranges::all_of(parents, [&](std::size_t parent) { return earlier_.is_lasting(parent); }));
+  if (!earlier_.is_lasting(index)) return;
+  on_demand_.forget();
+  dependencies_.refresh();
+  std::ranges::fill(ways_, std::nullopt);
 }
 
 /// False if it has to start again, since what is needed has changed.
-bool Solver::provide(std::size_t index, const Box& core) {
-  const std::vector<Box> needs = needs_of(index, core);
+bool Solver::provide(std::size_t index, const Box& core, Way way) {
+  const std::vector<Box> needs = needs_of(index, core, way);
   for (std::size_t i = 0; i < index; ++i) {
     if (is_empty(needs[i]) || locality(i).local) continue;
     keep(i, solve(i, needs[i]), needs[i]);
@@ -172,18 +244,30 @@ bool Solver::provide(std::size_t index, const Box& core) {
     if (covers(kept_[i], needs[i])) continue;
     forget_parts_from(i);
     const Box own_core = homes_reaching(i, needs[i]);
-    const std::optional<Solved> solved = solve_and_prove(i, own_core, {});
+    const std::optional<Solved> solved = solve_and_prove(i, own_core, way_when_needed(i, own_core), {});
     if (!solved) return false;
     keep(i, *solved, own_core);
+    if (earlier_.is_lasting(i)) return false;
   }
   return true;
 }
 
 /// Nothing if the halo proves too narrow.
-std::optional<Solved> Solver::solve_and_prove(std::size_t index, const Box& core, const RoundListener& on_round) {
-  const Box homes = homes_for(index, core);
+std::optional<Solved> Solver::solve_and_prove(std::size_t index, const Box& core, Way way,
+                                              const RoundListener& on_round) {
+  const Box homes = homes_for(index, core, way);
+  if (way == Way::kOnDemand) {
+    Solved solved{compile::plan_slots(*plan_, index, seed_, earlier_, homes), {}, {}};
+    solved.outcome = on_demand_.solve(index, solved.plan.rules.slots);
+    if (on_round) on_round(0, solved.outcome.placements.size(), 0);
+    return solved;
+  }
+  if (way == Way::kBoxes) on_demand_.forget();
   Solved solved =
-      placer_->solve(plan_->scene(), index, compile::plan_layer(*plan_, index, seed_, earlier_, homes), on_round);
+      way == Way::kTraced
+          ? TracedSolver(*plan_, earlier_, dependencies_, on_demand_, index, seed_)
+                .solve(*placer_, homes, draws_of(index, homes), on_round)
+          : placer_->solve(plan_->scene(), index, compile::plan_layer(*plan_, index, seed_, earlier_, homes), on_round);
   if (is_everywhere(homes)) return solved;
   const Box known = solved.plan.rules.slots.in_cells() ? solved.plan.rules.screen.part : grown(homes, -spread(index));
   if (halo_holds(solved.plan.rules, solved.outcome, {overlap(core, home_bounds(index)), known, spread(index)}))
@@ -197,7 +281,8 @@ std::optional<Solved> Solver::solve_and_prove(std::size_t index, const Box& core
 }
 
 std::optional<Solved> Solver::try_to_solve(std::size_t index, const Box& core, const RoundListener& on_round) {
-  return provide(index, core) ? solve_and_prove(index, core, on_round) : std::nullopt;
+  const Way way = way_for(index, core);
+  return provide(index, core, way) ? solve_and_prove(index, core, way, on_round) : std::nullopt;
 }
 
 Solved Solver::solve(std::size_t index, const Box& core, const RoundListener& on_round) {
@@ -208,9 +293,13 @@ Solved Solver::solve(std::size_t index, const Box& core, const RoundListener& on
 
 compile::LayerPlan Solver::plan_about(std::size_t index, rules::Position point) {
   const Box core = homes_reaching(index, {point, point});
-  while (!provide(index, core)) {
+  const Way way = forced_way_ == Way::kBoxes ? Way::kBoxes : Way::kTraced;
+  while (!provide(index, core, way)) {
   }
-  return compile::plan_layer(*plan_, index, seed_, earlier_, homes_for(index, core));
+  const Box homes = homes_for(index, core, way);
+  if (way == Way::kBoxes) return compile::plan_layer(*plan_, index, seed_, earlier_, homes);
+  return TracedSolver(*plan_, earlier_, dependencies_, on_demand_, index, seed_)
+      .plan_for(homes, std::array{Box{point, point}});
 }
 
 }  // namespace strew::world

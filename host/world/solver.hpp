@@ -2,6 +2,7 @@
 
 #include "host/placer.hpp"
 #include "host/world/costs.hpp"
+#include "host/world/on_demand.hpp"
 
 namespace strew::world {
 
@@ -46,19 +47,27 @@ class Solver {
   std::int64_t spread(std::size_t index) const;
   double reach(std::size_t index, double outer) const;
   bool is_sparse(std::size_t index, const Box& core) const;
-  Cost own_cost(std::size_t index, const Box& core, Backend backend) const;
+  Cost own_cost(std::size_t index, const Box& core, Way way, Backend backend) const;
   Box home_bounds(std::size_t index) const;
-  Box homes_for(std::size_t index, const Box& core) const;
-  void add_needs(std::size_t index, const Box& core, std::vector<Box>& needs) const;
-  std::vector<Box> needs_of(std::size_t index, const Box& core) const;
-  bool provide(std::size_t index, const Box& core);
-  std::optional<Solved> solve_and_prove(std::size_t index, const Box& core, const RoundListener& on_round);
+  Box homes_for(std::size_t index, const Box& core, Way way) const;
+  Box draws_of(std::size_t index, const Box& homes) const;
+  Way cheapest_way(std::size_t index, const Box& core) const;
+  Way way_for(std::size_t index, const Box& core) const;
+  Way way_when_needed(std::size_t index, const Box& core) const;
+  void add_needs(std::size_t index, const Box& core, Way way, std::vector<Box>& needs) const;
+  std::vector<Box> needs_of(std::size_t index, const Box& core, Way way) const;
+  bool provide(std::size_t index, const Box& core, Way way);
+  std::optional<Solved> solve_and_prove(std::size_t index, const Box& core, Way way, const RoundListener& on_round);
   void forget_parts_from(std::size_t first);
 
   const compile::ScenePlan* plan_;
   Placer* placer_;
   std::uint64_t seed_;
+  std::optional<Way> forced_way_;
   compile::EarlierLayers earlier_;
+  Dependencies dependencies_;
+  OnDemand on_demand_;
+  mutable std::vector<std::optional<std::pair<Box, Way>>> ways_;  // By layer: the last core that one was chosen for.
   std::vector<Box> kept_;         // By layer: every object with its pivot in here is in `earlier_`.
   std::vector<bool> needs_halo_;  // However sparse it is.
   std::vector<double> widening_;  // Of each layer's halo. It grows when a proof fails, and stays so for the next part.

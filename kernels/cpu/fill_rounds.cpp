@@ -97,8 +97,8 @@ void FillRounds::locate(std::uint32_t block, std::uint32_t attempt, Scratch& scr
       if (located.hints[i].sure_reason() != rules::Reason::kNone) continue;
       Spot& spot = scratch.spots[count] = located.spot(i, batch.index(i), false);
       if (located.tiles[i] != block) {  // It is within a rounding of the block's edge.
-        const Spot own = placed.tiling().spot_in(block, batch.aim(i).at);
-        spot = {own.x, own.y, placed.probe().pack(batch.dart(i).candidate), spot.source};
+        const Spot own = placed.spot_in(block, placed.object_of(batch.dart(i)));
+        spot = {own.x, own.y, own.shape, spot.source};
       }
       scratch.priorities[count++] = static_cast<std::uint8_t>(rules::priority_from(layer.slots, batch.words()[i]));
     }

@@ -18,19 +18,16 @@ bool draws_its_level(const rules::Layer& layer) {
 bool LandingBatch::is_needed(const rules::Layer& layer) {
   const rules::Slots& slots = layer.slots;
   return (slots.request != rules::Request::kCount && !slots.in_cells()) || slots.redraws > 0 ||
-         layer.crowding.stacked || layer.footing.choice.levels() > 1 ||
-         layer.extremes.most_lean > layer.extremes.usual_lean || !layer.footing.mask.values.empty();
+         layer.crowding.stacked || layer.footing.choice.levels() > 1 || layer.extremes.leans_crowd ||
+         !layer.footing.mask.values.empty();
 }
 
-/// Also sets its height, and whether it is steep.
+/// Also sets its height, and its lean if it has to find the floor.
 inline bool LandingBatch::finds_floor(const rules::Layer& layer, const SlotBatch& batch, std::size_t i,
                                       std::uint32_t level_word) {
   const Reason sure = hints[i].sure_reason();
-  steep[i] = false;
   if (!layer.footing.matters) return true;
-  if (sure == Reason::kNoGround || (sure != Reason::kNone && layer.slots.redraws == 0)) return false;
-  const bool is_known = !hints[i].looks_at(Hint::kLookAtFloor) && sure != Reason::kZone;
-  if (is_known && (!layer.crowding.stacked || sure != Reason::kNone)) return true;
+  if (sure != Reason::kNone && layer.slots.redraws == 0) return false;  // It is refused whatever it finds.
 
   const rules::Position at{xs[i], ys[i]};
   const rules::FloorChoice& choice = layer.footing.choice;
@@ -47,38 +44,58 @@ inline bool LandingBatch::finds_floor(const rules::Layer& layer, const SlotBatch
   const rules::Floor floor = rules::floor_for(layer, slot, site, at, batch.number(i));
   if (!floor.found) return false;
   heights[i] = rough_height_of(layer, floor.slant.z, floor.on_deck && !floor.on_top);
-  if (layer.extremes.most_lean > layer.extremes.usual_lean) {
-    steep[i] = length(rules::lean_on(floor.slant.gradient, layer.footing.grounding.align)) >
-               static_cast<double>(layer.extremes.usual_lean);
-  }
+  if (layer.extremes.leans_crowd)
+    leans[i] = length(rules::convert<float>(rules::lean_on(floor.slant.gradient, layer.footing.grounding.align)));
   return true;
+}
+
+/// For the first `count` of the pending draws.
+void LandingBatch::aim(const rules::Layer& layer, const SlotBatch& batch, std::size_t count, Field<bool>& hits) {
+  const std::span<const std::uint8_t> pending = std::span(pending_).first(count);
+  const rules::Slots slots = layer.slots;  // These are copies, which the stores below cannot be thought to change.
+  const rules::HintGrid grid = layer.screen.grid;
+  const auto aim_each = [&](auto aim_of) {
+    for (const std::size_t i : pending) {
+      const rules::Aim own = aim_of(i);
+      xs[i] = own.at.x;
+      ys[i] = own.at.y;
+      hits[i] = own.hit;
+    }
+  };
+  if (slots.request == rules::Request::kCount && slots.quotas.size == 1) {
+    aim_each([&](std::size_t i) { return rules::Aim{rules::point_in_zone(slots, 0, batch.words()[i])}; });
+  } else {
+    aim_each([&](std::size_t i) { return batch.aim(i); });
+  }
+  const rules::Footprint* footprints = layer.footprints.list.data;
+  for (const std::size_t i : pending) {
+    const rules::Traits traits = batch.traits(i);
+    hints[i] = rules::hint_for(grid, {xs[i], ys[i]}, footprints[traits.footprint].outer * traits.scale);
+  }
+  if (!layer.extremes.leans_crowd) return;
+  // A floor is looked for wherever the lean may be more than is usual.
+  for (const std::size_t i : pending)
+    leans[i] = std::min(rules::lean_hint_at(grid, {xs[i], ys[i]}), layer.extremes.usual_lean);
 }
 
 /// Aims the first `count` of the pending draws, keeps those that miss in front, and counts them.
 std::size_t LandingBatch::keep_off_ground(const rules::Layer& layer, const SlotBatch& batch, std::size_t count) {
-  const rules::HintGrid grid = layer.screen.grid;
   Field<bool> hits;
-  for (std::size_t j = 0; j < count; ++j) {
-    const std::size_t i = pending_[j];
-    const rules::Aim aim = batch.aim(i);
-    xs[i] = aim.at.x;
-    ys[i] = aim.at.y;
-    hits[j] = aim.hit;
-  }
-  for (const std::size_t i : std::span(pending_).first(count)) {
-    const rules::Traits traits = batch.traits(i);
-    hints[i] = rules::hint_for(grid, {xs[i], ys[i]}, layer.footprints.list[traits.footprint].outer * traits.scale);
-  }
+  aim(layer, batch, count, hits);
   if (draws_its_level(layer)) {
     for (std::size_t j = 0; j < count; ++j) words_.ask(j, batch.id(pending_[j]), batch.number(pending_[j]));
     words_.run(layer.slots.key, rules::Stream::kLevel, count);
   }
   const bool masked = !layer.footing.mask.values.empty();
+  const bool stacked = layer.crowding.stacked;
   std::size_t missed = 0;
   std::size_t to_mask = 0;
   for (std::size_t j = 0; j < count; ++j) {
     const std::uint8_t i = pending_[j];
-    const bool found = hits[j] && finds_floor(layer, batch, i, words_.a[j]);
+    const Reason sure = hints[i].sure_reason();
+    const bool is_settled =
+        sure == Reason::kNoGround || (!hints[i].looks_at(Hint::kLookAtFloor) && sure != Reason::kZone && !stacked);
+    const bool found = hits[i] && (is_settled ? sure != Reason::kNoGround : finds_floor(layer, batch, i, words_.a[j]));
     pending_[missed] = i;
     missed += found ? 0U : 1U;
     on_floor_[to_mask] = i;

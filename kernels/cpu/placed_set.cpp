@@ -45,7 +45,7 @@ rules::Hint PlacedSet::hint_for_located(const rules::Dart& dart) const {
 
 Spot PlacedSet::spot_in(std::uint32_t tile, const Object& object) const {
   Spot spot = tiling_.spot_in(tile, object.where);
-  spot.shape = probe_.pack(object.dart.candidate);
+  spot.shape = probe_.pack(object.dart.candidate, length(object.body.lean));
   spot.source = object.dart.candidate.slot;
   return spot;
 }

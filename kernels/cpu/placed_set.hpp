@@ -65,6 +65,7 @@ class PlacedSet {
   /// Of the slot's latest draw, which was for this attempt.
   rules::Dart dart_of(std::uint32_t slot, std::uint32_t attempt) const;
   Object object_of(const rules::Dart& dart) const;
+  Spot spot_in(std::uint32_t tile, const Object& object) const;
 
   /// For a dart that `SpotBatch` has let through, less the looks that that has taken.
   rules::Hint hint_for_located(const rules::Dart& dart) const;
@@ -161,7 +162,6 @@ class PlacedSet {
     return rules::personal_radius(*layer_, object.body) + layer_->hash.usual_radius;
   }
 
-  Spot spot_in(std::uint32_t tile, const Object& object) const;
   float height_of(const Object& object) const;
   bool is_crowded_by(std::uint32_t slot, const Object& object, const rules::Crowding& crowding) const;
   bool usual_objects_crowd_large(const Object& object, const rules::Crowding& crowding, float reach) const;

@@ -12,51 +12,40 @@ constexpr float kRoundingError = 0.8F;
 /// Spots are drawn without the rule's cutting down to a tick, which moves two of them apart by less than this many.
 constexpr float kTicksOfError = 3;
 
-constexpr float kLargestHalf = 255;
-
 }  // namespace
 
 Probe::Probe(const rules::Layer& layer, float steps_per_unit)
-    : steps_per_unit_(steps_per_unit),
+    : footprints_(layer.footprints.list),
+      steps_per_unit_(steps_per_unit),
+      usual_lean_(layer.extremes.leans_crowd ? layer.extremes.usual_lean : 0),
       least_inner_(least_inner_radius(layer, layer.extremes.usual_lean)),
       most_outer_(layer.hash.usual_radius - layer.crowding.edge_gap / 2) {
   if (layer.crowding.stacked) measure_levels(layer);
   const bool close_calls_are_rare = layer.crowding.surely_within(least_inner_) >= 0.95F * 2 * layer.hash.usual_radius;
   if (!layer.crowding.footprints || close_calls_are_rare) return;
-
   const std::vector<SizeClass> classes = size_classes(layer);
-  sizes_.resize(classes.back().footprint + 1);
-  const bool has_rectangles = std::ranges::any_of(classes, [&](const SizeClass& size) {
-    return layer.footprints.list[size.footprint].form == rules::Form::kRectangle;
-  });
-  if (has_rectangles && least_inner_radius(layer, 0) >= 0 && most_outer_ > 0) {
-    measure_rectangles(layer, classes);
-    return;
-  }
+  const bool has_rectangles = std::ranges::any_of(
+      classes, [&](const SizeClass& size) { return footprints_[size.footprint].form == rules::Form::kRectangle; });
   kind_ = ProbeKind::kDiscs;
-  for (const SizeClass& size : classes) {
-    const rules::Footprint& footprint = layer.footprints.list[size.footprint];
-    const float lean = layer.extremes.usual_lean;
-    sizes_[size.footprint] = rules::Vec{inner_at(footprint, lean), footprint.outer_at(lean)} * steps_per_unit_;
-  }
+  if (has_rectangles && least_inner_radius(layer, 0) >= 0 && most_outer_ > 0) measure_rectangles(classes);
 }
 
-void Probe::measure_rectangles(const rules::Layer& layer, std::span<const SizeClass> classes) {
-  const float lean = layer.extremes.usual_lean;
+void Probe::measure_rectangles(std::span<const SizeClass> classes) {
   for (const SizeClass& size : classes) {
-    const rules::Footprint& footprint = layer.footprints.list[size.footprint];
-    sizes_[size.footprint] = footprint.half * (kLargestHalf / most_outer_);
-    if (footprint.outer_at(lean) * size.least_scale > most_outer_ * 1.001F) continue;
-    const float scale = footprint.outer_at(lean) * size.most_scale > most_outer_
-                            ? 1.001F * most_outer_ / footprint.outer_at(lean)
-                            : size.most_scale;
+    const rules::Footprint& footprint = footprints_[size.footprint];
+    const float usual_scale = 1.001F * most_outer_ / footprint.outer_at(usual_lean_);
+    if (size.least_scale > usual_scale) continue;
+    const float scale = std::min(size.most_scale, usual_scale);
     const float overhang = footprint.form == rules::Form::kRectangle ? 0 : footprint.outer - footprint.half.x;
-    most_overhang_ = std::max(most_overhang_, (overhang + growth_at(footprint, lean)) * scale);
-    most_shrinkage_ = std::max(most_shrinkage_, shrinkage_at(footprint, lean) * scale);
+    const LeanEffects own = effects_of(footprint, usual_lean_);
+    most_overhang_ = std::max(most_overhang_, overhang * scale);
+    most_effects_ = {std::max(most_effects_.drift, own.drift * scale), std::max(most_effects_.sweep, own.sweep * scale),
+                     std::max(most_effects_.shortening, own.shortening * scale)};
   }
   const bool twins = classes.size() == 1 && classes[0].least_scale == classes[0].most_scale;
-  kind_ = twins ? ProbeKind::kTwins : ProbeKind::kRectangles;
-  if (twins) twin_half_ = layer.footprints.list[classes[0].footprint].half * classes[0].most_scale;
+  kind_ = usual_lean_ > 0 ? ProbeKind::kTilted : twins ? ProbeKind::kTwins : ProbeKind::kRectangles;
+  half_steps_per_unit_ = static_cast<float>((1 << half_bits(kind_)) - 1) / most_outer_;
+  if (twins) twin_half_ = footprints_[classes[0].footprint].half * classes[0].most_scale;
 }
 
 void Probe::measure_levels(const rules::Layer& layer) {
@@ -95,15 +84,19 @@ SiftLimits Probe::limits(const rules::Crowding& crowding) const {
     limits.crowded_by_pivot = limits.crowded_gap + least_inner_ * steps_per_unit_;
   } else if (turns()) {
     const float outer = most_outer_ * steps_per_unit_;
-    limits.half_step = kind_ == ProbeKind::kTwins ? 0 : outer / kLargestHalf;
+    limits.half_step = kind_ == ProbeKind::kTwins ? 0 : steps_per_unit_ / half_steps_per_unit_;
     limits.half_length = twin_half_.x * steps_per_unit_;
     limits.half_width = twin_half_.y * steps_per_unit_;
     // One facing's error acts on the offset, and both act on the other rectangle's half sizes.
     const float facing_error = 0.75F / facing_scale(kind_);
     const float error = moved + facing_error * (2 * outer + gap + 2 * 1.42F * outer);
-    const float shrinkage = most_shrinkage_ * steps_per_unit_;
-    limits.crowded_gap = 0.7F * gap - error - 2 * shrinkage;
-    limits.crowded_by_pivot = std::max(gap + least_inner_ * steps_per_unit_ - error - shrinkage, 0.0F);
+    // The shortening grows at least as the square of the lean, and the others as the lean.
+    limits.drift = most_effects_.drift * steps_per_unit_ / kLeanLevels;
+    limits.sweep = most_effects_.sweep * steps_per_unit_ / kLeanLevels;
+    limits.shortening = most_effects_.shortening * steps_per_unit_ / (kLeanLevels * kLeanLevels);
+    limits.crowded_gap = 0.7F * gap - error;
+    const float shortfall = most_effects_.drift + most_effects_.shortening;
+    limits.crowded_by_pivot = std::max(gap + (least_inner_ - shortfall) * steps_per_unit_ - error, 0.0F);
     limits.clear_gap = gap + error + 2.42F * limits.half_step + 2 * most_overhang_ * steps_per_unit_;
   }
   return limits;

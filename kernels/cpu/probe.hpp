@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "kernels/cpu/sift.hpp"
 #include "kernels/cpu/size_classes.hpp"
 
@@ -13,19 +15,27 @@ class Probe {
   ProbeKind kind() const { return kind_; }
   SiftLimits limits(const rules::Crowding& crowding) const;
 
-  /// For objects of usual size only. It is the next two, OR-ed together.
-  std::uint32_t pack(const rules::Candidate& candidate) const {
-    return pack_size({candidate.scale, candidate.footprint}) | (turns() ? pack_facing(kind_, candidate.yaw) : 0);
+  /// For objects of usual size and lean only. It is the next two, OR-ed together. `lean` may be more than the truth.
+  std::uint32_t pack(const rules::Candidate& candidate, float lean) const {
+    return pack_size({candidate.scale, candidate.footprint}, lean) | (turns() ? pack_facing(kind_, candidate.yaw) : 0);
   }
 
-  std::uint32_t pack_size(rules::Traits traits) const {
+  std::uint32_t pack_size(rules::Traits traits, float lean) const {
     if (kind_ == ProbeKind::kAlike || kind_ == ProbeKind::kTwins) return 0;
-    const rules::Vec<float> steps = sizes_[traits.footprint] * traits.scale;
-    return kind_ == ProbeKind::kDiscs ? (cut(steps.x) & 0xFFFFU) | (cut(steps.y) << 16)
-                                      : (cut(steps.x) << 16) | (cut(steps.y) << 24);
+    const rules::Footprint& footprint = footprints_[traits.footprint];
+    if (kind_ == ProbeKind::kDiscs) {
+      const float steps = traits.scale * steps_per_unit_;
+      const rules::Vec radii = usual_lean_ > 0 ? rules::Vec{inner_at(footprint, lean), footprint.outer_at(lean)}
+                                               : rules::Vec{footprint.inner, footprint.outer};
+      return (cut(radii.x * steps) & 0xFFFFU) | (cut(radii.y * steps) << 16);
+    }
+    const rules::Vec<float> half = footprint.half * (traits.scale * half_steps_per_unit_);
+    const std::uint32_t level =
+        kind_ == ProbeKind::kTilted ? cut(std::min(std::ceil(lean / usual_lean_ * kLeanLevels), kLeanLevels)) : 0;
+    return (cut(half.x) << 16) | (cut(half.y) << (16 + half_bits(kind_))) | (level << 28);
   }
 
-  bool turns() const { return kind_ == ProbeKind::kRectangles || kind_ == ProbeKind::kTwins; }
+  bool turns() const { return kind_ != ProbeKind::kAlike && kind_ != ProbeKind::kDiscs; }
 
   static std::uint32_t pack_facing(ProbeKind kind, rules::Angle yaw) {
     const rules::Vec<float> facing = rules::direction<float>(yaw) * facing_scale(kind);
@@ -36,16 +46,18 @@ class Probe {
  private:
   static std::uint32_t cut(float value) { return static_cast<std::uint32_t>(static_cast<std::int32_t>(value)); }
 
-  void measure_rectangles(const rules::Layer& layer, std::span<const SizeClass> classes);
+  void measure_rectangles(std::span<const SizeClass> classes);
   void measure_levels(const rules::Layer& layer);
 
+  rules::Span<rules::Footprint> footprints_;
   ProbeKind kind_ = ProbeKind::kAlike;
   float steps_per_unit_;
-  std::vector<rules::Vec<float>> sizes_;  // By footprint, as packed at scale 1: its two radii, or its half sizes.
-  float least_inner_;                     // These are in scene units, over the objects of usual size and lean.
+  float half_steps_per_unit_ = 0;
+  float usual_lean_;   // 0 where no lean changes what crowds.
+  float least_inner_;  // The rest are in scene units, over the objects of usual size and lean.
   float most_outer_;
-  float most_overhang_ = 0;   // How far a footprint reaches beyond its inner rectangle when upright,
-  float most_shrinkage_ = 0;  // and how far it can fall short of that.
+  float most_overhang_ = 0;  // How far an upright footprint reaches beyond its inner rectangle.
+  LeanEffects most_effects_;
   rules::Vec<float> twin_half_;
   float same_level_ = 0;
   float other_level_ = 0;

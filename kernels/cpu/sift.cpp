@@ -50,7 +50,7 @@ HWY_INLINE Floats across(Floats ux, Floats uy, Floats vx, Floats vy) {
   return hn::Abs(hn::MulSub(ux, vy, hn::Mul(uy, vx)));
 }
 
-constexpr bool is_rectangular(ProbeKind kind) { return kind == ProbeKind::kRectangles || kind == ProbeKind::kTwins; }
+constexpr bool is_rectangular(ProbeKind kind) { return kind != ProbeKind::kAlike && kind != ProbeKind::kDiscs; }
 
 /// Facings stay at their packed scale, and the sizes of `kRectangles` in half steps.
 template <ProbeKind kKind>
@@ -105,12 +105,13 @@ struct Coarse {
                                             kToFixedPoint);
         };
         const auto half = [&](int first) {
-          return whole(static_cast<float>(static_cast<std::int32_t>((own >> first) & 0xFFU)) * limits.half_step);
+          return whole(static_cast<float>(static_cast<std::int32_t>((own >> first) & ((1U << half_bits(kKind)) - 1))) *
+                       limits.half_step);
         };
         cosines[i] = pair(field(0), field(0));
         sines[i] = pair(field(kBits), 0 - field(kBits));
         sizes[i] = kKind == ProbeKind::kTwins ? pair(whole(limits.half_length), whole(limits.half_width))
-                                              : pair(half(16), half(24));
+                                              : pair(half(16), half(16 + half_bits(kKind)));
       }
     }
   }
@@ -124,7 +125,7 @@ class Comparer {
       : shape_(shape),
         grid_(grid),
         limits_(limits),
-        size_step_(kKind == ProbeKind::kRectangles ? limits.half_step : 1),
+        size_step_(kKind == ProbeKind::kRectangles || kKind == ProbeKind::kTilted ? limits.half_step : 1),
         offset_scale_(1 / (facing_scale(kKind) * size_step_)) {}
 
   HWY_INLINE void prefetch_positions(std::uint32_t start) const {
@@ -164,10 +165,19 @@ class Comparer {
     crowded = hn::NegMulAdd(crowded_within, crowded_within, squared);
     close = hn::NegMulAdd(close_within, close_within, squared);
     if constexpr (is_rectangular(kKind)) {
-      const Floats gap = rectangle_gap(dx, dy, own, hn::LoadU(WordTag(), grid_.shapes + lane));
+      const Words other = hn::LoadU(WordTag(), grid_.shapes + lane);
+      Floats widest = rectangle_gap(dx, dy, own, other);
+      Floats narrowest = widest;
+      if constexpr (kKind == ProbeKind::kTilted) {
+        const Floats a = unsigned_field<28, 4>(own);
+        const Floats b = unsigned_field<28, 4>(other);
+        const Floats shortened = hn::Mul(hn::MulAdd(a, a, hn::Mul(b, b)), splat(limits_.shortening));
+        narrowest = hn::Sub(widest, hn::MulAdd(hn::Add(a, b), splat(limits_.sweep), shortened));
+        widest = hn::Add(widest, hn::MulAdd(hn::Add(a, b), splat(limits_.drift), shortened));
+      }
       const Floats beyond_reach = hn::Sub(squared, splat(shape_.reach * shape_.reach));
-      crowded = hn::Min(crowded, hn::Sub(gap, splat(limits_.crowded_gap)));
-      close = hn::Min(close, hn::Max(beyond_reach, hn::Sub(gap, splat(limits_.clear_gap))));
+      crowded = hn::Min(crowded, hn::Sub(widest, splat(limits_.crowded_gap)));
+      close = hn::Min(close, hn::Max(beyond_reach, hn::Sub(narrowest, splat(limits_.clear_gap))));
     }
     if constexpr (kStacked) {
       const Floats other = hn::LoadU(FloatTag(), grid_.heights + lane);
@@ -248,10 +258,11 @@ class Comparer {
   }
 
   HWY_INLINE Floats half_length(Words shapes) const {
-    return kKind == ProbeKind::kTwins ? splat(limits_.half_length) : unsigned_field<16, 8>(shapes);
+    return kKind == ProbeKind::kTwins ? splat(limits_.half_length) : unsigned_field<16, half_bits(kKind)>(shapes);
   }
   HWY_INLINE Floats half_width(Words shapes) const {
-    return kKind == ProbeKind::kTwins ? splat(limits_.half_width) : unsigned_field<24, 8>(shapes);
+    return kKind == ProbeKind::kTwins ? splat(limits_.half_width)
+                                      : unsigned_field<16 + half_bits(kKind), half_bits(kKind)>(shapes);
   }
   HWY_INLINE Floats in_steps(Floats size) const {
     return kKind == ProbeKind::kTwins ? size : hn::Mul(size, splat(size_step_));
@@ -368,6 +379,7 @@ Sifter sifter_for(ProbeKind kind, std::uint32_t window, bool stacked) {
   if (kind == ProbeKind::kAlike) return sifter_of_kind<ProbeKind::kAlike>(window, stacked);
   if (kind == ProbeKind::kDiscs) return sifter_of_kind<ProbeKind::kDiscs>(window, stacked);
   if (kind == ProbeKind::kTwins) return sifter_of_kind<ProbeKind::kTwins>(window, stacked);
+  if (kind == ProbeKind::kTilted) return sifter_of_kind<ProbeKind::kTilted>(window, stacked);
   return sifter_of_kind<ProbeKind::kRectangles>(window, stacked);
 }
 

@@ -15,11 +15,15 @@ enum class ProbeKind : std::uint8_t {
   kAlike,       // Nothing.
   kDiscs,       // Signed 16-bit radii in steps: inner, then outer.
   kRectangles,  // Bytes: cosine and sine times 127, then an inner rectangle's half sizes in `half_step`s.
+  kTilted,      // As `kRectangles` with six bits for each half size, and then the lean in 15ths of the usual one.
   kTwins,       // Signed 16-bit cosine and sine times 32,767. All are the same rectangle.
 };
 
 constexpr int facing_bits(ProbeKind kind) { return kind == ProbeKind::kTwins ? 16 : 8; }
 constexpr float facing_scale(ProbeKind kind) { return static_cast<float>((1 << (facing_bits(kind) - 1)) - 1); }
+
+constexpr int half_bits(ProbeKind kind) { return kind == ProbeKind::kTilted ? 6 : 8; }
+constexpr float kLeanLevels = 15;
 
 /// In steps, with every rounding of the grid already allowed for.
 struct SiftLimits {
@@ -31,8 +35,11 @@ struct SiftLimits {
   float half_length = 0;  // These two for twins.
   float half_width = 0;
   float crowded_by_pivot = 0;  // An inner shape closer than this to any pivot is surely crowded.
-  float same_level = 0;        // These two in scene units: rough heights no further apart are surely on one level,
-  float other_level = 0;       // and those further apart surely are not, unless one of them may be sunk.
+  float drift = 0;  // These three for `kTilted`. At a lean of t levels a footprint falls short of its inner rectangle
+  float sweep = 0;  // by no more than (drift + t * shortening) * t, and outgrows the upright one by no more than
+  float shortening = 0;   // (sweep + t * shortening) * t.
+  float same_level = 0;   // These two in scene units: rough heights no further apart are surely on one level,
+  float other_level = 0;  // and those further apart surely are not, unless one of them may be sunk.
 };
 
 /// The lanes that are too close to call.

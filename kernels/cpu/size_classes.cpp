@@ -4,21 +4,6 @@
 #include <map>
 
 namespace strew::cpu {
-namespace {
-
-float rise_at(float lean) { return rules::rise_of(rules::Vec<float>{lean, 0}); }
-
-/// A leaning body's plan holds its section at every height. This is how far the nearest of those has moved.
-float drift_at(const rules::Footprint& footprint, float lean) {
-  return lean * static_cast<float>(std::max({footprint.bottom, -footprint.top, 0.0}));
-}
-
-/// The rules keep a round section round.
-float foreshortening_at(const rules::Footprint& footprint, float lean) {
-  return footprint.form == rules::Form::kRound ? 0 : 1 - rise_at(lean);
-}
-
-}  // namespace
 
 std::vector<SizeClass> size_classes(const rules::Layer& layer) {
   const rules::Slots& slots = layer.slots;
@@ -43,19 +28,6 @@ std::vector<SizeClass> size_classes(const rules::Layer& layer) {
   classes.reserve(found.size());
   for (const auto& [footprint, size] : found) classes.push_back(size);
   return classes;
-}
-
-float inner_at(const rules::Footprint& footprint, float lean) {
-  if (!footprint.holds_pivot()) return -footprint.outer_at(lean);
-  return footprint.inner * (1 - foreshortening_at(footprint, lean)) - drift_at(footprint, lean);
-}
-
-float shrinkage_at(const rules::Footprint& footprint, float lean) {
-  return footprint.outer * foreshortening_at(footprint, lean) + drift_at(footprint, lean);
-}
-
-float growth_at(const rules::Footprint& footprint, float lean) {
-  return footprint.outer * foreshortening_at(footprint, lean) + (footprint.outer_at(lean) - footprint.outer);
 }
 
 float least_inner_radius(const rules::Layer& layer, float lean) {

@@ -2,6 +2,7 @@
 // upright.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "kernels/rules/layer.hpp"
@@ -17,14 +18,26 @@ struct SizeClass {
 /// One for each footprint that the layer deals or lists.
 std::vector<SizeClass> size_classes(const rules::Layer& layer);
 
-/// These three are at scale 1, for any lean up to this. It is as `Footprint::inner`, but may be any amount negative.
-float inner_at(const rules::Footprint& footprint, float lean);
+/// What a lean can do to a footprint at scale 1. A leaning body's plan holds its section at every height.
+struct LeanEffects {
+  float drift = 0;       // How far the section nearest to the pivot moves,
+  float sweep = 0;       // and the furthest.
+  float shortening = 0;  // How far a point of a section moves towards its middle. The rules keep a round one round.
+};
 
-/// No point of the upright footprint is further than this from the leaning one.
-float shrinkage_at(const rules::Footprint& footprint, float lean);
+inline LeanEffects effects_of(const rules::Footprint& footprint, float lean) {
+  const float rise = footprint.form == rules::Form::kRound ? 1 : rules::rise_of(rules::Vec<float>{lean, 0});
+  return {lean * static_cast<float>(std::max({footprint.bottom, -footprint.top, 0.0})),
+          footprint.outer_at(lean) - footprint.outer, footprint.outer * (1 - rise)};
+}
 
-/// No point of the leaning footprint is further than this from the upright one.
-float growth_at(const rules::Footprint& footprint, float lean);
+/// As `Footprint::inner` for any lean up to this, but it may be any amount negative.
+inline float inner_at(const rules::Footprint& footprint, float lean) {
+  if (!footprint.holds_pivot()) return -footprint.outer_at(lean);
+  const LeanEffects effects = effects_of(footprint, lean);
+  return footprint.inner - effects.drift -
+         (footprint.outer > 0 ? effects.shortening * footprint.inner / footprint.outer : 0);
+}
 
 /// No object of the layer has a smaller inner radius at this lean.
 float least_inner_radius(const rules::Layer& layer, float lean);

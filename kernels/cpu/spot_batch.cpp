@@ -118,13 +118,15 @@ HWY_FLATTEN void locate_spots(const PlacedSet& placed, const SlotBatch& batch, b
   tiling.find_all({columns.data(), batch.size()}, rows.data(), spots.tiles.data());
 
   const Probe& probe = placed.probe();
-  if (batch.traits_are_alike() || probe.kind() == ProbeKind::kAlike) {
-    spots.shapes.fill(probe.pack_size(batch.traits(0)));
+  const bool leans = layer.extremes.leans_crowd;
+  const auto lean_of = [&](std::size_t i) { return leans ? spots.landed.leans[i] : 0; };
+  if ((batch.traits_are_alike() && !leans) || probe.kind() == ProbeKind::kAlike) {
+    spots.shapes.fill(probe.pack_size(batch.traits(0), 0));
   } else {
-    for (std::size_t i = 0; i < batch.size(); ++i) spots.shapes[i] = probe.pack_size(batch.traits(i));
+    for (std::size_t i = 0; i < batch.size(); ++i) spots.shapes[i] = probe.pack_size(batch.traits(i), lean_of(i));
   }
   for (std::size_t i = 0; placed.has_large() && i < batch.size(); ++i) {
-    if (placed.is_large(batch.traits(i)) || (is_landed && spots.landed.steep[i])) spots.tiles[i] = SpotBatch::kLarge;
+    if (placed.is_large(batch.traits(i)) || lean_of(i) > layer.extremes.usual_lean) spots.tiles[i] = SpotBatch::kLarge;
   }
   for (std::size_t i = 0; placed.outgrows_hints() && !is_landed && i < batch.size(); ++i) {
     const rules::Traits traits = batch.traits(i);
@@ -134,7 +136,8 @@ HWY_FLATTEN void locate_spots(const PlacedSet& placed, const SlotBatch& batch, b
   for (std::size_t i = 0; i < batch.size(); ++i)
     spots.tiles[i] |= spots.hints[i].sure_reason() == rules::Reason::kNone ? 0 : Tiling::kNoTile;
   if (probe.kind() == ProbeKind::kTwins) add_facings<ProbeKind::kTwins>(layer.slots, batch, spots);
-  if (probe.kind() == ProbeKind::kRectangles) add_facings<ProbeKind::kRectangles>(layer.slots, batch, spots);
+  if (probe.turns() && probe.kind() != ProbeKind::kTwins)
+    add_facings<ProbeKind::kRectangles>(layer.slots, batch, spots);
 }
 
 }  // namespace

@@ -35,6 +35,7 @@ class Packer {
     copy(layer.screen.parents);
     copy(layer.screen.grid.hints);
     copy(layer.screen.grid.floors);
+    copy(layer.screen.grid.leans);
     pack_each(layer.screen.zones);
     pack_each(layer.screen.proximities);
   }

@@ -15,10 +15,11 @@ struct Hint {
   /// Without it, and short of a sure `kZone`, a draw finds a floor and leans on it no more than is usual. Under a sure
   /// `kNoGround` it finds none.
   static constexpr std::uint16_t kLookAtFloor = 2;
-  static constexpr std::uint16_t kLookAtGround = 4;  // Edges, no-go parts, slope, altitude, gaps, ceilings and walls.
-  static constexpr std::uint16_t kLookAtMask = 8;
-  static constexpr std::uint16_t kLookAtContext = 16;
-  static constexpr std::uint32_t kFirstProximityBit = 5;
+  static constexpr std::uint16_t kLookAtGround = 4;  // Edges, no-go parts, gaps, ceilings and walls.
+  static constexpr std::uint16_t kLookAtLimits = 8;  // Slope and altitude.
+  static constexpr std::uint16_t kLookAtMask = 16;
+  static constexpr std::uint16_t kLookAtContext = 32;
+  static constexpr std::uint32_t kFirstProximityBit = 6;
   static constexpr std::uint16_t kLookAtAll = (1U << kLookBits) - 1;
 
   /// Low bits: the rules that need a closer look. High bits: the reason that holds if those are kept.
@@ -61,8 +62,9 @@ struct FloorHint {
 
 /// Hints over all that a layer draws from.
 struct HintGrid {
-  Span<Hint> hints;        // Empty: always look.
-  Span<FloorHint> floors;  // `levels` for each square. Empty where the layer's objects are all on one level.
+  Span<Hint> hints;          // Empty: always look.
+  Span<FloorHint> floors;    // `levels` for each square. Empty where the layer's objects are all on one level.
+  Span<std::uint8_t> leans;  // For each square, the most in 255ths. Empty where no lean changes what crowds.
   Position origin;
   int shift = 0;  // A square is 2^shift ticks wide.
   std::uint32_t columns = 0;
@@ -88,6 +90,12 @@ STREW_HOST_DEVICE Hint hint_at(const HintGrid& grid, Position at) {
 STREW_HOST_DEVICE Hint hint_for(const HintGrid& grid, Position at, float upright_radius) {
   const Hint hint = hint_at(grid, at);
   return upright_radius > grid.largest_radius && hint.sure_reason() != Reason::kZone ? Hint{Hint::kLookAtAll} : hint;
+}
+
+/// No draw at the point leans more.
+STREW_HOST_DEVICE float lean_hint_at(const HintGrid& grid, Position at) {
+  const std::uint32_t square = grid.leans.empty() ? kNoSquare : square_at(grid, at);
+  return square == kNoSquare ? 1 : static_cast<float>(grid.leans[square]) / 255;
 }
 
 STREW_HOST_DEVICE FloorHint floor_hint_at(const HintGrid& grid, Position at, std::uint32_t level) {

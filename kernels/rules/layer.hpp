@@ -13,6 +13,7 @@ struct Extremes {
   float axis = 0;              // From a pivot up to the top, or down to the bottom.
   float height = 0;            // From the lowest bottom, or from the pivot if that is lower, to the highest top.
   bool pivots_inside = false;  // Each pivot is in its footprint, however it leans.
+  bool leans_crowd = false;    // How far two objects lean can change whether they crowd each other.
   float usual_lean = 0;        // Few lean more, and the broad phase takes those for large.
   float most_lean = 0;         // On the ground that this part of the layer draws from.
 };

@@ -40,6 +40,20 @@ struct Face {
     const Vec<double> c = corners[2].at - point;
     return cross(a, b) >= 0 && cross(b, c) >= 0 && cross(c, a) >= 0 && !is(kEdgeOn);
   }
+
+  /// True only if it has no point in the rectangle.
+  STREW_HOST_DEVICE bool misses(Vec<double> middle, Vec<double> half) const {
+    const Array<Vec<double>, 3> at{{corners[0].at - middle, corners[1].at - middle, corners[2].at - middle}};
+    if (smaller(at[0].x, smaller(at[1].x, at[2].x)) > half.x || larger(at[0].x, larger(at[1].x, at[2].x)) < -half.x ||
+        smaller(at[0].y, smaller(at[1].y, at[2].y)) > half.y || larger(at[0].y, larger(at[1].y, at[2].y)) < -half.y) {
+      return true;
+    }
+    for (std::uint32_t i = 0; i < 3 && !is(kEdgeOn); ++i) {
+      const Vec<double> side = at[(i + 1) % 3] - at[i];
+      if (cross(side, at[i]) > std::fabs(side.y) * half.x + std::fabs(side.x) * half.y) return true;
+    }
+    return false;
+  }
 };
 
 STREW_HOST_DEVICE Vec<double> gradient_through(const Vertex& a, const Vertex& b, const Vertex& c) {

@@ -111,21 +111,18 @@ class Screening {
                : !keeps_to_surface(footprints, layer_->ground, stance_->floor, stance_->body, 0, layer_->touching);
   }
 
-  STREW_HOST_DEVICE Reason under_foot() const {
+  STREW_HOST_DEVICE Reason ground() const {
     const Screen& screen = layer_->screen;
     const Floor& floor = stance_->floor;
-    if (!floor.on_top) {
+    if (!floor.found) return Reason::kNoGround;
+    const bool look = hint_.looks_at(Hint::kLookAtGround);
+    if (look && !floor.on_top) {
       if (!keeps_to_surface(layer_->footprints, layer_->ground, floor, contained(), screen.margin, screen.tolerance))
         return Reason::kNoGround;
       if (on_nogo(layer_->footprints, layer_->ground, floor, stance_->body, layer_->touching)) return Reason::kNogo;
     }
-    return floor_reason(layer_->footing, floor);
-  }
-
-  STREW_HOST_DEVICE Reason ground() const {
-    if (!stance_->floor.found) return Reason::kNoGround;
-    const bool look = hint_.looks_at(Hint::kLookAtGround);
-    if (const Reason reason = look ? under_foot() : Reason::kNone; reason != Reason::kNone) return reason;
+    const Reason limit = hint_.looks_at(Hint::kLookAtLimits) ? floor_reason(layer_->footing, floor) : Reason::kNone;
+    if (limit != Reason::kNone) return limit;
     if (hint_.looks_at(Hint::kLookAtMask) && !passes_mask(*layer_, *slot_, stance_->body.at)) return Reason::kMask;
     if (!look) return Reason::kNone;
     if (stance_->hangs || overhangs()) return Reason::kGrounding;
@@ -178,14 +175,16 @@ STREW_ENTRY_POINT Reason look_closer(const Layer& layer, const Dart& dart, Hint 
                         : any_slot_at(layer.slots, dart.candidate.slot);
   const Body upright = body_of(layer.footprints, dart.candidate);
   const float relaxed = relaxed_share(layer, dart.attempt());
-  const bool needs_floor = footing.heights_matter || footing.most_lean > 0 ||
-                           hint.looks_at(Hint::kLookAtFloor | Hint::kLookAtGround | Hint::kLookAtContext);
-  if (!footing.matters || !needs_floor)
-    return screen_reason(layer, slot, {.body = upright, .floor = {.slant = {}, .found = true}, .lean = {}}, hint,
-                         relaxed);
-  const Floor floor = floor_of(layer, dart);
-  return screen_reason(layer, slot, stance_on(layer, upright, floor, depth_matters(layer, upright, floor, hint)), hint,
-                       relaxed);
+  constexpr std::uint16_t kLooksAtPivot = Hint::kLookAtFloor | Hint::kLookAtLimits | Hint::kLookAtMask;
+  const bool stands =
+      footing.matters && hint.looks_at(Hint::kLookAtAll & ~kLooksAtPivot) &&
+      (footing.heights_matter || footing.most_lean > 0 || hint.looks_at(Hint::kLookAtGround | Hint::kLookAtContext));
+  const Floor floor = stands || (footing.matters && hint.looks_at(Hint::kLookAtFloor | Hint::kLookAtLimits))
+                          ? floor_of(layer, dart)
+                          : Floor{.slant = {}, .found = true};
+  const Stance stance = stands ? stance_on(layer, upright, floor, depth_matters(layer, upright, floor, hint))
+                               : Stance{.body = upright, .floor = floor, .lean = {}};
+  return screen_reason(layer, slot, stance, hint, relaxed);
 }
 
 }  // namespace strew::rules

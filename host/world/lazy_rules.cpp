@@ -1,0 +1,115 @@
+#include "host/world/lazy_rules.hpp"
+
+#include "host/compile/slots.hpp"
+#include "kernels/rules/verdict.hpp"
+
+namespace strew::world {
+namespace {
+
+constexpr double kRasterBytesPerSquare = 128 << 10;
+
+compile::LayerPlan rules_of(const LazySource& source, std::size_t index) {
+  const std::scoped_lock lock(*source.mutex);
+  return compile::plan_rules(*source.plan, index, source.seed, *source.earlier);
+}
+
+}  // namespace
+
+LazyRules::LazyRules(const LazySource& source, std::size_t index)
+    : source_(source), index_(index), plan_(rules_of(source, index)) {
+  add_proximities();
+  rules::Layer& layer = plan_.rules;
+  layer.slots.blocks = {&block_, 1};
+  layer.screen.proximities = compile::view_of(all_);
+  compile::settle_rules(layer);
+  if (const double bytes = compile::raster_bytes_per_area(source.plan->scene()); bytes > 0)
+    raster_side_ = ticks_over(std::sqrt(kRasterBytesPerSquare / bytes)) + 2 * source.plan->localities()[index].sight;
+}
+
+void LazyRules::add_proximities() {
+  const std::scoped_lock lock(*source_.mutex);
+  traced_ = source_.dependencies->traced_links(index_);
+  for (const auto& [rule, named] : plan_.basis->proximities) {
+    const auto link = std::ranges::find(traced_, named, &Link::layer);
+    rules::Proximity own = rule;
+    if (link != traced_.end()) {
+      named_.push_back({all_.size(), static_cast<std::size_t>(link - traced_.begin())});
+      needs_company_ = needs_company_ || rule.reason == rules::Reason::kWithin;
+      all_.push_back(own);
+      continue;
+    }
+    if (named) own.bodies = source_.earlier->named(*named, plan_.arena);
+    if (own.reason != rules::Reason::kWithin && own.region.strokes.items.empty() && own.bodies.items.empty()) continue;
+    fixed_.push_back(own);
+    all_.push_back(own);
+  }
+  const auto collision_with = [&](const rules::Tree<rules::Body>& tree) {
+    return rules::Proximity{rules::Reason::kCollision, false, 0, {}, tree, plan_.rules.touching};
+  };
+  for (const rules::Tree<rules::Body>& tree : source_.earlier->solids_for(index_, plan_.arena, true)) {
+    fixed_.push_back(collision_with(tree));
+    all_.push_back(collision_with(tree));
+  }
+  for (std::size_t i = 0; i < traced_.size(); ++i) {
+    if (compile::can_collide(source_.plan->scene(), source_.plan->localities(), index_, traced_[i].layer))
+      solid_links_.push_back(i);
+  }
+  if (!solid_links_.empty()) all_.push_back(collision_with({}));
+  leaves_.resize(all_.size(), {.box = rules::everywhere(), .skip = 1});
+}
+
+rules::CellBlock LazyRules::block_of(rules::Position cell) const {
+  const rules::Slots& slots = plan_.rules.slots;
+  const rules::Position index{cell.x >> rules::kCellCoordinateBits, cell.y >> rules::kCellCoordinateBits};
+  const auto [column, row] = rules::convert<std::uint32_t>(cell - index * rules::kBlockCells);
+  return {compile::block_id(index),
+          index * (slots.cell * rules::kBlockCells),
+          0,
+          1U << slots.per_cell_shift,
+          column,
+          row,
+          1,
+          1};
+}
+
+void LazyRules::focus(const rules::CellBlock& block, rules::Position at) {
+  block_ = block;
+  if (raster_side_ == 0) return;
+  const Box square = squares_of({at, at}, raster_side_);
+  const auto [found, is_new] = rasters_.try_emplace({square.low.y, square.low.x});
+  Rasters& held = found->second;
+  rules::Layer& layer = plan_.rules;
+  if (is_new) {
+    const std::scoped_lock lock(*source_.mutex);
+    compile::hold_rasters(held.arena, *source_.plan, index_, ticks_of(square, raster_side_), layer);
+    held.ground = layer.ground;
+    held.mask = layer.footing.mask;
+    raster_bytes_ += held.arena.bytes();
+  }
+  layer.ground = held.ground;
+  layer.footing.mask = held.mask;
+}
+
+bool LazyRules::passes_fixed(const rules::Dart& dart) {
+  plan_.rules.screen.proximities = compile::view_of(fixed_);
+  return rules::passes_screen(plan_.rules, dart);
+}
+
+rules::Reason LazyRules::screen_reason(const rules::Dart& dart, std::span<const rules::Body> near,
+                                       std::span<const std::uint32_t> ends) {
+  const auto bodies_of = [&](std::size_t link) {
+    return near.first(ends[link]).subspan(link == 0 ? 0 : ends[link - 1]);
+  };
+  const auto give = [&](std::size_t proximity, std::span<const rules::Body> bodies) {
+    leaves_[proximity].count = static_cast<std::uint32_t>(bodies.size());
+    all_[proximity].bodies = {{&leaves_[proximity], 1}, {bodies.data(), leaves_[proximity].count}, {}};
+  };
+  for (const Open open : named_) give(open.proximity, bodies_of(open.link));
+  solids_.clear();
+  for (const std::size_t link : solid_links_) std::ranges::copy(bodies_of(link), std::back_inserter(solids_));
+  if (!solid_links_.empty()) give(all_.size() - 1, solids_);
+  plan_.rules.screen.proximities = compile::view_of(all_);
+  return rules::screen_reason(plan_.rules, dart);
+}
+
+}  // namespace strew::world
