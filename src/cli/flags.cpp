@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "host/error.hpp"
-#include "host/memory.hpp"
 #include "src/files/words.hpp"
 
 namespace strew::cli {
@@ -46,18 +45,6 @@ Window window_in(const std::string& text) {
     return *number;
   };
   return {part(0), part(1), part(2), part(3)};
-}
-
-std::uint64_t memory_left_of(const std::optional<std::string>& text) {
-  if (!text) return 0;
-  const std::optional<std::uint64_t> cap = files::parse_size(*text);
-  if (!cap) throw InputError({}, "--memory must be a size such as 256M or 2G, not '" + *text + "'");
-  const std::uint64_t held = resident_memory();
-  const std::uint64_t least = (*cap + 3) / 4;
-  if (held + least <= *cap) return *cap - held;
-  fmt::print(stderr, "warning: the program and its inputs already take {}, so --memory {} will be exceeded\n",
-             in_bytes(static_cast<double>(held)), *text);
-  return least;
 }
 
 }  // namespace strew::cli

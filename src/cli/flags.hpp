@@ -10,8 +10,4 @@ std::uint64_t whole_number_in(std::string_view flag, const std::string& text);
 Seeds seeds_in(const std::string& text);
 Window window_in(const std::string& text);
 
-/// `--memory` is for the whole process, so this is what is left of it now: at least a quarter, with a warning. 0 if it
-/// was not given.
-std::uint64_t memory_left_of(const std::optional<std::string>& text);
-
 }  // namespace strew::cli

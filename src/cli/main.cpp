@@ -7,6 +7,7 @@
 #include "kernels/parallel.hpp"
 #include "src/cli/export_commands.hpp"
 #include "src/cli/flags.hpp"
+#include "src/cli/memory_cap.hpp"
 #include "src/cli/report.hpp"
 #include "src/cli/sudden_end.hpp"
 #include "src/files/words.hpp"
@@ -113,7 +114,7 @@ Scene load_scene(const Arguments& arguments) {
   return *std::move(scene);  // NOLINT(bugprone-unchecked-optional-access): it is set, or that threw.
 }
 
-Summary run_with_progress(const Arguments& arguments) {
+Summary run_with_progress(const Arguments& arguments, MemoryCap& cap) {
   Options options = options_from(arguments);
   ProgressLine line;
   if (!arguments.quiet && isatty(STDERR_FILENO) == 1)
@@ -121,15 +122,21 @@ Summary run_with_progress(const Arguments& arguments) {
   const std::optional<Seeds> seeds = arguments.seeds ? std::optional(seeds_in(*arguments.seeds)) : std::nullopt;
   tidy_on_sudden_end(Writing::kRun, arguments.folder);
   const Scene scene = load_scene(arguments);
-  options.memory = memory_left_of(arguments.memory);
+  options.memory = cap.left();
   const OutputOptions output{arguments.formats, !arguments.no_preview, arguments.resume};
   return seeds ? run_batch(scene, *seeds, arguments.folder, options, output)
                : run(scene, arguments.folder, options, output);
 }
 
 ExitCode run_command(const Arguments& arguments) {
-  const Summary summary = run_with_progress(arguments);
+  MemoryCap cap(arguments.memory);
+  const Summary summary = run_with_progress(arguments, cap);
   print_warnings(summary);
+  cap.warn_if_exceeded(
+      arguments.formats.empty()
+          ? "most likely for the indexes of the scene's zones, obstacles and meshes, which are held whole"
+          : "most likely for the exports, or for the indexes of the scene's zones, obstacles and meshes, which are "
+            "held whole");
   if (!arguments.quiet) print_table(summary, arguments.folder);
   if (!summary.dropped.empty()) {
     print_dropped(summary);
@@ -151,9 +158,12 @@ ExitCode verify_command(const Arguments& arguments) {
   if (!arguments.placements.empty() && std::filesystem::is_directory(arguments.path)) {
     throw InputError({arguments.path}, "is a folder; --placements goes with a scene file");
   }
+  MemoryCap cap(arguments.memory);
   const Verdict verdict = arguments.placements.empty()
-                              ? verify_folder(arguments.path, memory_left_of(arguments.memory))
+                              ? verify_folder(arguments.path, cap.left())
                               : verify_placements(Scene::load(arguments.path), arguments.placements);
+  cap.warn_if_exceeded(
+      "most likely for the scene's zones, obstacles and meshes, which are held whole with their indexes");
   print_verdict(verdict);
   return verdict.ok() ? kDone : kFailed;
 }

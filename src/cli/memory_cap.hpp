@@ -1,0 +1,28 @@
+// `--memory`, which is for the whole process.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace strew::cli {
+
+class MemoryCap {
+ public:
+  /// Takes the flag's value, if it was given. A bad one throws InputError.
+  explicit MemoryCap(const std::optional<std::string>& text);
+
+  /// What is left of it now that the inputs are read: at least a quarter. 0 if there is no cap. Warns if it is exceeded
+  /// already.
+  std::uint64_t left();
+
+  /// Once the work is done. `cause` is what most likely took the memory since `left`.
+  void warn_if_exceeded(const char* cause);
+
+ private:
+  std::string text_;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t reported_ = 0;  // The peak that a warning has given.
+};
+
+}  // namespace strew::cli
