@@ -64,7 +64,8 @@ struct Region {
   }
 };
 
-/// A region merged into ground to stay inside.
+/// A region merged into ground to stay inside. Where there are many circles, each that is clear of all other parts is
+/// among the outline's capsules, and stands there for the polygon inscribed in it.
 struct Area {
   Region outline;                    // Polygons that do not overlap, with the round parts inscribed.
   std::vector<Capsule> round_parts;  // Those parts, exactly.

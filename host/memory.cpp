@@ -64,6 +64,8 @@ std::uint64_t free_memory() {
 
 std::uint64_t resident_memory() { return number_in("/proc/self/status", "VmRSS:").value_or(0) * kKilobyte; }
 
+std::uint64_t peak_resident_memory() { return number_in("/proc/self/status", "VmHWM:").value_or(0) * kKilobyte; }
+
 std::uint64_t memory_budget(std::uint64_t asked) { return asked > 0 ? asked : free_memory() / 20 * 17; }
 
 std::string in_bytes(double bytes) {

@@ -12,6 +12,9 @@ std::uint64_t free_memory();
 /// What this process holds now.
 std::uint64_t resident_memory();
 
+/// The most that this process has held at once.
+std::uint64_t peak_resident_memory();
+
 /// The bytes to work in: those asked for, or for 0, most of what is free.
 std::uint64_t memory_budget(std::uint64_t asked);
 

@@ -5,6 +5,7 @@
 
 #include "host/digest.hpp"
 #include "host/scene_checks.hpp"
+#include "host/stored_shapes.hpp"
 #include "host/version.hpp"
 
 /// Lists of these are stored as they lie in memory.
@@ -22,6 +23,50 @@ struct nlohmann::adl_serializer<std::vector<T>> {
     if (!items.empty()) std::memcpy(items.data(), stored.get_binary().data(), items.size() * sizeof(T));
   }
 };
+
+namespace strew {
+namespace {
+
+/// Longer lists of capsules, and polygons of more corners, are too large for JSON: it takes ten times their memory.
+constexpr std::size_t kMostCapsulesAsText = 1 << 12;
+constexpr std::size_t kMostCornersAsText = 1 << 16;
+
+bool is_large(const std::vector<model::Capsule>& capsules) { return capsules.size() > kMostCapsulesAsText; }
+
+bool is_large(const std::vector<model::Polygon>& polygons) {
+  std::size_t corners = 0;
+  for (const model::Polygon& polygon : polygons) {
+    for (const model::Ring& ring : polygon) corners += ring.size();
+  }
+  return corners > kMostCornersAsText;
+}
+
+/// A large list is left out here, and goes straight to the file of arrays.
+template <typename T>
+struct ShapeListSerializer {
+  static void to_json(nlohmann::json& stored, const std::vector<T>& items) {
+    stored = is_large(items) ? nlohmann::json::object() : nlohmann::json::array();
+    if (stored.is_object()) return;
+    for (const T& item : items) stored.emplace_back(item);
+  }
+
+  static void from_json(const nlohmann::json& stored, std::vector<T>& items) {
+    items.clear();
+    if (stored.contains("start")) return;
+    for (const nlohmann::json& item : stored.get_ref<const nlohmann::json::array_t&>()) items.push_back(item.get<T>());
+  }
+};
+
+}  // namespace
+}  // namespace strew
+
+template <>
+struct nlohmann::adl_serializer<std::vector<strew::model::Capsule>>
+    : strew::ShapeListSerializer<strew::model::Capsule> {};
+
+template <>
+struct nlohmann::adl_serializer<std::vector<strew::model::Polygon>>
+    : strew::ShapeListSerializer<strew::model::Polygon> {};
 
 namespace strew::model {
 
@@ -160,6 +205,29 @@ void for_each_raster(Scene& scene, Visit visit) {
     visit(scene.layers[i].footing.mask, Json::json_pointer("/layers") / i / "footing" / "mask");
 }
 
+/// Calls `visit(list, place)` for each list of polygons or capsules.
+template <typename Scene, typename Visit>
+void for_each_shape_list(Scene& scene, Visit visit) {
+  using Place = Json::json_pointer;
+  const auto visit_region = [&](auto& region, const Place& place) {
+    visit(region.polygons, place / "polygons");
+    visit(region.capsules, place / "capsules");
+  };
+  const auto visit_area = [&](auto& area, const Place& place) {
+    visit_region(area.outline, place / "outline");
+    visit(area.round_parts, place / "round_parts");
+  };
+  for (std::size_t i = 0; i < scene.surfaces.size(); ++i)
+    visit_area(scene.surfaces[i].extent, Place("/surfaces") / i / "extent");
+  for (std::size_t i = 0; i < scene.obstacles.size(); ++i)
+    visit_region(scene.obstacles[i].region, Place("/obstacles") / i / "region");
+  for (std::size_t i = 0; i < scene.zones.size(); ++i)
+    visit_region(scene.zones[i].region, Place("/zones") / i / "region");
+  for (std::size_t i = 0; i < scene.areas.size(); ++i) visit_area(scene.areas[i], Place("/areas") / i);
+  for (std::size_t i = 0; i < scene.layers.size(); ++i)
+    visit_region(scene.layers[i].exclude, Place("/layers") / i / "exclude");
+}
+
 /// Makes one part of each large raster that is stored whole, so that it is not read whole.
 void mark_large_rasters(Json& json) {
   if (!json.is_structured()) return;
@@ -215,6 +283,11 @@ std::string store_scene(const model::Scene& scene, const std::optional<Window>& 
     store_part(raster, part, counted);
     json[place]["part"] = {{"held", part.held}, {"piece", part.piece}, {"start", part.start}};
   });
+  for_each_shape_list(scene, [&](const auto& list, const Json::json_pointer& place) {
+    if (!is_large(list)) return;
+    json[place]["start"] = size;
+    store_shapes(list, counted);
+  });
   json["strew"] = kFormat;
   if (size > 0) json["arrays_digest"] = digest.finish();
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";  // Names from files need not be UTF-8.
@@ -229,6 +302,11 @@ model::Scene restore_scene(std::string_view text, const ArrayReader& arrays, con
     mark_large_rasters(json);
     move_arrays_in(json, arrays);
     json.get_to(scene);
+    for_each_shape_list(scene, [&](auto& list, const Json::json_pointer& place) {
+      if (!list.empty() || !json.contains(place) || !json[place].is_object()) return;
+      if (!restore_shapes(arrays, json[place].at("start"), list))
+        throw InputError({file}, "is damaged: an index or a size is out of range");
+    });
     for_each_raster(scene, [&](model::Raster& raster, const Json::json_pointer& place) {
       if (!json.contains(place / "part")) return;
       const Json& part = json[place / "part"];

@@ -1,6 +1,7 @@
 #include "kernels/zone_squares.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include "kernels/boxes.hpp"
@@ -9,6 +10,8 @@ namespace strew {
 namespace {
 
 using rules::Position;
+
+constexpr double kAnyHeight = std::numeric_limits<double>::infinity();
 
 /// Roundings need none: a zone accepts no pivot within a few ticks of its outline.
 std::int64_t pad_of(const rules::Zone& zone) { return zone.bulge > 0 ? rules::ticks_beyond(zone.bulge) : 0; }
@@ -50,8 +53,10 @@ bool is_hopeful(const rules::HintGrid& grid, const Box& box, float radius) {
 std::optional<Box> zone_bounds(const rules::Screen& screen) {
   std::optional<Box> bounds;
   for (const rules::Zone& zone : screen.zones) {
-    if (zone.outline.interior.nodes.empty()) continue;
-    const Box& root = zone.outline.interior.nodes[0].box;
+    const rules::Region& outline = zone.outline;
+    const auto nodes = outline.packed.corners.empty() ? outline.interior.nodes : outline.packed.interior.nodes;
+    if (nodes.empty()) continue;
+    const Box& root = nodes[0].box;
     const std::int64_t pad = pad_of(zone);
     const Box padded{root.low - Position{pad, pad}, root.high + Position{pad, pad}};
     bounds = rules::merged(bounds.value_or(padded), padded);
@@ -89,7 +94,17 @@ std::optional<std::vector<ZoneSquare>> zone_squares(const rules::Screen& screen,
       return false;
     };
     const std::int64_t reach = std::max(part.high.x - part.low.x, part.high.y - part.low.y) + 2 * pad + 2;
-    if (!is_empty(part) && rules::any_item(zone.outline.interior, middle_of(part), reach, overflows))
+    const auto stretch_overflows = [&](const rules::Stretch& stretch) {
+      const Box most = overlap(grown(stretch.box, pad), part);
+      if (is_empty(most)) return false;
+      const auto known =
+          reached.find({floor_divide(most.low.y - origin.y, side), floor_divide(most.low.x - origin.x, side)});
+      if (known != reached.end() && covers(known->second, most)) return false;
+      return any_trapezoid(zone.outline.packed, stretch, -kAnyHeight, kAnyHeight, overflows);
+    };
+    if (is_empty(part)) break;
+    if (rules::any_item(zone.outline.interior, middle_of(part), reach, overflows) ||
+        rules::any_item(zone.outline.packed.interior, middle_of(part), reach, stretch_overflows))
       return std::nullopt;
   }
   std::vector<ZoneSquare> squares;

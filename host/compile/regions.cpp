@@ -20,11 +20,6 @@ rules::Box stroke_box(const rules::Stroke& stroke) {
   return box_between(left - stroke.radius, bottom - stroke.radius, right + stroke.radius, top + stroke.radius);
 }
 
-rules::Box piece_box(const rules::Trapezoid& piece) {
-  return box_between(std::min(piece.bottom_left, piece.top_left), piece.bottom,
-                     std::max(piece.bottom_right, piece.top_right), piece.top);
-}
-
 /// The lesser end goes first, so that a ring's winding changes no rounding.
 rules::Stroke stroke_of(const model::Capsule& capsule, double pad) {
   const auto [from, to] = std::minmax(capsule.from, capsule.to);
@@ -36,6 +31,13 @@ rules::Stroke stroke_of(const model::Capsule& capsule, double pad) {
 rules::Box box_of(const model::Bounds& bounds) {
   return box_between(bounds.low.x, bounds.low.y, bounds.high.x, bounds.high.y);
 }
+
+rules::Box piece_box(const rules::Trapezoid& piece) {
+  return box_between(std::min(piece.bottom_left, piece.top_left), piece.bottom,
+                     std::max(piece.bottom_right, piece.top_right), piece.top);
+}
+
+float compiled_slack(double slack) { return static_cast<float>(slack + kLeastSlack); }
 
 rules::Tree<rules::Stroke> index_strokes(Arena& arena, const std::vector<rules::Stroke>& strokes) {
   return build_tree(arena, strokes, stroke_box);
@@ -67,7 +69,7 @@ RegionBuilder& RegionBuilder::add(const model::Region& region, double pad) {
 
 rules::Region RegionBuilder::build(Arena& arena) const {
   return {index_strokes(arena, strokes_), build_tree(arena, pieces_, piece_box), arena.keep(owners_),
-          static_cast<float>(slack_ + kLeastSlack)};
+          compiled_slack(slack_)};
 }
 
 rules::Zone compile_zone(Arena& arena, const model::Area& area, const RegionBuilder& outline) {

@@ -32,12 +32,17 @@ class RegionBuilder {
 /// Holds all of the rectangle, rounding included.
 rules::Box box_of(const model::Bounds& bounds);
 
+rules::Box piece_box(const rules::Trapezoid& piece);
+
+/// A region's slack, with the rounding of the rules' doubles.
+float compiled_slack(double slack);
+
 /// Keeps each stroke's direction.
 rules::Tree<rules::Stroke> index_strokes(Arena& arena, const std::vector<rules::Stroke>& strokes);
 
 inline rules::Vec<double> vec_of(model::Point point) { return {point.x, point.y}; }
 
-/// `outline` holds the area's outline and nothing else.
+/// `outline` holds the area's outline and nothing else, or nothing if that is to be packed.
 rules::Zone compile_zone(Arena& arena, const model::Area& area, const RegionBuilder& outline);
 
 }  // namespace strew::compile

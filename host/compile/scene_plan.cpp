@@ -3,10 +3,12 @@
 #include "host/compile/footing.hpp"
 #include "host/compile/footprints.hpp"
 #include "host/compile/mix.hpp"
+#include "host/compile/packed_polygons.hpp"
 #include "host/compile/regions.hpp"
 #include "host/compile/sizing.hpp"
 #include "host/compile/slots.hpp"
 #include "host/compile/trapezoids.hpp"
+#include "host/units.hpp"
 #include "kernels/parallel.hpp"
 
 namespace strew::compile {
@@ -56,21 +58,37 @@ ScenePlan::ScenePlan(const model::Scene& scene, bool with_hints)
 /// Also sets the patches.
 void ScenePlan::compile_zones(const model::Layer& layer, LayerBasis& basis) const {
   std::vector<rules::Zone> zones;
-  std::vector<std::vector<rules::Trapezoid>> pieces;
-  RegionBuilder all_outlines;
+  std::vector<const model::Region*> outlines;
+  PatchList patches;
+  const double metres_per_unit = model::metres_per_unit(scene_->units);
+  const auto pack = [&](std::span<const model::Region* const> regions) {
+    return packed_region(basis.arena, regions, metres_per_unit);
+  };
   for (std::size_t i = 0; i < layer.areas.size(); ++i) {
     const model::Area& area = scene_->areas[layer.areas[i]];
-    RegionBuilder outline;
-    outline.add(area.outline);
-    zones.push_back(compile_zone(basis.arena, area, outline));
-    pieces.push_back(layer.sources.empty() ? outline.pieces()
-                                           : cut_into_trapezoids(scene_->areas[layer.sources[i]].outline.polygons));
-    basis.zone_area += area_of(pieces.back());
-    if (layer.areas.size() > 1) all_outlines.add(area.outline);
+    const model::Region* source = layer.sources.empty() ? &area.outline : &scene_->areas[layer.sources[i]].outline;
+    outlines.push_back(&area.outline);
+    RegionBuilder plain;
+    const bool packed = needs_packing(area.outline);
+    zones.push_back(compile_zone(basis.arena, area, packed ? plain : plain.add(area.outline)));
+    if (packed) zones.back().outline = pack({&outlines.back(), 1});
+    if (source == &area.outline) {
+      basis.zone_area += packed ? patches.add(basis.arena, zones.back().outline.packed) : patches.add(plain.pieces());
+    } else {
+      basis.zone_area += needs_packing(*source) ? patches.add(basis.arena, pack({&source, 1}).packed)
+                                                : patches.add(cut_into_trapezoids(source->polygons));
+    }
   }
-  if (pieces.empty()) pieces.emplace_back();
-  compile_patches(basis.arena, pieces, basis.rules.slots);
-  basis.outlines = zones.size() == 1 ? zones[0].outline : all_outlines.build(basis.arena);
+  patches.move_to(basis.arena, basis.rules.slots);
+  if (zones.size() == 1) {
+    basis.outlines = zones[0].outline;
+  } else if (std::ranges::any_of(outlines, [](const model::Region* outline) { return needs_packing(*outline); })) {
+    basis.outlines = pack(outlines);
+  } else {
+    RegionBuilder all;
+    for (const model::Region* outline : outlines) all.add(*outline);
+    basis.outlines = all.build(basis.arena);
+  }
   basis.rules.screen = {.zones = basis.arena.keep(std::move(zones)),
                         .pivot_only = layer.contain_pivot,
                         .margin = static_cast<float>(layer.margin),

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <bit>
 #include <numbers>
 
@@ -12,38 +13,65 @@
 namespace strew::compile {
 namespace {
 
-using Vec = rules::Vec<double>;
-
 constexpr double kWordSteps = 4294967296.0;
 
 /// Four to a cell: fewer would leave a slot little room to retry in, and more would let the density wander.
 constexpr int kDensitySlotsShift = 2;
 
-void add_patches(const std::vector<rules::Trapezoid>& pieces, std::vector<rules::Patch>& patches) {
-  const double total = area_of(pieces);
-  double covered = 0;
-  const auto add = [&](Vec origin, Vec u, Vec v, bool triangle) {
-    const double area = std::abs(cross(u, v)) / (triangle ? 2 : 1);
-    if (area <= 0) return;
-    covered += area;
-    const double step = rules::kTicksPerUnit / kWordSteps;
-    const double last_word = std::clamp(covered / total * kWordSteps - 1, 0.0, kWordSteps - 1);
-    patches.push_back({rules::to_ticks(origin), u * step, v * step, static_cast<std::uint32_t>(last_word), triangle});
-  };
-  for (const rules::Trapezoid& piece : pieces) {
-    const Vec low{piece.bottom_left, piece.bottom};
-    const Vec high{piece.top_right, piece.top};
-    const Vec base{piece.bottom_right - piece.bottom_left, 0};
-    const Vec lid{piece.top_left - piece.top_right, 0};
-    if (base.x == -lid.x) {
-      add(low, base, high + lid - low, false);
-    } else {
-      add(low, base, high - low, true);
-      add(high, lid, low - high, true);
-    }
+double patch_area(const rules::PatchShape& shape) {
+  return std::abs(cross(shape.u, shape.v)) / (shape.triangle ? 2 : 1);
+}
+
+/// Shares the random words out among patches by area, one patch after another.
+class WordDealer {
+ public:
+  explicit WordDealer(double total_area) : total_(total_area) {}
+
+  /// The largest word that picks this patch or an earlier one.
+  std::uint32_t last_word_with(const rules::PatchShape& shape) {
+    covered_ += patch_area(shape);
+    return static_cast<std::uint32_t>(std::clamp(covered_ / total_ * kWordSteps - 1, 0.0, kWordSteps - 1));
   }
 
-  if (covered == 0) patches.push_back({rules::to_ticks(nowhere().at), {}, {}});
+ private:
+  double total_;
+  double covered_ = 0;
+};
+
+/// Until they are dealt, a pick's two words hold the height of its bottom, so that sorting takes no more memory.
+double bottom_of(const rules::PiecePick& pick) {
+  return std::bit_cast<double>(std::array{pick.last_word, pick.last_word_of_first_patch});
+}
+
+/// Of every piece that has an area, in canonical order and with no words yet.
+std::vector<rules::PiecePick> sorted_picks(const rules::PackedPicks& zone) {
+  std::size_t count = 0;
+  for (const rules::Stretch& stretch : zone.stretches) count += stretch.count;
+  std::vector<rules::PiecePick> picks;
+  picks.reserve(count);
+  for (std::uint32_t stretch = 0; stretch < zone.stretches.size; ++stretch) {
+    for (std::uint32_t i = 0; i < zone.stretches[stretch].count; ++i) {
+      const std::uint32_t piece = stretch * rules::Stretch::kMostItems + i;
+      const rules::Trapezoid trapezoid = zone.trapezoid(piece);
+      const auto words = std::bit_cast<std::array<std::uint32_t, 2>>(trapezoid.bottom);
+      if (rules::area_of(trapezoid) > 0) picks.push_back({piece, words[0], words[1]});
+    }
+  }
+  std::ranges::sort(picks,
+                    [](const rules::PiecePick& a, const rules::PiecePick& b) { return bottom_of(a) < bottom_of(b); });
+  std::vector<std::pair<rules::Trapezoid, std::uint32_t>> level;
+  for (auto first = picks.begin(); first != picks.end();) {
+    const auto end = std::find_if(first + 1, picks.end(),
+                                  [&](const rules::PiecePick& pick) { return bottom_of(pick) != bottom_of(*first); });
+    if (end - first > 1) {
+      level.clear();
+      for (auto pick = first; pick != end; ++pick) level.emplace_back(zone.trapezoid(pick->piece), pick->piece);
+      std::ranges::sort(level, {}, [](const auto& entry) { return canonical_key(entry.first); });
+      for (const auto& entry : level) (first++)->piece = entry.second;
+    }
+    first = end;
+  }
+  return picks;
 }
 
 /// Too small for two. A thin footprint, or one whose pivot is on its edge, would need cells without number for that, so
@@ -77,16 +105,52 @@ void reject_as_too_large(const model::Layer& layer) {
                                layer.name, layer.has_sites() || layer.packed ? kMostSites : kMostSlots));
 }
 
-void compile_patches(Arena& arena, const std::vector<std::vector<rules::Trapezoid>>& pieces, rules::Slots& slots) {
-  std::vector<rules::Quota> quotas;
-  std::vector<rules::Patch> patches;
-  for (const std::vector<rules::Trapezoid>& zone : pieces) {
-    const auto first = static_cast<std::uint32_t>(patches.size());
-    add_patches(zone, patches);
-    quotas.push_back({0, first, static_cast<std::uint32_t>(patches.size()) - first});
+double PatchList::add(const std::vector<rules::Trapezoid>& pieces) {
+  const double total = area_of(pieces);
+  WordDealer dealer(total);
+  for (const rules::Trapezoid& piece : pieces) {
+    for (const bool second : {false, true}) {
+      const rules::PatchShape shape = patch_of(piece, second);
+      if (patch_area(shape) > 0) patches_.push_back(shape.patch(dealer.last_word_with(shape)));
+    }
   }
-  slots.quotas = arena.keep(std::move(quotas));
-  slots.patches = arena.keep(std::move(patches));
+  end_zone();
+  return total;
+}
+
+double PatchList::add(Arena& arena, const rules::PackedPolygons& polygons) {
+  rules::PackedPicks zone{polygons.corners, polygons.pieces, polygons.interior.items, {}};
+  std::vector<rules::PiecePick> picks = sorted_picks(zone);
+  double total = 0;
+  for (const rules::PiecePick& pick : picks) total += area_of(zone.trapezoid(pick.piece));
+  WordDealer dealer(total);
+  for (rules::PiecePick& pick : picks) {
+    const rules::Trapezoid piece = zone.trapezoid(pick.piece);
+    pick.last_word_of_first_patch = dealer.last_word_with(patch_of(piece, false));
+    pick.last_word = dealer.last_word_with(patch_of(piece, true));
+  }
+  if (!picks.empty()) {
+    zone.picks = arena.keep(std::move(picks));
+    packed_.resize(quotas_.size());
+    packed_.push_back(zone);
+    // As a triangle, so that no back end takes it for the one parallelogram of a plain zone.
+    patches_.push_back({.origin = {}, .u = {}, .v = {}, .triangle = true, .packed = true});
+  }
+  end_zone();
+  return total;
+}
+
+void PatchList::end_zone() {
+  const std::uint32_t first = quotas_.empty() ? 0 : quotas_.back().first_patch + quotas_.back().patch_count;
+  if (patches_.size() == first) patches_.push_back({rules::to_ticks(nowhere().at), {}, {}});
+  quotas_.push_back({0, first, static_cast<std::uint32_t>(patches_.size()) - first});
+}
+
+void PatchList::move_to(Arena& arena, rules::Slots& slots) {
+  if (quotas_.empty()) end_zone();
+  slots.quotas = arena.keep(std::move(quotas_));
+  slots.patches = arena.keep(std::move(patches_));
+  if (!packed_.empty()) slots.packed_picks = arena.keep(std::move(packed_));
 }
 
 void draw_counts(Arena& arena, const model::Layer& layer, rules::Slots& slots) {

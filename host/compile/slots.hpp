@@ -15,8 +15,23 @@ constexpr IdLayout kCellIds{rules::kBlockCoordinateBits, rules::kBlockIdShift};
 
 inline rules::Site nowhere() { return {.at = {rules::kNowhere, 0}}; }
 
-/// Sets the patches that draw from these pieces of each zone, and quotas of no slots.
-void compile_patches(Arena& arena, const std::vector<std::vector<rules::Trapezoid>>& pieces, rules::Slots& slots);
+/// Gathers the patches that a layer draws from, zone by zone. Each `add` returns the zone's area.
+class PatchList {
+ public:
+  /// The pieces are in canonical order.
+  double add(const std::vector<rules::Trapezoid>& pieces);
+  double add(Arena& arena, const rules::PackedPolygons& polygons);
+
+  /// Sets the patches, and quotas of no slots.
+  void move_to(Arena& arena, rules::Slots& slots);
+
+ private:
+  void end_zone();
+
+  std::vector<rules::Quota> quotas_;
+  std::vector<rules::Patch> patches_;
+  std::vector<rules::PackedPicks> packed_;
+};
 
 /// Gives each zone its number of slots.
 void draw_counts(Arena& arena, const model::Layer& layer, rules::Slots& slots);

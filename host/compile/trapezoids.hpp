@@ -1,18 +1,27 @@
 #pragma once
 
+#include <span>
+#include <tuple>
+
 #include "host/geometry.hpp"
 #include "kernels/rules/region.hpp"
 
 namespace strew::compile {
 
-/// Cuts polygons at the heights of their corners. The pieces and their order do not depend on the polygons' order,
-/// winding or first corner, which differ from one version of GEOS to the next.
+/// Appends a polygon's rings to `corners`, each with its first corner again at its end, and cuts it at the heights of
+/// its corners. The pieces do not depend on its winding or first corner, which differ between versions of GEOS.
+void cut_into_pieces(const model::Polygon& polygon, std::vector<rules::Vec<double>>& corners,
+                     std::vector<rules::Piece>& pieces);
+
+/// The same pieces of all the polygons, in canonical order.
 std::vector<rules::Trapezoid> cut_into_trapezoids(const std::vector<model::Polygon>& polygons);
 
-inline double area_of(const rules::Trapezoid& piece) {
-  return (piece.top - piece.bottom) * ((piece.bottom_right - piece.bottom_left) + (piece.top_right - piece.top_left)) /
-         2;
+/// What trapezoids are sorted by. Draws follow this order, so it must not depend on that of the polygons.
+inline auto canonical_key(const rules::Trapezoid& piece) {
+  return std::tie(piece.bottom, piece.bottom_left, piece.top, piece.top_left, piece.bottom_right, piece.top_right);
 }
+
+using rules::area_of;
 
 inline double area_of(const std::vector<rules::Trapezoid>& pieces) {
   double total = 0;

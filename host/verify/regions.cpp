@@ -1,15 +1,20 @@
 #include "host/verify/regions.hpp"
 
+#include "host/round_parts.hpp"
+
 namespace strew::verify {
 namespace {
 
-bool any_closer_than(const IndexedCapsules& capsules, const Footprint& footprint, double distance) {
+constexpr std::size_t kSidesPerRun = 8;
+
+template <typename Capsules>
+bool any_closer_than(const Capsules& capsules, const Footprint& footprint, double distance) {
   return capsules.any(bounds_about(footprint.at, footprint.reach + distance),
                       [&](const model::Capsule& capsule) { return closer_than(footprint, capsule, distance); });
 }
 
 /// By the number of sides that a ray towards +x crosses.
-bool sides_enclose(const IndexedCapsules& sides, Point point) {
+bool sides_enclose(const IndexedSides& sides, Point point) {
   bool inside = false;
   sides.any({point, {std::numeric_limits<double>::infinity(), point.y}}, [&](const model::Capsule& side) {
     const Point a = side.from;
@@ -29,16 +34,34 @@ IndexedCapsules::IndexedCapsules(std::vector<model::Capsule> capsules) : capsule
   index_ = BoundsIndex(bounds);
 }
 
-IndexedRegion::IndexedRegion(const model::Region& region) : capsules_(region.capsules), slack_(region.slack) {
+IndexedSides::IndexedSides(const model::Polygon& polygon) {
+  std::size_t count = 0;
+  for (const model::Ring& ring : polygon) count += ring.size() + 1;
+  corners_.reserve(count);
   std::vector<model::Bounds> bounds;
-  for (const model::Polygon& polygon : region.polygons) {
-    std::vector<model::Capsule> sides;
+  for (const model::Ring& ring : polygon) {
+    if (ring.empty()) continue;
+    const std::size_t start = corners_.size();
+    corners_.insert(corners_.end(), ring.begin(), ring.end());
+    corners_.push_back(ring[0]);
+    for (std::size_t first = start; first + 1 < corners_.size(); first += kSidesPerRun) {
+      const std::size_t last = std::min(first + kSidesPerRun, corners_.size() - 1);
+      runs_.push_back({static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last)});
+      model::Bounds& about = bounds.emplace_back();
+      for (std::size_t i = first; i <= last; ++i) about.add(corners_[i]);
+    }
+  }
+  index_ = BoundsIndex(bounds);
+}
+
+IndexedRegion::IndexedRegion(const std::vector<model::Polygon>& polygons, std::vector<model::Capsule> capsules,
+                             double slack)
+    : capsules_(std::move(capsules)), slack_(slack) {
+  std::vector<model::Bounds> bounds;
+  for (const model::Polygon& polygon : polygons) {
     model::Bounds& about = bounds.emplace_back();
-    model::for_each_side(polygon, [&](Point from, Point to) {
-      sides.push_back({from, to});
-      about.add(from);
-    });
-    sides_.emplace_back(std::move(sides));
+    for (const model::Ring& ring : polygon) about.add(ring);
+    sides_.emplace_back(polygon);
   }
   polygons_ = BoundsIndex(bounds);
 }
@@ -63,6 +86,13 @@ bool IndexedRegion::closer_than(const Footprint& footprint, double distance) con
   });
 }
 
+IndexedArea::IndexedArea(const model::Area& area, double metres_per_unit)
+    : area_(&area),
+      outline_(area.outline.polygons, {}, area.outline.slack),
+      circles_(area.outline.capsules),
+      round_parts_(area.round_parts),
+      metres_per_unit_(metres_per_unit) {}
+
 bool IndexedArea::holds(const Footprint& footprint, double margin, double tolerance) const {
   const bool in_a_round_part =
       round_parts_.any(bounds_about(footprint.middle(), tolerance),
@@ -72,8 +102,18 @@ bool IndexedArea::holds(const Footprint& footprint, double margin, double tolera
   // What straddles round parts is held to their inscribed outline, and forgiven what that cuts off.
   const double give = tolerance + area_->bulge;
   const Footprint middle{.at = footprint.middle()};
-  return (outline_.polygons_hold(middle.at) || (margin <= give && outline_.edges_closer_than(middle, give))) &&
-         !outline_.edges_closer_than(footprint, margin - give);
+  std::vector<model::Polygon> near;
+  circles_.any(bounds_about(footprint.at, footprint.reach + std::abs(margin) + give),
+               [&](const model::Capsule& circle) {
+                 near.push_back({model::inscribed(circle, model::sides_for(circle, metres_per_unit_))});
+                 return false;
+               });
+  const IndexedRegion circles(near, {}, 0);
+  const auto holds_middle = [&](const IndexedRegion& part) {
+    return part.polygons_hold(middle.at) || (margin <= give && part.edges_closer_than(middle, give));
+  };
+  return (holds_middle(outline_) || holds_middle(circles)) && !outline_.edges_closer_than(footprint, margin - give) &&
+         !circles.edges_closer_than(footprint, margin - give);
 }
 
 }  // namespace strew::verify

@@ -20,9 +20,35 @@ class IndexedCapsules {
   BoundsIndex index_;
 };
 
+/// A polygon's sides, indexed a few at a time.
+class IndexedSides {
+ public:
+  explicit IndexedSides(const model::Polygon& polygon);
+
+  /// True if `test` accepts a side whose bounds meet `query`.
+  template <typename Test>
+  bool any(const model::Bounds& query, Test test) const {
+    return index_.any(query, [&](std::size_t run) {
+      for (std::uint32_t i = runs_[run].least; i < runs_[run].most; ++i) {
+        const model::Capsule side{corners_[i], corners_[i + 1]};
+        model::Bounds bounds;
+        bounds.add(side);
+        if (!bounds.cut_to(query).empty() && test(side)) return true;
+      }
+      return false;
+    });
+  }
+
+ private:
+  std::vector<Point> corners_;                     // Ring after ring, each with its first corner again at its end.
+  std::vector<model::Range<std::uint32_t>> runs_;  // The first and last corner of each.
+  BoundsIndex index_;
+};
+
 class IndexedRegion {
  public:
-  explicit IndexedRegion(const model::Region& region);
+  explicit IndexedRegion(const model::Region& region) : IndexedRegion(region.polygons, region.capsules, region.slack) {}
+  IndexedRegion(const std::vector<model::Polygon>& polygons, std::vector<model::Capsule> capsules, double slack);
 
   bool polygons_hold(Point point) const;
   bool edges_closer_than(const Footprint& footprint, double distance) const;
@@ -33,7 +59,7 @@ class IndexedRegion {
   double slack() const { return slack_; }
 
  private:
-  std::vector<IndexedCapsules> sides_;  // Of each polygon.
+  std::vector<IndexedSides> sides_;  // Of each polygon.
   BoundsIndex polygons_;
   IndexedCapsules capsules_;
   double slack_;
@@ -41,9 +67,10 @@ class IndexedRegion {
 
 class IndexedArea {
  public:
-  explicit IndexedArea(const model::Area& area)
-      : area_(&area), outline_(area.outline), round_parts_(area.round_parts) {}
+  /// The units matter only to an outline that has circles, which a surface's extent never has.
+  explicit IndexedArea(const model::Area& area, double metres_per_unit = 1);
 
+  /// Without its circles.
   const IndexedRegion& outline() const { return outline_; }
 
   /// True if the area holds the footprint and all within `margin` of it, give or take `tolerance`.
@@ -52,7 +79,9 @@ class IndexedArea {
  private:
   const model::Area* area_;
   IndexedRegion outline_;
+  IndexedCapsules circles_;  // Those of the outline.
   IndexedCapsules round_parts_;
+  double metres_per_unit_;
 };
 
 }  // namespace strew::verify

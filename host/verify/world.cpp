@@ -19,7 +19,7 @@ struct World::Indexes {
     }
     obstacle_index = BoundsIndex(bounds);
     for (const model::Zone& zone : scene.zones) zones.emplace_back(zone.region);
-    for (const model::Area& area : scene.areas) areas.emplace_back(area);
+    for (const model::Area& area : scene.areas) areas.emplace_back(area, model::metres_per_unit(scene.units));
     const std::vector<model::Bounds> pivots = model::pivot_bounds(scene);
     for (const model::Layer& layer : scene.layers) {
       excluded.emplace_back(layer.exclude);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/rules/body.hpp"
-#include "kernels/rules/box_tree.hpp"
+#include "kernels/rules/packed_polygons.hpp"
 
 namespace strew::rules {
 
@@ -14,17 +14,6 @@ struct Stroke {
   std::uint32_t owner = 0;
 };
 
-/// A piece of a polygon's interior, between two heights.
-struct Trapezoid {
-  double bottom = 0;
-  double top = 0;
-  double bottom_left = 0;
-  double bottom_right = 0;
-  double top_left = 0;
-  double top_right = 0;
-  std::uint32_t owner = 0;
-};
-
 /// What some of a region's strokes and pieces belong to.
 struct Owner {
   Storey storey;
@@ -32,11 +21,13 @@ struct Owner {
 };
 
 /// The union of its strokes and its interior. Every side of the interior's polygons is among the strokes.
+/// A zone of very many corners has `packed` in place of both trees, so search with `any_stroke` and `any_piece`.
 struct Region {
   Tree<Stroke> strokes;
   Tree<Trapezoid> interior;
   Span<Owner> owners;  // Empty: all of it is at all heights.
   float slack = 0;     // How far snapping may have moved it from what the user gave.
+  PackedPolygons packed{};
 };
 
 /// Ground to stay inside.
@@ -45,6 +36,24 @@ struct Zone {
   Tree<Stroke> round_parts;  // The round parts again, exactly.
   float bulge = 0;           // How far they reach beyond the outline.
 };
+
+/// True if `test` accepts a stroke. It is offered at least those within `reach` ticks of `at`.
+template <typename Test>
+STREW_HOST_DEVICE bool any_stroke(const Region& region, Position at, std::int64_t reach, Test test) {
+  if (region.packed.corners.empty()) return any_item(region.strokes, at, reach, test);
+  return any_side(region.packed, at, reach, [&](Vec<double> from, Vec<double> to) { return test(Stroke{from, to}); });
+}
+
+/// The same for the trapezoids of the interior.
+template <typename Test>
+STREW_HOST_DEVICE bool any_piece(const Region& region, Position at, std::int64_t reach, Test test) {
+  if (region.packed.corners.empty()) return any_item(region.interior, at, reach, test);
+  const Box about = box_about(at, reach + 4);  // Boxes reach a few ticks beyond what they hold.
+  return any_item(region.packed.interior, at, reach, [&](const Stretch& stretch) {
+    return box_in_reach(stretch.box, at, reach) &&
+           any_trapezoid(region.packed, stretch, to_units<double>(about.low).y, to_units<double>(about.high).y, test);
+  });
+}
 
 STREW_HOST_DEVICE bool in_piece(const Trapezoid& piece, Vec<double> point) {
   // Half open, so that the cut between two pieces belongs to one of them.
@@ -56,8 +65,8 @@ STREW_HOST_DEVICE bool in_piece(const Trapezoid& piece, Vec<double> point) {
 
 template <typename Counts = Everything>
 STREW_HOST_DEVICE bool in_interior(const Region& region, Vec<double> point, const Counts& counts = {}) {
-  return any_item(region.interior, to_ticks(point), 2,
-                  [&](const Trapezoid& piece) { return in_piece(piece, point) && counts(piece); });
+  return any_piece(region, to_ticks(point), 2,
+                   [&](const Trapezoid& piece) { return in_piece(piece, point) && counts(piece); });
 }
 
 /// How far along the segment, from 0 to 1, it is nearest to the point.
@@ -87,7 +96,7 @@ STREW_HOST_DEVICE bool strokes_near(const Footprints& footprints, const Region& 
   const Vec<double> pivot = to_units<double>(body.at);
   const Footprint& footprint = footprints.list[body.footprint];
   const std::int64_t search = ticks_beyond(larger(radius + static_cast<float>(gap), 0.0F));
-  return any_item(region.strokes, body.at, search, [&](const Stroke& stroke) {
+  return any_stroke(region, body.at, search, [&](const Stroke& stroke) {
     const double reach = stroke.radius + static_cast<double>(radius) + gap;
     const double squared = squared_distance_to_axis(stroke, pivot);
     if (reach < 0 || squared > reach * reach || !counts(stroke)) return false;
@@ -122,11 +131,10 @@ STREW_HOST_DEVICE Vec<double> point_of(const Footprints& footprints, const Body&
 /// True if the point is within `distance` of a stroke.
 template <typename Counts = Everything>
 STREW_HOST_DEVICE bool on_edge(const Region& region, Vec<double> point, double distance, const Counts& counts = {}) {
-  return any_item(region.strokes, to_ticks(point), ticks_beyond(static_cast<float>(distance)),
-                  [&](const Stroke& stroke) {
-                    const double reach = stroke.radius + distance;
-                    return squared_distance_to_axis(stroke, point) <= reach * reach && counts(stroke);
-                  });
+  return any_stroke(region, to_ticks(point), ticks_beyond(static_cast<float>(distance)), [&](const Stroke& stroke) {
+    const double reach = stroke.radius + distance;
+    return squared_distance_to_axis(stroke, point) <= reach * reach && counts(stroke);
+  });
 }
 
 /// Under a negative gap, a bare point may touch what it must keep off. On a seam it touches several parts and yet is
@@ -179,11 +187,11 @@ STREW_HOST_DEVICE bool in_outline(const Region& outline, Vec<double> point, Tole
 /// True if the pivot lies in the zone, and the footprint does with `margin` to spare.
 STREW_HOST_DEVICE bool in_zone(const Footprints& footprints, const Zone& zone, const Body& body, float margin,
                                Tolerance tolerance) {
+  if (!zone.round_parts.items.empty() && in_one_round_part(footprints, zone, body, margin, tolerance)) return true;
   const bool pivot_will_do = !tolerance.exact && pivot_is_inside(footprints, body);
-  const bool inside = in_outline(zone.outline, to_units<double>(body.at), tolerance) &&
-                      (pivot_will_do || in_outline(zone.outline, point_of(footprints, body), tolerance)) &&
-                      !strokes_near(footprints, zone.outline, body, margin, tolerance);
-  return inside || in_one_round_part(footprints, zone, body, margin, tolerance);
+  return in_outline(zone.outline, to_units<double>(body.at), tolerance) &&
+         (pivot_will_do || in_outline(zone.outline, point_of(footprints, body), tolerance)) &&
+         !strokes_near(footprints, zone.outline, body, margin, tolerance);
 }
 
 }  // namespace strew::rules

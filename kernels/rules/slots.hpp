@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/rules/angle.hpp"
+#include "kernels/rules/packed_polygons.hpp"
 #include "kernels/rules/philox.hpp"
 #include "kernels/rules/sites.hpp"
 
@@ -40,7 +41,31 @@ struct Patch {
   Vec<double> v;
   std::uint32_t last_word = 0;  // The largest random word that picks it.
   bool triangle = false;
+  bool packed = false;  // It only stands in for those of the zone's `PackedPicks`.
 };
+
+/// A patch in units.
+struct PatchShape {
+  Vec<double> origin;
+  Vec<double> u;
+  Vec<double> v;
+  bool triangle = false;
+
+  STREW_HOST_DEVICE Patch patch(std::uint32_t last_word) const {
+    constexpr double kStep = kTicksPerUnit / 4294967296.0;
+    return {to_ticks(origin), u * kStep, v * kStep, last_word, triangle};
+  }
+};
+
+/// A trapezoid is one parallelogram, with nothing for a second patch, or else two triangles.
+STREW_HOST_DEVICE PatchShape patch_of(const Trapezoid& piece, bool second) {
+  const Vec<double> low{piece.bottom_left, piece.bottom};
+  const Vec<double> high{piece.top_right, piece.top};
+  const Vec<double> base{piece.bottom_right - piece.bottom_left, 0};
+  const Vec<double> lid{piece.top_left - piece.top_right, 0};
+  if (base.x == -lid.x) return second ? PatchShape{} : PatchShape{low, base, high + lid - low, false};
+  return second ? PatchShape{high, lid, low - high, true} : PatchShape{low, base, high - low, true};
+}
 
 /// The slots that draw from one zone, and that zone's patches.
 struct Quota {
@@ -63,6 +88,7 @@ struct Slots {
 
   Span<Quota> quotas;
   Span<Patch> patches;
+  Span<PackedPicks> packed_picks;  // By zone, if any has a packed patch.
 
   Span<CellBlock> blocks;
   std::int64_t cell = 0;    // Its side, in ticks.
@@ -177,16 +203,32 @@ STREW_HOST_DEVICE Traits traits_of(const Slots& slots, const Slot& slot) {
                      traits_need_words(slots) ? random_words(slots.key, Stream::kTraits, slot.id, 0) : Words{});
 }
 
+STREW_HOST_DEVICE Position point_in(const Patch& patch, Words words) {
+  // The far half of a triangle's parallelogram folds back onto it.
+  const std::uint32_t fold = patch.triangle && words.b > ~words.c ? ~0U : 0U;
+  return patch.origin + convert<std::int64_t>(patch.u * static_cast<double>(words.b ^ fold) +
+                                              patch.v * static_cast<double>(words.c ^ fold));
+}
+
+STREW_HOST_DEVICE Position point_in(const PackedPicks& zone, Words words) {
+  const PiecePick& pick =
+      zone.picks[first_past(zone.picks.size, [&](std::uint32_t i) { return zone.picks[i].last_word >= words.a; })];
+  const Trapezoid piece = zone.trapezoid(pick.piece);
+  const PatchShape first = patch_of(piece, false);
+  const PatchShape second = patch_of(piece, true);
+  // A patch with no area is never picked, not even by the words at the very ends.
+  const bool is_second =
+      cross(first.u, first.v) == 0 || (cross(second.u, second.v) != 0 && words.a > pick.last_word_of_first_patch);
+  return point_in((is_second ? second : first).patch(0), words);
+}
+
 /// A point of the zone, evenly by area.
 STREW_HOST_DEVICE Position point_in_zone(const Slots& slots, std::uint32_t zone, Words words) {
   const Quota& quota = slots.quotas[zone];
   const Patch* patches = slots.patches.data + quota.first_patch;
   const Patch& patch =
       patches[first_past(quota.patch_count, [&](std::uint32_t i) { return patches[i].last_word >= words.a; })];
-  // The far half of a triangle's parallelogram folds back onto it.
-  const std::uint32_t fold = patch.triangle && words.b > ~words.c ? ~0U : 0U;
-  return patch.origin + convert<std::int64_t>(patch.u * static_cast<double>(words.b ^ fold) +
-                                              patch.v * static_cast<double>(words.c ^ fold));
+  return patch.packed ? point_in(slots.packed_picks[zone], words) : point_in(patch, words);
 }
 
 STREW_HOST_DEVICE Position position_from(const Slots& slots, const Slot& slot, Words words) {

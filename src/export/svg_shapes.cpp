@@ -70,6 +70,11 @@ void SvgPen::draw_ground(Text& text, const preview::Level& level, double hair) c
   for (const model::Area& area : scene_->areas) {
     for (const model::Polygon& polygon : area.outline.polygons)
       print(text, "<path fill=\"{}\" stroke=\"{}\" d=\"{}\"/>\n", css_colour(preview::kZone), edge, path_of(polygon));
+    for (const model::Capsule& circle : area.outline.capsules) {
+      const model::Point centre = page(circle.from);
+      print(text, "<circle fill=\"{}\" stroke=\"{}\" cx=\"{:.2f}\" cy=\"{:.2f}\" r=\"{:.2f}\"/>\n",
+            css_colour(preview::kZone), edge, centre.x, centre.y, circle.radius * scale_);
+    }
   }
   for (const model::Layer& layer : scene_->layers) {
     if (!layer.exclude.empty()) draw_region(text, layer.exclude, preview::kExcluded, hair);

@@ -1,79 +1,114 @@
 #include "src/scene/area.hpp"
 
-#include <bit>
 #include <numbers>
-#include <span>
 #include <utility>
 
+#include "host/round_parts.hpp"
 #include "kernels/parallel.hpp"
-#include "kernels/rules/angle.hpp"
 #include "src/scene/contacts.hpp"
 
 namespace strew::scene {
 namespace {
 
-/// In metres: how far a round part may reach beyond its outline, unless that would take over `kMostSides`.
-constexpr double kBulge = 0.004;
-constexpr std::uint32_t kMostSides = 1024;
-
 /// A zone with no more parts than this is merged without waking a thread.
 constexpr std::size_t kGroupsPerTask = 8;
 
-/// For half a turn. It depends on the capsule alone, so that adding one changes no other.
-std::uint32_t sides_for(const model::Capsule& capsule, double metres_per_unit) {
-  const double needed = std::numbers::pi * std::sqrt(capsule.radius * metres_per_unit / (8 * kBulge));
-  const double least = capsule.from == capsule.to ? 64 : 8;
-  return std::bit_ceil(static_cast<std::uint32_t>(std::clamp(std::ceil(needed), least, double{kMostSides})));
+/// Round parts with more corners than this in all are many: it pays to treat the circles among them as such.
+constexpr std::size_t kFewCorners = 1 << 16;
+
+model::Polygon polygon_in(const model::Capsule& part, double metres_per_unit) {
+  model::Polygon polygon;
+  polygon.push_back(model::inscribed(part, model::sides_for(part, metres_per_unit)));
+  return polygon;
 }
 
-/// Corners on the arc of `radius` about `centre`, from the direction `start` anticlockwise through half a turn.
-model::Ring half_circle(model::Point centre, double radius, model::Point start, std::uint32_t sides) {
-  model::Ring corners;
-  for (std::uint64_t i = 0; i <= sides; ++i) {
-    const auto turn = rules::direction<double>(static_cast<rules::Angle>((i << 31) / sides)) * radius;
-    corners.push_back(
-        {centre.x + (start.x * turn.x - start.y * turn.y), centre.y + (start.y * turn.x + start.x * turn.y)});
+/// A region's polygons and then its round parts, whose polygons are made only when they are needed.
+struct Parts {
+  const std::vector<model::Polygon>* polygons;
+  const std::vector<model::Capsule>* round;
+  double metres_per_unit;
+
+  std::size_t size() const { return polygons->size() + round->size(); }
+  const model::Capsule& round_part(std::size_t i) const { return (*round)[i - polygons->size()]; }
+  bool is_circle(std::size_t i) const { return i >= polygons->size() && round_part(i).from == round_part(i).to; }
+
+  model::Polygon polygon(std::size_t i) const {
+    return i < polygons->size() ? (*polygons)[i] : polygon_in(round_part(i), metres_per_unit);
   }
-  return corners;
-}
 
-model::Ring inscribed(const model::Capsule& capsule, std::uint32_t sides) {
-  const model::Point along{capsule.to.x - capsule.from.x, capsule.to.y - capsule.from.y};
-  const double length = std::sqrt(along.x * along.x + along.y * along.y);
-  const model::Point right = length > 0 ? model::Point{along.y / length, -along.x / length} : model::Point{1, 0};
-  model::Ring ring = half_circle(capsule.to, capsule.radius, right, sides);
-  const model::Ring back = half_circle(capsule.from, capsule.radius, {-right.x, -right.y}, sides);
-  ring.insert(ring.end(), back.begin() + (length > 0 ? 0 : 1), back.end() - (length > 0 ? 0 : 1));
-  return ring;
-}
+  /// Of each polygon. A circle's has corners at its four extremes.
+  std::vector<model::Bounds> bounds() const {
+    std::vector<model::Bounds> all(size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (is_circle(i)) {
+        all[i].add(round_part(i));
+      } else if (i < polygons->size()) {
+        all[i].add((*polygons)[i][0]);
+      } else {
+        all[i].add(polygon(i)[0]);
+      }
+    }
+    return all;
+  }
+};
 
 }  // namespace
 
-model::Area merge_into_area(const model::Region& region, double metres_per_unit) {
-  std::size_t vertices = 0;
-  for (const model::Capsule& capsule : region.capsules)
-    vertices += capsule.radius > 0 ? std::size_t{2} * sides_for(capsule, metres_per_unit) : 0;
-  if (vertices > kMostVertices)
-    throw std::runtime_error("the outline of its round parts " + too_many(kMostVertices, "vertices"));
-  model::Area area{.outline = {region.polygons, {}, region.slack}, .round_parts = {}};
+model::Area merge_into_area(const model::Region& region, double metres_per_unit, bool keep_circles) {
+  model::Area area{.outline = {{}, {}, region.slack}, .round_parts = {}};
+  std::size_t corners = 0;
   for (const model::Capsule& capsule : region.capsules) {
     if (capsule.radius <= 0) continue;
-    const std::uint32_t sides = sides_for(capsule, metres_per_unit);
+    const std::uint32_t sides = model::sides_for(capsule, metres_per_unit);
     const double step = std::numbers::pi / sides;
-    area.outline.polygons.push_back({inscribed(capsule, sides)});
+    corners += std::size_t{2} * sides;
     area.round_parts.push_back(capsule);
     area.bulge = std::max(area.bulge, capsule.radius * step * step / 7.9);  // Just over r (1 - cos(step / 2)).
   }
+  if (corners > kMostVertices)
+    throw std::runtime_error("the outline of its round parts " + too_many(kMostVertices, "vertices"));
   area.is_one_capsule = region.polygons.empty() && area.round_parts.size() == 1;
-  std::vector<std::vector<model::Polygon>> groups = group_by_bounds(std::exchange(area.outline.polygons, {}));
+
+  const Parts parts{&region.polygons, &area.round_parts, metres_per_unit};
+  const auto is_one_of_many_circles = [&](std::size_t part) { return corners > kFewCorners && parts.is_circle(part); };
+  std::vector<Group> groups;
+  for (Group& group : group_by_bounds(parts.bounds())) {
+    if (keep_circles && group.size() == 1 && is_one_of_many_circles(group[0])) {
+      area.outline.capsules.push_back(parts.round_part(group[0]));
+    } else {
+      groups.push_back(std::move(group));
+    }
+  }
+  std::vector<std::vector<model::Polygon>> merged(groups.size());
   parallel_chunks(groups.size(), kGroupsPerTask, [&](std::size_t begin, std::size_t end) {
     const PolygonTools tools;
-    for (std::vector<model::Polygon>& group : std::span(groups).subspan(begin, end - begin)) {
-      if (group.size() > 1) group = tools.merge(group);
+    for (std::size_t i = begin; i < end; ++i) {
+      std::vector<bool> are_circles;
+      for (const std::size_t part : groups[i]) {
+        merged[i].push_back(parts.polygon(part));
+        are_circles.push_back(is_one_of_many_circles(part));
+      }
+      if (merged[i].size() > 1) merged[i] = tools.merge(std::move(merged[i]), are_circles);
     }
   });
-  for (std::vector<model::Polygon>& group : groups) std::ranges::move(group, std::back_inserter(area.outline.polygons));
+  for (std::vector<model::Polygon>& group : merged) std::ranges::move(group, std::back_inserter(area.outline.polygons));
   return area;
+}
+
+void cut_to(const std::vector<model::Polygon>& ground, double metres_per_unit, const PolygonTools& tools,
+            model::Area& area) {
+  const std::vector<model::Capsule> circles = std::exchange(area.outline.capsules, {});
+  std::vector<model::Bounds> bounds(circles.size());
+  for (std::size_t i = 0; i < circles.size(); ++i) bounds[i].add(circles[i]);
+  const std::vector<bool> covered = tools.cover(ground, bounds);
+  for (std::size_t i = 0; i < circles.size(); ++i) {
+    if (covered[i]) {
+      area.outline.capsules.push_back(circles[i]);
+    } else {
+      area.outline.polygons.push_back(polygon_in(circles[i], metres_per_unit));
+    }
+  }
+  area.outline.polygons = tools.intersect(area.outline.polygons, ground);
 }
 
 }  // namespace strew::scene

@@ -47,22 +47,19 @@ bool may_touch(const Polygon& a, const Polygon& b, const Bounds& common) {
 
 /// `joins` is asked only about polygons whose bounds meet, and is told where.
 template <typename Joins>
-std::vector<std::vector<Polygon>> group(std::vector<Polygon> polygons, Joins joins) {
-  std::vector<Bounds> bounds(polygons.size());
-  for (std::size_t i = 0; i < polygons.size(); ++i) {
-    for (const Point corner : polygons[i][0]) bounds[i].add(corner, kPad);
-  }
+std::vector<Group> group(std::vector<Bounds> bounds, Joins joins) {
+  for (Bounds& own : bounds) own = own.grown(kPad);
   const verify::BoundsIndex index(bounds);
-  std::vector<bool> grouped(polygons.size());
-  std::vector<std::vector<Polygon>> groups;
-  for (std::size_t first = 0; first < polygons.size(); ++first) {
+  std::vector<bool> grouped(bounds.size());
+  std::vector<Group> groups;
+  for (std::size_t first = 0; first < bounds.size(); ++first) {
     if (grouped[first]) continue;
     grouped[first] = true;
-    std::vector<std::size_t> found{first};
+    Group found{first};
     for (std::size_t next = 0; next < found.size(); ++next) {
       const std::size_t own = found[next];
       index.any(bounds[own], [&](std::size_t other) {
-        if (!grouped[other] && joins(polygons[own], polygons[other], bounds[own].cut_to(bounds[other]))) {
+        if (!grouped[other] && joins(own, other, bounds[own].cut_to(bounds[other]))) {
           found.push_back(other);
           grouped[other] = true;
         }
@@ -70,20 +67,23 @@ std::vector<std::vector<Polygon>> group(std::vector<Polygon> polygons, Joins joi
       });
     }
     std::ranges::sort(found);
-    std::vector<Polygon>& members = groups.emplace_back();
-    for (const std::size_t member : found) members.push_back(std::move(polygons[member]));
+    groups.push_back(std::move(found));
   }
   return groups;
 }
 
 }  // namespace
 
-std::vector<std::vector<Polygon>> group_by_bounds(std::vector<Polygon> polygons) {
-  return group(std::move(polygons), [](const Polygon&, const Polygon&, const Bounds&) { return true; });
+std::vector<Group> group_by_bounds(std::vector<Bounds> bounds) {
+  return group(std::move(bounds), [](std::size_t, std::size_t, const Bounds&) { return true; });
 }
 
-std::vector<std::vector<Polygon>> group_by_sides(std::vector<Polygon> polygons) {
-  return group(std::move(polygons), may_touch);
+std::vector<Group> group_by_sides(const std::vector<Polygon>& polygons) {
+  std::vector<Bounds> bounds(polygons.size());
+  for (std::size_t i = 0; i < polygons.size(); ++i) bounds[i].add(polygons[i][0]);
+  return group(std::move(bounds), [&](std::size_t a, std::size_t b, const Bounds& common) {
+    return may_touch(polygons[a], polygons[b], common);
+  });
 }
 
 }  // namespace strew::scene

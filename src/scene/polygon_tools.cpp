@@ -9,6 +9,7 @@
 
 #include "host/verify/bounds_index.hpp"
 #include "kernels/rules/position.hpp"
+#include "src/scene/chords.hpp"
 #include "src/scene/contacts.hpp"
 
 namespace strew::scene {
@@ -123,6 +124,22 @@ struct PolygonTools::Context {
     collect(own(made).get(), shapes);
     return shapes;
   }
+
+  /// The result lies on ticks, whether the crossings are found `on_ticks` or rounded afterwards.
+  std::vector<model::Polygon> unite(const Chords& parts, bool on_ticks) const {
+    constexpr double kTick = 1 / rules::kTicksPerUnit;
+    Owned<GEOSGeometry> all = collection_of(parts.shortened(), GEOS_GEOMETRYCOLLECTION);
+    GEOSGeometry* made =
+        on_ticks ? GEOSUnaryUnionPrec_r(handle, all.get(), kTick) : GEOSUnaryUnion_r(handle, all.get());
+    all.reset();
+    RawShapes merged = shapes_of(made);
+    merged.snap(kTick);
+    // GEOS rounds halves upwards, and `snap` away from zero.
+    parts.restore(merged.polygons, [&](double value) {
+      return (on_ticks ? std::floor(value / kTick + 0.5) : std::round(value / kTick)) * kTick;
+    });
+    return std::move(merged.polygons);
+  }
 };
 
 PolygonTools::PolygonTools() : context_(std::make_unique<Context>()) {
@@ -149,22 +166,40 @@ std::optional<RawShapes> PolygonTools::repair(const model::Polygon& polygon) con
   return context_->shapes_of(GEOSMakeValidWithParams_r(handle, geometry.get(), how.get()));
 }
 
-std::vector<model::Polygon> PolygonTools::merge(const std::vector<model::Polygon>& polygons) const {
-  const Owned<GEOSGeometry> all = context_->collection_of(polygons, GEOS_GEOMETRYCOLLECTION);
-  // Merging on the grid of ticks also closes hairline gaps along shared edges, but takes several times as long.
-  RawShapes merged;
-  if (GEOSGetNumCoordinates_r(context_->handle, all.get()) < 20000) {
-    for (const std::vector<model::Polygon>& group : group_by_sides(polygons)) {
-      const Owned<GEOSGeometry> touching = context_->collection_of(group, GEOS_GEOMETRYCOLLECTION);
-      context_->collect(
-          context_->own(GEOSUnaryUnionPrec_r(context_->handle, touching.get(), 1 / rules::kTicksPerUnit)).get(),
-          merged);
-    }
-  } else {
-    merged = context_->shapes_of(GEOSUnaryUnion_r(context_->handle, all.get()));
+std::vector<model::Polygon> PolygonTools::merge(std::vector<model::Polygon> polygons,
+                                                const std::vector<bool>& are_circles) const {
+  std::size_t points = 0;
+  for (const model::Polygon& polygon : polygons) {
+    for (const model::Ring& ring : polygon) points += std::max<std::size_t>(ring.size() + 1, 4);
   }
-  merged.snap(1 / rules::kTicksPerUnit);
-  return std::move(merged.polygons);
+  // Merging on the grid of ticks also closes hairline gaps along shared edges, but takes several times as long.
+  if (points >= 20000) return context_->unite(Chords(std::move(polygons), are_circles), false);
+  std::vector<model::Polygon> merged;
+  for (const Group& group : group_by_sides(polygons)) {
+    std::vector<model::Polygon> touching;
+    std::vector<bool> circles;
+    for (const std::size_t i : group) {
+      touching.push_back(std::move(polygons[i]));
+      circles.push_back(!are_circles.empty() && are_circles[i]);
+    }
+    std::ranges::move(context_->unite(Chords(std::move(touching), circles), true), std::back_inserter(merged));
+  }
+  return merged;
+}
+
+std::vector<bool> PolygonTools::cover(const std::vector<model::Polygon>& polygons,
+                                      const std::vector<model::Bounds>& rectangles) const {
+  std::vector<bool> covered;
+  if (rectangles.empty()) return covered;
+  const Owned<GEOSGeometry> all = context_->collection_of(polygons);
+  const Owned<const GEOSPreparedGeometry> prepared =
+      context_->own(GEOSPrepare_r(context_->handle, all.get()), GEOSPreparedGeom_destroy_r);
+  covered.reserve(rectangles.size());
+  for (const model::Bounds& rectangle : rectangles) {
+    const Owned<GEOSGeometry> one = context_->to_geos({rectangle.ring()});
+    covered.push_back(GEOSPreparedCovers_r(context_->handle, prepared.get(), one.get()) == 1);
+  }
+  return covered;
 }
 
 std::vector<model::Polygon> PolygonTools::intersect(const std::vector<model::Polygon>& a,

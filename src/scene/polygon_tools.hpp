@@ -22,7 +22,13 @@ class PolygonTools {
   /// Nothing if it is valid. Else all that its rings enclose, less its holes, with collapsed parts as lines or points.
   std::optional<RawShapes> repair(const model::Polygon& polygon) const;
 
-  std::vector<model::Polygon> merge(const std::vector<model::Polygon>& polygons) const;
+  /// `are_circles` is empty, or marks the polygons that are inscribed in circles. That changes only the speed.
+  std::vector<model::Polygon> merge(std::vector<model::Polygon> polygons,
+                                    const std::vector<bool>& are_circles = {}) const;
+
+  /// For each rectangle, whether the polygons cover it. They are valid and do not overlap.
+  std::vector<bool> cover(const std::vector<model::Polygon>& polygons,
+                          const std::vector<model::Bounds>& rectangles) const;
 
   /// Each list's polygons are valid and do not overlap.
   std::vector<model::Polygon> intersect(const std::vector<model::Polygon>& a,

@@ -155,9 +155,9 @@ model::Region RegionReader::read_counting(const Value& region, std::size_t& ment
   return all;
 }
 
-model::Area RegionReader::merge(const model::Region& region, const Value& about) const {
+model::Area RegionReader::merge(const model::Region& region, const Value& about, bool keep_circles) const {
   try {
-    return merge_into_area(region, model::metres_per_unit(scene_->units));
+    return merge_into_area(region, model::metres_per_unit(scene_->units), keep_circles);
   } catch (const std::runtime_error& error) {
     about.fail(std::string("could not be merged into one area: ") + error.what());
   }
@@ -167,21 +167,23 @@ std::size_t RegionReader::area_of(model::Region region, const std::optional<mode
   std::pair source(std::move(region), limit);
   const auto index = static_cast<std::size_t>(std::ranges::find(area_sources_, source) - area_sources_.begin());
   if (index < area_sources_.size()) return index;
-  model::Area area = merge(source.first, about);
+  // A zone may be compared side by side with ground that has round parts, whose outline keeps no circles.
+  model::Area area = merge(source.first, about, !limit || limit->capsules.empty());
   if (limit && !area.outline.empty()) {
     const model::Area ground = merge(*limit, about);
-    std::vector<model::Polygon> common = reading_->tools->intersect(area.outline.polygons, ground.outline.polygons);
-    if (common.empty()) {
-      const auto describe = [](const model::Region& outline) {
-        model::Bounds bounds;
-        bounds.add(outline);
+    model::Bounds whole;
+    whole.add(area.outline);
+    cut_to(ground.outline.polygons, model::metres_per_unit(scene_->units), *reading_->tools, area);
+    if (area.outline.empty()) {
+      const auto describe = [](const model::Bounds& bounds) {
         return fmt::format("[{:.8g}, {:.8g}, {:.8g}, {:.8g}]", bounds.low.x, bounds.low.y, bounds.high.x,
                            bounds.high.y);
       };
-      about.fail(fmt::format("misses its surface entirely: the zone lies in {}, and the ground in {}",
-                             describe(area.outline), describe(ground.outline)));
+      model::Bounds of_ground;
+      of_ground.add(ground.outline);
+      about.fail(fmt::format("misses its surface entirely: the zone lies in {}, and the ground in {}", describe(whole),
+                             describe(of_ground)));
     }
-    area.outline.polygons = std::move(common);
   }
   scene_->areas.push_back(std::move(area));
   area_sources_.push_back(std::move(source));

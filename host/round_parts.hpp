@@ -1,0 +1,16 @@
+// The polygons that are inscribed in a zone's circles and wide lines. Draws and stored folders depend on every corner.
+#pragma once
+
+#include <cstdint>
+
+#include "host/geometry.hpp"
+
+namespace strew::model {
+
+/// For half a turn: a power of two. It depends on the capsule alone, so that adding one changes no other.
+std::uint32_t sides_for(const Capsule& capsule, double metres_per_unit);
+
+/// Anticlockwise, with so many sides to each half turn. A circle's first corner is due east of its centre.
+Ring inscribed(const Capsule& capsule, std::uint32_t sides);
+
+}  // namespace strew::model
