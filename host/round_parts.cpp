@@ -50,4 +50,11 @@ Ring inscribed(const Capsule& capsule, std::uint32_t sides) {
   return ring;
 }
 
+Point corner_in_circle(const Capsule& circle, std::uint32_t sides, std::uint32_t corner) {
+  const bool below = corner > sides;
+  const rules::Vec<double> turn =
+      way_at((below ? corner - sides : corner) * (kMostSides / sides)) * (below ? -circle.radius : circle.radius);
+  return {circle.from.x + turn.x, circle.from.y + turn.y};
+}
+
 }  // namespace strew::model

@@ -13,4 +13,7 @@ std::uint32_t sides_for(const Capsule& capsule, double metres_per_unit);
 /// Anticlockwise, with so many sides to each half turn. A circle's first corner is due east of its centre.
 Ring inscribed(const Capsule& capsule, std::uint32_t sides);
 
+/// One corner of what `inscribed` gives for a circle.
+Point corner_in_circle(const Capsule& circle, std::uint32_t sides, std::uint32_t corner);
+
 }  // namespace strew::model

@@ -68,6 +68,7 @@ std::optional<Box> zone_bounds(const rules::Screen& screen) {
 std::optional<std::vector<ZoneSquare>> zone_squares(const rules::Screen& screen, Position origin, std::int64_t side,
                                                     std::size_t limit) {
   std::map<std::pair<std::int64_t, std::int64_t>, Box> reached;
+  auto latest = reached.end();  // Pieces come in order along a curve, so most meet the same square as the last.
   const Box& part = screen.part;
   for (const rules::Zone& zone : screen.zones) {
     const std::int64_t pad = pad_of(zone);
@@ -86,8 +87,9 @@ std::optional<std::vector<ZoneSquare>> zone_squares(const rules::Screen& screen,
              left <= right && origin.x + column * side <= right; ++column) {
           const Box met{{std::max(left, origin.x + column * side), low},
                         {std::min(right, origin.x + (column + 1) * side - 1), high}};
-          Box& box = reached.try_emplace({row, column}, met).first->second;
-          box = rules::merged(box, met);
+          if (latest == reached.end() || latest->first != std::pair(row, column))
+            latest = reached.try_emplace({row, column}, met).first;
+          latest->second = rules::merged(latest->second, met);
           if (reached.size() > limit) return true;
         }
       }

@@ -83,12 +83,12 @@ model::Area merge_into_area(const model::Region& region, double metres_per_unit,
   parallel_chunks(groups.size(), kGroupsPerTask, [&](std::size_t begin, std::size_t end) {
     const PolygonTools tools;
     for (std::size_t i = begin; i < end; ++i) {
-      std::vector<bool> are_circles;
+      std::vector<model::Capsule> circles;
       for (const std::size_t part : groups[i]) {
         merged[i].push_back(parts.polygon(part));
-        are_circles.push_back(is_one_of_many_circles(part));
+        circles.push_back(is_one_of_many_circles(part) ? parts.round_part(part) : model::Capsule());
       }
-      if (merged[i].size() > 1) merged[i] = tools.merge(std::move(merged[i]), are_circles);
+      if (merged[i].size() > 1) merged[i] = tools.merge(std::move(merged[i]), circles);
     }
   });
   for (std::vector<model::Polygon>& group : merged) std::ranges::move(group, std::back_inserter(area.outline.polygons));

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "host/round_parts.hpp"
 #include "host/verify/bounds_index.hpp"
 #include "kernels/rules/region.hpp"
 
@@ -13,8 +14,24 @@ namespace {
 using model::Point;
 using Vec = rules::Vec<double>;
 
-/// Each round of a merge may move a side by a tick. What is this far apart cannot come to touch.
-constexpr double kClearance = 256 / rules::kTicksPerUnit;
+/// What is this far apart cannot come to touch. Each round of a merge may move a side by a tick, and where GEOS fails
+/// without snapping, it snaps by some parts in 10^12 of the coordinates.
+double clearance_at(Vec at) { return 256 / rules::kTicksPerUnit + 1e-10 * std::max(std::abs(at.x), std::abs(at.y)); }
+
+double on_tick(double value) { return std::round(value * rules::kTicksPerUnit) / rules::kTicksPerUnit; }
+
+/// Whether such a coordinate goes up or down depends on the steps that the merge takes.
+bool is_negative_half_tick(double value) { return value - on_tick(value) == 0.5 / rules::kTicksPerUnit; }
+
+/// Marks the corners that have one, and their neighbours: a chord that ended there could not be found again.
+std::vector<bool> corners_about_half_ticks(const model::Ring& circle) {
+  std::vector<bool> marked(circle.size());
+  for (std::size_t i = 0; i < circle.size(); ++i) {
+    if (!is_negative_half_tick(circle[i].x) && !is_negative_half_tick(circle[i].y)) continue;
+    for (const std::size_t near : {i + circle.size() - 1, i, i + 1}) marked[near % circle.size()] = true;
+  }
+  return marked;
+}
 
 /// A side of a polygon, or an arc of a circle with a power of two of them.
 struct Edge {
@@ -38,7 +55,7 @@ bool parts_ends_of(const rules::Stroke& knife, const rules::Stroke& other) {
 }
 
 bool may_touch(const rules::Stroke& a, const rules::Stroke& b) {
-  const double reach = a.radius + b.radius + kClearance;
+  const double reach = a.radius + b.radius + clearance_at(a.from);
   return (parts_ends_of(a, b) && parts_ends_of(b, a)) ||
          std::min({squared_distance_to_axis(a, b.from), squared_distance_to_axis(a, b.to),
                    squared_distance_to_axis(b, a.from), squared_distance_to_axis(b, a.to)}) <= reach * reach;
@@ -46,12 +63,14 @@ bool may_touch(const rules::Stroke& a, const rules::Stroke& b) {
 
 model::Bounds bounds_of(const rules::Stroke& hull) {
   model::Bounds bounds;
-  bounds.add(model::Capsule{{hull.from.x, hull.from.y}, {hull.to.x, hull.to.y}, hull.radius + kClearance});
+  bounds.add(model::Capsule{{hull.from.x, hull.from.y}, {hull.to.x, hull.to.y}, hull.radius + clearance_at(hull.from)});
   return bounds;
 }
 
 /// Rounding could change the shape of one whose sides are only some ticks long.
-bool is_worth_shortening(const model::Ring& circle) { return circle[1].y - circle[0].y > 4 * kClearance; }
+bool is_worth_shortening(const model::Ring& circle) {
+  return circle[1].y - circle[0].y > 4 * clearance_at(vec_of(circle[0]));
+}
 
 /// Finds the corners that the circles must keep.
 class CornerKeeper {
@@ -62,7 +81,7 @@ class CornerKeeper {
     for (std::uint32_t i = 0; i < circles.size(); ++i) {
       model::for_each_side(others[i],
                            [&](Point from, Point to) { edges.push_back({i, 0, 1, {vec_of(from), vec_of(to)}}); });
-      kept_[i].resize(circles[i].size());
+      kept_[i] = corners_about_half_ticks(circles[i]);
       const auto quarter = static_cast<std::uint32_t>(circles[i].size() / 4);
       for (std::uint32_t first = 0; first < circles[i].size(); first += quarter) {
         kept_[i][first] = true;
@@ -102,29 +121,31 @@ class CornerKeeper {
 
 }  // namespace
 
-Chords::Chords(std::vector<model::Polygon> polygons, const std::vector<bool>& are_circles)
-    : shortened_(std::move(polygons)) {
-  if (std::ranges::find(are_circles, true) == are_circles.end()) return;
-  circles_.resize(shortened_.size());
-  for (std::size_t i = 0; i < circles_.size(); ++i) {
-    if (are_circles[i] && is_worth_shortening(shortened_[i][0])) circles_[i].swap(shortened_[i][0]);
+Chords::Chords(std::vector<model::Polygon> polygons, std::vector<model::Capsule> circles)
+    : shortened_(std::move(polygons)), circles_(std::move(circles)) {
+  if (std::ranges::none_of(circles_, [](const model::Capsule& circle) { return circle.radius > 0; })) return;
+  std::vector<model::Ring> rings(shortened_.size());
+  for (std::size_t i = 0; i < rings.size(); ++i) {
+    if (circles_[i].radius > 0 && is_worth_shortening(shortened_[i][0])) rings[i].swap(shortened_[i][0]);
   }
-  const CornerKeeper keeper(circles_, shortened_);
-  for (std::uint32_t i = 0; i < circles_.size(); ++i) {
-    for (std::uint32_t first = 0, last = 0; first < circles_[i].size(); first = last) {
-      while (++last < circles_[i].size() && !keeper.keeps(i, last)) {
+  const CornerKeeper keeper(rings, shortened_);
+  for (std::uint32_t i = 0; i < rings.size(); ++i) {
+    const model::Ring ring = std::move(rings[i]);  // Its memory goes to the next ones' chords.
+    const auto corners = static_cast<std::uint32_t>(ring.size());
+    for (std::uint32_t first = 0, last = 0; first < corners; first = last) {
+      while (++last < corners && !keeper.keeps(i, last)) {
       }
-      shortened_[i][0].push_back(circles_[i][first]);
-      if (last > first + 1) arcs_.push_back({i, first, last});
+      shortened_[i][0].push_back(ring[first]);
+      if (last > first + 1) arcs_.push_back({i, corners, first, last});
     }
   }
 }
 
-void Chords::restore(std::vector<model::Polygon>& merged, const std::function<double(double)>& round) const {
+void Chords::restore(std::vector<model::Polygon>& merged) const {
   if (arcs_.empty()) return;
   const auto corner_of = [&](const Arc& arc, std::uint32_t corner) {
-    const Point point = circles_[arc.circle][corner % circles_[arc.circle].size()];
-    return Point{round(point.x), round(point.y)};
+    const Point point = model::corner_in_circle(circles_[arc.circle], arc.corners / 2, corner % arc.corners);
+    return Point{on_tick(point.x), on_tick(point.y)};
   };
   // One number is quick to search by. Few chords share this one, even where the circles lie on a grid.
   std::vector<std::pair<double, const Arc*>> by_key;

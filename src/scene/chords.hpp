@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 
 #include "host/geometry.hpp"
 
@@ -12,24 +11,25 @@ namespace strew::scene {
 /// bounds stay as they are, so a merge takes the same steps to the same crossings.
 class Chords {
  public:
-  /// `are_circles` is empty, or marks the polygons that are inscribed in circles.
-  Chords(std::vector<model::Polygon> polygons, const std::vector<bool>& are_circles);
+  /// `circles` is empty, or gives the circle that each polygon is inscribed in, with no radius if there is none.
+  Chords(std::vector<model::Polygon> polygons, std::vector<model::Capsule> circles);
 
   const std::vector<model::Polygon>& shortened() const { return shortened_; }
 
-  /// Puts the arcs back into the merged polygons. `round` is what merging did to each coordinate.
-  void restore(std::vector<model::Polygon>& merged, const std::function<double(double)>& round) const;
+  /// Puts the arcs back into the merged polygons, rounded to ticks as those are.
+  void restore(std::vector<model::Polygon>& merged) const;
 
  private:
   /// The corners of a circle from `first` to `last`, which may be its number of corners for corner 0.
   struct Arc {
     std::uint32_t circle = 0;
+    std::uint32_t corners = 0;  // Of the whole circle.
     std::uint32_t first = 0;
     std::uint32_t last = 0;
   };
 
   std::vector<model::Polygon> shortened_;
-  std::vector<model::Ring> circles_;  // By polygon. Empty for one that is not shortened.
+  std::vector<model::Capsule> circles_;
   std::vector<Arc> arcs_;
 };
 

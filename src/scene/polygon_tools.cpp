@@ -134,10 +134,7 @@ struct PolygonTools::Context {
     all.reset();
     RawShapes merged = shapes_of(made);
     merged.snap(kTick);
-    // GEOS rounds halves upwards, and `snap` away from zero.
-    parts.restore(merged.polygons, [&](double value) {
-      return (on_ticks ? std::floor(value / kTick + 0.5) : std::round(value / kTick)) * kTick;
-    });
+    parts.restore(merged.polygons);
     return std::move(merged.polygons);
   }
 };
@@ -167,22 +164,23 @@ std::optional<RawShapes> PolygonTools::repair(const model::Polygon& polygon) con
 }
 
 std::vector<model::Polygon> PolygonTools::merge(std::vector<model::Polygon> polygons,
-                                                const std::vector<bool>& are_circles) const {
+                                                const std::vector<model::Capsule>& circles) const {
   std::size_t points = 0;
   for (const model::Polygon& polygon : polygons) {
     for (const model::Ring& ring : polygon) points += std::max<std::size_t>(ring.size() + 1, 4);
   }
   // Merging on the grid of ticks also closes hairline gaps along shared edges, but takes several times as long.
-  if (points >= 20000) return context_->unite(Chords(std::move(polygons), are_circles), false);
+  if (points >= 20000) return context_->unite(Chords(std::move(polygons), circles), false);
   std::vector<model::Polygon> merged;
   for (const Group& group : group_by_sides(polygons)) {
     std::vector<model::Polygon> touching;
-    std::vector<bool> circles;
+    std::vector<model::Capsule> own_circles;
     for (const std::size_t i : group) {
       touching.push_back(std::move(polygons[i]));
-      circles.push_back(!are_circles.empty() && are_circles[i]);
+      if (!circles.empty()) own_circles.push_back(circles[i]);
     }
-    std::ranges::move(context_->unite(Chords(std::move(touching), circles), true), std::back_inserter(merged));
+    std::ranges::move(context_->unite(Chords(std::move(touching), std::move(own_circles)), true),
+                      std::back_inserter(merged));
   }
   return merged;
 }

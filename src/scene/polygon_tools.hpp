@@ -22,9 +22,9 @@ class PolygonTools {
   /// Nothing if it is valid. Else all that its rings enclose, less its holes, with collapsed parts as lines or points.
   std::optional<RawShapes> repair(const model::Polygon& polygon) const;
 
-  /// `are_circles` is empty, or marks the polygons that are inscribed in circles. That changes only the speed.
+  /// `circles` is as for `Chords`, and changes only the speed.
   std::vector<model::Polygon> merge(std::vector<model::Polygon> polygons,
-                                    const std::vector<bool>& are_circles = {}) const;
+                                    const std::vector<model::Capsule>& circles = {}) const;
 
   /// For each rectangle, whether the polygons cover it. They are valid and do not overlap.
   std::vector<bool> cover(const std::vector<model::Polygon>& polygons,
