@@ -1,6 +1,7 @@
 #include <cpl_conv.h>
 #include <ogrsf_frmts.h>
 
+#include "src/gdal/packed_rtree.hpp"
 #include "src/gdal/systems.hpp"
 
 namespace strew::gdal {
@@ -32,13 +33,19 @@ class GeoPackage final : public PointTable {
     GDALDriver* driver = GetGDALDriverManager()->GetDriverByName("GPKG");
     if (driver != nullptr) dataset_.reset(driver->Create(path.c_str(), 0, 0, 0, GDT_Unknown, nullptr));
     check(dataset_ != nullptr);
-    layer_ = dataset_->CreateLayer("placements", &system, wkbPoint25D, nullptr);
+    CPLStringList options;
+    options.SetNameValue("SPATIAL_INDEX", "NO");
+    layer_ = dataset_->CreateLayer("placements", &system, wkbPoint25D, options.List());
     check(layer_ != nullptr);
     for (const exports::Column& column : columns) {
       OGRFieldDefn field(column.name.c_str(), field_type(column.type));
       check(layer_->CreateField(&field) == OGRERR_NONE);
     }
     check(dataset_->StartTransaction() == OGRERR_NONE);
+    index_ = std::make_unique<PackedRtree>([this](const std::string& sql) {
+      dataset_->ReleaseResultSet(dataset_->ExecuteSQL(sql.c_str(), nullptr, nullptr));
+      check(true);
+    });
     feature_.reset(OGRFeature::CreateFeature(layer_->GetLayerDefn()));
   }
 
@@ -49,12 +56,14 @@ class GeoPackage final : public PointTable {
     feature_->SetGeometry(&point);
     feature_->SetFID(OGRNullFID);
     check(layer_->CreateFeature(feature_.get()) == OGRERR_NONE);
+    index_->add(at.plan());
   }
 
   void close() override {
+    index_->finish();
     check(dataset_->CommitTransaction() == OGRERR_NONE);
     feature_.reset();
-    dataset_.reset();  // This writes the spatial index, and tells of a failure only by a message.
+    dataset_.reset();  // This tells of a failure only by a message.
     check(true);
   }
 
@@ -72,6 +81,7 @@ class GeoPackage final : public PointTable {
   GDALDatasetUniquePtr dataset_;
   OGRLayer* layer_ = nullptr;
   OGRFeatureUniquePtr feature_;
+  std::unique_ptr<PackedRtree> index_;
 };
 
 }  // namespace
