@@ -27,6 +27,64 @@ std::pair<std::int64_t, std::int64_t> span_between(const rules::Trapezoid& piece
           std::max(along(low, piece.bottom_right, piece.top_right), along(high, piece.bottom_right, piece.top_right))};
 }
 
+/// What the pieces so far reach of each square, within a part of the world.
+class ReachedSquares {
+ public:
+  ReachedSquares(Position origin, std::int64_t side, const Box& part, std::size_t limit)
+      : origin_(origin), side_(side), part_(part), limit_(limit) {}
+
+  /// False once there are more squares than the limit.
+  bool add(const rules::Trapezoid& piece, std::int64_t pad) {
+    const std::int64_t bottom =
+        std::max(static_cast<std::int64_t>(piece.bottom * rules::kTicksPerUnit) - pad, part_.low.y);
+    const std::int64_t top = std::min(static_cast<std::int64_t>(piece.top * rules::kTicksPerUnit) + pad, part_.high.y);
+    for (std::int64_t row = floor_divide(bottom - origin_.y, side_); bottom <= top && origin_.y + row * side_ <= top;
+         ++row) {
+      const std::int64_t low = std::max(bottom, origin_.y + row * side_);
+      const std::int64_t high = std::min(top, origin_.y + (row + 1) * side_ - 1);
+      const auto [from, to] = span_between(piece, low - pad, high + pad);
+      const std::int64_t left = std::max(from - pad, part_.low.x);
+      const std::int64_t right = std::min(to + pad, part_.high.x);
+      for (std::int64_t column = floor_divide(left - origin_.x, side_);
+           left <= right && origin_.x + column * side_ <= right; ++column) {
+        const Box met{{std::max(left, origin_.x + column * side_), low},
+                      {std::min(right, origin_.x + (column + 1) * side_ - 1), high}};
+        if (latest_ == nullptr || latest_->first != Key(row, column))
+          latest_ = &*reached_.try_emplace({row, column}, met).first;
+        latest_->second = rules::merged(latest_->second, met);
+        if (reached_.size() > limit_) return false;
+      }
+    }
+    return true;
+  }
+
+  /// True only if nothing in the box could add to them.
+  bool has_all_of(const Box& box) const {
+    const Box most = overlap(box, part_);
+    if (is_empty(most)) return true;
+    const auto known =
+        reached_.find({floor_divide(most.low.y - origin_.y, side_), floor_divide(most.low.x - origin_.x, side_)});
+    return known != reached_.end() && covers(known->second, most);
+  }
+
+  std::vector<ZoneSquare> list() const {
+    std::vector<ZoneSquare> squares;
+    squares.reserve(reached_.size());
+    for (const auto& [index, box] : reached_) squares.push_back({{index.second, index.first}, box});
+    return squares;
+  }
+
+ private:
+  using Key = std::pair<std::int64_t, std::int64_t>;  // The row and the column.
+
+  Position origin_;
+  std::int64_t side_;
+  Box part_;
+  std::size_t limit_;
+  std::map<Key, Box> reached_;
+  std::pair<const Key, Box>* latest_ = nullptr;  // Pieces come along a curve, so most meet the same square as the last.
+};
+
 }  // namespace
 
 float largest_outer_radius(const rules::Layer& layer) {
@@ -67,52 +125,22 @@ std::optional<Box> zone_bounds(const rules::Screen& screen) {
 
 std::optional<std::vector<ZoneSquare>> zone_squares(const rules::Screen& screen, Position origin, std::int64_t side,
                                                     std::size_t limit) {
-  std::map<std::pair<std::int64_t, std::int64_t>, Box> reached;
-  auto latest = reached.end();  // Pieces come in order along a curve, so most meet the same square as the last.
   const Box& part = screen.part;
+  if (is_empty(part)) return std::vector<ZoneSquare>();
+  ReachedSquares reached(origin, side, part, limit);
   for (const rules::Zone& zone : screen.zones) {
     const std::int64_t pad = pad_of(zone);
-    const auto overflows = [&](const rules::Trapezoid& piece) {
-      const std::int64_t bottom =
-          std::max(static_cast<std::int64_t>(piece.bottom * rules::kTicksPerUnit) - pad, part.low.y);
-      const std::int64_t top = std::min(static_cast<std::int64_t>(piece.top * rules::kTicksPerUnit) + pad, part.high.y);
-      for (std::int64_t row = floor_divide(bottom - origin.y, side); bottom <= top && origin.y + row * side <= top;
-           ++row) {
-        const std::int64_t low = std::max(bottom, origin.y + row * side);
-        const std::int64_t high = std::min(top, origin.y + (row + 1) * side - 1);
-        const auto [from, to] = span_between(piece, low - pad, high + pad);
-        const std::int64_t left = std::max(from - pad, part.low.x);
-        const std::int64_t right = std::min(to + pad, part.high.x);
-        for (std::int64_t column = floor_divide(left - origin.x, side);
-             left <= right && origin.x + column * side <= right; ++column) {
-          const Box met{{std::max(left, origin.x + column * side), low},
-                        {std::min(right, origin.x + (column + 1) * side - 1), high}};
-          if (latest == reached.end() || latest->first != std::pair(row, column))
-            latest = reached.try_emplace({row, column}, met).first;
-          latest->second = rules::merged(latest->second, met);
-          if (reached.size() > limit) return true;
-        }
-      }
-      return false;
+    const auto overflows = [&](const rules::Trapezoid& piece) { return !reached.add(piece, pad); };
+    const auto stretch_overflows = [&](const rules::Stretch& stretch) {
+      return !reached.has_all_of(grown(stretch.box, pad)) &&
+             any_trapezoid(zone.outline.packed, stretch, -kAnyHeight, kAnyHeight, overflows);
     };
     const std::int64_t reach = std::max(part.high.x - part.low.x, part.high.y - part.low.y) + 2 * pad + 2;
-    const auto stretch_overflows = [&](const rules::Stretch& stretch) {
-      const Box most = overlap(grown(stretch.box, pad), part);
-      if (is_empty(most)) return false;
-      const auto known =
-          reached.find({floor_divide(most.low.y - origin.y, side), floor_divide(most.low.x - origin.x, side)});
-      if (known != reached.end() && covers(known->second, most)) return false;
-      return any_trapezoid(zone.outline.packed, stretch, -kAnyHeight, kAnyHeight, overflows);
-    };
-    if (is_empty(part)) break;
     if (rules::any_item(zone.outline.interior, middle_of(part), reach, overflows) ||
         rules::any_item(zone.outline.packed.interior, middle_of(part), reach, stretch_overflows))
       return std::nullopt;
   }
-  std::vector<ZoneSquare> squares;
-  squares.reserve(reached.size());
-  for (const auto& [index, box] : reached) squares.push_back({{index.second, index.first}, box});
-  return squares;
+  return reached.list();
 }
 
 }  // namespace strew

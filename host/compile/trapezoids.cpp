@@ -78,8 +78,7 @@ class Sweep {
     const auto rise = [&](std::uint32_t side) { return at(side + 1).y <=> at(side).y; };
     const std::size_t earlier = chains_.size();
     for (std::uint32_t first = start, last = start; first < end; first = last) {
-      while (++last < end && rise(last) == rise(first)) {
-      }
+      while (last < end && rise(last) == rise(first)) ++last;
       if (std::is_gt(rise(first))) chains_.push_back({first, first + 1, last});
       if (std::is_lt(rise(first))) chains_.push_back({last, last - 1, first});
     }

@@ -133,8 +133,8 @@ Chords::Chords(std::vector<model::Polygon> polygons, std::vector<model::Capsule>
     const model::Ring ring = std::move(rings[i]);  // Its memory goes to the next ones' chords.
     const auto corners = static_cast<std::uint32_t>(ring.size());
     for (std::uint32_t first = 0, last = 0; first < corners; first = last) {
-      while (++last < corners && !keeper.keeps(i, last)) {
-      }
+      ++last;
+      while (last < corners && !keeper.keeps(i, last)) ++last;
       shortened_[i][0].push_back(ring[first]);
       if (last > first + 1) arcs_.push_back({i, corners, first, last});
     }
