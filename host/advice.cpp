@@ -159,9 +159,11 @@ class Adviser {
 /// The zones, and the band about them that objects at the edge may claim: most of the ground, in a thin zone.
 double claimable_ground(const model::Scene& scene, const model::Layer& layer, const compile::LayerPlan& plan) {
   const rules::Layer& compiled = plan.rules;
-  const float inside = layer.contain_pivot ? 0 : compile::usual_outer_radius(compiled);
+  const float outer = compile::usual_outer_radius(compiled);
+  const float inside = layer.contain_pivot ? 0 : outer;
   const float spacing_beyond = std::max(compiled.crowding.pivot_gap / 2 - inside, compiled.crowding.edge_gap / 2);
-  const auto band = static_cast<double>(layer.contain_pivot ? compiled.hash.usual_radius : spacing_beyond);
+  const auto band =
+      static_cast<double>(layer.contain_pivot ? compiled.crowding.personal_radius(outer) : spacing_beyond);
   double ground = plan.zone_area;
   if (!layer.parents.empty()) return ground;
   for (const std::size_t area : layer.areas) {
@@ -171,6 +173,8 @@ double claimable_ground(const model::Scene& scene, const model::Layer& layer, co
         ground += band * std::sqrt((b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y));
       });
     }
+    for (const model::Capsule& circle : scene.areas[area].outline.capsules)
+      ground += std::numbers::pi * band * (band + 2 * circle.radius);
   }
   return ground;
 }

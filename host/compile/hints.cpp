@@ -186,7 +186,8 @@ Box bounds_of_draws(const rules::Layer& layer) {
 
 /// Plain ground needs few squares, and few stay in cache.
 double squares_wanted(const rules::Layer& layer, const rules::Region& outlines) {
-  double features = outlines.strokes.items.size + layer.ground.landmarks.strokes.items.size;
+  double features =
+      outlines.strokes.items.size + 8.0 * outlines.packed.sides.items.size + layer.ground.landmarks.strokes.items.size;
   for (const rules::Proximity& rule : layer.screen.proximities)
     features += rule.region.strokes.items.size + rule.bodies.items.size;
   for (const rules::Surface& surface : layer.ground.surfaces)

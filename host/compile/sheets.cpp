@@ -13,7 +13,7 @@ using Vec = rules::Vec<double>;
 using rules::kInfinity;
 
 /// The share by which bounds on heights and slopes are widened: far more than the rules' rounding.
-constexpr double kRounding = 1e-10;
+constexpr double kBoundsRounding = 1e-10;
 
 /// A box in units.
 struct Rect {
@@ -34,11 +34,11 @@ struct Rect {
 };
 
 void widen_for_rounding(Sheet& sheet) {
-  const double by = kRounding * (std::abs(sheet.low) + std::abs(sheet.high));
+  const double by = kBoundsRounding * (std::abs(sheet.low) + std::abs(sheet.high));
   sheet.low -= by;
   sheet.high += by;
-  sheet.least_steepness *= 1 - kRounding;
-  sheet.most_steepness *= 1 + kRounding;
+  sheet.least_steepness *= 1 - kBoundsRounding;
+  sheet.most_steepness *= 1 + kBoundsRounding;
 }
 
 /// Bounds the heights and slopes of a heightmap's cells. False if they are all void.
@@ -79,7 +79,7 @@ bool measure_cells(const rules::Surface& surface, const PixelCover& cover, Sheet
     steepest = std::max(steepest, length(in_scene(own)));
     error = std::max(error, (std::abs(own.x) + std::abs(own.y)) * cover.distortion);
   }
-  sheet.least_steepness = std::max(slightest - error - kRounding * steepest, 0.0);
+  sheet.least_steepness = std::max(slightest - error - kBoundsRounding * steepest, 0.0);
   sheet.most_steepness = steepest + error;
   widen_for_rounding(sheet);
   return true;
@@ -110,7 +110,7 @@ void measure_face(const Rect& rect, const rules::Face& face, Sheet& sheet) {
   std::tie(sheet.low, sheet.high) = std::minmax({face.corners[0].z, face.corners[1].z, face.corners[2].z});
   if (!face.is(rules::Face::kEdgeOn)) {
     const rules::Slant slant = rules::slant_of(face, rect.middle);
-    const double gain = rect.gain(slant.gradient) * (1 + kRounding) + kRounding * std::abs(slant.z);
+    const double gain = rect.gain(slant.gradient) * (1 + kBoundsRounding) + kBoundsRounding * std::abs(slant.z);
     sheet.low = std::max(sheet.low, slant.z - gain);
     sheet.high = std::max(std::min(sheet.high, slant.z + gain), sheet.low);
     sheet.least_steepness = sheet.most_steepness = length(slant.gradient);

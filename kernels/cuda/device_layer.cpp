@@ -20,6 +20,7 @@ class Packer {
     copy(layer.footprints.corners);
     copy(layer.slots.quotas);
     copy(layer.slots.patches);
+    pack_each(layer.slots.packed_picks);
     copy(layer.slots.blocks);
     copy(layer.slots.shares);
     copy(layer.slots.sites);
@@ -89,6 +90,17 @@ class Packer {
     pack(region.strokes);
     pack(region.interior);
     copy(region.owners);
+    copy(region.packed.corners);
+    copy(region.packed.pieces);
+    pack(region.packed.sides);
+    pack(region.packed.interior);
+  }
+
+  void pack(rules::PackedPicks& zone) {
+    copy(zone.corners);
+    copy(zone.pieces);
+    copy(zone.stretches);
+    copy(zone.picks);
   }
 
   void pack(rules::Raster& raster) {

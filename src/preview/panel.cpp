@@ -1,5 +1,6 @@
 #include "src/preview/panel.hpp"
 
+#include "host/round_parts.hpp"
 #include "src/output/outline.hpp"
 
 namespace strew::preview {
@@ -46,6 +47,8 @@ void Panel::draw_ground(Canvas& canvas) const {
   for (const model::Layer& layer : scene_->layers) draw_region(canvas, layer.exclude, kExcluded);
   for (const model::Area& area : scene_->areas) {
     for (const model::Polygon& polygon : area.outline.polygons) canvas.stroke(view_.pixels(polygon), 1, kZoneEdge);
+    for (const model::Capsule& circle : area.outline.capsules)
+      canvas.stroke(view_.pixels({model::inscribed(circle, 16)}), 1, kZoneEdge);
   }
   shade_terrain(canvas, view_, *scene_, level_);
   for_each_wall(*scene_, level_, [&](const model::Ring& points) {

@@ -13,7 +13,7 @@ file(GLOB readers CONFIGURE_DEPENDS ${root}/src/files/*.cpp ${root}/src/scene/*.
 set(others
   src/assimp/text_formats.cpp src/output/checkpoint.cpp src/output/outline.cpp src/output/refusal_file.cpp
   src/output/stored_run.cpp host/compile/seats.cpp host/digest.cpp host/extents.cpp host/manifest.cpp host/raster.cpp
-  host/scene_checks.cpp host/scene_json.cpp host/stored_rasters.cpp host/tags.cpp
+  host/scene_checks.cpp host/scene_json.cpp host/round_parts.cpp host/stored_rasters.cpp host/stored_shapes.cpp host/tags.cpp
   host/verify/bounds_index.cpp host/verify/shapes.cpp kernels/pace.cpp kernels/parallel.cpp)
 list(TRANSFORM others PREPEND ${root}/)
 
