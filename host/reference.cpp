@@ -27,7 +27,7 @@ Outcome place_by_reference(const rules::Layer& layer, const RoundListener& on_ro
       if (!placed.crowds(pose.stance.body, rules::crowding_at(layer, attempt)) &&
           rules::passes_screen(layer, pose, attempt)) {
         placed.add(pose.stance.body);
-        placements.push_back({pose.candidate.at, pose.slot.index, attempt});
+        placements.push_back({pose.candidate.at, pose.slot.index, pose.draw});
       } else {
         open.push_back(pose.slot.index);
       }

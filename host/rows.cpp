@@ -44,8 +44,12 @@ class RowMaker {
     batch.draw_each([&](std::size_t i) { return placements[i].draw; });
     std::vector<rules::Landing> landings(is_flat_ ? 0 : batch.size());
     Field<rules::Angle> yaws;
-    for (std::size_t i = 0; i < landings.size(); ++i)
-      landings[i] = rules::land(*layer_, batch.slot(i), batch.number(i), batch.words()[i]);
+    for (std::size_t i = 0; i < landings.size(); ++i) {
+      const rules::Slot slot = batch.slot(i);
+      const auto [at, index, draw] = placements[i];
+      const rules::Site* site = rules::site_of(layer_->slots, slot, rules::attempt_of(draw));
+      landings[i] = {at, batch.words()[i], draw, rules::floor_for(*layer_, slot, site, at, draw)};
+    }
     for (std::size_t i = 0; i < landings.size(); ++i) yaws[i] = rules::yaw_of(*layer_, batch.slot(i), landings[i]);
     for (std::size_t i = landings.size(); i < batch.size(); ++i)
       yaws[i] = rules::yaw_from(layer_->slots, batch.words()[i]);

@@ -16,7 +16,7 @@ namespace strew {
 struct Placement {
   rules::Position at;
   std::uint32_t slot = 0;
-  std::uint32_t draw = 0;  // Its attempt, and its redraw too if the engine has kept that.
+  std::uint32_t draw = 0;  // The one that its attempt ended with.
 
   std::uint32_t attempt() const { return rules::attempt_of(draw); }
 };

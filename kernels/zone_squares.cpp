@@ -27,6 +27,28 @@ std::pair<std::int64_t, std::int64_t> span_between(const rules::Trapezoid& piece
           std::max(along(low, piece.bottom_right, piece.top_right), along(high, piece.bottom_right, piece.top_right))};
 }
 
+/// Calls `visit(row, box)` for what the piece reaches of each row of squares, within the part. False once that is.
+template <typename Visit>
+bool all_rows_of(const rules::Trapezoid& piece, std::int64_t pad, const Box& part, std::int64_t origin,
+                 std::int64_t side, Visit visit) {
+  const std::int64_t bottom =
+      std::max(static_cast<std::int64_t>(piece.bottom * rules::kTicksPerUnit) - pad, part.low.y);
+  const std::int64_t top = std::min(static_cast<std::int64_t>(piece.top * rules::kTicksPerUnit) + pad, part.high.y);
+  for (std::int64_t row = floor_divide(bottom - origin, side); bottom <= top && origin + row * side <= top; ++row) {
+    const std::int64_t low = std::max(bottom, origin + row * side);
+    const std::int64_t high = std::min(top, origin + (row + 1) * side - 1);
+    const auto [from, to] = span_between(piece, low - pad, high + pad);
+    const Box met{{std::max(from - pad, part.low.x), low}, {std::min(to + pad, part.high.x), high}};
+    if (!is_empty(met) && !visit(row, met)) return false;
+  }
+  return true;
+}
+
+/// From the middle of the part to all that can reach it.
+std::int64_t reach_over(const Box& part, std::int64_t pad) {
+  return std::max(part.high.x - part.low.x, part.high.y - part.low.y) + 2 * pad + 2;
+}
+
 /// What the pieces so far reach of each square, within a part of the world.
 class ReachedSquares {
  public:
@@ -35,27 +57,18 @@ class ReachedSquares {
 
   /// False once there are more squares than the limit.
   bool add(const rules::Trapezoid& piece, std::int64_t pad) {
-    const std::int64_t bottom =
-        std::max(static_cast<std::int64_t>(piece.bottom * rules::kTicksPerUnit) - pad, part_.low.y);
-    const std::int64_t top = std::min(static_cast<std::int64_t>(piece.top * rules::kTicksPerUnit) + pad, part_.high.y);
-    for (std::int64_t row = floor_divide(bottom - origin_.y, side_); bottom <= top && origin_.y + row * side_ <= top;
-         ++row) {
-      const std::int64_t low = std::max(bottom, origin_.y + row * side_);
-      const std::int64_t high = std::min(top, origin_.y + (row + 1) * side_ - 1);
-      const auto [from, to] = span_between(piece, low - pad, high + pad);
-      const std::int64_t left = std::max(from - pad, part_.low.x);
-      const std::int64_t right = std::min(to + pad, part_.high.x);
-      for (std::int64_t column = floor_divide(left - origin_.x, side_);
-           left <= right && origin_.x + column * side_ <= right; ++column) {
-        const Box met{{std::max(left, origin_.x + column * side_), low},
-                      {std::min(right, origin_.x + (column + 1) * side_ - 1), high}};
+    return all_rows_of(piece, pad, part_, origin_.y, side_, [&](std::int64_t row, const Box& strip) {
+      for (std::int64_t column = floor_divide(strip.low.x - origin_.x, side_);
+           origin_.x + column * side_ <= strip.high.x; ++column) {
+        const Box met{{std::max(strip.low.x, origin_.x + column * side_), strip.low.y},
+                      {std::min(strip.high.x, origin_.x + (column + 1) * side_ - 1), strip.high.y}};
         if (latest_ == nullptr || latest_->first != Key(row, column))
           latest_ = &*reached_.try_emplace({row, column}, met).first;
         latest_->second = rules::merged(latest_->second, met);
         if (reached_.size() > limit_) return false;
       }
-    }
-    return true;
+      return true;
+    });
   }
 
   /// True only if nothing in the box could add to them.
@@ -96,16 +109,11 @@ float largest_outer_radius(const rules::Layer& layer) {
 
 bool is_hopeful(const rules::HintGrid& grid, const Box& box, float radius) {
   if (grid.hints.empty()) return true;
-  const std::int64_t side = std::int64_t{1} << grid.shift;
-  const Box squares = overlap(squares_of({box.low - grid.origin, box.high - grid.origin}, side),
-                              {{0, 0}, {grid.columns - 1, grid.rows - 1}});
-  for (std::int64_t row = squares.low.y; row <= squares.high.y; ++row) {
-    for (std::int64_t column = squares.low.x; column <= squares.high.x; ++column) {
-      const rules::Hint hint = rules::hint_for(grid, grid.origin + rules::Position{column, row} * side, radius);
-      if (hint.sure_reason() == rules::Reason::kNone) return true;
-    }
-  }
-  return false;
+  const rules::Position size = rules::Position{grid.columns, grid.rows} * (std::int64_t{1} << grid.shift);
+  const Box within = overlap(box, {grid.origin, grid.origin + size - rules::Position{1, 1}});
+  return !is_empty(within) && any_square(grid, within, [&](rules::Position corner) {
+    return rules::hint_for(grid, corner, radius).sure_reason() == rules::Reason::kNone;
+  });
 }
 
 std::optional<Box> zone_bounds(const rules::Screen& screen) {
@@ -135,12 +143,44 @@ std::optional<std::vector<ZoneSquare>> zone_squares(const rules::Screen& screen,
       return !reached.has_all_of(grown(stretch.box, pad)) &&
              any_trapezoid(zone.outline.packed, stretch, -kAnyHeight, kAnyHeight, overflows);
     };
-    const std::int64_t reach = std::max(part.high.x - part.low.x, part.high.y - part.low.y) + 2 * pad + 2;
+    const std::int64_t reach = reach_over(part, pad);
     if (rules::any_item(zone.outline.interior, middle_of(part), reach, overflows) ||
         rules::any_item(zone.outline.packed.interior, middle_of(part), reach, stretch_overflows))
       return std::nullopt;
   }
   return reached.list();
+}
+
+std::vector<ZoneRun> zone_runs(const rules::Screen& screen, std::int64_t side) {
+  std::vector<ZoneRun> runs;
+  const auto join = [&] {
+    std::ranges::sort(runs, {}, [](const ZoneRun& run) { return std::pair(run.row, run.first); });
+    std::size_t count = 0;
+    for (const ZoneRun& run : runs) {
+      if (count > 0 && runs[count - 1].row == run.row && run.first <= runs[count - 1].last + 1) {
+        runs[count - 1].last = std::max(runs[count - 1].last, run.last);
+      } else {
+        runs[count++] = run;
+      }
+    }
+    runs.resize(count);
+  };
+  std::size_t room = 1 << 16;
+  const auto add = [&](std::int64_t row, const Box& strip) {
+    runs.push_back({row, floor_divide(strip.low.x, side), floor_divide(strip.high.x, side)});
+    if (runs.size() < room) return true;
+    join();
+    room = std::max(room, 2 * runs.size());
+    return true;
+  };
+  const Box& part = screen.part;
+  for (const rules::Zone& zone : is_empty(part) ? rules::Span<rules::Zone>() : screen.zones) {
+    const std::int64_t pad = pad_of(zone);
+    rules::any_piece(zone.outline, middle_of(part), reach_over(part, pad),
+                     [&](const rules::Trapezoid& piece) { return !all_rows_of(piece, pad, part, 0, side, add); });
+  }
+  join();
+  return runs;
 }
 
 }  // namespace strew

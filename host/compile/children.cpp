@@ -19,7 +19,7 @@ constexpr int kIdBits = 63;
 /// One parent, and what its children need of it.
 struct Family {
   rules::Anchor anchor;
-  rules::Anchor support;
+  const rules::Anchor* support = nullptr;
   rules::Angle yaw = 0;
   std::size_t listed = 0;  // Which of the layer's parents it is in.
 };
@@ -86,9 +86,9 @@ std::vector<Family> families_of(const model::Layer& layer, const EarlierLayers& 
       Family& family = families.emplace_back(Family{parents.anchors[i], {}, parents.yaws[i], listed});
       if (!layer.inherits_zone) family.anchor.zone = 0;
       if (layer.request == Request::kOnTop) {
-        family.support = family.anchor;
+        family.support = &parents.anchors[i];
       } else if (layer.footing.floors.pick == model::LevelPick::kParents && !parents.supports.empty()) {
-        family.support = parents.supports[i];
+        family.support = &parents.supports[i];
       }
     }
   }
@@ -191,14 +191,23 @@ IdLayout compile_children(Arena& arena, const model::Scene& scene, const model::
   if (std::reduce(counts.begin(), counts.end()) > kMostSlots) reject_as_too_large(layer);
   std::vector<rules::Anchor> anchors;
   std::vector<rules::Anchor> supports;
-  const bool supported =
-      std::ranges::any_of(families, [](const Family& family) { return family.support.body.serial != rules::kNoBody; });
+  anchors.reserve(families.size());
+  const bool supported = std::ranges::any_of(families, [](const Family& family) {
+    return family.support != nullptr && family.support->body.serial != rules::kNoBody;
+  });
   for (std::size_t i = 0; i < families.size(); ++i) {
     slots.count += static_cast<std::uint32_t>(counts[i]);
     anchors.emplace_back(families[i].anchor).end_slot = slots.count;
-    if (supported) supports.push_back(families[i].support);
+    if (supported) supports.push_back(families[i].support != nullptr ? *families[i].support : rules::Anchor());
   }
-  if (layer.request == Request::kSeats) slots.sites = arena.keep(seats_of(scene, families));
+  if (layer.request == Request::kSeats) {
+    slots.sites = arena.keep(seats_of(scene, families));
+  } else {
+    std::vector<std::uint32_t> anchor_of;
+    anchor_of.reserve(slots.count);
+    for (std::uint32_t i = 0; i < counts.size(); ++i) anchor_of.insert(anchor_of.end(), counts[i], i);
+    slots.anchor_of = arena.keep(std::move(anchor_of));
+  }
   if (supported || layer.request == Request::kSeats) compiled.screen.parents = arena.keep(earlier.lineage());
   slots.anchors = arena.keep(std::move(anchors));
   slots.supports = arena.keep(std::move(supports));

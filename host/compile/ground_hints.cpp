@@ -171,7 +171,7 @@ bool GroundClassifier::is_even(const Sheet* sheet) const {
 }
 
 /// True if all is known.
-bool GroundClassifier::fill_floors(bool constant, float lean, double radius, std::span<FloorHint> floors) const {
+bool GroundClassifier::fill_floors(bool constant, double radius, std::span<FloorHint> floors) const {
   const auto error = static_cast<double>(layer_->levels.error);
   bool known = true;
   for (std::size_t i = 0; i < floors.size(); ++i) {
@@ -179,8 +179,7 @@ bool GroundClassifier::fill_floors(bool constant, float lean, double radius, std
     floors[i] = {.even = !layer_->crowding.stacked || is_even(sheet)};
     if (constant && sheet == nullptr) {
       floors[i] = {.presence = FloorHint::Presence::kAbsent, .even = true};
-    } else if (constant && lean <= layer_->extremes.usual_lean &&
-               (sheet->high - sheet->low <= error || !layer_->crowding.stacked)) {
+    } else if (constant && (sheet->high - sheet->low <= error || !layer_->crowding.stacked)) {
       const Sheet* own = wider(*sheet);
       const bool may_sink = layer_->footing.grounding.embed &&
                             !(own != nullptr && own->whole && 4 * radius * own->most_steepness <= error &&
@@ -211,7 +210,7 @@ GroundHint GroundClassifier::classify(const Box& square, bool smallest, std::uin
     if (sheet == nullptr) continue;
     any = true;
     hint.lean = std::max(hint.lean, lean_at(sheet->most_steepness));
-    if (layer.extremes.leans_crowd) least_lean = std::min(least_lean, lean_at(sheet->least_steepness));
+    if (wants_leans(layer)) least_lean = std::min(least_lean, lean_at(sheet->least_steepness));
     broken = broken && breaks_limits(*sheet, square);
     kept = kept && keeps_limits(*sheet);
   }
@@ -219,8 +218,7 @@ GroundHint GroundClassifier::classify(const Box& square, bool smallest, std::uin
     std::ranges::fill(floors, FloorHint{.presence = FloorHint::Presence::kAbsent, .even = true});
     return {.broken = Reason::kNoGround, .settled = true};
   }
-  const bool usual = std::min(hint.lean, layer.footing.most_lean) <= layer.extremes.usual_lean;
-  if (all && (usual || broken)) hint.looks &= ~Hint::kLookAtFloor;
+  if (all) hint.looks &= ~Hint::kLookAtFloor;
   if (kept) hint.looks &= ~Hint::kLookAtLimits;
   if (broken) hint.broken = Reason::kAltitude;
 
@@ -235,9 +233,9 @@ GroundHint GroundClassifier::classify(const Box& square, bool smallest, std::uin
       })) {
     hint.looks &= ~Hint::kLookAtGround;
   }
-  const bool floors_known = fill_floors(constant, std::min(hint.lean, layer.footing.most_lean), radius, floors);
-  const bool floor_settled = (constant && usual && hint.lean - least_lean < kLeanTolerance) ||
-                             (broken && (constant || layer.slots.redraws == 0));
+  const bool floors_known = fill_floors(constant, radius, floors);
+  const bool floor_settled =
+      (constant && hint.lean - least_lean < kLeanTolerance) || (broken && (constant || layer.slots.redraws == 0));
   const auto open = static_cast<std::uint16_t>(Hint::kLookAtLimits | (can_be_plain ? Hint::kLookAtGround : 0));
   hint.settled = floors_known && floor_settled && (broken || (hint.looks & open) == 0);
   return hint;

@@ -15,6 +15,11 @@ struct GroundHint {
   bool settled = false;                         // Smaller squares would tell nothing more that is of use.
 };
 
+/// A fill's cover masks go by how far the objects about each one can lean.
+inline bool wants_leans(const rules::Layer& layer) {
+  return layer.extremes.leans_crowd && layer.slots.request == rules::Request::kFill;
+}
+
 /// A thread's own.
 class GroundClassifier {
  public:
@@ -38,7 +43,7 @@ class GroundClassifier {
   const Sheet* wider(const Sheet& sheet) const;
   bool is_plain(const Sheet& sheet, const Box& around, double radius, float lean) const;
   bool is_even(const Sheet* sheet) const;
-  bool fill_floors(bool constant, float lean, double radius, std::span<rules::FloorHint> floors) const;
+  bool fill_floors(bool constant, double radius, std::span<rules::FloorHint> floors) const;
 
   const rules::Layer* layer_;
   float radius_;

@@ -196,7 +196,7 @@ double squares_wanted(const rules::Layer& layer, const rules::Region& outlines) 
   constexpr double kSquaresPerPixel = 4;
   const rules::Footing& footing = layer.footing;
   const bool slope_matters =
-      layer.extremes.leans_crowd || footing.least_steepness > 0 || footing.most_steepness < rules::kInfinity;
+      wants_leans(layer) || footing.least_steepness > 0 || footing.most_steepness < rules::kInfinity;
   for (const rules::Surface& surface : slope_matters ? layer.ground.surfaces : rules::Span<rules::Surface>())
     features += kSquaresPerPixel * surface.heights.values.size / 256;
   const double levels = layer.footing.choice.levels();
@@ -237,7 +237,7 @@ Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region
   const bool has_floors =
       layer.footing.matters && layer.site_choices.empty() && (layer.crowding.stacked || grid.levels > 1);
   if (has_floors) canvas.floors.resize(canvas.hints.size() * grid.levels);
-  if (layer.extremes.leans_crowd) canvas.leans.resize(canvas.hints.size(), 255);
+  if (wants_leans(layer)) canvas.leans.resize(canvas.hints.size(), 255);
 
   const ScreenClassifier screen(layer, outlines);
   float most_lean = 0;

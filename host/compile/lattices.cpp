@@ -131,7 +131,7 @@ std::vector<rules::Site> grid_sites(const model::Layer& layer) {
 std::vector<rules::Site> hex_sites(const model::Layer& layer, const rules::Layer& compiled) {
   const HexLattice lattice = lattice_of(layer.lattice);
   std::vector<HexLattice::Point> points = points_in_zone(layer, compiled, 0, lattice, std::nullopt);
-  std::ranges::sort(points, {}, id_of);
+  std::ranges::sort(points, {}, [](HexLattice::Point point) { return id_of(point); });  // A lambda is inlined.
   if (std::ranges::adjacent_find(points, {}, id_of) != points.end()) reject_as_too_large(layer);
   std::vector<rules::Site> sites;
   sites.reserve(points.size());

@@ -62,7 +62,7 @@ void compile_cells(const model::Layer& layer, const Box& homes, LayerPlan& plan)
   plan.ids = kCellIds;
   if (slots.cell == 0) return;
   if (!is_everywhere(homes)) plan.rules.screen.part = ticks_of(squares_of(homes, slots.cell), slots.cell);
-  compile_blocks(plan.arena, layer, plan.rules.screen, slots);
+  compile_blocks(plan.arena, layer, plan.zone_area, plan.rules);
   const double cell = static_cast<double>(slots.cell) / rules::kTicksPerUnit;
   if (!is_everywhere(homes)) plan.zone_area = (slots.count >> slots.per_level_shift) * cell * cell;
 }

@@ -8,6 +8,7 @@
 
 #include "host/compile/footprints.hpp"
 #include "host/compile/trapezoids.hpp"
+#include "kernels/cpu/disc_tile.hpp"
 #include "kernels/zone_squares.hpp"
 
 namespace strew::compile {
@@ -87,14 +88,37 @@ double fill_cell(const model::Scene& scene, const model::Layer& layer, const rul
   return std::max(side, std::sqrt(smallest) / 3);
 }
 
-}  // namespace
-
+/// Ids wrap about the world, so a layer may lie anywhere as long as it is no wider than they can count.
 std::uint64_t block_id(rules::Position index) {
   const auto wrapped = [](std::int64_t coordinate) {
     constexpr std::uint64_t kSpan = std::uint64_t{1} << rules::kBlockCoordinateBits;
     return (static_cast<std::uint64_t>(coordinate) + kSpan / 2) % kSpan;
   };
   return ((wrapped(index.y) << rules::kBlockCoordinateBits) | wrapped(index.x)) << rules::kBlockIdShift;
+}
+
+/// A zone that covers less than one part in this many of its blocks' rectangles gets slots only for runs of cells.
+constexpr double kThinness = 10;
+constexpr std::size_t kFewBlocks = 8;
+
+std::vector<rules::CellBlock> runs_of_cells(const rules::Screen& screen, std::int64_t cell) {
+  std::vector<rules::CellBlock> blocks;
+  for (const ZoneRun& run : zone_runs(screen, cell)) {
+    for (std::int64_t first = run.first; first <= run.last; first += blocks.back().columns) {
+      rules::CellBlock& block = blocks.emplace_back(block_of_cell({first, run.row}, cell));
+      block.columns = static_cast<std::uint32_t>(
+          std::min<std::int64_t>(run.last - first + 1, rules::kBlockCells - block.first_column));
+    }
+  }
+  return blocks;
+}
+
+}  // namespace
+
+rules::CellBlock block_of_cell(rules::Position cell, std::int64_t side) {
+  const rules::Position index{cell.x >> rules::kCellCoordinateBits, cell.y >> rules::kCellCoordinateBits};
+  const auto [column, row] = rules::convert<std::uint32_t>(cell - index * rules::kBlockCells);
+  return {block_id(index), index * (side * rules::kBlockCells), 0, 0, column, row, 1, 1};
 }
 
 void reject_as_too_large(const model::Layer& layer) {
@@ -188,7 +212,9 @@ void size_cells(const model::Scene& scene, const model::Layer& layer, rules::Lay
   }
 }
 
-void compile_blocks(Arena& arena, const model::Layer& layer, const rules::Screen& screen, rules::Slots& slots) {
+void compile_blocks(Arena& arena, const model::Layer& layer, double zone_area, rules::Layer& compiled) {
+  const rules::Screen& screen = compiled.screen;
+  rules::Slots& slots = compiled.slots;
   const std::int64_t side = slots.cell * rules::kBlockCells;
   const auto squares = zone_squares(screen, {}, side, kMostSlots / 256);
   if (!squares) reject_as_too_large(layer);
@@ -203,7 +229,17 @@ void compile_blocks(Arena& arena, const model::Layer& layer, const rules::Screen
     block.rows = cell_at(square.reached.high.y - block.origin.y) - block.first_row + 1;
     blocks.push_back(block);
   }
-  std::ranges::sort(blocks, {}, &rules::CellBlock::id);
+  double cells = 0;
+  for (const rules::CellBlock& block : blocks) cells += block.columns * block.rows;
+  const double cell = rules::to_units<double>({slots.cell, 0}).x;
+  const double levels = 1 << (slots.per_cell_shift - slots.per_level_shift);
+  // The engines for discs work by whole blocks, and soon pass over their empty cells.
+  slots.in_runs = !cpu::fills_with_discs(compiled) && blocks.size() > kFewBlocks &&
+                  cells * cell * cell * levels > kThinness * zone_area;
+  if (slots.in_runs) blocks = runs_of_cells(screen, slots.cell);
+  std::ranges::sort(blocks, {}, [](const rules::CellBlock& block) {
+    return std::tuple(block.id, block.first_row, block.first_column);
+  });
   for (rules::CellBlock& block : blocks) {
     block.first_slot = slots.count;
     slots.count += (block.columns * block.rows) << slots.per_cell_shift;

@@ -11,9 +11,8 @@ constexpr std::uint64_t kMostSites = std::uint64_t{1} << 27;
 constexpr IdLayout kPlainIds{0, 31};
 constexpr IdLayout kCellIds{rules::kBlockCoordinateBits, rules::kBlockIdShift};
 
-/// Of the block in this column and row. Ids wrap about the world, so a layer may lie anywhere as long as it is no wider
-/// than they can count.
-std::uint64_t block_id(rules::Position index);
+/// A block that holds only the world's cell in this column and row, and no slots yet.
+rules::CellBlock block_of_cell(rules::Position cell, std::int64_t side);
 
 [[noreturn]] void reject_as_too_large(const model::Layer& layer);
 
@@ -44,8 +43,8 @@ void draw_counts(Arena& arena, const model::Layer& layer, rules::Slots& slots);
 /// for nothing is left with cells of no size.
 void size_cells(const model::Scene& scene, const model::Layer& layer, rules::Layer& compiled);
 
-/// Gives slots to the cells that the zone reaches in the screen's part.
-void compile_blocks(Arena& arena, const model::Layer& layer, const rules::Screen& screen, rules::Slots& slots);
+/// Gives slots to the cells that the zone reaches in the screen's part. `zone_area` is that of the whole layer.
+void compile_blocks(Arena& arena, const model::Layer& layer, double zone_area, rules::Layer& compiled);
 
 /// How many slots that would be, for the cells that meet the box; at least, if they are very many.
 double slots_of_cells(const LayerBasis& basis, const Box& homes);

@@ -60,16 +60,9 @@ void LazyRules::add_proximities() {
 
 rules::CellBlock LazyRules::block_of(rules::Position cell) const {
   const rules::Slots& slots = plan_.rules.slots;
-  const rules::Position index{cell.x >> rules::kCellCoordinateBits, cell.y >> rules::kCellCoordinateBits};
-  const auto [column, row] = rules::convert<std::uint32_t>(cell - index * rules::kBlockCells);
-  return {compile::block_id(index),
-          index * (slots.cell * rules::kBlockCells),
-          0,
-          1U << slots.per_cell_shift,
-          column,
-          row,
-          1,
-          1};
+  rules::CellBlock block = compile::block_of_cell(cell, slots.cell);
+  block.end_slot = 1U << slots.per_cell_shift;
+  return block;
 }
 
 void LazyRules::focus(const rules::CellBlock& block, rules::Position at) {

@@ -47,6 +47,10 @@ class AttemptMarks {
   void note_redraw(std::uint32_t slot, std::uint32_t draw) {
     if (redraws_.size() > 0) redraws_[slot] = static_cast<std::uint16_t>(rules::redraw_of(draw));
   }
+  void fetch(std::uint32_t slot) const {
+    with_array([&](const auto* marks) { rules::fetch_soon(marks + slot); });
+    if (redraws_.size() > 0) rules::fetch_soon(&redraws_[slot]);
+  }
   std::uint32_t with_redraw(std::uint32_t slot, std::uint32_t attempt) const {
     return attempt + (redraws_.size() > 0 ? redraws_[slot] * rules::kNextRedraw : 0);
   }

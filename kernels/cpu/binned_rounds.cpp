@@ -7,7 +7,8 @@
 namespace strew::cpu {
 namespace {
 
-/// A run's spots fit the second-level cache, and the table of bins stays far smaller than they are.
+/// A multiple of a cell's slots on one level. A run's spots fit the second-level cache, and the table of bins stays far
+/// smaller than they are.
 std::uint32_t run_size_for(const Tiling& tiling) { return std::max(4096U, 32 * tiling.size()); }
 
 /// Where the slots' own order is the round's, it can go in waves, whose spots stay in cache. One still has to bring
@@ -42,8 +43,11 @@ std::size_t BinnedRounds::keep_live(std::span<std::uint32_t> slots) const {
   for (std::size_t i = 0; i < slots.size();) {
     const rules::CellBlock& block = layer.slots.blocks[rules::block_of(layer.slots, slots[i])];
     const LiveCells live(layer, block);
-    for (; i < slots.size() && slots[i] < block.end_slot; ++i) {
-      if (live.may_place(slots[i])) slots[kept++] = slots[i];
+    // Those of one cell and level live or die together.
+    const std::size_t together = std::size_t{1} << layer.slots.per_level_shift;
+    for (; i < slots.size() && slots[i] < block.end_slot; i += together) {
+      if (!live.may_place(slots[i])) continue;
+      for (std::size_t k = 0; k < together; ++k) slots[kept++] = slots[i + k];
     }
   }
   return kept;
@@ -51,7 +55,7 @@ std::size_t BinnedRounds::keep_live(std::span<std::uint32_t> slots) const {
 
 std::size_t BinnedRounds::keep_existing(std::span<std::uint32_t> slots) {
   const rules::Layer& layer = state_->layer();
-  if (layer.slots.request == rules::Request::kFill) return keep_live(slots);
+  if (layer.slots.in_cells()) slots = slots.first(keep_live(slots));
   if (!rules::first_draw_decides_existence(layer)) return slots.size();
   SpotBatch& located = scratch_.local().located;
   std::size_t kept = 0;
@@ -207,12 +211,7 @@ std::uint32_t BinnedRounds::run(std::uint32_t attempt) {
 }
 
 void BinnedRounds::commit(std::span<const Proposal> winners) {
-  PlacedSet& placed = state_->placed();
-  std::vector<Object> objects(winners.size());
-  parallel_chunks(winners.size(), 512, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) objects[i] = placed.object_of(winners[i]);
-  });
-  placed.add_all(objects);
+  state_->placed().add_all(winners);
   open_count_ -= static_cast<std::uint32_t>(winners.size());
 }
 

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/rules/portable.hpp"
+
 namespace strew::cpu {
 
 /// Grid coordinates count in these steps, up to 2^16.
@@ -58,10 +60,7 @@ struct GridShape {
   }
 };
 
-inline void fetch_soon(const void* address) {
-  __builtin_prefetch(address);
-  asm volatile("");  // GCC deletes loops and functions that do nothing but prefetch.
-}
+using rules::fetch_soon;
 
 /// Starts fetching the buckets of a plane that a query reads.
 template <typename Word>
@@ -110,10 +109,10 @@ struct BucketGrid {
     ++states[bucket];
   }
 
-  bool is_within(std::size_t lane, const Spot& spot, float steps) const {
+  float squared_distance(std::size_t lane, const Spot& spot) const {
     const float dx = static_cast<float>(positions[lane] & 0xFFFFU) - spot.x;
     const float dy = static_cast<float>(positions[lane] >> 16) - spot.y;
-    return dx * dx + dy * dy <= steps * steps;
+    return dx * dx + dy * dy;
   }
 
   /// The states of the buckets that a query reads, OR-ed together.

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <limits>
+#include <utility>
 
 #include "kernels/zone_squares.hpp"
 
@@ -131,22 +132,33 @@ void ClearanceMap::add(const rules::Body& body) {
 std::span<rules::Dart> ClearanceMap::thin(std::span<rules::Dart> darts, const rules::Crowding& crowding) const {
   if (of_pivots_ ? crowding.pivot_gap == 0 : !crowding.footprints) return darts;
   const float gap = (of_pivots_ ? crowding.pivot_gap : crowding.edge_gap) * pixels_per_unit_;
-  for (std::size_t turn = 0; turn < most_discs_; ++turn) {
-    std::size_t kept = 0;
-    for (const rules::Dart& dart : darts) {
-      const rules::Candidate& candidate = dart.candidate;
-      const std::vector<Disc>& discs = inscribed_[candidate.footprint].discs;
-      const Disc& disc = discs[std::min(turn, discs.size() - 1)];
-      const float scale = candidate.scale * pixels_per_unit_;
-      const Vec centre =
-          in_pixels(candidate.at) + turned(disc.centre, facings_[candidate.yaw >> (32 - kFacingBits)] * scale);
-      const bool crowded = surely_within(centre, disc.radius * scale + gap);
-      darts[kept] = dart;
-      kept += crowded ? 0U : 1U;
+  constexpr std::size_t kBatch = 256;
+  std::size_t all_kept = 0;
+  for (std::size_t first = 0; first < darts.size(); first += kBatch) {
+    const std::span<const rules::Dart> batch = darts.subspan(first, std::min(kBatch, darts.size() - first));
+    std::array<Vec, kBatch> pivots;
+    std::array<Vec, kBatch> axes;
+    std::array<std::uint8_t, kBatch> left;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const rules::Candidate& candidate = batch[i].candidate;
+      pivots[i] = in_pixels(candidate.at);
+      axes[i] = facings_[candidate.yaw >> (32 - kFacingBits)] * (candidate.scale * pixels_per_unit_);
+      left[i] = static_cast<std::uint8_t>(i);
     }
-    darts = darts.first(kept);
+    std::size_t count = batch.size();
+    for (std::size_t turn = 0; turn < most_discs_; ++turn) {
+      for (const std::uint8_t i : std::span(left).first(std::exchange(count, 0))) {
+        const rules::Candidate& candidate = batch[i].candidate;
+        const std::vector<Disc>& discs = inscribed_[candidate.footprint].discs;
+        const Disc& disc = discs[std::min(turn, discs.size() - 1)];
+        const float radius = disc.radius * (candidate.scale * pixels_per_unit_);
+        left[count] = i;
+        count += surely_within(pivots[i] + turned(disc.centre, axes[i]), radius + gap) ? 0U : 1U;
+      }
+    }
+    for (const std::uint8_t i : std::span(left).first(count)) darts[all_kept++] = batch[i];
   }
-  return darts;
+  return darts.first(all_kept);
 }
 
 }  // namespace strew::cpu

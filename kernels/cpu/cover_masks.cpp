@@ -32,16 +32,25 @@ CoverMasks::Stamp CoverMasks::stamp_for(std::uint32_t fine_x, std::uint32_t fine
 }
 
 CoverMasks::CoverMasks(const rules::Layer& layer, std::size_t planes)
-    : fine_per_tick_(kFine / static_cast<double>(layer.slots.cell)), masks_(planes * kStride * kStride) {
-  const double radius_in_ticks =
-      static_cast<double>(surely_crowded_within(layer, layer.extremes.most_lean)) * rules::kTicksPerUnit - 4;
-  const double radius_in_cells = std::max(radius_in_ticks, 0.0) / static_cast<double>(layer.slots.cell);
-  for (std::uint32_t i = 0; i < kFine * kFine; ++i) stamps_.push_back(stamp_for(i % kFine, i / kFine, radius_in_cells));
+    : fine_per_tick_(kFine / static_cast<double>(layer.slots.cell)),
+      most_lean_(layer.extremes.most_lean),
+      lean_levels_(layer.extremes.leans_crowd && most_lean_ > 0 && layer.slots.blocks.size > 4 ? 6 : 1),
+      masks_(planes * kStride * kStride) {
+  for (std::uint32_t level = 1; level <= lean_levels_; ++level) {
+    const float radius =
+        surely_crowded_within(layer, most_lean_ * static_cast<float>(level) / static_cast<float>(lean_levels_));
+    const double radius_in_ticks = static_cast<double>(radius) * rules::kTicksPerUnit - 4;
+    const double radius_in_cells = std::max(radius_in_ticks, 0.0) / static_cast<double>(layer.slots.cell);
+    for (std::uint32_t i = 0; i < kFine * kFine; ++i)
+      stamps_.push_back(stamp_for(i % kFine, i / kFine, radius_in_cells));
+  }
 }
 
-void CoverMasks::cover(std::size_t plane, rules::Position offset) {
+void CoverMasks::cover(std::size_t plane, rules::Position offset, float lean) {
   const auto [x, y] = fine_place(offset);
-  const Stamp& stamp = stamps_[y % kFine * kFine + x % kFine];
+  const auto levels = static_cast<float>(lean_levels_);
+  const auto level = lean_levels_ > 1 ? static_cast<std::size_t>(std::min(lean / most_lean_ * levels, levels - 1)) : 0;
+  const Stamp& stamp = stamps_[(level * kFine + y % kFine) * kFine + x % kFine];
   std::uint64_t* corner = &masks_[(plane * kStride + y / kFine) * kStride + x / kFine];
   for (std::size_t row = 0; row < kWidth; ++row) {
     std::uint64_t* __restrict cells = corner + row * kStride;

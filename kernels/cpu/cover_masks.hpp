@@ -27,8 +27,8 @@ class CoverMasks {
     return (y_word >> 29) * 8 + (x_word >> 29);
   }
 
-  /// For an object that is `offset` ticks from its block's origin.
-  void cover(std::size_t plane, rules::Position offset);
+  /// For an object that is `offset` ticks from its block's origin. Nothing in its reach leans more than `lean`.
+  void cover(std::size_t plane, rules::Position offset, float lean);
 
   /// For one that takes its slot, but is not known to crowd the rest.
   void cover_own_cell(std::size_t plane, rules::Position offset);
@@ -51,7 +51,9 @@ class CoverMasks {
   static Stamp stamp_for(std::uint32_t fine_x, std::uint32_t fine_y, double radius_in_cells);
 
   double fine_per_tick_;
-  std::vector<Stamp> stamps_;
+  float most_lean_;
+  std::uint32_t lean_levels_;
+  std::vector<Stamp> stamps_;  // By level of lean, and then by place.
   PageBuffer<std::uint64_t> masks_;
 };
 

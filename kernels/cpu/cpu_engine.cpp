@@ -65,7 +65,8 @@ std::unique_ptr<Engine> make_engine(const rules::Layer& layer, const Tuning& tun
   if (fills_with_discs(layer)) return make_disc_engine(layer, tuning);
   Atlas atlas(layer);
   std::optional<Tiling> blocks;
-  if (layer.slots.request == rules::Request::kFill && !has_large_objects(layer)) blocks = Tiling::of_cell_blocks(layer);
+  if (layer.slots.request == rules::Request::kFill && !layer.slots.in_runs && !has_large_objects(layer))
+    blocks = Tiling::of_cell_blocks(layer);
   Tiling tiling = blocks ? *blocks : Tiling::fitted(layer, atlas, tuning.tile_buckets);
   return std::make_unique<CpuEngine>(layer, std::move(atlas), std::move(tiling), blocks.has_value());
 }

@@ -33,8 +33,8 @@ double in_cells(const rules::Layer& layer, float distance) {
 
 bool fills_with_discs(const rules::Layer& layer) {
   const rules::Slots& slots = layer.slots;
-  return slots.request == rules::Request::kFill && slots.per_cell_shift == 0 && !layer.crowding.stacked &&
-         slots.cell >= kSmallestCell && layer.strict_attempts <= kMostAttempts &&
+  return slots.request == rules::Request::kFill && slots.per_cell_shift == 0 && !slots.in_runs &&
+         !layer.crowding.stacked && slots.cell >= kSmallestCell && layer.strict_attempts <= kMostAttempts &&
          in_cells(layer, core_of(layer)) > 0.9999 * std::numbers::sqrt2 && in_cells(layer, reach_of(layer)) < 1.49;
 }
 
@@ -143,7 +143,7 @@ rules::Slot DiscTile::slot_in(std::uint32_t cell) const {
   return rules::cell_slot(layer->slots, *share.block, column, row, 0);
 }
 
-bool DiscTile::is_legal(Draw at, std::uint32_t attempt, bool close_call) {
+bool DiscTile::is_legal(Draw at, std::uint32_t attempt, bool close_call) const {
   const std::uint32_t cell = (at.y >> kStepBits) * stride + (at.x() >> kStepBits);
   const auto dart_of = [&](const rules::Slot& slot, std::uint32_t number) {
     return rules::throw_dart(*layer, slot, rules::traits_of(layer->slots, slot), number);
@@ -161,9 +161,7 @@ bool DiscTile::is_legal(Draw at, std::uint32_t attempt, bool close_call) {
       return false;
     }
   }
-  if (rules::passes_screen(*layer, dart)) return true;
-  if (is_masked_out(*layer, slot)) covers[cell] = ~std::uint64_t{0};
-  return false;
+  return rules::passes_screen(*layer, dart);
 }
 
 }  // namespace strew::cpu

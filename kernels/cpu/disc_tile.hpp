@@ -48,9 +48,8 @@ struct DiscTile {
     return static_cast<std::size_t>(share.corner.y + row) * stride + static_cast<std::size_t>(share.corner.x + column);
   }
 
-  /// By the shared rules: the screen, and if it is a `close_call`, the neighbours too. It covers a cell that the mask
-  /// turns out to have closed.
-  bool is_legal(Draw at, std::uint32_t attempt, bool close_call);
+  /// By the shared rules: the screen, and if it is a `close_call`, the neighbours too.
+  bool is_legal(Draw at, std::uint32_t attempt, bool close_call) const;
 
   const rules::Layer* layer = nullptr;
   std::vector<Share> shares;  // In order of slot.

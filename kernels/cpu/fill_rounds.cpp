@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "kernels/cpu/live_cells.hpp"
+#include "kernels/zone_squares.hpp"
 
 namespace strew::cpu {
 namespace {
@@ -114,7 +115,13 @@ void FillRounds::cover(std::uint32_t block, std::uint32_t slot, rules::Position 
   const std::size_t plane = std::size_t{block} * levels_ + level;
   const rules::HintGrid& grid = layer.screen.grid;
   if (!layer.crowding.stacked || rules::floor_hint_at(grid, at, grid.levels > 1 ? level : 0).even) {
-    masks_.cover(plane, at - own.origin);
+    float lean = grid.leans.empty() ? 1 : 0;
+    const auto leans_more = [&](rules::Position corner) {
+      lean = std::max(lean, rules::lean_hint_at(grid, corner));
+      return false;
+    };
+    if (!grid.leans.empty()) any_square(grid, rules::box_about(at, layer.slots.cell * 3 / 2), leans_more);
+    masks_.cover(plane, at - own.origin, lean);
   } else {
     masks_.cover_own_cell(plane, at - own.origin);
   }
@@ -148,11 +155,9 @@ std::uint32_t FillRounds::run(std::uint32_t attempt) {
   std::atomic<std::uint32_t> placed = 0;
   parallel_for(slots.blocks.size,
                [&](std::size_t block) { placed += pass_over(static_cast<std::uint32_t>(block), attempt); });
-  const std::vector<Object> winners = state_->settle({});
-  for (const Object& winner : winners) {
-    const rules::Candidate& candidate = winner.dart.candidate;
-    cover(rules::block_of(slots, candidate.slot), candidate.slot, candidate.at);
-  }
+  const std::vector<rules::Dart> winners = state_->settle({});
+  for (const rules::Dart& winner : winners)
+    cover(rules::block_of(slots, winner.candidate.slot), winner.candidate.slot, winner.candidate.at);
   return placed + static_cast<std::uint32_t>(winners.size());
 }
 

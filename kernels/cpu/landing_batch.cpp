@@ -13,6 +13,12 @@ bool draws_its_level(const rules::Layer& layer) {
   return layer.slots.request == rules::Request::kCount && layer.footing.choice.levels() > 1;
 }
 
+rules::Floor floor_under(const rules::Layer& layer, const SlotBatch& batch, std::size_t i, rules::Position at) {
+  const rules::Slot slot = batch.slot(i);
+  const rules::Site* site = rules::site_of(layer.slots, slot, rules::attempt_of(batch.number(i)));
+  return rules::floor_for(layer, slot, site, at, batch.number(i));
+}
+
 }  // namespace
 
 bool LandingBatch::is_needed(const rules::Layer& layer) {
@@ -22,7 +28,7 @@ bool LandingBatch::is_needed(const rules::Layer& layer) {
          !layer.footing.mask.values.empty();
 }
 
-/// Also sets its height, and its lean if it has to find the floor.
+/// Also sets its height.
 inline bool LandingBatch::finds_floor(const rules::Layer& layer, const SlotBatch& batch, std::size_t i,
                                       std::uint32_t level_word) {
   const Reason sure = hints[i].sure_reason();
@@ -39,18 +45,15 @@ inline bool LandingBatch::finds_floor(const rules::Layer& layer, const SlotBatch
     heights[i] = known.height;
     if (known.presence != FloorHint::Presence::kUnknown) return known.presence == FloorHint::Presence::kPresent;
   }
-  const rules::Slot slot = batch.slot(i);
-  const rules::Site* site = rules::site_of(layer.slots, slot, rules::attempt_of(batch.number(i)));
-  const rules::Floor floor = rules::floor_for(layer, slot, site, at, batch.number(i));
+  const rules::Floor floor = floor_under(layer, batch, i, at);
   if (!floor.found) return false;
   heights[i] = rough_height_of(layer, floor.slant.z, floor.on_deck && !floor.on_top);
-  if (layer.extremes.leans_crowd)
-    leans[i] = length(rules::convert<float>(rules::lean_on(floor.slant.gradient, layer.footing.grounding.align)));
   return true;
 }
 
 /// For the first `count` of the pending draws.
-void LandingBatch::aim(const rules::Layer& layer, const SlotBatch& batch, std::size_t count, Field<bool>& hits) {
+[[gnu::flatten]] void LandingBatch::aim(const rules::Layer& layer, const SlotBatch& batch, std::size_t count,
+                                        Field<bool>& hits) {
   const std::span<const std::uint8_t> pending = std::span(pending_).first(count);
   const rules::Slots slots = layer.slots;  // These are copies, which the stores below cannot be thought to change.
   const rules::HintGrid grid = layer.screen.grid;
@@ -72,10 +75,6 @@ void LandingBatch::aim(const rules::Layer& layer, const SlotBatch& batch, std::s
     const rules::Traits traits = batch.traits(i);
     hints[i] = rules::hint_for(grid, {xs[i], ys[i]}, footprints[traits.footprint].outer * traits.scale);
   }
-  if (!layer.extremes.leans_crowd) return;
-  // A floor is looked for wherever the lean may be more than is usual.
-  for (const std::size_t i : pending)
-    leans[i] = std::min(rules::lean_hint_at(grid, {xs[i], ys[i]}), layer.extremes.usual_lean);
 }
 
 /// Aims the first `count` of the pending draws, keeps those that miss in front, and counts them.
@@ -128,6 +127,14 @@ void LandingBatch::land(const rules::Layer& layer, SlotBatch& batch) {
   }
   for (std::size_t i = 0; i < batch.size(); ++i) hints[i] = once_landed(hints[i]);
   for (const std::size_t i : std::span(pending_).first(missed)) hints[i] = {Hint::breaks(Reason::kMask)};
+  if (!layer.extremes.leans_crowd) return;
+  Field<rules::Vec<double>> gradients{};
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    if (hints[i].sure_reason() == Reason::kNone)
+      gradients[i] = floor_under(layer, batch, i, {xs[i], ys[i]}).slant.gradient;
+  }
+  for (std::size_t i = 0; i < batch.size(); ++i)
+    leans[i] = length(rules::convert<float>(rules::lean_on(gradients[i], layer.footing.grounding.align)));
 }
 
 }  // namespace strew::cpu

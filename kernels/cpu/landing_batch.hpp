@@ -26,7 +26,7 @@ class LandingBatch {
   alignas(64) Field<std::int64_t> ys{};
   alignas(64) Field<rules::Hint> hints{};  // Less the looks that it has taken; a sure reason may not be the first.
   alignas(64) Field<float> heights{};      // Rough ones, for a `stacked` layer.
-  alignas(64) Field<float> leans{};        // No less than the truth, in a layer where leans crowd.
+  alignas(64) Field<float> leans{};        // In a layer where they crowd.
 
  private:
   bool finds_floor(const rules::Layer& layer, const SlotBatch& batch, std::size_t i, std::uint32_t level_word);

@@ -12,9 +12,6 @@ namespace strew::cpu {
 /// these cells of the world the zone reaches, row by row. Empty where the hints will do.
 std::vector<std::uint8_t> cells_in_zone(const rules::Layer& layer, const Box& cells);
 
-/// True if the slot's threshold is above all of the mask in its cell.
-bool is_masked_out(const rules::Layer& layer, const rules::Slot& slot);
-
 /// Tests the slots of one block.
 class LiveCells {
  public:

@@ -19,7 +19,8 @@ class Lookout {
       located_.locate(*placed_, batch);
       for (const std::uint8_t i : located_.hopeful(*placed_, batch, test)) darts_[count++] = batch.dart(i);
     } else {
-      for (; count < batch.size(); ++count) darts_[count] = batch.dart(count);
+      batch.make_darts(darts_);
+      count = batch.size();
     }
     placed_->for_each_uncrowded({darts_.data(), count}, test, visit);
   }

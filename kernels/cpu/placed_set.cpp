@@ -14,6 +14,8 @@ PlacedSet::PlacedSet(const rules::Layer& layer, Atlas atlas, Tiling tiling)
       has_large_(has_large_objects(layer)),
       outgrows_hints_(largest_outer_radius(layer) > layer.screen.grid.largest_radius),
       depth_matters_(layer.crowding.stacked && layer.footing.grounding.embed),
+      remembers_(!layer.planar &&
+                 (layer.slots.request == rules::Request::kFill || layer.expected_objects < 2 << kRecentBits)),
       storage_(tiling_.size(), tiling_.shape(), probe_.kind(), layer.crowding.stacked),
       tiles_(tiling_.size()),
       marks_(layer.slots.count, rules::attempt_budget(layer), layer.slots.redraws > 0),
@@ -23,12 +25,7 @@ PlacedSet::PlacedSet(const rules::Layer& layer, Atlas atlas, Tiling tiling)
 }
 
 rules::Dart PlacedSet::dart_of(std::uint32_t slot, std::uint32_t attempt) const {
-  const rules::Slots& slots = layer_->slots;
-  if (layer_->planar) return {rules::draw(slots, slot, attempt), attempt};
-  const rules::Slot own = rules::any_slot_at(slots, slot);
-  const std::uint32_t draw = marks_.with_redraw(slot, attempt);
-  return rules::landed_dart(*layer_, own, rules::any_traits_of(slots, own), draw,
-                            rules::random_words(slots.key, rules::Stream::kPose, own.id, draw));
+  return rules::landed_dart(*layer_, slot, marks_.with_redraw(slot, attempt));
 }
 
 Object PlacedSet::object_of(const rules::Dart& dart) const {
@@ -54,22 +51,36 @@ float PlacedSet::height_of(const Object& object) const {
   return rough_height_of(*layer_, object.body.ground, object.body.on_deck && layer_->slots.supports.empty());
 }
 
+rules::Body PlacedSet::body_in(std::uint32_t slot) const {
+  const auto make = [&] { return rules::body_of(*layer_, dart_of(slot, marks_.attempt_of(slot)), false); };
+  if (!remembers_) return make();
+  rules::Body& known = recent_.local()[(slot * 0x9E3779B1U) >> (32 - kRecentBits)];
+  if (known.serial != slot) (known = make()).serial = slot;
+  return known;
+}
+
 bool PlacedSet::is_crowded_by(std::uint32_t slot, const Object& object, const rules::Crowding& crowding) const {
-  const rules::Dart dart = dart_of(slot, marks_.attempt_of(slot));
-  const rules::Body other = rules::body_of(*layer_, dart, false);
+  const rules::Body other = body_in(slot);
   if (!depth_matters_) return rules::crowds(layer_->footprints, crowding, object.body, other);
   rules::Crowding in_plan = crowding;
   in_plan.stacked = false;
   return rules::crowds(layer_->footprints, in_plan, object.body, other) &&
          (rules::floors_are_one_level(object.body.storey(), other.storey(), crowding.level_gap) ||
-          rules::share_height(sunk_body(object).storey(), rules::body_of(*layer_, dart).storey()));
+          rules::share_height(sunk_body(object).storey(),
+                              rules::body_of(*layer_, dart_of(slot, marks_.attempt_of(slot))).storey()));
 }
 
 bool PlacedSet::crowds_after_sift(std::uint32_t tile, const Spot& spot, const Object& object, const CrowdingTest& test,
-                                  const CloseCalls& calls) const {
-  const std::uint32_t* sources = tiles_[tile].grid.sources;
-  return std::any_of(calls.lanes.begin(), calls.lanes.begin() + calls.count,
-                     [&](std::uint32_t lane) { return is_crowded_by(sources[lane], object, test.exact); }) ||
+                                  CloseCalls& calls) const {
+  const BucketGrid& grid = tiles_[tile].grid;
+  const std::uint32_t* sources = grid.sources;
+  const std::span lanes = std::span(calls.lanes).first(calls.count);
+  if (lanes.size() > 1) {  // The nearest is the likeliest to settle it.
+    std::swap(lanes[0], *std::ranges::min_element(
+                            lanes, {}, [&](std::uint32_t lane) { return grid.squared_distance(lane, spot); }));
+  }
+  return std::ranges::any_of(lanes,
+                             [&](std::uint32_t lane) { return is_crowded_by(sources[lane], object, test.exact); }) ||
          (near_spilled(tile, spot) && spilled_.crowds(sunk_body(object), test.exact));
 }
 
@@ -81,7 +92,8 @@ bool PlacedSet::usual_objects_crowd_large(const Object& object, const rules::Cro
     return tiling_.shape().any_bucket(spot, extent, [&](std::uint32_t bucket) {
       const std::size_t first = std::size_t{bucket} * kBucketLanes;
       for (std::size_t lane = first; lane < first + grid.used(bucket); ++lane) {
-        if (grid.is_within(lane, spot, extent) && is_crowded_by(grid.sources[lane], object, crowding)) return true;
+        if (grid.squared_distance(lane, spot) <= extent * extent && is_crowded_by(grid.sources[lane], object, crowding))
+          return true;
       }
       return false;
     });
@@ -140,18 +152,21 @@ void PlacedSet::add(const Object& object) {
   if (spills) spilled_.add(body);
 }
 
-void PlacedSet::add_all(std::span<const Object> objects) {
-  parallel_chunks(objects.size(), 128, [&](std::size_t begin, std::size_t end) {
+void PlacedSet::add_all(std::span<const rules::Dart> darts) {
+  parallel_chunks(darts.size(), 128, [&](std::size_t begin, std::size_t end) {
+    std::vector<Object> objects;
+    objects.reserve(end - begin);
+    for (const rules::Dart& dart : darts.subspan(begin, end - begin)) objects.push_back(object_of(dart));
     // A lock waits for the stores before it, so their lines are sent for first.
-    for (const Object& object : objects.subspan(begin, end - begin)) {
+    for (const Object& object : objects) {
       if (is_large(object)) continue;
-      marks_.with_array([&](const auto* all) { fetch_soon(all + object.dart.candidate.slot); });
+      marks_.fetch(object.dart.candidate.slot);
       for_each_tile_near(object, [&](std::uint32_t tile) {
         const Spot spot = tiling_.spot_in(tile, object.where);
         tiles_[tile].grid.prefetch(tiling_.shape().bucket_at(spot.x, spot.y));
       });
     }
-    for (std::size_t i = begin; i < end; ++i) add(objects[i]);
+    for (const Object& object : objects) add(object);
   });
 }
 

@@ -6,6 +6,7 @@
 #include "kernels/cpu/attempt_marks.hpp"
 #include "kernels/cpu/clearance_map.hpp"
 #include "kernels/cpu/grid_storage.hpp"
+#include "kernels/cpu/per_thread.hpp"
 #include "kernels/cpu/probe.hpp"
 #include "kernels/cpu/tiling.hpp"
 #include "kernels/rules/verdict.hpp"
@@ -90,7 +91,7 @@ class PlacedSet {
 
   /// Finishes the test of a usual object that sifting let through.
   bool crowds_after_sift(std::uint32_t tile, const Spot& spot, const Object& object, const CrowdingTest& test,
-                         const CloseCalls& calls) const;
+                         CloseCalls& calls) const;
 
   /// For any object. One outside the tiles, which cannot be placed, counts as crowded.
   bool crowds(const Object& object, const CrowdingTest& test) const;
@@ -122,9 +123,8 @@ class PlacedSet {
     marks_.set(slot, rules::attempt_of(draw));
   }
 
-  /// For any object. Threads may add at once, while none asks.
-  void add(const Object& object);
-  void add_all(std::span<const Object> objects);
+  /// For any objects, on all threads.
+  void add_all(std::span<const rules::Dart> darts);
 
   /// Calls `visit(tile)` for each tile where a usual object could crowd this one.
   template <typename Visit>
@@ -147,6 +147,8 @@ class PlacedSet {
   }
 
  private:
+  static constexpr int kRecentBits = 12;
+
   struct alignas(64) Tile {
     BucketGrid grid;
     bool flagged = false;
@@ -163,6 +165,8 @@ class PlacedSet {
   }
 
   float height_of(const Object& object) const;
+  void add(const Object& object);
+  rules::Body body_in(std::uint32_t slot) const;
   bool is_crowded_by(std::uint32_t slot, const Object& object, const rules::Crowding& crowding) const;
   bool usual_objects_crowd_large(const Object& object, const rules::Crowding& crowding, float reach) const;
 
@@ -174,6 +178,8 @@ class PlacedSet {
   bool has_large_;
   bool outgrows_hints_;
   bool depth_matters_;  // How deep two objects are sunk can tell whether they are on the same level.
+  bool remembers_;      // A body is slow to make, and one tile's are asked for again and again.
+  mutable PerThread<std::array<rules::Body, 1U << kRecentBits>> recent_;  // Each has its slot for a serial number.
   GridStorage storage_;
   std::vector<Tile> tiles_;
   AttemptMarks marks_;

@@ -90,13 +90,11 @@ SiftLimits Probe::limits(const rules::Crowding& crowding) const {
     // One facing's error acts on the offset, and both act on the other rectangle's half sizes.
     const float facing_error = 0.75F / facing_scale(kind_);
     const float error = moved + facing_error * (2 * outer + gap + 2 * 1.42F * outer);
-    // The shortening grows at least as the square of the lean, and the others as the lean.
     limits.drift = most_effects_.drift * steps_per_unit_ / kLeanLevels;
     limits.sweep = most_effects_.sweep * steps_per_unit_ / kLeanLevels;
     limits.shortening = most_effects_.shortening * steps_per_unit_ / (kLeanLevels * kLeanLevels);
     limits.crowded_gap = 0.7F * gap - error;
-    const float shortfall = most_effects_.drift + most_effects_.shortening;
-    limits.crowded_by_pivot = std::max(gap + (least_inner_ - shortfall) * steps_per_unit_ - error, 0.0F);
+    limits.crowded_by_pivot = std::max(gap + least_inner_ * steps_per_unit_ - error, 0.0F);
     limits.clear_gap = gap + error + 2.42F * limits.half_step + 2 * most_overhang_ * steps_per_unit_;
   }
   return limits;

@@ -15,7 +15,7 @@ class Probe {
   ProbeKind kind() const { return kind_; }
   SiftLimits limits(const rules::Crowding& crowding) const;
 
-  /// For objects of usual size and lean only. It is the next two, OR-ed together. `lean` may be more than the truth.
+  /// For objects of usual size and lean only. It is the next two, OR-ed together.
   std::uint32_t pack(const rules::Candidate& candidate, float lean) const {
     return pack_size({candidate.scale, candidate.footprint}, lean) | (turns() ? pack_facing(kind_, candidate.yaw) : 0);
   }
@@ -30,8 +30,7 @@ class Probe {
       return (cut(radii.x * steps) & 0xFFFFU) | (cut(radii.y * steps) << 16);
     }
     const rules::Vec<float> half = footprint.half * (traits.scale * half_steps_per_unit_);
-    const std::uint32_t level =
-        kind_ == ProbeKind::kTilted ? cut(std::min(std::ceil(lean / usual_lean_ * kLeanLevels), kLeanLevels)) : 0;
+    const std::uint32_t level = kind_ == ProbeKind::kTilted ? level_of(effects_of(footprint, lean), traits.scale) : 0;
     return (cut(half.x) << 16) | (cut(half.y) << (16 + half_bits(kind_))) | (level << 28);
   }
 
@@ -45,6 +44,14 @@ class Probe {
 
  private:
   static std::uint32_t cut(float value) { return static_cast<std::uint32_t>(static_cast<std::int32_t>(value)); }
+
+  /// The least at which the limits allow for all of these effects.
+  std::uint32_t level_of(const LeanEffects& effects, float scale) const {
+    const auto share = [&](float own, float most) { return most > 0 ? own * scale / most : 0; };
+    const float needed = std::max({share(effects.drift, most_effects_.drift), share(effects.sweep, most_effects_.sweep),
+                                   std::sqrt(share(effects.shortening, most_effects_.shortening))});
+    return cut(std::min(needed * kLeanLevels + 0.999F, kLeanLevels));
+  }
 
   void measure_rectangles(std::span<const SizeClass> classes);
   void measure_levels(const rules::Layer& layer);

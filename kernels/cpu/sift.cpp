@@ -82,6 +82,7 @@ struct Coarse {
   std::array<std::uint32_t, Thinned::kBatch> cosines;  // Twice.
   std::array<std::uint32_t, Thinned::kBatch> sines;    // Then its negative.
   std::array<std::uint32_t, Thinned::kBatch> sizes;    // A rectangle's halves; for a disc, `surely_within` its reach.
+  std::array<std::uint32_t, Thinned::kBatch> gaps;     // `surely_within` the gap about a tilted rectangle.
   std::array<float, Thinned::kBatch> heights;
 
   template <ProbeKind kKind>
@@ -108,6 +109,11 @@ struct Coarse {
           return whole(static_cast<float>(static_cast<std::int32_t>((own >> first) & ((1U << half_bits(kKind)) - 1))) *
                        limits.half_step);
         };
+        if constexpr (kKind == ProbeKind::kTilted) {
+          const auto lean = static_cast<float>(static_cast<std::int32_t>(own >> 28));
+          gaps[i] =
+              surely_within(limits.crowded_by_pivot - kTurningError - (limits.drift + lean * limits.shortening) * lean);
+        }
         cosines[i] = pair(field(0), field(0));
         sines[i] = pair(field(kBits), 0 - field(kBits));
         sizes[i] = kKind == ProbeKind::kTwins ? pair(whole(limits.half_length), whole(limits.half_width))
@@ -115,6 +121,17 @@ struct Coarse {
       }
     }
   }
+};
+
+/// The lanes of a window that are in reach of a spot, side by side, and then a vector's worth of empty ones.
+struct NearLanes {
+  static constexpr std::size_t kRoom = std::size_t{kWidestWindow * kWidestWindow + 4} * kBucketLanes;
+
+  std::size_t count = 0;
+  std::array<std::uint32_t, kRoom> positions;
+  std::array<std::uint32_t, kRoom> shapes;
+  std::array<float, kRoom> heights;
+  std::array<std::uint32_t, kRoom> lanes;  // Where they came from.
 };
 
 /// One spot against vectors of lanes. It copies what it reads, which stores could otherwise be thought to change.
@@ -146,9 +163,56 @@ class Comparer {
     }
   }
 
-  /// Each result is negative in the lanes where its name holds.
-  HWY_INLINE void compare(const Spot& spot, float height, std::size_t lane, Floats& crowded, Floats& close) const {
-    const Words positions = hn::LoadU(WordTag(), grid_.positions + lane);
+  /// Calls `visit(crowded, close, lane_of)` for vectors that hold all of the window's lanes that are in reach. The
+  /// first two are negative where their names hold, and `lane_of(i)` is the grid's lane behind their i-th.
+  template <typename Visit>
+  HWY_INLINE void compare_window(const Spot& spot, float height, std::uint32_t start, Visit visit) const {
+    Floats crowded = splat(1);
+    Floats close = crowded;
+    // Rectangles take long to compare, and most lanes of a wide window are empty or out of reach.
+    if constexpr (is_rectangular(kKind) && kWindow == 0) {
+      NearLanes near;
+      gather(spot, start, near);
+      const BucketGrid gathered{near.positions.data(), near.shapes.data(), near.heights.data()};
+      for (std::size_t lane = 0; lane < near.count; lane += hn::Lanes(FloatTag())) {
+        compare(spot, height, gathered, lane, crowded, close);
+        visit(crowded, close, [&](std::size_t i) { return near.lanes[lane + i]; });
+      }
+    } else {
+      for_each_vector(start, [&](std::size_t lane) HWY_ATTR {
+        compare(spot, height, grid_, lane, crowded, close);
+        visit(crowded, close, [&](std::size_t i) { return static_cast<std::uint32_t>(lane + i); });
+      });
+    }
+  }
+
+  HWY_INLINE void gather(const Spot& spot, std::uint32_t start, NearLanes& near) const {
+    std::size_t count = 0;
+    for_each_vector(start, [&](std::size_t lane) HWY_ATTR {
+      const Words positions = hn::LoadU(WordTag(), grid_.positions + lane);
+      const Floats dx = hn::Sub(unsigned_field<0, 16>(positions), splat(spot.x));
+      const Floats dy = hn::Sub(unsigned_field<16, 16>(positions), splat(spot.y));
+      const auto in_reach = hn::Lt(hn::MulAdd(dx, dx, hn::Mul(dy, dy)), splat(shape_.reach * shape_.reach));
+      const auto keep = [&](Words words, std::uint32_t* list) HWY_ATTR {
+        hn::StoreU(hn::Compress(words, hn::RebindMask(WordTag(), in_reach)), WordTag(), list + count);
+      };
+      keep(positions, near.positions.data());
+      keep(hn::LoadU(WordTag(), grid_.shapes + lane), near.shapes.data());
+      keep(hn::Add(hn::Iota(WordTag(), 0), hn::Set(WordTag(), static_cast<std::uint32_t>(lane))), near.lanes.data());
+      if constexpr (kStacked)
+        hn::StoreU(hn::Compress(hn::LoadU(FloatTag(), grid_.heights + lane), in_reach), FloatTag(),
+                   &near.heights[count]);
+      count += hn::CountTrue(FloatTag(), in_reach);
+    });
+    hn::StoreU(hn::Zero(WordTag()), WordTag(), &near.positions[count]);
+    hn::StoreU(hn::Zero(WordTag()), WordTag(), &near.shapes[count]);
+    if constexpr (kStacked) hn::StoreU(hn::Zero(FloatTag()), FloatTag(), &near.heights[count]);
+    near.count = count;
+  }
+
+  HWY_INLINE void compare(const Spot& spot, float height, const BucketGrid& grid, std::size_t lane, Floats& crowded,
+                          Floats& close) const {
+    const Words positions = hn::LoadU(WordTag(), grid.positions + lane);
     const Floats dx = hn::Sub(unsigned_field<0, 16>(positions), splat(spot.x));
     const Floats dy = hn::Sub(unsigned_field<16, 16>(positions), splat(spot.y));
     const Floats squared = hn::MulAdd(dx, dx, hn::Mul(dy, dy));
@@ -156,7 +220,7 @@ class Comparer {
     Floats crowded_within = splat(limits_.crowded_pivots);
     Floats close_within = splat(limits_.clear_pivots);
     if constexpr (kKind == ProbeKind::kDiscs) {
-      const Words other = hn::LoadU(WordTag(), grid_.shapes + lane);
+      const Words other = hn::LoadU(WordTag(), grid.shapes + lane);
       const Floats inner = hn::Add(signed_field<0, 16>(own), splat(limits_.crowded_gap));
       const Floats outer = hn::Add(signed_field<16, 16>(own), splat(limits_.clear_gap));
       crowded_within = hn::Max(crowded_within, hn::Add(inner, signed_field<0, 16>(other)));
@@ -165,7 +229,7 @@ class Comparer {
     crowded = hn::NegMulAdd(crowded_within, crowded_within, squared);
     close = hn::NegMulAdd(close_within, close_within, squared);
     if constexpr (is_rectangular(kKind)) {
-      const Words other = hn::LoadU(WordTag(), grid_.shapes + lane);
+      const Words other = hn::LoadU(WordTag(), grid.shapes + lane);
       Floats widest = rectangle_gap(dx, dy, own, other);
       Floats narrowest = widest;
       if constexpr (kKind == ProbeKind::kTilted) {
@@ -180,7 +244,7 @@ class Comparer {
       close = hn::Min(close, hn::Max(beyond_reach, hn::Sub(narrowest, splat(limits_.clear_gap))));
     }
     if constexpr (kStacked) {
-      const Floats other = hn::LoadU(FloatTag(), grid_.heights + lane);
+      const Floats other = hn::LoadU(FloatTag(), grid.heights + lane);
       const Floats rise = hn::Abs(hn::Sub(other, splat(height)));
       const Words may_sink = hn::And(hn::BitCast(WordTag(), hn::Or(other, splat(height))), hn::Set(WordTag(), 1));
       const auto apart = hn::And(hn::Gt(rise, splat(limits_.other_level)),
@@ -194,10 +258,7 @@ class Comparer {
   HWY_INLINE void compare_all(const Spot& spot, float height, std::uint32_t start, Floats& most_crowded,
                               Floats& closest) const {
     most_crowded = closest = splat(1);
-    for_each_vector(start, [&](std::size_t lane) HWY_ATTR {
-      Floats crowded = most_crowded;
-      Floats close = closest;
-      compare(spot, height, lane, crowded, close);
+    compare_window(spot, height, start, [&](Floats crowded, Floats close, auto /*lane_of*/) HWY_ATTR {
       most_crowded = hn::Min(most_crowded, crowded);
       closest = hn::Min(closest, close);
     });
@@ -303,17 +364,15 @@ bool sift(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limi
   const Comparer<kKind, kWindow, kStacked> comparer(shape, grid, limits);
   Floats most_crowded = splat(1);
   calls.count = 0;
-  comparer.for_each_vector(shape.window_start(spot), [&](std::size_t lane) HWY_ATTR {
-    Floats crowded = most_crowded;
-    Floats close = most_crowded;
-    comparer.compare(spot, height, lane, crowded, close);
-    most_crowded = hn::Min(most_crowded, crowded);
-    if (any_negative(most_crowded)) return;
-    std::array<std::uint8_t, 8> bytes{};
-    hn::StoreMaskBits(FloatTag(), hn::Lt(close, hn::Zero(FloatTag())), bytes.data());
-    for (std::uint32_t bits = bytes[0] | (std::uint32_t{bytes[1]} << 8); bits != 0; bits &= bits - 1)
-      calls.lanes[calls.count++] = static_cast<std::uint32_t>(lane + hwy::Num0BitsBelowLS1Bit_Nonzero32(bits));
-  });
+  comparer.compare_window(
+      spot, height, shape.window_start(spot), [&](Floats crowded, Floats close, auto lane_of) HWY_ATTR {
+        most_crowded = hn::Min(most_crowded, crowded);
+        if (any_negative(most_crowded)) return;
+        std::array<std::uint8_t, 8> bytes{};
+        hn::StoreMaskBits(FloatTag(), hn::Lt(close, hn::Zero(FloatTag())), bytes.data());
+        for (std::uint32_t bits = bytes[0] | (std::uint32_t{bytes[1]} << 8); bits != 0; bits &= bits - 1)
+          calls.lanes[calls.count++] = lane_of(hwy::Num0BitsBelowLS1Bit_Nonzero32(bits));
+      });
   return !any_negative(most_crowded);
 }
 
@@ -339,7 +398,9 @@ void thin(const GridShape& shape, const BucketGrid& grid, const SiftLimits& limi
     comparer.prefetch_positions(coarse.starts[i + kPrefetchAhead]);
     const auto nearest = comparer.nearest(coarse, i);
     auto crowded = below(nearest.to_pivot, kKind == ProbeKind::kDiscs ? coarse.sizes[i] : crowded_pivots);
-    if constexpr (is_rectangular(kKind)) crowded = hn::Or(crowded, below(nearest.to_rectangle, crowded_rectangle));
+    if constexpr (is_rectangular(kKind))
+      crowded = hn::Or(crowded,
+                       below(nearest.to_rectangle, kKind == ProbeKind::kTilted ? coarse.gaps[i] : crowded_rectangle));
     if constexpr (kPivotsTellAll) {
       kept.spots[count] = spots[i];
       kept.has_close_calls[count] = !hn::AllFalse(WordTag(), below(nearest.to_pivot, clear_pivots));

@@ -15,7 +15,7 @@ enum class ProbeKind : std::uint8_t {
   kAlike,       // Nothing.
   kDiscs,       // Signed 16-bit radii in steps: inner, then outer.
   kRectangles,  // Bytes: cosine and sine times 127, then an inner rectangle's half sizes in `half_step`s.
-  kTilted,      // As `kRectangles` with six bits for each half size, and then the lean in 15ths of the usual one.
+  kTilted,      // As `kRectangles` with six bits for each half size, and then a level for what its lean does.
   kTwins,       // Signed 16-bit cosine and sine times 32,767. All are the same rectangle.
 };
 
@@ -35,8 +35,8 @@ struct SiftLimits {
   float half_length = 0;  // These two for twins.
   float half_width = 0;
   float crowded_by_pivot = 0;  // An inner shape closer than this to any pivot is surely crowded.
-  float drift = 0;  // These three for `kTilted`. At a lean of t levels a footprint falls short of its inner rectangle
-  float sweep = 0;  // by no more than (drift + t * shortening) * t, and outgrows the upright one by no more than
+  float drift = 0;             // These three for `kTilted`. At level t a footprint falls short of its inner rectangle
+  float sweep = 0;        // by no more than (drift + t * shortening) * t, and outgrows the upright one by no more than
   float shortening = 0;   // (sweep + t * shortening) * t.
   float same_level = 0;   // These two in scene units: rough heights no further apart are surely on one level,
   float other_level = 0;  // and those further apart surely are not, unless one of them may be sunk.

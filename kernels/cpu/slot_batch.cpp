@@ -13,7 +13,10 @@ void SlotBatch::select(std::span<const std::uint32_t> indices) {
       anchors_[i] = slots_->sites[indices[i]].anchor;
     }
   } else {
-    select_children();
+    for (std::size_t i = 0; i < size(); ++i) {
+      anchors_[i] = slots_->anchor_of[indices[i]];
+      ids_[i] = rules::child_id(*slots_, anchors_[i], indices[i]);
+    }
   }
 }
 
@@ -27,21 +30,6 @@ void SlotBatch::select_cells() {
       cell_xs_[i] = own.cell_origin.x;
       cell_ys_[i] = own.cell_origin.y;
     }
-  }
-}
-
-void SlotBatch::select_children() {
-  const rules::Span<rules::Anchor> parents = slots_->anchors;
-  std::uint32_t anchor = 0;
-  for (std::size_t i = 0; i < size(); ++i) {
-    // The next parent is nearly always close by, so the search gallops.
-    std::uint32_t stride = 1;
-    for (; anchor + stride <= parents.size && parents[anchor + stride - 1].end_slot <= indices_[i]; stride *= 2)
-      anchor += stride;
-    anchor += rules::first_past(std::min(stride, parents.size - anchor),
-                                [&](std::uint32_t step) { return parents[anchor + step].end_slot > indices_[i]; });
-    anchors_[i] = anchor;
-    ids_[i] = rules::child_id(*slots_, anchor, indices_[i]);
   }
 }
 
@@ -62,6 +50,10 @@ void SlotBatch::draw_traits() {
     scales_[i] = own.scale;
     footprints_[i] = own.footprint;
   }
+}
+
+[[gnu::flatten]] void SlotBatch::make_darts(std::span<rules::Dart> darts) const {
+  for (std::size_t i = 0; i < size(); ++i) darts[i] = dart(i);
 }
 
 void SlotBatch::run(rules::Stream stream) {

@@ -74,10 +74,12 @@ class SlotBatch {
     return rules::landed_dart(*layer_, slot(i), traits(i), numbers_[i], words_[i]);
   }
 
+  /// `dart` for each.
+  void make_darts(std::span<rules::Dart> darts) const;
+
  private:
   bool is_counted() const { return slots_->request == rules::Request::kCount; }
   void select_cells();
-  void select_children();
   void run(rules::Stream stream);
 
   RandomBatch words_;

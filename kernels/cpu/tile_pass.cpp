@@ -38,8 +38,8 @@ void TilePass::flag_pending(std::uint32_t bucket) {
   pending_.states[bucket] |= BucketGrid::kFlag;
 }
 
-void TilePass::put_off(std::uint32_t bucket, const Spot& spot, const Object& object) {
-  put_off_.push_back(object);
+void TilePass::put_off(std::uint32_t bucket, const Spot& spot, const rules::Dart& dart) {
+  put_off_.push_back(dart);
   if (pending_.full(bucket)) {
     flag_pending(bucket);
   } else {
@@ -69,16 +69,19 @@ bool TilePass::look_closer(std::uint32_t tile, const Spot& spot, bool has_close_
   const bool unscreened = (spot.source & Spot::kUnscreened) != 0;
   const std::uint32_t bucket = shape.bucket_at(spot.x, spot.y);
   const bool waits = must_wait(grid, bucket, spot) || near_pending(nearby, spot, test);
-  const bool needs_body = calls_.count > 0 || waits || placed_->near_spilled(tile, spot);
-  if (needs_body || unscreened) {
+  const bool needs_body = calls_.count > 0 || placed_->near_spilled(tile, spot);
+  if (needs_body || unscreened || waits) {
+    // What the close calls need is sent for in two steps, while this one is thrown and stood.
+    const std::span lanes = std::span(calls_.lanes).first(calls_.count);
+    for (const std::uint32_t lane : lanes) fetch_soon(grid.sources + lane);
     const rules::Dart dart = placed_->dart_of(spot.index(), attempt);
-    const Object object = needs_body ? placed_->object_of(dart) : Object();
-    if ((needs_body && placed_->crowds_after_sift(tile, spot, object, test, calls_)) ||
+    for (const std::uint32_t lane : lanes) placed_->marks().fetch(grid.sources[lane]);
+    if ((needs_body && placed_->crowds_after_sift(tile, spot, placed_->object_of(dart), test, calls_)) ||
         (unscreened && !rules::passes_screen(placed_->layer(), dart, placed_->hint_for_located(dart)))) {
       return false;
     }
     if (waits) {
-      put_off(bucket, spot, object);
+      put_off(bucket, spot, dart);
       return false;
     }
   }
@@ -93,12 +96,10 @@ std::uint32_t TilePass::run(std::uint32_t tile, std::span<const Spot> spots, std
   std::size_t total = 0;
   for (std::size_t first = 0; first < spots.size(); first += Thinned::kBatch) {
     placed_->thin(grid, test, spots.subspan(first), nullptr, placed_->heights(), thinned_);
-    placed_->marks().with_array([&](const auto* marks) {
-      for (const Spot& spot : std::span(thinned_.spots.data(), thinned_.count)) {
-        grid.prefetch(shape.bucket_at(spot.x, spot.y));
-        fetch_soon(marks + spot.index());
-      }
-    });
+    for (const Spot& spot : std::span(thinned_.spots.data(), thinned_.count)) {
+      grid.prefetch(shape.bucket_at(spot.x, spot.y));
+      placed_->marks().fetch(spot.index());
+    }
     std::size_t added = 0;
     for (std::size_t i = 0; i < thinned_.count; ++i) {
       const Spot& spot = thinned_.spots[i];

@@ -23,7 +23,7 @@ class TilePass {
                     const CrowdingTest& test, std::uint32_t attempt);
 
   /// Everything put off since it was last cleared.
-  std::vector<Object>& put_off() { return put_off_; }
+  std::vector<rules::Dart>& put_off() { return put_off_; }
 
  private:
   /// In a pending bucket's state: the tile's own has gained an object since the batch was thinned.
@@ -44,7 +44,7 @@ class TilePass {
   void shade(std::uint32_t tile, const Object& large);
   bool near_pending(std::uint32_t state, const Spot& spot, const CrowdingTest& test);
   void flag_pending(std::uint32_t bucket);
-  void put_off(std::uint32_t bucket, const Spot& spot, const Object& object);
+  void put_off(std::uint32_t bucket, const Spot& spot, const rules::Dart& dart);
   void clear_pending();
 
   PlacedSet* placed_;
@@ -53,7 +53,7 @@ class TilePass {
   std::vector<std::uint32_t> touched_;
   std::size_t buckets_shaded_ = 0;
   std::size_t most_shaded_ = 4 * placed_->tiling().shape().buckets();
-  std::vector<Object> put_off_;
+  std::vector<rules::Dart> put_off_;
   std::vector<Spot> sorted_;
   Thinned thinned_;
   std::array<std::uint32_t, Thinned::kBatch> fresh_{};

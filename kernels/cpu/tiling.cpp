@@ -145,7 +145,8 @@ Tiling Tiling::fitted(const rules::Layer& layer, const Atlas& atlas, std::uint32
 
   // A thin or scattered zone leaves most of its tiles empty: take smaller tiles while that pays, and if they still take
   // too much memory, larger buckets.
-  const double bucket_budget = 0.75 * layer.expected_objects + 65536;
+  const double bucket_budget = 0.75 * layer.expected_objects +
+                               (layer.slots.request == rules::Request::kFill ? 0.5 * layer.slots.count : 0) + 65536;
   std::optional<Tiling> best;
   double least_cost = 0;
   while (true) {

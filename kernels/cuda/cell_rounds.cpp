@@ -182,7 +182,8 @@ class CellRounds final : public Shortcut {
 std::unique_ptr<Shortcut> make_cell_rounds(const Setting& setting) {
   const rules::Layer& layer = *setting.layer;
   const rules::Slots& slots = layer.slots;
-  if (slots.request != rules::Request::kFill || slots.per_cell_shift != 0 || !Probe::all_alike(layer)) return nullptr;
+  if (slots.request != rules::Request::kFill || slots.per_cell_shift != 0 || slots.in_runs || !Probe::all_alike(layer))
+    return nullptr;
   const double diagonal = std::numbers::sqrt2 * static_cast<double>(slots.cell - 1) / rules::kTicksPerUnit;
   if (diagonal > static_cast<double>(rules::surely_crowded_within(layer)) ||
       crowding_range(layer).second > kLongestReach)

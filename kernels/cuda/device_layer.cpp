@@ -25,6 +25,7 @@ class Packer {
     copy(layer.slots.shares);
     copy(layer.slots.sites);
     copy(layer.slots.anchors);
+    copy(layer.slots.anchor_of);
     copy(layer.slots.supports);
     pack(layer.slots.facing.bodies);
     pack_each(layer.ground.surfaces);

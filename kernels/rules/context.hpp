@@ -38,18 +38,39 @@ STREW_HOST_DEVICE bool too_even_to_be_elevated(const Raster& heights, Vec<double
   return dot(most - least, reach) / 2 < rule.elevation;
 }
 
+/// On a fine heightmap each point of the rings would wait for memory in turn.
+STREW_HOST_DEVICE void fetch_rings(const Raster& heights, Vec<double> point,
+                                   const Array<Vec<double>, kElevationRings>& offsets) {
+  if (!holds(heights.bounds, to_ticks(point))) return;
+  const Chart chart = chart_at(heights.map, point);
+  for (Vec<double> offset : offsets.items) {
+    for (int quarter = 0; quarter < 4; ++quarter, offset = left_of(offset)) {
+      const Vec<double> pixel = chart.pixel + chart.per_x * offset.x + chart.per_y * offset.y - Vec<double>{0.5, 0.5};
+      if (!heights.covers(pixel)) continue;
+      const Position at = convert<std::int64_t>(pixel);
+      fetch_soon(&heights.pixel(at.x, at.y));
+      fetch_soon(&heights.pixel(at.x, at.y + 1));
+    }
+  }
+}
+
 /// Each point takes the ground of the floor's own surface, or failing that any other's, nearest to the floor's plane.
 STREW_HOST_DEVICE bool is_elevated(const Ground& ground, const Floor& floor, Vec<double> point,
                                    const ContextRule& rule) {
   const Surface& own = ground.surfaces[floor.surface];
   if (!floor.on_top && own.kind == Kind::kPlane && !own.bounded) return false;
   if (!floor.on_top && own.kind == Kind::kHeightmap && too_even_to_be_elevated(own.heights, point, rule)) return false;
+  Array<Vec<double>, kElevationRings> offsets;
+  for (std::uint32_t ring = 0; ring < kElevationRings; ++ring) {
+    constexpr Angle kGoldenQuarter = 0x278DDE6E;
+    offsets[ring] =
+        direction<double>(ring * kGoldenQuarter) * (rule.radius * std::sqrt((ring + 0.5) / kElevationRings));
+  }
+  if (own.kind == Kind::kHeightmap) fetch_rings(own.heights, point, offsets);
   double depth = 0;
   double found = 0;
   for (std::uint32_t ring = 0; ring < kElevationRings; ++ring) {
-    constexpr Angle kGoldenQuarter = 0x278DDE6E;
-    Vec<double> offset =
-        direction<double>(ring * kGoldenQuarter) * (rule.radius * std::sqrt((ring + 0.5) / kElevationRings));
+    Vec<double> offset = offsets[ring];
     for (int quarter = 0; quarter < 4; ++quarter, offset = left_of(offset)) {
       const double expected = floor.slant.at(offset);
       double z = height_nearest(ground, floor.surface, point + offset, expected);
@@ -82,6 +103,7 @@ STREW_OUT_OF_LINE Tags tags_of(const Footprints& footprints, const Ground& groun
   };
   any_item(landmarks.strokes, body.at, ticks_beyond(static_cast<float>(rule.radius + slack)),
            [&](const Stroke& stroke) {
+             if (stroke.is_beyond(point, 1.001 * (rule.radius + slack))) return false;
              if (const std::uint32_t news = news_of(stroke.owner); news != 0) {
                const double beyond = std::sqrt(squared_distance_to_axis(stroke, point)) - stroke.radius - rule.radius;
                surely |= beyond <= -slack ? news : 0;

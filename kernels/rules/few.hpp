@@ -11,7 +11,7 @@ constexpr std::uint32_t kFewSlots = 96;
 /// What became of a slot. It starts as zeros. If it is neither placed nor given a reason, it asked for nothing.
 struct Fate {
   Position at;
-  std::uint32_t attempt = 0;
+  std::uint32_t draw = 0;
   Reason reason = Reason::kNone;
   bool placed = false;
 };
@@ -92,7 +92,7 @@ class FewRounds {
     if (!decides && !passes_screen(*layer_, dart)) return true;
     bodies_[placed_count_] = body;
     discs_[placed_count_++] = disc_of(body);
-    fates_[slot] = {body.at, attempt, Reason::kNone, true};
+    fates_[slot] = {body.at, dart.draw, Reason::kNone, true};
     return false;
   }
 

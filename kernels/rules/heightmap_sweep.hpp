@@ -44,9 +44,14 @@ class HeightmapSweep {
     return {clamped(at.x, low.x, high.x), clamped(at.y, low.y, high.y)};
   }
 
-  STREW_HOST_DEVICE Vertex vertex(Vec<double> in_cell, double z) const {
+  STREW_HOST_DEVICE Vertex above_plane(Vec<double> in_cell, double z) const {
     const Vec<double> offset = chart_.step_of(from_pivot_ + in_cell);
-    return {section_->own(offset), sign_ * (z - plane_.at(offset))};
+    return {offset, sign_ * (z - plane_.at(offset))};
+  }
+
+  STREW_HOST_DEVICE Vertex vertex(Vec<double> in_cell, double z) const {
+    const Vertex corner = above_plane(in_cell, z);
+    return {section_->own(corner.at), corner.z};
   }
 
   /// Anticlockwise in plan, whichever way the rows run.
@@ -67,14 +72,15 @@ class HeightmapSweep {
     const Slant tangent = cell_.bilinear(middle);
     const double error = std::fabs(cell_.twist) * (box.high.x - middle.x) * (box.high.y - middle.y);
     const Array<Vec<double>, 4> corners{{box.low, {box.high.x, box.low.y}, box.high, {box.low.x, box.high.y}}};
-    Array<Vertex, 4> facet;
+    Array<Vertex, 4> facet;  // Its corners are offsets from the pivot, until they are needed in the section's terms.
     double at_corners = kInfinity;
     for (std::uint32_t i = 0; i < 4; ++i) {
       const Vec<double> out = corners[i] - middle;
-      facet[i] = vertex(corners[i], tangent.at(out));
+      facet[i] = above_plane(corners[i], tangent.at(out));
       at_corners = smaller(at_corners, facet[i].z + sign_ * cell_.twist * out.x * out.y);
     }
     if (at_corners >= least_) return;
+    for (Vertex& corner : facet.items) corner.at = section_->own(corner.at);
     least_ = smaller(least_, larger(least_over(facet) - error, at_corners));
   }
 
@@ -93,10 +99,14 @@ class HeightmapSweep {
       const int cuts =
           1 + static_cast<int>(smaller(std::sqrt(std::fabs(cell_.twist) * size.x * size.y / (4 * tolerance_)), 15.0));
       const Vec<double> step = size * (1.0 / cuts);
-      for (int i = 0; i < cuts * cuts; ++i) {
-        const int row = i / cuts;
-        const Vec<double> low = box.low + Vec<double>{step.x * (i % cuts), step.y * row};
-        sweep_patch({low, low + step});
+      // From the downhill side, whose patches rule out the rest.
+      const Vec<double> uphill = cell_.bilinear(box.low).gradient * sign_;
+      for (int row = 0; row < cuts; ++row) {
+        for (int column = 0; column < cuts; ++column) {
+          const Vec<double> low = box.low + Vec<double>{step.x * (uphill.x < 0 ? cuts - 1 - column : column),
+                                                        step.y * (uphill.y < 0 ? cuts - 1 - row : row)};
+          sweep_patch({low, low + step});
+        }
       }
     }
   }

@@ -12,8 +12,7 @@ namespace strew::rules {
 struct Hint {
   static constexpr std::uint32_t kLookBits = 12;
   static constexpr std::uint16_t kLookAtZone = 1;
-  /// Without it, and short of a sure `kZone`, a draw finds a floor and leans on it no more than is usual. Under a sure
-  /// `kNoGround` it finds none.
+  /// Without it, and short of a sure `kZone`, a draw finds a floor. Under a sure `kNoGround` it finds none.
   static constexpr std::uint16_t kLookAtFloor = 2;
   static constexpr std::uint16_t kLookAtGround = 4;  // Edges, no-go parts, gaps, ceilings and walls.
   static constexpr std::uint16_t kLookAtLimits = 8;  // Slope and altitude.
@@ -54,7 +53,7 @@ STREW_HOST_DEVICE float rough_height(double z, float error, bool may_sink) {
 struct FloorHint {
   enum class Presence : std::uint8_t { kUnknown, kAbsent, kPresent };
 
-  float height = 0;  // These two where it is present: all over the square, at a usual lean, and at one rough height.
+  float height = 0;  // These two where it is present: all over the square, and at one rough height.
   std::uint16_t surface = 0;
   Presence presence = Presence::kUnknown;
   bool even = false;  // A body on it is on the same level as any in reach that has the same level number.
@@ -64,7 +63,7 @@ struct FloorHint {
 struct HintGrid {
   Span<Hint> hints;          // Empty: always look.
   Span<FloorHint> floors;    // `levels` for each square. Empty where the layer's objects are all on one level.
-  Span<std::uint8_t> leans;  // For each square, the most in 255ths. Empty where no lean changes what crowds.
+  Span<std::uint8_t> leans;  // For each square, the most in 255ths. Only for a `fill` whose leans crowd.
   Position origin;
   int shift = 0;  // A square is 2^shift ticks wide.
   std::uint32_t columns = 0;

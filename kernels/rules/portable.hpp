@@ -50,6 +50,14 @@ struct Span {
   STREW_HOST_DEVICE bool empty() const { return size == 0; }
 };
 
+/// Starts fetching a line of memory that will soon be read. The device hides such waits by itself.
+STREW_HOST_DEVICE void fetch_soon([[maybe_unused]] const void* address) {
+#ifndef __CUDA_ARCH__
+  __builtin_prefetch(address);
+  asm volatile("");  // GCC deletes loops and functions that do nothing but prefetch.
+#endif
+}
+
 /// Says which items a search takes into account: all of them.
 struct Everything {
   template <typename Item>

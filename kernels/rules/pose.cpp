@@ -94,7 +94,8 @@ STREW_ENTRY_POINT Pose pose_of(const Layer& layer, const Slot& slot, Traits trai
   const Landing landing = land(layer, slot, draw, random_words(layer.slots.key, Stream::kPose, slot.id, draw));
   const Candidate candidate = candidate_of(layer, slot, traits, landing, yaw_of(layer, slot, landing));
   return {slot, candidate,
-          stance_on(layer, body_of(layer.footprints, candidate), landing.floor, whole || layer.footing.heights_matter)};
+          stance_on(layer, body_of(layer.footprints, candidate), landing.floor, whole || layer.footing.heights_matter),
+          landing.draw};
 }
 
 STREW_ENTRY_POINT Dart landed_dart(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t draw,

@@ -19,6 +19,7 @@ struct Pose {
   Slot slot;
   Candidate candidate;
   Stance stance;  // Upright at no height, if it found no floor.
+  std::uint32_t draw = 0;
 };
 
 STREW_HOST_DEVICE std::uint64_t child_id(const Slots& slots, std::uint32_t anchor, std::uint32_t index) {
@@ -32,7 +33,7 @@ STREW_HOST_DEVICE Slot any_slot_at(const Slots& slots, std::uint32_t index) {
     slot.id = slots.sites[index].id;
     slot.anchor = slots.sites[index].anchor;
   } else {
-    slot.anchor = first_past(slots.anchors.size, [&](std::uint32_t i) { return slots.anchors[i].end_slot > index; });
+    slot.anchor = slots.anchor_of[index];
     slot.id = child_id(slots, slot.anchor, index);
   }
   if (slot.anchor != kNoAnchor) slot.zone = slots.anchors[slot.anchor].zone;
@@ -179,6 +180,14 @@ STREW_HOST_DEVICE Dart throw_dart(const Layer& layer, const Slot& slot, Traits t
 STREW_HOST_DEVICE Dart throw_dart(const Layer& layer, std::uint32_t index, std::uint32_t draw) {
   const Slot slot = layer.planar ? slot_at(layer.slots, index) : any_slot_at(layer.slots, index);
   return throw_dart(layer, slot, layer.planar ? traits_of(layer.slots, slot) : any_traits_of(layer.slots, slot), draw);
+}
+
+/// The same as `throw_dart`, for the draw that an attempt is known to end with.
+STREW_HOST_DEVICE Dart landed_dart(const Layer& layer, std::uint32_t index, std::uint32_t draw) {
+  if (layer.planar) return throw_dart(layer, index, draw);
+  const Slot slot = any_slot_at(layer.slots, index);
+  return landed_dart(layer, slot, any_traits_of(layer.slots, slot), draw,
+                     random_words(layer.slots.key, Stream::kPose, slot.id, draw));
 }
 
 STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const Dart& dart);

@@ -77,9 +77,12 @@ struct Raster {
   }
 
   /// Beyond an edge, the edge's.
+  STREW_HOST_DEVICE const float& pixel(std::int64_t column, std::int64_t row) const {
+    return values.data[clamped<std::int64_t>(row - first.y, 0, held.y - 1) * held.x +
+                       clamped<std::int64_t>(column - first.x, 0, held.x - 1)];
+  }
   STREW_HOST_DEVICE double value(std::int64_t column, std::int64_t row) const {
-    return static_cast<double>(values.data[clamped<std::int64_t>(row - first.y, 0, held.y - 1) * held.x +
-                                           clamped<std::int64_t>(column - first.x, 0, held.x - 1)]);
+    return static_cast<double>(pixel(column, row));
   }
 };
 

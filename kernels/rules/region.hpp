@@ -12,6 +12,15 @@ struct Stroke {
   Vec<double> to;
   double radius = 0;
   std::uint32_t owner = 0;
+
+  /// True only if it is further than this from the point. It is quick, and tells most of a leaf's strokes.
+  STREW_HOST_DEVICE bool is_beyond(Vec<double> point, double distance) const {
+    const Vec<double> a = from - point;
+    const Vec<double> b = to - point;
+    const double outside =
+        larger(larger(smaller(a.x, b.x), -larger(a.x, b.x)), larger(smaller(a.y, b.y), -larger(a.y, b.y)));
+    return outside > 1.001 * radius + distance;
+  }
 };
 
 /// What some of a region's strokes and pieces belong to.
@@ -95,8 +104,10 @@ STREW_HOST_DEVICE bool strokes_near(const Footprints& footprints, const Region& 
   const double gap = gap_to(region, radius, distance, tolerance);
   const Vec<double> pivot = to_units<double>(body.at);
   const Footprint& footprint = footprints.list[body.footprint];
+  const double furthest = 1.001 * larger(static_cast<double>(radius) + gap, 0.0);
   const std::int64_t search = ticks_beyond(larger(radius + static_cast<float>(gap), 0.0F));
   return any_stroke(region, body.at, search, [&](const Stroke& stroke) {
+    if (stroke.is_beyond(pivot, furthest)) return false;
     const double reach = stroke.radius + static_cast<double>(radius) + gap;
     const double squared = squared_distance_to_axis(stroke, pivot);
     if (reach < 0 || squared > reach * reach || !counts(stroke)) return false;

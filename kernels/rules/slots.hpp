@@ -91,7 +91,8 @@ struct Slots {
   Span<PackedPicks> packed_picks;  // By zone, if any has a packed patch.
 
   Span<CellBlock> blocks;
-  std::int64_t cell = 0;    // Its side, in ticks.
+  bool in_runs = false;   // Each of `blocks` is only a run of cells in one row, and a block of the world may have many.
+  std::int64_t cell = 0;  // Its side, in ticks.
   int per_cell_shift = 0;   // A cell has 2^shift slots,
   int per_level_shift = 0;  // and 2^shift of them on each level.
 
@@ -101,8 +102,9 @@ struct Slots {
   bool retries_roam = false;         // After its first attempt, a site's slot draws from the zone.
 
   Span<Anchor> anchors;
-  Span<Anchor> supports;    // By anchor: the object whose top its children stand on, if that has a serial number.
-  double least_radius = 0;  // Of the ring about an anchor.
+  Span<std::uint32_t> anchor_of;  // By slot, for children around a parent or on top of it.
+  Span<Anchor> supports;          // By anchor: the object whose top its children stand on, if that has a serial number.
+  double least_radius = 0;        // Of the ring about an anchor.
   double most_radius = 0;
 
   Facing facing;
