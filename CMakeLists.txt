@@ -52,7 +52,11 @@ if(CUDAToolkit_FOUND)
 endif()
 if(CUDAToolkit_FOUND AND CMAKE_CUDA_COMPILER)
   set(with_cuda ON)
-  set(CMAKE_CUDA_ARCHITECTURES "75;80-real;90-real" CACHE STRING "Later GPUs compile the PTX for 7.5 on first use")
+  set(architectures 75 80-real 90-real)
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+    list(APPEND architectures 100-real 120-real)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "Other GPUs compile the PTX for 7.5 on first use")
   set(CMAKE_CUDA_RUNTIME_LIBRARY None) # Each program chooses: see kernels/CMakeLists.txt.
   enable_language(CUDA)
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20) # CMake 3.25.1 and older do not know that nvcc has it.

@@ -1,7 +1,7 @@
 """Times strew against an outside single-threaded yardstick, in one run, and prints the ratios.
 
 The yardstick is a C++ file whose program takes `fill`, `count` or `boxes` and prints "PLACED SECONDS". The scenes
-folder holds a scene of each name that does the same work, a `forest` and a `tabletop`.
+folder holds a scene of each name that does the same work, the scenes of `REAL`, and a `tabletop`.
 """
 
 import argparse
@@ -14,6 +14,7 @@ from pathlib import Path
 from runs import time_run
 
 WORKS = ("fill", "count", "boxes")
+REAL = ("real/meadow", "real/level", "real/valley", "real/scree", "real/tiers", "real/parties", "forest")
 BATCH_SCENES = 100_000
 
 
@@ -29,7 +30,11 @@ def take_turns(yardstick: Path, scenes: Path, out: Path, repeats: int) -> dict[s
             # Both follow a run of strew, so that neither pays more for memory that has lain idle.
             samples[f"{work} alone"].append(time_run(scene, out, "--no-preview", "--threads=1").solve)
             samples[f"{work} again"].append(time_run(scene, out, "--no-preview").solve)
-        samples["forest"].append(time_run(scenes / "forest.yaml", out).whole)
+        for name in REAL:
+            run = time_run(scenes / f"{name}.yaml", out, "--no-preview")
+            samples[name].append(run.whole)
+            samples[f"{name} placed"].append(run.placed)
+            samples[f"{name} peak"].append(run.peak_bytes)
         batch = time_run(scenes / "tabletop.yaml", out, f"--seeds=0:{BATCH_SCENES}", command="batch")
         samples["batch"].append(batch.whole)
         samples["tabletop"].append(time_run(scenes / "tabletop.yaml", out).whole)
@@ -46,12 +51,15 @@ def main() -> None:
         program = Path(folder) / "yardstick"
         subprocess.run(["g++", "-std=c++20", "-O3", "-march=native", arguments.yardstick, "-o", program], check=True)
         took = take_turns(program, arguments.scenes, Path(folder) / "out", arguments.repeats)
+    print("scene          objects  whole process s  share of the yardstick's fill  peak MB")
+    for name in REAL:
+        share, peak = took[name] / took["fill yardstick"], took[f"{name} peak"] / 2**20
+        print(f"{name:<12} {took[f'{name} placed']:9,.0f} {took[name]:16.2f} {share:30.2f} {peak:8.0f}")
     print("scene  yardstick s  solve s  ratio  on one thread s  all threads against one")
     for work in WORKS:
         theirs, ours, alone = took[f"{work} yardstick"], took[work], took[f"{work} alone"]
         gain = alone / took[f"{work} again"]
         print(f"{work:<6} {theirs:11.3f} {ours:8.3f} {theirs / ours:6.1f} {alone:16.3f} {gain:24.2f}")
-    print(f"forest, whole process: {took['forest']:.2f} s, {took['forest'] / took['fill yardstick']:.2f} of the fill")
     print(f"tabletop, whole process: {1000 * took['tabletop']:.0f} ms, or {BATCH_SCENES / took['batch']:,.0f} a second")
 
 

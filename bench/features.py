@@ -17,23 +17,27 @@ WALKERS = "{name: walkers, zone: {rect: [0, 0, 300, 300]}, assets: agent, count:
 AGENT = "assets: {agent: {radius: 0.2, height: 1.8}}\n"
 
 
-def hills(folder: Path, cells: int) -> str:
-    """The walkers' corner is the same at any size: a larger mesh only adds faces that are far from them."""
-    step = 1.5
+def write_hills(path: Path, cells: int, step: float, height: Callable[[int, int], float]) -> None:
+    """A square sheet, as PLY. `height` takes a vertex's column and row."""
     points = range(cells + 1)
     header = (
         f"ply\nformat binary_little_endian 1.0\nelement vertex {(cells + 1) ** 2}\n"
         "property float x\nproperty float y\nproperty float z\n"
         f"element face {2 * cells**2}\nproperty list uchar int vertex_indices\nend_header\n"
     )
-    with open(folder / "hills.ply", "wb") as file:
+    with open(path, "wb") as file:
         file.write(header.encode())
         for j in points:
-            file.writelines(struct.pack("<3f", i * step, j * step, math.sin(i / 9) * math.cos(j / 7)) for i in points)
+            file.writelines(struct.pack("<3f", i * step, j * step, height(i, j)) for i in points)
         for j in range(cells):
             for low in range(j * (cells + 1), j * (cells + 1) + cells):
                 high = low + cells + 1
                 file.write(struct.pack("<B3iB3i", 3, low, low + 1, high + 1, 3, low, high + 1, high))
+
+
+def hills(folder: Path, cells: int) -> str:
+    """The walkers' corner is the same at any size: a larger mesh only adds faces that are far from them."""
+    write_hills(folder / "hills.ply", cells, 1.5, lambda i, j: math.sin(i / 9) * math.cos(j / 7))
     return f"surfaces: {{ground: {{mesh: hills.ply}}}}\n{AGENT}layers: [{WALKERS}]"
 
 

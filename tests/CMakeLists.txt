@@ -2,8 +2,12 @@ find_package(GTest CONFIG REQUIRED)
 
 add_executable(strew_tests fuzz/harness.cpp fuzz/replay_test.cpp ../src/assimp/text_formats.cpp)
 strew_folders(strew_tests .)
+# These know the rules, so an edit to one rebuilds only them.
+strew_unity_group(on_rules batch_test.cpp cases_test.cpp cuda_faults_test.cpp cuda_test.cpp
+  rules_test.cpp scene_test.cpp support.cpp trapezoids_test.cpp world_test.cpp)
 target_link_libraries(strew_tests PRIVATE strew_api strew_shared_runtime GTest::gmock_main)
-target_compile_options(strew_tests PRIVATE -O1) # They compile in half the time, and the work is in the libraries.
+# They compile in half the time, and the work is in the libraries.
+target_compile_options(strew_tests PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
 set_source_files_properties(fuzz/replay_test.cpp PROPERTIES
   COMPILE_DEFINITIONS STREW_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
 

@@ -1,5 +1,7 @@
 #include "host/batch.hpp"
 
+#include <thread>
+
 #include "tests/random_ground.hpp"
 #include "tests/random_scene.hpp"
 #include "tests/support.hpp"
@@ -81,6 +83,38 @@ TEST(BatchesOnCpu, AreTheSameInGroupsAndOneByOne) {
   const Window half{-1, -1, 0, 1};
   expect_single_runs(scene.model(), {0, 20}, solve_batch(scene, {0, 20}, {.window = half}), half);
   EXPECT_THROW(solve_batch(scene, {3, 3}), InputError);
+}
+
+// Each scene of a fill runs parallel loops of its own, within the batch's. Those that a failure elsewhere cut short
+// would wait for ever for their own results.
+constexpr const char* kFills = "layers: [{name: it, zone: {rect: [0, 0, 150, 150]}, fill: true, spacing: 1}]";
+
+TEST(BatchesOnCpu, OfFillsEndWhenTheyAreStoppedInMidRun) {
+  const Scene scene = Scene::parse(kFills);
+  for (int run = 0; run < 12; ++run) {
+    const std::stop_source source;
+    std::jthread stopper;
+    const auto stop_soon = [&](const Progress&) {
+      if (stopper.joinable()) return;
+      stopper = std::jthread([&] {
+        std::this_thread::sleep_for(std::chrono::microseconds(700 * run));
+        source.request_stop();
+      });
+    };
+    EXPECT_THROW(solve_batch(scene, {0, 20000}, {.on_progress = stop_soon, .stop = source.get_token()}), Cancelled);
+  }
+}
+
+TEST(BatchesOnCpu, OfFillsEndWithTheCauseWhenAWriteFailsInMidRun) {
+  const Scene scene = Scene::parse(kFills);
+  for (int run = 0; run < 12; ++run) {
+    Batch batch(scene.model(), {0, 20000}, {}, {});
+    int blocks = 0;
+    const auto sink = [&](const Block&) {
+      if (blocks++ == run) throw std::range_error("the disk is full");
+    };
+    EXPECT_THROW(while (batch.advance(sink)){}, std::range_error);
+  }
 }
 
 }  // namespace

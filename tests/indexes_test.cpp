@@ -93,7 +93,9 @@ TEST(Merging, LeavesTheAreaAndTheBoundaryOfTheUnion) {
     std::mt19937_64 random(seed);
     std::set<std::pair<int, int>> covered;
     const std::vector<model::Polygon> frames = random_frames(random, covered);
-    split_further += scene::group_by_sides(frames).size() > scene::group_by_bounds(frames).size() ? 1 : 0;
+    std::vector<model::Bounds> bounds(frames.size());
+    for (std::size_t i = 0; i < frames.size(); ++i) bounds[i].add(frames[i][0]);
+    split_further += scene::group_by_sides(frames).size() > scene::group_by_bounds(bounds).size() ? 1 : 0;
 
     double area = 0;
     double boundary = 0;

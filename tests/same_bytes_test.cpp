@@ -106,6 +106,15 @@ layers: [{{name: it, {}}}])",
   }
 }
 
+TEST(SameBytesOnCpu, RandomGroundMatchesTheReferenceWhereLayersAreLargeEnoughForHints) {
+  for (std::uint32_t seed = 500; seed < 500 + from_environment("STREW_TEST_SCENES", 150) / 8; ++seed) {
+    const auto [yaml, scene] = random_ground(seed, 4500);
+    EXPECT_TRUE(same_bytes(solve_tuned(scene, {.backend = Backend::kReference}, {}),
+                           solve_tuned(scene, {.backend = Backend::kCpu}, {.tile_buckets = seed % 4 == 0 ? 6U : 120U})))
+        << yaml;
+  }
+}
+
 TEST(SameBytesOnCpu, OverfullLayersOfEveryFormMatchTheReference) {
   for (const char* keys : {"assets: box", "spacing: 1, relax: 0.2", "assets: disc, spacing: 1.4",
                            "assets: [disc, dot], spacing: 1.05", "assets: [half, aside], scale: [0.7, 1.3]",
@@ -203,6 +212,16 @@ TEST_P(Golden, LayoutsAreThoseOfThisLayoutVersion) {
       {random_scene(34, 300), "8ea4a8b7fa05d3225f3142b556138fac"},
   };
   for (const auto& [yaml, digest] : pinned) EXPECT_EQ(place(yaml).summary.digest, digest) << yaml;
+}
+
+TEST_P(Golden, SoAreThoseOnGroundAndInGroups) {
+  const std::vector<std::pair<std::uint32_t, std::string>> pinned{
+      {0, ""},
+  };
+  for (const auto& [seed, digest] : pinned) {
+    const auto [yaml, scene] = random_ground(seed, 100);
+    EXPECT_EQ(place(scene).summary.digest, digest) << seed << ": " << yaml;
+  }
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace {
 using testing::Contains;
 using testing::ElementsAre;
 
-struct Planted {
+struct PlantedOnGround {
   const char* rule;
   const char* keys;
   std::function<void(Row&)> spoil;
@@ -24,7 +24,7 @@ std::function<void(Row&)> move_to(double x, double y, double z) {
   };
 }
 
-void expect_caught(const model::Scene& scene, const Planted& planted) {
+void expect_caught(const model::Scene& scene, const PlantedOnGround& planted) {
   SCOPED_TRACE(planted.keys);
   Result result = solve_tuned(scene, {.backend = Backend::kCpu}, {});
   ASSERT_TRUE(result.refusals.empty() && verifies(scene, result));
@@ -36,7 +36,7 @@ TEST(VerifyGround, CatchesEachRuleOfASheet) {
   const ScratchFolder folder;
   folder.write("half.r16", raw_samples(2, 2, [](int column, int row) { return column * row; }));
   folder.write("hill.r16", raw_samples(4, 4, [](int column, int) { return column == 3 ? 1 : 0; }));
-  for (const Planted& planted : std::initializer_list<Planted>{
+  for (const PlantedOnGround& planted : std::initializer_list<PlantedOnGround>{
            {"grounding", "", [](Row& row) { row.z += 0.001; }},
            {"grounding", "", [](Row& row) { row.clearance = 0.001F; }},
            {"grounding", "", [](Row& row) { row.surface = 1; }},
@@ -72,15 +72,15 @@ layers: [{{name: a, surface: hill, assets: disc, at: [[12, 5]], jitter: 0.1, {}}
 }
 
 TEST(VerifyGround, CatchesEachRuleOfAMesh) {
-  for (const Planted& planted :
-       std::initializer_list<Planted>{{"obstacle", "", move_to(3.501, 5, 0)},
-                                      {"grounding", "", move_to(5, 5, 0)},
-                                      {"headroom", "hints: {level: lowest}", move_to(9.501, 5, 0)},
-                                      {"grounding", "", move_to(10.05, 5, 0)},
-                                      {"no_ground", "", move_to(15, 9.501, 0)},
-                                      {"nogo", "", move_to(29.501, 5, 0)},
-                                      {"grounding", "max_gap: 0.4", move_to(20.45, 5, 0.5)},
-                                      {"context", "context: {radius: 1, avoid: near_corner}", move_to(3.4, 3.4, 0)}}) {
+  for (const PlantedOnGround& planted : std::initializer_list<PlantedOnGround>{
+           {"obstacle", "", move_to(3.501, 5, 0)},
+           {"grounding", "", move_to(5, 5, 0)},
+           {"headroom", "hints: {level: lowest}", move_to(9.501, 5, 0)},
+           {"grounding", "", move_to(10.05, 5, 0)},
+           {"no_ground", "", move_to(15, 9.501, 0)},
+           {"nogo", "", move_to(29.501, 5, 0)},
+           {"grounding", "max_gap: 0.4", move_to(20.45, 5, 0.5)},
+           {"context", "context: {radius: 1, avoid: near_corner}", move_to(3.4, 3.4, 0)}}) {
     const Scene scene = Scene::parse(fmt::format(R"(
 surfaces: {{m: {{plane: 0, zone: {{rect: [0, 0, 40, 10]}}}}}}
 assets: {{disc: {{radius: 0.5, height: 2}}}}
@@ -121,7 +121,7 @@ TEST(VerifyArrangement, CatchesEachRuleOfParentsPointsAndSeats) {
     row.x += 5;
     row.parent = 1;
   };
-  for (const Planted& planted : std::initializer_list<Planted>{
+  for (const PlantedOnGround& planted : std::initializer_list<PlantedOnGround>{
            {"parent", "around: {layer: tables, radius: [2, 3]}, count: 1", move_to(5, 3.001, 0)},
            {"parent", "around: {layer: tables, radius: [2, 3]}, count: 1", move_to(5, 1.999, 0)},
            {"parent", "around: {layer: tables, radius: [2, 3]}, count: 1", to_first_table},

@@ -86,6 +86,27 @@ TEST_P(Worlds, RandomWorldsAreTheSameInAnyWindowsAndTiles) {
   EXPECT_GT(refusals, 100U);
 }
 
+TEST_P(Worlds, FindingEarlierLayersOnDemandChangesNoByte) {
+  const bool on_gpu = GetParam() == Backend::kCuda;
+  const std::uint32_t scenes = from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCpu ? 30 : 4);
+  std::size_t on_demand = 0;
+  for (std::uint32_t seed = 100; seed < 100 + scenes; ++seed) {
+    const auto [yaml, extent] = random_world(seed, on_gpu ? 40 : 80);
+    const Scene scene = Scene::parse(yaml);
+    const Result expected = whole(scene.model());
+    const std::vector<double> xs{Dice(seed).between(extent.xmin, extent.xmax)};
+    for (const Way way : {Way::kTraced, Way::kOnDemand}) {
+      const Result tiled = solve_tuned(scene.model(), {.backend = GetParam()}, {.most_part_slots = 4000, .way = way});
+      EXPECT_TRUE(same_bytes(expected, tiled)) << yaml;
+      expect_same_layers(expected.summary, tiled.summary);
+      EXPECT_TRUE(same_bytes(without_digest(expected), joined_windows(scene.model(), GetParam(), xs, {}, {.way = way})))
+          << yaml;
+      for (const LayerRun& run : tiled.summary.layer_runs) on_demand += run.engine == "on_demand" ? 1 : 0;
+    }
+  }
+  EXPECT_EQ(on_demand > 0, GetParam() != Backend::kReference);
+}
+
 TEST_P(Worlds, EveryKindOfGroundAndSlotFallsInExactlyOneWindow) {
   for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCuda ? 6 : 36);
        ++seed) {
@@ -201,6 +222,38 @@ layers:
   - {name: trees, zone: {rect: [0, 0, 1e5, 1e5]}, assets: tree, density: 0.01, spacing: 3}
   - {name: huts, zone: {rect: [0, 0, 1e5, 1e5]}, assets: hut, density: 1e-6})");
   EXPECT_GT(solve(scene, {.window = Window{5000, 5000, 5100, 5100}, .memory = 32 << 20}).rows.size(), 70U);
+}
+
+/// Under a cap that the boxes about the window would break many times over.
+Result small_window(const std::string& layers, const Window& window) {
+  return solve(Scene::parse("assets: {tree: {radius: 0.8}, hut: {size: [8, 6]}}\n"
+                            "zones: {land: {rect: [0, 0, 1e5, 1e5]}}\nlayers:\n" +
+                            layers),
+               {.backend = Backend::kCpu, .window = window, .memory = 32 << 20});
+}
+
+constexpr const char* kTrees = "- {name: trees, zone: land, assets: tree, density: 0.02, spacing: 3}\n";
+
+TEST(Windows, NeedADenseLayerOnlyNearTheDrawsOfAWidelySpacedOne) {
+  const Result result =
+      small_window(std::string(kTrees) + "- {name: huts, zone: land, assets: hut, density: 2e-6, spacing: 300}",
+                   {20000, 30000, 22000, 31000});
+  EXPECT_GT(result.summary.layers[1].placed, 0U);
+}
+
+TEST(Windows, NeedADenseLayerOnlyNearTheZonesOfAGlobalOne) {
+  const Result result = small_window(
+      std::string(kTrees) +
+          "- {name: camps, zone: [{circle: [99, 99, 90]}, {circle: [9e4, 9e4, 90]}], assets: hut, count: 10}",
+      {0, 0, 200, 200});
+  EXPECT_GT(result.summary.layers[1].placed, 0U);
+}
+
+TEST(Windows, DoNotAddUpTheHalosOfManyLayers) {
+  std::string layers;
+  for (int i = 0; i < 50; ++i)
+    layers += fmt::format("- {{name: l{}, zone: land, assets: tree, density: 0.0006, spacing: 3}}\n", i);
+  EXPECT_NEAR(static_cast<double>(small_window(layers, {5000, 5000, 5200, 5200}).rows.size()), 0.03 * 200 * 200, 200);
 }
 
 TEST(Bookmarks, AJobGoesOnFromAnyOfThemUnderAnotherCap) {

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -91,6 +92,22 @@ def test_a_signal_stops_a_run(strew, earlier, start, command, stage, number):
     status, error = finish(pause_in(start(COMMANDS[command]), stage), number)
     assert status == -number and error.startswith("strew: stopped")
     assert_only_a_named_checkpoint_is_left(strew, earlier, error)
+
+
+@pytest.mark.parametrize("megabytes", range(1, 9))
+def test_a_batch_of_fills_ends_when_it_is_stopped_or_cannot_write_in_mid_run(strew, start, megabytes):
+    strew.write("fills.yaml", "layers: [{name: dots, zone: {rect: [0, 0, 100, 100]}, fill: true, spacing: 1}]")
+    command = "batch fills.yaml --seeds 0:2000 --threads 2 -o "
+    limit = megabytes << 20
+    set_limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (limit, limit))
+    assert "placements.npy" in strew(*(command + "full").split(), status=1, preexec_fn=set_limit).stderr
+
+    process = start(command + "out")
+    while not any(path.stat().st_size > limit for path in strew.folder.glob(".out.*/placements.npy")):
+        assert process.poll() is None
+        time.sleep(0.002)
+    status, error = finish(process, signal.SIGINT)
+    assert status == -signal.SIGINT and error.startswith("strew: stopped")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])

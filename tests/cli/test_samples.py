@@ -13,12 +13,32 @@ from test_output import read_csv
 
 SAMPLES = ROOT / "samples"
 
+# A change here changes what users' seeds give: raise kLayout with it.
+DIGESTS = {
+    "arena": "683b4a60241b859807a366bdeea9109f",
+    "banquet": "7ce7ce2fbcac9e8f0cff5f1ced5e792b",
+    "carpark": "45cd05ccd0cd4b77fa11a0ab3ed0f957",
+    "crowd": "03529d1ade7de88eb2689a1457ad9b60",
+    "forest": "f9917fd806d85b754af6d66fafadcf22",
+    "kitchen": "9d0e4e90e9059298b72e768c3db44ed5",
+    "squads": "ac2d0a3106fcd51c6d0471a6401578ae",
+}
+
 
 @pytest.mark.parametrize("path", sorted(SAMPLES.glob("*.yaml")), ids=lambda path: path.stem)
 def test_a_sample_places_what_it_asks_for(strew, path):
     manifest = place_and_verify(strew, path).manifest
     assert all(layer["placed"] > 0.97 * layer["requested"] > 0 for layer in manifest["layers"])
     assert manifest["warnings"] == []
+    assert manifest["digest"] == DIGESTS[path.stem]
+
+
+@pytest.mark.parametrize("name", ["meadow", "level", "valley", "scree", "tiers", "parties"])
+def test_real_ground_takes_the_tuned_engines(strew, shared, name):
+    manifest = strew.place(shared / f"scenes/real/{name}.yaml", "--no-preview", "--backend", "cpu").manifest
+    engine = "discs" if name in ("meadow", "level") else "buckets"
+    expected = [(layer["name"], engine) for layer in manifest["layers"]]
+    assert [(layer["name"], layer["engine"]) for layer in manifest["run"]["layers"]] == expected
 
 
 def test_the_samples_inputs_are_what_their_script_makes(tmp_path):
