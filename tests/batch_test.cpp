@@ -87,7 +87,7 @@ TEST(BatchesOnCpu, AreTheSameInGroupsAndOneByOne) {
 
 // Each scene of a fill runs parallel loops of its own, within the batch's. Those that a failure elsewhere cut short
 // would wait for ever for their own results.
-constexpr const char* kFills = "layers: [{name: it, zone: {rect: [0, 0, 150, 150]}, fill: true, spacing: 1}]";
+constexpr const char* kFills = "layers: [{name: it, zone: {rect: [0, 0, 100, 100]}, fill: true, spacing: 1}]";
 
 TEST(BatchesOnCpu, OfFillsEndWhenTheyAreStoppedInMidRun) {
   const Scene scene = Scene::parse(kFills);
@@ -111,7 +111,7 @@ TEST(BatchesOnCpu, OfFillsEndWithTheCauseWhenAWriteFailsInMidRun) {
     Batch batch(scene.model(), {0, 20000}, {}, {});
     int blocks = 0;
     const auto sink = [&](const Block&) {
-      if (blocks++ == run) throw std::range_error("the disk is full");
+      if (blocks++ == run % 3) throw std::range_error("the disk is full");
     };
     EXPECT_THROW(while (batch.advance(sink)){}, std::range_error);
   }

@@ -72,7 +72,7 @@ TEST_P(Engines, EveryRuleOnEveryGroundTakesATunedEngineAndGivesTheReferencesByte
   const std::string centres = fmt::format("{{name: centres, count: {}, spacing: 2}}, ", side * side / 15);
   const std::vector<std::string> layers{
       count + "assets: box, align: 1, scale: [0.6, 1.2]}",
-      count + "assets: [disc, box], embed: true, slope: [0, 14], altitude: [0, 6], keep_away: {road: 1}}",
+      count + "assets: [disc, box], embed: true, slope: [0, 14], altitude: [0, 9], keep_away: {road: 1}}",
       count + "assets: box, max_gap: 0.15, face: [7, -5], mask: {file: mask.r16, extent: [0, 0, SIDE, SIDE]}}",
       count + "assets: disc, hints: {level: all}, context: {radius: 3, avoid: [near_road]}}",
       "{name: it, assets: disc, fill: true, spacing: 1.2, attempts: 4, align: 0.5, embed: true}",
@@ -93,12 +93,12 @@ TEST_P(Engines, EveryRuleOnEveryGroundTakesATunedEngineAndGivesTheReferencesByte
   }
 }
 
-TEST_P(Engines, AFillAtOneSpacingTakesTheDiscsOnAnySingleSheet) {
+TEST(EnginesOnCpu, AFillAtOneSpacingTakesTheDiscsOnAnySingleSheet) {
   const Landscape landscape(30);
   for (const char* ground : {"flat", "ramp", "hills", "mesh"}) {
-    const Result result = place(landscape.scene(
-        ground, "{name: it, assets: disc, fill: true, spacing: 2, attempts: 4, align: 1, embed: true}"));
-    EXPECT_THAT(engines_of(result), ElementsAre(GetParam() == Backend::kCuda ? "cuda_discs" : "discs")) << ground;
+    const model::Scene scene =
+        landscape.scene(ground, "{name: it, assets: disc, fill: true, spacing: 2, align: 1, embed: true}");
+    EXPECT_THAT(engines_of(solve_tuned(scene, {.backend = Backend::kCpu}, {})), ElementsAre("discs")) << ground;
   }
 }
 

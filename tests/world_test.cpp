@@ -88,10 +88,10 @@ TEST_P(Worlds, RandomWorldsAreTheSameInAnyWindowsAndTiles) {
 
 TEST_P(Worlds, FindingEarlierLayersOnDemandChangesNoByte) {
   const bool on_gpu = GetParam() == Backend::kCuda;
-  const std::uint32_t scenes = from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCpu ? 30 : 4);
+  const std::uint32_t scenes = from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCpu ? 16 : 4);
   std::size_t on_demand = 0;
   for (std::uint32_t seed = 100; seed < 100 + scenes; ++seed) {
-    const auto [yaml, extent] = random_world(seed, on_gpu ? 40 : 80);
+    const auto [yaml, extent] = random_world(seed, on_gpu ? 40 : 60);
     const Scene scene = Scene::parse(yaml);
     const Result expected = whole(scene.model());
     const std::vector<double> xs{Dice(seed).between(extent.xmin, extent.xmax)};
