@@ -44,7 +44,6 @@ ScenePlan::ScenePlan(const model::Scene& scene, bool with_hints)
     : scene_(&scene),
       with_hints_(with_hints),
       footprints_(compile_footprints(arena_, scene)),
-
       localities_(localities_of(scene)),
       bases_(scene.layers.size()) {
   std::size_t shapes = 0;
