@@ -8,6 +8,7 @@ strew_folders(strew_host . compile seating verify world)
 strew_unity_group(model digest.cpp extents.cpp manifest.cpp memory.cpp raster.cpp scene_checks.cpp
   round_parts.cpp stored_rasters.cpp stored_shapes.cpp tags.cpp)
 set_source_files_properties(scene_json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # It has another kind of Json.
+set_source_files_properties(scene_json.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>) # Quicker to compile.
 target_compile_definitions(strew_host PUBLIC STREW_VERSION="${PROJECT_VERSION}")
 target_include_directories(strew_host SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(strew_host PUBLIC strew_kernels fmt::fmt nlohmann_json::nlohmann_json)

@@ -9,8 +9,9 @@ set_source_files_properties(cpu/disc_rounds.cpp cpu/random_batch.cpp cpu/sift.cp
 strew_unity_group(plumbing pace.cpp page_buffer.cpp parallel.cpp)
 set_source_files_properties(cpu/spot_batch.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math) # Else no clamp goes on vectors.
 target_compile_options(strew_kernels PRIVATE ${rule_options})
+target_compile_definitions(strew_kernels PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3) # Hardly a processor stops there.
 # `./dev check` optimises nothing else, and compiles for one instruction set.
-target_compile_options(strew_kernels PRIVATE "$<$<CONFIG:Check>:-O1;-DHWY_COMPILE_ONLY_STATIC>")
+target_compile_options(strew_kernels PRIVATE $<$<CONFIG:Check>:-O1> PUBLIC $<$<CONFIG:Check>:-DHWY_COMPILE_ONLY_STATIC>)
 if(STREW_SANITIZE STREQUAL thread)
   set_source_files_properties(parallel.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=thread;-DSTREW_TELLS_TSAN")
 endif()

@@ -32,6 +32,7 @@ target_link_libraries(strew_api PUBLIC strew_parts)
 
 add_library(strew_cli OBJECT)
 strew_folders(strew_cli cli)
+target_compile_options(strew_cli PRIVATE $<$<CONFIG:Release>:-O1>) # It does no heavy work, and CLI11 is slow to compile.
 target_link_libraries(strew_cli PUBLIC strew_parts PRIVATE CLI11::CLI11)
 
 # In the build folder: the command, on the shared CUDA runtime.

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <numbers>
 
+#include "host/compile/fine_hints.hpp"
 #include "host/compile/ground_hints.hpp"
 #include "host/compile/screen_hints.hpp"
 #include "kernels/draw_boxes.hpp"
@@ -47,6 +48,7 @@ struct Canvas {
   std::vector<Hint> hints;
   std::vector<FloorHint> floors;
   std::vector<std::uint8_t> leans;
+  std::vector<std::uint64_t> clear;
   double effort = 0;      // For one square.
   bool own_zones = true;  // Each pivot lies in the zone that it has to keep to, if it lies in any.
 };
@@ -54,9 +56,10 @@ struct Canvas {
 /// One task's.
 class HintPainter {
  public:
-  HintPainter(const rules::Layer& layer, const ScreenClassifier& screen, Canvas& canvas)
+  HintPainter(const rules::Layer& layer, const ScreenClassifier& screen, const FineClassifier& fine, Canvas& canvas)
       : layer_(&layer),
         screen_(&screen),
+        fine_(&fine),
         canvas_(&canvas),
         ground_(layer, canvas.grid.largest_radius, canvas.effort),
         floors_(canvas.floors.empty() ? 0 : canvas.grid.levels) {}
@@ -89,7 +92,9 @@ class HintPainter {
       fill(canvas_->floors, column, row, level, floors_);
     if ((known.open & Hint::kLookAtMask) != 0) refine_mask(box, known);
     square.radius = grid.largest_radius + known.lean * layer_->extremes.axis;
-    refine_screen(square, known);
+    const std::uint16_t by_parts = level == 0 ? fine_->looks() : 0;
+    const std::uint64_t near = refine_screen(square, by_parts, known);
+    if (by_parts != 0 && known.sure == Reason::kNone) canvas_->clear[std::size_t{row} * grid.columns + column] = ~near;
     if (level > 0 && (known.open & (known.sure == Reason::kNone ? Hint::kLookAtAll : kGroundBits)) != 0) {
       const std::uint32_t step = 1U << (level - 1);
       for (std::uint32_t i = 0; i < 4; ++i) paint(column + i % 2 * step, row + i / 2 * step, level - 1, known);
@@ -142,32 +147,49 @@ class HintPainter {
     if (values->least > 0 && values->most < 1) known.open &= ~Hint::kLookAtMask;
   }
 
-  void refine_screen(const Square& square, Knowledge& known) const {
-    if (known.sure != Reason::kNone) return;
+  /// Returns the parts of the square where one of the rules of `by_parts` may be broken.
+  std::uint64_t refine_screen(const Square& square, std::uint16_t by_parts, Knowledge& known) const {
+    std::uint64_t near = 0;
+    // Only a rule that reaches every part can be broken all over the square.
+    const auto judge = [&](std::uint16_t look, auto parts_near, auto judge_whole) {
+      if ((by_parts & look) == 0) return judge_whole();
+      const std::uint64_t own = parts_near();
+      near |= own;
+      return own == 0 ? Known::kKept : ~own == 0 ? judge_whole() : Known::kNothing;
+    };
+    if (known.sure != Reason::kNone) return near;
     if ((known.open & Hint::kLookAtZone) != 0 && screen_->is_deep_in_zone(square)) {
       known.open &= ~Hint::kLookAtZone;
       if (canvas_->own_zones) known.looks &= ~Hint::kLookAtZone;
     }
-    if ((known.open & Hint::kLookAtContext) != 0)
-      known.note(screen_->judge_context(square), Hint::kLookAtContext, Reason::kContext);
-    if (known.sure != Reason::kNone) return;
+    if ((known.open & Hint::kLookAtContext) != 0) {
+      const Known rule = judge(
+          Hint::kLookAtContext, [&] { return fine_->near_landmark(square); },
+          [&] { return screen_->judge_context(square); });
+      known.note(rule, Hint::kLookAtContext, Reason::kContext);
+    }
+    if (known.sure != Reason::kNone) return near;
     // Late rules share a bit, which stays unless all of them are kept.
     constexpr std::uint16_t kProximityBits = Hint::kLookAtAll & ~((1U << Hint::kFirstProximityBit) - 1);
     const rules::Span<rules::Proximity> proximities = layer_->screen.proximities;
     std::uint16_t unknown = 0;
     for (std::uint32_t i = 0; i < proximities.size; ++i) {
       if ((known.open & Hint::look_at(i)) == 0) continue;
-      const Known rule = screen_->judge(proximities[i], square);
+      const Known rule = judge(
+          Hint::look_at(i), [&] { return fine_->near_target(proximities[i], square); },
+          [&] { return screen_->judge(proximities[i], square); });
       if (rule == Known::kNothing) unknown |= Hint::look_at(i);
       if (rule != Known::kBroken) continue;
       known.sure = proximities[i].reason;
       break;
     }
     known.note(Known::kKept, kProximityBits & static_cast<std::uint16_t>(~unknown), {});
+    return near;
   }
 
   const rules::Layer* layer_;
   const ScreenClassifier* screen_;
+  const FineClassifier* fine_;
   Canvas* canvas_;
   GroundClassifier ground_;
   std::vector<FloorHint> floors_;  // Of the square at hand.
@@ -205,7 +227,7 @@ double squares_wanted(const rules::Layer& layer, const rules::Region& outlines) 
 
 rules::HintGrid grid_over(const rules::Layer& layer, const Box& bounds, double most_squares) {
   const rules::Position extent = bounds.high - bounds.low;
-  rules::HintGrid grid{.hints = {}, .floors = {}, .leans = {}, .origin = bounds.low, .shift = 8};
+  rules::HintGrid grid{.hints = {}, .floors = {}, .leans = {}, .clear = {}, .origin = bounds.low, .shift = 8};
   const auto squares_along = [&](std::int64_t ticks) { return static_cast<double>((ticks >> grid.shift) + 1); };
   // The leeway of a square's reach has to cover what listed points may undercut.
   const std::int64_t least_side =
@@ -227,8 +249,11 @@ Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region
   if (layer.slots.count < 64 || !layer.slots.supports.empty()) return result;
   const Box bounds = bounds_of_draws(layer);
   if (is_empty(bounds)) return result;
-  Canvas canvas{
-      .grid = grid_over(layer, bounds, squares_wanted(layer, outlines)), .hints = {}, .floors = {}, .leans = {}};
+  Canvas canvas{.grid = grid_over(layer, bounds, squares_wanted(layer, outlines)),
+                .hints = {},
+                .floors = {},
+                .leans = {},
+                .clear = {}};
   rules::HintGrid& grid = canvas.grid;
   grid.largest_radius = largest_radius;
   canvas.hints.resize(std::size_t{grid.columns} * grid.rows);
@@ -240,12 +265,15 @@ Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region
   if (wants_leans(layer)) canvas.leans.resize(canvas.hints.size(), 255);
 
   const ScreenClassifier screen(layer, outlines);
+  const FineClassifier fine(layer, rules::to_units<float>({std::int64_t{1} << grid.shift, 0}).x);
+  grid.clear_looks = fine.looks();
+  if (grid.clear_looks != 0) canvas.clear.resize(canvas.hints.size());
   float most_lean = 0;
   result.one_level = has_floors && grid.levels == 1;
   std::mutex result_mutex;
   const std::size_t tasks_across = chunk_count(grid.columns, 1U << kTaskLevels);
   parallel_for(tasks_across * chunk_count(grid.rows, 1U << kTaskLevels), [&](std::size_t task) {
-    HintPainter painter(layer, screen, canvas);
+    HintPainter painter(layer, screen, fine, canvas);
     painter.paint(static_cast<std::uint32_t>(task % tasks_across) << kTaskLevels,
                   static_cast<std::uint32_t>(task / tasks_across) << kTaskLevels, kTaskLevels, painter.at_first());
     const std::scoped_lock lock(result_mutex);
@@ -255,6 +283,7 @@ Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region
   grid.hints = arena.keep(std::move(canvas.hints));
   if (has_floors && !result.one_level) grid.floors = arena.keep(std::move(canvas.floors));
   grid.leans = arena.keep(std::move(canvas.leans));
+  grid.clear = arena.keep(std::move(canvas.clear));
   result.grid = grid;
   result.most_lean = std::min(result.most_lean, most_lean);
   return result;

@@ -16,6 +16,9 @@ namespace {
 
 constexpr double kWordSteps = 4294967296.0;
 
+/// So many are searched as quickly without a guide table.
+constexpr std::uint32_t kFewPatches = 16;
+
 /// Four to a cell: fewer would leave a slot little room to retry in, and more would let the density wander.
 constexpr int kDensitySlotsShift = 2;
 
@@ -167,12 +170,23 @@ void PatchList::end_zone() {
   const std::uint32_t first = quotas_.empty() ? 0 : quotas_.back().first_patch + quotas_.back().patch_count;
   if (patches_.size() == first) patches_.push_back({rules::to_ticks(nowhere().at), {}, {}});
   quotas_.push_back({0, first, static_cast<std::uint32_t>(patches_.size()) - first});
+  rules::Quota& quota = quotas_.back();
+  if (quota.patch_count <= kFewPatches) return;
+  quota.first_guide = static_cast<std::uint32_t>(guides_.size());
+  quota.guide_bits = static_cast<std::uint32_t>(std::bit_width(quota.patch_count));
+  std::uint32_t patch = 0;
+  for (std::uint64_t guide = 0; guide <= std::uint64_t{1} << quota.guide_bits; ++guide) {
+    while (patch + 1 < quota.patch_count && patches_[first + patch].last_word < guide << (32 - quota.guide_bits))
+      ++patch;
+    guides_.push_back(patch);
+  }
 }
 
 void PatchList::move_to(Arena& arena, rules::Slots& slots) {
   if (quotas_.empty()) end_zone();
   slots.quotas = arena.keep(std::move(quotas_));
   slots.patches = arena.keep(std::move(patches_));
+  slots.guides = arena.keep(std::move(guides_));
   if (!packed_.empty()) slots.packed_picks = arena.keep(std::move(packed_));
 }
 

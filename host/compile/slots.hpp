@@ -33,6 +33,7 @@ class PatchList {
 
   std::vector<rules::Quota> quotas_;
   std::vector<rules::Patch> patches_;
+  std::vector<std::uint32_t> guides_;
   std::vector<rules::PackedPicks> packed_;
 };
 

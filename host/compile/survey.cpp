@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/parallel.hpp"
 #include "kernels/rules/verdict.hpp"
 
 namespace strew::compile {
@@ -26,15 +27,21 @@ GroundSurvey survey_ground(const rules::Layer& layer, std::uint32_t trials) {
   if (slots.count == 0) return survey;
   rules::Layer strict = layer;  // Each trial is numbered as an attempt of its own.
   strict.relax = 0;
+  std::vector<std::pair<rules::Reason, float>> findings(trials);
+  parallel_chunks(trials, 512, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t trial = begin; trial < end; ++trial) {
+      const rules::Dart dart = survey_dart(layer, static_cast<std::uint32_t>(trial), trials);
+      const rules::Reason reason = rules::screen_reason(strict, dart);
+      const bool leans = reason == rules::Reason::kNone && layer.footing.most_lean > 0;
+      findings[trial] = {reason, leans ? length(rules::body_of(layer, dart, false).lean) : 0};
+    }
+  });
   std::vector<float> leans;
   double legal = 0;
   double in_zone = 0;
   std::array<std::uint32_t, rules::kReasonCount> broken{};
-  for (std::uint32_t trial = 0; trial < trials; ++trial) {
-    const rules::Dart dart = survey_dart(layer, trial, trials);
-    const rules::Reason reason = rules::screen_reason(strict, dart);
-    if (reason == rules::Reason::kNone && layer.footing.most_lean > 0)
-      leans.push_back(length(rules::body_of(layer, dart, false).lean));
+  for (const auto& [reason, lean] : findings) {
+    if (reason == rules::Reason::kNone && layer.footing.most_lean > 0) leans.push_back(lean);
     legal += reason == rules::Reason::kNone ? 1 : 0;
     in_zone += reason != rules::Reason::kZone ? 1 : 0;
     if (reason > rules::Reason::kZone) ++broken.at(static_cast<std::size_t>(reason));

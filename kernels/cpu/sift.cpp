@@ -123,6 +123,29 @@ struct Coarse {
   }
 };
 
+/// For each mask of eight lanes, the numbers of those that it sets, first.
+constexpr auto kLanesOfMask = [] {
+  std::array<std::array<std::uint8_t, 8>, 256> table{};
+  for (std::size_t mask = 0; mask < table.size(); ++mask) {
+    for (std::size_t lane = 0, count = 0; lane < 8; ++lane) {
+      if (((mask >> lane) & 1) != 0) table[mask][count++] = static_cast<std::uint8_t>(lane);
+    }
+  }
+  return table;
+}();
+
+/// Highway's `Compress`. Where that needs a table, GCC copies the table onto the stack at every call.
+HWY_INLINE Words chosen_first(Words words, hn::Mask<FloatTag> chosen) {
+#if HWY_MAX_BYTES > 32 || HWY_TARGET == HWY_SCALAR
+  return hn::Compress(words, hn::RebindMask(WordTag(), chosen));
+#else
+  std::array<std::uint8_t, 8> mask{};
+  hn::StoreMaskBits(FloatTag(), chosen, mask.data());
+  const auto lanes = hn::LoadU(hn::Rebind<std::uint8_t, WordTag>(), kLanesOfMask[mask[0]].data());
+  return hn::TableLookupLanes(words, hn::IndicesFromVec(WordTag(), hn::PromoteTo(WordTag(), lanes)));
+#endif
+}
+
 /// The lanes of a window that are in reach of a spot, side by side, and then a vector's worth of empty ones.
 struct NearLanes {
   static constexpr std::size_t kRoom = std::size_t{kWidestWindow * kWidestWindow + 4} * kBucketLanes;
@@ -193,15 +216,15 @@ class Comparer {
       const Floats dx = hn::Sub(unsigned_field<0, 16>(positions), splat(spot.x));
       const Floats dy = hn::Sub(unsigned_field<16, 16>(positions), splat(spot.y));
       const auto in_reach = hn::Lt(hn::MulAdd(dx, dx, hn::Mul(dy, dy)), splat(shape_.reach * shape_.reach));
-      const auto keep = [&](Words words, std::uint32_t* list) HWY_ATTR {
-        hn::StoreU(hn::Compress(words, hn::RebindMask(WordTag(), in_reach)), WordTag(), list + count);
-      };
+      const auto keep = [&](Words words, std::uint32_t* list)
+                            HWY_ATTR { hn::StoreU(chosen_first(words, in_reach), WordTag(), list + count); };
       keep(positions, near.positions.data());
       keep(hn::LoadU(WordTag(), grid_.shapes + lane), near.shapes.data());
       keep(hn::Add(hn::Iota(WordTag(), 0), hn::Set(WordTag(), static_cast<std::uint32_t>(lane))), near.lanes.data());
-      if constexpr (kStacked)
-        hn::StoreU(hn::Compress(hn::LoadU(FloatTag(), grid_.heights + lane), in_reach), FloatTag(),
-                   &near.heights[count]);
+      if constexpr (kStacked) {
+        const Words heights = hn::BitCast(WordTag(), hn::LoadU(FloatTag(), grid_.heights + lane));
+        hn::StoreU(hn::BitCast(FloatTag(), chosen_first(heights, in_reach)), FloatTag(), &near.heights[count]);
+      }
       count += hn::CountTrue(FloatTag(), in_reach);
     });
     hn::StoreU(hn::Zero(WordTag()), WordTag(), &near.positions[count]);

@@ -20,6 +20,7 @@ class Packer {
     copy(layer.footprints.corners);
     copy(layer.slots.quotas);
     copy(layer.slots.patches);
+    copy(layer.slots.guides);
     pack_each(layer.slots.packed_picks);
     copy(layer.slots.blocks);
     copy(layer.slots.shares);
@@ -38,6 +39,7 @@ class Packer {
     copy(layer.screen.grid.hints);
     copy(layer.screen.grid.floors);
     copy(layer.screen.grid.leans);
+    copy(layer.screen.grid.clear);
     pack_each(layer.screen.zones);
     pack_each(layer.screen.proximities);
   }

@@ -59,7 +59,7 @@ struct alignas(16) Body {
 
 STREW_HOST_DEVICE Body pivot_of(const Body& body) { return {.at = body.at}; }
 
-STREW_HOST_DEVICE float outer_radius(const Footprints& footprints, const Body& body) {
+STREW_INLINE float outer_radius(const Footprints& footprints, const Body& body) {
   const Footprint& footprint = footprints.list[body.footprint];
   return (body.upright() ? footprint.outer : footprint.outer_at(length(body.lean))) * body.scale;
 }

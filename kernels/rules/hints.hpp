@@ -61,9 +61,14 @@ struct FloorHint {
 
 /// Hints over all that a layer draws from.
 struct HintGrid {
-  Span<Hint> hints;          // Empty: always look.
-  Span<FloorHint> floors;    // `levels` for each square. Empty where the layer's objects are all on one level.
-  Span<std::uint8_t> leans;  // For each square, the most in 255ths. Only for a `fill` whose leans crowd.
+  static constexpr int kPartBits = 3;
+  static constexpr std::uint32_t kPartsAcross = 1U << kPartBits;
+
+  Span<Hint> hints;           // Empty: always look.
+  Span<FloorHint> floors;     // `levels` for each square. Empty where the layer's objects are all on one level.
+  Span<std::uint8_t> leans;   // For each square, the most in 255ths. Only for a `fill` whose leans crowd.
+  Span<std::uint64_t> clear;  // For each square, a bit for each part where every draw keeps the rules of `clear_looks`.
+  std::uint16_t clear_looks = 0;
   Position origin;
   int shift = 0;  // A square is 2^shift ticks wide.
   std::uint32_t columns = 0;
@@ -74,21 +79,37 @@ struct HintGrid {
 
 constexpr std::uint32_t kNoSquare = ~0U;
 
-STREW_HOST_DEVICE std::uint32_t square_at(const HintGrid& grid, Position at) {
+STREW_INLINE std::uint32_t square_at(const HintGrid& grid, Position at) {
   const auto column = static_cast<std::uint64_t>((at.x - grid.origin.x) >> grid.shift);
   const auto row = static_cast<std::uint64_t>((at.y - grid.origin.y) >> grid.shift);
   return column < grid.columns && row < grid.rows ? static_cast<std::uint32_t>(row * grid.columns + column) : kNoSquare;
 }
 
-STREW_HOST_DEVICE Hint hint_at(const HintGrid& grid, Position at) {
+STREW_INLINE Hint hint_at(const HintGrid& grid, Position at) {
   if (grid.hints.empty()) return {Hint::kLookAtAll};
   const std::uint32_t square = square_at(grid, at);
   return square == kNoSquare ? Hint{Hint::breaks(Reason::kZone)} : grid.hints[square];
 }
 
-STREW_HOST_DEVICE Hint hint_for(const HintGrid& grid, Position at, float upright_radius) {
+STREW_INLINE Hint hint_for(const HintGrid& grid, Position at, float upright_radius) {
   const Hint hint = hint_at(grid, at);
   return upright_radius > grid.largest_radius && hint.sure_reason() != Reason::kZone ? Hint{Hint::kLookAtAll} : hint;
+}
+
+/// The parts of a square count by rows.
+STREW_HOST_DEVICE std::uint32_t part_of_square(const HintGrid& grid, Position at) {
+  const auto along = [&](std::int64_t ticks) {
+    return static_cast<std::uint32_t>(ticks >> (grid.shift - HintGrid::kPartBits)) % HintGrid::kPartsAcross;
+  };
+  return along(at.y - grid.origin.y) * HintGrid::kPartsAcross + along(at.x - grid.origin.x);
+}
+
+/// Drops the looks that the point's own part of its square does not need.
+STREW_HOST_DEVICE Hint narrowed(const HintGrid& grid, Position at, float upright_radius, Hint hint) {
+  if (!hint.looks_at(grid.clear_looks) || upright_radius > grid.largest_radius) return hint;
+  const std::uint32_t square = square_at(grid, at);
+  if (square == kNoSquare || ((grid.clear[square] >> part_of_square(grid, at)) & 1) == 0) return hint;
+  return {static_cast<std::uint16_t>(hint.bits & ~grid.clear_looks)};
 }
 
 /// No draw at the point leans more.

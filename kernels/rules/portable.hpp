@@ -14,6 +14,13 @@
 #define STREW_OUT_OF_LINE inline
 #endif
 
+// For small rules in hot loops. In a large unit GCC uses up its budget for inlining before it comes to them.
+#ifdef __CUDACC__
+#define STREW_INLINE STREW_HOST_DEVICE
+#else
+#define STREW_INLINE __attribute__((always_inline)) inline
+#endif
+
 // For the entry points of the large rules, whose bodies are in .cpp files. The host compiles those once. Device code is
 // not linked across files, so there each header includes its bodies.
 #if defined(__CUDA_ARCH__)

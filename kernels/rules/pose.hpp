@@ -84,7 +84,7 @@ struct Aim {
 
 STREW_ENTRY_POINT Aim aim_on_top(const Footprints& footprints, const Body& parent, Words words);
 
-STREW_HOST_DEVICE Aim aim_of(const Layer& layer, const Slot& slot, const Site* site, Words words) {
+STREW_INLINE Aim aim_of(const Layer& layer, const Slot& slot, const Site* site, Words words) {
   const Slots& slots = layer.slots;
   if (site != nullptr)
     return {nearest_ticks(site->at) + (slots.jitter > 0 ? in_ring(0, slots.jitter, words) : Position{})};

@@ -29,8 +29,8 @@ struct Chart {
   }
 };
 
-STREW_HOST_DEVICE Chart chart_at(const PixelMap& map, Vec<double> point) {
-  const Vec<double> at = (point - map.origin) * map.scale;
+/// By Horner's rule, in the map's own coordinates.
+STREW_HOST_DEVICE Chart polynomial_at(const PixelMap& map, Vec<double> at) {
   Chart chart;
   for (std::uint32_t j = map.order; j-- > 0;) {
     Vec<double> value;
@@ -40,6 +40,20 @@ STREW_HOST_DEVICE Chart chart_at(const PixelMap& map, Vec<double> point) {
       value = value * at.x + map.terms[j * map.order + i];
     }
     chart = {chart.pixel * at.y + value, chart.per_x * at.y + slope, chart.per_y * at.y + chart.pixel};
+  }
+  return chart;
+}
+
+STREW_INLINE Chart chart_at(const PixelMap& map, Vec<double> point) {
+  const Vec<double> at = (point - map.origin) * map.scale;
+  const Vec<double>* terms = map.terms.data;
+  Chart chart;
+  if (map.order == 2) {  // The usual map: the same steps, less those that only add zeros.
+    chart.per_y = terms[3] * at.x + terms[2];
+    chart.per_x = terms[3] * at.y + terms[1];
+    chart.pixel = chart.per_y * at.y + (terms[1] * at.x + terms[0]);
+  } else {
+    chart = polynomial_at(map, at);
   }
   return {chart.pixel, chart.per_x * map.scale, chart.per_y * map.scale};
 }
@@ -90,7 +104,7 @@ struct Raster {
 STREW_HOST_DEVICE std::int64_t pixel_index(double coordinate) { return static_cast<std::int64_t>(coordinate + 2) - 2; }
 
 /// The value of the pixel under the point.
-STREW_HOST_DEVICE double nearest_value(const Raster& raster, Position at, double outside = 0) {
+STREW_INLINE double nearest_value(const Raster& raster, Position at, double outside = 0) {
   if (raster.values.empty() || !holds(raster.bounds, at)) return outside;
   const Vec<double> pixel = chart_at(raster.map, to_units<double>(at)).pixel;
   return raster.covers(pixel) ? raster.value(pixel_index(pixel.x), pixel_index(pixel.y)) : outside;

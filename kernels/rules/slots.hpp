@@ -72,6 +72,8 @@ struct Quota {
   std::uint32_t end_slot = 0;
   std::uint32_t first_patch = 0;
   std::uint32_t patch_count = 0;
+  std::uint32_t first_guide = 0;
+  std::uint32_t guide_bits = 0;  // The high bits of a random word that pick its guide. 0: it has few patches, and none.
 };
 
 /// An asset takes the tickets from the share before it up to `last_ticket`.
@@ -88,6 +90,7 @@ struct Slots {
 
   Span<Quota> quotas;
   Span<Patch> patches;
+  Span<std::uint32_t> guides;      // The first of its zone's patches that a range of words picks (Chen and Asau, 1974).
   Span<PackedPicks> packed_picks;  // By zone, if any has a packed patch.
 
   Span<CellBlock> blocks;
@@ -179,7 +182,7 @@ STREW_HOST_DEVICE Slot count_slot(const Slots& slots, std::uint32_t index) {
 }
 
 /// This and the draws below are for zones and cells. `pose.hpp` has those for every kind of slot.
-STREW_HOST_DEVICE Slot slot_at(const Slots& slots, std::uint32_t index) {
+STREW_INLINE Slot slot_at(const Slots& slots, std::uint32_t index) {
   return slots.in_cells() ? slot_in(slots, slots.blocks[block_of(slots, index)], index) : count_slot(slots, index);
 }
 
@@ -205,7 +208,7 @@ STREW_HOST_DEVICE Traits traits_of(const Slots& slots, const Slot& slot) {
                      traits_need_words(slots) ? random_words(slots.key, Stream::kTraits, slot.id, 0) : Words{});
 }
 
-STREW_HOST_DEVICE Position point_in(const Patch& patch, Words words) {
+STREW_INLINE Position point_in(const Patch& patch, Words words) {
   // The far half of a triangle's parallelogram folds back onto it.
   const std::uint32_t fold = patch.triangle && words.b > ~words.c ? ~0U : 0U;
   return patch.origin + convert<std::int64_t>(patch.u * static_cast<double>(words.b ^ fold) +
@@ -225,15 +228,20 @@ STREW_HOST_DEVICE Position point_in(const PackedPicks& zone, Words words) {
 }
 
 /// A point of the zone, evenly by area.
-STREW_HOST_DEVICE Position point_in_zone(const Slots& slots, std::uint32_t zone, Words words) {
+STREW_INLINE Position point_in_zone(const Slots& slots, std::uint32_t zone, Words words) {
   const Quota& quota = slots.quotas[zone];
   const Patch* patches = slots.patches.data + quota.first_patch;
-  const Patch& patch =
-      patches[first_past(quota.patch_count, [&](std::uint32_t i) { return patches[i].last_word >= words.a; })];
+  std::uint32_t count = quota.patch_count;
+  if (quota.guide_bits > 0) {
+    const std::uint32_t* guide = &slots.guides[quota.first_guide + (words.a >> (32 - quota.guide_bits))];
+    patches += guide[0];
+    count = guide[1] - guide[0] + 1;
+  }
+  const Patch& patch = patches[first_past(count, [&](std::uint32_t i) { return patches[i].last_word >= words.a; })];
   return patch.packed ? point_in(slots.packed_picks[zone], words) : point_in(patch, words);
 }
 
-STREW_HOST_DEVICE Position position_from(const Slots& slots, const Slot& slot, Words words) {
+STREW_INLINE Position position_from(const Slots& slots, const Slot& slot, Words words) {
   if (!slots.in_cells()) return point_in_zone(slots, slot.zone, words);
   const auto side = static_cast<std::uint64_t>(slots.cell);
   return slot.cell_origin + convert<std::int64_t>(Vec<std::uint64_t>{scaled(words.b, side), scaled(words.c, side)});

@@ -112,11 +112,15 @@ struct HeightCell {
   double down = 0;
   double twist = 0;
 
-  static STREW_HOST_DEVICE HeightCell of(const Raster& raster, std::int64_t column, std::int64_t row) {
-    const double first = raster.value(column, row);
-    const double right = raster.value(column + 1, row);
-    const double below = raster.value(column, row + 1);
-    return {first, right - first, below - first, (raster.value(column + 1, row + 1) - below) - (right - first)};
+  static STREW_INLINE HeightCell of(const Raster& raster, std::int64_t column, std::int64_t row) {
+    // Beyond an edge, a pixel's neighbour is the pixel itself.
+    const float* corner = &raster.pixel(column, row);
+    const std::size_t next = static_cast<std::uint64_t>(column - raster.first.x) < raster.held.x - 1 ? 1 : 0;
+    const std::size_t under = static_cast<std::uint64_t>(row - raster.first.y) < raster.held.y - 1 ? raster.held.x : 0;
+    const auto first = static_cast<double>(corner[0]);
+    const auto right = static_cast<double>(corner[next]);
+    const auto below = static_cast<double>(corner[under]);
+    return {first, right - first, below - first, (static_cast<double>(corner[under + next]) - below) - (right - first)};
   }
 
   STREW_HOST_DEVICE bool is_void() const { return std::isnan(twist); }
@@ -142,7 +146,7 @@ struct Floor {
   bool on_top = false;  // Of an object, which stands on the surface.
 };
 
-STREW_HOST_DEVICE bool heightmap_at(const Surface& surface, Position at, Slant& slant) {
+STREW_INLINE bool heightmap_at(const Surface& surface, Position at, Slant& slant) {
   if (!holds(surface.heights.bounds, at)) return false;
   const Chart chart = chart_at(surface.heights.map, to_units<double>(at));
   if (!surface.heights.covers(chart.pixel)) return false;
@@ -195,7 +199,11 @@ STREW_HOST_DEVICE void for_each_hit(const Surface& mesh, Vec<double> point, Visi
 /// Of all the heights that a surface has at the point, the nearest to `z`. Infinite if it has none.
 STREW_OUT_OF_LINE double height_nearest(const Ground& ground, std::uint32_t index, Vec<double> point, double z) {
   double nearest = kInfinity;
-  if (ground.surfaces[index].kind != Kind::kMesh) {
+  if (ground.surfaces[index].kind == Kind::kHeightmap) {
+    Slant slant;
+    return heightmap_at(ground.surfaces[index], to_ticks(point), slant) ? slant.z : nearest;
+  }
+  if (ground.surfaces[index].kind == Kind::kPlane) {
     const Floor floor = floor_of_sheet(ground, index, to_ticks(point));
     return floor.found ? floor.slant.z : nearest;
   }

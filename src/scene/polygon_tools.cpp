@@ -151,6 +151,14 @@ RawShapes PolygonTools::parse_wkt(const std::string& text) const {
   return context_->shapes_of(GEOSWKTReader_read_r(context_->handle, reader.get(), text.c_str()));
 }
 
+bool PolygonTools::is_valid(const model::Polygon& polygon) const {
+  try {
+    return GEOSisValid_r(context_->handle, context_->to_geos(polygon).get()) == 1;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
 std::optional<RawShapes> PolygonTools::repair(const model::Polygon& polygon) const {
   GEOSContextHandle_t handle = context_->handle;
   const Owned<GEOSGeometry> geometry = context_->to_geos(polygon);

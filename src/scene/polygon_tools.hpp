@@ -19,6 +19,9 @@ class PolygonTools {
   /// One geometry. GEOS recurses on its brackets, so bound their depth first.
   RawShapes parse_wkt(const std::string& text) const;
 
+  /// False too where GEOS fails on it.
+  bool is_valid(const model::Polygon& polygon) const;
+
   /// Nothing if it is valid. Else all that its rings enclose, less its holes, with collapsed parts as lines or points.
   std::optional<RawShapes> repair(const model::Polygon& polygon) const;
 

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "kernels/parallel.hpp"
 #include "kernels/rules/position.hpp"
 #include "src/scene/earlier_run.hpp"
 #include "src/scene/map_files.hpp"
@@ -60,6 +61,19 @@ void add_lines_and_points(const RawShapes& shapes, double width, double radius, 
   for (const model::Point point : shapes.points) region.capsules.push_back({point, point, radius});
 }
 
+/// Tidies each polygon, and says which are then valid.
+std::vector<std::uint8_t> tidy_and_check(std::vector<model::Polygon>& polygons) {
+  std::vector<std::uint8_t> valid(polygons.size());
+  parallel_chunks(polygons.size(), 32, [&](std::size_t begin, std::size_t end) {
+    const PolygonTools tools;
+    for (std::size_t i = begin; i < end; ++i) {
+      tidy(polygons[i]);
+      valid[i] = !polygons[i].empty() && tools.is_valid(polygons[i]) ? 1 : 0;
+    }
+  });
+  return valid;
+}
+
 /// Repairs the polygons, and gives lines their width and points their radius. `source` is the entry they came from.
 model::Region finish(RawShapes shapes, const Value& shape, const Value& source, const Reading& reading) {
   const std::string name = source.key() == "file" ? source.text() : source.key();
@@ -71,11 +85,12 @@ model::Region finish(RawShapes shapes, const Value& shape, const Value& source, 
   });
   model::Region region{{}, {}, shapes.slack};
   std::size_t repairs = 0;
-  for (model::Polygon& polygon : shapes.polygons) {
-    tidy(polygon);
+  const std::vector<std::uint8_t> valid = tidy_and_check(shapes.polygons);
+  for (std::size_t i = 0; i < valid.size(); ++i) {
+    model::Polygon& polygon = shapes.polygons[i];
     std::optional<RawShapes> repaired;
     try {
-      repaired = polygon.empty() ? RawShapes() : reading.tools->repair(polygon);
+      if (valid[i] == 0) repaired = polygon.empty() ? RawShapes() : reading.tools->repair(polygon);
     } catch (const std::runtime_error& error) {
       throw InputError(source.where(), name + " has an outline that cannot be repaired: " + error.what());
     }
