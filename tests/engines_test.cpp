@@ -93,6 +93,49 @@ TEST_P(Engines, EveryRuleOnEveryGroundTakesATunedEngineAndGivesTheReferencesByte
   }
 }
 
+/// A ragged zone of 150 sides with a hole, and roads at many angles, ponds and sheds in it, far from the origin.
+std::string cluttered_map() {
+  const auto point = [](double degrees, double radius) {
+    const model::Point way = model::direction_at(degrees);
+    return fmt::format("[{}, {}]", 600000 + radius * way.x, 5000000 + radius * way.y);
+  };
+  std::string outline;
+  for (int i = 0; i < 150; ++i) outline += point(2.4 * i, 50 + (i * 7) % 11) + ", ";
+  std::string roads;
+  std::string ponds;
+  for (int i = 0; i < 8; ++i) {
+    roads += fmt::format("{{line: [{}, {}, {}], width: 0.3}}, ", point(45 * i, 4000), point(45 * i, 35),
+                         point(47 * i + 20, 20));
+    ponds +=
+        fmt::format("{{polygon: [{}, {}, {}]}}, ", point(45 * i, 9), point(45 * i + 30, 10 + i), point(45 * i + 5, 19));
+  }
+  return fmt::format(R"(
+surfaces: {{ground: {{plane: [[600000, 5000000, 0], [600010, 5000000, 3], [600000, 5000010, 1]]}}}}
+zones: {{all: {{polygon: [{}], holes: [[{}, {}, {}]]}}}}
+obstacles:
+  roads: {{shapes: [{}], pad: 0.2}}
+  water: {{shapes: [{}], solid: false}}
+assets: {{disc: {{radius: 0.2, height: 1.7}}, box: {{size: [0.9, 0.5], z: [-0.2, 1.4]}}}}
+layers:
+  - {{name: rocks, zone: all, assets: box, count: 150, scale: [0.5, 3], align: 1}})",
+                     outline, point(10, 40), point(20, 46), point(30, 39), roads, ponds);
+}
+
+TEST_P(Engines, DrawsBesideEdgesObstaclesAndEarlierObjectsAreJudgedAsByTheReference) {
+  const double density = GetParam() == Backend::kCuda ? 0.1 : 2;
+  for (const char* rules : {"assets: box, align: 1, margin: 0.4",
+                            "assets: disc, contain: pivot, context: {radius: 1.5, avoid: [near_water]}",
+                            "assets: disc, context: {radius: 0.8, require: [open_field]}, keep_away: {water: 0.7}",
+                            "assets: box, keep_away: {rocks: {distance: 2, mode: center}}, within: {roads: 6}"}) {
+    const std::string yaml =
+        fmt::format("{}\n  - {{name: it, zone: all, density: {}, attempts: 2, {}}}", cluttered_map(), density, rules);
+    const Scene scene = Scene::parse(yaml);
+    const Result result = place(scene.model());
+    EXPECT_GT(result.summary.layers[1].placed, 1000 * density) << rules;
+    EXPECT_TRUE(same_bytes(solve_tuned(scene.model(), {.backend = Backend::kReference}, {}), result)) << rules;
+  }
+}
+
 TEST(EnginesOnCpu, AFillAtOneSpacingTakesTheDiscsOnAnySingleSheet) {
   const Landscape landscape(30);
   for (const char* ground : {"flat", "ramp", "hills", "mesh"}) {

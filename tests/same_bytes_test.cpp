@@ -216,16 +216,11 @@ TEST_P(Golden, LayoutsAreThoseOfThisLayoutVersion) {
 
 TEST_P(Golden, SoAreThoseOnGroundAndInGroups) {
   const std::vector<std::pair<std::uint32_t, std::string>> pinned{
-      {1, "04c5a5b66080878339885e6a2a84ef58"},
-      {3, "04c27ce8f59961f38176020a3a238b16"},
-      {4, "5dde7fe06ba9e85391dbd1b3d035a3d5"},
-      {8, "654ce968e1f1c743ce7a808b072c1229"},
-      {9, "e94cc1d94b510d734af33bdad51a9c35"},
-      {10, "4131a3636ff417f823d706db27808e07"},
-      {11, "M11"},
-      {15, "81c64814591aaa4114c6d1e8d18a348e"},
-      {17, "M17"},
-      {20, "7354177b69c9007b295b5872f69fc2cf"},
+      {1, "04c5a5b66080878339885e6a2a84ef58"},  {3, "04c27ce8f59961f38176020a3a238b16"},
+      {4, "5dde7fe06ba9e85391dbd1b3d035a3d5"},  {8, "654ce968e1f1c743ce7a808b072c1229"},
+      {9, "e94cc1d94b510d734af33bdad51a9c35"},  {10, "4131a3636ff417f823d706db27808e07"},
+      {11, "a602dc29e8b52f3968ac0a2c8d39e6ba"}, {15, "81c64814591aaa4114c6d1e8d18a348e"},
+      {17, "76a9a0b93a66199c75049e7410e41243"}, {20, "7354177b69c9007b295b5872f69fc2cf"},
   };
   for (const auto& [seed, digest] : pinned) {
     const auto [yaml, scene] = random_ground(seed, 100);

@@ -6,7 +6,7 @@ namespace strew::compile {
 namespace {
 
 /// A square with more items about it is taken to have no clear part.
-constexpr std::uint32_t kMostItemsMarked = 32;
+constexpr std::uint32_t kMostItemsMarked = 64;
 
 /// Gathers the parts of one square that are within some distance of items. All `add` functions return true once there
 /// is no use in adding more.
@@ -20,6 +20,8 @@ class PartMarks {
 
   std::uint64_t marked() const { return items_ > kMostItemsMarked ? kAll : marked_; }
 
+  std::uint64_t surely_marked() const { return marked_; }
+
   /// In ticks from the middle: no item further away marks a part.
   std::int64_t search() const { return rules::ticks_beyond(reach_ + distance_); }
 
@@ -27,77 +29,83 @@ class PartMarks {
     const rules::Vec<float> centre = rules::to_units<float>(at - middle_);
     const float reach = radius * ScreenClassifier::kLeeway + distance_;
     if (dot(centre, centre) > (reach + reach_) * (reach + reach_)) return false;
-    return add_rows([&](float y) {
-      const float room = reach * reach - (y - centre.y) * (y - centre.y);
-      return room < 0 ? 0 : columns_between(centre.x - std::sqrt(room), centre.x + std::sqrt(room));
+    return add_rows(centre.y - reach, centre.y + reach, [&](float y) {
+      const float half = std::sqrt(std::abs(reach * reach - (y - centre.y) * (y - centre.y)));
+      return std::pair(centre.x - half, centre.x + half);
     });
   }
 
   /// Takes it for the band about its line, within its bounds.
   bool add_stroke(const rules::Stroke& stroke) {
     const rules::Vec<double> middle = rules::to_units<double>(middle_);
-    const double reach =
-        stroke.radius * static_cast<double>(ScreenClassifier::kLeeway) + static_cast<double>(distance_);
-    const double furthest = reach + static_cast<double>(reach_);
-    if (stroke.is_beyond(middle, furthest) || rules::squared_distance_to_axis(stroke, middle) > furthest * furthest)
-      return false;
+    const double reach = stroke.radius * double{ScreenClassifier::kLeeway} + double{distance_};
+    if (stroke.is_beyond(middle, double{distance_ + reach_} + 0.002 * stroke.radius)) return false;
     const rules::Vec<double> from = stroke.from - middle;
     const rules::Vec<double> to = stroke.to - middle;
     const rules::Vec<double> along = to - from;
     const bool is_level = !(std::abs(along.y) > 1e-6 * std::abs(along.x));
     const double run = is_level ? 0 : along.x / along.y;
     const double half_width = is_level ? rules::kInfinity : reach * std::sqrt(1 + run * run);
-    return add_rows([&](double y) {
-      if (y < std::min(from.y, to.y) - reach || y > std::max(from.y, to.y) + reach) return 0U;
+    const double left = std::min(from.x, to.x) - reach;
+    const double right = std::max(from.x, to.x) + reach;
+    return add_rows(std::min(from.y, to.y) - reach, std::max(from.y, to.y) + reach, [&](double y) {
       const double x = from.x + (y - from.y) * run;
-      return columns_between(static_cast<float>(std::max(x - half_width, std::min(from.x, to.x) - reach)),
-                             static_cast<float>(std::min(x + half_width, std::max(from.x, to.x) + reach)));
+      return std::pair(std::max(x - half_width, left), std::min(x + half_width, right));
     });
   }
 
-  /// The parts whose middles it holds. Any other part that it meets is near one of its region's strokes.
+  /// The parts whose middles it holds, or misses by under half a part. Of a part that is near none of its region's
+  /// strokes, that tells whether it is inside.
   bool add_piece(const rules::Trapezoid& piece) {
     const rules::Vec<double> middle = rules::to_units<double>(middle_);
-    return add_rows([&](double y) {
-      if (middle.y + y < piece.bottom || middle.y + y >= piece.top) return 0U;
-      const double up = (middle.y + y - piece.bottom) / (piece.top - piece.bottom);
-      return columns_between(
-          static_cast<float>(std::lerp(piece.bottom_left, piece.top_left, up) - middle.x) - step_ / 2,
-          static_cast<float>(std::lerp(piece.bottom_right, piece.top_right, up) - middle.x) + step_ / 2);
+    const double bottom = piece.bottom - middle.y;
+    const double per_height = 1 / (piece.top - piece.bottom);
+    const double spare = double{step_} / 2;
+    return add_rows(bottom, piece.top - middle.y, [&](double y) {
+      const double up = (y - bottom) * per_height;
+      return std::pair(piece.bottom_left + up * (piece.top_left - piece.bottom_left) - middle.x - spare,
+                       piece.bottom_right + up * (piece.top_right - piece.bottom_right) - middle.x + spare);
     });
   }
 
-  /// Of the strokes and pieces whose owners `counts` accepts.
-  template <typename Counts>
-  void add_region(const rules::Region& region, Counts counts) {
-    const auto stroke = [&](const rules::Stroke& one) { return counts(one.owner) && add_stroke(one); };
-    const auto piece = [&](const rules::Trapezoid& one) { return counts(one.owner) && add_piece(one); };
-    if (!rules::any_stroke(region, middle_, search(), stroke))
-      rules::any_piece(region, middle_, rules::ticks_beyond(reach_), piece);
+  /// These two take the items whose owners `counts` accepts.
+  template <typename Counts = rules::Everything>
+  bool add_strokes(const rules::Region& region, Counts counts = {}) {
+    return rules::any_stroke(region, middle_, search(),
+                             [&](const rules::Stroke& one) { return counts(one.owner) && add_stroke(one); });
+  }
+  template <typename Counts = rules::Everything>
+  bool add_interior(const rules::Region& region, Counts counts = {}) {
+    return rules::any_piece(region, middle_, rules::ticks_beyond(reach_),
+                            [&](const rules::Trapezoid& one) { return counts(one.owner) && add_piece(one); });
   }
 
  private:
   static constexpr std::uint32_t kAcross = rules::HintGrid::kPartsAcross;
   static constexpr std::uint64_t kAll = ~std::uint64_t{0};
 
-  /// The bits of the columns whose middles lie between two offsets from the square's.
-  std::uint32_t columns_between(float left, float right) const {
-    const auto columns_before = [&](float x) {
-      return static_cast<std::uint32_t>(std::clamp(x / step_ + (kAcross + 1) / 2.0F, 0.0F, float{kAcross}));
-    };
-    return (~0U << columns_before(left)) & ~(~0U << columns_before(right));
+  /// How many columns, or rows, have their middles no further on than this offset from the square's.
+  template <typename T>
+  std::uint32_t parts_up_to(T offset) const {
+    const T parts = rules::clamped<T>(offset * per_step_ + T{kAcross + 1} / 2, 0, kAcross);
+    return static_cast<std::uint32_t>(static_cast<std::int32_t>(parts));
   }
 
-  /// `columns_at` takes the offset of a row's middle.
-  template <typename ColumnsAt>
-  bool add_rows(ColumnsAt columns_at) {
-    for (std::uint32_t row = 0; row < kAcross; ++row)
-      marked_ |= std::uint64_t{columns_at((static_cast<float>(row) - (kAcross - 1) / 2.0F) * step_)} << (row * kAcross);
+  /// Marks the rows between two offsets. `span_at` gives the offsets between which a row is marked, for its own.
+  template <typename T, typename SpanAt>
+  bool add_rows(T bottom, T top, SpanAt span_at) {
+    std::uint64_t own = 0;
+    for (std::uint32_t row = parts_up_to(bottom), end = parts_up_to(top); row < end; ++row) {
+      const auto [left, right] = span_at((static_cast<T>(row) - T{kAcross - 1} / 2) * step_);
+      own |= std::uint64_t{(~0U << parts_up_to(left)) & ~(~0U << parts_up_to(right))} << (row * kAcross);
+    }
+    marked_ |= own;
     return ++items_ > kMostItemsMarked || marked_ == kAll;
   }
 
   rules::Position middle_;
   float step_;
+  float per_step_ = 1 / step_;
   float reach_;
   float distance_;  // From an item to the middle of a part that it marks.
   std::uint64_t marked_ = 0;
@@ -114,12 +122,17 @@ bool context_is_kept_far_from_landmarks(const rules::Layer& layer) {
 
 }  // namespace
 
-FineClassifier::FineClassifier(const rules::Layer& layer, float side) : layer_(&layer), side_(side) {
+std::uint16_t looks_for_parts(const rules::Layer& layer, bool own_zones) {
+  std::uint16_t looks = 0;
   std::uint16_t within = 0;  // Late rules share a bit.
   for (std::uint32_t i = 0; i < layer.screen.proximities.size; ++i)
-    (layer.screen.proximities[i].reason == rules::Reason::kWithin ? within : looks_) |= rules::Hint::look_at(i);
-  looks_ &= static_cast<std::uint16_t>(~within);
-  if (context_is_kept_far_from_landmarks(layer)) looks_ |= rules::Hint::kLookAtContext;
+    (layer.screen.proximities[i].reason == rules::Reason::kWithin ? within : looks) |= rules::Hint::look_at(i);
+  looks &= static_cast<std::uint16_t>(~within);
+  // A zone of few sides is as quickly tested in full.
+  const auto has_many_sides = [](const rules::Zone& zone) { return !zone.outline.strokes.entrances.squares.empty(); };
+  if (own_zones && std::ranges::any_of(layer.screen.zones, has_many_sides)) looks |= rules::Hint::kLookAtZone;
+  if (context_is_kept_far_from_landmarks(layer)) looks |= rules::Hint::kLookAtContext;
+  return looks;
 }
 
 std::uint64_t FineClassifier::near_target(const rules::Proximity& rule, const Square& square) const {
@@ -127,7 +140,7 @@ std::uint64_t FineClassifier::near_target(const rules::Proximity& rule, const Sq
                   std::max(rule.distance, 0.0F) + (rule.from_pivot ? 0 : square.radius) + rule.region.slack +
                       std::abs(rule.tolerance.excess));
   if (rule.bodies.items.empty()) {
-    marks.add_region(rule.region, [](std::uint32_t /*owner*/) { return true; });
+    if (!marks.add_strokes(rule.region)) marks.add_interior(rule.region);
   } else {
     rules::any_item(rule.bodies, square.centre.at, marks.search(), [&](const rules::Body& other) {
       return marks.add_disc(other.at, rule.from_pivot ? 0 : rules::outer_radius(layer_->footprints, other));
@@ -140,10 +153,22 @@ std::uint64_t FineClassifier::near_landmark(const Square& square) const {
   const rules::ContextRule& rule = layer_->footing.context;
   const rules::Region& landmarks = layer_->ground.landmarks;
   PartMarks marks(square, side_, static_cast<float>(rule.radius) + landmarks.slack);
-  marks.add_region(landmarks, [&](std::uint32_t owner) {
+  const auto matters = [&](std::uint32_t owner) {
     return (landmarks.owners[owner].tags & (rule.require | rule.avoid)) != 0;
-  });
+  };
+  if (!marks.add_strokes(landmarks, matters)) marks.add_interior(landmarks, matters);
   return marks.marked();
+}
+
+std::uint64_t FineClassifier::near_zone_edge(const rules::Region& outlines, const Square& square) const {
+  const rules::Screen& screen = layer_->screen;
+  PartMarks edge(
+      square, side_,
+      screen.margin + (screen.pivot_only ? 0 : square.radius) + outlines.slack + std::abs(screen.tolerance.excess));
+  if (edge.add_strokes(outlines)) return edge.marked();
+  PartMarks inside(square, side_, 0);
+  inside.add_interior(outlines);
+  return edge.marked() | ~inside.surely_marked();
 }
 
 }  // namespace strew::compile

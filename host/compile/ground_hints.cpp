@@ -142,7 +142,7 @@ bool GroundClassifier::is_plain(const Sheet& sheet, const Box& around, double ra
   // The room that a body needs is between two planes that run on from under its pivot. A lower sheet must also be
   // further from them than the body's own is, or it would make a ceiling of that.
   const double stray = 2 * radius * own->most_steepness + 2 * layer_->ground.skin;
-  const double own_height = static_cast<double>(layer_->extremes.height / rules::rise_of(rules::Vec<float>{lean, 0}));
+  const auto own_height = static_cast<double>(layer_->extremes.height / rules::rise_of(rules::Vec<float>{lean, 0}));
   const double room = std::max(layer_->footing.headroom, own_height) * kLeeway;
   return std::ranges::all_of(around_, [&](const Sheet& other) {
     return &other == own ||
@@ -181,9 +181,8 @@ bool GroundClassifier::fill_floors(bool constant, double radius, std::span<Floor
       floors[i] = {.presence = FloorHint::Presence::kAbsent, .even = true};
     } else if (constant && (sheet->high - sheet->low <= error || !layer_->crowding.stacked)) {
       const Sheet* own = wider(*sheet);
-      const bool may_sink = layer_->footing.grounding.embed &&
-                            !(own != nullptr && own->whole && 4 * radius * own->most_steepness <= error &&
-                              !layer_->footing.grounding.by_pivot);
+      const bool is_level = own != nullptr && own->whole && 4 * radius * own->most_steepness <= error;
+      const bool may_sink = layer_->footing.grounding.embed && (!is_level || layer_->footing.grounding.by_pivot);
       floors[i].height = rules::rough_height((sheet->low + sheet->high) / 2, layer_->levels.error, may_sink);
       floors[i].surface = static_cast<std::uint16_t>(sheet->surface);
       floors[i].presence = FloorHint::Presence::kPresent;

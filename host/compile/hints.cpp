@@ -92,7 +92,7 @@ class HintPainter {
       fill(canvas_->floors, column, row, level, floors_);
     if ((known.open & Hint::kLookAtMask) != 0) refine_mask(box, known);
     square.radius = grid.largest_radius + known.lean * layer_->extremes.axis;
-    const std::uint16_t by_parts = level == 0 ? fine_->looks() : 0;
+    const std::uint16_t by_parts = level == 0 ? grid.clear_looks : 0;
     const std::uint64_t near = refine_screen(square, by_parts, known);
     if (by_parts != 0 && known.sure == Reason::kNone) canvas_->clear[std::size_t{row} * grid.columns + column] = ~near;
     if (level > 0 && (known.open & (known.sure == Reason::kNone ? Hint::kLookAtAll : kGroundBits)) != 0) {
@@ -158,7 +158,11 @@ class HintPainter {
       return own == 0 ? Known::kKept : ~own == 0 ? judge_whole() : Known::kNothing;
     };
     if (known.sure != Reason::kNone) return near;
-    if ((known.open & Hint::kLookAtZone) != 0 && screen_->is_deep_in_zone(square)) {
+    const auto is_deep = [&] { return screen_->is_deep_in_zone(square) ? Known::kKept : Known::kNothing; };
+    if ((known.open & Hint::kLookAtZone) != 0 &&
+        judge(
+            Hint::kLookAtZone, [&] { return fine_->near_zone_edge(screen_->outlines(), square); }, is_deep) ==
+            Known::kKept) {
       known.open &= ~Hint::kLookAtZone;
       if (canvas_->own_zones) known.looks &= ~Hint::kLookAtZone;
     }
@@ -207,7 +211,7 @@ Box bounds_of_draws(const rules::Layer& layer) {
 }
 
 /// Plain ground needs few squares, and few stay in cache.
-double squares_wanted(const rules::Layer& layer, const rules::Region& outlines) {
+double squares_wanted(const rules::Layer& layer, const rules::Region& outlines, bool has_parts) {
   double features =
       outlines.strokes.items.size + 8.0 * outlines.packed.sides.items.size + layer.ground.landmarks.strokes.items.size;
   for (const rules::Proximity& rule : layer.screen.proximities)
@@ -222,7 +226,11 @@ double squares_wanted(const rules::Layer& layer, const rules::Region& outlines) 
   for (const rules::Surface& surface : slope_matters ? layer.ground.surfaces : rules::Span<rules::Surface>())
     features += kSquaresPerPixel * surface.heights.values.size / 256;
   const double levels = layer.footing.choice.levels();
-  return std::clamp(std::min(layer.slots.count / (2 * levels), 131072 + 256 * features), 256.0, (1 << 24) / levels);
+  // The parts of squares tell nothing of floors.
+  const bool one_sheet = footing.choice.sheet != rules::FloorChoice::kSeveral;
+  const double slots_per_square = has_parts && one_sheet ? 8 : 2;
+  return std::clamp(std::min(layer.slots.count / (slots_per_square * levels), 131072 + 256 * features), 256.0,
+                    (1 << 24) / levels);
 }
 
 rules::HintGrid grid_over(const rules::Layer& layer, const Box& bounds, double most_squares) {
@@ -249,7 +257,9 @@ Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region
   if (layer.slots.count < 64 || !layer.slots.supports.empty()) return result;
   const Box bounds = bounds_of_draws(layer);
   if (is_empty(bounds)) return result;
-  Canvas canvas{.grid = grid_over(layer, bounds, squares_wanted(layer, outlines)),
+  const bool own_zones = layer.screen.zones.size <= 1 || (draws_from_zone(layer.slots) && !packed);
+  const std::uint16_t clear_looks = looks_for_parts(layer, own_zones);
+  Canvas canvas{.grid = grid_over(layer, bounds, squares_wanted(layer, outlines, clear_looks != 0)),
                 .hints = {},
                 .floors = {},
                 .leans = {},
@@ -258,7 +268,7 @@ Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region
   grid.largest_radius = largest_radius;
   canvas.hints.resize(std::size_t{grid.columns} * grid.rows);
   canvas.effort = kEffortPerSlot * layer.slots.count / static_cast<double>(canvas.hints.size());
-  canvas.own_zones = layer.screen.zones.size <= 1 || (draws_from_zone(layer.slots) && !packed);
+  canvas.own_zones = own_zones;
   const bool has_floors =
       layer.footing.matters && layer.site_choices.empty() && (layer.crowding.stacked || grid.levels > 1);
   if (has_floors) canvas.floors.resize(canvas.hints.size() * grid.levels);
@@ -266,7 +276,7 @@ Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region
 
   const ScreenClassifier screen(layer, outlines);
   const FineClassifier fine(layer, rules::to_units<float>({std::int64_t{1} << grid.shift, 0}).x);
-  grid.clear_looks = fine.looks();
+  grid.clear_looks = clear_looks;
   if (grid.clear_looks != 0) canvas.clear.resize(canvas.hints.size());
   float most_lean = 0;
   result.one_level = has_floors && grid.levels == 1;

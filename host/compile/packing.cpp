@@ -13,7 +13,7 @@
 namespace strew::compile {
 namespace {
 
-using Point = HexLattice::Point;
+using HexPoint = HexLattice::Point;
 using Vec = rules::Vec<double>;
 
 constexpr double kCellPerSquarePitch = 0.8660254037844386;
@@ -31,7 +31,7 @@ constexpr std::size_t kSmallCrowd = 50000;
 
 struct Fit {
   HexLattice lattice;
-  std::vector<Point> points;
+  std::vector<HexPoint> points;
 };
 
 class Packer {
@@ -90,11 +90,11 @@ class Packer {
 };
 
 /// The steps to all lattice points less than `stride` pitches away, nearest first.
-std::vector<Point> steps_within(std::int64_t stride) {
-  const auto squared = [](Point step) {
+std::vector<HexPoint> steps_within(std::int64_t stride) {
+  const auto squared = [](HexPoint step) {
     return step.row * step.row + step.row * step.column + step.column * step.column;
   };
-  std::vector<Point> steps;
+  std::vector<HexPoint> steps;
   for (std::int64_t row = -2 * stride; row <= 2 * stride; ++row) {
     for (std::int64_t column = -2 * stride; column <= 2 * stride; ++column) {
       if (squared({row, column}) > 0 && squared({row, column}) < stride * stride) steps.push_back({row, column});
@@ -106,7 +106,7 @@ std::vector<Point> steps_within(std::int64_t stride) {
 
 /// A slot with a site. Each zone's are in the order of their points.
 struct Seated {
-  Point point;
+  HexPoint point;
   std::uint32_t slot = 0;
   std::uint32_t zone = 0;
 
@@ -116,7 +116,7 @@ struct Seated {
 /// Points that are a multiple of `stride` apart in both directions share a turn.
 void plan_turns(Arena& arena, const rules::Layer& layer, const std::vector<Seated>& seated, std::int64_t stride,
                 Packing& packing) {
-  const auto turn_of = [&](Point point) {
+  const auto turn_of = [&](HexPoint point) {
     return static_cast<std::size_t>((point.row % stride + stride) % stride * stride +
                                     (point.column % stride + stride) % stride);
   };
@@ -126,7 +126,7 @@ void plan_turns(Arena& arena, const rules::Layer& layer, const std::vector<Seate
   std::vector<std::uint32_t> mover_of(seated.size());
   for (std::size_t i = 0; i < seated.size(); ++i) mover_of[i] = next[turn_of(seated[i].point)]++;
 
-  const std::vector<Point> steps = steps_within(stride);
+  const std::vector<HexPoint> steps = steps_within(stride);
   std::vector<std::uint32_t> neighbours(seated.size() * steps.size(), rules::kNoBody);
   packing.movers.resize(seated.size());
   parallel_chunks(seated.size(), 8192, [&](std::size_t begin, std::size_t end) {
@@ -140,7 +140,7 @@ void plan_turns(Arena& arena, const rules::Layer& layer, const std::vector<Seate
       std::uint32_t* list = &neighbours[mover_of[i] * steps.size()];
       for (std::size_t j = 0; j < steps.size(); ++j) {
         const std::pair wanted(
-            own.zone, Point{own.point.row + steps[j].row, own.point.column + steps[j].column, own.point.level});
+            own.zone, HexPoint{own.point.row + steps[j].row, own.point.column + steps[j].column, own.point.level});
         std::size_t& at = cursors[j];
         if (i == begin)
           at = static_cast<std::size_t>(std::ranges::lower_bound(seated, wanted, {}, &Seated::key) - seated.begin());

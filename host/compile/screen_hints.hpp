@@ -19,6 +19,8 @@ class ScreenClassifier {
   /// `outlines` holds those of all the layer's zones.
   ScreenClassifier(const rules::Layer& layer, const rules::Region& outlines);
 
+  const rules::Region& outlines() const { return *outlines_; }
+
   /// This alone does not read the square's `radius`.
   bool is_outside_zones(const Square& square) const;
 

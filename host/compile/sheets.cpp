@@ -133,7 +133,7 @@ void SheetFinder::add_plane(std::uint32_t index, const Box& box, std::vector<She
   sheet.whole = true;
   if (surface.bounded) {
     const rules::Region& outline = surface.zone.outline;
-    const double reach = static_cast<double>(reach_of(box) + surface.zone.bulge + 2 * outline.slack);
+    const auto reach = static_cast<double>(reach_of(box) + surface.zone.bulge + 2 * outline.slack);
     sheet.whole = !rules::on_edge(outline, rect.middle, reach);
     if (sheet.whole && !rules::in_interior(outline, rect.middle)) return;
   }

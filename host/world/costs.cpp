@@ -14,12 +14,12 @@ namespace {
 
 using model::Request;
 
-/// Bytes for each slot, measured with some room to spare. A posed layer is one that is not planar.
+/// Bytes for each slot, measured with some room to spare.
 constexpr double kPerDiscFillSlot = 16;
 constexpr double kPerPlanarFillSlot = 40;
 constexpr double kPerPlanarSlot = 92;
-constexpr double kPerLoneSlot = 48;  // Where nothing crowds.
-constexpr double kPerPosedSlot = 240;
+constexpr double kPerLoneSlot = 48;    // Where nothing crowds.
+constexpr double kPerOtherSlot = 240;  // What the reference takes, and more than any engine does.
 constexpr double kPerPackedSlot = 400;
 constexpr double kPerParent = 5 * sizeof(rules::Anchor);
 
@@ -52,7 +52,7 @@ double bytes_per_slot(const compile::ScenePlan& plan, std::size_t index, Backend
                       layer.face.to == model::FaceTo::kNothing && compile::is_planar(plan.basis(index)->rules);
   if (planar && cpu::fills_with_discs(plan.basis(index)->rules)) return kPerDiscFillSlot;
   if (planar) return fill ? kPerPlanarFillSlot : kPerPlanarSlot;
-  return kPerPosedSlot * (fill ? 0.6 : 1) + sites;
+  return kPerOtherSlot * (fill ? 0.6 : 1) + sites;
 }
 
 }  // namespace

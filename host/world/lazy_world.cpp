@@ -81,9 +81,7 @@ bool LazyWorld::any_slot(Layer& layer, const Box& box, Test test) {
   const Box cells = overlap(layer.cells, {cell_at(box.low, -1e-15), cell_at(box.high, 1e-15)});
   for (Position cell = cells.low; cell.y <= cells.high.y; ++cell.y) {
     for (cell.x = cells.low.x; cell.x <= cells.high.x; ++cell.x) {
-      for (Slot& slot : slots_of(layer, cell)) {
-        if (test(cell, slot)) return true;
-      }
+      if (std::ranges::any_of(slots_of(layer, cell), [&](Slot& slot) { return test(cell, slot); })) return true;
     }
   }
   return false;

@@ -67,7 +67,8 @@ STREW_INLINE float outer_radius(const Footprints& footprints, const Body& body) 
 /// The vertical part of the unit axis with this plan part.
 template <typename T>
 STREW_HOST_DEVICE T rise_of(Vec<T> lean) {
-  return std::sqrt(larger<T>(1 - dot(lean, lean), T(1e-12)));
+  const T squared = dot(lean, lean);
+  return squared == 0 ? 1 : std::sqrt(larger<T>(1 - squared, T(1e-12)));  // Most bodies need not wait for a root.
 }
 
 /// Where a level vector lies in plan once the shortest rotation has tilted it.

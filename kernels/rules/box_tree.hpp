@@ -43,7 +43,7 @@ struct Tree {
 
 /// A run that holds every leaf with an item in reach.
 template <typename Item>
-STREW_HOST_DEVICE NodeRun nodes_about(const Tree<Item>& tree, Position at, std::int64_t reach) {
+STREW_INLINE NodeRun nodes_about(const Tree<Item>& tree, Position at, std::int64_t reach) {
   const Entrances& entrances = tree.entrances;
   if (entrances.squares.empty() || (reach >> entrances.shift) > 1) return {0, tree.nodes.size};
   const Box squares = entrances.squares_of(box_about(at, larger<std::int64_t>(reach, 0)), tree.nodes[0].box);

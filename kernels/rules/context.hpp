@@ -17,15 +17,18 @@ constexpr std::uint32_t kElevationRings = 16;
 /// True if a heightmap is so nearly a plane about the point that it cannot be elevated there.
 STREW_HOST_DEVICE bool too_even_to_be_elevated(const Raster& heights, Vec<double> point, const ContextRule& rule) {
   const Chart chart = chart_at(heights.map, point);
-  const Vec<double> reach =
-      Vec<double>{length(chart.column_gradient()), length(chart.row_gradient())} * (1.001 * rule.radius);
+  const Vec<double> reach = Vec<double>{std::fabs(chart.per_x.x) + std::fabs(chart.per_y.x),
+                                        std::fabs(chart.per_x.y) + std::fabs(chart.per_y.y)} *
+                            (1.001 * rule.radius);
   const Vec<double> low = chart.pixel - reach;
   const Vec<double> high = chart.pixel + reach;
   if (larger(reach.x, reach.y) > 2 || !heights.covers(low) || !heights.covers(high)) return false;
   Vec<double> least{kInfinity, kInfinity};
   Vec<double> most = -least;
-  for (std::int64_t row = pixel_index(low.y - 0.5); row <= pixel_index(high.y - 0.5); ++row) {
-    for (std::int64_t column = pixel_index(low.x - 0.5); column <= pixel_index(high.x - 0.5); ++column) {
+  const Box cells{{pixel_index(low.x - 0.5), pixel_index(low.y - 0.5)},
+                  {pixel_index(high.x - 0.5), pixel_index(high.y - 0.5)}};
+  for (std::int64_t row = cells.low.y; row <= cells.high.y; ++row) {
+    for (std::int64_t column = cells.low.x; column <= cells.high.x; ++column) {
       const HeightCell cell = HeightCell::of(heights, column, row);
       if (cell.is_void()) return false;
       const Vec<double> first{cell.across, cell.down};
@@ -41,7 +44,8 @@ STREW_HOST_DEVICE bool too_even_to_be_elevated(const Raster& heights, Vec<double
 /// On a fine heightmap each point of the rings would wait for memory in turn.
 STREW_HOST_DEVICE void fetch_rings(const Raster& heights, Vec<double> point,
                                    const Array<Vec<double>, kElevationRings>& offsets) {
-  if (!holds(heights.bounds, to_ticks(point))) return;
+  constexpr std::uint32_t kCachedPixels = 1 << 19;
+  if (heights.values.size <= kCachedPixels || !holds(heights.bounds, to_ticks(point))) return;
   const Chart chart = chart_at(heights.map, point);
   for (Vec<double> offset : offsets.items) {
     for (int quarter = 0; quarter < 4; ++quarter, offset = left_of(offset)) {

@@ -82,8 +82,8 @@ struct Footing {
 };
 
 STREW_HOST_DEVICE Vec<double> lean_on(Vec<double> gradient, double align) {
-  const double steepness = length(gradient);
-  if (align == 0 || steepness == 0) return {};
+  const double steepness = align == 0 ? 0 : length(gradient);
+  if (steepness == 0) return {};
   if (align == 1) return gradient * (-1 / std::sqrt(1 + steepness * steepness));
   const auto angle = static_cast<Angle>(align * angle_of({1, steepness}));
   return gradient * (-direction<double>(angle).y / steepness);

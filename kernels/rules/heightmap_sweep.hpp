@@ -8,8 +8,8 @@ namespace strew::rules {
 /// Finds the least of `sign` x (a heightmap less a plane) over a section.
 class HeightmapSweep {
  public:
-  STREW_HOST_DEVICE HeightmapSweep(const Surface& surface, const Section& section, Position pivot, const Slant& plane,
-                                   double sign, double tolerance)
+  STREW_INLINE HeightmapSweep(const Surface& surface, const Section& section, Position pivot, const Slant& plane,
+                              double sign, double tolerance)
       : surface_(&surface),
         section_(&section),
         chart_(chart_at(surface.heights.map, to_units<double>(pivot))),
@@ -95,18 +95,22 @@ class HeightmapSweep {
       const auto at = [&](Vec<double> corner) { return vertex(corner, cell_.bilinear(corner).z); };
       least_ = smaller(least_, least_over<3>({{at({0, 0}), at({1, 0}), at({1, 1})}}));
       least_ = smaller(least_, least_over<3>({{at({0, 0}), at({1, 1}), at({0, 1})}}));
-    } else {
-      const int cuts =
-          1 + static_cast<int>(smaller(std::sqrt(std::fabs(cell_.twist) * size.x * size.y / (4 * tolerance_)), 15.0));
-      const Vec<double> step = size * (1.0 / cuts);
-      // From the downhill side, whose patches rule out the rest.
-      const Vec<double> uphill = cell_.bilinear(box.low).gradient * sign_;
-      for (int row = 0; row < cuts; ++row) {
-        for (int column = 0; column < cuts; ++column) {
-          const Vec<double> low = box.low + Vec<double>{step.x * (uphill.x < 0 ? cuts - 1 - column : column),
-                                                        step.y * (uphill.y < 0 ? cuts - 1 - row : row)};
-          sweep_patch({low, low + step});
-        }
+      return;
+    }
+    const double warp = std::fabs(cell_.twist) * size.x * size.y;
+    if (warp < 3.99 * tolerance_) {
+      sweep_patch({box.low, box.low + size});
+      return;
+    }
+    const int cuts = 1 + static_cast<int>(smaller(std::sqrt(warp / (4 * tolerance_)), 15.0));
+    const Vec<double> step = size * (1.0 / cuts);
+    // From the downhill side, whose patches rule out the rest.
+    const Vec<double> uphill = cell_.bilinear(box.low).gradient * sign_;
+    for (int row = 0; row < cuts; ++row) {
+      for (int column = 0; column < cuts; ++column) {
+        const Vec<double> low = box.low + Vec<double>{step.x * (uphill.x < 0 ? cuts - 1 - column : column),
+                                                      step.y * (uphill.y < 0 ? cuts - 1 - row : row)};
+        sweep_patch({low, low + step});
       }
     }
   }

@@ -23,7 +23,7 @@
 
 // For the entry points of the large rules, whose bodies are in .cpp files. The host compiles those once. Device code is
 // not linked across files, so there each header includes its bodies.
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
 #define STREW_ENTRY_POINT STREW_OUT_OF_LINE
 #elif defined(__CUDACC__)
 #define STREW_ENTRY_POINT __host__ __device__

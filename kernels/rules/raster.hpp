@@ -117,7 +117,7 @@ struct PixelBox {
 };
 
 /// Holds all within `gap` of a shape whose origin is the chart's point.
-STREW_HOST_DEVICE PixelBox pixels_about(const Chart& chart, const Convex<double>& shape, double gap) {
+STREW_INLINE PixelBox pixels_about(const Chart& chart, const Convex<double>& shape, double gap) {
   const auto reach = [&](Vec<double> gradient) {
     return shape.support(gradient) + (shape.margin + gap) * length(gradient);
   };

@@ -20,15 +20,17 @@ STREW_HOST_DEVICE bool keep_left_of(Vec<double> side, Vec<double> from, Vec<doub
 class Section {
  public:
   /// The section at `height` about the pivot, at scale 1.
-  STREW_HOST_DEVICE Section(const Footprints& footprints, const Body& body, double height)
+  STREW_INLINE Section(const Footprints& footprints, const Body& body, double height)
       : plan_(upright_shape<double>(footprints, body)) {
     const Footprint& footprint = footprints.list[body.footprint];
     const Vec<double> lean = convert<double>(body.lean);
     radius_ =
         footprint.form == Form::kRound || plan_.half_disc ? larger(static_cast<double>(footprint.outer), 1e-7) : 0;
     plan_.origin = lean * (height * static_cast<double>(body.scale));
-    plan_.x_axis = tilted(plan_.x_axis, lean);
-    plan_.y_axis = tilted(plan_.y_axis, lean);
+    if (!body.upright()) {
+      plan_.x_axis = tilted(plan_.x_axis, lean);
+      plan_.y_axis = tilted(plan_.y_axis, lean);
+    }
     per_area_ = 1 / cross(plan_.x_axis, plan_.y_axis);
   }
 

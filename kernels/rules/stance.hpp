@@ -7,7 +7,7 @@
 
 namespace strew::rules {
 
-STREW_HOST_DEVICE void set_heights(const Footprints& footprints, Stance& stance) {
+STREW_INLINE void set_heights(const Footprints& footprints, Stance& stance) {
   Body& body = stance.body;
   const Footprint& footprint = footprints.list[body.footprint];
   const double rise = rise_of(stance.lean) * static_cast<double>(body.scale);

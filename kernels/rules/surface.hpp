@@ -115,8 +115,9 @@ struct HeightCell {
   static STREW_INLINE HeightCell of(const Raster& raster, std::int64_t column, std::int64_t row) {
     // Beyond an edge, a pixel's neighbour is the pixel itself.
     const float* corner = &raster.pixel(column, row);
-    const std::size_t next = static_cast<std::uint64_t>(column - raster.first.x) < raster.held.x - 1 ? 1 : 0;
-    const std::size_t under = static_cast<std::uint64_t>(row - raster.first.y) < raster.held.y - 1 ? raster.held.x : 0;
+    const Vec<std::uint64_t> held = convert<std::uint64_t>(Position{column - raster.first.x, row - raster.first.y});
+    const std::size_t next = held.x < raster.held.x - 1 ? 1 : 0;
+    const std::size_t under = held.y < raster.held.y - 1 ? raster.held.x : 0;
     const auto first = static_cast<double>(corner[0]);
     const auto right = static_cast<double>(corner[next]);
     const auto below = static_cast<double>(corner[under]);
