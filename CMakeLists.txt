@@ -91,3 +91,15 @@ if(STREW_DEVELOP)
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()
+
+# For `./dev check`, where the libraries' headers would take a third of the time of compiling.
+if(CMAKE_BUILD_TYPE STREQUAL Check)
+  set(headers <algorithm> <atomic> <cmath> <filesystem> <functional> <map> <memory> <mutex> <numeric> <optional> <set>
+    <span> <string> <variant> <vector>)
+  target_precompile_headers(strew_kernels PRIVATE ${headers})
+  foreach(target strew_host strew_api strew_parts strew_tests)
+    target_precompile_headers(${target} PRIVATE ${headers} <fmt/format.h>)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-ffold-simple-inlines>)
+  endforeach()
+  target_precompile_headers(strew_tests PRIVATE <gmock/gmock.h>)
+endif()
