@@ -20,8 +20,8 @@ strew_folders(strew_api .)
 add_library(strew_parts STATIC)
 strew_folders(strew_parts export files output preview scene viewer)
 # These know the rules. Apart, an edit to a rule rebuilds less, and the installed command links no second engine.
-strew_unity_group(on_rules output/growing_files.cpp output/run_writer.cpp viewer/row_blocks.cpp)
-strew_unity_group(scene_on_rules scene/chords.cpp scene/footing_reader.cpp scene/mesh_edges.cpp scene/pixel_maps.cpp
+strew_unity_group(on_rules output/growing_files.cpp output/run_writer.cpp viewer/row_blocks.cpp
+  scene/chords.cpp scene/footing_reader.cpp scene/mesh_edges.cpp scene/pixel_maps.cpp
   scene/request_reader.cpp scene/surface_reader.cpp)
 include(viewer/page.cmake)
 target_compile_definitions(strew_parts PRIVATE STREW_FONT="${STREW_FONT}")
