@@ -17,6 +17,13 @@ from relief import (
     turned,
 )
 
+KITCHEN = {
+    "furniture": "cabinet_medium chair_A chair_stool shelf_B_large table_medium_long table_small",
+    "props/food": "food_ingredient_carrot food_ingredient_cheese food_ingredient_ham",
+    "props/jars": "jar_A_small jar_B_medium jar_C_large ketchup mustard",
+    "props/tools": "cuttingboard knife",
+    "vessels": "bowl crate pan_A plate",
+}
 REAL_MESHES = {
     "gazebo/ambulance.obj": {"unit_scale": 0.0254},
     "gazebo/bus.obj": {"unit_scale": 0.01},
@@ -28,6 +35,7 @@ REAL_MESHES = {
     "kaykit/car_sedan.gltf": {"up": "y"},
     "kenney/building-small-a.glb": {"up": "y"},
     "kenney/grass-trees.glb": {"up": "y"},
+    **{f"kitchen/{kind}/{name}.obj": {"up": "y"} for kind, names in KITCHEN.items() for name in names.split()},
     "recast/nav_test.obj": {"up": "y"},
     "recast/undulating.obj": {"up": "y"},
 }
