@@ -9,8 +9,8 @@ strew_unity_group(model digest.cpp extents.cpp manifest.cpp memory.cpp raster.cp
   round_parts.cpp stored_rasters.cpp stored_shapes.cpp tags.cpp)
 strew_unity_group(top seating/guests.cpp) # The one file of its folder that knows them.
 set_source_files_properties(scene_json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # It has another kind of Json.
-set_source_files_properties(scene_json.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>) # Quicker to compile.
+set_source_files_properties(scene_json.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>;${cold_options}")
 target_compile_definitions(strew_host PUBLIC STREW_VERSION="${PROJECT_VERSION}")
 target_include_directories(strew_host SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(strew_host PUBLIC strew_kernels fmt::fmt nlohmann_json::nlohmann_json)
-target_compile_options(strew_host PRIVATE ${rule_options})
+target_compile_options(strew_host PRIVATE ${rule_options} $<$<BOOL:${STREW_SANITIZE}>:-Og>)

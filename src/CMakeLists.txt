@@ -11,9 +11,7 @@ if(NOT TARGET yaml-cpp::yaml-cpp) # Its name before 0.8.
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()
 
-if(STREW_SANITIZE)
-  add_compile_options(-O0) # It compiles in a third of the time, and little of the tests' work is here.
-endif()
+add_compile_options(${cold_options})
 
 add_library(strew_api OBJECT)
 strew_folders(strew_api .)

@@ -7,7 +7,7 @@ strew_unity_group(on_rules batch_test.cpp cases_test.cpp cuda_faults_test.cpp cu
   rules_test.cpp scene_test.cpp support.cpp trapezoids_test.cpp world_test.cpp)
 target_link_libraries(strew_tests PRIVATE strew_api strew_shared_runtime GTest::gmock_main)
 # They compile in half the time, and the work is in the libraries.
-target_compile_options(strew_tests PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
+target_compile_options(strew_tests PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0> ${checks_as_calls})
 set_source_files_properties(fuzz/replay_test.cpp PROPERTIES
   COMPILE_DEFINITIONS STREW_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
 
@@ -16,7 +16,7 @@ add_test(NAME cuda COMMAND sh -c "exec $STREW_GPU_RUNNER \"$0\" --gtest_filter='
 set_tests_properties(cuda PROPERTIES SKIP_REGULAR_EXPRESSION "STREW_GPU_RUNNER can name a simulator")
 
 add_test(NAME command_line COMMAND ${PROJECT_SOURCE_DIR}/.venv/bin/python -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-set_tests_properties(command_line PROPERTIES ENVIRONMENT STREW_BUILD=${PROJECT_BINARY_DIR})
+set_tests_properties(command_line PROPERTIES ENVIRONMENT STREW_BUILD=${PROJECT_BINARY_DIR} COST 300) # It starts first.
 
 if(STREW_PYTHON)
   set(pytest ${Python_EXECUTABLE} -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/python)

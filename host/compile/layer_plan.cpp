@@ -58,7 +58,7 @@ std::vector<rules::Proximity> proximities_among(const EarlierLayers& earlier, st
 }
 
 void compile_cells(const model::Layer& layer, const Box& homes, LayerPlan& plan) {
-  rules::Slots& slots = plan.rules.slots;
+  const rules::Slots& slots = plan.rules.slots;
   plan.ids = kCellIds;
   if (slots.cell == 0) return;
   if (!is_everywhere(homes)) plan.rules.screen.part = ticks_of(squares_of(homes, slots.cell), slots.cell);
