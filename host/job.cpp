@@ -15,6 +15,8 @@ namespace {
 /// Files take a few large writes faster than many small ones.
 constexpr std::size_t kRowsPerBlock = 12288;
 
+constexpr std::size_t kLargePlanBytes = 1 << 20;
+
 }  // namespace
 
 void check_window(const std::optional<Window>& window) {
@@ -40,6 +42,8 @@ Job::Job(const model::Scene& scene, Options options, Tuning tuning, std::shared_
     placer_ = std::make_unique<Placer>(options_.backend, options_.memory, tuning);
     placer_->describe(summary_);
     if (!plan_) plan_ = std::make_shared<compile::ScenePlan>(scene, options_.backend != Backend::kReference);
+    // The allocator would keep what reading and indexing large inputs has freed.
+    if (owns_plan_ && plan_->bytes() > kLargePlanBytes) malloc_trim(0);
     solver_ = std::make_unique<world::Solver>(*plan_, *placer_, summary_.seed, tuning);
     budget_ = std::make_unique<world::Budget>(*plan_, *placer_, options_.memory, tuning);
     budget_->check_global_layers(*solver_);

@@ -41,6 +41,9 @@ class RowMaker {
   }
 
   void make(cpu::SlotBatch& batch, std::span<const Placement> placements, std::span<Row> rows) const {
+    if (rules::floors_need_fetching(*layer_)) {
+      for (const Placement& placement : placements.first(batch.size())) rules::fetch_floor(*layer_, placement.at);
+    }
     batch.draw_each([&](std::size_t i) { return placements[i].draw; });
     std::vector<rules::Landing> landings(is_flat_ ? 0 : batch.size());
     Field<rules::Angle> yaws;

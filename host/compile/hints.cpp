@@ -1,6 +1,7 @@
 #include "host/compile/hints.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <mutex>
 #include <numbers>
 
@@ -48,6 +49,7 @@ struct Canvas {
   std::vector<Hint> hints;
   std::vector<FloorHint> floors;
   std::vector<std::uint8_t> leans;
+  std::vector<std::uint32_t> first_clear;
   std::vector<std::uint64_t> clear;
   double effort = 0;      // For one square.
   bool own_zones = true;  // Each pivot lies in the zone that it has to keep to, if it lies in any.
@@ -93,8 +95,8 @@ class HintPainter {
     if ((known.open & Hint::kLookAtMask) != 0) refine_mask(box, known);
     square.radius = grid.largest_radius + known.lean * layer_->extremes.axis;
     const std::uint16_t by_parts = level == 0 ? grid.clear_looks : 0;
-    const std::uint64_t near = refine_screen(square, by_parts, known);
-    if (by_parts != 0 && known.sure == Reason::kNone) canvas_->clear[std::size_t{row} * grid.columns + column] = ~near;
+    const NearParts near = refine_screen(square, by_parts, known);
+    if (known.sure == Reason::kNone) keep_parts(row * grid.columns + column, known.looks & by_parts, near);
     if (level > 0 && (known.open & (known.sure == Reason::kNone ? Hint::kLookAtAll : kGroundBits)) != 0) {
       const std::uint32_t step = 1U << (level - 1);
       for (std::uint32_t i = 0; i < 4; ++i) paint(column + i % 2 * step, row + i / 2 * step, level - 1, known);
@@ -107,10 +109,25 @@ class HintPainter {
          std::array{Hint{static_cast<std::uint16_t>(known.looks | Hint::breaks(known.sure))}});
   }
 
+  /// One task at a time.
+  void hand_in_parts() const {
+    for (const auto& [square, first] : cut_squares_)
+      canvas_->first_clear[square] = static_cast<std::uint32_t>(canvas_->clear.size() + first);
+    canvas_->clear.insert(canvas_->clear.end(), clear_.begin(), clear_.end());
+  }
+
   float most_lean() const { return most_lean_; }
   bool all_even() const { return all_even_; }
 
  private:
+  /// By the number of a look's bit: the parts of a square where its rule may be broken.
+  using NearParts = std::array<std::uint64_t, Hint::kLookBits>;
+
+  void keep_parts(std::uint32_t square, std::uint32_t looks, const NearParts& near) {
+    if (looks != 0) cut_squares_.emplace_back(square, clear_.size());
+    for (; looks != 0; looks &= looks - 1) clear_.push_back(~near[static_cast<std::size_t>(std::countr_zero(looks))]);
+  }
+
   /// Each square has as many items as `values`.
   template <typename Item, typename Values>
   void fill(std::vector<Item>& items, std::uint32_t column, std::uint32_t row, int level, const Values& values) const {
@@ -147,14 +164,14 @@ class HintPainter {
     if (values->least > 0 && values->most < 1) known.open &= ~Hint::kLookAtMask;
   }
 
-  /// Returns the parts of the square where one of the rules of `by_parts` may be broken.
-  std::uint64_t refine_screen(const Square& square, std::uint16_t by_parts, Knowledge& known) const {
-    std::uint64_t near = 0;
+  /// The rules of `by_parts` are judged for each part of the square.
+  NearParts refine_screen(const Square& square, std::uint16_t by_parts, Knowledge& known) const {
+    NearParts near{};
     // Only a rule that reaches every part can be broken all over the square.
     const auto judge = [&](std::uint16_t look, auto parts_near, auto judge_whole) {
       if ((by_parts & look) == 0) return judge_whole();
       const std::uint64_t own = parts_near();
-      near |= own;
+      near[static_cast<std::size_t>(std::countr_zero(look))] |= own;
       return own == 0 ? Known::kKept : ~own == 0 ? judge_whole() : Known::kNothing;
     };
     if (known.sure != Reason::kNone) return near;
@@ -197,6 +214,8 @@ class HintPainter {
   Canvas* canvas_;
   GroundClassifier ground_;
   std::vector<FloorHint> floors_;  // Of the square at hand.
+  std::vector<std::uint64_t> clear_;
+  std::vector<std::pair<std::uint32_t, std::size_t>> cut_squares_;  // Each with its first mask in `clear_`.
   float most_lean_ = 0;
   bool all_even_ = true;
 };
@@ -235,7 +254,8 @@ double squares_wanted(const rules::Layer& layer, const rules::Region& outlines, 
 
 rules::HintGrid grid_over(const rules::Layer& layer, const Box& bounds, double most_squares) {
   const rules::Position extent = bounds.high - bounds.low;
-  rules::HintGrid grid{.hints = {}, .floors = {}, .leans = {}, .clear = {}, .origin = bounds.low, .shift = 8};
+  rules::HintGrid grid{
+      .hints = {}, .floors = {}, .leans = {}, .first_clear = {}, .clear = {}, .origin = bounds.low, .shift = 8};
   const auto squares_along = [&](std::int64_t ticks) { return static_cast<double>((ticks >> grid.shift) + 1); };
   // The leeway of a square's reach has to cover what listed points may undercut.
   const std::int64_t least_side =
@@ -263,6 +283,7 @@ Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region
                 .hints = {},
                 .floors = {},
                 .leans = {},
+                .first_clear = {},
                 .clear = {}};
   rules::HintGrid& grid = canvas.grid;
   grid.largest_radius = largest_radius;
@@ -277,7 +298,7 @@ Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region
   const ScreenClassifier screen(layer, outlines);
   const FineClassifier fine(layer, rules::to_units<float>({std::int64_t{1} << grid.shift, 0}).x);
   grid.clear_looks = clear_looks;
-  if (grid.clear_looks != 0) canvas.clear.resize(canvas.hints.size());
+  if (grid.clear_looks != 0) canvas.first_clear.resize(canvas.hints.size(), rules::kNoSquare);
   float most_lean = 0;
   result.one_level = has_floors && grid.levels == 1;
   std::mutex result_mutex;
@@ -287,12 +308,14 @@ Hints compile_hints(Arena& arena, const rules::Layer& layer, const rules::Region
     painter.paint(static_cast<std::uint32_t>(task % tasks_across) << kTaskLevels,
                   static_cast<std::uint32_t>(task / tasks_across) << kTaskLevels, kTaskLevels, painter.at_first());
     const std::scoped_lock lock(result_mutex);
+    painter.hand_in_parts();
     most_lean = std::max(most_lean, painter.most_lean());
     result.one_level = result.one_level && painter.all_even();
   });
   grid.hints = arena.keep(std::move(canvas.hints));
   if (has_floors && !result.one_level) grid.floors = arena.keep(std::move(canvas.floors));
   grid.leans = arena.keep(std::move(canvas.leans));
+  grid.first_clear = arena.keep(std::move(canvas.first_clear));
   grid.clear = arena.keep(std::move(canvas.clear));
   result.grid = grid;
   result.most_lean = std::min(result.most_lean, most_lean);

@@ -128,6 +128,9 @@ void LandingBatch::land(const rules::Layer& layer, SlotBatch& batch) {
   for (std::size_t i = 0; i < batch.size(); ++i) hints[i] = once_landed(hints[i]);
   for (const std::size_t i : std::span(pending_).first(missed)) hints[i] = {Hint::breaks(Reason::kMask)};
   if (!layer.extremes.leans_crowd) return;
+  if (rules::floors_need_fetching(layer)) {
+    for (std::size_t i = 0; i < batch.size(); ++i) rules::fetch_floor(layer, {xs[i], ys[i]});
+  }
   Field<rules::Vec<double>> gradients{};
   for (std::size_t i = 0; i < batch.size(); ++i) {
     if (hints[i].sure_reason() == Reason::kNone)

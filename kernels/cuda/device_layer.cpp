@@ -39,6 +39,7 @@ class Packer {
     copy(layer.screen.grid.hints);
     copy(layer.screen.grid.floors);
     copy(layer.screen.grid.leans);
+    copy(layer.screen.grid.first_clear);
     copy(layer.screen.grid.clear);
     pack_each(layer.screen.zones);
     pack_each(layer.screen.proximities);

@@ -48,13 +48,8 @@ STREW_HOST_DEVICE void fetch_rings(const Raster& heights, Vec<double> point,
   if (heights.values.size <= kCachedPixels || !holds(heights.bounds, to_ticks(point))) return;
   const Chart chart = chart_at(heights.map, point);
   for (Vec<double> offset : offsets.items) {
-    for (int quarter = 0; quarter < 4; ++quarter, offset = left_of(offset)) {
-      const Vec<double> pixel = chart.pixel + chart.per_x * offset.x + chart.per_y * offset.y - Vec<double>{0.5, 0.5};
-      if (!heights.covers(pixel)) continue;
-      const Position at = convert<std::int64_t>(pixel);
-      fetch_soon(&heights.pixel(at.x, at.y));
-      fetch_soon(&heights.pixel(at.x, at.y + 1));
-    }
+    for (int quarter = 0; quarter < 4; ++quarter, offset = left_of(offset))
+      fetch_cell(heights, chart.pixel + chart.per_x * offset.x + chart.per_y * offset.y);
   }
 }
 

@@ -64,10 +64,13 @@ struct HintGrid {
   static constexpr int kPartBits = 3;
   static constexpr std::uint32_t kPartsAcross = 1U << kPartBits;
 
-  Span<Hint> hints;           // Empty: always look.
-  Span<FloorHint> floors;     // `levels` for each square. Empty where the layer's objects are all on one level.
-  Span<std::uint8_t> leans;   // For each square, the most in 255ths. Only for a `fill` whose leans crowd.
-  Span<std::uint64_t> clear;  // For each square, a bit for each part where every draw keeps the rules of `clear_looks`.
+  Span<Hint> hints;          // Empty: always look.
+  Span<FloorHint> floors;    // `levels` for each square. Empty where the layer's objects are all on one level.
+  Span<std::uint8_t> leans;  // For each square, the most in 255ths. Only for a `fill` whose leans crowd.
+  // A square that leaves rules of `clear_looks` open may have a mask for each, with a bit for each of its parts where
+  // every draw keeps that rule.
+  Span<std::uint32_t> first_clear;  // For each square, where its masks begin, or `kNoSquare`.
+  Span<std::uint64_t> clear;
   std::uint16_t clear_looks = 0;
   Position origin;
   int shift = 0;  // A square is 2^shift ticks wide.
@@ -108,8 +111,13 @@ STREW_HOST_DEVICE std::uint32_t part_of_square(const HintGrid& grid, Position at
 STREW_HOST_DEVICE Hint narrowed(const HintGrid& grid, Position at, float upright_radius, Hint hint) {
   if (!hint.looks_at(grid.clear_looks) || upright_radius > grid.largest_radius) return hint;
   const std::uint32_t square = square_at(grid, at);
-  if (square == kNoSquare || ((grid.clear[square] >> part_of_square(grid, at)) & 1) == 0) return hint;
-  return {static_cast<std::uint16_t>(hint.bits & ~grid.clear_looks)};
+  if (square == kNoSquare || grid.first_clear[square] == kNoSquare) return hint;
+  const std::uint64_t* mask = &grid.clear[grid.first_clear[square]];
+  const std::uint32_t part = part_of_square(grid, at);
+  std::uint32_t kept = 0;
+  for (std::uint32_t looks = grid.hints[square].bits & grid.clear_looks; looks != 0; looks &= looks - 1)
+    kept |= (looks & (0 - looks)) * static_cast<std::uint32_t>((*mask++ >> part) & 1);
+  return {static_cast<std::uint16_t>(hint.bits & ~kept)};
 }
 
 /// No draw at the point leans more.

@@ -108,6 +108,20 @@ STREW_HOST_DEVICE std::uint32_t level_from(const FloorChoice& choice, std::uint3
 STREW_ENTRY_POINT Floor floor_for(const Layer& layer, const Slot& slot, const Site* site, Position at,
                                   std::uint32_t draw);
 
+/// True if the layer's draws fall here and there on one heightmap that is too large for the nearer caches.
+STREW_HOST_DEVICE bool floors_need_fetching(const Layer& layer) {
+  constexpr std::uint32_t kCachedPixels = 1 << 17;
+  const std::uint32_t sheet = layer.footing.choice.sheet;
+  return layer.slots.request == Request::kCount && sheet != FloorChoice::kSeveral &&
+         layer.ground.surfaces[sheet].heights.values.size > kCachedPixels;
+}
+
+/// For such a layer.
+STREW_INLINE void fetch_floor(const Layer& layer, Position at) {
+  const Raster& heights = layer.ground.surfaces[layer.footing.choice.sheet].heights;
+  if (holds(heights.bounds, at)) fetch_cell(heights, chart_at(heights.map, to_units<double>(at)).pixel);
+}
+
 /// The counter of a draw's `kMask` word. A cell's slot keeps one threshold, so that a thin mask costs it no retries.
 /// Any other draw has its own.
 STREW_HOST_DEVICE std::uint64_t mask_counter(const Slots& slots, std::uint64_t id, Position at) {

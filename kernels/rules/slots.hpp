@@ -203,7 +203,7 @@ STREW_HOST_DEVICE Traits traits_from(const Slots& slots, std::uint32_t index, Wo
           static_cast<std::uint16_t>(slots.shares[share].footprint)};
 }
 
-STREW_HOST_DEVICE Traits traits_of(const Slots& slots, const Slot& slot) {
+STREW_INLINE Traits traits_of(const Slots& slots, const Slot& slot) {
   return traits_from(slots, slot.index,
                      traits_need_words(slots) ? random_words(slots.key, Stream::kTraits, slot.id, 0) : Words{});
 }
@@ -256,7 +256,7 @@ STREW_HOST_DEVICE Angle yaw_from(const Slots& slots, Words words) {
   return slots.least_yaw + low_word(scaled(words.d, slots.yaw_range));
 }
 
-STREW_HOST_DEVICE Candidate candidate_from(const Slots& slots, const Slot& slot, Traits traits, Words words) {
+STREW_INLINE Candidate candidate_from(const Slots& slots, const Slot& slot, Traits traits, Words words) {
   return {.at = position_from(slots, slot, words),
           .slot = slot.index,
           .yaw = yaw_from(slots, words),

@@ -137,6 +137,14 @@ struct HeightCell {
   }
 };
 
+/// Starts fetching the cell at these pixel coordinates.
+STREW_INLINE void fetch_cell(const Raster& heights, Vec<double> pixel) {
+  if (!heights.covers(pixel)) return;
+  const Position at = convert<std::int64_t>(pixel - Vec<double>{0.5, 0.5});
+  fetch_soon(&heights.pixel(at.x, at.y));
+  fetch_soon(&heights.pixel(at.x, at.y + 1));
+}
+
 /// The ground of one surface at a point.
 struct Floor {
   Slant slant;
