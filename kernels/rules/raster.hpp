@@ -118,11 +118,11 @@ struct PixelBox {
 
 /// Holds all within `gap` of a shape whose origin is the chart's point.
 STREW_INLINE PixelBox pixels_about(const Chart& chart, const Convex<double>& shape, double gap) {
-  const auto reach = [&](Vec<double> gradient) {
-    return shape.support(gradient) + (shape.margin + gap) * length(gradient);
-  };
-  return {chart.pixel - Vec<double>{reach(-chart.column_gradient()), reach(-chart.row_gradient())},
-          chart.pixel + Vec<double>{reach(chart.column_gradient()), reach(chart.row_gradient())}};
+  const Vec<double> column = chart.column_gradient();
+  const Vec<double> row = chart.row_gradient();
+  const Vec<double> band = Vec<double>{length(column), length(row)} * (shape.margin + gap);
+  return {chart.pixel - (Vec<double>{shape.support(-column), shape.support(-row)} + band),
+          chart.pixel + (Vec<double>{shape.support(column), shape.support(row)} + band)};
 }
 
 /// Columns and rows of a raster's arrays, from `first` to before `end`.
