@@ -13,4 +13,4 @@ set_source_files_properties(scene_json.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFI
 target_compile_definitions(strew_host PUBLIC STREW_VERSION="${PROJECT_VERSION}")
 target_include_directories(strew_host SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(strew_host PUBLIC strew_kernels fmt::fmt nlohmann_json::nlohmann_json)
-target_compile_options(strew_host PRIVATE ${rule_options} $<$<BOOL:${STREW_SANITIZE}>:-Og>)
+target_compile_options(strew_host PRIVATE ${rule_options})

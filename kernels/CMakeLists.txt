@@ -8,7 +8,6 @@ set_source_files_properties(cpu/disc_rounds.cpp cpu/random_batch.cpp cpu/sift.cp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 strew_unity_group(plumbing pace.cpp page_buffer.cpp parallel.cpp)
 set_source_files_properties(cpu/spot_batch.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math) # Else no clamp goes on vectors.
-set_source_files_properties(cpu/sift.cpp PROPERTIES COMPILE_OPTIONS "${checks_as_calls}")
 target_compile_options(strew_kernels PRIVATE ${rule_options})
 target_compile_definitions(strew_kernels PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3) # Hardly a processor stops there.
 # `./dev check` optimises nothing else, and compiles for one instruction set.

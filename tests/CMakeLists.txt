@@ -8,6 +8,10 @@ strew_unity_group(on_rules batch_test.cpp cases_test.cpp cuda_faults_test.cpp cu
 target_link_libraries(strew_tests PRIVATE strew_api strew_shared_runtime GTest::gmock_main)
 # They compile in half the time, and the work is in the libraries.
 target_compile_options(strew_tests PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0> ${checks_as_calls})
+if(STREW_SANITIZE) # The linker keeps the first copy of each inline rule, which should be an optimised one.
+  target_link_options(strew_tests PRIVATE
+    LINKER:--whole-archive,$<TARGET_FILE:strew_kernels>,$<TARGET_FILE:strew_host>,--no-whole-archive)
+endif()
 set_source_files_properties(fuzz/replay_test.cpp PROPERTIES
   COMPILE_DEFINITIONS STREW_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
 
