@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/compile/scene_plan.hpp"
+#include "kernels/rules/pose.hpp"
 
 namespace strew::compile {
 

@@ -1,5 +1,7 @@
 #include "host/world/on_demand.hpp"
 
+#include <utility>
+
 #include "kernels/few.hpp"
 #include "kernels/pace.hpp"
 #include "kernels/parallel.hpp"

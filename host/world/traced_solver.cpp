@@ -1,5 +1,7 @@
 #include "host/world/traced_solver.hpp"
 
+#include <utility>
+
 #include "host/compile/survey.hpp"
 #include "kernels/draw_boxes.hpp"
 
