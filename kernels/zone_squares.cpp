@@ -111,16 +111,9 @@ bool is_hopeful(const rules::HintGrid& grid, const Box& box, float radius) {
   if (grid.hints.empty()) return true;
   const rules::Position size = rules::Position{grid.columns, grid.rows} * (std::int64_t{1} << grid.shift);
   const Box within = overlap(box, {grid.origin, grid.origin + size - rules::Position{1, 1}});
-  if (is_empty(within)) return false;
-  const rules::Position first = within.low - grid.origin;
-  const rules::Position last = within.high - grid.origin;
-  for (std::int64_t row = first.y >> grid.shift; row <= last.y >> grid.shift; ++row) {
-    for (std::int64_t column = first.x >> grid.shift; column <= last.x >> grid.shift; ++column) {
-      const rules::Reason sure = grid.hints.data[row * grid.columns + column].sure_reason();
-      if (radius > grid.largest_radius ? sure != rules::Reason::kZone : sure == rules::Reason::kNone) return true;
-    }
-  }
-  return false;
+  return !is_empty(within) && any_square(grid, within, [&](rules::Position corner) {
+    return rules::hint_for(grid, corner, radius).sure_reason() == rules::Reason::kNone;
+  });
 }
 
 std::optional<Box> zone_bounds(const rules::Screen& screen) {

@@ -168,8 +168,7 @@ STREW_ENTRY_POINT Reason screen_reason(const Layer& layer, const Slot& slot, con
 }
 
 STREW_ENTRY_POINT Reason look_closer(const Layer& layer, const Dart& dart, Hint hint) {
-  const Candidate& drawn = dart.candidate;
-  hint = narrowed(layer.screen.grid, drawn.at, layer.footprints.list[drawn.footprint].outer * drawn.scale, hint);
+  hint = narrowed(layer.screen.grid, dart.candidate.at, outer_radius(layer.footprints, dart.candidate), hint);
   if (!hint.looks_at(Hint::kLookAtAll)) return hint.sure_reason();
   const Footing& footing = layer.footing;
   // The screen reads a cell slot only for its mask.
