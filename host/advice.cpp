@@ -9,6 +9,7 @@
 #include "host/compile/survey.hpp"
 #include "host/rows.hpp"
 #include "host/tally.hpp"
+#include "host/world/outlook.hpp"
 
 namespace strew {
 namespace {
@@ -27,7 +28,6 @@ const std::map<std::string_view, std::string_view>& ground_takers() {
       {"slope", "`slope`"},
       {"altitude", "`altitude`"},
       {"mask", "`mask`"},
-      {"grounding", "`max_gap`"},
       {"headroom", "`headroom` or the assets' heights"},
       {"context", "`context`"},
       {"obstacle", "solid obstacles, their `pad` and walls"},
@@ -75,12 +75,45 @@ class Adviser {
                        layer_->request == model::Request::kSeats ? " with their tables" : ", or give them `jitter`");
   }
 
+  /// The assets of which none was placed.
+  std::vector<const model::Asset*> starved_assets() const {
+    std::vector<const model::Asset*> starved;
+    for (std::size_t i = 0; i < layer_->assets.size() && i < summary_->assets.size(); ++i) {
+      if (summary_->assets[i].placed == 0 && (summary_->assets[i].requested > 0 || summary_->requested == 0))
+        starved.push_back(&scene_->assets[layer_->assets[i].asset]);
+    }
+    return starved;
+  }
+
+  /// Empty unless an asset lies far from its pivot, and so off the ground that its pivot is on.
+  std::string on_pivots() const {
+    for (const model::Weight& used : layer_->assets) {
+      const model::Asset& asset = scene_->assets[used.asset];
+      if (asset.offset_from_pivot() == 0) continue;
+      return fmt::format("the asset '{}' lies {:.3g} {} from its pivot, so it seldom lands where its pivot may; move it to its origin",
+                         asset.name, asset.offset_from_pivot(), scene_->units);
+    }
+    return {};
+  }
+
+  std::string_view taker_of(std::string_view reason) const {
+    if (reason != "grounding") return ground_takers().at(reason);
+    const bool gap = layer_->footing.max_gap < model::kUnlimited;
+    if (layer_->footing.max_sink < model::kUnlimited) return gap ? "`max_gap` or `max_sink`" : "`max_sink`";
+    return gap ? "`max_gap`" : "`embed` or `align`, since the bases come out under thin ground";
+  }
+
   std::string on_ground(std::string_view reason) const {
+    if (const std::string advice = on_pivots(); !advice.empty() && (reason == "zone" || reason == "no_ground")) return advice;
+    if (const auto starved = starved_assets(); reason == "zone" && !starved.empty() && starved[0]->reach() > 0) {
+      return fmt::format("zone too small: the asset '{}', which reaches {:.4g} {} from its pivot, never fits inside it with `margin`; widen it, or use `contain: pivot`",
+                         starved[0]->name, starved[0]->reach() * layer_->scale.least, scene_->units);
+    }
     if (reason == "zone") {
       return "zone too small: the footprint and `margin` seldom or never fit inside it; widen it, or use `contain: "
              "pivot`";
     }
-    const std::string_view taker = ground_takers().at(reason);
+    const std::string_view taker = taker_of(reason);
     if (survey_.legal_share < 0)
       return fmt::format("exclusions leave little about the parents; ease {}, or raise `attempts`", taker);
     if (survey_.legal_share == 0 && summary_->placed == 0)
@@ -92,6 +125,8 @@ class Adviser {
 
   std::string on_crowd(double asked_cover, double placed_cover, std::string_view reason) const {
     constexpr std::string_view kShrink = "enlarge the zone, or lower the request, the spacing or the size";
+    if (asked_cover > world::kAbsurdCover && layer_->request == model::Request::kDensity)
+      return fmt::format("zone too small: the request claims {:.0f} times the legal ground; {}", asked_cover, world::density_hint(*scene_, *layer_));
     if (asked_cover > kOrderlyCover) {
       return fmt::format("zone too small: the request claims {:.1f} times the legal ground; {}", asked_cover, kShrink);
     }
@@ -126,7 +161,7 @@ class Adviser {
       return fmt::format("only '{}' was refused, so place it in an earlier layer", starved->name);
     }
     if (compiled_->footing.choice.numbers.size > 1 && compiled_->crowding.level_gap == rules::kInfinity &&
-        std::ranges::any_of(scene_->surfaces, &model::Surface::has_faces)) {
+        scene_->has_meshes()) {
       return "set `level_gap`, or objects on a mesh's different floors stand in each other's way; or raise `attempts`";
     }
     if (layer_->request == model::Request::kDensity)

@@ -13,6 +13,9 @@ namespace strew::model {
 /// Heights this close are one: two faces make one floor, and a step is no wall.
 constexpr double kSkinInMetres = 0.001;
 
+/// Where a mesh's floor ends, a face that starts up to this much higher carries it on.
+constexpr double kStepInMetres = 0.01;
+
 struct ClassName {
   double value = 0;
   std::string name;
@@ -21,7 +24,8 @@ struct ClassName {
 struct Face {
   /// Its flags. Side i runs from corner i to the next.
   static constexpr std::uint32_t kLedge = 1;   // Shifted by i: no face goes on beyond side i.
-  static constexpr std::uint32_t kClosed = 8;  // It belongs to a watertight shell.
+  static constexpr std::uint32_t kSolid = 8;  // It bounds a solid.
+  static constexpr std::uint32_t kInverted = 16;  // Its outside is the one from which it runs clockwise.
 
   std::array<std::uint32_t, 3> corners{};  // As the file winds them.
   std::uint32_t part = 0;
@@ -46,6 +50,7 @@ struct Mesh {
   std::vector<Point3> vertices;
   std::vector<Face> faces;
   std::vector<Rim> rims;
+  std::vector<Face> caps;  // They close the holes in its solids, and are not in its file.
 };
 
 enum class SurfaceKind : std::uint8_t { kPlane, kHeightmap, kMesh, kNavMesh };
@@ -67,6 +72,11 @@ struct Surface {
   std::vector<std::string> nogo;
 
   bool has_faces() const { return kind == SurfaceKind::kMesh || kind == SurfaceKind::kNavMesh; }
+  /// The nodes of a nav mesh are joined at whatever heights they have.
+  double step(double level_gap, double metres_per_unit) const {
+    return kind == SurfaceKind::kNavMesh ? level_gap : kStepInMetres / metres_per_unit;
+  }
+
   bool is_deck() const { return kind == SurfaceKind::kPlane && gradient == Point{}; }
   bool is_nogo(const std::string& label) const { return std::ranges::count(nogo, label) > 0; }
   bool is_nogo(const Part& part) const { return is_nogo(part.group) || is_nogo(part.material); }
@@ -146,6 +156,7 @@ struct Footing {
   bool embed = false;
   double align = 0;
   double max_gap = kUnlimited;
+  double max_sink = kUnlimited;
   Range<double> slope{0, 90};
   Range<double> altitude{-kUnlimited, kUnlimited};
   double headroom = -1;  // Negative: the asset's height.

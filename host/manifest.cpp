@@ -104,6 +104,7 @@ Manifest read_manifest(std::string_view text, const std::string& file) {
     Manifest manifest{json.at("digest"), json.at("scene").at("digest"), json.at("scene").at("resolved_digest"), {}};
     for (const Json& layer : json.at("layers")) manifest.layers.push_back(read_layer(layer));
     manifest.seating_digest = json.value("seating_digest", "");
+    manifest.layout = whole(json.at("layout"));
     read_extent(json, manifest);
     return manifest;
   } catch (const Json::exception& error) {

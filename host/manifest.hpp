@@ -34,6 +34,7 @@ struct Manifest {
   std::optional<Window> window;
   std::optional<Seeds> seeds;
   std::vector<DroppedScene> dropped;
+  std::uint64_t layout = 0;
 };
 
 /// Throws InputError, naming `file`.

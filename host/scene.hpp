@@ -50,6 +50,15 @@ struct Plan {
       furthest = std::max(furthest, std::sqrt(corner.x * corner.x + corner.y * corner.y));
     return furthest;
   }
+
+  /// From the pivot to the middle of the footprint, if that is further than the footprint is long. Else 0.
+  double offset_from_pivot() const {
+    Bounds bounds;
+    bounds.add(corners);
+    const Point middle{(bounds.low.x + bounds.high.x) / 2, (bounds.low.y + bounds.high.y) / 2};
+    const double offset = std::sqrt(middle.x * middle.x + middle.y * middle.y);
+    return !corners.empty() && offset > bounds.longest_side() ? offset : 0;
+  }
 };
 
 /// Its footprint and heights are those after `rotate`, and with room for the chairs.
@@ -179,6 +188,8 @@ struct Scene {
     if (const std::string* name = tables.extras.name_of(table.id); name != nullptr && !tables.has_guests) return *name;
     return (seats.parents.size() > 1 ? tables.name + "/" : "") + std::to_string(table.id);
   }
+
+  bool has_meshes() const { return std::ranges::any_of(surfaces, &Surface::has_faces); }
 
   bool has_footprints(const Layer& layer) const {
     return std::ranges::any_of(layer.assets,

@@ -21,14 +21,15 @@ bool is_whole(const model::Plan& plan) {
 }
 
 bool is_whole(const model::Mesh& mesh) {
-  return std::ranges::all_of(mesh.faces,
-                             [&](const model::Face& face) { return all_below(face.corners, mesh.vertices.size()); });
+  const auto has_corners = [&](const model::Face& face) { return all_below(face.corners, mesh.vertices.size()); };
+  return std::ranges::all_of(mesh.faces, has_corners) && std::ranges::all_of(mesh.caps, has_corners);
 }
 
 bool is_whole(const model::Surface& surface) {
   return is_whole(surface.heights) && is_whole(surface.classes) && is_whole(surface.mesh) && !surface.parts.empty() &&
          (surface.kind != model::SurfaceKind::kHeightmap || !surface.heights.empty()) &&
-         all_below(surface.mesh.faces, surface.parts.size(), &model::Face::part);
+         all_below(surface.mesh.faces, surface.parts.size(), &model::Face::part) &&
+         all_below(surface.mesh.caps, surface.parts.size(), &model::Face::part);
 }
 
 bool is_whole(const model::Scene& scene, const model::Layer& layer, std::size_t index) {

@@ -19,7 +19,7 @@ add_library(strew_parts STATIC)
 strew_folders(strew_parts export files output preview scene viewer)
 # These know the rules. Apart, an edit to a rule rebuilds less, and the installed command links no second engine.
 strew_unity_group(on_rules output/growing_files.cpp output/run_writer.cpp viewer/row_blocks.cpp
-  scene/chords.cpp scene/footing_reader.cpp scene/mesh_edges.cpp scene/pixel_maps.cpp
+  scene/chords.cpp scene/footing_reader.cpp scene/mesh_edges.cpp scene/mesh_solids.cpp scene/pixel_maps.cpp
   scene/request_reader.cpp scene/surface_reader.cpp)
 include(viewer/page.cmake)
 target_compile_definitions(strew_parts PRIVATE STREW_FONT="${STREW_FONT}")
@@ -66,7 +66,14 @@ if(STREW_GDAL)
 endif()
 if(STREW_ASSIMP)
   find_package(assimp 5.2 CONFIG REQUIRED)
-  add_reader_module(assimp assimp::assimp files/nesting.cpp)
+  find_package(draco CONFIG REQUIRED)
+  find_package(fmt CONFIG REQUIRED)
+  find_package(meshoptimizer CONFIG REQUIRED)
+  find_library(TINYOBJLOADER_LIBRARY tinyobjloader_double REQUIRED)
+  add_reader_module(assimp assimp::assimp files/nesting.cpp files/words.cpp scene/triangulate.cpp)
+  target_link_libraries(strew_assimp PRIVATE draco::draco fmt::fmt meshoptimizer::meshoptimizer ${TINYOBJLOADER_LIBRARY}
+    yaml-cpp::yaml-cpp)
+  target_compile_definitions(strew_assimp PRIVATE TINYOBJLOADER_USE_DOUBLE)
 endif()
 
 include(CMakePackageConfigHelpers)

@@ -111,7 +111,7 @@ void check_contents(const std::filesystem::path& folder, const Manifest& manifes
   const files::InputFile refusals(folder / kRefusalsFile);
   if (manifest.seeds && !rows.has_scenes())
     throw InputError({(folder / kPlacementsFile).string()}, "has no field 'scene' of type <u8, which a batch needs");
-  const verify::Checker checker(scene, {.window = manifest.window});
+  const verify::Checker checker(scene, {.window = manifest.window, .early_mesh_rules = manifest.layout < 3});
   const std::uint64_t memory = memory_for_rows(budget, resident_before);
 
   const auto check_rules = [&](Findings& found) {

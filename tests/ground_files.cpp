@@ -79,7 +79,7 @@ model::Scene MeshBuilder::in(const Scene& scene, const std::vector<std::string>&
   surface.parts = parts_;
   surface.nogo = nogo;
   scene::weld(surface.mesh);
-  scene::find_edges(surface.mesh, model.level_gap, model::kSkinInMetres);
+  scene::find_edges(surface, model);
   return model;
 }
 

@@ -4,12 +4,10 @@
 #include "host/compile/regions.hpp"
 #include "host/compile/trees.hpp"
 #include "host/units.hpp"
+#include "kernels/rules/mesh_walk.hpp"
 
 namespace strew::compile {
 namespace {
-
-/// A face within 15 degrees of vertical is a wall: this is the square of the tangent of 75.
-constexpr double kWallSteepnessSquared = 13.928203230275509;
 
 rules::Face compile_face(const model::Mesh& mesh, const model::Face& face, std::uint32_t first_part) {
   const auto vertex = [&](std::size_t i) {
@@ -18,28 +16,36 @@ rules::Face compile_face(const model::Mesh& mesh, const model::Face& face, std::
   };
   rules::Face compiled{{{vertex(0), vertex(1), vertex(2)}}, first_part + face.part};
   const double area = cross(vertex(1).at - vertex(0).at, vertex(2).at - vertex(0).at);
-  std::uint32_t flags = (face.flags & model::Face::kClosed) != 0 ? rules::Face::kClosed : 0;
+  std::uint32_t flags = (face.flags & model::Face::kSolid) != 0 ? rules::Face::kSolid : 0;
+  if ((area < 0) != ((face.flags & model::Face::kInverted) != 0)) flags |= rules::Face::kDown;
   if (area < 0) {
     std::swap(compiled.corners[0], compiled.corners[2]);
-    flags |= rules::Face::kDown | ((face.flags & 1U) << 1) | ((face.flags & 2U) >> 1) | (face.flags & 4U);
+    flags |= ((face.flags & 1U) << 1) | ((face.flags & 2U) >> 1) | (face.flags & 4U);
   } else {
     flags |= face.flags & 7U;
   }
   const rules::Vec<double> gradient = rules::gradient_through(vertex(0), vertex(1), vertex(2));
-  if (!(dot(gradient, gradient) < kWallSteepnessSquared)) flags |= rules::Face::kWall;
+  if (!(dot(gradient, gradient) < rules::kWallSteepness * rules::kWallSteepness)) flags |= rules::Face::kWall;
   if (rules::is_edge_on(gradient)) flags |= rules::Face::kEdgeOn;
   compiled.flags = static_cast<std::uint8_t>(flags);
   return compiled;
 }
 
 void compile_mesh(Arena& arena, const model::Mesh& mesh, rules::Surface& surface) {
-  const auto face_at = [&](std::size_t i) { return compile_face(mesh, mesh.faces[i], surface.part); };
+  const auto own_or_cap = [&](std::size_t i) -> const model::Face& {
+    return i < mesh.faces.size() ? mesh.faces[i] : mesh.caps[i - mesh.faces.size()];
+  };
+  const auto face_at = [&](std::size_t i) {
+    rules::Face face = compile_face(mesh, own_or_cap(i), surface.part);
+    if (i >= mesh.faces.size()) face.flags |= rules::Face::kCap;
+    return face;
+  };
   const auto box_at = [&](std::size_t i) {
     model::Bounds bounds;
-    for (const std::uint32_t corner : mesh.faces[i].corners) bounds.add(mesh.vertices[corner].plan());
+    for (const std::uint32_t corner : own_or_cap(i).corners) bounds.add(mesh.vertices[corner].plan());
     return box_of(bounds);
   };
-  surface.faces = build_tree(arena, mesh.faces.size(), box_at, face_at, [](const rules::Face& face) {
+  surface.faces = build_tree(arena, mesh.faces.size() + mesh.caps.size(), box_at, face_at, [](const rules::Face& face) {
     model::Bounds bounds;
     for (const rules::Vertex& corner : face.corners.items) bounds.add(model::Point{corner.at.x, corner.at.y});
     return box_of(bounds);
@@ -56,12 +62,14 @@ void compile_mesh(Arena& arena, const model::Mesh& mesh, rules::Surface& surface
   surface.rims.owners = arena.keep(std::move(ends));
 }
 
-rules::Surface compile_surface(Arena& arena, const model::Surface& surface, std::uint32_t first_part) {
+rules::Surface compile_surface(Arena& arena, const model::Scene& scene, const model::Surface& surface, std::uint32_t first_part) {
   rules::Surface compiled;
   compiled.part = first_part;
   compiled.classes = compile_classes(arena, surface, {});
   if (surface.has_faces()) {
     compiled.kind = rules::Kind::kMesh;
+    compiled.is_nav_mesh = surface.kind == model::SurfaceKind::kNavMesh;
+    compiled.step = surface.step(scene.level_gap, model::metres_per_unit(scene.units));
     compiled.has_nogo_parts =
         std::ranges::any_of(surface.parts, [&](const model::Part& part) { return surface.is_nogo(part); });
     compile_mesh(arena, surface.mesh, compiled);
@@ -121,7 +129,7 @@ GroundPlan::GroundPlan(const model::Scene& scene) {
   std::vector<std::uint8_t> nogo;
   std::int32_t record = -1;
   for (const model::Surface& surface : scene.surfaces) {
-    surfaces.push_back(compile_surface(arena, surface, static_cast<std::uint32_t>(nogo.size())));
+    surfaces.push_back(compile_surface(arena, scene, surface, static_cast<std::uint32_t>(nogo.size())));
     for (std::size_t i = 0; i < surface.parts.size(); ++i) {
       nogo.push_back(surface.is_nogo(surface.parts[i]) ? 1 : 0);
       record += i == 0 || surface.kind == model::SurfaceKind::kNavMesh ? 1 : 0;
@@ -132,6 +140,7 @@ GroundPlan::GroundPlan(const model::Scene& scene) {
   rules.nogo_parts = arena.keep(std::move(nogo));
   rules.level_gap = scene.level_gap < model::kUnlimited ? scene.level_gap : rules::kInfinity;
   rules.skin = model::kSkinInMetres / model::metres_per_unit(scene.units);
+  rules.has_meshes = scene.has_meshes();
   if (std::ranges::any_of(scene.layers, [](const model::Layer& layer) { return layer.footing.context.radius > 0; }))
     rules.landmarks = compile_landmarks(arena, scene, rules);
   heights_matter = scene.surfaces.size() > 1 || scene.surfaces[0].has_faces() || scene.level_gap < model::kUnlimited ||

@@ -4,6 +4,7 @@
 
 #include "kernels/raster_bounds.hpp"
 #include "kernels/rules/floors.hpp"
+#include "kernels/rules/overhead.hpp"
 
 namespace strew::compile {
 namespace {
@@ -130,11 +131,15 @@ const Sheet* GroundClassifier::wider(const Sheet& sheet) const {
   return found == around_.end() ? nullptr : &*found;
 }
 
-/// True if a footprint on the sheet meets no edge, no-go part, ceiling or wall.
+/// True if a footprint on the sheet meets no edge, no-go part, ceiling or wall, and neither hangs nor sinks too far.
 bool GroundClassifier::is_plain(const Sheet& sheet, const Box& around, double radius, float lean) const {
   const Sheet* own = wider(sheet);
   if (own == nullptr || !own->whole || own->some_nogo) return false;
   const rules::Surface& surface = layer_->ground.surfaces[own->surface];
+  if (surface.kind == rules::Kind::kMesh &&
+      own->most_steepness * kLeeway > rules::wall_steepness_for(sheet.least_steepness)) {
+    return false;
+  }
   if (any_nogo_pixel(surface.classes, around) ||
       rules::on_edge(surface.rims, rules::to_units<double>(middle_of(around)), static_cast<double>(reach_of(around)))) {
     return false;
@@ -142,6 +147,9 @@ bool GroundClassifier::is_plain(const Sheet& sheet, const Box& around, double ra
   // The room that a body needs is between two planes that run on from under its pivot. A lower sheet must also be
   // further from them than the body's own is, or it would make a ceiling of that.
   const double stray = 2 * radius * own->most_steepness + 2 * layer_->ground.skin;
+  const rules::Grounding& grounding = layer_->footing.grounding;
+  const double off_ground = grounding.by_pivot ? rules::kInfinity : 2 * stray;
+  if (off_ground > std::min(grounding.max_gap, grounding.max_sink)) return false;
   const auto own_height = static_cast<double>(layer_->extremes.height / rules::rise_of(rules::Vec<float>{lean, 0}));
   const double room = std::max(layer_->footing.headroom, own_height) * kLeeway;
   return std::ranges::all_of(around_, [&](const Sheet& other) {
@@ -221,12 +229,12 @@ GroundHint GroundClassifier::classify(const Box& square, bool smallest, std::uin
   if (kept) hint.looks &= ~Hint::kLookAtLimits;
   if (broken) hint.broken = Reason::kAltitude;
 
-  const bool can_be_plain = layer.footing.grounding.max_gap == rules::kInfinity;
   const double radius = static_cast<double>(radius_ + hint.lean * layer.extremes.axis) * kLeeway;
   const double crowd = floors.empty() ? 0 : 2 * static_cast<double>(layer.hash.largest_radius);
   const Box around = grown(square, ticks_over(std::max(radius + static_cast<double>(layer.screen.margin), crowd)));
-  const bool may_be_plain = constant && !broken && can_be_plain && (looks & Hint::kLookAtGround) != 0;
-  if (may_be_plain || !floors.empty()) find_sheets(around, smallest, !alone, around_);
+  const bool limited = std::min(layer.footing.grounding.max_gap, layer.footing.grounding.max_sink) < rules::kInfinity;
+  const bool may_be_plain = constant && !broken && (looks & Hint::kLookAtGround) != 0;
+  if (may_be_plain || !floors.empty()) find_sheets(around, smallest, !alone || limited, around_);
   if (may_be_plain && std::ranges::all_of(chosen_, [&](const Sheet* sheet) {
         return sheet == nullptr || is_plain(*sheet, around, radius, hint.lean);
       })) {
@@ -235,7 +243,8 @@ GroundHint GroundClassifier::classify(const Box& square, bool smallest, std::uin
   const bool floors_known = fill_floors(constant, radius, floors);
   const bool floor_settled =
       (constant && hint.lean - least_lean < kLeanTolerance) || (broken && (constant || layer.slots.redraws == 0));
-  const auto open = static_cast<std::uint16_t>(Hint::kLookAtLimits | (can_be_plain ? Hint::kLookAtGround : 0));
+  // Under such limits, smaller squares are seldom any plainer.
+  const auto open = static_cast<std::uint16_t>(Hint::kLookAtLimits | (limited ? 0 : Hint::kLookAtGround));
   hint.settled = floors_known && floor_settled && (broken || (hint.looks & open) == 0);
   return hint;
 }

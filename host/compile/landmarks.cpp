@@ -95,7 +95,7 @@ rules::Region compile_landmarks(Arena& arena, const model::Scene& scene, const r
   for (const model::Obstacle& obstacle : scene.obstacles) landmarks.add(obstacle);
   for (const rules::Surface& surface : ground.surfaces) {
     for (const rules::Face& face : surface.faces.items) {
-      if (face.is(rules::Face::kWall)) landmarks.add_wall(face);
+      if (face.is(rules::Face::kWall) && !face.is(rules::Face::kCap)) landmarks.add_wall(face);
     }
   }
   return landmarks.build(arena);

@@ -1,8 +1,5 @@
 #include "host/compile/mix.hpp"
 
-#include <numbers>
-#include <numeric>
-
 namespace strew::compile {
 namespace {
 
@@ -30,14 +27,6 @@ std::vector<std::uint32_t> quotas_of(const std::vector<double>& fractions, const
     }
   }
   return quotas;
-}
-
-/// Stepping by the golden section spreads each asset evenly through the order, so that none gets first pick of the
-/// room.
-std::uint32_t ticket_stride(std::uint32_t count) {
-  auto stride = static_cast<std::uint32_t>(count / std::numbers::phi);
-  while (std::gcd(stride, count) != 1) ++stride;
-  return stride;
 }
 
 }  // namespace
@@ -90,10 +79,8 @@ void deal_assets(Arena& arena, const model::Layer& layer, rules::Slots& slots) {
   }
   if (shares.empty()) shares.emplace_back();
   slots.shares = arena.keep(std::move(shares));
-  if (!exact) return;
-  slots.ticket_stride = ticket_stride(slots.count);
-  slots.ticket_offset =
-      rules::low_word(rules::scaled(rules::random_words(slots.key, rules::Stream::kRemainders, 0, 0).b, slots.count));
+  const rules::Words words = rules::random_words(slots.key, rules::Stream::kRemainders, 0, 0);
+  slots.tickets = rules::Permutation::of(slots.count, (std::uint64_t{words.b} << 32) | words.c);
 }
 
 }  // namespace strew::compile

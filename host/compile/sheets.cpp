@@ -183,7 +183,8 @@ bool SheetFinder::gather_faces(std::uint32_t index, const Box& box, double most_
         for (std::uint32_t i = 0; i < 3; ++i)
           facet.open_sides += side_in(rect, face.corners[i], face.corners[(i + 1) % 3]);
         facet.kind =
-            (std::uint32_t{ranks_[face.part]} << 8) | (face.flags & (rules::Face::kDown | rules::Face::kClosed));
+            (std::uint32_t{ranks_[face.part]} << 8) | (face.flags & (rules::Face::kDown | rules::Face::kSolid | rules::Face::kCap));
+        facet.sheet.ranked = facet.sheet.ranked && !face.is(rules::Face::kCap);
         facet.covers_point = face.covers(point);
         return --left < 0;
       });

@@ -41,7 +41,7 @@ std::vector<Hit> allowed_floors(const World& world, const Placed& object, Point 
   const bool any_floor = height_tells && !world.layer_of(object).point_floors.empty();
   std::vector<Hit> hits;
   for (const IndexedSurface& surface : world.surfaces) {
-    for (const Hit& hit : surface.floors(point)) {
+    for (const Hit& hit : surface.floors(point, world.reading.early_mesh_rules)) {
       if (any_floor || floors.includes(hit.surface, surface.model().parts[hit.part])) hits.push_back(hit);
     }
   }

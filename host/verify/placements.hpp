@@ -14,6 +14,10 @@ struct Reading {
   bool has_yaw = true;
   bool has_scale = true;
   std::optional<Window> window{};  // The rows beyond it are unknown.
+
+  /// Rows of layout 1 or 2 are held only to the rules for meshes that those had: no face is a wall for being steeper
+  /// than the floor, and nothing counts that is under the floor's plane.
+  bool early_mesh_rules = false;
 };
 
 /// Checks every rule of the scene on the rows.

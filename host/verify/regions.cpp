@@ -93,6 +93,10 @@ IndexedArea::IndexedArea(const model::Area& area, double metres_per_unit)
       round_parts_(area.round_parts),
       metres_per_unit_(metres_per_unit) {}
 
+bool IndexedArea::reaches(Point point, double tolerance) const {
+  return outline_.closer_than({.at = point}, tolerance) || any_closer_than(round_parts_, {.at = point}, tolerance);
+}
+
 bool IndexedArea::holds(const Footprint& footprint, double margin, double tolerance) const {
   const bool in_a_round_part =
       round_parts_.any(bounds_about(footprint.middle(), tolerance),

@@ -73,6 +73,9 @@ class IndexedArea {
   /// Without its circles.
   const IndexedRegion& outline() const { return outline_; }
 
+  /// True if the point is in one of its true parts, or within `tolerance` of one. It has no circles.
+  bool reaches(Point point, double tolerance) const;
+
   /// True if the area holds the footprint and all within `margin` of it, give or take `tolerance`.
   bool holds(const Footprint& footprint, double margin, double tolerance) const;
 

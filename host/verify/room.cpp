@@ -1,5 +1,9 @@
 #include "host/verify/room.hpp"
 
+#include <numbers>
+
+#include "host/verify/profile.hpp"
+
 namespace strew::verify {
 namespace {
 
@@ -33,6 +37,10 @@ Hit raised(Hit plane, double height) {
   return plane;
 }
 
+Point stepped(Point from, Point to, double step) {
+  return from == to ? to : from + (to - from) * std::min(step / length(to - from), 1.0);
+}
+
 /// A point just inside the polygon, where it is nearest to the origin.
 Point nearest_inside(const std::vector<Point>& polygon, double step) {
   if (closer_than({}, polygon, 0)) return {};
@@ -42,7 +50,7 @@ Point nearest_inside(const std::vector<Point>& polygon, double step) {
     nearest = std::ranges::min(nearest, nearest_to_origin(a, b), {}, length);
     middle = middle + a * (1 / static_cast<double>(polygon.size()));
   });
-  return nearest + (middle - nearest) * std::min(step / length(middle - nearest), 1.0);
+  return stepped(nearest, middle, step);
 }
 
 /// True if a plane or a heightmap lies between the two planes somewhere over the footprint.
@@ -80,30 +88,91 @@ bool top_bears(const model::Scene& scene, const Placed& support, const Footprint
                                     [&](Point point) { return fits(footprint.at + point - top.at); });
 }
 
+/// The middle of a section, and points all round its edge.
+std::vector<Point> soundings_of(const Footprint& section) {
+  const std::vector<Point> edge = boundary_points(section);
+  std::vector<Point> points{section.middle() - section.at};
+  model::for_each_side(edge, [&](Point a, Point b) {
+    points.push_back(a);
+    if (edge.size() < 12) points.push_back((a + b) * 0.5);
+  });
+  return points;
+}
+
 }  // namespace
 
-bool Room::bears(const Footprint& footprint, double margin) const {
-  const IndexedSurface& surface = world->surfaces[floor.surface];
-  const double tolerance = world->tolerance(*object, surface.model().extent.outline.slack);
-  if (object->support != nullptr) return top_bears(*world->scene, *object->support, footprint, margin - tolerance);
-  if (surface.model().kind == model::SurfaceKind::kHeightmap)
-    return surface.has_data_under(footprint, margin - tolerance);
-  if (surface.model().kind == model::SurfaceKind::kPlane)
-    return !surface.model().bounded || surface.extent().holds(footprint, margin, tolerance);
-  const double reach = footprint.reach + margin;
-  return !surface.any_rim(bounds_about(footprint.at, reach), [&](const model::Rim& rim) {
-    const Point from = rim.from.plan() - footprint.at;
-    const Point to = rim.to.plan() - footprint.at;
-    const Point nearest = nearest_to_origin(from, to);
-    const double z = std::lerp(rim.from.z, rim.to.z, length(nearest - from) / length(to - from));
-    return cross(from, to) > 0 && std::abs(z - floor.at(nearest)) <= std::min(reach, world->scene->level_gap) &&
-           closer_than(footprint, model::Capsule{rim.from.plan(), rim.to.plan()}, margin - tolerance);
+double Room::ground_at(Point offset, Doubt doubt) const {
+  if (on_mesh()) return ground_in_profile(*world, floor, object->footprint.at, offset, doubt);
+  if (object->support != nullptr || surface().model().kind == model::SurfaceKind::kPlane) return floor.at(offset);
+  return surface().nearest(object->footprint.at + offset, 0).value_or(Hit{-model::kUnlimited}).z;
+}
+
+double Room::highest_face(Point offset, double level) const {
+  double highest = -model::kUnlimited;
+  surface().for_each_hit(object->footprint.at + offset, [&](const Hit& hit) {
+    if (hit.z <= level) highest = std::max(highest, hit.z);
+  });
+  return highest;
+}
+
+double Room::support_at(Point offset) const {
+  return std::max(highest_face(offset, std::max(floor.z, floor.at(offset)) + 2 * world->skin),
+                  ground_at(offset, Doubt::kYes));
+}
+
+bool Room::is_own_rim(const model::Rim& rim, const Footprint& footprint, double margin) const {
+  const Point from = rim.from.plan() - footprint.at;
+  const Point to = rim.to.plan() - footprint.at;
+  if (cross(from, to) <= 0) return false;
+  const Point nearest = nearest_to_origin(from, to);
+  const double share = length(nearest - from) / length(to - from);
+  if (world->reading.early_mesh_rules || surface().model().kind == model::SurfaceKind::kNavMesh) {
+    return std::abs(std::lerp(rim.from.z, rim.to.z, share) - floor.at(nearest)) <=
+           std::min(footprint.reach + margin, world->scene->level_gap);
+  }
+  if (std::max(std::abs(rim.from.z - floor.at(from)), std::abs(rim.to.z - floor.at(to))) < world->skin / 2) return true;
+  const double inset = std::min(world->skin / length(to - from), 0.5);
+  const Point on_rim = from + (to - from) * std::clamp(share, inset, 1 - inset);
+  if (!closer_than(footprint, std::array{on_rim}, margin - world->skin)) return false;
+  const Point outwards = Point{to.y - from.y, from.x - to.x} * (world->skin / 10 / length(to - from));
+  const double beyond = support_at(on_rim + outwards);
+  return beyond == -model::kUnlimited ||
+         beyond < ground_at(on_rim - outwards, Doubt::kNo) - world->scene->level_gap - 3 * world->skin;
+}
+
+/// By the faces alone, so that a rim which the reader missed still shows.
+bool Room::is_over_nothing(const Footprint& footprint) const {
+  const auto has_ledge = [](const Triangle& /*triangle*/, const model::Face& face) {
+    return (face.flags & (7 * model::Face::kLedge)) != 0;
+  };
+  if (footprint.reach < 10 * world->skin || !surface().any_face(bounds_about(footprint.at, footprint.reach), has_ledge))
+    return false;
+  const Point middle = footprint.middle() - footprint.at;
+  return std::ranges::any_of(soundings_of(footprint), [&](Point point) {
+    // A crack is not nothing.
+    return std::ranges::all_of(std::array{1.0, 2.5}, [&](double skins) {
+      return support_at(stepped(point, middle, skins * world->skin)) == -model::kUnlimited;
+    });
   });
 }
 
+bool Room::bears(const Footprint& footprint, double margin) const {
+  const model::Surface& model = surface().model();
+  const double tolerance = world->tolerance(*object, model.extent.outline.slack);
+  if (object->support != nullptr) return top_bears(*world->scene, *object->support, footprint, margin - tolerance);
+  if (model.kind == model::SurfaceKind::kHeightmap) return surface().has_data_under(footprint, margin - tolerance);
+  if (model.kind == model::SurfaceKind::kPlane)
+    return !model.bounded || surface().extent().holds(footprint, margin, tolerance);
+  const bool crosses_rim =
+      surface().any_rim(bounds_about(footprint.at, footprint.reach + margin), [&](const model::Rim& rim) {
+        return closer_than(footprint, model::Capsule{rim.from.plan(), rim.to.plan()}, margin - tolerance) &&
+               is_own_rim(rim, footprint, margin);
+      });
+  return !crosses_rim && (world->reading.early_mesh_rules || !is_over_nothing(footprint));
+}
+
 bool Room::meets_nogo() const {
-  const IndexedSurface& surface = world->surfaces[floor.surface];
-  const model::Surface& model = surface.model();
+  const model::Surface& model = surface().model();
   if (model.nogo.empty() || object->support != nullptr) return false;
   const Footprint& footprint = object->footprint;
   const double tolerance = world->tolerance(*object);
@@ -115,8 +184,8 @@ bool Room::meets_nogo() const {
   };
   const auto meets = [&](const Footprint& tested, double distance) {
     return any_pixel(model.classes, tested, distance, 0, is_nogo) ||
-           surface.any_face(bounds_about(tested.at, tested.reach), [&](const Triangle& triangle, std::size_t part) {
-             return model.is_nogo(model.parts[part]) &&
+           surface().any_face(bounds_about(tested.at, tested.reach), [&](const Triangle& triangle, const model::Face& face) {
+             return model.is_nogo(model.parts[face.part]) &&
                     closer_than(tested, between(triangle, tested.at, raised(floor, -rise), raised(floor, rise)),
                                 distance);
            });
@@ -125,63 +194,96 @@ bool Room::meets_nogo() const {
          is_enclosed(footprint, -tolerance, [&](Point offset) { return meets({.at = footprint.at + offset}, kTouch); });
 }
 
-bool Room::is_entered(const Hit& top, bool walls) const {
+bool Room::is_barrier(const Triangle& triangle, const model::Face& face, Barrier barrier) const {
+  if (is_wall(triangle)) return barrier == Barrier::kWall;
+  const Point3 normal = normal_of(triangle);
+  if (barrier != Barrier::kWall) return barrier == Barrier::kCeiling || !faces_up(face, normal);
+  const double steeper = std::atan2(length(normal.plan()), std::abs(normal.z)) - std::atan(length(floor.gradient));
+  return steeper > std::numbers::pi / 4 + 1e-6 && !world->reading.early_mesh_rules;
+}
+
+bool Room::is_off_the_ground(const Triangle& triangle, const std::vector<Point>& part, Barrier barrier) const {
+  const Point nearest = nearest_inside(part, world->skin / 10);
+  const Point3 normal = normal_of(triangle);
+  const Point pivot = object->footprint.at;
+  const double z = triangle[0].z - dot(normal.plan(), pivot + nearest - triangle[0].plan()) / normal.z;
+  if (world->reading.early_mesh_rules) {
+    const std::optional<Hit> under = surface().nearest(pivot + nearest, floor.at(nearest));
+    return under && under->z < z - 3 * world->skin;
+  }
+  // A section that runs along a ledge may go either way, so those beside it have to agree.
+  const Point aside = Point{nearest.y, -nearest.x} * (world->skin / 4 / std::max(length(nearest), world->skin));
+  return std::ranges::all_of(std::array{nearest, nearest + aside, nearest - aside}, [&](Point offset) {
+    return barrier == Barrier::kCeiling ? z > ground_at(offset, Doubt::kYes) + 3 * world->skin
+                                        : z < ground_at(offset, Doubt::kNo) - 3 * world->skin;
+  });
+}
+
+bool Room::is_entered(const Hit& base, const Hit& top, Barrier barrier) const {
   const Footprint& footprint = object->footprint;
   const Hit bottom = raised(floor, 1.1 * world->skin);
+  const Hit sunk_bottom = raised(base, 1.1 * world->skin);
   const double tolerance =
       world->tolerance(*object) + (world->layer_of(*object).is_exact() ? 1e-7 * footprint.reach : 0);
+  const bool walls = barrier == Barrier::kWall;
   for (std::size_t i = 0; i < world->surfaces.size(); ++i) {
-    const IndexedSurface& surface = world->surfaces[i];
+    const IndexedSurface& other = world->surfaces[i];
     const bool own = i == floor.surface && object->support == nullptr;
-    const auto face_enters = [&](const Triangle& triangle, std::optional<Point> probe) {
-      if (is_wall(triangle) != walls) return false;
-      const std::vector<Point> part = between(triangle, footprint.at + probe.value_or(Point{}), bottom, top);
-      if (!closer_than(footprint, part, probe ? kTouch : -tolerance)) return false;
-      if (walls || !own) return true;
-      const Point offset = nearest_inside(part, world->skin / 10);
-      const Point3 normal = normal_of(triangle);
-      const double z = triangle[0].z - dot(normal.plan(), footprint.at + offset - triangle[0].plan()) / normal.z;
-      const std::optional<Hit> under = surface.nearest(footprint.at + offset, floor.at(offset));
-      return under && under->z < z - 3 * world->skin;
+    if (barrier == Barrier::kUnderside && !own) continue;
+    const auto enters_over = [&](const Triangle& triangle, bool sunk, std::optional<Point> probe) {
+      const std::vector<Point> part =
+          between(triangle, footprint.at + probe.value_or(Point{}), sunk ? sunk_bottom : bottom, top);
+      return closer_than(footprint, part, probe ? kTouch : -tolerance) &&
+             (walls || (!own && !sunk) || is_off_the_ground(triangle, part, barrier));
     };
     const auto mesh_enters = [&](std::optional<Point> probe) {
-      return surface.any_face(bounds_about(footprint.at, footprint.reach + 2 * tolerance),
-                              [&](const Triangle& triangle, std::size_t) { return face_enters(triangle, probe); });
+      return other.any_face(bounds_about(footprint.at, footprint.reach + 2 * tolerance),
+                            [&](const Triangle& triangle, const model::Face& face) {
+                              return is_barrier(triangle, face, barrier) &&
+                                     ((barrier != Barrier::kUnderside && enters_over(triangle, false, probe)) ||
+                                      (!world->reading.early_mesh_rules && enters_over(triangle, true, probe)));
+                            });
     };
     if (mesh_enters(std::nullopt) || (!walls && is_enclosed(footprint, -tolerance, mesh_enters))) return true;
-    if (!walls && !own && !surface.model().has_faces() && sheet_enters(surface, footprint, bottom, top, tolerance))
+    if (!walls && !own && !other.model().has_faces() && sheet_enters(other, footprint, bottom, top, tolerance))
       return true;
   }
   return false;
 }
 
-double Room::deepest_gap(const Hit& base, bool void_counts) const {
+double Room::deepest_gap(const Hit& base, double sunk, bool void_counts) const {
   const Footprint section = object->footprint.section(object->footprint.z.least);
-  const IndexedSurface& surface = world->surfaces[floor.surface];
-  const Point middle = section.middle() - section.at;
-  const bool is_plane = object->support != nullptr || surface.model().kind == model::SurfaceKind::kPlane;
   double deepest = -model::kUnlimited;
   const auto sound = [&](Point offset) {
-    double ground = is_plane ? floor.at(offset) : -model::kUnlimited;
+    double ground = on_mesh() ? -model::kUnlimited : ground_at(offset, Doubt::kYes);
+    const auto settled = [&] { return !on_mesh() || base.at(offset) - ground <= deepest; };
+    // The early rules took for ground whatever is within a slope of 45 degrees of the floor's plane.
+    const double level = 2 * world->skin + (world->reading.early_mesh_rules ? floor.at(offset) + length(offset)
+                                                                            : base.at(offset) + sunk);
     // Cracks in a mesh are no gaps, so a point goes by the best of a few about it.
-    for (const Point nudge : {Point{0, 0}, {1, 0}, {0, 1}, {-1, 0}, {0, -1}}) {
-      if (is_plane || (nudge != Point{} && (!surface.model().has_faces() || base.at(offset) - ground <= deepest)))
-        break;
-      surface.for_each_hit(section.at + offset + nudge * (world->skin / 5), [&](const Hit& hit) {
-        if (!surface.model().has_faces() || hit.z <= floor.at(offset) + length(offset) + 2 * world->skin)
-          ground = std::max(ground, hit.z);
-      });
+    for (const Point way : {Point{0, 0}, {1, 0}, {0, 1}, {-1, 0}, {0, -1}}) {
+      const Point nudged = offset + way * (world->skin / 5);
+      if (!settled()) ground = std::max(ground, highest_face(nudged, level));
+      if (!settled() && base.at(offset) - ground > world->skin)
+        ground = std::max(ground, ground_at(nudged, Doubt::kYes));
     }
     if (void_counts || ground > -model::kUnlimited) deepest = std::max(deepest, base.at(offset) - ground);
   };
   sound(section.furthest(base.gradient - floor.gradient));
-  sound(middle);
-  const std::vector<Point> points = boundary_points(section);
-  model::for_each_side(points, [&](Point a, Point b) {
-    sound(a);
-    if (points.size() < 12) sound((a + b) * 0.5);
-  });
+  std::ranges::for_each(soundings_of(section), sound);
   return deepest;
+}
+
+double Room::highest_rise(const Hit& base) const {
+  const Footprint section = object->footprint.section(object->footprint.z.least);
+  std::vector<Point> points = soundings_of(section);
+  points.push_back(section.furthest(floor.gradient - base.gradient));
+  double highest = -model::kUnlimited;
+  for (const Point point : points) {
+    const Point offset = stepped(point, points[0], on_mesh() ? world->skin / 5 : 0);
+    highest = std::max(highest, ground_at(offset, Doubt::kNo) - base.at(offset));
+  }
+  return highest;
 }
 
 }  // namespace strew::verify

@@ -92,6 +92,10 @@ class Standing {
     if (room_.meets_nogo()) return {"nogo", "is on ground that `nogo` names"};
     if (const Fault fault = floor_fault(); fault.rule != nullptr) return fault;
     if (const Fault fault = gap_fault(); fault.rule != nullptr) return fault;
+    if (layer_->footing.max_sink < model::kUnlimited &&
+        room_.highest_rise(base_) > layer_->footing.max_sink + tolerance_ + room_.world->skin / 100) {
+      return {"grounding", "has ground rising into its base by more than `max_sink`"};
+    }
     return overhead_fault();
   }
 
@@ -130,8 +134,8 @@ class Standing {
     const bool on_mesh =
         room_.world->scene->surfaces[room_.floor.surface].has_faces() && room_.object->support == nullptr;
     const double give = tolerance_ + (on_mesh ? room_.world->skin : 0);
-    const double gap = room_.deepest_gap(base_, limited && on_mesh);
     const double sunk = unsunk_ - base_.z;
+    const double gap = room_.deepest_gap(base_, sunk, limited && on_mesh);
     if (limited && (gap + sunk > footing.max_gap + give || !room_.bears(room_.object->footprint, 0)))
       return {"grounding", "hangs over the ground by more than `max_gap`"};
     if (footing.embed && gap > give) return {"grounding", "is not sunk enough for `embed`"};
@@ -152,9 +156,15 @@ class Standing {
     const double own = plane_of(world, *room_.object, z.most).z - std::min(base_.z, room_.floor.z);
     const auto top_at = [&](double height) { return Hit{room_.floor.z + height - tolerance_, base_.gradient}; };
     const double headroom = layer_->footing.headroom < 0 ? own : layer_->footing.headroom;
-    if (headroom > world.skin && room_.is_entered(top_at(headroom), false))
+    // What `grounding: pivot` buries is in nothing's way.
+    const Hit base{base_.z + std::max(room_.floor.z - unsunk_, 0.0) + tolerance_, base_.gradient};
+    const Hit real_top{plane_of(world, *room_.object, z.most).z - tolerance_, base_.gradient};
+    if (!world.reading.early_mesh_rules && room_.is_entered(base, real_top, Barrier::kUnderside))
+      return {"grounding", "comes out of the underside of its ground"};
+    if (headroom > world.skin && room_.is_entered(base, top_at(headroom), Barrier::kCeiling))
       return {"headroom", "has too little room under a surface"};
-    if (room_.is_entered(top_at(std::max(own, 2 * world.skin)), true)) return {"obstacle", "is in a wall of a mesh"};
+    if (room_.is_entered(base, top_at(std::max(own, 2 * world.skin)), Barrier::kWall))
+      return {"obstacle", "is in a wall of a mesh"};
     return {};
   }
 
@@ -196,7 +206,7 @@ void complete(const World& world, const Placed& object, Row& row) {
     if (floor)
       row.z = floor->z + clearance_asked_for(world, turned, floor->gradient) - plane_of(world, turned, bottom).z;
     if (floor && footing.embed)
-      row.z -= std::max(Room{&world, &turned, *floor}.deepest_gap(plane_of(world, turned, bottom), false), 0.0);
+      row.z -= std::max(Room{&world, &turned, *floor}.deepest_gap(plane_of(world, turned, bottom), 0, false), 0.0);
   }
   if (!floor) return;
   row.surface = static_cast<std::int32_t>(record_of(world, *floor));

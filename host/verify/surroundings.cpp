@@ -43,7 +43,7 @@ Surroundings::Surroundings(const World& world) : world_(&world) {
     for (const model::Capsule& line : obstacle.region.capsules) add_edge(line.from, line.to, obstacle.z);
   }
   for (const IndexedSurface& surface : world.surfaces) {
-    for (std::size_t i = 0; i < surface.model().mesh.faces.size(); ++i) add_face(surface.triangle(i));
+    for (const model::Face& face : surface.model().mesh.faces) add_face(surface.triangle(face));
   }
   std::vector<model::Bounds> bounds(edges_.size());
   for (std::size_t i = 0; i < bounds.size(); ++i)
@@ -117,7 +117,7 @@ unsigned Surroundings::tags_of(const Placed& object, const Hit& floor, Doubt dou
     }
     return false;
   });
-  const auto is_near_wall = [&](const Triangle& face, std::size_t /*part*/) {
+  const auto is_near_wall = [&](const Triangle& face, const model::Face& /*face*/) {
     const auto [low, high] = std::ranges::minmax(face, {}, &Point3::z);
     const std::array plan{face[0].plan() - pivot.at, face[1].plan() - pivot.at, face[2].plan() - pivot.at};
     return is_wall(face) && high.z - low.z > world_->skin && closer_than(pivot, plan, radius) &&

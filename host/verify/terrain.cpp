@@ -85,9 +85,9 @@ IndexedSurface::IndexedSurface(const model::Surface& surface, std::size_t index,
       extent_(surface.extent),
       has_voids_(surface.heights.is_large() ||
                  std::ranges::any_of(surface.heights.values, [](float value) { return std::isnan(value); })) {
-  std::vector<model::Bounds> bounds(surface.mesh.faces.size());
+  std::vector<model::Bounds> bounds(surface.mesh.faces.size() + surface.mesh.caps.size());
   for (std::size_t i = 0; i < bounds.size(); ++i) {
-    for (const Point3 corner : triangle(i)) bounds[i].add(corner.plan(), kOnEdge);
+    for (const Point3 corner : triangle(face(i))) bounds[i].add(corner.plan(), kOnEdge);
   }
   faces_ = BoundsIndex(bounds);
   bounds.assign(surface.mesh.rims.size(), {});
@@ -96,9 +96,9 @@ IndexedSurface::IndexedSurface(const model::Surface& surface, std::size_t index,
   rims_ = BoundsIndex(bounds);
 }
 
-Triangle IndexedSurface::triangle(std::size_t face) const {
+Triangle IndexedSurface::triangle(const model::Face& face) const {
   const model::Mesh& mesh = surface_->mesh;
-  const auto [a, b, c] = mesh.faces[face].corners;
+  const auto [a, b, c] = face.corners;
   return {mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]};
 }
 
@@ -125,25 +125,34 @@ std::optional<Hit> IndexedSurface::on_heightmap(Point point) const {
 }
 
 void IndexedSurface::for_each_hit(Point point, const std::function<void(const Hit&)>& visit) const {
+  for_each_hit_or_cap(point, [&](const Hit& hit) {
+    if (!hit.cap) visit(hit);
+  });
+}
+
+void IndexedSurface::for_each_hit_or_cap(Point point, const std::function<void(const Hit&)>& visit) const {
   if (surface_->kind == model::SurfaceKind::kHeightmap) {
     if (const std::optional<Hit> hit = on_heightmap(point)) visit(*hit);
   } else if (surface_->kind == model::SurfaceKind::kPlane) {
-    if (surface_->bounded && !extent_.holds({.at = point}, 0, kOnEdge)) return;
+    if (surface_->bounded && !extent_.reaches(point, kOnEdge)) return;
     visit({surface_->origin.z + dot(surface_->gradient, point - surface_->origin.plan()), surface_->gradient, index_});
   }
   faces_.any({point, point}, [&](std::size_t i) {
-    const Triangle corners = triangle(i);
+    constexpr Point kOffSides{3.1e-10, 1.7e-10};
+    const Triangle corners = triangle(face(i));
     const Point3 normal = normal_of(corners);
-    if (std::abs(normal.z) * 1e5 <= length(normal.plan())) return false;
+    if (is_edge_on(normal)) return false;
+    bool counts = true;
     for (std::size_t side = 0; side < 3; ++side) {
-      const Point along = corners.at((side + 1) % 3).plan() - corners.at(side).plan();
-      if (cross(along, point - corners.at(side).plan()) * std::copysign(1.0, normal.z) < -1e-9 * length(along))
-        return false;
+      const Point along = (corners.at((side + 1) % 3).plan() - corners.at(side).plan()) * std::copysign(1.0, normal.z);
+      const double inside = cross(along, point - corners.at(side).plan());
+      if (inside < -1e-9 * length(along)) return false;
+      counts = counts && inside + cross(along, kOffSides) > 0;
     }
     const Point gradient = normal.plan() * (-1 / normal.z);
-    const model::Face& face = surface_->mesh.faces[i];
-    visit({corners[0].z + dot(gradient, point - corners[0].plan()), gradient, index_, face.part, normal.z > 0,
-           (face.flags & model::Face::kClosed) != 0});
+    visit({corners[0].z + dot(gradient, point - corners[0].plan()), gradient, index_, face(i).part,
+           faces_up(face(i), normal), (face(i).flags & model::Face::kSolid) != 0, counts,
+           i >= surface_->mesh.faces.size()});
     return false;
   });
 }
@@ -157,22 +166,28 @@ std::optional<Hit> IndexedSurface::nearest(Point point, double z) const {
   return best;
 }
 
-std::vector<Hit> IndexedSurface::floors(Point point) const {
+std::vector<Hit> IndexedSurface::floors(Point point, bool early_mesh_rules) const {
   std::vector<Hit> hits;
-  for_each_hit(point, [&](const Hit& hit) { hits.push_back(hit); });
-  if (hits.size() < 2) return hits;
+  for_each_hit_or_cap(point, [&](const Hit& hit) { hits.push_back(hit); });
+  if (!surface_->has_faces()) return hits;
   std::ranges::sort(hits, std::greater(), &Hit::z);
   std::vector<Hit> floors;
   bool above_faces_up = false;
-  int shells = 0;
+  std::ptrdiff_t solids = 0;
   for (auto first = hits.begin(); first != hits.end();) {
     const auto end = std::find_if(first, hits.end(), [&](const Hit& hit) { return hit.z < first->z - skin_; });
-    const auto any = [&](bool up, bool closed) {
-      return std::any_of(first, end, [&](const Hit& hit) { return hit.up == up && (hit.closed || !closed); });
+    const std::span<const Hit> level(first, end);
+    const auto crossings = [&](bool up) {
+      const auto count = std::ranges::count_if(
+          level, [&](const Hit& hit) { return hit.solid && hit.up == up && (hit.counts || early_mesh_rules); });
+      return early_mesh_rules ? std::min<std::ptrdiff_t>(count, 1) : count;
     };
-    if (shells <= 0 && (any(true, false) || !above_faces_up)) floors.insert(floors.end(), first, end);
-    above_faces_up = any(true, false);
-    shells += static_cast<int>(any(true, true)) - static_cast<int>(any(false, true));
+    const bool faces_up = std::ranges::any_of(level, &Hit::up);
+    const bool may_be_upside_down = early_mesh_rules || !std::ranges::all_of(level, &Hit::solid);
+    if (solids <= 0 && (faces_up || (may_be_upside_down && !above_faces_up)))
+      std::ranges::copy_if(level, std::back_inserter(floors), std::not_fn(&Hit::cap));
+    above_faces_up = faces_up;
+    solids += crossings(true) - crossings(false);
     first = end;
   }
   return floors;

@@ -15,7 +15,9 @@ struct Hit {
   std::size_t surface = 0;
   std::size_t part = 0;
   bool up = true;
-  bool closed = false;
+  bool solid = false;
+  bool counts = false;  // Of the faces of a solid that meet at the point, only one does.
+  bool cap = false;
 
   double at(Point offset) const { return z + dot(gradient, offset); }
 };
@@ -24,6 +26,14 @@ using Triangle = std::array<Point3, 3>;
 
 Point3 normal_of(const Triangle& triangle);
 bool is_wall(const Triangle& triangle);
+
+/// So steep that it has no height at a point.
+inline bool is_edge_on(Point3 normal) { return std::abs(normal.z) * 1e5 <= length(normal.plan()); }
+
+/// `normal` is that of its corners.
+inline bool faces_up(const model::Face& face, Point3 normal) {
+  return (normal.z > 0) == ((face.flags & model::Face::kInverted) == 0);
+}
 
 /// True if the value of a pixel that is closer than `distance` to the footprint, once grown by `spread` pixels, passes.
 bool any_pixel(const model::Raster& raster, const Footprint& footprint, double distance, double spread,
@@ -43,12 +53,14 @@ class IndexedSurface {
   std::optional<Hit> nearest(Point point, double z) const;
 
   /// The hits that can be stood on, from the top. Those of one floor are all there.
-  std::vector<Hit> floors(Point point) const;
+  std::vector<Hit> floors(Point point, bool early_mesh_rules) const;
 
-  /// True if `test(triangle, part)` accepts a face whose bounds meet the query.
+  /// True if `test(triangle, face)` accepts a face whose bounds meet the query.
   template <typename Test>
   bool any_face(const model::Bounds& query, Test test) const {
-    return faces_.any(query, [&](std::size_t i) { return test(triangle(i), surface_->mesh.faces[i].part); });
+    return faces_.any(query, [&](std::size_t i) {
+      return i < surface_->mesh.faces.size() && test(triangle(face(i)), face(i));
+    });
   }
 
   template <typename Test>
@@ -59,9 +71,16 @@ class IndexedSurface {
   /// True if a heightmap has ground under the footprint and `margin` about it.
   bool has_data_under(const Footprint& footprint, double margin) const;
 
-  Triangle triangle(std::size_t face) const;
+  Triangle triangle(const model::Face& face) const;
 
  private:
+  /// The caps come after the faces.
+  const model::Face& face(std::size_t index) const {
+    const model::Mesh& mesh = surface_->mesh;
+    return index < mesh.faces.size() ? mesh.faces[index] : mesh.caps[index - mesh.faces.size()];
+  }
+
+  void for_each_hit_or_cap(Point point, const std::function<void(const Hit&)>& visit) const;
   std::optional<Hit> on_heightmap(Point point) const;
 
   const model::Surface* surface_;

@@ -26,15 +26,24 @@ constexpr double kShareOfFillsDraws = 1.0 / 32;
 /// So few, with their children and in all scenes, are not worth a survey.
 constexpr double kFewSlots = 1e6;
 
+/// Fewer are refused within seconds, and then the advice says the same.
+constexpr double kMostAbsurdRefusals = 1e6;
+
+/// The least ground that one of the layer's objects takes.
+double least_claim(const model::Scene& scene, const model::Layer& layer) {
+  const double gap = layer.spacing.distance * (1 - layer.relax);
+  double footprint = layer.collides && !layer.assets.empty() && layer.points.empty() ? model::kUnlimited : 0;
+  for (const model::Weight& used : layer.assets)
+    footprint = std::min(footprint, compile::grown_area(scene.assets[used.asset], layer.scale.least, 0));
+  return std::max(std::numbers::pi / 4 * gap * gap, footprint);
+}
+
 /// More than can stand in the box, were they to leave no gap.
 double room_in(const compile::ScenePlan& plan, std::size_t index, const Box& box) {
   const model::Scene& scene = plan.scene();
   const model::Layer& layer = scene.layers[index];
   const double gap = layer.spacing.distance * (1 - layer.relax);
-  double footprint = layer.collides && !layer.assets.empty() && layer.points.empty() ? model::kUnlimited : 0;
-  for (const model::Weight& used : layer.assets)
-    footprint = std::min(footprint, compile::grown_area(scene.assets[used.asset], layer.scale.least, 0));
-  const double claimed = std::max(std::numbers::pi / 4 * gap * gap, footprint);
+  const double claimed = least_claim(scene, layer);
   if (claimed == 0) return model::kUnlimited;
   const compile::Locality& own = plan.localities()[index];
   const Box ground = grown(overlap(box, own.bounds), own.outer + static_cast<std::int64_t>(gap * rules::kTicksPerUnit));
@@ -76,7 +85,7 @@ Outlook outlook_of_cells(const compile::ScenePlan& plan, std::size_t index, cons
   if (layer.request == Request::kFill)
     return {objects, 0, slots * layer.attempts * std::max(1 - share.value_or(1), kShareOfFillsDraws)};
   const double refusals = std::max(0.8 * layer.density * legal - room_in(plan, index, box), 0.0);
-  return {objects, refusals, refusals * layer.attempts};
+  return {objects, refusals, refusals * layer.attempts, layer.density * area * share.value_or(1)};
 }
 
 double least_asked(const model::Layer& layer, const std::vector<Outlook>& earlier) {
@@ -129,6 +138,10 @@ std::vector<Outlook> outlooks_of(const compile::ScenePlan& plan, const Box& box,
   return outlooks;
 }
 
+std::string density_hint(const model::Scene& scene, const model::Layer& layer) {
+  return fmt::format("a `density` is per square {}, so write `{:g}/ha` if that is meant, or use `fill`", scene.units, layer.density);
+}
+
 void check_length(const compile::ScenePlan& plan, std::size_t index, const Box& box, const Outlook& outlook) {
   const model::Layer& layer = plan.scene().layers[index];
   if (outlook.vain_draws > kMostVainDraws) {
@@ -136,6 +149,10 @@ void check_length(const compile::ScenePlan& plan, std::size_t index, const Box& 
                      fmt::format("layer '{}' would spend {:.1e} draws where there is no room, and the limit is {:.0e}; "
                                  "lower its `attempts`, or ask for fewer objects",
                                  layer.name, outlook.vain_draws, kMostVainDraws));
+  }
+  if (const double cover = layer.density * least_claim(plan.scene(), layer); cover > kAbsurdCover && outlook.asked > kMostAbsurdRefusals) {
+    throw InputError(layer.where, fmt::format("layer '{}' asks for {:.0f} times the ground that there is; {}", layer.name,
+                                              cover, density_hint(plan.scene(), layer)));
   }
   if (const double pixels = pixels_read(plan, index, box); pixels > kMostPixelsRead) {
     throw InputError(layer.where, fmt::format("layer '{}' lies on {:.1e} pixels, and the limit is {:.0e}; ask for a "

@@ -10,7 +10,13 @@ struct Outlook {
   double objects = 0;
   double refusals = 0;
   double vain_draws = 0;  // Of the slots that cannot be placed, which use up all their attempts.
+  double asked = 0;  // By a `density`.
 };
+
+/// A `density` that claims so many times the ground was most likely meant for a larger unit of area.
+constexpr double kAbsurdCover = 10;
+
+std::string density_hint(const model::Scene& scene, const model::Layer& layer);
 
 /// For the part of each layer in the box, in one of so many scenes.
 std::vector<Outlook> outlooks_of(const compile::ScenePlan& plan, const Box& box, double scenes);

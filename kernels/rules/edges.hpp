@@ -5,26 +5,40 @@
 
 namespace strew::rules {
 
-/// A part of a mesh at this height belongs to the body's own floor, not to one above or below, if it is within a slope
-/// of 45 degrees of that floor's plane.
-STREW_HOST_DEVICE bool on_own_floor(const Ground& ground, const Floor& floor, Vec<double> offset, double z,
-                                    double reach) {
-  return std::fabs(z - floor.slant.at(offset)) <= smaller(reach, ground.level_gap) + ground.skin;
+/// True if a rim is where the body's own ground ends, and not that of another storey, or buried.
+STREW_OUT_OF_LINE bool ends_ground(const Footprints& footprints, const Ground& ground, const Floor& floor,
+                                   const Body& body, const Stroke& rim, double reach) {
+  const Surface& mesh = ground.surfaces[floor.surface];
+  const Storey& ends = mesh.rims.owners[rim.owner].storey;
+  const Vec<double> pivot = to_units<double>(body.at);
+  const Vec<double> from = rim.from - pivot;
+  const Vec<double> along = rim.to - rim.from;
+  if (cross(from, along) < -length(along) / kTicksPerUnit) return false;
+  double share = nearest_share(rim.from, rim.to, pivot);
+  // No walk shows a nav mesh's wall, so one counts if it is within a slope of 45 degrees of the floor's plane.
+  const double off_floor = std::fabs(ends.low + share * (ends.high - ends.low) - floor.slant.at(from + along * share));
+  if (off_floor <= ground.skin + (mesh.is_nav_mesh ? smaller(reach, ground.level_gap) : 0)) return true;
+
+  const Section base(footprints, body, footprints.list[body.footprint].bottom);
+  double first = 0;
+  double last = 1;
+  if (base.clip(base.own(from), base.own(from + along), first, last)) share = clamped(share, first, last);
+  const double inset = smaller(ground.skin / length(along), 0.5);
+  const Vec<double> on_rim = from + along * clamped(share, inset, 1 - inset);
+  const Vec<double> inwards = left_of(along) * (ground.skin / (10 * length(along)));
+  const MeshWalk walk(mesh, pivot, floor.slant.z, ground.skin);
+  const double level = smaller(floor.slant.z, floor.slant.at(on_rim)) + ground.skin;
+  const double beyond = walk.ground_at(on_rim - inwards, level);
+  return beyond == -kInfinity || (ground.level_gap < kInfinity &&
+                                  beyond < walk.ground_at(on_rim + inwards, level) - ground.level_gap - ground.skin);
 }
 
 STREW_HOST_DEVICE bool near_rim(const Footprints& footprints, const Ground& ground, const Floor& floor,
                                 const Body& body, float margin, Tolerance tolerance) {
-  const Region& rims = ground.surfaces[floor.surface].rims;
-  const Vec<double> pivot = to_units<double>(body.at);
   const auto reach = static_cast<double>(outer_radius(footprints, body) + margin);
-  return reach > 0 && strokes_near(footprints, rims, body, margin, tolerance, [&](const Stroke& rim) {
-           const Storey& ends = rims.owners[rim.owner].storey;
-           const double share = nearest_share(rim.from, rim.to, pivot);
-           const Vec<double> along = rim.to - rim.from;
-           return cross(along, pivot - rim.from) >= -length(along) / kTicksPerUnit &&
-                  on_own_floor(ground, floor, rim.from + along * share - pivot,
-                               ends.low + share * (ends.high - ends.low), reach);
-         });
+  return reach > 0 &&
+         strokes_near(footprints, ground.surfaces[floor.surface].rims, body, margin, tolerance,
+                      [&](const Stroke& rim) { return ends_ground(footprints, ground, floor, body, rim, reach); });
 }
 
 /// True if the footprint and `margin` about it are over the surface.
@@ -82,6 +96,21 @@ struct Scrap {
     return left != right;
   }
 
+  /// A point just inside it, where it is nearest to the pivot.
+  STREW_HOST_DEVICE Vec<double> nearest_inside(double step) const {
+    if (covers({})) return {};
+    Vec<double> nearest = corners[0].at;
+    Vec<double> sum;
+    for (std::uint32_t i = 0; i < size; ++i) {
+      const Vec<double> from = corners[i].at;
+      const Vec<double> to = corners[i + 1 == size ? 0 : i + 1].at;
+      const Vec<double> point = from + (to - from) * nearest_share(from, to, {});
+      if (dot(point, point) < dot(nearest, nearest)) nearest = point;
+      sum = sum + from;
+    }
+    return stepped(nearest, sum * (1.0 / size), step);
+  }
+
   /// `gap` grows by the rounding of its corners to floats, unless it is negative.
   STREW_HOST_DEVICE bool near(const Convex<double>& shape, double gap) const {
     if (size == 0) return false;
@@ -113,7 +142,7 @@ STREW_OUT_OF_LINE bool on_nogo(const Footprints& footprints, const Ground& groun
       return true;
     }
     return surface.has_nogo_parts && any_item(surface.faces, body.at, ticks_beyond(radius), [&](const Face& face) {
-             if (ground.nogo_parts[face.part] == 0) return false;
+             if (ground.nogo_parts[face.part] == 0 || face.is(Face::kCap)) return false;
              const Scrap scrap = Scrap::of(face, pivot)
                                      .beyond({floor.slant.z - rise, floor.slant.gradient}, 1)
                                      .beyond({floor.slant.z + rise, floor.slant.gradient}, -1);

@@ -17,7 +17,7 @@ class FloorStack {
         add_mesh(i);
       } else if (ranks[surface.part] > 0) {
         if (const Floor floor = floor_of_sheet(ground, i, at); floor.found) {
-          insert(first, {floor.slant.z, 0, static_cast<std::uint16_t>(i), 0}, -1);
+          insert(first, {floor.slant.z, 0, static_cast<std::uint16_t>(i), 0, 0}, -1);
         }
       }
       const std::uint32_t end = size_;
@@ -51,20 +51,22 @@ class FloorStack {
 
  private:
   static constexpr std::uint32_t kCapacity = 2 * kMostLevels;  // A slab has two faces.
-  static constexpr std::uint8_t kUp = 1;
-  static constexpr std::uint8_t kEnters = 2;  // On the way down, a closed shell.
-  static constexpr std::uint8_t kLeaves = 4;
+  static constexpr std::uint8_t kTop = 1;    // It faces up.
+  static constexpr std::uint8_t kLoose = 2;  // It faces down, and bounds no solid.
 
   struct Hit {
     double z;
     std::uint32_t face;
     std::uint16_t surface;
     std::uint8_t sides;
+    std::int8_t enters;  // On the way down: the solids that begin here, less those that end.
   };
 
   STREW_HOST_DEVICE Rank rank_of(const Hit& hit) const {
     const Surface& surface = ground_->surfaces[hit.surface];
-    return ranks_[surface.kind == Kind::kMesh ? surface.faces.items[hit.face].part : surface.part];
+    if (surface.kind != Kind::kMesh) return ranks_[surface.part];
+    const Face& face = surface.faces.items[hit.face];
+    return face.bears() ? ranks_[face.part] : Rank{0};
   }
 
   /// Into the sorted hits from `first` on. One within `skin` of another is the same floor.
@@ -74,8 +76,10 @@ class FloorStack {
     if (at < size_ && hits_[at].z >= hit.z - skin) {
       Hit& old = hits_[at];
       const auto sides = static_cast<std::uint8_t>(old.sides | hit.sides);
+      const auto enters = static_cast<std::int8_t>(old.enters + hit.enters);
       if (rank_of(hit) > rank_of(old) || (rank_of(hit) == rank_of(old) && hit.z > old.z)) old = hit;
       old.sides = sides;
+      old.enters = enters;
     } else if (at < kCapacity) {
       size_ = smaller(size_ + 1, kCapacity);
       for (std::uint32_t i = size_ - 1; i > at; --i) hits_[i] = hits_[i - 1];
@@ -83,16 +87,19 @@ class FloorStack {
     }
   }
 
-  /// Winding is often careless, so a face is a floor unless it is the underside of the one above, or inside a solid.
+  /// A floor has no solid just above it. Only solids are known to be wound rightly, so any other face that points down
+  /// is a floor too, unless it is the underside of the one above.
   STREW_HOST_DEVICE void add_mesh(std::uint32_t index) {
     const Surface& mesh = ground_->surfaces[index];
+    const Vec<double> point = to_units<double>(at_);
     const std::uint32_t first = size_;
-    for_each_hit(mesh, to_units<double>(at_), [&](const Face& face, double z) {
-      const int closed = face.is(Face::kDown) ? kLeaves : kEnters;
-      const int sides = (face.is(Face::kDown) ? 0 : kUp) | (face.is(Face::kClosed) ? closed : 0);
+    for_each_hit(mesh, point, [&](const Face& face, double z) {
+      const bool down = face.is(Face::kDown);
+      const bool solid = face.is(Face::kSolid);
       insert(first,
              {z, static_cast<std::uint32_t>(&face - mesh.faces.items.data), static_cast<std::uint16_t>(index),
-              static_cast<std::uint8_t>(sides)},
+              static_cast<std::uint8_t>(down ? (solid ? 0 : kLoose) : kTop),
+              static_cast<std::int8_t>(solid && face.owns(point) ? (down ? -1 : 1) : 0)},
              ground_->skin);
     });
     std::uint32_t kept = first;
@@ -100,10 +107,10 @@ class FloorStack {
     int depth = 0;
     for (std::uint32_t i = first; i < size_; ++i) {
       const Hit hit = hits_[i];
-      const bool up = (hit.sides & kUp) != 0;
-      if ((up || !under_a_top) && depth <= 0 && rank_of(hit) > 0) hits_[kept++] = hit;
-      under_a_top = up;
-      depth += ((hit.sides & kEnters) != 0 ? 1 : 0) - ((hit.sides & kLeaves) != 0 ? 1 : 0);
+      const bool is_floor = (hit.sides & (under_a_top ? kTop : kTop | kLoose)) != 0;
+      if (is_floor && depth <= 0 && rank_of(hit) > 0) hits_[kept++] = hit;
+      under_a_top = (hit.sides & kTop) != 0;
+      depth += hit.enters;
     }
     size_ = kept;
   }

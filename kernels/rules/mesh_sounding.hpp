@@ -1,7 +1,7 @@
 // How far a mesh falls away under a body's base.
 #pragma once
 
-#include "kernels/rules/section.hpp"
+#include "kernels/rules/mesh_walk.hpp"
 
 namespace strew::rules {
 
@@ -21,9 +21,8 @@ class MeshSounding {
         at_(body.at),
         reach_(ticks_beyond(radius)),
         pivot_(to_units<double>(body.at)),
-        height_(body.high > 0 ? static_cast<double>(body.high) : kInfinity),
         plane_(plane),
-        floor_(floor),
+        walk_(mesh, pivot_, floor.z, skin),
         skin_(skin),
         limit_(limit),
         fall_{.deepest = plane.z - floor.z} {
@@ -46,7 +45,7 @@ class MeshSounding {
   /// Lists the faces that come within `reach` of the pivot in both x and y, in the tree's order, unless they are many.
   STREW_HOST_DEVICE void list_faces(double reach) {
     any_item(mesh_->faces, at_, ticks_beyond(static_cast<float>(1.5 * reach)), [&](const Face& face) {
-      if (face.is(Face::kEdgeOn) || face.misses(pivot_, {reach, reach})) return false;
+      if (!face.bears() || face.misses(pivot_, {reach, reach})) return false;
       if (listed_count_ < kMostListed) listed_[listed_count_] = &face;
       return ++listed_count_ > kMostListed;
     });
@@ -65,26 +64,32 @@ class MeshSounding {
   template <typename Visit>
   STREW_HOST_DEVICE void for_each_face(Visit visit) const {
     any_face(at_, reach_, [&](const Face& face) {
-      if (!face.is(Face::kEdgeOn)) visit(face);
+      if (face.bears()) visit(face);
       return limit_ < kInfinity && (fall_.over_nothing || fall_.deepest > limit_);
     });
   }
 
-  /// Returns the face that shows there, if any.
+  /// Returns the face that shows there, if any. One above the base shows only if it is ground, and not overhead.
   STREW_OUT_OF_LINE const Face* sound(Vec<double> offset) {
-    // What is further above the floor than a slope of 45 degrees could rise is overhead, not underfoot.
-    const double overhead = floor_.at(offset) + smaller(length(offset), height_) + skin_;
+    const double base = plane_.at(offset) + skin_;
     double highest = -kInfinity;
+    double lowest_above = kInfinity;
     const Face* shown = nullptr;
+    const Face* above = nullptr;
     const Vec<double> point = pivot_ + offset;
     any_face(to_ticks(point), 2, [&](const Face& face) {
-      if (!face.covers(point)) return false;
+      if (!face.covers(point) || !face.bears()) return false;
       const double z = slant_of(face, point).z;
-      if (z > overhead || z <= highest) return false;
-      highest = z;
-      shown = &face;
+      if (z > base ? z >= lowest_above : z <= highest) return false;
+      (z > base ? lowest_above : highest) = z;
+      (z > base ? above : shown) = &face;
       return false;
     });
+    if (above != nullptr && lowest_above <= walk_.most_at(offset)) {
+      const double ground = walk_.height_at(offset);
+      if (ground > highest + skin_ / 1000) shown = above;
+      highest = larger(highest, ground);
+    }
     if (shown != nullptr) fall_.deepest = larger(fall_.deepest, plane_.at(offset) - highest);
     fall_.over_nothing = fall_.over_nothing || shown == nullptr;
     return shown;
@@ -117,24 +122,13 @@ class MeshSounding {
     }
   }
 
-  /// In the base's own coordinates, with heights from its plane.
-  STREW_HOST_DEVICE Array<Vertex, 3> facet_of(const Face& face) const {
-    Array<Vertex, 3> facet;
-    for (std::uint32_t i = 0; i < 3; ++i) {
-      const Vec<double> offset = face.corners[i].at - pivot_;
-      facet[i] = {base_->own(offset), face.corners[i].z - plane_.at(offset)};
-    }
-    return facet;
-  }
-
   STREW_HOST_DEVICE void sound_face(const Face& face) {
-    const Array<Vertex, 3> facet = facet_of(face);
+    const Array<Vertex, 3> facet = base_->facet_of(face, pivot_, plane_, 1);
     const Vertex lowest = base_->lowest(facet);
     if (lowest.z == kInfinity) return;
     if (-lowest.z > fall_.deepest + skin_ / 1000) {
       const Vec<double> middle = (facet[0].at + facet[1].at + facet[2].at) * (1.0 / 3);
-      const Vec<double> inwards = base_->offset(middle) - base_->offset(lowest.at);
-      sound(base_->offset(lowest.at) + inwards * smaller(skin_ / (1000 * length(inwards)), 1.0));
+      sound(stepped(base_->offset(lowest.at), base_->offset(middle), skin_ / 1000));
     }
     for (std::uint32_t i = 0; i < 3; ++i) {
       if (face.is(static_cast<std::uint8_t>(Face::kLedge << i)))
@@ -143,7 +137,7 @@ class MeshSounding {
   }
 
   STREW_HOST_DEVICE bool passes_through(const Face& face, double depth) const {
-    const Array<Vertex, 3> facet = facet_of(face);
+    const Array<Vertex, 3> facet = base_->facet_of(face, pivot_, plane_, 1);
     return larger(facet[0].z, larger(facet[1].z, facet[2].z)) > -depth - skin_ &&
            base_->lowest(facet).z < -depth - skin_ / 10;
   }
@@ -162,11 +156,7 @@ class MeshSounding {
     double first = 0;
     double last = 1;
     const Vec<double> along = ends[1] - ends[0];
-    for (std::uint32_t i = 0; i < 3; ++i) {
-      const Vec<double> corner = under.corners[i].at;
-      if (!keep_left_of(under.corners[(i + 1) % 3].at - corner, ends[0] - corner, along, first, last)) return;
-    }
-    sound_beside(ends[0] + along * first, ends[0] + along * last);
+    if (clip_to(under, ends[0], along, first, last)) sound_beside(ends[0] + along * first, ends[0] + along * last);
   }
 
   const Surface* mesh_;
@@ -174,9 +164,8 @@ class MeshSounding {
   Position at_;
   std::int64_t reach_;
   Vec<double> pivot_;
-  double height_;
   Slant plane_;
-  Slant floor_;
+  MeshWalk walk_;
   double skin_;
   double limit_;
   Fall fall_;

@@ -1,15 +1,24 @@
-// The surfaces that stand in a body's way: ceilings over it and walls through it.
+// The surfaces that stand in a body's way: ceilings over it, walls through it, and undersides that it sinks to.
 #pragma once
 
 #include "kernels/rules/edges.hpp"
 
 namespace strew::rules {
 
-/// The free space that a body needs, between two planes about its pivot.
+/// The free space that a body needs, between planes about its pivot: under `top`, and over either of the others.
 struct Band {
-  Slant bottom;
+  Slant bottom;  // The floor's.
+  Slant base;    // The body's own, but for what `grounding: pivot` buries.
   Slant top;
+
+  /// True if some of the body is under the plane of its floor.
+  STREW_HOST_DEVICE bool dips() const {
+    const Vec<double> tilt = base.gradient - bottom.gradient;
+    return base.z < bottom.z || std::fabs(tilt.x) + std::fabs(tilt.y) > 1e-9;
+  }
 };
+
+enum class Barrier : std::uint8_t { kUnderside, kCeiling, kWall };
 
 /// Up to the body's top, and never less than its full height from the ground.
 STREW_HOST_DEVICE double own_headroom(const Footprints& footprints, const Stance& stance) {
@@ -24,45 +33,73 @@ STREW_HOST_DEVICE double headroom_of(const Footprints& footprints, const Footing
 
 STREW_HOST_DEVICE Band band_over(const Ground& ground, const Stance& stance, double height) {
   const Slant& floor = stance.floor.slant;
-  return {{floor.z + ground.skin, floor.gradient}, {floor.z + height - ground.skin / 1e6, stance.base().gradient}};
+  const Vec<double> tilt = stance.base().gradient;
+  return {{floor.z + ground.skin, floor.gradient},
+          {floor.z + ground.skin + larger(stance.clearance, -stance.sunk), tilt},
+          {floor.z + height - ground.skin / 1e6, tilt}};
 }
 
-/// Of the body's own surface, a face is a ceiling only where some other lies under it, nearer to the body's floor.
-STREW_HOST_DEVICE bool hangs_over_own_floor(const Ground& ground, const Floor& floor, const Scrap& scrap,
-                                            const Face& face, Vec<double> pivot) {
-  Vec<double> nearest = scrap.corners[0].at;
-  Vec<double> sum;
-  for (std::uint32_t i = 0; i < scrap.size; ++i) {
-    const Vec<double> from = scrap.corners[i].at;
-    const Vec<double> to = scrap.corners[i + 1 == scrap.size ? 0 : i + 1].at;
-    const Vec<double> point = from + (to - from) * nearest_share(from, to, {});
-    if (dot(point, point) < dot(nearest, nearest)) nearest = point;
-    sum = sum + from;
+/// The steepness beyond which a face is a wall to what stands on a floor of this one: 45 degrees more.
+STREW_HOST_DEVICE double wall_steepness_for(double steepness) {
+  return steepness < 0.6 ? (1 + steepness) / (1 - steepness) * (1 + 1e-9) : kInfinity;  // Beyond, `kWall` says more.
+}
+
+STREW_HOST_DEVICE bool may_be(Barrier barrier, const Face& face, double wall_steepness) {
+  if (barrier == Barrier::kCeiling) return !face.is(Face::kWall);
+  if (face.is(Face::kCap)) return false;
+  if (barrier == Barrier::kUnderside) return face.is(Face::kDown) && !face.is(Face::kWall);
+  if (face.is(Face::kWall)) return true;
+  const Vec<double> gradient = gradient_through(face.corners[0], face.corners[1], face.corners[2]);
+  return dot(gradient, gradient) > wall_steepness * wall_steepness;
+}
+
+/// How far a face of the `index`th surface is above the body's own ground, where its scrap is nearest to the pivot.
+STREW_OUT_OF_LINE double height_over_ground(const Ground& ground, const Floor& floor, std::uint32_t index,
+                                            const Face& face, const Scrap& scrap, Vec<double> pivot) {
+  const Vec<double> offset = scrap.nearest_inside(ground.skin / 10);
+  const double z = slant_of(face, pivot + offset).z;
+  const Surface& own = ground.surfaces[floor.surface];
+  if (floor.on_top) return z - floor.slant.at(offset);
+  if (own.kind != Kind::kMesh) return z - height_nearest(ground, floor.surface, pivot + offset, z);
+  const MeshWalk walk(own, pivot, floor.slant.z, ground.skin);
+  // Most faces of a terrain are the only one that a walk could end on.
+  const double range = walk.most_at(offset) - floor.slant.z;
+  bool alone = index == floor.surface && !face.has_ledge() && face.bears() && z - floor.slant.z <= range;
+  if (alone) {
+    for_each_hit(own, pivot + offset, [&](const Face& /*other*/, double hit) {
+      alone = alone && (std::fabs(hit - z) <= ground.skin || std::fabs(hit - floor.slant.z) > range);
+    });
   }
-  const Vec<double> inwards = sum * (1.0 / scrap.size) - nearest;
-  const Vec<double> offset =
-      face.covers(pivot) ? Vec<double>{} : nearest + inwards * smaller(ground.skin / (10 * length(inwards)), 1.0);
-  return height_nearest(ground, floor.surface, pivot + offset, floor.slant.at(offset)) <
-         slant_of(face, pivot + offset).z - ground.skin;
+  return alone ? 0 : z - walk.height_at(offset);
 }
 
-/// True if one of a mesh's walls, or else one of its other faces, enters the band over the footprint.
+/// True if such a face of a mesh enters the band over the footprint.
 STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& ground, std::uint32_t index,
-                                   const Stance& stance, const Band& band, bool walls, Tolerance tolerance) {
+                                   const Stance& stance, const Band& band, Barrier barrier, Tolerance tolerance) {
   const Vec<double> pivot = to_units<double>(stance.body.at);
   const Convex<double> shape = shape_of<double>(footprints, stance.body);
   const float radius = outer_radius(footprints, stance.body);
   const double gap = gap_to({}, radius, 0, tolerance);
+  const double wall_steepness = wall_steepness_for(length(stance.floor.slant.gradient));
   const bool own = index == stance.floor.surface && !stance.floor.on_top;
+  const int first = barrier == Barrier::kUnderside ? 1 : 0;  // Of the band's two bottoms.
+  const int last = first == 1 || band.dips() ? 1 : 0;
   const auto enters = [&](const Vec<double>* probe) {
     return any_item(ground.surfaces[index].faces, stance.body.at, ticks_beyond(radius), [&](const Face& face) {
-      if (face.is(Face::kWall) != walls) return false;
-      const Scrap scrap = Scrap::of(face, pivot).beyond(band.bottom, 1).beyond(band.top, -1);
-      return (probe != nullptr ? scrap.covers(*probe) : scrap.near(shape, gap)) &&
-             (walls || !own || hangs_over_own_floor(ground, stance.floor, scrap, face, pivot));
+      if (!may_be(barrier, face, wall_steepness)) return false;
+      for (int i = first; i <= last; ++i) {
+        const Scrap scrap = Scrap::of(face, pivot).beyond(i == 0 ? band.bottom : band.base, 1).beyond(band.top, -1);
+        if (!(probe != nullptr ? scrap.covers(*probe) : scrap.near(shape, gap))) continue;
+        // The underside of a solid is never ground. 
+        const bool is_no_ground = (i == 0 && !own) || (own && face.is(Face::kDown) && face.is(Face::kSolid));
+        if (barrier == Barrier::kWall || (barrier == Barrier::kCeiling && is_no_ground)) return true;
+        const double height = height_over_ground(ground, stance.floor, index, face, scrap, pivot);
+        if (barrier == Barrier::kCeiling ? height > ground.skin : height < -ground.skin) return true;
+      }
+      return false;
     });
   };
-  if (gap >= 0 || radius > 0 || walls) return enters(nullptr);
+  if (gap >= 0 || radius > 0 || barrier == Barrier::kWall) return enters(nullptr);
   return surrounded(gap, [&](Vec<double> step) { return enters(&step); });
 }
 
@@ -89,12 +126,26 @@ STREW_HOST_DEVICE bool under_ceiling(const Footprints& footprints, const Ground&
   for (std::uint32_t i = 0; i < ground.surfaces.size && headroom > ground.skin; ++i) {
     const Surface& surface = ground.surfaces[i];
     const bool own = i == stance.floor.surface && !stance.floor.on_top;
-    if (surface.kind == Kind::kMesh ? mesh_enters(footprints, ground, i, stance, band, false, tolerance)
+    if (surface.kind == Kind::kMesh ? mesh_enters(footprints, ground, i, stance, band, Barrier::kCeiling, tolerance)
                                     : !own && sheet_enters(footprints, ground, surface, stance.body, band, tolerance)) {
       return true;
     }
   }
   return false;
+}
+
+/// True if the ground rises into the base by more than `max_sink`, or the body comes out of the underside of its mesh.
+STREW_HOST_DEVICE bool sinks_too_far(const Footprints& footprints, const Ground& ground, const Grounding& grounding,
+                                     const Stance& stance, Tolerance tolerance) {
+  const Floor& floor = stance.floor;
+  if (grounding.max_sink < kInfinity) {
+    const Slant base = stance.base();
+    const Slant highest{base.z + grounding.max_sink + ground.skin / 1e6, base.gradient};
+    if (ground_rises_over(footprints, ground, stance.body, floor, highest)) return true;
+  }
+  if (floor.on_top || ground.surfaces[floor.surface].kind != Kind::kMesh) return false;
+  const double height = own_headroom(footprints, stance);
+  return height > ground.skin && mesh_enters(footprints, ground, floor.surface, stance, band_over(ground, stance, height), Barrier::kUnderside, tolerance);
 }
 
 /// Walls stop a footprint with no height too.
@@ -103,7 +154,7 @@ STREW_HOST_DEVICE bool in_wall(const Footprints& footprints, const Ground& groun
   for (std::uint32_t i = 0; i < ground.surfaces.size; ++i) {
     if (ground.surfaces[i].kind != Kind::kMesh) continue;
     const Band band = band_over(ground, stance, larger(own_headroom(footprints, stance), 2 * ground.skin));
-    if (mesh_enters(footprints, ground, i, stance, band, true, tolerance)) return true;
+    if (mesh_enters(footprints, ground, i, stance, band, Barrier::kWall, tolerance)) return true;
   }
   return false;
 }

@@ -16,6 +16,20 @@ STREW_HOST_DEVICE bool keep_left_of(Vec<double> side, Vec<double> from, Vec<doub
   return first <= last && (gain != 0 || inside >= 0);
 }
 
+/// `from`, moved towards `to` by a step, or all the way if that is less.
+STREW_HOST_DEVICE Vec<double> stepped(Vec<double> from, Vec<double> to, double step) {
+  return from + (to - from) * smaller(step / length(to - from), 1.0);
+}
+
+/// Narrows shares as `keep_left_of` does, to what of a segment is over a face.
+STREW_HOST_DEVICE bool clip_to(const Face& face, Vec<double> from, Vec<double> along, double& first, double& last) {
+  for (std::uint32_t i = 0; i < 3; ++i) {
+    const Vec<double> corner = face.corners[i].at;
+    if (!keep_left_of(face.corners[(i + 1) % 3].at - corner, from - corner, along, first, last)) return false;
+  }
+  return true;
+}
+
 /// A footprint as the tilted plane of one of a body's sections holds it.
 class Section {
  public:
@@ -88,6 +102,17 @@ class Section {
       if (cross(side(i), point - corner(i)) < margin * length(side(i))) return false;
     }
     return true;
+  }
+
+  /// A face in its own coordinates, with `sign` times its heights over a plane about the pivot.
+  STREW_HOST_DEVICE Array<Vertex, 3> facet_of(const Face& face, Vec<double> pivot, const Slant& plane,
+                                              double sign) const {
+    Array<Vertex, 3> facet;
+    for (std::uint32_t i = 0; i < 3; ++i) {
+      const Vec<double> from_pivot = face.corners[i].at - pivot;
+      facet[i] = {own(from_pivot), sign * (face.corners[i].z - plane.at(from_pivot))};
+    }
+    return facet;
   }
 
   /// The lowest point of a flat, convex, anticlockwise facet over it, all in its own coordinates. Infinitely high if

@@ -3,7 +3,7 @@
 
 #include "kernels/rules/angle.hpp"
 #include "kernels/rules/packed_polygons.hpp"
-#include "kernels/rules/philox.hpp"
+#include "kernels/rules/permutation.hpp"
 #include "kernels/rules/sites.hpp"
 
 namespace strew::rules {
@@ -115,8 +115,7 @@ struct Slots {
 
   Span<Share> shares;
   bool dealt = false;               // Each asset gets its exact share. Else each slot draws its own.
-  std::uint32_t ticket_stride = 0;  // Coprime to `count`, so that each ticket is dealt once.
-  std::uint32_t ticket_offset = 0;
+  Permutation tickets;  // From slots, if they are dealt.
   float least_scale = 1;
   float most_scale = 1;
   Angle least_yaw = 0;
@@ -192,10 +191,7 @@ STREW_HOST_DEVICE bool traits_need_words(const Slots& slots) {
 }
 
 STREW_HOST_DEVICE Traits traits_from(const Slots& slots, std::uint32_t index, Words words) {
-  std::uint32_t ticket = words.a;
-  if (slots.dealt && slots.shares.size > 1) {
-    ticket = low_word((std::uint64_t{index} * slots.ticket_stride + slots.ticket_offset) % slots.count);
-  }
+  const std::uint32_t ticket = slots.dealt && slots.shares.size > 1 ? slots.tickets(index) : words.a;
   const std::uint32_t share =
       first_past(slots.shares.size, [&](std::uint32_t i) { return slots.shares[i].last_ticket >= ticket; });
   const float fraction = static_cast<float>(words.b >> 8) * (1.0F / (1 << 24));

@@ -45,6 +45,7 @@ STREW_OUT_OF_LINE Stance stand(const Footprints& footprints, const Ground& groun
   const Fall fall = fall_under(footprints, ground, stance.body, floor, stance.base(), sink ? kInfinity : allowed);
   stance.hangs = grounding.max_gap < kInfinity && (fall.over_nothing || fall.deepest > allowed);
   if (sink && fall.deepest > ground.skin / 1e6) {
+    stance.sunk = fall.deepest;
     stance.z -= fall.deepest;
     stance.clearance -= fall.deepest;
     set_heights(footprints, stance);

@@ -22,10 +22,11 @@ struct Vertex {
 struct Face {
   /// Its flags. Side i runs from corner i to the next.
   static constexpr std::uint8_t kLedge = 1;  // Shifted by i: no face goes on beyond side i.
-  static constexpr std::uint8_t kDown = 8;   // It was wound to face down.
+  static constexpr std::uint8_t kDown = 8;   // Its outside faces down.
   static constexpr std::uint8_t kWall = 16;
   static constexpr std::uint8_t kEdgeOn = 32;  // It has no area in plan.
-  static constexpr std::uint8_t kClosed = 64;  // It belongs to a watertight shell.
+  static constexpr std::uint8_t kSolid = 64;   // It bounds a solid.
+  static constexpr std::uint8_t kCap = 128;    // It closes a hole in a solid. The file lacks it, so it bears nothing.
 
   Array<Vertex, 3> corners;  // Anticlockwise in plan.
   std::uint32_t part = 0;
@@ -40,6 +41,19 @@ struct Face {
     const Vec<double> c = corners[2].at - point;
     return cross(a, b) >= 0 && cross(b, c) >= 0 && cross(c, a) >= 0 && !is(kEdgeOn);
   }
+
+  /// For a point that it covers. By the top-left rule, one on a side or a corner belongs to just one face of a sheet.
+  STREW_HOST_DEVICE bool owns(Vec<double> point) const {
+    for (std::uint32_t i = 0; i < 3; ++i) {
+      const Vec<double> from = corners[i].at - point;
+      const Vec<double> to = corners[(i + 1) % 3].at - point;
+      if (cross(from, to) == 0 && (to.y == from.y ? to.x > from.x : to.y > from.y)) return false;
+    }
+    return true;
+  }
+
+  STREW_HOST_DEVICE bool bears() const { return !is(kEdgeOn | kCap); }
+  STREW_HOST_DEVICE bool has_ledge() const { return is(7 * kLedge); }
 
   /// True only if it has no point in the rectangle.
   STREW_HOST_DEVICE bool misses(Vec<double> middle, Vec<double> half) const {
@@ -83,7 +97,9 @@ struct Surface {
   bool bounded = false;    // A plane with a zone.
   bool triangles = false;  // A heightmap's interpolation; else bilinear.
   bool has_nogo_parts = false;
+  bool is_nav_mesh = false;  // Its rims include walls, which may have floor on both sides.
   std::uint32_t part = 0;  // Its only one, unless it is a mesh.
+  double step = 0;  // Where a mesh's floor ends, a face that starts up to this much higher carries it on.
   Vec<double> origin;
   Slant plane;  // About the origin.
   Zone zone;
@@ -103,6 +119,7 @@ struct Ground {
   Region landmarks;  // All that gives context, where a layer asks for any.
   double level_gap = kInfinity;
   double skin = 0;  // Heights this close are one: a millimetre.
+  bool has_meshes = false;
 };
 
 /// The square between four pixel centres. Its own coordinates run from 0 to 1, east and south in a usual raster.
@@ -196,7 +213,7 @@ STREW_HOST_DEVICE Floor floor_of_sheet(const Ground& ground, std::uint32_t index
   return floor;
 }
 
-/// Calls `visit(face, z)` for each face over or under the point.
+/// Calls `visit(face, z)` for each face over or under the point, caps included.
 template <typename Visit>
 STREW_HOST_DEVICE void for_each_hit(const Surface& mesh, Vec<double> point, Visit visit) {
   any_item(mesh.faces, to_ticks(point), 2, [&](const Face& face) {
@@ -216,8 +233,8 @@ STREW_OUT_OF_LINE double height_nearest(const Ground& ground, std::uint32_t inde
     const Floor floor = floor_of_sheet(ground, index, to_ticks(point));
     return floor.found ? floor.slant.z : nearest;
   }
-  for_each_hit(ground.surfaces[index], point, [&](const Face& /*face*/, double hit) {
-    if (std::fabs(hit - z) < std::fabs(nearest - z)) nearest = hit;
+  for_each_hit(ground.surfaces[index], point, [&](const Face& face, double hit) {
+    if (face.bears() && std::fabs(hit - z) < std::fabs(nearest - z)) nearest = hit;
   });
   return nearest;
 }

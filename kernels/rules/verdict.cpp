@@ -125,7 +125,10 @@ class Screening {
     if (limit != Reason::kNone) return limit;
     if (hint_.looks_at(Hint::kLookAtMask) && !passes_mask(*layer_, *slot_, stance_->body.at)) return Reason::kMask;
     if (!look) return Reason::kNone;
-    if (stance_->hangs || overhangs()) return Reason::kGrounding;
+    if (stance_->hangs || overhangs() ||
+        sinks_too_far(layer_->footprints, layer_->ground, layer_->footing.grounding, *stance_, layer_->touching)) {
+      return Reason::kGrounding;
+    }
     const double headroom = headroom_of(layer_->footprints, layer_->footing, *stance_);
     return under_ceiling(layer_->footprints, layer_->ground, *stance_, headroom, layer_->touching) ? Reason::kHeadroom
                                                                                                    : Reason::kNone;
@@ -151,6 +154,7 @@ STREW_HOST_DEVICE bool depth_matters(const Layer& layer, const Body& upright, co
   if (!grounding.embed || !layer.footing.heights_matter) return false;
   const bool floats = grounding.by_pivot && layer.footprints.list[upright.footprint].bottom > 0;
   if (floats || grounding.max_gap < kInfinity) return true;
+  if (hint.looks_at(Hint::kLookAtGround) && (grounding.max_sink < kInfinity || layer.ground.has_meshes)) return true;
   const bool on_every_level = layer.ground.level_gap == kInfinity && !floor.on_deck;
   for (std::uint32_t i = 0; i < layer.screen.proximities.size; ++i) {
     const Proximity& rule = layer.screen.proximities[i];

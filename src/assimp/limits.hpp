@@ -7,6 +7,7 @@
 
 namespace strew::assimp {
 
+constexpr double kMostBytes = 4294967296.0;
 constexpr double kMostTriangles = 5e7;
 constexpr double kMostVertices = 3 * kMostTriangles;
 constexpr double kMostNodes = 5e6;

@@ -19,7 +19,8 @@ class CsvLines {
       : scene_(source.scene),
         columns_(std::string(kColumns) + (source.rows->has_scenes() ? ",scene" : "") +
                  (has_models(*scene_) ? ",model,class" : "")),
-        extras_(*scene_, columns_, false) {
+        added_(*source.rows, columns_),
+        extras_(*scene_, columns_ + added_.names(), false) {
     for (const model::SurfaceRecord& record : model::records_of(scene_->surfaces))
       surfaces_.push_back(csv_field(record.name));
     const bool with_models = has_models(*scene_);
@@ -30,23 +31,39 @@ class CsvLines {
     }
   }
 
-  std::string header() const { return columns_ + extras_.header() + "\n"; }
+  std::string header() const {
+    std::string line = columns_ + extras_.header();
+    for (const Column& column : added_.columns()) line += "," + csv_field(column.name);
+    return line + "\n";
+  }
 
   void add(const files::RowChunk& chunk, std::size_t i, fmt::memory_buffer& text) const {
     const Row& row = chunk.rows[i];
     const auto wide = [](float value) { return static_cast<double>(value); };
-    fmt::format_to(fmt::appender(text), FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}{}{}{}\n"),
+    fmt::format_to(fmt::appender(text), FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}{}{}{}"),
                    +row.id, csv_field(scene_->layers[row.layer].name), assets_[slot_of(row)], +row.x, +row.y, +row.z,
                    wide(row.qx), wide(row.qy), wide(row.qz), wide(row.qw), wide(row.scale), +row.attempt,
                    wide(row.relaxed), surfaces_[static_cast<std::size_t>(row.surface)], wide(row.clearance), +row.tags,
                    +row.parent, verify::yaw_of(verify::attitude_of(*scene_, row)), model::dominant_tag(row.tags),
                    chunk.scenes.empty() ? "" : "," + std::to_string(chunk.scenes[i]), models_[slot_of(row)],
                    extras_.fields(row.layer, row.id));
+    std::string scratch;
+    for (std::size_t column = 0; column < added_.columns().size(); ++column) {
+      const Value value = added_.value(column, chunk, i, scratch);
+      text.push_back(',');
+      if (const auto* words = std::get_if<std::string_view>(&value)) {
+        text.append(csv_field(*words));
+      } else if (value != Value()) {
+        print_json(text, value);
+      }
+    }
+    text.push_back('\n');
   }
 
  private:
   const model::Scene* scene_;
   std::string columns_;
+  AddedColumns added_;
   ExtraColumns extras_;
   std::vector<std::string> surfaces_;
   std::vector<std::string> assets_;  // These two by `slot_of`.

@@ -10,6 +10,7 @@
 #include "src/export/models.hpp"
 #include "src/export/quoting.hpp"
 #include "src/export/records.hpp"
+#include "src/export/true_crs.hpp"
 #include "src/export/writers.hpp"
 
 namespace strew::exports {
@@ -156,7 +157,7 @@ class Glb {
     const model::Point3 shift = y_up(origin, metres_);
     file_.print(R"(,"translation":[{},{},{}],"extras":{{"origin":[{},{},{}],"units":{},"crs":{}}}}}],)", shift.x,
                 shift.y, shift.z, origin.x, origin.y, origin.z, json_string(source_->scene->units),
-                json_string(source_->scene->crs));
+                json_string(true_crs(*source_->scene)));
     file_.print(R"("scene":0,"scenes":[{{"nodes":[{}]}}])", root);
   }
 

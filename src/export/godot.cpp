@@ -6,6 +6,7 @@
 #include "src/export/models.hpp"
 #include "src/export/quoting.hpp"
 #include "src/export/records.hpp"
+#include "src/export/true_crs.hpp"
 #include "src/export/writers.hpp"
 #include "src/files/words.hpp"
 
@@ -134,7 +135,7 @@ void write_godot(const Source& source, const std::filesystem::path& path) {
       "\n[node name=\"strew\" type=\"Node3D\"]\ntransform = Transform3D(1, 0, 0, 0, 1, 0, 0, 0, 1, {}, {}, {})\n",
       shift.x, shift.y, shift.z);
   file.print("metadata/origin = PackedFloat64Array({}, {}, {})\nmetadata/units = {}\nmetadata/crs = {}\n", origin.x,
-             origin.y, origin.z, json_string(source.scene->units), json_string(source.scene->crs));
+             origin.y, origin.z, json_string(source.scene->units), json_string(true_crs(*source.scene)));
   write_nodes(file, source, models);
   file.close();
 }

@@ -2,6 +2,7 @@
 #include "host/units.hpp"
 #include "src/export/quoting.hpp"
 #include "src/export/records.hpp"
+#include "src/export/true_crs.hpp"
 #include "src/export/writers.hpp"
 #include "src/gdal/reader.hpp"
 
@@ -47,13 +48,14 @@ void write_gpkg(const Source& source, const std::filesystem::path& path) {
     throw InputError({}, fmt::format("a GeoPackage holds at most {} columns, not {}", kMostColumns, columns.size()));
   for (Column& column : columns) column.name = c_string(column.name);
   check_crs(*source.scene);
-  const std::string crs = source.scene->crs.empty() ? local_system(*source.scene) : source.scene->crs;
+  const std::string crs = source.scene->crs.empty() ? local_system(*source.scene) : true_crs(*source.scene);
   const std::unique_ptr<gdal::PointTable> table =
       gdal::reader().create_geopackage(std::filesystem::absolute(path).string(), crs, columns);
   std::vector<std::string> texts(columns.size());
+  std::vector<std::string> scratch;
   source.rows->for_each_chunk([&](const files::RowChunk& chunk) {
     for (std::size_t i = 0; i < chunk.rows.size(); ++i) {
-      std::vector<Value> values = records.values(chunk, i);
+      std::vector<Value> values = records.values(chunk, i, scratch);
       for (std::size_t column = 0; column < values.size(); ++column) {
         if (auto* text = std::get_if<std::string_view>(&values[column])) *text = texts[column] = c_string(*text);
       }
@@ -70,12 +72,13 @@ void write_geojson(const Source& source, const std::filesystem::path& path) {
   const Records records(source);
   check_crs(scene);
   const bool on_map = !scene.crs.empty();
-  const gdal::Transform to_lon_lat = on_map ? gdal::reader().to_lon_lat(scene.crs) : nullptr;
+  const std::string crs = true_crs(scene);
+  const gdal::Transform to_lon_lat = on_map ? gdal::reader().to_lon_lat(crs) : nullptr;
   const double metres = model::metres_per_unit(scene.units);
   TextFile file(path);
   file.print(R"({{"type":"FeatureCollection","name":"placements","crs":{{"type":"name","properties":{{"name":{}}}}},)",
              json_string(on_map ? "urn:ogc:def:crs:OGC:1.3:CRS84" : local_system(scene)));
-  file.print(R"("strew":{{"crs":{},"units":{}}},"features":[)", on_map ? json_string(scene.crs) : "null",
+  file.print(R"("strew":{{"crs":{},"units":{}}},"features":[)", on_map ? json_string(crs) : "null",
              json_string(scene.units));
   std::uint64_t first = 0;
   source.rows->for_each_chunk([&](const files::RowChunk& chunk) {

@@ -6,6 +6,8 @@
 #include "src/export/models.hpp"
 #include "src/export/quoting.hpp"
 #include "src/export/text_file.hpp"
+#include "src/export/added_columns.hpp"
+#include "src/export/true_crs.hpp"
 #include "src/export/writers.hpp"
 #include "src/files/words.hpp"
 
@@ -38,7 +40,7 @@ std::string comment_text(std::string_view text) {
 
 void write_comments(TextFile& file, const model::Scene& scene, model::Point3 origin) {
   file.print("comment origin {} {} {}\ncomment units {}\n", origin.x, origin.y, origin.z, comment_text(scene.units));
-  if (!scene.crs.empty()) file.print("comment crs {}\n", comment_text(scene.crs));
+  if (!scene.crs.empty()) file.print("comment crs {}\n", comment_text(true_crs(scene)));
   for (std::size_t i = 0; i < scene.layers.size(); ++i)
     file.print("comment layer {} {}\n", i, comment_text(scene.layers[i].name));
   for (std::size_t i = 0; i < scene.assets.size(); ++i) {
@@ -52,20 +54,26 @@ void write_comments(TextFile& file, const model::Scene& scene, model::Point3 ori
     file.print("comment surface {} {}\n", index++, comment_text(surface.name));
 }
 
-/// Returns the extra columns that it names: PLY has no text.
-std::vector<std::size_t> write_properties(TextFile& file, const ExtraColumns& extras, bool has_scenes) {
+double as_double(const Value& value) {
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) return static_cast<double>(*integer);
+  if (const auto* natural = std::get_if<std::uint64_t>(&value)) return static_cast<double>(*natural);
+  return std::holds_alternative<double>(value) ? std::get<double>(value) : std::numeric_limits<double>::quiet_NaN();
+}
+
+/// Returns the further columns that it names: PLY has no text.
+std::vector<std::size_t> write_properties(TextFile& file, const std::vector<Column>& further, bool has_scenes) {
   const auto add = [&](std::string_view type, std::string_view names) {
     for (const std::string_view name : files::split(names, ',')) file.print("property {} {}\n", type, name);
   };
   add("float", kFloats);
   add("int", kIntegers);
   if (has_scenes) add("int", kSceneIntegers);
-  std::vector<std::string> names = identifiers(files::names_of(extras.columns()));
+  std::vector<std::string> names = identifiers(files::names_of(further));
   for (std::string& name : names) name = with_end_header_as("end_Header", name);
   names = identifiers(names, {"id_low", "id_mid", "id_top", "scene_low", "scene_mid", "scene_top"});
   std::vector<std::size_t> numeric;
   for (std::size_t column = 0; column < names.size(); ++column) {
-    if (extras.columns()[column].type == Type::kText) continue;
+    if (further[column].type == Type::kText) continue;
     numeric.push_back(column);
     add("double", names[column]);
   }
@@ -78,13 +86,16 @@ void write_ply(const Source& source, const std::filesystem::path& path) {
   check_fits(source.rows->size(), std::numeric_limits<std::int32_t>::max(), "a PLY file");
   const model::Scene& scene = *source.scene;
   const model::Point3 origin = Survey(source).origin;
-  const ExtraColumns extras(scene, fmt::format("{},{},{},{}", kFloats, kIntegers, kSceneIntegers, kKnownToReaders),
-                            false);
+  const std::string taken = fmt::format("{},{},{},{}", kFloats, kIntegers, kSceneIntegers, kKnownToReaders);
+  const AddedColumns added(*source.rows, taken);
+  const ExtraColumns extras(scene, taken + added.names(), false);
+  std::vector<Column> further = extras.columns();
+  further.insert(further.end(), added.columns().begin(), added.columns().end());
   TextFile file(path);
   file.append("ply\nformat binary_little_endian 1.0\n");
   write_comments(file, scene, origin);
   file.print("element vertex {}\n", source.rows->size());
-  const std::vector<std::size_t> numeric = write_properties(file, extras, source.rows->has_scenes());
+  const std::vector<std::size_t> numeric = write_properties(file, further, source.rows->has_scenes());
   file.append("end_header\n");
   source.rows->for_each_chunk([&](const files::RowChunk& chunk) {
     file.print_each(chunk.rows.size(), "", [&](Text& text, std::size_t i) {
@@ -96,9 +107,11 @@ void write_ply(const Source& source, const std::filesystem::path& path) {
       print_bytes(text, std::array<std::int32_t, 4>{row.layer, row.asset, row.surface, row.tags});
       print_bytes(text, in_three(row.id));
       if (!chunk.scenes.empty()) print_bytes(text, in_three(chunk.scenes[i]));
+      std::string scratch;
+      const std::size_t listed = extras.columns().size();
       for (const std::size_t column : numeric) {
-        print_bytes(text, files::parse_number(extras.text(column, row.layer, row.id))
-                              .value_or(std::numeric_limits<double>::quiet_NaN()));
+        print_bytes(text, as_double(column < listed ? extras.value(column, row.layer, row.id)
+                                                    : added.value(column - listed, chunk, i, scratch)));
       }
     });
   });

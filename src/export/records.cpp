@@ -49,13 +49,15 @@ Records::Records(const Source& source)
     : scene_(source.scene),
       has_models_(has_models(*scene_)),
       columns_(own_columns(source)),
-      extras_(*scene_, taken_by(columns_), false),
+      added_(*source.rows, taken_by(columns_)),
+      extras_(*scene_, taken_by(columns_) + added_.names(), false),
       surfaces_(model::records_of(scene_->surfaces)) {
   columns_.insert(columns_.end(), extras_.columns().begin(), extras_.columns().end());
+  columns_.insert(columns_.end(), added_.columns().begin(), added_.columns().end());
   for (const Column& column : columns_) keys_.push_back((keys_.empty() ? "{" : ",") + json_string(column.name) + ":");
 }
 
-std::vector<Value> Records::values(const files::RowChunk& chunk, std::size_t i) const {
+std::vector<Value> Records::values(const files::RowChunk& chunk, std::size_t i, std::vector<std::string>& scratch) const {
   const Row& row = chunk.rows[i];
   const model::Asset& asset = asset_in(*scene_, slot_of(row));
   const auto wide = [](float value) { return static_cast<double>(value); };
@@ -71,12 +73,15 @@ std::vector<Value> Records::values(const files::RowChunk& chunk, std::size_t i) 
   if (has_models_) values.insert(values.end(), {text_or_none(asset.model), text_or_none(asset.class_name)});
   for (std::size_t column = 0; column < extras_.columns().size(); ++column)
     values.push_back(extras_.value(column, row.layer, row.id));
+  scratch.resize(added_.columns().size());
+  for (std::size_t column = 0; column < scratch.size(); ++column) values.push_back(added_.value(column, chunk, i, scratch[column]));
   return values;
 }
 
 void Records::print_json(Text& text, const files::RowChunk& chunk, std::size_t i) const {
   auto key = keys_.begin();
-  for (const Value& value : values(chunk, i)) {
+  std::vector<std::string> scratch;
+  for (const Value& value : values(chunk, i, scratch)) {
     text.append(*key++);
     exports::print_json(text, value);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "src/export/added_columns.hpp"
 #include "src/export/extra_columns.hpp"
 #include "src/export/text_file.hpp"
 
@@ -12,8 +13,8 @@ class Records {
 
   const std::vector<Column>& columns() const { return columns_; }
 
-  /// One for each column.
-  std::vector<Value> values(const files::RowChunk& chunk, std::size_t i) const;
+  /// One for each column. Some of their text lies in `scratch`.
+  std::vector<Value> values(const files::RowChunk& chunk, std::size_t i, std::vector<std::string>& scratch) const;
 
   /// A JSON object. An empty value is null.
   void print_json(Text& text, const files::RowChunk& chunk, std::size_t i) const;
@@ -22,6 +23,7 @@ class Records {
   const model::Scene* scene_;
   bool has_models_;
   std::vector<Column> columns_;
+  AddedColumns added_;
   ExtraColumns extras_;
   std::vector<std::string> keys_;
   std::vector<model::SurfaceRecord> surfaces_;

@@ -2,6 +2,7 @@
 #include "kernels/parallel.hpp"
 #include "src/export/quoting.hpp"
 #include "src/export/svg_shapes.hpp"
+#include "src/export/true_crs.hpp"
 #include "src/export/writers.hpp"
 #include "src/preview/legend.hpp"
 #include "src/preview/view.hpp"
@@ -43,7 +44,7 @@ class Sheet {
 <rect width="100%" height="100%" fill="#fff"/>
 )",
                 size.x / shown, size.y / shown, size.x, size.y, bounds_.low.x, bounds_.high.y, xml_text(scene_->units),
-                xml_text(scene_->crs), pixel_);
+                xml_text(true_crs(*scene_)), pixel_);
     write_grounds();
   }
 

@@ -6,6 +6,7 @@
 #include "src/export/models.hpp"
 #include "src/export/quoting.hpp"
 #include "src/export/text_file.hpp"
+#include "src/export/true_crs.hpp"
 #include "src/export/writers.hpp"
 #include "src/files/words.hpp"
 
@@ -35,7 +36,7 @@ class Stage {
     file_.print("#usda 1.0\n(\n  defaultPrim = \"strew\"\n  metersPerUnit = {}\n  upAxis = \"Z\"\n",
                 model::metres_per_unit(scene_->units));
     file_.print("  customLayerData = {{\n    string crs = {}\n    double3 origin = {}\n  }}\n)\n\n",
-                usd_string(scene_->crs), origin);
+                usd_string(true_crs(*scene_)), origin);
     file_.print("def Xform \"strew\"\n{{\n  double3 xformOp:translate = {}\n", origin);
     file_.append("  uniform token[] xformOpOrder = [\"xformOp:translate\"]\n\n  class Scope \"_assets\"\n  {\n");
     for (std::size_t slot = 0; slot < models_.size(); ++slot) {

@@ -33,7 +33,9 @@ std::string_view take_between(std::string_view& text, std::string_view open, cha
 }
 
 std::size_t size_of(std::string_view type) {
-  return type.size() < 3 ? 0 : parse_whole_number(type.substr(2)).value_or(0) % 256;
+  if (type.size() < 3) return 0;
+  const std::size_t count = parse_whole_number(type.substr(2, type.find('[') - 2)).value_or(0) % (1 << 20);
+  return type[1] == 'U' ? 4 * count : count;
 }
 
 std::string header_with(const std::string& description, std::uint64_t count) {
@@ -75,14 +77,19 @@ RowFile::RowFile(const std::filesystem::path& path, const Location& named_at) : 
   const NpyHeader stored_header = read_npy_header(file_, where);
   start_ = stored_header.array_start;
   std::string_view header = stored_header.text;
-  std::string_view list = take_between(header, "'descr': [", ']');
+  std::string_view list = header.substr(0, header.rfind(")]") + 2);
+  header.remove_prefix(list.size());
   const std::optional<std::uint64_t> count = parse_whole_number(take_between(header, "'shape': (", ','));
 
   std::map<std::string_view, RowField> found;
   while (!list.empty()) {
     const std::string_view name = take_between(list, "('", '\'');
     const std::string_view type = take_between(list, ", '", '\'');
+    if (list.starts_with(','))
+      throw InputError(where, fmt::format("has several values to a row in its field '{}'; give each a field", name));
     found[name] = {name, type, row_size_};
+    const bool is_own = std::ranges::count(kRowFields, name, &RowField::name) > 0 || (name == "scene" && type == "<u8");
+    if (!is_own && !name.empty()) added_.push_back({std::string(name), std::string(type), row_size_, size_of(type)});
     row_size_ += size_of(type);
   }
   for (const RowField& field : kRowFields) {
@@ -104,7 +111,7 @@ RowChunk RowFile::read(std::uint64_t first, std::uint64_t most) const {
     file_.read(start_ + first * row_size_, std::as_writable_bytes(std::span(chunk.rows)));
     return chunk;
   }
-  const std::string stored = file_.text(start_ + first * row_size_, count * row_size_);
+  std::string stored = file_.text(start_ + first * row_size_, count * row_size_);
   for (std::size_t field = 0; field < kRowFields.size(); ++field) {
     const std::size_t size = size_of(kRowFields.at(field).type);
     for (std::size_t i = 0; i < count; ++i) {
@@ -114,6 +121,7 @@ RowChunk RowFile::read(std::uint64_t first, std::uint64_t most) const {
   }
   for (std::size_t i = 0; i < chunk.scenes.size(); ++i)
     std::memcpy(&chunk.scenes[i], &stored[i * row_size_ + scene_offset_.value_or(0)], sizeof(std::uint64_t));
+  if (!added_.empty()) chunk.stored = std::move(stored);
   return chunk;
 }
 

@@ -55,15 +55,31 @@ NpyHeader read_npy_header(const InputFile& file, const Location& where);
 struct RowChunk {
   std::vector<Row> rows;
   std::vector<std::uint64_t> scenes;  // Each row's seed, in a batch. Else empty.
+  std::string stored{};               // The rows as the file has them, if it has added fields.
 };
 
-/// Reads rows by the part. Fields are found by name, and unknown ones passed over. Faults throw InputError.
+/// One that a user has put beside a row's own.
+struct AddedField {
+  std::string name;
+  std::string type;
+  std::size_t offset = 0;
+  std::size_t size = 0;
+};
+
+/// Reads rows by the part. Fields are found by name. Faults throw InputError.
 class RowFile {
  public:
   explicit RowFile(const std::filesystem::path& path, const Location& named_at = {});
 
+  const std::filesystem::path& path() const { return file_.path(); }
   std::uint64_t size() const { return size_; }
   bool has_scenes() const { return scene_offset_.has_value(); }
+
+  const std::vector<AddedField>& added_fields() const { return added_; }
+
+  std::string_view bytes_of(const AddedField& field, const RowChunk& chunk, std::size_t row) const {
+    return std::string_view(chunk.stored).substr(row * row_size_ + field.offset, field.size);
+  }
 
   /// Fewer rows where the file ends first.
   RowChunk read(std::uint64_t first, std::uint64_t most) const;
@@ -81,6 +97,7 @@ class RowFile {
   std::size_t row_size_ = 0;
   std::vector<std::size_t> offsets_;  // Of a row's fields, in their order.
   std::optional<std::size_t> scene_offset_;
+  std::vector<AddedField> added_;
 };
 
 }  // namespace strew::files

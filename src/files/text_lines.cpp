@@ -123,6 +123,13 @@ std::optional<std::string_view> TextLines::next() {
   return is_utf8(line) ? line : from_windows(line);
 }
 
+std::string from_encoding(const char* encoding, std::string_view bytes) {
+  std::string unread(bytes);
+  std::string text;
+  Converter(encoding).move(unread, text);
+  return text;
+}
+
 std::string decoded(std::string_view bytes, const std::string& file, const Warn& warn) {
   const std::size_t size = bytes.size();
   const auto source = [&](std::string& onto) {

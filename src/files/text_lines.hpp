@@ -57,6 +57,9 @@ class TextLines {
   bool has_more_ = true;
 };
 
+/// As UTF-8, up to the first character that the encoding does not have.
+std::string from_encoding(const char* encoding, std::string_view bytes);
+
 /// All of its lines, joined by LF.
 std::string decoded(std::string_view bytes, const std::string& file, const Warn& warn);
 

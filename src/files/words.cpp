@@ -7,7 +7,6 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 namespace strew::files {
@@ -23,19 +22,29 @@ std::optional<Number> parse_all(std::string_view text) {
   return error == std::errc() && end == std::to_address(text.end()) ? std::optional(number) : std::nullopt;
 }
 
-/// Levenshtein's, over at most the first 64 bytes.
+/// Levenshtein's, where swapping two neighbours is one edit too, over at most the first 64 bytes.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   const std::string a = lower_case(from.substr(0, 64));
   const std::string b = lower_case(to.substr(0, 64));
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+  std::array<std::array<std::size_t, 65>, 3> rows{};  // The last three.
+  for (std::size_t i = 0; i <= a.size(); ++i) {
+    std::ranges::rotate(rows, rows.begin() + 1);
+    auto& [older, last, row] = rows;
+    for (std::size_t j = 0; j <= b.size(); ++j) {
+      std::size_t& edits = row.at(j) = i + j;
+      if (i == 0 || j == 0) continue;
+      edits = std::min({last.at(j) + 1, row.at(j - 1) + 1, last.at(j - 1) + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) edits = std::min(edits, older.at(j - 2) + 1);
     }
   }
-  return row.back();
+  return rows[2].at(b.size());
+}
+
+/// A slip in one letter of three, or the one word cut short.
+bool is_close(std::string_view word, std::string_view other) {
+  const std::size_t shorter = std::min(word.size(), other.size());
+  return 3 * edit_distance(word, other) <= std::max(word.size(), other.size()) ||
+         (shorter >= 4 && edit_distance(word.substr(0, shorter), other.substr(0, shorter)) == 0);
 }
 
 }  // namespace
@@ -49,6 +58,14 @@ std::string lower_case(std::string_view text) {
 std::string_view trimmed(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
+}
+
+std::string_view next_word(std::string_view& text) {
+  const auto is_blank = [](char letter) { return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n'; };
+  const auto* first = std::ranges::find_if_not(text, is_blank);
+  const auto* end = std::find_if(first, text.end(), is_blank);
+  text = {end, text.end()};
+  return {first, end};
 }
 
 std::string_view without_padding(std::string_view text) {
@@ -149,15 +166,14 @@ std::string over_the_limit(std::uint64_t bytes) {
 
 std::string describe_unknown(std::string_view kind, std::string_view word, const std::vector<std::string>& allowed) {
   if (allowed.empty()) return fmt::format("unknown {} '{}': there are none to choose from", kind, word);
-  const std::string& nearest =
-      *std::ranges::min_element(allowed, {}, [&](const std::string& other) { return edit_distance(word, other); });
+  const std::string& nearest = *std::ranges::min_element(
+      allowed, {}, [&](const std::string& other) { return std::pair(!is_close(word, other), edit_distance(word, other)); });
   constexpr std::size_t kMostListed = 60;  // More than a layer has keys.
   std::string list;
   for (std::size_t i = 0; i < std::min(allowed.size(), kMostListed); ++i) list += (i == 0 ? "" : ", ") + allowed[i];
   if (allowed.size() > kMostListed) list += fmt::format(" and {} more", allowed.size() - kMostListed);
-  const bool likely = 2 * edit_distance(word, nearest) <= std::max(word.size(), nearest.size());
-  return fmt::format("unknown {} '{}'; {} Allowed: {}", kind, word,
-                     likely ? "did you mean '" + nearest + "'?" : "the nearest is '" + nearest + "'.", list);
+  return fmt::format("unknown {} '{}'{} Allowed: {}", kind, word,
+                     is_close(word, nearest) ? "; did you mean '" + nearest + "'?" : ".", list);
 }
 
 }  // namespace strew::files

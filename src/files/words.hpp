@@ -12,6 +12,9 @@ namespace strew::files {
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 
+/// Takes it off the front of the text. Empty at the end.
+std::string_view next_word(std::string_view& text);
+
 /// Also trims spaces that do not break, or have no width.
 std::string_view without_padding(std::string_view text);
 

@@ -52,12 +52,36 @@ void check_only_files(const std::string& path) {
   }
 }
 
+GDALDatasetUniquePtr try_to_open(const std::string& path, unsigned kind, const CPLStringList& drivers) {
+  return GDALDatasetUniquePtr(GDALDataset::Open(path.c_str(), kind | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR, drivers.List()));
+}
+
+bool has_extension(const std::filesystem::path& path, std::initializer_list<const char*> extensions) {
+  return std::ranges::any_of(extensions, [&](const char* one) { return EQUAL(path.extension().c_str(), one); });
+}
+
+/// The files and geodatabases in it that may be maps. A VRT could name a pipe, which nothing here would notice.
+std::vector<std::string> members_of(const std::string& archive) {
+  constexpr std::size_t kMostMembers = 10'000;
+  const std::string root = "/vsizip/{" + archive + "}/";
+  const CPLStringList names(VSIReadDirRecursive(root.c_str()));
+  if (names.empty()) throw std::runtime_error("is empty, truncated, or no zip archive");
+  std::set<std::string> members;
+  for (std::string name : std::span(names.List(), static_cast<std::size_t>(names.size()))) {
+    if (const std::size_t end = CPLString(name).ifind(".gdb/"); end != std::string::npos) name.resize(end + 4);
+    if (!name.ends_with('/') && ("/" + name).find("/._") == std::string::npos &&
+        !has_extension(name, {".shx", ".dbf", ".prj", ".cpg", ".xsd", ".ovr", ".msk", ".aux", ".pdf", ".vrt", ".zip"}))
+      members.insert(root + name);
+  }
+  if (members.size() > kMostMembers) throw std::runtime_error("holds more than the limit of 10,000 files");
+  return {members.begin(), members.end()};
+}
+
 }  // namespace
 
 GDALDatasetUniquePtr open_dataset(const std::string& path, unsigned kind, Messages& messages) {
   check_only_files(path);
-  GDALDatasetUniquePtr dataset(
-      GDALDataset::Open(path.c_str(), kind | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR, local_drivers().List()));
+  GDALDatasetUniquePtr dataset = try_to_open(path, kind, local_drivers());
   if (!dataset && GDALIdentifyDriverEx(path.c_str(), kind, kServices.data(), nullptr) != nullptr)
     throw std::runtime_error(std::string("describes a web service") + kNoNetwork);
   if (!dataset)
@@ -66,9 +90,39 @@ GDALDatasetUniquePtr open_dataset(const std::string& path, unsigned kind, Messag
   return dataset;
 }
 
-std::vector<std::string> files_of(GDALDataset& dataset) {
-  const CPLStringList files(dataset.GetFileList());
-  return {files.List(), files.List() + files.size()};
+std::vector<GDALDatasetUniquePtr> open_datasets(const std::string& path, unsigned kind, Messages& messages) {
+  std::vector<GDALDatasetUniquePtr> datasets;
+  if (!has_extension(path, {".zip", ".kmz"})) {
+    datasets.push_back(open_dataset(path, kind, messages));
+    return datasets;
+  }
+  check_only_files(path);
+  const CPLStringList drivers = local_drivers();
+  const auto add = [&](const std::string& file) {
+    const Messages quiet;
+    GDALDatasetUniquePtr dataset = try_to_open(file, kind, drivers);
+    if (dataset && !std::string_view(dataset->GetDriverName()).ends_with("VRT")) datasets.push_back(std::move(dataset));
+  };
+  add(path);  // Some drivers know their own archives.
+  if (datasets.empty()) std::ranges::for_each(members_of(path), add);
+  if (datasets.empty())
+    throw std::runtime_error(kind == GDAL_OF_RASTER ? "holds no raster that GDAL reads" : "holds no vector file that GDAL reads");
+  messages.forget();
+  return datasets;
+}
+
+std::vector<std::string> files_of(const std::string& path, GDALDataset& dataset) {
+  const CPLStringList own(dataset.GetFileList());
+  std::vector<std::string> files(own.List(), own.List() + own.size());
+  if (std::ranges::count(files, path) == 0) files.insert(files.begin(), path);
+  return files;
+}
+
+std::string listed(const std::vector<std::string>& names) {
+  constexpr std::size_t kMostListed = 100;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(names.size(), kMostListed); ++i) text += (i == 0 ? "" : ", ") + names[i];
+  return names.size() > kMostListed ? text + " and " + std::to_string(names.size() - kMostListed) + " more" : text;
 }
 
 void warn_of_unread_system(const std::string& path, const OGRSpatialReference* crs,

@@ -61,6 +61,13 @@ void restrict_drivers() {
   CPLSetThreadLocalConfigOption("VRT_NUM_THREADS", "1");
 }
 
+/// So that files read alike whatever the environment says.
+void set_reading_options() {
+  CPLSetThreadLocalConfigOption("GTIFF_REPORT_COMPD_CS", "YES");
+  CPLSetThreadLocalConfigOption("OGR_ARC_STEPSIZE", "1");
+  CPLSetThreadLocalConfigOption("OGR_GEOJSON_DATE_AS_STRING", "YES");
+}
+
 /// For what the environment may have switched on since the last time.
 void do_restricted(const std::function<void()>& work) {
   // That variable gives SQL the functions that read and write files.
@@ -105,6 +112,7 @@ class FencedThread {
     pthread_sigmask(SIG_BLOCK, &all, nullptr);  // The process's handlers must not run inside the fence.
     forbid_sockets_and_programs();
     restrict_drivers();
+    set_reading_options();
     for (std::unique_lock lock(mutex_);; changed_.notify_one()) {
       changed_.wait(lock, [&] { return work_ != nullptr; });
       do_restricted(*work_);

@@ -29,11 +29,17 @@ class GdalReader final : public Reader {
     });
     return data;
   }
-  Crs crs_of_raster(const std::string& path) const override {
-    return fenced([&] { return gdal::crs_of_raster(path); });
+  Crs crs_about(const std::string& name, const model::Bounds& bounds) const override {
+    return fenced([&] {
+      const Messages messages;
+      return describe(parse_crs(name, messages), bounds, messages);
+    });
   }
-  RasterData read_raster(const std::string& path, int band, const std::string& crs) const override {
-    return fenced([&] { return gdal::read_raster(path, band, crs); });
+  RasterData read_raster(const RasterSource& source) const override {
+    return fenced([&] { return gdal::read_raster(source); });
+  }
+  void relate(RasterData& data, const std::string& crs) const override {
+    fenced([&] { gdal::relate(data, crs); });
   }
 
   Transform to_lon_lat(const std::string& crs) const override {

@@ -30,12 +30,14 @@ bool first_block_is_too_short(GDALDataset& dataset, GDALRasterBand& band, double
 
 /// These two drivers make up zeros for what is missing from a file of bare samples.
 bool samples_are_missing(GDALDataset& dataset, double band_bytes) {
-  std::ifstream file(dataset.GetDescription(), std::ios::binary);
+  const CPLStringList files(dataset.GetFileList());
   const std::string_view driver = dataset.GetDriverName();
+  VSIStatBufL status{};
+  if (files.empty() || VSIStatL(files[0], &status) != 0) return false;
   // Later kinds of netCDF may be compressed, and start otherwise than "CDF".
-  const bool bare =
-      driver == "ENVI" ? number_in(dataset, "ENVI", "file_compression") == 0 : driver == "netCDF" && file.get() == 'C';
-  return bare && static_cast<double>(file.seekg(0, std::ios::end).tellg()) <
+  const bool bare = driver == "ENVI" ? number_in(dataset, "ENVI", "file_compression") == 0
+                                     : driver == "netCDF" && std::ifstream(files[0], std::ios::binary).get() == 'C';
+  return bare && static_cast<double>(status.st_size) <
                      number_in(dataset, "ENVI", "header_offset") + band_bytes * dataset.GetRasterCount();
 }
 

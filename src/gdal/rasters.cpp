@@ -1,10 +1,10 @@
 #include <cmath>
-#include <map>
 #include <optional>
 
 #include "src/gdal/datasets.hpp"
 #include "src/gdal/fence.hpp"
 #include "src/gdal/raster_sizes.hpp"
+#include "src/gdal/variables.hpp"
 
 namespace strew::gdal {
 namespace {
@@ -78,91 +78,80 @@ class BandPixels final : public model::PixelSource {
   model::PieceSize piece_;
 };
 
-double full_scale_of(GDALRasterBand& band) {
+/// A palette of greys is how a picture stores its grey levels. On a map, a palette only says how to show the values.
+std::vector<float> greys_of(GDALDataset& dataset, GDALRasterBand& band, bool georeferenced) {
+  constexpr std::array<const char*, 4> kPictures{"PNG", "GIF", "BMP", nullptr};
+  const GDALColorTable* palette = band.GetColorTable();
+  if (palette == nullptr || (georeferenced && CSLFindString(kPictures.data(), dataset.GetDriverName()) < 0)) return {};
+  std::vector<float> greys;
+  for (int i = 0; i < palette->GetColorEntryCount(); ++i) {
+    const GDALColorEntry& colour = *palette->GetColorEntry(i);
+    if (colour.c1 != colour.c2 || colour.c1 != colour.c3) return {};
+    greys.push_back(colour.c1);
+  }
+  return greys;
+}
+
+double full_scale_of(GDALRasterBand& band, bool has_greys) {
   if (band.GetRasterDataType() != GDT_Byte && band.GetRasterDataType() != GDT_UInt16) return 0;
   if (holds_signed_bytes(band)) return 0;
-  const char* bits = band.GetColorTable() != nullptr ? "8" : band.GetMetadataItem("NBITS", "IMAGE_STRUCTURE");
+  const char* bits = has_greys ? "8" : band.GetMetadataItem("NBITS", "IMAGE_STRUCTURE");
   return std::ldexp(
              1, bits != nullptr ? static_cast<int>(CPLAtof(bits)) : GDALGetDataTypeSizeBits(band.GetRasterDataType())) -
          1;
 }
 
-/// What the file says its heights are in, by its vertical system or its band's unit. 0 if it says nothing.
-double stated_metres_per_height(const OGRSpatialReference& crs, GDALRasterBand& band) {
-  if (crs.IsCompound() != 0) return crs.GetTargetLinearUnits("VERT_CS");
-  static const std::map<std::string, double> units{
-      {"m", 1},       {"metre", 1},     {"metres", 1},   {"meter", 1},
-      {"meters", 1},  {"cm", 0.01},     {"mm", 0.001},   {"us survey foot", 1200.0 / 3937},
-      {"ft", 0.3048}, {"foot", 0.3048}, {"feet", 0.3048}};
-  const auto unit = units.find(CPLString(band.GetUnitType()).tolower());
-  return unit == units.end() ? 0 : unit->second;
+bool has_item(GDALMajorObject& object, const char* key, const char* value) {
+  const char* found = object.GetMetadataItem(key);
+  return found != nullptr && EQUAL(found, value);
 }
 
-model::Point middle_of(GDALDataset& dataset, std::array<double, 6> placement) {
-  model::Point middle;
-  GDALApplyGeoTransform(placement.data(), dataset.GetRasterXSize() / 2.0, dataset.GetRasterYSize() / 2.0, &middle.x,
-                        &middle.y);
-  return middle;
-}
-
-/// PROJ gives longitudes from -180 to 180, and a raster may count to 360, or run across the date line.
-Transform with_longitudes_about(double middle, double full_turn, Transform transform) {
-  return [=, plain = std::move(transform)](model::Ring& points) {
-    plain(points);
-    for (model::Point& point : points) point.x -= full_turn * std::round((point.x - middle) / full_turn);
-  };
-}
-
-/// A geotransform is always east, then north.
-OGRSpatialReference system_of(const GDALDataset& dataset) {
-  OGRSpatialReference own = *dataset.GetSpatialRef();
-  own.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
-  return own;
+/// By the CF conventions, a grid whose coordinates are in degrees east and north need name no system.
+std::string system_of(GDALDataset& dataset) {
+  if (is_system(dataset.GetSpatialRef())) return wkt_of(*dataset.GetSpatialRef());
+  const auto in_degrees = [&](const char* axis) { return has_item(dataset, CPLSPrintf("%s#units", axis), "degrees_east"); };
+  return std::ranges::any_of(std::array{"lon", "longitude", "x"}, in_degrees) ? "EPSG:4326" : "";
 }
 
 }  // namespace
 
-Crs crs_of_raster(const std::string& path) {
+RasterData read_raster(const RasterSource& source) {
   Messages messages;
-  const GDALDatasetUniquePtr dataset = open_dataset(path, GDAL_OF_RASTER, messages);
-  std::array<double, 6> placement{};
-  if (!is_system(dataset->GetSpatialRef()) || dataset->GetGeoTransform(placement.data()) != CE_None) return {};
-  return describe(system_of(*dataset), middle_of(*dataset, placement), messages);
+  auto [opened, band] = open_band(source, messages);
+  GDALDataset& dataset = *opened;
+  check_sizes(dataset, *band);
+  RasterData data{.columns = static_cast<std::uint32_t>(band->GetXSize()),
+                  .rows = static_cast<std::uint32_t>(band->GetYSize()),
+                  .pixels = std::make_shared<BandPixels>(std::move(opened), *band),
+                  .scale = band->GetScale(),
+                  .offset = band->GetOffset(),
+                  .is_float = GDALDataTypeIsFloating(band->GetRasterDataType()) != 0,
+                  .unit = band->GetUnitType(),
+                  .is_depth = has_item(*band, "positive", "down"),
+                  .files = files_of(source.path, dataset)};
+  data.georeferenced = dataset.GetGeoTransform(data.placement.data()) == CE_None;
+  data.greys = greys_of(dataset, *band, data.georeferenced);
+  data.has_unused_colours = band->GetColorTable() != nullptr && data.greys.empty() && !data.georeferenced;
+  data.full_scale = full_scale_of(*band, !data.greys.empty());
+  if (!data.georeferenced) return data;
+  warn_of_unread_system(source.path, dataset.GetSpatialRef(), data.warnings);
+  data.system = system_of(dataset);
+  return data;
 }
 
-RasterData read_raster(const std::string& path, int band_number, const std::string& crs) {
-  Messages messages;
-  GDALDatasetUniquePtr opened = open_dataset(path, GDAL_OF_RASTER, messages);
-  GDALDataset* dataset = opened.get();
-  if (band_number > dataset->GetRasterCount())
-    throw std::runtime_error("has no band " + std::to_string(band_number) + "; it has " +
-                             std::to_string(dataset->GetRasterCount()));
-  GDALRasterBand& band = *dataset->GetRasterBand(band_number);
-  check_sizes(*dataset, band);
-  RasterData data{.columns = static_cast<std::uint32_t>(band.GetXSize()),
-                  .rows = static_cast<std::uint32_t>(band.GetYSize()),
-                  .pixels = std::make_shared<BandPixels>(std::move(opened), band),
-                  .scale = band.GetScale(),
-                  .offset = band.GetOffset(),
-                  .full_scale = full_scale_of(band),
-                  .files = files_of(*dataset)};
-  const GDALColorTable* palette = band.GetColorTable();
-  for (int i = 0; palette != nullptr && i < palette->GetColorEntryCount(); ++i)
-    data.greys.push_back(palette->GetColorEntry(i)->c1);
-  data.georeferenced = dataset->GetGeoTransform(data.placement.data()) == CE_None;
-  if (data.georeferenced) warn_of_unread_system(path, dataset->GetSpatialRef(), data.warnings);
-  if (!data.georeferenced || !is_system(dataset->GetSpatialRef()) || crs.empty()) return data;
-
-  const OGRSpatialReference own = system_of(*dataset);
-  data.metres_per_height = stated_metres_per_height(own, band);
-  const OGRSpatialReference target = parse_crs(crs, messages);
-  if (own.IsSame(&target) != 0 || describe(own).name == crs) return data;
-  if (data.metres_per_height == 0) data.metres_per_height = own.IsGeographic() != 0 ? 1 : own.GetLinearUnits();
+void relate(RasterData& data, const std::string& crs) {
+  const Messages messages;
+  const OGRSpatialReference whole = parse_crs(data.system, messages);
+  if (whole.IsCompound() != 0) data.metres_per_height = whole.GetTargetLinearUnits("VERT_CS");
+  data.is_depth = data.is_depth || has_depths(whole);
+  if (crs.empty()) return;
+  const OGRSpatialReference own = plan_part_of(whole);
+  const OGRSpatialReference target = plan_part_of(parse_crs(crs, messages));
+  if (own.IsSame(&target) != 0 || describe(own).name == crs) return;
+  data.metres_per_unit = own.IsGeographic() != 0 ? 1 : own.GetLinearUnits();
+  data.full_turn = own.IsGeographic() != 0 ? full_turn_in(own) : 0;
   data.to_scene = transform_between(own, target, messages);
   data.from_scene = transform_between(target, own, messages);
-  if (own.IsGeographic() != 0)
-    data.from_scene = with_longitudes_about(middle_of(*dataset, data.placement).x, full_turn_in(own), data.from_scene);
-  return data;
 }
 
 }  // namespace strew::gdal

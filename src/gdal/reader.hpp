@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -17,15 +18,37 @@ namespace strew::gdal {
 
 struct VectorSource {
   std::string path;
-  std::string layer;  // Empty: the only one.
+  std::string layer;  // Empty: the only one with shapes.
   std::string where;
+  std::string_view geojson{};        // In place of a file.
+  std::optional<std::string> crs{};  // In place of its own. Empty: none.
+  bool as_table = false;             // It must hold only points, and their fields are wanted.
 };
 
+struct RasterSource {
+  std::string path;
+  std::string variable{};  // Empty: the only one.
+  int band = 0;            // From 1. 0: the variable's, or the first.
+};
+
+/// Without its heights.
 struct Crs {
   std::string name;  // Such as EPSG:25832, or else its WKT. Empty: none.
   bool lon_lat = false;
   double metres_per_unit = 1;
-  model::Point middle;  // Of the data, if `lon_lat`.
+  model::Point middle;           // These two of the data, in degrees, if `lon_lat`.
+  double width = 0;
+  bool has_other_heights = false;  // It also had depths, or heights in another unit than x and y.
+
+  /// The tolerance takes in the US survey foot.
+  bool has_unit(double metres) const { return !lon_lat && std::abs(metres_per_unit / metres - 1) < 1e-5; }
+};
+
+/// The fields of points, as text. A row for each point.
+struct FeatureTable {
+  std::vector<std::string> columns;
+  std::vector<std::vector<std::string>> rows;
+  std::vector<std::int64_t> features;  // The number of each one's feature in the file.
 };
 
 struct VectorData {
@@ -33,6 +56,8 @@ struct VectorData {
   bool reprojected = false;
   std::vector<std::string> files;  // All that make up the source.
   std::vector<std::string> warnings;
+  bool is_drawing = false;  // Of a CAD program, where an area is only a closed line.
+  FeatureTable table{};
 };
 
 /// Changes points in place. One that cannot be changed becomes infinite.
@@ -45,12 +70,19 @@ struct RasterData {
   double scale = 1;                                  // What the file says to make of them.
   double offset = 0;
   double full_scale = 0;     // The largest value of an unsigned 8- or 16-bit type; else 0.
-  std::vector<float> greys;  // Of its palette, if it has one.
+  bool is_float = false;
+  std::vector<float> greys;  // Of its palette, if that says what the samples are.
+  bool has_unused_colours = false;  // It is a picture with a palette of colours.
   bool georeferenced = false;
   std::array<double, 6> placement{};  // GDAL's geotransform, in the raster's own system.
-  double metres_per_height = 0;       // 0: the scene's unit.
-  Transform to_scene;                 // These two are set if its system is not the scene's.
+  std::string system;                 // As WKT. Empty: none.
+  std::string unit;                   // Of its samples, as it spells it.
+  double metres_per_height = 0;       // By its vertical system, if it has one.
+  bool is_depth = false;
+  Transform to_scene;                 // These four are set if its system is not the scene's.
   Transform from_scene;
+  double metres_per_unit = 0;  // Of x and y, or 1 for longitude and latitude.
+  double full_turn = 0;        // Of its longitudes, if it has any.
   std::vector<std::string> files;
   std::vector<std::string> warnings;
 };
@@ -82,10 +114,13 @@ class Reader {
   virtual VectorData read(const VectorSource& source, const std::string& crs) const = 0;
   virtual VectorData reproject(scene::RawShapes shapes, const std::string& from, const std::string& to) const = 0;
 
-  virtual Crs crs_of_raster(const std::string& path) const = 0;
+  /// Of data that lie within these bounds in the system of that name.
+  virtual Crs crs_about(const std::string& name, const model::Bounds& bounds) const = 0;
 
-  /// `band` counts from 1.
-  virtual RasterData read_raster(const std::string& path, int band, const std::string& crs) const = 0;
+  virtual RasterData read_raster(const RasterSource& source) const = 0;
+
+  /// For a raster that has a system: sets what depends on that, and on the scene's if that is not empty.
+  virtual void relate(RasterData& data, const std::string& crs) const = 0;
 
   /// For exports.
   virtual Transform to_lon_lat(const std::string& crs) const = 0;

@@ -28,7 +28,30 @@ OGRSpatialReference parse_crs(const std::string& name, const Messages& messages)
   return crs;
 }
 
+std::string wkt_of(const OGRSpatialReference& crs) {
+  char* text = nullptr;
+  constexpr std::array<const char*, 2> kLaterVersion{"FORMAT=WKT2_2018", nullptr};
+  crs.exportToWkt(&text, kLaterVersion.data());
+  const std::unique_ptr<char, decltype(&VSIFree)> owned(text, VSIFree);
+  return text == nullptr ? "" : text;
+}
+
+OGRSpatialReference plan_part_of(OGRSpatialReference crs) {
+  if (crs.GetAxesCount() > 2) crs.DemoteTo2D(nullptr);
+  return crs;
+}
+
+bool has_depths(const OGRSpatialReference& crs) {
+  OGRAxisOrientation way = OAO_Up;
+  if (crs.GetAxesCount() > 2) crs.GetAxis(nullptr, 2, &way);
+  return way == OAO_Down;
+}
+
 Crs describe(OGRSpatialReference crs) {
+  const bool has_other_heights =
+      crs.IsCompound() != 0 &&
+      (has_depths(crs) || std::abs(crs.GetTargetLinearUnits("VERT_CS") / plan_part_of(crs).GetLinearUnits() - 1) > 1e-5);
+  crs = plan_part_of(crs);
   // A shapefile's .prj has no code, but often matches one exactly.
   if (crs.GetAuthorityCode(nullptr) == nullptr) {
     int count = 0;
@@ -38,7 +61,7 @@ Crs describe(OGRSpatialReference crs) {
     OSRFreeSRSArray(matches);
     CPLFree(confidences);
   }
-  Crs described{.name = {}, .lon_lat = crs.IsGeographic() != 0, .metres_per_unit = crs.GetLinearUnits(), .middle = {}};
+  Crs described{.name = {}, .lon_lat = crs.IsGeographic() != 0, .metres_per_unit = crs.GetLinearUnits(), .middle = {}, .has_other_heights = has_other_heights};
   if (crs.GetAuthorityName(nullptr) != nullptr && crs.GetAuthorityCode(nullptr) != nullptr) {
     described.name = std::string(crs.GetAuthorityName(nullptr)) + ":" + crs.GetAuthorityCode(nullptr);
   } else {
@@ -50,9 +73,10 @@ Crs describe(OGRSpatialReference crs) {
   return described;
 }
 
-Crs describe(const OGRSpatialReference& crs, model::Point middle, const Messages& messages) {
+Crs describe(const OGRSpatialReference& crs, const model::Bounds& bounds, const Messages& messages) {
   Crs described = describe(crs);
-  model::Ring points{middle};
+  if (described.lon_lat) described.width = (bounds.high.x - bounds.low.x) * 360 / full_turn_in(crs);
+  model::Ring points{{(bounds.low.x + bounds.high.x) / 2, (bounds.low.y + bounds.high.y) / 2}};
   // It may count in grads, from Paris, or about another pole.
   if (described.lon_lat && (full_turn_in(crs) != 360 || crs.GetPrimeMeridian() != 0 || crs.IsDerivedGeographic() != 0))
     transform_between(crs, parse_crs("OGC:CRS84", messages), messages)(points);
@@ -61,6 +85,10 @@ Crs describe(const OGRSpatialReference& crs, model::Point middle, const Messages
   if (described.lon_lat && !on_globe)
     throw std::runtime_error("claims to be in longitude and latitude, but lies off the globe");
   return described;
+}
+
+double metres_per_unit_of(const OGRSpatialReference& crs) {
+  return crs.IsGeographic() != 0 ? crs.GetAngularUnits() * crs.GetSemiMajor() : crs.GetLinearUnits();
 }
 
 double full_turn_in(const OGRSpatialReference& crs) { return std::round(2 * std::numbers::pi / crs.GetAngularUnits()); }

@@ -40,8 +40,19 @@ class Messages {
 OGRSpatialReference parse_crs(const std::string& name, const Messages& messages);
 Crs describe(OGRSpatialReference crs);
 
-/// The same for the system of a file whose data lie about `middle`.
-Crs describe(const OGRSpatialReference& crs, model::Point middle, const Messages& messages);
+/// The same for the system of a file whose data lie within `bounds`.
+Crs describe(const OGRSpatialReference& crs, const model::Bounds& bounds, const Messages& messages);
+
+std::string wkt_of(const OGRSpatialReference& crs);
+
+/// Without its vertical part.
+OGRSpatialReference plan_part_of(OGRSpatialReference crs);
+
+/// True if its third axis points down.
+bool has_depths(const OGRSpatialReference& crs);
+
+/// Along the equator, for a geographic system.
+double metres_per_unit_of(const OGRSpatialReference& crs);
 
 /// 360 for a geographic system in degrees.
 double full_turn_in(const OGRSpatialReference& crs);
@@ -56,8 +67,8 @@ Transform transform_between(const OGRSpatialReference& from, const OGRSpatialRef
 Crs crs_of_vectors(const VectorSource& source);
 VectorData read_vectors(const VectorSource& source, const std::string& crs);
 void reproject(VectorData& data, const OGRSpatialReference& own, const std::string& crs, const Messages& messages);
-Crs crs_of_raster(const std::string& path);
-RasterData read_raster(const std::string& path, int band, const std::string& crs);
+RasterData read_raster(const RasterSource& source);
+void relate(RasterData& data, const std::string& crs);
 std::unique_ptr<PointTable> create_geopackage(const std::string& path, const std::string& crs,
                                               std::span<const exports::Column> columns);
 

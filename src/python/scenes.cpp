@@ -2,8 +2,8 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include "host/world/costs.hpp"
@@ -25,17 +25,18 @@ Model model_from(const Read& read) {
   return {result_of([&] { return std::make_shared<const model::Scene>(read()); })};
 }
 
-Model read_scene(const nb::bytes& text, const std::filesystem::path& path,
-                 const std::vector<std::tuple<std::string, Pixels, double>>& arrays) {
-  std::vector<scene::GivenArray> given;
-  given.reserve(arrays.size());
-  for (const auto& [name, pixels, full_scale] : arrays) {
-    given.push_back({name,
-                     {pixels.data(), pixels.size()},
-                     static_cast<std::uint32_t>(pixels.shape(1)),
-                     full_scale,
-                     std::make_shared<Pixels>(pixels)});
+/// `arrays` and `tables` hold the classes Raster and Table of _given.py.
+Model read_scene(const nb::bytes& text, const std::filesystem::path& path, const nb::list& arrays, const nb::list& tables) {
+  const auto text_in = [](nb::handle item, const char* name) { return nb::cast<std::string>(item.attr(name)); };
+  scene::GivenData given;
+  for (const nb::handle array : arrays) {
+    const auto pixels = std::make_shared<Pixels>(nb::cast<Pixels>(array.attr("pixels")));
+    given.arrays.push_back({text_in(array, "name"), {pixels->data(), pixels->size()}, static_cast<std::uint32_t>(pixels->shape(1)),
+                            nb::cast<double>(array.attr("white")), pixels,
+                            nb::cast<std::optional<std::array<double, 6>>>(array.attr("placement")), text_in(array, "crs"),
+                            text_in(array, "unit"), nb::cast<bool>(array.attr("is_depth"))});
   }
+  for (const nb::handle table : tables) given.tables.push_back({text_in(table, "name"), text_in(table, "geojson"), text_in(table, "crs")});
   const std::string own(text.c_str(), text.size());
   return model_from([&] { return scene::read_scene(own, path, given); });
 }

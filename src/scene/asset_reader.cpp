@@ -1,5 +1,7 @@
 #include "src/scene/asset_reader.hpp"
 
+#include <fmt/core.h>
+
 #include "src/scene/mesh_reader.hpp"
 #include "src/scene/quantities.hpp"
 
@@ -132,7 +134,42 @@ void read_seats(const Value& value, const Reading& reading, model::Asset& asset)
   if (seats.style == SeatStyle::kMainTable) asset.form = Form::kPolygon;
 }
 
+/// Empty if nothing looks wrong. `zone` is the longest side of the layer's, or 0.
+std::string doubt_about(const model::Asset& asset, double scale, double zone, const Reading& reading) {
+  model::Bounds plan;
+  plan.add(asset.corners);
+  if (plan.empty()) plan.add({}, asset.radius);
+  const model::Point3 size{plan.high.x - plan.low.x, plan.high.y - plan.low.y, asset.z.most - asset.z.least};
+  const double longest = scale * std::max({size.x, size.y, size.z});
+  const bool too_large = longest > reading.metres(150) || (zone > 0 && scale * std::min(size.x, size.y) > zone);
+  if (too_large || (longest < reading.metres(0.05) && 500 * longest < zone)) {
+    return fmt::format("measures {:.4g} x {:.4g} x {:.4g} {}, which is very {} for this scene; check its `unit_scale` and `up`",
+                       size.x, size.y, size.z, reading.scene->units, too_large ? "large" : "small");
+  }
+  if (asset.offset_from_pivot() == 0) return {};
+  return fmt::format("lies {:.3g} {} from its file's origin, which is its pivot, so it stands that far from each point; move it to the origin",
+                     asset.offset_from_pivot(), reading.scene->units);
+}
+
 }  // namespace
+
+void warn_of_odd_meshes(const std::vector<Value>& entries, const Reading& reading) {
+  const model::Scene& scene = *reading.scene;
+  std::vector<bool> is_done(entries.size());
+  for (const model::Layer& layer : scene.layers) {
+    if (std::ranges::all_of(layer.assets, [&](const model::Weight& used) { return scene.assets[used.asset].mesh.empty(); }))
+      continue;
+    model::Bounds zone;
+    for (const std::size_t area : layer.areas) zone.add(scene.areas[area].outline);
+    for (const model::Weight& used : layer.assets) {
+      const model::Asset& asset = scene.assets[used.asset];
+      if (asset.mesh.empty() || is_done[used.asset]) continue;
+      const std::string doubt = doubt_about(asset, layer.scale.most, zone.empty() ? 0 : zone.longest_side(), reading);
+      is_done[used.asset] = !doubt.empty();
+      if (!doubt.empty()) reading.provenance->warn(entries[used.asset].where_key(), "the asset '" + asset.name + "' " + doubt);
+    }
+  }
+}
 
 model::Asset read_asset(const Value& entry, const Reading& reading) {
   std::vector<std::string> keys{"radius", "size",   "semicircle", "polygon", "mesh", "z",
@@ -160,7 +197,8 @@ model::Asset read_asset(const Value& entry, const Reading& reading) {
     asset.corners.clear();
     read_footprint(*footprint, *reading.tools, asset);
   }
-  if (height) asset.z = height->key() == "z" ? read_heights(*height) : model::Range<double>{0, read_distance(*height)};
+  // A mesh keeps its bottom, wherever its pivot is.
+  if (height) asset.z = height->key() == "z" ? read_heights(*height) : model::Range<double>{asset.z.least, asset.z.least + read_distance(*height)};
   asset.rotate = angles;
   if (!mesh_alone) lay_down(*reading.tools, asset);
   if (const std::optional<Value> seats = entry.find("seats")) read_seats(*seats, reading, asset);

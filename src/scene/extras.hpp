@@ -1,15 +1,15 @@
 #pragma once
 
 #include "host/arrangement.hpp"
-#include "src/files/csv_table.hpp"
 #include "src/files/words.hpp"
 
 namespace strew::scene {
 
 /// Keeps the columns of a table that are not among those that strew obeys.
+template <typename Table>
 class ExtrasReader {
  public:
-  ExtrasReader(const files::CsvTable& table, const std::vector<std::string>& obeyed, model::Extras& extras)
+  ExtrasReader(const Table& table, const std::vector<std::string>& obeyed, model::Extras& extras)
       : table_(&table) {
     for (std::size_t i = 0; i < table.columns().size(); ++i) {
       const std::string& name = table.columns()[i];
@@ -28,7 +28,7 @@ class ExtrasReader {
   }
 
  private:
-  const files::CsvTable* table_;
+  const Table* table_;
   std::vector<std::size_t> kept_;
 };
 

@@ -143,6 +143,7 @@ void read_footing(const Value& item, const model::Bounds& extent, const Reading&
   if (const std::optional<Value> align = item.find("align")) footing.align = read_between(*align, 0, 1);
   footing.embed = is_set(item, "embed");
   if (const std::optional<Value> gap = item.find("max_gap")) footing.max_gap = read_distance(*gap);
+  if (const std::optional<Value> sink = item.find("max_sink")) footing.max_sink = read_distance(*sink);
   if (const std::optional<Value> slope = item.find("slope")) {
     slope->tuple(2, "[min, max]");
     footing.slope = read_range(*slope, [](const Value& end) { return read_between(end, 0, 90); });

@@ -7,6 +7,7 @@
 
 #include "host/compile/seats.hpp"
 #include "host/csv_text.hpp"
+#include "src/files/csv_table.hpp"
 #include "src/scene/extras.hpp"
 #include "src/scene/lists.hpp"
 

@@ -44,6 +44,7 @@ std::vector<model::Weight> read_mix(const Value& value, const std::vector<model:
   } else if (!value.is_null()) {
     for (const Value& item : value.one_or_more()) add(item.text(), item.where(), 1);
   }
+  if (mix.empty()) value.fail("is empty; name some, or leave the key out for bare points");
   // JSON writers may sort a map's keys, and that must not change the result.
   if (value.is_map()) std::ranges::sort(mix, {}, [&](const model::Weight& used) { return names[used.asset]; });
   return mix;
@@ -134,7 +135,7 @@ Value layer_name(const Value& item) {
   item.allow_keys({"name",      "zone",    "exclude",  "contain", "margin",      "assets",    "count",
                    "per_zone",  "density", "fill",     "spacing", "collision",   "keep_away", "within",
                    "yaw",       "scale",   "attempts", "relax",   "required",    "surface",   "hints",
-                   "grounding", "align",   "embed",    "max_gap", "slope",       "altitude",  "headroom",
+                   "grounding", "align",   "embed",    "max_gap", "max_sink", "slope",       "altitude",  "headroom",
                    "mask",      "context", "around",   "total",   "on_top_of",   "at",        "grid",
                    "hex",       "jitter",  "arrange",  "face",    "on_seats_of", "occupants"});
   const std::optional<Value> name = item.find("name");

@@ -5,8 +5,11 @@
 
 namespace strew::scene {
 
-/// `at`: pairs, or a CSV file. The layer has its assets.
+/// `at`: pairs, a CSV file or a map of points. The layer has its assets.
 void read_listed_points(const Value& at, const Reading& reading, model::Layer& layer);
+
+/// Only where they are.
+model::Ring listed_positions(const Value& at, const Reading& reading);
 
 /// `occupants`. The layer has its parents.
 void read_guests(const Value& file, const Reading& reading, model::Layer& layer);

@@ -1,11 +1,13 @@
 #include "src/scene/mesh_edges.hpp"
 
 #include <bit>
-#include <numeric>
 #include <span>
 
 #include "host/verify/bounds_index.hpp"
-#include "kernels/rules/surface.hpp"
+#include "host/point3.hpp"
+#include "host/units.hpp"
+#include "kernels/rules/mesh_walk.hpp"
+#include "src/scene/mesh_solids.hpp"
 
 namespace strew::scene {
 namespace {
@@ -24,69 +26,36 @@ int turn_of(const model::Mesh& mesh, const model::Face& face) {
   return cross(vertex(1).at - vertex(0).at, vertex(2).at - vertex(0).at) > 0 ? 1 : -1;
 }
 
-/// One face's use of the edge from a vertex to a later one.
-struct Side {
-  std::uint32_t to = 0;
-  std::uint32_t face = 0;
-  std::uint8_t index = 0;
-  std::int8_t way = 0;  // 1 if the face runs along it, and -1 if against it.
+/// A side of a face that no other face goes on beyond.
+struct Ledge : model::Rim {
+  bool walled = false;  // A wall rises from it.
 };
 
-/// Calls `visit(sides)` with all the uses of each edge.
-template <typename Visit>
-void for_each_edge(const model::Mesh& mesh, Visit visit) {
-  const auto for_each_side = [&](auto note) {
-    for (std::uint32_t face = 0; face < mesh.faces.size(); ++face) {
-      for (std::uint8_t i = 0; i < 3; ++i) {
-        const std::uint32_t from = mesh.faces[face].corners.at(i);
-        const std::uint32_t to = mesh.faces[face].corners.at((i + 1U) % 3);
-        note(std::min(from, to), Side{std::max(from, to), face, i, static_cast<std::int8_t>(from < to ? 1 : -1)});
-      }
-    }
-  };
-  std::vector<std::size_t> ends(mesh.vertices.size());
-  for_each_side([&](std::uint32_t from, Side /*side*/) { ++ends[from]; });
-  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), std::size_t{0});
-  std::vector<Side> sides(3 * mesh.faces.size());
-  for_each_side([&](std::uint32_t from, Side side) { sides[ends[from]++] = side; });
-  for (std::size_t vertex = 0, first = 0; vertex < ends.size(); first = ends[vertex++]) {
-    std::span<Side> rest = std::span(sides).subspan(first, ends[vertex] - first);
-    std::ranges::sort(rest, {}, &Side::to);
-    while (!rest.empty()) {
-      const std::span<Side> edge(rest.begin(), std::ranges::upper_bound(rest, rest[0].to, {}, &Side::to));
-      visit(edge);
-      rest = rest.subspan(edge.size());
-    }
-  }
+bool rises_as_wall(const model::Mesh& mesh, const Side& side) {
+  const Point3 from = mesh.vertices[side.from(mesh)];
+  const Point3 to = mesh.vertices[side.to];
+  const Point3 normal = vector_area(from, to, mesh.vertices[side.apex(mesh)]);
+  return length(plan_of(normal)) >= rules::kWallSteepness * std::abs(normal.z) && cross(normal, to - from).z > 0;
 }
 
-void set_flags(model::Mesh& mesh, const std::vector<int>& turns) {
-  std::vector<std::uint32_t> shell(mesh.faces.size());
-  std::iota(shell.begin(), shell.end(), 0U);
-  const auto shell_of = [&](std::uint32_t face) {
-    while (shell[face] != face) face = shell[face] = shell[shell[face]];
-    return face;
-  };
-  std::vector<std::uint32_t> leaks;
-  for_each_edge(mesh, [&](std::span<const Side> sides) {
-    int balance = 0;
-    std::array<bool, 3> lies{};  // To the right, edge on, to the left.
-    const auto hand = [&](const Side& side) {
-      return static_cast<std::size_t>(side.way * turns[side.face] > 0 ? 2 : turns[side.face] == 0 ? 1 : 0);
-    };
+/// Sets their flags too.
+std::vector<Ledge> find_ledges(model::Mesh& mesh, const MeshSides& edges, const std::vector<int>& turns) {
+  std::vector<Ledge> ledges;
+  edges.for_each_edge([&](std::span<const Side> sides) {
+    const auto hand = [&](const Side& side) { return side.way * turns[side.face]; };  // 1: to the left.
+    const auto [rightmost, leftmost] = std::ranges::minmax(sides, {}, hand);
+    if (hand(rightmost) < 0 && hand(leftmost) > 0) return;
+    const auto walls = std::ranges::count_if(sides, [&](const Side& side) { return rises_as_wall(mesh, side); });
     for (const Side& side : sides) {
-      balance += side.way;
-      lies.at(hand(side)) = true;
-      shell[shell_of(side.face)] = shell_of(sides[0].face);
+      if (hand(side) == 0) continue;
+      mesh.faces[side.face].flags |= model::Face::kLedge << side.index;
+      const Point3 from = mesh.vertices[side.from(mesh)];
+      const Point3 to = mesh.vertices[side.to];
+      ledges.push_back({hand(side) > 0 ? model::Rim{from, to} : model::Rim{to, from},
+                        walls > (rises_as_wall(mesh, side) ? 1 : 0)});
     }
-    if (balance != 0) leaks.push_back(sides[0].face);
-    for (const Side& side : sides)
-      mesh.faces[side.face].flags |= lies.at(2 - hand(side)) ? 0 : model::Face::kLedge << side.index;
   });
-  std::vector<bool> open(mesh.faces.size());
-  for (const std::uint32_t face : leaks) open[shell_of(face)] = true;
-  for (std::uint32_t face = 0; face < mesh.faces.size(); ++face)
-    mesh.faces[face].flags |= open[shell_of(face)] ? 0 : model::Face::kClosed;
+  return ledges;
 }
 
 Point3 along(const model::Rim& rim, double share) {
@@ -95,37 +64,56 @@ Point3 along(const model::Rim& rim, double share) {
           rim.from.z + share * (rim.to.z - rim.from.z)};
 }
 
-/// The shares of a ledge that have the face just beyond them, if it is near enough in height.
-model::Range<double> backed_part(const model::Rim& ledge, const std::array<rules::Vertex, 3>& face, double level_gap,
+/// The shares of a ledge that have the face just beyond them, and higher than they are by an amount within `rise`.
+model::Range<double> backed_part(const model::Rim& ledge, const rules::Face& face, model::Range<double> rise,
                                  double skin) {
   const Vec way = plan_of(ledge.to) - plan_of(ledge.from);
   const Vec start = plan_of(ledge.from) - left_of(way) * (skin / (10 * length(way)));
   model::Range<double> part{0, 1};
-  for (std::size_t i = 0; i < 3; ++i) {
-    const Vec side = face.at((i + 1) % 3).at - face.at(i).at;
-    const double inside = cross(side, start - face.at(i).at);
-    const double gain = cross(side, way);
-    if (gain > 0) part.least = std::max(part.least, -inside / gain);
-    if (gain < 0) part.most = std::min(part.most, -inside / gain);
-    if (gain == 0 && inside < 0) return {};
-  }
-  if (part.least >= part.most) return {};
-  const Point3 middle = along(ledge, (part.least + part.most) / 2);
-  const double z = face[0].z + dot(rules::gradient_through(face[0], face[1], face[2]), plan_of(middle) - face[0].at);
-  return std::abs(z - middle.z) <= level_gap + skin ? part : model::Range<double>();
+  if (!rules::clip_to(face, start, way, part.least, part.most)) return {};
+  const rules::Slant slant = rules::slant_of(face, plan_of(ledge.from));
+  const Vec at_first{0, slant.z - ledge.from.z};  // These two in the plane of shares and rises.
+  const Vec gain{1, dot(slant.gradient, way) - (ledge.to.z - ledge.from.z)};
+  const bool near = rules::keep_left_of({1, 0}, at_first - Vec{0, rise.least - skin}, gain, part.least, part.most) &&
+                    rules::keep_left_of({-1, 0}, at_first - Vec{0, rise.most + skin}, gain, part.least, part.most);
+  return near ? part : model::Range<double>();
 }
 
-std::vector<model::Rim> ledges_of(const model::Mesh& mesh, const std::vector<int>& turns) {
-  std::vector<model::Rim> ledges;
+/// The parts of ledges with no ground beyond them. A ceiling is none, but at the foot of a wall the wall's top will do.
+void add_rims(model::Mesh& mesh, const std::vector<Ledge>& ledges, const std::vector<int>& turns, double level_gap,
+              double step, double skin) {
+  std::vector<model::Bounds> bounds(ledges.size());
+  for (std::size_t i = 0; i < ledges.size(); ++i)
+    bounds[i].add(model::Capsule{ledges[i].from.plan(), ledges[i].to.plan(), skin});
+  const verify::BoundsIndex index(bounds);
+
+  std::vector<std::vector<model::Range<double>>> backed(ledges.size(), {{1, 1}});
   for (std::size_t face = 0; face < mesh.faces.size(); ++face) {
-    for (std::size_t i = 0; i < 3; ++i) {
-      if ((mesh.faces[face].flags & (model::Face::kLedge << i)) == 0) continue;
-      const Point3 from = mesh.vertices[mesh.faces[face].corners.at(i)];
-      const Point3 to = mesh.vertices[mesh.faces[face].corners.at((i + 1) % 3)];
-      ledges.push_back(turns[face] > 0 ? model::Rim{from, to} : model::Rim{to, from});
+    if (turns[face] == 0) continue;
+    rules::Face beyond;
+    model::Bounds about;
+    for (std::uint32_t i = 0; i < 3; ++i) {
+      const Point3 corner = mesh.vertices[mesh.faces[face].corners.at(turns[face] > 0 ? i : 2 - i)];
+      beyond.corners[i] = {plan_of(corner), corner.z};
+      about.add(corner.plan());
+    }
+    index.any(about, [&](std::size_t i) {
+      const model::Range<double> part =
+          backed_part(ledges[i], beyond, {-level_gap, ledges[i].walled ? level_gap : step}, skin);
+      if (part.least < part.most) backed[i].push_back(part);
+      return false;
+    });
+  }
+  for (std::size_t i = 0; i < ledges.size(); ++i) {
+    std::ranges::sort(backed[i], {}, &model::Range<double>::least);
+    const double shortest = skin / length(plan_of(ledges[i].to) - plan_of(ledges[i].from));
+    double reached = 0;
+    for (const model::Range<double> part : backed[i]) {
+      if (part.least - reached > shortest)
+        mesh.rims.push_back({along(ledges[i], reached), along(ledges[i], part.least)});
+      reached = std::max(reached, part.most);
     }
   }
-  return ledges;
 }
 
 }  // namespace
@@ -155,42 +143,15 @@ void weld(model::Mesh& mesh) {
   });
 }
 
-void find_edges(model::Mesh& mesh, double level_gap, double skin) {
+void find_edges(model::Surface& surface, const model::Scene& scene) {
+  model::Mesh& mesh = surface.mesh;
+  const double metres_per_unit = model::metres_per_unit(scene.units);
   std::vector<int> turns(mesh.faces.size());
   std::ranges::transform(mesh.faces, turns.begin(), [&](const model::Face& face) { return turn_of(mesh, face); });
-  set_flags(mesh, turns);
-  const std::vector<model::Rim> ledges = ledges_of(mesh, turns);
-  std::vector<model::Bounds> bounds(ledges.size());
-  for (std::size_t i = 0; i < ledges.size(); ++i)
-    bounds[i].add(model::Capsule{ledges[i].from.plan(), ledges[i].to.plan(), skin});
-  const verify::BoundsIndex index(bounds);
-
-  std::vector<std::vector<model::Range<double>>> backed(ledges.size(), {{1, 1}});
-  for (std::size_t face = 0; face < mesh.faces.size(); ++face) {
-    if (turns[face] == 0) continue;
-    std::array<rules::Vertex, 3> corners;
-    model::Bounds about;
-    for (std::size_t i = 0; i < 3; ++i) {
-      const Point3 corner = mesh.vertices[mesh.faces[face].corners.at(turns[face] > 0 ? i : 2 - i)];
-      corners.at(i) = {plan_of(corner), corner.z};
-      about.add(corner.plan());
-    }
-    index.any(about, [&](std::size_t ledge) {
-      const model::Range<double> part = backed_part(ledges[ledge], corners, level_gap, skin);
-      if (part.least < part.most) backed[ledge].push_back(part);
-      return false;
-    });
-  }
-  for (std::size_t i = 0; i < ledges.size(); ++i) {
-    std::ranges::sort(backed[i], {}, &model::Range<double>::least);
-    const double shortest = skin / length(plan_of(ledges[i].to) - plan_of(ledges[i].from));
-    double reached = 0;
-    for (const model::Range<double> part : backed[i]) {
-      if (part.least - reached > shortest)
-        mesh.rims.push_back({along(ledges[i], reached), along(ledges[i], part.least)});
-      reached = std::max(reached, part.most);
-    }
-  }
+  const MeshSides edges(mesh);
+  add_rims(mesh, find_ledges(mesh, edges, turns), turns, scene.level_gap,
+           surface.step(scene.level_gap, metres_per_unit), model::kSkinInMetres / metres_per_unit);
+  if (surface.kind == model::SurfaceKind::kMesh) find_solids(mesh, edges, metres_per_unit);
 }
 
 }  // namespace strew::scene

@@ -25,8 +25,8 @@ MeshFile read_mesh(const Value& map, const Reading& reading) {
   const std::optional<Value> up = map.find("up");
   const std::optional<Value> unit_scale = map.find("unit_scale");
   const std::optional<Value> shift = map.find("offset");
-  const bool y_up = up ? up->choice("up axis", {"y", "z"}) == 0 : extension == ".glb" || extension == ".gltf";
-  const double scale = unit_scale ? read_size(*unit_scale) : 1;
+  const bool given_y_up = up && up->choice("up axis", {"y", "z"}) == 0;
+  const double given_scale = unit_scale ? read_size(*unit_scale) : 0;
   const model::Point3 offset = shift ? read_point3(*shift) : model::Point3{};
 
   const files::InputFile input(file.path(), file.where());
@@ -36,6 +36,8 @@ MeshFile read_mesh(const Value& map, const Reading& reading) {
   const assimp::Read read = assimp::reader();
   assimp::MeshData data = ask_about(file, [&] { return read(path, extension, std::move(bytes)); });
   reading.note_inputs(data.files, file.where());
+  const bool y_up = up ? given_y_up : data.y_up;
+  const double scale = unit_scale ? given_scale : data.metres_per_unit > 0 ? reading.metres(data.metres_per_unit) : 1;
   for (model::Point3& vertex : data.mesh.vertices) {
     if (y_up) vertex = {vertex.x, -vertex.z, vertex.y};
     vertex = {vertex.x * scale + offset.x, vertex.y * scale + offset.y, vertex.z * scale + offset.z};

@@ -5,6 +5,7 @@
 #include "host/compile/regions.hpp"
 #include "host/degrees.hpp"
 #include "kernels/rules/raster.hpp"
+#include "src/scene/raster_files.hpp"
 
 namespace strew::scene {
 namespace {
@@ -57,20 +58,41 @@ void interpolate(const std::vector<double>& nodes, const std::function<double&(s
   }
 }
 
+/// From the scene. PROJ gives longitudes from -180 to 180, and a raster may count to 360, or run across the date line,
+/// so they are taken about `longitude`.
+model::Ring pixels_at(model::Ring points, const gdal::RasterData& data, double longitude) {
+  const model::PixelMap own = affine_map(data.placement);
+  data.from_scene(points);
+  for (Point& point : points) {
+    if (data.full_turn > 0) point.x -= data.full_turn * std::round((point.x - longitude) / data.full_turn);
+    const Vec pixel = chart_of(own, point).pixel;
+    point = {pixel.x, pixel.y};
+  }
+  return points;
+}
+
+double middle_x_of(const gdal::RasterData& data) {
+  const model::Bounds own = own_bounds_of(data);
+  return (own.low.x + own.high.x) / 2;
+}
+
 class Fitter {
  public:
   Fitter(const gdal::RasterData& data, const model::Bounds& bounds)
       : data_(&data),
-        own_(affine_map(data.placement)),
         origin_{(bounds.low.x + bounds.high.x) / 2, (bounds.low.y + bounds.high.y) / 2},
         half_(std::max(bounds.high.x - origin_.x, bounds.high.y - origin_.y)) {}
 
   /// Through the true pixels at Chebyshev's nodes.
-  model::PixelMap fit(std::uint32_t order) const {
+  model::PixelMap fit(std::uint32_t order, double tolerance) const {
     std::vector<double> nodes(order);
     for (std::uint32_t i = 0; i < order; ++i) nodes[i] = model::direction_at(180 * (i + 0.5) / order).x;
     model::PixelMap map{origin_, 1 / half_, order, pixels_of(grid_of(nodes))};
-    for (Point& term : map.terms) term = {snapped(term.x, 0x1p-26), snapped(term.y, 0x1p-26)};
+    // A pixel of a map of the world is kilometres wide, and takes finer steps.
+    const double pixel = 2 * half_ / length(compile::vec_of(map.terms.back()) - compile::vec_of(map.terms.front()));
+    double step = 0x1p-26;
+    while (16 * step * pixel > tolerance && step > 0x1p-48) step /= 2;
+    for (Point& term : map.terms) term = {snapped(term.x, step), snapped(term.y, step)};
     for (double Point::* part : {&Point::x, &Point::y}) {
       for (std::size_t j = 0; j < order; ++j)
         interpolate(nodes, [&](std::size_t i) -> double& { return map.terms[j * order + i].*part; });
@@ -99,20 +121,43 @@ class Fitter {
     return points;
   }
 
-  model::Ring pixels_of(model::Ring points) const {
-    data_->from_scene(points);
-    for (Point& point : points) {
-      const Vec pixel = chart_of(own_, point).pixel;
-      point = {pixel.x, pixel.y};
-    }
-    return points;
-  }
+  model::Ring pixels_of(model::Ring points) const { return pixels_at(std::move(points), *data_, middle_x_of(*data_)); }
 
   const gdal::RasterData* data_;
-  model::PixelMap own_;
   Point origin_;
   double half_;
 };
+
+bool fit_map(const gdal::RasterData& data, const model::Bounds& bounds, double tolerance, model::Raster& raster) {
+  const Fitter fitter(data, bounds);
+  for (std::uint32_t order = 3; order <= kHighestOrder; ++order) {
+    raster.map = fitter.fit(order, tolerance);
+    if (fitter.is_within(raster.map, tolerance)) return true;
+  }
+  return false;
+}
+
+/// Whole pixels about those within the bounds. They run past the raster's sides only if it circles the globe.
+model::Bounds pixels_within(const model::Bounds& bounds, const gdal::RasterData& data, bool circles) {
+  constexpr int kSteps = 8;
+  model::Ring points;
+  for (int j = 0; j <= kSteps; ++j) {
+    for (int i = 0; i <= kSteps; ++i) {
+      points.push_back({std::lerp(bounds.low.x, bounds.high.x, 1.0 * i / kSteps),
+                        std::lerp(bounds.low.y, bounds.high.y, 1.0 * j / kSteps)});
+    }
+  }
+  double longitude = middle_x_of(data);
+  if (circles) longitude = data.placement[0] + data.placement[1] * pixels_at({points[points.size() / 2]}, data, longitude)[0].x;
+  model::Bounds pixels;
+  pixels.add(pixels_at(points, data, longitude));
+  if (!std::isfinite(pixels.longest_side())) return {};
+  pixels = pixels.grown(2 + pixels.longest_side() / 100);
+  const double beyond = circles ? data.columns : 0;
+  const auto within = [](double pixel, double least, double most) { return std::clamp(std::floor(pixel), least, most); };
+  const Point low{within(pixels.low.x, -beyond, data.columns - 1 + beyond), within(pixels.low.y, 0, data.rows - 1)};
+  return {low, {within(pixels.high.x, low.x + 1, data.columns + beyond), within(pixels.high.y, low.y + 1, data.rows)}};
+}
 
 }  // namespace
 
@@ -122,26 +167,39 @@ void stretch_over(const model::Bounds& extent, model::Raster& raster) {
   raster.outline = extent.ring();
 }
 
-void georeference(const gdal::RasterData& data, double tolerance, model::Raster& raster) {
+bool georeference(const gdal::RasterData& data, double tolerance, model::Raster& raster) {
   raster.map = affine_map(data.placement);
   raster.outline = outline_of(data, data.to_scene ? kPointsPerSide : 1);
   if (data.to_scene) data.to_scene(raster.outline);
   model::Bounds bounds;
   for (Point& point : raster.outline) {
-    if (std::isnan(point.x + point.y) || std::max(std::abs(point.x), std::abs(point.y)) > rules::kLargestCoordinate)
-      throw std::runtime_error(
-          "lies partly where the scene's crs does not reach; cut out the part that the scene needs");
+    if (std::isnan(point.x + point.y) || std::max(std::abs(point.x), std::abs(point.y)) > rules::kLargestCoordinate) {
+      if (data.to_scene) return false;
+      throw std::runtime_error("lies beyond the world; check its georeferencing");
+    }
     if (data.to_scene) point = {snapped(point.x, 0x1p-8), snapped(point.y, 0x1p-8)};
     bounds.add(point);
   }
-  if (!data.to_scene) return;
-  const Fitter fitter(data, bounds);
-  for (std::uint32_t order = 3; order <= kHighestOrder; ++order) {
-    raster.map = fitter.fit(order);
-    if (fitter.is_within(raster.map, tolerance)) return;
-  }
-  throw std::runtime_error(
-      "is too wide to follow in the scene's crs; cut out the part that the scene needs, or reproject it");
+  // The outline of a raster that circles the globe is one meridian twice, and holds none of it.
+  const model::Bounds own = own_bounds_of(data);
+  if (data.full_turn > 0 && own.high.x - own.low.x > data.full_turn / 2) return false;
+  return !data.to_scene || fit_map(data, bounds, tolerance, raster);
+}
+
+bool georeference_within(const model::Bounds& bounds, gdal::RasterData& data, double tolerance, model::Raster& raster) {
+  const double period = data.full_turn / std::abs(data.placement[1]);
+  const bool circles = data.full_turn > 0 && data.placement[2] == 0 && data.placement[4] == 0 &&
+                       std::abs(period - std::round(period)) < 0.01 && std::round(period) <= data.columns;
+  const model::Bounds pixels = pixels_within(bounds, data, circles);
+  if (pixels.empty()) return false;
+  const double columns = circles ? std::round(period) : data.columns;
+  data.pixels = shifted(data.pixels, static_cast<std::uint32_t>(pixels.low.x - columns * std::floor(pixels.low.x / columns)),
+                        static_cast<std::uint32_t>(pixels.low.y), static_cast<std::uint32_t>(columns));
+  reframe(data, pixels);
+  raster.columns = data.columns;
+  raster.rows = data.rows;
+  raster.outline = bounds.ring();
+  return fit_map(data, bounds, tolerance, raster);
 }
 
 }  // namespace strew::scene

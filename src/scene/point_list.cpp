@@ -4,17 +4,22 @@
 
 #include "host/csv_text.hpp"
 #include "kernels/rules/position.hpp"
+#include "src/files/csv_table.hpp"
 #include "src/scene/extras.hpp"
+#include "src/scene/feature_rows.hpp"
 #include "src/scene/footing_reader.hpp"
 #include "src/scene/lists.hpp"
+#include "src/scene/map_files.hpp"
 #include "src/scene/quantities.hpp"
+#include "src/scene/text_shapes.hpp"
 
 namespace strew::scene {
 namespace {
 
+template <typename Table>
 class PointReader {
  public:
-  PointReader(files::CsvTable& table, const model::Scene& scene, model::Layer& layer)
+  PointReader(Table& table, const model::Scene& scene, model::Layer& layer)
       : table_(&table),
         scene_(&scene),
         layer_(&layer),
@@ -63,7 +68,7 @@ class PointReader {
     return static_cast<std::int32_t>(index);
   }
 
-  files::CsvTable* table_;
+  Table* table_;
   const model::Scene* scene_;
   model::Layer* layer_;
   files::Fields assets_;
@@ -88,15 +93,9 @@ void use_decimal_points(std::size_t column, model::Extras& extras) {
   for (std::vector<std::string>& row : extras.rows) row[column] = respelled(row);
 }
 
-}  // namespace
-
-void read_listed_points(const Value& at, const Reading& reading, model::Layer& layer) {
-  if (!at.is_scalar()) {
-    for (const model::Point point : read_points(at)) layer.points.push_back({point});
-    return;
-  }
-  files::CsvTable table(at.path(), at.where(), {{"x", "y"}}, reading.warn());
-  const PointReader points(table, *reading.scene, layer);
+template <typename Table>
+void read_rows(Table& table, const model::Scene& scene, model::Layer& layer) {
+  const PointReader points(table, scene, layer);
   const ExtrasReader extras(table, {"x", "y", "asset", "yaw", "scale", "surface"}, layer.extras);
   const std::vector<std::string>& columns = layer.extras.columns;
   for (const char* name : {"id", "table", "name"}) {
@@ -107,13 +106,51 @@ void read_listed_points(const Value& at, const Reading& reading, model::Layer& l
     layer.points.push_back(points.read());
     if (!columns.empty()) layer.extras.rows.push_back(extras.row());
   }
-  reading.note_inputs({at.path().string()}, at.where());
-  for (std::size_t i = 0; i < columns.size() && table.has_decimal_commas(); ++i) use_decimal_points(i, layer.extras);
   std::set<std::string_view> names;
   for (std::size_t i = 0; i < layer.points.size(); ++i) {
     const std::string* name = layer.extras.name_of(i);
     if (name != nullptr && !names.insert(*name).second) layer.extras.name_column = -1;  // They name nothing.
   }
+}
+
+/// Of an `at` that names no map: pairs, or a table of text.
+Value pairs_or_table_of(const Value& at) {
+  if (!at.is_map()) return at;
+  const std::optional<Value> file = at.find("file");
+  if (!file) at.fail("needs a `file`, or pairs such as [[x, y], …]");
+  for (const Value& entry : at.entries()) {
+    if (entry.key() != "file") entry.fail("does not apply to " + file->text());
+  }
+  return *file;
+}
+
+}  // namespace
+
+void read_listed_points(const Value& at, const Reading& reading, model::Layer& layer) {
+  if (at.is_map()) at.allow_keys({"file", "layer", "where"});
+  if (const std::optional<Value> map = map_of_points(at)) {
+    gdal::VectorData data = read_vector_file(at, *map, true, reading);
+    if (data.shapes.nulls > 0) reading.warn_of(*map, {fmt::format("skipped {} with no geometry", data.shapes.nulls)});
+    FeatureRows table(std::move(data), map->where().describe(map->text()));
+    read_rows(table, *reading.scene, layer);
+    return;
+  }
+  const Value given = pairs_or_table_of(at);
+  if (!given.is_scalar()) {
+    for (const model::Point point : read_points(given)) layer.points.push_back({point});
+    return;
+  }
+  files::CsvTable table(given.path(), given.where(), {{"x", "y"}}, reading.warn());
+  read_rows(table, *reading.scene, layer);
+  reading.note_inputs({given.path().string()}, given.where());
+  for (std::size_t i = 0; i < layer.extras.columns.size() && table.has_decimal_commas(); ++i)
+    use_decimal_points(i, layer.extras);
+}
+
+model::Ring listed_positions(const Value& at, const Reading& reading) {
+  if (const std::optional<Value> map = map_of_points(at)) return read_vector_file(at, *map, true, reading).shapes.points;
+  const Value given = pairs_or_table_of(at);
+  return given.is_scalar() ? read_csv_points(given, reading).points : read_points(given);
 }
 
 }  // namespace strew::scene

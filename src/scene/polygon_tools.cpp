@@ -208,6 +208,19 @@ std::vector<bool> PolygonTools::cover(const std::vector<model::Polygon>& polygon
   return covered;
 }
 
+std::vector<bool> PolygonTools::hold(const model::Ring& outer, double slack,
+                                     const std::vector<const model::Ring*>& rings) const {
+  std::vector<bool> held;
+  if (rings.empty()) return held;
+  const Owned<GEOSGeometry> grown = context_->own(GEOSBuffer_r(context_->handle, context_->to_geos({outer}).get(), slack, 1));
+  const Owned<const GEOSPreparedGeometry> prepared =
+      context_->own(GEOSPrepare_r(context_->handle, grown.get()), GEOSPreparedGeom_destroy_r);
+  held.reserve(rings.size());
+  for (const model::Ring* ring : rings)
+    held.push_back(GEOSPreparedCovers_r(context_->handle, prepared.get(), context_->to_geos({*ring}).get()) == 1);
+  return held;
+}
+
 std::vector<model::Polygon> PolygonTools::intersect(const std::vector<model::Polygon>& a,
                                                     const std::vector<model::Polygon>& b) const {
   // One at a time: only the few that straddle an edge need cutting, and the rest keep their corners to the bit.

@@ -33,6 +33,9 @@ class PolygonTools {
   std::vector<bool> cover(const std::vector<model::Polygon>& polygons,
                           const std::vector<model::Bounds>& rectangles) const;
 
+  /// For each of `rings`, whether it is inside `outer` or within `slack` of that. They need not be valid.
+  std::vector<bool> hold(const model::Ring& outer, double slack, const std::vector<const model::Ring*>& rings) const;
+
   /// Each list's polygons are valid and do not overlap.
   std::vector<model::Polygon> intersect(const std::vector<model::Polygon>& a,
                                         const std::vector<model::Polygon>& b) const;

@@ -4,12 +4,11 @@
 
 #include <numeric>
 
-#include "host/units.hpp"
 #include "kernels/rules/position.hpp"
-#include "src/files/words.hpp"
+#include "src/scene/height_units.hpp"
 #include "src/scene/pixel_maps.hpp"
 #include "src/scene/quantities.hpp"
-#include "src/scene/raw_samples.hpp"
+#include "src/scene/raster_files.hpp"
 
 namespace strew::scene {
 namespace {
@@ -17,243 +16,208 @@ namespace {
 /// In metres: how closely a raster in another system is followed. On a slope of 45 degrees, heights are as close.
 constexpr double kMapTolerance = 5e-5;
 
-constexpr std::uint32_t kMostPixelsAcross = 1 << 24;
-
 /// Pieces of a mask that are read to learn whether it has only 0 and 1: all, or of a vast one, a few.
 constexpr std::size_t kMostPiecesRead = 1 << 13;
 constexpr std::size_t kPiecesSampled = 64;
 
-gdal::RasterData read_raw(const Value& map, const Value& file, const Reading& reading) {
-  const std::uint64_t bytes = files::InputFile(file.path(), file.where()).size();
-  gdal::RasterData data{.pixels = {}, .full_scale = 65535, .files = {file.path().string()}};
-  data.columns = data.rows = static_cast<std::uint32_t>(std::sqrt(static_cast<double>(bytes) / 2));
-  if (const std::optional<Value> size = map.option("size")) {
-    const std::vector<Value> sides = size->tuple(2, "[columns, rows]");
-    data.columns = static_cast<std::uint32_t>(read_whole_between(sides[0], 1, 1 << 30));
-    data.rows = static_cast<std::uint32_t>(read_whole_between(sides[1], 1, 1 << 30));
-  }
-  if (bytes == 0 || bytes != std::uint64_t{2} * data.columns * data.rows) {
-    throw InputError(file.where(),
-                     fmt::format("{} has {} bytes, which is not {} x {} samples of 16 bits; it is truncated, or needs "
-                                 "`size: [columns, rows]`",
-                                 file.text(), bytes, data.columns, data.rows));
-  }
-  if (const std::optional<Value> extent = map.option("extent"); extent && !map.option("size")) {
-    const model::Bounds box = read_rect(*extent);
-    if (std::abs((box.high.x - box.low.x) / (box.high.y - box.low.y) - 1) > 0.01) {
-      reading.provenance->warn(file.where(), fmt::format("{} was read as {} x {} samples, though its extent is not "
-                                                         "square; if that is wrong, give it `size: [columns, rows]`",
-                                                         file.text(), data.columns, data.rows));
-    }
-  }
-  data.pixels = std::make_shared<RawSamples>(file.path(), data.columns);
-  return data;
+void warn_about(const RasterFile& file, const Reading& reading, const std::string& text) {
+  reading.provenance->warn(file.where, file.name + " " + text);
 }
 
-class ArrayPixels final : public model::PixelSource {
- public:
-  explicit ArrayPixels(GivenArray array) : array_(std::move(array)) {}
-
-  void read(const model::PixelRect& part, std::span<float> into) const override {
-    for (std::uint32_t row = part.row; row < part.row + part.rows; ++row) {
-      std::ranges::copy(array_.values.subspan(std::size_t{row} * array_.columns + part.column, part.columns),
-                        &into[part.index_of(part.column, row)]);
-    }
-  }
-
- private:
-  GivenArray array_;
-};
-
-gdal::RasterData read_array(const Value& file, const Reading& reading) {
-  const auto array = std::ranges::find(reading.arrays, file.text(), &GivenArray::name);
-  if (array == reading.arrays.end()) file.fail("was an array in the program that made this scene; name a file");
-  reading.provenance->note_input(file.path(),
-                                 {reinterpret_cast<const char*>(array->values.data()), array->values.size_bytes()});
-  return {.columns = array->columns,
-          .rows = static_cast<std::uint32_t>(array->values.size() / array->columns),
-          .pixels = std::make_shared<ArrayPixels>(*array),
-          .full_scale = array->full_scale};
+/// One with an `extent` lies where that says, whatever system it names.
+void relate_to_scene(const RasterFile& file, const Value& options, const Reading& reading, gdal::RasterData& data) {
+  if (data.system.empty()) return;
+  const gdal::Reader& reader = gdal::reader();
+  ask_about(file.where, file.name, [&] { reader.relate(data, options.option("extent") ? "" : reading.scene->crs); });
 }
 
-/// Leaves the pixels in `data`.
-model::Raster place_raster(const Value& map, const Value& file, const model::Bounds& otherwise, const Reading& reading,
-                           gdal::RasterData& data) {
-  const std::optional<Value> extent = map.option("extent");
-  const std::optional<Value> band = map.option("band");
-  if (names_array(file.text())) {
-    data = read_array(file, reading);
-  } else if (is_raw_heightmap(file)) {
-    data = read_raw(map, file, reading);
-  } else {
-    const std::string path = existing_path(file);
-    const int number = band ? static_cast<int>(read_whole_between(*band, 1, 65535)) : 1;
-    const gdal::Reader& reader = gdal::reader();
-    data = ask_about(file, [&] { return reader.read_raster(path, number, extent ? "" : reading.scene->crs); });
-  }
-  if (std::max(data.columns, data.rows) > kMostPixelsAcross) {
-    throw InputError(file.where(), fmt::format("{} has {} x {} pixels, and the limit is {} each way", file.text(),
-                                               data.columns, data.rows, kMostPixelsAcross));
-  }
-  reading.note_raster_inputs(data.files, file.where());
-  if (!extent) reading.warn_of(file, data.warnings);  // They are of its place on the map.
+/// Only the part near the layers of one that covers much of the globe.
+void place_on_map(const RasterFile& file, const Reading& reading, gdal::RasterData& data, model::Raster& raster) {
+  const double tolerance = reading.metres(kMapTolerance);
+  if (ask_about(file.where, file.name, [&] { return georeference(data, tolerance, raster); })) return;
+  const model::Bounds near = reading.whereabouts();
+  if (near.empty()) file.fail("covers more than the scene's crs can show; give each layer a `zone`");
+  if (!georeference_within(near, data, tolerance, raster))
+    file.fail("cannot be followed in the scene's crs over all of the layers' zones; reproject it");
+}
+
+/// Leaves the pixels in `data`, which it may crop.
+model::Raster place_raster(const RasterFile& file, const Value& options, const model::Bounds& otherwise,
+                           const Reading& reading, gdal::RasterData& data) {
+  const std::optional<Value> extent = options.option("extent");
+  reading.note_raster_inputs(data.files, file.where);
+  for (const std::string& warning : extent ? std::vector<std::string>() : data.warnings)  // They are of its place.
+    reading.provenance->warn(file.where, file.name + ": " + warning);
   if (!extent && !data.georeferenced && otherwise.empty())
-    throw InputError(file.where(), file.text() + " is not georeferenced; give it `extent: [xmin, ymin, xmax, ymax]`");
+    file.fail("is not georeferenced; give it `extent: [xmin, ymin, xmax, ymax]`");
   model::Raster raster{.map = {}, .outline = {}, .columns = data.columns, .rows = data.rows, .values = {}};
-  const model::Bounds stretched = extent ? read_rect(*extent) : otherwise;
-  ask_about(file, [&] {
-    extent || !data.georeferenced ? stretch_over(stretched, raster)
-                                  : georeference(data, reading.metres(kMapTolerance), raster);
-  });
+  if (extent || !data.georeferenced) {
+    const model::Bounds stretched = extent ? read_rect(*extent) : otherwise;
+    ask_about(file.where, file.name, [&] { stretch_over(stretched, raster); });
+  } else {
+    place_on_map(file, reading, data, raster);
+  }
   return raster;
 }
 
-/// From stored samples to what they stand for.
-struct Conversion {
-  std::vector<float> greys;  // Of a palette.
-  double scale = 1;
-  double offset = 0;
-  bool to_share = false;            // From 0 to 1, with no data as 0.
-  double most = model::kUnlimited;  // Beyond it lie only marks for no data that the file does not declare.
-
-  float operator()(float value) const {
-    if (value >= 0 && value < static_cast<float>(greys.size())) value = greys[static_cast<std::size_t>(value)];
-    value = static_cast<float>(static_cast<double>(value) * scale + offset);
-    if (to_share) return value > 0 ? std::min(value, 1.0F) : 0;
-    return static_cast<double>(std::abs(value)) > most ? std::numeric_limits<float>::quiet_NaN() : value;
+void give_pixels(model::Raster& raster, Pixels pixels) {
+  if (raster.all().size() > model::most_pixels_held()) {
+    raster.source = std::move(pixels);
+  } else {
+    raster.values = read_pixels(*pixels, raster.all());
   }
-};
-
-/// Its failures name the line of the scene, however late they come.
-class ConvertedPixels final : public model::PixelSource {
- public:
-  ConvertedPixels(const Value& file, const gdal::RasterData& data, Conversion conversion)
-      : where_(file.where()), name_(file.text()), stored_(data.pixels), conversion_(std::move(conversion)) {}
-
-  model::PieceSize piece() const override { return stored_->piece(); }
-
-  void read(const model::PixelRect& part, std::span<float> into) const override {
-    try {
-      stored_->read(part, into);
-    } catch (const std::runtime_error& error) {
-      throw InputError(where_, name_ + " " + error.what());
-    }
-    for (float& value : into) value = conversion_(value);
-  }
-
- private:
-  Location where_;
-  std::string name_;
-  std::shared_ptr<const model::PixelSource> stored_;
-  Conversion conversion_;
-};
-
-void give_pixels(model::Raster& raster, const Value& file, const gdal::RasterData& data, Conversion conversion) {
-  raster.source = std::make_shared<ConvertedPixels>(file, data, std::move(conversion));
-  if (raster.all().size() > model::most_pixels_held()) return;
-  raster.values = read_pixels(*raster.source, raster.all());
-  raster.source.reset();
 }
 
-float largest_in(const model::PixelSource& source, const model::PixelRect& part) {
-  float most = 0;
-  for (const float value : read_pixels(source, part)) most = std::max(most, value);
-  return most;
+/// It takes in 0.
+model::Range<float> range_in(const model::PixelSource& source, const model::PixelRect& part) {
+  model::Range<float> range;
+  for (const float value : read_pixels(source, part)) range = {std::min(range.least, value), std::max(range.most, value)};
+  return range;
+}
+
+bool is_too_large_to_hold(const gdal::RasterData& data) { return std::uint64_t{data.columns} * data.rows > model::most_pixels_held(); }
+
+/// Of all of a small raster, or of the middle of a large one.
+model::Range<float> range_of(const RasterFile& file, const gdal::RasterData& data, const Conversion& conversion) {
+  const model::PixelRect all{0, 0, data.columns, data.rows};
+  return range_in(*converted(data.pixels, conversion, file.where, file.name),
+                  is_too_large_to_hold(data) ? overlap_of(all, {data.columns / 2, data.rows / 2, 64, 64}) : all);
 }
 
 /// Its pieces are tried in a scattered order, so that a wide blank border does not delay the answer.
-bool has_sample_over_one(const Value& file, const gdal::RasterData& data) {
-  const ConvertedPixels source(file, data, {});
-  const model::PieceSize size = source.piece();
+bool has_sample_over_one(const RasterFile& file, const gdal::RasterData& data) {
+  const Pixels source = converted(data.pixels, {}, file.where, file.name);
+  const model::PieceSize size = source->piece();
   const std::size_t across = (data.columns + size.columns - 1) / size.columns;
   const std::size_t pieces = across * ((data.rows + size.rows - 1) / size.rows);
   std::size_t stride = pieces * 382 / 1000;
   while (std::gcd(stride, pieces) != 1) ++stride;
   for (std::size_t i = 1; i <= pieces; ++i) {
     if (pieces > kMostPiecesRead && i > kPiecesSampled) {
-      throw InputError(file.where(), file.text() +
-                                         " seems to hold only 0 and 1, and is past the limit of 2^33 pixels that "
+      file.fail("seems to hold only 0 and 1, and is past the limit of 2^33 pixels that "
                                          "are read to be sure; save it with NBITS=1, or give it a scale");
     }
     const std::size_t piece = i * stride % pieces;
     const model::PixelRect part{static_cast<std::uint32_t>(piece % across) * size.columns,
                                 static_cast<std::uint32_t>(piece / across) * size.rows, size.columns, size.rows};
-    if (largest_in(source, overlap_of(part, {0, 0, data.columns, data.rows})) > 1) return true;
+    if (range_in(*source, overlap_of(part, {0, 0, data.columns, data.rows})).most > 1) return true;
   }
   return false;
 }
 
-Value file_of(const Value& value, const std::vector<std::string>& keys) {
-  if (!value.is_map()) return value;
-  value.allow_keys(keys);
-  const std::optional<Value> file = value.find("file");
+void warn_of_colours(const RasterFile& file, const gdal::RasterData& data, const Reading& reading) {
+  if (data.has_unused_colours)
+    warn_about(file, reading, "has a palette of colours, and was read by their numbers; save it in greys if that is wrong");
+}
+
+/// In the scene's units. By its vertical system, or else its band, or else its x and y.
+double unit_of_heights(const RasterFile& file, const gdal::RasterData& data, const Reading& reading) {
+  double metres = data.metres_per_height > 0 ? data.metres_per_height : metres_in_unit(data.unit).value_or(0);
+  if (metres == 0 && !data.unit.empty() && data.unit != "unknown" && data.unit != "unspecified")
+    warn_about(file, reading, fmt::format("has the unknown unit '{:.40}', so its heights are taken as if it had none", data.unit));
+  if (metres == 0) metres = data.metres_per_unit;
+  const double unit = metres > 0 ? reading.metres(metres) : 1;
+  return std::abs(unit - 1) < 1e-5 ? 1 : unit;  // As in plan, a US survey foot is a foot.
+}
+
+Conversion to_heights(const RasterFile& file, const Value& surface, const Reading& reading, gdal::RasterData& data) {
+  relate_to_scene(file, surface, reading, data);
+  warn_of_colours(file, data, reading);
+  Conversion conversion{.greys = data.greys, .most = rules::kLargestCoordinate};
+  if (const std::optional<Value> z = surface.find("z")) {
+    constexpr float kOvershoot = 0.05F;  // Resampling leaves some.
+    const model::Range<float> range = data.is_float ? range_of(file, data, conversion) : model::Range<float>();
+    if (data.is_float ? range.least < -kOvershoot || range.most > 1 + kOvershoot : data.full_scale == 0) {
+      z->fail("goes with 8- and 16-bit unsigned samples and floats from 0 to 1, and " + file.name + " holds heights as they are");
+    }
+    const model::Range<double> heights = read_heights(*z);
+    conversion.scale = (heights.most - heights.least) / (data.is_float ? 1 : data.full_scale);
+    conversion.offset = heights.least;
+  } else {
+    if (data.full_scale > 0 && !data.georeferenced)
+      file.fail("holds grey levels; give it `z: [low, high]`, the heights of black and white");
+    const double unit = unit_of_heights(file, data, reading) * (data.is_depth ? -1 : 1);
+    conversion.scale = data.scale * unit;
+    conversion.offset = data.offset * unit;
+  }
+  if (data.full_scale > 0 && data.full_scale <= 255) {
+    warn_about(file, reading, fmt::format("is 8-bit, so its heights go in steps of {:.3g} {}: slopes come out as terraces; save it with 16 bits",
+                                    std::abs(conversion.scale), reading.scene->units));
+  }
+  return conversion;
+}
+
+/// With no `range`, unsigned samples are shares of their largest value; but if all are 0 or 1, they mean no and yes.
+Conversion to_shares(const RasterFile& file, const Value& mask, const gdal::RasterData& data, const Reading& reading) {
+  if (const std::optional<Value> range = mask.option("range")) {
+    const std::vector<Value> ends = range->tuple(2, "[value for 0, value for 1]");
+    const double none = read_between(ends[0], -1e30, 1e30);
+    const double width = read_between(ends[1], -1e30, 1e30) - none;
+    if (width == 0) range->fail("needs two different values");
+    return {data.greys, data.scale / width, (data.offset - none) / width};
+  }
+  const bool stated = data.scale != 1 || data.full_scale == 0 ||
+                      (data.greys.empty() && (data.full_scale == 1 || !has_sample_over_one(file, data)));
+  Conversion conversion{data.greys, stated ? data.scale : 1 / data.full_scale, stated ? data.offset : 0};
+  // The middle of a large mask cannot show it too faint, but may look like percentages.
+  const double most = static_cast<double>(range_of(file, data, conversion).most);
+  const double sample = std::round(most / conversion.scale);
+  if (!stated && sample <= 100 && sample >= (is_too_large_to_hold(data) ? 50 : 2)) {
+    warn_about(file, reading, fmt::format("goes up to only {} of {}, so as a mask it reaches {:.3g}; if it holds percentages, give it `range: [0, 100]`",
+                                    sample, data.full_scale, most));
+  } else if (most > 1.001 || (most < 0.005 && !is_too_large_to_hold(data))) {
+    warn_about(file, reading, fmt::format("reaches {:.3g} as a mask, where 1 is full density; give it a `range`: its values for 0 and 1", most));
+  }
+  return conversion;
+}
+
+/// Of a class raster or a mask: a path, or a map with these keys.
+RasterFile one_file_of(const Value& value, std::vector<std::string> keys) {
+  keys.insert(keys.begin(), {"file", "extent", "band", "variable"});
+  if (value.is_map()) value.allow_keys(keys);
+  const std::optional<Value> file = value.is_map() ? value.find("file") : value;
   if (!file) value.fail("needs a `file`");
-  return *file;
+  return {file->where(), file->text(), names_array(file->text()) ? "" : existing_path(*file)};
 }
 
 }  // namespace
 
-bool is_raw_heightmap(const Value& file) {
-  const std::string extension = files::lower_case(file.path().extension().string());
-  return extension == ".r16" || extension == ".raw";
-}
-
 model::Raster read_heightmap(const Value& surface, const Reading& reading) {
-  const Value file = surface.one_of({"heightmap"}).value_or(surface);
-  gdal::RasterData data;
-  model::Raster raster = place_raster(surface, file, {}, reading, data);
-  const std::optional<Value> z = surface.find("z");
-  if (z && data.full_scale == 0)
-    z->fail("goes with 8- and 16-bit unsigned samples, and " + file.text() + " holds heights as they are");
-  if (!z && data.full_scale > 0 && !data.georeferenced)
-    throw InputError(file.where(),
-                     file.text() + " holds grey levels; give it `z: [low, high]`, the heights of black and white");
-  const double stated = data.metres_per_height > 0 ? reading.metres(data.metres_per_height) : 1;
-  const double unit = std::abs(stated - 1) < 1e-5 ? 1 : stated;  // As in plan, a US survey foot is a foot.
-  const model::Range<double> range = z ? read_heights(*z) : model::Range<double>();
-  const double step = z ? (range.most - range.least) / data.full_scale : data.scale * unit;
-  give_pixels(raster, file, data,
-              {data.greys, step, z ? range.least : data.offset * unit, false, rules::kLargestCoordinate});
+  const Value named = surface.one_of({"heightmap"}).value_or(surface);
+  const std::vector<RasterFile> tiles = raster_files_of(named);
+  const auto convert = [&](const RasterFile& file, gdal::RasterData& data) { return to_heights(file, surface, reading, data); };
+  gdal::RasterData data = tiles.size() > 1 ? open_tiles(tiles, surface, reading, convert) : open_raster(tiles[0], surface, reading);
+  const RasterFile file = tiles.size() > 1 ? RasterFile{named.where(), "the mosaic that starts with " + tiles[0].name, ""} : tiles[0];
+  if (tiles.size() == 1) data.pixels = converted(data.pixels, convert(file, data), file.where, file.name);
+  if (const std::optional<Value> voids = surface.find("voids"); voids && voids->choice("way with voids", {"keep", "fill"}) == 1)
+    data.pixels = with_voids_filled(data.pixels, {0, 0, data.columns, data.rows});
+  model::Raster raster = place_raster(file, surface, {}, reading, data);
+  give_pixels(raster, data.pixels);
   if (!raster.is_large() && std::ranges::all_of(raster.values, [](float value) { return std::isnan(value); }))
-    throw InputError(file.where(), file.text() + " has no data in any pixel");
-  if (data.full_scale > 0 && data.full_scale <= 255) {
-    reading.provenance->warn(file.where(),
-                             fmt::format("{} is 8-bit, so its heights go in steps of {:.3g} {}: slopes come out as "
-                                         "terraces; save it with 16 bits",
-                                         file.text(), step, reading.scene->units));
-  }
+    file.fail("has no data in any pixel");
   return raster;
 }
 
 model::Raster read_classes(const Value& classes, const model::Bounds& otherwise, const Reading& reading) {
-  const Value file = file_of(classes, {"file", "names", "extent", "band"});
-  gdal::RasterData data;
-  model::Raster raster = place_raster(classes, file, otherwise, reading, data);
-  give_pixels(raster, file, data, {});
+  const RasterFile file = one_file_of(classes, {"names"});
+  gdal::RasterData data = open_raster(file, classes, reading);
+  relate_to_scene(file, classes, reading, data);
+  model::Raster raster = place_raster(file, classes, otherwise, reading, data);
+  give_pixels(raster, converted(data.pixels, {}, file.where, file.name));
   return raster;
 }
 
 model::Raster read_mask(const Value& mask, const model::Bounds& otherwise, const Reading& reading) {
-  const Value file = file_of(mask, {"file", "extent", "band"});
-  gdal::RasterData data;
-  model::Raster raster = place_raster(mask, file, otherwise, reading, data);
-  // Whole numbers that are all 0 or 1 mean no and yes.
-  const bool stated = data.scale != 1 || data.full_scale == 0 ||
-                      (data.greys.empty() && (data.full_scale == 1 || !has_sample_over_one(file, data)));
-  const double scale = stated ? data.scale : 1 / data.full_scale;
-  const double offset = stated ? data.offset : 0;
-  give_pixels(raster, file, data, {data.greys, scale, offset, true});
-
-  // A large mask is judged by its middle, which can show it too strong but not too faint.
-  const model::PixelRect judged =
-      raster.is_large() ? overlap_of(raster.all(), {raster.columns / 2, raster.rows / 2, 64, 64}) : raster.all();
-  const float most = largest_in(ConvertedPixels(file, data, {data.greys, scale, offset}), judged);
-  if (most > 1.001F || (most < 0.005F && !raster.is_large())) {
-    reading.provenance->warn(
-        file.where(), fmt::format("{} reaches {:.3g} as a mask, where 1 is full density; 8- and 16-bit samples are "
-                                  "divided by their largest value, and others are taken as they are",
-                                  file.text(), most));
-  }
+  const RasterFile file = one_file_of(mask, {"range"});
+  gdal::RasterData data = open_raster(file, mask, reading);
+  relate_to_scene(file, mask, reading, data);
+  warn_of_colours(file, data, reading);
+  // What its samples mean goes by the whole file, and not by the part that is kept.
+  const gdal::RasterData whole = data;
+  model::Raster raster = place_raster(file, mask, otherwise, reading, data);
+  Conversion conversion = to_shares(file, mask, whole, reading);
+  conversion.to_share = true;
+  give_pixels(raster, converted(data.pixels, std::move(conversion), file.where, file.name));
   return raster;
 }
 

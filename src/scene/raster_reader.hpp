@@ -4,13 +4,10 @@
 
 namespace strew::scene {
 
-/// Bare 16-bit samples, which GDAL does not read.
-bool is_raw_heightmap(const Value& file);
-
-/// From a surface with `heightmap`, and perhaps `extent`, `z`, `band` and `size`.
+/// From a surface with `heightmap`, and perhaps `extent`, `z`, `band`, `variable`, `size` and `voids`.
 model::Raster read_heightmap(const Value& surface, const Reading& reading);
 
-/// From a path, or {file, extent, band}. One that is not georeferenced and has no `extent` covers `otherwise`, if that
+/// From a path, or a map with `file`. One that is not georeferenced and has no `extent` covers `otherwise`, if that
 /// is not empty.
 model::Raster read_classes(const Value& classes, const model::Bounds& otherwise, const Reading& reading);
 model::Raster read_mask(const Value& mask, const model::Bounds& otherwise, const Reading& reading);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/files/text_lines.hpp"
-#include "src/scene/given_arrays.hpp"
+#include "src/scene/given_data.hpp"
 #include "src/scene/polygon_tools.hpp"
 #include "src/scene/provenance.hpp"
 #include "src/scene/yaml_value.hpp"
@@ -13,7 +13,10 @@ struct Reading {
   const model::Scene* scene;
   const PolygonTools* tools;
   Provenance* provenance;
-  std::span<const GivenArray> arrays;
+  const GivenData* given;
+
+  /// Bounds about all that the layers can reach; empty if nothing bounds them. It may read their files again.
+  std::function<model::Bounds()> whereabouts{};
 
   /// From metres to the scene's unit.
   double metres(double length) const;
@@ -35,12 +38,17 @@ struct Reading {
 
 /// Puts the file and line in front of a module's failures.
 template <typename Ask>
-auto ask_about(const Value& about, Ask ask) {
+auto ask_about(const Location& where, const std::string& name, Ask ask) {
   try {
     return ask();
   } catch (const std::runtime_error& error) {
-    throw InputError(about.where(), about.text() + " " + error.what());
+    throw InputError(where, name + " " + error.what());
   }
+}
+
+template <typename Ask>
+auto ask_about(const Value& about, Ask ask) {
+  return ask_about(about.where(), about.text(), ask);
 }
 
 /// Absolute, so that no name is taken for one of GDAL's connection strings. Throws InputError if nothing is there.

@@ -7,7 +7,6 @@
 #include "src/scene/area.hpp"
 #include "src/scene/mesh_reader.hpp"
 #include "src/scene/quantities.hpp"
-#include "src/scene/shape_reader.hpp"
 
 namespace strew::scene {
 
@@ -65,13 +64,13 @@ void RegionReader::read_obstacle(const Value& definition, model::Obstacle& obsta
   if (const std::optional<Value> shapes = definition.find("shapes")) {
     definition.allow_keys(own_keys);
     definition.one_of({"shapes", "mesh"});
-    obstacle.region = read_counting(*shapes, mentions);
+    obstacle.region = read_counting(*shapes, Use::kObstacle, mentions);
   } else if (definition.find("mesh")) {
     own_keys.insert(own_keys.end(), {"up", "unit_scale", "offset"});
     definition.allow_keys(own_keys);
     cast_shadow(read_mesh(definition, *reading_).mesh, *reading_->tools, obstacle);
   } else {
-    obstacle.region = read_shape(definition, *reading_, own_keys);
+    obstacle.region = read_shape(definition, Use::kObstacle, *reading_, own_keys);
   }
   if (const std::optional<Value> z = definition.find("z")) obstacle.z = read_heights(*z);
   obstacle.pad = optional_distance(definition, "pad");
@@ -93,7 +92,7 @@ const model::Region& RegionReader::region_named(const std::string& name, const L
     if (entry.target == Target::kObstacle) {
       read_obstacle(entry.definition, scene_->obstacles[entry.index], entry.mentions);
     } else {
-      scene_->zones[entry.index].region = read_counting(entry.definition, entry.mentions);
+      scene_->zones[entry.index].region = read_counting(entry.definition, Use::kZone, entry.mentions);
     }
     entry.state = State::kRead;
     --depth_;
@@ -132,10 +131,10 @@ void RegionReader::warn_of_strays() const {
 
 model::Region RegionReader::read(const Value& region) {
   std::size_t mentions = 0;
-  return read_counting(region, mentions);
+  return read_counting(region, Use::kZone, mentions);
 }
 
-model::Region RegionReader::read_counting(const Value& region, std::size_t& mentions) {
+model::Region RegionReader::read_counting(const Value& region, Use use, std::size_t& mentions) {
   if (region.is_scalar()) {
     const model::Region& named = region_named(region.text(), region.where());
     mentions += 1 + names_.at(region.text()).mentions;
@@ -143,14 +142,14 @@ model::Region RegionReader::read_counting(const Value& region, std::size_t& ment
       region.fail(fmt::format("takes in the same names over and over, past the limit of {} repeats", kMostRepeats));
     return named;
   }
-  if (!region.is_list()) return read_shape(region, *reading_);
+  if (!region.is_list()) return read_shape(region, use, *reading_);
   model::Region all;
   for (const Value& part : region.items()) {
     if (part.is_scalar() && !names_.contains(part.text()) && files::parse_number(part.text())) {
       region.fail(
           "takes shapes and names, not bare numbers; write {rect: [xmin, ymin, xmax, ymax]} or {polygon: [...]}");
     }
-    all.add(read_counting(part, mentions));
+    all.add(read_counting(part, use, mentions));
   }
   return all;
 }

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "src/scene/reading.hpp"
+#include "src/scene/shape_reader.hpp"
 
 namespace strew::scene {
 
@@ -45,7 +45,7 @@ class RegionReader {
   };
 
   const model::Region& region_named(const std::string& name, const Location& where);
-  model::Region read_counting(const Value& region, std::size_t& mentions);
+  model::Region read_counting(const Value& region, Use use, std::size_t& mentions);
   void read_obstacle(const Value& definition, model::Obstacle& obstacle, std::size_t& mentions);
 
   model::Scene* scene_;

@@ -35,31 +35,6 @@ std::size_t earlier_layer(const Value& name, std::size_t index, const model::Sce
              : files::describe_unknown("earlier layer", name.text(), names));
 }
 
-void read_lattice(const Value& value, model::Layer& layer) {
-  model::Lattice& lattice = layer.lattice;
-  value.allow_keys(layer.request == Request::kHex ? std::vector<std::string>{"pitch", "origin", "rotation"}
-                                                  : std::vector<std::string>{"origin", "step", "shape", "rotation"});
-  if (const std::optional<Value> origin = value.find("origin")) lattice.origin = read_point(*origin);
-  if (const std::optional<Value> rotation = value.find("rotation"))
-    lattice.rotation = read_between(*rotation, -1e6, 1e6);
-  if (layer.request == Request::kHex) {
-    lattice.step.x = read_size(needed(value, "pitch"));
-    return;
-  }
-  const Value step = needed(value, "step");
-  lattice.step = step.is_list() ? read_point(step) : model::Point{read_coordinate(step), read_coordinate(step)};
-  const Value shape = needed(value, "shape");
-  const std::vector<Value> sides = shape.tuple(2, "[nx, ny]");
-  lattice.shape = {read_whole_between(sides[0], 0, compile::kMostSites),
-                   read_whole_between(sides[1], 0, compile::kMostSites)};
-  if (lattice.shape[0] * lattice.shape[1] > compile::kMostSites)
-    shape.fail(fmt::format("has more than {} points", compile::kMostSites));
-  const double span = std::abs(lattice.step.x) * static_cast<double>(lattice.shape[0]) +
-                      std::abs(lattice.step.y) * static_cast<double>(lattice.shape[1]);
-  if (span + std::max(std::abs(lattice.origin.x), std::abs(lattice.origin.y)) > rules::kLargestCoordinate)
-    value.fail("reaches beyond the world");
-}
-
 void read_parents(const Value& source, std::size_t index, const model::Scene& scene, model::Layer& layer) {
   const auto has = [&](auto test) {
     return std::ranges::any_of(scene.layers[layer.parents.back()].assets,
@@ -90,8 +65,21 @@ void read_parents(const Value& source, std::size_t index, const model::Scene& sc
   if (ancestors > kMostAncestors) source.fail(fmt::format("nests layers deeper than the limit of {}", kMostAncestors));
 }
 
+/// For each square unit of the scene's, or as `600/ha`.
+double read_density(const Value& value, const Reading& reading) {
+  const std::vector<std::string_view> parts = files::split(value.is_scalar() ? std::string_view(value.text()) : "", '/');
+  if (parts.size() != 2) return read_distance(value);
+  const std::map<std::string_view, double> sides{{"m2", 1}, {"m²", 1}, {"ha", 100}, {"km2", 1000}, {"km²", 1000}};
+  const std::optional<double> count = files::parse_number(parts[0]);
+  if (!count || *count < 0 || !sides.contains(parts[1]))
+    value.fail("must be a number, or one such as 600/ha, 5/m2 or 2/km2; not '" + value.text().substr(0, 60) + "'");
+  const double side = reading.metres(sides.at(parts[1]));
+  if (*count / (side * side) > rules::kLargestCoordinate) value.fail("is past the limit of 2^28 to a square unit");
+  return *count / (side * side);
+}
+
 /// `source` is the key that says where the slots come from, if that is not the zone.
-void read_amount(const Value& item, const std::optional<Value>& source, model::Layer& layer) {
+void read_amount(const Value& item, const std::optional<Value>& source, const Reading& reading, model::Layer& layer) {
   const std::optional<Value> amount = is_set(item, "fill") ? item.one_of({"count", "total", "density", "fill"})
                                                            : item.one_of({"count", "total", "density"});
   const bool has_parent = layer.request == Request::kAround || layer.request == Request::kOnTop;
@@ -112,7 +100,7 @@ void read_amount(const Value& item, const std::optional<Value>& source, model::L
   if (key == "count") layer.count = read_range(*amount, read_count);
   if (key == "total") layer.count = {read_count(*amount), read_count(*amount)};
   layer.is_total = key == "total" || layer.request == Request::kHex;
-  if (key == "density") layer.density = read_distance(*amount);
+  if (key == "density") layer.density = read_density(*amount, reading);
   if (key == "density" || key == "fill") layer.request = key == "fill" ? Request::kFill : Request::kDensity;
 }
 
@@ -144,6 +132,31 @@ void read_manner(const Value& item, model::Layer& layer) {
 
 }  // namespace
 
+void read_lattice(const Value& value, model::Layer& layer) {
+  model::Lattice& lattice = layer.lattice;
+  value.allow_keys(layer.request == Request::kHex ? std::vector<std::string>{"pitch", "origin", "rotation"}
+                                                  : std::vector<std::string>{"origin", "step", "shape", "rotation"});
+  if (const std::optional<Value> origin = value.find("origin")) lattice.origin = read_point(*origin);
+  if (const std::optional<Value> rotation = value.find("rotation"))
+    lattice.rotation = read_between(*rotation, -1e6, 1e6);
+  if (layer.request == Request::kHex) {
+    lattice.step.x = read_size(needed(value, "pitch"));
+    return;
+  }
+  const Value step = needed(value, "step");
+  lattice.step = step.is_list() ? read_point(step) : model::Point{read_coordinate(step), read_coordinate(step)};
+  const Value shape = needed(value, "shape");
+  const std::vector<Value> sides = shape.tuple(2, "[nx, ny]");
+  lattice.shape = {read_whole_between(sides[0], 0, compile::kMostSites),
+                   read_whole_between(sides[1], 0, compile::kMostSites)};
+  if (lattice.shape[0] * lattice.shape[1] > compile::kMostSites)
+    shape.fail(fmt::format("has more than {} points", compile::kMostSites));
+  const double span = std::abs(lattice.step.x) * static_cast<double>(lattice.shape[0]) +
+                      std::abs(lattice.step.y) * static_cast<double>(lattice.shape[1]);
+  if (span + std::max(std::abs(lattice.origin.x), std::abs(lattice.origin.y)) > rules::kLargestCoordinate)
+    value.fail("reaches beyond the world");
+}
+
 void read_request(const Value& item, std::size_t index, const Reading& reading, model::Layer& layer) {
   const std::vector<std::string> sources{"around", "on_top_of", "on_seats_of", "at", "grid", "hex"};
   const std::optional<Value> source = item.one_of(sources);
@@ -154,7 +167,7 @@ void read_request(const Value& item, std::size_t index, const Reading& reading, 
     if (layer.request == Request::kListed) read_listed_points(*source, reading, layer);
     if (layer.request > Request::kListed) read_lattice(*source, layer);
   }
-  read_amount(item, source, layer);
+  read_amount(item, source, reading, layer);
   read_manner(item, layer);
   if (const std::optional<Value> guests = item.find("occupants")) {
     if (layer.request != Request::kSeats) guests->fail("goes with `on_seats_of`");

@@ -12,6 +12,7 @@
 #include "src/scene/layer_reader.hpp"
 #include "src/scene/map_files.hpp"
 #include "src/scene/surface_reader.hpp"
+#include "src/scene/whereabouts.hpp"
 
 namespace strew::scene {
 namespace {
@@ -94,26 +95,30 @@ class Documents {
   std::vector<Value> entries_;
 };
 
-void read_settings(const Documents& documents, model::Scene& scene) {
+void read_settings(const Documents& documents, const Reading& reading, model::Scene& scene) {
   if (const std::optional<Value> seed = documents.setting("seed")) scene.seed = seed->whole_number();
   if (const std::optional<Value> units = documents.agreed("units")) {
     const std::vector<std::string> names = files::names_of(model::kUnits);
     scene.units = names[units->choice("unit", names)];
   }
   scene.crs =
-      choose_crs(documents.agreed("crs"), documents.all({"surfaces", "obstacles", "zones", "layers"}), scene.units);
+      choose_crs(documents.agreed("crs"), documents.all({"surfaces", "obstacles", "zones", "layers"}), reading);
 }
 
-void read_assets(const Documents& documents, const Reading& reading, model::Scene& scene) {
+/// Returns their entries.
+std::vector<Value> read_assets(const Documents& documents, const Reading& reading, model::Scene& scene) {
   std::set<std::string> names;
+  std::vector<Value> entries;
   for (const Value& section : documents.all({"assets"})) {
     for (const Value& entry : section.entries()) {
       if (!names.insert(entry.key()).second)
         throw InputError(entry.where_key(), "the asset '" + entry.key() + "' is already in an included file");
       if (names.size() > kMostAssetsOrLayers) section.fail("has more than 65,535 entries");
       scene.assets.push_back(read_asset(entry, reading));
+      entries.push_back(entry);
     }
   }
+  return entries;
 }
 
 /// Returns the layers' items.
@@ -141,7 +146,7 @@ std::string read_scene_file(const std::filesystem::path& path, const Location& n
   return files::read_file(path, named_at, kMostBytes);
 }
 
-model::Scene read_scene(std::string text, const std::filesystem::path& path, std::span<const GivenArray> arrays) {
+model::Scene read_scene(std::string text, const std::filesystem::path& path, const GivenData& given) {
   const Stopwatch watch;
   model::Scene scene;
   scene.source = {path.filename().string(), digest_of(text)};
@@ -149,13 +154,14 @@ model::Scene read_scene(std::string text, const std::filesystem::path& path, std
   scene.text = std::move(text);
   Provenance provenance(scene, path.parent_path());
   const PolygonTools tools;
-  const Reading reading{&scene, &tools, &provenance, arrays};
+  Reading reading{&scene, &tools, &provenance, &given};
   const Documents documents(scene.text, path, reading);
   RegionReader regions(scene, reading);
 
   const std::vector<Value> layers = declare_names(documents, regions);
-  read_settings(documents, scene);
-  read_assets(documents, reading, scene);
+  reading.whereabouts = [&] { return whereabouts_of(layers, regions, reading); };
+  read_settings(documents, reading, scene);
+  const std::vector<Value> assets = read_assets(documents, reading, scene);
   regions.read_declared();
   std::vector<Value> surfaces;
   for (const Value& section : documents.all({"surfaces"}))
@@ -164,6 +170,7 @@ model::Scene read_scene(std::string text, const std::filesystem::path& path, std
   if (layers.empty()) throw InputError({path.string(), 1}, "the scene has no `layers`, so there is nothing to place");
   for (std::size_t i = 0; i < layers.size(); ++i) read_layer(layers[i], i, regions, reading, scene);
   regions.warn_of_strays();
+  warn_of_odd_meshes(assets, reading);
   if (scene.crs == "EPSG:3857")
     provenance.warn({path.string()}, "Web Mercator stretches distances away from the equator; give a local `crs`");
   scene.load_seconds = watch.seconds();

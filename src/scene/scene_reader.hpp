@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "host/scene.hpp"
-#include "src/scene/given_arrays.hpp"
+#include "src/scene/given_data.hpp"
 
 namespace strew::scene {
 
@@ -11,6 +11,6 @@ namespace strew::scene {
 std::string read_scene_file(const std::filesystem::path& path, const Location& named_at = {});
 
 /// Reads a scene as if `text` were the file at `path`, with all that it names. Throws InputError.
-model::Scene read_scene(std::string text, const std::filesystem::path& path, std::span<const GivenArray> arrays = {});
+model::Scene read_scene(std::string text, const std::filesystem::path& path, const GivenData& given = {});
 
 }  // namespace strew::scene

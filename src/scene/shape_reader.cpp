@@ -8,6 +8,7 @@
 #include "kernels/rules/position.hpp"
 #include "src/scene/earlier_run.hpp"
 #include "src/scene/map_files.hpp"
+#include "src/scene/outlines.hpp"
 #include "src/scene/quantities.hpp"
 #include "src/scene/text_shapes.hpp"
 
@@ -22,7 +23,7 @@ Value kind_entry(const Value& shape, std::vector<std::string> allowed) {
                                                                        {"line", {"width"}},
                                                                        {"points", {"radius"}},
                                                                        {"wkt", {"width", "radius"}},
-                                                                       {"file", {"layer", "where", "width", "radius"}}};
+                                                                       {"file", {"layer", "where", "width", "radius", "closed"}}};
   const std::vector<std::string> kinds{"rect", "circle", "polygon", "line", "points", "wkt", "file"};
   const std::optional<Value> entry = shape.one_of(kinds);
   const std::vector<std::string>& own = entry ? options.at(entry->key()) : kinds;
@@ -32,7 +33,7 @@ Value kind_entry(const Value& shape, std::vector<std::string> allowed) {
     shape.allow_keys(allowed);
     return *entry;
   }
-  for (const char* option : {"holes", "width", "radius", "layer", "where"}) allowed.emplace_back(option);
+  for (const char* option : {"holes", "width", "radius", "layer", "where", "closed"}) allowed.emplace_back(option);
   shape.allow_keys(allowed);
   shape.fail("needs a shape: rect, circle, polygon, line, points, wkt or file");
 }
@@ -74,15 +75,20 @@ std::vector<std::uint8_t> tidy_and_check(std::vector<model::Polygon>& polygons) 
   return valid;
 }
 
-/// Repairs the polygons, and gives lines their width and points their radius. `source` is the entry they came from.
-model::Region finish(RawShapes shapes, const Value& shape, const Value& source, const Reading& reading) {
-  const std::string name = source.key() == "file" ? source.text() : source.key();
+std::string name_of_source(const Value& source) { return source.key() == "file" ? source.text() : source.key(); }
+
+void check_coordinates(RawShapes& shapes, const Value& source) {
   shapes.for_each_point([&](model::Point point) {
     if (std::abs(point.x) <= rules::kLargestCoordinate && std::abs(point.y) <= rules::kLargestCoordinate) return;
     throw InputError(source.where(),
-                     fmt::format("{} has the point ({}, {}); coordinates must be finite and within {} of 0", name,
+                     fmt::format("{} has the point ({}, {}); coordinates must be finite and within {} of 0", name_of_source(source),
                                  point.x, point.y, rules::kLargestCoordinate));
   });
+}
+
+/// Repairs the polygons, and gives lines their width and points their radius. `source` is the entry they came from.
+model::Region finish(RawShapes shapes, const Value& shape, const Value& source, const Reading& reading) {
+  const std::string name = name_of_source(source);
   model::Region region{{}, {}, shapes.slack};
   std::size_t repairs = 0;
   const std::vector<std::uint8_t> valid = tidy_and_check(shapes.polygons);
@@ -114,24 +120,43 @@ model::Region finish(RawShapes shapes, const Value& shape, const Value& source, 
   return region;
 }
 
-model::Region read_file(const Value& shape, const Value& file, const Reading& reading) {
+/// Makes areas of the closed lines, if the shape says so or is a drawing's zone. With a `width` they stay lines too.
+void close_outlines(const Value& shape, const Value& file, Use use, bool is_drawing, const Reading& reading, RawShapes& shapes) {
+  const std::optional<Value> closed = shape.find("closed");
+  const bool has_width = optional_distance(shape, "width") > 0;
+  if (closed ? closed->choice("kind of closed outline", {"area", "line"}) == 1 : !is_drawing || has_width) return;
+  std::vector<model::Ring> open = shapes.lines;
+  std::vector<model::Ring> rings = take_closed(open);
+  if (!closed && use == Use::kObstacle) {
+    if (rings.empty()) return;
+    reading.provenance->warn(file.where(), file.text() + ": its closed outlines are lines, and things may stand inside "
+                                           "them; give it `closed: area`, or `closed: line` if that is meant");
+    return;
+  }
+  if (!has_width) shapes.lines = std::move(open);
+  shapes.add({.polygons = ask_about(file, [&] { return nested(std::move(rings), *reading.tools); })});
+}
+
+model::Region read_file(const Value& shape, const Value& file, Use use, const Reading& reading) {
   const FileKind kind = kind_of_file(file);
-  if (kind == FileKind::kGdal) return finish(read_vector_file(shape, file, reading), shape, file, reading);
-  for (const Value& entry : shape.entries()) {
-    if (entry.key() == "where" || (entry.key() == "layer" && kind != FileKind::kRunFolder))
+  for (const Value& entry : kind == FileKind::kGdal ? std::vector<Value>() : shape.entries()) {
+    if (entry.key() == "where" || entry.key() == (kind == FileKind::kRunFolder ? "closed" : "layer"))
       entry.fail("does not apply to " + file.text());
   }
   if (kind == FileKind::kRunFolder) return read_earlier_run(shape, file, reading);
-  return finish(kind == FileKind::kCsv ? read_csv_points(file, reading) : read_wkt(file, reading), shape, file,
-                reading);
+  gdal::VectorData data = kind == FileKind::kGdal ? read_vector_file(shape, file, false, reading)
+      : gdal::VectorData{.shapes = kind == FileKind::kCsv ? read_csv_points(file, reading) : read_wkt(file, reading)};
+  check_coordinates(data.shapes, file);
+  close_outlines(shape, file, use, data.is_drawing, reading, data.shapes);
+  return finish(std::move(data.shapes), shape, file, reading);
 }
 
 }  // namespace
 
-model::Region read_shape(const Value& shape, const Reading& reading, const std::vector<std::string>& other_keys) {
+model::Region read_shape(const Value& shape, Use use, const Reading& reading, const std::vector<std::string>& other_keys) {
   const Value entry = kind_entry(shape, other_keys);
   const std::string& kind = entry.key();
-  if (kind == "file") return read_file(shape, entry, reading);
+  if (kind == "file") return read_file(shape, entry, use, reading);
   if (kind == "circle") {
     const std::vector<Value> parts = entry.tuple(3, "[x, y, radius]");
     const model::Point centre{read_coordinate(parts[0]), read_coordinate(parts[1])};
@@ -146,6 +171,7 @@ model::Region read_shape(const Value& shape, const Reading& reading, const std::
   if (const std::optional<Value> holes = shape.find("holes")) {
     for (const Value& hole : holes->items()) shapes.polygons[0].push_back(read_at_least(3, hole));
   }
+  check_coordinates(shapes, entry);
   return finish(std::move(shapes), shape, entry, reading);
 }
 

@@ -1,5 +1,7 @@
 #include "src/scene/surface_reader.hpp"
 
+#include <fmt/core.h>
+
 #include <set>
 
 #include "kernels/rules/surface.hpp"
@@ -60,7 +62,7 @@ void read_classes_and_nogo(const Value& entry, const Reading& reading, model::Su
 Value kind_entry(const Value& entry) {
   static const std::map<std::string, std::vector<std::string>> options{
       {"plane", {"zone"}},
-      {"heightmap", {"extent", "z", "interpolation", "band", "size"}},
+      {"heightmap", {"extent", "z", "interpolation", "band", "variable", "size", "voids"}},
       {"mesh", {"up", "unit_scale", "offset"}},
       {"navmesh", {"unit_scale"}}};
   const std::optional<Value> kind = entry.one_of({"plane", "heightmap", "mesh", "navmesh"});
@@ -104,13 +106,39 @@ model::Surface read_surface(const Value& entry, RegionReader& regions, const Rea
     extent.polygons = read_nav_mesh(kind, scale ? read_size(*scale) : 1, reading, surface);
     weld(surface.mesh);
   }
-  if (kind.key() != "plane") surface.file = reading.provenance->name_of(kind.path());
+  for (const Value& file : kind.key() == "plane" ? std::vector<Value>() : kind.one_or_more())
+    surface.file += (surface.file.empty() ? "" : ", ") + reading.provenance->name_of(file.path());
   surface.extent = regions.merge(extent, entry);
   if (surface.bounded && surface.extent.outline.empty())
     entry.fail(surface.kind == SurfaceKind::kMesh ? "has no area when seen from above; is its `up` axis right?"
                                                   : "has no area");
   read_classes_and_nogo(entry, reading, surface);
   return surface;
+}
+
+/// True if two heightmaps lie side by side: they meet along an edge, to within a few pixels.
+bool are_tiles(const model::Raster& a, const model::Raster& b) {
+  if (a.empty() || b.empty()) return false;
+  std::array<model::Bounds, 2> bounds;
+  bounds[0].add(a.outline);
+  bounds[1].add(b.outline);
+  const double pixel = bounds[0].longest_side() / std::max(a.columns, a.rows);
+  const model::Bounds both = bounds[0].grown(pixel).cut_to(bounds[1]);
+  if (both.empty()) return false;
+  // A reprojected tile is turned, so its bounds overlap its neighbour's.
+  const double seam = 3 * pixel + (a.map.order > 2 ? bounds[0].longest_side() / 10 : 0);
+  return std::min(both.high.x - both.low.x, both.high.y - both.low.y) <= seam && both.longest_side() > seam;
+}
+
+void warn_of_tiles(const Value& entry, const model::Scene& scene, const Reading& reading) {
+  const model::Surface& last = scene.surfaces.back();
+  const auto others = std::span(scene.surfaces).first(last.heights.empty() ? 0 : scene.surfaces.size() - 1);
+  const auto other = std::ranges::find_if(others, [&](const model::Surface& one) { return are_tiles(one.heights, last.heights); });
+  if (other == others.end()) return;
+  reading.provenance->warn(entry.where_key(),
+                           fmt::format("'{}' and '{}' look like tiles, but as two surfaces they leave a level, bare strip "
+                                       "between them; list them as one: `heightmap: [{}, {}]`",
+                                       other->name, last.name, other->file, last.file));
 }
 
 }  // namespace
@@ -132,12 +160,13 @@ void read_surfaces(const std::vector<Value>& entries, const std::optional<Value>
     if (scene.surfaces.size() == kMostSurfaces)
       entry.fail("is one more than the 65,535 surfaces that a scene may have");
     const model::Surface& surface = scene.surfaces.emplace_back(read_surface(entry, regions, reading));
+    warn_of_tiles(entry, scene, reading);
     if (surface.kind == SurfaceKind::kNavMesh || (surface.kind == SurfaceKind::kPlane && !surface.is_deck()))
       scene.level_gap = reading.metres(kLevelGapInMetres);
   }
   if (level_gap) scene.level_gap = read_distance(*level_gap);
   for (model::Surface& surface : scene.surfaces)
-    find_edges(surface.mesh, scene.level_gap, reading.metres(model::kSkinInMetres));
+    find_edges(surface, scene);
 }
 
 }  // namespace strew::scene

@@ -47,15 +47,19 @@ def normals_of(triangles):
     return normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
 
 
+def faces_over(triangles, x, y):
+    """For each face that a point's vertical passes through: the point's index, the face's, and its height there."""
+    (kept,) = np.nonzero(abs(normals_of(triangles)[:, 2]) > 1e-6)
+    tree = shapely.STRtree(shapely.polygons(triangles[kept, :, :2]))
+    point, face = tree.query(shapely.points(x, y), predicate="intersects")
+    normal, corner = normals_of(triangles)[kept[face]], triangles[kept[face], 0]
+    rise = normal[:, 0] * (x[point] - corner[:, 0]) + normal[:, 1] * (y[point] - corner[:, 1])
+    return point, kept[face], corner[:, 2] - rise / normal[:, 2]
+
+
 def faces_under(triangles, rows):
-    """For each face that a row's vertical passes through: the row's index, and the face's height there."""
-    triangles = triangles[abs(normals_of(triangles)[:, 2]) > 1e-6]
-    row, face = shapely.STRtree(shapely.polygons(triangles[..., :2])).query(
-        shapely.points(rows["x"], rows["y"]), predicate="intersects"
-    )
-    normal, corner = normals_of(triangles)[face], triangles[face, 0]
-    rise = normal[:, 0] * (rows["x"][row] - corner[:, 0]) + normal[:, 1] * (rows["y"][row] - corner[:, 1])
-    return row, corner[:, 2] - rise / normal[:, 2]
+    row, _, z = faces_over(triangles, rows["x"], rows["y"])
+    return row, z
 
 
 def heights_off_mesh(triangles, rows):

@@ -11,7 +11,7 @@ find_library(YAML_CPP yaml-cpp REQUIRED)
 get_filename_component(root ../.. ABSOLUTE)
 file(GLOB readers CONFIGURE_DEPENDS ${root}/src/files/*.cpp ${root}/src/scene/*.cpp)
 set(others
-  src/assimp/text_formats.cpp src/output/checkpoint.cpp src/output/outline.cpp src/output/refusal_file.cpp
+  src/assimp/truncation.cpp src/output/checkpoint.cpp src/output/outline.cpp src/output/refusal_file.cpp
   src/output/stored_run.cpp host/compile/seats.cpp host/digest.cpp host/extents.cpp host/manifest.cpp host/raster.cpp
   host/scene_checks.cpp host/scene_json.cpp host/round_parts.cpp host/stored_rasters.cpp host/stored_shapes.cpp host/tags.cpp
   host/verify/bounds_index.cpp host/verify/shapes.cpp kernels/pace.cpp kernels/parallel.cpp)

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "host/digest.hpp"
-#include "src/assimp/text_formats.hpp"
+#include "src/assimp/truncation.hpp"
 #include "src/files/foreign_placements.hpp"
 #include "src/files/npy.hpp"
 #include "src/files/words.hpp"
@@ -139,7 +139,6 @@ auto mesh_reader_of(std::string_view extension) {
     } catch (const std::runtime_error& error) {
       throw InputError({}, error.what());
     }
-    if (std::string text(bytes); extension == ".obj") assimp::move_to_origin(text);
   };
 }
 
@@ -159,7 +158,6 @@ std::string feed_reader(std::string_view input) {
       {"npy", read_rows},
       {"manifest", read_manifest},
       {"checkpoint", read_checkpoint},
-      {"obj", mesh_reader_of(".obj")},
       {"stl", mesh_reader_of(".stl")},
       {"off", mesh_reader_of(".off")},
       {"ply", mesh_reader_of(".ply")}};

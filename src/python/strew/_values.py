@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from . import _frames, _rasters
+from ._given import Raster, Table, UnfitError
 from ._native import InputError
 
 Keys: TypeAlias = tuple[str | int, ...]
-Raster: TypeAlias = tuple[str, NDArray[np.float32], float]  # Its name, its pixels, and the value of white or 0.
 
 _DEEPEST = 64
 _RASTERS = ("heightmap", "mask", "classes")
@@ -31,6 +31,13 @@ def _is_list(value: object) -> bool:
     if hasattr(value, "__array__"):
         return np.ndim(value) > 0
     return isinstance(value, Sequence) and not isinstance(value, str | bytes)
+
+
+def _are_tiles(value: Any) -> bool:
+    """Else a list holds the rows of one raster."""
+    if not isinstance(value, list | tuple) or not value:
+        return False
+    return isinstance(value[0], str | os.PathLike) or (_rasters.is_labelled(value[0]) and len(value[0].dims) > 1)
 
 
 def _geometries_in(value: Any) -> list[Any]:
@@ -59,6 +66,8 @@ class Document:
 
     def __init__(self, scene: Mapping[str, Any]) -> None:
         self.rasters: list[Raster] = []
+        self.tables: list[Table] = []
+        self._crs = scene.get("crs")
         self.places: list[str] = []  # By line, from 0.
         self._lines: list[str] = []
         self._write(self._plain_map(scene, ()), (), "", "")
@@ -93,6 +102,13 @@ class Document:
             return self._plain_map(value, keys)
         if _is_geometry(value):
             return {"wkt": _wkt_of([value])}
+        if _frames.is_geodata(value):
+            return {"file": self._add_table(_frames.table_of(self._next_table, value))}
+        if keys == ("crs",) and hasattr(value, "to_string"):
+            return value.to_string()
+        if _frames.is_frame(value):
+            points = _frames.points_or_table_of(self._next_table, value, str(keys[-1]))
+            return {"file": self._add_table(points)} if isinstance(points, Table) else points
         if hasattr(value, "__array__"):
             array = np.asarray(value)
             if array.dtype.kind in "biufU" and array.dtype.char != "g":
@@ -103,13 +119,18 @@ class Document:
             return [self._plain(item, (*keys, index)) for index, item in enumerate(value)]
         raise InputError(
             f"{spelled(keys)}: a scene cannot hold a value of type {type(value).__name__}; it takes dicts, lists, "
-            "text, numbers, paths, NumPy arrays and Shapely geometry"
+            "text, numbers, paths, Shapely geometry, and NumPy, pandas, GeoPandas and xarray objects"
         )
 
     def _plain_map(self, entries: Mapping[Any, Any], keys: Keys) -> dict[str, Any]:
         plain: dict[str, Any] = {}
         for given, value in entries.items():
-            key, item = self._plain_entry(entries, (*keys, str(given)), value)
+            if given == "variable" and any(map(_rasters.is_dataset, entries.values())):
+                continue
+            try:
+                key, item = self._plain_entry(entries, (*keys, str(given)), value)
+            except UnfitError as error:
+                raise InputError(f"{spelled((*keys, str(given)))}: {error}") from None
             if key in plain:
                 raise InputError(f"{spelled(keys)}: '{given}' repeats an earlier key or shape")
             plain[key] = item
@@ -120,8 +141,19 @@ class Document:
         # Nearer the top, keys are the user's own names.
         is_setting = len(keys) > 2
         is_raster = (len(keys) == 3 and key in _RASTERS) or (len(keys) == 4 and key == "file" and keys[2] in _RASTERS)
-        if is_raster and _is_list(value):
-            return key, self._add_raster(value, keys, key == "mask" or keys[2] == "mask" or "z" in entries)
+        if is_raster and (_is_list(value) or _rasters.is_labelled(value)):
+            may_be_grey = key == "mask" or keys[2] == "mask" or "z" in entries
+            if _are_tiles(value):
+                return key, [self._add_raster(tile, entries, may_be_grey) for tile in value]
+            return key, self._add_raster(value, entries, may_be_grey)
+        if _frames.is_geodata(value) and is_setting and key == "face":
+            value = self._in_scenes_system(value)
+        elif _frames.is_geodata(value) and (keys[0], key) != ("assets", "polygon"):
+            return self._shape_entry(keys, self._plain(value, keys))
+        elif _frames.is_frame(value) and not _frames.is_geodata(value):
+            return self._shape_entry(keys, self._plain(value, keys))
+        if _frames.is_geodata(value):
+            value = list(getattr(value, "geometry", value))
         if geometries := _geometries_in(value):
             if is_setting and (key == "at" or (keys[0], key) == ("assets", "polygon")):
                 return key, _points_of(geometries)
@@ -133,19 +165,29 @@ class Document:
                 return key, {"wkt": _wkt_of(geometries)}
         return key, self._plain(value, keys)
 
-    def _add_raster(self, value: Any, keys: Keys, may_be_grey: bool) -> str:
-        try:
-            array = np.asanyarray(value)
-        except ValueError:
-            raise InputError(f"{spelled(keys)}: the rows of this array differ in length") from None
-        if array.ndim != 2 or array.size == 0 or array.dtype.kind not in "biuf":
-            raise InputError(
-                f"{spelled(keys)}: needs a 2D array of real numbers, with row 0 in the north, "
-                f"not one of shape {array.shape} and type {array.dtype}"
-            )
-        with np.errstate(over="ignore"):
-            pixels = np.array(array, dtype=np.float32, order="C")
-        pixels[np.ma.getmaskarray(array) | ~(np.abs(pixels) < 1e30)] = np.nan
-        is_grey = may_be_grey and array.dtype.kind == "u" and array.dtype.itemsize <= 2
-        self.rasters.append((f"<array {len(self.rasters) + 1}>", pixels, np.iinfo(array.dtype).max if is_grey else 0))
-        return self.rasters[-1][0]
+    @staticmethod
+    def _shape_entry(keys: Keys, plain: Any) -> tuple[str, Any]:
+        """A table takes the place of a shape's own key."""
+        is_own_key = len(keys) > 2 and keys[-1] in (*_SHAPES, "file")
+        return ("file", plain["file"]) if is_own_key and isinstance(plain, dict) else (str(keys[-1]), plain)
+
+    def _in_scenes_system(self, value: Any) -> Any:
+        if getattr(value, "crs", None) is None:
+            return value
+        if self._crs is None and value.crs.is_geographic:
+            raise UnfitError("is in longitude and latitude, so the scene needs a `crs`")
+        return value if self._crs is None else value.to_crs(self._crs)
+
+    @property
+    def _next_table(self) -> str:
+        return f"<table {len(self.tables) + 1}>"
+
+    def _add_table(self, table: Table) -> str:
+        self.tables.append(table)
+        return table.name
+
+    def _add_raster(self, value: Any, options: Mapping[Any, Any], may_be_grey: bool) -> str:
+        if isinstance(value, str | os.PathLike):
+            return os.fsdecode(value)
+        self.rasters.append(_rasters.raster_of(f"<array {len(self.rasters) + 1}>", value, options, may_be_grey))
+        return self.rasters[-1].name

@@ -1,24 +1,20 @@
-#include "src/assimp/text_formats.hpp"
+#include "src/assimp/truncation.hpp"
 
-#include <array>
+#include <algorithm>
 #include <charconv>
-#include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <optional>
 #include <stdexcept>
+#include <vector>
+
+#include "src/files/words.hpp"
 
 namespace strew::assimp {
 namespace {
 
-constexpr std::string_view kBlanks = " \t\r\n";
-
-std::string_view next_word(std::string_view& text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-  const std::string_view word = text.substr(0, text.find_first_of(kBlanks));
-  text.remove_prefix(word.size());
-  return word;
-}
+using files::next_word;
 
 std::string_view next_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
@@ -33,21 +29,17 @@ bool read_number(std::string_view word, T& number) {
   return error == std::errc() && end == std::to_address(word.end());
 }
 
-bool obj_is_whole(std::string_view bytes) {
-  std::string_view last = bytes.substr(bytes.rfind('\n') + 1);
-  const std::string_view kind = next_word(last);
-  if (kind != "f" && kind != "v") return true;
-  const std::array words{next_word(last), next_word(last), next_word(last)};
-  return !words[2].empty() && std::ranges::count(words[2], '/') == std::ranges::count(words[0], '/') &&
-         !words[2].ends_with('/');
-}
-
-bool stl_is_whole(std::string_view bytes) {
+/// 0 unless it is a binary file, and has all its faces.
+std::size_t binary_stl_size(std::string_view bytes) {
   std::uint32_t faces = 0;
   if (bytes.size() >= 84) std::memcpy(&faces, &bytes[80], sizeof faces);
-  const bool binary = bytes.size() == 84 + std::size_t{50} * faces;
+  const std::size_t size = 84 + std::size_t{50} * faces;
+  return size == bytes.size() || (faces > 0 && size < bytes.size() && bytes.size() - size < 1024) ? size : 0;
+}
+
+bool text_stl_is_whole(std::string_view bytes) {
   const std::string_view tail = bytes.substr(bytes.size() - std::min<std::size_t>(bytes.size(), 1024));
-  return binary || tail.find("endsolid") != std::string_view::npos || tail.find("ENDSOLID") != std::string_view::npos;
+  return tail.find("endsolid") != std::string_view::npos || tail.find("ENDSOLID") != std::string_view::npos;
 }
 
 /// Walks a PLY body as its header describes it.
@@ -130,59 +122,16 @@ bool off_is_whole(std::string_view bytes) {
   return true;
 }
 
-/// Assimp takes decimal commas too.
-bool read_coordinate(std::string_view& line, double& value) {
-  std::string word(next_word(line));
-  std::ranges::replace(word, ',', '.');
-  return read_number(word, value);
-}
-
-/// Leaves the rest of the line in `line`.
-bool read_vertex(std::string_view& line, model::Point3& vertex) {
-  return next_word(line) == "v" && read_coordinate(line, vertex.x) && read_coordinate(line, vertex.y) &&
-         read_coordinate(line, vertex.z);
-}
-
 }  // namespace
 
-void check_not_truncated(std::string_view extension, std::string_view bytes) {
-  if (bytes.empty()) throw std::runtime_error("is empty");
-  if ((extension == ".obj" && !obj_is_whole(bytes)) || (extension == ".stl" && !stl_is_whole(bytes)) ||
+std::string_view check_not_truncated(std::string_view extension, std::string_view bytes) {
+  if (extension == ".stl" && binary_stl_size(bytes) > 0) return bytes.substr(0, binary_stl_size(bytes));
+  if ((extension == ".stl" && !text_stl_is_whole(bytes)) ||
       (extension == ".ply" && !ply_is_whole(bytes)) ||
       ((extension == ".off" || bytes.starts_with("OFF\n")) && !off_is_whole(bytes))) {
     throw std::runtime_error("is truncated, or is not what its name says");
   }
-}
-
-model::Point3 move_to_origin(std::string& obj) {
-  constexpr double kStep = 512;
-  model::Point3 origin;
-  for (std::string_view rest = obj; !rest.empty();) {
-    if (std::string_view line = next_line(rest); read_vertex(line, origin)) break;
-  }
-  const auto rounded = [](double value) { return std::isfinite(value) ? std::trunc(value / kStep) * kStep : 0; };
-  origin = {rounded(origin.x), rounded(origin.y), rounded(origin.z)};
-  if (origin == model::Point3{}) return origin;
-
-  std::string moved;
-  for (std::string_view rest = obj; !rest.empty(); moved += '\n') {
-    const std::string_view line = next_line(rest);
-    std::string_view tail = line;
-    model::Point3 vertex;
-    if (!read_vertex(tail, vertex)) {
-      moved += line;
-      continue;
-    }
-    moved += 'v';
-    for (const double value : {vertex.x - origin.x, vertex.y - origin.y, vertex.z - origin.z}) {
-      std::array<char, 32> digits{' '};
-      moved.append(digits.data(),
-                   std::to_chars(&digits[1], std::to_address(digits.end()), static_cast<float>(value)).ptr);
-    }
-    moved += tail;
-  }
-  obj = std::move(moved);
-  return origin;
+  return bytes;
 }
 
 }  // namespace strew::assimp

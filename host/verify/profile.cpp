@@ -1,0 +1,80 @@
+#include "host/verify/profile.hpp"
+
+#include "host/units.hpp"
+
+namespace strew::verify {
+namespace {
+
+/// Where a face crosses the section. Each end is a distance from the pivot, and a height.
+struct Cut {
+  Point near;
+  Point far;
+
+  double height_at(double distance) const {
+    return std::lerp(near.y, far.y, std::clamp((distance - near.x) / (far.x - near.x), 0.0, 1.0));
+  }
+};
+
+std::vector<Cut> section_of(const IndexedSurface& mesh, Point pivot, Point offset) {
+  const Point way = offset * (1 / length(offset));
+  model::Bounds bounds;
+  bounds.add(model::Capsule{pivot, pivot + offset});
+  std::vector<Cut> cuts;
+  mesh.any_face(bounds, [&](const Triangle& triangle, const model::Face& /*face*/) {
+    std::array<Point, 2> ends{};
+    for (std::size_t i = 0; i < 3; ++i) {
+      const Point3 a = triangle.at(i);
+      const Point3 b = triangle.at((i + 1) % 3);
+      const double a_beside = cross(way, a.plan() - pivot);
+      const double b_beside = cross(way, b.plan() - pivot);
+      if ((a_beside > 0) == (b_beside > 0)) continue;
+      const double share = a_beside / (a_beside - b_beside);
+      ends.at(a_beside > 0 ? 0 : 1) = {std::lerp(dot(way, a.plan() - pivot), dot(way, b.plan() - pivot), share),
+                                       std::lerp(a.z, b.z, share)};
+    }
+    std::ranges::sort(ends);
+    if (ends[0].x < ends[1].x && !is_edge_on(normal_of(triangle))) cuts.push_back({ends[0], ends[1]});
+    return false;
+  });
+  return cuts;
+}
+
+}  // namespace
+
+double ground_in_profile(const World& world, const Hit& floor, Point pivot, Point offset, Doubt doubt) {
+  const double total = length(offset);
+  if (total < world.skin / 100) return floor.z;
+  const IndexedSurface& mesh = world.surfaces[floor.surface];
+  const std::vector<Cut> cuts = section_of(mesh, pivot, offset);
+  std::vector<double> stops{total};
+  for (const Cut& cut : cuts) stops.insert(stops.end(), {std::min(cut.near.x, total), std::min(cut.far.x, total)});
+  std::ranges::sort(stops);
+  stops.erase(std::ranges::unique(stops).begin(), stops.end());
+
+  const bool generous = doubt == Doubt::kYes;
+  const double joined = world.skin * (generous ? 2 : 0.5);
+  const double crack = world.skin * (generous ? 0.2 : 0.01);
+  const double step = mesh.model().step(world.scene->level_gap, model::metres_per_unit(world.scene->units));
+  double at = 0;
+  double height = floor.z;
+  double reached = floor.z;
+  for (const double stop : stops) {
+    if (stop < at + crack && stop < total) continue;
+    const auto highest_from = [&](double lowest, double highest) {
+      double found = -model::kUnlimited;
+      for (const Cut& cut : cuts) {
+        const bool spans = cut.near.x <= at + crack && cut.far.x >= stop - crack && cut.far.x > at;
+        if (spans && cut.height_at(at) >= lowest && cut.height_at(at) <= highest)
+          found = std::max(found, cut.height_at(stop));
+      }
+      return found;
+    };
+    const bool at_ledge = highest_from(height - world.skin / 100, height + world.skin / 100) == -model::kUnlimited;
+    reached = highest_from(-model::kUnlimited, height + joined + (generous && at_ledge ? step : 0));
+    if (reached > -model::kUnlimited) height = reached;
+    at = stop;
+  }
+  return reached;
+}
+
+}  // namespace strew::verify

@@ -1,0 +1,62 @@
+// The container of glTF 2.0: its JSON, buffers and accessors. Failures throw std::runtime_error, or nlohmann's errors.
+#pragma once
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <string_view>
+
+namespace strew::assimp {
+
+using Json = nlohmann::json;
+
+/// Empty if it is not there.
+const Json& member_of(const Json& object, const char* key);
+
+inline const Json& extension_of(const Json& object, const char* name) {
+  return member_of(member_of(object, "extensions"), name);
+}
+
+/// Throws unless it is a whole number from 0 up.
+inline std::size_t whole(const Json& number) { return number.get_ref<const Json::number_unsigned_t&>(); }
+
+constexpr const char* kDraco = "KHR_draco_mesh_compression";
+
+/// Maps the integers of an accessor that says so to the range from -1 or 0 to 1.
+void normalise(const Json& accessor, std::vector<double>& values);
+
+class GltfFile {
+ public:
+  /// Of a .gltf or .glb file, the first of `files`. Those that it reads are added. Both must outlive it.
+  GltfFile(std::string_view bytes, std::vector<std::string>& files);
+
+  bool is_version_1() const { return is_version_1_; }
+  const Json& root() const { return root_; }
+
+  /// Such as `item("nodes", index)`.
+  const Json& item(const char* list, const Json& index) const;
+
+  /// Of a buffer view, decompressed. They last as long as this does.
+  std::string_view bytes_of(const Json& view_index);
+
+  /// Of an accessor whose elements must have `width` components each, one element after another.
+  std::vector<double> values_of(const Json& accessor_index, std::size_t width);
+
+ private:
+  std::string_view split_chunks(std::string_view bytes);
+  void check_extensions() const;
+  std::string load(const std::string& uri);
+  std::string_view part_of_buffer(const Json& view);
+  std::string decompressed(const Json& meshopt);
+
+  /// `place` has a `bufferView`, and perhaps a `byteOffset`.
+  std::vector<double> read_elements(const Json& place, const Json& type, std::size_t count, std::size_t width);
+
+  std::vector<std::string>* files_;
+  Json root_;
+  std::string_view binary_chunk_;
+  bool is_version_1_ = false;
+  std::map<std::size_t, std::string> buffers_;
+  std::map<std::size_t, std::string> decompressed_;  // By view.
+};
+
+}  // namespace strew::assimp
