@@ -90,8 +90,9 @@ class Adviser {
     for (const model::Weight& used : layer_->assets) {
       const model::Asset& asset = scene_->assets[used.asset];
       if (asset.offset_from_pivot() == 0) continue;
-      return fmt::format("the asset '{}' lies {:.3g} {} from its pivot, so it seldom lands where its pivot may; move it to its origin",
-                         asset.name, asset.offset_from_pivot(), scene_->units);
+      return fmt::format(
+          "the asset '{}' lies {:.3g} {} from its pivot, so it seldom lands where its pivot may; move it to its origin",
+          asset.name, asset.offset_from_pivot(), scene_->units);
     }
     return {};
   }
@@ -104,10 +105,13 @@ class Adviser {
   }
 
   std::string on_ground(std::string_view reason) const {
-    if (const std::string advice = on_pivots(); !advice.empty() && (reason == "zone" || reason == "no_ground")) return advice;
+    if (const std::string advice = on_pivots(); !advice.empty() && (reason == "zone" || reason == "no_ground"))
+      return advice;
     if (const auto starved = starved_assets(); reason == "zone" && !starved.empty() && starved[0]->reach() > 0) {
-      return fmt::format("zone too small: the asset '{}', which reaches {:.4g} {} from its pivot, never fits inside it with `margin`; widen it, or use `contain: pivot`",
-                         starved[0]->name, starved[0]->reach() * layer_->scale.least, scene_->units);
+      return fmt::format(
+          "zone too small: the asset '{}', which reaches {:.4g} {} from its pivot, never fits inside it with `margin`; "
+          "widen it, or use `contain: pivot`",
+          starved[0]->name, starved[0]->reach() * layer_->scale.least, scene_->units);
     }
     if (reason == "zone") {
       return "zone too small: the footprint and `margin` seldom or never fit inside it; widen it, or use `contain: "
@@ -126,7 +130,8 @@ class Adviser {
   std::string on_crowd(double asked_cover, double placed_cover, std::string_view reason) const {
     constexpr std::string_view kShrink = "enlarge the zone, or lower the request, the spacing or the size";
     if (asked_cover > world::kAbsurdCover && layer_->request == model::Request::kDensity)
-      return fmt::format("zone too small: the request claims {:.0f} times the legal ground; {}", asked_cover, world::density_hint(*scene_, *layer_));
+      return fmt::format("zone too small: the request claims {:.0f} times the legal ground; {}", asked_cover,
+                         world::density_hint(*scene_, *layer_));
     if (asked_cover > kOrderlyCover) {
       return fmt::format("zone too small: the request claims {:.1f} times the legal ground; {}", asked_cover, kShrink);
     }

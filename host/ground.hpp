@@ -23,8 +23,8 @@ struct ClassName {
 
 struct Face {
   /// Its flags. Side i runs from corner i to the next.
-  static constexpr std::uint32_t kLedge = 1;   // Shifted by i: no face goes on beyond side i.
-  static constexpr std::uint32_t kSolid = 8;  // It bounds a solid.
+  static constexpr std::uint32_t kLedge = 1;      // Shifted by i: no face goes on beyond side i.
+  static constexpr std::uint32_t kSolid = 8;      // It bounds a solid.
   static constexpr std::uint32_t kInverted = 16;  // Its outside is the one from which it runs clockwise.
 
   std::array<std::uint32_t, 3> corners{};  // As the file winds them.

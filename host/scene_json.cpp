@@ -143,7 +143,8 @@ STREW_STORED(Surface, name, kind, file, origin, gradient, bounded, extent, heigh
 STREW_STORED(FloorName, surface, group)
 STREW_STORED(Floors, names, pick, numbers, groups, other_groups)
 STREW_STORED(Context, radius, elevation, require, avoid)
-STREW_STORED(Footing, floors, hints, by_pivot, embed, align, max_gap, max_sink, slope, altitude, headroom, mask, context)
+STREW_STORED(Footing, floors, hints, by_pivot, embed, align, max_gap, max_sink, slope, altitude, headroom, mask,
+             context)
 STREW_STORED(Obstacle, name, region, pad, solid, tags, z)
 STREW_STORED(Zone, name, region)
 STREW_STORED(Plan, form, radius, corners)

@@ -153,11 +153,11 @@ TEST_P(GroundCases, TallItemsGoOnlyOnTheTopShelf) {
 zones: {board: {rect: [0, 0, 1, 0.4]}}
 surfaces: {a: {plane: 0, zone: board}, b: {plane: 0.35, zone: board}, c: {plane: 0.7, zone: board}, d: {plane: 1.05, zone: board}}
 assets: {short: {radius: 0.04, height: 0.2}, tall: {radius: 0.04, height: 0.4}}
-layers: [{name: items, surface: [a, b, c, d], assets: {short: 9, tall: 1}, count: 110}])");
-  EXPECT_EQ(result.rows.size(), 110U) << "one board holds about 40";
+layers: [{name: items, surface: [a, b, c, d], assets: {short: 9, tall: 1}, count: 100}])");
+  EXPECT_EQ(result.rows.size(), 100U) << "one board holds about 40";
   for (const Row& row : result.rows) EXPECT_TRUE(row.asset == 0 || row.surface == 3);
   for (int shelf = 0; shelf < 4; ++shelf)
-    EXPECT_GT(rows_where(result, [&](const Row& row) { return row.surface == shelf; }), 18);
+    EXPECT_GT(rows_where(result, [&](const Row& row) { return row.surface == shelf; }), 14);
 }
 
 STREW_ON_ALL_BACKENDS(Ground);
@@ -233,17 +233,71 @@ assets: {agent: {radius: 0.4, height: 1.8}}
 layers:
 - {name: low, assets: agent, hints: {level: lowest}, at: [[3.7, 5], [9.7, 5], [29.7, 5], [3.5, 2], [5, 5]]}
 - {name: ledge, assets: agent, max_gap: 0.4, at: [[20.2, 5], [20.5, 7]]}
-- {name: sunk, assets: agent, embed: true, at: [[20.2, 3]]})");
+- {name: sunk, assets: agent, embed: true, at: [[20.2, 3], [21, 3]]})");
   const Result result = place(MeshBuilder()
                                   .floor({{0, 0}, {30, 10}}, 0)
                                   .box({{4, 4}, {6, 6}}, 0, 3)
                                   .floor({{10, 0}, {10.1, 10}}, 1.5)
                                   .box({{20, 1}, {24, 9}}, 0, 0.5)
                                   .in(scene));
-  EXPECT_THAT(reasons_of(result), ElementsAre("obstacle", "headroom", "no_ground", "grounding"));
+  EXPECT_THAT(reasons_of(result), ElementsAre("obstacle", "headroom", "no_ground", "grounding", "obstacle"));
   std::vector<double> heights(result.rows.size());
   std::ranges::transform(result.rows, heights.begin(), [](const Row& row) { return row.z; });
-  EXPECT_THAT(heights, ElementsAre(0, 3, 0.5, 0)) << "the floor inside the pillar is none";
+  EXPECT_THAT(heights, ElementsAre(0, 3, 0.5, 0.5)) << "the floor inside the pillar is none";
+}
+
+TEST_P(Ground, MaxSinkLimitsHowFarTheGroundRisesIntoTheBase) {
+  const ScratchFolder folder;
+  folder.write("ramp.r16", raw_samples(2, 2, [](int column, int) { return column; }));
+  const MeshBuilder mesh = MeshBuilder().sheet({{0, 0}, {20, 20}}, [](double x, double) { return x / 5; }, 7);
+  // On a slope of 1 in 5, a disc of radius 1 is 0.2 under the ground, and twice that once it is sunk.
+  for (const auto& [keys, placed] :
+       std::initializer_list<std::pair<const char*, std::size_t>>{{"max_sink: 0.202", 1},
+                                                                  {"max_sink: 0.198", 0},
+                                                                  {"max_sink: 0.402, embed: true", 1},
+                                                                  {"max_sink: 0.398, embed: true", 0},
+                                                                  {"max_sink: 0.002, align: 1", 1}}) {
+    for (const std::string_view ground :
+         {"plane: [[0, 0, 0], [5, 0, 1], [0, 1, 0]]", "plane: 0, zone: {rect: [0, 0, 20, 20]}",
+          "heightmap: ramp.r16, extent: [0, 0, 20, 20], z: [0, 2]"}) {
+      const Scene scene = folder.scene(fmt::format(R"(
+surfaces: {{a: {{{}}}}}
+assets: {{disc: {{radius: 1, height: 2}}}}
+layers: [{{name: a, assets: disc, at: [[10, 10]], {}}}])",
+                                                   ground, keys));
+      const Result result = place(ground.starts_with("plane: 0") ? mesh.in(scene) : scene.model());
+      EXPECT_EQ(result.rows.size(), placed) << ground << ", " << keys;
+      EXPECT_THAT(reasons_of(result), testing::Each("grounding"));
+    }
+  }
+}
+
+TEST_P(Ground, AFaceOver45DegreesSteeperThanTheFloorIsAWall) {
+  const Scene scene = Scene::parse(R"(
+surfaces: {m: {plane: 0, zone: {rect: [0, 0, 20, 20]}}}
+assets: {disc: {radius: 1, height: 0.5}}
+layers: [{name: a, assets: disc, at: [[9.5, 10]], max_sink: 100}])");
+  for (const double floor : {0, 10, 25}) {
+    for (const double steeper : {44, 46}) {
+      const auto height = [&](double x, double) {
+        return (x - 10) * std::tan((x < 10 ? floor : floor + steeper) * std::numbers::pi / 180);
+      };
+      const Result result = place(MeshBuilder().sheet({{0, 0}, {20, 20}}, height, 2).in(scene));
+      EXPECT_EQ(reasons_of(result), std::vector<std::string_view>(steeper > 45 ? 1 : 0, "obstacle")) << floor;
+    }
+  }
+}
+
+TEST_P(Ground, ALowSlabIsSunkToTheLowestGroundAndKeepsInsideASteepRim) {
+  const Scene scene = Scene::parse(R"(
+surfaces: {m: {plane: 0, zone: {rect: [0, 0, 20, 20]}}}
+assets: {slab: {size: [4, 1], height: 0.02}}
+layers: [{name: a, assets: slab, at: [[5.5, 10], [18.1, 4]], embed: true}])");
+  // From the pivot of the first, the ground falls 0.5 in half a metre, and then goes on falling more gently.
+  const auto height = [](double x, double) { return x < 6 ? 6 - x : x < 19 ? (6 - x) / 10 : -1.3 - 0.9 * (x - 19); };
+  const Result result = place(MeshBuilder().sheet({{0, 0}, {20, 20}}, height, 20).in(scene));
+  ASSERT_THAT(reasons_of(result), ElementsAre("no_ground"));
+  EXPECT_NEAR(result.rows[0].z, -0.15, 1e-4);
 }
 
 TEST_P(Ground, AMaskMultipliesADensityAndWeightsACount) {

@@ -152,9 +152,10 @@ obstacles:
   std::string layer(int index) {
     std::string text = join({"  - {name: layer", std::to_string(index), ", ", request(index)});
     last_has_tables_ = chance(0.3);
-    text += ", assets: ";
-    text += last_has_tables_ ? "[round, long, semi]"
-                             : pick({"[]", "disc", "box", "[disc, box, pole]", "[half, aside, log, dot]"});
+    const std::string assets = last_has_tables_
+                                   ? "[round, long, semi]"
+                                   : pick({"", "disc", "box", "[disc, box, pole]", "[half, aside, log, dot]"});
+    if (!assets.empty()) text += ", assets: " + assets;
     if (chance(0.35)) text += pick({", align: 1", ", align: 0.4"});
     if (chance(0.3)) text += ", embed: true";
     if (chance(0.2)) text += ", grounding: pivot";

@@ -105,8 +105,9 @@ class SceneWriter : Dice {
     std::string text =
         join({"  - {name: layer", std::to_string(index), ", ", request(fill), ", zone: [{", shape(0.95), "}"});
     text += chance(0.4) ? ", patch]" : "]";
-    text += join({", assets: ", pick({"[]", "disc", "box", "half", "plank", "[disc, box]", "[box, wedge, half]",
-                                      "[dot, disc, aside]", "{disc: 60, giant: 1}", "{box: 40, plank: 3, giant: 1}"})});
+    const std::string assets = pick({"", "disc", "box", "half", "plank", "[disc, box]", "[box, wedge, half]",
+                                     "[dot, disc, aside]", "{disc: 60, giant: 1}", "{box: 40, plank: 3, giant: 1}"});
+    if (!assets.empty()) text += ", assets: " + assets;
     if (fill || chance(0.6)) text += join({", spacing: ", measured(fill ? 0.9 : 0.1, 1.6)});
     if (chance(0.4)) text += pick({", scale: [0.8, 1.2]", ", scale: [0.3, 2]", ", scale: 1.1"});
     if (chance(0.3)) text += pick({", yaw: 0", ", yaw: 45", ", yaw: [-20, 20]"});

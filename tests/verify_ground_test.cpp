@@ -49,6 +49,7 @@ TEST(VerifyGround, CatchesEachRuleOfASheet) {
            {"mask", "mask: {file: half.r16, extent: [0, 0, 20, 40]}", move_to(9.999, 5, 0)},
            {"grounding", "max_gap: 0.19", move_to(30, 30, 2)},
            {"grounding", "embed: true", move_to(30, 30, 2)},
+           {"grounding", "max_sink: 0.19", move_to(30, 30, 2)},
            {"grounding", "align: 0, grounding: pivot", [](Row& row) { row.z = row.clearance = -0.1F; }},
            {"pose", "align: 1", move_to(30, 30, 2)},
            {"headroom", "", move_to(5, 29.501, 0)},

@@ -148,16 +148,17 @@ void compile_footing(Arena& arena, const model::Scene& scene, const GroundPlan& 
   const model::Context& context = asked.context;
   compiled.ground = ground.rules;
   rules::Footing& footing = compiled.footing;
-  footing = {.heights_matter = ground.heights_matter || (asked.embed && asked.max_sink < model::kUnlimited),
-             .choice = compile_choice(arena, scene, ground.rules, layer, asked.floors),
-             .grounding = {asked.by_pivot, asked.embed, asked.align, or_infinite(asked.max_gap), or_infinite(asked.max_sink)},
-             .least_steepness = tangent_of(asked.slope.least) * (1 - kRounding),
-             .most_steepness = tangent_of(asked.slope.most) * (1 + kRounding),
-             .least_altitude = or_infinite(asked.altitude.least),
-             .most_altitude = or_infinite(asked.altitude.most),
-             .headroom = asked.headroom,
-             .mask = compile_raster(arena, asked.mask),
-             .context = {context.radius, context.elevation, context.require, context.avoid}};
+  footing = {
+      .heights_matter = ground.heights_matter || (asked.embed && asked.max_sink < model::kUnlimited),
+      .choice = compile_choice(arena, scene, ground.rules, layer, asked.floors),
+      .grounding = {asked.by_pivot, asked.embed, asked.align, or_infinite(asked.max_gap), or_infinite(asked.max_sink)},
+      .least_steepness = tangent_of(asked.slope.least) * (1 - kRounding),
+      .most_steepness = tangent_of(asked.slope.most) * (1 + kRounding),
+      .least_altitude = or_infinite(asked.altitude.least),
+      .most_altitude = or_infinite(asked.altitude.most),
+      .headroom = asked.headroom,
+      .mask = compile_raster(arena, asked.mask),
+      .context = {context.radius, context.elevation, context.require, context.avoid}};
 
   footing.matters = !is_flat_for(scene, layer) || ground.heights_matter || !asked.mask.empty() || context.radius > 0 ||
                     std::min(asked.max_gap, asked.max_sink) < model::kUnlimited ||

@@ -62,7 +62,8 @@ void compile_mesh(Arena& arena, const model::Mesh& mesh, rules::Surface& surface
   surface.rims.owners = arena.keep(std::move(ends));
 }
 
-rules::Surface compile_surface(Arena& arena, const model::Scene& scene, const model::Surface& surface, std::uint32_t first_part) {
+rules::Surface compile_surface(Arena& arena, const model::Scene& scene, const model::Surface& surface,
+                               std::uint32_t first_part) {
   rules::Surface compiled;
   compiled.part = first_part;
   compiled.classes = compile_classes(arena, surface, {});

@@ -175,19 +175,19 @@ bool SheetFinder::gather_faces(std::uint32_t index, const Box& box, double most_
   const Rect wider(searched);
   const Vec point = rules::to_units<double>(sample_point_of(box));
   double left = most_faces;
-  return !rules::any_item(
-      faces, middle_of(searched), rules::ticks_beyond(reach_of(searched)), [&](const rules::Face& face) {
-        if (face.misses(wider.middle, wider.half)) return false;
-        Facet& facet = facets_.emplace_back(sheet_of_part(index, face.part));
-        measure_face(wider, face, facet.sheet);
-        for (std::uint32_t i = 0; i < 3; ++i)
-          facet.open_sides += side_in(rect, face.corners[i], face.corners[(i + 1) % 3]);
-        facet.kind =
-            (std::uint32_t{ranks_[face.part]} << 8) | (face.flags & (rules::Face::kDown | rules::Face::kSolid | rules::Face::kCap));
-        facet.sheet.ranked = facet.sheet.ranked && !face.is(rules::Face::kCap);
-        facet.covers_point = face.covers(point);
-        return --left < 0;
-      });
+  return !rules::any_item(faces, middle_of(searched), rules::ticks_beyond(reach_of(searched)),
+                          [&](const rules::Face& face) {
+                            if (face.misses(wider.middle, wider.half)) return false;
+                            Facet& facet = facets_.emplace_back(sheet_of_part(index, face.part));
+                            measure_face(wider, face, facet.sheet);
+                            for (std::uint32_t i = 0; i < 3; ++i)
+                              facet.open_sides += side_in(rect, face.corners[i], face.corners[(i + 1) % 3]);
+                            facet.kind = (std::uint32_t{ranks_[face.part]} << 8) |
+                                         (face.flags & (rules::Face::kDown | rules::Face::kSolid | rules::Face::kCap));
+                            facet.sheet.ranked = facet.sheet.ranked && !face.is(rules::Face::kCap);
+                            facet.covers_point = face.covers(point);
+                            return --left < 0;
+                          });
 }
 
 /// Faces that are all wound alike, and whose sides in the box are all shared, cover each of its points equally often.

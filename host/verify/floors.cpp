@@ -52,16 +52,16 @@ std::vector<Hit> allowed_floors(const World& world, const Placed& object, Point 
     return hits;
 
   std::ranges::sort(hits, {}, &Hit::z);
-  const double wanted = floors.pick == LevelPick::kLowest ? hits.front().z
-                        : floors.pick != LevelPick::kParents || object.parent == nullptr
-                            ? hits.back().z
-                            : std::ranges::min(hits, {}, [&](const Hit& hit) {
-                                return std::abs(hit.z - object.parent->heights.ground);
-                              }).z;
+  const bool by_parent = floors.pick == LevelPick::kParents && object.parent != nullptr;
+  const double wanted = by_parent                           ? object.parent->heights.ground
+                        : floors.pick == LevelPick::kLowest ? hits.front().z
+                                                            : hits.back().z;
+  const auto off = [&](const Hit& hit) { return std::abs(hit.z - wanted); };
+  const double least_off = off(std::ranges::min(hits, {}, off));
   std::uint32_t number = 0;
   double level = -model::kUnlimited;
   std::erase_if(hits, [&](const Hit& hit) {
-    if (floors.pick != LevelPick::kNumbered) return std::abs(hit.z - wanted) > 2 * world.skin;
+    if (floors.pick != LevelPick::kNumbered) return off(hit) > least_off + 2 * world.skin;
     if (hit.z > level + world.skin) {
       level = hit.z;
       ++number;

@@ -184,11 +184,12 @@ bool Room::meets_nogo() const {
   };
   const auto meets = [&](const Footprint& tested, double distance) {
     return any_pixel(model.classes, tested, distance, 0, is_nogo) ||
-           surface().any_face(bounds_about(tested.at, tested.reach), [&](const Triangle& triangle, const model::Face& face) {
-             return model.is_nogo(model.parts[face.part]) &&
-                    closer_than(tested, between(triangle, tested.at, raised(floor, -rise), raised(floor, rise)),
-                                distance);
-           });
+           surface().any_face(
+               bounds_about(tested.at, tested.reach), [&](const Triangle& triangle, const model::Face& face) {
+                 return model.is_nogo(model.parts[face.part]) &&
+                        closer_than(tested, between(triangle, tested.at, raised(floor, -rise), raised(floor, rise)),
+                                    distance);
+               });
   };
   return model.is_nogo(model.parts[floor.part]) || meets(footprint, -tolerance) ||
          is_enclosed(footprint, -tolerance, [&](Point offset) { return meets({.at = footprint.at + offset}, kTouch); });
@@ -257,9 +258,11 @@ double Room::deepest_gap(const Hit& base, double sunk, bool void_counts) const {
   const auto sound = [&](Point offset) {
     double ground = on_mesh() ? -model::kUnlimited : ground_at(offset, Doubt::kYes);
     const auto settled = [&] { return !on_mesh() || base.at(offset) - ground <= deepest; };
-    // The early rules took for ground whatever is within a slope of 45 degrees of the floor's plane.
-    const double level = 2 * world->skin + (world->reading.early_mesh_rules ? floor.at(offset) + length(offset)
-                                                                            : base.at(offset) + sunk);
+    // Whatever is within a slope of 45 degrees of the floor's plane was ground under the early rules. It may be for a
+    // footprint with no height too, which no ceiling keeps from under it.
+    const bool takes_any = world->reading.early_mesh_rules || object->footprint.z.least == object->footprint.z.most;
+    const double level = 2 * world->skin + std::max(base.at(offset) + sunk,
+                                                    takes_any ? floor.at(offset) + length(offset) : -model::kUnlimited);
     // Cracks in a mesh are no gaps, so a point goes by the best of a few about it.
     for (const Point way : {Point{0, 0}, {1, 0}, {0, 1}, {-1, 0}, {0, -1}}) {
       const Point nudged = offset + way * (world->skin / 5);

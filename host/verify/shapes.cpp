@@ -28,8 +28,11 @@ Point local_middle(const model::Plan& asset) {
 class Core {
  public:
   /// With `inset` > 0 it is shrunk about its middle until every edge has moved in at least so far.
-  Core(const Footprint& footprint, double inset) : footprint_(&footprint) {
+  Core(const Footprint& footprint, double inset) : footprint_(&footprint), z_(footprint.z) {
     if (inset <= 0 || is_round(footprint)) return;
+    const double shorter =
+        footprint.is_tilted() ? std::min(inset / length(footprint.z_axis), (z_.most - z_.least) / 2) : 0;
+    z_ = {z_.least + shorter, z_.most - shorter};
     const model::Plan& asset = *footprint.plan;
     middle_ = local_middle(asset);
     double clearance = asset.corners.empty() ? asset.radius / 2 : std::numeric_limits<double>::infinity();
@@ -51,13 +54,13 @@ class Core {
     } else if (local.y > 0 || (local.y < 0 && asset.form == Form::kDisc)) {
       best = local * (asset.radius / length(local));
     }
-    const model::Range<double> z = footprint_->z;
     return footprint_->turned(best + (middle_ - best) * shrink_) +
-           footprint_->z_axis * (dot(footprint_->z_axis, direction) > 0 ? z.most : z.least);
+           footprint_->z_axis * (dot(footprint_->z_axis, direction) > 0 ? z_.most : z_.least);
   }
 
  private:
   const Footprint* footprint_;
+  model::Range<double> z_;
   Point middle_;
   double shrink_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "host/degrees.hpp"
 #include "host/verify/floors.hpp"
 #include "host/verify/room.hpp"
 
@@ -230,10 +231,10 @@ void check_standing(const World& world, const Placed& object, Findings& findings
   Fault fault{"no_ground", "has no ground of its layer's under it"};
   double nearest = model::kUnlimited;
   const double base = plane_of(world, object, object.footprint.z.least).z;
-  // On a crease or a seam, either side will do.
-  constexpr double kNudge = 1.5e-7;
-  for (const Point nudge :
-       {Point{0, 0}, {kNudge, kNudge / 2}, {-kNudge, -kNudge / 2}, {-kNudge / 2, kNudge}, {kNudge / 2, -kNudge}}) {
+  // On a crease, a seam or a corner, any side will do.
+  constexpr double kNudge = 1.7e-7;
+  for (int side = 0; side <= 12; ++side) {
+    const Point nudge = side == 0 ? Point{} : model::direction_at(30 * side + 11) * kNudge;
     for (const Hit& floor : floors_for(world, object, nudge)) {
       const Fault found = Standing(world, object, floor).first_fault();
       if (found.rule == nullptr) return;

@@ -58,9 +58,8 @@ class IndexedSurface {
   /// True if `test(triangle, face)` accepts a face whose bounds meet the query.
   template <typename Test>
   bool any_face(const model::Bounds& query, Test test) const {
-    return faces_.any(query, [&](std::size_t i) {
-      return i < surface_->mesh.faces.size() && test(triangle(face(i)), face(i));
-    });
+    return faces_.any(
+        query, [&](std::size_t i) { return i < surface_->mesh.faces.size() && test(triangle(face(i)), face(i)); });
   }
 
   template <typename Test>

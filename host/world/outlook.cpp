@@ -139,7 +139,8 @@ std::vector<Outlook> outlooks_of(const compile::ScenePlan& plan, const Box& box,
 }
 
 std::string density_hint(const model::Scene& scene, const model::Layer& layer) {
-  return fmt::format("a `density` is per square {}, so write `{:g}/ha` if that is meant, or use `fill`", scene.units, layer.density);
+  return fmt::format("a `density` is per square {}, so write `{:g}/ha` if that is meant, or use `fill`", scene.units,
+                     layer.density);
 }
 
 void check_length(const compile::ScenePlan& plan, std::size_t index, const Box& box, const Outlook& outlook) {
@@ -150,9 +151,10 @@ void check_length(const compile::ScenePlan& plan, std::size_t index, const Box& 
                                  "lower its `attempts`, or ask for fewer objects",
                                  layer.name, outlook.vain_draws, kMostVainDraws));
   }
-  if (const double cover = layer.density * least_claim(plan.scene(), layer); cover > kAbsurdCover && outlook.asked > kMostAbsurdRefusals) {
-    throw InputError(layer.where, fmt::format("layer '{}' asks for {:.0f} times the ground that there is; {}", layer.name,
-                                              cover, density_hint(plan.scene(), layer)));
+  if (const double cover = layer.density * least_claim(plan.scene(), layer);
+      cover > kAbsurdCover && outlook.asked > kMostAbsurdRefusals) {
+    throw InputError(layer.where, fmt::format("layer '{}' asks for {:.0f} times the ground that there is; {}",
+                                              layer.name, cover, density_hint(plan.scene(), layer)));
   }
   if (const double pixels = pixels_read(plan, index, box); pixels > kMostPixelsRead) {
     throw InputError(layer.where, fmt::format("layer '{}' lies on {:.1e} pixels, and the limit is {:.0e}; ask for a "

@@ -10,7 +10,7 @@ struct Outlook {
   double objects = 0;
   double refusals = 0;
   double vain_draws = 0;  // Of the slots that cannot be placed, which use up all their attempts.
-  double asked = 0;  // By a `density`.
+  double asked = 0;       // By a `density`.
 };
 
 /// A `density` that claims so many times the ground was most likely meant for a larger unit of area.

@@ -51,8 +51,8 @@ class FloorStack {
 
  private:
   static constexpr std::uint32_t kCapacity = 2 * kMostLevels;  // A slab has two faces.
-  static constexpr std::uint8_t kTop = 1;    // It faces up.
-  static constexpr std::uint8_t kLoose = 2;  // It faces down, and bounds no solid.
+  static constexpr std::uint8_t kTop = 1;                      // It faces up.
+  static constexpr std::uint8_t kLoose = 2;                    // It faces down, and bounds no solid.
 
   struct Hit {
     double z;

@@ -61,7 +61,7 @@ struct Stance {
   Vec<double> lean;      // As the body's, before rounding.
   double z = 0;          // Of the pivot.
   double clearance = 0;  // Of the base plane over the ground, at the pivot.
-  double sunk = 0;  // By `embed`.
+  double sunk = 0;       // By `embed`.
   bool hangs = false;    // By more than `max_gap`, before any sinking.
 
   /// The plane through the base, about the pivot.

@@ -90,7 +90,7 @@ STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& g
       for (int i = first; i <= last; ++i) {
         const Scrap scrap = Scrap::of(face, pivot).beyond(i == 0 ? band.bottom : band.base, 1).beyond(band.top, -1);
         if (!(probe != nullptr ? scrap.covers(*probe) : scrap.near(shape, gap))) continue;
-        // The underside of a solid is never ground. 
+        // The underside of a solid is never ground.
         const bool is_no_ground = (i == 0 && !own) || (own && face.is(Face::kDown) && face.is(Face::kSolid));
         if (barrier == Barrier::kWall || (barrier == Barrier::kCeiling && is_no_ground)) return true;
         const double height = height_over_ground(ground, stance.floor, index, face, scrap, pivot);
@@ -145,7 +145,8 @@ STREW_HOST_DEVICE bool sinks_too_far(const Footprints& footprints, const Ground&
   }
   if (floor.on_top || ground.surfaces[floor.surface].kind != Kind::kMesh) return false;
   const double height = own_headroom(footprints, stance);
-  return height > ground.skin && mesh_enters(footprints, ground, floor.surface, stance, band_over(ground, stance, height), Barrier::kUnderside, tolerance);
+  return height > ground.skin && mesh_enters(footprints, ground, floor.surface, stance,
+                                             band_over(ground, stance, height), Barrier::kUnderside, tolerance);
 }
 
 /// Walls stop a footprint with no height too.

@@ -6,20 +6,30 @@
 namespace strew::rules {
 
 /// Of the numbers below `count`: a Feistel network over a power of two, applied until its result is in range (Black and
-/// Rogaway, "Ciphers with arbitrary finite domains", 2002).
+/// Rogaway, "Ciphers with arbitrary finite domains", 2002). That mixes a few numbers poorly, so those are listed.
 struct Permutation {
+  static constexpr std::uint32_t kMostListed = 16;
+
   std::uint32_t count = 0;
   std::uint32_t bits = 0;
-  std::uint64_t key = 0;
+  std::uint64_t key = 0;  // Or the list, in four bits each.
 
   static STREW_HOST_DEVICE Permutation of(std::uint32_t count, std::uint64_t key) {
-    std::uint32_t bits = 4;  // Halves of one bit reach too few of the orders.
+    std::uint32_t bits = 0;
     while ((std::uint64_t{1} << bits) < count) ++bits;
-    return {count, bits, key};
+    if (count > kMostListed) return {count, bits, key};
+    std::uint64_t list = 0;
+    for (std::uint64_t next = 0; next < count; key /= ++next) {
+      const std::uint64_t place = 4 * (key % (next + 1));
+      const std::uint64_t before = list & ((std::uint64_t{1} << place) - 1);
+      list = before | (next << place) | ((list - before) << 4);
+    }
+    return {count, bits, list};
   }
 
   STREW_HOST_DEVICE std::uint32_t operator()(std::uint32_t index) const {
     if (index >= count) return 0;  // A survey's trial. Its cycle may never come into range.
+    if (count <= kMostListed) return low_word(key >> (4 * index)) % 16;
     index = enciphered(index);
     while (index >= count) index = enciphered(index);
     return index;

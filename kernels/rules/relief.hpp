@@ -37,7 +37,8 @@ STREW_OUT_OF_LINE bool ground_rises_over(const Footprints& footprints, const Gro
   const Section base(footprints, body, footprints.list[body.footprint].bottom);
   if (floor.on_top || surface.kind == Kind::kPlane)
     return base.least({plane.z - floor.slant.z, plane.gradient - floor.slant.gradient}) < 0;
-  if (surface.kind == Kind::kHeightmap) return HeightmapSweep(surface, base, body.at, plane, -1, ground.skin).least() < 0;
+  if (surface.kind == Kind::kHeightmap)
+    return HeightmapSweep(surface, base, body.at, plane, -1, ground.skin).least() < 0;
   const Vec<double> pivot = to_units<double>(body.at);
   const MeshWalk walk(surface, pivot, floor.slant.z, ground.skin);
   return any_item(surface.faces, body.at, ticks_beyond(outer_radius(footprints, body)), [&](const Face& face) {

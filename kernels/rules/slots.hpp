@@ -114,7 +114,7 @@ struct Slots {
   std::uint32_t redraws = 0;  // How often a draw that misses its ground is made again within an attempt.
 
   Span<Share> shares;
-  bool dealt = false;               // Each asset gets its exact share. Else each slot draws its own.
+  bool dealt = false;   // Each asset gets its exact share. Else each slot draws its own.
   Permutation tickets;  // From slots, if they are dealt.
   float least_scale = 1;
   float most_scale = 1;

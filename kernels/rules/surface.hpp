@@ -98,8 +98,8 @@ struct Surface {
   bool triangles = false;  // A heightmap's interpolation; else bilinear.
   bool has_nogo_parts = false;
   bool is_nav_mesh = false;  // Its rims include walls, which may have floor on both sides.
-  std::uint32_t part = 0;  // Its only one, unless it is a mesh.
-  double step = 0;  // Where a mesh's floor ends, a face that starts up to this much higher carries it on.
+  std::uint32_t part = 0;    // Its only one, unless it is a mesh.
+  double step = 0;           // Where a mesh's floor ends, a face that starts up to this much higher carries it on.
   Vec<double> origin;
   Slant plane;  // About the origin.
   Zone zone;

@@ -69,12 +69,15 @@ class GltfScene {
 
   const Json& node(const Json& index) const { return file_->item("nodes", index); }
   const Json& primitives_of(const Json& node) const { return file_->item("meshes", node.at("mesh")).at("primitives"); }
-  double count_of(const Json& accessor) const { return static_cast<double>(whole(file_->item("accessors", accessor).at("count"))); }
+  double count_of(const Json& accessor) const {
+    return static_cast<double>(whole(file_->item("accessors", accessor).at("count")));
+  }
 
   /// A file with no scene is a library, and all that it has counts.
   Json root_nodes() const {
     const Json& root = file_->root();
-    if (!member_of(root, "scenes").empty()) return member_of(file_->item("scenes", root.value("scene", Json(0U))), "nodes");
+    if (!member_of(root, "scenes").empty())
+      return member_of(file_->item("scenes", root.value("scene", Json(0U))), "nodes");
     Json roots = Json::array();
     for (std::size_t i = 0; i < parents_.size(); ++i) {
       if (!parents_[i]) roots.push_back(i);
@@ -105,7 +108,8 @@ class GltfScene {
       if (size.nodes == 0) {
         const Size own = own_size(one);
         const Size below = size_under(member_of(one, "children"), depth + 1);
-        size = {own.nodes + below.nodes, own.vertices + below.vertices, own.triangles + below.triangles, below.depth + 1};
+        size = {own.nodes + below.nodes, own.vertices + below.vertices, own.triangles + below.triangles,
+                below.depth + 1};
       }
       all = {all.nodes + size.nodes, all.vertices + size.vertices, all.triangles + size.triangles,
              std::max(all.depth, size.depth)};
@@ -133,8 +137,10 @@ class GltfScene {
     const auto count = static_cast<std::size_t>(count_of(attributes.front()));
     const auto list_of = [&](const char* name, std::span<const double> usual) {
       const bool given = attributes.contains(name);
-      std::vector<double> values = given ? file_->values_of(attributes[name], usual.size()) : std::vector(usual.begin(), usual.end());
-      if (given && values.size() != count * usual.size()) throw std::runtime_error("has lists of instances that differ in length");
+      std::vector<double> values =
+          given ? file_->values_of(attributes[name], usual.size()) : std::vector(usual.begin(), usual.end());
+      if (given && values.size() != count * usual.size())
+        throw std::runtime_error("has lists of instances that differ in length");
       return [values = std::move(values), width = usual.size(), given](std::size_t i) {
         return std::span(values).subspan(given ? i * width : 0, width);
       };
@@ -160,8 +166,9 @@ class GltfScene {
   std::vector<Matrix> joints_of(const Json& node) const {
     if (!node.contains("skin")) return {};
     const Json& skin = file_->item("skins", node["skin"]);
-    const std::vector<double> inverses =
-        skin.contains("inverseBindMatrices") ? file_->values_of(skin["inverseBindMatrices"], 16) : std::vector<double>();
+    const std::vector<double> inverses = skin.contains("inverseBindMatrices")
+                                             ? file_->values_of(skin["inverseBindMatrices"], 16)
+                                             : std::vector<double>();
     std::vector<Matrix> joints;
     for (const Json& joint : skin.at("joints")) {
       const std::size_t first = 16 * joints.size();
@@ -185,7 +192,8 @@ class GltfScene {
     return positions;
   }
 
-  static Blend skinned(const Primitive& primitive, std::span<const Matrix> joints, std::size_t index, model::Point3 vertex) {
+  static Blend skinned(const Primitive& primitive, std::span<const Matrix> joints, std::size_t index,
+                       model::Point3 vertex) {
     Blend blend;
     for (const auto& [numbers, weights] : primitive.influences) {
       for (std::size_t i = 4 * index; i < std::min({4 * index + 4, numbers.size(), weights.size()}); ++i) {
@@ -207,7 +215,8 @@ class GltfScene {
       const Primitive& primitive = decoded_[&given];
       const bool has_skin = !joints.empty() && !primitive.influences.empty();
       const Matrix& frame = has_skin ? joints[0] : matrix;
-      const std::string material = given.contains("material") ? name_of(file_->item("materials", given["material"])) : "";
+      const std::string material =
+          given.contains("material") ? name_of(file_->item("materials", given["material"])) : "";
       builder_.begin_piece({name_of(node), material}, frame.Determinant() < 0);
       const std::vector<double> positions = morphed(primitive.positions, node, given);
       for (std::size_t i = 0; 3 * i < positions.size(); ++i) {

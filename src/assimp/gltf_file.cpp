@@ -23,9 +23,21 @@ constexpr std::size_t kMostCompression = 1024;
 constexpr std::array kMeshopt{"EXT_meshopt_compression", "KHR_meshopt_compression"};
 
 /// The starts of the names of extensions that are read, or that change no shape.
-constexpr std::array kKnownExtensions{"KHR_mesh_quantization", kDraco, kMeshopt[0], kMeshopt[1], "EXT_mesh_gpu_instancing",
-    "KHR_node_visibility", "KHR_materials_", "KHR_texture_", "EXT_texture_", "MSFT_texture_", "KHR_lights_",
-    "EXT_lights_", "KHR_techniques_webgl", "KHR_animation_pointer", "KHR_xmp"};
+constexpr std::array kKnownExtensions{"KHR_mesh_quantization",
+                                      kDraco,
+                                      kMeshopt[0],
+                                      kMeshopt[1],
+                                      "EXT_mesh_gpu_instancing",
+                                      "KHR_node_visibility",
+                                      "KHR_materials_",
+                                      "KHR_texture_",
+                                      "EXT_texture_",
+                                      "MSFT_texture_",
+                                      "KHR_lights_",
+                                      "EXT_lights_",
+                                      "KHR_techniques_webgl",
+                                      "KHR_animation_pointer",
+                                      "KHR_xmp"};
 
 template <typename T>
 T stored_at(std::string_view bytes, std::size_t offset) {
@@ -41,14 +53,16 @@ struct ComponentType {
 
   template <typename T>
   static ComponentType of() {
-    return {sizeof(T), std::integral<T> ? static_cast<double>(std::numeric_limits<T>::max()) : 1,
-            [](std::string_view bytes, std::size_t offset) { return static_cast<double>(stored_at<T>(bytes, offset)); }};
+    return {
+        sizeof(T), std::integral<T> ? static_cast<double>(std::numeric_limits<T>::max()) : 1,
+        [](std::string_view bytes, std::size_t offset) { return static_cast<double>(stored_at<T>(bytes, offset)); }};
   }
 
   static ComponentType named(const Json& code) {
-    static const std::map<std::size_t, ComponentType> types{
-        {5120, of<std::int8_t>()},  {5121, of<std::uint8_t>()},  {5122, of<std::int16_t>()},
-        {5123, of<std::uint16_t>()}, {5124, of<std::int32_t>()}, {5125, of<std::uint32_t>()}, {5126, of<float>()}};
+    static const std::map<std::size_t, ComponentType> types{{5120, of<std::int8_t>()},  {5121, of<std::uint8_t>()},
+                                                            {5122, of<std::int16_t>()}, {5123, of<std::uint16_t>()},
+                                                            {5124, of<std::int32_t>()}, {5125, of<std::uint32_t>()},
+                                                            {5126, of<float>()}};
     const auto found = types.find(whole(code));
     if (found == types.end()) throw std::runtime_error("has the unknown componentType " + code.dump());
     return found->second;
@@ -171,13 +185,15 @@ std::string GltfFile::decompressed(const Json& meshopt) {
   const bool indices = mode != "ATTRIBUTES";
   if ((indices ? stride != 2 && stride != 4 : stride == 0 || stride % 4 != 0 || stride > 256) ||
       count > kMostCompression * packed.size() / stride || (mode == "TRIANGLES" && count % 3 != 0) ||
-      (filter != "NONE" && indices) || (filter == "OCTAHEDRAL" && stride > 8) || (filter == "QUATERNION" && stride != 8))
+      (filter != "NONE" && indices) || (filter == "OCTAHEDRAL" && stride > 8) ||
+      (filter == "QUATERNION" && stride != 8))
     fail_as_cut("a meshopt view has a size or a stride that does not fit its mode");
   std::string bytes(count * stride, '\0');
   int (*decode)(void*, std::size_t, std::size_t, const unsigned char*, std::size_t) = meshopt_decodeVertexBuffer;
   if (indices) decode = meshopt_decodeIndexSequence;
   if (mode == "TRIANGLES") decode = meshopt_decodeIndexBuffer;
-  const int status = decode(bytes.data(), count, stride, reinterpret_cast<const unsigned char*>(packed.data()), packed.size());
+  const int status =
+      decode(bytes.data(), count, stride, reinterpret_cast<const unsigned char*>(packed.data()), packed.size());
   if (status == -1)
     throw std::runtime_error("has meshopt data of a later version than strew's meshoptimizer reads; save it with " +
                              std::string(kMeshopt[0]));
@@ -205,8 +221,8 @@ std::vector<double> GltfFile::read_elements(const Json& place, const Json& type,
   const std::size_t offset = whole_or_zero(place, "byteOffset");
   const std::size_t size = width * component.size;
   const std::size_t stride = std::max(whole_or_zero(item("bufferViews", place["bufferView"]), "byteStride"), size);
-  if (count > 0 && (offset > bytes.size() || size > bytes.size() - offset ||
-                    count - 1 > (bytes.size() - offset - size) / stride))
+  if (count > 0 &&
+      (offset > bytes.size() || size > bytes.size() - offset || count - 1 > (bytes.size() - offset - size) / stride))
     fail_as_cut("an accessor runs past the end of its view");
   std::vector<double> values(count * width);
   for (std::size_t i = 0; i < count; ++i) {
@@ -224,7 +240,8 @@ std::vector<double> GltfFile::values_of(const Json& accessor_index, std::size_t 
   const Json& type = accessor.at("componentType");
   const bool stored = accessor.contains("bufferView");
   if (!stored) check_limit(static_cast<double>(count), kMostUnstoredValues, "values in an accessor with no buffer");
-  std::vector<double> values = stored ? read_elements(accessor, type, count, width) : std::vector<double>(count * width);
+  std::vector<double> values =
+      stored ? read_elements(accessor, type, count, width) : std::vector<double>(count * width);
   if (const Json& sparse = member_of(accessor, "sparse"); !sparse.is_null()) {
     const std::size_t changes = whole(sparse.at("count"));
     const std::vector<double> places =

@@ -15,12 +15,14 @@ std::unique_ptr<draco::Mesh> decode_draco(std::string_view bytes) {
   draco::DecoderBuffer buffer;
   buffer.Init(bytes.data(), bytes.size());
   auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
-  if (!decoded.ok()) throw std::runtime_error("has Draco data that cannot be decoded: " + decoded.status().error_msg_string());
+  if (!decoded.ok())
+    throw std::runtime_error("has Draco data that cannot be decoded: " + decoded.status().error_msg_string());
   return std::move(decoded).value();
 }
 
 std::vector<double> draco_values(draco::Mesh& mesh, const Json& id, std::size_t width) {
-  draco::PointAttribute* attribute = mesh.attribute(mesh.GetAttributeIdByUniqueId(static_cast<std::uint32_t>(whole(id))));
+  draco::PointAttribute* attribute =
+      mesh.attribute(mesh.GetAttributeIdByUniqueId(static_cast<std::uint32_t>(whole(id))));
   attribute->set_normalized(false);  // The accessor says so.
   std::vector<double> values(mesh.num_points() * width);
   for (draco::PointIndex i(0); i < mesh.num_points(); ++i)

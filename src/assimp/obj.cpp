@@ -23,7 +23,8 @@ void mend_lines(std::string& text) {
   for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 1)) {
     const std::size_t size = text.compare(at + 1, 2, "\r\n") == 0 ? 3 : text.compare(at + 1, 1, "\n") == 0 ? 2 : 0;
     // A comment may end in the backslash of a folder, but then no number follows.
-    if (std::string_view(" \t-.0123456789").find(text[at + size]) != std::string_view::npos) text.replace(at, size, size, ' ');
+    if (std::string_view(" \t-.0123456789").find(text[at + size]) != std::string_view::npos)
+      text.replace(at, size, size, ' ');
   }
   for (std::size_t start = 0; (start = text.find_first_not_of(" \t\r\n", start)) != std::string::npos;) {
     const std::size_t first = std::exchange(start, std::min(text.find_first_of("\r\n", start), text.size()));
@@ -33,7 +34,8 @@ void mend_lines(std::string& text) {
     std::ranges::replace(line, ',', '.');
     std::string_view rest(line.begin() + 1, line.end());
     const std::array word{files::next_word(rest), files::next_word(rest), files::next_word(rest)};
-    if (line[0] == 'v' && !(files::parse_number(word[0]) && files::parse_number(word[1]) && files::parse_number(word[2])))
+    if (line[0] == 'v' &&
+        !(files::parse_number(word[0]) && files::parse_number(word[1]) && files::parse_number(word[2])))
       fail_at(text, first, "a vertex needs three finite numbers");
     const bool is_cut = word[2].empty() || std::ranges::count(word[2], '/') < std::ranges::count(word[0], '/');
     if (line[0] == 'f' && start == text.size() && is_cut) fail_at(text, first, "its last face is cut short");

@@ -1,10 +1,10 @@
 // STL, PLY, FBX, COLLADA and whatever else Assimp reads.
-#include <assimp/IOSystem.hpp>
 #include <assimp/DefaultIOSystem.h>
 #include <assimp/MemoryIOWrapper.h>
 #include <assimp/config.h>
 #include <assimp/scene.h>
 
+#include <assimp/IOSystem.hpp>
 #include <assimp/Importer.hpp>
 #include <charconv>
 #include <filesystem>
@@ -84,13 +84,15 @@ Frame fbx_frame(const aiScene& scene) {
 
 class ImportedScene {
  public:
-  ImportedScene(const aiScene& scene, const Matrix& root, bool with_skins, MeshData& data) : scene_(&scene), builder_(data), with_skins_(with_skins) {
+  ImportedScene(const aiScene& scene, const Matrix& root, bool with_skins, MeshData& data)
+      : scene_(&scene), builder_(data), with_skins_(with_skins) {
     find_nodes(*scene.mRootNode, root, 0);
   }
 
   void read() {
     for (const auto& [node, matrix] : nodes_) {
-      for (const unsigned index : std::span(node->mMeshes, node->mNumMeshes)) add(*scene_->mMeshes[index], *node, matrix);
+      for (const unsigned index : std::span(node->mMeshes, node->mNumMeshes))
+        add(*scene_->mMeshes[index], *node, matrix);
     }
   }
 
@@ -129,14 +131,16 @@ class ImportedScene {
 
   void add(const aiMesh& mesh, const aiNode& node, const Matrix& matrix) {
     const bool has_material = mesh.mMaterialIndex < scene_->mNumMaterials;
-    builder_.begin_piece({node.mName.C_Str(), has_material ? scene_->mMaterials[mesh.mMaterialIndex]->GetName().C_Str() : ""},
-                         matrix.Determinant() < 0);
+    builder_.begin_piece(
+        {node.mName.C_Str(), has_material ? scene_->mMaterials[mesh.mMaterialIndex]->GetName().C_Str() : ""},
+        matrix.Determinant() < 0);
     const std::vector<Blend> blends = with_skins_ ? blends_of(mesh) : std::vector<Blend>();
     for (std::size_t i = 0; i < mesh.mNumVertices; ++i) {
       const model::Point3 rigid = transformed(matrix, vertex_of(mesh, i));
       builder_.add_float_vertex(blends.empty() ? rigid : blends[i].result(rigid), matrix);
     }
-    for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) builder_.add_face({face.mIndices, face.mNumIndices});
+    for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces))
+      builder_.add_face({face.mIndices, face.mNumIndices});
   }
 
   const aiScene* scene_;
@@ -151,7 +155,8 @@ class ImportedScene {
 /// The matrix that the root is to have. Notes the file's unit and up axis.
 Matrix root_matrix(const aiScene& scene, std::string_view extension, MeshData& data) {
   const bool is_fbx = extension == ".fbx";
-  if (!is_fbx && extension != ".dae" && extension != ".zae") return static_cast<Matrix>(scene.mRootNode->mTransformation);
+  if (!is_fbx && extension != ".dae" && extension != ".zae")
+    return static_cast<Matrix>(scene.mRootNode->mTransformation);
   const Frame frame = is_fbx ? fbx_frame(scene) : collada_frame(scene);
   if (!(frame.metres_per_unit > 0) || std::abs(frame.axes.Determinant()) != 1)
     throw std::runtime_error("states a unit or axes that make no sense");
@@ -170,7 +175,8 @@ void read_through_assimp(std::string_view extension, std::string_view bytes, Mes
   // Assimp's own validation refuses a file for flaws in its textures, materials and animations.
   const aiScene* scene = importer->ReadFile(std::string(data.files.front()), 0);
   if (scene == nullptr || scene->mRootNode == nullptr)
-    throw std::runtime_error(std::string("is truncated, or is no mesh that Assimp reads: ") + importer->GetErrorString());
+    throw std::runtime_error(std::string("is truncated, or is no mesh that Assimp reads: ") +
+                             importer->GetErrorString());
   // Blender leaves a rig's own matrix out of a COLLADA skin, so there the nodes are right and the joints are not.
   const bool with_skins = bytes.substr(0, 4096).find("<authoring_tool>Blender") == std::string_view::npos;
   ImportedScene(*scene, root_matrix(*scene, extension, data), with_skins, data).read();

@@ -12,8 +12,8 @@ struct MeshData {
   std::vector<model::Part> parts;
   std::vector<std::string> files;  // All that were read.
   double coarseness = 0;           // The step of the floats that its vertices went through.
-  bool y_up = false;  // These two as the file states them. One with stranger axes has been turned to y up.
-  double metres_per_unit = 0;  // 0: it does not say.
+  bool y_up = false;               // These two as the file states them. One with stranger axes has been turned to y up.
+  double metres_per_unit = 0;      // 0: it does not say.
 };
 
 /// `bytes` are the file's, and `extension` is in lower case. Throws std::runtime_error with the cause alone.

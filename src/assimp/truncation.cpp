@@ -126,8 +126,7 @@ bool off_is_whole(std::string_view bytes) {
 
 std::string_view check_not_truncated(std::string_view extension, std::string_view bytes) {
   if (extension == ".stl" && binary_stl_size(bytes) > 0) return bytes.substr(0, binary_stl_size(bytes));
-  if ((extension == ".stl" && !text_stl_is_whole(bytes)) ||
-      (extension == ".ply" && !ply_is_whole(bytes)) ||
+  if ((extension == ".stl" && !text_stl_is_whole(bytes)) || (extension == ".ply" && !ply_is_whole(bytes)) ||
       ((extension == ".off" || bytes.starts_with("OFF\n")) && !off_is_whole(bytes))) {
     throw std::runtime_error("is truncated, or is not what its name says");
   }

@@ -80,7 +80,8 @@ void print_warnings(const Summary& summary) {
   for (const std::string& warning : summary.warnings) fmt::print(stderr, "warning: {}\n", warning);
   for (const LayerSummary& layer : summary.layers) {
     if (layer.refused > 0) {
-      const bool is_trivial = !layer.required && layer.refused <= layer.requested / 100;  // The manifest has the advice.
+      const bool is_trivial =
+          !layer.required && layer.refused <= layer.requested / 100;  // The manifest has the advice.
       fmt::print(stderr, "warning: layer '{}' refused {} of {} ({}){}\n", layer.name, with_commas(layer.refused),
                  with_commas(layer.requested), reasons_of(layer), is_trivial ? "" : ": " + layer.advice);
     } else if (!layer.advice.empty()) {

@@ -32,8 +32,8 @@ AddedColumns::AddedColumns(const files::RowFile& rows, std::string_view taken) :
   for (const files::AddedField& field : rows.added_fields()) {
     const std::optional<Type> type = column_type_of(field);
     if (!type) {
-      throw InputError({rows.path().string()},
-                       "has the field '" + field.name + "' of type " + field.type + ", and only numbers and text can be exported");
+      throw InputError({rows.path().string()}, "has the field '" + field.name + "' of type " + field.type +
+                                                   ", and only numbers and text can be exported");
     }
     std::string name = files::is_utf8(field.name) ? field.name : files::from_encoding("ISO-8859-1", field.name);
     const std::string used = files::lower_case(std::string(taken) + names());
@@ -48,7 +48,8 @@ std::string AddedColumns::names() const {
   return names;
 }
 
-Value AddedColumns::value(std::size_t column, const files::RowChunk& chunk, std::size_t row, std::string& scratch) const {
+Value AddedColumns::value(std::size_t column, const files::RowChunk& chunk, std::size_t row,
+                          std::string& scratch) const {
   const files::AddedField& field = rows_->added_fields()[column];
   const std::string_view bytes = rows_->bytes_of(field, chunk, row);
   if (columns_[column].type == Type::kText) {

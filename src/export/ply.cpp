@@ -2,11 +2,11 @@
 #include <limits>
 
 #include "host/verify/shapes.hpp"
+#include "src/export/added_columns.hpp"
 #include "src/export/extra_columns.hpp"
 #include "src/export/models.hpp"
 #include "src/export/quoting.hpp"
 #include "src/export/text_file.hpp"
-#include "src/export/added_columns.hpp"
 #include "src/export/true_crs.hpp"
 #include "src/export/writers.hpp"
 #include "src/files/words.hpp"

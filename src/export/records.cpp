@@ -57,7 +57,8 @@ Records::Records(const Source& source)
   for (const Column& column : columns_) keys_.push_back((keys_.empty() ? "{" : ",") + json_string(column.name) + ":");
 }
 
-std::vector<Value> Records::values(const files::RowChunk& chunk, std::size_t i, std::vector<std::string>& scratch) const {
+std::vector<Value> Records::values(const files::RowChunk& chunk, std::size_t i,
+                                   std::vector<std::string>& scratch) const {
   const Row& row = chunk.rows[i];
   const model::Asset& asset = asset_in(*scene_, slot_of(row));
   const auto wide = [](float value) { return static_cast<double>(value); };
@@ -74,7 +75,8 @@ std::vector<Value> Records::values(const files::RowChunk& chunk, std::size_t i, 
   for (std::size_t column = 0; column < extras_.columns().size(); ++column)
     values.push_back(extras_.value(column, row.layer, row.id));
   scratch.resize(added_.columns().size());
-  for (std::size_t column = 0; column < scratch.size(); ++column) values.push_back(added_.value(column, chunk, i, scratch[column]));
+  for (std::size_t column = 0; column < scratch.size(); ++column)
+    values.push_back(added_.value(column, chunk, i, scratch[column]));
   return values;
 }
 

@@ -166,8 +166,9 @@ std::string over_the_limit(std::uint64_t bytes) {
 
 std::string describe_unknown(std::string_view kind, std::string_view word, const std::vector<std::string>& allowed) {
   if (allowed.empty()) return fmt::format("unknown {} '{}': there are none to choose from", kind, word);
-  const std::string& nearest = *std::ranges::min_element(
-      allowed, {}, [&](const std::string& other) { return std::pair(!is_close(word, other), edit_distance(word, other)); });
+  const std::string& nearest = *std::ranges::min_element(allowed, {}, [&](const std::string& other) {
+    return std::pair(!is_close(word, other), edit_distance(word, other));
+  });
   constexpr std::size_t kMostListed = 60;  // More than a layer has keys.
   std::string list;
   for (std::size_t i = 0; i < std::min(allowed.size(), kMostListed); ++i) list += (i == 0 ? "" : ", ") + allowed[i];

@@ -53,7 +53,8 @@ void check_only_files(const std::string& path) {
 }
 
 GDALDatasetUniquePtr try_to_open(const std::string& path, unsigned kind, const CPLStringList& drivers) {
-  return GDALDatasetUniquePtr(GDALDataset::Open(path.c_str(), kind | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR, drivers.List()));
+  return GDALDatasetUniquePtr(
+      GDALDataset::Open(path.c_str(), kind | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR, drivers.List()));
 }
 
 bool has_extension(const std::filesystem::path& path, std::initializer_list<const char*> extensions) {
@@ -63,7 +64,7 @@ bool has_extension(const std::filesystem::path& path, std::initializer_list<cons
 /// The files and geodatabases in it that may be maps. A VRT could name a pipe, which nothing here would notice.
 std::vector<std::string> members_of(const std::string& archive) {
   constexpr std::size_t kMostMembers = 10'000;
-  const std::string root = "/vsizip/{" + archive + "}/";
+  const std::string root = "/vsizip/{" + archive + "}";
   const CPLStringList names(VSIReadDirRecursive(root.c_str()));
   if (names.empty()) throw std::runtime_error("is empty, truncated, or no zip archive");
   std::set<std::string> members;
@@ -71,7 +72,7 @@ std::vector<std::string> members_of(const std::string& archive) {
     if (const std::size_t end = CPLString(name).ifind(".gdb/"); end != std::string::npos) name.resize(end + 4);
     if (!name.ends_with('/') && ("/" + name).find("/._") == std::string::npos &&
         !has_extension(name, {".shx", ".dbf", ".prj", ".cpg", ".xsd", ".ovr", ".msk", ".aux", ".pdf", ".vrt", ".zip"}))
-      members.insert(root + name);
+      members.insert(root + "/" + name);
   }
   if (members.size() > kMostMembers) throw std::runtime_error("holds more than the limit of 10,000 files");
   return {members.begin(), members.end()};
@@ -106,7 +107,8 @@ std::vector<GDALDatasetUniquePtr> open_datasets(const std::string& path, unsigne
   add(path);  // Some drivers know their own archives.
   if (datasets.empty()) std::ranges::for_each(members_of(path), add);
   if (datasets.empty())
-    throw std::runtime_error(kind == GDAL_OF_RASTER ? "holds no raster that GDAL reads" : "holds no vector file that GDAL reads");
+    throw std::runtime_error(kind == GDAL_OF_RASTER ? "holds no raster that GDAL reads"
+                                                    : "holds no vector file that GDAL reads");
   messages.forget();
   return datasets;
 }

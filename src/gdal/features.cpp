@@ -27,7 +27,8 @@ std::string text_of_field(const OGRFeature& feature, int field) {
   if (kind.GetType() == OFTReal) {
     std::array<char, 400> digits{};
     const auto shortest = [&](auto number) {
-      return std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed).ptr);
+      return std::string(digits.data(),
+                         std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed).ptr);
     };
     const double number = feature.GetFieldAsDouble(field);
     if (std::isnan(number)) return {};
@@ -44,7 +45,8 @@ class TableMaker {
   explicit TableMaker(OGRLayer& layer) {
     constexpr std::array<const char*, 5> kMadeUpKeys{"", "fid", "ogc_fid", "objectid", nullptr};
     const OGRFeatureDefn& fields = *layer.GetLayerDefn();
-    has_key_ = CSLFindString(kMadeUpKeys.data(), layer.GetFIDColumn()) < 0 && fields.GetFieldIndex(layer.GetFIDColumn()) < 0;
+    has_key_ =
+        CSLFindString(kMadeUpKeys.data(), layer.GetFIDColumn()) < 0 && fields.GetFieldIndex(layer.GetFIDColumn()) < 0;
     if (has_key_) table.columns.emplace_back(layer.GetFIDColumn());
     for (int i = 0; i < fields.GetFieldCount(); ++i) table.columns.emplace_back(fields.GetFieldDefn(i)->GetNameRef());
   }
@@ -136,7 +138,8 @@ OGRLayer* OpenLayer::choose_layer() {
   }
   is_drawing_ = layers.size() == 1 && EQUAL(layers[0].first->GetDriverName(), "DXF");
   if (layers.size() != 1 || (is_unknown && !is_drawing_))
-    throw std::runtime_error((name.empty() ? "needs a `layer`" : "has no layer '" + name + "'") + "; it has: " + listed(names));
+    throw std::runtime_error((name.empty() ? "needs a `layer`" : "has no layer '" + name + "'") +
+                             "; it has: " + listed(names));
   if (is_unknown) drawing_layer_ = name;
   dataset_ = layers[0].first;
   return layers[0].second;
@@ -150,7 +153,8 @@ void OpenLayer::check_drawing_layer(const std::set<std::string>& found) const {
 
 VectorData OpenLayer::read(Messages& messages) {
   const std::string& where = source_->where;
-  const GIntBig stated = where.empty() && layer_->TestCapability(OLCFastFeatureCount) != 0 ? layer_->GetFeatureCount() : 0;
+  const GIntBig stated =
+      where.empty() && layer_->TestCapability(OLCFastFeatureCount) != 0 ? layer_->GetFeatureCount() : 0;
   check_features(stated);
   Collector found;
   TableMaker fields(*layer_);
@@ -171,8 +175,11 @@ VectorData OpenLayer::read(Messages& messages) {
     messages.fail(where.empty() ? "could not be read to its end" : "could not be read with `where: " + where + "`");
   check_drawing_layer(drawing_layers);
   if (is_drawing_) found.shapes.slack = std::max(found.shapes.slack, rise_of_arcs(found.shapes));
-  VectorData data{.shapes = std::move(found.shapes), .files = files_of(path_, *dataset_), .warnings = {},
-                  .is_drawing = is_drawing_, .table = std::move(fields.table)};
+  VectorData data{.shapes = std::move(found.shapes),
+                  .files = files_of(path_, *dataset_),
+                  .warnings = {},
+                  .is_drawing = is_drawing_,
+                  .table = std::move(fields.table)};
   warn_of_unread_system(dataset_->GetDescription(), layer_->GetSpatialRef(), data.warnings);
   return data;
 }

@@ -109,7 +109,9 @@ bool has_item(GDALMajorObject& object, const char* key, const char* value) {
 /// By the CF conventions, a grid whose coordinates are in degrees east and north need name no system.
 std::string system_of(GDALDataset& dataset) {
   if (is_system(dataset.GetSpatialRef())) return wkt_of(*dataset.GetSpatialRef());
-  const auto in_degrees = [&](const char* axis) { return has_item(dataset, CPLSPrintf("%s#units", axis), "degrees_east"); };
+  const auto in_degrees = [&](const char* axis) {
+    return has_item(dataset, CPLSPrintf("%s#units", axis), "degrees_east");
+  };
   return std::ranges::any_of(std::array{"lon", "longitude", "x"}, in_degrees) ? "EPSG:4326" : "";
 }
 

@@ -36,7 +36,7 @@ struct Crs {
   std::string name;  // Such as EPSG:25832, or else its WKT. Empty: none.
   bool lon_lat = false;
   double metres_per_unit = 1;
-  model::Point middle;           // These two of the data, in degrees, if `lon_lat`.
+  model::Point middle;  // These two of the data, in degrees, if `lon_lat`.
   double width = 0;
   bool has_other_heights = false;  // It also had depths, or heights in another unit than x and y.
 
@@ -69,9 +69,9 @@ struct RasterData {
   std::shared_ptr<const model::PixelSource> pixels;  // As they are stored.
   double scale = 1;                                  // What the file says to make of them.
   double offset = 0;
-  double full_scale = 0;     // The largest value of an unsigned 8- or 16-bit type; else 0.
+  double full_scale = 0;  // The largest value of an unsigned 8- or 16-bit type; else 0.
   bool is_float = false;
-  std::vector<float> greys;  // Of its palette, if that says what the samples are.
+  std::vector<float> greys;         // Of its palette, if that says what the samples are.
   bool has_unused_colours = false;  // It is a picture with a palette of colours.
   bool georeferenced = false;
   std::array<double, 6> placement{};  // GDAL's geotransform, in the raster's own system.
@@ -79,7 +79,7 @@ struct RasterData {
   std::string unit;                   // Of its samples, as it spells it.
   double metres_per_height = 0;       // By its vertical system, if it has one.
   bool is_depth = false;
-  Transform to_scene;                 // These four are set if its system is not the scene's.
+  Transform to_scene;  // These four are set if its system is not the scene's.
   Transform from_scene;
   double metres_per_unit = 0;  // Of x and y, or 1 for longitude and latitude.
   double full_turn = 0;        // Of its longitudes, if it has any.

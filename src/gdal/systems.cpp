@@ -50,7 +50,8 @@ bool has_depths(const OGRSpatialReference& crs) {
 Crs describe(OGRSpatialReference crs) {
   const bool has_other_heights =
       crs.IsCompound() != 0 &&
-      (has_depths(crs) || std::abs(crs.GetTargetLinearUnits("VERT_CS") / plan_part_of(crs).GetLinearUnits() - 1) > 1e-5);
+      (has_depths(crs) ||
+       std::abs(crs.GetTargetLinearUnits("VERT_CS") / plan_part_of(crs).GetLinearUnits() - 1) > 1e-5);
   crs = plan_part_of(crs);
   // A shapefile's .prj has no code, but often matches one exactly.
   if (crs.GetAuthorityCode(nullptr) == nullptr) {
@@ -61,7 +62,11 @@ Crs describe(OGRSpatialReference crs) {
     OSRFreeSRSArray(matches);
     CPLFree(confidences);
   }
-  Crs described{.name = {}, .lon_lat = crs.IsGeographic() != 0, .metres_per_unit = crs.GetLinearUnits(), .middle = {}, .has_other_heights = has_other_heights};
+  Crs described{.name = {},
+                .lon_lat = crs.IsGeographic() != 0,
+                .metres_per_unit = crs.GetLinearUnits(),
+                .middle = {},
+                .has_other_heights = has_other_heights};
   if (crs.GetAuthorityName(nullptr) != nullptr && crs.GetAuthorityCode(nullptr) != nullptr) {
     described.name = std::string(crs.GetAuthorityName(nullptr)) + ":" + crs.GetAuthorityCode(nullptr);
   } else {

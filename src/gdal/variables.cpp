@@ -38,7 +38,8 @@ GDALDatasetUniquePtr open_subdataset(GDALDataset& file, std::string& variable, M
   std::vector<std::string> paths;
   std::vector<std::string> names;
   const bool by_whole_path = variable.find('/') != std::string::npos;
-  while (const char* path = file.GetMetadataItem(CPLSPrintf("SUBDATASET_%d_NAME", static_cast<int>(paths.size()) + 1), "SUBDATASETS")) {
+  while (const char* path = CSLFetchNameValue(file.GetMetadata("SUBDATASETS"),
+                                              ("SUBDATASET_" + std::to_string(paths.size() + 1) + "_NAME").c_str())) {
     const std::string& whole = paths.emplace_back(path);
     const std::string& name = names.emplace_back(whole.substr(whole.find_last_of(by_whole_path ? ":" : ":/") + 1));
     if (by_whole_path && name.ends_with(variable)) names.back() = variable;
@@ -69,7 +70,8 @@ OpenBand open_band(const RasterSource& source, Messages& messages) {
     number += static_cast<int>(choose_variable(names, variable));
   }
   if (number > dataset->GetRasterCount())
-    throw std::runtime_error("has no band " + std::to_string(number) + "; it has " + std::to_string(dataset->GetRasterCount()));
+    throw std::runtime_error("has no band " + std::to_string(number) + "; it has " +
+                             std::to_string(dataset->GetRasterCount()));
   GDALRasterBand* band = dataset->GetRasterBand(number);
   return {std::move(dataset), band};
 }

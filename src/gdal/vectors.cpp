@@ -43,7 +43,8 @@ void drop_lost_points(VectorData& data) {
     std::swap(table.rows[kept++], table.rows[i]);
   }
   if (kept < points.size())
-    data.warnings.push_back("left out " + std::to_string(points.size() - kept) + " points that the scene's crs cannot show");
+    data.warnings.push_back("left out " + std::to_string(points.size() - kept) +
+                            " points that the scene's crs cannot show");
   points.resize(kept);
   table.rows.resize(kept);
   table.features.resize(kept);
@@ -58,7 +59,8 @@ Crs crs_of_vectors(const VectorSource& source) {
   // Data that is over half the globe wide may just straddle 180 degrees.
   if (own.crs->IsGeographic() != 0 && own.bounds.high.x - own.bounds.low.x > 180) {
     own.bounds = {};
-    own.data.shapes.for_each_point([&](model::Point point) { own.bounds.add(model::Point{point.x + (point.x < 0 ? 360 : 0), point.y}); });
+    own.data.shapes.for_each_point(
+        [&](model::Point point) { own.bounds.add(model::Point{point.x + (point.x < 0 ? 360 : 0), point.y}); });
     if (own.bounds.low.x == own.bounds.high.x) own.bounds.low.x -= 360;
   }
   return describe(*own.crs, own.bounds, messages);

@@ -83,7 +83,8 @@ void sound_mesh(const View& view, int grain, const model::Mesh& mesh, Visit visi
     const verify::Triangle corners = corners_of(mesh, face);
     if (verify::is_wall(corners)) continue;
     const model::Point3 normal = verify::normal_of(corners);
-    const verify::Hit hit{corners[0].z, {-normal.x / normal.z, -normal.y / normal.z}, 0, face.part, verify::faces_up(face, normal)};
+    const verify::Hit hit{
+        corners[0].z, {-normal.x / normal.z, -normal.y / normal.z}, 0, face.part, verify::faces_up(face, normal)};
     const auto cross = [&](int row, double x) {
       std::optional<double>& first = first_crossings[static_cast<std::size_t>(row)];
       if (first) sound_span(view, grain, row, std::min(*first, x), std::max(*first, x), corners[0].plan(), hit, visit);

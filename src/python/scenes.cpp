@@ -26,17 +26,24 @@ Model model_from(const Read& read) {
 }
 
 /// `arrays` and `tables` hold the classes Raster and Table of _given.py.
-Model read_scene(const nb::bytes& text, const std::filesystem::path& path, const nb::list& arrays, const nb::list& tables) {
+Model read_scene(const nb::bytes& text, const std::filesystem::path& path, const nb::list& arrays,
+                 const nb::list& tables) {
   const auto text_in = [](nb::handle item, const char* name) { return nb::cast<std::string>(item.attr(name)); };
   scene::GivenData given;
   for (const nb::handle array : arrays) {
     const auto pixels = std::make_shared<Pixels>(nb::cast<Pixels>(array.attr("pixels")));
-    given.arrays.push_back({text_in(array, "name"), {pixels->data(), pixels->size()}, static_cast<std::uint32_t>(pixels->shape(1)),
-                            nb::cast<double>(array.attr("white")), pixels,
-                            nb::cast<std::optional<std::array<double, 6>>>(array.attr("placement")), text_in(array, "crs"),
-                            text_in(array, "unit"), nb::cast<bool>(array.attr("is_depth"))});
+    given.arrays.push_back({text_in(array, "name"),
+                            {pixels->data(), pixels->size()},
+                            static_cast<std::uint32_t>(pixels->shape(1)),
+                            nb::cast<double>(array.attr("white")),
+                            pixels,
+                            nb::cast<std::optional<std::array<double, 6>>>(array.attr("placement")),
+                            text_in(array, "crs"),
+                            text_in(array, "unit"),
+                            nb::cast<bool>(array.attr("is_depth"))});
   }
-  for (const nb::handle table : tables) given.tables.push_back({text_in(table, "name"), text_in(table, "geojson"), text_in(table, "crs")});
+  for (const nb::handle table : tables)
+    given.tables.push_back({text_in(table, "name"), text_in(table, "geojson"), text_in(table, "crs")});
   const std::string own(text.c_str(), text.size());
   return model_from([&] { return scene::read_scene(own, path, given); });
 }

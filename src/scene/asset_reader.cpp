@@ -143,12 +143,15 @@ std::string doubt_about(const model::Asset& asset, double scale, double zone, co
   const double longest = scale * std::max({size.x, size.y, size.z});
   const bool too_large = longest > reading.metres(150) || (zone > 0 && scale * std::min(size.x, size.y) > zone);
   if (too_large || (longest < reading.metres(0.05) && 500 * longest < zone)) {
-    return fmt::format("measures {:.4g} x {:.4g} x {:.4g} {}, which is very {} for this scene; check its `unit_scale` and `up`",
-                       size.x, size.y, size.z, reading.scene->units, too_large ? "large" : "small");
+    return fmt::format(
+        "measures {:.4g} x {:.4g} x {:.4g} {}, which is very {} for this scene; check its `unit_scale` and `up`",
+        size.x, size.y, size.z, reading.scene->units, too_large ? "large" : "small");
   }
   if (asset.offset_from_pivot() == 0) return {};
-  return fmt::format("lies {:.3g} {} from its file's origin, which is its pivot, so it stands that far from each point; move it to the origin",
-                     asset.offset_from_pivot(), reading.scene->units);
+  return fmt::format(
+      "lies {:.3g} {} from its file's origin, which is its pivot, so it stands that far from each point; move it to "
+      "the origin",
+      asset.offset_from_pivot(), reading.scene->units);
 }
 
 }  // namespace
@@ -157,7 +160,8 @@ void warn_of_odd_meshes(const std::vector<Value>& entries, const Reading& readin
   const model::Scene& scene = *reading.scene;
   std::vector<bool> is_done(entries.size());
   for (const model::Layer& layer : scene.layers) {
-    if (std::ranges::all_of(layer.assets, [&](const model::Weight& used) { return scene.assets[used.asset].mesh.empty(); }))
+    if (std::ranges::all_of(layer.assets,
+                            [&](const model::Weight& used) { return scene.assets[used.asset].mesh.empty(); }))
       continue;
     model::Bounds zone;
     for (const std::size_t area : layer.areas) zone.add(scene.areas[area].outline);
@@ -166,7 +170,8 @@ void warn_of_odd_meshes(const std::vector<Value>& entries, const Reading& readin
       if (asset.mesh.empty() || is_done[used.asset]) continue;
       const std::string doubt = doubt_about(asset, layer.scale.most, zone.empty() ? 0 : zone.longest_side(), reading);
       is_done[used.asset] = !doubt.empty();
-      if (!doubt.empty()) reading.provenance->warn(entries[used.asset].where_key(), "the asset '" + asset.name + "' " + doubt);
+      if (!doubt.empty())
+        reading.provenance->warn(entries[used.asset].where_key(), "the asset '" + asset.name + "' " + doubt);
     }
   }
 }
@@ -198,7 +203,9 @@ model::Asset read_asset(const Value& entry, const Reading& reading) {
     read_footprint(*footprint, *reading.tools, asset);
   }
   // A mesh keeps its bottom, wherever its pivot is.
-  if (height) asset.z = height->key() == "z" ? read_heights(*height) : model::Range<double>{asset.z.least, asset.z.least + read_distance(*height)};
+  if (height)
+    asset.z = height->key() == "z" ? read_heights(*height)
+                                   : model::Range<double>{asset.z.least, asset.z.least + read_distance(*height)};
   asset.rotate = angles;
   if (!mesh_alone) lay_down(*reading.tools, asset);
   if (const std::optional<Value> seats = entry.find("seats")) read_seats(*seats, reading, asset);

@@ -9,8 +9,7 @@ namespace strew::scene {
 template <typename Table>
 class ExtrasReader {
  public:
-  ExtrasReader(const Table& table, const std::vector<std::string>& obeyed, model::Extras& extras)
-      : table_(&table) {
+  ExtrasReader(const Table& table, const std::vector<std::string>& obeyed, model::Extras& extras) : table_(&table) {
     for (std::size_t i = 0; i < table.columns().size(); ++i) {
       const std::string& name = table.columns()[i];
       if (name.empty() || std::ranges::count(obeyed, files::lower_case(name)) > 0) continue;

@@ -16,8 +16,8 @@ struct GivenArray {
   std::string name;               // Such as "<array 1>".
   std::span<const float> values;  // Row by row, from the north; at least one. NaN: no data.
   std::uint32_t columns = 0;
-  double full_scale = 0;              // The value of white, if they are grey levels; else 0.
-  std::shared_ptr<const void> owner;  // Keeps the values alive.
+  double full_scale = 0;                             // The value of white, if they are grey levels; else 0.
+  std::shared_ptr<const void> owner;                 // Keeps the values alive.
   std::optional<std::array<double, 6>> placement{};  // As GDAL's geotransform.
   std::string crs{};
   std::string unit{};

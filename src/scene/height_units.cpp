@@ -10,16 +10,42 @@ namespace strew::scene {
 std::optional<double> metres_in_unit(std::string_view name) {
   constexpr double kFoot = 0.3048;
   constexpr double kSurveyFoot = 1200.0 / 3937;
-  static const std::map<std::string, double, std::less<>> units{
-      {"m", 1}, {"metre", 1}, {"meter", 1}, {"masl", 1}, {"gpm", 1}, {"km", 1000}, {"kilometre", 1000}, {"kilometer", 1000},
-      {"dm", 0.1}, {"decimetre", 0.1}, {"decimeter", 0.1}, {"cm", 0.01}, {"centimetre", 0.01}, {"centimeter", 0.01},
-      {"mm", 0.001}, {"millimetre", 0.001}, {"millimeter", 0.001}, {"ft", kFoot}, {"foot", kFoot}, {"feet", kFoot},
-      {"ftus", kSurveyFoot}, {"usft", kSurveyFoot}, {"usfoot", kSurveyFoot}, {"usfeet", kSurveyFoot}, {"sft", kSurveyFoot},
-      {"inch", 0.0254}, {"inche", 0.0254}, {"yd", 3 * kFoot}, {"yard", 3 * kFoot}, {"fath", 6 * kFoot}, {"fathom", 6 * kFoot}};
+  static const std::map<std::string, double, std::less<>> units{{"m", 1},
+                                                                {"metre", 1},
+                                                                {"meter", 1},
+                                                                {"masl", 1},
+                                                                {"gpm", 1},
+                                                                {"km", 1000},
+                                                                {"kilometre", 1000},
+                                                                {"kilometer", 1000},
+                                                                {"dm", 0.1},
+                                                                {"decimetre", 0.1},
+                                                                {"decimeter", 0.1},
+                                                                {"cm", 0.01},
+                                                                {"centimetre", 0.01},
+                                                                {"centimeter", 0.01},
+                                                                {"mm", 0.001},
+                                                                {"millimetre", 0.001},
+                                                                {"millimeter", 0.001},
+                                                                {"ft", kFoot},
+                                                                {"foot", kFoot},
+                                                                {"feet", kFoot},
+                                                                {"ftus", kSurveyFoot},
+                                                                {"usft", kSurveyFoot},
+                                                                {"usfoot", kSurveyFoot},
+                                                                {"usfeet", kSurveyFoot},
+                                                                {"sft", kSurveyFoot},
+                                                                {"inch", 0.0254},
+                                                                {"inche", 0.0254},
+                                                                {"yd", 3 * kFoot},
+                                                                {"yard", 3 * kFoot},
+                                                                {"fath", 6 * kFoot},
+                                                                {"fathom", 6 * kFoot}};
   std::string words = files::lower_case(name);
   if (words == "in") return units.at("inch");
   if (words.find('/') != std::string::npos) return std::nullopt;  // A rate, such as mm/day.
-  std::ranges::replace_if(words, [](char letter) { return std::string_view("_-.,()[]").find(letter) != std::string_view::npos; }, ' ');
+  std::ranges::replace_if(
+      words, [](char letter) { return std::string_view("_-.,()[]").find(letter) != std::string_view::npos; }, ' ');
   std::optional<double> metres;
   bool is_survey = false;
   std::string_view rest = words;

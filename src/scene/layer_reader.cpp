@@ -132,12 +132,12 @@ void check_fill_has_an_end(const model::Scene& scene, const model::Layer& layer)
 }  // namespace
 
 Value layer_name(const Value& item) {
-  item.allow_keys({"name",      "zone",    "exclude",  "contain", "margin",      "assets",    "count",
-                   "per_zone",  "density", "fill",     "spacing", "collision",   "keep_away", "within",
-                   "yaw",       "scale",   "attempts", "relax",   "required",    "surface",   "hints",
-                   "grounding", "align",   "embed",    "max_gap", "max_sink", "slope",       "altitude",  "headroom",
-                   "mask",      "context", "around",   "total",   "on_top_of",   "at",        "grid",
-                   "hex",       "jitter",  "arrange",  "face",    "on_seats_of", "occupants"});
+  item.allow_keys({"name",      "zone",    "exclude",  "contain", "margin",    "assets",      "count",
+                   "per_zone",  "density", "fill",     "spacing", "collision", "keep_away",   "within",
+                   "yaw",       "scale",   "attempts", "relax",   "required",  "surface",     "hints",
+                   "grounding", "align",   "embed",    "max_gap", "max_sink",  "slope",       "altitude",
+                   "headroom",  "mask",    "context",  "around",  "total",     "on_top_of",   "at",
+                   "grid",      "hex",     "jitter",   "arrange", "face",      "on_seats_of", "occupants"});
   const std::optional<Value> name = item.find("name");
   if (!name) throw InputError(item.where(), "a layer needs a `name`");
   return *name;

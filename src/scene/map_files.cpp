@@ -39,7 +39,8 @@ void find_files(const Value& value, bool named, std::vector<NamedFile>& found) {
     const Value& map = entry.is_map() ? entry : value;
     if (const std::optional<Value> file = of_raster && entry.is_map() ? entry.find("file") : entry; of_raster) {
       // One with an `extent` lies where that says, whatever system it names.
-      if (file && (file->is_scalar() || entry.key() == "heightmap") && !map.find("extent")) found.push_back({map, *file, true});
+      if (file && (file->is_scalar() || entry.key() == "heightmap") && !map.find("extent"))
+        found.push_back({map, *file, true});
     } else if (!named && entry.key() == "at") {
       if (const std::optional<Value> points = map_of_points(entry)) found.push_back({entry, *points});
     } else if (!named && entry.key() == "file" && entry.is_scalar()) {
@@ -81,11 +82,13 @@ InputSystem system_of(const NamedFile& one, const Reading& reading) {
     const gdal::RasterData data = file.is_raw() ? gdal::RasterData() : open_raster(file, one.shape, reading);
     if (data.system.empty()) return {};
     const gdal::Reader& reader = gdal::reader();
-    return {ask_about(file.where, file.name, [&] { return reader.crs_about(data.system, own_bounds_of(data)); }), file.where, file.name};
+    return {ask_about(file.where, file.name, [&] { return reader.crs_about(data.system, own_bounds_of(data)); }),
+            file.where, file.name};
   }
   if (kind_of_file(one.file) != FileKind::kGdal) return {};
   const gdal::VectorSource source = source_of(one.shape, one.file, reading);
-  return {ask_gdal(one.file, [&](const gdal::Reader& reader) { return reader.crs_of(source); }), one.file.where(), one.file.text()};
+  return {ask_gdal(one.file, [&](const gdal::Reader& reader) { return reader.crs_of(source); }), one.file.where(),
+          one.file.text()};
 }
 
 bool needs_gdal(const NamedFile& one, const Reading& reading) {
@@ -135,12 +138,14 @@ FileKind kind_of_file(const Value& file) {
 }
 
 std::optional<Value> map_of_points(const Value& at) {
-  static const std::set<std::string> maps{".dxf", ".fgb", ".gdb", ".geojson", ".geojsonl", ".geojsons", ".gml", ".gpkg", ".gpx",
-      ".json", ".kml", ".kmz", ".mif", ".osm", ".parquet", ".pbf", ".shp", ".shz", ".sqlite", ".vrt", ".zip"};
+  static const std::set<std::string> maps{".dxf",     ".fgb", ".gdb",  ".geojson", ".geojsonl", ".geojsons", ".gml",
+                                          ".gpkg",    ".gpx", ".json", ".kml",     ".kmz",      ".mif",      ".osm",
+                                          ".parquet", ".pbf", ".shp",  ".shz",     ".sqlite",   ".vrt",      ".zip"};
   std::optional<Value> file = at.is_map() ? at.find("file") : at;
   if (!file || !file->is_scalar()) return std::nullopt;
-  const bool is_map = at.is_map() ? kind_of_file(*file) == FileKind::kGdal
-                                  : names_table(at.text()) || maps.contains(files::lower_case(at.path().extension().string()));
+  const bool is_map = at.is_map()
+                          ? kind_of_file(*file) == FileKind::kGdal
+                          : names_table(at.text()) || maps.contains(files::lower_case(at.path().extension().string()));
   return is_map ? file : std::nullopt;
 }
 
@@ -167,7 +172,8 @@ std::string choose_crs(const std::optional<Value>& stated, const std::vector<Val
   }
   if (!local) return {};
   if (local->crs.width > kWorldwideWidth)
-    throw InputError(local->where, local->name + " covers too much of the globe to say where the scene is; give the scene a `crs`");
+    throw InputError(local->where,
+                     local->name + " covers too much of the globe to say where the scene is; give the scene a `crs`");
   local->crs.lon_lat = false;  // Its UTM zone takes its place.
   local->crs.metres_per_unit = 1;
   check_units(*local, units);

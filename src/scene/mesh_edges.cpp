@@ -3,9 +3,9 @@
 #include <bit>
 #include <span>
 
-#include "host/verify/bounds_index.hpp"
 #include "host/point3.hpp"
 #include "host/units.hpp"
+#include "host/verify/bounds_index.hpp"
 #include "kernels/rules/mesh_walk.hpp"
 #include "src/scene/mesh_solids.hpp"
 
@@ -51,8 +51,8 @@ std::vector<Ledge> find_ledges(model::Mesh& mesh, const MeshSides& edges, const 
       mesh.faces[side.face].flags |= model::Face::kLedge << side.index;
       const Point3 from = mesh.vertices[side.from(mesh)];
       const Point3 to = mesh.vertices[side.to];
-      ledges.push_back({hand(side) > 0 ? model::Rim{from, to} : model::Rim{to, from},
-                        walls > (rises_as_wall(mesh, side) ? 1 : 0)});
+      ledges.push_back(
+          {hand(side) > 0 ? model::Rim{from, to} : model::Rim{to, from}, walls > (rises_as_wall(mesh, side) ? 1 : 0)});
     }
   });
   return ledges;

@@ -44,7 +44,10 @@ class FaceSets {
 class ShellFinder {
  public:
   ShellFinder(const model::Mesh& mesh, const MeshSides& edges)
-      : mesh_(&mesh), edges_(&edges), two_sided_(mesh.faces.size()), left_out_(mesh.faces.size()),
+      : mesh_(&mesh),
+        edges_(&edges),
+        two_sided_(mesh.faces.size()),
+        left_out_(mesh.faces.size()),
         sets_(mesh.faces.size()) {
     leave_out_back_faces();
     for_each_edge([&](std::span<const Side> sides) {
@@ -199,8 +202,7 @@ class ShellFinder {
     for (const Hole& hole : shell.holes) {
       for (std::size_t i = 2; i < hole.size(); ++i) {
         const model::Point3 first = vertices[hole[0]];
-        shell.volume +=
-            dot(first - origin, vector_area(first, vertices[hole[i - 1]], vertices[hole[i]])) / 3;
+        shell.volume += dot(first - origin, vector_area(first, vertices[hole[i - 1]], vertices[hole[i]])) / 3;
       }
     }
     if (shell.volume < 0) {

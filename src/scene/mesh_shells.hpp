@@ -11,9 +11,9 @@ using Hole = std::vector<std::uint32_t>;
 struct Shell {
   std::vector<std::uint32_t> faces;
   std::vector<Hole> holes;
-  double volume = 0;          // With its holes closed.
+  double volume = 0;  // With its holes closed.
   double area = 0;
-  bool points_in = false;     // The file shows most of it from inside, as for a room.
+  bool points_in = false;  // The file shows most of it from inside, as for a room.
   bool is_two_sided = false;
   model::Bounds plan;
   model::Range<double> z{model::kUnlimited, -model::kUnlimited};

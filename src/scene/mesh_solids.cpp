@@ -44,7 +44,7 @@ struct Column {
 /// A shell, and what is known of it as a solid.
 struct Body {
   std::vector<model::Face> caps;
-  std::size_t own_column = 0;          // Through one of its faces.
+  std::size_t own_column = 0;            // Through one of its faces.
   std::vector<std::size_t> lid_columns;  // Through its holes that face up.
   bool is_roomy = false;
   bool may_be_solid = false;
@@ -56,7 +56,10 @@ struct Body {
 class SolidFinder {
  public:
   SolidFinder(model::Mesh& mesh, const MeshSides& edges, double metres_per_unit)
-      : mesh_(&mesh), shells_(shells_of(mesh, edges)), bodies_(shells_.list.size()), metre_(1 / metres_per_unit),
+      : mesh_(&mesh),
+        shells_(shells_of(mesh, edges)),
+        bodies_(shells_.list.size()),
+        metre_(1 / metres_per_unit),
         skin_(model::kSkinInMetres * metre_) {}
 
   void find() {
@@ -69,9 +72,8 @@ class SolidFinder {
       for (const std::uint32_t outer : shells_about(i)) bodies_[outer].holds_others = true;
     }
     // Whether one is a cavity depends on those about it, and whether one has a lid on the solids over it.
-    std::ranges::stable_sort(order, {}, [&](std::size_t i) {
-      return std::pair(!bodies_[i].lid_columns.empty(), -shells_.list[i].volume);
-    });
+    std::ranges::stable_sort(
+        order, {}, [&](std::size_t i) { return std::pair(!bodies_[i].lid_columns.empty(), -shells_.list[i].volume); });
     const bool inside_out = is_inside_out();
     for (const std::size_t i : order) bodies_[i].sign = sign_of(i, inside_out);
     for (const std::size_t i : order) flag(shells_.list[i], bodies_[i]);

@@ -70,7 +70,8 @@ std::vector<model::Ring> take_closed(std::vector<model::Ring>& lines) {
     model::Ring ring;
     for (const std::size_t end : chain) {
       const model::Ring& line = lines[end / 2];
-      end % 2 == 0 ? ring.insert(ring.end(), line.begin(), line.end() - 1) : ring.insert(ring.end(), line.rbegin(), line.rend() - 1);
+      end % 2 == 0 ? ring.insert(ring.end(), line.begin(), line.end() - 1)
+                   : ring.insert(ring.end(), line.rbegin(), line.rend() - 1);
     }
     if (ring.size() > 2 && ends.closes(chain)) {
       rings.push_back(std::move(ring));

@@ -148,13 +148,16 @@ model::Bounds pixels_within(const model::Bounds& bounds, const gdal::RasterData&
     }
   }
   double longitude = middle_x_of(data);
-  if (circles) longitude = data.placement[0] + data.placement[1] * pixels_at({points[points.size() / 2]}, data, longitude)[0].x;
+  if (circles)
+    longitude = data.placement[0] + data.placement[1] * pixels_at({points[points.size() / 2]}, data, longitude)[0].x;
   model::Bounds pixels;
   pixels.add(pixels_at(points, data, longitude));
   if (!std::isfinite(pixels.longest_side())) return {};
   pixels = pixels.grown(2 + pixels.longest_side() / 100);
   const double beyond = circles ? data.columns : 0;
-  const auto within = [](double pixel, double least, double most) { return std::clamp(std::floor(pixel), least, most); };
+  const auto within = [](double pixel, double least, double most) {
+    return std::clamp(std::floor(pixel), least, most);
+  };
   const Point low{within(pixels.low.x, -beyond, data.columns - 1 + beyond), within(pixels.low.y, 0, data.rows - 1)};
   return {low, {within(pixels.high.x, low.x + 1, data.columns + beyond), within(pixels.high.y, low.y + 1, data.rows)}};
 }
@@ -193,8 +196,9 @@ bool georeference_within(const model::Bounds& bounds, gdal::RasterData& data, do
   const model::Bounds pixels = pixels_within(bounds, data, circles);
   if (pixels.empty()) return false;
   const double columns = circles ? std::round(period) : data.columns;
-  data.pixels = shifted(data.pixels, static_cast<std::uint32_t>(pixels.low.x - columns * std::floor(pixels.low.x / columns)),
-                        static_cast<std::uint32_t>(pixels.low.y), static_cast<std::uint32_t>(columns));
+  data.pixels =
+      shifted(data.pixels, static_cast<std::uint32_t>(pixels.low.x - columns * std::floor(pixels.low.x / columns)),
+              static_cast<std::uint32_t>(pixels.low.y), static_cast<std::uint32_t>(columns));
   reframe(data, pixels);
   raster.columns = data.columns;
   raster.rows = data.rows;

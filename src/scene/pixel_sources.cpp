@@ -27,17 +27,21 @@ class ReadBy final : public model::PixelSource {
   model::PieceSize piece_;
 };
 
-Pixels read_by(ReadBy::Read read, model::PieceSize piece = {}) { return std::make_shared<ReadBy>(std::move(read), piece); }
+Pixels read_by(ReadBy::Read read, model::PieceSize piece = {}) {
+  return std::make_shared<ReadBy>(std::move(read), piece);
+}
 
 template <typename Sample>
 Pixels samples_in(const std::filesystem::path& path, std::uint32_t columns) {
-  return read_by([file = std::make_shared<files::InputFile>(path), columns](const PixelRect& part, std::span<float> into) {
-    std::vector<Sample> line(part.columns);
-    for (std::uint32_t row = part.row; row < part.row + part.rows; ++row) {
-      file->read(sizeof(Sample) * (std::uint64_t{row} * columns + part.column), std::as_writable_bytes(std::span(line)));
-      std::ranges::copy(line, &into[part.index_of(part.column, row)]);
-    }
-  });
+  return read_by(
+      [file = std::make_shared<files::InputFile>(path), columns](const PixelRect& part, std::span<float> into) {
+        std::vector<Sample> line(part.columns);
+        for (std::uint32_t row = part.row; row < part.row + part.rows; ++row) {
+          file->read(sizeof(Sample) * (std::uint64_t{row} * columns + part.column),
+                     std::as_writable_bytes(std::span(line)));
+          std::ranges::copy(line, &into[part.index_of(part.column, row)]);
+        }
+      });
 }
 
 float convert_sample(const Conversion& how, float value) {
@@ -53,7 +57,8 @@ void underlay(const model::PixelSource& source, std::uint32_t column, std::uint3
   const std::vector<float> values = read_pixels(source, {column, row, place.columns, place.rows});
   for (std::size_t j = 0; j < place.rows; ++j) {
     const std::span line = into.subspan(part.index_of(place.column, place.row) + j * part.columns, place.columns);
-    for (std::size_t i = 0; i < line.size(); ++i) line[i] = std::isnan(line[i]) ? values[j * place.columns + i] : line[i];
+    for (std::size_t i = 0; i < line.size(); ++i)
+      line[i] = std::isnan(line[i]) ? values[j * place.columns + i] : line[i];
   }
 }
 
@@ -116,7 +121,9 @@ void fill_voids(const model::PixelSource& source, const PixelRect& all, const Pi
                     : PixelRect{part.column, part.row - before, part.columns, before + part.rows + kWidestVoid});
     const std::vector<float> values = read_pixels(source, wider);
     for (std::size_t line = 0; line < (across ? part.rows : part.columns); ++line) {
-      const auto index = [&](std::size_t i, std::size_t columns) { return across ? line * columns + i : i * columns + line; };
+      const auto index = [&](std::size_t i, std::size_t columns) {
+        return across ? line * columns + i : i * columns + line;
+      };
       bridge_voids(
           across ? wider.columns : wider.rows, [&](std::uint32_t i) { return values[index(i, wider.columns)]; },
           [&](std::uint32_t i, Guess more) {
@@ -182,7 +189,8 @@ Pixels with_voids_filled(Pixels source, const PixelRect& all) {
   return read_by(
       [source = std::move(source), all](const PixelRect& part, std::span<float> into) {
         source->read(part, into);
-        if (std::ranges::any_of(into, [](float value) { return std::isnan(value); })) fill_voids(*source, all, part, into);
+        if (std::ranges::any_of(into, [](float value) { return std::isnan(value); }))
+          fill_voids(*source, all, part, into);
       },
       piece);
 }

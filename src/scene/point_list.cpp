@@ -148,7 +148,8 @@ void read_listed_points(const Value& at, const Reading& reading, model::Layer& l
 }
 
 model::Ring listed_positions(const Value& at, const Reading& reading) {
-  if (const std::optional<Value> map = map_of_points(at)) return read_vector_file(at, *map, true, reading).shapes.points;
+  if (const std::optional<Value> map = map_of_points(at))
+    return read_vector_file(at, *map, true, reading).shapes.points;
   const Value given = pairs_or_table_of(at);
   return given.is_scalar() ? read_csv_points(given, reading).points : read_points(given);
 }

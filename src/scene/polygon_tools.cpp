@@ -212,7 +212,8 @@ std::vector<bool> PolygonTools::hold(const model::Ring& outer, double slack,
                                      const std::vector<const model::Ring*>& rings) const {
   std::vector<bool> held;
   if (rings.empty()) return held;
-  const Owned<GEOSGeometry> grown = context_->own(GEOSBuffer_r(context_->handle, context_->to_geos({outer}).get(), slack, 1));
+  const Owned<GEOSGeometry> grown =
+      context_->own(GEOSBuffer_r(context_->handle, context_->to_geos({outer}).get(), slack, 1));
   const Owned<const GEOSPreparedGeometry> prepared =
       context_->own(GEOSPrepare_r(context_->handle, grown.get()), GEOSPreparedGeom_destroy_r);
   held.reserve(rings.size());

@@ -20,7 +20,8 @@ std::string extension_of(const std::filesystem::path& path) { return files::lowe
 
 /// Only `*` is special. Files that merely go with a raster are left out.
 std::vector<std::string> paths_matching(const Value& pattern) {
-  constexpr std::array kSidecars{".xml", ".aux", ".ovr", ".msk", ".prj", ".hdr", ".stx", ".tfw", ".pgw", ".wld", ".md5"};
+  constexpr std::array kSidecars{".xml", ".aux", ".ovr", ".msk", ".prj", ".hdr",
+                                 ".stx", ".tfw", ".pgw", ".wld", ".md5"};
   std::string escaped;
   for (const char letter : std::filesystem::absolute(pattern.path()).string())
     escaped += (letter == '?' || letter == '[' || letter == '\\' ? "\\" : "") + std::string(1, letter);
@@ -39,15 +40,17 @@ gdal::RasterData open_raw(const RasterFile& file, const Value& options, const Re
   const std::uint64_t sample = floats ? 4 : 2;
   const std::uint64_t bytes = files::InputFile(file.path, file.where).size();
   gdal::RasterData data{.pixels = {}, .full_scale = floats ? 0.0 : 65535, .is_float = floats, .files = {file.path}};
-  data.columns = data.rows = static_cast<std::uint32_t>(std::sqrt(static_cast<double>(bytes) / static_cast<double>(sample)));
+  data.columns = data.rows =
+      static_cast<std::uint32_t>(std::sqrt(static_cast<double>(bytes) / static_cast<double>(sample)));
   if (const std::optional<Value> size = options.option("size")) {
     const std::vector<Value> sides = size->tuple(2, "[columns, rows]");
     data.columns = static_cast<std::uint32_t>(read_whole_between(sides[0], 1, 1 << 30));
     data.rows = static_cast<std::uint32_t>(read_whole_between(sides[1], 1, 1 << 30));
   }
   if (bytes == 0 || bytes != sample * data.columns * data.rows) {
-    file.fail(fmt::format("has {} bytes, which is not {} x {} samples of {} bits; it is truncated, or needs `size: [columns, rows]`",
-                          bytes, data.columns, data.rows, 8 * sample));
+    file.fail(fmt::format(
+        "has {} bytes, which is not {} x {} samples of {} bits; it is truncated, or needs `size: [columns, rows]`",
+        bytes, data.columns, data.rows, 8 * sample));
   }
   if (const std::optional<Value> extent = options.option("extent"); extent && !options.option("size")) {
     const model::Bounds box = read_rect(*extent);
@@ -81,7 +84,8 @@ gdal::RasterData open_array(const RasterFile& file, const Reading& reading) {
 gdal::RasterSource raster_source_of(const RasterFile& file, const Value& options) {
   const std::optional<Value> band = options.option("band");
   const std::optional<Value> variable = options.option("variable");
-  return {file.path, variable ? variable->text() : "", band ? static_cast<int>(read_whole_between(*band, 1, 65535)) : 0};
+  return {file.path, variable ? variable->text() : "",
+          band ? static_cast<int>(read_whole_between(*band, 1, 65535)) : 0};
 }
 
 gdal::RasterData open_through_gdal(const RasterFile& file, const gdal::RasterSource& source) {
@@ -98,7 +102,9 @@ void check_size(const RasterFile& file, double columns, double rows) {
 model::Point place_on_grid(const RasterFile& file, const gdal::RasterData& tile, const RasterFile& first_file,
                            const gdal::RasterData& first) {
   const auto system_of = [&](const gdal::RasterData& data) {
-    return data.system.empty() ? "" : ask_about(file.where, file.name, [&] { return gdal::reader().crs_named(data.system).name; });
+    return data.system.empty()
+               ? ""
+               : ask_about(file.where, file.name, [&] { return gdal::reader().crs_named(data.system).name; });
   };
   if (!tile.georeferenced) file.fail("is not georeferenced, so it has no place among the tiles");
   if (tile.system != first.system && system_of(tile) != system_of(first))
@@ -166,12 +172,15 @@ gdal::RasterData open_tiles(const std::vector<RasterFile>& tiles, const Value& o
     if (opened.empty()) whole = data;
     const model::Point place = places.emplace_back(place_on_grid(file, data, tiles[0], whole));
     all.add(model::Ring{place, {place.x + data.columns, place.y + data.rows}});
-    check_size({file.where, file.name + ", with the tiles before it,", ""}, all.high.x - all.low.x, all.high.y - all.low.y);
+    check_size({file.where, file.name + ", with the tiles before it,", ""}, all.high.x - all.low.x,
+               all.high.y - all.low.y);
     std::ranges::copy(data.files, std::back_inserter(paths));
     // Files are opened again when they are needed, since a process may hold only so many.
     opened.push_back({{0, 0, data.columns, data.rows},
-                      [file, conversion, source = raster_source_of(file, options), kept = file.path.empty() ? data.pixels : nullptr] {
-                        return converted(kept ? kept : open_through_gdal(file, source).pixels, conversion, file.where, file.name);
+                      [file, conversion, source = raster_source_of(file, options),
+                       kept = file.path.empty() ? data.pixels : nullptr] {
+                        return converted(kept ? kept : open_through_gdal(file, source).pixels, conversion, file.where,
+                                         file.name);
                       }});
   }
   for (std::size_t i = 0; i < opened.size(); ++i) {

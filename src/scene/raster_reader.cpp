@@ -71,11 +71,14 @@ void give_pixels(model::Raster& raster, Pixels pixels) {
 /// It takes in 0.
 model::Range<float> range_in(const model::PixelSource& source, const model::PixelRect& part) {
   model::Range<float> range;
-  for (const float value : read_pixels(source, part)) range = {std::min(range.least, value), std::max(range.most, value)};
+  for (const float value : read_pixels(source, part))
+    range = {std::min(range.least, value), std::max(range.most, value)};
   return range;
 }
 
-bool is_too_large_to_hold(const gdal::RasterData& data) { return std::uint64_t{data.columns} * data.rows > model::most_pixels_held(); }
+bool is_too_large_to_hold(const gdal::RasterData& data) {
+  return std::uint64_t{data.columns} * data.rows > model::most_pixels_held();
+}
 
 /// Of all of a small raster, or of the middle of a large one.
 model::Range<float> range_of(const RasterFile& file, const gdal::RasterData& data, const Conversion& conversion) {
@@ -94,8 +97,9 @@ bool has_sample_over_one(const RasterFile& file, const gdal::RasterData& data) {
   while (std::gcd(stride, pieces) != 1) ++stride;
   for (std::size_t i = 1; i <= pieces; ++i) {
     if (pieces > kMostPiecesRead && i > kPiecesSampled) {
-      file.fail("seems to hold only 0 and 1, and is past the limit of 2^33 pixels that "
-                                         "are read to be sure; save it with NBITS=1, or give it a scale");
+      file.fail(
+          "seems to hold only 0 and 1, and is past the limit of 2^33 pixels that "
+          "are read to be sure; save it with NBITS=1, or give it a scale");
     }
     const std::size_t piece = i * stride % pieces;
     const model::PixelRect part{static_cast<std::uint32_t>(piece % across) * size.columns,
@@ -107,14 +111,16 @@ bool has_sample_over_one(const RasterFile& file, const gdal::RasterData& data) {
 
 void warn_of_colours(const RasterFile& file, const gdal::RasterData& data, const Reading& reading) {
   if (data.has_unused_colours)
-    warn_about(file, reading, "has a palette of colours, and was read by their numbers; save it in greys if that is wrong");
+    warn_about(file, reading,
+               "has a palette of colours, and was read by their numbers; save it in greys if that is wrong");
 }
 
 /// In the scene's units. By its vertical system, or else its band, or else its x and y.
 double unit_of_heights(const RasterFile& file, const gdal::RasterData& data, const Reading& reading) {
   double metres = data.metres_per_height > 0 ? data.metres_per_height : metres_in_unit(data.unit).value_or(0);
   if (metres == 0 && !data.unit.empty() && data.unit != "unknown" && data.unit != "unspecified")
-    warn_about(file, reading, fmt::format("has the unknown unit '{:.40}', so its heights are taken as if it had none", data.unit));
+    warn_about(file, reading,
+               fmt::format("has the unknown unit '{:.40}', so its heights are taken as if it had none", data.unit));
   if (metres == 0) metres = data.metres_per_unit;
   const double unit = metres > 0 ? reading.metres(metres) : 1;
   return std::abs(unit - 1) < 1e-5 ? 1 : unit;  // As in plan, a US survey foot is a foot.
@@ -128,7 +134,8 @@ Conversion to_heights(const RasterFile& file, const Value& surface, const Readin
     constexpr float kOvershoot = 0.05F;  // Resampling leaves some.
     const model::Range<float> range = data.is_float ? range_of(file, data, conversion) : model::Range<float>();
     if (data.is_float ? range.least < -kOvershoot || range.most > 1 + kOvershoot : data.full_scale == 0) {
-      z->fail("goes with 8- and 16-bit unsigned samples and floats from 0 to 1, and " + file.name + " holds heights as they are");
+      z->fail("goes with 8- and 16-bit unsigned samples and floats from 0 to 1, and " + file.name +
+              " holds heights as they are");
     }
     const model::Range<double> heights = read_heights(*z);
     conversion.scale = (heights.most - heights.least) / (data.is_float ? 1 : data.full_scale);
@@ -141,8 +148,11 @@ Conversion to_heights(const RasterFile& file, const Value& surface, const Readin
     conversion.offset = data.offset * unit;
   }
   if (data.full_scale > 0 && data.full_scale <= 255) {
-    warn_about(file, reading, fmt::format("is 8-bit, so its heights go in steps of {:.3g} {}: slopes come out as terraces; save it with 16 bits",
-                                    std::abs(conversion.scale), reading.scene->units));
+    warn_about(
+        file, reading,
+        fmt::format(
+            "is 8-bit, so its heights go in steps of {:.3g} {}: slopes come out as terraces; save it with 16 bits",
+            std::abs(conversion.scale), reading.scene->units));
   }
   return conversion;
 }
@@ -163,10 +173,15 @@ Conversion to_shares(const RasterFile& file, const Value& mask, const gdal::Rast
   const double most = static_cast<double>(range_of(file, data, conversion).most);
   const double sample = std::round(most / conversion.scale);
   if (!stated && sample <= 100 && sample >= (is_too_large_to_hold(data) ? 50 : 2)) {
-    warn_about(file, reading, fmt::format("goes up to only {} of {}, so as a mask it reaches {:.3g}; if it holds percentages, give it `range: [0, 100]`",
-                                    sample, data.full_scale, most));
+    warn_about(file, reading,
+               fmt::format("goes up to only {} of {}, so as a mask it reaches {:.3g}; if it holds percentages, give it "
+                           "`range: [0, 100]`",
+                           sample, data.full_scale, most));
   } else if (most > 1.001 || (most < 0.005 && !is_too_large_to_hold(data))) {
-    warn_about(file, reading, fmt::format("reaches {:.3g} as a mask, where 1 is full density; give it a `range`: its values for 0 and 1", most));
+    warn_about(
+        file, reading,
+        fmt::format("reaches {:.3g} as a mask, where 1 is full density; give it a `range`: its values for 0 and 1",
+                    most));
   }
   return conversion;
 }
@@ -185,11 +200,16 @@ RasterFile one_file_of(const Value& value, std::vector<std::string> keys) {
 model::Raster read_heightmap(const Value& surface, const Reading& reading) {
   const Value named = surface.one_of({"heightmap"}).value_or(surface);
   const std::vector<RasterFile> tiles = raster_files_of(named);
-  const auto convert = [&](const RasterFile& file, gdal::RasterData& data) { return to_heights(file, surface, reading, data); };
-  gdal::RasterData data = tiles.size() > 1 ? open_tiles(tiles, surface, reading, convert) : open_raster(tiles[0], surface, reading);
-  const RasterFile file = tiles.size() > 1 ? RasterFile{named.where(), "the mosaic that starts with " + tiles[0].name, ""} : tiles[0];
+  const auto convert = [&](const RasterFile& file, gdal::RasterData& data) {
+    return to_heights(file, surface, reading, data);
+  };
+  gdal::RasterData data =
+      tiles.size() > 1 ? open_tiles(tiles, surface, reading, convert) : open_raster(tiles[0], surface, reading);
+  const RasterFile file =
+      tiles.size() > 1 ? RasterFile{named.where(), "the mosaic that starts with " + tiles[0].name, ""} : tiles[0];
   if (tiles.size() == 1) data.pixels = converted(data.pixels, convert(file, data), file.where, file.name);
-  if (const std::optional<Value> voids = surface.find("voids"); voids && voids->choice("way with voids", {"keep", "fill"}) == 1)
+  if (const std::optional<Value> voids = surface.find("voids");
+      voids && voids->choice("way with voids", {"keep", "fill"}) == 1)
     data.pixels = with_voids_filled(data.pixels, {0, 0, data.columns, data.rows});
   model::Raster raster = place_raster(file, surface, {}, reading, data);
   give_pixels(raster, data.pixels);

@@ -67,7 +67,8 @@ void read_parents(const Value& source, std::size_t index, const model::Scene& sc
 
 /// For each square unit of the scene's, or as `600/ha`.
 double read_density(const Value& value, const Reading& reading) {
-  const std::vector<std::string_view> parts = files::split(value.is_scalar() ? std::string_view(value.text()) : "", '/');
+  const std::vector<std::string_view> parts =
+      files::split(value.is_scalar() ? std::string_view(value.text()) : "", '/');
   if (parts.size() != 2) return read_distance(value);
   const std::map<std::string_view, double> sides{{"m2", 1}, {"m²", 1}, {"ha", 100}, {"km2", 1000}, {"km²", 1000}};
   const std::optional<double> count = files::parse_number(parts[0]);

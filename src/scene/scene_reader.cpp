@@ -101,8 +101,7 @@ void read_settings(const Documents& documents, const Reading& reading, model::Sc
     const std::vector<std::string> names = files::names_of(model::kUnits);
     scene.units = names[units->choice("unit", names)];
   }
-  scene.crs =
-      choose_crs(documents.agreed("crs"), documents.all({"surfaces", "obstacles", "zones", "layers"}), reading);
+  scene.crs = choose_crs(documents.agreed("crs"), documents.all({"surfaces", "obstacles", "zones", "layers"}), reading);
 }
 
 /// Returns their entries.

@@ -17,13 +17,14 @@ namespace {
 
 /// The entry that says which kind of shape this is, once its keys are known to suit that kind.
 Value kind_entry(const Value& shape, std::vector<std::string> allowed) {
-  static const std::map<std::string, std::vector<std::string>> options{{"rect", {}},
-                                                                       {"circle", {}},
-                                                                       {"polygon", {"holes"}},
-                                                                       {"line", {"width"}},
-                                                                       {"points", {"radius"}},
-                                                                       {"wkt", {"width", "radius"}},
-                                                                       {"file", {"layer", "where", "width", "radius", "closed"}}};
+  static const std::map<std::string, std::vector<std::string>> options{
+      {"rect", {}},
+      {"circle", {}},
+      {"polygon", {"holes"}},
+      {"line", {"width"}},
+      {"points", {"radius"}},
+      {"wkt", {"width", "radius"}},
+      {"file", {"layer", "where", "width", "radius", "closed"}}};
   const std::vector<std::string> kinds{"rect", "circle", "polygon", "line", "points", "wkt", "file"};
   const std::optional<Value> entry = shape.one_of(kinds);
   const std::vector<std::string>& own = entry ? options.at(entry->key()) : kinds;
@@ -81,8 +82,8 @@ void check_coordinates(RawShapes& shapes, const Value& source) {
   shapes.for_each_point([&](model::Point point) {
     if (std::abs(point.x) <= rules::kLargestCoordinate && std::abs(point.y) <= rules::kLargestCoordinate) return;
     throw InputError(source.where(),
-                     fmt::format("{} has the point ({}, {}); coordinates must be finite and within {} of 0", name_of_source(source),
-                                 point.x, point.y, rules::kLargestCoordinate));
+                     fmt::format("{} has the point ({}, {}); coordinates must be finite and within {} of 0",
+                                 name_of_source(source), point.x, point.y, rules::kLargestCoordinate));
   });
 }
 
@@ -121,7 +122,8 @@ model::Region finish(RawShapes shapes, const Value& shape, const Value& source, 
 }
 
 /// Makes areas of the closed lines, if the shape says so or is a drawing's zone. With a `width` they stay lines too.
-void close_outlines(const Value& shape, const Value& file, Use use, bool is_drawing, const Reading& reading, RawShapes& shapes) {
+void close_outlines(const Value& shape, const Value& file, Use use, bool is_drawing, const Reading& reading,
+                    RawShapes& shapes) {
   const std::optional<Value> closed = shape.find("closed");
   const bool has_width = optional_distance(shape, "width") > 0;
   if (closed ? closed->choice("kind of closed outline", {"area", "line"}) == 1 : !is_drawing || has_width) return;
@@ -129,8 +131,9 @@ void close_outlines(const Value& shape, const Value& file, Use use, bool is_draw
   std::vector<model::Ring> rings = take_closed(open);
   if (!closed && use == Use::kObstacle) {
     if (rings.empty()) return;
-    reading.provenance->warn(file.where(), file.text() + ": its closed outlines are lines, and things may stand inside "
-                                           "them; give it `closed: area`, or `closed: line` if that is meant");
+    reading.provenance->warn(file.where(), file.text() +
+                                               ": its closed outlines are lines, and things may stand inside "
+                                               "them; give it `closed: area`, or `closed: line` if that is meant");
     return;
   }
   if (!has_width) shapes.lines = std::move(open);
@@ -144,8 +147,10 @@ model::Region read_file(const Value& shape, const Value& file, Use use, const Re
       entry.fail("does not apply to " + file.text());
   }
   if (kind == FileKind::kRunFolder) return read_earlier_run(shape, file, reading);
-  gdal::VectorData data = kind == FileKind::kGdal ? read_vector_file(shape, file, false, reading)
-      : gdal::VectorData{.shapes = kind == FileKind::kCsv ? read_csv_points(file, reading) : read_wkt(file, reading)};
+  gdal::VectorData data = kind == FileKind::kGdal
+                              ? read_vector_file(shape, file, false, reading)
+                              : gdal::VectorData{.shapes = kind == FileKind::kCsv ? read_csv_points(file, reading)
+                                                                                  : read_wkt(file, reading)};
   check_coordinates(data.shapes, file);
   close_outlines(shape, file, use, data.is_drawing, reading, data.shapes);
   return finish(std::move(data.shapes), shape, file, reading);
@@ -153,7 +158,8 @@ model::Region read_file(const Value& shape, const Value& file, Use use, const Re
 
 }  // namespace
 
-model::Region read_shape(const Value& shape, Use use, const Reading& reading, const std::vector<std::string>& other_keys) {
+model::Region read_shape(const Value& shape, Use use, const Reading& reading,
+                         const std::vector<std::string>& other_keys) {
   const Value entry = kind_entry(shape, other_keys);
   const std::string& kind = entry.key();
   if (kind == "file") return read_file(shape, entry, use, reading);

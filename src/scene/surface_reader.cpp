@@ -133,12 +133,14 @@ bool are_tiles(const model::Raster& a, const model::Raster& b) {
 void warn_of_tiles(const Value& entry, const model::Scene& scene, const Reading& reading) {
   const model::Surface& last = scene.surfaces.back();
   const auto others = std::span(scene.surfaces).first(last.heights.empty() ? 0 : scene.surfaces.size() - 1);
-  const auto other = std::ranges::find_if(others, [&](const model::Surface& one) { return are_tiles(one.heights, last.heights); });
+  const auto other =
+      std::ranges::find_if(others, [&](const model::Surface& one) { return are_tiles(one.heights, last.heights); });
   if (other == others.end()) return;
-  reading.provenance->warn(entry.where_key(),
-                           fmt::format("'{}' and '{}' look like tiles, but as two surfaces they leave a level, bare strip "
-                                       "between them; list them as one: `heightmap: [{}, {}]`",
-                                       other->name, last.name, other->file, last.file));
+  reading.provenance->warn(
+      entry.where_key(),
+      fmt::format("'{}' and '{}' look like tiles, but as two surfaces they leave a level, bare strip "
+                  "between them; list them as one: `heightmap: [{}, {}]`",
+                  other->name, last.name, other->file, last.file));
 }
 
 }  // namespace
@@ -165,8 +167,7 @@ void read_surfaces(const std::vector<Value>& entries, const std::optional<Value>
       scene.level_gap = reading.metres(kLevelGapInMetres);
   }
   if (level_gap) scene.level_gap = read_distance(*level_gap);
-  for (model::Surface& surface : scene.surfaces)
-    find_edges(surface, scene);
+  for (model::Surface& surface : scene.surfaces) find_edges(surface, scene);
 }
 
 }  // namespace strew::scene

@@ -91,5 +91,7 @@ class Gltf:
     def binary(self, roots, padded=True):
         text = self.text(roots).encode()
         text += b" " * ((0 if padded else 1) - len(text) % 4 + 4)
-        chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.data), b"BIN") + self.data
+        chunks = (
+            struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.data), b"BIN") + self.data
+        )
         return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks

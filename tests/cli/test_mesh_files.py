@@ -288,7 +288,9 @@ def three_mf():
     kind = "http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"
     with zipfile.ZipFile(archive, "w") as parts:
         parts.writestr("[Content_Types].xml", "<Types/>")
-        parts.writestr("_rels/.rels", f'<Relationships><Relationship Target="/3D/it.model" Id="a" Type="{kind}"/></Relationships>')
+        parts.writestr(
+            "_rels/.rels", f'<Relationships><Relationship Target="/3D/it.model" Id="a" Type="{kind}"/></Relationships>'
+        )
         parts.writestr("Metadata/thumbnail.png", picture.getvalue())
         parts.writestr(
             "3D/it.model",

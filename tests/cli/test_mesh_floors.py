@@ -124,6 +124,8 @@ def test_a_ramp_that_rises_out_of_a_floor_is_ground_and_one_that_floats_is_a_cei
 
 def test_rows_just_off_a_bent_deck_verify(strew):
     walkway = {"plane": 3, "zone": {"line": [[-10, 0], [0, 10], [10, 0]], "width": 6}}
-    points = [[(3 + out) * np.sin(a), 10 + (3 + out) * np.cos(a)] for a in np.linspace(-0.7, 0.7, 99) for out in (-1e-4, 1e-4)]
+    points = [
+        [(3 + out) * np.sin(a), 10 + (3 + out) * np.cos(a)] for a in np.linspace(-0.7, 0.7, 99) for out in (-1e-4, 1e-4)
+    ]
     scene = {"surfaces": {"floor": {"plane": 0}, "walkway": walkway}, "layers": [{"name": "it", "at": points}]}
     assert place_and_verify(strew, scene).rows["z"].tolist() == [3, 0] * 99

@@ -75,7 +75,11 @@ class Maker(random.Random):
         elif kind == 3:
             part = sheet_of(np.pad(np.zeros((2, 2)), 1, constant_values=height) + 0.3, [0, 0], width)
         elif kind == 4:
-            legs = [box([x, y, -0.5], [x + 0.3, y + 0.3, height + 0.5]) for x in (0.1, width - 0.4) for y in (0.1, depth - 0.4)]
+            legs = [
+                box([x, y, -0.5], [x + 0.3, y + 0.3, height + 0.5])
+                for x in (0.1, width - 0.4)
+                for y in (0.1, depth - 0.4)
+            ]
             part = trimesh.util.concatenate([box([0, 0, height + 0.5], [width, depth, height + 0.6]), *legs])
         if self.chance(0.25):
             part.update_faces(part.face_normals[:, 2] > -0.9)
@@ -126,9 +130,15 @@ class Maker(random.Random):
     def request(self, earlier):
         parent = earlier[-1] if earlier and self.chance(0.5) else None
         if parent and parent["assets"] == ["table"]:
-            return self.choice([{"on_seats_of": parent["name"]}, {"on_top_of": parent["name"], "count": 3, "scale": 0.3}])
+            return self.choice(
+                [{"on_seats_of": parent["name"]}, {"on_top_of": parent["name"], "count": 3, "scale": 0.3}]
+            )
         if parent:
-            return {"around": {"layer": parent["name"], "radius": self.length([0.5, 3])}, "count": [1, 3], "attempts": 5}
+            return {
+                "around": {"layer": parent["name"], "radius": self.length([0.5, 3])},
+                "count": [1, 3],
+                "attempts": 5,
+            }
         lattice = {"origin": self.at([0.5, 0.5]), "rotation": self.choice([0, 0, 9])}
         request = self.choice(
             [
@@ -137,7 +147,11 @@ class Maker(random.Random):
                 {"density": self.choice(["0.2/m2", "9000/ha"]), "attempts": 3},
                 {"fill": True, "spacing": self.length(self.choice([0.8, 2])), "attempts": 3},
                 {"grid": lattice | {"step": self.length(2), "shape": [12, 12]}},
-                {"hex": lattice | {"pitch": self.length(2.1)}, "jitter": self.length(self.choice([0, 0.3])), "attempts": 2},
+                {
+                    "hex": lattice | {"pitch": self.length(2.1)},
+                    "jitter": self.length(self.choice([0, 0.3])),
+                    "attempts": 2,
+                },
             ]
         )
         if ("count" in request or "density" in request) and self.chance(0.3):
@@ -146,7 +160,15 @@ class Maker(random.Random):
         return request | {"hints": {"level": self.choice(["highest", "lowest", "all", "all"])}}
 
     def layer(self, earlier):
-        mixes = [["can"], ["person"], ["slab"], ["raft", "mast"], ["can", "slab", "mast"], ["shadow", "rooted"], ["table"]]
+        mixes = [
+            ["can"],
+            ["person"],
+            ["slab"],
+            ["raft", "mast"],
+            ["can", "slab", "mast"],
+            ["shadow", "rooted"],
+            ["table"],
+        ]
         layer = {"name": f"layer {len(earlier)}", "assets": self.choice(mixes), **self.request(earlier)}
         rules = [
             (0.35, "embed", [True]),
@@ -164,7 +186,12 @@ class Maker(random.Random):
         return layer | {key: self.choice(values) for share, key, values in rules if self.chance(share)}
 
     def scene(self):
-        scene = {"seed": self.getrandbits(32), "units": self.units, "surfaces": self.surfaces(), "assets": self.assets()}
+        scene = {
+            "seed": self.getrandbits(32),
+            "units": self.units,
+            "surfaces": self.surfaces(),
+            "assets": self.assets(),
+        }
         scene["obstacles"] = {"path": {"line": [self.at([0, 9]), self.at([SIDE, 12])], "width": self.length(0.5)}}
         scene |= {"crs": self.crs} if self.crs else {}
         scene |= {"level_gap": self.length(self.choice([0.3, 1.5]))} if self.chance(0.5) else {}

@@ -33,7 +33,9 @@ def table_of(name: str, value: Any) -> Table:
 
     texts = shapely.to_geojson(np.asarray(getattr(value, "geometry", value), object))
     rest = value.drop(columns=value.geometry.name) if hasattr(value, "columns") else None
-    return Table(name, _collection([text or "null" for text in texts], rest), value.crs.to_string() if value.crs else "")
+    return Table(
+        name, _collection([text or "null" for text in texts], rest), value.crs.to_string() if value.crs else ""
+    )
 
 
 def points_or_table_of(name: str, frame: Any, key: str) -> list[list[float]] | Table:

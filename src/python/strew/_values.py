@@ -141,7 +141,7 @@ class Document:
         # Nearer the top, keys are the user's own names.
         is_setting = len(keys) > 2
         is_raster = (len(keys) == 3 and key in _RASTERS) or (len(keys) == 4 and key == "file" and keys[2] in _RASTERS)
-        if is_raster and (_is_list(value) or _rasters.is_labelled(value)):
+        if is_raster and (_rasters.is_labelled(value) or _is_list(value)):
             may_be_grey = key == "mask" or keys[2] == "mask" or "z" in entries
             if _are_tiles(value):
                 return key, [self._add_raster(tile, entries, may_be_grey) for tile in value]
