@@ -206,8 +206,8 @@ TEST_P(Golden, LayoutsAreThoseOfThisLayoutVersion) {
       {bench::Workload{bench::Work::kCount, 2000}.yaml(), "e1144a2530b26c2929484745927c4e32"},
       {bench::Workload{bench::Work::kBoxes, 2000}.yaml(), "3f15e6520ba94c82c26abb774edaeffe"},
       {bench::Workload{bench::Work::kMixed, 2000}.yaml(), "5adc45b888e066180e5dc682b454db1b"},
-      {random_scene(3, 300), "85340eae8f56241f4ef424758eccafb2"},
-      {random_scene(8, 300), "65790765ea9b98c0c7e4c412d4a4aaae"},
+      {random_scene(3, 300), "3adcc28469be7f5bba6ebcc968695855"},
+      {random_scene(8, 300), "f30a80541b74f98f539507d982deb798"},
       {random_scene(21, 300), "4a2e5355dde49c7c1844d28c282302d8"},
       {random_scene(34, 300), "8ea4a8b7fa05d3225f3142b556138fac"},
   };
@@ -216,10 +216,10 @@ TEST_P(Golden, LayoutsAreThoseOfThisLayoutVersion) {
 
 TEST_P(Golden, SoAreThoseOnGroundAndInGroups) {
   const std::vector<std::pair<std::uint32_t, std::string>> pinned{
-      {1, "04c5a5b66080878339885e6a2a84ef58"},  {3, "04c27ce8f59961f38176020a3a238b16"},
+      {1, "6b052085514203e94d7947c88e95df87"},  {3, "3cf73f8820e336f4b1ef46d48d81de92"},
       {4, "5dde7fe06ba9e85391dbd1b3d035a3d5"},  {8, "654ce968e1f1c743ce7a808b072c1229"},
-      {9, "e94cc1d94b510d734af33bdad51a9c35"},  {10, "4131a3636ff417f823d706db27808e07"},
-      {11, "a602dc29e8b52f3968ac0a2c8d39e6ba"}, {15, "81c64814591aaa4114c6d1e8d18a348e"},
+      {9, "431ea5ed92cb51ac04b9dbc7f3cc14fe"},  {10, "4131a3636ff417f823d706db27808e07"},
+      {11, "4a34f1bc24e0ae64a669c889d732a525"}, {15, "7db315b3f6bb7d06f3b6737c1ec4e6f1"},
       {17, "76a9a0b93a66199c75049e7410e41243"}, {20, "7354177b69c9007b295b5872f69fc2cf"},
   };
   for (const auto& [seed, digest] : pinned) {

@@ -5,7 +5,7 @@
 
 namespace strew::scene {
 
-/// Flags the faces of each solid and says which way they point, and adds caps over its holes. docs/ground.md has the
+/// Flags the faces of each solid and says which way they point, and adds caps over its holes. docs/meshes.md has the
 /// rules.
 void find_solids(model::Mesh& mesh, const MeshSides& edges, double metres_per_unit);
 

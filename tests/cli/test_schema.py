@@ -12,17 +12,19 @@ import pytest
 import yaml
 from conftest import ROOT
 from jsonschema import Draft7Validator
-from PIL import Image
 
 SCHEMA = json.loads((ROOT / "docs/scene.schema.json").read_text())
 VALIDATOR = Draft7Validator(SCHEMA)
 SQUARE = [[0, 0], [9, 0], [9, 9], [0, 9]]
 EXTENT = {"extent": [0, 0, 9, 9]}
+BAND = {"band": 1, "variable": "wet", **EXTENT}
 MESH = {"mesh": "wedge.obj", "up": "z", "unit_scale": 1}
 FILES = {
     "wedge.obj": "v 0 0 0\nv 4 0 0\nv 0 2 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n",
     "flat.r16": "zz" * 4,
     "floor.nav": "3 0 0 9 0 0 9  0  0  hall 1  3 3  3 0 1 2  0 0 0  0  0",
+    "named.vrt": '<VRTDataset rasterXSize="2" rasterYSize="2"><VRTRasterBand dataType="Float32" band="1">'
+    "<Description>wet</Description></VRTRasterBand></VRTDataset>",
     "guests.csv": "id\nada\n",
     "library.yaml": "{}",
     "map.geojson": '{"type": "Feature", "properties": {"a":1}, "geometry": {"type": "Point", "coordinates": [99, 99]}}',
@@ -55,7 +57,7 @@ SCENES = [
     {"strew": 1, "seed": 2, "units": "m", "crs": "EPSG:25832", "include": ["library.yaml"], "level_gap": 2}
     | with_layer(zone={"rect": [0, 0, 9, 9]}, count=[1, 2], per_zone=True, arrange="random", contain="pivot", margin=1),
     with_surface(plane=0, zone={"rect": [0, 0, 9, 9]}),
-    with_surface(heightmap="flat.r16", z=[0, 1], size=[2, 2], interpolation="bilinear", **EXTENT),
+    with_surface(heightmap="flat.r16", z=[0, 1], size=[2, 2], interpolation="bilinear", voids="fill", **EXTENT),
     with_surface(plane=0, classes={"file": "flat.r16", "names": {"7": "water"}, **EXTENT}, nogo=["water"]),
     with_surface(offset=[0, 0, 0], **MESH),
     with_surface(navmesh="floor.nav", unit_scale=1),
@@ -65,7 +67,8 @@ SCENES = [
     with_shape(line=[[0, 0], [1, 1]], width=1),
     with_shape(points=[[0, 0]], radius=1),
     with_shape(wkt="POINT (0 0)", width=1, radius=1),
-    with_shape(file="map.geojson", layer="map", where="a = 1"),
+    with_shape(file="map.geojson", layer="map", where="a = 1", closed="area"),
+    with_layer(at={"file": "map.geojson", "layer": "map", "where": "a = 1"}),
     {"obstacles": {"shed": {"offset": [0, 0, 0], **MESH}}} | with_layer(at=[[1, 1]]),
     {
         "obstacles": {
@@ -80,21 +83,21 @@ SCENES = [
     with_asset(**MESH),
     with_layer(zone={"circle": [0, 0, 2]}, fill=True, spacing={"distance": 1, "mode": "center"}, collision="bounds"),
     with_layer(
-        zone={"circle": [0, 0, 2]}, density=1, mask={"file": "flat.r16", **EXTENT}, exclude={"circle": [0, 0, 1]}
+        zone={"circle": [0, 0, 2]}, density=1, mask={"file": "flat.r16", "range": [0, 60000], **EXTENT}, exclude={"circle": [0, 0, 1]}
     ),
     with_layer(zone={"circle": [0, 0, 2]}, hex={"pitch": 1, "origin": [0, 0], "rotation": 9}, face=[0, 0]),
     with_layer(grid={"origin": [0, 0], "step": [1, 1], "shape": [2, 2], "rotation": 9}, jitter=0.1, attempts=2),
     with_layer(at=[[1, 1]], yaw=[0, 9], scale=1, relax=0.1, required=False, grounding="pivot", align=1, embed=True),
-    with_layer(at=[[1, 1]], max_gap=1, slope=[0, 9], altitude=[0, 9], headroom=1, surface="ground"),
+    with_layer(at=[[1, 1]], max_gap=1, max_sink=1, slope=[0, 9], altitude=[0, 9], headroom=1, surface="ground"),
     with_layer(at=[[1, 1]], context={"radius": 1, "require": ["open_field"], "avoid": "near_wall", "elevation": 1}),
     with_layer(at=[[1, 1]], hints={"level": "all", "nav_mesh": "hall"}),
     with_tables(around={"layer": "tables", "radius": [2, 3]}, total=2),
     with_tables(on_top_of="tables", count=1),
     with_tables(on_seats_of=["tables"], occupants="guests.csv"),
-    # GDAL is slow to load, so these come last, and count only for their bands.
-    with_surface(heightmap="flat.png", z=[0, 1], band=1, **EXTENT),
-    with_surface(plane=0, classes={"file": "flat.png", "names": {}, "band": 1, **EXTENT}),
-    with_layer(zone={"circle": [0, 0, 2]}, density=1, mask={"file": "flat.png", "band": 1, **EXTENT}),
+    # GDAL is slow to load, so these come last, and count only for their bands and variables.
+    with_surface(heightmap=["named.vrt"], band=1, variable="wet", **EXTENT),
+    with_surface(plane=0, classes={"file": "named.vrt", "names": {}, **BAND}),
+    with_layer(zone={"circle": [0, 0, 2]}, density=1, mask={"file": "named.vrt", **BAND}),
 ]
 
 
@@ -130,7 +133,6 @@ def complaints(strew):
     """For each scene, why the parser rejects it, or None."""
     for name, text in FILES.items():
         strew.write(name, text)
-    Image.new("L", (2, 2), 200).save(strew.folder / "flat.png")
 
     def complaint(number, scene):
         path = strew.write(f"{number}.yaml", scene)
