@@ -35,6 +35,7 @@ RULES = {
     "align, fill": "{it, assets: tree, fill: true, spacing: 4, align: 1}",
     "embed": f"{{it, assets: tree, {SPACED}, embed: true}}",
     "max_gap": "{it, assets: rock, count: COUNT, max_gap: 0.3}",
+    "max_sink": "{it, assets: rock, count: COUNT, max_sink: 0.3}",
     "slope": f"{{it, assets: tree, {SPACED}, slope: [0, 15], altitude: [0, 1000]}}",
     "headroom": f"{{it, assets: tree, {SPACED}, headroom: 20}}",
     "mask": "{it, assets: tree, count: COUNT, spacing: 2, mask: {file: coarse.r16, extent: [0, 0, SIDE, SIDE]}}",

@@ -85,7 +85,9 @@ class MeshSounding {
       (z > base ? above : shown) = &face;
       return false;
     });
-    if (above != nullptr && lowest_above <= walk_.most_at(offset)) {
+    // A walk is slow, and can only raise the ground.
+    const bool is_worst = shown != nullptr ? plane_.at(offset) - highest > fall_.deepest : !fall_.over_nothing;
+    if (is_worst && above != nullptr && lowest_above <= walk_.most_at(offset)) {
       const double ground = walk_.height_at(offset);
       if (ground > highest + skin_ / 1000) shown = above;
       highest = larger(highest, ground);

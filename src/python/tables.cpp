@@ -10,6 +10,7 @@
 #include "host/manifest.hpp"
 #include "kernels/cuda/lent_memory.hpp"
 #include "src/export/extra_columns.hpp"
+#include "src/export/true_crs.hpp"
 #include "src/files/npy.hpp"
 #include "src/preview/preview.hpp"
 #include "src/python/binding.hpp"
@@ -77,6 +78,7 @@ void bind_tables(nb::module_& module) {
   module.def("row_fields", files::row_fields);
   module.def("draw", draw);
   module.def("extra_columns", extra_columns);
+  module.def("true_crs", [](const Model& model) { return result_of([&] { return exports::true_crs(*model.scene); }); });
   module.def("copy_to_gpu", copy_to_gpu);
   module.def("gpu_count", [] { return result_of(cuda::device_count); });
 }

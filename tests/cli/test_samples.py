@@ -17,11 +17,11 @@ SAMPLES = ROOT / "samples"
 DIGESTS = {
     "arena": "683b4a60241b859807a366bdeea9109f",
     "banquet": "7ce7ce2fbcac9e8f0cff5f1ced5e792b",
-    "carpark": "45cd05ccd0cd4b77fa11a0ab3ed0f957",
+    "carpark": "a29ba569dcf3d682255b40c3f531b2c4",
     "crowd": "03529d1ade7de88eb2689a1457ad9b60",
     "forest": "f9917fd806d85b754af6d66fafadcf22",
-    "kitchen": "9d0e4e90e9059298b72e768c3db44ed5",
-    "squads": "ac2d0a3106fcd51c6d0471a6401578ae",
+    "kitchen": "7e06eab5547b410881a66b34170203e4",
+    "squads": "94b36af2f7b0bcac227337a0766afc5e",
 }
 
 

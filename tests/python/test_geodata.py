@@ -1,10 +1,12 @@
 """GeoPandas, xarray and pandas objects give what the same data give from a file."""
 
+import json
 import pickle
 
 import geopandas
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pyproj
 import pytest
 import rasterio
@@ -131,3 +133,11 @@ def test_a_dataset_in_degrees_is_read_as_its_file_is():
         strew.Scene(scene(data))
     with pytest.raises(strew.InputError, match="not evenly spaced"):
         strew.Scene(scene(data["up"][:, [0, 1, 2, 9]]))
+
+
+def test_parquet_names_no_system_that_its_numbers_are_not_in():
+    scene = {"crs": "EPSG:26910+6360", "layers": [{"name": "one", "at": [[0, 0]]}]}
+    strew.run(scene).to_parquet("it.parquet")
+    assert json.loads(pq.read_schema("it.parquet").metadata[b"strew"])["crs"] == "EPSG:26910"
+    with pytest.raises(strew.InputError, match="`units` are cm"):
+        strew.run(scene | {"units": "cm"}).to_parquet("it.parquet")

@@ -111,7 +111,7 @@ def holding_itself():
         (on_ground(np.zeros((4, 4, 3))), r"^surfaces\.hill\.heightmap: needs a 2D array.*\(4, 4, 3\)"),
         (on_ground([[1, 2], [3]]), r"^surfaces\.hill\.heightmap: the rows"),
         (on_ground(np.full((4, 4), np.nan)), r"^surfaces\.hill\.heightmap: .*no data"),
-        (on_ground(np.zeros((4, 4)), z=[0, 1]), r"^surfaces\.hill\.z: .*holds heights as they are"),
+        (on_ground(np.full((4, 4), 30.0), z=[0, 1]), r"^surfaces\.hill\.z: .*holds heights as they are"),
         (scatter() | {"surfaces": {"hill": {"heightmap": np.eye(3)}}}, r"^surfaces\.hill\.heightmap: .*`extent"),
         (holding_itself(), "holds itself"),
         ({}, r"^scene: the scene has no `layers`"),

@@ -41,6 +41,8 @@ def write(
 ) -> None:
     """With `model`, the columns of point and guest lists pass through. It is first written in `scratch`."""
     about = {key: manifest[key] for key in ("strew", "units", "crs")}
+    if model is not None and about["crs"]:
+        about["crs"] = _native.true_crs(model)
     schema = _table_of(records[:0], manifest, model).schema.with_metadata({"strew": json.dumps(about)})
     unfinished = (scratch or path.parent) / f".strew-partial-{uuid.uuid4().hex}"
     try:
