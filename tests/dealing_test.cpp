@@ -3,22 +3,22 @@
 
 #include <map>
 
-#include "kernels/rules/permutation.hpp"
+#include "host/compile/mix.hpp"
 #include "tests/support.hpp"
 
 namespace strew::test {
 namespace {
 
 std::vector<std::uint32_t> shuffled(std::uint32_t count, std::uint32_t seed) {
-  const rules::Words words = rules::random_words(seed, rules::Stream::kRemainders, count, 0);
-  const auto permutation = rules::Permutation::of(count, (std::uint64_t{words.a} << 32) | words.b);
+  compile::Arena arena;
+  const rules::Permutation permutation = compile::shuffle(arena, count, seed);
   std::vector<std::uint32_t> order(count);
   for (std::uint32_t i = 0; i < count; ++i) order[i] = permutation(i);
   return order;
 }
 
 TEST(Permutation, TakesEachNumberOnce) {
-  for (const std::uint32_t count : {1U, 2U, 15U, 16U, 17U, 129U, 1000U, 65537U}) {
+  for (const std::uint32_t count : {1U, 2U, 17U, 8192U, 8193U, 65536U, 65537U}) {
     std::vector<std::uint32_t> order = shuffled(count, 1);
     std::ranges::sort(order);
     EXPECT_TRUE(order.back() == count - 1 && std::ranges::adjacent_find(order) == order.end()) << count;

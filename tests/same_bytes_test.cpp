@@ -206,8 +206,8 @@ TEST_P(Golden, LayoutsAreThoseOfThisLayoutVersion) {
       {bench::Workload{bench::Work::kCount, 2000}.yaml(), "e1144a2530b26c2929484745927c4e32"},
       {bench::Workload{bench::Work::kBoxes, 2000}.yaml(), "3f15e6520ba94c82c26abb774edaeffe"},
       {bench::Workload{bench::Work::kMixed, 2000}.yaml(), "5adc45b888e066180e5dc682b454db1b"},
-      {random_scene(3, 300), "3adcc28469be7f5bba6ebcc968695855"},
-      {random_scene(8, 300), "f30a80541b74f98f539507d982deb798"},
+      {random_scene(3, 300), "699b7552cc93c042aca646b7f85431cd"},
+      {random_scene(8, 300), "0ebe232e41003bd2eff11bf514290b09"},
       {random_scene(21, 300), "4a2e5355dde49c7c1844d28c282302d8"},
       {random_scene(34, 300), "8ea4a8b7fa05d3225f3142b556138fac"},
   };
@@ -216,10 +216,10 @@ TEST_P(Golden, LayoutsAreThoseOfThisLayoutVersion) {
 
 TEST_P(Golden, SoAreThoseOnGroundAndInGroups) {
   const std::vector<std::pair<std::uint32_t, std::string>> pinned{
-      {1, "6b052085514203e94d7947c88e95df87"},  {3, "3cf73f8820e336f4b1ef46d48d81de92"},
+      {1, "1f01b43c4510b0aabb831310ab4f6d3a"},  {3, "0a03c64651b3af0019c3b9504edf41ff"},
       {4, "5dde7fe06ba9e85391dbd1b3d035a3d5"},  {8, "654ce968e1f1c743ce7a808b072c1229"},
-      {9, "431ea5ed92cb51ac04b9dbc7f3cc14fe"},  {10, "4131a3636ff417f823d706db27808e07"},
-      {11, "4a34f1bc24e0ae64a669c889d732a525"}, {15, "7db315b3f6bb7d06f3b6737c1ec4e6f1"},
+      {9, "b87b057ce66bec1e0d7ff35b5c5c161d"},  {10, "4131a3636ff417f823d706db27808e07"},
+      {11, "afb259f91b705e65e2d0267c614cb8d8"}, {15, "31b1ca367ee0e761ffb20798dd5af4bd"},
       {17, "76a9a0b93a66199c75049e7410e41243"}, {20, "7354177b69c9007b295b5872f69fc2cf"},
   };
   for (const auto& [seed, digest] : pinned) {

@@ -1,5 +1,7 @@
 #include "host/compile/mix.hpp"
 
+#include <bit>
+
 namespace strew::compile {
 namespace {
 
@@ -64,6 +66,19 @@ void set_pose_ranges(const model::Layer& layer, rules::Slots& slots) {
   slots.yaw_range = range - 2 * inset;
 }
 
+rules::Permutation shuffle(Arena& arena, std::uint32_t count, std::uint64_t key) {
+  const auto words_for = [&](std::uint32_t i) { return rules::random_words(key, rules::Stream::kRemainders, i, 1); };
+  const rules::Words words = words_for(0);
+  std::vector<std::uint16_t> listed(count <= rules::Permutation::kMostListed ? count : 0);
+  for (std::uint32_t i = 1; i < listed.size(); ++i) {  // Fisher and Yates, inside out.
+    std::uint16_t& other = listed[rules::scaled(words_for(i).a, i + 1)];
+    listed[i] = other;
+    other = static_cast<std::uint16_t>(i);
+  }
+  return {count, static_cast<std::uint32_t>(std::bit_width(count) + 1) / 2, (std::uint64_t{words.a} << 32) | words.b,
+          arena.keep(std::move(listed))};
+}
+
 void deal_assets(Arena& arena, const model::Layer& layer, rules::Slots& slots) {
   const std::vector<double> fractions = fractions_of(layer);
   const bool exact = slots.dealt && slots.count > 0 && !fractions.empty() && fractions[0] > 0;
@@ -79,8 +94,7 @@ void deal_assets(Arena& arena, const model::Layer& layer, rules::Slots& slots) {
   }
   if (shares.empty()) shares.emplace_back();
   slots.shares = arena.keep(std::move(shares));
-  const rules::Words words = rules::random_words(slots.key, rules::Stream::kRemainders, 0, 0);
-  slots.tickets = rules::Permutation::of(slots.count, (std::uint64_t{words.b} << 32) | words.c);
+  if (exact) slots.tickets = shuffle(arena, slots.count, slots.key);
 }
 
 }  // namespace strew::compile

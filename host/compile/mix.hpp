@@ -13,6 +13,9 @@ std::vector<double> fractions_of(const model::Layer& layer);
 /// Sets the scale and yaw ranges, rounded inwards so that what is written lies within what was asked.
 void set_pose_ranges(const model::Layer& layer, rules::Slots& slots);
 
+/// A random permutation of the numbers below `count`, which is not 0.
+rules::Permutation shuffle(Arena& arena, std::uint32_t count, std::uint64_t key);
+
 /// Sets the shares and tickets of slots that already have their key and count, and know if they are dealt.
 void deal_assets(Arena& arena, const model::Layer& layer, rules::Slots& slots);
 

@@ -67,6 +67,15 @@ void run_philox(RandomBatch& batch, std::uint64_t key, std::uint32_t stream, std
 
 #endif
 
+/// The compiler puts the first loop on vectors, and few results are left for the second.
+void run_permutation(RandomBatch& batch, rules::Permutation permutation, std::span<const std::uint32_t> indices) {
+  const bool is_listed = !permutation.listed.empty();
+  for (std::size_t i = 0; !is_listed && i < indices.size(); ++i) batch.a[i] = permutation.enciphered(indices[i]);
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    if (is_listed || rules::larger(indices[i], batch.a[i]) >= permutation.count) batch.a[i] = permutation(indices[i]);
+  }
+}
+
 }  // namespace
 }  // namespace strew::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -75,9 +84,14 @@ HWY_AFTER_NAMESPACE();
 namespace strew::cpu {
 
 HWY_EXPORT(run_philox);
+HWY_EXPORT(run_permutation);
 
 void RandomBatch::run(std::uint64_t key, rules::Stream stream, std::size_t count) {
   HWY_DYNAMIC_DISPATCH(run_philox)(*this, key, static_cast<std::uint32_t>(stream), count);
+}
+
+void RandomBatch::permute(const rules::Permutation& permutation, std::span<const std::uint32_t> indices) {
+  HWY_DYNAMIC_DISPATCH(run_permutation)(*this, permutation, indices);
 }
 
 }  // namespace strew::cpu

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <array>
+#include <span>
 
-#include "kernels/rules/philox.hpp"
+#include "kernels/rules/permutation.hpp"
 
 namespace strew::cpu {
 
@@ -23,6 +24,9 @@ struct RandomBatch {
   }
 
   void run(std::uint64_t key, rules::Stream stream, std::size_t count);
+
+  /// Replaces the first word of each with what the permutation makes of its index.
+  void permute(const rules::Permutation& permutation, std::span<const std::uint32_t> indices);
 
   void set(std::size_t i, rules::Words words) {
     a[i] = words.a;

@@ -35,7 +35,7 @@ void SlotBatch::select_cells() {
 
 void SlotBatch::draw_traits() {
   if (traits_are_alike()) {
-    const rules::Traits all = rules::traits_from(*slots_, 0, {});
+    const rules::Traits all = rules::traits_from(*slots_, {});
     std::fill_n(scales_.begin(), size(), all.scale);
     std::fill_n(footprints_.begin(), size(), all.footprint);
     return;
@@ -44,9 +44,10 @@ void SlotBatch::draw_traits() {
     std::fill_n(numbers_.begin(), size(), 0);
     run(rules::Stream::kTraits);
   }
+  if (rules::deals_tickets(*slots_)) words_.permute(slots_->tickets, indices_);
   const rules::Slots slots = *slots_;
   for (std::size_t i = 0; i < size(); ++i) {
-    const rules::Traits own = rules::as_listed(slots, indices_[i], rules::traits_from(slots, indices_[i], words_[i]));
+    const rules::Traits own = rules::as_listed(slots, indices_[i], rules::traits_from(slots, words_[i]));
     scales_[i] = own.scale;
     footprints_[i] = own.footprint;
   }

@@ -24,6 +24,7 @@ class Packer {
     pack_each(layer.slots.packed_picks);
     copy(layer.slots.blocks);
     copy(layer.slots.shares);
+    copy(layer.slots.tickets.listed);
     copy(layer.slots.sites);
     copy(layer.slots.anchors);
     copy(layer.slots.anchor_of);

@@ -1,59 +1,45 @@
-// A random permutation that any thread can read at any index, with no table.
+// A random permutation that any thread can read at any index.
 #pragma once
 
 #include "kernels/rules/philox.hpp"
 
 namespace strew::rules {
 
-/// Of the numbers below `count`: a Feistel network over a power of two, applied until its result is in range (Black and
-/// Rogaway, "Ciphers with arbitrary finite domains", 2002). That mixes a few numbers poorly, so those are listed.
+/// Of the numbers below `count`: a Feistel network on the rows and columns of a table that holds a few more, applied
+/// until its result is in range (Black and Rogaway, "Ciphers with arbitrary finite domains", 2002). That mixes a small
+/// table poorly, so a small permutation is listed.
 struct Permutation {
-  static constexpr std::uint32_t kMostListed = 16;
+  static constexpr std::uint32_t kMostListed = 1 << 13;
 
   std::uint32_t count = 0;
-  std::uint32_t bits = 0;
-  std::uint64_t key = 0;  // Or the list, in four bits each.
+  std::uint32_t column_bits = 0;  // At least half of those of `count`, so that a row fits 16 bits.
+  std::uint64_t key = 0;
+  Span<std::uint16_t> listed;
 
-  static STREW_HOST_DEVICE Permutation of(std::uint32_t count, std::uint64_t key) {
-    std::uint32_t bits = 0;
-    while ((std::uint64_t{1} << bits) < count) ++bits;
-    if (count > kMostListed) return {count, bits, key};
-    std::uint64_t list = 0;
-    for (std::uint64_t next = 0; next < count; key /= ++next) {
-      const std::uint64_t place = 4 * (key % (next + 1));
-      const std::uint64_t before = list & ((std::uint64_t{1} << place) - 1);
-      list = before | (next << place) | ((list - before) << 4);
-    }
-    return {count, bits, list};
-  }
-
-  STREW_HOST_DEVICE std::uint32_t operator()(std::uint32_t index) const {
-    if (index >= count) return 0;  // A survey's trial. Its cycle may never come into range.
-    if (count <= kMostListed) return low_word(key >> (4 * index)) % 16;
-    index = enciphered(index);
-    while (index >= count) index = enciphered(index);
-    return index;
-  }
-
- private:
-  /// The finaliser of MurmurHash3, whose last step would change only bits that are not used.
+  /// The finaliser of MurmurHash3, less its last step, which changes only the low bits.
   static STREW_HOST_DEVICE std::uint32_t mixed(std::uint32_t word) {
     word = (word ^ (word >> 16)) * 0x85EBCA6BU;
     return (word ^ (word >> 13)) * 0xC2B2AE35U;
   }
 
   STREW_HOST_DEVICE std::uint32_t enciphered(std::uint32_t number) const {
-    const std::uint32_t low_bits = bits / 2;
-    const std::uint32_t high_bits = bits - low_bits;
-    std::uint32_t low = number & ((1U << low_bits) - 1);
-    std::uint32_t high = number >> low_bits;
-    // Narrow halves often agree by chance, and take more rounds to part.
-    const std::uint32_t rounds = bits < 8 ? 6 : bits < 14 ? 3 : 2;
-    for (std::uint32_t round = 0; round < rounds; ++round) {
-      high ^= mixed(low + low_word(key) + round * kPhiloxKeyStep0) >> (32 - high_bits);
-      low ^= mixed(high + high_word(key) + round * kPhiloxKeyStep1) >> (32 - low_bits);
+    const std::uint32_t rows = ((count - 1) >> column_bits) + 1;
+    std::uint32_t column = number & ((1U << column_bits) - 1);
+    std::uint32_t row = number >> column_bits;
+    for (std::uint32_t round = 0; round < 2; ++round) {
+      row += (mixed(column + low_word(key) + round * kPhiloxKeyStep0) >> 16) * rows >> 16;
+      row = smaller(row, row - rows);  // Modulo `rows`.
+      column ^= mixed(row + high_word(key) + round * kPhiloxKeyStep1) >> (32 - column_bits);
     }
-    return (high << low_bits) | low;
+    return (row << column_bits) | column;
+  }
+
+  STREW_HOST_DEVICE std::uint32_t operator()(std::uint32_t index) const {
+    if (index >= count) return 0;  // A survey's trial. Its cycle may never come into range.
+    if (!listed.empty()) return listed[index];
+    index = enciphered(index);
+    while (index >= count) index = enciphered(index);
+    return index;
   }
 };
 

@@ -185,23 +185,26 @@ STREW_INLINE Slot slot_at(const Slots& slots, std::uint32_t index) {
   return slots.in_cells() ? slot_in(slots, slots.blocks[block_of(slots, index)], index) : count_slot(slots, index);
 }
 
-/// False if `traits_from` gives the same whatever the words.
+/// False if no trait is drawn at random.
 STREW_HOST_DEVICE bool traits_need_words(const Slots& slots) {
   return slots.least_scale < slots.most_scale || (slots.shares.size > 1 && !slots.dealt);
 }
 
-STREW_HOST_DEVICE Traits traits_from(const Slots& slots, std::uint32_t index, Words words) {
-  const std::uint32_t ticket = slots.dealt && slots.shares.size > 1 ? slots.tickets(index) : words.a;
+STREW_HOST_DEVICE bool deals_tickets(const Slots& slots) { return slots.dealt && slots.shares.size > 1; }
+
+/// The first word is the slot's ticket.
+STREW_HOST_DEVICE Traits traits_from(const Slots& slots, Words words) {
   const std::uint32_t share =
-      first_past(slots.shares.size, [&](std::uint32_t i) { return slots.shares[i].last_ticket >= ticket; });
+      first_past(slots.shares.size, [&](std::uint32_t i) { return slots.shares[i].last_ticket >= words.a; });
   const float fraction = static_cast<float>(words.b >> 8) * (1.0F / (1 << 24));
   return {smaller(slots.least_scale + fraction * (slots.most_scale - slots.least_scale), slots.most_scale),
           static_cast<std::uint16_t>(slots.shares[share].footprint)};
 }
 
 STREW_INLINE Traits traits_of(const Slots& slots, const Slot& slot) {
-  return traits_from(slots, slot.index,
-                     traits_need_words(slots) ? random_words(slots.key, Stream::kTraits, slot.id, 0) : Words{});
+  Words words = traits_need_words(slots) ? random_words(slots.key, Stream::kTraits, slot.id, 0) : Words{};
+  if (deals_tickets(slots)) words.a = slots.tickets(slot.index);
+  return traits_from(slots, words);
 }
 
 STREW_INLINE Position point_in(const Patch& patch, Words words) {

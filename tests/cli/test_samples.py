@@ -20,8 +20,8 @@ DIGESTS = {
     "carpark": "a29ba569dcf3d682255b40c3f531b2c4",
     "crowd": "03529d1ade7de88eb2689a1457ad9b60",
     "forest": "f9917fd806d85b754af6d66fafadcf22",
-    "kitchen": "7e06eab5547b410881a66b34170203e4",
-    "squads": "94b36af2f7b0bcac227337a0766afc5e",
+    "kitchen": "2ce7b2945163a37d0cd2b6ac123c2183",
+    "squads": "4874737fd11297ab3cbb8c4ae87aa44f",
 }
 
 

@@ -83,7 +83,10 @@ SCENES = [
     with_asset(**MESH),
     with_layer(zone={"circle": [0, 0, 2]}, fill=True, spacing={"distance": 1, "mode": "center"}, collision="bounds"),
     with_layer(
-        zone={"circle": [0, 0, 2]}, density=1, mask={"file": "flat.r16", "range": [0, 60000], **EXTENT}, exclude={"circle": [0, 0, 1]}
+        zone={"circle": [0, 0, 2]},
+        density=1,
+        mask={"file": "flat.r16", "range": [0, 60000], **EXTENT},
+        exclude={"circle": [0, 0, 1]},
     ),
     with_layer(zone={"circle": [0, 0, 2]}, hex={"pitch": 1, "origin": [0, 0], "rotation": 9}, face=[0, 0]),
     with_layer(grid={"origin": [0, 0], "step": [1, 1], "shape": [2, 2], "rotation": 9}, jitter=0.1, attempts=2),
