@@ -22,7 +22,7 @@ STREW_OUT_OF_LINE bool ends_ground(const Footprints& footprints, const Ground& g
   const Section base(footprints, body, footprints.list[body.footprint].bottom);
   double first = 0;
   double last = 1;
-  if (base.clip(base.own(from), base.own(from + along), first, last)) share = clamped(share, first, last);
+  if (base.clip(base.own(from), base.own(from + along), first, last)) share = larger(first, smaller(share, last));
   const double inset = smaller(ground.skin / length(along), 0.5);
   const Vec<double> on_rim = from + along * clamped(share, inset, 1 - inset);
   const Vec<double> inwards = left_of(along) * (ground.skin / (10 * length(along)));

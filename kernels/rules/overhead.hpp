@@ -73,6 +73,18 @@ STREW_OUT_OF_LINE double height_over_ground(const Ground& ground, const Floor& f
   return alone ? 0 : z - walk.height_at(offset);
 }
 
+/// For a scrap of such a face that is in the band: false if it is merely the body's own ground, or buried in that.
+/// `over_floor` says that the band was taken from its `bottom`, and not from its `base`.
+STREW_HOST_DEVICE bool is_in_the_way(const Ground& ground, const Stance& stance, std::uint32_t index, const Face& face,
+                                     const Scrap& scrap, Barrier barrier, bool over_floor) {
+  const bool own = index == stance.floor.surface && !stance.floor.on_top;
+  // The underside of a solid is never ground.
+  const bool is_no_ground = own ? face.is(Face::kDown) && face.is(Face::kSolid) : over_floor;
+  if (barrier == Barrier::kWall || (barrier == Barrier::kCeiling && is_no_ground)) return true;
+  const double height = height_over_ground(ground, stance.floor, index, face, scrap, to_units<double>(stance.body.at));
+  return barrier == Barrier::kCeiling ? height > ground.skin : height < -ground.skin;
+}
+
 /// True if such a face of a mesh enters the band over the footprint.
 STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& ground, std::uint32_t index,
                                    const Stance& stance, const Band& band, Barrier barrier, Tolerance tolerance) {
@@ -81,7 +93,6 @@ STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& g
   const float radius = outer_radius(footprints, stance.body);
   const double gap = gap_to({}, radius, 0, tolerance);
   const double wall_steepness = wall_steepness_for(length(stance.floor.slant.gradient));
-  const bool own = index == stance.floor.surface && !stance.floor.on_top;
   const int first = barrier == Barrier::kUnderside ? 1 : 0;  // Of the band's two bottoms.
   const int last = first == 1 || band.dips() ? 1 : 0;
   const auto enters = [&](const Vec<double>* probe) {
@@ -89,12 +100,8 @@ STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& g
       if (!may_be(barrier, face, wall_steepness)) return false;
       for (int i = first; i <= last; ++i) {
         const Scrap scrap = Scrap::of(face, pivot).beyond(i == 0 ? band.bottom : band.base, 1).beyond(band.top, -1);
-        if (!(probe != nullptr ? scrap.covers(*probe) : scrap.near(shape, gap))) continue;
-        // The underside of a solid is never ground.
-        const bool is_no_ground = (i == 0 && !own) || (own && face.is(Face::kDown) && face.is(Face::kSolid));
-        if (barrier == Barrier::kWall || (barrier == Barrier::kCeiling && is_no_ground)) return true;
-        const double height = height_over_ground(ground, stance.floor, index, face, scrap, pivot);
-        if (barrier == Barrier::kCeiling ? height > ground.skin : height < -ground.skin) return true;
+        const bool meets = probe != nullptr ? scrap.covers(*probe) : scrap.near(shape, gap);
+        if (meets && is_in_the_way(ground, stance, index, face, scrap, barrier, i == 0)) return true;
       }
       return false;
     });

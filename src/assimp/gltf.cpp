@@ -198,7 +198,7 @@ class GltfScene {
     for (const auto& [numbers, weights] : primitive.influences) {
       for (std::size_t i = 4 * index; i < std::min({4 * index + 4, numbers.size(), weights.size()}); ++i) {
         if (weights[i] == 0) continue;
-        if (!(numbers[i] >= 0 && numbers[i] < static_cast<double>(joints.size())))
+        if (!is_index(numbers[i], joints.size()))
           throw std::runtime_error("has a vertex that names a joint which its skin lacks");
         blend.add(joints[static_cast<std::size_t>(numbers[i])], weights[i], vertex);
       }
@@ -231,7 +231,7 @@ class GltfScene {
 
   GltfFile* file_;
   MeshBuilder builder_;
-  std::vector<std::optional<std::size_t>> parents_;  // These two by node.
+  std::vector<std::optional<std::size_t>> parents_;  // By node, as `sizes_` is.
   std::vector<Size> sizes_;
   std::map<const Json*, Primitive> decoded_;
 };
@@ -252,7 +252,7 @@ void reading_json(Read read) {
 bool read_gltf(std::string_view bytes, MeshData& data) {
   std::optional<GltfFile> file;
   reading_json([&] { file.emplace(bytes, data.files); });
-  if (file->is_version_1()) return false;
+  if (!file || file->is_version_1()) return false;
   const auto read = [&] { reading_json([&] { GltfScene(*file, data).read(); }); };
   // Draco's decoder is not proof against every file.
   bytes.find(kDraco) == std::string_view::npos ? read() : read_isolated(bytes.size(), data, read);

@@ -248,7 +248,7 @@ std::vector<double> GltfFile::values_of(const Json& accessor_index, std::size_t 
         read_elements(sparse.at("indices"), sparse["indices"].at("componentType"), changes, 1);
     const std::vector<double> changed = read_elements(sparse.at("values"), type, changes, width);
     for (std::size_t i = 0; i < changes; ++i) {
-      if (!(places[i] >= 0 && places[i] < static_cast<double>(count))) fail_as_cut("a sparse index is out of range");
+      if (!is_index(places[i], count)) fail_as_cut("a sparse index is out of range");
       std::copy_n(&changed[i * width], width, &values[static_cast<std::size_t>(places[i]) * width]);
     }
   }

@@ -24,6 +24,8 @@ constexpr const char* kDraco = "KHR_draco_mesh_compression";
 /// Maps the integers of an accessor that says so to the range from -1 or 0 to 1.
 void normalise(const Json& accessor, std::vector<double>& values);
 
+inline bool is_index(double value, std::size_t count) { return value >= 0 && value < static_cast<double>(count); }
+
 class GltfFile {
  public:
   /// Of a .gltf or .glb file, the first of `files`. Those that it reads are added. Both must outlive it.

@@ -35,7 +35,7 @@ std::vector<std::uint32_t> corners_in(const std::vector<double>& indices, int mo
   for (std::size_t i = 0; i + 2 < indices.size(); i += mode == kTriangles ? 3 : 1) {
     const std::size_t odd = mode == kStrip ? i % 2 : 0;
     for (const std::size_t at : {mode == kFan ? 0 : i, i + 1 + odd, i + 2 - odd})
-      corners.push_back(indices[at] >= 0 && indices[at] < 0x1p32 ? static_cast<std::uint32_t>(indices[at]) : ~0U);
+      corners.push_back(is_index(indices[at], ~0U) ? static_cast<std::uint32_t>(indices[at]) : ~0U);
   }
   return corners;
 }

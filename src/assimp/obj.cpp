@@ -65,7 +65,8 @@ class ObjReader {
     calls.object_cb = [](void* self, const char* name) { of(self).part_.group = files::trimmed(name); };
     calls.group_cb = [](void* self, const char** names, int count) {
       std::string& group = of(self).part_.group;
-      for (int i = 0; i < count; ++i) group = (i == 0 ? "" : group + " ") + names[i];
+      if (count > 0) group = names[0];
+      for (int i = 1; i < count; ++i) group.append(" ").append(names[i]);
     };
     tinyobj::LoadObjWithCallback(stream_, calls, this);
     // A face may come before its vertices.

@@ -12,7 +12,7 @@ struct MeshData {
   std::vector<model::Part> parts;
   std::vector<std::string> files;  // All that were read.
   double coarseness = 0;           // The step of the floats that its vertices went through.
-  bool y_up = false;               // These two as the file states them. One with stranger axes has been turned to y up.
+  bool y_up = false;               // As the file states. One with stranger axes has been turned to y up.
   double metres_per_unit = 0;      // 0: it does not say.
 };
 

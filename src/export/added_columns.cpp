@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "src/files/text_lines.hpp"
 #include "src/files/words.hpp"
@@ -22,7 +21,7 @@ std::optional<Type> column_type_of(const files::AddedField& field) {
 template <typename T>
 T number_in(std::string_view bytes) {
   T number{};
-  std::memcpy(&number, bytes.data(), std::min(bytes.size(), sizeof number));
+  bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
   return number;
 }
 

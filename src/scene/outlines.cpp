@@ -86,6 +86,7 @@ std::vector<model::Ring> take_closed(std::vector<model::Ring>& lines) {
 std::vector<model::Polygon> nested(std::vector<model::Ring> rings, const PolygonTools& tools) {
   const auto area_of = [](const model::Ring& ring) { return std::abs(model::signed_area(ring)); };
   std::vector<std::pair<double, model::Ring>> sized;
+  sized.reserve(rings.size());
   for (model::Ring& ring : rings) sized.emplace_back(area_of(ring), std::move(ring));
   std::ranges::stable_sort(sized, std::greater(), &std::pair<double, model::Ring>::first);
   std::vector<model::Bounds> bounds(sized.size());

@@ -100,13 +100,14 @@ struct Guess {
 /// Calls `add(index, guess)` for each void in a line that lies between two pixels with data.
 template <typename At, typename Add>
 void bridge_voids(std::uint32_t length, At at, Add add) {
-  std::optional<std::uint32_t> last;
-  for (std::uint32_t next = 0; next < length; ++next) {
+  std::uint32_t last = 0;
+  while (last < length && std::isnan(at(last))) ++last;
+  for (std::uint32_t next = last; next < length; ++next) {
     if (std::isnan(at(next))) continue;
-    for (std::uint32_t i = last.value_or(next) + 1; i < next && next - *last <= kWidestVoid + 1; ++i) {
-      const double before = 1.0 / (i - *last);
+    for (std::uint32_t i = last + 1; i < next && next - last <= kWidestVoid + 1; ++i) {
+      const double before = 1.0 / (i - last);
       const double after = 1.0 / (next - i);
-      add(i, Guess{before * static_cast<double>(at(*last)) + after * static_cast<double>(at(next)), before + after});
+      add(i, Guess{before * static_cast<double>(at(last)) + after * static_cast<double>(at(next)), before + after});
     }
     last = next;
   }

@@ -295,7 +295,8 @@ def three_mf():
         parts.writestr(
             "3D/it.model",
             f'<model unit="meter"><resources><object id="1" type="model"><mesh><vertices>{vertices}</vertices>'
-            f'<triangles>{triangles}</triangles></mesh></object></resources><build><item objectid="1"/></build></model>',
+            f"<triangles>{triangles}</triangles></mesh></object></resources>"
+            '<build><item objectid="1"/></build></model>',
         )
     return archive.getvalue()
 

@@ -1,4 +1,4 @@
-"""Rasters as they are published: with colour tables, units and depths, in tiles and archives, and of the whole world."""
+"""Rasters as published: with colour tables, units and depths, in tiles and archives, and of the whole world."""
 
 import zipfile
 

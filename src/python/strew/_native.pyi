@@ -6,9 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ._given import Raster, Table
-
 from ._columns import DLPack
+from ._given import Raster, Table
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Verdict: TypeAlias = tuple[int, int, list[tuple[str, str]], list[str]]

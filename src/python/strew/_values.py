@@ -146,14 +146,14 @@ class Document:
             if _are_tiles(value):
                 return key, [self._add_raster(tile, entries, may_be_grey) for tile in value]
             return key, self._add_raster(value, entries, may_be_grey)
-        if _frames.is_geodata(value) and is_setting and key == "face":
-            value = self._in_scenes_system(value)
-        elif _frames.is_geodata(value) and (keys[0], key) != ("assets", "polygon"):
-            return self._shape_entry(keys, self._plain(value, keys))
-        elif _frames.is_frame(value) and not _frames.is_geodata(value):
-            return self._shape_entry(keys, self._plain(value, keys))
         if _frames.is_geodata(value):
+            is_target = is_setting and key == "face"
+            if not is_target and (keys[0], key) != ("assets", "polygon"):
+                return self._shape_entry(keys, self._plain(value, keys))
+            value = self._in_scenes_system(value) if is_target else value
             value = list(getattr(value, "geometry", value))
+        elif _frames.is_frame(value):
+            return self._shape_entry(keys, self._plain(value, keys))
         if geometries := _geometries_in(value):
             if is_setting and (key == "at" or (keys[0], key) == ("assets", "polygon")):
                 return key, _points_of(geometries)
