@@ -64,15 +64,16 @@ bool has_extension(const std::filesystem::path& path, std::initializer_list<cons
 /// The files and geodatabases in it that may be maps. A VRT could name a pipe, which nothing here would notice.
 std::vector<std::string> members_of(const std::string& archive) {
   constexpr std::size_t kMostMembers = 10'000;
-  const std::string root = "/vsizip/{" + archive + "}/";
+  const std::string root = "/vsizip/{" + archive + "}";  // With a final slash, GDAL would not look into folders.
   const CPLStringList names(VSIReadDirRecursive(root.c_str()));
+  const std::string prefix = root + "/";
   if (names.empty()) throw std::runtime_error("is empty, truncated, or no zip archive");
   std::set<std::string> members;
   for (std::string name : std::span(names.List(), static_cast<std::size_t>(names.size()))) {
     if (const std::size_t end = CPLString(name).ifind(".gdb/"); end != std::string::npos) name.resize(end + 4);
     if (!name.ends_with('/') && ("/" + name).find("/._") == std::string::npos &&
         !has_extension(name, {".shx", ".dbf", ".prj", ".cpg", ".xsd", ".ovr", ".msk", ".aux", ".pdf", ".vrt", ".zip"}))
-      members.insert(root + name);
+      members.insert(prefix + name);
   }
   if (members.size() > kMostMembers) throw std::runtime_error("holds more than the limit of 10,000 files");
   return {members.begin(), members.end()};
