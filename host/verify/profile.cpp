@@ -9,18 +9,20 @@ namespace {
 struct Cut {
   Point near;
   Point far;
+  bool up = true;
 
   double height_at(double distance) const {
     return std::lerp(near.y, far.y, std::clamp((distance - near.x) / (far.x - near.x), 0.0, 1.0));
   }
 };
 
+/// Without the undersides of solids, which are never ground.
 std::vector<Cut> section_of(const IndexedSurface& mesh, Point pivot, Point offset) {
   const Point way = offset * (1 / length(offset));
   model::Bounds bounds;
   bounds.add(model::Capsule{pivot, pivot + offset});
   std::vector<Cut> cuts;
-  mesh.any_face(bounds, [&](const Triangle& triangle, const model::Face& /*face*/) {
+  mesh.any_face(bounds, [&](const Triangle& triangle, const model::Face& face) {
     std::array<Point, 2> ends{};
     for (std::size_t i = 0; i < 3; ++i) {
       const Point3 a = triangle.at(i);
@@ -33,7 +35,10 @@ std::vector<Cut> section_of(const IndexedSurface& mesh, Point pivot, Point offse
                                        std::lerp(a.z, b.z, share)};
     }
     std::ranges::sort(ends);
-    if (ends[0].x < ends[1].x && !is_edge_on(normal_of(triangle))) cuts.push_back({ends[0], ends[1]});
+    const Point3 normal = normal_of(triangle);
+    const bool up = faces_up(face, normal);
+    if (ends[0].x < ends[1].x && !is_edge_on(normal) && (up || (face.flags & model::Face::kSolid) == 0))
+      cuts.push_back({ends[0], ends[1], up});
     return false;
   });
   return cuts;
@@ -58,19 +63,26 @@ double ground_in_profile(const World& world, const Hit& floor, Point pivot, Poin
   double at = 0;
   double height = floor.z;
   double reached = floor.z;
+  bool may_face_down = false;
   for (const double stop : stops) {
     if (stop < at + crack && stop < total) continue;
-    const auto highest_from = [&](double lowest, double highest) {
+    const auto highest_of = [&](bool up, double below, double above) {
       double found = -model::kUnlimited;
       for (const Cut& cut : cuts) {
-        const bool spans = cut.near.x <= at + crack && cut.far.x >= stop - crack && cut.far.x > at;
-        if (spans && cut.height_at(at) >= lowest && cut.height_at(at) <= highest)
+        const bool spans = cut.up == up && cut.near.x <= at + crack && cut.far.x >= stop - crack && cut.far.x > at;
+        if (spans && cut.height_at(at) >= height - below && cut.height_at(at) <= height + above)
           found = std::max(found, cut.height_at(stop));
       }
       return found;
     };
-    const bool at_ledge = highest_from(height - world.skin / 100, height + world.skin / 100) == -model::kUnlimited;
-    reached = highest_from(-model::kUnlimited, height + joined + (generous && at_ledge ? step : 0));
+    const auto goes_on = [&](bool up, double within) { return highest_of(up, within, within) > -model::kUnlimited; };
+    const bool at_ledge = !goes_on(true, world.skin / 100) && !goes_on(false, world.skin / 100);
+    const double climb = joined + (generous && at_ledge ? step : 0);
+    // A face that points down is ground only where no other carries the ground on.
+    const bool takes_down = may_face_down || !goes_on(true, world.skin * (generous ? 0.5 : 2));
+    const double down = takes_down ? highest_of(false, model::kUnlimited, climb) : -model::kUnlimited;
+    reached = std::max(down, highest_of(true, model::kUnlimited, climb));
+    may_face_down = generous && down > reached - joined;
     if (reached > -model::kUnlimited) height = reached;
     at = stop;
   }

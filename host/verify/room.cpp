@@ -120,6 +120,16 @@ double Room::support_at(Point offset) const {
                   ground_at(offset, Doubt::kYes));
 }
 
+bool Room::may_rise(double reach) const {
+  const Point pivot = object->footprint.at;
+  const double step = surface().model().step(world->scene->level_gap, model::metres_per_unit(world->scene->units));
+  return surface().any_face(bounds_about(pivot, reach), [&](const Triangle& triangle, const model::Face& /*face*/) {
+    const auto height = [&](Point3 corner) { return corner.z - floor.at(corner.plan() - pivot); };
+    const auto [low, high] = std::ranges::minmax(triangle, {}, height);
+    return height(low) <= step + 2 * world->skin && height(high) > world->skin / 2 && !is_edge_on(normal_of(triangle));
+  });
+}
+
 bool Room::is_own_rim(const model::Rim& rim, const Footprint& footprint, double margin) const {
   const Point from = rim.from.plan() - footprint.at;
   const Point to = rim.to.plan() - footprint.at;
@@ -130,7 +140,9 @@ bool Room::is_own_rim(const model::Rim& rim, const Footprint& footprint, double 
     return std::abs(std::lerp(rim.from.z, rim.to.z, share) - floor.at(nearest)) <=
            std::min(footprint.reach + margin, world->scene->level_gap);
   }
-  if (std::max(std::abs(rim.from.z - floor.at(from)), std::abs(rim.to.z - floor.at(to))) < world->skin / 2) return true;
+  const bool is_in_plane =
+      std::max(std::abs(rim.from.z - floor.at(from)), std::abs(rim.to.z - floor.at(to))) < world->skin / 2;
+  if (is_in_plane && !may_rise(footprint.reach + margin)) return true;
   const double inset = std::min(world->skin / length(to - from), 0.5);
   const Point on_rim = from + (to - from) * std::clamp(share, inset, 1 - inset);
   if (!closer_than(footprint, std::array{on_rim}, margin - world->skin)) return false;
@@ -203,21 +215,33 @@ bool Room::is_barrier(const Triangle& triangle, const model::Face& face, Barrier
   return steeper > std::numbers::pi / 4 + 1e-6 && !world->reading.early_mesh_rules;
 }
 
-bool Room::is_off_the_ground(const Triangle& triangle, const std::vector<Point>& part, Barrier barrier) const {
+bool Room::is_off_the_ground(const Triangle& triangle, bool is_own_underside, const std::vector<Point>& part,
+                             Barrier barrier) const {
   const Point nearest = nearest_inside(part, world->skin / 10);
   const Point3 normal = normal_of(triangle);
   const Point pivot = object->footprint.at;
-  const double z = triangle[0].z - dot(normal.plan(), pivot + nearest - triangle[0].plan()) / normal.z;
+  const Hit plane{triangle[0].z - dot(normal.plan(), pivot - triangle[0].plan()) / normal.z,
+                  normal.plan() * (-1 / normal.z)};
   if (world->reading.early_mesh_rules) {
     const std::optional<Hit> under = surface().nearest(pivot + nearest, floor.at(nearest));
-    return under && under->z < z - 3 * world->skin;
+    return under && under->z < plane.at(nearest) - 3 * world->skin;
   }
   // A section that runs along a ledge may go either way, so those beside it have to agree.
-  const Point aside = Point{nearest.y, -nearest.x} * (world->skin / 4 / std::max(length(nearest), world->skin));
-  return std::ranges::all_of(std::array{nearest, nearest + aside, nearest - aside}, [&](Point offset) {
-    return barrier == Barrier::kCeiling ? z > ground_at(offset, Doubt::kYes) + 3 * world->skin
-                                        : z < ground_at(offset, Doubt::kNo) - 3 * world->skin;
-  });
+  const auto is_off_at = [&](Point point) {
+    const double z = plane.at(point);
+    const Point aside = Point{point.y, -point.x} * (world->skin / 4 / std::max(length(point), world->skin));
+    return std::ranges::all_of(std::array{point, point + aside, point - aside}, [&](Point offset) {
+      return barrier == Barrier::kCeiling ? z > ground_at(offset, Doubt::kYes) + 3 * world->skin
+                                          : z < ground_at(offset, Doubt::kNo) - 3 * world->skin;
+    });
+  };
+  if (is_off_at(nearest)) return true;
+  if (barrier != Barrier::kCeiling || !is_own_underside) return false;
+  // An underside may start on the ground and rise out of it.
+  const Point highest = object->footprint.section(object->footprint.z.least).furthest(plane.gradient - floor.gradient);
+  std::vector<Point> about(part.size());
+  std::ranges::transform(part, about.begin(), [&](Point corner) { return corner - highest; });
+  return closer_than({}, about, 0) && is_off_at(highest);
 }
 
 bool Room::is_entered(const Hit& base, const Hit& top, Barrier barrier) const {
@@ -231,18 +255,20 @@ bool Room::is_entered(const Hit& base, const Hit& top, Barrier barrier) const {
     const IndexedSurface& other = world->surfaces[i];
     const bool own = i == floor.surface && object->support == nullptr;
     if (barrier == Barrier::kUnderside && !own) continue;
-    const auto enters_over = [&](const Triangle& triangle, bool sunk, std::optional<Point> probe) {
+    const auto enters_over = [&](const Triangle& triangle, const model::Face& face, bool sunk,
+                                 std::optional<Point> probe) {
       const std::vector<Point> part =
           between(triangle, footprint.at + probe.value_or(Point{}), sunk ? sunk_bottom : bottom, top);
       return closer_than(footprint, part, probe ? kTouch : -tolerance) &&
-             (walls || (!own && !sunk) || is_off_the_ground(triangle, part, barrier));
+             (walls || (!own && !sunk) ||
+              is_off_the_ground(triangle, own && !faces_up(face, normal_of(triangle)), part, barrier));
     };
     const auto mesh_enters = [&](std::optional<Point> probe) {
       return other.any_face(bounds_about(footprint.at, footprint.reach + 2 * tolerance),
                             [&](const Triangle& triangle, const model::Face& face) {
                               return is_barrier(triangle, face, barrier) &&
-                                     ((barrier != Barrier::kUnderside && enters_over(triangle, false, probe)) ||
-                                      (!world->reading.early_mesh_rules && enters_over(triangle, true, probe)));
+                                     ((barrier != Barrier::kUnderside && enters_over(triangle, face, false, probe)) ||
+                                      (!world->reading.early_mesh_rules && enters_over(triangle, face, true, probe)));
                             });
     };
     if (mesh_enters(std::nullopt) || (!walls && is_enclosed(footprint, -tolerance, mesh_enters))) return true;

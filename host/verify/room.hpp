@@ -40,12 +40,16 @@ struct Room {
   /// The higher of those two, for a level at the floor.
   double support_at(Point offset) const;
 
+  /// False if no ground within `reach` of the pivot can rise out of the floor's plane, and so bury a rim.
+  bool may_rise(double reach) const;
+
   bool is_own_rim(const model::Rim& rim, const Footprint& footprint, double margin) const;
   bool is_over_nothing(const Footprint& footprint) const;
   bool is_barrier(const Triangle& triangle, const model::Face& face, Barrier barrier) const;
 
   /// `part` is what of the triangle is in the way, in plan about the pivot.
-  bool is_off_the_ground(const Triangle& triangle, const std::vector<Point>& part, Barrier barrier) const;
+  bool is_off_the_ground(const Triangle& triangle, bool is_own_underside, const std::vector<Point>& part,
+                         Barrier barrier) const;
 };
 
 }  // namespace strew::verify

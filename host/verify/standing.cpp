@@ -24,6 +24,11 @@ Hit plane_of(const World& world, const Placed& object, double height) {
   return {object.row->z + height * static_cast<double>(object.row->scale) / axis.z, axis.plan() * (-1 / axis.z)};
 }
 
+/// The height of the floor at the pivot, by the row itself.
+double stated_ground(const World& world, const Placed& object) {
+  return plane_of(world, object, object.footprint.z.least).z - static_cast<double>(object.row->clearance);
+}
+
 Point3 axis_asked_for(const model::Footing& footing, Point gradient) {
   const double tilt = footing.align * std::atan(length(gradient));
   const Point lean = tilt == 0 ? Point{} : gradient * (-std::sin(tilt) / length(gradient));
@@ -182,8 +187,7 @@ std::optional<Hit> floor_of(const World& world, const Placed& object) {
   std::vector<Hit> floors = floors_for(world, object, {});
   if (floors.empty()) return std::nullopt;
   if (std::isnan(object.row->z)) return std::ranges::max(floors, {}, &Hit::z);
-  const double stated =
-      plane_of(world, object, object.footprint.z.least).z - static_cast<double>(object.row->clearance);
+  const double stated = stated_ground(world, object);
   // Another tool's row says nothing of how far it is sunk, so it may be nearer to a floor below than to its own.
   const bool sunk = world.reading.foreign && world.layer_of(object).footing.embed;
   return std::ranges::min(floors, {}, [&](const Hit& floor) {
@@ -230,7 +234,7 @@ void check_standing(const World& world, const Placed& object, Findings& findings
   if (object.on_unknown_top) return;
   Fault fault{"no_ground", "has no ground of its layer's under it"};
   double nearest = model::kUnlimited;
-  const double base = plane_of(world, object, object.footprint.z.least).z;
+  const double stated = stated_ground(world, object);
   // On a crease, a seam or a corner, any side will do.
   constexpr double kNudge = 1.7e-7;
   for (int side = 0; side <= 12; ++side) {
@@ -238,8 +242,8 @@ void check_standing(const World& world, const Placed& object, Findings& findings
     for (const Hit& floor : floors_for(world, object, nudge)) {
       const Fault found = Standing(world, object, floor).first_fault();
       if (found.rule == nullptr) return;
-      if (std::abs(floor.z - base) + world.skin >= nearest) continue;
-      nearest = std::abs(floor.z - base);
+      if (std::abs(floor.z - stated) + world.skin >= nearest) continue;
+      nearest = std::abs(floor.z - stated);
       fault = found;
     }
   }

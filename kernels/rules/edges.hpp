@@ -13,11 +13,11 @@ STREW_OUT_OF_LINE bool ends_ground(const Footprints& footprints, const Ground& g
   const Vec<double> pivot = to_units<double>(body.at);
   const Vec<double> from = rim.from - pivot;
   const Vec<double> along = rim.to - rim.from;
-  if (cross(from, along) < -length(along) / kTicksPerUnit) return false;
+  const bool leads_out = cross(from, along) >= -length(along) / kTicksPerUnit;
   double share = nearest_share(rim.from, rim.to, pivot);
   // No walk shows a nav mesh's wall, so one counts if it is within a slope of 45 degrees of the floor's plane.
   const double off_floor = std::fabs(ends.low + share * (ends.high - ends.low) - floor.slant.at(from + along * share));
-  if (off_floor <= ground.skin + (mesh.is_nav_mesh ? smaller(reach, ground.level_gap) : 0)) return true;
+  if (mesh.is_nav_mesh && (!leads_out || off_floor <= ground.skin + smaller(reach, ground.level_gap))) return leads_out;
 
   const Section base(footprints, body, footprints.list[body.footprint].bottom);
   double first = 0;
@@ -29,8 +29,12 @@ STREW_OUT_OF_LINE bool ends_ground(const Footprints& footprints, const Ground& g
   const MeshWalk walk(mesh, pivot, floor.slant.z, ground.skin);
   const double level = smaller(floor.slant.z, floor.slant.at(on_rim)) + ground.skin;
   const double beyond = walk.ground_at(on_rim - inwards, level);
-  return beyond == -kInfinity || (ground.level_gap < kInfinity &&
-                                  beyond < walk.ground_at(on_rim + inwards, level) - ground.level_gap - ground.skin);
+  // A rim that leads in counts for this too: the one that leads out may be buried just where it is nearest.
+  if (beyond == -kInfinity) return true;
+  if (!leads_out) return false;
+  if (off_floor <= ground.skin) return beyond <= floor.slant.at(on_rim) + ground.skin;
+  return ground.level_gap < kInfinity &&
+         beyond < walk.ground_at(on_rim + inwards, level) - ground.level_gap - ground.skin;
 }
 
 STREW_HOST_DEVICE bool near_rim(const Footprints& footprints, const Ground& ground, const Floor& floor,

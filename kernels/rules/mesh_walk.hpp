@@ -9,7 +9,8 @@ namespace strew::rules {
 constexpr double kWallSteepness = 3.732050807568877;
 
 /// The walk keeps to its face, takes any face that rises out of that one, and at a ledge drops to what is beneath. So
-/// it tells a hillside from a shelf by how they join the floor, whatever their winding.
+/// it tells a hillside from a shelf by how they join the floor. It never treads on the underside of a solid. Any other
+/// face that points down may be carelessly wound ground, so it takes one where no face that points up goes on.
 class MeshWalk {
  public:
   /// `z` is the height of the floor at the pivot.
@@ -62,6 +63,7 @@ class MeshWalk {
     double last = 0;
     double z = 0;
     double rise = 0;
+    bool points_down = false;
 
     STREW_HOST_DEVICE bool empty() const { return first > last; }
     STREW_HOST_DEVICE double at(double distance) const { return z + rise * distance; }
@@ -73,9 +75,10 @@ class MeshWalk {
     const Position middle = to_ticks(pivot_ + line.way * ((from + to) / 2));
     any_item(mesh_->faces, middle, ticks_beyond(static_cast<float>((to - from) / 2 + skin_)), [&](const Face& face) {
       Stretch stretch{.first = 0, .last = line.length};
-      if (!face.bears() || !clip_to(face, pivot_, line.way, stretch.first, stretch.last)) return false;
+      if (!face.bears() || face.is_underside() || !clip_to(face, pivot_, line.way, stretch.first, stretch.last))
+        return false;
       const Slant slant = slant_of(face, pivot_);
-      visit(Stretch{stretch.first, stretch.last, slant.z, dot(slant.gradient, line.way)});
+      visit(Stretch{stretch.first, stretch.last, slant.z, dot(slant.gradient, line.way), face.is(Face::kDown)});
       return false;
     });
   }
@@ -84,12 +87,15 @@ class MeshWalk {
   STREW_HOST_DEVICE Stretch stretch_taken(const Line& line, double at, double ahead, double z) const {
     Stretch beneath;
     Stretch above;
+    Stretch onward;  // The highest that goes on from `z` and points up.
     double drop = kInfinity;
     double climb = mesh_->step + skin_;
     for_each_stretch(line, ahead, ahead, [&](const Stretch& stretch) {
       if (stretch.first > ahead || stretch.last < ahead) return;
       const double gain = stretch.at(larger(at, stretch.first)) - z;
-      if (gain > skin_ && gain <= climb) {
+      if (!stretch.points_down && std::fabs(gain) <= skin_) {
+        if (onward.empty() || stretch.at(ahead) > onward.at(ahead)) onward = stretch;
+      } else if (gain > skin_ && gain <= climb) {
         above = stretch;
         climb = gain;
       } else if (gain <= skin_ && (beneath.empty() || stretch.at(ahead) > beneath.at(ahead))) {
@@ -97,6 +103,7 @@ class MeshWalk {
         drop = -gain;
       }
     });
+    if (!onward.empty()) return onward;
     return !above.empty() && climb < drop ? above : beneath;
   }
 
@@ -118,7 +125,7 @@ class MeshWalk {
       const double last = smaller(own.last, other.last);
       const double start = other.at(first) - own.at(first);
       const double end = other.at(last) - own.at(last);
-      if (first < last && start <= skin_ && end > skin_)
+      if (first < last && start <= skin_ && end > skin_ && (own.points_down || !other.points_down))
         next = smaller(next, first + (last - first) * (larger(-start, 0.0) / (end - start)));
     });
     return next;

@@ -53,21 +53,21 @@ STREW_HOST_DEVICE bool may_be(Barrier barrier, const Face& face, double wall_ste
   return dot(gradient, gradient) > wall_steepness * wall_steepness;
 }
 
-/// How far a face of the `index`th surface is above the body's own ground, where its scrap is nearest to the pivot.
+/// How far a face of the `index`th surface is above the body's own ground, at an offset from the pivot.
 STREW_OUT_OF_LINE double height_over_ground(const Ground& ground, const Floor& floor, std::uint32_t index,
-                                            const Face& face, const Scrap& scrap, Vec<double> pivot) {
-  const Vec<double> offset = scrap.nearest_inside(ground.skin / 10);
+                                            const Face& face, Vec<double> pivot, Vec<double> offset) {
   const double z = slant_of(face, pivot + offset).z;
   const Surface& own = ground.surfaces[floor.surface];
   if (floor.on_top) return z - floor.slant.at(offset);
   if (own.kind != Kind::kMesh) return z - height_nearest(ground, floor.surface, pivot + offset, z);
   const MeshWalk walk(own, pivot, floor.slant.z, ground.skin);
-  // Most faces of a terrain are the only one that a walk could end on.
+  // Most faces of a terrain are the only one that a walk could end on: it has no lower face or void to drop to.
   const double range = walk.most_at(offset) - floor.slant.z;
-  bool alone = index == floor.surface && !face.has_ledge() && face.bears() && z - floor.slant.z <= range;
+  bool alone = index == floor.surface && !face.has_ledge() && face.bears() && z - floor.slant.z <= range &&
+               !on_edge(own.rims, pivot, length(offset));
   if (alone) {
     for_each_hit(own, pivot + offset, [&](const Face& /*other*/, double hit) {
-      alone = alone && (std::fabs(hit - z) <= ground.skin || std::fabs(hit - floor.slant.z) > range);
+      alone = alone && (std::fabs(hit - z) <= ground.skin || hit - floor.slant.z > range);
     });
   }
   return alone ? 0 : z - walk.height_at(offset);
@@ -75,14 +75,25 @@ STREW_OUT_OF_LINE double height_over_ground(const Ground& ground, const Floor& f
 
 /// For a scrap of such a face that is in the band: false if it is merely the body's own ground, or buried in that.
 /// `over_floor` says that the band was taken from its `bottom`, and not from its `base`.
-STREW_HOST_DEVICE bool is_in_the_way(const Ground& ground, const Stance& stance, std::uint32_t index, const Face& face,
-                                     const Scrap& scrap, Barrier barrier, bool over_floor) {
+STREW_HOST_DEVICE bool is_in_the_way(const Footprints& footprints, const Ground& ground, const Stance& stance,
+                                     std::uint32_t index, const Face& face, const Scrap& scrap, Barrier barrier,
+                                     bool over_floor) {
   const bool own = index == stance.floor.surface && !stance.floor.on_top;
   // The underside of a solid is never ground.
-  const bool is_no_ground = own ? face.is(Face::kDown) && face.is(Face::kSolid) : over_floor;
+  const bool is_no_ground = own ? face.is_underside() : over_floor;
   if (barrier == Barrier::kWall || (barrier == Barrier::kCeiling && is_no_ground)) return true;
-  const double height = height_over_ground(ground, stance.floor, index, face, scrap, to_units<double>(stance.body.at));
-  return barrier == Barrier::kCeiling ? height > ground.skin : height < -ground.skin;
+  const Vec<double> pivot = to_units<double>(stance.body.at);
+  const auto height_at = [&](Vec<double> offset) {
+    return height_over_ground(ground, stance.floor, index, face, pivot, offset);
+  };
+  const double nearest = height_at(scrap.nearest_inside(ground.skin / 10));
+  if (barrier == Barrier::kUnderside) return nearest < -ground.skin;
+  if (nearest > ground.skin || !own || !face.is(Face::kDown)) return nearest > ground.skin;
+  // A face that points down can rise out of the ground without becoming ground, so its highest point counts too.
+  const Section base(footprints, stance.body, footprints.list[stance.body.footprint].bottom);
+  const Vertex highest = base.lowest(base.facet_of(face, pivot, stance.floor.slant, -1));
+  return highest.z < kInfinity &&
+         height_at(towards_middle_of(face, pivot, base.offset(highest.at), ground.skin / 10)) > ground.skin;
 }
 
 /// True if such a face of a mesh enters the band over the footprint.
@@ -101,7 +112,7 @@ STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& g
       for (int i = first; i <= last; ++i) {
         const Scrap scrap = Scrap::of(face, pivot).beyond(i == 0 ? band.bottom : band.base, 1).beyond(band.top, -1);
         const bool meets = probe != nullptr ? scrap.covers(*probe) : scrap.near(shape, gap);
-        if (meets && is_in_the_way(ground, stance, index, face, scrap, barrier, i == 0)) return true;
+        if (meets && is_in_the_way(footprints, ground, stance, index, face, scrap, barrier, i == 0)) return true;
       }
       return false;
     });

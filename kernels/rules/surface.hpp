@@ -53,6 +53,7 @@ struct Face {
   }
 
   STREW_HOST_DEVICE bool bears() const { return !is(kEdgeOn | kCap); }
+  STREW_HOST_DEVICE bool is_underside() const { return is(kDown) && is(kSolid); }
   STREW_HOST_DEVICE bool has_ledge() const { return is(7 * kLedge); }
 
   /// True only if it has no point in the rectangle.

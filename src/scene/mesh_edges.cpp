@@ -29,6 +29,7 @@ int turn_of(const model::Mesh& mesh, const model::Face& face) {
 /// A side of a face that no other face goes on beyond.
 struct Ledge : model::Rim {
   bool walled = false;  // A wall rises from it.
+  bool of_solid = false;
 };
 
 bool rises_as_wall(const model::Mesh& mesh, const Side& side) {
@@ -51,8 +52,9 @@ std::vector<Ledge> find_ledges(model::Mesh& mesh, const MeshSides& edges, const 
       mesh.faces[side.face].flags |= model::Face::kLedge << side.index;
       const Point3 from = mesh.vertices[side.from(mesh)];
       const Point3 to = mesh.vertices[side.to];
-      ledges.push_back(
-          {hand(side) > 0 ? model::Rim{from, to} : model::Rim{to, from}, walls > (rises_as_wall(mesh, side) ? 1 : 0)});
+      ledges.push_back({hand(side) > 0 ? model::Rim{from, to} : model::Rim{to, from},
+                        walls > (rises_as_wall(mesh, side) ? 1 : 0),
+                        (mesh.faces[side.face].flags & model::Face::kSolid) != 0});
     }
   });
   return ledges;
@@ -80,6 +82,7 @@ model::Range<double> backed_part(const model::Rim& ledge, const rules::Face& fac
 }
 
 /// The parts of ledges with no ground beyond them. A ceiling is none, but at the foot of a wall the wall's top will do.
+/// Nor is the underside of a solid that a sheet ends in, since a body can pass under both.
 void add_rims(model::Mesh& mesh, const std::vector<Ledge>& ledges, const std::vector<int>& turns, double level_gap,
               double step, double skin) {
   std::vector<model::Bounds> bounds(ledges.size());
@@ -97,9 +100,13 @@ void add_rims(model::Mesh& mesh, const std::vector<Ledge>& ledges, const std::ve
       beyond.corners[i] = {plan_of(corner), corner.z};
       about.add(corner.plan());
     }
+    const std::uint32_t flags = mesh.faces[face].flags;
+    const bool is_underside =
+        (flags & model::Face::kSolid) != 0 && (turns[face] < 0) == ((flags & model::Face::kInverted) == 0);
     index.any(about, [&](std::size_t i) {
+      const double drop = is_underside && !ledges[i].of_solid ? step : level_gap;
       const model::Range<double> part =
-          backed_part(ledges[i], beyond, {-level_gap, ledges[i].walled ? level_gap : step}, skin);
+          backed_part(ledges[i], beyond, {-drop, ledges[i].walled ? level_gap : step}, skin);
       if (part.least < part.most) backed[i].push_back(part);
       return false;
     });
@@ -149,9 +156,9 @@ void find_edges(model::Surface& surface, const model::Scene& scene) {
   std::vector<int> turns(mesh.faces.size());
   std::ranges::transform(mesh.faces, turns.begin(), [&](const model::Face& face) { return turn_of(mesh, face); });
   const MeshSides edges(mesh);
+  if (surface.kind == model::SurfaceKind::kMesh) find_solids(mesh, edges, metres_per_unit);
   add_rims(mesh, find_ledges(mesh, edges, turns), turns, scene.level_gap,
            surface.step(scene.level_gap, metres_per_unit), model::kSkinInMetres / metres_per_unit);
-  if (surface.kind == model::SurfaceKind::kMesh) find_solids(mesh, edges, metres_per_unit);
 }
 
 }  // namespace strew::scene

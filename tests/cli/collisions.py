@@ -4,7 +4,8 @@ import fcl
 import numpy as np
 from relief import MILLIMETRE, faces_over, normals_of, turned
 
-TOLERANCE = 2.5 * MILLIMETRE  # Heights within a millimetre are one to strew.
+SKIN = 1.1 * MILLIMETRE  # Heights within a millimetre are one to strew.
+TOLERANCE = 2.5 * MILLIMETRE
 
 
 class Judge:
@@ -56,6 +57,7 @@ class Judge:
         """For each row, the most that its base is over the ground. Infinite if some of it is over nothing."""
         shares = np.linspace(-0.499, 0.499, 7)
         points = turned(rows, [[size[0] * a, size[1] * b, 0] for a in shares for b in shares]).reshape(-1, 3)
+        points[:, 2] += SKIN  # A base that only grazes an underside has not come out of it.
         point, face, z = faces_over(self.triangles, points[:, 0], points[:, 1])
         rise = z - points[point, 2]
         below = np.full(len(points), -np.inf)
@@ -69,4 +71,4 @@ class Judge:
         nearest = order[np.unique(point[order], return_index=True)[1]]
         below[point[nearest[self.normals[face[nearest], 2] > 0]]] = 0
         below[np.bincount(point[order], np.sign(self.normals[face[order], 2]), len(points)) > 0] = 0
-        return -below.reshape(len(rows), len(shares) ** 2).min(axis=1)
+        return -SKIN - below.reshape(len(rows), len(shares) ** 2).min(axis=1)

@@ -122,6 +122,69 @@ def test_a_ramp_that_rises_out_of_a_floor_is_ground_and_one_that_floats_is_a_cei
         assert len(rows) == stands
 
 
+def strip(*profile, south=0, north=10):
+    """A sheet through these (x, z). It faces up where x grows."""
+    corners = [[x, y, z] for x, z in profile for y in (south, north)]
+    faces = [face for i in range(0, len(corners) - 2, 2) for face in ([i, i + 2, i + 3], [i, i + 3, i + 1])]
+    return trimesh.Trimesh(corners, faces, process=False)
+
+
+def hits_of(strew, mesh, points, size, **keys):
+    """The indices of the points at which a box may stand."""
+    layer = {"name": "it", "assets": "box", "at": points, "yaw": 0, "collision": "disabled", **keys}
+    scene = {"surfaces": {"it": {"mesh": export(strew, mesh, "obj").name}}, "layers": [layer]}
+    scene["assets"] = {"box": {"size": size[:2], "height": size[2]}}
+    return place_and_verify(strew, scene).rows["id"].tolist()
+
+
+@pytest.mark.parametrize("foot", [(5, 0), (4, -0.5)], ids=["from", "through"])
+def test_an_underside_that_rises_out_of_a_floor_is_a_ceiling(strew, foot):
+    points = [[4.4, 5], [4.9, 5], [5.3, 5], [8, 5]]
+    assert hits_of(strew, GROUND + strip((9, 2), foot), points, [1, 1, 0.5], hints={"level": "lowest"}) == [0, 3]
+
+
+def test_a_sunk_body_keeps_out_of_an_underside_that_rises_from_a_hillside(strew):
+    mesh = strip((0, 2), (4.1, 2), (10, -1)) + strip((6, 2.2), (4.3, 1.898))
+    assert hits_of(strew, mesh, [[4, 5], [2, 5]], [1, 1, 0.5], embed=True) == [1]
+
+
+@pytest.mark.parametrize(("below", "keys"), [([strip((0, -9), (10, -9))], {}), ([], {"contain": "pivot"})])
+def test_a_roof_that_slopes_down_beyond_a_ledge_is_a_ceiling(strew, below, keys):
+    roof = trimesh.Trimesh(
+        [[-20, -30, 25.4], [30, -30, -24.6], [30, 40, -24.6], [-20, 40, 25.4]], [[0, 1, 2], [0, 2, 3]]
+    )
+    mesh = trimesh.util.concatenate([strip((0, 0), (4.1, 0)), roof.subdivide().subdivide(), *below])
+    assert hits_of(strew, mesh, [[4, 5], [2, 5]], [2, 1, 0.5], hints={"level": len(below) + 1}, **keys) == [1]
+
+
+def test_a_hillside_is_ground_whichever_way_its_faces_are_wound(strew):
+    hill = strip(*[(x, x * x / 30) for x in np.arange(0, 10.1, 0.25)])
+    points = [[x, 5] for x in np.arange(1, 9, 0.37)]
+    for share in (0, 0.5, 1):
+        assert hits_of(strew, rewound(hill, share), points, [1, 1, 0.5], embed=True) == list(range(len(points)))
+
+
+def test_a_rim_counts_where_it_shows_though_its_nearest_part_is_buried(strew):
+    slope = strip((0, 0), (4, 0), (5, -0.5))
+    spur = trimesh.Trimesh(
+        [[4.6, 5.3, -0.1], [4.6, -50, -0.1], [50, -50, -0.1], [50, 50, -0.1]], [[0, 1, 2], [0, 2, 3]]
+    )
+    assert hits_of(strew, slope + spur, [[3.9, 5], [2, 5]], [3, 2, 0]) == [1]
+
+
+@pytest.mark.parametrize("is_solid", [False, True], ids=["a sheet", "a solid"])
+def test_a_floor_that_ends_within_a_ramp_has_no_rim_there(strew, is_solid):
+    ramp = strip((3, -0.25), (9, 1.25))
+    if is_solid:
+        ramp = trimesh.convex.convex_hull([*ramp.vertices, [9, 0, -0.25], [9, 10, -0.25]])
+    assert hits_of(strew, strip((0, 0), (4.3, 0)) + ramp, [[3.9, 5], [0.2, 5]], [1, 1, 0.5]) == [0]
+
+
+def test_a_body_under_a_slope_may_not_reach_past_its_end(strew):
+    mesh = strip((0, 0), (4, 0), (5, 1)) + box([4.5, 0, 0.6], [8, 10, 2])
+    assert hits_of(strew, mesh, [[3.9, 5], [2, 5]], [3, 2, 0.1], embed=True) == [1]
+
+
 def test_rows_just_off_a_bent_deck_verify(strew):
     walkway = {"plane": 3, "zone": {"line": [[-10, 0], [0, 10], [10, 0]], "width": 6}}
     points = [
