@@ -150,9 +150,7 @@ def test_a_sunk_body_keeps_out_of_an_underside_that_rises_from_a_hillside(strew)
 
 @pytest.mark.parametrize(("below", "keys"), [([strip((0, -9), (10, -9))], {}), ([], {"contain": "pivot"})])
 def test_a_roof_that_slopes_down_beyond_a_ledge_is_a_ceiling(strew, below, keys):
-    roof = trimesh.Trimesh(
-        [[-20, -30, 25.4], [30, -30, -24.6], [30, 40, -24.6], [-20, 40, 25.4]], [[0, 1, 2], [0, 2, 3]]
-    )
+    roof = strip((-20, 25.4), (30, -24.6), south=-30, north=40)
     mesh = trimesh.util.concatenate([strip((0, 0), (4.1, 0)), roof.subdivide().subdivide(), *below])
     assert hits_of(strew, mesh, [[4, 5], [2, 5]], [2, 1, 0.5], hints={"level": len(below) + 1}, **keys) == [1]
 
