@@ -16,8 +16,8 @@ namespace strew::bench {
 namespace {
 
 /// Beyond these sizes a placer takes minutes and shows nothing new.
-constexpr std::uint64_t kMostForOneThread = 1'000'000;
-constexpr std::uint64_t kMostForTheCpu = 10'000'000;
+constexpr std::uint64_t kMaxForOneThread = 1'000'000;
+constexpr std::uint64_t kMaxForTheCpu = 10'000'000;
 
 /// A fill has this many slots for each placement.
 constexpr double kSlotsPerFilled = 3.2;
@@ -25,11 +25,11 @@ constexpr double kSlotsPerFilled = 3.2;
 class Suite {
  public:
   void add(const Workload& workload) {
-    if (workload.objects <= kMostForOneThread) {
+    if (workload.objects <= kMaxForOneThread) {
       add_placer(workload, "textbook", [=] { return measure_textbook(workload); });
       add_placer(workload, "reference", [=] { return measure(workload, Backend::kReference); });
     }
-    if (workload.objects <= kMostForTheCpu)
+    if (workload.objects <= kMaxForTheCpu)
       add_placer(workload, "cpu", [=] { return measure(workload, Backend::kCpu); });
     if (!gpu_) return;
     const double slots = static_cast<double>(workload.objects) * (workload.work == Work::kFill ? kSlotsPerFilled : 1);

@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "bench/textbook.hpp"
-#include "host/job.hpp"
-#include "host/stopwatch.hpp"
-#include "src/strew.hpp"
+#include "host/base/stopwatch.hpp"
+#include "host/run/job.hpp"
+#include "src/include/strew/strew.hpp"
 
 namespace strew::bench {
 namespace {

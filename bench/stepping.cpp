@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <thread>
 
-#include "host/stopwatch.hpp"
-#include "src/strew.hpp"
+#include "host/base/stopwatch.hpp"
+#include "src/include/strew/strew.hpp"
 
 namespace strew::bench {
 

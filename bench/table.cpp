@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "src/files/words.hpp"
-#include "src/strew.hpp"
+#include "src/include/strew/strew.hpp"
 
 namespace strew::bench {
 namespace {

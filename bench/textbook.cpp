@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "kernels/rules/separation.hpp"
+#include "kernels/geometry/separation.hpp"
 
 namespace strew::bench {
 namespace {

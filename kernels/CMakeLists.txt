@@ -2,18 +2,18 @@ find_package(TBB CONFIG REQUIRED)
 find_package(hwy 1.0.3 CONFIG REQUIRED)
 
 add_library(strew_kernels STATIC)
-strew_folders(strew_kernels . cpu rules)
+strew_folders(strew_kernels backend core cpu geometry rules)
 # Highway has each of these include itself once for each instruction set.
-set_source_files_properties(cpu/disc_rounds.cpp cpu/random_batch.cpp cpu/sift.cpp cpu/spot_batch.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-strew_unity_group(plumbing pace.cpp page_buffer.cpp parallel.cpp)
-set_source_files_properties(cpu/spot_batch.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math) # Else no clamp goes on vectors.
+set_source_files_properties(cpu/buckets/broad_phase.cpp cpu/buckets/spot_batch.cpp cpu/common/random_batch.cpp
+  cpu/discs/disc_rounds.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+strew_unity_group(backend geometry/raster_bounds.cpp)
+set_source_files_properties(cpu/buckets/spot_batch.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math) # Else no clamp goes on vectors.
 target_compile_options(strew_kernels PRIVATE ${rule_options})
 target_compile_definitions(strew_kernels PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3) # Hardly a processor stops there.
 # `./dev check` optimises nothing else, and compiles for one instruction set.
 target_compile_options(strew_kernels PRIVATE $<$<CONFIG:Check>:-O1> PUBLIC $<$<CONFIG:Check>:-DHWY_COMPILE_ONLY_STATIC>)
 if(STREW_SANITIZE STREQUAL thread)
-  set_source_files_properties(parallel.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=thread;-DSTREW_TELLS_TSAN")
+  set_source_files_properties(core/parallel.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=thread;-DSTREW_TELLS_TSAN")
 endif()
 target_link_libraries(strew_kernels PUBLIC hwy::hwy PRIVATE TBB::tbb)
 
@@ -27,8 +27,8 @@ if(NOT with_cuda)
   return()
 endif()
 
-file(GLOB host_files CONFIGURE_DEPENDS cuda/*.cpp)
-file(GLOB device_files CONFIGURE_DEPENDS cuda/*.cu)
+file(GLOB_RECURSE host_files CONFIGURE_DEPENDS cuda/*.cpp)
+file(GLOB_RECURSE device_files CONFIGURE_DEPENDS cuda/*.cu)
 list(FILTER host_files EXCLUDE REGEX absent)
 add_library(strew_cuda OBJECT ${host_files} ${device_files})
 set_target_properties(strew_cuda PROPERTIES UNITY_BUILD ${STREW_UNITY} UNITY_BUILD_MODE GROUP)

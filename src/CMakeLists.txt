@@ -14,14 +14,16 @@ endif()
 add_compile_options(${cold_options})
 
 add_library(strew_api OBJECT)
-strew_folders(strew_api .)
+strew_folders(strew_api api)
 add_library(strew_parts STATIC)
-strew_folders(strew_parts export files output preview scene viewer)
+strew_folders(strew_parts document files geometry read stored write/export write/folder write/preview write/viewer)
 # These know the rules. Apart, an edit to a rule rebuilds less, and the installed command links no second engine.
-strew_unity_group(on_rules output/growing_files.cpp output/run_writer.cpp viewer/row_blocks.cpp
-  scene/chords.cpp scene/footing_reader.cpp scene/mesh_edges.cpp scene/mesh_solids.cpp scene/pixel_maps.cpp
-  scene/request_reader.cpp scene/surface_reader.cpp)
-include(viewer/page.cmake)
+strew_unity_group(on_rules write/folder/growing_files.cpp write/folder/run_writer.cpp write/viewer/row_blocks.cpp
+  geometry/chords.cpp geometry/mesh_edges.cpp geometry/mesh_solids.cpp read/rasters/pixel_maps.cpp
+  read/scene/ground_reader.cpp read/scene/request_reader.cpp read/scene/surface_reader.cpp)
+set_source_files_properties(stored/scene_json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # It has another kind of Json.
+set_source_files_properties(stored/scene_json.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>;${cold_options}")
+include(write/viewer/page.cmake)
 target_compile_definitions(strew_parts PRIVATE STREW_FONT="${STREW_FONT}")
 target_include_directories(strew_parts SYSTEM PRIVATE ${ISAL_INCLUDE_DIR} ${STB_INCLUDE_DIR})
 target_link_libraries(strew_parts PUBLIC strew_host PRIVATE GEOS::geos_c ${ISAL_LIBRARY} yaml-cpp::yaml-cpp ZLIB::ZLIB
@@ -54,7 +56,7 @@ set_target_properties(strew_installed_command PROPERTIES
 
 function(add_reader_module name library)
   add_library(strew_${name} MODULE ${ARGN})
-  strew_folders(strew_${name} ${name})
+  strew_folders(strew_${name} modules/${name})
   target_link_libraries(strew_${name} PRIVATE ${library})
   add_dependencies(strew_command strew_${name})
   install(TARGETS strew_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR})
@@ -70,7 +72,7 @@ if(STREW_ASSIMP)
   find_package(fmt CONFIG REQUIRED)
   find_package(meshoptimizer CONFIG REQUIRED)
   find_library(TINYOBJLOADER_LIBRARY tinyobjloader_double REQUIRED)
-  add_reader_module(assimp assimp::assimp files/nesting.cpp files/words.cpp scene/triangulate.cpp)
+  add_reader_module(assimp assimp::assimp files/nesting.cpp files/words.cpp geometry/triangulate.cpp)
   target_link_libraries(strew_assimp PRIVATE draco::draco fmt::fmt meshoptimizer::meshoptimizer ${TINYOBJLOADER_LIBRARY}
     yaml-cpp::yaml-cpp)
   target_compile_definitions(strew_assimp PRIVATE TINYOBJLOADER_USE_DOUBLE)
@@ -83,5 +85,5 @@ install(TARGETS strew_installed_command)
 install(TARGETS strew EXPORT strew INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT strew NAMESPACE strew:: FILE strewConfig.cmake DESTINATION ${package_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/strewConfigVersion.cmake DESTINATION ${package_dir})
-install(FILES strew.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/strew)
+install(FILES include/strew/strew.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/strew)
 install(FILES ../host/error.hpp ../host/results.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/strew/host)

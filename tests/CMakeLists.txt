@@ -1,6 +1,6 @@
 find_package(GTest CONFIG REQUIRED)
 
-add_executable(strew_tests fuzz/harness.cpp fuzz/replay_test.cpp ../src/assimp/truncation.cpp)
+add_executable(strew_tests fuzz/harness.cpp fuzz/replay_test.cpp ../src/modules/assimp/truncation.cpp)
 strew_folders(strew_tests .)
 # These know the rules, so an edit to one rebuilds only them.
 strew_unity_group(on_rules batch_test.cpp cases_test.cpp cuda_faults_test.cpp cuda_test.cpp

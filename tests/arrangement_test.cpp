@@ -4,7 +4,7 @@
 #include <complex>
 #include <map>
 
-#include "host/scene.hpp"
+#include "host/model/scene.hpp"
 #include "tests/support.hpp"
 
 namespace strew::test {

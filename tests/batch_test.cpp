@@ -1,4 +1,4 @@
-#include "host/batch.hpp"
+#include "host/run/batch.hpp"
 
 #include <thread>
 
@@ -76,7 +76,7 @@ TEST_P(Batches, RandomScenesAreTheirSingleRuns) {
 TEST(BatchesOnCpu, AreTheSameInGroupsAndOneByOne) {
   const Scene scene = Scene::parse(kTable);
   const BatchResult grouped = solve_batch(scene, {5, 700});
-  const BatchResult alone = batch_of(scene.model(), {5, 700}, {}, {.most_part_slots = 1});
+  const BatchResult alone = batch_of(scene.model(), {5, 700}, {}, {.max_part_slots = 1});
   EXPECT_EQ(grouped.summary.digest, alone.summary.digest);
   EXPECT_EQ(grouped.row_starts, alone.row_starts);
   EXPECT_EQ(grouped.summary.layers[1].advice, alone.summary.layers[1].advice);

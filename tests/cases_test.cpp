@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "host/rows.hpp"
+#include "host/report/rows.hpp"
 #include "tests/support.hpp"
 
 namespace strew::test {

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include "host/compile/layer_plan.hpp"
-#include "host/reference.hpp"
-#include "host/resolver.hpp"
+#include "host/solve/reference.hpp"
+#include "host/solve/resolver.hpp"
 #include "kernels/cuda/cuda_engine.hpp"
 #include "tests/random_scene.hpp"
 #include "tests/support.hpp"
@@ -39,7 +39,7 @@ compile::LayerPlan first_layer(const compile::ScenePlan& compiled, std::uint64_t
 }
 
 rules::Layer without_hints(rules::Layer layer) {
-  layer.screen.grid = {};
+  layer.static_constraints.grid = {};
   return layer;
 }
 

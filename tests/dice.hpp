@@ -14,9 +14,7 @@ class Dice {
   explicit Dice(std::uint32_t seed) : engine_(seed) {}
 
   std::uint32_t word() { return static_cast<std::uint32_t>(engine_()); }
-  double between(double least, double most) {
-    return least + (most - least) * static_cast<double>(word() % 4096) / 4096;
-  }
+  double between(double min, double max) { return min + (max - min) * static_cast<double>(word() % 4096) / 4096; }
   bool chance(double probability) { return between(0, 1) < probability; }
 
   template <typename T>

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "src/scene/mesh_edges.hpp"
+#include "src/geometry/mesh_edges.hpp"
 
 namespace strew::test {
 

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "host/scene.hpp"
+#include "host/model/scene.hpp"
 #include "tests/support.hpp"
 
 namespace strew::test {

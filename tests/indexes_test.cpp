@@ -5,9 +5,9 @@
 #include <random>
 #include <set>
 
-#include "host/compile/trees.hpp"
-#include "src/scene/contacts.hpp"
-#include "src/scene/polygon_tools.hpp"
+#include "host/compile/bvh_builder.hpp"
+#include "src/geometry/contacts.hpp"
+#include "src/geometry/polygon_tools.hpp"
 
 namespace strew {
 namespace {
@@ -37,7 +37,7 @@ TEST(Trees, ASearchIsOfferedEveryItemInReachOnce) {
     std::vector<std::size_t> numbers(boxes.size());
     std::iota(numbers.begin(), numbers.end(), std::size_t{0});
     compile::Arena arena;
-    const auto tree = compile::build_tree(arena, numbers, [&](std::size_t i) { return boxes[i]; });
+    const auto tree = compile::build_bvh(arena, numbers, [&](std::size_t i) { return boxes[i]; });
     ASSERT_FALSE(tree.entrances.squares.empty());
 
     for (int search = 0; search < 200; ++search) {

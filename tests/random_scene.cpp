@@ -61,7 +61,7 @@ class SceneWriter : Dice {
   }
 
  private:
-  std::string size(double least, double most) { return number(unit_ * between(least, most)); }
+  std::string size(double min, double max) { return number(unit_ * between(min, max)); }
   std::string xy(double x, double y) const { return number(west_ + x * side_) + ", " + number(south_ + y * side_); }
 
   /// The entries of a shape about so much of the side wide.
@@ -85,8 +85,8 @@ class SceneWriter : Dice {
     }
   }
 
-  std::string measured(double least, double most) {
-    return join({"{distance: ", size(least, most), ", mode: ", pick({"center", "footprint"}), "}"});
+  std::string measured(double min, double max) {
+    return join({"{distance: ", size(min, max), ", mode: ", pick({"center", "footprint"}), "}"});
   }
 
   std::string target(int layer) { return layer > 0 && chance(0.6) ? "layer0" : pick({"wall", "marker", "patch"}); }
@@ -96,8 +96,8 @@ class SceneWriter : Dice {
     const std::string budget =
         join({", attempts: ", pick({"1", "6", "40"}), ", relax: ", pick({"0", "0", "0.1", "0.3"})});
     if (chance(0.4)) return join({"density: ", number(objects_ / (side_ * side_)), budget});
-    const std::string most = std::to_string(objects_);
-    return join({"count: ", chance(0.3) ? "[1, " + most + "]" : most, ", per_zone: ", pick({"true", "false"}), budget});
+    const std::string max = std::to_string(objects_);
+    return join({"count: ", chance(0.3) ? "[1, " + max + "]" : max, ", per_zone: ", pick({"true", "false"}), budget});
   }
 
   std::string layer(int index) {

@@ -5,9 +5,9 @@
 #include "host/compile/footprints.hpp"
 #include "host/compile/trapezoids.hpp"
 #include "host/verify/shapes.hpp"
-#include "kernels/cpu/random_batch.hpp"
+#include "kernels/cpu/common/random_batch.hpp"
 #include "kernels/rules/layer.hpp"
-#include "src/strew.hpp"
+#include "src/include/strew/strew.hpp"
 
 namespace strew::test {
 namespace {
@@ -92,10 +92,10 @@ layers: [{name: a, zone: {rect: [0, 0, 1, 1]}, count: 0}])");
 
 TEST(Trapezoids, AddUpToThePolygonsArea) {
   for (std::uint32_t trial = 0; trial < 200; ++trial) {
-    const auto star = [&](std::uint32_t corners, double least, double range) {
+    const auto star = [&](std::uint32_t corners, double min, double range) {
       model::Ring ring;
       for (std::uint32_t i = 0; i < corners; ++i) {
-        const double reach = least + range * (rules::philox({trial, i, corners, 0}, 2).a % 8) / 8;
+        const double reach = min + range * (rules::philox({trial, i, corners, 0}, 2).a % 8) / 8;
         const rules::Vec<double> corner = rules::direction<double>(i * (~0U / corners)) * reach;
         ring.push_back(
             {std::round(corner.x), std::round(corner.y)});  // Whole numbers, so that many heights are shared.

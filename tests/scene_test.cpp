@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "host/job.hpp"
-#include "host/scene_json.hpp"
+#include "host/run/job.hpp"
+#include "src/stored/scene_json.hpp"
 #include "tests/random_scene.hpp"
 #include "tests/support.hpp"
 

@@ -135,10 +135,10 @@ Obstacle obstacle_by_trial(const Banquet& banquet, const SeatList& seats, const 
 }
 
 /// Anything goes: blocked seats, open tables, links that mix groups, pins and avoids.
-Banquet random_banquet(Draws& draws, std::size_t tables, std::size_t most_seats, std::size_t guests) {
+Banquet random_banquet(Draws& draws, std::size_t tables, std::size_t max_seats, std::size_t guests) {
   Banquet banquet;
   for (std::size_t t = 0; t < tables; ++t) {
-    banquet.add_tables(1, 2 + draws.below(most_seats - 1));
+    banquet.add_tables(1, 2 + draws.below(max_seats - 1));
     Table& table = banquet.tables.back();
     table.closed = !draws.one_in(3);
     if (draws.one_in(3)) table.usable[draws.below(table.usable.size())] = false;
@@ -167,7 +167,7 @@ Banquet exact_fit(Draws& draws, std::size_t tables, const Members& sizes, std::s
   std::vector<std::pair<Guest, int>> planted;
   for (int t = 0; at(t) < tables; ++t) {
     const std::size_t first = planted.size();
-    for (const std::size_t least = 5 + draws.below(6); planted.size() - first < least;) {
+    for (const std::size_t min = 5 + draws.below(6); planted.size() - first < min;) {
       const std::size_t size = sizes[draws.below(sizes.size())];
       if (planted.size() - first + size > 12) break;
       const Guest guest{.group = draws.number_below(tables + 1), .link = static_cast<int>(planted.size())};

@@ -6,8 +6,8 @@
 #include <random>
 #include <utility>
 
-#include "host/job.hpp"
-#include "host/rows.hpp"
+#include "host/report/rows.hpp"
+#include "host/run/job.hpp"
 #include "host/verify/accounts.hpp"
 #include "host/verify/placements.hpp"
 
@@ -15,7 +15,7 @@ namespace strew::test {
 
 void OnEachBackend::SetUp() {
   if (GetParam() != Backend::kCuda) return;
-  static const cuda::DeviceSurvey survey = cuda::find_device();
+  static const cuda::DeviceInfo survey = cuda::find_device();
   if (survey.device) return;
   ASSERT_EQ(secure_getenv("STREW_NO_SKIPS"), nullptr) << "No CUDA device: " << survey.why_none;
   GTEST_SKIP() << "No CUDA device (" << survey.why_none << "). STREW_GPU_RUNNER can name a simulator.";

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "kernels/tuning.hpp"
-#include "src/strew.hpp"
+#include "kernels/backend/tuning.hpp"
+#include "src/include/strew/strew.hpp"
 
 namespace strew::test {
 

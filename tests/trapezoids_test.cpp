@@ -5,8 +5,8 @@
 #include <array>
 #include <map>
 
-#include "kernels/rules/angle.hpp"
-#include "kernels/rules/philox.hpp"
+#include "kernels/core/philox.hpp"
+#include "kernels/geometry/angle.hpp"
 
 namespace strew::test {
 namespace {

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "host/job.hpp"
+#include "host/run/job.hpp"
 #include "host/world/halo_proof.hpp"
 #include "tests/dice.hpp"
 #include "tests/random_ground.hpp"
@@ -73,7 +73,7 @@ TEST_P(Worlds, RandomWorldsAreTheSameInAnyWindowsAndTiles) {
     ASSERT_TRUE(verifies(scene, expected));
     refusals += expected.refusals.size();
     Dice dice(seed);
-    const Tuning tuning{.most_part_slots = dice.pick({2500.0, 6000.0}), .first_halo = dice.pick({0.05, 0.4, 1.0})};
+    const Tuning tuning{.max_part_slots = dice.pick({2500.0, 6000.0}), .first_halo = dice.pick({0.05, 0.4, 1.0})};
     const Result tiled = solve_tuned(scene.model(), {.backend = GetParam()}, tuning);
     EXPECT_TRUE(same_bytes(expected, tiled)) << "seed " << seed;
     expect_same_layers(expected.summary, tiled.summary);
@@ -96,7 +96,7 @@ TEST_P(Worlds, FindingEarlierLayersOnDemandChangesNoByte) {
     const Result expected = whole(scene.model());
     const std::vector<double> xs{Dice(seed).between(extent.xmin, extent.xmax)};
     for (const Way way : {Way::kTraced, Way::kOnDemand}) {
-      const Result tiled = solve_tuned(scene.model(), {.backend = GetParam()}, {.most_part_slots = 4000, .way = way});
+      const Result tiled = solve_tuned(scene.model(), {.backend = GetParam()}, {.max_part_slots = 4000, .way = way});
       EXPECT_TRUE(same_bytes(expected, tiled)) << yaml;
       expect_same_layers(expected.summary, tiled.summary);
       EXPECT_TRUE(same_bytes(without_digest(expected), joined_windows(scene.model(), GetParam(), xs, {}, {.way = way})))
@@ -158,8 +158,8 @@ TEST(HaloProof, NeverHoldsWhereAPartDiffersFromTheWholeAndMostlyDoesElsewhere) {
     };
     const Solved part = solve_in(grown(core, ticks_over(seed / 2 % 15)));
     const std::int64_t spread = part.plan.rules.slots.cell / 2 + 1;
-    const bool holds =
-        world::halo_holds(part.plan.rules, part.outcome, {grown(core, spread), part.plan.rules.screen.part, spread});
+    const bool holds = world::halo_holds(part.plan.rules, part.outcome,
+                                         {grown(core, spread), part.plan.rules.static_constraints.part, spread});
     const bool right = pivots_in_core(part) == pivots_in_core(solve_in(rules::everywhere()));
     EXPECT_TRUE(right || !holds) << "seed " << seed;
     wrong += right ? 0 : 1;
@@ -177,7 +177,7 @@ layers:
   - {name: b, around: {layer: a, radius: 0.3}, count: 2000})");
   const Result expected = whole(scene.model());
   EXPECT_GT(+rows_of_layer(expected, 1).front().y, rows_of_layer(expected, 1).back().y + 0.6);
-  EXPECT_TRUE(same_bytes(expected, solve_tuned(scene.model(), {}, {.most_part_slots = 20000})));
+  EXPECT_TRUE(same_bytes(expected, solve_tuned(scene.model(), {}, {.max_part_slots = 20000})));
 }
 
 TEST(Memory, ACapCutsLocalLayersAndChangesNoByte) {
@@ -260,7 +260,7 @@ TEST(Bookmarks, AJobGoesOnFromAnyOfThemUnderAnotherCap) {
   for (std::uint32_t seed = 0; seed < 6; ++seed) {
     const Scene scene = Scene::parse(random_world(seed, 60).yaml);
     const Result expected = solve(scene);
-    Job first(scene.model(), {}, {.most_part_slots = 2500});
+    Job first(scene.model(), {}, {.max_part_slots = 2500});
     std::string rows;
     std::string refusals;
     int rests = 0;
@@ -269,9 +269,9 @@ TEST(Bookmarks, AJobGoesOnFromAnyOfThemUnderAnotherCap) {
       refusals += block.refusal_lines;
     })) {
       if (!first.at_rest() || rests++ % 7 != 0) continue;
-      Job second(scene.model(), {}, {.most_part_slots = 9000});
-      second.ledger().row_bytes.add(rows);
-      second.ledger().refusal_lines.add(refusals);
+      Job second(scene.model(), {}, {.max_part_slots = 9000});
+      second.stats().row_bytes.add(rows);
+      second.stats().refusal_lines.add(refusals);
       second.resume(first.bookmark());
       const Summary summary = collect(second).summary;
       EXPECT_EQ(summary.digest, expected.summary.digest);

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "kernels/page_buffer.hpp"
-#include "kernels/rules/portable.hpp"
+#include "kernels/core/page_buffer.hpp"
+#include "kernels/core/portable.hpp"
 
 namespace strew::compile {
 

@@ -47,9 +47,9 @@ IdLayout layout_below(IdLayout parent, int own_bits, int list_bits) {
 
 /// A child's id is its parent's with its own number below, and which of several layers that is in above. Room for both
 /// comes out of the parent's coordinates, so that the ids of a world's children are as local as their parents'.
-IdLayout number_families(const model::Layer& layer, const EarlierLayers& earlier, std::uint64_t most,
+IdLayout number_families(const model::Layer& layer, const EarlierLayers& earlier, std::uint64_t max,
                          std::vector<Family>& families) {
-  const int own_bits = bits_for(most);
+  const int own_bits = bits_for(max);
   const int list_bits = bits_for(layer.parents.size());
   std::vector<IdLayout> layouts;
   int widest = 0;
@@ -87,7 +87,7 @@ std::vector<Family> families_of(const model::Layer& layer, const EarlierLayers& 
       if (!layer.inherits_zone) family.anchor.zone = 0;
       if (layer.request == Request::kOnTop) {
         family.support = &parents.anchors[i];
-      } else if (layer.footing.floors.pick == model::LevelPick::kParents && !parents.supports.empty()) {
+      } else if (layer.ground_constraints.floors.pick == model::LevelPick::kParents && !parents.supports.empty()) {
         family.support = &parents.supports[i];
       }
     }
@@ -103,14 +103,14 @@ std::vector<std::uint64_t> share_out(const model::Layer& layer, std::uint64_t ke
   };
   std::vector<std::uint64_t> counts(families.size());
   for (std::size_t i = 0; i < counts.size(); ++i) {
-    counts[i] = layer.is_total ? layer.count.least / counts.size()
-                               : layer.count.least + rules::scaled(word(i), layer.count.most - layer.count.least + 1);
+    counts[i] = layer.is_total ? layer.count.min / counts.size()
+                               : layer.count.min + rules::scaled(word(i), layer.count.max - layer.count.min + 1);
   }
   if (!layer.is_total || counts.empty()) return counts;
   std::vector<std::pair<std::uint32_t, std::size_t>> lots(counts.size());
   for (std::size_t i = 0; i < lots.size(); ++i) lots[i] = {word(i), i};
   std::ranges::sort(lots);
-  for (std::size_t i = 0; i < layer.count.least % counts.size(); ++i) ++counts[lots[i].second];
+  for (std::size_t i = 0; i < layer.count.min % counts.size(); ++i) ++counts[lots[i].second];
   return counts;
 }
 
@@ -141,7 +141,7 @@ std::vector<rules::Site> seats_of(const model::Scene& scene, const std::vector<F
 
 /// With no parent to share a `total` among, every one of it is asked for, and has nowhere to go.
 IdLayout refuse_orphans(Arena& arena, const model::Layer& layer, rules::Slots& slots) {
-  std::vector<rules::Site> sites(layer.count.least, nowhere());
+  std::vector<rules::Site> sites(layer.count.min, nowhere());
   for (std::size_t i = 0; i < sites.size(); ++i) sites[i].id = i;
   slots.request = rules::Request::kSites;
   slots.count = static_cast<std::uint32_t>(sites.size());
@@ -153,22 +153,22 @@ IdLayout refuse_orphans(Arena& arena, const model::Layer& layer, rules::Slots& s
 
 }  // namespace
 
-std::uint64_t most_children(const model::Scene& scene, const model::Layer& layer) {
-  std::uint64_t most = layer.count.most;
+std::uint64_t max_children(const model::Scene& scene, const model::Layer& layer) {
+  std::uint64_t max = layer.count.max;
   for (const std::size_t parent : layer.request == Request::kSeats ? layer.parents : std::vector<std::size_t>()) {
     const model::Layer& tables = scene.layers[parent];
-    double scale = tables.scale.most;
+    double scale = tables.scale.max;
     for (const model::ListedPoint& point : tables.points) scale = std::fmax(scale, point.scale);
     for (const model::Weight& used : tables.assets)
-      most = std::max(most, chairs_of(scene.assets[used.asset], scale * 1.001).size());
+      max = std::max(max, chairs_of(scene.assets[used.asset], scale * 1.001).size());
   }
-  return most;
+  return max;
 }
 
 IdLayout local_ids(const model::Scene& scene, std::size_t index) {
   const model::Layer& layer = scene.layers[index];
   if (layer.parents.empty()) return kCellIds;
-  return layout_below(local_ids(scene, layer.parents[0]), bits_for(most_children(scene, layer)), 0);
+  return layout_below(local_ids(scene, layer.parents[0]), bits_for(max_children(scene, layer)), 0);
 }
 
 IdLayout compile_children(Arena& arena, const model::Scene& scene, const model::Layer& layer,
@@ -184,11 +184,11 @@ IdLayout compile_children(Arena& arena, const model::Scene& scene, const model::
                            [&](const Family& family) { return chairs_at(scene, family).size(); });
     return counts;
   };
-  const std::uint64_t most = layer.is_total ? layer.count.most / families.size() + 1 : most_children(scene, layer);
-  const IdLayout ids = number_families(layer, earlier, most, families);
+  const std::uint64_t max = layer.is_total ? layer.count.max / families.size() + 1 : max_children(scene, layer);
+  const IdLayout ids = number_families(layer, earlier, max, families);
 
   const std::vector<std::uint64_t> counts = counts_of();
-  if (std::reduce(counts.begin(), counts.end()) > kMostSlots) reject_as_too_large(layer);
+  if (std::reduce(counts.begin(), counts.end()) > kMaxSlots) reject_as_too_large(layer);
   std::vector<rules::Anchor> anchors;
   std::vector<rules::Anchor> supports;
   anchors.reserve(families.size());
@@ -208,11 +208,12 @@ IdLayout compile_children(Arena& arena, const model::Scene& scene, const model::
     for (std::uint32_t i = 0; i < counts.size(); ++i) anchor_of.insert(anchor_of.end(), counts[i], i);
     slots.anchor_of = arena.keep(std::move(anchor_of));
   }
-  if (supported || layer.request == Request::kSeats) compiled.screen.parents = arena.keep(earlier.lineage());
+  if (supported || layer.request == Request::kSeats)
+    compiled.static_constraints.parents = arena.keep(earlier.lineage());
   slots.anchors = arena.keep(std::move(anchors));
   slots.supports = arena.keep(std::move(supports));
-  slots.least_radius = layer.radius.least;
-  slots.most_radius = layer.radius.most;
+  slots.min_radius = layer.radius.min;
+  slots.max_radius = layer.radius.max;
   return ids;
 }
 

@@ -5,7 +5,7 @@
 namespace strew::compile {
 
 /// The most that any one parent has. Not for a `total`.
-std::uint64_t most_children(const model::Scene& scene, const model::Layer& layer);
+std::uint64_t max_children(const model::Scene& scene, const model::Layer& layer);
 
 /// Of a local layer.
 IdLayout local_ids(const model::Scene& scene, std::size_t index);

@@ -1,8 +1,8 @@
 #include "host/compile/earlier_layers.hpp"
 
+#include "host/compile/bvh_builder.hpp"
 #include "host/compile/in_the_way.hpp"
-#include "host/compile/trees.hpp"
-#include "kernels/parallel.hpp"
+#include "kernels/core/parallel.hpp"
 
 namespace strew::compile {
 namespace {
@@ -20,11 +20,11 @@ struct BodyBox {
 EarlierLayers::Bodies EarlierLayers::index_bodies(const rules::Layer& layer, std::span<const Placement> placements,
                                                   std::span<const Bodies> others) const {
   std::size_t count = placements.size();
-  for (const Bodies& other : others) count += other.tree.items.size;
+  for (const Bodies& other : others) count += other.bvh.items.size;
   const auto among_others = [&](std::size_t i) -> const rules::Body& {
     const Bodies* other = others.data();
-    for (i -= placements.size(); i >= other->tree.items.size; ++other) i -= other->tree.items.size;
-    return other->tree.items.data[i];
+    for (i -= placements.size(); i >= other->bvh.items.size; ++other) i -= other->bvh.items.size;
+    return other->bvh.items.data[i];
   };
   const auto place_of = [&](std::size_t i) {
     return rules::box_about(i < placements.size() ? placements[i].at : among_others(i).at, 0);
@@ -36,13 +36,13 @@ EarlierLayers::Bodies EarlierLayers::index_bodies(const rules::Layer& layer, std
     return body;
   };
   Bodies indexed;
-  indexed.tree = build_tree(indexed.arena, count, place_of, body_at, BodyBox{plan_->footprints()});
+  indexed.bvh = build_bvh(indexed.arena, count, place_of, body_at, BodyBox{plan_->footprints()});
   return indexed;
 }
 
 void EarlierLayers::lend(std::size_t index, const std::vector<rules::Body>& bodies) {
   Bodies& loan = loans_[index] = {};
-  loan.tree = build_tree(loan.arena, bodies, BodyBox{plan_->footprints()});
+  loan.bvh = build_bvh(loan.arena, bodies, BodyBox{plan_->footprints()});
 }
 
 const EarlierLayers::Bodies& EarlierLayers::bodies_of(std::size_t index) const {
@@ -50,19 +50,19 @@ const EarlierLayers::Bodies& EarlierLayers::bodies_of(std::size_t index) const {
   return loan == loans_.end() ? records_[index].bodies : loan->second;
 }
 
-rules::Tree<rules::Body> EarlierLayers::named(std::size_t index, Arena& arena) const {
+rules::Bvh<rules::Body> EarlierLayers::named(std::size_t index, Arena& arena) const {
   arena.share(bodies_of(index).arena);
-  return bodies_of(index).tree;
+  return bodies_of(index).bvh;
 }
 
-std::vector<rules::Tree<rules::Body>> EarlierLayers::solids_for(std::size_t index, Arena& arena,
-                                                                bool only_lasting) const {
+std::vector<rules::Bvh<rules::Body>> EarlierLayers::solids_for(std::size_t index, Arena& arena,
+                                                               bool only_lasting) const {
   const model::Scene& scene = plan_->scene();
-  std::vector<rules::Tree<rules::Body>> trees;
-  if (!scene.layers[index].collides) return trees;
+  std::vector<rules::Bvh<rules::Body>> bvhs;
+  if (!scene.layers[index].collides) return bvhs;
   const auto add = [&](const Bodies& bodies) {
     arena.share(bodies.arena);
-    trees.push_back(bodies.tree);
+    bvhs.push_back(bodies.bvh);
   };
   std::ranges::for_each(solid_footprints_, add);
   if (plan_->localities()[index].footprints) std::ranges::for_each(solid_points_, add);
@@ -70,7 +70,7 @@ std::vector<rules::Tree<rules::Body>> EarlierLayers::solids_for(std::size_t inde
     if (records_[i].merged || (only_lasting && !records_[i].lasting)) continue;
     if (can_collide(scene, plan_->localities(), index, i)) add(bodies_of(i));
   }
-  return trees;
+  return bvhs;
 }
 
 void EarlierLayers::record_parents(std::size_t index, const rules::Layer& layer, std::span<const Placement> placements,
@@ -86,12 +86,12 @@ void EarlierLayers::record_parents(std::size_t index, const rules::Layer& layer,
     for (std::size_t i = begin; i < end; ++i) {
       const rules::Pose pose = rules::pose_of(layer, placements[i].slot, placements[i].draw, true);
       rules::Anchor& anchor = parents.anchors[i];
-      anchor = {.body = pose.stance.body,
-                .z = pose.stance.z,
+      anchor = {.body = pose.grounded.body,
+                .z = pose.grounded.z,
                 .id = pose.slot.id,
                 .zone = pose.slot.zone,
-                .surface = pose.stance.floor.surface,
-                .part = pose.stance.floor.part,
+                .surface = pose.grounded.floor.surface,
+                .part = pose.grounded.floor.part,
                 .layer = static_cast<std::uint32_t>(index),
                 .root = root_of(layer.slots, pose.slot, placements[i].at)};
       anchor.body.serial = serials_ + static_cast<std::uint32_t>(i);
@@ -122,8 +122,8 @@ void EarlierLayers::record_bodies(std::size_t index, const rules::Layer& layer, 
   // and Saxe, 1980).
   std::vector<Bodies>& solids = own.footprints ? solid_footprints_ : solid_points_;
   std::size_t kept = solids.size();
-  for (std::size_t size = placements.size(); kept > 0 && solids[kept - 1].tree.items.size / 2 <= size;)
-    size += solids[--kept].tree.items.size;
+  for (std::size_t size = placements.size(); kept > 0 && solids[kept - 1].bvh.items.size / 2 <= size;)
+    size += solids[--kept].bvh.items.size;
   Bodies joined = own.needs.named && kept == solids.size()
                       ? record.bodies
                       : index_bodies(layer, placements, std::span(solids).subspan(kept));

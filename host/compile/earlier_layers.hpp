@@ -3,7 +3,7 @@
 #include <map>
 
 #include "host/compile/scene_plan.hpp"
-#include "kernels/engine.hpp"
+#include "kernels/backend/engine.hpp"
 
 namespace strew::compile {
 
@@ -21,14 +21,15 @@ inline rules::Position root_of(const rules::Slots& slots, const rules::Slot& slo
 
 /// A placed object as later layers see it.
 inline rules::Body body_for_later(const rules::Layer& layer, const rules::Dart& dart) {
-  return layer.footing.heights_matter ? rules::standing_body(layer, dart, true) : rules::body_of(layer, dart);
+  return layer.ground_constraints.heights_matter ? rules::standing_body(layer, dart, true)
+                                                 : rules::body_of(layer, dart);
 }
 
 /// What keeping one object takes.
 inline std::size_t bytes_per_record(Needs needs) {
-  const std::size_t trees = (needs.solid ? 1U : 0U) + (needs.named ? 1U : 0U);
-  constexpr std::size_t kIndex = sizeof(rules::TreeNode) + sizeof(rules::NodeRun);  // 0.7 nodes and up to 2.8 runs.
-  return trees * (sizeof(rules::Body) + kIndex) + (needs.parent ? 2 * sizeof(rules::Anchor) : 0);
+  const std::size_t bvhs = (needs.solid ? 1U : 0U) + (needs.named ? 1U : 0U);
+  constexpr std::size_t kIndex = sizeof(rules::BvhNode) + sizeof(rules::NodeRun);  // 0.7 nodes and up to 2.8 runs.
+  return bvhs * (sizeof(rules::Body) + kIndex) + (needs.parent ? 2 * sizeof(rules::Anchor) : 0);
 }
 
 /// What later layers need to know of those that are placed, or of the parts of them that are.
@@ -36,7 +37,7 @@ class EarlierLayers {
  public:
   struct Bodies {
     Arena arena;
-    rules::Tree<rules::Body> tree;
+    rules::Bvh<rules::Body> bvh;
   };
 
   /// A layer's objects as parents. Those that stand on something have it at the same index of `supports`.
@@ -61,11 +62,11 @@ class EarlierLayers {
   void end_loans() { loans_.clear(); }
 
   /// For a layer that `keep_away`, `within` or `face` names. The arena shares the tree.
-  rules::Tree<rules::Body> named(std::size_t index, Arena& arena) const;
+  rules::Bvh<rules::Body> named(std::size_t index, Arena& arena) const;
   const Parents& parents(std::size_t index) const { return records_[index].parents; }
 
   /// What the layer collides with, in a few trees. They may be merged later, so the arena shares them.
-  std::vector<rules::Tree<rules::Body>> solids_for(std::size_t index, Arena& arena, bool only_lasting = false) const;
+  std::vector<rules::Bvh<rules::Body>> solids_for(std::size_t index, Arena& arena, bool only_lasting = false) const;
 
   /// The parent of each parent, by serial number.
   const std::vector<std::uint32_t>& lineage() const { return lineage_; }

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <atomic>
 
-#include "kernels/parallel.hpp"
+#include "kernels/core/parallel.hpp"
 
 namespace strew::compile {
 namespace {
 
 /// A smaller tree is walked from its root as quickly.
-constexpr std::uint32_t kLeastNodes = 32;
+constexpr std::uint32_t kMinNodes = 32;
 
 constexpr double kSquaresPerNode = 4;
 
@@ -23,16 +23,16 @@ double count_of(const rules::Box& squares) {
          static_cast<double>(squares.high.y - squares.low.y + 1);
 }
 
-rules::Entrances finest_grid(rules::Span<rules::TreeNode> nodes) {
+rules::Entrances finest_grid(rules::Span<rules::BvhNode> nodes) {
   const rules::Box& root = nodes[0].box;
   rules::Entrances grid;
   const auto marks = [&] {
     double sum = 0;
-    for (const rules::TreeNode& node : nodes) sum += node.count > 0 ? count_of(grid.squares_of(node.box, root)) : 0;
+    for (const rules::BvhNode& node : nodes) sum += node.count > 0 ? count_of(grid.squares_of(node.box, root)) : 0;
     return sum;
   };
-  const double most_squares = std::min(kSquaresPerNode * nodes.size, 0x1p31);
-  while (count_of(grid.squares_of(root, root)) > most_squares || marks() > kMarksPerNode * nodes.size) ++grid.shift;
+  const double max_squares = std::min(kSquaresPerNode * nodes.size, 0x1p31);
+  while (count_of(grid.squares_of(root, root)) > max_squares || marks() > kMarksPerNode * nodes.size) ++grid.shift;
   grid.columns = static_cast<std::uint32_t>(grid.squares_of(root, root).high.x + 1);
   return grid;
 }
@@ -50,9 +50,9 @@ void widen(rules::NodeRun& run, std::uint32_t node) {
 
 }  // namespace
 
-rules::Entrances find_entrances(Arena& arena, rules::Span<rules::TreeNode> nodes,
+rules::Entrances find_entrances(Arena& arena, rules::Span<rules::BvhNode> nodes,
                                 const std::function<rules::Box(std::size_t)>& box_of) {
-  if (nodes.size < kLeastNodes) return {};
+  if (nodes.size < kMinNodes) return {};
   const rules::Box& root = nodes[0].box;
   rules::Entrances grid = finest_grid(nodes);
   PageBuffer<rules::NodeRun> runs(static_cast<std::size_t>(count_of(grid.squares_of(root, root))));

@@ -4,12 +4,12 @@
 #include <functional>
 
 #include "host/compile/arena.hpp"
-#include "kernels/rules/box_tree.hpp"
+#include "kernels/geometry/bvh.hpp"
 
 namespace strew::compile {
 
 /// `box_of(i)` is that of the tree's i-th item.
-rules::Entrances find_entrances(Arena& arena, rules::Span<rules::TreeNode> nodes,
+rules::Entrances find_entrances(Arena& arena, rules::Span<rules::BvhNode> nodes,
                                 const std::function<rules::Box(std::size_t)>& box_of);
 
 }  // namespace strew::compile

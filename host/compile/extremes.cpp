@@ -11,22 +11,22 @@ using rules::kInfinity;
 model::Range<double> scales_of(const model::Layer& layer) {
   model::Range<double> scales = layer.scale;
   for (const model::ListedPoint& point : layer.points)
-    scales = {std::fmin(scales.least, point.scale), std::fmax(scales.most, point.scale)};
+    scales = {std::fmin(scales.min, point.scale), std::fmax(scales.max, point.scale)};
   return scales;
 }
 
 /// Two of its objects whose floors are closer than this share a height. Negative if that is never sure.
 double sure_overlap(const model::Scene& scene, const model::Layer& layer) {
-  if (layer.footing.align > 0 || layer.footing.embed || layer.assets.empty()) return -1;
+  if (layer.ground_constraints.align > 0 || layer.ground_constraints.embed || layer.assets.empty()) return -1;
   const model::Range<double> scales = scales_of(layer);
   double lowest_top = kInfinity;
   double highest_bottom = -kInfinity;
   for (const model::Weight& used : layer.assets) {
     const model::Range<double> z = scene.assets[used.asset].z;
-    const double base = layer.footing.by_pivot ? 0 : z.least;
-    for (const double scale : {scales.least, scales.most}) {
-      lowest_top = std::min(lowest_top, (z.most - base) * scale);
-      highest_bottom = std::max(highest_bottom, (z.least - base) * scale);
+    const double base = layer.ground_constraints.by_pivot ? 0 : z.min;
+    for (const double scale : {scales.min, scales.max}) {
+      lowest_top = std::min(lowest_top, (z.max - base) * scale);
+      highest_bottom = std::max(highest_bottom, (z.min - base) * scale);
     }
   }
   return lowest_top - highest_bottom - 1e-3 * (std::abs(lowest_top) + std::abs(highest_bottom));
@@ -46,18 +46,18 @@ rules::Extremes extremes_of(const model::Scene& scene, const model::Layer& layer
   bool pivots_inside = true;
   for (const model::Weight& used : layer.assets) {
     const model::Range<double> z = scene.assets[used.asset].z;
-    bottom = std::min(bottom, z.least);
-    top = std::max(top, z.most);
+    bottom = std::min(bottom, z.min);
+    top = std::max(top, z.max);
     pivots_inside = pivots_inside &&
                     compiled.footprints.list[static_cast<std::uint32_t>(used.asset + 1)].holds_pivot() &&
-                    (layer.footing.align == 0 || (z.least <= 0 && z.most >= 0));
+                    (layer.ground_constraints.align == 0 || (z.min <= 0 && z.max >= 0));
   }
-  const double scale = 1.0001 * scales_of(layer).most;
+  const double scale = 1.0001 * scales_of(layer).max;
   return {.axis = static_cast<float>(std::max(-bottom, top) * scale),
           .height = static_cast<float>((top - bottom) * scale),
           .pivots_inside = pivots_inside,
-          .usual_lean = compiled.footing.most_lean,
-          .most_lean = compiled.footing.most_lean};
+          .usual_lean = compiled.ground_constraints.max_lean,
+          .max_lean = compiled.ground_constraints.max_lean};
 }
 
 rules::Levels levels_of(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled) {
@@ -66,7 +66,7 @@ rules::Levels levels_of(const model::Scene& scene, const model::Layer& layer, co
   bool only_decks = true;
   for (std::uint32_t i = 0; i < ground.surfaces.size; ++i) {
     const rules::Surface& surface = ground.surfaces[i];
-    const std::span ranks(compiled.footing.choice.ranks.data + surface.part, scene.surfaces[i].parts.size());
+    const std::span ranks(compiled.ground_constraints.choice.ranks.data + surface.part, scene.surfaces[i].parts.size());
     if (layer.point_floors.empty() && std::ranges::count(ranks, 0) == std::ssize(ranks)) continue;
     only_decks = only_decks && surface.is_deck();
     if (surface.is_deck()) decks.push_back(surface.plane.z);

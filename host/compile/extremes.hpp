@@ -1,7 +1,7 @@
 // Bounds over a layer's objects and floors, for the hints and the broad phase. No placement depends on them.
 #pragma once
 
-#include "host/scene.hpp"
+#include "host/model/scene.hpp"
 #include "kernels/rules/layer.hpp"
 
 namespace strew::compile {

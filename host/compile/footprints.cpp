@@ -55,8 +55,8 @@ rules::Footprints compile_footprints(Arena& arena, const model::Scene& scene) {
   const auto add = [&](const model::Plan& plan, model::Range<double> z) {
     rules::Footprint& footprint = list.emplace_back(compile_footprint(plan, corners));
     footprint.top_face = static_cast<std::uint32_t>(list.size() - 1);
-    footprint.bottom = z.least;
-    footprint.top = z.most;
+    footprint.bottom = z.min;
+    footprint.top = z.max;
   };
   for (const model::Asset& asset : scene.assets) add(asset, asset.z);
   for (const model::Layer& layer : scene.layers) {
@@ -65,7 +65,7 @@ rules::Footprints compile_footprints(Arena& arena, const model::Scene& scene) {
     for (const model::Weight& used : layer.assets) {
       const model::Asset& asset = scene.assets[used.asset];
       envelope.radius = std::max(envelope.radius, asset.reach());
-      z = {std::min(z.least, asset.z.least), std::max(z.most, asset.z.most)};
+      z = {std::min(z.min, asset.z.min), std::max(z.max, asset.z.max)};
     }
     add(envelope, z);
   }

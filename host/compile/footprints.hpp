@@ -1,8 +1,8 @@
 #pragma once
 
 #include "host/compile/arena.hpp"
-#include "host/scene.hpp"
-#include "kernels/rules/body.hpp"
+#include "host/model/scene.hpp"
+#include "kernels/geometry/body.hpp"
 
 namespace strew::compile {
 

@@ -1,10 +1,10 @@
 #include "host/compile/ground.hpp"
 
+#include "host/compile/bvh_builder.hpp"
 #include "host/compile/landmarks.hpp"
 #include "host/compile/regions.hpp"
-#include "host/compile/trees.hpp"
-#include "host/units.hpp"
-#include "kernels/rules/mesh_walk.hpp"
+#include "host/model/units.hpp"
+#include "kernels/geometry/mesh_walk.hpp"
 
 namespace strew::compile {
 namespace {
@@ -45,7 +45,7 @@ void compile_mesh(Arena& arena, const model::Mesh& mesh, rules::Surface& surface
     for (const std::uint32_t corner : own_or_cap(i).corners) bounds.add(mesh.vertices[corner].plan());
     return box_of(bounds);
   };
-  surface.faces = build_tree(arena, mesh.faces.size() + mesh.caps.size(), box_at, face_at, [](const rules::Face& face) {
+  surface.faces = build_bvh(arena, mesh.faces.size() + mesh.caps.size(), box_at, face_at, [](const rules::Face& face) {
     model::Bounds bounds;
     for (const rules::Vertex& corner : face.corners.items) bounds.add(model::Point{corner.at.x, corner.at.y});
     return box_of(bounds);
@@ -110,19 +110,20 @@ double raster_bytes_per_area(const model::Scene& scene) {
   double bytes = 0;
   for (const model::Surface& surface : scene.surfaces)
     bytes += kFlagged * (pixels_per_area(surface.heights) + pixels_per_area(surface.classes));
-  for (const model::Layer& layer : scene.layers) bytes += sizeof(float) * pixels_per_area(layer.footing.mask);
+  for (const model::Layer& layer : scene.layers)
+    bytes += sizeof(float) * pixels_per_area(layer.ground_constraints.mask);
   return bytes;
 }
 
-rules::Storey storey_of(const model::Scene& scene, model::Range<double> z) {
-  rules::Storey storey{z.least, z.least, z.most};
+rules::HeightInterval interval_of(const model::Scene& scene, model::Range<double> z) {
+  rules::HeightInterval interval{z.min, z.min, z.max};
   for (const model::Surface& surface : scene.surfaces) {
-    if (!surface.is_deck() || surface.origin.z > z.least || (storey.on_deck && surface.origin.z < storey.ground))
+    if (!surface.is_deck() || surface.origin.z > z.min || (interval.on_deck && surface.origin.z < interval.ground))
       continue;
-    storey.ground = surface.origin.z;
-    storey.on_deck = true;
+    interval.ground = surface.origin.z;
+    interval.on_deck = true;
   }
-  return storey;
+  return interval;
 }
 
 GroundPlan::GroundPlan(const model::Scene& scene) {
@@ -142,7 +143,8 @@ GroundPlan::GroundPlan(const model::Scene& scene) {
   rules.level_gap = scene.level_gap < model::kUnlimited ? scene.level_gap : rules::kInfinity;
   rules.skin = model::kSkinInMetres / model::metres_per_unit(scene.units);
   rules.has_meshes = scene.has_meshes();
-  if (std::ranges::any_of(scene.layers, [](const model::Layer& layer) { return layer.footing.context.radius > 0; }))
+  if (std::ranges::any_of(scene.layers,
+                          [](const model::Layer& layer) { return layer.ground_constraints.context.radius > 0; }))
     rules.landmarks = compile_landmarks(arena, scene, rules);
   heights_matter = scene.surfaces.size() > 1 || scene.surfaces[0].has_faces() || scene.level_gap < model::kUnlimited ||
                    std::ranges::any_of(scene.obstacles, &model::Obstacle::has_heights) ||

@@ -25,6 +25,6 @@ rules::Ground ground_about(Arena& arena, const model::Scene& scene, const Ground
 double raster_bytes_per_area(const model::Scene& scene);
 
 /// An obstacle stands on the highest level plane that is not above its bottom, if there is one.
-rules::Storey storey_of(const model::Scene& scene, model::Range<double> z);
+rules::HeightInterval interval_of(const model::Scene& scene, model::Range<double> z);
 
 }  // namespace strew::compile

@@ -1,21 +1,21 @@
 #include "host/compile/in_the_way.hpp"
 
-#include "host/compile/hints.hpp"
-#include "host/compile/survey.hpp"
-#include "kernels/parallel.hpp"
-#include "kernels/zone_squares.hpp"
+#include "host/compile/cell_classes.hpp"
+#include "host/compile/ground_sample.hpp"
+#include "kernels/backend/zone_squares.hpp"
+#include "kernels/core/parallel.hpp"
 
 namespace strew::compile {
 namespace {
 
 /// Fewer are soon indexed.
 constexpr std::size_t kManyPlacements = 20000;
-constexpr std::size_t kMostLaterLayers = 3;
+constexpr std::size_t kMaxLaterLayers = 3;
 
 bool keeps_close_to_fixed_things(const model::Layer& layer) {
   const auto is_fixed = [](const model::Relation& relation) { return relation.target != model::Target::kLayer; };
   return (layer.in_cells() || layer.request == model::Request::kCount) && !layer.packed &&
-         (layer.footing.context.require != 0 || std::ranges::any_of(layer.within, is_fixed));
+         (layer.ground_constraints.context.require != 0 || std::ranges::any_of(layer.within, is_fixed));
 }
 
 /// Marks the placements within `reach` of ground where the fixed rules may let the later layer stand.
@@ -24,14 +24,14 @@ void mark_those_near(const ScenePlan& plan, std::size_t later, std::int64_t reac
   const LayerBasis& basis = *plan.basis(later);
   Arena arena;
   rules::Layer layer = basis.rules;
-  layer.screen.proximities = arena.keep(fixed_proximities(basis));
-  layer.screen.part = grown(bounds, reach);
+  layer.static_constraints.proximities = arena.keep(fixed_proximities(basis));
+  layer.static_constraints.part = grown(bounds, reach);
   layer.slots.count = static_cast<std::uint32_t>(placements.size() / 4);  // It sets how fine the hints are.
   const auto radius = 1.001F * rules::to_units<float>({plan.localities()[later].outer, 0}).x;
-  layer.screen.grid = compile_hints(arena, layer, basis.outlines, radius).grid;
+  layer.static_constraints.grid = classify_cells(arena, layer, basis.outlines, radius).grid;
   parallel_chunks(placements.size(), 8192, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
-      if (is_hopeful(layer.screen.grid, rules::box_about(placements[i].at, reach), radius)) near[i] = 1;
+      if (is_hopeful(layer.static_constraints.grid, rules::box_about(placements[i].at, reach), radius)) near[i] = 1;
     }
   });
 }
@@ -43,13 +43,13 @@ std::optional<std::vector<Placement>> few_in_the_way(const ScenePlan& plan, std:
   const model::Scene& scene = plan.scene();
   const std::vector<Locality>& localities = plan.localities();
   const Needs needs = localities[index].needs;
-  if (placements.size() < kManyPlacements || needs.named || needs.parent || !plan.with_hints() ||
+  if (placements.size() < kManyPlacements || needs.named || needs.parent || !plan.with_cell_classes() ||
       has_large_rasters(scene))
     return std::nullopt;
   std::vector<std::size_t> later_layers;
   for (std::size_t later = index + 1; later < scene.layers.size(); ++later) {
     if (!can_collide(scene, localities, later, index)) continue;
-    if (!keeps_close_to_fixed_things(scene.layers[later]) || later_layers.size() == kMostLaterLayers)
+    if (!keeps_close_to_fixed_things(scene.layers[later]) || later_layers.size() == kMaxLaterLayers)
       return std::nullopt;
     later_layers.push_back(later);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/compile/scene_plan.hpp"
-#include "kernels/engine.hpp"
+#include "kernels/backend/engine.hpp"
 
 namespace strew::compile {
 

@@ -21,7 +21,7 @@ class Landmarks {
     const bool ends_open_field = obstacle.solid || (named & (rules::kNearWall | rules::kNearRoad)) != 0;
     if (named == 0 && !ends_open_field) return;
     const auto tags = static_cast<std::uint8_t>(named | (ends_open_field ? rules::kOpenField : 0));
-    builder_.owned_by({storey_of(*scene_, obstacle.z), tags}).add(obstacle.region);
+    builder_.owned_by({interval_of(*scene_, obstacle.z), tags}).add(obstacle.region);
     if ((named & rules::kNearWall) == 0) return;
     for (const model::Polygon& polygon : obstacle.region.polygons) {
       model::for_each_side(polygon,
@@ -37,7 +37,7 @@ class Landmarks {
     std::ranges::stable_sort(corners, {}, &rules::Vertex::z);
     const auto& [low, middle, high] = corners;
     if (high.z - low.z <= skin_) return;
-    builder_.owned_by({storey_of(*scene_, {low.z, high.z}), rules::kNearWall | rules::kOpenField});
+    builder_.owned_by({interval_of(*scene_, {low.z, high.z}), rules::kNearWall | rules::kOpenField});
     for (const auto& [from, to] : {std::pair(low.at, middle.at), {middle.at, high.at}, {high.at, low.at}})
       builder_.add(model::Capsule{{from.x, from.y}, {to.x, to.y}});
     const Vec level = (middle.at - low.at) * (high.z - low.z) - (high.at - low.at) * (middle.z - low.z);
@@ -49,7 +49,7 @@ class Landmarks {
 
   rules::Region build(Arena& arena) {
     Arena scratch;
-    const rules::Tree<rules::Stroke> edges = index_strokes(scratch, edges_);
+    const rules::Bvh<rules::Stroke> edges = index_strokes(scratch, edges_);
     for (const rules::Stroke& edge : edges_) {
       const std::int64_t reach = rules::ticks_beyond(static_cast<float>(length(edge.to - edge.from) / 2 + 2 * skin_));
       rules::any_item(edges, rules::to_ticks((edge.from + edge.to) * 0.5), reach, [&](const rules::Stroke& other) {
@@ -74,11 +74,11 @@ class Landmarks {
     const Vec v = b.to - b.from;
     if (std::abs(dot(u, v)) > kSquareEnough * length(u) * length(v)) return;
     const Vec at = a.from + u * (cross(b.from - a.from, v) / cross(u, v));
-    const model::Range<double> z{std::max(heights_[a.owner].least, heights_[b.owner].least),
-                                 std::min(heights_[a.owner].most, heights_[b.owner].most)};
-    if (z.least >= z.most || std::max(squared_distance_to_axis(a, at), squared_distance_to_axis(b, at)) > skin_ * skin_)
+    const model::Range<double> z{std::max(heights_[a.owner].min, heights_[b.owner].min),
+                                 std::min(heights_[a.owner].max, heights_[b.owner].max)};
+    if (z.min >= z.max || std::max(squared_distance_to_axis(a, at), squared_distance_to_axis(b, at)) > skin_ * skin_)
       return;
-    builder_.owned_by({storey_of(*scene_, z), rules::kNearCorner}).add(model::Capsule{{at.x, at.y}, {at.x, at.y}});
+    builder_.owned_by({interval_of(*scene_, z), rules::kNearCorner}).add(model::Capsule{{at.x, at.y}, {at.x, at.y}});
   }
 
   const model::Scene* scene_;

@@ -3,9 +3,9 @@
 #include "host/compile/mix.hpp"
 #include "host/compile/regions.hpp"
 #include "host/compile/slots.hpp"
-#include "kernels/parallel.hpp"
-#include "kernels/rules/shake.hpp"
-#include "kernels/zone_squares.hpp"
+#include "kernels/backend/zone_squares.hpp"
+#include "kernels/core/parallel.hpp"
+#include "kernels/rules/metropolis_sweep.hpp"
 
 namespace strew::compile {
 namespace {
@@ -49,18 +49,18 @@ HexLattice lattice_of(const model::Lattice& given) {
 std::vector<HexLattice::Point> points_in_zone(const model::Layer& layer, const rules::Layer& compiled,
                                               std::uint32_t zone, const HexLattice& lattice,
                                               std::optional<std::uint32_t> footprint) {
-  rules::Zone reached = compiled.screen.zones[zone];
+  rules::Zone reached = compiled.static_constraints.zones[zone];
   reached.bulge += static_cast<float>(compiled.ground.skin);  // A point may lie on the outline.
   const double side = std::min(kSquarePitches * length(lattice.u), rules::kLargestCoordinate) * rules::kTicksPerUnit;
-  const auto squares = zone_squares({.zones = {&reached, 1}}, {}, static_cast<std::int64_t>(side), kMostSites / 1024);
+  const auto squares = zone_squares({.zones = {&reached, 1}}, {}, static_cast<std::int64_t>(side), kMaxSites / 1024);
   if (!squares) reject_as_too_large(layer);
-  const std::uint32_t levels = std::max(compiled.footing.choice.numbers.size, 1U);
+  const std::uint32_t levels = std::max(compiled.ground_constraints.choice.numbers.size, 1U);
   double expected = 0;
   for (const ZoneSquare& square : *squares) {
     const Vec size = rules::to_units<double>(square.reached.high - square.reached.low);
     expected += levels * size.x * size.y / cross(lattice.u, lattice.v());
   }
-  if (expected > kMostSites) reject_as_too_large(layer);
+  if (expected > kMaxSites) reject_as_too_large(layer);
 
   std::vector<std::vector<HexLattice::Point>> parts(squares->size());
   parallel_for(parts.size(), [&](std::size_t i) {

@@ -1,14 +1,14 @@
 #include "host/compile/layer_plan.hpp"
 
+#include "host/base/digest.hpp"
+#include "host/compile/cell_classes.hpp"
 #include "host/compile/children.hpp"
 #include "host/compile/footprints.hpp"
-#include "host/compile/hints.hpp"
 #include "host/compile/lattices.hpp"
 #include "host/compile/mix.hpp"
 #include "host/compile/regions.hpp"
 #include "host/compile/sizing.hpp"
 #include "host/compile/slots.hpp"
-#include "host/digest.hpp"
 
 namespace strew::compile {
 namespace {
@@ -18,12 +18,13 @@ using rules::Reason;
 
 Reason last_reason_of(const rules::Layer& layer) {
   const float kept_by_collision =
-      layer.collides && layer.planar ? std::max(2 * rules::least_inner_radius(layer), 0.0F) : 0;
-  if (layer.crowding.edge_gap > 0 || layer.crowding.pivot_gap > kept_by_collision) return Reason::kSpacing;
+      layer.collides && layer.planar ? std::max(2 * rules::min_inner_radius(layer), 0.0F) : 0;
+  if (layer.pair_constraint.edge_gap > 0 || layer.pair_constraint.pivot_gap > kept_by_collision)
+    return Reason::kSpacing;
   if (layer.collides) return Reason::kCollision;
-  const rules::Span<rules::Proximity> proximities = layer.screen.proximities;
+  const rules::Span<rules::Proximity> proximities = layer.static_constraints.proximities;
   return std::max(proximities.empty() ? Reason::kZone : proximities[proximities.size - 1].reason,
-                  layer.footing.matters || !layer.planar ? Reason::kObstacle : Reason::kZone);
+                  layer.ground_constraints.matters || !layer.planar ? Reason::kObstacle : Reason::kZone);
 }
 
 rules::Facing facing_of(const model::Layer& layer, const EarlierLayers& earlier, Arena& arena) {
@@ -38,7 +39,7 @@ rules::Facing facing_of(const model::Layer& layer, const EarlierLayers& earlier,
 std::uint32_t footprint_to_fit(const model::Scene& scene, std::size_t index) {
   const model::Layer& layer = scene.layers[index];
   const bool alike =
-      layer.assets.size() == 1 && layer.yaw.least == layer.yaw.most && layer.face.to == model::FaceTo::kNothing;
+      layer.assets.size() == 1 && layer.yaw.min == layer.yaw.max && layer.face.to == model::FaceTo::kNothing;
   return alike ? static_cast<std::uint32_t>(layer.assets[0].asset + 1) : envelope_of(scene, index);
 }
 
@@ -49,8 +50,8 @@ std::vector<rules::Proximity> proximities_among(const EarlierLayers& earlier, st
     list.push_back(rule);
     if (layer) list.back().bodies = earlier.named(*layer, plan.arena);
   }
-  for (const rules::Tree<rules::Body>& tree : earlier.solids_for(index, plan.arena))
-    list.push_back({Reason::kCollision, false, 0, {}, tree, plan.rules.touching});
+  for (const rules::Bvh<rules::Body>& bvh : earlier.solids_for(index, plan.arena))
+    list.push_back({Reason::kCollision, false, 0, {}, bvh, plan.rules.touching});
   std::erase_if(list, [](const rules::Proximity& rule) {
     return rule.reason != Reason::kWithin && rule.region.strokes.items.empty() && rule.bodies.items.empty();
   });
@@ -61,7 +62,7 @@ void compile_cells(const model::Layer& layer, const Box& homes, LayerPlan& plan)
   const rules::Slots& slots = plan.rules.slots;
   plan.ids = kCellIds;
   if (slots.cell == 0) return;
-  if (!is_everywhere(homes)) plan.rules.screen.part = ticks_of(squares_of(homes, slots.cell), slots.cell);
+  if (!is_everywhere(homes)) plan.rules.static_constraints.part = ticks_of(squares_of(homes, slots.cell), slots.cell);
   compile_blocks(plan.arena, layer, plan.zone_area, plan.rules);
   const double cell = static_cast<double>(slots.cell) / rules::kTicksPerUnit;
   if (!is_everywhere(homes)) plan.zone_area = (slots.count >> slots.per_level_shift) * cell * cell;
@@ -87,7 +88,7 @@ void compile_slots(const model::Scene& scene, std::size_t index, const EarlierLa
   } else if (layer.request == Request::kGrid) {
     take_sites(grid_sites(layer));
   } else if (layer.request == Request::kHex && layer.is_total) {
-    if (slots.count > kMostSites) reject_as_too_large(layer);
+    if (slots.count > kMaxSites) reject_as_too_large(layer);
     take_sites(chosen_hex_sites(layer, plan.rules, footprint_to_fit(scene, index)));
   } else if (layer.request == Request::kHex) {
     take_sites(hex_sites(layer, plan.rules));
@@ -98,12 +99,13 @@ void compile_slots(const model::Scene& scene, std::size_t index, const EarlierLa
   if (slots.dealt && layer.assets.size() > 1) deal_assets(plan.arena, layer, slots);
 }
 
-void add_hints(LayerPlan& plan, bool packed) {
+void add_cell_classes(LayerPlan& plan, bool packed) {
   rules::Layer& layer = plan.rules;
-  const Hints hints = compile_hints(plan.arena, layer, plan.basis->outlines, usual_outer_radius(layer), packed);
-  layer.screen.grid = hints.grid;
-  layer.crowding.stacked = layer.crowding.stacked && !hints.one_level;
-  narrow_leans(hints.most_lean, layer);
+  const CellClasses cell_classes =
+      classify_cells(plan.arena, layer, plan.basis->outlines, usual_outer_radius(layer), packed);
+  layer.static_constraints.grid = cell_classes.grid;
+  layer.pair_constraint.stacked = layer.pair_constraint.stacked && !cell_classes.one_level;
+  narrow_leans(cell_classes.max_lean, layer);
 }
 
 }  // namespace
@@ -129,7 +131,7 @@ LayerPlan plan_slots(const ScenePlan& scene_plan, std::size_t index, std::uint64
   const model::Layer& layer = scene.layers[index];
   LayerPlan plan = plan_rules(scene_plan, index, seed, earlier);
   rules::Layer& compiled = plan.rules;
-  compiled.screen.proximities = plan.arena.keep(proximities_among(earlier, index, plan));
+  compiled.static_constraints.proximities = plan.arena.keep(proximities_among(earlier, index, plan));
   hold_rasters(plan.arena, scene_plan, index, grown(homes, compiled.slots.cell + scene_plan.localities()[index].spread),
                compiled);
   if (layer.in_cells()) {
@@ -137,7 +139,7 @@ LayerPlan plan_slots(const ScenePlan& scene_plan, std::size_t index, std::uint64
   } else {
     compile_slots(scene, index, earlier, homes, plan);
   }
-  settle_rules(compiled, layer.packed && compiled.crowding.applies());
+  settle_rules(compiled, layer.packed && compiled.pair_constraint.applies());
   return plan;
 }
 
@@ -147,10 +149,10 @@ LayerPlan plan_layer(const ScenePlan& scene_plan, std::size_t index, std::uint64
   const model::Layer& layer = scene.layers[index];
   LayerPlan plan = plan_slots(scene_plan, index, seed, earlier, homes);
   rules::Layer& compiled = plan.rules;
-  const bool packed = layer.packed && compiled.crowding.applies();
+  const bool packed = layer.packed && compiled.pair_constraint.applies();
   if (layer.has_sites() || !layer.parents.empty()) plan.zone_area = drawn_area(compiled, plan.zone_area);
   size_indexes(scene, layer, plan.zone_area, compiled);
-  if (scene_plan.with_hints()) add_hints(plan, packed);
+  if (scene_plan.with_cell_classes()) add_cell_classes(plan, packed);
   if (packed) plan.packing = pack(plan.arena, scene, index, plan.zone_area, compiled);
   return plan;
 }

@@ -26,12 +26,13 @@ std::optional<double> named_distance(const model::Layer& layer, std::size_t inde
 }
 
 double outer_radius_of(const model::Scene& scene, const model::Layer& layer) {
-  double scale = layer.scale.most;
+  double scale = layer.scale.max;
   for (const model::ListedPoint& point : layer.points) scale = std::fmax(scale, point.scale);
   double outer = 0;
   for (const model::Weight& used : layer.assets) {
     const model::Asset& asset = scene.assets[used.asset];
-    outer = std::max(outer, asset.reach() + (layer.footing.align > 0 ? std::max(-asset.z.least, asset.z.most) : 0));
+    outer =
+        std::max(outer, asset.reach() + (layer.ground_constraints.align > 0 ? std::max(-asset.z.min, asset.z.max) : 0));
   }
   return outer * scale;
 }
@@ -73,13 +74,13 @@ Locality measure(const model::Scene& scene, std::size_t index, const std::vector
                .footprints = scene.has_footprints(layer),
                .root = index,
                .outer = ticks_over(outer),
-               .sight = ticks_over(std::max(outer + layer.margin, layer.footing.context.radius))};
+               .sight = ticks_over(std::max(outer + layer.margin, layer.ground_constraints.context.radius))};
   Box drawn = layer.parents.empty() && layer.request != Request::kListed && layer.request != Request::kGrid
                   ? rules::everywhere()
                   : box_holding(bounds_of_points(layer), 0);
   for (const std::size_t parent : layer.parents) {
     const Locality& above = earlier[parent];
-    own.spread = std::max(own.spread, ticks_over(layer.jitter + layer.radius.most) +
+    own.spread = std::max(own.spread, ticks_over(layer.jitter + layer.radius.max) +
                                           (layer.request == Request::kAround ? 0 : 2 * above.outer));
     own.drift = std::min(own.spread + above.drift, rules::kFarTicks / 4);
     own.root = above.root;

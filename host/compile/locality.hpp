@@ -1,8 +1,8 @@
 // How far each layer's objects and rules reach, and so which parts of the world can be solved alone.
 #pragma once
 
-#include "host/scene.hpp"
-#include "kernels/boxes.hpp"
+#include "host/model/scene.hpp"
+#include "kernels/geometry/boxes.hpp"
 
 namespace strew::compile {
 

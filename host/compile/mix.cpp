@@ -53,23 +53,22 @@ std::vector<double> fractions_of(const model::Layer& layer) {
 }
 
 void set_pose_ranges(const model::Layer& layer, rules::Slots& slots) {
-  slots.least_scale = -float_at_most(-layer.scale.least);
-  slots.most_scale = float_at_most(layer.scale.most);
-  if (slots.least_scale > slots.most_scale)
-    slots.least_scale = slots.most_scale = static_cast<float>(layer.scale.least);
+  slots.min_scale = -float_at_most(-layer.scale.min);
+  slots.max_scale = float_at_most(layer.scale.max);
+  if (slots.min_scale > slots.max_scale) slots.min_scale = slots.max_scale = static_cast<float>(layer.scale.min);
 
-  const double degrees = std::min(layer.yaw.most - layer.yaw.least, 360.0);
+  const double degrees = std::min(layer.yaw.max - layer.yaw.min, 360.0);
   const auto range = static_cast<std::uint64_t>(std::llround(degrees / 360 * rules::kAnglesPerTurn));
   constexpr std::uint64_t kQuaternionError = 512;  // In angles: more than the float32 quaternion's rounding.
   const std::uint64_t inset = degrees < 360 ? std::min(kQuaternionError, range / 2) : 0;
-  slots.least_yaw = angle_of_degrees(layer.yaw.least) + rules::low_word(inset);
+  slots.min_yaw = angle_of_degrees(layer.yaw.min) + rules::low_word(inset);
   slots.yaw_range = range - 2 * inset;
 }
 
 rules::Permutation shuffle(Arena& arena, std::uint32_t count, std::uint64_t key) {
   const auto words_for = [&](std::uint32_t i) { return rules::random_words(key, rules::Stream::kRemainders, i, 1); };
   const rules::Words words = words_for(0);
-  std::vector<std::uint16_t> listed(count <= rules::Permutation::kMostListed ? count : 0);
+  std::vector<std::uint16_t> listed(count <= rules::Permutation::kMaxListed ? count : 0);
   for (std::uint32_t i = 1; i < listed.size(); ++i) {  // Fisher and Yates, inside out.
     std::uint16_t& other = listed[rules::scaled(words_for(i).a, i + 1)];
     listed[i] = other;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/compile/arena.hpp"
-#include "host/scene.hpp"
+#include "host/model/scene.hpp"
 #include "kernels/rules/slots.hpp"
 
 namespace strew::compile {

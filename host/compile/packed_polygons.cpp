@@ -2,11 +2,11 @@
 
 #include <map>
 
+#include "host/compile/bvh_builder.hpp"
 #include "host/compile/regions.hpp"
 #include "host/compile/trapezoids.hpp"
-#include "host/compile/trees.hpp"
-#include "host/round_parts.hpp"
-#include "kernels/boxes.hpp"
+#include "host/model/round_parts.hpp"
+#include "kernels/geometry/boxes.hpp"
 
 namespace strew::compile {
 namespace {
@@ -14,13 +14,13 @@ namespace {
 using rules::Stretch;
 
 /// The plain form is a little faster to search, and takes about 20 MB for this many corners.
-constexpr std::size_t kMostPlainCorners = 1 << 16;
+constexpr std::size_t kMaxPlainCorners = 1 << 16;
 
 /// A stretch takes as much as a stroke does, so polygons of fewer corners than this gain little.
-constexpr std::size_t kLeastCornersPerPolygon = 8;
+constexpr std::size_t kMinCornersPerPolygon = 8;
 
 /// The pieces of a stretch have left sides within so many of each other, so that they lie together.
-constexpr std::uint32_t kMostSidesApart = 2 * Stretch::kMostItems;
+constexpr std::uint32_t kMaxSidesApart = 2 * Stretch::kMaxItems;
 
 std::size_t corners_in(const model::Region& outline) {
   std::size_t count = 0;
@@ -81,12 +81,12 @@ class PolygonPacker {
 
  private:
   template <typename BoxOf>
-  static rules::Tree<Stretch> index(Arena& arena, std::vector<Stretch> stretches, BoxOf box_of) {
-    parallel_chunks(stretches.size(), Curve::kTask, [&](std::size_t begin, std::size_t end) {
+  static rules::Bvh<Stretch> index(Arena& arena, std::vector<Stretch> stretches, BoxOf box_of) {
+    parallel_chunks(stretches.size(), MortonOrder::kTask, [&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i) stretches[i].box = box_of(stretches[i]);
     });
     std::erase_if(stretches, [](const Stretch& stretch) { return is_empty(stretch.box); });
-    return build_tree(arena, stretches, [](const Stretch& stretch) { return stretch.box; });
+    return build_bvh(arena, stretches, [](const Stretch& stretch) { return stretch.box; });
   }
 
   void cut(const model::Polygon& polygon, Stretches& into) {
@@ -96,12 +96,12 @@ class PolygonPacker {
     std::ranges::sort(std::span(pieces_).subspan(piece), {}, &rules::Piece::left_side);
     for (const model::Ring& ring : polygon) {
       const std::uint32_t end = side + static_cast<std::uint32_t>(ring.size());
-      for (; side < end; side += Stretch::kMostItems)
-        into.sides.push_back({{}, {}, 1, side, std::min(end - side, Stretch::kMostItems)});
+      for (; side < end; side += Stretch::kMaxItems)
+        into.sides.push_back({{}, {}, 1, side, std::min(end - side, Stretch::kMaxItems)});
       while (piece < pieces_.size() && pieces_[piece].left_side < end) {
         const std::uint32_t first = piece;
-        const std::uint32_t end_side = std::min(end, pieces_[first].left_side + kMostSidesApart);
-        while (piece < pieces_.size() && piece - first < Stretch::kMostItems && pieces_[piece].left_side < end_side)
+        const std::uint32_t end_side = std::min(end, pieces_[first].left_side + kMaxSidesApart);
+        while (piece < pieces_.size() && piece - first < Stretch::kMaxItems && pieces_[piece].left_side < end_side)
           ++piece;
         into.interior.push_back({{}, {}, 1, first, piece - first});
       }
@@ -119,7 +119,7 @@ class PolygonPacker {
 
 bool needs_packing(const model::Region& outline) {
   return !outline.capsules.empty() ||
-         corners_in(outline) > std::max(kMostPlainCorners, kLeastCornersPerPolygon * outline.polygons.size());
+         corners_in(outline) > std::max(kMaxPlainCorners, kMinCornersPerPolygon * outline.polygons.size());
 }
 
 rules::Region packed_region(Arena& arena, std::span<const model::Region* const> outlines, double metres_per_unit) {

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "host/compile/arena.hpp"
-#include "host/geometry.hpp"
-#include "kernels/rules/region.hpp"
+#include "host/model/geometry.hpp"
+#include "kernels/geometry/region.hpp"
 
 namespace strew::compile {
 

@@ -7,8 +7,8 @@
 #include "host/compile/mix.hpp"
 #include "host/compile/sizing.hpp"
 #include "host/compile/slots.hpp"
-#include "kernels/parallel.hpp"
-#include "kernels/zone_squares.hpp"
+#include "kernels/backend/zone_squares.hpp"
+#include "kernels/core/parallel.hpp"
 
 namespace strew::compile {
 namespace {
@@ -24,7 +24,7 @@ constexpr double kRandomCover = 0.56;
 /// Moves offered in all. A small crowd melts fully within this, and a vast one loosens.
 constexpr double kMoves = 8e6;
 constexpr double kFewestSweeps = 12;
-constexpr double kMostSweeps = 600;
+constexpr double kMaxSweeps = 600;
 
 /// Up to this many objects, more lattices are tried and each object may stray further.
 constexpr std::size_t kSmallCrowd = 50000;
@@ -40,8 +40,8 @@ class Packer {
       : layer_(&layer),
         compiled_(&compiled),
         envelope_(envelope),
-        outer_(compiled.footprints.list[envelope].outer * compiled.slots.most_scale),
-        distance_(2 * static_cast<double>(compiled.crowding.personal_radius(outer_)) * rules::kPackingRoom +
+        outer_(compiled.footprints.list[envelope].outer * compiled.slots.max_scale),
+        distance_(2 * static_cast<double>(compiled.pair_constraint.personal_radius(outer_)) * rules::kPackingRoom +
                   8 / rules::kTicksPerUnit) {}
 
   /// The least pitch at which any two objects keep clear.
@@ -49,11 +49,12 @@ class Packer {
 
   /// Rows along x or along y, from the zone's corner or its middle: whichever holds `count` most widely.
   Fit widest(std::uint32_t zone, std::size_t count, double area) const {
-    const std::optional<rules::Box> bounds = zone_bounds({.zones = {&compiled_->screen.zones[zone], 1}});
+    const std::optional<rules::Box> bounds = zone_bounds({.zones = {&compiled_->static_constraints.zones[zone], 1}});
     if (!bounds || count == 0) return {};
-    const rules::Screen& screen = compiled_->screen;
-    const double inset =
-        static_cast<double>(screen.margin + (screen.pivot_only ? 0 : outer_)) * rules::kPackingRoom + 1e-4 * distance_;
+    const rules::StaticConstraints& static_constraints = compiled_->static_constraints;
+    const double inset = static_cast<double>(static_constraints.margin + (static_constraints.pivot_only ? 0 : outer_)) *
+                             rules::kPackingRoom +
+                         1e-4 * distance_;
     const Vec corner = rules::to_units<double>(bounds->low) + Vec{inset, inset};
     const Vec middle = rules::to_units<double>(bounds->low + bounds->high) * 0.5;
     Fit best;
@@ -123,21 +124,22 @@ void plan_turns(Arena& arena, const rules::Layer& layer, const std::vector<Seate
   std::vector<std::uint32_t> next(static_cast<std::size_t>(stride * stride));
   for (const Seated& one : seated) ++next[turn_of(one.point)];
   std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-  std::vector<std::uint32_t> mover_of(seated.size());
-  for (std::size_t i = 0; i < seated.size(); ++i) mover_of[i] = next[turn_of(seated[i].point)]++;
+  std::vector<std::uint32_t> particle_of(seated.size());
+  for (std::size_t i = 0; i < seated.size(); ++i) particle_of[i] = next[turn_of(seated[i].point)]++;
 
   const std::vector<HexPoint> steps = steps_within(stride);
   std::vector<std::uint32_t> neighbours(seated.size() * steps.size(), rules::kNoBody);
-  packing.movers.resize(seated.size());
+  packing.particles.resize(seated.size());
   parallel_chunks(seated.size(), 8192, [&](std::size_t begin, std::size_t end) {
     std::vector<std::size_t> cursors(steps.size());
     for (std::size_t i = begin; i < end; ++i) {
       const Seated& own = seated[i];
       const rules::Traits traits = rules::any_traits_of(layer.slots, rules::any_slot_at(layer.slots, own.slot));
-      const float radius = layer.footprints.list[traits.footprint].outer * traits.scale + layer.crowding.edge_gap / 2;
-      packing.movers[mover_of[i]] = {rules::nearest_ticks(packing.sites[own.slot].at),
-                                     layer.crowding.footprints ? radius : 0, own.slot};
-      std::uint32_t* list = &neighbours[mover_of[i] * steps.size()];
+      const float radius =
+          layer.footprints.list[traits.footprint].outer * traits.scale + layer.pair_constraint.edge_gap / 2;
+      packing.particles[particle_of[i]] = {rules::nearest_ticks(packing.sites[own.slot].at),
+                                           layer.pair_constraint.footprints ? radius : 0, own.slot};
+      std::uint32_t* list = &neighbours[particle_of[i] * steps.size()];
       for (std::size_t j = 0; j < steps.size(); ++j) {
         const std::pair wanted(
             own.zone, HexPoint{own.point.row + steps[j].row, own.point.column + steps[j].column, own.point.level});
@@ -145,21 +147,21 @@ void plan_turns(Arena& arena, const rules::Layer& layer, const std::vector<Seate
         if (i == begin)
           at = static_cast<std::size_t>(std::ranges::lower_bound(seated, wanted, {}, &Seated::key) - seated.begin());
         while (at < seated.size() && seated[at].key() < wanted) ++at;
-        if (at < seated.size() && seated[at].key() == wanted) *list++ = mover_of[at];
+        if (at < seated.size() && seated[at].key() == wanted) *list++ = particle_of[at];
       }
     }
   });
-  packing.shake.turn_ends = arena.keep(std::move(next));
-  packing.shake.neighbours = arena.keep(std::move(neighbours));
-  packing.shake.width = static_cast<std::uint32_t>(steps.size());
+  packing.metropolis_sweeps.turn_ends = arena.keep(std::move(next));
+  packing.metropolis_sweeps.neighbours = arena.keep(std::move(neighbours));
+  packing.metropolis_sweeps.width = static_cast<std::uint32_t>(steps.size());
 }
 
-double mean_claim(const model::Scene& scene, const model::Layer& layer, const rules::Crowding& crowding) {
-  if (layer.assets.empty()) return claimed_area(layer, crowding, {});
+double mean_claim(const model::Scene& scene, const model::Layer& layer, const rules::PairConstraint& pair_constraint) {
+  if (layer.assets.empty()) return claimed_area(layer, pair_constraint, {});
   const std::vector<double> fractions = fractions_of(layer);
   double mean = 0;
   for (std::size_t i = 0; i < fractions.size(); ++i)
-    mean += fractions[i] * claimed_area(layer, crowding, scene.assets[layer.assets[i].asset]);
+    mean += fractions[i] * claimed_area(layer, pair_constraint, scene.assets[layer.assets[i].asset]);
   return mean;
 }
 
@@ -168,11 +170,11 @@ double mean_claim(const model::Scene& scene, const model::Layer& layer, const ru
 Packing pack(Arena& arena, const model::Scene& scene, std::size_t index, double zone_area, rules::Layer& compiled) {
   const model::Layer& layer = scene.layers[index];
   rules::Slots& slots = compiled.slots;
-  if (slots.count > kMostSites) reject_as_too_large(layer);
+  if (slots.count > kMaxSites) reject_as_too_large(layer);
   const Packer packer(layer, compiled, envelope_of(scene, index));
   const double distance = packer.distance();
   const bool beats_random =
-      mean_claim(scene, layer, compiled.crowding) > kRandomCover * kCellPerSquarePitch * distance * distance;
+      mean_claim(scene, layer, compiled.pair_constraint) > kRandomCover * kCellPerSquarePitch * distance * distance;
 
   std::vector<rules::Site> sites(slots.count, {.at = {}, .given = 0});
   std::vector<Seated> seated;
@@ -189,7 +191,7 @@ Packing pack(Arena& arena, const model::Scene& scene, std::size_t index, double 
     }
   }
   for (std::size_t i = 0; i < sites.size(); ++i) sites[i].id = i;
-  Packing packing{.shake = {}, .movers = {}, .sites = arena.keep_writable(std::move(sites))};
+  Packing packing{.metropolis_sweeps = {}, .particles = {}, .sites = arena.keep_writable(std::move(sites))};
   slots.request = rules::Request::kSites;
   slots.sites = view_of(packing.sites);
   slots.retries_roam = true;
@@ -197,12 +199,12 @@ Packing pack(Arena& arena, const model::Scene& scene, std::size_t index, double 
 
   const std::int64_t stride = seated.size() > kSmallCrowd ? 2 : 3;
   plan_turns(arena, compiled, seated, stride, packing);
-  rules::Shake& shake = packing.shake;
-  shake.sweeps =
-      static_cast<std::uint32_t>(std::clamp(kMoves / static_cast<double>(seated.size()), kFewestSweeps, kMostSweeps));
-  shake.envelope = envelope_of(scene, index);
-  shake.leash = 0.499 * (static_cast<double>(stride) * pitch - distance);
-  shake.step = std::min(1.2 * (pitch - distance) + 0.03 * distance, shake.leash);
+  rules::MetropolisSweep& metropolis_sweeps = packing.metropolis_sweeps;
+  metropolis_sweeps.sweeps =
+      static_cast<std::uint32_t>(std::clamp(kMoves / static_cast<double>(seated.size()), kFewestSweeps, kMaxSweeps));
+  metropolis_sweeps.envelope = envelope_of(scene, index);
+  metropolis_sweeps.leash = 0.499 * (static_cast<double>(stride) * pitch - distance);
+  metropolis_sweeps.step = std::min(1.2 * (pitch - distance) + 0.03 * distance, metropolis_sweeps.leash);
   return packing;
 }
 

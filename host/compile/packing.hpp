@@ -2,20 +2,20 @@
 #pragma once
 
 #include "host/compile/arena.hpp"
-#include "host/scene.hpp"
-#include "kernels/rules/shake.hpp"
+#include "host/model/scene.hpp"
+#include "kernels/rules/metropolis_sweep.hpp"
 
 namespace strew::compile {
 
 struct Packing {
-  rules::Shake shake;
-  std::vector<rules::Mover> movers;
+  rules::MetropolisSweep metropolis_sweeps;
+  std::vector<rules::Particle> particles;
   std::span<rules::Site> sites;  // The layer's.
 
   /// Makes the movers' places the sites.
   void settle() {
-    for (const rules::Mover& mover : movers) sites[mover.slot].at = rules::to_units<double>(mover.at);
-    movers = {};
+    for (const rules::Particle& particle : particles) sites[particle.slot].at = rules::to_units<double>(particle.at);
+    particles = {};
   }
 };
 

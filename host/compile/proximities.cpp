@@ -2,7 +2,7 @@
 
 #include "host/compile/ground.hpp"
 #include "host/compile/regions.hpp"
-#include "host/units.hpp"
+#include "host/model/units.hpp"
 
 namespace strew::compile {
 namespace {
@@ -16,7 +16,7 @@ rules::Region target_region(Arena& arena, const model::Scene& scene, const model
   if (relation.target == model::Target::kLayer) return {};
   RegionBuilder builder;
   if (relation.target == model::Target::kObstacle && scene.obstacles[relation.index].has_heights())
-    builder.owned_by({storey_of(scene, scene.obstacles[relation.index].z)});
+    builder.owned_by({interval_of(scene, scene.obstacles[relation.index].z)});
   return builder.add(scene.region_of(relation)).build(arena);
 }
 
@@ -35,7 +35,7 @@ rules::Region compile_solid_obstacles(Arena& arena, const model::Scene& scene) {
   RegionBuilder solid;
   for (const model::Obstacle& obstacle : scene.obstacles) {
     if (!obstacle.solid) continue;
-    if (owned) solid.owned_by({{0, obstacle.z.least, obstacle.z.most}});
+    if (owned) solid.owned_by({{0, obstacle.z.min, obstacle.z.max}});
     solid.add(obstacle.region, obstacle.pad);
   }
   return solid.build(arena);
@@ -57,7 +57,7 @@ std::vector<OpenProximity> compile_proximities(Arena& arena, const model::Scene&
     }
   };
   list.push_back({{Reason::kExcluded, false, 0, RegionBuilder().add(layer.exclude).build(arena), {}, touching}});
-  if (layer.footing.headroom > 0 && !solid_obstacles.owners.empty())
+  if (layer.ground_constraints.headroom > 0 && !solid_obstacles.owners.empty())
     list.push_back({{Reason::kHeadroom, false, 0, solid_obstacles, {}, touching}});
   list.push_back({{Reason::kObstacle, false, 0, solid_obstacles, {}, touching}});
   add_relations(Reason::kWithin, layer.within, rules::InDoubt::kFar);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "host/compile/arena.hpp"
-#include "host/scene.hpp"
-#include "kernels/rules/screen.hpp"
+#include "host/model/scene.hpp"
+#include "kernels/rules/static_constraints.hpp"
 
 namespace strew::compile {
 

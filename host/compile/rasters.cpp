@@ -8,7 +8,7 @@ namespace strew::compile {
 namespace {
 
 /// The rules count an array's items in 32 bits.
-constexpr std::size_t kMostPixels = std::size_t{1} << 31;
+constexpr std::size_t kMaxPixels = std::size_t{1} << 31;
 
 model::PixelRect part_about(const model::Raster& raster, const Sight& sight) {
   const auto point_of = [](rules::Position at) {
@@ -16,7 +16,7 @@ model::PixelRect part_about(const model::Raster& raster, const Sight& sight) {
     return model::Point{point.x, point.y};
   };
   const model::PixelRect part = pixels_under(raster, {point_of(sight.box.low), point_of(sight.box.high)});
-  if (part.size() >= kMostPixels) {
+  if (part.size() >= kMaxPixels) {
     throw InputError(sight.asker,
                      fmt::format("{} x {} pixels of a raster are needed at once, and 2^31 are too many; give the "
                                  "layer a smaller zone, or a `density` in place of a `count`",
@@ -106,14 +106,14 @@ rules::Raster compile_classes(Arena& arena, const model::Surface& surface, const
 double pixels_per_area(const model::Raster& raster) {
   if (!raster.is_large()) return 0;
   // A box holds a rectangle of pixels, which is larger than the box where the raster is turned.
-  double most = 0;
+  double max = 0;
   for (const model::Point point : raster.outline) {
     model::Bounds pixels;
     for (const model::Point corner : model::Bounds{point, {point.x + 1, point.y + 1}}.ring())
       pixels.add(raster.map.pixel_of(corner));
-    most = std::max(most, (pixels.high.x - pixels.low.x) * (pixels.high.y - pixels.low.y));
+    max = std::max(max, (pixels.high.x - pixels.low.x) * (pixels.high.y - pixels.low.y));
   }
-  return most;
+  return max;
 }
 
 }  // namespace strew::compile

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "host/compile/arena.hpp"
-#include "host/scene.hpp"
-#include "kernels/rules/surface.hpp"
+#include "host/model/scene.hpp"
+#include "kernels/geometry/surface.hpp"
 
 namespace strew::compile {
 

@@ -1,13 +1,13 @@
 #include "host/compile/regions.hpp"
 
+#include "host/compile/bvh_builder.hpp"
 #include "host/compile/trapezoids.hpp"
-#include "host/compile/trees.hpp"
 
 namespace strew::compile {
 namespace {
 
 /// Covers the doubles' rounding at the largest coordinate, where their step is a tick.
-constexpr double kLeastSlack = 4 / rules::kTicksPerUnit;
+constexpr double kMinSlack = 4 / rules::kTicksPerUnit;
 
 rules::Box box_between(double left, double bottom, double right, double top) {
   return {rules::to_ticks({left, bottom}) - rules::Position{2, 2},
@@ -37,10 +37,10 @@ rules::Box piece_box(const rules::Trapezoid& piece) {
                      std::max(piece.bottom_right, piece.top_right), piece.top);
 }
 
-float compiled_slack(double slack) { return static_cast<float>(slack + kLeastSlack); }
+float compiled_slack(double slack) { return static_cast<float>(slack + kMinSlack); }
 
-rules::Tree<rules::Stroke> index_strokes(Arena& arena, const std::vector<rules::Stroke>& strokes) {
-  return build_tree(arena, strokes, stroke_box);
+rules::Bvh<rules::Stroke> index_strokes(Arena& arena, const std::vector<rules::Stroke>& strokes) {
+  return build_bvh(arena, strokes, stroke_box);
 }
 
 RegionBuilder& RegionBuilder::owned_by(const rules::Owner& owner) {
@@ -68,7 +68,7 @@ RegionBuilder& RegionBuilder::add(const model::Region& region, double pad) {
 }
 
 rules::Region RegionBuilder::build(Arena& arena) const {
-  return {index_strokes(arena, strokes_), build_tree(arena, pieces_, piece_box), arena.keep(owners_),
+  return {index_strokes(arena, strokes_), build_bvh(arena, pieces_, piece_box), arena.keep(owners_),
           compiled_slack(slack_)};
 }
 
@@ -76,7 +76,7 @@ rules::Zone compile_zone(Arena& arena, const model::Area& area, const RegionBuil
   std::vector<rules::Stroke> round_parts;
   round_parts.reserve(area.round_parts.size());
   for (const model::Capsule& part : area.round_parts) round_parts.push_back(stroke_of(part, 0));
-  return {outline.build(arena), build_tree(arena, round_parts, stroke_box), static_cast<float>(area.bulge)};
+  return {outline.build(arena), build_bvh(arena, round_parts, stroke_box), static_cast<float>(area.bulge)};
 }
 
 }  // namespace strew::compile

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "host/compile/arena.hpp"
-#include "host/geometry.hpp"
-#include "kernels/rules/region.hpp"
+#include "host/model/geometry.hpp"
+#include "kernels/geometry/region.hpp"
 
 namespace strew::compile {
 
@@ -38,7 +38,7 @@ rules::Box piece_box(const rules::Trapezoid& piece);
 float compiled_slack(double slack);
 
 /// Keeps each stroke's direction.
-rules::Tree<rules::Stroke> index_strokes(Arena& arena, const std::vector<rules::Stroke>& strokes);
+rules::Bvh<rules::Stroke> index_strokes(Arena& arena, const std::vector<rules::Stroke>& strokes);
 
 inline rules::Vec<double> vec_of(model::Point point) { return {point.x, point.y}; }
 

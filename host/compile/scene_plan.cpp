@@ -1,16 +1,16 @@
 #include "host/compile/scene_plan.hpp"
 
 #include "host/compile/extremes.hpp"
-#include "host/compile/footing.hpp"
 #include "host/compile/footprints.hpp"
+#include "host/compile/ground_constraints.hpp"
 #include "host/compile/mix.hpp"
 #include "host/compile/packed_polygons.hpp"
 #include "host/compile/regions.hpp"
 #include "host/compile/sizing.hpp"
 #include "host/compile/slots.hpp"
 #include "host/compile/trapezoids.hpp"
-#include "host/units.hpp"
-#include "kernels/parallel.hpp"
+#include "host/model/units.hpp"
+#include "kernels/core/parallel.hpp"
 
 namespace strew::compile {
 namespace {
@@ -21,7 +21,7 @@ constexpr std::uint32_t kRedraws = 16;
 /// So many obstacles are not worth waking a thread for.
 constexpr std::size_t kFewShapes = 1000;
 
-rules::Crowding crowding_of(const model::Scene& scene, const model::Layer& layer) {
+rules::PairConstraint pair_constraint_of(const model::Scene& scene, const model::Layer& layer) {
   const bool has_footprints = scene.has_footprints(layer);
   const double spacing = layer.spacing.distance;
   const bool edge_to_edge = has_footprints && spacing > 0 && layer.spacing.measure == model::Measure::kFootprint;
@@ -40,9 +40,9 @@ rules::Request request_of(const model::Layer& layer) {
 
 }  // namespace
 
-ScenePlan::ScenePlan(const model::Scene& scene, bool with_hints)
+ScenePlan::ScenePlan(const model::Scene& scene, bool with_cell_classes)
     : scene_(&scene),
-      with_hints_(with_hints),
+      with_cell_classes_(with_cell_classes),
       footprints_(compile_footprints(arena_, scene)),
       localities_(localities_of(scene)),
       bases_(scene.layers.size()) {
@@ -89,10 +89,10 @@ void ScenePlan::compile_zones(const model::Layer& layer, LayerBasis& basis) cons
     for (const model::Region* outline : outlines) all.add(*outline);
     basis.outlines = all.build(basis.arena);
   }
-  basis.rules.screen = {.zones = basis.arena.keep(std::move(zones)),
-                        .pivot_only = layer.contain_pivot,
-                        .margin = static_cast<float>(layer.margin),
-                        .tolerance = tolerance_for(*scene_, layer, layer.margin)};
+  basis.rules.static_constraints = {.zones = basis.arena.keep(std::move(zones)),
+                                    .pivot_only = layer.contain_pivot,
+                                    .margin = static_cast<float>(layer.margin),
+                                    .tolerance = tolerance_for(*scene_, layer, layer.margin)};
 }
 
 /// No redraws where there is nothing to hit, or nothing to miss. A child's do not follow its parents' luck, which
@@ -100,7 +100,7 @@ void ScenePlan::compile_zones(const model::Layer& layer, LayerBasis& basis) cons
 void ScenePlan::allow_for_misses(std::size_t index, LayerBasis& basis) const {
   rules::Slots& slots = basis.rules.slots;
   if (slots.in_cells()) basis.zone_area *= 1 << (slots.per_cell_shift - slots.per_level_shift);
-  if (slots.in_cells() || slots.request == rules::Request::kSites || !basis.rules.footing.matters) return;
+  if (slots.in_cells() || slots.request == rules::Request::kSites || !basis.rules.ground_constraints.matters) return;
   if (slots.request != rules::Request::kCount) {
     slots.redraws = kRedraws;
     return;
@@ -108,10 +108,10 @@ void ScenePlan::allow_for_misses(std::size_t index, LayerBasis& basis) const {
   Arena arena;
   rules::Layer sounded = basis.rules;
   hold_rasters(arena, *this, index, localities_[index].bounds, sounded);
-  const double share = share_of_hits(sounded, scene_->layers[index].count.most);
+  const double share = share_of_hits(sounded, scene_->layers[index].count.max);
   if (share > 0 && share < 1)
-    slots.redraws = static_cast<std::uint32_t>(std::min<double>(kRedraws / share, rules::kMostRedraws));
-  basis.zone_area *= std::max(share, 1e-4) * std::max(basis.rules.footing.choice.numbers.size, 1U);
+    slots.redraws = static_cast<std::uint32_t>(std::min<double>(kRedraws / share, rules::kMaxRedraws));
+  basis.zone_area *= std::max(share, 1e-4) * std::max(basis.rules.ground_constraints.choice.numbers.size, 1U);
 }
 
 LayerBasis ScenePlan::compile_basis(std::size_t index) const {
@@ -119,7 +119,7 @@ LayerBasis ScenePlan::compile_basis(std::size_t index) const {
   LayerBasis basis;
   rules::Layer& compiled = basis.rules;
   compiled.footprints = footprints_;
-  compiled.crowding = crowding_of(*scene_, layer);
+  compiled.pair_constraint = pair_constraint_of(*scene_, layer);
   compiled.touching = tolerance_for(*scene_, layer, 0);
   compiled.collides = layer.collides && scene_->has_footprints(layer);
   compiled.strict_attempts = layer.attempts;
@@ -127,11 +127,11 @@ LayerBasis ScenePlan::compile_basis(std::size_t index) const {
   compiled.slots.request = request_of(layer);
   compiled.slots.jitter = layer.jitter;
   set_pose_ranges(layer, compiled.slots);
-  compile_footing(basis.arena, *scene_, ground_, layer, compiled);
+  compile_ground_constraints(basis.arena, *scene_, ground_, layer, compiled);
   compiled.extremes = extremes_of(*scene_, layer, compiled);
-  if (compiled.crowding.stacked && with_hints_) {
+  if (compiled.pair_constraint.stacked && with_cell_classes_) {
     compiled.levels = levels_of(*scene_, layer, compiled);
-    compiled.crowding.stacked = !std::isinf(compiled.levels.same_within);
+    compiled.pair_constraint.stacked = !std::isinf(compiled.levels.same_within);
   }
   compile_zones(layer, basis);
   basis.proximities = compile_proximities(basis.arena, *scene_, layer, solid_obstacles_);
@@ -155,8 +155,9 @@ std::size_t ScenePlan::bytes() const {
 bool is_planar(const rules::Layer& layer) {
   const rules::Slots& slots = layer.slots;
   return (slots.request == rules::Request::kCount || slots.in_cells()) && slots.redraws == 0 &&
-         slots.facing.to == rules::Facing::To::kNothing && layer.footing.choice.sheet != rules::FloorChoice::kSeveral &&
-         layer.footing.most_lean == 0 && !layer.crowding.stacked;
+         slots.facing.to == rules::Facing::To::kNothing &&
+         layer.ground_constraints.choice.sheet != rules::FloorChoice::kSeveral &&
+         layer.ground_constraints.max_lean == 0 && !layer.pair_constraint.stacked;
 }
 
 void hold_rasters(Arena& arena, const ScenePlan& plan, std::size_t index, const Box& draws, rules::Layer& layer) {
@@ -165,7 +166,7 @@ void hold_rasters(Arena& arena, const ScenePlan& plan, std::size_t index, const 
   const Locality& own = plan.localities()[index];
   const Sight seen{grown(overlap(draws, own.bounds), own.sight), asked.where};
   layer.ground = ground_about(arena, plan.scene(), plan.ground(), seen);
-  layer.footing.mask = compile_raster(arena, asked.footing.mask, seen);
+  layer.ground_constraints.mask = compile_raster(arena, asked.ground_constraints.mask, seen);
 }
 
 }  // namespace strew::compile

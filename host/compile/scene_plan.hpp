@@ -20,10 +20,10 @@ struct LayerBasis {
 class ScenePlan {
  public:
   /// Without hints every candidate meets the exact rules: the reference's way, which keeps the hints honest.
-  ScenePlan(const model::Scene& scene, bool with_hints);
+  ScenePlan(const model::Scene& scene, bool with_cell_classes);
 
   const model::Scene& scene() const { return *scene_; }
-  bool with_hints() const { return with_hints_; }
+  bool with_cell_classes() const { return with_cell_classes_; }
   const rules::Footprints& footprints() const { return footprints_; }
   const GroundPlan& ground() const { return ground_; }
   const std::vector<Locality>& localities() const { return localities_; }
@@ -42,7 +42,7 @@ class ScenePlan {
   LayerBasis compile_basis(std::size_t index) const;
 
   const model::Scene* scene_;
-  bool with_hints_;
+  bool with_cell_classes_;
   Arena arena_;
   rules::Footprints footprints_;
   rules::Region solid_obstacles_;

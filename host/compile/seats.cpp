@@ -9,7 +9,7 @@ using model::SeatStyle;
 
 /// An edge of exactly three pitches seats three, however its unit or its scale rounds them.
 std::int64_t fitting(double length, double pitch) {
-  return static_cast<std::int64_t>(std::min(length / pitch * (1 + 2e-7), double{model::kMostSeats}));
+  return static_cast<std::int64_t>(std::min(length / pitch * (1 + 2e-7), double{model::kMaxSeats}));
 }
 
 std::vector<Chair> on_arc(const model::Asset& table, double scale) {

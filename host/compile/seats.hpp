@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/scene.hpp"
+#include "host/model/scene.hpp"
 
 namespace strew::compile {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <tuple>
 
-#include "kernels/raster_bounds.hpp"
+#include "kernels/geometry/raster_bounds.hpp"
 
 namespace strew::compile {
 namespace {
@@ -37,16 +37,16 @@ void widen_for_rounding(Sheet& sheet) {
   const double by = kBoundsRounding * (std::abs(sheet.low) + std::abs(sheet.high));
   sheet.low -= by;
   sheet.high += by;
-  sheet.least_steepness *= 1 - kBoundsRounding;
-  sheet.most_steepness *= 1 + kBoundsRounding;
+  sheet.min_steepness *= 1 - kBoundsRounding;
+  sheet.max_steepness *= 1 + kBoundsRounding;
 }
 
 /// Bounds the heights and slopes of a heightmap's cells. False if they are all void.
 bool measure_cells(const rules::Surface& surface, const PixelCover& cover, Sheet& sheet) {
   const Vec low = cover.box.low - Vec{0.5, 0.5};
   const Vec high = cover.box.high - Vec{0.5, 0.5};
-  Vec least{kInfinity, kInfinity};  // These two of the gradient, by columns and rows.
-  Vec most = -least;
+  Vec min{kInfinity, kInfinity};  // These two of the gradient, by columns and rows.
+  Vec max = -min;
   std::swap(sheet.low, sheet.high);
   for (std::int64_t row = rules::pixel_index(low.y); row <= rules::pixel_index(high.y); ++row) {
     for (std::int64_t column = rules::pixel_index(low.x); column <= rules::pixel_index(high.x); ++column) {
@@ -62,25 +62,25 @@ bool measure_cells(const rules::Surface& surface, const PixelCover& cover, Sheet
         const rules::Slant slant = cell.bilinear(at);
         sheet.low = std::min(sheet.low, slant.z);
         sheet.high = std::max(sheet.high, slant.z);
-        least = {std::min(least.x, slant.gradient.x), std::min(least.y, slant.gradient.y)};
-        most = {std::max(most.x, slant.gradient.x), std::max(most.y, slant.gradient.y)};
+        min = {std::min(min.x, slant.gradient.x), std::min(min.y, slant.gradient.y)};
+        max = {std::max(max.x, slant.gradient.x), std::max(max.y, slant.gradient.y)};
       }
     }
   }
   if (sheet.low > sheet.high) return false;
   const auto in_scene = [&](Vec own) { return Vec{dot(own, cover.chart.per_x), dot(own, cover.chart.per_y)}; };
-  const Vec mean = in_scene(least + most);
+  const Vec mean = in_scene(min + max);
   const Vec uphill = dot(mean, mean) > 0 ? mean * (1 / length(mean)) : Vec{};
   double slightest = kInfinity;
   double steepest = 0;
   double error = 0;
-  for (const Vec own : {least, most, Vec{least.x, most.y}, Vec{most.x, least.y}}) {
+  for (const Vec own : {min, max, Vec{min.x, max.y}, Vec{max.x, min.y}}) {
     slightest = std::min(slightest, dot(uphill, in_scene(own)));
     steepest = std::max(steepest, length(in_scene(own)));
     error = std::max(error, (std::abs(own.x) + std::abs(own.y)) * cover.distortion);
   }
-  sheet.least_steepness = std::max(slightest - error - kBoundsRounding * steepest, 0.0);
-  sheet.most_steepness = steepest + error;
+  sheet.min_steepness = std::max(slightest - error - kBoundsRounding * steepest, 0.0);
+  sheet.max_steepness = steepest + error;
   widen_for_rounding(sheet);
   return true;
 }
@@ -113,7 +113,7 @@ void measure_face(const Rect& rect, const rules::Face& face, Sheet& sheet) {
     const double gain = rect.gain(slant.gradient) * (1 + kBoundsRounding) + kBoundsRounding * std::abs(slant.z);
     sheet.low = std::max(sheet.low, slant.z - gain);
     sheet.high = std::max(std::min(sheet.high, slant.z + gain), sheet.low);
-    sheet.least_steepness = sheet.most_steepness = length(slant.gradient);
+    sheet.min_steepness = sheet.max_steepness = length(slant.gradient);
   }
   sheet.whole = !face.is(rules::Face::kWall);
   widen_for_rounding(sheet);
@@ -140,12 +140,12 @@ void SheetFinder::add_plane(std::uint32_t index, const Box& box, std::vector<She
   const double middle = surface.plane.at(rect.middle - surface.origin);
   sheet.low = middle - rect.gain(surface.plane.gradient);
   sheet.high = middle + rect.gain(surface.plane.gradient);
-  sheet.least_steepness = sheet.most_steepness = length(surface.plane.gradient);
+  sheet.min_steepness = sheet.max_steepness = length(surface.plane.gradient);
   if (!surface.is_deck()) widen_for_rounding(sheet);
   sheets.push_back(sheet);
 }
 
-void SheetFinder::add_heightmap(std::uint32_t index, const Box& box, double most_pixels,
+void SheetFinder::add_heightmap(std::uint32_t index, const Box& box, double max_pixels,
                                 std::vector<Sheet>& sheets) const {
   const rules::Surface& surface = ground_->surfaces[index];
   const rules::Raster& heights = surface.heights;
@@ -159,13 +159,13 @@ void SheetFinder::add_heightmap(std::uint32_t index, const Box& box, double most
   sheet.whole = cover->whole && !has_voids;
   constexpr double kPixelsToRuleOutVoids = 256;
   const bool measured =
-      pixel_count(near) <= std::max(most_pixels, has_voids ? kPixelsToRuleOutVoids : 0) && pixel_count(near) > 0;
+      pixel_count(near) <= std::max(max_pixels, has_voids ? kPixelsToRuleOutVoids : 0) && pixel_count(near) > 0;
   if (!measured || measure_cells(surface, *cover, sheet)) sheets.push_back(sheet);
 }
 
 /// False if there are too many.
-bool SheetFinder::gather_faces(std::uint32_t index, const Box& box, double most_faces) {
-  const rules::Tree<rules::Face>& faces = ground_->surfaces[index].faces;
+bool SheetFinder::gather_faces(std::uint32_t index, const Box& box, double max_faces) {
+  const rules::Bvh<rules::Face>& faces = ground_->surfaces[index].faces;
   facets_.clear();
   if (faces.nodes.empty()) return true;
   // The rules round what they clip from a face to floats, so a vast face reaches a little further.
@@ -174,7 +174,7 @@ bool SheetFinder::gather_faces(std::uint32_t index, const Box& box, double most_
   const Rect rect(box);
   const Rect wider(searched);
   const Vec point = rules::to_units<double>(sample_point_of(box));
-  double left = most_faces;
+  double left = max_faces;
   return !rules::any_item(faces, middle_of(searched), rules::ticks_beyond(reach_of(searched)),
                           [&](const rules::Face& face) {
                             if (face.misses(wider.middle, wider.half)) return false;
@@ -191,8 +191,8 @@ bool SheetFinder::gather_faces(std::uint32_t index, const Box& box, double most_
 }
 
 /// Faces that are all wound alike, and whose sides in the box are all shared, cover each of its points equally often.
-void SheetFinder::add_mesh(std::uint32_t index, const Box& box, double most_faces, std::vector<Sheet>& sheets) {
-  if (!gather_faces(index, box, most_faces)) {
+void SheetFinder::add_mesh(std::uint32_t index, const Box& box, double max_faces, std::vector<Sheet>& sheets) {
+  if (!gather_faces(index, box, max_faces)) {
     sheets.push_back({.surface = index});
     return;
   }
@@ -204,8 +204,8 @@ void SheetFinder::add_mesh(std::uint32_t index, const Box& box, double most_face
     for (++next; next != facets_.end() && next->sheet.low <= sheet.high + 2 * ground_->skin; ++next) {
       const Sheet& more = next->sheet;
       sheet.high = std::max(sheet.high, more.high);
-      sheet.least_steepness = std::min(sheet.least_steepness, more.least_steepness);
-      sheet.most_steepness = std::max(sheet.most_steepness, more.most_steepness);
+      sheet.min_steepness = std::min(sheet.min_steepness, more.min_steepness);
+      sheet.max_steepness = std::max(sheet.max_steepness, more.max_steepness);
       sheet.whole = sheet.whole && more.whole && next->kind == all.kind;
       sheet.ranked = sheet.ranked || more.ranked;
       sheet.some_nogo = sheet.some_nogo || more.some_nogo;
@@ -218,13 +218,13 @@ void SheetFinder::add_mesh(std::uint32_t index, const Box& box, double most_face
   }
 }
 
-void SheetFinder::find(const Box& box, double most_faces, double most_pixels, std::vector<Sheet>& sheets) {
+void SheetFinder::find(const Box& box, double max_faces, double max_pixels, std::vector<Sheet>& sheets) {
   sheets.clear();
   for (std::uint32_t i = 0; i < ground_->surfaces.size; ++i) {
     const rules::Kind kind = ground_->surfaces[i].kind;
     if (kind == rules::Kind::kPlane) add_plane(i, box, sheets);
-    if (kind == rules::Kind::kHeightmap) add_heightmap(i, box, most_pixels, sheets);
-    if (kind == rules::Kind::kMesh) add_mesh(i, box, most_faces, sheets);
+    if (kind == rules::Kind::kHeightmap) add_heightmap(i, box, max_pixels, sheets);
+    if (kind == rules::Kind::kMesh) add_mesh(i, box, max_faces, sheets);
   }
   std::ranges::sort(sheets, {}, &Sheet::low);
 }

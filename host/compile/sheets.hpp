@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "kernels/boxes.hpp"
+#include "kernels/geometry/boxes.hpp"
 #include "kernels/rules/layer.hpp"
 
 namespace strew::compile {
@@ -13,8 +13,8 @@ struct Sheet {
   std::uint32_t surface = 0;
   double low = -rules::kInfinity;
   double high = rules::kInfinity;
-  double least_steepness = 0;
-  double most_steepness = rules::kInfinity;
+  double min_steepness = 0;
+  double max_steepness = rules::kInfinity;
   bool whole = false;     // It lies over every point of the box just once, with no step, wall or change of rank.
   bool ranked = true;     // The layer may stand on some of it.
   bool some_nogo = true;  // These two are of its parts, not of a raster of classes.
@@ -23,11 +23,12 @@ struct Sheet {
 
 class SheetFinder {
  public:
-  explicit SheetFinder(const rules::Layer& layer) : ground_(&layer.ground), ranks_(layer.footing.choice.ranks) {}
+  explicit SheetFinder(const rules::Layer& layer)
+      : ground_(&layer.ground), ranks_(layer.ground_constraints.choice.ranks) {}
 
-  /// Replaces `sheets`, in order of `low`. It reads up to `most_faces` of each mesh and `most_pixels` of each
+  /// Replaces `sheets`, in order of `low`. It reads up to `max_faces` of each mesh and `max_pixels` of each
   /// heightmap.
-  void find(const Box& box, double most_faces, double most_pixels, std::vector<Sheet>& sheets);
+  void find(const Box& box, double max_faces, double max_pixels, std::vector<Sheet>& sheets);
 
  private:
   /// One face, as a sheet of its own.
@@ -40,9 +41,9 @@ class SheetFinder {
 
   Sheet sheet_of_part(std::uint32_t surface, std::uint32_t part) const;
   void add_plane(std::uint32_t index, const Box& box, std::vector<Sheet>& sheets) const;
-  void add_heightmap(std::uint32_t index, const Box& box, double most_pixels, std::vector<Sheet>& sheets) const;
-  bool gather_faces(std::uint32_t index, const Box& box, double most_faces);
-  void add_mesh(std::uint32_t index, const Box& box, double most_faces, std::vector<Sheet>& sheets);
+  void add_heightmap(std::uint32_t index, const Box& box, double max_pixels, std::vector<Sheet>& sheets) const;
+  bool gather_faces(std::uint32_t index, const Box& box, double max_faces);
+  void add_mesh(std::uint32_t index, const Box& box, double max_faces, std::vector<Sheet>& sheets);
 
   const rules::Ground* ground_;
   rules::Span<rules::Rank> ranks_;

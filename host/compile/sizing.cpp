@@ -3,8 +3,8 @@
 #include <numbers>
 
 #include "host/compile/footprints.hpp"
+#include "host/compile/ground_sample.hpp"
 #include "host/compile/mix.hpp"
-#include "host/compile/survey.hpp"
 #include "kernels/rules/verdict.hpp"
 
 namespace strew::compile {
@@ -24,14 +24,14 @@ float usual_radius(const rules::Layer& layer, float lean, RadiusOf radius_of) {
     return radius_of(layer.footprints.list[share.footprint].outer_at(lean) * scale);
   };
   float smallest = std::numeric_limits<float>::max();
-  for (const rules::Share& share : slots.shares) smallest = std::min(smallest, radius(share, slots.least_scale));
+  for (const rules::Share& share : slots.shares) smallest = std::min(smallest, radius(share, slots.min_scale));
   const float limit = std::max(2 * smallest, static_cast<float>(0.75 / std::sqrt(layer.expected_density)));
   float usual = 0;
   float largest = 0;
   for (const rules::Share& share : slots.shares) {
-    largest = std::max(largest, radius(share, slots.most_scale));
-    if (radius(share, slots.least_scale) <= limit)
-      usual = std::max(usual, std::min(radius(share, slots.most_scale), limit));
+    largest = std::max(largest, radius(share, slots.max_scale));
+    if (radius(share, slots.min_scale) <= limit)
+      usual = std::max(usual, std::min(radius(share, slots.max_scale), limit));
   }
   return usual > 0 ? usual : std::min(limit, largest);
 }
@@ -40,15 +40,15 @@ float usual_radius(const rules::Layer& layer, float lean, RadiusOf radius_of) {
 bool leans_within_spacing(const rules::Layer& layer) {
   return std::ranges::all_of(layer.slots.shares, [&](const rules::Share& share) {
     const float outer =
-        layer.footprints.list[share.footprint].outer_at(layer.footing.most_lean) * layer.slots.most_scale;
-    return 2 * layer.crowding.personal_radius(outer) <= layer.crowding.pivot_gap;
+        layer.footprints.list[share.footprint].outer_at(layer.ground_constraints.max_lean) * layer.slots.max_scale;
+    return 2 * layer.pair_constraint.personal_radius(outer) <= layer.pair_constraint.pivot_gap;
   });
 }
 
 void set_usual_radius(rules::Layer& layer) {
   rules::HashLevels& hash = layer.hash;
   hash.usual_radius = usual_radius(layer, layer.extremes.usual_lean,
-                                   [&](float outer) { return layer.crowding.personal_radius(outer); });
+                                   [&](float outer) { return layer.pair_constraint.personal_radius(outer); });
   if (hash.usual_radius == 0) hash.usual_radius = hash.largest_radius;
   // The largest object searches the finest cells too, so there must not be too many of those under it.
   hash.usual_radius = std::max(hash.usual_radius, hash.largest_radius / 128);
@@ -69,7 +69,7 @@ double share_of_hits(const rules::Layer& layer, std::uint64_t count) {
   for (std::uint32_t trial = 0; trial < kTrials; ++trial) {
     const rules::Slot slot{.id = trial, .cell_origin = {}, .zone = trial % slots.quotas.size};
     const rules::Aim aim =
-        rules::aim_of(layer, slot, nullptr, rules::random_words(slots.key, rules::Stream::kSurvey, trial, 1));
+        rules::aim_of(layer, slot, nullptr, rules::random_words(slots.key, rules::Stream::kGroundSample, trial, 1));
     hits +=
         aim.hit && rules::floor_for(layer, slot, nullptr, aim.at, 0).found && rules::passes_mask(layer, slot, aim.at)
             ? 1
@@ -88,8 +88,8 @@ double drawn_area(const rules::Layer& layer, double zone_area) {
     // Points in a row, or all in one place, still take up ground.
     float widest = 0;
     for (const rules::Share& share : slots.shares)
-      widest = std::max(
-          widest, layer.crowding.personal_radius(layer.footprints.list[share.footprint].outer * slots.most_scale));
+      widest = std::max(widest, layer.pair_constraint.personal_radius(layer.footprints.list[share.footprint].outer *
+                                                                      slots.max_scale));
     for (const rules::Site& site : slots.sites) {
       if (site.at.x < rules::kNowhere) bounds.add({site.at.x, site.at.y}, slots.jitter + static_cast<double>(widest));
     }
@@ -97,20 +97,22 @@ double drawn_area(const rules::Layer& layer, double zone_area) {
   }
   for (const rules::Anchor& anchor : slots.sites.empty() ? slots.anchors : rules::Span<rules::Anchor>()) {
     const double radius = slots.request == rules::Request::kAround
-                              ? slots.most_radius
+                              ? slots.max_radius
                               : 0.8 * static_cast<double>(rules::outer_radius(layer.footprints, anchor.body));
-    area += std::numbers::pi * (radius * radius - slots.least_radius * slots.least_radius);
+    area += std::numbers::pi * (radius * radius - slots.min_radius * slots.min_radius);
   }
   return std::max(zone_area > 0 ? std::min(area, zone_area) : area, 1e-9);
 }
 
-double claimed_area(const model::Layer& layer, const rules::Crowding& crowding, const model::Asset& asset) {
-  const auto pivot_gap = static_cast<double>(crowding.pivot_gap);
+double claimed_area(const model::Layer& layer, const rules::PairConstraint& pair_constraint,
+                    const model::Asset& asset) {
+  const auto pivot_gap = static_cast<double>(pair_constraint.pivot_gap);
   // A fill ends up mostly with its smallest.
   const double scale =
-      layer.request == model::Request::kFill ? layer.scale.least : (layer.scale.least + layer.scale.most) / 2;
-  return std::max(std::numbers::pi / 4 * pivot_gap * pivot_gap,
-                  crowding.footprints ? grown_area(asset, scale, static_cast<double>(crowding.edge_gap) / 2) : 0);
+      layer.request == model::Request::kFill ? layer.scale.min : (layer.scale.min + layer.scale.max) / 2;
+  return std::max(
+      std::numbers::pi / 4 * pivot_gap * pivot_gap,
+      pair_constraint.footprints ? grown_area(asset, scale, static_cast<double>(pair_constraint.edge_gap) / 2) : 0);
 }
 
 double expected_objects(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled,
@@ -120,7 +122,7 @@ double expected_objects(const model::Scene& scene, const model::Layer& layer, co
                        : layer.request == model::Request::kDensity ? layer.density * legal_area
                                                                    : legal_area / (cell * cell);
   const auto room_for = [&](const model::Asset& asset) {
-    const double claimed = layer.packed || layer.has_sites() ? 0 : claimed_area(layer, compiled.crowding, asset);
+    const double claimed = layer.packed || layer.has_sites() ? 0 : claimed_area(layer, compiled.pair_constraint, asset);
     return claimed > 0 ? std::min(asked, kSaturatedCover * legal_area / claimed) : asked;
   };
   if (layer.assets.empty()) return room_for({});
@@ -137,41 +139,43 @@ double expected_objects(const model::Scene& scene, const model::Layer& layer, co
 
 void size_indexes(const model::Scene& scene, const model::Layer& layer, double zone_area, rules::Layer& compiled) {
   constexpr std::uint32_t kTrials = 256;
-  const GroundSurvey survey = compiled.slots.count > 16 * kTrials
-                                  ? survey_ground(compiled, kTrials)
-                                  : GroundSurvey{.legal_share = 1, .usual_lean = kUsualLean};
-  const double share = std::max(survey.legal_share, 1.0 / kTrials);
+  const GroundSample sample = compiled.slots.count > 16 * kTrials
+                                  ? sample_ground(compiled, kTrials)
+                                  : GroundSample{.legal_share = 1, .usual_lean = kUsualLean};
+  const double share = std::max(sample.legal_share, 1.0 / kTrials);
   const double legal_area = zone_area > 0 ? share * zone_area : 1;
   compiled.expected_objects = std::max(expected_objects(scene, layer, compiled, legal_area), 1.0);
   compiled.expected_density = compiled.expected_objects / legal_area;
 
   rules::HashLevels& hash = compiled.hash;
   for (const rules::Share& share_of_slots : compiled.slots.shares) {
-    const float outer = compiled.footprints.list[share_of_slots.footprint].outer_at(compiled.footing.most_lean) *
-                        compiled.slots.most_scale;
-    hash.largest_radius = std::max(hash.largest_radius, compiled.crowding.personal_radius(outer));
+    const float outer =
+        compiled.footprints.list[share_of_slots.footprint].outer_at(compiled.ground_constraints.max_lean) *
+        compiled.slots.max_scale;
+    hash.largest_radius = std::max(hash.largest_radius, compiled.pair_constraint.personal_radius(outer));
   }
   for (const rules::Site& site : compiled.slots.sites) {
     if (!site.has(rules::Site::kFootprint | rules::Site::kScale)) continue;
     const rules::Traits traits = rules::any_traits_of(
         compiled.slots,
         rules::any_slot_at(compiled.slots, static_cast<std::uint32_t>(&site - compiled.slots.sites.data)));
-    const float outer = compiled.footprints.list[traits.footprint].outer_at(compiled.footing.most_lean) * traits.scale;
-    hash.largest_radius = std::max(hash.largest_radius, compiled.crowding.personal_radius(outer));
+    const float outer =
+        compiled.footprints.list[traits.footprint].outer_at(compiled.ground_constraints.max_lean) * traits.scale;
+    hash.largest_radius = std::max(hash.largest_radius, compiled.pair_constraint.personal_radius(outer));
   }
   compiled.extremes.leans_crowd =
-      compiled.footing.most_lean > 0 && (!compiled.slots.sites.empty() || !leans_within_spacing(compiled));
+      compiled.ground_constraints.max_lean > 0 && (!compiled.slots.sites.empty() || !leans_within_spacing(compiled));
   if (compiled.extremes.leans_crowd)
-    compiled.extremes.usual_lean = std::min(compiled.footing.most_lean, 1.1F * survey.usual_lean);
+    compiled.extremes.usual_lean = std::min(compiled.ground_constraints.max_lean, 1.1F * sample.usual_lean);
   set_usual_radius(compiled);
 }
 
-void narrow_leans(float most_lean, rules::Layer& layer) {
+void narrow_leans(float max_lean, rules::Layer& layer) {
   rules::Extremes& extremes = layer.extremes;
-  if (extremes.most_lean == 0) return;
-  extremes.most_lean = most_lean;
+  if (extremes.max_lean == 0) return;
+  extremes.max_lean = max_lean;
   // Slightly looser bounds for all cost less than looking out for the few that lean further.
-  if (most_lean <= 1.5F * extremes.usual_lean + 0.05F) extremes.usual_lean = most_lean;
+  if (max_lean <= 1.5F * extremes.usual_lean + 0.05F) extremes.usual_lean = max_lean;
   set_usual_radius(layer);
 }
 

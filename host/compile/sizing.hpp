@@ -2,7 +2,7 @@
 // but for `share_of_hits`.
 #pragma once
 
-#include "host/scene.hpp"
+#include "host/model/scene.hpp"
 #include "kernels/rules/layer.hpp"
 
 namespace strew::compile {
@@ -14,7 +14,7 @@ double share_of_hits(const rules::Layer& layer, std::uint64_t count);
 double drawn_area(const rules::Layer& layer, double zone_area);
 
 /// The ground that one object of an asset denies to the others: its own, and half of the spacing all round.
-double claimed_area(const model::Layer& layer, const rules::Crowding& crowding, const model::Asset& asset);
+double claimed_area(const model::Layer& layer, const rules::PairConstraint& pair_constraint, const model::Asset& asset);
 
 /// How many objects the layer will have on so much legal ground.
 double expected_objects(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled,
@@ -24,7 +24,7 @@ double expected_objects(const model::Scene& scene, const model::Layer& layer, co
 void size_indexes(const model::Scene& scene, const model::Layer& layer, double zone_area, rules::Layer& compiled);
 
 /// Once the hints have shown that no legal draw leans more than this.
-void narrow_leans(float most_lean, rules::Layer& layer);
+void narrow_leans(float max_lean, rules::Layer& layer);
 
 /// The upright outer radius of the layer's largest footprint, leaving out the few that dwarf the rest.
 float usual_outer_radius(const rules::Layer& layer);

@@ -8,8 +8,8 @@
 
 #include "host/compile/footprints.hpp"
 #include "host/compile/trapezoids.hpp"
-#include "kernels/cpu/disc_tile.hpp"
-#include "kernels/zone_squares.hpp"
+#include "kernels/backend/zone_squares.hpp"
+#include "kernels/cpu/discs/disc_tile.hpp"
 
 namespace strew::compile {
 namespace {
@@ -55,7 +55,7 @@ std::vector<rules::PiecePick> sorted_picks(const rules::PackedPicks& zone) {
   picks.reserve(count);
   for (std::uint32_t stretch = 0; stretch < zone.stretches.size; ++stretch) {
     for (std::uint32_t i = 0; i < zone.stretches[stretch].count; ++i) {
-      const std::uint32_t piece = stretch * rules::Stretch::kMostItems + i;
+      const std::uint32_t piece = stretch * rules::Stretch::kMaxItems + i;
       const rules::Trapezoid trapezoid = zone.trapezoid(piece);
       const auto words = std::bit_cast<std::array<std::uint32_t, 2>>(trapezoid.bottom);
       if (rules::area_of(trapezoid) > 0) picks.push_back({piece, words[0], words[1]});
@@ -82,10 +82,10 @@ std::vector<rules::PiecePick> sorted_picks(const rules::PackedPicks& zone) {
 /// no cell is less than a ninth of the smallest footprint.
 double fill_cell(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled) {
   const double side = static_cast<double>(rules::surely_crowded_within(compiled)) / std::numbers::sqrt2;
-  if (!compiled.crowding.footprints) return side;
+  if (!compiled.pair_constraint.footprints) return side;
   double smallest = std::numeric_limits<double>::infinity();
   for (const model::Weight& used : layer.assets) {
-    const double area = grown_area(scene.assets[used.asset], layer.scale.least, compiled.crowding.edge_gap / 2);
+    const double area = grown_area(scene.assets[used.asset], layer.scale.min, compiled.pair_constraint.edge_gap / 2);
     if (area > 0) smallest = std::min(smallest, area);
   }
   return std::max(side, std::sqrt(smallest) / 3);
@@ -104,9 +104,9 @@ std::uint64_t block_id(rules::Position index) {
 constexpr double kThinness = 10;
 constexpr std::size_t kFewBlocks = 8;
 
-std::vector<rules::CellBlock> runs_of_cells(const rules::Screen& screen, std::int64_t cell) {
+std::vector<rules::CellBlock> runs_of_cells(const rules::StaticConstraints& static_constraints, std::int64_t cell) {
   std::vector<rules::CellBlock> blocks;
-  for (const ZoneRun& run : zone_runs(screen, cell)) {
+  for (const ZoneRun& run : zone_runs(static_constraints, cell)) {
     for (std::int64_t first = run.first; first <= run.last; first += blocks.back().columns) {
       rules::CellBlock& block = blocks.emplace_back(block_of_cell({first, run.row}, cell));
       block.columns = static_cast<std::uint32_t>(
@@ -128,7 +128,7 @@ void reject_as_too_large(const model::Layer& layer) {
   throw InputError(layer.where,
                    fmt::format("layer '{}' needs more than {} slots; ask for fewer objects, a wider spacing "
                                "or a smaller zone",
-                               layer.name, layer.has_sites() || layer.packed ? kMostSites : kMostSlots));
+                               layer.name, layer.has_sites() || layer.packed ? kMaxSites : kMaxSlots));
 }
 
 double PatchList::add(const std::vector<rules::Trapezoid>& pieces) {
@@ -195,8 +195,8 @@ void draw_counts(Arena& arena, const model::Layer& layer, rules::Slots& slots) {
   std::uint64_t count = 0;
   for (std::size_t zone = 0; zone < quotas.size(); ++zone) {
     const std::uint32_t word = rules::random_words(slots.key, rules::Stream::kCount, zone, 0).a;
-    count += layer.count.least + rules::scaled(word, layer.count.most - layer.count.least + 1);
-    if (count > kMostSlots) reject_as_too_large(layer);
+    count += layer.count.min + rules::scaled(word, layer.count.max - layer.count.min + 1);
+    if (count > kMaxSlots) reject_as_too_large(layer);
     quotas[zone].end_slot = static_cast<std::uint32_t>(count);
   }
   slots.count = static_cast<std::uint32_t>(count);
@@ -208,7 +208,7 @@ void size_cells(const model::Scene& scene, const model::Layer& layer, rules::Lay
   if (layer.request == model::Request::kDensity && layer.density == 0) return;
   const bool fill = layer.request == model::Request::kFill;
   slots.per_level_shift = fill ? 0 : kDensitySlotsShift;
-  const std::uint32_t levels = std::max(compiled.footing.choice.numbers.size, 1U);
+  const std::uint32_t levels = std::max(compiled.ground_constraints.choice.numbers.size, 1U);
   slots.per_cell_shift = slots.per_level_shift + static_cast<int>(std::bit_width(levels - 1));
   const double cell = fill ? fill_cell(scene, layer, compiled) : std::sqrt((1 << kDensitySlotsShift) / layer.density);
   if (cell * rules::kTicksPerUnit < 64 || cell > rules::kLargestCoordinate) {
@@ -217,7 +217,7 @@ void size_cells(const model::Scene& scene, const model::Layer& layer, rules::Lay
                                               layer.name, cell, rules::kLargestCoordinate));
   }
   slots.cell = static_cast<std::int64_t>(cell * rules::kTicksPerUnit);
-  const rules::Box bounds = zone_bounds(compiled.screen).value_or(rules::Box{});
+  const rules::Box bounds = zone_bounds(compiled.static_constraints).value_or(rules::Box{});
   if (std::max(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y) / (slots.cell * rules::kBlockCells) + 2 >=
       1 << rules::kBlockCoordinateBits) {
     throw InputError(layer.where, fmt::format("the zone of layer '{}' is over 2^27 of its cells across; split it into "
@@ -227,10 +227,10 @@ void size_cells(const model::Scene& scene, const model::Layer& layer, rules::Lay
 }
 
 void compile_blocks(Arena& arena, const model::Layer& layer, double zone_area, rules::Layer& compiled) {
-  const rules::Screen& screen = compiled.screen;
+  const rules::StaticConstraints& static_constraints = compiled.static_constraints;
   rules::Slots& slots = compiled.slots;
   const std::int64_t side = slots.cell * rules::kBlockCells;
-  const auto squares = zone_squares(screen, {}, side, kMostSlots / 256);
+  const auto squares = zone_squares(static_constraints, {}, side, kMaxSlots / 256);
   if (!squares) reject_as_too_large(layer);
 
   std::vector<rules::CellBlock> blocks;
@@ -250,7 +250,7 @@ void compile_blocks(Arena& arena, const model::Layer& layer, double zone_area, r
   // The engines for discs work by whole blocks, and soon pass over their empty cells.
   slots.in_runs = !cpu::fills_with_discs(compiled) && blocks.size() > kFewBlocks &&
                   cells * cell * cell * levels > kThinness * zone_area;
-  if (slots.in_runs) blocks = runs_of_cells(screen, slots.cell);
+  if (slots.in_runs) blocks = runs_of_cells(static_constraints, slots.cell);
   std::ranges::sort(blocks, {}, [](const rules::CellBlock& block) {
     return std::tuple(block.id, block.first_row, block.first_column);
   });
@@ -258,27 +258,27 @@ void compile_blocks(Arena& arena, const model::Layer& layer, double zone_area, r
     block.first_slot = slots.count;
     slots.count += (block.columns * block.rows) << slots.per_cell_shift;
     block.end_slot = slots.count;
-    if (slots.count > kMostSlots) reject_as_too_large(layer);
+    if (slots.count > kMaxSlots) reject_as_too_large(layer);
   }
   slots.blocks = arena.keep(std::move(blocks));
 }
 
 double slots_of_cells(const LayerBasis& basis, const Box& homes) {
-  constexpr std::size_t kMostBlocks = 1 << 15;
+  constexpr std::size_t kMaxBlocks = 1 << 15;
   const rules::Slots& slots = basis.rules.slots;
   if (slots.cell == 0) return 0;
-  rules::Screen screen = basis.rules.screen;
-  screen.part = homes;
+  rules::StaticConstraints static_constraints = basis.rules.static_constraints;
+  static_constraints.part = homes;
   const auto slots_in = [&](const Box& box) {
     const Box cells = squares_of(box, slots.cell);
     return static_cast<double>(cells.high.x - cells.low.x + 1) * static_cast<double>(cells.high.y - cells.low.y + 1) *
            (1 << slots.per_cell_shift);
   };
-  const auto squares = zone_squares(screen, {}, slots.cell * rules::kBlockCells, kMostBlocks);
+  const auto squares = zone_squares(static_constraints, {}, slots.cell * rules::kBlockCells, kMaxBlocks);
   if (!squares) {
     const double cell = static_cast<double>(slots.cell) / rules::kTicksPerUnit;
     const double in_zone = basis.zone_area / (cell * cell) * (1 << slots.per_level_shift);
-    return std::max(std::min(in_zone, slots_in(zone_bounds(screen).value_or(homes))), 4096.0 * kMostBlocks);
+    return std::max(std::min(in_zone, slots_in(zone_bounds(static_constraints).value_or(homes))), 4096.0 * kMaxBlocks);
   }
   double sum = 0;
   for (const ZoneSquare& square : *squares) sum += slots_in(square.reached);

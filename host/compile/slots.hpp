@@ -5,8 +5,8 @@
 namespace strew::compile {
 
 /// The most slots that one layer may have, and the most whose points are kept in a list.
-constexpr std::uint64_t kMostSlots = std::uint64_t{1} << 31;
-constexpr std::uint64_t kMostSites = std::uint64_t{1} << 27;
+constexpr std::uint64_t kMaxSlots = std::uint64_t{1} << 31;
+constexpr std::uint64_t kMaxSites = std::uint64_t{1} << 27;
 
 constexpr IdLayout kPlainIds{0, 31};
 constexpr IdLayout kCellIds{rules::kBlockCoordinateBits, rules::kBlockIdShift};

@@ -3,8 +3,8 @@
 #include <span>
 #include <tuple>
 
-#include "host/geometry.hpp"
-#include "kernels/rules/region.hpp"
+#include "host/model/geometry.hpp"
+#include "kernels/geometry/region.hpp"
 
 namespace strew::compile {
 

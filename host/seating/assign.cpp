@@ -23,16 +23,16 @@ void hand_out_seats(const Plan& plan, std::span<const Table> tables, std::span<c
 /// After `fill_gaps`, only an avoid can keep a party from a stretch with room.
 void explain_refusals(const Plan& plan, std::vector<Seat>& seats) {
   std::vector<Index> room_at(plan.hall().sites.size());
-  Index most_room = 0;
+  Index max_room = 0;
   for (const Index stretch : plan.open()) {
     Index& room = room_at[plan.hall().stretches[stretch].table];
     room = std::max(room, plan.room(stretch));
-    most_room = std::max(most_room, room);
+    max_room = std::max(max_room, room);
   }
   const auto obstacle = [&](const Party& party) {
     if (party.pin != kNoIndex) return room_at[party.pin] >= party.size ? Obstacle::kAvoid : Obstacle::kPin;
-    if (most_room == 0) return Obstacle::kFull;
-    return most_room >= party.size ? Obstacle::kAvoid : Obstacle::kLink;
+    if (max_room == 0) return Obstacle::kFull;
+    return max_room >= party.size ? Obstacle::kAvoid : Obstacle::kLink;
   };
   for (Index p = 0; p < plan.list().parties.size(); ++p) {
     if (plan.stretch_of(p) != kNoIndex) continue;

@@ -39,7 +39,7 @@ std::vector<Index> candidates_for(const Plan& plan, Index party, const Progress&
     add(table);
     for (const Index neighbour : plan.hall().sites[table].neighbours) add(neighbour);
   }
-  found.push_back(plan.find_room(party, std::min(group.left, plan.most_room())));
+  found.push_back(plan.find_room(party, std::min(group.left, plan.max_room())));
   found.push_back(plan.find_room(party, plan.party(party).size));
   return found;
 }
@@ -56,12 +56,12 @@ std::int64_t promise(Plan& plan, Index party, Index stretch, Index left) {
 
 Index best_stretch(Plan& plan, Index party, const Progress& group) {
   Index best = kNoIndex;
-  std::int64_t most = std::numeric_limits<std::int64_t>::min();
+  std::int64_t max = std::numeric_limits<std::int64_t>::min();
   for (const Index stretch : candidates_for(plan, party, group)) {
     if (stretch == kNoIndex || !plan.admits(party, stretch)) continue;
     const std::int64_t value = promise(plan, party, stretch, group.left);
-    if (value <= most) continue;
-    most = value;
+    if (value <= max) continue;
+    max = value;
     best = stretch;
   }
   return best;

@@ -84,7 +84,7 @@ void seat_guests(const model::Scene& scene, std::size_t index, compile::LayerPla
   }
   slots.count = static_cast<std::uint32_t>(sites.size());
   slots.sites = plan.arena.keep(std::move(sites));
-  slots.least_yaw = 0;
+  slots.min_yaw = 0;
   slots.yaw_range = 0;
   slots.dealt = false;
   plan.ids = compile::kPlainIds;

@@ -88,8 +88,8 @@ double pitch_of(std::span<const Table> tables, const Hall& hall) {
 }
 
 void set_places(std::span<const Table> tables, const Bounds& bounds, Hall& hall) {
-  constexpr double kMostPlaceTimesTables = 1 << 30;  // Keeps a `Spread`'s squares within 63 bits.
-  const double finest = std::max(bounds.width, bounds.height) / kMostPlaceTimesTables * count_of(tables);
+  constexpr double kMaxPlaceTimesTables = 1 << 30;  // Keeps a `Spread`'s squares within 63 bits.
+  const double finest = std::max(bounds.width, bounds.height) / kMaxPlaceTimesTables * count_of(tables);
   const double unit = std::max(pitch_of(tables, hall) / kPitchWeight, finest);
   if (unit == 0) return;
   for (Index t = 0; t < tables.size(); ++t) {

@@ -46,7 +46,7 @@ class Plan {
   bool hopeless(Index party) const;
 
   Index seated() const { return seated_; }
-  Index room(Index stretch) const { return room_[stretch]; }
+  Index room(Index stretch) const { return clearance_[stretch]; }
   /// The stretches that have a free seat.
   const std::vector<Index>& open() const { return open_[0]; }
   /// The sum of every stretch's room squared. It rises as the free seats come together.
@@ -60,7 +60,7 @@ class Plan {
   /// among equals, and only `tries` of them are looked at. A pinned party gets any at its table.
   Index find_room(Index party, Index wanted, Index turn = 0, Index tries = kNoIndex) const;
   /// The most free seats in any stretch, up to a limit past which all count as equal.
-  Index most_room() const;
+  Index max_room() const;
 
   /// To `kNoIndex` unseats. It checks nothing.
   void move(Index party, Index to);
@@ -85,7 +85,7 @@ class Plan {
   const Hall& hall_;
   const GuestList& list_;
   std::vector<Index> stretch_of_;
-  std::vector<Index> room_;
+  std::vector<Index> clearance_;
   Bags sitting_;  ///< By stretch + 1, which takes `kNoIndex` to 0.
   Bags by_room_;
   Bags open_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/seating/mover.hpp"
+#include "host/seating/moves.hpp"
 #include "host/seating/weights.hpp"
 
 namespace strew::seating {
@@ -46,12 +46,12 @@ struct Before {
 };
 
 /// The longer nobody has gained a seat (`stalled` steps), the more a change may cost.
-bool helps_seating(Plan& plan, Dice& dice, const Before& before, Index most_seated, std::int64_t stalled) {
+bool helps_seating(Plan& plan, Dice& dice, const Before& before, Index max_seated, std::int64_t stalled) {
   constexpr std::int64_t kStepsBeforeAnythingGoes = 1000;
   const bool desperate = stalled > kStepsBeforeAnythingGoes;
   if (plan.seated() > before.seated) return true;
   if (plan.seated() < before.seated)
-    return desperate && before.seated == most_seated && dice.one_in(count_of(plan.list().parties));
+    return desperate && before.seated == max_seated && dice.one_in(count_of(plan.list().parties));
   if (plan.room_squared() < before.room_squared && !dice.one_in(16)) return false;
   const std::int64_t allowance = plan.room_squared() > before.room_squared ? 2 * kTableWeight : 0;
   return desperate || before.score - plan.score() <= allowance + stalled / 2;
@@ -62,7 +62,7 @@ bool helps_seating(Plan& plan, Dice& dice, const Before& before, Index most_seat
 void seat_more(Plan& plan, Dice& dice) {
   const std::uint64_t patience = work_for(plan, 400);
   const std::uint64_t end = plan.work() + 3 * patience;
-  Mover mover(plan, dice);
+  Moves moves(plan, dice);
   Record record(plan);
   std::uint64_t give_up = plan.work() + patience;
   std::int64_t stalled = 0;
@@ -70,9 +70,9 @@ void seat_more(Plan& plan, Dice& dice) {
     if (plan.waiting().empty() || plan.open().empty()) break;
     const Before before(plan);
     if (dice.one_in(2)) {
-      mover.push_in_waiting();
+      moves.push_in_waiting();
     } else {
-      mover.shift_free_seats();
+      moves.shift_free_seats();
     }
     if (!helps_seating(plan, dice, before, record.seated(), ++stalled)) {
       plan.undo_to(before.mark);
@@ -92,16 +92,16 @@ void rebalance(Plan& plan, Dice& dice) {
   constexpr std::uint64_t kFirstThreshold = 150;
   const std::uint64_t budget = work_for(plan, 750);
   const std::uint64_t start = plan.work();
-  Mover mover(plan, dice);
+  Moves moves(plan, dice);
   Record record(plan);
   for (std::uint64_t step = 0, spent = 0; spent < budget; spent = ++step + plan.work() - start) {
     const Index party = dice.below(count_of(plan.list().parties));
     if (plan.hopeless(party)) continue;
     const Before before(plan);
     if (dice.one_in(16)) {
-      mover.trade_stretches(party);
+      moves.trade_stretches(party);
     } else {
-      mover.join_group(party);
+      moves.join_group(party);
     }
     const auto threshold = static_cast<Index>(kFirstThreshold * (budget - spent) / budget);
     if (plan.seated() < before.seated || before.score - plan.score() > dice.below(threshold + 1)) {

@@ -38,7 +38,7 @@ model::Range<std::uint64_t> asked_of(const model::Layer& layer, std::uint64_t pa
       (layer.request == Request::kHex && !layer.is_total))
     return {0, ~std::uint64_t{0}};
   const std::uint64_t times = layer.parents.empty() ? layer.areas.size() : layer.is_total ? 1 : parents;
-  return {layer.count.least * times, layer.count.most * times};
+  return {layer.count.min * times, layer.count.max * times};
 }
 
 /// A window holds only some of what is asked for, and its children's parents may be outside it.
@@ -47,13 +47,13 @@ bool meets_request(const model::Layer& layer, Account& account, std::uint64_t pa
   const std::uint64_t requested = account.placed + account.refused;
   const model::Range<std::uint64_t> asked = asked_of(layer, parents);
   const bool parents_unknown = in_window && !layer.parents.empty() && !layer.is_total && !layer.has_guests;
-  if ((requested < asked.least && !in_window) || (requested > asked.most && !parents_unknown)) return false;
+  if ((requested < asked.min && !in_window) || (requested > asked.max && !parents_unknown)) return false;
   if (layer.request != model::Request::kCount && layer.request != model::Request::kGrid && !layer.is_total) return true;
   double total = 0;
   for (const model::Weight& used : layer.assets) total += used.weight;
   return std::ranges::all_of(layer.assets, [&](const model::Weight& used) {
     const auto found = static_cast<double>(account.assets[static_cast<std::int32_t>(used.asset)].requested);
-    const double over = found - static_cast<double>(in_window ? asked.most : requested) * used.weight / total;
+    const double over = found - static_cast<double>(in_window ? asked.max : requested) * used.weight / total;
     return over < 1 && (in_window || over > -1);
   });
 }

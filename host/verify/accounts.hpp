@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include "host/manifest.hpp"
+#include "host/report/manifest.hpp"
 #include "host/verify/findings.hpp"
 
 namespace strew::verify {

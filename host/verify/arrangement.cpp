@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "host/verify/gaze.hpp"
+#include "host/verify/facing_check.hpp"
 #include "host/verify/seats.hpp"
 
 namespace strew::verify {
@@ -70,7 +70,7 @@ bool has_its_yaw(const World& world, const Placed& object, const model::ListedPo
   }
   if (layer.face.to == model::FaceTo::kNothing) return yaw_fits(world, *object.row, 0, layer.yaw, kYawTolerance);
   if (layer.face.to == model::FaceTo::kPoint) return faces(world, *object.row, layer.face.point);
-  if (layer_gazed_at(layer)) return true;
+  if (layer_faced(layer)) return true;
   return object.parent == nullptr || world.reading.foreign || faces(world, *object.row, object.parent->footprint.at);
 }
 
@@ -91,7 +91,7 @@ void check_traits(const World& world, const Placed& object, Findings& findings) 
   const auto scale = static_cast<double>(row.scale);
   const model::Range<double> scales =
       std::isnan(listed.scale) ? layer.scale : model::Range<double>{listed.scale, listed.scale};
-  if (world.reading.has_scale && (scale < scales.least * (1 - 1e-6) || scale > scales.most * (1 + 1e-6)))
+  if (world.reading.has_scale && (scale < scales.min * (1 - 1e-6) || scale > scales.max * (1 + 1e-6)))
     world.report(findings, "pose", row,
                  [&] { return fmt::format("has scale {:g}, outside its layer's range", scale); });
   if (world.reading.has_yaw && !has_its_yaw(world, object, listed)) {

@@ -5,10 +5,10 @@
 
 #include "host/verify/arrangement.hpp"
 #include "host/verify/distances.hpp"
+#include "host/verify/facing_check.hpp"
 #include "host/verify/families.hpp"
-#include "host/verify/gaze.hpp"
 #include "host/verify/standing.hpp"
-#include "kernels/parallel.hpp"
+#include "kernels/core/parallel.hpp"
 
 namespace strew::verify {
 namespace {
@@ -81,7 +81,7 @@ bool Checker::is_readable(const Row& row) const {
          row.scale > 0 && std::abs(rotation - 1) < 1e-5F && attitude_of(scene(), row).turn({0, 0, 1}).z > 0;
 }
 
-void Checker::screen(std::vector<Row>& rows, const Scope& scope, Findings& findings) const {
+void Checker::static_constraints(std::vector<Row>& rows, const Scope& scope, Findings& findings) const {
   findings.verdict().checked += rows.size();
   const World world = empty_.with(scope);
   std::erase_if(rows, [&](const Row& row) {
@@ -116,9 +116,10 @@ void Checker::check(const World& world, Findings& findings) const {
         if (!world.is_checked(*object.row)) continue;
         check_attempt(world, object, part);
         check_arrangement(world, object, part);
-        if (std::optional<Gaze> gaze = world.scope.core ? std::nullopt : Gaze::of(world, object)) {
-          gaze->look_in(world);
-          gaze->judge(world, part);
+        if (std::optional<FacingCheck> facing_check =
+                world.scope.core ? std::nullopt : FacingCheck::of(world, object)) {
+          facing_check->look_in(world);
+          facing_check->judge(world, part);
         }
         check_standing(world, object, part);
         surroundings_.check(world, object, part);
@@ -131,7 +132,7 @@ void Checker::check(const World& world, Findings& findings) const {
 }
 
 void Checker::check_whole(std::vector<Row> rows, const Scope& scope, Findings& findings) const {
-  screen(rows, scope, findings);
+  static_constraints(rows, scope, findings);
   check(index(rows, scope), findings);
 }
 

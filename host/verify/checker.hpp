@@ -18,7 +18,7 @@ class Checker {
   bool is_readable(const Row& row) const;
 
   /// Counts the rows as checked, reports what is wrong with each by itself, and drops those that are not readable.
-  void screen(std::vector<Row>& rows, const Scope& scope, Findings& findings) const;
+  void static_constraints(std::vector<Row>& rows, const Scope& scope, Findings& findings) const;
 
   /// The world points at the rows. Another tool's are completed first.
   World index(std::span<Row> rows, const Scope& scope) const;

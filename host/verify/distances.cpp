@@ -40,10 +40,10 @@ class Distances {
     world_->any_obstacle(object_->footprint.at, object_->footprint.reach, [&](std::size_t i) {
       const model::Obstacle& obstacle = world_->scene->obstacles[i];
       if (!obstacle.solid || !too_close(world_->obstacles[i], object_->footprint, obstacle.pad)) return false;
-      if (world_->share_height(own, {0, obstacle.z.least, obstacle.z.most}, Doubt::kNo)) {
+      if (world_->share_height(own, {0, obstacle.z.min, obstacle.z.max}, Doubt::kNo)) {
         report("obstacle", [&] { return fmt::format("is in '{}' or its pad", obstacle.name); });
-      } else if (layer_->footing.headroom > 0 && obstacle.z.least > own.high + world_->skin &&
-                 obstacle.z.least < own.ground + layer_->footing.headroom - tolerance_) {
+      } else if (layer_->ground_constraints.headroom > 0 && obstacle.z.min > own.high + world_->skin &&
+                 obstacle.z.min < own.ground + layer_->ground_constraints.headroom - tolerance_) {
         report("headroom", [&] { return fmt::format("has too little room under '{}'", obstacle.name); });
       }
       return false;
@@ -69,7 +69,7 @@ class Distances {
     }
   }
 
-  void check_crowding() const {
+  void check_pairs() const {
     const std::size_t own = object_->row->layer;
     for (std::size_t i = 0; i <= own && layer_->collides; ++i) {
       if (!world_->scene->layers[i].collides) continue;
@@ -97,9 +97,9 @@ class Distances {
   std::span<const std::size_t> areas_of(const Placed& object) const {
     const model::Layer& layer = world_->layer_of(object);
     if (layer.inherits_zone && object.parent != nullptr) return areas_of(*object.parent);
-    const std::uint64_t each = layer.count.most;
-    const bool known = !world_->reading.foreign && layer.request == model::Request::kCount &&
-                       layer.count.least == each && object.row->id < each * layer.areas.size();
+    const std::uint64_t each = layer.count.max;
+    const bool known = !world_->reading.foreign && layer.request == model::Request::kCount && layer.count.min == each &&
+                       object.row->id < each * layer.areas.size();
     return known ? std::span(layer.areas).subspan(object.row->id / each, 1) : std::span(layer.areas);
   }
 
@@ -114,11 +114,11 @@ class Distances {
   };
 
   /// For an object of the layer, on this one's level and earlier in the rows, that `is_near` accepts. It accepts none
-  /// that is further off than `most`.
+  /// that is further off than `max`.
   template <typename IsNear>
-  Search search(std::size_t layer, model::Distance most, Doubt doubt, IsNear is_near) const {
-    const bool by_footprint = most.measure == Measure::kFootprint;
-    BoundsIndex::Near near{object_->footprint.at, most.distance + (by_footprint ? object_->footprint.reach : 0),
+  Search search(std::size_t layer, model::Distance max, Doubt doubt, IsNear is_near) const {
+    const bool by_footprint = max.measure == Measure::kFootprint;
+    BoundsIndex::Near near{object_->footprint.at, max.distance + (by_footprint ? object_->footprint.reach : 0),
                            by_footprint};
     if (layer == object_->row->layer)
       near.end = static_cast<std::size_t>(object_ - world_->layers[layer].objects.data());
@@ -157,9 +157,9 @@ class Distances {
       return region != nullptr &&
              region->closer_than(own, relation.by.distance + world_->tolerance(*object_, region->slack()));
     }
-    const model::Distance most{relation.by.distance + tolerance_, relation.by.measure};
-    const Search near = search(relation.index, most, Doubt::kYes, [&](const Placed& other) {
-      return closer_than(own, measured(other.footprint, most.measure), most.distance);
+    const model::Distance max{relation.by.distance + tolerance_, relation.by.measure};
+    const Search near = search(relation.index, max, Doubt::kYes, [&](const Placed& other) {
+      return closer_than(own, measured(other.footprint, max.measure), max.distance);
     });
     return near.found != nullptr || near.gave_up;
   }
@@ -193,7 +193,7 @@ void check_distances(const World& world, const Placed& object, Findings& finding
   distances.check_zone();
   distances.check_obstacles();
   distances.check_relations();
-  distances.check_crowding();
+  distances.check_pairs();
 }
 
 }  // namespace strew::verify

@@ -17,8 +17,8 @@ bool suits(const World& world, const Placed& child, const Placed& parent) {
     return closer_than(child.footprint.pivot(), parent.footprint, world.tolerance(child));
   const double distance = length(child.footprint.at - parent.footprint.at);
   const double give = world.tolerance(child) + world.tolerance(parent) +
-                      (layer.radius.most - layer.radius.least < world.skin ? 2e-7 + 1e-8 * distance : 0);
-  return distance >= layer.radius.least - give && distance <= layer.radius.most + give;
+                      (layer.radius.max - layer.radius.min < world.skin ? 2e-7 + 1e-8 * distance : 0);
+  return distance >= layer.radius.min - give && distance <= layer.radius.max + give;
 }
 
 /// Of several, as on stacked floors, the nearest in height.
@@ -28,7 +28,7 @@ const Placed* likely_parent(const World& world, std::size_t layer, const Placed&
     return std::abs(child.row->z - (on_top ? parent.heights.high : parent.heights.ground));
   };
   const Placed* best = nullptr;
-  world.find(layer, {child.footprint.at, world.layer_of(child).radius.most + world.skin}, [&](const Placed& parent) {
+  world.find(layer, {child.footprint.at, world.layer_of(child).radius.max + world.skin}, [&](const Placed& parent) {
     if ((best == nullptr || apart(parent) < apart(*best)) && suits(world, child, parent)) best = &parent;
     return best != nullptr && (std::isnan(child.row->z) || apart(*best) < world.skin);
   });
@@ -51,7 +51,7 @@ bool may_be_outside(const World& world, std::size_t layer, const Placed& child) 
 }
 
 bool stands_on_tops(const model::Scene& scene, const model::Layer& layer) {
-  return layer.request == Request::kOnTop || (layer.footing.floors.pick == model::LevelPick::kParents &&
+  return layer.request == Request::kOnTop || (layer.ground_constraints.floors.pick == model::LevelPick::kParents &&
                                               std::ranges::any_of(layer.parents, [&](std::size_t parent) {
                                                 return stands_on_tops(scene, scene.layers[parent]);
                                               }));
@@ -79,7 +79,7 @@ void find_family(const World& world, Placed& object) {
   object.on_unknown_top = object.is_orphan && stands_on_tops(*world.scene, layer);
   if (layer.request == Request::kOnTop) {
     object.support = object.parent;
-  } else if (object.parent != nullptr && layer.footing.floors.pick == model::LevelPick::kParents) {
+  } else if (object.parent != nullptr && layer.ground_constraints.floors.pick == model::LevelPick::kParents) {
     object.support = object.parent->support;
     object.on_unknown_top = object.parent->on_unknown_top;
   }
@@ -103,14 +103,14 @@ void check_families(const World& world, std::size_t layer, Findings& findings) {
   const model::Layer& asked = world.scene->layers[layer];
   if (asked.parents.empty() || world.reading.foreign) return;
   const std::uint64_t parents = std::max<std::uint64_t>(world.placed_in(asked.parents[0]), 1);
-  const std::uint64_t most = asked.is_total ? (asked.count.most + parents - 1) / parents : asked.count.most;
+  const std::uint64_t max = asked.is_total ? (asked.count.max + parents - 1) / parents : asked.count.max;
   const bool seated = asked.request == Request::kSeats;
   std::map<std::int64_t, std::uint64_t> children;
   std::set<std::pair<const Placed*, std::int64_t>> seats;
   for (const Placed& object : world.layers[layer].objects) {
     if (object.parent == nullptr && (seated || !object.is_orphan)) continue;
     const auto seat = seated ? seat_at(world, *object.parent, object.footprint.at) : std::nullopt;
-    if (seat ? !seats.emplace(object.parent, seat->index).second : ++children[+object.row->parent] > most)
+    if (seat ? !seats.emplace(object.parent, seat->index).second : ++children[+object.row->parent] > max)
       world.report(findings, "parent", *object.row, [] { return "is one too many for its parent or its seat"; });
   }
   check_guests(world, layer, findings);

@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kShownPerRule = 10;
 
 /// Far more neighbours than an object of a sound layout has.
-constexpr std::uint64_t kMostMetOnceFailed = 256;
+constexpr std::uint64_t kMaxMetOnceFailed = 256;
 
 }  // namespace
 
@@ -50,7 +50,7 @@ void Findings::note(const std::string& text) {
 }
 
 bool Findings::tires_of(std::uint64_t met) {
-  if (met <= kMostMetOnceFailed || !has_failed()) return false;
+  if (met <= kMaxMetOnceFailed || !has_failed()) return false;
   note("some rows lie in piles, and were not compared with all their neighbours; there may be more violations");
   return true;
 }

@@ -10,7 +10,7 @@ std::optional<model::Floors> own_floors(const World& world, const Placed& object
   const model::Layer& layer = world.layer_of(object);
   if (world.reading.foreign || object.row->id >= layer.points.size() || layer.points[object.row->id].floor < 0)
     return std::nullopt;
-  const model::Floors& floors = layer.footing.floors;
+  const model::Floors& floors = layer.ground_constraints.floors;
   return model::Floors{{layer.point_floors[static_cast<std::size_t>(layer.points[object.row->id].floor)]},
                        floors.pick,
                        floors.numbers,
@@ -35,7 +35,7 @@ void keep_hinted(const World& world, const model::Floors& floors, std::vector<Hi
 
 std::vector<Hit> allowed_floors(const World& world, const Placed& object, Point point) {
   const std::optional<model::Floors> own = own_floors(world, object);
-  const model::Floors& floors = own ? *own : world.layer_of(object).footing.floors;
+  const model::Floors& floors = own ? *own : world.layer_of(object).ground_constraints.floors;
   // Which listed point or parent another tool's row stands for is unknown, so its height has to say where it is.
   const bool height_tells = world.reading.foreign && !std::isnan(object.row->z);
   const bool any_floor = height_tells && !world.layer_of(object).point_floors.empty();
@@ -57,11 +57,11 @@ std::vector<Hit> allowed_floors(const World& world, const Placed& object, Point 
                         : floors.pick == LevelPick::kLowest ? hits.front().z
                                                             : hits.back().z;
   const auto off = [&](const Hit& hit) { return std::abs(hit.z - wanted); };
-  const double least_off = off(std::ranges::min(hits, {}, off));
+  const double min_off = off(std::ranges::min(hits, {}, off));
   std::uint32_t number = 0;
   double level = -model::kUnlimited;
   std::erase_if(hits, [&](const Hit& hit) {
-    if (floors.pick != LevelPick::kNumbered) return off(hit) > least_off + 2 * world.skin;
+    if (floors.pick != LevelPick::kNumbered) return off(hit) > min_off + 2 * world.skin;
     if (hit.z > level + world.skin) {
       level = hit.z;
       ++number;

@@ -1,7 +1,7 @@
 #include "host/verify/margins.hpp"
 
-#include "host/extents.hpp"
-#include "host/units.hpp"
+#include "host/model/extents.hpp"
+#include "host/model/units.hpp"
 
 namespace strew::verify {
 namespace {

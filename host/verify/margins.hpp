@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "host/scene.hpp"
+#include "host/model/scene.hpp"
 
 namespace strew::verify {
 

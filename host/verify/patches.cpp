@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "kernels/parallel.hpp"
+#include "kernels/core/parallel.hpp"
 
 namespace strew::verify {
 namespace {
@@ -27,10 +27,10 @@ std::array<Window, 2> halves_of(const Window& core) {
 
 std::vector<std::size_t> Patches::runs_near(const model::Bounds& core, const Margins& margins) const {
   std::vector<std::size_t> near;
-  for (std::size_t i = 0; i < survey_->runs.size(); ++i) {
-    const Run& run = survey_->runs[i];
+  for (std::size_t i = 0; i < row_index_->runs.size(); ++i) {
+    const Run& run = row_index_->runs[i];
     double margin = -1;
-    for (std::size_t layer = run.layers.least; layer <= run.layers.most; ++layer)
+    for (std::size_t layer = run.layers.min; layer <= run.layers.max; ++layer)
       margin = std::max(margin, margins[layer]);
     if (is_near(run.pivots, core, margin)) near.push_back(i);
   }
@@ -38,8 +38,8 @@ std::vector<std::size_t> Patches::runs_near(const model::Bounds& core, const Mar
 }
 
 std::vector<Row> Patches::rows_near(std::size_t run, const model::Bounds& core, const Margins& margins) const {
-  const std::uint64_t first = run * survey_->run_length;
-  std::vector<Row> rows = stored_->read(first, std::min(survey_->run_length, stored_->size - first));
+  const std::uint64_t first = run * row_index_->run_length;
+  std::vector<Row> rows = stored_->read(first, std::min(row_index_->run_length, stored_->size - first));
   std::erase_if(rows, [&](const Row& row) {
     const Point at{row.x, row.y};
     return row.layer >= margins.size() || !is_near({at, at}, core, margins[row.layer]) || !checker_->is_readable(row);
@@ -51,7 +51,7 @@ bool Patches::load(const Window& core, const Margins& margins) {
   const model::Bounds bounds{{core.xmin, core.ymin}, {core.xmax, core.ymax}};
   const std::vector<std::size_t> runs = runs_near(bounds, margins);
   rows_.clear();
-  rows_.reserve(std::min(stored_->size, limits_.usual + kRunsAtOnce * survey_->run_length));
+  rows_.reserve(std::min(stored_->size, limits_.usual + kRunsAtOnce * row_index_->run_length));
   // Halving sheds few rows of a layer whose margin is far wider than the core.
   const auto can_be_shed = [&](const Row& row) { return margins[row.layer] < 2 * bounds.longest_side(); };
   std::uint64_t sheddable = 0;
@@ -63,18 +63,18 @@ bool Patches::load(const Window& core, const Margins& margins) {
       sheddable += static_cast<std::uint64_t>(std::ranges::count_if(rows, can_be_shed));
     }
     if (rows_.size() > limits_.usual && sheddable > limits_.usual / 4) return false;
-    if (rows_.size() > limits_.most) {
+    if (rows_.size() > limits_.max) {
       throw std::runtime_error(fmt::format(
           "out of memory: more than {} placements near ({:.9g}, {:.9g}) are in reach of one another's rules",
-          limits_.most, core.xmin, core.ymin));
+          limits_.max, core.xmin, core.ymin));
     }
   }
-  most_held_ = std::max<std::uint64_t>(most_held_, rows_.size());
+  max_held_ = std::max<std::uint64_t>(max_held_, rows_.size());
   return true;
 }
 
 void Patches::for_each(const Margins& margins, const std::function<void(const Window&)>& visit) {
-  const model::Bounds& all = survey_->pivots;
+  const model::Bounds& all = row_index_->pivots;
   if (all.empty()) return;
   std::vector<Window> waiting{{all.low.x, all.low.y, std::nextafter(all.high.x, model::kUnlimited),
                                std::nextafter(all.high.y, model::kUnlimited)}};

@@ -2,22 +2,22 @@
 #pragma once
 
 #include "host/verify/margins.hpp"
-#include "host/verify/survey.hpp"
+#include "host/verify/row_index.hpp"
 
 namespace strew::verify {
 
 class Patches {
  public:
-  /// A patch holds up to `usual` rows. Where its margins alone hold more it may have `most`, and beyond that loading
+  /// A patch holds up to `usual` rows. Where its margins alone hold more it may have `max`, and beyond that loading
   /// throws std::runtime_error.
   struct Limits {
     std::uint64_t usual = 0;
-    std::uint64_t most = 0;
+    std::uint64_t max = 0;
   };
 
   /// All that it is given must outlive it.
-  Patches(const Checker& checker, const StoredRows& stored, const Survey& survey, Limits limits)
-      : checker_(&checker), stored_(&stored), survey_(&survey), limits_(limits) {}
+  Patches(const Checker& checker, const StoredRows& stored, const RowIndex& row_index, Limits limits)
+      : checker_(&checker), stored_(&stored), row_index_(&row_index), limits_(limits) {}
 
   /// Calls `visit(core)` for each patch, while `rows()` holds it. Every pivot is in exactly one core.
   void for_each(const Margins& margins, const std::function<void(const Window&)>& visit);
@@ -28,7 +28,7 @@ class Patches {
   /// The readable rows in the core and its margins, in the file's order.
   std::span<Row> rows() { return rows_; }
 
-  std::uint64_t most_held() const { return most_held_; }
+  std::uint64_t max_held() const { return max_held_; }
 
  private:
   std::vector<std::size_t> runs_near(const model::Bounds& core, const Margins& margins) const;
@@ -36,10 +36,10 @@ class Patches {
 
   const Checker* checker_;
   const StoredRows* stored_;
-  const Survey* survey_;
+  const RowIndex* row_index_;
   Limits limits_;
   std::vector<Row> rows_;
-  std::uint64_t most_held_ = 0;
+  std::uint64_t max_held_ = 0;
 };
 
 }  // namespace strew::verify

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/raster.hpp"
+#include "host/model/raster.hpp"
 
 namespace strew::verify {
 

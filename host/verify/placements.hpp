@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "host/scene.hpp"
+#include "host/model/scene.hpp"
 #include "host/verify/findings.hpp"
 
 namespace strew::verify {

@@ -1,6 +1,6 @@
 #include "host/verify/profile.hpp"
 
-#include "host/units.hpp"
+#include "host/model/units.hpp"
 
 namespace strew::verify {
 namespace {

@@ -1,6 +1,6 @@
 #include "host/verify/regions.hpp"
 
-#include "host/round_parts.hpp"
+#include "host/model/round_parts.hpp"
 
 namespace strew::verify {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/verify/bounds_index.hpp"
+#include "host/model/bounds_index.hpp"
 #include "host/verify/shapes.hpp"
 
 namespace strew::verify {
@@ -29,7 +29,7 @@ class IndexedSides {
   template <typename Test>
   bool any(const model::Bounds& query, Test test) const {
     return index_.any(query, [&](std::size_t run) {
-      for (std::uint32_t i = runs_[run].least; i < runs_[run].most; ++i) {
+      for (std::uint32_t i = runs_[run].min; i < runs_[run].max; ++i) {
         const model::Capsule side{corners_[i], corners_[i + 1]};
         model::Bounds bounds;
         bounds.add(side);

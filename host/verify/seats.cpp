@@ -43,7 +43,7 @@ std::optional<SeatPlace> seat_on_sides(const model::Asset& table, double scale, 
   std::array<std::int64_t, 4> counts{};
   for (std::size_t side = 0; side < 4 && table.seats.count < 0; ++side)
     counts.at(side) = fitting(lengths.at(side) * scale, table.seats.pitch);
-  for (std::int64_t i = 0; i < std::min<std::int64_t>(table.seats.count, model::kMostSeats); ++i) {
+  for (std::int64_t i = 0; i < std::min<std::int64_t>(table.seats.count, model::kMaxSeats); ++i) {
     const auto room = [&](std::size_t side) {
       return lengths.at(side) * scale / static_cast<double>(counts.at(side) + 1);
     };

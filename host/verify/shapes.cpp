@@ -31,8 +31,8 @@ class Core {
   Core(const Footprint& footprint, double inset) : footprint_(&footprint), z_(footprint.z) {
     if (inset <= 0 || is_round(footprint)) return;
     const double shorter =
-        footprint.is_tilted() ? std::min(inset / length(footprint.z_axis), (z_.most - z_.least) / 2) : 0;
-    z_ = {z_.least + shorter, z_.most - shorter};
+        footprint.is_tilted() ? std::min(inset / length(footprint.z_axis), (z_.max - z_.min) / 2) : 0;
+    z_ = {z_.min + shorter, z_.max - shorter};
     const model::Plan& asset = *footprint.plan;
     middle_ = local_middle(asset);
     double clearance = asset.corners.empty() ? asset.radius / 2 : std::numeric_limits<double>::infinity();
@@ -55,7 +55,7 @@ class Core {
       best = local * (asset.radius / length(local));
     }
     return footprint_->turned(best + (middle_ - best) * shrink_) +
-           footprint_->z_axis * (dot(footprint_->z_axis, direction) > 0 ? z_.most : z_.least);
+           footprint_->z_axis * (dot(footprint_->z_axis, direction) > 0 ? z_.max : z_.min);
   }
 
  private:
@@ -122,11 +122,11 @@ Footprint Footprint::of(const model::Scene& scene, const Row& row) {
           attitude.turn({0, scale, 0}).plan(),
           z_axis,
           asset.z,
-          asset.reach() * scale + length(z_axis) * std::max(-asset.z.least, asset.z.most)};
+          asset.reach() * scale + length(z_axis) * std::max(-asset.z.min, asset.z.max)};
 }
 
 Point Footprint::middle() const {
-  return is_point() ? at : at + turned(local_middle(*plan)) + z_axis * ((z.least + z.most) / 2);
+  return is_point() ? at : at + turned(local_middle(*plan)) + z_axis * ((z.min + z.max) / 2);
 }
 
 Point Footprint::furthest(Point way) const {

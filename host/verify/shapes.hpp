@@ -4,8 +4,8 @@
 #include <array>
 #include <span>
 
+#include "host/model/scene.hpp"
 #include "host/results.hpp"
-#include "host/scene.hpp"
 
 namespace strew::verify {
 

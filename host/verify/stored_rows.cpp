@@ -1,9 +1,9 @@
 #include "host/verify/stored_rows.hpp"
 
-#include "host/memory.hpp"
-#include "host/verify/gaze.hpp"
+#include "host/base/memory.hpp"
+#include "host/verify/facing_check.hpp"
 #include "host/verify/patches.hpp"
-#include "kernels/parallel.hpp"
+#include "kernels/core/parallel.hpp"
 
 namespace strew::verify {
 namespace {
@@ -13,31 +13,31 @@ constexpr model::Range<std::uint64_t> kPatchRows{1024, 1 << 20};
 
 std::uint64_t bytes_per_row(const model::Scene& scene) {
   constexpr std::uint64_t kIndexes = 160;  // Its entries in a tree and among its siblings, and what the heap wastes.
-  const bool gazes =
-      std::ranges::any_of(scene.layers, [](const model::Layer& layer) { return layer_gazed_at(layer).has_value(); });
-  return sizeof(Row) + sizeof(Placed) + kIndexes + (gazes ? sizeof(Gaze) : 0);
+  const bool facing_checks =
+      std::ranges::any_of(scene.layers, [](const model::Layer& layer) { return layer_faced(layer).has_value(); });
+  return sizeof(Row) + sizeof(Placed) + kIndexes + (facing_checks ? sizeof(FacingCheck) : 0);
 }
 
 class PatchChecks {
  public:
-  PatchChecks(const Checker& checker, const Survey& survey, Patches& patches, Scope scope)
-      : checker_(&checker), survey_(&survey), patches_(&patches), scope_(std::move(scope)) {
-    scope_.placed = survey.placed;
+  PatchChecks(const Checker& checker, const RowIndex& row_index, Patches& patches, Scope scope)
+      : checker_(&checker), row_index_(&row_index), patches_(&patches), scope_(std::move(scope)) {
+    scope_.placed = row_index.placed;
     for (const model::Layer& layer : checker.scene().layers) {
-      const std::optional<std::size_t> gazed_at = layer_gazed_at(layer);
-      if (!gazed_at || targets_.contains(*gazed_at)) continue;
-      Target& target = targets_[*gazed_at];
-      target.margins = margins_for_layer(checker.scene(), survey.reaches, *gazed_at);
+      const std::optional<std::size_t> faced = layer_faced(layer);
+      if (!faced || targets_.contains(*faced)) continue;
+      Target& target = targets_[*faced];
+      target.margins = margins_for_layer(checker.scene(), row_index.reaches, *faced);
       patches.for_each(target.margins, [&](const Window& core) { target.cores.push_back(core); });
     }
   }
 
   void run(Findings& findings) {
-    patches_->for_each(margins_for_rules(checker_->scene(), survey_->reaches), [&](const Window& core) {
-      for (auto& [layer, gazes] : check_all_but_gazes(core, findings)) {
-        follow(gazes, targets_.at(layer), core);
+    patches_->for_each(margins_for_rules(checker_->scene(), row_index_->reaches), [&](const Window& core) {
+      for (auto& [layer, facing_checks] : check_all_but_facing(core, findings)) {
+        follow(facing_checks, targets_.at(layer), core);
         const World empty = checker_->index({}, scope_);
-        for (const Gaze& gaze : gazes) gaze.judge(empty, findings);
+        for (const FacingCheck& facing_check : facing_checks) facing_check.judge(empty, findings);
       }
     });
   }
@@ -50,46 +50,49 @@ class PatchChecks {
   };
 
   /// Returns the gazes, by the layer that they look for.
-  std::map<std::size_t, std::vector<Gaze>> check_all_but_gazes(const Window& core, Findings& findings) {
+  std::map<std::size_t, std::vector<FacingCheck>> check_all_but_facing(const Window& core, Findings& findings) {
     Scope scope = scope_;
     scope.core = core;
     const World world = checker_->index(patches_->rows(), scope);
     checker_->check(world, findings);
-    std::map<std::size_t, std::vector<Gaze>> gazes;
+    std::map<std::size_t, std::vector<FacingCheck>> facing_checks;
     for (std::size_t i = 0; i < world.layers.size(); ++i) {
-      const std::optional<std::size_t> target = layer_gazed_at(world.scene->layers[i]);
+      const std::optional<std::size_t> target = layer_faced(world.scene->layers[i]);
       if (!target) continue;
-      std::vector<Gaze>& found = gazes[*target];
+      std::vector<FacingCheck>& found = facing_checks[*target];
       found.reserve(found.size() + world.layers[i].objects.size());
       for (const Placed& object : world.layers[i].objects) {
-        if (const std::optional<Gaze> gaze = Gaze::of(world, object); gaze && world.is_checked(*object.row))
-          found.push_back(*gaze);
+        if (const std::optional<FacingCheck> facing_check = FacingCheck::of(world, object);
+            facing_check && world.is_checked(*object.row))
+          found.push_back(*facing_check);
       }
     }
-    return gazes;
+    return facing_checks;
   }
 
   /// The nearest patches come first, so that the rest are seldom read.
-  void follow(std::vector<Gaze>& gazes, Target& target, const Window& from) {
+  void follow(std::vector<FacingCheck>& facing_checks, Target& target, const Window& from) {
     std::ranges::sort(target.cores, {}, [&](const Window& core) {
       return length({std::max({core.xmin - from.xmax, from.xmin - core.xmax, 0.0}),
                      std::max({core.ymin - from.ymax, from.ymin - core.ymax, 0.0})});
     });
     const double skin = checker_->index({}, scope_).skin;
     for (const Window& core : target.cores) {
-      if (std::ranges::none_of(gazes, [&](const Gaze& gaze) { return gaze.reaches(core, skin); })) continue;
+      if (std::ranges::none_of(facing_checks,
+                               [&](const FacingCheck& facing_check) { return facing_check.reaches(core, skin); }))
+        continue;
       patches_->load(core, target.margins);
       const World world = checker_->index(patches_->rows(), scope_);
-      parallel_chunks(gazes.size(), 2048, [&](std::size_t begin, std::size_t end) {
-        for (Gaze& gaze : std::span(gazes).subspan(begin, end - begin)) {
-          if (gaze.reaches(core, skin)) gaze.look_in(world);
+      parallel_chunks(facing_checks.size(), 2048, [&](std::size_t begin, std::size_t end) {
+        for (FacingCheck& facing_check : std::span(facing_checks).subspan(begin, end - begin)) {
+          if (facing_check.reaches(core, skin)) facing_check.look_in(world);
         }
       });
     }
   }
 
   const Checker* checker_;
-  const Survey* survey_;
+  const RowIndex* row_index_;
   Patches* patches_;
   Scope scope_;
   std::map<std::size_t, Target> targets_;
@@ -98,7 +101,7 @@ class PatchChecks {
 }  // namespace
 
 std::uint64_t rows_at_once(const model::Scene& scene, std::uint64_t memory) {
-  return std::clamp(memory / bytes_per_row(scene), kPatchRows.least, kPatchRows.most);
+  return std::clamp(memory / bytes_per_row(scene), kPatchRows.min, kPatchRows.max);
 }
 
 void check_stored_rows(const Checker& checker, const StoredRows& rows, const Scope& scope, std::uint64_t memory,
@@ -109,11 +112,11 @@ void check_stored_rows(const Checker& checker, const StoredRows& rows, const Sco
   if (rows.size <= usual) {
     checker.check_whole(rows.read(0, rows.size), scope, findings);
   } else {
-    const Survey survey(checker, rows, scope, findings);
-    const std::uint64_t limit = std::max(usual, std::min(survey.scattered() / 4, memory / row_bytes));
-    Patches patches(checker, rows, survey, {limit, std::max(limit, memory_budget(0) / row_bytes)});
-    PatchChecks(checker, survey, patches, scope).run(findings);
-    held = patches.most_held();
+    const RowIndex row_index(checker, rows, scope, findings);
+    const std::uint64_t limit = std::max(usual, std::min(row_index.scattered() / 4, memory / row_bytes));
+    Patches patches(checker, rows, row_index, {limit, std::max(limit, memory_budget(0) / row_bytes)});
+    PatchChecks(checker, row_index, patches, scope).run(findings);
+    held = patches.max_held();
   }
   if (held * row_bytes > memory) findings.note("checking needed more memory than was allowed, and took it");
 }

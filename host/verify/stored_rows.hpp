@@ -1,7 +1,7 @@
 // Checking a scene's rows in bounded memory, a patch of ground at a time.
 #pragma once
 
-#include "host/verify/survey.hpp"
+#include "host/verify/row_index.hpp"
 
 namespace strew::verify {
 

@@ -33,7 +33,7 @@ const std::vector<Point>& soundings() {
 
 Surroundings::Surroundings(const World& world) : world_(&world) {
   if (std::ranges::none_of(world.scene->layers,
-                           [](const model::Layer& layer) { return layer.footing.context.radius > 0; }))
+                           [](const model::Layer& layer) { return layer.ground_constraints.context.radius > 0; }))
     return;
   for (const model::Obstacle& obstacle : world.scene->obstacles) {
     obstacle_tags_.push_back(obstacle.context_tags() | (obstacle.solid ? kSolid : 0));
@@ -76,8 +76,8 @@ bool Surroundings::is_near_corner(const Placed& object, double radius, Doubt dou
       const Point v = b->to - b->from;
       if (std::abs(cross(u, v)) * lean < model::direction_at(20).x * length(u) * length(v)) return false;
       const Point at = b->from + v * (cross(a.from - b->from, u) / cross(v, u));
-      const model::Range<double> z{std::max(a.z.least, b->z.least), std::min(a.z.most, b->z.most)};
-      return length(at - pivot) <= radius && z.least < z.most &&
+      const model::Range<double> z{std::max(a.z.min, b->z.min), std::min(a.z.max, b->z.max)};
+      return length(at - pivot) <= radius && z.min < z.max &&
              std::max(length(nearest_to_origin(a.from - at, a.to - at)),
                       length(nearest_to_origin(b->from - at, b->to - at))) <= world_->skin * lean &&
              world_->same_level(object.heights, world_->heights_of(z), doubt);
@@ -92,7 +92,7 @@ double Surroundings::depth_of_ground(const Placed& object, const Hit& floor) con
   double sum = 0;
   double count = 0;
   for (const Point sounding : soundings()) {
-    const Point offset = sounding * world_->layer_of(object).footing.context.radius;
+    const Point offset = sounding * world_->layer_of(object).ground_constraints.context.radius;
     const double expected = floor.at(offset);
     std::optional<Hit> best = world_->surfaces[floor.surface].nearest(object.footprint.at + offset, expected);
     for (const IndexedSurface& other : best ? std::span<const IndexedSurface>() : std::span(world_->surfaces)) {
@@ -108,7 +108,8 @@ double Surroundings::depth_of_ground(const Placed& object, const Hit& floor) con
 /// All but `elevated` and `open_field`, and `kSolid`.
 unsigned Surroundings::tags_of(const Placed& object, const Hit& floor, Doubt doubt) const {
   const Footprint pivot = object.footprint.pivot();
-  const double radius = world_->layer_of(object).footing.context.radius - static_cast<int>(doubt) * world_->skin / 4;
+  const double radius =
+      world_->layer_of(object).ground_constraints.context.radius - static_cast<int>(doubt) * world_->skin / 4;
   unsigned tags = 0;
   world_->any_obstacle(pivot.at, radius, [&](std::size_t i) {
     if ((obstacle_tags_[i] & ~tags) != 0 && world_->obstacles[i].closer_than(pivot, radius) &&
@@ -136,7 +137,7 @@ unsigned Surroundings::tags_of(const Placed& object, const Hit& floor, Doubt dou
 }
 
 void Surroundings::check(const World& world, const Placed& object, Findings& findings) const {
-  const model::Context& context = world_->layer_of(object).footing.context;
+  const model::Context& context = world_->layer_of(object).ground_constraints.context;
   unsigned surely = 0;
   unsigned maybe = 0;
   if (context.radius > 0) {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "host/extents.hpp"
-#include "host/units.hpp"
+#include "host/model/extents.hpp"
+#include "host/model/units.hpp"
 
 namespace strew::verify {
 
@@ -85,9 +85,9 @@ bool World::same_level(const Heights& a, const Heights& b, Doubt doubt) const {
 Heights World::heights_of(model::Range<double> z) const {
   double deck = -model::kUnlimited;
   for (const model::Surface& surface : scene->surfaces) {
-    if (surface.is_deck() && surface.origin.z <= z.least) deck = std::max(deck, surface.origin.z);
+    if (surface.is_deck() && surface.origin.z <= z.min) deck = std::max(deck, surface.origin.z);
   }
-  return {deck > -model::kUnlimited ? deck : z.least, z.least, z.most, deck > -model::kUnlimited};
+  return {deck > -model::kUnlimited ? deck : z.min, z.min, z.max, deck > -model::kUnlimited};
 }
 
 std::string World::label(const Row& row) const {

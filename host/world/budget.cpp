@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "host/base/memory.hpp"
 #include "host/compile/slots.hpp"
-#include "host/memory.hpp"
 
 namespace strew::world {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 constexpr double kMegabyte = 1 << 20;
 
 /// Any cap allows this much: less would only make for tiles that are all halo.
-constexpr double kLeastBytes = 4 * kMegabyte;
+constexpr double kMinBytes = 4 * kMegabyte;
 constexpr double kPlainlySmall = 16 * kMegabyte;
 
 /// Larger tiles are no faster, and would delay the first rows and the first checkpoint.
@@ -22,7 +22,7 @@ constexpr double kLargestTileOnGpu = 8192 * kMegabyte;
 
 double Budget::bytes_for(double need) {
   if (asked_ == 0 && need < kPlainlySmall) return kPlainlySmall;
-  if (bytes_ == 0) bytes_ = std::max(static_cast<double>(memory_budget(asked_)), kLeastBytes);
+  if (bytes_ == 0) bytes_ = std::max(static_cast<double>(memory_budget(asked_)), kMinBytes);
   return bytes_;
 }
 
@@ -39,7 +39,7 @@ void Budget::check_global_layers(const Solver& solver) {
   for (std::size_t i = 0; i < plan_->localities().size(); ++i) {
     if (plan_->localities()[i].local) continue;
     const Cost cost = solver.cost(i, rules::everywhere(), placer_->backend());
-    if (cost.slots > 4.0 * compile::kMostSlots) compile::reject_as_too_large(plan_->scene().layers[i]);
+    if (cost.slots > 4.0 * compile::kMaxSlots) compile::reject_as_too_large(plan_->scene().layers[i]);
     const double need = static_cast<double>(plan_->bytes()) + kept + cost.solving;
     if (need > bytes_for(need))
       reject(i, need,
@@ -53,14 +53,14 @@ bool Budget::will_do(const Solver& solver, std::size_t index, const Box& core, b
   const Cost cost = solver.cost(index, core, placer_->backend());
   const double on_gpu = placer_->room_on_gpu(cost.slots);
   const auto held = static_cast<double>(plan_->bytes() + solver.bytes());
-  const double room = std::max(bytes_for(held + cost.solving) - held, kLeastBytes);
+  const double room = std::max(bytes_for(held + cost.solving) - held, kMinBytes);
   if (all_halo) {
     if (cost.solving > std::max(room, kPlainlySmall))
       reject(index, held + cost.solving, "that is for one small tile and its surroundings; allow more memory");
     return true;
   }
-  if (on_gpu > 0 && cost.slots * cuda::kBytesPerSlot > std::max(on_gpu, kLeastBytes)) return false;
-  return cost.slots <= most_slots_ && cost.solving <= std::min(room, on_gpu > 0 ? kLargestTileOnGpu : kLargestTile);
+  if (on_gpu > 0 && cost.slots * cuda::kBytesPerSlot > std::max(on_gpu, kMinBytes)) return false;
+  return cost.slots <= max_slots_ && cost.solving <= std::min(room, on_gpu > 0 ? kLargestTileOnGpu : kLargestTile);
 }
 
 bool Budget::can_keep(const Solver& solver, std::size_t index, const Box& core) {

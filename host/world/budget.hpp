@@ -9,7 +9,7 @@ class Budget {
  public:
   /// `asked` is the cap, or 0 for most of what is free.
   Budget(const compile::ScenePlan& plan, Placer& placer, std::uint64_t asked, const Tuning& tuning)
-      : plan_(&plan), placer_(&placer), asked_(asked), most_slots_(tuning.most_part_slots) {}
+      : plan_(&plan), placer_(&placer), asked_(asked), max_slots_(tuning.max_part_slots) {}
 
   /// The bytes to work in. The machine is asked once, and not at all for a need that is plainly small.
   double bytes_for(double need);
@@ -25,7 +25,7 @@ class Budget {
   bool can_keep(const Solver& solver, std::size_t index, const Box& core);
 
   /// After the GPU has had no room for so many slots.
-  void halve(double slots) { most_slots_ = std::min(most_slots_, slots / 2); }
+  void halve(double slots) { max_slots_ = std::min(max_slots_, slots / 2); }
 
  private:
   [[noreturn]] void reject(std::size_t index, double need, const char* why);
@@ -33,7 +33,7 @@ class Budget {
   const compile::ScenePlan* plan_;
   Placer* placer_;
   std::uint64_t asked_;
-  double most_slots_;
+  double max_slots_;
   double bytes_ = 0;
 };
 

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "host/base/memory.hpp"
 #include "host/compile/children.hpp"
 #include "host/compile/slots.hpp"
-#include "host/memory.hpp"
-#include "host/world/outlook.hpp"
-#include "kernels/cpu/disc_tile.hpp"
+#include "host/world/work_estimate.hpp"
+#include "kernels/cpu/discs/disc_tile.hpp"
 #include "kernels/cuda/cuda_engine.hpp"
 
 namespace strew::world {
@@ -27,7 +27,7 @@ constexpr double kPerParent = 5 * sizeof(rules::Anchor);
 constexpr double kFilledShare = 0.4;
 
 /// More slots than this would take days.
-constexpr double kMostSlotsOfAWorld = 0x1p40;
+constexpr double kMaxSlotsOfAWorld = 0x1p40;
 
 double slots_of_roots(const compile::ScenePlan& plan, std::size_t index, const Box& homes) {
   const model::Layer& layer = plan.scene().layers[index];
@@ -35,7 +35,7 @@ double slots_of_roots(const compile::ScenePlan& plan, std::size_t index, const B
   if (layer.request == Request::kListed) return static_cast<double>(layer.points.size());
   if (layer.request == Request::kGrid)
     return static_cast<double>(layer.lattice.shape[0]) * static_cast<double>(layer.lattice.shape[1]);
-  const double counted = static_cast<double>(layer.count.most) * static_cast<double>(layer.areas.size());
+  const double counted = static_cast<double>(layer.count.max) * static_cast<double>(layer.areas.size());
   if (layer.request != Request::kHex) return counted;
   return std::max(counted, 1.16 * plan.basis(index)->zone_area / (layer.lattice.step.x * layer.lattice.step.x));
 }
@@ -65,8 +65,8 @@ Cost cost_of(const compile::ScenePlan& plan, std::size_t index, const Box& homes
     parents += cost_of(plan, parent, grown(homes, plan.localities()[parent].spread), backend).objects;
   Cost cost;
   cost.slots = layer.parents.empty() ? slots_of_roots(plan, index, homes)
-               : layer.is_total      ? static_cast<double>(layer.count.most)
-                                     : parents * static_cast<double>(compile::most_children(plan.scene(), layer));
+               : layer.is_total      ? static_cast<double>(layer.count.max)
+                                     : parents * static_cast<double>(compile::max_children(plan.scene(), layer));
   cost.objects = cost.slots * (layer.request == Request::kFill ? kFilledShare : 1);
   const double rasters =
       compile::raster_bytes_per_area(plan.scene()) * area_of(grown(overlap(homes, own.bounds), own.sight + own.spread));
@@ -80,20 +80,20 @@ Cost cost_of(const compile::ScenePlan& plan, std::size_t index, const Box& homes
 void check_output_fits(const compile::ScenePlan& plan, const Box& box, const std::function<double()>& room,
                        std::string_view what, double scenes) {
   constexpr double kPlainlyFits = 1e9;
-  constexpr double kLeastPerRefusal = 16;
-  const std::vector<Outlook> outlooks = outlooks_of(plan, box, scenes);
+  constexpr double kMinPerRefusal = 16;
+  const std::vector<WorkEstimate> estimates = estimate_work(plan, box, scenes);
   double bytes = 0;
   for (std::size_t i = 0; i < plan.localities().size(); ++i) {
     const model::Layer& layer = plan.scene().layers[i];
     const double slots = layer.in_cells() ? cost_of(plan, i, box, Backend::kCpu).slots : 0;
-    if (slots > kMostSlotsOfAWorld) {
+    if (slots > kMaxSlotsOfAWorld) {
       throw InputError(
           layer.where,
           fmt::format("layer '{}' needs more than 2^40 slots; ask for fewer objects, a wider spacing or a smaller zone",
                       layer.name));
     }
-    check_length(plan, i, box, outlooks[i]);
-    bytes += scenes * (outlooks[i].objects * sizeof(Row) + outlooks[i].refusals * kLeastPerRefusal);
+    check_length(plan, i, box, estimates[i]);
+    bytes += scenes * (estimates[i].objects * sizeof(Row) + estimates[i].refusals * kMinPerRefusal);
     if (bytes < kPlainlyFits || bytes <= room()) continue;
     throw InputError(
         layer.where,

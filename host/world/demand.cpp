@@ -2,7 +2,7 @@
 
 #include "host/compile/sizing.hpp"
 #include "host/world/costs.hpp"
-#include "kernels/zone_squares.hpp"
+#include "kernels/backend/zone_squares.hpp"
 
 namespace strew::world {
 namespace {
@@ -43,9 +43,8 @@ CellTraits cell_traits_of(const compile::ScenePlan& plan, std::size_t index) {
         traits.cell, traits.slots_per_area, traits.slots_per_area / 3, kFillChainCells * traits.cell, kLazyFillSlotTime,
         0.5};
   }
-  const double reach =
-      2 *
-      static_cast<double>(layer.crowding.personal_radius(static_cast<float>(units_of(plan.localities()[index].outer))));
+  const double reach = 2 * static_cast<double>(layer.pair_constraint.personal_radius(
+                               static_cast<float>(units_of(plan.localities()[index].outer))));
   const double retrying = std::min(2 * reach * reach * traits.slots_per_area, 1.0);
   traits.objects_per_area = traits.slots_per_area;
   traits.chain = 2 * retrying * traits.cell;
@@ -71,11 +70,11 @@ double slots_in_box(const compile::ScenePlan& plan, std::size_t index, const Box
 
 std::vector<Box> zone_boxes(const compile::ScenePlan& plan, std::size_t index, const Box& part,
                             std::int64_t longest_side) {
-  rules::Screen screen = plan.basis(index)->rules.screen;
-  screen.part = part;
+  rules::StaticConstraints static_constraints = plan.basis(index)->rules.static_constraints;
+  static_constraints.part = part;
   std::vector<Box> boxes;
   for (const ZoneSquare& square :
-       zone_squares(screen, {}, longest_side, ~std::size_t{0}).value_or(std::vector<ZoneSquare>()))
+       zone_squares(static_constraints, {}, longest_side, ~std::size_t{0}).value_or(std::vector<ZoneSquare>()))
     boxes.push_back(square.reached);
   return boxes;
 }

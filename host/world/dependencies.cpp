@@ -6,10 +6,10 @@ namespace strew::world {
 namespace {
 
 /// With more, one slot can hang on a chain of others that is too long to follow by recursion.
-constexpr std::uint32_t kMostTracedAttempts = 256;
+constexpr std::uint32_t kMaxTracedAttempts = 256;
 
 /// Each layer that is passed through deepens the recursion too.
-constexpr std::size_t kMostTracedLayers = 512;
+constexpr std::size_t kMaxTracedLayers = 512;
 
 }  // namespace
 
@@ -28,8 +28,8 @@ bool Dependencies::is_traceable(std::size_t index) const {
   std::optional<bool>& known = traceable_[index];
   if (known) return *known;
   const model::Layer& layer = plan_->scene().layers[index];
-  const bool can_be = index < kMostTracedLayers && layer.in_cells() && plan_->localities()[index].local &&
-                      layer.attempts * (layer.relax > 0 ? 2 : 1) <= kMostTracedAttempts;
+  const bool can_be = index < kMaxTracedLayers && layer.in_cells() && plan_->localities()[index].local &&
+                      layer.attempts * (layer.relax > 0 ? 2 : 1) <= kMaxTracedAttempts;
   return known.emplace(can_be && std::ranges::all_of(links(index), [&](const Link& link) {
                          return earlier_->is_lasting(link.layer) || !plan_->localities()[link.layer].local ||
                                 is_traceable(link.layer);

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "kernels/body_hash.hpp"
+#include "kernels/backend/body_hash.hpp"
 #include "kernels/rules/verdict.hpp"
 
 namespace strew::world {
@@ -17,7 +17,7 @@ using rules::Position;
 constexpr std::uint32_t kNever = ~0U;
 
 /// A slot with more phantoms than this is taken to be wherever it can draw, so that long budgets cost no memory.
-constexpr std::uint8_t kMostPhantoms = 24;
+constexpr std::uint8_t kMaxPhantoms = 24;
 
 /// A moment of the plain loop: an attempt, then a candidate's place in that round.
 using Moment = std::pair<std::uint32_t, std::uint64_t>;
@@ -178,11 +178,11 @@ class Proof {
     return meets;
   }
 
-  bool surely_crowded(const rules::Body& body, const rules::Crowding& crowding, Moment now) const {
+  bool surely_crowded(const rules::Body& body, const rules::PairConstraint& pair_constraint, Moment now) const {
     return table_.any_bucket(body.at, rules::personal_radius(*layer_, body), [&](std::uint32_t bucket) {
       for (std::uint32_t i = heads_[bucket]; i != kNever; i = winners_[i].next) {
         if (winners_[i].moment < now && !entries_[winners_[i].entry].doubtful &&
-            rules::crowds(layer_->footprints, crowding, body, bodies_[i]))
+            rules::crowds(layer_->footprints, pair_constraint, body, bodies_[i]))
           return true;
       }
       return false;
@@ -215,21 +215,22 @@ class Proof {
   bool replay(std::uint32_t index, Moment now) {
     Entry& entry = entries_[index];
     const std::uint32_t attempt = now.first;
-    const rules::Crowding crowding = rules::crowding_at(*layer_, attempt);
+    const rules::PairConstraint pair_constraint = rules::pair_constraint_at(*layer_, attempt);
     const bool wins = attempt == entry.won;
     const rules::Body body = wins ? bodies_[entry.body] : rules::contender_of(*layer_, entry.slot, attempt).body;
     const auto in_doubt = [&] {
-      return entry.doubtful || phantoms_.crowds(body, crowding) || (wins && meets_outside(*layer_, known_, body)) ||
-             meets_vague_slot(entry.home, body);
+      return entry.doubtful || phantoms_.crowds(body, pair_constraint) ||
+             (wins && meets_outside(*layer_, known_, body)) || meets_vague_slot(entry.home, body);
     };
-    if (wins ? in_doubt() : !surely_crowded(body, crowding, now) && in_doubt() && passes_screen(entry.slot, attempt)) {
+    if (wins ? in_doubt()
+             : !surely_crowded(body, pair_constraint, now) && in_doubt() && passes_static(entry.slot, attempt)) {
       if (rules::holds(guard_, entry.home)) return false;
       entry.doubtful = true;
       phantoms_.add(body);
       Square& square = squares_.at(key_of(entry.home));
       if (!std::exchange(square.neighbours_awake, true))
         for_each_square_about(entry.home, [&](Square& near, Position home) { wake(near, home, now); });
-      if (++entry.phantoms == kMostPhantoms) {
+      if (++entry.phantoms == kMaxPhantoms) {
         if (std::ranges::none_of(square.anywhere,
                                  [&](Position home) { return home.x == entry.home.x && home.y == entry.home.y; }))
           square.anywhere.push_back(entry.home);
@@ -241,8 +242,8 @@ class Proof {
     return true;
   }
 
-  bool passes_screen(std::uint32_t slot, std::uint32_t attempt) const {
-    return rules::passes_screen(*layer_, rules::throw_dart(*layer_, slot, attempt));
+  bool passes_static(std::uint32_t slot, std::uint32_t attempt) const {
+    return rules::passes_static(*layer_, rules::throw_dart(*layer_, slot, attempt));
   }
 
   using Draw = std::pair<Moment, std::uint32_t>;
@@ -272,7 +273,7 @@ std::int64_t influence_of(const rules::Layer& layer, std::int64_t spread) {
 }
 
 bool halo_holds(const rules::Layer& layer, const Outcome& outcome, const Halo& halo) {
-  if (!layer.crowding.applies() || is_everywhere(halo.known) || layer.slots.count == 0) return true;
+  if (!layer.pair_constraint.applies() || is_everywhere(halo.known) || layer.slots.count == 0) return true;
   // The proof leaves out the core's slots, so the outside must not reach their draws.
   if (covers(halo.known, grown(halo.core, influence_of(layer, halo.spread))))
     return Proof(layer, outcome, halo).holds();

@@ -1,8 +1,8 @@
 // Proves that part of a layer, solved without its surroundings, is as it would be in the whole.
 #pragma once
 
-#include "kernels/boxes.hpp"
-#include "kernels/engine.hpp"
+#include "kernels/backend/engine.hpp"
+#include "kernels/geometry/boxes.hpp"
 
 namespace strew::world {
 

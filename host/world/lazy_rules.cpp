@@ -20,7 +20,7 @@ LazyRules::LazyRules(const LazySource& source, std::size_t index)
   add_proximities();
   rules::Layer& layer = plan_.rules;
   layer.slots.blocks = {&block_, 1};
-  layer.screen.proximities = compile::view_of(all_);
+  layer.static_constraints.proximities = compile::view_of(all_);
   compile::settle_rules(layer);
   if (const double bytes = compile::raster_bytes_per_area(source.plan->scene()); bytes > 0)
     raster_side_ = ticks_over(std::sqrt(kRasterBytesPerSquare / bytes)) + 2 * source.plan->localities()[index].sight;
@@ -43,12 +43,12 @@ void LazyRules::add_proximities() {
     fixed_.push_back(own);
     all_.push_back(own);
   }
-  const auto collision_with = [&](const rules::Tree<rules::Body>& tree) {
-    return rules::Proximity{rules::Reason::kCollision, false, 0, {}, tree, plan_.rules.touching};
+  const auto collision_with = [&](const rules::Bvh<rules::Body>& bvh) {
+    return rules::Proximity{rules::Reason::kCollision, false, 0, {}, bvh, plan_.rules.touching};
   };
-  for (const rules::Tree<rules::Body>& tree : source_.earlier->solids_for(index_, plan_.arena, true)) {
-    fixed_.push_back(collision_with(tree));
-    all_.push_back(collision_with(tree));
+  for (const rules::Bvh<rules::Body>& bvh : source_.earlier->solids_for(index_, plan_.arena, true)) {
+    fixed_.push_back(collision_with(bvh));
+    all_.push_back(collision_with(bvh));
   }
   for (std::size_t i = 0; i < traced_.size(); ++i) {
     if (compile::can_collide(source_.plan->scene(), source_.plan->localities(), index_, traced_[i].layer))
@@ -76,19 +76,19 @@ void LazyRules::focus(const rules::CellBlock& block, rules::Position at) {
     const std::scoped_lock lock(*source_.mutex);
     compile::hold_rasters(held.arena, *source_.plan, index_, ticks_of(square, raster_side_), layer);
     held.ground = layer.ground;
-    held.mask = layer.footing.mask;
+    held.mask = layer.ground_constraints.mask;
     raster_bytes_ += held.arena.bytes();
   }
   layer.ground = held.ground;
-  layer.footing.mask = held.mask;
+  layer.ground_constraints.mask = held.mask;
 }
 
 bool LazyRules::passes_fixed(const rules::Dart& dart) {
-  plan_.rules.screen.proximities = compile::view_of(fixed_);
-  return rules::passes_screen(plan_.rules, dart);
+  plan_.rules.static_constraints.proximities = compile::view_of(fixed_);
+  return rules::passes_static(plan_.rules, dart);
 }
 
-rules::Reason LazyRules::screen_reason(const rules::Dart& dart, std::span<const rules::Body> near,
+rules::Reason LazyRules::static_reason(const rules::Dart& dart, std::span<const rules::Body> near,
                                        std::span<const std::uint32_t> ends) {
   const auto bodies_of = [&](std::size_t link) {
     return near.first(ends[link]).subspan(link == 0 ? 0 : ends[link - 1]);
@@ -101,8 +101,8 @@ rules::Reason LazyRules::screen_reason(const rules::Dart& dart, std::span<const 
   solids_.clear();
   for (const std::size_t link : solid_links_) std::ranges::copy(bodies_of(link), std::back_inserter(solids_));
   if (!solid_links_.empty()) give(all_.size() - 1, solids_);
-  plan_.rules.screen.proximities = compile::view_of(all_);
-  return rules::screen_reason(plan_.rules, dart);
+  plan_.rules.static_constraints.proximities = compile::view_of(all_);
+  return rules::static_reason(plan_.rules, dart);
 }
 
 }  // namespace strew::world

@@ -41,7 +41,7 @@ class LazyRules {
   bool needs_company() const { return needs_company_; }
 
   /// By all rules. The bodies of the i-th traced link that are in reach end at `ends[i]`.
-  rules::Reason screen_reason(const rules::Dart& dart, std::span<const rules::Body> near,
+  rules::Reason static_reason(const rules::Dart& dart, std::span<const rules::Body> near,
                               std::span<const std::uint32_t> ends);
 
   /// Of the parts of large rasters that it holds.
@@ -73,7 +73,7 @@ class LazyRules {
   bool needs_company_ = false;
   rules::CellBlock block_;
   std::vector<rules::Body> solids_;
-  std::vector<rules::TreeNode> leaves_;
+  std::vector<rules::BvhNode> leaves_;
   std::int64_t raster_side_ = 0;  // Of the squares in which large rasters are read; 0 if there are none.
   std::map<std::pair<std::int64_t, std::int64_t>, Rasters> rasters_;
   std::size_t raster_bytes_ = 0;

@@ -19,8 +19,8 @@ LazyWorld::Layer::Layer(const LazySource& source, std::size_t index)
       cell(rules.layer().slots.cell),
       cells_per_tick(cell > 0 ? 1 / static_cast<double>(cell) : 0),
       per_cell(1U << rules.layer().slots.per_cell_shift),
-      crowding_reach(ticks_over(2 * static_cast<double>(rules.layer().crowding.personal_radius(
-                                        rules::to_units<float>({source.plan->localities()[index].outer, 0}).x)))),
+      pair_reach(ticks_over(2 * static_cast<double>(rules.layer().pair_constraint.personal_radius(
+                                    rules::to_units<float>({source.plan->localities()[index].outer, 0}).x)))),
       cells(cell > 0 ? squares_of(source.plan->localities()[index].bounds, cell) : kNoBox) {}
 
 LazyWorld::Layer& LazyWorld::layer_at(std::size_t index) {
@@ -107,12 +107,12 @@ Position LazyWorld::position_of(const Layer& layer, Position cell, const Slot& s
 bool LazyWorld::may_retry(Layer& layer, Slot& slot) {
   const rules::Layer& own = layer.rules.layer();
   if (slot.retries == Retries::kUnknown) {
-    const Box near = rules::box_about(slot.first, layer.crowding_reach);
+    const Box near = rules::box_about(slot.first, layer.pair_reach);
     const auto may_crowd = [&](Position /*cell*/, const Slot& other) {
       return holds(near, other.first) && other.first_moment() < slot.first_moment();
     };
-    const bool may =
-        !rules::first_draw_decides_existence(own) || (own.crowding.applies() && any_slot(layer, near, may_crowd));
+    const bool may = !rules::first_draw_decides_existence(own) ||
+                     (own.pair_constraint.applies() && any_slot(layer, near, may_crowd));
     slot.retries = may ? Retries::kMaybe : Retries::kNever;
   }
   return slot.retries == Retries::kMaybe;
@@ -129,11 +129,12 @@ void LazyWorld::decide_draws_in(Layer& layer, Position cell, Slot& slot, const B
   }
 }
 
-bool LazyWorld::is_crowded(Layer& layer, const rules::Body& body, const rules::Crowding& crowding, Moment before) {
-  if (!crowding.applies()) return false;
-  const Box near = rules::box_about(body.at, layer.crowding_reach);
+bool LazyWorld::is_crowded(Layer& layer, const rules::Body& body, const rules::PairConstraint& pair_constraint,
+                           Moment before) {
+  if (!pair_constraint.applies()) return false;
+  const Box near = rules::box_about(body.at, layer.pair_reach);
   const auto crowds = [&](const Slot& other) {
-    return rules::crowds(layer.rules.layer().footprints, crowding, body, *other.body);
+    return rules::crowds(layer.rules.layer().footprints, pair_constraint, body, *other.body);
   };
   // What is already known often settles it, and then nothing more has to be decided.
   const auto is_known_to_crowd = [&](Position /*cell*/, const Slot& other) {
@@ -144,7 +145,7 @@ bool LazyWorld::is_crowded(Layer& layer, const rules::Body& body, const rules::C
 }
 
 /// With `only_whether`, any reason may stand for another.
-Reason LazyWorld::screen_reason(Layer& layer, const rules::CellBlock& block, const rules::Dart& dart,
+Reason LazyWorld::static_reason(Layer& layer, const rules::CellBlock& block, const rules::Dart& dart,
                                 bool only_whether) {
   const Position at = dart.candidate.at;
   layer.rules.focus(block, at);
@@ -161,7 +162,7 @@ Reason LazyWorld::screen_reason(Layer& layer, const rules::CellBlock& block, con
   // Only earlier layers have been asked, so this one's focus still holds.
   const bool is_settled = only_whether && near_.size() == first_body && !layer.rules.needs_company();
   const Reason reason = is_settled ? Reason::kNone
-                                   : layer.rules.screen_reason(dart, std::span(near_).subspan(first_body),
+                                   : layer.rules.static_reason(dart, std::span(near_).subspan(first_body),
                                                                std::span(ends_).subspan(first_end));
   near_.resize(first_body);
   ends_.resize(first_end);
@@ -177,15 +178,15 @@ void LazyWorld::step(Layer& layer, Position cell, Slot& slot) {
   layer.rules.focus(block, position_of(layer, cell, slot, slot.attempt));
   const rules::Dart dart = rules::throw_dart(own, drawing, rules::traits_of(own.slots, drawing), slot.attempt);
   const rules::Body body = rules::body_of(own, dart);
-  const auto passes_screen = [&] { return screen_reason(layer, block, dart, true) == Reason::kNone; };
+  const auto passes_static = [&] { return static_reason(layer, block, dart, true) == Reason::kNone; };
   const bool decides = slot.attempt == 0 && rules::first_draw_decides_existence(own);
-  if (decides && !passes_screen()) {
+  if (decides && !passes_static()) {
     slot.state = State::kAbsent;
-  } else if (!is_crowded(layer, body, rules::crowding_at(own, slot.attempt), slot.moment()) &&
-             (decides || passes_screen())) {
+  } else if (!is_crowded(layer, body, rules::pair_constraint_at(own, slot.attempt), slot.moment()) &&
+             (decides || passes_static())) {
     layer.rules.focus(block, body.at);
     slot.body = std::pmr::polymorphic_allocator(&memory_).new_object<rules::Body>(
-        own.footing.heights_matter ? compile::body_for_later(own, dart) : body);
+        own.ground_constraints.heights_matter ? compile::body_for_later(own, dart) : body);
     bytes_ += sizeof(rules::Body);
     slot.state = State::kPlaced;
   } else if (++slot.attempt == rules::attempt_budget(own)) {
@@ -203,7 +204,7 @@ rules::Fate LazyWorld::fate_of(std::size_t index, Position cell, std::uint32_t k
   if (slot.state == State::kPlaced) return {slot.body->at, slot.attempt, Reason::kNone, true};
   if (slot.state == State::kAbsent || own.slots.request == rules::Request::kFill) return {};
   const rules::CellBlock block = layer.rules.block_of(cell);
-  const auto screens = [&](const rules::Dart& dart) { return screen_reason(layer, block, dart, false); };
+  const auto screens = [&](const rules::Dart& dart) { return static_reason(layer, block, dart, false); };
   const auto overlaps = [&](const rules::Dart& dart) {
     layer.rules.focus(block, dart.candidate.at);
     return is_crowded(layer, rules::body_of(own, dart), rules::overlap_only(own), kTheEnd);

@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "host/world/lazy_rules.hpp"
-#include "kernels/rules/few.hpp"
+#include "kernels/rules/brute_force.hpp"
 
 namespace strew::world {
 
@@ -58,7 +58,7 @@ class LazyWorld {
     std::int64_t cell;
     double cells_per_tick;
     std::uint32_t per_cell;
-    std::int64_t crowding_reach;
+    std::int64_t pair_reach;
     Box cells;  // Outside them no draw is legal.
     std::unordered_map<std::uint64_t, Page*> pages;
     std::uint64_t last_key = 0;
@@ -78,8 +78,8 @@ class LazyWorld {
   static rules::Position position_of(const Layer& layer, rules::Position cell, const Slot& slot, std::uint32_t attempt);
   bool may_retry(Layer& layer, Slot& slot);
   void decide_draws_in(Layer& layer, rules::Position cell, Slot& slot, const Box& box, Moment before);
-  bool is_crowded(Layer& layer, const rules::Body& body, const rules::Crowding& crowding, Moment before);
-  rules::Reason screen_reason(Layer& layer, const rules::CellBlock& block, const rules::Dart& dart, bool only_whether);
+  bool is_crowded(Layer& layer, const rules::Body& body, const rules::PairConstraint& pair_constraint, Moment before);
+  rules::Reason static_reason(Layer& layer, const rules::CellBlock& block, const rules::Dart& dart, bool only_whether);
   void step(Layer& layer, rules::Position cell, Slot& slot);
 
   LazySource source_;

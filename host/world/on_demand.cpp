@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "kernels/few.hpp"
-#include "kernels/pace.hpp"
-#include "kernels/parallel.hpp"
+#include "kernels/backend/brute_force.hpp"
+#include "kernels/core/cancel_gate.hpp"
+#include "kernels/core/parallel.hpp"
 
 namespace strew::world {
 namespace {
@@ -22,7 +22,7 @@ void OnDemand::share_out(std::size_t count, std::size_t per_turn, Work work) {
   worlds_.resize(thread_count());
   const std::size_t shares = std::min(worlds_.size(), chunk_count(count, kItemsPerThread));
   for (std::size_t done = 0; done * shares < count; done += per_turn) {
-    if (Pace* pace = Pace::current()) pace->wait();
+    if (CancelGate* gate = CancelGate::current()) gate->wait();
     parallel_for(shares, [&](std::size_t share) {
       std::unique_ptr<LazyWorld>& world = worlds_[share];
       const std::size_t first = share * count / shares + done;

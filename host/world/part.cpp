@@ -3,14 +3,14 @@
 #include <set>
 
 #include "host/compile/regions.hpp"
-#include "host/rows.hpp"
+#include "host/report/rows.hpp"
 
 namespace strew::world {
 namespace {
 
 template <typename Item>
-std::span<Item> split_off(std::span<Item>& items, std::size_t most) {
-  const std::span<Item> first = items.first(std::min(most, items.size()));
+std::span<Item> split_off(std::span<Item>& items, std::size_t max) {
+  const std::span<Item> first = items.first(std::min(max, items.size()));
   items = items.subspan(first.size());
   return first;
 }
@@ -60,13 +60,13 @@ void Part::keep_only(const Box& tile, const std::optional<Window>& window) {
   std::erase_if(solved_.seating, [&](const GuestSeat& guest) { return !guests.contains(guest.id); });
 }
 
-void Part::take(std::size_t most, std::vector<Row>& rows, std::vector<Refusal>& refusals) {
+void Part::take(std::size_t max, std::vector<Row>& rows, std::vector<Refusal>& refusals) {
   const rules::Layer& layer = solved_.plan.rules;
-  const std::span<const Placement> placements = split_off(placements_, most);
+  const std::span<const Placement> placements = split_off(placements_, max);
   rows.resize(placements.size());
   expand_rows(plan_->scene(), plan_->ground(), index_, layer, placements, rows);
   refusals.clear();
-  for (const RefusedSlot slot : split_off(refusals_, most)) refusals.push_back(expand_refusal(index_, layer, slot));
+  for (const RefusedSlot slot : split_off(refusals_, max)) refusals.push_back(expand_refusal(index_, layer, slot));
 }
 
 }  // namespace strew::world

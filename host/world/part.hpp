@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/placer.hpp"
+#include "host/solve/placer.hpp"
 
 namespace strew::world {
 
@@ -18,8 +18,8 @@ class Part {
   std::size_t placements() const { return placements_.size(); }
   std::size_t size() const { return placements_.size() + refusals_.size(); }
 
-  /// Replaces the two with about `most` of what is left.
-  void take(std::size_t most, std::vector<Row>& rows, std::vector<Refusal>& refusals);
+  /// Replaces the two with about `max` of what is left.
+  void take(std::size_t max, std::vector<Row>& rows, std::vector<Refusal>& refusals);
 
  private:
   void keep_only(const Box& tile, const std::optional<Window>& window);

@@ -15,7 +15,7 @@ constexpr double kLazyBytesPerLink = 1000;
 constexpr double kBytesPerTracedBody = 320;
 
 /// The estimates are rough, and a box that is solved for one layer often serves the next too.
-constexpr double kLeastGainByTracing = 1.5;
+constexpr double kMinGainByTracing = 1.5;
 
 double in_units(std::int64_t ticks) { return static_cast<double>(ticks) / rules::kTicksPerUnit; }
 
@@ -41,7 +41,7 @@ std::int64_t Solver::spread(std::size_t index) const {
 
 /// How far apart two of its objects of this outer radius can crowd each other.
 double Solver::reach(std::size_t index, double outer) const {
-  return 2 * static_cast<double>(plan_->basis(index)->rules.crowding.personal_radius(static_cast<float>(outer)));
+  return 2 * static_cast<double>(plan_->basis(index)->rules.pair_constraint.personal_radius(static_cast<float>(outer)));
 }
 
 /// True if there is a fair chance that no object at all comes near the edge of the core's cells. A halo of such large
@@ -58,12 +58,12 @@ bool Solver::is_sparse(std::size_t index, const Box& core) const {
 /// objects.
 std::int64_t Solver::halo(std::size_t index, const Box& core) const {
   const rules::Layer& layer = plan_->basis(index)->rules;
-  if (!layer.crowding.applies() || is_sparse(index, core)) return 0;
+  if (!layer.pair_constraint.applies() || is_sparse(index, core)) return 0;
   const double largest = in_units(locality(index).outer);
   double smallest = largest;
   for (const rules::Share& share : layer.slots.shares)
     smallest =
-        std::min(smallest, static_cast<double>(layer.footprints.list[share.footprint].outer * layer.slots.most_scale));
+        std::min(smallest, static_cast<double>(layer.footprints.list[share.footprint].outer * layer.slots.max_scale));
   const double reaches = 3.5 * (reach(index, largest) + reach(index, smallest));
   const double own_spread = in_units(spread(index));
   return ticks_over(widening_[index] * ((reaches < own_spread ? 5 : 8) * own_spread + reaches));
@@ -106,7 +106,7 @@ Way Solver::cheapest_way(std::size_t index, const Box& core) const {
     add_needs(i, needed, Way::kBoxes, needs);
     if (dependencies_.is_traceable(i)) by_boxes += time_by_engine(*plan_, i, homes_for(i, needed, Way::kBoxes));
   }
-  std::pair best(by_boxes / kLeastGainByTracing, Way::kBoxes);
+  std::pair best(by_boxes / kMinGainByTracing, Way::kBoxes);
   best =
       std::min(best, {own + cost_of_traced(*plan_, dependencies_, index, draws_of(index, homes)).time, Way::kTraced});
   if (!dependencies_.is_traceable(index)) return best.second;
@@ -195,15 +195,15 @@ Cost Solver::cost(std::size_t index, const Box& core, Backend backend) const {
   Cost own = own_cost(index, core, way, backend);
   const std::vector<Box> needs = needs_of(index, core, way);
   double kept = 0;
-  double most = 0;
+  double max = 0;
   for (std::size_t i = 0; i < index; ++i) {
     if (is_empty(needs[i]) || !locality(i).local) continue;
     const Box needed = homes_reaching(i, needs[i]);
     const Cost earlier = own_cost(i, needed, way_when_needed(i, needed), backend);
-    most = std::max(most, kept + earlier.solving);
+    max = std::max(max, kept + earlier.solving);
     kept += earlier.keeping;
   }
-  own.solving = std::max(most, kept + own.solving);
+  own.solving = std::max(max, kept + own.solving);
   return own;
 }
 
@@ -269,7 +269,8 @@ std::optional<Solved> Solver::solve_and_prove(std::size_t index, const Box& core
                 .solve(*placer_, homes, draws_of(index, homes), on_round)
           : placer_->solve(plan_->scene(), index, compile::plan_layer(*plan_, index, seed_, earlier_, homes), on_round);
   if (is_everywhere(homes)) return solved;
-  const Box known = solved.plan.rules.slots.in_cells() ? solved.plan.rules.screen.part : grown(homes, -spread(index));
+  const Box known =
+      solved.plan.rules.slots.in_cells() ? solved.plan.rules.static_constraints.part : grown(homes, -spread(index));
   if (halo_holds(solved.plan.rules, solved.outcome, {overlap(core, home_bounds(index)), known, spread(index)}))
     return solved;
   if (is_sparse(index, core)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/placer.hpp"
+#include "host/solve/placer.hpp"
 #include "host/world/costs.hpp"
 #include "host/world/on_demand.hpp"
 

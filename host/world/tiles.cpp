@@ -36,9 +36,9 @@ bool Tiles::cut_along(std::int64_t Position::* axis, std::int64_t unit) {
   const std::int64_t first = floor_divide(lower.low.*axis, unit);
   const std::int64_t last = floor_divide(lower.high.*axis, unit);
   if (first == last) return false;
-  const std::int64_t least_id = floor_divide(last + period_ / 2, period_) * period_ - period_ / 2;
-  const bool wraps = unit > 1 && least_id > first;
-  upper.low.*axis = (wraps ? least_id : first + (last - first + 1) / 2) * unit;
+  const std::int64_t min_id = floor_divide(last + period_ / 2, period_) * period_ - period_ / 2;
+  const bool wraps = unit > 1 && min_id > first;
+  upper.low.*axis = (wraps ? min_id : first + (last - first + 1) / 2) * unit;
   lower.high.*axis = upper.low.*axis - 1;
   pending_.back() = wraps ? lower : upper;
   pending_.push_back(wraps ? upper : lower);

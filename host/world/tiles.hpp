@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "kernels/boxes.hpp"
+#include "kernels/geometry/boxes.hpp"
 
 namespace strew::world {
 

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "host/compile/survey.hpp"
-#include "kernels/draw_boxes.hpp"
+#include "host/compile/ground_sample.hpp"
+#include "kernels/backend/draw_boxes.hpp"
 
 namespace strew::world {
 namespace {
@@ -96,15 +96,15 @@ Solved TracedSolver::solve_draw_by_draw(Placer& placer, const RoundListener& on_
     for (; traced[slot] < end; ++traced[slot]) add(rules::throw_dart(bare.rules, slot, traced[slot]));
   };
   for (std::uint32_t slot = 0; slot < traced.size(); ++slot) trace(slot, 1);
-  for (bool is_surveyed = false;;) {
+  for (bool is_sampled = false;;) {
     Solved solved =
         placer.solve(plan_->scene(), index_, plan_for(rules::everywhere(), std::exchange(boxes, {})), on_round);
     for (const Placement& placement : solved.outcome.placements.span()) trace(placement.slot, placement.attempt() + 1);
     for (const RefusedSlot refused : solved.outcome.refusals) trace(refused.slot, budget);
     // The advice on refusals comes from a survey of the layer's ground.
-    if (boxes.empty() && !solved.outcome.refusals.empty() && !std::exchange(is_surveyed, true)) {
-      for (std::uint32_t trial = 0; trial < compile::kSurveyTrials; ++trial)
-        add(compile::survey_dart(bare.rules, trial, compile::kSurveyTrials));
+    if (boxes.empty() && !solved.outcome.refusals.empty() && !std::exchange(is_sampled, true)) {
+      for (std::uint32_t trial = 0; trial < compile::kSampleTrials; ++trial)
+        add(compile::sample_dart(bare.rules, trial, compile::kSampleTrials));
     }
     if (boxes.empty()) return solved;
   }

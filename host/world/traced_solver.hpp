@@ -1,7 +1,7 @@
 // Solves a layer on a back end against just those objects of the earlier layers that are near its draws.
 #pragma once
 
-#include "host/placer.hpp"
+#include "host/solve/placer.hpp"
 #include "host/world/demand.hpp"
 #include "host/world/on_demand.hpp"
 

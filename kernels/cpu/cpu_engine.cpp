@@ -1,11 +1,11 @@
 #include "kernels/cpu/cpu_engine.hpp"
 
-#include "kernels/cpu/binned_rounds.hpp"
-#include "kernels/cpu/disc_engine.hpp"
-#include "kernels/cpu/disc_tile.hpp"
-#include "kernels/cpu/fill_rounds.hpp"
-#include "kernels/cpu/look_ahead.hpp"
-#include "kernels/cpu/placements.hpp"
+#include "kernels/cpu/buckets/binned_rounds.hpp"
+#include "kernels/cpu/buckets/fill_rounds.hpp"
+#include "kernels/cpu/buckets/look_ahead.hpp"
+#include "kernels/cpu/common/placements.hpp"
+#include "kernels/cpu/discs/disc_engine.hpp"
+#include "kernels/cpu/discs/disc_tile.hpp"
 
 namespace strew::cpu {
 namespace {

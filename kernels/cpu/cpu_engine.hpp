@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "kernels/engine.hpp"
+#include "kernels/backend/engine.hpp"
 
 namespace strew::cpu {
 

@@ -1,12 +1,12 @@
 // Takes the place of the CUDA back end in a build without nvcc.
+#include "kernels/backend/brute_force.hpp"
+#include "kernels/backend/metropolis_sweep.hpp"
 #include "kernels/cuda/cuda_engine.hpp"
-#include "kernels/cuda/lent_memory.hpp"
-#include "kernels/few.hpp"
-#include "kernels/shake.hpp"
+#include "kernels/cuda/runtime/lent_memory.hpp"
 
 namespace strew::cuda {
 
-DeviceSurvey find_device() { return {std::nullopt, "this build has no CUDA back end"}; }
+DeviceInfo find_device() { return {std::nullopt, "this build has no CUDA back end"}; }
 
 std::size_t memory_in_use() { return 0; }
 
@@ -16,11 +16,12 @@ std::shared_ptr<void> lend_copy(std::span<const std::byte> /*host*/) { throw Dev
 
 std::unique_ptr<Engine> make_engine(const rules::Layer& /*layer*/) { throw DeviceError(find_device().why_none); }
 
-std::vector<rules::Fate> place_few(std::span<const rules::Layer> /*layers*/) {
+std::vector<rules::Fate> place_by_brute_force(std::span<const rules::Layer> /*layers*/) {
   throw DeviceError(find_device().why_none);
 }
 
-void shake(const rules::Layer& /*layer*/, const rules::Shake& /*shake*/, std::span<rules::Mover> /*movers*/) {
+void metropolis_sweeps(const rules::Layer& /*layer*/, const rules::MetropolisSweep& /*metropolis_sweeps*/,
+                       std::span<rules::Particle> /*particles*/) {
   throw DeviceError(find_device().why_none);
 }
 

@@ -1,9 +1,9 @@
 #include "kernels/cuda/cuda_engine.hpp"
 
-#include "kernels/cuda/device_layer.hpp"
-#include "kernels/cuda/kernels.hpp"
-#include "kernels/cuda/primitives.hpp"
-#include "kernels/cuda/shortcut.hpp"
+#include "kernels/cuda/common/shortcut.hpp"
+#include "kernels/cuda/hash/kernels.hpp"
+#include "kernels/cuda/hash/primitives.hpp"
+#include "kernels/cuda/runtime/device_layer.hpp"
 
 namespace strew::cuda {
 namespace {
@@ -26,7 +26,7 @@ struct Workspace {
 
 std::unique_ptr<Shortcut> make_shortcut(const Setting& setting) {
   const rules::Layer& layer = *setting.layer;
-  if (!layer.planar || !layer.crowding.applies() || layer.strict_attempts == 0) return nullptr;
+  if (!layer.planar || !layer.pair_constraint.applies() || layer.strict_attempts == 0) return nullptr;
   std::unique_ptr<Shortcut> cells = make_cell_rounds(setting);
   return cells ? std::move(cells) : make_bucket_rounds(setting);
 }
@@ -118,7 +118,7 @@ class CudaEngine final : public Engine {
   }
 
  private:
-  std::uint32_t crowded_slots() const { return layer_->crowding.applies() ? layer_->slots.count : 0; }
+  std::uint32_t crowded_slots() const { return layer_->pair_constraint.applies() ? layer_->slots.count : 0; }
 
   Kernels kernels() const {
     return {device_layer_.view(),
@@ -169,8 +169,8 @@ class CudaEngine final : public Engine {
     return counters.listed;
   }
 
-  void select_slots_async(std::uint32_t least_mark, std::uint32_t most_mark) {
-    primitives_.select_slots_async(marks_.data(), layer_->slots.count, least_mark, most_mark, listed_slots_.data(),
+  void select_slots_async(std::uint32_t min_mark, std::uint32_t max_mark) {
+    primitives_.select_slots_async(marks_.data(), layer_->slots.count, min_mark, max_mark, listed_slots_.data(),
                                    &counters_.data()->listed);
   }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/engine.hpp"
+#include "kernels/backend/engine.hpp"
 
 namespace strew::cuda {
 
@@ -31,13 +31,13 @@ struct Device {
   std::size_t memory = 0;
 };
 
-struct DeviceSurvey {
+struct DeviceInfo {
   std::optional<Device> device;  // The one that runs use: the first that CUDA_VISIBLE_DEVICES shows.
   std::string why_none;
 };
 
 /// Starts the driver, which can take a good part of a second.
-DeviceSurvey find_device();
+DeviceInfo find_device();
 
 /// In bytes, by all programs on the device.
 std::size_t memory_in_use();

@@ -1,7 +1,7 @@
 // The tags that say what is about a point.
 #pragma once
 
-#include "kernels/rules/footing.hpp"
+#include "kernels/rules/ground_constraints.hpp"
 
 namespace strew::rules {
 
@@ -22,7 +22,7 @@ STREW_HOST_DEVICE bool too_even_to_be_elevated(const Raster& heights, Vec<double
                             (1.001 * rule.radius);
   const Vec<double> low = chart.pixel - reach;
   const Vec<double> high = chart.pixel + reach;
-  if (larger(reach.x, reach.y) > 2 || !heights.covers(low) || !heights.covers(high)) return false;
+  if (max(reach.x, reach.y) > 2 || !heights.covers(low) || !heights.covers(high)) return false;
   Vec<double> least{kInfinity, kInfinity};
   Vec<double> most = -least;
   const Box cells{{pixel_index(low.x - 0.5), pixel_index(low.y - 0.5)},
@@ -32,9 +32,8 @@ STREW_HOST_DEVICE bool too_even_to_be_elevated(const Raster& heights, Vec<double
       const HeightCell cell = HeightCell::of(heights, column, row);
       if (cell.is_void()) return false;
       const Vec<double> first{cell.across, cell.down};
-      least = {smaller(least.x, first.x + smaller(cell.twist, 0.0)),
-               smaller(least.y, first.y + smaller(cell.twist, 0.0))};
-      most = {larger(most.x, first.x + larger(cell.twist, 0.0)), larger(most.y, first.y + larger(cell.twist, 0.0))};
+      least = {min(least.x, first.x + min(cell.twist, 0.0)), min(least.y, first.y + min(cell.twist, 0.0))};
+      most = {max(most.x, first.x + max(cell.twist, 0.0)), max(most.y, first.y + max(cell.twist, 0.0))};
     }
   }
   // Opposite points average to no more than half the range of slopes times their distance below the middle.
@@ -92,13 +91,13 @@ STREW_OUT_OF_LINE Tags tags_of(const Footprints& footprints, const Ground& groun
   const Vec<double> point = to_units<double>(body.at);
   const Region& landmarks = ground.landmarks;
   const auto slack = static_cast<double>(landmarks.slack);
-  const Storey storey = body.storey();
+  const HeightInterval interval = body.interval();
   std::uint32_t surely = 0;
   std::uint32_t maybe = 0;
   const auto news_of = [&](std::uint32_t index) {
     const Owner& owner = landmarks.owners[index];
     const std::uint32_t news = owner.tags & wanted & ~surely;
-    return news != 0 && same_level(owner.storey, storey, ground.level_gap) ? news : 0U;
+    return news != 0 && same_level(owner.interval, interval, ground.level_gap) ? news : 0U;
   };
   any_item(landmarks.strokes, body.at, ticks_beyond(static_cast<float>(rule.radius + slack)),
            [&](const Stroke& stroke) {

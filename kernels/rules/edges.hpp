@@ -1,7 +1,7 @@
 // Whether a footprint keeps to its surface, and off the forbidden parts of it.
 #pragma once
 
-#include "kernels/rules/stance.hpp"
+#include "kernels/rules/grounded_pose.hpp"
 
 namespace strew::rules {
 
@@ -9,7 +9,7 @@ namespace strew::rules {
 STREW_OUT_OF_LINE bool ends_ground(const Footprints& footprints, const Ground& ground, const Floor& floor,
                                    const Body& body, const Stroke& rim, double reach) {
   const Surface& mesh = ground.surfaces[floor.surface];
-  const Storey& ends = mesh.rims.owners[rim.owner].storey;
+  const HeightInterval& ends = mesh.rims.owners[rim.owner].interval;
   const Vec<double> pivot = to_units<double>(body.at);
   const Vec<double> from = rim.from - pivot;
   const Vec<double> along = rim.to - rim.from;
@@ -17,17 +17,17 @@ STREW_OUT_OF_LINE bool ends_ground(const Footprints& footprints, const Ground& g
   double share = nearest_share(rim.from, rim.to, pivot);
   // No walk shows a nav mesh's wall, so one counts if it is within a slope of 45 degrees of the floor's plane.
   const double off_floor = std::fabs(ends.low + share * (ends.high - ends.low) - floor.slant.at(from + along * share));
-  if (mesh.is_nav_mesh && (!leads_out || off_floor <= ground.skin + smaller(reach, ground.level_gap))) return leads_out;
+  if (mesh.is_nav_mesh && (!leads_out || off_floor <= ground.skin + min(reach, ground.level_gap))) return leads_out;
 
   const Section base(footprints, body, footprints.list[body.footprint].bottom);
   double first = 0;
   double last = 1;
-  if (base.clip(base.own(from), base.own(from + along), first, last)) share = larger(first, smaller(share, last));
-  const double inset = smaller(ground.skin / length(along), 0.5);
+  if (base.clip(base.own(from), base.own(from + along), first, last)) share = max(first, min(share, last));
+  const double inset = min(ground.skin / length(along), 0.5);
   const Vec<double> on_rim = from + along * clamped(share, inset, 1 - inset);
   const Vec<double> inwards = left_of(along) * (ground.skin / (10 * length(along)));
   const MeshWalk walk(mesh, pivot, floor.slant.z, ground.skin);
-  const double level = smaller(floor.slant.z, floor.slant.at(on_rim)) + ground.skin;
+  const double level = min(floor.slant.z, floor.slant.at(on_rim)) + ground.skin;
   const double beyond = walk.ground_at(on_rim - inwards, level);
   // A rim that leads in counts for this too: the one that leads out may be buried just where it is nearest.
   if (beyond == -kInfinity) return true;
@@ -122,7 +122,7 @@ struct Scrap {
     double furthest = 0;
     for (std::uint32_t i = 0; i < size; ++i) {
       rounded[i] = convert<float>(corners[i].at);
-      furthest = larger(furthest, std::fabs(corners[i].at.x) + std::fabs(corners[i].at.y));
+      furthest = max(furthest, std::fabs(corners[i].at.x) + std::fabs(corners[i].at.y));
     }
     const Convex<double> polygon{.corners = {&rounded[0], size}, .origin = {}, .x_axis = {1, 0}, .y_axis = {0, 1}};
     return !apart(shape, polygon, gap < 0 ? gap : gap + 1e-7 * furthest);
@@ -138,11 +138,11 @@ STREW_OUT_OF_LINE bool on_nogo(const Footprints& footprints, const Ground& groun
   const Convex<double> shape = shape_of<double>(footprints, body);
   const float radius = outer_radius(footprints, body);
   const double gap = gap_to({}, radius, 0, tolerance);
-  const double rise = smaller(static_cast<double>(radius), ground.level_gap) + ground.skin;
+  const double rise = min(static_cast<double>(radius), ground.level_gap) + ground.skin;
   // A probe is a point with no gap.
-  const auto meets = [&](const Convex<double>& tested, bool probe) {
+  const auto meets = [&](const Convex<double>& tested, bool quantizer) {
     if (holds(surface.classes.bounds, body.at) &&
-        flag_near(surface.classes, chart_at(surface.classes.map, pivot), tested, probe ? 0 : gap, kNogoPixel, 0)) {
+        flag_near(surface.classes, chart_at(surface.classes.map, pivot), tested, quantizer ? 0 : gap, kNogoPixel, 0)) {
       return true;
     }
     return surface.has_nogo_parts && any_item(surface.faces, body.at, ticks_beyond(radius), [&](const Face& face) {
@@ -150,7 +150,7 @@ STREW_OUT_OF_LINE bool on_nogo(const Footprints& footprints, const Ground& groun
              const Scrap scrap = Scrap::of(face, pivot)
                                      .beyond({floor.slant.z - rise, floor.slant.gradient}, 1)
                                      .beyond({floor.slant.z + rise, floor.slant.gradient}, -1);
-             return probe ? scrap.covers(tested.origin) : scrap.near(tested, gap);
+             return quantizer ? scrap.covers(tested.origin) : scrap.near(tested, gap);
            });
   };
   if (gap >= 0 || radius > 0) return meets(shape, false);

@@ -1,7 +1,7 @@
 // The floors over one another at a point, and the one that a layer takes.
 #pragma once
 
-#include "kernels/rules/footing.hpp"
+#include "kernels/rules/ground_constraints.hpp"
 
 namespace strew::rules {
 
@@ -40,8 +40,8 @@ class FloorStack {
   /// Keeps only the floors of the best rank, or with `all_listed`, of any rank that is no last resort.
   STREW_HOST_DEVICE void keep_best(bool all_listed) {
     Rank best = 0;
-    for (std::uint32_t i = 0; i < size_; ++i) best = larger(best, rank_of(hits_[i]));
-    if (all_listed) best = smaller<Rank>(best, kLastResort + 1);
+    for (std::uint32_t i = 0; i < size_; ++i) best = max(best, rank_of(hits_[i]));
+    if (all_listed) best = min<Rank>(best, kLastResort + 1);
     std::uint32_t kept = 0;
     for (std::uint32_t i = 0; i < size_; ++i) {
       if (rank_of(hits_[i]) >= best) hits_[kept++] = hits_[i];
@@ -50,9 +50,9 @@ class FloorStack {
   }
 
  private:
-  static constexpr std::uint32_t kCapacity = 2 * kMostLevels;  // A slab has two faces.
-  static constexpr std::uint8_t kTop = 1;                      // It faces up.
-  static constexpr std::uint8_t kLoose = 2;                    // It faces down, and bounds no solid.
+  static constexpr std::uint32_t kCapacity = 2 * kMaxLevels;  // A slab has two faces.
+  static constexpr std::uint8_t kTop = 1;                     // It faces up.
+  static constexpr std::uint8_t kLoose = 2;                   // It faces down, and bounds no solid.
 
   struct Hit {
     double z;
@@ -72,7 +72,7 @@ class FloorStack {
   /// Into the sorted hits from `first` on. One within `skin` of another is the same floor.
   STREW_HOST_DEVICE void insert(std::uint32_t first, Hit hit, double skin) {
     std::uint32_t at = first;
-    while (at < size_ && hits_[at].z > hit.z + larger(skin, 0.0)) ++at;
+    while (at < size_ && hits_[at].z > hit.z + max(skin, 0.0)) ++at;
     if (at < size_ && hits_[at].z >= hit.z - skin) {
       Hit& old = hits_[at];
       const auto sides = static_cast<std::uint8_t>(old.sides | hit.sides);
@@ -81,7 +81,7 @@ class FloorStack {
       old.sides = sides;
       old.enters = enters;
     } else if (at < kCapacity) {
-      size_ = smaller(size_ + 1, kCapacity);
+      size_ = min(size_ + 1, kCapacity);
       for (std::uint32_t i = size_ - 1; i > at; --i) hits_[i] = hits_[i - 1];
       hits_[at] = hit;
     }
@@ -126,7 +126,7 @@ class FloorStack {
 struct FloorWish {
   std::uint32_t number = 0;  // An index into `numbers`; or with `any`, a random word that picks among those present.
   bool any = false;
-  Storey parent;
+  HeightInterval parent;
 };
 
 STREW_HOST_DEVICE Floor numbered_floor(const FloorStack& stack, Span<std::uint8_t> numbers, const FloorWish& wish) {
@@ -136,7 +136,7 @@ STREW_HOST_DEVICE Floor numbered_floor(const FloorStack& stack, Span<std::uint8_
   return index < present ? stack[stack.size() - 1 - numbers[index]] : Floor{};
 }
 
-STREW_HOST_DEVICE Floor parents_floor(const Ground& ground, const FloorStack& stack, const Storey& parent) {
+STREW_HOST_DEVICE Floor parents_floor(const Ground& ground, const FloorStack& stack, const HeightInterval& parent) {
   std::uint32_t nearest = 0;
   for (std::uint32_t i = 1; i < stack.size(); ++i) {
     if (std::fabs(stack.z(i) - parent.ground) < std::fabs(stack.z(nearest) - parent.ground)) nearest = i;

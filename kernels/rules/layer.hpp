@@ -1,10 +1,10 @@
 // One layer as the back ends see it: flat arrays, and what follows from them.
 #pragma once
 
-#include "kernels/rules/footing.hpp"
-#include "kernels/rules/screen.hpp"
+#include "kernels/rules/ground_constraints.hpp"
 #include "kernels/rules/slots.hpp"
 #include "kernels/rules/spatial_hash.hpp"
+#include "kernels/rules/static_constraints.hpp"
 
 namespace strew::rules {
 
@@ -15,7 +15,7 @@ struct Extremes {
   bool pivots_inside = false;  // Each pivot is in its footprint, however it leans.
   bool leans_crowd = false;    // How far two objects lean can change whether they crowd each other.
   float usual_lean = 0;        // Few lean more, and the broad phase takes those for large.
-  float most_lean = 0;         // On the ground that this part of the layer draws from.
+  float max_lean = 0;          // On the ground that this part of the layer draws from.
 };
 
 /// What the heights of their floors tell of two objects of a `stacked` layer. It changes only speed.
@@ -29,10 +29,10 @@ struct Layer {
   Footprints footprints;
   Slots slots;
   Ground ground;
-  Footing footing;
+  GroundConstraints ground_constraints;
   Span<FloorChoice> site_choices;  // For sites that name a surface: choice i + 1 is the i-th.
-  Screen screen;
-  Crowding crowding;
+  StaticConstraints static_constraints;
+  PairConstraint pair_constraint;
   Tolerance touching;  // For a distance of 0.
   HashLevels hash;
   Extremes extremes;
@@ -59,8 +59,8 @@ STREW_HOST_DEVICE float relaxed_share(const Layer& layer, std::uint32_t attempt)
   return layer.relax * (static_cast<float>(step) / static_cast<float>(layer.strict_attempts));
 }
 
-STREW_HOST_DEVICE Crowding crowding_at(const Layer& layer, std::uint32_t attempt) {
-  return layer.crowding.relaxed_by(relaxed_share(layer, attempt));
+STREW_HOST_DEVICE PairConstraint pair_constraint_at(const Layer& layer, std::uint32_t attempt) {
+  return layer.pair_constraint.relaxed_by(relaxed_share(layer, attempt));
 }
 
 /// Upright, and at no height.
@@ -76,22 +76,22 @@ STREW_HOST_DEVICE float outer_radius(const Footprints& footprints, const Candida
 
 template <typename Object>
 STREW_HOST_DEVICE float personal_radius(const Layer& layer, const Object& object) {
-  return layer.crowding.personal_radius(outer_radius(layer.footprints, object));
+  return layer.pair_constraint.personal_radius(outer_radius(layer.footprints, object));
 }
 
 /// No upright object of the layer has a smaller inner radius.
-STREW_HOST_DEVICE float least_inner_radius(const Layer& layer) {
+STREW_HOST_DEVICE float min_inner_radius(const Layer& layer) {
   auto least = static_cast<float>(kLargestCoordinate);
   for (const Share& share : layer.slots.shares) {
     const float inner = layer.footprints.list[share.footprint].inner;
-    least = smaller(least, inner * (inner < 0 ? layer.slots.most_scale : layer.slots.least_scale));
+    least = min(least, inner * (inner < 0 ? layer.slots.max_scale : layer.slots.min_scale));
   }
   return least;
 }
 
 /// Any two upright objects of the layer on one level whose pivots are this close crowd each other in a strict round.
 STREW_HOST_DEVICE float surely_crowded_within(const Layer& layer) {
-  return layer.crowding.surely_within(least_inner_radius(layer));
+  return layer.pair_constraint.surely_within(min_inner_radius(layer));
 }
 
 /// A `density` slot exists only if its first draw is legal ground, so that nothing piles up beside what is not.
@@ -100,12 +100,12 @@ STREW_HOST_DEVICE bool first_draw_decides_existence(const Layer& layer) {
 }
 
 /// The crowding that counts as a collision, whatever the spacing.
-STREW_HOST_DEVICE Crowding overlap_only(const Layer& layer) {
+STREW_HOST_DEVICE PairConstraint overlap_only(const Layer& layer) {
   return {.footprints = layer.collides,
-          .stacked = layer.crowding.stacked,
+          .stacked = layer.pair_constraint.stacked,
           .pivot_tolerance = {},
           .edge_tolerance = layer.touching,
-          .level_gap = layer.crowding.level_gap};
+          .level_gap = layer.pair_constraint.level_gap};
 }
 
 }  // namespace strew::rules

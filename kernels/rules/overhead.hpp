@@ -21,21 +21,22 @@ struct Band {
 enum class Barrier : std::uint8_t { kUnderside, kCeiling, kWall };
 
 /// Up to the body's top, and never less than its full height from the ground.
-STREW_HOST_DEVICE double own_headroom(const Footprints& footprints, const Stance& stance) {
-  const Footprint& footprint = footprints.list[stance.body.footprint];
-  return (footprint.top - footprint.bottom) * static_cast<double>(stance.body.scale) / rise_of(stance.lean) +
-         larger(stance.clearance, 0.0);
+STREW_HOST_DEVICE double own_headroom(const Footprints& footprints, const GroundedPose& grounded) {
+  const Footprint& footprint = footprints.list[grounded.body.footprint];
+  return (footprint.top - footprint.bottom) * static_cast<double>(grounded.body.scale) / rise_of(grounded.lean) +
+         max(grounded.clearance, 0.0);
 }
 
-STREW_HOST_DEVICE double headroom_of(const Footprints& footprints, const Footing& footing, const Stance& stance) {
-  return footing.headroom < 0 ? own_headroom(footprints, stance) : footing.headroom;
+STREW_HOST_DEVICE double headroom_of(const Footprints& footprints, const GroundConstraints& ground_constraints,
+                                     const GroundedPose& grounded) {
+  return ground_constraints.headroom < 0 ? own_headroom(footprints, grounded) : ground_constraints.headroom;
 }
 
-STREW_HOST_DEVICE Band band_over(const Ground& ground, const Stance& stance, double height) {
-  const Slant& floor = stance.floor.slant;
-  const Vec<double> tilt = stance.base().gradient;
+STREW_HOST_DEVICE Band band_over(const Ground& ground, const GroundedPose& grounded, double height) {
+  const Slant& floor = grounded.floor.slant;
+  const Vec<double> tilt = grounded.base().gradient;
   return {{floor.z + ground.skin, floor.gradient},
-          {floor.z + ground.skin + larger(stance.clearance, -stance.sunk), tilt},
+          {floor.z + ground.skin + max(grounded.clearance, -grounded.sunk), tilt},
           {floor.z + height - ground.skin / 1e6, tilt}};
 }
 
@@ -75,44 +76,45 @@ STREW_OUT_OF_LINE double height_over_ground(const Ground& ground, const Floor& f
 
 /// For a scrap of such a face that is in the band: false if it is merely the body's own ground, or buried in that.
 /// `over_floor` says that the band was taken from its `bottom`, and not from its `base`.
-STREW_HOST_DEVICE bool is_in_the_way(const Footprints& footprints, const Ground& ground, const Stance& stance,
+STREW_HOST_DEVICE bool is_in_the_way(const Footprints& footprints, const Ground& ground, const GroundedPose& grounded,
                                      std::uint32_t index, const Face& face, const Scrap& scrap, Barrier barrier,
                                      bool over_floor) {
-  const bool own = index == stance.floor.surface && !stance.floor.on_top;
+  const bool own = index == grounded.floor.surface && !grounded.floor.on_top;
   // The underside of a solid is never ground.
   const bool is_no_ground = own ? face.is_underside() : over_floor;
   if (barrier == Barrier::kWall || (barrier == Barrier::kCeiling && is_no_ground)) return true;
-  const Vec<double> pivot = to_units<double>(stance.body.at);
+  const Vec<double> pivot = to_units<double>(grounded.body.at);
   const auto height_at = [&](Vec<double> offset) {
-    return height_over_ground(ground, stance.floor, index, face, pivot, offset);
+    return height_over_ground(ground, grounded.floor, index, face, pivot, offset);
   };
   const double nearest = height_at(scrap.nearest_inside(ground.skin / 10));
   if (barrier == Barrier::kUnderside) return nearest < -ground.skin;
   if (nearest > ground.skin || !own || !face.is(Face::kDown)) return nearest > ground.skin;
   // A face that points down can rise out of the ground without becoming ground, so its highest point counts too.
-  const Section base(footprints, stance.body, footprints.list[stance.body.footprint].bottom);
-  const Vertex highest = base.lowest(base.facet_of(face, pivot, stance.floor.slant, -1));
+  const Section base(footprints, grounded.body, footprints.list[grounded.body.footprint].bottom);
+  const Vertex highest = base.lowest(base.facet_of(face, pivot, grounded.floor.slant, -1));
   return highest.z < kInfinity &&
          height_at(towards_middle_of(face, pivot, base.offset(highest.at), ground.skin / 10)) > ground.skin;
 }
 
 /// True if such a face of a mesh enters the band over the footprint.
 STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& ground, std::uint32_t index,
-                                   const Stance& stance, const Band& band, Barrier barrier, Tolerance tolerance) {
-  const Vec<double> pivot = to_units<double>(stance.body.at);
-  const Convex<double> shape = shape_of<double>(footprints, stance.body);
-  const float radius = outer_radius(footprints, stance.body);
+                                   const GroundedPose& grounded, const Band& band, Barrier barrier,
+                                   Tolerance tolerance) {
+  const Vec<double> pivot = to_units<double>(grounded.body.at);
+  const Convex<double> shape = shape_of<double>(footprints, grounded.body);
+  const float radius = outer_radius(footprints, grounded.body);
   const double gap = gap_to({}, radius, 0, tolerance);
-  const double wall_steepness = wall_steepness_for(length(stance.floor.slant.gradient));
+  const double wall_steepness = wall_steepness_for(length(grounded.floor.slant.gradient));
   const int first = barrier == Barrier::kUnderside ? 1 : 0;  // Of the band's two bottoms.
   const int last = first == 1 || band.dips() ? 1 : 0;
-  const auto enters = [&](const Vec<double>* probe) {
-    return any_item(ground.surfaces[index].faces, stance.body.at, ticks_beyond(radius), [&](const Face& face) {
+  const auto enters = [&](const Vec<double>* quantizer) {
+    return any_item(ground.surfaces[index].faces, grounded.body.at, ticks_beyond(radius), [&](const Face& face) {
       if (!may_be(barrier, face, wall_steepness)) return false;
       for (int i = first; i <= last; ++i) {
         const Scrap scrap = Scrap::of(face, pivot).beyond(i == 0 ? band.bottom : band.base, 1).beyond(band.top, -1);
-        const bool meets = probe != nullptr ? scrap.covers(*probe) : scrap.near(shape, gap);
-        if (meets && is_in_the_way(footprints, ground, stance, index, face, scrap, barrier, i == 0)) return true;
+        const bool meets = quantizer != nullptr ? scrap.covers(*quantizer) : scrap.near(shape, gap);
+        if (meets && is_in_the_way(footprints, ground, grounded, index, face, scrap, barrier, i == 0)) return true;
       }
       return false;
     });
@@ -138,14 +140,15 @@ STREW_OUT_OF_LINE bool sheet_enters(const Footprints& footprints, const Ground& 
          HeightmapSweep(sheet, plan, body.at, band.bottom, -1, ground.skin).least() < 0;
 }
 
-STREW_HOST_DEVICE bool under_ceiling(const Footprints& footprints, const Ground& ground, const Stance& stance,
+STREW_HOST_DEVICE bool under_ceiling(const Footprints& footprints, const Ground& ground, const GroundedPose& grounded,
                                      double headroom, Tolerance tolerance) {
-  const Band band = band_over(ground, stance, headroom);
+  const Band band = band_over(ground, grounded, headroom);
   for (std::uint32_t i = 0; i < ground.surfaces.size && headroom > ground.skin; ++i) {
     const Surface& surface = ground.surfaces[i];
-    const bool own = i == stance.floor.surface && !stance.floor.on_top;
-    if (surface.kind == Kind::kMesh ? mesh_enters(footprints, ground, i, stance, band, Barrier::kCeiling, tolerance)
-                                    : !own && sheet_enters(footprints, ground, surface, stance.body, band, tolerance)) {
+    const bool own = i == grounded.floor.surface && !grounded.floor.on_top;
+    if (surface.kind == Kind::kMesh
+            ? mesh_enters(footprints, ground, i, grounded, band, Barrier::kCeiling, tolerance)
+            : !own && sheet_enters(footprints, ground, surface, grounded.body, band, tolerance)) {
       return true;
     }
   }
@@ -154,26 +157,26 @@ STREW_HOST_DEVICE bool under_ceiling(const Footprints& footprints, const Ground&
 
 /// True if the ground rises into the base by more than `max_sink`, or the body comes out of the underside of its mesh.
 STREW_HOST_DEVICE bool sinks_too_far(const Footprints& footprints, const Ground& ground, const Grounding& grounding,
-                                     const Stance& stance, Tolerance tolerance) {
-  const Floor& floor = stance.floor;
+                                     const GroundedPose& grounded, Tolerance tolerance) {
+  const Floor& floor = grounded.floor;
   if (grounding.max_sink < kInfinity) {
-    const Slant base = stance.base();
+    const Slant base = grounded.base();
     const Slant highest{base.z + grounding.max_sink + ground.skin / 1e6, base.gradient};
-    if (ground_rises_over(footprints, ground, stance.body, floor, highest)) return true;
+    if (ground_rises_over(footprints, ground, grounded.body, floor, highest)) return true;
   }
   if (floor.on_top || ground.surfaces[floor.surface].kind != Kind::kMesh) return false;
-  const double height = own_headroom(footprints, stance);
-  return height > ground.skin && mesh_enters(footprints, ground, floor.surface, stance,
-                                             band_over(ground, stance, height), Barrier::kUnderside, tolerance);
+  const double height = own_headroom(footprints, grounded);
+  return height > ground.skin && mesh_enters(footprints, ground, floor.surface, grounded,
+                                             band_over(ground, grounded, height), Barrier::kUnderside, tolerance);
 }
 
 /// Walls stop a footprint with no height too.
-STREW_HOST_DEVICE bool in_wall(const Footprints& footprints, const Ground& ground, const Stance& stance,
+STREW_HOST_DEVICE bool in_wall(const Footprints& footprints, const Ground& ground, const GroundedPose& grounded,
                                Tolerance tolerance) {
   for (std::uint32_t i = 0; i < ground.surfaces.size; ++i) {
     if (ground.surfaces[i].kind != Kind::kMesh) continue;
-    const Band band = band_over(ground, stance, larger(own_headroom(footprints, stance), 2 * ground.skin));
-    if (mesh_enters(footprints, ground, i, stance, band, Barrier::kWall, tolerance)) return true;
+    const Band band = band_over(ground, grounded, max(own_headroom(footprints, grounded), 2 * ground.skin));
+    if (mesh_enters(footprints, ground, i, grounded, band, Barrier::kWall, tolerance)) return true;
   }
   return false;
 }

@@ -1,8 +1,8 @@
 #include "kernels/rules/pose.hpp"
 
+#include "kernels/geometry/nearest.hpp"
 #include "kernels/rules/floors.hpp"
-#include "kernels/rules/nearest.hpp"
-#include "kernels/rules/stance.hpp"
+#include "kernels/rules/grounded_pose.hpp"
 
 namespace strew::rules {
 namespace {
@@ -35,10 +35,10 @@ STREW_ENTRY_POINT Floor floor_for(const Layer& layer, const Slot& slot, const Si
   const Slots& slots = layer.slots;
   if (const Anchor* support = support_of(slots, slot)) return floor_on_top(layer.footprints, *support, at);
   const FloorChoice& choice =
-      site != nullptr && site->choice > 0 ? layer.site_choices[site->choice - 1U] : layer.footing.choice;
+      site != nullptr && site->choice > 0 ? layer.site_choices[site->choice - 1U] : layer.ground_constraints.choice;
   if (choice.sheet != FloorChoice::kSeveral) return floor_of_sheet(layer.ground, choice.sheet, at);
   FloorWish wish;
-  if (slot.anchor != kNoAnchor) wish.parent = slots.anchors[slot.anchor].body.storey();
+  if (slot.anchor != kNoAnchor) wish.parent = slots.anchors[slot.anchor].body.interval();
   if (slots.in_cells()) {
     wish.number = level_of_cell_slot(slot.id);
   } else if (site != nullptr && site->has(Site::kLevel)) {
@@ -48,15 +48,15 @@ STREW_ENTRY_POINT Floor floor_for(const Layer& layer, const Slot& slot, const Si
     wish.any = site != nullptr;
     wish.number = wish.any ? word : level_from(choice, word);
   }
-  const FloorHint known = wish.any ? FloorHint{} : floor_hint_at(layer.screen.grid, at, wish.number);
-  if (known.presence == FloorHint::Presence::kAbsent) return {};
-  if (known.presence == FloorHint::Presence::kPresent && layer.ground.surfaces[known.surface].kind != Kind::kMesh)
+  const FloorClass known = wish.any ? FloorClass{} : floor_class_at(layer.static_constraints.grid, at, wish.number);
+  if (known.presence == FloorClass::Presence::kAbsent) return {};
+  if (known.presence == FloorClass::Presence::kPresent && layer.ground.surfaces[known.surface].kind != Kind::kMesh)
     return floor_of_sheet(layer.ground, known.surface, at, true);
   return choose_floor(layer.ground, choice, at, wish);
 }
 
 STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const Dart& dart) {
-  const FloorChoice& choice = layer.footing.choice;
+  const FloorChoice& choice = layer.ground_constraints.choice;
   if (choice.sheet != FloorChoice::kSeveral && layer.slots.supports.empty() && layer.site_choices.empty())
     return floor_of_sheet(layer.ground, choice.sheet, dart.candidate.at);
   const Slot slot = any_slot_at(layer.slots, dart.candidate.slot);
@@ -81,20 +81,21 @@ STREW_ENTRY_POINT Vec<double> way_to_face(const Layer& layer, const Slot& slot, 
   const Facing& facing = layer.slots.facing;
   if (facing.to == Facing::To::kPoint) return facing.point - to_units<double>(at);
   if (facing.to == Facing::To::kParent) return to_units<double>(layer.slots.anchors[slot.anchor].body.at - at);
-  const Storey storey{floor.slant.z, floor.slant.z, floor.slant.z, floor.on_deck};
-  return way_to_nearest(facing.bodies, at, storey, layer.ground.level_gap);
+  const HeightInterval interval{floor.slant.z, floor.slant.z, floor.slant.z, floor.on_deck};
+  return way_to_nearest(facing.bodies, at, interval, layer.ground.level_gap);
 }
 
-STREW_ENTRY_POINT Stance stance_on(const Layer& layer, const Body& upright, const Floor& floor, bool sink) {
+STREW_ENTRY_POINT GroundedPose grounded_on(const Layer& layer, const Body& upright, const Floor& floor, bool sink) {
   if (!floor.found) return {.body = upright, .floor = floor, .lean = {}};
-  return stand(layer.footprints, layer.ground, layer.footing.grounding, upright, floor, sink);
+  return stand(layer.footprints, layer.ground, layer.ground_constraints.grounding, upright, floor, sink);
 }
 
 STREW_ENTRY_POINT Pose pose_of(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t draw, bool whole) {
   const Landing landing = land(layer, slot, draw, random_words(layer.slots.key, Stream::kPose, slot.id, draw));
   const Candidate candidate = candidate_of(layer, slot, traits, landing, yaw_of(layer, slot, landing));
   return {slot, candidate,
-          stance_on(layer, body_of(layer.footprints, candidate), landing.floor, whole || layer.footing.heights_matter),
+          grounded_on(layer, body_of(layer.footprints, candidate), landing.floor,
+                      whole || layer.ground_constraints.heights_matter),
           landing.draw};
 }
 
@@ -111,7 +112,7 @@ STREW_ENTRY_POINT Dart landed_dart(const Layer& layer, const Slot& slot, Traits 
 STREW_ENTRY_POINT Body standing_body(const Layer& layer, const Dart& dart, bool sink) {
   const Body upright = body_of(layer.footprints, dart.candidate);
   const Floor floor = floor_of(layer, dart);
-  Grounding grounding = layer.footing.grounding;
+  Grounding grounding = layer.ground_constraints.grounding;
   grounding.max_gap = kInfinity;
   return floor.found ? stand(layer.footprints, layer.ground, grounding, upright, floor, sink).body : upright;
 }

@@ -1,15 +1,15 @@
 // One attempt of a slot of any kind, in full: where it is drawn, which floor it takes, and how it stands there.
 #pragma once
 
+#include "kernels/geometry/section.hpp"
 #include "kernels/rules/layer.hpp"
-#include "kernels/rules/section.hpp"
 
 namespace strew::rules {
 
 /// A *draw* is numbered by its attempt, and above that by how often the attempt has been made again since it missed its
 /// ground. What takes a draw goes on from it while it misses, so the attempt alone will always do.
 constexpr int kRedrawShift = 21;
-constexpr std::uint32_t kMostRedraws = (1U << (32 - kRedrawShift)) - 1;
+constexpr std::uint32_t kMaxRedraws = (1U << (32 - kRedrawShift)) - 1;
 constexpr std::uint32_t kNextRedraw = 1U << kRedrawShift;
 
 STREW_HOST_DEVICE std::uint32_t attempt_of(std::uint32_t draw) { return draw % kNextRedraw; }
@@ -18,7 +18,7 @@ STREW_HOST_DEVICE std::uint32_t redraw_of(std::uint32_t draw) { return draw >> k
 struct Pose {
   Slot slot;
   Candidate candidate;
-  Stance stance;  // Upright at no height, if it found no floor.
+  GroundedPose grounded;  // Upright at no height, if it found no floor.
   std::uint32_t draw = 0;
 };
 
@@ -60,7 +60,7 @@ STREW_HOST_DEVICE const Site* site_of(const Slots& slots, const Slot& slot, std:
 
 /// Evenly by area, and a few ticks inside both edges.
 STREW_HOST_DEVICE Position in_ring(double least, double most, Words words) {
-  const double inset = smaller(4 / kTicksPerUnit + 1e-8 * most, (most - least) / 2);
+  const double inset = min(4 / kTicksPerUnit + 1e-8 * most, (most - least) / 2);
   const double radius = std::sqrt(least * least + fraction_of(words.b) * (most * most - least * least));
   return nearest_ticks(direction<double>(words.c) * clamped(radius, least + inset, most - inset));
 }
@@ -90,13 +90,13 @@ STREW_INLINE Aim aim_of(const Layer& layer, const Slot& slot, const Site* site, 
     return {nearest_ticks(site->at) + (slots.jitter > 0 ? in_ring(0, slots.jitter, words) : Position{})};
   if (slots.request == Request::kOnTop) return aim_on_top(layer.footprints, slots.anchors[slot.anchor].body, words);
   if (slots.request == Request::kAround) {
-    return {slots.anchors[slot.anchor].body.at + in_ring(slots.least_radius, slots.most_radius, words)};
+    return {slots.anchors[slot.anchor].body.at + in_ring(slots.min_radius, slots.max_radius, words)};
   }
   return {position_from(slots, slot, words)};
 }
 
 STREW_HOST_DEVICE std::uint32_t level_of_cell_slot(std::uint64_t id) {
-  return low_word(id >> kLevelIdShift) % kMostLevels;
+  return low_word(id >> kLevelIdShift) % kMaxLevels;
 }
 
 /// From the `kLevel` word of a draw that has no site. One that names a level which is not there misses, so that floors
@@ -111,14 +111,14 @@ STREW_ENTRY_POINT Floor floor_for(const Layer& layer, const Slot& slot, const Si
 /// True if the layer's draws fall here and there on one heightmap that is too large for the nearer caches.
 STREW_HOST_DEVICE bool floors_need_fetching(const Layer& layer) {
   constexpr std::uint32_t kCachedPixels = 1 << 17;
-  const std::uint32_t sheet = layer.footing.choice.sheet;
+  const std::uint32_t sheet = layer.ground_constraints.choice.sheet;
   return layer.slots.request == Request::kCount && sheet != FloorChoice::kSeveral &&
          layer.ground.surfaces[sheet].heights.values.size > kCachedPixels;
 }
 
 /// For such a layer.
 STREW_INLINE void fetch_floor(const Layer& layer, Position at) {
-  const Raster& heights = layer.ground.surfaces[layer.footing.choice.sheet].heights;
+  const Raster& heights = layer.ground.surfaces[layer.ground_constraints.choice.sheet].heights;
   if (holds(heights.bounds, at)) fetch_cell(heights, chart_at(heights.map, to_units<double>(at)).pixel);
 }
 
@@ -131,8 +131,8 @@ STREW_HOST_DEVICE std::uint64_t mask_counter(const Slots& slots, std::uint64_t i
 STREW_HOST_DEVICE bool mask_admits(double value, std::uint32_t word) { return value > fraction_of(word); }
 
 STREW_HOST_DEVICE bool passes_mask(const Layer& layer, const Slot& slot, Position at) {
-  return layer.footing.mask.values.empty() ||
-         mask_admits(nearest_value(layer.footing.mask, at),
+  return layer.ground_constraints.mask.values.empty() ||
+         mask_admits(nearest_value(layer.ground_constraints.mask, at),
                      random_words(layer.slots.key, Stream::kMask, mask_counter(layer.slots, slot.id, at), 0).a);
 }
 
@@ -159,7 +159,7 @@ STREW_HOST_DEVICE Angle yaw_of(const Layer& layer, const Slot& slot, const Landi
 }
 
 /// Upright at no height, if the floor was not found.
-STREW_ENTRY_POINT Stance stance_on(const Layer& layer, const Body& upright, const Floor& floor, bool sink);
+STREW_ENTRY_POINT GroundedPose grounded_on(const Layer& layer, const Body& upright, const Floor& floor, bool sink);
 
 /// With `whole`, it is sunk even where no rule would notice: for output.
 STREW_ENTRY_POINT Pose pose_of(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t draw,
@@ -212,9 +212,9 @@ STREW_ENTRY_POINT Body standing_body(const Layer& layer, const Dart& dart, bool 
 /// As the layer's crowding sees it: on its floor only if it can lean or be on another level than the rest. Only
 /// `same_level` can tell one that is not sunk.
 STREW_HOST_DEVICE Body body_of(const Layer& layer, const Dart& dart, bool sink = true) {
-  if (layer.planar || (layer.footing.most_lean == 0 && !layer.crowding.stacked))
+  if (layer.planar || (layer.ground_constraints.max_lean == 0 && !layer.pair_constraint.stacked))
     return body_of(layer.footprints, dart.candidate);
-  return standing_body(layer, dart, sink && layer.crowding.stacked);
+  return standing_body(layer, dart, sink && layer.pair_constraint.stacked);
 }
 
 /// What crowding needs of an attempt.

@@ -1,14 +1,14 @@
 // The distances to keep from, or to stay within of, regions and the bodies of earlier layers.
 #pragma once
 
-#include "kernels/rules/screen.hpp"
+#include "kernels/rules/static_constraints.hpp"
 
 namespace strew::rules {
 
 /// Says which bodies and owners of a rule's target a standing body has to reckon with.
 struct InScope {
   Reason reason = Reason::kNone;
-  Storey storey;  // The body's; for `kHeadroom`, the room that it needs above itself.
+  HeightInterval interval;  // The body's; for `kHeadroom`, the room that it needs above itself.
   double level_gap = kInfinity;
   Span<Owner> owners;
   Span<std::uint32_t> parents;     // Of earlier objects, by serial number.
@@ -18,22 +18,22 @@ struct InScope {
     for (std::uint32_t kin = parent; reason == Reason::kCollision && kin != kNoBody; kin = parents[kin]) {
       if (kin == other.serial) return false;
     }
-    return same_level(storey, other.storey(), level_gap);
+    return same_level(interval, other.interval(), level_gap);
   }
 
   template <typename Item>
   STREW_HOST_DEVICE bool operator()(const Item& item) const {
     if (owners.empty()) return true;
-    const Storey& other = owners[item.owner].storey;
-    if (reason == Reason::kHeadroom) return other.low >= storey.low && other.low < storey.high;
-    return reason == Reason::kObstacle ? share_height(storey, other) : same_level(storey, other, level_gap);
+    const HeightInterval& other = owners[item.owner].interval;
+    if (reason == Reason::kHeadroom) return other.low >= interval.low && other.low < interval.high;
+    return reason == Reason::kObstacle ? share_height(interval, other) : same_level(interval, other, level_gap);
   }
 };
 
 template <typename Counts>
 STREW_HOST_DEVICE bool earlier_bodies_near(const Footprints& footprints, const Proximity& rule, const Body& body,
                                            float distance, Tolerance tolerance, const Counts& counts) {
-  const std::int64_t reach = ticks_beyond(larger(outer_radius(footprints, body) + distance + tolerance.excess, 0.0F));
+  const std::int64_t reach = ticks_beyond(max(outer_radius(footprints, body) + distance + tolerance.excess, 0.0F));
   return any_item(rule.bodies, body.at, reach, [&](const Body& other) {
     if (!counts(other)) return false;
     return rule.from_pivot ? bodies_near(footprints, body, pivot_of(other), distance, tolerance)

@@ -1,9 +1,9 @@
 // What slots draw from, other than zones and cells: given points, and the objects of earlier layers.
 #pragma once
 
-#include "kernels/rules/angle.hpp"
-#include "kernels/rules/body.hpp"
-#include "kernels/rules/box_tree.hpp"
+#include "kernels/geometry/angle.hpp"
+#include "kernels/geometry/body.hpp"
+#include "kernels/geometry/bvh.hpp"
 
 namespace strew::rules {
 
@@ -54,7 +54,7 @@ struct Facing {
 
   To to = To::kNothing;
   Vec<double> point;
-  Tree<Body> bodies;
+  Bvh<Body> bodies;
 };
 
 }  // namespace strew::rules

@@ -1,9 +1,9 @@
 // Slots, and the candidate that each offers in each round. All of it follows from the key, the id and the attempt.
 #pragma once
 
-#include "kernels/rules/angle.hpp"
-#include "kernels/rules/packed_polygons.hpp"
-#include "kernels/rules/permutation.hpp"
+#include "kernels/core/permutation.hpp"
+#include "kernels/geometry/angle.hpp"
+#include "kernels/geometry/packed_polygons.hpp"
 #include "kernels/rules/sites.hpp"
 
 namespace strew::rules {
@@ -107,8 +107,8 @@ struct Slots {
   Span<Anchor> anchors;
   Span<std::uint32_t> anchor_of;  // By slot, for children around a parent or on top of it.
   Span<Anchor> supports;          // By anchor: the object whose top its children stand on, if that has a serial number.
-  double least_radius = 0;        // Of the ring about an anchor.
-  double most_radius = 0;
+  double min_radius = 0;          // Of the ring about an anchor.
+  double max_radius = 0;
 
   Facing facing;
   std::uint32_t redraws = 0;  // How often a draw that misses its ground is made again within an attempt.
@@ -116,9 +116,9 @@ struct Slots {
   Span<Share> shares;
   bool dealt = false;   // Each asset gets its exact share. Else each slot draws its own.
   Permutation tickets;  // From slots, if they are dealt.
-  float least_scale = 1;
-  float most_scale = 1;
-  Angle least_yaw = 0;
+  float min_scale = 1;
+  float max_scale = 1;
+  Angle min_yaw = 0;
   std::uint64_t yaw_range = 0;
 
   STREW_HOST_DEVICE bool in_cells() const { return request == Request::kDensity || request == Request::kFill; }
@@ -187,7 +187,7 @@ STREW_INLINE Slot slot_at(const Slots& slots, std::uint32_t index) {
 
 /// False if no trait is drawn at random.
 STREW_HOST_DEVICE bool traits_need_words(const Slots& slots) {
-  return slots.least_scale < slots.most_scale || (slots.shares.size > 1 && !slots.dealt);
+  return slots.min_scale < slots.max_scale || (slots.shares.size > 1 && !slots.dealt);
 }
 
 STREW_HOST_DEVICE bool deals_tickets(const Slots& slots) { return slots.dealt && slots.shares.size > 1; }
@@ -197,7 +197,7 @@ STREW_HOST_DEVICE Traits traits_from(const Slots& slots, Words words) {
   const std::uint32_t share =
       first_past(slots.shares.size, [&](std::uint32_t i) { return slots.shares[i].last_ticket >= words.a; });
   const float fraction = static_cast<float>(words.b >> 8) * (1.0F / (1 << 24));
-  return {smaller(slots.least_scale + fraction * (slots.most_scale - slots.least_scale), slots.most_scale),
+  return {min(slots.min_scale + fraction * (slots.max_scale - slots.min_scale), slots.max_scale),
           static_cast<std::uint16_t>(slots.shares[share].footprint)};
 }
 
@@ -252,7 +252,7 @@ STREW_HOST_DEVICE std::uint16_t priority_from(const Slots& slots, Words words) {
 }
 
 STREW_HOST_DEVICE Angle yaw_from(const Slots& slots, Words words) {
-  return slots.least_yaw + low_word(scaled(words.d, slots.yaw_range));
+  return slots.min_yaw + low_word(scaled(words.d, slots.yaw_range));
 }
 
 STREW_INLINE Candidate candidate_from(const Slots& slots, const Slot& slot, Traits traits, Words words) {

@@ -1,8 +1,8 @@
 // The spatial hash of the layer being placed. Large objects go to coarser levels, so they do not slow small ones.
 #pragma once
 
-#include "kernels/rules/crowding.hpp"
-#include "kernels/rules/philox.hpp"
+#include "kernels/core/philox.hpp"
+#include "kernels/rules/pair_constraint.hpp"
 
 namespace strew::rules {
 
@@ -40,7 +40,7 @@ struct HashTable {
     for (; held < levels.largest_radius; shift += 2) held *= 4;
     // Coarse levels first: they have fewer cells to read, and their objects are likelier to end the search.
     for (; shift >= levels.shift; shift -= 2) {
-      const Box box = box_about(at, ticks_beyond(personal_radius + smaller(held, levels.largest_radius)));
+      const Box box = box_about(at, ticks_beyond(personal_radius + min(held, levels.largest_radius)));
       const auto first_column = static_cast<std::uint32_t>(box.low.x >> shift);
       const auto end_column = static_cast<std::uint32_t>(box.high.x >> shift) + 1;
       const auto end_row = static_cast<std::uint32_t>(box.high.y >> shift) + 1;
@@ -72,13 +72,13 @@ struct PlacedBodies {
 
 /// It reckons only with the bodies whose indices `counts` accepts.
 template <typename Counts = Everything>
-STREW_HOST_DEVICE bool crowded(const Footprints& footprints, const Crowding& crowding, const PlacedBodies& placed,
-                               const Body& body, Counts counts = {}) {
-  if (!crowding.applies()) return false;
-  const float radius = crowding.personal_radius(outer_radius(footprints, body));
+STREW_HOST_DEVICE bool crowded(const Footprints& footprints, const PairConstraint& pair_constraint,
+                               const PlacedBodies& placed, const Body& body, Counts counts = {}) {
+  if (!pair_constraint.applies()) return false;
+  const float radius = pair_constraint.personal_radius(outer_radius(footprints, body));
   return placed.table.any_bucket(body.at, radius, [&](std::uint32_t bucket) {
     for (std::uint32_t i = placed.heads[bucket]; i != kNoBody; i = placed.next[i]) {
-      if (counts(i) && crowds(footprints, crowding, body, placed.bodies[i])) return true;
+      if (counts(i) && crowds(footprints, pair_constraint, body, placed.bodies[i])) return true;
     }
     return false;
   });

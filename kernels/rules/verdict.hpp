@@ -6,40 +6,42 @@
 namespace strew::rules {
 
 /// The first rule of the screen that a standing body breaks, if any.
-STREW_ENTRY_POINT Reason screen_reason(const Layer& layer, const Slot& slot, const Stance& stance, Hint hint,
-                                       float relaxed);
+STREW_ENTRY_POINT Reason static_reason(const Layer& layer, const Slot& slot, const GroundedPose& grounded,
+                                       CellClass cell_class, float relaxed);
 
 /// The same for a dart, which it stands only as far as the rules that the hint leaves open can tell.
-STREW_ENTRY_POINT Reason look_closer(const Layer& layer, const Dart& dart, Hint hint);
+STREW_ENTRY_POINT Reason look_closer(const Layer& layer, const Dart& dart, CellClass cell_class);
 
 /// For a body or a candidate.
 template <typename Object>
-STREW_HOST_DEVICE Hint hint_for(const Layer& layer, const Object& object) {
-  return hint_for(layer.screen.grid, object.at, layer.footprints.list[object.footprint].outer * object.scale);
+STREW_HOST_DEVICE CellClass cell_class_for(const Layer& layer, const Object& object) {
+  return cell_class_for(layer.static_constraints.grid, object.at,
+                        layer.footprints.list[object.footprint].outer * object.scale);
 }
 
-STREW_HOST_DEVICE Reason screen_reason(const Layer& layer, const Dart& dart) {
-  const Hint hint = hint_for(layer, dart.candidate);
-  return hint.looks_at(Hint::kLookAtAll) ? look_closer(layer, dart, hint) : hint.sure_reason();
+STREW_HOST_DEVICE Reason static_reason(const Layer& layer, const Dart& dart) {
+  const CellClass cell_class = cell_class_for(layer, dart.candidate);
+  return cell_class.looks_at(CellClass::kLookAtAll) ? look_closer(layer, dart, cell_class) : cell_class.sure_reason();
 }
 
-STREW_HOST_DEVICE bool passes_screen(const Layer& layer, const Dart& dart, Hint hint) {
-  return hint.bits == 0 || (hint.sure_reason() == Reason::kNone && look_closer(layer, dart, hint) == Reason::kNone);
+STREW_HOST_DEVICE bool passes_static(const Layer& layer, const Dart& dart, CellClass cell_class) {
+  return cell_class.bits == 0 ||
+         (cell_class.sure_reason() == Reason::kNone && look_closer(layer, dart, cell_class) == Reason::kNone);
 }
 
-STREW_HOST_DEVICE bool passes_screen(const Layer& layer, const Dart& dart) {
-  return passes_screen(layer, dart, hint_for(layer, dart.candidate));
+STREW_HOST_DEVICE bool passes_static(const Layer& layer, const Dart& dart) {
+  return passes_static(layer, dart, cell_class_for(layer, dart.candidate));
 }
 
-STREW_HOST_DEVICE bool passes_screen(const Layer& layer, const Pose& pose, std::uint32_t attempt) {
-  const Hint hint = hint_for(layer, pose.stance.body);
-  return hint.bits == 0 ||
-         (hint.sure_reason() == Reason::kNone &&
-          screen_reason(layer, pose.slot, pose.stance, hint, relaxed_share(layer, attempt)) == Reason::kNone);
+STREW_HOST_DEVICE bool passes_static(const Layer& layer, const Pose& pose, std::uint32_t attempt) {
+  const CellClass cell_class = cell_class_for(layer, pose.grounded.body);
+  return cell_class.bits == 0 ||
+         (cell_class.sure_reason() == Reason::kNone &&
+          static_reason(layer, pose.slot, pose.grounded, cell_class, relaxed_share(layer, attempt)) == Reason::kNone);
 }
 
 /// Why a slot was never placed: the furthest rule that one of its attempts broke. `screens(dart)` gives its
-/// `screen_reason`. `overlaps(dart)` tests it against the finished layer, so the answer does not depend on when each
+/// `static_reason`. `overlaps(dart)` tests it against the finished layer, so the answer does not depend on when each
 /// back end looked. `next(attempt, furthest)` may skip from an attempt to a later one, over those that surely get no
 /// further.
 template <typename Screens, typename Overlaps, typename Next>
@@ -55,16 +57,16 @@ STREW_HOST_DEVICE Reason refusal_reason(const Layer& layer, const Slot& slot, Sc
     if (furthest == Reason::kCollision && overlaps(dart)) continue;
     Reason reason = screens(dart);
     if (reason == Reason::kNone) reason = overlaps(dart) ? Reason::kCollision : Reason::kSpacing;
-    furthest = larger(furthest, reason);
+    furthest = max(furthest, reason);
   }
-  return smaller(furthest, layer.last_reason);
+  return min(furthest, layer.last_reason);
 }
 
 /// `overlaps` takes a body.
 template <typename Overlaps>
 STREW_HOST_DEVICE Reason refusal_reason(const Layer& layer, std::uint32_t index, Overlaps overlaps) {
   return refusal_reason(
-      layer, any_slot_at(layer.slots, index), [&](const Dart& dart) { return screen_reason(layer, dart); },
+      layer, any_slot_at(layer.slots, index), [&](const Dart& dart) { return static_reason(layer, dart); },
       [&](const Dart& dart) { return overlaps(body_of(layer, dart)); },
       [](std::uint32_t attempt, Reason /*furthest*/) { return attempt; });
 }

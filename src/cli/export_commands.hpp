@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "src/strew.hpp"
+#include "src/include/strew/strew.hpp"
 
 namespace strew::cli {
 

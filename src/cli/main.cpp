@@ -4,7 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
-#include "kernels/parallel.hpp"
+#include "kernels/core/parallel.hpp"
 #include "src/cli/export_commands.hpp"
 #include "src/cli/flags.hpp"
 #include "src/cli/memory_cap.hpp"

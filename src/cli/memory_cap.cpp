@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "host/base/memory.hpp"
 #include "host/error.hpp"
-#include "host/memory.hpp"
 #include "src/files/words.hpp"
 
 namespace strew::cli {

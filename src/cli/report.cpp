@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
-#include "host/version.hpp"
+#include "host/base/version.hpp"
 #include "src/files/words.hpp"
 
 namespace strew::cli {

@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-#include "src/strew.hpp"
+#include "src/include/strew/strew.hpp"
 
 namespace strew::cli {
 

@@ -9,10 +9,10 @@
 #include <csignal>
 #include <cstring>
 
-#include "host/manifest.hpp"
+#include "host/report/manifest.hpp"
 #include "src/cli/report.hpp"
-#include "src/export/formats.hpp"
-#include "src/output/staged_folder.hpp"
+#include "src/write/export/formats.hpp"
+#include "src/write/folder/staged_folder.hpp"
 
 namespace strew::cli {
 namespace {

@@ -6,17 +6,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/csv_text.hpp"
+#include "host/base/csv_text.hpp"
 #include "src/files/words.hpp"
 
 namespace strew::files {
 namespace {
 
 constexpr std::size_t kHeadLines = 100;
-constexpr std::size_t kMostColumns = 16384;  // A spreadsheet's.
+constexpr std::size_t kMaxColumns = 16384;  // A spreadsheet's.
 
 /// Short rows are filled up, so a small file with a wide header could take any amount of memory.
-constexpr std::uint64_t kMostFieldsLeftOut = 2'000'000;
+constexpr std::uint64_t kMaxFieldsLeftOut = 2'000'000;
 
 }  // namespace
 
@@ -24,7 +24,7 @@ CsvTable::CsvTable(const std::filesystem::path& path, const Location& named_at, 
     : file_(path.string()),
       warn_(std::move(warn)),
       author_(kind.author),
-      stream_(path, named_at, kind.most_bytes),
+      stream_(path, named_at, kind.max_bytes),
       lines_([this](std::string& onto) { return stream_.read_more(onto); }, file_, kLongestRow, warn_, author_),
       numbers_(file_, ',') {
   read_head();
@@ -35,7 +35,7 @@ CsvTable::CsvTable(const std::filesystem::path& path, const Location& named_at, 
   header_line_ = row_line_;
   header_width_ = fields_.size();
   columns_ = column_names(fields_, kind.needed);
-  if (columns_.size() > kMostColumns) throw InputError(where(), "has over " + with_commas(kMostColumns) + " columns");
+  if (columns_.size() > kMaxColumns) throw InputError(where(), "has over " + with_commas(kMaxColumns) + " columns");
   for (const std::string& name : columns_) header_.push_back(lower_case(name));
   check_title(kind.needed);
 }
@@ -106,8 +106,8 @@ void CsvTable::fit_to_header(std::size_t given) {
   if (fields_.size() > header_.size())
     throw InputError(where(), fmt::format("{}; a field that holds a '{}' needs quotes", ragged(), place_.separator));
   fields_left_out_ += header_.size() - std::min(given, header_.size());
-  if (fields_left_out_ > kMostFieldsLeftOut)
-    throw InputError(where(), ragged() + ", and short rows leave out over " + with_commas(kMostFieldsLeftOut));
+  if (fields_left_out_ > kMaxFieldsLeftOut)
+    throw InputError(where(), ragged() + ", and short rows leave out over " + with_commas(kMaxFieldsLeftOut));
   if ((given < header_.size() || given > header_width_) && !std::exchange(was_ragged_, true))
     warn_(where(), ragged() + "; such rows were read from the left");
   fields_.resize(header_.size());

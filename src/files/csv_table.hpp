@@ -10,7 +10,7 @@ namespace strew::files {
 
 struct TableKind {
   Fields needed;  // Columns, in lower case. They tell the header from a title.
-  std::uint64_t most_bytes = std::uint64_t{4} << 30;
+  std::uint64_t max_bytes = std::uint64_t{4} << 30;
   Author author = Author::kUser;
 };
 

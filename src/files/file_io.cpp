@@ -37,8 +37,8 @@ struct stat status_of(const std::filesystem::path& path, const Location& named_a
 
 }  // namespace
 
-InputStream::InputStream(std::filesystem::path path, Location named_at, std::uint64_t most)
-    : path_(std::move(path)), named_at_(std::move(named_at)), most_(most) {
+InputStream::InputStream(std::filesystem::path path, Location named_at, std::uint64_t max)
+    : path_(std::move(path)), named_at_(std::move(named_at)), most_(max) {
   const struct stat status = status_of(path_, named_at_);
   is_pipe_ = S_ISFIFO(status.st_mode);
   size_ = is_pipe_ ? 0 : static_cast<std::uint64_t>(status.st_size);
@@ -70,8 +70,8 @@ bool InputStream::read_more(std::string& onto) {
   return end > start;
 }
 
-std::string read_file(const std::filesystem::path& path, const Location& named_at, std::uint64_t most) {
-  InputStream stream(path, named_at, most);
+std::string read_file(const std::filesystem::path& path, const Location& named_at, std::uint64_t max) {
+  InputStream stream(path, named_at, max);
   std::string bytes;
   bytes.reserve(stream.size() + kStreamPart);
   while (stream.read_more(bytes)) {
@@ -101,8 +101,8 @@ void InputFile::read(std::uint64_t offset, std::span<std::byte> into) const {
   }
 }
 
-std::string InputFile::text(std::uint64_t offset, std::uint64_t most) const {
-  std::string bytes(std::min(most, size_ - std::min(offset, size_)), '\0');
+std::string InputFile::text(std::uint64_t offset, std::uint64_t max) const {
+  std::string bytes(std::min(max, size_ - std::min(offset, size_)), '\0');
   read(offset, std::as_writable_bytes(std::span(bytes)));
   return bytes;
 }

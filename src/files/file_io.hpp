@@ -13,11 +13,11 @@ namespace strew::files {
 
 constexpr std::uint64_t kAnySize = UINT64_MAX;
 
-/// A file or a pipe, read from start to end. A folder, a device, a pipe with no writer, and more than `most` bytes
+/// A file or a pipe, read from start to end. A folder, a device, a pipe with no writer, and more than `max` bytes
 /// throw InputError at `named_at`, the place that asked for the file. So does every failure.
 class InputStream {
  public:
-  InputStream(std::filesystem::path path, Location named_at, std::uint64_t most);
+  InputStream(std::filesystem::path path, Location named_at, std::uint64_t max);
   ~InputStream();
   InputStream(const InputStream&) = delete;
   InputStream& operator=(const InputStream&) = delete;
@@ -40,7 +40,7 @@ class InputStream {
 };
 
 /// All of an InputStream.
-std::string read_file(const std::filesystem::path& path, const Location& named_at = {}, std::uint64_t most = kAnySize);
+std::string read_file(const std::filesystem::path& path, const Location& named_at = {}, std::uint64_t max = kAnySize);
 
 /// A file that is read in parts, by any number of threads. Every failure throws InputError at `named_at`.
 class InputFile {
@@ -56,7 +56,7 @@ class InputFile {
   void read(std::uint64_t offset, std::span<std::byte> into) const;
 
   /// Fewer bytes where the file ends first.
-  std::string text(std::uint64_t offset, std::uint64_t most) const;
+  std::string text(std::uint64_t offset, std::uint64_t max) const;
 
   /// Calls `visit(bytes)` on one part after another, from `first` to the end.
   void for_each_part(std::uint64_t first, const std::function<void(std::string_view)>& visit) const;

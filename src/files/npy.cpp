@@ -104,8 +104,8 @@ RowFile::RowFile(const std::filesystem::path& path, const Location& named_at) : 
   size_ = *count;
 }
 
-RowChunk RowFile::read(std::uint64_t first, std::uint64_t most) const {
-  const std::size_t count = std::min(most, size_ - std::min(first, size_));
+RowChunk RowFile::read(std::uint64_t first, std::uint64_t max) const {
+  const std::size_t count = std::min(max, size_ - std::min(first, size_));
   RowChunk chunk{std::vector<Row>(count), std::vector<std::uint64_t>(has_scenes() ? count : 0)};
   if (row_size_ == sizeof(Row) && std::ranges::equal(offsets_, kRowFields, {}, {}, &RowField::offset)) {
     file_.read(start_ + first * row_size_, std::as_writable_bytes(std::span(chunk.rows)));

@@ -82,7 +82,7 @@ class RowFile {
   }
 
   /// Fewer rows where the file ends first.
-  RowChunk read(std::uint64_t first, std::uint64_t most) const;
+  RowChunk read(std::uint64_t first, std::uint64_t max) const;
 
   /// Goes through all rows, a megabyte or so at a time.
   void for_each_chunk(const std::function<void(const RowChunk&)>& visit) const;

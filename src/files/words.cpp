@@ -123,8 +123,8 @@ bool is_utf8(std::string_view text) {
       if (i == text.size() || std::countl_one(static_cast<std::uint8_t>(text[i])) != 1) return false;
       code = (code << 6) | (static_cast<std::uint8_t>(text[i]) & 0x3FU);
     }
-    const std::uint32_t least = length == 2 ? 0x80 : 1U << (5 * length - 4);
-    if (code < least || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return false;
+    const std::uint32_t min = length == 2 ? 0x80 : 1U << (5 * length - 4);
+    if (code < min || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return false;
   }
   return true;
 }
@@ -169,10 +169,10 @@ std::string describe_unknown(std::string_view kind, std::string_view word, const
   const std::string& nearest = *std::ranges::min_element(allowed, {}, [&](const std::string& other) {
     return std::pair(!is_close(word, other), edit_distance(word, other));
   });
-  constexpr std::size_t kMostListed = 60;  // More than a layer has keys.
+  constexpr std::size_t kMaxListed = 60;  // More than a layer has keys.
   std::string list;
-  for (std::size_t i = 0; i < std::min(allowed.size(), kMostListed); ++i) list += (i == 0 ? "" : ", ") + allowed[i];
-  if (allowed.size() > kMostListed) list += fmt::format(" and {} more", allowed.size() - kMostListed);
+  for (std::size_t i = 0; i < std::min(allowed.size(), kMaxListed); ++i) list += (i == 0 ? "" : ", ") + allowed[i];
+  if (allowed.size() > kMaxListed) list += fmt::format(" and {} more", allowed.size() - kMaxListed);
   return fmt::format("unknown {} '{}'{} Allowed: {}", kind, word,
                      is_close(word, nearest) ? "; did you mean '" + nearest + "'?" : ".", list);
 }

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string_view>
 
-#include "host/scene.hpp"
+#include "host/model/scene.hpp"
 
 namespace strew::python {
 

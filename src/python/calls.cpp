@@ -6,7 +6,7 @@
 #include <future>
 #include <thread>
 
-#include "kernels/pace.hpp"
+#include "kernels/core/cancel_gate.hpp"
 
 namespace strew::python {
 namespace {
@@ -58,8 +58,8 @@ void before_fork() {
 void call(const std::function<void(const std::stop_token&)>& work) {
   const CallInHand in_hand;
   std::packaged_task<void(const std::stop_token&)> task([&](const std::stop_token& stop) {
-    Pace pace(stop);
-    const Pace::Scope scope(&pace);
+    CancelGate gate(stop);
+    const CancelGate::Scope scope(&gate);
     work(stop);
   });
   std::future<void> outcome = task.get_future();

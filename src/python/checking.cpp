@@ -5,7 +5,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "src/model_api.hpp"
+#include "src/api/model_api.hpp"
 #include "src/python/binding.hpp"
 #include "src/python/calls.hpp"
 

@@ -1,6 +1,6 @@
 #include <system_error>
 
-#include "host/version.hpp"
+#include "host/base/version.hpp"
 #include "src/python/binding.hpp"
 #include "src/python/calls.hpp"
 

@@ -6,12 +6,12 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "host/batch.hpp"
-#include "host/manifest.hpp"
+#include "host/report/manifest.hpp"
+#include "host/run/batch.hpp"
 #include "src/files/words.hpp"
-#include "src/output/run_writer.hpp"
 #include "src/python/binding.hpp"
 #include "src/python/calls.hpp"
+#include "src/write/folder/run_writer.hpp"
 
 namespace strew::python {
 namespace {

@@ -10,10 +10,10 @@
 #include "host/world/part.hpp"
 #include "src/files/file_io.hpp"
 #include "src/files/words.hpp"
-#include "src/output/stored_run.hpp"
 #include "src/python/binding.hpp"
 #include "src/python/calls.hpp"
-#include "src/scene/scene_reader.hpp"
+#include "src/read/scene/scene_reader.hpp"
+#include "src/stored/stored_run.hpp"
 
 namespace strew::python {
 namespace {
@@ -63,9 +63,9 @@ nb::dict digests_of_inputs(const Model& model) {
 }
 
 /// Estimates where a scene's rows will be. They decide how work is shared out, and never what is placed.
-class Survey {
+class RowEstimator {
  public:
-  explicit Survey(Model model)
+  explicit RowEstimator(Model model)
       : model_(std::move(model)),
         plan_(result_of([&] { return std::make_shared<const compile::ScenePlan>(*model_.scene, true); })) {}
 
@@ -112,11 +112,11 @@ void bind_scenes(nb::module_& module) {
       .def_prop_ro("assets", [](const Model& model) { return texts_of(files::names_of(model.scene->assets)); })
       .def_prop_ro("required", required_layers)
       .def_prop_ro("inputs", digests_of_inputs);
-  nb::class_<Survey>(module, "Survey")
+  nb::class_<RowEstimator>(module, "RowEstimator")
       .def(nb::init<Model>())
-      .def("has_local_layers", &Survey::has_local_layers)
-      .def("bounds", &Survey::bounds)
-      .def("rows", &Survey::rows);
+      .def("has_local_layers", &RowEstimator::has_local_layers)
+      .def("bounds", &RowEstimator::bounds)
+      .def("rows", &RowEstimator::rows);
   module.def("read_file", [](const std::filesystem::path& path) {
     const std::string bytes = result_of([&] { return files::read_file(path); });
     return nb::bytes(bytes.data(), bytes.size());

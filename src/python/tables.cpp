@@ -6,15 +6,15 @@
 
 #include <cstring>
 
-#include "host/ledger.hpp"
-#include "host/manifest.hpp"
-#include "kernels/cuda/lent_memory.hpp"
-#include "src/export/extra_columns.hpp"
-#include "src/export/true_crs.hpp"
+#include "host/report/manifest.hpp"
+#include "host/report/output_stats.hpp"
+#include "kernels/cuda/runtime/lent_memory.hpp"
 #include "src/files/npy.hpp"
-#include "src/preview/preview.hpp"
 #include "src/python/binding.hpp"
 #include "src/python/calls.hpp"
+#include "src/write/export/extra_columns.hpp"
+#include "src/write/export/true_crs.hpp"
+#include "src/write/preview/preview.hpp"
 
 namespace strew::python {
 namespace {
@@ -33,10 +33,10 @@ nb::bytes draw(const Model& model, const Column<const std::uint8_t>& bytes, cons
   const std::span rows(reinterpret_cast<const Row*>(bytes.data()), bytes.size() / sizeof(Row));
   const std::string png = result_of([&] {
     const Manifest manifest = read_manifest(manifest_text, std::string(kManifestFile));
-    Ledger counts(*model.scene, false);
+    OutputStats counts(*model.scene, false);
     for (const Row& row : rows) {
       check_indices(*model.scene, row.layer, row.asset);
-      if (manifest.seeds) counts.tallies[row.layer].add({&row, 1}, {});
+      if (manifest.seeds) counts.stats_by_layer[row.layer].add({&row, 1}, {});
     }
     preview::Preview picture(*model.scene, manifest.window);
     picture.add(rows);

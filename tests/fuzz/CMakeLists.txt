@@ -11,10 +11,10 @@ find_library(YAML_CPP yaml-cpp REQUIRED)
 get_filename_component(root ../.. ABSOLUTE)
 file(GLOB readers CONFIGURE_DEPENDS ${root}/src/files/*.cpp ${root}/src/scene/*.cpp)
 set(others
-  src/assimp/truncation.cpp src/output/checkpoint.cpp src/output/outline.cpp src/output/refusal_file.cpp
-  src/output/stored_run.cpp host/compile/seats.cpp host/digest.cpp host/extents.cpp host/manifest.cpp host/raster.cpp
-  host/scene_checks.cpp host/scene_json.cpp host/round_parts.cpp host/stored_rasters.cpp host/stored_shapes.cpp host/tags.cpp
-  host/verify/bounds_index.cpp host/verify/shapes.cpp kernels/pace.cpp kernels/parallel.cpp)
+  src/modules/assimp/truncation.cpp src/write/folder/checkpoint.cpp src/geometry/placed_outline.cpp src/stored/refusal_file.cpp
+  src/stored/stored_run.cpp host/compile/seats.cpp host/base/digest.cpp host/model/extents.cpp host/report/manifest.cpp host/model/raster.cpp
+  src/stored/scene_checks.cpp src/stored/scene_json.cpp host/model/round_parts.cpp src/stored/stored_rasters.cpp src/stored/stored_shapes.cpp host/model/tags.cpp
+  host/model/bounds_index.cpp host/verify/shapes.cpp kernels/core/cancel_gate.cpp kernels/core/parallel.cpp)
 list(TRANSFORM others PREPEND ${root}/)
 
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)

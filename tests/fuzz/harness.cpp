@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <map>
 
-#include "host/digest.hpp"
-#include "src/assimp/truncation.hpp"
-#include "src/files/foreign_placements.hpp"
+#include "host/base/digest.hpp"
+#include "src/api/foreign_placements.hpp"
+#include "src/document/value.hpp"
 #include "src/files/npy.hpp"
 #include "src/files/words.hpp"
-#include "src/output/checkpoint.hpp"
-#include "src/output/refusal_file.hpp"
-#include "src/output/stored_run.hpp"
-#include "src/scene/scene_reader.hpp"
-#include "src/scene/yaml_value.hpp"
+#include "src/modules/assimp/truncation.hpp"
+#include "src/read/scene/scene_reader.hpp"
+#include "src/stored/refusal_file.hpp"
+#include "src/stored/stored_run.hpp"
+#include "src/write/folder/checkpoint.hpp"
 
 namespace strew::test {
 namespace {
@@ -77,8 +77,8 @@ void read_text(std::string_view bytes) {
 }
 
 void read_yaml(std::string_view bytes) {
-  scene::Tally tally;
-  scene::Value::parse(decoded(bytes), {"scene.yaml", ""}, tally);
+  scene::DocumentSize size;
+  scene::Value::parse(decoded(bytes), {"scene.yaml", ""}, size);
 }
 
 void read_scene(std::string_view bytes) {

@@ -22,11 +22,11 @@ def _halves(window: Window, bounds: list[float]) -> tuple[Window, Window] | None
     return ((xmin, ymin, xmax, y), (xmin, y, xmax, ymax)) if ymin < y < ymax else None
 
 
-def windows_of(survey: _native.Survey, whole: Window, parts: int | None, workers: int) -> list[Window]:
+def windows_of(estimator: _native.RowEstimator, whole: Window, parts: int | None, workers: int) -> list[Window]:
     """They hold each point of `whole` once. The one with the most rows is halved until there are enough."""
     # Every window solves all of a global layer again, so a scene with no others gains nothing by more.
-    least = parts or (PARTS_PER_WORKER * workers if survey.has_local_layers() else 1)
-    bounds, rows = survey.bounds(), survey.rows(whole)
+    least = parts or (PARTS_PER_WORKER * workers if estimator.has_local_layers() else 1)
+    bounds, rows = estimator.bounds(), estimator.rows(whole)
     # The limit is for rows that no cut parts, such as a million at one point.
     most = parts or min(max(least, 4 * math.ceil(rows / ROWS_PER_PART)), MOST_PARTS)
     heap = [(-rows, whole)]
@@ -36,12 +36,14 @@ def windows_of(survey: _native.Survey, whole: Window, parts: int | None, workers
             break
         heapq.heappop(heap)
         for half in halves:
-            heapq.heappush(heap, (-survey.rows(half), half))
+            heapq.heappush(heap, (-estimator.rows(half), half))
     return sorted(window for _, window in heap)
 
 
-def ranges_of(survey: _native.Survey, seeds: range, window: Window, parts: int | None, workers: int) -> list[range]:
+def ranges_of(
+    estimator: _native.RowEstimator, seeds: range, window: Window, parts: int | None, workers: int
+) -> list[range]:
     scenes = seeds.stop - seeds.start
-    by_size = min(math.ceil(scenes * survey.rows(window) / ROWS_PER_PART), MOST_PARTS)
+    by_size = min(math.ceil(scenes * estimator.rows(window) / ROWS_PER_PART), MOST_PARTS)
     count = min(parts or max(PARTS_PER_WORKER * workers, by_size), scenes)
     return [range(first, end) for first, end in pairwise(seeds.start + scenes * i // count for i in range(count + 1))]

@@ -96,10 +96,12 @@ def _own_copy(scene: Scene) -> Scene:
 
 def _cut(scene: Scene, whole: _Task, parts: int | None, slots: int) -> list[_Task]:
     with scene._naming_places():
-        survey, within = _native.Survey(scene._model()), whole.window or EVERYWHERE
+        estimator, within = _native.RowEstimator(scene._model()), whole.window or EVERYWHERE
         if whole.seeds is None:
-            return [replace(whole, window=window) for window in _shares.windows_of(survey, within, parts, slots)]
-        return [replace(whole, seeds=seeds) for seeds in _shares.ranges_of(survey, whole.seeds, within, parts, slots)]
+            return [replace(whole, window=window) for window in _shares.windows_of(estimator, within, parts, slots)]
+        return [
+            replace(whole, seeds=seeds) for seeds in _shares.ranges_of(estimator, whole.seeds, within, parts, slots)
+        ]
 
 
 def _place_parts(client: Any, scene: Scene, whole: _Task, parts: int | None, staging: Path) -> list[Manifest]:

@@ -1,0 +1,325 @@
+#include "host/compile/cell_classes.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+#include <numbers>
+
+#include "host/compile/fine_classes.hpp"
+#include "host/compile/ground_classes.hpp"
+#include "host/compile/static_classes.hpp"
+#include "kernels/backend/draw_boxes.hpp"
+#include "kernels/backend/zone_squares.hpp"
+#include "kernels/core/parallel.hpp"
+#include "kernels/geometry/raster_bounds.hpp"
+
+namespace strew::compile {
+namespace {
+
+using rules::CellClass;
+using rules::FloorClass;
+using rules::Reason;
+
+/// One task works through a quadtree this many levels deep.
+constexpr int kTaskLevels = 6;
+
+constexpr std::uint16_t kGroundBits = GroundClass().looks;
+
+/// The faces or pixels that are worth reading to spare one slot its exact tests.
+constexpr double kEffortPerSlot = 12;
+constexpr double kMaxMaskPixels = 256;
+
+/// What a square hands down to its quarters.
+struct Knowledge {
+  std::uint16_t looks = CellClass::kLookAtAll;
+  std::uint16_t open = CellClass::kLookAtAll;  // The looks that a smaller square might spare.
+  Reason sure = Reason::kNone;
+  float lean = 0;
+  bool on_bad_ground = false;
+
+  void note(Known known, std::uint16_t bit, Reason reason) {
+    if (known == Known::kKept) looks &= static_cast<std::uint16_t>(~bit);
+    if (known != Known::kNothing) open &= static_cast<std::uint16_t>(~bit);
+    if (known == Known::kBroken) sure = sure == Reason::kNone ? reason : std::min(sure, reason);
+  }
+};
+
+struct Canvas {
+  rules::CellClassGrid grid;
+  std::vector<CellClass> cell_classes;
+  std::vector<FloorClass> floors;
+  std::vector<std::uint8_t> leans;
+  std::vector<std::uint32_t> first_clear;
+  std::vector<std::uint64_t> clear;
+  double effort = 0;      // For one square.
+  bool own_zones = true;  // Each pivot lies in the zone that it has to keep to, if it lies in any.
+};
+
+/// One task's.
+class CellClassifier {
+ public:
+  CellClassifier(const rules::Layer& layer, const StaticClassifier& static_constraints, const FineClassifier& fine,
+                 Canvas& canvas)
+      : layer_(&layer),
+        static_constraints_(&static_constraints),
+        fine_(&fine),
+        canvas_(&canvas),
+        ground_(layer, canvas.grid.largest_radius, canvas.effort),
+        floors_(canvas.floors.empty() ? 0 : canvas.grid.levels) {}
+
+  Knowledge at_first() const {
+    const rules::GroundConstraints& ground_constraints = layer_->ground_constraints;
+    Knowledge known{.lean = ground_constraints.matters ? ground_.max_lean() : 0};
+    if (!ground_constraints.matters) known.note(Known::kKept, kGroundBits, {});
+    if (!layer_->site_choices.empty()) known.open &= ~kGroundBits;
+    if (ground_constraints.mask.values.empty()) known.note(Known::kKept, CellClass::kLookAtMask, {});
+    if ((ground_constraints.context.require | ground_constraints.context.avoid) == 0)
+      known.note(Known::kKept, CellClass::kLookAtContext, {});
+    return known;
+  }
+
+  /// Paints the 2^level by 2^level squares from this one, looking only at what `known` leaves open.
+  void paint(std::uint32_t column, std::uint32_t row, int level, Knowledge known) {
+    const rules::CellClassGrid& grid = canvas_->grid;
+    if (column >= grid.columns || row >= grid.rows) return;
+    const std::int64_t half = std::int64_t{1} << (grid.shift + level - 1);
+    const rules::Position middle =
+        grid.origin + rules::Position{column, row} * (std::int64_t{1} << grid.shift) + rules::Position{half, half};
+    const Box box = rules::box_about(middle, half + 1);
+    Square square{{.at = middle},
+                  std::numbers::sqrt2_v<float> * StaticClassifier::kLeeway * rules::to_units<float>({half + 1, 0}).x};
+    if ((known.open & CellClass::kLookAtZone) != 0 && static_constraints_->is_outside_zones(square)) {
+      fill(canvas_->cell_classes, column, row, level, std::array{CellClass{CellClass::breaks(Reason::kZone)}});
+      return;
+    }
+    if ((known.open & kGroundBits) != 0 && refine_ground(box, level == 0, known) && !floors_.empty())
+      fill(canvas_->floors, column, row, level, floors_);
+    if ((known.open & CellClass::kLookAtMask) != 0) refine_mask(box, known);
+    square.radius = grid.largest_radius + known.lean * layer_->extremes.axis;
+    const std::uint16_t by_parts = level == 0 ? grid.clear_looks : 0;
+    const NearParts near = refine_static(square, by_parts, known);
+    if (known.sure == Reason::kNone) keep_parts(row * grid.columns + column, known.looks & by_parts, near);
+    if (level > 0 && (known.open & (known.sure == Reason::kNone ? CellClass::kLookAtAll : kGroundBits)) != 0) {
+      const std::uint32_t step = 1U << (level - 1);
+      for (std::uint32_t i = 0; i < 4; ++i) paint(column + i % 2 * step, row + i / 2 * step, level - 1, known);
+      return;
+    }
+    if (!canvas_->leans.empty())
+      fill(canvas_->leans, column, row, level, std::array{static_cast<std::uint8_t>(std::ceil(255 * known.lean))});
+    if (!known.on_bad_ground) max_lean_ = std::max(max_lean_, known.lean);
+    fill(canvas_->cell_classes, column, row, level,
+         std::array{CellClass{static_cast<std::uint16_t>(known.looks | CellClass::breaks(known.sure))}});
+  }
+
+  /// One task at a time.
+  void hand_in_parts() const {
+    for (const auto& [square, first] : cut_squares_)
+      canvas_->first_clear[square] = static_cast<std::uint32_t>(canvas_->clear.size() + first);
+    canvas_->clear.insert(canvas_->clear.end(), clear_.begin(), clear_.end());
+  }
+
+  float max_lean() const { return max_lean_; }
+  bool all_even() const { return all_even_; }
+
+ private:
+  /// By the number of a look's bit: the parts of a square where its rule may be broken.
+  using NearParts = std::array<std::uint64_t, CellClass::kLookBits>;
+
+  void keep_parts(std::uint32_t square, std::uint32_t looks, const NearParts& near) {
+    if (looks != 0) cut_squares_.emplace_back(square, clear_.size());
+    for (; looks != 0; looks &= looks - 1) clear_.push_back(~near[static_cast<std::size_t>(std::countr_zero(looks))]);
+  }
+
+  /// Each square has as many items as `values`.
+  template <typename Item, typename Values>
+  void fill(std::vector<Item>& items, std::uint32_t column, std::uint32_t row, int level, const Values& values) const {
+    const rules::CellClassGrid& grid = canvas_->grid;
+    const std::uint32_t width = std::min(1U << level, grid.columns - column);
+    for (std::size_t y = row; y < std::min(row + (1U << level), grid.rows); ++y) {
+      Item* next = &items[(y * grid.columns + column) * values.size()];
+      for (std::uint32_t x = 0; x < width; ++x) next = std::ranges::copy(values, next).out;
+    }
+  }
+
+  /// True if that is all that will be known of the ground.
+  bool refine_ground(const Box& box, bool smallest, Knowledge& known) {
+    const GroundClass cell_class = ground_.classify(box, smallest, known.looks, floors_);
+    known.looks &= static_cast<std::uint16_t>(cell_class.looks | ~kGroundBits);
+    known.lean = std::min(known.lean, cell_class.lean);
+    if (cell_class.broken != Reason::kNone) {
+      known.note(Known::kBroken, 0, cell_class.broken);
+      known.on_bad_ground = true;
+    }
+    if (!cell_class.settled && !smallest) return false;
+    known.open &= ~kGroundBits;
+    all_even_ = all_even_ && std::ranges::all_of(floors_, &FloorClass::even);
+    return true;
+  }
+
+  void refine_mask(const Box& box, Knowledge& known) const {
+    const std::optional<ValueRange> values = mask_values_in(layer_->ground_constraints.mask, box, kMaxMaskPixels);
+    if (!values) return;
+    known.note(values->min >= 1   ? Known::kKept
+               : values->max <= 0 ? Known::kBroken
+                                  : Known::kNothing,
+               CellClass::kLookAtMask, Reason::kMask);
+    if (values->min > 0 && values->max < 1) known.open &= ~CellClass::kLookAtMask;
+  }
+
+  /// The rules of `by_parts` are judged for each part of the square.
+  NearParts refine_static(const Square& square, std::uint16_t by_parts, Knowledge& known) const {
+    NearParts near{};
+    // Only a rule that reaches every part can be broken all over the square.
+    const auto judge = [&](std::uint16_t look, auto parts_near, auto judge_whole) {
+      if ((by_parts & look) == 0) return judge_whole();
+      const std::uint64_t own = parts_near();
+      near[static_cast<std::size_t>(std::countr_zero(look))] |= own;
+      return own == 0 ? Known::kKept : ~own == 0 ? judge_whole() : Known::kNothing;
+    };
+    if (known.sure != Reason::kNone) return near;
+    const auto is_deep = [&] { return static_constraints_->is_deep_in_zone(square) ? Known::kKept : Known::kNothing; };
+    if ((known.open & CellClass::kLookAtZone) != 0 &&
+        judge(
+            CellClass::kLookAtZone, [&] { return fine_->near_zone_edge(static_constraints_->outlines(), square); },
+            is_deep) == Known::kKept) {
+      known.open &= ~CellClass::kLookAtZone;
+      if (canvas_->own_zones) known.looks &= ~CellClass::kLookAtZone;
+    }
+    if ((known.open & CellClass::kLookAtContext) != 0) {
+      const Known rule = judge(
+          CellClass::kLookAtContext, [&] { return fine_->near_landmark(square); },
+          [&] { return static_constraints_->judge_context(square); });
+      known.note(rule, CellClass::kLookAtContext, Reason::kContext);
+    }
+    if (known.sure != Reason::kNone) return near;
+    // Late rules share a bit, which stays unless all of them are kept.
+    constexpr std::uint16_t kProximityBits = CellClass::kLookAtAll & ~((1U << CellClass::kFirstProximityBit) - 1);
+    const rules::Span<rules::Proximity> proximities = layer_->static_constraints.proximities;
+    std::uint16_t unknown = 0;
+    for (std::uint32_t i = 0; i < proximities.size; ++i) {
+      if ((known.open & CellClass::look_at(i)) == 0) continue;
+      const Known rule = judge(
+          CellClass::look_at(i), [&] { return fine_->near_target(proximities[i], square); },
+          [&] { return static_constraints_->judge(proximities[i], square); });
+      if (rule == Known::kNothing) unknown |= CellClass::look_at(i);
+      if (rule != Known::kBroken) continue;
+      known.sure = proximities[i].reason;
+      break;
+    }
+    known.note(Known::kKept, kProximityBits & static_cast<std::uint16_t>(~unknown), {});
+    return near;
+  }
+
+  const rules::Layer* layer_;
+  const StaticClassifier* static_constraints_;
+  const FineClassifier* fine_;
+  Canvas* canvas_;
+  GroundClassifier ground_;
+  std::vector<FloorClass> floors_;  // Of the square at hand.
+  std::vector<std::uint64_t> clear_;
+  std::vector<std::pair<std::uint32_t, std::size_t>> cut_squares_;  // Each with its first mask in `clear_`.
+  float max_lean_ = 0;
+  bool all_even_ = true;
+};
+
+/// Holds every legal pivot. A listed one may lie on its zone's outline.
+Box bounds_of_draws(const rules::Layer& layer) {
+  const Box zones = zone_bounds(layer.static_constraints).value_or(kNoBox);
+  if (draws_from_zone(layer.slots)) return zones;
+  Box all = kNoBox;
+  for_each_draw_box(layer, [&](const Box& box, std::uint32_t /*anchor*/) { all = rules::merged(all, box); });
+  return layer.static_constraints.zones.empty() || layer.touching.exact ? all : overlap(all, zones);
+}
+
+/// Plain ground needs few squares, and few stay in cache.
+double squares_wanted(const rules::Layer& layer, const rules::Region& outlines, bool has_parts) {
+  double features =
+      outlines.strokes.items.size + 8.0 * outlines.packed.sides.items.size + layer.ground.landmarks.strokes.items.size;
+  for (const rules::Proximity& rule : layer.static_constraints.proximities)
+    features += rule.region.strokes.items.size + rule.bodies.items.size;
+  for (const rules::Surface& surface : layer.ground.surfaces)
+    features += surface.rims.strokes.items.size + surface.zone.outline.strokes.items.size;
+  // The slope of a heightmap changes from each pixel to the next.
+  constexpr double kSquaresPerPixel = 4;
+  const rules::GroundConstraints& ground_constraints = layer.ground_constraints;
+  const bool slope_matters =
+      wants_leans(layer) || ground_constraints.min_steepness > 0 || ground_constraints.max_steepness < rules::kInfinity;
+  for (const rules::Surface& surface : slope_matters ? layer.ground.surfaces : rules::Span<rules::Surface>())
+    features += kSquaresPerPixel * surface.heights.values.size / 256;
+  const double levels = layer.ground_constraints.choice.levels();
+  // The parts of squares tell nothing of floors.
+  const bool one_sheet = ground_constraints.choice.sheet != rules::FloorChoice::kSeveral;
+  const double slots_per_square = has_parts && one_sheet ? 8 : 2;
+  return std::clamp(std::min(layer.slots.count / (slots_per_square * levels), 131072 + 256 * features), 256.0,
+                    (1 << 24) / levels);
+}
+
+rules::CellClassGrid grid_over(const rules::Layer& layer, const Box& bounds, double max_squares) {
+  const rules::Position extent = bounds.high - bounds.low;
+  rules::CellClassGrid grid{
+      .cell_classes = {}, .floors = {}, .leans = {}, .first_clear = {}, .clear = {}, .origin = bounds.low, .shift = 8};
+  const auto squares_along = [&](std::int64_t ticks) { return static_cast<double>((ticks >> grid.shift) + 1); };
+  // The leeway of a square's reach has to cover what listed points may undercut.
+  const std::int64_t min_side = layer.touching.exact ? rules::ticks_beyond(4096 * std::abs(layer.touching.excess)) : 0;
+  while (squares_along(extent.x) * squares_along(extent.y) > max_squares || (min_side >> grid.shift) > 0) ++grid.shift;
+  grid.columns = static_cast<std::uint32_t>(squares_along(extent.x));
+  grid.rows = static_cast<std::uint32_t>(squares_along(extent.y));
+  grid.levels = layer.ground_constraints.choice.levels();
+  return grid;
+}
+
+}  // namespace
+
+CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const rules::Region& outlines, float largest_radius,
+                           bool packed) {
+  CellClasses result{.grid = {}, .max_lean = layer.ground_constraints.max_lean};
+  // What stands on an object has that for its ground.
+  if (layer.slots.count < 64 || !layer.slots.supports.empty()) return result;
+  const Box bounds = bounds_of_draws(layer);
+  if (is_empty(bounds)) return result;
+  const bool own_zones = layer.static_constraints.zones.size <= 1 || (draws_from_zone(layer.slots) && !packed);
+  const std::uint16_t clear_looks = looks_for_parts(layer, own_zones);
+  Canvas canvas{.grid = grid_over(layer, bounds, squares_wanted(layer, outlines, clear_looks != 0)),
+                .cell_classes = {},
+                .floors = {},
+                .leans = {},
+                .first_clear = {},
+                .clear = {}};
+  rules::CellClassGrid& grid = canvas.grid;
+  grid.largest_radius = largest_radius;
+  canvas.cell_classes.resize(std::size_t{grid.columns} * grid.rows);
+  canvas.effort = kEffortPerSlot * layer.slots.count / static_cast<double>(canvas.cell_classes.size());
+  canvas.own_zones = own_zones;
+  const bool has_floors = layer.ground_constraints.matters && layer.site_choices.empty() &&
+                          (layer.pair_constraint.stacked || grid.levels > 1);
+  if (has_floors) canvas.floors.resize(canvas.cell_classes.size() * grid.levels);
+  if (wants_leans(layer)) canvas.leans.resize(canvas.cell_classes.size(), 255);
+
+  const StaticClassifier static_constraints(layer, outlines);
+  const FineClassifier fine(layer, rules::to_units<float>({std::int64_t{1} << grid.shift, 0}).x);
+  grid.clear_looks = clear_looks;
+  if (grid.clear_looks != 0) canvas.first_clear.resize(canvas.cell_classes.size(), rules::kNoSquare);
+  float max_lean = 0;
+  result.one_level = has_floors && grid.levels == 1;
+  std::mutex result_mutex;
+  const std::size_t tasks_across = chunk_count(grid.columns, 1U << kTaskLevels);
+  parallel_for(tasks_across * chunk_count(grid.rows, 1U << kTaskLevels), [&](std::size_t task) {
+    CellClassifier painter(layer, static_constraints, fine, canvas);
+    painter.paint(static_cast<std::uint32_t>(task % tasks_across) << kTaskLevels,
+                  static_cast<std::uint32_t>(task / tasks_across) << kTaskLevels, kTaskLevels, painter.at_first());
+    const std::scoped_lock lock(result_mutex);
+    painter.hand_in_parts();
+    max_lean = std::max(max_lean, painter.max_lean());
+    result.one_level = result.one_level && painter.all_even();
+  });
+  grid.cell_classes = arena.keep(std::move(canvas.cell_classes));
+  if (has_floors && !result.one_level) grid.floors = arena.keep(std::move(canvas.floors));
+  grid.leans = arena.keep(std::move(canvas.leans));
+  grid.first_clear = arena.keep(std::move(canvas.first_clear));
+  grid.clear = arena.keep(std::move(canvas.clear));
+  result.grid = grid;
+  result.max_lean = std::min(result.max_lean, max_lean);
+  return result;
+}
+
+}  // namespace strew::compile

@@ -1,0 +1,186 @@
+#include "host/compile/ground_constraints.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "host/compile/regions.hpp"
+#include "kernels/rules/floors.hpp"
+
+namespace strew::compile {
+namespace {
+
+using model::LevelPick;
+using Vec = rules::Vec<double>;
+
+rules::Rank rank_of(const model::Floors& floors, const model::Scene& scene, std::size_t surface,
+                    const model::Part& part) {
+  if (!floors.takes(surface, scene.surfaces[surface], part)) return 0;
+  const std::size_t after =
+      floors.groups.empty() ? 1 : floors.groups.size() - floors.place_of(scene.surfaces[surface], part);
+  return static_cast<rules::Rank>(rules::kLastResort + std::min<std::size_t>(after, 60000));
+}
+
+/// The most planes and heightmaps whose rectangles lie over one point.
+std::uint32_t max_sheets(const model::Scene& scene, const rules::Ground& ground, rules::Span<rules::Rank> ranks) {
+  std::vector<model::Bounds> sheets;
+  for (std::uint32_t i = 0; i < ground.surfaces.size; ++i) {
+    if (scene.surfaces[i].has_faces() || ranks[ground.surfaces[i].part] == 0) continue;
+    model::Bounds& bounds = sheets.emplace_back();
+    bounds.add(scene.surfaces[i].extent.outline);
+    if (!scene.surfaces[i].bounded) bounds.add({}, rules::kLargestCoordinate);
+  }
+  std::ptrdiff_t max = 0;
+  for (const model::Bounds& left : sheets) {
+    std::vector<model::Bounds> column;
+    std::ranges::copy_if(sheets, std::back_inserter(column), [&](const model::Bounds& other) {
+      return other.low.x <= left.low.x && left.low.x < other.high.x;
+    });
+    for (const model::Bounds& bottom : column) {
+      max = std::max(max, std::ranges::count_if(column, [&](const model::Bounds& other) {
+                       return other.low.y <= bottom.low.y && bottom.low.y < other.high.y;
+                     }));
+    }
+  }
+  return static_cast<std::uint32_t>(max);
+}
+
+/// The most floors of meshes over one point, by sounding their faces: all of a small mesh's, in many places each.
+std::uint32_t max_mesh_floors(const rules::Ground& ground, rules::Span<rules::Rank> ranks) {
+  constexpr std::uint32_t kSoundings = 8192;
+  std::vector<rules::Rank> of_meshes(ranks.begin(), ranks.end());
+  for (const rules::Surface& surface : ground.surfaces) {
+    if (surface.kind != rules::Kind::kMesh) of_meshes[surface.part] = 0;
+  }
+  std::uint32_t max = 0;
+  for (const rules::Surface& surface : ground.surfaces) {
+    const std::uint64_t faces = surface.faces.items.size;
+    const std::uint64_t soundings = std::min<std::uint64_t>(kSoundings, 256 * faces);
+    for (std::uint64_t i = 0; i < soundings; ++i) {
+      const rules::Face& face = surface.faces.items[static_cast<std::uint32_t>(i * faces / soundings)];
+      if (face.is(rules::Face::kWall) || ranks[face.part] == 0) continue;
+      const rules::Words words = rules::random_words(0, rules::Stream::kGroundSample, i, 0);
+      const auto [first, second] = std::minmax({rules::fraction_of(words.a), rules::fraction_of(words.b)});
+      const Vec point =
+          face.corners[0].at * first + face.corners[1].at * (second - first) + face.corners[2].at * (1 - second);
+      max = std::max(max, rules::FloorStack(ground, view_of(of_meshes), rules::to_ticks(point)).size());
+    }
+  }
+  return max;
+}
+
+std::vector<std::uint8_t> level_numbers(const model::Scene& scene, const rules::Ground& ground,
+                                        const model::Layer& layer, const model::Floors& floors,
+                                        rules::Span<rules::Rank> ranks) {
+  const std::uint32_t levels =
+      std::clamp(max_sheets(scene, ground, ranks) + max_mesh_floors(ground, ranks), 1U, rules::kMaxLevels);
+  std::vector<std::uint8_t> numbers(floors.pick == LevelPick::kAll ? levels : 0);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  for (const std::uint32_t number : floors.numbers) {
+    if (number > levels) {
+      throw InputError(layer.where,
+                       fmt::format("layer '{}' asks for level {}, but its ground has only {} over any one point",
+                                   layer.name, number, levels));
+    }
+    numbers.push_back(static_cast<std::uint8_t>(number - 1));
+  }
+  return numbers;
+}
+
+rules::FloorChoice compile_choice(Arena& arena, const model::Scene& scene, const rules::Ground& ground,
+                                  const model::Layer& layer, const model::Floors& floors) {
+  std::vector<rules::Rank> ranks;
+  std::vector<std::uint32_t> used;
+  for (std::uint32_t i = 0; i < scene.surfaces.size(); ++i) {
+    for (const model::Part& part : scene.surfaces[i].parts) {
+      ranks.push_back(rank_of(floors, scene, i, part));
+      if (ranks.back() > 0) used.push_back(i);
+    }
+  }
+  rules::FloorChoice choice{.ranks = arena.keep(std::move(ranks)), .numbers = {}};
+  if (used.size() == 1 && !scene.surfaces[used[0]].has_faces()) choice.sheet = used[0];
+  if (floors.pick == LevelPick::kLowest) choice.pick = rules::Pick::kLowest;
+  if (floors.pick == LevelPick::kParents) choice.pick = rules::Pick::kParents;
+  if (floors.pick == LevelPick::kAll || floors.pick == LevelPick::kNumbered) {
+    choice.pick = rules::Pick::kNumbered;
+    choice.numbers = arena.keep(level_numbers(scene, ground, layer, floors, choice.ranks));
+  }
+  return choice;
+}
+
+/// True if the ground is one level plane, all alike, and keeping to the layer's zone is keeping to that plane.
+bool is_flat_for(const model::Scene& scene, const model::Layer& layer) {
+  const model::Surface& surface = scene.surfaces[0];
+  if (scene.surfaces.size() > 1 || !surface.is_deck() || !surface.classes.empty()) return false;
+  if (!surface.bounded) return true;
+  if (layer.areas.size() != 1 || layer.has_sites() || !layer.parents.empty() || layer.packed) return false;
+  const auto sides_of = [](const model::Area& area) {
+    std::vector<std::pair<model::Point, model::Point>> sides;
+    for (const model::Polygon& polygon : area.outline.polygons)
+      model::for_each_side(polygon, [&](model::Point a, model::Point b) { sides.emplace_back(std::minmax(a, b)); });
+    std::ranges::sort(sides);
+    return sides;
+  };
+  const model::Area& zone = scene.areas[layer.areas[0]];
+  return zone.round_parts == surface.extent.round_parts && zone.outline.slack >= surface.extent.outline.slack &&
+         sides_of(zone) == sides_of(surface.extent);
+}
+
+double tangent_of(double degrees) {
+  const model::Point way = model::direction_at(degrees);
+  return degrees >= 90 ? rules::kInfinity : way.y / way.x;
+}
+
+double or_infinite(double limit) {
+  return std::abs(limit) < model::kUnlimited ? limit : std::copysign(rules::kInfinity, limit);
+}
+
+}  // namespace
+
+rules::FloorChoice any_floor(Arena& arena, const rules::Ground& ground) {
+  return {.ranks = arena.keep(std::vector<rules::Rank>(ground.nogo_parts.size, rules::kLastResort + 1)), .numbers = {}};
+}
+
+void compile_ground_constraints(Arena& arena, const model::Scene& scene, const GroundPlan& ground,
+                                const model::Layer& layer, rules::Layer& compiled) {
+  constexpr double kRounding = 1e-9;  // So that a ramp which is built at a limit keeps it.
+  const model::GroundConstraints& asked = layer.ground_constraints;
+  const model::Context& context = asked.context;
+  compiled.ground = ground.rules;
+  rules::GroundConstraints& ground_constraints = compiled.ground_constraints;
+  ground_constraints = {
+      .heights_matter = ground.heights_matter || (asked.embed && asked.max_sink < model::kUnlimited),
+      .choice = compile_choice(arena, scene, ground.rules, layer, asked.floors),
+      .grounding = {asked.by_pivot, asked.embed, asked.align, or_infinite(asked.max_gap), or_infinite(asked.max_sink)},
+      .min_steepness = tangent_of(asked.slope.min) * (1 - kRounding),
+      .max_steepness = tangent_of(asked.slope.max) * (1 + kRounding),
+      .min_altitude = or_infinite(asked.altitude.min),
+      .max_altitude = or_infinite(asked.altitude.max),
+      .headroom = asked.headroom,
+      .mask = compile_raster(arena, asked.mask),
+      .context = {context.radius, context.elevation, context.require, context.avoid}};
+
+  ground_constraints.matters =
+      !is_flat_for(scene, layer) || ground.heights_matter || !asked.mask.empty() || context.radius > 0 ||
+      std::min(asked.max_gap, asked.max_sink) < model::kUnlimited ||
+      rules::floor_reason(ground_constraints, {.slant = {scene.surfaces[0].origin.z, {}}}) != rules::Reason::kNone;
+  const bool on_one_deck = ground_constraints.choice.sheet != rules::FloorChoice::kSeveral &&
+                           scene.surfaces[ground_constraints.choice.sheet].is_deck();
+  if (asked.align > 0 && (!on_one_deck || !layer.parents.empty()))
+    ground_constraints.max_lean = static_cast<float>(model::direction_at(asked.align * asked.slope.max).y * 1.0001);
+
+  std::vector<rules::FloorChoice> choices;
+  for (const model::FloorName& name : layer.point_floors) {
+    model::Floors floors{.names = {name}, .pick = asked.floors.pick, .numbers = asked.floors.numbers, .groups = {}};
+    if (floors.pick == LevelPick::kAll) floors.pick = LevelPick::kHighest;
+    choices.push_back(compile_choice(arena, scene, ground.rules, layer, floors));
+  }
+  compiled.site_choices = arena.keep(std::move(choices));
+  compiled.pair_constraint.level_gap = ground.rules.level_gap;
+  const bool on_one_level = on_one_deck || (ground_constraints.choice.sheet != rules::FloorChoice::kSeveral &&
+                                            ground.rules.level_gap == rules::kInfinity);
+  compiled.pair_constraint.stacked =
+      ground.heights_matter && (!layer.parents.empty() || !layer.point_floors.empty() || !on_one_level);
+}
+
+}  // namespace strew::compile

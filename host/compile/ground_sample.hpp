@@ -1,0 +1,30 @@
+// Sample draws that show how much of a layer's ground is legal. No placement depends on them.
+#pragma once
+
+#include "host/compile/scene_plan.hpp"
+#include "kernels/rules/pose.hpp"
+
+namespace strew::compile {
+
+constexpr std::uint32_t kSampleTrials = 4096;
+
+struct GroundSample {
+  double legal_share = 0;                          // Of the trials, those that pass the screen.
+  double unexcluded_share = 0;                     // The same, of the trials that fit the zone.
+  rules::Reason commonest = rules::Reason::kZone;  // The rule past the zone that most broke, if any did.
+  float usual_lean = 0;                            // Of the legal trials, one in a hundred leans more.
+};
+
+/// Those that name no earlier layer.
+std::vector<rules::Proximity> fixed_proximities(const LayerBasis& basis);
+
+/// One of the draws of `sample_ground`.
+rules::Dart sample_dart(const rules::Layer& layer, std::uint32_t trial, std::uint32_t trials);
+
+/// Screens so many of the layer's objects, drawn evenly over its zones, or its part of them.
+GroundSample sample_ground(const rules::Layer& layer, std::uint32_t trials);
+
+/// For a layer of cells in the box, whatever the seed, and by the rules that name no earlier layer.
+GroundSample sample_fixed_ground(const ScenePlan& plan, std::size_t index, const Box& box);
+
+}  // namespace strew::compile

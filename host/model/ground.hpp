@@ -1,0 +1,167 @@
+// The scene model's surfaces, and what a layer asks of them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "host/model/raster.hpp"
+
+namespace strew::model {
+
+/// Heights this close are one: two faces make one floor, and a step is no wall.
+constexpr double kSkinInMetres = 0.001;
+
+/// Where a mesh's floor ends, a face that starts up to this much higher carries it on.
+constexpr double kStepInMetres = 0.01;
+
+struct ClassName {
+  double value = 0;
+  std::string name;
+};
+
+struct Face {
+  /// Its flags. Side i runs from corner i to the next.
+  static constexpr std::uint32_t kLedge = 1;      // Shifted by i: no face goes on beyond side i.
+  static constexpr std::uint32_t kSolid = 8;      // It bounds a solid.
+  static constexpr std::uint32_t kInverted = 16;  // Its outside is the one from which it runs clockwise.
+
+  std::array<std::uint32_t, 3> corners{};  // As the file winds them.
+  std::uint32_t part = 0;
+  std::uint32_t flags = 0;
+};
+
+/// Where a floor ends. The floor is on its left.
+struct Rim {
+  Point3 from;
+  Point3 to;
+};
+
+struct Part {
+  std::string group;
+  std::string material;
+
+  auto operator<=>(const Part&) const = default;
+  bool is_named(const std::string& name) const { return name == group || name == material; }
+};
+
+struct Mesh {
+  std::vector<Point3> vertices;
+  std::vector<Face> faces;
+  std::vector<Rim> rims;
+  std::vector<Face> caps;  // They close the holes in its solids, and are not in its file.
+};
+
+enum class SurfaceKind : std::uint8_t { kPlane, kHeightmap, kMesh, kNavMesh };
+
+struct Surface {
+  std::string name = "ground";
+  SurfaceKind kind = SurfaceKind::kPlane;
+  std::string file;
+  Point3 origin;  // A plane's.
+  Point gradient;
+  bool bounded = false;
+  Area extent;  // In plan, if it is bounded. A mesh's is the rectangle about it.
+  Raster heights;
+  bool triangles = false;
+  Mesh mesh;
+  std::vector<Part> parts{Part{}};
+  Raster classes;
+  std::vector<ClassName> class_names;
+  std::vector<std::string> nogo;
+
+  bool has_faces() const { return kind == SurfaceKind::kMesh || kind == SurfaceKind::kNavMesh; }
+  /// The nodes of a nav mesh are joined at whatever heights they have.
+  double step(double level_gap, double metres_per_unit) const {
+    return kind == SurfaceKind::kNavMesh ? level_gap : kStepInMetres / metres_per_unit;
+  }
+
+  bool is_deck() const { return kind == SurfaceKind::kPlane && gradient == Point{}; }
+  bool is_nogo(const std::string& label) const { return std::ranges::count(nogo, label) > 0; }
+  bool is_nogo(const Part& part) const { return is_nogo(part.group) || is_nogo(part.material); }
+};
+
+/// An entry of the manifest's `surfaces`, which a row's `surface` counts: a surface, or a group of a nav mesh.
+struct SurfaceRecord {
+  std::string name;
+  std::size_t surface = 0;
+  std::size_t part = 0;
+};
+
+inline std::vector<SurfaceRecord> records_of(const std::vector<Surface>& surfaces) {
+  std::vector<SurfaceRecord> records;
+  for (std::size_t i = 0; i < surfaces.size(); ++i) {
+    if (surfaces[i].kind != SurfaceKind::kNavMesh) {
+      records.push_back({surfaces[i].name, i});
+      continue;
+    }
+    for (std::size_t part = 0; part < surfaces[i].parts.size(); ++part)
+      records.push_back({surfaces[i].name + "/" + surfaces[i].parts[part].group, i, part});
+  }
+  return records;
+}
+
+/// A surface, or a group of it.
+struct FloorName {
+  std::size_t surface = 0;
+  std::string group;
+
+  bool operator==(const FloorName&) const = default;
+};
+
+enum class LevelPick : std::uint8_t { kHighest, kLowest, kAll, kNumbered, kParents };
+
+/// Which floors a layer takes: its `surface`, and what the surfaces made of its hints.
+struct Floors {
+  std::vector<FloorName> names;
+  LevelPick pick = LevelPick::kHighest;
+  std::vector<std::uint32_t> numbers;  // From 1 at the bottom, ascending.
+  std::vector<std::string> groups;     // Of nav meshes, the favourite first. None: any floor.
+  bool other_groups = false;           // Where none of those lies.
+
+  /// True if the part is among `names`. With none, all are.
+  bool includes(std::size_t surface, const Part& part) const {
+    return names.empty() || std::ranges::any_of(names, [&](const FloorName& name) {
+             return name.surface == surface && (name.group.empty() || part.is_named(name.group));
+           });
+  }
+
+  /// Its place among `groups`; their number if it has none.
+  std::size_t place_of(const Surface& surface, const Part& part) const {
+    if (surface.kind != SurfaceKind::kNavMesh) return groups.size();
+    return static_cast<std::size_t>(std::ranges::find(groups, part.group) - groups.begin());
+  }
+
+  bool takes(std::size_t index, const Surface& surface, const Part& part) const {
+    return includes(index, part) && (groups.empty() || other_groups || place_of(surface, part) < groups.size());
+  }
+};
+
+constexpr Range<double> kContextRadiiInMetres{0.5, 25};
+constexpr double kUsualRadiusInMetres = 5;
+constexpr double kUsualElevationInMetres = 1;
+
+struct Context {
+  double radius = 0;  // 0: none.
+  double elevation = 0;
+  std::uint8_t require = 0;
+  std::uint8_t avoid = 0;
+};
+
+struct GroundConstraints {
+  Floors floors;
+  std::map<std::string, std::string> hints;
+  bool by_pivot = false;
+  bool embed = false;
+  double align = 0;
+  double max_gap = kUnlimited;
+  double max_sink = kUnlimited;
+  Range<double> slope{0, 90};
+  Range<double> altitude{-kUnlimited, kUnlimited};
+  double headroom = -1;  // Negative: the asset's height.
+  Raster mask;
+  Context context;
+};
+
+}  // namespace strew::model

@@ -1,0 +1,37 @@
+// From compact results to what is written.
+#pragma once
+
+#include <span>
+
+#include "host/compile/ground.hpp"
+#include "host/model/scene.hpp"
+#include "host/results.hpp"
+#include "kernels/backend/engine.hpp"
+
+namespace strew {
+
+constexpr std::string_view refusals_header(bool batch) {
+  return batch ? "layer,id,asset,reason,attempts,scene\n" : "layer,id,asset,reason,attempts\n";
+}
+
+std::string_view name_of(rules::Reason reason);
+
+/// `rows` is as long as `placements`.
+void expand_rows(const model::Scene& scene, const compile::GroundPlan& ground, std::uint16_t layer_index,
+                 const rules::Layer& layer, std::span<const Placement> placements, std::span<Row> rows);
+
+Refusal expand_refusal(std::uint16_t layer_index, const rules::Layer& layer, RefusedSlot refused);
+
+/// The pivot of an attempt as its row would have it.
+rules::Vec<double> written_pivot(const rules::Layer& layer, std::uint32_t slot, std::uint32_t attempt,
+                                 rules::Position at);
+
+/// Lines of refusals.csv. A batch's end with their seed.
+std::string refusal_lines(const model::Scene& scene, std::span<const Refusal> refusals,
+                          std::optional<std::uint64_t> seed = {});
+
+inline std::string_view bytes_of(std::span<const Row> rows) {
+  return {reinterpret_cast<const char*>(rows.data()), rows.size_bytes()};
+}
+
+}  // namespace strew

@@ -1,0 +1,301 @@
+#include "host/run/advice.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <numbers>
+
+#include "host/compile/ground_sample.hpp"
+#include "host/compile/sizing.hpp"
+#include "host/report/layer_stats.hpp"
+#include "host/report/rows.hpp"
+#include "host/world/work_estimate.hpp"
+
+namespace strew {
+namespace {
+
+using compile::kSampleTrials;
+
+/// Random packing has all but stopped by this cover, and no arrangement of unlike shapes gets far past the next.
+constexpr double kSaturatingCover = 0.42;
+constexpr double kOrderlyCover = 0.9;
+
+const std::map<std::string_view, std::string_view>& ground_takers() {
+  static const std::map<std::string_view, std::string_view> takers{
+      {"excluded", "`exclude`"},
+      {"no_ground", "the zone, so that it lies on the ground of its `surface` and `hints`"},
+      {"nogo", "`nogo`"},
+      {"slope", "`slope`"},
+      {"altitude", "`altitude`"},
+      {"mask", "`mask`"},
+      {"headroom", "`headroom` or the assets' heights"},
+      {"context", "`context`"},
+      {"obstacle", "solid obstacles, their `pad` and walls"},
+      {"within", "`within`"},
+      {"keep_away", "`keep_away`"},
+      {"collision", "earlier layers"}};
+  return takers;
+}
+
+class Adviser {
+ public:
+  /// `ground` is the area that its objects can claim. A negative `legal_share` is not known.
+  Adviser(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled,
+          const LayerSummary& summary, const compile::GroundSample& sample, double ground)
+      : scene_(&scene), layer_(&layer), compiled_(&compiled), summary_(&summary), sample_(sample), ground_(ground) {}
+
+  std::string advice() const {
+    if (summary_->refused == 0) {
+      if (sample_.legal_share == 0) return on_ground(name_of(sample_.commonest));
+      if (!layer_->in_cells()) return "zone too small: no point of the lattice is legal; narrow the `pitch`";
+      return "zone too small: no draw from the cells about it landed on legal ground; use a `count`, which draws from "
+             "the zone itself";
+    }
+    const std::string& reason = summary_->reasons.front().reason;
+    if (reason == "no_seat")
+      return "too few seats: unseated.csv says who has none, and why; add tables, or ease links, avoids and pins";
+    if (layer_->has_sites()) return on_sites(reason);
+    const bool crowded = reason == "spacing" || (reason == "collision" && compiled_->collides && summary_->placed > 0);
+    if (!crowded) return on_ground(reason);
+
+    const double whole = ground_;
+    const double legal = whole * std::max(sample_.unexcluded_share, 1.0 / kSampleTrials);
+    const double asked = claimed_ground(&AssetCount::requested, summary_->requested);
+    const bool whole_zone_would_do = asked / whole < kOrderlyCover && sample_.unexcluded_share < 0.5;
+    if (whole_zone_would_do && asked / legal > kSaturatingCover) return on_ground(name_of(sample_.commonest));
+    return on_crowd(asked / legal, claimed_ground(&AssetCount::placed, summary_->placed) / legal, reason);
+  }
+
+ private:
+  std::string on_sites(std::string_view reason) const {
+    if (reason == "zone" && layer_->request == model::Request::kHex)
+      return fmt::format("zone too small: only {} of the lattice's points are legal; narrow the `pitch`",
+                         summary_->placed);
+    return fmt::format("given points break the rules, most of them `{}`; move them{}", reason,
+                       layer_->request == model::Request::kSeats ? " with their tables" : ", or give them `jitter`");
+  }
+
+  /// The assets of which none was placed.
+  std::vector<const model::Asset*> starved_assets() const {
+    std::vector<const model::Asset*> starved;
+    for (std::size_t i = 0; i < layer_->assets.size() && i < summary_->assets.size(); ++i) {
+      if (summary_->assets[i].placed == 0 && (summary_->assets[i].requested > 0 || summary_->requested == 0))
+        starved.push_back(&scene_->assets[layer_->assets[i].asset]);
+    }
+    return starved;
+  }
+
+  /// Empty unless an asset lies far from its pivot, and so off the ground that its pivot is on.
+  std::string on_pivots() const {
+    for (const model::Weight& used : layer_->assets) {
+      const model::Asset& asset = scene_->assets[used.asset];
+      if (asset.offset_from_pivot() == 0) continue;
+      return fmt::format(
+          "the asset '{}' lies {:.3g} {} from its pivot, so it seldom lands where its pivot may; move it to its origin",
+          asset.name, asset.offset_from_pivot(), scene_->units);
+    }
+    return {};
+  }
+
+  std::string_view taker_of(std::string_view reason) const {
+    if (reason != "grounding") return ground_takers().at(reason);
+    const bool gap = layer_->ground_constraints.max_gap < model::kUnlimited;
+    if (layer_->ground_constraints.max_sink < model::kUnlimited) return gap ? "`max_gap` or `max_sink`" : "`max_sink`";
+    return gap ? "`max_gap`" : "`embed` or `align`, since the bases come out under thin ground";
+  }
+
+  std::string on_ground(std::string_view reason) const {
+    if (const std::string advice = on_pivots(); !advice.empty() && (reason == "zone" || reason == "no_ground"))
+      return advice;
+    if (const auto starved = starved_assets(); reason == "zone" && !starved.empty() && starved[0]->reach() > 0) {
+      return fmt::format(
+          "zone too small: the asset '{}', which reaches {:.4g} {} from its pivot, never fits inside it with `margin`; "
+          "widen it, or use `contain: pivot`",
+          starved[0]->name, starved[0]->reach() * layer_->scale.min, scene_->units);
+    }
+    if (reason == "zone") {
+      return "zone too small: the footprint and `margin` seldom or never fit inside it; widen it, or use `contain: "
+             "pivot`";
+    }
+    const std::string_view taker = taker_of(reason);
+    if (sample_.legal_share < 0)
+      return fmt::format("exclusions leave little about the parents; ease {}, or raise `attempts`", taker);
+    if (sample_.legal_share == 0 && summary_->placed == 0)
+      return fmt::format("exclusions leave nothing: no legal ground was found; ease {}", taker);
+    const std::string share =
+        sample_.legal_share < 0.001 ? "under 0.1" : fmt::format("about {:.1f}", 100 * sample_.legal_share);
+    return fmt::format("exclusions leave little: {}% of the zone is legal; ease {}, or raise `attempts`", share, taker);
+  }
+
+  std::string on_crowd(double asked_cover, double placed_cover, std::string_view reason) const {
+    constexpr std::string_view kShrink = "enlarge the zone, or lower the request, the spacing or the size";
+    if (asked_cover > world::kAbsurdCover && layer_->request == model::Request::kDensity)
+      return fmt::format("zone too small: the request claims {:.0f} times the legal ground; {}", asked_cover,
+                         world::expected_density(*scene_, *layer_));
+    if (asked_cover > kOrderlyCover) {
+      return fmt::format("zone too small: the request claims {:.1f} times the legal ground; {}", asked_cover, kShrink);
+    }
+    // A handful of objects have no packing to speak of: it is the zone's shape that stops them.
+    if (summary_->placed < 8 && asked_cover > kSaturatingCover)
+      return fmt::format("zone too small: only {} found room; {}", summary_->placed, kShrink);
+    if (layer_->packed)
+      return fmt::format("zone too small: even packed, only {} found room; {}", summary_->placed, kShrink);
+    if (placed_cover > kSaturatingCover) {
+      return fmt::format(
+          "random packing saturated with room left: it stops near 55% cover, this layer reached {:.0f}% and "
+          "asks for {:.0f}%; {}ask for about {}, or give more `attempts`{}",
+          100 * placed_cover, 100 * asked_cover, packing_would_help() ? "use `arrange: packed`, " : "",
+          summary_->placed, reason == "spacing" ? " or `relax`" : "");
+    }
+    return fmt::format("attempts ran out in tight spots, at {:.0f}% cover; {}", 100 * placed_cover,
+                       remedy_for_tight_spots());
+  }
+
+  /// Packing goes by each object's circle, so it gains nothing on long or unlike shapes.
+  bool packing_would_help() const {
+    const double circle = std::numbers::pi * std::pow(compiled_->hash.largest_radius, 2);
+    return layer_->request == model::Request::kCount && claimed_ground(&AssetCount::requested, summary_->requested) >
+                                                            0.62 * circle * static_cast<double>(summary_->requested);
+  }
+
+  std::string remedy_for_tight_spots() const {
+    const auto starved = std::ranges::max_element(summary_->assets, {}, [](const AssetCount& asset) {
+      return static_cast<double>(asset.requested - asset.placed) / static_cast<double>(asset.requested + 1);
+    });
+    if (summary_->assets.size() > 1 && starved->requested - starved->placed == summary_->refused) {
+      return fmt::format("only '{}' was refused, so place it in an earlier layer", starved->name);
+    }
+    if (compiled_->ground_constraints.choice.numbers.size > 1 &&
+        compiled_->pair_constraint.level_gap == rules::kInfinity && scene_->has_meshes()) {
+      return "set `level_gap`, or objects on a mesh's different floors stand in each other's way; or raise `attempts`";
+    }
+    if (layer_->request == model::Request::kDensity)
+      return "a `density` keeps each object in its own cell, so a few may find no room: raise `attempts`, or use a "
+             "`count`";
+    return layer_->areas.size() > 1
+               ? "raise `attempts`, or see whether one of the listed zones is too small for its count"
+               : "raise `attempts`";
+  }
+
+  double claimed_ground(std::uint64_t AssetCount::* count, std::uint64_t total) const {
+    const rules::PairConstraint& pair_constraint = compiled_->pair_constraint;
+    if (layer_->assets.empty()) return static_cast<double>(total) * compile::claimed_area(*layer_, pair_constraint, {});
+    double claimed = 0;
+    for (std::size_t i = 0; i < layer_->assets.size(); ++i) {
+      claimed += static_cast<double>(summary_->assets[i].*count) *
+                 compile::claimed_area(*layer_, pair_constraint, scene_->assets[layer_->assets[i].asset]);
+    }
+    return claimed;
+  }
+
+  const model::Scene* scene_;
+  const model::Layer* layer_;
+  const rules::Layer* compiled_;
+  const LayerSummary* summary_;
+  compile::GroundSample sample_;
+  double ground_;
+};
+
+/// The zones, and the band about them that objects at the edge may claim: most of the ground, in a thin zone.
+double claimable_ground(const model::Scene& scene, const model::Layer& layer, const compile::LayerPlan& plan) {
+  const rules::Layer& compiled = plan.rules;
+  const float outer = compile::usual_outer_radius(compiled);
+  const float inside = layer.contain_pivot ? 0 : outer;
+  const float spacing_beyond =
+      std::max(compiled.pair_constraint.pivot_gap / 2 - inside, compiled.pair_constraint.edge_gap / 2);
+  const auto band =
+      static_cast<double>(layer.contain_pivot ? compiled.pair_constraint.personal_radius(outer) : spacing_beyond);
+  double ground = plan.zone_area;
+  if (!layer.parents.empty()) return ground;
+  for (const std::size_t area : layer.areas) {
+    for (const model::Polygon& polygon : scene.areas[area].outline.polygons) {
+      ground += std::numbers::pi * band * band;
+      model::for_each_side(polygon, [&](model::Point a, model::Point b) {
+        ground += band * std::sqrt((b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y));
+      });
+    }
+    for (const model::Capsule& circle : scene.areas[area].outline.capsules)
+      ground += std::numbers::pi * band * (band + 2 * circle.radius);
+  }
+  return ground;
+}
+
+LayerSummary summary_of(const model::Scene& scene, std::size_t index, const Solved& solved) {
+  LayerStats layer_stats(scene, scene.layers[index]);
+  const auto expand = [&](RefusedSlot slot) { return expand_refusal(0, solved.plan.rules, slot); };
+  for (const Placement& placement : solved.outcome.placements.span()) {
+    const Row row{.asset = expand({placement.slot}).asset};
+    layer_stats.add({&row, 1}, {});
+  }
+  for (const RefusedSlot slot : solved.outcome.refusals) {
+    const Refusal refusal = expand(slot);
+    layer_stats.add({}, {&refusal, 1});
+  }
+  return layer_stats.summary();
+}
+
+bool asks_for_none(const model::Layer& layer, std::uint64_t requested) {
+  if (layer.in_cells()) return layer.request == model::Request::kDensity && layer.density == 0;
+  return requested == 0 && (layer.request != model::Request::kHex || layer.is_total);
+}
+
+constexpr const char* kNoArea =
+    "zone too small: it has no area; it is empty, or its lines need a `width` and its points a `radius`";
+
+/// The rule that most likely left a layer with no legal ground, where the fixed ground has some.
+std::optional<rules::Reason> earlier_layers_rule(const compile::ScenePlan& plan, std::size_t index) {
+  for (const auto& [rule, earlier] : plan.basis(index)->proximities) {
+    if (earlier) return rule.reason;
+  }
+  for (std::size_t i = 0; i < index; ++i) {
+    if (can_collide(plan.scene(), plan.localities(), index, i)) return rules::Reason::kCollision;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string advise_on_whole(const model::Scene& scene, std::size_t index, const Solved& solved) {
+  const model::Layer& layer = scene.layers[index];
+  const compile::LayerPlan& plan = solved.plan;
+  const std::size_t placed = solved.outcome.placements.size();
+  if (asks_for_none(layer, placed + solved.outcome.refusals.size()) || (solved.outcome.refusals.empty() && placed > 0))
+    return {};
+  if (layer.is_total && !layer.parents.empty() && plan.rules.slots.anchors.empty())
+    return "no parents: nothing in the layer that it names was placed";
+  if (plan.zone_area == 0) return kNoArea;
+  const LayerSummary summary = summary_of(scene, index, solved);
+  return Adviser(scene, layer, plan.rules, summary, compile::sample_ground(plan.rules, kSampleTrials),
+                 claimable_ground(scene, layer, plan))
+      .advice();
+}
+
+std::string advise_on_local(const compile::ScenePlan& plan, std::size_t index, const LayerSummary& summary,
+                            const Box& box) {
+  const model::Layer& layer = plan.scene().layers[index];
+  if (asks_for_none(layer, summary.requested) || (summary.refused == 0 && summary.placed > 0)) return {};
+  const compile::LayerBasis& basis = *plan.basis(index);
+  if (layer.in_cells() && basis.zone_area == 0) return kNoArea;
+  const auto requested = static_cast<double>(summary.requested);
+  compile::GroundSample sample{.legal_share = -1, .unexcluded_share = 1};
+  double ground = 1;
+  if (summary.requested == 0) {
+    sample = compile::sample_fixed_ground(plan, index, box);
+    // Where several cells would have found the fixed ground legal, the earlier layers took it.
+    const std::optional<rules::Reason> rule = earlier_layers_rule(plan, index);
+    const double cell = rules::to_units<double>({basis.rules.slots.cell, 0}).x;
+    if (rule && sample.legal_share * basis.zone_area > 2 * cell * cell) sample = {.commonest = *rule};
+  } else if (layer.in_cells()) {
+    ground = requested / layer.density;  // Its slots exist only on legal ground.
+  } else {
+    const double parents =
+        2 * requested / static_cast<double>(std::max<std::uint64_t>(layer.count.min + layer.count.max, 1));
+    const double max = layer.request == model::Request::kAround
+                           ? layer.radius.max
+                           : 0.8 * rules::to_units<double>({plan.localities()[layer.parents[0]].outer, 0}).x;
+    ground = std::max(parents * std::numbers::pi * (max * max - layer.radius.min * layer.radius.min), 1e-9);
+  }
+  return Adviser(plan.scene(), layer, basis.rules, summary, sample, ground).advice();
+}
+
+}  // namespace strew

@@ -1,0 +1,345 @@
+#include "host/run/batch.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <utility>
+
+#include "host/base/stopwatch.hpp"
+
+namespace strew {
+namespace {
+
+/// Enough scenes to fill a GPU, and on a CPU to keep each thread busy while its scenes stay in cache.
+constexpr double kGroupOnGpu = 16384;
+constexpr double kGroupPerThread = 512;
+constexpr double kMaxGroupBytes = 512 << 20;
+
+constexpr std::size_t kScenesPerTask = 16;
+
+constexpr double kSecondsOfAQuickGroup = 0.1;
+
+/// What a scene's plans and records take, however few its objects.
+constexpr double kBytesPerLayer = 8192;
+
+constexpr std::uint64_t kMaxScenes = std::uint64_t{1} << 40;
+
+/// Small scenes cost as much to plan as to place, so they never repay the GPU's start.
+Backend backend_for_groups(Backend asked) { return asked == Backend::kAuto ? Backend::kCpu : asked; }
+
+/// Why the scene is dropped, if it is.
+std::optional<DroppedScene> why_dropped(std::uint64_t seed, const LayerSummary& layer) {
+  if (!layer.required || layer.refused == 0) return std::nullopt;
+  return DroppedScene{seed, layer.name, layer.reasons[0].reason, layer.refused};
+}
+
+void add_efforts(std::span<const Effort> more, std::span<Effort> sums) {
+  for (std::size_t i = 0; i < more.size(); ++i) sums[i].add(more[i]);
+}
+
+/// Calls `visit(rows)` for each run of items that are of one layer.
+template <typename Item, typename Visit>
+void for_each_layer(std::span<const Item> items, Visit visit) {
+  while (!items.empty()) {
+    const auto end = std::ranges::find_if(items, [&](const Item& item) { return item.layer != items[0].layer; });
+    visit(std::span(items.begin(), end));
+    items = {end, items.end()};
+  }
+}
+
+}  // namespace
+
+Batch::Batch(const model::Scene& scene, Seeds seeds, Options options, Tuning tuning)
+    : seeds_(seeds),
+      options_(std::move(options)),
+      tuning_(tuning),
+      context_(options_),
+      placer_(backend_for_groups(options_.backend), options_.memory, tuning),
+      stats_(scene, true),
+      efforts_(scene.layers.size()),
+      next_seed_(seeds.first) {
+  if (seeds.end <= seeds.first || seeds.end - seeds.first > kMaxScenes)
+    throw InputError({}, fmt::format("a batch needs from 1 to 2^40 seeds, and {}:{} stands for the seeds from the "
+                                     "first up to but not including the second",
+                                     seeds.first, seeds.end));
+  const Stopwatch watch;
+  summary_.seed = seeds.first;
+  summary_.seeds = seeds;
+  summary_.window = options_.window;
+  summary_.warnings = scene.warnings;
+  summary_.threads = context_.count();
+  summary_.seconds.load = scene.load_seconds;
+  context_.run([&] {
+    placer_.describe(summary_);
+    plan_ = std::make_shared<compile::ScenePlan>(scene, options_.backend != Backend::kReference);
+    for (std::size_t i = 0; i < scene.layers.size(); ++i) plan_->basis(i);
+    const Job first(scene, options_for(seeds.first), tuning_, plan_);  // It throws what any of them would.
+    group_size_ = group_size();
+    next_group_ = std::min(group_size_, options_.backend == Backend::kCuda ? group_size_ : 2 * thread_count());
+  });
+  summary_.seconds.solve = watch.seconds();
+}
+
+Options Batch::options_for(std::uint64_t seed) const {
+  Options options = options_;
+  options.seed = seed;
+  options.on_progress = nullptr;
+  return options;
+}
+
+std::size_t Batch::group_size() {
+  double bytes = 0;
+  double slots = 0;
+  for (std::size_t i = 0; i < stats_.stats_by_layer.size(); ++i) {
+    const world::Cost cost = world::cost_of(*plan_, i, rules::everywhere(), options_.backend);
+    bytes += kBytesPerLayer + cost.solving + cost.keeping + 3 * cost.slots * sizeof(Row);
+    slots += cost.slots;
+  }
+  const double wanted = options_.backend == Backend::kCuda ? kGroupOnGpu : kGroupPerThread * context_.count();
+  const double room = world::Budget(*plan_, placer_, options_.memory, tuning_).bytes_for(wanted * bytes);
+  const double fitting = std::min(room - static_cast<double>(plan_->bytes()), kMaxGroupBytes) / (2 * bytes);
+  return options_.window || fitting < 2 || slots > tuning_.max_part_slots
+             ? 0
+             : static_cast<std::size_t>(std::min(fitting, wanted));
+}
+
+void Batch::finish_layer(std::size_t index, const Solved& solved, compile::EarlierLayers& earlier,
+                         Member& member) const {
+  const model::Scene& scene = plan_->scene();
+  earlier.record(index, solved.plan.rules, solved.outcome.placements.span(), solved.plan.ids);
+  member.seating.insert(member.seating.end(), solved.seating.begin(), solved.seating.end());
+  const std::span<const Placement> placements = solved.outcome.placements.span();
+  const auto layer = static_cast<std::uint16_t>(index);
+  member.rows.resize(member.rows.size() + placements.size());
+  expand_rows(scene, plan_->ground(), layer, solved.plan.rules, placements,
+              std::span(member.rows).last(placements.size()));
+  for (const RefusedSlot slot : solved.outcome.refusals)
+    member.refusals.push_back(expand_refusal(layer, solved.plan.rules, slot));
+  if (member.dropped || !scene.layers[index].required || solved.outcome.refusals.empty()) return;
+  LayerStats layer_stats(scene, scene.layers[index]);
+  layer_stats.add({}, std::span(member.refusals).last(solved.outcome.refusals.size()));
+  member.dropped = why_dropped(member.seed, layer_stats.summary());
+}
+
+/// A layer of them all at a time.
+void Batch::solve_together(std::span<Member> members) {
+  std::vector<compile::EarlierLayers> earlier(members.size(), compile::EarlierLayers(*plan_));
+  const auto for_each_member = [&](const auto& work) {
+    parallel_chunks(members.size(), kScenesPerTask, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) work(i);
+    });
+  };
+  for (std::size_t layer = 0; layer < stats_.stats_by_layer.size(); ++layer) {
+    const Stopwatch watch;
+    std::vector<compile::LayerPlan> plans(members.size());
+    for_each_member([&](std::size_t i) { plans[i] = compile::plan_layer(*plan_, layer, members[i].seed, earlier[i]); });
+    const std::vector<Solved> solved = placer_.solve_many(plan_->scene(), layer, std::move(plans));
+    for_each_member([&](std::size_t i) { finish_layer(layer, solved[i], earlier[i], members[i]); });
+    const double seconds = watch.seconds() / static_cast<double>(members.size());
+    for (std::size_t i = 0; i < members.size(); ++i) members[i].efforts.push_back(solved[i].effort(seconds));
+  }
+}
+
+/// On a CPU a scene goes through all its layers while it is in cache.
+void Batch::solve_member(Member& member) {
+  compile::EarlierLayers earlier(*plan_);
+  member.efforts.reserve(stats_.stats_by_layer.size());
+  for (std::size_t layer = 0; layer < stats_.stats_by_layer.size(); ++layer) {
+    const Stopwatch watch;
+    const Solved solved =
+        placer_.solve(plan_->scene(), layer, compile::plan_layer(*plan_, layer, member.seed, earlier), {});
+    finish_layer(layer, solved, earlier, member);
+    member.efforts.push_back(solved.effort(watch.seconds()));
+  }
+}
+
+std::vector<Batch::Member> Batch::solve_group(std::uint64_t first_seed) {
+  const Stopwatch watch;
+  std::vector<Member> members(std::min<std::uint64_t>(next_group_, seeds_.end - first_seed));
+  for (Member& member : members) member.seed = first_seed++;
+  if (options_.backend == Backend::kCuda) {
+    solve_together(members);
+  } else {
+    parallel_chunks(members.size(), std::clamp<std::size_t>(members.size() / 64, 1, kScenesPerTask),
+                    [&](std::size_t begin, std::size_t end) {
+                      for (std::size_t i = begin; i < end; ++i) solve_member(members[i]);
+                    });
+  }
+  const double seconds = watch.seconds();
+  seconds_in_groups_ += seconds;
+  // Threads work side by side, so the layers share the group's time by their own.
+  std::vector<Effort> efforts(efforts_.size());
+  for (const Member& member : members) add_efforts(member.efforts, efforts);
+  double worked = 0;
+  for (const Effort& effort : efforts) worked += effort.seconds;
+  for (Effort& effort : efforts) effort.seconds *= worked > 0 ? seconds / worked : 0;
+  add_efforts(efforts, efforts_);
+  if (seconds < kSecondsOfAQuickGroup) next_group_ = std::min(2 * next_group_, group_size_);
+  return members;
+}
+
+/// One group is handed over while the next is solved.
+void Batch::advance_in_groups(const Sink& sink) {
+  if (solved_.empty()) solved_ = solve_group(next_seed_);
+  const std::vector<Member> ready = std::exchange(solved_, {});
+  const std::uint64_t after = next_seed_ + ready.size();
+  if (options_.backend == Backend::kCuda || after == seeds_.end) {
+    hand_over_group(ready, sink);
+  } else {
+    parallel_for(
+        2, [&](std::size_t task) { task == 0 ? hand_over_group(ready, sink) : void(solved_ = solve_group(after)); });
+  }
+  summary_.seconds.solve += std::exchange(seconds_in_groups_, 0);
+}
+
+void Batch::add(std::uint64_t seed, std::span<const Row> rows, std::span<const Refusal> refusals,
+                std::span<const GuestSeat> seating) {
+  rows_.insert(rows_.end(), rows.begin(), rows.end());
+  refusals_.insert(refusals_.end(), refusals.begin(), refusals.end());
+  std::size_t at = row_bytes_.size();
+  row_bytes_.resize(at + rows.size() * (sizeof(Row) + sizeof seed));
+  for (const Row& row : rows) {
+    std::memcpy(&row_bytes_[at], &row, sizeof row);
+    std::memcpy(&row_bytes_[at + sizeof row], &seed, sizeof seed);
+    at += sizeof row + sizeof seed;
+  }
+  refusal_lines_ += refusal_lines(plan_->scene(), refusals, seed);
+  for (const GuestSeat& guest : seating) seating_.emplace_back(guest).scene = seed;
+  for_each_layer(rows, [&](std::span<const Row> own) { stats_.stats_by_layer[own[0].layer].add(own, {}); });
+  for_each_layer(refusals, [&](std::span<const Refusal> own) { stats_.stats_by_layer[own[0].layer].add({}, own); });
+  so_far_ = {so_far_.rows + rows.size(), so_far_.refusals + refusals.size()};
+}
+
+void Batch::end_scene() {
+  ends_.push_back(so_far_);
+  ++next_seed_;
+}
+
+void Batch::flush(const Sink& sink) {
+  stats_.row_bytes.add(row_bytes_);
+  stats_.refusal_lines.add(refusal_lines_);
+  sink({rows_, refusals_, row_bytes_, refusal_lines_, seating_, ends_});
+  rows_.clear();
+  refusals_.clear();
+  row_bytes_.clear();
+  refusal_lines_.clear();
+  seating_.clear();
+  ends_.clear();
+}
+
+void Batch::hand_over_group(std::span<const Member> members, const Sink& sink) {
+  for (const Member& member : members) {
+    if (member.dropped) {
+      summary_.dropped.push_back(*member.dropped);
+    } else {
+      add(member.seed, member.rows, member.refusals, member.seating);
+      for (const Refusal& refusal : member.refusals) note_refusal(refusal.layer, member.seed);
+    }
+    end_scene();
+  }
+  flush(sink);
+}
+
+/// Its rows stream out as they are made, so a scene that may be dropped is first run dry.
+void Batch::begin_alone(const Sink& sink) {
+  const model::Scene& scene = plan_->scene();
+  if (std::ranges::any_of(scene.layers, &model::Layer::required)) {
+    for (const LayerSummary& layer : run_dry(next_seed_).layers) {
+      const std::optional<DroppedScene> dropped = why_dropped(next_seed_, layer);
+      if (!dropped) continue;
+      summary_.dropped.push_back(*dropped);
+      end_scene();
+      flush(sink);
+      return;
+    }
+  }
+  job_ = std::make_unique<Job>(scene, options_for(next_seed_), tuning_, plan_);
+}
+
+Summary Batch::run_dry(std::uint64_t seed) {
+  Job job(plan_->scene(), options_for(seed), tuning_, plan_);
+  job.run_to_end([](const Block& /*block*/) {});
+  summary_.seconds.solve += job.summary().seconds.solve;
+  return job.summary();
+}
+
+void Batch::advance_alone(const Sink& sink) {
+  const bool more = job_->advance([&](const Block& block) {
+    add(next_seed_, block.rows, block.refusals, block.seating);
+    flush(sink);
+  });
+  if (more) return;
+  const Summary& own = job_->summary();
+  summary_.seconds.solve += own.seconds.solve;
+  add_efforts(job_->efforts(), efforts_);
+  if (own.backend == "cuda") std::tie(summary_.backend, summary_.device) = std::tie(own.backend, own.device);
+  for (std::size_t i = 0; i < own.layers.size(); ++i) {
+    if (own.layers[i].refused > 0 && stats_.stats_by_layer[i].advice().empty())
+      stats_.stats_by_layer[i].advise(own.layers[i].advice);
+  }
+  job_.reset();
+  end_scene();
+  flush(sink);
+}
+
+/// A layer's advice is that of the first scene in which it refuses anything.
+void Batch::note_refusal(std::size_t layer, std::uint64_t seed) {
+  if (stats_.stats_by_layer[layer].advice().empty())
+    stats_.stats_by_layer[layer].advise(run_dry(seed).layers[layer].advice);
+}
+
+bool Batch::advance(const Sink& sink) {
+  if (next_seed_ == seeds_.end) {
+    summary_.layers = stats_.layers();
+    summary_.layer_runs = layer_runs_of(plan_->scene(), efforts_);
+    summary_.digest = stats_.digest();
+    return false;
+  }
+  context_.run([&] {
+    if (group_size_ == 0) {
+      job_ ? advance_alone(sink) : begin_alone(sink);
+      return;
+    }
+    advance_in_groups(sink);
+  });
+  if (options_.on_progress && !job_) {
+    const std::uint64_t done = next_seed_ - seeds_.first;
+    options_.on_progress({.layer = {},
+                          .layer_count = stats_.stats_by_layer.size(),
+                          .placed = so_far_.rows,
+                          .done = static_cast<double>(done) / static_cast<double>(seeds_.end - seeds_.first)});
+  }
+
+  return true;
+}
+
+Bookmark Batch::bookmark() const {
+  return {next_seed_ - seeds_.first, {}, stats_.layers(), summary_.dropped, stats_.digest()};
+}
+
+void Batch::resume(const Bookmark& bookmark) {
+  stats_.go_on_from(bookmark.layers);
+  summary_.dropped = bookmark.dropped;
+  next_seed_ = seeds_.first + bookmark.done;
+  for (const LayerSummary& layer : bookmark.layers)
+    so_far_ = {so_far_.rows + layer.placed, so_far_.refusals + layer.refused};
+}
+
+BatchResult collect(Batch& batch) {
+  BatchResult result{.rows = {}, .refusals = {}, .row_starts = {0}, .refusal_starts = {0}, .summary = {}};
+  std::vector<GuestSeat> seating;
+  batch.run_to_end([&](const Block& block) {
+    result.rows.insert(result.rows.end(), block.rows.begin(), block.rows.end());
+    result.refusals.insert(result.refusals.end(), block.refusals.begin(), block.refusals.end());
+    seating.insert(seating.end(), block.seating.begin(), block.seating.end());
+    for (const SceneEnd end : block.scene_ends) {
+      result.row_starts.push_back(end.rows);
+      result.refusal_starts.push_back(end.refusals);
+    }
+  });
+  result.summary = batch.summary();
+  result.summary.seating = std::move(seating);
+  return result;
+}
+
+}  // namespace strew

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "host/run/job.hpp"
+
+namespace strew {
+
+/// One scene with many seeds, compiled once. Small scenes go in groups; those that need tiles or a window go one after
+/// another. `scene` must outlive it.
+class Batch final : public Work {
+ public:
+  Batch(const model::Scene& scene, Seeds seeds, Options options, Tuning tuning = {});
+
+  bool advance(const Sink& sink) override;
+  const Summary& summary() const override { return summary_; }
+  bool at_rest() const override { return !job_; }
+  Bookmark bookmark() const override;
+  void resume(const Bookmark& bookmark) override;
+  OutputStats& stats() override { return stats_; }
+  const compile::ScenePlan& plan() const { return *plan_; }
+
+ private:
+  /// A scene of a group.
+  struct Member {
+    std::uint64_t seed = 0;
+    std::vector<Row> rows;
+    std::vector<Refusal> refusals;
+    std::vector<GuestSeat> seating;
+    std::optional<DroppedScene> dropped;
+    std::vector<Effort> efforts;  // By layer.
+  };
+
+  std::size_t group_size();
+  Options options_for(std::uint64_t seed) const;
+  void finish_layer(std::size_t index, const Solved& solved, compile::EarlierLayers& earlier, Member& member) const;
+  void solve_together(std::span<Member> members);
+  void solve_member(Member& member);
+  std::vector<Member> solve_group(std::uint64_t first_seed);
+  void hand_over_group(std::span<const Member> members, const Sink& sink);
+  void advance_in_groups(const Sink& sink);
+  void advance_alone(const Sink& sink);
+  void begin_alone(const Sink& sink);
+  void add(std::uint64_t seed, std::span<const Row> rows, std::span<const Refusal> refusals,
+           std::span<const GuestSeat> seating);
+  void end_scene();
+  void flush(const Sink& sink);
+  void note_refusal(std::size_t layer, std::uint64_t seed);
+  Summary run_dry(std::uint64_t seed);
+
+  Seeds seeds_;
+  Options options_;
+  Tuning tuning_;
+  ExecutionContext context_;
+  Summary summary_;
+  std::shared_ptr<compile::ScenePlan> plan_;
+  Placer placer_;
+  OutputStats stats_;
+  std::vector<Effort> efforts_;  // By layer.
+  std::size_t group_size_ = 0;   // 0: each scene goes alone.
+  std::size_t next_group_ = 0;   // It grows while groups are quick, so that slow scenes still report and rest often.
+  std::uint64_t next_seed_;
+  std::vector<Member> solved_;  // From `next_seed_` on.
+  double seconds_in_groups_ = 0;
+  std::unique_ptr<Job> job_;
+  SceneEnd so_far_;
+
+  /// The block that is being gathered.
+  std::vector<Row> rows_;
+  std::vector<Refusal> refusals_;
+  std::string row_bytes_;
+  std::string refusal_lines_;
+  std::vector<GuestSeat> seating_;
+  std::vector<SceneEnd> ends_;
+};
+
+/// Runs the batch to its end, and keeps all of it in memory.
+BatchResult collect(Batch& batch);
+
+}  // namespace strew

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "host/base/execution_context.hpp"
+#include "host/report/output_stats.hpp"
+#include "host/run/work.hpp"
+#include "host/world/budget.hpp"
+#include "host/world/part.hpp"
+#include "host/world/tiles.hpp"
+
+namespace strew {
+
+/// Throws InputError if it holds nothing.
+void check_window(const std::optional<Window>& window);
+
+/// One scene with one seed, a layer at a time, and a local layer a tile at a time. `scene` must outlive it.
+class Job final : public Work {
+ public:
+  /// Throws InputError at once for a global layer that cannot fit in memory. A batch gives the plan that it compiled.
+  Job(const model::Scene& scene, Options options, Tuning tuning = {}, std::shared_ptr<compile::ScenePlan> shared = {});
+
+  bool advance(const Sink& sink) override;
+  const Summary& summary() const override { return summary_; }
+  bool at_rest() const override { return !part_; }
+  Bookmark bookmark() const override;
+  void resume(const Bookmark& bookmark) override;
+  OutputStats& stats() override { return stats_; }
+
+  const compile::ScenePlan& plan() const { return *plan_; }
+  const std::vector<Effort>& efforts() const { return efforts_; }
+
+  /// Solves all of it and drops the rows, for timing. Returns how many it placed.
+  std::uint64_t solve_only();
+
+ private:
+  /// A block and the memory behind it.
+  struct Expanded {
+    std::vector<Row> rows;
+    std::vector<Refusal> refusals;
+    std::string refusal_lines;
+  };
+
+  bool is_local() const { return plan_->localities()[layer_].local; }
+  Box window_box() const { return world::box_of(options_.window); }
+  void begin_tiles();
+  Box core_of(const Box& tile) const;
+  std::optional<Box> next_tile();
+  bool is_all_halo(const Box& tile) const;
+  RoundListener reporter() const;
+  void solve_global_layer();
+  void solve_tile(const Box& tile);
+  void solve_more();
+  void expand_next_block(Expanded& block);
+  void hand_over_block(const Sink& sink);
+  void end_part();
+  void end_layer();
+
+  Options options_;
+  ExecutionContext context_;
+  Summary summary_;
+  bool owns_plan_;
+  std::shared_ptr<compile::ScenePlan> plan_;
+  std::unique_ptr<Placer> placer_;
+  std::unique_ptr<world::Solver> solver_;
+  std::unique_ptr<world::Budget> budget_;
+  OutputStats stats_;
+  std::vector<Effort> efforts_;  // By layer.
+  std::size_t layer_ = 0;
+  std::unique_ptr<world::Tiles> tiles_;  // Of a local layer, once it is begun.
+  std::unique_ptr<world::Part> part_;
+  bool part_is_begun_ = false;
+  Expanded ready_;  // The sink takes this one while the next is made.
+  Expanded next_;
+};
+
+/// Runs the job to its end, and keeps all of it in memory.
+Result collect(Job& job);
+
+/// Throws InputError unless the job's rows can be kept in memory.
+void check_fits_in_memory(const Job& job);
+
+}  // namespace strew

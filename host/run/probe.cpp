@@ -1,0 +1,126 @@
+#include "host/run/probe.hpp"
+
+#include <numbers>
+
+#include "host/base/execution_context.hpp"
+#include "host/compile/ground_constraints.hpp"
+#include "host/compile/landmarks.hpp"
+#include "host/compile/regions.hpp"
+#include "host/model/units.hpp"
+#include "host/report/rows.hpp"
+#include "host/world/solver.hpp"
+#include "kernels/rules/context.hpp"
+#include "kernels/rules/floors.hpp"
+#include "kernels/rules/verdict.hpp"
+
+namespace strew {
+namespace {
+
+std::string class_at(const model::Surface& surface, rules::Position at) {
+  compile::Arena arena;
+  const compile::Sight sight{rules::box_about(at, 1), {}};
+  const double value =
+      rules::nearest_value(compile::compile_raster(arena, surface.classes, sight), at, rules::kInfinity);
+  const auto named = std::ranges::find(surface.class_names, value, &model::ClassName::value);
+  return named == surface.class_names.end() ? "" : named->name;
+}
+
+std::string surface_name(const model::Scene& scene, const compile::GroundPlan& ground, const rules::Floor& floor) {
+  return floor.found ? model::records_of(scene.surfaces)[static_cast<std::size_t>(ground.records[floor.part])].name
+                     : "";
+}
+
+std::vector<ProbedSurface> probe_surfaces(const model::Scene& scene, const compile::GroundPlan& plan,
+                                          const rules::Footprints& footprints, rules::Position at, double radius) {
+  compile::Arena arena;
+  rules::Ground ground = compile::ground_about(arena, scene, plan, {rules::box_about(at, ticks_over(radius)), {}});
+  if (ground.landmarks.owners.empty()) ground.landmarks = compile::compile_landmarks(arena, scene, ground);
+  const rules::FloorStack stack(ground, compile::any_floor(arena, ground).ranks, at);
+  const rules::ContextRule context{radius, model::kUsualElevationInMetres / model::metres_per_unit(scene.units)};
+  std::vector<ProbedSurface> surfaces;
+  for (std::uint32_t i = 0; i < stack.size(); ++i) {
+    const rules::Floor floor = stack[i];
+    const rules::Body body{.at = at, .lean = {}, .ground = floor.slant.z, .on_deck = floor.on_deck};
+    const std::uint8_t tags = rules::tags_of(footprints, ground, body, floor, context, rules::kAllTags).surely;
+    ProbedSurface& surface =
+        surfaces.emplace_back(ProbedSurface{surface_name(scene, plan, floor),
+                                            static_cast<int>(stack.size() - i),
+                                            floor.slant.z,
+                                            std::atan(length(floor.slant.gradient)) * 180 / std::numbers::pi,
+                                            class_at(scene.surfaces[floor.surface], at),
+                                            {},
+                                            std::string(model::dominant_tag(tags))});
+    for (std::size_t bit = 0; bit < model::kTagNames.size(); ++bit) {
+      if (((tags >> bit) & 1) != 0) surface.tags.emplace_back(model::kTagNames.at(bit));
+    }
+  }
+  return surfaces;
+}
+
+/// The slots that could draw the point: one for each zone, or for each parent that reaches it.
+std::vector<rules::Slot> slots_reaching(const rules::Layer& layer, bool has_parents, rules::Position at) {
+  std::vector<rules::Slot> slots;
+  const rules::Slots& own = layer.slots;
+  for (std::uint32_t i = 0; i < own.anchors.size; ++i) {
+    const rules::Anchor& parent = own.anchors[i];
+    const double distance = length(rules::to_units<double>(at - parent.body.at));
+    if (own.request == rules::Request::kAround
+            ? distance >= own.min_radius && distance <= own.max_radius
+            : distance <= static_cast<double>(rules::outer_radius(layer.footprints, parent.body))) {
+      slots.push_back({.cell_origin = {}, .zone = parent.zone, .anchor = i});
+    }
+  }
+  for (std::uint32_t zone = 0; !has_parents && zone < std::max(layer.static_constraints.zones.size, 1U); ++zone)
+    slots.push_back({.cell_origin = {}, .zone = zone});
+  return slots;
+}
+
+/// Tries the layer's smallest scale of each asset, at several yaws and on each level, and keeps what gets furthest.
+ProbedLayer probe_layer(const model::Scene& scene, const compile::GroundPlan& ground, const model::Layer& asked,
+                        rules::Layer layer, rules::Position at) {
+  constexpr std::uint64_t kYaws = 12;
+  const bool masked =
+      !layer.ground_constraints.mask.values.empty() && rules::nearest_value(layer.ground_constraints.mask, at) == 0;
+  if (!masked) layer.ground_constraints.mask = {};
+  if (layer.slots.in_cells()) layer.slots.request = rules::Request::kCount;
+  rules::Reason furthest = rules::Reason::kZone;
+  ProbedLayer probed{asked.name, "", ""};
+  for (const rules::Slot& slot : slots_reaching(layer, !asked.parents.empty(), at)) {
+    for (std::uint32_t level = 0; level < std::max(layer.ground_constraints.choice.numbers.size, 1U); ++level) {
+      const rules::Site site{.at = {}, .level = static_cast<std::uint8_t>(level), .given = rules::Site::kLevel};
+      const rules::Floor floor = rules::floor_for(layer, slot, &site, at, 0);
+      for (std::uint64_t i = 0; i < kYaws * std::max<std::size_t>(asked.assets.size(), 1); ++i) {
+        const auto footprint = static_cast<std::uint16_t>(asked.assets.empty() ? 0 : asked.assets[i / kYaws].asset + 1);
+        const rules::Angle yaw = layer.slots.min_yaw + rules::low_word(layer.slots.yaw_range * (i % kYaws) / kYaws);
+        const rules::Body body = rules::body_of(layer.footprints, {at, 0, yaw, layer.slots.min_scale, footprint});
+        const rules::Reason reason = rules::static_reason(layer, slot, rules::grounded_on(layer, body, floor, true),
+                                                          {rules::CellClass::kLookAtAll}, 0);
+        if (reason == rules::Reason::kNone || reason > furthest) probed.surface = surface_name(scene, ground, floor);
+        if (reason == rules::Reason::kNone) return probed;
+        furthest = std::max(furthest, reason);
+      }
+    }
+  }
+  probed.reason = name_of(furthest);
+  return probed;
+}
+
+}  // namespace
+
+Probe probe_scene(const model::Scene& scene, model::Point point, double radius, const Options& options) {
+  const rules::Position at = rules::nearest_ticks(compile::vec_of(point));
+  Probe probe{radius, {}, {}};
+  ExecutionContext(options).run([&] {
+    const compile::ScenePlan plan(scene, options.backend != Backend::kReference);
+    Placer placer(options.backend, options.memory, {});
+    world::Solver solver(plan, placer, options.seed.value_or(scene.seed), {});
+    probe.surfaces = probe_surfaces(scene, plan.ground(), plan.footprints(), at, radius);
+    for (std::size_t i = 0; i < scene.layers.size(); ++i) {
+      const compile::LayerPlan about = solver.plan_about(i, at);
+      probe.layers.push_back(probe_layer(scene, plan.ground(), scene.layers[i], about.rules, at));
+    }
+  });
+  return probe;
+}
+
+}  // namespace strew

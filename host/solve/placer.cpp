@@ -1,0 +1,142 @@
+#include "host/solve/placer.hpp"
+
+#include "host/base/stopwatch.hpp"
+#include "host/seating/guests.hpp"
+#include "host/solve/reference.hpp"
+#include "kernels/backend/brute_force.hpp"
+#include "kernels/backend/metropolis_sweep.hpp"
+#include "kernels/core/cancel_gate.hpp"
+#include "kernels/cpu/buckets/broad_phase.hpp"
+#include "kernels/cpu/cpu_engine.hpp"
+
+namespace strew {
+namespace {
+
+/// About as many slots as the CPU back end does while the driver starts.
+constexpr double kSlotsThatRepayTheGpu = 1 << 22;
+
+/// The driver takes a few hundred megabytes of the host's memory, so under a lower cap `auto` leaves it alone.
+constexpr std::uint64_t kMinMemoryForTheGpu = std::uint64_t{1} << 30;
+
+/// An engine takes longer to set up than such a layer does to place. Its rounds cannot be watched or stopped.
+bool is_quick_without_an_engine(const rules::Layer& layer) {
+  return layer.slots.count <= rules::kMaxBruteForceSlots && layer.slots.count * rules::attempt_budget(layer) <= 100000;
+}
+
+Solved with_guests_seated(const model::Scene& scene, std::size_t index, compile::LayerPlan plan, Outcome outcome) {
+  Solved solved{std::move(plan), std::move(outcome), {}};
+  if (scene.layers[index].has_guests) seating::seat_guests(scene, index, solved.plan, solved.outcome, solved.seating);
+  return solved;
+}
+
+}  // namespace
+
+Placer::Placer(Backend backend, std::uint64_t memory, const Tuning& tuning)
+    : backend_(backend), memory_(memory), tuning_(tuning) {
+  if (backend == Backend::kAuto && memory > 0 && memory < kMinMemoryForTheGpu) backend_ = Backend::kCpu;
+  if (backend != Backend::kCuda) return;
+  gpu_ = cuda::find_device();
+  if (!gpu_->device) throw cuda::DeviceError("the cuda back end has no device: " + gpu_->why_none);
+  used_gpu_ = true;
+}
+
+double Placer::room_on_gpu(double slots) {
+  if (backend_ != Backend::kCuda && (backend_ != Backend::kAuto || slots < kSlotsThatRepayTheGpu)) return 0;
+  if (!gpu_) gpu_ = cuda::find_device();
+  if (!gpu_->device) return 0;
+  const double half = static_cast<double>(gpu_->device->memory) / 2;
+  return memory_ > 0 ? std::min(half, static_cast<double>(memory_)) : half;
+}
+
+bool Placer::takes_gpu(const rules::Layer& layer) {
+  const double slots = layer.slots.count;
+  return backend_ == Backend::kCuda || (slots > 0 && slots * cuda::kBytesPerSlot <= room_on_gpu(slots));
+}
+
+void Placer::describe(Summary& summary) const {
+  const bool plain = backend_ == Backend::kReference;
+  summary.backend = used_gpu_ ? "cuda" : plain ? "reference" : "cpu";
+  summary.device = used_gpu_ && gpu_ && gpu_->device ? gpu_->device->name : plain ? "scalar" : cpu::instruction_set();
+  summary.seconds.copy = copy_seconds_;
+}
+
+void Placer::metropolis_sweeps(compile::LayerPlan& plan) {
+  compile::Packing& packing = plan.packing;
+  if (packing.particles.empty()) return;
+  const auto run = backend_ == Backend::kReference ? metropolis_sweeps_by_reference
+                   : takes_gpu(plan.rules)         ? cuda::metropolis_sweeps
+                                                   : cpu::metropolis_sweeps;
+  run(plan.rules, packing.metropolis_sweeps, packing.particles);
+  packing.settle();
+}
+
+Outcome Placer::place_on_gpu(const rules::Layer& layer, const RoundListener& on_round) {
+  const std::unique_ptr<Engine> engine = cuda::make_engine(layer);
+  resolve(layer, *engine, tuning_, on_round);
+  const Stopwatch watch;
+  Outcome outcome = engine->take_outcome();
+  outcome.engine = engine->name();
+  copy_seconds_ += watch.seconds();
+  used_gpu_ = true;
+  return outcome;
+}
+
+Outcome Placer::place(const rules::Layer& layer, const RoundListener& on_round) {
+  if (backend_ == Backend::kReference) return place_by_reference(layer, on_round);
+  if (layer.slots.count == 0) return {};
+  try {
+    if (takes_gpu(layer)) return place_on_gpu(layer, on_round);
+  } catch (const cuda::DeviceFull&) {
+    if (backend_ == Backend::kCuda) throw;  // With `auto`, other programs' use of the GPU sends the layer to the CPU.
+  }
+  if (is_quick_without_an_engine(layer) && !tuning_.smallest_round) {
+    std::vector<rules::Fate> fates(layer.slots.count);
+    cpu::place_by_brute_force(layer, fates);
+    Outcome outcome = outcome_of(fates, "few");
+    on_round(0, outcome.placements.size(), outcome.refusals.size());
+    return outcome;
+  }
+  const std::unique_ptr<Engine> engine = cpu::make_engine(layer, tuning_);
+  resolve(layer, *engine, tuning_, on_round);
+  Outcome outcome = engine->take_outcome();
+  outcome.engine = engine->name();
+  return outcome;
+}
+
+Solved Placer::solve(const model::Scene& scene, std::size_t index, compile::LayerPlan plan,
+                     const RoundListener& on_round) {
+  metropolis_sweeps(plan);
+  Outcome outcome = place(plan.rules, [&](std::uint32_t attempt, std::uint64_t placed, std::uint64_t open) {
+    if (CancelGate* gate = CancelGate::current()) gate->wait();
+    if (on_round) on_round(attempt, placed, open);
+  });
+  return with_guests_seated(scene, index, std::move(plan), std::move(outcome));
+}
+
+std::vector<Solved> Placer::solve_many(const model::Scene& scene, std::size_t index,
+                                       std::vector<compile::LayerPlan> plans) {
+  const auto in_one_launch = [&](const compile::LayerPlan& plan) {
+    return backend_ == Backend::kCuda && plan.rules.slots.count <= rules::kMaxBruteForceSlots &&
+           plan.packing.particles.empty();
+  };
+  std::vector<rules::Layer> few;
+  for (const compile::LayerPlan& plan : plans) {
+    if (in_one_launch(plan)) few.push_back(plan.rules);
+  }
+  const std::vector<rules::Fate> fates = few.empty() ? std::vector<rules::Fate>() : cuda::place_by_brute_force(few);
+  std::span<const rules::Fate> left = fates;
+  std::vector<Solved> solved;
+  solved.reserve(plans.size());
+  for (compile::LayerPlan& plan : plans) {
+    if (in_one_launch(plan)) {
+      const std::span<const rules::Fate> own = left.first(plan.rules.slots.count);
+      left = left.subspan(own.size());
+      solved.push_back(with_guests_seated(scene, index, std::move(plan), outcome_of(own, "cuda_few")));
+    } else {
+      solved.push_back(solve(scene, index, std::move(plan), {}));
+    }
+  }
+  return solved;
+}
+
+}  // namespace strew

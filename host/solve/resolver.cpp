@@ -1,0 +1,76 @@
+#include "host/solve/resolver.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "kernels/backend/body_hash.hpp"
+
+namespace strew {
+namespace {
+
+/// Draws in one look-ahead. The least repays its fixed cost; the most keeps progress reports coming.
+constexpr std::uint64_t kMinDraws = 1 << 13;
+constexpr std::uint64_t kMaxDraws = 1 << 25;
+
+/// The placed set only grows, so what the engine rejected stays rejected: the proposals need only be put in the plain
+/// loop's order and tested against each other.
+std::vector<Proposal> choose_winners(const rules::Layer& layer, std::vector<Proposal> proposals) {
+  std::ranges::sort(proposals, {}, [](const Proposal& proposal) {
+    return std::pair(proposal.attempt(), rules::order_of(proposal.candidate));
+  });
+  std::vector<Proposal> winners;
+  std::unordered_set<std::uint32_t> placed_slots;
+  BodyHash placed(layer);
+  for (const Proposal& proposal : proposals) {
+    const rules::Candidate& candidate = proposal.candidate;
+    if (placed_slots.contains(candidate.slot)) continue;
+    const rules::Body body = rules::body_of(layer, proposal);
+    if (placed.crowds(body, rules::pair_constraint_at(layer, proposal.attempt()))) continue;
+    placed_slots.insert(candidate.slot);
+    placed.add(body);
+    winners.push_back(proposal);
+  }
+  return winners;
+}
+
+/// A slot's draws after its winning one are wasted, so look only as far as a few of the slots take to find room.
+std::uint64_t next_span(std::uint64_t span, std::uint64_t open, std::uint64_t proposals) {
+  if (proposals > open && open * span > kMinDraws) return span / 2;
+  const bool room_is_rare = 4 * proposals < std::min<std::uint64_t>(open, 16384);
+  return room_is_rare || open * span < kMinDraws ? 2 * span : span;
+}
+
+}  // namespace
+
+void resolve(const rules::Layer& layer, Engine& engine, const Tuning& tuning, const RoundListener& on_round) {
+  const std::uint32_t own_limit = engine.smallest_worthwhile_round();
+  const std::uint32_t smallest_round = own_limit == 0 ? 0 : tuning.smallest_round.value_or(own_limit);
+  std::uint64_t placed = 0;
+  std::uint32_t attempt = 0;
+  while (attempt < layer.strict_attempts && engine.open_slots() > 0) {
+    const std::uint32_t in_round = engine.run_round(attempt);
+    placed += in_round;
+    on_round(attempt++, placed, engine.open_slots());
+    if (in_round < smallest_round) break;
+  }
+
+  const std::uint32_t budget = rules::attempt_budget(layer);
+  for (std::uint64_t span = 2; attempt < budget && engine.open_slots() > 0;) {
+    const std::uint64_t open = engine.open_slots();
+    span = std::max<std::uint64_t>(std::min<std::uint64_t>({span, kMaxDraws / open, budget - attempt}), 1);
+    std::optional<std::vector<Proposal>> proposals = engine.look_ahead(attempt, static_cast<std::uint32_t>(span));
+    if (!proposals) {
+      span /= 4;
+      continue;
+    }
+    attempt += static_cast<std::uint32_t>(span);
+    span = next_span(span, open, proposals->size());
+    const std::vector<Proposal> winners = choose_winners(layer, *std::move(proposals));
+    engine.commit(winners);
+    placed += winners.size();
+    on_round(attempt - 1, placed, engine.open_slots());
+  }
+  engine.finish();
+}
+
+}  // namespace strew

@@ -1,0 +1,55 @@
+// What a footprint meets of the surfaces about it.
+#pragma once
+
+#include "host/verify/world.hpp"
+
+namespace strew::verify {
+
+enum class Barrier : std::uint8_t { kUnderside, kCeiling, kWall };
+
+/// `floor` is the object's, at its pivot. Planes are about the pivot too.
+struct ClearanceQuery {
+  const World* world;
+  const Placed* object;
+  Hit floor;
+
+  /// True if the footprint, and `margin` about it, are over the object's own surface or support.
+  bool bears(const Footprint& footprint, double margin) const;
+  bool meets_nogo() const;
+
+  /// True if such a part of a surface is over the footprint, under `top`, and above the floor or `base`.
+  bool is_entered(const Hit& base, const Hit& top, Barrier barrier) const;
+
+  /// The most by which the base, in this plane, is over the ground, at many points of it. Infinite over nothing. It has
+  /// been `sunk` by so much.
+  double deepest_gap(const Hit& base, double sunk, bool void_counts) const;
+
+  /// Likewise the most by which it is under the ground.
+  double highest_rise(const Hit& base) const;
+
+ private:
+  const IndexedSurface& surface() const { return world->surfaces[floor.surface]; }
+  bool on_mesh() const { return object->support == nullptr && surface().model().has_faces(); }
+
+  /// The height of its own ground at an offset from the pivot, or minus `kUnlimited`. `doubt` is as for a profile.
+  double ground_at(Point offset, Doubt doubt) const;
+
+  /// Of a mesh: the highest face about the offset that is no higher than `level`.
+  double highest_face(Point offset, double level) const;
+
+  /// The higher of those two, for a level at the floor.
+  double support_at(Point offset) const;
+
+  /// False if no ground within `reach` of the pivot can rise out of the floor's plane, and so bury a rim.
+  bool may_rise(double reach) const;
+
+  bool is_own_rim(const model::Rim& rim, const Footprint& footprint, double margin) const;
+  bool is_over_nothing(const Footprint& footprint) const;
+  bool is_barrier(const Triangle& triangle, const model::Face& face, Barrier barrier) const;
+
+  /// `part` is what of the triangle is in the way, in plan about the pivot.
+  bool is_off_the_ground(const Triangle& triangle, bool is_own_underside, const std::vector<Point>& part,
+                         Barrier barrier) const;
+};
+
+}  // namespace strew::verify

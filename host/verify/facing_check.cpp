@@ -1,0 +1,73 @@
+#include "host/verify/facing_check.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+namespace strew::verify {
+
+bool yaw_fits(const World& world, const Row& row, double from, model::Range<double> range, double give) {
+  const double past_least = yaw_of(attitude_of(*world.scene, row)) - from - range.min + give;
+  return std::fmod(std::fmod(past_least, 360) + 360, 360) <= range.max - range.min + 2 * give;
+}
+
+bool faces(const World& world, const Row& row, Point target) {
+  const Point way = target - Point{row.x, row.y};
+  return length(way) < world.skin || yaw_fits(world, row, std::atan2(way.y, way.x) * 180 / std::numbers::pi,
+                                              world.scene->layers[row.layer].yaw, kYawTolerance + 1e-5 / length(way));
+}
+
+std::optional<std::size_t> layer_faced(const model::Layer& layer) {
+  const bool facing_checks = layer.face.to == model::FaceTo::kLayer && layer.request != model::Request::kSeats &&
+                             std::ranges::count(layer.parents, layer.face.layer) == 0;
+  return facing_checks ? std::optional(layer.face.layer) : std::nullopt;
+}
+
+FacingCheck::FacingCheck(const Placed& object, std::size_t layer)
+    : row_(*object.row),
+      layer_(layer),
+      feet_{object.heights.ground, object.heights.ground, object.heights.ground, object.heights.on_deck} {}
+
+std::optional<FacingCheck> FacingCheck::of(const World& world, const Placed& object) {
+  const model::Layer& layer = world.layer_of(object);
+  const std::optional<std::size_t> target = layer_faced(layer);
+  const std::uint64_t id = object.row->id;
+  const bool listed =
+      world.reading.foreign ? !layer.points.empty() : id < layer.points.size() && !std::isnan(layer.points[id].yaw);
+  return target && world.reading.has_yaw && !listed ? std::optional(FacingCheck(object, *target)) : std::nullopt;
+}
+
+bool FacingCheck::reaches(const Window& part, double skin) const {
+  const Point at{row_.x, row_.y};
+  return length(Point{std::clamp(at.x, part.xmin, part.xmax), std::clamp(at.y, part.ymin, part.ymax)} - at) <=
+         nearest_ + skin;
+}
+
+void FacingCheck::look_in(const World& world) {
+  const Point at{row_.x, row_.y};
+  const PlacedLayer& layer = world.layers[layer_];
+  layer.index.visit_nearest(at, nearest_ + world.skin, [&](std::size_t i) {
+    const Placed& other = layer.objects[i];
+    const double distance = length(other.footprint.at - at);
+    if (world.same_level(feet_, other.heights, Doubt::kNo)) nearest_ = std::min(nearest_, distance);
+    if (distance < faced_ && distance <= nearest_ + world.skin && world.same_level(feet_, other.heights, Doubt::kYes) &&
+        faces(world, row_, other.footprint.at))
+      faced_ = distance;
+    return nearest_ + world.skin;
+  });
+}
+
+void FacingCheck::judge(const World& world, Findings& findings) const {
+  const Point at{row_.x, row_.y};
+  if (faced_ < model::kUnlimited && faced_ <= nearest_ + world.skin) return;
+  if (nearest_ == model::kUnlimited && faces(world, row_, at + Point{1, 0})) return;
+  if (world.may_lie_outside(layer_, at, nearest_ + world.skin)) {
+    findings.waive(Waiver::kFace);
+    return;
+  }
+  world.report(findings, "pose", row_, [&] {
+    return fmt::format("has yaw {:g}, outside its layer's range", yaw_of(attitude_of(*world.scene, row_)));
+  });
+}
+
+}  // namespace strew::verify

@@ -1,0 +1,38 @@
+// Where the slots that do not draw from a zone can put a pivot.
+#pragma once
+
+#include "kernels/geometry/boxes.hpp"
+#include "kernels/rules/layer.hpp"
+
+namespace strew {
+
+/// A packed layer's sites lie in its zone too.
+inline bool draws_from_zone(const rules::Slots& slots) {
+  return slots.request == rules::Request::kCount || slots.in_cells() || slots.retries_roam;
+}
+
+/// Empty for a site that is nowhere.
+inline Box draw_box_of(const rules::Slots& slots, const rules::Site& site) {
+  if (site.at.x > rules::kNowhere / 2) return kNoBox;
+  return rules::box_about(rules::nearest_ticks(site.at), rules::ticks_beyond(static_cast<float>(slots.jitter)));
+}
+
+/// Holds every legal pivot of the children that are around a parent, or on top of it.
+inline Box draw_box_of(const rules::Layer& layer, const rules::Anchor& parent) {
+  const bool on_top = layer.slots.request == rules::Request::kOnTop;
+  return rules::box_about(parent.body.at, rules::ticks_beyond(on_top ? outer_radius(layer.footprints, parent.body)
+                                                                     : static_cast<float>(layer.slots.max_radius)));
+}
+
+/// Calls `visit(box, anchor)` for each site that is somewhere, or if there are no sites, for each parent.
+template <typename Visit>
+void for_each_draw_box(const rules::Layer& layer, Visit visit) {
+  const rules::Slots& slots = layer.slots;
+  for (const rules::Site& site : slots.sites) {
+    if (const Box box = draw_box_of(slots, site); !is_empty(box)) visit(box, site.anchor);
+  }
+  for (std::uint32_t i = 0; slots.request != rules::Request::kSites && i < slots.anchors.size; ++i)
+    visit(draw_box_of(layer, slots.anchors[i]), i);
+}
+
+}  // namespace strew

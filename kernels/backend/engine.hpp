@@ -1,0 +1,71 @@
+// What a parallel back end does for one layer. The host resolver drives it.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "kernels/backend/tuning.hpp"
+#include "kernels/core/page_buffer.hpp"
+#include "kernels/rules/pose.hpp"
+
+namespace strew {
+
+/// The compact result. Everything else in a row follows from the slot and the draw.
+struct Placement {
+  rules::Position at;
+  std::uint32_t slot = 0;
+  std::uint32_t draw = 0;  // The one that its attempt ended with.
+
+  std::uint32_t attempt() const { return rules::attempt_of(draw); }
+};
+
+struct RefusedSlot {
+  std::uint32_t slot = 0;
+  rules::Reason reason = rules::Reason::kNone;
+};
+
+/// The lists are in order of slot.
+struct Outcome {
+  PageBuffer<Placement> placements;
+  std::vector<RefusedSlot> refusals;
+  std::string_view engine{};  // What made it, for the manifest. Static text.
+};
+
+/// It keeps every rule against what was placed when it was thrown.
+using Proposal = rules::Dart;
+
+class Engine {
+ public:
+  Engine() = default;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  virtual ~Engine() = default;
+
+  /// For the manifest. Static text.
+  virtual std::string_view name() const = 0;
+
+  /// The slots that may yet be placed.
+  virtual std::uint32_t open_slots() const = 0;
+
+  /// Runs one strict round, as the plain loop would, and returns how many it placed.
+  virtual std::uint32_t run_round(std::uint32_t attempt) = 0;
+
+  /// A round that places fewer than this is not worth its fixed cost. 0: it runs all rounds itself.
+  virtual std::uint32_t smallest_worthwhile_round() const = 0;
+
+  /// The open slots' proposals over `attempts` attempts from `first`, in any order. Nothing if there are too many to
+  /// hold, which never happens for a single attempt. Slots times attempts must fit 32 bits.
+  virtual std::optional<std::vector<Proposal>> look_ahead(std::uint32_t first, std::uint32_t attempts) = 0;
+
+  /// Places proposals that the resolver has ordered and tested against each other.
+  virtual void commit(std::span<const Proposal> winners) = 0;
+
+  /// Ends the placing, once the budget is spent or no slot is open. The result may still be on the device.
+  virtual void finish() = 0;
+
+  virtual Outcome take_outcome() = 0;
+};
+
+}  // namespace strew

@@ -1,0 +1,10 @@
+#include "kernels/backend/brute_force.hpp"
+
+namespace strew::cpu {
+
+void place_by_brute_force(const rules::Layer& layer, std::span<rules::Fate> fates) {
+  std::vector<rules::Body> bodies(layer.slots.count);
+  rules::BruteForceRounds(layer, bodies.data(), fates.data()).run();
+}
+
+}  // namespace strew::cpu

@@ -1,0 +1,218 @@
+#include "kernels/cpu/buckets/binned_rounds.hpp"
+
+#include <atomic>
+
+#include "kernels/cpu/common/live_cells.hpp"
+
+namespace strew::cpu {
+namespace {
+
+/// A multiple of a cell's slots on one level. A run's spots fit the second-level cache, and the table of bins stays far
+/// smaller than they are.
+std::uint32_t run_size_for(const Tiling& tiling) { return std::max(4096U, 32 * tiling.size()); }
+
+/// Where the slots' own order is the round's, it can go in waves, whose spots stay in cache. One still has to bring
+/// each tile enough to be worth fetching it for.
+std::uint32_t wave_size_for(const PlacedSet& placed) {
+  const rules::Slots& slots = placed.layer().slots;
+  return slots.in_cells() ? slots.count : std::max(slots.count / 4, 64 * run_size_for(placed.tiling()));
+}
+
+}  // namespace
+
+void BinnedRounds::Scratch::make_room(std::size_t count) {
+  if (spots.size() >= count) return;
+  spots.resize(count);
+  priorities.resize(count);
+  tiles.resize(count);
+}
+
+BinnedRounds::BinnedRounds(LayerState& state)
+    : state_(&state),
+      strict_(state.placed().test_for(state.layer().pair_constraint)),
+      open_(state.layer().slots.count, run_size_for(state.placed().tiling()),
+            [&](std::span<std::uint32_t> slots) { return keep_existing(slots); }),
+      open_count_(open_.before(open_.regroup())),
+      binned_(state.layer().pair_constraint.applies() ? std::min(open_count_, wave_size_for(state.placed())) : 0),
+      priorities_(state.layer().slots.in_cells() ? binned_.size() : 0),
+      large_by_tile_(state.placed().tiling().size()) {}
+
+std::size_t BinnedRounds::keep_live(std::span<std::uint32_t> slots) const {
+  const rules::Layer& layer = state_->layer();
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < slots.size();) {
+    const rules::CellBlock& block = layer.slots.blocks[rules::block_of(layer.slots, slots[i])];
+    const LiveCells live(layer, block);
+    // Those of one cell and level live or die together.
+    const std::size_t together = std::size_t{1} << layer.slots.per_level_shift;
+    for (; i < slots.size() && slots[i] < block.end_slot; i += together) {
+      if (!live.may_place(slots[i])) continue;
+      for (std::size_t k = 0; k < together; ++k) slots[kept++] = slots[i + k];
+    }
+  }
+  return kept;
+}
+
+std::size_t BinnedRounds::keep_existing(std::span<std::uint32_t> slots) {
+  const rules::Layer& layer = state_->layer();
+  if (layer.slots.in_cells()) slots = slots.first(keep_live(slots));
+  if (!rules::first_draw_decides_existence(layer)) return slots.size();
+  SpotBatch& located = scratch_.local().located;
+  std::size_t kept = 0;
+  for_each_batch(layer, slots, [&](SlotBatch& batch) {
+    batch.draw(0);
+    located.locate(state_->placed(), batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      if (located.passes_static(layer, batch, i)) slots[kept++] = batch.index(i);
+    }
+  });
+  return kept;
+}
+
+std::uint32_t BinnedRounds::place_uncrowded(std::uint32_t attempt) {
+  const rules::Layer& layer = state_->layer();
+  PlacedSet& placed = state_->placed();
+  const bool screened = attempt == 0 && rules::first_draw_decides_existence(layer);
+  std::atomic<std::uint32_t> total = 0;
+  parallel_for(open_.regroup(), [&](std::size_t group) {
+    SpotBatch& located = scratch_.local().located;
+    std::uint32_t count = 0;
+    for_each_batch(layer, open_.shorten(group, placed.marks()), [&](SlotBatch& batch) {
+      batch.draw(attempt);
+      located.locate(placed, batch);
+      for (std::size_t i = 0; i < batch.size(); ++i) {
+        if (!screened && !located.passes_static(layer, batch, i)) continue;
+        placed.mark(batch.index(i), batch.number(i));
+        ++count;
+      }
+    });
+    total += count;
+  });
+  return total;
+}
+
+void BinnedRounds::take_large(const SlotBatch& batch, Scratch& scratch) const {
+  const PlacedSet& placed = state_->placed();
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    if (scratch.located.tiles[i] != SpotBatch::kLarge) continue;
+    const Object object = placed.object_of(batch.dart(i));
+    if (!placed.crowds(object, strict_) && scratch.located.passes_static(state_->layer(), batch, i))
+      scratch.large.push_back(object);
+  }
+}
+
+/// Into `binned_` from `first` on.
+void BinnedRounds::draw_and_bin(std::span<const std::uint32_t> slots, std::uint32_t first, std::uint32_t* bin_starts,
+                                std::uint32_t attempt) {
+  PlacedSet& placed = state_->placed();
+  const rules::Layer& layer = state_->layer();
+  const Tiling& tiling = placed.tiling();
+  const bool screened = attempt == 0 && rules::first_draw_decides_existence(layer);
+  Scratch& scratch = scratch_.local();
+  scratch.make_room(slots.size());
+  scratch.cursors.assign(tiling.size() + 1, 0);  // The last bin takes what is dropped.
+  Spot* spots = scratch.spots.data();
+  std::uint32_t* tiles = scratch.tiles.data();
+  std::uint32_t* cursors = scratch.cursors.data();
+  const SpotBatch& located = scratch.located;
+  std::size_t drawn = 0;
+  for_each_batch(layer, slots, [&](SlotBatch& batch) {
+    batch.draw(attempt);
+    scratch.located.locate(placed, batch);
+    located.announce(placed, batch);
+    if (placed.has_large()) take_large(batch, scratch);
+    const std::size_t count = batch.size();
+    for (std::size_t i = 0; i < count; ++i) spots[drawn + i] = located.spot(i, slots[drawn + i], screened);
+    for (std::size_t i = 0; i < count && layer.slots.in_cells(); ++i)
+      scratch.priorities[drawn + i] = static_cast<std::uint8_t>(rules::priority_from(layer.slots, batch.words()[i]));
+    const std::uint32_t dropped = tiling.size();
+    for (std::size_t i = 0; i < count; ++i) tiles[drawn + i] = std::min(located.tiles[i], dropped);
+    drawn += count;
+  });
+  for (std::size_t i = 0; i < drawn; ++i) ++cursors[tiles[i]];
+  std::exclusive_scan(scratch.cursors.begin(), scratch.cursors.end(), scratch.cursors.begin(), first);
+  std::ranges::copy(scratch.cursors, bin_starts);
+  Spot* binned = binned_.data();
+  const bool with_priorities = layer.slots.in_cells();
+  for (std::size_t i = 0; i < drawn; ++i) {
+    const std::uint32_t at = cursors[tiles[i]]++;
+    binned[at] = spots[i];
+    if (with_priorities) priorities_[at] = scratch.priorities[i];
+  }
+}
+
+/// Large candidates span tiles, so all are put off, and each tile is told of those that reach it.
+std::vector<Object> BinnedRounds::announce_large() {
+  std::vector<Object> large;
+  scratch_.for_each([&](Scratch& scratch) {
+    large.insert(large.end(), scratch.large.begin(), scratch.large.end());
+    scratch.large.clear();
+  });
+  std::ranges::sort(large, {}, &Object::order);
+  for (const Object& candidate : large) {
+    state_->placed().for_each_tile_near(candidate,
+                                        [&](std::uint32_t tile) { large_by_tile_[tile].push_back(candidate); });
+  }
+  return large;
+}
+
+std::uint32_t BinnedRounds::pass_over(std::uint32_t tile, std::size_t groups, std::uint32_t attempt) {
+  const std::size_t table_width = large_by_tile_.size() + 1;
+  const std::uint32_t* starts = &bin_starts_[tile];
+  std::size_t count = 0;
+  for (std::size_t group = 0; group < groups; ++group)
+    count += starts[group * table_width + 1] - starts[group * table_width];
+  Scratch& scratch = scratch_.local();
+  scratch.make_room(count);
+
+  const bool with_priorities = state_->layer().slots.in_cells();
+  for (std::size_t group = 0, at = 0; group < groups; ++group, starts += table_width) {
+    // Each bin is too short for the processor to see the next coming.
+    const std::uint32_t* later = starts + (group + 1 < groups ? table_width : 0);
+    for (std::uint32_t i = later[0]; i < std::min(later[1], later[0] + 64); i += 4) fetch_soon(&binned_[i]);
+    const std::uint32_t size = starts[1] - starts[0];
+    std::copy_n(binned_.data() + starts[0], size, scratch.spots.data() + at);
+    if (with_priorities) std::copy_n(priorities_.data() + starts[0], size, scratch.priorities.data() + at);
+    at += size;
+  }
+  TilePass& pass = state_->pass();
+  std::span<const Spot> spots(scratch.spots.data(), count);
+  if (with_priorities) spots = pass.by_priority(spots, scratch.priorities.data());
+  const std::uint32_t placed = pass.run(tile, spots, large_by_tile_[tile], strict_, attempt);
+  large_by_tile_[tile].clear();
+  return placed;
+}
+
+std::uint32_t BinnedRounds::run_wave(std::size_t first_group, std::size_t end_group, std::uint32_t attempt) {
+  const std::size_t groups = end_group - first_group;
+  const std::size_t table_width = large_by_tile_.size() + 1;
+  bin_starts_.resize(groups * table_width);
+  parallel_for(groups, [&](std::size_t i) {
+    draw_and_bin(open_.shorten(first_group + i, state_->placed().marks()),
+                 open_.before(first_group + i) - open_.before(first_group), &bin_starts_[i * table_width], attempt);
+  });
+  const std::vector<Object> large = announce_large();
+  std::atomic<std::uint32_t> placed = 0;
+  parallel_for(large_by_tile_.size(),
+               [&](std::size_t tile) { placed += pass_over(static_cast<std::uint32_t>(tile), groups, attempt); });
+  return placed + static_cast<std::uint32_t>(state_->settle(large).size());
+}
+
+std::uint32_t BinnedRounds::run(std::uint32_t attempt) {
+  const bool crowds = state_->layer().pair_constraint.applies();
+  std::uint32_t placed = crowds ? 0 : place_uncrowded(attempt);
+  for (std::size_t first = 0, groups = crowds ? open_.regroup() : 0; first < groups;) {
+    std::size_t end = first + 1;
+    while (end < groups && open_.before(end + 1) - open_.before(first) <= binned_.size()) ++end;
+    placed += run_wave(std::exchange(first, end), end, attempt);
+  }
+  open_count_ -= placed;
+  return placed;
+}
+
+void BinnedRounds::commit(std::span<const Proposal> winners) {
+  state_->placed().add_all(winners);
+  open_count_ -= static_cast<std::uint32_t>(winners.size());
+}
+
+}  // namespace strew::cpu

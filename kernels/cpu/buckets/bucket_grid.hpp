@@ -1,0 +1,130 @@
+// One tile's placed objects, rounded to 16 bits and packed so that a candidate meets all its neighbours in a few loads.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/core/portable.hpp"
+
+namespace strew::cpu {
+
+/// Grid coordinates count in these steps, up to 2^16.
+constexpr int kBucketShift = 9;
+constexpr float kStepsPerBucket = 1 << kBucketShift;
+constexpr std::uint32_t kBucketLanes = 8;
+constexpr std::uint32_t kWidestWindow = 6;
+
+/// An object in grid coordinates.
+struct Spot {
+  /// Set in `source` where the screen may have something against it.
+  static constexpr std::uint32_t kUnchecked = 1U << 31;
+
+  float x = 0;
+  float y = 0;
+  std::uint32_t shape = 0;   // As `Quantizer` packs it.
+  std::uint32_t source = 0;  // Where its owner finds the rest of it: its slot, unless the owner says otherwise.
+
+  std::uint32_t index() const { return source & ~kUnchecked; }
+};
+
+/// The same for all tiles of a layer.
+struct GridShape {
+  std::uint32_t stride = 0;  // Buckets along a side, rim included.
+  std::uint32_t window = 2;  // Buckets along a side of the square that a query reads.
+  float reach = 0;           // In steps: no two usual objects further apart crowd each other.
+  float rim = 0;   // In steps. It holds copies from the next tiles, and keeps an empty lane's (0, 0) out of reach.
+  float side = 0;  // In steps, rim aside.
+
+  std::size_t buckets() const { return std::size_t{stride} * stride; }
+
+  std::uint32_t bucket_at(float x, float y) const {
+    return static_cast<std::uint32_t>(static_cast<std::int32_t>(y) >> kBucketShift) * stride +
+           static_cast<std::uint32_t>(static_cast<std::int32_t>(x) >> kBucketShift);
+  }
+
+  std::uint32_t window_start(const Spot& spot) const { return bucket_at(spot.x - reach, spot.y - reach); }
+
+  /// True if `test` accepts one of the buckets that come within `extent` steps of the spot in both x and y.
+  template <typename Test>
+  bool any_bucket(const Spot& spot, float extent, Test test) const {
+    const auto index = [&](float steps) {
+      return static_cast<std::int32_t>(std::clamp(steps / kStepsPerBucket, 0.0F, static_cast<float>(stride - 1)));
+    };
+    for (std::int32_t row = index(spot.y - extent); row <= index(spot.y + extent); ++row) {
+      for (std::int32_t column = index(spot.x - extent); column <= index(spot.x + extent); ++column) {
+        if (test(static_cast<std::uint32_t>(row) * stride + static_cast<std::uint32_t>(column))) return true;
+      }
+    }
+    return false;
+  }
+};
+
+using rules::fetch_soon;
+
+/// Starts fetching the buckets of a plane that a query reads.
+template <typename Word>
+void prefetch_window(const GridShape& shape, std::uint32_t window, const Word* plane, std::uint32_t start) {
+  const Word* first = plane + std::size_t{start} * kBucketLanes;
+  for (std::uint32_t row = 0; row < window; ++row, first += std::size_t{shape.stride} * kBucketLanes) {
+    for (std::size_t column = 0; column < window; ++column) fetch_soon(first + column * kBucketLanes);
+  }
+}
+
+/// A view of one tile. Each plane has `kBucketLanes` words to a bucket.
+struct BucketGrid {
+  /// Set in a bucket's state when something that it does not hold also matters there.
+  static constexpr std::uint8_t kFlag = 0x80;
+  static constexpr std::uint8_t kLanesUsed = 0x0F;
+
+  std::uint32_t* positions = nullptr;  // x in the low half, y in the high.
+  std::uint32_t* shapes = nullptr;     // Null if all objects probe alike.
+  float* heights = nullptr;            // Of their floors, as `rules::rough_height` has them. Null if on one level.
+  std::uint32_t* sources = nullptr;    // Their slots.
+  std::uint8_t* states = nullptr;      // Lanes in use, and the flag.
+
+  std::uint32_t used(std::uint32_t bucket) const { return states[bucket] & kLanesUsed; }
+  bool full(std::uint32_t bucket) const { return used(bucket) == kBucketLanes; }
+
+  /// For `add`.
+  void prefetch(std::uint32_t bucket) const {
+    const std::size_t lane = std::size_t{bucket} * kBucketLanes;
+    fetch_soon(states + bucket);
+    fetch_soon(positions + lane);
+    fetch_soon(sources + lane);
+    if (shapes != nullptr) fetch_soon(shapes + lane);
+    if (heights != nullptr) fetch_soon(heights + lane);
+  }
+
+  void add(std::uint32_t bucket, const Spot& spot, float height) const {
+    const std::uint32_t lane = bucket * kBucketLanes + used(bucket);
+    // Spots are never negative here, so adding a half rounds to the nearest step.
+    const auto nearest = [](float steps) {
+      return static_cast<std::uint32_t>(static_cast<std::int32_t>(2 * steps) + 1) / 2;
+    };
+    positions[lane] = nearest(spot.x) | (nearest(spot.y) << 16);
+    if (shapes != nullptr) shapes[lane] = spot.shape;
+    if (heights != nullptr) heights[lane] = height;
+    sources[lane] = spot.index();
+    ++states[bucket];
+  }
+
+  float squared_distance(std::size_t lane, const Spot& spot) const {
+    const float dx = static_cast<float>(positions[lane] & 0xFFFFU) - spot.x;
+    const float dy = static_cast<float>(positions[lane] >> 16) - spot.y;
+    return dx * dx + dy * dy;
+  }
+
+  /// The states of the buckets that a query reads, OR-ed together.
+  std::uint32_t window_state(const GridShape& shape, const Spot& spot) const {
+    const std::uint8_t* row = states + shape.window_start(spot);
+    if (shape.window == 2) return row[0] | row[1] | row[shape.stride] | row[shape.stride + 1];
+    std::uint32_t state = 0;
+    for (std::uint32_t j = 0; j < shape.window; ++j, row += shape.stride) {
+      for (std::uint32_t i = 0; i < shape.window; ++i) state |= row[i];
+    }
+    return state;
+  }
+};
+
+}  // namespace strew::cpu

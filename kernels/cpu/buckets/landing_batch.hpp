@@ -1,0 +1,48 @@
+#pragma once
+
+#include "kernels/cpu/common/slot_batch.hpp"
+
+namespace strew::cpu {
+
+/// `rules::land` for a batch of draws, and what the broad phase needs of their floors. It finds a floor only where the
+/// hints do not tell enough of it.
+class LandingBatch {
+ public:
+  template <typename T>
+  using Field = SlotBatch::Field<T>;
+
+  /// False if the layer's draws follow from their words alone, and the broad phase needs no floor.
+  static bool is_needed(const rules::Layer& layer);
+
+  /// What is left to look at of a draw that has found its floor and passed the mask.
+  static rules::CellClass once_landed(rules::CellClass cell_class) {
+    return {static_cast<std::uint16_t>(cell_class.bits &
+                                       ~(rules::CellClass::kLookAtFloor | rules::CellClass::kLookAtMask))};
+  }
+
+  /// Leaves the batch at the draws that its attempts end with.
+  void land(const rules::Layer& layer, SlotBatch& batch);
+
+  alignas(64) Field<std::int64_t> xs{};
+  alignas(64) Field<std::int64_t> ys{};
+  alignas(64)
+      Field<rules::CellClass> cell_classes{};  // Less the looks that it has taken; a sure reason may not be the first.
+  alignas(64) Field<float> heights{};          // Rough ones, for a `stacked` layer.
+  alignas(64) Field<float> leans{};            // In a layer where they crowd.
+
+ private:
+  bool finds_floor(const rules::Layer& layer, const SlotBatch& batch, std::size_t i, std::uint32_t level_word);
+  void aim(const rules::Layer& layer, const SlotBatch& batch, std::size_t count, Field<bool>& hits);
+  std::size_t keep_off_ground(const rules::Layer& layer, const SlotBatch& batch, std::size_t count);
+
+  Field<std::uint8_t> pending_{};
+  Field<std::uint8_t> on_floor_{};
+  RandomBatch words_;
+};
+
+/// As the broad phase has the floor under one of the layer's objects.
+inline float rough_height_of(const rules::Layer& layer, double z, bool on_level_deck) {
+  return rules::rough_height(z, layer.levels.error, layer.ground_constraints.grounding.embed && !on_level_deck);
+}
+
+}  // namespace strew::cpu

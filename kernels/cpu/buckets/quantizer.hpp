@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cmath>
+
+#include "kernels/cpu/buckets/broad_phase.hpp"
+#include "kernels/cpu/common/size_classes.hpp"
+
+namespace strew::cpu {
+
+/// Turns a layer's footprints and crowding into the rounded shapes and limits that sifting works with.
+class Quantizer {
+ public:
+  Quantizer(const rules::Layer& layer, float steps_per_unit);
+
+  QuantizerKind kind() const { return kind_; }
+  BroadPhaseLimits limits(const rules::PairConstraint& pair_constraint) const;
+
+  /// For objects of usual size and lean only. It is the next two, OR-ed together.
+  std::uint32_t pack(const rules::Candidate& candidate, float lean) const {
+    return pack_size({candidate.scale, candidate.footprint}, lean) | (turns() ? pack_facing(kind_, candidate.yaw) : 0);
+  }
+
+  std::uint32_t pack_size(rules::Traits traits, float lean) const {
+    if (kind_ == QuantizerKind::kAlike || kind_ == QuantizerKind::kTwins) return 0;
+    const rules::Footprint& footprint = footprints_[traits.footprint];
+    if (kind_ == QuantizerKind::kDiscs) {
+      const float steps = traits.scale * steps_per_unit_;
+      const rules::Vec radii = usual_lean_ > 0 ? rules::Vec{inner_at(footprint, lean), footprint.outer_at(lean)}
+                                               : rules::Vec{footprint.inner, footprint.outer};
+      return (cut(radii.x * steps) & 0xFFFFU) | (cut(radii.y * steps) << 16);
+    }
+    const rules::Vec<float> half = footprint.half * (traits.scale * half_steps_per_unit_);
+    const std::uint32_t level =
+        kind_ == QuantizerKind::kTilted ? level_of(effects_of(footprint, lean), traits.scale) : 0;
+    return (cut(half.x) << 16) | (cut(half.y) << (16 + half_bits(kind_))) | (level << 28);
+  }
+
+  bool turns() const { return kind_ != QuantizerKind::kAlike && kind_ != QuantizerKind::kDiscs; }
+
+  static std::uint32_t pack_facing(QuantizerKind kind, rules::Angle yaw) {
+    const rules::Vec<float> facing = rules::direction<float>(yaw) * facing_scale(kind);
+    const auto nearest = [&](float value) { return cut(value + 65536.5F) & ((1U << facing_bits(kind)) - 1); };
+    return nearest(facing.x) | (nearest(facing.y) << facing_bits(kind));
+  }
+
+ private:
+  static std::uint32_t cut(float value) { return static_cast<std::uint32_t>(static_cast<std::int32_t>(value)); }
+
+  /// The least at which the limits allow for all of these effects.
+  std::uint32_t level_of(const LeanEffects& effects, float scale) const {
+    const auto share = [&](float own, float most) { return most > 0 ? own * scale / most : 0; };
+    const float needed = std::max({share(effects.drift, max_effects_.drift), share(effects.sweep, max_effects_.sweep),
+                                   std::sqrt(share(effects.shortening, max_effects_.shortening))});
+    return cut(std::min(needed * kLeanLevels + 0.999F, kLeanLevels));
+  }
+
+  void measure_rectangles(std::span<const SizeClass> classes);
+  void measure_levels(const rules::Layer& layer);
+
+  rules::Span<rules::Footprint> footprints_;
+  QuantizerKind kind_ = QuantizerKind::kAlike;
+  float steps_per_unit_;
+  float half_steps_per_unit_ = 0;
+  float usual_lean_;  // 0 where no lean changes what crowds.
+  float min_inner_;   // The rest are in scene units, over the objects of usual size and lean.
+  float max_outer_;
+  float max_overhang_ = 0;  // How far an upright footprint reaches beyond its inner rectangle.
+  LeanEffects max_effects_;
+  rules::Vec<float> twin_half_;
+  float same_level_ = 0;
+  float other_level_ = 0;
+};
+
+}  // namespace strew::cpu

@@ -1,0 +1,64 @@
+// One round in one tile, in the plain loop's order. Tiles run side by side, so a candidate whose fate may hang on
+// another tile is put off, and so is every later one that it might crowd. Those are settled afterwards.
+#pragma once
+
+#include "kernels/cpu/buckets/placed_set.hpp"
+
+namespace strew::cpu {
+
+/// A thread's scratch memory for passes.
+class TilePass {
+ public:
+  explicit TilePass(PlacedSet& placed)
+      : placed_(&placed),
+        storage_(1, placed.tiling().shape(), placed.quantizer().kind(), placed.layer().pair_constraint.stacked),
+        pending_(storage_.grid(0)) {}
+
+  /// Puts the spots in order of their priorities. Equal ones stay in order of slot.
+  std::span<const Spot> by_priority(std::span<const Spot> spots, const std::uint8_t* priorities);
+
+  /// `spots` are the tile's usual candidates and `large` the large ones that reach it, both in order. Returns how many
+  /// it placed.
+  std::uint32_t run(std::uint32_t tile, std::span<const Spot> spots, std::span<const Object> large,
+                    const PairTest& test, std::uint32_t attempt);
+
+  /// Everything put off since it was last cleared.
+  std::vector<rules::Dart>& put_off() { return put_off_; }
+
+ private:
+  /// In a pending bucket's state: the tile's own has gained an object since the batch was thinned.
+  static constexpr std::uint8_t kFresh = 0x40;
+  static constexpr std::uint8_t kNotFresh = 0xFF - kFresh;
+
+  std::uint64_t order_of(const Spot& spot, std::uint32_t attempt) const;
+  bool look_closer(std::uint32_t tile, const Spot& spot, bool has_close_calls, const PairTest& test,
+                   std::uint32_t attempt);
+
+  bool must_wait(const BucketGrid& grid, std::uint32_t bucket, const Spot& spot) const {
+    return placed_->tiling().on_seam(spot) || grid.full(bucket) || all_shaded();
+  }
+
+  /// Once large candidates could have covered the tile several times over, it is cheaper to put off all that follow.
+  bool all_shaded() const { return buckets_shaded_ > most_shaded_; }
+
+  void shade(std::uint32_t tile, const Object& large);
+  bool near_pending(std::uint32_t state, const Spot& spot, const PairTest& test);
+  void flag_pending(std::uint32_t bucket);
+  void put_off(std::uint32_t bucket, const Spot& spot, const rules::Dart& dart);
+  void clear_pending();
+
+  PlacedSet* placed_;
+  GridStorage storage_;
+  BucketGrid pending_;  // What this pass has put off.
+  std::vector<std::uint32_t> touched_;
+  std::size_t buckets_shaded_ = 0;
+  std::size_t most_shaded_ = 4 * placed_->tiling().shape().buckets();
+  std::vector<rules::Dart> put_off_;
+  std::vector<Spot> sorted_;
+  Survivors survivors_;
+  std::array<std::uint32_t, Survivors::kBatch> fresh_{};
+  CloseCalls calls_;
+  CloseCalls pending_calls_;
+};
+
+}  // namespace strew::cpu

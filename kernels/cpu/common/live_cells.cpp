@@ -1,0 +1,71 @@
+#include "kernels/cpu/common/live_cells.hpp"
+
+#include <algorithm>
+
+#include "kernels/backend/zone_squares.hpp"
+#include "kernels/rules/pose.hpp"
+
+namespace strew::cpu {
+namespace {
+
+/// A square of hints that is this many cells wide is too coarse.
+constexpr std::int64_t kCoarseCells = 12;
+
+Box cell_of(const rules::Slots& slots, const rules::Slot& slot) {
+  return {slot.cell_origin, slot.cell_origin + rules::Position{slots.cell - 1, slots.cell - 1}};
+}
+
+Box cells_of(const rules::Slots& slots, const rules::CellBlock& block) {
+  const rules::Position first{block.origin.x / slots.cell + block.first_column,
+                              block.origin.y / slots.cell + block.first_row};
+  return {first, first + rules::Position{block.columns - 1, block.rows - 1}};
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> cells_in_zone(const rules::Layer& layer, const Box& cells) {
+  const rules::CellClassGrid& grid = layer.static_constraints.grid;
+  const std::int64_t side = layer.slots.cell;
+  rules::StaticConstraints static_constraints = layer.static_constraints;
+  static_constraints.part = ticks_of(cells, side);
+  if (grid.cell_classes.empty() || (std::int64_t{1} << grid.shift) < kCoarseCells * side ||
+      !any_square(grid, static_constraints.part, [&](rules::Position at) {
+        return rules::cell_class_at(grid, at).looks_at(rules::CellClass::kLookAtZone);
+      })) {
+    return {};
+  }
+  const rules::Position size = cells.high - cells.low + rules::Position{1, 1};
+  std::vector<std::uint8_t> reached(static_cast<std::size_t>(size.x * size.y));
+  for (const ZoneRun& run : zone_runs(static_constraints, side))
+    std::fill_n(reached.begin() + (run.row - cells.low.y) * size.x + (run.first - cells.low.x),
+                run.last - run.first + 1, 1);
+  return reached;
+}
+
+LiveCells::LiveCells(const rules::Layer& layer, const rules::CellBlock& block)
+    : layer_(&layer),
+      block_(&block),
+      radius_(largest_outer_radius(layer)),
+      in_zone_(cells_in_zone(layer, cells_of(layer.slots, block))) {
+  const rules::CellClassGrid& grid = layer.static_constraints.grid;
+  const auto may_rule_out = [&](rules::Position at) {
+    return rules::cell_class_at(grid, at).sure_reason() != rules::Reason::kNone;
+  };
+  all_live_ = grid.cell_classes.empty() ||
+              (in_zone_.empty() && grid.levels == 1 &&
+               !any_square(grid, ticks_of(cells_of(layer.slots, block), layer.slots.cell), may_rule_out));
+}
+
+bool LiveCells::look_at(std::uint32_t index) const {
+  const rules::Slots& slots = layer_->slots;
+  if (!in_zone_.empty() && in_zone_[(index - block_->first_slot) >> slots.per_cell_shift] == 0) return false;
+  const rules::CellClassGrid& grid = layer_->static_constraints.grid;
+  const rules::Slot slot = rules::slot_in(slots, *block_, index);
+  const std::uint32_t level = grid.levels > 1 ? rules::level_of_cell_slot(slot.id) : 0;
+  return any_square(grid, cell_of(slots, slot), [&](rules::Position at) {
+    return rules::cell_class_for(grid, at, radius_).sure_reason() == rules::Reason::kNone &&
+           rules::floor_class_at(grid, at, level).presence != rules::FloorClass::Presence::kAbsent;
+  });
+}
+
+}  // namespace strew::cpu

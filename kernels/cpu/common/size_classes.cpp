@@ -1,0 +1,58 @@
+#include "kernels/cpu/common/size_classes.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace strew::cpu {
+
+std::vector<SizeClass> size_classes(const rules::Layer& layer) {
+  const rules::Slots& slots = layer.slots;
+  std::map<std::uint32_t, SizeClass> found;
+  const auto add = [&](std::uint32_t footprint, float least, float most) {
+    SizeClass& known = found.try_emplace(footprint, SizeClass{footprint, least, most}).first->second;
+    known = {footprint, std::min(known.min_scale, least), std::max(known.max_scale, most)};
+  };
+  float min_dealt = slots.min_scale;
+  float max_dealt = slots.max_scale;
+  for (const rules::Site& site : slots.sites) {
+    const bool scaled = site.has(rules::Site::kScale);
+    if (site.has(rules::Site::kFootprint)) {
+      add(site.footprint, scaled ? site.scale : slots.min_scale, scaled ? site.scale : slots.max_scale);
+    } else if (scaled) {
+      min_dealt = std::min(min_dealt, site.scale);
+      max_dealt = std::max(max_dealt, site.scale);
+    }
+  }
+  for (const rules::Share& share : slots.shares) add(share.footprint, min_dealt, max_dealt);
+  std::vector<SizeClass> classes;
+  classes.reserve(found.size());
+  for (const auto& [footprint, size] : found) classes.push_back(size);
+  return classes;
+}
+
+float min_inner_radius(const rules::Layer& layer, float lean) {
+  auto least = static_cast<float>(rules::kLargestCoordinate);
+  for (const SizeClass& size : size_classes(layer)) {
+    const float inner = inner_at(layer.footprints.list[size.footprint], lean);
+    least = std::min(least, inner * (inner < 0 ? size.max_scale : size.min_scale));
+  }
+  return least;
+}
+
+float surely_crowded_within(const rules::Layer& layer, float lean) {
+  return layer.pair_constraint.surely_within(min_inner_radius(layer, lean));
+}
+
+float largest_personal_radius(const rules::Layer& layer, float lean) {
+  float outer = 0;
+  for (const SizeClass& size : size_classes(layer))
+    outer = std::max(outer, layer.footprints.list[size.footprint].outer_at(lean) * size.max_scale);
+  return layer.pair_constraint.personal_radius(outer);
+}
+
+bool has_large_objects(const rules::Layer& layer) {
+  return layer.extremes.max_lean > layer.extremes.usual_lean ||
+         largest_personal_radius(layer, layer.extremes.usual_lean) > layer.hash.usual_radius;
+}
+
+}  // namespace strew::cpu

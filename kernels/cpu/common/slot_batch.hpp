@@ -1,0 +1,109 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "kernels/cpu/common/random_batch.hpp"
+#include "kernels/rules/pose.hpp"
+
+namespace strew::cpu {
+
+/// Draws for up to `kSize` slots at a time: the shared rules, fed with random words made on vectors.
+class SlotBatch {
+ public:
+  static constexpr std::size_t kSize = RandomBatch::kSize;
+
+  template <typename T>
+  using Field = std::array<T, kSize>;
+
+  // NOLINTNEXTLINE(*-member-init): clearing the arrays would cost a small layer more than its draws.
+  explicit SlotBatch(const rules::Layer& layer) : layer_(&layer), slots_(&layer.slots) {}
+
+  bool traits_are_alike() const {
+    return slots_->shares.size == 1 && !rules::traits_need_words(*slots_) && slots_->sites.empty();
+  }
+
+  /// `indices` never fall, and must last as long as they are selected.
+  void select(std::span<const std::uint32_t> indices);
+
+  /// Needed once after `select`, and before `draw`, for `traits` and `dart`.
+  void draw_traits();
+
+  /// `number_of(i)` names the draw for the i-th slot selected.
+  template <typename NumberOf>
+  void draw_each(NumberOf number_of) {
+    for (std::size_t i = 0; i < size(); ++i) numbers_[i] = number_of(i);
+    run(rules::Stream::kPose);
+  }
+
+  void draw(std::uint32_t attempt) {
+    draw_each([attempt](std::size_t) { return attempt; });
+  }
+
+  /// Replaces one slot's draw with its next redraw, whose words these are.
+  void redraw(std::size_t i, rules::Words words) {
+    numbers_[i] += rules::kNextRedraw;
+    words_.set(i, words);
+  }
+
+  std::size_t size() const { return indices_.size(); }
+  std::uint32_t index(std::size_t i) const { return indices_[i]; }
+  std::uint64_t id(std::size_t i) const { return is_counted() ? indices_[i] : ids_[i]; }
+  std::uint32_t anchor(std::size_t i) const { return anchors_[i]; }  // For a layer that has parents.
+  std::uint32_t number(std::size_t i) const { return numbers_[i]; }
+  const RandomBatch& words() const { return words_; }
+  rules::Traits traits(std::size_t i) const { return {scales_[i], footprints_[i]}; }
+
+  rules::Slot slot(std::size_t i) const {
+    if (slots_->in_cells()) return {ids_[i], {cell_xs_[i], cell_ys_[i]}, indices_[i]};
+    if (is_counted()) return rules::count_slot(*slots_, indices_[i]);
+    const std::uint32_t zone =
+        anchors_[i] == rules::kNoAnchor ? rules::zone_of(*slots_, indices_[i]) : slots_->anchors[anchors_[i]].zone;
+    return {ids_[i], {}, indices_[i], zone, anchors_[i]};
+  }
+
+  /// These and the next are of the draws as they stand, whether or not those miss their ground.
+  rules::Aim aim(std::size_t i) const {
+    if (is_counted() || slots_->in_cells()) return {rules::position_from(*slots_, slot(i), words_[i])};
+    const rules::Slot own = slot(i);
+    return rules::aim_of(*layer_, own, rules::site_of(*slots_, own, rules::attempt_of(numbers_[i])), words_[i]);
+  }
+
+  rules::Dart dart(std::size_t i) const {
+    if (layer_->planar) return {rules::candidate_from(*slots_, slot(i), traits(i), words_[i]), numbers_[i]};
+    return rules::landed_dart(*layer_, slot(i), traits(i), numbers_[i], words_[i]);
+  }
+
+  /// `dart` for each.
+  void make_darts(std::span<rules::Dart> darts) const;
+
+ private:
+  bool is_counted() const { return slots_->request == rules::Request::kCount; }
+  void select_cells();
+  void run(rules::Stream stream);
+
+  RandomBatch words_;
+  const rules::Layer* layer_;
+  const rules::Slots* slots_;
+  std::span<const std::uint32_t> indices_;
+  Field<std::uint32_t> numbers_;
+  Field<std::uint64_t> ids_;
+  Field<std::int64_t> cell_xs_;
+  Field<std::int64_t> cell_ys_;
+  Field<std::uint32_t> anchors_;
+  Field<float> scales_;
+  Field<std::uint16_t> footprints_;
+};
+
+/// Calls `visit(batch)` for successive parts of `indices`, selected and with their traits drawn.
+template <typename Visit>
+void for_each_batch(const rules::Layer& layer, std::span<const std::uint32_t> indices, Visit visit) {
+  SlotBatch batch(layer);
+  for (std::size_t first = 0; first < indices.size(); first += SlotBatch::kSize) {
+    batch.select(indices.subspan(first, rules::min(SlotBatch::kSize, indices.size() - first)));
+    batch.draw_traits();
+    visit(batch);
+  }
+}
+
+}  // namespace strew::cpu

@@ -1,0 +1,108 @@
+// A `fill` whose cells hold one object each, and whose objects reach no further than a cell and a half.
+#pragma once
+
+#include "kernels/cuda/common/conflict_resolver.hpp"
+
+namespace strew::cuda {
+
+/// A cell's column and row, from the corner of the layer's blocks.
+using Cell = rules::Vec<std::int32_t>;
+
+/// A block of threads works on a tile of cells, and a word of bits stands for one of its rows.
+constexpr int kTileCells = 32;
+constexpr int kTilesAlongBlock = rules::kBlockCells / kTileCells;
+constexpr int kTilesInBlock = kTilesAlongBlock * kTilesAlongBlock;
+
+/// A cell's neighbours are the others of the 5 x 5 about it, row by row.
+constexpr int kHalo = 2;
+constexpr int kNeighbours = 24;
+constexpr int kPaddedCells = kTileCells + 2 * kHalo;
+
+/// In cells. Of the neighbours two away, only those on a draw's own side can reach it, so it meets 4 x 4 cells.
+constexpr double kLongestReach = 1.49;
+constexpr int kCellsMet = 4;
+
+STREW_HOST_DEVICE Cell neighbour(int i) {
+  const int place = i < kNeighbours / 2 ? i : i + 1;
+  return {place % 5 - kHalo, place / 5 - kHalo};
+}
+
+/// From one cell to another, in an array of a tile and its halo.
+STREW_HOST_DEVICE int step_to(Cell offset) { return offset.y * kPaddedCells + offset.x; }
+
+/// Where a cell's object stands in it: the top bits of its draw's words, y over x. As a spot, none is 8 cells away.
+constexpr int kSpotBits = 13;
+constexpr std::uint32_t kNoSpot = ~0U;
+
+STREW_HOST_DEVICE std::uint32_t spot_from(rules::Words words) {
+  return ((words.c >> (32 - kSpotBits)) << 16) | (words.b >> (32 - kSpotBits));
+}
+
+struct CellGrid {
+  static constexpr std::uint32_t kNoBlock = ~0U;
+
+  rules::Layer layer;
+  const Cell* corners;             // Of each block.
+  const std::uint32_t* block_map;  // The block at each place, with a rim of places that have none.
+  std::int32_t map_stride;
+  std::uint32_t* spots;  // Points at cell (0, 0), and has an empty rim too.
+  std::int64_t spot_stride;
+
+  /// Pivots crowd each other if their squared distance in cells is below this one, unless they are within `doubt` of
+  /// it.
+  float pair_square;
+  float doubt;
+
+#ifdef __CUDACC__
+  __device__ Cell corner_of_tile(std::uint32_t tile) const {
+    const auto in_block = static_cast<std::int32_t>(tile % kTilesInBlock);
+    return corners[tile / kTilesInBlock] + Cell{in_block % kTilesAlongBlock, in_block / kTilesAlongBlock} * kTileCells;
+  }
+
+  __device__ std::uint32_t& spot(Cell cell) const { return spots[cell.y * spot_stride + cell.x]; }
+
+  __device__ std::uint32_t block_at(Cell cell) const {
+    return block_map[((cell.y >> rules::kCellCoordinateBits) + 1) * map_stride +
+                     (cell.x >> rules::kCellCoordinateBits) + 1];
+  }
+
+  static __device__ bool has_slot(const rules::CellBlock& block, Cell cell) {
+    const auto at = rules::convert<std::uint32_t>(cell);
+    return at.x % rules::kBlockCells - block.first_column < block.columns &&
+           at.y % rules::kBlockCells - block.first_row < block.rows;
+  }
+
+  static __device__ bool tile_has_slots(const rules::CellBlock& block, Cell corner) {
+    const auto meets = [](std::int32_t from, std::uint32_t first, std::uint32_t count) {
+      const std::uint32_t start = static_cast<std::uint32_t>(from) % rules::kBlockCells;
+      return start + kTileCells > first && start < first + count;
+    };
+    return meets(corner.x, block.first_column, block.columns) && meets(corner.y, block.first_row, block.rows);
+  }
+
+  __device__ rules::Slot slot_of(const rules::CellBlock& block, Cell cell) const {
+    const auto at = rules::convert<std::uint32_t>(cell);
+    return rules::cell_slot(layer.slots, block, at.x % rules::kBlockCells, at.y % rules::kBlockCells, 0);
+  }
+
+  __device__ rules::Slot slot_of(Cell cell) const { return slot_of(layer.slots.blocks[block_at(cell)], cell); }
+
+  __device__ Cell cell_of(std::uint32_t slot) const {
+    const std::uint32_t index = rules::block_of(layer.slots, slot);
+    const rules::CellBlock& block = layer.slots.blocks[index];
+    const std::uint32_t place = slot - block.first_slot;
+    return corners[index] + rules::convert<std::int32_t>(Steps{block.first_column + place % block.columns,
+                                                               block.first_row + place / block.columns});
+  }
+
+  __device__ rules::Words words_of(const rules::Slot& slot, std::uint32_t attempt) const {
+    return rules::random_words(layer.slots.key, rules::Stream::kPose, slot.id, attempt);
+  }
+
+  __device__ Prospect prospect(const rules::Slot& slot, rules::Words words) const {
+    return prospect_of(layer, rules::candidate_from(layer.slots, slot, rules::traits_of(layer.slots, slot), words));
+  }
+#endif
+};
+
+}  // namespace strew::cuda

@@ -1,0 +1,308 @@
+#include "kernels/cuda/common/entrant.hpp"
+#include "kernels/cuda/discs/first_round.hpp"
+
+namespace strew::cuda {
+namespace {
+
+using Fates = FirstRound::Fates;
+using View = FirstRound::View;
+
+constexpr int kTileThreads = 224;
+constexpr int kTileWarps = kTileThreads / kWarp;
+
+/// A thread for each word of a block of cells.
+constexpr int kSettlingThreads = kTilesInBlock * kTileCells;
+
+/// A block of cells settles in one launch, but for what waits on its neighbours.
+constexpr int kSettlingLaunches = 5;
+
+/// The order of a cell that has no candidate.
+constexpr std::uint32_t kNoOrder = ~0U;
+
+__device__ Fates* fates_at(const View& view, Cell cell) { return view.fates + cell.y * view.stride + (cell.x >> 5); }
+
+__device__ std::uint32_t bit_of(Cell cell) { return 1U << (cell.x % kTileCells); }
+
+__device__ std::uint32_t tile_in(std::uint32_t block, Cell cell) {
+  const auto tile = rules::convert<std::uint32_t>(Cell{cell.x / kTileCells, cell.y / kTileCells});
+  return (block * kTilesAlongBlock + tile.y % kTilesAlongBlock) * kTilesAlongBlock + tile.x % kTilesAlongBlock;
+}
+
+__device__ uint4* blocked_at(const View& view, std::uint32_t tile, int row) {
+  return reinterpret_cast<uint4*>(view.blocked + (std::size_t{tile} * kTileCells + row) * kNeighbours);
+}
+
+/// The candidates of a tile and its halo.
+struct Drawn {
+  // NOLINTBEGIN(modernize-avoid-c-arrays): std::array is not for the device.
+  float2 at[kPaddedCells * kPaddedCells];  // In cells from the halo's corner.
+  std::uint32_t order[kPaddedCells * kPaddedCells];
+  Prospect prospects[kPaddedCells * kPaddedCells];
+  // NOLINTEND(modernize-avoid-c-arrays)
+};
+
+/// Compares as `order_of` does, among the cells about one tile: slots go by block, and then by cell.
+__device__ std::uint32_t order_near(Cell corner, Cell cell, std::uint32_t priority) {
+  constexpr int kBits = rules::kCellCoordinateBits;
+  const auto at = rules::convert<std::uint32_t>(cell);
+  const auto block = static_cast<std::uint32_t>(((cell.y >> kBits) - (corner.y >> kBits) + 1) * 3 + (cell.x >> kBits) -
+                                                (corner.x >> kBits) + 1);
+  return ((priority * 16 + block) * rules::kBlockCells + at.y % rules::kBlockCells) * rules::kBlockCells +
+         at.x % rules::kBlockCells;
+}
+
+__device__ void draw_tile(const CellGrid& grid, Cell corner, Drawn& drawn) {
+  for (std::uint32_t i = threadIdx.x; i < kPaddedCells * kPaddedCells; i += kTileThreads) {
+    const auto place = rules::convert<std::int32_t>(Steps{i % kPaddedCells, i / kPaddedCells});
+    const Cell cell = corner + place - Cell{kHalo, kHalo};
+    const std::uint32_t block = grid.block_at(cell);
+    float2 at{-kPaddedCells, -kPaddedCells};
+    std::uint32_t order = kNoOrder;
+    Prospect prospect = Prospect::kFails;
+    if (block != CellGrid::kNoBlock && CellGrid::has_slot(grid.layer.slots.blocks[block], cell)) {
+      const rules::Slot slot = grid.slot_of(grid.layer.slots.blocks[block], cell);
+      const rules::Words words = grid.words_of(slot, 0);
+      prospect = grid.prospect(slot, words);
+      at = {fmaf(static_cast<float>(words.b), 0x1p-32F, static_cast<float>(place.x)),
+            fmaf(static_cast<float>(words.c), 0x1p-32F, static_cast<float>(place.y))};
+      order = order_near(corner, cell, rules::priority_from(grid.layer.slots, words));
+    }
+    drawn.at[i] = at;
+    drawn.order[i] = order;
+    drawn.prospects[i] = prospect;
+  }
+}
+
+/// Negative if the two crowd each other.
+__device__ float room_between(const CellGrid& grid, float2 a, float2 b) {
+  const float dx = a.x - b.x;
+  const float dy = a.y - b.y;
+  return fmaf(dx, dx, fmaf(dy, dy, -grid.pair_square));
+}
+
+/// For a warp and its row of draws: writes which of them each neighbour blocks. Returns the lane's closest call.
+__device__ float link_row(const CellGrid& grid, const Drawn& drawn, Cell place, uint4* blocked) {
+  const int self = step_to(place);
+  const float2 at = drawn.at[self];
+  const std::uint32_t order = drawn.order[self];
+  const Cell outer{at.x < static_cast<float>(place.x) + 0.5F ? -kHalo : kHalo,
+                   at.y < static_cast<float>(place.y) + 0.5F ? -kHalo : kHalo};
+  // Along each axis: the three nearest cells, and then the outer one on each draw's own side.
+  constexpr int kOuter = kCellsMet - 1;
+  std::uint32_t met[kCellsMet][kCellsMet] = {};  // NOLINT(modernize-avoid-c-arrays)
+  float closest_call = 1;
+#pragma unroll
+  for (int i = 0; i < kCellsMet * kCellsMet; ++i) {
+    const int x = i % kCellsMet;
+    const int y = i / kCellsMet;
+    if (x == 1 && y == 1) continue;
+    const int other = self + step_to({x == kOuter ? outer.x : x - 1, y == kOuter ? outer.y : y - 1});
+    const float room = room_between(grid, at, drawn.at[other]);
+    const bool earlier = drawn.order[other] < order;
+    closest_call = fminf(closest_call, fabsf(room));
+    met[y][x] = ballot(room < 0 && earlier);
+  }
+  const std::uint32_t left = ballot(outer.x < 0);
+  const std::uint32_t below = ballot(outer.y < 0);
+  const auto blocked_by = [&](int i) {
+    const auto index = [](int step) { return abs(step) == kHalo ? kOuter : step + 1; };
+    const auto on_side = [](int step, std::uint32_t low) {
+      return step == -kHalo ? low : step == kHalo ? ~low : kAllLanes;
+    };
+    const Cell offset = neighbour(i);
+    return met[index(offset.y)][index(offset.x)] & on_side(offset.x, left) & on_side(offset.y, below);
+  };
+  if (threadIdx.x % kWarp == 0) {
+#pragma unroll
+    for (int i = 0; i < kNeighbours; i += 4)
+      blocked[i / 4] = {blocked_by(i), blocked_by(i + 1), blocked_by(i + 2), blocked_by(i + 3)};
+  }
+  return closest_call;
+}
+
+__global__ void __launch_bounds__(kTileThreads)
+    link(const __grid_constant__ CellGrid grid, View view, EntriesView entries) {
+  __shared__ Drawn drawn;
+  const Cell corner = grid.corner_of_tile(blockIdx.x);
+  const rules::CellBlock& block = grid.layer.slots.blocks[blockIdx.x / kTilesInBlock];
+  if (!CellGrid::tile_has_slots(block, corner)) return;
+  draw_tile(grid, corner, drawn);
+  __syncthreads();
+
+  const auto column = static_cast<int>(threadIdx.x % kWarp);
+  for (auto row = static_cast<int>(threadIdx.x / kWarp); row < kTileCells; row += kTileWarps) {
+    const Cell place{column + kHalo, row + kHalo};
+    const Prospect prospect = drawn.prospects[step_to(place)];
+    if (ballot(prospect != Prospect::kFails) == 0) continue;
+    const float closest_call = link_row(grid, drawn, place, blocked_at(view, blockIdx.x, row));
+    const std::uint32_t contending = ballot(prospect == Prospect::kPasses);
+    if (column == 0) *fates_at(view, corner + Cell{0, row}) = {contending, 0};
+    const auto ticket = [&] { return Ticket{grid.slot_of(block, corner + Cell{column, row}).index, 0}; };
+    if (prospect != Prospect::kFails && closest_call <= grid.doubt) enter(entries, ticket(), Prospect::kPasses);
+    if (prospect == Prospect::kDoubtful) enter(entries, ticket(), prospect);
+  }
+}
+
+/// An item for each neighbour of each ticket.
+struct Relink {
+  CellGrid grid;
+  View view;
+  const Ticket* tickets;
+
+  __device__ rules::Candidate draw(const rules::Slot& slot) const {
+    return rules::draw(grid.layer.slots, slot, rules::traits_of(grid.layer.slots, slot), 0);
+  }
+
+  __device__ bool blocks(Cell other, const rules::Candidate& candidate) const {
+    const std::uint32_t block = grid.block_at(other);
+    if (block == CellGrid::kNoBlock || !CellGrid::has_slot(grid.layer.slots.blocks[block], other)) return false;
+    const rules::Candidate rival = draw(grid.slot_of(other));
+    const rules::Footprints& footprints = grid.layer.footprints;
+    return rules::order_of(rival) < rules::order_of(candidate) &&
+           rules::crowds(footprints, grid.layer.pair_constraint, rules::body_of(footprints, candidate),
+                         rules::body_of(footprints, rival));
+  }
+
+  __device__ void operator()(std::uint32_t item) const {
+    const Cell cell = grid.cell_of(tickets[item / kNeighbours].slot);
+    const auto i = static_cast<int>(item % kNeighbours);
+    std::uint32_t* word = &blocked_at(view, tile_in(grid.block_at(cell), cell), cell.y % kTileCells)->x + i;
+    if (blocks(cell + neighbour(i), draw(grid.slot_of(cell)))) {
+      atomicOr(word, bit_of(cell));
+    } else {
+      atomicAnd(word, ~bit_of(cell));
+    }
+  }
+};
+
+struct Admit {
+  CellGrid grid;
+  View view;
+  const Ticket* tickets;
+
+  __device__ void operator()(std::uint32_t i) const {
+    const Cell cell = grid.cell_of(tickets[i].slot);
+    atomicOr(&fates_at(view, cell)->undecided, bit_of(cell));
+  }
+};
+
+/// Other threads write fates meanwhile. A stale one is undecided, and only makes its reader wait.
+__device__ Fates read(const Fates* fates) {
+  const std::uint64_t both = *reinterpret_cast<const volatile std::uint64_t*>(fates);
+  return {rules::low_word(both), rules::high_word(both)};
+}
+
+__device__ void write(Fates* fates, Fates value) {
+  *reinterpret_cast<volatile std::uint64_t*>(fates) = (std::uint64_t{value.won} << 32) | value.undecided;
+}
+
+/// The bits of the cells `dx` to the right of those in the middle word.
+__device__ std::uint32_t shifted(std::uint32_t left, std::uint32_t middle, std::uint32_t right, int dx) {
+  return dx < 0 ? __funnelshift_l(left, middle, -dx) : __funnelshift_r(middle, right, dx);
+}
+
+/// A cell loses once a blocker has won, and wins once all have lost.
+__device__ Fates next_fates(const View& view, const Fates* own, Fates now, const std::uint32_t* blocked) {
+  std::uint32_t beaten = 0;
+  std::uint32_t waiting = 0;
+#pragma unroll
+  for (int dy = -kHalo; dy <= kHalo; ++dy) {
+    const Fates* row = own + dy * view.stride;
+    const Fates left = read(row - 1);
+    const Fates middle = dy == 0 ? now : read(row);
+    const Fates right = read(row + 1);
+#pragma unroll
+    for (int i = 0; i < kNeighbours; ++i) {
+      if (neighbour(i).y != dy) continue;
+      beaten |= blocked[i] & shifted(left.won, middle.won, right.won, neighbour(i).x);
+      waiting |= blocked[i] & shifted(left.undecided, middle.undecided, right.undecided, neighbour(i).x);
+    }
+  }
+  const std::uint32_t alive = now.undecided & ~beaten;
+  return {alive & waiting, now.won | (alive & ~waiting)};
+}
+
+__global__ void __launch_bounds__(kSettlingThreads, 2)
+    settle(const Cell* corners, View view, std::uint32_t* unsettled) {
+  const auto word = static_cast<int>(threadIdx.x % kTilesAlongBlock);
+  const auto row = static_cast<int>(threadIdx.x / kTilesAlongBlock);
+  Fates* own = fates_at(view, corners[blockIdx.x] + Cell{word * kTileCells, row});
+  Fates now = read(own);
+  const std::uint32_t tile = tile_in(blockIdx.x, {word * kTileCells, row});
+  uint4 blocked[kNeighbours / 4] = {};  // NOLINT(modernize-avoid-c-arrays)
+  if (now.undecided != 0) {
+#pragma unroll
+    for (int i = 0; i < kNeighbours / 4; ++i) blocked[i] = blocked_at(view, tile, row % kTileCells)[i];
+  }
+  for (bool moved = true; moved;) {
+    const Fates before = now;
+    if (now.undecided != 0) now = next_fates(view, own, now, &blocked[0].x);
+    if (now.undecided != before.undecided) write(own, now);
+    moved = __syncthreads_or(now.undecided != before.undecided ? 1 : 0) != 0;
+  }
+  if (now.undecided != 0 && unsettled != nullptr) *unsettled = 1;
+}
+
+__global__ void __launch_bounds__(kItemThreads)
+    place(const __grid_constant__ CellGrid grid, View view, std::uint32_t* marks, BatchCounts* counts) {
+  const Cell corner = grid.corner_of_tile(blockIdx.x);
+  const rules::CellBlock block = grid.layer.slots.blocks[blockIdx.x / kTilesInBlock];
+  // Each thread takes a quarter of a row's winners, so that few lanes idle.
+  constexpr int kPart = kTileCells * kTileCells / kItemThreads;
+  const Cell first = corner + Cell{static_cast<int>(threadIdx.x) * kPart % kTileCells,
+                                   static_cast<int>(threadIdx.x) * kPart / kTileCells};
+  for (std::uint32_t won = (fates_at(view, first)->won >> (first.x % kTileCells)) % (1U << kPart); won != 0;) {
+    const Cell cell = first + Cell{static_cast<int>(pop_bit(won)), 0};
+    const rules::Slot slot = grid.slot_of(block, cell);
+    marks[slot.index] = 1;
+    grid.spot(cell) = spot_from(grid.words_of(slot, 0));
+  }
+  if (threadIdx.x < kTileCells)
+    add_up(&counts->placed, __popc(fates_at(view, corner + Cell{0, static_cast<int>(threadIdx.x)})->won));
+}
+
+}  // namespace
+
+FirstRound::FirstRound(const Setting& setting, const CellGrid& grid, Cell size)
+    : setting_(setting),
+      grid_(grid),
+      blocked_(std::size_t{grid.layer.slots.blocks.size} * kSettlingThreads * kNeighbours) {
+  const std::int64_t stride = size.x / kTileCells + 1;
+  fates_ = DeviceBuffer<Fates>(static_cast<std::size_t>(stride * (size.y + 2 * kHalo) + 1));
+  view_ = {fates_.data() + kHalo * stride + 1, stride, blocked_.data()};
+  setting.stream->fill_bytes_async(fates_.data(), fates_.size(), 0);
+}
+
+void FirstRound::link_async(const EntriesView& entries) const {
+  link<<<grid_.layer.slots.blocks.size * kTilesInBlock, kTileThreads, 0, setting_.stream->get()>>>(grid_, view_,
+                                                                                                   entries);
+  check_launch();
+}
+
+void FirstRound::relink_async(rules::Span<Ticket> close_calls) const {
+  constexpr std::uint32_t kMaxAtOnce = (1U << 30) / kNeighbours;
+  for (std::uint32_t done = 0; done < close_calls.size; done += kMaxAtOnce) {
+    const std::uint32_t items = std::min(close_calls.size - done, kMaxAtOnce) * kNeighbours;
+    for_each_async<1>(*setting_.stream, {items}, Relink{grid_, view_, close_calls.data + done});
+  }
+}
+
+void FirstRound::admit_async(const EntriesView& entries, std::uint32_t most) const {
+  for_each_async(*setting_.stream, {most, &entries.counts->entered}, Admit{grid_, view_, entries.entered});
+}
+
+void FirstRound::settle_async(BatchCounts* counts) const {
+  for (int launch = 1; launch <= kSettlingLaunches; ++launch) {
+    settle<<<grid_.layer.slots.blocks.size, kSettlingThreads, 0, setting_.stream->get()>>>(
+        grid_.corners, view_, launch == kSettlingLaunches ? &counts->open : nullptr);
+    check_launch();
+  }
+}
+
+void FirstRound::place_async(BatchCounts* counts) const {
+  place<<<grid_.layer.slots.blocks.size * kTilesInBlock, kItemThreads, 0, setting_.stream->get()>>>(
+      grid_, view_, setting_.marks, counts);
+  check_launch();
+}
+
+}  // namespace strew::cuda

@@ -1,0 +1,243 @@
+#include "kernels/cuda/common/entrant.hpp"
+#include "kernels/cuda/discs/later_rounds.hpp"
+
+namespace strew::cuda {
+namespace {
+
+constexpr int kTileThreads = 256;
+constexpr int kBlocksAtOnce = 4;
+
+/// A mask has a bit for each of a cell's 8 x 8 parts, set where every pivot is surely crowded. A stamp is what one
+/// neighbour adds to it, and goes by which of `kFine` x `kFine` places in its own cell that neighbour has.
+constexpr std::uint64_t kCovered = ~std::uint64_t{0};
+constexpr std::uint32_t kFine = 12;
+constexpr std::uint32_t kNoPlace = kFine * kFine;
+constexpr std::uint32_t kPlaces = kNoPlace + 1;
+
+/// The four neighbours in the corners cover nothing.
+constexpr int kStampers = kNeighbours - 4;
+constexpr std::uint32_t kStamps = kStampers * kPlaces;
+
+__device__ Cell stamper(int i) { return neighbour(i + 1 + (i >= 3 ? 1 : 0) + (i >= 17 ? 1 : 0)); }
+
+/// A part is covered if its furthest point is in reach of the furthest point of the neighbour's place.
+struct MakeStamps {
+  std::uint64_t* stamps;
+  float sure_square;
+
+  __device__ void operator()(std::uint32_t i) const {
+    const auto furthest = [](std::uint32_t part, int cell, std::uint32_t fine) {
+      const float its_middle = static_cast<float>(cell) + (static_cast<float>(fine) + 0.5F) / kFine;
+      return fabsf((static_cast<float>(part) + 0.5F) / 8 - its_middle) + 0.5F / 8 + 0.5F / kFine;
+    };
+    const Cell cell = stamper(static_cast<int>(i / kPlaces));
+    const std::uint32_t place = i % kPlaces;
+    std::uint64_t stamp = 0;
+    for (std::uint32_t part = 0; part < 64 && place != kNoPlace; ++part) {
+      if (rough_square(furthest(part % 8, cell.x, place % kFine), furthest(part / 8, cell.y, place / kFine)) <
+          sure_square)
+        stamp |= std::uint64_t{1} << part;
+    }
+    stamps[i] = stamp;
+  }
+};
+
+constexpr std::uint32_t kCellsInTile = kTileCells * kTileCells;
+constexpr std::uint32_t kQueueLength = 2 * kCellsInTile;
+
+struct Scratch {
+  // NOLINTBEGIN(modernize-avoid-c-arrays): std::array is not for the device.
+  std::uint64_t stamps[kStamps];
+  std::uint32_t spots[kPaddedCells * kPaddedCells];
+  std::uint8_t places[kPaddedCells * kPaddedCells];
+  std::uint64_t masks[kCellsInTile];  // These two: the cells that are not wholly covered.
+  std::uint16_t open[kCellsInTile];
+  std::uint16_t queue[kQueueLength];  // The draws that the masks let through: the attempt in the batch, then the cell.
+  // NOLINTEND(modernize-avoid-c-arrays)
+  std::uint32_t open_count;
+  std::uint32_t queued;
+};
+
+static_assert(LaterRounds::kMaxAttempts * kCellsInTile <= 1 << 16);
+
+/// In cells, plus 1536, under which a float's last bits count in a spot's steps. That is cheaper than a conversion.
+__device__ rules::Vec<float> as_floats(std::uint32_t spot) {
+  constexpr std::uint32_t kHighBits = 0x44C00000;
+  return {__uint_as_float(__byte_perm(spot, kHighBits, 0x7610)), __uint_as_float(__byte_perm(spot, kHighBits, 0x7632))};
+}
+
+/// The squared distance in cells from a draw to a spot in the cell so far off.
+__device__ float square_between(rules::Vec<float> draw, std::uint32_t other, Cell apart) {
+  const rules::Vec<float> offset = as_floats(other) - (draw - rules::convert<float>(apart));
+  return rough_square(offset.x, offset.y);
+}
+
+/// The grid's doubt, and what rounding to spots adds to the square of a distance below two cells.
+STREW_HOST_DEVICE float doubt_of_spots(const CellGrid& grid) { return grid.doubt + 6.0F / (1 << kSpotBits); }
+
+/// One block of threads at work on one tile.
+struct TileWork {
+  const CellGrid& grid;
+  Scratch& scratch;
+  const rules::CellBlock& block;
+  Cell corner;
+
+  static __device__ Cell in_tile(std::uint32_t i) {
+    return rules::convert<std::int32_t>(Steps{i % kTileCells, i / kTileCells});
+  }
+  static __device__ int padded(std::uint32_t i) { return step_to(in_tile(i) + Cell{kHalo, kHalo}); }
+
+  __device__ void load_spots() const {
+    const std::uint32_t* first = &grid.spot(corner - Cell{kHalo, kHalo});
+    const auto row_gap = static_cast<std::uint32_t>(grid.spot_stride - kPaddedCells);
+    for (std::uint32_t i = threadIdx.x; i < kPaddedCells * kPaddedCells; i += kTileThreads) {
+      const std::uint32_t spot = first[i + i / kPaddedCells * row_gap];
+      const std::uint32_t place = ((spot >> 16) * kFine >> kSpotBits) * kFine + ((spot & 0xFFFF) * kFine >> kSpotBits);
+      scratch.spots[i] = spot;
+      scratch.places[i] = static_cast<std::uint8_t>(min(place, kNoPlace));
+    }
+    if (threadIdx.x == 0) scratch.open_count = 0;
+  }
+
+  __device__ void list_open_cells() const {
+    for (std::uint32_t i = threadIdx.x; i < kCellsInTile; i += kTileThreads) {
+      const std::uint8_t* own = &scratch.places[padded(i)];
+      if (*own != kNoPlace || !CellGrid::has_slot(block, corner + in_tile(i))) continue;
+      std::uint64_t mask = 0;
+#pragma unroll
+      for (int j = 0; j < kStampers; ++j) mask |= scratch.stamps[j * kPlaces + own[step_to(stamper(j))]];
+      if (mask == kCovered) continue;
+      const std::uint32_t at = take_place(&scratch.open_count);
+      scratch.masks[at] = mask;
+      scratch.open[at] = static_cast<std::uint16_t>(i);
+    }
+  }
+
+  /// Over the batch's attempts from `begin` up to `end`. The count goes on past the queue's length.
+  __device__ void queue_uncovered(std::uint32_t first, std::uint32_t begin, std::uint32_t end) const {
+    for (std::uint32_t i = threadIdx.x; i < scratch.open_count; i += kTileThreads) {
+      const std::uint64_t bare = ~scratch.masks[i];
+      const std::uint32_t cell = scratch.open[i];
+      const rules::Slot slot = grid.slot_of(block, corner + in_tile(cell));
+      std::uint32_t uncovered = 0;
+      for (std::uint32_t attempt = end; attempt-- > begin;) {
+        const rules::Words words = grid.words_of(slot, first + attempt);
+        uncovered = 2 * uncovered + (rules::low_word(bare >> ((words.c >> 29) * 8 + (words.b >> 29))) & 1);
+      }
+      if (uncovered == 0) continue;
+      std::uint32_t at = atomicAdd(&scratch.queued, static_cast<std::uint32_t>(__popc(uncovered)));
+      while (uncovered != 0 && at < kQueueLength)
+        scratch.queue[at++] = static_cast<std::uint16_t>((begin + pop_bit(uncovered)) * kCellsInTile + cell);
+    }
+  }
+
+  __device__ void enter_queued(const EntriesView& entries, std::uint32_t first, std::uint32_t count) const {
+    for (std::uint32_t i = threadIdx.x; i < count; i += kTileThreads) {
+      const std::uint32_t cell = scratch.queue[i] % kCellsInTile;
+      const rules::Slot slot = grid.slot_of(block, corner + in_tile(cell));
+      const Ticket ticket{slot.index, first + scratch.queue[i] / kCellsInTile};
+      const rules::Words words = grid.words_of(slot, ticket.attempt);
+      const Cell first_met = rules::convert<std::int32_t>(Steps{words.b >> 31, words.c >> 31}) - Cell{kHalo, kHalo};
+      const std::uint32_t* spots = &scratch.spots[padded(cell) + step_to(first_met)];
+      const rules::Vec<float> draw = as_floats(spot_from(words)) - rules::convert<float>(first_met);
+      float nearest = kNeighbours;
+#pragma unroll
+      for (int j = 0; j < kCellsMet * kCellsMet; ++j) {
+        const Cell met{j % kCellsMet, j / kCellsMet};
+        nearest = fminf(nearest, square_between(draw, spots[step_to(met)], met));
+      }
+      if (nearest < grid.pair_square - doubt_of_spots(grid)) continue;
+      const bool close = nearest <= grid.pair_square + doubt_of_spots(grid);
+      enter(entries, ticket, close ? Prospect::kDoubtful : grid.prospect(slot, words));
+    }
+  }
+};
+
+/// Each block of threads takes many tiles, to repay its copy of the stamps.
+__global__ void __launch_bounds__(kTileThreads, kBlocksAtOnce)
+    propose(const __grid_constant__ CellGrid grid, const std::uint64_t* stamps, EntriesView entries,
+            std::uint32_t first, std::uint32_t attempts) {
+  __shared__ Scratch scratch;
+  for (std::uint32_t i = threadIdx.x; i < kStamps; i += kTileThreads) scratch.stamps[i] = stamps[i];
+  for (std::uint32_t tile = blockIdx.x; tile < grid.layer.slots.blocks.size * kTilesInBlock; tile += gridDim.x) {
+    const TileWork work{grid, scratch, grid.layer.slots.blocks[tile / kTilesInBlock], grid.corner_of_tile(tile)};
+    if (!CellGrid::tile_has_slots(work.block, work.corner)) continue;
+    work.load_spots();
+    __syncthreads();
+    work.list_open_cells();
+    // All attempts at once, unless so much ground is uncovered that they overflow the queue.
+    for (std::uint32_t begin = 0, at_once = attempts; begin < attempts;) {
+      if (threadIdx.x == 0) scratch.queued = 0;
+      __syncthreads();
+      work.queue_uncovered(first, begin, min(begin + at_once, attempts));
+      __syncthreads();
+      const std::uint32_t queued = scratch.queued;
+      if (queued > kQueueLength) {
+        at_once = kQueueLength / scratch.open_count;
+      } else {
+        work.enter_queued(entries, first, queued);
+        begin += at_once;
+      }
+      __syncthreads();
+    }
+  }
+}
+
+struct WithdrawCrowded {
+  CellGrid grid;
+  Ticket* doubtful;
+  const std::uint32_t* marks;
+
+  __device__ void operator()(std::uint32_t item) const {
+    const Ticket ticket = doubtful[item];
+    const Cell cell = grid.cell_of(ticket.slot);
+    const rules::Vec<float> draw = as_floats(spot_from(grid.words_of(grid.slot_of(cell), ticket.attempt)));
+    std::uint32_t near = 0;
+#pragma unroll
+    for (int i = 0; i < kNeighbours; ++i) {
+      if (square_between(draw, grid.spot(cell + neighbour(i)), neighbour(i)) <= grid.pair_square + doubt_of_spots(grid))
+        near |= 1U << i;
+    }
+    while (near != 0) {
+      const std::uint32_t other = grid.slot_of(cell + neighbour(static_cast<int>(pop_bit(near)))).index;
+      if (crowd_by_rule(grid.layer, ticket, {other, marks[other] - 1})) doubtful[item].slot = kWithdrawn;
+    }
+  }
+};
+
+struct AddWinners {
+  CellGrid grid;
+  ResultsView results;
+
+  __device__ void operator()(std::uint32_t i) const {
+    if (results.fates[i] != Fate::kWon) return;
+    const Ticket ticket = results.contenders[i].ticket;
+    const Cell cell = grid.cell_of(ticket.slot);
+    grid.spot(cell) = spot_from(grid.words_of(grid.slot_of(cell), ticket.attempt));
+  }
+};
+
+}  // namespace
+
+LaterRounds::LaterRounds(const Setting& setting, const CellGrid& grid)
+    : setting_(setting), grid_(grid), stamps_(kStamps) {
+  for_each_async(*setting.stream, {kStamps}, MakeStamps{stamps_.data(), grid.pair_square - doubt_of_spots(grid)});
+}
+
+void LaterRounds::propose_async(const EntriesView& entries, std::uint32_t first, std::uint32_t attempts) const {
+  const std::uint32_t blocks =
+      std::min(grid_.layer.slots.blocks.size * kTilesInBlock, kBlocksAtOnce * multiprocessors());
+  propose<<<blocks, kTileThreads, 0, setting_.stream->get()>>>(grid_, stamps_.data(), entries, first, attempts);
+  check_launch();
+}
+
+void LaterRounds::withdraw_crowded_async(const EntriesView& entries, std::uint32_t most) const {
+  for_each_hard_case_async(*setting_.stream, most, &entries.counts->doubtful,
+                           WithdrawCrowded{grid_, entries.doubtful, setting_.marks});
+}
+
+void LaterRounds::add_winners_async(ResultsView results, const EntriesView& entries, std::uint32_t expected) const {
+  for_each_async(*setting_.stream, {expected, &entries.counts->entered}, AddWinners{grid_, results});
+}
+
+}  // namespace strew::cuda

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kernels/cuda/runtime/device_memory.hpp"
+
+namespace strew::cuda {
+
+/// A layer with all its arrays in one allocation on the device.
+class DeviceLayer {
+ public:
+  DeviceLayer(const rules::Layer& layer, const Stream& stream);
+
+  /// For kernels to take by value.
+  const rules::Layer& view() const { return view_; }
+
+ private:
+  DeviceBuffer<std::byte> memory_;
+  rules::Layer view_;
+};
+
+/// Many layers, and the array of them, in one allocation. What they share is there once.
+class DeviceLayers {
+ public:
+  DeviceLayers(std::span<const rules::Layer> layers, const Stream& stream);
+
+  const rules::Layer* data() const { return layers_.data; }
+
+ private:
+  DeviceBuffer<std::byte> memory_;
+  rules::Span<rules::Layer> layers_;
+};
+
+}  // namespace strew::cuda

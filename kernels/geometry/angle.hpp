@@ -1,0 +1,43 @@
+// Our own sine and cosine: the host's and the device's libraries round differently.
+#pragma once
+
+#include "kernels/geometry/position.hpp"
+
+namespace strew::rules {
+
+/// Anticlockwise from +x, in 2^-32 of a turn.
+using Angle = std::uint32_t;
+
+constexpr double kAnglesPerTurn = 4294967296.0;
+
+/// (cos, sin) by Taylor series about the nearest quarter turn. The series stop 2e-9 short, below a float's step.
+template <typename T>
+STREW_HOST_DEVICE Vec<T> direction(Angle angle) {
+  const std::uint32_t quarter = (angle + (1U << 29)) >> 30;
+  const auto rest = static_cast<std::int32_t>(angle - (quarter << 30));
+  const T x = static_cast<T>(rest) * T(6.283185307179586 / kAnglesPerTurn);
+  const T xx = x * x;
+  const T sine = x + x * xx * (T(-1.0 / 6) + xx * (T(1.0 / 120) + xx * (T(-1.0 / 5040) + xx * T(1.0 / 362880))));
+  const T late_terms = T(-1.0 / 720) + xx * (T(1.0 / 40320) + xx * T(-1.0 / 3628800));
+  const T cosine = 1 + xx * (T(-0.5) + xx * (T(1.0 / 24) + xx * late_terms));
+  // Multiplying by 0 and 1 is exact, and spares the processor two branches that it cannot predict.
+  const auto odd = static_cast<T>(quarter & 1U);
+  const T sign = 1 - static_cast<T>(quarter & 2U);
+  return Vec<T>{cosine * (1 - odd) - sine * odd, sine * (1 - odd) + cosine * odd} * sign;
+}
+
+/// The angle of a vector, to the nearest step; 0 for no vector.
+STREW_HOST_DEVICE Angle angle_of(Vec<double> way) {
+  const bool behind = way.x < 0;
+  if (behind) way = -way;
+  if (dot(way, way) == 0) return 0;
+  // Each step halves the angle, and the series for the arc tangent then stops 1e-12 short.
+  for (int i = 0; i < 4; ++i) way.x += length(way);
+  const double t = way.y / way.x;
+  const double tt = t * t;
+  const double radians = 16 * t * (1 + tt * (-1.0 / 3 + tt * (1.0 / 5 + tt * (-1.0 / 7 + tt / 9))));
+  const auto steps = static_cast<std::int64_t>(std::floor(radians * (kAnglesPerTurn / 6.283185307179586) + 0.5));
+  return static_cast<Angle>(steps) + (behind ? 1U << 31 : 0U);
+}
+
+}  // namespace strew::rules

@@ -1,0 +1,180 @@
+// Footprints, and the distance between two of them where they stand.
+#pragma once
+
+#include "kernels/geometry/height_interval.hpp"
+#include "kernels/geometry/separation.hpp"
+
+namespace strew::rules {
+
+/// The share of the sizes in a test by which it leans towards refusing. It is some 30 float steps: enough for the
+/// test's own rounding and for that of the float32 rotation and scale in the output.
+constexpr float kSlack = 4e-6F;
+
+constexpr std::uint32_t kNoBody = ~0U;
+
+enum class Form : std::uint8_t { kRound, kRectangle, kHalfDisc, kPolygon };
+
+/// An asset's plan and heights about its pivot, at scale 1. A point is round with radius 0.
+struct Footprint {
+  Form form = Form::kRound;
+  std::uint32_t first_corner = 0;
+  std::uint32_t corner_count = 1;
+  Vec<float> half;             // Of a rectangle about the pivot that lies inside.
+  float inner = 0;             // Radius of a disc about the pivot that lies inside; -outer if the pivot does not.
+  float outer = 0;             // Radius of a disc about the pivot that holds it.
+  std::uint32_t top_face = 0;  // The footprint of what things can stand on: its own, but for a table with seats.
+  double bottom = 0;
+  double top = 0;
+
+  STREW_HOST_DEVICE bool holds_pivot() const { return inner >= 0; }
+
+  /// How far it reaches from the pivot when the plan part of its unit axis has this length.
+  STREW_HOST_DEVICE float outer_at(float lean) const { return outer + lean * static_cast<float>(max(-bottom, top)); }
+};
+
+/// Footprint 0 is the bare point and footprint i + 1 is asset i's; any further ones are the planner's. The corners
+/// start with (0, 0) and (1, 0), from which every point, disc and segment is mapped.
+struct Footprints {
+  Span<Footprint> list;
+  Span<Vec<float>> corners;
+};
+
+struct alignas(16) Body {
+  Position at;
+  Vec<float> facing{1, 0};
+  float scale = 1;
+  std::uint32_t footprint = 0;
+  Vec<float> lean;    // The plan part of its unit axis.
+  double ground = 0;  // Under the pivot.
+  float low = 0;      // These two from the ground, rounded as `set_heights` says.
+  float high = 0;
+  std::uint32_t serial = kNoBody;  // Its number among the objects of earlier layers, once it is one.
+  bool on_deck = false;
+
+  STREW_HOST_DEVICE bool upright() const { return lean.x == 0 && lean.y == 0; }
+  STREW_HOST_DEVICE HeightInterval interval() const {
+    return {ground, ground + static_cast<double>(low), ground + static_cast<double>(high), on_deck};
+  }
+};
+
+STREW_HOST_DEVICE Body pivot_of(const Body& body) { return {.at = body.at}; }
+
+STREW_INLINE float outer_radius(const Footprints& footprints, const Body& body) {
+  const Footprint& footprint = footprints.list[body.footprint];
+  return (body.upright() ? footprint.outer : footprint.outer_at(length(body.lean))) * body.scale;
+}
+
+/// The vertical part of the unit axis with this plan part.
+template <typename T>
+STREW_HOST_DEVICE T rise_of(Vec<T> lean) {
+  const T squared = dot(lean, lean);
+  return squared == 0 ? 1 : std::sqrt(max<T>(1 - squared, T(1e-12)));  // Most bodies need not wait for a root.
+}
+
+/// Where a level vector lies in plan once the shortest rotation has tilted it.
+template <typename T>
+STREW_HOST_DEVICE Vec<T> tilted(Vec<T> level, Vec<T> lean) {
+  return level - lean * (dot(lean, level) / (1 + rise_of(lean)));
+}
+
+/// Which answer a test gives when rounding leaves it in doubt. Always the one that refuses the candidate.
+enum class InDoubt : std::int8_t { kFar = -1, kNear = 1 };
+
+/// Points that the user placed are tested in doubles instead, against the distance as a float plus `excess`.
+struct Tolerance {
+  InDoubt doubt = InDoubt::kNear;
+  bool exact = false;
+  float excess = 0;
+
+  STREW_HOST_DEVICE float leaning(float slack) const { return doubt == InDoubt::kNear ? slack : -slack; }
+  STREW_HOST_DEVICE double exactly(float distance) const {
+    return static_cast<double>(distance) + static_cast<double>(excess);
+  }
+};
+
+/// The body's shape, tilt aside, with its pivot at `origin`.
+template <typename T>
+STREW_HOST_DEVICE Convex<T> upright_shape(const Footprints& footprints, const Body& body, Vec<T> origin = {}) {
+  const Footprint& footprint = footprints.list[body.footprint];
+  const Vec<T> x_axis = convert<T>(body.facing * body.scale);
+  return {.corners = {footprints.corners.data + footprint.first_corner, footprint.corner_count},
+          .half_disc = footprint.form == Form::kHalfDisc,
+          .origin = origin,
+          .x_axis = x_axis,
+          .y_axis = left_of(x_axis),
+          .margin = static_cast<T>(footprint.form == Form::kRound ? footprint.outer * body.scale : 0)};
+}
+
+/// The body's plan with its pivot at `origin`. That of a tilted one is its section at half height: grown until it
+/// holds all the rest where doubt means near, and as it is where doubt means far.
+template <typename T>
+STREW_HOST_DEVICE Convex<T> shape_of(const Footprints& footprints, const Body& body, Vec<T> origin = {},
+                                     InDoubt doubt = InDoubt::kNear) {
+  Convex<T> shape = upright_shape(footprints, body, origin);
+  if (body.upright()) return shape;
+  const Footprint& footprint = footprints.list[body.footprint];
+  const Vec<T> lean = convert<T>(body.lean);
+  const T half_scale = static_cast<T>(body.scale) / 2;
+  shape.origin = origin + lean * (static_cast<T>(footprint.bottom + footprint.top) * half_scale);
+  shape.x_axis = tilted(shape.x_axis, lean);
+  shape.y_axis = tilted(shape.y_axis, lean);
+  const T sweep = length(lean) * static_cast<T>(footprint.top - footprint.bottom) * half_scale;
+  shape.margin = doubt == InDoubt::kNear ? shape.margin + sweep : shape.margin * rise_of(lean);
+  return shape;
+}
+
+STREW_OUT_OF_LINE bool bodies_exactly_near(const Footprints& footprints, const Body& a, const Body& b, float distance,
+                                           Tolerance tolerance) {
+  const bool swap = b.at.x < a.at.x || (b.at.x == a.at.x && b.at.y < a.at.y);
+  const Body& first = swap ? b : a;
+  const Body& second = swap ? a : b;
+  return !apart(shape_of<double>(footprints, first, {}, tolerance.doubt),
+                shape_of(footprints, second, to_units<double>(second.at - first.at), tolerance.doubt),
+                tolerance.exactly(distance));
+}
+
+/// For any two forms. `offset` is from `a` to `b`.
+STREW_HOST_DEVICE bool shapes_near(const Footprints& footprints, const Body& a, const Body& b, Vec<float> offset,
+                                   float gap, InDoubt doubt) {
+  // The one further left goes first, so that swapping the two changes no rounding.
+  const bool swap = offset.x < 0 || (offset.x == 0 && offset.y < 0);
+  const Convex<float> left = shape_of<float>(footprints, swap ? b : a, {}, doubt);
+  const Convex<float> right = shape_of(footprints, swap ? a : b, swap ? -offset : offset, doubt);
+  // The line through the pivots is the likeliest axis.
+  return !separates(swap ? -offset : offset, left, right, gap + (left.margin + right.margin)) &&
+         !apart(left, right, gap);
+}
+
+STREW_HOST_DEVICE bool is_rectangle_and_disc(const Footprint& first, const Footprint& second) {
+  return first.form == Form::kRectangle && second.form == Form::kRound;
+}
+
+/// True if the two footprints come within `distance` of each other.
+STREW_HOST_DEVICE bool bodies_near(const Footprints& footprints, const Body& a, const Body& b, float distance,
+                                   Tolerance tolerance) {
+  const Footprint& a_plan = footprints.list[a.footprint];
+  const Footprint& b_plan = footprints.list[b.footprint];
+  const float radii = outer_radius(footprints, a) + outer_radius(footprints, b);
+  const float slack = kSlack * (radii + std::fabs(distance));
+  const float gap = distance + (tolerance.exact ? slack + std::fabs(tolerance.excess) : tolerance.leaning(slack));
+  const Vec<float> offset = to_units<float>(b.at - a.at);
+  const float reach = radii + gap;
+  if (reach < 0 || dot(offset, offset) > reach * reach) return false;
+  if (tolerance.exact) return bodies_exactly_near(footprints, a, b, distance, tolerance);
+  if (a.upright() && b.upright()) {
+    if (a_plan.form == Form::kRound && b_plan.form == Form::kRound) return true;
+    const float surely = (a_plan.inner * a.scale + b_plan.inner * b.scale) + (gap - 8 * slack);
+    if (surely > 0 && dot(offset, offset) < surely * surely) return true;
+    if (gap > 0 && is_rectangle_and_disc(a_plan, b_plan))
+      return near_rectangle(offset, a.facing, a_plan.half * a.scale, b_plan.outer * b.scale + gap);
+    if (gap > 0 && is_rectangle_and_disc(b_plan, a_plan))
+      return near_rectangle(offset, b.facing, b_plan.half * b.scale, a_plan.outer * a.scale + gap);
+    if (a_plan.form == Form::kRectangle && b_plan.form == Form::kRectangle) {
+      const float widest = rectangle_gap(offset, a.facing, a_plan.half * a.scale, b.facing, b_plan.half * b.scale);
+      if (widest > gap || widest <= 0.7F * gap) return widest <= gap;
+    }
+  }
+  return shapes_near(footprints, a, b, offset, gap, tolerance.doubt);
+}
+
+}  // namespace strew::rules

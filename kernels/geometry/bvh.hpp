@@ -1,0 +1,85 @@
+// The index of everything that never moves: a bounding-box tree, walked without a stack.
+#pragma once
+
+#include "kernels/geometry/position.hpp"
+
+namespace strew::rules {
+
+/// Nodes lie in depth-first order. A leaf has items; any other node is followed by its children.
+struct BvhNode {
+  Box box;
+  std::uint32_t skip = 0;  // The next node that is not below this one.
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+};
+
+/// The nodes from `first` to before `end`. A walk may start at any node, since it never has to go back up.
+struct NodeRun {
+  std::uint32_t first = ~0U;
+  std::uint32_t end = 0;
+};
+
+/// Spares a short search the way down from the root, which is most of its time.
+struct Entrances {
+  Span<NodeRun> squares;  // Over the root's box, by rows. Each run holds every leaf with an item that meets the square.
+  std::uint32_t columns = 0;
+  int shift = 0;  // A square is 2^shift ticks wide.
+
+  /// The columns and rows that a box meets, given the root's.
+  STREW_HOST_DEVICE Box squares_of(const Box& box, const Box& root) const {
+    return {
+        {max<std::int64_t>(box.low.x - root.low.x, 0) >> shift, max<std::int64_t>(box.low.y - root.low.y, 0) >> shift},
+        {(min(box.high.x, root.high.x) - root.low.x) >> shift, (min(box.high.y, root.high.y) - root.low.y) >> shift}};
+  }
+};
+
+template <typename Item>
+struct Bvh {
+  Span<BvhNode> nodes;
+  Span<Item> items;
+  Entrances entrances;  // None in a small tree.
+};
+
+/// A run that holds every leaf with an item in reach.
+template <typename Item>
+STREW_INLINE NodeRun nodes_about(const Bvh<Item>& bvh, Position at, std::int64_t reach) {
+  const Entrances& entrances = bvh.entrances;
+  if (entrances.squares.empty() || (reach >> entrances.shift) > 1) return {0, bvh.nodes.size};
+  const Box squares = entrances.squares_of(box_about(at, max<std::int64_t>(reach, 0)), bvh.nodes[0].box);
+  NodeRun run;
+  for (std::int64_t row = squares.low.y; row <= squares.high.y; ++row) {
+    for (std::int64_t column = squares.low.x; column <= squares.high.x; ++column) {
+      const NodeRun own = entrances.squares[static_cast<std::uint32_t>(row * entrances.columns + column)];
+      run = {min(run.first, own.first), max(run.end, own.end)};
+    }
+  }
+  return run;
+}
+
+STREW_HOST_DEVICE bool box_in_reach(const Box& box, Position at, std::int64_t reach) {
+  const std::int64_t dx = max(box.low.x - at.x, at.x - box.high.x);
+  const std::int64_t dy = max(box.low.y - at.y, at.y - box.high.y);
+  // The last test cuts the square's corners off: 1.5 is safely over sqrt(2).
+  return max(dx, dy) <= reach && dx + dy <= reach + reach / 2;
+}
+
+/// True if `test` accepts an item. It is offered at least every item whose box is within `reach` ticks of `at`.
+/// The test may shrink `reach` as it goes.
+template <typename Item, typename Test>
+STREW_HOST_DEVICE bool any_item(const Bvh<Item>& bvh, Position at, const std::int64_t& reach, Test test) {
+  const NodeRun run = nodes_about(bvh, at, reach);
+  for (std::uint32_t index = run.first; index < run.end;) {
+    const BvhNode& node = bvh.nodes[index];
+    if (!box_in_reach(node.box, at, reach)) {
+      index = node.skip;
+      continue;
+    }
+    for (std::uint32_t i = 0; i < node.count; ++i) {
+      if (test(bvh.items[node.first + i])) return true;
+    }
+    ++index;
+  }
+  return false;
+}
+
+}  // namespace strew::rules

@@ -1,0 +1,139 @@
+// Which of a mesh's faces are the ground about a pivot: those that a walk straight out from it treads on.
+#pragma once
+
+#include "kernels/geometry/section.hpp"
+
+namespace strew::rules {
+
+/// A face within 15 degrees of vertical is always a wall. This is the tangent of 75.
+constexpr double kWallSteepness = 3.732050807568877;
+
+/// The walk keeps to its face, takes any face that rises out of that one, and at a ledge drops to what is beneath. So
+/// it tells a hillside from a shelf by how they join the floor. It never treads on the underside of a solid. Any other
+/// face that points down may be carelessly wound ground, so it takes one where no face that points up goes on.
+class MeshWalk {
+ public:
+  /// `z` is the height of the floor at the pivot.
+  STREW_HOST_DEVICE MeshWalk(const Surface& mesh, Vec<double> pivot, double z, double skin)
+      : mesh_(&mesh), pivot_(pivot), z_(z), skin_(skin) {}
+
+  /// No walk to there ends higher, unless it climbs a wall.
+  STREW_HOST_DEVICE double most_at(Vec<double> offset) const {
+    return z_ + kWallSteepness * length(offset) + mesh_->step + skin_;
+  }
+
+  /// Where the walk to this offset from the pivot ends. Minus infinity over nothing.
+  STREW_OUT_OF_LINE double height_at(Vec<double> offset) const {
+    const double total = length(offset);
+    if (total == 0) return z_;
+    const Line line{offset * (1 / total), total};
+    double z = z_;
+    for (double at = 0;;) {
+      // Meshes have hairline cracks, and those are no ledges.
+      const double ahead = min(at + skin_ / 10, total);
+      const Stretch own = stretch_taken(line, at, ahead, z);
+      const double end = max(own.empty() ? next_landing(line, ahead, z) : next_crease(line, own, ahead), ahead);
+      if (end >= total) return own.empty() ? -kInfinity : own.at(total);
+      if (!own.empty()) z = own.at(end);
+      at = end;
+    }
+  }
+
+  /// The ground there, or a face above it that is no higher than `level`.
+  STREW_HOST_DEVICE double ground_at(Vec<double> offset, double level) const {
+    const double most = most_at(offset);
+    double highest = -kInfinity;
+    bool may_be_buried = false;
+    for_each_hit(*mesh_, pivot_ + offset, [&](const Face& face, double z) {
+      if (face.bears() && z <= level) highest = max(highest, z);
+      may_be_buried = may_be_buried || (z > level && z <= most);
+    });
+    return may_be_buried ? max(highest, height_at(offset)) : highest;
+  }
+
+ private:
+  struct Line {
+    Vec<double> way;
+    double length = 0;
+  };
+
+  /// A face along the line, by distance from the pivot.
+  struct Stretch {
+    double first = 1;
+    double last = 0;
+    double z = 0;
+    double rise = 0;
+    bool points_down = false;
+
+    STREW_HOST_DEVICE bool empty() const { return first > last; }
+    STREW_HOST_DEVICE double at(double distance) const { return z + rise * distance; }
+  };
+
+  /// Calls `visit(stretch)` for each face that the line crosses between two distances, and perhaps for others.
+  template <typename Visit>
+  STREW_HOST_DEVICE void for_each_stretch(const Line& line, double from, double to, Visit visit) const {
+    const Position middle = to_ticks(pivot_ + line.way * ((from + to) / 2));
+    any_item(mesh_->faces, middle, ticks_beyond(static_cast<float>((to - from) / 2 + skin_)), [&](const Face& face) {
+      Stretch stretch{.first = 0, .last = line.length};
+      if (!face.bears() || face.is_underside() || !clip_to(face, pivot_, line.way, stretch.first, stretch.last))
+        return false;
+      const Slant slant = slant_of(face, pivot_);
+      visit(Stretch{stretch.first, stretch.last, slant.z, dot(slant.gradient, line.way), face.is(Face::kDown)});
+      return false;
+    });
+  }
+
+  /// What the walk goes on with from height `z`: the face beneath it, or one a step up if that is nearer.
+  STREW_HOST_DEVICE Stretch stretch_taken(const Line& line, double at, double ahead, double z) const {
+    Stretch beneath;
+    Stretch above;
+    Stretch onward;  // The highest that goes on from `z` and points up.
+    double drop = kInfinity;
+    double climb = mesh_->step + skin_;
+    for_each_stretch(line, ahead, ahead, [&](const Stretch& stretch) {
+      if (stretch.first > ahead || stretch.last < ahead) return;
+      const double gain = stretch.at(max(at, stretch.first)) - z;
+      if (!stretch.points_down && std::fabs(gain) <= skin_) {
+        if (onward.empty() || stretch.at(ahead) > onward.at(ahead)) onward = stretch;
+      } else if (gain > skin_ && gain <= climb) {
+        above = stretch;
+        climb = gain;
+      } else if (gain <= skin_ && (beneath.empty() || stretch.at(ahead) > beneath.at(ahead))) {
+        beneath = stretch;
+        drop = -gain;
+      }
+    });
+    if (!onward.empty()) return onward;
+    return !above.empty() && climb < drop ? above : beneath;
+  }
+
+  /// Over nothing: where the next face starts that can be stepped on to from height `z`.
+  STREW_HOST_DEVICE double next_landing(const Line& line, double from, double z) const {
+    double next = line.length;
+    for_each_stretch(line, from, next, [&](const Stretch& stretch) {
+      if (stretch.first > from && stretch.at(stretch.first) <= z + mesh_->step + skin_) next = min(next, stretch.first);
+    });
+    return next;
+  }
+
+  /// Where another face rises out of this one, or else where this one ends.
+  STREW_HOST_DEVICE double next_crease(const Line& line, const Stretch& own, double from) const {
+    double next = own.last;
+    for_each_stretch(line, from, own.last, [&](const Stretch& other) {
+      const double first = max(from, other.first);
+      const double last = min(own.last, other.last);
+      const double start = other.at(first) - own.at(first);
+      const double end = other.at(last) - own.at(last);
+      if (first < last && start <= skin_ && end > skin_ && (own.points_down || !other.points_down))
+        next = min(next, first + (last - first) * (max(-start, 0.0) / (end - start)));
+    });
+    return next;
+  }
+
+  const Surface* mesh_;
+  Vec<double> pivot_;
+  double z_;
+  double skin_;
+};
+
+}  // namespace strew::rules

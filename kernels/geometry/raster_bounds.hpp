@@ -1,0 +1,38 @@
+// What a raster holds under a whole box of the scene, for hints.
+#pragma once
+
+#include <optional>
+
+#include "kernels/geometry/boxes.hpp"
+#include "kernels/geometry/raster.hpp"
+
+namespace strew {
+
+/// The pixels that the points of a box fall on.
+struct PixelCover {
+  rules::PixelBox box;    // Cut to the raster's edges.
+  rules::Chart chart;     // At the middle.
+  double distortion = 0;  // The most by which a gradient of the chart differs elsewhere in the box.
+  bool whole = false;     // No point falls off the raster.
+};
+
+/// Nothing if every point falls off the raster.
+std::optional<PixelCover> pixels_over(const rules::Raster& raster, const Box& box);
+
+/// The held pixels of a cover, and so many more all round.
+rules::PixelRange held_pixels_of(const rules::Raster& raster, const PixelCover& cover, double more = 0);
+
+inline double pixel_count(const rules::PixelRange& range) {
+  return static_cast<double>(range.end.x - range.first.x) * (range.end.y - range.first.y);
+}
+
+struct ValueRange {
+  double min = 0;
+  double max = 0;
+};
+
+/// Bounds on a mask's values in the box, where no data and all that is off the raster count as 0. Nothing if that would
+/// take over `max_pixels`.
+std::optional<ValueRange> mask_values_in(const rules::Raster& mask, const Box& box, double max_pixels);
+
+}  // namespace strew

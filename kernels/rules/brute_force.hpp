@@ -1,0 +1,109 @@
+// The whole rule for a layer of a few slots, on one thread and with no index: a batch runs many of these at once.
+#pragma once
+
+#include "kernels/rules/verdict.hpp"
+
+namespace strew::rules {
+
+/// Up to this many, testing every pair is faster than a spatial hash.
+constexpr std::uint32_t kMaxBruteForceSlots = 96;
+
+/// What became of a slot. It starts as zeros. If it is neither placed nor given a reason, it asked for nothing.
+struct Fate {
+  Position at;
+  std::uint32_t draw = 0;
+  Reason reason = Reason::kNone;
+  bool placed = false;
+};
+
+class BruteForceRounds {
+ public:
+  /// Both arrays have room for each slot.
+  STREW_HOST_DEVICE BruteForceRounds(const Layer& layer, Body* bodies, Fate* fates)
+      : layer_(&layer), bodies_(bodies), fates_(fates), open_count_(layer.slots.count) {
+    for (std::uint32_t slot = 0; slot < open_count_; ++slot) {
+      open_[slot] = static_cast<std::uint16_t>(slot);
+      traits_[slot] = any_traits_of(layer.slots, any_slot_at(layer.slots, slot));
+    }
+  }
+
+  STREW_HOST_DEVICE void run() {
+    for (std::uint32_t attempt = 0; attempt < attempt_budget(*layer_) && open_count_ > 0; ++attempt) {
+      if (layer_->slots.in_cells()) sort_by_priority(attempt);
+      std::uint32_t kept = 0;
+      for (std::uint32_t i = 0; i < open_count_; ++i) {
+        if (stays_open(slot_of(open_[i]), attempt)) open_[kept++] = open_[i];
+      }
+      open_count_ = kept;
+    }
+    const auto overlaps = [&](const Body& body) { return crowded(body, overlap_only(*layer_)); };
+    for (std::uint32_t i = 0; i < open_count_ && layer_->slots.request != Request::kFill; ++i)
+      fates_[slot_of(open_[i])].reason = refusal_reason(*layer_, slot_of(open_[i]), overlaps);
+  }
+
+ private:
+  static STREW_HOST_DEVICE std::uint32_t slot_of(std::uint16_t entry) { return entry % 256U; }
+
+  STREW_HOST_DEVICE void sort_by_priority(std::uint32_t attempt) {
+    for (std::uint32_t i = 0; i < open_count_; ++i) {
+      const std::uint32_t slot = slot_of(open_[i]);
+      const auto entry = static_cast<std::uint16_t>(draw(layer_->slots, slot, attempt).priority * 256U + slot);
+      std::uint32_t place = i;
+      for (; place > 0 && open_[place - 1] > entry; --place) open_[place] = open_[place - 1];
+      open_[place] = entry;
+    }
+  }
+
+  /// A disc about the pivot, from the first object's, that is a little larger than its personal one, rounding included.
+  struct Disc {
+    Vec<float> at;
+    float radius = 0;
+  };
+
+  STREW_HOST_DEVICE Disc disc_of(const Body& body) const {
+    const Vec<float> at = to_units<float>(body.at - bodies_[0].at);
+    return {at, 1.001F * personal_radius(*layer_, body) + 1e-6F * (std::fabs(at.x) + std::fabs(at.y)) + 1e-6F};
+  }
+
+  STREW_OUT_OF_LINE bool crowded(const Body& body, const PairConstraint& pair_constraint) const {
+    if (placed_count_ == 0 || !pair_constraint.applies()) return false;
+    const Disc own = disc_of(body);
+    // Listed first, with no branch: whether each is near would be a coin toss.
+    Array<std::uint8_t, kMaxBruteForceSlots + 1> near;
+    std::uint32_t count = 0;
+    for (std::uint32_t i = 0; i < placed_count_; ++i) {
+      const Vec<float> offset = discs_[i].at - own.at;
+      const float reach = discs_[i].radius + own.radius;
+      near[count] = static_cast<std::uint8_t>(i);
+      count += dot(offset, offset) <= reach * reach ? 1U : 0U;
+    }
+    for (std::uint32_t i = 0; i < count; ++i) {
+      if (crowds(layer_->footprints, pair_constraint, body, bodies_[near[i]])) return true;
+    }
+    return false;
+  }
+
+  STREW_HOST_DEVICE bool stays_open(std::uint32_t slot, std::uint32_t attempt) {
+    const Dart dart = throw_dart(*layer_, any_slot_at(layer_->slots, slot), traits_[slot], attempt);
+    const Body body = body_of(*layer_, dart);
+    const bool decides = attempt == 0 && first_draw_decides_existence(*layer_);
+    if (decides && !passes_static(*layer_, dart)) return false;
+    if (crowded(body, pair_constraint_at(*layer_, attempt))) return true;
+    if (!decides && !passes_static(*layer_, dart)) return true;
+    bodies_[placed_count_] = body;
+    discs_[placed_count_++] = disc_of(body);
+    fates_[slot] = {body.at, dart.draw, Reason::kNone, true};
+    return false;
+  }
+
+  const Layer* layer_;
+  Body* bodies_;
+  Fate* fates_;
+  Array<std::uint16_t, kMaxBruteForceSlots> open_{};  // A priority over a slot, eight bits each.
+  Array<Traits, kMaxBruteForceSlots> traits_{};
+  Array<Disc, kMaxBruteForceSlots> discs_{};
+  std::uint32_t open_count_;
+  std::uint32_t placed_count_ = 0;
+};
+
+}  // namespace strew::rules

@@ -1,0 +1,56 @@
+// How a body stands on its floor: its tilt and its heights.
+#pragma once
+
+#include "kernels/geometry/angle.hpp"
+#include "kernels/geometry/relief.hpp"
+#include "kernels/rules/ground_constraints.hpp"
+
+namespace strew::rules {
+
+STREW_INLINE void set_heights(const Footprints& footprints, GroundedPose& grounded) {
+  Body& body = grounded.body;
+  const Footprint& footprint = footprints.list[body.footprint];
+  const double rise = rise_of(grounded.lean) * static_cast<double>(body.scale);
+  // A level base is exactly at its clearance, so that what rests on a shelf is wholly above what holds the shelf up.
+  double low = grounded.clearance;
+  double high = grounded.z - body.ground + footprint.top * rise;
+  if (!body.upright()) {
+    const Convex<double> level = upright_shape<double>(footprints, body);
+    low = grounded.z - body.ground + footprint.bottom * rise - level.extent(grounded.lean);
+    high += level.extent(-grounded.lean);
+  }
+  constexpr double kOutwards = 2e-7;
+  body.low = static_cast<float>(low - kOutwards * std::fabs(low));
+  // On a level floor the top rounds down, so that a body fits under what starts exactly at its height.
+  const bool level = grounded.floor.slant.gradient.x == 0 && grounded.floor.slant.gradient.y == 0;
+  body.high = max(static_cast<float>(high + (level ? -kOutwards : kOutwards) * std::fabs(high)), body.low);
+}
+
+/// Stands an upright body on a floor that was found. Sinking it is slow, and may be left out where nothing reads it.
+STREW_OUT_OF_LINE GroundedPose stand(const Footprints& footprints, const Ground& ground, const Grounding& grounding,
+                                     const Body& upright, const Floor& floor, bool sink) {
+  GroundedPose grounded{.body = upright, .floor = floor, .lean = lean_on(floor.slant.gradient, grounding.align)};
+  grounded.body.lean = convert<float>(grounded.lean);
+  grounded.body.ground = floor.slant.z;
+  grounded.body.on_deck = floor.on_deck;
+  const double under_pivot =
+      footprints.list[upright.footprint].bottom * static_cast<double>(upright.scale) / rise_of(grounded.lean);
+  grounded.clearance = grounding.by_pivot ? under_pivot : 0;
+  grounded.z = grounding.by_pivot ? floor.slant.z : floor.slant.z - under_pivot;
+  set_heights(footprints, grounded);
+  sink = sink && grounding.embed;
+  if (!sink && grounding.max_gap == kInfinity) return grounded;
+
+  const double allowed = grounding.max_gap + ground.skin / 1e6;
+  const Fall fall = fall_under(footprints, ground, grounded.body, floor, grounded.base(), sink ? kInfinity : allowed);
+  grounded.hangs = grounding.max_gap < kInfinity && (fall.over_nothing || fall.deepest > allowed);
+  if (sink && fall.deepest > ground.skin / 1e6) {
+    grounded.sunk = fall.deepest;
+    grounded.z -= fall.deepest;
+    grounded.clearance -= fall.deepest;
+    set_heights(footprints, grounded);
+  }
+  return grounded;
+}
+
+}  // namespace strew::rules

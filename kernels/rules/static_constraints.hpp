@@ -1,0 +1,30 @@
+// The screen: every rule against what never moves while a layer is placed.
+#pragma once
+
+#include "kernels/geometry/region.hpp"
+#include "kernels/rules/cell_class.hpp"
+
+namespace strew::rules {
+
+/// A distance to keep from, or to stay within of, a region or the bodies of an earlier layer.
+struct Proximity {
+  Reason reason = Reason::kNone;
+  bool from_pivot = false;  // Else from the footprint's edge.
+  float distance = 0;
+  Region region;
+  Bvh<Body> bodies;
+  Tolerance tolerance;
+};
+
+struct StaticConstraints {
+  Span<Zone> zones;         // Several under `per_zone`; none for points and children that have no zone.
+  Box part = everywhere();  // Holds every draw, where only a part of the zones is being solved.
+  bool pivot_only = false;  // `contain: pivot`.
+  float margin = 0;
+  Tolerance tolerance;          // For the edges of zones and surfaces.
+  Span<Proximity> proximities;  // In order of reason.
+  CellClassGrid grid;
+  Span<std::uint32_t> parents;  // Of earlier objects by serial number, for a layer that rests on or sits at some.
+};
+
+}  // namespace strew::rules

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "src/document/value.hpp"
+
+namespace strew::scene {
+
+struct YamlNode {
+  enum class Kind : std::uint8_t { kNull, kScalar, kList, kMap };
+
+  Kind kind = Kind::kNull;
+  std::shared_ptr<const SourceFile> file;
+  int line = 0;
+  std::size_t weight = 1;  // Its part of a Tally's values.
+  std::size_t depth = 0;   // Of lists and maps, itself included and aliases written out.
+  std::string text;
+  std::vector<std::shared_ptr<const YamlNode>> items;
+  std::vector<Value> entries;
+};
+
+}  // namespace strew::scene

@@ -1,0 +1,163 @@
+#include "src/geometry/mesh_edges.hpp"
+
+#include <bit>
+#include <span>
+
+#include "host/model/bounds_index.hpp"
+#include "host/model/point3.hpp"
+#include "host/model/units.hpp"
+#include "kernels/geometry/mesh_walk.hpp"
+#include "src/geometry/mesh_solids.hpp"
+
+namespace strew::scene {
+namespace {
+
+using model::Point3;
+using Vec = rules::Vec<double>;
+
+Vec plan_of(Point3 point) { return {point.x, point.y}; }
+
+/// 1 if the face runs anticlockwise in plan, -1 if clockwise, and 0 if it is edge on.
+int turn_of(const model::Mesh& mesh, const model::Face& face) {
+  const auto vertex = [&](std::size_t i) {
+    return rules::Vertex{plan_of(mesh.vertices[face.corners.at(i)]), mesh.vertices[face.corners.at(i)].z};
+  };
+  if (rules::is_edge_on(rules::gradient_through(vertex(0), vertex(1), vertex(2)))) return 0;
+  return cross(vertex(1).at - vertex(0).at, vertex(2).at - vertex(0).at) > 0 ? 1 : -1;
+}
+
+/// A side of a face that no other face goes on beyond.
+struct Ledge : model::Rim {
+  bool walled = false;  // A wall rises from it.
+  bool of_solid = false;
+};
+
+bool rises_as_wall(const model::Mesh& mesh, const Side& side) {
+  const Point3 from = mesh.vertices[side.from(mesh)];
+  const Point3 to = mesh.vertices[side.to];
+  const Point3 normal = vector_area(from, to, mesh.vertices[side.apex(mesh)]);
+  return length(plan_of(normal)) >= rules::kWallSteepness * std::abs(normal.z) && cross(normal, to - from).z > 0;
+}
+
+/// Sets their flags too.
+std::vector<Ledge> find_ledges(model::Mesh& mesh, const MeshSides& edges, const std::vector<int>& turns) {
+  std::vector<Ledge> ledges;
+  edges.for_each_edge([&](std::span<const Side> sides) {
+    const auto hand = [&](const Side& side) { return side.way * turns[side.face]; };  // 1: to the left.
+    const auto [rightmost, leftmost] = std::ranges::minmax(sides, {}, hand);
+    if (hand(rightmost) < 0 && hand(leftmost) > 0) return;
+    const auto walls = std::ranges::count_if(sides, [&](const Side& side) { return rises_as_wall(mesh, side); });
+    for (const Side& side : sides) {
+      if (hand(side) == 0) continue;
+      mesh.faces[side.face].flags |= model::Face::kLedge << side.index;
+      const Point3 from = mesh.vertices[side.from(mesh)];
+      const Point3 to = mesh.vertices[side.to];
+      ledges.push_back({hand(side) > 0 ? model::Rim{from, to} : model::Rim{to, from},
+                        walls > (rises_as_wall(mesh, side) ? 1 : 0),
+                        (mesh.faces[side.face].flags & model::Face::kSolid) != 0});
+    }
+  });
+  return ledges;
+}
+
+Point3 along(const model::Rim& rim, double share) {
+  if (share <= 0 || share >= 1) return share <= 0 ? rim.from : rim.to;
+  return {rim.from.x + share * (rim.to.x - rim.from.x), rim.from.y + share * (rim.to.y - rim.from.y),
+          rim.from.z + share * (rim.to.z - rim.from.z)};
+}
+
+/// The shares of a ledge that have the face just beyond them, and higher than they are by an amount within `rise`.
+model::Range<double> backed_part(const model::Rim& ledge, const rules::Face& face, model::Range<double> rise,
+                                 double skin) {
+  const Vec way = plan_of(ledge.to) - plan_of(ledge.from);
+  const Vec start = plan_of(ledge.from) - left_of(way) * (skin / (10 * length(way)));
+  model::Range<double> part{0, 1};
+  if (!rules::clip_to(face, start, way, part.min, part.max)) return {};
+  const rules::Slant slant = rules::slant_of(face, plan_of(ledge.from));
+  const Vec at_first{0, slant.z - ledge.from.z};  // These two in the plane of shares and rises.
+  const Vec gain{1, dot(slant.gradient, way) - (ledge.to.z - ledge.from.z)};
+  const bool near = rules::keep_left_of({1, 0}, at_first - Vec{0, rise.min - skin}, gain, part.min, part.max) &&
+                    rules::keep_left_of({-1, 0}, at_first - Vec{0, rise.max + skin}, gain, part.min, part.max);
+  return near ? part : model::Range<double>();
+}
+
+/// The parts of ledges with no ground beyond them. A ceiling is none, but at the foot of a wall the wall's top will do.
+/// Nor is the underside of a solid that a sheet ends in, since a body can pass under both.
+void add_rims(model::Mesh& mesh, const std::vector<Ledge>& ledges, const std::vector<int>& turns, double level_gap,
+              double step, double skin) {
+  std::vector<model::Bounds> bounds(ledges.size());
+  for (std::size_t i = 0; i < ledges.size(); ++i)
+    bounds[i].add(model::Capsule{ledges[i].from.plan(), ledges[i].to.plan(), skin});
+  const verify::BoundsIndex index(bounds);
+
+  std::vector<std::vector<model::Range<double>>> backed(ledges.size(), {{1, 1}});
+  for (std::size_t face = 0; face < mesh.faces.size(); ++face) {
+    if (turns[face] == 0) continue;
+    rules::Face beyond;
+    model::Bounds about;
+    for (std::uint32_t i = 0; i < 3; ++i) {
+      const Point3 corner = mesh.vertices[mesh.faces[face].corners.at(turns[face] > 0 ? i : 2 - i)];
+      beyond.corners[i] = {plan_of(corner), corner.z};
+      about.add(corner.plan());
+    }
+    const std::uint32_t flags = mesh.faces[face].flags;
+    const bool is_underside =
+        (flags & model::Face::kSolid) != 0 && (turns[face] < 0) == ((flags & model::Face::kInverted) == 0);
+    index.any(about, [&](std::size_t i) {
+      const double drop = is_underside && !ledges[i].of_solid ? step : level_gap;
+      const model::Range<double> part =
+          backed_part(ledges[i], beyond, {-drop, ledges[i].walled ? level_gap : step}, skin);
+      if (part.min < part.max) backed[i].push_back(part);
+      return false;
+    });
+  }
+  for (std::size_t i = 0; i < ledges.size(); ++i) {
+    std::ranges::sort(backed[i], {}, &model::Range<double>::min);
+    const double shortest = skin / length(plan_of(ledges[i].to) - plan_of(ledges[i].from));
+    double reached = 0;
+    for (const model::Range<double> part : backed[i]) {
+      if (part.min - reached > shortest) mesh.rims.push_back({along(ledges[i], reached), along(ledges[i], part.min)});
+      reached = std::max(reached, part.max);
+    }
+  }
+}
+
+}  // namespace
+
+void weld(model::Mesh& mesh) {
+  std::vector<std::uint32_t> table(std::bit_ceil(2 * mesh.vertices.size()), ~0U);
+  std::vector<Point3> welded;
+  for (model::Face& face : mesh.faces) {
+    for (std::uint32_t& corner : face.corners) {
+      const Point3 vertex = mesh.vertices[corner];
+      std::uint64_t hash = 0;
+      for (const double value : {vertex.x, vertex.y, vertex.z})
+        hash = std::rotl((hash ^ std::bit_cast<std::uint64_t>(value + 0)) * 0x9E3779B97F4A7C15, 32);
+      std::size_t at = (hash * 0x9E3779B97F4A7C15 >> 32) % table.size();
+      while (table[at] != ~0U && welded[table[at]] != vertex) at = (at + 1) % table.size();
+      if (table[at] == ~0U) {
+        table[at] = static_cast<std::uint32_t>(welded.size());
+        welded.push_back(vertex);
+      }
+      corner = table[at];
+    }
+  }
+  mesh.vertices = std::move(welded);
+  std::erase_if(mesh.faces, [](const model::Face& face) {
+    return face.corners[0] == face.corners[1] || face.corners[1] == face.corners[2] ||
+           face.corners[2] == face.corners[0];
+  });
+}
+
+void find_edges(model::Surface& surface, const model::Scene& scene) {
+  model::Mesh& mesh = surface.mesh;
+  const double metres_per_unit = model::metres_per_unit(scene.units);
+  std::vector<int> turns(mesh.faces.size());
+  std::ranges::transform(mesh.faces, turns.begin(), [&](const model::Face& face) { return turn_of(mesh, face); });
+  const MeshSides edges(mesh);
+  if (surface.kind == model::SurfaceKind::kMesh) find_solids(mesh, edges, metres_per_unit);
+  add_rims(mesh, find_ledges(mesh, edges, turns), turns, scene.level_gap,
+           surface.step(scene.level_gap, metres_per_unit), model::kSkinInMetres / metres_per_unit);
+}
+
+}  // namespace strew::scene

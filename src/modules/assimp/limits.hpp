@@ -1,0 +1,24 @@
+// The limits of a mesh file. What it holds once and shows often counts each time.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+namespace strew::assimp {
+
+constexpr double kMaxBytes = 4294967296.0;
+constexpr double kMaxTriangles = 5e7;
+constexpr double kMaxVertices = 3 * kMaxTriangles;
+constexpr double kMaxNodes = 5e6;
+
+inline void check_limit(double count, double limit, const char* what) {
+  if (count > limit)
+    throw std::runtime_error("has more than the limit of " + std::to_string(static_cast<std::uint64_t>(limit)) + " " +
+                             what);
+}
+
+/// Nodes are walked by recursion.
+inline void check_node_depth(std::size_t depth) { check_limit(static_cast<double>(depth), 1000, "levels of nesting"); }
+
+}  // namespace strew::assimp

@@ -1,0 +1,23 @@
+// Opening a map that lies wholly on this machine.
+#pragma once
+
+#include "src/modules/gdal/systems.hpp"
+
+namespace strew::gdal {
+
+/// `kind` is GDAL_OF_RASTER or GDAL_OF_VECTOR. Call these behind the fence.
+GDALDatasetUniquePtr open_dataset(const std::string& path, unsigned kind, Messages& messages);
+
+/// The file's one, or all that are in it if it is an archive.
+std::vector<GDALDatasetUniquePtr> open_datasets(const std::string& path, unsigned kind, Messages& messages);
+
+/// Those that make up a dataset from the file at `path`.
+std::vector<std::string> files_of(const std::string& path, GDALDataset& dataset);
+
+/// Between commas.
+std::string listed(const std::vector<std::string>& names);
+
+/// GDAL passes over a .prj file that it cannot parse. `crs` is what it gave for the file at `path`.
+void warn_of_unread_system(const std::string& path, const OGRSpatialReference* crs, std::vector<std::string>& warnings);
+
+}  // namespace strew::gdal

@@ -1,0 +1,39 @@
+// Choosing a layer of a vector file, and reading its features.
+#pragma once
+
+#include <ogrsf_frmts.h>
+
+#include <set>
+
+#include "src/modules/gdal/systems.hpp"
+
+namespace strew::gdal {
+
+/// One layer of an open file, filtered.
+class OpenLayer {
+ public:
+  OpenLayer(const VectorSource& source, Messages& messages);
+  ~OpenLayer();
+  OpenLayer(const OpenLayer&) = delete;
+  OpenLayer& operator=(const OpenLayer&) = delete;
+
+  /// Null if it has none.
+  const OGRSpatialReference* crs() const;
+
+  /// In its own system.
+  VectorData read(Messages& messages);
+
+ private:
+  OGRLayer* choose_layer();
+  void check_drawing_layer(const std::set<std::string>& found) const;
+
+  const VectorSource* source_;
+  std::string path_;
+  std::vector<GDALDatasetUniquePtr> datasets_;
+  GDALDataset* dataset_ = nullptr;
+  OGRLayer* layer_ = nullptr;
+  bool is_drawing_ = false;
+  std::string drawing_layer_;  // Empty: all.
+};
+
+}  // namespace strew::gdal

@@ -1,0 +1,116 @@
+#include "src/modules/gdal/reach.hpp"
+
+#include "src/modules/gdal/collector.hpp"
+
+namespace strew::gdal {
+namespace {
+
+/// People use a system well beyond its stated area, and a transverse Mercator still works this far from it.
+constexpr double kReachInDegrees = 20;
+
+constexpr double kWideInMetres = 3e6;
+
+/// In longitude and latitude. It may run past 180 degrees.
+model::Bounds reach_of(const OGRSpatialReference& target, const OGRSpatialReference& globe, const Messages& messages) {
+  model::Bounds used;
+  if (!target.GetAreaOfUse(&used.low.x, &used.low.y, &used.high.x, &used.high.y, nullptr) || used.low.x < -180) {
+    model::Ring origin{{target.GetProjParm(SRS_PP_FALSE_EASTING), target.GetProjParm(SRS_PP_FALSE_NORTHING)}};
+    transform_between(target, globe, messages)(origin);
+    used = {{origin[0].x, -70}, {origin[0].x, 70}};
+  }
+  if (used.high.x < used.low.x) used.high.x += 360;
+  const model::Bounds reach = used.grown(kReachInDegrees);
+  const double widest = std::max(reach.high.x - reach.low.x - 360, 0.0) / 2;
+  // A pole is infinitely far away on a Mercator.
+  return {{reach.low.x + widest, std::max(reach.low.y, std::min(used.low.y, -89.0))},
+          {reach.high.x - widest, std::min(reach.high.y, std::max(used.high.y, 89.0))}};
+}
+
+/// The reach as rectangles in the system `own`. None if that cannot show it.
+std::vector<model::Bounds> boxes_in(const OGRSpatialReference& own, const OGRSpatialReference& globe,
+                                    const model::Bounds& reach, const Messages& messages) {
+  const Transform to_own = transform_between(globe, own, messages);
+  std::vector<model::Bounds> boxes;
+  for (const double turn : {-360, 0, 360}) {
+    const model::Bounds turned{{reach.low.x + turn, reach.low.y}, {reach.high.x + turn, reach.high.y}};
+    if (own.IsGeographic() != 0) {
+      const double scale = full_turn_in(own) / 360;
+      boxes.push_back({{turned.low.x * scale, turned.low.y * scale}, {turned.high.x * scale, turned.high.y * scale}});
+      continue;
+    }
+    const model::Bounds part = turned.cut_to({{-180, -89}, {180, 89}});
+    if (part.empty()) continue;
+    model::Ring points;
+    for (const double across : {0.0, 0.25, 0.5, 0.75, 1.0}) {
+      for (const double y : {part.low.y, std::clamp(0.0, part.low.y, part.high.y), part.high.y})
+        points.push_back({std::lerp(part.low.x, part.high.x, across), y});
+    }
+    to_own(points);
+    if (std::ranges::count(points, model::Bounds().low) > 0) return {};
+    boxes.emplace_back().add(points);
+  }
+  return boxes;
+}
+
+template <typename MortonOrder>
+MortonOrder morton_order_of(const model::Ring& points) {
+  MortonOrder curve;
+  for (const model::Point point : points) curve.addPoint(point.x, point.y);
+  return curve;
+}
+
+OGRPolygon polygon_of(const model::Polygon& rings) {
+  OGRPolygon polygon;
+  for (const model::Ring& ring : rings) {
+    auto curve = morton_order_of<OGRLinearRing>(ring);
+    polygon.addRing(&curve);
+  }
+  polygon.closeRings();
+  return polygon;
+}
+
+void add_part_in(const model::Bounds& box, const scene::RawShapes& shapes, Collector& kept) {
+  // Only corners are reprojected, so a cut needs many.
+  OGRPolygon knife = polygon_of({box.ring()});
+  knife.segmentize(box.longest_side() / 256);
+  const auto add = [&](const model::Ring& outline, const auto& make, auto& list, const auto& shape) {
+    model::Bounds own;
+    own.add(outline);
+    const model::Bounds inside = own.cut_to(box);
+    if (inside.empty()) return;
+    if (inside.low == own.low && inside.high == own.high) {
+      list.push_back(shape);
+      return;
+    }
+    const Messages quiet;
+    const std::unique_ptr<OGRGeometry> valid(make(shape).MakeValid());
+    const std::unique_ptr<OGRGeometry> part(valid ? valid->Intersection(&knife) : nullptr);
+    if (!part) quiet.fail("has a shape that cannot be cut to the reach of the scene's crs");
+    if (part->IsEmpty() == 0) kept.add(part.get());
+  };
+  for (const model::Polygon& polygon : shapes.polygons) {
+    if (!polygon.empty()) add(polygon[0], polygon_of, kept.shapes.polygons, polygon);
+  }
+  for (const model::Ring& line : shapes.lines) add(line, morton_order_of<OGRLineString>, kept.shapes.lines, line);
+  std::ranges::copy_if(shapes.points, std::back_inserter(kept.shapes.points),
+                       [&](model::Point point) { return !box.cut_to({point, point}).empty(); });
+}
+
+}  // namespace
+
+void cut_to_reach(scene::RawShapes& shapes, const OGRSpatialReference& own, const OGRSpatialReference& target,
+                  const Messages& messages) {
+  model::Bounds all;
+  shapes.for_each_point([&](model::Point point) { all.add(point); });
+  if (all.empty() || all.longest_side() * metres_per_unit_of(own) < kWideInMetres || target.IsProjected() == 0) return;
+  const OGRSpatialReference globe = parse_crs("OGC:CRS84", messages);
+  const std::vector<model::Bounds> boxes = boxes_in(own, globe, reach_of(target, globe, messages), messages);
+  if (boxes.empty()) return;
+  Collector kept;
+  for (const model::Bounds& box : boxes) add_part_in(box, shapes, kept);
+  kept.shapes.nulls = shapes.nulls;
+  kept.shapes.slack = shapes.slack;
+  shapes = std::move(kept.shapes);
+}
+
+}  // namespace strew::gdal

@@ -1,0 +1,144 @@
+// What the GDAL module offers.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "host/model/raster.hpp"
+#include "src/files/columns.hpp"
+#include "src/files/modules.hpp"
+#include "src/geometry/raw_shapes.hpp"
+
+namespace strew::gdal {
+
+struct VectorSource {
+  std::string path;
+  std::string layer;  // Empty: the only one with shapes.
+  std::string where;
+  std::string_view geojson{};        // In place of a file.
+  std::optional<std::string> crs{};  // In place of its own. Empty: none.
+  bool as_table = false;             // It must hold only points, and their fields are wanted.
+};
+
+struct RasterSource {
+  std::string path;
+  std::string variable{};  // Empty: the only one.
+  int band = 0;            // From 1. 0: the variable's, or the first.
+};
+
+/// Without its heights.
+struct Crs {
+  std::string name;  // Such as EPSG:25832, or else its WKT. Empty: none.
+  bool lon_lat = false;
+  double metres_per_unit = 1;
+  model::Point middle;  // These two of the data, in degrees, if `lon_lat`.
+  double width = 0;
+  bool has_other_heights = false;  // It also had depths, or heights in another unit than x and y.
+
+  /// The tolerance takes in the US survey foot.
+  bool has_unit(double metres) const { return !lon_lat && std::abs(metres_per_unit / metres - 1) < 1e-5; }
+};
+
+/// The fields of points, as text. A row for each point.
+struct FeatureTable {
+  std::vector<std::string> columns;
+  std::vector<std::vector<std::string>> rows;
+  std::vector<std::int64_t> features;  // The number of each one's feature in the file.
+};
+
+struct VectorData {
+  scene::RawShapes shapes;
+  bool reprojected = false;
+  std::vector<std::string> files;  // All that make up the source.
+  std::vector<std::string> warnings;
+  bool is_drawing = false;  // Of a CAD program, where an area is only a closed line.
+  FeatureTable table{};
+};
+
+/// Changes points in place. One that cannot be changed becomes infinite.
+using Transform = std::function<void(model::Ring&)>;
+
+struct RasterData {
+  std::uint32_t columns = 0;
+  std::uint32_t rows = 0;
+  std::shared_ptr<const model::PixelSource> pixels;  // As they are stored.
+  double scale = 1;                                  // What the file says to make of them.
+  double offset = 0;
+  double full_scale = 0;  // The largest value of an unsigned 8- or 16-bit type; else 0.
+  bool is_float = false;
+  std::vector<float> greys;         // Of its palette, if that says what the samples are.
+  bool has_unused_colours = false;  // It is a picture with a palette of colours.
+  bool georeferenced = false;
+  std::array<double, 6> placement{};  // GDAL's geotransform, in the raster's own system.
+  std::string system;                 // As WKT. Empty: none.
+  std::string unit;                   // Of its samples, as it spells it.
+  double metres_per_height = 0;       // By its vertical system, if it has one.
+  bool is_depth = false;
+  Transform to_scene;  // These four are set if its system is not the scene's.
+  Transform from_scene;
+  double metres_per_unit = 0;  // Of x and y, or 1 for longitude and latitude.
+  double full_turn = 0;        // Of its longitudes, if it has any.
+  std::vector<std::string> files;
+  std::vector<std::string> warnings;
+};
+
+/// A new file of points, each with a value for every column. It is whole only once it is closed.
+class PointTable {
+ public:
+  PointTable() = default;
+  PointTable(const PointTable&) = delete;
+  PointTable& operator=(const PointTable&) = delete;
+  virtual ~PointTable() = default;
+
+  virtual void add(model::Point3 at, std::span<const exports::Value> values) = 0;
+  virtual void close() = 0;
+};
+
+/// Failures throw std::runtime_error with the cause alone.
+class Reader {
+ public:
+  Reader() = default;
+  Reader(const Reader&) = delete;
+  Reader& operator=(const Reader&) = delete;
+  virtual ~Reader() = default;
+
+  virtual Crs crs_named(const std::string& name) const = 0;
+  virtual Crs crs_of(const VectorSource& source) const = 0;
+
+  /// In the system named `crs`, x east and y north. A source that names none is taken as it is.
+  virtual VectorData read(const VectorSource& source, const std::string& crs) const = 0;
+  virtual VectorData reproject(scene::RawShapes shapes, const std::string& from, const std::string& to) const = 0;
+
+  /// Of data that lie within these bounds in the system of that name.
+  virtual Crs crs_about(const std::string& name, const model::Bounds& bounds) const = 0;
+
+  virtual RasterData read_raster(const RasterSource& source) const = 0;
+
+  /// For a raster that has a system: sets what depends on that, and on the scene's if that is not empty.
+  virtual void relate(RasterData& data, const std::string& crs) const = 0;
+
+  /// For exports.
+  virtual Transform to_lon_lat(const std::string& crs) const = 0;
+  virtual std::unique_ptr<PointTable> create_geopackage(const std::string& path, const std::string& crs,
+                                                        std::span<const exports::Column> columns) const = 0;
+};
+
+}  // namespace strew::gdal
+
+/// The module's one export.
+extern "C" [[gnu::visibility("default")]] const strew::gdal::Reader* strew_gdal_reader();
+
+namespace strew::gdal {
+
+/// Loads the module if need be. Throws std::runtime_error if it cannot.
+inline const Reader& reader() {
+  static const Reader* const loaded = reinterpret_cast<decltype(&strew_gdal_reader)>(files::load_reader("gdal"))();
+  return *loaded;
+}
+
+}  // namespace strew::gdal

@@ -1,0 +1,75 @@
+// What the module's vector and raster readers share: GDAL's messages, and coordinate systems.
+#pragma once
+
+#include <cpl_error.h>
+#include <gdal_priv.h>
+#include <ogr_spatialref.h>
+
+#include <stdexcept>
+
+#include "src/modules/gdal/reader.hpp"
+
+namespace strew::gdal {
+
+constexpr const char* kNoNetwork = "; a scene never uses the network, so save a copy and name that";
+
+/// Keeps GDAL's messages off the terminal, and its first failure for ours.
+class Messages {
+ public:
+  Messages() { CPLPushErrorHandlerEx(&Messages::note, this); }
+  ~Messages() { CPLPopErrorHandler(); }
+  Messages(const Messages&) = delete;
+  Messages& operator=(const Messages&) = delete;
+
+  bool failed() const { return !failure_.empty(); }
+  void forget() { failure_.clear(); }
+  [[noreturn]] void fail(const std::string& cause) const;
+
+ private:
+  static void CPL_STDCALL note(CPLErr level, CPLErrorNum /*number*/, const char* text) {
+    auto* messages = static_cast<Messages*>(CPLGetErrorHandlerUserData());
+    // libjpeg only warns of a file that is cut short, and fills in the rest.
+    const bool is_failure =
+        level >= CE_Failure || std::string_view(text).find("Premature end") != std::string_view::npos;
+    if (is_failure && !messages->failed()) messages->failure_ = text;
+  }
+
+  std::string failure_;
+};
+
+OGRSpatialReference parse_crs(const std::string& name, const Messages& messages);
+Crs describe(OGRSpatialReference crs);
+
+/// The same for the system of a file whose data lie within `bounds`.
+Crs describe(const OGRSpatialReference& crs, const model::Bounds& bounds, const Messages& messages);
+
+std::string wkt_of(const OGRSpatialReference& crs);
+
+/// Without its vertical part.
+OGRSpatialReference plan_part_of(OGRSpatialReference crs);
+
+/// True if its third axis points down.
+bool has_depths(const OGRSpatialReference& crs);
+
+/// Along the equator, for a geographic system.
+double metres_per_unit_of(const OGRSpatialReference& crs);
+
+/// 360 for a geographic system in degrees.
+double full_turn_in(const OGRSpatialReference& crs);
+
+/// False for null, and for what GeoPackage calls an undefined geographic or Cartesian system.
+bool is_system(const OGRSpatialReference* crs);
+
+/// Call it behind the fence. What it returns goes there by itself.
+Transform transform_between(const OGRSpatialReference& from, const OGRSpatialReference& to, const Messages& messages);
+
+// The reader's methods.
+Crs crs_of_vectors(const VectorSource& source);
+VectorData read_vectors(const VectorSource& source, const std::string& crs);
+void reproject(VectorData& data, const OGRSpatialReference& own, const std::string& crs, const Messages& messages);
+RasterData read_raster(const RasterSource& source);
+void relate(RasterData& data, const std::string& crs);
+std::unique_ptr<PointTable> create_geopackage(const std::string& path, const std::string& crs,
+                                              std::span<const exports::Column> columns);
+
+}  // namespace strew::gdal

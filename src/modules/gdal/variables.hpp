@@ -1,0 +1,16 @@
+// Choosing one band from a file that may hold several rasters.
+#pragma once
+
+#include "src/modules/gdal/systems.hpp"
+
+namespace strew::gdal {
+
+struct OpenBand {
+  GDALDatasetUniquePtr dataset;
+  GDALRasterBand* band = nullptr;
+};
+
+/// A variable is one of an archive's rasters, one of a file's subdatasets, or a band with a name.
+OpenBand open_band(const RasterSource& source, Messages& messages);
+
+}  // namespace strew::gdal

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "src/document/value.hpp"
+#include "src/files/text_lines.hpp"
+#include "src/geometry/polygon_tools.hpp"
+#include "src/read/common/given_data.hpp"
+#include "src/read/common/provenance.hpp"
+
+namespace strew::scene {
+
+/// What the readers of a scene's files work with. `scene` has its units and crs before any shape is read.
+struct Reading {
+  const model::Scene* scene;
+  const PolygonTools* tools;
+  Provenance* provenance;
+  const GivenData* given;
+
+  /// Bounds about all that the layers can reach; empty if nothing bounds them. It may read their files again.
+  std::function<model::Bounds()> whereabouts{};
+
+  /// From metres to the scene's unit.
+  double metres(double length) const;
+
+  files::Warn warn() const;
+
+  /// Passes on what a module said of a file.
+  void warn_of(const Value& file, const std::vector<std::string>& warnings) const;
+
+  /// Reads and decodes a file of geometry that is text, and notes it as an input.
+  std::string text_of(const Value& file) const;
+
+  /// Notes those of the files that exist as inputs.
+  void note_inputs(const std::vector<std::string>& paths, const Location& named_at) const;
+
+  /// Likewise for a raster's. If they are too long to read for the sake of one window, their digests are of samples.
+  void note_raster_inputs(const std::vector<std::string>& paths, const Location& named_at) const;
+};
+
+/// Puts the file and line in front of a module's failures.
+template <typename Ask>
+auto ask_about(const Location& where, const std::string& name, Ask ask) {
+  try {
+    return ask();
+  } catch (const std::runtime_error& error) {
+    throw InputError(where, name + " " + error.what());
+  }
+}
+
+template <typename Ask>
+auto ask_about(const Value& about, Ask ask) {
+  return ask_about(about.where(), about.text(), ask);
+}
+
+/// Absolute, so that no name is taken for one of GDAL's connection strings. Throws InputError if nothing is there.
+std::string existing_path(const Value& file);
+
+}  // namespace strew::scene

@@ -1,0 +1,81 @@
+#include "src/read/meshes/mesh_reader.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/geometry/position.hpp"
+#include "src/files/file_io.hpp"
+#include "src/files/words.hpp"
+#include "src/geometry/mesh_edges.hpp"
+#include "src/read/common/quantities.hpp"
+
+namespace strew::scene {
+namespace {
+
+/// Merging more triangles than this takes longer than it saves.
+constexpr std::size_t kMaxMergedParts = 50000;
+
+constexpr std::uint64_t kMaxMeshBytes = std::uint64_t{4} << 30;
+
+}  // namespace
+
+MeshFile read_mesh(const Value& map, const Reading& reading) {
+  const Value file = map.one_of({"mesh"}).value_or(map);
+  const std::string path = existing_path(file);
+  const std::string extension = files::lower_case(file.path().extension().string());
+  const std::optional<Value> up = map.find("up");
+  const std::optional<Value> unit_scale = map.find("unit_scale");
+  const std::optional<Value> shift = map.find("offset");
+  const bool given_y_up = up && up->choice("up axis", {"y", "z"}) == 0;
+  const double given_scale = unit_scale ? read_size(*unit_scale) : 0;
+  const model::Point3 offset = shift ? read_point3(*shift) : model::Point3{};
+
+  const files::InputFile input(file.path(), file.where());
+  if (input.size() > kMaxMeshBytes)
+    throw InputError(file.where(), file.text() + " is " + files::over_the_limit(kMaxMeshBytes));
+  std::string bytes = input.text(0, input.size());
+  const assimp::Read read = assimp::reader();
+  assimp::MeshData data = ask_about(file, [&] { return read(path, extension, std::move(bytes)); });
+  reading.note_inputs(data.files, file.where());
+  const bool y_up = up ? given_y_up : data.y_up;
+  const double scale = unit_scale ? given_scale : data.metres_per_unit > 0 ? reading.metres(data.metres_per_unit) : 1;
+  for (model::Point3& vertex : data.mesh.vertices) {
+    if (y_up) vertex = {vertex.x, -vertex.z, vertex.y};
+    vertex = {vertex.x * scale + offset.x, vertex.y * scale + offset.y, vertex.z * scale + offset.z};
+    if (!(std::abs(vertex.x) + std::abs(vertex.y) + std::abs(vertex.z) <= rules::kLargestCoordinate))
+      throw InputError(file.where(), file.text() + " has a vertex that is not finite, or is beyond the world");
+  }
+  if (data.coarseness * scale > reading.metres(0.002)) {
+    reading.provenance->warn(
+        file.where(),
+        fmt::format("{} lies so far from its origin that its vertices are only good to {:.1g} {}; save it "
+                    "near 0 and give it an `offset`",
+                    file.text(), data.coarseness * scale, reading.scene->units));
+  }
+  weld(data.mesh);
+  if (data.mesh.faces.empty()) throw InputError(file.where(), file.text() + " has no face with any area");
+  return {std::move(data.mesh), std::move(data.parts), reading.provenance->name_of(file.path()), y_up, scale};
+}
+
+void cast_shadow(const model::Mesh& mesh, const PolygonTools& tools, model::Obstacle& obstacle) {
+  const auto [low, high] = std::ranges::minmax(mesh.vertices, {}, &model::Point3::z);
+  obstacle.z = {low.z, high.z};
+  model::Region& region = obstacle.region;
+  for (const model::Face& face : mesh.faces) {
+    model::Ring ring(3);
+    std::ranges::transform(face.corners, ring.begin(),
+                           [&](std::uint32_t corner) { return mesh.vertices[corner].plan(); });
+    std::ranges::sort(ring);
+    const double across = std::abs(ring[2].x - ring[0].x) + std::abs(ring[2].y - ring[0].y);
+    if (std::abs(model::signed_area(ring)) > across * 1e-6) {
+      region.polygons.push_back({ring});
+    } else {
+      region.capsules.insert(region.capsules.end(), {{ring[0], ring[1]}, {ring[1], ring[2]}});
+    }
+  }
+  const auto ends = [](const model::Capsule& line) { return std::pair(line.from, line.to); };
+  std::ranges::sort(region.capsules, {}, ends);
+  region.capsules.erase(std::ranges::unique(region.capsules).begin(), region.capsules.end());
+  if (region.polygons.size() <= kMaxMergedParts) region.polygons = tools.merge(region.polygons);
+}
+
+}  // namespace strew::scene

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "src/modules/assimp/reader.hpp"
+#include "src/read/common/reading.hpp"
+
+namespace strew::scene {
+
+struct MeshFile {
+  model::Mesh mesh;  // With z up, in the scene's units.
+  std::vector<model::Part> parts;
+  std::string path;  // As from the scene file's folder.
+  bool y_up = false;
+  double unit_scale = 1;
+};
+
+/// From a map with `mesh`, and perhaps `up`, `unit_scale` and `offset`. Every vertex is in some face.
+MeshFile read_mesh(const Value& map, const Reading& reading);
+
+/// All that lies under or over the mesh, and its heights.
+void cast_shadow(const model::Mesh& mesh, const PolygonTools& tools, model::Obstacle& obstacle);
+
+}  // namespace strew::scene

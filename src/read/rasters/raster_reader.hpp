@@ -1,0 +1,15 @@
+#pragma once
+
+#include "src/read/common/reading.hpp"
+
+namespace strew::scene {
+
+/// From a surface with `heightmap`, and perhaps `extent`, `z`, `band`, `variable`, `size` and `voids`.
+model::Raster read_heightmap(const Value& surface, const Reading& reading);
+
+/// From a path, or a map with `file`. One that is not georeferenced and has no `extent` covers `otherwise`, if that
+/// is not empty.
+model::Raster read_classes(const Value& classes, const model::Bounds& otherwise, const Reading& reading);
+model::Raster read_mask(const Value& mask, const model::Bounds& otherwise, const Reading& reading);
+
+}  // namespace strew::scene

@@ -1,0 +1,217 @@
+#include "src/read/scene/asset_reader.hpp"
+
+#include <fmt/core.h>
+
+#include "src/read/common/quantities.hpp"
+#include "src/read/meshes/mesh_reader.hpp"
+
+namespace strew::scene {
+namespace {
+
+/// Every corner is tested against every side of each neighbour.
+constexpr std::size_t kMaxCorners = 4096;
+
+void read_footprint(const Value& footprint, const PolygonTools& tools, model::Asset& asset) {
+  if (footprint.key() == "radius") {
+    asset.radius = read_distance(footprint);
+    asset.form = asset.radius > 0 ? model::Form::kDisc : model::Form::kPoint;
+  } else if (footprint.key() == "semicircle") {
+    asset.radius = read_size(footprint);
+    asset.form = model::Form::kSemicircle;
+  } else if (footprint.key() == "size") {
+    const std::vector<Value> sides = footprint.tuple(2, "[x, y]");
+    const model::Point half{read_size(sides[0]) / 2, read_size(sides[1]) / 2};
+    asset.corners = model::Bounds{{-half.x, -half.y}, half}.ring();
+    asset.form = model::Form::kRectangle;
+  } else {
+    asset.corners = tools.convex_hull(read_points(footprint));
+    if (asset.corners.empty()) footprint.fail("needs at least three points that are not on one line");
+    if (asset.corners.size() > kMaxCorners)
+      footprint.fail("has a hull of more than the limit of " + std::to_string(kMaxCorners) + " corners; simplify it");
+    asset.form = model::Form::kPolygon;
+  }
+}
+
+/// Every corner is tested against every other, so a finer hull is replaced by so many of its tangents.
+constexpr std::size_t kMaxMeasuredCorners = model::kTangents;
+
+/// Corners that are all but the same would give a side with no direction as floats.
+void drop_near_duplicates(model::Ring& corners, double size) {
+  const auto near = [&](model::Point a, model::Point b) {
+    return std::abs(a.x - b.x) + std::abs(a.y - b.y) < 1e-6 * size;
+  };
+  corners.erase(std::ranges::unique(corners, near).begin(), corners.end());
+  if (corners.size() > 1 && near(corners.front(), corners.back())) corners.pop_back();
+}
+
+/// Sets the footprint and the heights from points of the asset, once `rotate` has turned them.
+void measure(std::vector<model::Point3> points, const PolygonTools& tools, model::Asset& asset) {
+  const model::Quaternion turn = model::Quaternion::of_angles(asset.rotate);
+  model::Ring plan;
+  double size = 0;
+  for (model::Point3& point : points) {
+    point = turn.turn(point);
+    plan.push_back(point.plan());
+    size = std::max({size, std::abs(point.x), std::abs(point.y)});
+  }
+  const auto [low, high] = std::ranges::minmax(points, {}, &model::Point3::z);
+  asset.z = {low.z, high.z};
+  asset.radius = 0;
+  asset.corners = tools.convex_hull(plan);
+  if (asset.corners.size() > kMaxMeasuredCorners || model::signed_area(asset.corners) < 1e-5 * size * size) {
+    const double thickness =
+        asset.corners.size() > kMaxMeasuredCorners ? 0 : 1e-4 * size;  // A card or a stick still takes room.
+    asset.corners = tools.convex_hull(model::tangent_polygon([&](model::Point way) {
+      double furthest = -model::kUnlimited;
+      for (const model::Point point : asset.corners.empty() ? plan : asset.corners)
+        furthest = std::max(furthest, way.x * point.x + way.y * point.y);
+      return furthest + thickness;
+    }));
+  }
+  drop_near_duplicates(asset.corners, size);
+  if (asset.corners.size() < 3) asset.corners.clear();
+  asset.form = asset.corners.empty() ? model::Form::kPoint : model::Form::kPolygon;
+}
+
+void lay_down(const PolygonTools& tools, model::Asset& asset) {
+  const bool stays_upright = asset.rotate.x == 0 && asset.rotate.y == 0;
+  if (asset.rotate == model::Point3{} ||
+      (stays_upright && asset.corners.empty() && asset.form != model::Form::kSemicircle))
+    return;
+  const model::Ring plan = !asset.corners.empty() ? asset.corners : model::tangent_polygon([&](model::Point way) {
+    return asset.radius * (asset.form == model::Form::kSemicircle && way.y < 0 ? std::abs(way.x) : 1);
+  });
+  std::vector<model::Point3> prism;
+  for (const model::Point corner : plan)
+    prism.insert(prism.end(), {{corner.x, corner.y, asset.z.min}, {corner.x, corner.y, asset.z.max}});
+  measure(prism, tools, asset);
+}
+
+/// Gives a table that was measured from a mesh or a polygon the shape that its seats go round: the least about its
+/// pivot that holds it.
+void square_up(model::Form form, model::Asset& table) {
+  model::Point half;
+  for (const model::Point corner : table.corners)
+    half = {std::max(half.x, std::abs(corner.x)), std::max(half.y, std::abs(corner.y))};
+  table.radius = form == model::Form::kRectangle ? 0 : table.reach();
+  table.corners.clear();
+  if (form == model::Form::kRectangle) table.corners = model::Bounds{{-half.x, -half.y}, half}.ring();
+  table.form = form;
+}
+
+void read_seats(const Value& value, const Reading& reading, model::Asset& asset) {
+  using model::Form;
+  using model::SeatStyle;
+  if (value.is_map()) value.allow_keys({"style", "pitch", "count", "depth"});
+  const std::optional<Value> style = value.is_map() ? value.find("style") : value;
+  if (!style) value.fail("needs a `style`: round, rect, semi or main_table");
+  const std::size_t index = style->choice("seat style", {"round", "rect", "semi", "main_table"});
+  constexpr std::array<std::pair<Form, const char*>, 4> kNeeds{{{Form::kDisc, "radius"},
+                                                                {Form::kRectangle, "size"},
+                                                                {Form::kSemicircle, "semicircle"},
+                                                                {Form::kRectangle, "size"}}};
+  const auto [form, key] = kNeeds.at(index);
+  const model::Plan measured{asset.form, asset.radius, asset.corners};
+  const auto is_behind = [&](model::Point corner) { return corner.y < -1e-6 * measured.reach(); };
+  if (asset.form == Form::kPolygon && (form != Form::kSemicircle || std::ranges::none_of(asset.corners, is_behind)))
+    square_up(form, asset);
+  if (asset.form != form)
+    value.fail("of style " + style->text() + " needs a table whose footprint is a `" + key +
+               "`, or a mesh or polygon of that shape");
+  model::Seats& seats = asset.seats;
+  seats = {static_cast<SeatStyle>(index + 1), reading.metres(0.6), reading.metres(0.5)};
+  if (const std::optional<Value> pitch = value.option("pitch")) seats.pitch = read_size(*pitch);
+  if (const std::optional<Value> depth = value.option("depth")) seats.depth = read_distance(*depth);
+  if (const std::optional<Value> count = value.option("count"))
+    seats.count = static_cast<std::int64_t>(read_whole_between(*count, 0, model::kMaxSeats));
+
+  asset.table = {asset.form, asset.radius, asset.corners};
+  if (asset.corners.empty()) asset.radius += seats.depth;
+  for (model::Point& corner : asset.corners) {
+    if (seats.style == SeatStyle::kRect) corner.x += std::copysign(seats.depth, corner.x);
+    if (seats.style == SeatStyle::kRect || corner.y > 0) corner.y += std::copysign(seats.depth, corner.y);
+  }
+  if (seats.style == SeatStyle::kMainTable) asset.form = Form::kPolygon;
+}
+
+/// Empty if nothing looks wrong. `zone` is the longest side of the layer's, or 0.
+std::string doubt_about(const model::Asset& asset, double scale, double zone, const Reading& reading) {
+  model::Bounds plan;
+  plan.add(asset.corners);
+  if (plan.empty()) plan.add({}, asset.radius);
+  const model::Point3 size{plan.high.x - plan.low.x, plan.high.y - plan.low.y, asset.z.max - asset.z.min};
+  const double longest = scale * std::max({size.x, size.y, size.z});
+  const bool too_large = longest > reading.metres(150) || (zone > 0 && scale * std::min(size.x, size.y) > zone);
+  if (too_large || (longest < reading.metres(0.05) && 500 * longest < zone)) {
+    return fmt::format(
+        "measures {:.4g} x {:.4g} x {:.4g} {}, which is very {} for this scene; check its `unit_scale` and `up`",
+        size.x, size.y, size.z, reading.scene->units, too_large ? "large" : "small");
+  }
+  if (asset.offset_from_pivot() == 0) return {};
+  return fmt::format(
+      "lies {:.3g} {} from its file's origin, which is its pivot, so it stands that far from each point; move it to "
+      "the origin",
+      asset.offset_from_pivot(), reading.scene->units);
+}
+
+}  // namespace
+
+void warn_of_odd_meshes(const std::vector<Value>& entries, const Reading& reading) {
+  const model::Scene& scene = *reading.scene;
+  std::vector<bool> is_done(entries.size());
+  for (const model::Layer& layer : scene.layers) {
+    if (std::ranges::all_of(layer.assets,
+                            [&](const model::Weight& used) { return scene.assets[used.asset].mesh.empty(); }))
+      continue;
+    model::Bounds zone;
+    for (const std::size_t area : layer.areas) zone.add(scene.areas[area].outline);
+    for (const model::Weight& used : layer.assets) {
+      const model::Asset& asset = scene.assets[used.asset];
+      if (asset.mesh.empty() || is_done[used.asset]) continue;
+      const std::string doubt = doubt_about(asset, layer.scale.max, zone.empty() ? 0 : zone.longest_side(), reading);
+      is_done[used.asset] = !doubt.empty();
+      if (!doubt.empty())
+        reading.provenance->warn(entries[used.asset].where_key(), "the asset '" + asset.name + "' " + doubt);
+    }
+  }
+}
+
+model::Asset read_asset(const Value& entry, const Reading& reading) {
+  std::vector<std::string> keys{"radius", "size",   "semicircle", "polygon", "mesh", "z",
+                                "height", "rotate", "seats",      "model",   "class"};
+  if (entry.find("mesh")) keys.insert(keys.end(), {"up", "unit_scale"});
+  entry.allow_keys(keys);
+  model::Asset asset;
+  asset.name = entry.key();
+  if (asset.name.empty()) throw InputError(entry.where_key(), "a name cannot be empty");
+  const std::optional<Value> footprint = entry.one_of({"radius", "size", "semicircle", "polygon"});
+  const std::optional<Value> height = entry.one_of({"z", "height"});
+  const std::optional<Value> rotate = entry.find("rotate");
+  const model::Point3 angles = rotate ? read_point3(*rotate) : model::Point3{};
+  const bool mesh_alone = entry.find("mesh") && !footprint && !height;
+  if (entry.find("mesh")) {
+    MeshFile file = read_mesh(entry, reading);
+    asset.mesh = file.path;
+    asset.y_up = file.y_up;
+    asset.unit_scale = file.unit_scale;
+    if (mesh_alone) asset.rotate = angles;
+    asset.shape = std::move(file.mesh);
+    measure(asset.shape.vertices, *reading.tools, asset);
+  }
+  if (footprint) {
+    asset.corners.clear();
+    read_footprint(*footprint, *reading.tools, asset);
+  }
+  // A mesh keeps its bottom, wherever its pivot is.
+  if (height)
+    asset.z = height->key() == "z" ? read_heights(*height)
+                                   : model::Range<double>{asset.z.min, asset.z.min + read_distance(*height)};
+  asset.rotate = angles;
+  if (!mesh_alone) lay_down(*reading.tools, asset);
+  if (const std::optional<Value> seats = entry.find("seats")) read_seats(*seats, reading, asset);
+  if (const std::optional<Value> model = entry.find("model")) asset.model = model->text();
+  if (const std::optional<Value> class_name = entry.find("class")) asset.class_name = class_name->text();
+  return asset;
+}
+
+}  // namespace strew::scene

@@ -1,0 +1,176 @@
+#include "src/read/scene/layer_reader.hpp"
+
+#include "kernels/geometry/position.hpp"
+#include "src/files/words.hpp"
+#include "src/read/common/quantities.hpp"
+#include "src/read/scene/ground_reader.hpp"
+#include "src/read/scene/request_reader.hpp"
+
+namespace strew::scene {
+namespace {
+
+using model::Measure;
+using model::Request;
+
+/// A distance, or {distance, mode}.
+model::Distance read_measured(const Value& value, Measure default_measure) {
+  if (!value.is_map()) return {read_distance(value), default_measure};
+  value.allow_keys({"distance", "mode"});
+  const std::optional<Value> distance = value.find("distance");
+  if (!distance) value.fail("needs a `distance`");
+  const std::optional<Value> mode = value.find("mode");
+  if (!mode) return {read_distance(*distance), default_measure};
+  return {read_distance(*distance),
+          mode->choice("mode", {"center", "footprint"}) == 0 ? Measure::kCenter : Measure::kFootprint};
+}
+
+/// A name, a list or {name: weight}. A name listed twice has twice the weight.
+std::vector<model::Weight> read_mix(const Value& value, const std::vector<model::Asset>& assets) {
+  const std::vector<std::string> names = files::names_of(assets);
+  std::vector<model::Weight> mix;
+  const auto add = [&](const std::string& name, const Location& where, double weight) {
+    const auto asset = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+    if (asset == names.size()) throw InputError(where, files::describe_unknown("asset", name, names));
+    const auto listed = std::ranges::find(mix, asset, &model::Weight::asset);
+    if (listed != mix.end()) {
+      listed->weight += weight;
+    } else if (weight > 0) {
+      mix.push_back({asset, weight});
+    }
+  };
+  if (value.is_map()) {
+    for (const Value& entry : value.entries()) add(entry.key(), entry.where_key(), read_between(entry, 0, 1e15));
+    if (mix.empty() && !value.entries().empty()) value.fail("needs a weight above 0");
+  } else if (!value.is_null()) {
+    for (const Value& item : value.one_or_more()) add(item.text(), item.where(), 1);
+  }
+  if (mix.empty()) value.fail("is empty; name some, or leave the key out for bare points");
+  // JSON writers may sort a map's keys, and that must not change the result.
+  if (value.is_map()) std::ranges::sort(mix, {}, [&](const model::Weight& used) { return names[used.asset]; });
+  return mix;
+}
+
+/// Children with no zone keep to their parent's, and with no floors of their own either, to its level.
+void inherit_ground(const model::Scene& scene, bool names_floors, model::Layer& layer) {
+  const model::Layer& parent = scene.layers[layer.parents[0]];
+  if (layer.request == Request::kAround) {
+    layer.areas = parent.areas;
+    layer.inherits_zone = true;
+  }
+  if (names_floors) return;
+  model::Floors& floors = layer.ground_constraints.floors;
+  if (layer.parents.size() == 1 && parent.point_floors.empty()) floors = parent.ground_constraints.floors;
+  floors.pick = model::LevelPick::kParents;
+  floors.numbers.clear();
+}
+
+void read_zone(const Value& item, RegionReader& regions, const Reading& reading, model::Layer& layer) {
+  const std::optional<Value> zone = item.find("zone");
+  const std::optional<Value> per_zone = item.find("per_zone");
+  const bool draws_from_zone = layer.request == Request::kCount || layer.in_cells() || layer.request == Request::kHex;
+  const bool separate = per_zone && per_zone->boolean();
+  if (separate && layer.request != Request::kCount && (layer.request != Request::kHex || !layer.is_total))
+    per_zone->fail("goes with `count` only");
+  if (zone && zone->one_or_more().empty()) zone->fail("lists no region");
+  const std::optional<model::Region> ground =
+      draws_from_zone ? plan_of_floors(layer.ground_constraints.floors, false, reading) : std::nullopt;
+  const std::optional<model::Region> groups =
+      layer.request == Request::kCount ? plan_of_floors(layer.ground_constraints.floors, true, reading) : ground;
+  const auto add = [&](const model::Region& region, const std::optional<model::Region>& limit, const Value& about) {
+    layer.areas.push_back(regions.area_of(region, limit, about));
+    if (groups != ground) layer.sources.push_back(regions.area_of(region, groups, about));
+  };
+  if (zone) {
+    for (const Value& part : separate ? zone->one_or_more() : std::vector{*zone}) add(regions.read(part), ground, part);
+  } else if (ground) {
+    add(*ground, std::nullopt, item);
+  } else if (draws_from_zone) {
+    throw InputError(layer.where, "layer '" + layer.name + "' needs a `zone`: the ground is unbounded");
+  }
+}
+
+void read_ground(const Value& item, RegionReader& regions, const Reading& reading, model::Layer& layer) {
+  const bool names_floors = read_floors(item, reading, layer);
+  if (names_floors && layer.request == Request::kOnTop)
+    throw InputError(layer.where,
+                     "layer '" + layer.name + "' stands on top of another, so it takes no `surface` or `level`");
+  read_zone(item, regions, reading, layer);
+  if (!layer.parents.empty() && (!item.find("zone") || layer.request != Request::kAround))
+    inherit_ground(*reading.scene, names_floors, layer);
+  model::Bounds extent;
+  extent.add(item.find("mask")
+                 ? plan_of_floors(layer.ground_constraints.floors, false, reading).value_or(model::Region())
+                 : model::Region());
+  read_ground_constraints(item, extent, reading, layer.ground_constraints);
+  if (const std::optional<Value> exclude = item.find("exclude")) layer.exclude = regions.read(*exclude);
+  if (const std::optional<Value> contain = item.find("contain")) {
+    layer.contain_pivot = contain->choice("contain mode", {"footprint", "pivot"}) == 1;
+  }
+  layer.margin = optional_distance(item, "margin");
+}
+
+std::vector<model::Relation> read_relations(const std::optional<Value>& map, std::size_t index,
+                                            const RegionReader& regions, Measure default_measure) {
+  std::vector<model::Relation> relations;
+  if (!map) return relations;
+  for (const Value& entry : map->entries()) {
+    relations.push_back(regions.look_up(entry.key(), entry.where_key(), index));
+    relations.back().by = read_measured(entry, default_measure);
+  }
+  return relations;
+}
+
+void check_fill_has_an_end(const model::Scene& scene, const model::Layer& layer) {
+  const bool all_take_room =
+      layer.collides && !layer.assets.empty() && std::ranges::none_of(layer.assets, [&](const model::Weight& used) {
+        return scene.assets[used.asset].form == model::Form::kPoint;
+      });
+  if (layer.request != Request::kFill || layer.spacing.distance > 0 || all_take_room) return;
+  throw InputError(layer.where, "`fill` in layer '" + layer.name +
+                                    "' needs a `spacing`, or a footprint on every asset and collision");
+}
+
+}  // namespace
+
+Value layer_name(const Value& item) {
+  item.allow_keys({"name",      "zone",    "exclude",  "contain", "margin",    "assets",      "count",
+                   "per_zone",  "density", "fill",     "spacing", "collision", "keep_away",   "within",
+                   "yaw",       "scale",   "attempts", "relax",   "required",  "surface",     "hints",
+                   "grounding", "align",   "embed",    "max_gap", "max_sink",  "slope",       "altitude",
+                   "headroom",  "mask",    "context",  "around",  "total",     "on_top_of",   "at",
+                   "grid",      "hex",     "jitter",   "arrange", "face",      "on_seats_of", "occupants"});
+  const std::optional<Value> name = item.find("name");
+  if (!name) throw InputError(item.where(), "a layer needs a `name`");
+  return *name;
+}
+
+void read_layer(const Value& item, std::size_t index, RegionReader& regions, const Reading& reading,
+                model::Scene& scene) {
+  model::Layer& layer = scene.layers[index];
+  layer.where = item.where();
+  if (const std::optional<Value> assets = item.find("assets")) layer.assets = read_mix(*assets, scene.assets);
+  read_request(item, index, reading, layer);
+  if (const std::optional<Value> spacing = item.find("spacing"))
+    layer.spacing = read_measured(*spacing, Measure::kCenter);
+  if (const std::optional<Value> collision = item.find("collision")) {
+    layer.collides = collision->choice("collision mode", {"bounds", "disabled"}) == 0;
+  }
+  layer.keep_away = read_relations(item.find("keep_away"), index, regions, layer.spacing.measure);
+  layer.within = read_relations(item.find("within"), index, regions, layer.spacing.measure);
+  if (const std::optional<Value> yaw = item.find("yaw")) {
+    layer.yaw = read_range(*yaw, [](const Value& end) { return read_between(end, -1e6, 1e6); });
+  }
+  if (const std::optional<Value> scale = item.find("scale")) {
+    layer.scale = read_range(*scale, [](const Value& end) { return read_between(end, 1e-6, 1e6); });
+    for (const model::Weight& used : layer.assets) {
+      if (scene.assets[used.asset].reach() * layer.scale.max > rules::kLargestCoordinate)
+        scale->fail("makes an asset larger than the world");
+    }
+  }
+  layer.required = is_set(item, "required");
+
+  read_ground(item, regions, reading, layer);
+  check_fill_has_an_end(scene, layer);
+}
+
+}  // namespace strew::scene

@@ -1,0 +1,157 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "host/base/csv_text.hpp"
+#include "kernels/geometry/position.hpp"
+#include "src/files/csv_table.hpp"
+#include "src/read/common/extras.hpp"
+#include "src/read/common/quantities.hpp"
+#include "src/read/scene/feature_rows.hpp"
+#include "src/read/scene/ground_reader.hpp"
+#include "src/read/scene/lists.hpp"
+#include "src/read/shapes/map_files.hpp"
+#include "src/read/shapes/text_shapes.hpp"
+
+namespace strew::scene {
+namespace {
+
+template <typename Table>
+class PointReader {
+ public:
+  PointReader(Table& table, const model::Scene& scene, model::Layer& layer)
+      : table_(&table),
+        scene_(&scene),
+        layer_(&layer),
+        assets_(files::names_of(scene.assets)),
+        x_(table.column("x")),
+        y_(table.column("y")),
+        asset_(table.find_column("asset")),
+        yaw_(table.find_column("yaw")),
+        scale_(table.find_column("scale")),
+        surface_(table.find_column("surface")) {}
+
+  model::ListedPoint read() const {
+    constexpr double kFurthest = rules::kLargestCoordinate;
+    model::ListedPoint point{{between(x_, -kFurthest, kFurthest), between(y_, -kFurthest, kFurthest)}};
+    if (const auto column = table_->filled(yaw_)) point.yaw = between(*column, -1e6, 1e6);
+    if (const auto column = table_->filled(scale_)) point.scale = between(*column, 1e-6, 1e6);
+    if (const auto column = table_->filled(asset_)) point.asset = asset_in(*column);
+    if (const auto column = table_->filled(surface_)) point.floor = floor_in(*column);
+    return point;
+  }
+
+ private:
+  double between(std::size_t column, double min, double max) const {
+    const double number = table_->number(column);
+    if (number >= min && number <= max) return number;
+    throw InputError(table_->where(),
+                     fmt::format("'{}' must be from {} to {}, not {}", table_->columns()[column], min, max, number));
+  }
+
+  std::int32_t asset_in(std::size_t column) const {
+    const std::size_t asset = table_->choice(column, "asset", assets_);
+    if (std::ranges::count(layer_->assets, asset, &model::Weight::asset) == 0) layer_->assets.push_back({asset, 0});
+    return static_cast<std::int32_t>(asset);
+  }
+
+  std::int32_t floor_in(std::size_t column) const {
+    std::string name = table_->text(column);
+    const auto starts_it = [&](const model::Surface& surface) { return (name + '/').starts_with(surface.name + '/'); };
+    if (name.starts_with('\'') && std::ranges::none_of(scene_->surfaces, starts_it))
+      name = std::string(without_formula_guard(name));
+    std::vector<model::FloorName>& floors = layer_->point_floors;
+    const model::FloorName floor = look_up_floor(*scene_, name, table_->where());
+    const auto index = std::ranges::find(floors, floor) - floors.begin();
+    if (index == std::ssize(floors)) floors.push_back(floor);
+    if (floors.size() > 65535) throw InputError(table_->where(), "names more than 65,535 surfaces and groups");
+    return static_cast<std::int32_t>(index);
+  }
+
+  Table* table_;
+  const model::Scene* scene_;
+  model::Layer* layer_;
+  files::Fields assets_;
+  std::size_t x_;
+  std::size_t y_;
+  std::optional<std::size_t> asset_;
+  std::optional<std::size_t> yaw_;
+  std::optional<std::size_t> scale_;
+  std::optional<std::size_t> surface_;
+};
+
+/// If the column holds only numbers, so that exports take it for numbers too.
+void use_decimal_points(std::size_t column, model::Extras& extras) {
+  const auto respelled = [&](const std::vector<std::string>& row) {
+    std::string text = row[column];
+    std::ranges::replace(text, ',', '.');
+    return text;
+  };
+  for (const std::vector<std::string>& row : extras.rows) {
+    if (!row[column].empty() && !files::parse_number(respelled(row))) return;
+  }
+  for (std::vector<std::string>& row : extras.rows) row[column] = respelled(row);
+}
+
+template <typename Table>
+void read_rows(Table& table, const model::Scene& scene, model::Layer& layer) {
+  const PointReader points(table, scene, layer);
+  const ExtrasReader extras(table, {"x", "y", "asset", "yaw", "scale", "surface"}, layer.extras);
+  const std::vector<std::string>& columns = layer.extras.columns;
+  for (const char* name : {"id", "table", "name"}) {
+    const auto found = std::ranges::find(columns, name, files::lower_case);
+    if (found != columns.end()) layer.extras.name_column = static_cast<std::int32_t>(found - columns.begin());
+  }
+  while (table.next_row()) {
+    layer.points.push_back(points.read());
+    if (!columns.empty()) layer.extras.rows.push_back(extras.row());
+  }
+  std::set<std::string_view> names;
+  for (std::size_t i = 0; i < layer.points.size(); ++i) {
+    const std::string* name = layer.extras.name_of(i);
+    if (name != nullptr && !names.insert(*name).second) layer.extras.name_column = -1;  // They name nothing.
+  }
+}
+
+/// Of an `at` that names no map: pairs, or a table of text.
+Value pairs_or_table_of(const Value& at) {
+  if (!at.is_map()) return at;
+  const std::optional<Value> file = at.find("file");
+  if (!file) at.fail("needs a `file`, or pairs such as [[x, y], …]");
+  for (const Value& entry : at.entries()) {
+    if (entry.key() != "file") entry.fail("does not apply to " + file->text());
+  }
+  return *file;
+}
+
+}  // namespace
+
+void read_listed_points(const Value& at, const Reading& reading, model::Layer& layer) {
+  if (at.is_map()) at.allow_keys({"file", "layer", "where"});
+  if (const std::optional<Value> map = map_of_points(at)) {
+    gdal::VectorData data = read_vector_file(at, *map, true, reading);
+    if (data.shapes.nulls > 0) reading.warn_of(*map, {fmt::format("skipped {} with no geometry", data.shapes.nulls)});
+    FeatureRows table(std::move(data), map->where().describe(map->text()));
+    read_rows(table, *reading.scene, layer);
+    return;
+  }
+  const Value given = pairs_or_table_of(at);
+  if (!given.is_scalar()) {
+    for (const model::Point point : read_points(given)) layer.points.push_back({point});
+    return;
+  }
+  files::CsvTable table(given.path(), given.where(), {{"x", "y"}}, reading.warn());
+  read_rows(table, *reading.scene, layer);
+  reading.note_inputs({given.path().string()}, given.where());
+  for (std::size_t i = 0; i < layer.extras.columns.size() && table.has_decimal_commas(); ++i)
+    use_decimal_points(i, layer.extras);
+}
+
+model::Ring listed_positions(const Value& at, const Reading& reading) {
+  if (const std::optional<Value> map = map_of_points(at))
+    return read_vector_file(at, *map, true, reading).shapes.points;
+  const Value given = pairs_or_table_of(at);
+  return given.is_scalar() ? read_csv_points(given, reading).points : read_points(given);
+}
+
+}  // namespace strew::scene

@@ -1,0 +1,186 @@
+#include "src/read/scene/request_reader.hpp"
+
+#include <fmt/core.h>
+
+#include "host/compile/slots.hpp"
+#include "src/files/words.hpp"
+#include "src/read/common/quantities.hpp"
+#include "src/read/scene/lists.hpp"
+
+namespace strew::scene {
+namespace {
+
+using model::Request;
+
+constexpr std::uint64_t kMaxAttempts = 1'000'000;
+constexpr int kMaxAncestors = 100;
+constexpr double kMaxRelax = 0.3;
+
+Value needed(const Value& map, std::string_view key) {
+  const std::optional<Value> value = map.find(key);
+  if (!value) map.fail(fmt::format("needs `{}`", key));
+  return *value;
+}
+
+std::size_t earlier_layer(const Value& name, std::size_t index, const model::Scene& scene) {
+  std::vector<std::string> names = files::names_of(scene.layers);
+  const auto found = static_cast<std::size_t>(std::ranges::find(names, name.text()) - names.begin());
+  if (found < index) return found;
+  const bool exists = found < names.size();
+  names.resize(index);
+  throw InputError(
+      name.where(),
+      exists ? fmt::format("'{}' is not an earlier layer; layers are placed in order, so move it above this one",
+                           name.text())
+             : files::describe_unknown("earlier layer", name.text(), names));
+}
+
+void read_parents(const Value& source, std::size_t index, const model::Scene& scene, model::Layer& layer) {
+  const auto has = [&](auto test) {
+    return std::ranges::any_of(scene.layers[layer.parents.back()].assets,
+                               [&](const model::Weight& used) { return test(scene.assets[used.asset]); });
+  };
+  if (layer.request == Request::kAround) {
+    source.allow_keys({"layer", "radius"});
+    layer.parents = {earlier_layer(needed(source, "layer"), index, scene)};
+    const Value radius = needed(source, "radius");
+    layer.radius =
+        radius.is_list() ? read_range(radius, read_distance) : model::Range<double>{0, read_distance(radius)};
+  } else if (layer.request == Request::kOnTop) {
+    layer.parents = {earlier_layer(source, index, scene)};
+    if (!has([](const model::Asset& asset) { return asset.form != model::Form::kPoint; }))
+      source.fail("names a layer with no footprints to stand on");
+  } else {
+    for (const Value& name : source.one_or_more()) {
+      layer.parents.push_back(earlier_layer(name, index, scene));
+      if (std::ranges::count(layer.parents, layer.parents.back()) > 1) name.fail("names '" + name.text() + "' twice");
+      if (!has([](const model::Asset& asset) { return asset.seats.style != model::SeatStyle::kNone; }))
+        name.fail("names '" + name.text() + "', none of whose assets has `seats`");
+    }
+    if (layer.parents.empty()) source.fail("lists no layer");
+  }
+  int ancestors = 0;
+  for (const model::Layer* child = &layer; !child->parents.empty(); child = &scene.layers[child->parents[0]])
+    ++ancestors;
+  if (ancestors > kMaxAncestors) source.fail(fmt::format("nests layers deeper than the limit of {}", kMaxAncestors));
+}
+
+/// For each square unit of the scene's, or as `600/ha`.
+double read_density(const Value& value, const Reading& reading) {
+  const std::vector<std::string_view> parts =
+      files::split(value.is_scalar() ? std::string_view(value.text()) : "", '/');
+  if (parts.size() != 2) return read_distance(value);
+  const std::map<std::string_view, double> sides{{"m2", 1}, {"m²", 1}, {"ha", 100}, {"km2", 1000}, {"km²", 1000}};
+  const std::optional<double> count = files::parse_number(parts[0]);
+  if (!count || *count < 0 || !sides.contains(parts[1]))
+    value.fail("must be a number, or one such as 600/ha, 5/m2 or 2/km2; not '" + value.text().substr(0, 60) + "'");
+  const double side = reading.metres(sides.at(parts[1]));
+  if (*count / (side * side) > rules::kLargestCoordinate) value.fail("is past the limit of 2^28 to a square unit");
+  return *count / (side * side);
+}
+
+/// `source` is the key that says where the slots come from, if that is not the zone.
+void read_amount(const Value& item, const std::optional<Value>& source, const Reading& reading, model::Layer& layer) {
+  const std::optional<Value> amount = is_set(item, "fill") ? item.one_of({"count", "total", "density", "fill"})
+                                                           : item.one_of({"count", "total", "density"});
+  const bool has_parent = layer.request == Request::kAround || layer.request == Request::kOnTop;
+  if (!amount) {
+    if (layer.has_sites()) return;
+    throw InputError(
+        layer.where,
+        "layer '" + layer.name +
+            (has_parent
+                 ? "' needs a `count` or a `total`"
+                 : "' needs a `count`, a `density` or `fill: true`; or points: `at`, `grid`, `hex` or `on_seats_of`"));
+  }
+  const std::string& key = amount->key();
+  if (key == "total" && !has_parent) amount->fail("goes with `around` or `on_top_of`; use `count`");
+  if (source && !(key == "total" || (key == "count" && (has_parent || layer.request == Request::kHex))))
+    amount->fail("does not go with `" + source->key() + "`");
+  const auto read_count = [](const Value& end) { return read_whole_between(end, 0, compile::kMaxSlots); };
+  if (key == "count") layer.count = read_range(*amount, read_count);
+  if (key == "total") layer.count = {read_count(*amount), read_count(*amount)};
+  layer.is_total = key == "total" || layer.request == Request::kHex;
+  if (key == "density") layer.density = read_density(*amount, reading);
+  if (key == "density" || key == "fill") layer.request = key == "fill" ? Request::kFill : Request::kDensity;
+}
+
+void read_manner(const Value& item, model::Layer& layer) {
+  if (const std::optional<Value> jitter = item.find("jitter")) {
+    if (layer.request < Request::kListed) jitter->fail("goes with `at`, `grid` or `hex`");
+    layer.jitter = read_distance(*jitter);
+  }
+  if (const std::optional<Value> arrange = item.find("arrange")) {
+    layer.packed = arrange->choice("arrangement", {"random", "packed"}) == 1;
+    if (layer.packed && layer.request != Request::kCount)
+      arrange->fail("can be `packed` only for a `count` over a zone");
+    if (layer.packed && item.find("mask")) arrange->fail("cannot be `packed` with a `mask`");
+  }
+  layer.attempts = layer.is_exact()                     ? 1
+                   : layer.request == Request::kDensity ? 32
+                   : layer.request == Request::kFill    ? 16
+                                                        : 1000;
+  if (const std::optional<Value> attempts = item.find("attempts"))
+    layer.attempts = static_cast<std::uint32_t>(read_whole_between(*attempts, 1, kMaxAttempts));
+  if (const std::optional<Value> relax = item.find("relax")) {
+    layer.relax = read_between(*relax, 0, kMaxRelax);
+    if (layer.relax > 0 && layer.request == Request::kFill)
+      relax->fail("does not go with `fill`, which refuses nothing");
+  }
+  if (const std::optional<Value> mask = item.find("mask"); mask && layer.request == Request::kFill)
+    mask->fail("does not go with `fill`; use a `density`");
+}
+
+}  // namespace
+
+void read_lattice(const Value& value, model::Layer& layer) {
+  model::Lattice& lattice = layer.lattice;
+  value.allow_keys(layer.request == Request::kHex ? std::vector<std::string>{"pitch", "origin", "rotation"}
+                                                  : std::vector<std::string>{"origin", "step", "shape", "rotation"});
+  if (const std::optional<Value> origin = value.find("origin")) lattice.origin = read_point(*origin);
+  if (const std::optional<Value> rotation = value.find("rotation"))
+    lattice.rotation = read_between(*rotation, -1e6, 1e6);
+  if (layer.request == Request::kHex) {
+    lattice.step.x = read_size(needed(value, "pitch"));
+    return;
+  }
+  const Value step = needed(value, "step");
+  lattice.step = step.is_list() ? read_point(step) : model::Point{read_coordinate(step), read_coordinate(step)};
+  const Value shape = needed(value, "shape");
+  const std::vector<Value> sides = shape.tuple(2, "[nx, ny]");
+  lattice.shape = {read_whole_between(sides[0], 0, compile::kMaxSites),
+                   read_whole_between(sides[1], 0, compile::kMaxSites)};
+  if (lattice.shape[0] * lattice.shape[1] > compile::kMaxSites)
+    shape.fail(fmt::format("has more than {} points", compile::kMaxSites));
+  const double span = std::abs(lattice.step.x) * static_cast<double>(lattice.shape[0]) +
+                      std::abs(lattice.step.y) * static_cast<double>(lattice.shape[1]);
+  if (span + std::max(std::abs(lattice.origin.x), std::abs(lattice.origin.y)) > rules::kLargestCoordinate)
+    value.fail("reaches beyond the world");
+}
+
+void read_request(const Value& item, std::size_t index, const Reading& reading, model::Layer& layer) {
+  const std::vector<std::string> sources{"around", "on_top_of", "on_seats_of", "at", "grid", "hex"};
+  const std::optional<Value> source = item.one_of(sources);
+  if (source) {
+    layer.request = static_cast<Request>(static_cast<int>(Request::kAround) +
+                                         (std::ranges::find(sources, source->key()) - sources.begin()));
+    if (layer.request < Request::kListed) read_parents(*source, index, *reading.scene, layer);
+    if (layer.request == Request::kListed) read_listed_points(*source, reading, layer);
+    if (layer.request > Request::kListed) read_lattice(*source, layer);
+  }
+  read_amount(item, source, reading, layer);
+  read_manner(item, layer);
+  if (const std::optional<Value> guests = item.find("occupants")) {
+    if (layer.request != Request::kSeats) guests->fail("goes with `on_seats_of`");
+    read_guests(*guests, reading, layer);
+  }
+  if (const std::optional<Value> face = item.find("face")) {
+    if (layer.request == Request::kSeats) face->fail("does not go with `on_seats_of`: a seat faces its table");
+    layer.face = face->is_list()
+                     ? model::Facing{model::FaceTo::kPoint, read_point(*face)}
+                     : model::Facing{model::FaceTo::kLayer, {}, earlier_layer(*face, index, *reading.scene)};
+  }
+  if (layer.has_sites() || layer.face.to != model::FaceTo::kNothing) layer.yaw = {0, 0};
+}
+
+}  // namespace strew::scene

@@ -1,0 +1,179 @@
+#include "src/read/scene/scene_reader.hpp"
+
+#include <set>
+
+#include "host/base/stopwatch.hpp"
+#include "host/base/version.hpp"
+#include "host/model/units.hpp"
+#include "src/files/file_io.hpp"
+#include "src/files/nesting.hpp"
+#include "src/files/words.hpp"
+#include "src/read/scene/asset_reader.hpp"
+#include "src/read/scene/layer_reader.hpp"
+#include "src/read/scene/surface_reader.hpp"
+#include "src/read/scene/whereabouts.hpp"
+#include "src/read/shapes/map_files.hpp"
+
+namespace strew::scene {
+namespace {
+
+/// Rows hold these indices in 16 bits.
+constexpr std::size_t kMaxAssetsOrLayers = 65535;
+
+constexpr std::uint64_t kMaxBytes = 128 << 20;  // With all that it includes.
+constexpr std::size_t kMaxIncludes = 4096;
+
+/// The entries of a scene and of all that it includes, the included ones first.
+class Documents {
+ public:
+  Documents(std::string_view text, const std::filesystem::path& path, const Reading& reading) : reading_(&reading) {
+    std::error_code ignored;
+    seen_.insert(std::filesystem::weakly_canonical(path, ignored));
+    add(text, path, 0);
+  }
+
+  std::vector<Value> all(const std::set<std::string>& keys) const {
+    std::vector<Value> found;
+    std::ranges::copy_if(entries_, std::back_inserter(found),
+                         [&](const Value& entry) { return keys.contains(entry.key()); });
+    return found;
+  }
+
+  /// The outermost file's value, where several give one.
+  std::optional<Value> setting(const std::string& key) const {
+    const std::vector<Value> found = all({key});
+    return found.empty() ? std::nullopt : std::optional(found.back());
+  }
+
+  /// A setting that gives the numbers their meaning, so that no two files may differ in it.
+  std::optional<Value> agreed(const std::string& key) const {
+    const std::vector<Value> found = all({key});
+    for (const Value& other : found) {
+      if (other.text() != found.back().text())
+        other.fail("is " + other.text() + " here, but " + found.back().text() + " in " + found.back().where().file);
+    }
+    return setting(key);
+  }
+
+ private:
+  void add(std::string_view bytes, const std::filesystem::path& path, std::size_t depth) {
+    bytes_ += bytes.size();
+    if (bytes_ > kMaxBytes)
+      throw InputError({path.string()}, "brings the scene to " + files::over_the_limit(kMaxBytes));
+    const Value root = Value::parse(files::decoded(bytes, path.string(), reading_->warn()),
+                                    {path.string(), path.parent_path()}, size_);
+    if (const std::optional<Value> format = root.find("strew"); format && format->whole_number() != kFormat) {
+      format->fail("is " + format->text() + ", but this release reads format " + std::to_string(kFormat));
+    }
+    root.allow_keys({"strew", "seed", "units", "crs", "include", "level_gap", "surfaces", "obstacles", "zones",
+                     "assets", "layers"});
+    if (const std::optional<Value> includes = root.find("include")) {
+      for (const Value& file : includes->one_or_more()) include(file, depth + 1);
+    }
+    entries_.insert(entries_.end(), root.entries().begin(), root.entries().end());
+  }
+
+  /// Each file counts once, which also ends any cycle.
+  void include(const Value& file, std::size_t depth) {
+    if (!named_.insert(file.path()).second) return;
+    if (named_.size() > kMaxIncludes)
+      file.fail("names more than " + files::with_commas(kMaxIncludes) + " files in all");
+    std::error_code error;
+    const std::filesystem::path canonical = std::filesystem::weakly_canonical(file.path(), error);
+    if (!error && !seen_.insert(canonical).second) return;
+    if (depth > files::kDeepest) file.fail(files::kTooDeep);
+    const std::string bytes = read_scene_file(file.path(), file.where());
+    reading_->provenance->note_input(file.path(), bytes);
+    add(bytes, file.path(), depth);
+  }
+
+  const Reading* reading_;
+  DocumentSize size_;
+  std::uint64_t bytes_ = 0;
+  std::set<std::filesystem::path> named_;  // As they are spelled, which spares asking the file system again.
+  std::set<std::filesystem::path> seen_;
+  std::vector<Value> entries_;
+};
+
+void read_settings(const Documents& documents, const Reading& reading, model::Scene& scene) {
+  if (const std::optional<Value> seed = documents.setting("seed")) scene.seed = seed->whole_number();
+  if (const std::optional<Value> units = documents.agreed("units")) {
+    const std::vector<std::string> names = files::names_of(model::kUnits);
+    scene.units = names[units->choice("unit", names)];
+  }
+  scene.crs = choose_crs(documents.agreed("crs"), documents.all({"surfaces", "obstacles", "zones", "layers"}), reading);
+}
+
+/// Returns their entries.
+std::vector<Value> read_assets(const Documents& documents, const Reading& reading, model::Scene& scene) {
+  std::set<std::string> names;
+  std::vector<Value> entries;
+  for (const Value& section : documents.all({"assets"})) {
+    for (const Value& entry : section.entries()) {
+      if (!names.insert(entry.key()).second)
+        throw InputError(entry.where_key(), "the asset '" + entry.key() + "' is already in an included file");
+      if (names.size() > kMaxAssetsOrLayers) section.fail("has more than 65,535 entries");
+      scene.assets.push_back(read_asset(entry, reading));
+      entries.push_back(entry);
+    }
+  }
+  return entries;
+}
+
+/// Returns the layers' items.
+std::vector<Value> declare_names(const Documents& documents, RegionReader& regions) {
+  std::vector<Value> layers;
+  for (const Value& section : documents.all({"obstacles", "zones", "layers"})) {
+    if (section.key() != "layers") {
+      const model::Target target = section.key() == "zones" ? model::Target::kZone : model::Target::kObstacle;
+      for (const Value& entry : section.entries()) regions.declare(entry.key(), entry.where_key(), target, entry);
+      continue;
+    }
+    for (const Value& item : section.items()) {
+      const Value name = layer_name(item);
+      regions.declare(name.text(), name.where(), model::Target::kLayer, item);
+      layers.push_back(item);
+      if (layers.size() > kMaxAssetsOrLayers) section.fail("has more than 65,535 entries");
+    }
+  }
+  return layers;
+}
+
+}  // namespace
+
+std::string read_scene_file(const std::filesystem::path& path, const Location& named_at) {
+  return files::read_file(path, named_at, kMaxBytes);
+}
+
+model::Scene read_scene(std::string text, const std::filesystem::path& path, const GivenData& given) {
+  const Stopwatch watch;
+  model::Scene scene;
+  scene.source = {path.filename().string(), digest_of(text)};
+  scene.folder = std::filesystem::absolute(path).parent_path().string();
+  scene.text = std::move(text);
+  Provenance provenance(scene, path.parent_path());
+  const PolygonTools tools;
+  Reading reading{&scene, &tools, &provenance, &given};
+  const Documents documents(scene.text, path, reading);
+  RegionReader regions(scene, reading);
+
+  const std::vector<Value> layers = declare_names(documents, regions);
+  reading.whereabouts = [&] { return whereabouts_of(layers, regions, reading); };
+  read_settings(documents, reading, scene);
+  const std::vector<Value> assets = read_assets(documents, reading, scene);
+  regions.read_declared();
+  std::vector<Value> surfaces;
+  for (const Value& section : documents.all({"surfaces"}))
+    surfaces.insert(surfaces.end(), section.entries().begin(), section.entries().end());
+  read_surfaces(surfaces, documents.setting("level_gap"), regions, reading, scene);
+  if (layers.empty()) throw InputError({path.string(), 1}, "the scene has no `layers`, so there is nothing to place");
+  for (std::size_t i = 0; i < layers.size(); ++i) read_layer(layers[i], i, regions, reading, scene);
+  regions.warn_of_strays();
+  warn_of_odd_meshes(assets, reading);
+  if (scene.crs == "EPSG:3857")
+    provenance.warn({path.string()}, "Web Mercator stretches distances away from the equator; give a local `crs`");
+  scene.load_seconds = watch.seconds();
+  return scene;
+}
+
+}  // namespace strew::scene

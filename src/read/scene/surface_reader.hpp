@@ -1,0 +1,15 @@
+#pragma once
+
+#include "src/read/common/reading.hpp"
+#include "src/read/scene/region_reader.hpp"
+
+namespace strew::scene {
+
+/// Sets the scene's surfaces from the entries of its `surfaces`, if there are any, and its `level_gap`.
+void read_surfaces(const std::vector<Value>& entries, const std::optional<Value>& level_gap, RegionReader& regions,
+                   const Reading& reading, model::Scene& scene);
+
+/// Its groups and materials, each once.
+std::vector<std::string> part_names(const model::Surface& surface);
+
+}  // namespace strew::scene

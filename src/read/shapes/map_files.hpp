@@ -1,0 +1,27 @@
+// Shapes that come through GDAL, and the scene's coordinate system, which they may settle.
+#pragma once
+
+#include "src/modules/gdal/reader.hpp"
+#include "src/read/common/reading.hpp"
+
+namespace strew::scene {
+
+enum class FileKind : std::uint8_t { kWkt, kCsv, kRunFolder, kGdal };
+
+/// Of the path that `file` names, which must exist.
+FileKind kind_of_file(const Value& file);
+
+/// Of a layer's `at`: the entry that names a map file, unless it has pairs or names a table of text.
+std::optional<Value> map_of_points(const Value& at);
+
+/// The stated system, else the first projected input's, else the UTM zone of the first local lon/lat one, else none.
+/// `sections` are searched for files. The scene has its units.
+std::string choose_crs(const std::optional<Value>& stated, const std::vector<Value>& sections, const Reading& reading);
+
+/// Reads `file` into the scene's system. `options` may be a map with `layer` and `where`.
+gdal::VectorData read_vector_file(const Value& options, const Value& file, bool as_table, const Reading& reading);
+
+/// From the system named `from` into the scene's, which it must have. Throws InputError at `where`.
+RawShapes reprojected(RawShapes shapes, const std::string& from, const Location& where, const Reading& reading);
+
+}  // namespace strew::scene

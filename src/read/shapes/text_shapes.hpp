@@ -1,0 +1,14 @@
+// Shapes that strew reads from text itself.
+#pragma once
+
+#include "src/read/common/reading.hpp"
+
+namespace strew::scene {
+
+/// The points in the columns x and y.
+RawShapes read_csv_points(const Value& file, const Reading& reading);
+
+/// Any number of geometries in WKT or EWKT: `entry` is a `wkt`, or a `file` that holds them.
+RawShapes read_wkt(const Value& entry, const Reading& reading);
+
+}  // namespace strew::scene

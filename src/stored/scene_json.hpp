@@ -1,0 +1,14 @@
+#pragma once
+
+#include "src/stored/stored_rasters.hpp"
+
+namespace strew {
+
+/// A scene with all its geometry and defaults, as JSON. Rasters, meshes and point lists are too large for that, so they
+/// go to `write`, and it gives their places and their digest. Large rasters are cut to what the run needs.
+std::string store_scene(const model::Scene& scene, const std::optional<Window>& window, const ArrayWriter& write);
+
+/// Large rasters go on reading from `arrays`. Throws InputError, naming `file`.
+model::Scene restore_scene(std::string_view text, const ArrayReader& arrays, const std::string& file);
+
+}  // namespace strew

@@ -1,0 +1,22 @@
+// The scene as an output folder keeps it, and reading a folder back.
+#pragma once
+
+#include <filesystem>
+
+#include "host/report/manifest.hpp"
+#include "src/files/npy.hpp"
+
+namespace strew::output {
+
+/// Writes resolved.json, and resolved.bin if it needs one. Returns the digest of the first, which holds the second's.
+std::string write_stored_scene(const model::Scene& scene, const std::optional<Window>& window,
+                               const std::filesystem::path& folder);
+
+/// These throw InputError; `named_at` is the place that asked for the folder.
+Manifest read_stored_manifest(const std::filesystem::path& folder, const Location& named_at = {});
+model::Scene read_stored_scene(const std::filesystem::path& folder, const Location& named_at = {});
+
+/// What the manifest's `digest` should be.
+std::string digest_of_run(const files::RowFile& rows, const files::InputFile& refusals);
+
+}  // namespace strew::output

@@ -1,0 +1,16 @@
+// Long lists of capsules and polygons in resolved.bin. Each list, polygon and ring is a 64-bit count and then its
+// items.
+#pragma once
+
+#include "src/stored/stored_rasters.hpp"
+
+namespace strew {
+
+void store_shapes(const std::vector<model::Capsule>& capsules, const ArrayWriter& write);
+void store_shapes(const std::vector<model::Polygon>& polygons, const ArrayWriter& write);
+
+/// False if the bytes from `start` on hold no such list.
+bool restore_shapes(const ArrayReader& arrays, std::uint64_t start, std::vector<model::Capsule>& capsules);
+bool restore_shapes(const ArrayReader& arrays, std::uint64_t start, std::vector<model::Polygon>& polygons);
+
+}  // namespace strew

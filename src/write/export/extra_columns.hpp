@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+
+#include "host/model/scene.hpp"
+#include "src/files/columns.hpp"
+
+namespace strew::exports {
+
+/// The columns that layers pass on from their point or guest lists, side by side with a table's own.
+class ExtraColumns {
+ public:
+  /// One that has a name among `taken`, which are split by commas, gets `source_` in front. Names differ in more than
+  /// case. Unless the table is of `guests_only`, a column `guest` holds the guests' own ids.
+  ExtraColumns(const model::Scene& scene, std::string_view taken, bool guests_only);
+
+  /// A column is of numbers only if no value loses by it, as 007 would.
+  const std::vector<Column>& columns() const { return columns_; }
+  bool has(std::size_t layer, std::size_t column) const { return sources_[layer][column] != kAbsent; }
+
+  /// Empty where the layer has no such column.
+  std::string_view text(std::size_t column, std::size_t layer, std::uint64_t id) const;
+  Value value(std::size_t column, std::size_t layer, std::uint64_t id) const;
+
+  /// For CSV. These start each field with a comma.
+  std::string header() const;
+  std::string fields(std::size_t layer, std::uint64_t id) const;
+
+ private:
+  static constexpr std::size_t kAbsent = SIZE_MAX;
+  static constexpr std::size_t kGuest = SIZE_MAX - 1;
+
+  void add(std::size_t layer, std::size_t source, std::string name, std::span<const std::string_view> taken);
+
+  const model::Scene* scene_;
+  std::vector<Column> columns_;
+  std::vector<std::vector<std::size_t>> sources_;  // By layer and column: its place among the layer's own.
+};
+
+/// The row of a layer's `extras`, and of its `guests` if it has any, that belongs to an id. Past the end: none does.
+std::size_t list_row_of(const model::Layer& layer, std::uint64_t id);
+
+}  // namespace strew::exports

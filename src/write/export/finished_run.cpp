@@ -1,0 +1,103 @@
+#include "src/write/export/finished_run.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "host/base/digest.hpp"
+#include "src/geometry/placed_outline.hpp"
+#include "src/stored/stored_run.hpp"
+
+namespace strew::exports {
+namespace {
+
+namespace fs = std::filesystem;
+
+model::Scene checked_scene(const fs::path& folder) {
+  const fs::path path = folder / kResolvedFile;
+  if (output::read_stored_manifest(folder).resolved_digest != digest_of(files::read_file(path)))
+    throw InputError({path.string()}, "is damaged: the manifest's digest is not that of this file");
+  return output::read_stored_scene(folder);
+}
+
+void check_digest(const fs::path& folder, const files::RowFile& rows) {
+  const files::InputFile refusals(folder / kRefusalsFile);
+  if (output::digest_of_run(rows, refusals) == output::read_stored_manifest(folder).digest) return;
+  throw InputError({folder.string()},
+                   "is damaged: the manifest's digest is not that of placements.npy and refusals.csv. If you changed "
+                   "them yourself, give --edited");
+}
+
+/// The writers rely on all of this.
+void check_rows(const fs::path& folder, const model::Scene& scene, const files::RowFile& rows) {
+  const auto surfaces = std::ssize(model::records_of(scene.surfaces));
+  std::uint64_t index = 0;
+  std::pair<std::uint64_t, std::uint16_t> last;
+  const auto check = [&](bool sound, std::string_view fault) {
+    if (!sound)
+      throw InputError({(folder / kPlacementsFile).string()}, fmt::format("is damaged: row {} {}", index, fault));
+  };
+  rows.for_each_chunk([&](const files::RowChunk& chunk) {
+    for (std::size_t i = 0; i < chunk.rows.size(); ++i, ++index) {
+      const Row& row = chunk.rows[i];
+      check(row.layer < scene.layers.size() && row.asset >= -1 && row.asset < std::ssize(scene.assets) &&
+                row.surface >= 0 && row.surface < surfaces,
+            "has a layer, asset or surface that the scene has not");
+      check(output::has_sound_pose(row) && std::abs(row.z) < 1e30 && std::isfinite(row.relaxed) &&
+                std::isfinite(row.clearance) && row.id >> 63 == 0,
+            "has a number that is out of range");
+      const std::pair<std::uint64_t, std::uint16_t> place{chunk.scenes.empty() ? 0 : chunk.scenes[i], +row.layer};
+      check(std::exchange(last, place) <= place, "is out of order: rows go by scene and then by layer");
+    }
+  });
+}
+
+}  // namespace
+
+FinishedRun::Hold::Hold(const fs::path& folder)
+    : path_(folder / kManifestFile), descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  if (descriptor_ >= 0) {
+    ::flock(descriptor_, LOCK_EX);  // Where the file system has no locks, we go on without.
+    return;
+  }
+  const std::string why = std::generic_category().message(errno);
+  std::error_code ignored;
+  if (!fs::is_directory(folder, ignored))
+    throw InputError({folder.string()}, "is not a folder; give one that `strew run` wrote");
+  throw InputError({folder.string()}, "is not a strew output: cannot read its manifest.json: " + why);
+}
+
+FinishedRun::Hold::~Hold() { ::close(descriptor_); }
+
+bool FinishedRun::Hold::is_current() const {
+  struct stat held{};
+  struct stat named{};
+  return ::fstat(descriptor_, &held) == 0 && ::stat(path_.c_str(), &named) == 0 && held.st_ino == named.st_ino;
+}
+
+FinishedRun::FinishedRun(const fs::path& folder, bool edited)
+    : folder_(folder), hold_(folder), scene_(checked_scene(folder)), rows_(folder / kPlacementsFile) {
+  if (!edited) check_digest(folder, rows_);
+  check_rows(folder, scene_, rows_);
+}
+
+fs::path FinishedRun::add(std::string_view name, const std::function<void(const fs::path&)>& write) const {
+  const fs::path unfinished = folder_ / kUnfinishedFile;
+  fs::remove(unfinished);  // What a killed export left.
+  try {
+    write(unfinished);
+    if (!hold_.is_current()) throw std::runtime_error(folder_.string() + " was replaced by another run meanwhile");
+    fs::rename(unfinished, folder_ / name);
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove(unfinished, ignored);
+    throw;
+  }
+  return folder_ / name;
+}
+
+}  // namespace strew::exports

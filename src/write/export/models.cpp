@@ -1,0 +1,97 @@
+#include "src/write/export/models.hpp"
+
+#include "host/model/units.hpp"
+#include "src/files/words.hpp"
+#include "src/write/export/quoting.hpp"
+#include "src/write/preview/legend.hpp"
+
+namespace strew::exports {
+namespace {
+
+// What has no size must still be seen.
+constexpr double kMarkerRadiusInMetres = 0.1;
+constexpr double kThinnestInMetres = 0.01;
+
+/// Anticlockwise. Round footprints are inscribed, so that stand-ins overlap no more than the footprints do.
+model::Ring ring_of(const model::Plan& plan, double metre) {
+  if (!plan.corners.empty()) {
+    model::Ring ring = plan.corners;
+    if (model::signed_area(ring) < 0) std::ranges::reverse(ring);
+    return ring;
+  }
+  const bool is_point = plan.form == model::Form::kPoint;
+  const double radius = is_point ? kMarkerRadiusInMetres * metre : plan.radius;
+  const int step = is_point ? 90 : 15;
+  model::Ring ring;
+  for (int degrees = 0; degrees < (plan.form == model::Form::kSemicircle ? 181 : 360); degrees += step) {
+    const model::Point way = model::direction_at(degrees);
+    ring.push_back({radius * way.x, radius * way.y});
+  }
+  return ring;
+}
+
+void make_stand_in(const model::Asset& asset, double metre, Model& made) {
+  const model::Ring ring = ring_of(asset.top_face(), metre);
+  const double usual = (asset.form == model::Form::kPoint ? 2 * kMarkerRadiusInMetres : kThinnestInMetres) * metre;
+  const double top = asset.z.max > asset.z.min ? asset.z.max : asset.z.min + usual;
+  const model::Quaternion stand_up = model::Quaternion::of_angles(asset.rotate).inverse();
+  for (const double z : {asset.z.min, top}) {
+    for (const model::Point corner : ring) made.vertices.push_back(stand_up.turn({corner.x, corner.y, z}));
+  }
+  const auto count = static_cast<std::uint32_t>(ring.size());
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const std::uint32_t next = (i + 1) % count;
+    made.triangles.insert(made.triangles.end(), {{i, next, count + next}, {i, count + next, count + i}});
+    if (i > 0 && next > 0)
+      made.triangles.insert(made.triangles.end(), {{0, next, i}, {count, count + i, count + next}});
+  }
+}
+
+Model model_of(const model::Asset& asset, double metre) {
+  Model made{.name = asset.name, .engine_name = asset.model, .class_name = asset.class_name, .colour = {0.5, 0.5, 0.5}};
+  made.vertices = asset.shape.vertices;
+  for (const model::Face& face : asset.shape.faces) made.triangles.push_back(face.corners);
+  if (made.triangles.empty()) make_stand_in(asset, metre, made);
+  return made;
+}
+
+}  // namespace
+
+Floats3 Model::linear_colour() const {
+  Floats3 linear{};
+  std::ranges::transform(colour, linear.begin(),
+                         [](float value) { return std::round(1000 * std::pow(value, 2.2F)) / 1000; });
+  return linear;
+}
+
+std::vector<Model> models_of(const model::Scene& scene) {
+  const double metre = 1 / model::metres_per_unit(scene.units);
+  std::vector<Model> models{model_of({}, metre)};
+  models[0].identifier = "point";
+  const std::vector<std::string> names = identifiers(files::names_of(scene.assets), {"point"});
+  for (std::size_t i = 0; i < names.size(); ++i)
+    models.emplace_back(model_of(scene.assets[i], metre)).identifier = names[i];
+
+  // Backwards, so that an asset keeps the colour of the first layer that has it.
+  const preview::Palette palette(scene);
+  for (std::size_t layer = scene.layers.size(); layer-- > 0;) {
+    for (const model::Weight& used : scene.layers[layer].assets) {
+      const preview::Colour colour = palette.colour_of(layer, static_cast<std::int32_t>(used.asset));
+      models[used.asset + 1].colour = {colour.red / 255, colour.green / 255, colour.blue / 255};
+    }
+  }
+  return models;
+}
+
+std::array<Floats3, 2> box_of(const std::vector<Floats3>& points) {
+  std::array box{points[0], points[0]};
+  for (const Floats3& point : points) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      box[0].at(axis) = std::min(box[0].at(axis), point.at(axis));
+      box[1].at(axis) = std::max(box[1].at(axis), point.at(axis));
+    }
+  }
+  return box;
+}
+
+}  // namespace strew::exports

@@ -1,0 +1,58 @@
+// The rows by scene, layer and asset, for the formats that keep those apart. Memory does not grow with the rows.
+#pragma once
+
+#include "src/write/export/formats.hpp"
+
+namespace strew::exports {
+
+using VisitRows = std::function<void(std::span<const Row>)>;
+
+/// Some rows of one layer of one scene, in the file's order. They can be gone through any number of times.
+struct Part {
+  std::optional<std::uint64_t> scene;  // Its seed, in a batch.
+  std::size_t layer = 0;
+  std::uint64_t size = 0;
+  Row first;
+  std::function<void(const VisitRows&)> for_each_chunk;
+
+  template <typename Visit>
+  void for_each_row(Visit visit) const {
+    for_each_chunk([&](std::span<const Row> rows) {
+      for (const Row& row : rows) visit(row);
+    });
+  }
+};
+
+/// A part lasts only as long as the call, and is never empty.
+using VisitPart = std::function<void(const Part&)>;
+
+void for_each_layer(const Source& source, const VisitPart& visit);
+
+/// Splits a part by a key, and visits the pieces by ascending key.
+void for_each_group(const Part& part, const std::function<std::size_t(const Row&)>& key_of, const VisitPart& visit);
+
+/// Every asset of every layer of every scene.
+void for_each_asset(const Source& source, const VisitPart& visit);
+
+/// What one pass over the rows finds.
+struct RowCensus {
+  explicit RowCensus(const Source& source);
+
+  model::Bounds bounds;  // Of the footprints.
+  model::Point3 origin;  // For 32-bit floats: 0 if they are good to a millimetre as they are, else near the middle.
+  std::uint64_t scenes = 0;
+  std::vector<bool> has_asset;  // By `slot_of`.
+};
+
+/// From 0, which stands for no asset.
+inline std::size_t slot_of(const Row& row) { return static_cast<std::size_t>(std::int64_t{row.asset} + 1); }
+
+inline const model::Asset& asset_in(const model::Scene& scene, std::size_t slot) {
+  static const model::Asset kNone;
+  return slot == 0 ? kNone : scene.assets[slot - 1];
+}
+
+/// Throws InputError if `count` objects are more than `holder`, such as "an SVG plan", can take.
+void check_fits(std::uint64_t count, std::uint64_t max, std::string_view holder);
+
+}  // namespace strew::exports

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "src/write/export/added_columns.hpp"
+#include "src/write/export/extra_columns.hpp"
+#include "src/write/export/text_file.hpp"
+
+namespace strew::exports {
+
+/// Each row as named, typed values: the CSV's columns, for the formats that have types.
+class Records {
+ public:
+  explicit Records(const Source& source);
+
+  const std::vector<Column>& columns() const { return columns_; }
+
+  /// One for each column. Some of their text lies in `scratch`.
+  std::vector<Value> values(const files::RowChunk& chunk, std::size_t i, std::vector<std::string>& scratch) const;
+
+  /// A JSON object. An empty value is null.
+  void print_json(Text& text, const files::RowChunk& chunk, std::size_t i) const;
+
+ private:
+  const model::Scene* scene_;
+  bool has_models_;
+  std::vector<Column> columns_;
+  AddedColumns added_;
+  ExtraColumns extras_;
+  std::vector<std::string> keys_;
+  std::vector<model::SurfaceRecord> surfaces_;
+};
+
+/// True if any asset has a `model` or a `class`. Only then do tables have those columns.
+bool has_models(const model::Scene& scene);
+
+void print_json(Text& text, const Value& value);
+
+/// The extra columns of a part's layer as a JSON object of lists.
+void print_json_columns(TextFile& file, const ExtraColumns& extras, const Part& part);
+
+}  // namespace strew::exports

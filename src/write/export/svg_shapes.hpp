@@ -1,0 +1,44 @@
+// The elements of an SVG plan.
+#pragma once
+
+#include "src/write/export/text_file.hpp"
+#include "src/write/preview/canvas.hpp"
+#include "src/write/preview/levels.hpp"
+
+namespace strew::exports {
+
+/// Draws on a page whose unit is a centimetre of the scene, whatever the scene's own. Renderers work in floats, so the
+/// page starts at the plan's top left corner.
+class SvgPen {
+ public:
+  SvgPen(const model::Scene& scene, model::Point top_left);
+
+  double scale() const { return scale_; }
+  model::Point page(model::Point point) const {
+    return {(point.x - top_left_.x) * scale_, (top_left_.y - point.y) * scale_};
+  }
+
+  /// The zones, obstacles, walls and floor edges of a level. `hair` is the width of a thin line.
+  void draw_ground(Text& text, const preview::Level& level, double hair) const;
+
+  /// Its footprint; for a table, its top and its seats.
+  void draw_object(Text& text, const Row& row, double hair) const;
+
+  /// A guest's or a listed point's name, or a table's.
+  void draw_label(Text& text, const Row& row, double hair) const;
+
+ private:
+  std::string path_of(const model::Polygon& polygon) const;
+  std::string outline_of(const model::Plan& plan, const Row& row, double hair) const;
+  void draw_region(Text& text, const model::Region& region, preview::Colour colour, double hair) const;
+  std::string name_of(const Row& row) const;
+
+  const model::Scene* scene_;
+  model::Point top_left_;
+  double scale_;
+};
+
+/// As #rrggbb.
+std::string css_colour(preview::Colour colour);
+
+}  // namespace strew::exports

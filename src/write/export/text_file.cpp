@@ -1,0 +1,51 @@
+#include "src/write/export/text_file.hpp"
+
+#include <utility>
+
+#include "kernels/core/parallel.hpp"
+
+namespace strew::exports {
+
+void TextFile::append(std::string_view bytes) {
+  constexpr std::size_t kBuffer = 1 << 18;
+  pending_ += bytes;
+  if (pending_.size() < kBuffer) return;
+  file_.append(pending_);
+  pending_.clear();
+}
+
+void TextFile::print_each(std::size_t count, std::string_view separator,
+                          const std::function<void(Text&, std::size_t)>& item) {
+  constexpr std::size_t kTask = 1024;
+  std::vector<Text> texts(chunk_count(count, kTask));
+  const auto format = [&](std::size_t begin, std::size_t end) {
+    Text& text = texts[begin / kTask];
+    for (std::size_t i = begin; i < end; ++i) {
+      if (i > 0) text.append(separator);
+      item(text, i);
+    }
+  };
+  if (texts.size() == 1) {
+    format(0, count);  // A batch has thousands of short lists, which are not worth waking a thread for.
+  } else {
+    parallel_chunks(count, kTask, format);
+  }
+  for (const Text& text : texts) append({text.data(), text.size()});
+}
+
+void TextFile::print_rows(const Part& part, std::string_view separator,
+                          const std::function<void(Text&, const Row&)>& item) {
+  std::string_view before;
+  part.for_each_chunk([&](std::span<const Row> rows) {
+    append(std::exchange(before, separator));
+    print_each(rows.size(), separator, [&](Text& text, std::size_t i) { item(text, rows[i]); });
+  });
+}
+
+void TextFile::close(std::string_view start) {
+  file_.append(pending_);
+  file_.overwrite_start(start);
+  file_.close();
+}
+
+}  // namespace strew::exports

@@ -1,0 +1,56 @@
+// A CSV file that Unreal Engine imports as a data table: left-handed, z up, in centimetres.
+#include <limits>
+
+#include "host/base/csv_text.hpp"
+#include "host/model/units.hpp"
+#include "src/files/words.hpp"
+#include "src/write/export/extra_columns.hpp"
+#include "src/write/export/quoting.hpp"
+#include "src/write/export/text_file.hpp"
+#include "src/write/export/writers.hpp"
+
+namespace strew::exports {
+namespace {
+
+constexpr std::string_view kUnrealColumns = "Name,Layer,Asset,Model,Class,Id,Parent,Transform";
+
+/// As the editor prints an FTransform. That has no exponents, so neither has this.
+void print_transform(Text& text, const Row& row, double centimetres) {
+  print(text, "\"(Rotation=(X={:.8f},Y={:.8f},Z={:.8f},W={:.8f}),", 0 - row.qx, +row.qy, 0 - row.qz, +row.qw);
+  print(text, "Translation=(X={:.4f},Y={:.4f},Z={:.4f}),", row.x * centimetres, 0 - row.y * centimetres,
+        row.z * centimetres);
+  print(text, "Scale3D=(X={0:.8f},Y={0:.8f},Z={0:.8f}))\"", +row.scale);
+}
+
+}  // namespace
+
+void write_unreal(const Source& source, const std::filesystem::path& path) {
+  check_fits(source.rows->size(), std::numeric_limits<std::int32_t>::max(), "an Unreal data table");
+  const model::Scene& scene = *source.scene;
+  const std::string columns = std::string(kUnrealColumns) + (source.rows->has_scenes() ? ",Scene" : "");
+  const ExtraColumns extras(scene, files::lower_case(columns), false);
+  const std::vector<std::string> layer_names = identifiers(files::names_of(scene.layers));
+  const double centimetres = 100 * model::metres_per_unit(scene.units);
+  std::vector<std::string> assets{",,"};
+  for (const model::Asset& asset : scene.assets)
+    assets.push_back(csv_field(asset.name) + "," + csv_field(asset.model) + "," + csv_field(asset.class_name));
+
+  TextFile file(path);
+  file.append(columns);
+  // A column is matched to a member of the row's struct, so it needs a member's kind of name.
+  for (const std::string& name : identifiers(files::names_of(extras.columns()))) file.append("," + name);
+  file.append("\n");
+  for_each_layer(source, [&](const Part& part) {
+    const std::string row_name = (part.scene ? fmt::format("scene_{}_", *part.scene) : "") + layer_names[part.layer];
+    const std::string layer = csv_field(scene.layers[part.layer].name);
+    const std::string seed = part.scene ? fmt::format(",{}", *part.scene) : "";
+    file.print_rows(part, "", [&](Text& text, const Row& row) {
+      print(text, "{0}_{1},{2},{3},{1},{4},", row_name, +row.id, layer, assets[slot_of(row)], +row.parent);
+      print_transform(text, row, centimetres);
+      print(text, "{}{}\n", seed, as_utf8(extras.fields(row.layer, row.id)));
+    });
+  });
+  file.close();
+}
+
+}  // namespace strew::exports

@@ -1,0 +1,36 @@
+// One function for each exported file. docs/exports.md gives their conventions.
+#pragma once
+
+#include "src/write/export/formats.hpp"
+
+namespace strew::exports {
+
+void write_csv(const Source& source, const std::filesystem::path& path);
+void write_usda(const Source& source, const std::filesystem::path& path);
+void write_glb(const Source& source, const std::filesystem::path& path);
+void write_glb_nodes(const Source& source, const std::filesystem::path& path);
+void write_ply(const Source& source, const std::filesystem::path& path);
+void write_gpkg(const Source& source, const std::filesystem::path& path);
+void write_geojson(const Source& source, const std::filesystem::path& path);
+void write_jsonl(const Source& source, const std::filesystem::path& path);
+void write_svg(const Source& source, const std::filesystem::path& path);
+void write_menge_scene(const Source& source, const std::filesystem::path& path);
+void write_menge_behavior(const Source& source, const std::filesystem::path& path);
+void write_unreal(const Source& source, const std::filesystem::path& path);
+void write_godot(const Source& source, const std::filesystem::path& path);
+
+inline constexpr std::array kFormats{Format{"csv", "placements.csv", write_csv},
+                                     Format{"usda", "placements.usda", write_usda},
+                                     Format{"glb", "placements.glb", write_glb},
+                                     Format{"glb-nodes", "placements.nodes.glb", write_glb_nodes},
+                                     Format{"ply", "placements.ply", write_ply},
+                                     Format{"gpkg", "placements.gpkg", write_gpkg},
+                                     Format{"geojson", "placements.geojson", write_geojson},
+                                     Format{"jsonl", "placements.jsonl", write_jsonl},
+                                     Format{"svg", "placements.svg", write_svg},
+                                     Format{"menge", "placements.xml", write_menge_scene},
+                                     Format{"menge", "placements.behavior.xml", write_menge_behavior},
+                                     Format{"unreal", "placements.unreal.csv", write_unreal},
+                                     Format{"godot", "placements.tscn", write_godot}};
+
+}  // namespace strew::exports

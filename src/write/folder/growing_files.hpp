@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+
+#include "host/model/scene.hpp"
+#include "host/run/work.hpp"
+#include "src/files/file_io.hpp"
+
+namespace strew::output {
+
+/// By name.
+using FileSizes = std::map<std::string, std::uint64_t, std::less<>>;
+
+/// The files that blocks are added to.
+class GrowingFiles {
+ public:
+  /// Goes on with the files in `kept`, cut to those sizes, and starts the others.
+  GrowingFiles(const model::Scene& scene, std::filesystem::path folder, bool batch, const FileSizes& kept);
+
+  void add(const Block& block);
+  FileSizes sizes() const;
+
+  /// Gives what is there to the ledger's digests, and the rows of a run to `on_rows`.
+  void replay(OutputStats& stats, const std::function<void(std::span<const Row>)>& on_rows) const;
+
+  void close();
+
+ private:
+  files::OutputFile& file(std::string_view name, std::string_view header = {});
+  void add_seating(std::span<const GuestSeat> seating, bool seated);
+  std::size_t row_size() const { return sizeof(Row) + (batch_ ? sizeof(std::uint64_t) : 0); }
+
+  const model::Scene* scene_;
+  std::filesystem::path folder_;
+  bool batch_;
+  std::map<std::string, files::OutputFile, std::less<>> files_;
+};
+
+}  // namespace strew::output

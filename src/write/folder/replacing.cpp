@@ -1,0 +1,130 @@
+#include "src/write/folder/replacing.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "host/report/manifest.hpp"
+#include "src/write/export/writers.hpp"
+
+namespace strew::output {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// All that a run may write or remove. An export in hand is first, so that it cannot finish later; the manifest is
+/// last. It is a constant so that the command, which tidies by it, links none of the formats' writers.
+constexpr auto kOurFiles = [] {
+  constexpr std::array kOfRuns{kPlacementsFile, kRefusalsFile, kSceneCopyFile, kResolvedFile,    kPreviewFile,
+                               kArraysFile,     kSeatingFile,  kUnseatedFile,  kSceneStartsFile, kManifestFile};
+  std::array<std::string_view, 2 + exports::kFormats.size() + kOfRuns.size()> names{exports::kUnfinishedFile,
+                                                                                    exports::kViewFile};
+  std::ranges::copy(kOfRuns, std::ranges::transform(exports::kFormats, &names[2], &exports::Format::file).out);
+  return names;
+}();
+
+bool is_ours(const fs::path& path) { return std::ranges::count(kOurFiles, path.filename().string()) > 0; }
+
+bool holds_nothing(const fs::path& folder) {
+  return std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& entry) {
+    return entry.path().filename().string().starts_with(kStagingMark);
+  });
+}
+
+/// Calls `pass(file, its name in the other folder)` on each of the user's own. True if all calls gave 0.
+template <typename Pass>
+bool pass_on_theirs(const fs::path& from, const fs::path& to, Pass pass) {
+  std::error_code error;
+  const auto fails = [&](const fs::path& path) {
+    return !is_ours(path) && pass(path.c_str(), (to / path.filename()).c_str()) != 0;
+  };
+  return std::ranges::count_if(fs::directory_iterator(from, error), fails) == 0 && !error;
+}
+
+/// An access list, or any other extended attribute that a new folder lacks, is not copied.
+bool copy_rights(const fs::path& from, const fs::path& to) {
+  struct stat status{};
+  return ::listxattr(from.c_str(), nullptr, 0) == ::listxattr(to.c_str(), nullptr, 0) &&
+         ::stat(from.c_str(), &status) == 0 && ::chown(to.c_str(), status.st_uid, status.st_gid) == 0 &&
+         ::chmod(to.c_str(), status.st_mode & ALLPERMS) == 0;
+}
+
+}  // namespace
+
+bool has_manifest(const fs::path& folder) {
+  return fs::is_regular_file(folder / kManifestFile) && is_manifest(files::read_file(folder / kManifestFile));
+}
+
+void check_replaceable(const fs::path& destination) {
+  if (!fs::exists(destination)) {
+    if (fs::is_symlink(destination)) throw InputError({destination.string()}, "is a link to nothing");
+    return;
+  }
+  if (!fs::is_directory(destination)) throw InputError({destination.string()}, "is a file; the output needs a folder");
+  if (::access(destination.c_str(), R_OK | W_OK | X_OK) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write in " + destination.string());
+  if (!holds_nothing(destination) && !has_manifest(destination)) {
+    throw InputError({destination.string()},
+                     "holds files and is not a strew output, so it is left alone; choose another folder");
+  }
+  for (const std::string_view name : kOurFiles) {
+    if (fs::is_directory(fs::symlink_status(destination / name)))
+      throw InputError({(destination / name).string()}, "is a folder with the name of a run's file; rename it");
+  }
+}
+
+void check_inputs_survive(const model::Scene& scene, const fs::path& destination) {
+  for (const model::Input& input : scene.inputs) {
+    std::error_code ignored;
+    const fs::path path = fs::canonical(fs::path(scene.folder) / input.path, ignored);
+    if (is_ours(path) && path.filename() != kPlacementsFile &&
+        fs::equivalent(path.parent_path(), destination, ignored)) {
+      throw InputError({path.string()},
+                       "is an input of the scene, and the run would replace it; move it, or choose another folder");
+    }
+  }
+}
+
+bool must_stay(const fs::path& folder) {
+  struct statx own{};
+  struct statx parent{};
+  if (::statx(AT_FDCWD, folder.c_str(), 0, 0, &own) != 0) return false;
+  ::statx(AT_FDCWD, folder.parent_path().c_str(), 0, 0, &parent);
+  // Before Linux 5.8 only the device tells of a mount.
+  const bool is_mount = (own.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0 ||
+                        own.stx_dev_major != parent.stx_dev_major || own.stx_dev_minor != parent.stx_dev_minor;
+  std::error_code ignored;
+  return is_mount || ::access(folder.parent_path().c_str(), W_OK) != 0 ||
+         !fs::current_path(ignored).lexically_relative(folder).string().starts_with("..");
+}
+
+/// The user's files go along as hard links, so a folder of theirs prevents it.
+bool swap_in(const fs::path& staging, const fs::path& destination) {
+  const auto link = [](const char* from, const char* to) { return ::linkat(AT_FDCWD, from, AT_FDCWD, to, 0); };
+  if (must_stay(destination) || !pass_on_theirs(destination, staging, link) || !copy_rights(destination, staging) ||
+      ::renameat2(AT_FDCWD, staging.c_str(), AT_FDCWD, destination.c_str(), RENAME_EXCHANGE) != 0)
+    return false;
+  // Any that was added after the links were made.
+  pass_on_theirs(staging, destination, [](const char* from, const char* to) {
+    return ::renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+  });
+  return true;
+}
+
+void move_in(const fs::path& staging, const fs::path& destination) {
+  // While the earlier manifest lies here, all our files in the destination are the earlier run's.
+  const fs::path earlier = staging / "earlier-manifest";
+  if (fs::exists(destination / kManifestFile)) fs::rename(destination / kManifestFile, earlier);
+  if (fs::exists(fs::symlink_status(earlier))) {
+    for (const std::string_view name : kOurFiles) fs::remove(destination / name);
+    fs::remove(earlier);
+  }
+  for (const std::string_view name : kOurFiles) {
+    if (fs::exists(staging / name)) fs::rename(staging / name, destination / name);
+  }
+}
+
+}  // namespace strew::output

@@ -1,0 +1,71 @@
+#include "src/write/preview/panel.hpp"
+
+#include "host/model/round_parts.hpp"
+#include "src/geometry/placed_outline.hpp"
+
+namespace strew::preview {
+namespace {
+
+// In pixels.
+constexpr double kSmallestFootprint = 1.2;  // Its reach. Smaller ones are specks.
+constexpr double kSmallestOutlined = 4;
+
+}  // namespace
+
+void Panel::add(const Row& row, double asset_reach, Colour colour) {
+  const model::Point at = view_.pixel({row.x, row.y});
+  const double reach = asset_reach * static_cast<double>(row.scale) * view_.pixels_per_unit;
+  if (reach < kSmallestFootprint) {
+    specks_.add(at, colour);
+    return;
+  }
+  Canvas& objects = objects_ ? *objects_ : objects_.emplace(view_.width, view_.height);
+  const output::Outline outline = output::top_face_of(*scene_, row);
+  if (outline.corners.empty()) {
+    if (reach >= kSmallestOutlined) objects.fill_capsule({at, at, reach}, colour.darkened());
+    objects.fill_capsule({at, at, reach >= kSmallestOutlined ? reach - 1 : reach}, colour);
+  } else {
+    const model::Polygon polygon = view_.pixels({outline.corners});
+    objects.fill_polygon(polygon, colour);
+    if (reach >= 2 * kSmallestOutlined) objects.stroke(polygon, 1, colour.darkened());
+  }
+}
+
+void Panel::draw_region(Canvas& canvas, const model::Region& region, Colour colour) const {
+  for (const model::Polygon& polygon : region.polygons) canvas.fill_polygon(view_.pixels(polygon), colour);
+  for (const model::Capsule& capsule : region.capsules) {
+    const double min = capsule.radius == 0 && capsule.from == capsule.to ? 2 : 0.35;  // So that it shows at all.
+    canvas.fill_capsule(
+        {view_.pixel(capsule.from), view_.pixel(capsule.to), std::max(capsule.radius * view_.pixels_per_unit, min)},
+        colour);
+  }
+}
+
+void Panel::draw_ground(Canvas& canvas) const {
+  canvas.clear(kGround);
+  for (const model::Area& area : scene_->areas) draw_region(canvas, area.outline, kZone);
+  for (const model::Layer& layer : scene_->layers) draw_region(canvas, layer.exclude, kExcluded);
+  for (const model::Area& area : scene_->areas) {
+    for (const model::Polygon& polygon : area.outline.polygons) canvas.stroke(view_.pixels(polygon), 1, kZoneEdge);
+    for (const model::Capsule& circle : area.outline.capsules)
+      canvas.stroke(view_.pixels({model::inscribed(circle, 16)}), 1, kZoneEdge);
+  }
+  shade_terrain(canvas, view_, *scene_, level_);
+  for_each_wall(*scene_, level_, [&](const model::Ring& points) {
+    points.size() == 2 ? canvas.fill_capsule({view_.pixel(points[0]), view_.pixel(points[1]), 0.5}, kZoneEdge)
+                       : canvas.stroke(view_.pixels({points}), 1.2, kWall);
+  });
+  for (const bool solid : {false, true}) {
+    for (const model::Obstacle& obstacle : scene_->obstacles) {
+      if (obstacle.solid == solid && level_.shows(obstacle)) draw_region(canvas, obstacle.region, colour_of(obstacle));
+    }
+  }
+}
+
+void Panel::draw(Canvas& canvas) const {
+  draw_ground(canvas);
+  specks_.draw(canvas);
+  if (objects_) canvas.paste(*objects_);
+}
+
+}  // namespace strew::preview

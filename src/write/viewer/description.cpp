@@ -1,0 +1,116 @@
+#include "src/write/viewer/description.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "host/model/units.hpp"
+#include "host/report/manifest.hpp"
+#include "src/files/words.hpp"
+#include "src/write/export/extra_columns.hpp"
+#include "src/write/viewer/ground.hpp"
+#include "src/write/viewer/row_blocks.hpp"
+
+namespace strew::viewer {
+namespace {
+
+using Json = nlohmann::json;
+
+Json describe_plan(const model::Plan& plan) {
+  if (plan.corners.empty()) return {{"radius", plan.radius}, {"half", plan.form == model::Form::kSemicircle}};
+  Json corners = Json::array();
+  for (const model::Point corner : plan.corners) corners.push_back({corner.x, corner.y});
+  return {{"corners", corners}};
+}
+
+Json describe_asset(const model::Asset& asset) {
+  const model::Quaternion back = model::Quaternion::of_angles(asset.rotate).inverse();
+  return {{"name", asset.name},
+          {"model", asset.model},
+          {"class", asset.class_name},
+          {"plan", describe_plan(asset)},
+          {"table", asset.seats.style == model::SeatStyle::kNone ? Json() : describe_plan(asset.table)},
+          {"reach", asset.reach()},
+          {"z", {asset.z.min, asset.z.max}},
+          {"unrotate", {back.x, back.y, back.z, back.w}}};
+}
+
+/// Seeds are text, because JavaScript's numbers end at 2^53.
+Json describe_scenes(const Selection& selection) {
+  Json scenes = Json::array();
+  std::uint64_t first = 0;
+  for (const Selection::Scene& scene : selection.scenes()) {
+    scenes.push_back({{"seed", std::to_string(scene.seed)}, {"first", first}, {"end", first + scene.size}});
+    first += scene.size;
+  }
+  return scenes;
+}
+
+Json describe_accounts(const exports::Source& source, const Selection& selection) {
+  const std::filesystem::path path = source.folder / kManifestFile;
+  try {
+    const Json manifest = Json::parse(files::read_file(path));
+    Json run{{"title", std::filesystem::path(manifest.at("scene").at("path").get<std::string>()).filename().string()},
+             {"seed", manifest.value("seed", Json()).dump()},
+             {"warnings", manifest.at("warnings").get<std::vector<std::string>>()}};
+    for (std::size_t i = 0; i < source.scene->layers.size(); ++i) {
+      Json layer{
+          {"name", source.scene->layers[i].name}, {"weight", selection.weight_of(i)}, {"extras", Json::object()}};
+      for (const char* key : {"requested", "refused", "reasons", "advice"})
+        layer[key] = manifest.at("layers").at(i).at(key);
+      run["layers"].push_back(layer);
+    }
+    return run;
+  } catch (const Json::exception& error) {
+    throw InputError({path.string()}, std::string("is not a strew manifest: ") + error.what());
+  }
+}
+
+void add_extra_columns(const model::Scene& scene, const Selection& selection, Json& run) {
+  const exports::ExtraColumns extras(scene, "layer,id,asset,model,class,z,attempt,relaxed,clearance,tags,parent",
+                                     false);
+  run["columns"] = files::names_of(extras.columns());
+  if (extras.columns().empty()) return;
+  Json& layers = run["layers"];
+  selection.for_each_row([&](const Row& row) {
+    const model::Layer& layer = scene.layers[row.layer];
+    if (!layer.has_guests && layer.extras.columns.empty()) return;
+    Json& texts = layers[+row.layer]["extras"][std::to_string(row.id)] = Json::array();
+    for (std::size_t column = 0; column < extras.columns().size(); ++column)
+      texts.push_back(extras.text(column, row.layer, row.id));
+  });
+}
+
+}  // namespace
+
+std::string describe_run(const exports::Source& source, const Selection& selection,
+                         const std::vector<preview::Level>& levels, const model::Bounds& bounds) {
+  const model::Scene& scene = *source.scene;
+  Json run = describe_ground(scene, levels, bounds);
+  run.update(describe_accounts(source, selection));
+  run.update({{"units", scene.units},
+              {"metres", model::metres_per_unit(scene.units)},
+              {"crs", scene.crs.size() < 40 ? scene.crs : "a custom crs"},
+              {"bounds", describe(bounds)},
+              {"fields", block_fields()},
+              {"total", source.rows->size()},
+              {"shown", selection.size()},
+              {"notice", selection.notice()},
+              {"batch", source.rows->has_scenes()},
+              {"scenes", describe_scenes(selection)},
+              {"surfaces", files::names_of(model::records_of(scene.surfaces))}});
+  run["assets"].push_back(describe_asset({}));  // For rows with none.
+  for (const model::Asset& asset : scene.assets) run["assets"].push_back(describe_asset(asset));
+  add_extra_columns(scene, selection, run);
+
+  // JSON has this sign only inside strings, where the escape means the same.
+  std::string safe;
+  for (const char letter : run.dump(-1, ' ', false, Json::error_handler_t::replace)) {
+    if (letter == '<') {
+      safe += "\\u003c";
+    } else {
+      safe += letter;
+    }
+  }
+  return safe;
+}
+
+}  // namespace strew::viewer

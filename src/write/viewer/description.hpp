@@ -1,0 +1,13 @@
+#pragma once
+
+#include "src/write/preview/terrain.hpp"
+#include "src/write/viewer/selection.hpp"
+
+namespace strew::viewer {
+
+/// All that the page needs beside the rows, as JSON that is safe inside a script element. `bounds` is what it shows
+/// first.
+std::string describe_run(const exports::Source& source, const Selection& selection,
+                         const std::vector<preview::Level>& levels, const model::Bounds& bounds);
+
+}  // namespace strew::viewer
