@@ -1,4 +1,6 @@
 // Wavefront OBJ, through tinyobjloader, in doubles.
+#define TINYOBJLOADER_USE_DOUBLE
+#define TINYOBJLOADER_IMPLEMENTATION  // Not every system packages the library that is built for doubles.
 #include <tiny_obj_loader.h>
 
 #include <sstream>
