@@ -1,7 +1,7 @@
 // The benchmark scenes, at any size. The tests run them too.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Small scenes for faults that users of other placement tools report.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>

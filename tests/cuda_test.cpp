@@ -1,5 +1,5 @@
 // Each path through the CUDA back end, on scenes chosen to reach its rare branches.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/compile/layer_plan.hpp"
 #include "host/solve/reference.hpp"

@@ -1,5 +1,5 @@
 // Which engine takes which layer. A layer that slipped onto a slower one would still give the right bytes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/ground_files.hpp"

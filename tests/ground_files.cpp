@@ -1,6 +1,6 @@
 #include "tests/ground_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "src/geometry/mesh_edges.hpp"
 

@@ -1,5 +1,5 @@
 // What layouts look like. The back ends give the same bytes, so one of them shows it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>

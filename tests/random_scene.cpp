@@ -1,6 +1,6 @@
 #include "tests/random_scene.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // Faults planted in strew's own rows, one at a time.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/ground_files.hpp"

@@ -1,5 +1,5 @@
 // Windows, tiles and halos.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "host/run/job.hpp"

@@ -1,6 +1,6 @@
 #include "host/compile/children.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "host/compile/ground_constraints.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #include "host/compile/rasters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/compile/regions.hpp"
 

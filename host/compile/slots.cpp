@@ -1,6 +1,6 @@
 #include "host/compile/slots.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "host/run/advice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <numbers>

@@ -1,6 +1,6 @@
 #include "host/run/batch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <utility>

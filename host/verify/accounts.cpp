@@ -1,6 +1,6 @@
 #include "host/verify/accounts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

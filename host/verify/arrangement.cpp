@@ -1,6 +1,6 @@
 #include "host/verify/arrangement.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/verify/facing_check.hpp"
 #include "host/verify/seats.hpp"

@@ -1,6 +1,6 @@
 #include "host/verify/facing_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

@@ -1,6 +1,6 @@
 #include "host/verify/findings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

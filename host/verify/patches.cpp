@@ -1,6 +1,6 @@
 #include "host/verify/patches.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/core/parallel.hpp"
 

@@ -1,6 +1,6 @@
 #include "host/verify/surroundings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/verify/standing.hpp"
 

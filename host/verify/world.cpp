@@ -1,6 +1,6 @@
 #include "host/verify/world.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/model/extents.hpp"
 #include "host/model/units.hpp"

@@ -1,6 +1,6 @@
 #include "host/world/budget.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/base/memory.hpp"
 #include "host/compile/slots.hpp"

@@ -1,6 +1,6 @@
 #include "host/world/work_estimate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

@@ -1,6 +1,6 @@
 #include "src/include/strew/strew.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/base/version.hpp"
 #include "host/model/units.hpp"

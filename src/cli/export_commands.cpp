@@ -1,6 +1,7 @@
 #include "src/cli/export_commands.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "src/cli/flags.hpp"
 #include "src/cli/sudden_end.hpp"

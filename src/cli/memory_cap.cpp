@@ -1,6 +1,6 @@
 #include "src/cli/memory_cap.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <malloc.h>
 
 #include <algorithm>

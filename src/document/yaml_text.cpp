@@ -1,6 +1,6 @@
 #include "src/document/yaml_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

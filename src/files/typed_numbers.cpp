@@ -1,6 +1,6 @@
 #include "src/files/typed_numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

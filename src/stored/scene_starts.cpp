@@ -1,6 +1,6 @@
 #include "src/stored/scene_starts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "src/files/npy.hpp"
 

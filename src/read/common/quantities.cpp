@@ -1,6 +1,6 @@
 #include "src/read/common/quantities.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/geometry/position.hpp"
 

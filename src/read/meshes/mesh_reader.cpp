@@ -1,6 +1,6 @@
 #include "src/read/meshes/mesh_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/geometry/position.hpp"
 #include "src/files/file_io.hpp"

@@ -1,6 +1,6 @@
 #include "src/read/meshes/nav_mesh_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

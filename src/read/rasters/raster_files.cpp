@@ -1,6 +1,6 @@
 #include "src/read/rasters/raster_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glob.h>
 
 #include "src/files/file_io.hpp"

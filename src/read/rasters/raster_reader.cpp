@@ -1,6 +1,6 @@
 #include "src/read/rasters/raster_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

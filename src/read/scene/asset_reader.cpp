@@ -1,6 +1,6 @@
 #include "src/read/scene/asset_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "src/read/common/quantities.hpp"
 #include "src/read/meshes/mesh_reader.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "src/files/words.hpp"
 #include "src/modules/gdal/reader.hpp"

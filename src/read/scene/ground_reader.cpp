@@ -1,6 +1,6 @@
 #include "src/read/scene/ground_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "src/read/scene/region_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/model/units.hpp"
 #include "src/files/words.hpp"

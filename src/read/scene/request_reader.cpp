@@ -1,6 +1,6 @@
 #include "src/read/scene/request_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/compile/slots.hpp"
 #include "src/files/words.hpp"

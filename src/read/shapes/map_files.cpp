@@ -1,6 +1,6 @@
 #include "src/read/shapes/map_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>

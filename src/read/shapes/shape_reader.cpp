@@ -1,6 +1,6 @@
 #include "src/read/shapes/shape_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

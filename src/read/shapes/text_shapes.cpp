@@ -1,6 +1,6 @@
 #include "src/read/shapes/text_shapes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -2,6 +2,8 @@
 // that extension, a node for each object.
 //
 // glTF libraries build the whole file in memory, so it is written here: the JSON in two passes, and the buffer in one.
+#include <fmt/ranges.h>
+
 #include <limits>
 #include <utility>
 

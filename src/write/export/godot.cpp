@@ -1,4 +1,6 @@
 // A text scene for Godot 4.2 or later: a MultiMeshInstance3D for each asset of each layer.
+#include <fmt/ranges.h>
+
 #include <limits>
 #include <utility>
 

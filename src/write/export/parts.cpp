@@ -1,6 +1,6 @@
 #include "src/write/export/parts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "src/write/export/quoting.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <set>

@@ -1,6 +1,6 @@
 #include "src/write/export/true_crs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/model/units.hpp"
 #include "src/modules/gdal/reader.hpp"

@@ -1,4 +1,6 @@
 // OpenUSD text: a PointInstancer for each layer.
+#include <fmt/ranges.h>
+
 #include <limits>
 
 #include "host/model/units.hpp"

@@ -1,6 +1,6 @@
 #include "src/write/folder/run_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/base/stopwatch.hpp"
 #include "host/report/manifest.hpp"

@@ -1,6 +1,6 @@
 #include "src/write/preview/preview.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/core/parallel.hpp"
 #include "src/write/preview/png.hpp"

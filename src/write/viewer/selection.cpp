@@ -1,6 +1,7 @@
 #include "src/write/viewer/selection.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 #include <random>
