@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <stop_token>
 #include <string>
@@ -180,6 +181,26 @@ struct BatchResult {
   std::vector<std::uint64_t> refusal_starts;
   Summary summary;
 };
+
+/// How many rows and refusals a batch has, up to the end of one of its scenes.
+struct SceneEnd {
+  std::uint64_t rows = 0;
+  std::uint64_t refusals = 0;
+};
+
+/// A finished piece of the output.
+struct RowBlock {
+  std::span<const Row> rows;
+  std::span<const Refusal> refusals;
+  std::string_view row_bytes;      // The rows as in placements.npy, where a batch's also have their seed.
+  std::string_view refusal_lines;  // The refusals as in refusals.csv.
+  std::span<const GuestSeat> seating{};
+  std::span<const SceneEnd> scene_ends{};  // Of the scenes of a batch that end with this block, dropped ones too.
+};
+
+/// Takes blocks in the order of the output. A sink may be called on any of the job's threads, one call at a time, and
+/// a block's memory is reused after the call.
+using RowSink = std::function<void(const RowBlock&)>;
 
 /// One floor under a probed point.
 struct ProbedSurface {

@@ -110,7 +110,7 @@ TEST(BatchesOnCpu, OfFillsEndWithTheCauseWhenAWriteFailsInMidRun) {
   for (int run = 0; run < 12; ++run) {
     Batch batch(scene.model(), {0, 20000}, {}, {});
     int blocks = 0;
-    const auto sink = [&](const Block&) {
+    const auto sink = [&](const RowBlock&) {
       if (blocks++ == run % 3) throw std::range_error("the disk is full");
     };
     EXPECT_THROW(while (batch.advance(sink)){}, std::range_error);

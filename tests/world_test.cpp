@@ -264,7 +264,7 @@ TEST(Bookmarks, AJobGoesOnFromAnyOfThemUnderAnotherCap) {
     std::string rows;
     std::string refusals;
     int rests = 0;
-    while (first.advance([&](const Block& block) {
+    while (first.advance([&](const RowBlock& block) {
       rows += block.row_bytes;
       refusals += block.refusal_lines;
     })) {

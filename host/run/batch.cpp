@@ -179,7 +179,7 @@ std::vector<Batch::Member> Batch::solve_group(std::uint64_t first_seed) {
 }
 
 /// One group is handed over while the next is solved.
-void Batch::advance_in_groups(const Sink& sink) {
+void Batch::advance_in_groups(const RowSink& sink) {
   if (solved_.empty()) solved_ = solve_group(next_seed_);
   const std::vector<Member> ready = std::exchange(solved_, {});
   const std::uint64_t after = next_seed_ + ready.size();
@@ -215,7 +215,7 @@ void Batch::end_scene() {
   ++next_seed_;
 }
 
-void Batch::flush(const Sink& sink) {
+void Batch::flush(const RowSink& sink) {
   stats_.row_bytes.add(row_bytes_);
   stats_.refusal_lines.add(refusal_lines_);
   sink({rows_, refusals_, row_bytes_, refusal_lines_, seating_, ends_});
@@ -227,7 +227,7 @@ void Batch::flush(const Sink& sink) {
   ends_.clear();
 }
 
-void Batch::hand_over_group(std::span<const Member> members, const Sink& sink) {
+void Batch::hand_over_group(std::span<const Member> members, const RowSink& sink) {
   for (const Member& member : members) {
     if (member.dropped) {
       summary_.dropped.push_back(*member.dropped);
@@ -241,7 +241,7 @@ void Batch::hand_over_group(std::span<const Member> members, const Sink& sink) {
 }
 
 /// Its rows stream out as they are made, so a scene that may be dropped is first run dry.
-void Batch::begin_alone(const Sink& sink) {
+void Batch::begin_alone(const RowSink& sink) {
   const model::Scene& scene = plan_->scene();
   if (std::ranges::any_of(scene.layers, &model::Layer::required)) {
     for (const LayerSummary& layer : run_dry(next_seed_).layers) {
@@ -258,13 +258,13 @@ void Batch::begin_alone(const Sink& sink) {
 
 Summary Batch::run_dry(std::uint64_t seed) {
   Job job(plan_->scene(), options_for(seed), tuning_, plan_);
-  job.run_to_end([](const Block& /*block*/) {});
+  job.run_to_end([](const RowBlock& /*block*/) {});
   summary_.seconds.solve += job.summary().seconds.solve;
   return job.summary();
 }
 
-void Batch::advance_alone(const Sink& sink) {
-  const bool more = job_->advance([&](const Block& block) {
+void Batch::advance_alone(const RowSink& sink) {
+  const bool more = job_->advance([&](const RowBlock& block) {
     add(next_seed_, block.rows, block.refusals, block.seating);
     flush(sink);
   });
@@ -288,7 +288,7 @@ void Batch::note_refusal(std::size_t layer, std::uint64_t seed) {
     stats_.stats_by_layer[layer].advise(run_dry(seed).layers[layer].advice);
 }
 
-bool Batch::advance(const Sink& sink) {
+bool Batch::advance(const RowSink& sink) {
   if (next_seed_ == seeds_.end) {
     summary_.layers = stats_.layers();
     summary_.layer_runs = layer_runs_of(plan_->scene(), efforts_);
@@ -328,7 +328,7 @@ void Batch::resume(const Bookmark& bookmark) {
 BatchResult collect(Batch& batch) {
   BatchResult result{.rows = {}, .refusals = {}, .row_starts = {0}, .refusal_starts = {0}, .summary = {}};
   std::vector<GuestSeat> seating;
-  batch.run_to_end([&](const Block& block) {
+  batch.run_to_end([&](const RowBlock& block) {
     result.rows.insert(result.rows.end(), block.rows.begin(), block.rows.end());
     result.refusals.insert(result.refusals.end(), block.refusals.begin(), block.refusals.end());
     seating.insert(seating.end(), block.seating.begin(), block.seating.end());

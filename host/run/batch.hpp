@@ -10,7 +10,7 @@ class Batch final : public Work {
  public:
   Batch(const model::Scene& scene, Seeds seeds, Options options, Tuning tuning = {});
 
-  bool advance(const Sink& sink) override;
+  bool advance(const RowSink& sink) override;
   const Summary& summary() const override { return summary_; }
   bool at_rest() const override { return !job_; }
   Bookmark bookmark() const override;
@@ -35,14 +35,14 @@ class Batch final : public Work {
   void solve_together(std::span<Member> members);
   void solve_member(Member& member);
   std::vector<Member> solve_group(std::uint64_t first_seed);
-  void hand_over_group(std::span<const Member> members, const Sink& sink);
-  void advance_in_groups(const Sink& sink);
-  void advance_alone(const Sink& sink);
-  void begin_alone(const Sink& sink);
+  void hand_over_group(std::span<const Member> members, const RowSink& sink);
+  void advance_in_groups(const RowSink& sink);
+  void advance_alone(const RowSink& sink);
+  void begin_alone(const RowSink& sink);
   void add(std::uint64_t seed, std::span<const Row> rows, std::span<const Refusal> refusals,
            std::span<const GuestSeat> seating);
   void end_scene();
-  void flush(const Sink& sink);
+  void flush(const RowSink& sink);
   void note_refusal(std::size_t layer, std::uint64_t seed);
   Summary run_dry(std::uint64_t seed);
 

@@ -165,7 +165,7 @@ void Job::expand_next_block(Expanded& block) {
   stats_.refusal_lines.add(block.refusal_lines);
 }
 
-void Job::hand_over_block(const Sink& sink) {
+void Job::hand_over_block(const RowSink& sink) {
   std::span<const GuestSeat> seating;
   if (!std::exchange(part_is_begun_, true)) {
     expand_next_block(ready_);
@@ -184,7 +184,7 @@ void Job::hand_over_block(const Sink& sink) {
   std::swap(ready_, next_);
 }
 
-bool Job::advance(const Sink& sink) {
+bool Job::advance(const RowSink& sink) {
   if (layer_ == stats_.stats_by_layer.size()) {
     summary_.layers = stats_.layers();
     summary_.layer_runs = layer_runs_of(plan_->scene(), efforts_);
@@ -238,7 +238,7 @@ void check_fits_in_memory(const Job& job) {
 Result collect(Job& job) {
   check_fits_in_memory(job);
   Result result;
-  job.run_to_end([&](const Block& block) {
+  job.run_to_end([&](const RowBlock& block) {
     result.rows.insert(result.rows.end(), block.rows.begin(), block.rows.end());
     result.refusals.insert(result.refusals.end(), block.refusals.begin(), block.refusals.end());
   });

@@ -18,7 +18,7 @@ class Job final : public Work {
   /// Throws InputError at once for a global layer that cannot fit in memory. A batch gives the plan that it compiled.
   Job(const model::Scene& scene, Options options, Tuning tuning = {}, std::shared_ptr<compile::ScenePlan> shared = {});
 
-  bool advance(const Sink& sink) override;
+  bool advance(const RowSink& sink) override;
   const Summary& summary() const override { return summary_; }
   bool at_rest() const override { return !part_; }
   Bookmark bookmark() const override;
@@ -50,7 +50,7 @@ class Job final : public Work {
   void solve_tile(const Box& tile);
   void solve_more();
   void expand_next_block(Expanded& block);
-  void hand_over_block(const Sink& sink);
+  void hand_over_block(const RowSink& sink);
   void end_part();
   void end_layer();
 

@@ -74,7 +74,7 @@ class Stepper::State {
     try {
       const CancelGate::Scope scope(&gate_);
       Job job(scene_.model(), std::move(options));
-      job.run_to_end([this](const Block& block) {
+      job.run_to_end([this](const RowBlock& block) {
         Result piece{{block.rows.begin(), block.rows.end()}, {block.refusals.begin(), block.refusals.end()}, {}};
         const std::scoped_lock lock(mutex_);
         pieces_.push_back(std::move(piece));

@@ -59,7 +59,7 @@ struct Placed {
   Summary summary;
 
   void collect(Work& work) {
-    work.run_to_end([&](const Block& block) {
+    work.run_to_end([&](const RowBlock& block) {
       rows += block.row_bytes;
       refusals += block.refusal_lines;
     });

@@ -39,7 +39,7 @@ void GrowingFiles::add_seating(std::span<const GuestSeat> seating, bool seated) 
   if (!lines.empty()) file(seated ? kSeatingFile : kUnseatedFile, header).append(lines);
 }
 
-void GrowingFiles::add(const Block& block) {
+void GrowingFiles::add(const RowBlock& block) {
   file(kPlacementsFile).append(block.row_bytes);
   file(kRefusalsFile).append(block.refusal_lines);
   if (!block.seating.empty()) {

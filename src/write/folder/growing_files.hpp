@@ -17,7 +17,7 @@ class GrowingFiles {
   /// Goes on with the files in `kept`, cut to those sizes, and starts the others.
   GrowingFiles(const model::Scene& scene, std::filesystem::path folder, bool batch, const FileSizes& kept);
 
-  void add(const Block& block);
+  void add(const RowBlock& block);
   FileSizes sizes() const;
 
   /// Gives what is there to the ledger's digests, and the rows of a run to `on_rows`.

@@ -54,7 +54,7 @@ class RunWriter {
     Stopwatch since_checkpoint;
     double interval = kSecondsBetweenCheckpoints;
     bool has_output = false;
-    const Sink sink = [&](const Block& block) {
+    const RowSink sink = [&](const RowBlock& block) {
       has_output = has_output || !block.rows.empty() || !block.scene_ends.empty();
       files_->add(block);
       if (!is_batch()) draw(block.rows);
