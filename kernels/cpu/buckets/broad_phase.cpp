@@ -290,15 +290,11 @@ class Comparer {
     });
   }
 
-  /// Squared distances in whole steps, so to within `kCoarseError`.
-  struct Nearest {
-    Words to_pivot;
-    Words to_rectangle;
-  };
-
-  /// From the spot to the others' pivots. It works on pairs of 16 bits, in less than half the steps of floats.
-  HWY_INLINE Nearest nearest(const Coarse& spots, std::size_t i) const {
-    Nearest least{hn::Set(WordTag(), ~0U), hn::Set(WordTag(), ~0U)};
+  /// Finds the least squared distances to the others' pivots, from the spot's pivot and from its rectangle, in whole
+  /// steps and so to within `kCoarseError`. Pairs of 16 bits take less than half the instructions of floats. The
+  /// results are not returned in a struct, which cannot hold SVE vectors.
+  HWY_INLINE void find_nearest(const Coarse& spots, std::size_t i, Words& to_pivot, Words& to_rectangle) const {
+    to_pivot = to_rectangle = hn::Set(WordTag(), ~0U);
 #if HWY_TARGET != HWY_SCALAR
     const hn::Repartition<std::int16_t, WordTag> pairs;
     const hn::Repartition<std::uint16_t, WordTag> sizes;
@@ -311,12 +307,12 @@ class Comparer {
     for_each_vector(spots.starts[i], [&](std::size_t lane) HWY_ATTR {
       const auto offset =
           hn::Sub(hn::BitCast(pairs, hn::LoadU(WordTag(), grid_.positions + lane)), each(pairs, spots.positions[i]));
-      least.to_pivot = hn::Min(least.to_pivot, on_level(squared(offset), spots, i, lane));
+      to_pivot = hn::Min(to_pivot, on_level(squared(offset), spots, i, lane));
       if constexpr (is_rectangular(kKind)) {
         const auto turned = hn::Add(hn::MulFixedPoint15(offset, each(pairs, spots.cosines[i])),
                                     hn::MulFixedPoint15(hn::Reverse2(pairs, offset), each(pairs, spots.sines[i])));
         const auto beyond = hn::SaturatedSub(hn::BitCast(sizes, hn::Abs(turned)), each(sizes, spots.sizes[i]));
-        least.to_rectangle = hn::Min(least.to_rectangle, on_level(squared(hn::BitCast(pairs, beyond)), spots, i, lane));
+        to_rectangle = hn::Min(to_rectangle, on_level(squared(hn::BitCast(pairs, beyond)), spots, i, lane));
       }
     });
 #else
@@ -326,11 +322,9 @@ class Comparer {
             static_cast<std::int16_t>((grid_.positions[lane] >> shift) - (spots.positions[i] >> shift));
         return static_cast<std::uint32_t>(steps * steps);
       };
-      least.to_pivot =
-          hn::Min(least.to_pivot, on_level(hn::Set(WordTag(), along_axis(0) + along_axis(16)), spots, i, lane));
+      to_pivot = hn::Min(to_pivot, on_level(hn::Set(WordTag(), along_axis(0) + along_axis(16)), spots, i, lane));
     });
 #endif
-    return least;
   }
 
  private:
@@ -422,14 +416,16 @@ void thin(const GridShape& shape, const BucketGrid& grid, const BroadPhaseLimits
   std::size_t count = 0;
   for (std::size_t i = 0; i < std::min(spots.size(), Survivors::kBatch); ++i) {
     comparer.prefetch_positions(coarse.starts[i + kPrefetchAhead]);
-    const auto nearest = comparer.nearest(coarse, i);
-    auto crowded = below(nearest.to_pivot, kKind == QuantizerKind::kDiscs ? coarse.sizes[i] : crowded_pivots);
+    Words to_pivot = hn::Zero(WordTag());
+    Words to_rectangle = to_pivot;
+    comparer.find_nearest(coarse, i, to_pivot, to_rectangle);
+    auto crowded = below(to_pivot, kKind == QuantizerKind::kDiscs ? coarse.sizes[i] : crowded_pivots);
     if constexpr (is_rectangular(kKind))
-      crowded = hn::Or(
-          crowded, below(nearest.to_rectangle, kKind == QuantizerKind::kTilted ? coarse.gaps[i] : crowded_rectangle));
+      crowded =
+          hn::Or(crowded, below(to_rectangle, kKind == QuantizerKind::kTilted ? coarse.gaps[i] : crowded_rectangle));
     if constexpr (kPivotsTellAll) {
       kept.spots[count] = spots[i];
-      kept.has_close_calls[count] = !hn::AllFalse(WordTag(), below(nearest.to_pivot, clear_pivots));
+      kept.has_close_calls[count] = !hn::AllFalse(WordTag(), below(to_pivot, clear_pivots));
     } else {
       left[count] = static_cast<std::uint8_t>(i);
     }
