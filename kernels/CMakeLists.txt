@@ -4,10 +4,10 @@ find_package(hwy 1.0.3 CONFIG REQUIRED)
 add_library(strew_kernels STATIC)
 strew_folders(strew_kernels backend core cpu geometry rules)
 # Highway has each of these include itself once for each instruction set.
-set_source_files_properties(cpu/buckets/broad_phase.cpp cpu/buckets/spot_batch.cpp cpu/common/random_batch.cpp
+set_source_files_properties(cpu/buckets/broad_phase.cpp cpu/buckets/quantized_batch.cpp cpu/common/random_batch.cpp
   cpu/discs/disc_rounds.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 strew_unity_group(backend geometry/raster_bounds.cpp)
-set_source_files_properties(cpu/buckets/spot_batch.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math) # Else no clamp goes on vectors.
+set_source_files_properties(cpu/buckets/quantized_batch.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math) # Else no clamp goes on vectors.
 target_compile_options(strew_kernels PRIVATE ${rule_options})
 target_compile_definitions(strew_kernels PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3) # Hardly a processor stops there.
 # `./dev check` optimises nothing else, and compiles for one instruction set.

@@ -31,8 +31,8 @@ constexpr double kMaxMaskPixels = 256;
 
 /// What a square hands down to its quarters.
 struct Knowledge {
-  std::uint16_t looks = CellClass::kLookAtAll;
-  std::uint16_t open = CellClass::kLookAtAll;  // The looks that a smaller square might spare.
+  std::uint16_t looks = CellClass::kTestAll;
+  std::uint16_t open = CellClass::kTestAll;  // The looks that a smaller square might spare.
   Reason sure = Reason::kNone;
   float lean = 0;
   bool on_bad_ground = false;
@@ -72,9 +72,9 @@ class CellClassifier {
     Knowledge known{.lean = ground_constraints.matters ? ground_.max_lean() : 0};
     if (!ground_constraints.matters) known.note(Known::kKept, kGroundBits, {});
     if (!layer_->site_choices.empty()) known.open &= ~kGroundBits;
-    if (ground_constraints.mask.values.empty()) known.note(Known::kKept, CellClass::kLookAtMask, {});
+    if (ground_constraints.mask.values.empty()) known.note(Known::kKept, CellClass::kTestMask, {});
     if ((ground_constraints.context.require | ground_constraints.context.avoid) == 0)
-      known.note(Known::kKept, CellClass::kLookAtContext, {});
+      known.note(Known::kKept, CellClass::kTestContext, {});
     return known;
   }
 
@@ -88,18 +88,18 @@ class CellClassifier {
     const Box box = rules::box_about(middle, half + 1);
     Square square{{.at = middle},
                   std::numbers::sqrt2_v<float> * StaticClassifier::kLeeway * rules::to_units<float>({half + 1, 0}).x};
-    if ((known.open & CellClass::kLookAtZone) != 0 && static_constraints_->is_outside_zones(square)) {
+    if ((known.open & CellClass::kTestZone) != 0 && static_constraints_->is_outside_zones(square)) {
       fill(canvas_->cell_classes, column, row, level, std::array{CellClass{CellClass::breaks(Reason::kZone)}});
       return;
     }
     if ((known.open & kGroundBits) != 0 && refine_ground(box, level == 0, known) && !floors_.empty())
       fill(canvas_->floors, column, row, level, floors_);
-    if ((known.open & CellClass::kLookAtMask) != 0) refine_mask(box, known);
+    if ((known.open & CellClass::kTestMask) != 0) refine_mask(box, known);
     square.radius = grid.largest_radius + known.lean * layer_->extremes.axis;
-    const std::uint16_t by_parts = level == 0 ? grid.clear_looks : 0;
+    const std::uint16_t by_parts = level == 0 ? grid.refined_tests : 0;
     const NearParts near = refine_static(square, by_parts, known);
     if (known.sure == Reason::kNone) keep_parts(row * grid.columns + column, known.looks & by_parts, near);
-    if (level > 0 && (known.open & (known.sure == Reason::kNone ? CellClass::kLookAtAll : kGroundBits)) != 0) {
+    if (level > 0 && (known.open & (known.sure == Reason::kNone ? CellClass::kTestAll : kGroundBits)) != 0) {
       const std::uint32_t step = 1U << (level - 1);
       for (std::uint32_t i = 0; i < 4; ++i) paint(column + i % 2 * step, row + i / 2 * step, level - 1, known);
       return;
@@ -123,7 +123,7 @@ class CellClassifier {
 
  private:
   /// By the number of a look's bit: the parts of a square where its rule may be broken.
-  using NearParts = std::array<std::uint64_t, CellClass::kLookBits>;
+  using NearParts = std::array<std::uint64_t, CellClass::kTestBits>;
 
   void keep_parts(std::uint32_t square, std::uint32_t looks, const NearParts& near) {
     if (looks != 0) cut_squares_.emplace_back(square, clear_.size());
@@ -162,8 +162,8 @@ class CellClassifier {
     known.note(values->min >= 1   ? Known::kKept
                : values->max <= 0 ? Known::kBroken
                                   : Known::kNothing,
-               CellClass::kLookAtMask, Reason::kMask);
-    if (values->min > 0 && values->max < 1) known.open &= ~CellClass::kLookAtMask;
+               CellClass::kTestMask, Reason::kMask);
+    if (values->min > 0 && values->max < 1) known.open &= ~CellClass::kTestMask;
   }
 
   /// The rules of `by_parts` are judged for each part of the square.
@@ -178,30 +178,30 @@ class CellClassifier {
     };
     if (known.sure != Reason::kNone) return near;
     const auto is_deep = [&] { return static_constraints_->is_deep_in_zone(square) ? Known::kKept : Known::kNothing; };
-    if ((known.open & CellClass::kLookAtZone) != 0 &&
+    if ((known.open & CellClass::kTestZone) != 0 &&
         judge(
-            CellClass::kLookAtZone, [&] { return fine_->near_zone_edge(static_constraints_->outlines(), square); },
+            CellClass::kTestZone, [&] { return fine_->near_zone_edge(static_constraints_->outlines(), square); },
             is_deep) == Known::kKept) {
-      known.open &= ~CellClass::kLookAtZone;
-      if (canvas_->own_zones) known.looks &= ~CellClass::kLookAtZone;
+      known.open &= ~CellClass::kTestZone;
+      if (canvas_->own_zones) known.looks &= ~CellClass::kTestZone;
     }
-    if ((known.open & CellClass::kLookAtContext) != 0) {
+    if ((known.open & CellClass::kTestContext) != 0) {
       const Known rule = judge(
-          CellClass::kLookAtContext, [&] { return fine_->near_landmark(square); },
+          CellClass::kTestContext, [&] { return fine_->near_landmark(square); },
           [&] { return static_constraints_->judge_context(square); });
-      known.note(rule, CellClass::kLookAtContext, Reason::kContext);
+      known.note(rule, CellClass::kTestContext, Reason::kContext);
     }
     if (known.sure != Reason::kNone) return near;
     // Late rules share a bit, which stays unless all of them are kept.
-    constexpr std::uint16_t kProximityBits = CellClass::kLookAtAll & ~((1U << CellClass::kFirstProximityBit) - 1);
+    constexpr std::uint16_t kProximityBits = CellClass::kTestAll & ~((1U << CellClass::kFirstProximityBit) - 1);
     const rules::Span<rules::Proximity> proximities = layer_->static_constraints.proximities;
     std::uint16_t unknown = 0;
     for (std::uint32_t i = 0; i < proximities.size; ++i) {
-      if ((known.open & CellClass::look_at(i)) == 0) continue;
+      if ((known.open & CellClass::proximity_test(i)) == 0) continue;
       const Known rule = judge(
-          CellClass::look_at(i), [&] { return fine_->near_target(proximities[i], square); },
+          CellClass::proximity_test(i), [&] { return fine_->near_target(proximities[i], square); },
           [&] { return static_constraints_->judge(proximities[i], square); });
-      if (rule == Known::kNothing) unknown |= CellClass::look_at(i);
+      if (rule == Known::kNothing) unknown |= CellClass::proximity_test(i);
       if (rule != Known::kBroken) continue;
       known.sure = proximities[i].reason;
       break;
@@ -278,8 +278,8 @@ CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const rules:
   const Box bounds = bounds_of_draws(layer);
   if (is_empty(bounds)) return result;
   const bool own_zones = layer.static_constraints.zones.size <= 1 || (draws_from_zone(layer.slots) && !packed);
-  const std::uint16_t clear_looks = looks_for_parts(layer, own_zones);
-  Canvas canvas{.grid = grid_over(layer, bounds, squares_wanted(layer, outlines, clear_looks != 0)),
+  const std::uint16_t refined_tests = looks_for_parts(layer, own_zones);
+  Canvas canvas{.grid = grid_over(layer, bounds, squares_wanted(layer, outlines, refined_tests != 0)),
                 .cell_classes = {},
                 .floors = {},
                 .leans = {},
@@ -297,8 +297,8 @@ CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const rules:
 
   const StaticClassifier static_constraints(layer, outlines);
   const FineClassifier fine(layer, rules::to_units<float>({std::int64_t{1} << grid.shift, 0}).x);
-  grid.clear_looks = clear_looks;
-  if (grid.clear_looks != 0) canvas.first_clear.resize(canvas.cell_classes.size(), rules::kNoSquare);
+  grid.refined_tests = refined_tests;
+  if (grid.refined_tests != 0) canvas.first_clear.resize(canvas.cell_classes.size(), rules::kNoSquare);
   float max_lean = 0;
   result.one_level = has_floors && grid.levels == 1;
   std::mutex result_mutex;

@@ -31,7 +31,8 @@ EarlierLayers::Bodies EarlierLayers::index_bodies(const rules::Layer& layer, std
   };
   const auto body_at = [&](std::size_t i) {
     if (i >= placements.size()) return among_others(i);
-    rules::Body body = body_for_later(layer, rules::landed_dart(layer, placements[i].slot, placements[i].draw));
+    rules::Body body =
+        body_for_later(layer, rules::candidate_of_final_draw(layer, placements[i].slot, placements[i].draw));
     body.serial = serials_ + static_cast<std::uint32_t>(i);
     return body;
   };

@@ -20,9 +20,9 @@ inline rules::Position root_of(const rules::Slots& slots, const rules::Slot& slo
 }
 
 /// A placed object as later layers see it.
-inline rules::Body body_for_later(const rules::Layer& layer, const rules::Dart& dart) {
-  return layer.ground_constraints.heights_matter ? rules::standing_body(layer, dart, true)
-                                                 : rules::body_of(layer, dart);
+inline rules::Body body_for_later(const rules::Layer& layer, const rules::DrawnCandidate& drawn) {
+  return layer.ground_constraints.heights_matter ? rules::standing_body(layer, drawn, true)
+                                                 : rules::body_of(layer, drawn);
 }
 
 /// What keeping one object takes.

@@ -127,13 +127,13 @@ std::uint16_t looks_for_parts(const rules::Layer& layer, bool own_zones) {
   std::uint16_t within = 0;  // Late rules share a bit.
   for (std::uint32_t i = 0; i < layer.static_constraints.proximities.size; ++i)
     (layer.static_constraints.proximities[i].reason == rules::Reason::kWithin ? within : looks) |=
-        rules::CellClass::look_at(i);
+        rules::CellClass::proximity_test(i);
   looks &= static_cast<std::uint16_t>(~within);
   // A zone of few sides is as quickly tested in full.
   const auto has_many_sides = [](const rules::Zone& zone) { return !zone.outline.strokes.entrances.squares.empty(); };
   if (own_zones && std::ranges::any_of(layer.static_constraints.zones, has_many_sides))
-    looks |= rules::CellClass::kLookAtZone;
-  if (context_is_kept_far_from_landmarks(layer)) looks |= rules::CellClass::kLookAtContext;
+    looks |= rules::CellClass::kTestZone;
+  if (context_is_kept_far_from_landmarks(layer)) looks |= rules::CellClass::kTestContext;
   return looks;
 }
 

@@ -231,8 +231,8 @@ GroundClass GroundClassifier::classify(const Box& square, bool smallest, std::ui
     std::ranges::fill(floors, FloorClass{.presence = FloorClass::Presence::kAbsent, .even = true});
     return {.broken = Reason::kNoGround, .settled = true};
   }
-  if (all) cell_class.looks &= ~CellClass::kLookAtFloor;
-  if (kept) cell_class.looks &= ~CellClass::kLookAtLimits;
+  if (all) cell_class.looks &= ~CellClass::kTestFloor;
+  if (kept) cell_class.looks &= ~CellClass::kTestLimits;
   if (broken) cell_class.broken = Reason::kAltitude;
 
   const double radius = static_cast<double>(radius_ + cell_class.lean * layer.extremes.axis) * kLeeway;
@@ -241,18 +241,18 @@ GroundClass GroundClassifier::classify(const Box& square, bool smallest, std::ui
       grown(square, ticks_over(std::max(radius + static_cast<double>(layer.static_constraints.margin), crowd)));
   const bool limited = std::min(layer.ground_constraints.grounding.max_gap,
                                 layer.ground_constraints.grounding.max_sink) < rules::kInfinity;
-  const bool may_be_plain = constant && !broken && (looks & CellClass::kLookAtGround) != 0;
+  const bool may_be_plain = constant && !broken && (looks & CellClass::kTestGround) != 0;
   if (may_be_plain || !floors.empty()) find_sheets(around, smallest, !alone || limited, around_);
   if (may_be_plain && std::ranges::all_of(chosen_, [&](const Sheet* sheet) {
         return sheet == nullptr || is_plain(*sheet, around, radius, cell_class.lean);
       })) {
-    cell_class.looks &= ~CellClass::kLookAtGround;
+    cell_class.looks &= ~CellClass::kTestGround;
   }
   const bool floors_known = fill_floors(constant, radius, floors);
   const bool floor_settled =
       (constant && cell_class.lean - min_lean < kLeanTolerance) || (broken && (constant || layer.slots.redraws == 0));
   // Under such limits, smaller squares are seldom any plainer.
-  const auto open = static_cast<std::uint16_t>(CellClass::kLookAtLimits | (limited ? 0 : CellClass::kLookAtGround));
+  const auto open = static_cast<std::uint16_t>(CellClass::kTestLimits | (limited ? 0 : CellClass::kTestGround));
   cell_class.settled = floors_known && floor_settled && (broken || (cell_class.looks & open) == 0);
   return cell_class;
 }

@@ -9,8 +9,7 @@ namespace strew::compile {
 
 /// For every draw in a square.
 struct GroundClass {
-  std::uint16_t looks =
-      rules::CellClass::kLookAtFloor | rules::CellClass::kLookAtGround | rules::CellClass::kLookAtLimits;
+  std::uint16_t looks = rules::CellClass::kTestFloor | rules::CellClass::kTestGround | rules::CellClass::kTestLimits;
   rules::Reason broken = rules::Reason::kNone;  // This rule or an earlier one.
   float lean = 0;                               // The most.
   bool settled = false;                         // Smaller squares would tell nothing more that is of use.
@@ -18,7 +17,7 @@ struct GroundClass {
 
 /// A fill's cover masks go by how far the objects about each one can lean.
 inline bool wants_leans(const rules::Layer& layer) {
-  return layer.extremes.leans_crowd && layer.slots.request == rules::Request::kFill;
+  return layer.extremes.lean_affects_pairs && layer.slots.request == rules::Request::kFill;
 }
 
 /// A thread's own.

@@ -8,17 +8,17 @@
 
 namespace strew::compile {
 
-rules::Dart sample_dart(const rules::Layer& layer, std::uint32_t trial, std::uint32_t trials) {
+rules::DrawnCandidate sample_candidate(const rules::Layer& layer, std::uint32_t trial, std::uint32_t trials) {
   const rules::Slots& slots = layer.slots;
   const rules::Words words = rules::random_words(slots.key, rules::Stream::kGroundSample, trial, 0);
   const rules::Slot slot =
       rules::any_slot_at(slots, static_cast<std::uint32_t>(std::uint64_t{trial} * slots.count / trials));
   const rules::Traits traits = rules::any_traits_of(slots, slot);
-  rules::Dart dart = layer.planar ? rules::Dart{rules::candidate_from(slots, slot, traits, words)}
-                                  : rules::throw_dart(layer, slot, traits, trial);
+  rules::DrawnCandidate drawn = layer.planar ? rules::DrawnCandidate{rules::candidate_from(slots, slot, traits, words)}
+                                             : rules::draw_candidate(layer, slot, traits, trial);
   if (layer.planar && is_everywhere(layer.static_constraints.part))
-    dart.candidate.at = rules::point_in_zone(slots, slot.zone, words);
-  return dart;
+    drawn.candidate.at = rules::point_in_zone(slots, slot.zone, words);
+  return drawn;
 }
 
 GroundSample sample_ground(const rules::Layer& layer, std::uint32_t trials) {
@@ -30,10 +30,10 @@ GroundSample sample_ground(const rules::Layer& layer, std::uint32_t trials) {
   std::vector<std::pair<rules::Reason, float>> findings(trials);
   parallel_chunks(trials, 512, [&](std::size_t begin, std::size_t end) {
     for (std::size_t trial = begin; trial < end; ++trial) {
-      const rules::Dart dart = sample_dart(layer, static_cast<std::uint32_t>(trial), trials);
-      const rules::Reason reason = rules::static_reason(strict, dart);
+      const rules::DrawnCandidate drawn = sample_candidate(layer, static_cast<std::uint32_t>(trial), trials);
+      const rules::Reason reason = rules::static_reason(strict, drawn);
       const bool leans = reason == rules::Reason::kNone && layer.ground_constraints.max_lean > 0;
-      findings[trial] = {reason, leans ? length(rules::body_of(layer, dart, false).lean) : 0};
+      findings[trial] = {reason, leans ? length(rules::body_of(layer, drawn, false).lean) : 0};
     }
   });
   std::vector<float> leans;

@@ -19,7 +19,7 @@ struct GroundSample {
 std::vector<rules::Proximity> fixed_proximities(const LayerBasis& basis);
 
 /// One of the draws of `sample_ground`.
-rules::Dart sample_dart(const rules::Layer& layer, std::uint32_t trial, std::uint32_t trials);
+rules::DrawnCandidate sample_candidate(const rules::Layer& layer, std::uint32_t trial, std::uint32_t trials);
 
 /// Screens so many of the layer's objects, drawn evenly over its zones, or its part of them.
 GroundSample sample_ground(const rules::Layer& layer, std::uint32_t trials);

@@ -31,7 +31,7 @@ void mark_those_near(const ScenePlan& plan, std::size_t later, std::int64_t reac
   layer.static_constraints.grid = classify_cells(arena, layer, basis.outlines, radius).grid;
   parallel_chunks(placements.size(), 8192, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
-      if (is_hopeful(layer.static_constraints.grid, rules::box_about(placements[i].at, reach), radius)) near[i] = 1;
+      if (is_viable(layer.static_constraints.grid, rules::box_about(placements[i].at, reach), radius)) near[i] = 1;
     }
   });
 }

@@ -151,7 +151,7 @@ void plan_turns(Arena& arena, const rules::Layer& layer, const std::vector<Seate
       }
     }
   });
-  packing.metropolis_sweeps.turn_ends = arena.keep(std::move(next));
+  packing.metropolis_sweeps.colour_ends = arena.keep(std::move(next));
   packing.metropolis_sweeps.neighbours = arena.keep(std::move(neighbours));
   packing.metropolis_sweeps.width = static_cast<std::uint32_t>(steps.size());
 }
@@ -203,8 +203,8 @@ Packing pack(Arena& arena, const model::Scene& scene, std::size_t index, double 
   metropolis_sweeps.sweeps =
       static_cast<std::uint32_t>(std::clamp(kMoves / static_cast<double>(seated.size()), kFewestSweeps, kMaxSweeps));
   metropolis_sweeps.envelope = envelope_of(scene, index);
-  metropolis_sweeps.leash = 0.499 * (static_cast<double>(stride) * pitch - distance);
-  metropolis_sweeps.step = std::min(1.2 * (pitch - distance) + 0.03 * distance, metropolis_sweeps.leash);
+  metropolis_sweeps.max_displacement = 0.499 * (static_cast<double>(stride) * pitch - distance);
+  metropolis_sweeps.step = std::min(1.2 * (pitch - distance) + 0.03 * distance, metropolis_sweeps.max_displacement);
   return packing;
 }
 

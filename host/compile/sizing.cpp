@@ -163,9 +163,9 @@ void size_indexes(const model::Scene& scene, const model::Layer& layer, double z
         compiled.footprints.list[traits.footprint].outer_at(compiled.ground_constraints.max_lean) * traits.scale;
     hash.largest_radius = std::max(hash.largest_radius, compiled.pair_constraint.personal_radius(outer));
   }
-  compiled.extremes.leans_crowd =
+  compiled.extremes.lean_affects_pairs =
       compiled.ground_constraints.max_lean > 0 && (!compiled.slots.sites.empty() || !leans_within_spacing(compiled));
-  if (compiled.extremes.leans_crowd)
+  if (compiled.extremes.lean_affects_pairs)
     compiled.extremes.usual_lean = std::min(compiled.ground_constraints.max_lean, 1.1F * sample.usual_lean);
   set_usual_radius(compiled);
 }

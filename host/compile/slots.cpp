@@ -81,7 +81,7 @@ std::vector<rules::PiecePick> sorted_picks(const rules::PackedPicks& zone) {
 /// Too small for two. A thin footprint, or one whose pivot is on its edge, would need cells without number for that, so
 /// no cell is less than a ninth of the smallest footprint.
 double fill_cell(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled) {
-  const double side = static_cast<double>(rules::surely_crowded_within(compiled)) / std::numbers::sqrt2;
+  const double side = static_cast<double>(rules::sure_conflict_distance(compiled)) / std::numbers::sqrt2;
   if (!compiled.pair_constraint.footprints) return side;
   double smallest = std::numeric_limits<double>::infinity();
   for (const model::Weight& used : layer.assets) {

@@ -46,16 +46,17 @@ class RowMaker {
       for (const Placement& placement : placements.first(batch.size())) rules::fetch_floor(*layer_, placement.at);
     }
     batch.draw_each([&](std::size_t i) { return placements[i].draw; });
-    std::vector<rules::Landing> landings(is_flat_ ? 0 : batch.size());
+    std::vector<rules::FinalDraw> final_draws(is_flat_ ? 0 : batch.size());
     Field<rules::Angle> yaws;
-    for (std::size_t i = 0; i < landings.size(); ++i) {
+    for (std::size_t i = 0; i < final_draws.size(); ++i) {
       const rules::Slot slot = batch.slot(i);
       const auto [at, index, draw] = placements[i];
       const rules::Site* site = rules::site_of(layer_->slots, slot, rules::attempt_of(draw));
-      landings[i] = {at, batch.words()[i], draw, rules::floor_for(*layer_, slot, site, at, draw)};
+      final_draws[i] = {at, batch.words()[i], draw, rules::floor_for(*layer_, slot, site, at, draw)};
     }
-    for (std::size_t i = 0; i < landings.size(); ++i) yaws[i] = rules::yaw_of(*layer_, batch.slot(i), landings[i]);
-    for (std::size_t i = landings.size(); i < batch.size(); ++i)
+    for (std::size_t i = 0; i < final_draws.size(); ++i)
+      yaws[i] = rules::yaw_of(*layer_, batch.slot(i), final_draws[i]);
+    for (std::size_t i = final_draws.size(); i < batch.size(); ++i)
       yaws[i] = rules::yaw_from(layer_->slots, batch.words()[i]);
     Field<double> cosines;
     Field<double> sines;
@@ -80,11 +81,11 @@ class RowMaker {
                  .attempt = placement.attempt(),
                  .relaxed = rules::relaxed_share(*layer_, placement.attempt())};
     }
-    for (std::size_t i = 0; i < landings.size(); ++i) {
+    for (std::size_t i = 0; i < final_draws.size(); ++i) {
       const rules::Traits traits = batch.traits(i);
       const rules::Body upright =
-          rules::body_of(layer_->footprints, {landings[i].at, 0, yaws[i], traits.scale, traits.footprint});
-      put_on_ground(rules::grounded_on(*layer_, upright, landings[i].floor, true), {0, 0, sines[i], cosines[i]},
+          rules::body_of(layer_->footprints, {final_draws[i].at, 0, yaws[i], traits.scale, traits.footprint});
+      put_on_ground(rules::grounded_on(*layer_, upright, final_draws[i].floor, true), {0, 0, sines[i], cosines[i]},
                     rows[i]);
       if (!layer_->slots.anchors.empty() && batch.anchor(i) != rules::kNoAnchor)
         rows[i].parent = static_cast<std::int64_t>(layer_->slots.anchors[batch.anchor(i)].id);

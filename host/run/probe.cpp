@@ -94,7 +94,7 @@ ProbedLayer probe_layer(const model::Scene& scene, const compile::GroundPlan& gr
         const rules::Angle yaw = layer.slots.min_yaw + rules::low_word(layer.slots.yaw_range * (i % kYaws) / kYaws);
         const rules::Body body = rules::body_of(layer.footprints, {at, 0, yaw, layer.slots.min_scale, footprint});
         const rules::Reason reason = rules::static_reason(layer, slot, rules::grounded_on(layer, body, floor, true),
-                                                          {rules::CellClass::kLookAtAll}, 0);
+                                                          {rules::CellClass::kTestAll}, 0);
         if (reason == rules::Reason::kNone || reason > furthest) probed.surface = surface_name(scene, ground, floor);
         if (reason == rules::Reason::kNone) return probed;
         furthest = std::max(furthest, reason);

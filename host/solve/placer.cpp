@@ -64,8 +64,8 @@ void Placer::metropolis_sweeps(compile::LayerPlan& plan) {
   compile::Packing& packing = plan.packing;
   if (packing.particles.empty()) return;
   const auto run = backend_ == Backend::kReference ? metropolis_sweeps_by_reference
-                   : takes_gpu(plan.rules)         ? cuda::metropolis_sweeps
-                                                   : cpu::metropolis_sweeps;
+                   : takes_gpu(plan.rules)         ? cuda::run_metropolis_sweeps
+                                                   : cpu::run_metropolis_sweeps;
   run(plan.rules, packing.metropolis_sweeps, packing.particles);
   packing.settle();
 }
@@ -90,7 +90,7 @@ Outcome Placer::place(const rules::Layer& layer, const RoundListener& on_round) 
     if (backend_ == Backend::kCuda) throw;  // With `auto`, other programs' use of the GPU sends the layer to the CPU.
   }
   if (is_quick_without_an_engine(layer) && !tuning_.smallest_round) {
-    std::vector<rules::Fate> fates(layer.slots.count);
+    std::vector<rules::SlotOutcome> fates(layer.slots.count);
     cpu::place_by_brute_force(layer, fates);
     Outcome outcome = outcome_of(fates, "few");
     on_round(0, outcome.placements.size(), outcome.refusals.size());
@@ -123,13 +123,14 @@ std::vector<Solved> Placer::solve_many(const model::Scene& scene, std::size_t in
   for (const compile::LayerPlan& plan : plans) {
     if (in_one_launch(plan)) few.push_back(plan.rules);
   }
-  const std::vector<rules::Fate> fates = few.empty() ? std::vector<rules::Fate>() : cuda::place_by_brute_force(few);
-  std::span<const rules::Fate> left = fates;
+  const std::vector<rules::SlotOutcome> fates =
+      few.empty() ? std::vector<rules::SlotOutcome>() : cuda::place_by_brute_force(few);
+  std::span<const rules::SlotOutcome> left = fates;
   std::vector<Solved> solved;
   solved.reserve(plans.size());
   for (compile::LayerPlan& plan : plans) {
     if (in_one_launch(plan)) {
-      const std::span<const rules::Fate> own = left.first(plan.rules.slots.count);
+      const std::span<const rules::SlotOutcome> own = left.first(plan.rules.slots.count);
       left = left.subspan(own.size());
       solved.push_back(with_guests_seated(scene, index, std::move(plan), outcome_of(own, "cuda_few")));
     } else {

@@ -19,12 +19,12 @@ Outcome place_by_reference(const rules::Layer& layer, const RoundListener& on_ro
     std::vector<std::uint64_t> round;
     round.reserve(open.size());
     for (const std::uint32_t slot : open)
-      round.push_back(rules::order_of(rules::throw_dart(layer, slot, attempt).candidate));
+      round.push_back(rules::order_of(rules::draw_candidate(layer, slot, attempt).candidate));
     std::ranges::sort(round);
     open.clear();
     for (const std::uint64_t order : round) {
       const rules::Pose pose = rules::pose_of(layer, rules::low_word(order), attempt);
-      if (!placed.crowds(pose.grounded.body, rules::pair_constraint_at(layer, attempt)) &&
+      if (!placed.conflicts(pose.grounded.body, rules::pair_constraint_at(layer, attempt)) &&
           rules::passes_static(layer, pose, attempt)) {
         placed.add(pose.grounded.body);
         placements.push_back({pose.candidate.at, pose.slot.index, pose.draw});
@@ -40,7 +40,7 @@ Outcome place_by_reference(const rules::Layer& layer, const RoundListener& on_ro
   std::ranges::copy(placements, outcome.placements.data());
   if (layer.slots.request == rules::Request::kFill) return outcome;
   std::ranges::sort(open);
-  const auto overlaps = [&](const rules::Body& body) { return placed.crowds(body, rules::overlap_only(layer)); };
+  const auto overlaps = [&](const rules::Body& body) { return placed.conflicts(body, rules::overlap_only(layer)); };
   for (const std::uint32_t slot : open)
     outcome.refusals.push_back({slot, rules::refusal_reason(layer, slot, overlaps)});
   return outcome;

@@ -14,29 +14,30 @@ constexpr std::uint64_t kMaxDraws = 1 << 25;
 
 /// The placed set only grows, so what the engine rejected stays rejected: the proposals need only be put in the plain
 /// loop's order and tested against each other.
-std::vector<Proposal> choose_winners(const rules::Layer& layer, std::vector<Proposal> proposals) {
-  std::ranges::sort(proposals, {}, [](const Proposal& proposal) {
-    return std::pair(proposal.attempt(), rules::order_of(proposal.candidate));
+std::vector<rules::DrawnCandidate> choose_winners(const rules::Layer& layer,
+                                                  std::vector<rules::DrawnCandidate> candidates) {
+  std::ranges::sort(candidates, {}, [](const rules::DrawnCandidate& drawn) {
+    return std::pair(drawn.attempt(), rules::order_of(drawn.candidate));
   });
-  std::vector<Proposal> winners;
+  std::vector<rules::DrawnCandidate> winners;
   std::unordered_set<std::uint32_t> placed_slots;
   BodyHash placed(layer);
-  for (const Proposal& proposal : proposals) {
-    const rules::Candidate& candidate = proposal.candidate;
+  for (const rules::DrawnCandidate& drawn : candidates) {
+    const rules::Candidate& candidate = drawn.candidate;
     if (placed_slots.contains(candidate.slot)) continue;
-    const rules::Body body = rules::body_of(layer, proposal);
-    if (placed.crowds(body, rules::pair_constraint_at(layer, proposal.attempt()))) continue;
+    const rules::Body body = rules::body_of(layer, drawn);
+    if (placed.conflicts(body, rules::pair_constraint_at(layer, drawn.attempt()))) continue;
     placed_slots.insert(candidate.slot);
     placed.add(body);
-    winners.push_back(proposal);
+    winners.push_back(drawn);
   }
   return winners;
 }
 
 /// A slot's draws after its winning one are wasted, so look only as far as a few of the slots take to find room.
-std::uint64_t next_span(std::uint64_t span, std::uint64_t open, std::uint64_t proposals) {
-  if (proposals > open && open * span > kMinDraws) return span / 2;
-  const bool room_is_rare = 4 * proposals < std::min<std::uint64_t>(open, 16384);
+std::uint64_t next_span(std::uint64_t span, std::uint64_t open, std::uint64_t candidates) {
+  if (candidates > open && open * span > kMinDraws) return span / 2;
+  const bool room_is_rare = 4 * candidates < std::min<std::uint64_t>(open, 16384);
   return room_is_rare || open * span < kMinDraws ? 2 * span : span;
 }
 
@@ -58,14 +59,15 @@ void resolve(const rules::Layer& layer, Engine& engine, const Tuning& tuning, co
   for (std::uint64_t span = 2; attempt < budget && engine.open_slots() > 0;) {
     const std::uint64_t open = engine.open_slots();
     span = std::max<std::uint64_t>(std::min<std::uint64_t>({span, kMaxDraws / open, budget - attempt}), 1);
-    std::optional<std::vector<Proposal>> proposals = engine.look_ahead(attempt, static_cast<std::uint32_t>(span));
-    if (!proposals) {
+    std::optional<std::vector<rules::DrawnCandidate>> candidates =
+        engine.look_ahead(attempt, static_cast<std::uint32_t>(span));
+    if (!candidates) {
       span /= 4;
       continue;
     }
     attempt += static_cast<std::uint32_t>(span);
-    span = next_span(span, open, proposals->size());
-    const std::vector<Proposal> winners = choose_winners(layer, *std::move(proposals));
+    span = next_span(span, open, candidates->size());
+    const std::vector<rules::DrawnCandidate> winners = choose_winners(layer, *std::move(candidates));
     engine.commit(winners);
     placed += winners.size();
     on_round(attempt - 1, placed, engine.open_slots());

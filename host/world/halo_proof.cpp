@@ -50,7 +50,7 @@ bool meets_outside(const rules::Layer& layer, const Box& known, const rules::Bod
 /// With so few objects, there may be no doubt to begin with: then the core needs no halo.
 bool nothing_meets_outside(const rules::Layer& layer, const Outcome& outcome, const Box& known) {
   const auto is_clear = [&](std::uint32_t slot, std::uint32_t attempt) {
-    return !meets_outside(layer, known, rules::contender_of(layer, slot, attempt).body);
+    return !meets_outside(layer, known, rules::posed_candidate(layer, slot, attempt).body);
   };
   for (const RefusedSlot refused : outcome.refusals) {
     for (std::uint32_t attempt = 0; attempt < rules::attempt_budget(layer); ++attempt) {
@@ -149,9 +149,9 @@ class Proof {
                           std::exchange(square.first, index)});
       if (!won) return;
       square.last_win = std::max(square.last_win, placed->attempt());
-      const rules::Contender contender = rules::contender_of(*layer_, slot, placed->draw);
-      bodies_.push_back(contender.body);
-      winners_.push_back({{placed->attempt(), contender.order}, index});
+      const rules::PosedCandidate posed = rules::posed_candidate(*layer_, slot, placed->draw);
+      bodies_.push_back(posed.body);
+      winners_.push_back({{placed->attempt(), posed.order}, index});
     });
   }
 
@@ -182,7 +182,7 @@ class Proof {
     return table_.any_bucket(body.at, rules::personal_radius(*layer_, body), [&](std::uint32_t bucket) {
       for (std::uint32_t i = heads_[bucket]; i != kNever; i = winners_[i].next) {
         if (winners_[i].moment < now && !entries_[winners_[i].entry].doubtful &&
-            rules::crowds(layer_->footprints, pair_constraint, body, bodies_[i]))
+            rules::conflicts(layer_->footprints, pair_constraint, body, bodies_[i]))
           return true;
       }
       return false;
@@ -217,9 +217,9 @@ class Proof {
     const std::uint32_t attempt = now.first;
     const rules::PairConstraint pair_constraint = rules::pair_constraint_at(*layer_, attempt);
     const bool wins = attempt == entry.won;
-    const rules::Body body = wins ? bodies_[entry.body] : rules::contender_of(*layer_, entry.slot, attempt).body;
+    const rules::Body body = wins ? bodies_[entry.body] : rules::posed_candidate(*layer_, entry.slot, attempt).body;
     const auto in_doubt = [&] {
-      return entry.doubtful || phantoms_.crowds(body, pair_constraint) ||
+      return entry.doubtful || phantoms_.conflicts(body, pair_constraint) ||
              (wins && meets_outside(*layer_, known_, body)) || meets_vague_slot(entry.home, body);
     };
     if (wins ? in_doubt()
@@ -243,7 +243,7 @@ class Proof {
   }
 
   bool passes_static(std::uint32_t slot, std::uint32_t attempt) const {
-    return rules::passes_static(*layer_, rules::throw_dart(*layer_, slot, attempt));
+    return rules::passes_static(*layer_, rules::draw_candidate(*layer_, slot, attempt));
   }
 
   using Draw = std::pair<Moment, std::uint32_t>;

@@ -83,12 +83,12 @@ void LazyRules::focus(const rules::CellBlock& block, rules::Position at) {
   layer.ground_constraints.mask = held.mask;
 }
 
-bool LazyRules::passes_fixed(const rules::Dart& dart) {
+bool LazyRules::passes_fixed(const rules::DrawnCandidate& drawn) {
   plan_.rules.static_constraints.proximities = compile::view_of(fixed_);
-  return rules::passes_static(plan_.rules, dart);
+  return rules::passes_static(plan_.rules, drawn);
 }
 
-rules::Reason LazyRules::static_reason(const rules::Dart& dart, std::span<const rules::Body> near,
+rules::Reason LazyRules::static_reason(const rules::DrawnCandidate& drawn, std::span<const rules::Body> near,
                                        std::span<const std::uint32_t> ends) {
   const auto bodies_of = [&](std::size_t link) {
     return near.first(ends[link]).subspan(link == 0 ? 0 : ends[link - 1]);
@@ -102,7 +102,7 @@ rules::Reason LazyRules::static_reason(const rules::Dart& dart, std::span<const 
   for (const std::size_t link : solid_links_) std::ranges::copy(bodies_of(link), std::back_inserter(solids_));
   if (!solid_links_.empty()) give(all_.size() - 1, solids_);
   plan_.rules.static_constraints.proximities = compile::view_of(all_);
-  return rules::static_reason(plan_.rules, dart);
+  return rules::static_reason(plan_.rules, drawn);
 }
 
 }  // namespace strew::world

@@ -35,13 +35,13 @@ class LazyRules {
   void focus(const rules::CellBlock& block, rules::Position at);
 
   /// By the rules that name no traced layer.
-  bool passes_fixed(const rules::Dart& dart);
+  bool passes_fixed(const rules::DrawnCandidate& drawn);
 
   /// True if the others may refuse a draw even with none of their bodies near.
   bool needs_company() const { return needs_company_; }
 
   /// By all rules. The bodies of the i-th traced link that are in reach end at `ends[i]`.
-  rules::Reason static_reason(const rules::Dart& dart, std::span<const rules::Body> near,
+  rules::Reason static_reason(const rules::DrawnCandidate& drawn, std::span<const rules::Body> near,
                               std::span<const std::uint32_t> ends);
 
   /// Of the parts of large rasters that it holds.

@@ -133,23 +133,23 @@ bool LazyWorld::is_crowded(Layer& layer, const rules::Body& body, const rules::P
                            Moment before) {
   if (!pair_constraint.applies()) return false;
   const Box near = rules::box_about(body.at, layer.pair_reach);
-  const auto crowds = [&](const Slot& other) {
-    return rules::crowds(layer.rules.layer().footprints, pair_constraint, body, *other.body);
+  const auto conflicts = [&](const Slot& other) {
+    return rules::conflicts(layer.rules.layer().footprints, pair_constraint, body, *other.body);
   };
   // What is already known often settles it, and then nothing more has to be decided.
   const auto is_known_to_crowd = [&](Position /*cell*/, const Slot& other) {
-    return other.state == State::kPlaced && holds(near, other.body->at) && other.moment() < before && crowds(other);
+    return other.state == State::kPlaced && holds(near, other.body->at) && other.moment() < before && conflicts(other);
   };
   return (before.first >= rules::kPriorities && any_slot(layer, near, is_known_to_crowd)) ||
-         any_placed(layer, near, before, crowds);
+         any_placed(layer, near, before, conflicts);
 }
 
 /// With `only_whether`, any reason may stand for another.
-Reason LazyWorld::static_reason(Layer& layer, const rules::CellBlock& block, const rules::Dart& dart,
+Reason LazyWorld::static_reason(Layer& layer, const rules::CellBlock& block, const rules::DrawnCandidate& drawn,
                                 bool only_whether) {
-  const Position at = dart.candidate.at;
+  const Position at = drawn.candidate.at;
   layer.rules.focus(block, at);
-  if (only_whether && !layer.rules.passes_fixed(dart)) return Reason::kZone;
+  if (only_whether && !layer.rules.passes_fixed(drawn)) return Reason::kZone;
   const std::size_t first_body = near_.size();
   const std::size_t first_end = ends_.size();
   for (const Link& link : layer.rules.traced_links()) {
@@ -162,7 +162,7 @@ Reason LazyWorld::static_reason(Layer& layer, const rules::CellBlock& block, con
   // Only earlier layers have been asked, so this one's focus still holds.
   const bool is_settled = only_whether && near_.size() == first_body && !layer.rules.needs_company();
   const Reason reason = is_settled ? Reason::kNone
-                                   : layer.rules.static_reason(dart, std::span(near_).subspan(first_body),
+                                   : layer.rules.static_reason(drawn, std::span(near_).subspan(first_body),
                                                                std::span(ends_).subspan(first_end));
   near_.resize(first_body);
   ends_.resize(first_end);
@@ -176,9 +176,10 @@ void LazyWorld::step(Layer& layer, Position cell, Slot& slot) {
   const rules::Slot drawing =
       slot_in_cell(own, block, static_cast<std::uint32_t>(&slot - slots_of(layer, cell).data()));
   layer.rules.focus(block, position_of(layer, cell, slot, slot.attempt));
-  const rules::Dart dart = rules::throw_dart(own, drawing, rules::traits_of(own.slots, drawing), slot.attempt);
-  const rules::Body body = rules::body_of(own, dart);
-  const auto passes_static = [&] { return static_reason(layer, block, dart, true) == Reason::kNone; };
+  const rules::DrawnCandidate drawn =
+      rules::draw_candidate(own, drawing, rules::traits_of(own.slots, drawing), slot.attempt);
+  const rules::Body body = rules::body_of(own, drawn);
+  const auto passes_static = [&] { return static_reason(layer, block, drawn, true) == Reason::kNone; };
   const bool decides = slot.attempt == 0 && rules::first_draw_decides_existence(own);
   if (decides && !passes_static()) {
     slot.state = State::kAbsent;
@@ -186,7 +187,7 @@ void LazyWorld::step(Layer& layer, Position cell, Slot& slot) {
              (decides || passes_static())) {
     layer.rules.focus(block, body.at);
     slot.body = std::pmr::polymorphic_allocator(&memory_).new_object<rules::Body>(
-        own.ground_constraints.heights_matter ? compile::body_for_later(own, dart) : body);
+        own.ground_constraints.heights_matter ? compile::body_for_later(own, drawn) : body);
     bytes_ += sizeof(rules::Body);
     slot.state = State::kPlaced;
   } else if (++slot.attempt == rules::attempt_budget(own)) {
@@ -196,7 +197,7 @@ void LazyWorld::step(Layer& layer, Position cell, Slot& slot) {
   }
 }
 
-rules::Fate LazyWorld::fate_of(std::size_t index, Position cell, std::uint32_t k) {
+rules::SlotOutcome LazyWorld::fate_of(std::size_t index, Position cell, std::uint32_t k) {
   Layer& layer = layer_at(index);
   Slot& slot = slots_of(layer, cell)[k];
   while (slot.state == State::kOpen) step(layer, cell, slot);
@@ -204,10 +205,10 @@ rules::Fate LazyWorld::fate_of(std::size_t index, Position cell, std::uint32_t k
   if (slot.state == State::kPlaced) return {slot.body->at, slot.attempt, Reason::kNone, true};
   if (slot.state == State::kAbsent || own.slots.request == rules::Request::kFill) return {};
   const rules::CellBlock block = layer.rules.block_of(cell);
-  const auto screens = [&](const rules::Dart& dart) { return static_reason(layer, block, dart, false); };
-  const auto overlaps = [&](const rules::Dart& dart) {
-    layer.rules.focus(block, dart.candidate.at);
-    return is_crowded(layer, rules::body_of(own, dart), rules::overlap_only(own), kTheEnd);
+  const auto screens = [&](const rules::DrawnCandidate& drawn) { return static_reason(layer, block, drawn, false); };
+  const auto overlaps = [&](const rules::DrawnCandidate& drawn) {
+    layer.rules.focus(block, drawn.candidate.at);
+    return is_crowded(layer, rules::body_of(own, drawn), rules::overlap_only(own), kTheEnd);
   };
   const auto next = [&](std::uint32_t attempt, Reason /*furthest*/) {
     layer.rules.focus(block, position_of(layer, cell, slot, attempt));

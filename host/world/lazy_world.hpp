@@ -20,7 +20,7 @@ class LazyWorld {
   explicit LazyWorld(const LazySource& source) : source_(source), layers_(source.plan->localities().size()) {}
 
   /// Of the k-th slot of the world's cell in this column and row.
-  rules::Fate fate_of(std::size_t index, rules::Position cell, std::uint32_t k);
+  rules::SlotOutcome fate_of(std::size_t index, rules::Position cell, std::uint32_t k);
 
   /// Appends the layer's objects whose pivots are in the box.
   void find_bodies(std::size_t index, const Box& box, FoundBodies& found);
@@ -79,7 +79,8 @@ class LazyWorld {
   bool may_retry(Layer& layer, Slot& slot);
   void decide_draws_in(Layer& layer, rules::Position cell, Slot& slot, const Box& box, Moment before);
   bool is_crowded(Layer& layer, const rules::Body& body, const rules::PairConstraint& pair_constraint, Moment before);
-  rules::Reason static_reason(Layer& layer, const rules::CellBlock& block, const rules::Dart& dart, bool only_whether);
+  rules::Reason static_reason(Layer& layer, const rules::CellBlock& block, const rules::DrawnCandidate& drawn,
+                              bool only_whether);
   void step(Layer& layer, rules::Position cell, Slot& slot);
 
   LazySource source_;

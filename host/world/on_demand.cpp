@@ -52,7 +52,7 @@ Outcome OnDemand::solve(std::size_t index, const rules::Slots& slots) {
       }
     }
   }
-  std::vector<rules::Fate> fates(slots.count);
+  std::vector<rules::SlotOutcome> fates(slots.count);
   share_out(order.size(), kSlotsPerTurn, [&](LazyWorld& world, std::size_t /*share*/, std::size_t i) {
     const rules::Position origin = rules::slot_at(slots, order[i]).cell_origin;
     fates[order[i]] =

@@ -51,8 +51,9 @@ void Part::keep_only(const Box& tile, const std::optional<Window>& window) {
     return window->holds(pivot.x, pivot.y);
   };
   drop_from(placements_, [&](const Placement& one) { return !belongs(one.slot, one.attempt(), one.at); });
-  drop_from(refusals_,
-            [&](RefusedSlot one) { return !belongs(one.slot, 0, rules::throw_dart(layer, one.slot, 0).candidate.at); });
+  drop_from(refusals_, [&](RefusedSlot one) {
+    return !belongs(one.slot, 0, rules::draw_candidate(layer, one.slot, 0).candidate.at);
+  });
   if (solved_.seating.empty()) return;
   std::set<std::uint64_t> guests;
   for (const Placement& one : placements_) guests.insert(layer.slots.sites[one.slot].id);

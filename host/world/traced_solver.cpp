@@ -90,10 +90,12 @@ Solved TracedSolver::solve_draw_by_draw(Placer& placer, const RoundListener& on_
   const std::uint32_t budget = rules::attempt_budget(bare.rules);
   std::vector<std::uint32_t> traced(bare.rules.slots.count);
   std::vector<Box> boxes;
-  const auto add = [&](const rules::Dart& dart) { boxes.push_back({dart.candidate.at, dart.candidate.at}); };
+  const auto add = [&](const rules::DrawnCandidate& drawn) {
+    boxes.push_back({drawn.candidate.at, drawn.candidate.at});
+  };
   const auto trace = [&](std::uint32_t slot, std::uint32_t attempts) {
     const std::uint32_t end = attempts > traced[slot] ? std::min(std::max(kGrowth * traced[slot], 2U), budget) : 0;
-    for (; traced[slot] < end; ++traced[slot]) add(rules::throw_dart(bare.rules, slot, traced[slot]));
+    for (; traced[slot] < end; ++traced[slot]) add(rules::draw_candidate(bare.rules, slot, traced[slot]));
   };
   for (std::uint32_t slot = 0; slot < traced.size(); ++slot) trace(slot, 1);
   for (bool is_sampled = false;;) {
@@ -104,7 +106,7 @@ Solved TracedSolver::solve_draw_by_draw(Placer& placer, const RoundListener& on_
     // The advice on refusals comes from a survey of the layer's ground.
     if (boxes.empty() && !solved.outcome.refusals.empty() && !std::exchange(is_sampled, true)) {
       for (std::uint32_t trial = 0; trial < compile::kSampleTrials; ++trial)
-        add(compile::sample_dart(bare.rules, trial, compile::kSampleTrials));
+        add(compile::sample_candidate(bare.rules, trial, compile::kSampleTrials));
     }
     if (boxes.empty()) return solved;
   }

@@ -17,9 +17,9 @@ class BodyHash {
 
   /// It reckons only with the bodies whose numbers `counts` accepts. They are numbered as they are added.
   template <typename Counts = rules::Everything>
-  bool crowds(const rules::Body& body, const rules::PairConstraint& pair_constraint, Counts counts = {}) const {
+  bool conflicts(const rules::Body& body, const rules::PairConstraint& pair_constraint, Counts counts = {}) const {
     const rules::PlacedBodies placed{table_, heads_.data(), next_.data(), bodies_.data()};
-    return size_ > 0 && rules::crowded(layer_->footprints, pair_constraint, placed, body, counts);
+    return size_ > 0 && rules::in_conflict(layer_->footprints, pair_constraint, placed, body, counts);
   }
 
   void add(const rules::Body& body) {

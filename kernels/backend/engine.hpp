@@ -33,9 +33,6 @@ struct Outcome {
   std::string_view engine{};  // What made it, for the manifest. Static text.
 };
 
-/// It keeps every rule against what was placed when it was thrown.
-using Proposal = rules::Dart;
-
 class Engine {
  public:
   Engine() = default;
@@ -57,10 +54,10 @@ class Engine {
 
   /// The open slots' proposals over `attempts` attempts from `first`, in any order. Nothing if there are too many to
   /// hold, which never happens for a single attempt. Slots times attempts must fit 32 bits.
-  virtual std::optional<std::vector<Proposal>> look_ahead(std::uint32_t first, std::uint32_t attempts) = 0;
+  virtual std::optional<std::vector<rules::DrawnCandidate>> look_ahead(std::uint32_t first, std::uint32_t attempts) = 0;
 
   /// Places proposals that the resolver has ordered and tested against each other.
-  virtual void commit(std::span<const Proposal> winners) = 0;
+  virtual void commit(std::span<const rules::DrawnCandidate> winners) = 0;
 
   /// Ends the placing, once the budget is spent or no slot is open. The result may still be on the device.
   virtual void finish() = 0;

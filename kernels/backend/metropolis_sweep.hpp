@@ -8,14 +8,14 @@
 namespace strew {
 
 namespace cpu {
-void metropolis_sweeps(const rules::Layer& layer, const rules::MetropolisSweep& metropolis_sweeps,
-                       std::span<rules::Particle> particles);
+void run_metropolis_sweeps(const rules::Layer& layer, const rules::MetropolisSweep& plan,
+                           std::span<rules::Particle> particles);
 }  // namespace cpu
 
 namespace cuda {
 /// Throws DeviceError.
-void metropolis_sweeps(const rules::Layer& layer, const rules::MetropolisSweep& metropolis_sweeps,
-                       std::span<rules::Particle> particles);
+void run_metropolis_sweeps(const rules::Layer& layer, const rules::MetropolisSweep& plan,
+                           std::span<rules::Particle> particles);
 }  // namespace cuda
 
 }  // namespace strew

@@ -73,11 +73,11 @@ class ReachedSquares {
 
   /// True only if nothing in the box could add to them.
   bool has_all_of(const Box& box) const {
-    const Box most = overlap(box, part_);
-    if (is_empty(most)) return true;
-    const auto known =
-        reached_.find({floor_divide(most.low.y - origin_.y, side_), floor_divide(most.low.x - origin_.x, side_)});
-    return known != reached_.end() && covers(known->second, most);
+    const Box part_met = overlap(box, part_);
+    if (is_empty(part_met)) return true;
+    const auto known = reached_.find(
+        {floor_divide(part_met.low.y - origin_.y, side_), floor_divide(part_met.low.x - origin_.x, side_)});
+    return known != reached_.end() && covers(known->second, part_met);
   }
 
   std::vector<ZoneSquare> list() const {
@@ -107,7 +107,7 @@ float largest_outer_radius(const rules::Layer& layer) {
   return radius;
 }
 
-bool is_hopeful(const rules::CellClassGrid& grid, const Box& box, float radius) {
+bool is_viable(const rules::CellClassGrid& grid, const Box& box, float radius) {
   if (grid.cell_classes.empty()) return true;
   const rules::Position size = rules::Position{grid.columns, grid.rows} * (std::int64_t{1} << grid.shift);
   const Box within = overlap(box, {grid.origin, grid.origin + size - rules::Position{1, 1}});

@@ -44,7 +44,7 @@ bool any_square(const rules::CellClassGrid& grid, const rules::Box& box, Test te
 }
 
 /// False if the hints show that no draw of up to this radius in the box can pass the screen.
-bool is_hopeful(const rules::CellClassGrid& grid, const rules::Box& box, float radius);
+bool is_viable(const rules::CellClassGrid& grid, const rules::Box& box, float radius);
 
 /// Of a planar layer's footprints: the one to ask the hints about, for all of them.
 float largest_outer_radius(const rules::Layer& layer);

@@ -84,8 +84,8 @@ STREW_HOST_DEVICE T max(T a, T b) {
 }
 
 template <typename T>
-STREW_HOST_DEVICE T clamped(T value, T least, T most) {
-  return min(max(value, least), most);
+STREW_HOST_DEVICE T clamped(T value, T low, T high) {
+  return min(max(value, low), high);
 }
 
 /// The first of `count` sorted items that `is_past` accepts, or the last if it accepts none.

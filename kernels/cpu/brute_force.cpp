@@ -2,9 +2,9 @@
 
 namespace strew::cpu {
 
-void place_by_brute_force(const rules::Layer& layer, std::span<rules::Fate> fates) {
+void place_by_brute_force(const rules::Layer& layer, std::span<rules::SlotOutcome> outcomes) {
   std::vector<rules::Body> bodies(layer.slots.count);
-  rules::BruteForceRounds(layer, bodies.data(), fates.data()).run();
+  rules::BruteForceRounds(layer, bodies.data(), outcomes.data()).run();
 }
 
 }  // namespace strew::cpu

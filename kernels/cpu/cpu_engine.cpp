@@ -31,12 +31,12 @@ class CpuEngine final : public Engine {
   /// The masks keep a fill's late rounds cheaper than looking ahead, and it has no relaxed ones.
   std::uint32_t smallest_worthwhile_round() const override { return fill_ ? 0 : 32; }
 
-  std::optional<std::vector<Proposal>> look_ahead(std::uint32_t first, std::uint32_t attempts) override {
+  std::optional<std::vector<rules::DrawnCandidate>> look_ahead(std::uint32_t first, std::uint32_t attempts) override {
     state_->placed().expect(static_cast<double>(open_slots()) * (rules::attempt_budget(state_->layer()) - first));
     return cpu::look_ahead(state_->placed(), binned_->open(), first, attempts);
   }
 
-  void commit(std::span<const Proposal> winners) override { binned_->commit(winners); }
+  void commit(std::span<const rules::DrawnCandidate> winners) override { binned_->commit(winners); }
 
   void finish() override {
     const rules::Layer& layer = state_->layer();

@@ -4,12 +4,12 @@
 
 namespace strew::cpu {
 
-void metropolis_sweeps(const rules::Layer& layer, const rules::MetropolisSweep& metropolis_sweeps,
-                       std::span<rules::Particle> particles) {
-  rules::for_each_turn(metropolis_sweeps, [&](std::uint32_t sweep, std::uint32_t first, std::uint32_t count) {
+void run_metropolis_sweeps(const rules::Layer& layer, const rules::MetropolisSweep& plan,
+                           std::span<rules::Particle> particles) {
+  rules::for_each_colour(plan, [&](std::uint32_t sweep, std::uint32_t first, std::uint32_t count) {
     parallel_chunks(count, 2048, [&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i)
-        rules::offer_move(layer, metropolis_sweeps, particles.data(), first + static_cast<std::uint32_t>(i), sweep);
+        rules::offer_move(layer, plan, particles.data(), first + static_cast<std::uint32_t>(i), sweep);
     });
   });
 }

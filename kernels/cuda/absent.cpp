@@ -16,12 +16,12 @@ std::shared_ptr<void> lend_copy(std::span<const std::byte> /*host*/) { throw Dev
 
 std::unique_ptr<Engine> make_engine(const rules::Layer& /*layer*/) { throw DeviceError(find_device().why_none); }
 
-std::vector<rules::Fate> place_by_brute_force(std::span<const rules::Layer> /*layers*/) {
+std::vector<rules::SlotOutcome> place_by_brute_force(std::span<const rules::Layer> /*layers*/) {
   throw DeviceError(find_device().why_none);
 }
 
-void metropolis_sweeps(const rules::Layer& /*layer*/, const rules::MetropolisSweep& /*metropolis_sweeps*/,
-                       std::span<rules::Particle> /*particles*/) {
+void run_metropolis_sweeps(const rules::Layer& /*layer*/, const rules::MetropolisSweep& /*plan*/,
+                           std::span<rules::Particle> /*particles*/) {
   throw DeviceError(find_device().why_none);
 }
 

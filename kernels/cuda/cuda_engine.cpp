@@ -1,8 +1,8 @@
 #include "kernels/cuda/cuda_engine.hpp"
 
-#include "kernels/cuda/common/shortcut.hpp"
+#include "kernels/cuda/common/fast_path.hpp"
+#include "kernels/cuda/common/primitives.hpp"
 #include "kernels/cuda/hash/kernels.hpp"
-#include "kernels/cuda/hash/primitives.hpp"
 #include "kernels/cuda/runtime/device_layer.hpp"
 
 namespace strew::cuda {
@@ -10,11 +10,11 @@ namespace {
 
 /// What the general rounds work in. It is allocated once, and given back before the results need room.
 struct Workspace {
-  Workspace(std::size_t crowded_slots, const rules::HashTable& table)
-      : bodies(crowded_slots),
-        orders(crowded_slots),
-        undecided(crowded_slots),
-        sorted(crowded_slots),
+  Workspace(std::size_t paired_slots, const rules::HashTable& table)
+      : bodies(paired_slots),
+        orders(paired_slots),
+        undecided(paired_slots),
+        sorted(paired_slots),
         starts(table.size() + 1) {}
 
   DeviceBuffer<rules::Body> bodies;
@@ -24,11 +24,11 @@ struct Workspace {
   DeviceBuffer<std::uint32_t> starts;
 };
 
-std::unique_ptr<Shortcut> make_shortcut(const Setting& setting) {
-  const rules::Layer& layer = *setting.layer;
+std::unique_ptr<FastPath> make_fast_path(const LayerHandles& handles) {
+  const rules::Layer& layer = *handles.layer;
   if (!layer.planar || !layer.pair_constraint.applies() || layer.strict_attempts == 0) return nullptr;
-  std::unique_ptr<Shortcut> cells = make_cell_rounds(setting);
-  return cells ? std::move(cells) : make_bucket_rounds(setting);
+  std::unique_ptr<FastPath> cells = make_cell_rounds(handles);
+  return cells ? std::move(cells) : make_bucket_rounds(handles);
 }
 
 /// Places any layer, through `Kernels`. Where a shortcut runs the strict rounds, the spatial hash is built only if
@@ -38,69 +38,68 @@ class CudaEngine final : public Engine {
   explicit CudaEngine(const rules::Layer& layer)
       : layer_(&layer),
         device_layer_(layer, stream_),
-        table_(rules::table_for(layer.hash, crowded_slots())),
+        table_(rules::table_for(layer.hash, paired_slots())),
         marks_(layer.slots.count),
         counters_(1),
         primitives_(std::max(layer.slots.count, table_.size() + 1), stream_) {
     stream_.fill_bytes_async(marks_.data(), marks_.size(), 0);
     stream_.fill_bytes_async(counters_.data(), 1, 0);
-    shortcut_ = make_shortcut({layer_, &device_layer_.view(), marks_.data(), &stream_});
-    if (shortcut_) {
-      name_ = shortcut_->name();
+    fast_path_ = make_fast_path({layer_, &device_layer_.view(), marks_.data(), &stream_});
+    if (fast_path_) {
+      name_ = fast_path_->name();
       progress_.open = layer.slots.count;
       return;
     }
-    workspace_ = std::make_unique<Workspace>(crowded_slots(), table_);
+    workspace_ = std::make_unique<Workspace>(paired_slots(), table_);
     make_hash();
     list_open_slots();
   }
 
   std::string_view name() const override { return name_; }
-  std::uint32_t open_slots() const override { return shortcut_ ? progress_.open : open_.size; }
-  std::uint32_t smallest_worthwhile_round() const override { return shortcut_ ? 0 : 1024; }
+  std::uint32_t open_slots() const override { return fast_path_ ? progress_.open : open_.size; }
+  std::uint32_t smallest_worthwhile_round() const override { return fast_path_ ? 0 : 1024; }
 
   /// A shortcut runs several rounds at once, and the first of them is credited with all that they place.
   std::uint32_t run_round(std::uint32_t attempt) override {
     const std::uint32_t placed_before = placed_;
-    if (!shortcut_) {
+    if (!fast_path_) {
       run_general_round(attempt);
     } else if (attempt == progress_.attempts) {
-      progress_ = shortcut_->advance();
+      progress_ = fast_path_->advance();
       placed_ = progress_.placed;
     }
     return placed_ - placed_before;
   }
 
-  std::optional<std::vector<Proposal>> look_ahead(std::uint32_t first, std::uint32_t attempts) override {
-    if (shortcut_) take_over_from_shortcut();
-    const auto capacity = static_cast<std::uint32_t>(tickets_.size());
-    const std::uint32_t found =
-        listed_by([&] { kernels().look_ahead(open_, first, attempts, tickets_.data(), capacity); });
+  std::optional<std::vector<rules::DrawnCandidate>> look_ahead(std::uint32_t first, std::uint32_t attempts) override {
+    if (fast_path_) take_over_from_fast_path();
+    const auto capacity = static_cast<std::uint32_t>(ids_.size());
+    const std::uint32_t found = listed_by([&] { kernels().look_ahead(open_, first, attempts, ids_.data(), capacity); });
     if (found > capacity) return std::nullopt;
-    std::vector<Ticket> tickets(found);
-    stream_.download(std::span(tickets), tickets_.data());
-    std::vector<Proposal> proposals;
-    proposals.reserve(found);
-    for (const Ticket& ticket : tickets) proposals.push_back(rules::throw_dart(*layer_, ticket.slot, ticket.attempt));
-    return proposals;
+    std::vector<CandidateId> ids(found);
+    stream_.download(std::span(ids), ids_.data());
+    std::vector<rules::DrawnCandidate> candidates;
+    candidates.reserve(found);
+    for (const CandidateId& id : ids) candidates.push_back(rules::draw_candidate(*layer_, id.slot, id.attempt));
+    return candidates;
   }
 
-  void commit(std::span<const Proposal> winners) override {
+  void commit(std::span<const rules::DrawnCandidate> winners) override {
     if (winners.empty()) return;
-    std::vector<Ticket> tickets;
-    tickets.reserve(winners.size());
-    for (const Proposal& winner : winners) tickets.push_back({winner.candidate.slot, winner.attempt()});
-    stream_.upload_async<Ticket>(tickets_.data(), tickets);
-    kernels().commit({tickets_.data(), static_cast<std::uint32_t>(tickets.size())});
+    std::vector<CandidateId> ids;
+    ids.reserve(winners.size());
+    for (const rules::DrawnCandidate& winner : winners) ids.push_back({winner.candidate.slot, winner.attempt()});
+    stream_.upload_async<CandidateId>(ids_.data(), ids);
+    kernels().commit({ids_.data(), static_cast<std::uint32_t>(ids.size())});
     list_open_slots();
   }
 
   void finish() override {
     const bool refuses = layer_->slots.request != rules::Request::kFill && open_slots() > 0;
-    if (shortcut_ && refuses) take_over_from_shortcut();
-    shortcut_.reset();
+    if (fast_path_ && refuses) take_over_from_fast_path();
+    fast_path_.reset();
     workspace_.reset();
-    tickets_ = {};
+    ids_ = {};
     if (refuses) {
       refusals_ = DeviceBuffer<RefusedSlot>(open_.size);
       kernels().name_refusals(open_, refusals_.data());
@@ -118,7 +117,7 @@ class CudaEngine final : public Engine {
   }
 
  private:
-  std::uint32_t crowded_slots() const { return layer_->pair_constraint.applies() ? layer_->slots.count : 0; }
+  std::uint32_t paired_slots() const { return layer_->pair_constraint.applies() ? layer_->slots.count : 0; }
 
   Kernels kernels() const {
     return {device_layer_.view(),
@@ -129,31 +128,31 @@ class CudaEngine final : public Engine {
   /// With the other memory that all general kernels need.
   void make_hash() {
     heads_ = DeviceBuffer<std::uint32_t>(table_.size());
-    next_ = DeviceBuffer<std::uint32_t>(crowded_slots());
-    bodies_ = DeviceBuffer<rules::Body>(crowded_slots());
-    tickets_ = DeviceBuffer<Ticket>(std::max<std::size_t>(layer_->slots.count, 4096));
+    next_ = DeviceBuffer<std::uint32_t>(paired_slots());
+    bodies_ = DeviceBuffer<rules::Body>(paired_slots());
+    ids_ = DeviceBuffer<CandidateId>(std::max<std::size_t>(layer_->slots.count, 4096));
     listed_slots_ = DeviceBuffer<std::uint32_t>(layer_->slots.count);
     stream_.fill_bytes_async(heads_.data(), heads_.size(), 0xFF);
   }
 
-  void take_over_from_shortcut() {
-    shortcut_.reset();
+  void take_over_from_fast_path() {
+    fast_path_.reset();
     make_hash();
     const Indices placed = list_placed_slots();
-    primitives_.make_tickets_async(marks_.data(), placed, tickets_.data());
-    kernels().commit({tickets_.data(), placed.size});
+    primitives_.make_ids_async(marks_.data(), placed, ids_.data());
+    kernels().commit({ids_.data(), placed.size});
     list_open_slots();
   }
 
   void run_general_round(std::uint32_t attempt) {
-    const ContendersView contenders{workspace_->bodies.data(), workspace_->orders.data()};
+    const PosedCandidatesView candidates{workspace_->bodies.data(), workspace_->orders.data()};
     std::uint32_t* undecided = workspace_->undecided.data();
-    std::uint32_t count = listed_by([&] { kernels().propose(open_, attempt, contenders, undecided); });
+    std::uint32_t count = listed_by([&] { kernels().draw_candidates(open_, attempt, candidates, undecided); });
     // Each turn places at least the earliest contender, and most of the rest win or lose with it.
     while (count > 0) {
-      const BinsView bins = bin({undecided, count}, contenders);
-      kernels().elect(count, attempt, contenders, bins);
-      count = listed_by([&] { kernels().keep_undecided(count, contenders, bins, undecided); });
+      const BinsView bins = bin({undecided, count}, candidates);
+      kernels().elect(count, attempt, candidates, bins);
+      count = listed_by([&] { kernels().keep_undecided(count, candidates, bins, undecided); });
     }
     list_open_slots();
   }
@@ -185,13 +184,13 @@ class CudaEngine final : public Engine {
     return {listed_slots_.data(), placed_};
   }
 
-  BinsView bin(Indices undecided, ContendersView contenders) {
+  BinsView bin(Indices undecided, PosedCandidatesView candidates) {
     const BinsView bins{rules::table_for(layer_->hash, undecided.size), workspace_->starts.data(),
                         workspace_->sorted.data()};
     stream_.fill_bytes_async(bins.starts, bins.table.size() + 1, 0);
-    kernels().count_bins(undecided, contenders, bins);
+    kernels().count_bins(undecided, candidates, bins);
     primitives_.running_totals_async(bins.starts, bins.table.size() + 1);
-    kernels().fill_bins(undecided, contenders, bins);
+    kernels().fill_bins(undecided, candidates, bins);
     return bins;
   }
 
@@ -208,9 +207,9 @@ class CudaEngine final : public Engine {
   DeviceBuffer<std::uint32_t> listed_slots_;
   DeviceBuffer<Counters> counters_;
   Primitives primitives_;
-  DeviceBuffer<Ticket> tickets_;
-  std::unique_ptr<Shortcut> shortcut_;
-  Shortcut::Progress progress_;
+  DeviceBuffer<CandidateId> ids_;
+  std::unique_ptr<FastPath> fast_path_;
+  FastPath::Progress progress_;
   Indices open_;
   std::uint32_t placed_ = 0;
   DeviceBuffer<Placement> placements_;

@@ -5,7 +5,7 @@
 
 namespace strew::rules {
 
-struct Fall {
+struct Gap {
   double deepest = -kInfinity;  // From the base down to the ground, where there is any.
   bool over_nothing = false;    // Some of the base is beyond the edge of a mesh.
 };
@@ -25,19 +25,19 @@ class MeshGapQuery {
         walk_(mesh, pivot_, floor.z, skin),
         skin_(skin),
         limit_(limit),
-        fall_{.deepest = plane.z - floor.z} {
+        gap_{.deepest = plane.z - floor.z} {
     list_faces(static_cast<double>(radius) * 1.001 + skin);
-    for_each_face([&](const Face& face) { sound_face(face); });
+    for_each_face([&](const Face& face) { sample_face(face); });
     // Ground that shows lower still is reached by way of a face that passes through the depth found so far.
-    for (double known = -kInfinity; listed_count_ > 1 && fall_.deepest > known + skin / 10;) {
-      known = limit < kInfinity ? max(limit, fall_.deepest) : fall_.deepest;
+    for (double known = -kInfinity; listed_count_ > 1 && gap_.deepest > known + skin / 10;) {
+      known = limit < kInfinity ? max(limit, gap_.deepest) : gap_.deepest;
       for_each_face([&](const Face& face) {
-        if (passes_through(face, known)) for_each_face([&](const Face& cover) { sound_crease(cover, face); });
+        if (passes_through(face, known)) for_each_face([&](const Face& cover) { sample_crease(cover, face); });
       });
     }
   }
 
-  STREW_HOST_DEVICE Fall fall() const { return fall_; }
+  STREW_HOST_DEVICE Gap gap() const { return gap_; }
 
  private:
   static constexpr std::uint32_t kMaxListed = 24;
@@ -65,12 +65,12 @@ class MeshGapQuery {
   STREW_HOST_DEVICE void for_each_face(Visit visit) const {
     any_face(at_, reach_, [&](const Face& face) {
       if (face.bears()) visit(face);
-      return limit_ < kInfinity && (fall_.over_nothing || fall_.deepest > limit_);
+      return limit_ < kInfinity && (gap_.over_nothing || gap_.deepest > limit_);
     });
   }
 
   /// Returns the face that shows there, if any. One above the base shows only if it is ground, and not overhead.
-  STREW_OUT_OF_LINE const Face* sound(Vec<double> offset) {
+  STREW_OUT_OF_LINE const Face* sample(Vec<double> offset) {
     const double base = plane_.at(offset) + skin_;
     double highest = -kInfinity;
     double lowest_above = kInfinity;
@@ -86,19 +86,19 @@ class MeshGapQuery {
       return false;
     });
     // A walk is slow, and can only raise the ground.
-    const bool is_worst = shown != nullptr ? plane_.at(offset) - highest > fall_.deepest : !fall_.over_nothing;
-    if (is_worst && above != nullptr && lowest_above <= walk_.most_at(offset)) {
+    const bool is_worst = shown != nullptr ? plane_.at(offset) - highest > gap_.deepest : !gap_.over_nothing;
+    if (is_worst && above != nullptr && lowest_above <= walk_.max_height_at(offset)) {
       const double ground = walk_.height_at(offset);
       if (ground > highest + skin_ / 1000) shown = above;
       highest = max(highest, ground);
     }
-    if (shown != nullptr) fall_.deepest = max(fall_.deepest, plane_.at(offset) - highest);
-    fall_.over_nothing = fall_.over_nothing || shown == nullptr;
+    if (shown != nullptr) gap_.deepest = max(gap_.deepest, plane_.at(offset) - highest);
+    gap_.over_nothing = gap_.over_nothing || shown == nullptr;
     return shown;
   }
 
   /// Just to the right of a segment, where that is under the base: at its ends, and wherever another face takes over.
-  STREW_OUT_OF_LINE void sound_beside(Vec<double> from, Vec<double> to) {
+  STREW_OUT_OF_LINE void sample_beside(Vec<double> from, Vec<double> to) {
     const Vec<double> along = to - from;
     double first = 0;
     double last = 1;
@@ -109,13 +109,13 @@ class MeshGapQuery {
     const double inset = 0.001 * (last - first);
     first += inset;
     last -= inset;
-    const Face* at_end = sound(start + along * last);
-    for (const Face* shown = sound(start + along * first); shown != at_end && first < last;) {
+    const Face* at_end = sample(start + along * last);
+    for (const Face* shown = sample(start + along * first); shown != at_end && first < last;) {
       const Face* next = at_end;
       double beyond = last;
       while (beyond - first > 5 * step) {
         const double middle = (first + beyond) / 2;
-        const Face* there = sound(start + along * middle);
+        const Face* there = sample(start + along * middle);
         (there == shown ? first : beyond) = middle;
         if (there != shown) next = there;
       }
@@ -124,17 +124,17 @@ class MeshGapQuery {
     }
   }
 
-  STREW_HOST_DEVICE void sound_face(const Face& face) {
+  STREW_HOST_DEVICE void sample_face(const Face& face) {
     const Array<Vertex, 3> facet = base_->facet_of(face, pivot_, plane_, 1);
     const Vertex lowest = base_->lowest(facet);
     if (lowest.z == kInfinity) return;
-    if (-lowest.z > fall_.deepest + skin_ / 1000) {
+    if (-lowest.z > gap_.deepest + skin_ / 1000) {
       const Vec<double> middle = (facet[0].at + facet[1].at + facet[2].at) * (1.0 / 3);
-      sound(stepped(base_->offset(lowest.at), base_->offset(middle), skin_ / 1000));
+      sample(stepped(base_->offset(lowest.at), base_->offset(middle), skin_ / 1000));
     }
     for (std::uint32_t i = 0; i < 3; ++i) {
       if (face.is(static_cast<std::uint8_t>(Face::kLedge << i)))
-        sound_beside(face.corners[i].at, face.corners[(i + 1) % 3].at);
+        sample_beside(face.corners[i].at, face.corners[(i + 1) % 3].at);
     }
   }
 
@@ -145,7 +145,7 @@ class MeshGapQuery {
   }
 
   /// Where `cover` rises out of the other, which then shows on the right.
-  STREW_HOST_DEVICE void sound_crease(const Face& cover, const Face& under) {
+  STREW_HOST_DEVICE void sample_crease(const Face& cover, const Face& under) {
     const Slant slant = slant_of(under, pivot_);
     Array<Vec<double>, 2> ends{};
     const auto above = [&](const Vertex& corner) { return corner.z - slant.at(corner.at - pivot_) - skin_ / 1000; };
@@ -158,7 +158,7 @@ class MeshGapQuery {
     double first = 0;
     double last = 1;
     const Vec<double> along = ends[1] - ends[0];
-    if (clip_to(under, ends[0], along, first, last)) sound_beside(ends[0] + along * first, ends[0] + along * last);
+    if (clip_to(under, ends[0], along, first, last)) sample_beside(ends[0] + along * first, ends[0] + along * last);
   }
 
   const Surface* mesh_;
@@ -170,7 +170,7 @@ class MeshGapQuery {
   MeshWalk walk_;
   double skin_;
   double limit_;
-  Fall fall_;
+  Gap gap_;
   Array<const Face*, kMaxListed> listed_{};
   std::uint32_t listed_count_ = 0;  // One more than fit, if they are too many.
 };

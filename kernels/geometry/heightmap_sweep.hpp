@@ -35,7 +35,7 @@ class HeightmapSweep {
   }
 
   /// Never above the truth, nor much over the tolerance below it. Infinite if they do not meet.
-  STREW_HOST_DEVICE double least() const { return least_; }
+  STREW_HOST_DEVICE double minimum() const { return min_; }
 
  private:
   static constexpr std::int64_t kFewCells = 3;
@@ -56,7 +56,7 @@ class HeightmapSweep {
 
   /// Anticlockwise in plan, whichever way the rows run.
   template <std::uint32_t N>
-  STREW_HOST_DEVICE double least_over(Array<Vertex, N> facet) const {
+  STREW_HOST_DEVICE double min_over(Array<Vertex, N> facet) const {
     if (cross(chart_.per_x, chart_.per_y) < 0) {
       const Vertex first = facet[0];
       facet[0] = facet[2];
@@ -79,9 +79,9 @@ class HeightmapSweep {
       facet[i] = above_plane(corners[i], tangent.at(out));
       at_corners = min(at_corners, facet[i].z + sign_ * cell_.twist * out.x * out.y);
     }
-    if (at_corners >= least_) return;
+    if (at_corners >= min_) return;
     for (Vertex& corner : facet.items) corner.at = section_->own(corner.at);
-    least_ = min(least_, max(least_over(facet) - error, at_corners));
+    min_ = min(min_, max(min_over(facet) - error, at_corners));
   }
 
   STREW_OUT_OF_LINE void sweep_cell(Position index) {
@@ -93,8 +93,8 @@ class HeightmapSweep {
     if (size.x <= 0 || size.y <= 0 || cell_.is_void()) return;
     if (surface_->triangles) {
       const auto at = [&](Vec<double> corner) { return vertex(corner, cell_.bilinear(corner).z); };
-      least_ = min(least_, least_over<3>({{at({0, 0}), at({1, 0}), at({1, 1})}}));
-      least_ = min(least_, least_over<3>({{at({0, 0}), at({1, 1}), at({0, 1})}}));
+      min_ = min(min_, min_over<3>({{at({0, 0}), at({1, 0}), at({1, 1})}}));
+      min_ = min(min_, min_over<3>({{at({0, 0}), at({1, 1}), at({0, 1})}}));
       return;
     }
     const double warp = std::fabs(cell_.twist) * size.x * size.y;
@@ -154,7 +154,7 @@ class HeightmapSweep {
                               std::fabs(rise.x) + std::fabs(rise.y);
         const double rounding =
             slopes == 0 && !surface_->triangles ? 0 : 1e-8 * (slopes + std::fabs(cell.corner) + std::fabs(plane_.z));
-        if (at_corners - rounding < least_ && holds(centre_of(at) + Vec<double>{0.5, 0.5}, -cell_reach)) sweep_cell(at);
+        if (at_corners - rounding < min_ && holds(centre_of(at) + Vec<double>{0.5, 0.5}, -cell_reach)) sweep_cell(at);
       }
     }
   }
@@ -169,7 +169,7 @@ class HeightmapSweep {
   Vec<double> high_;
   HeightCell cell_;
   Vec<double> from_pivot_;  // To the cell's first corner, in pixels.
-  double least_ = kInfinity;
+  double min_ = kInfinity;
 };
 
 }  // namespace strew::rules

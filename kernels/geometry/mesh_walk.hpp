@@ -18,7 +18,7 @@ class MeshWalk {
       : mesh_(&mesh), pivot_(pivot), z_(z), skin_(skin) {}
 
   /// No walk to there ends higher, unless it climbs a wall.
-  STREW_HOST_DEVICE double most_at(Vec<double> offset) const {
+  STREW_HOST_DEVICE double max_height_at(Vec<double> offset) const {
     return z_ + kWallSteepness * length(offset) + mesh_->step + skin_;
   }
 
@@ -32,7 +32,7 @@ class MeshWalk {
       // Meshes have hairline cracks, and those are no ledges.
       const double ahead = min(at + skin_ / 10, total);
       const Stretch own = stretch_taken(line, at, ahead, z);
-      const double end = max(own.empty() ? next_landing(line, ahead, z) : next_crease(line, own, ahead), ahead);
+      const double end = max(own.empty() ? next_foothold(line, ahead, z) : next_crease(line, own, ahead), ahead);
       if (end >= total) return own.empty() ? -kInfinity : own.at(total);
       if (!own.empty()) z = own.at(end);
       at = end;
@@ -41,12 +41,12 @@ class MeshWalk {
 
   /// The ground there, or a face above it that is no higher than `level`.
   STREW_HOST_DEVICE double ground_at(Vec<double> offset, double level) const {
-    const double most = most_at(offset);
+    const double max_height = max_height_at(offset);
     double highest = -kInfinity;
     bool may_be_buried = false;
     for_each_hit(*mesh_, pivot_ + offset, [&](const Face& face, double z) {
       if (face.bears() && z <= level) highest = max(highest, z);
-      may_be_buried = may_be_buried || (z > level && z <= most);
+      may_be_buried = may_be_buried || (z > level && z <= max_height);
     });
     return may_be_buried ? max(highest, height_at(offset)) : highest;
   }
@@ -108,7 +108,7 @@ class MeshWalk {
   }
 
   /// Over nothing: where the next face starts that can be stepped on to from height `z`.
-  STREW_HOST_DEVICE double next_landing(const Line& line, double from, double z) const {
+  STREW_HOST_DEVICE double next_foothold(const Line& line, double from, double z) const {
     double next = line.length;
     for_each_stretch(line, from, next, [&](const Stretch& stretch) {
       if (stretch.first > from && stretch.at(stretch.first) <= z + mesh_->step + skin_) next = min(next, stretch.first);

@@ -8,19 +8,19 @@ namespace strew::rules {
 
 /// `plane` is the base's, about the pivot. Only the body's own surface bears it. With a finite `limit`, the answer need
 /// only tell whether the fall is more than that, or over nothing.
-STREW_OUT_OF_LINE Fall fall_under(const Footprints& footprints, const Ground& ground, const Body& body,
-                                  const Floor& floor, const Slant& plane, double limit) {
+STREW_OUT_OF_LINE Gap gap_under(const Footprints& footprints, const Ground& ground, const Body& body,
+                                const Floor& floor, const Slant& plane, double limit) {
   const Surface& surface = ground.surfaces[floor.surface];
   const Section base(footprints, body, footprints.list[body.footprint].bottom);
   if (floor.on_top || surface.kind == Kind::kPlane) {
-    return {.deepest = -base.least({floor.slant.z - plane.z, floor.slant.gradient - plane.gradient})};
+    return {.deepest = -base.minimum({floor.slant.z - plane.z, floor.slant.gradient - plane.gradient})};
   }
   if (surface.kind == Kind::kMesh) {
     return MeshGapQuery(surface, base, body, outer_radius(footprints, body), plane, floor.slant, ground.skin, limit)
-        .fall();
+        .gap();
   }
   const HeightmapSweep sweep(surface, base, body.at, plane, 1, ground.skin);
-  return {.deepest = -sweep.least()};
+  return {.deepest = -sweep.minimum()};
 }
 
 /// Moves an offset from the pivot so far towards the middle of a face.
@@ -36,9 +36,9 @@ STREW_OUT_OF_LINE bool ground_rises_over(const Footprints& footprints, const Gro
   const Surface& surface = ground.surfaces[floor.surface];
   const Section base(footprints, body, footprints.list[body.footprint].bottom);
   if (floor.on_top || surface.kind == Kind::kPlane)
-    return base.least({plane.z - floor.slant.z, plane.gradient - floor.slant.gradient}) < 0;
+    return base.minimum({plane.z - floor.slant.z, plane.gradient - floor.slant.gradient}) < 0;
   if (surface.kind == Kind::kHeightmap)
-    return HeightmapSweep(surface, base, body.at, plane, -1, ground.skin).least() < 0;
+    return HeightmapSweep(surface, base, body.at, plane, -1, ground.skin).minimum() < 0;
   const Vec<double> pivot = to_units<double>(body.at);
   const MeshWalk walk(surface, pivot, floor.slant.z, ground.skin);
   return any_item(surface.faces, body.at, ticks_beyond(outer_radius(footprints, body)), [&](const Face& face) {
@@ -47,7 +47,7 @@ STREW_OUT_OF_LINE bool ground_rises_over(const Footprints& footprints, const Gro
     if (!(highest.z < 0)) return false;
     const Vec<double> offset = towards_middle_of(face, pivot, base.offset(highest.at), ground.skin / 10);
     const double z = slant_of(face, pivot + offset).z - ground.skin;
-    return z <= walk.most_at(offset) && z <= walk.height_at(offset);
+    return z <= walk.max_height_at(offset) && z <= walk.height_at(offset);
   });
 }
 

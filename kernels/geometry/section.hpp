@@ -72,7 +72,7 @@ class Section {
   }
 
   /// The least of a linear function of the offset from the pivot.
-  STREW_HOST_DEVICE double least(const Slant& function) const {
+  STREW_HOST_DEVICE double minimum(const Slant& function) const {
     return function.at(
         offset(furthest({-dot(function.gradient, plan_.x_axis), -dot(function.gradient, plan_.y_axis)})));
   }

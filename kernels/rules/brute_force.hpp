@@ -9,7 +9,7 @@ namespace strew::rules {
 constexpr std::uint32_t kMaxBruteForceSlots = 96;
 
 /// What became of a slot. It starts as zeros. If it is neither placed nor given a reason, it asked for nothing.
-struct Fate {
+struct SlotOutcome {
   Position at;
   std::uint32_t draw = 0;
   Reason reason = Reason::kNone;
@@ -19,8 +19,8 @@ struct Fate {
 class BruteForceRounds {
  public:
   /// Both arrays have room for each slot.
-  STREW_HOST_DEVICE BruteForceRounds(const Layer& layer, Body* bodies, Fate* fates)
-      : layer_(&layer), bodies_(bodies), fates_(fates), open_count_(layer.slots.count) {
+  STREW_HOST_DEVICE BruteForceRounds(const Layer& layer, Body* bodies, SlotOutcome* outcomes)
+      : layer_(&layer), bodies_(bodies), outcomes_(outcomes), open_count_(layer.slots.count) {
     for (std::uint32_t slot = 0; slot < open_count_; ++slot) {
       open_[slot] = static_cast<std::uint16_t>(slot);
       traits_[slot] = any_traits_of(layer.slots, any_slot_at(layer.slots, slot));
@@ -36,9 +36,9 @@ class BruteForceRounds {
       }
       open_count_ = kept;
     }
-    const auto overlaps = [&](const Body& body) { return crowded(body, overlap_only(*layer_)); };
+    const auto overlaps = [&](const Body& body) { return in_conflict(body, overlap_only(*layer_)); };
     for (std::uint32_t i = 0; i < open_count_ && layer_->slots.request != Request::kFill; ++i)
-      fates_[slot_of(open_[i])].reason = refusal_reason(*layer_, slot_of(open_[i]), overlaps);
+      outcomes_[slot_of(open_[i])].reason = refusal_reason(*layer_, slot_of(open_[i]), overlaps);
   }
 
  private:
@@ -65,7 +65,7 @@ class BruteForceRounds {
     return {at, 1.001F * personal_radius(*layer_, body) + 1e-6F * (std::fabs(at.x) + std::fabs(at.y)) + 1e-6F};
   }
 
-  STREW_OUT_OF_LINE bool crowded(const Body& body, const PairConstraint& pair_constraint) const {
+  STREW_OUT_OF_LINE bool in_conflict(const Body& body, const PairConstraint& pair_constraint) const {
     if (placed_count_ == 0 || !pair_constraint.applies()) return false;
     const Disc own = disc_of(body);
     // Listed first, with no branch: whether each is near would be a coin toss.
@@ -78,27 +78,27 @@ class BruteForceRounds {
       count += dot(offset, offset) <= reach * reach ? 1U : 0U;
     }
     for (std::uint32_t i = 0; i < count; ++i) {
-      if (crowds(layer_->footprints, pair_constraint, body, bodies_[near[i]])) return true;
+      if (conflicts(layer_->footprints, pair_constraint, body, bodies_[near[i]])) return true;
     }
     return false;
   }
 
   STREW_HOST_DEVICE bool stays_open(std::uint32_t slot, std::uint32_t attempt) {
-    const Dart dart = throw_dart(*layer_, any_slot_at(layer_->slots, slot), traits_[slot], attempt);
-    const Body body = body_of(*layer_, dart);
+    const DrawnCandidate drawn = draw_candidate(*layer_, any_slot_at(layer_->slots, slot), traits_[slot], attempt);
+    const Body body = body_of(*layer_, drawn);
     const bool decides = attempt == 0 && first_draw_decides_existence(*layer_);
-    if (decides && !passes_static(*layer_, dart)) return false;
-    if (crowded(body, pair_constraint_at(*layer_, attempt))) return true;
-    if (!decides && !passes_static(*layer_, dart)) return true;
+    if (decides && !passes_static(*layer_, drawn)) return false;
+    if (in_conflict(body, pair_constraint_at(*layer_, attempt))) return true;
+    if (!decides && !passes_static(*layer_, drawn)) return true;
     bodies_[placed_count_] = body;
     discs_[placed_count_++] = disc_of(body);
-    fates_[slot] = {body.at, dart.draw, Reason::kNone, true};
+    outcomes_[slot] = {body.at, drawn.draw, Reason::kNone, true};
     return false;
   }
 
   const Layer* layer_;
   Body* bodies_;
-  Fate* fates_;
+  SlotOutcome* outcomes_;
   Array<std::uint16_t, kMaxBruteForceSlots> open_{};  // A priority over a slot, eight bits each.
   Array<Traits, kMaxBruteForceSlots> traits_{};
   Array<Disc, kMaxBruteForceSlots> discs_{};

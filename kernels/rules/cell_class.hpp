@@ -10,32 +10,32 @@
 namespace strew::rules {
 
 struct CellClass {
-  static constexpr std::uint32_t kLookBits = 12;
-  static constexpr std::uint16_t kLookAtZone = 1;
+  static constexpr std::uint32_t kTestBits = 12;
+  static constexpr std::uint16_t kTestZone = 1;
   /// Without it, and short of a sure `kZone`, a draw finds a floor. Under a sure `kNoGround` it finds none.
-  static constexpr std::uint16_t kLookAtFloor = 2;
-  static constexpr std::uint16_t kLookAtGround = 4;  // Edges, no-go parts, gaps, ceilings and walls.
-  static constexpr std::uint16_t kLookAtLimits = 8;  // Slope and altitude.
-  static constexpr std::uint16_t kLookAtMask = 16;
-  static constexpr std::uint16_t kLookAtContext = 32;
+  static constexpr std::uint16_t kTestFloor = 2;
+  static constexpr std::uint16_t kTestGround = 4;  // Edges, no-go parts, gaps, ceilings and walls.
+  static constexpr std::uint16_t kTestLimits = 8;  // Slope and altitude.
+  static constexpr std::uint16_t kTestMask = 16;
+  static constexpr std::uint16_t kTestContext = 32;
   static constexpr std::uint32_t kFirstProximityBit = 6;
-  static constexpr std::uint16_t kLookAtAll = (1U << kLookBits) - 1;
+  static constexpr std::uint16_t kTestAll = (1U << kTestBits) - 1;
 
   /// Low bits: the rules that need a closer look. High bits: the reason that holds if those are kept.
   std::uint16_t bits = 0;
 
   /// The bit of one of the screen's proximities. Late ones share the last.
-  static STREW_HOST_DEVICE std::uint16_t look_at(std::uint32_t rule) {
-    return static_cast<std::uint16_t>(1U << min(kFirstProximityBit + rule, kLookBits - 1));
+  static STREW_HOST_DEVICE std::uint16_t proximity_test(std::uint32_t rule) {
+    return static_cast<std::uint16_t>(1U << min(kFirstProximityBit + rule, kTestBits - 1));
   }
   static STREW_HOST_DEVICE std::uint16_t breaks(Reason reason) {
-    return static_cast<std::uint16_t>(static_cast<std::uint32_t>(reason) << kLookBits);
+    return static_cast<std::uint16_t>(static_cast<std::uint32_t>(reason) << kTestBits);
   }
-  STREW_HOST_DEVICE Reason sure_reason() const { return static_cast<Reason>(bits >> kLookBits); }
-  STREW_HOST_DEVICE bool looks_at(std::uint16_t rules) const { return (bits & rules) != 0; }
+  STREW_HOST_DEVICE Reason sure_reason() const { return static_cast<Reason>(bits >> kTestBits); }
+  STREW_HOST_DEVICE bool needs_test(std::uint16_t rules) const { return (bits & rules) != 0; }
 };
 
-static_assert(static_cast<std::uint32_t>(Reason::kCollision) < 1U << (16 - CellClass::kLookBits));
+static_assert(static_cast<std::uint32_t>(Reason::kCollision) < 1U << (16 - CellClass::kTestBits));
 
 /// The height of a floor as the broad phase compares it: to within the layer's `Levels::error`, or NaN. Its lowest bit
 /// is set if a body there may be sunk by more than that error.
@@ -67,11 +67,11 @@ struct CellClassGrid {
   Span<CellClass> cell_classes;  // Empty: always look.
   Span<FloorClass> floors;       // `levels` for each square. Empty where the layer's objects are all on one level.
   Span<std::uint8_t> leans;      // For each square, the most in 255ths. Only for a `fill` whose leans crowd.
-  // A square that leaves rules of `clear_looks` open may have a mask for each, with a bit for each of its parts where
+  // A square that leaves rules of `refined_tests` open may have a mask for each, with a bit for each of its parts where
   // every draw keeps that rule.
   Span<std::uint32_t> first_clear;  // For each square, where its masks begin, or `kNoSquare`.
   Span<std::uint64_t> clear;
-  std::uint16_t clear_looks = 0;
+  std::uint16_t refined_tests = 0;
   Position origin;
   int shift = 0;  // A square is 2^shift ticks wide.
   std::uint32_t columns = 0;
@@ -89,7 +89,7 @@ STREW_INLINE std::uint32_t square_at(const CellClassGrid& grid, Position at) {
 }
 
 STREW_INLINE CellClass cell_class_at(const CellClassGrid& grid, Position at) {
-  if (grid.cell_classes.empty()) return {CellClass::kLookAtAll};
+  if (grid.cell_classes.empty()) return {CellClass::kTestAll};
   const std::uint32_t square = square_at(grid, at);
   return square == kNoSquare ? CellClass{CellClass::breaks(Reason::kZone)} : grid.cell_classes[square];
 }
@@ -97,7 +97,7 @@ STREW_INLINE CellClass cell_class_at(const CellClassGrid& grid, Position at) {
 STREW_INLINE CellClass cell_class_for(const CellClassGrid& grid, Position at, float upright_radius) {
   const CellClass cell_class = cell_class_at(grid, at);
   return upright_radius > grid.largest_radius && cell_class.sure_reason() != Reason::kZone
-             ? CellClass{CellClass::kLookAtAll}
+             ? CellClass{CellClass::kTestAll}
              : cell_class;
 }
 
@@ -112,14 +112,14 @@ STREW_HOST_DEVICE std::uint32_t part_of_square(const CellClassGrid& grid, Positi
 /// Drops the looks that the point's own part of its square does not need.
 STREW_HOST_DEVICE CellClass narrowed(const CellClassGrid& grid, Position at, float upright_radius,
                                      CellClass cell_class) {
-  if (!cell_class.looks_at(grid.clear_looks) || upright_radius > grid.largest_radius) return cell_class;
+  if (!cell_class.needs_test(grid.refined_tests) || upright_radius > grid.largest_radius) return cell_class;
   const std::uint32_t square = square_at(grid, at);
   if (square == kNoSquare || grid.first_clear[square] == kNoSquare) return cell_class;
   const std::uint64_t* mask = &grid.clear[grid.first_clear[square]];
   const std::uint32_t part = part_of_square(grid, at);
   std::uint32_t kept = 0;
-  for (std::uint32_t looks = grid.cell_classes[square].bits & grid.clear_looks; looks != 0; looks &= looks - 1)
-    kept |= (looks & (0 - looks)) * static_cast<std::uint32_t>((*mask++ >> part) & 1);
+  for (std::uint32_t tests = grid.cell_classes[square].bits & grid.refined_tests; tests != 0; tests &= tests - 1)
+    kept |= (tests & (0 - tests)) * static_cast<std::uint32_t>((*mask++ >> part) & 1);
   return {static_cast<std::uint16_t>(cell_class.bits & ~kept)};
 }
 

@@ -23,8 +23,8 @@ STREW_HOST_DEVICE bool too_even_to_be_elevated(const Raster& heights, Vec<double
   const Vec<double> low = chart.pixel - reach;
   const Vec<double> high = chart.pixel + reach;
   if (max(reach.x, reach.y) > 2 || !heights.covers(low) || !heights.covers(high)) return false;
-  Vec<double> least{kInfinity, kInfinity};
-  Vec<double> most = -least;
+  Vec<double> min_slope{kInfinity, kInfinity};
+  Vec<double> max_slope = -min_slope;
   const Box cells{{pixel_index(low.x - 0.5), pixel_index(low.y - 0.5)},
                   {pixel_index(high.x - 0.5), pixel_index(high.y - 0.5)}};
   for (std::int64_t row = cells.low.y; row <= cells.high.y; ++row) {
@@ -32,12 +32,12 @@ STREW_HOST_DEVICE bool too_even_to_be_elevated(const Raster& heights, Vec<double
       const HeightCell cell = HeightCell::of(heights, column, row);
       if (cell.is_void()) return false;
       const Vec<double> first{cell.across, cell.down};
-      least = {min(least.x, first.x + min(cell.twist, 0.0)), min(least.y, first.y + min(cell.twist, 0.0))};
-      most = {max(most.x, first.x + max(cell.twist, 0.0)), max(most.y, first.y + max(cell.twist, 0.0))};
+      min_slope = {min(min_slope.x, first.x + min(cell.twist, 0.0)), min(min_slope.y, first.y + min(cell.twist, 0.0))};
+      max_slope = {max(max_slope.x, first.x + max(cell.twist, 0.0)), max(max_slope.y, first.y + max(cell.twist, 0.0))};
     }
   }
   // Opposite points average to no more than half the range of slopes times their distance below the middle.
-  return dot(most - least, reach) / 2 < rule.elevation;
+  return dot(max_slope - min_slope, reach) / 2 < rule.elevation;
 }
 
 /// On a fine heightmap each point of the rings would wait for memory in turn.

@@ -62,20 +62,20 @@ STREW_OUT_OF_LINE bool keeps_to_surface(const Footprints& footprints, const Grou
 }
 
 /// A convex polygon in plan, about a pivot.
-struct Scrap {
+struct ClippedFace {
   Array<Vertex, 6> corners;
   std::uint32_t size = 0;
 
-  static STREW_HOST_DEVICE Scrap of(const Face& face, Vec<double> pivot) {
-    Scrap scrap;
-    for (; scrap.size < 3; ++scrap.size)
-      scrap.corners[scrap.size] = {face.corners[scrap.size].at - pivot, face.corners[scrap.size].z};
-    return scrap;
+  static STREW_HOST_DEVICE ClippedFace of(const Face& face, Vec<double> pivot) {
+    ClippedFace clipped;
+    for (; clipped.size < 3; ++clipped.size)
+      clipped.corners[clipped.size] = {face.corners[clipped.size].at - pivot, face.corners[clipped.size].z};
+    return clipped;
   }
 
   /// The part that is above the plane, or for `sign` -1, below it.
-  STREW_HOST_DEVICE Scrap beyond(const Slant& plane, double sign) const {
-    Scrap kept;
+  STREW_HOST_DEVICE ClippedFace beyond(const Slant& plane, double sign) const {
+    ClippedFace kept;
     for (std::uint32_t i = 0; i < size && kept.size < 5; ++i) {
       const Vertex& from = corners[i];
       const Vertex& to = corners[i + 1 == size ? 0 : i + 1];
@@ -140,17 +140,17 @@ STREW_OUT_OF_LINE bool on_nogo(const Footprints& footprints, const Ground& groun
   const double gap = gap_to({}, radius, 0, tolerance);
   const double rise = min(static_cast<double>(radius), ground.level_gap) + ground.skin;
   // A probe is a point with no gap.
-  const auto meets = [&](const Convex<double>& tested, bool quantizer) {
+  const auto meets = [&](const Convex<double>& tested, bool probe) {
     if (holds(surface.classes.bounds, body.at) &&
-        flag_near(surface.classes, chart_at(surface.classes.map, pivot), tested, quantizer ? 0 : gap, kNogoPixel, 0)) {
+        flag_near(surface.classes, chart_at(surface.classes.map, pivot), tested, probe ? 0 : gap, kNogoPixel, 0)) {
       return true;
     }
     return surface.has_nogo_parts && any_item(surface.faces, body.at, ticks_beyond(radius), [&](const Face& face) {
              if (ground.nogo_parts[face.part] == 0 || face.is(Face::kCap)) return false;
-             const Scrap scrap = Scrap::of(face, pivot)
-                                     .beyond({floor.slant.z - rise, floor.slant.gradient}, 1)
-                                     .beyond({floor.slant.z + rise, floor.slant.gradient}, -1);
-             return quantizer ? scrap.covers(tested.origin) : scrap.near(tested, gap);
+             const ClippedFace clipped = ClippedFace::of(face, pivot)
+                                             .beyond({floor.slant.z - rise, floor.slant.gradient}, 1)
+                                             .beyond({floor.slant.z + rise, floor.slant.gradient}, -1);
+             return probe ? clipped.covers(tested.origin) : clipped.near(tested, gap);
            });
   };
   if (gap >= 0 || radius > 0) return meets(shape, false);

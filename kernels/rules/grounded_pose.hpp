@@ -42,12 +42,12 @@ STREW_OUT_OF_LINE GroundedPose stand(const Footprints& footprints, const Ground&
   if (!sink && grounding.max_gap == kInfinity) return grounded;
 
   const double allowed = grounding.max_gap + ground.skin / 1e6;
-  const Fall fall = fall_under(footprints, ground, grounded.body, floor, grounded.base(), sink ? kInfinity : allowed);
-  grounded.hangs = grounding.max_gap < kInfinity && (fall.over_nothing || fall.deepest > allowed);
-  if (sink && fall.deepest > ground.skin / 1e6) {
-    grounded.sunk = fall.deepest;
-    grounded.z -= fall.deepest;
-    grounded.clearance -= fall.deepest;
+  const Gap gap = gap_under(footprints, ground, grounded.body, floor, grounded.base(), sink ? kInfinity : allowed);
+  grounded.hangs = grounding.max_gap < kInfinity && (gap.over_nothing || gap.deepest > allowed);
+  if (sink && gap.deepest > ground.skin / 1e6) {
+    grounded.sunk = gap.deepest;
+    grounded.z -= gap.deepest;
+    grounded.clearance -= gap.deepest;
     set_heights(footprints, grounded);
   }
   return grounded;

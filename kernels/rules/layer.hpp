@@ -10,12 +10,12 @@ namespace strew::rules {
 
 /// Bounds over all of a layer's objects, with their scales. They change only speed.
 struct Extremes {
-  float axis = 0;              // From a pivot up to the top, or down to the bottom.
-  float height = 0;            // From the lowest bottom, or from the pivot if that is lower, to the highest top.
-  bool pivots_inside = false;  // Each pivot is in its footprint, however it leans.
-  bool leans_crowd = false;    // How far two objects lean can change whether they crowd each other.
-  float usual_lean = 0;        // Few lean more, and the broad phase takes those for large.
-  float max_lean = 0;          // On the ground that this part of the layer draws from.
+  float axis = 0;                   // From a pivot up to the top, or down to the bottom.
+  float height = 0;                 // From the lowest bottom, or from the pivot if that is lower, to the highest top.
+  bool pivots_inside = false;       // Each pivot is in its footprint, however it leans.
+  bool lean_affects_pairs = false;  // How far two objects lean can change whether they crowd each other.
+  float usual_lean = 0;             // Few lean more, and the broad phase takes those for large.
+  float max_lean = 0;               // On the ground that this part of the layer draws from.
 };
 
 /// What the heights of their floors tell of two objects of a `stacked` layer. It changes only speed.
@@ -81,16 +81,16 @@ STREW_HOST_DEVICE float personal_radius(const Layer& layer, const Object& object
 
 /// No upright object of the layer has a smaller inner radius.
 STREW_HOST_DEVICE float min_inner_radius(const Layer& layer) {
-  auto least = static_cast<float>(kLargestCoordinate);
+  auto min_inner = static_cast<float>(kLargestCoordinate);
   for (const Share& share : layer.slots.shares) {
     const float inner = layer.footprints.list[share.footprint].inner;
-    least = min(least, inner * (inner < 0 ? layer.slots.max_scale : layer.slots.min_scale));
+    min_inner = min(min_inner, inner * (inner < 0 ? layer.slots.max_scale : layer.slots.min_scale));
   }
-  return least;
+  return min_inner;
 }
 
 /// Any two upright objects of the layer on one level whose pivots are this close crowd each other in a strict round.
-STREW_HOST_DEVICE float surely_crowded_within(const Layer& layer) {
+STREW_HOST_DEVICE float sure_conflict_distance(const Layer& layer) {
   return layer.pair_constraint.surely_within(min_inner_radius(layer));
 }
 

@@ -13,21 +13,21 @@ struct Particle {
 };
 
 struct MetropolisSweep {
-  Span<std::uint32_t> turn_ends;   // Movers lie turn by turn.
-  Span<std::uint32_t> neighbours;  // `width` for each mover; those it lacks come last, as `kNoBody`.
+  Span<std::uint32_t> colour_ends;  // Movers lie turn by turn.
+  Span<std::uint32_t> neighbours;   // `width` for each mover; those it lacks come last, as `kNoBody`.
   std::uint32_t width = 0;
   std::uint32_t sweeps = 0;
-  std::uint32_t envelope = 0;  // A round footprint that holds every object of the layer.
-  double leash = 0;            // From its site.
+  std::uint32_t envelope = 0;   // A round footprint that holds every object of the layer.
+  double max_displacement = 0;  // From its site.
   double step = 0;
 };
 
 /// Calls `visit(sweep, first particle, count)`, on the host.
 template <typename Visit>
-void for_each_turn(const MetropolisSweep& metropolis_sweeps, Visit visit) {
-  for (std::uint32_t sweep = 0; sweep < metropolis_sweeps.sweeps; ++sweep) {
+void for_each_colour(const MetropolisSweep& plan, Visit visit) {
+  for (std::uint32_t sweep = 0; sweep < plan.sweeps; ++sweep) {
     std::uint32_t first = 0;
-    for (const std::uint32_t end : metropolis_sweeps.turn_ends) {
+    for (const std::uint32_t end : plan.colour_ends) {
       visit(sweep, first, end - first);
       first = end;
     }
@@ -49,28 +49,26 @@ STREW_OUT_OF_LINE bool has_room(const Layer& layer, std::uint32_t footprint, con
   return passes_static(layer, Pose{slot, {}, grounded}, 0);
 }
 
-STREW_HOST_DEVICE void offer_move(const Layer& layer, const MetropolisSweep& metropolis_sweeps, Particle* particles,
+STREW_HOST_DEVICE void offer_move(const Layer& layer, const MetropolisSweep& plan, Particle* particles,
                                   std::uint32_t index, std::uint32_t sweep) {
   Particle& particle = particles[index];
   const Words words = random_words(layer.slots.key, Stream::kMove, particle.slot, sweep);
-  const Position at = particle.at + to_ticks(Vec<double>{2 * fraction_of(words.a) - 1, 2 * fraction_of(words.b) - 1} *
-                                             metropolis_sweeps.step);
-  const std::uint32_t* neighbours = metropolis_sweeps.neighbours.data + std::size_t{index} * metropolis_sweeps.width;
-  for (std::uint32_t i = 0; i < metropolis_sweeps.width && neighbours[i] != kNoBody; ++i) {
+  const Position at =
+      particle.at + to_ticks(Vec<double>{2 * fraction_of(words.a) - 1, 2 * fraction_of(words.b) - 1} * plan.step);
+  const std::uint32_t* neighbours = plan.neighbours.data + std::size_t{index} * plan.width;
+  for (std::uint32_t i = 0; i < plan.width && neighbours[i] != kNoBody; ++i) {
     const Particle& other = particles[neighbours[i]];
     const Vec<double> offset = to_units<double>(other.at - at);
-    const double least =
+    const double min_distance =
         static_cast<double>(max(layer.pair_constraint.pivot_gap, particle.radius + other.radius)) * kPackingRoom;
-    if (dot(offset, offset) <= least * least) return;
+    if (dot(offset, offset) <= min_distance * min_distance) return;
   }
   const Site& site = layer.slots.sites[particle.slot];
   const Vec<double> strayed = to_units<double>(at) - site.at;
-  if (dot(strayed, strayed) > metropolis_sweeps.leash * metropolis_sweeps.leash) return;
-  const CellClass cell_class =
-      cell_class_for(layer.static_constraints.grid, at,
-                     layer.footprints.list[metropolis_sweeps.envelope].outer * layer.slots.max_scale);
-  if (cell_class.bits == 0 ||
-      has_room(layer, metropolis_sweeps.envelope, any_slot_at(layer.slots, particle.slot), site, at))
+  if (dot(strayed, strayed) > plan.max_displacement * plan.max_displacement) return;
+  const CellClass cell_class = cell_class_for(layer.static_constraints.grid, at,
+                                              layer.footprints.list[plan.envelope].outer * layer.slots.max_scale);
+  if (cell_class.bits == 0 || has_room(layer, plan.envelope, any_slot_at(layer.slots, particle.slot), site, at))
     particle.at = at;
 }
 

@@ -63,7 +63,7 @@ STREW_OUT_OF_LINE double height_over_ground(const Ground& ground, const Floor& f
   if (own.kind != Kind::kMesh) return z - height_nearest(ground, floor.surface, pivot + offset, z);
   const MeshWalk walk(own, pivot, floor.slant.z, ground.skin);
   // Most faces of a terrain are the only one that a walk could end on: it has no lower face or void to drop to.
-  const double range = walk.most_at(offset) - floor.slant.z;
+  const double range = walk.max_height_at(offset) - floor.slant.z;
   bool alone = index == floor.surface && !face.has_ledge() && face.bears() && z - floor.slant.z <= range &&
                !on_edge(own.rims, pivot, length(offset));
   if (alone) {
@@ -77,7 +77,7 @@ STREW_OUT_OF_LINE double height_over_ground(const Ground& ground, const Floor& f
 /// For a scrap of such a face that is in the band: false if it is merely the body's own ground, or buried in that.
 /// `over_floor` says that the band was taken from its `bottom`, and not from its `base`.
 STREW_HOST_DEVICE bool is_in_the_way(const Footprints& footprints, const Ground& ground, const GroundedPose& grounded,
-                                     std::uint32_t index, const Face& face, const Scrap& scrap, Barrier barrier,
+                                     std::uint32_t index, const Face& face, const ClippedFace& clipped, Barrier barrier,
                                      bool over_floor) {
   const bool own = index == grounded.floor.surface && !grounded.floor.on_top;
   // The underside of a solid is never ground.
@@ -87,7 +87,7 @@ STREW_HOST_DEVICE bool is_in_the_way(const Footprints& footprints, const Ground&
   const auto height_at = [&](Vec<double> offset) {
     return height_over_ground(ground, grounded.floor, index, face, pivot, offset);
   };
-  const double nearest = height_at(scrap.nearest_inside(ground.skin / 10));
+  const double nearest = height_at(clipped.nearest_inside(ground.skin / 10));
   if (barrier == Barrier::kUnderside) return nearest < -ground.skin;
   if (nearest > ground.skin || !own || !face.is(Face::kDown)) return nearest > ground.skin;
   // A face that points down can rise out of the ground without becoming ground, so its highest point counts too.
@@ -108,13 +108,14 @@ STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& g
   const double wall_steepness = wall_steepness_for(length(grounded.floor.slant.gradient));
   const int first = barrier == Barrier::kUnderside ? 1 : 0;  // Of the band's two bottoms.
   const int last = first == 1 || band.dips() ? 1 : 0;
-  const auto enters = [&](const Vec<double>* quantizer) {
+  const auto enters = [&](const Vec<double>* probe) {
     return any_item(ground.surfaces[index].faces, grounded.body.at, ticks_beyond(radius), [&](const Face& face) {
       if (!may_be(barrier, face, wall_steepness)) return false;
       for (int i = first; i <= last; ++i) {
-        const Scrap scrap = Scrap::of(face, pivot).beyond(i == 0 ? band.bottom : band.base, 1).beyond(band.top, -1);
-        const bool meets = quantizer != nullptr ? scrap.covers(*quantizer) : scrap.near(shape, gap);
-        if (meets && is_in_the_way(footprints, ground, grounded, index, face, scrap, barrier, i == 0)) return true;
+        const ClippedFace clipped =
+            ClippedFace::of(face, pivot).beyond(i == 0 ? band.bottom : band.base, 1).beyond(band.top, -1);
+        const bool meets = probe != nullptr ? clipped.covers(*probe) : clipped.near(shape, gap);
+        if (meets && is_in_the_way(footprints, ground, grounded, index, face, clipped, barrier, i == 0)) return true;
       }
       return false;
     });
@@ -136,8 +137,8 @@ STREW_OUT_OF_LINE bool sheet_enters(const Footprints& footprints, const Ground& 
   if (!box_in_reach(sheet.heights.bounds, body.at, ticks_beyond(outer_radius(footprints, body)))) return false;
   const Footprint disc{.half = {}, .outer = outer_radius(footprints, body)};
   const Section plan = body.upright() ? Section(footprints, body, 0) : Section({{&disc, 1}, footprints.corners}, {}, 0);
-  return HeightmapSweep(sheet, plan, body.at, band.top, 1, ground.skin).least() < 0 &&
-         HeightmapSweep(sheet, plan, body.at, band.bottom, -1, ground.skin).least() < 0;
+  return HeightmapSweep(sheet, plan, body.at, band.top, 1, ground.skin).minimum() < 0 &&
+         HeightmapSweep(sheet, plan, body.at, band.bottom, -1, ground.skin).minimum() < 0;
 }
 
 STREW_HOST_DEVICE bool under_ceiling(const Footprints& footprints, const Ground& ground, const GroundedPose& grounded,

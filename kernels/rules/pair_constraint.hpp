@@ -34,8 +34,8 @@ struct PairConstraint {
 };
 
 /// Symmetric to the last bit.
-STREW_HOST_DEVICE bool crowds(const Footprints& footprints, const PairConstraint& pair_constraint, const Body& a,
-                              const Body& b) {
+STREW_HOST_DEVICE bool conflicts(const Footprints& footprints, const PairConstraint& pair_constraint, const Body& a,
+                                 const Body& b) {
   if (pair_constraint.stacked && !same_level(a.interval(), b.interval(), pair_constraint.level_gap)) return false;
   if (pair_constraint.pivot_gap > 0) {
     const Vec<float> offset = to_units<float>(b.at - a.at);

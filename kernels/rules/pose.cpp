@@ -15,9 +15,9 @@ STREW_HOST_DEVICE Floor floor_on_top(const Footprints& footprints, const Anchor&
   return {{top.at(to_units<double>(at - parent.body.at)), top.gradient}, parent.part, parent.surface, true, true, true};
 }
 
-STREW_HOST_DEVICE Candidate candidate_of(const Layer& layer, const Slot& slot, Traits traits, const Landing& landing,
-                                         Angle yaw) {
-  return {landing.at, slot.index, yaw, traits.scale, traits.footprint, priority_from(layer.slots, landing.words)};
+STREW_HOST_DEVICE Candidate candidate_of(const Layer& layer, const Slot& slot, Traits traits,
+                                         const FinalDraw& final_draw, Angle yaw) {
+  return {final_draw.at, slot.index, yaw, traits.scale, traits.footprint, priority_from(layer.slots, final_draw.words)};
 }
 
 }  // namespace
@@ -55,15 +55,15 @@ STREW_ENTRY_POINT Floor floor_for(const Layer& layer, const Slot& slot, const Si
   return choose_floor(layer.ground, choice, at, wish);
 }
 
-STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const Dart& dart) {
+STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const DrawnCandidate& drawn) {
   const FloorChoice& choice = layer.ground_constraints.choice;
   if (choice.sheet != FloorChoice::kSeveral && layer.slots.supports.empty() && layer.site_choices.empty())
-    return floor_of_sheet(layer.ground, choice.sheet, dart.candidate.at);
-  const Slot slot = any_slot_at(layer.slots, dart.candidate.slot);
-  return floor_for(layer, slot, site_of(layer.slots, slot, dart.attempt()), dart.candidate.at, dart.draw);
+    return floor_of_sheet(layer.ground, choice.sheet, drawn.candidate.at);
+  const Slot slot = any_slot_at(layer.slots, drawn.candidate.slot);
+  return floor_for(layer, slot, site_of(layer.slots, slot, drawn.attempt()), drawn.candidate.at, drawn.draw);
 }
 
-STREW_ENTRY_POINT Landing land(const Layer& layer, const Slot& slot, std::uint32_t draw, Words words) {
+STREW_ENTRY_POINT FinalDraw final_draw_of(const Layer& layer, const Slot& slot, std::uint32_t draw, Words words) {
   const Site* site = site_of(layer.slots, slot, attempt_of(draw));
   while (true) {
     const Aim aim = aim_of(layer, slot, site, words);
@@ -91,27 +91,29 @@ STREW_ENTRY_POINT GroundedPose grounded_on(const Layer& layer, const Body& uprig
 }
 
 STREW_ENTRY_POINT Pose pose_of(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t draw, bool whole) {
-  const Landing landing = land(layer, slot, draw, random_words(layer.slots.key, Stream::kPose, slot.id, draw));
-  const Candidate candidate = candidate_of(layer, slot, traits, landing, yaw_of(layer, slot, landing));
+  const FinalDraw final_draw =
+      final_draw_of(layer, slot, draw, random_words(layer.slots.key, Stream::kPose, slot.id, draw));
+  const Candidate candidate = candidate_of(layer, slot, traits, final_draw, yaw_of(layer, slot, final_draw));
   return {slot, candidate,
-          grounded_on(layer, body_of(layer.footprints, candidate), landing.floor,
+          grounded_on(layer, body_of(layer.footprints, candidate), final_draw.floor,
                       whole || layer.ground_constraints.heights_matter),
-          landing.draw};
+          final_draw.draw};
 }
 
-STREW_ENTRY_POINT Dart landed_dart(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t draw,
-                                   Words words) {
+STREW_ENTRY_POINT DrawnCandidate candidate_of_final_draw(const Layer& layer, const Slot& slot, Traits traits,
+                                                         std::uint32_t draw, Words words) {
   const Site* site = site_of(layer.slots, slot, attempt_of(draw));
-  Landing landing{aim_of(layer, slot, site, words).at, words, draw, {}};
+  FinalDraw final_draw{aim_of(layer, slot, site, words).at, words, draw, {}};
   if (layer.footprints.list[traits.footprint].form == Form::kRound)
-    return {candidate_of(layer, slot, traits, landing, 0), draw};
-  if (layer.slots.facing.to == Facing::To::kNearest) landing.floor = floor_for(layer, slot, site, landing.at, draw);
-  return {candidate_of(layer, slot, traits, landing, yaw_of(layer, slot, landing)), draw};
+    return {candidate_of(layer, slot, traits, final_draw, 0), draw};
+  if (layer.slots.facing.to == Facing::To::kNearest)
+    final_draw.floor = floor_for(layer, slot, site, final_draw.at, draw);
+  return {candidate_of(layer, slot, traits, final_draw, yaw_of(layer, slot, final_draw)), draw};
 }
 
-STREW_ENTRY_POINT Body standing_body(const Layer& layer, const Dart& dart, bool sink) {
-  const Body upright = body_of(layer.footprints, dart.candidate);
-  const Floor floor = floor_of(layer, dart);
+STREW_ENTRY_POINT Body standing_body(const Layer& layer, const DrawnCandidate& drawn, bool sink) {
+  const Body upright = body_of(layer.footprints, drawn.candidate);
+  const Floor floor = floor_of(layer, drawn);
   Grounding grounding = layer.ground_constraints.grounding;
   grounding.max_gap = kInfinity;
   return floor.found ? stand(layer.footprints, layer.ground, grounding, upright, floor, sink).body : upright;

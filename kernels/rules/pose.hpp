@@ -41,11 +41,11 @@ STREW_HOST_DEVICE Slot any_slot_at(const Slots& slots, std::uint32_t index) {
 }
 
 /// What a site gives replaces what was drawn.
-STREW_HOST_DEVICE Traits as_listed(const Slots& slots, std::uint32_t index, Traits drawn) {
-  if (slots.request != Request::kSites) return drawn;
+STREW_HOST_DEVICE Traits as_listed(const Slots& slots, std::uint32_t index, Traits base) {
+  if (slots.request != Request::kSites) return base;
   const Site& site = slots.sites[index];
-  return {site.has(Site::kScale) ? site.scale : drawn.scale,
-          site.has(Site::kFootprint) ? site.footprint : drawn.footprint};
+  return {site.has(Site::kScale) ? site.scale : base.scale,
+          site.has(Site::kFootprint) ? site.footprint : base.footprint};
 }
 
 STREW_HOST_DEVICE Traits any_traits_of(const Slots& slots, const Slot& slot) {
@@ -59,10 +59,11 @@ STREW_HOST_DEVICE const Site* site_of(const Slots& slots, const Slot& slot, std:
 }
 
 /// Evenly by area, and a few ticks inside both edges.
-STREW_HOST_DEVICE Position in_ring(double least, double most, Words words) {
-  const double inset = min(4 / kTicksPerUnit + 1e-8 * most, (most - least) / 2);
-  const double radius = std::sqrt(least * least + fraction_of(words.b) * (most * most - least * least));
-  return nearest_ticks(direction<double>(words.c) * clamped(radius, least + inset, most - inset));
+STREW_HOST_DEVICE Position in_ring(double min_radius, double max_radius, Words words) {
+  const double inset = min(4 / kTicksPerUnit + 1e-8 * max_radius, (max_radius - min_radius) / 2);
+  const double radius =
+      std::sqrt(min_radius * min_radius + fraction_of(words.b) * (max_radius * max_radius - min_radius * min_radius));
+  return nearest_ticks(direction<double>(words.c) * clamped(radius, min_radius + inset, max_radius - inset));
 }
 
 STREW_HOST_DEVICE const Anchor* support_of(const Slots& slots, const Slot& slot) {
@@ -137,7 +138,7 @@ STREW_HOST_DEVICE bool passes_mask(const Layer& layer, const Slot& slot, Positio
 }
 
 /// The draw that an attempt ends with.
-struct Landing {
+struct FinalDraw {
   Position at;
   Words words;
   std::uint32_t draw = 0;
@@ -145,17 +146,17 @@ struct Landing {
 };
 
 /// Goes on from this draw, whose words these are, until one finds a floor and passes the mask or the redraws run out.
-STREW_ENTRY_POINT Landing land(const Layer& layer, const Slot& slot, std::uint32_t draw, Words words);
+STREW_ENTRY_POINT FinalDraw final_draw_of(const Layer& layer, const Slot& slot, std::uint32_t draw, Words words);
 
 /// The way from which the yaw of a layer that faces something is measured. Only that to the nearest reads the floor.
 STREW_ENTRY_POINT Vec<double> way_to_face(const Layer& layer, const Slot& slot, Position at, const Floor& floor);
 
-STREW_HOST_DEVICE Angle yaw_of(const Layer& layer, const Slot& slot, const Landing& landing) {
-  const Angle drawn = yaw_from(layer.slots, landing.words);
-  const Site* site = site_of(layer.slots, slot, attempt_of(landing.draw));
-  if (site != nullptr && site->has(Site::kYaw)) return site->yaw + (site->anchor == kNoAnchor ? 0 : drawn);
-  if (layer.slots.facing.to == Facing::To::kNothing) return drawn;
-  return drawn + angle_of(way_to_face(layer, slot, landing.at, landing.floor));
+STREW_HOST_DEVICE Angle yaw_of(const Layer& layer, const Slot& slot, const FinalDraw& final_draw) {
+  const Angle base = yaw_from(layer.slots, final_draw.words);
+  const Site* site = site_of(layer.slots, slot, attempt_of(final_draw.draw));
+  if (site != nullptr && site->has(Site::kYaw)) return site->yaw + (site->anchor == kNoAnchor ? 0 : base);
+  if (layer.slots.facing.to == Facing::To::kNothing) return base;
+  return base + angle_of(way_to_face(layer, slot, final_draw.at, final_draw.floor));
 }
 
 /// Upright at no height, if the floor was not found.
@@ -172,7 +173,7 @@ STREW_HOST_DEVICE Pose pose_of(const Layer& layer, std::uint32_t index, std::uin
 
 /// The same attempt in plan alone, from which the rest follows when a rule needs it. A round footprint is not turned to
 /// face anything, which no rule could tell.
-struct Dart {
+struct DrawnCandidate {
   Candidate candidate;
   std::uint32_t draw = 0;
 
@@ -180,55 +181,57 @@ struct Dart {
 };
 
 /// Of the draw that an attempt is known to end with, whose words these are.
-STREW_ENTRY_POINT Dart landed_dart(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t draw,
-                                   Words words);
+STREW_ENTRY_POINT DrawnCandidate candidate_of_final_draw(const Layer& layer, const Slot& slot, Traits traits,
+                                                         std::uint32_t draw, Words words);
 
-STREW_HOST_DEVICE Dart throw_dart(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t draw) {
+STREW_HOST_DEVICE DrawnCandidate draw_candidate(const Layer& layer, const Slot& slot, Traits traits,
+                                                std::uint32_t draw) {
   const Words words = random_words(layer.slots.key, Stream::kPose, slot.id, draw);
   if (layer.planar) return {candidate_from(layer.slots, slot, traits, words), draw};
-  if (redraw_of(draw) >= layer.slots.redraws) return landed_dart(layer, slot, traits, draw, words);
-  const Landing landing = land(layer, slot, draw, words);
-  return landed_dart(layer, slot, traits, landing.draw, landing.words);
+  if (redraw_of(draw) >= layer.slots.redraws) return candidate_of_final_draw(layer, slot, traits, draw, words);
+  const FinalDraw final_draw = final_draw_of(layer, slot, draw, words);
+  return candidate_of_final_draw(layer, slot, traits, final_draw.draw, final_draw.words);
 }
 
-STREW_HOST_DEVICE Dart throw_dart(const Layer& layer, std::uint32_t index, std::uint32_t draw) {
+STREW_HOST_DEVICE DrawnCandidate draw_candidate(const Layer& layer, std::uint32_t index, std::uint32_t draw) {
   const Slot slot = layer.planar ? slot_at(layer.slots, index) : any_slot_at(layer.slots, index);
-  return throw_dart(layer, slot, layer.planar ? traits_of(layer.slots, slot) : any_traits_of(layer.slots, slot), draw);
+  return draw_candidate(layer, slot, layer.planar ? traits_of(layer.slots, slot) : any_traits_of(layer.slots, slot),
+                        draw);
 }
 
-/// The same as `throw_dart`, for the draw that an attempt is known to end with.
-STREW_HOST_DEVICE Dart landed_dart(const Layer& layer, std::uint32_t index, std::uint32_t draw) {
-  if (layer.planar) return throw_dart(layer, index, draw);
+/// The same as `draw_candidate`, for the draw that an attempt is known to end with.
+STREW_HOST_DEVICE DrawnCandidate candidate_of_final_draw(const Layer& layer, std::uint32_t index, std::uint32_t draw) {
+  if (layer.planar) return draw_candidate(layer, index, draw);
   const Slot slot = any_slot_at(layer.slots, index);
-  return landed_dart(layer, slot, any_traits_of(layer.slots, slot), draw,
-                     random_words(layer.slots.key, Stream::kPose, slot.id, draw));
+  return candidate_of_final_draw(layer, slot, any_traits_of(layer.slots, slot), draw,
+                                 random_words(layer.slots.key, Stream::kPose, slot.id, draw));
 }
 
-STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const Dart& dart);
+STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const DrawnCandidate& drawn);
 
 /// On its floor, with no look at the gap under it.
-STREW_ENTRY_POINT Body standing_body(const Layer& layer, const Dart& dart, bool sink);
+STREW_ENTRY_POINT Body standing_body(const Layer& layer, const DrawnCandidate& drawn, bool sink);
 
 /// As the layer's crowding sees it: on its floor only if it can lean or be on another level than the rest. Only
 /// `same_level` can tell one that is not sunk.
-STREW_HOST_DEVICE Body body_of(const Layer& layer, const Dart& dart, bool sink = true) {
+STREW_HOST_DEVICE Body body_of(const Layer& layer, const DrawnCandidate& drawn, bool sink = true) {
   if (layer.planar || (layer.ground_constraints.max_lean == 0 && !layer.pair_constraint.stacked))
-    return body_of(layer.footprints, dart.candidate);
-  return standing_body(layer, dart, sink && layer.pair_constraint.stacked);
+    return body_of(layer.footprints, drawn.candidate);
+  return standing_body(layer, drawn, sink && layer.pair_constraint.stacked);
 }
 
 /// What crowding needs of an attempt.
-struct Contender {
+struct PosedCandidate {
   Body body;
   std::uint64_t order = 0;
 };
 
-STREW_HOST_DEVICE Contender contender_of(const Layer& layer, const Dart& dart) {
-  return {body_of(layer, dart), order_of(dart.candidate)};
+STREW_HOST_DEVICE PosedCandidate posed_candidate(const Layer& layer, const DrawnCandidate& drawn) {
+  return {body_of(layer, drawn), order_of(drawn.candidate)};
 }
 
-STREW_HOST_DEVICE Contender contender_of(const Layer& layer, std::uint32_t index, std::uint32_t draw) {
-  return contender_of(layer, throw_dart(layer, index, draw));
+STREW_HOST_DEVICE PosedCandidate posed_candidate(const Layer& layer, std::uint32_t index, std::uint32_t draw) {
+  return posed_candidate(layer, draw_candidate(layer, index, draw));
 }
 
 }  // namespace strew::rules

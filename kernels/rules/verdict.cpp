@@ -42,7 +42,7 @@ class StaticCheck {
     if (reason == Reason::kNone && open(Reason::kNoGround)) reason = ground();
     if (reason == Reason::kNone) reason = proximities(Reason::kHeadroom, Reason::kHeadroom);
     if (reason == Reason::kNone && open(Reason::kContext) && !in_context()) reason = Reason::kContext;
-    if (reason == Reason::kNone && open(Reason::kObstacle) && cell_class_.looks_at(CellClass::kLookAtGround) &&
+    if (reason == Reason::kNone && open(Reason::kObstacle) && cell_class_.needs_test(CellClass::kTestGround) &&
         in_wall(layer_->footprints, layer_->ground, *grounded_, layer_->touching)) {
       reason = Reason::kObstacle;
     }
@@ -72,7 +72,7 @@ class StaticCheck {
   STREW_HOST_DEVICE bool in_its_zone() const {
     const StaticConstraints& static_constraints = layer_->static_constraints;
     if (static_constraints.zones.empty()) return grounded_->body.at.x < to_ticks({kNowhere, 0}).x / 2;
-    return !cell_class_.looks_at(CellClass::kLookAtZone) ||
+    return !cell_class_.needs_test(CellClass::kTestZone) ||
            in_zone(layer_->footprints, static_constraints.zones[slot_->zone], contained(), static_constraints.margin,
                    static_constraints.tolerance);
   }
@@ -93,7 +93,7 @@ class StaticCheck {
     for (std::uint32_t i = 0; i < static_constraints.proximities.size; ++i) {
       const Proximity& rule = static_constraints.proximities[i];
       if (rule.reason > last || !open(rule.reason)) break;
-      if (rule.reason < first || !cell_class_.looks_at(CellClass::look_at(i))) continue;
+      if (rule.reason < first || !cell_class_.needs_test(CellClass::proximity_test(i))) continue;
       // Built whole and passed by reference: to copy fields that were just written stalls a CPU.
       const InScope scope{.reason = rule.reason,
                           .interval = interval_for(rule.reason),
@@ -120,18 +120,18 @@ class StaticCheck {
     const StaticConstraints& static_constraints = layer_->static_constraints;
     const Floor& floor = grounded_->floor;
     if (!floor.found) return Reason::kNoGround;
-    const bool look = cell_class_.looks_at(CellClass::kLookAtGround);
+    const bool look = cell_class_.needs_test(CellClass::kTestGround);
     if (look && !floor.on_top) {
       if (!keeps_to_surface(layer_->footprints, layer_->ground, floor, contained(), static_constraints.margin,
                             static_constraints.tolerance))
         return Reason::kNoGround;
       if (on_nogo(layer_->footprints, layer_->ground, floor, grounded_->body, layer_->touching)) return Reason::kNogo;
     }
-    const Reason limit = cell_class_.looks_at(CellClass::kLookAtLimits)
+    const Reason limit = cell_class_.needs_test(CellClass::kTestLimits)
                              ? floor_reason(layer_->ground_constraints, floor)
                              : Reason::kNone;
     if (limit != Reason::kNone) return limit;
-    if (cell_class_.looks_at(CellClass::kLookAtMask) && !passes_mask(*layer_, *slot_, grounded_->body.at))
+    if (cell_class_.needs_test(CellClass::kTestMask) && !passes_mask(*layer_, *slot_, grounded_->body.at))
       return Reason::kMask;
     if (!look) return Reason::kNone;
     if (grounded_->hangs || overhangs() ||
@@ -147,7 +147,7 @@ class StaticCheck {
   STREW_HOST_DEVICE bool in_context() const {
     const ContextRule& rule = layer_->ground_constraints.context;
     const auto wanted = static_cast<std::uint8_t>(rule.require | rule.avoid);
-    return wanted == 0 || !cell_class_.looks_at(CellClass::kLookAtContext) ||
+    return wanted == 0 || !cell_class_.needs_test(CellClass::kTestContext) ||
            suits(rule, tags_of(layer_->footprints, layer_->ground, grounded_->body, grounded_->floor, rule, wanted));
   }
 
@@ -165,16 +165,16 @@ STREW_HOST_DEVICE bool depth_matters(const Layer& layer, const Body& upright, co
   if (!grounding.embed || !layer.ground_constraints.heights_matter) return false;
   const bool floats = grounding.by_pivot && layer.footprints.list[upright.footprint].bottom > 0;
   if (floats || grounding.max_gap < kInfinity) return true;
-  if (cell_class.looks_at(CellClass::kLookAtGround) && (grounding.max_sink < kInfinity || layer.ground.has_meshes))
+  if (cell_class.needs_test(CellClass::kTestGround) && (grounding.max_sink < kInfinity || layer.ground.has_meshes))
     return true;
   const bool on_every_level = layer.ground.level_gap == kInfinity && !floor.on_deck;
   for (std::uint32_t i = 0; i < layer.static_constraints.proximities.size; ++i) {
     const Proximity& rule = layer.static_constraints.proximities[i];
-    if (cell_class.looks_at(CellClass::look_at(i)) &&
+    if (cell_class.needs_test(CellClass::proximity_test(i)) &&
         (rule.bodies.items.empty() ? !rule.region.owners.empty() : !on_every_level))
       return true;
   }
-  return !on_every_level && cell_class.looks_at(CellClass::kLookAtContext) &&
+  return !on_every_level && cell_class.needs_test(CellClass::kTestContext) &&
          layer.ground_constraints.context.radius > 0;
 }
 
@@ -185,24 +185,24 @@ STREW_ENTRY_POINT Reason static_reason(const Layer& layer, const Slot& slot, con
   return StaticCheck(layer, slot, grounded, cell_class, relaxed).first_broken();
 }
 
-STREW_ENTRY_POINT Reason look_closer(const Layer& layer, const Dart& dart, CellClass cell_class) {
-  cell_class = narrowed(layer.static_constraints.grid, dart.candidate.at,
-                        outer_radius(layer.footprints, dart.candidate), cell_class);
-  if (!cell_class.looks_at(CellClass::kLookAtAll)) return cell_class.sure_reason();
+STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class) {
+  cell_class = narrowed(layer.static_constraints.grid, drawn.candidate.at,
+                        outer_radius(layer.footprints, drawn.candidate), cell_class);
+  if (!cell_class.needs_test(CellClass::kTestAll)) return cell_class.sure_reason();
   const GroundConstraints& ground_constraints = layer.ground_constraints;
   // The screen reads a cell slot only for its mask.
   const Slot slot = layer.slots.in_cells() && ground_constraints.mask.values.empty()
-                        ? count_slot(layer.slots, dart.candidate.slot)
-                        : any_slot_at(layer.slots, dart.candidate.slot);
-  const Body upright = body_of(layer.footprints, dart.candidate);
-  const float relaxed = relaxed_share(layer, dart.attempt());
-  constexpr std::uint16_t kLooksAtPivot = CellClass::kLookAtFloor | CellClass::kLookAtLimits | CellClass::kLookAtMask;
-  const bool stands = ground_constraints.matters && cell_class.looks_at(CellClass::kLookAtAll & ~kLooksAtPivot) &&
+                        ? count_slot(layer.slots, drawn.candidate.slot)
+                        : any_slot_at(layer.slots, drawn.candidate.slot);
+  const Body upright = body_of(layer.footprints, drawn.candidate);
+  const float relaxed = relaxed_share(layer, drawn.attempt());
+  constexpr std::uint16_t kPivotTests = CellClass::kTestFloor | CellClass::kTestLimits | CellClass::kTestMask;
+  const bool stands = ground_constraints.matters && cell_class.needs_test(CellClass::kTestAll & ~kPivotTests) &&
                       (ground_constraints.heights_matter || ground_constraints.max_lean > 0 ||
-                       cell_class.looks_at(CellClass::kLookAtGround | CellClass::kLookAtContext));
+                       cell_class.needs_test(CellClass::kTestGround | CellClass::kTestContext));
   const Floor floor =
-      stands || (ground_constraints.matters && cell_class.looks_at(CellClass::kLookAtFloor | CellClass::kLookAtLimits))
-          ? floor_of(layer, dart)
+      stands || (ground_constraints.matters && cell_class.needs_test(CellClass::kTestFloor | CellClass::kTestLimits))
+          ? floor_of(layer, drawn)
           : Floor{.slant = {}, .found = true};
   const GroundedPose grounded =
       stands ? grounded_on(layer, upright, floor, depth_matters(layer, upright, floor, cell_class))

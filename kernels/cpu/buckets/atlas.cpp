@@ -25,8 +25,8 @@ class DisjointSets {
   }
 
   void join(std::uint32_t a, std::uint32_t b) {
-    const auto [least, most] = std::minmax({find(a), find(b)});
-    parents_[most] = least;
+    const auto [low, high] = std::minmax({find(a), find(b)});
+    parents_[high] = low;
   }
 
  private:

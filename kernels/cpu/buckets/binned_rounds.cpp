@@ -21,8 +21,8 @@ std::uint32_t wave_size_for(const PlacedSet& placed) {
 }  // namespace
 
 void BinnedRounds::Scratch::make_room(std::size_t count) {
-  if (spots.size() >= count) return;
-  spots.resize(count);
+  if (candidates.size() >= count) return;
+  candidates.resize(count);
   priorities.resize(count);
   tiles.resize(count);
 }
@@ -57,7 +57,7 @@ std::size_t BinnedRounds::keep_existing(std::span<std::uint32_t> slots) {
   const rules::Layer& layer = state_->layer();
   if (layer.slots.in_cells()) slots = slots.first(keep_live(slots));
   if (!rules::first_draw_decides_existence(layer)) return slots.size();
-  SpotBatch& located = scratch_.local().located;
+  QuantizedBatch& located = scratch_.local().located;
   std::size_t kept = 0;
   for_each_batch(layer, slots, [&](SlotBatch& batch) {
     batch.draw(0);
@@ -69,19 +69,19 @@ std::size_t BinnedRounds::keep_existing(std::span<std::uint32_t> slots) {
   return kept;
 }
 
-std::uint32_t BinnedRounds::place_uncrowded(std::uint32_t attempt) {
+std::uint32_t BinnedRounds::place_independently(std::uint32_t attempt) {
   const rules::Layer& layer = state_->layer();
   PlacedSet& placed = state_->placed();
-  const bool screened = attempt == 0 && rules::first_draw_decides_existence(layer);
+  const bool passed_static = attempt == 0 && rules::first_draw_decides_existence(layer);
   std::atomic<std::uint32_t> total = 0;
   parallel_for(open_.regroup(), [&](std::size_t group) {
-    SpotBatch& located = scratch_.local().located;
+    QuantizedBatch& located = scratch_.local().located;
     std::uint32_t count = 0;
     for_each_batch(layer, open_.shorten(group, placed.marks()), [&](SlotBatch& batch) {
       batch.draw(attempt);
       located.locate(placed, batch);
       for (std::size_t i = 0; i < batch.size(); ++i) {
-        if (!screened && !located.passes_static(layer, batch, i)) continue;
+        if (!passed_static && !located.passes_static(layer, batch, i)) continue;
         placed.mark(batch.index(i), batch.number(i));
         ++count;
       }
@@ -94,10 +94,10 @@ std::uint32_t BinnedRounds::place_uncrowded(std::uint32_t attempt) {
 void BinnedRounds::take_large(const SlotBatch& batch, Scratch& scratch) const {
   const PlacedSet& placed = state_->placed();
   for (std::size_t i = 0; i < batch.size(); ++i) {
-    if (scratch.located.tiles[i] != SpotBatch::kLarge) continue;
-    const Object object = placed.object_of(batch.dart(i));
-    if (!placed.crowds(object, strict_) && scratch.located.passes_static(state_->layer(), batch, i))
-      scratch.large.push_back(object);
+    if (scratch.located.tiles[i] != QuantizedBatch::kLarge) continue;
+    const ExactCandidate exact = placed.exact_of(batch.drawn(i));
+    if (!placed.conflicts(exact, strict_) && scratch.located.passes_static(state_->layer(), batch, i))
+      scratch.large.push_back(exact);
   }
 }
 
@@ -107,49 +107,49 @@ void BinnedRounds::draw_and_bin(std::span<const std::uint32_t> slots, std::uint3
   PlacedSet& placed = state_->placed();
   const rules::Layer& layer = state_->layer();
   const Tiling& tiling = placed.tiling();
-  const bool screened = attempt == 0 && rules::first_draw_decides_existence(layer);
+  const bool passed_static = attempt == 0 && rules::first_draw_decides_existence(layer);
   Scratch& scratch = scratch_.local();
   scratch.make_room(slots.size());
   scratch.cursors.assign(tiling.size() + 1, 0);  // The last bin takes what is dropped.
-  Spot* spots = scratch.spots.data();
+  QuantizedCandidate* candidates = scratch.candidates.data();
   std::uint32_t* tiles = scratch.tiles.data();
   std::uint32_t* cursors = scratch.cursors.data();
-  const SpotBatch& located = scratch.located;
-  std::size_t drawn = 0;
+  const QuantizedBatch& located = scratch.located;
+  std::size_t done = 0;
   for_each_batch(layer, slots, [&](SlotBatch& batch) {
     batch.draw(attempt);
     scratch.located.locate(placed, batch);
     located.announce(placed, batch);
     if (placed.has_large()) take_large(batch, scratch);
     const std::size_t count = batch.size();
-    for (std::size_t i = 0; i < count; ++i) spots[drawn + i] = located.spot(i, slots[drawn + i], screened);
+    for (std::size_t i = 0; i < count; ++i) candidates[done + i] = located.quantized(i, slots[done + i], passed_static);
     for (std::size_t i = 0; i < count && layer.slots.in_cells(); ++i)
-      scratch.priorities[drawn + i] = static_cast<std::uint8_t>(rules::priority_from(layer.slots, batch.words()[i]));
+      scratch.priorities[done + i] = static_cast<std::uint8_t>(rules::priority_from(layer.slots, batch.words()[i]));
     const std::uint32_t dropped = tiling.size();
-    for (std::size_t i = 0; i < count; ++i) tiles[drawn + i] = std::min(located.tiles[i], dropped);
-    drawn += count;
+    for (std::size_t i = 0; i < count; ++i) tiles[done + i] = std::min(located.tiles[i], dropped);
+    done += count;
   });
-  for (std::size_t i = 0; i < drawn; ++i) ++cursors[tiles[i]];
+  for (std::size_t i = 0; i < done; ++i) ++cursors[tiles[i]];
   std::exclusive_scan(scratch.cursors.begin(), scratch.cursors.end(), scratch.cursors.begin(), first);
   std::ranges::copy(scratch.cursors, bin_starts);
-  Spot* binned = binned_.data();
+  QuantizedCandidate* binned = binned_.data();
   const bool with_priorities = layer.slots.in_cells();
-  for (std::size_t i = 0; i < drawn; ++i) {
+  for (std::size_t i = 0; i < done; ++i) {
     const std::uint32_t at = cursors[tiles[i]]++;
-    binned[at] = spots[i];
+    binned[at] = candidates[i];
     if (with_priorities) priorities_[at] = scratch.priorities[i];
   }
 }
 
 /// Large candidates span tiles, so all are put off, and each tile is told of those that reach it.
-std::vector<Object> BinnedRounds::announce_large() {
-  std::vector<Object> large;
+std::vector<ExactCandidate> BinnedRounds::announce_large() {
+  std::vector<ExactCandidate> large;
   scratch_.for_each([&](Scratch& scratch) {
     large.insert(large.end(), scratch.large.begin(), scratch.large.end());
     scratch.large.clear();
   });
-  std::ranges::sort(large, {}, &Object::order);
-  for (const Object& candidate : large) {
+  std::ranges::sort(large, {}, &ExactCandidate::order);
+  for (const ExactCandidate& candidate : large) {
     state_->placed().for_each_tile_near(candidate,
                                         [&](std::uint32_t tile) { large_by_tile_[tile].push_back(candidate); });
   }
@@ -171,14 +171,14 @@ std::uint32_t BinnedRounds::pass_over(std::uint32_t tile, std::size_t groups, st
     const std::uint32_t* later = starts + (group + 1 < groups ? table_width : 0);
     for (std::uint32_t i = later[0]; i < std::min(later[1], later[0] + 64); i += 4) fetch_soon(&binned_[i]);
     const std::uint32_t size = starts[1] - starts[0];
-    std::copy_n(binned_.data() + starts[0], size, scratch.spots.data() + at);
+    std::copy_n(binned_.data() + starts[0], size, scratch.candidates.data() + at);
     if (with_priorities) std::copy_n(priorities_.data() + starts[0], size, scratch.priorities.data() + at);
     at += size;
   }
   TilePass& pass = state_->pass();
-  std::span<const Spot> spots(scratch.spots.data(), count);
-  if (with_priorities) spots = pass.by_priority(spots, scratch.priorities.data());
-  const std::uint32_t placed = pass.run(tile, spots, large_by_tile_[tile], strict_, attempt);
+  std::span<const QuantizedCandidate> candidates(scratch.candidates.data(), count);
+  if (with_priorities) candidates = pass.by_priority(candidates, scratch.priorities.data());
+  const std::uint32_t placed = pass.run(tile, candidates, large_by_tile_[tile], strict_, attempt);
   large_by_tile_[tile].clear();
   return placed;
 }
@@ -191,7 +191,7 @@ std::uint32_t BinnedRounds::run_wave(std::size_t first_group, std::size_t end_gr
     draw_and_bin(open_.shorten(first_group + i, state_->placed().marks()),
                  open_.before(first_group + i) - open_.before(first_group), &bin_starts_[i * table_width], attempt);
   });
-  const std::vector<Object> large = announce_large();
+  const std::vector<ExactCandidate> large = announce_large();
   std::atomic<std::uint32_t> placed = 0;
   parallel_for(large_by_tile_.size(),
                [&](std::size_t tile) { placed += pass_over(static_cast<std::uint32_t>(tile), groups, attempt); });
@@ -199,9 +199,9 @@ std::uint32_t BinnedRounds::run_wave(std::size_t first_group, std::size_t end_gr
 }
 
 std::uint32_t BinnedRounds::run(std::uint32_t attempt) {
-  const bool crowds = state_->layer().pair_constraint.applies();
-  std::uint32_t placed = crowds ? 0 : place_uncrowded(attempt);
-  for (std::size_t first = 0, groups = crowds ? open_.regroup() : 0; first < groups;) {
+  const bool conflicts = state_->layer().pair_constraint.applies();
+  std::uint32_t placed = conflicts ? 0 : place_independently(attempt);
+  for (std::size_t first = 0, groups = conflicts ? open_.regroup() : 0; first < groups;) {
     std::size_t end = first + 1;
     while (end < groups && open_.before(end + 1) - open_.before(first) <= binned_.size()) ++end;
     placed += run_wave(std::exchange(first, end), end, attempt);
@@ -210,7 +210,7 @@ std::uint32_t BinnedRounds::run(std::uint32_t attempt) {
   return placed;
 }
 
-void BinnedRounds::commit(std::span<const Proposal> winners) {
+void BinnedRounds::commit(std::span<const rules::DrawnCandidate> winners) {
   state_->placed().add_all(winners);
   open_count_ -= static_cast<std::uint32_t>(winners.size());
 }

@@ -3,7 +3,7 @@
 #include "kernels/backend/engine.hpp"
 #include "kernels/cpu/buckets/layer_state.hpp"
 #include "kernels/cpu/buckets/open_slots.hpp"
-#include "kernels/cpu/buckets/spot_batch.hpp"
+#include "kernels/cpu/buckets/quantized_batch.hpp"
 
 namespace strew::cpu {
 
@@ -15,30 +15,30 @@ class BinnedRounds {
   std::uint32_t open_slots() const { return open_count_; }
 
   std::uint32_t run(std::uint32_t attempt);
-  void commit(std::span<const Proposal> winners);
+  void commit(std::span<const rules::DrawnCandidate> winners);
 
   /// Ascending.
   std::vector<std::uint32_t> open() { return open_.all(state_->placed().marks()); }
 
  private:
   struct Scratch {
-    SpotBatch located;
-    std::vector<Spot> spots;  // These three: a group's draws, or a tile's.
+    QuantizedBatch located;
+    std::vector<QuantizedCandidate> candidates;  // These three: a group's draws, or a tile's.
     std::vector<std::uint8_t> priorities;
     std::vector<std::uint32_t> tiles;
     std::vector<std::uint32_t> cursors;
-    std::vector<Object> large;
+    std::vector<ExactCandidate> large;
 
     void make_room(std::size_t count);
   };
 
   std::size_t keep_live(std::span<std::uint32_t> slots) const;
   std::size_t keep_existing(std::span<std::uint32_t> slots);
-  std::uint32_t place_uncrowded(std::uint32_t attempt);
+  std::uint32_t place_independently(std::uint32_t attempt);
   void take_large(const SlotBatch& batch, Scratch& scratch) const;
   void draw_and_bin(std::span<const std::uint32_t> slots, std::uint32_t first, std::uint32_t* bin_starts,
                     std::uint32_t attempt);
-  std::vector<Object> announce_large();
+  std::vector<ExactCandidate> announce_large();
   std::uint32_t pass_over(std::uint32_t tile, std::size_t groups, std::uint32_t attempt);
   std::uint32_t run_wave(std::size_t first_group, std::size_t end_group, std::uint32_t attempt);
 
@@ -47,10 +47,10 @@ class BinnedRounds {
   PerThread<Scratch> scratch_;
   OpenSlots open_;
   std::uint32_t open_count_;
-  PageBuffer<Spot> binned_;                // Each group's spots, by tile and then by slot.
+  PageBuffer<QuantizedCandidate> binned_;  // Each group's spots, by tile and then by slot.
   PageBuffer<std::uint8_t> priorities_;    // Theirs, in a layer of cells.
   std::vector<std::uint32_t> bin_starts_;  // For each group, where each tile's begin, and where the last's end.
-  std::vector<std::vector<Object>> large_by_tile_;
+  std::vector<std::vector<ExactCandidate>> large_by_tile_;
 };
 
 }  // namespace strew::cpu

@@ -88,18 +88,18 @@ struct Coarse {
   std::array<float, Survivors::kBatch> heights;
 
   template <QuantizerKind kKind>
-  HWY_INLINE void take(const GridShape shape, const BroadPhaseLimits limits, std::span<const Spot> spots,
-                       const std::uint32_t* first_buckets) {
-    const std::size_t known = std::min(spots.size(), starts.size());
-    for (std::size_t i = 0; i < known; ++i) starts[i] = shape.window_start(spots[i]);
+  HWY_INLINE void take(const GridShape shape, const BroadPhaseLimits limits,
+                       std::span<const QuantizedCandidate> candidates, const std::uint32_t* first_buckets) {
+    const std::size_t known = std::min(candidates.size(), starts.size());
+    for (std::size_t i = 0; i < known; ++i) starts[i] = shape.window_start(candidates[i]);
     for (std::size_t i = 0; i < known && first_buckets != nullptr; ++i) starts[i] += first_buckets[i];
     std::fill(starts.begin() + known, starts.end(), 0);
     for (std::size_t i = 0; i < std::min(known, Survivors::kBatch); ++i) {
-      positions[i] = pair(whole(spots[i].x + 0.5F), whole(spots[i].y + 0.5F));
-      const std::uint32_t own = spots[i].shape;
+      positions[i] = pair(whole(candidates[i].x + 0.5F), whole(candidates[i].y + 0.5F));
+      const std::uint32_t own = candidates[i].shape;
       if constexpr (kKind == QuantizerKind::kDiscs) {
         const auto inner = static_cast<float>(static_cast<std::int32_t>(own << 16) >> 16);
-        sizes[i] = std::max(surely_within(limits.crowded_pivots), surely_within(inner + limits.crowded_by_pivot));
+        sizes[i] = std::max(surely_within(limits.conflict_pivots), surely_within(inner + limits.conflict_to_pivot));
       } else if constexpr (is_rectangular(kKind)) {
         constexpr int kBits = facing_bits(kKind);
         const auto field = [&](int first) {
@@ -113,8 +113,8 @@ struct Coarse {
         };
         if constexpr (kKind == QuantizerKind::kTilted) {
           const auto lean = static_cast<float>(static_cast<std::int32_t>(own >> 28));
-          gaps[i] =
-              surely_within(limits.crowded_by_pivot - kTurningError - (limits.drift + lean * limits.shortening) * lean);
+          gaps[i] = surely_within(limits.conflict_to_pivot - kTurningError -
+                                  (limits.drift + lean * limits.shortening) * lean);
         }
         cosines[i] = pair(field(0), field(0));
         sines[i] = pair(field(kBits), 0 - field(kBits));
@@ -189,35 +189,36 @@ class Comparer {
     }
   }
 
-  /// Calls `visit(crowded, close, lane_of)` for vectors that hold all of the window's lanes that are in reach. The
+  /// Calls `visit(in_conflict, close, lane_of)` for vectors that hold all of the window's lanes that are in reach. The
   /// first two are negative where their names hold, and `lane_of(i)` is the grid's lane behind their i-th.
   template <typename Visit>
-  HWY_INLINE void compare_window(const Spot& spot, float height, std::uint32_t start, Visit visit) const {
-    Floats crowded = splat(1);
-    Floats close = crowded;
+  HWY_INLINE void compare_window(const QuantizedCandidate& quantized, float height, std::uint32_t start,
+                                 Visit visit) const {
+    Floats in_conflict = splat(1);
+    Floats close = in_conflict;
     // Rectangles take long to compare, and most lanes of a wide window are empty or out of reach.
     if constexpr (is_rectangular(kKind) && kWindow == 0) {
       NearLanes near;
-      gather(spot, start, near);
+      gather(quantized, start, near);
       const BucketGrid gathered{near.positions.data(), near.shapes.data(), near.heights.data()};
       for (std::size_t lane = 0; lane < near.count; lane += hn::Lanes(FloatTag())) {
-        compare(spot, height, gathered, lane, crowded, close);
-        visit(crowded, close, [&](std::size_t i) { return near.lanes[lane + i]; });
+        compare(quantized, height, gathered, lane, in_conflict, close);
+        visit(in_conflict, close, [&](std::size_t i) { return near.lanes[lane + i]; });
       }
     } else {
       for_each_vector(start, [&](std::size_t lane) HWY_ATTR {
-        compare(spot, height, grid_, lane, crowded, close);
-        visit(crowded, close, [&](std::size_t i) { return static_cast<std::uint32_t>(lane + i); });
+        compare(quantized, height, grid_, lane, in_conflict, close);
+        visit(in_conflict, close, [&](std::size_t i) { return static_cast<std::uint32_t>(lane + i); });
       });
     }
   }
 
-  HWY_INLINE void gather(const Spot& spot, std::uint32_t start, NearLanes& near) const {
+  HWY_INLINE void gather(const QuantizedCandidate& quantized, std::uint32_t start, NearLanes& near) const {
     std::size_t count = 0;
     for_each_vector(start, [&](std::size_t lane) HWY_ATTR {
       const Words positions = hn::LoadU(WordTag(), grid_.positions + lane);
-      const Floats dx = hn::Sub(unsigned_field<0, 16>(positions), splat(spot.x));
-      const Floats dy = hn::Sub(unsigned_field<16, 16>(positions), splat(spot.y));
+      const Floats dx = hn::Sub(unsigned_field<0, 16>(positions), splat(quantized.x));
+      const Floats dy = hn::Sub(unsigned_field<16, 16>(positions), splat(quantized.y));
       const auto in_reach = hn::Lt(hn::MulAdd(dx, dx, hn::Mul(dy, dy)), splat(shape_.reach * shape_.reach));
       const auto keep = [&](Words words, std::uint32_t* list)
                             HWY_ATTR { hn::StoreU(chosen_first(words, in_reach), WordTag(), list + count); };
@@ -236,23 +237,23 @@ class Comparer {
     near.count = count;
   }
 
-  HWY_INLINE void compare(const Spot& spot, float height, const BucketGrid& grid, std::size_t lane, Floats& crowded,
-                          Floats& close) const {
+  HWY_INLINE void compare(const QuantizedCandidate& quantized, float height, const BucketGrid& grid, std::size_t lane,
+                          Floats& in_conflict, Floats& close) const {
     const Words positions = hn::LoadU(WordTag(), grid.positions + lane);
-    const Floats dx = hn::Sub(unsigned_field<0, 16>(positions), splat(spot.x));
-    const Floats dy = hn::Sub(unsigned_field<16, 16>(positions), splat(spot.y));
+    const Floats dx = hn::Sub(unsigned_field<0, 16>(positions), splat(quantized.x));
+    const Floats dy = hn::Sub(unsigned_field<16, 16>(positions), splat(quantized.y));
     const Floats squared = hn::MulAdd(dx, dx, hn::Mul(dy, dy));
-    const Words own = hn::Set(WordTag(), spot.shape);
-    Floats crowded_within = splat(limits_.crowded_pivots);
+    const Words own = hn::Set(WordTag(), quantized.shape);
+    Floats conflict_within = splat(limits_.conflict_pivots);
     Floats close_within = splat(limits_.clear_pivots);
     if constexpr (kKind == QuantizerKind::kDiscs) {
       const Words other = hn::LoadU(WordTag(), grid.shapes + lane);
-      const Floats inner = hn::Add(signed_field<0, 16>(own), splat(limits_.crowded_gap));
+      const Floats inner = hn::Add(signed_field<0, 16>(own), splat(limits_.conflict_gap));
       const Floats outer = hn::Add(signed_field<16, 16>(own), splat(limits_.clear_gap));
-      crowded_within = hn::Max(crowded_within, hn::Add(inner, signed_field<0, 16>(other)));
+      conflict_within = hn::Max(conflict_within, hn::Add(inner, signed_field<0, 16>(other)));
       close_within = hn::Max(close_within, hn::Add(outer, signed_field<16, 16>(other)));
     }
-    crowded = hn::NegMulAdd(crowded_within, crowded_within, squared);
+    in_conflict = hn::NegMulAdd(conflict_within, conflict_within, squared);
     close = hn::NegMulAdd(close_within, close_within, squared);
     if constexpr (is_rectangular(kKind)) {
       const Words other = hn::LoadU(WordTag(), grid.shapes + lane);
@@ -266,7 +267,7 @@ class Comparer {
         widest = hn::Add(widest, hn::MulAdd(hn::Add(a, b), splat(limits_.drift), shortened));
       }
       const Floats beyond_reach = hn::Sub(squared, splat(shape_.reach * shape_.reach));
-      crowded = hn::Min(crowded, hn::Sub(widest, splat(limits_.crowded_gap)));
+      in_conflict = hn::Min(in_conflict, hn::Sub(widest, splat(limits_.conflict_gap)));
       close = hn::Min(close, hn::Max(beyond_reach, hn::Sub(narrowest, splat(limits_.clear_gap))));
     }
     if constexpr (kStacked) {
@@ -275,17 +276,17 @@ class Comparer {
       const Words may_sink = hn::And(hn::BitCast(WordTag(), hn::Or(other, splat(height))), hn::Set(WordTag(), 1));
       const auto apart = hn::And(hn::Gt(rise, splat(limits_.other_level)),
                                  hn::RebindMask(FloatTag(), hn::Eq(may_sink, hn::Zero(WordTag()))));
-      crowded = hn::IfThenElseZero(hn::Le(rise, splat(limits_.same_level)), crowded);
+      in_conflict = hn::IfThenElseZero(hn::Le(rise, splat(limits_.same_level)), in_conflict);
       close = hn::IfThenZeroElse(apart, close);
     }
   }
 
   /// The least of those over the window.
-  HWY_INLINE void compare_all(const Spot& spot, float height, std::uint32_t start, Floats& most_crowded,
-                              Floats& closest) const {
-    most_crowded = closest = splat(1);
-    compare_window(spot, height, start, [&](Floats crowded, Floats close, auto /*lane_of*/) HWY_ATTR {
-      most_crowded = hn::Min(most_crowded, crowded);
+  HWY_INLINE void compare_all(const QuantizedCandidate& quantized, float height, std::uint32_t start,
+                              Floats& worst_conflict, Floats& closest) const {
+    worst_conflict = closest = splat(1);
+    compare_window(quantized, height, start, [&](Floats in_conflict, Floats close, auto /*lane_of*/) HWY_ATTR {
+      worst_conflict = hn::Min(worst_conflict, in_conflict);
       closest = hn::Min(closest, close);
     });
   }
@@ -293,7 +294,7 @@ class Comparer {
   /// Finds the least squared distances to the others' pivots, from the spot's pivot and from its rectangle, in whole
   /// steps and so to within `kCoarseError`. Pairs of 16 bits take less than half the instructions of floats. The
   /// results are not returned in a struct, which cannot hold SVE vectors.
-  HWY_INLINE void find_nearest(const Coarse& spots, std::size_t i, Words& to_pivot, Words& to_rectangle) const {
+  HWY_INLINE void find_nearest(const Coarse& candidates, std::size_t i, Words& to_pivot, Words& to_rectangle) const {
     to_pivot = to_rectangle = hn::Set(WordTag(), ~0U);
 #if HWY_TARGET != HWY_SCALAR
     const hn::Repartition<std::int16_t, WordTag> pairs;
@@ -304,25 +305,25 @@ class Comparer {
       const auto some = hn::ReorderWidenMulAccumulate(IntTag(), offset, offset, hn::Zero(IntTag()), rest);
       return hn::BitCast(WordTag(), hn::RearrangeToOddPlusEven(some, rest));
     };
-    for_each_vector(spots.starts[i], [&](std::size_t lane) HWY_ATTR {
-      const auto offset =
-          hn::Sub(hn::BitCast(pairs, hn::LoadU(WordTag(), grid_.positions + lane)), each(pairs, spots.positions[i]));
-      to_pivot = hn::Min(to_pivot, on_level(squared(offset), spots, i, lane));
+    for_each_vector(candidates.starts[i], [&](std::size_t lane) HWY_ATTR {
+      const auto offset = hn::Sub(hn::BitCast(pairs, hn::LoadU(WordTag(), grid_.positions + lane)),
+                                  each(pairs, candidates.positions[i]));
+      to_pivot = hn::Min(to_pivot, on_level(squared(offset), candidates, i, lane));
       if constexpr (is_rectangular(kKind)) {
-        const auto turned = hn::Add(hn::MulFixedPoint15(offset, each(pairs, spots.cosines[i])),
-                                    hn::MulFixedPoint15(hn::Reverse2(pairs, offset), each(pairs, spots.sines[i])));
-        const auto beyond = hn::SaturatedSub(hn::BitCast(sizes, hn::Abs(turned)), each(sizes, spots.sizes[i]));
-        to_rectangle = hn::Min(to_rectangle, on_level(squared(hn::BitCast(pairs, beyond)), spots, i, lane));
+        const auto turned = hn::Add(hn::MulFixedPoint15(offset, each(pairs, candidates.cosines[i])),
+                                    hn::MulFixedPoint15(hn::Reverse2(pairs, offset), each(pairs, candidates.sines[i])));
+        const auto beyond = hn::SaturatedSub(hn::BitCast(sizes, hn::Abs(turned)), each(sizes, candidates.sizes[i]));
+        to_rectangle = hn::Min(to_rectangle, on_level(squared(hn::BitCast(pairs, beyond)), candidates, i, lane));
       }
     });
 #else
-    for_each_vector(spots.starts[i], [&](std::size_t lane) {
+    for_each_vector(candidates.starts[i], [&](std::size_t lane) {
       const auto along_axis = [&](int shift) {
         const std::int32_t steps =
-            static_cast<std::int16_t>((grid_.positions[lane] >> shift) - (spots.positions[i] >> shift));
+            static_cast<std::int16_t>((grid_.positions[lane] >> shift) - (candidates.positions[i] >> shift));
         return static_cast<std::uint32_t>(steps * steps);
       };
-      to_pivot = hn::Min(to_pivot, on_level(hn::Set(WordTag(), along_axis(0) + along_axis(16)), spots, i, lane));
+      to_pivot = hn::Min(to_pivot, on_level(hn::Set(WordTag(), along_axis(0) + along_axis(16)), candidates, i, lane));
     });
 #endif
   }
@@ -331,9 +332,9 @@ class Comparer {
   HWY_INLINE std::uint32_t window() const { return kWindow == 0 ? shape_.window : kWindow; }
 
   /// Makes the distances to all that are not surely on the spot's level endless.
-  HWY_INLINE Words on_level(Words squares, const Coarse& spots, std::size_t i, std::size_t lane) const {
+  HWY_INLINE Words on_level(Words squares, const Coarse& candidates, std::size_t i, std::size_t lane) const {
     if constexpr (!kStacked) return squares;
-    const Floats rise = hn::Abs(hn::Sub(hn::LoadU(FloatTag(), grid_.heights + lane), splat(spots.heights[i])));
+    const Floats rise = hn::Abs(hn::Sub(hn::LoadU(FloatTag(), grid_.heights + lane), splat(candidates.heights[i])));
     return hn::IfThenElse(hn::RebindMask(WordTag(), hn::Le(rise, splat(limits_.same_level))), squares,
                           hn::Set(WordTag(), ~0U));
   }
@@ -379,57 +380,58 @@ class Comparer {
 };
 
 template <QuantizerKind kKind, std::uint32_t kWindow, bool kStacked>
-bool sift(const GridShape& shape, const BucketGrid& grid, const BroadPhaseLimits& limits, const Spot& spot,
-          float height, CloseCalls& calls) {
+bool test_one(const GridShape& shape, const BucketGrid& grid, const BroadPhaseLimits& limits,
+              const QuantizedCandidate& quantized, float height, CloseCalls& calls) {
   const Comparer<kKind, kWindow, kStacked> comparer(shape, grid, limits);
-  Floats most_crowded = splat(1);
+  Floats worst_conflict = splat(1);
   calls.count = 0;
   comparer.compare_window(
-      spot, height, shape.window_start(spot), [&](Floats crowded, Floats close, auto lane_of) HWY_ATTR {
-        most_crowded = hn::Min(most_crowded, crowded);
-        if (any_negative(most_crowded)) return;
+      quantized, height, shape.window_start(quantized), [&](Floats in_conflict, Floats close, auto lane_of) HWY_ATTR {
+        worst_conflict = hn::Min(worst_conflict, in_conflict);
+        if (any_negative(worst_conflict)) return;
         std::array<std::uint8_t, 8> bytes{};
         hn::StoreMaskBits(FloatTag(), hn::Lt(close, hn::Zero(FloatTag())), bytes.data());
         for (std::uint32_t bits = bytes[0] | (std::uint32_t{bytes[1]} << 8); bits != 0; bits &= bits - 1)
           calls.lanes[calls.count++] = lane_of(hwy::Num0BitsBelowLS1Bit_Nonzero32(bits));
       });
-  return !any_negative(most_crowded);
+  return !any_negative(worst_conflict);
 }
 
 template <QuantizerKind kKind, std::uint32_t kWindow, bool kStacked>
-void thin(const GridShape& shape, const BucketGrid& grid, const BroadPhaseLimits& limits, std::span<const Spot> spots,
-          const std::uint32_t* first_buckets, const float* heights, Survivors& kept) {
+void filter(const GridShape& shape, const BucketGrid& grid, const BroadPhaseLimits& limits,
+            std::span<const QuantizedCandidate> candidates, const std::uint32_t* first_buckets, const float* heights,
+            Survivors& kept) {
   constexpr bool kPivotsTellAll = kKind == QuantizerKind::kAlike && !kStacked;
   const Comparer<kKind, kWindow, kStacked> comparer(shape, grid, limits);
   Coarse coarse;
-  coarse.take<kKind>(shape, limits, spots, first_buckets);
-  for (std::size_t i = 0; kStacked && i < std::min(spots.size(), Survivors::kBatch); ++i)
-    coarse.heights[i] = heights[spots[i].index()];
+  coarse.take<kKind>(shape, limits, candidates, first_buckets);
+  for (std::size_t i = 0; kStacked && i < std::min(candidates.size(), Survivors::kBatch); ++i)
+    coarse.heights[i] = heights[candidates[i].index()];
   const auto below = [](Words squares, std::uint32_t limit)
                          HWY_ATTR { return hn::Lt(squares, hn::Set(WordTag(), limit)); };
-  const std::uint32_t crowded_pivots = surely_within(limits.crowded_pivots);
-  const std::uint32_t crowded_rectangle = surely_within(limits.crowded_by_pivot - kTurningError);
+  const std::uint32_t conflict_pivots = surely_within(limits.conflict_pivots);
+  const std::uint32_t conflict_rectangle = surely_within(limits.conflict_to_pivot - kTurningError);
   const std::uint32_t clear_pivots = whole(std::pow(limits.clear_pivots + kCoarseError, 2.0F)) + 1;
 
   // The others' pivots are enough to turn most away.
   std::array<std::uint8_t, Survivors::kBatch + kPrefetchAhead> left{};
   std::size_t count = 0;
-  for (std::size_t i = 0; i < std::min(spots.size(), Survivors::kBatch); ++i) {
+  for (std::size_t i = 0; i < std::min(candidates.size(), Survivors::kBatch); ++i) {
     comparer.prefetch_positions(coarse.starts[i + kPrefetchAhead]);
     Words to_pivot = hn::Zero(WordTag());
     Words to_rectangle = to_pivot;
     comparer.find_nearest(coarse, i, to_pivot, to_rectangle);
-    auto crowded = below(to_pivot, kKind == QuantizerKind::kDiscs ? coarse.sizes[i] : crowded_pivots);
+    auto in_conflict = below(to_pivot, kKind == QuantizerKind::kDiscs ? coarse.sizes[i] : conflict_pivots);
     if constexpr (is_rectangular(kKind))
-      crowded =
-          hn::Or(crowded, below(to_rectangle, kKind == QuantizerKind::kTilted ? coarse.gaps[i] : crowded_rectangle));
+      in_conflict = hn::Or(in_conflict,
+                           below(to_rectangle, kKind == QuantizerKind::kTilted ? coarse.gaps[i] : conflict_rectangle));
     if constexpr (kPivotsTellAll) {
-      kept.spots[count] = spots[i];
+      kept.candidates[count] = candidates[i];
       kept.has_close_calls[count] = !hn::AllFalse(WordTag(), below(to_pivot, clear_pivots));
     } else {
       left[count] = static_cast<std::uint8_t>(i);
     }
-    count += hn::AllFalse(WordTag(), crowded) ? 1U : 0U;
+    count += hn::AllFalse(WordTag(), in_conflict) ? 1U : 0U;
   }
   kept.count = count;
   if constexpr (kPivotsTellAll) return;
@@ -438,13 +440,13 @@ void thin(const GridShape& shape, const BucketGrid& grid, const BroadPhaseLimits
   std::size_t clear = 0;
   for (std::size_t i = 0; i < count; ++i) {
     comparer.prefetch_shapes(coarse.starts[left[i + kPrefetchAhead]]);
-    Floats crowded = splat(1);
-    Floats close = crowded;
-    comparer.compare_all(spots[left[i]], kStacked ? coarse.heights[left[i]] : 0, coarse.starts[left[i]], crowded,
-                         close);
-    kept.spots[clear] = spots[left[i]];
+    Floats in_conflict = splat(1);
+    Floats close = in_conflict;
+    comparer.compare_all(candidates[left[i]], kStacked ? coarse.heights[left[i]] : 0, coarse.starts[left[i]],
+                         in_conflict, close);
+    kept.candidates[clear] = candidates[left[i]];
     kept.has_close_calls[clear] = any_negative(close);
-    clear += any_negative(crowded) ? 0U : 1U;
+    clear += any_negative(in_conflict) ? 0U : 1U;
   }
   kept.count = clear;
 }
@@ -453,9 +455,9 @@ void thin(const GridShape& shape, const BucketGrid& grid, const BroadPhaseLimits
 
 template <QuantizerKind kKind>
 BroadPhase broad_phase_of_kind(std::uint32_t window, bool stacked) {
-  if (stacked) return {&sift<kKind, 0, true>, &thin<kKind, 0, true>};
-  if (window == 2) return {&sift<kKind, 2, false>, &thin<kKind, 2, false>};
-  return {&sift<kKind, 0, false>, &thin<kKind, 0, false>};
+  if (stacked) return {&test_one<kKind, 0, true>, &filter<kKind, 0, true>};
+  if (window == 2) return {&test_one<kKind, 2, false>, &filter<kKind, 2, false>};
+  return {&test_one<kKind, 0, false>, &filter<kKind, 0, false>};
 }
 
 BroadPhase broad_phase_for(QuantizerKind kind, std::uint32_t window, bool stacked) {

@@ -10,7 +10,7 @@
 
 namespace strew::cpu {
 
-/// What `Spot::shape` holds.
+/// What `QuantizedCandidate::shape` holds.
 enum class QuantizerKind : std::uint8_t {
   kAlike,       // Nothing.
   kDiscs,       // Signed 16-bit radii in steps: inner, then outer.
@@ -27,15 +27,15 @@ constexpr float kLeanLevels = 15;
 
 /// In steps, with every rounding of the grid already allowed for.
 struct BroadPhaseLimits {
-  float crowded_pivots = 0;  // Pivots closer than this are surely crowded.
-  float clear_pivots = 0;    // Pivots further apart than this keep any spacing between pivots.
-  float crowded_gap = 0;     // Inner shapes closer than this are surely crowded.
-  float clear_gap = 0;       // Shapes further apart than this surely keep their distance.
+  float conflict_pivots = 0;  // Pivots closer than this are surely crowded.
+  float clear_pivots = 0;     // Pivots further apart than this keep any spacing between pivots.
+  float conflict_gap = 0;     // Inner shapes closer than this are surely crowded.
+  float clear_gap = 0;        // Shapes further apart than this surely keep their distance.
   float half_step = 0;
   float half_length = 0;  // These two for twins.
   float half_width = 0;
-  float crowded_by_pivot = 0;  // An inner shape closer than this to any pivot is surely crowded.
-  float drift = 0;             // These three for `kTilted`. At level t a footprint falls short of its inner rectangle
+  float conflict_to_pivot = 0;  // An inner shape closer than this to any pivot is surely crowded.
+  float drift = 0;              // These three for `kTilted`. At level t a footprint falls short of its inner rectangle
   float sweep = 0;        // by no more than (drift + t * shortening) * t, and outgrows the upright one by no more than
   float shortening = 0;   // (sweep + t * shortening) * t.
   float same_level = 0;   // These two in scene units: rough heights no further apart are surely on one level,
@@ -50,27 +50,27 @@ struct CloseCalls {
 
 /// False if the spot is surely crowded. Else it lists the close calls.
 using BroadPhaseTest = bool (*)(const GridShape& shape, const BucketGrid& grid, const BroadPhaseLimits& limits,
-                                const Spot& spot, float height, CloseCalls& calls);
+                                const QuantizedCandidate& quantized, float height, CloseCalls& calls);
 
 /// Those of a batch of spots that are not surely crowded.
 struct Survivors {
   static constexpr std::size_t kBatch = 128;
 
   std::size_t count = 0;
-  std::array<Spot, kBatch> spots;
+  std::array<QuantizedCandidate, kBatch> candidates;
   std::array<bool, kBatch> has_close_calls{};
 };
 
 /// Tests the first `Survivors::kBatch` spots, and starts fetching for those that follow. It takes no branch on what it
 /// finds, so it is several times cheaper than sifting them one by one. Where the spots are in several tiles, `grid` is
-/// the first of all, and `first_buckets` says where each one's begins. `heights` goes by `Spot::index`.
+/// the first of all, and `first_buckets` says where each one's begins. `heights` goes by `QuantizedCandidate::index`.
 using BroadPhaseFilter = void (*)(const GridShape& shape, const BucketGrid& grid, const BroadPhaseLimits& limits,
-                                  std::span<const Spot> spots, const std::uint32_t* first_buckets, const float* heights,
-                                  Survivors& kept);
+                                  std::span<const QuantizedCandidate> candidates, const std::uint32_t* first_buckets,
+                                  const float* heights, Survivors& kept);
 
 struct BroadPhase {
-  BroadPhaseTest sift;
-  BroadPhaseFilter thin;
+  BroadPhaseTest test_one;
+  BroadPhaseFilter filter;
 };
 
 /// The versions for this processor.

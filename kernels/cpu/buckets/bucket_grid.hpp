@@ -16,7 +16,7 @@ constexpr std::uint32_t kBucketLanes = 8;
 constexpr std::uint32_t kWidestWindow = 6;
 
 /// An object in grid coordinates.
-struct Spot {
+struct QuantizedCandidate {
   /// Set in `source` where the screen may have something against it.
   static constexpr std::uint32_t kUnchecked = 1U << 31;
 
@@ -43,16 +43,18 @@ struct GridShape {
            static_cast<std::uint32_t>(static_cast<std::int32_t>(x) >> kBucketShift);
   }
 
-  std::uint32_t window_start(const Spot& spot) const { return bucket_at(spot.x - reach, spot.y - reach); }
+  std::uint32_t window_start(const QuantizedCandidate& quantized) const {
+    return bucket_at(quantized.x - reach, quantized.y - reach);
+  }
 
   /// True if `test` accepts one of the buckets that come within `extent` steps of the spot in both x and y.
   template <typename Test>
-  bool any_bucket(const Spot& spot, float extent, Test test) const {
+  bool any_bucket(const QuantizedCandidate& quantized, float extent, Test test) const {
     const auto index = [&](float steps) {
       return static_cast<std::int32_t>(std::clamp(steps / kStepsPerBucket, 0.0F, static_cast<float>(stride - 1)));
     };
-    for (std::int32_t row = index(spot.y - extent); row <= index(spot.y + extent); ++row) {
-      for (std::int32_t column = index(spot.x - extent); column <= index(spot.x + extent); ++column) {
+    for (std::int32_t row = index(quantized.y - extent); row <= index(quantized.y + extent); ++row) {
+      for (std::int32_t column = index(quantized.x - extent); column <= index(quantized.x + extent); ++column) {
         if (test(static_cast<std::uint32_t>(row) * stride + static_cast<std::uint32_t>(column))) return true;
       }
     }
@@ -96,28 +98,28 @@ struct BucketGrid {
     if (heights != nullptr) fetch_soon(heights + lane);
   }
 
-  void add(std::uint32_t bucket, const Spot& spot, float height) const {
+  void add(std::uint32_t bucket, const QuantizedCandidate& quantized, float height) const {
     const std::uint32_t lane = bucket * kBucketLanes + used(bucket);
     // Spots are never negative here, so adding a half rounds to the nearest step.
     const auto nearest = [](float steps) {
       return static_cast<std::uint32_t>(static_cast<std::int32_t>(2 * steps) + 1) / 2;
     };
-    positions[lane] = nearest(spot.x) | (nearest(spot.y) << 16);
-    if (shapes != nullptr) shapes[lane] = spot.shape;
+    positions[lane] = nearest(quantized.x) | (nearest(quantized.y) << 16);
+    if (shapes != nullptr) shapes[lane] = quantized.shape;
     if (heights != nullptr) heights[lane] = height;
-    sources[lane] = spot.index();
+    sources[lane] = quantized.index();
     ++states[bucket];
   }
 
-  float squared_distance(std::size_t lane, const Spot& spot) const {
-    const float dx = static_cast<float>(positions[lane] & 0xFFFFU) - spot.x;
-    const float dy = static_cast<float>(positions[lane] >> 16) - spot.y;
+  float squared_distance(std::size_t lane, const QuantizedCandidate& quantized) const {
+    const float dx = static_cast<float>(positions[lane] & 0xFFFFU) - quantized.x;
+    const float dy = static_cast<float>(positions[lane] >> 16) - quantized.y;
     return dx * dx + dy * dy;
   }
 
   /// The states of the buckets that a query reads, OR-ed together.
-  std::uint32_t window_state(const GridShape& shape, const Spot& spot) const {
-    const std::uint8_t* row = states + shape.window_start(spot);
+  std::uint32_t window_state(const GridShape& shape, const QuantizedCandidate& quantized) const {
+    const std::uint8_t* row = states + shape.window_start(quantized);
     if (shape.window == 2) return row[0] | row[1] | row[shape.stride] | row[shape.stride + 1];
     std::uint32_t state = 0;
     for (std::uint32_t j = 0; j < shape.window; ++j, row += shape.stride) {

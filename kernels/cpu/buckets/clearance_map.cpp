@@ -131,14 +131,15 @@ void ClearanceMap::add(const rules::Body& body) {
 }
 
 // One disc at a time over all that are left, with no branch on what each finds.
-std::span<rules::Dart> ClearanceMap::thin(std::span<rules::Dart> darts,
-                                          const rules::PairConstraint& pair_constraint) const {
-  if (of_pivots_ ? pair_constraint.pivot_gap == 0 : !pair_constraint.footprints) return darts;
+std::span<rules::DrawnCandidate> ClearanceMap::filter(std::span<rules::DrawnCandidate> candidates,
+                                                      const rules::PairConstraint& pair_constraint) const {
+  if (of_pivots_ ? pair_constraint.pivot_gap == 0 : !pair_constraint.footprints) return candidates;
   const float gap = (of_pivots_ ? pair_constraint.pivot_gap : pair_constraint.edge_gap) * pixels_per_unit_;
   constexpr std::size_t kBatch = 256;
   std::size_t all_kept = 0;
-  for (std::size_t first = 0; first < darts.size(); first += kBatch) {
-    const std::span<const rules::Dart> batch = darts.subspan(first, std::min(kBatch, darts.size() - first));
+  for (std::size_t first = 0; first < candidates.size(); first += kBatch) {
+    const std::span<const rules::DrawnCandidate> batch =
+        candidates.subspan(first, std::min(kBatch, candidates.size() - first));
     std::array<Vec, kBatch> pivots;
     std::array<Vec, kBatch> axes;
     std::array<std::uint8_t, kBatch> left;
@@ -159,9 +160,9 @@ std::span<rules::Dart> ClearanceMap::thin(std::span<rules::Dart> darts,
         count += surely_within(pivots[i] + turned(disc.centre, axes[i]), radius + gap) ? 0U : 1U;
       }
     }
-    for (const std::uint8_t i : std::span(left).first(count)) darts[all_kept++] = batch[i];
+    for (const std::uint8_t i : std::span(left).first(count)) candidates[all_kept++] = batch[i];
   }
-  return darts.first(all_kept);
+  return candidates.first(all_kept);
 }
 
 }  // namespace strew::cpu

@@ -21,7 +21,8 @@ class ClearanceMap {
   void add(const rules::Body& body);
 
   /// Moves to the front, in order, the darts that it cannot show to be crowded, and returns them.
-  std::span<rules::Dart> thin(std::span<rules::Dart> darts, const rules::PairConstraint& pair_constraint) const;
+  std::span<rules::DrawnCandidate> filter(std::span<rules::DrawnCandidate> candidates,
+                                          const rules::PairConstraint& pair_constraint) const;
 
  private:
   /// Clearances are kept in these parts of a pixel, up to `kUnknown`.

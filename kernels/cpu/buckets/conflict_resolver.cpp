@@ -8,7 +8,7 @@ namespace strew::cpu {
 namespace {
 
 /// Fewer contenders than this are not worth sharing out.
-constexpr std::size_t kFewContenders = 1024;
+constexpr std::size_t kMinParallelCandidates = 1024;
 constexpr std::size_t kTask = 128;
 
 using Indices = std::vector<std::uint32_t>;
@@ -16,15 +16,15 @@ using Indices = std::vector<std::uint32_t>;
 /// Moves out of `from` those that `test` accepts, testing on all threads.
 template <typename Test>
 Indices take_where(Indices& from, Test test) {
-  std::vector<std::uint8_t> accepted(from.size());
+  std::vector<std::uint8_t> is_taken(from.size());
   parallel_chunks(from.size(), kTask, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) accepted[i] = test(from[i]) ? 1 : 0;
+    for (std::size_t i = begin; i < end; ++i) is_taken[i] = test(from[i]) ? 1 : 0;
   });
   Indices taken(from.size());
   std::size_t count = 0;
   for (std::size_t i = 0; i < from.size(); ++i) {
     taken[count] = from[i - count] = from[i];
-    count += accepted[i];
+    count += is_taken[i];
   }
   from.resize(from.size() - count);
   taken.resize(count);
@@ -33,30 +33,30 @@ Indices take_where(Indices& from, Test test) {
 
 }  // namespace
 
-std::vector<std::uint32_t> winners_among(const rules::Layer& layer, std::span<const rules::Contender> contenders) {
-  Indices undecided(contenders.size());
+std::vector<std::uint32_t> winners_among(const rules::Layer& layer, std::span<const rules::PosedCandidate> candidates) {
+  Indices undecided(candidates.size());
   std::iota(undecided.begin(), undecided.end(), 0U);
   if (!layer.pair_constraint.applies()) return undecided;
   Indices winners;
   // Those that no earlier one crowds win, and those that they crowd lose. That leaves few, unless far more contend than
   // fit.
-  if (contenders.size() >= kFewContenders && static_cast<double>(contenders.size()) < layer.expected_objects &&
+  if (candidates.size() >= kMinParallelCandidates && static_cast<double>(candidates.size()) < layer.expected_objects &&
       thread_count() > 1) {
     BodyHash all(layer);
-    all.add_all(contenders.size(), [&](std::size_t i) { return contenders[i].body; });
+    all.add_all(candidates.size(), [&](std::size_t i) { return candidates[i].body; });
     winners = take_where(undecided, [&](std::uint32_t i) {
-      return !all.crowds(contenders[i].body, layer.pair_constraint,
-                         [&](std::uint32_t other) { return contenders[other].order < contenders[i].order; });
+      return !all.conflicts(candidates[i].body, layer.pair_constraint,
+                            [&](std::uint32_t other) { return candidates[other].order < candidates[i].order; });
     });
-    BodyHash won(layer);
-    won.add_all(winners.size(), [&](std::size_t i) { return contenders[winners[i]].body; });
-    take_where(undecided, [&](std::uint32_t i) { return won.crowds(contenders[i].body, layer.pair_constraint); });
+    BodyHash early(layer);
+    early.add_all(winners.size(), [&](std::size_t i) { return candidates[winners[i]].body; });
+    take_where(undecided, [&](std::uint32_t i) { return early.conflicts(candidates[i].body, layer.pair_constraint); });
   }
-  std::ranges::sort(undecided, {}, [&](std::uint32_t i) { return contenders[i].order; });
+  std::ranges::sort(undecided, {}, [&](std::uint32_t i) { return candidates[i].order; });
   BodyHash placed(layer, undecided.size());
   for (const std::uint32_t i : undecided) {
-    if (placed.crowds(contenders[i].body, layer.pair_constraint)) continue;
-    placed.add(contenders[i].body);
+    if (placed.conflicts(candidates[i].body, layer.pair_constraint)) continue;
+    placed.add(candidates[i].body);
     winners.push_back(i);
   }
   return winners;

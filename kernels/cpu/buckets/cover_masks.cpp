@@ -34,11 +34,11 @@ CoverMasks::Stamp CoverMasks::stamp_for(std::uint32_t fine_x, std::uint32_t fine
 CoverMasks::CoverMasks(const rules::Layer& layer, std::size_t planes)
     : fine_per_tick_(kFine / static_cast<double>(layer.slots.cell)),
       max_lean_(layer.extremes.max_lean),
-      lean_levels_(layer.extremes.leans_crowd && max_lean_ > 0 && layer.slots.blocks.size > 4 ? 6 : 1),
+      lean_levels_(layer.extremes.lean_affects_pairs && max_lean_ > 0 && layer.slots.blocks.size > 4 ? 6 : 1),
       masks_(planes * kStride * kStride) {
   for (std::uint32_t level = 1; level <= lean_levels_; ++level) {
     const float radius =
-        surely_crowded_within(layer, max_lean_ * static_cast<float>(level) / static_cast<float>(lean_levels_));
+        sure_conflict_distance(layer, max_lean_ * static_cast<float>(level) / static_cast<float>(lean_levels_));
     const double radius_in_ticks = static_cast<double>(radius) * rules::kTicksPerUnit - 4;
     const double radius_in_cells = std::max(radius_in_ticks, 0.0) / static_cast<double>(layer.slots.cell);
     for (std::uint32_t i = 0; i < kFine * kFine; ++i)

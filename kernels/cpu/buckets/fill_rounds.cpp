@@ -86,8 +86,8 @@ void FillRounds::list_uncovered(std::uint32_t block, std::uint32_t level, std::u
 void FillRounds::locate(std::uint32_t block, std::uint32_t attempt, Scratch& scratch) {
   PlacedSet& placed = state_->placed();
   const rules::Layer& layer = state_->layer();
-  SpotBatch& located = scratch.located;
-  scratch.spots.resize(scratch.slots.size());
+  QuantizedBatch& located = scratch.located;
+  scratch.candidates.resize(scratch.slots.size());
   scratch.priorities.resize(scratch.slots.size());
   std::size_t count = 0;
   for_each_batch(layer, scratch.slots, [&](SlotBatch& batch) {
@@ -96,15 +96,15 @@ void FillRounds::locate(std::uint32_t block, std::uint32_t attempt, Scratch& scr
     located.announce(placed, batch);
     for (std::size_t i = 0; i < batch.size(); ++i) {
       if (located.cell_classes[i].sure_reason() != rules::Reason::kNone) continue;
-      Spot& spot = scratch.spots[count] = located.spot(i, batch.index(i), false);
+      QuantizedCandidate& quantized = scratch.candidates[count] = located.quantized(i, batch.index(i), false);
       if (located.tiles[i] != block) {  // It is within a rounding of the block's edge.
-        const Spot own = placed.spot_in(block, placed.object_of(batch.dart(i)));
-        spot = {own.x, own.y, own.shape, spot.source};
+        const QuantizedCandidate own = placed.quantize_in(block, placed.exact_of(batch.drawn(i)));
+        quantized = {own.x, own.y, own.shape, quantized.source};
       }
       scratch.priorities[count++] = static_cast<std::uint8_t>(rules::priority_from(layer.slots, batch.words()[i]));
     }
   });
-  scratch.spots.resize(count);
+  scratch.candidates.resize(count);
 }
 
 /// The masks of a level number hold only where all that is in reach with that number is on one level.
@@ -137,7 +137,7 @@ std::uint32_t FillRounds::pass_over(std::uint32_t block, std::uint32_t attempt) 
   locate(block, attempt, scratch);
   TilePass& pass = state_->pass();
   const std::uint32_t placed =
-      pass.run(block, pass.by_priority(scratch.spots, scratch.priorities.data()), {}, strict_, attempt);
+      pass.run(block, pass.by_priority(scratch.candidates, scratch.priorities.data()), {}, strict_, attempt);
   const rules::Layer& layer = state_->layer();
   state_->placed().marks().with_array(
       [&](const auto* marks) { std::erase_if(scratch.slots, [&](std::uint32_t slot) { return marks[slot] == 0; }); });
@@ -155,8 +155,8 @@ std::uint32_t FillRounds::run(std::uint32_t attempt) {
   std::atomic<std::uint32_t> placed = 0;
   parallel_for(slots.blocks.size,
                [&](std::size_t block) { placed += pass_over(static_cast<std::uint32_t>(block), attempt); });
-  const std::vector<rules::Dart> winners = state_->settle({});
-  for (const rules::Dart& winner : winners)
+  const std::vector<rules::DrawnCandidate> winners = state_->settle({});
+  for (const rules::DrawnCandidate& winner : winners)
     cover(rules::block_of(slots, winner.candidate.slot), winner.candidate.slot, winner.candidate.at);
   return placed + static_cast<std::uint32_t>(winners.size());
 }

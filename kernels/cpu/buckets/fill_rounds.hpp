@@ -2,7 +2,7 @@
 
 #include "kernels/cpu/buckets/cover_masks.hpp"
 #include "kernels/cpu/buckets/layer_state.hpp"
-#include "kernels/cpu/buckets/spot_batch.hpp"
+#include "kernels/cpu/buckets/quantized_batch.hpp"
 
 namespace strew::cpu {
 
@@ -22,9 +22,9 @@ class FillRounds {
 
   struct Scratch {
     RandomBatch words;
-    SpotBatch located;
+    QuantizedBatch located;
     std::vector<std::uint32_t> slots;  // These three: the draws that the masks let through.
-    std::vector<Spot> spots;
+    std::vector<QuantizedCandidate> candidates;
     std::vector<std::uint8_t> priorities;
   };
 

@@ -18,7 +18,7 @@ class LayerState {
   TilePass& pass() { return passes_.local(placed_); }
 
   /// Settles the round's large candidates and those that the passes put off. Returns the winners.
-  std::vector<rules::Dart> settle(const std::vector<Object>& large);
+  std::vector<rules::DrawnCandidate> settle(const std::vector<ExactCandidate>& large);
 
  private:
   PlacedSet placed_;

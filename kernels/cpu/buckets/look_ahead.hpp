@@ -7,8 +7,8 @@
 namespace strew::cpu {
 
 /// As `Engine::look_ahead`. The slots ascend, here and below.
-std::vector<Proposal> look_ahead(const PlacedSet& placed, std::span<const std::uint32_t> slots, std::uint32_t first,
-                                 std::uint32_t attempts);
+std::vector<rules::DrawnCandidate> look_ahead(const PlacedSet& placed, std::span<const std::uint32_t> slots,
+                                              std::uint32_t first, std::uint32_t attempts);
 
 /// Once the budget is spent.
 std::vector<RefusedSlot> name_refusals(const PlacedSet& placed, std::span<const std::uint32_t> slots);

@@ -1,7 +1,7 @@
 #include "kernels/cpu/buckets/placed_set.hpp"
 
 #include "kernels/backend/zone_squares.hpp"
-#include "kernels/cpu/buckets/landing_batch.hpp"
+#include "kernels/cpu/buckets/final_draw_batch.hpp"
 
 namespace strew::cpu {
 
@@ -24,78 +24,78 @@ PlacedSet::PlacedSet(const rules::Layer& layer, Atlas atlas, Tiling tiling)
   for (std::size_t i = 0; i < tiles_.size(); ++i) tiles_[i].grid = storage_.grid(i);
 }
 
-rules::Dart PlacedSet::dart_of(std::uint32_t slot, std::uint32_t attempt) const {
-  return rules::landed_dart(*layer_, slot, marks_.with_redraw(slot, attempt));
+rules::DrawnCandidate PlacedSet::candidate_of(std::uint32_t slot, std::uint32_t attempt) const {
+  return rules::candidate_of_final_draw(*layer_, slot, marks_.with_redraw(slot, attempt));
 }
 
-Object PlacedSet::object_of(const rules::Dart& dart) const {
+ExactCandidate PlacedSet::exact_of(const rules::DrawnCandidate& drawn) const {
   const rules::Position shift = atlas_.moves()
-                                    ? atlas_.shift_of(rules::any_slot_at(layer_->slots, dart.candidate.slot).anchor)
+                                    ? atlas_.shift_of(rules::any_slot_at(layer_->slots, drawn.candidate.slot).anchor)
                                     : rules::Position();
-  return {dart, rules::body_of(*layer_, dart, false), dart.candidate.at + shift};
+  return {drawn, rules::body_of(*layer_, drawn, false), drawn.candidate.at + shift};
 }
 
-rules::CellClass PlacedSet::cell_class_for_located(const rules::Dart& dart) const {
-  const rules::CellClass cell_class = rules::cell_class_for(*layer_, dart.candidate);
-  return LandingBatch::is_needed(*layer_) ? LandingBatch::once_landed(cell_class) : cell_class;
+rules::CellClass PlacedSet::cell_class_for_located(const rules::DrawnCandidate& drawn) const {
+  const rules::CellClass cell_class = rules::cell_class_for(*layer_, drawn.candidate);
+  return FinalDrawBatch::is_needed(*layer_) ? FinalDrawBatch::after_final_draw(cell_class) : cell_class;
 }
 
-Spot PlacedSet::spot_in(std::uint32_t tile, const Object& object) const {
-  Spot spot = tiling_.spot_in(tile, object.where);
-  spot.shape = quantizer_.pack(object.dart.candidate, length(object.body.lean));
-  spot.source = object.dart.candidate.slot;
-  return spot;
+QuantizedCandidate PlacedSet::quantize_in(std::uint32_t tile, const ExactCandidate& exact) const {
+  QuantizedCandidate quantized = tiling_.quantize_in(tile, exact.where);
+  quantized.shape = quantizer_.pack(exact.drawn.candidate, length(exact.body.lean));
+  quantized.source = exact.drawn.candidate.slot;
+  return quantized;
 }
 
-float PlacedSet::height_of(const Object& object) const {
-  return rough_height_of(*layer_, object.body.ground, object.body.on_deck && layer_->slots.supports.empty());
+float PlacedSet::height_of(const ExactCandidate& exact) const {
+  return rough_height_of(*layer_, exact.body.ground, exact.body.on_deck && layer_->slots.supports.empty());
 }
 
 rules::Body PlacedSet::body_in(std::uint32_t slot) const {
-  const auto make = [&] { return rules::body_of(*layer_, dart_of(slot, marks_.attempt_of(slot)), false); };
+  const auto make = [&] { return rules::body_of(*layer_, candidate_of(slot, marks_.attempt_of(slot)), false); };
   if (!remembers_) return make();
   rules::Body& known = recent_.local()[(slot * 0x9E3779B1U) >> (32 - kRecentBits)];
   if (known.serial != slot) (known = make()).serial = slot;
   return known;
 }
 
-bool PlacedSet::is_crowded_by(std::uint32_t slot, const Object& object,
-                              const rules::PairConstraint& pair_constraint) const {
+bool PlacedSet::conflicts_with(std::uint32_t slot, const ExactCandidate& exact,
+                               const rules::PairConstraint& pair_constraint) const {
   const rules::Body other = body_in(slot);
-  if (!depth_matters_) return rules::crowds(layer_->footprints, pair_constraint, object.body, other);
+  if (!depth_matters_) return rules::conflicts(layer_->footprints, pair_constraint, exact.body, other);
   rules::PairConstraint in_plan = pair_constraint;
   in_plan.stacked = false;
-  return rules::crowds(layer_->footprints, in_plan, object.body, other) &&
-         (rules::floors_are_one_level(object.body.interval(), other.interval(), pair_constraint.level_gap) ||
-          rules::share_height(sunk_body(object).interval(),
-                              rules::body_of(*layer_, dart_of(slot, marks_.attempt_of(slot))).interval()));
+  return rules::conflicts(layer_->footprints, in_plan, exact.body, other) &&
+         (rules::floors_are_one_level(exact.body.interval(), other.interval(), pair_constraint.level_gap) ||
+          rules::share_height(sunk_body(exact).interval(),
+                              rules::body_of(*layer_, candidate_of(slot, marks_.attempt_of(slot))).interval()));
 }
 
-bool PlacedSet::crowds_in_narrow_phase(std::uint32_t tile, const Spot& spot, const Object& object, const PairTest& test,
-                                       CloseCalls& calls) const {
+bool PlacedSet::conflicts_in_narrow_phase(std::uint32_t tile, const QuantizedCandidate& quantized,
+                                          const ExactCandidate& exact, const PairTest& test, CloseCalls& calls) const {
   const BucketGrid& grid = tiles_[tile].grid;
   const std::uint32_t* sources = grid.sources;
   const std::span lanes = std::span(calls.lanes).first(calls.count);
   if (lanes.size() > 1) {  // The nearest is the likeliest to settle it.
     std::swap(lanes[0], *std::ranges::min_element(
-                            lanes, {}, [&](std::uint32_t lane) { return grid.squared_distance(lane, spot); }));
+                            lanes, {}, [&](std::uint32_t lane) { return grid.squared_distance(lane, quantized); }));
   }
   return std::ranges::any_of(lanes,
-                             [&](std::uint32_t lane) { return is_crowded_by(sources[lane], object, test.exact); }) ||
-         (near_spilled(tile, spot) && spilled_.crowds(sunk_body(object), test.exact));
+                             [&](std::uint32_t lane) { return conflicts_with(sources[lane], exact, test.exact); }) ||
+         (near_spilled(tile, quantized) && spilled_.conflicts(sunk_body(exact), test.exact));
 }
 
-bool PlacedSet::usual_objects_crowd_large(const Object& object, const rules::PairConstraint& pair_constraint,
-                                          float reach) const {
+bool PlacedSet::large_conflicts_with_usual(const ExactCandidate& exact, const rules::PairConstraint& pair_constraint,
+                                           float reach) const {
   const float extent = reach * 1.0001F * tiling_.steps_per_unit() + 1;
-  return tiling_.any_tile(object.where, reach, [&](std::uint32_t tile) {
+  return tiling_.any_tile(exact.where, reach, [&](std::uint32_t tile) {
     const BucketGrid& grid = tiles_[tile].grid;
-    const Spot spot = tiling_.spot_in(tile, object.where);
-    return tiling_.shape().any_bucket(spot, extent, [&](std::uint32_t bucket) {
+    const QuantizedCandidate quantized = tiling_.quantize_in(tile, exact.where);
+    return tiling_.shape().any_bucket(quantized, extent, [&](std::uint32_t bucket) {
       const std::size_t first = std::size_t{bucket} * kBucketLanes;
       for (std::size_t lane = first; lane < first + grid.used(bucket); ++lane) {
-        if (grid.squared_distance(lane, spot) <= extent * extent &&
-            is_crowded_by(grid.sources[lane], object, pair_constraint))
+        if (grid.squared_distance(lane, quantized) <= extent * extent &&
+            conflicts_with(grid.sources[lane], exact, pair_constraint))
           return true;
       }
       return false;
@@ -108,68 +108,68 @@ void PlacedSet::expect(double draws) {
   clearance_ = ClearanceMap::if_worthwhile(*layer_, draws);
   for (std::uint32_t slot = 0; clearance_ && slot < layer_->slots.count; ++slot) {
     if (marks_.has(slot))
-      clearance_->add(rules::body_of(layer_->footprints, dart_of(slot, marks_.attempt_of(slot)).candidate));
+      clearance_->add(rules::body_of(layer_->footprints, candidate_of(slot, marks_.attempt_of(slot)).candidate));
   }
 }
 
-bool PlacedSet::crowds(const Object& object, const PairTest& test) const {
+bool PlacedSet::conflicts(const ExactCandidate& exact, const PairTest& test) const {
   if (!test.exact.applies()) return false;
-  const std::uint32_t tile = tiling_.tile_at(object.where);
+  const std::uint32_t tile = tiling_.tile_at(exact.where);
   if (tile == Tiling::kNoTile) return true;
-  if (is_large(object)) {
+  if (is_large(exact)) {
     // In a crowd, something close by nearly always settles it, and spares the search of all that it covers.
     const float close_by = 4 * layer_->hash.usual_radius;
-    return (reach_of(object) > 2 * close_by && usual_objects_crowd_large(object, test.exact, close_by)) ||
-           spilled_.crowds(sunk_body(object), test.exact) ||
-           usual_objects_crowd_large(object, test.exact, reach_of(object));
+    return (reach_of(exact) > 2 * close_by && large_conflicts_with_usual(exact, test.exact, close_by)) ||
+           spilled_.conflicts(sunk_body(exact), test.exact) ||
+           large_conflicts_with_usual(exact, test.exact, reach_of(exact));
   }
-  const Spot spot = spot_in(tile, object);
+  const QuantizedCandidate quantized = quantize_in(tile, exact);
   CloseCalls calls;
-  return !sift(tiles_[tile].grid, test, spot, height_of(object), calls) ||
-         crowds_in_narrow_phase(tile, spot, object, test, calls);
+  return !test_one(tiles_[tile].grid, test, quantized, height_of(exact), calls) ||
+         conflicts_in_narrow_phase(tile, quantized, exact, test, calls);
 }
 
-void PlacedSet::add(const Object& object) {
-  mark(object.dart.candidate.slot, object.dart.draw);
+void PlacedSet::add(const ExactCandidate& exact) {
+  mark(exact.drawn.candidate.slot, exact.drawn.draw);
   if (!layer_->pair_constraint.applies()) return;
   bool spills = false;
-  for_each_tile_near(object, [&](std::uint32_t index) {
+  for_each_tile_near(exact, [&](std::uint32_t index) {
     Tile& tile = tiles_[index];
     const std::scoped_lock lock(tile.adding);
-    if (!is_large(object)) {
-      const Spot spot = spot_in(index, object);
-      const std::uint32_t bucket = tiling_.shape().bucket_at(spot.x, spot.y);
+    if (!is_large(exact)) {
+      const QuantizedCandidate quantized = quantize_in(index, exact);
+      const std::uint32_t bucket = tiling_.shape().bucket_at(quantized.x, quantized.y);
       if (!tile.grid.full(bucket)) {
-        tile.grid.add(bucket, spot, height_of(object));
+        tile.grid.add(bucket, quantized, height_of(exact));
         return;
       }
     }
-    for_each_bucket_under(index, object, [&](std::uint32_t bucket) { tile.grid.states[bucket] |= BucketGrid::kFlag; });
+    for_each_bucket_under(index, exact, [&](std::uint32_t bucket) { tile.grid.states[bucket] |= BucketGrid::kFlag; });
     tile.flagged = true;
     spills = true;
   });
   if (!spills && !clearance_) return;
-  const rules::Body body = sunk_body(object);
+  const rules::Body body = sunk_body(exact);
   const std::scoped_lock lock(spilling_);
   if (clearance_) clearance_->add(body);
   if (spills) spilled_.add(body);
 }
 
-void PlacedSet::add_all(std::span<const rules::Dart> darts) {
-  parallel_chunks(darts.size(), 128, [&](std::size_t begin, std::size_t end) {
-    std::vector<Object> objects;
-    objects.reserve(end - begin);
-    for (const rules::Dart& dart : darts.subspan(begin, end - begin)) objects.push_back(object_of(dart));
+void PlacedSet::add_all(std::span<const rules::DrawnCandidate> candidates) {
+  parallel_chunks(candidates.size(), 128, [&](std::size_t begin, std::size_t end) {
+    std::vector<ExactCandidate> exacts;
+    exacts.reserve(end - begin);
+    for (const rules::DrawnCandidate& drawn : candidates.subspan(begin, end - begin)) exacts.push_back(exact_of(drawn));
     // A lock waits for the stores before it, so their lines are sent for first.
-    for (const Object& object : objects) {
-      if (is_large(object)) continue;
-      marks_.fetch(object.dart.candidate.slot);
-      for_each_tile_near(object, [&](std::uint32_t tile) {
-        const Spot spot = tiling_.spot_in(tile, object.where);
-        tiles_[tile].grid.prefetch(tiling_.shape().bucket_at(spot.x, spot.y));
+    for (const ExactCandidate& exact : exacts) {
+      if (is_large(exact)) continue;
+      marks_.fetch(exact.drawn.candidate.slot);
+      for_each_tile_near(exact, [&](std::uint32_t tile) {
+        const QuantizedCandidate quantized = tiling_.quantize_in(tile, exact.where);
+        tiles_[tile].grid.prefetch(tiling_.shape().bucket_at(quantized.x, quantized.y));
       });
     }
-    for (const Object& object : objects) add(object);
+    for (const ExactCandidate& exact : exacts) add(exact);
   });
 }
 

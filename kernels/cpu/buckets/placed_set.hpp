@@ -20,12 +20,12 @@ struct PairTest {
 };
 
 /// A dart as the narrow phase has it.
-struct Object {
-  rules::Dart dart;
+struct ExactCandidate {
+  rules::DrawnCandidate drawn;
   rules::Body body;       // Not sunk, which is slow and seldom matters.
   rules::Position where;  // In the atlas.
 
-  std::uint64_t order() const { return rules::order_of(dart.candidate); }
+  std::uint64_t order() const { return rules::order_of(drawn.candidate); }
 };
 
 /// What a layer has placed so far. A slot and its draw are all that is kept exactly: making the rest again for a close
@@ -63,60 +63,65 @@ class PlacedSet {
 
   /// By slot, in a `stacked` layer.
   const float* heights() const { return heights_.data(); }
-  float height_of(const Spot& spot) const { return layer_->pair_constraint.stacked ? heights_[spot.index()] : 0; }
+  float height_of(const QuantizedCandidate& quantized) const {
+    return layer_->pair_constraint.stacked ? heights_[quantized.index()] : 0;
+  }
 
   /// Of the slot's latest draw, which was for this attempt.
-  rules::Dart dart_of(std::uint32_t slot, std::uint32_t attempt) const;
-  Object object_of(const rules::Dart& dart) const;
-  Spot spot_in(std::uint32_t tile, const Object& object) const;
+  rules::DrawnCandidate candidate_of(std::uint32_t slot, std::uint32_t attempt) const;
+  ExactCandidate exact_of(const rules::DrawnCandidate& drawn) const;
+  QuantizedCandidate quantize_in(std::uint32_t tile, const ExactCandidate& exact) const;
 
-  /// For a dart that `SpotBatch` has let through, less the looks that that has taken.
-  rules::CellClass cell_class_for_located(const rules::Dart& dart) const;
+  /// For a dart that `QuantizedBatch` has let through, less the looks that that has taken.
+  rules::CellClass cell_class_for_located(const rules::DrawnCandidate& drawn) const;
 
   /// As the shared rule has it.
-  rules::Body sunk_body(const Object& object) const {
-    return depth_matters_ ? rules::body_of(*layer_, object.dart) : object.body;
+  rules::Body sunk_body(const ExactCandidate& exact) const {
+    return depth_matters_ ? rules::body_of(*layer_, exact.drawn) : exact.body;
   }
 
-  bool sift(const BucketGrid& grid, const PairTest& test, const Spot& spot, float height, CloseCalls& calls) const {
-    return broad_phase_.sift(tiling_.shape(), grid, test.rounded, spot, height, calls);
+  bool test_one(const BucketGrid& grid, const PairTest& test, const QuantizedCandidate& quantized, float height,
+                CloseCalls& calls) const {
+    return broad_phase_.test_one(tiling_.shape(), grid, test.rounded, quantized, height, calls);
   }
 
-  void thin(const BucketGrid& grid, const PairTest& test, std::span<const Spot> spots,
-            const std::uint32_t* first_buckets, const float* heights, Survivors& kept) const {
-    broad_phase_.thin(tiling_.shape(), grid, test.rounded, spots, first_buckets, heights, kept);
+  void filter(const BucketGrid& grid, const PairTest& test, std::span<const QuantizedCandidate> candidates,
+              const std::uint32_t* first_buckets, const float* heights, Survivors& kept) const {
+    broad_phase_.filter(tiling_.shape(), grid, test.rounded, candidates, first_buckets, heights, kept);
   }
 
-  bool near_spilled(std::uint32_t tile, const Spot& spot) const {
-    return tiles_[tile].flagged && (tiles_[tile].grid.window_state(tiling_.shape(), spot) & BucketGrid::kFlag) != 0;
+  bool near_spilled(std::uint32_t tile, const QuantizedCandidate& quantized) const {
+    return tiles_[tile].flagged &&
+           (tiles_[tile].grid.window_state(tiling_.shape(), quantized) & BucketGrid::kFlag) != 0;
   }
 
   /// Finishes the test of a usual object that sifting let through.
-  bool crowds_in_narrow_phase(std::uint32_t tile, const Spot& spot, const Object& object, const PairTest& test,
-                              CloseCalls& calls) const;
+  bool conflicts_in_narrow_phase(std::uint32_t tile, const QuantizedCandidate& quantized, const ExactCandidate& exact,
+                                 const PairTest& test, CloseCalls& calls) const;
 
   /// For any object. One outside the tiles, which cannot be placed, counts as crowded.
-  bool crowds(const Object& object, const PairTest& test) const;
+  bool conflicts(const ExactCandidate& exact, const PairTest& test) const;
 
   /// Says that about so many more darts will come, outside any pass, so that it can prepare for them.
   void expect(double draws);
 
-  /// Before `for_each_uncrowded`. Where shapes matter, a map of clearances turns more away, and sooner.
+  /// Before `for_each_clear`. Where shapes matter, a map of clearances turns more away, and sooner.
   bool is_worth_filtering() const { return !clearance_ || quantizer_.kind() == QuantizerKind::kAlike; }
 
-  /// Calls `visit(dart)` for each that `crowds` would let through, in order. It overwrites the darts.
+  /// Calls `visit(drawn)` for each that `conflicts` would let through, in order. It overwrites the darts.
   template <typename Visit>
-  void for_each_uncrowded(std::span<rules::Dart> darts, const PairTest& test, Visit visit) const {
-    if (clearance_) darts = clearance_->thin(darts, test.exact);
-    for (const rules::Dart& dart : darts) {
-      if (!test.exact.applies() || !crowds(object_of(dart), test)) visit(dart);
+  void for_each_clear(std::span<rules::DrawnCandidate> candidates, const PairTest& test, Visit visit) const {
+    if (clearance_) candidates = clearance_->filter(candidates, test.exact);
+    for (const rules::DrawnCandidate& drawn : candidates) {
+      if (!test.exact.applies() || !conflicts(exact_of(drawn), test)) visit(drawn);
     }
   }
 
   /// For a usual object off the seams whose bucket has room. Threads may do this in different tiles at once.
-  void add_inside(std::uint32_t tile, std::uint32_t bucket, const Spot& spot, std::uint32_t attempt) {
-    marks_.set(spot.index(), attempt);
-    tiles_[tile].grid.add(bucket, spot, height_of(spot));
+  void add_inside(std::uint32_t tile, std::uint32_t bucket, const QuantizedCandidate& quantized,
+                  std::uint32_t attempt) {
+    marks_.set(quantized.index(), attempt);
+    tiles_[tile].grid.add(bucket, quantized, height_of(quantized));
   }
 
   /// All that a layer with no crowding needs. Threads may mark different slots at once.
@@ -126,12 +131,12 @@ class PlacedSet {
   }
 
   /// For any objects, on all threads.
-  void add_all(std::span<const rules::Dart> darts);
+  void add_all(std::span<const rules::DrawnCandidate> candidates);
 
   /// Calls `visit(tile)` for each tile where a usual object could crowd this one.
   template <typename Visit>
-  void for_each_tile_near(const Object& object, Visit visit) const {
-    tiling_.any_tile(object.where, reach_of(object), [&](std::uint32_t tile) {
+  void for_each_tile_near(const ExactCandidate& exact, Visit visit) const {
+    tiling_.any_tile(exact.where, reach_of(exact), [&](std::uint32_t tile) {
       visit(tile);
       return false;
     });
@@ -139,9 +144,9 @@ class PlacedSet {
 
   /// Calls `visit(bucket)` for enough of the tile's buckets that every such usual object's window holds one.
   template <typename Visit>
-  void for_each_bucket_under(std::uint32_t tile, const Object& object, Visit visit) const {
-    const float excess = std::max(rules::personal_radius(*layer_, object.body) - layer_->hash.usual_radius, 0.0F);
-    tiling_.shape().any_bucket(tiling_.spot_in(tile, object.where), excess * 1.0001F * tiling_.steps_per_unit(),
+  void for_each_bucket_under(std::uint32_t tile, const ExactCandidate& exact, Visit visit) const {
+    const float excess = std::max(rules::personal_radius(*layer_, exact.body) - layer_->hash.usual_radius, 0.0F);
+    tiling_.shape().any_bucket(tiling_.quantize_in(tile, exact.where), excess * 1.0001F * tiling_.steps_per_unit(),
                                [&](std::uint32_t bucket) {
                                  visit(bucket);
                                  return false;
@@ -157,20 +162,22 @@ class PlacedSet {
     std::mutex adding;
   };
 
-  bool is_large(const Object& object) const {
-    return has_large_ && (is_large(rules::Traits{object.dart.candidate.scale, object.dart.candidate.footprint}) ||
-                          length(object.body.lean) > layer_->extremes.usual_lean);
+  bool is_large(const ExactCandidate& exact) const {
+    return has_large_ && (is_large(rules::Traits{exact.drawn.candidate.scale, exact.drawn.candidate.footprint}) ||
+                          length(exact.body.lean) > layer_->extremes.usual_lean);
   }
 
-  float reach_of(const Object& object) const {
-    return rules::personal_radius(*layer_, object.body) + layer_->hash.usual_radius;
+  float reach_of(const ExactCandidate& exact) const {
+    return rules::personal_radius(*layer_, exact.body) + layer_->hash.usual_radius;
   }
 
-  float height_of(const Object& object) const;
-  void add(const Object& object);
+  float height_of(const ExactCandidate& exact) const;
+  void add(const ExactCandidate& exact);
   rules::Body body_in(std::uint32_t slot) const;
-  bool is_crowded_by(std::uint32_t slot, const Object& object, const rules::PairConstraint& pair_constraint) const;
-  bool usual_objects_crowd_large(const Object& object, const rules::PairConstraint& pair_constraint, float reach) const;
+  bool conflicts_with(std::uint32_t slot, const ExactCandidate& exact,
+                      const rules::PairConstraint& pair_constraint) const;
+  bool large_conflicts_with_usual(const ExactCandidate& exact, const rules::PairConstraint& pair_constraint,
+                                  float reach) const;
 
   const rules::Layer* layer_;
   Atlas atlas_;

@@ -17,7 +17,7 @@ constexpr float kTicksOfError = 3;
 Quantizer::Quantizer(const rules::Layer& layer, float steps_per_unit)
     : footprints_(layer.footprints.list),
       steps_per_unit_(steps_per_unit),
-      usual_lean_(layer.extremes.leans_crowd ? layer.extremes.usual_lean : 0),
+      usual_lean_(layer.extremes.lean_affects_pairs ? layer.extremes.usual_lean : 0),
       min_inner_(min_inner_radius(layer, layer.extremes.usual_lean)),
       max_outer_(layer.hash.usual_radius - layer.pair_constraint.edge_gap / 2) {
   if (layer.pair_constraint.stacked) measure_levels(layer);
@@ -68,22 +68,22 @@ BroadPhaseLimits Quantizer::limits(const rules::PairConstraint& pair_constraint)
       std::max(std::abs(pair_constraint.pivot_tolerance.excess), std::abs(pair_constraint.edge_tolerance.excess));
   const float moved =
       kRoundingError + (kTicksOfError / static_cast<float>(rules::kTicksPerUnit) + undercut) * steps_per_unit_;
-  float crowded_pivots = pair_constraint.pivot_gap;
+  float conflict_pivots = pair_constraint.pivot_gap;
   float clear_pivots = pair_constraint.pivot_gap;
   if (kind_ == QuantizerKind::kAlike && pair_constraint.footprints) {
-    crowded_pivots = std::max(crowded_pivots, 2 * min_inner_ + pair_constraint.edge_gap);
+    conflict_pivots = std::max(conflict_pivots, 2 * min_inner_ + pair_constraint.edge_gap);
     clear_pivots = std::max(clear_pivots, 2 * max_outer_ + pair_constraint.edge_gap);
   }
-  BroadPhaseLimits limits{.crowded_pivots = std::max(crowded_pivots * steps_per_unit_ - moved, 0.0F),
+  BroadPhaseLimits limits{.conflict_pivots = std::max(conflict_pivots * steps_per_unit_ - moved, 0.0F),
                           .clear_pivots = clear_pivots * steps_per_unit_ + moved,
                           .same_level = same_level_,
                           .other_level = other_level_};
   const float gap = pair_constraint.edge_gap * steps_per_unit_;
   if (kind_ == QuantizerKind::kDiscs) {
     // Each of the two radii was cut towards zero by up to a step.
-    limits.crowded_gap = gap - moved - (min_inner_ < 0 ? 2.0F : 0.0F);
+    limits.conflict_gap = gap - moved - (min_inner_ < 0 ? 2.0F : 0.0F);
     limits.clear_gap = gap + moved + 2;
-    limits.crowded_by_pivot = limits.crowded_gap + min_inner_ * steps_per_unit_;
+    limits.conflict_to_pivot = limits.conflict_gap + min_inner_ * steps_per_unit_;
   } else if (turns()) {
     const float outer = max_outer_ * steps_per_unit_;
     limits.half_step = kind_ == QuantizerKind::kTwins ? 0 : steps_per_unit_ / half_steps_per_unit_;
@@ -95,8 +95,8 @@ BroadPhaseLimits Quantizer::limits(const rules::PairConstraint& pair_constraint)
     limits.drift = max_effects_.drift * steps_per_unit_ / kLeanLevels;
     limits.sweep = max_effects_.sweep * steps_per_unit_ / kLeanLevels;
     limits.shortening = max_effects_.shortening * steps_per_unit_ / (kLeanLevels * kLeanLevels);
-    limits.crowded_gap = 0.7F * gap - error;
-    limits.crowded_by_pivot = std::max(gap + min_inner_ * steps_per_unit_ - error, 0.0F);
+    limits.conflict_gap = 0.7F * gap - error;
+    limits.conflict_to_pivot = std::max(gap + min_inner_ * steps_per_unit_ - error, 0.0F);
     limits.clear_gap = gap + error + 2.42F * limits.half_step + 2 * max_overhang_ * steps_per_unit_;
   }
   return limits;

@@ -48,7 +48,7 @@ class Quantizer {
 
   /// The least at which the limits allow for all of these effects.
   std::uint32_t level_of(const LeanEffects& effects, float scale) const {
-    const auto share = [&](float own, float most) { return most > 0 ? own * scale / most : 0; };
+    const auto share = [&](float own, float max_effect) { return max_effect > 0 ? own * scale / max_effect : 0; };
     const float needed = std::max({share(effects.drift, max_effects_.drift), share(effects.sweep, max_effects_.sweep),
                                    std::sqrt(share(effects.shortening, max_effects_.shortening))});
     return cut(std::min(needed * kLeanLevels + 0.999F, kLeanLevels));

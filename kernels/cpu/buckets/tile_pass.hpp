@@ -15,36 +15,37 @@ class TilePass {
         pending_(storage_.grid(0)) {}
 
   /// Puts the spots in order of their priorities. Equal ones stay in order of slot.
-  std::span<const Spot> by_priority(std::span<const Spot> spots, const std::uint8_t* priorities);
+  std::span<const QuantizedCandidate> by_priority(std::span<const QuantizedCandidate> candidates,
+                                                  const std::uint8_t* priorities);
 
-  /// `spots` are the tile's usual candidates and `large` the large ones that reach it, both in order. Returns how many
-  /// it placed.
-  std::uint32_t run(std::uint32_t tile, std::span<const Spot> spots, std::span<const Object> large,
-                    const PairTest& test, std::uint32_t attempt);
+  /// `candidates` are the tile's usual candidates and `large` the large ones that reach it, both in order. Returns how
+  /// many it placed.
+  std::uint32_t run(std::uint32_t tile, std::span<const QuantizedCandidate> candidates,
+                    std::span<const ExactCandidate> large, const PairTest& test, std::uint32_t attempt);
 
   /// Everything put off since it was last cleared.
-  std::vector<rules::Dart>& put_off() { return put_off_; }
+  std::vector<rules::DrawnCandidate>& put_off() { return put_off_; }
 
  private:
   /// In a pending bucket's state: the tile's own has gained an object since the batch was thinned.
   static constexpr std::uint8_t kFresh = 0x40;
   static constexpr std::uint8_t kNotFresh = 0xFF - kFresh;
 
-  std::uint64_t order_of(const Spot& spot, std::uint32_t attempt) const;
-  bool look_closer(std::uint32_t tile, const Spot& spot, bool has_close_calls, const PairTest& test,
-                   std::uint32_t attempt);
+  std::uint64_t order_of(const QuantizedCandidate& quantized, std::uint32_t attempt) const;
+  bool place_carefully(std::uint32_t tile, const QuantizedCandidate& quantized, bool has_close_calls,
+                       const PairTest& test, std::uint32_t attempt);
 
-  bool must_wait(const BucketGrid& grid, std::uint32_t bucket, const Spot& spot) const {
-    return placed_->tiling().on_seam(spot) || grid.full(bucket) || all_shaded();
+  bool must_wait(const BucketGrid& grid, std::uint32_t bucket, const QuantizedCandidate& quantized) const {
+    return placed_->tiling().on_seam(quantized) || grid.full(bucket) || all_shaded();
   }
 
   /// Once large candidates could have covered the tile several times over, it is cheaper to put off all that follow.
-  bool all_shaded() const { return buckets_shaded_ > most_shaded_; }
+  bool all_shaded() const { return buckets_shaded_ > max_shaded_; }
 
-  void shade(std::uint32_t tile, const Object& large);
-  bool near_pending(std::uint32_t state, const Spot& spot, const PairTest& test);
+  void shade(std::uint32_t tile, const ExactCandidate& large);
+  bool near_pending(std::uint32_t state, const QuantizedCandidate& quantized, const PairTest& test);
   void flag_pending(std::uint32_t bucket);
-  void put_off(std::uint32_t bucket, const Spot& spot, const rules::Dart& dart);
+  void put_off(std::uint32_t bucket, const QuantizedCandidate& quantized, const rules::DrawnCandidate& drawn);
   void clear_pending();
 
   PlacedSet* placed_;
@@ -52,9 +53,9 @@ class TilePass {
   BucketGrid pending_;  // What this pass has put off.
   std::vector<std::uint32_t> touched_;
   std::size_t buckets_shaded_ = 0;
-  std::size_t most_shaded_ = 4 * placed_->tiling().shape().buckets();
-  std::vector<rules::Dart> put_off_;
-  std::vector<Spot> sorted_;
+  std::size_t max_shaded_ = 4 * placed_->tiling().shape().buckets();
+  std::vector<rules::DrawnCandidate> put_off_;
+  std::vector<QuantizedCandidate> sorted_;
   Survivors survivors_;
   std::array<std::uint32_t, Survivors::kBatch> fresh_{};
   CloseCalls calls_;

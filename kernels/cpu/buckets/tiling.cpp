@@ -34,7 +34,7 @@ constexpr std::int64_t kEdgeTicks = 4;
 /// The side of a bucket, in ticks. Twice the reach gives a 2 x 2 window; the load may call for more or less.
 double bucket_side(const rules::Layer& layer, double density_on_level) {
   const double across_reach = 4 * static_cast<double>(layer.hash.usual_radius) * 1.025;
-  const auto core = static_cast<double>(std::max(surely_crowded_within(layer, layer.extremes.usual_lean), 0.0F));
+  const auto core = static_cast<double>(std::max(sure_conflict_distance(layer, layer.extremes.usual_lean), 0.0F));
   const double saturation = std::min(density_on_level * core * core / 0.7, 1.0);  // Discs stop at 0.7.
   const std::uint32_t levels = layer.ground_constraints.choice.levels();
   // Levels are not kept apart in a bucket, and their numbers vary each by itself.
@@ -70,15 +70,15 @@ std::optional<std::vector<rules::Position>> tiles_under(std::span<const Box> box
 }
 
 /// The same for the squares of the zones where something may be placed.
-std::optional<std::vector<rules::Position>> hopeful_tiles(const rules::Layer& layer, rules::Position origin,
-                                                          std::int64_t side, std::size_t limit) {
+std::optional<std::vector<rules::Position>> viable_tiles(const rules::Layer& layer, rules::Position origin,
+                                                         std::int64_t side, std::size_t limit) {
   const auto squares = zone_squares(layer.static_constraints, origin, side,
                                     limit + layer.static_constraints.grid.cell_classes.size / 64);
   if (!squares) return std::nullopt;
   const float radius = largest_outer_radius(layer);
   std::vector<rules::Position> indices;
   for (const ZoneSquare& square : *squares) {
-    if (indices.empty() || is_hopeful(layer.static_constraints.grid, grown(square.reached, kEdgeTicks), radius))
+    if (indices.empty() || is_viable(layer.static_constraints.grid, grown(square.reached, kEdgeTicks), radius))
       indices.push_back(square.index);
   }
   return indices.size() <= limit ? std::optional(std::move(indices)) : std::nullopt;
@@ -154,7 +154,7 @@ Tiling Tiling::fitted(const rules::Layer& layer, const Atlas& atlas, std::uint32
     const auto side = static_cast<std::int64_t>(std::ceil(buckets * bucket));
     const double per_tile = (buckets + 3) * (buckets + 3);
     const std::size_t limit = static_cast<std::size_t>(bucket_budget / per_tile) + 4;
-    if (const auto indices = in_zones ? hopeful_tiles(layer, bounds.low, side, limit)
+    if (const auto indices = in_zones ? viable_tiles(layer, bounds.low, side, limit)
                                       : tiles_under(atlas.boxes(), bounds.low, side, limit)) {
       const double on_seams =
           8 * static_cast<double>(layer.hash.usual_radius) * rules::kTicksPerUnit / static_cast<double>(side);

@@ -39,14 +39,14 @@ class Tiling {
     return (offset.x | offset.y) < 0 ? kNoTile : find(index_at(offset.x), index_at(offset.y));
   }
 
-  Spot spot_in(std::uint32_t tile, rules::Position at) const {
+  QuantizedCandidate quantize_in(std::uint32_t tile, rules::Position at) const {
     const rules::Vec<float> steps = rules::convert<float>(at - origins_[tile]) * steps_per_tick_;
     return {steps.x + shape_.rim, steps.y + shape_.rim};
   }
 
   /// True if a usual object at the spot could crowd one in another tile.
-  bool on_seam(const Spot& spot) const {
-    return std::min(spot.x, spot.y) < seam_low_ || std::max(spot.x, spot.y) > seam_high_;
+  bool on_seam(const QuantizedCandidate& quantized) const {
+    return std::min(quantized.x, quantized.y) < seam_low_ || std::max(quantized.x, quantized.y) > seam_high_;
   }
 
   /// True if `test` accepts a tile. It is offered every tile within `reach` units of `at`.

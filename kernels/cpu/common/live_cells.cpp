@@ -30,7 +30,7 @@ std::vector<std::uint8_t> cells_in_zone(const rules::Layer& layer, const Box& ce
   static_constraints.part = ticks_of(cells, side);
   if (grid.cell_classes.empty() || (std::int64_t{1} << grid.shift) < kCoarseCells * side ||
       !any_square(grid, static_constraints.part, [&](rules::Position at) {
-        return rules::cell_class_at(grid, at).looks_at(rules::CellClass::kLookAtZone);
+        return rules::cell_class_at(grid, at).needs_test(rules::CellClass::kTestZone);
       })) {
     return {};
   }
@@ -56,7 +56,7 @@ LiveCells::LiveCells(const rules::Layer& layer, const rules::CellBlock& block)
                !any_square(grid, ticks_of(cells_of(layer.slots, block), layer.slots.cell), may_rule_out));
 }
 
-bool LiveCells::look_at(std::uint32_t index) const {
+bool LiveCells::is_live(std::uint32_t index) const {
   const rules::Slots& slots = layer_->slots;
   if (!in_zone_.empty() && in_zone_[(index - block_->first_slot) >> slots.per_cell_shift] == 0) return false;
   const rules::CellClassGrid& grid = layer_->static_constraints.grid;

@@ -18,10 +18,10 @@ class LiveCells {
   LiveCells(const rules::Layer& layer, const rules::CellBlock& block);
 
   /// False only if no draw of the slot can pass the screen.
-  bool may_place(std::uint32_t slot) const { return all_live_ || look_at(slot); }
+  bool may_place(std::uint32_t slot) const { return all_live_ || is_live(slot); }
 
  private:
-  bool look_at(std::uint32_t index) const;
+  bool is_live(std::uint32_t index) const;
 
   const rules::Layer* layer_;
   const rules::CellBlock* block_;

@@ -8,9 +8,9 @@ namespace strew::cpu {
 std::vector<SizeClass> size_classes(const rules::Layer& layer) {
   const rules::Slots& slots = layer.slots;
   std::map<std::uint32_t, SizeClass> found;
-  const auto add = [&](std::uint32_t footprint, float least, float most) {
-    SizeClass& known = found.try_emplace(footprint, SizeClass{footprint, least, most}).first->second;
-    known = {footprint, std::min(known.min_scale, least), std::max(known.max_scale, most)};
+  const auto add = [&](std::uint32_t footprint, float min_scale, float max_scale) {
+    SizeClass& known = found.try_emplace(footprint, SizeClass{footprint, min_scale, max_scale}).first->second;
+    known = {footprint, std::min(known.min_scale, min_scale), std::max(known.max_scale, max_scale)};
   };
   float min_dealt = slots.min_scale;
   float max_dealt = slots.max_scale;
@@ -31,15 +31,15 @@ std::vector<SizeClass> size_classes(const rules::Layer& layer) {
 }
 
 float min_inner_radius(const rules::Layer& layer, float lean) {
-  auto least = static_cast<float>(rules::kLargestCoordinate);
+  auto min_inner = static_cast<float>(rules::kLargestCoordinate);
   for (const SizeClass& size : size_classes(layer)) {
     const float inner = inner_at(layer.footprints.list[size.footprint], lean);
-    least = std::min(least, inner * (inner < 0 ? size.max_scale : size.min_scale));
+    min_inner = std::min(min_inner, inner * (inner < 0 ? size.max_scale : size.min_scale));
   }
-  return least;
+  return min_inner;
 }
 
-float surely_crowded_within(const rules::Layer& layer, float lean) {
+float sure_conflict_distance(const rules::Layer& layer, float lean) {
   return layer.pair_constraint.surely_within(min_inner_radius(layer, lean));
 }
 

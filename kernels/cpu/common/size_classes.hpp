@@ -43,7 +43,7 @@ inline float inner_at(const rules::Footprint& footprint, float lean) {
 float min_inner_radius(const rules::Layer& layer, float lean);
 
 /// Any two objects on one level that lean no more, and whose pivots are this close, crowd each other in a strict round.
-float surely_crowded_within(const rules::Layer& layer, float lean);
+float sure_conflict_distance(const rules::Layer& layer, float lean);
 
 /// Of those of the layer's objects that lean no more.
 float largest_personal_radius(const rules::Layer& layer, float lean);

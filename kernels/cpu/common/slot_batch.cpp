@@ -53,8 +53,8 @@ void SlotBatch::draw_traits() {
   }
 }
 
-[[gnu::flatten]] void SlotBatch::make_darts(std::span<rules::Dart> darts) const {
-  for (std::size_t i = 0; i < size(); ++i) darts[i] = dart(i);
+[[gnu::flatten]] void SlotBatch::make_candidates(std::span<rules::DrawnCandidate> candidates) const {
+  for (std::size_t i = 0; i < size(); ++i) candidates[i] = drawn(i);
 }
 
 void SlotBatch::run(rules::Stream stream) {

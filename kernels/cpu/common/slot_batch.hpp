@@ -26,7 +26,7 @@ class SlotBatch {
   /// `indices` never fall, and must last as long as they are selected.
   void select(std::span<const std::uint32_t> indices);
 
-  /// Needed once after `select`, and before `draw`, for `traits` and `dart`.
+  /// Needed once after `select`, and before `draw`, for `traits` and `drawn`.
   void draw_traits();
 
   /// `number_of(i)` names the draw for the i-th slot selected.
@@ -69,13 +69,13 @@ class SlotBatch {
     return rules::aim_of(*layer_, own, rules::site_of(*slots_, own, rules::attempt_of(numbers_[i])), words_[i]);
   }
 
-  rules::Dart dart(std::size_t i) const {
+  rules::DrawnCandidate drawn(std::size_t i) const {
     if (layer_->planar) return {rules::candidate_from(*slots_, slot(i), traits(i), words_[i]), numbers_[i]};
-    return rules::landed_dart(*layer_, slot(i), traits(i), numbers_[i], words_[i]);
+    return rules::candidate_of_final_draw(*layer_, slot(i), traits(i), numbers_[i], words_[i]);
   }
 
-  /// `dart` for each.
-  void make_darts(std::span<rules::Dart> darts) const;
+  /// `drawn` for each.
+  void make_candidates(std::span<rules::DrawnCandidate> candidates) const;
 
  private:
   bool is_counted() const { return slots_->request == rules::Request::kCount; }

@@ -35,10 +35,11 @@ class DiscEngine final : public Engine {
   std::string_view name() const override { return "discs"; }
   std::uint32_t open_slots() const override { return open_; }
   std::uint32_t smallest_worthwhile_round() const override { return 0; }
-  std::optional<std::vector<Proposal>> look_ahead(std::uint32_t /*first*/, std::uint32_t /*attempts*/) override {
-    return std::vector<Proposal>();
+  std::optional<std::vector<rules::DrawnCandidate>> look_ahead(std::uint32_t /*first*/,
+                                                               std::uint32_t /*attempts*/) override {
+    return std::vector<rules::DrawnCandidate>();
   }
-  void commit(std::span<const Proposal> /*winners*/) override {}
+  void commit(std::span<const rules::DrawnCandidate> /*winners*/) override {}
 
   std::uint32_t run_round(std::uint32_t /*attempt*/) override {
     PerThread<DiscTile> scratch;

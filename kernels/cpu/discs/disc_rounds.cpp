@@ -21,7 +21,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Draw = DiscTile::Draw;
+using QuantizedCandidate = DiscTile::QuantizedCandidate;
 using FloatTag = hn::CappedTag<float, 8>;
 
 constexpr int kStepBits = DiscTile::kStepBits;
@@ -68,7 +68,7 @@ class Rounds {
   explicit Rounds(DiscTile& tile)
       : tile_(&tile),
         stride_(tile.stride),
-        crowded_squared_(tile.crowded_squared),
+        conflict_squared_(tile.conflict_squared),
         clear_squared_(tile.clear_squared),
         xs_(tile.xs.data()),
         ys_(tile.ys.data()),
@@ -77,7 +77,7 @@ class Rounds {
 
   /// False once no cell is open.
   HWY_INLINE bool run(std::uint32_t attempt, RandomBatch& words) const {
-    Draw* end = tile_->draws.data();
+    QuantizedCandidate* end = tile_->candidates.data();
     bool any_open = false;
     for (DiscTile::Share& share : tile_->shares) {
       if (attempt > 0 && (attempt < 4 || attempt % 4 == 0)) retire_covered(share);
@@ -85,13 +85,13 @@ class Rounds {
       for (std::size_t first = 0; first < share.open.size(); first += RandomBatch::kSize) {
         const std::size_t count = std::min(RandomBatch::kSize, share.open.size() - first);
         draw(share, share.open.subspan(first, count), attempt, words, end);
-        end += attempt == 0 ? count : keep_uncrowded({end, keep_uncovered({end, count})});
+        end += attempt == 0 ? count : keep_clear({end, keep_uncovered({end, count})});
       }
     }
-    const std::span<Draw> sorted = by_priority({tile_->draws.data(), end});
+    const std::span<QuantizedCandidate> sorted = by_priority({tile_->candidates.data(), end});
     for (std::size_t first = 0; first < sorted.size(); first += kBatch) {
-      const std::span<Draw> batch = sorted.subspan(first, std::min(kBatch, sorted.size() - first));
-      for (const Draw next : batch.first(keep_uncovered(batch))) try_to_place(next, attempt);
+      const std::span<QuantizedCandidate> batch = sorted.subspan(first, std::min(kBatch, sorted.size() - first));
+      for (const QuantizedCandidate next : batch.first(keep_uncovered(batch))) try_to_place(next, attempt);
     }
     return any_open;
   }
@@ -100,7 +100,9 @@ class Rounds {
   /// Draws thinned at a time. What those of one batch do to each other is left to the vector test.
   static constexpr std::size_t kBatch = 128;
 
-  HWY_INLINE std::uint32_t cell_of(Draw at) const { return (at.y >> kStepBits) * stride_ + (at.x() >> kStepBits); }
+  HWY_INLINE std::uint32_t cell_of(QuantizedCandidate at) const {
+    return (at.y >> kStepBits) * stride_ + (at.x() >> kStepBits);
+  }
 
   HWY_INLINE void retire_covered(DiscTile::Share& share) const {
     const auto first = static_cast<std::uint32_t>(tile_->index_of(share, 0, 0));
@@ -115,7 +117,7 @@ class Rounds {
   }
 
   HWY_INLINE void draw(const DiscTile::Share& share, std::span<const std::uint16_t> cells, std::uint32_t attempt,
-                       RandomBatch& words, Draw* __restrict out) const {
+                       RandomBatch& words, QuantizedCandidate* __restrict out) const {
     const std::uint64_t block_id = share.block->id;
     const auto [left, bottom] = rules::convert<std::uint32_t>(share.corner);
     for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -133,67 +135,69 @@ class Rounds {
   }
 
   /// These two move the draws that they keep to the front, and count them. They take no branch on what they find.
-  HWY_INLINE std::size_t keep_uncovered(std::span<Draw> draws) const {
+  HWY_INLINE std::size_t keep_uncovered(std::span<QuantizedCandidate> candidates) const {
     std::array<std::uint32_t, RandomBatch::kSize> bits;
-    for (std::size_t i = 0; i < draws.size(); ++i) {
-      bits[i] = (((draws[i].y >> kStepBits) * stride_ * 8 + (draws[i].x() >> kPartShift)) * 8) |
-                ((draws[i].y >> kPartShift) % 8);
+    for (std::size_t i = 0; i < candidates.size(); ++i) {
+      bits[i] = (((candidates[i].y >> kStepBits) * stride_ * 8 + (candidates[i].x() >> kPartShift)) * 8) |
+                ((candidates[i].y >> kPartShift) % 8);
     }
     std::size_t kept = 0;
-    for (std::size_t i = 0; i < draws.size(); ++i) {
-      draws[kept] = draws[i];
+    for (std::size_t i = 0; i < candidates.size(); ++i) {
+      candidates[kept] = candidates[i];
       kept += (~covers_[bits[i] / 64] >> (bits[i] % 64)) & 1U;
     }
     return kept;
   }
 
-  HWY_INLINE std::size_t keep_uncrowded(std::span<Draw> draws) const {
+  HWY_INLINE std::size_t keep_clear(std::span<QuantizedCandidate> candidates) const {
     std::size_t kept = 0;
-    for (const Draw next : draws) {
-      draws[kept] = next;
-      kept += any_below(squared_distances(next), crowded_squared_) ? 0U : 1U;
+    for (const QuantizedCandidate next : candidates) {
+      candidates[kept] = next;
+      kept += any_below(squared_distances(next), conflict_squared_) ? 0U : 1U;
     }
     return kept;
   }
 
   /// The least lane is to the nearest object in reach.
-  HWY_INLINE hn::Vec<FloatTag> squared_distances(Draw at) const {
+  HWY_INLINE hn::Vec<FloatTag> squared_distances(QuantizedCandidate at) const {
     const FloatTag tag;
     const auto x = hn::Set(tag, static_cast<float>(static_cast<std::int32_t>(at.x())));
     const auto y = hn::Set(tag, static_cast<float>(static_cast<std::int32_t>(at.y)));
-    auto least = hn::Set(tag, 2 * clear_squared_);
+    auto closest = hn::Set(tag, 2 * clear_squared_);
     std::size_t first = first_row(at) * stride_ + (at.x() >> kStepBits) - DiscTile::kReach;
     for (int row = 0; row < 4; ++row, first += stride_) {
       for (std::size_t lane = 0; lane <= std::size_t{2} * DiscTile::kReach; lane += hn::Lanes(tag)) {
         const auto dx = hn::Sub(hn::LoadU(tag, xs_ + first + lane), x);
         const auto dy = hn::Sub(hn::LoadU(tag, ys_ + first + lane), y);
-        least = hn::Min(least, hn::MulAdd(dx, dx, hn::Mul(dy, dy)));
+        closest = hn::Min(closest, hn::MulAdd(dx, dx, hn::Mul(dy, dy)));
       }
     }
-    return least;
+    return closest;
   }
 
   /// An object reaches less than a cell and a half, so into four rows.
-  static HWY_INLINE std::size_t first_row(Draw at) { return (at.y - (3U << (kStepBits - 1))) >> kStepBits; }
+  static HWY_INLINE std::size_t first_row(QuantizedCandidate at) {
+    return (at.y - (3U << (kStepBits - 1))) >> kStepBits;
+  }
 
   static HWY_INLINE bool any_below(hn::Vec<FloatTag> lanes, float limit) {
     return !hn::AllFalse(FloatTag(), hn::Lt(lanes, hn::Set(FloatTag(), limit)));
   }
 
   /// Equal ones stay in order of slot.
-  HWY_INLINE std::span<Draw> by_priority(std::span<const Draw> draws) const {
+  HWY_INLINE std::span<QuantizedCandidate> by_priority(std::span<const QuantizedCandidate> candidates) const {
     std::array<std::uint32_t, rules::kPriorities> starts{};
-    for (const Draw next : draws) ++starts[next.priority()];
+    for (const QuantizedCandidate next : candidates) ++starts[next.priority()];
     std::uint32_t total = 0;
     for (std::uint32_t& start : starts) total += std::exchange(start, total);
-    const std::span<Draw> sorted(tile_->sorted.data(), draws.size());
-    for (const Draw next : draws) sorted[starts[next.priority()]++] = next;
+    const std::span<QuantizedCandidate> sorted(tile_->sorted.data(), candidates.size());
+    for (const QuantizedCandidate next : candidates) sorted[starts[next.priority()]++] = next;
     return sorted;
   }
 
-  HWY_INLINE void try_to_place(Draw at, std::uint32_t attempt) const {
+  HWY_INLINE void try_to_place(QuantizedCandidate at, std::uint32_t attempt) const {
     const auto distances = squared_distances(at);
-    if (any_below(distances, crowded_squared_)) return;
+    if (any_below(distances, conflict_squared_)) return;
     const std::uint32_t cell = cell_of(at);
     const bool close_call = any_below(distances, clear_squared_);
     if ((close_call || (tile_->cell_classes[cell] & DiscTile::kDoubtful) != 0) &&
@@ -217,7 +221,7 @@ class Rounds {
 
   DiscTile* tile_;
   std::uint32_t stride_;
-  float crowded_squared_;
+  float conflict_squared_;
   float clear_squared_;
   float* xs_;
   float* ys_;

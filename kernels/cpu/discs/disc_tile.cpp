@@ -23,7 +23,7 @@ constexpr std::uint32_t kMaxAttempts = 0xFFFF;
 constexpr std::int64_t kSmallestCell = 2048;
 
 float reach_of(const rules::Layer& layer) { return 2 * largest_personal_radius(layer, layer.extremes.max_lean); }
-float core_of(const rules::Layer& layer) { return surely_crowded_within(layer, layer.extremes.max_lean); }
+float core_of(const rules::Layer& layer) { return sure_conflict_distance(layer, layer.extremes.max_lean); }
 
 double in_cells(const rules::Layer& layer, float distance) {
   return static_cast<double>(distance) * rules::kTicksPerUnit / static_cast<double>(layer.slots.cell);
@@ -44,9 +44,9 @@ void DiscTile::reset(const rules::Layer& own_layer, const Box& cells, std::span<
   constexpr double kSteps = 1 << kStepBits;
   // Each coordinate is cut down to a step here, and to a tick by the rule.
   const double error = 1.5 * (1 + kSteps / static_cast<double>(slots.cell));
-  const double crowded = in_cells(*layer, core_of(*layer)) * kSteps - error;
+  const double in_conflict = in_cells(*layer, core_of(*layer)) * kSteps - error;
   const double clear = in_cells(*layer, reach_of(*layer)) * kSteps + error;
-  crowded_squared = static_cast<float>(crowded * crowded);
+  conflict_squared = static_cast<float>(in_conflict * in_conflict);
   clear_squared = static_cast<float>(clear * clear);
 
   shares.clear();
@@ -72,16 +72,16 @@ void DiscTile::reset(const rules::Layer& own_layer, const Box& cells, std::span<
   marks.assign(size, 0);
   covers.assign(size, 0);
   cell_classes.resize(size);
-  draws.resize(size);
+  candidates.resize(size);
   sorted.resize(size);
   open_.resize(size);
-  read_hints(held);
+  read_cell_classes(held);
   const std::vector<std::uint8_t> in_zone = cells_in_zone(*layer, held);
   for (std::size_t i = 0; i < in_zone.size(); ++i) cell_classes[i] = in_zone[i] != 0 ? cell_classes[i] : 0;
   open_cells();
 }
 
-void DiscTile::read_hints(const Box& cells) {
+void DiscTile::read_cell_classes(const Box& cells) {
   const rules::CellClassGrid& grid = layer->static_constraints.grid;
   const std::int64_t side = layer->slots.cell;
   const float radius = largest_outer_radius(*layer);
@@ -105,7 +105,7 @@ void DiscTile::read_hints(const Box& cells) {
         const rules::Position square{left + static_cast<std::int64_t>(i), y};
         const rules::CellClass cell_class =
             rules::cell_class_for(grid, grid.origin + square * (std::int64_t{1} << grid.shift), radius);
-        if (cell_class.sure_reason() == rules::Reason::kNone) line[i] |= kHopeful;
+        if (cell_class.sure_reason() == rules::Reason::kNone) line[i] |= kViable;
         if (cell_class.bits != 0) line[i] |= kDoubtful;
       }
     }
@@ -128,7 +128,7 @@ void DiscTile::open_cells() {
       auto cell = static_cast<std::uint16_t>(row * rules::kBlockCells + share.cells.low.x);
       for (const std::uint8_t cell_class : own) {
         *next = cell++;
-        next += cell_class & kHopeful;
+        next += cell_class & kViable;
       }
     }
     share.open = {first, next};
@@ -144,25 +144,25 @@ rules::Slot DiscTile::slot_in(std::uint32_t cell) const {
   return rules::cell_slot(layer->slots, *share.block, column, row, 0);
 }
 
-bool DiscTile::is_legal(Draw at, std::uint32_t attempt, bool close_call) const {
+bool DiscTile::is_legal(QuantizedCandidate at, std::uint32_t attempt, bool close_call) const {
   const std::uint32_t cell = (at.y >> kStepBits) * stride + (at.x() >> kStepBits);
-  const auto dart_of = [&](const rules::Slot& slot, std::uint32_t number) {
-    return rules::throw_dart(*layer, slot, rules::traits_of(layer->slots, slot), number);
+  const auto candidate_of = [&](const rules::Slot& slot, std::uint32_t number) {
+    return rules::draw_candidate(*layer, slot, rules::traits_of(layer->slots, slot), number);
   };
   const rules::Slot slot = slot_in(cell);
-  const rules::Dart dart = dart_of(slot, attempt);
-  const rules::Body body = close_call ? rules::body_of(*layer, dart) : rules::Body();
+  const rules::DrawnCandidate drawn = candidate_of(slot, attempt);
+  const rules::Body body = close_call ? rules::body_of(*layer, drawn) : rules::Body();
   constexpr std::uint32_t kWidth = 2 * kReach + 1;
   for (std::uint32_t i = 0; close_call && i < kWidth * kWidth; ++i) {
     const std::uint32_t other = cell - kReach * (stride + 1) + i / kWidth * stride + i % kWidth;
     const rules::Vec<float> offset{xs[other] - static_cast<float>(at.x()), ys[other] - static_cast<float>(at.y)};
     if (marks[other] != 0 && dot(offset, offset) < 1.001F * clear_squared &&
-        rules::crowds(layer->footprints, layer->pair_constraint, body,
-                      rules::body_of(*layer, dart_of(slot_in(other), marks[other] - 1U)))) {
+        rules::conflicts(layer->footprints, layer->pair_constraint, body,
+                         rules::body_of(*layer, candidate_of(slot_in(other), marks[other] - 1U)))) {
       return false;
     }
   }
-  return rules::passes_static(*layer, dart);
+  return rules::passes_static(*layer, drawn);
 }
 
 }  // namespace strew::cpu

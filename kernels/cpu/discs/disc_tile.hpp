@@ -19,7 +19,7 @@ struct DiscTile {
   static constexpr std::int64_t kWidestHalo = 1900;
 
   /// What the hints say of a cell.
-  static constexpr std::uint8_t kHopeful = 1;   // Some draw may pass the screen.
+  static constexpr std::uint8_t kViable = 1;    // Some draw may pass the screen.
   static constexpr std::uint8_t kDoubtful = 2;  // Some draw may fail it.
 
   /// The cells of one block that the tile holds.
@@ -30,7 +30,7 @@ struct DiscTile {
     std::span<std::uint16_t> open{};  // Each as its bits of the slot's id: row, then column. Ascending.
   };
 
-  struct Draw {
+  struct QuantizedCandidate {
     std::uint32_t x_and_priority = 0;  // Eight bits of the latter.
     std::uint32_t y = 0;
 
@@ -49,12 +49,12 @@ struct DiscTile {
   }
 
   /// By the shared rules: the screen, and if it is a `close_call`, the neighbours too.
-  bool is_legal(Draw at, std::uint32_t attempt, bool close_call) const;
+  bool is_legal(QuantizedCandidate at, std::uint32_t attempt, bool close_call) const;
 
   const rules::Layer* layer = nullptr;
   std::vector<Share> shares;  // In order of slot.
   std::uint32_t stride = 0;
-  float crowded_squared = 0;  // In steps, with all rounding allowed for.
+  float conflict_squared = 0;  // In steps, with all rounding allowed for.
   float clear_squared = 0;
 
   std::vector<float> xs;  // Of the cell's object, or far from all draws.
@@ -62,11 +62,11 @@ struct DiscTile {
   std::vector<std::uint16_t> marks;   // The attempt that placed it plus one, or 0.
   std::vector<std::uint64_t> covers;  // A bit for each of its 8 x 8 parts that is surely crowded, a byte to a column.
   std::vector<std::uint8_t> cell_classes;
-  std::vector<Draw> draws;
-  std::vector<Draw> sorted;
+  std::vector<QuantizedCandidate> candidates;
+  std::vector<QuantizedCandidate> sorted;
 
  private:
-  void read_hints(const Box& cells);
+  void read_cell_classes(const Box& cells);
   void open_cells();
   rules::Slot slot_in(std::uint32_t cell) const;
 

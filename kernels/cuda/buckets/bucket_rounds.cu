@@ -1,7 +1,7 @@
 // Rounds in batches, against a dense grid of what is placed. A batch takes more rounds as fewer draws find room.
 #include "kernels/backend/zone_squares.hpp"
+#include "kernels/cuda/common/candidate_ops.hpp"
 #include "kernels/cuda/common/conflict_resolver.hpp"
-#include "kernels/cuda/common/entrant.hpp"
 
 namespace strew::cuda {
 namespace {
@@ -61,7 +61,7 @@ struct Square {
 struct SquareSummary {
   std::uint32_t near = 0;  // A bit for each lane in reach,
   std::uint32_t full = 0;  // and for each bucket that may have overflowed.
-  bool crowded = false;
+  bool in_conflict = false;
 };
 
 struct Placed {
@@ -70,7 +70,7 @@ struct Placed {
   Buckets buckets;
 
   /// All its loads are in flight at once.
-  __device__ SquareSummary sample(const Square& square) const {
+  __device__ SquareSummary summarize(const Square& square) const {
     uint4 halves[4 * 2];  // NOLINT(modernize-avoid-c-arrays): std::array is not for the device.
 #pragma unroll
     for (std::uint32_t i = 0; i < 4 * 2; ++i) {
@@ -88,15 +88,15 @@ struct Placed {
       nearest = fminf(nearest, distance_squared);
       if (lane % kLanes == kLanes - 1 && position != kEmpty) found.full |= 1U << (lane / kLanes);
     }
-    found.crowded = nearest < quantizer.core_squared;
+    found.in_conflict = nearest < quantizer.core_squared;
     return found;
   }
 
-  /// `crowded_by(slot)` takes the close calls. It is given a pointer, so that it need not read the slot.
-  template <typename CrowdedBy>
-  __device__ bool square_crowds(const Square& square, std::uint32_t shape, CrowdedBy crowded_by) const {
-    SquareSummary found = sample(square);
-    if (found.crowded) return true;
+  /// `conflicts_with(slot)` takes the close calls. It is given a pointer, so that it need not read the slot.
+  template <typename ConflictsWith>
+  __device__ bool square_conflicts(const Square& square, std::uint32_t shape, ConflictsWith conflicts_with) const {
+    SquareSummary found = summarize(square);
+    if (found.in_conflict) return true;
     const Quantizer::Shape own = quantizer.unpack(layer, shape);
     while (found.near != 0) {
       const std::uint32_t lane = pop_bit(found.near);
@@ -104,21 +104,21 @@ struct Placed {
       const std::uint32_t* word = buckets.lanes_of(bucket) + lane % kLanes;
       const Call call = quantizer.judge(layer, square.offset_to(__ldg(word), lane / kLanes), own,
                                         [&] { return __ldg(word + kLanes); });
-      if (call == Call::kCrowded) return true;
-      if (call == Call::kClose && crowded_by(&buckets.owners[std::size_t{bucket} * kLanes + lane % kLanes]))
+      if (call == Call::kConflict) return true;
+      if (call == Call::kClose && conflicts_with(&buckets.owners[std::size_t{bucket} * kLanes + lane % kLanes]))
         return true;
     }
     while (found.full != 0) {
       const std::uint32_t* slot = &buckets.first_spilled[square.bucket(pop_bit(found.full))];
       for (; *slot != kEmpty; slot = &buckets.next_spilled[*slot]) {
-        if (crowded_by(slot)) return true;
+        if (conflicts_with(slot)) return true;
       }
     }
     return false;
   }
 
-  template <typename CrowdedBy>
-  __device__ bool crowds(const rules::Candidate& candidate, CrowdedBy crowded_by) const {
+  template <typename ConflictsWith>
+  __device__ bool conflicts(const rules::Candidate& candidate, ConflictsWith conflicts_with) const {
     const Steps at = quantizer.locate(candidate.at) + Steps{kRim, kRim} * kBucketSteps;
     const std::uint32_t shape = quantizer.pack(candidate);
     const Steps last{(at.x + quantizer.reach) >> kBucketShift, (at.y + quantizer.reach) >> kBucketShift};
@@ -127,49 +127,51 @@ struct Placed {
         const Steps corner{column, row};
         const Square square{row * buckets.columns + column, buckets.columns, last - corner + Steps{1, 1},
                             rules::convert<float>(rules::convert<std::int32_t>(at - corner * kBucketSteps))};
-        if (square_crowds(square, shape, crowded_by)) return true;
+        if (square_conflicts(square, shape, conflicts_with)) return true;
       }
     }
     return false;
   }
 };
 
-struct Propose {
+struct DrawCandidates {
   Placed placed;
-  EntriesView entries;
+  CandidateListsView lists;
   std::uint32_t* marks;
   const std::uint32_t* open;  // Null in the first round, when all slots are.
   std::uint32_t first_attempt;
   std::uint32_t attempts;
 
   __device__ void operator()(std::uint32_t i) const {
-    const Ticket ticket = open == nullptr ? Ticket{i, 0} : Ticket{open[i / attempts], first_attempt + i % attempts};
-    const rules::Candidate candidate = rules::draw(placed.layer.slots, ticket.slot, ticket.attempt);
-    Prospect prospect = placed.quantizer.holds(candidate.at) ? prospect_of(placed.layer, candidate) : Prospect::kFails;
+    const CandidateId id =
+        open == nullptr ? CandidateId{i, 0} : CandidateId{open[i / attempts], first_attempt + i % attempts};
+    const rules::Candidate candidate = rules::draw(placed.layer.slots, id.slot, id.attempt);
+    QuickVerdict verdict =
+        placed.quantizer.holds(candidate.at) ? quick_verdict(placed.layer, candidate) : QuickVerdict::kFails;
     const auto leave_in_doubt = [&](const std::uint32_t*) {
-      prospect = Prospect::kDoubtful;
+      verdict = QuickVerdict::kDoubtful;
       return false;
     };
-    if (prospect == Prospect::kFails) {
-      turn_away(placed.layer, ticket, marks);
-    } else if (open != nullptr && placed.crowds(candidate, leave_in_doubt)) {
-      prospect = Prospect::kFails;
+    if (verdict == QuickVerdict::kFails) {
+      mark_if_absent(placed.layer, id, marks);
+    } else if (open != nullptr && placed.conflicts(candidate, leave_in_doubt)) {
+      verdict = QuickVerdict::kFails;
     }
-    enter(entries, ticket, prospect);
+    append(lists, id, verdict);
   }
 };
 
-struct WithdrawCrowded {
+struct WithdrawConflicting {
   Placed placed;
-  Ticket* doubtful;
+  CandidateId* doubtful;
   const std::uint32_t* marks;
 
   __device__ void operator()(std::uint32_t i) const {
-    const Ticket ticket = doubtful[i];
+    const CandidateId id = doubtful[i];
     const auto ask_the_rule = [&](const std::uint32_t* slot) {
-      return crowd_by_rule(placed.layer, ticket, {*slot, marks[*slot] - 1});
+      return conflict_exactly(placed.layer, id, {*slot, marks[*slot] - 1});
     };
-    if (placed.crowds(rules::draw(placed.layer.slots, ticket.slot, ticket.attempt), ask_the_rule))
+    if (placed.conflicts(rules::draw(placed.layer.slots, id.slot, id.attempt), ask_the_rule))
       doubtful[i].slot = kWithdrawn;
   }
 };
@@ -179,19 +181,19 @@ struct AddWinners {
   Buckets buckets;
 
   __device__ void operator()(std::uint32_t i) const {
-    if (results.fates[i] != Fate::kWon) return;
-    const Contender winner = results.contenders[i];
+    if (results.decisions[i] != Decision::kAccepted) return;
+    const QuantizedCandidate winner = results.candidates[i];
     const Steps at = winner.head.at;
     const std::uint32_t bucket = ((at.y >> kBucketShift) + kRim) * buckets.columns + (at.x >> kBucketShift) + kRim;
     const std::uint32_t lane = atomicAdd(&buckets.loads[bucket], 1U);
     if (lane >= kLanes) {
-      buckets.next_spilled[winner.ticket.slot] = atomicExch(&buckets.first_spilled[bucket], winner.ticket.slot);
+      buckets.next_spilled[winner.id.slot] = atomicExch(&buckets.first_spilled[bucket], winner.id.slot);
       return;
     }
     std::uint32_t* word = buckets.lanes + std::size_t{bucket} * buckets.words + lane;
     word[0] = ((at.y % kBucketSteps) << 16) | (at.x % kBucketSteps);
     if (buckets.words > kLanes) word[kLanes] = winner.shape;
-    buckets.owners[std::size_t{bucket} * kLanes + lane] = winner.ticket.slot;
+    buckets.owners[std::size_t{bucket} * kLanes + lane] = winner.id.slot;
   }
 };
 
@@ -204,63 +206,63 @@ std::size_t bucket_count(const Quantizer& quantizer) {
 }
 
 /// Every draw of a batch may be entered, so this limits its draws too.
-std::uint32_t entry_capacity(const rules::Layer& layer) {
+std::uint32_t list_capacity(const rules::Layer& layer) {
   const std::uint64_t all_draws = std::uint64_t{layer.slots.count} * layer.strict_attempts;
   return std::max(layer.slots.count,
                   static_cast<std::uint32_t>(std::min<std::uint64_t>(all_draws, kDrawsThatFillACard)));
 }
 
-class BucketRounds final : public Shortcut {
+class BucketRounds final : public FastPath {
  public:
-  BucketRounds(const Setting& setting, const Quantizer& quantizer)
-      : setting_(setting),
+  BucketRounds(const LayerHandles& handles, const Quantizer& quantizer)
+      : handles_(handles),
         quantizer_(quantizer),
         lanes_(bucket_count(quantizer) * (quantizer.alike ? kLanes : 2 * kLanes)),
         owners_(bucket_count(quantizer) * kLanes),
         loads_(bucket_count(quantizer)),
         first_spilled_(bucket_count(quantizer)),
-        next_spilled_(setting.layer->slots.count),
-        open_(setting.layer->slots.count),
-        still_open_(setting.layer->slots.count),
-        entries_(entry_capacity(*setting.layer), *setting.stream),
-        conflicts_(setting, quantizer, entries_.capacity()),
-        primitives_(setting.layer->slots.count, *setting.stream),
-        progress_{.open = setting.layer->slots.count} {
-    setting.stream->fill_bytes_async(lanes_.data(), lanes_.size(), 0xFF);
-    setting.stream->fill_bytes_async(loads_.data(), loads_.size(), 0);
-    setting.stream->fill_bytes_async(first_spilled_.data(), first_spilled_.size(), 0xFF);
+        next_spilled_(handles.layer->slots.count),
+        open_(handles.layer->slots.count),
+        still_open_(handles.layer->slots.count),
+        lists_(list_capacity(*handles.layer), *handles.stream),
+        resolver_(handles, quantizer, lists_.capacity()),
+        primitives_(handles.layer->slots.count, *handles.stream),
+        progress_{.open = handles.layer->slots.count} {
+    handles.stream->fill_bytes_async(lanes_.data(), lanes_.size(), 0xFF);
+    handles.stream->fill_bytes_async(loads_.data(), loads_.size(), 0);
+    handles.stream->fill_bytes_async(first_spilled_.data(), first_spilled_.size(), 0xFF);
   }
 
   std::string_view name() const override { return "cuda_buckets"; }
 
   Progress advance() override {
-    const Stream& stream = *setting_.stream;
+    const Stream& stream = *handles_.stream;
     const Buckets buckets{grid_size(quantizer_).x, quantizer_.alike ? kLanes : 2 * kLanes,
                           lanes_.data(),           owners_.data(),
                           loads_.data(),           first_spilled_.data(),
                           next_spilled_.data()};
-    const EntriesView entries = entries_.view();
+    const CandidateListsView lists = lists_.view();
     const std::uint32_t first = progress_.attempts;
     const std::uint32_t attempts = attempts_in_next_batch();
     const std::uint32_t draws = progress_.open * attempts;
-    const auto expected = static_cast<std::uint32_t>(entering_share_ * draws);
+    const auto expected = static_cast<std::uint32_t>(passing_share_ * draws);
     const std::uint32_t* open = first == 0 ? nullptr : open_.data();
 
-    entries_.clear_async();
-    const Placed placed{*setting_.device_layer, quantizer_, buckets};
-    for_each_async(stream, {draws}, Propose{placed, entries, setting_.marks, open, first, attempts});
+    lists_.clear_async();
+    const Placed placed{*handles_.device_layer, quantizer_, buckets};
+    for_each_async(stream, {draws}, DrawCandidates{placed, lists, handles_.marks, open, first, attempts});
     if (first > 0) {
-      for_each_hard_case_async(stream, draws, &entries.counts->doubtful,
-                               WithdrawCrowded{placed, entries.doubtful, setting_.marks});
+      for_each_hard_case_async(stream, draws, &lists.counts->doubtful,
+                               WithdrawConflicting{placed, lists.doubtful, handles_.marks});
     }
-    entries_.check_static_async(*setting_.device_layer, setting_.marks, draws);
-    const ResultsView results = conflicts_.run_async(entries, {first, expected, attempts > 1});
-    for_each_async(stream, {expected, &entries.counts->entered}, AddWinners{results, buckets});
-    primitives_.keep_open_async(setting_.marks, {open, progress_.open}, still_open_.data(), &entries.counts->open);
+    lists_.check_static_async(*handles_.device_layer, handles_.marks, draws);
+    const ResultsView results = resolver_.run_async(lists, {first, expected, attempts > 1});
+    for_each_async(stream, {expected, &lists.counts->passed}, AddWinners{results, buckets});
+    primitives_.keep_open_async(handles_.marks, {open, progress_.open}, still_open_.data(), &lists.counts->open);
     std::swap(open_, still_open_);
 
-    const BatchCounts counts = entries_.counts();
-    entering_share_ = std::min((counts.entered + 1.0) / draws, 1.0);
+    const BatchCounts counts = lists_.counts();
+    passing_share_ = std::min((counts.passed + 1.0) / draws, 1.0);
     progress_ = {first + attempts, counts.placed, counts.open};
     return progress_;
   }
@@ -269,15 +271,15 @@ class BucketRounds final : public Shortcut {
   /// A slot's draws after its winning one are wasted. That matters while the card is busy, and less once it is not.
   std::uint32_t attempts_in_next_batch() const {
     if (progress_.attempts == 0) return 1;
-    const double tries_for_room = 1 / entering_share_;
+    const double tries_for_room = 1 / passing_share_;
     const double filling = static_cast<double>(kDrawsThatFillACard) / progress_.open;
     const double wanted = std::clamp(filling, 0.4 * tries_for_room, 2 * tries_for_room);
-    const std::uint32_t most = std::min({setting_.layer->strict_attempts - progress_.attempts,
-                                         entries_.capacity() / progress_.open, ConflictResolver::kMaxRounds});
-    return static_cast<std::uint32_t>(std::clamp<double>(wanted, 1, most));
+    const std::uint32_t max_attempts = std::min({handles_.layer->strict_attempts - progress_.attempts,
+                                                 lists_.capacity() / progress_.open, ConflictResolver::kMaxRounds});
+    return static_cast<std::uint32_t>(std::clamp<double>(wanted, 1, max_attempts));
   }
 
-  Setting setting_;
+  LayerHandles handles_;
   Quantizer quantizer_;
   DeviceBuffer<std::uint32_t> lanes_;
   DeviceBuffer<std::uint32_t> owners_;
@@ -286,17 +288,17 @@ class BucketRounds final : public Shortcut {
   DeviceBuffer<std::uint32_t> next_spilled_;
   DeviceBuffer<std::uint32_t> open_;
   DeviceBuffer<std::uint32_t> still_open_;
-  Entries entries_;
-  ConflictResolver conflicts_;
+  CandidateLists lists_;
+  ConflictResolver resolver_;
   Primitives primitives_;
   Progress progress_;
-  double entering_share_ = 1;  // Of the last batch's draws. It only falls.
+  double passing_share_ = 1;  // Of the last batch's draws. It only falls.
 };
 
 }  // namespace
 
-std::unique_ptr<Shortcut> make_bucket_rounds(const Setting& setting) {
-  const rules::Layer& layer = *setting.layer;
+std::unique_ptr<FastPath> make_bucket_rounds(const LayerHandles& handles) {
+  const rules::Layer& layer = *handles.layer;
   const std::optional<rules::Box> bounds = zone_bounds(layer.static_constraints);
   // With far more slots than there is room for, each contender of the first round would meet hundreds.
   if (!bounds || layer.slots.count > 16 * layer.expected_objects) return nullptr;
@@ -307,7 +309,7 @@ std::unique_ptr<Shortcut> make_bucket_rounds(const Setting& setting) {
   const std::optional<Quantizer> quantizer = Quantizer::of(layer, *bounds, side * rules::kTicksPerUnit / kBucketSteps);
   if (!quantizer || quantizer->reach > kRim * kBucketSteps || bucket_count(*quantizer) > layer.slots.count + 4096)
     return nullptr;
-  return std::make_unique<BucketRounds>(setting, *quantizer);
+  return std::make_unique<BucketRounds>(handles, *quantizer);
 }
 
 }  // namespace strew::cuda

@@ -1,7 +1,7 @@
 // A contender wins if all the earlier ones that it conflicts with, its blockers, lose. Contenders are sorted into bins,
 // each lists its blockers, and then each works out its own fate.
+#include "kernels/cuda/common/candidate_ops.hpp"
 #include "kernels/cuda/common/conflict_resolver.hpp"
-#include "kernels/cuda/common/entrant.hpp"
 
 namespace strew::cuda {
 namespace {
@@ -19,15 +19,15 @@ struct Bins {
   __device__ std::uint32_t holding(Steps at) const { return along(at.y) * columns + along(at.x); }
 };
 
-/// No more than `most` bins, and none narrower than the reach.
-Bins bins_for(const Quantizer& quantizer, std::uint32_t most, std::uint32_t* starts) {
+/// No more than `max_bins` bins, and none narrower than the reach.
+Bins bins_for(const Quantizer& quantizer, std::uint32_t max_bins, std::uint32_t* starts) {
   const auto extent = rules::convert<double>(quantizer.extent);
-  double side = std::max(quantizer.reach + 1.0, std::sqrt(extent.x * extent.y / most));
+  double side = std::max(quantizer.reach + 1.0, std::sqrt(extent.x * extent.y / max_bins));
   while (true) {
     const auto per_step = static_cast<std::uint32_t>(0x1p32 / side);
     const auto along = [&](std::uint64_t steps) { return rules::high_word(steps * per_step) + 1; };
     const Bins bins{per_step, along(quantizer.extent.x), along(quantizer.extent.y), starts};
-    if (std::uint64_t{bins.columns} * bins.rows <= most) return bins;
+    if (std::uint64_t{bins.columns} * bins.rows <= max_bins) return bins;
     side *= 1.05;
   }
 }
@@ -36,23 +36,23 @@ struct Arena {
   rules::Layer layer;
   Quantizer quantizer;
   Bins bins;
-  Contender* contenders;
+  QuantizedCandidate* candidates;
   uint4* blockers;  // The first four found, close calls aside.
-  Fate* fates;
+  Decision* decisions;
   std::uint32_t* chains;  // Null if siblings need none.
 
-  /// Up to four blockers that `wanted` lets through. `crowded_by(other)` takes the close calls.
-  template <typename Wanted, typename CrowdedBy>
-  __device__ uint4 find_blockers(std::uint32_t index, Wanted wanted, CrowdedBy crowded_by) const {
-    const Contender self = contenders[index];
+  /// Up to four blockers that `wanted` lets through. `conflicts_with(other)` takes the close calls.
+  template <typename Wanted, typename ConflictsWith>
+  __device__ uint4 find_blockers(std::uint32_t index, Wanted wanted, ConflictsWith conflicts_with) const {
+    const QuantizedCandidate self = candidates[index];
     uint4 found{kNobody, kNobody, kNobody, kNobody};
     const auto full_with = [&](std::uint32_t blocker) {
       found = {blocker, found.x, found.y, found.z};
       return found.w != kNobody;
     };
     if (chains != nullptr) {
-      for (std::uint32_t i = chains[self.ticket.slot]; i != kNobody; i = contenders[i].sibling) {
-        if (contenders[i].ticket.attempt < self.ticket.attempt && wanted(i) && full_with(i)) return found;
+      for (std::uint32_t i = chains[self.id.slot]; i != kNobody; i = candidates[i].sibling) {
+        if (candidates[i].id.attempt < self.id.attempt && wanted(i) && full_with(i)) return found;
       }
     }
     const Steps at = self.head.at;
@@ -69,24 +69,24 @@ struct Arena {
         for (std::uint32_t near = earlier_in_reach(self.head, run, min(end - run, kWarp)); near != 0;) {
           const std::uint32_t i = run + pop_bit(near);
           if (!wanted(i)) continue;
-          const Contender& other = contenders[i];
+          const QuantizedCandidate& other = candidates[i];
           const Call call = quantizer.judge(layer, offset(at, other.head.at), shape, [&] { return other.shape; });
           if (call == Call::kClear) continue;
-          if ((call == Call::kCrowded || crowded_by(other)) && full_with(i)) return found;
+          if ((call == Call::kConflict || conflicts_with(other)) && full_with(i)) return found;
         }
       }
     }
     return found;
   }
 
-  __device__ volatile Fate& fate(std::uint32_t i) const { return fates[i]; }
+  __device__ volatile Decision& decision(std::uint32_t i) const { return decisions[i]; }
 
-  __device__ std::uint32_t earlier_in_reach(const Contender::Head& self, std::uint32_t first,
+  __device__ std::uint32_t earlier_in_reach(const QuantizedCandidate::Head& self, std::uint32_t first,
                                             std::uint32_t count) const {
     std::uint32_t near = 0;
 #pragma unroll 2
     for (std::uint32_t i = 0; i < count; ++i) {
-      const Contender::Head other = contenders[first + i].head;
+      const QuantizedCandidate::Head other = candidates[first + i].head;
       const rules::Vec<float> steps = offset(self.at, other.at);
       if (other.order < self.order && rough_square(steps.x, steps.y) <= quantizer.reach_squared) near |= 1U << i;
     }
@@ -101,32 +101,32 @@ struct Arena {
 /// The first half of a counting sort: each entry counts itself, and keeps its rank in its bin.
 struct Rank {
   Arena arena;
-  const Ticket* tickets;
+  const CandidateId* ids;
   std::uint32_t* ranks;
 
   __device__ void operator()(std::uint32_t i) const {
-    const Ticket ticket = tickets[i];
-    const Steps at = arena.quantizer.locate(rules::draw(arena.layer.slots, ticket.slot, ticket.attempt).at);
+    const CandidateId id = ids[i];
+    const Steps at = arena.quantizer.locate(rules::draw(arena.layer.slots, id.slot, id.attempt).at);
     ranks[i] = atomicAdd(&arena.bins.starts[arena.bins.holding(at) + 1], 1U);
-    if (arena.chains != nullptr) arena.chains[ticket.slot] = kNobody;
+    if (arena.chains != nullptr) arena.chains[id.slot] = kNobody;
   }
 };
 
 /// Drawing again costs less than keeping the draw.
 struct Scatter {
   Arena arena;
-  const Ticket* tickets;
+  const CandidateId* ids;
   const std::uint32_t* ranks;
   std::uint32_t first_attempt;
 
   __device__ void operator()(std::uint32_t i) const {
-    const Ticket ticket = tickets[i];
-    const rules::Candidate candidate = rules::draw(arena.layer.slots, ticket.slot, ticket.attempt);
+    const CandidateId id = ids[i];
+    const rules::Candidate candidate = rules::draw(arena.layer.slots, id.slot, id.attempt);
     const Steps at = arena.quantizer.locate(candidate.at);
     const std::uint32_t index = arena.bins.starts[arena.bins.holding(at)] + ranks[i];
-    const std::uint64_t order = (std::uint64_t{ticket.attempt - first_attempt} << 48) | rules::order_of(candidate);
-    const std::uint32_t sibling = arena.chains != nullptr ? atomicExch(&arena.chains[ticket.slot], index) : kNobody;
-    arena.contenders[index] = {{at, order}, arena.quantizer.pack(candidate), sibling, ticket};
+    const std::uint64_t order = (std::uint64_t{id.attempt - first_attempt} << 48) | rules::order_of(candidate);
+    const std::uint32_t sibling = arena.chains != nullptr ? atomicExch(&arena.chains[id.slot], index) : kNobody;
+    arena.candidates[index] = {{at, order}, arena.quantizer.pack(candidate), sibling, id};
   }
 };
 
@@ -135,13 +135,15 @@ struct Link {
 
   __device__ void operator()(std::uint32_t i) const {
     bool close = false;
-    const auto note_close_call = [&](const Contender&) {
+    const auto note_close_call = [&](const QuantizedCandidate&) {
       close = true;
       return false;
     };
     const uint4 found = arena.find_blockers(i, [](std::uint32_t) { return true; }, note_close_call);
     arena.blockers[i] = found;
-    arena.fates[i] = close || found.w != kNobody ? Fate::kUnclear : found.x != kNobody ? Fate::kUndecided : Fate::kWon;
+    arena.decisions[i] = close || found.w != kNobody ? Decision::kUnclear
+                         : found.x != kNobody        ? Decision::kUndecided
+                                                     : Decision::kAccepted;
   }
 };
 
@@ -162,31 +164,31 @@ struct Settle {
 
   /// Decides the contender and returns nobody, or else returns a blocker to decide first.
   __device__ std::uint32_t try_to_decide(std::uint32_t index) const {
-    const Fate own = arena.fate(index);
-    if (own < Fate::kUndecided) return kNobody;
+    const Decision own = arena.decision(index);
+    if (own < Decision::kUndecided) return kNobody;
     std::uint32_t awaited = kNobody;
-    bool lost = false;
+    bool rejected = false;
     const auto meet = [&](std::uint32_t blocker) {
-      const Fate its = blocker == kNobody ? Fate::kLost : arena.fate(blocker);
-      if (its >= Fate::kUndecided) awaited = blocker;
-      lost |= its == Fate::kWon;
+      const Decision its = blocker == kNobody ? Decision::kRejected : arena.decision(blocker);
+      if (its >= Decision::kUndecided) awaited = blocker;
+      rejected |= its == Decision::kAccepted;
     };
-    bool complete = own == Fate::kUndecided;
+    bool complete = own == Decision::kUndecided;
     for (uint4 listed = arena.blockers[index];; complete = listed.w == kNobody) {
       meet(listed.x);
       meet(listed.y);
       meet(listed.z);
       meet(listed.w);
-      if (lost || awaited != kNobody || complete) break;
+      if (rejected || awaited != kNobody || complete) break;
       if (!kThorough) return kStuck;
       listed = arena.find_blockers(
-          index, [&](std::uint32_t other) { return arena.fate(other) != Fate::kLost; },
-          [&](const Contender& other) {
-            return crowd_by_rule(arena.layer, arena.contenders[index].ticket, other.ticket);
+          index, [&](std::uint32_t other) { return arena.decision(other) != Decision::kRejected; },
+          [&](const QuantizedCandidate& other) {
+            return conflict_exactly(arena.layer, arena.candidates[index].id, other.id);
           });
     }
-    if (!lost && awaited != kNobody) return awaited;
-    arena.fate(index) = lost ? Fate::kLost : Fate::kWon;
+    if (!rejected && awaited != kNobody) return awaited;
+    arena.decision(index) = rejected ? Decision::kRejected : Decision::kAccepted;
     return kNobody;
   }
 
@@ -199,52 +201,52 @@ struct Settle {
       current = next == kNobody ? i : next;
     }
     if (current == kStuck) put_off[take_place(&counts->put_off)] = i;
-    if (current == kStuck || arena.fate(i) != Fate::kWon) return false;
-    const Ticket ticket = arena.contenders[i].ticket;
-    marks[ticket.slot] = ticket.attempt + 1;
+    if (current == kStuck || arena.decision(i) != Decision::kAccepted) return false;
+    const CandidateId id = arena.candidates[i].id;
+    marks[id.slot] = id.attempt + 1;
     return true;
   }
 };
 
 }  // namespace
 
-ConflictResolver::ConflictResolver(const Setting& setting, const Quantizer& quantizer, std::uint32_t capacity)
-    : setting_(setting),
+ConflictResolver::ConflictResolver(const LayerHandles& handles, const Quantizer& quantizer, std::uint32_t capacity)
+    : handles_(handles),
       quantizer_(quantizer),
       starts_(std::size_t{capacity} + 1),
-      contenders_(capacity),
+      candidates_(capacity),
       blockers_(capacity),
-      fates_(capacity),
-      primitives_(capacity + 1, *setting.stream) {}
+      decisions_(capacity),
+      primitives_(capacity + 1, *handles.stream) {}
 
-ResultsView ConflictResolver::run_async(const EntriesView& entries, const Batch& batch) {
-  if (batch.chain_siblings && chains_.size() == 0) chains_ = DeviceBuffer<std::uint32_t>(setting_.layer->slots.count);
-  const Stream& stream = *setting_.stream;
+ResultsView ConflictResolver::run_async(const CandidateListsView& lists, const Batch& batch) {
+  if (batch.chain_siblings && chains_.size() == 0) chains_ = DeviceBuffer<std::uint32_t>(handles_.layer->slots.count);
+  const Stream& stream = *handles_.stream;
   const Bins bins =
-      bins_for(quantizer_, 2 * std::min(batch.expected_entries, (capacity() - 1) / 2) + 1, starts_.data());
-  const Arena arena{*setting_.device_layer,
+      bins_for(quantizer_, 2 * std::min(batch.expected_candidates, (capacity() - 1) / 2) + 1, starts_.data());
+  const Arena arena{*handles_.device_layer,
                     quantizer_,
                     bins,
-                    contenders_.data(),
+                    candidates_.data(),
                     blockers_.data(),
-                    fates_.data(),
+                    decisions_.data(),
                     batch.chain_siblings ? chains_.data() : nullptr};
-  const ItemCount count{batch.expected_entries, &entries.counts->entered};
+  const ItemCount count{batch.expected_candidates, &lists.counts->passed};
   auto* ranks = reinterpret_cast<std::uint32_t*>(blockers_.data());  // They are done with before the linking.
 
   stream.fill_bytes_async(bins.starts, bins.columns * bins.rows + 1, 0);
-  for_each_async(stream, count, Rank{arena, entries.entered, ranks});
+  for_each_async(stream, count, Rank{arena, lists.passed, ranks});
   primitives_.running_totals_async(bins.starts, bins.columns * bins.rows + 1);
-  for_each_async(stream, count, Scatter{arena, entries.entered, ranks, batch.first_attempt});
+  for_each_async(stream, count, Scatter{arena, lists.passed, ranks, batch.first_attempt});
   for_each_async(stream, count, Link{arena});
-  auto* put_off = reinterpret_cast<std::uint32_t*>(entries.doubtful);
+  auto* put_off = reinterpret_cast<std::uint32_t*>(lists.doubtful);
   // Atomics on one word go one at a time, so each warp takes many contenders before it adds its winners.
   const ItemCount in_few_warps{std::min(count.expected, 32 * kItemThreads * multiprocessors()), count.on_device};
   for_each_async(stream, in_few_warps,
-                 Settle<false>{arena, setting_.marks, put_off, entries.counts, &entries.counts->placed});
-  for_each_hard_case_async(stream, count.expected, &entries.counts->put_off,
-                           Settle<true>{arena, setting_.marks, put_off, entries.counts, &entries.counts->placed});
-  return {contenders_.data(), fates_.data()};
+                 Settle<false>{arena, handles_.marks, put_off, lists.counts, &lists.counts->placed});
+  for_each_hard_case_async(stream, count.expected, &lists.counts->put_off,
+                           Settle<true>{arena, handles_.marks, put_off, lists.counts, &lists.counts->placed});
+  return {candidates_.data(), decisions_.data()};
 }
 
 }  // namespace strew::cuda

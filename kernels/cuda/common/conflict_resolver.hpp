@@ -1,15 +1,15 @@
 // Finds which entries of a batch of rounds the plain loop would place, with no trip to the host.
 #pragma once
 
-#include "kernels/cuda/common/entries.hpp"
+#include "kernels/cuda/common/candidate_lists.hpp"
+#include "kernels/cuda/common/fast_path.hpp"
+#include "kernels/cuda/common/primitives.hpp"
 #include "kernels/cuda/common/quantizer.hpp"
-#include "kernels/cuda/common/shortcut.hpp"
-#include "kernels/cuda/hash/primitives.hpp"
 
 namespace strew::cuda {
 
 /// An entry, in one sector of memory. Most neighbours need only its head.
-struct alignas(32) Contender {
+struct alignas(32) QuantizedCandidate {
   struct alignas(16) Head {
     Steps at;
     std::uint64_t order = 0;  // From the top: the round in the batch, the priority and the slot.
@@ -18,47 +18,47 @@ struct alignas(32) Contender {
   Head head;
   std::uint32_t shape = 0;
   std::uint32_t sibling = 0;  // The next in a chain of its slot's contenders.
-  Ticket ticket;
+  CandidateId id;
 };
 
-enum class Fate : std::uint8_t {
-  kWon,
-  kLost,
+enum class Decision : std::uint8_t {
+  kAccepted,
+  kRejected,
   kUndecided,
   kUnclear,  // Undecided, and it may have blockers that are not listed.
 };
 
 /// One fate for each of the batch's entries, in no order.
 struct ResultsView {
-  const Contender* contenders;
-  const Fate* fates;
+  const QuantizedCandidate* candidates;
+  const Decision* decisions;
 };
 
 class ConflictResolver {
  public:
-  /// What `Contender::Head::order` has room for.
+  /// What `QuantizedCandidate::Head::order` has room for.
   static constexpr std::uint32_t kMaxRounds = 1 << 16;
 
   struct Batch {
     std::uint32_t first_attempt = 0;
-    std::uint32_t expected_entries = 0;  // It changes only speed.
-    bool chain_siblings = false;         // Whether a slot may have several entries that do not crowd each other.
+    std::uint32_t expected_candidates = 0;  // It changes only speed.
+    bool chain_siblings = false;            // Whether a slot may have several entries that do not crowd each other.
   };
 
-  ConflictResolver(const Setting& setting, const Quantizer& quantizer, std::uint32_t capacity);
+  ConflictResolver(const LayerHandles& handles, const Quantizer& quantizer, std::uint32_t capacity);
 
-  std::uint32_t capacity() const { return static_cast<std::uint32_t>(fates_.size()); }
+  std::uint32_t capacity() const { return static_cast<std::uint32_t>(decisions_.size()); }
 
   /// Marks the winners' slots, and counts them as placed.
-  ResultsView run_async(const EntriesView& entries, const Batch& batch);
+  ResultsView run_async(const CandidateListsView& lists, const Batch& batch);
 
  private:
-  Setting setting_;
+  LayerHandles handles_;
   Quantizer quantizer_;
   DeviceBuffer<std::uint32_t> starts_;
-  DeviceBuffer<Contender> contenders_;
+  DeviceBuffer<QuantizedCandidate> candidates_;
   DeviceBuffer<uint4> blockers_;
-  DeviceBuffer<Fate> fates_;
+  DeviceBuffer<Decision> decisions_;
   DeviceBuffer<std::uint32_t> chains_;  // By slot.
   Primitives primitives_;
 };

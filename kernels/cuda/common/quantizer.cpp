@@ -22,7 +22,7 @@ float largest_outer_radius(const rules::Layer& layer) {
 }  // namespace
 
 bool Quantizer::all_alike(const rules::Layer& layer) {
-  return 2 * layer.hash.largest_radius <= 1.01F * rules::surely_crowded_within(layer);
+  return 2 * layer.hash.largest_radius <= 1.01F * rules::sure_conflict_distance(layer);
 }
 
 std::optional<Quantizer> Quantizer::of(const rules::Layer& layer, const rules::Box& bounds, double step) {
@@ -40,7 +40,7 @@ std::optional<Quantizer> Quantizer::of(const rules::Layer& layer, const rules::B
   const float furthest = 2 * layer.hash.largest_radius;
   const float position_error = kStepsOfError * quantizer.step + kLeeway * furthest;
   const float reach = (furthest + position_error) / quantizer.step;
-  const float core = std::max(rules::surely_crowded_within(layer) - position_error, 0.0F) / quantizer.step;
+  const float core = std::max(rules::sure_conflict_distance(layer) - position_error, 0.0F) / quantizer.step;
   quantizer.reach = static_cast<std::uint32_t>(reach) + 1;
   quantizer.reach_squared = reach * reach;
   quantizer.core_squared = core * core;

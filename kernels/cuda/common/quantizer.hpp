@@ -8,7 +8,7 @@
 namespace strew::cuda {
 
 /// What a rounded test says. The rule decides the close calls.
-enum class Call : std::uint8_t { kClear, kCrowded, kClose };
+enum class Call : std::uint8_t { kClear, kConflict, kClose };
 
 /// In steps from the probe's origin.
 using Steps = rules::Vec<std::uint32_t>;
@@ -74,7 +74,7 @@ struct Quantizer {
   /// For a pair within reach. `steps` is the offset between them, and `other()` gives the second's word.
   template <typename Other>
   __device__ Call judge(const rules::Layer& layer, rules::Vec<float> steps, const Shape& a, Other other) const {
-    if (dot(steps, steps) < core_squared) return Call::kCrowded;
+    if (dot(steps, steps) < core_squared) return Call::kConflict;
     if (alike) return Call::kClose;
     const Shape b = unpack(layer, other());
     const rules::Vec<float> offset = steps * step;
@@ -84,12 +84,12 @@ struct Quantizer {
     if (a.plan->form == rules::Form::kRectangle && b.plan->form == rules::Form::kRectangle) {
       const float widest =
           rules::rectangle_gap(offset, a.facing, a.plan->half * a.scale, b.facing, b.plan->half * b.scale);
-      return widest > gap + tolerance ? if_apart : widest < 0.7F * gap - tolerance ? Call::kCrowded : Call::kClose;
+      return widest > gap + tolerance ? if_apart : widest < 0.7F * gap - tolerance ? Call::kConflict : Call::kClose;
     }
     if (!within(a.plan->outer * a.scale + b.plan->outer * b.scale + gap + tolerance)) return if_apart;
     const bool cores_meet = a.plan->holds_pivot() && b.plan->holds_pivot() &&
                             within(a.plan->inner * a.scale + b.plan->inner * b.scale + gap - tolerance);
-    return cores_meet ? Call::kCrowded : Call::kClose;
+    return cores_meet ? Call::kConflict : Call::kClose;
   }
 #endif
 };

@@ -31,11 +31,11 @@ STREW_HOST_DEVICE Cell neighbour(int i) {
 STREW_HOST_DEVICE int step_to(Cell offset) { return offset.y * kPaddedCells + offset.x; }
 
 /// Where a cell's object stands in it: the top bits of its draw's words, y over x. As a spot, none is 8 cells away.
-constexpr int kSpotBits = 13;
-constexpr std::uint32_t kNoSpot = ~0U;
+constexpr int kPositionBits = 13;
+constexpr std::uint32_t kNoPosition = ~0U;
 
-STREW_HOST_DEVICE std::uint32_t spot_from(rules::Words words) {
-  return ((words.c >> (32 - kSpotBits)) << 16) | (words.b >> (32 - kSpotBits));
+STREW_HOST_DEVICE std::uint32_t position_in_cell(rules::Words words) {
+  return ((words.c >> (32 - kPositionBits)) << 16) | (words.b >> (32 - kPositionBits));
 }
 
 struct CellGrid {
@@ -45,8 +45,8 @@ struct CellGrid {
   const Cell* corners;             // Of each block.
   const std::uint32_t* block_map;  // The block at each place, with a rim of places that have none.
   std::int32_t map_stride;
-  std::uint32_t* spots;  // Points at cell (0, 0), and has an empty rim too.
-  std::int64_t spot_stride;
+  std::uint32_t* positions;  // Points at cell (0, 0), and has an empty rim too.
+  std::int64_t position_stride;
 
   /// Pivots crowd each other if their squared distance in cells is below this one, unless they are within `doubt` of
   /// it.
@@ -59,7 +59,7 @@ struct CellGrid {
     return corners[tile / kTilesInBlock] + Cell{in_block % kTilesAlongBlock, in_block / kTilesAlongBlock} * kTileCells;
   }
 
-  __device__ std::uint32_t& spot(Cell cell) const { return spots[cell.y * spot_stride + cell.x]; }
+  __device__ std::uint32_t& position(Cell cell) const { return positions[cell.y * position_stride + cell.x]; }
 
   __device__ std::uint32_t block_at(Cell cell) const {
     return block_map[((cell.y >> rules::kCellCoordinateBits) + 1) * map_stride +
@@ -99,8 +99,8 @@ struct CellGrid {
     return rules::random_words(layer.slots.key, rules::Stream::kPose, slot.id, attempt);
   }
 
-  __device__ Prospect prospect(const rules::Slot& slot, rules::Words words) const {
-    return prospect_of(layer, rules::candidate_from(layer.slots, slot, rules::traits_of(layer.slots, slot), words));
+  __device__ QuickVerdict verdict(const rules::Slot& slot, rules::Words words) const {
+    return quick_verdict(layer, rules::candidate_from(layer.slots, slot, rules::traits_of(layer.slots, slot), words));
   }
 #endif
 };

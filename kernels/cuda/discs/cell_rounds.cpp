@@ -12,7 +12,7 @@ constexpr auto kBlockCells = static_cast<std::int32_t>(rules::kBlockCells);
 
 /// Room grows rarer with each round, so batches that end at 4, 16, 48 … attempts each enter a draw for one cell in 12
 /// or fewer.
-constexpr std::uint32_t kSlotsPerEntry = 8;
+constexpr std::uint32_t kSlotsPerCandidate = 8;
 constexpr std::uint32_t kAttemptsGrowth = 4;
 
 /// The probe's steps to a cell.
@@ -41,14 +41,14 @@ std::pair<double, double> pair_range(const rules::Layer& layer) {
   const auto in_cells = [&](float units) { return static_cast<double>(units) * rules::kTicksPerUnit * cells_per_tick; };
   // Positions are rounded to floats and to ticks, and the rule has its slack.
   const double error = 1.5 * cells_per_tick + 2e-5;
-  return {in_cells(rules::surely_crowded_within(layer)) - error, in_cells(2 * layer.hash.largest_radius) + error};
+  return {in_cells(rules::sure_conflict_distance(layer)) - error, in_cells(2 * layer.hash.largest_radius) + error};
 }
 
 /// The memory behind a `CellGrid`.
 class GridOwner {
  public:
-  GridOwner(const Setting& setting, const rules::Box& bounds) : size_(size_of(setting.layer->slots, bounds)) {
-    const rules::Slots& slots = setting.layer->slots;
+  GridOwner(const LayerHandles& handles, const rules::Box& bounds) : size_(size_of(handles.layer->slots, bounds)) {
+    const rules::Slots& slots = handles.layer->slots;
     const Cell map_size{size_.x / kBlockCells + 2, size_.y / kBlockCells + 2};
     std::vector<Cell> corners;
     std::vector<std::uint32_t> map(static_cast<std::size_t>(map_size.x * map_size.y), CellGrid::kNoBlock);
@@ -59,23 +59,23 @@ class GridOwner {
     }
     corners_ = DeviceBuffer<Cell>(corners.size());
     map_ = DeviceBuffer<std::uint32_t>(map.size());
-    setting.stream->upload_async<Cell>(corners_.data(), corners);
-    setting.stream->upload_async<std::uint32_t>(map_.data(), map);
+    handles.stream->upload_async<Cell>(corners_.data(), corners);
+    handles.stream->upload_async<std::uint32_t>(map_.data(), map);
 
     // The gap between two rows is the rim of both, and as wide as keeps a tile's rows on whole cache lines.
     const std::int64_t stride = size_.x + kTileCells;
-    spots_ = DeviceBuffer<std::uint32_t>(static_cast<std::size_t>(stride * (size_.y + 2 * kHalo) + kTileCells));
-    setting.stream->fill_bytes_async(spots_.data(), spots_.size(), 0xFF);
+    positions_ = DeviceBuffer<std::uint32_t>(static_cast<std::size_t>(stride * (size_.y + 2 * kHalo) + kTileCells));
+    handles.stream->fill_bytes_async(positions_.data(), positions_.size(), 0xFF);
 
-    const auto [crowded, clear] = pair_range(*setting.layer);
-    view_ = {.layer = *setting.device_layer,
+    const auto [in_conflict, clear] = pair_range(*handles.layer);
+    view_ = {.layer = *handles.device_layer,
              .corners = corners_.data(),
              .block_map = map_.data(),
              .map_stride = map_size.x,
-             .spots = spots_.data() + kHalo * stride + kTileCells,
-             .spot_stride = stride,
-             .pair_square = static_cast<float>((clear * clear + crowded * crowded) / 2),
-             .doubt = static_cast<float>((clear * clear - crowded * crowded) / 2)};
+             .positions = positions_.data() + kHalo * stride + kTileCells,
+             .position_stride = stride,
+             .pair_square = static_cast<float>((clear * clear + in_conflict * in_conflict) / 2),
+             .doubt = static_cast<float>((clear * clear - in_conflict * in_conflict) / 2)};
   }
 
   Cell size() const { return size_; }
@@ -85,108 +85,108 @@ class GridOwner {
   Cell size_;
   DeviceBuffer<Cell> corners_;
   DeviceBuffer<std::uint32_t> map_;
-  DeviceBuffer<std::uint32_t> spots_;
+  DeviceBuffer<std::uint32_t> positions_;
   CellGrid view_{};
 };
 
-class CellRounds final : public Shortcut {
+class CellRounds final : public FastPath {
  public:
-  CellRounds(const Setting& setting, const Quantizer& quantizer)
-      : setting_(setting),
+  CellRounds(const LayerHandles& handles, const Quantizer& quantizer)
+      : handles_(handles),
         quantizer_(quantizer),
-        grid_(setting, quantizer.bounds),
-        later_(setting, grid_.view()),
-        entries_(setting.layer->slots.count / kSlotsPerEntry + 1, *setting.stream),
-        max_attempts_(std::min(LaterRounds::kMaxAttempts, ~0U / setting.layer->slots.count)) {}
+        grid_(handles, quantizer.bounds),
+        later_(handles, grid_.view()),
+        lists_(handles.layer->slots.count / kSlotsPerCandidate + 1, *handles.stream),
+        max_attempts_(std::min(LaterRounds::kMaxAttempts, ~0U / handles.layer->slots.count)) {}
 
   std::string_view name() const override { return "cuda_discs"; }
 
   Progress advance() override {
     progress_.attempts += progress_.attempts == 0 ? run_first_round() : run_later_rounds();
     // Until the end, the count from before the batch will do, and it spares a wait.
-    if (progress_.attempts == setting_.layer->strict_attempts) progress_.placed = entries_.counts().placed;
-    progress_.open = setting_.layer->slots.count - progress_.placed;
+    if (progress_.attempts == handles_.layer->strict_attempts) progress_.placed = lists_.counts().placed;
+    progress_.open = handles_.layer->slots.count - progress_.placed;
     return progress_;
   }
 
  private:
-  /// Waits for the lists that `propose` makes, and returns their lengths.
-  template <typename Propose>
-  BatchCounts listed_by(Propose propose) {
-    entries_.clear_async();
-    propose();
-    const BatchCounts counts = entries_.counts();
+  /// Waits for the lists that `draw_candidates` makes, and returns their lengths.
+  template <typename DrawCandidates>
+  BatchCounts listed_by(DrawCandidates draw_candidates) {
+    lists_.clear_async();
+    draw_candidates();
+    const BatchCounts counts = lists_.counts();
     progress_.placed = counts.placed;
     return counts;
   }
 
   /// This and the next return how many attempts they made.
   std::uint32_t run_first_round() {
-    const FirstRound round(setting_, grid_.view(), grid_.size());
-    const auto link = [&] { round.link_async(entries_.view()); };
+    const FirstRound round(handles_, grid_.view(), grid_.size());
+    const auto link = [&] { round.link_async(lists_.view()); };
     const BatchCounts listed = listed_by(link);
-    if (const std::uint32_t longer = std::max(listed.entered, listed.doubtful); longer > entries_.capacity()) {
-      entries_.reserve(longer);
+    if (const std::uint32_t longer = std::max(listed.passed, listed.doubtful); longer > lists_.capacity()) {
+      lists_.reserve(longer);
       listed_by(link);
     }
-    round.relink_async({entries_.view().entered, listed.entered});
-    setting_.stream->fill_bytes_async(&entries_.view().counts->entered, 1, 0);
-    entries_.check_static_async(*setting_.device_layer, setting_.marks, listed.doubtful);
-    round.admit_async(entries_.view(), listed.doubtful);
+    round.relink_async({lists_.view().passed, listed.passed});
+    handles_.stream->fill_bytes_async(&lists_.view().counts->passed, 1, 0);
+    lists_.check_static_async(*handles_.device_layer, handles_.marks, listed.doubtful);
+    round.admit_async(lists_.view(), listed.doubtful);
     do {
-      entries_.clear_async();
-      round.settle_async(entries_.view().counts);
-    } while (entries_.counts().open != 0);
-    round.place_async(entries_.view().counts);
+      lists_.clear_async();
+      round.settle_async(lists_.view().counts);
+    } while (lists_.counts().open != 0);
+    round.place_async(lists_.view().counts);
     return 1;
   }
 
   std::uint32_t run_later_rounds() {
     const std::uint32_t first = progress_.attempts;
-    const std::uint32_t left = setting_.layer->strict_attempts - first;
+    const std::uint32_t left = handles_.layer->strict_attempts - first;
     std::uint32_t attempts = 0;
     std::uint32_t listed = 0;
     // The lists overflow only where much ground is left to the screen, or in a very small layer.
     while (true) {
       attempts = std::min({left, max_attempts_, (kAttemptsGrowth - 1) * std::min(first, max_attempts_)});
-      const BatchCounts counts = listed_by([&] { later_.propose_async(entries_.view(), first, attempts); });
-      listed = counts.entered + counts.doubtful;
-      if (listed <= entries_.capacity()) break;
-      if (listed <= setting_.layer->slots.count) {
-        entries_.reserve(listed);
+      const BatchCounts counts = listed_by([&] { later_.draw_candidates_async(lists_.view(), first, attempts); });
+      listed = counts.passed + counts.doubtful;
+      if (listed <= lists_.capacity()) break;
+      if (listed <= handles_.layer->slots.count) {
+        lists_.reserve(listed);
       } else {
         max_attempts_ = attempts / 2;
       }
     }
-    if (!conflicts_ || conflicts_->capacity() < entries_.capacity())
-      conflicts_.emplace(setting_, quantizer_, entries_.capacity());
-    later_.withdraw_crowded_async(entries_.view(), listed);
-    entries_.check_static_async(*setting_.device_layer, setting_.marks, listed);
-    const ResultsView results = conflicts_->run_async(entries_.view(), {first, listed});
-    if (attempts < left) later_.add_winners_async(results, entries_.view(), listed);
+    if (!resolver_ || resolver_->capacity() < lists_.capacity())
+      resolver_.emplace(handles_, quantizer_, lists_.capacity());
+    later_.withdraw_conflicting_async(lists_.view(), listed);
+    lists_.check_static_async(*handles_.device_layer, handles_.marks, listed);
+    const ResultsView results = resolver_->run_async(lists_.view(), {first, listed});
+    if (attempts < left) later_.add_winners_async(results, lists_.view(), listed);
     return attempts;
   }
 
-  Setting setting_;
+  LayerHandles handles_;
   Quantizer quantizer_;
   GridOwner grid_;
   LaterRounds later_;
-  Entries entries_;
-  std::optional<ConflictResolver> conflicts_;  // It takes the memory that the first round gives back.
-  std::uint32_t max_attempts_;                 // In a batch. Its draws must fit 32 bits.
+  CandidateLists lists_;
+  std::optional<ConflictResolver> resolver_;  // It takes the memory that the first round gives back.
+  std::uint32_t max_attempts_;                // In a batch. Its draws must fit 32 bits.
   Progress progress_;
 };
 
 }  // namespace
 
-std::unique_ptr<Shortcut> make_cell_rounds(const Setting& setting) {
-  const rules::Layer& layer = *setting.layer;
+std::unique_ptr<FastPath> make_cell_rounds(const LayerHandles& handles) {
+  const rules::Layer& layer = *handles.layer;
   const rules::Slots& slots = layer.slots;
   if (slots.request != rules::Request::kFill || slots.per_cell_shift != 0 || slots.in_runs ||
       !Quantizer::all_alike(layer))
     return nullptr;
   const double diagonal = std::numbers::sqrt2 * static_cast<double>(slots.cell - 1) / rules::kTicksPerUnit;
-  if (diagonal > static_cast<double>(rules::surely_crowded_within(layer)) || pair_range(layer).second > kLongestReach)
+  if (diagonal > static_cast<double>(rules::sure_conflict_distance(layer)) || pair_range(layer).second > kLongestReach)
     return nullptr;
 
   // Slots go row by row through the blocks, except where ids wrap about the world.
@@ -197,7 +197,7 @@ std::unique_ptr<Shortcut> make_cell_rounds(const Setting& setting) {
   const auto size = rules::convert<double>(size_of(slots, bounds));
   if (size.x * size.y > 8.0 * slots.count + 16 * kBlockCells * kBlockCells) return nullptr;
   const std::optional<Quantizer> quantizer = Quantizer::of(layer, bounds, static_cast<double>(slots.cell) / kCellSteps);
-  return quantizer ? std::make_unique<CellRounds>(setting, *quantizer) : nullptr;
+  return quantizer ? std::make_unique<CellRounds>(handles, *quantizer) : nullptr;
 }
 
 }  // namespace strew::cuda

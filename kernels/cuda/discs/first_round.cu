@@ -1,10 +1,10 @@
-#include "kernels/cuda/common/entrant.hpp"
+#include "kernels/cuda/common/candidate_ops.hpp"
 #include "kernels/cuda/discs/first_round.hpp"
 
 namespace strew::cuda {
 namespace {
 
-using Fates = FirstRound::Fates;
+using Decisions = FirstRound::Decisions;
 using View = FirstRound::View;
 
 constexpr int kTileThreads = 224;
@@ -19,7 +19,9 @@ constexpr int kSettlingLaunches = 5;
 /// The order of a cell that has no candidate.
 constexpr std::uint32_t kNoOrder = ~0U;
 
-__device__ Fates* fates_at(const View& view, Cell cell) { return view.fates + cell.y * view.stride + (cell.x >> 5); }
+__device__ Decisions* decisions_at(const View& view, Cell cell) {
+  return view.decisions + cell.y * view.stride + (cell.x >> 5);
+}
 
 __device__ std::uint32_t bit_of(Cell cell) { return 1U << (cell.x % kTileCells); }
 
@@ -33,11 +35,11 @@ __device__ uint4* blocked_at(const View& view, std::uint32_t tile, int row) {
 }
 
 /// The candidates of a tile and its halo.
-struct Drawn {
+struct TileCandidates {
   // NOLINTBEGIN(modernize-avoid-c-arrays): std::array is not for the device.
   float2 at[kPaddedCells * kPaddedCells];  // In cells from the halo's corner.
   std::uint32_t order[kPaddedCells * kPaddedCells];
-  Prospect prospects[kPaddedCells * kPaddedCells];
+  QuickVerdict verdicts[kPaddedCells * kPaddedCells];
   // NOLINTEND(modernize-avoid-c-arrays)
 };
 
@@ -51,25 +53,25 @@ __device__ std::uint32_t order_near(Cell corner, Cell cell, std::uint32_t priori
          at.x % rules::kBlockCells;
 }
 
-__device__ void draw_tile(const CellGrid& grid, Cell corner, Drawn& drawn) {
+__device__ void draw_tile(const CellGrid& grid, Cell corner, TileCandidates& drawn) {
   for (std::uint32_t i = threadIdx.x; i < kPaddedCells * kPaddedCells; i += kTileThreads) {
     const auto place = rules::convert<std::int32_t>(Steps{i % kPaddedCells, i / kPaddedCells});
     const Cell cell = corner + place - Cell{kHalo, kHalo};
     const std::uint32_t block = grid.block_at(cell);
     float2 at{-kPaddedCells, -kPaddedCells};
     std::uint32_t order = kNoOrder;
-    Prospect prospect = Prospect::kFails;
+    QuickVerdict verdict = QuickVerdict::kFails;
     if (block != CellGrid::kNoBlock && CellGrid::has_slot(grid.layer.slots.blocks[block], cell)) {
       const rules::Slot slot = grid.slot_of(grid.layer.slots.blocks[block], cell);
       const rules::Words words = grid.words_of(slot, 0);
-      prospect = grid.prospect(slot, words);
+      verdict = grid.verdict(slot, words);
       at = {fmaf(static_cast<float>(words.b), 0x1p-32F, static_cast<float>(place.x)),
             fmaf(static_cast<float>(words.c), 0x1p-32F, static_cast<float>(place.y))};
       order = order_near(corner, cell, rules::priority_from(grid.layer.slots, words));
     }
     drawn.at[i] = at;
     drawn.order[i] = order;
-    drawn.prospects[i] = prospect;
+    drawn.verdicts[i] = verdict;
   }
 }
 
@@ -81,7 +83,7 @@ __device__ float room_between(const CellGrid& grid, float2 a, float2 b) {
 }
 
 /// For a warp and its row of draws: writes which of them each neighbour blocks. Returns the lane's closest call.
-__device__ float link_row(const CellGrid& grid, const Drawn& drawn, Cell place, uint4* blocked) {
+__device__ float link_row(const CellGrid& grid, const TileCandidates& drawn, Cell place, uint4* blocked) {
   const int self = step_to(place);
   const float2 at = drawn.at[self];
   const std::uint32_t order = drawn.order[self];
@@ -121,8 +123,8 @@ __device__ float link_row(const CellGrid& grid, const Drawn& drawn, Cell place, 
 }
 
 __global__ void __launch_bounds__(kTileThreads)
-    link(const __grid_constant__ CellGrid grid, View view, EntriesView entries) {
-  __shared__ Drawn drawn;
+    link(const __grid_constant__ CellGrid grid, View view, CandidateListsView lists) {
+  __shared__ TileCandidates drawn;
   const Cell corner = grid.corner_of_tile(blockIdx.x);
   const rules::CellBlock& block = grid.layer.slots.blocks[blockIdx.x / kTilesInBlock];
   if (!CellGrid::tile_has_slots(block, corner)) return;
@@ -132,14 +134,14 @@ __global__ void __launch_bounds__(kTileThreads)
   const auto column = static_cast<int>(threadIdx.x % kWarp);
   for (auto row = static_cast<int>(threadIdx.x / kWarp); row < kTileCells; row += kTileWarps) {
     const Cell place{column + kHalo, row + kHalo};
-    const Prospect prospect = drawn.prospects[step_to(place)];
-    if (ballot(prospect != Prospect::kFails) == 0) continue;
+    const QuickVerdict verdict = drawn.verdicts[step_to(place)];
+    if (ballot(verdict != QuickVerdict::kFails) == 0) continue;
     const float closest_call = link_row(grid, drawn, place, blocked_at(view, blockIdx.x, row));
-    const std::uint32_t contending = ballot(prospect == Prospect::kPasses);
-    if (column == 0) *fates_at(view, corner + Cell{0, row}) = {contending, 0};
-    const auto ticket = [&] { return Ticket{grid.slot_of(block, corner + Cell{column, row}).index, 0}; };
-    if (prospect != Prospect::kFails && closest_call <= grid.doubt) enter(entries, ticket(), Prospect::kPasses);
-    if (prospect == Prospect::kDoubtful) enter(entries, ticket(), prospect);
+    const std::uint32_t competing = ballot(verdict == QuickVerdict::kPasses);
+    if (column == 0) *decisions_at(view, corner + Cell{0, row}) = {competing, 0};
+    const auto id = [&] { return CandidateId{grid.slot_of(block, corner + Cell{column, row}).index, 0}; };
+    if (verdict != QuickVerdict::kFails && closest_call <= grid.doubt) append(lists, id(), QuickVerdict::kPasses);
+    if (verdict == QuickVerdict::kDoubtful) append(lists, id(), verdict);
   }
 }
 
@@ -147,7 +149,7 @@ __global__ void __launch_bounds__(kTileThreads)
 struct Relink {
   CellGrid grid;
   View view;
-  const Ticket* tickets;
+  const CandidateId* ids;
 
   __device__ rules::Candidate draw(const rules::Slot& slot) const {
     return rules::draw(grid.layer.slots, slot, rules::traits_of(grid.layer.slots, slot), 0);
@@ -159,12 +161,12 @@ struct Relink {
     const rules::Candidate rival = draw(grid.slot_of(other));
     const rules::Footprints& footprints = grid.layer.footprints;
     return rules::order_of(rival) < rules::order_of(candidate) &&
-           rules::crowds(footprints, grid.layer.pair_constraint, rules::body_of(footprints, candidate),
-                         rules::body_of(footprints, rival));
+           rules::conflicts(footprints, grid.layer.pair_constraint, rules::body_of(footprints, candidate),
+                            rules::body_of(footprints, rival));
   }
 
   __device__ void operator()(std::uint32_t item) const {
-    const Cell cell = grid.cell_of(tickets[item / kNeighbours].slot);
+    const Cell cell = grid.cell_of(ids[item / kNeighbours].slot);
     const auto i = static_cast<int>(item % kNeighbours);
     std::uint32_t* word = &blocked_at(view, tile_in(grid.block_at(cell), cell), cell.y % kTileCells)->x + i;
     if (blocks(cell + neighbour(i), draw(grid.slot_of(cell)))) {
@@ -178,22 +180,22 @@ struct Relink {
 struct Admit {
   CellGrid grid;
   View view;
-  const Ticket* tickets;
+  const CandidateId* ids;
 
   __device__ void operator()(std::uint32_t i) const {
-    const Cell cell = grid.cell_of(tickets[i].slot);
-    atomicOr(&fates_at(view, cell)->undecided, bit_of(cell));
+    const Cell cell = grid.cell_of(ids[i].slot);
+    atomicOr(&decisions_at(view, cell)->undecided, bit_of(cell));
   }
 };
 
 /// Other threads write fates meanwhile. A stale one is undecided, and only makes its reader wait.
-__device__ Fates read(const Fates* fates) {
-  const std::uint64_t both = *reinterpret_cast<const volatile std::uint64_t*>(fates);
+__device__ Decisions read(const Decisions* decisions) {
+  const std::uint64_t both = *reinterpret_cast<const volatile std::uint64_t*>(decisions);
   return {rules::low_word(both), rules::high_word(both)};
 }
 
-__device__ void write(Fates* fates, Fates value) {
-  *reinterpret_cast<volatile std::uint64_t*>(fates) = (std::uint64_t{value.won} << 32) | value.undecided;
+__device__ void write(Decisions* decisions, Decisions value) {
+  *reinterpret_cast<volatile std::uint64_t*>(decisions) = (std::uint64_t{value.accepted} << 32) | value.undecided;
 }
 
 /// The bits of the cells `dx` to the right of those in the middle word.
@@ -202,32 +204,33 @@ __device__ std::uint32_t shifted(std::uint32_t left, std::uint32_t middle, std::
 }
 
 /// A cell loses once a blocker has won, and wins once all have lost.
-__device__ Fates next_fates(const View& view, const Fates* own, Fates now, const std::uint32_t* blocked) {
+__device__ Decisions next_decisions(const View& view, const Decisions* own, Decisions now,
+                                    const std::uint32_t* blocked) {
   std::uint32_t beaten = 0;
   std::uint32_t waiting = 0;
 #pragma unroll
   for (int dy = -kHalo; dy <= kHalo; ++dy) {
-    const Fates* row = own + dy * view.stride;
-    const Fates left = read(row - 1);
-    const Fates middle = dy == 0 ? now : read(row);
-    const Fates right = read(row + 1);
+    const Decisions* row = own + dy * view.stride;
+    const Decisions left = read(row - 1);
+    const Decisions middle = dy == 0 ? now : read(row);
+    const Decisions right = read(row + 1);
 #pragma unroll
     for (int i = 0; i < kNeighbours; ++i) {
       if (neighbour(i).y != dy) continue;
-      beaten |= blocked[i] & shifted(left.won, middle.won, right.won, neighbour(i).x);
+      beaten |= blocked[i] & shifted(left.accepted, middle.accepted, right.accepted, neighbour(i).x);
       waiting |= blocked[i] & shifted(left.undecided, middle.undecided, right.undecided, neighbour(i).x);
     }
   }
   const std::uint32_t alive = now.undecided & ~beaten;
-  return {alive & waiting, now.won | (alive & ~waiting)};
+  return {alive & waiting, now.accepted | (alive & ~waiting)};
 }
 
 __global__ void __launch_bounds__(kSettlingThreads, 2)
     settle(const Cell* corners, View view, std::uint32_t* unsettled) {
   const auto word = static_cast<int>(threadIdx.x % kTilesAlongBlock);
   const auto row = static_cast<int>(threadIdx.x / kTilesAlongBlock);
-  Fates* own = fates_at(view, corners[blockIdx.x] + Cell{word * kTileCells, row});
-  Fates now = read(own);
+  Decisions* own = decisions_at(view, corners[blockIdx.x] + Cell{word * kTileCells, row});
+  Decisions now = read(own);
   const std::uint32_t tile = tile_in(blockIdx.x, {word * kTileCells, row});
   uint4 blocked[kNeighbours / 4] = {};  // NOLINT(modernize-avoid-c-arrays)
   if (now.undecided != 0) {
@@ -235,8 +238,8 @@ __global__ void __launch_bounds__(kSettlingThreads, 2)
     for (int i = 0; i < kNeighbours / 4; ++i) blocked[i] = blocked_at(view, tile, row % kTileCells)[i];
   }
   for (bool moved = true; moved;) {
-    const Fates before = now;
-    if (now.undecided != 0) now = next_fates(view, own, now, &blocked[0].x);
+    const Decisions before = now;
+    if (now.undecided != 0) now = next_decisions(view, own, now, &blocked[0].x);
     if (now.undecided != before.undecided) write(own, now);
     moved = __syncthreads_or(now.undecided != before.undecided ? 1 : 0) != 0;
   }
@@ -251,57 +254,57 @@ __global__ void __launch_bounds__(kItemThreads)
   constexpr int kPart = kTileCells * kTileCells / kItemThreads;
   const Cell first = corner + Cell{static_cast<int>(threadIdx.x) * kPart % kTileCells,
                                    static_cast<int>(threadIdx.x) * kPart / kTileCells};
-  for (std::uint32_t won = (fates_at(view, first)->won >> (first.x % kTileCells)) % (1U << kPart); won != 0;) {
-    const Cell cell = first + Cell{static_cast<int>(pop_bit(won)), 0};
+  for (std::uint32_t accepted = (decisions_at(view, first)->accepted >> (first.x % kTileCells)) % (1U << kPart);
+       accepted != 0;) {
+    const Cell cell = first + Cell{static_cast<int>(pop_bit(accepted)), 0};
     const rules::Slot slot = grid.slot_of(block, cell);
     marks[slot.index] = 1;
-    grid.spot(cell) = spot_from(grid.words_of(slot, 0));
+    grid.position(cell) = position_in_cell(grid.words_of(slot, 0));
   }
   if (threadIdx.x < kTileCells)
-    add_up(&counts->placed, __popc(fates_at(view, corner + Cell{0, static_cast<int>(threadIdx.x)})->won));
+    add_up(&counts->placed, __popc(decisions_at(view, corner + Cell{0, static_cast<int>(threadIdx.x)})->accepted));
 }
 
 }  // namespace
 
-FirstRound::FirstRound(const Setting& setting, const CellGrid& grid, Cell size)
-    : setting_(setting),
+FirstRound::FirstRound(const LayerHandles& handles, const CellGrid& grid, Cell size)
+    : handles_(handles),
       grid_(grid),
       blocked_(std::size_t{grid.layer.slots.blocks.size} * kSettlingThreads * kNeighbours) {
   const std::int64_t stride = size.x / kTileCells + 1;
-  fates_ = DeviceBuffer<Fates>(static_cast<std::size_t>(stride * (size.y + 2 * kHalo) + 1));
-  view_ = {fates_.data() + kHalo * stride + 1, stride, blocked_.data()};
-  setting.stream->fill_bytes_async(fates_.data(), fates_.size(), 0);
+  decisions_ = DeviceBuffer<Decisions>(static_cast<std::size_t>(stride * (size.y + 2 * kHalo) + 1));
+  view_ = {decisions_.data() + kHalo * stride + 1, stride, blocked_.data()};
+  handles.stream->fill_bytes_async(decisions_.data(), decisions_.size(), 0);
 }
 
-void FirstRound::link_async(const EntriesView& entries) const {
-  link<<<grid_.layer.slots.blocks.size * kTilesInBlock, kTileThreads, 0, setting_.stream->get()>>>(grid_, view_,
-                                                                                                   entries);
+void FirstRound::link_async(const CandidateListsView& lists) const {
+  link<<<grid_.layer.slots.blocks.size * kTilesInBlock, kTileThreads, 0, handles_.stream->get()>>>(grid_, view_, lists);
   check_launch();
 }
 
-void FirstRound::relink_async(rules::Span<Ticket> close_calls) const {
+void FirstRound::relink_async(rules::Span<CandidateId> close_calls) const {
   constexpr std::uint32_t kMaxAtOnce = (1U << 30) / kNeighbours;
   for (std::uint32_t done = 0; done < close_calls.size; done += kMaxAtOnce) {
     const std::uint32_t items = std::min(close_calls.size - done, kMaxAtOnce) * kNeighbours;
-    for_each_async<1>(*setting_.stream, {items}, Relink{grid_, view_, close_calls.data + done});
+    for_each_async<1>(*handles_.stream, {items}, Relink{grid_, view_, close_calls.data + done});
   }
 }
 
-void FirstRound::admit_async(const EntriesView& entries, std::uint32_t most) const {
-  for_each_async(*setting_.stream, {most, &entries.counts->entered}, Admit{grid_, view_, entries.entered});
+void FirstRound::admit_async(const CandidateListsView& lists, std::uint32_t max_count) const {
+  for_each_async(*handles_.stream, {max_count, &lists.counts->passed}, Admit{grid_, view_, lists.passed});
 }
 
 void FirstRound::settle_async(BatchCounts* counts) const {
   for (int launch = 1; launch <= kSettlingLaunches; ++launch) {
-    settle<<<grid_.layer.slots.blocks.size, kSettlingThreads, 0, setting_.stream->get()>>>(
+    settle<<<grid_.layer.slots.blocks.size, kSettlingThreads, 0, handles_.stream->get()>>>(
         grid_.corners, view_, launch == kSettlingLaunches ? &counts->open : nullptr);
     check_launch();
   }
 }
 
 void FirstRound::place_async(BatchCounts* counts) const {
-  place<<<grid_.layer.slots.blocks.size * kTilesInBlock, kItemThreads, 0, setting_.stream->get()>>>(
-      grid_, view_, setting_.marks, counts);
+  place<<<grid_.layer.slots.blocks.size * kTilesInBlock, kItemThreads, 0, handles_.stream->get()>>>(
+      grid_, view_, handles_.marks, counts);
   check_launch();
 }
 

@@ -9,29 +9,29 @@ namespace strew::cuda {
 class FirstRound {
  public:
   /// One bit for each of 32 cells in a row. Both words are read and written together.
-  struct alignas(8) Fates {
+  struct alignas(8) Decisions {
     std::uint32_t undecided = 0;
-    std::uint32_t won = 0;
+    std::uint32_t accepted = 0;
   };
 
   struct View {
-    Fates* fates;  // Points at cell (0, 0), and has an empty rim.
+    Decisions* decisions;  // Points at cell (0, 0), and has an empty rim.
     std::int64_t stride;
     std::uint32_t* blocked;  // For each row of each tile, and each neighbour: the cells that it blocks.
   };
 
   /// `size` is in cells.
-  FirstRound(const Setting& setting, const CellGrid& grid, Cell size);
+  FirstRound(const LayerHandles& handles, const CellGrid& grid, Cell size);
 
   /// Draws for every cell, and finds its blockers. It enters only the draws that have a close call. Those that the
   /// hints leave in doubt are listed as such, and do not contend yet.
-  void link_async(const EntriesView& entries) const;
+  void link_async(const CandidateListsView& lists) const;
 
   /// Finds the blockers of these draws again, by the rule.
-  void relink_async(rules::Span<Ticket> close_calls) const;
+  void relink_async(rules::Span<CandidateId> close_calls) const;
 
-  /// Lets the entered draws contend too. There are at most `most`.
-  void admit_async(const EntriesView& entries, std::uint32_t most) const;
+  /// Lets the entered draws contend too. There are at most `max_count`.
+  void admit_async(const CandidateListsView& lists, std::uint32_t max_count) const;
 
   /// Decides most of what is undecided, and sets `counts->open` if any is left.
   void settle_async(BatchCounts* counts) const;
@@ -40,9 +40,9 @@ class FirstRound {
   void place_async(BatchCounts* counts) const;
 
  private:
-  Setting setting_;
+  LayerHandles handles_;
   CellGrid grid_;
-  DeviceBuffer<Fates> fates_;
+  DeviceBuffer<Decisions> decisions_;
   DeviceBuffer<std::uint32_t> blocked_;
   View view_;
 };

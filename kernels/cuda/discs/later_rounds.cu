@@ -1,4 +1,4 @@
-#include "kernels/cuda/common/entrant.hpp"
+#include "kernels/cuda/common/candidate_ops.hpp"
 #include "kernels/cuda/discs/later_rounds.hpp"
 
 namespace strew::cuda {
@@ -48,7 +48,7 @@ constexpr std::uint32_t kQueueLength = 2 * kCellsInTile;
 struct Scratch {
   // NOLINTBEGIN(modernize-avoid-c-arrays): std::array is not for the device.
   std::uint64_t stamps[kStamps];
-  std::uint32_t spots[kPaddedCells * kPaddedCells];
+  std::uint32_t positions[kPaddedCells * kPaddedCells];
   std::uint8_t places[kPaddedCells * kPaddedCells];
   std::uint64_t masks[kCellsInTile];  // These two: the cells that are not wholly covered.
   std::uint16_t open[kCellsInTile];
@@ -61,9 +61,10 @@ struct Scratch {
 static_assert(LaterRounds::kMaxAttempts * kCellsInTile <= 1 << 16);
 
 /// In cells, plus 1536, under which a float's last bits count in a spot's steps. That is cheaper than a conversion.
-__device__ rules::Vec<float> as_floats(std::uint32_t spot) {
+__device__ rules::Vec<float> as_floats(std::uint32_t position) {
   constexpr std::uint32_t kHighBits = 0x44C00000;
-  return {__uint_as_float(__byte_perm(spot, kHighBits, 0x7610)), __uint_as_float(__byte_perm(spot, kHighBits, 0x7632))};
+  return {__uint_as_float(__byte_perm(position, kHighBits, 0x7610)),
+          __uint_as_float(__byte_perm(position, kHighBits, 0x7632))};
 }
 
 /// The squared distance in cells from a draw to a spot in the cell so far off.
@@ -73,7 +74,7 @@ __device__ float square_between(rules::Vec<float> draw, std::uint32_t other, Cel
 }
 
 /// The grid's doubt, and what rounding to spots adds to the square of a distance below two cells.
-STREW_HOST_DEVICE float doubt_of_spots(const CellGrid& grid) { return grid.doubt + 6.0F / (1 << kSpotBits); }
+STREW_HOST_DEVICE float quantized_doubt(const CellGrid& grid) { return grid.doubt + 6.0F / (1 << kPositionBits); }
 
 /// One block of threads at work on one tile.
 struct TileWork {
@@ -87,13 +88,14 @@ struct TileWork {
   }
   static __device__ int padded(std::uint32_t i) { return step_to(in_tile(i) + Cell{kHalo, kHalo}); }
 
-  __device__ void load_spots() const {
-    const std::uint32_t* first = &grid.spot(corner - Cell{kHalo, kHalo});
-    const auto row_gap = static_cast<std::uint32_t>(grid.spot_stride - kPaddedCells);
+  __device__ void load_positions() const {
+    const std::uint32_t* first = &grid.position(corner - Cell{kHalo, kHalo});
+    const auto row_gap = static_cast<std::uint32_t>(grid.position_stride - kPaddedCells);
     for (std::uint32_t i = threadIdx.x; i < kPaddedCells * kPaddedCells; i += kTileThreads) {
-      const std::uint32_t spot = first[i + i / kPaddedCells * row_gap];
-      const std::uint32_t place = ((spot >> 16) * kFine >> kSpotBits) * kFine + ((spot & 0xFFFF) * kFine >> kSpotBits);
-      scratch.spots[i] = spot;
+      const std::uint32_t position = first[i + i / kPaddedCells * row_gap];
+      const std::uint32_t place =
+          ((position >> 16) * kFine >> kPositionBits) * kFine + ((position & 0xFFFF) * kFine >> kPositionBits);
+      scratch.positions[i] = position;
       scratch.places[i] = static_cast<std::uint8_t>(min(place, kNoPlace));
     }
     if (threadIdx.x == 0) scratch.open_count = 0;
@@ -131,38 +133,38 @@ struct TileWork {
     }
   }
 
-  __device__ void enter_queued(const EntriesView& entries, std::uint32_t first, std::uint32_t count) const {
+  __device__ void append_queued(const CandidateListsView& lists, std::uint32_t first, std::uint32_t count) const {
     for (std::uint32_t i = threadIdx.x; i < count; i += kTileThreads) {
       const std::uint32_t cell = scratch.queue[i] % kCellsInTile;
       const rules::Slot slot = grid.slot_of(block, corner + in_tile(cell));
-      const Ticket ticket{slot.index, first + scratch.queue[i] / kCellsInTile};
-      const rules::Words words = grid.words_of(slot, ticket.attempt);
+      const CandidateId id{slot.index, first + scratch.queue[i] / kCellsInTile};
+      const rules::Words words = grid.words_of(slot, id.attempt);
       const Cell first_met = rules::convert<std::int32_t>(Steps{words.b >> 31, words.c >> 31}) - Cell{kHalo, kHalo};
-      const std::uint32_t* spots = &scratch.spots[padded(cell) + step_to(first_met)];
-      const rules::Vec<float> draw = as_floats(spot_from(words)) - rules::convert<float>(first_met);
+      const std::uint32_t* positions = &scratch.positions[padded(cell) + step_to(first_met)];
+      const rules::Vec<float> draw = as_floats(position_in_cell(words)) - rules::convert<float>(first_met);
       float nearest = kNeighbours;
 #pragma unroll
       for (int j = 0; j < kCellsMet * kCellsMet; ++j) {
         const Cell met{j % kCellsMet, j / kCellsMet};
-        nearest = fminf(nearest, square_between(draw, spots[step_to(met)], met));
+        nearest = fminf(nearest, square_between(draw, positions[step_to(met)], met));
       }
-      if (nearest < grid.pair_square - doubt_of_spots(grid)) continue;
-      const bool close = nearest <= grid.pair_square + doubt_of_spots(grid);
-      enter(entries, ticket, close ? Prospect::kDoubtful : grid.prospect(slot, words));
+      if (nearest < grid.pair_square - quantized_doubt(grid)) continue;
+      const bool close = nearest <= grid.pair_square + quantized_doubt(grid);
+      append(lists, id, close ? QuickVerdict::kDoubtful : grid.verdict(slot, words));
     }
   }
 };
 
 /// Each block of threads takes many tiles, to repay its copy of the stamps.
 __global__ void __launch_bounds__(kTileThreads, kBlocksAtOnce)
-    propose(const __grid_constant__ CellGrid grid, const std::uint64_t* stamps, EntriesView entries,
-            std::uint32_t first, std::uint32_t attempts) {
+    draw_candidates(const __grid_constant__ CellGrid grid, const std::uint64_t* stamps, CandidateListsView lists,
+                    std::uint32_t first, std::uint32_t attempts) {
   __shared__ Scratch scratch;
   for (std::uint32_t i = threadIdx.x; i < kStamps; i += kTileThreads) scratch.stamps[i] = stamps[i];
   for (std::uint32_t tile = blockIdx.x; tile < grid.layer.slots.blocks.size * kTilesInBlock; tile += gridDim.x) {
     const TileWork work{grid, scratch, grid.layer.slots.blocks[tile / kTilesInBlock], grid.corner_of_tile(tile)};
     if (!CellGrid::tile_has_slots(work.block, work.corner)) continue;
-    work.load_spots();
+    work.load_positions();
     __syncthreads();
     work.list_open_cells();
     // All attempts at once, unless so much ground is uncovered that they overflow the queue.
@@ -175,7 +177,7 @@ __global__ void __launch_bounds__(kTileThreads, kBlocksAtOnce)
       if (queued > kQueueLength) {
         at_once = kQueueLength / scratch.open_count;
       } else {
-        work.enter_queued(entries, first, queued);
+        work.append_queued(lists, first, queued);
         begin += at_once;
       }
       __syncthreads();
@@ -183,24 +185,25 @@ __global__ void __launch_bounds__(kTileThreads, kBlocksAtOnce)
   }
 }
 
-struct WithdrawCrowded {
+struct WithdrawConflicting {
   CellGrid grid;
-  Ticket* doubtful;
+  CandidateId* doubtful;
   const std::uint32_t* marks;
 
   __device__ void operator()(std::uint32_t item) const {
-    const Ticket ticket = doubtful[item];
-    const Cell cell = grid.cell_of(ticket.slot);
-    const rules::Vec<float> draw = as_floats(spot_from(grid.words_of(grid.slot_of(cell), ticket.attempt)));
+    const CandidateId id = doubtful[item];
+    const Cell cell = grid.cell_of(id.slot);
+    const rules::Vec<float> draw = as_floats(position_in_cell(grid.words_of(grid.slot_of(cell), id.attempt)));
     std::uint32_t near = 0;
 #pragma unroll
     for (int i = 0; i < kNeighbours; ++i) {
-      if (square_between(draw, grid.spot(cell + neighbour(i)), neighbour(i)) <= grid.pair_square + doubt_of_spots(grid))
+      if (square_between(draw, grid.position(cell + neighbour(i)), neighbour(i)) <=
+          grid.pair_square + quantized_doubt(grid))
         near |= 1U << i;
     }
     while (near != 0) {
       const std::uint32_t other = grid.slot_of(cell + neighbour(static_cast<int>(pop_bit(near)))).index;
-      if (crowd_by_rule(grid.layer, ticket, {other, marks[other] - 1})) doubtful[item].slot = kWithdrawn;
+      if (conflict_exactly(grid.layer, id, {other, marks[other] - 1})) doubtful[item].slot = kWithdrawn;
     }
   }
 };
@@ -210,34 +213,36 @@ struct AddWinners {
   ResultsView results;
 
   __device__ void operator()(std::uint32_t i) const {
-    if (results.fates[i] != Fate::kWon) return;
-    const Ticket ticket = results.contenders[i].ticket;
-    const Cell cell = grid.cell_of(ticket.slot);
-    grid.spot(cell) = spot_from(grid.words_of(grid.slot_of(cell), ticket.attempt));
+    if (results.decisions[i] != Decision::kAccepted) return;
+    const CandidateId id = results.candidates[i].id;
+    const Cell cell = grid.cell_of(id.slot);
+    grid.position(cell) = position_in_cell(grid.words_of(grid.slot_of(cell), id.attempt));
   }
 };
 
 }  // namespace
 
-LaterRounds::LaterRounds(const Setting& setting, const CellGrid& grid)
-    : setting_(setting), grid_(grid), stamps_(kStamps) {
-  for_each_async(*setting.stream, {kStamps}, MakeStamps{stamps_.data(), grid.pair_square - doubt_of_spots(grid)});
+LaterRounds::LaterRounds(const LayerHandles& handles, const CellGrid& grid)
+    : handles_(handles), grid_(grid), stamps_(kStamps) {
+  for_each_async(*handles.stream, {kStamps}, MakeStamps{stamps_.data(), grid.pair_square - quantized_doubt(grid)});
 }
 
-void LaterRounds::propose_async(const EntriesView& entries, std::uint32_t first, std::uint32_t attempts) const {
+void LaterRounds::draw_candidates_async(const CandidateListsView& lists, std::uint32_t first,
+                                        std::uint32_t attempts) const {
   const std::uint32_t blocks =
       std::min(grid_.layer.slots.blocks.size * kTilesInBlock, kBlocksAtOnce * multiprocessors());
-  propose<<<blocks, kTileThreads, 0, setting_.stream->get()>>>(grid_, stamps_.data(), entries, first, attempts);
+  draw_candidates<<<blocks, kTileThreads, 0, handles_.stream->get()>>>(grid_, stamps_.data(), lists, first, attempts);
   check_launch();
 }
 
-void LaterRounds::withdraw_crowded_async(const EntriesView& entries, std::uint32_t most) const {
-  for_each_hard_case_async(*setting_.stream, most, &entries.counts->doubtful,
-                           WithdrawCrowded{grid_, entries.doubtful, setting_.marks});
+void LaterRounds::withdraw_conflicting_async(const CandidateListsView& lists, std::uint32_t max_count) const {
+  for_each_hard_case_async(*handles_.stream, max_count, &lists.counts->doubtful,
+                           WithdrawConflicting{grid_, lists.doubtful, handles_.marks});
 }
 
-void LaterRounds::add_winners_async(ResultsView results, const EntriesView& entries, std::uint32_t expected) const {
-  for_each_async(*setting_.stream, {expected, &entries.counts->entered}, AddWinners{grid_, results});
+void LaterRounds::add_winners_async(ResultsView results, const CandidateListsView& lists,
+                                    std::uint32_t expected) const {
+  for_each_async(*handles_.stream, {expected, &lists.counts->passed}, AddWinners{grid_, results});
 }
 
 }  // namespace strew::cuda

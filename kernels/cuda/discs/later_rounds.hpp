@@ -9,19 +9,19 @@ class LaterRounds {
  public:
   static constexpr std::uint32_t kMaxAttempts = 32;
 
-  LaterRounds(const Setting& setting, const CellGrid& grid);
+  LaterRounds(const LayerHandles& handles, const CellGrid& grid);
 
   /// Lists the draws over some attempts that nothing placed crowds.
-  void propose_async(const EntriesView& entries, std::uint32_t first, std::uint32_t attempts) const;
+  void draw_candidates_async(const CandidateListsView& lists, std::uint32_t first, std::uint32_t attempts) const;
 
-  /// Decides the close calls among the doubtful draws, of which there are at most `most`.
-  void withdraw_crowded_async(const EntriesView& entries, std::uint32_t most) const;
+  /// Decides the close calls among the doubtful draws, of which there are at most `max_count`.
+  void withdraw_conflicting_async(const CandidateListsView& lists, std::uint32_t max_count) const;
 
   /// Writes the winners' spots.
-  void add_winners_async(ResultsView results, const EntriesView& entries, std::uint32_t expected) const;
+  void add_winners_async(ResultsView results, const CandidateListsView& lists, std::uint32_t expected) const;
 
  private:
-  Setting setting_;
+  LayerHandles handles_;
   CellGrid grid_;
   DeviceBuffer<std::uint64_t> stamps_;
 };

@@ -12,9 +12,9 @@ struct Context {
   rules::Layer layer;
   PlacedView placed;
 
-  __device__ bool crowded(const rules::Body& body, const rules::PairConstraint& pair_constraint) const {
-    return rules::crowded(layer.footprints, pair_constraint, {placed.table, placed.heads, placed.next, placed.bodies},
-                          body);
+  __device__ bool in_conflict(const rules::Body& body, const rules::PairConstraint& pair_constraint) const {
+    return rules::in_conflict(layer.footprints, pair_constraint,
+                              {placed.table, placed.heads, placed.next, placed.bodies}, body);
   }
 
   __device__ std::uint32_t bucket_of(const rules::HashTable& table, const rules::Body& body) const {
@@ -33,25 +33,25 @@ struct Context {
   __device__ std::uint32_t next_listed() const { return atomicAdd(&placed.counters->listed, 1U); }
 };
 
-struct Propose {
+struct DrawCandidates {
   Indices open;
   std::uint32_t attempt;
-  ContendersView contenders;
+  PosedCandidatesView candidates;
   std::uint32_t* undecided;
 
   __device__ void operator()(const Context& context, std::uint32_t i) const {
     const rules::Layer& layer = context.layer;
-    const rules::Dart dart = rules::throw_dart(layer, open[i], attempt);
-    const rules::Contender contender = rules::contender_of(layer, dart);
-    if (attempt > 0 && context.crowded(contender.body, layer.pair_constraint)) return;
-    if (!rules::passes_static(layer, dart)) {
+    const rules::DrawnCandidate drawn = rules::draw_candidate(layer, open[i], attempt);
+    const rules::PosedCandidate posed = rules::posed_candidate(layer, drawn);
+    if (attempt > 0 && context.in_conflict(posed.body, layer.pair_constraint)) return;
+    if (!rules::passes_static(layer, drawn)) {
       if (attempt == 0 && rules::first_draw_decides_existence(layer)) context.placed.marks[open[i]] = kAbsent;
     } else if (!layer.pair_constraint.applies()) {
-      context.place(contender.body, open[i], attempt);
+      context.place(posed.body, open[i], attempt);
     } else {
       const std::uint32_t index = context.next_listed();
-      contenders.bodies[index] = contender.body;
-      contenders.orders[index] = contender.order;
+      candidates.bodies[index] = posed.body;
+      candidates.orders[index] = posed.order;
       undecided[index] = index;
     }
   }
@@ -59,40 +59,40 @@ struct Propose {
 
 struct CountBins {
   Indices undecided;
-  ContendersView contenders;
+  PosedCandidatesView candidates;
   BinsView bins;
 
   __device__ void operator()(const Context& context, std::uint32_t i) const {
-    atomicAdd(&bins.starts[context.bucket_of(bins.table, contenders.bodies[undecided[i]])], 1U);
+    atomicAdd(&bins.starts[context.bucket_of(bins.table, candidates.bodies[undecided[i]])], 1U);
   }
 };
 
 /// Each total counts down from its bin's end to its start.
 struct FillBins {
   Indices undecided;
-  ContendersView contenders;
+  PosedCandidatesView candidates;
   BinsView bins;
 
   __device__ void operator()(const Context& context, std::uint32_t i) const {
-    const std::uint32_t bucket = context.bucket_of(bins.table, contenders.bodies[undecided[i]]);
+    const std::uint32_t bucket = context.bucket_of(bins.table, candidates.bodies[undecided[i]]);
     bins.sorted[atomicSub(&bins.starts[bucket], 1U) - 1] = undecided[i];
   }
 };
 
 struct Elect {
   std::uint32_t attempt;
-  ContendersView contenders;
+  PosedCandidatesView candidates;
   BinsView bins;
 
   __device__ void operator()(const Context& context, std::uint32_t i) const {
     const rules::Layer& layer = context.layer;
-    const rules::Body body = contenders.bodies[bins.sorted[i]];
-    const std::uint64_t order = contenders.orders[bins.sorted[i]];
+    const rules::Body body = candidates.bodies[bins.sorted[i]];
+    const std::uint64_t order = candidates.orders[bins.sorted[i]];
     const bool waits = bins.table.any_bucket(body.at, rules::personal_radius(layer, body), [&](std::uint32_t bucket) {
       for (std::uint32_t j = bins.starts[bucket]; j < bins.starts[bucket + 1]; ++j) {
         const std::uint32_t other = bins.sorted[j];
-        if (contenders.orders[other] < order &&
-            rules::crowds(layer.footprints, layer.pair_constraint, body, contenders.bodies[other])) {
+        if (candidates.orders[other] < order &&
+            rules::conflicts(layer.footprints, layer.pair_constraint, body, candidates.bodies[other])) {
           return true;
         }
       }
@@ -102,18 +102,18 @@ struct Elect {
   }
 };
 
-/// Winners that come later in the order cannot be told from earlier ones here, and need not be: `crowds` is symmetric,
-/// so one that crowded this contender would still be waiting for it.
+/// Winners that come later in the order cannot be told from earlier ones here, and need not be: `conflicts` is
+/// symmetric, so one that crowded this contender would still be waiting for it.
 struct KeepUndecided {
-  ContendersView contenders;
+  PosedCandidatesView candidates;
   BinsView bins;
   std::uint32_t* undecided;
 
   __device__ void operator()(const Context& context, std::uint32_t i) const {
-    const std::uint32_t contender = bins.sorted[i];
-    if (context.placed.marks[rules::low_word(contenders.orders[contender])] == kOpen &&
-        !context.crowded(contenders.bodies[contender], context.layer.pair_constraint)) {
-      undecided[context.next_listed()] = contender;
+    const std::uint32_t posed = bins.sorted[i];
+    if (context.placed.marks[rules::low_word(candidates.orders[posed])] == kOpen &&
+        !context.in_conflict(candidates.bodies[posed], context.layer.pair_constraint)) {
+      undecided[context.next_listed()] = posed;
     }
   }
 };
@@ -121,27 +121,27 @@ struct KeepUndecided {
 struct LookAhead {
   Indices open;
   std::uint32_t first;
-  Ticket* tickets;
+  CandidateId* ids;
   std::uint32_t capacity;
 
   __device__ void operator()(const Context& context, std::uint32_t i) const {
-    const Ticket ticket{open[i % open.size], first + i / open.size};
+    const CandidateId id{open[i % open.size], first + i / open.size};
     const rules::Layer& layer = context.layer;
-    const rules::Dart dart = rules::throw_dart(layer, ticket.slot, ticket.attempt);
-    if (context.crowded(rules::body_of(layer, dart), rules::pair_constraint_at(layer, ticket.attempt)) ||
-        !rules::passes_static(layer, dart)) {
+    const rules::DrawnCandidate drawn = rules::draw_candidate(layer, id.slot, id.attempt);
+    if (context.in_conflict(rules::body_of(layer, drawn), rules::pair_constraint_at(layer, id.attempt)) ||
+        !rules::passes_static(layer, drawn)) {
       return;
     }
-    if (const std::uint32_t at = context.next_listed(); at < capacity) tickets[at] = ticket;
+    if (const std::uint32_t at = context.next_listed(); at < capacity) ids[at] = id;
   }
 };
 
 struct Commit {
-  rules::Span<Ticket> tickets;
+  rules::Span<CandidateId> ids;
 
   __device__ void operator()(const Context& context, std::uint32_t i) const {
-    const Ticket ticket = tickets[i];
-    context.place(rules::contender_of(context.layer, ticket.slot, ticket.attempt).body, ticket.slot, ticket.attempt);
+    const CandidateId id = ids[i];
+    context.place(rules::posed_candidate(context.layer, id.slot, id.attempt).body, id.slot, id.attempt);
   }
 };
 
@@ -151,19 +151,21 @@ struct NameRefusals {
 
   __device__ void operator()(const Context& context, std::uint32_t i) const {
     const rules::Layer& layer = context.layer;
-    const auto overlaps = [&](const rules::Body& body) { return context.crowded(body, rules::overlap_only(layer)); };
+    const auto overlaps = [&](const rules::Body& body) {
+      return context.in_conflict(body, rules::overlap_only(layer));
+    };
     refusals[i] = {slots[i], rules::refusal_reason(layer, slots[i], overlaps)};
   }
 };
 
 struct OfferMove {
-  rules::MetropolisSweep metropolis_sweeps;
+  rules::MetropolisSweep plan;
   rules::Particle* particles;
   std::uint32_t first;
   std::uint32_t sweep;
 
   __device__ void operator()(const Context& context, std::uint32_t i) const {
-    rules::offer_move(context.layer, metropolis_sweeps, particles, first + i, sweep);
+    rules::offer_move(context.layer, plan, particles, first + i, sweep);
   }
 };
 
@@ -172,8 +174,9 @@ struct Collect {
   Placement* placements;
 
   __device__ void operator()(const Context& context, std::uint32_t i) const {
-    const rules::Dart dart = rules::throw_dart(context.layer, slots[i], context.placed.marks[slots[i]] - 1);
-    placements[i] = {dart.candidate.at, slots[i], dart.draw};
+    const rules::DrawnCandidate drawn =
+        rules::draw_candidate(context.layer, slots[i], context.placed.marks[slots[i]] - 1);
+    placements[i] = {drawn.candidate.at, slots[i], drawn.draw};
   }
 };
 
@@ -206,35 +209,36 @@ void Kernels::for_each(std::uint32_t count, Work work) const {
   check(cudaGetLastError(), "starting a kernel");
 }
 
-void Kernels::propose(Indices open, std::uint32_t attempt, ContendersView contenders, std::uint32_t* undecided) const {
-  for_each(open.size, Propose{open, attempt, contenders, undecided});
+void Kernels::draw_candidates(Indices open, std::uint32_t attempt, PosedCandidatesView candidates,
+                              std::uint32_t* undecided) const {
+  for_each(open.size, DrawCandidates{open, attempt, candidates, undecided});
 }
 
-void Kernels::count_bins(Indices undecided, ContendersView contenders, BinsView bins) const {
-  for_each(undecided.size, CountBins{undecided, contenders, bins});
+void Kernels::count_bins(Indices undecided, PosedCandidatesView candidates, BinsView bins) const {
+  for_each(undecided.size, CountBins{undecided, candidates, bins});
 }
 
-void Kernels::fill_bins(Indices undecided, ContendersView contenders, BinsView bins) const {
-  for_each(undecided.size, FillBins{undecided, contenders, bins});
+void Kernels::fill_bins(Indices undecided, PosedCandidatesView candidates, BinsView bins) const {
+  for_each(undecided.size, FillBins{undecided, candidates, bins});
 }
 
-void Kernels::elect(std::uint32_t count, std::uint32_t attempt, ContendersView contenders, BinsView bins) const {
-  for_each(count, Elect{attempt, contenders, bins});
+void Kernels::elect(std::uint32_t count, std::uint32_t attempt, PosedCandidatesView candidates, BinsView bins) const {
+  for_each(count, Elect{attempt, candidates, bins});
 }
 
-void Kernels::keep_undecided(std::uint32_t count, ContendersView contenders, BinsView bins,
+void Kernels::keep_undecided(std::uint32_t count, PosedCandidatesView candidates, BinsView bins,
                              std::uint32_t* undecided) const {
-  for_each(count, KeepUndecided{contenders, bins, undecided});
+  for_each(count, KeepUndecided{candidates, bins, undecided});
 }
 
-void Kernels::look_ahead(Indices open, std::uint32_t first, std::uint32_t attempts, Ticket* tickets,
+void Kernels::look_ahead(Indices open, std::uint32_t first, std::uint32_t attempts, CandidateId* ids,
                          std::uint32_t capacity) const {
-  for_each(open.size * attempts, LookAhead{open, first, tickets, capacity});
+  for_each(open.size * attempts, LookAhead{open, first, ids, capacity});
 }
 
-void Kernels::commit(rules::Span<Ticket> tickets) const {
-  const Commit work{tickets};
-  layer_.planar ? for_each(tickets.size, OnPlanar<Commit>{work}) : for_each(tickets.size, work);
+void Kernels::commit(rules::Span<CandidateId> ids) const {
+  const Commit work{ids};
+  layer_.planar ? for_each(ids.size, OnPlanar<Commit>{work}) : for_each(ids.size, work);
 }
 
 void Kernels::name_refusals(Indices slots, RefusedSlot* refusals) const {
@@ -246,24 +250,23 @@ void Kernels::collect(Indices slots, Placement* placements) const {
   layer_.planar ? for_each(slots.size, OnPlanar<Collect>{work}) : for_each(slots.size, work);
 }
 
-void Kernels::offer_moves(const rules::MetropolisSweep& metropolis_sweeps, rules::Particle* particles,
-                          std::uint32_t first, std::uint32_t count, std::uint32_t sweep) const {
-  for_each(count, OfferMove{metropolis_sweeps, particles, first, sweep});
+void Kernels::offer_moves(const rules::MetropolisSweep& plan, rules::Particle* particles, std::uint32_t first,
+                          std::uint32_t count, std::uint32_t sweep) const {
+  for_each(count, OfferMove{plan, particles, first, sweep});
 }
 
-void metropolis_sweeps(const rules::Layer& layer, const rules::MetropolisSweep& metropolis_sweeps,
-                       std::span<rules::Particle> particles) {
+void run_metropolis_sweeps(const rules::Layer& layer, const rules::MetropolisSweep& plan,
+                           std::span<rules::Particle> particles) {
   const Stream stream;
   const DeviceLayer device_layer(layer, stream);
   const DeviceBuffer<rules::Particle> device_particles(particles.size());
-  const DeviceBuffer<std::uint32_t> neighbours(metropolis_sweeps.neighbours.size);
+  const DeviceBuffer<std::uint32_t> neighbours(plan.neighbours.size);
   stream.upload_async<rules::Particle>(device_particles.data(), particles);
-  stream.upload_async<std::uint32_t>(neighbours.data(),
-                                     {metropolis_sweeps.neighbours.data, metropolis_sweeps.neighbours.size});
-  rules::MetropolisSweep view = metropolis_sweeps;
+  stream.upload_async<std::uint32_t>(neighbours.data(), {plan.neighbours.data, plan.neighbours.size});
+  rules::MetropolisSweep view = plan;
   view.neighbours.data = neighbours.data();
   const Kernels kernels(device_layer.view(), {}, stream);
-  rules::for_each_turn(metropolis_sweeps, [&](std::uint32_t sweep, std::uint32_t first, std::uint32_t count) {
+  rules::for_each_colour(plan, [&](std::uint32_t sweep, std::uint32_t first, std::uint32_t count) {
     kernels.offer_moves(view, device_particles.data(), first, count, sweep);
   });
   stream.download(particles, device_particles.data());

@@ -26,7 +26,7 @@ struct PlacedView {
 };
 
 /// The candidates of a round that pass the screen and all that was placed before it.
-struct ContendersView {
+struct PosedCandidatesView {
   rules::Body* bodies;
   std::uint64_t* orders;
 };
@@ -38,7 +38,7 @@ struct BinsView {
   std::uint32_t* sorted;
 };
 
-struct Ticket {
+struct CandidateId {
   std::uint32_t slot = 0;
   std::uint32_t attempt = 0;
 };
@@ -52,28 +52,30 @@ class Kernels {
       : layer_(layer), placed_(placed), stream_(&stream) {}
 
   /// Draws for the open slots, and lists the contenders in `undecided`.
-  void propose(Indices open, std::uint32_t attempt, ContendersView contenders, std::uint32_t* undecided) const;
+  void draw_candidates(Indices open, std::uint32_t attempt, PosedCandidatesView candidates,
+                       std::uint32_t* undecided) const;
 
   /// Binning is a counting sort: these two, with running totals of `starts` between them.
-  void count_bins(Indices undecided, ContendersView contenders, BinsView bins) const;
-  void fill_bins(Indices undecided, ContendersView contenders, BinsView bins) const;
+  void count_bins(Indices undecided, PosedCandidatesView candidates, BinsView bins) const;
+  void fill_bins(Indices undecided, PosedCandidatesView candidates, BinsView bins) const;
 
   /// Places each binned contender that no earlier undecided one crowds.
-  void elect(std::uint32_t count, std::uint32_t attempt, ContendersView contenders, BinsView bins) const;
+  void elect(std::uint32_t count, std::uint32_t attempt, PosedCandidatesView candidates, BinsView bins) const;
 
   /// Lists the binned contenders that have neither won nor lost to a winner.
-  void keep_undecided(std::uint32_t count, ContendersView contenders, BinsView bins, std::uint32_t* undecided) const;
+  void keep_undecided(std::uint32_t count, PosedCandidatesView candidates, BinsView bins,
+                      std::uint32_t* undecided) const;
 
   /// Counts the proposals over some attempts, and lists the first `capacity` found.
-  void look_ahead(Indices open, std::uint32_t first, std::uint32_t attempts, Ticket* tickets,
+  void look_ahead(Indices open, std::uint32_t first, std::uint32_t attempts, CandidateId* ids,
                   std::uint32_t capacity) const;
-  void commit(rules::Span<Ticket> tickets) const;
+  void commit(rules::Span<CandidateId> ids) const;
 
   void name_refusals(Indices slots, RefusedSlot* refusals) const;
   void collect(Indices slots, Placement* placements) const;
 
   /// One turn of one sweep of a shake.
-  void offer_moves(const rules::MetropolisSweep& metropolis_sweeps, rules::Particle* particles, std::uint32_t first,
+  void offer_moves(const rules::MetropolisSweep& plan, rules::Particle* particles, std::uint32_t first,
                    std::uint32_t count, std::uint32_t sweep) const;
 
  private:

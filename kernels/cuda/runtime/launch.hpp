@@ -52,10 +52,11 @@ void for_each_async(const Stream& stream, ItemCount items, const Work& work) {
   check_launch();
 }
 
-/// For the few items that meet a rule itself, which may take all the registers it needs. There are at most `most`.
+/// For the few items that meet a rule itself, which may take all the registers it needs. There are at most `max_count`.
 template <typename Work>
-void for_each_hard_case_async(const Stream& stream, std::uint32_t most, const std::uint32_t* count, const Work& work) {
-  for_each_async<1>(stream, {std::min(most, 4 * kItemThreads * multiprocessors()), count}, work);
+void for_each_hard_case_async(const Stream& stream, std::uint32_t max_count, const std::uint32_t* count,
+                              const Work& work) {
+  for_each_async<1>(stream, {std::min(max_count, 4 * kItemThreads * multiprocessors()), count}, work);
 }
 
 /// Adds one for each thread that calls it, in one atomic for a warp, and gives each its own place.

@@ -14,15 +14,16 @@ class Primitives {
   /// Replaces each value by the sum of those up to and including it.
   void running_totals_async(std::uint32_t* values, std::uint32_t count) const;
 
-  /// Lists, ascending, the slots below `count` whose mark is from `least` to `most`. Their number goes to `*selected`.
-  void select_slots_async(const std::uint32_t* marks, std::uint32_t count, std::uint32_t least, std::uint32_t most,
-                          std::uint32_t* slots, std::uint32_t* selected) const;
+  /// Lists, ascending, the slots below `count` whose mark is from `min_mark` to `max_mark`. Their number goes to
+  /// `*selected`.
+  void select_slots_async(const std::uint32_t* marks, std::uint32_t count, std::uint32_t min_mark,
+                          std::uint32_t max_mark, std::uint32_t* slots, std::uint32_t* selected) const;
 
   /// Copies the listed slots that are still open, in their order. A list with no data stands for the first slots.
   void keep_open_async(const std::uint32_t* marks, Indices slots, std::uint32_t* open, std::uint32_t* selected) const;
 
   /// Gives each listed slot the attempt that its mark holds.
-  void make_tickets_async(const std::uint32_t* marks, Indices slots, Ticket* tickets) const;
+  void make_ids_async(const std::uint32_t* marks, Indices slots, CandidateId* ids) const;
 
  private:
   const Stream* stream_;

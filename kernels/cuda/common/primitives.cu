@@ -5,7 +5,7 @@
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
 
-#include "kernels/cuda/hash/primitives.hpp"
+#include "kernels/cuda/common/primitives.hpp"
 #include "kernels/cuda/runtime/launch.hpp"
 
 namespace strew::cuda {
@@ -13,18 +13,18 @@ namespace {
 
 struct MarkBetween {
   const std::uint32_t* marks;
-  std::uint32_t least;
-  std::uint32_t most;
+  std::uint32_t min_mark;
+  std::uint32_t max_mark;
 
-  __device__ bool operator()(std::uint32_t slot) const { return marks[slot] >= least && marks[slot] <= most; }
+  __device__ bool operator()(std::uint32_t slot) const { return marks[slot] >= min_mark && marks[slot] <= max_mark; }
 };
 
-struct MakeTickets {
+struct MakeIds {
   const std::uint32_t* marks;
   Indices slots;
-  Ticket* tickets;
+  CandidateId* ids;
 
-  __device__ void operator()(std::uint32_t i) const { tickets[i] = {slots[i], marks[slots[i]] - 1}; }
+  __device__ void operator()(std::uint32_t i) const { ids[i] = {slots[i], marks[slots[i]] - 1}; }
 };
 
 // With no scratch memory, CUB only sets `bytes` to what it needs.
@@ -61,10 +61,10 @@ void Primitives::running_totals_async(std::uint32_t* values, std::uint32_t count
   scan(scratch_.data(), bytes, values, count, stream_->get());
 }
 
-void Primitives::select_slots_async(const std::uint32_t* marks, std::uint32_t count, std::uint32_t least,
-                                    std::uint32_t most, std::uint32_t* slots, std::uint32_t* selected) const {
+void Primitives::select_slots_async(const std::uint32_t* marks, std::uint32_t count, std::uint32_t min_mark,
+                                    std::uint32_t max_mark, std::uint32_t* slots, std::uint32_t* selected) const {
   std::size_t bytes = scratch_.size();
-  select(scratch_.data(), bytes, {marks, least, most}, {nullptr, count}, slots, selected, stream_->get());
+  select(scratch_.data(), bytes, {marks, min_mark, max_mark}, {nullptr, count}, slots, selected, stream_->get());
 }
 
 void Primitives::keep_open_async(const std::uint32_t* marks, Indices slots, std::uint32_t* open,
@@ -73,8 +73,8 @@ void Primitives::keep_open_async(const std::uint32_t* marks, Indices slots, std:
   select(scratch_.data(), bytes, {marks, kOpen, kOpen}, slots, open, selected, stream_->get());
 }
 
-void Primitives::make_tickets_async(const std::uint32_t* marks, Indices slots, Ticket* tickets) const {
-  for_each_async(*stream_, {slots.size}, MakeTickets{marks, slots, tickets});
+void Primitives::make_ids_async(const std::uint32_t* marks, Indices slots, CandidateId* ids) const {
+  for_each_async(*stream_, {slots.size}, MakeIds{marks, slots, ids});
 }
 
 }  // namespace strew::cuda

@@ -4,9 +4,9 @@
 
 namespace strew::cpu {
 
-/// `rules::land` for a batch of draws, and what the broad phase needs of their floors. It finds a floor only where the
+/// `rules::find` for a batch of draws, and what the broad phase needs of their floors. It finds a floor only where the
 /// hints do not tell enough of it.
-class LandingBatch {
+class FinalDrawBatch {
  public:
   template <typename T>
   using Field = SlotBatch::Field<T>;
@@ -15,13 +15,13 @@ class LandingBatch {
   static bool is_needed(const rules::Layer& layer);
 
   /// What is left to look at of a draw that has found its floor and passed the mask.
-  static rules::CellClass once_landed(rules::CellClass cell_class) {
-    return {static_cast<std::uint16_t>(cell_class.bits &
-                                       ~(rules::CellClass::kLookAtFloor | rules::CellClass::kLookAtMask))};
+  static rules::CellClass after_final_draw(rules::CellClass cell_class) {
+    return {
+        static_cast<std::uint16_t>(cell_class.bits & ~(rules::CellClass::kTestFloor | rules::CellClass::kTestMask))};
   }
 
   /// Leaves the batch at the draws that its attempts end with.
-  void land(const rules::Layer& layer, SlotBatch& batch);
+  void find(const rules::Layer& layer, SlotBatch& batch);
 
   alignas(64) Field<std::int64_t> xs{};
   alignas(64) Field<std::int64_t> ys{};

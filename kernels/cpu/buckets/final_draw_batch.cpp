@@ -1,4 +1,4 @@
-#include "kernels/cpu/buckets/landing_batch.hpp"
+#include "kernels/cpu/buckets/final_draw_batch.hpp"
 
 #include <numeric>
 
@@ -21,16 +21,16 @@ rules::Floor floor_under(const rules::Layer& layer, const SlotBatch& batch, std:
 
 }  // namespace
 
-bool LandingBatch::is_needed(const rules::Layer& layer) {
+bool FinalDrawBatch::is_needed(const rules::Layer& layer) {
   const rules::Slots& slots = layer.slots;
   return (slots.request != rules::Request::kCount && !slots.in_cells()) || slots.redraws > 0 ||
-         layer.pair_constraint.stacked || layer.ground_constraints.choice.levels() > 1 || layer.extremes.leans_crowd ||
-         !layer.ground_constraints.mask.values.empty();
+         layer.pair_constraint.stacked || layer.ground_constraints.choice.levels() > 1 ||
+         layer.extremes.lean_affects_pairs || !layer.ground_constraints.mask.values.empty();
 }
 
 /// Also sets its height.
-inline bool LandingBatch::finds_floor(const rules::Layer& layer, const SlotBatch& batch, std::size_t i,
-                                      std::uint32_t level_word) {
+inline bool FinalDrawBatch::finds_floor(const rules::Layer& layer, const SlotBatch& batch, std::size_t i,
+                                        std::uint32_t level_word) {
   const Reason sure = cell_classes[i].sure_reason();
   if (!layer.ground_constraints.matters) return true;
   if (sure != Reason::kNone && layer.slots.redraws == 0) return false;  // It is refused whatever it finds.
@@ -52,8 +52,8 @@ inline bool LandingBatch::finds_floor(const rules::Layer& layer, const SlotBatch
 }
 
 /// For the first `count` of the pending draws.
-[[gnu::flatten]] void LandingBatch::aim(const rules::Layer& layer, const SlotBatch& batch, std::size_t count,
-                                        Field<bool>& hits) {
+[[gnu::flatten]] void FinalDrawBatch::aim(const rules::Layer& layer, const SlotBatch& batch, std::size_t count,
+                                          Field<bool>& hits) {
   const std::span<const std::uint8_t> pending = std::span(pending_).first(count);
   const rules::Slots slots = layer.slots;  // These are copies, which the stores below cannot be thought to change.
   const rules::CellClassGrid grid = layer.static_constraints.grid;
@@ -78,7 +78,7 @@ inline bool LandingBatch::finds_floor(const rules::Layer& layer, const SlotBatch
 }
 
 /// Aims the first `count` of the pending draws, keeps those that miss in front, and counts them.
-std::size_t LandingBatch::keep_off_ground(const rules::Layer& layer, const SlotBatch& batch, std::size_t count) {
+std::size_t FinalDrawBatch::keep_off_ground(const rules::Layer& layer, const SlotBatch& batch, std::size_t count) {
   Field<bool> hits;
   aim(layer, batch, count, hits);
   if (draws_its_level(layer)) {
@@ -93,14 +93,14 @@ std::size_t LandingBatch::keep_off_ground(const rules::Layer& layer, const SlotB
     const std::uint8_t i = pending_[j];
     const Reason sure = cell_classes[i].sure_reason();
     const bool is_settled = sure == Reason::kNoGround ||
-                            (!cell_classes[i].looks_at(CellClass::kLookAtFloor) && sure != Reason::kZone && !stacked);
+                            (!cell_classes[i].needs_test(CellClass::kTestFloor) && sure != Reason::kZone && !stacked);
     const bool found = hits[i] && (is_settled ? sure != Reason::kNoGround : finds_floor(layer, batch, i, words_.a[j]));
     pending_[missed] = i;
     missed += found ? 0U : 1U;
     on_floor_[to_mask] = i;
     to_mask +=
         found && masked &&
-                (cell_classes[i].looks_at(CellClass::kLookAtMask) || cell_classes[i].sure_reason() == Reason::kZone)
+                (cell_classes[i].needs_test(CellClass::kTestMask) || cell_classes[i].sure_reason() == Reason::kZone)
             ? 1U
             : 0U;
   }
@@ -119,7 +119,7 @@ std::size_t LandingBatch::keep_off_ground(const rules::Layer& layer, const SlotB
   return missed;
 }
 
-void LandingBatch::land(const rules::Layer& layer, SlotBatch& batch) {
+void FinalDrawBatch::find(const rules::Layer& layer, SlotBatch& batch) {
   std::iota(pending_.begin(), pending_.end(), std::uint8_t{0});
   std::size_t missed = keep_off_ground(layer, batch, batch.size());
   for (std::uint32_t redraw = 0; missed > 0 && redraw < layer.slots.redraws; ++redraw) {
@@ -129,9 +129,9 @@ void LandingBatch::land(const rules::Layer& layer, SlotBatch& batch) {
     for (std::size_t j = 0; j < missed; ++j) batch.redraw(pending_[j], words_[j]);
     missed = keep_off_ground(layer, batch, missed);
   }
-  for (std::size_t i = 0; i < batch.size(); ++i) cell_classes[i] = once_landed(cell_classes[i]);
+  for (std::size_t i = 0; i < batch.size(); ++i) cell_classes[i] = after_final_draw(cell_classes[i]);
   for (const std::size_t i : std::span(pending_).first(missed)) cell_classes[i] = {CellClass::breaks(Reason::kMask)};
-  if (!layer.extremes.leans_crowd) return;
+  if (!layer.extremes.lean_affects_pairs) return;
   if (rules::floors_need_fetching(layer)) {
     for (std::size_t i = 0; i < batch.size(); ++i) rules::fetch_floor(layer, {xs[i], ys[i]});
   }

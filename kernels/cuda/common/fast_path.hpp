@@ -5,7 +5,7 @@
 
 namespace strew::cuda {
 
-class Shortcut {
+class FastPath {
  public:
   /// How far the rounds have come.
   struct Progress {
@@ -14,10 +14,10 @@ class Shortcut {
     std::uint32_t open = 0;
   };
 
-  Shortcut() = default;
-  Shortcut(const Shortcut&) = delete;
-  Shortcut& operator=(const Shortcut&) = delete;
-  virtual ~Shortcut() = default;
+  FastPath() = default;
+  FastPath(const FastPath&) = delete;
+  FastPath& operator=(const FastPath&) = delete;
+  virtual ~FastPath() = default;
 
   /// For the manifest. Static text.
   virtual std::string_view name() const = 0;
@@ -27,7 +27,7 @@ class Shortcut {
 };
 
 /// A layer being placed. All of it must outlive a shortcut.
-struct Setting {
+struct LayerHandles {
   const rules::Layer* layer;
   const rules::Layer* device_layer;  // The same, with its arrays on the device.
   std::uint32_t* marks;
@@ -35,9 +35,9 @@ struct Setting {
 };
 
 /// For a `fill` of objects that all keep one distance. Nothing for any other layer.
-std::unique_ptr<Shortcut> make_cell_rounds(const Setting& setting);
+std::unique_ptr<FastPath> make_cell_rounds(const LayerHandles& handles);
 
 /// For objects of like size that are spread over much of their zone's bounds. Nothing for any other layer.
-std::unique_ptr<Shortcut> make_bucket_rounds(const Setting& setting);
+std::unique_ptr<FastPath> make_bucket_rounds(const LayerHandles& handles);
 
 }  // namespace strew::cuda

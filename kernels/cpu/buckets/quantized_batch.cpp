@@ -1,8 +1,8 @@
 // Plain loops, which the compiler puts on each target's vectors.
-#include "kernels/cpu/buckets/spot_batch.hpp"
+#include "kernels/cpu/buckets/quantized_batch.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/cpu/buckets/spot_batch.cpp"
+#define HWY_TARGET_INCLUDE "kernels/cpu/buckets/quantized_batch.cpp"
 #include <hwy/foreach_target.h>  // Must come before highway.h.
 #include <hwy/highway.h>
 
@@ -11,7 +11,7 @@ namespace strew::cpu::HWY_NAMESPACE {
 namespace {
 
 template <typename T>
-using Field = SpotBatch::Field<T>;
+using Field = QuantizedBatch::Field<T>;
 
 /// In ticks from `origin`.
 HWY_INLINE void find_offsets(const rules::Slots& slots, const SlotBatch& batch, rules::Position origin,
@@ -36,20 +36,20 @@ HWY_INLINE void find_offsets(const rules::Slots& slots, const SlotBatch& batch, 
 }
 
 /// The same for draws that have been landed.
-HWY_INLINE void take_offsets(const PlacedSet& placed, const SlotBatch& batch, const LandingBatch& landed,
+HWY_INLINE void take_offsets(const PlacedSet& placed, const SlotBatch& batch, const FinalDrawBatch& final_draws,
                              Field<double>& xs, Field<double>& ys) {
   const rules::Position origin = placed.tiling().origin();
   const bool moves = placed.atlas().moves();
   for (std::size_t i = 0; i < batch.size(); ++i) {
     const rules::Position from = moves ? origin - placed.atlas().shift_of(batch.anchor(i)) : origin;
-    xs[i] = static_cast<double>(landed.xs[i] - from.x);
-    ys[i] = static_cast<double>(landed.ys[i] - from.y);
+    xs[i] = static_cast<double>(final_draws.xs[i] - from.x);
+    ys[i] = static_cast<double>(final_draws.ys[i] - from.y);
   }
 }
 
-/// The number of whole sides in `ticks`: -1 for any below 0, and no more than `most`.
-HWY_INLINE std::int32_t whole(double ticks, double per_side, double most) {
-  return static_cast<std::int32_t>(rules::clamped(ticks * per_side + 1, 0.0, most + 1)) - 1;
+/// The number of whole sides in `ticks`: -1 for any below 0, and no more than `max_count`.
+HWY_INLINE std::int32_t whole(double ticks, double per_side, double max_count) {
+  return static_cast<std::int32_t>(rules::clamped(ticks * per_side + 1, 0.0, max_count + 1)) - 1;
 }
 
 HWY_INLINE void find_in_tiles(const Tiling& tiling, std::size_t count, const Field<double>& offsets,
@@ -69,7 +69,7 @@ HWY_INLINE void find_cell_classes(const rules::CellClassGrid& grid, rules::Posit
                                   const Field<double>& xs, const Field<double>& ys,
                                   Field<rules::CellClass>& cell_classes) {
   if (grid.cell_classes.empty()) {
-    cell_classes.fill({rules::CellClass::kLookAtAll});
+    cell_classes.fill({rules::CellClass::kTestAll});
     return;
   }
   const rules::Vec<double> shift = rules::convert<double>(origin - grid.origin);
@@ -90,56 +90,58 @@ HWY_INLINE void find_cell_classes(const rules::CellClassGrid& grid, rules::Posit
 }
 
 template <QuantizerKind kKind>
-HWY_INLINE void add_facings(const rules::Slots& slots, const SlotBatch& batch, SpotBatch& spots) {
+HWY_INLINE void add_facings(const rules::Slots& slots, const SlotBatch& batch, QuantizedBatch& located) {
   Field<rules::Angle> yaws;
   if (slots.facing.to == rules::Facing::To::kNothing && slots.sites.empty()) {
     for (std::size_t i = 0; i < batch.size(); ++i) yaws[i] = rules::yaw_from(slots, batch.words()[i]);
   } else {
     for (std::size_t i = 0; i < batch.size(); ++i)
-      yaws[i] = spots.tiles[i] < SpotBatch::kLarge ? batch.dart(i).candidate.yaw : 0;
+      yaws[i] = located.tiles[i] < QuantizedBatch::kLarge ? batch.drawn(i).candidate.yaw : 0;
   }
-  for (std::size_t i = 0; i < batch.size(); ++i) spots.shapes[i] |= Quantizer::pack_facing(kKind, yaws[i]);
+  for (std::size_t i = 0; i < batch.size(); ++i) located.shapes[i] |= Quantizer::pack_facing(kKind, yaws[i]);
 }
 
-HWY_FLATTEN void locate_spots(const PlacedSet& placed, const SlotBatch& batch, bool is_landed, SpotBatch& spots) {
+HWY_FLATTEN void locate_candidates(const PlacedSet& placed, const SlotBatch& batch, bool has_final_draws,
+                                   QuantizedBatch& located) {
   const rules::Layer& layer = placed.layer();
   const Tiling& tiling = placed.tiling();
   Field<double> xs;
   Field<double> ys;
-  if (is_landed) {
-    take_offsets(placed, batch, spots.landed, xs, ys);
-    spots.cell_classes = spots.landed.cell_classes;
+  if (has_final_draws) {
+    take_offsets(placed, batch, located.final_draws, xs, ys);
+    located.cell_classes = located.final_draws.cell_classes;
   } else {
     find_offsets(layer.slots, batch, tiling.origin(), xs, ys);
-    find_cell_classes(layer.static_constraints.grid, tiling.origin(), batch.size(), xs, ys, spots.cell_classes);
+    find_cell_classes(layer.static_constraints.grid, tiling.origin(), batch.size(), xs, ys, located.cell_classes);
   }
   Field<std::int32_t> columns;
   Field<std::int32_t> rows;
-  find_in_tiles(tiling, batch.size(), xs, columns, spots.xs);
-  find_in_tiles(tiling, batch.size(), ys, rows, spots.ys);
-  tiling.find_all({columns.data(), batch.size()}, rows.data(), spots.tiles.data());
+  find_in_tiles(tiling, batch.size(), xs, columns, located.xs);
+  find_in_tiles(tiling, batch.size(), ys, rows, located.ys);
+  tiling.find_all({columns.data(), batch.size()}, rows.data(), located.tiles.data());
 
   const Quantizer& quantizer = placed.quantizer();
-  const bool leans = layer.extremes.leans_crowd;
-  const auto lean_of = [&](std::size_t i) { return leans ? spots.landed.leans[i] : 0; };
+  const bool leans = layer.extremes.lean_affects_pairs;
+  const auto lean_of = [&](std::size_t i) { return leans ? located.final_draws.leans[i] : 0; };
   if ((batch.traits_are_alike() && !leans) || quantizer.kind() == QuantizerKind::kAlike) {
-    spots.shapes.fill(quantizer.pack_size(batch.traits(0), 0));
+    located.shapes.fill(quantizer.pack_size(batch.traits(0), 0));
   } else {
-    for (std::size_t i = 0; i < batch.size(); ++i) spots.shapes[i] = quantizer.pack_size(batch.traits(i), lean_of(i));
+    for (std::size_t i = 0; i < batch.size(); ++i) located.shapes[i] = quantizer.pack_size(batch.traits(i), lean_of(i));
   }
   for (std::size_t i = 0; placed.has_large() && i < batch.size(); ++i) {
-    if (placed.is_large(batch.traits(i)) || lean_of(i) > layer.extremes.usual_lean) spots.tiles[i] = SpotBatch::kLarge;
+    if (placed.is_large(batch.traits(i)) || lean_of(i) > layer.extremes.usual_lean)
+      located.tiles[i] = QuantizedBatch::kLarge;
   }
-  for (std::size_t i = 0; placed.outgrows_cell_classes() && !is_landed && i < batch.size(); ++i) {
+  for (std::size_t i = 0; placed.outgrows_cell_classes() && !has_final_draws && i < batch.size(); ++i) {
     const rules::Traits traits = batch.traits(i);
     if (layer.footprints.list[traits.footprint].outer * traits.scale > layer.static_constraints.grid.largest_radius)
-      spots.cell_classes[i] = {rules::CellClass::kLookAtAll};
+      located.cell_classes[i] = {rules::CellClass::kTestAll};
   }
   for (std::size_t i = 0; i < batch.size(); ++i)
-    spots.tiles[i] |= spots.cell_classes[i].sure_reason() == rules::Reason::kNone ? 0 : Tiling::kNoTile;
-  if (quantizer.kind() == QuantizerKind::kTwins) add_facings<QuantizerKind::kTwins>(layer.slots, batch, spots);
+    located.tiles[i] |= located.cell_classes[i].sure_reason() == rules::Reason::kNone ? 0 : Tiling::kNoTile;
+  if (quantizer.kind() == QuantizerKind::kTwins) add_facings<QuantizerKind::kTwins>(layer.slots, batch, located);
   if (quantizer.turns() && quantizer.kind() != QuantizerKind::kTwins)
-    add_facings<QuantizerKind::kRectangles>(layer.slots, batch, spots);
+    add_facings<QuantizerKind::kRectangles>(layer.slots, batch, located);
 }
 
 }  // namespace
@@ -149,43 +151,43 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace strew::cpu {
 
-HWY_EXPORT(locate_spots);
+HWY_EXPORT(locate_candidates);
 
-void SpotBatch::locate(const PlacedSet& placed, SlotBatch& batch) {
-  const bool lands = LandingBatch::is_needed(placed.layer());
-  if (lands) landed.land(placed.layer(), batch);
-  HWY_DYNAMIC_DISPATCH(locate_spots)(placed, batch, lands, *this);
+void QuantizedBatch::locate(const PlacedSet& placed, SlotBatch& batch) {
+  const bool has_final_draws = FinalDrawBatch::is_needed(placed.layer());
+  if (has_final_draws) final_draws.find(placed.layer(), batch);
+  HWY_DYNAMIC_DISPATCH(locate_candidates)(placed, batch, has_final_draws, *this);
 }
 
-void SpotBatch::announce(PlacedSet& placed, const SlotBatch& batch) const {
+void QuantizedBatch::announce(PlacedSet& placed, const SlotBatch& batch) const {
   const rules::Layer& layer = placed.layer();
   for (std::size_t i = 0; layer.slots.redraws > 0 && i < batch.size(); ++i)
     placed.note_draw(batch.index(i), batch.number(i));
   for (std::size_t i = 0; layer.pair_constraint.stacked && i < batch.size(); ++i)
-    placed.note_height(batch.index(i), landed.heights[i]);
+    placed.note_height(batch.index(i), final_draws.heights[i]);
 }
 
-std::span<const std::uint8_t> SpotBatch::hopeful(const PlacedSet& placed, const SlotBatch& batch,
-                                                 const PairTest& test) {
+std::span<const std::uint8_t> QuantizedBatch::viable(const PlacedSet& placed, const SlotBatch& batch,
+                                                     const PairTest& test) {
   std::size_t kept = 0;
   std::size_t count = 0;
   for (std::uint32_t i = 0; i < batch.size(); ++i) {
     if (test.exact.applies() ? tiles[i] == Tiling::kNoTile : cell_classes[i].sure_reason() != rules::Reason::kNone)
       continue;
     if (tiles[i] == kLarge || !test.exact.applies()) {
-      hopeful_[kept++] = static_cast<std::uint8_t>(i);
+      viable_[kept++] = static_cast<std::uint8_t>(i);
       continue;
     }
     first_buckets_[count] = static_cast<std::uint32_t>(tiles[i] * placed.tiling().shape().buckets());
-    spots_[count++] = {xs[i], ys[i], shapes[i], i};
+    candidates_[count++] = {xs[i], ys[i], shapes[i], i};
   }
   for (std::size_t first = 0; first < count; first += Survivors::kBatch) {
-    placed.thin(placed.grid(0), test, std::span(spots_).first(count).subspan(first), &first_buckets_[first],
-                landed.heights.data(), survivors_);
+    placed.filter(placed.grid(0), test, std::span(candidates_).first(count).subspan(first), &first_buckets_[first],
+                  final_draws.heights.data(), survivors_);
     for (std::size_t i = 0; i < survivors_.count; ++i)
-      hopeful_[kept++] = static_cast<std::uint8_t>(survivors_.spots[i].source);
+      viable_[kept++] = static_cast<std::uint8_t>(survivors_.candidates[i].source);
   }
-  return {hopeful_.data(), kept};
+  return {viable_.data(), kept};
 }
 
 }  // namespace strew::cpu
