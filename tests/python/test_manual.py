@@ -129,3 +129,16 @@ def test_every_link_leads_to_a_file_and_a_heading():
 
 def test_the_readme_links_every_page():
     assert {file for file, _ in links_of(PAGES[0])} >= set(PAGES[1:])
+
+
+USER_PAGES = [page for page in PAGES[1:] if page.name not in ("design.md", "library.md", "building.md")]
+
+
+@pytest.mark.parametrize("page", USER_PAGES, ids=lambda page: page.stem)
+def test_a_user_page_opens_with_a_picture_a_caption_and_a_paragraph(page):
+    _title, picture, caption, paragraph, *_ = page.read_text().split("\n\n")
+    shown = re.fullmatch(r"!\[[^]]+\]\((images/[\w-]+\.(?:png|svg))\)", picture)
+    assert shown, picture
+    assert 0 < (page.parent / shown[1]).stat().st_size < 100_000
+    assert caption.startswith("*") and caption.endswith("*")
+    assert not paragraph.startswith(("#", "|", "```", "- "))
