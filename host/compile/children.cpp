@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cassert>
 #include <numeric>
 
 #include "host/compile/mix.hpp"
@@ -11,8 +12,6 @@
 
 namespace strew::compile {
 namespace {
-
-using model::Request;
 
 constexpr int kIdBits = 63;
 
@@ -50,11 +49,11 @@ IdLayout layout_below(IdLayout parent, int own_bits, int list_bits) {
 IdLayout number_families(const model::Layer& layer, const EarlierLayers& earlier, std::uint64_t max,
                          std::vector<Family>& families) {
   const int own_bits = bits_for(max);
-  const int list_bits = bits_for(layer.parents.size());
+  const int list_bits = bits_for(layer.parents().size());
   std::vector<IdLayout> layouts;
   int widest = 0;
   bool fits = true;
-  for (const std::size_t parent : layer.parents) {
+  for (const std::size_t parent : layer.parents()) {
     const IdLayout from = earlier.parents(parent).ids;
     const int spare = kIdBits - list_bits - own_bits - from.low_bits;
     layouts.push_back(layout_below(from, own_bits, list_bits));
@@ -62,7 +61,7 @@ IdLayout number_families(const model::Layer& layer, const EarlierLayers& earlier
     fits = fits && spare >= (from.coordinate_bits > 0 ? 2 : 0);
   }
   for (Family& family : fits ? std::span(families) : std::span<Family>()) {
-    const std::uint64_t parent = narrowed(family.anchor.id, earlier.parents(layer.parents[family.listed]).ids,
+    const std::uint64_t parent = narrowed(family.anchor.id, earlier.parents(layer.parents()[family.listed]).ids,
                                           layouts[family.listed].coordinate_bits);
     family.anchor.first_id = (std::uint64_t{family.listed} << widest) | (parent << own_bits);
   }
@@ -78,14 +77,14 @@ IdLayout number_families(const model::Layer& layer, const EarlierLayers& earlier
 
 std::vector<Family> families_of(const model::Layer& layer, const EarlierLayers& earlier, const Box& homes) {
   std::vector<Family> families;
-  for (std::size_t listed = 0; listed < layer.parents.size(); ++listed) {
-    const EarlierLayers::Parents& parents = earlier.parents(layer.parents[listed]);
+  for (std::size_t listed = 0; listed < layer.parents().size(); ++listed) {
+    const EarlierLayers::Parents& parents = earlier.parents(layer.parents()[listed]);
     if (is_everywhere(homes)) families.reserve(families.size() + parents.anchors.size());
     for (std::size_t i = 0; i < parents.anchors.size(); ++i) {
       if (!holds(homes, parents.anchors[i].body.at)) continue;
       Family& family = families.emplace_back(Family{parents.anchors[i], {}, parents.yaws[i], listed});
-      if (!layer.inherits_zone) family.anchor.zone = 0;
-      if (layer.request == Request::kOnTop) {
+      if (!layer.inherits_zone()) family.anchor.zone = 0;
+      if (layer.stands_on_parents()) {
         family.support = &parents.anchors[i];
       } else if (layer.ground_constraints.floors.pick == model::LevelPick::kParents && !parents.supports.empty()) {
         family.support = &parents.supports[i];
@@ -96,21 +95,21 @@ std::vector<Family> families_of(const model::Layer& layer, const EarlierLayers& 
 }
 
 /// `total` gives all parents alike, and one more each to as many as are needed, drawn by seed.
-std::vector<std::uint64_t> share_out(const model::Layer& layer, std::uint64_t key,
+std::vector<std::uint64_t> share_out(const model::Children& asked, std::uint64_t key,
                                      const std::vector<Family>& families) {
   const auto word = [&](std::size_t i) {
     return rules::random_words(key, rules::Stream::kCount, families[i].anchor.id, 1).a;
   };
   std::vector<std::uint64_t> counts(families.size());
   for (std::size_t i = 0; i < counts.size(); ++i) {
-    counts[i] = layer.is_total ? layer.count.min / counts.size()
-                               : layer.count.min + rules::scaled(word(i), layer.count.max - layer.count.min + 1);
+    counts[i] = asked.is_total ? asked.count.min / counts.size()
+                               : asked.count.min + rules::scaled(word(i), asked.count.max - asked.count.min + 1);
   }
-  if (!layer.is_total || counts.empty()) return counts;
+  if (!asked.is_total || counts.empty()) return counts;
   std::vector<std::pair<std::uint32_t, std::size_t>> lots(counts.size());
   for (std::size_t i = 0; i < lots.size(); ++i) lots[i] = {word(i), i};
   std::ranges::sort(lots);
-  for (std::size_t i = 0; i < layer.count.min % counts.size(); ++i) ++counts[lots[i].second];
+  for (std::size_t i = 0; i < asked.count.min % counts.size(); ++i) ++counts[lots[i].second];
   return counts;
 }
 
@@ -140,8 +139,8 @@ std::vector<rules::Site> seats_of(const model::Scene& scene, const std::vector<F
 }
 
 /// With no parent to share a `total` among, every one of it is asked for, and has nowhere to go.
-IdLayout refuse_orphans(Arena& arena, const model::Layer& layer, rules::Slots& slots) {
-  std::vector<rules::Site> sites(layer.count.min, nowhere());
+IdLayout refuse_orphans(Arena& arena, std::uint64_t total, rules::Slots& slots) {
+  std::vector<rules::Site> sites(total, nowhere());
   for (std::size_t i = 0; i < sites.size(); ++i) sites[i].id = i;
   slots.request = rules::Request::kSites;
   slots.count = static_cast<std::uint32_t>(sites.size());
@@ -154,11 +153,11 @@ IdLayout refuse_orphans(Arena& arena, const model::Layer& layer, rules::Slots& s
 }  // namespace
 
 std::uint64_t max_children(const model::Scene& scene, const model::Layer& layer) {
-  std::uint64_t max = layer.count.max;
-  for (const std::size_t parent : layer.request == Request::kSeats ? layer.parents : std::vector<std::size_t>()) {
+  if (const model::Children* asked = layer.children()) return asked->count.max;
+  std::uint64_t max = 0;
+  for (const std::size_t parent : layer.parents()) {
     const model::Layer& tables = scene.layers[parent];
-    double scale = tables.scale.max;
-    for (const model::ListedPoint& point : tables.points) scale = std::fmax(scale, point.scale);
+    const double scale = tables.max_scale();
     for (const model::Weight& used : tables.assets)
       max = std::max(max, chairs_of(scene.assets[used.asset], scale * 1.001).size());
   }
@@ -167,24 +166,28 @@ std::uint64_t max_children(const model::Scene& scene, const model::Layer& layer)
 
 IdLayout local_ids(const model::Scene& scene, std::size_t index) {
   const model::Layer& layer = scene.layers[index];
-  if (layer.parents.empty()) return kCellIds;
-  return layout_below(local_ids(scene, layer.parents[0]), bits_for(max_children(scene, layer)), 0);
+  if (!layer.has_parents()) return kCellIds;
+  return layout_below(local_ids(scene, layer.parents()[0]), bits_for(max_children(scene, layer)), 0);
 }
 
 IdLayout compile_children(Arena& arena, const model::Scene& scene, const model::Layer& layer,
                           const EarlierLayers& earlier, const Box& homes, rules::Layer& compiled) {
   rules::Slots& slots = compiled.slots;
   std::vector<Family> families = families_of(layer, earlier, homes);
-  slots.dealt = layer.is_total || !earlier.parents(layer.parents[0]).local;
-  if (families.empty() && layer.is_total) return refuse_orphans(arena, layer, slots);
+  const model::Children* asked = layer.children();
+  const bool seated = layer.request_as<model::SeatsRequest>() != nullptr;
+  assert(seated == (asked == nullptr));
+  const bool is_total = asked != nullptr && asked->is_total;
+  slots.dealt = is_total || !earlier.parents(layer.parents()[0]).local;
+  if (families.empty() && is_total) return refuse_orphans(arena, asked->count.min, slots);
   const auto counts_of = [&] {
-    if (layer.request != Request::kSeats) return share_out(layer, slots.key, families);
+    if (asked != nullptr) return share_out(*asked, slots.key, families);
     std::vector<std::uint64_t> counts(families.size());
     std::ranges::transform(families, counts.begin(),
                            [&](const Family& family) { return chairs_at(scene, family).size(); });
     return counts;
   };
-  const std::uint64_t max = layer.is_total ? layer.count.max / families.size() + 1 : max_children(scene, layer);
+  const std::uint64_t max = is_total ? asked->count.max / families.size() + 1 : max_children(scene, layer);
   const IdLayout ids = number_families(layer, earlier, max, families);
 
   const std::vector<std::uint64_t> counts = counts_of();
@@ -200,7 +203,7 @@ IdLayout compile_children(Arena& arena, const model::Scene& scene, const model::
     anchors.emplace_back(families[i].anchor).end_slot = slots.count;
     if (supported) supports.push_back(families[i].support != nullptr ? *families[i].support : rules::Anchor());
   }
-  if (layer.request == Request::kSeats) {
+  if (seated) {
     slots.sites = arena.keep(seats_of(scene, families));
   } else {
     std::vector<std::uint32_t> anchor_of;
@@ -208,12 +211,13 @@ IdLayout compile_children(Arena& arena, const model::Scene& scene, const model::
     for (std::uint32_t i = 0; i < counts.size(); ++i) anchor_of.insert(anchor_of.end(), counts[i], i);
     slots.anchor_of = arena.keep(std::move(anchor_of));
   }
-  if (supported || layer.request == Request::kSeats)
-    compiled.static_constraints.parents = arena.keep(earlier.lineage());
+  if (supported || seated) compiled.static_constraints.parents = arena.keep(earlier.lineage());
   slots.anchors = arena.keep(std::move(anchors));
   slots.supports = arena.keep(std::move(supports));
-  slots.min_radius = layer.radius.min;
-  slots.max_radius = layer.radius.max;
+  if (const auto ring = layer.ring()) {
+    slots.min_radius = ring->min;
+    slots.max_radius = ring->max;
+  }
   return ids;
 }
 

@@ -10,7 +10,7 @@ using rules::kInfinity;
 
 model::Range<double> scales_of(const model::Layer& layer) {
   model::Range<double> scales = layer.scale;
-  for (const model::ListedPoint& point : layer.points)
+  for (const model::ListedPoint& point : layer.points())
     scales = {std::fmin(scales.min, point.scale), std::fmax(scales.max, point.scale)};
   return scales;
 }
@@ -33,7 +33,7 @@ double sure_overlap(const model::Scene& scene, const model::Layer& layer) {
 }
 
 bool may_stand_on_objects(const model::Scene& scene, const model::Layer& layer) {
-  return layer.request == model::Request::kOnTop || std::ranges::any_of(layer.parents, [&](std::size_t parent) {
+  return layer.stands_on_parents() || std::ranges::any_of(layer.parents(), [&](std::size_t parent) {
            return may_stand_on_objects(scene, scene.layers[parent]);
          });
 }
@@ -67,7 +67,7 @@ rules::Levels levels_of(const model::Scene& scene, const model::Layer& layer, co
   for (std::uint32_t i = 0; i < ground.surfaces.size; ++i) {
     const rules::Surface& surface = ground.surfaces[i];
     const std::span ranks(compiled.ground_constraints.choice.ranks.data + surface.part, scene.surfaces[i].parts.size());
-    if (layer.point_floors.empty() && std::ranges::count(ranks, 0) == std::ssize(ranks)) continue;
+    if (layer.point_floors().empty() && std::ranges::count(ranks, 0) == std::ssize(ranks)) continue;
     only_decks = only_decks && surface.is_deck();
     if (surface.is_deck()) decks.push_back(surface.plane.z);
   }
@@ -79,7 +79,7 @@ rules::Levels levels_of(const model::Scene& scene, const model::Layer& layer, co
   }
   const bool on_objects = may_stand_on_objects(scene, layer);
   same = std::max(on_objects ? -1 : 0.999 * same, sure_overlap(scene, layer));
-  const bool only_level = only_decks || layer.request == model::Request::kOnTop;
+  const bool only_level = only_decks || layer.stands_on_parents();
   const double error = only_level || on_objects ? 0 : std::min(same, ground.level_gap) / 16;
   return {.same_within = static_cast<float>(same),
           .apart_beyond = only_level ? 0 : static_cast<float>(1.001 * ground.level_gap),

@@ -148,7 +148,7 @@ GroundPlan::GroundPlan(const model::Scene& scene) {
     rules.landmarks = compile_landmarks(arena, scene, rules);
   heights_matter = scene.surfaces.size() > 1 || scene.surfaces[0].has_faces() || scene.level_gap < model::kUnlimited ||
                    std::ranges::any_of(scene.obstacles, &model::Obstacle::has_heights) ||
-                   std::ranges::count(scene.layers, model::Request::kOnTop, &model::Layer::request) > 0;
+                   std::ranges::any_of(scene.layers, &model::Layer::stands_on_parents);
 }
 
 }  // namespace strew::compile

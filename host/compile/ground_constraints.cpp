@@ -113,7 +113,7 @@ bool is_flat_for(const model::Scene& scene, const model::Layer& layer) {
   const model::Surface& surface = scene.surfaces[0];
   if (scene.surfaces.size() > 1 || !surface.is_deck() || !surface.classes.empty()) return false;
   if (!surface.bounded) return true;
-  if (layer.areas.size() != 1 || layer.has_sites() || !layer.parents.empty() || layer.packed) return false;
+  if (layer.areas.size() != 1 || layer.has_sites() || layer.has_parents() || layer.is_packed()) return false;
   const auto sides_of = [](const model::Area& area) {
     std::vector<std::pair<model::Point, model::Point>> sides;
     for (const model::Polygon& polygon : area.outline.polygons)
@@ -166,11 +166,11 @@ void compile_ground_constraints(Arena& arena, const model::Scene& scene, const G
       rules::floor_reason(ground_constraints, {.slant = {scene.surfaces[0].origin.z, {}}}) != rules::Reason::kNone;
   const bool on_one_deck = ground_constraints.choice.sheet != rules::FloorChoice::kSeveral &&
                            scene.surfaces[ground_constraints.choice.sheet].is_deck();
-  if (asked.align > 0 && (!on_one_deck || !layer.parents.empty()))
+  if (asked.align > 0 && (!on_one_deck || layer.has_parents()))
     ground_constraints.max_lean = static_cast<float>(model::direction_at(asked.align * asked.slope.max).y * 1.0001);
 
   std::vector<rules::FloorChoice> choices;
-  for (const model::FloorName& name : layer.point_floors) {
+  for (const model::FloorName& name : layer.point_floors()) {
     model::Floors floors{.names = {name}, .pick = asked.floors.pick, .numbers = asked.floors.numbers, .groups = {}};
     if (floors.pick == LevelPick::kAll) floors.pick = LevelPick::kHighest;
     choices.push_back(compile_choice(arena, scene, ground.rules, layer, floors));
@@ -180,7 +180,7 @@ void compile_ground_constraints(Arena& arena, const model::Scene& scene, const G
   const bool on_one_level = on_one_deck || (ground_constraints.choice.sheet != rules::FloorChoice::kSeveral &&
                                             ground.rules.level_gap == rules::kInfinity);
   compiled.pair_constraint.stacked =
-      ground.heights_matter && (!layer.parents.empty() || !layer.point_floors.empty() || !on_one_level);
+      ground.heights_matter && (layer.has_parents() || !layer.point_floors().empty() || !on_one_level);
 }
 
 }  // namespace strew::compile

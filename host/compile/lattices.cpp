@@ -40,8 +40,8 @@ void for_each_point(const HexLattice& lattice, const rules::Box& box, Visit visi
   }
 }
 
-HexLattice lattice_of(const model::Lattice& given) {
-  return {vec_of(given.origin), vec_of(model::direction_at(given.rotation)) * given.step.x};
+HexLattice lattice_of(const model::HexRequest& given) {
+  return {vec_of(given.origin), vec_of(model::direction_at(given.rotation)) * given.pitch};
 }
 
 }  // namespace
@@ -94,10 +94,10 @@ void keep_random_choice(std::uint64_t key, std::size_t count, std::vector<HexLat
   std::ranges::sort(points, [](HexLattice::Point a, HexLattice::Point b) { return a < b; });
 }
 
-std::vector<rules::Site> listed_sites(const model::Layer& layer) {
+std::vector<rules::Site> listed_sites(const model::ListedRequest& listed) {
   std::vector<rules::Site> sites;
-  sites.reserve(layer.points.size());
-  for (const model::ListedPoint& point : layer.points) {
+  sites.reserve(listed.points.size());
+  for (const model::ListedPoint& point : listed.points) {
     const bool has_yaw = !std::isnan(point.yaw);
     const bool has_scale = !std::isnan(point.scale);
     sites.push_back({.at = vec_of(point.at),
@@ -113,11 +113,10 @@ std::vector<rules::Site> listed_sites(const model::Layer& layer) {
   return sites;
 }
 
-std::vector<rules::Site> grid_sites(const model::Layer& layer) {
-  const model::Lattice& grid = layer.lattice;
+std::vector<rules::Site> grid_sites(const model::GridRequest& grid) {
   const Vec way = vec_of(model::direction_at(grid.rotation));
   std::vector<rules::Site> sites;
-  sites.reserve(grid.shape[0] * grid.shape[1]);
+  sites.reserve(grid.size());
   for (std::uint64_t row = 0; row < grid.shape[1]; ++row) {
     for (std::uint64_t column = 0; column < grid.shape[0]; ++column) {
       const Vec offset =
@@ -128,8 +127,9 @@ std::vector<rules::Site> grid_sites(const model::Layer& layer) {
   return sites;
 }
 
-std::vector<rules::Site> hex_sites(const model::Layer& layer, const rules::Layer& compiled) {
-  const HexLattice lattice = lattice_of(layer.lattice);
+std::vector<rules::Site> hex_sites(const model::Layer& layer, const model::HexRequest& hex,
+                                   const rules::Layer& compiled) {
+  const HexLattice lattice = lattice_of(hex);
   std::vector<HexLattice::Point> points = points_in_zone(layer, compiled, 0, lattice, std::nullopt);
   std::ranges::sort(points, {}, [](HexLattice::Point point) { return id_of(point); });  // A lambda is inlined.
   if (std::ranges::adjacent_find(points, {}, id_of) != points.end()) reject_as_too_large(layer);
@@ -139,9 +139,9 @@ std::vector<rules::Site> hex_sites(const model::Layer& layer, const rules::Layer
   return sites;
 }
 
-std::vector<rules::Site> chosen_hex_sites(const model::Layer& layer, const rules::Layer& compiled,
-                                          std::uint32_t footprint) {
-  const HexLattice lattice = lattice_of(layer.lattice);
+std::vector<rules::Site> chosen_hex_sites(const model::Layer& layer, const model::HexRequest& hex,
+                                          const rules::Layer& compiled, std::uint32_t footprint) {
+  const HexLattice lattice = lattice_of(hex);
   std::vector<rules::Site> sites;
   for (std::uint32_t zone = 0; zone < compiled.slots.quotas.size; ++zone) {
     const std::uint32_t end = compiled.slots.quotas[zone].end_slot;

@@ -35,16 +35,17 @@ std::vector<HexLattice::Point> points_in_zone(const model::Layer& layer, const r
 /// Keeps so many, drawn by seed, and puts them in order.
 void keep_random_choice(std::uint64_t key, std::size_t count, std::vector<HexLattice::Point>& points);
 
-std::vector<rules::Site> listed_sites(const model::Layer& layer);
-std::vector<rules::Site> grid_sites(const model::Layer& layer);
+std::vector<rules::Site> listed_sites(const model::ListedRequest& listed);
+std::vector<rules::Site> grid_sites(const model::GridRequest& grid);
 
 constexpr IdLayout kHexIds{28, 6};
 
 /// All that may be legal, with ids from their place in the lattice.
-std::vector<rules::Site> hex_sites(const model::Layer& layer, const rules::Layer& compiled);
+std::vector<rules::Site> hex_sites(const model::Layer& layer, const model::HexRequest& hex,
+                                   const rules::Layer& compiled);
 
 /// One for each of the layer's slots. Those beyond the legal points lie nowhere.
-std::vector<rules::Site> chosen_hex_sites(const model::Layer& layer, const rules::Layer& compiled,
-                                          std::uint32_t footprint);
+std::vector<rules::Site> chosen_hex_sites(const model::Layer& layer, const model::HexRequest& hex,
+                                          const rules::Layer& compiled, std::uint32_t footprint);
 
 }  // namespace strew::compile

@@ -2,18 +2,13 @@
 
 #include "host/base/digest.hpp"
 #include "host/compile/cell_classes.hpp"
-#include "host/compile/children.hpp"
-#include "host/compile/footprints.hpp"
-#include "host/compile/lattices.hpp"
-#include "host/compile/mix.hpp"
 #include "host/compile/regions.hpp"
+#include "host/compile/requests.hpp"
 #include "host/compile/sizing.hpp"
-#include "host/compile/slots.hpp"
 
 namespace strew::compile {
 namespace {
 
-using model::Request;
 using rules::Reason;
 
 Reason last_reason_of(const rules::Layer& layer) {
@@ -31,16 +26,8 @@ rules::Facing facing_of(const model::Layer& layer, const EarlierLayers& earlier,
   using To = rules::Facing::To;
   if (layer.face.to == model::FaceTo::kNothing) return {};
   if (layer.face.to == model::FaceTo::kPoint) return {To::kPoint, vec_of(layer.face.point), {}};
-  if (std::ranges::count(layer.parents, layer.face.layer) > 0) return {To::kParent, {}, {}};
+  if (std::ranges::count(layer.parents(), layer.face.layer) > 0) return {To::kParent, {}, {}};
   return {To::kNearest, {}, earlier.named(layer.face.layer, arena)};
-}
-
-/// Where all objects are alike, it is their own footprint that has to fit.
-std::uint32_t footprint_to_fit(const model::Scene& scene, std::size_t index) {
-  const model::Layer& layer = scene.layers[index];
-  const bool alike =
-      layer.assets.size() == 1 && layer.yaw.min == layer.yaw.max && layer.face.to == model::FaceTo::kNothing;
-  return alike ? static_cast<std::uint32_t>(layer.assets[0].asset + 1) : envelope_of(scene, index);
 }
 
 std::vector<rules::Proximity> proximities_among(const EarlierLayers& earlier, std::size_t index, LayerPlan& plan) {
@@ -56,47 +43,6 @@ std::vector<rules::Proximity> proximities_among(const EarlierLayers& earlier, st
     return rule.reason != Reason::kWithin && rule.region.strokes.items.empty() && rule.bodies.items.empty();
   });
   return list;
-}
-
-void compile_cells(const model::Layer& layer, const Box& homes, LayerPlan& plan) {
-  const rules::Slots& slots = plan.rules.slots;
-  plan.ids = kCellIds;
-  if (slots.cell == 0) return;
-  if (!is_everywhere(homes)) plan.rules.static_constraints.part = ticks_of(squares_of(homes, slots.cell), slots.cell);
-  compile_blocks(plan.arena, layer, plan.zone_area, plan.rules);
-  const double cell = static_cast<double>(slots.cell) / rules::kTicksPerUnit;
-  if (!is_everywhere(homes)) plan.zone_area = (slots.count >> slots.per_level_shift) * cell * cell;
-}
-
-/// For a layer that is not in cells.
-void compile_slots(const model::Scene& scene, std::size_t index, const EarlierLayers& earlier, const Box& homes,
-                   LayerPlan& plan) {
-  const model::Layer& layer = scene.layers[index];
-  rules::Slots& slots = plan.rules.slots;
-  const auto take_sites = [&](std::vector<rules::Site> sites) {
-    slots.count = static_cast<std::uint32_t>(sites.size());
-    slots.sites = plan.arena.keep(std::move(sites));
-  };
-  slots.dealt = true;
-  plan.ids = kPlainIds;
-  if (layer.request == Request::kCount || (layer.request == Request::kHex && layer.is_total))
-    draw_counts(plan.arena, layer, slots);
-  if (!layer.parents.empty()) {
-    plan.ids = compile_children(plan.arena, scene, layer, earlier, homes, plan.rules);
-  } else if (layer.request == Request::kListed) {
-    take_sites(listed_sites(layer));
-  } else if (layer.request == Request::kGrid) {
-    take_sites(grid_sites(layer));
-  } else if (layer.request == Request::kHex && layer.is_total) {
-    if (slots.count > kMaxSites) reject_as_too_large(layer);
-    take_sites(chosen_hex_sites(layer, plan.rules, footprint_to_fit(scene, index)));
-  } else if (layer.request == Request::kHex) {
-    take_sites(hex_sites(layer, plan.rules));
-    slots.dealt = false;
-    slots.sites_may_be_absent = true;
-    plan.ids = kHexIds;
-  }
-  if (slots.dealt && layer.assets.size() > 1) deal_assets(plan.arena, layer, slots);
 }
 
 void add_cell_classes(LayerPlan& plan, bool packed) {
@@ -134,12 +80,8 @@ LayerPlan plan_slots(const ScenePlan& scene_plan, std::size_t index, std::uint64
   compiled.static_constraints.proximities = plan.arena.keep(proximities_among(earlier, index, plan));
   hold_rasters(plan.arena, scene_plan, index, grown(homes, compiled.slots.cell + scene_plan.localities()[index].spread),
                compiled);
-  if (layer.in_cells()) {
-    compile_cells(layer, homes, plan);
-  } else {
-    compile_slots(scene, index, earlier, homes, plan);
-  }
-  settle_rules(compiled, layer.packed && compiled.pair_constraint.applies());
+  compile_slots(scene, index, earlier, homes, plan);
+  settle_rules(compiled, layer.is_packed() && compiled.pair_constraint.applies());
   return plan;
 }
 
@@ -149,8 +91,8 @@ LayerPlan plan_layer(const ScenePlan& scene_plan, std::size_t index, std::uint64
   const model::Layer& layer = scene.layers[index];
   LayerPlan plan = plan_slots(scene_plan, index, seed, earlier, homes);
   rules::Layer& compiled = plan.rules;
-  const bool packed = layer.packed && compiled.pair_constraint.applies();
-  if (layer.has_sites() || !layer.parents.empty()) plan.zone_area = drawn_area(compiled, plan.zone_area);
+  const bool packed = layer.is_packed() && compiled.pair_constraint.applies();
+  if (layer.has_sites() || layer.has_parents()) plan.zone_area = drawn_area(compiled, plan.zone_area);
   size_indexes(scene, layer, plan.zone_area, compiled);
   if (scene_plan.with_cell_classes()) add_cell_classes(plan, packed);
   if (packed) plan.packing = pack(plan.arena, scene, index, plan.zone_area, compiled);

@@ -5,13 +5,13 @@
 namespace strew::compile {
 namespace {
 
-using model::Request;
-
 bool faces(const model::Layer& layer, std::size_t index) {
   return layer.face.to == model::FaceTo::kLayer && layer.face.layer == index;
 }
 
-bool is_child_of(const model::Layer& layer, std::size_t index) { return std::ranges::count(layer.parents, index) > 0; }
+bool is_child_of(const model::Layer& layer, std::size_t index) {
+  return std::ranges::count(layer.parents(), index) > 0;
+}
 
 /// The longest distance at which `keep_away` or `within` names the other layer.
 std::optional<double> named_distance(const model::Layer& layer, std::size_t index) {
@@ -26,8 +26,7 @@ std::optional<double> named_distance(const model::Layer& layer, std::size_t inde
 }
 
 double outer_radius_of(const model::Scene& scene, const model::Layer& layer) {
-  double scale = layer.scale.max;
-  for (const model::ListedPoint& point : layer.points) scale = std::fmax(scale, point.scale);
+  const double scale = layer.max_scale();
   double outer = 0;
   for (const model::Weight& used : layer.assets) {
     const model::Asset& asset = scene.assets[used.asset];
@@ -35,21 +34,6 @@ double outer_radius_of(const model::Scene& scene, const model::Layer& layer) {
         std::max(outer, asset.reach() + (layer.ground_constraints.align > 0 ? std::max(-asset.z.min, asset.z.max) : 0));
   }
   return outer * scale;
-}
-
-model::Bounds bounds_of_points(const model::Layer& layer) {
-  model::Bounds bounds;
-  for (const model::ListedPoint& point : layer.points) bounds.add(point.at, layer.jitter);
-  if (layer.request != Request::kGrid) return bounds;
-  const model::Lattice& grid = layer.lattice;
-  const rules::Vec<double> way = vec_of(model::direction_at(grid.rotation));
-  const model::Point span{grid.step.x * (static_cast<double>(grid.shape[0]) - 1),
-                          grid.step.y * (static_cast<double>(grid.shape[1]) - 1)};
-  for (const model::Point corner : model::Bounds{{}, span}.ring()) {
-    const rules::Vec<double> at = vec_of(grid.origin) + way * corner.x + left_of(way) * corner.y;
-    bounds.add({at.x, at.y}, layer.jitter);
-  }
-  return bounds;
 }
 
 Box box_holding(const model::Bounds& bounds, double pad) {
@@ -75,16 +59,16 @@ Locality measure(const model::Scene& scene, std::size_t index, const std::vector
                .root = index,
                .outer = ticks_over(outer),
                .sight = ticks_over(std::max(outer + layer.margin, layer.ground_constraints.context.radius))};
-  Box drawn = layer.parents.empty() && layer.request != Request::kListed && layer.request != Request::kGrid
-                  ? rules::everywhere()
-                  : box_holding(bounds_of_points(layer), 0);
-  for (const std::size_t parent : layer.parents) {
+  Box drawn =
+      layer.draws_from_zone() ? rules::everywhere() : box_holding(layer.point_bounds().grown(layer.jitter()), 0);
+  const std::optional<model::Range<double>> ring = layer.ring();
+  for (const std::size_t parent : layer.parents()) {
     const Locality& above = earlier[parent];
-    own.spread = std::max(own.spread, ticks_over(layer.jitter + layer.radius.max) +
-                                          (layer.request == Request::kAround ? 0 : 2 * above.outer));
+    own.spread =
+        std::max(own.spread, ticks_over(layer.jitter() + (ring ? ring->max : 0)) + (ring ? 0 : 2 * above.outer));
     own.drift = std::min(own.spread + above.drift, rules::kFarTicks / 4);
     own.root = above.root;
-    own.local = above.local && layer.parents.size() == 1 && !layer.is_total && !layer.has_guests;
+    own.local = above.local && layer.parents().size() == 1 && !layer.shares_a_total() && !layer.has_guests();
     drawn = rules::merged(drawn, grown(above.bounds, own.spread));
   }
   own.bounds = overlap(drawn, bounds_of_zones(scene, layer));

@@ -6,6 +6,7 @@
 #include "host/compile/mix.hpp"
 #include "host/compile/packed_polygons.hpp"
 #include "host/compile/regions.hpp"
+#include "host/compile/requests.hpp"
 #include "host/compile/sizing.hpp"
 #include "host/compile/slots.hpp"
 #include "host/compile/trapezoids.hpp"
@@ -30,12 +31,6 @@ rules::PairConstraint pair_constraint_of(const model::Scene& scene, const model:
           .footprints = edge_to_edge || (has_footprints && layer.collides),
           .pivot_tolerance = tolerance_for(scene, layer, spacing),
           .edge_tolerance = tolerance_for(scene, layer, edge_to_edge ? spacing : 0)};
-}
-
-rules::Request request_of(const model::Layer& layer) {
-  constexpr std::array kRequests{rules::Request::kCount, rules::Request::kDensity, rules::Request::kFill,
-                                 rules::Request::kAround, rules::Request::kOnTop};
-  return layer.has_sites() ? rules::Request::kSites : kRequests.at(static_cast<std::size_t>(layer.request));
 }
 
 }  // namespace
@@ -101,14 +96,15 @@ void ScenePlan::allow_for_misses(std::size_t index, LayerBasis& basis) const {
   rules::Slots& slots = basis.rules.slots;
   if (slots.in_cells()) basis.zone_area *= 1 << (slots.per_cell_shift - slots.per_level_shift);
   if (slots.in_cells() || slots.request == rules::Request::kSites || !basis.rules.ground_constraints.matters) return;
-  if (slots.request != rules::Request::kCount) {
+  const auto* counted = scene_->layers[index].request_as<model::CountRequest>();
+  if (counted == nullptr) {
     slots.redraws = kRedraws;
     return;
   }
   Arena arena;
   rules::Layer sounded = basis.rules;
   hold_rasters(arena, *this, index, localities_[index].bounds, sounded);
-  const double share = share_of_hits(sounded, scene_->layers[index].count.max);
+  const double share = share_of_hits(sounded, counted->count.max);
   if (share > 0 && share < 1)
     slots.redraws = static_cast<std::uint32_t>(std::min<double>(kRedraws / share, rules::kMaxRedraws));
   basis.zone_area *= std::max(share, 1e-4) * std::max(basis.rules.ground_constraints.choice.numbers.size, 1U);
@@ -124,8 +120,8 @@ LayerBasis ScenePlan::compile_basis(std::size_t index) const {
   compiled.collides = layer.collides && scene_->has_footprints(layer);
   compiled.strict_attempts = layer.attempts;
   compiled.relax = float_at_most(layer.relax);
-  compiled.slots.request = request_of(layer);
-  compiled.slots.jitter = layer.jitter;
+  compiled.slots.request = slot_kind_of(layer);
+  compiled.slots.jitter = layer.jitter();
   set_pose_ranges(layer, compiled.slots);
   compile_ground_constraints(basis.arena, *scene_, ground_, layer, compiled);
   compiled.extremes = extremes_of(*scene_, layer, compiled);
@@ -136,7 +132,7 @@ LayerBasis ScenePlan::compile_basis(std::size_t index) const {
   compile_zones(layer, basis);
   basis.proximities = compile_proximities(basis.arena, *scene_, layer, solid_obstacles_);
   deal_assets(basis.arena, layer, compiled.slots);
-  if (layer.in_cells()) size_cells(*scene_, layer, compiled);
+  size_cells(*scene_, layer, compiled);
   allow_for_misses(index, basis);
   return basis;
 }

@@ -108,8 +108,7 @@ double claimed_area(const model::Layer& layer, const rules::PairConstraint& pair
                     const model::Asset& asset) {
   const auto pivot_gap = static_cast<double>(pair_constraint.pivot_gap);
   // A fill ends up mostly with its smallest.
-  const double scale =
-      layer.request == model::Request::kFill ? layer.scale.min : (layer.scale.min + layer.scale.max) / 2;
+  const double scale = layer.saturates() ? layer.scale.min : (layer.scale.min + layer.scale.max) / 2;
   return std::max(
       std::numbers::pi / 4 * pivot_gap * pivot_gap,
       pair_constraint.footprints ? grown_area(asset, scale, static_cast<double>(pair_constraint.edge_gap) / 2) : 0);
@@ -118,11 +117,12 @@ double claimed_area(const model::Layer& layer, const rules::PairConstraint& pair
 double expected_objects(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled,
                         double legal_area) {
   const auto cell = static_cast<double>(compiled.slots.cell) / rules::kTicksPerUnit;
-  const double asked = !layer.in_cells()                           ? compiled.slots.count
-                       : layer.request == model::Request::kDensity ? layer.density * legal_area
-                                                                   : legal_area / (cell * cell);
+  const double asked = !layer.in_cells()   ? compiled.slots.count
+                       : layer.saturates() ? legal_area / (cell * cell)
+                                           : layer.density() * legal_area;
   const auto room_for = [&](const model::Asset& asset) {
-    const double claimed = layer.packed || layer.has_sites() ? 0 : claimed_area(layer, compiled.pair_constraint, asset);
+    const double claimed =
+        layer.is_packed() || layer.has_sites() ? 0 : claimed_area(layer, compiled.pair_constraint, asset);
     return claimed > 0 ? std::min(asked, kSaturatedCover * legal_area / claimed) : asked;
   };
   if (layer.assets.empty()) return room_for({});

@@ -19,9 +19,6 @@ constexpr double kWordSteps = 4294967296.0;
 /// So many are searched as quickly without a guide table.
 constexpr std::uint32_t kFewPatches = 16;
 
-/// Four to a cell: fewer would leave a slot little room to retry in, and more would let the density wander.
-constexpr int kDensitySlotsShift = 2;
-
 double patch_area(const rules::PatchShape& shape) {
   return std::abs(cross(shape.u, shape.v)) / (shape.triangle ? 2 : 1);
 }
@@ -78,19 +75,6 @@ std::vector<rules::PiecePick> sorted_picks(const rules::PackedPicks& zone) {
   return picks;
 }
 
-/// Too small for two. A thin footprint, or one whose pivot is on its edge, would need cells without number for that, so
-/// no cell is less than a ninth of the smallest footprint.
-double fill_cell(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled) {
-  const double side = static_cast<double>(rules::sure_conflict_distance(compiled)) / std::numbers::sqrt2;
-  if (!compiled.pair_constraint.footprints) return side;
-  double smallest = std::numeric_limits<double>::infinity();
-  for (const model::Weight& used : layer.assets) {
-    const double area = grown_area(scene.assets[used.asset], layer.scale.min, compiled.pair_constraint.edge_gap / 2);
-    if (area > 0) smallest = std::min(smallest, area);
-  }
-  return std::max(side, std::sqrt(smallest) / 3);
-}
-
 /// Ids wrap about the world, so a layer may lie anywhere as long as it is no wider than they can count.
 std::uint64_t block_id(rules::Position index) {
   const auto wrapped = [](std::int64_t coordinate) {
@@ -128,7 +112,7 @@ void reject_as_too_large(const model::Layer& layer) {
   throw InputError(layer.where,
                    fmt::format("layer '{}' needs more than {} slots; ask for fewer objects, a wider spacing "
                                "or a smaller zone",
-                               layer.name, layer.has_sites() || layer.packed ? kMaxSites : kMaxSlots));
+                               layer.name, layer.has_sites() || layer.is_packed() ? kMaxSites : kMaxSlots));
 }
 
 double PatchList::add(const std::vector<rules::Trapezoid>& pieces) {
@@ -190,12 +174,12 @@ void PatchList::move_to(Arena& arena, rules::Slots& slots) {
   if (!packed_.empty()) slots.packed_picks = arena.keep(std::move(packed_));
 }
 
-void draw_counts(Arena& arena, const model::Layer& layer, rules::Slots& slots) {
+void draw_counts(Arena& arena, const model::Layer& layer, model::Range<std::uint64_t> each, rules::Slots& slots) {
   std::vector<rules::Quota> quotas(slots.quotas.begin(), slots.quotas.end());
   std::uint64_t count = 0;
   for (std::size_t zone = 0; zone < quotas.size(); ++zone) {
     const std::uint32_t word = rules::random_words(slots.key, rules::Stream::kCount, zone, 0).a;
-    count += layer.count.min + rules::scaled(word, layer.count.max - layer.count.min + 1);
+    count += each.min + rules::scaled(word, each.max - each.min + 1);
     if (count > kMaxSlots) reject_as_too_large(layer);
     quotas[zone].end_slot = static_cast<std::uint32_t>(count);
   }
@@ -203,14 +187,22 @@ void draw_counts(Arena& arena, const model::Layer& layer, rules::Slots& slots) {
   slots.quotas = arena.keep(std::move(quotas));
 }
 
-void size_cells(const model::Scene& scene, const model::Layer& layer, rules::Layer& compiled) {
+double fill_cell(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled) {
+  const double side = static_cast<double>(rules::sure_conflict_distance(compiled)) / std::numbers::sqrt2;
+  if (!compiled.pair_constraint.footprints) return side;
+  double smallest = std::numeric_limits<double>::infinity();
+  for (const model::Weight& used : layer.assets) {
+    const double area = grown_area(scene.assets[used.asset], layer.scale.min, compiled.pair_constraint.edge_gap / 2);
+    if (area > 0) smallest = std::min(smallest, area);
+  }
+  return std::max(side, std::sqrt(smallest) / 3);
+}
+
+void set_cell_side(const model::Layer& layer, double cell, int per_level_shift, rules::Layer& compiled) {
   rules::Slots& slots = compiled.slots;
-  if (layer.request == model::Request::kDensity && layer.density == 0) return;
-  const bool fill = layer.request == model::Request::kFill;
-  slots.per_level_shift = fill ? 0 : kDensitySlotsShift;
+  slots.per_level_shift = per_level_shift;
   const std::uint32_t levels = std::max(compiled.ground_constraints.choice.numbers.size, 1U);
   slots.per_cell_shift = slots.per_level_shift + static_cast<int>(std::bit_width(levels - 1));
-  const double cell = fill ? fill_cell(scene, layer, compiled) : std::sqrt((1 << kDensitySlotsShift) / layer.density);
   if (cell * rules::kTicksPerUnit < 64 || cell > rules::kLargestCoordinate) {
     throw InputError(layer.where, fmt::format("layer '{}' would need cells {:g} wide, and they must be from 4e-06 to "
                                               "{:g}; change its spacing or density, or the scene's units",

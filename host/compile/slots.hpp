@@ -38,11 +38,14 @@ class PatchList {
 };
 
 /// Gives each zone its number of slots.
-void draw_counts(Arena& arena, const model::Layer& layer, rules::Slots& slots);
+void draw_counts(Arena& arena, const model::Layer& layer, model::Range<std::uint64_t> each, rules::Slots& slots);
 
-/// For `density` and `fill`. The shares, the zones, the footing and the crowding are already there. A layer that asks
-/// for nothing is left with cells of no size.
-void size_cells(const model::Scene& scene, const model::Layer& layer, rules::Layer& compiled);
+/// The side of a cell that is too small for two objects. A thin footprint, or one whose pivot is on its edge, would
+/// need cells without number for that, so no cell is less than a ninth of the smallest footprint.
+double fill_cell(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled);
+
+/// Lays out cells of this side, with 2^`per_level_shift` slots on each level. The zones and levels must be compiled.
+void set_cell_side(const model::Layer& layer, double cell, int per_level_shift, rules::Layer& compiled);
 
 /// Gives slots to the cells that the zone reaches in the screen's part. `zone_area` is that of the whole layer.
 void compile_blocks(Arena& arena, const model::Layer& layer, double zone_area, rules::Layer& compiled);

@@ -1,4 +1,4 @@
-// The scene model's groups, lattices and seats.
+// The scene model's seats, listed points, facing and guests.
 #pragma once
 
 #include <cstdint>
@@ -26,15 +26,7 @@ struct ListedPoint {
   double yaw = std::numeric_limits<double>::quiet_NaN();
   double scale = std::numeric_limits<double>::quiet_NaN();
   std::int32_t asset = -1;
-  std::int32_t floor = -1;  // An index into the layer's `point_floors`.
-};
-
-/// A grid, or with no `shape`, a hexagonal lattice whose pitch is `step.x`.
-struct Lattice {
-  Point origin;
-  Point step;
-  std::array<std::uint64_t, 2> shape{};
-  double rotation = 0;
+  std::int32_t floor = -1;  // An index into the request's `floors`.
 };
 
 /// Columns of a user's file that strew only passes on.

@@ -1,18 +1,14 @@
 #include "host/model/extents.hpp"
 
-#include "host/model/degrees.hpp"
 #include "host/model/units.hpp"
 
 namespace strew::model {
 namespace {
 
 Bounds bounds_of(const Scene& scene, const Layer& layer, const std::vector<Bounds>& earlier) {
-  if (layer.request == Request::kGrid) return bounds_of_grid(layer.lattice).grown(layer.jitter);
-  Bounds bounds;
-  for (const ListedPoint& point : layer.points) bounds.add(point.at, layer.jitter);
-  for (const std::size_t parent : layer.parents) bounds.add(earlier[parent]);
-  if (layer.request == Request::kListed || !layer.parents.empty())
-    return bounds.grown(furthest_from_parent(scene, layer));
+  Bounds bounds = layer.point_bounds().grown(layer.jitter());
+  for (const std::size_t parent : layer.parents()) bounds.add(earlier[parent]);
+  if (!layer.draws_from_zone()) return bounds.grown(furthest_from_parent(scene, layer));
   if (layer.areas.empty()) bounds.add(Point{}, kUnlimited);
   for (const std::size_t index : layer.areas) {
     const Area& area = scene.areas[index];
@@ -28,20 +24,8 @@ Bounds bounds_of(const Scene& scene, const Layer& layer, const std::vector<Bound
 
 }  // namespace
 
-Bounds bounds_of_grid(const Lattice& grid) {
-  const Point way = direction_at(grid.rotation);
-  const Point span{grid.step.x * (static_cast<double>(grid.shape[0]) - 1),
-                   grid.step.y * (static_cast<double>(grid.shape[1]) - 1)};
-  Bounds bounds;
-  for (const Point corner : Bounds{{}, span}.ring())
-    bounds.add(Point{grid.origin.x + way.x * corner.x - way.y * corner.y,
-                     grid.origin.y + way.y * corner.x + way.x * corner.y});
-  return bounds;
-}
-
 double widest_reach(const Scene& scene, const Layer& layer) {
-  double scale = layer.scale.max;
-  for (const ListedPoint& point : layer.points) scale = std::fmax(scale, point.scale);
+  const double scale = layer.max_scale();
   double reach = 0;
   for (const Weight& used : layer.assets) {
     const Asset& asset = scene.assets[used.asset];
@@ -52,9 +36,9 @@ double widest_reach(const Scene& scene, const Layer& layer) {
 }
 
 double furthest_from_parent(const Scene& scene, const Layer& layer) {
-  if (layer.request == Request::kAround) return layer.radius.max;
+  if (const auto ring = layer.ring()) return ring->max;
   double reach = 0;
-  for (const std::size_t parent : layer.parents) reach = std::max(reach, widest_reach(scene, scene.layers[parent]));
+  for (const std::size_t parent : layer.parents()) reach = std::max(reach, widest_reach(scene, scene.layers[parent]));
   return reach;
 }
 

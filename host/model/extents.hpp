@@ -5,8 +5,6 @@
 
 namespace strew::model {
 
-Bounds bounds_of_grid(const Lattice& grid);
-
 /// From a pivot to the furthest part of its footprint, at any scale and tilt that the layer allows.
 double widest_reach(const Scene& scene, const Layer& layer);
 

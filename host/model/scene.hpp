@@ -6,8 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "host/error.hpp"
-#include "host/model/arrangement.hpp"
+#include "host/model/layer.hpp"
 #include "host/model/quaternion.hpp"
 #include "host/model/tags.hpp"
 
@@ -78,71 +77,6 @@ struct Asset : Plan {
   const Plan& top_face() const { return seats.style == SeatStyle::kNone ? *this : table; }
 };
 
-enum class Request : std::uint8_t { kCount, kDensity, kFill, kAround, kOnTop, kSeats, kListed, kGrid, kHex };
-enum class Measure : std::uint8_t { kCenter, kFootprint };
-enum class Target : std::uint8_t { kObstacle, kZone, kLayer };
-
-struct Distance {
-  double distance = 0;
-  Measure measure = Measure::kCenter;
-};
-
-/// An entry of `keep_away` or `within`.
-struct Relation {
-  Target target = Target::kObstacle;
-  std::size_t index = 0;
-  Distance by;
-};
-
-struct Weight {
-  std::size_t asset = 0;
-  double weight = 1;
-};
-
-struct Layer {
-  std::string name;
-  Location where;
-  std::vector<std::size_t> areas;    // One, or one for each listed zone under `per_zone`. Points may have none.
-  std::vector<std::size_t> sources;  // By area, the part that a `count` draws from. None: all of each.
-  Region exclude;
-  bool contain_pivot = false;
-  double margin = 0;
-  std::vector<Weight> assets;  // None: bare points. Those that only a point list names come last, with weight 0.
-  Request request = Request::kCount;
-  Range<std::uint64_t> count;  // In each area, or for each parent.
-  double density = 0;
-  Distance spacing;
-  bool collides = true;
-  std::vector<Relation> keep_away;
-  std::vector<Relation> within;
-  Range<double> yaw{0, 360};
-  Range<double> scale{1, 1};
-  std::uint32_t attempts = 1;
-  double relax = 0;
-  bool required = false;
-  GroundConstraints ground_constraints;
-
-  std::vector<std::size_t> parents;  // Layers. Only seats have several.
-  bool inherits_zone = false;        // Each child keeps to the area that its parent is in.
-  Range<double> radius;              // Of `around`.
-  bool is_total = false;             // `count` is for all parents, or for the whole `hex` lattice.
-  std::vector<ListedPoint> points;
-  std::vector<FloorName> point_floors;
-  Lattice lattice;
-  double jitter = 0;
-  bool packed = false;
-  Facing face;
-  bool has_guests = false;
-  std::vector<Guest> guests;  // By id. Those who declined are left out.
-  Extras extras;              // A row for each point or guest.
-
-  bool has_sites() const { return request >= Request::kSeats; }
-  bool in_cells() const { return request == Request::kDensity || request == Request::kFill; }
-
-  /// Its points come out as they were given.
-  bool is_exact() const { return has_sites() && jitter == 0; }
-};
-
 /// A file that went into the scene, named as from the scene file's folder.
 struct Input {
   std::string path;
@@ -185,8 +119,9 @@ struct Scene {
   /// What a guest list calls a table: its name in a point list, or else its id.
   std::string label_of(const Layer& seats, TableName table) const {
     const Layer& tables = layers[table.layer];
-    if (const std::string* name = tables.extras.name_of(table.id); name != nullptr && !tables.has_guests) return *name;
-    return (seats.parents.size() > 1 ? tables.name + "/" : "") + std::to_string(table.id);
+    if (const std::string* name = tables.extras().name_of(table.id); name != nullptr && !tables.has_guests())
+      return *name;
+    return (seats.parents().size() > 1 ? tables.name + "/" : "") + std::to_string(table.id);
   }
 
   bool has_meshes() const { return std::ranges::any_of(surfaces, &Surface::has_faces); }

@@ -68,11 +68,11 @@ class Adviser {
 
  private:
   std::string on_sites(std::string_view reason) const {
-    if (reason == "zone" && layer_->request == model::Request::kHex)
+    if (reason == "zone" && layer_->draws_from_zone())
       return fmt::format("zone too small: only {} of the lattice's points are legal; narrow the `pitch`",
                          summary_->placed);
     return fmt::format("given points break the rules, most of them `{}`; move them{}", reason,
-                       layer_->request == model::Request::kSeats ? " with their tables" : ", or give them `jitter`");
+                       layer_->has_parents() ? " with their tables" : ", or give them `jitter`");
   }
 
   /// The assets of which none was placed.
@@ -129,7 +129,7 @@ class Adviser {
 
   std::string on_crowd(double asked_cover, double placed_cover, std::string_view reason) const {
     constexpr std::string_view kShrink = "enlarge the zone, or lower the request, the spacing or the size";
-    if (asked_cover > world::kAbsurdCover && layer_->request == model::Request::kDensity)
+    if (asked_cover > world::kAbsurdCover && layer_->density() > 0)
       return fmt::format("zone too small: the request claims {:.0f} times the legal ground; {}", asked_cover,
                          world::expected_density(*scene_, *layer_));
     if (asked_cover > kOrderlyCover) {
@@ -138,7 +138,7 @@ class Adviser {
     // A handful of objects have no packing to speak of: it is the zone's shape that stops them.
     if (summary_->placed < 8 && asked_cover > kSaturatingCover)
       return fmt::format("zone too small: only {} found room; {}", summary_->placed, kShrink);
-    if (layer_->packed)
+    if (layer_->is_packed())
       return fmt::format("zone too small: even packed, only {} found room; {}", summary_->placed, kShrink);
     if (placed_cover > kSaturatingCover) {
       return fmt::format(
@@ -154,8 +154,8 @@ class Adviser {
   /// Packing goes by each object's circle, so it gains nothing on long or unlike shapes.
   bool packing_would_help() const {
     const double circle = std::numbers::pi * std::pow(compiled_->hash.largest_radius, 2);
-    return layer_->request == model::Request::kCount && claimed_ground(&AssetCount::requested, summary_->requested) >
-                                                            0.62 * circle * static_cast<double>(summary_->requested);
+    return layer_->scatters_over_zone() && claimed_ground(&AssetCount::requested, summary_->requested) >
+                                               0.62 * circle * static_cast<double>(summary_->requested);
   }
 
   std::string remedy_for_tight_spots() const {
@@ -169,7 +169,7 @@ class Adviser {
         compiled_->pair_constraint.level_gap == rules::kInfinity && scene_->has_meshes()) {
       return "set `level_gap`, or objects on a mesh's different floors stand in each other's way; or raise `attempts`";
     }
-    if (layer_->request == model::Request::kDensity)
+    if (layer_->density() > 0)
       return "a `density` keeps each object in its own cell, so a few may find no room: raise `attempts`, or use a "
              "`count`";
     return layer_->areas.size() > 1
@@ -206,7 +206,7 @@ double claimable_ground(const model::Scene& scene, const model::Layer& layer, co
   const auto band =
       static_cast<double>(layer.contain_pivot ? compiled.pair_constraint.personal_radius(outer) : spacing_beyond);
   double ground = plan.zone_area;
-  if (!layer.parents.empty()) return ground;
+  if (layer.has_parents()) return ground;
   for (const std::size_t area : layer.areas) {
     for (const model::Polygon& polygon : scene.areas[area].outline.polygons) {
       ground += std::numbers::pi * band * band;
@@ -235,8 +235,8 @@ LayerSummary summary_of(const model::Scene& scene, std::size_t index, const Solv
 }
 
 bool asks_for_none(const model::Layer& layer, std::uint64_t requested) {
-  if (layer.in_cells()) return layer.request == model::Request::kDensity && layer.density == 0;
-  return requested == 0 && (layer.request != model::Request::kHex || layer.is_total);
+  if (layer.in_cells()) return !layer.saturates() && layer.density() == 0;
+  return requested == 0 && !layer.has_optional_sites();
 }
 
 constexpr const char* kNoArea =
@@ -261,7 +261,7 @@ std::string advise_on_whole(const model::Scene& scene, std::size_t index, const 
   const std::size_t placed = solved.outcome.placements.size();
   if (asks_for_none(layer, placed + solved.outcome.refusals.size()) || (solved.outcome.refusals.empty() && placed > 0))
     return {};
-  if (layer.is_total && !layer.parents.empty() && plan.rules.slots.anchors.empty())
+  if (layer.shares_a_total() && plan.rules.slots.anchors.empty())
     return "no parents: nothing in the layer that it names was placed";
   if (plan.zone_area == 0) return kNoArea;
   const LayerSummary summary = summary_of(scene, index, solved);
@@ -286,14 +286,14 @@ std::string advise_on_local(const compile::ScenePlan& plan, std::size_t index, c
     const double cell = rules::to_units<double>({basis.rules.slots.cell, 0}).x;
     if (rule && sample.legal_share * basis.zone_area > 2 * cell * cell) sample = {.commonest = *rule};
   } else if (layer.in_cells()) {
-    ground = requested / layer.density;  // Its slots exist only on legal ground.
+    ground = requested / layer.density();  // Its slots exist only on legal ground.
   } else {
-    const double parents =
-        2 * requested / static_cast<double>(std::max<std::uint64_t>(layer.count.min + layer.count.max, 1));
-    const double max = layer.request == model::Request::kAround
-                           ? layer.radius.max
-                           : 0.8 * rules::to_units<double>({plan.localities()[layer.parents[0]].outer, 0}).x;
-    ground = std::max(parents * std::numbers::pi * (max * max - layer.radius.min * layer.radius.min), 1e-9);
+    const model::Children* children = layer.children();
+    const std::uint64_t twice_mean = children != nullptr ? children->count.min + children->count.max : 0;
+    const double parents = 2 * requested / static_cast<double>(std::max<std::uint64_t>(twice_mean, 1));
+    const model::Range<double> ring = layer.ring().value_or(
+        model::Range<double>{0, 0.8 * rules::to_units<double>({plan.localities()[layer.parents()[0]].outer, 0}).x});
+    ground = std::max(parents * std::numbers::pi * (ring.max * ring.max - ring.min * ring.min), 1e-9);
   }
   return Adviser(plan.scene(), layer, basis.rules, summary, sample, ground).advice();
 }

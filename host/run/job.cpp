@@ -217,7 +217,7 @@ void Job::resume(const Bookmark& bookmark) {
   context_.run([&] {
     // The summary lists all guests, and a bookmark does not.
     for (; layer_ < bookmark.done; ++layer_) {
-      if (!plan_->scene().layers[layer_].has_guests) continue;
+      if (!plan_->scene().layers[layer_].has_guests()) continue;
       const world::Part part(*plan_, layer_, solver_->solve(layer_, rules::everywhere()), rules::everywhere(),
                              options_.window);
       summary_.seating.insert(summary_.seating.end(), part.solved().seating.begin(), part.solved().seating.end());

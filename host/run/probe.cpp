@@ -85,7 +85,7 @@ ProbedLayer probe_layer(const model::Scene& scene, const compile::GroundPlan& gr
   if (layer.slots.in_cells()) layer.slots.request = rules::Request::kCount;
   rules::Reason furthest = rules::Reason::kZone;
   ProbedLayer probed{asked.name, "", ""};
-  for (const rules::Slot& slot : slots_reaching(layer, !asked.parents.empty(), at)) {
+  for (const rules::Slot& slot : slots_reaching(layer, asked.has_parents(), at)) {
     for (std::uint32_t level = 0; level < std::max(layer.ground_constraints.choice.numbers.size, 1U); ++level) {
       const rules::Site site{.at = {}, .level = static_cast<std::uint8_t>(level), .given = rules::Site::kLevel};
       const rules::Floor floor = rules::floor_for(layer, slot, &site, at, 0);

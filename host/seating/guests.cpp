@@ -49,7 +49,7 @@ void seat_guests(const model::Scene& scene, std::size_t index, compile::LayerPla
   for (std::uint32_t i = 0; i < slots.anchors.size; ++i) named[name_of(i)] = static_cast<int>(i);
 
   std::vector<Guest> guests;
-  for (const model::Guest& guest : layer.guests) {
+  for (const model::Guest& guest : layer.guests()) {
     const auto pinned = named.find(guest.pin);
     const int pin = pinned == named.end() ? static_cast<int>(slots.anchors.size) : pinned->second;
     guests.push_back({guest.group, guest.link, guest.avoids, guest.pinned ? pin : -1});
@@ -60,7 +60,7 @@ void seat_guests(const model::Scene& scene, std::size_t index, compile::LayerPla
   std::vector<Placement> placements;
   outcome.refusals.clear();
   for (std::uint32_t i = 0; i < seats.size(); ++i) {
-    const model::Guest& guest = layer.guests[i];
+    const model::Guest& guest = layer.guests()[i];
     GuestSeat& entry =
         seating.emplace_back(GuestSeat{static_cast<std::uint16_t>(index), guest.name, guest.id, "", seats[i].seat,
                                        kWhyNot.at(static_cast<std::size_t>(seats[i].why_not))});

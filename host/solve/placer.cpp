@@ -25,7 +25,7 @@ bool is_quick_without_an_engine(const rules::Layer& layer) {
 
 Solved with_guests_seated(const model::Scene& scene, std::size_t index, compile::LayerPlan plan, Outcome outcome) {
   Solved solved{std::move(plan), std::move(outcome), {}};
-  if (scene.layers[index].has_guests) seating::seat_guests(scene, index, solved.plan, solved.outcome, solved.seating);
+  if (scene.layers[index].has_guests()) seating::seat_guests(scene, index, solved.plan, solved.outcome, solved.seating);
   return solved;
 }
 

@@ -5,6 +5,8 @@
 #include <array>
 #include <cmath>
 
+#include "host/verify/requests.hpp"
+
 namespace strew::verify {
 namespace {
 
@@ -28,27 +30,15 @@ bool agrees(const model::Scene& scene, const model::Layer& layer, Account& accou
          reasons == account.reasons && std::ranges::equal(layer.assets, stated.assets, same_count);
 }
 
-model::Range<std::uint64_t> asked_of(const model::Layer& layer, std::uint64_t parents) {
-  using model::Request;
-  const auto exactly = [](std::uint64_t count) { return model::Range{count, count}; };
-  if (layer.request == Request::kListed) return exactly(layer.points.size());
-  if (layer.request == Request::kGrid) return exactly(layer.lattice.shape[0] * layer.lattice.shape[1]);
-  if (layer.has_guests) return exactly(layer.guests.size());
-  if (layer.request == Request::kSeats || layer.request == Request::kDensity ||
-      (layer.request == Request::kHex && !layer.is_total))
-    return {0, ~std::uint64_t{0}};
-  const std::uint64_t times = layer.parents.empty() ? layer.areas.size() : layer.is_total ? 1 : parents;
-  return {layer.count.min * times, layer.count.max * times};
-}
-
 /// A window holds only some of what is asked for, and its children's parents may be outside it.
 bool meets_request(const model::Layer& layer, Account& account, std::uint64_t parents, bool in_window) {
-  if (layer.request == model::Request::kFill) return account.refused == 0;
+  const Quota quota = quota_of(layer, parents);
+  if (!quota.may_refuse && account.refused > 0) return false;
   const std::uint64_t requested = account.placed + account.refused;
-  const model::Range<std::uint64_t> asked = asked_of(layer, parents);
-  const bool parents_unknown = in_window && !layer.parents.empty() && !layer.is_total && !layer.has_guests;
+  const model::Range<std::uint64_t> asked = quota.count;
+  const bool parents_unknown = in_window && quota.per_parent;
   if ((requested < asked.min && !in_window) || (requested > asked.max && !parents_unknown)) return false;
-  if (layer.request != model::Request::kCount && layer.request != model::Request::kGrid && !layer.is_total) return true;
+  if (!quota.exact_shares) return true;
   double total = 0;
   for (const model::Weight& used : layer.assets) total += used.weight;
   return std::ranges::all_of(layer.assets, [&](const model::Weight& used) {
@@ -119,7 +109,7 @@ void Accounts::close_scene() {
     if (account.has_an_id_twice) report("record", i, account, true, "has an id twice");
     if (manifest_->seeds && layer.required && account.refused > 0)
       report("count", i, account, true, "is required, but its scene was kept");
-    if (!meets_request(layer, account, layer.parents.empty() ? 0 : open_[layer.parents[0]].placed,
+    if (!meets_request(layer, account, layer.has_parents() ? open_[layer.parents()[0]].placed : 0,
                        manifest_->window.has_value()))
       report("count", i, account, true, "is not the number or the mix that the scene asks for");
   }

@@ -96,10 +96,12 @@ class Distances {
   /// Under `per_zone` with a fixed count, the ids go zone by zone, so each row and its children have one zone to be in.
   std::span<const std::size_t> areas_of(const Placed& object) const {
     const model::Layer& layer = world_->layer_of(object);
-    if (layer.inherits_zone && object.parent != nullptr) return areas_of(*object.parent);
-    const std::uint64_t each = layer.count.max;
-    const bool known = !world_->reading.foreign && layer.request == model::Request::kCount && layer.count.min == each &&
-                       object.row->id < each * layer.areas.size();
+    if (layer.inherits_zone() && object.parent != nullptr) return areas_of(*object.parent);
+    const auto* counted = layer.request_as<model::CountRequest>();
+    if (counted == nullptr) return layer.areas;
+    const std::uint64_t each = counted->count.max;
+    const bool known =
+        !world_->reading.foreign && counted->count.min == each && object.row->id < each * layer.areas.size();
     return known ? std::span(layer.areas).subspan(object.row->id / each, 1) : std::span(layer.areas);
   }
 

@@ -18,8 +18,9 @@ bool faces(const World& world, const Row& row, Point target) {
 }
 
 std::optional<std::size_t> layer_faced(const model::Layer& layer) {
-  const bool facing_checks = layer.face.to == model::FaceTo::kLayer && layer.request != model::Request::kSeats &&
-                             std::ranges::count(layer.parents, layer.face.layer) == 0;
+  const bool facing_checks = layer.face.to == model::FaceTo::kLayer &&
+                             layer.request_as<model::SeatsRequest>() == nullptr &&
+                             std::ranges::count(layer.parents(), layer.face.layer) == 0;
   return facing_checks ? std::optional(layer.face.layer) : std::nullopt;
 }
 
@@ -32,8 +33,8 @@ std::optional<FacingCheck> FacingCheck::of(const World& world, const Placed& obj
   const model::Layer& layer = world.layer_of(object);
   const std::optional<std::size_t> target = layer_faced(layer);
   const std::uint64_t id = object.row->id;
-  const bool listed =
-      world.reading.foreign ? !layer.points.empty() : id < layer.points.size() && !std::isnan(layer.points[id].yaw);
+  const bool listed = world.reading.foreign ? !layer.points().empty()
+                                            : id < layer.points().size() && !std::isnan(layer.points()[id].yaw);
   return target && world.reading.has_yaw && !listed ? std::optional(FacingCheck(object, *target)) : std::nullopt;
 }
 

@@ -3,33 +3,22 @@
 #include <map>
 #include <set>
 
+#include "host/verify/requests.hpp"
 #include "host/verify/seats.hpp"
 
 namespace strew::verify {
 namespace {
 
-using model::Request;
-
-bool suits(const World& world, const Placed& child, const Placed& parent) {
-  const model::Layer& layer = world.layer_of(child);
-  if (layer.request == Request::kSeats) return seat_at(world, parent, child.footprint.at).has_value();
-  if (layer.request == Request::kOnTop)
-    return closer_than(child.footprint.pivot(), parent.footprint, world.tolerance(child));
-  const double distance = length(child.footprint.at - parent.footprint.at);
-  const double give = world.tolerance(child) + world.tolerance(parent) +
-                      (layer.radius.max - layer.radius.min < world.skin ? 2e-7 + 1e-8 * distance : 0);
-  return distance >= layer.radius.min - give && distance <= layer.radius.max + give;
-}
-
 /// Of several, as on stacked floors, the nearest in height.
 const Placed* likely_parent(const World& world, std::size_t layer, const Placed& child) {
-  const bool on_top = world.layer_of(child).request == Request::kOnTop;
+  const bool on_top = world.layer_of(child).stands_on_parents();
   const auto apart = [&](const Placed& parent) {
     return std::abs(child.row->z - (on_top ? parent.heights.high : parent.heights.ground));
   };
   const Placed* best = nullptr;
-  world.find(layer, {child.footprint.at, world.layer_of(child).radius.max + world.skin}, [&](const Placed& parent) {
-    if ((best == nullptr || apart(parent) < apart(*best)) && suits(world, child, parent)) best = &parent;
+  const double reach = world.layer_of(child).ring().value_or(model::Range<double>{}).max;
+  world.find(layer, {child.footprint.at, reach + world.skin}, [&](const Placed& parent) {
+    if ((best == nullptr || apart(parent) < apart(*best)) && suits_parent(world, child, parent)) best = &parent;
     return best != nullptr && (std::isnan(child.row->z) || apart(*best) < world.skin);
   });
   return best;
@@ -51,14 +40,14 @@ bool may_be_outside(const World& world, std::size_t layer, const Placed& child) 
 }
 
 bool stands_on_tops(const model::Scene& scene, const model::Layer& layer) {
-  return layer.request == Request::kOnTop || (layer.ground_constraints.floors.pick == model::LevelPick::kParents &&
-                                              std::ranges::any_of(layer.parents, [&](std::size_t parent) {
-                                                return stands_on_tops(scene, scene.layers[parent]);
-                                              }));
+  return layer.stands_on_parents() || (layer.ground_constraints.floors.pick == model::LevelPick::kParents &&
+                                       std::ranges::any_of(layer.parents(), [&](std::size_t parent) {
+                                         return stands_on_tops(scene, scene.layers[parent]);
+                                       }));
 }
 
 bool descends_from(const model::Scene& scene, std::size_t layer, std::size_t ancestor) {
-  return std::ranges::any_of(scene.layers[layer].parents, [&](std::size_t parent) {
+  return std::ranges::any_of(scene.layers[layer].parents(), [&](std::size_t parent) {
     return parent == ancestor || descends_from(scene, parent, ancestor);
   });
 }
@@ -67,17 +56,17 @@ bool descends_from(const model::Scene& scene, std::size_t layer, std::size_t anc
 
 void find_family(const World& world, Placed& object) {
   const model::Layer& layer = world.layer_of(object);
-  for (const std::size_t index : layer.parents) {
+  for (const std::size_t index : layer.parents()) {
     if (object.parent != nullptr) break;
     const Placed* parent =
         world.reading.foreign ? likely_parent(world, index, object) : named_parent(world, index, object);
-    if (parent != nullptr && suits(world, object, *parent)) object.parent = parent;
+    if (parent != nullptr && suits_parent(world, object, *parent)) object.parent = parent;
   }
-  object.is_orphan = object.parent == nullptr && std::ranges::any_of(layer.parents, [&](std::size_t index) {
+  object.is_orphan = object.parent == nullptr && std::ranges::any_of(layer.parents(), [&](std::size_t index) {
                        return may_be_outside(world, index, object);
                      });
   object.on_unknown_top = object.is_orphan && stands_on_tops(*world.scene, layer);
-  if (layer.request == Request::kOnTop) {
+  if (layer.stands_on_parents()) {
     object.support = object.parent;
   } else if (object.parent != nullptr && layer.ground_constraints.floors.pick == model::LevelPick::kParents) {
     object.support = object.parent->support;
@@ -86,7 +75,7 @@ void find_family(const World& world, Placed& object) {
 }
 
 bool may_overlap(const World& world, const Placed& object, const Placed& other) {
-  const bool seated = world.layer_of(object).request == Request::kSeats;
+  const bool seated = world.layer_of(object).request_as<model::SeatsRequest>() != nullptr;
   if (!seated && object.support == nullptr && !object.on_unknown_top) return false;
   const Placed* kin = seated ? object.parent : object.support;
   while (kin != nullptr && kin != &other) kin = kin->parent;
@@ -94,17 +83,18 @@ bool may_overlap(const World& world, const Placed& object, const Placed& other) 
   // Beyond a parent that is outside the window, any object of an ancestor's layer may be that ancestor.
   const Placed* eldest = &object;
   while (eldest->parent != nullptr) eldest = eldest->parent;
-  return eldest->is_orphan && std::ranges::any_of(world.layer_of(*eldest).parents, [&](std::size_t parent) {
+  return eldest->is_orphan && std::ranges::any_of(world.layer_of(*eldest).parents(), [&](std::size_t parent) {
            return descends_from(*world.scene, parent, other.row->layer);
          });
 }
 
 void check_families(const World& world, std::size_t layer, Findings& findings) {
   const model::Layer& asked = world.scene->layers[layer];
-  if (asked.parents.empty() || world.reading.foreign) return;
-  const std::uint64_t parents = std::max<std::uint64_t>(world.placed_in(asked.parents[0]), 1);
-  const std::uint64_t max = asked.is_total ? (asked.count.max + parents - 1) / parents : asked.count.max;
-  const bool seated = asked.request == Request::kSeats;
+  if (!asked.has_parents() || world.reading.foreign) return;
+  const std::uint64_t parents = std::max<std::uint64_t>(world.placed_in(asked.parents()[0]), 1);
+  const model::Children each = asked.children() != nullptr ? *asked.children() : model::Children{};
+  const std::uint64_t max = each.is_total ? (each.count.max + parents - 1) / parents : each.count.max;
+  const bool seated = asked.request_as<model::SeatsRequest>() != nullptr;
   std::map<std::int64_t, std::uint64_t> children;
   std::set<std::pair<const Placed*, std::int64_t>> seats;
   for (const Placed& object : world.layers[layer].objects) {

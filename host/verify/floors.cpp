@@ -8,10 +8,10 @@ using model::LevelPick;
 /// A listed point may name its own surface.
 std::optional<model::Floors> own_floors(const World& world, const Placed& object) {
   const model::Layer& layer = world.layer_of(object);
-  if (world.reading.foreign || object.row->id >= layer.points.size() || layer.points[object.row->id].floor < 0)
+  if (world.reading.foreign || object.row->id >= layer.points().size() || layer.points()[object.row->id].floor < 0)
     return std::nullopt;
   const model::Floors& floors = layer.ground_constraints.floors;
-  return model::Floors{{layer.point_floors[static_cast<std::size_t>(layer.points[object.row->id].floor)]},
+  return model::Floors{{layer.point_floors()[static_cast<std::size_t>(layer.points()[object.row->id].floor)]},
                        floors.pick,
                        floors.numbers,
                        {}};
@@ -38,7 +38,7 @@ std::vector<Hit> allowed_floors(const World& world, const Placed& object, Point 
   const model::Floors& floors = own ? *own : world.layer_of(object).ground_constraints.floors;
   // Which listed point or parent another tool's row stands for is unknown, so its height has to say where it is.
   const bool height_tells = world.reading.foreign && !std::isnan(object.row->z);
-  const bool any_floor = height_tells && !world.layer_of(object).point_floors.empty();
+  const bool any_floor = height_tells && !world.layer_of(object).point_floors().empty();
   std::vector<Hit> hits;
   for (const IndexedSurface& surface : world.surfaces) {
     for (const Hit& hit : surface.floors(point, world.reading.early_mesh_rules)) {

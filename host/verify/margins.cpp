@@ -14,8 +14,7 @@ double padded(const model::Scene& scene, double distance) {
 /// A row with a wrong scale may hold a child further off than the scene allows.
 double tether_of(const model::Scene& scene, std::span<const double> reaches, const model::Layer& layer) {
   double tether = model::furthest_from_parent(scene, layer);
-  for (const std::size_t parent : layer.parents)
-    tether = std::max(tether, layer.request == model::Request::kAround ? 0 : reaches[parent]);
+  for (const std::size_t parent : layer.parents()) tether = std::max(tether, layer.ring() ? 0 : reaches[parent]);
   return padded(scene, tether);
 }
 
@@ -23,7 +22,7 @@ double tether_of(const model::Scene& scene, std::span<const double> reaches, con
 Margins with_ancestors(const model::Scene& scene, std::span<const double> reaches, Margins margins) {
   for (std::size_t i = margins.size(); i-- > 0;) {
     if (margins[i] < 0) continue;
-    for (const std::size_t parent : scene.layers[i].parents)
+    for (const std::size_t parent : scene.layers[i].parents())
       margins[parent] = std::max(margins[parent], margins[i] + tether_of(scene, reaches, scene.layers[i]));
   }
   return margins;
@@ -47,8 +46,8 @@ Margins margins_for_rules(const model::Scene& scene, std::span<const double> rea
         if (relation.target == model::Target::kLayer) meets(relation.index, relation.by.distance);
       }
     }
-    if (!layer.parents.empty()) margins[i] = std::max(margins[i], 2 * tether_of(scene, reaches, layer));  // Siblings.
-    if (layer.has_guests) margins[i] = model::kUnlimited;  // A link that is broken may be any way apart.
+    if (layer.has_parents()) margins[i] = std::max(margins[i], 2 * tether_of(scene, reaches, layer));  // Siblings.
+    if (layer.has_guests()) margins[i] = model::kUnlimited;  // A link that is broken may be any way apart.
   }
   return with_ancestors(scene, reaches, std::move(margins));
 }

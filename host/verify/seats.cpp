@@ -93,7 +93,7 @@ bool may_be_cut_off(const World& world, const std::vector<const Placed*>& link, 
 std::optional<model::TableName> table_of(const World& world, const Placed* guest) {
   if (guest == nullptr) return std::nullopt;
   if (guest->parent != nullptr) return model::TableName{guest->parent->row->layer, guest->parent->row->id};
-  const std::vector<std::size_t>& layers = world.layer_of(*guest).parents;
+  const std::span<const std::size_t> layers = world.layer_of(*guest).parents();
   if (!guest->is_orphan || layers.size() > 1) return std::nullopt;
   return model::TableName{layers[0], static_cast<std::uint64_t>(guest->row->parent)};
 }
@@ -117,8 +117,8 @@ std::optional<SeatPlace> seat_at(const World& world, const Placed& table, Point 
 }
 
 void check_guests(const World& world, std::size_t layer, Findings& findings) {
-  const std::vector<model::Guest>& guests = world.scene->layers[layer].guests;
-  if (!world.scene->layers[layer].has_guests || world.reading.foreign) return;
+  const std::span<const model::Guest> guests = world.scene->layers[layer].guests();
+  if (!world.scene->layers[layer].has_guests() || world.reading.foreign) return;
   const auto report = [&](const Placed& guest, const char* what) {
     world.report(findings, "seating", *guest.row, [&] { return what; });
   };

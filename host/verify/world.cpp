@@ -27,7 +27,7 @@ struct World::Indexes {
                          model::furthest_from_parent(scene, layer) + skin});
       if (!foreign) continue;
       bounds.clear();
-      for (const model::ListedPoint& point : layer.points) bounds.push_back({point.at, point.at});
+      for (const model::ListedPoint& point : layer.points()) bounds.push_back({point.at, point.at});
       listed_points.emplace_back(bounds);
     }
   }

@@ -3,16 +3,13 @@
 #include <fmt/format.h>
 
 #include "host/base/memory.hpp"
-#include "host/compile/children.hpp"
-#include "host/compile/slots.hpp"
+#include "host/compile/requests.hpp"
 #include "host/world/work_estimate.hpp"
 #include "kernels/cpu/discs/disc_tile.hpp"
 #include "kernels/cuda/cuda_engine.hpp"
 
 namespace strew::world {
 namespace {
-
-using model::Request;
 
 /// Bytes for each slot, measured with some room to spare.
 constexpr double kPerDiscFillSlot = 16;
@@ -29,26 +26,15 @@ constexpr double kFilledShare = 0.4;
 /// More slots than this would take days.
 constexpr double kMaxSlotsOfAWorld = 0x1p40;
 
-double slots_of_roots(const compile::ScenePlan& plan, std::size_t index, const Box& homes) {
-  const model::Layer& layer = plan.scene().layers[index];
-  if (layer.in_cells()) return compile::slots_of_cells(*plan.basis(index), homes);
-  if (layer.request == Request::kListed) return static_cast<double>(layer.points.size());
-  if (layer.request == Request::kGrid)
-    return static_cast<double>(layer.lattice.shape[0]) * static_cast<double>(layer.lattice.shape[1]);
-  const double counted = static_cast<double>(layer.count.max) * static_cast<double>(layer.areas.size());
-  if (layer.request != Request::kHex) return counted;
-  return std::max(counted, 1.16 * plan.basis(index)->zone_area / (layer.lattice.step.x * layer.lattice.step.x));
-}
-
 double bytes_per_slot(const compile::ScenePlan& plan, std::size_t index, Backend backend) {
   const model::Layer& layer = plan.scene().layers[index];
-  if (layer.packed) return kPerPackedSlot;
+  if (layer.is_packed()) return kPerPackedSlot;
   const double sites = layer.has_sites() ? 2 * sizeof(rules::Site) : 0;
-  const bool fill = layer.request == Request::kFill;
+  const bool fill = layer.saturates();
   if (backend == Backend::kCuda) return cuda::kBytesPerSlot + sites;
   if (layer.spacing.distance == 0 && !(layer.collides && plan.localities()[index].footprints))
     return kPerLoneSlot + sites;
-  const bool planar = backend != Backend::kReference && layer.parents.empty() && !layer.has_sites() &&
+  const bool planar = backend != Backend::kReference && !layer.has_parents() && !layer.has_sites() &&
                       layer.face.to == model::FaceTo::kNothing && compile::is_planar(plan.basis(index)->rules);
   if (planar && cpu::fills_with_discs(plan.basis(index)->rules)) return kPerDiscFillSlot;
   if (planar) return fill ? kPerPlanarFillSlot : kPerPlanarSlot;
@@ -61,13 +47,11 @@ Cost cost_of(const compile::ScenePlan& plan, std::size_t index, const Box& homes
   const model::Layer& layer = plan.scene().layers[index];
   const compile::Locality& own = plan.localities()[index];
   double parents = 0;
-  for (const std::size_t parent : layer.parents)
+  for (const std::size_t parent : layer.parents())
     parents += cost_of(plan, parent, grown(homes, plan.localities()[parent].spread), backend).objects;
   Cost cost;
-  cost.slots = layer.parents.empty() ? slots_of_roots(plan, index, homes)
-               : layer.is_total      ? static_cast<double>(layer.count.max)
-                                     : parents * static_cast<double>(compile::max_children(plan.scene(), layer));
-  cost.objects = cost.slots * (layer.request == Request::kFill ? kFilledShare : 1);
+  cost.slots = compile::max_slots(plan, index, homes, parents);
+  cost.objects = cost.slots * (layer.saturates() ? kFilledShare : 1);
   const double rasters =
       compile::raster_bytes_per_area(plan.scene()) * area_of(grown(overlap(homes, own.bounds), own.sight + own.spread));
   cost.keeping = cost.objects * static_cast<double>(compile::bytes_per_record(own.needs));

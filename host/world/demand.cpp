@@ -7,8 +7,6 @@
 namespace strew::world {
 namespace {
 
-using model::Request;
-
 /// These are in nanoseconds, as measured to within a factor of two.
 constexpr double kLookUpTime = 50;     // Of a cell that the lazy world has,
 constexpr double kNewCellTime = 200;   // and of one that it has not.
@@ -79,10 +77,7 @@ std::vector<Box> zone_boxes(const compile::ScenePlan& plan, std::size_t index, c
   return boxes;
 }
 
-bool draws_by_plan(const model::Layer& layer) {
-  return !layer.parents.empty() || layer.request == Request::kListed || layer.request == Request::kGrid ||
-         (layer.request == Request::kHex && !layer.is_total);
-}
+bool draws_by_plan(const model::Layer& layer) { return !layer.draws_from_zone() || layer.has_optional_sites(); }
 
 Demand demand_of_area(const compile::ScenePlan& plan, std::size_t index, const Box& draws) {
   const model::Layer& layer = plan.scene().layers[index];
@@ -92,9 +87,9 @@ Demand demand_of_area(const compile::ScenePlan& plan, std::size_t index, const B
     const double ground = ground_in(plan, index, draws);
     return {kPieces, std::sqrt(ground / kPieces), area_of(overlap(draws, plan.localities()[index].bounds))};
   }
-  double boxes = layer.parents.empty() ? slots_in_box(plan, index, draws) : 0;
-  for (const std::size_t parent : layer.parents) boxes += slots_in_box(plan, parent, draws);
-  const double spread = layer.parents.empty() ? layer.jitter : units_of(plan.localities()[index].spread);
+  double boxes = layer.has_parents() ? 0 : slots_in_box(plan, index, draws);
+  for (const std::size_t parent : layer.parents()) boxes += slots_in_box(plan, parent, draws);
+  const double spread = layer.has_parents() ? units_of(plan.localities()[index].spread) : layer.jitter();
   return {boxes, 2 * spread, area_of(overlap(draws, plan.localities()[index].bounds))};
 }
 
@@ -102,7 +97,7 @@ std::optional<Demand> demand_of_draws(const compile::ScenePlan& plan, std::size_
   const model::Layer& layer = plan.scene().layers[index];
   const double ground = area_of(overlap(draws, plan.localities()[index].bounds));
   if (layer.in_cells()) return Demand{slots_in_box(plan, index, draws) * cell_traits_of(plan, index).draws, 0, ground};
-  if (layer.request != Request::kCount || layer.packed) return std::nullopt;
+  if (!layer.scatters_over_zone() || layer.is_packed()) return std::nullopt;
   const compile::LayerBasis& basis = *plan.basis(index);
   rules::Layer counted = basis.rules;
   const double slots = slots_in_box(plan, index, draws);
@@ -150,7 +145,7 @@ double time_on_demand(const compile::ScenePlan& plan, std::size_t index, const B
 }
 
 double time_by_engine(const compile::ScenePlan& plan, std::size_t index, const Box& homes) {
-  const bool fill = plan.scene().layers[index].request == Request::kFill;
+  const bool fill = plan.scene().layers[index].saturates();
   return kEngineStartTime + slots_in_box(plan, index, homes) * (fill ? kEngineFillSlotTime : kEngineSlotTime);
 }
 

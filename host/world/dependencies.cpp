@@ -37,7 +37,7 @@ bool Dependencies::is_traceable(std::size_t index) const {
 }
 
 bool Dependencies::is_ancestor(std::size_t earlier, std::size_t index) const {
-  return std::ranges::any_of(plan_->scene().layers[index].parents,
+  return std::ranges::any_of(plan_->scene().layers[index].parents(),
                              [&](std::size_t parent) { return parent == earlier || is_ancestor(earlier, parent); });
 }
 

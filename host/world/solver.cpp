@@ -48,10 +48,10 @@ double Solver::reach(std::size_t index, double outer) const {
 /// cells would need the earlier layers over many times the core.
 bool Solver::is_sparse(std::size_t index, const Box& core) const {
   const model::Layer& layer = plan_->scene().layers[index];
-  if (layer.request != model::Request::kDensity || needs_halo_[index]) return false;
+  if (!layer.in_cells() || layer.saturates() || needs_halo_[index]) return false;
   const Box part = overlap(core, home_bounds(index));
   const double around = is_empty(part) ? 0 : 2 * in_units(part.high.x - part.low.x + part.high.y - part.low.y);
-  return around * reach(index, in_units(locality(index).outer)) * layer.density < 2;
+  return around * reach(index, in_units(locality(index).outer)) * layer.density() < 2;
 }
 
 /// Room for the proof's guard, and for as much doubt as there usually is. That spreads by the commoner, smaller
@@ -71,7 +71,7 @@ std::int64_t Solver::halo(std::size_t index, const Box& core) const {
 
 Box Solver::home_bounds(std::size_t index) const {
   const model::Layer& layer = plan_->scene().layers[index];
-  return layer.in_cells() ? grown(locality(index).bounds, spread(index)) : locality(layer.parents[0]).bounds;
+  return layer.in_cells() ? grown(locality(index).bounds, spread(index)) : locality(layer.parents()[0]).bounds;
 }
 
 Box Solver::homes_reaching(std::size_t index, const Box& box) const {
@@ -135,7 +135,7 @@ Way Solver::way_when_needed(std::size_t index, const Box& core) const {
 void Solver::add_needs(std::size_t index, const Box& core, Way way, std::vector<Box>& needs) const {
   const Box homes = homes_for(index, core, way);
   const Box draws = draws_of(index, homes);
-  const std::vector<std::size_t>& parents = plan_->scene().layers[index].parents;
+  const std::span<const std::size_t> parents = plan_->scene().layers[index].parents();
   const std::vector<Link> traced = way == Way::kBoxes ? std::vector<Link>() : dependencies_.traced_links(index);
   for (const auto [i, reach] : dependencies_.links(index)) {
     if (earlier_.is_lasting(i) || std::ranges::binary_search(traced, i, {}, &Link::layer)) continue;
@@ -218,7 +218,7 @@ void Solver::forget_parts_from(std::size_t first) {
 
 void Solver::keep(std::size_t index, const Solved& solved, const Box& core) {
   if (!locality(index).needs.any() || earlier_.is_lasting(index)) return;
-  const std::vector<std::size_t>& parents = plan_->scene().layers[index].parents;
+  const std::span<const std::size_t> parents = plan_->scene().layers[index].parents();
   const bool whole = is_everywhere(core) || !locality(index).local;
   forget_parts_from(index);
   // A core of cells holds them whole.

@@ -6,13 +6,12 @@
 
 #include "host/compile/footprints.hpp"
 #include "host/compile/ground_sample.hpp"
+#include "host/compile/requests.hpp"
 #include "host/compile/sizing.hpp"
 #include "host/world/costs.hpp"
 
 namespace strew::world {
 namespace {
-
-using model::Request;
 
 /// They take a CPU thread about three hours.
 constexpr double kMaxVainDraws = 1e12;
@@ -32,7 +31,7 @@ constexpr double kMaxAbsurdRefusals = 1e6;
 /// The least ground that one of the layer's objects takes.
 double min_claim(const model::Scene& scene, const model::Layer& layer) {
   const double gap = layer.spacing.distance * (1 - layer.relax);
-  double footprint = layer.collides && !layer.assets.empty() && layer.points.empty() ? model::kUnlimited : 0;
+  double footprint = layer.collides && !layer.assets.empty() && layer.points().empty() ? model::kUnlimited : 0;
   for (const model::Weight& used : layer.assets)
     footprint = std::min(footprint, compile::grown_area(scene.assets[used.asset], layer.scale.min, 0));
   return std::max(std::numbers::pi / 4 * gap * gap, footprint);
@@ -48,7 +47,7 @@ double room_in(const compile::ScenePlan& plan, std::size_t index, const Box& box
   const compile::Locality& own = plan.localities()[index];
   const Box ground = grown(overlap(box, own.bounds), own.outer + static_cast<std::int64_t>(gap * rules::kTicksPerUnit));
   const bool one_level = scene.surfaces.size() == 1 && scene.surfaces[0].mesh.faces.empty() &&
-                         std::ranges::count(scene.layers, Request::kOnTop, &model::Layer::request) == 0;
+                         std::ranges::none_of(scene.layers, &model::Layer::stands_on_parents);
   return area_of(ground) / claimed * (one_level ? 1 : rules::kMaxLevels);
 }
 
@@ -65,9 +64,9 @@ std::optional<double> legal_share(const compile::ScenePlan& plan, std::size_t in
 double offspring_of(const model::Scene& scene, std::size_t index) {
   double all = 1;
   for (std::size_t later = index + 1; later < scene.layers.size(); ++later) {
-    const model::Layer& layer = scene.layers[later];
-    if (!layer.parents.empty() && layer.parents[0] == index)
-      all += static_cast<double>(layer.count.min) * offspring_of(scene, later);
+    const model::Children* children = scene.layers[later].children();
+    if (children != nullptr && children->parent == index)
+      all += static_cast<double>(children->count.min) * offspring_of(scene, later);
   }
   return all;
 }
@@ -83,27 +82,19 @@ WorkEstimate estimate_cells(const compile::ScenePlan& plan, std::size_t index, c
   const std::optional<double> share = legal_share(plan, index, box);
   const double legal = area * share.value_or(0);
   const double objects = legal > 0 ? 0.8 * compile::expected_objects(plan.scene(), layer, basis.rules, legal) : 0;
-  if (layer.request == Request::kFill)
+  if (layer.saturates())
     return {objects, 0, slots * layer.attempts * std::max(1 - share.value_or(1), kShareOfFillsDraws)};
-  const double refusals = std::max(0.8 * layer.density * legal - room_in(plan, index, box), 0.0);
-  return {objects, refusals, refusals * layer.attempts, layer.density * area * share.value_or(1)};
-}
-
-double min_asked(const model::Layer& layer, const std::vector<WorkEstimate>& earlier) {
-  const auto count = static_cast<double>(layer.count.min);
-  if (layer.request == Request::kListed) return static_cast<double>(layer.points.size());
-  if (layer.request == Request::kGrid) return static_cast<double>(layer.lattice.shape[0] * layer.lattice.shape[1]);
-  if (layer.request == Request::kCount) return count * static_cast<double>(layer.areas.size());
-  return layer.is_total || layer.parents.empty() ? count : count * earlier[layer.parents[0]].objects;
+  const double refusals = std::max(0.8 * layer.density() * legal - room_in(plan, index, box), 0.0);
+  return {objects, refusals, refusals * layer.attempts, layer.density() * area * share.value_or(1)};
 }
 
 WorkEstimate estimate_counted(const compile::ScenePlan& plan, std::size_t index, const Box& box,
                               const std::vector<WorkEstimate>& earlier) {
   const model::Layer& layer = plan.scene().layers[index];
   const compile::Locality& own = plan.localities()[index];
-  const double asked = min_asked(layer, earlier);
+  const double asked = compile::min_asked(layer, layer.has_parents() ? earlier[layer.parents()[0]].objects : 0);
   double room = room_in(plan, index, own.local ? grown(box, own.drift) : rules::everywhere());
-  if (layer.request == Request::kCount && layer.areas.size() == 1 && asked * layer.attempts > kMaxVainDraws &&
+  if (layer.scatters_over_zone() && layer.areas.size() == 1 && asked * layer.attempts > kMaxVainDraws &&
       legal_share(plan, index, rules::everywhere()) == 0.0)
     room = 0;
   const double refusals = std::max(asked - room, 0.0);
@@ -141,7 +132,7 @@ std::vector<WorkEstimate> estimate_work(const compile::ScenePlan& plan, const Bo
 
 std::string expected_density(const model::Scene& scene, const model::Layer& layer) {
   return fmt::format("a `density` is per square {}, so write `{:g}/ha` if that is meant, or use `fill`", scene.units,
-                     layer.density);
+                     layer.density());
 }
 
 void check_length(const compile::ScenePlan& plan, std::size_t index, const Box& box, const WorkEstimate& estimate) {
@@ -152,7 +143,7 @@ void check_length(const compile::ScenePlan& plan, std::size_t index, const Box& 
                                  "lower its `attempts`, or ask for fewer objects",
                                  layer.name, estimate.vain_draws, kMaxVainDraws));
   }
-  if (const double cover = layer.density * min_claim(plan.scene(), layer);
+  if (const double cover = layer.density() * min_claim(plan.scene(), layer);
       cover > kAbsurdCover && estimate.asked > kMaxAbsurdRefusals) {
     throw InputError(layer.where, fmt::format("layer '{}' asks for {:.0f} times the ground that there is; {}",
                                               layer.name, cover, expected_density(plan.scene(), layer)));

@@ -38,15 +38,15 @@ bool is_whole(const model::Scene& scene, const model::Layer& layer, std::size_t 
     return relation.index < (relation.target == model::Target::kZone ? scene.zones.size() : scene.obstacles.size());
   };
   const auto sound_point = [&](const model::ListedPoint& point) {
-    return point.asset < std::ssize(scene.assets) && point.floor < std::ssize(layer.point_floors);
+    return point.asset < std::ssize(scene.assets) && point.floor < std::ssize(layer.point_floors());
   };
-  const auto sound_guest = [&](const model::Guest& guest) { return all_below(guest.avoids, layer.guests.size()); };
+  const auto sound_guest = [&](const model::Guest& guest) { return all_below(guest.avoids, layer.guests().size()); };
   return all_below(layer.areas, scene.areas.size()) &&
          all_below(layer.assets, scene.assets.size(), &model::Weight::asset) &&
          std::ranges::all_of(layer.keep_away, sound) && std::ranges::all_of(layer.within, sound) &&
-         all_below(layer.parents, index) && (layer.face.to != model::FaceTo::kLayer || layer.face.layer < index) &&
+         all_below(layer.parents(), index) && (layer.face.to != model::FaceTo::kLayer || layer.face.layer < index) &&
          all_below(layer.ground_constraints.floors.names, scene.surfaces.size(), &model::FloorName::surface) &&
-         std::ranges::all_of(layer.points, sound_point) && std::ranges::all_of(layer.guests, sound_guest) &&
+         std::ranges::all_of(layer.points(), sound_point) && std::ranges::all_of(layer.guests(), sound_guest) &&
          is_whole(layer.ground_constraints.mask);
 }
 

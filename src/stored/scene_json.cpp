@@ -6,6 +6,7 @@
 #include "host/base/digest.hpp"
 #include "host/base/version.hpp"
 #include "src/stored/scene_checks.hpp"
+#include "src/stored/stored_request.hpp"
 #include "src/stored/stored_shapes.hpp"
 
 /// Lists of these are stored as they lie in memory.
@@ -99,15 +100,6 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Form, {{Form::kPoint, "point"},
                                     {Form::kRectangle, "rectangle"},
                                     {Form::kSemicircle, "semicircle"},
                                     {Form::kPolygon, "polygon"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Request, {{Request::kCount, "count"},
-                                       {Request::kDensity, "density"},
-                                       {Request::kFill, "fill"},
-                                       {Request::kAround, "around"},
-                                       {Request::kOnTop, "on_top_of"},
-                                       {Request::kSeats, "on_seats_of"},
-                                       {Request::kListed, "at"},
-                                       {Request::kGrid, "grid"},
-                                       {Request::kHex, "hex"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(SurfaceKind, {{SurfaceKind::kPlane, "plane"},
                                            {SurfaceKind::kHeightmap, "heightmap"},
                                            {SurfaceKind::kMesh, "mesh"},
@@ -154,21 +146,25 @@ STREW_STORED(Asset, name, form, radius, corners, z, model, class_name, rotate, m
 STREW_STORED(Distance, distance, measure)
 STREW_STORED(Relation, target, index, by)
 STREW_STORED(Weight, asset, weight)
-STREW_STORED(Lattice, origin, step, shape, rotation)
 STREW_STORED(Extras, columns, rows, name_column)
 STREW_STORED(Facing, to, point, layer)
 STREW_STORED(TableName, layer, id)
 STREW_STORED(Guest, name, id, group, link, avoids, pinned, pin)
-STREW_STORED(Layer, name, areas, sources, exclude, contain_pivot, margin, assets, request, count, density, spacing,
-             collides, keep_away, within, yaw, scale, attempts, relax, required, ground_constraints, parents,
-             inherits_zone, radius, is_total, points, point_floors, lattice, jitter, packed, face, has_guests, guests,
-             extras)
+STREW_STORED(Layer, name, areas, sources, exclude, contain_pivot, margin, assets, spacing, collides, keep_away, within,
+             yaw, scale, attempts, relax, required, ground_constraints, face)
 STREW_STORED(Scene, units, crs, surfaces, level_gap, obstacles, zones, areas, assets, layers)
 // NOLINTEND
 
 }  // namespace strew::model
 
 namespace strew {
+
+// NOLINTBEGIN: the library's macros.
+STREW_STORED(StoredLattice, origin, step, shape, rotation)
+STREW_STORED(StoredRequest, request, count, density, parents, inherits_zone, radius, is_total, points, point_floors,
+             lattice, jitter, packed, has_guests, guests, extras)
+// NOLINTEND
+
 namespace {
 
 using model::Json;
@@ -268,6 +264,8 @@ std::string store_scene(const model::Scene& scene, const std::optional<Window>& 
     write(bytes);
   };
   Json json = scene;
+  for (std::size_t i = 0; i < scene.layers.size(); ++i)
+    to_json(json["layers"][i], store_request(scene.layers[i].request));
   for (Json& layer : json["layers"]) {
     layer["footing"] = std::move(layer["ground_constraints"]);
     layer.erase("ground_constraints");
@@ -301,6 +299,11 @@ model::Scene restore_scene(std::string_view text, const ArrayReader& arrays, con
       if (layer.contains("footing")) layer["ground_constraints"] = layer["footing"];
     }
     json.get_to(scene);
+    for (std::size_t i = 0; i < scene.layers.size(); ++i) {
+      std::optional<model::Request> request = restore_request(json["layers"][i].get<StoredRequest>());
+      if (!request) throw InputError({file}, "is damaged: an index or a size is out of range");
+      scene.layers[i].request = std::move(*request);
+    }
     for_each_shape_list(scene, [&](auto& list, const Json::json_pointer& place) {
       if (!list.empty() || !json.contains(place) || !json[place].is_object()) return;
       if (!restore_shapes(arrays, json[place].at("start"), list))

@@ -99,15 +99,14 @@ std::int32_t number_of(const std::string& name, std::map<std::string, std::int32
 
 class Tables {
  public:
-  Tables(const model::Scene& scene, const model::Layer& seats) : scene_(&scene), seats_(&seats) {
-    for (const std::size_t parent : seats.parents) {
+  Tables(const model::Scene& scene, std::span<const std::size_t> layers) : scene_(&scene), layers_(layers) {
+    for (const std::size_t parent : layers) {
       const model::Layer& tables = scene.layers[parent];
-      for (std::size_t id = 0; id < tables.points.size(); ++id) {
-        if (const std::string* name = tables.extras.name_of(id))
+      for (std::size_t id = 0; id < tables.points().size(); ++id) {
+        if (const std::string* name = tables.extras().name_of(id))
           named_.try_emplace(*name, model::TableName{parent, id});
       }
-      double scale = tables.scale.max;
-      for (const model::ListedPoint& point : tables.points) scale = std::fmax(scale, point.scale);
+      const double scale = tables.max_scale();
       for (const model::Weight& used : tables.assets)
         largest_ = std::max(largest_, compile::chairs_of(scene.assets[used.asset], scale).size());
     }
@@ -120,13 +119,13 @@ class Tables {
   model::TableName look_up(const std::string& field, const Location& where) const {
     const std::string text = named_.contains(field) ? field : std::string(without_formula_guard(field));
     if (const auto found = named_.find(text); found != named_.end()) return found->second;
-    for (const std::size_t parent : seats_->parents) {
+    for (const std::size_t parent : layers_) {
       const model::Layer& tables = scene_->layers[parent];
       const std::string& spelled = field.starts_with(tables.name + "/") ? field : text;
       const bool prefixed = spelled.starts_with(tables.name + "/");
       const std::optional<std::uint64_t> id =
           files::parse_whole_number(prefixed ? spelled.substr(tables.name.size() + 1) : text);
-      if (id && *id < ids_of(tables) && (prefixed || parent == seats_->parents[0])) return {parent, *id};
+      if (id && *id < ids_of(tables) && (prefixed || parent == layers_[0])) return {parent, *id};
     }
     throw InputError(
         where, fmt::format(
@@ -136,13 +135,14 @@ class Tables {
 
  private:
   static std::uint64_t ids_of(const model::Layer& tables) {
-    if (tables.request == model::Request::kListed) return tables.points.size();
-    if (tables.request == model::Request::kGrid) return tables.lattice.shape[0] * tables.lattice.shape[1];
-    return tables.request == model::Request::kCount ? tables.count.max * tables.areas.size() : ~0ULL;
+    if (const auto* listed = tables.request_as<model::ListedRequest>()) return listed->points.size();
+    if (const auto* grid = tables.request_as<model::GridRequest>()) return grid->size();
+    const auto* counted = tables.request_as<model::CountRequest>();
+    return counted != nullptr ? counted->count.max * tables.areas.size() : ~0ULL;
   }
 
   const model::Scene* scene_;
-  const model::Layer* seats_;
+  std::span<const std::size_t> layers_;
   std::map<std::string, model::TableName> named_;
   std::size_t largest_ = 0;
 };
@@ -172,9 +172,9 @@ void check_links(const std::vector<model::Guest>& guests, const std::vector<cons
 
 }  // namespace
 
-void read_guests(const Value& file, const Reading& reading, model::Layer& layer) {
-  layer.has_guests = true;
-  const std::vector<Entry> entries = read_entries(file, reading.warn(), layer.extras);
+model::GuestList read_guests(const Value& file, const Reading& reading, std::span<const std::size_t> table_layers) {
+  model::GuestList list;
+  const std::vector<Entry> entries = read_entries(file, reading.warn(), list.extras);
   reading.note_inputs({file.path().string()}, file.where());
   std::map<std::string, const Entry*, std::less<>> by_name;
   for (const Entry& entry : entries) {
@@ -190,17 +190,17 @@ void read_guests(const Value& file, const Reading& reading, model::Layer& layer)
   }
   std::ranges::sort(coming, {}, id_of);
 
-  const Tables tables(*reading.scene, layer);
+  const Tables tables(*reading.scene, table_layers);
   std::map<std::string, std::int32_t> groups;
   std::map<std::string, std::int32_t> links;
   for (const Entry* entry : coming) {
-    model::Guest& guest = layer.guests.emplace_back(model::Guest{entry->id,
-                                                                 id_of(entry),
-                                                                 number_of(entry->group, groups),
-                                                                 number_of(entry->link, links),
-                                                                 {},
-                                                                 !entry->table.empty(),
-                                                                 {}});
+    model::Guest& guest = list.guests.emplace_back(model::Guest{entry->id,
+                                                                id_of(entry),
+                                                                number_of(entry->group, groups),
+                                                                number_of(entry->link, links),
+                                                                {},
+                                                                !entry->table.empty(),
+                                                                {}});
     if (guest.pinned) guest.pin = tables.look_up(entry->table, entry->where);
     for (const std::string_view padded : files::split(entry->avoid, ';')) {
       const std::string_view name = without_formula_guard(files::without_padding(padded));
@@ -213,9 +213,10 @@ void read_guests(const Value& file, const Reading& reading, model::Layer& layer)
         guest.avoids.push_back(static_cast<std::uint32_t>(
             std::ranges::lower_bound(coming, id_of(other->second), {}, id_of) - coming.begin()));
     }
-    layer.extras.rows.push_back(entry->extras);
+    list.extras.rows.push_back(entry->extras);
   }
-  check_links(layer.guests, coming, tables.largest());
+  check_links(list.guests, coming, tables.largest());
+  return list;
 }
 
 }  // namespace strew::scene

@@ -10,7 +10,6 @@ namespace strew::scene {
 namespace {
 
 using model::Measure;
-using model::Request;
 
 /// A distance, or {distance, mode}.
 model::Distance read_measured(const Value& value, Measure default_measure) {
@@ -52,14 +51,14 @@ std::vector<model::Weight> read_mix(const Value& value, const std::vector<model:
 
 /// Children with no zone keep to their parent's, and with no floors of their own either, to its level.
 void inherit_ground(const model::Scene& scene, bool names_floors, model::Layer& layer) {
-  const model::Layer& parent = scene.layers[layer.parents[0]];
-  if (layer.request == Request::kAround) {
+  const model::Layer& parent = scene.layers[layer.parents()[0]];
+  if (auto* around = std::get_if<model::AroundRequest>(&layer.request)) {
     layer.areas = parent.areas;
-    layer.inherits_zone = true;
+    around->inherits_zone = true;
   }
   if (names_floors) return;
   model::Floors& floors = layer.ground_constraints.floors;
-  if (layer.parents.size() == 1 && parent.point_floors.empty()) floors = parent.ground_constraints.floors;
+  if (layer.parents().size() == 1 && parent.point_floors().empty()) floors = parent.ground_constraints.floors;
   floors.pick = model::LevelPick::kParents;
   floors.numbers.clear();
 }
@@ -67,15 +66,15 @@ void inherit_ground(const model::Scene& scene, bool names_floors, model::Layer& 
 void read_zone(const Value& item, RegionReader& regions, const Reading& reading, model::Layer& layer) {
   const std::optional<Value> zone = item.find("zone");
   const std::optional<Value> per_zone = item.find("per_zone");
-  const bool draws_from_zone = layer.request == Request::kCount || layer.in_cells() || layer.request == Request::kHex;
+  const bool draws_from_zone = layer.draws_from_zone();
   const bool separate = per_zone && per_zone->boolean();
-  if (separate && layer.request != Request::kCount && (layer.request != Request::kHex || !layer.is_total))
+  if (separate && (!draws_from_zone || layer.in_cells() || layer.has_optional_sites()))
     per_zone->fail("goes with `count` only");
   if (zone && zone->one_or_more().empty()) zone->fail("lists no region");
   const std::optional<model::Region> ground =
       draws_from_zone ? plan_of_floors(layer.ground_constraints.floors, false, reading) : std::nullopt;
   const std::optional<model::Region> groups =
-      layer.request == Request::kCount ? plan_of_floors(layer.ground_constraints.floors, true, reading) : ground;
+      layer.scatters_over_zone() ? plan_of_floors(layer.ground_constraints.floors, true, reading) : ground;
   const auto add = [&](const model::Region& region, const std::optional<model::Region>& limit, const Value& about) {
     layer.areas.push_back(regions.area_of(region, limit, about));
     if (groups != ground) layer.sources.push_back(regions.area_of(region, groups, about));
@@ -91,12 +90,11 @@ void read_zone(const Value& item, RegionReader& regions, const Reading& reading,
 
 void read_ground(const Value& item, RegionReader& regions, const Reading& reading, model::Layer& layer) {
   const bool names_floors = read_floors(item, reading, layer);
-  if (names_floors && layer.request == Request::kOnTop)
+  if (names_floors && layer.stands_on_parents())
     throw InputError(layer.where,
                      "layer '" + layer.name + "' stands on top of another, so it takes no `surface` or `level`");
   read_zone(item, regions, reading, layer);
-  if (!layer.parents.empty() && (!item.find("zone") || layer.request != Request::kAround))
-    inherit_ground(*reading.scene, names_floors, layer);
+  if (layer.has_parents() && (!item.find("zone") || !layer.ring())) inherit_ground(*reading.scene, names_floors, layer);
   model::Bounds extent;
   extent.add(item.find("mask")
                  ? plan_of_floors(layer.ground_constraints.floors, false, reading).value_or(model::Region())
@@ -125,7 +123,7 @@ void check_fill_has_an_end(const model::Scene& scene, const model::Layer& layer)
       layer.collides && !layer.assets.empty() && std::ranges::none_of(layer.assets, [&](const model::Weight& used) {
         return scene.assets[used.asset].form == model::Form::kPoint;
       });
-  if (layer.request != Request::kFill || layer.spacing.distance > 0 || all_take_room) return;
+  if (!layer.saturates() || layer.spacing.distance > 0 || all_take_room) return;
   throw InputError(layer.where, "`fill` in layer '" + layer.name +
                                     "' needs a `spacing`, or a footprint on every asset and collision");
 }

@@ -5,13 +5,13 @@
 
 namespace strew::scene {
 
-/// `at`: pairs, a CSV file or a map of points. The layer has its assets.
-void read_listed_points(const Value& at, const Reading& reading, model::Layer& layer);
+/// `at`: pairs, a CSV file or a map of points. Assets that only the list names are added to the mix.
+model::ListedRequest read_listed_points(const Value& at, const Reading& reading, std::vector<model::Weight>& mix);
 
 /// Only where they are.
 model::Ring listed_positions(const Value& at, const Reading& reading);
 
-/// `occupants`. The layer has its parents.
-void read_guests(const Value& file, const Reading& reading, model::Layer& layer);
+/// `occupants`. `table_layers` are those of `on_seats_of`.
+model::GuestList read_guests(const Value& file, const Reading& reading, std::span<const std::size_t> table_layers);
 
 }  // namespace strew::scene

@@ -19,10 +19,12 @@ namespace {
 template <typename Table>
 class PointReader {
  public:
-  PointReader(Table& table, const model::Scene& scene, model::Layer& layer)
+  PointReader(Table& table, const model::Scene& scene, std::vector<model::Weight>& mix,
+              std::vector<model::FloorName>& floors)
       : table_(&table),
         scene_(&scene),
-        layer_(&layer),
+        mix_(&mix),
+        floors_(&floors),
         assets_(files::names_of(scene.assets)),
         x_(table.column("x")),
         y_(table.column("y")),
@@ -51,7 +53,7 @@ class PointReader {
 
   std::int32_t asset_in(std::size_t column) const {
     const std::size_t asset = table_->choice(column, "asset", assets_);
-    if (std::ranges::count(layer_->assets, asset, &model::Weight::asset) == 0) layer_->assets.push_back({asset, 0});
+    if (std::ranges::count(*mix_, asset, &model::Weight::asset) == 0) mix_->push_back({asset, 0});
     return static_cast<std::int32_t>(asset);
   }
 
@@ -60,7 +62,7 @@ class PointReader {
     const auto starts_it = [&](const model::Surface& surface) { return (name + '/').starts_with(surface.name + '/'); };
     if (name.starts_with('\'') && std::ranges::none_of(scene_->surfaces, starts_it))
       name = std::string(without_formula_guard(name));
-    std::vector<model::FloorName>& floors = layer_->point_floors;
+    std::vector<model::FloorName>& floors = *floors_;
     const model::FloorName floor = look_up_floor(*scene_, name, table_->where());
     const auto index = std::ranges::find(floors, floor) - floors.begin();
     if (index == std::ssize(floors)) floors.push_back(floor);
@@ -70,7 +72,8 @@ class PointReader {
 
   Table* table_;
   const model::Scene* scene_;
-  model::Layer* layer_;
+  std::vector<model::Weight>* mix_;
+  std::vector<model::FloorName>* floors_;
   files::Fields assets_;
   std::size_t x_;
   std::size_t y_;
@@ -94,23 +97,25 @@ void use_decimal_points(std::size_t column, model::Extras& extras) {
 }
 
 template <typename Table>
-void read_rows(Table& table, const model::Scene& scene, model::Layer& layer) {
-  const PointReader points(table, scene, layer);
-  const ExtrasReader extras(table, {"x", "y", "asset", "yaw", "scale", "surface"}, layer.extras);
-  const std::vector<std::string>& columns = layer.extras.columns;
+model::ListedRequest read_rows(Table& table, const model::Scene& scene, std::vector<model::Weight>& mix) {
+  model::ListedRequest listed;
+  const PointReader points(table, scene, mix, listed.floors);
+  const ExtrasReader extras(table, {"x", "y", "asset", "yaw", "scale", "surface"}, listed.extras);
+  const std::vector<std::string>& columns = listed.extras.columns;
   for (const char* name : {"id", "table", "name"}) {
     const auto found = std::ranges::find(columns, name, files::lower_case);
-    if (found != columns.end()) layer.extras.name_column = static_cast<std::int32_t>(found - columns.begin());
+    if (found != columns.end()) listed.extras.name_column = static_cast<std::int32_t>(found - columns.begin());
   }
   while (table.next_row()) {
-    layer.points.push_back(points.read());
-    if (!columns.empty()) layer.extras.rows.push_back(extras.row());
+    listed.points.push_back(points.read());
+    if (!columns.empty()) listed.extras.rows.push_back(extras.row());
   }
   std::set<std::string_view> names;
-  for (std::size_t i = 0; i < layer.points.size(); ++i) {
-    const std::string* name = layer.extras.name_of(i);
-    if (name != nullptr && !names.insert(*name).second) layer.extras.name_column = -1;  // They name nothing.
+  for (std::size_t i = 0; i < listed.points.size(); ++i) {
+    const std::string* name = listed.extras.name_of(i);
+    if (name != nullptr && !names.insert(*name).second) listed.extras.name_column = -1;  // They name nothing.
   }
+  return listed;
 }
 
 /// Of an `at` that names no map: pairs, or a table of text.
@@ -126,25 +131,26 @@ Value pairs_or_table_of(const Value& at) {
 
 }  // namespace
 
-void read_listed_points(const Value& at, const Reading& reading, model::Layer& layer) {
+model::ListedRequest read_listed_points(const Value& at, const Reading& reading, std::vector<model::Weight>& mix) {
   if (at.is_map()) at.allow_keys({"file", "layer", "where"});
   if (const std::optional<Value> map = map_of_points(at)) {
     gdal::VectorData data = read_vector_file(at, *map, true, reading);
     if (data.shapes.nulls > 0) reading.warn_of(*map, {fmt::format("skipped {} with no geometry", data.shapes.nulls)});
     FeatureRows table(std::move(data), map->where().describe(map->text()));
-    read_rows(table, *reading.scene, layer);
-    return;
+    return read_rows(table, *reading.scene, mix);
   }
   const Value given = pairs_or_table_of(at);
+  model::ListedRequest listed;
   if (!given.is_scalar()) {
-    for (const model::Point point : read_points(given)) layer.points.push_back({point});
-    return;
+    for (const model::Point point : read_points(given)) listed.points.push_back({point});
+    return listed;
   }
   files::CsvTable table(given.path(), given.where(), {{"x", "y"}}, reading.warn());
-  read_rows(table, *reading.scene, layer);
+  listed = read_rows(table, *reading.scene, mix);
   reading.note_inputs({given.path().string()}, given.where());
-  for (std::size_t i = 0; i < layer.extras.columns.size() && table.has_decimal_commas(); ++i)
-    use_decimal_points(i, layer.extras);
+  for (std::size_t i = 0; i < listed.extras.columns.size() && table.has_decimal_commas(); ++i)
+    use_decimal_points(i, listed.extras);
+  return listed;
 }
 
 model::Ring listed_positions(const Value& at, const Reading& reading) {

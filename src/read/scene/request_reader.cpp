@@ -10,8 +10,6 @@
 namespace strew::scene {
 namespace {
 
-using model::Request;
-
 constexpr std::uint64_t kMaxAttempts = 1'000'000;
 constexpr int kMaxAncestors = 100;
 constexpr double kMaxRelax = 0.3;
@@ -35,32 +33,60 @@ std::size_t earlier_layer(const Value& name, std::size_t index, const model::Sce
              : files::describe_unknown("earlier layer", name.text(), names));
 }
 
-void read_parents(const Value& source, std::size_t index, const model::Scene& scene, model::Layer& layer) {
-  const auto has = [&](auto test) {
-    return std::ranges::any_of(scene.layers[layer.parents.back()].assets,
-                               [&](const model::Weight& used) { return test(scene.assets[used.asset]); });
-  };
-  if (layer.request == Request::kAround) {
-    source.allow_keys({"layer", "radius"});
-    layer.parents = {earlier_layer(needed(source, "layer"), index, scene)};
-    const Value radius = needed(source, "radius");
-    layer.radius =
-        radius.is_list() ? read_range(radius, read_distance) : model::Range<double>{0, read_distance(radius)};
-  } else if (layer.request == Request::kOnTop) {
-    layer.parents = {earlier_layer(source, index, scene)};
-    if (!has([](const model::Asset& asset) { return asset.form != model::Form::kPoint; }))
-      source.fail("names a layer with no footprints to stand on");
-  } else {
-    for (const Value& name : source.one_or_more()) {
-      layer.parents.push_back(earlier_layer(name, index, scene));
-      if (std::ranges::count(layer.parents, layer.parents.back()) > 1) name.fail("names '" + name.text() + "' twice");
-      if (!has([](const model::Asset& asset) { return asset.seats.style != model::SeatStyle::kNone; }))
-        name.fail("names '" + name.text() + "', none of whose assets has `seats`");
-    }
-    if (layer.parents.empty()) source.fail("lists no layer");
+template <typename Test>
+bool has_asset(const model::Scene& scene, std::size_t layer, Test test) {
+  return std::ranges::any_of(scene.layers[layer].assets,
+                             [&](const model::Weight& used) { return test(scene.assets[used.asset]); });
+}
+
+model::AroundRequest read_around(const Value& source, std::size_t index, const model::Scene& scene) {
+  source.allow_keys({"layer", "radius"});
+  model::AroundRequest around;
+  around.parent = earlier_layer(needed(source, "layer"), index, scene);
+  const Value radius = needed(source, "radius");
+  around.radius = radius.is_list() ? read_range(radius, read_distance) : model::Range<double>{0, read_distance(radius)};
+  return around;
+}
+
+model::OnTopRequest read_on_top(const Value& source, std::size_t index, const model::Scene& scene) {
+  model::OnTopRequest on_top;
+  on_top.parent = earlier_layer(source, index, scene);
+  if (!has_asset(scene, on_top.parent, [](const model::Asset& asset) { return asset.form != model::Form::kPoint; }))
+    source.fail("names a layer with no footprints to stand on");
+  return on_top;
+}
+
+model::SeatsRequest read_tables(const Value& source, std::size_t index, const model::Scene& scene) {
+  const auto has_seats = [](const model::Asset& asset) { return asset.seats.style != model::SeatStyle::kNone; };
+  model::SeatsRequest seats;
+  for (const Value& name : source.one_or_more()) {
+    seats.tables.push_back(earlier_layer(name, index, scene));
+    if (std::ranges::count(seats.tables, seats.tables.back()) > 1) name.fail("names '" + name.text() + "' twice");
+    if (!has_asset(scene, seats.tables.back(), has_seats))
+      name.fail("names '" + name.text() + "', none of whose assets has `seats`");
   }
+  if (seats.tables.empty()) source.fail("lists no layer");
+  return seats;
+}
+
+template <typename Lattice>
+void read_origin_and_rotation(const Value& value, Lattice& lattice) {
+  if (const std::optional<Value> origin = value.find("origin")) lattice.origin = read_point(*origin);
+  if (const std::optional<Value> rotation = value.find("rotation"))
+    lattice.rotation = read_between(*rotation, -1e6, 1e6);
+}
+
+model::HexRequest read_hex(const Value& value) {
+  value.allow_keys({"pitch", "origin", "rotation"});
+  model::HexRequest hex;
+  read_origin_and_rotation(value, hex);
+  hex.pitch = read_size(needed(value, "pitch"));
+  return hex;
+}
+
+void check_nesting(const Value& source, const model::Scene& scene, const model::Layer& layer) {
   int ancestors = 0;
-  for (const model::Layer* child = &layer; !child->parents.empty(); child = &scene.layers[child->parents[0]])
+  for (const model::Layer* child = &layer; child->has_parents(); child = &scene.layers[child->parents()[0]])
     ++ancestors;
   if (ancestors > kMaxAncestors) source.fail(fmt::format("nests layers deeper than the limit of {}", kMaxAncestors));
 }
@@ -83,7 +109,7 @@ double read_density(const Value& value, const Reading& reading) {
 void read_amount(const Value& item, const std::optional<Value>& source, const Reading& reading, model::Layer& layer) {
   const std::optional<Value> amount = is_set(item, "fill") ? item.one_of({"count", "total", "density", "fill"})
                                                            : item.one_of({"count", "total", "density"});
-  const bool has_parent = layer.request == Request::kAround || layer.request == Request::kOnTop;
+  const bool has_parent = layer.children() != nullptr;
   if (!amount) {
     if (layer.has_sites()) return;
     throw InputError(
@@ -95,55 +121,57 @@ void read_amount(const Value& item, const std::optional<Value>& source, const Re
   }
   const std::string& key = amount->key();
   if (key == "total" && !has_parent) amount->fail("goes with `around` or `on_top_of`; use `count`");
-  if (source && !(key == "total" || (key == "count" && (has_parent || layer.request == Request::kHex))))
+  if (source && !(key == "total" || (key == "count" && (has_parent || layer.draws_from_zone()))))
     amount->fail("does not go with `" + source->key() + "`");
   const auto read_count = [](const Value& end) { return read_whole_between(end, 0, compile::kMaxSlots); };
-  if (key == "count") layer.count = read_range(*amount, read_count);
-  if (key == "total") layer.count = {read_count(*amount), read_count(*amount)};
-  layer.is_total = key == "total" || layer.request == Request::kHex;
-  if (key == "density") layer.density = read_density(*amount, reading);
-  if (key == "density" || key == "fill") layer.request = key == "fill" ? Request::kFill : Request::kDensity;
+  if (key == "density") layer.request = model::DensityRequest{read_density(*amount, reading)};
+  if (key == "fill") layer.request = model::FillRequest{};
+  if (layer.in_cells()) return;
+  const model::Range<std::uint64_t> count =
+      key == "count" ? read_range(*amount, read_count) : model::Range{read_count(*amount), read_count(*amount)};
+  std::visit(
+      [&](auto& kind) {
+        if constexpr (requires { kind.count; }) kind.count = count;
+        if constexpr (requires { kind.is_total; }) kind.is_total = key == "total";
+      },
+      layer.request);
 }
 
 void read_manner(const Value& item, model::Layer& layer) {
   if (const std::optional<Value> jitter = item.find("jitter")) {
-    if (layer.request < Request::kListed) jitter->fail("goes with `at`, `grid` or `hex`");
-    layer.jitter = read_distance(*jitter);
+    std::visit(
+        [&](auto& kind) {
+          if constexpr (requires { kind.jitter; }) {
+            kind.jitter = read_distance(*jitter);
+          } else {
+            jitter->fail("goes with `at`, `grid` or `hex`");
+          }
+        },
+        layer.request);
   }
   if (const std::optional<Value> arrange = item.find("arrange")) {
-    layer.packed = arrange->choice("arrangement", {"random", "packed"}) == 1;
-    if (layer.packed && layer.request != Request::kCount)
-      arrange->fail("can be `packed` only for a `count` over a zone");
-    if (layer.packed && item.find("mask")) arrange->fail("cannot be `packed` with a `mask`");
+    const bool packed = arrange->choice("arrangement", {"random", "packed"}) == 1;
+    if (auto* counted = std::get_if<model::CountRequest>(&layer.request)) counted->packed = packed;
+    if (packed && !layer.is_packed()) arrange->fail("can be `packed` only for a `count` over a zone");
+    if (packed && item.find("mask")) arrange->fail("cannot be `packed` with a `mask`");
   }
-  layer.attempts = layer.is_exact()                     ? 1
-                   : layer.request == Request::kDensity ? 32
-                   : layer.request == Request::kFill    ? 16
-                                                        : 1000;
+  layer.attempts = layer.is_exact() ? 1 : model::traits_of(layer.request).default_attempts;
   if (const std::optional<Value> attempts = item.find("attempts"))
     layer.attempts = static_cast<std::uint32_t>(read_whole_between(*attempts, 1, kMaxAttempts));
   if (const std::optional<Value> relax = item.find("relax")) {
     layer.relax = read_between(*relax, 0, kMaxRelax);
-    if (layer.relax > 0 && layer.request == Request::kFill)
-      relax->fail("does not go with `fill`, which refuses nothing");
+    if (layer.relax > 0 && layer.saturates()) relax->fail("does not go with `fill`, which refuses nothing");
   }
-  if (const std::optional<Value> mask = item.find("mask"); mask && layer.request == Request::kFill)
+  if (const std::optional<Value> mask = item.find("mask"); mask && layer.saturates())
     mask->fail("does not go with `fill`; use a `density`");
 }
 
 }  // namespace
 
-void read_lattice(const Value& value, model::Layer& layer) {
-  model::Lattice& lattice = layer.lattice;
-  value.allow_keys(layer.request == Request::kHex ? std::vector<std::string>{"pitch", "origin", "rotation"}
-                                                  : std::vector<std::string>{"origin", "step", "shape", "rotation"});
-  if (const std::optional<Value> origin = value.find("origin")) lattice.origin = read_point(*origin);
-  if (const std::optional<Value> rotation = value.find("rotation"))
-    lattice.rotation = read_between(*rotation, -1e6, 1e6);
-  if (layer.request == Request::kHex) {
-    lattice.step.x = read_size(needed(value, "pitch"));
-    return;
-  }
+model::GridRequest read_grid(const Value& value) {
+  value.allow_keys({"origin", "step", "shape", "rotation"});
+  model::GridRequest lattice;
+  read_origin_and_rotation(value, lattice);
   const Value step = needed(value, "step");
   lattice.step = step.is_list() ? read_point(step) : model::Point{read_coordinate(step), read_coordinate(step)};
   const Value shape = needed(value, "shape");
@@ -156,26 +184,31 @@ void read_lattice(const Value& value, model::Layer& layer) {
                       std::abs(lattice.step.y) * static_cast<double>(lattice.shape[1]);
   if (span + std::max(std::abs(lattice.origin.x), std::abs(lattice.origin.y)) > rules::kLargestCoordinate)
     value.fail("reaches beyond the world");
+  return lattice;
 }
 
 void read_request(const Value& item, std::size_t index, const Reading& reading, model::Layer& layer) {
   const std::vector<std::string> sources{"around", "on_top_of", "on_seats_of", "at", "grid", "hex"};
   const std::optional<Value> source = item.one_of(sources);
   if (source) {
-    layer.request = static_cast<Request>(static_cast<int>(Request::kAround) +
-                                         (std::ranges::find(sources, source->key()) - sources.begin()));
-    if (layer.request < Request::kListed) read_parents(*source, index, *reading.scene, layer);
-    if (layer.request == Request::kListed) read_listed_points(*source, reading, layer);
-    if (layer.request > Request::kListed) read_lattice(*source, layer);
+    const std::string& key = source->key();
+    if (key == "around") layer.request = read_around(*source, index, *reading.scene);
+    if (key == "on_top_of") layer.request = read_on_top(*source, index, *reading.scene);
+    if (key == "on_seats_of") layer.request = read_tables(*source, index, *reading.scene);
+    if (key == "at") layer.request = read_listed_points(*source, reading, layer.assets);
+    if (key == "grid") layer.request = read_grid(*source);
+    if (key == "hex") layer.request = read_hex(*source);
+    check_nesting(*source, *reading.scene, layer);
   }
   read_amount(item, source, reading, layer);
   read_manner(item, layer);
+  auto* seats = std::get_if<model::SeatsRequest>(&layer.request);
   if (const std::optional<Value> guests = item.find("occupants")) {
-    if (layer.request != Request::kSeats) guests->fail("goes with `on_seats_of`");
-    read_guests(*guests, reading, layer);
+    if (seats == nullptr) guests->fail("goes with `on_seats_of`");
+    seats->occupants = read_guests(*guests, reading, seats->tables);
   }
   if (const std::optional<Value> face = item.find("face")) {
-    if (layer.request == Request::kSeats) face->fail("does not go with `on_seats_of`: a seat faces its table");
+    if (seats != nullptr) face->fail("does not go with `on_seats_of`: a seat faces its table");
     layer.face = face->is_list()
                      ? model::Facing{model::FaceTo::kPoint, read_point(*face)}
                      : model::Facing{model::FaceTo::kLayer, {}, earlier_layer(*face, index, *reading.scene)};

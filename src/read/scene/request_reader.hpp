@@ -7,7 +7,6 @@ namespace strew::scene {
 /// What a layer asks for and how often it tries: a number, a density, children, points or seats. It has its assets.
 void read_request(const Value& item, std::size_t index, const Reading& reading, model::Layer& layer);
 
-/// `grid` or `hex`, whichever is the layer's request.
-void read_lattice(const Value& value, model::Layer& layer);
+model::GridRequest read_grid(const Value& value);
 
 }  // namespace strew::scene

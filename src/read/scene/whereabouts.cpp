@@ -18,9 +18,7 @@ model::Bounds own_whereabouts(const Value& item, RegionReader& regions, const Re
   } else if (const std::optional<Value> at = item.find("at")) {
     bounds.add(listed_positions(*at, reading));
   } else if (const std::optional<Value> lattice = item.find("grid")) {
-    model::Layer layer{.request = model::Request::kGrid};
-    read_lattice(*lattice, layer);
-    const model::Lattice& grid = layer.lattice;
+    const model::GridRequest grid = read_grid(*lattice);
     bounds.add(grid.origin, std::abs(grid.step.x) * static_cast<double>(grid.shape[0]) +
                                 std::abs(grid.step.y) * static_cast<double>(grid.shape[1]));
   } else {

@@ -26,10 +26,10 @@ Type type_of(std::string_view text) {
 }  // namespace
 
 std::size_t list_row_of(const model::Layer& layer, std::uint64_t id) {
-  if (!layer.has_guests) return id;
-  const auto guest = std::ranges::lower_bound(layer.guests, id, {}, &model::Guest::id);
-  return guest != layer.guests.end() && guest->id == id ? static_cast<std::size_t>(guest - layer.guests.begin())
-                                                        : SIZE_MAX;
+  if (!layer.has_guests()) return id;
+  const auto guest = std::ranges::lower_bound(layer.guests(), id, {}, &model::Guest::id);
+  return guest != layer.guests().end() && guest->id == id ? static_cast<std::size_t>(guest - layer.guests().begin())
+                                                          : SIZE_MAX;
 }
 
 ExtraColumns::ExtraColumns(const model::Scene& scene, std::string_view taken, bool guests_only)
@@ -37,9 +37,9 @@ ExtraColumns::ExtraColumns(const model::Scene& scene, std::string_view taken, bo
   const std::vector<std::string_view> own = files::split(taken, ',');
   for (std::size_t index = 0; index < sources_.size(); ++index) {
     const model::Layer& layer = scene.layers[index];
-    if (guests_only && !layer.has_guests) continue;
-    if (!guests_only && layer.has_guests) add(index, kGuest, "guest", own);
-    for (std::size_t i = 0; i < layer.extras.columns.size(); ++i) add(index, i, layer.extras.columns[i], own);
+    if (guests_only && !layer.has_guests()) continue;
+    if (!guests_only && layer.has_guests()) add(index, kGuest, "guest", own);
+    for (std::size_t i = 0; i < layer.extras().columns.size(); ++i) add(index, i, layer.extras().columns[i], own);
   }
   for (std::vector<std::size_t>& sources : sources_) sources.resize(columns_.size(), kAbsent);
 }
@@ -59,7 +59,7 @@ void ExtraColumns::add(std::size_t layer, std::size_t source, std::string name,
   sources[column] = source;
   Type& type = columns_[column].type;
   if (source == kGuest) type = Type::kText;
-  for (const std::vector<std::string>& row : scene_->layers[layer].extras.rows) {
+  for (const std::vector<std::string>& row : scene_->layers[layer].extras().rows) {
     if (type != Type::kText && source < row.size()) type = std::max(type, type_of(row[source]));
   }
 }
@@ -69,8 +69,9 @@ std::string_view ExtraColumns::text(std::size_t column, std::size_t layer, std::
   if (source == kAbsent) return {};
   const model::Layer& list = scene_->layers[layer];
   const std::size_t row = list_row_of(list, id);
-  if (source == kGuest && row < list.guests.size()) return list.guests[row].name;
-  if (row < list.extras.rows.size() && source < list.extras.rows[row].size()) return list.extras.rows[row][source];
+  if (source == kGuest && row < list.guests().size()) return list.guests()[row].name;
+  if (row < list.extras().rows.size() && source < list.extras().rows[row].size())
+    return list.extras().rows[row][source];
   return {};
 }
 

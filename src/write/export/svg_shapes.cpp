@@ -129,20 +129,20 @@ void SvgPen::draw_object(Text& text, const Row& row, double hair) const {
 std::string SvgPen::name_of(const Row& row) const {
   const model::Layer& layer = scene_->layers[row.layer];
   const std::size_t index = list_row_of(layer, row.id);
-  if (layer.has_guests && index < layer.guests.size()) {
-    const std::vector<std::string>& columns = layer.extras.columns;
+  if (layer.has_guests() && index < layer.guests().size()) {
+    const std::vector<std::string>& columns = layer.extras().columns;
     const auto column =
         static_cast<std::size_t>(std::ranges::find(columns, "name", files::lower_case) - columns.begin());
-    const bool named = index < layer.extras.rows.size() && column < layer.extras.rows[index].size() &&
-                       !layer.extras.rows[index][column].empty();
-    return named ? layer.extras.rows[index][column] : layer.guests[index].name;
+    const bool named = index < layer.extras().rows.size() && column < layer.extras().rows[index].size() &&
+                       !layer.extras().rows[index][column].empty();
+    return named ? layer.extras().rows[index][column] : layer.guests()[index].name;
   }
   for (const model::Layer& seats : scene_->layers) {
     // As seating.csv calls it.
-    if (seats.has_guests && std::ranges::count(seats.parents, +row.layer) > 0)
+    if (seats.has_guests() && std::ranges::count(seats.parents(), +row.layer) > 0)
       return scene_->label_of(seats, {row.layer, row.id});
   }
-  const std::string* name = layer.extras.name_of(index);
+  const std::string* name = layer.extras().name_of(index);
   return name == nullptr ? "" : *name;
 }
 
@@ -152,7 +152,7 @@ void SvgPen::draw_label(Text& text, const Row& row, double hair) const {
   const std::string name = as_utf8(name_of(row));
   if (name.empty()) return;
   const verify::Footprint footprint = verify::Footprint::of(*scene_, row);
-  const bool seated = scene_->layers[row.layer].has_guests;
+  const bool seated = scene_->layers[row.layer].has_guests();
   double width = seated ? kSeatWidth : std::max(1.2 * footprint.reach * scale_, 48 * hair);
   model::Point middle;
   if (is_table(*scene_, row)) {

@@ -11,12 +11,12 @@ model::Bounds bounds_of(const model::Scene& scene, const model::Layer& layer,
   model::Bounds bounds;
   for (const std::size_t area : layer.areas) bounds.add(scene.areas[area].outline);
   if (!bounds.empty()) return bounds;
-  double reach = layer.jitter + layer.radius.max;
+  const double ring = layer.ring().value_or(model::Range<double>{}).max;
+  double reach = layer.jitter() + ring;
   for (const model::Weight& used : layer.assets)
     reach = std::max(reach, scene.assets[used.asset].reach() * layer.scale.max);
-  for (const model::ListedPoint& point : layer.points) bounds.add(point.at, reach);
-  for (const std::size_t parent : layer.parents) bounds.add(earlier[parent].grown(layer.radius.max));
-  if (layer.request == model::Request::kGrid) bounds.add(model::bounds_of_grid(layer.lattice).grown(reach));
+  bounds = layer.point_bounds().grown(reach);
+  for (const std::size_t parent : layer.parents()) bounds.add(earlier[parent].grown(ring));
   return bounds;
 }
 

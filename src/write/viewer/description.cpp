@@ -72,7 +72,7 @@ void add_extra_columns(const model::Scene& scene, const Selection& selection, Js
   Json& layers = run["layers"];
   selection.for_each_row([&](const Row& row) {
     const model::Layer& layer = scene.layers[row.layer];
-    if (!layer.has_guests && layer.extras.columns.empty()) return;
+    if (!layer.has_guests() && layer.extras().columns.empty()) return;
     Json& texts = layers[+row.layer]["extras"][std::to_string(row.id)] = Json::array();
     for (std::size_t column = 0; column < extras.columns().size(); ++column)
       texts.push_back(extras.text(column, row.layer, row.id));

@@ -1,0 +1,251 @@
+#include "host/compile/requests.hpp"
+
+#include "host/compile/children.hpp"
+#include "host/compile/footprints.hpp"
+#include "host/compile/lattices.hpp"
+#include "host/compile/mix.hpp"
+#include "host/compile/slots.hpp"
+
+namespace strew::compile {
+namespace {
+
+/// What `add_slots` works from, and the plan that it adds to.
+struct SlotJob {
+  const model::Scene* scene;
+  std::size_t index;
+  const model::Layer* layer;
+  const EarlierLayers* earlier;
+  Box homes;
+  LayerPlan* plan;
+
+  rules::Slots& slots() const { return plan->rules.slots; }
+
+  void take_sites(std::vector<rules::Site> sites) const {
+    slots().count = static_cast<std::uint32_t>(sites.size());
+    slots().sites = plan->arena.keep(std::move(sites));
+  }
+
+  /// Gives the slots exact shares of the assets.
+  void deal() const {
+    slots().dealt = true;
+    if (layer->assets.size() > 1) deal_assets(plan->arena, *layer, slots());
+  }
+
+  void add_cells() const {
+    const std::int64_t side = slots().cell;
+    plan->ids = kCellIds;
+    if (side == 0) return;
+    if (!is_everywhere(homes)) plan->rules.static_constraints.part = ticks_of(squares_of(homes, side), side);
+    compile_blocks(plan->arena, *layer, plan->zone_area, plan->rules);
+    const double cell = static_cast<double>(side) / rules::kTicksPerUnit;
+    if (!is_everywhere(homes)) plan->zone_area = (slots().count >> slots().per_level_shift) * cell * cell;
+  }
+
+  void add_children() const {
+    plan->ids = compile_children(plan->arena, *scene, *layer, *earlier, homes, plan->rules);
+    if (slots().dealt) deal();
+  }
+};
+
+/// What `low_estimate` works from.
+struct Multipliers {
+  double areas = 0;
+  double parents = 0;
+};
+
+/// What `high_estimate` works from.
+struct CostQuery {
+  const ScenePlan* plan;
+  std::size_t index;
+  Box homes;
+  double parents;
+
+  const model::Layer& layer() const { return plan->scene().layers[index]; }
+  const LayerBasis& basis() const { return *plan->basis(index); }
+  double in_each_area(std::uint64_t count) const {
+    return static_cast<double>(count) * static_cast<double>(layer().areas.size());
+  }
+  double for_each_parent() const { return parents * static_cast<double>(max_children(plan->scene(), layer())); }
+};
+
+// Each kind has `slot_kind`, `add_slots`, `low_estimate` and `high_estimate`; one in cells has `set_cells` too.
+
+// `count`
+
+rules::Request slot_kind(const model::CountRequest& /*request*/) { return rules::Request::kCount; }
+
+void add_slots(const model::CountRequest& request, const SlotJob& job) {
+  draw_counts(job.plan->arena, *job.layer, request.count, job.slots());
+  job.deal();
+}
+
+double low_estimate(const model::CountRequest& request, Multipliers by) {
+  return static_cast<double>(request.count.min) * by.areas;
+}
+
+double high_estimate(const model::CountRequest& request, const CostQuery& query) {
+  return query.in_each_area(request.count.max);
+}
+
+// `density`
+
+rules::Request slot_kind(const model::DensityRequest& /*request*/) { return rules::Request::kDensity; }
+
+void set_cells(const model::DensityRequest& request, const model::Scene& /*scene*/, const model::Layer& layer,
+               rules::Layer& compiled) {
+  // Four slots to a cell: fewer would leave a slot little room to retry in, and more would let the density wander.
+  constexpr int kSlotsShift = 2;
+  if (request.density > 0) set_cell_side(layer, std::sqrt((1 << kSlotsShift) / request.density), kSlotsShift, compiled);
+}
+
+void add_slots(const model::DensityRequest& /*request*/, const SlotJob& job) { job.add_cells(); }
+
+double low_estimate(const model::DensityRequest& /*request*/, Multipliers /*by*/) { return 0; }
+
+double high_estimate(const model::DensityRequest& /*request*/, const CostQuery& query) {
+  return slots_of_cells(query.basis(), query.homes);
+}
+
+// `fill`
+
+rules::Request slot_kind(const model::FillRequest& /*request*/) { return rules::Request::kFill; }
+
+void set_cells(const model::FillRequest& /*request*/, const model::Scene& scene, const model::Layer& layer,
+               rules::Layer& compiled) {
+  set_cell_side(layer, fill_cell(scene, layer, compiled), 0, compiled);
+}
+
+void add_slots(const model::FillRequest& /*request*/, const SlotJob& job) { job.add_cells(); }
+
+double low_estimate(const model::FillRequest& /*request*/, Multipliers /*by*/) { return 0; }
+
+double high_estimate(const model::FillRequest& /*request*/, const CostQuery& query) {
+  return slots_of_cells(query.basis(), query.homes);
+}
+
+// `around` and `on_top_of`
+
+rules::Request slot_kind(const model::AroundRequest& /*request*/) { return rules::Request::kAround; }
+rules::Request slot_kind(const model::OnTopRequest& /*request*/) { return rules::Request::kOnTop; }
+
+void add_slots(const model::Children& /*request*/, const SlotJob& job) { job.add_children(); }
+
+double low_estimate(const model::Children& request, Multipliers by) {
+  return static_cast<double>(request.count.min) * (request.is_total ? 1 : by.parents);
+}
+
+double high_estimate(const model::Children& request, const CostQuery& query) {
+  return request.is_total ? static_cast<double>(request.count.max) : query.for_each_parent();
+}
+
+// `on_seats_of`
+
+rules::Request slot_kind(const model::SeatsRequest& /*request*/) { return rules::Request::kSites; }
+
+void add_slots(const model::SeatsRequest& /*request*/, const SlotJob& job) { job.add_children(); }
+
+double low_estimate(const model::SeatsRequest& /*request*/, Multipliers /*by*/) { return 0; }
+
+double high_estimate(const model::SeatsRequest& /*request*/, const CostQuery& query) { return query.for_each_parent(); }
+
+// `at`
+
+rules::Request slot_kind(const model::ListedRequest& /*request*/) { return rules::Request::kSites; }
+
+void add_slots(const model::ListedRequest& request, const SlotJob& job) {
+  job.take_sites(listed_sites(request));
+  job.deal();
+}
+
+double low_estimate(const model::ListedRequest& request, Multipliers /*by*/) {
+  return static_cast<double>(request.points.size());
+}
+
+double high_estimate(const model::ListedRequest& request, const CostQuery& /*query*/) {
+  return static_cast<double>(request.points.size());
+}
+
+// `grid`
+
+rules::Request slot_kind(const model::GridRequest& /*request*/) { return rules::Request::kSites; }
+
+void add_slots(const model::GridRequest& request, const SlotJob& job) {
+  job.take_sites(grid_sites(request));
+  job.deal();
+}
+
+double low_estimate(const model::GridRequest& request, Multipliers /*by*/) {
+  return static_cast<double>(request.size());
+}
+
+double high_estimate(const model::GridRequest& request, const CostQuery& /*query*/) {
+  return static_cast<double>(request.size());
+}
+
+// `hex`
+
+rules::Request slot_kind(const model::HexRequest& /*request*/) { return rules::Request::kSites; }
+
+/// Where all objects are alike, their own footprint has to fit at a site. Else the layer's envelope has to.
+std::uint32_t footprint_to_fit(const SlotJob& job) {
+  const model::Layer& layer = *job.layer;
+  const bool alike =
+      layer.assets.size() == 1 && layer.yaw.min == layer.yaw.max && layer.face.to == model::FaceTo::kNothing;
+  return alike ? static_cast<std::uint32_t>(layer.assets[0].asset + 1) : envelope_of(*job.scene, job.index);
+}
+
+void add_slots(const model::HexRequest& request, const SlotJob& job) {
+  if (!request.count) {
+    job.take_sites(hex_sites(*job.layer, request, job.plan->rules));
+    job.slots().sites_may_be_absent = true;
+    job.plan->ids = kHexIds;
+    return;
+  }
+  draw_counts(job.plan->arena, *job.layer, *request.count, job.slots());
+  if (job.slots().count > kMaxSites) reject_as_too_large(*job.layer);
+  job.take_sites(chosen_hex_sites(*job.layer, request, job.plan->rules, footprint_to_fit(job)));
+  job.deal();
+}
+
+double low_estimate(const model::HexRequest& request, Multipliers /*by*/) {
+  return request.count ? static_cast<double>(request.count->min) : 0;
+}
+
+double high_estimate(const model::HexRequest& request, const CostQuery& query) {
+  constexpr double kPointsPerSquarePitch = 1.16;  // 2 / sqrt(3), rounded up.
+  return std::max(request.count ? query.in_each_area(request.count->max) : 0,
+                  kPointsPerSquarePitch * query.basis().zone_area / (request.pitch * request.pitch));
+}
+
+}  // namespace
+
+rules::Request slot_kind_of(const model::Layer& layer) {
+  return std::visit([](const auto& request) { return slot_kind(request); }, layer.request);
+}
+
+void size_cells(const model::Scene& scene, const model::Layer& layer, rules::Layer& compiled) {
+  std::visit(
+      [&]<typename Kind>(const Kind& request) {
+        if constexpr (Kind::kTraits.spread == model::Spread::kInCell) set_cells(request, scene, layer, compiled);
+      },
+      layer.request);
+}
+
+void compile_slots(const model::Scene& scene, std::size_t index, const EarlierLayers& earlier, const Box& homes,
+                   LayerPlan& plan) {
+  const SlotJob job{&scene, index, &scene.layers[index], &earlier, homes, &plan};
+  plan.ids = kPlainIds;
+  std::visit([&](const auto& request) { add_slots(request, job); }, job.layer->request);
+}
+
+double min_asked(const model::Layer& layer, double parents) {
+  const Multipliers by{static_cast<double>(layer.areas.size()), parents};
+  return std::visit([&](const auto& request) { return low_estimate(request, by); }, layer.request);
+}
+
+double max_slots(const ScenePlan& plan, std::size_t index, const Box& homes, double parents) {
+  const CostQuery query{&plan, index, homes, parents};
+  return std::visit([&](const auto& request) { return high_estimate(request, query); }, query.layer().request);
+}
+
+}  // namespace strew::compile

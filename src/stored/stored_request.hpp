@@ -1,0 +1,40 @@
+// A request as resolved.json holds it: every layer has the fields of every kind, at their defaults where unused.
+#pragma once
+
+#include "host/model/request.hpp"
+
+namespace strew {
+
+/// A grid, or with no `shape`, a hexagonal lattice whose pitch is `step.x`.
+struct StoredLattice {
+  model::Point origin;
+  model::Point step;
+  std::array<std::uint64_t, 2> shape{};
+  double rotation = 0;
+};
+
+/// The members' names are the stored keys.
+struct StoredRequest {
+  std::string request = "count";
+  model::Range<std::uint64_t> count;
+  double density = 0;
+  std::vector<std::size_t> parents;
+  bool inherits_zone = false;
+  model::Range<double> radius;
+  bool is_total = false;  // Of `hex`: it has a `count`.
+  std::vector<model::ListedPoint> points;
+  std::vector<model::FloorName> point_floors;
+  StoredLattice lattice;
+  double jitter = 0;
+  bool packed = false;
+  bool has_guests = false;
+  std::vector<model::Guest> guests;
+  model::Extras extras;
+};
+
+StoredRequest store_request(const model::Request& request);
+
+/// Nothing if the record is damaged: its kind is unknown, or it has parents, points or guests that do not suit it.
+std::optional<model::Request> restore_request(StoredRequest stored);
+
+}  // namespace strew
