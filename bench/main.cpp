@@ -22,6 +22,9 @@ constexpr std::uint64_t kMaxForTheCpu = 10'000'000;
 /// A fill has this many slots for each placement.
 constexpr double kSlotsPerFilled = 3.2;
 
+/// Google Benchmark 1.9.5 moved this type out of its `internal` namespace.
+using Registered = decltype(benchmark::RegisterBenchmark("", nullptr));
+
 class Suite {
  public:
   void add(const Workload& workload) {
@@ -51,8 +54,7 @@ class Suite {
     return fmt::format("{}/{}", kWorkNames.at(static_cast<std::size_t>(workload.work)), workload.objects);
   }
 
-  benchmark::internal::Benchmark* add_placer(const Workload& workload, const std::string& placer,
-                                             const std::function<Measurement()>& once) {
+  Registered add_placer(const Workload& workload, const std::string& placer, const std::function<Measurement()>& once) {
     const auto run = [=, this](benchmark::State& state) {
       Measurement last;
       double copy_seconds = 0;
