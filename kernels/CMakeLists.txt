@@ -9,7 +9,8 @@ set_source_files_properties(cpu/buckets/broad_phase.cpp cpu/buckets/quantized_ba
 strew_unity_group(backend geometry/raster_bounds.cpp)
 set_source_files_properties(cpu/buckets/quantized_batch.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math) # Else no clamp goes on vectors.
 target_compile_options(strew_kernels PRIVATE ${rule_options})
-target_compile_definitions(strew_kernels PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3) # Hardly a processor stops there.
+# Hardly a processor stops at SSSE3. The bits below HWY_AVX3 are AVX-512's extensions, each one more copy to compile.
+target_compile_definitions(strew_kernels PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|(HWY_AVX3-1))")
 # `./dev check` optimises nothing else, and compiles for one instruction set.
 target_compile_options(strew_kernels PRIVATE $<$<CONFIG:Check>:-O1> PUBLIC $<$<CONFIG:Check>:-DHWY_COMPILE_ONLY_STATIC>)
 if(STREW_SANITIZE STREQUAL thread)
