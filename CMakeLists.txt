@@ -7,7 +7,7 @@ option(STREW_ASSIMP "Build the module that reads meshes" ON)
 option(STREW_PYTHON "Build the Python package; needs nanobind" OFF)
 option(STREW_DEVELOP "Build the tests and benchmarks, and treat warnings as errors" OFF)
 option(STREW_UNITY "Compile the files of each folder as one, in less than half the time" ON)
-option(STREW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer; `thread` for ThreadSanitizer" OFF)
+option(STREW_SANITIZE "Build with ASan and UBSan; `fuzzer` adds libFuzzer's coverage, and `thread` is for TSan" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -29,13 +29,16 @@ set(cxx_options -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wconve
 list(APPEND cxx_options $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>) # GCC 12 gives it falsely for adding strings.
 # In the rules, pairs of doubles are stored singly and then loaded as vectors, which stalls: about 5% of a run on terrain.
 set(rule_options $<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>)
-if(STREW_DEVELOP AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13) # Later compilers' new warnings stay warnings.
+# A warning must not stop a user whose compiler CI does not run. `./dev newer` adds -Werror for its own.
+if(STREW_DEVELOP AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND cxx_options -Werror)
 endif()
 if(STREW_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   if(STREW_SANITIZE STREQUAL thread)
     set(sanitizers -fsanitize=thread)
+  elseif(STREW_SANITIZE STREQUAL fuzzer)
+    list(APPEND sanitizers -fsanitize=fuzzer-no-link)
   endif()
   list(APPEND cxx_options ${sanitizers} -D_GLIBCXX_ASSERTIONS)
   add_link_options(${sanitizers})

@@ -1,6 +1,6 @@
 find_package(GTest CONFIG REQUIRED)
 
-add_executable(strew_tests fuzz/harness.cpp fuzz/replay_test.cpp ../src/modules/assimp/truncation.cpp)
+add_executable(strew_tests)
 strew_folders(strew_tests .)
 # These know the rules, so an edit to one rebuilds only them.
 strew_unity_group(on_rules batch_test.cpp cases_test.cpp cuda_faults_test.cpp cuda_test.cpp
@@ -12,8 +12,7 @@ if(STREW_SANITIZE) # The linker keeps the first copy of each inline rule, which 
   target_link_options(strew_tests PRIVATE
     LINKER:--whole-archive,$<TARGET_FILE:strew_kernels>,$<TARGET_FILE:strew_host>,--no-whole-archive)
 endif()
-set_source_files_properties(fuzz/replay_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS STREW_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
+add_subdirectory(fuzz)
 
 add_test(NAME cpu COMMAND strew_tests --gtest_brief=1 --gtest_filter=-*/cuda)
 add_test(NAME cuda COMMAND sh -c "exec $STREW_GPU_RUNNER \"$0\" --gtest_filter='*/cuda'" $<TARGET_FILE:strew_tests>)
