@@ -1,3 +1,4 @@
+// The spatial hash of placed bodies, on the host.
 #pragma once
 
 #include <algorithm>
@@ -10,12 +11,13 @@
 
 namespace strew {
 
-/// A growing spatial hash in host memory. Any number of threads may ask while none adds.
+/// A growing spatial hash. Any number of threads may query it while none adds.
 class BodyHash {
  public:
   explicit BodyHash(const rules::Layer& layer, std::size_t expected = 0) : layer_(&layer) { make_room(expected); }
 
-  /// It reckons only with the bodies whose numbers `counts` accepts. They are numbered as they are added.
+  /// True if a stored body conflicts with `body`. Only the bodies whose numbers `counts` accepts are tested. Bodies are
+  /// numbered as they are added.
   template <typename Counts = rules::Everything>
   bool conflicts(const rules::Body& body, const rules::PairConstraint& pair_constraint, Counts counts = {}) const {
     const rules::PlacedBodies placed{table_, heads_.data(), next_.data(), bodies_.data()};
@@ -56,7 +58,7 @@ class BodyHash {
           std::atomic_ref(head_for(bodies_[i])).exchange(static_cast<std::uint32_t>(i), std::memory_order_relaxed);
   }
 
-  /// It grows on one thread, since a caller may be in the midst of a parallel loop.
+  /// The table grows on one thread, since a caller may be in the midst of a parallel loop.
   void make_room(std::size_t count) {
     if (count <= bodies_.size()) return;
     PageBuffer<rules::Body> bodies(std::max({count, 2 * size_, std::size_t{16}}));

@@ -1,4 +1,4 @@
-// Where the slots that do not draw from a zone can put a pivot.
+// Draw boxes: bounds on the pivots of the slots that do not draw from a zone.
 #pragma once
 
 #include "kernels/geometry/boxes.hpp"
@@ -6,12 +6,12 @@
 
 namespace strew {
 
-/// A packed layer's sites lie in its zone too.
+/// True if every pivot lies in the layer's zones. A packed layer's sites lie in its zone too.
 inline bool draws_from_zone(const rules::Slots& slots) {
   return slots.request == rules::Request::kCount || slots.in_cells() || slots.retries_roam;
 }
 
-/// Empty for a site that is nowhere.
+/// Holds every pivot that a site can give. Empty for a site that is nowhere.
 inline Box draw_box_of(const rules::Slots& slots, const rules::Site& site) {
   if (site.at.x > rules::kNowhere / 2) return kNoBox;
   return rules::box_about(rules::nearest_ticks(site.at), rules::ticks_beyond(static_cast<float>(slots.jitter)));

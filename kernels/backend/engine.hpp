@@ -1,4 +1,7 @@
-// What a parallel back end does for one layer. The host resolver drives it.
+// The interface of an engine: a parallel way to place one layer, which the host's resolver drives.
+//
+// The *reference loop* defines the result: in each round, every open slot throws one dart, and the candidates are taken
+// in order and placed if they keep every rule. Each engine must give exactly that result.
 #pragma once
 
 #include <optional>
@@ -16,7 +19,7 @@ namespace strew {
 struct Placement {
   rules::Position at;
   std::uint32_t slot = 0;
-  std::uint32_t draw = 0;  // The one that its attempt ended with.
+  std::uint32_t draw = 0;  // The final draw of the attempt that placed the slot.
 
   std::uint32_t attempt() const { return rules::attempt_of(draw); }
 };
@@ -26,11 +29,11 @@ struct RefusedSlot {
   rules::Reason reason = rules::Reason::kNone;
 };
 
-/// The lists are in order of slot.
+/// A placed layer. Both lists are in order of slot.
 struct Outcome {
   PageBuffer<Placement> placements;
   std::vector<RefusedSlot> refusals;
-  std::string_view engine{};  // What made it, for the manifest. Static text.
+  std::string_view engine{};  // The engine's name, for the manifest. Static text.
 };
 
 class Engine {
@@ -40,23 +43,24 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
 
-  /// For the manifest. Static text.
+  /// The engine's name, for the manifest. Static text.
   virtual std::string_view name() const = 0;
 
-  /// The slots that may yet be placed.
+  /// How many slots may yet be placed.
   virtual std::uint32_t open_slots() const = 0;
 
-  /// Runs one strict round, as the plain loop would, and returns how many it placed.
+  /// Runs one strict round, as the reference loop would, and returns how many objects it placed.
   virtual std::uint32_t run_round(std::uint32_t attempt) = 0;
 
-  /// A round that places fewer than this is not worth its fixed cost. 0: it runs all rounds itself.
+  /// A round that places fewer objects than this is not worth its fixed cost. 0: the engine runs all rounds itself.
   virtual std::uint32_t smallest_worthwhile_round() const = 0;
 
-  /// The open slots' proposals over `attempts` attempts from `first`, in any order. Nothing if there are too many to
-  /// hold, which never happens for a single attempt. Slots times attempts must fit 32 bits.
+  /// The open slots' candidates, over `attempts` attempts from `first`, that keep every rule against what is placed
+  /// now, in any order. Nothing if there are too many to hold, which never happens for a single attempt. Slots times
+  /// attempts must fit 32 bits.
   virtual std::optional<std::vector<rules::DrawnCandidate>> look_ahead(std::uint32_t first, std::uint32_t attempts) = 0;
 
-  /// Places proposals that the resolver has ordered and tested against each other.
+  /// Places candidates that the resolver has ordered and tested against each other.
   virtual void commit(std::span<const rules::DrawnCandidate> winners) = 0;
 
   /// Ends the placing, once the budget is spent or no slot is open. The result may still be on the device.

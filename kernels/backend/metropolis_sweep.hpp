@@ -1,4 +1,4 @@
-// Shaking a packed layer, on each fast back end.
+// The entry points of the Metropolis sweep on each back end. `kernels/rules/metropolis_sweep.hpp` has the algorithm.
 #pragma once
 
 #include <span>

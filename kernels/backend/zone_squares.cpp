@@ -13,7 +13,8 @@ using rules::Position;
 
 constexpr double kAnyHeight = std::numeric_limits<double>::infinity();
 
-/// Roundings need none: a zone accepts no pivot within a few ticks of its outline.
+/// How far a zone's round parts reach beyond its outline, in ticks. Rounding needs no padding: a zone accepts no pivot
+/// within a few ticks of its outline.
 std::int64_t pad_of(const rules::Zone& zone) { return zone.bulge > 0 ? rules::ticks_beyond(zone.bulge) : 0; }
 
 /// The extent in x of the piece between two heights, given in ticks.
@@ -27,7 +28,8 @@ std::pair<std::int64_t, std::int64_t> span_between(const rules::Trapezoid& piece
           std::max(along(low, piece.bottom_right, piece.top_right), along(high, piece.bottom_right, piece.top_right))};
 }
 
-/// Calls `visit(row, box)` for what the piece reaches of each row of squares, within the part. False once that is.
+/// Calls `visit(row, box)` for what the piece reaches of each row of squares, within the part. Stops and returns false
+/// once `visit` does.
 template <typename Visit>
 bool all_rows_of(const rules::Trapezoid& piece, std::int64_t pad, const Box& part, std::int64_t origin,
                  std::int64_t side, Visit visit) {
@@ -44,7 +46,7 @@ bool all_rows_of(const rules::Trapezoid& piece, std::int64_t pad, const Box& par
   return true;
 }
 
-/// From the middle of the part to all that can reach it.
+/// A search radius, from the middle of the part, that finds every piece that can reach the part.
 std::int64_t reach_over(const Box& part, std::int64_t pad) {
   return std::max(part.high.x - part.low.x, part.high.y - part.low.y) + 2 * pad + 2;
 }
@@ -71,7 +73,7 @@ class ReachedSquares {
     });
   }
 
-  /// True only if nothing in the box could add to them.
+  /// True only if no piece in the box could add to the squares.
   bool has_all_of(const Box& box) const {
     const Box part_met = overlap(box, part_);
     if (is_empty(part_met)) return true;

@@ -1,3 +1,4 @@
+// Cooperative pausing and cancellation of parallel loops.
 #pragma once
 
 #include <atomic>
@@ -7,13 +8,14 @@
 
 namespace strew {
 
-/// Lets other threads hold back or stop the parallel loops of one thread's work. They take effect between tasks.
+/// Lets other threads pause or stop the parallel loops of one thread's work. A pause or stop takes effect between
+/// tasks.
 class CancelGate {
  public:
   /// Thrown out of the loops once a stop is requested.
   struct Stopped : std::exception {};
 
-  /// While it lasts, the calling thread's loops go by the pace, if there is one.
+  /// While a Scope lives, the calling thread's loops obey `gate`, which may be null.
   class Scope {
    public:
     explicit Scope(CancelGate* gate);
@@ -27,7 +29,7 @@ class CancelGate {
 
   explicit CancelGate(std::stop_token stop, bool held = false) : stop_(std::move(stop)), held_(held) {}
 
-  /// The calling thread's, or null.
+  /// The calling thread's gate, or null.
   static CancelGate* current();
 
   /// Each release lets some work through, however soon the next hold comes.
@@ -42,7 +44,7 @@ class CancelGate {
  private:
   std::stop_token stop_;
   std::atomic<bool> held_;
-  bool owed_ = false;
+  bool owed_ = false;  // A release has not yet let any work through.
   std::mutex mutex_;
   std::condition_variable_any changed_;
 };

@@ -1,18 +1,18 @@
-// A random permutation that any thread can read at any index.
+// A keyed random permutation that any thread can read at any index.
 #pragma once
 
 #include "kernels/core/philox.hpp"
 
 namespace strew::rules {
 
-/// Of the numbers below `count`: a Feistel network on the rows and columns of a table that holds a few more, applied
-/// until its result is in range (Black and Rogaway, "Ciphers with arbitrary finite domains", 2002). That mixes a small
-/// table poorly, so a small permutation is listed.
+/// A permutation of the numbers below `count`, by cycle walking: a Feistel network on the rows and columns of a
+/// slightly larger table is applied until its result is in range (Black and Rogaway, "Ciphers with arbitrary finite
+/// domains", 2002). The network mixes a small table poorly, so a small permutation is `listed` in full.
 struct Permutation {
   static constexpr std::uint32_t kMaxListed = 1 << 13;
 
   std::uint32_t count = 0;
-  std::uint32_t column_bits = 0;  // At least half of those of `count`, so that a row fits 16 bits.
+  std::uint32_t column_bits = 0;  // At least half the bits of `count`, so that a row fits 16 bits.
   std::uint64_t key = 0;
   Span<std::uint16_t> listed;
 
@@ -35,8 +35,9 @@ struct Permutation {
   }
 
   STREW_HOST_DEVICE std::uint32_t operator()(std::uint32_t index) const {
-    if (index >= count) return 0;  // A survey's trial. Its cycle may never come into range.
+    if (index >= count) return 0;  // Only a trial draw has such an index, whose cycle may never come into range.
     if (!listed.empty()) return listed[index];
+    assert(column_bits > 0 && column_bits < 32 && (count - 1) >> column_bits <= 0xFFFF);
     index = enciphered(index);
     while (index >= count) index = enciphered(index);
     return index;

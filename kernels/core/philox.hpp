@@ -1,11 +1,12 @@
-// Philox4x32 (Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3", 2011).
+// The counter-based random generator Philox4x32 (Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1,
+// 2, 3", 2011). A random word depends only on the key and the counter, never on the thread or the order of calls.
 #pragma once
 
 #include "kernels/core/portable.hpp"
 
 namespace strew::rules {
 
-/// The fewest rounds with which its authors found it to pass BigCrush.
+/// The fewest rounds with which Philox's authors found it to pass BigCrush.
 constexpr int kPhiloxRounds = 7;
 constexpr std::uint32_t kPhiloxMultiplier0 = 0xD2511F53;
 constexpr std::uint32_t kPhiloxMultiplier1 = 0xCD9E8D57;
@@ -36,17 +37,18 @@ STREW_HOST_DEVICE Words philox(Words counter, std::uint64_t key) {
   return counter;
 }
 
-/// What a draw is for. Each purpose has counters of its own under the layer's key.
+/// What a random word is for. Each purpose has counters of its own under the layer's key, so a new stream changes no
+/// other. The values are part of every result: add new ones at the end.
 enum class Stream : std::uint8_t { kPose, kTraits, kCount, kRemainders, kGroundSample, kLevel, kMask, kChoice, kMove };
 
 STREW_HOST_DEVICE Words random_words(std::uint64_t key, Stream stream, std::uint64_t id, std::uint32_t attempt) {
   return philox({low_word(id), high_word(id), attempt, static_cast<std::uint32_t>(stream)}, key);
 }
 
-/// Evenly in [0, 1).
+/// A uniform value in [0, 1).
 STREW_HOST_DEVICE double fraction_of(std::uint32_t word) { return word / 4294967296.0; }
 
-/// floor(range * word / 2^32): an even choice in [0, range).
+/// floor(range * word / 2^32): a uniform choice in [0, range).
 STREW_HOST_DEVICE std::uint64_t scaled(std::uint32_t word, std::uint64_t range) {
   return (std::uint64_t{word} * high_word(range)) + high_word(std::uint64_t{word} * low_word(range));
 }

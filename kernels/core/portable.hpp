@@ -1,6 +1,7 @@
-// What lets one rule compile for both the host and the device.
+// The macros and containers that let one rule compile for both the host and the device.
 #pragma once
 
+#include <cassert>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -21,8 +22,8 @@
 #define STREW_INLINE __attribute__((always_inline)) inline
 #endif
 
-// For the entry points of the large rules, whose bodies are in .cpp files. The host compiles those once. Device code is
-// not linked across files, so there each header includes its bodies.
+// For the entry points of the large rules, whose bodies are in .cpp files. The host compiles each body once. Device
+// code is not linked across files, so for the device each header includes its .cpp file.
 #ifdef __CUDA_ARCH__
 #define STREW_ENTRY_POINT STREW_OUT_OF_LINE
 #elif defined(__CUDACC__)
@@ -36,28 +37,37 @@ namespace strew::rules {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kNotANumber = std::numeric_limits<double>::quiet_NaN();
 
-/// A fixed array that device code can index, which std::array is not. It starts out uninitialised.
+/// A fixed array that device code can index, unlike std::array. The items start out uninitialised.
 template <typename T, std::uint32_t N>
 struct Array {
   T items[N];  // NOLINT(modernize-avoid-c-arrays)
 
-  STREW_HOST_DEVICE T& operator[](std::uint32_t i) { return items[i]; }
-  STREW_HOST_DEVICE const T& operator[](std::uint32_t i) const { return items[i]; }
+  STREW_HOST_DEVICE T& operator[](std::uint32_t i) {
+    assert(i < N);
+    return items[i];
+  }
+  STREW_HOST_DEVICE const T& operator[](std::uint32_t i) const {
+    assert(i < N);
+    return items[i];
+  }
 };
 
-/// A read-only array in host or device memory.
+/// A read-only view of an array in host or device memory. It is the only kind of pointer that a `Layer` may hold.
 template <typename T>
 struct Span {
   const T* data = nullptr;
   std::uint32_t size = 0;
 
-  STREW_HOST_DEVICE const T& operator[](std::uint32_t i) const { return data[i]; }
+  STREW_HOST_DEVICE const T& operator[](std::uint32_t i) const {
+    assert(i < size);
+    return data[i];
+  }
   STREW_HOST_DEVICE const T* begin() const { return data; }
   STREW_HOST_DEVICE const T* end() const { return data + size; }
   STREW_HOST_DEVICE bool empty() const { return size == 0; }
 };
 
-/// Starts fetching a line of memory that will soon be read. The device hides such waits by itself.
+/// Prefetches a cache line on the host. The device hides such waits by itself.
 STREW_HOST_DEVICE void fetch_soon([[maybe_unused]] const void* address) {
 #ifndef __CUDA_ARCH__
   __builtin_prefetch(address);
@@ -65,7 +75,7 @@ STREW_HOST_DEVICE void fetch_soon([[maybe_unused]] const void* address) {
 #endif
 }
 
-/// Says which items a search takes into account: all of them.
+/// The filter for a search that takes every item into account.
 struct Everything {
   template <typename Item>
   STREW_HOST_DEVICE bool operator()(const Item& /*item*/) const {
@@ -85,10 +95,12 @@ STREW_HOST_DEVICE T max(T a, T b) {
 
 template <typename T>
 STREW_HOST_DEVICE T clamped(T value, T low, T high) {
+  assert(!(high < low));
   return min(max(value, low), high);
 }
 
-/// The first of `count` sorted items that `is_past` accepts, or the last if it accepts none.
+/// Binary search: the index of the first of `count` sorted items that `is_past` accepts, or of the last if it accepts
+/// none.
 template <typename IsPast>
 STREW_HOST_DEVICE std::uint32_t first_past(std::uint32_t count, IsPast is_past) {
   std::uint32_t first = 0;

@@ -1,3 +1,4 @@
+// The brute-force engine on the GPU: one thread for each layer.
 #include "kernels/backend/brute_force.hpp"
 #include "kernels/cuda/runtime/device_layer.hpp"
 #include "kernels/cuda/runtime/launch.hpp"

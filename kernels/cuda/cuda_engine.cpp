@@ -1,14 +1,16 @@
+// The driver of the CUDA back end. It runs the hash engine's kernels, or hands the strict rounds to a fast path.
 #include "kernels/cuda/cuda_engine.hpp"
 
-#include "kernels/cuda/common/fast_path.hpp"
+#include "kernels/cuda/buckets/bucket_rounds.hpp"
 #include "kernels/cuda/common/primitives.hpp"
+#include "kernels/cuda/discs/cell_rounds.hpp"
 #include "kernels/cuda/hash/kernels.hpp"
 #include "kernels/cuda/runtime/device_layer.hpp"
 
 namespace strew::cuda {
 namespace {
 
-/// What the general rounds work in. It is allocated once, and given back before the results need room.
+/// The memory of the hash engine's rounds. It is allocated once, and given back before the results need room.
 struct Workspace {
   Workspace(std::size_t paired_slots, const rules::HashTable& table)
       : bodies(paired_slots),
@@ -31,7 +33,7 @@ std::unique_ptr<FastPath> make_fast_path(const LayerHandles& handles) {
   return cells ? std::move(cells) : make_bucket_rounds(handles);
 }
 
-/// Places any layer, through `Kernels`. Where a shortcut runs the strict rounds, the spatial hash is built only if
+/// Places any layer, through `Kernels`. Where a fast path runs the strict rounds, the spatial hash is built only if
 /// relaxed rounds or refusals need it.
 class CudaEngine final : public Engine {
  public:
@@ -59,11 +61,11 @@ class CudaEngine final : public Engine {
   std::uint32_t open_slots() const override { return fast_path_ ? progress_.open : open_.size; }
   std::uint32_t smallest_worthwhile_round() const override { return fast_path_ ? 0 : 1024; }
 
-  /// A shortcut runs several rounds at once, and the first of them is credited with all that they place.
+  /// A fast path runs several rounds at once, and the first of them is credited with all that they place.
   std::uint32_t run_round(std::uint32_t attempt) override {
     const std::uint32_t placed_before = placed_;
     if (!fast_path_) {
-      run_general_round(attempt);
+      run_hash_round(attempt);
     } else if (attempt == progress_.attempts) {
       progress_ = fast_path_->advance();
       placed_ = progress_.placed;
@@ -89,6 +91,7 @@ class CudaEngine final : public Engine {
     std::vector<CandidateId> ids;
     ids.reserve(winners.size());
     for (const rules::DrawnCandidate& winner : winners) ids.push_back({winner.candidate.slot, winner.attempt()});
+    assert(ids.size() <= ids_.size());
     stream_.upload_async<CandidateId>(ids_.data(), ids);
     kernels().commit({ids_.data(), static_cast<std::uint32_t>(ids.size())});
     list_open_slots();
@@ -125,7 +128,7 @@ class CudaEngine final : public Engine {
             stream_};
   }
 
-  /// With the other memory that all general kernels need.
+  /// Allocates the spatial hash, and the other memory that the hash engine's kernels need.
   void make_hash() {
     heads_ = DeviceBuffer<std::uint32_t>(table_.size());
     next_ = DeviceBuffer<std::uint32_t>(paired_slots());
@@ -144,15 +147,17 @@ class CudaEngine final : public Engine {
     list_open_slots();
   }
 
-  void run_general_round(std::uint32_t attempt) {
+  void run_hash_round(std::uint32_t attempt) {
     const PosedCandidatesView candidates{workspace_->bodies.data(), workspace_->orders.data()};
     std::uint32_t* undecided = workspace_->undecided.data();
     std::uint32_t count = listed_by([&] { kernels().draw_candidates(open_, attempt, candidates, undecided); });
-    // Each turn places at least the earliest contender, and most of the rest win or lose with it.
+    // Each step places at least the earliest candidate, and decides most of the others.
     while (count > 0) {
       const BinsView bins = bin({undecided, count}, candidates);
       kernels().elect(count, attempt, candidates, bins);
-      count = listed_by([&] { kernels().keep_undecided(count, candidates, bins, undecided); });
+      const std::uint32_t left = listed_by([&] { kernels().keep_undecided(count, candidates, bins, undecided); });
+      assert(left < count);
+      count = left;
     }
     list_open_slots();
   }
@@ -173,7 +178,7 @@ class CudaEngine final : public Engine {
                                    &counters_.data()->listed);
   }
 
-  /// This and the next replace the last list.
+  /// `list_open_slots` and `list_placed_slots` share one buffer, so each replaces the last list.
   void list_open_slots() {
     open_ = {listed_slots_.data(), listed_by([&] { select_slots_async(kOpen, kOpen); })};
   }

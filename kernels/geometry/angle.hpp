@@ -1,4 +1,4 @@
-// Our own sine and cosine: the host's and the device's libraries round differently.
+// Angles, with our own sine, cosine and arc tangent: the host's and the device's libraries round differently.
 #pragma once
 
 #include "kernels/geometry/position.hpp"

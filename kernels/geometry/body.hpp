@@ -1,4 +1,4 @@
-// Footprints, and the distance between two of them where they stand.
+// Footprints, bodies (footprints that are posed in the world), and the exact test of the distance between two bodies.
 #pragma once
 
 #include "kernels/geometry/height_interval.hpp"
@@ -6,7 +6,7 @@
 
 namespace strew::rules {
 
-/// The share of the sizes in a test by which it leans towards refusing. It is some 30 float steps: enough for the
+/// Every test leans towards refusing by this share of the sizes in it. The share is some 30 float steps: enough for the
 /// test's own rounding and for that of the float32 rotation and scale in the output.
 constexpr float kSlack = 4e-6F;
 
@@ -19,16 +19,16 @@ struct Footprint {
   Form form = Form::kRound;
   std::uint32_t first_corner = 0;
   std::uint32_t corner_count = 1;
-  Vec<float> half;             // Of a rectangle about the pivot that lies inside.
-  float inner = 0;             // Radius of a disc about the pivot that lies inside; -outer if the pivot does not.
-  float outer = 0;             // Radius of a disc about the pivot that holds it.
-  std::uint32_t top_face = 0;  // The footprint of what things can stand on: its own, but for a table with seats.
+  Vec<float> half;             // Half sizes of an inscribed rectangle about the pivot.
+  float inner = 0;             // Radius of an inscribed disc about the pivot; -outer if the pivot is outside.
+  float outer = 0;             // Radius of a bounding disc about the pivot.
+  std::uint32_t top_face = 0;  // The footprint that children stand on: this one, except for a table with seats.
   double bottom = 0;
   double top = 0;
 
   STREW_HOST_DEVICE bool holds_pivot() const { return inner >= 0; }
 
-  /// How far it reaches from the pivot when the plan part of its unit axis has this length.
+  /// The bounding radius of a tilted footprint. `lean` is the length in plan of its unit axis.
   STREW_HOST_DEVICE float outer_at(float lean) const { return outer + lean * static_cast<float>(max(-bottom, top)); }
 };
 
@@ -39,16 +39,17 @@ struct Footprints {
   Span<Vec<float>> corners;
 };
 
+/// A footprint at a position, with a rotation, a scale and heights.
 struct alignas(16) Body {
   Position at;
   Vec<float> facing{1, 0};
   float scale = 1;
   std::uint32_t footprint = 0;
-  Vec<float> lean;    // The plan part of its unit axis.
-  double ground = 0;  // Under the pivot.
-  float low = 0;      // These two from the ground, rounded as `set_heights` says.
+  Vec<float> lean;    // The plan part of the body's unit axis: zero when upright.
+  double ground = 0;  // The height of the floor under the pivot.
+  float low = 0;      // `low` and `high` are measured from `ground`, and rounded as `set_heights` says.
   float high = 0;
-  std::uint32_t serial = kNoBody;  // Its number among the objects of earlier layers, once it is one.
+  std::uint32_t serial = kNoBody;  // The body's number among the objects of earlier layers, once it is one of them.
   bool on_deck = false;
 
   STREW_HOST_DEVICE bool upright() const { return lean.x == 0 && lean.y == 0; }
@@ -64,7 +65,7 @@ STREW_INLINE float outer_radius(const Footprints& footprints, const Body& body) 
   return (body.upright() ? footprint.outer : footprint.outer_at(length(body.lean))) * body.scale;
 }
 
-/// The vertical part of the unit axis with this plan part.
+/// The vertical part of a unit axis whose plan part is `lean`.
 template <typename T>
 STREW_HOST_DEVICE T rise_of(Vec<T> lean) {
   const T squared = dot(lean, lean);
@@ -77,10 +78,11 @@ STREW_HOST_DEVICE Vec<T> tilted(Vec<T> level, Vec<T> lean) {
   return level - lean * (dot(lean, level) / (1 + rise_of(lean)));
 }
 
-/// Which answer a test gives when rounding leaves it in doubt. Always the one that refuses the candidate.
+/// Which answer a test gives when rounding leaves it in doubt. Callers choose the answer that refuses the candidate.
 enum class InDoubt : std::int8_t { kFar = -1, kNear = 1 };
 
-/// Points that the user placed are tested in doubles instead, against the distance as a float plus `excess`.
+/// How a distance test treats rounding. An `exact` test, for points that the user placed, works in doubles against the
+/// distance as a float plus `excess`.
 struct Tolerance {
   InDoubt doubt = InDoubt::kNear;
   bool exact = false;
@@ -96,6 +98,7 @@ struct Tolerance {
 template <typename T>
 STREW_HOST_DEVICE Convex<T> upright_shape(const Footprints& footprints, const Body& body, Vec<T> origin = {}) {
   const Footprint& footprint = footprints.list[body.footprint];
+  assert(footprint.corner_count > 0 && footprint.first_corner + footprint.corner_count <= footprints.corners.size);
   const Vec<T> x_axis = convert<T>(body.facing * body.scale);
   return {.corners = {footprints.corners.data + footprint.first_corner, footprint.corner_count},
           .half_disc = footprint.form == Form::kHalfDisc,
@@ -105,8 +108,8 @@ STREW_HOST_DEVICE Convex<T> upright_shape(const Footprints& footprints, const Bo
           .margin = static_cast<T>(footprint.form == Form::kRound ? footprint.outer * body.scale : 0)};
 }
 
-/// The body's plan with its pivot at `origin`. That of a tilted one is its section at half height: grown until it
-/// holds all the rest where doubt means near, and as it is where doubt means far.
+/// The body's plan with its pivot at `origin`. A tilted body's plan is its section at half height. Where doubt means
+/// near, that section is grown until it holds all the others.
 template <typename T>
 STREW_HOST_DEVICE Convex<T> shape_of(const Footprints& footprints, const Body& body, Vec<T> origin = {},
                                      InDoubt doubt = InDoubt::kNear) {
@@ -133,10 +136,10 @@ STREW_OUT_OF_LINE bool bodies_exactly_near(const Footprints& footprints, const B
                 tolerance.exactly(distance));
 }
 
-/// For any two forms. `offset` is from `a` to `b`.
+/// The separating-axis test for footprints of any two forms. `offset` is from `a` to `b`.
 STREW_HOST_DEVICE bool shapes_near(const Footprints& footprints, const Body& a, const Body& b, Vec<float> offset,
                                    float gap, InDoubt doubt) {
-  // The one further left goes first, so that swapping the two changes no rounding.
+  // The body further left goes first, so that swapping `a` and `b` changes no rounding.
   const bool swap = offset.x < 0 || (offset.x == 0 && offset.y < 0);
   const Convex<float> left = shape_of<float>(footprints, swap ? b : a, {}, doubt);
   const Convex<float> right = shape_of(footprints, swap ? a : b, swap ? -offset : offset, doubt);

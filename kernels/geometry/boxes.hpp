@@ -1,4 +1,4 @@
-// Rectangles of ticks, as parts of the world. Both ends belong to them.
+// Arithmetic on axis-aligned boxes of ticks, for the host. A box includes both its ends.
 #pragma once
 
 #include "kernels/geometry/position.hpp"
@@ -23,7 +23,7 @@ inline Box overlap(const Box& a, const Box& b) {
   return is_empty(both) ? kNoBox : both;
 }
 
-/// Shrinks for negative `ticks`. Sides that are beyond the world stay there.
+/// The box with `ticks` more on every side, or fewer if negative. Sides that are beyond the world stay there.
 inline Box grown(const Box& box, std::int64_t ticks) {
   if (is_empty(box)) return kNoBox;
   const auto moved = [](std::int64_t side, std::int64_t by) {
@@ -34,7 +34,7 @@ inline Box grown(const Box& box, std::int64_t ticks) {
       rules::everywhere());
 }
 
-/// Takes each side that is at or past that of `bounds` out beyond the world.
+/// Moves out beyond the world each side of `box` that is at or past the same side of `bounds`.
 inline Box opened(const Box& box, const Box& bounds) {
   if (covers(box, bounds)) return rules::everywhere();
   constexpr std::int64_t kFar = rules::kFarTicks;
@@ -59,6 +59,7 @@ inline std::int64_t ticks_over(double distance) {
 }
 
 inline std::int64_t floor_divide(std::int64_t value, std::int64_t divisor) {
+  assert(divisor > 0);
   return value / divisor - (value % divisor < 0 ? 1 : 0);
 }
 
@@ -69,7 +70,7 @@ inline Box squares_of(const Box& box, std::int64_t side) {
           {floor_divide(box.high.x, side), floor_divide(box.high.y, side)}};
 }
 
-/// The other way.
+/// The box of ticks that a box of the world's squares covers: the inverse of `squares_of`.
 inline Box ticks_of(const Box& squares, std::int64_t side) {
   if (is_empty(squares)) return kNoBox;
   return {squares.low * side, (squares.high + rules::Position{1, 1}) * side - rules::Position{1, 1}};

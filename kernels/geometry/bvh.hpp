@@ -1,4 +1,4 @@
-// The index of everything that never moves: a bounding-box tree, walked without a stack.
+// The bounding volume hierarchy (BVH) that indexes everything static, and its stackless traversal.
 #pragma once
 
 #include "kernels/geometry/position.hpp"
@@ -8,24 +8,24 @@ namespace strew::rules {
 /// Nodes lie in depth-first order. A leaf has items; any other node is followed by its children.
 struct BvhNode {
   Box box;
-  std::uint32_t skip = 0;  // The next node that is not below this one.
+  std::uint32_t skip = 0;  // The next node that is not below this one, where a traversal goes if it misses `box`.
   std::uint32_t first = 0;
   std::uint32_t count = 0;
 };
 
-/// The nodes from `first` to before `end`. A walk may start at any node, since it never has to go back up.
+/// The nodes from `first` to before `end`. A traversal may start at any node, since it never has to go back up.
 struct NodeRun {
   std::uint32_t first = ~0U;
   std::uint32_t end = 0;
 };
 
-/// Spares a short search the way down from the root, which is most of its time.
+/// A grid of entry points into a BVH. It spares a short search the descent from the root, which is most of its time.
 struct Entrances {
   Span<NodeRun> squares;  // Over the root's box, by rows. Each run holds every leaf with an item that meets the square.
   std::uint32_t columns = 0;
   int shift = 0;  // A square is 2^shift ticks wide.
 
-  /// The columns and rows that a box meets, given the root's.
+  /// The columns and rows of the squares that `box` meets. `root` is the box of the BVH's root.
   STREW_HOST_DEVICE Box squares_of(const Box& box, const Box& root) const {
     return {
         {max<std::int64_t>(box.low.x - root.low.x, 0) >> shift, max<std::int64_t>(box.low.y - root.low.y, 0) >> shift},
@@ -37,10 +37,10 @@ template <typename Item>
 struct Bvh {
   Span<BvhNode> nodes;
   Span<Item> items;
-  Entrances entrances;  // None in a small tree.
+  Entrances entrances;  // Empty in a small tree.
 };
 
-/// A run that holds every leaf with an item in reach.
+/// A run of nodes that holds every leaf with an item within `reach` ticks of `at`.
 template <typename Item>
 STREW_INLINE NodeRun nodes_about(const Bvh<Item>& bvh, Position at, std::int64_t reach) {
   const Entrances& entrances = bvh.entrances;
@@ -56,6 +56,19 @@ STREW_INLINE NodeRun nodes_about(const Bvh<Item>& bvh, Position at, std::int64_t
   return run;
 }
 
+/// The invariant of a node: a leaf's items exist, and any other node's box holds the box of each child.
+template <typename Item>
+STREW_HOST_DEVICE bool is_well_formed(const Bvh<Item>& bvh, std::uint32_t index) {
+  const BvhNode& node = bvh.nodes[index];
+  if (node.skip <= index || node.skip > bvh.nodes.size) return false;
+  if (node.count > 0) return node.skip == index + 1 && node.first + node.count <= bvh.items.size;
+  for (std::uint32_t child = index + 1; child < node.skip; child = bvh.nodes[child].skip) {
+    const BvhNode& below = bvh.nodes[child];
+    if (below.skip <= child || !holds(node.box, below.box.low) || !holds(node.box, below.box.high)) return false;
+  }
+  return true;
+}
+
 STREW_HOST_DEVICE bool box_in_reach(const Box& box, Position at, std::int64_t reach) {
   const std::int64_t dx = max(box.low.x - at.x, at.x - box.high.x);
   const std::int64_t dy = max(box.low.y - at.y, at.y - box.high.y);
@@ -63,8 +76,8 @@ STREW_HOST_DEVICE bool box_in_reach(const Box& box, Position at, std::int64_t re
   return max(dx, dy) <= reach && dx + dy <= reach + reach / 2;
 }
 
-/// True if `test` accepts an item. It is offered at least every item whose box is within `reach` ticks of `at`.
-/// The test may shrink `reach` as it goes.
+/// True if `test` accepts an item. `test` is offered at least every item whose box is within `reach` ticks of `at`, and
+/// may shrink `reach` as it goes.
 template <typename Item, typename Test>
 STREW_HOST_DEVICE bool any_item(const Bvh<Item>& bvh, Position at, const std::int64_t& reach, Test test) {
   const NodeRun run = nodes_about(bvh, at, reach);
@@ -74,6 +87,7 @@ STREW_HOST_DEVICE bool any_item(const Bvh<Item>& bvh, Position at, const std::in
       index = node.skip;
       continue;
     }
+    assert(is_well_formed(bvh, index));
     for (std::uint32_t i = 0; i < node.count; ++i) {
       if (test(bvh.items[node.first + i])) return true;
     }

@@ -1,4 +1,4 @@
-// How far a mesh falls away under a body's base.
+// The gap query on a mesh: how far the mesh falls away under a body's base.
 #pragma once
 
 #include "kernels/geometry/mesh_walk.hpp"
@@ -10,8 +10,9 @@ struct Gap {
   bool over_nothing = false;    // Some of the base is beyond the edge of a mesh.
 };
 
-/// The ground that shows from above a base is lowest at some face's own lowest point, or where one face comes out
-/// from under another: beyond a ledge, or along a crease where they cut through each other.
+/// Finds the deepest gap by sampling the mesh at the only places where it can be. The ground that shows from above a
+/// base is lowest at some face's own lowest point, or where one face comes out from under another: beyond a ledge, or
+/// along a crease where two faces cut through each other.
 class MeshGapQuery {
  public:
   STREW_HOST_DEVICE MeshGapQuery(const Surface& mesh, const Section& base, const Body& body, float radius,
@@ -42,7 +43,8 @@ class MeshGapQuery {
  private:
   static constexpr std::uint32_t kMaxListed = 24;
 
-  /// Lists the faces that come within `reach` of the pivot in both x and y, in the tree's order, unless they are many.
+  /// Caches the faces that come within `reach` of the pivot in both x and y, in the BVH's order, unless they are too
+  /// many.
   STREW_HOST_DEVICE void list_faces(double reach) {
     any_item(mesh_->faces, at_, ticks_beyond(static_cast<float>(1.5 * reach)), [&](const Face& face) {
       if (!face.bears() || face.misses(pivot_, {reach, reach})) return false;
@@ -51,7 +53,7 @@ class MeshGapQuery {
     });
   }
 
-  /// True if `test` accepts a face. It is offered at least those within `reach` of `at`, which is by the base.
+  /// True if `test` accepts a face. `test` is offered at least the faces within `reach` of `at`, a point by the base.
   template <typename Test>
   STREW_HOST_DEVICE bool any_face(Position at, std::int64_t reach, Test test) const {
     if (listed_count_ > kMaxListed) return any_item(mesh_->faces, at, reach, test);
@@ -69,7 +71,8 @@ class MeshGapQuery {
     });
   }
 
-  /// Returns the face that shows there, if any. One above the base shows only if it is ground, and not overhead.
+  /// Measures the gap at an offset from the pivot, and returns the face that shows there, if any. A face above the base
+  /// shows only if it is ground, and not overhead.
   STREW_OUT_OF_LINE const Face* sample(Vec<double> offset) {
     const double base = plane_.at(offset) + skin_;
     double highest = -kInfinity;
@@ -97,7 +100,8 @@ class MeshGapQuery {
     return shown;
   }
 
-  /// Just to the right of a segment, where that is under the base: at its ends, and wherever another face takes over.
+  /// Samples just to the right of a segment, where that is under the base: at the ends, and wherever another face takes
+  /// over.
   STREW_OUT_OF_LINE void sample_beside(Vec<double> from, Vec<double> to) {
     const Vec<double> along = to - from;
     double first = 0;
@@ -144,7 +148,7 @@ class MeshGapQuery {
            base_->lowest(facet).z < -depth - skin_ / 10;
   }
 
-  /// Where `cover` rises out of the other, which then shows on the right.
+  /// Samples along the crease where `cover` rises out of `under`, which then shows on the right.
   STREW_HOST_DEVICE void sample_crease(const Face& cover, const Face& under) {
     const Slant slant = slant_of(under, pivot_);
     Array<Vec<double>, 2> ends{};
@@ -172,7 +176,7 @@ class MeshGapQuery {
   double limit_;
   Gap gap_;
   Array<const Face*, kMaxListed> listed_{};
-  std::uint32_t listed_count_ = 0;  // One more than fit, if they are too many.
+  std::uint32_t listed_count_ = 0;  // `kMaxListed` + 1 if the faces are too many to cache.
 };
 
 }  // namespace strew::rules

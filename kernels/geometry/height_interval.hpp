@@ -1,4 +1,4 @@
-// Heights, and the levels that they sort things into.
+// Height intervals, and the test of whether two things are on the same level.
 #pragma once
 
 #include "kernels/core/portable.hpp"
@@ -10,10 +10,11 @@ struct HeightInterval {
   double ground = 0;
   double low = -kInfinity;
   double high = kInfinity;
-  bool on_deck = false;  // A level plane, or the top of an object.
+  bool on_deck = false;  // The floor is a deck: a level plane, or the top of an object.
 };
 
-/// To rest on something is to share no height with it. Things with no height of their own share the one they are at.
+/// True if the intervals overlap. A thing shares no height with what it rests on. A thing with no height of its own
+/// shares the height that it is at.
 STREW_HOST_DEVICE bool share_height(const HeightInterval& a, const HeightInterval& b) {
   return (a.high > b.low || a.low >= b.low) && (b.high > a.low || b.low >= a.low);
 }

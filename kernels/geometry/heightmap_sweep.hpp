@@ -1,11 +1,11 @@
-// How low a heightmap gets under a section of a body, or how high.
+// The lowest or highest point of a heightmap under a section of a body, by branch and bound over the cells.
 #pragma once
 
 #include "kernels/geometry/section.hpp"
 
 namespace strew::rules {
 
-/// Finds the least of `sign` x (a heightmap less a plane) over a section.
+/// Finds the minimum of `sign` x (a heightmap less a plane) over a section.
 class HeightmapSweep {
  public:
   STREW_INLINE HeightmapSweep(const Surface& surface, const Section& section, Position pivot, const Slant& plane,
@@ -34,7 +34,7 @@ class HeightmapSweep {
     }
   }
 
-  /// Never above the truth, nor much over the tolerance below it. Infinite if they do not meet.
+  /// Never above the true minimum, nor much over the tolerance below it. Infinite if the section is off the heightmap.
   STREW_HOST_DEVICE double minimum() const { return min_; }
 
  private:
@@ -54,7 +54,8 @@ class HeightmapSweep {
     return {section_->own(corner.at), corner.z};
   }
 
-  /// Anticlockwise in plan, whichever way the rows run.
+  /// The minimum of a facet over the section. The facet is first wound anticlockwise in plan, whichever way the rows
+  /// run.
   template <std::uint32_t N>
   STREW_HOST_DEVICE double min_over(Array<Vertex, N> facet) const {
     if (cross(chart_.per_x, chart_.per_y) < 0) {
@@ -65,14 +66,14 @@ class HeightmapSweep {
     return section_->lowest(facet).z;
   }
 
-  /// A bilinear patch is least at one of its corners, and leaves its tangent plane by no more than its twist allows.
-  /// Inlined, it would take 40 more of the device's registers, and every kernel that stands a body would spill.
+  /// A bilinear patch has its minimum at a corner, and leaves its tangent plane by no more than its twist allows. If
+  /// inlined, this would take 40 more of the device's registers, and every kernel that grounds a body would spill.
   STREW_OUT_OF_LINE void sweep_patch(const PixelBox& box) {
     const Vec<double> middle = (box.low + box.high) * 0.5;
     const Slant tangent = cell_.bilinear(middle);
     const double error = std::fabs(cell_.twist) * (box.high.x - middle.x) * (box.high.y - middle.y);
     const Array<Vec<double>, 4> corners{{box.low, {box.high.x, box.low.y}, box.high, {box.low.x, box.high.y}}};
-    Array<Vertex, 4> facet;  // Its corners are offsets from the pivot, until they are needed in the section's terms.
+    Array<Vertex, 4> facet;  // The corners are offsets from the pivot, until they are needed in the section's terms.
     double at_corners = kInfinity;
     for (std::uint32_t i = 0; i < 4; ++i) {
       const Vec<double> out = corners[i] - middle;
@@ -115,8 +116,8 @@ class HeightmapSweep {
     }
   }
 
-  /// The order of the cells does not show, so it starts with the likeliest, and then skips those that are plainly no
-  /// lower, or plainly beside the section.
+  /// The order of the cells does not change the result, so the sweep starts with the likeliest cell, and then skips
+  /// cells that are plainly no lower, or plainly beside the section.
   STREW_OUT_OF_LINE void sweep_many(const Box& cells) {
     const Raster& raster = surface_->heights;
     const Vec<double> across = chart_.step_of({1, 0});
@@ -165,10 +166,10 @@ class HeightmapSweep {
   Slant plane_;
   double sign_;
   double tolerance_;
-  Vec<double> low_;  // These two bound the section, in pixels from the first one's centre.
+  Vec<double> low_;  // `low_` and `high_` bound the section, in pixels from the first pixel's centre.
   Vec<double> high_;
   HeightCell cell_;
-  Vec<double> from_pivot_;  // To the cell's first corner, in pixels.
+  Vec<double> from_pivot_;  // From the pivot to the first corner of `cell_`, in pixels.
   double min_ = kInfinity;
 };
 

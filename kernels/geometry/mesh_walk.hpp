@@ -1,4 +1,5 @@
-// Which of a mesh's faces are the ground about a pivot: those that a walk straight out from it treads on.
+// The mesh walk, which decides which faces are the ground about a pivot: the faces that a walk straight out from the
+// pivot treads on.
 #pragma once
 
 #include "kernels/geometry/section.hpp"
@@ -17,12 +18,12 @@ class MeshWalk {
   STREW_HOST_DEVICE MeshWalk(const Surface& mesh, Vec<double> pivot, double z, double skin)
       : mesh_(&mesh), pivot_(pivot), z_(z), skin_(skin) {}
 
-  /// No walk to there ends higher, unless it climbs a wall.
+  /// An upper bound on `height_at(offset)`, unless the walk climbs a wall.
   STREW_HOST_DEVICE double max_height_at(Vec<double> offset) const {
     return z_ + kWallSteepness * length(offset) + mesh_->step + skin_;
   }
 
-  /// Where the walk to this offset from the pivot ends. Minus infinity over nothing.
+  /// The height at which the walk to this offset from the pivot ends. Minus infinity over nothing.
   STREW_OUT_OF_LINE double height_at(Vec<double> offset) const {
     const double total = length(offset);
     if (total == 0) return z_;
@@ -39,7 +40,7 @@ class MeshWalk {
     }
   }
 
-  /// The ground there, or a face above it that is no higher than `level`.
+  /// The height of the ground at the offset, or of a face above the ground that is no higher than `level`.
   STREW_HOST_DEVICE double ground_at(Vec<double> offset, double level) const {
     const double max_height = max_height_at(offset);
     double highest = -kInfinity;
@@ -87,7 +88,7 @@ class MeshWalk {
   STREW_HOST_DEVICE Stretch stretch_taken(const Line& line, double at, double ahead, double z) const {
     Stretch beneath;
     Stretch above;
-    Stretch onward;  // The highest that goes on from `z` and points up.
+    Stretch onward;  // The highest face that goes on from `z` and points up.
     double drop = kInfinity;
     double climb = mesh_->step + skin_;
     for_each_stretch(line, ahead, ahead, [&](const Stretch& stretch) {
@@ -116,7 +117,7 @@ class MeshWalk {
     return next;
   }
 
-  /// Where another face rises out of this one, or else where this one ends.
+  /// The distance at which another face rises out of `own`, or else at which `own` ends.
   STREW_HOST_DEVICE double next_crease(const Line& line, const Stretch& own, double from) const {
     double next = own.last;
     for_each_stretch(line, from, own.last, [&](const Stretch& other) {

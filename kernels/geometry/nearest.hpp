@@ -1,4 +1,4 @@
-// The nearest of an earlier layer's objects, by branch and bound in its tree.
+// Nearest-neighbour search among an earlier layer's objects, by branch and bound in their BVH.
 #pragma once
 
 #include "kernels/geometry/body.hpp"
@@ -6,14 +6,14 @@
 
 namespace strew::rules {
 
-/// In square units, and never more than the truth.
+/// A lower bound on the squared distance from the point to the box, in square units.
 STREW_HOST_DEVICE double squared_distance_to(const Box& box, Position at) {
   const Vec<double> outside = to_units<double>({max<std::int64_t>(max(box.low.x - at.x, at.x - box.high.x), 0),
                                                 max<std::int64_t>(max(box.low.y - at.y, at.y - box.high.y), 0)});
   return dot(outside, outside) * (1 - 1e-12);
 }
 
-/// The way to the nearest pivot on the same level; the earliest of equals. Nothing if there is none.
+/// The offset to the nearest pivot on the same level. Ties go to the lowest serial number. Zero if there is none.
 STREW_OUT_OF_LINE Vec<double> way_to_nearest(const Bvh<Body>& bodies, Position at, const HeightInterval& interval,
                                              double level_gap) {
   Vec<double> way;
@@ -29,6 +29,7 @@ STREW_OUT_OF_LINE Vec<double> way_to_nearest(const Bvh<Body>& bodies, Position a
     if (node.count == 0) {
       // The nearer child goes on top, so that it has tightened the bound before the other is looked at.
       const std::uint32_t second = bodies.nodes[index + 1].skip;
+      assert(bodies.nodes[second].skip == node.skip);  // The BVH is binary.
       const bool first_is_nearer =
           squared_distance_to(bodies.nodes[index + 1].box, at) < squared_distance_to(bodies.nodes[second].box, at);
       pending[count++] = first_is_nearer ? second : index + 1;

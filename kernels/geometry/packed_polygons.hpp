@@ -1,4 +1,5 @@
-// Polygons of many corners, in a few bytes for each. Their sides and trapezoids are made as they are needed.
+// Packed polygons: polygons of many corners, in a few bytes for each corner. Their sides and trapezoids are made as
+// they are needed.
 #pragma once
 
 #include "kernels/geometry/bvh.hpp"
@@ -20,7 +21,7 @@ struct Trapezoid {
 struct Piece {
   std::uint32_t left_side = 0;
   std::uint32_t right_side = 0;
-  std::uint32_t bottom_corner = 0;  // One that lies at that height.
+  std::uint32_t bottom_corner = 0;  // A corner that lies at the height of the bottom.
   std::uint32_t top_corner = 0;
 };
 
@@ -49,7 +50,7 @@ STREW_HOST_DEVICE double area_of(const Trapezoid& piece) {
          2;
 }
 
-/// Where a side is at a height. It gives each end's x exactly.
+/// The x of a side at height `y`. It is exact at both ends.
 STREW_HOST_DEVICE double x_at(Vec<double> low, Vec<double> high, double y) {
   return y == high.y ? high.x : low.x + (y - low.y) / (high.y - low.y) * (high.x - low.x);
 }
@@ -71,7 +72,8 @@ STREW_HOST_DEVICE Trapezoid trapezoid_of(Span<Vec<double>> corners, const Stretc
           x_of(piece.right_side, top)};
 }
 
-/// True if `test(from, to)` accepts a side. It is offered at least those within `reach` ticks, the lesser end first.
+/// True if `test(from, to)` accepts a side. `test` is offered at least the sides within `reach` ticks, each with its
+/// lexicographically smaller end first.
 template <typename Test>
 STREW_HOST_DEVICE bool any_side(const PackedPolygons& polygons, Position at, std::int64_t reach, Test test) {
   return any_item(polygons.sides, at, reach, [&](const Stretch& stretch) {
@@ -90,7 +92,8 @@ STREW_HOST_DEVICE bool any_side(const PackedPolygons& polygons, Position at, std
   });
 }
 
-/// True if `test` accepts a trapezoid of the stretch. It is offered those that meet the heights from `low` to `high`.
+/// True if `test` accepts a trapezoid of the stretch. `test` is offered the trapezoids that meet the heights from `low`
+/// to `high`.
 template <typename Test>
 STREW_HOST_DEVICE bool any_trapezoid(const PackedPolygons& polygons, const Stretch& stretch, double low, double high,
                                      Test test) {
@@ -105,11 +108,11 @@ STREW_HOST_DEVICE bool any_trapezoid(const PackedPolygons& polygons, const Stret
   return false;
 }
 
-/// One piece among those that a random word chooses from.
+/// An entry of the cumulative distribution from which a random word chooses a piece.
 struct PiecePick {
-  std::uint32_t piece = 0;      // Its stretch's number times `Stretch::kMaxItems`, plus its own within that.
-  std::uint32_t last_word = 0;  // The largest random word that picks it,
-  std::uint32_t last_word_of_first_patch = 0;  // and the largest that picks the first of its two patches.
+  std::uint32_t piece = 0;      // The stretch's number times `Stretch::kMaxItems`, plus the piece's number in it.
+  std::uint32_t last_word = 0;  // The largest random word that picks the piece.
+  std::uint32_t last_word_of_first_patch = 0;  // The largest word that picks the first of its two patches.
 };
 
 /// The pieces of packed polygons, in the order in which words choose them.
@@ -121,6 +124,7 @@ struct PackedPicks {
 
   STREW_HOST_DEVICE Trapezoid trapezoid(std::uint32_t piece) const {
     const Stretch& stretch = stretches[piece / Stretch::kMaxItems];
+    assert(piece % Stretch::kMaxItems < stretch.count);
     return trapezoid_of(corners, stretch, pieces[stretch.first + piece % Stretch::kMaxItems]);
   }
 };

@@ -1,4 +1,5 @@
-// Positions are whole numbers of ticks, so their differences are exact at any map coordinate.
+// Vectors, boxes and fixed-point positions. A position is a whole number of ticks, so differences are exact at any map
+// coordinate.
 #pragma once
 
 #include "kernels/core/portable.hpp"

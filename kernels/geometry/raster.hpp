@@ -1,20 +1,20 @@
-// Rasters: where their pixels lie, and which of them a footprint meets.
+// Rasters: where their pixels lie, and which pixels a footprint meets.
 #pragma once
 
 #include "kernels/geometry/separation.hpp"
 
 namespace strew::rules {
 
-/// From the scene to a raster's columns and rows, counted from its corner: a polynomial in x and y, of degree 1 unless
-/// the raster is in another coordinate system. Its pixels are therefore never resampled.
+/// The map from the scene to a raster's columns and rows, counted from its corner: a polynomial in x and y, of degree 1
+/// unless the raster is in another coordinate system. Pixels are therefore never resampled.
 struct PixelMap {
   Vec<double> origin;
   double scale = 1;         // Offsets from the origin are multiplied by this first.
   std::uint32_t order = 0;  // The degree plus one.
-  Span<Vec<double>> terms;  // That of x^i y^j is at j * order + i.
+  Span<Vec<double>> terms;  // The coefficient of x^i y^j is at j * order + i.
 };
 
-/// The map about one point.
+/// A `PixelMap` linearised about one point.
 struct Chart {
   Vec<double> pixel;
   Vec<double> per_x;  // Columns and rows for each unit along x.
@@ -29,7 +29,7 @@ struct Chart {
   }
 };
 
-/// By Horner's rule, in the map's own coordinates.
+/// Evaluates the map and its derivatives by Horner's rule. `at` is in the map's own coordinates.
 STREW_HOST_DEVICE Chart polynomial_at(const PixelMap& map, Vec<double> at) {
   Chart chart;
   for (std::uint32_t j = map.order; j-- > 0;) {
@@ -49,6 +49,7 @@ STREW_INLINE Chart chart_at(const PixelMap& map, Vec<double> point) {
   const Vec<double>* terms = map.terms.data;
   Chart chart;
   if (map.order == 2) {  // The usual map: the same steps, less those that only add zeros.
+    assert(map.terms.size >= 4);
     chart.per_y = terms[3] * at.x + terms[2];
     chart.per_x = terms[3] * at.y + terms[1];
     chart.pixel = chart.per_y * at.y + (terms[1] * at.x + terms[0]);
@@ -64,14 +65,14 @@ constexpr int kFlagLevels = 3;
 
 struct Raster {
   PixelMap map;
-  Box bounds;  // The map holds only within these.
+  Box bounds;  // The map is valid only within this box.
   std::uint32_t columns = 0;
   std::uint32_t rows = 0;
-  Vec<std::uint32_t> first;        // The arrays hold the pixels from this column and row,
-  Vec<std::uint32_t> held;         // so many across and down: all that any draw comes near.
+  Vec<std::uint32_t> first;        // The first column and row that the arrays hold.
+  Vec<std::uint32_t> held;         // The columns and rows that the arrays hold: all that any draw comes near.
   Span<float> values;              // Row by row. NaN: no data.
-  Span<std::uint8_t> flags;        // Likewise; empty if no pixel has any.
-  Span<std::uint8_t> block_flags;  // Those of the smallest blocks first.
+  Span<std::uint8_t> flags;        // Row by row. Empty if no pixel has a flag.
+  Span<std::uint8_t> block_flags;  // The flags of the blocks, the smallest blocks first.
 
   STREW_HOST_DEVICE bool covers(Vec<double> pixel) const {
     constexpr double kRounding = 1e-9;
@@ -79,7 +80,7 @@ struct Raster {
            pixel.y <= rows + kRounding;
   }
 
-  /// How many blocks of this level there are across and down. Those of level 0 are the pixels.
+  /// How many blocks of this level there are across and down. The blocks of level 0 are the pixels.
   STREW_HOST_DEVICE Vec<std::uint32_t> blocks(int level) const {
     return {((held.x - 1) >> (kFlagBlockBits * level)) + 1, ((held.y - 1) >> (kFlagBlockBits * level)) + 1};
   }
@@ -90,8 +91,9 @@ struct Raster {
     return start;
   }
 
-  /// Beyond an edge, the edge's.
+  /// The pixel at a column and row, which are clamped to the held pixels.
   STREW_HOST_DEVICE const float& pixel(std::int64_t column, std::int64_t row) const {
+    assert(values.size == std::uint64_t{held.x} * held.y);
     return values.data[clamped<std::int64_t>(row - first.y, 0, held.y - 1) * held.x +
                        clamped<std::int64_t>(column - first.x, 0, held.x - 1)];
   }
@@ -116,7 +118,7 @@ struct PixelBox {
   Vec<double> high;
 };
 
-/// Holds all within `gap` of a shape whose origin is the chart's point.
+/// A box that holds everything within `gap` of a shape whose origin is the chart's point.
 STREW_INLINE PixelBox pixels_about(const Chart& chart, const Convex<double>& shape, double gap) {
   const Vec<double> column = chart.column_gradient();
   const Vec<double> row = chart.row_gradient();
@@ -131,7 +133,7 @@ struct PixelRange {
   Vec<std::uint32_t> end;
 };
 
-/// The held pixels that meet a box whose coordinates count from the first of them.
+/// The held pixels that meet a box whose coordinates count from the first held pixel.
 STREW_HOST_DEVICE PixelRange held_pixels_in(const Raster& raster, const PixelBox& box) {
   const auto index = [](double coordinate, std::uint32_t count) {
     return static_cast<std::uint32_t>(clamped<double>(coordinate, 0, count));
@@ -146,6 +148,7 @@ STREW_HOST_DEVICE bool any_flagged(const Raster& raster, const PixelRange& range
                                    const Accepts& accepts) {
   constexpr int kBits = kFlagBlockBits * kLevel;
   if (range.first.x >= range.end.x || range.first.y >= range.end.y) return false;
+  assert(range.end.x <= raster.held.x && range.end.y <= raster.held.y);
   const std::uint8_t* flags = raster.flags_at(kLevel);
   const std::size_t across = raster.blocks(kLevel).x;
   for (std::uint32_t row = range.first.y >> kBits; row <= (range.end.y - 1) >> kBits; ++row) {
@@ -182,7 +185,7 @@ STREW_OUT_OF_LINE bool flag_near(const Raster& raster, const Chart& chart, const
   const double furthest = pixel_reach + shape.margin + gap;
   double radius = 0;
   for (std::uint32_t i = 0; i < shape.corners.size; ++i) radius = max(radius, length(shape.corner(i) - shape.origin));
-  if (shape.half_disc) radius += static_cast<double>(shape.corners[1].x) * length(shape.y_axis);  // For its arc.
+  if (shape.half_disc) radius += static_cast<double>(shape.corners[1].x) * length(shape.y_axis);  // For the arc.
   const double block_reach = 1.001 * (radius + shape.margin + max(gap, 0.0));
   return any_flagged(raster, range, flag, [&](Vec<std::uint32_t> corner, std::uint32_t side) {
     square.origin =

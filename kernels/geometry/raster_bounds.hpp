@@ -1,4 +1,4 @@
-// What a raster holds under a whole box of the scene, for hints.
+// Conservative bounds on what a raster holds under a box of the scene.
 #pragma once
 
 #include <optional>
@@ -11,15 +11,15 @@ namespace strew {
 /// The pixels that the points of a box fall on.
 struct PixelCover {
   rules::PixelBox box;    // Cut to the raster's edges.
-  rules::Chart chart;     // At the middle.
-  double distortion = 0;  // The most by which a gradient of the chart differs elsewhere in the box.
+  rules::Chart chart;     // At the middle of the box.
+  double distortion = 0;  // A bound on how much a gradient of the chart differs elsewhere in the box.
   bool whole = false;     // No point falls off the raster.
 };
 
 /// Nothing if every point falls off the raster.
 std::optional<PixelCover> pixels_over(const rules::Raster& raster, const Box& box);
 
-/// The held pixels of a cover, and so many more all round.
+/// The held pixels of a cover, and `more` pixels all round.
 rules::PixelRange held_pixels_of(const rules::Raster& raster, const PixelCover& cover, double more = 0);
 
 inline double pixel_count(const rules::PixelRange& range) {

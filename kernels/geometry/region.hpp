@@ -1,4 +1,5 @@
-// A footprint against zones and obstacles. These tests use doubles: one edge may be 100 km long.
+// Regions (zones and obstacles), and the exact tests of a footprint against them. The tests use doubles: one edge may
+// be 100 km long.
 #pragma once
 
 #include "kernels/geometry/body.hpp"
@@ -13,7 +14,8 @@ struct Stroke {
   double radius = 0;
   std::uint32_t owner = 0;
 
-  /// True only if it is further than this from the point. It is quick, and tells most of a leaf's strokes.
+  /// True only if the stroke is further than `distance` from the point. This quick test rules out most of a leaf's
+  /// strokes.
   STREW_HOST_DEVICE bool is_beyond(Vec<double> point, double distance) const {
     const Vec<double> a = from - point;
     const Vec<double> b = to - point;
@@ -28,13 +30,13 @@ struct Owner {
   std::uint8_t tags = 0;
 };
 
-/// The union of its strokes and its interior. Every side of the interior's polygons is among the strokes.
-/// A zone of very many corners has `packed` in place of both trees, so search with `any_stroke` and `any_piece`.
+/// An area: the union of `strokes` and `interior`. Every side of the interior's polygons is among the strokes. A zone
+/// of very many corners has `packed` in place of both BVHs, so search with `any_stroke` and `any_piece`.
 struct Region {
   Bvh<Stroke> strokes;
   Bvh<Trapezoid> interior;
-  Span<Owner> owners;  // Empty: all of it is at all heights.
-  float slack = 0;     // How far snapping may have moved it from what the user gave.
+  Span<Owner> owners;  // Empty: the whole region is at all heights.
+  float slack = 0;     // How far snapping may have moved the region from what the user gave.
   PackedPolygons packed{};
 };
 
@@ -42,17 +44,18 @@ struct Region {
 struct Zone {
   Region outline;           // The union of all parts, with round ones inscribed.
   Bvh<Stroke> round_parts;  // The round parts again, exactly.
-  float bulge = 0;          // How far they reach beyond the outline.
+  float bulge = 0;          // How far the round parts reach beyond the outline.
 };
 
-/// True if `test` accepts a stroke. It is offered at least those within `reach` ticks of `at`.
+/// True if `test` accepts a stroke. `test` is offered at least the strokes within `reach` ticks of `at`.
 template <typename Test>
 STREW_HOST_DEVICE bool any_stroke(const Region& region, Position at, std::int64_t reach, Test test) {
   if (region.packed.corners.empty()) return any_item(region.strokes, at, reach, test);
   return any_side(region.packed, at, reach, [&](Vec<double> from, Vec<double> to) { return test(Stroke{from, to}); });
 }
 
-/// The same for the trapezoids of the interior.
+/// True if `test` accepts a trapezoid of the interior. `test` is offered at least the trapezoids within `reach` ticks
+/// of `at`.
 template <typename Test>
 STREW_HOST_DEVICE bool any_piece(const Region& region, Position at, std::int64_t reach, Test test) {
   if (region.packed.corners.empty()) return any_item(region.interior, at, reach, test);
@@ -77,7 +80,7 @@ STREW_HOST_DEVICE bool in_interior(const Region& region, Vec<double> point, cons
                    [&](const Trapezoid& piece) { return in_piece(piece, point) && counts(piece); });
 }
 
-/// How far along the segment, from 0 to 1, it is nearest to the point.
+/// The share of the way along the segment, from 0 to 1, at which it is nearest to the point.
 STREW_HOST_DEVICE double nearest_share(Vec<double> from, Vec<double> to, Vec<double> point) {
   const Vec<double> along = to - from;
   const double ahead = dot(point - from, along);
@@ -90,7 +93,7 @@ STREW_HOST_DEVICE double squared_distance_to_axis(const Stroke& stroke, Vec<doub
   return dot(across, across);
 }
 
-/// The distance that a test against the region goes by.
+/// `distance` with the tolerance and the region's slack applied.
 STREW_HOST_DEVICE double gap_to(const Region& region, float radius, float distance, Tolerance tolerance) {
   if (tolerance.exact) return tolerance.exactly(distance);
   return distance + tolerance.leaning(region.slack + kSlack * (radius + std::fabs(distance)));
@@ -127,7 +130,7 @@ STREW_HOST_DEVICE bool pivot_is_inside(const Footprints& footprints, const Body&
   return footprint.holds_pivot() && (body.upright() || (footprint.bottom <= 0 && footprint.top >= 0));
 }
 
-/// Some point of the footprint. One that meets no stroke is inside or outside as this point is.
+/// Some point of the footprint. A footprint that meets no stroke is inside a region exactly if this point is.
 STREW_HOST_DEVICE Vec<double> point_of(const Footprints& footprints, const Body& body) {
   const Vec<double> pivot = to_units<double>(body.at);
   if (pivot_is_inside(footprints, body) && footprints.list[body.footprint].inner > 0) return pivot;

@@ -1,4 +1,4 @@
-// How far the ground falls away under a body's base, and how far it rises into it.
+// The relief under a body's base: how far the ground falls away under it, and whether the ground rises into it.
 #pragma once
 
 #include "kernels/geometry/gap_query.hpp"
@@ -6,8 +6,8 @@
 
 namespace strew::rules {
 
-/// `plane` is the base's, about the pivot. Only the body's own surface bears it. With a finite `limit`, the answer need
-/// only tell whether the fall is more than that, or over nothing.
+/// The gap under a base, whose plane about the pivot is `plane`. Only the body's own surface bears the body. With a
+/// finite `limit`, the answer need only tell whether the gap is deeper than that, or over nothing.
 STREW_OUT_OF_LINE Gap gap_under(const Footprints& footprints, const Ground& ground, const Body& body,
                                 const Floor& floor, const Slant& plane, double limit) {
   const Surface& surface = ground.surfaces[floor.surface];
@@ -23,11 +23,17 @@ STREW_OUT_OF_LINE Gap gap_under(const Footprints& footprints, const Ground& grou
   return {.deepest = -sweep.minimum()};
 }
 
-/// Moves an offset from the pivot so far towards the middle of a face.
-STREW_HOST_DEVICE Vec<double> towards_middle_of(const Face& face, Vec<double> pivot, Vec<double> offset, double step) {
+/// Finds the point of a face, over the base, that is highest above a plane about the pivot. False unless that point is
+/// more than `min_height` above the plane. `offset` receives the point's offset from the pivot, moved by `step` towards
+/// the middle of the face, so that it lies on no other face's side.
+STREW_INLINE bool find_peak(const Section& base, const Face& face, Vec<double> pivot, const Slant& plane,
+                            double min_height, double step, Vec<double>& offset) {
+  const Vertex negated_peak = base.lowest(base.facet_of(face, pivot, plane, -1));
+  if (!(negated_peak.z < -min_height)) return false;
   Vec<double> sum;
   for (const Vertex& corner : face.corners.items) sum = sum + (corner.at - pivot);
-  return stepped(offset, sum * (1.0 / 3), step);
+  offset = stepped(base.offset(negated_peak.at), sum * (1.0 / 3), step);
+  return true;
 }
 
 /// True if the body's own ground is anywhere under its base above this plane about the pivot.
@@ -42,10 +48,8 @@ STREW_OUT_OF_LINE bool ground_rises_over(const Footprints& footprints, const Gro
   const Vec<double> pivot = to_units<double>(body.at);
   const MeshWalk walk(surface, pivot, floor.slant.z, ground.skin);
   return any_item(surface.faces, body.at, ticks_beyond(outer_radius(footprints, body)), [&](const Face& face) {
-    if (!face.bears()) return false;
-    const Vertex highest = base.lowest(base.facet_of(face, pivot, plane, -1));
-    if (!(highest.z < 0)) return false;
-    const Vec<double> offset = towards_middle_of(face, pivot, base.offset(highest.at), ground.skin / 10);
+    Vec<double> offset;
+    if (!face.bears() || !find_peak(base, face, pivot, plane, 0, ground.skin / 10, offset)) return false;
     const double z = slant_of(face, pivot + offset).z - ground.skin;
     return z <= walk.max_height_at(offset) && z <= walk.height_at(offset);
   });

@@ -1,12 +1,12 @@
-// A level section of a body, in its own coordinates, and the lowest that a sloping facet gets over it.
+// A cross-section of a body, and the lowest point of a sloping facet over it.
 #pragma once
 
 #include "kernels/geometry/surface.hpp"
 
 namespace strew::rules {
 
-/// Narrows the shares [first, last] of a segment, which starts at `from` as seen from a side's start, to what is on the
-/// left of that side. False if that is nothing.
+/// Clips a segment to the left of a side, by narrowing its shares [first, last]. `from` is the segment's start as seen
+/// from the side's start. False if nothing is left.
 STREW_HOST_DEVICE bool keep_left_of(Vec<double> side, Vec<double> from, Vec<double> along, double& first,
                                     double& last) {
   const double inside = cross(side, from);
@@ -21,7 +21,7 @@ STREW_HOST_DEVICE Vec<double> stepped(Vec<double> from, Vec<double> to, double s
   return from + (to - from) * min(step / length(to - from), 1.0);
 }
 
-/// Narrows shares as `keep_left_of` does, to what of a segment is over a face.
+/// Clips a segment to a face in plan, by narrowing its shares [first, last]. False if nothing is left.
 STREW_HOST_DEVICE bool clip_to(const Face& face, Vec<double> from, Vec<double> along, double& first, double& last) {
   for (std::uint32_t i = 0; i < 3; ++i) {
     const Vec<double> corner = face.corners[i].at;
@@ -30,7 +30,8 @@ STREW_HOST_DEVICE bool clip_to(const Face& face, Vec<double> from, Vec<double> a
   return true;
 }
 
-/// A footprint as the tilted plane of one of a body's sections holds it.
+/// A footprint in the tilted plane of one of a body's cross-sections. Its *own* coordinates are the footprint's, at
+/// scale 1.
 class Section {
  public:
   /// The section at `height` about the pivot, at scale 1.
@@ -47,10 +48,10 @@ class Section {
     per_area_ = 1 / cross(plan_.x_axis, plan_.y_axis);
   }
 
-  /// About the pivot. A tilted disc's is the circle about its ellipse.
+  /// The section in plan, about the pivot. A tilted disc gives the circle about its ellipse.
   STREW_HOST_DEVICE const Convex<double>& plan() const { return plan_; }
 
-  /// From an offset from the pivot to its own coordinates, and back.
+  /// `own` converts an offset from the pivot to own coordinates, and `offset` converts back.
   STREW_HOST_DEVICE Vec<double> own(Vec<double> offset) const {
     const Vec<double> from_origin = offset - plan_.origin;
     return Vec<double>{cross(from_origin, plan_.y_axis), cross(plan_.x_axis, from_origin)} * per_area_;
@@ -59,7 +60,7 @@ class Section {
     return plan_.origin + plan_.x_axis * own.x + plan_.y_axis * own.y;
   }
 
-  /// Its furthest point that way, both in its own coordinates.
+  /// The support point: the section's furthest point along `way`, both in own coordinates.
   STREW_HOST_DEVICE Vec<double> furthest(Vec<double> way) const {
     if (radius_ > 0 && (!plan_.half_disc || way.y > 0)) {
       return dot(way, way) > 0 ? way * (radius_ / length(way)) : Vec<double>{};
@@ -71,13 +72,14 @@ class Section {
     return best;
   }
 
-  /// The least of a linear function of the offset from the pivot.
+  /// The minimum over the section of a linear function of the offset from the pivot.
   STREW_HOST_DEVICE double minimum(const Slant& function) const {
     return function.at(
         offset(furthest({-dot(function.gradient, plan_.x_axis), -dot(function.gradient, plan_.y_axis)})));
   }
 
-  /// Narrows the shares [first, last] of a segment in its own coordinates to what it holds. False if that is nothing.
+  /// Clips a segment in own coordinates to the section, by narrowing its shares [first, last]. False if nothing is
+  /// left.
   STREW_HOST_DEVICE bool clip(Vec<double> from, Vec<double> to, double& first, double& last) const {
     const Vec<double> along = to - from;
     if (radius_ > 0) {
@@ -94,7 +96,7 @@ class Section {
     return first <= last;
   }
 
-  /// True if it holds all within `margin` of the point, both in its own coordinates.
+  /// True if the section holds everything within `margin` of the point, both in own coordinates.
   STREW_HOST_DEVICE bool holds(Vec<double> point, double margin) const {
     if (radius_ > 0 && length(point) + margin > radius_) return false;
     for (std::uint32_t i = 0; i < straight_sides(); ++i) {
@@ -103,7 +105,7 @@ class Section {
     return true;
   }
 
-  /// A face in its own coordinates, with `sign` times its heights over a plane about the pivot.
+  /// A face in own coordinates, with `sign` times its heights over a plane about the pivot.
   STREW_HOST_DEVICE Array<Vertex, 3> facet_of(const Face& face, Vec<double> pivot, const Slant& plane,
                                               double sign) const {
     Array<Vertex, 3> facet;
@@ -114,8 +116,8 @@ class Section {
     return facet;
   }
 
-  /// The lowest point of a flat, convex, anticlockwise facet over it, all in its own coordinates. Infinitely high if
-  /// they do not meet. It is the section's own furthest point downhill, or else on a side of the facet.
+  /// The lowest point over the section of a flat, convex, anticlockwise facet, all in own coordinates. Infinitely high
+  /// if the two do not meet. The point is the section's furthest downhill, or else on a side of the facet.
   template <std::uint32_t N>
   STREW_HOST_DEVICE Vertex lowest(const Array<Vertex, N>& facet) const {
     const Vec<double> gradient = gradient_through(facet[0], facet[1], facet[2]);
@@ -150,7 +152,7 @@ class Section {
   }
 
   Convex<double> plan_;
-  double radius_ = 0;  // Of its arc; 0 for a polygon.
+  double radius_ = 0;  // The radius of the section's arc; 0 for a polygon.
   double per_area_ = 1;
 };
 

@@ -1,4 +1,4 @@
-// The separating-axis test, which also decides exactly whether two convex shapes are a given distance apart.
+// The separating-axis test (SAT), extended to decide exactly whether two convex shapes are a given distance apart.
 #pragma once
 
 #include "kernels/geometry/position.hpp"
@@ -28,7 +28,7 @@ struct Convex {
     return dot(axis, origin) + best;
   }
 
-  /// The same, margin included.
+  /// The largest projection on `axis`, margin included.
   STREW_HOST_DEVICE T extent(Vec<T> axis) const { return support(axis) + margin * length(axis); }
 };
 
@@ -63,7 +63,7 @@ STREW_HOST_DEVICE bool corners_separate(const Convex<T>& a, const Convex<T>& b, 
       if (dot(axis, axis) < dot(shortest, shortest)) shortest = axis;
     }
   }
-  // Corners that coincide offer no axis. If they are all there is, any will do.
+  // Corners that coincide offer no axis. If the shapes have no others, any axis will do.
   return separates(dot(shortest, shortest) > 0 ? shortest : Vec<T>{1, 0}, a, b, gap);
 }
 
@@ -81,8 +81,8 @@ STREW_HOST_DEVICE bool near_rectangle(Vec<float> offset, Vec<float> facing, Vec<
   return dot(beyond, beyond) <= distance * distance;
 }
 
-/// The widest gap between two rectangles along their four axes; negative where they overlap. Their distance is between
-/// once and sqrt(2) times a positive one.
+/// The widest gap between two rectangles along their four axes; negative where they overlap. If the gap is positive,
+/// their distance is between 1 and sqrt(2) times the gap.
 STREW_HOST_DEVICE float rectangle_gap(Vec<float> offset, Vec<float> a_facing, Vec<float> a_half, Vec<float> b_facing,
                                       Vec<float> b_half) {
   const float c = std::fabs(dot(a_facing, b_facing));

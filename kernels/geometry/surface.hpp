@@ -1,4 +1,4 @@
-// The three kinds of surface, and their height and slope at a point. A nav mesh is a mesh.
+// The three kinds of surface (plane, heightmap and mesh), and their height and slope at a point. A nav mesh is a mesh.
 #pragma once
 
 #include "kernels/geometry/raster.hpp"
@@ -19,14 +19,16 @@ struct Vertex {
   double z = 0;
 };
 
+/// A triangle of a mesh.
 struct Face {
-  /// Its flags. Side i runs from corner i to the next.
+  /// Bits of `flags`. Side i runs from corner i to the next.
   static constexpr std::uint8_t kLedge = 1;  // Shifted by i: no face goes on beyond side i.
-  static constexpr std::uint8_t kDown = 8;   // Its outside faces down.
+  static constexpr std::uint8_t kDown = 8;   // The face's outside points down.
   static constexpr std::uint8_t kWall = 16;
-  static constexpr std::uint8_t kEdgeOn = 32;  // It has no area in plan.
-  static constexpr std::uint8_t kSolid = 64;   // It bounds a solid.
-  static constexpr std::uint8_t kCap = 128;    // It closes a hole in a solid. The file lacks it, so it bears nothing.
+  static constexpr std::uint8_t kEdgeOn = 32;  // The face has no area in plan.
+  static constexpr std::uint8_t kSolid = 64;   // The face bounds a solid.
+  // The face closes a hole in a solid. The file lacks it, so it bears nothing.
+  static constexpr std::uint8_t kCap = 128;
 
   Array<Vertex, 3> corners;  // Anticlockwise in plan.
   std::uint32_t part = 0;
@@ -34,7 +36,8 @@ struct Face {
 
   STREW_HOST_DEVICE bool is(std::uint8_t flag) const { return (flags & flag) != 0; }
 
-  /// Sides included. Two faces compute a shared side alike, so no point slips between them.
+  /// True if the point is on the face in plan, sides included. Two faces compute a shared side alike, so no point slips
+  /// between them.
   STREW_HOST_DEVICE bool covers(Vec<double> point) const {
     const Vec<double> a = corners[0].at - point;
     const Vec<double> b = corners[1].at - point;
@@ -42,7 +45,8 @@ struct Face {
     return cross(a, b) >= 0 && cross(b, c) >= 0 && cross(c, a) >= 0 && !is(kEdgeOn);
   }
 
-  /// For a point that it covers. By the top-left rule, one on a side or a corner belongs to just one face of a sheet.
+  /// For a point that the face `covers`. By the top-left rule, a point on a side or a corner belongs to just one face
+  /// of a sheet.
   STREW_HOST_DEVICE bool owns(Vec<double> point) const {
     for (std::uint32_t i = 0; i < 3; ++i) {
       const Vec<double> from = corners[i].at - point;
@@ -56,7 +60,7 @@ struct Face {
   STREW_HOST_DEVICE bool is_underside() const { return is(kDown) && is(kSolid); }
   STREW_HOST_DEVICE bool has_ledge() const { return is(7 * kLedge); }
 
-  /// True only if it has no point in the rectangle.
+  /// True only if the face has no point in the rectangle.
   STREW_HOST_DEVICE bool misses(Vec<double> middle, Vec<double> half) const {
     const Array<Vec<double>, 3> at{{corners[0].at - middle, corners[1].at - middle, corners[2].at - middle}};
     if (min(at[0].x, min(at[1].x, at[2].x)) > half.x || max(at[0].x, max(at[1].x, at[2].x)) < -half.x ||
@@ -77,7 +81,7 @@ STREW_HOST_DEVICE Vec<double> gradient_through(const Vertex& a, const Vertex& b,
   return (left_of(u) * (c.z - a.z) - left_of(v) * (b.z - a.z)) * (1 / cross(u, v));
 }
 
-/// So steep that its height at a point means nothing.
+/// True if a face with this gradient is so steep that its height at a point means nothing.
 STREW_HOST_DEVICE bool is_edge_on(Vec<double> gradient) { return !(dot(gradient, gradient) < 1e10); }
 
 STREW_HOST_DEVICE Slant slant_of(const Face& face, Vec<double> point) {
@@ -85,7 +89,7 @@ STREW_HOST_DEVICE Slant slant_of(const Face& face, Vec<double> point) {
   return {at_corner.at(point - face.corners[0].at), at_corner.gradient};
 }
 
-/// A pixel's flags. The first two are also its tags.
+/// A pixel's flags. `kRoadPixel` and `kWaterPixel` have the values of the context tags that they give.
 constexpr std::uint8_t kRoadPixel = 2;
 constexpr std::uint8_t kWaterPixel = 8;
 constexpr std::uint8_t kNogoPixel = 64;
@@ -98,8 +102,8 @@ struct Surface {
   bool bounded = false;    // A plane with a zone.
   bool triangles = false;  // A heightmap's interpolation; else bilinear.
   bool has_nogo_parts = false;
-  bool is_nav_mesh = false;  // Its rims include walls, which may have floor on both sides.
-  std::uint32_t part = 0;    // Its only one, unless it is a mesh.
+  bool is_nav_mesh = false;  // A nav mesh's rims include walls, which may have floor on both sides.
+  std::uint32_t part = 0;    // The surface's only part, unless it is a mesh.
   double step = 0;           // Where a mesh's floor ends, a face that starts up to this much higher carries it on.
   Vec<double> origin;
   Slant plane;  // About the origin.
@@ -114,6 +118,7 @@ struct Surface {
   }
 };
 
+/// All the surfaces of a scene.
 struct Ground {
   Span<Surface> surfaces;
   Span<std::uint8_t> nogo_parts;
@@ -155,7 +160,7 @@ struct HeightCell {
   }
 };
 
-/// Starts fetching the cell at these pixel coordinates.
+/// Prefetches the cell at these pixel coordinates.
 STREW_INLINE void fetch_cell(const Raster& heights, Vec<double> pixel) {
   if (!heights.covers(pixel)) return;
   const Position at = convert<std::int64_t>(pixel - Vec<double>{0.5, 0.5});
@@ -170,7 +175,7 @@ struct Floor {
   std::uint32_t surface = 0;
   bool found = false;
   bool on_deck = false;
-  bool on_top = false;  // Of an object, which stands on the surface.
+  bool on_top = false;  // The floor is the top of an object, which stands on `surface`.
 };
 
 STREW_INLINE bool heightmap_at(const Surface& surface, Position at, Slant& slant) {
@@ -200,10 +205,11 @@ STREW_HOST_DEVICE Slant plane_at(const Surface& surface, Position at) {
   return {surface.plane.at(to_units<double>(at) - surface.origin), surface.plane.gradient};
 }
 
-/// For a plane or a heightmap, which have one floor at most.
+/// The floor of a *sheet*: a plane or a heightmap, which has one floor at most over a point.
 STREW_HOST_DEVICE Floor floor_of_sheet(const Ground& ground, std::uint32_t index, Position at,
                                        bool known_to_reach = false) {
   const Surface& surface = ground.surfaces[index];
+  assert(surface.kind != Kind::kMesh);
   Floor floor{.slant = {}, .part = surface.part, .surface = index, .on_deck = surface.is_deck()};
   if (surface.kind == Kind::kHeightmap) {
     floor.found = heightmap_at(surface, at, floor.slant);

@@ -1,14 +1,19 @@
-// The whole rule for a layer of a few slots, on one thread and with no index: a batch runs many of these at once.
+// The brute-force engine (`few` and `cuda_few` in the manifest): sequential dart throwing with an all-pairs test.
+//
+// Invariant: candidates are tried one at a time, in the reference loop's order, against every body placed before them.
+//
+// It exists for layers of a few slots, where building an index costs more than it saves. It runs on one CPU or GPU
+// thread, so a batch runs many layers at once.
 #pragma once
 
 #include "kernels/rules/verdict.hpp"
 
 namespace strew::rules {
 
-/// Up to this many, testing every pair is faster than a spatial hash.
+/// Up to this many slots, testing every pair is faster than a spatial hash.
 constexpr std::uint32_t kMaxBruteForceSlots = 96;
 
-/// What became of a slot. It starts as zeros. If it is neither placed nor given a reason, it asked for nothing.
+/// What became of a slot. It starts as zeros. A slot that is neither placed nor given a reason asked for nothing.
 struct SlotOutcome {
   Position at;
   std::uint32_t draw = 0;
@@ -18,9 +23,10 @@ struct SlotOutcome {
 
 class BruteForceRounds {
  public:
-  /// Both arrays have room for each slot.
+  /// `bodies` and `outcomes` each have room for every slot.
   STREW_HOST_DEVICE BruteForceRounds(const Layer& layer, Body* bodies, SlotOutcome* outcomes)
       : layer_(&layer), bodies_(bodies), outcomes_(outcomes), open_count_(layer.slots.count) {
+    assert(open_count_ <= kMaxBruteForceSlots);
     for (std::uint32_t slot = 0; slot < open_count_; ++slot) {
       open_[slot] = static_cast<std::uint16_t>(slot);
       traits_[slot] = any_traits_of(layer.slots, any_slot_at(layer.slots, slot));
@@ -54,7 +60,8 @@ class BruteForceRounds {
     }
   }
 
-  /// A disc about the pivot, from the first object's, that is a little larger than its personal one, rounding included.
+  /// The broad phase's bound on a body: a disc a little larger than its personal radius, rounding included. `at` is
+  /// measured from the first placed body.
   struct Disc {
     Vec<float> at;
     float radius = 0;
@@ -68,7 +75,7 @@ class BruteForceRounds {
   STREW_OUT_OF_LINE bool in_conflict(const Body& body, const PairConstraint& pair_constraint) const {
     if (placed_count_ == 0 || !pair_constraint.applies()) return false;
     const Disc own = disc_of(body);
-    // Listed first, with no branch: whether each is near would be a coin toss.
+    // The near bodies are listed first, with no branch: whether each is near would be a coin toss.
     Array<std::uint8_t, kMaxBruteForceSlots + 1> near;
     std::uint32_t count = 0;
     for (std::uint32_t i = 0; i < placed_count_; ++i) {
@@ -99,7 +106,7 @@ class BruteForceRounds {
   const Layer* layer_;
   Body* bodies_;
   SlotOutcome* outcomes_;
-  Array<std::uint16_t, kMaxBruteForceSlots> open_{};  // A priority over a slot, eight bits each.
+  Array<std::uint16_t, kMaxBruteForceSlots> open_{};  // Each holds a priority above a slot, in eight bits each.
   Array<Traits, kMaxBruteForceSlots> traits_{};
   Array<Disc, kMaxBruteForceSlots> discs_{};
   std::uint32_t open_count_;

@@ -1,5 +1,5 @@
-// What is known of each square of ground before a candidate lands in it. Hints spare most candidates the exact tests,
-// and never change an answer.
+// Cell classes: a grid that says what the static constraints can do to any candidate in each square of ground. Cell
+// classes spare most candidates the exact tests, and never change an answer.
 #pragma once
 
 #include <cstring>
@@ -9,10 +9,12 @@
 
 namespace strew::rules {
 
+/// Which static constraints need an exact test in one square, and which one is surely broken there.
 struct CellClass {
   static constexpr std::uint32_t kTestBits = 12;
   static constexpr std::uint16_t kTestZone = 1;
-  /// Without it, and short of a sure `kZone`, a draw finds a floor. Under a sure `kNoGround` it finds none.
+  /// Without `kTestFloor`, a draw finds a floor, unless the sure reason is `kZone`. Under a sure `kNoGround` it finds
+  /// none.
   static constexpr std::uint16_t kTestFloor = 2;
   static constexpr std::uint16_t kTestGround = 4;  // Edges, no-go parts, gaps, ceilings and walls.
   static constexpr std::uint16_t kTestLimits = 8;  // Slope and altitude.
@@ -21,14 +23,15 @@ struct CellClass {
   static constexpr std::uint32_t kFirstProximityBit = 6;
   static constexpr std::uint16_t kTestAll = (1U << kTestBits) - 1;
 
-  /// Low bits: the rules that need a closer look. High bits: the reason that holds if those are kept.
+  /// Low bits: the tests that are needed. High bits: the reason that holds if those tests pass.
   std::uint16_t bits = 0;
 
-  /// The bit of one of the screen's proximities. Late ones share the last.
+  /// The test bit of one of `StaticConstraints::proximities`. Late proximities share the last bit.
   static STREW_HOST_DEVICE std::uint16_t proximity_test(std::uint32_t rule) {
     return static_cast<std::uint16_t>(1U << min(kFirstProximityBit + rule, kTestBits - 1));
   }
   static STREW_HOST_DEVICE std::uint16_t breaks(Reason reason) {
+    assert(static_cast<std::uint32_t>(reason) < 1U << (16 - kTestBits));
     return static_cast<std::uint16_t>(static_cast<std::uint32_t>(reason) << kTestBits);
   }
   STREW_HOST_DEVICE Reason sure_reason() const { return static_cast<Reason>(bits >> kTestBits); }
@@ -37,7 +40,7 @@ struct CellClass {
 
 static_assert(static_cast<std::uint32_t>(Reason::kCollision) < 1U << (16 - CellClass::kTestBits));
 
-/// The height of a floor as the broad phase compares it: to within the layer's `Levels::error`, or NaN. Its lowest bit
+/// The height of a floor as the broad phase compares it: to within the layer's `Levels::error`, or NaN. The lowest bit
 /// is set if a body there may be sunk by more than that error.
 STREW_HOST_DEVICE float rough_height(double z, float error, bool may_sink) {
   const auto nearest = static_cast<float>(std::fabs(z) * 5e-7 <= static_cast<double>(error) ? z : kNotANumber);
@@ -53,22 +56,22 @@ STREW_HOST_DEVICE float rough_height(double z, float error, bool may_sink) {
 struct FloorClass {
   enum class Presence : std::uint8_t { kUnknown, kAbsent, kPresent };
 
-  float height = 0;  // These two where it is present: all over the square, and at one rough height.
+  float height = 0;  // `height` and `surface` hold for `kPresent`: one floor, at one rough height, all over the square.
   std::uint16_t surface = 0;
   Presence presence = Presence::kUnknown;
-  bool even = false;  // A body on it is on the same level as any in reach that has the same level number.
+  bool even = false;  // A body on the floor is on the same level as any in reach that has the same level number.
 };
 
-/// Hints over all that a layer draws from.
+/// The cell classes over all the ground that a layer draws from.
 struct CellClassGrid {
   static constexpr int kPartBits = 3;
   static constexpr std::uint32_t kPartsAcross = 1U << kPartBits;
 
-  Span<CellClass> cell_classes;  // Empty: always look.
+  Span<CellClass> cell_classes;  // By square. Empty: every test is needed everywhere.
   Span<FloorClass> floors;       // `levels` for each square. Empty where the layer's objects are all on one level.
-  Span<std::uint8_t> leans;      // For each square, the most in 255ths. Only for a `fill` whose leans crowd.
-  // A square that leaves rules of `refined_tests` open may have a mask for each, with a bit for each of its parts where
-  // every draw keeps that rule.
+  Span<std::uint8_t> leans;      // Each square's maximum lean, in 255ths. Only for a `fill` with `lean_affects_pairs`.
+  // A square that needs some of `refined_tests` may have a mask in `clear` for each of them, with a bit for each of the
+  // square's parts where every draw passes that test.
   Span<std::uint32_t> first_clear;  // For each square, where its masks begin, or `kNoSquare`.
   Span<std::uint64_t> clear;
   std::uint16_t refined_tests = 0;
@@ -77,7 +80,7 @@ struct CellClassGrid {
   std::uint32_t columns = 0;
   std::uint32_t rows = 0;
   std::uint32_t levels = 1;
-  float largest_radius = 0;  // Footprints that are larger when upright are always looked at.
+  float largest_radius = 0;  // A footprint that is larger than this when upright needs every test.
 };
 
 constexpr std::uint32_t kNoSquare = ~0U;
@@ -101,15 +104,16 @@ STREW_INLINE CellClass cell_class_for(const CellClassGrid& grid, Position at, fl
              : cell_class;
 }
 
-/// The parts of a square count by rows.
+/// Which of its square's 8 x 8 parts a point is in, counted row by row.
 STREW_HOST_DEVICE std::uint32_t part_of_square(const CellClassGrid& grid, Position at) {
+  assert(grid.shift >= CellClassGrid::kPartBits);
   const auto along = [&](std::int64_t ticks) {
     return static_cast<std::uint32_t>(ticks >> (grid.shift - CellClassGrid::kPartBits)) % CellClassGrid::kPartsAcross;
   };
   return along(at.y - grid.origin.y) * CellClassGrid::kPartsAcross + along(at.x - grid.origin.x);
 }
 
-/// Drops the looks that the point's own part of its square does not need.
+/// Drops the tests that the point's own part of its square does not need.
 STREW_HOST_DEVICE CellClass narrowed(const CellClassGrid& grid, Position at, float upright_radius,
                                      CellClass cell_class) {
   if (!cell_class.needs_test(grid.refined_tests) || upright_radius > grid.largest_radius) return cell_class;
@@ -123,7 +127,7 @@ STREW_HOST_DEVICE CellClass narrowed(const CellClassGrid& grid, Position at, flo
   return {static_cast<std::uint16_t>(cell_class.bits & ~kept)};
 }
 
-/// No draw at the point leans more.
+/// An upper bound on the lean of any draw at the point.
 STREW_HOST_DEVICE float lean_class_at(const CellClassGrid& grid, Position at) {
   const std::uint32_t square = grid.leans.empty() ? kNoSquare : square_at(grid, at);
   return square == kNoSquare ? 1 : static_cast<float>(grid.leans[square]) / 255;

@@ -1,11 +1,11 @@
-// The tags that say what is about a point.
+// The context rule: the tags that say what is about a point, such as `near_road` or `elevated`.
 #pragma once
 
 #include "kernels/rules/ground_constraints.hpp"
 
 namespace strew::rules {
 
-/// The two differ only where the snapping of a reprojected landmark leaves doubt.
+/// Sets of tags. `surely` and `maybe` differ only where the snapping of a reprojected landmark leaves doubt.
 struct Tags {
   std::uint8_t surely = 0;
   std::uint8_t maybe = 0;
@@ -40,7 +40,7 @@ STREW_HOST_DEVICE bool too_even_to_be_elevated(const Raster& heights, Vec<double
   return dot(max_slope - min_slope, reach) / 2 < rule.elevation;
 }
 
-/// On a fine heightmap each point of the rings would wait for memory in turn.
+/// Prefetches the rings' pixels. On a fine heightmap each point would otherwise wait for memory in turn.
 STREW_HOST_DEVICE void fetch_rings(const Raster& heights, Vec<double> point,
                                    const Array<Vec<double>, kElevationRings>& offsets) {
   constexpr std::uint32_t kCachedPixels = 1 << 19;
@@ -52,7 +52,8 @@ STREW_HOST_DEVICE void fetch_rings(const Raster& heights, Vec<double> point,
   }
 }
 
-/// Each point takes the ground of the floor's own surface, or failing that any other's, nearest to the floor's plane.
+/// True if the floor is more than `rule.elevation` above the mean ground about it. Each point of the rings takes the
+/// ground of the floor's own surface, or failing that any other's, nearest to the floor's plane.
 STREW_HOST_DEVICE bool is_elevated(const Ground& ground, const Floor& floor, Vec<double> point,
                                    const ContextRule& rule) {
   const Surface& own = ground.surfaces[floor.surface];

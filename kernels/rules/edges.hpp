@@ -1,11 +1,11 @@
-// Whether a footprint keeps to its surface, and off the forbidden parts of it.
+// The edge rules: whether a footprint keeps to its surface, and off the no-go parts of it.
 #pragma once
 
 #include "kernels/rules/grounded_pose.hpp"
 
 namespace strew::rules {
 
-/// True if a rim is where the body's own ground ends, and not that of another storey, or buried.
+/// True if a rim is where the body's own ground ends: not the rim of another level, and not buried.
 STREW_OUT_OF_LINE bool ends_ground(const Footprints& footprints, const Ground& ground, const Floor& floor,
                                    const Body& body, const Stroke& rim, double reach) {
   const Surface& mesh = ground.surfaces[floor.surface];
@@ -29,7 +29,7 @@ STREW_OUT_OF_LINE bool ends_ground(const Footprints& footprints, const Ground& g
   const MeshWalk walk(mesh, pivot, floor.slant.z, ground.skin);
   const double level = min(floor.slant.z, floor.slant.at(on_rim)) + ground.skin;
   const double beyond = walk.ground_at(on_rim - inwards, level);
-  // A rim that leads in counts for this too: the one that leads out may be buried just where it is nearest.
+  // A rim that leads in counts here too: the rim that leads out may be buried just where it is nearest.
   if (beyond == -kInfinity) return true;
   if (!leads_out) return false;
   if (off_floor <= ground.skin) return beyond <= floor.slant.at(on_rim) + ground.skin;
@@ -61,7 +61,7 @@ STREW_OUT_OF_LINE bool keeps_to_surface(const Footprints& footprints, const Grou
          !flag_near(surface.heights, chart, shape, gap, kVoidPixel, 0.5);
 }
 
-/// A convex polygon in plan, about a pivot.
+/// A face clipped by up to two planes: a convex polygon whose corners are offsets from a pivot.
 struct ClippedFace {
   Array<Vertex, 6> corners;
   std::uint32_t size = 0;
@@ -100,7 +100,7 @@ struct ClippedFace {
     return left != right;
   }
 
-  /// A point just inside it, where it is nearest to the pivot.
+  /// A point just inside the polygon, where the polygon is nearest to the pivot.
   STREW_HOST_DEVICE Vec<double> nearest_inside(double step) const {
     if (covers({})) return {};
     Vec<double> nearest = corners[0].at;
@@ -115,7 +115,8 @@ struct ClippedFace {
     return stepped(nearest, sum * (1.0 / size), step);
   }
 
-  /// `gap` grows by the rounding of its corners to floats, unless it is negative.
+  /// True if the polygon is within `gap` of the shape. Unless it is negative, `gap` grows by the rounding of the
+  /// corners to floats.
   STREW_HOST_DEVICE bool near(const Convex<double>& shape, double gap) const {
     if (size == 0) return false;
     Array<Vec<float>, 6> rounded;
@@ -129,6 +130,7 @@ struct ClippedFace {
   }
 };
 
+/// True if the footprint meets a no-go part or pixel of its own ground.
 STREW_OUT_OF_LINE bool on_nogo(const Footprints& footprints, const Ground& ground, const Floor& floor, const Body& body,
                                Tolerance tolerance) {
   const Surface& surface = ground.surfaces[floor.surface];
@@ -139,7 +141,7 @@ STREW_OUT_OF_LINE bool on_nogo(const Footprints& footprints, const Ground& groun
   const float radius = outer_radius(footprints, body);
   const double gap = gap_to({}, radius, 0, tolerance);
   const double rise = min(static_cast<double>(radius), ground.level_gap) + ground.skin;
-  // A probe is a point with no gap.
+  // With `probe`, `tested` is a bare point, and is tested with no gap.
   const auto meets = [&](const Convex<double>& tested, bool probe) {
     if (holds(surface.classes.bounds, body.at) &&
         flag_near(surface.classes, chart_at(surface.classes.map, pivot), tested, probe ? 0 : gap, kNogoPixel, 0)) {

@@ -1,4 +1,4 @@
-// The floors over one another at a point, and the one that a layer takes.
+// The stack of floors over a point, and the choice of the floor that a layer takes.
 #pragma once
 
 #include "kernels/rules/ground_constraints.hpp"
@@ -27,9 +27,13 @@ class FloorStack {
   }
 
   STREW_HOST_DEVICE std::uint32_t size() const { return size_; }
-  STREW_HOST_DEVICE double z(std::uint32_t i) const { return hits_[i].z; }
+  STREW_HOST_DEVICE double z(std::uint32_t i) const {
+    assert(i < size_);
+    return hits_[i].z;
+  }
 
   STREW_HOST_DEVICE Floor operator[](std::uint32_t i) const {
+    assert(i < size_);
     const Surface& surface = ground_->surfaces[hits_[i].surface];
     if (surface.kind != Kind::kMesh) return floor_of_sheet(*ground_, hits_[i].surface, at_);
     const Face& face = surface.faces.items[hits_[i].face];
@@ -51,15 +55,15 @@ class FloorStack {
 
  private:
   static constexpr std::uint32_t kCapacity = 2 * kMaxLevels;  // A slab has two faces.
-  static constexpr std::uint8_t kTop = 1;                     // It faces up.
-  static constexpr std::uint8_t kLoose = 2;                   // It faces down, and bounds no solid.
+  static constexpr std::uint8_t kTop = 1;                     // The hit faces up.
+  static constexpr std::uint8_t kLoose = 2;                   // The hit faces down, and bounds no solid.
 
   struct Hit {
     double z;
     std::uint32_t face;
     std::uint16_t surface;
     std::uint8_t sides;
-    std::int8_t enters;  // On the way down: the solids that begin here, less those that end.
+    std::int8_t enters;  // On the way down: the solids that begin here, less the solids that end.
   };
 
   STREW_HOST_DEVICE Rank rank_of(const Hit& hit) const {
@@ -69,7 +73,7 @@ class FloorStack {
     return face.bears() ? ranks_[face.part] : Rank{0};
   }
 
-  /// Into the sorted hits from `first` on. One within `skin` of another is the same floor.
+  /// Inserts a hit into the sorted hits from `first` on. A hit within `skin` of another is the same floor.
   STREW_HOST_DEVICE void insert(std::uint32_t first, Hit hit, double skin) {
     std::uint32_t at = first;
     while (at < size_ && hits_[at].z > hit.z + max(skin, 0.0)) ++at;
@@ -87,8 +91,8 @@ class FloorStack {
     }
   }
 
-  /// A floor has no solid just above it. Only solids are known to be wound rightly, so any other face that points down
-  /// is a floor too, unless it is the underside of the one above.
+  /// Adds a mesh's floors. A floor has no solid just above it. Only solids are known to be wound rightly, so any other
+  /// face that points down is a floor too, unless it is the underside of the face above.
   STREW_HOST_DEVICE void add_mesh(std::uint32_t index) {
     const Surface& mesh = ground_->surfaces[index];
     const Vec<double> point = to_units<double>(at_);
@@ -122,7 +126,7 @@ class FloorStack {
   Array<Hit, kCapacity> hits_;
 };
 
-/// What one draw asks of a choice.
+/// What one draw asks of a `FloorChoice`.
 struct FloorWish {
   std::uint32_t number = 0;  // An index into `numbers`; or with `any`, a random word that picks among those present.
   bool any = false;
@@ -146,7 +150,7 @@ STREW_HOST_DEVICE Floor parents_floor(const Ground& ground, const FloorStack& st
   return std::fabs(floor.slant.z - parent.ground) <= allowed ? floor : Floor{};
 }
 
-/// For a choice among several sheets, or a mesh.
+/// The floor that a draw takes, where the choice is among several sheets or on a mesh.
 STREW_OUT_OF_LINE Floor choose_floor(const Ground& ground, const FloorChoice& choice, Position at,
                                      const FloorWish& wish) {
   FloorStack stack(ground, choice.ranks, at);

@@ -1,4 +1,4 @@
-// What a layer asks of its ground, and how a body stands on it.
+// The ground constraints: what a layer asks of its ground, and how a body stands on it.
 #pragma once
 
 #include "kernels/geometry/angle.hpp"
@@ -21,11 +21,11 @@ struct FloorChoice {
   static constexpr std::uint32_t kSeveral = ~0U;
 
   Span<Rank> ranks;                // By part.
-  std::uint32_t sheet = kSeveral;  // The surface, if it has only one and that is no mesh.
+  std::uint32_t sheet = kSeveral;  // The layer's surface, if it has only one and that is no mesh.
   Pick pick = Pick::kHighest;
   Span<std::uint8_t> numbers;  // The levels that are picked by number, ascending, from 0 at the bottom.
 
-  /// How many floors over one point its draws can tell apart.
+  /// How many floors over one point the layer's draws can tell apart.
   STREW_HOST_DEVICE std::uint32_t levels() const { return sheet == kSeveral ? max(numbers.size, 1U) : 1; }
 };
 
@@ -37,7 +37,7 @@ constexpr std::uint8_t kElevated = 16;
 constexpr std::uint8_t kOpenField = 32;
 constexpr std::uint8_t kAllTags = 63;
 
-/// On a landmark, `kOpenField` says that it ends open field.
+/// The tags that a landmark can carry. On a landmark, `kOpenField` says that the landmark ends open field.
 constexpr std::uint32_t kLandmarkTags = kAllTags - kElevated;
 
 struct ContextRule {
@@ -47,42 +47,46 @@ struct ContextRule {
   std::uint8_t avoid = 0;
 };
 
+/// How a body is set on its floor, and how closely it must fit.
 struct Grounding {
-  bool by_pivot = false;  // Else the base plane goes through the ground under the pivot.
+  bool by_pivot = false;  // The pivot is on the ground. If false, the base plane goes through the ground there.
   bool embed = false;
   double align = 0;
   double max_gap = kInfinity;
   double max_sink = kInfinity;
 };
 
+/// A body standing on its floor.
 struct GroundedPose {
   Body body;
   Floor floor;
-  Vec<double> lean;      // As the body's, before rounding.
-  double z = 0;          // Of the pivot.
-  double clearance = 0;  // Of the base plane over the ground, at the pivot.
-  double sunk = 0;       // By `embed`.
-  bool hangs = false;    // By more than `max_gap`, before any sinking.
+  Vec<double> lean;      // `body.lean` before rounding to floats.
+  double z = 0;          // The height of the pivot.
+  double clearance = 0;  // The height of the base plane over the ground, at the pivot.
+  double sunk = 0;       // How far `embed` has sunk the body.
+  bool hangs = false;    // The gap under the base exceeds `max_gap`, before any sinking.
 
   /// The plane through the base, about the pivot.
   STREW_HOST_DEVICE Slant base() const { return {floor.slant.z + clearance, lean * (-1 / rise_of(lean))}; }
 };
 
 struct GroundConstraints {
-  bool matters = false;         // Else the ground is one endless level plane, and no rule reads it or any height.
+  bool matters = false;         // If false, the ground is one endless level plane, and no rule reads it or any height.
   bool heights_matter = false;  // Some rule of the scene reads how high a body reaches.
   FloorChoice choice;
   Grounding grounding;
-  double min_steepness = 0;  // Tangents.
+  double min_steepness = 0;  // Steepness is the tangent of the slope.
   double max_steepness = kInfinity;
   double min_altitude = -kInfinity;
   double max_altitude = kInfinity;
-  double headroom = -1;  // Negative: the body's own.
-  Raster mask;           // No values: none.
+  double headroom = -1;  // Negative: the body's own height.
+  Raster mask;           // Without values, the layer has no mask.
   ContextRule context;
   float max_lean = 0;
 };
 
+/// The plan part of a body's unit axis on ground of this gradient. `align` runs from 0, upright, to 1, along the
+/// normal.
 STREW_HOST_DEVICE Vec<double> lean_on(Vec<double> gradient, double align) {
   const double steepness = align == 0 ? 0 : length(gradient);
   if (steepness == 0) return {};
@@ -91,7 +95,7 @@ STREW_HOST_DEVICE Vec<double> lean_on(Vec<double> gradient, double align) {
   return gradient * (-direction<double>(angle).y / steepness);
 }
 
-/// The rules that read the floor under the pivot alone.
+/// The first broken rule among those that read only the floor under the pivot.
 STREW_HOST_DEVICE Reason floor_reason(const GroundConstraints& ground_constraints, const Floor& floor) {
   const double steepness = length(floor.slant.gradient);
   if (steepness < ground_constraints.min_steepness || steepness > ground_constraints.max_steepness)

@@ -1,4 +1,4 @@
-// How a body stands on its floor: its tilt and its heights.
+// The grounded pose: a body's tilt and heights as it stands on its floor.
 #pragma once
 
 #include "kernels/geometry/angle.hpp"
@@ -26,9 +26,10 @@ STREW_INLINE void set_heights(const Footprints& footprints, GroundedPose& ground
   body.high = max(static_cast<float>(high + (level ? -kOutwards : kOutwards) * std::fabs(high)), body.low);
 }
 
-/// Stands an upright body on a floor that was found. Sinking it is slow, and may be left out where nothing reads it.
+/// Stands an upright body on a floor. Sinking the body is slow, so `sink` may be false where nothing reads the depth.
 STREW_OUT_OF_LINE GroundedPose stand(const Footprints& footprints, const Ground& ground, const Grounding& grounding,
                                      const Body& upright, const Floor& floor, bool sink) {
+  assert(floor.found && upright.upright());
   GroundedPose grounded{.body = upright, .floor = floor, .lean = lean_on(floor.slant.gradient, grounding.align)};
   grounded.body.lean = convert<float>(grounded.lean);
   grounded.body.ground = floor.slant.z;

@@ -1,4 +1,5 @@
-// One layer as the back ends see it: flat arrays, and what follows from them.
+// One layer as the back ends see it: plain structs and flat arrays. A `Layer` goes to the device as it is, so it may
+// hold only numbers, enums, `Span`, `Array` and structs of those.
 #pragma once
 
 #include "kernels/rules/ground_constraints.hpp"
@@ -8,21 +9,21 @@
 
 namespace strew::rules {
 
-/// Bounds over all of a layer's objects, with their scales. They change only speed.
+/// Bounds over all of a layer's objects, scale included. A loose bound costs only speed.
 struct Extremes {
   float axis = 0;                   // From a pivot up to the top, or down to the bottom.
   float height = 0;                 // From the lowest bottom, or from the pivot if that is lower, to the highest top.
   bool pivots_inside = false;       // Each pivot is in its footprint, however it leans.
-  bool lean_affects_pairs = false;  // How far two objects lean can change whether they crowd each other.
-  float usual_lean = 0;             // Few lean more, and the broad phase takes those for large.
-  float max_lean = 0;               // On the ground that this part of the layer draws from.
+  bool lean_affects_pairs = false;  // The leans of two objects can change whether they conflict.
+  float usual_lean = 0;             // Few objects lean more, and the broad phase treats them as large.
+  float max_lean = 0;               // The maximum over the ground that this part of the layer draws from.
 };
 
-/// What the heights of their floors tell of two objects of a `stacked` layer. It changes only speed.
+/// What the heights of their floors tell of two objects of a `stacked` layer. Only the broad phase reads it.
 struct Levels {
-  float same_within = 0;   // No further apart than this, they are on the same level. Negative if that is never sure.
-  float apart_beyond = 0;  // Further apart than this, they are on the same level only by sharing a height.
-  float error = 0;         // Of a `rough_height`.
+  float same_within = 0;   // Floors no further apart are on the same level. Negative if that is never sure.
+  float apart_beyond = 0;  // Objects on floors further apart are on the same level only by sharing a height.
+  float error = 0;         // The maximum error of a `rough_height`.
 };
 
 struct Layer {
@@ -33,26 +34,27 @@ struct Layer {
   Span<FloorChoice> site_choices;  // For sites that name a surface: choice i + 1 is the i-th.
   StaticConstraints static_constraints;
   PairConstraint pair_constraint;
-  Tolerance touching;  // For a distance of 0.
+  Tolerance touching;  // The tolerance of tests at a distance of 0.
   HashLevels hash;
   Extremes extremes;
   Levels levels;
-  /// Its candidates follow from their random words alone, and crowd each other as upright shapes in one plane. The
-  /// GPU has faster ways for such layers.
+  /// The layer's candidates follow from their random words alone, and conflict as upright shapes in one plane. The
+  /// GPU's fast paths take only such layers.
   bool planar = true;
-  bool collides = false;               // Whether its own footprints may not overlap.
+  bool collides = false;               // The layer's own footprints may not overlap.
   Reason last_reason = Reason::kZone;  // The furthest rule that can refuse anything here.
   std::uint32_t strict_attempts = 0;
   float relax = 0;
-  double expected_objects = 0;  // An estimate, as is the next: they size indexes and never change a result.
-  double expected_density = 0;  // Objects per square unit where they stand.
+  double expected_objects = 0;  // An estimate, which sizes indexes and never changes a result.
+  double expected_density = 0;  // An estimate of the objects per square unit where they stand.
 };
 
 STREW_HOST_DEVICE std::uint32_t attempt_budget(const Layer& layer) {
   return layer.relax > 0 ? 2 * layer.strict_attempts : layer.strict_attempts;
 }
 
-/// It never falls from one attempt to the next, so within a layer the later of a pair has the larger share.
+/// The share by which an attempt relaxes spacing. It never falls from one attempt to the next, so within a layer the
+/// later of a pair has the larger share.
 STREW_HOST_DEVICE float relaxed_share(const Layer& layer, std::uint32_t attempt) {
   if (attempt < layer.strict_attempts) return 0;
   const std::uint32_t step = attempt - layer.strict_attempts + 1;
@@ -63,7 +65,7 @@ STREW_HOST_DEVICE PairConstraint pair_constraint_at(const Layer& layer, std::uin
   return layer.pair_constraint.relaxed_by(relaxed_share(layer, attempt));
 }
 
-/// Upright, and at no height.
+/// A candidate's body, upright and at no height.
 STREW_HOST_DEVICE Body body_of(const Footprints& footprints, const Candidate& candidate) {
   const bool turns = footprints.list[candidate.footprint].form != Form::kRound;
   return {candidate.at, turns ? direction<float>(candidate.yaw) : Vec<float>{1, 0}, candidate.scale,
@@ -89,7 +91,7 @@ STREW_HOST_DEVICE float min_inner_radius(const Layer& layer) {
   return min_inner;
 }
 
-/// Any two upright objects of the layer on one level whose pivots are this close crowd each other in a strict round.
+/// Any two upright objects of the layer on one level whose pivots are this close conflict in a strict round.
 STREW_HOST_DEVICE float sure_conflict_distance(const Layer& layer) {
   return layer.pair_constraint.surely_within(min_inner_radius(layer));
 }
@@ -99,7 +101,7 @@ STREW_HOST_DEVICE bool first_draw_decides_existence(const Layer& layer) {
   return layer.slots.request == Request::kDensity || layer.slots.sites_may_be_absent;
 }
 
-/// The crowding that counts as a collision, whatever the spacing.
+/// The pair constraint that only a collision breaks, whatever the spacing.
 STREW_HOST_DEVICE PairConstraint overlap_only(const Layer& layer) {
   return {.footprints = layer.collides,
           .stacked = layer.pair_constraint.stacked,

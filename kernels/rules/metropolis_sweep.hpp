@@ -1,5 +1,12 @@
-// How a packed layer loses its lattice: sweeps that each offer every object a small legal move (Metropolis and others,
-// 1953). Objects go by turns, and stay on a leash so short that two of one turn can never meet.
+// The Metropolis sweep: hard-disk Monte Carlo (Metropolis and others, 1953), in parallel by graph colouring. Each sweep
+// offers every particle one small random move, which is taken if it keeps every rule.
+//
+// Invariant: the layout is legal after every move. No particle strays more than `max_displacement` from its lattice
+// site, which is so little that two particles of one colour can never meet. They can therefore move in any order, or at
+// once, with the same result.
+//
+// It exists because dart throwing jams well below the density of a packed layer. Such a layer starts as a lattice, and
+// the sweeps melt the pattern.
 #pragma once
 
 #include "kernels/rules/verdict.hpp"
@@ -8,33 +15,35 @@ namespace strew::rules {
 
 struct Particle {
   Position at;
-  float radius = 0;  // Its share of the distance between footprints.
+  float radius = 0;  // The particle's share of the distance between footprints.
   std::uint32_t slot = 0;
 };
 
 struct MetropolisSweep {
-  Span<std::uint32_t> colour_ends;  // Movers lie turn by turn.
-  Span<std::uint32_t> neighbours;   // `width` for each mover; those it lacks come last, as `kNoBody`.
+  Span<std::uint32_t> colour_ends;  // Particles are sorted by colour. Where each colour ends.
+  Span<std::uint32_t> neighbours;   // `width` for each particle. Missing ones come last, as `kNoBody`.
   std::uint32_t width = 0;
   std::uint32_t sweeps = 0;
   std::uint32_t envelope = 0;   // A round footprint that holds every object of the layer.
-  double max_displacement = 0;  // From its site.
-  double step = 0;
+  double max_displacement = 0;  // How far a particle may stray from its site.
+  double step = 0;              // The longest move along each axis.
 };
 
-/// Calls `visit(sweep, first particle, count)`, on the host.
+/// Calls `visit(sweep, first particle, count)` for each colour of each sweep, on the host.
 template <typename Visit>
 void for_each_colour(const MetropolisSweep& plan, Visit visit) {
   for (std::uint32_t sweep = 0; sweep < plan.sweeps; ++sweep) {
     std::uint32_t first = 0;
     for (const std::uint32_t end : plan.colour_ends) {
+      assert(end >= first);
       visit(sweep, first, end - first);
       first = end;
     }
   }
 }
 
-/// Far more than the rules' own slack, so that they accept all that is made here.
+/// Particles keep this many times their distance. That is far more than the rules' own slack, so the rules accept every
+/// layout of the sweeps.
 constexpr double kPackingRoom = 1 + 5 * static_cast<double>(kSlack);
 
 /// True if any object of the layer could stand at the site, moved to `at`.
@@ -49,8 +58,10 @@ STREW_OUT_OF_LINE bool has_room(const Layer& layer, std::uint32_t footprint, con
   return passes_static(layer, Pose{slot, {}, grounded}, 0);
 }
 
+/// Proposes a move for one particle, and makes the move if it is legal.
 STREW_HOST_DEVICE void offer_move(const Layer& layer, const MetropolisSweep& plan, Particle* particles,
                                   std::uint32_t index, std::uint32_t sweep) {
+  assert((std::size_t{index} + 1) * plan.width <= plan.neighbours.size);
   Particle& particle = particles[index];
   const Words words = random_words(layer.slots.key, Stream::kMove, particle.slot, sweep);
   const Position at =

@@ -1,14 +1,15 @@
-// The surfaces that stand in a body's way: ceilings over it, walls through it, and undersides that it sinks to.
+// The overhead rules, on surfaces that stand in a body's way: ceilings over it, walls through it, and undersides that
+// it sinks to.
 #pragma once
 
 #include "kernels/rules/edges.hpp"
 
 namespace strew::rules {
 
-/// The free space that a body needs, between planes about its pivot: under `top`, and over either of the others.
+/// The free space that a body needs, between planes about its pivot: under `top`, and over either `bottom` or `base`.
 struct Band {
-  Slant bottom;  // The floor's.
-  Slant base;    // The body's own, but for what `grounding: pivot` buries.
+  Slant bottom;  // The floor's plane.
+  Slant base;    // The body's base plane, less what `grounding: pivot` buries.
   Slant top;
 
   /// True if some of the body is under the plane of its floor.
@@ -20,7 +21,7 @@ struct Band {
 
 enum class Barrier : std::uint8_t { kUnderside, kCeiling, kWall };
 
-/// Up to the body's top, and never less than its full height from the ground.
+/// The headroom that a body needs by default: up to its top, and never less than its full height from the ground.
 STREW_HOST_DEVICE double own_headroom(const Footprints& footprints, const GroundedPose& grounded) {
   const Footprint& footprint = footprints.list[grounded.body.footprint];
   return (footprint.top - footprint.bottom) * static_cast<double>(grounded.body.scale) / rise_of(grounded.lean) +
@@ -40,7 +41,7 @@ STREW_HOST_DEVICE Band band_over(const Ground& ground, const GroundedPose& groun
           {floor.z + height - ground.skin / 1e6, tilt}};
 }
 
-/// The steepness beyond which a face is a wall to what stands on a floor of this one: 45 degrees more.
+/// The steepness beyond which a face is a wall to a body on a floor of this `steepness`: 45 degrees more.
 STREW_HOST_DEVICE double wall_steepness_for(double steepness) {
   return steepness < 0.6 ? (1 + steepness) / (1 - steepness) * (1 + 1e-9) : kInfinity;  // Beyond, `kWall` says more.
 }
@@ -74,8 +75,8 @@ STREW_OUT_OF_LINE double height_over_ground(const Ground& ground, const Floor& f
   return alone ? 0 : z - walk.height_at(offset);
 }
 
-/// For a scrap of such a face that is in the band: false if it is merely the body's own ground, or buried in that.
-/// `over_floor` says that the band was taken from its `bottom`, and not from its `base`.
+/// For a face whose `clipped` part is in the band: false if the face is merely the body's own ground, or buried in that
+/// ground. `over_floor` says that the band was taken from its `bottom`, and not from its `base`.
 STREW_HOST_DEVICE bool is_in_the_way(const Footprints& footprints, const Ground& ground, const GroundedPose& grounded,
                                      std::uint32_t index, const Face& face, const ClippedFace& clipped, Barrier barrier,
                                      bool over_floor) {
@@ -92,12 +93,12 @@ STREW_HOST_DEVICE bool is_in_the_way(const Footprints& footprints, const Ground&
   if (nearest > ground.skin || !own || !face.is(Face::kDown)) return nearest > ground.skin;
   // A face that points down can rise out of the ground without becoming ground, so its highest point counts too.
   const Section base(footprints, grounded.body, footprints.list[grounded.body.footprint].bottom);
-  const Vertex highest = base.lowest(base.facet_of(face, pivot, grounded.floor.slant, -1));
-  return highest.z < kInfinity &&
-         height_at(towards_middle_of(face, pivot, base.offset(highest.at), ground.skin / 10)) > ground.skin;
+  Vec<double> peak;
+  return find_peak(base, face, pivot, grounded.floor.slant, -kInfinity, ground.skin / 10, peak) &&
+         height_at(peak) > ground.skin;
 }
 
-/// True if such a face of a mesh enters the band over the footprint.
+/// True if a face of the `index`th surface, a mesh, is a barrier of this kind and enters the band over the footprint.
 STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& ground, std::uint32_t index,
                                    const GroundedPose& grounded, const Band& band, Barrier barrier,
                                    Tolerance tolerance) {
@@ -106,7 +107,7 @@ STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& g
   const float radius = outer_radius(footprints, grounded.body);
   const double gap = gap_to({}, radius, 0, tolerance);
   const double wall_steepness = wall_steepness_for(length(grounded.floor.slant.gradient));
-  const int first = barrier == Barrier::kUnderside ? 1 : 0;  // Of the band's two bottoms.
+  const int first = barrier == Barrier::kUnderside ? 1 : 0;  // 0 is the band's `bottom`, and 1 its `base`.
   const int last = first == 1 || band.dips() ? 1 : 0;
   const auto enters = [&](const Vec<double>* probe) {
     return any_item(ground.surfaces[index].faces, grounded.body.at, ticks_beyond(radius), [&](const Face& face) {
@@ -124,7 +125,8 @@ STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& g
   return surrounded(gap, [&](Vec<double> step) { return enters(&step); });
 }
 
-/// A sheet is continuous, so it enters the band if it is somewhere over its bottom and somewhere under its top.
+/// True if a plane or heightmap enters the band. Such a sheet is continuous, so it enters if it is somewhere over the
+/// band's bottom and somewhere under the band's top.
 STREW_OUT_OF_LINE bool sheet_enters(const Footprints& footprints, const Ground& ground, const Surface& sheet,
                                     const Body& body, const Band& band, Tolerance tolerance) {
   if (sheet.kind == Kind::kPlane) {
@@ -171,7 +173,7 @@ STREW_HOST_DEVICE bool sinks_too_far(const Footprints& footprints, const Ground&
                                              band_over(ground, grounded, height), Barrier::kUnderside, tolerance);
 }
 
-/// Walls stop a footprint with no height too.
+/// True if a wall of any mesh passes through the body. Walls stop a footprint with no height too.
 STREW_HOST_DEVICE bool in_wall(const Footprints& footprints, const Ground& ground, const GroundedPose& grounded,
                                Tolerance tolerance) {
   for (std::uint32_t i = 0; i < ground.surfaces.size; ++i) {

@@ -1,3 +1,4 @@
+// The large functions of pose.hpp. The host compiles them once, and each CUDA file includes them.
 #include "kernels/rules/pose.hpp"
 
 #include "kernels/geometry/nearest.hpp"
@@ -64,6 +65,7 @@ STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const DrawnCandidate& drawn
 }
 
 STREW_ENTRY_POINT FinalDraw final_draw_of(const Layer& layer, const Slot& slot, std::uint32_t draw, Words words) {
+  assert(layer.slots.redraws <= kMaxRedraws);
   const Site* site = site_of(layer.slots, slot, attempt_of(draw));
   while (true) {
     const Aim aim = aim_of(layer, slot, site, words);

@@ -1,4 +1,9 @@
-// One attempt of a slot of any kind, in full: where it is drawn, which floor it takes, and how it stands there.
+// One attempt of a slot of any kind: where it is drawn, which floor it takes, and how it stands there.
+//
+// A candidate takes several forms, each of which follows from its slot and its draw. `Candidate` is a position, yaw,
+// scale and footprint in plan. `DrawnCandidate` adds the number of the draw, from which the rest can be made again.
+// `PosedCandidate` has the body that the narrow phase tests. Each engine's `QuantizedCandidate` is rounded for its
+// broad phase.
 #pragma once
 
 #include "kernels/geometry/section.hpp"
@@ -6,8 +11,9 @@
 
 namespace strew::rules {
 
-/// A *draw* is numbered by its attempt, and above that by how often the attempt has been made again since it missed its
-/// ground. What takes a draw goes on from it while it misses, so the attempt alone will always do.
+/// An attempt that misses its ground is *redrawn*, by rejection sampling. A *draw* is numbered by its attempt in the
+/// low bits, and by its redraw in the high bits. `draw_candidate` and `pose_of` go on from any draw until one hits, so
+/// a bare attempt is a valid draw for them.
 constexpr int kRedrawShift = 21;
 constexpr std::uint32_t kMaxRedraws = (1U << (32 - kRedrawShift)) - 1;
 constexpr std::uint32_t kNextRedraw = 1U << kRedrawShift;
@@ -15,14 +21,16 @@ constexpr std::uint32_t kNextRedraw = 1U << kRedrawShift;
 STREW_HOST_DEVICE std::uint32_t attempt_of(std::uint32_t draw) { return draw % kNextRedraw; }
 STREW_HOST_DEVICE std::uint32_t redraw_of(std::uint32_t draw) { return draw >> kRedrawShift; }
 
+/// Everything about one attempt of a slot.
 struct Pose {
   Slot slot;
   Candidate candidate;
-  GroundedPose grounded;  // Upright at no height, if it found no floor.
+  GroundedPose grounded;  // Upright at no height, if the attempt found no floor.
   std::uint32_t draw = 0;
 };
 
 STREW_HOST_DEVICE std::uint64_t child_id(const Slots& slots, std::uint32_t anchor, std::uint32_t index) {
+  assert(index < slots.anchors[anchor].end_slot && (anchor == 0 || index >= slots.anchors[anchor - 1].end_slot));
   return slots.anchors[anchor].first_id + (index - (anchor > 0 ? slots.anchors[anchor - 1].end_slot : 0));
 }
 
@@ -40,7 +48,7 @@ STREW_HOST_DEVICE Slot any_slot_at(const Slots& slots, std::uint32_t index) {
   return slot;
 }
 
-/// What a site gives replaces what was drawn.
+/// The drawn traits, with any that the slot's site gives in their place.
 STREW_HOST_DEVICE Traits as_listed(const Slots& slots, std::uint32_t index, Traits base) {
   if (slots.request != Request::kSites) return base;
   const Site& site = slots.sites[index];
@@ -58,7 +66,7 @@ STREW_HOST_DEVICE const Site* site_of(const Slots& slots, const Slot& slot, std:
   return slots.sites[slot.index].has(Site::kAt) ? &slots.sites[slot.index] : nullptr;
 }
 
-/// Evenly by area, and a few ticks inside both edges.
+/// A point of a ring about the origin, uniform by area, and a few ticks inside both edges.
 STREW_HOST_DEVICE Position in_ring(double min_radius, double max_radius, Words words) {
   const double inset = min(4 / kTicksPerUnit + 1e-8 * max_radius, (max_radius - min_radius) / 2);
   const double radius =
@@ -100,8 +108,8 @@ STREW_HOST_DEVICE std::uint32_t level_of_cell_slot(std::uint64_t id) {
   return low_word(id >> kLevelIdShift) % kMaxLevels;
 }
 
-/// From the `kLevel` word of a draw that has no site. One that names a level which is not there misses, so that floors
-/// are drawn from evenly by area.
+/// The level that the `kLevel` word picks for a draw that has no site. A draw that names a missing level misses, so
+/// that floors are drawn from evenly by area.
 STREW_HOST_DEVICE std::uint32_t level_from(const FloorChoice& choice, std::uint32_t word) {
   return low_word(scaled(word, choice.numbers.size));
 }
@@ -117,7 +125,7 @@ STREW_HOST_DEVICE bool floors_need_fetching(const Layer& layer) {
          layer.ground.surfaces[sheet].heights.values.size > kCachedPixels;
 }
 
-/// For such a layer.
+/// Prefetches the floor at a point, for a layer whose `floors_need_fetching`.
 STREW_INLINE void fetch_floor(const Layer& layer, Position at) {
   const Raster& heights = layer.ground.surfaces[layer.ground_constraints.choice.sheet].heights;
   if (holds(heights.bounds, at)) fetch_cell(heights, chart_at(heights.map, to_units<double>(at)).pixel);
@@ -145,10 +153,11 @@ struct FinalDraw {
   Floor floor;
 };
 
-/// Goes on from this draw, whose words these are, until one finds a floor and passes the mask or the redraws run out.
+/// Redraws until a draw finds a floor and passes the mask, or the redraws run out. `words` are the words of `draw`.
 STREW_ENTRY_POINT FinalDraw final_draw_of(const Layer& layer, const Slot& slot, std::uint32_t draw, Words words);
 
-/// The way from which the yaw of a layer that faces something is measured. Only that to the nearest reads the floor.
+/// The direction from which the yaw of a layer that faces something is measured. Only `Facing::To::kNearest` reads
+/// `floor`.
 STREW_ENTRY_POINT Vec<double> way_to_face(const Layer& layer, const Slot& slot, Position at, const Floor& floor);
 
 STREW_HOST_DEVICE Angle yaw_of(const Layer& layer, const Slot& slot, const FinalDraw& final_draw) {
@@ -159,10 +168,10 @@ STREW_HOST_DEVICE Angle yaw_of(const Layer& layer, const Slot& slot, const Final
   return base + angle_of(way_to_face(layer, slot, final_draw.at, final_draw.floor));
 }
 
-/// Upright at no height, if the floor was not found.
+/// Stands a body on its floor. The body stays upright at no height if the floor was not found.
 STREW_ENTRY_POINT GroundedPose grounded_on(const Layer& layer, const Body& upright, const Floor& floor, bool sink);
 
-/// With `whole`, it is sunk even where no rule would notice: for output.
+/// With `whole`, the body is sunk even where no rule would notice: for output.
 STREW_ENTRY_POINT Pose pose_of(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t draw,
                                bool whole = false);
 
@@ -171,8 +180,8 @@ STREW_HOST_DEVICE Pose pose_of(const Layer& layer, std::uint32_t index, std::uin
   return pose_of(layer, slot, any_traits_of(layer.slots, slot), draw, whole);
 }
 
-/// The same attempt in plan alone, from which the rest follows when a rule needs it. A round footprint is not turned to
-/// face anything, which no rule could tell.
+/// A candidate with the number of its final draw, from which the floor and the pose follow when a rule needs them. A
+/// round footprint is not turned to face anything, since no rule could tell.
 struct DrawnCandidate {
   Candidate candidate;
   std::uint32_t draw = 0;
@@ -180,10 +189,11 @@ struct DrawnCandidate {
   STREW_HOST_DEVICE std::uint32_t attempt() const { return attempt_of(draw); }
 };
 
-/// Of the draw that an attempt is known to end with, whose words these are.
+/// The candidate of a draw that is known to be its attempt's final one. `words` are the words of `draw`.
 STREW_ENTRY_POINT DrawnCandidate candidate_of_final_draw(const Layer& layer, const Slot& slot, Traits traits,
                                                          std::uint32_t draw, Words words);
 
+/// Throws one dart: the candidate of a slot's attempt, redrawn as often as it needs.
 STREW_HOST_DEVICE DrawnCandidate draw_candidate(const Layer& layer, const Slot& slot, Traits traits,
                                                 std::uint32_t draw) {
   const Words words = random_words(layer.slots.key, Stream::kPose, slot.id, draw);
@@ -199,7 +209,7 @@ STREW_HOST_DEVICE DrawnCandidate draw_candidate(const Layer& layer, std::uint32_
                         draw);
 }
 
-/// The same as `draw_candidate`, for the draw that an attempt is known to end with.
+/// As `draw_candidate`, but faster, for a draw that is known to be its attempt's final one.
 STREW_HOST_DEVICE DrawnCandidate candidate_of_final_draw(const Layer& layer, std::uint32_t index, std::uint32_t draw) {
   if (layer.planar) return draw_candidate(layer, index, draw);
   const Slot slot = any_slot_at(layer.slots, index);
@@ -209,18 +219,18 @@ STREW_HOST_DEVICE DrawnCandidate candidate_of_final_draw(const Layer& layer, std
 
 STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const DrawnCandidate& drawn);
 
-/// On its floor, with no look at the gap under it.
+/// A candidate's body on its floor, with no test of the gap under it.
 STREW_ENTRY_POINT Body standing_body(const Layer& layer, const DrawnCandidate& drawn, bool sink);
 
-/// As the layer's crowding sees it: on its floor only if it can lean or be on another level than the rest. Only
-/// `same_level` can tell one that is not sunk.
+/// A candidate's body as the pair constraint sees it: on its floor only if it can lean or be on another level than the
+/// rest. Only `same_level` can tell whether the body is sunk.
 STREW_HOST_DEVICE Body body_of(const Layer& layer, const DrawnCandidate& drawn, bool sink = true) {
   if (layer.planar || (layer.ground_constraints.max_lean == 0 && !layer.pair_constraint.stacked))
     return body_of(layer.footprints, drawn.candidate);
   return standing_body(layer, drawn, sink && layer.pair_constraint.stacked);
 }
 
-/// What crowding needs of an attempt.
+/// A candidate as the narrow phase and the conflict resolvers need it: its body, and its place in its round's order.
 struct PosedCandidate {
   Body body;
   std::uint64_t order = 0;

@@ -1,18 +1,18 @@
-// The distances to keep from, or to stay within of, regions and the bodies of earlier layers.
+// The proximity rules: distances to keep from, or to stay within of, regions and the bodies of earlier layers.
 #pragma once
 
 #include "kernels/rules/static_constraints.hpp"
 
 namespace strew::rules {
 
-/// Says which bodies and owners of a rule's target a standing body has to reckon with.
+/// The filter that says which bodies and owners of a rule's target count for one standing body.
 struct InScope {
   Reason reason = Reason::kNone;
-  HeightInterval interval;  // The body's; for `kHeadroom`, the room that it needs above itself.
+  HeightInterval interval;  // The body's heights; for `kHeadroom`, the room that it needs above itself.
   double level_gap = kInfinity;
   Span<Owner> owners;
-  Span<std::uint32_t> parents;     // Of earlier objects, by serial number.
-  std::uint32_t parent = kNoBody;  // The one that it rests on or sits at.
+  Span<std::uint32_t> parents;     // The parent of each earlier object, by serial number.
+  std::uint32_t parent = kNoBody;  // The object that the body rests on or sits at.
 
   STREW_HOST_DEVICE bool operator()(const Body& other) const {
     for (std::uint32_t kin = parent; reason == Reason::kCollision && kin != kNoBody; kin = parents[kin]) {
@@ -48,6 +48,7 @@ STREW_HOST_DEVICE bool target_near(const Footprints& footprints, const Proximity
                                    : earlier_bodies_near(footprints, rule, body, distance, tolerance, counts);
 }
 
+/// True if the body keeps the rule. `relaxed` is the share by which `keep_away` distances shrink.
 STREW_OUT_OF_LINE bool keeps(const Footprints& footprints, const Proximity& rule, const Body& body, float relaxed,
                              const InScope& scope) {
   const float distance = rule.reason == Reason::kKeepAway ? rule.distance * (1 - relaxed) : rule.distance;

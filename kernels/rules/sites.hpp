@@ -14,8 +14,8 @@ constexpr double kNowhere = 4 * kLargestCoordinate;
 
 /// A listed point, a point of a lattice, or a seat.
 struct Site {
-  /// Which of its fields hold.
-  static constexpr std::uint8_t kAt = 1;  // Without it, the slot draws from the zone.
+  /// Bits of `given`, which say which fields are valid.
+  static constexpr std::uint8_t kAt = 1;  // Without `kAt`, the slot draws from the zone.
   static constexpr std::uint8_t kYaw = 2;
   static constexpr std::uint8_t kScale = 4;
   static constexpr std::uint8_t kFootprint = 8;
@@ -26,7 +26,7 @@ struct Site {
   Angle yaw = 0;
   float scale = 1;
   std::uint32_t anchor = kNoAnchor;
-  std::uint16_t choice = 0;  // Of the layer's choices of floor.
+  std::uint16_t choice = 0;  // 0 for the layer's own `FloorChoice`, or one more than an index of `site_choices`.
   std::uint16_t footprint = 0;
   std::uint8_t level = 0;
   std::uint8_t given = kAt;
@@ -45,7 +45,7 @@ struct Anchor {
   std::uint32_t surface = 0;
   std::uint32_t part = 0;
   std::uint32_t layer = 0;
-  Position root;  // The pivot of its first ancestor, or its own.
+  Position root;  // The pivot of the parent's first ancestor, or its own.
 };
 
 /// What a layer's yaw is measured from: +x, or the way to something.

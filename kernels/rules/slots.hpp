@@ -39,9 +39,9 @@ struct Patch {
   Position origin;
   Vec<double> u;  // The sides, in ticks per step of a random word.
   Vec<double> v;
-  std::uint32_t last_word = 0;  // The largest random word that picks it.
+  std::uint32_t last_word = 0;  // The largest random word that picks the patch.
   bool triangle = false;
-  bool packed = false;  // It only stands in for those of the zone's `PackedPicks`.
+  bool packed = false;  // The patch only stands in for the patches of the zone's `PackedPicks`.
 };
 
 /// A patch in units.
@@ -73,7 +73,7 @@ struct Quota {
   std::uint32_t first_patch = 0;
   std::uint32_t patch_count = 0;
   std::uint32_t first_guide = 0;
-  std::uint32_t guide_bits = 0;  // The high bits of a random word that pick its guide. 0: it has few patches, and none.
+  std::uint32_t guide_bits = 0;  // How many high bits of a random word pick its guide. 0: the zone has no guides.
 };
 
 /// An asset takes the tickets from the share before it up to `last_ticket`.
@@ -90,24 +90,24 @@ struct Slots {
 
   Span<Quota> quotas;
   Span<Patch> patches;
-  Span<std::uint32_t> guides;      // The first of its zone's patches that a range of words picks (Chen and Asau, 1974).
+  Span<std::uint32_t> guides;      // Guide tables: the first patch that a range of words picks (Chen and Asau, 1974).
   Span<PackedPicks> packed_picks;  // By zone, if any has a packed patch.
 
   Span<CellBlock> blocks;
   bool in_runs = false;   // Each of `blocks` is only a run of cells in one row, and a block of the world may have many.
-  std::int64_t cell = 0;  // Its side, in ticks.
-  int per_cell_shift = 0;   // A cell has 2^shift slots,
-  int per_level_shift = 0;  // and 2^shift of them on each level.
+  std::int64_t cell = 0;  // The side of a cell, in ticks.
+  int per_cell_shift = 0;   // A cell has 2^shift slots in all.
+  int per_level_shift = 0;  // A cell has 2^shift slots on each level.
 
   Span<Site> sites;  // One for each slot.
   double jitter = 0;
-  bool sites_may_be_absent = false;  // One that is no legal ground asks for nothing.
+  bool sites_may_be_absent = false;  // A site that is no legal ground asks for nothing.
   bool retries_roam = false;         // After its first attempt, a site's slot draws from the zone.
 
   Span<Anchor> anchors;
   Span<std::uint32_t> anchor_of;  // By slot, for children around a parent or on top of it.
   Span<Anchor> supports;          // By anchor: the object whose top its children stand on, if that has a serial number.
-  double min_radius = 0;          // Of the ring about an anchor.
+  double min_radius = 0;          // The radii of the ring about an anchor.
   double max_radius = 0;
 
   Facing facing;
@@ -115,7 +115,7 @@ struct Slots {
 
   Span<Share> shares;
   bool dealt = false;   // Each asset gets its exact share. Else each slot draws its own.
-  Permutation tickets;  // From slots, if they are dealt.
+  Permutation tickets;  // From slots to tickets, if `dealt`.
   float min_scale = 1;
   float max_scale = 1;
   Angle min_yaw = 0;
@@ -124,6 +124,7 @@ struct Slots {
   STREW_HOST_DEVICE bool in_cells() const { return request == Request::kDensity || request == Request::kFill; }
 };
 
+/// The right to place one object, within the layer's budget of attempts.
 struct Slot {
   std::uint64_t id = 0;
   Position cell_origin;
@@ -138,6 +139,7 @@ struct Traits {
   std::uint16_t footprint = 0;
 };
 
+/// What a slot offers in one attempt, in plan.
 struct Candidate {
   Position at;
   std::uint32_t slot = 0;
@@ -147,6 +149,7 @@ struct Candidate {
   std::uint16_t priority = 0;
 };
 
+/// Within a round, the reference loop takes candidates in ascending order of this key.
 STREW_HOST_DEVICE std::uint64_t order_of(const Candidate& candidate) {
   return (std::uint64_t{candidate.priority} << 32) | candidate.slot;
 }
@@ -161,6 +164,8 @@ STREW_HOST_DEVICE std::uint32_t block_of(const Slots& slots, std::uint32_t index
 
 STREW_HOST_DEVICE Slot cell_slot(const Slots& slots, const CellBlock& block, std::uint32_t column, std::uint32_t row,
                                  std::uint32_t k) {
+  assert(column - block.first_column < block.columns && row - block.first_row < block.rows);
+  assert(k < 1U << slots.per_cell_shift);
   const std::uint32_t level = k >> slots.per_level_shift;
   const std::uint32_t cell = (row - block.first_row) * block.columns + (column - block.first_column);
   return {.id = block.id | (((row << kCellCoordinateBits) | column) << kCellIdShift) | (level << kLevelIdShift) |
@@ -170,6 +175,7 @@ STREW_HOST_DEVICE Slot cell_slot(const Slots& slots, const CellBlock& block, std
 }
 
 STREW_HOST_DEVICE Slot slot_in(const Slots& slots, const CellBlock& block, std::uint32_t index) {
+  assert(index >= block.first_slot && index < block.end_slot);
   const std::uint32_t offset = index - block.first_slot;
   const std::uint32_t cell = offset >> slots.per_cell_shift;
   return cell_slot(slots, block, block.first_column + cell % block.columns, block.first_row + cell / block.columns,
@@ -180,7 +186,8 @@ STREW_HOST_DEVICE Slot count_slot(const Slots& slots, std::uint32_t index) {
   return {.id = index, .cell_origin = {}, .index = index, .zone = zone_of(slots, index)};
 }
 
-/// This and the draws below are for zones and cells. `pose.hpp` has those for every kind of slot.
+/// For a layer that draws from zones or cells, as are `candidate_from` and `draw`. `pose.hpp` has the functions for
+/// every kind of slot.
 STREW_INLINE Slot slot_at(const Slots& slots, std::uint32_t index) {
   return slots.in_cells() ? slot_in(slots, slots.blocks[block_of(slots, index)], index) : count_slot(slots, index);
 }
@@ -192,7 +199,7 @@ STREW_HOST_DEVICE bool traits_need_words(const Slots& slots) {
 
 STREW_HOST_DEVICE bool deals_tickets(const Slots& slots) { return slots.dealt && slots.shares.size > 1; }
 
-/// The first word is the slot's ticket.
+/// The traits that random words give. `words.a` is the slot's ticket.
 STREW_HOST_DEVICE Traits traits_from(const Slots& slots, Words words) {
   const std::uint32_t share =
       first_past(slots.shares.size, [&](std::uint32_t i) { return slots.shares[i].last_ticket >= words.a; });
@@ -226,7 +233,7 @@ STREW_HOST_DEVICE Position point_in(const PackedPicks& zone, Words words) {
   return point_in((is_second ? second : first).patch(0), words);
 }
 
-/// A point of the zone, evenly by area.
+/// A point of the zone, uniform by area.
 STREW_INLINE Position point_in_zone(const Slots& slots, std::uint32_t zone, Words words) {
   const Quota& quota = slots.quotas[zone];
   const Patch* patches = slots.patches.data + quota.first_patch;
@@ -236,6 +243,7 @@ STREW_INLINE Position point_in_zone(const Slots& slots, std::uint32_t zone, Word
     patches += guide[0];
     count = guide[1] - guide[0] + 1;
   }
+  assert(count > 0 && patches + count <= slots.patches.end());
   const Patch& patch = patches[first_past(count, [&](std::uint32_t i) { return patches[i].last_word >= words.a; })];
   return patch.packed ? point_in(slots.packed_picks[zone], words) : point_in(patch, words);
 }

@@ -1,4 +1,5 @@
-// The spatial hash of the layer being placed. Large objects go to coarser levels, so they do not slow small ones.
+// The hierarchical spatial hash of the layer being placed. Large objects go to coarser levels, so they do not slow
+// small ones.
 #pragma once
 
 #include "kernels/core/philox.hpp"
@@ -15,24 +16,26 @@ struct HashLevels {
 
 struct HashTable {
   HashLevels levels;
-  int bits = 1;  // It has 2^bits buckets.
+  int bits = 1;  // The table has 2^bits buckets.
 
   STREW_HOST_DEVICE std::uint32_t size() const { return 1U << bits; }
 
-  /// The cells of a row stay side by side in memory.
+  /// The bucket of a cell. The cells of a row stay side by side in memory.
   STREW_HOST_DEVICE std::uint32_t bucket(std::uint32_t column, std::uint32_t row, int shift) const {
     const std::uint32_t row_start = row * 0x9E3779B1U + static_cast<std::uint32_t>(shift) * 0x85EBCA6BU;
     return ((row_start >> (32 - bits)) + column) & (size() - 1);
   }
 
   STREW_HOST_DEVICE std::uint32_t bucket_of(Position at, float personal_radius) const {
+    assert(personal_radius <= 1.0001F * levels.largest_radius);  // `any_bucket` searches no further.
     int shift = levels.shift;
     for (float held = levels.usual_radius; held < personal_radius && held < levels.largest_radius; shift += 2)
       held *= 4;
     return bucket(static_cast<std::uint32_t>(at.x >> shift), static_cast<std::uint32_t>(at.y >> shift), shift);
   }
 
-  /// True if `test` accepts a bucket. It is offered every bucket where something could crowd an object at `at`.
+  /// True if `test` accepts a bucket. `test` is offered every bucket where a body could conflict with an object at
+  /// `at`.
   template <typename Test>
   STREW_HOST_DEVICE bool any_bucket(Position at, float personal_radius, Test test) const {
     float held = levels.usual_radius;
@@ -70,7 +73,7 @@ struct PlacedBodies {
   const Body* bodies = nullptr;
 };
 
-/// It reckons only with the bodies whose indices `counts` accepts.
+/// True if a placed body conflicts with `body`. Only the bodies whose indices `counts` accepts are tested.
 template <typename Counts = Everything>
 STREW_HOST_DEVICE bool in_conflict(const Footprints& footprints, const PairConstraint& pair_constraint,
                                    const PlacedBodies& placed, const Body& body, Counts counts = {}) {

@@ -1,4 +1,4 @@
-// The screen: every rule against what never moves while a layer is placed.
+// The static constraints: every rule against what never moves while a layer is placed.
 #pragma once
 
 #include "kernels/geometry/region.hpp"
@@ -9,7 +9,7 @@ namespace strew::rules {
 /// A distance to keep from, or to stay within of, a region or the bodies of an earlier layer.
 struct Proximity {
   Reason reason = Reason::kNone;
-  bool from_pivot = false;  // Else from the footprint's edge.
+  bool from_pivot = false;  // If false, the distance is measured from the footprint's edge.
   float distance = 0;
   Region region;
   Bvh<Body> bodies;
@@ -24,7 +24,8 @@ struct StaticConstraints {
   Tolerance tolerance;          // For the edges of zones and surfaces.
   Span<Proximity> proximities;  // In order of reason.
   CellClassGrid grid;
-  Span<std::uint32_t> parents;  // Of earlier objects by serial number, for a layer that rests on or sits at some.
+  // The parent of each earlier object by serial number, for a layer that rests on or sits at such objects.
+  Span<std::uint32_t> parents;
 };
 
 }  // namespace strew::rules

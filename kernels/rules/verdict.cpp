@@ -1,3 +1,4 @@
+// The static constraints in their order. The host compiles this file once, and each CUDA file includes it.
 #include "kernels/rules/verdict.hpp"
 
 #include "kernels/rules/context.hpp"
@@ -28,7 +29,7 @@ STREW_OUT_OF_LINE bool on_top_face(const Footprints& footprints, const Body& par
   return true;
 }
 
-/// Takes a standing body through the screen, looking only at what the hint leaves open.
+/// Takes a standing body through the static constraints, running only the tests that its cell class needs.
 class StaticCheck {
  public:
   STREW_HOST_DEVICE StaticCheck(const Layer& layer, const Slot& slot, const GroundedPose& grounded,
@@ -62,7 +63,7 @@ class StaticCheck {
 
   STREW_HOST_DEVICE const Body& support() const { return layer_->slots.supports[slot_->anchor].body; }
 
-  /// It may overlap this object and that one's ancestors.
+  /// The object that the body may overlap, along with that object's ancestors.
   STREW_HOST_DEVICE std::uint32_t nearest_kin() const {
     if (layer_->static_constraints.parents.empty() || slot_->anchor == kNoAnchor) return kNoBody;
     return layer_->slots.request == Request::kAround ? support().serial
@@ -92,6 +93,7 @@ class StaticCheck {
     const StaticConstraints& static_constraints = layer_->static_constraints;
     for (std::uint32_t i = 0; i < static_constraints.proximities.size; ++i) {
       const Proximity& rule = static_constraints.proximities[i];
+      assert(i == 0 || static_constraints.proximities[i - 1].reason <= rule.reason);
       if (rule.reason > last || !open(rule.reason)) break;
       if (rule.reason < first || !cell_class_.needs_test(CellClass::proximity_test(i))) continue;
       // Built whole and passed by reference: to copy fields that were just written stalls a CPU.
@@ -158,7 +160,7 @@ class StaticCheck {
   float relaxed_;
 };
 
-/// False if no rule that the hint leaves open can tell how deep the body is sunk, which is slow to find.
+/// False if no test that the cell class needs can tell how deep the body is sunk, which is slow to find.
 STREW_HOST_DEVICE bool depth_matters(const Layer& layer, const Body& upright, const Floor& floor,
                                      CellClass cell_class) {
   const Grounding& grounding = layer.ground_constraints.grounding;
@@ -190,7 +192,7 @@ STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCand
                         outer_radius(layer.footprints, drawn.candidate), cell_class);
   if (!cell_class.needs_test(CellClass::kTestAll)) return cell_class.sure_reason();
   const GroundConstraints& ground_constraints = layer.ground_constraints;
-  // The screen reads a cell slot only for its mask.
+  // The static constraints read a cell slot only for the mask.
   const Slot slot = layer.slots.in_cells() && ground_constraints.mask.values.empty()
                         ? count_slot(layer.slots, drawn.candidate.slot)
                         : any_slot_at(layer.slots, drawn.candidate.slot);

@@ -1,18 +1,19 @@
-// The screen's rules in their order, and the reason that a refused slot is given.
+// The verdict on a candidate: the static constraints in their order, and the reason that a refused slot is given.
 #pragma once
 
 #include "kernels/rules/pose.hpp"
 
 namespace strew::rules {
 
-/// The first rule of the screen that a standing body breaks, if any.
+/// The first static constraint that a standing body breaks, if any.
 STREW_ENTRY_POINT Reason static_reason(const Layer& layer, const Slot& slot, const GroundedPose& grounded,
                                        CellClass cell_class, float relaxed);
 
-/// The same for a dart, which it stands only as far as the rules that the hint leaves open can tell.
+/// The first static constraint that a candidate breaks, if any. The candidate is grounded only as far as the tests that
+/// its cell class needs can tell.
 STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class);
 
-/// For a body or a candidate.
+/// The cell class under a `Body` or a `Candidate`.
 template <typename Object>
 STREW_HOST_DEVICE CellClass cell_class_for(const Layer& layer, const Object& object) {
   return cell_class_for(layer.static_constraints.grid, object.at,
@@ -41,10 +42,10 @@ STREW_HOST_DEVICE bool passes_static(const Layer& layer, const Pose& pose, std::
           static_reason(layer, pose.slot, pose.grounded, cell_class, relaxed_share(layer, attempt)) == Reason::kNone);
 }
 
-/// Why a slot was never placed: the furthest rule that one of its attempts broke. `static_reason_of(drawn)` gives its
-/// `static_reason`. `overlaps(drawn)` tests it against the finished layer, so the answer does not depend on when each
-/// back end looked. `next(attempt, furthest)` may skip from an attempt to a later one, over those that surely get no
-/// further.
+/// Why a slot was never placed: the furthest rule that one of its attempts broke. `static_reason_of(drawn)` gives a
+/// candidate's `static_reason`. `overlaps(drawn)` tests a candidate against the finished layer, so the answer does not
+/// depend on when each back end looked. `next(attempt, furthest)` may skip to a later attempt, over attempts that
+/// surely get no further.
 template <typename StaticReason, typename Overlaps, typename Next>
 STREW_HOST_DEVICE Reason refusal_reason(const Layer& layer, const Slot& slot, StaticReason static_reason_of,
                                         Overlaps overlaps, Next next) {
@@ -63,7 +64,7 @@ STREW_HOST_DEVICE Reason refusal_reason(const Layer& layer, const Slot& slot, St
   return min(furthest, layer.last_reason);
 }
 
-/// `overlaps` takes a body.
+/// Why the slot at `index` was never placed, with no skipping of attempts. `overlaps` takes a body.
 template <typename Overlaps>
 STREW_HOST_DEVICE Reason refusal_reason(const Layer& layer, std::uint32_t index, Overlaps overlaps) {
   return refusal_reason(

@@ -14,7 +14,7 @@ constexpr std::uint32_t kNone = ~0U;
 /// Boxes that cover more of their bounds than this are close enough as they are.
 constexpr double kDenseCover = 0.6;
 
-/// Union-find, with path halving. The least member stands for its set.
+/// Union-find, with path halving. The smallest member stands for its set.
 class DisjointSets {
  public:
   explicit DisjointSets(std::size_t count) : parents_(count) { std::iota(parents_.begin(), parents_.end(), 0U); }
@@ -33,7 +33,7 @@ class DisjointSets {
   std::vector<std::uint32_t> parents_;
 };
 
-/// Joins all boxes that overlap, by way of a spatial hash. A bucket that grows crowded is joined whole.
+/// Joins all boxes that overlap, by way of a spatial hash. A bucket whose chain grows long is joined whole.
 DisjointSets connect(std::span<const Box> boxes) {
   constexpr std::uint32_t kLongestChain = 12;
   struct Link {
@@ -87,7 +87,8 @@ Atlas::Atlas(const rules::Layer& layer) {
   if (layer.slots.anchors.size > 1) pack(rules::ticks_beyond(1.01F * layer.hash.largest_radius) + 64);
 }
 
-/// No two objects crowd each other unless their boxes overlap once they are grown by `pad`.
+/// Finds the islands of overlapping boxes, and packs them. No two objects conflict unless their boxes overlap once
+/// grown by `pad`.
 void Atlas::pack(std::int64_t pad) {
   std::vector<Box> islands(boxes_.size());
   std::ranges::transform(boxes_, islands.begin(), [&](const Box& box) { return grown(box, pad); });
@@ -105,7 +106,7 @@ void Atlas::pack(std::int64_t pad) {
   const double area = area_in(islands);
   if (area >= kDenseCover * bounds) return;
 
-  // On shelves, the tallest first. Those of one size stay in order of slot.
+  // Shelf packing, the tallest island first. Islands of one height stay in order of slot.
   const auto size_of = [&](std::uint32_t i) { return islands[i].high - islands[i].low + rules::Position{1, 1}; };
   std::ranges::stable_sort(roots, std::greater(), [&](std::uint32_t i) { return size_of(i).y; });
   const auto width = static_cast<std::int64_t>(std::sqrt(area) * rules::kTicksPerUnit);

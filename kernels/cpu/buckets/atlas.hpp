@@ -1,3 +1,4 @@
+// The atlas, which packs sparse families of children close together for the broad phase.
 #pragma once
 
 #include <span>
@@ -9,19 +10,19 @@
 namespace strew::cpu {
 
 /// Where the slots that do not draw from a zone lie in the tiles. Families stand in clumps with empty ground between
-/// them, which suits no grid. So those that cannot meet are moved close together, as in a texture atlas. Only the broad
-/// phase sees that.
+/// them, which suits no grid. So families that cannot meet are moved close together, as in a texture atlas. Only the
+/// broad phase sees the moved positions.
 class Atlas {
  public:
   explicit Atlas(const rules::Layer& layer);
 
-  /// They hold every legal pivot, as moved. None for a layer that draws from its zones.
+  /// Boxes that hold every legal pivot, as moved. None for a layer that draws from its zones.
   std::span<const Box> boxes() const { return boxes_; }
 
   bool moves() const { return !shifts_.empty(); }
   rules::Position shift_of(std::uint32_t anchor) const { return moves() ? shifts_[anchor] : rules::Position(); }
 
-  /// Of all that it has moved, in square units.
+  /// The area of all the moved boxes, in square units.
   double area() const { return area_; }
 
  private:

@@ -7,12 +7,12 @@
 namespace strew::cpu {
 namespace {
 
-/// A multiple of a cell's slots on one level. A run's spots fit the second-level cache, and the table of bins stays far
-/// smaller than they are.
+/// The slots in a run: a multiple of a cell's slots on one level. A run's candidates fit the second-level cache, and
+/// the table of bins stays far smaller than they are.
 std::uint32_t run_size_for(const Tiling& tiling) { return std::max(4096U, 32 * tiling.size()); }
 
-/// Where the slots' own order is the round's, it can go in waves, whose spots stay in cache. One still has to bring
-/// each tile enough to be worth fetching it for.
+/// The slots in a wave. A round that goes in order of slot can run in waves, whose candidates stay in cache. A wave
+/// still has to bring each tile enough candidates to be worth fetching the tile for.
 std::uint32_t wave_size_for(const PlacedSet& placed) {
   const rules::Slots& slots = placed.layer().slots;
   return slots.in_cells() ? slots.count : std::max(slots.count / 4, 64 * run_size_for(placed.tiling()));
@@ -43,7 +43,7 @@ std::size_t BinnedRounds::keep_live(std::span<std::uint32_t> slots) const {
   for (std::size_t i = 0; i < slots.size();) {
     const rules::CellBlock& block = layer.slots.blocks[rules::block_of(layer.slots, slots[i])];
     const LiveCells live(layer, block);
-    // Those of one cell and level live or die together.
+    // The slots of one cell and level live or die together.
     const std::size_t together = std::size_t{1} << layer.slots.per_level_shift;
     for (; i < slots.size() && slots[i] < block.end_slot; i += together) {
       if (!live.may_place(slots[i])) continue;
@@ -101,9 +101,10 @@ void BinnedRounds::take_large(const SlotBatch& batch, Scratch& scratch) const {
   }
 }
 
-/// Into `binned_` from `first` on.
+/// Draws for the slots, and sorts their candidates by tile into `binned_`, from `first` on.
 void BinnedRounds::draw_and_bin(std::span<const std::uint32_t> slots, std::uint32_t first, std::uint32_t* bin_starts,
                                 std::uint32_t attempt) {
+  assert(first + slots.size() <= binned_.size());
   PlacedSet& placed = state_->placed();
   const rules::Layer& layer = state_->layer();
   const Tiling& tiling = placed.tiling();
@@ -141,7 +142,7 @@ void BinnedRounds::draw_and_bin(std::span<const std::uint32_t> slots, std::uint3
   }
 }
 
-/// Large candidates span tiles, so all are put off, and each tile is told of those that reach it.
+/// Large candidates span tiles, so all are deferred, and each tile is told of the large candidates that reach it.
 std::vector<ExactCandidate> BinnedRounds::announce_large() {
   std::vector<ExactCandidate> large;
   scratch_.for_each([&](Scratch& scratch) {
@@ -206,11 +207,13 @@ std::uint32_t BinnedRounds::run(std::uint32_t attempt) {
     while (end < groups && open_.before(end + 1) - open_.before(first) <= binned_.size()) ++end;
     placed += run_wave(std::exchange(first, end), end, attempt);
   }
+  assert(placed <= open_count_);
   open_count_ -= placed;
   return placed;
 }
 
 void BinnedRounds::commit(std::span<const rules::DrawnCandidate> winners) {
+  assert(winners.size() <= open_count_);
   state_->placed().add_all(winners);
   open_count_ -= static_cast<std::uint32_t>(winners.size());
 }

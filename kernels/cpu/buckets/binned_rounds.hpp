@@ -1,3 +1,4 @@
+// The bucket engine's rounds for any kind of slot.
 #pragma once
 
 #include "kernels/backend/engine.hpp"
@@ -7,7 +8,7 @@
 
 namespace strew::cpu {
 
-/// Rounds for any kind of slot: draw for the open ones, bin the spots by tile, then pass over each tile.
+/// A round draws for the open slots, bins the candidates by tile with a counting sort, and then passes over each tile.
 class BinnedRounds {
  public:
   explicit BinnedRounds(LayerState& state);
@@ -17,13 +18,14 @@ class BinnedRounds {
   std::uint32_t run(std::uint32_t attempt);
   void commit(std::span<const rules::DrawnCandidate> winners);
 
-  /// Ascending.
+  /// The open slots, ascending.
   std::vector<std::uint32_t> open() { return open_.all(state_->placed().marks()); }
 
  private:
   struct Scratch {
     QuantizedBatch located;
-    std::vector<QuantizedCandidate> candidates;  // These three: a group's draws, or a tile's.
+    // `candidates`, `priorities` and `tiles` are parallel arrays, for one group's draws or one tile's.
+    std::vector<QuantizedCandidate> candidates;
     std::vector<std::uint8_t> priorities;
     std::vector<std::uint32_t> tiles;
     std::vector<std::uint32_t> cursors;
@@ -47,9 +49,9 @@ class BinnedRounds {
   PerThread<Scratch> scratch_;
   OpenSlots open_;
   std::uint32_t open_count_;
-  PageBuffer<QuantizedCandidate> binned_;  // Each group's spots, by tile and then by slot.
-  PageBuffer<std::uint8_t> priorities_;    // Theirs, in a layer of cells.
-  std::vector<std::uint32_t> bin_starts_;  // For each group, where each tile's begin, and where the last's end.
+  PageBuffer<QuantizedCandidate> binned_;  // Each group's candidates, by tile and then by slot.
+  PageBuffer<std::uint8_t> priorities_;    // The priorities of `binned_`, in a layer of cells.
+  std::vector<std::uint32_t> bin_starts_;  // For each group, where each tile's bin begins, and where the last bin ends.
   std::vector<std::vector<ExactCandidate>> large_by_tile_;
 };
 

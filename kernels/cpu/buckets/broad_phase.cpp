@@ -1,3 +1,4 @@
+// The broad phase's SIMD code, which Highway compiles once for each instruction set.
 #include "kernels/cpu/buckets/broad_phase.hpp"
 
 #include <cmath>
@@ -64,7 +65,7 @@ HWY_INLINE Floats sine_of(Words shapes) {
   return signed_field<facing_bits(kKind), facing_bits(kKind)>(shapes);
 }
 
-/// In steps: the spot's rounding, and that of turning an offset.
+/// In steps: the error of rounding a candidate to whole steps, and the error of turning an offset.
 constexpr float kCoarseError = 0.75F;
 constexpr float kTurningError = 1.5F;
 
@@ -77,12 +78,12 @@ HWY_INLINE std::uint32_t surely_within(float steps) {
   return static_cast<std::uint32_t>(tenths * tenths) / 100;
 }
 
-/// A batch of spots in pairs of 16 bits, worked out on vectors so that the test of each has only to load them.
+/// A batch of candidates in pairs of 16 bits, worked out on vectors so that the test of each has only to load them.
 struct Coarse {
-  std::array<std::uint32_t, Survivors::kBatch + kPrefetchAhead> starts;  // Of their windows.
+  std::array<std::uint32_t, Survivors::kBatch + kPrefetchAhead> starts;  // The first bucket of each window.
   std::array<std::uint32_t, Survivors::kBatch> positions;
-  std::array<std::uint32_t, Survivors::kBatch> cosines;  // Twice.
-  std::array<std::uint32_t, Survivors::kBatch> sines;    // Then its negative.
+  std::array<std::uint32_t, Survivors::kBatch> cosines;  // The cosine, twice.
+  std::array<std::uint32_t, Survivors::kBatch> sines;    // The sine, and then its negative.
   std::array<std::uint32_t, Survivors::kBatch> sizes;    // A rectangle's halves; for a disc, `surely_within` its reach.
   std::array<std::uint32_t, Survivors::kBatch> gaps;     // `surely_within` the gap about a tilted rectangle.
   std::array<float, Survivors::kBatch> heights;
@@ -125,7 +126,7 @@ struct Coarse {
   }
 };
 
-/// For each mask of eight lanes, the numbers of those that it sets, first.
+/// For each mask of eight lanes, the numbers of the lanes that it sets, packed to the front.
 constexpr auto kLanesOfMask = [] {
   std::array<std::array<std::uint8_t, 8>, 256> table{};
   for (std::size_t mask = 0; mask < table.size(); ++mask) {
@@ -148,7 +149,7 @@ HWY_INLINE Words chosen_first(Words words, hn::Mask<FloatTag> chosen) {
 #endif
 }
 
-/// The lanes of a window that are in reach of a spot, side by side, and then a vector's worth of empty ones.
+/// The lanes of a window that are in reach of a candidate, side by side, and then a vector's worth of empty lanes.
 struct NearLanes {
   static constexpr std::size_t kRoom = std::size_t{kWidestWindow * kWidestWindow + 4} * kBucketLanes;
 
@@ -156,12 +157,12 @@ struct NearLanes {
   std::array<std::uint32_t, kRoom> positions;
   std::array<std::uint32_t, kRoom> shapes;
   std::array<float, kRoom> heights;
-  std::array<std::uint32_t, kRoom> lanes;  // Where they came from.
+  std::array<std::uint32_t, kRoom> lanes;  // Each lane's index in the grid.
 };
 
-/// One spot against vectors of lanes. It copies what it reads, which stores could otherwise be thought to change.
-template <QuantizerKind kKind, std::uint32_t kWindow,
-          bool kStacked>  // `kWindow` 0 reads the window's size at run time.
+/// Compares one candidate with vectors of lanes. It copies what it reads, so that the compiler knows that stores do not
+/// change it. A `kWindow` of 0 reads the window's size at run time.
+template <QuantizerKind kKind, std::uint32_t kWindow, bool kStacked>
 class Comparer {
  public:
   Comparer(const GridShape& shape, const BucketGrid& grid, const BroadPhaseLimits& limits)
@@ -189,8 +190,9 @@ class Comparer {
     }
   }
 
-  /// Calls `visit(in_conflict, close, lane_of)` for vectors that hold all of the window's lanes that are in reach. The
-  /// first two are negative where their names hold, and `lane_of(i)` is the grid's lane behind their i-th.
+  /// Calls `visit(in_conflict, close, lane_of)` for vectors that hold all of the window's lanes that are in reach.
+  /// `in_conflict` and `close` are negative in the lanes where their names hold, and `lane_of(i)` is the grid's lane
+  /// behind their i-th.
   template <typename Visit>
   HWY_INLINE void compare_window(const QuantizedCandidate& quantized, float height, std::uint32_t start,
                                  Visit visit) const {
@@ -234,6 +236,7 @@ class Comparer {
     hn::StoreU(hn::Zero(WordTag()), WordTag(), &near.positions[count]);
     hn::StoreU(hn::Zero(WordTag()), WordTag(), &near.shapes[count]);
     if constexpr (kStacked) hn::StoreU(hn::Zero(FloatTag()), FloatTag(), &near.heights[count]);
+    assert(count + hn::Lanes(FloatTag()) <= NearLanes::kRoom);
     near.count = count;
   }
 
@@ -281,7 +284,7 @@ class Comparer {
     }
   }
 
-  /// The least of those over the window.
+  /// The minima of `compare_window`'s two vectors over the window.
   HWY_INLINE void compare_all(const QuantizedCandidate& quantized, float height, std::uint32_t start,
                               Floats& worst_conflict, Floats& closest) const {
     worst_conflict = closest = splat(1);
@@ -291,8 +294,8 @@ class Comparer {
     });
   }
 
-  /// Finds the least squared distances to the others' pivots, from the spot's pivot and from its rectangle, in whole
-  /// steps and so to within `kCoarseError`. Pairs of 16 bits take less than half the instructions of floats. The
+  /// Finds the minimum squared distances to the placed pivots, from the candidate's pivot and from its rectangle, in
+  /// whole steps and so to within `kCoarseError`. Pairs of 16 bits take less than half the instructions of floats. The
   /// results are not returned in a struct, which cannot hold SVE vectors.
   HWY_INLINE void find_nearest(const Coarse& candidates, std::size_t i, Words& to_pivot, Words& to_rectangle) const {
     to_pivot = to_rectangle = hn::Set(WordTag(), ~0U);
@@ -331,7 +334,7 @@ class Comparer {
  private:
   HWY_INLINE std::uint32_t window() const { return kWindow == 0 ? shape_.window : kWindow; }
 
-  /// Makes the distances to all that are not surely on the spot's level endless.
+  /// Sets to the maximum the distance to each lane that is not surely on the candidate's level.
   HWY_INLINE Words on_level(Words squares, const Coarse& candidates, std::size_t i, std::size_t lane) const {
     if constexpr (!kStacked) return squares;
     const Floats rise = hn::Abs(hn::Sub(hn::LoadU(FloatTag(), grid_.heights + lane), splat(candidates.heights[i])));
@@ -394,6 +397,7 @@ bool test_one(const GridShape& shape, const BucketGrid& grid, const BroadPhaseLi
         for (std::uint32_t bits = bytes[0] | (std::uint32_t{bytes[1]} << 8); bits != 0; bits &= bits - 1)
           calls.lanes[calls.count++] = lane_of(hwy::Num0BitsBelowLS1Bit_Nonzero32(bits));
       });
+  assert(calls.count <= calls.lanes.size());
   return !any_negative(worst_conflict);
 }
 
@@ -413,7 +417,7 @@ void filter(const GridShape& shape, const BucketGrid& grid, const BroadPhaseLimi
   const std::uint32_t conflict_rectangle = surely_within(limits.conflict_to_pivot - kTurningError);
   const std::uint32_t clear_pivots = whole(std::pow(limits.clear_pivots + kCoarseError, 2.0F)) + 1;
 
-  // The others' pivots are enough to turn most away.
+  // The placed objects' pivots alone are enough to reject most candidates.
   std::array<std::uint8_t, Survivors::kBatch + kPrefetchAhead> left{};
   std::size_t count = 0;
   for (std::size_t i = 0; i < std::min(candidates.size(), Survivors::kBatch); ++i) {
@@ -481,6 +485,7 @@ HWY_EXPORT(broad_phase_for);
 HWY_EXPORT(target_name);
 
 BroadPhase choose_broad_phase(QuantizerKind kind, std::uint32_t window, bool stacked) {
+  assert(window >= 2 && window <= kWidestWindow);
   return HWY_DYNAMIC_DISPATCH(broad_phase_for)(kind, window, stacked);
 }
 

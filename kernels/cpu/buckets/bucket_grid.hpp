@@ -1,4 +1,5 @@
-// One tile's placed objects, rounded to 16 bits and packed so that a candidate meets all its neighbours in a few loads.
+// The bucket grid: one tile's placed objects in a uniform grid, quantized to 16 bits and packed so that a candidate
+// meets all its neighbours in a few loads.
 #pragma once
 
 #include <algorithm>
@@ -9,45 +10,49 @@
 
 namespace strew::cpu {
 
-/// Grid coordinates count in these steps, up to 2^16.
+/// Grid coordinates count in *steps*, up to 2^16. A bucket is 2^9 steps wide.
 constexpr int kBucketShift = 9;
 constexpr float kStepsPerBucket = 1 << kBucketShift;
 constexpr std::uint32_t kBucketLanes = 8;
 constexpr std::uint32_t kWidestWindow = 6;
 
-/// An object in grid coordinates.
+/// A candidate as the broad phase has it, in 16 bytes. Its position is in steps from the corner of its tile's grid.
 struct QuantizedCandidate {
-  /// Set in `source` where the screen may have something against it.
+  /// Set in `source` where the candidate still needs the exact static tests.
   static constexpr std::uint32_t kUnchecked = 1U << 31;
 
   float x = 0;
   float y = 0;
   std::uint32_t shape = 0;   // As `Quantizer` packs it.
-  std::uint32_t source = 0;  // Where its owner finds the rest of it: its slot, unless the owner says otherwise.
+  std::uint32_t source = 0;  // The candidate's slot, or its index in a batch.
 
   std::uint32_t index() const { return source & ~kUnchecked; }
 };
 
-/// The same for all tiles of a layer.
+/// The dimensions of a bucket grid, which all tiles of a layer share.
 struct GridShape {
   std::uint32_t stride = 0;  // Buckets along a side, rim included.
   std::uint32_t window = 2;  // Buckets along a side of the square that a query reads.
-  float reach = 0;           // In steps: no two usual objects further apart crowd each other.
-  float rim = 0;   // In steps. It holds copies from the next tiles, and keeps an empty lane's (0, 0) out of reach.
+  float reach = 0;           // In steps. No two objects of usual size further apart conflict.
+  float rim = 0;   // In steps. The rim holds copies from the next tiles, and keeps an empty lane's (0, 0) out of reach.
   float side = 0;  // In steps, rim aside.
 
   std::size_t buckets() const { return std::size_t{stride} * stride; }
 
   std::uint32_t bucket_at(float x, float y) const {
+    assert(x > -1 && y > -1 && std::max(x, y) < static_cast<float>(stride) * kStepsPerBucket);
     return static_cast<std::uint32_t>(static_cast<std::int32_t>(y) >> kBucketShift) * stride +
            static_cast<std::uint32_t>(static_cast<std::int32_t>(x) >> kBucketShift);
   }
 
+  /// The first bucket of the window about a candidate. The whole window lies in the grid.
   std::uint32_t window_start(const QuantizedCandidate& quantized) const {
-    return bucket_at(quantized.x - reach, quantized.y - reach);
+    const std::uint32_t start = bucket_at(quantized.x - reach, quantized.y - reach);
+    assert(std::max(start % stride, start / stride) + window <= stride);
+    return start;
   }
 
-  /// True if `test` accepts one of the buckets that come within `extent` steps of the spot in both x and y.
+  /// True if `test` accepts one of the buckets that come within `extent` steps of the candidate in both x and y.
   template <typename Test>
   bool any_bucket(const QuantizedCandidate& quantized, float extent, Test test) const {
     const auto index = [&](float steps) {
@@ -64,7 +69,7 @@ struct GridShape {
 
 using rules::fetch_soon;
 
-/// Starts fetching the buckets of a plane that a query reads.
+/// Prefetches the buckets of one of a grid's arrays that a query reads.
 template <typename Word>
 void prefetch_window(const GridShape& shape, std::uint32_t window, const Word* plane, std::uint32_t start) {
   const Word* first = plane + std::size_t{start} * kBucketLanes;
@@ -73,22 +78,22 @@ void prefetch_window(const GridShape& shape, std::uint32_t window, const Word* p
   }
 }
 
-/// A view of one tile. Each plane has `kBucketLanes` words to a bucket.
+/// A view of one tile, as a structure of arrays. Each array but `states` has `kBucketLanes` words to a bucket.
 struct BucketGrid {
-  /// Set in a bucket's state when something that it does not hold also matters there.
+  /// Set in a bucket's state when an object that the bucket does not hold also matters there.
   static constexpr std::uint8_t kFlag = 0x80;
   static constexpr std::uint8_t kLanesUsed = 0x0F;
 
   std::uint32_t* positions = nullptr;  // x in the low half, y in the high.
-  std::uint32_t* shapes = nullptr;     // Null if all objects probe alike.
-  float* heights = nullptr;            // Of their floors, as `rules::rough_height` has them. Null if on one level.
-  std::uint32_t* sources = nullptr;    // Their slots.
+  std::uint32_t* shapes = nullptr;     // Null for `QuantizerKind::kAlike`.
+  float* heights = nullptr;            // Each object's `rules::rough_height`. Null for a layer on one level.
+  std::uint32_t* sources = nullptr;    // Each object's slot.
   std::uint8_t* states = nullptr;      // Lanes in use, and the flag.
 
   std::uint32_t used(std::uint32_t bucket) const { return states[bucket] & kLanesUsed; }
   bool full(std::uint32_t bucket) const { return used(bucket) == kBucketLanes; }
 
-  /// For `add`.
+  /// Prefetches what `add` writes.
   void prefetch(std::uint32_t bucket) const {
     const std::size_t lane = std::size_t{bucket} * kBucketLanes;
     fetch_soon(states + bucket);
@@ -99,8 +104,10 @@ struct BucketGrid {
   }
 
   void add(std::uint32_t bucket, const QuantizedCandidate& quantized, float height) const {
+    assert(!full(bucket));
+    assert(std::min(quantized.x, quantized.y) >= 0 && std::max(quantized.x, quantized.y) < 65535.5F);
     const std::uint32_t lane = bucket * kBucketLanes + used(bucket);
-    // Spots are never negative here, so adding a half rounds to the nearest step.
+    // Coordinates are never negative here, so adding a half rounds to the nearest step.
     const auto nearest = [](float steps) {
       return static_cast<std::uint32_t>(static_cast<std::int32_t>(2 * steps) + 1) / 2;
     };

@@ -20,7 +20,7 @@ constexpr double kDrawsPerObject = 3000;
 /// From a pixel's middle to its corner, and a little for rounding.
 constexpr float kPixelReach = 0.72F;
 
-/// From the boundary of a convex, anticlockwise polygon; negative inside.
+/// The distance from the boundary of a convex, anticlockwise polygon; negative inside.
 float signed_distance(const std::vector<Vec>& corners, Vec point) {
   float nearest_squared = std::numeric_limits<float>::max();
   bool inside = true;
@@ -49,7 +49,7 @@ std::unique_ptr<ClearanceMap> ClearanceMap::if_worthwhile(const rules::Layer& la
   const std::optional<rules::Box> zone = zone_bounds(layer.static_constraints);
   if (!zone || !layer.pair_constraint.applies() || draws < kDrawsPerObject * layer.expected_objects + 1e5)
     return nullptr;
-  // It is one plane, of upright shapes that the layer deals.
+  // The map is one plane, and knows only the upright shapes that the layer deals.
   if (layer.pair_constraint.stacked || (layer.extremes.max_lean > 0 && !pivots_matter_most(layer)) ||
       !layer.slots.sites.empty())
     return nullptr;
@@ -130,7 +130,7 @@ void ClearanceMap::add(const rules::Body& body) {
   }
 }
 
-// One disc at a time over all that are left, with no branch on what each finds.
+// Tests one inscribed disc at a time over all the candidates that are left, with no branch on what each finds.
 std::span<rules::DrawnCandidate> ClearanceMap::filter(std::span<rules::DrawnCandidate> candidates,
                                                       const rules::PairConstraint& pair_constraint) const {
   if (of_pivots_ ? pair_constraint.pivot_gap == 0 : !pair_constraint.footprints) return candidates;
@@ -154,6 +154,7 @@ std::span<rules::DrawnCandidate> ClearanceMap::filter(std::span<rules::DrawnCand
       for (const std::uint8_t i : std::span(left).first(std::exchange(count, 0))) {
         const rules::Candidate& candidate = batch[i].candidate;
         const std::vector<Disc>& discs = inscribed_[candidate.footprint].discs;
+        assert(!discs.empty());
         const Disc& disc = discs[std::min(turn, discs.size() - 1)];
         const float radius = disc.radius * (candidate.scale * pixels_per_unit_);
         left[count] = i;

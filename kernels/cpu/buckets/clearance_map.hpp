@@ -1,3 +1,4 @@
+// The clearance map: a conservative distance field of the placed footprints, for overfull layers.
 #pragma once
 
 #include <algorithm>
@@ -9,8 +10,8 @@
 
 namespace strew::cpu {
 
-/// How far each spot of ground is, at most, from the nearest placed footprint. In an overfull layer nearly every draw
-/// lands on something, and a look-up or two shows it for a footprint of any form.
+/// An upper bound, for each pixel, on the distance to the nearest placed footprint. In an overfull layer nearly every
+/// draw lands on something, and a look-up or two shows that for a footprint of any form.
 class ClearanceMap {
  public:
   /// Null where the draws still to come would not repay painting the objects.
@@ -20,7 +21,7 @@ class ClearanceMap {
 
   void add(const rules::Body& body);
 
-  /// Moves to the front, in order, the darts that it cannot show to be crowded, and returns them.
+  /// Moves to the front, in order, the candidates that the map cannot show to conflict, and returns them.
   std::span<rules::DrawnCandidate> filter(std::span<rules::DrawnCandidate> candidates,
                                           const rules::PairConstraint& pair_constraint) const;
 
@@ -39,7 +40,7 @@ class ClearanceMap {
   /// Shapes that lie inside a footprint. A round one has no corners.
   struct Inscribed {
     std::vector<rules::Vec<float>> corners;
-    std::vector<Disc> discs;  // The likeliest to land on something first.
+    std::vector<Disc> discs;  // The disc likeliest to land on something comes first.
   };
 
   static Inscribed inscribe(const rules::Footprints& footprints, std::uint32_t index);
@@ -67,7 +68,7 @@ class ClearanceMap {
   }
 
   rules::Footprints footprints_;
-  bool of_pivots_;  // Where spacing between pivots is what crowds, it maps those in place of the footprints.
+  bool of_pivots_;  // The map is of pivots and not footprints, because spacing between pivots rejects the most.
   rules::Position origin_;
   float pixels_per_unit_;
   float furthest_;  // In pixels: no test asks about more clearance than this.

@@ -7,13 +7,13 @@
 namespace strew::cpu {
 namespace {
 
-/// Fewer contenders than this are not worth sharing out.
+/// Fewer candidates than this are not worth sharing among threads.
 constexpr std::size_t kMinParallelCandidates = 1024;
 constexpr std::size_t kTask = 128;
 
 using Indices = std::vector<std::uint32_t>;
 
-/// Moves out of `from` those that `test` accepts, testing on all threads.
+/// Moves the indices that `test` accepts out of `from`, testing on all threads.
 template <typename Test>
 Indices take_where(Indices& from, Test test) {
   std::vector<std::uint8_t> is_taken(from.size());
@@ -38,8 +38,8 @@ std::vector<std::uint32_t> winners_among(const rules::Layer& layer, std::span<co
   std::iota(undecided.begin(), undecided.end(), 0U);
   if (!layer.pair_constraint.applies()) return undecided;
   Indices winners;
-  // Those that no earlier one crowds win, and those that they crowd lose. That leaves few, unless far more contend than
-  // fit.
+  // A candidate that conflicts with no earlier one wins, and any candidate that conflicts with such a winner loses.
+  // That leaves few undecided, unless there are far more candidates than fit.
   if (candidates.size() >= kMinParallelCandidates && static_cast<double>(candidates.size()) < layer.expected_objects &&
       thread_count() > 1) {
     BodyHash all(layer);
@@ -53,6 +53,9 @@ std::vector<std::uint32_t> winners_among(const rules::Layer& layer, std::span<co
     take_where(undecided, [&](std::uint32_t i) { return early.conflicts(candidates[i].body, layer.pair_constraint); });
   }
   std::ranges::sort(undecided, {}, [&](std::uint32_t i) { return candidates[i].order; });
+  // Equal keys would leave the order to the sort.
+  assert(std::ranges::adjacent_find(undecided, {}, [&](std::uint32_t i) { return candidates[i].order; }) ==
+         undecided.end());
   BodyHash placed(layer, undecided.size());
   for (const std::uint32_t i : undecided) {
     if (placed.conflicts(candidates[i].body, layer.pair_constraint)) continue;

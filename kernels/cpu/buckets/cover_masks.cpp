@@ -27,7 +27,7 @@ CoverMasks::Stamp CoverMasks::stamp_for(std::uint32_t fine_x, std::uint32_t fine
       stamp[y / 8][x / 8] |= std::uint64_t{across[x] < room} << (y % 8 * 8 + x % 8);
     }
   }
-  stamp[kRim][kRim] = kCovered;  // Its slot is taken.
+  stamp[kRim][kRim] = kCovered;  // The object's own cell has no slot left.
   return stamp;
 }
 
@@ -48,6 +48,7 @@ CoverMasks::CoverMasks(const rules::Layer& layer, std::size_t planes)
 
 void CoverMasks::cover(std::size_t plane, rules::Position offset, float lean) {
   const auto [x, y] = fine_place(offset);
+  assert(std::max(x, y) < kFine * rules::kBlockCells);
   const auto levels = static_cast<float>(lean_levels_);
   const auto level = lean_levels_ > 1 ? static_cast<std::size_t>(std::min(lean / max_lean_ * levels, levels - 1)) : 0;
   const Stamp& stamp = stamps_[(level * kFine + y % kFine) * kFine + x % kFine];

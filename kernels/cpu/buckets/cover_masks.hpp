@@ -1,3 +1,4 @@
+// Coverage masks for the bucket engine's `fill` rounds.
 #pragma once
 
 #include <array>
@@ -8,8 +9,8 @@
 
 namespace strew::cpu {
 
-/// For each cell of a `fill` layer, which of its 8 x 8 parts are surely crowded. Most candidates die on one bit, and a
-/// cell that is wholly covered stops drawing.
+/// For each cell of a `fill` layer, a bit for each of its 8 x 8 parts where any pivot surely conflicts. Most candidates
+/// are rejected by one bit, and a cell that is wholly covered stops drawing.
 class CoverMasks {
  public:
   static constexpr std::uint64_t kCovered = ~std::uint64_t{0};
@@ -27,10 +28,11 @@ class CoverMasks {
     return (y_word >> 29) * 8 + (x_word >> 29);
   }
 
-  /// For an object that is `offset` ticks from its block's origin. Nothing in its reach leans more than `lean`.
+  /// Marks what an object covers that is `offset` ticks from its block's origin. Nothing in its reach leans more than
+  /// `lean`.
   void cover(std::size_t plane, rules::Position offset, float lean);
 
-  /// For one that takes its slot, but is not known to crowd the rest.
+  /// Marks only the object's own cell, for an object that is not known to conflict with its neighbours.
   void cover_own_cell(std::size_t plane, rules::Position offset);
 
  private:
@@ -40,8 +42,9 @@ class CoverMasks {
   /// What one object covers of the cells about its own.
   using Stamp = std::array<std::array<std::uint64_t, kWidth>, kWidth>;
 
-  /// In parts of a cell from the block's origin.
+  /// An offset from the block's origin, in parts of which a cell has `kFine` across.
   rules::Vec<std::uint32_t> fine_place(rules::Position offset) const {
+    assert(offset.x >= 0 && offset.y >= 0);
     const auto fine = [&](std::int64_t ticks) {
       return static_cast<std::uint32_t>(static_cast<std::int32_t>((static_cast<double>(ticks) + 0.5) * fine_per_tick_));
     };

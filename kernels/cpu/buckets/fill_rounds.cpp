@@ -56,7 +56,7 @@ void FillRounds::retire_covered(std::size_t plane) {
   open_counts_[plane] = kept;
 }
 
-/// Adds to the scratch's slots, which stay in order.
+/// Adds to `scratch.slots`, which stay in order, the slots whose draws fall on uncovered ground.
 void FillRounds::list_uncovered(std::uint32_t block, std::uint32_t level, std::uint32_t attempt, Scratch& scratch) {
   const rules::Slots& slots = state_->layer().slots;
   const rules::CellBlock own = slots.blocks[block];
@@ -97,7 +97,7 @@ void FillRounds::locate(std::uint32_t block, std::uint32_t attempt, Scratch& scr
     for (std::size_t i = 0; i < batch.size(); ++i) {
       if (located.cell_classes[i].sure_reason() != rules::Reason::kNone) continue;
       QuantizedCandidate& quantized = scratch.candidates[count] = located.quantized(i, batch.index(i), false);
-      if (located.tiles[i] != block) {  // It is within a rounding of the block's edge.
+      if (located.tiles[i] != block) {  // The draw is within a rounding of the block's edge.
         const QuantizedCandidate own = placed.quantize_in(block, placed.exact_of(batch.drawn(i)));
         quantized = {own.x, own.y, own.shape, quantized.source};
       }
@@ -107,7 +107,8 @@ void FillRounds::locate(std::uint32_t block, std::uint32_t attempt, Scratch& scr
   scratch.candidates.resize(count);
 }
 
-/// The masks of a level number hold only where all that is in reach with that number is on one level.
+/// Updates the masks for a placed object. The masks of a level number hold only where everything in reach with that
+/// number is on one level.
 void FillRounds::cover(std::uint32_t block, std::uint32_t slot, rules::Position at) {
   const rules::Layer& layer = state_->layer();
   const rules::CellBlock& own = layer.slots.blocks[block];

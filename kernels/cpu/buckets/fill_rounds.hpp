@@ -1,3 +1,4 @@
+// The bucket engine's rounds for a `fill`.
 #pragma once
 
 #include "kernels/cpu/buckets/cover_masks.hpp"
@@ -23,7 +24,8 @@ class FillRounds {
   struct Scratch {
     RandomBatch words;
     QuantizedBatch located;
-    std::vector<std::uint32_t> slots;  // These three: the draws that the masks let through.
+    // `slots`, `candidates` and `priorities` are of the draws that the coverage masks let through.
+    std::vector<std::uint32_t> slots;
     std::vector<QuantizedCandidate> candidates;
     std::vector<std::uint8_t> priorities;
   };

@@ -28,12 +28,12 @@ bool FinalDrawBatch::is_needed(const rules::Layer& layer) {
          layer.extremes.lean_affects_pairs || !layer.ground_constraints.mask.values.empty();
 }
 
-/// Also sets its height.
+/// True if the i-th draw has a floor. Also sets the draw's rough height.
 inline bool FinalDrawBatch::finds_floor(const rules::Layer& layer, const SlotBatch& batch, std::size_t i,
                                         std::uint32_t level_word) {
   const Reason sure = cell_classes[i].sure_reason();
   if (!layer.ground_constraints.matters) return true;
-  if (sure != Reason::kNone && layer.slots.redraws == 0) return false;  // It is refused whatever it finds.
+  if (sure != Reason::kNone && layer.slots.redraws == 0) return false;  // The draw fails on any floor.
 
   const rules::Position at{xs[i], ys[i]};
   const rules::FloorChoice& choice = layer.ground_constraints.choice;
@@ -51,11 +51,12 @@ inline bool FinalDrawBatch::finds_floor(const rules::Layer& layer, const SlotBat
   return true;
 }
 
-/// For the first `count` of the pending draws.
+/// Finds the positions and cell classes of the first `count` pending draws.
 [[gnu::flatten]] void FinalDrawBatch::aim(const rules::Layer& layer, const SlotBatch& batch, std::size_t count,
                                           Field<bool>& hits) {
   const std::span<const std::uint8_t> pending = std::span(pending_).first(count);
-  const rules::Slots slots = layer.slots;  // These are copies, which the stores below cannot be thought to change.
+  // Copies, so that the compiler knows that the stores below do not change them.
+  const rules::Slots slots = layer.slots;
   const rules::CellClassGrid grid = layer.static_constraints.grid;
   const auto aim_each = [&](auto aim_of) {
     for (const std::size_t i : pending) {
@@ -77,7 +78,7 @@ inline bool FinalDrawBatch::finds_floor(const rules::Layer& layer, const SlotBat
   }
 }
 
-/// Aims the first `count` of the pending draws, keeps those that miss in front, and counts them.
+/// Aims the first `count` pending draws, keeps the draws that miss in front, and counts them.
 std::size_t FinalDrawBatch::keep_off_ground(const rules::Layer& layer, const SlotBatch& batch, std::size_t count) {
   Field<bool> hits;
   aim(layer, batch, count, hits);

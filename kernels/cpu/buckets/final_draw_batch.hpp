@@ -1,11 +1,12 @@
+// Batched rejection sampling of draws against the ground and the mask.
 #pragma once
 
 #include "kernels/cpu/common/slot_batch.hpp"
 
 namespace strew::cpu {
 
-/// `rules::find` for a batch of draws, and what the broad phase needs of their floors. It finds a floor only where the
-/// hints do not tell enough of it.
+/// `rules::final_draw_of` for a batch of draws, with what the broad phase needs of their floors. A floor is looked up
+/// only where the cell classes do not tell enough of it.
 class FinalDrawBatch {
  public:
   template <typename T>
@@ -14,21 +15,21 @@ class FinalDrawBatch {
   /// False if the layer's draws follow from their words alone, and the broad phase needs no floor.
   static bool is_needed(const rules::Layer& layer);
 
-  /// What is left to look at of a draw that has found its floor and passed the mask.
+  /// The tests that a draw still needs once it has found its floor and passed the mask.
   static rules::CellClass after_final_draw(rules::CellClass cell_class) {
     return {
         static_cast<std::uint16_t>(cell_class.bits & ~(rules::CellClass::kTestFloor | rules::CellClass::kTestMask))};
   }
 
-  /// Leaves the batch at the draws that its attempts end with.
+  /// Redraws until the batch holds each attempt's final draw.
   void find(const rules::Layer& layer, SlotBatch& batch);
 
   alignas(64) Field<std::int64_t> xs{};
   alignas(64) Field<std::int64_t> ys{};
-  alignas(64)
-      Field<rules::CellClass> cell_classes{};  // Less the looks that it has taken; a sure reason may not be the first.
-  alignas(64) Field<float> heights{};          // Rough ones, for a `stacked` layer.
-  alignas(64) Field<float> leans{};            // In a layer where they crowd.
+  alignas(
+      64) Field<rules::CellClass> cell_classes{};  // Less the tests already made. A sure reason may not be the first.
+  alignas(64) Field<float> heights{};              // Rough heights, for a `stacked` layer.
+  alignas(64) Field<float> leans{};                // For a layer with `lean_affects_pairs`.
 
  private:
   bool finds_floor(const rules::Layer& layer, const SlotBatch& batch, std::size_t i, std::uint32_t level_word);
@@ -40,7 +41,7 @@ class FinalDrawBatch {
   RandomBatch words_;
 };
 
-/// As the broad phase has the floor under one of the layer's objects.
+/// The rough height of the floor under one of the layer's objects.
 inline float rough_height_of(const rules::Layer& layer, double z, bool on_level_deck) {
   return rules::rough_height(z, layer.levels.error, layer.ground_constraints.grounding.embed && !on_level_deck);
 }

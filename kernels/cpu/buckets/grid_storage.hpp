@@ -1,3 +1,4 @@
+// The memory behind bucket grids.
 #pragma once
 
 #include "kernels/core/page_buffer.hpp"
@@ -17,6 +18,7 @@ class GridStorage {
         states_(tiles * buckets_) {}
 
   BucketGrid grid(std::size_t tile) {
+    assert((tile + 1) * buckets_ <= states_.size());
     const std::size_t lane = tile * buckets_ * kBucketLanes;
     return {&positions_[lane], shapes_.size() == 0 ? nullptr : &shapes_[lane],
             heights_.size() == 0 ? nullptr : &heights_[lane], &sources_[lane], &states_[tile * buckets_]};

@@ -5,7 +5,7 @@
 namespace strew::cpu {
 
 std::vector<rules::DrawnCandidate> LayerState::settle(const std::vector<ExactCandidate>& large) {
-  // What the passes have placed near a large candidate came before it, or it would have been put off.
+  // Whatever the passes have placed near a large candidate came before it in the order, or would have been deferred.
   const PairTest test = placed_.test_for(layer().pair_constraint);
   std::vector<std::uint8_t> in_conflict(large.size());
   parallel_chunks(large.size(), 16, [&](std::size_t begin, std::size_t end) {
@@ -16,8 +16,8 @@ std::vector<rules::DrawnCandidate> LayerState::settle(const std::vector<ExactCan
     if (in_conflict[i] == 0) candidates.push_back(large[i].drawn);
   }
   passes_.for_each([&](TilePass& pass) {
-    candidates.insert(candidates.end(), pass.put_off().begin(), pass.put_off().end());
-    pass.put_off().clear();
+    candidates.insert(candidates.end(), pass.deferred().begin(), pass.deferred().end());
+    pass.deferred().clear();
   });
   PageBuffer<rules::PosedCandidate> posed(candidates.size());
   parallel_chunks(candidates.size(), 512, [&](std::size_t begin, std::size_t end) {

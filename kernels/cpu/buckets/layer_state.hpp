@@ -1,3 +1,4 @@
+// The state that `BinnedRounds` and `FillRounds` share, and the step that ends each of their rounds.
 #pragma once
 
 #include <memory>
@@ -7,7 +8,7 @@
 
 namespace strew::cpu {
 
-/// What both kinds of round work on.
+/// The placed set, and each thread's tile pass.
 class LayerState {
  public:
   LayerState(const rules::Layer& layer, Atlas atlas, Tiling tiling)
@@ -17,7 +18,7 @@ class LayerState {
   PlacedSet& placed() { return placed_; }
   TilePass& pass() { return passes_.local(placed_); }
 
-  /// Settles the round's large candidates and those that the passes put off. Returns the winners.
+  /// Resolves the round's large candidates and the candidates that the passes deferred. Places and returns the winners.
   std::vector<rules::DrawnCandidate> settle(const std::vector<ExactCandidate>& large);
 
  private:

@@ -11,7 +11,8 @@ class LookAheadScratch {
  public:
   explicit LookAheadScratch(const PlacedSet& placed) : placed_(&placed) {}
 
-  /// Calls `visit(drawn)` for each of the batch's draws that nothing crowds, but for some that fail the screen.
+  /// Calls `visit(drawn)` for each of the batch's draws that conflicts with nothing placed. Draws that fail the static
+  /// constraints may be left out.
   template <typename Visit>
   void for_each_clear(SlotBatch& batch, const PairTest& test, Visit visit) {
     std::size_t count = 0;
@@ -93,7 +94,7 @@ std::vector<RefusedSlot> name_refusals(const PlacedSet& placed, std::span<const 
     for (std::size_t i = begin; i < end; ++i) {
       rules::Reason so_far = rules::Reason::kNone;
       const auto static_reason_of = [&](const rules::DrawnCandidate& drawn) {
-        // One that surely gets no further needs no closer look.
+        // A draw that surely gets no further than an earlier one needs no exact test.
         const rules::Reason sure = rules::cell_class_for(layer, drawn.candidate).sure_reason();
         return sure != rules::Reason::kNone && sure <= so_far ? sure : rules::static_reason(layer, drawn);
       };

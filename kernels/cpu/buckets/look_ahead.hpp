@@ -1,4 +1,5 @@
-// Many attempts of the open slots against a placed set that stands still: for the resolver, and for refusals.
+// Look-ahead: many attempts of the open slots against a placed set that stands still, for the host's resolver and for
+// naming refusals.
 #pragma once
 
 #include "kernels/backend/engine.hpp"
@@ -6,11 +7,11 @@
 
 namespace strew::cpu {
 
-/// As `Engine::look_ahead`. The slots ascend, here and below.
+/// Implements `Engine::look_ahead`. `slots` ascend.
 std::vector<rules::DrawnCandidate> look_ahead(const PlacedSet& placed, std::span<const std::uint32_t> slots,
                                               std::uint32_t first, std::uint32_t attempts);
 
-/// Once the budget is spent.
+/// The reason for each open slot's refusal, once the budget is spent. `slots` ascend.
 std::vector<RefusedSlot> name_refusals(const PlacedSet& placed, std::span<const std::uint32_t> slots);
 
 }  // namespace strew::cpu

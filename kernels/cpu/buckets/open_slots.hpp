@@ -1,3 +1,4 @@
+// The list of open slots, compacted in parallel.
 #pragma once
 
 #include <numeric>
@@ -13,7 +14,7 @@ namespace strew::cpu {
 /// are joined as they grow short.
 class OpenSlots {
  public:
-  /// `keep(slots)` moves those that exist to the front, and counts them.
+  /// `keep(slots)` moves the slots that exist to the front, and counts them.
   template <typename Keep>
   OpenSlots(std::uint32_t count, std::uint32_t run_size, Keep keep)
       : slots_(count), runs_(chunk_count(count, run_size)), run_size_(run_size) {
@@ -24,7 +25,8 @@ class OpenSlots {
     });
   }
 
-  /// Groups the runs so that each group holds about as many as a run did at first, and returns how many there are.
+  /// Groups the runs so that each group holds about as many slots as a run did at first, and returns the number of
+  /// groups.
   std::size_t regroup() {
     std::erase_if(runs_, [](const std::span<std::uint32_t> run) { return run.empty(); });
     groups_.clear();
@@ -37,11 +39,12 @@ class OpenSlots {
     return groups_.size() - 1;
   }
 
-  /// How many all earlier groups held when they were made.
+  /// How many slots all earlier groups held when they were made.
   std::uint32_t before(std::size_t group) const { return groups_[group].before; }
 
   /// Joins a group's runs, less the slots that are marked. Threads may do this for different groups at once.
   std::span<const std::uint32_t> shorten(std::size_t group, const AttemptMarks& marks) {
+    assert(group + 1 < groups_.size());
     const std::span runs = std::span(runs_).first(groups_[group + 1].first_run).subspan(groups_[group].first_run);
     std::uint32_t* kept = runs[0].data();
     std::size_t count = 0;

@@ -76,7 +76,7 @@ bool PlacedSet::conflicts_in_narrow_phase(std::uint32_t tile, const QuantizedCan
   const BucketGrid& grid = tiles_[tile].grid;
   const std::uint32_t* sources = grid.sources;
   const std::span lanes = std::span(calls.lanes).first(calls.count);
-  if (lanes.size() > 1) {  // The nearest is the likeliest to settle it.
+  if (lanes.size() > 1) {  // The nearest neighbour is the likeliest to conflict.
     std::swap(lanes[0], *std::ranges::min_element(
                             lanes, {}, [&](std::uint32_t lane) { return grid.squared_distance(lane, quantized); }));
   }
@@ -117,7 +117,8 @@ bool PlacedSet::conflicts(const ExactCandidate& exact, const PairTest& test) con
   const std::uint32_t tile = tiling_.tile_at(exact.where);
   if (tile == Tiling::kNoTile) return true;
   if (is_large(exact)) {
-    // In a crowd, something close by nearly always settles it, and spares the search of all that it covers.
+    // In a dense layer something close by nearly always conflicts, which spares the search of all that the candidate
+    // covers.
     const float close_by = 4 * layer_->hash.usual_radius;
     return (reach_of(exact) > 2 * close_by && large_conflicts_with_usual(exact, test.exact, close_by)) ||
            spilled_.conflicts(sunk_body(exact), test.exact) ||
@@ -132,6 +133,9 @@ bool PlacedSet::conflicts(const ExactCandidate& exact, const PairTest& test) con
 void PlacedSet::add(const ExactCandidate& exact) {
   mark(exact.drawn.candidate.slot, exact.drawn.draw);
   if (!layer_->pair_constraint.applies()) return;
+  // The broad phase relies on these bounds.
+  assert(length(exact.body.lean) <= layer_->extremes.max_lean + 1e-5F);
+  assert(is_large(exact) || rules::personal_radius(*layer_, exact.body) <= 1.0001F * layer_->hash.usual_radius);
   bool spills = false;
   for_each_tile_near(exact, [&](std::uint32_t index) {
     Tile& tile = tiles_[index];
@@ -160,7 +164,7 @@ void PlacedSet::add_all(std::span<const rules::DrawnCandidate> candidates) {
     std::vector<ExactCandidate> exacts;
     exacts.reserve(end - begin);
     for (const rules::DrawnCandidate& drawn : candidates.subspan(begin, end - begin)) exacts.push_back(exact_of(drawn));
-    // A lock waits for the stores before it, so their lines are sent for first.
+    // A lock waits for the stores before it, so their cache lines are prefetched first.
     for (const ExactCandidate& exact : exacts) {
       if (is_large(exact)) continue;
       marks_.fetch(exact.drawn.candidate.slot);

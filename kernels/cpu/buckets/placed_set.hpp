@@ -1,3 +1,4 @@
+// The placed set of the bucket engine, and the broad and narrow phases against it.
 #pragma once
 
 #include <mutex>
@@ -13,24 +14,24 @@
 
 namespace strew::cpu {
 
-/// The crowding of one attempt, in both exact and rounded form.
+/// The pair constraint of one attempt, for the narrow phase and for the broad phase.
 struct PairTest {
   rules::PairConstraint exact;
   BroadPhaseLimits rounded;
 };
 
-/// A dart as the narrow phase has it.
+/// A candidate as the narrow phase has it, not quantized.
 struct ExactCandidate {
   rules::DrawnCandidate drawn;
-  rules::Body body;       // Not sunk, which is slow and seldom matters.
-  rules::Position where;  // In the atlas.
+  rules::Body body;       // Not sunk: sinking is slow and seldom matters.
+  rules::Position where;  // The position in the atlas.
 
   std::uint64_t order() const { return rules::order_of(drawn.candidate); }
 };
 
-/// What a layer has placed so far. A slot and its draw are all that is kept exactly: making the rest again for a close
-/// call costs less than storing it. Usual objects live in the tiles' grids. Large ones, and any that find their bucket
-/// full, spill into a spatial hash and flag the buckets where they matter.
+/// What a layer has placed so far. Only a slot and its draw are kept exactly: making the rest again for a close call
+/// costs less than storing it. *Usual* objects live in the tiles' grids. *Large* objects, and any that find their
+/// bucket full, spill into a spatial hash and flag the buckets where they matter.
 class PlacedSet {
  public:
   PlacedSet(const rules::Layer& layer, Atlas atlas, Tiling tiling);
@@ -48,7 +49,7 @@ class PlacedSet {
     return {pair_constraint, quantizer_.limits(pair_constraint)};
   }
 
-  /// True if some footprints are larger than the hints allow for.
+  /// True if some footprints are larger than the cell classes allow for.
   bool outgrows_cell_classes() const { return outgrows_cell_classes_; }
 
   bool has_large() const { return has_large_; }
@@ -57,25 +58,25 @@ class PlacedSet {
     return has_large_ && layer_->pair_constraint.personal_radius(outer * traits.scale) > layer_->hash.usual_radius;
   }
 
-  /// These two are of the draw that an open slot makes in the strict round at hand.
+  /// `note_draw` and `note_height` record an open slot's draw in the strict round at hand.
   void note_draw(std::uint32_t slot, std::uint32_t draw) { marks_.note_redraw(slot, draw); }
   void note_height(std::uint32_t slot, float height) { heights_[slot] = height; }
 
-  /// By slot, in a `stacked` layer.
+  /// Rough heights by slot, in a `stacked` layer.
   const float* heights() const { return heights_.data(); }
   float height_of(const QuantizedCandidate& quantized) const {
     return layer_->pair_constraint.stacked ? heights_[quantized.index()] : 0;
   }
 
-  /// Of the slot's latest draw, which was for this attempt.
+  /// The candidate of the slot's latest draw, which was for this attempt.
   rules::DrawnCandidate candidate_of(std::uint32_t slot, std::uint32_t attempt) const;
   ExactCandidate exact_of(const rules::DrawnCandidate& drawn) const;
   QuantizedCandidate quantize_in(std::uint32_t tile, const ExactCandidate& exact) const;
 
-  /// For a dart that `QuantizedBatch` has let through, less the looks that that has taken.
+  /// The cell class of a candidate that `QuantizedBatch` has let through, less the tests that the batch has made.
   rules::CellClass cell_class_for_located(const rules::DrawnCandidate& drawn) const;
 
-  /// As the shared rule has it.
+  /// The body as the reference loop has it: sunk, where depth matters.
   rules::Body sunk_body(const ExactCandidate& exact) const {
     return depth_matters_ ? rules::body_of(*layer_, exact.drawn) : exact.body;
   }
@@ -95,20 +96,22 @@ class PlacedSet {
            (tiles_[tile].grid.window_state(tiling_.shape(), quantized) & BucketGrid::kFlag) != 0;
   }
 
-  /// Finishes the test of a usual object that sifting let through.
+  /// The narrow phase, for a usual candidate that the broad phase let through with these close calls.
   bool conflicts_in_narrow_phase(std::uint32_t tile, const QuantizedCandidate& quantized, const ExactCandidate& exact,
                                  const PairTest& test, CloseCalls& calls) const;
 
-  /// For any object. One outside the tiles, which cannot be placed, counts as crowded.
+  /// True if any candidate, usual or large, conflicts with something placed. A candidate outside the tiles cannot be
+  /// placed, and counts as conflicting.
   bool conflicts(const ExactCandidate& exact, const PairTest& test) const;
 
-  /// Says that about so many more darts will come, outside any pass, so that it can prepare for them.
+  /// Announces that about so many more draws will be tested outside any pass. The set may then paint a clearance map.
   void expect(double draws);
 
-  /// Before `for_each_clear`. Where shapes matter, a map of clearances turns more away, and sooner.
+  /// Whether to run the broad phase's filter before `for_each_clear`. Where shapes matter, a clearance map rejects
+  /// more, and sooner.
   bool is_worth_filtering() const { return !clearance_ || quantizer_.kind() == QuantizerKind::kAlike; }
 
-  /// Calls `visit(drawn)` for each that `conflicts` would let through, in order. It overwrites the darts.
+  /// Calls `visit(drawn)`, in order, for each candidate that conflicts with nothing placed. Overwrites `candidates`.
   template <typename Visit>
   void for_each_clear(std::span<rules::DrawnCandidate> candidates, const PairTest& test, Visit visit) const {
     if (clearance_) candidates = clearance_->filter(candidates, test.exact);
@@ -117,23 +120,26 @@ class PlacedSet {
     }
   }
 
-  /// For a usual object off the seams whose bucket has room. Threads may do this in different tiles at once.
+  /// Places a usual object that is off the seams and whose bucket has room. Threads may do this in different tiles at
+  /// once.
   void add_inside(std::uint32_t tile, std::uint32_t bucket, const QuantizedCandidate& quantized,
                   std::uint32_t attempt) {
+    assert(!tiling_.on_seam(quantized) && bucket == tiling_.shape().bucket_at(quantized.x, quantized.y));
     marks_.set(quantized.index(), attempt);
     tiles_[tile].grid.add(bucket, quantized, height_of(quantized));
   }
 
-  /// All that a layer with no crowding needs. Threads may mark different slots at once.
+  /// Records a slot as placed, which is all that a layer with no pair constraint needs. Threads may mark different
+  /// slots at once.
   void mark(std::uint32_t slot, std::uint32_t draw) {
     marks_.note_redraw(slot, draw);
     marks_.set(slot, rules::attempt_of(draw));
   }
 
-  /// For any objects, on all threads.
+  /// Places candidates of any size, anywhere, on all threads.
   void add_all(std::span<const rules::DrawnCandidate> candidates);
 
-  /// Calls `visit(tile)` for each tile where a usual object could crowd this one.
+  /// Calls `visit(tile)` for each tile where a usual object could conflict with the candidate.
   template <typename Visit>
   void for_each_tile_near(const ExactCandidate& exact, Visit visit) const {
     tiling_.any_tile(exact.where, reach_of(exact), [&](std::uint32_t tile) {
@@ -142,7 +148,8 @@ class PlacedSet {
     });
   }
 
-  /// Calls `visit(bucket)` for enough of the tile's buckets that every such usual object's window holds one.
+  /// Calls `visit(bucket)` for enough of the tile's buckets that one is in the window of every usual object that could
+  /// conflict with the candidate.
   template <typename Visit>
   void for_each_bucket_under(std::uint32_t tile, const ExactCandidate& exact, Visit visit) const {
     const float excess = std::max(rules::personal_radius(*layer_, exact.body) - layer_->hash.usual_radius, 0.0F);
@@ -187,13 +194,14 @@ class PlacedSet {
   bool has_large_;
   bool outgrows_cell_classes_;
   bool depth_matters_;  // How deep two objects are sunk can tell whether they are on the same level.
-  bool remembers_;      // A body is slow to make, and one tile's are asked for again and again.
-  mutable PerThread<std::array<rules::Body, 1U << kRecentBits>> recent_;  // Each has its slot for a serial number.
+  bool remembers_;      // Whether `recent_` is used: a body is slow to make, and a tile asks for the same ones often.
+  // A direct-mapped cache of placed bodies. Each has its slot for a serial number.
+  mutable PerThread<std::array<rules::Body, 1U << kRecentBits>> recent_;
   GridStorage storage_;
   std::vector<Tile> tiles_;
   AttemptMarks marks_;
   PageBuffer<float> heights_;
-  std::mutex spilling_;  // For the next two.
+  std::mutex spilling_;  // Guards `spilled_` and `clearance_`.
   BodyHash spilled_;
   std::unique_ptr<ClearanceMap> clearance_;
 };

@@ -1,4 +1,4 @@
-// Plain loops, which the compiler puts on each target's vectors.
+// The loops of `QuantizedBatch`, which the compiler vectorises for each of Highway's targets.
 #include "kernels/cpu/buckets/quantized_batch.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -13,7 +13,7 @@ namespace {
 template <typename T>
 using Field = QuantizedBatch::Field<T>;
 
-/// In ticks from `origin`.
+/// The positions of the batch's draws, in ticks from `origin`.
 HWY_INLINE void find_offsets(const rules::Slots& slots, const SlotBatch& batch, rules::Position origin,
                              Field<double>& xs, Field<double>& ys) {
   if (slots.in_cells() || slots.patches.size > 1 || slots.patches[0].triangle) {
@@ -35,7 +35,7 @@ HWY_INLINE void find_offsets(const rules::Slots& slots, const SlotBatch& batch, 
   }
 }
 
-/// The same for draws that have been landed.
+/// The positions in the atlas of the final draws, in ticks from the tiling's origin.
 HWY_INLINE void take_offsets(const PlacedSet& placed, const SlotBatch& batch, const FinalDrawBatch& final_draws,
                              Field<double>& xs, Field<double>& ys) {
   const rules::Position origin = placed.tiling().origin();
@@ -64,7 +64,8 @@ HWY_INLINE void find_in_tiles(const Tiling& tiling, std::size_t count, const Fie
   }
 }
 
-/// A square's hint holds for a tick beyond it, so it will do for a draw that is located on the wrong side of its edge.
+/// A square's class holds for a tick beyond the square, so it will do for a draw that is located on the wrong side of
+/// the edge.
 HWY_INLINE void find_cell_classes(const rules::CellClassGrid& grid, rules::Position origin, std::size_t count,
                                   const Field<double>& xs, const Field<double>& ys,
                                   Field<rules::CellClass>& cell_classes) {

@@ -1,3 +1,4 @@
+// Batched quantization of candidates.
 #pragma once
 
 #include "kernels/cpu/buckets/final_draw_batch.hpp"
@@ -5,22 +6,24 @@
 
 namespace strew::cpu {
 
-/// Where a batch of draws lands among the tiles and the hints. It is worked out on vectors, to within a tick.
+/// A batch of draws as the broad phase has them: each one's tile, position in steps, shape and cell class. They are
+/// worked out on vectors, to within a tick.
 class QuantizedBatch {
  public:
   template <typename T>
   using Field = SlotBatch::Field<T>;
 
-  /// In place of a tile. `Tiling::kNoTile` is for a draw that surely fails the screen.
+  /// In place of a tile, for a large candidate. `Tiling::kNoTile` is for a draw that surely fails the static
+  /// constraints.
   static constexpr std::uint32_t kLarge = Tiling::kNoTile - 1;
 
-  /// Leaves the batch at the draws that its attempts end with.
+  /// Quantizes the final draw of each attempt, and leaves the batch at those draws.
   void locate(const PlacedSet& placed, SlotBatch& batch);
 
   /// Tells the placed set what it has to keep of a strict round's located draws.
   void announce(PlacedSet& placed, const SlotBatch& batch) const;
 
-  /// `passed_static` says that it is known to pass the screen.
+  /// `passed_static` says that the candidate is known to pass the static constraints.
   QuantizedCandidate quantized(std::size_t i, std::uint32_t source, bool passed_static) const {
     return {xs[i], ys[i], shapes[i],
             source | (passed_static || cell_classes[i].bits == 0 ? 0 : QuantizedCandidate::kUnchecked)};
@@ -31,7 +34,7 @@ class QuantizedBatch {
                                          rules::passes_static(layer, batch.drawn(i), cell_classes[i]));
   }
 
-  /// Those of the located draws that may be legal.
+  /// The indices of the located draws that the cell classes and the broad phase cannot reject.
   std::span<const std::uint8_t> viable(const PlacedSet& placed, const SlotBatch& batch, const PairTest& test);
 
   alignas(64) Field<std::uint32_t> tiles{};

@@ -9,7 +9,8 @@ namespace {
 /// In steps. A stored position is off by at most sqrt(1/2); the rest covers the floats and the shared rule's slack.
 constexpr float kRoundingError = 0.8F;
 
-/// Spots are drawn without the rule's cutting down to a tick, which moves two of them apart by less than this many.
+/// Quantized candidates are not cut down to a tick as exact ones are, which moves two of them apart by fewer ticks than
+/// this.
 constexpr float kTicksOfError = 3;
 
 }  // namespace
@@ -99,6 +100,7 @@ BroadPhaseLimits Quantizer::limits(const rules::PairConstraint& pair_constraint)
     limits.conflict_to_pivot = std::max(gap + min_inner_ * steps_per_unit_ - error, 0.0F);
     limits.clear_gap = gap + error + 2.42F * limits.half_step + 2 * max_overhang_ * steps_per_unit_;
   }
+  assert(limits.conflict_gap <= limits.clear_gap && limits.conflict_pivots <= limits.clear_pivots);
   return limits;
 }
 

@@ -1,3 +1,4 @@
+// The CPU's quantizer.
 #pragma once
 
 #include <cmath>
@@ -7,7 +8,8 @@
 
 namespace strew::cpu {
 
-/// Turns a layer's footprints and crowding into the rounded shapes and limits that sifting works with.
+/// Turns a layer's footprints into 32-bit shapes, and its pair constraint into the broad phase's limits. The limits
+/// allow for every rounding here, so the broad phase is never wrongly sure.
 class Quantizer {
  public:
   Quantizer(const rules::Layer& layer, float steps_per_unit);
@@ -15,7 +17,8 @@ class Quantizer {
   QuantizerKind kind() const { return kind_; }
   BroadPhaseLimits limits(const rules::PairConstraint& pair_constraint) const;
 
-  /// For objects of usual size and lean only. It is the next two, OR-ed together.
+  /// A candidate's shape: `pack_size` and `pack_facing` together. It means something only for an object of usual size
+  /// and lean.
   std::uint32_t pack(const rules::Candidate& candidate, float lean) const {
     return pack_size({candidate.scale, candidate.footprint}, lean) | (turns() ? pack_facing(kind_, candidate.yaw) : 0);
   }
@@ -46,7 +49,7 @@ class Quantizer {
  private:
   static std::uint32_t cut(float value) { return static_cast<std::uint32_t>(static_cast<std::int32_t>(value)); }
 
-  /// The least at which the limits allow for all of these effects.
+  /// The lowest level of lean at which the limits allow for all of `effects`.
   std::uint32_t level_of(const LeanEffects& effects, float scale) const {
     const auto share = [&](float own, float max_effect) { return max_effect > 0 ? own * scale / max_effect : 0; };
     const float needed = std::max({share(effects.drift, max_effects_.drift), share(effects.sweep, max_effects_.sweep),
@@ -61,8 +64,8 @@ class Quantizer {
   QuantizerKind kind_ = QuantizerKind::kAlike;
   float steps_per_unit_;
   float half_steps_per_unit_ = 0;
-  float usual_lean_;  // 0 where no lean changes what crowds.
-  float min_inner_;   // The rest are in scene units, over the objects of usual size and lean.
+  float usual_lean_;  // 0 where no lean changes what conflicts.
+  float min_inner_;   // The lengths from here on are in scene units, over the objects of usual size and lean.
   float max_outer_;
   float max_overhang_ = 0;  // How far an upright footprint reaches beyond its inner rectangle.
   LeanEffects max_effects_;

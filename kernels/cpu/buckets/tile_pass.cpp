@@ -41,8 +41,8 @@ void TilePass::flag_pending(std::uint32_t bucket) {
   pending_.states[bucket] |= BucketGrid::kFlag;
 }
 
-void TilePass::put_off(std::uint32_t bucket, const QuantizedCandidate& quantized, const rules::DrawnCandidate& drawn) {
-  put_off_.push_back(drawn);
+void TilePass::defer(std::uint32_t bucket, const QuantizedCandidate& quantized, const rules::DrawnCandidate& drawn) {
+  deferred_.push_back(drawn);
   if (pending_.full(bucket)) {
     flag_pending(bucket);
   } else {
@@ -60,7 +60,7 @@ void TilePass::clear_pending() {
   buckets_shaded_ = 0;
 }
 
-/// True if it was placed.
+/// Rejects, defers or places a candidate that the filter could not settle. True if the candidate was placed.
 bool TilePass::place_carefully(std::uint32_t tile, const QuantizedCandidate& quantized, bool has_close_calls,
                                const PairTest& test, std::uint32_t attempt) {
   const BucketGrid& grid = placed_->grid(tile);
@@ -75,7 +75,7 @@ bool TilePass::place_carefully(std::uint32_t tile, const QuantizedCandidate& qua
   const bool waits = must_wait(grid, bucket, quantized) || near_pending(nearby, quantized, test);
   const bool needs_body = calls_.count > 0 || placed_->near_spilled(tile, quantized);
   if (needs_body || unchecked || waits) {
-    // What the close calls need is sent for in two steps, while this one is thrown and stood.
+    // The close calls' data is prefetched in two steps, while this candidate is drawn again and grounded.
     const std::span lanes = std::span(calls_.lanes).first(calls_.count);
     for (const std::uint32_t lane : lanes) fetch_soon(grid.sources + lane);
     const rules::DrawnCandidate drawn = placed_->candidate_of(quantized.index(), attempt);
@@ -85,7 +85,7 @@ bool TilePass::place_carefully(std::uint32_t tile, const QuantizedCandidate& qua
       return false;
     }
     if (waits) {
-      put_off(bucket, quantized, drawn);
+      defer(bucket, quantized, drawn);
       return false;
     }
   }
@@ -95,6 +95,8 @@ bool TilePass::place_carefully(std::uint32_t tile, const QuantizedCandidate& qua
 
 std::uint32_t TilePass::run(std::uint32_t tile, std::span<const QuantizedCandidate> candidates,
                             std::span<const ExactCandidate> large, const PairTest& test, std::uint32_t attempt) {
+  assert(std::ranges::is_sorted(large, {}, &ExactCandidate::order));
+  assert(placed_->layer().slots.in_cells() || std::ranges::is_sorted(candidates, {}, &QuantizedCandidate::index));
   const BucketGrid grid = placed_->grid(tile);
   const GridShape shape = placed_->tiling().shape();
   std::size_t total = 0;

@@ -13,7 +13,7 @@
 namespace strew::cpu {
 namespace {
 
-/// With the widest rim on both sides, this still fits 16 bits of steps.
+/// The maximum buckets along a tile's side. With the widest rim on both sides, a tile still fits 16 bits of steps.
 constexpr std::uint32_t kMaxBuckets = 120;
 
 /// Objects to a bucket. More would often overflow its lanes; fewer would waste memory. Objects that stand shoulder to
@@ -69,7 +69,8 @@ std::optional<std::vector<rules::Position>> tiles_under(std::span<const Box> box
   return indices;
 }
 
-/// The same for the squares of the zones where something may be placed.
+/// The columns and rows of the zones' squares where something may be placed, row by row. Nothing if they are more than
+/// `limit`.
 std::optional<std::vector<rules::Position>> viable_tiles(const rules::Layer& layer, rules::Position origin,
                                                          std::int64_t side, std::size_t limit) {
   const auto squares = zone_squares(layer.static_constraints, origin, side,
@@ -100,6 +101,7 @@ Tiling::Tiling(const rules::Layer& layer, rules::Position origin, std::int64_t s
   // The widest vectors read a window's buckets in pairs.
   shape_.stride =
       static_cast<std::uint32_t>((shape_.side + 2 * kReachPadding) / kStepsPerBucket) + ((shape_.window + 1) & ~1U);
+  assert(shape_.window <= kWidestWindow && shape_.side + 2 * shape_.rim < 65535);
   seam_low_ = indices.size() > 1 ? shape_.rim + shape_.reach : 0;
   seam_high_ = shape_.rim + shape_.side + (indices.size() > 1 ? -shape_.reach : shape_.reach);
 

@@ -1,3 +1,4 @@
+// The tiling of a layer into cache-sized squares.
 #pragma once
 
 #include <optional>
@@ -9,7 +10,7 @@
 
 namespace strew::cpu {
 
-/// The cache-sized squares that a layer's draws reach, as its atlas has them. Their size never shows in the result.
+/// The tiles that a layer's draws reach, in the atlas's coordinates. Their size never shows in the result.
 class Tiling {
  public:
   static constexpr std::uint32_t kNoTile = ~0U;
@@ -33,23 +34,24 @@ class Tiling {
   /// The tiles at these columns and rows.
   void find_all(std::span<const std::int32_t> columns, const std::int32_t* rows, std::uint32_t* tiles) const;
 
-  /// No pivot that the screen accepts lies outside the tiles.
+  /// The tile at a position, or `kNoTile`. No pivot that the static constraints accept lies outside the tiles.
   std::uint32_t tile_at(rules::Position at) const {
     const rules::Position offset = at - origin_;
     return (offset.x | offset.y) < 0 ? kNoTile : find(index_at(offset.x), index_at(offset.y));
   }
 
   QuantizedCandidate quantize_in(std::uint32_t tile, rules::Position at) const {
+    assert(tile < size());
     const rules::Vec<float> steps = rules::convert<float>(at - origins_[tile]) * steps_per_tick_;
     return {steps.x + shape_.rim, steps.y + shape_.rim};
   }
 
-  /// True if a usual object at the spot could crowd one in another tile.
+  /// True if a usual object there could conflict with an object in another tile.
   bool on_seam(const QuantizedCandidate& quantized) const {
     return std::min(quantized.x, quantized.y) < seam_low_ || std::max(quantized.x, quantized.y) > seam_high_;
   }
 
-  /// True if `test` accepts a tile. It is offered every tile within `reach` units of `at`.
+  /// True if `test` accepts a tile. `test` is offered every tile within `reach` units of `at`.
   template <typename Test>
   bool any_tile(rules::Position at, float reach, Test test) const {
     const rules::Box box = rules::box_about(at - origin_, rules::ticks_beyond(reach));
@@ -74,8 +76,8 @@ class Tiling {
   Tiling(const rules::Layer& layer, rules::Position origin, std::int64_t side, double bucket,
          const std::vector<rules::Position>& indices);
 
-  /// The tile's column or row, for an offset that is not negative. It may be two ticks out, and pivots keep further
-  /// from a zone's edge.
+  /// The tile's column or row, for an offset that is not negative. The offset may be taken two ticks out, but pivots
+  /// keep further than that from a zone's edge.
   std::int64_t index_at(std::int64_t ticks) const {
     return static_cast<std::int64_t>(static_cast<double>(ticks) * tiles_per_tick_);
   }
@@ -104,7 +106,7 @@ class Tiling {
   std::vector<Entry> entries_;
   std::size_t entry_mask_ = 0;
   std::int64_t row_stride_ = 1;
-  bool is_rectangle_ = false;  // Of tiles, numbered row by row.
+  bool is_rectangle_ = false;  // The tiles fill a rectangle, and are numbered row by row.
 };
 
 }  // namespace strew::cpu

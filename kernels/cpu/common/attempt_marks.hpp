@@ -1,3 +1,4 @@
+// Attempt marks, the only exact record that the CPU engines keep of what they have placed.
 #pragma once
 
 #include <cstdint>
@@ -22,7 +23,8 @@ class AttemptMarks {
     }
   }
 
-  /// Calls `use(marks)` with a pointer to the array, so that a loop over it has no choice to make.
+  /// Calls `use(marks)` with a typed pointer to the array, so that a loop over the marks does not branch on their
+  /// width.
   template <typename Use>
   auto with_array(Use use) const {
     return std::visit([&](const auto& marks) { return use(marks.data()); }, marks_);
@@ -36,14 +38,19 @@ class AttemptMarks {
     return with_array([&](const auto* marks) { return std::uint32_t{marks[slot]}; });
   }
   bool has(std::uint32_t slot) const { return mark_of(slot) != 0; }
-  std::uint32_t attempt_of(std::uint32_t slot) const { return mark_of(slot) - 1; }
+  std::uint32_t attempt_of(std::uint32_t slot) const {
+    assert(has(slot));
+    return mark_of(slot) - 1;
+  }
 
   /// Threads may set different slots at once.
   void set(std::uint32_t slot, std::uint32_t attempt) {
+    assert(!has(slot));
     with_array([&]<typename Mark>(Mark* marks) { marks[slot] = static_cast<Mark>(attempt + 1); });
+    assert(mark_of(slot) == attempt + 1);
   }
 
-  /// Keeps which redraw the slot's latest attempt ended with, so that the others need not be made again.
+  /// Keeps which redraw the slot's latest attempt ended with, so that the earlier redraws need not be made again.
   void note_redraw(std::uint32_t slot, std::uint32_t draw) {
     if (redraws_.size() > 0) redraws_[slot] = static_cast<std::uint16_t>(rules::redraw_of(draw));
   }

@@ -8,7 +8,7 @@
 namespace strew::cpu {
 namespace {
 
-/// A square of hints that is this many cells wide is too coarse.
+/// A square of cell classes that is this many cells wide is too coarse to follow an outline.
 constexpr std::int64_t kCoarseCells = 12;
 
 Box cell_of(const rules::Slots& slots, const rules::Slot& slot) {

@@ -1,4 +1,4 @@
-// Which cells can take no object at all. A `fill` would draw in those for all its attempts.
+// Culling of the cells that can take no object at all, in which a `fill` would otherwise draw for all its attempts.
 #pragma once
 
 #include <vector>
@@ -8,8 +8,8 @@
 
 namespace strew::cpu {
 
-/// Where the hints are too coarse to follow a zone's outline, as for a long thin one that runs diagonally: which of
-/// these cells of the world the zone reaches, row by row. Empty where the hints will do.
+/// Which of a box of the world's cells the zone reaches, row by row. Empty unless the cell classes are too coarse to
+/// follow the zone's outline, as for a long thin zone that runs diagonally.
 std::vector<std::uint8_t> cells_in_zone(const rules::Layer& layer, const Box& cells);
 
 /// Tests the slots of one block.
@@ -17,7 +17,7 @@ class LiveCells {
  public:
   LiveCells(const rules::Layer& layer, const rules::CellBlock& block);
 
-  /// False only if no draw of the slot can pass the screen.
+  /// False only if no draw of the slot can pass the static constraints.
   bool may_place(std::uint32_t slot) const { return all_live_ || is_live(slot); }
 
  private:

@@ -1,5 +1,7 @@
+// Thread-local scratch memory for parallel loops.
 #pragma once
 
+#include <cassert>
 #include <vector>
 
 #include "kernels/core/parallel.hpp"
@@ -12,6 +14,7 @@ class PerThread {
  public:
   template <typename... Arguments>
   T& local(Arguments&... arguments) {
+    assert(thread_index() < values_.size());
     std::unique_ptr<T>& value = values_[thread_index()];
     if (!value) value = std::make_unique<T>(arguments...);
     return *value;

@@ -37,6 +37,7 @@ PageBuffer<Placement> collect_placements(const rules::Layer& layer, const Attemp
         for (std::size_t i = 0; i < count; ++i) *next++ = {batch.aim(i).at, placed[i], batch.number(i)};
       }
     });
+    assert(next == placements.data() + starts[begin / kChunk + 1]);
   });
   return placements;
 }

@@ -1,3 +1,4 @@
+// The last step of both CPU engines: from attempt marks to placements.
 #pragma once
 
 #include "kernels/backend/engine.hpp"
@@ -5,7 +6,7 @@
 
 namespace strew::cpu {
 
-/// Rounds only note each slot's attempt. Drawing the position again costs less than a scattered write of it would.
+/// Draws each marked slot's position again, which costs less than a scattered write during the rounds would.
 PageBuffer<Placement> collect_placements(const rules::Layer& layer, const AttemptMarks& marks);
 
 }  // namespace strew::cpu

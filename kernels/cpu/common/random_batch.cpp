@@ -30,7 +30,8 @@ HWY_INLINE Lanes zip(Lanes even, Lanes odd) {
   return hn::OddEven(hn::BitCast(Narrow(), hn::ShiftLeft<32>(hn::BitCast(Wide(), odd))), even);
 }
 
-/// One round on the even lanes. Multiplying ignores the odd ones, so they are left holding whatever falls there.
+/// One Philox round on the even lanes. Multiplying ignores the odd lanes, so they are left holding whatever falls
+/// there.
 HWY_INLINE void philox_round(Lanes& a, Lanes& b, Lanes& c, Lanes& d, Lanes key0, Lanes key1) {
   const Lanes product0 = hn::BitCast(Narrow(), hn::MulEven(a, hn::Set(Narrow(), rules::kPhiloxMultiplier0)));
   const Lanes product1 = hn::BitCast(Narrow(), hn::MulEven(c, hn::Set(Narrow(), rules::kPhiloxMultiplier1)));
@@ -87,10 +88,12 @@ HWY_EXPORT(run_philox);
 HWY_EXPORT(run_permutation);
 
 void RandomBatch::run(std::uint64_t key, rules::Stream stream, std::size_t count) {
+  assert(count <= kSize);
   HWY_DYNAMIC_DISPATCH(run_philox)(*this, key, static_cast<std::uint32_t>(stream), count);
 }
 
 void RandomBatch::permute(const rules::Permutation& permutation, std::span<const std::uint32_t> indices) {
+  assert(indices.size() <= kSize);
   HWY_DYNAMIC_DISPATCH(run_permutation)(*this, permutation, indices);
 }
 

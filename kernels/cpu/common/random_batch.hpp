@@ -1,3 +1,4 @@
+// Philox on SIMD vectors.
 #pragma once
 
 #include <array>
@@ -25,7 +26,7 @@ struct RandomBatch {
 
   void run(std::uint64_t key, rules::Stream stream, std::size_t count);
 
-  /// Replaces the first word of each with what the permutation makes of its index.
+  /// Sets `a[i]` to `permutation(indices[i])`.
   void permute(const rules::Permutation& permutation, std::span<const std::uint32_t> indices);
 
   void set(std::size_t i, rules::Words words) {

@@ -1,5 +1,5 @@
-// The sizes that a layer's objects can have, and the bounds on a leaning one that let the broad phase take it for
-// upright.
+// Bounds on the sizes of a layer's objects, and on what a lean does to them, which let the broad phase take a leaning
+// object for an upright one. A rule that varies a size or a spacing must widen these bounds.
 #pragma once
 
 #include <algorithm>
@@ -15,14 +15,14 @@ struct SizeClass {
   float max_scale = 1;
 };
 
-/// One for each footprint that the layer deals or lists.
+/// One size class for each footprint that the layer deals or lists.
 std::vector<SizeClass> size_classes(const rules::Layer& layer);
 
 /// What a lean can do to a footprint at scale 1. A leaning body's plan holds its section at every height.
 struct LeanEffects {
-  float drift = 0;       // How far the section nearest to the pivot moves,
-  float sweep = 0;       // and the furthest.
-  float shortening = 0;  // How far a point of a section moves towards its middle. The rules keep a round one round.
+  float drift = 0;       // How far the section nearest to the pivot moves.
+  float sweep = 0;       // How far the section furthest from the pivot moves.
+  float shortening = 0;  // How far a point of a section moves towards its middle. Round sections stay round.
 };
 
 inline LeanEffects effects_of(const rules::Footprint& footprint, float lean) {
@@ -31,7 +31,7 @@ inline LeanEffects effects_of(const rules::Footprint& footprint, float lean) {
           footprint.outer_at(lean) - footprint.outer, footprint.outer * (1 - rise)};
 }
 
-/// As `Footprint::inner` for any lean up to this, but it may be any amount negative.
+/// A lower bound on `Footprint::inner` at any lean up to `lean`. It may be any amount negative.
 inline float inner_at(const rules::Footprint& footprint, float lean) {
   if (!footprint.holds_pivot()) return -footprint.outer_at(lean);
   const LeanEffects effects = effects_of(footprint, lean);
@@ -42,10 +42,11 @@ inline float inner_at(const rules::Footprint& footprint, float lean) {
 /// No object of the layer has a smaller inner radius at this lean.
 float min_inner_radius(const rules::Layer& layer, float lean);
 
-/// Any two objects on one level that lean no more, and whose pivots are this close, crowd each other in a strict round.
+/// Any two objects on one level that lean no more than `lean`, and whose pivots are this close, conflict in a strict
+/// round.
 float sure_conflict_distance(const rules::Layer& layer, float lean);
 
-/// Of those of the layer's objects that lean no more.
+/// The largest personal radius among the layer's objects that lean no more than `lean`.
 float largest_personal_radius(const rules::Layer& layer, float lean);
 
 /// True if some object may be too large for the tiles' grids, by its size or by its lean.

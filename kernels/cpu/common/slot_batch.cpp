@@ -3,6 +3,7 @@
 namespace strew::cpu {
 
 void SlotBatch::select(std::span<const std::uint32_t> indices) {
+  assert(indices.size() <= kSize && std::ranges::is_sorted(indices));
   indices_ = indices;
   if (indices.empty() || is_counted()) return;
   if (slots_->in_cells()) {
@@ -21,7 +22,7 @@ void SlotBatch::select(std::span<const std::uint32_t> indices) {
 }
 
 void SlotBatch::select_cells() {
-  const rules::Slots slots = *slots_;  // The stores below could otherwise be thought to change it.
+  const rules::Slots slots = *slots_;  // A copy, so that the compiler knows that the stores below do not change it.
   for (std::size_t i = 0; i < size();) {
     const rules::CellBlock block = slots.blocks[rules::block_of(slots, indices_[i])];
     for (; i < size() && indices_[i] < block.end_slot; ++i) {
@@ -54,6 +55,7 @@ void SlotBatch::draw_traits() {
 }
 
 [[gnu::flatten]] void SlotBatch::make_candidates(std::span<rules::DrawnCandidate> candidates) const {
+  assert(candidates.size() >= size());
   for (std::size_t i = 0; i < size(); ++i) candidates[i] = drawn(i);
 }
 

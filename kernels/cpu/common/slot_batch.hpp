@@ -1,3 +1,4 @@
+// Batched drawing of candidates.
 #pragma once
 
 #include <algorithm>
@@ -23,10 +24,10 @@ class SlotBatch {
     return slots_->shares.size == 1 && !rules::traits_need_words(*slots_) && slots_->sites.empty();
   }
 
-  /// `indices` never fall, and must last as long as they are selected.
+  /// Selects the slots to draw for. `indices` are sorted, and must last as long as they are selected.
   void select(std::span<const std::uint32_t> indices);
 
-  /// Needed once after `select`, and before `draw`, for `traits` and `drawn`.
+  /// `traits` and `drawn` need this call, once after `select` and before `draw`.
   void draw_traits();
 
   /// `number_of(i)` names the draw for the i-th slot selected.
@@ -62,7 +63,7 @@ class SlotBatch {
     return {ids_[i], {}, indices_[i], zone, anchors_[i]};
   }
 
-  /// These and the next are of the draws as they stand, whether or not those miss their ground.
+  /// `aim` and `drawn` give the draw as it stands, whether or not it misses its ground.
   rules::Aim aim(std::size_t i) const {
     if (is_counted() || slots_->in_cells()) return {rules::position_from(*slots_, slot(i), words_[i])};
     const rules::Slot own = slot(i);
@@ -74,7 +75,7 @@ class SlotBatch {
     return rules::candidate_of_final_draw(*layer_, slot(i), traits(i), numbers_[i], words_[i]);
   }
 
-  /// `drawn` for each.
+  /// Writes `drawn(i)` for each selected slot.
   void make_candidates(std::span<rules::DrawnCandidate> candidates) const;
 
  private:

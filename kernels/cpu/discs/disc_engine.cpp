@@ -1,6 +1,4 @@
-// Each cell block is solved alone, with a halo. If every tile has the cells in reach of its own as their tiles do, all
-// are right: the tile of the first wrong placement or omission, in the plain loop's order, would have to have got an
-// earlier one of those cells wrong. A tile that disagrees is solved again with a wider halo.
+// The tiles of the disc engine, and the check that they agree.
 #include "kernels/cpu/discs/disc_engine.hpp"
 
 #include <map>
@@ -14,7 +12,7 @@
 namespace strew::cpu {
 namespace {
 
-/// In cells. With this many about one tile in a hundred disagrees.
+/// The first halo's width in cells. With it, about one tile in a hundred disagrees.
 constexpr double kUsualHalo = 8;
 
 class DiscEngine final : public Engine {
@@ -69,12 +67,12 @@ class DiscEngine final : public Engine {
   };
 
   struct Tile {
-    std::vector<Mark> rim;  // What it made of other blocks' cells in reach of its own.
+    std::vector<Mark> rim;  // The tile's marks for other blocks' cells in reach of its own.
     std::int64_t halo = 0;
     bool unproved = true;
   };
 
-  /// Among the world's.
+  /// A block's cells, in the world's columns and rows.
   Box cells_of(std::uint32_t block) const {
     const rules::Position origin = layer_->slots.blocks[block].origin;
     const rules::Position first{origin.x / layer_->slots.cell, origin.y / layer_->slots.cell};
@@ -131,6 +129,7 @@ class DiscEngine final : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> make_disc_engine(const rules::Layer& layer, const Tuning& tuning) {
+  assert(fills_with_discs(layer));
   return std::make_unique<DiscEngine>(layer, tuning);
 }
 

@@ -1,5 +1,5 @@
-// The rounds of a `DiscTile`. Most draws die on one bit of their cell's cover, and the rest meet their neighbours on
-// vectors.
+// The rounds of a `DiscTile`. Most candidates are rejected by one bit of their cell's coverage mask, and the rest are
+// tested against their neighbours on SIMD vectors.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -29,7 +29,7 @@ constexpr int kPartShift = kStepBits - 3;
 constexpr int kFineShift = kStepBits - 5;  // A stamp knows its object's place to 1/32 of a cell.
 constexpr std::uint64_t kCovered = ~std::uint64_t{0};
 
-/// What an object covers, in four rows of cells and 32 columns of parts. Its own column is the thirteenth.
+/// The coverage bits that one object adds, in four rows of cells and 32 columns of parts.
 struct alignas(64) Stamp {
   static constexpr std::uint32_t kOwnColumn = 12;
   std::array<std::array<std::uint8_t, 32>, 4> rows{};
@@ -62,7 +62,8 @@ const Stamps& stamps() {
   return table;
 }
 
-/// It copies the tile's pointers and sizes, which its stores could otherwise be thought to change.
+/// Runs a tile's rounds. It copies the tile's pointers and sizes, so that the compiler knows that stores do not change
+/// them.
 class Rounds {
  public:
   explicit Rounds(DiscTile& tile)
@@ -75,7 +76,7 @@ class Rounds {
         covers_(tile.covers.data()),
         stamps_(&stamps()) {}
 
-  /// False once no cell is open.
+  /// Runs one round. False once no cell is open.
   HWY_INLINE bool run(std::uint32_t attempt, RandomBatch& words) const {
     QuantizedCandidate* end = tile_->candidates.data();
     bool any_open = false;
@@ -97,7 +98,7 @@ class Rounds {
   }
 
  private:
-  /// Draws thinned at a time. What those of one batch do to each other is left to the vector test.
+  /// Candidates filtered by the masks at a time. Conflicts within one batch are left to `try_to_place`.
   static constexpr std::size_t kBatch = 128;
 
   HWY_INLINE std::uint32_t cell_of(QuantizedCandidate at) const {
@@ -134,8 +135,10 @@ class Rounds {
     }
   }
 
-  /// These two move the draws that they keep to the front, and count them. They take no branch on what they find.
+  /// `keep_uncovered` and `keep_clear` move the candidates that they keep to the front, and count them. Neither
+  /// branches on what it finds.
   HWY_INLINE std::size_t keep_uncovered(std::span<QuantizedCandidate> candidates) const {
+    assert(candidates.size() <= RandomBatch::kSize);
     std::array<std::uint32_t, RandomBatch::kSize> bits;
     for (std::size_t i = 0; i < candidates.size(); ++i) {
       bits[i] = (((candidates[i].y >> kStepBits) * stride_ * 8 + (candidates[i].x() >> kPartShift)) * 8) |
@@ -158,7 +161,7 @@ class Rounds {
     return kept;
   }
 
-  /// The least lane is to the nearest object in reach.
+  /// Squared distances in steps. The minimum lane is the distance to the nearest object in reach.
   HWY_INLINE hn::Vec<FloatTag> squared_distances(QuantizedCandidate at) const {
     const FloatTag tag;
     const auto x = hn::Set(tag, static_cast<float>(static_cast<std::int32_t>(at.x())));
@@ -184,7 +187,7 @@ class Rounds {
     return !hn::AllFalse(FloatTag(), hn::Lt(lanes, hn::Set(FloatTag(), limit)));
   }
 
-  /// Equal ones stay in order of slot.
+  /// A counting sort by priority. Candidates of equal priority stay in order of slot.
   HWY_INLINE std::span<QuantizedCandidate> by_priority(std::span<const QuantizedCandidate> candidates) const {
     std::array<std::uint32_t, rules::kPriorities> starts{};
     for (const QuantizedCandidate next : candidates) ++starts[next.priority()];
@@ -203,6 +206,7 @@ class Rounds {
     if ((close_call || (tile_->cell_classes[cell] & DiscTile::kDoubtful) != 0) &&
         !tile_->is_legal(at, attempt, close_call))
       return;
+    assert(tile_->marks[cell] == 0);  // A cell holds one object at most.
     xs_[cell] = static_cast<float>(static_cast<std::int32_t>(at.x()));
     ys_[cell] = static_cast<float>(static_cast<std::int32_t>(at.y));
     tile_->marks[cell] = static_cast<std::uint16_t>(attempt + 1);

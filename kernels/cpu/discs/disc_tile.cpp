@@ -16,10 +16,10 @@ constexpr std::size_t kOverrun = 8;
 
 constexpr float kFar = -1e5F;
 
-/// A mark holds so many, and a tile's rounds then still take too little time to be worth interrupting.
+/// A 16-bit mark holds so many attempts, and a tile's rounds then still take too little time to be worth interrupting.
 constexpr std::uint32_t kMaxAttempts = 0xFFFF;
 
-/// In ticks. Stamps allow for positions that are rounded by up to this share of a cell.
+/// The narrowest cell, in ticks. Stamps allow for positions that are rounded by up to one part in so many of a cell.
 constexpr std::int64_t kSmallestCell = 2048;
 
 float reach_of(const rules::Layer& layer) { return 2 * largest_personal_radius(layer, layer.extremes.max_lean); }
@@ -39,6 +39,7 @@ bool fills_with_discs(const rules::Layer& layer) {
 }
 
 void DiscTile::reset(const rules::Layer& own_layer, const Box& cells, std::span<const std::uint32_t> blocks) {
+  assert(std::ranges::is_sorted(blocks));
   layer = &own_layer;
   const rules::Slots& slots = layer->slots;
   constexpr double kSteps = 1 << kStepBits;
@@ -66,6 +67,7 @@ void DiscTile::reset(const rules::Layer& own_layer, const Box& cells, std::span<
   held = grown(held, kReach);
   for (Share& share : shares) share.corner = rules::convert<std::int32_t>(first_cell(*share.block) - held.low);
   stride = static_cast<std::uint32_t>(held.high.x - held.low.x + 1);
+  assert(std::max(held.high.x - held.low.x, held.high.y - held.low.y) < 1 << (24 - kStepBits));
   const std::size_t size = stride * static_cast<std::size_t>(held.high.y - held.low.y + 1) + kOverrun;
   xs.assign(size, kFar);
   ys.resize(size);
@@ -85,7 +87,7 @@ void DiscTile::read_cell_classes(const Box& cells) {
   const rules::CellClassGrid& grid = layer->static_constraints.grid;
   const std::int64_t side = layer->slots.cell;
   const float radius = largest_outer_radius(*layer);
-  // The first and last squares of hints that a column or row of cells meets.
+  // The first and last squares of cell classes that a column or row of cells meets.
   const auto squares = [&](std::int64_t cell, std::int64_t origin) {
     if (grid.cell_classes.empty()) return std::pair<std::int64_t, std::int64_t>();
     return std::pair((cell * side - origin) >> grid.shift, ((cell + 1) * side - 1 - origin) >> grid.shift);
@@ -139,7 +141,9 @@ rules::Slot DiscTile::slot_in(std::uint32_t cell) const {
   const auto within = [&](const Share& share) {
     return rules::Position{cell % stride, cell / stride} - rules::convert<std::int64_t>(share.corner);
   };
-  const Share& share = *std::ranges::find_if(shares, [&](const Share& one) { return holds(one.cells, within(one)); });
+  const auto found = std::ranges::find_if(shares, [&](const Share& one) { return holds(one.cells, within(one)); });
+  assert(found != shares.end());
+  const Share& share = *found;
   const auto [column, row] = rules::convert<std::uint32_t>(within(share));
   return rules::cell_slot(layer->slots, *share.block, column, row, 0);
 }

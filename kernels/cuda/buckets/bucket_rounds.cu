@@ -1,5 +1,6 @@
-// Rounds in batches, against a dense grid of what is placed. A batch takes more rounds as fewer draws find room.
+// The kernels and the driver of the bucket fast path.
 #include "kernels/backend/zone_squares.hpp"
+#include "kernels/cuda/buckets/bucket_rounds.hpp"
 #include "kernels/cuda/common/candidate_ops.hpp"
 #include "kernels/cuda/common/conflict_resolver.hpp"
 
@@ -23,11 +24,11 @@ constexpr double kHeaviestLoad = 4.5;
 /// A batch with fewer draws leaves a large card idle.
 constexpr std::uint32_t kDrawsThatFillACard = 1 << 19;
 
-/// The placed objects. A bucket is a sector of positions, 16 bits to an axis, and then one of shapes unless all are
-/// alike. The few objects that overflow one are chained to it, and meet the rule itself.
+/// The placed objects. A bucket is a sector of positions, 16 bits to an axis, and then a sector of shapes unless all
+/// objects are alike. The few objects that overflow a bucket are chained to it, and always go to the narrow phase.
 struct Buckets {
   std::uint32_t columns;
-  std::uint32_t words;  // In a bucket.
+  std::uint32_t words;  // The words in a bucket.
   std::uint32_t* lanes;
   std::uint32_t* owners;  // The slot in each lane.
   std::uint32_t* loads;
@@ -59,8 +60,8 @@ struct Square {
 
 /// What the positions alone say of a square.
 struct SquareSummary {
-  std::uint32_t near = 0;  // A bit for each lane in reach,
-  std::uint32_t full = 0;  // and for each bucket that may have overflowed.
+  std::uint32_t near = 0;  // A bit for each lane in reach.
+  std::uint32_t full = 0;  // A bit for each bucket that may have overflowed.
   bool in_conflict = false;
 };
 
@@ -69,7 +70,7 @@ struct Placed {
   Quantizer quantizer;
   Buckets buckets;
 
-  /// All its loads are in flight at once.
+  /// All the square's loads are in flight at once.
   __device__ SquareSummary summarize(const Square& square) const {
     uint4 halves[4 * 2];  // NOLINT(modernize-avoid-c-arrays): std::array is not for the device.
 #pragma unroll
@@ -92,7 +93,7 @@ struct Placed {
     return found;
   }
 
-  /// `conflicts_with(slot)` takes the close calls. It is given a pointer, so that it need not read the slot.
+  /// `conflicts_with(slot)` decides the close calls. It is given a pointer, so that it need not read the slot.
   template <typename ConflictsWith>
   __device__ bool square_conflicts(const Square& square, std::uint32_t shape, ConflictsWith conflicts_with) const {
     SquareSummary found = summarize(square);
@@ -138,7 +139,7 @@ struct DrawCandidates {
   Placed placed;
   CandidateListsView lists;
   std::uint32_t* marks;
-  const std::uint32_t* open;  // Null in the first round, when all slots are.
+  const std::uint32_t* open;  // The open slots. Null in the first round, when all slots are open.
   std::uint32_t first_attempt;
   std::uint32_t attempts;
 
@@ -168,32 +169,32 @@ struct WithdrawConflicting {
 
   __device__ void operator()(std::uint32_t i) const {
     const CandidateId id = doubtful[i];
-    const auto ask_the_rule = [&](const std::uint32_t* slot) {
+    const auto narrow_phase = [&](const std::uint32_t* slot) {
       return conflict_exactly(placed.layer, id, {*slot, marks[*slot] - 1});
     };
-    if (placed.conflicts(rules::draw(placed.layer.slots, id.slot, id.attempt), ask_the_rule))
+    if (placed.conflicts(rules::draw(placed.layer.slots, id.slot, id.attempt), narrow_phase))
       doubtful[i].slot = kWithdrawn;
   }
 };
 
-struct AddWinners {
+struct AddAccepted {
   ResultsView results;
   Buckets buckets;
 
   __device__ void operator()(std::uint32_t i) const {
     if (results.decisions[i] != Decision::kAccepted) return;
-    const QuantizedCandidate winner = results.candidates[i];
-    const Steps at = winner.head.at;
+    const QuantizedCandidate accepted = results.candidates[i];
+    const Steps at = accepted.head.at;
     const std::uint32_t bucket = ((at.y >> kBucketShift) + kRim) * buckets.columns + (at.x >> kBucketShift) + kRim;
     const std::uint32_t lane = atomicAdd(&buckets.loads[bucket], 1U);
     if (lane >= kLanes) {
-      buckets.next_spilled[winner.id.slot] = atomicExch(&buckets.first_spilled[bucket], winner.id.slot);
+      buckets.next_spilled[accepted.id.slot] = atomicExch(&buckets.first_spilled[bucket], accepted.id.slot);
       return;
     }
     std::uint32_t* word = buckets.lanes + std::size_t{bucket} * buckets.words + lane;
     word[0] = ((at.y % kBucketSteps) << 16) | (at.x % kBucketSteps);
-    if (buckets.words > kLanes) word[kLanes] = winner.shape;
-    buckets.owners[std::size_t{bucket} * kLanes + lane] = winner.id.slot;
+    if (buckets.words > kLanes) word[kLanes] = accepted.shape;
+    buckets.owners[std::size_t{bucket} * kLanes + lane] = accepted.id.slot;
   }
 };
 
@@ -205,7 +206,7 @@ std::size_t bucket_count(const Quantizer& quantizer) {
   return std::size_t{grid_size(quantizer).x} * grid_size(quantizer).y;
 }
 
-/// Every draw of a batch may be entered, so this limits its draws too.
+/// Every draw of a batch may be listed, so the lists' capacity limits the batch's draws too.
 std::uint32_t list_capacity(const rules::Layer& layer) {
   const std::uint64_t all_draws = std::uint64_t{layer.slots.count} * layer.strict_attempts;
   return std::max(layer.slots.count,
@@ -245,6 +246,7 @@ class BucketRounds final : public FastPath {
     const std::uint32_t first = progress_.attempts;
     const std::uint32_t attempts = attempts_in_next_batch();
     const std::uint32_t draws = progress_.open * attempts;
+    assert(attempts > 0 && std::uint64_t{progress_.open} * attempts <= lists.capacity);
     const auto expected = static_cast<std::uint32_t>(passing_share_ * draws);
     const std::uint32_t* open = first == 0 ? nullptr : open_.data();
 
@@ -257,7 +259,7 @@ class BucketRounds final : public FastPath {
     }
     lists_.check_static_async(*handles_.device_layer, handles_.marks, draws);
     const ResultsView results = resolver_.run_async(lists, {first, expected, attempts > 1});
-    for_each_async(stream, {expected, &lists.counts->passed}, AddWinners{results, buckets});
+    for_each_async(stream, {expected, &lists.counts->passed}, AddAccepted{results, buckets});
     primitives_.keep_open_async(handles_.marks, {open, progress_.open}, still_open_.data(), &lists.counts->open);
     std::swap(open_, still_open_);
 
@@ -292,7 +294,7 @@ class BucketRounds final : public FastPath {
   ConflictResolver resolver_;
   Primitives primitives_;
   Progress progress_;
-  double passing_share_ = 1;  // Of the last batch's draws. It only falls.
+  double passing_share_ = 1;  // The share of the last batch's draws that passed. It only falls.
 };
 
 }  // namespace
@@ -300,7 +302,7 @@ class BucketRounds final : public FastPath {
 std::unique_ptr<FastPath> make_bucket_rounds(const LayerHandles& handles) {
   const rules::Layer& layer = *handles.layer;
   const std::optional<rules::Box> bounds = zone_bounds(layer.static_constraints);
-  // With far more slots than there is room for, each contender of the first round would meet hundreds.
+  // With far more slots than there is room for, each candidate of the first round would meet hundreds.
   if (!bounds || layer.slots.count > 16 * layer.expected_objects) return nullptr;
   // Twice the reach gives a window of 2 x 2 buckets; the load may call for more or less.
   const double side =

@@ -1,3 +1,4 @@
+// The kernel that puts doubtful candidates to the exact static tests.
 #include "kernels/cuda/common/candidate_ops.hpp"
 
 namespace strew::cuda {
@@ -9,6 +10,7 @@ struct StaticFilter {
   std::uint32_t* marks;
 
   __device__ void operator()(std::uint32_t i) const {
+    assert(i < lists.capacity);
     const CandidateId id = lists.doubtful[i];
     if (id.slot == kWithdrawn) return;
     if (rules::passes_static(layer, {rules::draw(layer.slots, id.slot, id.attempt), id.attempt})) {

@@ -1,23 +1,26 @@
-// The draws of a batch of rounds that nothing placed before it crowds.
+// The lists of a batch's candidates that conflict with nothing placed before the batch. A *batch* is one or more rounds
+// that a fast path runs at once.
 #pragma once
 
-#include "kernels/cuda/hash/kernels.hpp"
+#include "kernels/cuda/common/candidate_id.hpp"
+#include "kernels/cuda/runtime/device_memory.hpp"
+#include "kernels/rules/verdict.hpp"
 
 namespace strew::cuda {
 
 struct BatchCounts {
   std::uint32_t passed = 0;
   std::uint32_t doubtful = 0;
-  std::uint32_t put_off = 0;  // By the contest, which then has the list of the doubtful to itself.
+  std::uint32_t deferred = 0;  // Deferred by the conflict resolver, which reuses the doubtful list for them.
   std::uint32_t open = 0;
-  std::uint32_t placed = 0;  // By all batches so far; the others are cleared for each.
+  std::uint32_t placed = 0;  // By all batches so far. The other counts are cleared for each batch.
 };
 
-/// In place of the slot of a doubtful draw that a closer look has found crowded.
+/// In place of the slot of a doubtful candidate that the narrow phase has found to conflict.
 constexpr std::uint32_t kWithdrawn = ~0U;
 
-/// What the quick tests say of a draw. The rules decide the doubtful in kernels of their own, so that their registers
-/// cost the rest nothing.
+/// What the cell classes and the broad phase say of a candidate. The exact tests decide the doubtful ones in kernels of
+/// their own, so that their registers cost the rest nothing.
 enum class QuickVerdict : std::uint8_t { kFails, kPasses, kDoubtful };
 
 STREW_HOST_DEVICE QuickVerdict quick_verdict(const rules::Layer& layer, const rules::Candidate& candidate) {
@@ -26,7 +29,7 @@ STREW_HOST_DEVICE QuickVerdict quick_verdict(const rules::Layer& layer, const ru
   return (cell_class.bits & rules::CellClass::kTestAll) == 0 ? QuickVerdict::kPasses : QuickVerdict::kDoubtful;
 }
 
-/// Both lists are in no order. The counts go on past the capacity.
+/// Both lists are in no order. The counts go on past the capacity, so the host can see an overflow.
 struct CandidateListsView {
   CandidateId* passed;
   CandidateId* doubtful;
@@ -41,7 +44,7 @@ class CandidateLists {
     stream.fill_bytes_async(counts_.data(), 1, 0);
   }
 
-  /// Empties the lists.
+  /// Makes room for `capacity` candidates in each list, and loses what the lists held.
   void reserve(std::uint32_t capacity) {
     ids_ = {};
     ids_ = DeviceBuffer<CandidateId>(2 * std::size_t{capacity});
@@ -60,7 +63,8 @@ class CandidateLists {
     return counts;
   }
 
-  /// Enters the doubtful draws that pass the screen. There are at most `max_count`.
+  /// Appends the doubtful candidates that pass the static constraints to the passed list. At most `max_count` are
+  /// doubtful.
   void check_static_async(const rules::Layer& device_layer, std::uint32_t* marks, std::uint32_t max_count) const;
 
  private:

@@ -1,5 +1,5 @@
-// A contender wins if all the earlier ones that it conflicts with, its blockers, lose. Contenders are sorted into bins,
-// each lists its blockers, and then each works out its own fate.
+// The conflict resolver's kernels. Candidates are sorted into bins (`Rank`, `Scatter`), each lists its blockers
+// (`Link`), and then each works out its own decision (`Settle`).
 #include "kernels/cuda/common/candidate_ops.hpp"
 #include "kernels/cuda/common/conflict_resolver.hpp"
 
@@ -8,9 +8,9 @@ namespace {
 
 constexpr std::uint32_t kNobody = ~0U;
 
-/// Row by row. The contenders of bin b are those from `starts[b]` up to `starts[b + 1]`.
+/// A uniform grid, row by row. The candidates of bin b are those from `starts[b]` up to `starts[b + 1]`.
 struct Bins {
-  std::uint32_t per_step;  // In parts of 2^32.
+  std::uint32_t per_step;  // Bins to a step, in parts of 2^32.
   std::uint32_t columns;
   std::uint32_t rows;
   std::uint32_t* starts;
@@ -19,7 +19,7 @@ struct Bins {
   __device__ std::uint32_t holding(Steps at) const { return along(at.y) * columns + along(at.x); }
 };
 
-/// No more than `max_bins` bins, and none narrower than the reach.
+/// A grid of no more than `max_bins` bins, none narrower than the reach.
 Bins bins_for(const Quantizer& quantizer, std::uint32_t max_bins, std::uint32_t* starts) {
   const auto extent = rules::convert<double>(quantizer.extent);
   double side = std::max(quantizer.reach + 1.0, std::sqrt(extent.x * extent.y / max_bins));
@@ -32,16 +32,17 @@ Bins bins_for(const Quantizer& quantizer, std::uint32_t max_bins, std::uint32_t*
   }
 }
 
+/// What all the resolver's kernels work on.
 struct Arena {
   rules::Layer layer;
   Quantizer quantizer;
   Bins bins;
   QuantizedCandidate* candidates;
-  uint4* blockers;  // The first four found, close calls aside.
+  uint4* blockers;  // Each candidate's first four blockers, close calls aside.
   Decision* decisions;
-  std::uint32_t* chains;  // Null if siblings need none.
+  std::uint32_t* chains;  // The head of each slot's chain of candidates. Null without `chain_siblings`.
 
-  /// Up to four blockers that `wanted` lets through. `conflicts_with(other)` takes the close calls.
+  /// Up to four of a candidate's blockers that `wanted` lets through. `conflicts_with(other)` decides the close calls.
   template <typename Wanted, typename ConflictsWith>
   __device__ uint4 find_blockers(std::uint32_t index, Wanted wanted, ConflictsWith conflicts_with) const {
     const QuantizedCandidate self = candidates[index];
@@ -98,7 +99,7 @@ struct Arena {
   }
 };
 
-/// The first half of a counting sort: each entry counts itself, and keeps its rank in its bin.
+/// The first half of a counting sort: each candidate counts itself, and keeps its rank in its bin.
 struct Rank {
   Arena arena;
   const CandidateId* ids;
@@ -112,7 +113,7 @@ struct Rank {
   }
 };
 
-/// Drawing again costs less than keeping the draw.
+/// The second half of the counting sort. Drawing a candidate again costs less than keeping it from `Rank`.
 struct Scatter {
   Arena arena;
   const CandidateId* ids;
@@ -124,6 +125,7 @@ struct Scatter {
     const rules::Candidate candidate = rules::draw(arena.layer.slots, id.slot, id.attempt);
     const Steps at = arena.quantizer.locate(candidate.at);
     const std::uint32_t index = arena.bins.starts[arena.bins.holding(at)] + ranks[i];
+    assert(id.attempt - first_attempt < ConflictResolver::kMaxRounds);
     const std::uint64_t order = (std::uint64_t{id.attempt - first_attempt} << 48) | rules::order_of(candidate);
     const std::uint32_t sibling = arena.chains != nullptr ? atomicExch(&arena.chains[id.slot], index) : kNobody;
     arena.candidates[index] = {{at, order}, arena.quantizer.pack(candidate), sibling, id};
@@ -147,22 +149,23 @@ struct Link {
   }
 };
 
-/// No thread waits for another: one that needs a blocker's fate works that out first. Whoever decides a fate decides
-/// the same, so a stale read only repeats work. Each step leads to an earlier contender, and in a random order such
-/// paths are short (Blelloch, Fineman and Shun, 2012).
+/// No thread waits for another: a thread that needs a blocker's decision works that out first. Every thread that
+/// decides a candidate decides the same, so a stale read only repeats work. Each step leads to an earlier candidate,
+/// and in a random order such paths are short.
 ///
-/// The first pass puts off each contender that needs more than the lists of blockers. The thorough one takes those.
+/// The first pass defers each candidate that needs more than the lists of blockers. The thorough pass takes the
+/// deferred ones.
 template <bool kThorough>
 struct Settle {
   Arena arena;
   std::uint32_t* marks;
-  std::uint32_t* put_off;
+  std::uint32_t* deferred;
   BatchCounts* counts;
-  std::uint32_t* total;  // Of winners.
+  std::uint32_t* total;  // Counts the accepted candidates.
 
   static constexpr std::uint32_t kStuck = kNobody - 1;
 
-  /// Decides the contender and returns nobody, or else returns a blocker to decide first.
+  /// Decides the candidate and returns `kNobody`, or else returns a blocker to decide first, or `kStuck`.
   __device__ std::uint32_t try_to_decide(std::uint32_t index) const {
     const Decision own = arena.decision(index);
     if (own < Decision::kUndecided) return kNobody;
@@ -193,16 +196,17 @@ struct Settle {
   }
 
   __device__ bool operator()(std::uint32_t item) const {
-    const std::uint32_t i = kThorough ? put_off[item] : item;
+    const std::uint32_t i = kThorough ? deferred[item] : item;
     std::uint32_t current = i;
     while (current != kStuck) {
       const std::uint32_t next = try_to_decide(current);
       if (next == kNobody && current == i) break;
       current = next == kNobody ? i : next;
     }
-    if (current == kStuck) put_off[take_place(&counts->put_off)] = i;
+    if (current == kStuck) deferred[take_place(&counts->deferred)] = i;
     if (current == kStuck || arena.decision(i) != Decision::kAccepted) return false;
     const CandidateId id = arena.candidates[i].id;
+    assert(marks[id.slot] == kOpen);
     marks[id.slot] = id.attempt + 1;
     return true;
   }
@@ -232,20 +236,22 @@ ResultsView ConflictResolver::run_async(const CandidateListsView& lists, const B
                     decisions_.data(),
                     batch.chain_siblings ? chains_.data() : nullptr};
   const ItemCount count{batch.expected_candidates, &lists.counts->passed};
-  auto* ranks = reinterpret_cast<std::uint32_t*>(blockers_.data());  // They are done with before the linking.
+  // The ranks are done with before `Link` writes the blockers.
+  auto* ranks = reinterpret_cast<std::uint32_t*>(blockers_.data());
 
+  assert(lists.capacity <= capacity() && bins.columns * bins.rows < starts_.size());
   stream.fill_bytes_async(bins.starts, bins.columns * bins.rows + 1, 0);
   for_each_async(stream, count, Rank{arena, lists.passed, ranks});
   primitives_.running_totals_async(bins.starts, bins.columns * bins.rows + 1);
   for_each_async(stream, count, Scatter{arena, lists.passed, ranks, batch.first_attempt});
   for_each_async(stream, count, Link{arena});
-  auto* put_off = reinterpret_cast<std::uint32_t*>(lists.doubtful);
-  // Atomics on one word go one at a time, so each warp takes many contenders before it adds its winners.
+  auto* deferred = reinterpret_cast<std::uint32_t*>(lists.doubtful);
+  // Atomics on one word go one at a time, so each warp takes many candidates before it adds its count to the total.
   const ItemCount in_few_warps{std::min(count.expected, 32 * kItemThreads * multiprocessors()), count.on_device};
   for_each_async(stream, in_few_warps,
-                 Settle<false>{arena, handles_.marks, put_off, lists.counts, &lists.counts->placed});
-  for_each_hard_case_async(stream, count.expected, &lists.counts->put_off,
-                           Settle<true>{arena, handles_.marks, put_off, lists.counts, &lists.counts->placed});
+                 Settle<false>{arena, handles_.marks, deferred, lists.counts, &lists.counts->placed});
+  for_each_hard_case_async(stream, count.expected, &lists.counts->deferred,
+                           Settle<true>{arena, handles_.marks, deferred, lists.counts, &lists.counts->placed});
   return {candidates_.data(), decisions_.data()};
 }
 

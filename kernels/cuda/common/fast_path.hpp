@@ -1,7 +1,9 @@
-// Faster ways through the strict rounds of a planar layer. The general engine does whatever they leave.
+// The interface of a fast path: a faster way through the strict rounds of a planar layer. The hash engine does whatever
+// a fast path leaves.
 #pragma once
 
-#include "kernels/cuda/hash/kernels.hpp"
+#include "kernels/cuda/runtime/device_memory.hpp"
+#include "kernels/rules/layer.hpp"
 
 namespace strew::cuda {
 
@@ -19,25 +21,19 @@ class FastPath {
   FastPath& operator=(const FastPath&) = delete;
   virtual ~FastPath() = default;
 
-  /// For the manifest. Static text.
+  /// The engine's name, for the manifest. Static text.
   virtual std::string_view name() const = 0;
 
-  /// Runs the next strict round, and as many more as suit it. All that it leaves behind is in the marks.
+  /// Runs the next strict round, and as many more as suit the fast path. The whole result is in the marks.
   virtual Progress advance() = 0;
 };
 
-/// A layer being placed. All of it must outlive a shortcut.
+/// The layer being placed. Everything pointed to must outlive the fast path.
 struct LayerHandles {
   const rules::Layer* layer;
-  const rules::Layer* device_layer;  // The same, with its arrays on the device.
+  const rules::Layer* device_layer;  // A copy of `layer` whose arrays are on the device.
   std::uint32_t* marks;
   const Stream* stream;
 };
-
-/// For a `fill` of objects that all keep one distance. Nothing for any other layer.
-std::unique_ptr<FastPath> make_cell_rounds(const LayerHandles& handles);
-
-/// For objects of like size that are spread over much of their zone's bounds. Nothing for any other layer.
-std::unique_ptr<FastPath> make_bucket_rounds(const LayerHandles& handles);
 
 }  // namespace strew::cuda

@@ -1,3 +1,4 @@
+// The calls of CUB behind `Primitives`.
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 

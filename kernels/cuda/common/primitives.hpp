@@ -2,7 +2,8 @@
 // own.
 #pragma once
 
-#include "kernels/cuda/hash/kernels.hpp"
+#include "kernels/cuda/common/candidate_id.hpp"
+#include "kernels/cuda/runtime/device_memory.hpp"
 
 namespace strew::cuda {
 
@@ -11,7 +12,7 @@ class Primitives {
  public:
   Primitives(std::uint32_t capacity, const Stream& stream);
 
-  /// Replaces each value by the sum of those up to and including it.
+  /// An inclusive scan, in place.
   void running_totals_async(std::uint32_t* values, std::uint32_t count) const;
 
   /// Lists, ascending, the slots below `count` whose mark is from `min_mark` to `max_mark`. Their number goes to
@@ -22,7 +23,7 @@ class Primitives {
   /// Copies the listed slots that are still open, in their order. A list with no data stands for the first slots.
   void keep_open_async(const std::uint32_t* marks, Indices slots, std::uint32_t* open, std::uint32_t* selected) const;
 
-  /// Gives each listed slot the attempt that its mark holds.
+  /// Writes the id of the candidate that placed each listed slot.
   void make_ids_async(const std::uint32_t* marks, Indices slots, CandidateId* ids) const;
 
  private:

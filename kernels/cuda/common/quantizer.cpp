@@ -12,7 +12,7 @@ constexpr float kStepsOfError = 2;
 /// Well over the rules' own slack, and the rounding of floats here.
 constexpr float kLeeway = 5e-5F;
 
-float largest_outer_radius(const rules::Layer& layer) {
+float largest_unscaled_radius(const rules::Layer& layer) {
   float largest = 0;
   for (const rules::Share& share : layer.slots.shares)
     largest = std::max(largest, layer.footprints.list[share.footprint].outer);
@@ -49,7 +49,7 @@ std::optional<Quantizer> Quantizer::of(const rules::Layer& layer, const rules::B
   quantizer.steps_per_scale = quantizer.scale_step > 0 ? 1 / quantizer.scale_step : 0;
   // Half a step of yaw turns both shapes, and the axis along which their offset is measured.
   const float yaw_error = std::numbers::pi_v<float> / (1 << kYawBits) * 3 * furthest;
-  quantizer.tolerance = position_error + yaw_error + 2 * quantizer.scale_step * largest_outer_radius(layer);
+  quantizer.tolerance = position_error + yaw_error + 2 * quantizer.scale_step * largest_unscaled_radius(layer);
   return quantizer;
 }
 

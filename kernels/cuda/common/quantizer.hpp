@@ -1,4 +1,4 @@
-// Objects rounded to 12 bytes, and what can be told of their crowding from those.
+// The GPU's quantizer and broad phase: objects rounded to 12 bytes, and what those bytes can tell of a conflict.
 #pragma once
 
 #include <optional>
@@ -7,10 +7,10 @@
 
 namespace strew::cuda {
 
-/// What a rounded test says. The rule decides the close calls.
+/// What the broad phase says of a pair. The narrow phase decides the close calls.
 enum class Call : std::uint8_t { kClear, kConflict, kClose };
 
-/// In steps from the probe's origin.
+/// A position in steps from the low corner of the quantizer's bounds.
 using Steps = rules::Vec<std::uint32_t>;
 
 struct Quantizer {
@@ -19,10 +19,11 @@ struct Quantizer {
   static constexpr int kYawBits = 14;
   static constexpr std::uint32_t kMaxFootprints = 1U << (32 - kScaleBits - kYawBits);
 
-  /// For positions in `bounds` and steps of `step` ticks. Nothing if the layer does not fit the rounded forms.
+  /// A quantizer for positions in `bounds` and steps of `step` ticks. Nothing if the layer does not fit the quantized
+  /// forms.
   static std::optional<Quantizer> of(const rules::Layer& layer, const rules::Box& bounds, double step);
 
-  /// True if all pairs of the layer keep much the same distance, so that shapes need no look.
+  /// True if all pairs of the layer keep much the same distance, so that the broad phase needs no shapes.
   static bool all_alike(const rules::Layer& layer);
 
   rules::Box bounds;
@@ -30,12 +31,12 @@ struct Quantizer {
   Steps extent;
   bool alike = false;
 
-  std::uint32_t reach = 0;  // In steps: pivots further apart are clear,
+  std::uint32_t reach = 0;  // In steps. Pivots further apart are surely clear.
   float reach_squared = 0;
-  float core_squared = 0;  // and nearer than this, crowded.
+  float core_squared = 0;  // In steps squared. Nearer pivots surely conflict.
 
-  float step = 0;       // In units, as is the next.
-  float tolerance = 0;  // More than rounding can move any distance.
+  float step = 0;       // The length of a step, in units.
+  float tolerance = 0;  // In units: more than rounding can move any distance.
   float min_scale = 1;
   float scale_step = 0;
   float steps_per_scale = 0;
@@ -46,6 +47,7 @@ struct Quantizer {
   }
 
   __device__ Steps locate(rules::Position at) const {
+    assert(holds(at));
     const auto offset = rules::convert<std::uint64_t>(at - bounds.low);
     return {rules::low_word(__umul64hi(offset.x, steps_per_tick)),
             rules::low_word(__umul64hi(offset.y, steps_per_tick))};
@@ -53,6 +55,7 @@ struct Quantizer {
 
   __device__ std::uint32_t pack(const rules::Candidate& candidate) const {
     const std::uint32_t scale = __float2uint_rn((candidate.scale - min_scale) * steps_per_scale);
+    assert(scale < 1U << kScaleBits && (alike || candidate.footprint < kMaxFootprints));
     return (((std::uint32_t{candidate.footprint} << kScaleBits) | scale) << kYawBits) |
            (candidate.yaw >> (32 - kYawBits));
   }
@@ -71,7 +74,8 @@ struct Quantizer {
             rules::direction<float>((word << (32 - kYawBits)) | (1U << (31 - kYawBits)))};
   }
 
-  /// For a pair within reach. `steps` is the offset between them, and `other()` gives the second's word.
+  /// The broad phase for a pair within reach. `steps` is the offset between the two, and `other()` gives the second's
+  /// shape word.
   template <typename Other>
   __device__ Call judge(const rules::Layer& layer, rules::Vec<float> steps, const Shape& a, Other other) const {
     if (dot(steps, steps) < core_squared) return Call::kConflict;

@@ -1,4 +1,4 @@
-// A `fill` whose cells hold one object each, and whose objects reach no further than a cell and a half.
+// The background grid of the disc fast path.
 #pragma once
 
 #include "kernels/cuda/common/conflict_resolver.hpp"
@@ -18,7 +18,8 @@ constexpr int kHalo = 2;
 constexpr int kNeighbours = 24;
 constexpr int kPaddedCells = kTileCells + 2 * kHalo;
 
-/// In cells. Of the neighbours two away, only those on a draw's own side can reach it, so it meets 4 x 4 cells.
+/// The longest reach, in cells. Of the neighbours two away, only those on a draw's own side can reach it, so a draw
+/// meets 4 x 4 cells.
 constexpr double kLongestReach = 1.49;
 constexpr int kCellsMet = 4;
 
@@ -30,7 +31,8 @@ STREW_HOST_DEVICE Cell neighbour(int i) {
 /// From one cell to another, in an array of a tile and its halo.
 STREW_HOST_DEVICE int step_to(Cell offset) { return offset.y * kPaddedCells + offset.x; }
 
-/// Where a cell's object stands in it: the top bits of its draw's words, y over x. As a spot, none is 8 cells away.
+/// The quantized position of a cell's object within the cell: the top bits of its draw's words, y over x. Read as a
+/// position, `kNoPosition` is 8 cells away.
 constexpr int kPositionBits = 13;
 constexpr std::uint32_t kNoPosition = ~0U;
 
@@ -42,14 +44,14 @@ struct CellGrid {
   static constexpr std::uint32_t kNoBlock = ~0U;
 
   rules::Layer layer;
-  const Cell* corners;             // Of each block.
+  const Cell* corners;             // The first cell of each block.
   const std::uint32_t* block_map;  // The block at each place, with a rim of places that have none.
   std::int32_t map_stride;
   std::uint32_t* positions;  // Points at cell (0, 0), and has an empty rim too.
   std::int64_t position_stride;
 
-  /// Pivots crowd each other if their squared distance in cells is below this one, unless they are within `doubt` of
-  /// it.
+  /// Pivots conflict if their squared distance in cells is below `pair_square`. Within `doubt` of it, the pair is a
+  /// close call.
   float pair_square;
   float doubt;
 
@@ -85,7 +87,10 @@ struct CellGrid {
     return rules::cell_slot(layer.slots, block, at.x % rules::kBlockCells, at.y % rules::kBlockCells, 0);
   }
 
-  __device__ rules::Slot slot_of(Cell cell) const { return slot_of(layer.slots.blocks[block_at(cell)], cell); }
+  __device__ rules::Slot slot_of(Cell cell) const {
+    assert(block_at(cell) != kNoBlock);
+    return slot_of(layer.slots.blocks[block_at(cell)], cell);
+  }
 
   __device__ Cell cell_of(std::uint32_t slot) const {
     const std::uint32_t index = rules::block_of(layer.slots, slot);

@@ -1,4 +1,6 @@
-// Drives a `fill` on a grid of cells: its first round, and then batches of later ones.
+// The driver of the disc fast path: the first round, and then batches of later rounds.
+#include "kernels/cuda/discs/cell_rounds.hpp"
+
 #include <algorithm>
 #include <numbers>
 
@@ -10,12 +12,12 @@ namespace {
 
 constexpr auto kBlockCells = static_cast<std::int32_t>(rules::kBlockCells);
 
-/// Room grows rarer with each round, so batches that end at 4, 16, 48 … attempts each enter a draw for one cell in 12
-/// or fewer.
+/// Room grows rarer with each round, so batches that end at 4, 16, 48 … attempts each list a candidate for one cell in
+/// 12 or fewer.
 constexpr std::uint32_t kSlotsPerCandidate = 8;
 constexpr std::uint32_t kAttemptsGrowth = 4;
 
-/// The probe's steps to a cell.
+/// The quantizer's steps to a cell.
 constexpr double kCellSteps = 8192;
 
 /// Holds all the layer's blocks.
@@ -35,11 +37,11 @@ Cell size_of(const rules::Slots& slots, const rules::Box& bounds) {
   return cell_at(slots, bounds.high - bounds.low) + Cell{1, 1};
 }
 
-/// In cells: pivots are surely crowded within the first distance, and surely clear beyond the second.
+/// In cells: pivots surely conflict within the first distance, and are surely clear beyond the second.
 std::pair<double, double> pair_range(const rules::Layer& layer) {
   const double cells_per_tick = 1 / static_cast<double>(layer.slots.cell);
   const auto in_cells = [&](float units) { return static_cast<double>(units) * rules::kTicksPerUnit * cells_per_tick; };
-  // Positions are rounded to floats and to ticks, and the rule has its slack.
+  // Positions are rounded to floats and to ticks, and the narrow phase has its slack.
   const double error = 1.5 * cells_per_tick + 2e-5;
   return {in_cells(rules::sure_conflict_distance(layer)) - error, in_cells(2 * layer.hash.largest_radius) + error};
 }
@@ -120,7 +122,7 @@ class CellRounds final : public FastPath {
     return counts;
   }
 
-  /// This and the next return how many attempts they made.
+  /// `run_first_round` and `run_later_rounds` return how many attempts they made.
   std::uint32_t run_first_round() {
     const FirstRound round(handles_, grid_.view(), grid_.size());
     const auto link = [&] { round.link_async(lists_.view()); };
@@ -146,7 +148,7 @@ class CellRounds final : public FastPath {
     const std::uint32_t left = handles_.layer->strict_attempts - first;
     std::uint32_t attempts = 0;
     std::uint32_t listed = 0;
-    // The lists overflow only where much ground is left to the screen, or in a very small layer.
+    // The lists overflow only where much ground needs the exact static tests, or in a very small layer.
     while (true) {
       attempts = std::min({left, max_attempts_, (kAttemptsGrowth - 1) * std::min(first, max_attempts_)});
       const BatchCounts counts = listed_by([&] { later_.draw_candidates_async(lists_.view(), first, attempts); });
@@ -155,6 +157,7 @@ class CellRounds final : public FastPath {
       if (listed <= handles_.layer->slots.count) {
         lists_.reserve(listed);
       } else {
+        assert(attempts > 1);  // One attempt lists each slot once at most.
         max_attempts_ = attempts / 2;
       }
     }
@@ -163,7 +166,7 @@ class CellRounds final : public FastPath {
     later_.withdraw_conflicting_async(lists_.view(), listed);
     lists_.check_static_async(*handles_.device_layer, handles_.marks, listed);
     const ResultsView results = resolver_->run_async(lists_.view(), {first, listed});
-    if (attempts < left) later_.add_winners_async(results, lists_.view(), listed);
+    if (attempts < left) later_.add_accepted_async(results, lists_.view(), listed);
     return attempts;
   }
 
@@ -172,8 +175,8 @@ class CellRounds final : public FastPath {
   GridOwner grid_;
   LaterRounds later_;
   CandidateLists lists_;
-  std::optional<ConflictResolver> resolver_;  // It takes the memory that the first round gives back.
-  std::uint32_t max_attempts_;                // In a batch. Its draws must fit 32 bits.
+  std::optional<ConflictResolver> resolver_;  // Made late, in the memory that the first round gives back.
+  std::uint32_t max_attempts_;                // The attempts in a batch, whose draws must fit 32 bits.
   Progress progress_;
 };
 

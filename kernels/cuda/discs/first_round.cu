@@ -1,3 +1,4 @@
+// The kernels of the disc fast path's first round.
 #include "kernels/cuda/common/candidate_ops.hpp"
 #include "kernels/cuda/discs/first_round.hpp"
 
@@ -75,14 +76,14 @@ __device__ void draw_tile(const CellGrid& grid, Cell corner, TileCandidates& dra
   }
 }
 
-/// Negative if the two crowd each other.
+/// Negative if the two pivots conflict.
 __device__ float room_between(const CellGrid& grid, float2 a, float2 b) {
   const float dx = a.x - b.x;
   const float dy = a.y - b.y;
   return fmaf(dx, dx, fmaf(dy, dy, -grid.pair_square));
 }
 
-/// For a warp and its row of draws: writes which of them each neighbour blocks. Returns the lane's closest call.
+/// For a warp and its row of candidates: writes which of them each neighbour blocks. Returns the lane's closest call.
 __device__ float link_row(const CellGrid& grid, const TileCandidates& drawn, Cell place, uint4* blocked) {
   const int self = step_to(place);
   const float2 at = drawn.at[self];
@@ -145,7 +146,7 @@ __global__ void __launch_bounds__(kTileThreads)
   }
 }
 
-/// An item for each neighbour of each ticket.
+/// Has an item for each neighbour of each close call.
 struct Relink {
   CellGrid grid;
   View view;
@@ -188,13 +189,14 @@ struct Admit {
   }
 };
 
-/// Other threads write fates meanwhile. A stale one is undecided, and only makes its reader wait.
+/// Other threads write decisions meanwhile. A stale decision is undecided, and only makes its reader wait.
 __device__ Decisions read(const Decisions* decisions) {
   const std::uint64_t both = *reinterpret_cast<const volatile std::uint64_t*>(decisions);
   return {rules::low_word(both), rules::high_word(both)};
 }
 
 __device__ void write(Decisions* decisions, Decisions value) {
+  assert((value.accepted & value.undecided) == 0);
   *reinterpret_cast<volatile std::uint64_t*>(decisions) = (std::uint64_t{value.accepted} << 32) | value.undecided;
 }
 
@@ -203,10 +205,10 @@ __device__ std::uint32_t shifted(std::uint32_t left, std::uint32_t middle, std::
   return dx < 0 ? __funnelshift_l(left, middle, -dx) : __funnelshift_r(middle, right, dx);
 }
 
-/// A cell loses once a blocker has won, and wins once all have lost.
+/// A cell is rejected once a blocker is accepted, and accepted once all its blockers are rejected.
 __device__ Decisions next_decisions(const View& view, const Decisions* own, Decisions now,
                                     const std::uint32_t* blocked) {
-  std::uint32_t beaten = 0;
+  std::uint32_t rejected = 0;
   std::uint32_t waiting = 0;
 #pragma unroll
   for (int dy = -kHalo; dy <= kHalo; ++dy) {
@@ -217,11 +219,11 @@ __device__ Decisions next_decisions(const View& view, const Decisions* own, Deci
 #pragma unroll
     for (int i = 0; i < kNeighbours; ++i) {
       if (neighbour(i).y != dy) continue;
-      beaten |= blocked[i] & shifted(left.accepted, middle.accepted, right.accepted, neighbour(i).x);
+      rejected |= blocked[i] & shifted(left.accepted, middle.accepted, right.accepted, neighbour(i).x);
       waiting |= blocked[i] & shifted(left.undecided, middle.undecided, right.undecided, neighbour(i).x);
     }
   }
-  const std::uint32_t alive = now.undecided & ~beaten;
+  const std::uint32_t alive = now.undecided & ~rejected;
   return {alive & waiting, now.accepted | (alive & ~waiting)};
 }
 
@@ -250,7 +252,7 @@ __global__ void __launch_bounds__(kItemThreads)
     place(const __grid_constant__ CellGrid grid, View view, std::uint32_t* marks, BatchCounts* counts) {
   const Cell corner = grid.corner_of_tile(blockIdx.x);
   const rules::CellBlock block = grid.layer.slots.blocks[blockIdx.x / kTilesInBlock];
-  // Each thread takes a quarter of a row's winners, so that few lanes idle.
+  // Each thread takes a quarter of a row, so that few lanes idle.
   constexpr int kPart = kTileCells * kTileCells / kItemThreads;
   const Cell first = corner + Cell{static_cast<int>(threadIdx.x) * kPart % kTileCells,
                                    static_cast<int>(threadIdx.x) * kPart / kTileCells};

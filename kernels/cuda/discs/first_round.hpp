@@ -1,5 +1,5 @@
-// The first round of a `fill` on a grid of cells. Every cell contends in it, so it is settled on bits, 32 cells at
-// once.
+// The first round of the disc fast path. Every cell has a candidate in it, so the maximal independent set is found on
+// bit masks, 32 cells at once.
 #pragma once
 
 #include "kernels/cuda/discs/cell_grid.hpp"
@@ -23,20 +23,20 @@ class FirstRound {
   /// `size` is in cells.
   FirstRound(const LayerHandles& handles, const CellGrid& grid, Cell size);
 
-  /// Draws for every cell, and finds its blockers. It enters only the draws that have a close call. Those that the
-  /// hints leave in doubt are listed as such, and do not contend yet.
+  /// Draws for every cell, and finds its blockers. The passed list receives only the candidates that have a close call.
+  /// Candidates that need the exact static tests go to the doubtful list, and do not compete yet.
   void link_async(const CandidateListsView& lists) const;
 
-  /// Finds the blockers of these draws again, by the rule.
+  /// Finds the blockers of the close calls again, by the narrow phase.
   void relink_async(rules::Span<CandidateId> close_calls) const;
 
-  /// Lets the entered draws contend too. There are at most `max_count`.
+  /// Lets the candidates of the passed list compete too. There are at most `max_count`.
   void admit_async(const CandidateListsView& lists, std::uint32_t max_count) const;
 
   /// Decides most of what is undecided, and sets `counts->open` if any is left.
   void settle_async(BatchCounts* counts) const;
 
-  /// Writes the winners' marks and spots, and counts them as placed.
+  /// Writes the marks and positions of the accepted candidates, and counts them as placed.
   void place_async(BatchCounts* counts) const;
 
  private:

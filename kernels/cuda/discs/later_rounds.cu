@@ -1,3 +1,4 @@
+// The kernels of the disc fast path's later rounds.
 #include "kernels/cuda/common/candidate_ops.hpp"
 #include "kernels/cuda/discs/later_rounds.hpp"
 
@@ -7,8 +8,8 @@ namespace {
 constexpr int kTileThreads = 256;
 constexpr int kBlocksAtOnce = 4;
 
-/// A mask has a bit for each of a cell's 8 x 8 parts, set where every pivot is surely crowded. A stamp is what one
-/// neighbour adds to it, and goes by which of `kFine` x `kFine` places in its own cell that neighbour has.
+/// A coverage mask has a bit for each of a cell's 8 x 8 parts, set where every pivot surely conflicts. A stamp is what
+/// one neighbour adds to the mask, and goes by which of `kFine` x `kFine` places in its own cell that neighbour has.
 constexpr std::uint64_t kCovered = ~std::uint64_t{0};
 constexpr std::uint32_t kFine = 12;
 constexpr std::uint32_t kNoPlace = kFine * kFine;
@@ -50,7 +51,7 @@ struct Scratch {
   std::uint64_t stamps[kStamps];
   std::uint32_t positions[kPaddedCells * kPaddedCells];
   std::uint8_t places[kPaddedCells * kPaddedCells];
-  std::uint64_t masks[kCellsInTile];  // These two: the cells that are not wholly covered.
+  std::uint64_t masks[kCellsInTile];  // `masks` and `open` list the cells that are not wholly covered.
   std::uint16_t open[kCellsInTile];
   std::uint16_t queue[kQueueLength];  // The draws that the masks let through: the attempt in the batch, then the cell.
   // NOLINTEND(modernize-avoid-c-arrays)
@@ -60,20 +61,21 @@ struct Scratch {
 
 static_assert(LaterRounds::kMaxAttempts * kCellsInTile <= 1 << 16);
 
-/// In cells, plus 1536, under which a float's last bits count in a spot's steps. That is cheaper than a conversion.
+/// A quantized position in cells, plus 1536, under which a float's last bits count in the position's steps. That is
+/// cheaper than a conversion.
 __device__ rules::Vec<float> as_floats(std::uint32_t position) {
   constexpr std::uint32_t kHighBits = 0x44C00000;
   return {__uint_as_float(__byte_perm(position, kHighBits, 0x7610)),
           __uint_as_float(__byte_perm(position, kHighBits, 0x7632))};
 }
 
-/// The squared distance in cells from a draw to a spot in the cell so far off.
+/// The squared distance in cells from a draw to the position `other` in a cell that is `apart` from the draw's.
 __device__ float square_between(rules::Vec<float> draw, std::uint32_t other, Cell apart) {
   const rules::Vec<float> offset = as_floats(other) - (draw - rules::convert<float>(apart));
   return rough_square(offset.x, offset.y);
 }
 
-/// The grid's doubt, and what rounding to spots adds to the square of a distance below two cells.
+/// The grid's doubt, and what quantizing positions adds to the square of a distance below two cells.
 STREW_HOST_DEVICE float quantized_doubt(const CellGrid& grid) { return grid.doubt + 6.0F / (1 << kPositionBits); }
 
 /// One block of threads at work on one tile.
@@ -115,7 +117,8 @@ struct TileWork {
     }
   }
 
-  /// Over the batch's attempts from `begin` up to `end`. The count goes on past the queue's length.
+  /// Queues the draws that fall on uncovered ground, over the batch's attempts from `begin` up to `end`. The count goes
+  /// on past the queue's length.
   __device__ void queue_uncovered(std::uint32_t first, std::uint32_t begin, std::uint32_t end) const {
     for (std::uint32_t i = threadIdx.x; i < scratch.open_count; i += kTileThreads) {
       const std::uint64_t bare = ~scratch.masks[i];
@@ -208,7 +211,7 @@ struct WithdrawConflicting {
   }
 };
 
-struct AddWinners {
+struct AddAccepted {
   CellGrid grid;
   ResultsView results;
 
@@ -216,6 +219,7 @@ struct AddWinners {
     if (results.decisions[i] != Decision::kAccepted) return;
     const CandidateId id = results.candidates[i].id;
     const Cell cell = grid.cell_of(id.slot);
+    assert(grid.position(cell) == kNoPosition);  // A cell holds one object at most.
     grid.position(cell) = position_in_cell(grid.words_of(grid.slot_of(cell), id.attempt));
   }
 };
@@ -229,6 +233,7 @@ LaterRounds::LaterRounds(const LayerHandles& handles, const CellGrid& grid)
 
 void LaterRounds::draw_candidates_async(const CandidateListsView& lists, std::uint32_t first,
                                         std::uint32_t attempts) const {
+  assert(attempts > 0 && attempts <= kMaxAttempts);
   const std::uint32_t blocks =
       std::min(grid_.layer.slots.blocks.size * kTilesInBlock, kBlocksAtOnce * multiprocessors());
   draw_candidates<<<blocks, kTileThreads, 0, handles_.stream->get()>>>(grid_, stamps_.data(), lists, first, attempts);
@@ -240,9 +245,9 @@ void LaterRounds::withdraw_conflicting_async(const CandidateListsView& lists, st
                            WithdrawConflicting{grid_, lists.doubtful, handles_.marks});
 }
 
-void LaterRounds::add_winners_async(ResultsView results, const CandidateListsView& lists,
-                                    std::uint32_t expected) const {
-  for_each_async(*handles_.stream, {expected, &lists.counts->passed}, AddWinners{grid_, results});
+void LaterRounds::add_accepted_async(ResultsView results, const CandidateListsView& lists,
+                                     std::uint32_t expected) const {
+  for_each_async(*handles_.stream, {expected, &lists.counts->passed}, AddAccepted{grid_, results});
 }
 
 }  // namespace strew::cuda

@@ -1,4 +1,4 @@
-// The later rounds of a `fill` on a grid of cells. Nearly all their draws die on one bit of a mask of covered ground.
+// The later rounds of the disc fast path. Nearly all their candidates are rejected by one bit of a coverage mask.
 #pragma once
 
 #include "kernels/cuda/discs/cell_grid.hpp"
@@ -11,14 +11,14 @@ class LaterRounds {
 
   LaterRounds(const LayerHandles& handles, const CellGrid& grid);
 
-  /// Lists the draws over some attempts that nothing placed crowds.
+  /// Lists the candidates over some attempts that do not surely conflict with anything placed.
   void draw_candidates_async(const CandidateListsView& lists, std::uint32_t first, std::uint32_t attempts) const;
 
-  /// Decides the close calls among the doubtful draws, of which there are at most `max_count`.
+  /// Decides the close calls among the doubtful candidates, of which there are at most `max_count`.
   void withdraw_conflicting_async(const CandidateListsView& lists, std::uint32_t max_count) const;
 
-  /// Writes the winners' spots.
-  void add_winners_async(ResultsView results, const CandidateListsView& lists, std::uint32_t expected) const;
+  /// Writes the accepted candidates' positions into the grid.
+  void add_accepted_async(ResultsView results, const CandidateListsView& lists, std::uint32_t expected) const;
 
  private:
   LayerHandles handles_;

@@ -1,3 +1,4 @@
+// The hash engine's kernels, and the Metropolis sweep, which shares their compiled rules.
 #include "kernels/backend/metropolis_sweep.hpp"
 #include "kernels/cuda/hash/kernels.hpp"
 #include "kernels/cuda/runtime/device_layer.hpp"
@@ -21,10 +22,12 @@ struct Context {
     return table.bucket_of(body.at, rules::personal_radius(layer, body));
   }
 
-  /// No kernel that places also reads the hash.
+  /// Adds a body to the hash. No kernel that places also reads the hash.
   __device__ void place(const rules::Body& body, std::uint32_t slot, std::uint32_t attempt) const {
+    assert(placed.marks[slot] == kOpen || placed.marks[slot] == attempt + 1);
     placed.marks[slot] = attempt + 1;
     const std::uint32_t index = atomicAdd(&placed.counters->placed, 1U);
+    assert(index < layer.slots.count);
     if (!layer.pair_constraint.applies()) return;
     placed.bodies[index] = body;
     placed.next[index] = atomicExch(&placed.heads[bucket_of(placed.table, body)], index);
@@ -102,8 +105,8 @@ struct Elect {
   }
 };
 
-/// Winners that come later in the order cannot be told from earlier ones here, and need not be: `conflicts` is
-/// symmetric, so one that crowded this contender would still be waiting for it.
+/// Placed candidates that come later in the order cannot be told from earlier ones here, and need not be: `conflicts`
+/// is symmetric, so a later one that conflicted with this candidate would still be waiting for it.
 struct KeepUndecided {
   PosedCandidatesView candidates;
   BinsView bins;
@@ -180,7 +183,8 @@ struct Collect {
   }
 };
 
-/// The same work without the code for poses, which takes ten times the registers. Every shortcut ends with such work.
+/// Compiles `Work` without the code for poses, which takes ten times the registers. Every fast path ends with such
+/// work.
 template <typename Work>
 struct OnPlanar {
   Work work;
@@ -233,6 +237,7 @@ void Kernels::keep_undecided(std::uint32_t count, PosedCandidatesView candidates
 
 void Kernels::look_ahead(Indices open, std::uint32_t first, std::uint32_t attempts, CandidateId* ids,
                          std::uint32_t capacity) const {
+  assert(std::uint64_t{open.size} * attempts <= ~0U);
   for_each(open.size * attempts, LookAhead{open, first, ids, capacity});
 }
 

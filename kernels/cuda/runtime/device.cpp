@@ -1,3 +1,5 @@
+#include "kernels/cuda/runtime/device.hpp"
+
 #include <unistd.h>
 
 #include <atomic>
@@ -12,7 +14,8 @@ constexpr const char* kForked =
 
 std::atomic<bool> has_failed = false;
 
-/// A fault in a kernel, among others, is sticky: every later call in the process fails with it. Empty if none is.
+/// The message of a sticky error, or empty if there is none. After such an error, a kernel's fault for one, every later
+/// call in the process fails.
 std::string lasting_failure() {
   if (!has_failed) return "";
   const OnFirstDevice on_first;
@@ -29,7 +32,7 @@ std::string lasting_failure() {
 }  // namespace
 
 void fail(cudaError_t status, std::string_view action) {
-  cudaGetLastError();  // A later job's first launch would be blamed for it.
+  cudaGetLastError();  // Clears the error, for which a later job's first launch would be blamed.
   const std::string cause = "the GPU failed while " + std::string(action) + ": " + cudaGetErrorString(status);
   if (status == cudaErrorMemoryAllocation) throw DeviceFull(cause);
   has_failed = true;

@@ -1,6 +1,8 @@
+// Layers in device memory.
 #pragma once
 
 #include "kernels/cuda/runtime/device_memory.hpp"
+#include "kernels/rules/layer.hpp"
 
 namespace strew::cuda {
 
@@ -9,7 +11,7 @@ class DeviceLayer {
  public:
   DeviceLayer(const rules::Layer& layer, const Stream& stream);
 
-  /// For kernels to take by value.
+  /// The layer with its spans pointing at device memory, for kernels to take by value.
   const rules::Layer& view() const { return view_; }
 
  private:
@@ -17,7 +19,7 @@ class DeviceLayer {
   rules::Layer view_;
 };
 
-/// Many layers, and the array of them, in one allocation. What they share is there once.
+/// Many layers, and the array of them, in one allocation. An array that they share is stored once.
 class DeviceLayers {
  public:
   DeviceLayers(std::span<const rules::Layer> layers, const Stream& stream);

@@ -17,7 +17,8 @@ constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
 constexpr std::size_t kMaxCopyingThreads = 16;
 constexpr std::size_t kStagingBytes = kMaxCopyingThreads * kHugePageBytes;
 
-/// For a call whose failure is no reason to stop. The next launch would otherwise be blamed for it.
+/// True on success. For a call whose failure is no reason to stop: it clears the error, for which the next launch would
+/// be blamed.
 bool went_well(cudaError_t status) noexcept {
   if (status != cudaSuccess) cudaGetLastError();
   return status == cudaSuccess;
@@ -47,7 +48,8 @@ void copy_and_wait(void* host, const void* device, std::size_t bytes) {
   check(cudaStreamSynchronize(cudaStreamPerThread), "running its kernels");
 }
 
-/// Pinning is slow, so this is done once and lasts as long as the process. Null where none can be had.
+/// The pinned staging buffer, or null where none can be had. Pinning is slow, so the buffer lasts as long as the
+/// process.
 std::byte* staging_memory() {
   static void* const memory = [] {
     void* pinned = nullptr;

@@ -1,13 +1,15 @@
+// Owners of device memory and streams, and the check of CUDA's errors.
 #pragma once
 
 #include <cuda_runtime_api.h>
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "kernels/cuda/cuda_engine.hpp"
+#include "kernels/cuda/runtime/device.hpp"
 
 namespace strew::cuda {
 
@@ -18,7 +20,7 @@ inline void check(cudaError_t status, std::string_view action) {
   if (status != cudaSuccess) fail(status, action);
 }
 
-/// While it lasts, the calling thread works on the first device, whichever its program had chosen for it.
+/// While this guard lives, the calling thread works on the first device, whichever its program had chosen for it.
 class OnFirstDevice {
  public:
   OnFirstDevice();
@@ -32,8 +34,8 @@ class OnFirstDevice {
 
 std::uint32_t multiprocessors();
 
-/// The calling thread's own stream. Memory is taken and given back in its order, so a buffer may go while kernels still
-/// use it, and an engine must stay on one thread. It must outlive its buffers.
+/// The calling thread's own stream. Memory is taken and given back in stream order, so a buffer may go while kernels
+/// still use it, and an engine must stay on one thread. A Stream must outlive its buffers.
 class Stream {
  public:
   Stream() = default;
@@ -70,7 +72,7 @@ class Stream {
   cudaStream_t stream_ = cudaStreamPerThread;
 };
 
-/// From a pool that outlives jobs: mapping and unmapping its buffers would take longer than a small layer does.
+/// Allocates from a pool that outlives jobs: mapping and unmapping buffers would take longer than a small layer does.
 void* allocate_on_device(std::size_t bytes);
 
 struct FreeOnDevice {

@@ -1,7 +1,8 @@
-// What the kernels of the shortcuts share. Only .cu files include it.
+// Kernel launches over items, and warp-level helpers. Only .cu files include this header.
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <type_traits>
 
 #include "kernels/cuda/runtime/device_memory.hpp"
@@ -12,7 +13,8 @@ constexpr unsigned kWarp = 32;
 constexpr unsigned kAllLanes = ~0U;
 constexpr unsigned kItemThreads = 128;
 
-/// How many items a launch has: so many, or about so many where only the device knows yet.
+/// How many items a launch has: `expected`, or `*on_device` where only the device knows yet. `expected` then sizes the
+/// grid.
 struct ItemCount {
   std::uint32_t expected = 0;
   const std::uint32_t* on_device = nullptr;
@@ -52,14 +54,15 @@ void for_each_async(const Stream& stream, ItemCount items, const Work& work) {
   check_launch();
 }
 
-/// For the few items that meet a rule itself, which may take all the registers it needs. There are at most `max_count`.
+/// Calls `work(i)` for the few items that need an exact test, which may take all the registers it needs. `*count` is at
+/// most `max_count`.
 template <typename Work>
 void for_each_hard_case_async(const Stream& stream, std::uint32_t max_count, const std::uint32_t* count,
                               const Work& work) {
   for_each_async<1>(stream, {std::min(max_count, 4 * kItemThreads * multiprocessors()), count}, work);
 }
 
-/// Adds one for each thread that calls it, in one atomic for a warp, and gives each its own place.
+/// A warp-aggregated atomic increment: adds one for each thread that calls it, and gives each its own place.
 __device__ inline std::uint32_t take_place(std::uint32_t* counter) {
   const unsigned lanes = __activemask();
   const auto before = static_cast<std::uint32_t>(__popc(lanes & ((1U << (threadIdx.x % kWarp)) - 1)));
@@ -70,12 +73,13 @@ __device__ inline std::uint32_t take_place(std::uint32_t* counter) {
 
 /// Takes the lowest set bit out of `bits`, and returns its number.
 __device__ inline std::uint32_t pop_bit(std::uint32_t& bits) {
+  assert(bits != 0);
   const auto lowest = static_cast<std::uint32_t>(__ffs(static_cast<int>(bits)) - 1);
   bits &= bits - 1;
   return lowest;
 }
 
-/// Fused, so only for tests that leave their close calls to a rule.
+/// A squared length with a fused multiply-add, so only for tests that leave their close calls to the narrow phase.
 __device__ inline float rough_square(float dx, float dy) { return fmaf(dx, dx, dy * dy); }
 
 }  // namespace strew::cuda

@@ -7,8 +7,8 @@
 
 namespace strew::cuda {
 
-/// A finished copy on the device that runs use, so any stream may read it. Freeing it waits for all streams. Throws
-/// DeviceError.
+/// A finished copy on the device that runs use, so any stream may read it. Freeing the copy waits for all streams.
+/// Throws DeviceError.
 std::shared_ptr<void> lend_copy(std::span<const std::byte> host);
 
 /// How many devices CUDA_VISIBLE_DEVICES shows. Starts the driver.
