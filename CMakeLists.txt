@@ -90,6 +90,7 @@ function(strew_folders target)
   endforeach()
 endfunction()
 
+add_subdirectory(src/platform)
 add_subdirectory(kernels)
 add_subdirectory(host)
 add_subdirectory(src)

@@ -16,7 +16,7 @@ target_compile_options(strew_kernels PRIVATE $<$<CONFIG:Check>:-O1> PUBLIC $<$<C
 if(STREW_SANITIZE STREQUAL thread)
   set_source_files_properties(core/parallel.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=thread;-DSTREW_TELLS_TSAN")
 endif()
-target_link_libraries(strew_kernels PUBLIC hwy::hwy PRIVATE TBB::tbb)
+target_link_libraries(strew_kernels PUBLIC hwy::hwy strew_platform PRIVATE TBB::tbb)
 
 # Whatever is linked from these libraries adds one of the two runtimes. A simulator can stand in for the shared one.
 add_library(strew_shared_runtime INTERFACE)

@@ -57,7 +57,7 @@ set_target_properties(strew_installed_command PROPERTIES
 function(add_reader_module name library)
   add_library(strew_${name} MODULE ${ARGN})
   strew_folders(strew_${name} modules/${name})
-  target_link_libraries(strew_${name} PRIVATE ${library})
+  target_link_libraries(strew_${name} PRIVATE ${library} strew_platform)
   add_dependencies(strew_command strew_${name})
   install(TARGETS strew_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endfunction()

@@ -1,7 +1,5 @@
 #include "host/run/job.hpp"
 
-#include <malloc.h>
-
 #include <utility>
 
 #include "host/base/memory.hpp"
@@ -43,7 +41,7 @@ Job::Job(const model::Scene& scene, Options options, Tuning tuning, std::shared_
     placer_->describe(summary_);
     if (!plan_) plan_ = std::make_shared<compile::ScenePlan>(scene, options_.backend != Backend::kReference);
     // The allocator would keep what reading and indexing large inputs has freed.
-    if (owns_plan_ && plan_->bytes() > kLargePlanBytes) malloc_trim(0);
+    if (owns_plan_ && plan_->bytes() > kLargePlanBytes) trim_heap();
     solver_ = std::make_unique<world::Solver>(*plan_, *placer_, summary_.seed, tuning);
     budget_ = std::make_unique<world::Budget>(*plan_, *placer_, options_.memory, tuning);
     budget_->check_global_layers(*solver_);
@@ -110,7 +108,7 @@ void Job::solve_tile(const Box& tile) {
   }
   if (tiles_->share_of_next() < 1) {
     solver_->forget_parts();
-    malloc_trim(0);  // The allocator would keep what the last tile used beside what this one maps.
+    trim_heap();  // The allocator would keep what the last tile used beside what this one maps.
   }
   try {
     std::optional<Solved> solved = solver_->try_to_solve(layer_, core, reporter());

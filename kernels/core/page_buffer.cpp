@@ -1,7 +1,5 @@
 #include "kernels/core/page_buffer.hpp"
 
-#include <sys/mman.h>
-
 #include <cstring>
 #include <new>
 
@@ -24,17 +22,14 @@ void ReleasePages::operator()(void* memory) const noexcept {
   if (bytes < kSmallestMapping) {
     ::operator delete(memory, kCacheLine);
   } else {
-    munmap(memory, bytes);
+    unmap_pages(memory, bytes);
   }
 }
 
 std::unique_ptr<void, ReleasePages> allocate_pages(std::size_t bytes) {
   if (bytes < kSmallestMapping) return {std::memset(::operator new(bytes, kCacheLine), 0, bytes), {bytes}};
   const std::size_t mapped = (bytes + kHugePage - 1) / kHugePage * kHugePage;
-  void* memory = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) throw std::bad_alloc();
-  madvise(memory, mapped, MADV_HUGEPAGE);  // Only advice: ordinary pages serve where it is declined.
-  return {memory, {mapped}};
+  return {map_huge_pages(mapped), {mapped}};
 }
 
 }  // namespace strew

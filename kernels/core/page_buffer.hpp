@@ -7,6 +7,11 @@
 
 namespace strew {
 
+/// Maps zeroed memory, in huge pages where the system grants them. Throws std::bad_alloc. Mapping and unmapping are
+/// defined in src/platform.
+void* map_huge_pages(std::size_t bytes);
+void unmap_pages(void* memory, std::size_t bytes) noexcept;
+
 struct ReleasePages {
   std::size_t bytes = 0;
   void operator()(void* memory) const noexcept;

@@ -1,7 +1,6 @@
 #include "src/cli/memory_cap.hpp"
 
 #include <fmt/format.h>
-#include <malloc.h>
 
 #include <algorithm>
 
@@ -21,7 +20,7 @@ MemoryCap::MemoryCap(const std::optional<std::string>& text) : text_(text.value_
 std::uint64_t MemoryCap::left() {
   if (bytes_ == 0) return 0;
   warn_if_exceeded("the program and its inputs took that before any work began, since maps and meshes are read whole");
-  malloc_trim(0);  // The allocator would keep what reading the inputs has freed.
+  trim_heap();  // The allocator would keep what reading the inputs has freed.
   return std::max(bytes_ - std::min(bytes_, resident_memory()), (bytes_ + 3) / 4);
 }
 

@@ -11,6 +11,7 @@
 
 #include "host/report/manifest.hpp"
 #include "src/cli/report.hpp"
+#include "src/platform/process.hpp"
 #include "src/write/export/formats.hpp"
 #include "src/write/folder/staged_folder.hpp"
 
@@ -39,7 +40,7 @@ const char* old_parent = nullptr;
 /// It calls only what a signal handler may.
 [[noreturn]] void restart(int signal) {
   const std::array number{static_cast<char>('0' + signal / 10), static_cast<char>('0' + signal % 10), '\0'};
-  ::execl("/proc/self/exe", "strew", kRestartFlag, number.data(), written_folder, old_parent, nullptr);
+  ::execl(platform::kOwnProgram, "strew", kRestartFlag, number.data(), written_folder, old_parent, nullptr);
   end_by(signal);
 }
 

@@ -1,16 +1,16 @@
 // Reading a file in a child process, which sends back the mesh or the error.
 #include <fcntl.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
-#include <fstream>
 #include <span>
 #include <system_error>
 
 #include "src/modules/assimp/formats.hpp"
+#include "src/platform/process.hpp"
 
 namespace strew::assimp {
 namespace {
@@ -46,8 +46,9 @@ class Channel {
   template <typename T>
   void pass_items(T* items, std::size_t count) {
     for (std::span rest = std::as_writable_bytes(std::span(items, count)); good_ && !rest.empty();) {
-      const auto passed = TEMP_FAILURE_RETRY(sends_ ? ::write(descriptor_, rest.data(), rest.size())
-                                                    : ::read(descriptor_, rest.data(), rest.size()));
+      const auto passed =
+          sends_ ? ::write(descriptor_, rest.data(), rest.size()) : ::read(descriptor_, rest.data(), rest.size());
+      if (passed < 0 && errno == EINTR) continue;
       good_ = passed > 0;
       if (good_) rest = rest.subspan(static_cast<std::size_t>(passed));
     }
@@ -71,15 +72,13 @@ class Channel {
   bool good_ = true;
 };
 
-/// Far more time and memory than a sound file of this size takes.
+/// Allows far more time and memory than a sound file of `size` bytes takes.
 void limit_this_process(std::size_t size) {
   const auto limit = [](auto resource, rlim_t max) {
     const rlimit both{max, max};
-    ::setrlimit(resource, &both);  // It fails only where the limit is lower already.
+    ::setrlimit(resource, &both);  // Fails only where the limit is lower already.
   };
-  rlim_t pages = 0;
-  std::ifstream("/proc/self/statm") >> pages;
-  limit(RLIMIT_AS, pages * static_cast<rlim_t>(::getpagesize()) + (rlim_t{4} << 30) + 1000 * size);
+  limit(RLIMIT_AS, platform::mapped_memory() + (rlim_t{4} << 30) + 1000 * size);
   limit(RLIMIT_CPU, 30 + size / 100'000);
   limit(RLIMIT_CORE, 0);
 }
@@ -87,7 +86,7 @@ void limit_this_process(std::size_t size) {
 [[noreturn]] void read_as_child(int descriptor, std::size_t size, MeshData& data, const std::function<void()>& read) {
   for (int signal = 1; signal < NSIG; ++signal) static_cast<void>(std::signal(signal, SIG_DFL));
   std::set_terminate(std::abort);
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  platform::die_with_parent();
   Channel parent(descriptor, true);
   if (descriptor != STDERR_FILENO) ::close(STDERR_FILENO);  // The parent tells of a failure.
   limit_this_process(size);
@@ -116,7 +115,8 @@ void read_isolated(std::size_t size, MeshData& data, const std::function<void()>
   if (child < 0) throw std::runtime_error("cannot be read, since no process could be started: " + why.message());
   std::string error;
   from_child.pass(error, data);
-  TEMP_FAILURE_RETRY(::waitpid(child, nullptr, 0));
+  while (::waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  }
   if (!from_child.is_good())
     throw std::runtime_error("made the library that reads its format crash or hang; save it as glTF or OBJ");
   if (!error.empty()) throw std::runtime_error(error);

@@ -2,37 +2,20 @@
 
 #include <cpl_conv.h>
 #include <cpl_http.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <ogr_srs_api.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <cerrno>
 #include <condition_variable>
 #include <csignal>
+#include <cstdlib>
 #include <mutex>
 #include <thread>
-#include <vector>
+
+#include "src/platform/process.hpp"
 
 namespace strew::gdal {
 namespace {
-
-/// For this thread and any that it starts. It stops what no setting of GDAL's reaches: the clients of databases, and
-/// the libraries under the drivers. A kernel without seccomp refuses, which leaves the settings.
-void forbid_sockets_and_programs() {
-  std::vector<sock_filter> steps{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
-  for (const int call : {SYS_socket, SYS_connect, SYS_execve, SYS_execveat}) {
-    steps.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, static_cast<std::uint32_t>(call), 0, 1));
-    steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES));
-  }
-  steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
-  const sock_fprog filter{static_cast<std::uint16_t>(steps.size()), steps.data()};
-  prctl(PR_SET_NO_NEW_PRIVS, 1UL, 0UL, 0UL, 0UL);
-  prctl(PR_SET_SECCOMP, std::uintptr_t{SECCOMP_MODE_FILTER}, &filter);
-}
 
 CPLHTTPResult* refuse_request(const char* address, CSLConstList options, GDALProgressFunc /*progress*/,
                               void* /*progress_data*/, CPLHTTPFetchWriteFunc /*write*/, void* /*write_data*/,
@@ -61,17 +44,18 @@ void restrict_drivers() {
   CPLSetThreadLocalConfigOption("VRT_NUM_THREADS", "1");
 }
 
-/// So that files read alike whatever the environment says.
+/// Fixes the options by which the environment could change what a file reads as.
 void set_reading_options() {
   CPLSetThreadLocalConfigOption("GTIFF_REPORT_COMPD_CS", "YES");
   CPLSetThreadLocalConfigOption("OGR_ARC_STEPSIZE", "1");
   CPLSetThreadLocalConfigOption("OGR_GEOJSON_DATE_AS_STRING", "YES");
 }
 
-/// For what the environment may have switched on since the last time.
+/// Does `work` with the features off that the environment or the calling program may switch on at any time.
 void do_restricted(const std::function<void()>& work) {
-  // That variable gives SQL the functions that read and write files.
-  CPLSetThreadLocalConfigOption("SPATIALITE_LOAD", secure_getenv("SPATIALITE_SECURITY") != nullptr ? "NO" : nullptr);
+  // SPATIALITE_SECURITY gives SQL the functions that read and write files.
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): strew never changes the environment.
+  CPLSetThreadLocalConfigOption("SPATIALITE_LOAD", std::getenv("SPATIALITE_SECURITY") != nullptr ? "NO" : nullptr);
   // PROJ would choose transformations whose grids it has to download. GDAL has only one switch for all threads.
   const bool downloads = OSRGetPROJEnableNetwork() != 0;
   if (downloads) OSRSetPROJEnableNetwork(FALSE);
@@ -110,7 +94,8 @@ class FencedThread {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);  // The process's handlers must not run inside the fence.
-    forbid_sockets_and_programs();
+    // No setting of GDAL's reaches the clients of databases, or the libraries under the drivers.
+    platform::forbid_sockets_and_programs();
     restrict_drivers();
     set_reading_options();
     for (std::unique_lock lock(mutex_);; changed_.notify_one()) {

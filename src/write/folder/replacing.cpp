@@ -2,12 +2,10 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
-#include <cstdio>
-
 #include "host/report/manifest.hpp"
+#include "src/platform/file_system.hpp"
 #include "src/write/export/writers.hpp"
 
 namespace strew::output {
@@ -38,18 +36,16 @@ bool holds_nothing(const fs::path& folder) {
 template <typename Pass>
 bool pass_on_theirs(const fs::path& from, const fs::path& to, Pass pass) {
   std::error_code error;
-  const auto fails = [&](const fs::path& path) {
-    return !is_ours(path) && pass(path.c_str(), (to / path.filename()).c_str()) != 0;
-  };
+  const auto fails = [&](const fs::path& path) { return !is_ours(path) && !pass(path, to / path.filename()); };
   return std::ranges::count_if(fs::directory_iterator(from, error), fails) == 0 && !error;
 }
 
 /// An access list, or any other extended attribute that a new folder lacks, is not copied.
 bool copy_rights(const fs::path& from, const fs::path& to) {
   struct stat status{};
-  return ::listxattr(from.c_str(), nullptr, 0) == ::listxattr(to.c_str(), nullptr, 0) &&
+  return platform::extended_attribute_bytes(from) == platform::extended_attribute_bytes(to) &&
          ::stat(from.c_str(), &status) == 0 && ::chown(to.c_str(), status.st_uid, status.st_gid) == 0 &&
-         ::chmod(to.c_str(), status.st_mode & ALLPERMS) == 0;
+         ::chmod(to.c_str(), status.st_mode & 07777) == 0;
 }
 
 }  // namespace
@@ -89,28 +85,22 @@ void check_inputs_survive(const model::Scene& scene, const fs::path& destination
 }
 
 bool must_stay(const fs::path& folder) {
-  struct statx own{};
-  struct statx parent{};
-  if (::statx(AT_FDCWD, folder.c_str(), 0, 0, &own) != 0) return false;
-  ::statx(AT_FDCWD, folder.parent_path().c_str(), 0, 0, &parent);
-  // Before Linux 5.8 only the device tells of a mount.
-  const bool is_mount = (own.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0 ||
-                        own.stx_dev_major != parent.stx_dev_major || own.stx_dev_minor != parent.stx_dev_minor;
   std::error_code ignored;
-  return is_mount || ::access(folder.parent_path().c_str(), W_OK) != 0 ||
+  if (!fs::exists(folder, ignored)) return false;
+  return platform::is_mount_point(folder) || ::access(folder.parent_path().c_str(), W_OK) != 0 ||
          !fs::current_path(ignored).lexically_relative(folder).string().starts_with("..");
 }
 
 /// The user's files go along as hard links, so a folder of theirs prevents it.
 bool swap_in(const fs::path& staging, const fs::path& destination) {
-  const auto link = [](const char* from, const char* to) { return ::linkat(AT_FDCWD, from, AT_FDCWD, to, 0); };
+  const auto link = [](const fs::path& from, const fs::path& to) {
+    return ::linkat(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), 0) == 0;
+  };
   if (must_stay(destination) || !pass_on_theirs(destination, staging, link) || !copy_rights(destination, staging) ||
-      ::renameat2(AT_FDCWD, staging.c_str(), AT_FDCWD, destination.c_str(), RENAME_EXCHANGE) != 0)
+      !platform::exchange(staging, destination))
     return false;
   // Any that was added after the links were made.
-  pass_on_theirs(staging, destination, [](const char* from, const char* to) {
-    return ::renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
-  });
+  pass_on_theirs(staging, destination, platform::rename_no_replace);
   return true;
 }
 
