@@ -5,6 +5,7 @@ find_package(ZLIB REQUIRED)
 find_library(ISAL_LIBRARY isal REQUIRED)
 find_path(ISAL_INCLUDE_DIR isa-l/igzip_lib.h REQUIRED)
 find_path(STB_INCLUDE_DIR stb/stb_truetype.h REQUIRED)
+find_path(UTFCPP_INCLUDE_DIR utf8/checked.h PATH_SUFFIXES utf8cpp REQUIRED)
 find_file(STREW_FONT DejaVuSans.ttf PATHS /usr/share/fonts
   PATH_SUFFIXES truetype/dejavu dejavu-sans-fonts TTF DOC "The preview's font, which is built in" REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp) # Its name before 0.8.
@@ -25,7 +26,7 @@ set_source_files_properties(stored/scene_json.cpp PROPERTIES SKIP_UNITY_BUILD_IN
 set_source_files_properties(stored/scene_json.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>;${cold_options}")
 include(write/viewer/page.cmake)
 target_compile_definitions(strew_parts PRIVATE STREW_FONT="${STREW_FONT}")
-target_include_directories(strew_parts SYSTEM PRIVATE ${ISAL_INCLUDE_DIR} ${STB_INCLUDE_DIR})
+target_include_directories(strew_parts SYSTEM PRIVATE ${ISAL_INCLUDE_DIR} ${STB_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
 target_link_libraries(strew_parts PUBLIC strew_host PRIVATE GEOS::geos_c ${ISAL_LIBRARY} yaml-cpp::yaml-cpp ZLIB::ZLIB
   ${CMAKE_DL_LIBS})
 target_link_libraries(strew_api PUBLIC strew_parts)

@@ -9,8 +9,8 @@
 
 #include "src/document/node.hpp"
 #include "src/document/yaml_text.hpp"
+#include "src/files/encoding.hpp"
 #include "src/files/nesting.hpp"
-#include "src/files/words.hpp"
 
 namespace strew::scene {
 namespace {

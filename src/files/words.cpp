@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <utility>
@@ -110,23 +109,6 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     if (text.empty()) break;
   }
   return parts;
-}
-
-bool is_utf8(std::string_view text) {
-  for (std::size_t i = 0; i < text.size();) {
-    const auto lead = static_cast<std::uint8_t>(text[i++]);
-    const int length = std::countl_one(lead);
-    if (length == 0) continue;
-    if (length == 1 || length > 4) return false;
-    std::uint32_t code = lead & (0x7FU >> length);
-    for (int more = 1; more < length; ++more, ++i) {
-      if (i == text.size() || std::countl_one(static_cast<std::uint8_t>(text[i])) != 1) return false;
-      code = (code << 6) | (static_cast<std::uint8_t>(text[i]) & 0x3FU);
-    }
-    const std::uint32_t min = length == 2 ? 0x80 : 1U << (5 * length - 4);
-    if (code < min || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return false;
-  }
-  return true;
 }
 
 std::optional<double> parse_number(std::string_view text) {

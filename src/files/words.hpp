@@ -24,8 +24,6 @@ std::string with_plain_signs(std::string_view text);
 /// The trimmed parts between separators. There is always at least one.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-bool is_utf8(std::string_view text);
-
 /// Finite numbers only, whatever the locale.
 std::optional<double> parse_number(std::string_view text);
 

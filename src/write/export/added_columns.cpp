@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/files/text_lines.hpp"
+#include "src/files/encoding.hpp"
 #include "src/files/words.hpp"
 
 namespace strew::exports {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "src/files/encoding.hpp"
 #include "src/files/words.hpp"
 
 namespace strew::exports {

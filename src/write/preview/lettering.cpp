@@ -3,9 +3,10 @@
 #define STBTT_STATIC
 #define STB_TRUETYPE_IMPLEMENTATION
 #include <stb/stb_truetype.h>
+#include <utf8/checked.h>
 
-#include <bit>
 #include <cmath>
+#include <iterator>
 
 // The font is built in, so that the picture is the same on a machine with no fonts.
 asm(".pushsection .rodata\n.hidden strew_font\nstrew_font:\n.incbin \"" STREW_FONT "\"\n.popsection");
@@ -24,13 +25,10 @@ const stbtt_fontinfo& font() {
 }
 
 std::vector<int> code_points(std::string_view text) {
+  std::string valid;
+  utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
   std::vector<int> codes;
-  for (const char letter : text) {
-    const auto byte = static_cast<std::uint8_t>(letter);
-    const int ones = std::countl_one(byte);
-    if (ones != 1 || codes.empty()) codes.push_back(0);
-    codes.back() = (codes.back() % (1 << 24) << 6) | (byte & (0x7F >> ones));
-  }
+  utf8::utf8to32(valid.begin(), valid.end(), std::back_inserter(codes));
   return codes;
 }
 
