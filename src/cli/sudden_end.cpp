@@ -1,7 +1,5 @@
 #include "src/cli/sudden_end.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,6 +9,7 @@
 
 #include "host/report/manifest.hpp"
 #include "src/cli/report.hpp"
+#include "src/files/file_lock.hpp"
 #include "src/platform/process.hpp"
 #include "src/write/export/formats.hpp"
 #include "src/write/folder/staged_folder.hpp"
@@ -22,7 +21,7 @@ namespace fs = std::filesystem;
 
 constexpr std::array kSignals{SIGINT, SIGTERM, SIGHUP};
 
-/// The restart's arguments: this, the signal or 0, the folder, and for a run the folder's nearest existing parent.
+/// The restart's arguments: this flag, the signal or 0, the folder, and for a run the folder's nearest existing parent.
 constexpr const char* kRestartFlag = "--tidy-after-signal";
 const char* written_folder = nullptr;
 const char* old_parent = nullptr;
@@ -37,14 +36,14 @@ const char* old_parent = nullptr;
   ::_exit(1);
 }
 
-/// It calls only what a signal handler may.
+/// The signal handler, so it makes only async-signal-safe calls.
 [[noreturn]] void restart(int signal) {
   const std::array number{static_cast<char>('0' + signal / 10), static_cast<char>('0' + signal % 10), '\0'};
   ::execl(platform::kOwnProgram, "strew", kRestartFlag, number.data(), written_folder, old_parent, nullptr);
   end_by(signal);
 }
 
-/// The thread library throws on its own threads when it cannot start more.
+/// oneTBB throws on its own threads when it cannot start more.
 [[noreturn]] void on_uncaught() {
   if (!std::current_exception()) std::abort();
   static std::atomic_flag reported;
@@ -53,11 +52,10 @@ const char* old_parent = nullptr;
   restart(0);
 }
 
-/// Unless another export has the folder, and with it that file.
+/// Leaves the file if another export holds the folder's lock, and so is writing it.
 void remove_unfinished_export(const fs::path& folder) {
-  const int manifest = ::open((folder / kManifestFile).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (manifest >= 0 && (::flock(manifest, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK))
-    ::unlink((folder / exports::kUnfinishedFile).c_str());
+  const files::FileLock lock(folder / kManifestFile);
+  if (lock.is_open() && lock.try_lock()) ::unlink((folder / exports::kUnfinishedFile).c_str());
 }
 
 }  // namespace
@@ -67,7 +65,7 @@ void tidy_on_sudden_end(Writing writing, const std::string& folder) {
   if (writing == Writing::kRun) old_parent = ::strdup(output::existing_parent(folder).c_str());
   struct sigaction action{};
   action.sa_handler = restart;
-  for (const int signal : kSignals) sigaddset(&action.sa_mask, signal);  // They stay blocked while it tidies.
+  for (const int signal : kSignals) sigaddset(&action.sa_mask, signal);  // Blocked until the tidying is done.
   for (const int signal : kSignals) {
     struct sigaction before{};
     if (sigaction(signal, nullptr, &before) == 0 && before.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);

@@ -1,11 +1,8 @@
 #include "src/write/export/finished_run.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include <cerrno>
 #include <utility>
 
 #include "host/base/digest.hpp"
@@ -32,7 +29,7 @@ void check_digest(const fs::path& folder, const files::RowFile& rows) {
                    "them yourself, give --edited");
 }
 
-/// The writers rely on all of this.
+/// Checks all that the formats' writers assume of the rows.
 void check_rows(const fs::path& folder, const model::Scene& scene, const files::RowFile& rows) {
   const auto surfaces = std::ssize(model::records_of(scene.surfaces));
   std::uint64_t index = 0;
@@ -56,13 +53,12 @@ void check_rows(const fs::path& folder, const model::Scene& scene, const files::
   });
 }
 
-}  // namespace
-
-FinishedRun::Hold::Hold(const fs::path& folder)
-    : path_(folder / kManifestFile), descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-  if (descriptor_ >= 0) {
-    ::flock(descriptor_, LOCK_EX);  // Where the file system has no locks, we go on without.
-    return;
+files::FileLock lock_manifest(const fs::path& folder) {
+  const fs::path manifest = folder / kManifestFile;
+  files::FileLock lock(manifest);
+  if (lock.is_open()) {
+    lock.lock();
+    return lock;
   }
   const std::string why = std::generic_category().message(errno);
   std::error_code ignored;
@@ -71,16 +67,10 @@ FinishedRun::Hold::Hold(const fs::path& folder)
   throw InputError({folder.string()}, "is not a strew output: cannot read its manifest.json: " + why);
 }
 
-FinishedRun::Hold::~Hold() { ::close(descriptor_); }
-
-bool FinishedRun::Hold::is_current() const {
-  struct stat held{};
-  struct stat named{};
-  return ::fstat(descriptor_, &held) == 0 && ::stat(path_.c_str(), &named) == 0 && held.st_ino == named.st_ino;
-}
+}  // namespace
 
 FinishedRun::FinishedRun(const fs::path& folder, bool edited)
-    : folder_(folder), hold_(folder), scene_(checked_scene(folder)), rows_(folder / kPlacementsFile) {
+    : folder_(folder), lock_(lock_manifest(folder)), scene_(checked_scene(folder)), rows_(folder / kPlacementsFile) {
   if (!edited) check_digest(folder, rows_);
   check_rows(folder, scene_, rows_);
 }
@@ -90,7 +80,8 @@ fs::path FinishedRun::add(std::string_view name, const std::function<void(const 
   fs::remove(unfinished);  // What a killed export left.
   try {
     write(unfinished);
-    if (!hold_.is_current()) throw std::runtime_error(folder_.string() + " was replaced by another run meanwhile");
+    if (!lock_.is_at(folder_ / kManifestFile))
+      throw std::runtime_error(folder_.string() + " was replaced by another run meanwhile");
     fs::rename(unfinished, folder_ / name);
   } catch (...) {
     std::error_code ignored;

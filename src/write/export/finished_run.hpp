@@ -1,5 +1,6 @@
 #pragma once
 
+#include "src/files/file_lock.hpp"
 #include "src/write/export/formats.hpp"
 
 namespace strew::exports {
@@ -17,23 +18,8 @@ class FinishedRun {
                             const std::function<void(const std::filesystem::path&)>& write) const;
 
  private:
-  /// A lock on the manifest, which every run replaces.
-  class Hold {
-   public:
-    explicit Hold(const std::filesystem::path& folder);
-    ~Hold();
-    Hold(const Hold&) = delete;
-    Hold& operator=(const Hold&) = delete;
-
-    bool is_current() const;
-
-   private:
-    std::filesystem::path path_;
-    int descriptor_;
-  };
-
   std::filesystem::path folder_;
-  Hold hold_;
+  files::FileLock lock_;  // On the manifest, which every run replaces.
   model::Scene scene_;
   files::RowFile rows_;
 };

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cassert>
+
 #include "host/report/manifest.hpp"
 #include "src/platform/file_system.hpp"
 #include "src/write/export/writers.hpp"
@@ -13,9 +15,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// All that a run may write or remove. An export in hand is first, so that it cannot finish later; the manifest is
-/// last. It is a constant so that the command, which tidies by it, links none of the formats' writers.
-constexpr auto kOurFiles = [] {
+/// Every file that a run may write or remove. An unfinished export is first, so that it cannot finish later, and the
+/// manifest is last. The list is a constant so that the command, which tidies by it, links none of the formats'
+/// writers.
+constexpr auto kRunFiles = [] {
   constexpr std::array kOfRuns{kPlacementsFile, kRefusalsFile, kSceneCopyFile, kResolvedFile,    kPreviewFile,
                                kArraysFile,     kSeatingFile,  kUnseatedFile,  kSceneStartsFile, kManifestFile};
   std::array<std::string_view, 2 + exports::kFormats.size() + kOfRuns.size()> names{exports::kUnfinishedFile,
@@ -24,7 +27,7 @@ constexpr auto kOurFiles = [] {
   return names;
 }();
 
-bool is_ours(const fs::path& path) { return std::ranges::count(kOurFiles, path.filename().string()) > 0; }
+bool is_run_file(const fs::path& path) { return std::ranges::count(kRunFiles, path.filename().string()) > 0; }
 
 bool holds_nothing(const fs::path& folder) {
   return std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& entry) {
@@ -32,15 +35,15 @@ bool holds_nothing(const fs::path& folder) {
   });
 }
 
-/// Calls `pass(file, its name in the other folder)` on each of the user's own. True if all calls gave 0.
+/// Calls `pass(file, its name in the other folder)` on each of the user's files. True if every call was.
 template <typename Pass>
-bool pass_on_theirs(const fs::path& from, const fs::path& to, Pass pass) {
+bool pass_on_user_files(const fs::path& from, const fs::path& to, Pass pass) {
   std::error_code error;
-  const auto fails = [&](const fs::path& path) { return !is_ours(path) && !pass(path, to / path.filename()); };
+  const auto fails = [&](const fs::path& path) { return !is_run_file(path) && !pass(path, to / path.filename()); };
   return std::ranges::count_if(fs::directory_iterator(from, error), fails) == 0 && !error;
 }
 
-/// An access list, or any other extended attribute that a new folder lacks, is not copied.
+/// Copies the owner and mode. Returns false if `from` has an access list or other extended attribute that `to` lacks.
 bool copy_rights(const fs::path& from, const fs::path& to) {
   struct stat status{};
   return platform::extended_attribute_bytes(from) == platform::extended_attribute_bytes(to) &&
@@ -66,7 +69,7 @@ void check_replaceable(const fs::path& destination) {
     throw InputError({destination.string()},
                      "holds files and is not a strew output, so it is left alone; choose another folder");
   }
-  for (const std::string_view name : kOurFiles) {
+  for (const std::string_view name : kRunFiles) {
     if (fs::is_directory(fs::symlink_status(destination / name)))
       throw InputError({(destination / name).string()}, "is a folder with the name of a run's file; rename it");
   }
@@ -76,7 +79,7 @@ void check_inputs_survive(const model::Scene& scene, const fs::path& destination
   for (const model::Input& input : scene.inputs) {
     std::error_code ignored;
     const fs::path path = fs::canonical(fs::path(scene.folder) / input.path, ignored);
-    if (is_ours(path) && path.filename() != kPlacementsFile &&
+    if (is_run_file(path) && path.filename() != kPlacementsFile &&
         fs::equivalent(path.parent_path(), destination, ignored)) {
       throw InputError({path.string()},
                        "is an input of the scene, and the run would replace it; move it, or choose another folder");
@@ -91,28 +94,29 @@ bool must_stay(const fs::path& folder) {
          !fs::current_path(ignored).lexically_relative(folder).string().starts_with("..");
 }
 
-/// The user's files go along as hard links, so a folder of theirs prevents it.
+/// The user's files go along as hard links, so a subfolder prevents the swap.
 bool swap_in(const fs::path& staging, const fs::path& destination) {
   const auto link = [](const fs::path& from, const fs::path& to) {
     return ::linkat(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), 0) == 0;
   };
-  if (must_stay(destination) || !pass_on_theirs(destination, staging, link) || !copy_rights(destination, staging) ||
+  if (must_stay(destination) || !pass_on_user_files(destination, staging, link) || !copy_rights(destination, staging) ||
       !platform::exchange(staging, destination))
     return false;
-  // Any that was added after the links were made.
-  pass_on_theirs(staging, destination, platform::rename_no_replace);
+  // Rescues any file that the user added after the links were made.
+  pass_on_user_files(staging, destination, platform::rename_no_replace);
   return true;
 }
 
 void move_in(const fs::path& staging, const fs::path& destination) {
-  // While the earlier manifest lies here, all our files in the destination are the earlier run's.
+  assert(staging.parent_path() == destination);
+  // While the earlier manifest lies in the staging folder, all run files in the destination are the earlier run's.
   const fs::path earlier = staging / "earlier-manifest";
   if (fs::exists(destination / kManifestFile)) fs::rename(destination / kManifestFile, earlier);
   if (fs::exists(fs::symlink_status(earlier))) {
-    for (const std::string_view name : kOurFiles) fs::remove(destination / name);
+    for (const std::string_view name : kRunFiles) fs::remove(destination / name);
     fs::remove(earlier);
   }
-  for (const std::string_view name : kOurFiles) {
+  for (const std::string_view name : kRunFiles) {
     if (fs::exists(staging / name)) fs::rename(staging / name, destination / name);
   }
 }

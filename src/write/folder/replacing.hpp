@@ -9,8 +9,8 @@ struct Scene;
 
 namespace strew::output {
 
-/// In the name of every folder that a run is written in.
-constexpr std::string_view kStagingMark = ".strew-partial-";
+/// Part of every staging folder's name.
+constexpr std::string_view kStagingMark = ".strew-partial";
 
 /// Throws InputError unless the destination is absent, empty or an earlier strew output, and std::system_error if it
 /// cannot be written.
@@ -20,16 +20,16 @@ void check_replaceable(const std::filesystem::path& destination);
 /// run as a whole, and replacing it, is allowed.
 void check_inputs_survive(const model::Scene& scene, const std::filesystem::path& destination);
 
-/// A mount point cannot be renamed, nor a folder whose parent is read-only; and swapping the working folder would leave
-/// the user's shell in a deleted one.
+/// Whether a folder must not be swapped. A mount point cannot be renamed, nor a folder whose parent is read-only, and
+/// swapping the working folder would leave the user's shell in a deleted one.
 bool must_stay(const std::filesystem::path& folder);
 
-/// In one step, which leaves the earlier output under the staging folder's name. False if that cannot be, as on a
-/// network file system.
+/// Exchanges the two folders in one step, which leaves the earlier output under the staging folder's name. Returns
+/// false where that is not possible, as on a network file system.
 bool swap_in(const std::filesystem::path& staging, const std::filesystem::path& destination);
 
-/// From a staging folder inside the destination. That has no manifest from the first step to the last, so it never
-/// looks whole meanwhile, and calling this again finishes a move that was cut short.
+/// Moves a run's files up from a staging folder inside the destination. The destination has no manifest from the first
+/// step to the last, so it never looks whole meanwhile. A second call finishes a move that was cut short.
 void move_in(const std::filesystem::path& staging, const std::filesystem::path& destination);
 
 bool has_manifest(const std::filesystem::path& folder);

@@ -1,19 +1,22 @@
+// A run writes a hidden staging folder, and renames it to the destination once it is whole. The staging folder has a
+// fixed name, and its run holds a lock on it: a locked one refuses a second run, and an unlocked one is a leftover.
 #pragma once
 
 #include <filesystem>
 #include <functional>
 #include <optional>
 
+#include "src/files/file_lock.hpp"
+
 namespace strew::output {
 
-/// A folder that is written beside its destination and takes its place in one step, or not at all.
 class StagedFolder {
  public:
   /// Throws as `check_replaceable` does, or if another run is writing the destination. With `resume` it takes over the
-  /// folder of a stopped run, if one has a checkpoint. All others that stopped runs left are removed.
+  /// folder of a stopped run, if one has a checkpoint. Other leftovers are removed.
   explicit StagedFolder(const std::filesystem::path& destination, bool resume = false);
 
-  /// Leaves the folder if it has a checkpoint.
+  /// Removes the staging folder, unless the next run needs it: to resume, or to finish a move that failed.
   ~StagedFolder();
   StagedFolder(const StagedFolder&) = delete;
   StagedFolder& operator=(const StagedFolder&) = delete;
@@ -26,19 +29,15 @@ class StagedFolder {
   /// Removes every file whose name `keep` does not accept.
   void clear(const std::function<bool(const std::string&)>& keep) const;
 
-  /// Files that the user put in an earlier output stay.
+  /// Makes the staging folder the destination. Files that the user put in an earlier output stay.
   void commit();
 
  private:
-  void begin(const std::filesystem::path& stem);
-  void deal_with_abandoned(bool resume);
-  void end() noexcept;
-
   std::filesystem::path destination_;
   std::filesystem::path staging_;
-  std::filesystem::path old_parent_;  // The nearest that was there before.
+  std::filesystem::path old_parent_;  // The nearest folder above the destination that was there before.
+  files::FileLock lock_;
   bool committed_ = false;
-  int lock_ = -1;
 };
 
 /// The nearest folder above the destination that exists.
