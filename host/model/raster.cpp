@@ -18,7 +18,7 @@ Point PixelMap::pixel_of(Point point) const {
 }
 
 std::uint64_t max_pixels_held() {
-  const char* text = secure_getenv("STREW_TEST_RASTER_PIXELS");
+  const char* text = std::getenv("STREW_TEST_RASTER_PIXELS");  // NOLINT(concurrency-mt-unsafe): nothing sets it.
   return text != nullptr ? std::strtoull(text, nullptr, 10) : std::uint64_t{1} << 23;
 }
 

@@ -9,7 +9,7 @@ namespace strew::cli {
 /// The commands that add files to a finished run's folder.
 class ExportCommands {
  public:
-  /// The parser writes into this, so it cannot move.
+  /// The parser keeps pointers to this object's members, so the object cannot move.
   explicit ExportCommands(CLI::App& app);
   ExportCommands(const ExportCommands&) = delete;
   ExportCommands& operator=(const ExportCommands&) = delete;
@@ -34,7 +34,7 @@ class ExportCommands {
   CLI::App* view_;
 };
 
-/// For help texts.
+/// The formats' names with commas between them, for help texts.
 std::string format_list();
 
 }  // namespace strew::cli

@@ -1,4 +1,4 @@
-// The values of flags. A bad one throws InputError.
+// Parsing the values of flags. A bad value throws InputError.
 #pragma once
 
 #include "host/results.hpp"

@@ -39,7 +39,7 @@ struct Arguments {
   bool json = false;
 };
 
-/// What `run` and `batch` share.
+/// Adds the flags that `run` and `batch` share.
 CLI::App* add_placing(CLI::App* run, Arguments& arguments) {
   run->add_option("scene", arguments.path, "The scene file, YAML or JSON")->required();
   run->add_option("-o,--output", arguments.folder, "The folder to write; an earlier output there is replaced")
@@ -186,7 +186,7 @@ constexpr const char* kHelpFooter = R"(For example:
 Exit codes: 0 done; 1 a failure or a violation; 2 bad input or usage; 3 refusals under --strict or `required`.
 `strew SUBCOMMAND --help` gives its flags.)";
 
-/// A mistyped command or flag comes first: what CLI11 finds missing or left over only follows from it.
+/// Names a mistyped command or flag first, since whatever CLI11 finds missing or left over follows from that slip.
 std::string usage_fault(const CLI::App& command, const CLI::Error& error) {
   std::vector<std::string> allowed;
   for (const std::string& word : command.remaining()) {

@@ -9,14 +9,14 @@ namespace strew::cli {
 
 class MemoryCap {
  public:
-  /// Takes the flag's value, if it was given. A bad one throws InputError.
+  /// Takes the flag's value, if it was given. A bad value throws InputError.
   explicit MemoryCap(const std::optional<std::string>& text);
 
-  /// What is left of it now that the inputs are read: at least a quarter. 0 if there is no cap. Warns if it is exceeded
-  /// already.
+  /// The bytes left of the cap once the inputs are read: at least a quarter, or 0 if there is no cap. Warns if the cap
+  /// is already exceeded.
   std::uint64_t left();
 
-  /// Once the work is done. `cause` is what most likely took the memory since `left`.
+  /// Call once the work is done. `cause` is what most likely took the memory since `left`.
   void warn_if_exceeded(const char* cause);
 
  private:

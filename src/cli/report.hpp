@@ -7,7 +7,7 @@
 
 namespace strew::cli {
 
-/// One line on stderr that rewrites itself, and is gone when this is.
+/// A line on stderr that rewrites itself. The destructor erases it.
 class ProgressLine {
  public:
   ProgressLine() = default;
@@ -22,13 +22,13 @@ class ProgressLine {
   bool shown_ = false;
 };
 
-/// To stdout.
+/// Prints each layer's counts and the run's times to stdout.
 void print_table(const Summary& summary, const std::string& folder);
 
-/// To stderr: the warnings, and each layer's refusals and advice.
+/// Prints the warnings, and each layer's refusals and advice, to stderr.
 void print_warnings(const Summary& summary);
 
-/// To stderr: the first few scenes that a batch dropped.
+/// Prints the first few scenes that a batch dropped to stderr.
 void print_dropped(const Summary& summary);
 
 void print_verdict(const Verdict& verdict);
@@ -36,13 +36,13 @@ void print_probe(const Probe& probe);
 void print_probe_as_json(const Probe& probe, double x, double y);
 void print_info();
 
-/// To stderr, for the exception in hand. It needs no memory.
+/// Prints the exception being handled to stderr, without allocating memory.
 void print_current_failure();
 
-/// To stderr. `kept` is the folder that a run can resume from.
+/// Says on stderr that the command was stopped. `kept` is the folder that a run can resume from.
 void print_interruption(const std::optional<std::filesystem::path>& kept);
 
-/// Throws if anything that was printed there is lost.
+/// Throws if anything that was printed to stdout is lost.
 void flush_stdout();
 
 }  // namespace strew::cli

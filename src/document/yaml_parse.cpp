@@ -3,6 +3,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <set>
 #include <sstream>
@@ -20,7 +21,7 @@ using Shared = std::shared_ptr<const YamlNode>;
 
 constexpr std::size_t kMaxValues = 20'000'000;
 constexpr std::size_t kBytesPerValue = 32;
-constexpr int kMaxDocuments = 100;  // All but one are empty.
+constexpr int kMaxDocuments = 100;  // A scene is one document, but empty documents may follow it.
 constexpr std::size_t kMaxMerged = 1'000'000;
 
 class TreeBuilder final : public YAML::EventHandler {
@@ -122,8 +123,10 @@ class TreeBuilder final : public YAML::EventHandler {
     parent.depth = std::max(parent.depth, node->depth + 1);
   }
 
-  /// Turns a map's alternating items into entries. Its own keys beat merged ones, and earlier merges later ones.
+  /// Turns a map's alternating items into entries. The map's own keys beat merged keys, and earlier merges beat later
+  /// merges.
   void pair_up(YamlNode& map) const {
+    assert(map.kind == Kind::kMap);
     std::set<std::string> keys;
     std::vector<Value> merges;
     for (std::size_t i = 0; i + 1 < map.items.size(); i += 2) {

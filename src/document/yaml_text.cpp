@@ -9,7 +9,7 @@
 namespace strew::scene {
 namespace {
 
-/// JSON writes a character beyond 16 bits as two escapes, which YAML does not take. This makes them its one.
+/// JSON writes a character beyond 16 bits as a surrogate pair, which yaml-cpp refuses. Each pair becomes one \U escape.
 std::string join_surrogates(std::string text) {
   if (!files::trimmed(text).starts_with('{')) return text;
   const auto half_at = [&](std::size_t at, unsigned first) {
@@ -30,8 +30,8 @@ std::string join_surrogates(std::string text) {
   return copied == 0 ? std::move(text) : joined.append(text, copied);
 }
 
-/// Text that is copied from a web page has no-break spaces for its indents and gaps. Those inside a word or double
-/// quotes stay, since a file's name may have one.
+/// Text that is copied from a web page has no-break spaces for its indents and gaps, which become plain spaces.
+/// No-break spaces inside a word or double quotes stay, since a file's name may have one.
 std::string with_plain_gaps(std::string text) {
   constexpr std::string_view kNoBreak = "\u00A0";
   if (text.find(kNoBreak) == std::string::npos) return text;
@@ -55,7 +55,7 @@ std::string with_plain_gaps(std::string text) {
   return plain;
 }
 
-/// As in `count:10` or `- name:trees`.
+/// True for a line such as `count:10` or `- name:trees`.
 bool lacks_space_after_colon(std::string_view line) {
   if (line.starts_with("- ")) line = files::trimmed(line.substr(2));
   const std::size_t end = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz_");

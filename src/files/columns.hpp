@@ -8,7 +8,7 @@
 
 namespace strew::exports {
 
-/// Each can hold the one before it.
+/// Ordered so that each type can hold the values of the types before it.
 enum class Type : std::uint8_t { kInteger, kReal, kText };
 
 struct Column {
@@ -16,7 +16,7 @@ struct Column {
   Type type = Type::kText;
 };
 
-/// The first stands for no value.
+/// A cell of a table; std::monostate is an empty cell.
 using Value = std::variant<std::monostate, std::int64_t, std::uint64_t, double, std::string_view>;
 
 }  // namespace strew::exports

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
 
-/// `line` starts inside a quote, and is left after its end. `room` is what the row may yet grow by.
+/// Reads the rest of a quoted field, and moves `line` past the closing quote. `room` is the bytes that the row may
+/// still grow by. Returns the fault, if any.
 std::string read_quoted(std::string_view& line, const NextLine& next_line, std::size_t& room, std::string& field) {
   for (;;) {
     const std::size_t quote = line.find('"');

@@ -13,7 +13,7 @@ namespace strew::files {
 namespace {
 
 constexpr std::size_t kHeadLines = 100;
-constexpr std::size_t kMaxColumns = 16384;  // A spreadsheet's.
+constexpr std::size_t kMaxColumns = 16384;  // As many as a spreadsheet has.
 
 /// Short rows are filled up, so a small file with a wide header could take any amount of memory.
 constexpr std::uint64_t kMaxFieldsLeftOut = 2'000'000;
@@ -50,7 +50,7 @@ void CsvTable::read_head() {
   }
 }
 
-/// Sorting a sheet can leave its header below some of its rows.
+/// Checks that the lines above the header are a title, since sorting a sheet can leave its header below some rows.
 void CsvTable::check_title(const Fields& needed) const {
   std::vector<std::size_t> places(needed.size());
   std::ranges::transform(needed, places.begin(), [&](const std::string& name) { return column(name); });
@@ -100,7 +100,7 @@ bool CsvTable::read_fields() {
   return true;
 }
 
-/// `given` counts the row's fields with the empty ones at its end.
+/// Pads a short row and refuses a long one. `given` counts the row's fields, empty ones at its end included.
 void CsvTable::fit_to_header(std::size_t given) {
   const auto ragged = [&] { return fmt::format("has {} fields under {} column names", given, header_.size()); };
   if (fields_.size() > header_.size())

@@ -9,7 +9,7 @@
 namespace strew::files {
 
 struct TableKind {
-  Fields needed;  // Columns, in lower case. They tell the header from a title.
+  Fields needed;  // The required columns, in lower case, which tell the header from a title.
   std::uint64_t max_bytes = std::uint64_t{4} << 30;
   Author author = Author::kUser;
 };
@@ -23,17 +23,17 @@ class CsvTable {
   std::optional<std::size_t> find_column(std::string_view name) const;
   std::size_t column(std::string_view name) const;
 
-  /// As the file spells them.
+  /// The column names as the file spells them.
   const Fields& columns() const { return columns_; }
 
-  /// Some faults show only at the end, so read until this is false.
+  /// Moves to the next row. Some faults show only at the end of the file, so call it until it returns false.
   bool next_row();
 
   Location where() const { return {file_, row_line_}; }
   const std::string& text(std::size_t column) const { return fields_[column]; }
   double number(std::size_t column);
 
-  /// The index of its text among `allowed`, with or without a spreadsheet's apostrophe.
+  /// The index of the cell's text among `allowed`, with or without a spreadsheet's leading apostrophe.
   std::size_t choice(std::size_t column, std::string_view kind, const Fields& allowed) const;
 
   /// The column, if the table has it and this row fills it.
@@ -41,7 +41,7 @@ class CsvTable {
     return column && !text(*column).empty() ? column : std::nullopt;
   }
 
-  /// Of the numbers that were asked for.
+  /// Whether any number read so far has a decimal comma.
   bool has_decimal_commas() const { return numbers_.has_decimal_commas(); }
 
  private:
@@ -61,14 +61,14 @@ class CsvTable {
   HeaderPlace place_;
   TypedNumbers numbers_;
   int header_line_ = 0;
-  std::size_t header_width_ = 0;  // With any empty names at its end.
+  std::size_t header_width_ = 0;  // Includes any empty names at the header's end.
   Fields columns_;
   Fields header_;
   int row_line_ = 0;
   Fields fields_;
   bool was_ragged_ = false;
   std::uint64_t fields_left_out_ = 0;
-  int total_line_ = 0;  // The latest row's, if it starts with "total".
+  int total_line_ = 0;  // The latest row's line if that row starts with "total", or else 0.
 };
 
 }  // namespace strew::files

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cassert>
 #include <cerrno>
 #include <system_error>
 #include <utility>
@@ -22,10 +23,10 @@ InputError unreadable(const std::filesystem::path& path, const Location& named_a
 
 constexpr std::size_t kStreamPart = 1 << 16;
 
-/// For a writer that was started at the same moment. One that has the pipe open may take any time.
+/// How long to wait for a writer to open a pipe. A writer that has the pipe open may take any time.
 constexpr int kWriterWaitMilliseconds = 500;
 
-/// Before it is opened, since opening a device can block or act.
+/// Checks a file's kind before it is opened, since opening a device can block or have side effects.
 struct stat status_of(const std::filesystem::path& path, const Location& named_at) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) throw unreadable(path, named_at);
@@ -38,11 +39,11 @@ struct stat status_of(const std::filesystem::path& path, const Location& named_a
 }  // namespace
 
 InputStream::InputStream(std::filesystem::path path, Location named_at, std::uint64_t max)
-    : path_(std::move(path)), named_at_(std::move(named_at)), most_(max) {
+    : path_(std::move(path)), named_at_(std::move(named_at)), max_bytes_(max) {
   const struct stat status = status_of(path_, named_at_);
   is_pipe_ = S_ISFIFO(status.st_mode);
   size_ = is_pipe_ ? 0 : static_cast<std::uint64_t>(status.st_size);
-  if (size_ > most_) throw unreadable(path_, named_at_, "it is " + over_the_limit(most_));
+  if (size_ > max_bytes_) throw unreadable(path_, named_at_, "it is " + over_the_limit(max_bytes_));
   descriptor_ = ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor_ < 0) throw unreadable(path_, named_at_);
   pollfd ready{descriptor_, POLLIN, 0};
@@ -65,7 +66,7 @@ bool InputStream::read_more(std::string& onto) {
   }
   onto.resize(end);
   read_ += end - start;
-  if (read_ > most_) throw unreadable(path_, named_at_, "it is " + over_the_limit(most_));
+  if (read_ > max_bytes_) throw unreadable(path_, named_at_, "it is " + over_the_limit(max_bytes_));
   if (read_ == 0 && is_pipe_) throw unreadable(path_, named_at_, "it is a pipe that nothing writes to");
   return end > start;
 }
@@ -133,6 +134,7 @@ void OutputFile::fail() const {
 }
 
 void OutputFile::write_at(std::size_t offset, std::string_view bytes) {
+  assert(descriptor_ >= 0);
   while (!bytes.empty()) {
     const ssize_t written = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (written < 0 && errno == EINTR) continue;
@@ -147,7 +149,10 @@ void OutputFile::append(std::string_view bytes) {
   size_ += bytes.size();
 }
 
-void OutputFile::overwrite_start(std::string_view bytes) { write_at(0, bytes); }
+void OutputFile::overwrite_start(std::string_view bytes) {
+  assert(bytes.size() <= size_);
+  write_at(0, bytes);
+}
 
 void OutputFile::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) fail();

@@ -13,8 +13,8 @@ namespace strew::files {
 
 constexpr std::uint64_t kAnySize = UINT64_MAX;
 
-/// A file or a pipe, read from start to end. A folder, a device, a pipe with no writer, and more than `max` bytes
-/// throw InputError at `named_at`, the place that asked for the file. So does every failure.
+/// A file or a pipe, read from start to end. Every failure throws InputError at `named_at`, the place that asked for
+/// the file: a folder, a device, a pipe with no writer and more than `max` bytes are failures too.
 class InputStream {
  public:
   InputStream(std::filesystem::path path, Location named_at, std::uint64_t max);
@@ -22,7 +22,7 @@ class InputStream {
   InputStream(const InputStream&) = delete;
   InputStream& operator=(const InputStream&) = delete;
 
-  /// 0 for a pipe.
+  /// The file's size, or 0 for a pipe.
   std::uint64_t size() const { return size_; }
 
   /// Appends the next part. False if there was none.
@@ -31,7 +31,7 @@ class InputStream {
  private:
   std::filesystem::path path_;
   Location named_at_;
-  std::uint64_t most_;
+  std::uint64_t max_bytes_;
   int descriptor_ = -1;
   bool is_pipe_ = false;
   bool has_ended_ = false;
@@ -39,7 +39,7 @@ class InputStream {
   std::uint64_t read_ = 0;
 };
 
-/// All of an InputStream.
+/// Reads a whole file or pipe, with InputStream's checks.
 std::string read_file(const std::filesystem::path& path, const Location& named_at = {}, std::uint64_t max = kAnySize);
 
 /// A file that is read in parts, by any number of threads. Every failure throws InputError at `named_at`.
@@ -55,7 +55,7 @@ class InputFile {
 
   void read(std::uint64_t offset, std::span<std::byte> into) const;
 
-  /// Fewer bytes where the file ends first.
+  /// Up to `max` bytes from `offset`: fewer where the file ends first.
   std::string text(std::uint64_t offset, std::uint64_t max) const;
 
   /// Calls `visit(bytes)` on one part after another, from `first` to the end.
@@ -68,12 +68,12 @@ class InputFile {
   std::uint64_t size_ = 0;
 };
 
-/// A new file. Every failure throws std::system_error, naming it.
+/// A file being written. Every failure throws std::system_error with the file's path.
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);
 
-  /// Goes on with a file that is there, after its first `kept` bytes.
+  /// Reopens an existing file, cut to its first `kept` bytes.
   OutputFile(std::filesystem::path path, std::uint64_t kept);
   ~OutputFile();
   OutputFile(const OutputFile&) = delete;
@@ -84,7 +84,7 @@ class OutputFile {
   void append(std::string_view bytes);
   void overwrite_start(std::string_view bytes);
 
-  /// Some file systems report a failed write only here.
+  /// Some file systems report a failed write only on closing.
   void close();
 
  private:

@@ -7,7 +7,7 @@
 namespace strew::files {
 namespace {
 
-/// Where the text in quotes that opens at `at` closes.
+/// The index of the quote that closes the quote at `at`.
 std::size_t closing_quote(std::string_view text, std::size_t at) {
   const char quote = text[at];
   for (++at; at < text.size() && text[at] != quote;) at += quote == '"' && text[at] == '\\' ? 2U : 1U;
@@ -20,7 +20,7 @@ std::size_t check_nesting(std::string_view text, const std::string& file) {
   constexpr std::size_t kSurelyTooDeep = 8 * kDeepest;  // Brackets in YAML's unquoted text are counted too.
   std::size_t depth = 0;
   std::size_t items = 0;
-  char previous = '\n';  // Blanks aside.
+  char previous = '\n';  // The last character that was not a blank.
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
     if (letter == '"' || letter == '\'') {

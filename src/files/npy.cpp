@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cstring>
 #include <map>
 
@@ -22,7 +23,7 @@ constexpr std::size_t bytes_in_fields() {
 }
 static_assert(bytes_in_fields() == sizeof(Row), "kRowFields must list all of a Row's fields");
 
-/// The text between `open` and the next `close`, after which `text` then starts.
+/// Returns the text between `open` and the next `close`, and moves `text` past `close`.
 std::string_view take_between(std::string_view& text, std::string_view open, char close) {
   const std::size_t start = text.find(open);
   const std::size_t end = start == std::string_view::npos ? start : text.find(close, start + open.size());
@@ -42,6 +43,7 @@ std::string header_with(const std::string& description, std::uint64_t count) {
   constexpr std::size_t kLength = kHeaderBytes - kPreamble;
   std::string header = std::string(kMagic) + static_cast<char>(kLength % 256) + static_cast<char>(kLength / 256) +
                        fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({},), }}", description, count);
+  assert(header.size() < kHeaderBytes);
   header.resize(kHeaderBytes - 1, ' ');
   return header + '\n';
 }

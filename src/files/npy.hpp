@@ -33,14 +33,14 @@ constexpr std::array<RowField, 17> kRowFields{{{"id", "<u8", offsetof(Row, id)},
                                                {"tags", "|u1", offsetof(Row, tags)},
                                                {"parent", "<i8", offsetof(Row, parent)}}};
 
-/// `fields` are as NumPy writes them: `('id', '<u8'), ...`. The header's length does not depend on the count, so it can
-/// be written first and put right last.
+/// The header of a structured array. `fields` are as NumPy writes them: `('id', '<u8'), ...`. The header's length does
+/// not depend on the count, so it can be written first and corrected last.
 std::string npy_header(std::string_view fields, std::uint64_t count);
 
-/// The same for an array of plain numbers, such as `<u8`.
+/// The header of an array of plain numbers, such as `<u8`.
 std::string plain_npy_header(std::string_view type, std::uint64_t count);
 
-/// Those of a row. A batch's rows end with their scene.
+/// A row's fields, for `npy_header`. A batch's rows end with their scene.
 std::string row_fields(bool with_scene);
 
 struct NpyHeader {
@@ -51,14 +51,14 @@ struct NpyHeader {
 /// Throws InputError unless the file is of format 1.0.
 NpyHeader read_npy_header(const InputFile& file, const Location& where);
 
-/// Some rows of the file, in its order.
+/// Consecutive rows of the file.
 struct RowChunk {
   std::vector<Row> rows;
   std::vector<std::uint64_t> scenes;  // Each row's seed, in a batch. Else empty.
   std::string stored{};               // The rows as the file has them, if it has added fields.
 };
 
-/// One that a user has put beside a row's own.
+/// A field that a user has added to the rows.
 struct AddedField {
   std::string name;
   std::string type;
@@ -66,7 +66,7 @@ struct AddedField {
   std::size_t size = 0;
 };
 
-/// Reads rows by the part. Fields are found by name. Faults throw InputError.
+/// Reads placements.npy in chunks. Fields are found by name. Faults throw InputError.
 class RowFile {
  public:
   explicit RowFile(const std::filesystem::path& path, const Location& named_at = {});
@@ -81,13 +81,13 @@ class RowFile {
     return std::string_view(chunk.stored).substr(row * row_size_ + field.offset, field.size);
   }
 
-  /// Fewer rows where the file ends first.
+  /// Up to `max` rows from row `first`: fewer where the file ends first.
   RowChunk read(std::uint64_t first, std::uint64_t max) const;
 
   /// Goes through all rows, a megabyte or so at a time.
   void for_each_chunk(const std::function<void(const RowChunk&)>& visit) const;
 
-  /// The array's bytes as they are stored.
+  /// Visits the array's bytes as they are stored.
   void for_each_part(const std::function<void(std::string_view)>& visit) const { file_.for_each_part(start_, visit); }
 
  private:
@@ -95,7 +95,7 @@ class RowFile {
   std::uint64_t start_ = 0;
   std::uint64_t size_ = 0;
   std::size_t row_size_ = 0;
-  std::vector<std::size_t> offsets_;  // Of a row's fields, in their order.
+  std::vector<std::size_t> offsets_;  // Where each of kRowFields lies in a stored row.
   std::optional<std::size_t> scene_offset_;
   std::vector<AddedField> added_;
 };

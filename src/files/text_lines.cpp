@@ -7,8 +7,12 @@
 
 namespace strew::files {
 
-TextLines::TextLines(Source source, std::string file, std::size_t longest, Warn warn, Author author)
-    : source_(std::move(source)), file_(std::move(file)), longest_(longest), warn_(std::move(warn)), author_(author) {
+TextLines::TextLines(ReadBytes read_bytes, std::string file, std::size_t longest, Warn warn, Author author)
+    : read_bytes_(std::move(read_bytes)),
+      file_(std::move(file)),
+      longest_(longest),
+      warn_(std::move(warn)),
+      author_(author) {
   read_more();
   if (text_.starts_with("PK\x03\x04") || text_.starts_with("\xD0\xCF\x11\xE0"))
     throw InputError({file_}, "is a workbook or an archive, not text; save or unpack it as text, such as CSV");
@@ -19,7 +23,7 @@ TextLines::TextLines(Source source, std::string file, std::size_t longest, Warn 
 }
 
 void TextLines::read_more() {
-  has_more_ = source_(wide_ ? unconverted_ : text_);
+  has_more_ = read_bytes_(wide_ ? unconverted_ : text_);
   if (!wide_) return;
   std::string_view rest = unconverted_;
   const bool sound = wide_->decode(rest, text_);
@@ -76,13 +80,13 @@ std::optional<std::string_view> TextLines::next() {
 
 std::string decoded(std::string_view bytes, const std::string& file, const Warn& warn) {
   const std::size_t size = bytes.size();
-  const auto source = [&](std::string& onto) {
+  const auto read_bytes = [&](std::string& onto) {
     const std::string_view part = bytes.substr(0, 1 << 18);
     onto += part;
     bytes.remove_prefix(part.size());
     return !part.empty();
   };
-  TextLines lines(source, file, SIZE_MAX, warn);
+  TextLines lines(read_bytes, file, SIZE_MAX, warn);
   std::string text;
   text.reserve(size + 1);
   while (const std::optional<std::string_view> line = lines.next()) text.append(*line) += '\n';

@@ -22,9 +22,9 @@ enum class Author : std::uint8_t { kUser, kStrew };
 class TextLines {
  public:
   /// Appends more bytes; the first call gives at least 4,096, or the whole text. Returns false at the end.
-  using Source = std::function<bool(std::string& onto)>;
+  using ReadBytes = std::function<bool(std::string& onto)>;
 
-  TextLines(Source source, std::string file, std::size_t longest, Warn warn, Author author = Author::kUser);
+  TextLines(ReadBytes read_bytes, std::string file, std::size_t longest, Warn warn, Author author = Author::kUser);
 
   /// The next line without its line end, valid until the next call. A final line end is followed by an empty line.
   std::optional<std::string_view> next();
@@ -37,7 +37,7 @@ class TextLines {
   std::size_t end_of_line();
   std::string_view from_windows(std::string_view line);
 
-  Source source_;
+  ReadBytes read_bytes_;
   std::string file_;
   std::size_t longest_;
   Warn warn_;

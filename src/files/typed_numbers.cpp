@@ -21,8 +21,8 @@ bool is_in_thousands(std::string_view text) {
   return std::string_view(".,' ").find(text[lead]) != std::string_view::npos;
 }
 
-/// With a decimal point, and nothing between thousands. The last point or comma is the decimal mark, so 52.123.456,
-/// which is what a spreadsheet makes of a foreign decimal, stays no number.
+/// Respells a number with a decimal point and no marks between thousands. The last point or comma is the decimal mark,
+/// so 52.123.456, which is what a spreadsheet makes of a foreign decimal, is still refused.
 std::string respelled(const std::string& text) {
   const std::size_t mark = std::min(text.find_last_of(".,"), text.size());
   std::string whole = text.substr(0, mark);

@@ -10,10 +10,10 @@ namespace strew::files {
 /// typographic minus. `1,234` and `1.234` are read as decimals, and `finish` checks that the file bears this out.
 class TypedNumbers {
  public:
-  /// `separator` is the one between the file's fields.
+  /// `separator` is the character between the file's fields.
   TypedNumbers(std::string file, char separator) : file_(std::move(file)), separator_(separator) {}
 
-  /// Nothing if it is no finite number.
+  /// Returns nothing unless `text` is a finite number.
   std::optional<double> read(std::string_view text, int line);
 
   /// Throws InputError if a number may well have meant thousands, and warns if nothing tells.
@@ -27,13 +27,13 @@ class TypedNumbers {
     int line = 0;
   };
 
-  /// The first numbers that have it for their decimal mark.
+  /// The first numbers seen with one decimal mark: one that is surely a decimal, and one that may mean thousands.
   struct Mark {
     std::optional<Example> sure;
     std::optional<Example> doubtful;
   };
 
-  static constexpr std::size_t kComma = 1;  // The point is first.
+  static constexpr std::size_t kComma = 1;  // The comma's index in `marks_`; the point's is 0.
 
   std::string file_;
   char separator_;

@@ -21,11 +21,11 @@ std::optional<Number> parse_all(std::string_view text) {
   return error == std::errc() && end == std::to_address(text.end()) ? std::optional(number) : std::nullopt;
 }
 
-/// Levenshtein's, where swapping two neighbours is one edit too, over at most the first 64 bytes.
+/// The Damerau-Levenshtein distance, ignoring case, over at most the first 64 bytes.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   const std::string a = lower_case(from.substr(0, 64));
   const std::string b = lower_case(to.substr(0, 64));
-  std::array<std::array<std::size_t, 65>, 3> rows{};  // The last three.
+  std::array<std::array<std::size_t, 65>, 3> rows{};  // The table's last three rows.
   for (std::size_t i = 0; i <= a.size(); ++i) {
     std::ranges::rotate(rows, rows.begin() + 1);
     auto& [older, last, row] = rows;
@@ -39,7 +39,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return rows[2].at(b.size());
 }
 
-/// A slip in one letter of three, or the one word cut short.
+/// True if at most one letter in three differs, or one word is the other cut short.
 bool is_close(std::string_view word, std::string_view other) {
   const std::size_t shorter = std::min(word.size(), other.size());
   return 3 * edit_distance(word, other) <= std::max(word.size(), other.size()) ||

@@ -12,29 +12,29 @@ namespace strew::files {
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 
-/// Takes it off the front of the text. Empty at the end.
+/// Takes the first word off the front of `text`. Returns an empty word at the end.
 std::string_view next_word(std::string_view& text);
 
-/// Also trims spaces that do not break, or have no width.
+/// Trims blanks, no-break spaces and zero-width spaces.
 std::string_view without_padding(std::string_view text);
 
-/// With ASCII's minus and space for a typesetter's.
+/// Replaces typographic minus signs, apostrophes and spaces by ASCII's.
 std::string with_plain_signs(std::string_view text);
 
 /// The trimmed parts between separators. There is always at least one.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-/// Finite numbers only, whatever the locale.
+/// Parses a finite number, whatever the locale.
 std::optional<double> parse_number(std::string_view text);
 
-/// Also takes 1e6 and 12.0.
+/// Parses a whole number from 0 up, which may be spelled 1e6 or 12.0.
 std::optional<std::uint64_t> parse_whole_number(std::string_view text);
 
-/// Bytes, at least one: 4096, 256M, 2G or 1.5GiB. K, M, G and T are powers of 1024, in any case, with or without B or
-/// iB.
+/// Parses a size of at least one byte: 4096, 256M, 2G or 1.5GiB. K, M, G and T are powers of 1024, in any case, with or
+/// without B or iB.
 std::optional<std::uint64_t> parse_size(std::string_view text);
 
-/// 1,234,567.
+/// A number as text, such as 1,234,567.
 std::string with_commas(std::uint64_t number);
 
 /// "over 64 MiB, which is the limit", for whole mebibytes.

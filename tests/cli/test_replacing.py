@@ -16,6 +16,7 @@ FAULTS = r"""
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -27,6 +28,10 @@ static void step() {
   if (getenv("KILL_AT") && ++steps == atoi(getenv("KILL_AT"))) raise(SIGKILL);
 }
 using Path = const char*;
+extern "C" ssize_t pwrite(int file, const void* bytes, size_t size, off_t at) {
+  if (getenv("STOP_AT_MANIFEST") && memmem(bytes, size, "resolved_digest", 15)) raise(SIGSTOP);
+  return pwrite64(file, bytes, size, at);
+}
 WRAP(flock, (int file, int how), (file, how), LACKING("NO_LOCKS", ENOLCK))
 WRAP(remove, (Path path), (path), if (access(path, F_OK) == 0) step())
 WRAP(rename, (Path from, Path to), (from, to), step())
@@ -72,6 +77,22 @@ def test_a_file_that_is_added_just_before_the_swap_stays(strew, faulty):
     identity = folder.stat().st_ino
     strew("run", "scene.yaml", "-o", "out", env=faulty(ADD="out/late"))
     assert (folder / "late").exists() or folder.stat().st_ino == identity
+
+
+def test_without_locks_a_run_whose_folder_was_taken_leaves_it_to_the_later_run(strew, faulty):
+    before = tree(strew.place(SCENE).folder)
+    command = [strew.build / "strew", "run", "scene.yaml", "-o", "out", "--seed", "1"]
+    faults = faulty(NO_LOCKS="1", STOP_AT_MANIFEST="1")
+    with subprocess.Popen(command, cwd=strew.folder, env=faults, stderr=subprocess.PIPE) as first:
+        os.waitid(os.P_PID, first.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+        staging = strew.folder / ".out.strew-partial"
+        try:  # As a later run begins.
+            shutil.rmtree(staging)
+            staging.mkdir()
+        finally:
+            first.send_signal(signal.SIGCONT)
+        assert b"another run is writing" in first.communicate()[1]
+    assert staging.exists() and tree(strew.folder / "out") == before
 
 
 def test_a_folder_with_the_name_of_an_export_is_left_alone(strew):

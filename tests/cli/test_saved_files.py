@@ -176,6 +176,20 @@ def test_a_long_file_is_whole_wherever_its_parts_end(strew, encoding):
     assert "it.csv:30002: y must be" in site.run((text + "a,1,b").encode(encoding), status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("name,x,y\nAnaïs,1,2\n".encode(), ["Anaïs"]),
+        ("name;x;y\nSøren;1;2\nKowalski;3;4\nNowak;5;6\n".encode("cp1252"), ["Søren", "Kowalski", "Nowak"]),
+        ("name,x,y\nZoë,1,2\n".encode() + "José,3,4\n".encode("cp1252"), ["Zoë", "José"]),
+        ("Список деревьев\nname,x,y\nель,1,2\n".encode("utf-16-le"), ["ель"]),
+    ],
+    ids=["short UTF-8", "short Windows-1252", "joined", "unmarked UTF-16 under a title"],
+)
+def test_names_survive_in_texts_that_a_guess_by_language_would_misread(strew, content, names):
+    assert [row["name"] for row in Site(strew, "points").result(content)] == names
+
+
 def test_a_note_in_any_code_page_does_not_stop_the_numbers(strew):
     site = Site(strew, "shapes")
     plain = site.result("x,y,note\n1,2,a\n")

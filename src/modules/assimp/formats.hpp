@@ -10,7 +10,7 @@ namespace strew::assimp {
 
 void read_obj(std::string bytes, MeshData& data);
 
-/// False if it is of glTF 1, and was not read.
+/// Returns false, having read nothing, for glTF 1.
 bool read_gltf(std::string_view bytes, MeshData& data);
 
 void read_through_assimp(std::string_view extension, std::string_view bytes, MeshData& data);

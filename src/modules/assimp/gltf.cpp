@@ -59,7 +59,7 @@ class GltfScene {
   }
 
  private:
-  /// Of a tree of nodes, where one that has two parents counts twice.
+  /// The size of a tree of nodes, where a node with two parents counts twice.
   struct Size {
     double nodes = 0;
     double vertices = 0;
@@ -162,7 +162,7 @@ class GltfScene {
     return matrix;
   }
 
-  /// From the mesh to the scene, by joint. Empty if the node has no skin.
+  /// Each joint's matrix from the mesh to the scene. Empty if the node has no skin.
   std::vector<Matrix> joints_of(const Json& node) const {
     if (!node.contains("skin")) return {};
     const Json& skin = file_->item("skins", node["skin"]);
@@ -178,7 +178,7 @@ class GltfScene {
     return joints;
   }
 
-  /// With the node's weights, or else the mesh's.
+  /// Applies the morph targets, with the node's weights or else the mesh's.
   std::vector<double> morphed(std::vector<double> positions, const Json& node, const Json& primitive) const {
     const Json& weights = member_of(node.contains("weights") ? node : file_->item("meshes", node["mesh"]), "weights");
     const Json& targets = member_of(primitive, "targets");
@@ -236,7 +236,7 @@ class GltfScene {
   std::map<const Json*, Primitive> decoded_;
 };
 
-/// Words nlohmann's errors, which start with their own code in brackets.
+/// Calls `read`, and rewords nlohmann's errors, which start with their own code in brackets.
 template <typename Read>
 void reading_json(Read read) {
   try {

@@ -17,7 +17,7 @@ namespace {
 /// Values that no buffer holds are zeros, but for a few, and take no room in the file.
 constexpr double kMaxUnstoredValues = 1e7;
 
-/// meshoptimizer shrinks nothing further than this.
+/// meshoptimizer never reaches this ratio.
 constexpr std::size_t kMaxCompression = 1024;
 
 constexpr std::array kMeshopt{"EXT_meshopt_compression", "KHR_meshopt_compression"};
@@ -175,7 +175,7 @@ std::string_view GltfFile::part_of_buffer(const Json& view) {
   return bytes.substr(offset, length);
 }
 
-/// meshoptimizer asserts what is checked here.
+/// Checks a compressed view's parameters first, since meshoptimizer only asserts them.
 std::string GltfFile::decompressed(const Json& meshopt) {
   const std::string_view packed = part_of_buffer(meshopt);
   const std::size_t count = whole(meshopt.at("count"));

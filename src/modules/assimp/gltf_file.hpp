@@ -9,14 +9,14 @@ namespace strew::assimp {
 
 using Json = nlohmann::json;
 
-/// Empty if it is not there.
+/// An object's member, or an empty value if the key is absent.
 const Json& member_of(const Json& object, const char* key);
 
 inline const Json& extension_of(const Json& object, const char* name) {
   return member_of(member_of(object, "extensions"), name);
 }
 
-/// Throws unless it is a whole number from 0 up.
+/// Throws unless `number` is a whole number from 0 up.
 inline std::size_t whole(const Json& number) { return number.get_ref<const Json::number_unsigned_t&>(); }
 
 constexpr const char* kDraco = "KHR_draco_mesh_compression";
@@ -28,19 +28,20 @@ inline bool is_index(double value, std::size_t count) { return value >= 0 && val
 
 class GltfFile {
  public:
-  /// Of a .gltf or .glb file, the first of `files`. Those that it reads are added. Both must outlive it.
+  /// `bytes` are a .gltf or .glb file, the first of `files`, to which each further file read is added. Both arguments
+  /// must outlive this object.
   GltfFile(std::string_view bytes, std::vector<std::string>& files);
 
   bool is_version_1() const { return is_version_1_; }
   const Json& root() const { return root_; }
 
-  /// Such as `item("nodes", index)`.
+  /// An entry of a top-level list, such as `item("nodes", index)`.
   const Json& item(const char* list, const Json& index) const;
 
-  /// Of a buffer view, decompressed. They last as long as this does.
+  /// A buffer view's bytes, decompressed, which last as long as this object.
   std::string_view bytes_of(const Json& view_index);
 
-  /// Of an accessor whose elements must have `width` components each, one element after another.
+  /// An accessor's values, one element after another. Each element must have `width` components.
   std::vector<double> values_of(const Json& accessor_index, std::size_t width);
 
  private:

@@ -23,7 +23,7 @@ std::unique_ptr<draco::Mesh> decode_draco(std::string_view bytes) {
 std::vector<double> draco_values(draco::Mesh& mesh, const Json& id, std::size_t width) {
   draco::PointAttribute* attribute =
       mesh.attribute(mesh.GetAttributeIdByUniqueId(static_cast<std::uint32_t>(whole(id))));
-  attribute->set_normalized(false);  // The accessor says so.
+  attribute->set_normalized(false);  // The accessor decides whether to normalise.
   std::vector<double> values(mesh.num_points() * width);
   for (draco::PointIndex i(0); i < mesh.num_points(); ++i)
     attribute->ConvertValue(attribute->mapped_index(i), static_cast<std::int8_t>(width), &values[i.value() * width]);

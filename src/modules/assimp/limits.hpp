@@ -1,4 +1,4 @@
-// The limits of a mesh file. What it holds once and shows often counts each time.
+// The limits of a mesh file. An instanced mesh counts once for each instance.
 #pragma once
 
 #include <cstdint>

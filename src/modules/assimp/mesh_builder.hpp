@@ -26,7 +26,7 @@ class Blend {
     weight_ += weight;
   }
 
-  /// One that no joint moves is `otherwise`.
+  /// The blended position, or `otherwise` for a vertex that no joint moves.
   model::Point3 result(model::Point3 otherwise) const { return weight_ > 0 ? sum_ * (1 / weight_) : otherwise; }
 
  private:
@@ -56,7 +56,7 @@ class MeshBuilder {
     data_->mesh.vertices.push_back(vertex);
   }
 
-  /// For one that the file holds in floats, as an offset from the origin of `frame`.
+  /// Adds a vertex that the file holds in floats, as an offset from the origin of `frame`.
   void add_float_vertex(model::Point3 vertex, const Matrix& frame) {
     add_vertex(vertex);
     data_->coarseness = std::max(data_->coarseness, 6e-8 * length(vertex - transformed(frame, {})));

@@ -19,7 +19,7 @@ namespace {
 }
 
 /// tinyobjloader takes a missing number, a word, or what follows a decimal comma for 0, and knows neither continued
-/// lines nor comments after a face. Mends those in place, or throws.
+/// lines nor comments after a face. Mends such lines in place, or throws.
 void mend_lines(std::string& text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.replace(0, 3, "   ");
   for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 1)) {

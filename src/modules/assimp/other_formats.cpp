@@ -49,13 +49,13 @@ double as_written(double number) {
   return number;
 }
 
-/// What a file says of itself. `axes` turns it to y up.
+/// A file's stated axes and unit. `axes` turns the mesh to y up.
 struct Frame {
   double metres_per_unit = 0;
   Matrix axes;
 };
 
-/// Assimp has put both in the root's matrix.
+/// Assimp has put a COLLADA file's axes and unit in the root's matrix.
 Frame collada_frame(const aiScene& scene) {
   const auto root = static_cast<Matrix>(scene.mRootNode->mTransformation);
   const double unit = length(transformed(root, {1, 0, 0}));
@@ -64,7 +64,7 @@ Frame collada_frame(const aiScene& scene) {
   return frame;
 }
 
-/// Assimp's versions differ in what they put in the root's matrix, so this goes by the file's settings.
+/// Assimp's versions differ in what they put in the root's matrix, so an FBX file's own settings are used.
 Frame fbx_frame(const aiScene& scene) {
   const auto setting = [&](const std::string& key, double usual) {
     std::int32_t whole = 0;
@@ -168,7 +168,7 @@ Matrix root_matrix(const aiScene& scene, std::string_view extension, MeshData& d
 }  // namespace
 
 void read_through_assimp(std::string_view extension, std::string_view bytes, MeshData& data) {
-  // Never destroyed: the process ends once this is read, and Assimp frees some scenes wrongly.
+  // Never destroyed: the child process ends once the file is read, and Assimp frees some scenes wrongly.
   static auto* const importer = new Assimp::Importer;
   importer->SetIOHandler(new Files(bytes, data.files));
   importer->SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);

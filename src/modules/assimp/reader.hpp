@@ -10,10 +10,10 @@ namespace strew::assimp {
 struct MeshData {
   model::Mesh mesh;
   std::vector<model::Part> parts;
-  std::vector<std::string> files;  // All that were read.
+  std::vector<std::string> files;  // Every file that was read.
   double coarseness = 0;           // The step of the floats that its vertices went through.
-  bool y_up = false;               // As the file states. One with stranger axes has been turned to y up.
-  double metres_per_unit = 0;      // 0: it does not say.
+  bool y_up = false;               // As the file states. A mesh with other axes has been turned to y up.
+  double metres_per_unit = 0;      // 0 if the file does not say.
 };
 
 /// `bytes` are the file's, and `extension` is in lower case. Throws std::runtime_error with the cause alone.

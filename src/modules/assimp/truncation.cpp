@@ -29,7 +29,7 @@ bool read_number(std::string_view word, T& number) {
   return error == std::errc() && end == std::to_address(word.end());
 }
 
-/// 0 unless it is a binary file, and has all its faces.
+/// The bytes up to the last face of a binary STL file; 0 if the file is text or lacks faces.
 std::size_t binary_stl_size(std::string_view bytes) {
   std::uint32_t faces = 0;
   if (bytes.size() >= 84) std::memcpy(&faces, &bytes[80], sizeof faces);
@@ -47,7 +47,7 @@ class PlyBody {
  public:
   PlyBody(std::string_view bytes, std::string_view format) : rest_(bytes), format_(format) {}
 
-  /// Passes one value and returns it, if it is a whole number; nothing at the end of the file.
+  /// Skips one value, and returns it if it is a whole number. Returns nothing at the end of the file.
   std::optional<std::uint64_t> take(std::string_view type) {
     std::uint64_t value = 0;
     if (format_ == "ascii") {

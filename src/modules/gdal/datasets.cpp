@@ -22,7 +22,7 @@ CPLStringList local_drivers() {
   return names;
 }
 
-/// Of a VRT in `folder`, from `node` and the nodes after it.
+/// Collects the sources of a VRT in `folder`, from `node` and the nodes after it.
 void find_sources(const CPLXMLNode* node, const std::filesystem::path& folder, std::vector<std::string>& found) {
   constexpr std::array<const char*, 4> kTags{"SourceFilename", "SourceDataset", "SrcDataSource", nullptr};
   for (; node != nullptr; node = node->psNext) {
@@ -61,7 +61,7 @@ bool has_extension(const std::filesystem::path& path, std::initializer_list<cons
   return std::ranges::any_of(extensions, [&](const char* one) { return EQUAL(path.extension().c_str(), one); });
 }
 
-/// The files and geodatabases in it that may be maps. A VRT could name a pipe, which nothing here would notice.
+/// The files and geodatabases in an archive that may be maps. VRTs are left out, since one could name a pipe unnoticed.
 std::vector<std::string> members_of(const std::string& archive) {
   constexpr std::size_t kMaxMembers = 10'000;
   const std::string root = "/vsizip/{" + archive + "}";  // With a final slash, GDAL would not look into folders.

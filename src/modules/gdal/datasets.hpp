@@ -5,16 +5,16 @@
 
 namespace strew::gdal {
 
-/// `kind` is GDAL_OF_RASTER or GDAL_OF_VECTOR. Call these behind the fence.
+/// `kind` is GDAL_OF_RASTER or GDAL_OF_VECTOR. Datasets must be opened behind the fence.
 GDALDatasetUniquePtr open_dataset(const std::string& path, unsigned kind, Messages& messages);
 
-/// The file's one, or all that are in it if it is an archive.
+/// Opens a file's dataset, or every dataset in an archive.
 std::vector<GDALDatasetUniquePtr> open_datasets(const std::string& path, unsigned kind, Messages& messages);
 
-/// Those that make up a dataset from the file at `path`.
+/// The files that make up a dataset that was opened from `path`.
 std::vector<std::string> files_of(const std::string& path, GDALDataset& dataset);
 
-/// Between commas.
+/// Joins names with commas.
 std::string listed(const std::vector<std::string>& names);
 
 /// GDAL passes over a .prj file that it cannot parse. `crs` is what it gave for the file at `path`.

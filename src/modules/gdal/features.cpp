@@ -51,7 +51,7 @@ class TableMaker {
     for (int i = 0; i < fields.GetFieldCount(); ++i) table.columns.emplace_back(fields.GetFieldDefn(i)->GetNameRef());
   }
 
-  /// The feature has just been added to `shapes`.
+  /// Records the fields of a feature that has just been added to `shapes`.
   void add(const OGRFeature& feature, std::int64_t number, const scene::RawShapes& shapes) {
     if (!shapes.lines.empty() || !shapes.polygons.empty()) {
       throw std::runtime_error("has a line or a polygon as feature " + std::to_string(number) +

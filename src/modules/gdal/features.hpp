@@ -17,10 +17,10 @@ class OpenLayer {
   OpenLayer(const OpenLayer&) = delete;
   OpenLayer& operator=(const OpenLayer&) = delete;
 
-  /// Null if it has none.
+  /// The layer's coordinate system, or null if it has none.
   const OGRSpatialReference* crs() const;
 
-  /// In its own system.
+  /// Reads the features, in the layer's own coordinate system.
   VectorData read(Messages& messages);
 
  private:
@@ -33,7 +33,7 @@ class OpenLayer {
   GDALDataset* dataset_ = nullptr;
   OGRLayer* layer_ = nullptr;
   bool is_drawing_ = false;
-  std::string drawing_layer_;  // Empty: all.
+  std::string drawing_layer_;  // The chosen layer of a CAD drawing, or empty for all.
 };
 
 }  // namespace strew::gdal

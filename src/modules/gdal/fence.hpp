@@ -1,6 +1,6 @@
-// A map file can name other files, servers and programs, and GDAL's drivers would fetch or run them. So all that reads
-// one is done on a thread that cannot. The program that calls us may use GDAL too, and its threads are left as they
-// are.
+// The fence is a sandboxed thread. A map file can name other files, servers and programs, and GDAL's drivers would
+// fetch or run them, so maps are read only on a thread that can open no socket and start no program. The program that
+// calls strew may use GDAL too, and its threads are left as they are.
 #pragma once
 
 #include <functional>
@@ -9,11 +9,11 @@
 
 namespace strew::gdal {
 
-/// Waits until the fenced thread has done `work`, which must not throw. It does one thing at a time, as datasets and
-/// transformations need.
+/// Waits until the fenced thread has done `work`, which must not throw. The thread does one job at a time, as datasets
+/// and transformations need.
 void run_fenced(const std::function<void()>& work);
 
-/// What `work` returns or throws there.
+/// Runs `work` on the fenced thread, and returns or throws its outcome.
 template <typename Work>
 auto fenced(Work work) {
   std::packaged_task<decltype(work())()> task(std::move(work));

@@ -63,7 +63,7 @@ class GeoPackage final : public PointTable {
     index_->finish();
     check(dataset_->CommitTransaction() == OGRERR_NONE);
     feature_.reset();
-    dataset_.reset();  // This tells of a failure only by a message.
+    dataset_.reset();  // Closing reports a failure only by a message.
     check(true);
   }
 

@@ -8,7 +8,7 @@
 namespace strew::gdal {
 namespace {
 
-/// SQLite's own for two dimensions: a node is 4 bytes and then so many cells of 24.
+/// SQLite's node size for two dimensions: a node is 4 bytes and then cells of 24.
 constexpr std::size_t kNodeCells = 51;
 constexpr std::size_t kNodeBytes = 4 + 24 * kNodeCells;
 
@@ -52,7 +52,7 @@ float float_at_most(double value) {
                                               : nearest;
 }
 
-/// Big-endian.
+/// Appends a number's lowest `bytes` bytes in big-endian hexadecimal.
 void append_hex(std::string& text, std::uint64_t number, int bytes) {
   constexpr std::string_view kDigits = "0123456789ABCDEF";
   for (int shift = 8 * bytes - 4; shift >= 0; shift -= 4) text += kDigits[(number >> shift) % 16];

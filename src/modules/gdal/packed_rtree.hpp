@@ -17,20 +17,20 @@ class PackedRtree {
  public:
   using Execute = std::function<void(const std::string& sql)>;
 
-  /// For the column `geom` of the table `placements`, whose key is `fid`.
+  /// Indexes the column `geom` of the table `placements`, whose key is `fid`.
   explicit PackedRtree(Execute execute);
 
   /// The points' ids count up from 1.
   void add(model::Point point);
 
-  /// Also declares the index, with the triggers that keep it true if the table is edited.
+  /// Writes the remaining nodes, and declares the index with the triggers that keep it true if the table is edited.
   void finish();
 
  private:
   /// A point on level 0, and above it a node.
   struct Cell {
     std::uint64_t id = 0;
-    std::array<float, 4> box{};  // The least and most x, then y.
+    std::array<float, 4> box{};  // Min and max x, then min and max y.
   };
 
   /// Packs the level's cells into nodes, which become cells of the next.

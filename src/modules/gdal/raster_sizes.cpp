@@ -9,16 +9,16 @@ namespace {
 /// A file is decoded by the block, however little of it is needed.
 constexpr double kMaxBlockBytes = 1 << 30;
 
-/// Neither Deflate nor LZW shrinks anything so much.
+/// Neither Deflate nor LZW reaches this ratio.
 constexpr double kMaxCompression = 4096;
 
-/// 0 if it is not there.
+/// A number in GDAL's metadata, or 0 if the key is absent.
 double number_in(GDALMajorObject& object, const char* domain, const char* key) {
   const char* value = object.GetMetadataItem(key, domain);
   return value != nullptr ? CPLAtof(value) : 0;
 }
 
-/// GDAL would find out only after it had taken the memory.
+/// GDAL would find a short block only after it had taken the memory for it.
 bool first_block_is_too_short(GDALDataset& dataset, GDALRasterBand& band, double block_bytes) {
   const char* method = dataset.GetMetadataItem("COMPRESSION", "IMAGE_STRUCTURE");
   if (block_bytes < (1 << 24) || method == nullptr || (!EQUAL(method, "DEFLATE") && !EQUAL(method, "LZW")) ||
@@ -28,7 +28,7 @@ bool first_block_is_too_short(GDALDataset& dataset, GDALRasterBand& band, double
   return stored > 0 && stored * kMaxCompression < block_bytes;
 }
 
-/// These two drivers make up zeros for what is missing from a file of bare samples.
+/// The ENVI and netCDF drivers make up zeros for what is missing from a file of bare samples.
 bool samples_are_missing(GDALDataset& dataset, double band_bytes) {
   const CPLStringList files(dataset.GetFileList());
   const std::string_view driver = dataset.GetDriverName();

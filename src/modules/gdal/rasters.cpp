@@ -13,7 +13,7 @@ namespace {
 /// left alone, since the program that calls us may use GDAL too.
 constexpr GIntBig kMaxCachedBytes = 8 << 20;
 
-/// Before version 3.7, GDAL hands them out as unsigned, and does not see their no-data value.
+/// Before version 3.7, GDAL hands signed bytes out as unsigned, and does not see their no-data value.
 bool holds_signed_bytes(GDALRasterBand& band) {
   if (band.GetRasterDataType() != GDT_Byte) return false;
   const char* type = band.GetMetadataItem("PIXELTYPE", "IMAGE_STRUCTURE");

@@ -10,7 +10,7 @@ constexpr double kReachInDegrees = 20;
 
 constexpr double kWideInMetres = 3e6;
 
-/// In longitude and latitude. It may run past 180 degrees.
+/// The area where `target` works, in longitude and latitude. The bounds may run past 180 degrees.
 model::Bounds reach_of(const OGRSpatialReference& target, const OGRSpatialReference& globe, const Messages& messages) {
   model::Bounds used;
   if (!target.GetAreaOfUse(&used.low.x, &used.low.y, &used.high.x, &used.high.y, nullptr) || used.low.x < -180) {
@@ -26,7 +26,7 @@ model::Bounds reach_of(const OGRSpatialReference& target, const OGRSpatialRefere
           {reach.high.x - widest, std::min(reach.high.y, std::max(used.high.y, 89.0))}};
 }
 
-/// The reach as rectangles in the system `own`. None if that cannot show it.
+/// The reach as rectangles in the system `own`, or none if `own` cannot show the reach.
 std::vector<model::Bounds> boxes_in(const OGRSpatialReference& own, const OGRSpatialReference& globe,
                                     const model::Bounds& reach, const Messages& messages) {
   const Transform to_own = transform_between(globe, own, messages);

@@ -31,14 +31,14 @@ struct RasterSource {
   int band = 0;            // From 1. 0: the variable's, or the first.
 };
 
-/// Without its heights.
+/// The horizontal part of a coordinate system.
 struct Crs {
   std::string name;  // Such as EPSG:25832, or else its WKT. Empty: none.
   bool lon_lat = false;
   double metres_per_unit = 1;
-  model::Point middle;  // These two of the data, in degrees, if `lon_lat`.
-  double width = 0;
-  bool has_other_heights = false;  // It also had depths, or heights in another unit than x and y.
+  model::Point middle;             // The data's middle in degrees, if `lon_lat`.
+  double width = 0;                // The data's width in degrees, if `lon_lat`.
+  bool has_other_heights = false;  // The system also had depths, or heights in another unit than x and y.
 
   /// The tolerance takes in the US survey foot.
   bool has_unit(double metres) const { return !lon_lat && std::abs(metres_per_unit / metres - 1) < 1e-5; }
@@ -48,41 +48,41 @@ struct Crs {
 struct FeatureTable {
   std::vector<std::string> columns;
   std::vector<std::vector<std::string>> rows;
-  std::vector<std::int64_t> features;  // The number of each one's feature in the file.
+  std::vector<std::int64_t> features;  // Each row's feature number in the file.
 };
 
 struct VectorData {
   scene::RawShapes shapes;
   bool reprojected = false;
-  std::vector<std::string> files;  // All that make up the source.
+  std::vector<std::string> files;  // Every file that makes up the source.
   std::vector<std::string> warnings;
-  bool is_drawing = false;  // Of a CAD program, where an area is only a closed line.
+  bool is_drawing = false;  // The source is a CAD drawing, where an area is only a closed line.
   FeatureTable table{};
 };
 
-/// Changes points in place. One that cannot be changed becomes infinite.
+/// Reprojects points in place. A point that cannot be reprojected becomes infinite.
 using Transform = std::function<void(model::Ring&)>;
 
 struct RasterData {
   std::uint32_t columns = 0;
   std::uint32_t rows = 0;
-  std::shared_ptr<const model::PixelSource> pixels;  // As they are stored.
-  double scale = 1;                                  // What the file says to make of them.
+  std::shared_ptr<const model::PixelSource> pixels;  // The samples as they are stored.
+  double scale = 1;                                  // The file's scale and offset for the samples.
   double offset = 0;
   double full_scale = 0;  // The largest value of an unsigned 8- or 16-bit type; else 0.
   bool is_float = false;
-  std::vector<float> greys;         // Of its palette, if that says what the samples are.
-  bool has_unused_colours = false;  // It is a picture with a palette of colours.
+  std::vector<float> greys;         // The palette's grey levels, if they are the samples' values.
+  bool has_unused_colours = false;  // The raster is a picture with a palette of colours.
   bool georeferenced = false;
   std::array<double, 6> placement{};  // GDAL's geotransform, in the raster's own system.
   std::string system;                 // As WKT. Empty: none.
-  std::string unit;                   // Of its samples, as it spells it.
-  double metres_per_height = 0;       // By its vertical system, if it has one.
+  std::string unit;                   // The samples' unit, as the file spells it.
+  double metres_per_height = 0;       // From the raster's vertical system, if it has one.
   bool is_depth = false;
-  Transform to_scene;  // These four are set if its system is not the scene's.
+  Transform to_scene;  // The members from here to `full_turn` are set if the system is not the scene's.
   Transform from_scene;
   double metres_per_unit = 0;  // Of x and y, or 1 for longitude and latitude.
-  double full_turn = 0;        // Of its longitudes, if it has any.
+  double full_turn = 0;        // A full turn of longitude, if the system is geographic.
   std::vector<std::string> files;
   std::vector<std::string> warnings;
 };
@@ -114,15 +114,16 @@ class Reader {
   virtual VectorData read(const VectorSource& source, const std::string& crs) const = 0;
   virtual VectorData reproject(scene::RawShapes shapes, const std::string& from, const std::string& to) const = 0;
 
-  /// Of data that lie within these bounds in the system of that name.
+  /// Describes the named system, for data that lie within `bounds`.
   virtual Crs crs_about(const std::string& name, const model::Bounds& bounds) const = 0;
 
   virtual RasterData read_raster(const RasterSource& source) const = 0;
 
-  /// For a raster that has a system: sets what depends on that, and on the scene's if that is not empty.
+  /// For a raster that has a coordinate system, sets the members that depend on it, and on the scene's `crs` if that is
+  /// not empty.
   virtual void relate(RasterData& data, const std::string& crs) const = 0;
 
-  /// For exports.
+  /// The transform from `crs` to longitude and latitude, for exports.
   virtual Transform to_lon_lat(const std::string& crs) const = 0;
   virtual std::unique_ptr<PointTable> create_geopackage(const std::string& path, const std::string& crs,
                                                         std::span<const exports::Column> columns) const = 0;

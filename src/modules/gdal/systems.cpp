@@ -82,7 +82,7 @@ Crs describe(const OGRSpatialReference& crs, const model::Bounds& bounds, const 
   Crs described = describe(crs);
   if (described.lon_lat) described.width = (bounds.high.x - bounds.low.x) * 360 / full_turn_in(crs);
   model::Ring points{{(bounds.low.x + bounds.high.x) / 2, (bounds.low.y + bounds.high.y) / 2}};
-  // It may count in grads, from Paris, or about another pole.
+  // A geographic system may count in grads, from Paris, or about another pole.
   if (described.lon_lat && (full_turn_in(crs) != 360 || crs.GetPrimeMeridian() != 0 || crs.IsDerivedGeographic() != 0))
     transform_between(crs, parse_crs("OGC:CRS84", messages), messages)(points);
   described.middle = points[0];

@@ -40,18 +40,18 @@ class Messages {
 OGRSpatialReference parse_crs(const std::string& name, const Messages& messages);
 Crs describe(OGRSpatialReference crs);
 
-/// The same for the system of a file whose data lie within `bounds`.
+/// Describes the system of a file whose data lie within `bounds`.
 Crs describe(const OGRSpatialReference& crs, const model::Bounds& bounds, const Messages& messages);
 
 std::string wkt_of(const OGRSpatialReference& crs);
 
-/// Without its vertical part.
+/// A system without its vertical part.
 OGRSpatialReference plan_part_of(OGRSpatialReference crs);
 
-/// True if its third axis points down.
+/// True if the system's third axis points down.
 bool has_depths(const OGRSpatialReference& crs);
 
-/// Along the equator, for a geographic system.
+/// A geographic system's unit is measured along the equator.
 double metres_per_unit_of(const OGRSpatialReference& crs);
 
 /// 360 for a geographic system in degrees.
@@ -60,7 +60,7 @@ double full_turn_in(const OGRSpatialReference& crs);
 /// False for null, and for what GeoPackage calls an undefined geographic or Cartesian system.
 bool is_system(const OGRSpatialReference* crs);
 
-/// Call it behind the fence. What it returns goes there by itself.
+/// Must be called behind the fence. The transform that it returns may be called on any thread.
 Transform transform_between(const OGRSpatialReference& from, const OGRSpatialReference& to, const Messages& messages);
 
 // The reader's methods.

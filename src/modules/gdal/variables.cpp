@@ -7,7 +7,7 @@
 namespace strew::gdal {
 namespace {
 
-/// Takes `variable` out of play once it has been used.
+/// Returns the index of the wanted name, and clears `variable` once it has been used.
 std::size_t choose_variable(const std::vector<std::string>& names, std::string& variable) {
   const auto found = std::ranges::find(names, variable);
   if (found == names.end() && variable.empty() && names.size() == 1) return 0;
@@ -19,7 +19,7 @@ std::size_t choose_variable(const std::vector<std::string>& names, std::string& 
   return static_cast<std::size_t>(found - names.begin());
 }
 
-/// A picture beside a map is a preview.
+/// Chooses one raster of an archive. A picture beside a map is taken for a preview.
 GDALDatasetUniquePtr choose_member(std::vector<GDALDatasetUniquePtr> members, std::string& variable) {
   const auto is_picture = [](const GDALDatasetUniquePtr& member) {
     std::array<double, 6> placement{};
@@ -33,7 +33,7 @@ GDALDatasetUniquePtr choose_member(std::vector<GDALDatasetUniquePtr> members, st
   return std::move(members[members.size() == 1 && names[0] != variable ? 0 : choose_variable(names, variable)]);
 }
 
-/// Their names are such as NETCDF:"site.nc":elevation or HDF5:"site.h5"://group/elevation.
+/// Subdatasets have names such as NETCDF:"site.nc":elevation or HDF5:"site.h5"://group/elevation.
 GDALDatasetUniquePtr open_subdataset(GDALDataset& file, std::string& variable, Messages& messages) {
   std::vector<std::string> paths;
   std::vector<std::string> names;

@@ -10,16 +10,16 @@ namespace strew::exports {
 /// The fields that a user has added to placements.npy, as further columns of a table.
 class AddedColumns {
  public:
-  /// One that has a name among `taken`, which are split by commas, gets `source_` in front. Throws InputError for one
-  /// that holds neither numbers nor text.
+  /// A field whose name is among `taken`, which are split by commas, gets `source_` in front. Throws InputError for a
+  /// field that holds neither numbers nor text.
   AddedColumns(const files::RowFile& rows, std::string_view taken);
 
   const std::vector<Column>& columns() const { return columns_; }
 
-  /// For the next table's `taken`, each after a comma.
+  /// The columns' names, each after a comma, to add to another table's `taken`.
   std::string names() const;
 
-  /// NaN is no value. Text lies in `scratch`.
+  /// A cell's value. NaN gives an empty cell, and text points into `scratch`.
   Value value(std::size_t column, const files::RowChunk& chunk, std::size_t row, std::string& scratch) const;
 
  private:

@@ -24,8 +24,8 @@ class CsvLines {
     for (const model::SurfaceRecord& record : model::records_of(scene_->surfaces))
       surfaces_.push_back(csv_field(record.name));
     const bool with_models = has_models(*scene_);
-    for (std::size_t slot = 0; slot <= scene_->assets.size(); ++slot) {
-      const model::Asset& asset = asset_in(*scene_, slot);
+    for (std::size_t asset_number = 0; asset_number <= scene_->assets.size(); ++asset_number) {
+      const model::Asset& asset = asset_in(*scene_, asset_number);
       assets_.push_back(csv_field(asset.name));
       models_.push_back(with_models ? "," + csv_field(asset.model) + "," + csv_field(asset.class_name) : "");
     }
@@ -41,11 +41,11 @@ class CsvLines {
     const Row& row = chunk.rows[i];
     const auto wide = [](float value) { return static_cast<double>(value); };
     fmt::format_to(fmt::appender(text), FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}{}{}{}"),
-                   +row.id, csv_field(scene_->layers[row.layer].name), assets_[slot_of(row)], +row.x, +row.y, +row.z,
-                   wide(row.qx), wide(row.qy), wide(row.qz), wide(row.qw), wide(row.scale), +row.attempt,
+                   +row.id, csv_field(scene_->layers[row.layer].name), assets_[asset_number_of(row)], +row.x, +row.y,
+                   +row.z, wide(row.qx), wide(row.qy), wide(row.qz), wide(row.qw), wide(row.scale), +row.attempt,
                    wide(row.relaxed), surfaces_[static_cast<std::size_t>(row.surface)], wide(row.clearance), +row.tags,
                    +row.parent, verify::yaw_of(verify::attitude_of(*scene_, row)), model::dominant_tag(row.tags),
-                   chunk.scenes.empty() ? "" : "," + std::to_string(chunk.scenes[i]), models_[slot_of(row)],
+                   chunk.scenes.empty() ? "" : "," + std::to_string(chunk.scenes[i]), models_[asset_number_of(row)],
                    extras_.fields(row.layer, row.id));
     std::string scratch;
     for (std::size_t column = 0; column < added_.columns().size(); ++column) {
@@ -66,8 +66,8 @@ class CsvLines {
   AddedColumns added_;
   ExtraColumns extras_;
   std::vector<std::string> surfaces_;
-  std::vector<std::string> assets_;  // These two by `slot_of`.
-  std::vector<std::string> models_;
+  std::vector<std::string> assets_;  // By `asset_number_of`.
+  std::vector<std::string> models_;  // By `asset_number_of`.
 };
 
 }  // namespace

@@ -10,19 +10,19 @@ namespace strew::exports {
 /// The columns that layers pass on from their point or guest lists, side by side with a table's own.
 class ExtraColumns {
  public:
-  /// One that has a name among `taken`, which are split by commas, gets `source_` in front. Names differ in more than
-  /// case. Unless the table is of `guests_only`, a column `guest` holds the guests' own ids.
+  /// A column whose name is among `taken`, which are split by commas, gets `source_` in front. Names differ in more
+  /// than case. Unless the table is of `guests_only`, a column `guest` holds the guests' own ids.
   ExtraColumns(const model::Scene& scene, std::string_view taken, bool guests_only);
 
-  /// A column is of numbers only if no value loses by it, as 007 would.
+  /// A column has a numeric type only if no value loses by that, as 007 would.
   const std::vector<Column>& columns() const { return columns_; }
   bool has(std::size_t layer, std::size_t column) const { return sources_[layer][column] != kAbsent; }
 
-  /// Empty where the layer has no such column.
+  /// A cell's text, which is empty where the layer has no such column.
   std::string_view text(std::size_t column, std::size_t layer, std::uint64_t id) const;
   Value value(std::size_t column, std::size_t layer, std::uint64_t id) const;
 
-  /// For CSV. These start each field with a comma.
+  /// The CSV header and a CSV row's fields, with a comma before each field.
   std::string header() const;
   std::string fields(std::size_t layer, std::uint64_t id) const;
 
@@ -34,10 +34,10 @@ class ExtraColumns {
 
   const model::Scene* scene_;
   std::vector<Column> columns_;
-  std::vector<std::vector<std::size_t>> sources_;  // By layer and column: its place among the layer's own.
+  std::vector<std::vector<std::size_t>> sources_;  // By layer and column: the index among the layer's own columns.
 };
 
-/// The row of a layer's `extras`, and of its `guests` if it has any, that belongs to an id. Past the end: none does.
+/// The row of a layer's `extras`, and of its `guests` if it has any, that belongs to an id; past the end if none does.
 std::size_t list_row_of(const model::Layer& layer, std::uint64_t id);
 
 }  // namespace strew::exports

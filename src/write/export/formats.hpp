@@ -6,14 +6,14 @@
 
 namespace strew::exports {
 
-/// What `strew view` writes, and the name that it and `strew export` give a file until it is whole.
+/// The file that `strew view` writes, and the name of any view or export until it is whole.
 constexpr std::string_view kViewFile = "view.html";
 constexpr std::string_view kUnfinishedFile = ".strew-unfinished";
 
 struct Source {
   const model::Scene* scene;
   const files::RowFile* rows;
-  std::filesystem::path folder;  // It holds all else that a run writes, but for the manifest and the preview.
+  std::filesystem::path folder;  // Holds all else that a run writes, except the manifest and the preview.
 };
 
 /// A format of two files has an entry for each.
@@ -23,7 +23,7 @@ struct Format {
   void (*write)(const Source& source, const std::filesystem::path& path);
 };
 
-/// Those named, each once. `npy` is always written, so it adds none. Throws InputError for an unknown name.
+/// The named formats, each once. `npy` is always written, so it adds none. Throws InputError for an unknown name.
 std::vector<Format> formats_named(const std::vector<std::string>& names);
 
 std::vector<std::string> format_names();

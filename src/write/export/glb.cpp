@@ -19,7 +19,7 @@ namespace strew::exports {
 namespace {
 
 constexpr std::uint64_t kMaxBytes = std::numeric_limits<std::uint32_t>::max();
-constexpr std::size_t kHeaderBytes = 20;  // The file's, and the JSON chunk's.
+constexpr std::size_t kHeaderBytes = 20;  // The file's header and the JSON chunk's.
 
 // glTF's codes.
 constexpr int kUnsignedShort = 5123;
@@ -50,9 +50,9 @@ class Glb {
         extras_(*source.scene, "", false),
         file_(path) {
     std::vector<Model> models = models_of(*source.scene);
-    for (std::size_t slot = 0; slot < models.size(); ++slot) {
-      mesh_of_slot_.push_back(meshes_.size());
-      if (census_.has_asset[slot]) meshes_.push_back(std::move(models[slot]));
+    for (std::size_t asset_number = 0; asset_number < models.size(); ++asset_number) {
+      mesh_of_asset_.push_back(meshes_.size());
+      if (census_.has_asset[asset_number]) meshes_.push_back(std::move(models[asset_number]));
     }
   }
 
@@ -97,17 +97,18 @@ class Glb {
                        json_string(mesh.class_name));
   }
 
-  /// Returns its index. The caller closes it.
+  /// Starts a node, which the caller closes, and returns the node's index.
   std::size_t open_node(std::string_view name, const std::vector<std::size_t>& children) {
     file_.print(R"({}{{"name":{})", nodes_ > 0 ? "," : "", json_string(name));
     if (!children.empty()) file_.print(R"(,"children":[{}])", fmt::join(children, ","));
     return nodes_++;
   }
 
-  /// Returns their nodes. An id is text, because readers hold JSON's numbers as doubles.
-  std::vector<std::size_t> write_objects(const Part& part, std::size_t mesh) {
+  /// Writes a node for each row, and returns the indices. An id is text, because readers hold JSON's numbers as
+  /// doubles.
+  std::vector<std::size_t> write_objects(const RowSet& set, std::size_t mesh) {
     std::vector<std::size_t> objects;
-    part.for_each_row([&](const Row& row) {
+    set.for_each_row([&](const Row& row) {
       objects.push_back(open_node(fmt::format("{}_{}", meshes_[mesh].identifier, +row.id), {}));
       file_.print(R"(,"mesh":{0},"translation":[{1}],"rotation":[{2}],"scale":[{3},{3},{3}],"extras":{{"id":"{4}"}}}})",
                   mesh, fmt::join(position_of(row), ","), fmt::join(y_up_rotation(row), ","), +row.scale, +row.id);
@@ -115,10 +116,10 @@ class Glb {
     return objects;
   }
 
-  std::size_t write_instances(const Part& part, std::size_t& accessor) {
-    const std::size_t mesh = mesh_of_slot_[slot_of(part.first)];
-    const std::size_t node = open_node(part.first.asset < 0 ? "point" : meshes_[mesh].name,
-                                       instanced_ ? std::vector<std::size_t>() : write_objects(part, mesh));
+  std::size_t write_instances(const RowSet& set, std::size_t& accessor) {
+    const std::size_t mesh = mesh_of_asset_[asset_number_of(set.first)];
+    const std::size_t node = open_node(set.first.asset < 0 ? "point" : meshes_[mesh].name,
+                                       instanced_ ? std::vector<std::size_t>() : write_objects(set, mesh));
     if (instanced_) {
       file_.print(R"(,"mesh":{},"extensions":{{"EXT_mesh_gpu_instancing":{{"attributes":)", mesh);
       std::string_view before = "{";
@@ -126,9 +127,9 @@ class Glb {
         file_.print(R"({}"{}":{})", std::exchange(before, ","), attribute.name, accessor++);
       file_.append("}}}");
     }
-    file_.print(R"(,"extras":{{"layer":{},{},"columns":)", json_string(source_->scene->layers[part.layer].name),
+    file_.print(R"(,"extras":{{"layer":{},{},"columns":)", json_string(source_->scene->layers[set.layer].name),
                 labels_of(meshes_[mesh]));
-    print_json_columns(file_, extras_, part);
+    print_json_columns(file_, extras_, set);
     file_.append("}}");
     return node;
   }
@@ -145,11 +146,12 @@ class Glb {
       file_.append("}");
     };
     file_.append(R"("nodes":[)");
-    for_each_layer(*source_, [&](const Part& layer) {
+    for_each_layer(*source_, [&](const RowSet& layer) {
       if (layer.scene != scene) end_scene();
       scene = layer.scene;
       std::vector<std::size_t> assets;
-      for_each_group(layer, slot_of, [&](const Part& part) { assets.push_back(write_instances(part, accessor)); });
+      for_each_group(layer, asset_number_of,
+                     [&](const RowSet& set) { assets.push_back(write_instances(set, accessor)); });
       layers.push_back(open_node(source_->scene->layers[layer.layer].name, assets));
       file_.append("}");
     });
@@ -181,14 +183,14 @@ class Glb {
     file_.append("]");
   }
 
-  /// Returns the bytes that they take of the view.
+  /// Returns the bytes of the buffer view that the accessors cover.
   std::uint64_t write_instance_accessors(std::size_t view) {
     std::uint64_t offset = 0;
-    for_each_asset(*source_, [&](const Part& part) {
+    for_each_asset(*source_, [&](const RowSet& set) {
       for (const Attribute& attribute : kAttributes) {
         file_.print(R"(,{{"bufferView":{},"byteOffset":{},"componentType":{},"type":"{}","count":{}}})", view, offset,
-                    attribute.component, attribute.type, part.size);
-        offset += attribute.bytes * part.size;
+                    attribute.component, attribute.type, set.size);
+        offset += attribute.bytes * set.size;
       }
     });
     return offset;
@@ -227,12 +229,12 @@ class Glb {
                        [&](Text& text, std::size_t i) { print_bytes(text, mesh.triangles[i]); });
     }
     if (!instanced_) return;
-    for_each_asset(*source_, [&](const Part& part) {
-      file_.print_rows(part, "", [&](Text& text, const Row& row) { print_bytes(text, position_of(row)); });
-      file_.print_rows(part, "", [](Text& text, const Row& row) { print_bytes(text, y_up_rotation(row)); });
-      file_.print_rows(part, "",
+    for_each_asset(*source_, [&](const RowSet& set) {
+      file_.print_rows(set, "", [&](Text& text, const Row& row) { print_bytes(text, position_of(row)); });
+      file_.print_rows(set, "", [](Text& text, const Row& row) { print_bytes(text, y_up_rotation(row)); });
+      file_.print_rows(set, "",
                        [](Text& text, const Row& row) { print_bytes(text, Floats3{row.scale, row.scale, row.scale}); });
-      file_.print_rows(part, "", [](Text& text, const Row& row) { print_bytes(text, +row.id); });
+      file_.print_rows(set, "", [](Text& text, const Row& row) { print_bytes(text, +row.id); });
     });
   }
 
@@ -241,8 +243,8 @@ class Glb {
   RowCensus census_;
   double metres_;
   ExtraColumns extras_;
-  std::vector<Model> meshes_;  // Those that some row has.
-  std::vector<std::size_t> mesh_of_slot_;
+  std::vector<Model> meshes_;  // The models that some row uses.
+  std::vector<std::size_t> mesh_of_asset_;
   std::size_t nodes_ = 0;
   std::uint64_t buffer_bytes_ = 0;
   TextFile file_;

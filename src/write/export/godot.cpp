@@ -67,7 +67,7 @@ void write_mesh(TextFile& file, const Model& shown, double metres) {
   file.append(")\n}]\n");
 }
 
-/// The three rows of the matrix, each ending with its part of the position.
+/// Prints the three rows of a matrix, each ending with its component of the position.
 void print_transform(Text& text, const Row& row, model::Point3 at) {
   const std::array<float, 4> parts = y_up_rotation(row);
   const model::Quaternion rotation{parts[0], parts[1], parts[2], parts[3]};
@@ -86,23 +86,23 @@ void write_nodes(TextFile& file, const Source& source, const std::vector<Model>&
   const std::vector<std::string> layer_names = identifiers(files::names_of(scene.layers));
   std::optional<std::uint64_t> seed;
   std::size_t multimesh = 0;
-  for_each_layer(source, [&](const Part& layer) {
+  for_each_layer(source, [&](const RowSet& layer) {
     const std::string top = layer.scene ? fmt::format("scene_{}", *layer.scene) : ".";
     if (std::exchange(seed, layer.scene) != layer.scene)
       file.print("\n[node name=\"{}\" type=\"Node3D\" parent=\".\"]\n", top);
     file.print("\n[node name=\"{}\" type=\"Node3D\" parent=\"{}\"]\nmetadata/layer = {}\n", layer_names[layer.layer],
                top, json_string(scene.layers[layer.layer].name));
-    for_each_group(layer, slot_of, [&](const Part& part) {
-      const Model& shown = models[slot_of(part.first)];
+    for_each_group(layer, asset_number_of, [&](const RowSet& set) {
+      const Model& shown = models[asset_number_of(set.first)];
       file.print("\n[node name=\"{}\" type=\"MultiMeshInstance3D\" parent=\"{}{}\"]\n", shown.identifier,
                  layer.scene ? top + "/" : "", layer_names[layer.layer]);
       file.print("multimesh = SubResource(\"instances_{}\")\n", multimesh++);
       file.print("metadata/asset = {}\nmetadata/model = {}\nmetadata/class = {}\n", json_string(shown.name),
                  json_string(shown.engine_name), json_string(shown.class_name));
       file.append("metadata/ids = PackedInt64Array(");
-      file.print_rows(part, ", ", [](Text& text, const Row& row) { print(text, "{}", +row.id); });
+      file.print_rows(set, ", ", [](Text& text, const Row& row) { print(text, "{}", +row.id); });
       file.append(")\nmetadata/columns = ");
-      print_json_columns(file, extras, part);
+      print_json_columns(file, extras, set);
       file.append("\n");
     });
   });
@@ -116,17 +116,18 @@ void write_godot(const Source& source, const std::filesystem::path& path) {
   const double metres = model::metres_per_unit(source.scene->units);
   TextFile file(path);
   file.append("[gd_scene format=3]\n");
-  for (std::size_t slot = 0; slot < models.size(); ++slot) {
-    if (census.has_asset[slot]) write_mesh(file, models[slot], metres);
+  for (std::size_t asset_number = 0; asset_number < models.size(); ++asset_number) {
+    if (census.has_asset[asset_number]) write_mesh(file, models[asset_number], metres);
   }
   std::size_t multimesh = 0;
-  for_each_asset(source, [&](const Part& part) {
-    check_fits(part.size, kMaxInstances, "a Godot MultiMesh");
+  for_each_asset(source, [&](const RowSet& set) {
+    check_fits(set.size, kMaxInstances, "a Godot MultiMesh");
     // The format must be set before the count, and the count before the buffer.
     file.print("\n[sub_resource type=\"MultiMesh\" id=\"instances_{}\"]\ntransform_format = 1\ninstance_count = {}\n",
-               multimesh++, part.size);
-    file.print("mesh = SubResource(\"mesh_{}\")\nbuffer = PackedFloat32Array(", models[slot_of(part.first)].identifier);
-    file.print_rows(part, ", ", [&](Text& text, const Row& row) {
+               multimesh++, set.size);
+    file.print("mesh = SubResource(\"mesh_{}\")\nbuffer = PackedFloat32Array(",
+               models[asset_number_of(set.first)].identifier);
+    file.print_rows(set, ", ", [&](Text& text, const Row& row) {
       print_transform(text, row, y_up(offset_of(row, census.origin), metres));
     });
     file.append(")\n");

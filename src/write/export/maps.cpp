@@ -9,7 +9,8 @@
 namespace strew::exports {
 namespace {
 
-/// For a scene that is on no map. With no system at all, readers would take its numbers for degrees.
+/// A coordinate system for a scene that is on no map. With no system at all, readers would take its numbers for
+/// degrees.
 std::string local_system(const model::Scene& scene) {
   return fmt::format(R"(LOCAL_CS["strew scene",UNIT["{}",{}],AXIS["Easting",EAST],AXIS["Northing",NORTH]])",
                      scene.units == "m" ? "metre" : scene.units, model::metres_per_unit(scene.units));

@@ -13,7 +13,7 @@ namespace {
 
 constexpr double kUsualRadiusInMetres = 0.19;  // For agents with no footprint, as in Menge's examples.
 
-/// True if it has the word goal or goals in its name, or all its assets have the class goal.
+/// True if the layer has the word goal or goals in its name, or all its assets have the class goal.
 bool holds_goals(const model::Scene& scene, const model::Layer& layer) {
   std::string name = files::lower_case(layer.name);
   std::ranges::replace_if(name, [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
@@ -25,12 +25,12 @@ bool holds_goals(const model::Scene& scene, const model::Layer& layer) {
          (!layer.assets.empty() && std::ranges::all_of(layer.assets, is_of_goals));
 }
 
-/// Menge looks for it beside the XML file.
+/// A nav mesh's file name, which Menge looks for beside the XML file.
 std::string file_of(const model::Surface& nav_mesh) {
   return xml_text(std::filesystem::path(nav_mesh.file).filename().string());
 }
 
-/// What both files need to know. Menge passes over attributes that it does not know, which carry the rest.
+/// What both of Menge's files need to know. Menge ignores unknown attributes, so they carry the rest of a row.
 class Crowd {
  public:
   explicit Crowd(const Source& source)
@@ -40,30 +40,31 @@ class Crowd {
         extras_(*scene_, "id,type,p_x,p_y,x,y", false),
         column_names_(identifiers(files::names_of(extras_.columns()), {"p_x", "p_y", "xmlns"})) {}
 
-  /// Null if the scene has none. Menge steers by only one.
+  /// The one nav mesh that Menge steers by, or null if the scene has none.
   const model::Surface* nav_mesh() const {
     const auto found = std::ranges::find(scene_->surfaces, model::SurfaceKind::kNavMesh, &model::Surface::kind);
     return found == scene_->surfaces.end() ? nullptr : &*found;
   }
 
-  /// Agents go by surface or nav-mesh group and then by asset; goals by the first alone.
-  void for_each_set(bool of_goals, const VisitPart& visit) const {
+  /// Visits agents by surface or nav-mesh group and then by asset, and goals by surface or group alone.
+  void for_each_set(bool of_goals, const VisitRowSet& visit) const {
     const auto key_of = [&](const Row& row) {
-      return static_cast<std::size_t>(row.surface) * (scene_->assets.size() + 1) + (of_goals ? 0 : slot_of(row));
+      return static_cast<std::size_t>(row.surface) * (scene_->assets.size() + 1) +
+             (of_goals ? 0 : asset_number_of(row));
     };
-    for_each_layer(*source_, [&](const Part& layer) {
+    for_each_layer(*source_, [&](const RowSet& layer) {
       if (holds_goals(*scene_, scene_->layers[layer.layer]) == of_goals) for_each_group(layer, key_of, visit);
     });
   }
 
-  std::string labels_of(const Part& part) const {
-    return fmt::format(R"( layer="{}" surface="{}"{})", xml_text(scene_->layers[part.layer].name),
-                       xml_text(surfaces_[static_cast<std::size_t>(part.first.surface)].name),
-                       part.scene ? fmt::format(R"( scene="{}")", *part.scene) : "");
+  std::string labels_of(const RowSet& set) const {
+    return fmt::format(R"( layer="{}" surface="{}"{})", xml_text(scene_->layers[set.layer].name),
+                       xml_text(surfaces_[static_cast<std::size_t>(set.first.surface)].name),
+                       set.scene ? fmt::format(R"( scene="{}")", *set.scene) : "");
   }
 
-  std::string generator_of(const Part& part) const {
-    const model::SurfaceRecord& record = surfaces_[static_cast<std::size_t>(part.first.surface)];
+  std::string generator_of(const RowSet& set) const {
+    const model::SurfaceRecord& record = surfaces_[static_cast<std::size_t>(set.first.surface)];
     const model::Surface& surface = scene_->surfaces[record.surface];
     if (surface.kind != model::SurfaceKind::kNavMesh) return R"(type="explicit")";
     return fmt::format(R"(type="nav_mesh_explicit" file_name="{}" group_name="{}")", file_of(surface),
@@ -87,23 +88,23 @@ class Crowd {
   std::vector<std::string> column_names_;
 };
 
-/// One for each asset of each layer. Returns their names, by layer and `slot_of`.
+/// Writes a profile for each asset of each layer. Returns the profiles' names, by layer and `asset_number_of`.
 auto write_profiles(TextFile& file, const model::Scene& scene, const Crowd& crowd) {
   std::map<std::pair<std::size_t, std::size_t>, float> min_scales;
-  crowd.for_each_set(false, [&](const Part& part) {
-    float& min = min_scales.try_emplace({part.layer, slot_of(part.first)}, +part.first.scale).first->second;
-    part.for_each_row([&](const Row& row) { min = std::min(min, +row.scale); });
+  crowd.for_each_set(false, [&](const RowSet& set) {
+    float& min = min_scales.try_emplace({set.layer, asset_number_of(set.first)}, +set.first.scale).first->second;
+    set.for_each_row([&](const Row& row) { min = std::min(min, +row.scale); });
   });
   const std::vector<std::string> layers = identifiers(files::names_of(scene.layers));
   const std::vector<std::string> assets = identifiers(files::names_of(scene.assets));
   const double metre = 1 / model::metres_per_unit(scene.units);
   std::map<std::pair<std::size_t, std::size_t>, std::string> names;
   for (const auto& [key, scale] : min_scales) {
-    const auto [layer, slot] = key;
-    const model::Asset& asset = asset_in(scene, slot);
-    // The smallest of them, so that no two start out overlapping.
+    const auto [layer, asset_number] = key;
+    const model::Asset& asset = asset_in(scene, asset_number);
+    // The smallest scale gives the radius, so that no two agents start out overlapping.
     const double radius = asset.reach() > 0 ? asset.reach() * static_cast<double>(scale) : kUsualRadiusInMetres * metre;
-    names[key] = layers[layer] + (slot == 0 ? "" : "." + assets[slot - 1]);
+    names[key] = layers[layer] + (asset_number == 0 ? "" : "." + assets[asset_number - 1]);
     file.print(R"(  <AgentProfile name="{}" asset="{}" model="{}" asset_class="{}">)"
                "\n",
                names[key], xml_text(asset.name), xml_text(asset.model), xml_text(asset.class_name));
@@ -133,14 +134,14 @@ void write_menge_scene(const Source& source, const std::filesystem::path& path) 
   }
   file.append("  <Common time_step=\"0.1\"/>\n");
   const auto profiles = write_profiles(file, *source.scene, crowd);
-  crowd.for_each_set(false, [&](const Part& part) {
+  crowd.for_each_set(false, [&](const RowSet& set) {
     file.print(R"(  <AgentGroup{}>
     <ProfileSelector type="const" name="{}"/>
     <StateSelector type="const" name="start"/>
     <Generator {}>
 )",
-               crowd.labels_of(part), profiles.at({part.layer, slot_of(part.first)}), crowd.generator_of(part));
-    file.print_rows(part, "", [&](Text& text, const Row& row) {
+               crowd.labels_of(set), profiles.at({set.layer, asset_number_of(set.first)}), crowd.generator_of(set));
+    file.print_rows(set, "", [&](Text& text, const Row& row) {
       print(text, R"(      <Agent p_x="{}" p_y="{}" id="{}")", +row.x, +row.y, +row.id);
       crowd.end_element(text, row);
     });
@@ -155,10 +156,10 @@ void write_menge_behavior(const Source& source, const std::filesystem::path& pat
   TextFile file(path);
   file.append("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<BFSM>\n");
   std::size_t sets = 0;
-  crowd.for_each_set(true, [&](const Part& part) {
-    file.print("  <GoalSet id=\"{}\"{}>\n", sets++, crowd.labels_of(part));
+  crowd.for_each_set(true, [&](const RowSet& set) {
+    file.print("  <GoalSet id=\"{}\"{}>\n", sets++, crowd.labels_of(set));
     std::size_t goals = 0;  // Menge's ids are ints, which ours need not fit.
-    part.for_each_row([&](const Row& row) {
+    set.for_each_row([&](const Row& row) {
       Text text;
       print(text, R"(    <Goal type="point" id="{}" x="{}" y="{}" strew.id="{}")", goals++, +row.x, +row.y, +row.id);
       crowd.end_element(text, row);

@@ -1,5 +1,7 @@
 #include "src/write/export/models.hpp"
 
+#include <cassert>
+
 #include "host/model/units.hpp"
 #include "src/files/words.hpp"
 #include "src/write/export/quoting.hpp"
@@ -8,11 +10,12 @@
 namespace strew::exports {
 namespace {
 
-// What has no size must still be seen.
+// An asset with no size must still be visible.
 constexpr double kMarkerRadiusInMetres = 0.1;
 constexpr double kThinnestInMetres = 0.01;
 
-/// Anticlockwise. Round footprints are inscribed, so that stand-ins overlap no more than the footprints do.
+/// A footprint's outline, anticlockwise. Round footprints are inscribed, so that stand-ins overlap no more than the
+/// footprints do.
 model::Ring ring_of(const model::Plan& plan, double metre) {
   if (!plan.corners.empty()) {
     model::Ring ring = plan.corners;
@@ -84,6 +87,7 @@ std::vector<Model> models_of(const model::Scene& scene) {
 }
 
 std::array<Floats3, 2> box_of(const std::vector<Floats3>& points) {
+  assert(!points.empty());
   std::array box{points[0], points[0]};
   for (const Floats3& point : points) {
     for (std::size_t axis = 0; axis < 3; ++axis) {

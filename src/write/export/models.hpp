@@ -12,7 +12,7 @@ using Floats3 = std::array<float, 3>;
 using Triangle = std::array<std::uint32_t, 3>;
 
 /// An asset's mesh, or else a stand-in: the prism of its footprint. A row's rotation includes the asset's `rotate`, so
-/// this does not. It has z up, and is in the scene's units.
+/// the model does not. A model has z up, and is in the scene's units.
 struct Model {
   std::string name;
   std::string identifier;
@@ -20,12 +20,12 @@ struct Model {
   std::string class_name;
   std::vector<model::Point3> vertices;
   std::vector<Triangle> triangles;  // Anticlockwise from outside.
-  Floats3 colour{};                 // The preview's, in sRGB from 0 to 1.
+  Floats3 colour{};                 // The preview's colour, in sRGB from 0 to 1.
 
   Floats3 linear_colour() const;
 };
 
-/// By `slot_of`: the first is a marker for rows with no asset.
+/// The assets' models by `asset_number_of`: the first is a marker for rows with no asset.
 std::vector<Model> models_of(const model::Scene& scene);
 
 inline Floats3 as_floats(model::Point3 point) {
@@ -37,15 +37,15 @@ inline model::Point3 offset_of(const Row& row, model::Point3 origin) {
   return {row.x - origin.x, row.y - origin.y, row.z - origin.z};
 }
 
-/// glTF's and Godot's space: right-handed, y up, in metres.
+/// A point in glTF's and Godot's space: right-handed, y up, in metres.
 inline model::Point3 y_up(model::Point3 point, double metres_per_unit) {
   return {point.x * metres_per_unit, point.z * metres_per_unit, 0 - point.y * metres_per_unit};
 }
 
-/// x, y, z and w.
+/// A row's rotation with y up, as the quaternion x, y, z, w.
 inline std::array<float, 4> y_up_rotation(const Row& row) { return {row.qx, row.qz, 0 - row.qy, row.qw}; }
 
-/// The least and the most on each axis. `points` is not empty.
+/// The min and the max on each axis. `points` is not empty.
 std::array<Floats3, 2> box_of(const std::vector<Floats3>& points);
 
 }  // namespace strew::exports

@@ -19,14 +19,14 @@ constexpr std::string_view kIntegers = "layer,asset,surface,tags,id_low,id_mid,i
 constexpr std::string_view kSceneIntegers = "scene_low,scene_mid,scene_top";
 constexpr std::string_view kKnownToReaders = "id,nx,ny,nz,red,green,blue,alpha,s,t,u,v";
 
-/// PLY has no 64-bit integers, and Blender reads every property as a float, which holds 24 bits. It drops one
-/// that is called `id`.
+/// Splits a number into three, since PLY has no 64-bit integers, and Blender reads every property as a float, which
+/// holds 24 bits. Blender also drops a property that is called `id`.
 std::array<std::int32_t, 3> in_three(std::uint64_t number) {
   const auto part = [&](int shift) { return static_cast<std::int32_t>((number >> shift) & 0xFFFFFF); };
   return {part(0), part(24), part(48)};
 }
 
-/// Some readers find the header's end by searching for this word.
+/// Replaces "end_header" in a text, since some readers find the header's end by searching for that word.
 std::string with_end_header_as(std::string_view other, std::string text) {
   constexpr std::string_view kWord = "end_header";
   for (std::size_t at = 0; (at = text.find(kWord, at)) != std::string::npos;) text.replace(at, kWord.size(), other);
@@ -60,7 +60,7 @@ double as_double(const Value& value) {
   return std::holds_alternative<double>(value) ? std::get<double>(value) : std::numeric_limits<double>::quiet_NaN();
 }
 
-/// Returns the further columns that it names: PLY has no text.
+/// Returns the indices of the further columns that became properties: PLY has no text.
 std::vector<std::size_t> write_properties(TextFile& file, const std::vector<Column>& further, bool has_scenes) {
   const auto add = [&](std::string_view type, std::string_view names) {
     for (const std::string_view name : files::split(names, ',')) file.print("property {} {}\n", type, name);

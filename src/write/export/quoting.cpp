@@ -35,7 +35,7 @@ std::string quoted(std::string_view text, Escape escape) {
 
 std::string as_utf8(std::string_view text) {
   if (files::is_utf8(text)) return std::string(text);
-  // As the stored scene has it, so that a later export equals the run's own.
+  // Bad bytes are replaced as in the stored scene, so that a later export equals the run's own.
   using Json = nlohmann::json;
   return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace)).get<std::string>();
 }

@@ -9,23 +9,23 @@ namespace strew::exports {
 
 std::string as_utf8(std::string_view text);
 
-/// For a library that would take a zero byte for the end. That becomes U+FFFD too.
+/// Text for a library that would take a zero byte for the end. A zero byte becomes U+FFFD too.
 std::string c_string(std::string_view text);
 
-/// With its quotes. It holds no `<`, so it cannot end an HTML script. Godot reads the same escapes.
+/// A quoted JSON string with no `<`, so that it cannot end an HTML script. Godot reads the same escapes.
 std::string json_string(std::string_view text);
 
-/// With its quotes, and all that is not ASCII escaped.
+/// A quoted JSON string with all that is not ASCII escaped.
 std::string ascii_json_string(std::string_view text);
 
-/// With its quotes.
+/// A quoted USD string.
 std::string usd_string(std::string_view text);
 
-/// For an element's text or an attribute's value. What XML cannot hold at all becomes U+FFFD.
+/// An XML element's text or attribute's value. What XML cannot hold at all becomes U+FFFD.
 std::string xml_text(std::string_view text);
 
-/// For each name, ASCII letters, digits and underscores, with no digit first. They differ from each other, and from
-/// those `taken`, in more than case.
+/// An identifier for each name: ASCII letters, digits and underscores, with no digit first. The identifiers differ from
+/// each other, and from `taken`, in more than case.
 std::vector<std::string> identifiers(const std::vector<std::string>& names, const std::vector<std::string>& taken = {});
 
 }  // namespace strew::exports

@@ -31,7 +31,7 @@ std::vector<Column> own_columns(const Source& source) {
 }
 
 std::string taken_by(const std::vector<Column>& columns) {
-  std::string names = "fid,geom";  // A GeoPackage's own.
+  std::string names = "fid,geom";  // The columns that every GeoPackage has.
   for (const Column& column : columns) names += "," + column.name;
   return names;
 }
@@ -60,7 +60,7 @@ Records::Records(const Source& source)
 std::vector<Value> Records::values(const files::RowChunk& chunk, std::size_t i,
                                    std::vector<std::string>& scratch) const {
   const Row& row = chunk.rows[i];
-  const model::Asset& asset = asset_in(*scene_, slot_of(row));
+  const model::Asset& asset = asset_in(*scene_, asset_number_of(row));
   const auto wide = [](float value) { return static_cast<double>(value); };
   std::vector<Value> values;
   values.reserve(columns_.size());
@@ -108,13 +108,13 @@ void print_json(Text& text, const Value& value) {
   }
 }
 
-void print_json_columns(TextFile& file, const ExtraColumns& extras, const Part& part) {
+void print_json_columns(TextFile& file, const ExtraColumns& extras, const RowSet& set) {
   std::string_view separator;
   file.append("{");
   for (std::size_t column = 0; column < extras.columns().size(); ++column) {
-    if (!extras.has(part.layer, column)) continue;
+    if (!extras.has(set.layer, column)) continue;
     file.print("{}{}:[", std::exchange(separator, ","), json_string(extras.columns()[column].name));
-    file.print_rows(part, ",",
+    file.print_rows(set, ",",
                     [&](Text& text, const Row& row) { print_json(text, extras.value(column, row.layer, row.id)); });
     file.append("]");
   }

@@ -13,10 +13,10 @@ class Records {
 
   const std::vector<Column>& columns() const { return columns_; }
 
-  /// One for each column. Some of their text lies in `scratch`.
+  /// A row's value in each column. Text may point into `scratch`.
   std::vector<Value> values(const files::RowChunk& chunk, std::size_t i, std::vector<std::string>& scratch) const;
 
-  /// A JSON object. An empty value is null.
+  /// Prints a row as a JSON object, with null for an empty cell.
   void print_json(Text& text, const files::RowChunk& chunk, std::size_t i) const;
 
  private:
@@ -34,7 +34,7 @@ bool has_models(const model::Scene& scene);
 
 void print_json(Text& text, const Value& value);
 
-/// The extra columns of a part's layer as a JSON object of lists.
-void print_json_columns(TextFile& file, const ExtraColumns& extras, const Part& part);
+/// Prints the extra columns of a row set as a JSON object of lists.
+void print_json_columns(TextFile& file, const ExtraColumns& extras, const RowSet& set);
 
 }  // namespace strew::exports

@@ -12,7 +12,7 @@ namespace {
 
 /// librsvg refuses a file of a million elements, and an object may have a label as well as a shape.
 constexpr std::uint64_t kMaxObjects = 400000;
-constexpr double kPanelPixels = 1200;  // Its longer side, as the file asks to be shown.
+constexpr double kPanelPixels = 1200;  // A panel's longer side, as the file asks to be shown.
 
 model::Bounds bounds_of(const model::Scene& scene, const RowCensus& census) {
   model::Bounds bounds = preview::bounds_to_show(scene);
@@ -48,7 +48,7 @@ class Sheet {
     write_grounds();
   }
 
-  /// The rows are those of one scene.
+  /// Draws the panels of one scene from all of its rows.
   void add_scene(std::optional<std::uint64_t> seed, std::span<const Row> rows) {
     for (std::size_t level = 0; level < levels_.size(); ++level, ++panels_) {
       std::vector<Row> shown;
@@ -87,7 +87,7 @@ class Sheet {
     file_.append("</defs>\n");
   }
 
-  /// A group for each asset of each layer.
+  /// Writes an SVG group for each asset of each layer.
   void write_objects(std::vector<Row>& rows) {
     const auto kind_of = [](const Row& row) { return std::pair(+row.layer, +row.asset); };
     std::ranges::stable_sort(rows, {}, kind_of);
@@ -127,7 +127,7 @@ class Sheet {
   std::vector<preview::Level> levels_;
   SvgPen pen_;
   preview::Palette palette_;
-  model::Point panel_;  // Its size on the page.
+  model::Point panel_;  // A panel's size on the page.
   double pixel_;
   std::size_t columns_ = 1;
   std::size_t panels_ = 0;

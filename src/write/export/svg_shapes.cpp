@@ -15,7 +15,7 @@ namespace strew::exports {
 namespace {
 
 bool is_table(const model::Scene& scene, const Row& row) {
-  return asset_in(scene, slot_of(row)).seats.style != model::SeatStyle::kNone;
+  return asset_in(scene, asset_number_of(row)).seats.style != model::SeatStyle::kNone;
 }
 
 double letters_in(std::string_view text) {
@@ -88,7 +88,7 @@ void SvgPen::draw_ground(Text& text, const preview::Level& level, double hair) c
   }
 }
 
-/// An element, left open for more attributes.
+/// A footprint's SVG element, left open for more attributes.
 std::string SvgPen::outline_of(const model::Plan& plan, const Row& row, double hair) const {
   const verify::Footprint footprint = verify::Footprint::of(*scene_, row);
   const double radius = plan.radius * static_cast<double>(row.scale) * scale_;
@@ -113,7 +113,7 @@ std::string SvgPen::outline_of(const model::Plan& plan, const Row& row, double h
 }
 
 void SvgPen::draw_object(Text& text, const Row& row, double hair) const {
-  const model::Asset& asset = asset_in(*scene_, slot_of(row));
+  const model::Asset& asset = asset_in(*scene_, asset_number_of(row));
   print(text, "{} data-id=\"{}\"/>\n", outline_of(asset.top_face(), row, hair), +row.id);
   if (!is_table(*scene_, row)) return;
   const verify::Footprint footprint = verify::Footprint::of(*scene_, row);
@@ -138,7 +138,7 @@ std::string SvgPen::name_of(const Row& row) const {
     return named ? layer.extras().rows[index][column] : layer.guests()[index].name;
   }
   for (const model::Layer& seats : scene_->layers) {
-    // As seating.csv calls it.
+    // A table is labelled as in seating.csv.
     if (seats.has_guests() && std::ranges::count(seats.parents(), +row.layer) > 0)
       return scene_->label_of(seats, {row.layer, row.id});
   }
@@ -148,7 +148,7 @@ std::string SvgPen::name_of(const Row& row) const {
 
 void SvgPen::draw_label(Text& text, const Row& row, double hair) const {
   constexpr double kSeatWidth = 54;     // In centimetres: the tight pitch, less a gap.
-  constexpr double kLetterWidth = 0.6;  // Against the font's size.
+  constexpr double kLetterWidth = 0.6;  // As a share of the font's size.
   const std::string name = as_utf8(name_of(row));
   if (name.empty()) return;
   const verify::Footprint footprint = verify::Footprint::of(*scene_, row);
@@ -156,7 +156,7 @@ void SvgPen::draw_label(Text& text, const Row& row, double hair) const {
   double width = seated ? kSeatWidth : std::max(1.2 * footprint.reach * scale_, 48 * hair);
   model::Point middle;
   if (is_table(*scene_, row)) {
-    const model::Plan& top = asset_in(*scene_, slot_of(row)).table;
+    const model::Plan& top = asset_in(*scene_, asset_number_of(row)).table;
     width = (top.corners.empty() ? 1.2 * top.radius
                                  : 1.8 * std::min(std::abs(top.corners[0].x), std::abs(top.corners[0].y))) *
             static_cast<double>(row.scale) * scale_;

@@ -21,10 +21,10 @@ class SvgPen {
   /// The zones, obstacles, walls and floor edges of a level. `hair` is the width of a thin line.
   void draw_ground(Text& text, const preview::Level& level, double hair) const;
 
-  /// Its footprint; for a table, its top and its seats.
+  /// Draws an object's footprint, or a table's top and seats.
   void draw_object(Text& text, const Row& row, double hair) const;
 
-  /// A guest's or a listed point's name, or a table's.
+  /// Draws the name of a guest, a listed point or a table.
   void draw_label(Text& text, const Row& row, double hair) const;
 
  private:
@@ -38,7 +38,7 @@ class SvgPen {
   double scale_;
 };
 
-/// As #rrggbb.
+/// A colour as #rrggbb.
 std::string css_colour(preview::Colour colour);
 
 }  // namespace strew::exports

@@ -33,10 +33,10 @@ void TextFile::print_each(std::size_t count, std::string_view separator,
   for (const Text& text : texts) append({text.data(), text.size()});
 }
 
-void TextFile::print_rows(const Part& part, std::string_view separator,
+void TextFile::print_rows(const RowSet& set, std::string_view separator,
                           const std::function<void(Text&, const Row&)>& item) {
   std::string_view before;
-  part.for_each_chunk([&](std::span<const Row> rows) {
+  set.for_each_chunk([&](std::span<const Row> rows) {
     append(std::exchange(before, separator));
     print_each(rows.size(), separator, [&](Text& text, std::size_t i) { item(text, rows[i]); });
   });

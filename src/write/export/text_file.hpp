@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "src/write/export/parts.hpp"
+#include "src/write/export/row_sets.hpp"
 
 namespace strew::exports {
 
@@ -34,9 +34,9 @@ class TextFile {
     append(fmt::format(format, std::forward<Arguments>(arguments)...));
   }
 
-  /// Items 0 to `count`, in order. `item` may be called on several threads at once.
+  /// Prints items 0 to `count` - 1 in order. `item` may be called on several threads at once.
   void print_each(std::size_t count, std::string_view separator, const std::function<void(Text&, std::size_t)>& item);
-  void print_rows(const Part& part, std::string_view separator, const std::function<void(Text&, const Row&)>& item);
+  void print_rows(const RowSet& set, std::string_view separator, const std::function<void(Text&, const Row&)>& item);
 
   /// `start` replaces the first bytes, for a header that counts what follows it.
   void close(std::string_view start = {});

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kUnrealColumns = "Name,Layer,Asset,Model,Class,Id,Parent,Transform";
 
-/// As the editor prints an FTransform. That has no exponents, so neither has this.
+/// Prints an FTransform as Unreal's editor does, with no exponents.
 void print_transform(Text& text, const Row& row, double centimetres) {
   print(text, "\"(Rotation=(X={:.8f},Y={:.8f},Z={:.8f},W={:.8f}),", 0 - row.qx, +row.qy, 0 - row.qz, +row.qw);
   print(text, "Translation=(X={:.4f},Y={:.4f},Z={:.4f}),", row.x * centimetres, 0 - row.y * centimetres,
@@ -40,12 +40,12 @@ void write_unreal(const Source& source, const std::filesystem::path& path) {
   // A column is matched to a member of the row's struct, so it needs a member's kind of name.
   for (const std::string& name : identifiers(files::names_of(extras.columns()))) file.append("," + name);
   file.append("\n");
-  for_each_layer(source, [&](const Part& part) {
-    const std::string row_name = (part.scene ? fmt::format("scene_{}_", *part.scene) : "") + layer_names[part.layer];
-    const std::string layer = csv_field(scene.layers[part.layer].name);
-    const std::string seed = part.scene ? fmt::format(",{}", *part.scene) : "";
-    file.print_rows(part, "", [&](Text& text, const Row& row) {
-      print(text, "{0}_{1},{2},{3},{1},{4},", row_name, +row.id, layer, assets[slot_of(row)], +row.parent);
+  for_each_layer(source, [&](const RowSet& set) {
+    const std::string row_name = (set.scene ? fmt::format("scene_{}_", *set.scene) : "") + layer_names[set.layer];
+    const std::string layer = csv_field(scene.layers[set.layer].name);
+    const std::string seed = set.scene ? fmt::format(",{}", *set.scene) : "";
+    file.print_rows(set, "", [&](Text& text, const Row& row) {
+      print(text, "{0}_{1},{2},{3},{1},{4},", row_name, +row.id, layer, assets[asset_number_of(row)], +row.parent);
       print_transform(text, row, centimetres);
       print(text, "{}{}\n", seed, as_utf8(extras.fields(row.layer, row.id)));
     });

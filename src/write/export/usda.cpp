@@ -29,7 +29,7 @@ class Stage {
         models_(models_of(*scene_)),
         extras_(*scene_, "", false),
         layer_names_(identifiers(files::names_of(scene_->layers), {"_assets"})),
-        // Renderers give these a meaning of their own.
+        // Renderers give the listed names a meaning of their own.
         column_names_(identifiers(files::names_of(extras_.columns()),
                                   {"displayColor", "displayOpacity", "normals", "st", "indices"})),
         radii_(models_.size()),
@@ -41,23 +41,23 @@ class Stage {
                 usd_string(true_crs(*scene_)), origin);
     file_.print("def Xform \"strew\"\n{{\n  double3 xformOp:translate = {}\n", origin);
     file_.append("  uniform token[] xformOpOrder = [\"xformOp:translate\"]\n\n  class Scope \"_assets\"\n  {\n");
-    for (std::size_t slot = 0; slot < models_.size(); ++slot) {
-      if (census_.has_asset[slot]) add_model(slot);
+    for (std::size_t asset_number = 0; asset_number < models_.size(); ++asset_number) {
+      if (census_.has_asset[asset_number]) add_model(asset_number);
     }
     file_.append("  }\n");
   }
 
-  void add_layer(const Part& part) {
-    check_fits(part.size, std::numeric_limits<std::int32_t>::max(), "a USD PointInstancer");
-    if (part.scene && part.scene != open_scene_)
-      file_.print("{}\n  def Xform \"scene_{}\"\n  {{", open_scene_ ? "  }\n" : "", *part.scene);
-    open_scene_ = part.scene;
-    file_.print("\n  def PointInstancer \"{}\"\n  {{\n", layer_names_[part.layer]);
-    file_.print("    custom string strew:layer = {}\n", usd_string(scene_->layers[part.layer].name));
-    add_prototypes(part);
-    add_poses(part);
+  void add_layer(const RowSet& set) {
+    check_fits(set.size, std::numeric_limits<std::int32_t>::max(), "a USD PointInstancer");
+    if (set.scene && set.scene != open_scene_)
+      file_.print("{}\n  def Xform \"scene_{}\"\n  {{", open_scene_ ? "  }\n" : "", *set.scene);
+    open_scene_ = set.scene;
+    file_.print("\n  def PointInstancer \"{}\"\n  {{\n", layer_names_[set.layer]);
+    file_.print("    custom string strew:layer = {}\n", usd_string(scene_->layers[set.layer].name));
+    add_prototypes(set);
+    add_poses(set);
     for (std::size_t column = 0; column < column_names_.size(); ++column) {
-      if (extras_.has(part.layer, column)) add_column(part, column);
+      if (extras_.has(set.layer, column)) add_column(set, column);
     }
     file_.append("  }\n");
   }
@@ -68,12 +68,12 @@ class Stage {
   }
 
  private:
-  void add_model(std::size_t slot) {
-    const Model& shown = models_[slot];
+  void add_model(std::size_t asset_number) {
+    const Model& shown = models_[asset_number];
     std::vector<Floats3> points;
     for (const model::Point3 vertex : shown.vertices) {
       points.push_back(as_floats(vertex));
-      radii_[slot] = std::max(radii_[slot], std::hypot(vertex.x, vertex.y, vertex.z));
+      radii_[asset_number] = std::max(radii_[asset_number], std::hypot(vertex.x, vertex.y, vertex.z));
     }
     file_.print("    def Xform \"{}\"\n    {{\n", shown.identifier);
     for (const auto& [key, text] :
@@ -93,49 +93,50 @@ class Stage {
     file_.append("]\n      }\n    }\n");
   }
 
-  void add_list(std::string_view attribute, const Part& part, const std::function<void(Text&, const Row&)>& item,
+  void add_list(std::string_view attribute, const RowSet& set, const std::function<void(Text&, const Row&)>& item,
                 std::string_view metadata = "") {
     file_.print("    {} = [", attribute);
-    file_.print_rows(part, ", ", item);
+    file_.print_rows(set, ", ", item);
     file_.print("]{}\n", metadata);
   }
 
-  /// They lie under the instancer, where they are not drawn themselves.
-  void add_prototypes(const Part& part) {
+  /// Prototypes lie under the instancer, where they are not drawn themselves.
+  void add_prototypes(const RowSet& set) {
     std::vector<int> indices(models_.size(), -1);
     std::vector<std::string> paths;
     std::vector<Floats3> corners;
     file_.append("    def Scope \"Prototypes\"\n    {\n");
-    part.for_each_row([&](const Row& row) {
+    set.for_each_row([&](const Row& row) {
       const model::Point3 at = offset_of(row, census_.origin);
-      const double radius = radii_[slot_of(row)] * static_cast<double>(row.scale);
+      const double radius = radii_[asset_number_of(row)] * static_cast<double>(row.scale);
       for (const double by : {-radius, radius}) corners.push_back(as_floats({at.x + by, at.y + by, at.z + by}));
       const std::array<Floats3, 2> box = box_of(corners);
       corners.assign(box.begin(), box.end());
-      if (indices[slot_of(row)] >= 0) return;
-      indices[slot_of(row)] = static_cast<int>(paths.size());
-      const std::string& name = models_[slot_of(row)].identifier;
+      if (indices[asset_number_of(row)] >= 0) return;
+      indices[asset_number_of(row)] = static_cast<int>(paths.size());
+      const std::string& name = models_[asset_number_of(row)].identifier;
       paths.push_back("<Prototypes/" + name + ">");
       file_.print("      def Xform \"{0}\" (references = </strew/_assets/{0}>)\n      {{\n      }}\n", name);
     });
     file_.print("    }}\n    rel prototypes = [{}]\n    {}\n", fmt::join(paths, ", "), extent_of(box_of(corners)));
-    add_list("int[] protoIndices", part, [&](Text& text, const Row& row) { print(text, "{}", indices[slot_of(row)]); });
+    add_list("int[] protoIndices", set,
+             [&](Text& text, const Row& row) { print(text, "{}", indices[asset_number_of(row)]); });
   }
 
-  void add_poses(const Part& part) {
-    add_list("int64[] ids", part, [](Text& text, const Row& row) { print(text, "{}", +row.id); });
-    add_list("point3f[] positions", part,
+  void add_poses(const RowSet& set) {
+    add_list("int64[] ids", set, [](Text& text, const Row& row) { print(text, "{}", +row.id); });
+    add_list("point3f[] positions", set,
              [&](Text& text, const Row& row) { print_tuple(text, as_floats(offset_of(row, census_.origin))); });
     // Halves are good to a twentieth of a degree. Readers that know the floats prefer them.
     for (const std::string_view attribute : {"quath[] orientations", "quatf[] orientationsf"}) {
-      add_list(attribute, part,
+      add_list(attribute, set,
                [](Text& text, const Row& row) { print(text, "({}, {}, {}, {})", +row.qw, +row.qx, +row.qy, +row.qz); });
     }
-    add_list("float3[] scales", part,
+    add_list("float3[] scales", set,
              [](Text& text, const Row& row) { print_tuple(text, {row.scale, row.scale, row.scale}); });
   }
 
-  void add_column(const Part& part, std::size_t column) {
+  void add_column(const RowSet& set, std::size_t column) {
     const bool is_text = extras_.columns()[column].type == Type::kText;
     const auto item = [&](Text& text, const Row& row) {
       const std::string_view given = extras_.text(column, row.layer, row.id);
@@ -145,7 +146,7 @@ class Stage {
         print(text, "{}", files::parse_number(given).value_or(std::numeric_limits<double>::quiet_NaN()));
       }
     };
-    add_list(fmt::format("{}[] primvars:{}", is_text ? "string" : "double", column_names_[column]), part, item,
+    add_list(fmt::format("{}[] primvars:{}", is_text ? "string" : "double", column_names_[column]), set, item,
              fmt::format(" (\n      interpolation = \"vertex\"\n      displayName = {}\n    )",
                          usd_string(extras_.columns()[column].name)));
   }
@@ -156,7 +157,7 @@ class Stage {
   ExtraColumns extras_;
   std::vector<std::string> layer_names_;
   std::vector<std::string> column_names_;
-  std::vector<double> radii_;  // Of the spheres about the models' pivots.
+  std::vector<double> radii_;  // The radius of each model's bounding sphere about its pivot.
   std::optional<std::uint64_t> open_scene_;
   TextFile file_;
 };
@@ -165,7 +166,7 @@ class Stage {
 
 void write_usda(const Source& source, const std::filesystem::path& path) {
   Stage stage(source, path);
-  for_each_layer(source, [&](const Part& part) { stage.add_layer(part); });
+  for_each_layer(source, [&](const RowSet& set) { stage.add_layer(set); });
   stage.close();
 }
 

@@ -33,8 +33,8 @@ std::string encoded(const Json& json) {
   return bytes;
 }
 
-/// Passes one value, if it is of a checkpoint's kinds: whole numbers, and text, lists and maps that state their length.
-/// The library would recurse without a bound, and cast a float to a count whatever its size.
+/// Skips one CBOR value, if it is of a kind that a checkpoint has: a whole number, or text, a list or a map that states
+/// its length. nlohmann's parser would recurse without a bound, and cast a float to a count whatever its size.
 bool pass_value(std::string_view& bytes, int levels) {
   constexpr int kList = 4;  // RFC 8949's major types. Two of numbers and two of strings come first.
   constexpr int kMap = 5;

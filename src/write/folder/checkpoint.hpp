@@ -11,13 +11,13 @@ struct Checkpoint {
   Bookmark bookmark;
 };
 
-/// Tells apart all that decides the bytes: the release, the scene and its inputs, the seeds and the window.
+/// A digest of all that decides a run's bytes: the release, the scene and its inputs, the seeds and the window.
 std::string task_of(const model::Scene& scene, const Summary& summary);
 
 /// Replaces the file in one step.
 void write_checkpoint(const std::filesystem::path& path, const Checkpoint& checkpoint);
 
-/// Nothing if it is damaged, or the files beside it are shorter than it says, as after a power cut.
+/// Returns nothing if the checkpoint is damaged, or the files beside it are shorter than it says, as after a power cut.
 std::optional<Checkpoint> read_checkpoint(const std::filesystem::path& path);
 
 }  // namespace strew::output

@@ -1,5 +1,7 @@
 #include "src/write/folder/growing_files.hpp"
 
+#include <cassert>
+
 #include "host/report/manifest.hpp"
 #include "host/report/output_stats.hpp"
 #include "src/files/npy.hpp"
@@ -25,7 +27,7 @@ GrowingFiles::GrowingFiles(const model::Scene& scene, std::filesystem::path fold
     file(kSeatingFile, exports::seating_csv(scene, {}, true, batch));
 }
 
-/// Starts it with the header, if it is new.
+/// The open file of a name. A new file starts with `header`.
 files::OutputFile& GrowingFiles::file(std::string_view name, std::string_view header) {
   if (const auto found = files_.find(name); found != files_.end()) return found->second;
   files::OutputFile& made = files_.try_emplace(std::string(name), folder_ / name).first->second;
@@ -40,6 +42,7 @@ void GrowingFiles::add_seating(std::span<const GuestSeat> seating, bool seated) 
 }
 
 void GrowingFiles::add(const RowBlock& block) {
+  assert(block.row_bytes.size() % row_size() == 0);
   file(kPlacementsFile).append(block.row_bytes);
   file(kRefusalsFile).append(block.refusal_lines);
   if (!block.seating.empty()) {

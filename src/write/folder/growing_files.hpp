@@ -8,7 +8,7 @@
 
 namespace strew::output {
 
-/// By name.
+/// Each file's bytes, by its name.
 using FileSizes = std::map<std::string, std::uint64_t, std::less<>>;
 
 /// The files that blocks are added to.
@@ -20,7 +20,7 @@ class GrowingFiles {
   void add(const RowBlock& block);
   FileSizes sizes() const;
 
-  /// Gives what is there to the ledger's digests, and the rows of a run to `on_rows`.
+  /// On resuming, feeds the files' contents to the digests in `stats`, and a single run's rows to `on_rows`.
   void replay(OutputStats& stats, const std::function<void(std::span<const Row>)>& on_rows) const;
 
   void close();

@@ -19,7 +19,7 @@ namespace {
 constexpr double kSecondsBetweenCheckpoints = 0.2;
 constexpr double kCheckpointShare = 50;
 
-/// What the blocks on their way to the files take.
+/// The memory that blocks take on their way to the files.
 constexpr std::uint64_t kBlockBytes = 6 << 20;
 
 class RunWriter {
@@ -68,7 +68,7 @@ class RunWriter {
     files_->close();
   }
 
-  /// All but the manifest.
+  /// Writes every remaining file but the manifest.
   FileDigests write_the_rest(std::span<const exports::Format> formats) {
     const Summary& summary = work_->summary();
     FileDigests digests;
@@ -97,7 +97,7 @@ class RunWriter {
     if (picture_ != nullptr) picture_->add(rows);
   }
 
-  /// The first that has any rows. Returns its counts.
+  /// Draws the first scene of a batch that has any rows, and returns that scene's counts.
   Summary draw_first_scene(const files::RowFile& rows) {
     constexpr std::uint64_t kRows = 4096;
     OutputStats counts(*scene_, false);

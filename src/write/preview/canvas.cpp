@@ -1,6 +1,7 @@
 #include "src/write/preview/canvas.hpp"
 
 #include <array>
+#include <cassert>
 #include <cmath>
 
 #include "src/write/preview/crossings.hpp"
@@ -26,7 +27,7 @@ void Canvas::fill_polygon(const model::Polygon& polygon, Colour colour) {
   constexpr int kLines = 4;
   const std::vector<Crossing> crossings = crossings_of(polygon, width_, height_, kLines);
   std::array<bool, kLines> inside{};
-  int lines = 0;  // That are inside.
+  int lines = 0;  // How many scanlines are inside the polygon.
   for (auto next = crossings.begin(); next != crossings.end();) {
     const int x = next->x / Crossing::kSteps;
     const std::uint16_t y = next->row;
@@ -38,6 +39,7 @@ void Canvas::fill_polygon(const model::Polygon& polygon, Colour colour) {
       cover += change * (Crossing::kSteps - next->x % Crossing::kSteps);
     }
     blend(x, x + 1, y, colour, static_cast<float>(cover) / (kLines * Crossing::kSteps));
+    assert(lines == 0 || (next != crossings.end() && next->row == y));  // Every span closes within its row.
     if (lines > 0) blend(x + 1, next->x / Crossing::kSteps, y, colour, static_cast<float>(lines) / kLines);
   }
 }
@@ -72,6 +74,7 @@ void Canvas::stroke(const model::Polygon& polygon, double width, Colour colour) 
 }
 
 void Canvas::paste(const Canvas& top) {
+  assert(top.width_ == width_ && top.height_ == height_);
   for (int y = 0; y < height_; ++y) std::transform(top.row(y), top.row(y) + width_, row(y), row(y), over);
 }
 

@@ -24,13 +24,13 @@ class Canvas {
  public:
   Canvas(int width, int height);
 
-  /// Draws on a rectangle within this one, which must outlive it.
+  /// A canvas that draws on a rectangle of this canvas, which must outlive it.
   Canvas part(int left, int top, int width, int height) { return {row(top) + left, stride_, width, height}; }
 
   int width() const { return width_; }
   int height() const { return height_; }
 
-  /// Pixels `first` to `end` - 1 of a row. Threads may blend different pixels at once.
+  /// Blends a colour into pixels `first` to `end` - 1 of a row. Threads may blend different pixels at once.
   void blend(int first, int end, int y, Colour colour, float opacity) {
     if (y < 0 || y >= height_ || opacity <= 0) return;
     const auto share = static_cast<Pixel>(std::min(opacity, 1.0F) * kWhole);
@@ -51,10 +51,10 @@ class Canvas {
   void fill_capsule(const model::Capsule& capsule, Colour colour);
   void stroke(const model::Polygon& polygon, double width, Colour colour);
 
-  /// Lays one of the same size over it.
+  /// Composites a canvas of the same size over this canvas.
   void paste(const Canvas& top);
 
-  /// As a PNG file. Every pixel must be opaque by then.
+  /// The picture as a PNG file. Every pixel must be opaque by then.
   std::string encode() const;
 
  private:
@@ -66,7 +66,8 @@ class Canvas {
            static_cast<Pixel>(colour.red);
   }
 
-  /// Two channels to a multiplication. It rounds down, so that `over` never carries from one into the next.
+  /// Scales two channels in each multiplication. Rounding down keeps `over` from carrying from one channel into the
+  /// next.
   static Pixel scaled(Pixel pixel, Pixel share) {
     constexpr Pixel kEven = 0x00FF00FF;
     return ((pixel & kEven) * share >> 8 & kEven) | ((pixel >> 8 & kEven) * share & ~kEven);
@@ -79,7 +80,7 @@ class Canvas {
 
   Pixel* row(int y) const { return pixels_ + y * stride_; }
 
-  PageBuffer<Pixel> memory_;  // A part has none.
+  PageBuffer<Pixel> memory_;  // Empty in a canvas that `part` made.
   Pixel* pixels_;
   std::ptrdiff_t stride_;
   int width_;

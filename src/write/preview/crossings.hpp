@@ -20,7 +20,7 @@ inline int clamped_floor(double coordinate, int limit) {
   return coordinate > 0 ? static_cast<int>(std::min<double>(coordinate, limit)) : 0;
 }
 
-/// Calls `visit(row, x)` where a side crosses the middle of a row. Polygons that share a side agree about it.
+/// Calls `visit(row, x)` where a side crosses the middle of a row. Polygons that share a side get the same crossings.
 template <typename Visit>
 void for_each_crossing(model::Point a, model::Point b, int rows, Visit visit) {
   if (a.y > b.y) std::swap(a, b);
@@ -28,7 +28,7 @@ void for_each_crossing(model::Point a, model::Point b, int rows, Visit visit) {
     visit(row, a.x + (row + 0.5 - a.y) / (b.y - a.y) * (b.x - a.x));
 }
 
-/// Of a polygon in pixels, by row and then by x. Each scanline has an even number, which are kept within the width.
+/// The crossings of a polygon in pixels, by row and then by x, clamped to the width. Each scanline has an even number.
 inline std::vector<Crossing> crossings_of(const model::Polygon& polygon, int width, int height, int lines_per_row) {
   std::vector<Crossing> crossings;
   model::for_each_side(polygon, [&](model::Point a, model::Point b) {

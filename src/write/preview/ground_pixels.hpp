@@ -17,7 +17,7 @@ struct Patch {
   int first_row;
   int end_row;
 
-  /// Those whose middles are in the bounds.
+  /// The pixels whose middles are in `bounds`.
   static Patch in(const View& view, const model::Bounds& bounds) {
     const model::Point low = view.pixel(bounds.low);
     const model::Point high = view.pixel(bounds.high);
@@ -47,16 +47,16 @@ inline model::Raster thinned_for(const View& view, const model::Raster& raster) 
                  2 * view.index_of(0, view.height));
 }
 
-/// Along a row from `left` to `right`, on the plane that gives `hit` at `origin`.
+/// Visits the patches of a row from `left` to `right`, on the plane that gives `hit` at `origin`.
 template <typename Visit>
-void sound_span(const View& view, int grain, int row, double left, double right, model::Point origin, verify::Hit hit,
-                Visit visit) {
+void sample_span(const View& view, int grain, int row, double left, double right, model::Point origin, verify::Hit hit,
+                 Visit visit) {
   const verify::Hit plane = hit;
   const int end = clamped_floor(right + 0.5, view.width);
   const int step = plane.gradient.x == 0 ? view.width : grain;
   for (Patch patch{0, clamped_floor(left + 0.5, view.width), row, row + 1}; patch.end_column < end;) {
     patch.first_column = patch.end_column;
-    patch.end_column = std::min((patch.first_column / step + 1) * step, end);  // In line with the other rows'.
+    patch.end_column = std::min((patch.first_column / step + 1) * step, end);  // In line with other rows' patches.
     const model::Point at = patch.middle(view);
     hit.z = plane.at({at.x - origin.x, at.y - origin.y});
     visit(patch, hit);
@@ -64,20 +64,20 @@ void sound_span(const View& view, int grain, int row, double left, double right,
 }
 
 template <typename Visit>
-void sound_plane(const View& view, int grain, const model::Surface& surface, Visit visit) {
+void sample_plane(const View& view, int grain, const model::Surface& surface, Visit visit) {
   const model::Bounds all{view.middle_of(-1, view.height), view.middle_of(view.width, -1)};
   const std::vector<model::Polygon> everywhere{{all.ring()}};
   for (const model::Polygon& polygon : surface.bounded ? surface.extent.outline.polygons : everywhere) {
     const std::vector<Crossing> crossings = crossings_of(view.pixels(polygon), view.width, view.height, 1);
     const auto x_of = [&](std::size_t i) { return 1.0 * crossings[i].x / Crossing::kSteps; };
     for (std::size_t i = 0; i < crossings.size(); i += 2)
-      sound_span(view, grain, crossings[i].row, x_of(i), x_of(i + 1), surface.origin.plan(),
-                 {surface.origin.z, surface.gradient}, visit);
+      sample_span(view, grain, crossings[i].row, x_of(i), x_of(i + 1), surface.origin.plan(),
+                  {surface.origin.z, surface.gradient}, visit);
   }
 }
 
 template <typename Visit>
-void sound_mesh(const View& view, int grain, const model::Mesh& mesh, Visit visit) {
+void sample_mesh(const View& view, int grain, const model::Mesh& mesh, Visit visit) {
   std::vector<std::optional<double>> first_crossings(static_cast<std::size_t>(view.height));  // A row has two or none.
   for (const model::Face& face : mesh.faces) {
     const verify::Triangle corners = corners_of(mesh, face);
@@ -87,7 +87,7 @@ void sound_mesh(const View& view, int grain, const model::Mesh& mesh, Visit visi
         corners[0].z, {-normal.x / normal.z, -normal.y / normal.z}, 0, face.part, verify::faces_up(face, normal)};
     const auto cross = [&](int row, double x) {
       std::optional<double>& first = first_crossings[static_cast<std::size_t>(row)];
-      if (first) sound_span(view, grain, row, std::min(*first, x), std::max(*first, x), corners[0].plan(), hit, visit);
+      if (first) sample_span(view, grain, row, std::min(*first, x), std::max(*first, x), corners[0].plan(), hit, visit);
       first = first ? std::nullopt : std::optional(x);
     };
     for (std::size_t i = 0; i < 3; ++i)
@@ -96,9 +96,9 @@ void sound_mesh(const View& view, int grain, const model::Mesh& mesh, Visit visi
   }
 }
 
-/// In squares that are no larger than its cells.
+/// Visits a heightmap in squares that are no larger than its cells.
 template <typename Visit>
-void sound_heightmap(const View& view, int grain, const model::Surface& surface, Visit visit) {
+void sample_heightmap(const View& view, int grain, const model::Surface& surface, Visit visit) {
   model::Surface thin{.kind = surface.kind};
   if (surface.heights.is_large()) thin.heights = thinned_for(view, surface.heights);
   const verify::IndexedSurface sheet(surface.heights.is_large() ? thin : surface, 0, 0);
@@ -123,13 +123,13 @@ void sound_heightmap(const View& view, int grain, const model::Surface& surface,
 /// Calls `visit(patch, hit)` for all of a surface that is under the middle of a pixel. On a slope, a patch is up to
 /// `grain` pixels across. Patches that share no pixel may be visited at once.
 template <typename Visit>
-void sound(const View& view, int grain, const model::Surface& surface, Visit visit) {
+void sample_ground(const View& view, int grain, const model::Surface& surface, Visit visit) {
   if (surface.has_faces()) {
-    sound_mesh(view, grain, surface.mesh, visit);
+    sample_mesh(view, grain, surface.mesh, visit);
   } else if (surface.kind == model::SurfaceKind::kPlane) {
-    sound_plane(view, grain, surface, visit);
+    sample_plane(view, grain, surface, visit);
   } else {
-    sound_heightmap(view, grain, surface, visit);
+    sample_heightmap(view, grain, surface, visit);
   }
 }
 

@@ -36,7 +36,7 @@ class Palette {
 
 constexpr int kLegendWidth = 290;
 
-/// Returns the height that the canvas needs for all of it.
+/// Returns the height that the canvas needs for the whole legend.
 int draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, const Palette& palette,
                 const Summary& summary, bool shaded);
 

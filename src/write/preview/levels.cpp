@@ -8,8 +8,8 @@ namespace {
 
 constexpr std::size_t kMaxPanels = 16;
 
-/// Leaves the heights from the bottom up, without those that are far closer under the next than storeys are.
-void keep_intervals(std::vector<double>& stack, double skin) {
+/// Sorts the heights from the bottom up, and drops any that lies far closer under the next than storeys do.
+void keep_storeys(std::vector<double>& stack, double skin) {
   std::ranges::sort(stack);
   std::vector<double> gaps;
   for (std::size_t i = 1; i < stack.size(); ++i) gaps.push_back(stack[i] - stack[i - 1]);
@@ -29,7 +29,7 @@ std::vector<Level> find_levels(const model::Scene& scene, const model::Bounds& b
   std::vector<std::vector<double>> stacks(view.index_of(0, view.height));
   std::vector<std::vector<double>> undersides(stacks.size());
   for (const model::Surface& surface : scene.surfaces) {
-    sound(view, 1, surface, [&](const Patch& patch, const verify::Hit& hit) {
+    sample_ground(view, 1, surface, [&](const Patch& patch, const verify::Hit& hit) {
       patch.for_each(
           [&](int column, int row) { (hit.up ? stacks : undersides)[view.index_of(column, row)].push_back(hit.z); });
     });
@@ -37,7 +37,7 @@ std::vector<Level> find_levels(const model::Scene& scene, const model::Bounds& b
   if (std::ranges::all_of(stacks, &std::vector<double>::empty)) stacks = undersides;
   std::erase_if(stacks, [](const std::vector<double>& stack) { return stack.empty(); });
   for (std::vector<double>& stack : stacks)
-    keep_intervals(stack, model::kSkinInMetres / model::metres_per_unit(scene.units));
+    keep_storeys(stack, model::kSkinInMetres / model::metres_per_unit(scene.units));
   std::ranges::sort(stacks, std::greater(), &std::vector<double>::size);
 
   // The tallest stack that is no oddity gives the levels: one that a fifth of the overlap has.

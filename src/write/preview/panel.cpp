@@ -7,7 +7,7 @@ namespace strew::preview {
 namespace {
 
 // In pixels.
-constexpr double kSmallestFootprint = 1.2;  // Its reach. Smaller ones are specks.
+constexpr double kSmallestFootprint = 1.2;  // An object of smaller reach is a speck.
 constexpr double kSmallestOutlined = 4;
 
 }  // namespace
@@ -34,7 +34,7 @@ void Panel::add(const Row& row, double asset_reach, Colour colour) {
 void Panel::draw_region(Canvas& canvas, const model::Region& region, Colour colour) const {
   for (const model::Polygon& polygon : region.polygons) canvas.fill_polygon(view_.pixels(polygon), colour);
   for (const model::Capsule& capsule : region.capsules) {
-    const double min = capsule.radius == 0 && capsule.from == capsule.to ? 2 : 0.35;  // So that it shows at all.
+    const double min = capsule.radius == 0 && capsule.from == capsule.to ? 2 : 0.35;  // Keeps a thin shape visible.
     canvas.fill_capsule(
         {view_.pixel(capsule.from), view_.pixel(capsule.to), std::max(capsule.radius * view_.pixels_per_unit, min)},
         colour);

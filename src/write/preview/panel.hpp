@@ -17,7 +17,7 @@ class Panel {
   /// `asset_reach` is before the row's scale.
   void add(const Row& row, double asset_reach, Colour colour);
 
-  /// On a canvas of the view's size.
+  /// Draws the level on a canvas of the view's size.
   void draw(Canvas& canvas) const;
 
  private:
@@ -27,7 +27,7 @@ class Panel {
   const model::Scene* scene_;
   View view_;
   Level level_;
-  std::optional<Canvas> objects_;  // Once one is more than a speck.
+  std::optional<Canvas> objects_;  // Made for the first object that is more than a speck.
   Specks specks_;
 };
 

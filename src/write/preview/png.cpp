@@ -27,10 +27,10 @@ void add_chunk(std::string& file, std::string_view type, std::string_view data) 
   file += big_endian(crc32_gzip_refl(0, reinterpret_cast<const std::uint8_t*>(&file[start]), file.size() - start));
 }
 
-/// By PNG's filter "up": each sample less the one above it. It writes a byte past the row's end.
+/// Applies PNG's filter "up": each sample less the sample above it. Writes a byte past the row's end.
 std::uint8_t* filter_row(const std::uint32_t* row, const std::uint32_t* above, std::size_t width, std::uint8_t* into) {
   static_assert(std::endian::native == std::endian::little);
-  constexpr std::uint32_t kHighBits = 0x80808080;  // They keep each byte from borrowing from the next.
+  constexpr std::uint32_t kHighBits = 0x80808080;  // These bits keep each byte from borrowing from the next.
   *into++ = 2;
   if (std::equal(row, row + width, above)) return std::fill_n(into, 3 * width, 0);
   for (std::size_t x = 0; x < width; ++x, into += 3) {
@@ -42,7 +42,7 @@ std::uint8_t* filter_row(const std::uint32_t* row, const std::uint32_t* above, s
 
 }  // namespace
 
-// With ISA-L, since libpng and zlib would take longer than all the rest of a small run.
+// Compresses with ISA-L, since libpng and zlib would take longer than all the rest of a small run.
 std::string encode_png(const std::uint32_t* pixels, std::size_t width, std::size_t height, std::size_t stride) {
   std::string file = "\x89PNG\r\n\x1A\n";
   file.reserve(kMaxPngBytes * width * height + kLongestChunk);

@@ -14,7 +14,7 @@ constexpr model::Point kLargestSheet{1700, 1400};  // Of several panels.
 constexpr double kSmallestMapSide = 420;
 constexpr int kBorder = 24;
 
-// Against the usual picture.
+// A picture of few objects, as a share of the usual size.
 constexpr double kSizeForFew = 0.65;
 constexpr double kSmallestSize = 0.15;
 

@@ -10,15 +10,16 @@ namespace strew::preview {
 /// them.
 class Preview {
  public:
-  /// It frames the window, if there is one. It is drawn smaller if it would take more than `memory` bytes; 0: no limit.
+  /// The picture frames the window, if there is one. It is drawn smaller if it would take more than `memory` bytes; 0
+  /// is no limit.
   explicit Preview(const model::Scene& scene, const std::optional<Window>& window = {}, std::uint64_t memory = 0);
 
-  /// The most that it takes, which is in `finish`. That is over `memory` only if the smallest picture is.
+  /// The preview's peak memory, reached in `finish`. The peak is over `memory` only if the smallest picture's is.
   std::uint64_t bytes() const { return std::max(for_many_.bytes(levels_.size()), for_few_.bytes(levels_.size())); }
 
   void add(std::span<const Row> rows);
 
-  /// The PNG file.
+  /// Returns the PNG file.
   std::string finish(const Summary& summary) const;
 
  private:
@@ -45,7 +46,7 @@ class Preview {
   std::vector<Level> levels_;
   Layout for_many_;
   Layout for_few_;
-  std::vector<Row> first_rows_;  // They wait until it is known which layout applies.
+  std::vector<Row> first_rows_;  // Rows held back until it is known which layout applies.
   std::vector<Panel> panels_;    // None while the rows are few.
 };
 

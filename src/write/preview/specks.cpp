@@ -19,7 +19,7 @@ void Specks::keep(const Dot& dot) {
   dots_ = std::vector<Dot>();
 }
 
-/// Over the four nearest pixels, so that an even crowd shows no moiré.
+/// Spreads a dot over the four nearest pixels, so that an even crowd shows no moiré.
 void Specks::spread(const Dot& dot) {
   const double x = dot.at.x - 0.5;
   const double y = dot.at.y - 0.5;

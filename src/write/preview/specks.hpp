@@ -20,7 +20,7 @@ class Specks {
     Colour colour;
   };
 
-  /// Of colours times their weights.
+  /// A weighted sum of colours.
   struct alignas(16) Sum {
     Colour colour;
     float weight = 0;

@@ -56,7 +56,7 @@ struct Top {
   static constexpr float kLightSteps = 4096;
 
   float z = 0;
-  std::int16_t light = 0;  // From the north-west, against that on level ground.
+  std::int16_t light = 0;  // Light from the north-west, relative to level ground's.
   Look look = Look::kNoGround;
 
   bool operator==(const Top& other) const {
@@ -68,7 +68,7 @@ PageBuffer<Top> tops_of(const View& view, const model::Scene& scene, const Level
   PageBuffer<Top> tops(view.index_of(0, view.height));
   for (const model::Surface& surface : scene.surfaces) {
     const Looks looks(view, surface);
-    sound(view, kGrain, surface, [&](const Patch& patch, const Hit& hit) {
+    sample_ground(view, kGrain, surface, [&](const Patch& patch, const Hit& hit) {
       if (hit.z < level.band.min || hit.z >= level.band.max) return;
       const double light =
           (1 + 0.7 * (hit.gradient.x - hit.gradient.y)) / std::sqrt(1 + verify::dot(hit.gradient, hit.gradient)) - 1;

@@ -5,7 +5,7 @@
 namespace strew::preview {
 namespace {
 
-/// `earlier` are the bounds of the layers before it.
+/// `earlier` holds the bounds of the layers before `layer`.
 model::Bounds bounds_of(const model::Scene& scene, const model::Layer& layer,
                         const std::vector<model::Bounds>& earlier) {
   model::Bounds bounds;

@@ -12,7 +12,7 @@ struct View {
   int width = 0;
   int height = 0;
 
-  /// All of the bounds, with a rim, in no more than `max` pixels and no fewer than `min` each way.
+  /// A view of all of `bounds`, with a rim, in no more than `max` pixels and no fewer than `min` each way.
   static View of(const model::Bounds& bounds, model::Point max, double min);
 
   model::Point pixel(model::Point point) const {
@@ -36,7 +36,7 @@ inline model::Bounds bounds_of(const Window& window) {
   return {{window.xmin, window.ymin}, {window.xmax, window.ymax}};
 }
 
-/// False if it reaches so far that its pixels' coordinates might overflow.
+/// False if the window reaches so far that its pixels' coordinates might overflow.
 inline bool can_be_framed(const Window& window) {
   return std::max({-window.xmin, -window.ymin, window.xmax, window.ymax}) < 1e15;
 }

@@ -97,11 +97,11 @@ std::string describe_run(const exports::Source& source, const Selection& selecti
               {"batch", source.rows->has_scenes()},
               {"scenes", describe_scenes(selection)},
               {"surfaces", files::names_of(model::records_of(scene.surfaces))}});
-  run["assets"].push_back(describe_asset({}));  // For rows with none.
+  run["assets"].push_back(describe_asset({}));  // The entry for rows with no asset.
   for (const model::Asset& asset : scene.assets) run["assets"].push_back(describe_asset(asset));
   add_extra_columns(scene, selection, run);
 
-  // JSON has this sign only inside strings, where the escape means the same.
+  // JSON has `<` only inside strings, where an escape means the same and cannot end the script element.
   std::string safe;
   for (const char letter : run.dump(-1, ' ', false, Json::error_handler_t::replace)) {
     if (letter == '<') {

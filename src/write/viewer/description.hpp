@@ -5,8 +5,7 @@
 
 namespace strew::viewer {
 
-/// All that the page needs beside the rows, as JSON that is safe inside a script element. `bounds` is what it shows
-/// first.
+/// All that the page needs beside the rows, as JSON that is safe inside a script element. The page opens on `bounds`.
 std::string describe_run(const exports::Source& source, const Selection& selection,
                          const std::vector<preview::Level>& levels, const model::Bounds& bounds);
 

@@ -42,7 +42,7 @@ class Shapes {
   }
 
   model::Point origin_;
-  double steps_;  // In a unit.
+  double steps_;  // Rounding steps in one unit of the scene.
 };
 
 /// The picture is white where it changes nothing, and the page multiplies by it.

@@ -10,7 +10,7 @@ namespace strew::viewer {
 nlohmann::json describe_ground(const model::Scene& scene, const std::vector<preview::Level>& levels,
                                const model::Bounds& bounds);
 
-/// Left, bottom, right and top.
+/// Bounds as the list of left, bottom, right and top.
 nlohmann::json describe(const model::Bounds& bounds);
 
 }  // namespace strew::viewer

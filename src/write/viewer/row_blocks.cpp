@@ -36,7 +36,7 @@ void RowBlocks::add(const Row& row, std::size_t level) {
   if (rows_.size() == kRowsPerBlock) flush();
 }
 
-/// Like bytes go side by side, where those that hardly vary cost next to nothing.
+/// Shuffles a block's bytes by position before compressing, so that bytes which hardly vary cost next to nothing.
 void RowBlocks::flush() {
   if (rows_.empty()) return;
   const std::string_view bytes = bytes_of(rows_);

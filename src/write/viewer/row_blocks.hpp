@@ -5,7 +5,7 @@
 
 namespace strew::viewer {
 
-/// Names and NumPy's types, in the order of a block's bytes.
+/// The fields' names and NumPy types, in the order of a block's bytes.
 std::vector<std::array<std::string_view, 2>> block_fields();
 
 class RowBlocks {

@@ -42,13 +42,13 @@ void Selection::count_scenes() {
     scenes_.push_back({*seed, std::min(sum_of(counts), wish_.limit)});
     std::ranges::transform(found_, counts, found_.begin(), std::plus());
   };
-  exports::for_each_layer(*source_, [&](const exports::Part& part) {
-    if (part.scene.value_or(0) != seed) {
+  exports::for_each_layer(*source_, [&](const exports::RowSet& set) {
+    if (set.scene.value_or(0) != seed) {
       end_scene();
-      seed = part.scene.value_or(0);
+      seed = set.scene.value_or(0);
       std::ranges::fill(counts, 0);
     }
-    part.for_each_row([&](const Row& row) { counts[part.layer] += is_wanted(row) ? 1U : 0U; });
+    set.for_each_row([&](const Row& row) { counts[set.layer] += is_wanted(row) ? 1U : 0U; });
   });
   end_scene();
 }
@@ -95,12 +95,12 @@ std::string Selection::notice() const {
 void Selection::for_each_row(const std::function<void(const Row&)>& visit) const {
   std::vector<std::uint64_t> left = found_;
   std::vector<std::uint64_t> needed = kept_;
-  std::mt19937_64 dice(left.size());  // The same rows give the same page.
-  exports::for_each_layer(*source_, [&](const exports::Part& part) {
-    if (part.scene && (*part.scene < scenes_.front().seed || *part.scene > scenes_.back().seed)) return;
-    part.for_each_row([&](const Row& row) {
-      if (!is_wanted(row) || dice() % left[part.layer]-- >= needed[part.layer]) return;
-      --needed[part.layer];
+  std::mt19937_64 generator(left.size());  // The same rows give the same page.
+  exports::for_each_layer(*source_, [&](const exports::RowSet& set) {
+    if (set.scene && (*set.scene < scenes_.front().seed || *set.scene > scenes_.back().seed)) return;
+    set.for_each_row([&](const Row& row) {
+      if (!is_wanted(row) || generator() % left[set.layer]-- >= needed[set.layer]) return;
+      --needed[set.layer];
       visit(row);
     });
   });

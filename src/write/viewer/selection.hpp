@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/include/strew/strew.hpp"
-#include "src/write/export/parts.hpp"
+#include "src/write/export/row_sets.hpp"
 
 namespace strew::viewer {
 
@@ -16,11 +16,11 @@ class Selection {
 
   Selection(const exports::Source& source, const ViewOptions& wish);
 
-  /// There is one, whose seed means nothing, if the run is no batch.
+  /// The scenes kept. A run that is no batch has one, whose seed means nothing.
   const std::vector<Scene>& scenes() const { return scenes_; }
   std::uint64_t size() const;
 
-  /// How many of the layer's objects each kept one stands for.
+  /// How many of the layer's objects each kept object stands for.
   double weight_of(std::size_t layer) const;
 
   /// What was left out, for the user. Empty if nothing was.
@@ -37,7 +37,7 @@ class Selection {
   ViewOptions wish_;
   std::vector<Scene> scenes_;
   std::uint64_t all_scenes_ = 0;
-  std::vector<std::uint64_t> found_;  // By layer, in those scenes and the window.
+  std::vector<std::uint64_t> found_;  // Rows by layer, within the kept scenes and the window.
   std::vector<std::uint64_t> kept_;
 };
 

@@ -1,4 +1,4 @@
-#include "src/write/export/parts.hpp"
+#include "src/write/export/row_sets.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@ namespace strew::exports {
 namespace {
 
 constexpr std::uint64_t kChunk = 16384;
-constexpr std::uint64_t kMaxHeld = 1 << 19;  // Rows: 42 MB. More than that are read again for each pass.
+constexpr std::uint64_t kMaxHeld = 1 << 19;  // 42 MB of rows. Larger groups are read again for each pass.
 
 auto chunks_of(const std::vector<Row>& rows) {
   return [&rows](const VisitRows& visit) {
@@ -27,10 +27,10 @@ auto chunks_of(const files::RowFile& file, std::uint64_t begin, std::uint64_t en
   };
 }
 
-auto chunks_with_key(const Part& part, const std::function<std::size_t(const Row&)>& key_of, std::size_t key) {
-  return [&part, &key_of, key](const VisitRows& visit) {
+auto chunks_with_key(const RowSet& set, const std::function<std::size_t(const Row&)>& key_of, std::size_t key) {
+  return [&set, &key_of, key](const VisitRows& visit) {
     std::vector<Row> kept;
-    part.for_each_chunk([&](std::span<const Row> rows) {
+    set.for_each_chunk([&](std::span<const Row> rows) {
       kept.clear();
       std::ranges::copy_if(rows, std::back_inserter(kept), [&](const Row& row) { return key_of(row) == key; });
       if (!kept.empty()) visit(kept);
@@ -40,40 +40,40 @@ auto chunks_with_key(const Part& part, const std::function<std::size_t(const Row
 
 }  // namespace
 
-void for_each_layer(const Source& source, const VisitPart& visit) {
-  Part part;
+void for_each_layer(const Source& source, const VisitRowSet& visit) {
+  RowSet set;
   std::uint64_t begin = 0;
   std::vector<Row> held;
   const auto finish = [&] {
-    if (part.size == 0) return;
-    part.for_each_chunk = chunks_of(held);
-    if (part.size > held.size()) part.for_each_chunk = chunks_of(*source.rows, begin, begin + part.size);
-    visit(part);
-    begin += part.size;
-    part.size = 0;
+    if (set.size == 0) return;
+    set.for_each_chunk = chunks_of(held);
+    if (set.size > held.size()) set.for_each_chunk = chunks_of(*source.rows, begin, begin + set.size);
+    visit(set);
+    begin += set.size;
+    set.size = 0;
     held.clear();
   };
   source.rows->for_each_chunk([&](const files::RowChunk& chunk) {
     for (std::size_t i = 0; i < chunk.rows.size(); ++i) {
       const Row& row = chunk.rows[i];
       const auto scene = chunk.scenes.empty() ? std::nullopt : std::optional(chunk.scenes[i]);
-      if (scene != part.scene || row.layer != part.layer) finish();
-      if (part.size == 0) part = {scene, row.layer, 0, row, {}};
-      if (++part.size <= kMaxHeld) held.push_back(row);
+      if (scene != set.scene || row.layer != set.layer) finish();
+      if (set.size == 0) set = {scene, row.layer, 0, row, {}};
+      if (++set.size <= kMaxHeld) held.push_back(row);
     }
   });
   finish();
 }
 
-void for_each_group(const Part& part, const std::function<std::size_t(const Row&)>& key_of, const VisitPart& visit) {
-  std::map<std::size_t, Part> groups;
-  part.for_each_row([&](const Row& row) {
-    Part& group = groups[key_of(row)];
-    if (group.size++ == 0) group = {part.scene, part.layer, 1, row, {}};
+void for_each_group(const RowSet& set, const std::function<std::size_t(const Row&)>& key_of, const VisitRowSet& visit) {
+  std::map<std::size_t, RowSet> groups;
+  set.for_each_row([&](const Row& row) {
+    RowSet& group = groups[key_of(row)];
+    if (group.size++ == 0) group = {set.scene, set.layer, 1, row, {}};
   });
   for (auto next = groups.begin(); next != groups.end();) {
     if (next->second.size > kMaxHeld) {
-      next->second.for_each_chunk = chunks_with_key(part, key_of, next->first);
+      next->second.for_each_chunk = chunks_with_key(set, key_of, next->first);
       visit(next++->second);
       continue;
     }
@@ -83,7 +83,7 @@ void for_each_group(const Part& part, const std::function<std::size_t(const Row&
       total += next->second.size;
       held[next->first].reserve(next->second.size);
     }
-    part.for_each_row([&](const Row& row) {
+    set.for_each_row([&](const Row& row) {
       if (const auto rows = held.find(key_of(row)); rows != held.end()) rows->second.push_back(row);
     });
     for (const auto& [key, rows] : held) {
@@ -93,8 +93,8 @@ void for_each_group(const Part& part, const std::function<std::size_t(const Row&
   }
 }
 
-void for_each_asset(const Source& source, const VisitPart& visit) {
-  for_each_layer(source, [&](const Part& part) { for_each_group(part, slot_of, visit); });
+void for_each_asset(const Source& source, const VisitRowSet& visit) {
+  for_each_layer(source, [&](const RowSet& set) { for_each_group(set, asset_number_of, visit); });
 }
 
 RowCensus::RowCensus(const Source& source) : has_asset(source.scene->assets.size() + 1) {
@@ -104,9 +104,9 @@ RowCensus::RowCensus(const Source& source) : has_asset(source.scene->assets.size
   std::uint64_t last_scene = 0;
   source.rows->for_each_chunk([&](const files::RowChunk& chunk) {
     for (const Row& row : chunk.rows) {
-      bounds.add({row.x, row.y}, reaches[slot_of(row)] * static_cast<double>(row.scale));
+      bounds.add({row.x, row.y}, reaches[asset_number_of(row)] * static_cast<double>(row.scale));
       z = {std::min(z.min, +row.z), std::max(z.max, +row.z)};
-      has_asset[slot_of(row)] = true;
+      has_asset[asset_number_of(row)] = true;
     }
     for (const std::uint64_t scene : chunk.scenes) {
       if (scenes == 0 || scene != last_scene) ++scenes;

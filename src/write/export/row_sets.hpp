@@ -7,9 +7,9 @@ namespace strew::exports {
 
 using VisitRows = std::function<void(std::span<const Row>)>;
 
-/// Some rows of one layer of one scene, in the file's order. They can be gone through any number of times.
-struct Part {
-  std::optional<std::uint64_t> scene;  // Its seed, in a batch.
+/// Some rows of one layer of one scene, in the file's order, which can be visited any number of times.
+struct RowSet {
+  std::optional<std::uint64_t> scene;  // The scene's seed, in a batch.
   std::size_t layer = 0;
   std::uint64_t size = 0;
   Row first;
@@ -23,16 +23,16 @@ struct Part {
   }
 };
 
-/// A part lasts only as long as the call, and is never empty.
-using VisitPart = std::function<void(const Part&)>;
+/// A row set lasts only as long as the call, and is never empty.
+using VisitRowSet = std::function<void(const RowSet&)>;
 
-void for_each_layer(const Source& source, const VisitPart& visit);
+void for_each_layer(const Source& source, const VisitRowSet& visit);
 
-/// Splits a part by a key, and visits the pieces by ascending key.
-void for_each_group(const Part& part, const std::function<std::size_t(const Row&)>& key_of, const VisitPart& visit);
+/// Splits a row set by a key, and visits the pieces by ascending key.
+void for_each_group(const RowSet& set, const std::function<std::size_t(const Row&)>& key_of, const VisitRowSet& visit);
 
-/// Every asset of every layer of every scene.
-void for_each_asset(const Source& source, const VisitPart& visit);
+/// Visits the rows of each asset of each layer of each scene.
+void for_each_asset(const Source& source, const VisitRowSet& visit);
 
 /// What one pass over the rows finds.
 struct RowCensus {
@@ -41,15 +41,15 @@ struct RowCensus {
   model::Bounds bounds;  // Of the footprints.
   model::Point3 origin;  // For 32-bit floats: 0 if they are good to a millimetre as they are, else near the middle.
   std::uint64_t scenes = 0;
-  std::vector<bool> has_asset;  // By `slot_of`.
+  std::vector<bool> has_asset;  // By `asset_number_of`.
 };
 
-/// From 0, which stands for no asset.
-inline std::size_t slot_of(const Row& row) { return static_cast<std::size_t>(std::int64_t{row.asset} + 1); }
+/// A row's index into tables by asset, where 0 stands for no asset.
+inline std::size_t asset_number_of(const Row& row) { return static_cast<std::size_t>(std::int64_t{row.asset} + 1); }
 
-inline const model::Asset& asset_in(const model::Scene& scene, std::size_t slot) {
+inline const model::Asset& asset_in(const model::Scene& scene, std::size_t asset_number) {
   static const model::Asset kNone;
-  return slot == 0 ? kNone : scene.assets[slot - 1];
+  return asset_number == 0 ? kNone : scene.assets[asset_number - 1];
 }
 
 /// Throws InputError if `count` objects are more than `holder`, such as "an SVG plan", can take.
