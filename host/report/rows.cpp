@@ -13,13 +13,6 @@ namespace strew {
 
 static_assert(std::endian::native == std::endian::little, "rows are written as they lie in memory");
 
-std::string_view name_of(rules::Reason reason) {
-  constexpr std::array<std::string_view, rules::kReasonCount> kNames{
-      "",         "zone",    "excluded", "no_ground", "nogo",      "slope",     "altitude", "mask",   "grounding",
-      "headroom", "context", "obstacle", "within",    "keep_away", "collision", "spacing",  "no_seat"};
-  return kNames.at(static_cast<std::size_t>(reason));
-}
-
 namespace {
 
 bool is_laid_down(const model::Asset& asset) {

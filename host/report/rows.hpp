@@ -14,8 +14,6 @@ constexpr std::string_view refusals_header(bool batch) {
   return batch ? "layer,id,asset,reason,attempts,scene\n" : "layer,id,asset,reason,attempts\n";
 }
 
-std::string_view name_of(rules::Reason reason);
-
 /// `rows` is as long as `placements`.
 void expand_rows(const model::Scene& scene, const compile::GroundPlan& ground, std::uint16_t layer_index,
                  const rules::Layer& layer, std::span<const Placement> placements, std::span<Row> rows);

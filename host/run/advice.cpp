@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
 #include <numbers>
 
 #include "host/compile/ground_sample.hpp"
@@ -15,27 +14,11 @@ namespace strew {
 namespace {
 
 using compile::kSampleTrials;
+using rules::Reason;
 
 /// Random packing has all but stopped by this cover, and no arrangement of unlike shapes gets far past the next.
 constexpr double kSaturatingCover = 0.42;
 constexpr double kOrderlyCover = 0.9;
-
-const std::map<std::string_view, std::string_view>& ground_takers() {
-  static const std::map<std::string_view, std::string_view> takers{
-      {"excluded", "`exclude`"},
-      {"no_ground", "the zone, so that it lies on the ground of its `surface` and `hints`"},
-      {"nogo", "`nogo`"},
-      {"slope", "`slope`"},
-      {"altitude", "`altitude`"},
-      {"mask", "`mask`"},
-      {"headroom", "`headroom` or the assets' heights"},
-      {"context", "`context`"},
-      {"obstacle", "solid obstacles, their `pad` and walls"},
-      {"within", "`within`"},
-      {"keep_away", "`keep_away`"},
-      {"collision", "earlier layers"}};
-  return takers;
-}
 
 class Adviser {
  public:
@@ -46,32 +29,33 @@ class Adviser {
 
   std::string advice() const {
     if (summary_->refused == 0) {
-      if (sample_.legal_share == 0) return on_ground(name_of(sample_.commonest));
+      if (sample_.legal_share == 0) return on_ground(sample_.commonest);
       if (!layer_->in_cells()) return "zone too small: no point of the lattice is legal; narrow the `pitch`";
       return "zone too small: no draw from the cells about it landed on legal ground; use a `count`, which draws from "
              "the zone itself";
     }
-    const std::string& reason = summary_->reasons.front().reason;
-    if (reason == "no_seat")
-      return "too few seats: unseated.csv says who has none, and why; add tables, or ease links, avoids and pins";
+    const Reason reason = rules::reason_named(summary_->reasons.front().reason).value_or(Reason::kZone);
+    if (reason == Reason::kNoSeat)
+      return fmt::format("too few seats: unseated.csv says who has none, and why; {}", remedy_for(reason));
     if (layer_->has_sites()) return on_sites(reason);
-    const bool crowded = reason == "spacing" || (reason == "collision" && compiled_->collides && summary_->placed > 0);
+    const bool crowded =
+        reason == Reason::kSpacing || (reason == Reason::kCollision && compiled_->collides && summary_->placed > 0);
     if (!crowded) return on_ground(reason);
 
     const double whole = ground_;
     const double legal = whole * std::max(sample_.unexcluded_share, 1.0 / kSampleTrials);
     const double asked = claimed_ground(&AssetCount::requested, summary_->requested);
     const bool whole_zone_would_do = asked / whole < kOrderlyCover && sample_.unexcluded_share < 0.5;
-    if (whole_zone_would_do && asked / legal > kSaturatingCover) return on_ground(name_of(sample_.commonest));
+    if (whole_zone_would_do && asked / legal > kSaturatingCover) return on_ground(sample_.commonest);
     return on_crowd(asked / legal, claimed_ground(&AssetCount::placed, summary_->placed) / legal, reason);
   }
 
  private:
-  std::string on_sites(std::string_view reason) const {
-    if (reason == "zone" && layer_->draws_from_zone())
+  std::string on_sites(Reason reason) const {
+    if (reason == Reason::kZone && layer_->draws_from_zone())
       return fmt::format("zone too small: only {} of the lattice's points are legal; narrow the `pitch`",
                          summary_->placed);
-    return fmt::format("given points break the rules, most of them `{}`; move them{}", reason,
+    return fmt::format("given points break the rules, most of them `{}`; move them{}", name_of(reason),
                        layer_->has_parents() ? " with their tables" : ", or give them `jitter`");
   }
 
@@ -97,38 +81,40 @@ class Adviser {
     return {};
   }
 
-  std::string_view taker_of(std::string_view reason) const {
-    if (reason != "grounding") return ground_takers().at(reason);
+  /// Several keys can refuse for `grounding`, so its remedy names the ones that the layer has.
+  std::string_view remedy_here(Reason reason) const {
     const bool gap = layer_->ground_constraints.max_gap < model::kUnlimited;
-    if (layer_->ground_constraints.max_sink < model::kUnlimited) return gap ? "`max_gap` or `max_sink`" : "`max_sink`";
-    return gap ? "`max_gap`" : "`embed` or `align`, since the bases come out under thin ground";
+    const bool sink = layer_->ground_constraints.max_sink < model::kUnlimited;
+    if (reason != Reason::kGrounding || (!gap && !sink)) return remedy_for(reason);
+    return gap && sink ? "ease `max_gap` or `max_sink`" : gap ? "ease `max_gap`" : "ease `max_sink`";
   }
 
-  std::string on_ground(std::string_view reason) const {
-    if (const std::string advice = on_pivots(); !advice.empty() && (reason == "zone" || reason == "no_ground"))
+  std::string on_ground(Reason reason) const {
+    if (const std::string advice = on_pivots();
+        !advice.empty() && (reason == Reason::kZone || reason == Reason::kNoGround))
       return advice;
-    if (const auto starved = starved_assets(); reason == "zone" && !starved.empty() && starved[0]->reach() > 0) {
+    if (const auto starved = starved_assets(); reason == Reason::kZone && !starved.empty() && starved[0]->reach() > 0) {
       return fmt::format(
           "zone too small: the asset '{}', which reaches {:.4g} {} from its pivot, never fits inside it with `margin`; "
-          "widen it, or use `contain: pivot`",
-          starved[0]->name, starved[0]->reach() * layer_->scale.min, scene_->units);
+          "{}",
+          starved[0]->name, starved[0]->reach() * layer_->scale.min, scene_->units, remedy_for(reason));
     }
-    if (reason == "zone") {
-      return "zone too small: the footprint and `margin` seldom or never fit inside it; widen it, or use `contain: "
-             "pivot`";
+    if (reason == Reason::kZone) {
+      return fmt::format("zone too small: the footprint and `margin` seldom or never fit inside it; {}",
+                         remedy_for(reason));
     }
-    const std::string_view taker = taker_of(reason);
+    const std::string_view remedy = remedy_here(reason);
     if (sample_.legal_share < 0)
-      return fmt::format("exclusions leave little about the parents; ease {}, or raise `attempts`", taker);
+      return fmt::format("exclusions leave little about the parents; {}, or raise `attempts`", remedy);
     if (sample_.legal_share == 0 && summary_->placed == 0)
-      return fmt::format("exclusions leave nothing: no legal ground was found; ease {}", taker);
+      return fmt::format("exclusions leave nothing: no legal ground was found; {}", remedy);
     const std::string share =
         sample_.legal_share < 0.001 ? "under 0.1" : fmt::format("about {:.1f}", 100 * sample_.legal_share);
-    return fmt::format("exclusions leave little: {}% of the zone is legal; ease {}, or raise `attempts`", share, taker);
+    return fmt::format("exclusions leave little: {}% of the zone is legal; {}, or raise `attempts`", share, remedy);
   }
 
-  std::string on_crowd(double asked_cover, double placed_cover, std::string_view reason) const {
-    constexpr std::string_view kShrink = "enlarge the zone, or lower the request, the spacing or the size";
+  std::string on_crowd(double asked_cover, double placed_cover, Reason reason) const {
+    constexpr std::string_view kShrink = remedy_for(Reason::kSpacing);
     if (asked_cover > world::kAbsurdCover && layer_->density() > 0)
       return fmt::format("zone too small: the request claims {:.0f} times the legal ground; {}", asked_cover,
                          world::expected_density(*scene_, *layer_));
@@ -145,7 +131,7 @@ class Adviser {
           "random packing saturated with room left: it stops near 55% cover, this layer reached {:.0f}% and "
           "asks for {:.0f}%; {}ask for about {}, or give more `attempts`{}",
           100 * placed_cover, 100 * asked_cover, packing_would_help() ? "use `arrange: packed`, " : "",
-          summary_->placed, reason == "spacing" ? " or `relax`" : "");
+          summary_->placed, reason == Reason::kSpacing ? " or `relax`" : "");
     }
     return fmt::format("attempts ran out in tight spots, at {:.0f}% cover; {}", 100 * placed_cover,
                        remedy_for_tight_spots());

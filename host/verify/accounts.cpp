@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cmath>
 
 #include "host/verify/requests.hpp"
@@ -10,12 +9,7 @@
 namespace strew::verify {
 namespace {
 
-bool is_reason(const std::string& name) {
-  constexpr std::array kReasons{"zone",      "excluded",  "no_ground", "nogo",    "slope",    "altitude",
-                                "mask",      "grounding", "headroom",  "context", "obstacle", "within",
-                                "keep_away", "collision", "spacing",   "no_seat"};
-  return std::ranges::find(kReasons, name) != kReasons.end();
-}
+bool is_reason(const std::string& name) { return rules::reason_named(name).has_value(); }
 
 bool agrees(const model::Scene& scene, const model::Layer& layer, Account& account, const LayerSummary& stated) {
   std::map<std::string, std::uint64_t> reasons;

@@ -29,10 +29,11 @@ class Distances {
           return world_->areas[area].holds(contained, layer_->margin,
                                            world_->tolerance(*object_, world_->scene->areas[area].outline.slack));
         })) {
-      report("zone", [&] { return layer_->margin > 0 ? "is not in its zone by the margin" : "is not in its zone"; });
+      report(Reason::kZone,
+             [&] { return layer_->margin > 0 ? "is not in its zone by the margin" : "is not in its zone"; });
     }
     if (too_close(world_->excluded[object_->row->layer], object_->footprint, 0))
-      report("excluded", [] { return "enters `exclude`"; });
+      report(Reason::kExcluded, [] { return "enters `exclude`"; });
   }
 
   void check_obstacles() const {
@@ -41,10 +42,10 @@ class Distances {
       const model::Obstacle& obstacle = world_->scene->obstacles[i];
       if (!obstacle.solid || !too_close(world_->obstacles[i], object_->footprint, obstacle.pad)) return false;
       if (world_->share_height(own, {0, obstacle.z.min, obstacle.z.max}, Doubt::kNo)) {
-        report("obstacle", [&] { return fmt::format("is in '{}' or its pad", obstacle.name); });
+        report(Reason::kObstacle, [&] { return fmt::format("is in '{}' or its pad", obstacle.name); });
       } else if (layer_->ground_constraints.headroom > 0 && obstacle.z.min > own.high + world_->skin &&
                  obstacle.z.min < own.ground + layer_->ground_constraints.headroom - tolerance_) {
-        report("headroom", [&] { return fmt::format("has too little room under '{}'", obstacle.name); });
+        report(Reason::kHeadroom, [&] { return fmt::format("has too little room under '{}'", obstacle.name); });
       }
       return false;
     });
@@ -57,13 +58,13 @@ class Distances {
         findings_->waive(Waiver::kWithin);
         continue;
       }
-      report("within", [&] {
+      report(Reason::kWithin, [&] {
         return fmt::format("is further than {:g} from '{}'", relation.by.distance, world_->scene->name_of(relation));
       });
     }
     for (const model::Relation& relation : layer_->keep_away) {
       if (keeps_away(relation)) continue;
-      report("keep_away", [&] {
+      report(Reason::kKeepAway, [&] {
         return fmt::format("is closer than {:g} to '{}'", relation.by.distance, world_->scene->name_of(relation));
       });
     }
@@ -74,10 +75,10 @@ class Distances {
     for (std::size_t i = 0; i <= own && layer_->collides; ++i) {
       if (!world_->scene->layers[i].collides) continue;
       if (const Placed* other = find_too_close(i, {0, Measure::kFootprint}))
-        report("collision", [&] { return "overlaps " + world_->label(*other->row); });
+        report(Reason::kCollision, [&] { return "overlaps " + world_->label(*other->row); });
     }
     if (const Placed* other = layer_->spacing.distance > 0 ? find_too_close(own, layer_->spacing) : nullptr) {
-      report("spacing", [&] {
+      report(Reason::kSpacing, [&] {
         return fmt::format("is closer than {:g} to {}", layer_->spacing.distance, world_->label(*other->row));
       });
     }
@@ -85,8 +86,8 @@ class Distances {
 
  private:
   template <typename What>
-  void report(const char* rule, What what) const {
-    world_->report(*findings_, rule, *object_->row, what);
+  void report(Reason reason, What what) const {
+    world_->report(*findings_, name_of(reason), *object_->row, what);
   }
 
   bool too_close(const IndexedRegion& region, const Footprint& footprint, double distance) const {

@@ -12,7 +12,7 @@ namespace {
 constexpr double kDegree = std::numbers::pi / 180;
 
 struct Fault {
-  const char* rule = nullptr;
+  std::string_view rule;  // Empty: no fault.
   const char* what = nullptr;
 };
 
@@ -91,17 +91,17 @@ class Standing {
 
   Fault first_fault() const {
     const Footprint& footprint = clearance_.object->footprint;
-    if (const Fault fault = pose_fault(); fault.rule != nullptr) return fault;
+    if (const Fault fault = pose_fault(); !fault.rule.empty()) return fault;
     if (!clearance_.bears(layer_->contain_pivot ? footprint.pivot() : footprint, layer_->margin))
-      return {clearance_.object->support != nullptr ? "zone" : "no_ground",
+      return {clearance_.object->support != nullptr ? name_of(Reason::kZone) : name_of(Reason::kNoGround),
               "is over the edge of what it stands on, or within the margin"};
-    if (clearance_.meets_nogo()) return {"nogo", "is on ground that `nogo` names"};
-    if (const Fault fault = floor_fault(); fault.rule != nullptr) return fault;
-    if (const Fault fault = gap_fault(); fault.rule != nullptr) return fault;
+    if (clearance_.meets_nogo()) return {name_of(Reason::kNogo), "is on ground that `nogo` names"};
+    if (const Fault fault = floor_fault(); !fault.rule.empty()) return fault;
+    if (const Fault fault = gap_fault(); !fault.rule.empty()) return fault;
     if (layer_->ground_constraints.max_sink < model::kUnlimited &&
         clearance_.highest_rise(base_) >
             layer_->ground_constraints.max_sink + tolerance_ + clearance_.world->skin / 100) {
-      return {"grounding", "has ground rising into its base by more than `max_sink`"};
+      return {name_of(Reason::kGrounding), "has ground rising into its base by more than `max_sink`"};
     }
     return overhead_fault();
   }
@@ -116,7 +116,7 @@ class Standing {
     if (std::abs(base_.z - clearance_.floor.z - clearance) > tolerance_ + 2e-7 * std::abs(clearance) ||
         base_.z > unsunk_ + tolerance_ || (!layer_->ground_constraints.embed && base_.z < unsunk_ - tolerance_) ||
         static_cast<std::size_t>(row.surface) != record_of(world, clearance_.floor)) {
-      return {"grounding", "does not stand on the ground as its layer asks, or as its row says"};
+      return {name_of(Reason::kGrounding), "does not stand on the ground as its layer asks, or as its row says"};
     }
     return {};
   }
@@ -125,14 +125,14 @@ class Standing {
     const model::GroundConstraints& ground_constraints = layer_->ground_constraints;
     const double slope = std::atan(length(clearance_.floor.gradient)) / kDegree;
     if (slope < ground_constraints.slope.min - 1e-4 || slope > ground_constraints.slope.max + 1e-4)
-      return {"slope", "is on a slope outside its layer's range"};
+      return {name_of(Reason::kSlope), "is on a slope outside its layer's range"};
     if (clearance_.floor.z < ground_constraints.altitude.min - tolerance_ ||
         clearance_.floor.z > ground_constraints.altitude.max + tolerance_)
-      return {"altitude", "is at an altitude outside its layer's range"};
+      return {name_of(Reason::kAltitude), "is at an altitude outside its layer's range"};
     const bool masked = !ground_constraints.mask.empty() &&
                         !any_pixel(ground_constraints.mask, clearance_.object->footprint.pivot(),
                                    clearance_.world->skin / 1000, 0, [](float value) { return value > 0; });
-    return masked ? Fault{"mask", "is where its mask is 0"} : Fault{};
+    return masked ? Fault{name_of(Reason::kMask), "is where its mask is 0"} : Fault{};
   }
 
   Fault gap_fault() const {
@@ -146,8 +146,8 @@ class Standing {
     const double gap = clearance_.deepest_gap(base_, sunk, limited && on_mesh);
     if (limited &&
         (gap + sunk > ground_constraints.max_gap + give || !clearance_.bears(clearance_.object->footprint, 0)))
-      return {"grounding", "hangs over the ground by more than `max_gap`"};
-    if (ground_constraints.embed && gap > give) return {"grounding", "is not sunk enough for `embed`"};
+      return {name_of(Reason::kGrounding), "hangs over the ground by more than `max_gap`"};
+    if (ground_constraints.embed && gap > give) return {name_of(Reason::kGrounding), "is not sunk enough for `embed`"};
     // Between the soundings, terrain may dip by about as much as the footprint is wide. A mesh may have any ledge.
     const bool on_terrain =
         clearance_.world->scene->surfaces[clearance_.floor.surface].kind == model::SurfaceKind::kHeightmap;
@@ -155,7 +155,7 @@ class Standing {
                                                                         clearance_.object->footprint.reach
                                      : 0;
     if (ground_constraints.embed && !on_mesh && sunk > give && gap < -give - unseen - sunk * (on_terrain ? 1 : 0))
-      return {"grounding", "is sunk further than `embed` needs"};
+      return {name_of(Reason::kGrounding), "is sunk further than `embed` needs"};
     return {};
   }
 
@@ -171,11 +171,11 @@ class Standing {
     const Hit base{base_.z + std::max(clearance_.floor.z - unsunk_, 0.0) + tolerance_, base_.gradient};
     const Hit real_top{plane_of(world, *clearance_.object, z.max).z - tolerance_, base_.gradient};
     if (!world.reading.early_mesh_rules && clearance_.is_entered(base, real_top, Barrier::kUnderside))
-      return {"grounding", "comes out of the underside of its ground"};
+      return {name_of(Reason::kGrounding), "comes out of the underside of its ground"};
     if (headroom > world.skin && clearance_.is_entered(base, top_at(headroom), Barrier::kCeiling))
-      return {"headroom", "has too little room under a surface"};
+      return {name_of(Reason::kHeadroom), "has too little room under a surface"};
     if (clearance_.is_entered(base, top_at(std::max(own, 2 * world.skin)), Barrier::kWall))
-      return {"obstacle", "is in a wall of a mesh"};
+      return {name_of(Reason::kObstacle), "is in a wall of a mesh"};
     return {};
   }
 
@@ -238,7 +238,7 @@ Heights heights_on(const World& world, const Placed& object, const std::optional
 
 void check_standing(const World& world, const Placed& object, Findings& findings) {
   if (object.on_unknown_top) return;
-  Fault fault{"no_ground", "has no ground of its layer's under it"};
+  Fault fault{name_of(Reason::kNoGround), "has no ground of its layer's under it"};
   double nearest = model::kUnlimited;
   const double stated = stated_ground(world, object);
   // On a crease, a seam or a corner, any side will do.
@@ -247,7 +247,7 @@ void check_standing(const World& world, const Placed& object, Findings& findings
     const Point nudge = side == 0 ? Point{} : model::direction_at(30 * side + 11) * kNudge;
     for (const Hit& floor : floors_for(world, object, nudge)) {
       const Fault found = Standing(world, object, floor).first_fault();
-      if (found.rule == nullptr) return;
+      if (found.rule.empty()) return;
       if (std::abs(floor.z - stated) + world.skin >= nearest) continue;
       nearest = std::abs(floor.z - stated);
       fault = found;

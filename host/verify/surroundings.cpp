@@ -154,10 +154,10 @@ void Surroundings::check(const World& world, const Placed& object, Findings& fin
   }
   const Row& row = *object.row;
   if ((context.require & ~maybe) != 0 || (context.avoid & surely) != 0) {
-    world.report(findings, "context", row,
+    world.report(findings, name_of(Reason::kContext), row,
                  [] { return "lacks a tag that its layer requires, or has one that it avoids"; });
   } else if (!world_->reading.foreign && ((surely & ~unsigned{row.tags}) != 0 || (row.tags & ~maybe) != 0)) {
-    world.report(findings, "context", row,
+    world.report(findings, name_of(Reason::kContext), row,
                  [&] { return fmt::format("has tags {}, where its place has {}", +row.tags, surely); });
   }
 }

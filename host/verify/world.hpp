@@ -103,9 +103,10 @@ class World {
 
   /// `what()` follows the row's label. Rows that are not checked here are passed over.
   template <typename What>
-  void report(Findings& findings, const char* rule, const Row& row, What what) const {
+  void report(Findings& findings, std::string_view rule, const Row& row, What what) const {
     if (is_checked(row))
-      findings.add(rule, {Subject::kRow, scope.scene, row.layer, row.id}, [&] { return label(row) + " " + what(); });
+      findings.add(std::string(rule), {Subject::kRow, scope.scene, row.layer, row.id},
+                   [&] { return label(row) + " " + what(); });
   }
 
   const model::Scene* scene;
