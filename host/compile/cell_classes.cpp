@@ -53,6 +53,7 @@ struct Canvas {
   std::vector<std::uint64_t> clear;
   double effort = 0;      // For one square.
   bool own_zones = true;  // Each pivot lies in the zone that it has to keep to, if it lies in any.
+  bool classifies_ground = false;
 };
 
 /// One task's.
@@ -71,7 +72,7 @@ class CellClassifier {
     const rules::GroundConstraints& ground_constraints = layer_->ground_constraints;
     Knowledge known{.lean = ground_constraints.matters ? ground_.max_lean() : 0};
     if (!ground_constraints.matters) known.note(Known::kKept, kGroundBits, {});
-    if (!layer_->site_choices.empty()) known.open &= ~kGroundBits;
+    if (!canvas_->classifies_ground) known.open &= ~kGroundBits;
     if (ground_constraints.mask.values.empty()) known.note(Known::kKept, CellClass::kTestMask, {});
     if ((ground_constraints.context.require | ground_constraints.context.avoid) == 0)
       known.note(Known::kKept, CellClass::kTestContext, {});
@@ -270,8 +271,9 @@ rules::CellClassGrid grid_over(const rules::Layer& layer, const Box& bounds, dou
 
 }  // namespace
 
-CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const rules::Region& outlines, float largest_radius,
+CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const LayerBasis& basis, float largest_radius,
                            bool packed) {
+  const rules::Region& outlines = basis.outlines;
   CellClasses result{.grid = {}, .max_lean = layer.ground_constraints.max_lean};
   // What stands on an object has that for its ground.
   if (layer.slots.count < 64 || !layer.slots.supports.empty()) return result;
@@ -290,8 +292,9 @@ CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const rules:
   canvas.cell_classes.resize(std::size_t{grid.columns} * grid.rows);
   canvas.effort = kEffortPerSlot * layer.slots.count / static_cast<double>(canvas.cell_classes.size());
   canvas.own_zones = own_zones;
-  const bool has_floors = layer.ground_constraints.matters && layer.site_choices.empty() &&
-                          (layer.pair_constraint.stacked || grid.levels > 1);
+  canvas.classifies_ground = basis.classifies_ground;
+  const bool has_floors =
+      layer.ground_constraints.matters && basis.classifies_ground && (layer.pair_constraint.stacked || grid.levels > 1);
   if (has_floors) canvas.floors.resize(canvas.cell_classes.size() * grid.levels);
   if (wants_leans(layer)) canvas.leans.resize(canvas.cell_classes.size(), 255);
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "host/compile/arena.hpp"
-#include "kernels/rules/layer.hpp"
+#include "host/compile/scene_plan.hpp"
 
 namespace strew::compile {
 
@@ -11,9 +10,9 @@ struct CellClasses {
   bool one_level = false;  // Any two legal draws in reach of each other are on the same level.
 };
 
-/// Hints for footprints up to `largest_radius` when upright, on a grid that costs a small part of the layer's own work.
-/// `outlines` holds the outlines of all the layer's zones.
-CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const rules::Region& outlines, float largest_radius,
+/// Classifies for footprints up to `largest_radius` when upright, on a grid that costs a small part of the layer's own
+/// work. `layer` is compiled from `basis`.
+CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const LayerBasis& basis, float largest_radius,
                            bool packed = false);
 
 }  // namespace strew::compile

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "host/base/member_count.hpp"
 #include "host/compile/regions.hpp"
 #include "kernels/rules/floors.hpp"
 
@@ -135,14 +136,45 @@ double or_infinite(double limit) {
   return std::abs(limit) < model::kUnlimited ? limit : std::copysign(rules::kInfinity, limit);
 }
 
+/// Where a ground constraint has to be tested, from the least work to the most.
+enum class Testing : std::uint8_t {
+  kOffFlatGround,  // One endless level plane cannot break the constraint, and the cell classes bound it elsewhere.
+  kOnAnyGround,    // Even that plane can break the constraint. The cell classes bound it.
+  kEverywhere,     // The cell classes know nothing of the constraint, so every candidate is tested. Always correct.
+};
+
+/// The most testing that any of the layer's ground constraints needs.
+Testing testing_for(const model::GroundConstraints& asked, bool plane_breaks_limits) {
+  const auto when = [](bool in_force, Testing testing) { return in_force ? testing : Testing::kOffFlatGround; };
+  const std::array by_member{
+      Testing::kOffFlatGround,  // floors
+      Testing::kOffFlatGround,  // hints
+      Testing::kOffFlatGround,  // by_pivot
+      Testing::kOffFlatGround,  // embed
+      Testing::kOffFlatGround,  // align
+      when(asked.max_gap < model::kUnlimited, Testing::kOnAnyGround),
+      when(asked.max_sink < model::kUnlimited, Testing::kOnAnyGround),
+      when(plane_breaks_limits, Testing::kOnAnyGround),  // slope
+      when(plane_breaks_limits, Testing::kOnAnyGround),  // altitude
+      Testing::kOffFlatGround,                           // headroom
+      when(!asked.mask.empty(), Testing::kOnAnyGround),
+      when(asked.context.radius > 0, Testing::kOnAnyGround),
+  };
+  static_assert(std::tuple_size_v<decltype(by_member)> == member_count<model::GroundConstraints>(),
+                "a new ground constraint needs an entry: `when(it is set, Testing::kEverywhere)` is always correct");
+  return std::ranges::max(by_member);
+}
+
 }  // namespace
 
 rules::FloorChoice any_floor(Arena& arena, const rules::Ground& ground) {
   return {.ranks = arena.keep(std::vector<rules::Rank>(ground.nogo_parts.size, rules::kLastResort + 1)), .numbers = {}};
 }
 
-void compile_ground_constraints(Arena& arena, const model::Scene& scene, const GroundPlan& ground,
-                                const model::Layer& layer, rules::Layer& compiled) {
+void compile_ground_constraints(const model::Scene& scene, const GroundPlan& ground, const model::Layer& layer,
+                                LayerBasis& basis) {
+  Arena& arena = basis.arena;
+  rules::Layer& compiled = basis.rules;
   constexpr double kRounding = 1e-9;  // So that a ramp which is built at a limit keeps it.
   const model::GroundConstraints& asked = layer.ground_constraints;
   const model::Context& context = asked.context;
@@ -160,10 +192,11 @@ void compile_ground_constraints(Arena& arena, const model::Scene& scene, const G
       .mask = compile_raster(arena, asked.mask),
       .context = {context.radius, context.elevation, context.require, context.avoid}};
 
+  const rules::Floor plane{.slant = {scene.surfaces[0].origin.z, {}}};
+  const Testing testing = testing_for(asked, rules::floor_reason(ground_constraints, plane) != rules::Reason::kNone);
   ground_constraints.matters =
-      !is_flat_for(scene, layer) || ground.heights_matter || !asked.mask.empty() || context.radius > 0 ||
-      std::min(asked.max_gap, asked.max_sink) < model::kUnlimited ||
-      rules::floor_reason(ground_constraints, {.slant = {scene.surfaces[0].origin.z, {}}}) != rules::Reason::kNone;
+      testing != Testing::kOffFlatGround || ground.heights_matter || !is_flat_for(scene, layer);
+  basis.classifies_ground = testing != Testing::kEverywhere && layer.point_floors().empty();
   const bool on_one_deck = ground_constraints.choice.sheet != rules::FloorChoice::kSeveral &&
                            scene.surfaces[ground_constraints.choice.sheet].is_deck();
   if (asked.align > 0 && (!on_one_deck || layer.has_parents()))

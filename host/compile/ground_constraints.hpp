@@ -1,14 +1,13 @@
 #pragma once
 
-#include "host/compile/ground.hpp"
-#include "kernels/rules/layer.hpp"
+#include "host/compile/scene_plan.hpp"
 
 namespace strew::compile {
 
-/// Sets the layer's ground, its footing and its sites' choices of floor. Throws InputError for a level that is not
-/// there.
-void compile_ground_constraints(Arena& arena, const model::Scene& scene, const GroundPlan& ground,
-                                const model::Layer& layer, rules::Layer& compiled);
+/// Sets the basis's ground, its ground constraints and its sites' choices of floor. Throws InputError for a level that
+/// is not there.
+void compile_ground_constraints(const model::Scene& scene, const GroundPlan& ground, const model::Layer& layer,
+                                LayerBasis& basis);
 
 /// Every part of the ground, alike.
 rules::FloorChoice any_floor(Arena& arena, const rules::Ground& ground);

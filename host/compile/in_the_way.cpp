@@ -28,7 +28,7 @@ void mark_those_near(const ScenePlan& plan, std::size_t later, std::int64_t reac
   layer.static_constraints.part = grown(bounds, reach);
   layer.slots.count = static_cast<std::uint32_t>(placements.size() / 4);  // It sets how fine the hints are.
   const auto radius = 1.001F * rules::to_units<float>({plan.localities()[later].outer, 0}).x;
-  layer.static_constraints.grid = classify_cells(arena, layer, basis.outlines, radius).grid;
+  layer.static_constraints.grid = classify_cells(arena, layer, basis, radius).grid;
   parallel_chunks(placements.size(), 8192, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       if (is_viable(layer.static_constraints.grid, rules::box_about(placements[i].at, reach), radius)) near[i] = 1;

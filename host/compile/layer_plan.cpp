@@ -47,8 +47,7 @@ std::vector<rules::Proximity> proximities_among(const EarlierLayers& earlier, st
 
 void add_cell_classes(LayerPlan& plan, bool packed) {
   rules::Layer& layer = plan.rules;
-  const CellClasses cell_classes =
-      classify_cells(plan.arena, layer, plan.basis->outlines, usual_outer_radius(layer), packed);
+  const CellClasses cell_classes = classify_cells(plan.arena, layer, *plan.basis, usual_outer_radius(layer), packed);
   layer.static_constraints.grid = cell_classes.grid;
   layer.pair_constraint.stacked = layer.pair_constraint.stacked && !cell_classes.one_level;
   narrow_leans(cell_classes.max_lean, layer);

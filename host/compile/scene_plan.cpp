@@ -123,7 +123,7 @@ LayerBasis ScenePlan::compile_basis(std::size_t index) const {
   compiled.slots.request = slot_kind_of(layer);
   compiled.slots.jitter = layer.jitter();
   set_pose_ranges(layer, compiled.slots);
-  compile_ground_constraints(basis.arena, *scene_, ground_, layer, compiled);
+  compile_ground_constraints(*scene_, ground_, layer, basis);
   compiled.extremes = extremes_of(*scene_, layer, compiled);
   if (compiled.pair_constraint.stacked && with_cell_classes_) {
     compiled.levels = levels_of(*scene_, layer, compiled);

@@ -15,6 +15,7 @@ struct LayerBasis {
   std::vector<OpenProximity> proximities;
   rules::Region outlines;  // Of all its zones.
   double zone_area = 0;  // Of all that it draws from, on all its levels. An estimate, unless that is one plane's zone.
+  bool classifies_ground = false;  // Cell classes may spare candidates the tests of floor, ground and limits.
 };
 
 class ScenePlan {

@@ -149,6 +149,7 @@ struct Context {
   std::uint8_t avoid = 0;
 };
 
+/// What a layer asks of the ground. Each member has an entry in `testing_for` (compile/ground_constraints.cpp).
 struct GroundConstraints {
   Floors floors;
   std::map<std::string, std::string> hints;
