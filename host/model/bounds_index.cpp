@@ -5,7 +5,7 @@
 #include <cmath>
 #include <span>
 
-namespace strew::verify {
+namespace strew::model {
 namespace {
 
 using Entry = BoundsIndex::Entry;
@@ -15,8 +15,8 @@ void arrange(std::span<Entry> entries, std::size_t in_leaf) {
   if (entries.size() <= in_leaf) return;
   const auto x_of = [](const Entry& entry) { return entry.bounds.low.x + entry.bounds.high.x; };
   const auto y_of = [](const Entry& entry) { return entry.bounds.low.y + entry.bounds.high.y; };
-  model::Bounds middles;
-  for (const Entry& entry : entries) middles.add(model::Point{x_of(entry), y_of(entry)});
+  Bounds middles;
+  for (const Entry& entry : entries) middles.add(Point{x_of(entry), y_of(entry)});
   const std::size_t half = std::bit_floor(entries.size() - 1);
   const auto cut = entries.begin() + static_cast<std::ptrdiff_t>(half);
   if (middles.high.x - middles.low.x > middles.high.y - middles.low.y) {
@@ -28,10 +28,10 @@ void arrange(std::span<Entry> entries, std::size_t in_leaf) {
   arrange(entries.subspan(half), in_leaf);
 }
 
-std::vector<Entry> entries_for(const std::vector<model::Bounds>& items) {
+std::vector<Entry> entries_for(const std::vector<Bounds>& items) {
   std::vector<Entry> entries;
   entries.reserve(items.size());
-  for (const model::Bounds& bounds : items) {
+  for (const Bounds& bounds : items) {
     if (!bounds.empty()) entries.push_back({bounds, 0, static_cast<std::uint32_t>(&bounds - items.data())});
   }
   return entries;
@@ -39,7 +39,7 @@ std::vector<Entry> entries_for(const std::vector<model::Bounds>& items) {
 
 }  // namespace
 
-BoundsIndex::BoundsIndex(const std::vector<model::Bounds>& items) : BoundsIndex(entries_for(items)) {}
+BoundsIndex::BoundsIndex(const std::vector<Bounds>& items) : BoundsIndex(entries_for(items)) {}
 
 BoundsIndex::BoundsIndex(std::vector<Entry> entries) {
   for (Entry& entry : entries) entry.earliest = entry.target;
@@ -59,7 +59,7 @@ BoundsIndex::BoundsIndex(std::vector<Entry> entries) {
   levels_.push_back(std::move(entries));
 }
 
-void BoundsIndex::descend(std::size_t level, std::size_t first, model::Point point, double& reach,
+void BoundsIndex::descend(std::size_t level, std::size_t first, Point point, double& reach,
                           const std::function<double(std::size_t)>& visit) const {
   const std::vector<Entry>& entries = levels_[level];
   const std::size_t count = std::min(kFanOut, entries.size() - first);
@@ -78,4 +78,4 @@ void BoundsIndex::descend(std::size_t level, std::size_t first, model::Point poi
   }
 }
 
-}  // namespace strew::verify
+}  // namespace strew::model

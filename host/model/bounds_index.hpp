@@ -6,14 +6,14 @@
 
 #include "host/model/geometry.hpp"
 
-namespace strew::verify {
+namespace strew::model {
 
 /// A packed R-tree over rectangles, cut as a k-d tree is, so that no layout of small ones makes its nodes overlap.
 class BoundsIndex {
  public:
   /// On level 0 `target` is an item; above, it is the first of up to `kFanOut` entries on the level below.
   struct Entry {
-    model::Bounds bounds;
+    Bounds bounds;
     double reach = 0;  // How far beyond the bounds any item extends. Only `any_near` heeds it.
     std::uint32_t target = 0;
     std::uint32_t earliest = 0;  // Of the items.
@@ -21,21 +21,21 @@ class BoundsIndex {
 
   /// The items before `end` that come nearer than `distance` to a point. Below 0, they must reach past it.
   struct Near {
-    model::Point at;
+    Point at;
     double distance = 0;
     bool with_reach = true;
     std::size_t end = ~std::size_t{0};
   };
 
   BoundsIndex() = default;
-  explicit BoundsIndex(const std::vector<model::Bounds>& items);
+  explicit BoundsIndex(const std::vector<Bounds>& items);
   explicit BoundsIndex(std::vector<Entry> entries);
 
   /// True if `test` accepts the index of a rectangle that meets `query`.
   template <typename Test>
-  bool any(const model::Bounds& query, Test test) const {
+  bool any(const Bounds& query, Test test) const {
     const auto meets = [&](const Entry& entry) {
-      const model::Point gap = gap_between(entry.bounds, query);
+      const Point gap = gap_between(entry.bounds, query);
       return std::max(gap.x, gap.y) <= 0;
     };
     return !levels_.empty() && search(levels_.size() - 1, 0, meets, test);
@@ -53,7 +53,7 @@ class BoundsIndex {
 
   /// Calls `visit(index)` on rectangles near the point, roughly the nearest first. It returns how far off one may be
   /// and still matter, which starts as `reach`.
-  void visit_nearest(model::Point point, double reach, const std::function<double(std::size_t)>& visit) const {
+  void visit_nearest(Point point, double reach, const std::function<double(std::size_t)>& visit) const {
     if (!levels_.empty()) descend(levels_.size() - 1, 0, point, reach, visit);
   }
 
@@ -61,17 +61,17 @@ class BoundsIndex {
   static constexpr std::size_t kFanOut = 8;
 
   /// Negative along an axis where they overlap.
-  static model::Point gap_between(const model::Bounds& a, const model::Bounds& b) {
+  static Point gap_between(const Bounds& a, const Bounds& b) {
     return {std::max(a.low.x - b.high.x, b.low.x - a.high.x), std::max(a.low.y - b.high.y, b.low.y - a.high.y)};
   }
 
-  static double square_to(const model::Bounds& bounds, model::Point point) {
+  static double square_to(const Bounds& bounds, Point point) {
     const double across = std::min(std::max(point.x, bounds.low.x), bounds.high.x) - point.x;
     const double down = std::min(std::max(point.y, bounds.low.y), bounds.high.y) - point.y;
     return across * across + down * down;
   }
 
-  void descend(std::size_t level, std::size_t first, model::Point point, double& reach,
+  void descend(std::size_t level, std::size_t first, Point point, double& reach,
                const std::function<double(std::size_t)>& visit) const;
 
   template <typename Meets, typename Test>
@@ -91,10 +91,10 @@ class BoundsIndex {
   std::vector<std::vector<Entry>> levels_;
 };
 
-inline model::Bounds bounds_about(model::Point point, double reach) {
-  model::Bounds bounds;
+inline Bounds bounds_about(Point point, double reach) {
+  Bounds bounds;
   bounds.add(point, std::max(reach, 0.0));
   return bounds;
 }
 
-}  // namespace strew::verify
+}  // namespace strew::model

@@ -30,6 +30,10 @@ struct Face {
   std::array<std::uint32_t, 3> corners{};  // As the file winds them.
   std::uint32_t part = 0;
   std::uint32_t flags = 0;
+
+  /// `anticlockwise` says how the corners run in plan, seen from above.
+  bool faces_up(bool anticlockwise) const { return anticlockwise == ((flags & kInverted) == 0); }
+  bool is_underside_of_solid(bool anticlockwise) const { return (flags & kSolid) != 0 && !faces_up(anticlockwise); }
 };
 
 /// Where a floor ends. The floor is on its left.

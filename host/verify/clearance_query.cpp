@@ -48,7 +48,7 @@ Point nearest_inside(const std::vector<Point>& polygon, double step) {
   Point nearest = polygon[0];
   Point middle;
   model::for_each_side(polygon, [&](Point a, Point b) {
-    nearest = std::ranges::min(nearest, nearest_to_origin(a, b), {}, length);
+    nearest = std::ranges::min(nearest, nearest_to_origin(a, b), {}, [](Point point) { return length(point); });
     middle = middle + a * (1 / static_cast<double>(polygon.size()));
   });
   return stepped(nearest, middle, step);
@@ -211,7 +211,7 @@ bool ClearanceQuery::meets_nogo() const {
 bool ClearanceQuery::is_barrier(const Triangle& triangle, const model::Face& face, Barrier barrier) const {
   if (is_wall(triangle)) return barrier == Barrier::kWall;
   const Point3 normal = normal_of(triangle);
-  if (barrier != Barrier::kWall) return barrier == Barrier::kCeiling || !faces_up(face, normal);
+  if (barrier != Barrier::kWall) return barrier == Barrier::kCeiling || !face.faces_up(normal.z > 0);
   const double steeper = std::atan2(length(normal.plan()), std::abs(normal.z)) - std::atan(length(floor.gradient));
   return steeper > std::numbers::pi / 4 + 1e-6 && !world->reading.early_mesh_rules;
 }
@@ -219,10 +219,8 @@ bool ClearanceQuery::is_barrier(const Triangle& triangle, const model::Face& fac
 bool ClearanceQuery::is_off_the_ground(const Triangle& triangle, bool is_own_underside, const std::vector<Point>& part,
                                        Barrier barrier) const {
   const Point nearest = nearest_inside(part, world->skin / 10);
-  const Point3 normal = normal_of(triangle);
   const Point pivot = object->footprint.at;
-  const Hit plane{triangle[0].z - dot(normal.plan(), pivot - triangle[0].plan()) / normal.z,
-                  normal.plan() * (-1 / normal.z)};
+  const Hit plane = plane_at(triangle, pivot);
   if (world->reading.early_mesh_rules) {
     const std::optional<Hit> under = surface().nearest(pivot + nearest, floor.at(nearest));
     return under && under->z < plane.at(nearest) - 3 * world->skin;
@@ -262,7 +260,7 @@ bool ClearanceQuery::is_entered(const Hit& base, const Hit& top, Barrier barrier
           between(triangle, footprint.at + probe.value_or(Point{}), sunk ? sunk_bottom : bottom, top);
       return closer_than(footprint, part, probe ? kTouch : -tolerance) &&
              (walls || (!own && !sunk) ||
-              is_off_the_ground(triangle, own && !faces_up(face, normal_of(triangle)), part, barrier));
+              is_off_the_ground(triangle, own && !face.faces_up(normal_of(triangle).z > 0), part, barrier));
     };
     const auto mesh_enters = [&](std::optional<Point> probe) {
       return other.any_face(bounds_about(footprint.at, footprint.reach + 2 * tolerance),

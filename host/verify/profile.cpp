@@ -36,9 +36,8 @@ std::vector<Cut> section_of(const IndexedSurface& mesh, Point pivot, Point offse
     }
     std::ranges::sort(ends);
     const Point3 normal = normal_of(triangle);
-    const bool up = faces_up(face, normal);
-    if (ends[0].x < ends[1].x && !is_edge_on(normal) && (up || (face.flags & model::Face::kSolid) == 0))
-      cuts.push_back({ends[0], ends[1], up});
+    if (ends[0].x < ends[1].x && !is_edge_on(normal) && !face.is_underside_of_solid(normal.z > 0))
+      cuts.push_back({ends[0], ends[1], face.faces_up(normal.z > 0)});
     return false;
   });
   return cuts;

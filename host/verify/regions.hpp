@@ -5,6 +5,9 @@
 
 namespace strew::verify {
 
+using model::bounds_about;
+using model::BoundsIndex;
+
 class IndexedCapsules {
  public:
   explicit IndexedCapsules(std::vector<model::Capsule> capsules);

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cmath>
-#include <numbers>
 
 namespace strew::verify {
 namespace {
@@ -13,28 +12,17 @@ double distance_to_axis(const model::Capsule& capsule, Point origin, Point offse
   return length(nearest_to_origin(capsule.from - origin - offset, capsule.to - origin - offset));
 }
 
-bool is_round(const Footprint& footprint) {
-  return footprint.is_point() || (footprint.plan->form == Form::kDisc && !footprint.is_tilted());
-}
-
-Point local_middle(const model::Plan& asset) {
-  if (asset.form == Form::kSemicircle) return {0, asset.radius / 2};
-  Point sum;
-  for (const Point corner : asset.corners) sum = sum + corner;
-  return asset.corners.empty() ? sum : sum * (1 / static_cast<double>(asset.corners.size()));
-}
-
 /// A footprint less its radius, known by its furthest point in any direction, as an offset from its pivot.
 class Core {
  public:
   /// With `inset` > 0 it is shrunk about its middle until every edge has moved in at least so far.
   Core(const Footprint& footprint, double inset) : footprint_(&footprint), z_(footprint.z) {
-    if (inset <= 0 || is_round(footprint)) return;
+    if (inset <= 0 || footprint.is_round()) return;
     const double shorter =
         footprint.is_tilted() ? std::min(inset / length(footprint.z_axis), (z_.max - z_.min) / 2) : 0;
     z_ = {z_.min + shorter, z_.max - shorter};
     const model::Plan& asset = *footprint.plan;
-    middle_ = local_middle(asset);
+    middle_ = middle_of(asset);
     double clearance = asset.corners.empty() ? asset.radius / 2 : std::numeric_limits<double>::infinity();
     model::for_each_side(asset.corners, [&](Point a, Point b) {
       clearance = std::min(clearance, length(nearest_to_origin(a - middle_, b - middle_)));
@@ -42,18 +30,11 @@ class Core {
     shrink_ = std::min(inset / (clearance * std::min(length(footprint.x_axis), length(footprint.y_axis))), 1.0);
   }
 
-  double radius() const { return is_round(*footprint_) ? footprint_->reach : 0; }
+  double radius() const { return footprint_->is_round() ? footprint_->reach : 0; }
 
   Point furthest(Point direction) const {
-    if (is_round(*footprint_)) return {};
-    const model::Plan& asset = *footprint_->plan;
-    const Point local{dot(footprint_->x_axis, direction), dot(footprint_->y_axis, direction)};
-    Point best{std::copysign(asset.radius, local.x), 0};
-    if (!asset.corners.empty()) {
-      best = *std::ranges::max_element(asset.corners, {}, [&](Point corner) { return dot(corner, local); });
-    } else if (local.y > 0 || (local.y < 0 && asset.form == Form::kDisc)) {
-      best = local * (asset.radius / length(local));
-    }
+    if (footprint_->is_round()) return {};
+    const Point best = footprint_->furthest_of_plan(direction);
     return footprint_->turned(best + (middle_ - best) * shrink_) +
            footprint_->z_axis * (dot(footprint_->z_axis, direction) > 0 ? z_.max : z_.min);
   }
@@ -96,44 +77,6 @@ Point nearest_to_origin(Point a, Point b) {
   return dot(along, along) == 0 ? a : a + along * std::clamp(-dot(a, along) / dot(along, along), 0.0, 1.0);
 }
 
-model::Quaternion attitude_of(const model::Scene& scene, const Row& row) {
-  const auto wide = [](float value) { return static_cast<double>(value); };
-  const model::Quaternion whole{wide(row.qx), wide(row.qy), wide(row.qz), wide(row.qw)};
-  const Point3 rotate = row.asset < 0 ? Point3{} : scene.assets[static_cast<std::size_t>(row.asset)].rotate;
-  if (rotate == Point3{}) return whole;
-  const model::Quaternion attitude = whole * model::Quaternion::of_angles(rotate).inverse();
-  const bool only_rounding = std::abs(attitude.x) + std::abs(attitude.y) < 2e-7;
-  return only_rounding ? model::Quaternion{0, 0, attitude.z, attitude.w} : attitude;
-}
-
-double yaw_of(const model::Quaternion& attitude) {
-  return std::fmod(std::atan2(attitude.z, attitude.w) * 360 / std::numbers::pi + 720, 360);
-}
-
-Footprint Footprint::of(const model::Scene& scene, const Row& row) {
-  if (row.asset < 0) return {.at = {row.x, row.y}};
-  const model::Asset& asset = scene.assets[static_cast<std::size_t>(row.asset)];
-  const model::Quaternion attitude = attitude_of(scene, row);
-  const auto scale = static_cast<double>(row.scale);
-  const Point z_axis = attitude.turn({0, 0, scale}).plan();
-  return {&asset,
-          {row.x, row.y},
-          attitude.turn({scale, 0, 0}).plan(),
-          attitude.turn({0, scale, 0}).plan(),
-          z_axis,
-          asset.z,
-          asset.reach() * scale + length(z_axis) * std::max(-asset.z.min, asset.z.max)};
-}
-
-Point Footprint::middle() const {
-  return is_point() ? at : at + turned(local_middle(*plan)) + z_axis * ((z.min + z.max) / 2);
-}
-
-Point Footprint::furthest(Point way) const {
-  const Core core(*this, 0);
-  return core.furthest(way) + (dot(way, way) > 0 ? way * (core.radius() / length(way)) : Point{});
-}
-
 bool closer_than(const Footprint& footprint, std::span<const Point> polygon, double distance) {
   if (polygon.empty()) return false;
   const double between_cores = distance + Core(footprint, 0).radius();
@@ -153,7 +96,7 @@ bool closer_than(const Footprint& footprint, std::span<const Point> polygon, dou
 bool closer_than(const Footprint& a, const Footprint& b, double distance) {
   const Point offset = a.at - b.at;
   if (length(offset) >= a.reach + b.reach + distance) return false;
-  if (is_round(a) && is_round(b)) return true;
+  if (a.is_round() && b.is_round()) return true;
   const double between_cores = distance + Core(a, 0).radius() + Core(b, 0).radius();
   const Core first(a, -between_cores);
   const Core second(b, -between_cores);
@@ -163,7 +106,7 @@ bool closer_than(const Footprint& a, const Footprint& b, double distance) {
 
 bool closer_than(const Footprint& footprint, const model::Capsule& capsule, double distance) {
   if (distance_to_axis(capsule, footprint.at, {}) >= footprint.reach + capsule.radius + distance) return false;
-  if (is_round(footprint)) return true;
+  if (footprint.is_round()) return true;
   const Core core(footprint, -(distance + capsule.radius));
   const Point from = capsule.from - footprint.at;
   const Point to = capsule.to - footprint.at;
@@ -175,7 +118,7 @@ bool holds(const model::Capsule& capsule, const Footprint& footprint, double mar
   const double room = capsule.radius - margin;
   const auto inside = [&](Point offset) { return distance_to_axis(capsule, footprint.at, offset) <= room; };
   if (distance_to_axis(capsule, footprint.at, {}) + footprint.reach <= room) return true;
-  if (is_round(footprint)) return false;
+  if (footprint.is_round()) return false;
   const model::Plan& asset = *footprint.plan;
   if (footprint.is_tilted()) return std::ranges::all_of(boundary_points(footprint), inside);
   if (asset.form != Form::kSemicircle) {

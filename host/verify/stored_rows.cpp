@@ -73,8 +73,8 @@ class PatchChecks {
   /// The nearest patches come first, so that the rest are seldom read.
   void follow(std::vector<FacingCheck>& facing_checks, Target& target, const Window& from) {
     std::ranges::sort(target.cores, {}, [&](const Window& core) {
-      return length({std::max({core.xmin - from.xmax, from.xmin - core.xmax, 0.0}),
-                     std::max({core.ymin - from.ymax, from.ymin - core.ymax, 0.0})});
+      return length(Point{std::max({core.xmin - from.xmax, from.xmin - core.xmax, 0.0}),
+                          std::max({core.ymin - from.ymax, from.ymin - core.ymax, 0.0})});
     });
     const double skin = checker_->index({}, scope_).skin;
     for (const Window& core : target.cores) {

@@ -1,33 +1,12 @@
 #include "host/verify/terrain.hpp"
 
-#include <numbers>
-
+#include "host/model/heightmap.hpp"
 #include "host/verify/pixels.hpp"
 
 namespace strew::verify {
 namespace {
 
-/// In pixels and in units: a listed point may lie on an edge.
-constexpr double kOnEdge = 2e-7;
-
-/// Columns and rows for a step along x, and for one along y.
-std::array<Point, 2> pixel_steps(const model::Raster& raster, Point point) {
-  const std::vector<Point>& terms = raster.map.terms;
-  if (raster.map.order == 2 && terms[3] == Point{}) return {terms[1] * raster.map.scale, terms[2] * raster.map.scale};
-  return {(raster.map.pixel_of(point + Point{4, 0}) - raster.map.pixel_of(point - Point{4, 0})) * 0.125,
-          (raster.map.pixel_of(point + Point{0, 4}) - raster.map.pixel_of(point - Point{0, 4})) * 0.125};
-}
-
-bool covers(const model::Raster& raster, Point pixel) {
-  return pixel.x >= -kOnEdge && pixel.y >= -kOnEdge && pixel.x <= raster.columns + kOnEdge &&
-         pixel.y <= raster.rows + kOnEdge;
-}
-
-/// Far from its raster, a fitted map means nothing.
-bool is_mapped(const model::Raster& raster, Point point) {
-  const Point offset = (point - raster.map.origin) * raster.map.scale;
-  return raster.map.order <= 2 || std::max(std::abs(offset.x), std::abs(offset.y)) < 1.1;
-}
+using model::kOnEdge;
 
 model::Bounds pixels_about(const model::Raster& raster, const Footprint& footprint, double distance) {
   const auto [per_x, per_y] = pixel_steps(raster, footprint.at);
@@ -38,18 +17,6 @@ model::Bounds pixels_about(const model::Raster& raster, const Footprint& footpri
 }
 
 }  // namespace
-
-Point3 normal_of(const Triangle& triangle) {
-  const auto& [a, b, c] = triangle;
-  const Point3 u{b.x - a.x, b.y - a.y, b.z - a.z};
-  const Point3 v{c.x - a.x, c.y - a.y, c.z - a.z};
-  return {u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x};
-}
-
-bool is_wall(const Triangle& triangle) {
-  const Point3 normal = normal_of(triangle);
-  return std::abs(normal.z) <= length(normal.plan()) * (2 - std::numbers::sqrt3);  // The tangent of 15 degrees.
-}
 
 bool any_pixel(const model::Raster& raster, const Footprint& footprint, double distance, double spread,
                const std::function<bool(float)>& test) {
@@ -96,32 +63,10 @@ IndexedSurface::IndexedSurface(const model::Surface& surface, std::size_t index,
   rims_ = BoundsIndex(bounds);
 }
 
-Triangle IndexedSurface::triangle(const model::Face& face) const {
-  const model::Mesh& mesh = surface_->mesh;
-  const auto [a, b, c] = face.corners;
-  return {mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]};
-}
-
 std::optional<Hit> IndexedSurface::on_heightmap(Point point) const {
-  const model::Raster& raster = surface_->heights;
-  const Point pixel = raster.map.pixel_of(point);
-  if (!is_mapped(raster, point) || !covers(raster, pixel)) return std::nullopt;
-  const Point first{std::floor(pixel.x - 0.5), std::floor(pixel.y - 0.5)};
-  const auto value = [&](double right, double down) {
-    const auto column = static_cast<std::uint32_t>(std::clamp(first.x + right, 0.0, raster.columns - 1.0));
-    const auto row = static_cast<std::uint32_t>(std::clamp(first.y + down, 0.0, raster.rows - 1.0));
-    return static_cast<double>(pixel_at(raster, column, row));
-  };
-  const std::array z{value(0, 0), value(1, 0), value(0, 1), value(1, 1)};
-  if (std::isnan(z[0] + z[1] + z[2] + z[3])) return std::nullopt;
-  const auto [u, v] = pixel - first - Point{0.5, 0.5};
-  const Point shares = !surface_->triangles ? Point{v, u} : u > v ? Point{0, 1} : Point{1, 0};
-  const Point slope{(1 - shares.x) * (z[1] - z[0]) + shares.x * (z[3] - z[2]),
-                    (1 - shares.y) * (z[2] - z[0]) + shares.y * (z[3] - z[1])};
-  const double height = surface_->triangles ? z[0] + dot(slope, {u, v})
-                                            : (1 - v) * ((1 - u) * z[0] + u * z[1]) + v * ((1 - u) * z[2] + u * z[3]);
-  const auto [per_x, per_y] = pixel_steps(raster, point);
-  return Hit{height, {dot(slope, per_x), dot(slope, per_y)}, index_};
+  std::optional<Hit> hit = hit_on_heightmap(*surface_, point, pixel_at);
+  if (hit) hit->surface = index_;
+  return hit;
 }
 
 void IndexedSurface::for_each_hit(Point point, const std::function<void(const Hit&)>& visit) const {
@@ -149,10 +94,9 @@ void IndexedSurface::for_each_hit_or_cap(Point point, const std::function<void(c
       if (inside < -1e-9 * length(along)) return false;
       counts = counts && inside + cross(along, kOffSides) > 0;
     }
-    const Point gradient = normal.plan() * (-1 / normal.z);
-    visit({corners[0].z + dot(gradient, point - corners[0].plan()), gradient, index_, face(i).part,
-           faces_up(face(i), normal), (face(i).flags & model::Face::kSolid) != 0, counts,
-           i >= surface_->mesh.faces.size()});
+    const Hit plane = plane_at(corners, point);
+    visit({plane.z, plane.gradient, index_, face(i).part, face(i).faces_up(normal.z > 0),
+           (face(i).flags & model::Face::kSolid) != 0, counts, i >= surface_->mesh.faces.size()});
     return false;
   });
 }
@@ -195,7 +139,7 @@ std::vector<Hit> IndexedSurface::floors(Point point, bool early_mesh_rules) cons
 
 bool IndexedSurface::has_data_under(const Footprint& footprint, double margin) const {
   const model::Bounds box = pixels_about(surface_->heights, footprint, margin);
-  return covers(surface_->heights, box.low) && covers(surface_->heights, box.high) &&
+  return holds_pixel(surface_->heights, box.low) && holds_pixel(surface_->heights, box.high) &&
          !(has_voids_ &&
            any_pixel(surface_->heights, footprint, margin, 0.5, [](float value) { return std::isnan(value); }));
 }

@@ -4,36 +4,13 @@
 #include <functional>
 #include <optional>
 
+#include "host/model/triangle.hpp"
 #include "host/verify/regions.hpp"
 
 namespace strew::verify {
 
-/// Where a vertical line meets a surface.
-struct Hit {
-  double z = 0;
-  Point gradient;
-  std::size_t surface = 0;
-  std::size_t part = 0;
-  bool up = true;
-  bool solid = false;
-  bool counts = false;  // Of the faces of a solid that meet at the point, only one does.
-  bool cap = false;
-
-  double at(Point offset) const { return z + dot(gradient, offset); }
-};
-
-using Triangle = std::array<Point3, 3>;
-
-Point3 normal_of(const Triangle& triangle);
-bool is_wall(const Triangle& triangle);
-
-/// So steep that it has no height at a point.
-inline bool is_edge_on(Point3 normal) { return std::abs(normal.z) * 1e5 <= length(normal.plan()); }
-
-/// `normal` is that of its corners.
-inline bool faces_up(const model::Face& face, Point3 normal) {
-  return (normal.z > 0) == ((face.flags & model::Face::kInverted) == 0);
-}
+using model::Hit;
+using model::Triangle;
 
 /// True if the value of a pixel that is closer than `distance` to the footprint, once grown by `spread` pixels, passes.
 bool any_pixel(const model::Raster& raster, const Footprint& footprint, double distance, double spread,
@@ -70,7 +47,7 @@ class IndexedSurface {
   /// True if a heightmap has ground under the footprint and `margin` about it.
   bool has_data_under(const Footprint& footprint, double margin) const;
 
-  Triangle triangle(const model::Face& face) const;
+  Triangle triangle(const model::Face& face) const { return corners_of(surface_->mesh, face); }
 
  private:
   /// The caps come after the faces.

@@ -91,7 +91,7 @@ class CornerKeeper {
     std::vector<model::Bounds> bounds;
     bounds.reserve(edges.size());
     for (const Edge& edge : edges) bounds.push_back(bounds_of(edge.hull));
-    const verify::BoundsIndex index(bounds);
+    const model::BoundsIndex index(bounds);
     for (std::size_t i = 0; i < edges.size(); ++i) {
       if (edges[i].sides == 1) continue;
       index.any(bounds[i], [&](std::size_t j) {

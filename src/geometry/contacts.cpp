@@ -49,7 +49,7 @@ bool may_touch(const Polygon& a, const Polygon& b, const Bounds& common) {
 template <typename Joins>
 std::vector<Group> group(std::vector<Bounds> bounds, Joins joins) {
   for (Bounds& own : bounds) own = own.grown(kPad);
-  const verify::BoundsIndex index(bounds);
+  const model::BoundsIndex index(bounds);
   std::vector<bool> grouped(bounds.size());
   std::vector<Group> groups;
   for (std::size_t first = 0; first < bounds.size(); ++first) {

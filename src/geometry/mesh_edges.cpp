@@ -88,7 +88,7 @@ void add_rims(model::Mesh& mesh, const std::vector<Ledge>& ledges, const std::ve
   std::vector<model::Bounds> bounds(ledges.size());
   for (std::size_t i = 0; i < ledges.size(); ++i)
     bounds[i].add(model::Capsule{ledges[i].from.plan(), ledges[i].to.plan(), skin});
-  const verify::BoundsIndex index(bounds);
+  const model::BoundsIndex index(bounds);
 
   std::vector<std::vector<model::Range<double>>> backed(ledges.size(), {{1, 1}});
   for (std::size_t face = 0; face < mesh.faces.size(); ++face) {
@@ -100,9 +100,7 @@ void add_rims(model::Mesh& mesh, const std::vector<Ledge>& ledges, const std::ve
       beyond.corners[i] = {plan_of(corner), corner.z};
       about.add(corner.plan());
     }
-    const std::uint32_t flags = mesh.faces[face].flags;
-    const bool is_underside =
-        (flags & model::Face::kSolid) != 0 && (turns[face] < 0) == ((flags & model::Face::kInverted) == 0);
+    const bool is_underside = mesh.faces[face].is_underside_of_solid(turns[face] > 0);
     index.any(about, [&](std::size_t i) {
       const double drop = is_underside && !ledges[i].of_solid ? step : level_gap;
       const model::Range<double> part =

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "host/model/bounds_index.hpp"
-#include "host/model/point3.hpp"
+#include "host/model/triangle.hpp"
 #include "kernels/geometry/surface.hpp"
 #include "src/geometry/mesh_shells.hpp"
 #include "src/geometry/triangulate.hpp"
@@ -80,9 +80,7 @@ class SolidFinder {
   }
 
  private:
-  std::array<Point3, 3> corners_of(const model::Face& face) const {
-    return {mesh_->vertices[face.corners[0]], mesh_->vertices[face.corners[1]], mesh_->vertices[face.corners[2]]};
-  }
+  model::Triangle corners_of(const model::Face& face) const { return model::corners_of(*mesh_, face); }
 
   /// Sets what the shell alone can tell.
   void close(const Shell& shell, Body& body) {
@@ -152,7 +150,7 @@ class SolidFinder {
     if (bodies_.size() == 1) return;
     std::vector<model::Bounds> bounds(columns_.size());
     for (std::size_t i = 0; i < bounds.size(); ++i) bounds[i].add(columns_[i].at.plan());
-    const verify::BoundsIndex index(bounds);
+    const model::BoundsIndex index(bounds);
     const auto cross_with = [&](const model::Face& given, Passage passage) {
       rules::Face face;
       model::Bounds about;

@@ -28,7 +28,7 @@ class LineEnds {
       partners_[end + 1] = end;
     }
     const std::vector<std::size_t> of_rings = partners_;
-    const verify::BoundsIndex index(ends);
+    const model::BoundsIndex index(ends);
     for (std::size_t end = 0; end < ends.size(); ++end) {
       if (of_rings[end] != kNone) continue;
       // Where three meet, no way on is better than another.
@@ -91,7 +91,7 @@ std::vector<model::Polygon> nested(std::vector<model::Ring> rings, const Polygon
   std::ranges::stable_sort(sized, std::greater(), &std::pair<double, model::Ring>::first);
   std::vector<model::Bounds> bounds(sized.size());
   for (std::size_t i = 0; i < sized.size(); ++i) bounds[i].add(sized[i].second);
-  const verify::BoundsIndex index(bounds);
+  const model::BoundsIndex index(bounds);
 
   std::map<std::size_t, std::size_t> parents;  // The smallest ring about each.
   for (std::size_t outer = 0; outer < sized.size(); ++outer) {

@@ -1,6 +1,6 @@
 #include "src/geometry/placed_outline.hpp"
 
-#include "host/verify/shapes.hpp"
+#include "host/model/footprint.hpp"
 #include "kernels/geometry/angle.hpp"
 
 namespace strew::output {
@@ -18,12 +18,12 @@ model::Ring about_semicircle(double radius) {
   return corners;
 }
 
-Outline outline_of(const verify::Footprint& footprint, const Row& row) {
+Outline outline_of(const model::Footprint& footprint, const Row& row) {
   if (footprint.is_point()) return {};
   const model::Plan& plan = *footprint.plan;
   if (footprint.is_tilted()) {
     const model::Ring corners =
-        model::tangent_polygon([&](model::Point way) { return verify::dot(way, footprint.furthest(way)); });
+        model::tangent_polygon([&](model::Point way) { return model::dot(way, footprint.furthest(way)); });
     Outline outline;
     for (const model::Point corner : corners) {
       const model::Point point{row.x + corner.x, row.y + corner.y};
@@ -45,11 +45,11 @@ Outline outline_of(const verify::Footprint& footprint, const Row& row) {
 }  // namespace
 
 Outline outline_of(const model::Scene& scene, const Row& row) {
-  return outline_of(verify::Footprint::of(scene, row), row);
+  return outline_of(model::Footprint::of(scene, row), row);
 }
 
 Outline top_face_of(const model::Scene& scene, const Row& row) {
-  verify::Footprint footprint = verify::Footprint::of(scene, row);
+  model::Footprint footprint = model::Footprint::of(scene, row);
   if (row.asset >= 0) {
     footprint.plan = &scene.assets[static_cast<std::size_t>(row.asset)].top_face();
     if (!footprint.is_tilted()) footprint.reach = footprint.plan->reach() * static_cast<double>(row.scale);

@@ -38,7 +38,7 @@ void check_crossings(const model::Polygon& polygon) {
     };
     return left(sides[ends][0]) * left(sides[ends][1]) < 0;
   };
-  const verify::BoundsIndex index(bounds);
+  const model::BoundsIndex index(bounds);
   std::size_t crossings = 0;
   for (std::size_t i = 0; i < sides.size(); ++i) {
     if (index.any(bounds[i],

@@ -3,7 +3,7 @@
 #include <fmt/compile.h>
 
 #include "host/base/csv_text.hpp"
-#include "host/verify/shapes.hpp"
+#include "host/model/footprint.hpp"
 #include "src/write/export/records.hpp"
 #include "src/write/export/writers.hpp"
 
@@ -44,7 +44,7 @@ class CsvLines {
                    +row.id, csv_field(scene_->layers[row.layer].name), assets_[asset_number_of(row)], +row.x, +row.y,
                    +row.z, wide(row.qx), wide(row.qy), wide(row.qz), wide(row.qw), wide(row.scale), +row.attempt,
                    wide(row.relaxed), surfaces_[static_cast<std::size_t>(row.surface)], wide(row.clearance), +row.tags,
-                   +row.parent, verify::yaw_of(verify::attitude_of(*scene_, row)), model::dominant_tag(row.tags),
+                   +row.parent, model::yaw_of(model::attitude_of(*scene_, row)), model::dominant_tag(row.tags),
                    chunk.scenes.empty() ? "" : "," + std::to_string(chunk.scenes[i]), models_[asset_number_of(row)],
                    extras_.fields(row.layer, row.id));
     std::string scratch;

@@ -1,7 +1,7 @@
 // Binary PLY: a vertex for each row, with the rest of the row as its properties.
 #include <limits>
 
-#include "host/verify/shapes.hpp"
+#include "host/model/footprint.hpp"
 #include "src/files/words.hpp"
 #include "src/write/export/added_columns.hpp"
 #include "src/write/export/extra_columns.hpp"
@@ -100,7 +100,7 @@ void write_ply(const Source& source, const std::filesystem::path& path) {
   source.rows->for_each_chunk([&](const files::RowChunk& chunk) {
     file.print_each(chunk.rows.size(), "", [&](Text& text, std::size_t i) {
       const Row& row = chunk.rows[i];
-      const auto yaw = static_cast<float>(verify::yaw_of(verify::attitude_of(scene, row)));
+      const auto yaw = static_cast<float>(model::yaw_of(model::attitude_of(scene, row)));
       print_bytes(text, as_floats(offset_of(row, origin)));
       print_bytes(text,
                   std::array<float, 8>{row.qx, row.qy, row.qz, row.qw, row.scale, yaw, row.relaxed, row.clearance});

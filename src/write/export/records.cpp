@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "host/verify/shapes.hpp"
+#include "host/model/footprint.hpp"
 #include "src/write/export/quoting.hpp"
 
 namespace strew::exports {
@@ -68,7 +68,7 @@ std::vector<Value> Records::values(const files::RowChunk& chunk, std::size_t i,
   values.insert(values.end(), {+row.x, +row.y, +row.z, wide(row.qx), wide(row.qy), wide(row.qz), wide(row.qw)});
   values.insert(values.end(), {wide(row.scale), std::int64_t{row.attempt}, wide(row.relaxed)});
   values.insert(values.end(), {surfaces_[static_cast<std::size_t>(row.surface)].name, wide(row.clearance)});
-  values.insert(values.end(), {std::int64_t{row.tags}, +row.parent, verify::yaw_of(verify::attitude_of(*scene_, row))});
+  values.insert(values.end(), {std::int64_t{row.tags}, +row.parent, model::yaw_of(model::attitude_of(*scene_, row))});
   values.push_back(text_or_none(model::dominant_tag(row.tags)));
   if (!chunk.scenes.empty()) values.emplace_back(chunk.scenes[i]);
   if (has_models_) values.insert(values.end(), {text_or_none(asset.model), text_or_none(asset.class_name)});

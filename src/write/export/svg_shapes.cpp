@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "host/compile/seats.hpp"
+#include "host/model/footprint.hpp"
 #include "host/model/units.hpp"
-#include "host/verify/shapes.hpp"
 #include "src/files/words.hpp"
 #include "src/geometry/placed_outline.hpp"
 #include "src/write/export/extra_columns.hpp"
@@ -90,7 +90,7 @@ void SvgPen::draw_ground(Text& text, const preview::Level& level, double hair) c
 
 /// A footprint's SVG element, left open for more attributes.
 std::string SvgPen::outline_of(const model::Plan& plan, const Row& row, double hair) const {
-  const verify::Footprint footprint = verify::Footprint::of(*scene_, row);
+  const model::Footprint footprint = model::Footprint::of(*scene_, row);
   const double radius = plan.radius * static_cast<double>(row.scale) * scale_;
   const auto placed = [&](model::Point local) {
     return model::Point{row.x + footprint.turned(local).x, row.y + footprint.turned(local).y};
@@ -116,7 +116,7 @@ void SvgPen::draw_object(Text& text, const Row& row, double hair) const {
   const model::Asset& asset = asset_in(*scene_, asset_number_of(row));
   print(text, "{} data-id=\"{}\"/>\n", outline_of(asset.top_face(), row, hair), +row.id);
   if (!is_table(*scene_, row)) return;
-  const verify::Footprint footprint = verify::Footprint::of(*scene_, row);
+  const model::Footprint footprint = model::Footprint::of(*scene_, row);
   const double depth = asset.seats.depth * static_cast<double>(row.scale);
   const double radius = 0.45 * (depth > 0 ? std::min(depth, asset.seats.pitch) : asset.seats.pitch) * scale_;
   for (const compile::Chair& chair : compile::chairs_of(asset, static_cast<double>(row.scale))) {
@@ -151,7 +151,7 @@ void SvgPen::draw_label(Text& text, const Row& row, double hair) const {
   constexpr double kLetterWidth = 0.6;  // As a share of the font's size.
   const std::string name = as_utf8(name_of(row));
   if (name.empty()) return;
-  const verify::Footprint footprint = verify::Footprint::of(*scene_, row);
+  const model::Footprint footprint = model::Footprint::of(*scene_, row);
   const bool seated = scene_->layers[row.layer].has_guests();
   double width = seated ? kSeatWidth : std::max(1.2 * footprint.reach * scale_, 48 * hair);
   model::Point middle;

@@ -3,7 +3,8 @@
 
 #include <numbers>
 
-#include "host/verify/terrain.hpp"
+#include "host/model/heightmap.hpp"
+#include "host/model/triangle.hpp"
 #include "kernels/core/parallel.hpp"
 #include "src/write/preview/crossings.hpp"
 #include "src/write/preview/view.hpp"
@@ -37,10 +38,6 @@ struct Patch {
   }
 };
 
-inline verify::Triangle corners_of(const model::Mesh& mesh, const model::Face& face) {
-  return {mesh.vertices[face.corners[0]], mesh.vertices[face.corners[1]], mesh.vertices[face.corners[2]]};
-}
-
 /// A large raster as finely as the view shows it.
 inline model::Raster thinned_for(const View& view, const model::Raster& raster) {
   return thinned(raster, {view.middle_of(-1, view.height), view.middle_of(view.width, -1)},
@@ -49,9 +46,9 @@ inline model::Raster thinned_for(const View& view, const model::Raster& raster) 
 
 /// Visits the patches of a row from `left` to `right`, on the plane that gives `hit` at `origin`.
 template <typename Visit>
-void sample_span(const View& view, int grain, int row, double left, double right, model::Point origin, verify::Hit hit,
+void sample_span(const View& view, int grain, int row, double left, double right, model::Point origin, model::Hit hit,
                  Visit visit) {
-  const verify::Hit plane = hit;
+  const model::Hit plane = hit;
   const int end = clamped_floor(right + 0.5, view.width);
   const int step = plane.gradient.x == 0 ? view.width : grain;
   for (Patch patch{0, clamped_floor(left + 0.5, view.width), row, row + 1}; patch.end_column < end;) {
@@ -80,11 +77,11 @@ template <typename Visit>
 void sample_mesh(const View& view, int grain, const model::Mesh& mesh, Visit visit) {
   std::vector<std::optional<double>> first_crossings(static_cast<std::size_t>(view.height));  // A row has two or none.
   for (const model::Face& face : mesh.faces) {
-    const verify::Triangle corners = corners_of(mesh, face);
-    if (verify::is_wall(corners)) continue;
-    const model::Point3 normal = verify::normal_of(corners);
-    const verify::Hit hit{
-        corners[0].z, {-normal.x / normal.z, -normal.y / normal.z}, 0, face.part, verify::faces_up(face, normal)};
+    const model::Triangle corners = corners_of(mesh, face);
+    if (model::is_wall(corners)) continue;
+    const model::Point3 normal = model::normal_of(corners);
+    const model::Hit hit{
+        corners[0].z, {-normal.x / normal.z, -normal.y / normal.z}, 0, face.part, face.faces_up(normal.z > 0)};
     const auto cross = [&](int row, double x) {
       std::optional<double>& first = first_crossings[static_cast<std::size_t>(row)];
       if (first) sample_span(view, grain, row, std::min(*first, x), std::max(*first, x), corners[0].plan(), hit, visit);
@@ -101,7 +98,10 @@ template <typename Visit>
 void sample_heightmap(const View& view, int grain, const model::Surface& surface, Visit visit) {
   model::Surface thin{.kind = surface.kind};
   if (surface.heights.is_large()) thin.heights = thinned_for(view, surface.heights);
-  const verify::IndexedSurface sheet(surface.heights.is_large() ? thin : surface, 0, 0);
+  const model::Surface& sheet = surface.heights.is_large() ? thin : surface;
+  const auto pixel_at = [](const model::Raster& raster, std::uint32_t column, std::uint32_t row) {
+    return raster.values[raster.all().index_of(column, row)];
+  };
   model::Bounds bounds;
   bounds.add(surface.extent.outline);
   const Patch all = Patch::in(view, bounds);
@@ -115,7 +115,8 @@ void sample_heightmap(const View& view, int grain, const model::Surface& surface
     const int row = all.first_row + static_cast<int>(i) * side;
     for (int column = all.first_column; column < all.end_column; column += side) {
       const Patch patch{column, std::min(column + side, all.end_column), row, std::min(row + side, all.end_row)};
-      if (const std::optional<verify::Hit> hit = sheet.nearest(patch.middle(view), 0)) visit(patch, *hit);
+      if (const std::optional<model::Hit> hit = hit_on_heightmap(sheet, patch.middle(view), pixel_at))
+        visit(patch, *hit);
     }
   });
 }

@@ -29,7 +29,7 @@ std::vector<Level> find_levels(const model::Scene& scene, const model::Bounds& b
   std::vector<std::vector<double>> stacks(view.index_of(0, view.height));
   std::vector<std::vector<double>> undersides(stacks.size());
   for (const model::Surface& surface : scene.surfaces) {
-    sample_ground(view, 1, surface, [&](const Patch& patch, const verify::Hit& hit) {
+    sample_ground(view, 1, surface, [&](const Patch& patch, const model::Hit& hit) {
       patch.for_each(
           [&](int column, int row) { (hit.up ? stacks : undersides)[view.index_of(column, row)].push_back(hit.z); });
     });
@@ -78,9 +78,9 @@ void for_each_wall(const model::Scene& scene, const Level& level,
         visit({rim.from.plan(), rim.to.plan()});
     }
     for (const model::Face& face : mesh.faces) {
-      const verify::Triangle corners = corners_of(mesh, face);
+      const model::Triangle corners = corners_of(mesh, face);
       const auto [low, high] = std::ranges::minmax(corners, {}, &model::Point3::z);
-      if (verify::is_wall(corners) && (!level.is_one_of_several() || (low.z < cut && high.z > cut)))
+      if (model::is_wall(corners) && (!level.is_one_of_several() || (low.z < cut && high.z > cut)))
         visit({corners[0].plan(), corners[1].plan(), corners[2].plan()});
     }
   }

@@ -8,8 +8,8 @@
 namespace strew::preview {
 namespace {
 
+using model::Hit;
 using model::Point;
-using verify::Hit;
 
 constexpr int kGrain = 3;  // In pixels. Shading changes too slowly for it to show.
 
@@ -71,7 +71,7 @@ PageBuffer<Top> tops_of(const View& view, const model::Scene& scene, const Level
     sample_ground(view, kGrain, surface, [&](const Patch& patch, const Hit& hit) {
       if (hit.z < level.band.min || hit.z >= level.band.max) return;
       const double light =
-          (1 + 0.7 * (hit.gradient.x - hit.gradient.y)) / std::sqrt(1 + verify::dot(hit.gradient, hit.gradient)) - 1;
+          (1 + 0.7 * (hit.gradient.x - hit.gradient.y)) / std::sqrt(1 + model::dot(hit.gradient, hit.gradient)) - 1;
       const Top top{static_cast<float>(hit.z), static_cast<std::int16_t>(static_cast<float>(light) * Top::kLightSteps),
                     looks.of_part(hit.part)};
       const bool by_class = top.look == Look::kPlain && looks.has_classes();
