@@ -14,9 +14,9 @@ namespace strew::test {
 namespace {
 
 using seating::Guest;
-using seating::Obstacle;
 using seating::Seat;
 using seating::Table;
+using seating::WhyUnseated;
 using SeatList = std::vector<Seat>;
 using Members = std::vector<std::size_t>;
 
@@ -103,7 +103,7 @@ testing::AssertionResult keeps_the_rules(const Banquet& banquet, const SeatList&
   if (seats.size() != banquet.guests.size()) return testing::AssertionFailure() << "not one seat per guest";
   std::set<std::pair<int, int>> taken;
   for (const Seat& seat : seats) {
-    if ((seat.table >= 0) != (seat.why_not == Obstacle::kNone)) return testing::AssertionFailure() << "no reason";
+    if ((seat.table >= 0) != (seat.why_not == WhyUnseated::kNone)) return testing::AssertionFailure() << "no reason";
     if (seat.table >= 0 && !taken.emplace(seat.table, seat.seat).second)
       return testing::AssertionFailure() << "two in one seat";
   }
@@ -115,7 +115,7 @@ testing::AssertionResult keeps_the_rules(const Banquet& banquet, const SeatList&
 }
 
 /// What keeps an unseated party out, by trying it at every table. `kNone` if nothing does.
-Obstacle obstacle_by_trial(const Banquet& banquet, const SeatList& seats, const Members& party) {
+WhyUnseated obstacle_by_trial(const Banquet& banquet, const SeatList& seats, const Members& party) {
   int pin = -1;
   for (const std::size_t g : party) pin = std::max(pin, banquet.guests[g].pin);
   bool any_seat = false;
@@ -127,11 +127,11 @@ Obstacle obstacle_by_trial(const Banquet& banquet, const SeatList& seats, const 
     any_run = true;
     SeatList trial = seats;
     for (const std::size_t g : party) trial[g].table = t;
-    if (keeps_pins_and_avoids(banquet, trial)) return Obstacle::kNone;
+    if (keeps_pins_and_avoids(banquet, trial)) return WhyUnseated::kNone;
   }
-  if (any_run) return Obstacle::kAvoid;
-  if (pin >= 0) return Obstacle::kPin;
-  return any_seat ? Obstacle::kLink : Obstacle::kFull;
+  if (any_run) return WhyUnseated::kAvoid;
+  if (pin >= 0) return WhyUnseated::kPin;
+  return any_seat ? WhyUnseated::kLink : WhyUnseated::kFull;
 }
 
 /// Anything goes: blocked seats, open tables, links that mix groups, pins and avoids.
@@ -250,7 +250,7 @@ std::map<int, int> guests_by_table(const Banquet& banquet, const SeatList& seats
 }
 
 TEST(Seating, KeepsTheHardRulesAndGivesTheTrueReasonForEachRefusal) {
-  std::map<Obstacle, int> seen;
+  std::map<WhyUnseated, int> seen;
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     Draws draws(seed);
     const std::size_t tables = 1 + draws.below(6);
@@ -259,12 +259,12 @@ TEST(Seating, KeepsTheHardRulesAndGivesTheTrueReasonForEachRefusal) {
     ASSERT_TRUE(keeps_the_rules(banquet, seats)) << "seed " << seed;
     for (const Members& party : parties_of(banquet)) {
       if (seats[party[0]].table >= 0) continue;
-      const Obstacle expected = obstacle_by_trial(banquet, seats, party);
+      const WhyUnseated expected = obstacle_by_trial(banquet, seats, party);
       for (const std::size_t g : party) EXPECT_EQ(seats[g].why_not, expected) << "seed " << seed;
       ++seen[expected];
     }
   }
-  for (const Obstacle why : {Obstacle::kFull, Obstacle::kLink, Obstacle::kAvoid, Obstacle::kPin})
+  for (const WhyUnseated why : {WhyUnseated::kFull, WhyUnseated::kLink, WhyUnseated::kAvoid, WhyUnseated::kPin})
     EXPECT_GT(seen[why], 0);
 }
 
@@ -273,7 +273,7 @@ TEST(Seating, LinksWrapOnlyAtClosedTablesAndNeverSpanABlockedSeat) {
   banquet.add_guests(3, {.link = 0});
   EXPECT_EQ(seated(banquet.assign()), 3U);
   banquet.tables[0].closed = false;
-  EXPECT_EQ(banquet.assign(), SeatList(3, {-1, -1, Obstacle::kLink}));
+  EXPECT_EQ(banquet.assign(), SeatList(3, {-1, -1, WhyUnseated::kLink}));
 }
 
 TEST(Seating, KeepsApartGuestsWhoAllAvoidEachOther) {
@@ -285,7 +285,7 @@ TEST(Seating, KeepsApartGuestsWhoAllAvoidEachOther) {
   }
   const SeatList seats = banquet.assign();
   EXPECT_TRUE(keeps_the_rules(banquet, seats));
-  EXPECT_EQ(std::ranges::count(seats, Obstacle::kAvoid, &Seat::why_not), 1);
+  EXPECT_EQ(std::ranges::count(seats, WhyUnseated::kAvoid, &Seat::why_not), 1);
 }
 
 TEST(Seating, APinnedGuestKeepsTheirSeatThoughAGroupWouldGainByIt) {
@@ -409,9 +409,9 @@ TEST(Seating, TakesEmptyAndLopsidedProblems) {
   EXPECT_TRUE(Banquet().assign().empty());
   EXPECT_EQ(Banquet().score({}), 0);
   EXPECT_TRUE((Banquet{{{0, 0, {true}}}, {}}.assign().empty()));
-  EXPECT_EQ((Banquet{{}, {{}}}.assign()), SeatList(1, {-1, -1, Obstacle::kFull}));
+  EXPECT_EQ((Banquet{{}, {{}}}.assign()), SeatList(1, {-1, -1, WhyUnseated::kFull}));
   EXPECT_EQ((Banquet{{{0, 0, {}}, {0, 0, {false}}}, {{}, {.pin = 1}}}.assign()),
-            (SeatList{{-1, -1, Obstacle::kFull}, {-1, -1, Obstacle::kPin}}));
+            (SeatList{{-1, -1, WhyUnseated::kFull}, {-1, -1, WhyUnseated::kPin}}));
   for (const std::size_t tables : {1U, 30U}) {
     for (const int group : {-1, 0}) {
       Banquet banquet;

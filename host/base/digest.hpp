@@ -7,7 +7,7 @@
 
 namespace strew {
 
-/// XXH3, 128 bits, in hexadecimal. It finds accidents, not forgeries.
+/// XXH3, 128 bits, in hexadecimal. The digest finds accidents, not forgeries.
 std::string digest_of(std::string_view bytes);
 
 /// XXH3, 64 bits.
@@ -35,7 +35,7 @@ class ChunkedDigest {
  public:
   void add(std::string_view bytes);
 
-  /// Of all that has been added.
+  /// The digest of all the bytes added so far.
   std::string finish() const;
 
  private:

@@ -6,7 +6,7 @@
 
 namespace strew {
 
-/// The threads that the options allow, at the caller's pace and heeding their stop token.
+/// Runs work on the threads that the options allow, behind the caller's cancel gate or one for the options' stop token.
 class ExecutionContext {
  public:
   explicit ExecutionContext(const Options& options)

@@ -6,7 +6,7 @@ namespace strew {
 
 constexpr std::string_view kVersion = STREW_VERSION;
 
-/// Of scene files and output folders.
+/// The version of the format of scene files and output folders.
 constexpr int kFormat = 1;
 
 /// Rises whenever a release changes what a seed gives.

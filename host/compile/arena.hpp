@@ -9,7 +9,7 @@
 
 namespace strew::compile {
 
-/// Of an array that outlives the view.
+/// The array must outlive the view.
 template <typename Array>
 rules::Span<typename Array::value_type> view_of(const Array& array) {
   return {array.data(), static_cast<std::uint32_t>(array.size())};
@@ -43,7 +43,7 @@ class Arena {
   /// Keeps the other's arrays alive too.
   void share(const Arena& other) { arrays_.insert(arrays_.end(), other.arrays_.begin(), other.arrays_.end()); }
 
-  /// Of its own arrays.
+  /// The memory of this arena's own arrays, without those that it shares.
   std::size_t bytes() const { return bytes_; }
 
  private:

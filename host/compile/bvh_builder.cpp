@@ -15,7 +15,7 @@ using Stop = MortonOrder::Stop;
 
 constexpr std::size_t kLeafItems = 4;
 
-/// Up to this many are sorted by comparing.
+/// Up to this many stops are sorted by comparison, and more by radix.
 constexpr std::size_t kFewStops = 40;
 
 /// Moves bit i of the low 32 to bit 2i.
@@ -27,7 +27,8 @@ std::uint64_t spread(std::uint64_t bits) {
   return (bits | (bits << 1)) & 0x5555555555555555;
 }
 
-/// By the highest eight bits in which the codes differ, and so on down. Equal ones stay in order of index.
+/// Most-significant-digit radix sort, from the highest eight bits in which the codes differ. Equal codes stay in order
+/// of index.
 void sort_stops(std::span<Stop> stops, std::span<Stop> spare) {
   if (stops.size() <= kFewStops) {
     std::ranges::sort(stops, {}, [](const Stop& stop) { return std::pair(stop.code, stop.index); });
@@ -51,7 +52,7 @@ void sort_stops(std::span<Stop> stops, std::span<Stop> spare) {
                   });
 }
 
-/// How many go to the first child.
+/// How many of the stops go to the first child.
 std::size_t split_of(std::span<const Stop> stops) {
   const std::uint64_t bit = std::bit_floor(stops.front().code ^ stops.back().code);
   if (bit == 0) return stops.size() / 2;
@@ -71,7 +72,7 @@ void for_both_halves(std::span<const Stop> stops, std::size_t split, Visit visit
   }
 }
 
-/// A tree is laid out twice: first its shape, and then its boxes, once each subtree knows where its nodes go.
+/// A BVH is laid out twice: first its shape, and then its boxes, once each subtree knows where its nodes go.
 class BvhWriter {
  public:
   BvhWriter(std::span<const Stop> stops, const MortonOrder::BoxAt& box_along)
@@ -110,7 +111,7 @@ class BvhWriter {
  private:
   struct Fork {
     std::uint32_t split = 0;
-    std::uint32_t first_nodes = 0;  // Of the first child's subtree.
+    std::uint32_t first_nodes = 0;  // The size of the first child's subtree.
   };
 
   std::uint32_t first_of(std::span<const Stop> stops) const {

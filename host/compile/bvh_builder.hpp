@@ -7,8 +7,9 @@
 
 namespace strew::compile {
 
-/// Boxes in order along a Morton curve, and the tree that splitting it gives (Lauterbach and others, "Fast BVH
-/// construction on GPUs", 2009). Threads share the work on a large one, and ask for boxes side by side.
+/// Linear BVH: boxes in order along a Morton curve, and the hierarchy that splitting the curve gives (Lauterbach and
+/// others, "Fast BVH construction on GPUs", 2009). Threads share the work on a large BVH, and ask for boxes side by
+/// side.
 class MortonOrder {
  public:
   using BoxAt = std::function<rules::Box(std::size_t)>;
@@ -25,14 +26,14 @@ class MortonOrder {
   /// Which box comes i-th.
   std::uint32_t operator[](std::size_t i) const { return stops_[i].index; }
 
-  /// `box_along(i)` is that of the i-th along the curve.
+  /// `box_along(i)` is the i-th box along the curve.
   PageBuffer<rules::BvhNode> nodes(const BoxAt& box_along) const;
 
  private:
   PageBuffer<Stop> stops_;
 };
 
-/// Of `item_at(i)` for each i below `count`. `place_of(i)` says roughly where that is, without having to make it.
+/// A BVH of `item_at(i)` for each i below `count`. `place_of(i)` says roughly where the item is, without making it.
 template <typename ItemAt, typename BoxOf>
 auto build_bvh(Arena& arena, std::size_t count, const MortonOrder::BoxAt& place_of, ItemAt item_at, BoxOf box_of) {
   using Item = std::invoke_result_t<ItemAt, std::size_t>;

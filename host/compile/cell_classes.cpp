@@ -23,7 +23,7 @@ using rules::Reason;
 /// One task works through a quadtree this many levels deep.
 constexpr int kTaskLevels = 6;
 
-constexpr std::uint16_t kGroundBits = GroundClass().looks;
+constexpr std::uint16_t kGroundBits = GroundClass().tests;
 
 /// The faces or pixels that are worth reading to spare one slot its exact tests.
 constexpr double kEffortPerSlot = 12;
@@ -31,14 +31,14 @@ constexpr double kMaxMaskPixels = 256;
 
 /// What a square hands down to its quarters.
 struct Knowledge {
-  std::uint16_t looks = CellClass::kTestAll;
-  std::uint16_t open = CellClass::kTestAll;  // The looks that a smaller square might spare.
+  std::uint16_t tests = CellClass::kTestAll;
+  std::uint16_t open = CellClass::kTestAll;  // The tests that a smaller square might spare.
   Reason sure = Reason::kNone;
   float lean = 0;
   bool on_bad_ground = false;
 
   void note(Known known, std::uint16_t bit, Reason reason) {
-    if (known == Known::kKept) looks &= static_cast<std::uint16_t>(~bit);
+    if (known == Known::kKept) tests &= static_cast<std::uint16_t>(~bit);
     if (known != Known::kNothing) open &= static_cast<std::uint16_t>(~bit);
     if (known == Known::kBroken) sure = sure == Reason::kNone ? reason : std::min(sure, reason);
   }
@@ -51,18 +51,18 @@ struct Canvas {
   std::vector<std::uint8_t> leans;
   std::vector<std::uint32_t> first_clear;
   std::vector<std::uint64_t> clear;
-  double effort = 0;      // For one square.
+  double effort = 0;      // The faces or pixels that are worth reading for one square.
   bool own_zones = true;  // Each pivot lies in the zone that it has to keep to, if it lies in any.
   bool classifies_ground = false;
 };
 
-/// One task's.
+/// Classifies one quadtree of squares, from the largest down. Each task has its own classifier.
 class CellClassifier {
  public:
-  CellClassifier(const rules::Layer& layer, const StaticClassifier& static_constraints, const FineClassifier& fine,
+  CellClassifier(const rules::Layer& layer, const StaticClassifier& static_classifier, const FineClassifier& fine,
                  Canvas& canvas)
       : layer_(&layer),
-        static_constraints_(&static_constraints),
+        static_classifier_(&static_classifier),
         fine_(&fine),
         canvas_(&canvas),
         ground_(layer, canvas.grid.largest_radius, canvas.effort),
@@ -79,7 +79,7 @@ class CellClassifier {
     return known;
   }
 
-  /// Paints the 2^level by 2^level squares from this one, looking only at what `known` leaves open.
+  /// Paints the 2^level by 2^level squares from this column and row, judging only the tests that `known` leaves open.
   void paint(std::uint32_t column, std::uint32_t row, int level, Knowledge known) {
     const rules::CellClassGrid& grid = canvas_->grid;
     if (column >= grid.columns || row >= grid.rows) return;
@@ -89,7 +89,7 @@ class CellClassifier {
     const Box box = rules::box_about(middle, half + 1);
     Square square{{.at = middle},
                   std::numbers::sqrt2_v<float> * StaticClassifier::kLeeway * rules::to_units<float>({half + 1, 0}).x};
-    if ((known.open & CellClass::kTestZone) != 0 && static_constraints_->is_outside_zones(square)) {
+    if ((known.open & CellClass::kTestZone) != 0 && static_classifier_->is_outside_zones(square)) {
       fill(canvas_->cell_classes, column, row, level, std::array{CellClass{CellClass::breaks(Reason::kZone)}});
       return;
     }
@@ -99,7 +99,7 @@ class CellClassifier {
     square.radius = grid.largest_radius + known.lean * layer_->extremes.axis;
     const std::uint16_t by_parts = level == 0 ? grid.refined_tests : 0;
     const NearParts near = refine_static(square, by_parts, known);
-    if (known.sure == Reason::kNone) keep_parts(row * grid.columns + column, known.looks & by_parts, near);
+    if (known.sure == Reason::kNone) keep_parts(row * grid.columns + column, known.tests & by_parts, near);
     if (level > 0 && (known.open & (known.sure == Reason::kNone ? CellClass::kTestAll : kGroundBits)) != 0) {
       const std::uint32_t step = 1U << (level - 1);
       for (std::uint32_t i = 0; i < 4; ++i) paint(column + i % 2 * step, row + i / 2 * step, level - 1, known);
@@ -109,10 +109,10 @@ class CellClassifier {
       fill(canvas_->leans, column, row, level, std::array{static_cast<std::uint8_t>(std::ceil(255 * known.lean))});
     if (!known.on_bad_ground) max_lean_ = std::max(max_lean_, known.lean);
     fill(canvas_->cell_classes, column, row, level,
-         std::array{CellClass{static_cast<std::uint16_t>(known.looks | CellClass::breaks(known.sure))}});
+         std::array{CellClass{static_cast<std::uint16_t>(known.tests | CellClass::breaks(known.sure))}});
   }
 
-  /// One task at a time.
+  /// Appends this task's masks to the grid's. Only one task may call this at a time.
   void hand_in_parts() const {
     for (const auto& [square, first] : cut_squares_)
       canvas_->first_clear[square] = static_cast<std::uint32_t>(canvas_->clear.size() + first);
@@ -123,12 +123,12 @@ class CellClassifier {
   bool all_even() const { return all_even_; }
 
  private:
-  /// By the number of a look's bit: the parts of a square where its rule may be broken.
+  /// By the number of a test's bit: the parts of a square where its rule may be broken.
   using NearParts = std::array<std::uint64_t, CellClass::kTestBits>;
 
-  void keep_parts(std::uint32_t square, std::uint32_t looks, const NearParts& near) {
-    if (looks != 0) cut_squares_.emplace_back(square, clear_.size());
-    for (; looks != 0; looks &= looks - 1) clear_.push_back(~near[static_cast<std::size_t>(std::countr_zero(looks))]);
+  void keep_parts(std::uint32_t square, std::uint32_t tests, const NearParts& near) {
+    if (tests != 0) cut_squares_.emplace_back(square, clear_.size());
+    for (; tests != 0; tests &= tests - 1) clear_.push_back(~near[static_cast<std::size_t>(std::countr_zero(tests))]);
   }
 
   /// Each square has as many items as `values`.
@@ -142,10 +142,10 @@ class CellClassifier {
     }
   }
 
-  /// True if that is all that will be known of the ground.
+  /// True if smaller squares will tell no more about the ground.
   bool refine_ground(const Box& box, bool smallest, Knowledge& known) {
-    const GroundClass cell_class = ground_.classify(box, smallest, known.looks, floors_);
-    known.looks &= static_cast<std::uint16_t>(cell_class.looks | ~kGroundBits);
+    const GroundClass cell_class = ground_.classify(box, smallest, known.tests, floors_);
+    known.tests &= static_cast<std::uint16_t>(cell_class.tests | ~kGroundBits);
     known.lean = std::min(known.lean, cell_class.lean);
     if (cell_class.broken != Reason::kNone) {
       known.note(Known::kBroken, 0, cell_class.broken);
@@ -171,25 +171,25 @@ class CellClassifier {
   NearParts refine_static(const Square& square, std::uint16_t by_parts, Knowledge& known) const {
     NearParts near{};
     // Only a rule that reaches every part can be broken all over the square.
-    const auto judge = [&](std::uint16_t look, auto parts_near, auto judge_whole) {
-      if ((by_parts & look) == 0) return judge_whole();
+    const auto judge = [&](std::uint16_t test, auto parts_near, auto judge_whole) {
+      if ((by_parts & test) == 0) return judge_whole();
       const std::uint64_t own = parts_near();
-      near[static_cast<std::size_t>(std::countr_zero(look))] |= own;
+      near[static_cast<std::size_t>(std::countr_zero(test))] |= own;
       return own == 0 ? Known::kKept : ~own == 0 ? judge_whole() : Known::kNothing;
     };
     if (known.sure != Reason::kNone) return near;
-    const auto is_deep = [&] { return static_constraints_->is_deep_in_zone(square) ? Known::kKept : Known::kNothing; };
+    const auto is_deep = [&] { return static_classifier_->is_deep_in_zone(square) ? Known::kKept : Known::kNothing; };
     if ((known.open & CellClass::kTestZone) != 0 &&
         judge(
-            CellClass::kTestZone, [&] { return fine_->near_zone_edge(static_constraints_->outlines(), square); },
+            CellClass::kTestZone, [&] { return fine_->near_zone_edge(static_classifier_->outlines(), square); },
             is_deep) == Known::kKept) {
       known.open &= ~CellClass::kTestZone;
-      if (canvas_->own_zones) known.looks &= ~CellClass::kTestZone;
+      if (canvas_->own_zones) known.tests &= ~CellClass::kTestZone;
     }
     if ((known.open & CellClass::kTestContext) != 0) {
       const Known rule = judge(
           CellClass::kTestContext, [&] { return fine_->near_landmark(square); },
-          [&] { return static_constraints_->judge_context(square); });
+          [&] { return static_classifier_->judge_context(square); });
       known.note(rule, CellClass::kTestContext, Reason::kContext);
     }
     if (known.sure != Reason::kNone) return near;
@@ -201,7 +201,7 @@ class CellClassifier {
       if ((known.open & CellClass::proximity_test(i)) == 0) continue;
       const Known rule = judge(
           CellClass::proximity_test(i), [&] { return fine_->near_target(proximities[i], square); },
-          [&] { return static_constraints_->judge(proximities[i], square); });
+          [&] { return static_classifier_->judge(proximities[i], square); });
       if (rule == Known::kNothing) unknown |= CellClass::proximity_test(i);
       if (rule != Known::kBroken) continue;
       known.sure = proximities[i].reason;
@@ -212,18 +212,18 @@ class CellClassifier {
   }
 
   const rules::Layer* layer_;
-  const StaticClassifier* static_constraints_;
+  const StaticClassifier* static_classifier_;
   const FineClassifier* fine_;
   Canvas* canvas_;
   GroundClassifier ground_;
-  std::vector<FloorClass> floors_;  // Of the square at hand.
+  std::vector<FloorClass> floors_;  // The floor classes of the square at hand.
   std::vector<std::uint64_t> clear_;
   std::vector<std::pair<std::uint32_t, std::size_t>> cut_squares_;  // Each with its first mask in `clear_`.
   float max_lean_ = 0;
   bool all_even_ = true;
 };
 
-/// Holds every legal pivot. A listed one may lie on its zone's outline.
+/// Holds every legal pivot. A listed point may lie on its zone's outline.
 Box bounds_of_draws(const rules::Layer& layer) {
   const Box zones = zone_bounds(layer.static_constraints).value_or(kNoBox);
   if (draws_from_zone(layer.slots)) return zones;
@@ -280,7 +280,7 @@ CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const LayerB
   const Box bounds = bounds_of_draws(layer);
   if (is_empty(bounds)) return result;
   const bool own_zones = layer.static_constraints.zones.size <= 1 || (draws_from_zone(layer.slots) && !packed);
-  const std::uint16_t refined_tests = looks_for_parts(layer, own_zones);
+  const std::uint16_t refined_tests = tests_for_parts(layer, own_zones);
   Canvas canvas{.grid = grid_over(layer, bounds, squares_wanted(layer, outlines, refined_tests != 0)),
                 .cell_classes = {},
                 .floors = {},
@@ -298,7 +298,7 @@ CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const LayerB
   if (has_floors) canvas.floors.resize(canvas.cell_classes.size() * grid.levels);
   if (wants_leans(layer)) canvas.leans.resize(canvas.cell_classes.size(), 255);
 
-  const StaticClassifier static_constraints(layer, outlines);
+  const StaticClassifier static_classifier(layer, outlines);
   const FineClassifier fine(layer, rules::to_units<float>({std::int64_t{1} << grid.shift, 0}).x);
   grid.refined_tests = refined_tests;
   if (grid.refined_tests != 0) canvas.first_clear.resize(canvas.cell_classes.size(), rules::kNoSquare);
@@ -307,7 +307,7 @@ CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const LayerB
   std::mutex result_mutex;
   const std::size_t tasks_across = chunk_count(grid.columns, 1U << kTaskLevels);
   parallel_for(tasks_across * chunk_count(grid.rows, 1U << kTaskLevels), [&](std::size_t task) {
-    CellClassifier painter(layer, static_constraints, fine, canvas);
+    CellClassifier painter(layer, static_classifier, fine, canvas);
     painter.paint(static_cast<std::uint32_t>(task % tasks_across) << kTaskLevels,
                   static_cast<std::uint32_t>(task / tasks_across) << kTaskLevels, kTaskLevels, painter.at_first());
     const std::scoped_lock lock(result_mutex);

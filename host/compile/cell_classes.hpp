@@ -6,7 +6,7 @@ namespace strew::compile {
 
 struct CellClasses {
   rules::CellClassGrid grid;
-  float max_lean = 0;      // Of any legal draw.
+  float max_lean = 0;      // No legal draw leans more.
   bool one_level = false;  // Any two legal draws in reach of each other are on the same level.
 };
 

@@ -20,7 +20,7 @@ struct Family {
   rules::Anchor anchor;
   const rules::Anchor* support = nullptr;
   rules::Angle yaw = 0;
-  std::size_t listed = 0;  // Which of the layer's parents it is in.
+  std::size_t listed = 0;  // Which of the layer's parent layers the parent is in.
 };
 
 int bits_for(std::uint64_t count) { return static_cast<int>(std::bit_width(std::max<std::uint64_t>(count, 1) - 1)); }
@@ -38,14 +38,15 @@ std::uint64_t narrowed(std::uint64_t id, IdLayout from, int coordinate_bits) {
   return (place << from.low_bits) | (id % (1ULL << from.low_bits));
 }
 
-/// Its coordinates have fewer than one bit if there is no room.
+/// The layout of children's ids. `coordinate_bits` is below 1 if the ids cannot hold any coordinates.
 IdLayout layout_below(IdLayout parent, int own_bits, int list_bits) {
   return {std::min(parent.coordinate_bits, (kIdBits - list_bits - own_bits - parent.low_bits) / 2),
           parent.low_bits + own_bits};
 }
 
-/// A child's id is its parent's with its own number below, and which of several layers that is in above. Room for both
-/// comes out of the parent's coordinates, so that the ids of a world's children are as local as their parents'.
+/// A child's id is its parent's with its own number below, and above it which of several layers the parent is in. The
+/// bits for both come out of the parent's coordinates, so that the ids of a world's children are as local as their
+/// parents'.
 IdLayout number_families(const model::Layer& layer, const EarlierLayers& earlier, std::uint64_t max,
                          std::vector<Family>& families) {
   const int own_bits = bits_for(max);
@@ -138,7 +139,7 @@ std::vector<rules::Site> seats_of(const model::Scene& scene, const std::vector<F
   return sites;
 }
 
-/// With no parent to share a `total` among, every one of it is asked for, and has nowhere to go.
+/// With no parent to share a `total` among, every child is still asked for, and has nowhere to go.
 IdLayout refuse_orphans(Arena& arena, std::uint64_t total, rules::Slots& slots) {
   std::vector<rules::Site> sites(total, nowhere());
   for (std::size_t i = 0; i < sites.size(); ++i) sites[i].id = i;

@@ -4,10 +4,10 @@
 
 namespace strew::compile {
 
-/// The most that any one parent has. Not for a `total`.
+/// The most children that any one parent has. The layer must not share a `total`.
 std::uint64_t max_children(const model::Scene& scene, const model::Layer& layer);
 
-/// Of a local layer.
+/// The layout of a local layer's ids.
 IdLayout local_ids(const model::Scene& scene, std::size_t index);
 
 /// Sets the anchors, and the count or the seats, for the parents in `homes`. Returns the layout of the layer's ids.

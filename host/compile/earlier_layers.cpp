@@ -104,7 +104,7 @@ void EarlierLayers::record_parents(std::size_t index, const rules::Layer& layer,
   });
 }
 
-/// Then none of them is ever solved again, which would need the solids before it apart from those after.
+/// True if no layer up to this one will be solved again. Solving one again would need the earlier solids unmerged.
 bool EarlierLayers::all_are_final_up_to(std::size_t index) const {
   for (std::size_t i = 0; i <= index; ++i) {
     if (!records_[i].lasting && plan_->localities()[i].needs.any()) return false;
@@ -119,7 +119,7 @@ void EarlierLayers::record_bodies(std::size_t index, const rules::Layer& layer, 
   if (own.needs.named || !record.merged) record.bodies = index_bodies(layer, placements, {});
   if (!record.merged) return;
 
-  // Trees of like size are merged, so that neither a query nor the rebuilding grows with the number of layers (Bentley
+  // BVHs of like size are merged, so that neither a query nor the rebuilding grows with the number of layers (Bentley
   // and Saxe, 1980).
   std::vector<Bodies>& solids = own.footprints ? solid_footprints_ : solid_points_;
   std::size_t kept = solids.size();

@@ -25,14 +25,14 @@ inline rules::Body body_for_later(const rules::Layer& layer, const rules::DrawnC
                                                  : rules::body_of(layer, drawn);
 }
 
-/// What keeping one object takes.
+/// The memory that keeping one object for later layers takes.
 inline std::size_t bytes_per_record(Needs needs) {
   const std::size_t bvhs = (needs.solid ? 1U : 0U) + (needs.named ? 1U : 0U);
   constexpr std::size_t kIndex = sizeof(rules::BvhNode) + sizeof(rules::NodeRun);  // 0.7 nodes and up to 2.8 runs.
   return bvhs * (sizeof(rules::Body) + kIndex) + (needs.parent ? 2 * sizeof(rules::Anchor) : 0);
 }
 
-/// What later layers need to know of those that are placed, or of the parts of them that are.
+/// What later layers need to know of the layers, or parts of layers, that are already placed.
 class EarlierLayers {
  public:
   struct Bodies {
@@ -40,13 +40,13 @@ class EarlierLayers {
     rules::Bvh<rules::Body> bvh;
   };
 
-  /// A layer's objects as parents. Those that stand on something have it at the same index of `supports`.
+  /// A layer's objects as parents. A parent that stands on an object has that object at the same index of `supports`.
   struct Parents {
     std::vector<rules::Anchor> anchors;
     std::vector<rules::Anchor> supports;
     std::vector<rules::Angle> yaws;
     IdLayout ids;
-    bool local = false;  // Each exists whatever lies far from it.
+    bool local = false;  // Each parent exists whatever lies far from it.
   };
 
   explicit EarlierLayers(const ScenePlan& plan) : plan_(&plan), records_(plan.localities().size()) {}
@@ -57,21 +57,21 @@ class EarlierLayers {
   void forget(std::size_t index);
   bool is_lasting(std::size_t index) const { return records_[index].lasting; }
 
-  /// Until `end_loans`, these stand in for what is recorded of a layer that is not lasting. They are nobody's kin.
+  /// Until `end_loans`, the bodies stand in for the record of a layer that is not lasting. They have no parents.
   void lend(std::size_t index, const std::vector<rules::Body>& bodies);
   void end_loans() { loans_.clear(); }
 
-  /// For a layer that `keep_away`, `within` or `face` names. The arena shares the tree.
+  /// The bodies of a layer that `keep_away`, `within` or `face` names. The arena shares the BVH.
   rules::Bvh<rules::Body> named(std::size_t index, Arena& arena) const;
   const Parents& parents(std::size_t index) const { return records_[index].parents; }
 
-  /// What the layer collides with, in a few trees. They may be merged later, so the arena shares them.
+  /// The bodies that the layer collides with, in a few BVHs. The BVHs may be merged later, so the arena shares them.
   std::vector<rules::Bvh<rules::Body>> solids_for(std::size_t index, Arena& arena, bool only_lasting = false) const;
 
   /// The parent of each parent, by serial number.
   const std::vector<std::uint32_t>& lineage() const { return lineage_; }
 
-  /// Of the lasting records.
+  /// The memory of the lasting records.
   std::size_t bytes() const { return lasting_bytes_; }
 
  private:
@@ -80,7 +80,7 @@ class EarlierLayers {
     Parents parents;
     std::uint32_t end_serial = 0;
     bool lasting = false;
-    bool merged = false;  // It is among the merged solids.
+    bool merged = false;  // The layer's bodies are among the merged solids.
   };
 
   const Bodies& bodies_of(std::size_t index) const;
@@ -97,7 +97,7 @@ class EarlierLayers {
   std::uint32_t serials_ = 0;
   std::size_t lasting_bytes_ = 0;
   std::vector<std::uint32_t> lineage_;
-  std::vector<Bodies> solid_footprints_;  // Merged, in trees of falling size.
+  std::vector<Bodies> solid_footprints_;  // Merged, in BVHs of falling size.
   std::vector<Bodies> solid_points_;
 };
 

@@ -8,7 +8,7 @@
 namespace strew::compile {
 namespace {
 
-/// A smaller tree is walked from its root as quickly.
+/// A smaller BVH is walked from its root as quickly.
 constexpr std::uint32_t kMinNodes = 32;
 
 constexpr double kSquaresPerNode = 4;
@@ -37,7 +37,7 @@ rules::Entrances finest_grid(rules::Span<rules::BvhNode> nodes) {
   return grid;
 }
 
-/// The order in which threads do this does not show.
+/// Widens the run to hold the node. Taking a minimum and a maximum gives the same in any order of threads.
 void widen(rules::NodeRun& run, std::uint32_t node) {
   const std::atomic_ref first(run.first);
   const std::atomic_ref end(run.end);

@@ -1,4 +1,4 @@
-// The grid by which short searches enter a tree.
+// The grid by which short searches enter a BVH.
 #pragma once
 
 #include <functional>
@@ -8,7 +8,7 @@
 
 namespace strew::compile {
 
-/// `box_of(i)` is that of the tree's i-th item.
+/// `box_of(i)` is the box of the BVH's i-th item.
 rules::Entrances find_entrances(Arena& arena, rules::Span<rules::BvhNode> nodes,
                                 const std::function<rules::Box(std::size_t)>& box_of);
 

@@ -15,7 +15,7 @@ model::Range<double> scales_of(const model::Layer& layer) {
   return scales;
 }
 
-/// Two of its objects whose floors are closer than this share a height. Negative if that is never sure.
+/// Two of the layer's objects whose floors are closer than this share a height. Negative if that is never sure.
 double sure_overlap(const model::Scene& scene, const model::Layer& layer) {
   if (layer.ground_constraints.align > 0 || layer.ground_constraints.embed || layer.assets.empty()) return -1;
   const model::Range<double> scales = scales_of(layer);

@@ -1,4 +1,4 @@
-// Bounds over a layer's objects and floors, for the hints and the broad phase. No placement depends on them.
+// Bounds over a layer's objects and floors, for the cell classes and the broad phase. No placement depends on them.
 #pragma once
 
 #include "host/model/scene.hpp"
@@ -6,10 +6,11 @@
 
 namespace strew::compile {
 
-/// Before any look at the ground: the leans are the most that the layer allows.
+/// The bounds before any ground is read: the leans are the most that the layer allows.
 rules::Extremes extremes_of(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled);
 
-/// For a layer that is `stacked`. `same_within` is infinite if no two of its objects can be on different levels.
+/// How the broad phase tells the levels of a `stacked` layer apart. `same_within` is infinite if no two of its objects
+/// can be on different levels.
 rules::Levels levels_of(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled);
 
 }  // namespace strew::compile

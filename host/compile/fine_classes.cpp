@@ -35,7 +35,7 @@ class PartMarks {
     });
   }
 
-  /// Takes it for the band about its line, within its bounds.
+  /// Takes the stroke for the band about its line, within its bounds.
   bool add_stroke(const rules::Stroke& stroke) {
     const rules::Vec<double> middle = rules::to_units<double>(middle_);
     const double reach = stroke.radius * double{StaticClassifier::kLeeway} + double{distance_};
@@ -54,8 +54,8 @@ class PartMarks {
     });
   }
 
-  /// The parts whose middles it holds, or misses by under half a part. Of a part that is near none of its region's
-  /// strokes, that tells whether it is inside.
+  /// Marks the parts whose middles the piece holds, or misses by under half a part. Of a part that is near none of its
+  /// region's strokes, the mark tells whether the part is inside.
   bool add_piece(const rules::Trapezoid& piece) {
     const rules::Vec<double> middle = rules::to_units<double>(middle_);
     const double bottom = piece.bottom - middle.y;
@@ -68,7 +68,7 @@ class PartMarks {
     });
   }
 
-  /// These two take the items whose owners `counts` accepts.
+  /// `add_strokes` and `add_interior` take the items whose owners `counts` accepts.
   template <typename Counts = rules::Everything>
   bool add_strokes(const rules::Region& region, Counts counts = {}) {
     return rules::any_stroke(region, middle_, search(),
@@ -91,7 +91,8 @@ class PartMarks {
     return static_cast<std::uint32_t>(static_cast<std::int32_t>(parts));
   }
 
-  /// Marks the rows between two offsets. `span_at` gives the offsets between which a row is marked, for its own.
+  /// Marks the rows between two offsets. `span_at` gives the offsets between which a row is marked, for that row's
+  /// offset.
   template <typename T, typename SpanAt>
   bool add_rows(T bottom, T top, SpanAt span_at) {
     std::uint64_t own = 0;
@@ -122,19 +123,19 @@ bool context_is_kept_far_from_landmarks(const rules::Layer& layer) {
 
 }  // namespace
 
-std::uint16_t looks_for_parts(const rules::Layer& layer, bool own_zones) {
-  std::uint16_t looks = 0;
+std::uint16_t tests_for_parts(const rules::Layer& layer, bool own_zones) {
+  std::uint16_t tests = 0;
   std::uint16_t within = 0;  // Late rules share a bit.
   for (std::uint32_t i = 0; i < layer.static_constraints.proximities.size; ++i)
-    (layer.static_constraints.proximities[i].reason == rules::Reason::kWithin ? within : looks) |=
+    (layer.static_constraints.proximities[i].reason == rules::Reason::kWithin ? within : tests) |=
         rules::CellClass::proximity_test(i);
-  looks &= static_cast<std::uint16_t>(~within);
+  tests &= static_cast<std::uint16_t>(~within);
   // A zone of few sides is as quickly tested in full.
   const auto has_many_sides = [](const rules::Zone& zone) { return !zone.outline.strokes.entrances.squares.empty(); };
   if (own_zones && std::ranges::any_of(layer.static_constraints.zones, has_many_sides))
-    looks |= rules::CellClass::kTestZone;
-  if (context_is_kept_far_from_landmarks(layer)) looks |= rules::CellClass::kTestContext;
-  return looks;
+    tests |= rules::CellClass::kTestZone;
+  if (context_is_kept_far_from_landmarks(layer)) tests |= rules::CellClass::kTestContext;
+  return tests;
 }
 
 std::uint64_t FineClassifier::near_target(const rules::Proximity& rule, const Square& square) const {

@@ -4,8 +4,8 @@
 
 namespace strew::compile {
 
-/// The surfaces as flat arrays. Small rasters stay in the scene, which must outlive this. Large ones have no data here:
-/// see `ground_about`.
+/// The surfaces as flat arrays. Small rasters stay in the scene, which must outlive the plan. Large rasters have no
+/// data here: see `ground_about`.
 struct GroundPlan {
   GroundPlan() = default;
   explicit GroundPlan(const model::Scene& scene);
@@ -21,7 +21,7 @@ bool has_large_rasters(const model::Scene& scene);
 /// The plan's ground, with large rasters holding every pixel that a look-up in `sight` can touch.
 rules::Ground ground_about(Arena& arena, const model::Scene& scene, const GroundPlan& plan, const Sight& sight);
 
-/// The memory that this takes for each square unit in sight, with every layer's mask.
+/// The memory that `ground_about` takes for each square unit in sight, with every layer's mask.
 double raster_bytes_per_area(const model::Scene& scene);
 
 /// An obstacle stands on the highest level plane that is not above its bottom, if there is one.

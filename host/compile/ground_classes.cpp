@@ -13,7 +13,8 @@ using rules::CellClass;
 using rules::FloorClass;
 using rules::Reason;
 
-/// For a square that can still be cut, so that each face and pixel is read only a few times on the way down.
+/// The most to read for a square that can still be cut, so that each face and pixel is read only a few times on the way
+/// down.
 constexpr double kFacesOfALargeSquare = 48;
 constexpr double kPixelsOfALargeSquare = 160;
 
@@ -59,7 +60,7 @@ GroundClassifier::GroundClassifier(const rules::Layer& layer, float radius, doub
       has_limits_(!keeps_limits(Sheet())),
       finder_(layer) {}
 
-/// Library trigonometry will do, since hints change no result.
+/// Library trigonometry will do, since cell classes change no result.
 float GroundClassifier::lean_at(double steepness) const {
   const double align = layer_->ground_constraints.grounding.align;
   if (align == 0) return 0;
@@ -128,7 +129,7 @@ bool GroundClassifier::breaks_limits(const Sheet& sheet, const Box& square) cons
           only_nogo_pixels(layer_->ground.surfaces[sheet.surface].classes, square));
 }
 
-/// The same sheet in `around_`.
+/// The sheet of `around_` that holds this sheet of `under_`, or null.
 const Sheet* GroundClassifier::wider(const Sheet& sheet) const {
   const auto found = std::ranges::find_if(
       around_, [&](const Sheet& other) { return other.surface == sheet.surface && sheet.low <= other.high; });
@@ -162,7 +163,7 @@ bool GroundClassifier::is_plain(const Sheet& sheet, const Box& around, double ra
   });
 }
 
-/// For a chosen sheet, or with null, for whichever a single level number may pick.
+/// `FloorClass::even` for a chosen sheet, or with null, for whichever sheet a single level number may pick.
 bool GroundClassifier::is_even(const Sheet* sheet) const {
   const auto within = static_cast<double>(layer_->levels.same_within);
   const double reach = 2 * kLeeway * static_cast<double>(layer_->hash.largest_radius);
@@ -183,7 +184,7 @@ bool GroundClassifier::is_even(const Sheet* sheet) const {
   return high - low <= within;
 }
 
-/// True if all is known.
+/// True if smaller squares would tell no more about the floors.
 bool GroundClassifier::fill_floors(bool constant, double radius, std::span<FloorClass> floors) const {
   const auto error = static_cast<double>(layer_->levels.error);
   bool known = true;
@@ -206,13 +207,13 @@ bool GroundClassifier::fill_floors(bool constant, double radius, std::span<Floor
   return known;
 }
 
-GroundClass GroundClassifier::classify(const Box& square, bool smallest, std::uint16_t looks,
+GroundClass GroundClassifier::classify(const Box& square, bool smallest, std::uint16_t tests,
                                        std::span<FloorClass> floors) {
   const rules::Layer& layer = *layer_;
   const bool alone = layer.ground.surfaces.size == 1 && floors.empty();
   find_sheets(square, smallest, !alone || has_limits_ || layer.ground_constraints.grounding.align > 0, under_);
   const bool constant = choose_sheets(square);
-  GroundClass cell_class{.looks = looks};
+  GroundClass cell_class{.tests = tests};
   bool any = false;
   bool all = constant && chosen_.size() == 1;  // Where there are several level numbers, a draw needs its own floor.
   bool broken = true;
@@ -231,29 +232,29 @@ GroundClass GroundClassifier::classify(const Box& square, bool smallest, std::ui
     std::ranges::fill(floors, FloorClass{.presence = FloorClass::Presence::kAbsent, .even = true});
     return {.broken = Reason::kNoGround, .settled = true};
   }
-  if (all) cell_class.looks &= ~CellClass::kTestFloor;
-  if (kept) cell_class.looks &= ~CellClass::kTestLimits;
+  if (all) cell_class.tests &= ~CellClass::kTestFloor;
+  if (kept) cell_class.tests &= ~CellClass::kTestLimits;
   if (broken) cell_class.broken = Reason::kAltitude;
 
   const double radius = static_cast<double>(radius_ + cell_class.lean * layer.extremes.axis) * kLeeway;
-  const double crowd = floors.empty() ? 0 : 2 * static_cast<double>(layer.hash.largest_radius);
+  const double pair_reach = floors.empty() ? 0 : 2 * static_cast<double>(layer.hash.largest_radius);
   const Box around =
-      grown(square, ticks_over(std::max(radius + static_cast<double>(layer.static_constraints.margin), crowd)));
+      grown(square, ticks_over(std::max(radius + static_cast<double>(layer.static_constraints.margin), pair_reach)));
   const bool limited = std::min(layer.ground_constraints.grounding.max_gap,
                                 layer.ground_constraints.grounding.max_sink) < rules::kInfinity;
-  const bool may_be_plain = constant && !broken && (looks & CellClass::kTestGround) != 0;
+  const bool may_be_plain = constant && !broken && (tests & CellClass::kTestGround) != 0;
   if (may_be_plain || !floors.empty()) find_sheets(around, smallest, !alone || limited, around_);
   if (may_be_plain && std::ranges::all_of(chosen_, [&](const Sheet* sheet) {
         return sheet == nullptr || is_plain(*sheet, around, radius, cell_class.lean);
       })) {
-    cell_class.looks &= ~CellClass::kTestGround;
+    cell_class.tests &= ~CellClass::kTestGround;
   }
   const bool floors_known = fill_floors(constant, radius, floors);
   const bool floor_settled =
       (constant && cell_class.lean - min_lean < kLeanTolerance) || (broken && (constant || layer.slots.redraws == 0));
   // Under such limits, smaller squares are seldom any plainer.
   const auto open = static_cast<std::uint16_t>(CellClass::kTestLimits | (limited ? 0 : CellClass::kTestGround));
-  cell_class.settled = floors_known && floor_settled && (broken || (cell_class.looks & open) == 0);
+  cell_class.settled = floors_known && floor_settled && (broken || (cell_class.tests & open) == 0);
   return cell_class;
 }
 

@@ -1,4 +1,4 @@
-// What the rules of the ground make of a whole square, told from bounds on its sheets.
+// What the ground constraints make of a whole square, told from bounds on its sheets.
 #pragma once
 
 #include <span>
@@ -7,11 +7,11 @@
 
 namespace strew::compile {
 
-/// For every draw in a square.
+/// What holds for every draw in a square.
 struct GroundClass {
-  std::uint16_t looks = rules::CellClass::kTestFloor | rules::CellClass::kTestGround | rules::CellClass::kTestLimits;
-  rules::Reason broken = rules::Reason::kNone;  // This rule or an earlier one.
-  float lean = 0;                               // The most.
+  std::uint16_t tests = rules::CellClass::kTestFloor | rules::CellClass::kTestGround | rules::CellClass::kTestLimits;
+  rules::Reason broken = rules::Reason::kNone;  // Every draw breaks this rule or an earlier one.
+  float lean = 0;                               // No draw leans more.
   bool settled = false;                         // Smaller squares would tell nothing more that is of use.
 };
 
@@ -20,17 +20,17 @@ inline bool wants_leans(const rules::Layer& layer) {
   return layer.extremes.lean_affects_pairs && layer.slots.request == rules::Request::kFill;
 }
 
-/// A thread's own.
+/// Each thread needs its own classifier.
 class GroundClassifier {
  public:
-  /// For footprints up to `radius` when upright. `smallest_effort` is the most faces or pixels worth reading for one of
-  /// the smallest squares.
+  /// Classifies for footprints up to `radius` when upright. `smallest_effort` is the most faces or pixels worth reading
+  /// for one of the smallest squares.
   GroundClassifier(const rules::Layer& layer, float radius, double smallest_effort);
 
-  /// `looks` are those that a larger square has left. `floors` has one for each level number, or is empty.
-  GroundClass classify(const Box& square, bool smallest, std::uint16_t looks, std::span<rules::FloorClass> floors);
+  /// `tests` are the tests that a larger square has left. `floors` has an entry for each level number, or is empty.
+  GroundClass classify(const Box& square, bool smallest, std::uint16_t tests, std::span<rules::FloorClass> floors);
 
-  /// On any ground at all.
+  /// The most that the layer's objects can lean, on any ground.
   float max_lean() const { return lean_at(rules::kInfinity); }
 
  private:
@@ -48,10 +48,10 @@ class GroundClassifier {
   const rules::Layer* layer_;
   float radius_;
   double smallest_effort_;
-  bool has_limits_;  // On slope or altitude.
+  bool has_limits_;  // The layer limits slope or altitude.
   SheetFinder finder_;
-  std::vector<Sheet> under_;          // The pivots.
-  std::vector<Sheet> around_;         // As far as their rules look.
+  std::vector<Sheet> under_;          // The sheets under the square's pivots.
+  std::vector<Sheet> around_;         // The sheets as far from those pivots as any rule reads.
   std::vector<const Sheet*> chosen_;  // Among `under_`: by level number, and null if absent; or all that may be taken.
 };
 

@@ -46,9 +46,10 @@ std::uint32_t max_sheets(const model::Scene& scene, const rules::Ground& ground,
   return static_cast<std::uint32_t>(max);
 }
 
-/// The most floors of meshes over one point, by sounding their faces: all of a small mesh's, in many places each.
+/// The most floors of meshes over one point, found by sampling their faces. Each face of a small mesh is sampled many
+/// times.
 std::uint32_t max_mesh_floors(const rules::Ground& ground, rules::Span<rules::Rank> ranks) {
-  constexpr std::uint32_t kSoundings = 8192;
+  constexpr std::uint32_t kSamples = 8192;
   std::vector<rules::Rank> of_meshes(ranks.begin(), ranks.end());
   for (const rules::Surface& surface : ground.surfaces) {
     if (surface.kind != rules::Kind::kMesh) of_meshes[surface.part] = 0;
@@ -56,9 +57,9 @@ std::uint32_t max_mesh_floors(const rules::Ground& ground, rules::Span<rules::Ra
   std::uint32_t max = 0;
   for (const rules::Surface& surface : ground.surfaces) {
     const std::uint64_t faces = surface.faces.items.size;
-    const std::uint64_t soundings = std::min<std::uint64_t>(kSoundings, 256 * faces);
-    for (std::uint64_t i = 0; i < soundings; ++i) {
-      const rules::Face& face = surface.faces.items[static_cast<std::uint32_t>(i * faces / soundings)];
+    const std::uint64_t samples = std::min<std::uint64_t>(kSamples, 256 * faces);
+    for (std::uint64_t i = 0; i < samples; ++i) {
+      const rules::Face& face = surface.faces.items[static_cast<std::uint32_t>(i * faces / samples)];
       if (face.is(rules::Face::kWall) || ranks[face.part] == 0) continue;
       const rules::Words words = rules::random_words(0, rules::Stream::kGroundSample, i, 0);
       const auto [first, second] = std::minmax({rules::fraction_of(words.a), rules::fraction_of(words.b)});

@@ -66,7 +66,7 @@ GroundSample sample_fixed_ground(const ScenePlan& plan, std::size_t index, const
   const LayerBasis& basis = *plan.basis(index);
   Box sampled = overlap(box, plan.localities()[index].bounds);
   if (is_empty(sampled)) return {};
-  // Of large rasters, only as much as is soon read.
+  // Large rasters are sampled over only as much ground as is quick to read.
   constexpr double kMaxRasterBytes = 16 << 20;
   while (strew::area_of(sampled) * raster_bytes_per_area(plan.scene()) > kMaxRasterBytes) {
     const rules::Position quarter{(sampled.high.x - sampled.low.x + 3) / 4, (sampled.high.y - sampled.low.y + 3) / 4};

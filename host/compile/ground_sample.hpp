@@ -9,22 +9,22 @@ namespace strew::compile {
 constexpr std::uint32_t kSampleTrials = 4096;
 
 struct GroundSample {
-  double legal_share = 0;                          // Of the trials, those that pass the screen.
-  double unexcluded_share = 0;                     // The same, of the trials that fit the zone.
-  rules::Reason commonest = rules::Reason::kZone;  // The rule past the zone that most broke, if any did.
-  float usual_lean = 0;                            // Of the legal trials, one in a hundred leans more.
+  double legal_share = 0;                          // The share of trials that pass the static constraints.
+  double unexcluded_share = 0;                     // The share that pass, among trials that fit the zone.
+  rules::Reason commonest = rules::Reason::kZone;  // The rule past the zone that most trials broke.
+  float usual_lean = 0;                            // One legal trial in a hundred leans more.
 };
 
-/// Those that name no earlier layer.
+/// The layer's proximities that name no earlier layer.
 std::vector<rules::Proximity> fixed_proximities(const LayerBasis& basis);
 
 /// One of the draws of `sample_ground`.
 rules::DrawnCandidate sample_candidate(const rules::Layer& layer, std::uint32_t trial, std::uint32_t trials);
 
-/// Screens so many of the layer's objects, drawn evenly over its zones, or its part of them.
+/// Tests `trials` candidates against the static constraints, drawn evenly over the layer's zones or its part of them.
 GroundSample sample_ground(const rules::Layer& layer, std::uint32_t trials);
 
-/// For a layer of cells in the box, whatever the seed, and by the rules that name no earlier layer.
+/// Samples a layer of cells in the box, whatever the seed, and by the rules that name no earlier layer.
 GroundSample sample_fixed_ground(const ScenePlan& plan, std::size_t index, const Box& box);
 
 }  // namespace strew::compile

@@ -8,7 +8,7 @@
 namespace strew::compile {
 namespace {
 
-/// Fewer are soon indexed.
+/// Fewer placements than this are quick to index whole.
 constexpr std::size_t kManyPlacements = 20000;
 constexpr std::size_t kMaxLaterLayers = 3;
 
@@ -26,7 +26,8 @@ void mark_those_near(const ScenePlan& plan, std::size_t later, std::int64_t reac
   rules::Layer layer = basis.rules;
   layer.static_constraints.proximities = arena.keep(fixed_proximities(basis));
   layer.static_constraints.part = grown(bounds, reach);
-  layer.slots.count = static_cast<std::uint32_t>(placements.size() / 4);  // It sets how fine the hints are.
+  layer.slots.count =
+      static_cast<std::uint32_t>(placements.size() / 4);  // The count sets how fine the cell classes are.
   const auto radius = 1.001F * rules::to_units<float>({plan.localities()[later].outer, 0}).x;
   layer.static_constraints.grid = classify_cells(arena, layer, basis, radius).grid;
   parallel_chunks(placements.size(), 8192, [&](std::size_t begin, std::size_t end) {

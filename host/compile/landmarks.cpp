@@ -31,7 +31,7 @@ class Landmarks {
       add_edge(vec_of(line.from), vec_of(line.to), obstacle.z);
   }
 
-  /// Its edge is its level line through its lowest corner, as long as the face is wide.
+  /// A wall face's edge is the level line through its lowest corner, as long as the face is wide.
   void add_wall(const rules::Face& face) {
     std::array corners{face.corners[0], face.corners[1], face.corners[2]};
     std::ranges::stable_sort(corners, {}, &rules::Vertex::z);
@@ -84,7 +84,7 @@ class Landmarks {
   const model::Scene* scene_;
   double skin_;
   RegionBuilder builder_;
-  std::vector<rules::Stroke> edges_;  // Of walls. Each is its own owner.
+  std::vector<rules::Stroke> edges_;  // The edges of walls. Each edge is its own owner.
   std::vector<model::Range<double>> heights_;
 };
 

@@ -26,13 +26,13 @@ struct HexLattice {
   }
 };
 
-/// Those in and about one of the layer's zones, on each of its levels, in no order. With a `footprint`, only those
-/// where that has room.
+/// The lattice points in and about one of the layer's zones, on each of its levels, in no order. With a `footprint`,
+/// only the points where the footprint fits.
 std::vector<HexLattice::Point> points_in_zone(const model::Layer& layer, const rules::Layer& compiled,
                                               std::uint32_t zone, const HexLattice& lattice,
                                               std::optional<std::uint32_t> footprint);
 
-/// Keeps so many, drawn by seed, and puts them in order.
+/// Keeps `count` of the points, drawn by seed, and puts them in order.
 void keep_random_choice(std::uint64_t key, std::size_t count, std::vector<HexLattice::Point>& points);
 
 std::vector<rules::Site> listed_sites(const model::ListedRequest& listed);
@@ -40,11 +40,11 @@ std::vector<rules::Site> grid_sites(const model::GridRequest& grid);
 
 constexpr IdLayout kHexIds{28, 6};
 
-/// All that may be legal, with ids from their place in the lattice.
+/// Every lattice point that may be legal, with ids from their place in the lattice.
 std::vector<rules::Site> hex_sites(const model::Layer& layer, const model::HexRequest& hex,
                                    const rules::Layer& compiled);
 
-/// One for each of the layer's slots. Those beyond the legal points lie nowhere.
+/// One site for each of the layer's slots. Sites beyond the legal points lie nowhere.
 std::vector<rules::Site> chosen_hex_sites(const model::Layer& layer, const model::HexRequest& hex,
                                           const rules::Layer& compiled, std::uint32_t footprint);
 

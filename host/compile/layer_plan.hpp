@@ -5,27 +5,27 @@
 
 namespace strew::compile {
 
-/// A layer as flat arrays, ready for any back end once its packing is shaken and settled.
+/// A layer as flat arrays, ready for any back end once any packing has had its Metropolis sweeps.
 struct LayerPlan {
   std::shared_ptr<const LayerBasis> basis;
   Arena arena;
   rules::Layer rules;
   Packing packing;
   IdLayout ids;
-  double zone_area = 0;  // As the basis's, but only of what its slots draw from.
+  double zone_area = 0;  // The part of the basis's `zone_area` that this plan's slots draw from.
 };
 
 /// The basis with a seed, and what the layer faces: no slots, and no other rule about an earlier layer.
 LayerPlan plan_rules(const ScenePlan& scene_plan, std::size_t index, std::uint64_t seed, const EarlierLayers& earlier);
 
-/// Sets what follows from the other rules, once its proximities are there.
+/// Sets what follows from the other rules, once the layer's proximities are there.
 void settle_rules(rules::Layer& layer, bool packed = false);
 
-/// As `plan_layer`, without what only an engine needs, and before any packing.
+/// A plan like `plan_layer`'s, without what only an engine needs, and before any packing.
 LayerPlan plan_slots(const ScenePlan& scene_plan, std::size_t index, std::uint64_t seed, const EarlierLayers& earlier,
                      const Box& homes);
 
-/// Compiles a layer against those placed before it. A local layer gets only the slots whose homes are in the box.
+/// Compiles a layer against the layers placed before it. A local layer gets only the slots whose homes are in the box.
 LayerPlan plan_layer(const ScenePlan& scene_plan, std::size_t index, std::uint64_t seed, const EarlierLayers& earlier,
                      const Box& homes = rules::everywhere());
 

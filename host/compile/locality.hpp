@@ -8,8 +8,8 @@ namespace strew::compile {
 
 /// Why later layers need a layer's objects.
 struct Needs {
-  bool solid = false;  // They collide with them.
-  bool named = false;  // They keep away from them, stay within reach of them, or face them.
+  bool solid = false;  // A later layer collides with the objects.
+  bool named = false;  // A later layer names this one in `keep_away`, `within` or `face`.
   bool parent = false;
 
   bool any() const { return solid || named || parent; }
@@ -18,19 +18,20 @@ struct Needs {
 /// Distances are in ticks, and never too short. A slot's *home* is the middle of its cell, or its parent's pivot.
 struct Locality {
   Needs needs;
-  bool local = false;  // Any part of it can be solved alone.
+  bool local = false;  // Any part of the layer can be solved alone.
   bool footprints = false;
-  std::size_t root = 0;     // Its first ancestor, or itself.
-  Box bounds = kNoBox;      // Holds every pivot that it can place.
+  std::size_t root = 0;     // The layer's first ancestor, or the layer itself.
+  Box bounds = kNoBox;      // Holds every pivot that the layer can place.
   std::int64_t outer = 0;   // From a pivot to the furthest part of its footprint.
   std::int64_t spread = 0;  // From a parent's pivot to a draw.
-  std::int64_t drift = 0;   // The same, from the pivot of its first ancestor.
+  std::int64_t drift = 0;   // From the first ancestor's pivot to a draw.
   std::int64_t sight = 0;   // From a pivot to the furthest ground that a rule reads.
 };
 
 std::vector<Locality> localities_of(const model::Scene& scene);
 
-/// From a draw of one layer to the furthest pivot of an earlier one that can matter to it. Nothing if none can.
+/// The distance from a draw of one layer to the furthest pivot of an earlier one that can matter to it. Nothing if none
+/// can.
 std::optional<std::int64_t> reach_between(const model::Scene& scene, const std::vector<Locality>& localities,
                                           std::size_t later, std::size_t earlier);
 

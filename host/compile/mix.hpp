@@ -7,7 +7,7 @@
 
 namespace strew::compile {
 
-/// Each asset's part of the layer's weights. They sum to 1.
+/// Each asset's part of the layer's weights. The parts sum to 1.
 std::vector<double> fractions_of(const model::Layer& layer);
 
 /// Sets the scale and yaw ranges, rounded inwards so that what is written lies within what was asked.

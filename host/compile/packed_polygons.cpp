@@ -30,7 +30,7 @@ std::size_t corners_in(const model::Region& outline) {
   return count;
 }
 
-/// With no boxes yet.
+/// Stretches whose boxes are not set yet.
 struct Stretches {
   std::vector<Stretch> sides;
   std::vector<Stretch> interior;
@@ -40,7 +40,7 @@ class PolygonPacker {
  public:
   /// Growing the arrays would take three times their memory. Holes and bays make a few more pieces than corners.
   explicit PolygonPacker(std::size_t corners) {
-    constexpr std::size_t kCornersOfCircles = 4096;  // Of one of each size.
+    constexpr std::size_t kCornersOfCircles = 4096;  // The corners of one unit circle of each size.
     corners_.reserve(corners + kCornersOfCircles);
     pieces_.reserve(corners + corners / 8 + kCornersOfCircles);
   }

@@ -12,7 +12,7 @@ namespace strew::compile {
 /// True for an area's outline that has circles, or that would take much more memory as strokes and trapezoids.
 bool needs_packing(const model::Region& outline);
 
-/// Of areas' outlines, whose capsules stand for the polygons inscribed in them.
+/// Packs areas' outlines, whose capsules stand for the polygons inscribed in them.
 rules::Region packed_region(Arena& arena, std::span<const model::Region* const> outlines, double metres_per_unit);
 
 }  // namespace strew::compile

@@ -21,13 +21,13 @@ constexpr double kCellPerSquarePitch = 0.8660254037844386;
 /// Random placement reaches this cover, so a lattice that gives less is no use.
 constexpr double kRandomCover = 0.56;
 
-/// Moves offered in all. A small crowd melts fully within this, and a vast one loosens.
+/// Moves offered in all. A small layer loses all trace of the lattice within this, and a vast one only loosens.
 constexpr double kMoves = 8e6;
 constexpr double kFewestSweeps = 12;
 constexpr double kMaxSweeps = 600;
 
 /// Up to this many objects, more lattices are tried and each object may stray further.
-constexpr std::size_t kSmallCrowd = 50000;
+constexpr std::size_t kSmallLayer = 50000;
 
 struct Fit {
   HexLattice lattice;
@@ -64,7 +64,7 @@ class Packer {
         return std::pair(std::min(one.points.size(), count), length(one.lattice.u));
       };
       if (merit(fit) > merit(best)) best = std::move(fit);
-      if (count > kSmallCrowd) break;
+      if (count > kSmallLayer) break;
     }
     return best;
   }
@@ -106,7 +106,7 @@ std::vector<HexPoint> steps_within(std::int64_t stride) {
 }
 
 /// A slot with a site. Each zone's are in the order of their points.
-struct Seated {
+struct SitedSlot {
   HexPoint point;
   std::uint32_t slot = 0;
   std::uint32_t zone = 0;
@@ -114,26 +114,26 @@ struct Seated {
   auto key() const { return std::pair(zone, point); }
 };
 
-/// Points that are a multiple of `stride` apart in both directions share a turn.
-void plan_turns(Arena& arena, const rules::Layer& layer, const std::vector<Seated>& seated, std::int64_t stride,
-                Packing& packing) {
-  const auto turn_of = [&](HexPoint point) {
+/// Points that are a multiple of `stride` apart in both directions share a colour, and move at the same time.
+void colour_particles(Arena& arena, const rules::Layer& layer, const std::vector<SitedSlot>& sited, std::int64_t stride,
+                      Packing& packing) {
+  const auto colour_of = [&](HexPoint point) {
     return static_cast<std::size_t>((point.row % stride + stride) % stride * stride +
                                     (point.column % stride + stride) % stride);
   };
   std::vector<std::uint32_t> next(static_cast<std::size_t>(stride * stride));
-  for (const Seated& one : seated) ++next[turn_of(one.point)];
+  for (const SitedSlot& one : sited) ++next[colour_of(one.point)];
   std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-  std::vector<std::uint32_t> particle_of(seated.size());
-  for (std::size_t i = 0; i < seated.size(); ++i) particle_of[i] = next[turn_of(seated[i].point)]++;
+  std::vector<std::uint32_t> particle_of(sited.size());
+  for (std::size_t i = 0; i < sited.size(); ++i) particle_of[i] = next[colour_of(sited[i].point)]++;
 
   const std::vector<HexPoint> steps = steps_within(stride);
-  std::vector<std::uint32_t> neighbours(seated.size() * steps.size(), rules::kNoBody);
-  packing.particles.resize(seated.size());
-  parallel_chunks(seated.size(), 8192, [&](std::size_t begin, std::size_t end) {
+  std::vector<std::uint32_t> neighbours(sited.size() * steps.size(), rules::kNoBody);
+  packing.particles.resize(sited.size());
+  parallel_chunks(sited.size(), 8192, [&](std::size_t begin, std::size_t end) {
     std::vector<std::size_t> cursors(steps.size());
     for (std::size_t i = begin; i < end; ++i) {
-      const Seated& own = seated[i];
+      const SitedSlot& own = sited[i];
       const rules::Traits traits = rules::any_traits_of(layer.slots, rules::any_slot_at(layer.slots, own.slot));
       const float radius =
           layer.footprints.list[traits.footprint].outer * traits.scale + layer.pair_constraint.edge_gap / 2;
@@ -145,9 +145,9 @@ void plan_turns(Arena& arena, const rules::Layer& layer, const std::vector<Seate
             own.zone, HexPoint{own.point.row + steps[j].row, own.point.column + steps[j].column, own.point.level});
         std::size_t& at = cursors[j];
         if (i == begin)
-          at = static_cast<std::size_t>(std::ranges::lower_bound(seated, wanted, {}, &Seated::key) - seated.begin());
-        while (at < seated.size() && seated[at].key() < wanted) ++at;
-        if (at < seated.size() && seated[at].key() == wanted) *list++ = particle_of[at];
+          at = static_cast<std::size_t>(std::ranges::lower_bound(sited, wanted, {}, &SitedSlot::key) - sited.begin());
+        while (at < sited.size() && sited[at].key() < wanted) ++at;
+        if (at < sited.size() && sited[at].key() == wanted) *list++ = particle_of[at];
       }
     }
   });
@@ -177,7 +177,7 @@ Packing pack(Arena& arena, const model::Scene& scene, std::size_t index, double 
       mean_claim(scene, layer, compiled.pair_constraint) > kRandomCover * kCellPerSquarePitch * distance * distance;
 
   std::vector<rules::Site> sites(slots.count, {.at = {}, .given = 0});
-  std::vector<Seated> seated;
+  std::vector<SitedSlot> sited;
   double pitch = rules::kInfinity;
   for (std::uint32_t zone = 0, first = 0; zone < slots.quotas.size; first = slots.quotas[zone++].end_slot) {
     const std::size_t count = slots.quotas[zone].end_slot - first;
@@ -187,7 +187,7 @@ Packing pack(Arena& arena, const model::Scene& scene, std::size_t index, double 
     pitch = std::min(pitch, length(fit.lattice.u));
     for (std::uint32_t i = 0; i < fit.points.size(); ++i) {
       sites[first + i] = fit.lattice.site_of(fit.points[i]);
-      seated.push_back({fit.points[i], first + i, zone});
+      sited.push_back({fit.points[i], first + i, zone});
     }
   }
   for (std::size_t i = 0; i < sites.size(); ++i) sites[i].id = i;
@@ -195,13 +195,13 @@ Packing pack(Arena& arena, const model::Scene& scene, std::size_t index, double 
   slots.request = rules::Request::kSites;
   slots.sites = view_of(packing.sites);
   slots.retries_roam = true;
-  if (seated.empty()) return packing;
+  if (sited.empty()) return packing;
 
-  const std::int64_t stride = seated.size() > kSmallCrowd ? 2 : 3;
-  plan_turns(arena, compiled, seated, stride, packing);
+  const std::int64_t stride = sited.size() > kSmallLayer ? 2 : 3;
+  colour_particles(arena, compiled, sited, stride, packing);
   rules::MetropolisSweep& metropolis_sweeps = packing.metropolis_sweeps;
   metropolis_sweeps.sweeps =
-      static_cast<std::uint32_t>(std::clamp(kMoves / static_cast<double>(seated.size()), kFewestSweeps, kMaxSweeps));
+      static_cast<std::uint32_t>(std::clamp(kMoves / static_cast<double>(sited.size()), kFewestSweeps, kMaxSweeps));
   metropolis_sweeps.envelope = envelope_of(scene, index);
   metropolis_sweeps.max_displacement = 0.499 * (static_cast<double>(stride) * pitch - distance);
   metropolis_sweeps.step = std::min(1.2 * (pitch - distance) + 0.03 * distance, metropolis_sweeps.max_displacement);

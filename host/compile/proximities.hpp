@@ -19,7 +19,7 @@ struct OpenProximity {
   std::optional<std::size_t> layer{};
 };
 
-/// In order of reason, and without the collisions.
+/// The layer's proximities in order of reason, without the collisions.
 std::vector<OpenProximity> compile_proximities(Arena& arena, const model::Scene& scene, const model::Layer& layer,
                                                const rules::Region& solid_obstacles);
 

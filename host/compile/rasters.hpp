@@ -1,4 +1,4 @@
-// Rasters as the rules read them, with flags for voids and classes. Of a large one they hold only a part.
+// Rasters as the rules read them, with flags for voids and classes. Only a part of a large raster is held.
 #pragma once
 
 #include "host/compile/arena.hpp"
@@ -13,13 +13,13 @@ struct Sight {
   Location asker;
 };
 
-/// With no flags. A large raster holds the pixels in `sight`, or with none, one pixel of no data in their place.
+/// Sets no flags. A large raster holds the pixels in `sight`, or with none, one pixel of no data in their place.
 rules::Raster compile_raster(Arena& arena, const model::Raster& raster, const std::optional<Sight>& sight = {});
 
 rules::Raster compile_heights(Arena& arena, const model::Surface& surface, const std::optional<Sight>& sight);
 rules::Raster compile_classes(Arena& arena, const model::Surface& surface, const std::optional<Sight>& sight);
 
-/// What they hold of a large raster for each square unit of a box. 0 for a small one.
+/// The pixels of a large raster that are held for each square unit of a box. 0 for a small one.
 double pixels_per_area(const model::Raster& raster);
 
 }  // namespace strew::compile

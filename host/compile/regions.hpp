@@ -19,7 +19,7 @@ class RegionBuilder {
 
   double slack() const { return slack_; }
 
-  /// In a canonical order if one region was added.
+  /// The pieces are in canonical order if one region was added.
   const std::vector<rules::Trapezoid>& pieces() const { return pieces_; }
 
  private:

@@ -50,7 +50,7 @@ ScenePlan::ScenePlan(const model::Scene& scene, bool with_cell_classes)
   });
 }
 
-/// Also sets the patches.
+/// Compiles the layer's zones, and the patches that it draws from.
 void ScenePlan::compile_zones(const model::Layer& layer, LayerBasis& basis) const {
   std::vector<rules::Zone> zones;
   std::vector<const model::Region*> outlines;
@@ -90,8 +90,8 @@ void ScenePlan::compile_zones(const model::Layer& layer, LayerBasis& basis) cons
                                     .tolerance = tolerance_for(*scene_, layer, layer.margin)};
 }
 
-/// No redraws where there is nothing to hit, or nothing to miss. A child's do not follow its parents' luck, which
-/// would differ between the parts of a world.
+/// No redraws where there is nothing to hit, or nothing to miss. A child's redraws do not follow its parents' share of
+/// hits, which would differ between the parts of a world.
 void ScenePlan::allow_for_misses(std::size_t index, LayerBasis& basis) const {
   rules::Slots& slots = basis.rules.slots;
   if (slots.in_cells()) basis.zone_area *= 1 << (slots.per_cell_shift - slots.per_level_shift);
@@ -102,9 +102,9 @@ void ScenePlan::allow_for_misses(std::size_t index, LayerBasis& basis) const {
     return;
   }
   Arena arena;
-  rules::Layer sounded = basis.rules;
-  hold_rasters(arena, *this, index, localities_[index].bounds, sounded);
-  const double share = share_of_hits(sounded, counted->count.max);
+  rules::Layer sampled = basis.rules;
+  hold_rasters(arena, *this, index, localities_[index].bounds, sampled);
+  const double share = share_of_hits(sampled, counted->count.max);
   if (share > 0 && share < 1)
     slots.redraws = static_cast<std::uint32_t>(std::min<double>(kRedraws / share, rules::kMaxRedraws));
   basis.zone_area *= std::max(share, 1e-4) * std::max(basis.rules.ground_constraints.choice.numbers.size, 1U);

@@ -13,14 +13,14 @@ struct LayerBasis {
   Arena arena;
   rules::Layer rules;
   std::vector<OpenProximity> proximities;
-  rules::Region outlines;  // Of all its zones.
-  double zone_area = 0;  // Of all that it draws from, on all its levels. An estimate, unless that is one plane's zone.
+  rules::Region outlines;          // The outlines of all the layer's zones.
+  double zone_area = 0;            // The area that the layer draws from, on all levels. Exact only on one plane.
   bool classifies_ground = false;  // Cell classes may spare candidates the tests of floor, ground and limits.
 };
 
 class ScenePlan {
  public:
-  /// Without hints every candidate meets the exact rules: the reference's way, which keeps the hints honest.
+  /// Without cell classes every candidate meets the exact tests. The reference runs that way, which checks the classes.
   ScenePlan(const model::Scene& scene, bool with_cell_classes);
 
   const model::Scene& scene() const { return *scene_; }
@@ -29,10 +29,10 @@ class ScenePlan {
   const GroundPlan& ground() const { return ground_; }
   const std::vector<Locality>& localities() const { return localities_; }
 
-  /// Compiles it if need be. Threads may share the plan once every basis is there.
+  /// Compiles the layer's basis on first use. Threads may share the plan once every basis is there.
   const std::shared_ptr<const LayerBasis>& basis(std::size_t index) const;
 
-  /// Gives its memory back.
+  /// Frees the memory of a layer's basis.
   void drop_basis(std::size_t index) { bases_[index].reset(); }
 
   std::size_t bytes() const;
@@ -52,7 +52,7 @@ class ScenePlan {
   mutable std::vector<std::shared_ptr<const LayerBasis>> bases_;
 };
 
-/// As `rules::Layer::planar` says, packing aside.
+/// The value of `rules::Layer::planar` for a layer that is not packed.
 bool is_planar(const rules::Layer& layer);
 
 /// Points the layer at the parts of large rasters that draws in the box can need.

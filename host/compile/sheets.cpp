@@ -45,7 +45,7 @@ void widen_for_rounding(Sheet& sheet) {
 bool measure_cells(const rules::Surface& surface, const PixelCover& cover, Sheet& sheet) {
   const Vec low = cover.box.low - Vec{0.5, 0.5};
   const Vec high = cover.box.high - Vec{0.5, 0.5};
-  Vec min{kInfinity, kInfinity};  // These two of the gradient, by columns and rows.
+  Vec min{kInfinity, kInfinity};  // `min` and `max` bound the gradient, by columns and rows.
   Vec max = -min;
   std::swap(sheet.low, sheet.high);
   for (std::int64_t row = rules::pixel_index(low.y); row <= rules::pixel_index(high.y); ++row) {
@@ -163,7 +163,7 @@ void SheetFinder::add_heightmap(std::uint32_t index, const Box& box, double max_
   if (!measured || measure_cells(surface, *cover, sheet)) sheets.push_back(sheet);
 }
 
-/// False if there are too many.
+/// False if the box meets more than `max_faces` of the mesh.
 bool SheetFinder::gather_faces(std::uint32_t index, const Box& box, double max_faces) {
   const rules::Bvh<rules::Face>& faces = ground_->surfaces[index].faces;
   facets_.clear();

@@ -15,9 +15,9 @@ struct Sheet {
   double high = rules::kInfinity;
   double min_steepness = 0;
   double max_steepness = rules::kInfinity;
-  bool whole = false;     // It lies over every point of the box just once, with no step, wall or change of rank.
-  bool ranked = true;     // The layer may stand on some of it.
-  bool some_nogo = true;  // These two are of its parts, not of a raster of classes.
+  bool whole = false;     // The sheet lies over each point of the box once, with no step, wall or change of rank.
+  bool ranked = true;     // The layer may stand on some of the sheet.
+  bool some_nogo = true;  // `some_nogo` and `all_nogo` go by the sheet's parts, not by a raster of classes.
   bool all_nogo = false;
 };
 
@@ -26,7 +26,7 @@ class SheetFinder {
   explicit SheetFinder(const rules::Layer& layer)
       : ground_(&layer.ground), ranks_(layer.ground_constraints.choice.ranks) {}
 
-  /// Replaces `sheets`, in order of `low`. It reads up to `max_faces` of each mesh and `max_pixels` of each
+  /// Replaces `sheets`, in order of `low`. Reads up to `max_faces` of each mesh and `max_pixels` of each
   /// heightmap.
   void find(const Box& box, double max_faces, double max_pixels, std::vector<Sheet>& sheets);
 
@@ -35,7 +35,7 @@ class SheetFinder {
   struct Facet {
     Sheet sheet;
     std::uint64_t open_sides = 0;  // A sum of hashes, in which a side cancels with the same one run backwards.
-    std::uint32_t kind = 0;        // Its rank and winding.
+    std::uint32_t kind = 0;        // The face's rank and winding.
     bool covers_point = false;
   };
 
@@ -55,7 +55,7 @@ inline rules::Position sample_point_of(const Box& box) {
   return box.low + rules::Position{(box.high.x - box.low.x) / 97 * 41, (box.high.y - box.low.y) / 89 * 53};
 }
 
-/// In units, and never too short: from the middle of a box to its corners.
+/// The distance from the middle of a box to its corners, in units and never too short.
 inline float reach_of(const Box& box) {
   return 0.501F * length(rules::to_units<float>(box.high - box.low + rules::Position{4, 4}));
 }

@@ -13,7 +13,7 @@ namespace {
 /// About where random packing stops, for discs and for most other shapes.
 constexpr double kSaturatedCover = 0.55;
 
-/// Where no survey says otherwise, objects that lean further than this, 15 degrees, are taken to be few.
+/// Where no ground sample says otherwise, objects that lean further than this, 15 degrees, are taken to be few.
 constexpr float kUsualLean = 0.26F;
 
 /// The largest of `radius_of(outer radius)` that is not far above both the smallest and the gaps between objects.
@@ -120,17 +120,17 @@ double expected_objects(const model::Scene& scene, const model::Layer& layer, co
   const double asked = !layer.in_cells()   ? compiled.slots.count
                        : layer.saturates() ? legal_area / (cell * cell)
                                            : layer.density() * legal_area;
-  const auto room_for = [&](const model::Asset& asset) {
+  const auto capacity_for = [&](const model::Asset& asset) {
     const double claimed =
         layer.is_packed() || layer.has_sites() ? 0 : claimed_area(layer, compiled.pair_constraint, asset);
     return claimed > 0 ? std::min(asked, kSaturatedCover * legal_area / claimed) : asked;
   };
-  if (layer.assets.empty()) return room_for({});
+  if (layer.assets.empty()) return capacity_for({});
   const std::vector<double> fractions = fractions_of(layer);
   double each_alone = 0;
   double smallest_alone = 0;
   for (std::size_t i = 0; i < fractions.size(); ++i) {
-    const double room = room_for(scene.assets[layer.assets[i].asset]);
+    const double room = capacity_for(scene.assets[layer.assets[i].asset]);
     each_alone += std::min(fractions[i] * asked, room);
     smallest_alone = std::max(smallest_alone, room);
   }

@@ -1,5 +1,5 @@
-// Estimates of a layer's ground and crowd, for sizing indexes and giving advice. No placement depends on them,
-// but for `share_of_hits`.
+// Estimates of a layer's legal ground and number of objects, for sizing indexes and giving advice. No placement depends
+// on them, but for `share_of_hits`.
 #pragma once
 
 #include "host/model/scene.hpp"
@@ -7,10 +7,10 @@
 
 namespace strew::compile {
 
-/// Of the draws of a basis that asks for `count` in each zone, the share that finds a floor and passes the mask.
+/// The share of draws that find a floor and pass the mask, for a basis that asks for `count` in each zone.
 double share_of_hits(const rules::Layer& layer, std::uint64_t count);
 
-/// Roughly what the sites or the parents of a layer spread over.
+/// Roughly the area that the sites or the parents of a layer spread over.
 double drawn_area(const rules::Layer& layer, double zone_area);
 
 /// The ground that one object of an asset denies to the others: its own, and half of the spacing all round.
@@ -23,7 +23,7 @@ double expected_objects(const model::Scene& scene, const model::Layer& layer, co
 /// Sets the hash's levels, the usual lean and the expected numbers.
 void size_indexes(const model::Scene& scene, const model::Layer& layer, double zone_area, rules::Layer& compiled);
 
-/// Once the hints have shown that no legal draw leans more than this.
+/// Tightens the layer's bounds, once the cell classes have shown that no legal draw leans more than `max_lean`.
 void narrow_leans(float max_lean, rules::Layer& layer);
 
 /// The upright outer radius of the layer's largest footprint, leaving out the few that dwarf the rest.

@@ -16,7 +16,7 @@ namespace {
 
 constexpr double kWordSteps = 4294967296.0;
 
-/// So many are searched as quickly without a guide table.
+/// So many patches are searched as quickly without a guide table.
 constexpr std::uint32_t kFewPatches = 16;
 
 double patch_area(const rules::PatchShape& shape) {
@@ -44,7 +44,7 @@ double bottom_of(const rules::PiecePick& pick) {
   return std::bit_cast<double>(std::array{pick.last_word, pick.last_word_of_first_patch});
 }
 
-/// Of every piece that has an area, in canonical order and with no words yet.
+/// A pick for every piece that has an area, in canonical order and with no words yet.
 std::vector<rules::PiecePick> sorted_picks(const rules::PackedPicks& zone) {
   std::size_t count = 0;
   for (const rules::Stretch& stretch : zone.stretches) count += stretch.count;

@@ -47,10 +47,10 @@ double fill_cell(const model::Scene& scene, const model::Layer& layer, const rul
 /// Lays out cells of this side, with 2^`per_level_shift` slots on each level. The zones and levels must be compiled.
 void set_cell_side(const model::Layer& layer, double cell, int per_level_shift, rules::Layer& compiled);
 
-/// Gives slots to the cells that the zone reaches in the screen's part. `zone_area` is that of the whole layer.
+/// Gives slots to the cells that the zone reaches in `StaticConstraints::part`. `zone_area` is the whole layer's.
 void compile_blocks(Arena& arena, const model::Layer& layer, double zone_area, rules::Layer& compiled);
 
-/// How many slots that would be, for the cells that meet the box; at least, if they are very many.
+/// How many slots `compile_blocks` would give the cells that meet the box. A lower bound, if they are very many.
 double slots_of_cells(const LayerBasis& basis, const Box& homes);
 
 }  // namespace strew::compile

@@ -16,19 +16,19 @@ struct Square {
 
 class StaticClassifier {
  public:
-  /// `outlines` holds those of all the layer's zones.
+  /// `outlines` holds the outlines of all the layer's zones.
   StaticClassifier(const rules::Layer& layer, const rules::Region& outlines);
 
   const rules::Region& outlines() const { return *outlines_; }
 
-  /// This alone does not read the square's `radius`.
+  /// Unlike the other judgements, `is_outside_zones` does not read the square's `radius`.
   bool is_outside_zones(const Square& square) const;
 
   bool is_deep_in_zone(const Square& square) const;
   Known judge(const rules::Proximity& rule, const Square& square) const;
   Known judge_context(const Square& square) const;
 
-  /// Far more than the rules' own slack, so that a hint never differs from the rule that it stands for.
+  /// Far more than the rules' own slack, so that a cell class never differs from the rule that it stands for.
   static constexpr float kLeeway = 1.002F;
 
  private:

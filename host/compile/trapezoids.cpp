@@ -17,13 +17,13 @@ constexpr double kRounding = 1e-14;
 
 /// Sides that follow each other upwards, and what the sweep knows of the one that it is at.
 struct Chain {
-  std::uint32_t low = 0;             // The corner at the bottom of that side,
-  std::uint32_t high = 0;            // the one at its top,
-  std::uint32_t last = 0;            // and the one at the top of the chain.
+  std::uint32_t low = 0;             // The corner at the bottom of the current side.
+  std::uint32_t high = 0;            // The corner at the top of the current side.
+  std::uint32_t last = 0;            // The corner at the top of the chain.
   std::uint32_t place = kNone;       // Among the chains that cross the slab, from the left.
   std::uint32_t neighbour = kNone;   // The side to its right when their order was last checked.
-  std::uint32_t right_side = kNone;  // The other side of the piece that this one is the left of,
-  std::uint32_t since = 0;           // since the height of this corner.
+  std::uint32_t right_side = kNone;  // The right side of the piece whose left side is the current one.
+  std::uint32_t since = 0;           // The corner at whose height that piece began.
   std::uint32_t checked_at = kNone;  // The corner at whose height their order was checked.
   double sure_until = 0;             // The height up to which they cannot change places.
 
@@ -212,15 +212,15 @@ class Sweep {
   const std::vector<Vec>* corners_ = nullptr;
   std::vector<rules::Piece>* pieces_ = nullptr;
   std::vector<Chain> chains_;  // By where they start.
-  std::uint32_t next_ = 0;     // The first of them that the sweep has not reached.
+  std::uint32_t next_ = 0;     // The first chain that the sweep has not reached.
   std::uint32_t level_ = 0;    // A corner at the bottom of the slab.
   double bottom_ = 0;
   double top_ = 0;
   std::vector<std::uint32_t> crossing_;  // The chains in the slab, from the left.
-  std::vector<std::uint32_t> arrivals_;  // Those of them that start in it.
-  std::vector<std::uint32_t> changed_;   // Those whose neighbour, or whose order with it, may be new.
-  Events tops_;                          // Where their sides end.
-  Events doubts_;                        // Where they are no longer sure to be left of their neighbours.
+  std::vector<std::uint32_t> arrivals_;  // The chains that start in the slab.
+  std::vector<std::uint32_t> changed_;   // The chains whose neighbour, or whose order with it, may be new.
+  Events tops_;                          // Where the chains' current sides end.
+  Events doubts_;                        // Where chains are no longer sure to be left of their neighbours.
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace strew::compile {
 void cut_into_pieces(const model::Polygon& polygon, std::vector<rules::Vec<double>>& corners,
                      std::vector<rules::Piece>& pieces);
 
-/// The same pieces of all the polygons, in canonical order.
+/// The pieces that `cut_into_pieces` gives for all the polygons, in canonical order.
 std::vector<rules::Trapezoid> cut_into_trapezoids(const std::vector<model::Polygon>& polygons);
 
 /// What trapezoids are sorted by. Draws follow this order, so it must not depend on that of the polygons.

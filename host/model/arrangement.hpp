@@ -8,7 +8,7 @@
 
 namespace strew::model {
 
-/// On one edge of a table.
+/// The most seats on one edge of a table.
 constexpr int kMaxSeats = 100000;
 
 enum class SeatStyle : std::uint8_t { kNone, kRound, kRect, kSemi, kMainTable };
@@ -58,8 +58,8 @@ struct TableName {
 };
 
 struct Guest {
-  std::string name;      // Their `id` in the file.
-  std::uint64_t id = 0;  // Of their row or refusal.
+  std::string name;      // The guest's `id` in the file.
+  std::uint64_t id = 0;  // The id of the guest's row or refusal.
   std::int32_t group = -1;
   std::int32_t link = -1;
   std::vector<std::uint32_t> avoids;

@@ -16,7 +16,7 @@ class BoundsIndex {
     Bounds bounds;
     double reach = 0;  // How far beyond the bounds any item extends. Only `any_near` heeds it.
     std::uint32_t target = 0;
-    std::uint32_t earliest = 0;  // Of the items.
+    std::uint32_t earliest = 0;  // The lowest index among the entry's items.
   };
 
   /// The items before `end` that come nearer than `distance` to a point. Below 0, they must reach past it.
@@ -51,8 +51,8 @@ class BoundsIndex {
     return !levels_.empty() && search(levels_.size() - 1, 0, meets, test);
   }
 
-  /// Calls `visit(index)` on rectangles near the point, roughly the nearest first. It returns how far off one may be
-  /// and still matter, which starts as `reach`.
+  /// Calls `visit(index)` on rectangles near the point, roughly the nearest first. `visit` returns how far off a
+  /// rectangle may be and still matter, which starts as `reach`.
   void visit_nearest(Point point, double reach, const std::function<double(std::size_t)>& visit) const {
     if (!levels_.empty()) descend(levels_.size() - 1, 0, point, reach, visit);
   }
@@ -60,7 +60,7 @@ class BoundsIndex {
  private:
   static constexpr std::size_t kFanOut = 8;
 
-  /// Negative along an axis where they overlap.
+  /// The gap is negative along an axis where the rectangles overlap.
   static Point gap_between(const Bounds& a, const Bounds& b) {
     return {std::max(a.low.x - b.high.x, b.low.x - a.high.x), std::max(a.low.y - b.high.y, b.low.y - a.high.y)};
   }

@@ -5,7 +5,7 @@
 
 namespace strew::model {
 
-/// From a pivot to the furthest part of its footprint, at any scale and tilt that the layer allows.
+/// The distance from a pivot to the furthest part of its footprint, at any scale and tilt that the layer allows.
 double widest_reach(const Scene& scene, const Layer& layer);
 
 /// The furthest that a child's pivot is from its parent's. 0 if the layer has no parents.

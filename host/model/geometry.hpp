@@ -33,7 +33,7 @@ struct Range {
 /// Stands for "no limit", which JSON cannot write.
 constexpr double kUnlimited = 1e300;
 
-/// Either winding. The last point is not the first again.
+/// A ring may have either winding. The last point is not the first again.
 using Ring = std::vector<Point>;
 
 /// A valid polygon: its outer ring, then its holes.
@@ -68,8 +68,8 @@ struct Region {
 /// among the outline's capsules, and stands there for the polygon inscribed in it.
 struct Area {
   Region outline;                    // Polygons that do not overlap, with the round parts inscribed.
-  std::vector<Capsule> round_parts;  // Those parts, exactly.
-  double bulge = 0;                  // How far they reach beyond the outline.
+  std::vector<Capsule> round_parts;  // The round parts, exactly.
+  double bulge = 0;                  // How far the round parts reach beyond the outline.
   bool is_one_capsule = false;
 };
 
@@ -95,7 +95,7 @@ struct Bounds {
     high = {std::max(high.x, point.x + radius), std::max(high.y, point.y + radius)};
   }
 
-  /// Anticlockwise.
+  /// The corners, anticlockwise.
   Ring ring() const { return {low, {high.x, low.y}, high, {low.x, high.y}}; }
 
   void add(const Ring& ring) {

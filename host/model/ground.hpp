@@ -22,10 +22,10 @@ struct ClassName {
 };
 
 struct Face {
-  /// Its flags. Side i runs from corner i to the next.
+  /// The bits of `flags`. Side i runs from corner i to the next.
   static constexpr std::uint32_t kLedge = 1;      // Shifted by i: no face goes on beyond side i.
-  static constexpr std::uint32_t kSolid = 8;      // It bounds a solid.
-  static constexpr std::uint32_t kInverted = 16;  // Its outside is the one from which it runs clockwise.
+  static constexpr std::uint32_t kSolid = 8;      // The face bounds a solid.
+  static constexpr std::uint32_t kInverted = 16;  // The face runs clockwise when seen from outside.
 
   std::array<std::uint32_t, 3> corners{};  // As the file winds them.
   std::uint32_t part = 0;
@@ -54,7 +54,7 @@ struct Mesh {
   std::vector<Point3> vertices;
   std::vector<Face> faces;
   std::vector<Rim> rims;
-  std::vector<Face> caps;  // They close the holes in its solids, and are not in its file.
+  std::vector<Face> caps;  // Caps close the holes in the mesh's solids, and are not in its file.
 };
 
 enum class SurfaceKind : std::uint8_t { kPlane, kHeightmap, kMesh, kNavMesh };
@@ -63,10 +63,10 @@ struct Surface {
   std::string name = "ground";
   SurfaceKind kind = SurfaceKind::kPlane;
   std::string file;
-  Point3 origin;  // A plane's.
+  Point3 origin;  // A point of a plane.
   Point gradient;
   bool bounded = false;
-  Area extent;  // In plan, if it is bounded. A mesh's is the rectangle about it.
+  Area extent;  // The plan of a bounded surface. A mesh's extent is its bounding rectangle.
   Raster heights;
   bool triangles = false;
   Mesh mesh;
@@ -76,7 +76,7 @@ struct Surface {
   std::vector<std::string> nogo;
 
   bool has_faces() const { return kind == SurfaceKind::kMesh || kind == SurfaceKind::kNavMesh; }
-  /// The nodes of a nav mesh are joined at whatever heights they have.
+  /// The highest step that carries a floor on. The nodes of a nav mesh are joined at whatever heights they have.
   double step(double level_gap, double metres_per_unit) const {
     return kind == SurfaceKind::kNavMesh ? level_gap : kStepInMetres / metres_per_unit;
   }
@@ -122,7 +122,7 @@ struct Floors {
   LevelPick pick = LevelPick::kHighest;
   std::vector<std::uint32_t> numbers;  // From 1 at the bottom, ascending.
   std::vector<std::string> groups;     // Of nav meshes, the favourite first. None: any floor.
-  bool other_groups = false;           // Where none of those lies.
+  bool other_groups = false;           // Any other group will do where none of `groups` lies.
 
   /// True if the part is among `names`. With none, all are.
   bool includes(std::size_t surface, const Part& part) const {
@@ -131,7 +131,7 @@ struct Floors {
            });
   }
 
-  /// Its place among `groups`; their number if it has none.
+  /// The part's place among `groups`, or the number of groups if it has none.
   std::size_t place_of(const Surface& surface, const Part& part) const {
     if (surface.kind != SurfaceKind::kNavMesh) return groups.size();
     return static_cast<std::size_t>(std::ranges::find(groups, part.group) - groups.begin());

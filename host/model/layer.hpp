@@ -34,7 +34,7 @@ struct Layer {
   Region exclude;
   bool contain_pivot = false;
   double margin = 0;
-  std::vector<Weight> assets;  // None: bare points. Those that only a point list names come last, with weight 0.
+  std::vector<Weight> assets;  // None: bare points. Assets that only a point list names come last, with weight 0.
   Request request;
   Distance spacing;
   bool collides = true;
@@ -66,7 +66,7 @@ struct Layer {
   /// Each slot draws from the whole of one zone.
   bool scatters_over_zone() const { return draws_from_zone() && traits_of(request).spread == Spread::kAnywhere; }
 
-  /// Its sites come out as they were given.
+  /// The layer's sites come out as they were given.
   bool is_exact() const { return has_sites() && jitter() == 0; }
 
   /// A site on illegal ground is left out, and is no refusal.
@@ -76,7 +76,7 @@ struct Layer {
   double density() const;
   double jitter() const;
 
-  /// The layers that its objects belong to. Only seats have several.
+  /// The layers that this layer's objects belong to. Only seats have several.
   std::span<const std::size_t> parents() const;
   const Children* children() const;
   bool shares_a_total() const;
@@ -85,12 +85,12 @@ struct Layer {
   /// How far a child is from its parent's pivot. None if the parent's own footprint decides that.
   std::optional<Range<double>> ring() const;
 
-  /// Of the points that the request itself gives, without jitter.
+  /// The bounds of the points that the request itself gives, without jitter.
   Bounds point_bounds() const;
   std::span<const ListedPoint> points() const;
   std::span<const FloorName> point_floors() const;
 
-  /// The largest in `scale` or on a listed point.
+  /// The largest scale, in `scale` or on a listed point.
   double max_scale() const;
 
   bool has_guests() const;

@@ -1,4 +1,4 @@
-// The scene model's rasters. A small one holds its pixels; a large one reads them by the part.
+// The scene model's rasters. A small raster holds its pixels; a large raster reads them by the part.
 #pragma once
 
 #include <cstdint>
@@ -34,7 +34,7 @@ struct PixelRect {
   }
 };
 
-/// Of the pieces that a raster is cut into, from its corner, so that each takes a few megabytes to read.
+/// The size of the pieces that a raster is cut into, from its corner, so that each takes a few megabytes to read.
 struct PieceSize {
   std::uint32_t columns = 1024;
   std::uint32_t rows = 1024;
@@ -67,13 +67,13 @@ struct Raster {
   PixelRect all() const { return {0, 0, columns, rows}; }
 };
 
-/// A raster with more is large.
+/// A raster with more pixels than this is large.
 std::uint64_t max_pixels_held();
 
-/// Empty if they do not meet.
+/// Empty if the rectangles do not meet.
 PixelRect overlap_of(const PixelRect& a, const PixelRect& b);
 
-/// Row by row, and cut to the part.
+/// The pieces that meet the part, row by row and cut to the part.
 std::vector<PixelRect> pieces_of(const PixelRect& part, PieceSize size);
 
 std::vector<float> read_pixels(const PixelSource& source, const PixelRect& part);

@@ -115,7 +115,7 @@ struct ListedRequest {
                                          Goal::kNumber, Support::kGround,   1000};
 
   std::vector<ListedPoint> points;
-  std::vector<FloorName> floors;  // That the points name.
+  std::vector<FloorName> floors;  // The floors that the points name.
   Extras extras;                  // A row for each point.
   double jitter = 0;
 

@@ -7,10 +7,12 @@
 
 namespace strew::model {
 
-/// For half a turn: a power of two. It depends on the capsule alone, so that adding one changes no other.
+/// The number of sides for half a turn, which is a power of two. The number depends on the capsule alone, so that
+/// adding one changes no other.
 std::uint32_t sides_for(const Capsule& capsule, double metres_per_unit);
 
-/// Anticlockwise, with so many sides to each half turn. A circle's first corner is due east of its centre.
+/// The inscribed polygon, anticlockwise, with so many sides to each half turn. A circle's first corner is due east of
+/// its centre.
 Ring inscribed(const Capsule& capsule, std::uint32_t sides);
 
 /// One corner of what `inscribed` gives for a circle.

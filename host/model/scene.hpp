@@ -39,10 +39,10 @@ enum class Form : std::uint8_t { kPoint, kDisc, kRectangle, kSemicircle, kPolygo
 /// A footprint about a pivot.
 struct Plan {
   Form form = Form::kPoint;
-  double radius = 0;  // Of a disc or semicircle.
-  Ring corners;       // Of a rectangle or polygon: convex and anticlockwise.
+  double radius = 0;  // The radius of a disc or semicircle.
+  Ring corners;       // The corners of a rectangle or polygon: convex and anticlockwise.
 
-  /// From the pivot to the furthest part of the footprint.
+  /// The distance from the pivot to the furthest part of the footprint.
   double reach() const {
     double furthest = radius;
     for (const Point corner : corners)
@@ -50,7 +50,7 @@ struct Plan {
     return furthest;
   }
 
-  /// From the pivot to the middle of the footprint, if that is further than the footprint is long. Else 0.
+  /// The distance from the pivot to the middle of the footprint, if that is further than the footprint is long. Else 0.
   double offset_from_pivot() const {
     Bounds bounds;
     bounds.add(corners);
@@ -60,7 +60,7 @@ struct Plan {
   }
 };
 
-/// Its footprint and heights are those after `rotate`, and with room for the chairs.
+/// An asset's footprint and heights are those after `rotate`, and with room for the chairs.
 struct Asset : Plan {
   std::string name;
   Range<double> z;
@@ -68,11 +68,11 @@ struct Asset : Plan {
   std::string class_name;
   Point3 rotate;
   std::string mesh;  // As from the scene file's folder.
-  Mesh shape;        // That mesh, before `rotate`. Only exports use it.
+  Mesh shape;        // The mesh's triangles, before `rotate`. Only exports use them.
   bool y_up = false;
   double unit_scale = 1;
   Seats seats;
-  Plan table;  // Without that room, if it has seats.
+  Plan table;  // The footprint without the room for chairs, if the asset has seats.
 
   const Plan& top_face() const { return seats.style == SeatStyle::kNone ? *this : table; }
 };

@@ -9,8 +9,8 @@ namespace strew {
 
 /// What solving a layer, or some parts of it, has taken.
 struct Effort {
-  std::string_view engine = "none";  // Static text: that of the part with the most slots.
-  std::uint64_t slots = 0;           // Of that part.
+  std::string_view engine = "none";  // Static text: the engine of the part with the most slots.
+  std::uint64_t slots = 0;           // The slots of the part with the most.
   double seconds = 0;
 
   void add(const Effort& other) {

@@ -40,14 +40,14 @@ class LayerStats {
   void advise(std::string advice) { summary_.advice = std::move(advice); }
   const std::string& advice() const { return summary_.advice; }
 
-  /// From the summary of the same layer.
+  /// Resumes from an earlier summary of this layer.
   void go_on_from(LayerSummary summary) {
     summary.required = summary_.required;
     summary.assets.resize(summary_.assets.size());
     summary_ = std::move(summary);
   }
 
-  /// With the commonest reason first.
+  /// The summary lists the commonest reason first.
   LayerSummary summary() const {
     LayerSummary sorted = summary_;
     std::ranges::sort(sorted.reasons, {}, [](const ReasonCount& one) { return std::pair(~one.count, one.reason); });

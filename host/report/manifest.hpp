@@ -16,7 +16,7 @@ constexpr std::string_view kUnseatedFile = "unseated.csv";
 constexpr std::string_view kSceneStartsFile = "scenes.npy";
 constexpr std::string_view kPreviewFile = "preview.png";
 
-/// Of the files beside the rows and refusals.
+/// The digests of the files beside the rows and refusals.
 struct FileDigests {
   std::string resolved;
   std::string seating;  // Empty if there is no seating.csv.

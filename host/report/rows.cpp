@@ -89,7 +89,8 @@ class RowMaker {
   template <typename T>
   using Field = cpu::SlotBatch::Field<T>;
 
-  /// Until then, the row is of an upright object whose base is on one endless level plane.
+  /// Gives the row its tilt, height, surface and tags. Before that, the row is of an upright object whose base is on
+  /// one endless level plane.
   void put_on_ground(const rules::GroundedPose& grounded, model::Quaternion rotation, Row& row) const {
     const rules::Body& body = grounded.body;
     if (!body.upright()) {

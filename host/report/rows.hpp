@@ -24,7 +24,7 @@ Refusal expand_refusal(std::uint16_t layer_index, const rules::Layer& layer, Ref
 rules::Vec<double> written_pivot(const rules::Layer& layer, std::uint32_t slot, std::uint32_t attempt,
                                  rules::Position at);
 
-/// Lines of refusals.csv. A batch's end with their seed.
+/// Lines of refusals.csv. In a batch each line ends with its seed.
 std::string refusal_lines(const model::Scene& scene, std::span<const Refusal> refusals,
                           std::optional<std::uint64_t> seed = {});
 

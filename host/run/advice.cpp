@@ -22,7 +22,7 @@ constexpr double kOrderlyCover = 0.9;
 
 class Adviser {
  public:
-  /// `ground` is the area that its objects can claim. A negative `legal_share` is not known.
+  /// `ground` is the area that the layer's objects can claim. A negative `legal_share` is not known.
   Adviser(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled,
           const LayerSummary& summary, const compile::GroundSample& sample, double ground)
       : scene_(&scene), layer_(&layer), compiled_(&compiled), summary_(&summary), sample_(sample), ground_(ground) {}
@@ -38,16 +38,16 @@ class Adviser {
     if (reason == Reason::kNoSeat)
       return fmt::format("too few seats: unseated.csv says who has none, and why; {}", remedy_for(reason));
     if (layer_->has_sites()) return on_sites(reason);
-    const bool crowded =
+    const bool by_pairs =
         reason == Reason::kSpacing || (reason == Reason::kCollision && compiled_->collides && summary_->placed > 0);
-    if (!crowded) return on_ground(reason);
+    if (!by_pairs) return on_ground(reason);
 
     const double whole = ground_;
     const double legal = whole * std::max(sample_.unexcluded_share, 1.0 / kSampleTrials);
     const double asked = claimed_ground(&AssetCount::requested, summary_->requested);
     const bool whole_zone_would_do = asked / whole < kOrderlyCover && sample_.unexcluded_share < 0.5;
     if (whole_zone_would_do && asked / legal > kSaturatingCover) return on_ground(sample_.commonest);
-    return on_crowd(asked / legal, claimed_ground(&AssetCount::placed, summary_->placed) / legal, reason);
+    return on_pairs(asked / legal, claimed_ground(&AssetCount::placed, summary_->placed) / legal, reason);
   }
 
  private:
@@ -113,11 +113,11 @@ class Adviser {
     return fmt::format("exclusions leave little: {}% of the zone is legal; {}, or raise `attempts`", share, remedy);
   }
 
-  std::string on_crowd(double asked_cover, double placed_cover, Reason reason) const {
+  std::string on_pairs(double asked_cover, double placed_cover, Reason reason) const {
     constexpr std::string_view kShrink = remedy_for(Reason::kSpacing);
     if (asked_cover > world::kAbsurdCover && layer_->density() > 0)
       return fmt::format("zone too small: the request claims {:.0f} times the legal ground; {}", asked_cover,
-                         world::expected_density(*scene_, *layer_));
+                         world::advice_on_density_units(*scene_, *layer_));
     if (asked_cover > kOrderlyCover) {
       return fmt::format("zone too small: the request claims {:.1f} times the legal ground; {}", asked_cover, kShrink);
     }

@@ -73,7 +73,7 @@ Batch::Batch(const model::Scene& scene, Seeds seeds, Options options, Tuning tun
     placer_.describe(summary_);
     plan_ = std::make_shared<compile::ScenePlan>(scene, options_.backend != Backend::kReference);
     for (std::size_t i = 0; i < scene.layers.size(); ++i) plan_->basis(i);
-    const Job first(scene, options_for(seeds.first), tuning_, plan_);  // It throws what any of them would.
+    const Job first(scene, options_for(seeds.first), tuning_, plan_);  // The first job throws what any would.
     group_size_ = group_size();
     next_group_ = std::min(group_size_, options_.backend == Backend::kCuda ? group_size_ : 2 * thread_count());
   });
@@ -96,8 +96,8 @@ std::size_t Batch::group_size() {
     slots += cost.slots;
   }
   const double wanted = options_.backend == Backend::kCuda ? kGroupOnGpu : kGroupPerThread * context_.count();
-  const double room = world::Budget(*plan_, placer_, options_.memory, tuning_).bytes_for(wanted * bytes);
-  const double fitting = std::min(room - static_cast<double>(plan_->bytes()), kMaxGroupBytes) / (2 * bytes);
+  const double spare_bytes = world::Budget(*plan_, placer_, options_.memory, tuning_).bytes_for(wanted * bytes);
+  const double fitting = std::min(spare_bytes - static_cast<double>(plan_->bytes()), kMaxGroupBytes) / (2 * bytes);
   return options_.window || fitting < 2 || slots > tuning_.max_part_slots
              ? 0
              : static_cast<std::size_t>(std::min(fitting, wanted));
@@ -121,7 +121,7 @@ void Batch::finish_layer(std::size_t index, const Solved& solved, compile::Earli
   member.dropped = why_dropped(member.seed, layer_stats.summary());
 }
 
-/// A layer of them all at a time.
+/// Solves one layer of all the members at a time, as a GPU needs.
 void Batch::solve_together(std::span<Member> members) {
   std::vector<compile::EarlierLayers> earlier(members.size(), compile::EarlierLayers(*plan_));
   const auto for_each_member = [&](const auto& work) {
@@ -240,7 +240,7 @@ void Batch::hand_over_group(std::span<const Member> members, const RowSink& sink
   flush(sink);
 }
 
-/// Its rows stream out as they are made, so a scene that may be dropped is first run dry.
+/// A lone scene's rows stream out as they are made, so a scene that may be dropped is first run dry.
 void Batch::begin_alone(const RowSink& sink) {
   const model::Scene& scene = plan_->scene();
   if (std::ranges::any_of(scene.layers, &model::Layer::required)) {

@@ -4,8 +4,13 @@
 
 namespace strew {
 
-/// One scene with many seeds, compiled once. Small scenes go in groups; those that need tiles or a window go one after
-/// another. `scene` must outlive it.
+/// Batch: one scene under many seeds, compiled once and solved in parallel over seeds.
+///
+/// Invariant: each seed's rows and refusals are exactly those of a `Job` with that seed, and are handed over in order
+/// of seed. A batch exists because a small scene costs as much to compile as to place, and cannot keep many threads or
+/// a GPU busy alone. Small scenes go in groups; scenes that need tiles or a window go one after another.
+///
+/// `scene` must outlive the batch.
 class Batch final : public Work {
  public:
   Batch(const model::Scene& scene, Seeds seeds, Options options, Tuning tuning = {});
@@ -56,7 +61,8 @@ class Batch final : public Work {
   OutputStats stats_;
   std::vector<Effort> efforts_;  // By layer.
   std::size_t group_size_ = 0;   // 0: each scene goes alone.
-  std::size_t next_group_ = 0;   // It grows while groups are quick, so that slow scenes still report and rest often.
+  std::size_t next_group_ =
+      0;  // The size grows while groups are quick, so that slow scenes still report and rest often.
   std::uint64_t next_seed_;
   std::vector<Member> solved_;  // From `next_seed_` on.
   double seconds_in_groups_ = 0;

@@ -65,7 +65,7 @@ Box Job::core_of(const Box& tile) const {
   return covers(tile, plan_->localities()[own.root].bounds) ? rules::everywhere() : grown(tile, own.drift - own.spread);
 }
 
-/// Cutting it would save little.
+/// True if the tile is so small beside its halo that cutting it would save little.
 bool Job::is_all_halo(const Box& tile) const {
   const std::int64_t cell = plan_->basis(plan_->localities()[layer_].root)->rules.slots.cell;
   return std::max(tile.high.x - tile.low.x, tile.high.y - tile.low.y) <

@@ -9,10 +9,10 @@
 
 namespace strew {
 
-/// Throws InputError if it holds nothing.
+/// Throws InputError if the window holds nothing.
 void check_window(const std::optional<Window>& window);
 
-/// One scene with one seed, a layer at a time, and a local layer a tile at a time. `scene` must outlive it.
+/// One scene with one seed, a layer at a time, and a local layer a tile at a time. `scene` must outlive the job.
 class Job final : public Work {
  public:
   /// Throws InputError at once for a global layer that cannot fit in memory. A batch gives the plan that it compiled.
@@ -28,7 +28,7 @@ class Job final : public Work {
   const compile::ScenePlan& plan() const { return *plan_; }
   const std::vector<Effort>& efforts() const { return efforts_; }
 
-  /// Solves all of it and drops the rows, for timing. Returns how many it placed.
+  /// Solves the whole job and drops the rows, for timing. Returns the number placed.
   std::uint64_t solve_only();
 
  private:
@@ -65,10 +65,10 @@ class Job final : public Work {
   OutputStats stats_;
   std::vector<Effort> efforts_;  // By layer.
   std::size_t layer_ = 0;
-  std::unique_ptr<world::Tiles> tiles_;  // Of a local layer, once it is begun.
+  std::unique_ptr<world::Tiles> tiles_;  // The tiles of a local layer, once it is begun.
   std::unique_ptr<world::Part> part_;
   bool part_is_begun_ = false;
-  Expanded ready_;  // The sink takes this one while the next is made.
+  Expanded ready_;  // The sink takes `ready_` while `next_` is made.
   Expanded next_;
 };
 

@@ -12,7 +12,7 @@ struct Bookmark {
   std::vector<Box> tiles;  // What is left of the next layer, if it is begun.
   std::vector<LayerSummary> layers;
   std::vector<DroppedScene> dropped;
-  std::string digest;  // Of the output so far.
+  std::string digest;  // The digest of the output so far.
 };
 
 class OutputStats;
@@ -27,14 +27,14 @@ class Work {
   /// Solves some more, or hands the next finished block to the sink. False once there is nothing left.
   virtual bool advance(const RowSink& sink) = 0;
 
-  /// Whole once `advance` has returned false.
+  /// The summary is whole once `advance` has returned false.
   virtual const Summary& summary() const = 0;
 
-  /// Whether it is at a point where it can give a bookmark.
+  /// Whether the work is at a point where it can give a bookmark.
   virtual bool at_rest() const = 0;
   virtual Bookmark bookmark() const = 0;
 
-  /// In place of the first `advance`. The ledger's digests have to be given the earlier output first.
+  /// Call in place of the first `advance`, after giving the earlier output to the digests of `stats()`.
   virtual void resume(const Bookmark& bookmark) = 0;
   virtual OutputStats& stats() = 0;
 

@@ -8,7 +8,7 @@ namespace strew::seating {
 namespace {
 
 /// Adds or removes a share, and returns how many others of its group are there.
-std::int64_t layer_stats(std::vector<Share>& present, Share share, std::int64_t sign) {
+std::int64_t change_share(std::vector<Share>& present, Share share, std::int64_t sign) {
   const auto found = std::ranges::lower_bound(present, share.group, {}, &Share::group);
   if (found == present.end() || found->group != share.group) {
     present.insert(found, share);
@@ -47,8 +47,8 @@ void Affinity::change(const Party& party, Index stretch, std::int64_t sign) {
   const Site& site = hall_.sites[table];
   std::int64_t worth = kSeatedWeight * party.size + kPinnedWeight * party.pinned_guests;
   for (const Share share : party.shares) {
-    const std::int64_t at_table = layer_stats(at_table_[table], share, sign);
-    const std::int64_t in_row = site.stretches.size() == 1 ? at_table : layer_stats(in_stretch_[stretch], share, sign);
+    const std::int64_t at_table = change_share(at_table_[table], share, sign);
+    const std::int64_t in_row = site.stretches.size() == 1 ? at_table : change_share(in_stretch_[stretch], share, sign);
     worth += table_affinity(at_table + share.count) - table_affinity(at_table);
     worth += kRowWeight * (in_row > 0 ? share.count : share.count - 1);
     if (at_table > 0) continue;

@@ -25,8 +25,8 @@ class Affinity {
   void change(const Party& party, Index stretch, std::int64_t sign);
 
   const Hall& hall_;
-  std::vector<std::vector<Share>> at_table_;    ///< Each by group.
-  std::vector<std::vector<Share>> in_stretch_;  ///< Likewise, at tables with several stretches.
+  std::vector<std::vector<Share>> at_table_;    ///< By table, each list in order of group.
+  std::vector<std::vector<Share>> in_stretch_;  ///< By stretch, at tables with several stretches.
   std::vector<Group> groups_;
   std::vector<Index> stale_;
   std::int64_t total_ = 0;

@@ -30,9 +30,9 @@ void explain_refusals(const Plan& plan, std::vector<Seat>& seats) {
     max_room = std::max(max_room, room);
   }
   const auto obstacle = [&](const Party& party) {
-    if (party.pin != kNoIndex) return room_at[party.pin] >= party.size ? Obstacle::kAvoid : Obstacle::kPin;
-    if (max_room == 0) return Obstacle::kFull;
-    return max_room >= party.size ? Obstacle::kAvoid : Obstacle::kLink;
+    if (party.pin != kNoIndex) return room_at[party.pin] >= party.size ? WhyUnseated::kAvoid : WhyUnseated::kPin;
+    if (max_room == 0) return WhyUnseated::kFull;
+    return max_room >= party.size ? WhyUnseated::kAvoid : WhyUnseated::kLink;
   };
   for (Index p = 0; p < plan.list().parties.size(); ++p) {
     if (plan.stretch_of(p) != kNoIndex) continue;
@@ -43,8 +43,8 @@ void explain_refusals(const Plan& plan, std::vector<Seat>& seats) {
 }  // namespace
 
 std::vector<Seat> assign(std::span<const Table> tables, std::span<const Guest> guests, std::uint64_t seed) {
-  const Hall hall = survey(tables);
-  const GuestList list = gather(guests);
+  const Hall hall = hall_of(tables);
+  const PartyList list = parties_among(guests);
   Plan plan(hall, list);
   Dice dice(seed);
   seat_greedily(plan);

@@ -1,4 +1,8 @@
-// Who sits where. docs/seating.md gives the rules, the score and the method.
+// The seating search: a greedy construction, then local search by ejection chains and threshold accepting.
+//
+// Invariant: every plan that the search holds keeps the hard rules (capacity, links, avoids and pins), and the work is
+// counted in moves, so the result depends on the arguments alone. Seating is a search, and no dart throwing, because
+// guests compete for seats that are already placed. docs/seating.md gives the rules and the score.
 #pragma once
 
 #include <cstdint>
@@ -8,31 +12,31 @@
 namespace strew::seating {
 
 struct Table {
-  double x = 0, y = 0;       ///< Its place, in any unit: a group too large for one table takes neighbouring ones.
-  std::vector<bool> usable;  ///< Its seats in order round it; some may be blocked.
+  double x = 0, y = 0;  ///< The table's place, in any unit: a group too large for one table takes neighbouring ones.
+  std::vector<bool> usable;  ///< The seats in order round the table; some may be blocked.
   bool closed = true;        ///< The last seat is next to the first.
 };
 
 struct Guest {
   int group = -1;                     ///< A small dense index, or -1. One group sits together where it can.
-  int link = -1;                      ///< Likewise. One link sits in consecutive seats, all or none.
+  int link = -1;                      ///< A small dense index, or -1. One link sits in consecutive seats, all or none.
   std::vector<std::uint32_t> avoids;  ///< Guests never at the same table. Either of the two may name the other.
   int pin = -1;                       ///< The only table for this guest and their link, or -1.
 };
 
 /// What keeps a guest out of the finished seating.
-enum class Obstacle : std::uint8_t {
+enum class WhyUnseated : std::uint8_t {
   kNone,
   kFull,   ///< No seat is left.
-  kLink,   ///< No run of adjacent seats is left for its link.
-  kAvoid,  ///< Every table with room (for a pinned guest, its own) has someone that it or its link avoids.
-  kPin,    ///< Its pinned table has no room for it.
+  kLink,   ///< No run of adjacent seats is left for the guest's link.
+  kAvoid,  ///< Every table with room (or the pinned table) has someone whom the link avoids.
+  kPin,    ///< The guest's pinned table has no room.
 };
 
 struct Seat {
   int table = -1;
   int seat = -1;  ///< An index into `Table::usable`.
-  Obstacle why_not = Obstacle::kNone;
+  WhyUnseated why_not = WhyUnseated::kNone;
 
   bool operator==(const Seat&) const = default;
 };
@@ -40,7 +44,7 @@ struct Seat {
 /// One seat per guest, fixed by the arguments alone. No link may hold an avoid or two different pins.
 std::vector<Seat> assign(std::span<const Table> tables, std::span<const Guest> guests, std::uint64_t seed);
 
-/// The affinity score that `assign` raises, by the weights in weights.hpp. It does not check the hard rules.
+/// The affinity score that `assign` raises, by the weights in weights.hpp. The score does not check the hard rules.
 std::int64_t score(std::span<const Table> tables, std::span<const Guest> guests, std::span<const Seat> seats);
 
 }  // namespace strew::seating

@@ -9,7 +9,7 @@
 namespace strew::seating {
 namespace {
 
-/// By `Obstacle`.
+/// By `WhyUnseated`.
 constexpr std::array<std::string_view, 5> kWhyNot{
     "", "no seat is left", "no run of adjacent seats is left for their link",
     "every table with room has someone whom they avoid", "their table has no room, or was not placed"};
@@ -18,7 +18,7 @@ std::uint32_t first_slot_of(const rules::Slots& slots, std::uint32_t table) {
   return table > 0 ? slots.anchors[table - 1].end_slot : 0;
 }
 
-/// The last has no seats: it stands for every table that is pinned to and was refused.
+/// The last table has no seats: it stands for every table that is pinned to and was refused.
 std::vector<Table> tables_of(const model::Scene& scene, const rules::Slots& slots,
                              const std::vector<const Placement*>& placed) {
   std::vector<Table> tables(slots.anchors.size + 1);

@@ -100,7 +100,7 @@ void set_places(std::span<const Table> tables, const Bounds& bounds, Hall& hall)
 
 }  // namespace
 
-Hall survey(std::span<const Table> tables) {
+Hall hall_of(std::span<const Table> tables) {
   Hall hall;
   if (tables.empty()) return hall;
   hall.sites.resize(tables.size());

@@ -15,7 +15,7 @@ struct Stretch {
 
 struct Site {
   std::int64_t x = 0, y = 0;  ///< `kPitchWeight` units make the usual distance between neighbouring tables.
-  Index longest = 0;          ///< Of its stretches.
+  Index longest = 0;          ///< The length of the table's longest stretch.
   std::vector<Index> stretches;
   std::vector<Index> neighbours;  ///< The nearest tables, nearest first.
 };
@@ -23,10 +23,10 @@ struct Site {
 struct Hall {
   std::vector<Site> sites;  ///< One per table.
   std::vector<Stretch> stretches;
-  Index seats = 0;    ///< The usable ones.
-  Index longest = 0;  ///< Of all stretches.
+  Index seats = 0;    ///< The number of usable seats.
+  Index longest = 0;  ///< The length of the longest stretch.
 };
 
-Hall survey(std::span<const Table> tables);
+Hall hall_of(std::span<const Table> tables);
 
 }  // namespace strew::seating

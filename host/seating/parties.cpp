@@ -54,8 +54,8 @@ void count_shares(std::span<const Guest> guests, Party& party) {
 
 }  // namespace
 
-GuestList gather(std::span<const Guest> guests) {
-  GuestList list;
+PartyList parties_among(std::span<const Guest> guests) {
+  PartyList list;
   const std::vector<Index> party_of = join_links(guests, list.parties);
   mirror_avoids(guests, party_of, list.parties);
   for (Index p = 0; p < list.parties.size(); ++p) {

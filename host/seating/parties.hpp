@@ -16,18 +16,18 @@ struct Share {
 struct Party {
   Index size = 0;
   Index pin = kNoIndex;
-  Index pinned_guests = 0;     ///< Those who carry the pin themselves.
-  Index group = kNoIndex;      ///< The first with the largest share.
+  Index pinned_guests = 0;     ///< The members who carry the pin themselves.
+  Index group = kNoIndex;      ///< The first group with the largest share.
   std::vector<Share> shares;   ///< By group.
   std::vector<Index> avoids;   ///< Parties, ascending, whichever side named the other.
   std::vector<Index> members;  ///< Guests, ascending.
 };
 
-struct GuestList {
+struct PartyList {
   std::vector<Party> parties;              ///< In the order of their first guests.
   std::vector<std::vector<Index>> groups;  ///< The parties with a share in each.
 };
 
-GuestList gather(std::span<const Guest> guests);
+PartyList parties_among(std::span<const Guest> guests);
 
 }  // namespace strew::seating

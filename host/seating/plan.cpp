@@ -11,17 +11,16 @@ Index room_bag(Index room) { return std::min(room, kLastRoomBag); }
 
 }  // namespace
 
-Plan::Plan(const Hall& hall, const GuestList& list)
+Plan::Plan(const Hall& hall, const PartyList& list)
     : hall_(hall),
       list_(list),
       stretch_of_(list.parties.size(), kNoIndex),
-      clearance_(hall.stretches.size()),
+      room_(hall.stretches.size()),
       sitting_(hall.stretches.size() + 1, list.parties.size()),
       by_room_(kLastRoomBag + 1, hall.stretches.size()),
       open_(1, hall.stretches.size()),
       affinity_(hall, list.groups.size()) {
-  for (Index s = count_of(clearance_); s-- > 0;)
-    set_room(s, hall.stretches[s].length);  // Bags are searched from the back.
+  for (Index s = count_of(room_); s-- > 0;) set_room(s, hall.stretches[s].length);  // Bags are searched from the back.
   for (Index p = 0; p < list.parties.size(); ++p) {
     if (!hopeless(p)) sitting_.add(0, p);
   }
@@ -39,7 +38,7 @@ bool Plan::hopeless(Index party) const {
 bool Plan::admits(Index party, Index stretch) const {
   const Party& who = list_.parties[party];
   const Index table = hall_.stretches[stretch].table;
-  return who.size <= clearance_[stretch] && (who.pin == kNoIndex || who.pin == table) &&
+  return who.size <= room_[stretch] && (who.pin == kNoIndex || who.pin == table) &&
          avoided_at(party, table) == kNoIndex;
 }
 
@@ -115,18 +114,18 @@ void Plan::shift(Index party, Index from, Index to) {
   sitting_.add(to + 1, party);
   stretch_of_[party] = to;
   if (from != kNoIndex) {
-    set_room(from, clearance_[from] + size);
+    set_room(from, room_[from] + size);
     seated_ -= size;
   }
   if (to != kNoIndex) {
-    set_room(to, clearance_[to] - size);
+    set_room(to, room_[to] - size);
     seated_ += size;
   }
 }
 
 void Plan::set_room(Index stretch, Index room) {
-  const Index old = clearance_[stretch];
-  clearance_[stretch] = room;
+  const Index old = room_[stretch];
+  room_[stretch] = room;
   room_squared_ += std::int64_t{room} * room - std::int64_t{old} * old;
   if (old > 0) {
     by_room_.remove(room_bag(old), stretch);

@@ -31,10 +31,10 @@ class Bags {
 
 class Plan {
  public:
-  Plan(const Hall& hall, const GuestList& list);
+  Plan(const Hall& hall, const PartyList& list);
 
   const Hall& hall() const { return hall_; }
-  const GuestList& list() const { return list_; }
+  const PartyList& list() const { return list_; }
   const Party& party(Index index) const { return list_.parties[index]; }
 
   /// `kNoIndex` without a seat.
@@ -46,7 +46,7 @@ class Plan {
   bool hopeless(Index party) const;
 
   Index seated() const { return seated_; }
-  Index room(Index stretch) const { return clearance_[stretch]; }
+  Index room(Index stretch) const { return room_[stretch]; }
   /// The stretches that have a free seat.
   const std::vector<Index>& open() const { return open_[0]; }
   /// The sum of every stretch's room squared. It rises as the free seats come together.
@@ -62,7 +62,7 @@ class Plan {
   /// The most free seats in any stretch, up to a limit past which all count as equal.
   Index max_room() const;
 
-  /// To `kNoIndex` unseats. It checks nothing.
+  /// To `kNoIndex` unseats. The stretch must admit the party.
   void move(Index party, Index to);
   std::size_t mark() const { return journal_.size(); }
   void undo_to(std::size_t mark);
@@ -83,9 +83,9 @@ class Plan {
   void set_room(Index stretch, Index room);
 
   const Hall& hall_;
-  const GuestList& list_;
+  const PartyList& list_;
   std::vector<Index> stretch_of_;
-  std::vector<Index> clearance_;
+  std::vector<Index> room_;
   Bags sitting_;  ///< By stretch + 1, which takes `kNoIndex` to 0.
   Bags by_room_;
   Bags open_;

@@ -31,7 +31,7 @@ std::int64_t score(std::span<const Table> tables, std::span<const Guest> guests,
   }
   for (Index t = 0; t < tables.size(); ++t) total += kRowWeight * followers(groups_in_seats[t], tables[t].closed);
 
-  const Hall hall = survey(tables);
+  const Hall hall = hall_of(tables);
   std::map<int, Spread> spreads;
   for (const auto& [key, count] : counts) {
     total += table_affinity(count);

@@ -7,7 +7,7 @@ namespace strew::seating {
 
 /// For each guest with a seat. It outweighs all the rest.
 inline constexpr std::int64_t kSeatedWeight = std::int64_t{1} << 36;
-/// For each of those who is pinned, so that no group is joined up at their cost.
+/// For each seated guest who is pinned, so that no group is joined up at their cost.
 inline constexpr std::int64_t kPinnedWeight = std::int64_t{1} << 20;
 /// For each guest after the first of their group at a table: what one table more costs the group.
 inline constexpr std::int64_t kTableWeight = 100;

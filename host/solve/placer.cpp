@@ -18,7 +18,8 @@ constexpr double kSlotsThatRepayTheGpu = 1 << 22;
 /// The driver takes a few hundred megabytes of the host's memory, so under a lower cap `auto` leaves it alone.
 constexpr std::uint64_t kMinMemoryForTheGpu = std::uint64_t{1} << 30;
 
-/// An engine takes longer to set up than such a layer does to place. Its rounds cannot be watched or stopped.
+/// An engine takes longer to set up than such a layer does to place. Brute force has no rounds that can be watched or
+/// stopped.
 bool is_quick_without_an_engine(const rules::Layer& layer) {
   return layer.slots.count <= rules::kMaxBruteForceSlots && layer.slots.count * rules::attempt_budget(layer) <= 100000;
 }
@@ -40,7 +41,7 @@ Placer::Placer(Backend backend, std::uint64_t memory, const Tuning& tuning)
   used_gpu_ = true;
 }
 
-double Placer::room_on_gpu(double slots) {
+double Placer::bytes_on_gpu(double slots) {
   if (backend_ != Backend::kCuda && (backend_ != Backend::kAuto || slots < kSlotsThatRepayTheGpu)) return 0;
   if (!gpu_) gpu_ = cuda::find_device();
   if (!gpu_->device) return 0;
@@ -50,7 +51,7 @@ double Placer::room_on_gpu(double slots) {
 
 bool Placer::takes_gpu(const rules::Layer& layer) {
   const double slots = layer.slots.count;
-  return backend_ == Backend::kCuda || (slots > 0 && slots * cuda::kBytesPerSlot <= room_on_gpu(slots));
+  return backend_ == Backend::kCuda || (slots > 0 && slots * cuda::kBytesPerSlot <= bytes_on_gpu(slots));
 }
 
 void Placer::describe(Summary& summary) const {
@@ -60,7 +61,7 @@ void Placer::describe(Summary& summary) const {
   summary.seconds.copy = copy_seconds_;
 }
 
-void Placer::metropolis_sweeps(compile::LayerPlan& plan) {
+void Placer::run_sweeps(compile::LayerPlan& plan) {
   compile::Packing& packing = plan.packing;
   if (packing.particles.empty()) return;
   const auto run = backend_ == Backend::kReference ? metropolis_sweeps_by_reference
@@ -90,9 +91,9 @@ Outcome Placer::place(const rules::Layer& layer, const RoundListener& on_round) 
     if (backend_ == Backend::kCuda) throw;  // With `auto`, other programs' use of the GPU sends the layer to the CPU.
   }
   if (is_quick_without_an_engine(layer) && !tuning_.smallest_round) {
-    std::vector<rules::SlotOutcome> fates(layer.slots.count);
-    cpu::place_by_brute_force(layer, fates);
-    Outcome outcome = outcome_of(fates, "few");
+    std::vector<rules::SlotOutcome> outcomes(layer.slots.count);
+    cpu::place_by_brute_force(layer, outcomes);
+    Outcome outcome = outcome_of(outcomes, "few");
     on_round(0, outcome.placements.size(), outcome.refusals.size());
     return outcome;
   }
@@ -105,7 +106,7 @@ Outcome Placer::place(const rules::Layer& layer, const RoundListener& on_round) 
 
 Solved Placer::solve(const model::Scene& scene, std::size_t index, compile::LayerPlan plan,
                      const RoundListener& on_round) {
-  metropolis_sweeps(plan);
+  run_sweeps(plan);
   Outcome outcome = place(plan.rules, [&](std::uint32_t attempt, std::uint64_t placed, std::uint64_t open) {
     if (CancelGate* gate = CancelGate::current()) gate->wait();
     if (on_round) on_round(attempt, placed, open);
@@ -123,9 +124,9 @@ std::vector<Solved> Placer::solve_many(const model::Scene& scene, std::size_t in
   for (const compile::LayerPlan& plan : plans) {
     if (in_one_launch(plan)) few.push_back(plan.rules);
   }
-  const std::vector<rules::SlotOutcome> fates =
+  const std::vector<rules::SlotOutcome> outcomes =
       few.empty() ? std::vector<rules::SlotOutcome>() : cuda::place_by_brute_force(few);
-  std::span<const rules::SlotOutcome> left = fates;
+  std::span<const rules::SlotOutcome> left = outcomes;
   std::vector<Solved> solved;
   solved.reserve(plans.size());
   for (compile::LayerPlan& plan : plans) {

@@ -25,12 +25,13 @@ class Placer {
   Backend backend() const { return backend_; }
 
   /// The most device memory that a layer may take, if the GPU is to have layers of so many slots. Else 0.
-  double room_on_gpu(double slots);
+  double bytes_on_gpu(double slots);
 
-  /// Shakes the plan's packing, places it and seats its guests. Threads may share a placer that is not to use a GPU.
+  /// Runs a packing's Metropolis sweeps, places the layer and seats its guests. Threads may share a placer that is not
+  /// to use a GPU.
   Solved solve(const model::Scene& scene, std::size_t index, compile::LayerPlan plan, const RoundListener& on_round);
 
-  /// The same for one layer of many scenes. The GPU takes all that have few slots at once.
+  /// Solves one layer of many scenes. The GPU takes all the plans that have few slots in one launch.
   std::vector<Solved> solve_many(const model::Scene& scene, std::size_t index, std::vector<compile::LayerPlan> plans);
 
   /// Names the back end and the device.
@@ -40,7 +41,7 @@ class Placer {
   bool takes_gpu(const rules::Layer& layer);
   Outcome place(const rules::Layer& layer, const RoundListener& on_round);
   Outcome place_on_gpu(const rules::Layer& layer, const RoundListener& on_round);
-  void metropolis_sweeps(compile::LayerPlan& plan);
+  void run_sweeps(compile::LayerPlan& plan);
 
   Backend backend_;
   std::uint64_t memory_;

@@ -8,12 +8,12 @@
 namespace strew {
 namespace {
 
-/// Draws in one look-ahead. The least repays its fixed cost; the most keeps progress reports coming.
+/// Draws in one look-ahead. The minimum repays its fixed cost; the maximum keeps progress reports coming.
 constexpr std::uint64_t kMinDraws = 1 << 13;
 constexpr std::uint64_t kMaxDraws = 1 << 25;
 
-/// The placed set only grows, so what the engine rejected stays rejected: the proposals need only be put in the plain
-/// loop's order and tested against each other.
+/// Greedy maximal independent set: in the reference loop's order, a candidate is accepted unless its slot is already
+/// placed or it conflicts with an accepted candidate. All have passed the engine's tests against earlier rounds.
 std::vector<rules::DrawnCandidate> choose_winners(const rules::Layer& layer,
                                                   std::vector<rules::DrawnCandidate> candidates) {
   std::ranges::sort(candidates, {}, [](const rules::DrawnCandidate& drawn) {
@@ -34,7 +34,7 @@ std::vector<rules::DrawnCandidate> choose_winners(const rules::Layer& layer,
   return winners;
 }
 
-/// A slot's draws after its winning one are wasted, so look only as far as a few of the slots take to find room.
+/// A slot's draws after its winning one are wasted, so look ahead only as far as a few of the slots take to find room.
 std::uint64_t next_span(std::uint64_t span, std::uint64_t open, std::uint64_t candidates) {
   if (candidates > open && open * span > kMinDraws) return span / 2;
   const bool room_is_rare = 4 * candidates < std::min<std::uint64_t>(open, 16384);

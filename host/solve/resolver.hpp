@@ -1,3 +1,8 @@
+// The resolver: runs an engine's rounds, and then finishes the layer by speculative look-ahead.
+//
+// Invariant: the placed set only grows, so a candidate that the engine rejects against it stays rejected. The engine
+// can therefore reject many future attempts at once, in parallel, and only the survivors need the reference loop's
+// order. Without that, the long tail of rounds that place almost nothing would make an overfull scene a serial job.
 #pragma once
 
 #include <functional>

@@ -1,5 +1,5 @@
-// That nothing went silently: the order and ids of rows and refusals, their reasons, the numbers that the scene asks
-// for, and those that the manifest states.
+// Checks that nothing was dropped silently: the order and ids of rows and refusals, their reasons, the numbers that the
+// scene asks for, and those that the manifest states.
 #pragma once
 
 #include <set>
@@ -25,13 +25,13 @@ struct Account {
   bool has_an_id_twice = false;
 };
 
-/// Takes the rows as they are stored, and merges the refusals in, so that it keeps nothing of either.
+/// Takes the rows as they are stored, and merges the refusals in, and keeps only counts.
 class Accounts {
  public:
-  /// Gives one after another, and then none. A reason's text need last only until the next call.
+  /// Gives one refusal after another, and then none. A reason's text need last only until the next call.
   using NextRefusal = std::function<std::optional<SceneRefusal>()>;
 
-  /// All that it is given must outlive it.
+  /// The scene, the manifest and the findings must outlive the accounts.
   Accounts(const model::Scene& scene, const Manifest& manifest, NextRefusal next_refusal, Findings& findings);
 
   /// `scene` is 0 outside a batch.
@@ -56,7 +56,7 @@ class Accounts {
   std::set<std::uint64_t> dropped_;
   std::optional<SceneRefusal> waiting_;
   std::uint64_t open_scene_;
-  std::vector<Account> open_;  // By layer, in that scene.
+  std::vector<Account> open_;  // By layer, in `open_scene_`.
   std::vector<Account> totals_;
   std::optional<Key> last_;
   Key last_row_;
@@ -65,7 +65,7 @@ class Accounts {
   bool in_batch_ = true;
 };
 
-/// For a whole run in memory.
+/// Checks the accounts of a whole run in memory.
 void check_accounts(const model::Scene& scene, std::span<const LayerSummary> stated, std::span<const Row> rows,
                     std::span<const Refusal> refusals, Findings& findings);
 

@@ -9,7 +9,7 @@
 namespace strew::verify {
 namespace {
 
-/// A gaze is judged apart.
+/// A yaw towards the nearest object of another layer is left to `FacingCheck`.
 bool has_its_yaw(const World& world, const Placed& object, const model::ListedPoint& listed) {
   const model::Layer& layer = world.layer_of(object);
   if (!std::isnan(listed.yaw)) return yaw_fits(world, *object.row, listed.yaw, {}, kYawTolerance);

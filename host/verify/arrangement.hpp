@@ -1,4 +1,4 @@
-// Where a row must be and look because of its parent, its list or its lattice.
+// Where a row must be, and which way it must face, because of its parent, its list or its lattice.
 #pragma once
 
 #include "host/verify/world.hpp"

@@ -27,7 +27,7 @@ void check_attempt(const World& world, const Placed& object, Findings& findings)
                  [] { return "has an attempt or a relaxed share that its layer does not allow"; });
 }
 
-/// True if no search can tell them apart.
+/// True if no search can tell the two objects apart.
 bool repeats(const Placed& one, const Placed& other) {
   const Footprint& a = one.footprint;
   const Footprint& b = other.footprint;
@@ -81,7 +81,7 @@ bool Checker::is_readable(const Row& row) const {
          row.scale > 0 && std::abs(rotation - 1) < 1e-5F && attitude_of(scene(), row).turn({0, 0, 1}).z > 0;
 }
 
-void Checker::static_constraints(std::vector<Row>& rows, const Scope& scope, Findings& findings) const {
+void Checker::check_each_alone(std::vector<Row>& rows, const Scope& scope, Findings& findings) const {
   findings.verdict().checked += rows.size();
   const World world = empty_.with(scope);
   std::erase_if(rows, [&](const Row& row) {
@@ -118,7 +118,7 @@ void Checker::check(const World& world, Findings& findings) const {
         check_arrangement(world, object, part);
         if (std::optional<FacingCheck> facing_check =
                 world.scope.core ? std::nullopt : FacingCheck::of(world, object)) {
-          facing_check->look_in(world);
+          facing_check->search_in(world);
           facing_check->judge(world, part);
         }
         check_standing(world, object, part);
@@ -132,7 +132,7 @@ void Checker::check(const World& world, Findings& findings) const {
 }
 
 void Checker::check_whole(std::vector<Row> rows, const Scope& scope, Findings& findings) const {
-  static_constraints(rows, scope, findings);
+  check_each_alone(rows, scope, findings);
   check(index(rows, scope), findings);
 }
 

@@ -1,3 +1,8 @@
+// The verifier: an independent check of finished rows against every rule of their scene.
+//
+// Invariant: the verifier shares the scene model with the placer, and none of its rules, indexes or arithmetic. It
+// works in doubles from the rows as written, and a doubtful case counts in the row's favour. All the engines use one
+// copy of the rules, so their agreement cannot show a mistake in a rule; only a second opinion can.
 #pragma once
 
 #include "host/verify/surroundings.hpp"
@@ -14,22 +19,22 @@ class Checker {
 
   const model::Scene& scene() const { return *empty_.scene; }
 
-  /// Only such rows can be indexed.
+  /// True if the row names a known layer, asset and surface, and has a sound pose. Only such rows can be indexed.
   bool is_readable(const Row& row) const;
 
   /// Counts the rows as checked, reports what is wrong with each by itself, and drops those that are not readable.
-  void static_constraints(std::vector<Row>& rows, const Scope& scope, Findings& findings) const;
+  void check_each_alone(std::vector<Row>& rows, const Scope& scope, Findings& findings) const;
 
-  /// The world points at the rows. Another tool's are completed first.
+  /// The world points at the rows. Another tool's rows are completed first.
   World index(std::span<Row> rows, const Scope& scope) const;
 
-  /// The rows of its core. Where it has one, their gazes are left to the caller.
+  /// Checks the rows of the world's core. If the world has a core, the facing checks are left to the caller.
   void check(const World& world, Findings& findings) const;
 
-  /// All three steps, on all the rows of one scene.
+  /// Runs `check_each_alone`, `index` and `check` on all the rows of one scene.
   void check_whole(std::vector<Row> rows, const Scope& scope, Findings& findings) const;
 
-  /// Each stretch of rows with the same number in `scenes` by itself. `name_of(number)` labels its findings.
+  /// Checks each stretch of rows with the same number in `scenes` by itself. `name_of(number)` labels its findings.
   void check_scenes(std::span<const Row> rows, std::span<const std::uint64_t> scenes,
                     const std::function<std::string(std::uint64_t)>& name_of, Findings& findings) const;
 

@@ -90,7 +90,7 @@ bool top_bears(const model::Scene& scene, const Placed& support, const Footprint
 }
 
 /// The middle of a section, and points all round its edge.
-std::vector<Point> soundings_of(const Footprint& section) {
+std::vector<Point> sample_points_of(const Footprint& section) {
   const std::vector<Point> edge = boundary_points(section);
   std::vector<Point> points{section.middle() - section.at};
   model::for_each_side(edge, [&](Point a, Point b) {
@@ -153,7 +153,7 @@ bool ClearanceQuery::is_own_rim(const model::Rim& rim, const Footprint& footprin
          beyond < ground_at(on_rim - outwards, Doubt::kNo) - world->scene->level_gap - 3 * world->skin;
 }
 
-/// By the faces alone, so that a rim which the reader missed still shows.
+/// Goes by the faces alone, so that a rim which the reader missed still shows.
 bool ClearanceQuery::is_over_nothing(const Footprint& footprint) const {
   const auto has_ledge = [](const Triangle& /*triangle*/, const model::Face& face) {
     return (face.flags & (7 * model::Face::kLedge)) != 0;
@@ -161,7 +161,7 @@ bool ClearanceQuery::is_over_nothing(const Footprint& footprint) const {
   if (footprint.reach < 10 * world->skin || !surface().any_face(bounds_about(footprint.at, footprint.reach), has_ledge))
     return false;
   const Point middle = footprint.middle() - footprint.at;
-  return std::ranges::any_of(soundings_of(footprint), [&](Point point) {
+  return std::ranges::any_of(sample_points_of(footprint), [&](Point point) {
     // A crack is not nothing.
     return std::ranges::all_of(std::array{1.0, 2.5}, [&](double skins) {
       return support_at(stepped(point, middle, skins * world->skin)) == -model::kUnlimited;
@@ -255,19 +255,19 @@ bool ClearanceQuery::is_entered(const Hit& base, const Hit& top, Barrier barrier
     const bool own = i == floor.surface && object->support == nullptr;
     if (barrier == Barrier::kUnderside && !own) continue;
     const auto enters_over = [&](const Triangle& triangle, const model::Face& face, bool sunk,
-                                 std::optional<Point> probe) {
+                                 std::optional<Point> nudge) {
       const std::vector<Point> part =
-          between(triangle, footprint.at + probe.value_or(Point{}), sunk ? sunk_bottom : bottom, top);
-      return closer_than(footprint, part, probe ? kTouch : -tolerance) &&
+          between(triangle, footprint.at + nudge.value_or(Point{}), sunk ? sunk_bottom : bottom, top);
+      return closer_than(footprint, part, nudge ? kTouch : -tolerance) &&
              (walls || (!own && !sunk) ||
               is_off_the_ground(triangle, own && !face.faces_up(normal_of(triangle).z > 0), part, barrier));
     };
-    const auto mesh_enters = [&](std::optional<Point> probe) {
+    const auto mesh_enters = [&](std::optional<Point> nudge) {
       return other.any_face(bounds_about(footprint.at, footprint.reach + 2 * tolerance),
                             [&](const Triangle& triangle, const model::Face& face) {
                               return is_barrier(triangle, face, barrier) &&
-                                     ((barrier != Barrier::kUnderside && enters_over(triangle, face, false, probe)) ||
-                                      (!world->reading.early_mesh_rules && enters_over(triangle, face, true, probe)));
+                                     ((barrier != Barrier::kUnderside && enters_over(triangle, face, false, nudge)) ||
+                                      (!world->reading.early_mesh_rules && enters_over(triangle, face, true, nudge)));
                             });
     };
     if (mesh_enters(std::nullopt) || (!walls && is_enclosed(footprint, -tolerance, mesh_enters))) return true;
@@ -280,7 +280,7 @@ bool ClearanceQuery::is_entered(const Hit& base, const Hit& top, Barrier barrier
 double ClearanceQuery::deepest_gap(const Hit& base, double sunk, bool void_counts) const {
   const Footprint section = object->footprint.section(object->footprint.z.min);
   double deepest = -model::kUnlimited;
-  const auto sound = [&](Point offset) {
+  const auto sample = [&](Point offset) {
     double ground = on_mesh() ? -model::kUnlimited : ground_at(offset, Doubt::kYes);
     const auto settled = [&] { return !on_mesh() || base.at(offset) - ground <= deepest; };
     // Whatever is within a slope of 45 degrees of the floor's plane was ground under the early rules. It may be for a
@@ -297,14 +297,14 @@ double ClearanceQuery::deepest_gap(const Hit& base, double sunk, bool void_count
     }
     if (void_counts || ground > -model::kUnlimited) deepest = std::max(deepest, base.at(offset) - ground);
   };
-  sound(section.furthest(base.gradient - floor.gradient));
-  std::ranges::for_each(soundings_of(section), sound);
+  sample(section.furthest(base.gradient - floor.gradient));
+  std::ranges::for_each(sample_points_of(section), sample);
   return deepest;
 }
 
 double ClearanceQuery::highest_rise(const Hit& base) const {
   const Footprint section = object->footprint.section(object->footprint.z.min);
-  std::vector<Point> points = soundings_of(section);
+  std::vector<Point> points = sample_points_of(section);
   points.push_back(section.furthest(floor.gradient - base.gradient));
   double highest = -model::kUnlimited;
   for (const Point point : points) {

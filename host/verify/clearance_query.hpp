@@ -7,7 +7,8 @@ namespace strew::verify {
 
 enum class Barrier : std::uint8_t { kUnderside, kCeiling, kWall };
 
-/// `floor` is the object's, at its pivot. Planes are about the pivot too.
+/// Asks about the surfaces over and under one object. `floor` is the object's floor at its pivot. Planes are about the
+/// pivot too.
 struct ClearanceQuery {
   const World* world;
   const Placed* object;
@@ -20,24 +21,25 @@ struct ClearanceQuery {
   /// True if such a part of a surface is over the footprint, under `top`, and above the floor or `base`.
   bool is_entered(const Hit& base, const Hit& top, Barrier barrier) const;
 
-  /// The most by which the base, in this plane, is over the ground, at many points of it. Infinite over nothing. It has
-  /// been `sunk` by so much.
+  /// The most by which the base, in this plane, is over the ground, at many points of it. Infinite over nothing. `sunk`
+  /// is how far `embed` has sunk the base.
   double deepest_gap(const Hit& base, double sunk, bool void_counts) const;
 
-  /// Likewise the most by which it is under the ground.
+  /// The most by which the base, in this plane, is under the ground, at many points of it.
   double highest_rise(const Hit& base) const;
 
  private:
   const IndexedSurface& surface() const { return world->surfaces[floor.surface]; }
   bool on_mesh() const { return object->support == nullptr && surface().model().has_faces(); }
 
-  /// The height of its own ground at an offset from the pivot, or minus `kUnlimited`. `doubt` is as for a profile.
+  /// The height of the object's own ground at an offset from the pivot, or minus `kUnlimited`. `doubt` is as for a
+  /// profile.
   double ground_at(Point offset, Doubt doubt) const;
 
-  /// Of a mesh: the highest face about the offset that is no higher than `level`.
+  /// The height of a mesh's highest face about the offset that is no higher than `level`.
   double highest_face(Point offset, double level) const;
 
-  /// The higher of those two, for a level at the floor.
+  /// The higher of `ground_at` and `highest_face`, for a level at the floor.
   double support_at(Point offset) const;
 
   /// False if no ground within `reach` of the pivot can rise out of the floor's plane, and so bury a rim.

@@ -116,8 +116,8 @@ class Distances {
     bool gave_up = false;
   };
 
-  /// For an object of the layer, on this one's level and earlier in the rows, that `is_near` accepts. It accepts none
-  /// that is further off than `max`.
+  /// Searches for an object of the layer, on this one's level and earlier in the rows, that `is_near` accepts. It must
+  /// accept none that is further off than `max`.
   template <typename IsNear>
   Search search(std::size_t layer, model::Distance max, Doubt doubt, IsNear is_near) const {
     const bool by_footprint = max.measure == Measure::kFootprint;
@@ -144,7 +144,7 @@ class Distances {
     return search(layer, {by.distance - tolerance_, by.measure}, Doubt::kNo, is_too_close).found;
   }
 
-  /// Null if it is on another level.
+  /// The relation's zone or obstacle. Null for an obstacle on another level.
   const IndexedRegion* region_of(const model::Relation& relation, Doubt doubt) const {
     if (relation.target == model::Target::kZone) return &world_->zones[relation.index];
     const model::Obstacle& obstacle = world_->scene->obstacles[relation.index];

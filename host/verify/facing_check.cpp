@@ -7,8 +7,8 @@
 namespace strew::verify {
 
 bool yaw_fits(const World& world, const Row& row, double from, model::Range<double> range, double give) {
-  const double past_least = yaw_of(attitude_of(*world.scene, row)) - from - range.min + give;
-  return std::fmod(std::fmod(past_least, 360) + 360, 360) <= range.max - range.min + 2 * give;
+  const double past_min = yaw_of(attitude_of(*world.scene, row)) - from - range.min + give;
+  return std::fmod(std::fmod(past_min, 360) + 360, 360) <= range.max - range.min + 2 * give;
 }
 
 bool faces(const World& world, const Row& row, Point target) {
@@ -18,10 +18,10 @@ bool faces(const World& world, const Row& row, Point target) {
 }
 
 std::optional<std::size_t> layer_faced(const model::Layer& layer) {
-  const bool facing_checks = layer.face.to == model::FaceTo::kLayer &&
+  const bool faces_nearest = layer.face.to == model::FaceTo::kLayer &&
                              layer.request_as<model::SeatsRequest>() == nullptr &&
                              std::ranges::count(layer.parents(), layer.face.layer) == 0;
-  return facing_checks ? std::optional(layer.face.layer) : std::nullopt;
+  return faces_nearest ? std::optional(layer.face.layer) : std::nullopt;
 }
 
 FacingCheck::FacingCheck(const Placed& object, std::size_t layer)
@@ -44,7 +44,7 @@ bool FacingCheck::reaches(const Window& part, double skin) const {
          nearest_ + skin;
 }
 
-void FacingCheck::look_in(const World& world) {
+void FacingCheck::search_in(const World& world) {
   const Point at{row_.x, row_.y};
   const PlacedLayer& layer = world.layers[layer_];
   layer.index.visit_nearest(at, nearest_ + world.skin, [&](std::size_t i) {

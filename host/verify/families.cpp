@@ -9,7 +9,7 @@
 namespace strew::verify {
 namespace {
 
-/// Of several, as on stacked floors, the nearest in height.
+/// A parent that suits the child. Among several, as on stacked floors, the nearest in height.
 const Placed* likely_parent(const World& world, std::size_t layer, const Placed& child) {
   const bool on_top = world.layer_of(child).stands_on_parents();
   const auto apart = [&](const Placed& parent) {

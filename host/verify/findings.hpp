@@ -47,7 +47,8 @@ class Findings {
   bool has_failed() const { return failed_elsewhere_ || verdict_.violation_count > 0; }
   void take_as_failed() { failed_elsewhere_ = true; }
 
-  /// True if a search that has met so many objects may stop, which is noted. It may only once the verdict is sure.
+  /// True if a search that has met so many objects may stop, which is noted. A search may stop only once the verdict is
+  /// sure.
   bool tires_of(std::uint64_t met);
 
   Verdict& verdict() { return verdict_; }
@@ -57,8 +58,8 @@ class Findings {
   void show(Violation violation, const Subject& subject);
 
   Verdict verdict_;
-  std::vector<Subject> subjects_;                      // Of the verdict's violations, ascending.
-  std::map<std::string, std::vector<Subject>> shown_;  // The same, by rule.
+  std::vector<Subject> subjects_;                      // The subjects of the verdict's violations, ascending.
+  std::map<std::string, std::vector<Subject>> shown_;  // The subjects by rule, ascending.
   std::array<std::uint64_t, 4> waived_{};
   bool failed_elsewhere_ = false;
 };

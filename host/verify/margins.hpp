@@ -10,10 +10,10 @@ namespace strew::verify {
 /// By layer. Negative: none of its rows are needed.
 using Margins = std::vector<double>;
 
-/// For every rule but a gaze. `reaches` are the widest of each layer's rows.
+/// The margins for every rule but facing. `reaches` are the widest of each layer's rows.
 Margins margins_for_rules(const model::Scene& scene, std::span<const double> reaches);
 
-/// For knowing only where one layer's objects stand.
+/// The margins for knowing only where one layer's objects stand.
 Margins margins_for_layer(const model::Scene& scene, std::span<const double> reaches, std::size_t layer);
 
 }  // namespace strew::verify

@@ -15,14 +15,14 @@ class Patches {
     std::uint64_t max = 0;
   };
 
-  /// All that it is given must outlive it.
+  /// The checker, the rows and the index must outlive the patches.
   Patches(const Checker& checker, const StoredRows& stored, const RowIndex& row_index, Limits limits)
       : checker_(&checker), stored_(&stored), row_index_(&row_index), limits_(limits) {}
 
   /// Calls `visit(core)` for each patch, while `rows()` holds it. Every pivot is in exactly one core.
   void for_each(const Margins& margins, const std::function<void(const Window&)>& visit);
 
-  /// False if it stopped, since the patch should be halved.
+  /// False if loading stopped, since the patch should be halved.
   bool load(const Window& core, const Margins& margins);
 
   /// The readable rows in the core and its margins, in the file's order.

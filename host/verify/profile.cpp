@@ -16,7 +16,7 @@ struct Cut {
   }
 };
 
-/// Without the undersides of solids, which are never ground.
+/// The mesh's cuts through a vertical section, without the undersides of solids, which are never ground.
 std::vector<Cut> section_of(const IndexedSurface& mesh, Point pivot, Point offset) {
   const Point way = offset * (1 / length(offset));
   model::Bounds bounds;

@@ -13,7 +13,7 @@ bool any_closer_than(const Capsules& capsules, const Footprint& footprint, doubl
                       [&](const model::Capsule& capsule) { return closer_than(footprint, capsule, distance); });
 }
 
-/// By the number of sides that a ray towards +x crosses.
+/// The even-odd rule: counts the sides that a ray towards +x crosses.
 bool sides_enclose(const IndexedSides& sides, Point point) {
   bool inside = false;
   sides.any({point, {std::numeric_limits<double>::infinity(), point.y}}, [&](const model::Capsule& side) {

@@ -62,7 +62,7 @@ class IndexedRegion {
   double slack() const { return slack_; }
 
  private:
-  std::vector<IndexedSides> sides_;  // Of each polygon.
+  std::vector<IndexedSides> sides_;  // By polygon.
   BoundsIndex polygons_;
   IndexedCapsules capsules_;
   double slack_;
@@ -73,10 +73,11 @@ class IndexedArea {
   /// The units matter only to an outline that has circles, which a surface's extent never has.
   explicit IndexedArea(const model::Area& area, double metres_per_unit = 1);
 
-  /// Without its circles.
+  /// The area's outline, without its circles.
   const IndexedRegion& outline() const { return outline_; }
 
-  /// True if the point is in one of its true parts, or within `tolerance` of one. It has no circles.
+  /// True if the point is in one of the area's true parts, or within `tolerance` of one. The outline must have no
+  /// circles.
   bool reaches(Point point, double tolerance) const;
 
   /// True if the area holds the footprint and all within `margin` of it, give or take `tolerance`.
@@ -85,7 +86,7 @@ class IndexedArea {
  private:
   const model::Area* area_;
   IndexedRegion outline_;
-  IndexedCapsules circles_;  // Those of the outline.
+  IndexedCapsules circles_;  // The outline's circles.
   IndexedCapsules round_parts_;
   double metres_per_unit_;
 };

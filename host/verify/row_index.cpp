@@ -21,7 +21,7 @@ RowIndex::RowIndex(const Checker& checker, const StoredRows& rows, const Scope& 
   parallel_chunks(rows.size, run_length, [&](std::size_t begin, std::size_t end) {
     std::vector<Row> own = rows.read(begin, end - begin);
     Findings found;
-    checker.static_constraints(own, scope, found);
+    checker.check_each_alone(own, scope, found);
     Run& run = runs[begin / run_length];
     std::vector<std::uint64_t> own_placed(placed.size());
     std::vector<double> own_reaches(placed.size());

@@ -1,4 +1,4 @@
-// A first look at rows that are too many to hold: where each run of them lies.
+// A first pass over rows that are too many to hold: where each run of them lies.
 #pragma once
 
 #include "host/verify/checker.hpp"
@@ -17,16 +17,16 @@ struct Run {
   model::Range<std::uint16_t> layers{std::numeric_limits<std::uint16_t>::max(), 0};
 };
 
-/// All of it is of the readable rows, as they are and not as they should be.
+/// The index describes the readable rows, as they are and not as they should be.
 struct RowIndex {
-  /// Screens the rows as it goes.
+  /// Also checks each row by itself.
   RowIndex(const Checker& checker, const StoredRows& rows, const Scope& scope, Findings& findings);
 
   std::uint64_t run_length;
   std::vector<Run> runs;
   model::Bounds pivots;
   std::vector<std::uint64_t> placed;  // By layer.
-  std::vector<double> reaches;        // Likewise, the widest.
+  std::vector<double> reaches;        // By layer, the widest reach.
 
   /// About how many rows are in runs that range over much of the scene, as those of a `count` do.
   std::uint64_t scattered() const;

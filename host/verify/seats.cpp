@@ -89,7 +89,8 @@ bool may_be_cut_off(const World& world, const std::vector<const Placed*>& link, 
          });
 }
 
-/// One outside the window is known only by its id, and by its layer if that has to be the only one.
+/// The guest's table. A table outside the window is known only by its id, and by its layer if that has to be the only
+/// one.
 std::optional<model::TableName> table_of(const World& world, const Placed* guest) {
   if (guest == nullptr) return std::nullopt;
   if (guest->parent != nullptr) return model::TableName{guest->parent->row->layer, guest->parent->row->id};

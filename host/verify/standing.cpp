@@ -35,7 +35,7 @@ Point3 axis_asked_for(const model::GroundConstraints& ground_constraints, Point 
   return {lean.x, lean.y, std::cos(tilt)};
 }
 
-/// Of the base plane, before any sinking.
+/// The clearance of the base plane, before any sinking.
 double clearance_asked_for(const World& world, const Placed& object, Point gradient) {
   const model::GroundConstraints& ground_constraints = world.layer_of(object).ground_constraints;
   return ground_constraints.by_pivot ? object.footprint.z.min * static_cast<double>(object.row->scale) /
@@ -148,7 +148,7 @@ class Standing {
         (gap + sunk > ground_constraints.max_gap + give || !clearance_.bears(clearance_.object->footprint, 0)))
       return {name_of(Reason::kGrounding), "hangs over the ground by more than `max_gap`"};
     if (ground_constraints.embed && gap > give) return {name_of(Reason::kGrounding), "is not sunk enough for `embed`"};
-    // Between the soundings, terrain may dip by about as much as the footprint is wide. A mesh may have any ledge.
+    // Between the sample points, terrain may dip by about as much as the footprint is wide. A mesh may have any ledge.
     const bool on_terrain =
         clearance_.world->scene->surfaces[clearance_.floor.surface].kind == model::SurfaceKind::kHeightmap;
     const double unseen = on_terrain ? 2 * clearance_.world->skin + (0.1 + length(clearance_.floor.gradient)) *

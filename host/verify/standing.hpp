@@ -14,7 +14,7 @@ void complete(const World& world, const Placed& object, Row& row);
 
 Heights heights_on(const World& world, const Placed& object, const std::optional<Hit>& floor);
 
-/// Every rule of the ground but context.
+/// Checks every ground constraint but context.
 void check_standing(const World& world, const Placed& object, Findings& findings);
 
 }  // namespace strew::verify

@@ -12,10 +12,11 @@ namespace {
 constexpr model::Range<std::uint64_t> kPatchRows{1024, 1 << 20};
 
 std::uint64_t bytes_per_row(const model::Scene& scene) {
-  constexpr std::uint64_t kIndexes = 160;  // Its entries in a tree and among its siblings, and what the heap wastes.
-  const bool facing_checks =
+  constexpr std::uint64_t kIndexes =
+      160;  // A row's entries in an index and among its siblings, and what the heap wastes.
+  const bool any_faces =
       std::ranges::any_of(scene.layers, [](const model::Layer& layer) { return layer_faced(layer).has_value(); });
-  return sizeof(Row) + sizeof(Placed) + kIndexes + (facing_checks ? sizeof(FacingCheck) : 0);
+  return sizeof(Row) + sizeof(Placed) + kIndexes + (any_faces ? sizeof(FacingCheck) : 0);
 }
 
 class PatchChecks {
@@ -49,7 +50,7 @@ class PatchChecks {
     std::vector<Window> cores;
   };
 
-  /// Returns the gazes, by the layer that they look for.
+  /// Returns the facing checks, by the layer that they search.
   std::map<std::size_t, std::vector<FacingCheck>> check_all_but_facing(const Window& core, Findings& findings) {
     Scope scope = scope_;
     scope.core = core;
@@ -85,7 +86,7 @@ class PatchChecks {
       const World world = checker_->index(patches_->rows(), scope_);
       parallel_chunks(facing_checks.size(), 2048, [&](std::size_t begin, std::size_t end) {
         for (FacingCheck& facing_check : std::span(facing_checks).subspan(begin, end - begin)) {
-          if (facing_check.reaches(core, skin)) facing_check.look_in(world);
+          if (facing_check.reaches(core, skin)) facing_check.search_in(world);
         }
       });
     }

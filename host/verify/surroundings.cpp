@@ -17,7 +17,7 @@ constexpr unsigned kOpenTag = 32;
 constexpr unsigned kSolid = 64;
 
 /// The 64 points of docs/ground.md, for a radius of 1.
-const std::vector<Point>& soundings() {
+const std::vector<Point>& sample_points() {
   static const std::vector<Point> points = [] {
     std::vector<Point> all;
     for (int ring = 0; ring < 16; ++ring) {
@@ -91,8 +91,8 @@ bool Surroundings::is_near_corner(const Placed& object, double radius, Doubt dou
 double Surroundings::depth_of_ground(const Placed& object, const Hit& floor) const {
   double sum = 0;
   double count = 0;
-  for (const Point sounding : soundings()) {
-    const Point offset = sounding * world_->layer_of(object).ground_constraints.context.radius;
+  for (const Point point : sample_points()) {
+    const Point offset = point * world_->layer_of(object).ground_constraints.context.radius;
     const double expected = floor.at(offset);
     std::optional<Hit> best = world_->surfaces[floor.surface].nearest(object.footprint.at + offset, expected);
     for (const IndexedSurface& other : best ? std::span<const IndexedSurface>() : std::span(world_->surfaces)) {
@@ -105,7 +105,7 @@ double Surroundings::depth_of_ground(const Placed& object, const Hit& floor) con
   return sum / std::max(count, 1.0);
 }
 
-/// All but `elevated` and `open_field`, and `kSolid`.
+/// The object's tags apart from `elevated` and `open_field`, with `kSolid` if a solid obstacle is near.
 unsigned Surroundings::tags_of(const Placed& object, const Hit& floor, Doubt doubt) const {
   const Footprint pivot = object.footprint.pivot();
   const double radius =

@@ -7,10 +7,10 @@ namespace strew::verify {
 /// Works out context tags afresh.
 class Surroundings {
  public:
-  /// Of the world it reads only the scene, so it serves every world that shares that.
+  /// Reads only the world's scene, and so serves every world of that scene.
   explicit Surroundings(const World& world);
 
-  /// That the row keeps `require` and `avoid`, and carries the tags that hold.
+  /// Checks that the row keeps `require` and `avoid`, and carries the tags that hold.
   void check(const World& world, const Placed& object, Findings& findings) const;
 
  private:

@@ -23,13 +23,13 @@ class IndexedSurface {
   const model::Surface& model() const { return *surface_; }
   const IndexedArea& extent() const { return extent_; }
 
-  /// Calls `visit(hit)` for each, in no order.
+  /// Calls `visit(hit)` for each hit of a vertical line through the point, in no order.
   void for_each_hit(Point point, const std::function<void(const Hit&)>& visit) const;
 
   /// The hit nearest to a height.
   std::optional<Hit> nearest(Point point, double z) const;
 
-  /// The hits that can be stood on, from the top. Those of one floor are all there.
+  /// The hits that can be stood on, from the top. Faces that coincide in one floor each give a hit.
   std::vector<Hit> floors(Point point, bool early_mesh_rules) const;
 
   /// True if `test(triangle, face)` accepts a face whose bounds meet the query.

@@ -22,8 +22,8 @@ struct Placed {
   Heights heights;
   const Placed* parent = nullptr;
   const Placed* support = nullptr;  // The object whose top it stands on.
-  bool is_orphan = false;           // Its parent is not among the rows, and may be outside the window.
-  bool on_unknown_top = false;      // Likewise its support.
+  bool is_orphan = false;           // The object's parent is not among the rows, and may be outside the window.
+  bool on_unknown_top = false;      // The object's support is not among the rows, and may be outside the window.
 };
 
 struct PlacedLayer {
@@ -51,7 +51,7 @@ struct LayerExtent {
 
 class World {
  public:
-  /// With no rows.
+  /// A world with no rows.
   World(const model::Scene& checked, const Reading& how);
 
   /// A copy, which shares the scene's indexes.
@@ -127,7 +127,7 @@ class World {
  private:
   struct Indexes;
 
-  std::shared_ptr<const Indexes> indexes_;  // It owns what the spans show.
+  std::shared_ptr<const Indexes> indexes_;  // Owns what the spans show.
   const BoundsIndex* obstacle_index_;
 };
 

@@ -51,16 +51,17 @@ void Budget::check_global_layers(const Solver& solver) {
 
 bool Budget::will_do(const Solver& solver, std::size_t index, const Box& core, bool all_halo) {
   const Cost cost = solver.cost(index, core, placer_->backend());
-  const double on_gpu = placer_->room_on_gpu(cost.slots);
+  const double on_gpu = placer_->bytes_on_gpu(cost.slots);
   const auto held = static_cast<double>(plan_->bytes() + solver.bytes());
-  const double room = std::max(bytes_for(held + cost.solving) - held, kMinBytes);
+  const double spare_bytes = std::max(bytes_for(held + cost.solving) - held, kMinBytes);
   if (all_halo) {
-    if (cost.solving > std::max(room, kPlainlySmall))
+    if (cost.solving > std::max(spare_bytes, kPlainlySmall))
       reject(index, held + cost.solving, "that is for one small tile and its surroundings; allow more memory");
     return true;
   }
   if (on_gpu > 0 && cost.slots * cuda::kBytesPerSlot > std::max(on_gpu, kMinBytes)) return false;
-  return cost.slots <= max_slots_ && cost.solving <= std::min(room, on_gpu > 0 ? kLargestTileOnGpu : kLargestTile);
+  return cost.slots <= max_slots_ &&
+         cost.solving <= std::min(spare_bytes, on_gpu > 0 ? kLargestTileOnGpu : kLargestTile);
 }
 
 bool Budget::can_keep(const Solver& solver, std::size_t index, const Box& core) {

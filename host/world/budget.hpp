@@ -17,14 +17,14 @@ class Budget {
   /// Throws InputError for the first global layer that cannot fit.
   void check_global_layers(const Solver& solver);
 
-  /// Whether a local layer with this core is to be solved in one piece. One that is all halo is not worth cutting,
+  /// Whether a local layer with this core is to be solved in one piece. A piece that is all halo is not worth cutting,
   /// and throws InputError if even that is too much.
   bool will_do(const Solver& solver, std::size_t index, const Box& core, bool all_halo);
 
-  /// Whether that much can stay in memory for the later layers.
+  /// Whether the layer's objects in the core can stay in memory for the later layers.
   bool can_keep(const Solver& solver, std::size_t index, const Box& core);
 
-  /// After the GPU has had no room for so many slots.
+  /// Lowers the limit on a part's slots, after the GPU has run out of memory for this many.
   void halve(double slots) { max_slots_ = std::min(max_slots_, slots / 2); }
 
  private:

@@ -15,12 +15,12 @@ namespace {
 constexpr double kPerDiscFillSlot = 16;
 constexpr double kPerPlanarFillSlot = 40;
 constexpr double kPerPlanarSlot = 92;
-constexpr double kPerLoneSlot = 48;    // Where nothing crowds.
+constexpr double kPerLoneSlot = 48;    // For a layer with no pair constraint.
 constexpr double kPerOtherSlot = 240;  // What the reference takes, and more than any engine does.
 constexpr double kPerPackedSlot = 400;
 constexpr double kPerParent = 5 * sizeof(rules::Anchor);
 
-/// No more of a fill's cells than this take an object.
+/// No more than this share of a fill's cells take an object.
 constexpr double kFilledShare = 0.4;
 
 /// More slots than this would take days.
@@ -61,7 +61,7 @@ Cost cost_of(const compile::ScenePlan& plan, std::size_t index, const Box& homes
   return cost;
 }
 
-void check_output_fits(const compile::ScenePlan& plan, const Box& box, const std::function<double()>& room,
+void check_output_fits(const compile::ScenePlan& plan, const Box& box, const std::function<double()>& spare_bytes,
                        std::string_view what, double scenes) {
   constexpr double kPlainlyFits = 1e9;
   constexpr double kMinPerRefusal = 16;
@@ -78,12 +78,12 @@ void check_output_fits(const compile::ScenePlan& plan, const Box& box, const std
     }
     check_length(plan, i, box, estimates[i]);
     bytes += scenes * (estimates[i].objects * sizeof(Row) + estimates[i].refusals * kMinPerRefusal);
-    if (bytes < kPlainlyFits || bytes <= room()) continue;
+    if (bytes < kPlainlyFits || bytes <= spare_bytes()) continue;
     throw InputError(
         layer.where,
         fmt::format(
             "with layer '{}' the rows would take over {}, and {} {}; ask for fewer objects, or for a window of them",
-            layer.name, in_bytes(bytes), what, in_bytes(room())));
+            layer.name, in_bytes(bytes), what, in_bytes(spare_bytes())));
   }
 }
 

@@ -7,9 +7,9 @@
 namespace strew::world {
 namespace {
 
-/// These are in nanoseconds, as measured to within a factor of two.
-constexpr double kLookUpTime = 50;     // Of a cell that the lazy world has,
-constexpr double kNewCellTime = 200;   // and of one that it has not.
+/// Times in nanoseconds, as measured to within a factor of two.
+constexpr double kLookUpTime = 50;     // To find a cell that the lazy world has.
+constexpr double kNewCellTime = 200;   // To make a cell that the lazy world lacks.
 constexpr double kLazySlotTime = 600;  // To decide a slot, less its look-ups in earlier layers.
 constexpr double kLazyFillSlotTime = 3000;
 constexpr double kEngineSlotTime = 700;
@@ -28,7 +28,7 @@ struct CellTraits {
   double objects_per_area = 0;
   double chain = 0;  // How far about a box the slots have to be decided.
   double slot_time = kLazySlotTime;
-  double draws = 1;  // That meet the screen, for each slot.
+  double draws = 1;  // For each slot, the draws that meet the static constraints.
 };
 
 CellTraits cell_traits_of(const compile::ScenePlan& plan, std::size_t index) {
@@ -51,7 +51,7 @@ CellTraits cell_traits_of(const compile::ScenePlan& plan, std::size_t index) {
   return traits;
 }
 
-/// Of the box, where the layer's zones may be.
+/// The area of the box where the layer's zones may be.
 double ground_in(const compile::ScenePlan& plan, std::size_t index, const Box& box) {
   const double bounded = area_of(overlap(box, plan.localities()[index].bounds));
   return plan.scene().layers[index].areas.empty() ? bounded : std::min(bounded, plan.basis(index)->zone_area);

@@ -17,24 +17,24 @@ struct Demand {
 std::vector<Box> zone_boxes(const compile::ScenePlan& plan, std::size_t index, const Box& part,
                             std::int64_t longest_side);
 
-/// True if it is known where the layer draws only from its plan, by its sites or its parents.
+/// True if only the layer's plan tells where it draws, by its sites or its parents.
 bool draws_by_plan(const model::Layer& layer);
 
-/// Of the whole of where the layer can draw in the box.
+/// The demand of the whole area where the layer can draw in the box.
 Demand demand_of_area(const compile::ScenePlan& plan, std::size_t index, const Box& draws);
 
-/// Of each of the draws that it is likely to make there. Nothing unless it is a plain `count` or a layer of cells.
+/// The demand of the single draws that the layer is likely to make in the box. Only for a plain `count` or cells.
 std::optional<Demand> demand_of_draws(const compile::ScenePlan& plan, std::size_t index, const Box& draws);
 
 struct TracingCost {
   double time = 0;    // In nanoseconds of one thread, here and below.
-  double bodies = 0;  // That the layer itself meets.
+  double bodies = 0;  // The earlier objects that the layer itself meets.
 };
 
 TracingCost cost_of_tracing(const compile::ScenePlan& plan, const Dependencies& dependencies, std::size_t index,
                             const Demand& demand);
 
-/// For the layer's own slots whose homes are in the box: on demand, or by an engine with all kept for later layers.
+/// The time to solve the layer's own slots whose homes are in the box, on demand or by an engine.
 double time_on_demand(const compile::ScenePlan& plan, std::size_t index, const Box& homes);
 double time_by_engine(const compile::ScenePlan& plan, std::size_t index, const Box& homes);
 

@@ -5,7 +5,7 @@
 namespace strew::world {
 namespace {
 
-/// With more, one slot can hang on a chain of others that is too long to follow by recursion.
+/// With more attempts, one slot can hang on a chain of others that is too long to follow by recursion.
 constexpr std::uint32_t kMaxTracedAttempts = 256;
 
 /// Each layer that is passed through deepens the recursion too.

@@ -16,20 +16,20 @@ class Dependencies {
   Dependencies(const compile::ScenePlan& plan, const compile::EarlierLayers& earlier)
       : plan_(&plan), earlier_(&earlier), links_(plan.localities().size()), traceable_(links_.size()) {}
 
-  /// In order of layer.
+  /// The earlier layers that this one meets, in order.
   const std::vector<Link>& links(std::size_t index) const;
 
-  /// True for a layer of cells that meets no local layer but lasting ones, and others of this kind.
+  /// True for a layer of cells that meets no local layer but lasting and traceable ones.
   bool is_traceable(std::size_t index) const;
 
-  /// Those of its links that are traceable and not lasting. A layer's ancestors are left out, since it needs more of
+  /// The layer's links that are traceable and not lasting. A layer's ancestors are left out, since it needs more of
   /// them than their bodies.
   std::vector<Link> traced_links(std::size_t index) const;
 
-  /// The global layers that have to be solved before those can be traced.
+  /// The global layers that have to be solved before this layer's links can be traced.
   std::vector<std::size_t> globals_behind(std::size_t index) const;
 
-  /// Once a layer has become lasting.
+  /// Must be called once a layer has become lasting.
   void refresh() { std::ranges::fill(traceable_, std::nullopt); }
 
  private:
@@ -37,7 +37,7 @@ class Dependencies {
 
   const compile::ScenePlan* plan_;
   const compile::EarlierLayers* earlier_;
-  mutable std::vector<std::optional<std::vector<Link>>> links_;  // These two by layer, once they are asked for.
+  mutable std::vector<std::optional<std::vector<Link>>> links_;  // By layer, filled on first use.
   mutable std::vector<std::optional<bool>> traceable_;
 };
 

@@ -19,7 +19,7 @@ constexpr std::uint32_t kNever = ~0U;
 /// A slot with more phantoms than this is taken to be wherever it can draw, so that long budgets cost no memory.
 constexpr std::uint8_t kMaxPhantoms = 24;
 
-/// A moment of the plain loop: an attempt, then a candidate's place in that round.
+/// A moment of the reference loop: an attempt, then a candidate's place in that round.
 using Moment = std::pair<std::uint32_t, std::uint64_t>;
 
 /// Calls `visit(slot, home)` for each slot whose home is outside the box, in order.
@@ -64,9 +64,9 @@ bool nothing_meets_outside(const rules::Layer& layer, const Outcome& outcome, co
 /// A slot is *doubtful* from the first moment at which it may do otherwise in the whole layer. Each of its draws from
 /// then on that nothing sure stops is a *phantom*: an object that may or may not be there. A winner that meets a
 /// phantom or the outside is doubtful, and so is a loser that only phantoms stopped.
-class Proof {
+class HaloProof {
  public:
-  Proof(const rules::Layer& layer, const Outcome& outcome, const Halo& halo)
+  HaloProof(const rules::Layer& layer, const Outcome& outcome, const Halo& halo)
       : layer_(&layer),
         known_(halo.known),
         spread_(halo.spread),
@@ -96,9 +96,9 @@ class Proof {
   struct Entry {
     Position home;
     std::uint32_t slot = 0;
-    std::uint32_t won = kNever;  // The attempt.
+    std::uint32_t won = kNever;  // The attempt that placed the slot.
     std::uint32_t body = 0;
-    std::uint32_t next = kNever;  // In its square.
+    std::uint32_t next = kNever;  // The next entry in the square.
     std::uint32_t last = 0;       // After this attempt nothing near it wins, so its doubt goes no further.
     bool doubtful = false;
     std::uint8_t phantoms = 0;
@@ -116,7 +116,7 @@ class Proof {
   struct Winner {
     Moment moment;
     std::uint32_t entry = 0;
-    std::uint32_t next = kNever;  // In its bucket.
+    std::uint32_t next = kNever;  // The next winner in the bucket.
   };
 
   std::uint64_t key_of(Position home) const {
@@ -178,7 +178,7 @@ class Proof {
     return meets;
   }
 
-  bool surely_crowded(const rules::Body& body, const rules::PairConstraint& pair_constraint, Moment now) const {
+  bool surely_conflicts(const rules::Body& body, const rules::PairConstraint& pair_constraint, Moment now) const {
     return table_.any_bucket(body.at, rules::personal_radius(*layer_, body), [&](std::uint32_t bucket) {
       for (std::uint32_t i = heads_[bucket]; i != kNever; i = winners_[i].next) {
         if (winners_[i].moment < now && !entries_[winners_[i].entry].doubtful &&
@@ -223,7 +223,7 @@ class Proof {
              (wins && meets_outside(*layer_, known_, body)) || meets_vague_slot(entry.home, body);
     };
     if (wins ? in_doubt()
-             : !surely_crowded(body, pair_constraint, now) && in_doubt() && passes_static(entry.slot, attempt)) {
+             : !surely_conflicts(body, pair_constraint, now) && in_doubt() && passes_static(entry.slot, attempt)) {
       if (rules::holds(guard_, entry.home)) return false;
       entry.doubtful = true;
       phantoms_.add(body);
@@ -257,7 +257,7 @@ class Proof {
   Box guard_;
   std::vector<Entry> entries_;  // The slots outside the core.
   std::unordered_map<std::uint64_t, Square> squares_;
-  std::vector<rules::Body> bodies_;  // These two go together.
+  std::vector<rules::Body> bodies_;  // By winner.
   std::vector<Winner> winners_;
   rules::HashTable table_;
   std::vector<std::uint32_t> heads_;
@@ -276,7 +276,7 @@ bool halo_holds(const rules::Layer& layer, const Outcome& outcome, const Halo& h
   if (!layer.pair_constraint.applies() || is_everywhere(halo.known) || layer.slots.count == 0) return true;
   // The proof leaves out the core's slots, so the outside must not reach their draws.
   if (covers(halo.known, grown(halo.core, influence_of(layer, halo.spread))))
-    return Proof(layer, outcome, halo).holds();
+    return HaloProof(layer, outcome, halo).holds();
   return nothing_meets_outside(layer, outcome, halo.known);
 }
 

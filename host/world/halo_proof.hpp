@@ -1,4 +1,8 @@
-// Proves that part of a layer, solved without its surroundings, is as it would be in the whole.
+// The halo proof: a three-valued replay of the reference loop over the halo (ghost region) of a tile.
+//
+// Invariant: every slot that could do otherwise in the whole layer is marked doubtful, from the moment at which it
+// could. If no doubt reaches the core, the core's rows are those of the whole layer. The proof exists because a chain
+// of conflicts can carry the outside's influence any distance, so no fixed width of halo is always enough.
 #pragma once
 
 #include "kernels/backend/engine.hpp"
@@ -17,7 +21,7 @@ struct Halo {
 std::int64_t influence_of(const rules::Layer& layer, std::int64_t spread);
 
 /// Takes everything outside as unknown, and follows the doubt inwards in the order of the rounds. True if none reaches
-/// the core: then its placements, and its refusals with their reasons, are those of the whole layer.
+/// the core: then the core's placements, and its refusals with their reasons, are those of the whole layer.
 bool halo_holds(const rules::Layer& layer, const Outcome& outcome, const Halo& halo);
 
 }  // namespace strew::world

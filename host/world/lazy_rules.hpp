@@ -14,10 +14,10 @@ struct LazySource {
   const compile::EarlierLayers* earlier;
   const Dependencies* dependencies;
   std::uint64_t seed;
-  std::mutex* mutex;  // For the first three, which fill in their parts as they are asked.
+  std::mutex* mutex;  // Guards `plan`, `earlier` and `dependencies`, which fill in their parts as they are asked.
 };
 
-/// One thread's. Its rules have no hints, and one block that is just the cell in focus.
+/// Each thread needs its own. The rules have no cell classes, and one block that is just the cell in focus.
 class LazyRules {
  public:
   LazyRules(const LazySource& source, std::size_t index);
@@ -31,20 +31,21 @@ class LazyRules {
   /// The block of the world's cell in this column and row. Its slots count from 0.
   rules::CellBlock block_of(rules::Position cell) const;
 
-  /// Makes the rules hold for the slots of that block, and for a draw at this point. It lasts until the next call.
+  /// Makes the rules hold for the block's slots, and for a draw at this point, until the next call.
   void focus(const rules::CellBlock& block, rules::Position at);
 
-  /// By the rules that name no traced layer.
+  /// True if the candidate keeps the rules that name no traced layer.
   bool passes_fixed(const rules::DrawnCandidate& drawn);
 
-  /// True if the others may refuse a draw even with none of their bodies near.
+  /// True if the rules that name traced layers may refuse a draw even with none of their bodies near.
   bool needs_company() const { return needs_company_; }
 
-  /// By all rules. The bodies of the i-th traced link that are in reach end at `ends[i]`.
+  /// The first static constraint that the candidate breaks. The bodies of the i-th traced link that are in reach end at
+  /// `ends[i]`.
   rules::Reason static_reason(const rules::DrawnCandidate& drawn, std::span<const rules::Body> near,
                               std::span<const std::uint32_t> ends);
 
-  /// Of the parts of large rasters that it holds.
+  /// The memory of the parts of large rasters that are held.
   std::size_t bytes() const { return raster_bytes_; }
 
  private:
@@ -74,7 +75,7 @@ class LazyRules {
   rules::CellBlock block_;
   std::vector<rules::Body> solids_;
   std::vector<rules::BvhNode> leaves_;
-  std::int64_t raster_side_ = 0;  // Of the squares in which large rasters are read; 0 if there are none.
+  std::int64_t raster_side_ = 0;  // The side of the squares in which large rasters are read; 0 if there are none.
   std::map<std::pair<std::int64_t, std::int64_t>, Rasters> rasters_;
   std::size_t raster_bytes_ = 0;
 };

@@ -68,7 +68,7 @@ std::span<LazyWorld::Slot> LazyWorld::slots_of(Layer& layer, Position cell) {
   return {slots, layer.per_cell};
 }
 
-/// True if `test(cell, slot)` holds for one. It is offered at least all that can draw in the box.
+/// True if `test(cell, slot)` holds for a slot. `test` is offered at least all the slots that can draw in the box.
 template <typename Test>
 bool LazyWorld::any_slot(Layer& layer, const Box& box, Test test) {
   const auto cell_at = [&](Position at, double leeway) {
@@ -102,17 +102,17 @@ Position LazyWorld::position_of(const Layer& layer, Position cell, const Slot& s
   return rules::draw(layer.rules.layer().slots, {.id = slot.id, .cell_origin = cell * layer.cell}, {}, attempt).at;
 }
 
-/// A `density` slot whose first draw breaks the screen does not exist. So it draws again only if an earlier first draw
-/// may crowd that one, and no rule need be asked to tell that most never do.
+/// A `density` slot whose first draw breaks a static constraint does not exist. So it draws again only if an earlier
+/// first draw may conflict with its own, and no rule need be asked to tell that most never do.
 bool LazyWorld::may_retry(Layer& layer, Slot& slot) {
   const rules::Layer& own = layer.rules.layer();
   if (slot.retries == Retries::kUnknown) {
     const Box near = rules::box_about(slot.first, layer.pair_reach);
-    const auto may_crowd = [&](Position /*cell*/, const Slot& other) {
+    const auto may_conflict = [&](Position /*cell*/, const Slot& other) {
       return holds(near, other.first) && other.first_moment() < slot.first_moment();
     };
     const bool may = !rules::first_draw_decides_existence(own) ||
-                     (own.pair_constraint.applies() && any_slot(layer, near, may_crowd));
+                     (own.pair_constraint.applies() && any_slot(layer, near, may_conflict));
     slot.retries = may ? Retries::kMaybe : Retries::kNever;
   }
   return slot.retries == Retries::kMaybe;
@@ -129,22 +129,22 @@ void LazyWorld::decide_draws_in(Layer& layer, Position cell, Slot& slot, const B
   }
 }
 
-bool LazyWorld::is_crowded(Layer& layer, const rules::Body& body, const rules::PairConstraint& pair_constraint,
-                           Moment before) {
+bool LazyWorld::has_conflict(Layer& layer, const rules::Body& body, const rules::PairConstraint& pair_constraint,
+                             Moment before) {
   if (!pair_constraint.applies()) return false;
   const Box near = rules::box_about(body.at, layer.pair_reach);
   const auto conflicts = [&](const Slot& other) {
     return rules::conflicts(layer.rules.layer().footprints, pair_constraint, body, *other.body);
   };
   // What is already known often settles it, and then nothing more has to be decided.
-  const auto is_known_to_crowd = [&](Position /*cell*/, const Slot& other) {
+  const auto is_known_to_conflict = [&](Position /*cell*/, const Slot& other) {
     return other.state == State::kPlaced && holds(near, other.body->at) && other.moment() < before && conflicts(other);
   };
-  return (before.first >= rules::kPriorities && any_slot(layer, near, is_known_to_crowd)) ||
+  return (before.first >= rules::kPriorities && any_slot(layer, near, is_known_to_conflict)) ||
          any_placed(layer, near, before, conflicts);
 }
 
-/// With `only_whether`, any reason may stand for another.
+/// The first static constraint that the candidate breaks. With `only_whether`, any reason may stand for another.
 Reason LazyWorld::static_reason(Layer& layer, const rules::CellBlock& block, const rules::DrawnCandidate& drawn,
                                 bool only_whether) {
   const Position at = drawn.candidate.at;
@@ -183,7 +183,7 @@ void LazyWorld::step(Layer& layer, Position cell, Slot& slot) {
   const bool decides = slot.attempt == 0 && rules::first_draw_decides_existence(own);
   if (decides && !passes_static()) {
     slot.state = State::kAbsent;
-  } else if (!is_crowded(layer, body, rules::pair_constraint_at(own, slot.attempt), slot.moment()) &&
+  } else if (!has_conflict(layer, body, rules::pair_constraint_at(own, slot.attempt), slot.moment()) &&
              (decides || passes_static())) {
     layer.rules.focus(block, body.at);
     slot.body = std::pmr::polymorphic_allocator(&memory_).new_object<rules::Body>(
@@ -197,7 +197,7 @@ void LazyWorld::step(Layer& layer, Position cell, Slot& slot) {
   }
 }
 
-rules::SlotOutcome LazyWorld::fate_of(std::size_t index, Position cell, std::uint32_t k) {
+rules::SlotOutcome LazyWorld::outcome_of_slot(std::size_t index, Position cell, std::uint32_t k) {
   Layer& layer = layer_at(index);
   Slot& slot = slots_of(layer, cell)[k];
   while (slot.state == State::kOpen) step(layer, cell, slot);
@@ -205,16 +205,19 @@ rules::SlotOutcome LazyWorld::fate_of(std::size_t index, Position cell, std::uin
   if (slot.state == State::kPlaced) return {slot.body->at, slot.attempt, Reason::kNone, true};
   if (slot.state == State::kAbsent || own.slots.request == rules::Request::kFill) return {};
   const rules::CellBlock block = layer.rules.block_of(cell);
-  const auto screens = [&](const rules::DrawnCandidate& drawn) { return static_reason(layer, block, drawn, false); };
+  const auto static_reason_of = [&](const rules::DrawnCandidate& drawn) {
+    return static_reason(layer, block, drawn, false);
+  };
   const auto overlaps = [&](const rules::DrawnCandidate& drawn) {
     layer.rules.focus(block, drawn.candidate.at);
-    return is_crowded(layer, rules::body_of(own, drawn), rules::overlap_only(own), kTheEnd);
+    return has_conflict(layer, rules::body_of(own, drawn), rules::overlap_only(own), kTheEnd);
   };
   const auto next = [&](std::uint32_t attempt, Reason /*furthest*/) {
     layer.rules.focus(block, position_of(layer, cell, slot, attempt));
     return attempt;
   };
-  return {.at = {}, .reason = rules::refusal_reason(own, slot_in_cell(own, block, k), screens, overlaps, next)};
+  return {.at = {},
+          .reason = rules::refusal_reason(own, slot_in_cell(own, block, k), static_reason_of, overlaps, next)};
 }
 
 void LazyWorld::find_bodies(std::size_t index, const Box& box, FoundBodies& found) {

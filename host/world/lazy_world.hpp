@@ -1,6 +1,9 @@
-// Finds the fate of single slots of the layers of cells, with no halo. A draw is placed if it keeps every rule against
-// what came before it, so only the slots that can draw near it have to be decided first, and only up to that moment.
-// Such chains are short (Nguyen and Onak, "Constant-time approximation algorithms via local improvements", 2008).
+// The lazy world: a local computation algorithm, which decides single slots of the layers of cells with no halo.
+//
+// Invariant: a candidate is judged only after every slot that can draw near it has been decided up to the same moment
+// of the reference loop, so each answer is the reference's. Such chains are short (Nguyen and Onak, "Constant-time
+// approximation algorithms via local improvements", 2008). The lazy world exists because a sparse layer or a small
+// window needs few objects of a dense earlier layer, and solving all the ground between them would cost far more.
 #pragma once
 
 #include <memory_resource>
@@ -11,16 +14,16 @@
 
 namespace strew::world {
 
-/// Each with its id.
+/// Bodies, each with its id.
 using FoundBodies = std::vector<std::pair<std::uint64_t, rules::Body>>;
 
-/// One thread's. It remembers all that it has decided.
+/// Each thread needs its own lazy world, which remembers all that it has decided.
 class LazyWorld {
  public:
   explicit LazyWorld(const LazySource& source) : source_(source), layers_(source.plan->localities().size()) {}
 
-  /// Of the k-th slot of the world's cell in this column and row.
-  rules::SlotOutcome fate_of(std::size_t index, rules::Position cell, std::uint32_t k);
+  /// The outcome of the k-th slot of the world's cell in this column and row.
+  rules::SlotOutcome outcome_of_slot(std::size_t index, rules::Position cell, std::uint32_t k);
 
   /// Appends the layer's objects whose pivots are in the box.
   void find_bodies(std::size_t index, const Box& box, FoundBodies& found);
@@ -28,7 +31,7 @@ class LazyWorld {
   std::size_t bytes() const;
 
  private:
-  /// Of the plain loop: an attempt with a priority below it, and then an id.
+  /// A moment of the reference loop: an attempt with a priority below it, and then an id.
   using Moment = std::pair<std::uint64_t, std::uint64_t>;
 
   enum class State : std::uint8_t { kOpen, kPlaced, kAbsent, kSpent };
@@ -36,10 +39,10 @@ class LazyWorld {
 
   struct Slot {
     std::uint64_t id = 0;
-    rules::Position first;              // Its first draw.
-    const rules::Body* body = nullptr;  // Once it is placed.
-    std::uint16_t attempt = 0;          // The next to decide, or the one that placed it.
-    std::uint8_t priority = 0;          // Of that attempt.
+    rules::Position first;              // The slot's first draw.
+    const rules::Body* body = nullptr;  // Null until the slot is placed.
+    std::uint16_t attempt = 0;          // The next attempt to decide, or the one that placed the slot.
+    std::uint8_t priority = 0;          // The priority of `attempt`.
     std::uint8_t first_priority = 0;
     State state = State::kOpen;
     Retries retries = Retries::kUnknown;
@@ -59,7 +62,7 @@ class LazyWorld {
     double cells_per_tick;
     std::uint32_t per_cell;
     std::int64_t pair_reach;
-    Box cells;  // Outside them no draw is legal.
+    Box cells;  // Outside these cells no draw is legal.
     std::unordered_map<std::uint64_t, Page*> pages;
     std::uint64_t last_key = 0;
     Page* last_page = nullptr;
@@ -78,7 +81,7 @@ class LazyWorld {
   static rules::Position position_of(const Layer& layer, rules::Position cell, const Slot& slot, std::uint32_t attempt);
   bool may_retry(Layer& layer, Slot& slot);
   void decide_draws_in(Layer& layer, rules::Position cell, Slot& slot, const Box& box, Moment before);
-  bool is_crowded(Layer& layer, const rules::Body& body, const rules::PairConstraint& pair_constraint, Moment before);
+  bool has_conflict(Layer& layer, const rules::Body& body, const rules::PairConstraint& pair_constraint, Moment before);
   rules::Reason static_reason(Layer& layer, const rules::CellBlock& block, const rules::DrawnCandidate& drawn,
                               bool only_whether);
   void step(Layer& layer, rules::Position cell, Slot& slot);
@@ -87,7 +90,7 @@ class LazyWorld {
   std::vector<std::unique_ptr<Layer>> layers_;
   std::pmr::monotonic_buffer_resource memory_;
   std::size_t bytes_ = 0;
-  std::vector<rules::Body> near_;  // These two are stacks, with a frame for each screen that is under way.
+  std::vector<rules::Body> near_;  // `near_` and `ends_` are stacks, with a frame for each `static_reason` under way.
   std::vector<std::uint32_t> ends_;
 };
 

@@ -52,13 +52,13 @@ Outcome OnDemand::solve(std::size_t index, const rules::Slots& slots) {
       }
     }
   }
-  std::vector<rules::SlotOutcome> fates(slots.count);
+  std::vector<rules::SlotOutcome> outcomes(slots.count);
   share_out(order.size(), kSlotsPerTurn, [&](LazyWorld& world, std::size_t /*share*/, std::size_t i) {
     const rules::Position origin = rules::slot_at(slots, order[i]).cell_origin;
-    fates[order[i]] =
-        world.fate_of(index, {origin.x / slots.cell, origin.y / slots.cell}, order[i] % (1U << slots.per_cell_shift));
+    outcomes[order[i]] = world.outcome_of_slot(index, {origin.x / slots.cell, origin.y / slots.cell},
+                                               order[i] % (1U << slots.per_cell_shift));
   });
-  return outcome_of(fates, "on_demand");
+  return outcome_of(outcomes, "on_demand");
 }
 
 void OnDemand::find_bodies(std::span<const Link> links, std::span<const Box> boxes, std::span<FoundBodies> found) {
@@ -71,9 +71,9 @@ void OnDemand::find_bodies(std::span<const Link> links, std::span<const Box> box
   share_out(boxes.size(), kBoxesPerTurn, [&](LazyWorld& world, std::size_t share, std::size_t box) {
     for (std::size_t i = 0; i < links.size(); ++i) {
       FoundBodies& own = by_share[share][i];
-      const std::size_t room = own.capacity();
+      const std::size_t capacity = own.capacity();
       world.find_bodies(links[i].layer, grown(boxes[box], links[i].reach), own);
-      if (own.capacity() > room) drop_repeats(own);
+      if (own.capacity() > capacity) drop_repeats(own);
     }
   });
   for (std::size_t i = 0; i < links.size(); ++i) {

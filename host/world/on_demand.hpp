@@ -14,13 +14,13 @@ class OnDemand {
            std::uint64_t seed)
       : source_{&plan, &earlier, &dependencies, seed, &mutex_} {}
 
-  /// Of the slots of a traceable layer's plan.
+  /// Decides all the slots of a traceable layer's plan.
   Outcome solve(std::size_t index, const rules::Slots& slots);
 
   /// Adds to what has been found of each link its objects that are in reach of one of the boxes, in order of id.
   void find_bodies(std::span<const Link> links, std::span<const Box> boxes, std::span<FoundBodies> found);
 
-  /// Gives the memory back. It must be called when a layer becomes lasting.
+  /// Frees the lazy worlds. Must be called when a layer becomes lasting.
   void forget() { worlds_.clear(); }
 
  private:

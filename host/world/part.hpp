@@ -18,7 +18,7 @@ class Part {
   std::size_t placements() const { return placements_.size(); }
   std::size_t size() const { return placements_.size() + refusals_.size(); }
 
-  /// Replaces the two with about `max` of what is left.
+  /// Replaces `rows` and `refusals` with up to `max` each of what is left.
   void take(std::size_t max, std::vector<Row>& rows, std::vector<Refusal>& refusals);
 
  private:

@@ -39,7 +39,7 @@ std::int64_t Solver::spread(std::size_t index) const {
                                                  : locality(index).spread;
 }
 
-/// How far apart two of its objects of this outer radius can crowd each other.
+/// How far apart two of the layer's objects of this outer radius can conflict.
 double Solver::reach(std::size_t index, double outer) const {
   return 2 * static_cast<double>(plan_->basis(index)->rules.pair_constraint.personal_radius(static_cast<float>(outer)));
 }
@@ -54,7 +54,7 @@ bool Solver::is_sparse(std::size_t index, const Box& core) const {
   return around * reach(index, in_units(locality(index).outer)) * layer.density() < 2;
 }
 
-/// Room for the proof's guard, and for as much doubt as there usually is. That spreads by the commoner, smaller
+/// Wide enough for the proof's guard, and for as much doubt as there usually is. Doubt spreads by the commoner, smaller
 /// objects.
 std::int64_t Solver::halo(std::size_t index, const Box& core) const {
   const rules::Layer& layer = plan_->basis(index)->rules;
@@ -80,13 +80,13 @@ Box Solver::homes_reaching(std::size_t index, const Box& box) const {
   return cell > 0 ? ticks_of(squares_of(box, cell), cell) : grown(box, spread(index));
 }
 
-/// With the halo.
+/// The homes of the core and its halo.
 Box Solver::homes_for(std::size_t index, const Box& core, Way way) const {
   if (!locality(index).local || is_everywhere(core)) return rules::everywhere();
   return opened(way == Way::kOnDemand ? core : grown(core, halo(index, core)), home_bounds(index));
 }
 
-/// Of those that meet any layer. One outside the layer's bounds breaks the zone first.
+/// Holds the draws that meet any earlier layer. A draw outside the layer's bounds breaks the zone first.
 Box Solver::draws_of(std::size_t index, const Box& homes) const {
   if (is_everywhere(homes)) return locality(index).bounds;
   const std::int64_t cell = plan_->basis(index)->rules.slots.cell;
@@ -127,7 +127,7 @@ Way Solver::way_for(std::size_t index, const Box& core) const {
   return last->second;
 }
 
-/// For a layer that is solved for a later one's sake. If that could have traced it, it has found boxes to be cheaper.
+/// The way to solve a layer for a later one's sake. If the later layer could have traced it, boxes were cheaper.
 Way Solver::way_when_needed(std::size_t index, const Box& core) const {
   return dependencies_.is_traceable(index) && !locality(index).needs.parent ? Way::kBoxes : way_for(index, core);
 }
@@ -232,7 +232,8 @@ void Solver::keep(std::size_t index, const Solved& solved, const Box& core) {
   std::ranges::fill(ways_, std::nullopt);
 }
 
-/// False if it has to start again, since what is needed has changed.
+/// Solves and keeps what the part needs of earlier layers. False if the caller has to start again, since what is needed
+/// has changed.
 bool Solver::provide(std::size_t index, const Box& core, Way way) {
   const std::vector<Box> needs = needs_of(index, core, way);
   for (std::size_t i = 0; i < index; ++i) {

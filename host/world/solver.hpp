@@ -1,3 +1,8 @@
+// The tiled solver: domain decomposition with halos (ghost regions), for worlds too large to solve whole.
+//
+// Invariant: the slots whose homes are in a core get the outcomes that they have in the whole layer, however the layer
+// is cut. A halo is never trusted: `halo_holds` proves it, or it is widened and the part is solved again. Memory and
+// time therefore follow the size of a tile or a window, and not that of the world.
 #pragma once
 
 #include "host/solve/placer.hpp"
@@ -12,13 +17,13 @@ class Solver {
  public:
   Solver(const compile::ScenePlan& plan, Placer& placer, std::uint64_t seed, const Tuning& tuning);
 
-  /// Right for the slots whose homes are in the core. The others are its halo.
+  /// The outcome is right for the slots whose homes are in the core. The other slots are the halo.
   Solved solve(std::size_t index, const Box& core, const RoundListener& on_round = {});
 
-  /// The same, but nothing if a halo had to be widened: then `cost` has changed.
+  /// Like `solve`, but gives nothing if a halo had to be widened: then `cost` has changed.
   std::optional<Solved> try_to_solve(std::size_t index, const Box& core, const RoundListener& on_round);
 
-  /// Keeps it for later layers, which spares solving it again.
+  /// Keeps a solved part for later layers, which spares solving it again.
   void keep(std::size_t index, const Solved& solved, const Box& core);
 
   /// Forgets all that can be solved again in parts.
@@ -36,7 +41,7 @@ class Solver {
   /// What `solve` will take. Its `solving` includes what it has to solve and keep of earlier local layers.
   Cost cost(std::size_t index, const Box& core, Backend backend) const;
 
-  /// Of what is kept for good.
+  /// The memory of what is kept for good.
   std::size_t bytes() const { return earlier_.bytes(); }
 
   /// How far beyond a core a layer is solved at present.
@@ -69,8 +74,8 @@ class Solver {
   OnDemand on_demand_;
   mutable std::vector<std::optional<std::pair<Box, Way>>> ways_;  // By layer: the last core that one was chosen for.
   std::vector<Box> kept_;         // By layer: every object with its pivot in here is in `earlier_`.
-  std::vector<bool> needs_halo_;  // However sparse it is.
-  std::vector<double> widening_;  // Of each layer's halo. It grows when a proof fails, and stays so for the next part.
+  std::vector<bool> needs_halo_;  // By layer: a proof without a halo has failed, however sparse the layer is.
+  std::vector<double> widening_;  // By layer, a factor on the halo. It grows when a proof fails, and never shrinks.
 };
 
 }  // namespace strew::world

@@ -21,14 +21,14 @@ class Tiles {
   /// Passes the tile that `next` gave.
   void pass() { pending_.pop_back(); }
 
-  /// Cuts that tile instead. False if it cannot be.
+  /// Cuts the tile that `next` gave. False if it cannot be cut.
   bool cut();
 
   /// The share of the area that has been passed, and that of the next tile.
   double share_passed() const;
   double share_of_next() const { return area_of(pending_.back()) / whole_area_; }
 
-  /// In columns and rows of cells, with the next one last.
+  /// The tiles that are left, in columns and rows of cells, with the next one last.
   const std::vector<Box>& pending() const { return pending_; }
   void go_on_from(std::vector<Box> pending) { pending_ = std::move(pending); }
 

@@ -83,8 +83,9 @@ std::vector<Box> TracedSolver::boxes_of_area(const Box& homes, const Box& draws)
   return boxes;
 }
 
-/// A solution is right once every draw that it made has met the objects near it, since then, in the plain loop's order,
-/// no draw can be the first to be wrong. So it traces the first attempts, and more for the slots that needed more.
+/// A solution is right once every draw that it made has met the objects near it, since then, in the reference loop's
+/// order, no draw can be the first to be wrong. So it traces the first attempts, and more for the slots that needed
+/// more.
 Solved TracedSolver::solve_draw_by_draw(Placer& placer, const RoundListener& on_round) {
   const compile::LayerPlan bare = compile::plan_slots(*plan_, index_, seed_, *earlier_, rules::everywhere());
   const std::uint32_t budget = rules::attempt_budget(bare.rules);
@@ -103,7 +104,7 @@ Solved TracedSolver::solve_draw_by_draw(Placer& placer, const RoundListener& on_
         placer.solve(plan_->scene(), index_, plan_for(rules::everywhere(), std::exchange(boxes, {})), on_round);
     for (const Placement& placement : solved.outcome.placements.span()) trace(placement.slot, placement.attempt() + 1);
     for (const RefusedSlot refused : solved.outcome.refusals) trace(refused.slot, budget);
-    // The advice on refusals comes from a survey of the layer's ground.
+    // The advice on refusals comes from a sample of the layer's ground.
     if (boxes.empty() && !solved.outcome.refusals.empty() && !std::exchange(is_sampled, true)) {
       for (std::uint32_t trial = 0; trial < compile::kSampleTrials; ++trial)
         add(compile::sample_candidate(bare.rules, trial, compile::kSampleTrials));

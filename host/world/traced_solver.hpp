@@ -7,7 +7,7 @@
 
 namespace strew::world {
 
-/// For one part of one layer. All else that the layer needs must be recorded.
+/// Solves one part of one layer. All else that the layer needs must be recorded.
 class TracedSolver {
  public:
   TracedSolver(const compile::ScenePlan& plan, compile::EarlierLayers& earlier, const Dependencies& dependencies,
@@ -16,7 +16,7 @@ class TracedSolver {
   /// `draws` holds every draw of the slots with these homes.
   Solved solve(Placer& placer, const Box& homes, const Box& draws, const RoundListener& on_round);
 
-  /// Its rules are right for draws in the boxes.
+  /// A plan whose rules are right for draws in the boxes.
   compile::LayerPlan plan_for(const Box& homes, std::span<const Box> boxes);
 
  private:

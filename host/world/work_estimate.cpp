@@ -13,19 +13,19 @@
 namespace strew::world {
 namespace {
 
-/// They take a CPU thread about three hours.
+/// So many draws take a CPU thread about three hours.
 constexpr double kMaxVainDraws = 1e12;
 
-/// The output folder holds them, in 400 GB.
+/// So many pixels take 400 GB in the output folder.
 constexpr double kMaxPixelsRead = 1e11;
 
 /// A fill's cells stop drawing once they are covered.
 constexpr double kShareOfFillsDraws = 1.0 / 32;
 
-/// So few, with their children and in all scenes, are not worth a survey.
-constexpr double kMaxBruteForceSlots = 1e6;
+/// So few slots, with their children and in all scenes, are not worth a ground sample.
+constexpr double kMaxUnsampledSlots = 1e6;
 
-/// Fewer are refused within seconds, and then the advice says the same.
+/// Fewer objects are refused within seconds, and then the advice says the same.
 constexpr double kMaxAbsurdRefusals = 1e6;
 
 /// The least ground that one of the layer's objects takes.
@@ -37,8 +37,8 @@ double min_claim(const model::Scene& scene, const model::Layer& layer) {
   return std::max(std::numbers::pi / 4 * gap * gap, footprint);
 }
 
-/// More than can stand in the box, were they to leave no gap.
-double room_in(const compile::ScenePlan& plan, std::size_t index, const Box& box) {
+/// An upper bound on the objects that can stand in the box, were they to leave no gap.
+double capacity_in(const compile::ScenePlan& plan, std::size_t index, const Box& box) {
   const model::Scene& scene = plan.scene();
   const model::Layer& layer = scene.layers[index];
   const double gap = layer.spacing.distance * (1 - layer.relax);
@@ -51,7 +51,8 @@ double room_in(const compile::ScenePlan& plan, std::size_t index, const Box& box
   return area_of(ground) / claimed * (one_level ? 1 : rules::kMaxLevels);
 }
 
-/// Nothing if a survey cannot tell, since earlier layers or unread pixels may leave any share.
+/// The share of the layer's ground that is legal. Nothing if a sample cannot tell, since earlier layers or unread
+/// pixels may leave any share.
 std::optional<double> legal_share(const compile::ScenePlan& plan, std::size_t index, const Box& box) {
   const model::Layer& layer = plan.scene().layers[index];
   if (std::ranges::count(layer.within, model::Target::kLayer, &model::Relation::target) > 0 ||
@@ -74,8 +75,7 @@ double offspring_of(const model::Scene& scene, std::size_t index) {
 WorkEstimate estimate_cells(const compile::ScenePlan& plan, std::size_t index, const Box& box, double scenes) {
   const model::Layer& layer = plan.scene().layers[index];
   const double slots = cost_of(plan, index, box, Backend::kCpu).slots;
-  if (slots * scenes * offspring_of(plan.scene(), index) < kMaxBruteForceSlots &&
-      slots * layer.attempts < kMaxVainDraws)
+  if (slots * scenes * offspring_of(plan.scene(), index) < kMaxUnsampledSlots && slots * layer.attempts < kMaxVainDraws)
     return {};
   const compile::LayerBasis& basis = *plan.basis(index);
   const double area = std::min(basis.zone_area, area_of(overlap(box, plan.localities()[index].bounds)));
@@ -84,7 +84,7 @@ WorkEstimate estimate_cells(const compile::ScenePlan& plan, std::size_t index, c
   const double objects = legal > 0 ? 0.8 * compile::expected_objects(plan.scene(), layer, basis.rules, legal) : 0;
   if (layer.saturates())
     return {objects, 0, slots * layer.attempts * std::max(1 - share.value_or(1), kShareOfFillsDraws)};
-  const double refusals = std::max(0.8 * layer.density() * legal - room_in(plan, index, box), 0.0);
+  const double refusals = std::max(0.8 * layer.density() * legal - capacity_in(plan, index, box), 0.0);
   return {objects, refusals, refusals * layer.attempts, layer.density() * area * share.value_or(1)};
 }
 
@@ -93,15 +93,15 @@ WorkEstimate estimate_counted(const compile::ScenePlan& plan, std::size_t index,
   const model::Layer& layer = plan.scene().layers[index];
   const compile::Locality& own = plan.localities()[index];
   const double asked = compile::min_asked(layer, layer.has_parents() ? earlier[layer.parents()[0]].objects : 0);
-  double room = room_in(plan, index, own.local ? grown(box, own.drift) : rules::everywhere());
+  double capacity = capacity_in(plan, index, own.local ? grown(box, own.drift) : rules::everywhere());
   if (layer.scatters_over_zone() && layer.areas.size() == 1 && asked * layer.attempts > kMaxVainDraws &&
       legal_share(plan, index, rules::everywhere()) == 0.0)
-    room = 0;
-  const double refusals = std::max(asked - room, 0.0);
+    capacity = 0;
+  const double refusals = std::max(asked - capacity, 0.0);
   const double vain_draws = refusals * layer.attempts;
   // A global layer is solved whole, but a window may hold none of it.
   if (!own.local && !covers(box, own.bounds)) return {.vain_draws = vain_draws};
-  return {std::min(0.8 * asked, room / 4), refusals, vain_draws};
+  return {std::min(0.8 * asked, capacity / 4), refusals, vain_draws};
 }
 
 double pixels_read(const compile::ScenePlan& plan, std::size_t index, const Box& box) {
@@ -130,7 +130,7 @@ std::vector<WorkEstimate> estimate_work(const compile::ScenePlan& plan, const Bo
   return estimates;
 }
 
-std::string expected_density(const model::Scene& scene, const model::Layer& layer) {
+std::string advice_on_density_units(const model::Scene& scene, const model::Layer& layer) {
   return fmt::format("a `density` is per square {}, so write `{:g}/ha` if that is meant, or use `fill`", scene.units,
                      layer.density());
 }
@@ -146,7 +146,7 @@ void check_length(const compile::ScenePlan& plan, std::size_t index, const Box& 
   if (const double cover = layer.density() * min_claim(plan.scene(), layer);
       cover > kAbsurdCover && estimate.asked > kMaxAbsurdRefusals) {
     throw InputError(layer.where, fmt::format("layer '{}' asks for {:.0f} times the ground that there is; {}",
-                                              layer.name, cover, expected_density(plan.scene(), layer)));
+                                              layer.name, cover, advice_on_density_units(plan.scene(), layer)));
   }
   if (const double pixels = pixels_read(plan, index, box); pixels > kMaxPixelsRead) {
     throw InputError(layer.where, fmt::format("layer '{}' lies on {:.1e} pixels, and the limit is {:.0e}; ask for a "

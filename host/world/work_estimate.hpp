@@ -9,16 +9,16 @@ namespace strew::world {
 struct WorkEstimate {
   double objects = 0;
   double refusals = 0;
-  double vain_draws = 0;  // Of the slots that cannot be placed, which use up all their attempts.
-  double asked = 0;       // By a `density`.
+  double vain_draws = 0;  // The draws of slots that cannot be placed, which use up all their attempts.
+  double asked = 0;       // The objects that a `density` asks for.
 };
 
 /// A `density` that claims so many times the ground was most likely meant for a larger unit of area.
 constexpr double kAbsurdCover = 10;
 
-std::string expected_density(const model::Scene& scene, const model::Layer& layer);
+std::string advice_on_density_units(const model::Scene& scene, const model::Layer& layer);
 
-/// For the part of each layer in the box, in one of so many scenes.
+/// An estimate for the part of each layer in the box, in one of so many scenes.
 std::vector<WorkEstimate> estimate_work(const compile::ScenePlan& plan, const Box& box, double scenes);
 
 /// Throws InputError if the layer would spend hours on vain draws, or on reading rasters.

@@ -36,7 +36,7 @@ struct Parts {
     return i < polygons->size() ? (*polygons)[i] : polygon_in(round_part(i), metres_per_unit);
   }
 
-  /// Of each polygon. A circle's has corners at its four extremes.
+  /// The bounds of each polygon. A circle's polygon has corners at its four extremes.
   std::vector<model::Bounds> bounds() const {
     std::vector<model::Bounds> all(size());
     for (std::size_t i = 0; i < all.size(); ++i) {

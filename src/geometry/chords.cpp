@@ -20,10 +20,10 @@ double clearance_at(Vec at) { return 256 / rules::kTicksPerUnit + 1e-10 * std::m
 
 double on_tick(double value) { return std::round(value * rules::kTicksPerUnit) / rules::kTicksPerUnit; }
 
-/// Whether such a coordinate goes up or down depends on the steps that the merge takes.
+/// Whether a coordinate on a half tick goes up or down depends on the steps that the merge takes.
 bool is_negative_half_tick(double value) { return value - on_tick(value) == 0.5 / rules::kTicksPerUnit; }
 
-/// Marks the corners that have one, and their neighbours: a chord that ended there could not be found again.
+/// Marks the corners that lie on a half tick, and their neighbours: a chord that ended there could not be found again.
 std::vector<bool> corners_about_half_ticks(const model::Ring& circle) {
   std::vector<bool> marked(circle.size());
   for (std::size_t i = 0; i < circle.size(); ++i) {
@@ -38,7 +38,7 @@ struct Edge {
   std::uint32_t polygon = 0;
   std::uint32_t first = 0;
   std::uint32_t sides = 1;
-  rules::Stroke hull;  // Its chord, with a radius that takes in the arc.
+  rules::Stroke hull;  // The edge's chord, with a radius that takes in the arc.
 };
 
 Vec vec_of(Point point) { return {point.x, point.y}; }
@@ -67,7 +67,7 @@ model::Bounds bounds_of(const rules::Stroke& hull) {
   return bounds;
 }
 
-/// Rounding could change the shape of one whose sides are only some ticks long.
+/// Rounding could change the shape of a circle whose sides are only some ticks long.
 bool is_worth_shortening(const model::Ring& circle) {
   return circle[1].y - circle[0].y > 4 * clearance_at(vec_of(circle[0]));
 }
@@ -130,7 +130,7 @@ Chords::Chords(std::vector<model::Polygon> polygons, std::vector<model::Capsule>
   }
   const CornerKeeper keeper(rings, shortened_);
   for (std::uint32_t i = 0; i < rings.size(); ++i) {
-    const model::Ring ring = std::move(rings[i]);  // Its memory goes to the next ones' chords.
+    const model::Ring ring = std::move(rings[i]);  // The ring's memory goes to the next circles' chords.
     const auto corners = static_cast<std::uint32_t>(ring.size());
     for (std::uint32_t first = 0, last = 0; first < corners; first = last) {
       ++last;

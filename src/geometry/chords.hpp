@@ -23,7 +23,7 @@ class Chords {
   /// The corners of a circle from `first` to `last`, which may be its number of corners for corner 0.
   struct Arc {
     std::uint32_t circle = 0;
-    std::uint32_t corners = 0;  // Of the whole circle.
+    std::uint32_t corners = 0;  // The corners of the whole circle.
     std::uint32_t first = 0;
     std::uint32_t last = 0;
   };

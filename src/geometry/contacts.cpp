@@ -27,7 +27,7 @@ std::vector<Bounds> sides_in(const Polygon& polygon, const Bounds& within) {
   return sides;
 }
 
-/// For a point that is in no side's bounds, so that rounding cannot matter.
+/// The even-odd rule, for a point that is in no side's bounds, so that rounding cannot matter.
 bool holds(const Polygon& polygon, Point point) {
   bool inside = false;
   model::for_each_side(polygon, [&](Point from, Point to) {
@@ -36,7 +36,7 @@ bool holds(const Polygon& polygon, Point point) {
   return inside;
 }
 
-/// `common` is where their bounds meet.
+/// `common` is where the polygons' bounds meet.
 bool may_touch(const Polygon& a, const Polygon& b, const Bounds& common) {
   const std::vector<Bounds> others = sides_in(b, common);
   for (const Bounds& side : sides_in(a, common)) {

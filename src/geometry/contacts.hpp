@@ -5,7 +5,7 @@
 
 namespace strew::scene {
 
-/// The numbers of its polygons, in ascending order.
+/// The numbers of a group's polygons, in ascending order.
 using Group = std::vector<std::size_t>;
 
 /// No two groups' bounds meet. Most zones are mostly groups of one, which need no merging.

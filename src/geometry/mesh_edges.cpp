@@ -28,7 +28,7 @@ int turn_of(const model::Mesh& mesh, const model::Face& face) {
 
 /// A side of a face that no other face goes on beyond.
 struct Ledge : model::Rim {
-  bool walled = false;  // A wall rises from it.
+  bool walled = false;  // A wall rises from the ledge.
   bool of_solid = false;
 };
 
@@ -39,7 +39,7 @@ bool rises_as_wall(const model::Mesh& mesh, const Side& side) {
   return length(plan_of(normal)) >= rules::kWallSteepness * std::abs(normal.z) && cross(normal, to - from).z > 0;
 }
 
-/// Sets their flags too.
+/// Also flags the ledges on the mesh's faces.
 std::vector<Ledge> find_ledges(model::Mesh& mesh, const MeshSides& edges, const std::vector<int>& turns) {
   std::vector<Ledge> ledges;
   edges.for_each_edge([&](std::span<const Side> sides) {
@@ -74,7 +74,7 @@ model::Range<double> backed_part(const model::Rim& ledge, const rules::Face& fac
   model::Range<double> part{0, 1};
   if (!rules::clip_to(face, start, way, part.min, part.max)) return {};
   const rules::Slant slant = rules::slant_of(face, plan_of(ledge.from));
-  const Vec at_first{0, slant.z - ledge.from.z};  // These two in the plane of shares and rises.
+  const Vec at_first{0, slant.z - ledge.from.z};  // `at_first` and `gain` are in the plane of shares and rises.
   const Vec gain{1, dot(slant.gradient, way) - (ledge.to.z - ledge.from.z)};
   const bool near = rules::keep_left_of({1, 0}, at_first - Vec{0, rise.min - skin}, gain, part.min, part.max) &&
                     rules::keep_left_of({-1, 0}, at_first - Vec{0, rise.max + skin}, gain, part.min, part.max);

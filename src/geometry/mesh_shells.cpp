@@ -133,9 +133,10 @@ class ShellFinder {
 
   /// Joins the open sets that meet, where as the file winds them they leave no side unmatched.
   void join_those_closed_together() {
-    bool any_crowded = false;
-    edges_->for_each_edge([&](std::span<const Side> sides) { any_crowded = any_crowded || sides.size() > 2; });
-    if (!any_crowded) return;
+    bool any_shared_by_many = false;
+    edges_->for_each_edge(
+        [&](std::span<const Side> sides) { any_shared_by_many = any_shared_by_many || sides.size() > 2; });
+    if (!any_shared_by_many) return;
     const std::map<std::uint32_t, OpenSides> open = open_sides();
     FaceSets groups(left_out_.size());
     std::vector<std::uint32_t> leaks;
@@ -182,7 +183,7 @@ class ShellFinder {
     return corners;
   }
 
-  /// Also turns it so that its volume is positive.
+  /// Also turns the shell so that its volume is positive.
   void measure(Shell& shell, std::vector<bool>& inverted) const {
     const std::vector<model::Point3>& vertices = mesh_->vertices;
     const model::Point3 origin = vertices[mesh_->faces[shell.faces[0]].corners[0]];

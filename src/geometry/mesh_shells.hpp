@@ -5,15 +5,15 @@
 
 namespace strew::scene {
 
-/// Its corners, wound as a face that would close it.
+/// A hole's corners, wound as a face that would close it.
 using Hole = std::vector<std::uint32_t>;
 
 struct Shell {
   std::vector<std::uint32_t> faces;
   std::vector<Hole> holes;
-  double volume = 0;  // With its holes closed.
+  double volume = 0;  // With the holes closed.
   double area = 0;
-  bool points_in = false;  // The file shows most of it from inside, as for a room.
+  bool points_in = false;  // The file shows most of the shell from inside, as for a room.
   bool is_two_sided = false;
   model::Bounds plan;
   model::Range<double> z{model::kUnlimited, -model::kUnlimited};

@@ -56,7 +56,7 @@ class MeshSides {
   }
 
  private:
-  std::vector<std::size_t> ends_;  // Of each vertex's sides.
+  std::vector<std::size_t> ends_;  // By vertex, where its sides end.
   std::vector<Side> sides_;
 };
 

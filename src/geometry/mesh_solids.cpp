@@ -42,13 +42,13 @@ struct Column {
 };
 
 /// A shell, and what is known of it as a solid.
-struct Body {
+struct Solid {
   std::vector<model::Face> caps;
-  std::size_t own_column = 0;            // Through one of its faces.
-  std::vector<std::size_t> lid_columns;  // Through its holes that face up.
+  std::size_t own_column = 0;            // Through one of the shell's faces.
+  std::vector<std::size_t> lid_columns;  // Through the shell's holes that face up.
   bool is_roomy = false;
   bool may_be_solid = false;
-  bool is_vessel = false;  // It has a wide hole that faces up.
+  bool is_vessel = false;  // The shell has a wide hole that faces up.
   bool holds_others = false;
   int sign = 0;  // 1 for a solid, and -1 for a cavity in one.
 };
@@ -58,45 +58,45 @@ class SolidFinder {
   SolidFinder(model::Mesh& mesh, const MeshSides& edges, double metres_per_unit)
       : mesh_(&mesh),
         shells_(shells_of(mesh, edges)),
-        bodies_(shells_.list.size()),
+        solids_(shells_.list.size()),
         metre_(1 / metres_per_unit),
         skin_(model::kSkinInMetres * metre_) {}
 
   void find() {
-    for (std::size_t i = 0; i < bodies_.size(); ++i) close(shells_.list[i], bodies_[i]);
-    if (std::ranges::none_of(bodies_, &Body::may_be_solid)) return;
-    sound_columns();
-    std::vector<std::size_t> order(bodies_.size());
+    for (std::size_t i = 0; i < solids_.size(); ++i) close(shells_.list[i], solids_[i]);
+    if (std::ranges::none_of(solids_, &Solid::may_be_solid)) return;
+    cross_columns();
+    std::vector<std::size_t> order(solids_.size());
     std::iota(order.begin(), order.end(), 0);
     for (const std::size_t i : order) {
-      for (const std::uint32_t outer : shells_about(i)) bodies_[outer].holds_others = true;
+      for (const std::uint32_t outer : shells_about(i)) solids_[outer].holds_others = true;
     }
     // Whether one is a cavity depends on those about it, and whether one has a lid on the solids over it.
     std::ranges::stable_sort(
-        order, {}, [&](std::size_t i) { return std::pair(!bodies_[i].lid_columns.empty(), -shells_.list[i].volume); });
+        order, {}, [&](std::size_t i) { return std::pair(!solids_[i].lid_columns.empty(), -shells_.list[i].volume); });
     const bool inside_out = is_inside_out();
-    for (const std::size_t i : order) bodies_[i].sign = sign_of(i, inside_out);
-    for (const std::size_t i : order) flag(shells_.list[i], bodies_[i]);
+    for (const std::size_t i : order) solids_[i].sign = sign_of(i, inside_out);
+    for (const std::size_t i : order) flag(shells_.list[i], solids_[i]);
   }
 
  private:
   model::Triangle corners_of(const model::Face& face) const { return model::corners_of(*mesh_, face); }
 
   /// Sets what the shell alone can tell.
-  void close(const Shell& shell, Body& body) {
+  void close(const Shell& shell, Solid& solid) {
     const double thickness = 6 * shell.volume / shell.area;
-    body.is_roomy = std::min(thickness, shell.z.max - shell.z.min) >= kRoomInMetres * metre_;
+    solid.is_roomy = std::min(thickness, shell.z.max - shell.z.min) >= kRoomInMetres * metre_;
     const auto [a, b, c] = corners_of(mesh_->faces[shell.faces[0]]);
-    body.own_column = add_column(a * 0.31 + b * 0.32 + c * 0.37, 0);
+    solid.own_column = add_column(a * 0.31 + b * 0.32 + c * 0.37, 0);
     double open_at_sides = 0;
-    body.may_be_solid = thickness > skin_ && std::ranges::all_of(shell.holes, [&](const Hole& hole) {
-                          return may_close(shell, hole, body, open_at_sides);
-                        });
-    if (!body.may_be_solid) body = {.caps = {}, .own_column = body.own_column, .lid_columns = {}};
+    solid.may_be_solid = thickness > skin_ && std::ranges::all_of(shell.holes, [&](const Hole& hole) {
+                           return may_close(shell, hole, solid, open_at_sides);
+                         });
+    if (!solid.may_be_solid) solid = {.caps = {}, .own_column = solid.own_column, .lid_columns = {}};
   }
 
   /// False if no solid has such a hole. Else adds its caps.
-  bool may_close(const Shell& shell, const Hole& hole, Body& body, double& open_at_sides) {
+  bool may_close(const Shell& shell, const Hole& hole, Solid& solid, double& open_at_sides) {
     const std::vector<Point3>& vertices = mesh_->vertices;
     Point3 facing;
     double perimeter = 0;
@@ -112,25 +112,25 @@ class SolidFinder {
     const bool is_level = steep <= 0.01 * perimeter && std::abs(facing.z) > 0.7 * length(facing);
     const bool is_wide = length(facing) > kSmallHole * shell.area;
     // The edge of a terrain is no hole in its bottom. Finding that out first spares a large one its caps.
-    const bool is_edge = is_wide && (!is_level || (facing.z < 0 ? !stands_above(shell, top) : body.is_roomy));
+    const bool is_edge = is_wide && (!is_level || (facing.z < 0 ? !stands_above(shell, top) : solid.is_roomy));
     if (is_edge || hole.size() > kMaxConcaveCorners) return false;
 
     std::vector<model::Face> caps;
     triangulate(vertices, hole, mesh_->faces[shell.faces[0]].part, caps);
     double area = 0;
     for (const model::Face& cap : caps) area += length(std::apply(model::vector_area, corners_of(cap)));
-    body.caps.insert(body.caps.end(), caps.begin(), caps.end());
-    if (area <= kFlaw * shell.area && (!body.is_roomy || area <= kLargestFlawInSquareMetres * metre_ * metre_))
+    solid.caps.insert(solid.caps.end(), caps.begin(), caps.end());
+    if (area <= kFlaw * shell.area && (!solid.is_roomy || area <= kLargestFlawInSquareMetres * metre_ * metre_))
       return true;
     if (is_level && facing.z < 0) return true;
-    if (!is_level) return !body.is_roomy && (open_at_sides += area) <= kSmallHole * shell.area;
-    body.is_vessel = body.is_vessel || is_wide;
+    if (!is_level) return !solid.is_roomy && (open_at_sides += area) <= kSmallHole * shell.area;
+    solid.is_vessel = solid.is_vessel || is_wide;
     for (std::size_t i = 0; i < caps.size(); i += caps.size() / kMaxCapsProbed + 1) {
       const auto [a, b, c] = corners_of(caps[i]);
       for (const Point3 corner : {a, b, c})
-        body.lid_columns.push_back(add_column((a + b + c) * 0.1 + corner * 0.7, kLidGap * std::sqrt(area)));
+        solid.lid_columns.push_back(add_column((a + b + c) * 0.1 + corner * 0.7, kLidGap * std::sqrt(area)));
     }
-    return !body.is_roomy;
+    return !solid.is_roomy;
   }
 
   bool stands_above(const Shell& shell, double z) const {
@@ -146,8 +146,8 @@ class SolidFinder {
     return columns_.size() - 1;
   }
 
-  void sound_columns() {
-    if (bodies_.size() == 1) return;
+  void cross_columns() {
+    if (solids_.size() == 1) return;
     std::vector<model::Bounds> bounds(columns_.size());
     for (std::size_t i = 0; i < bounds.size(); ++i) bounds[i].add(columns_[i].at.plan());
     const model::BoundsIndex index(bounds);
@@ -171,10 +171,10 @@ class SolidFinder {
         return false;
       });
     };
-    for (std::uint32_t i = 0; i < bodies_.size(); ++i) {
+    for (std::uint32_t i = 0; i < solids_.size(); ++i) {
       for (const std::uint32_t face : shells_.list[i].faces)
         cross_with(mesh_->faces[face], {i, 0, shells_.inverted[face] ? -1 : 1, false});
-      for (const model::Face& cap : bodies_[i].caps) cross_with(cap, {i, 0, 1, true});
+      for (const model::Face& cap : solids_[i].caps) cross_with(cap, {i, 0, 1, true});
     }
   }
 
@@ -182,7 +182,7 @@ class SolidFinder {
   std::vector<std::uint32_t> shells_at(const Column& column, std::size_t but) const {
     std::map<std::uint32_t, int> depths;
     for (const Passage& passage : column.passages) {
-      if (passage.z > column.at.z && passage.shell != but && bodies_[passage.shell].may_be_solid)
+      if (passage.z > column.at.z && passage.shell != but && solids_[passage.shell].may_be_solid)
         depths[passage.shell] += passage.enters;
     }
     std::vector<std::uint32_t> shells;
@@ -192,10 +192,10 @@ class SolidFinder {
     return shells;
   }
 
-  /// Those that hold all of a shell, as far as one point and its bounds can tell.
+  /// The shells that hold all of this shell, as far as one point and its bounds can tell.
   std::vector<std::uint32_t> shells_about(std::size_t index) const {
     const Shell& inner = shells_.list[index];
-    std::vector<std::uint32_t> shells = shells_at(columns_[bodies_[index].own_column], index);
+    std::vector<std::uint32_t> shells = shells_at(columns_[solids_[index].own_column], index);
     std::erase_if(shells, [&](std::uint32_t i) {
       const Shell& outer = shells_.list[i];
       const model::Bounds plan = outer.plan.grown(skin_);
@@ -207,23 +207,23 @@ class SolidFinder {
 
   bool are_solid(const std::vector<std::uint32_t>& shells) const {
     int depth = 0;
-    for (const std::uint32_t shell : shells) depth += bodies_[shell].sign;
+    for (const std::uint32_t shell : shells) depth += solids_[shell].sign;
     return depth > 0;
   }
 
-  /// By the closed shells that are too small to be rooms.
+  /// True if the file winds its solids inwards, going by the closed shells that are too small to be rooms.
   bool is_inside_out() const {
     int votes = 0;
-    for (std::size_t i = 0; i < bodies_.size(); ++i) {
+    for (std::size_t i = 0; i < solids_.size(); ++i) {
       const Shell& shell = shells_.list[i];
-      if (bodies_[i].may_be_solid && !bodies_[i].is_roomy && shell.holes.empty() && !shell.is_two_sided)
+      if (solids_[i].may_be_solid && !solids_[i].is_roomy && shell.holes.empty() && !shell.is_two_sided)
         votes += shell.points_in ? 1 : -1;
     }
     return votes > 0;
   }
 
   bool has_lid(std::size_t index) const {
-    return std::ranges::all_of(bodies_[index].lid_columns, [&](std::size_t i) {
+    return std::ranges::all_of(solids_[index].lid_columns, [&](std::size_t i) {
       const Column& column = columns_[i];
       return are_solid(shells_at(column, index)) || std::ranges::any_of(column.passages, [&](const Passage& passage) {
                return passage.shell != index && !passage.is_cap && passage.z >= column.at.z - skin_ &&
@@ -234,26 +234,26 @@ class SolidFinder {
 
   int sign_of(std::size_t index, bool inside_out) const {
     const Shell& shell = shells_.list[index];
-    const Body& body = bodies_[index];
-    if (!body.may_be_solid || !has_lid(index)) return 0;
+    const Solid& solid = solids_[index];
+    if (!solid.may_be_solid || !has_lid(index)) return 0;
     const bool hollow = shell.is_two_sided || shell.points_in != inside_out;
     if (hollow && shell.holes.empty() && !shell.is_two_sided && are_solid(shells_about(index))) return -1;
-    if (hollow && (body.is_roomy || body.is_vessel)) return 0;
-    return body.is_roomy && !shell.holes.empty() && body.holds_others ? 0 : 1;
+    if (hollow && (solid.is_roomy || solid.is_vessel)) return 0;
+    return solid.is_roomy && !shell.holes.empty() && solid.holds_others ? 0 : 1;
   }
 
-  void flag(const Shell& shell, const Body& body) {
-    if (body.sign == 0) return;
+  void flag(const Shell& shell, const Solid& solid) {
+    if (solid.sign == 0) return;
     for (const std::uint32_t face : shell.faces) {
-      const bool inverted = shells_.inverted[face] != (body.sign < 0);
+      const bool inverted = shells_.inverted[face] != (solid.sign < 0);
       mesh_->faces[face].flags |= model::Face::kSolid | (inverted ? model::Face::kInverted : 0);
     }
-    for (const model::Face& cap : body.caps) mesh_->caps.push_back({cap.corners, cap.part, model::Face::kSolid});
+    for (const model::Face& cap : solid.caps) mesh_->caps.push_back({cap.corners, cap.part, model::Face::kSolid});
   }
 
   model::Mesh* mesh_;
   Shells shells_;
-  std::vector<Body> bodies_;  // By shell.
+  std::vector<Solid> solids_;  // By shell.
   std::vector<Column> columns_;
   double metre_;
   double skin_;

@@ -8,7 +8,7 @@
 namespace strew::scene {
 namespace {
 
-/// Of the size of a drawing: how far apart two ends may be that were meant to meet.
+/// How far apart two ends may be that were meant to meet, as a share of the drawing's size.
 constexpr double kLooseEnd = 1e-7;
 
 /// The ends of lines are numbered: 2i is the start of line i, and 2i + 1 its end.

@@ -14,10 +14,10 @@ struct Outline {
 /// A semicircle's arc, and the plan of a tilted object, become sides that lie just outside them.
 Outline outline_of(const model::Scene& scene, const Row& row);
 
-/// The same, but a table's is without the room for its chairs.
+/// Like `outline_of`, but a table's outline is without the room for its chairs.
 Outline top_face_of(const model::Scene& scene, const Row& row);
 
-/// True if its numbers are finite and in range, so that it has an outline.
+/// True if the row's numbers are finite and in range, so that it has an outline.
 bool has_sound_pose(const Row& row);
 
 }  // namespace strew::output

@@ -8,10 +8,10 @@
 
 namespace strew::scene {
 
-/// In a layer of a map file, or of an earlier run.
+/// The most features in a layer of a map file, or of an earlier run.
 constexpr std::int64_t kMaxFeatures = 50'000'000;
 
-/// In a layer of a map file, and in a zone's outline.
+/// The most vertices in a layer of a map file, and in a zone's outline.
 constexpr std::size_t kMaxVertices = 100'000'000;
 
 inline std::string too_many(std::uint64_t limit, const char* things) {
@@ -43,7 +43,7 @@ struct RawShapes {
     std::ranges::for_each(points, visit);
   }
 
-  /// So that results do not depend on a library's last bits. `step` is a power of two.
+  /// Rounds every point, so that results do not depend on a library's last bits. `step` is a power of two.
   void snap(double step) {
     for_each_point(
         [&](model::Point& point) { point = {std::round(point.x / step) * step, std::round(point.y / step) * step}; });

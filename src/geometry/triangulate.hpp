@@ -8,7 +8,7 @@
 
 namespace strew::scene {
 
-/// Of a face that is not convex.
+/// The most corners of a face that is not convex.
 constexpr std::size_t kMaxConcaveCorners = 1 << 16;
 
 /// Appends triangles that are wound as the face is. It may be concave, bent, or have holes that are joined to its edge
