@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <mutex>
 #include <numeric>
 
@@ -83,6 +84,7 @@ class BvhWriter {
   std::uint32_t shape(std::span<const Stop> stops, std::size_t fork) {
     if (stops.size() <= kLeafItems) return 1;
     const std::size_t split = split_of(stops);
+    assert(split > 0 && split < stops.size());
     std::array<std::uint32_t, 2> nodes{};
     for_both_halves(stops, split, [&](std::size_t i, std::span<const Stop> half) {
       nodes[i] = shape(half, first_of(stops) + split - 1 + i);
@@ -148,6 +150,7 @@ MortonOrder::MortonOrder(std::size_t count, const BoxAt& box_at) : stops_(count)
 }
 
 PageBuffer<rules::BvhNode> MortonOrder::nodes(const BoxAt& box_along) const {
+  assert(std::ranges::is_sorted(stops_.span(), {}, &Stop::code));
   BvhWriter writer(stops_.span(), box_along);
   PageBuffer<rules::BvhNode> nodes(writer.shape(stops_.span(), 0));
   writer.write(stops_.span(), 0, nodes.data(), 0);

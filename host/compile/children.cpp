@@ -173,6 +173,7 @@ IdLayout local_ids(const model::Scene& scene, std::size_t index) {
 
 IdLayout compile_children(Arena& arena, const model::Scene& scene, const model::Layer& layer,
                           const EarlierLayers& earlier, const Box& homes, rules::Layer& compiled) {
+  assert(layer.has_parents());
   rules::Slots& slots = compiled.slots;
   std::vector<Family> families = families_of(layer, earlier, homes);
   const model::Children* asked = layer.children();

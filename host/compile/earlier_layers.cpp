@@ -1,5 +1,7 @@
 #include "host/compile/earlier_layers.hpp"
 
+#include <cassert>
+
 #include "host/compile/bvh_builder.hpp"
 #include "host/compile/in_the_way.hpp"
 #include "kernels/core/parallel.hpp"
@@ -42,6 +44,7 @@ EarlierLayers::Bodies EarlierLayers::index_bodies(const rules::Layer& layer, std
 }
 
 void EarlierLayers::lend(std::size_t index, const std::vector<rules::Body>& bodies) {
+  assert(!is_lasting(index));
   Bodies& loan = loans_[index] = {};
   loan.bvh = build_bvh(loan.arena, bodies, BodyBox{plan_->footprints()});
 }
@@ -136,6 +139,7 @@ void EarlierLayers::record(std::size_t index, const rules::Layer& layer, std::sp
                            IdLayout ids, bool lasting) {
   const Needs needs = plan_->localities()[index].needs;
   Record& record = records_[index];
+  assert(!record.lasting && loans_.empty());
   record.lasting = lasting;
   if (!needs.any()) return;
   if (needs.parent) record_parents(index, layer, placements, ids);
@@ -149,6 +153,7 @@ void EarlierLayers::record(std::size_t index, const rules::Layer& layer, std::sp
 }
 
 void EarlierLayers::forget(std::size_t index) {
+  assert(!is_lasting(index) && !records_[index].merged);
   records_[index] = {};
   serials_ = std::ranges::max_element(records_, {}, &Record::end_serial)->end_serial;
 }

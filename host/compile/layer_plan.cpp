@@ -1,5 +1,7 @@
 #include "host/compile/layer_plan.hpp"
 
+#include <cassert>
+
 #include "host/base/digest.hpp"
 #include "host/compile/cell_classes.hpp"
 #include "host/compile/regions.hpp"
@@ -66,6 +68,7 @@ LayerPlan plan_rules(const ScenePlan& scene_plan, std::size_t index, std::uint64
 }
 
 void settle_rules(rules::Layer& layer, bool packed) {
+  assert(std::ranges::is_sorted(layer.static_constraints.proximities, {}, &rules::Proximity::reason));
   layer.planar = is_planar(layer) && !packed;
   layer.last_reason = last_reason_of(layer);
 }
@@ -80,6 +83,7 @@ LayerPlan plan_slots(const ScenePlan& scene_plan, std::size_t index, std::uint64
   hold_rasters(plan.arena, scene_plan, index, grown(homes, compiled.slots.cell + scene_plan.localities()[index].spread),
                compiled);
   compile_slots(scene, index, earlier, homes, plan);
+  assert(compiled.slots.sites.empty() || compiled.slots.sites.size == compiled.slots.count);
   settle_rules(compiled, layer.is_packed() && compiled.pair_constraint.applies());
   return plan;
 }

@@ -1,5 +1,7 @@
 #include "host/compile/locality.hpp"
 
+#include <cassert>
+
 #include "host/compile/regions.hpp"
 
 namespace strew::compile {
@@ -63,6 +65,7 @@ Locality measure(const model::Scene& scene, std::size_t index, const std::vector
       layer.draws_from_zone() ? rules::everywhere() : box_holding(layer.point_bounds().grown(layer.jitter()), 0);
   const std::optional<model::Range<double>> ring = layer.ring();
   for (const std::size_t parent : layer.parents()) {
+    assert(parent < index);
     const Locality& above = earlier[parent];
     own.spread =
         std::max(own.spread, ticks_over(layer.jitter() + (ring ? ring->max : 0)) + (ring ? 0 : 2 * above.outer));

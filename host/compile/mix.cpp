@@ -1,6 +1,7 @@
 #include "host/compile/mix.hpp"
 
 #include <bit>
+#include <cassert>
 
 namespace strew::compile {
 namespace {
@@ -28,6 +29,7 @@ std::vector<std::uint32_t> quotas_of(const std::vector<double>& fractions, const
       until_next += 1;
     }
   }
+  assert(left == 0);
   return quotas;
 }
 
@@ -66,6 +68,7 @@ void set_pose_ranges(const model::Layer& layer, rules::Slots& slots) {
 }
 
 rules::Permutation shuffle(Arena& arena, std::uint32_t count, std::uint64_t key) {
+  assert(count > 0);
   const auto words_for = [&](std::uint32_t i) { return rules::random_words(key, rules::Stream::kRemainders, i, 1); };
   const rules::Words words = words_for(0);
   std::vector<std::uint16_t> listed(count <= rules::Permutation::kMaxListed ? count : 0);

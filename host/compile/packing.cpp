@@ -1,5 +1,6 @@
 #include "host/compile/packing.hpp"
 
+#include <cassert>
 #include <numeric>
 
 #include "host/compile/footprints.hpp"
@@ -170,6 +171,7 @@ double mean_claim(const model::Scene& scene, const model::Layer& layer, const ru
 Packing pack(Arena& arena, const model::Scene& scene, std::size_t index, double zone_area, rules::Layer& compiled) {
   const model::Layer& layer = scene.layers[index];
   rules::Slots& slots = compiled.slots;
+  assert(layer.is_packed() && slots.sites.empty());
   if (slots.count > kMaxSites) reject_as_too_large(layer);
   const Packer packer(layer, compiled, envelope_of(scene, index));
   const double distance = packer.distance();

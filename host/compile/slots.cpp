@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <cassert>
 #include <numbers>
 
 #include "host/compile/footprints.hpp"
@@ -221,6 +222,7 @@ void set_cell_side(const model::Layer& layer, double cell, int per_level_shift, 
 void compile_blocks(Arena& arena, const model::Layer& layer, double zone_area, rules::Layer& compiled) {
   const rules::StaticConstraints& static_constraints = compiled.static_constraints;
   rules::Slots& slots = compiled.slots;
+  assert(slots.in_cells() && slots.cell > 0 && slots.count == 0);
   const std::int64_t side = slots.cell * rules::kBlockCells;
   const auto squares = zone_squares(static_constraints, {}, side, kMaxSlots / 256);
   if (!squares) reject_as_too_large(layer);

@@ -1,5 +1,6 @@
 #include "host/compile/trapezoids.hpp"
 
+#include <cassert>
 #include <cmath>
 #include <compare>
 #include <queue>
@@ -51,6 +52,7 @@ class Sweep {
       }
       if (const std::uint32_t above = next_level(); above != kNone) top_ = at(above).y;
       if (some_ended || next_ > first_new) renew_crossing(first_new);
+      assert(crossing_.size() % 2 == 0);  // Closed rings enter a slab as often as they leave it.
       if (!is_in_order()) sort_crossing();
       for (const std::uint32_t chain : changed_) face(chains_[chain]);
       changed_.clear();

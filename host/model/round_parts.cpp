@@ -1,6 +1,7 @@
 #include "host/model/round_parts.hpp"
 
 #include <bit>
+#include <cassert>
 #include <cmath>
 #include <numbers>
 
@@ -33,6 +34,7 @@ std::uint32_t sides_for(const Capsule& capsule, double metres_per_unit) {
 }
 
 Ring inscribed(const Capsule& capsule, std::uint32_t sides) {
+  assert(std::has_single_bit(sides) && sides <= kMaxSides);
   const Point along{capsule.to.x - capsule.from.x, capsule.to.y - capsule.from.y};
   const double length = std::sqrt(along.x * along.x + along.y * along.y);
   const Point right = length > 0 ? Point{along.y / length, -along.x / length} : Point{1, 0};

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cassert>
 
 #include "host/base/csv_text.hpp"
 #include "kernels/core/parallel.hpp"
@@ -125,6 +126,7 @@ class RowMaker {
 
 void expand_rows(const model::Scene& scene, const compile::GroundPlan& ground, std::uint16_t layer_index,
                  const rules::Layer& layer, std::span<const Placement> placements, std::span<Row> rows) {
+  assert(rows.size() == placements.size());
   const RowMaker maker(scene, ground, layer_index, layer);
   parallel_chunks(placements.size(), layer.ground_constraints.matters ? 512 : 2048,
                   [&](std::size_t begin, std::size_t end) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cassert>
 #include <cstring>
 #include <utility>
 
@@ -211,6 +212,7 @@ void Batch::add(std::uint64_t seed, std::span<const Row> rows, std::span<const R
 }
 
 void Batch::end_scene() {
+  assert(next_seed_ < seeds_.end);
   ends_.push_back(so_far_);
   ++next_seed_;
 }
@@ -229,6 +231,7 @@ void Batch::flush(const RowSink& sink) {
 
 void Batch::hand_over_group(std::span<const Member> members, const RowSink& sink) {
   for (const Member& member : members) {
+    assert(member.seed == next_seed_);
     if (member.dropped) {
       summary_.dropped.push_back(*member.dropped);
     } else {
@@ -314,6 +317,7 @@ bool Batch::advance(const RowSink& sink) {
 }
 
 Bookmark Batch::bookmark() const {
+  assert(at_rest());
   return {next_seed_ - seeds_.first, {}, stats_.layers(), summary_.dropped, stats_.digest()};
 }
 

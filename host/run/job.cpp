@@ -1,5 +1,6 @@
 #include "host/run/job.hpp"
 
+#include <cassert>
 #include <utility>
 
 #include "host/base/memory.hpp"
@@ -124,6 +125,7 @@ void Job::solve_tile(const Box& tile) {
 
 /// Leaves a part, unless the layer has ended or a tile has to be tried again.
 void Job::solve_more() {
+  assert(!part_ && layer_ < efforts_.size());
   const Stopwatch watch;
   Effort& effort = efforts_[layer_];
   if (!is_local()) {
@@ -157,6 +159,7 @@ void Job::end_layer() {
 
 void Job::expand_next_block(Expanded& block) {
   part_->take(kRowsPerBlock, block.rows, block.refusals);
+  assert(std::ranges::is_sorted(block.rows, {}, [](const Row& row) { return +row.id; }));
   block.refusal_lines = refusal_lines(plan_->scene(), block.refusals);
   stats_.stats_by_layer[layer_].add(block.rows, block.refusals);
   stats_.row_bytes.add(bytes_of(block.rows));
@@ -207,6 +210,7 @@ std::uint64_t Job::solve_only() {
 }
 
 Bookmark Job::bookmark() const {
+  assert(at_rest());
   return {layer_, tiles_ ? tiles_->pending() : std::vector<Box>(), stats_.layers(), {}, stats_.digest()};
 }
 

@@ -1,6 +1,7 @@
 #include "host/seating/assign.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "host/seating/greedy.hpp"
 #include "host/seating/line_up.hpp"
@@ -15,6 +16,7 @@ void hand_out_seats(const Plan& plan, std::span<const Table> tables, std::span<c
     const Stretch& stretch = plan.hall().stretches[s];
     Index next = stretch.first_seat;
     for (const Index guest : line_up(plan, guests, s)) {
+      assert(tables[stretch.table].usable[next % tables[stretch.table].usable.size()]);
       seats[guest] = {static_cast<int>(stretch.table), static_cast<int>(next++ % tables[stretch.table].usable.size())};
     }
   }

@@ -1,6 +1,7 @@
 #include "host/seating/plan.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace strew::seating {
 namespace {
@@ -77,12 +78,14 @@ Index Plan::find_room(Index party, Index wanted, Index turn, Index tries) const 
 Index Plan::max_room() const { return kLastRoomBag - static_cast<Index>(std::countl_zero(rooms_present_ | 1)); }
 
 void Plan::move(Index party, Index to) {
+  assert(to == kNoIndex || admits(party, to));
   journal_.push_back({party, stretch_of_[party], to});
   shift(party, stretch_of_[party], to);
   ++work_;
 }
 
 void Plan::undo_to(std::size_t mark) {
+  assert(mark <= journal_.size());
   while (journal_.size() > mark) {
     const Move last = journal_.back();
     shift(last.party, last.to, last.from);

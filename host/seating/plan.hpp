@@ -1,6 +1,8 @@
 // Which party is in which stretch, with a way back.
 #pragma once
 
+#include <cassert>
+
 #include "host/seating/affinity.hpp"
 
 namespace strew::seating {
@@ -18,6 +20,7 @@ class Bags {
   }
 
   void remove(Index bag, Index item) {
+    assert(slots_[item] < bags_[bag].size() && bags_[bag][slots_[item]] == item);
     const Index last = bags_[bag].back();
     bags_[bag][slots_[item]] = last;
     slots_[last] = slots_[item];

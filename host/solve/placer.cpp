@@ -1,5 +1,7 @@
 #include "host/solve/placer.hpp"
 
+#include <cassert>
+
 #include "host/base/stopwatch.hpp"
 #include "host/seating/guests.hpp"
 #include "host/solve/reference.hpp"
@@ -24,7 +26,25 @@ bool is_quick_without_an_engine(const rules::Layer& layer) {
   return layer.slots.count <= rules::kMaxBruteForceSlots && layer.slots.count * rules::attempt_budget(layer) <= 100000;
 }
 
+/// What every engine promises: each slot is decided at most once, in order, and only a `fill` or a layer whose slots
+/// may not exist leaves any out.
+[[maybe_unused]] bool is_well_formed(const rules::Layer& layer, const Outcome& outcome) {
+  const std::span<const Placement> placements = outcome.placements.span();
+  const auto is_sound = [&](const Placement& one) {
+    return one.slot < layer.slots.count && one.attempt() < rules::attempt_budget(layer) &&
+           !std::ranges::binary_search(outcome.refusals, one.slot, {}, &RefusedSlot::slot);
+  };
+  const bool may_omit = layer.slots.request == rules::Request::kFill || rules::first_draw_decides_existence(layer);
+  return std::ranges::adjacent_find(placements, std::greater_equal(), &Placement::slot) == placements.end() &&
+         std::ranges::adjacent_find(outcome.refusals, std::greater_equal(), &RefusedSlot::slot) ==
+             outcome.refusals.end() &&
+         std::ranges::all_of(placements, is_sound) &&
+         std::ranges::count(outcome.refusals, rules::Reason::kNone, &RefusedSlot::reason) == 0 &&
+         (may_omit || placements.size() + outcome.refusals.size() == layer.slots.count);
+}
+
 Solved with_guests_seated(const model::Scene& scene, std::size_t index, compile::LayerPlan plan, Outcome outcome) {
+  assert(is_well_formed(plan.rules, outcome));
   Solved solved{std::move(plan), std::move(outcome), {}};
   if (scene.layers[index].has_guests()) seating::seat_guests(scene, index, solved.plan, solved.outcome, solved.seating);
   return solved;

@@ -1,12 +1,14 @@
 #include "host/solve/reference.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "kernels/backend/body_hash.hpp"
 
 namespace strew {
 
 Outcome place_by_reference(const rules::Layer& layer, const RoundListener& on_round) {
+  assert(layer.static_constraints.grid.cell_classes.empty());
   std::vector<std::uint32_t> open;
   for (std::uint32_t slot = 0; slot < layer.slots.count; ++slot) {
     if (!rules::first_draw_decides_existence(layer) || rules::passes_static(layer, rules::pose_of(layer, slot, 0), 0))

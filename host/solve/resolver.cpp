@@ -1,6 +1,7 @@
 #include "host/solve/resolver.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <unordered_set>
 
 #include "kernels/backend/body_hash.hpp"
@@ -65,10 +66,14 @@ void resolve(const rules::Layer& layer, Engine& engine, const Tuning& tuning, co
       span /= 4;
       continue;
     }
+    assert(std::ranges::all_of(*candidates, [&](const rules::DrawnCandidate& drawn) {
+      return drawn.attempt() >= attempt && drawn.attempt() < attempt + span;
+    }));
     attempt += static_cast<std::uint32_t>(span);
     span = next_span(span, open, candidates->size());
     const std::vector<rules::DrawnCandidate> winners = choose_winners(layer, *std::move(candidates));
     engine.commit(winners);
+    assert(engine.open_slots() + winners.size() <= open);
     placed += winners.size();
     on_round(attempt - 1, placed, engine.open_slots());
   }

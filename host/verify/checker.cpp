@@ -1,5 +1,6 @@
 #include "host/verify/checker.hpp"
 
+#include <cassert>
 #include <numbers>
 #include <utility>
 
@@ -96,6 +97,7 @@ void Checker::check_each_alone(std::vector<Row>& rows, const Scope& scope, Findi
 }
 
 World Checker::index(std::span<Row> rows, const Scope& scope) const {
+  assert(std::ranges::all_of(rows, [&](const Row& row) { return is_readable(row); }));
   World world = empty_.with(scope);
   std::vector<std::size_t> counts(world.layers.size());
   for (const Row& row : rows) ++counts[row.layer];

@@ -1,6 +1,7 @@
 #include "host/world/halo_proof.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <numbers>
 #include <queue>
 #include <unordered_map>
@@ -88,6 +89,7 @@ class HaloProof {
       const auto [moment, index] = draws_.top();
       draws_.pop();
       if (!replay(index, moment)) return false;
+      assert(draws_.empty() || draws_.top().first >= moment);  // Doubt never travels back in time.
     }
     return true;
   }

@@ -1,5 +1,7 @@
 #include "host/world/lazy_rules.hpp"
 
+#include <cassert>
+
 #include "host/compile/slots.hpp"
 #include "kernels/rules/verdict.hpp"
 
@@ -17,6 +19,7 @@ compile::LayerPlan rules_of(const LazySource& source, std::size_t index) {
 
 LazyRules::LazyRules(const LazySource& source, std::size_t index)
     : source_(source), index_(index), plan_(rules_of(source, index)) {
+  assert(plan_.rules.slots.in_cells());
   add_proximities();
   rules::Layer& layer = plan_.rules;
   layer.slots.blocks = {&block_, 1};
@@ -90,6 +93,7 @@ bool LazyRules::passes_fixed(const rules::DrawnCandidate& drawn) {
 
 rules::Reason LazyRules::static_reason(const rules::DrawnCandidate& drawn, std::span<const rules::Body> near,
                                        std::span<const std::uint32_t> ends) {
+  assert(ends.size() == traced_.size());
   const auto bodies_of = [&](std::size_t link) {
     return near.first(ends[link]).subspan(link == 0 ? 0 : ends[link - 1]);
   };

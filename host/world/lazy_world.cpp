@@ -1,5 +1,7 @@
 #include "host/world/lazy_world.hpp"
 
+#include <cassert>
+
 namespace strew::world {
 namespace {
 
@@ -164,6 +166,7 @@ Reason LazyWorld::static_reason(Layer& layer, const rules::CellBlock& block, con
   const Reason reason = is_settled ? Reason::kNone
                                    : layer.rules.static_reason(drawn, std::span(near_).subspan(first_body),
                                                                std::span(ends_).subspan(first_end));
+  assert(ends_.size() == first_end + layer.rules.traced_links().size());
   near_.resize(first_body);
   ends_.resize(first_end);
   return reason;
@@ -171,6 +174,7 @@ Reason LazyWorld::static_reason(Layer& layer, const rules::CellBlock& block, con
 
 /// Decides an open slot's next attempt. All that this asks about comes earlier, so it never comes back to the slot.
 void LazyWorld::step(Layer& layer, Position cell, Slot& slot) {
+  assert(slot.state == State::kOpen && slot.attempt < rules::attempt_budget(layer.rules.layer()));
   const rules::Layer& own = layer.rules.layer();
   const rules::CellBlock block = layer.rules.block_of(cell);
   const rules::Slot drawing =

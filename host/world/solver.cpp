@@ -1,5 +1,7 @@
 #include "host/world/solver.hpp"
 
+#include <cassert>
+
 #include "host/world/halo_proof.hpp"
 #include "host/world/traced_solver.hpp"
 
@@ -258,6 +260,7 @@ std::optional<Solved> Solver::solve_and_prove(std::size_t index, const Box& core
                                               const RoundListener& on_round) {
   const Box homes = homes_for(index, core, way);
   if (way == Way::kOnDemand) {
+    assert(dependencies_.is_traceable(index));
     Solved solved{compile::plan_slots(*plan_, index, seed_, earlier_, homes), {}, {}};
     solved.outcome = on_demand_.solve(index, solved.plan.rules.slots);
     if (on_round) on_round(0, solved.outcome.placements.size(), 0);
@@ -270,6 +273,7 @@ std::optional<Solved> Solver::solve_and_prove(std::size_t index, const Box& core
                 .solve(*placer_, homes, draws_of(index, homes), on_round)
           : placer_->solve(plan_->scene(), index, compile::plan_layer(*plan_, index, seed_, earlier_, homes), on_round);
   if (is_everywhere(homes)) return solved;
+  assert(locality(index).local);
   const Box known =
       solved.plan.rules.slots.in_cells() ? solved.plan.rules.static_constraints.part : grown(homes, -spread(index));
   if (halo_holds(solved.plan.rules, solved.outcome, {overlap(core, home_bounds(index)), known, spread(index)}))

@@ -1,6 +1,7 @@
 #include "host/world/tiles.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "kernels/rules/slots.hpp"
 
@@ -23,6 +24,7 @@ std::optional<Box> Tiles::next(const std::function<bool(const Box&)>& will_do) {
 }
 
 bool Tiles::cut() {
+  assert(!pending_.empty());
   // Where ids come round again, the two halves would not keep to their order.
   const Box blocks = squares_of(pending_.back(), rules::kBlockCells);
   if (std::max(blocks.high.x - blocks.low.x, blocks.high.y - blocks.low.y) >= period_) return false;
@@ -40,6 +42,7 @@ bool Tiles::cut_along(std::int64_t Position::* axis, std::int64_t unit) {
   const bool wraps = unit > 1 && min_id > first;
   upper.low.*axis = (wraps ? min_id : first + (last - first + 1) / 2) * unit;
   lower.high.*axis = upper.low.*axis - 1;
+  assert(!is_empty(lower) && !is_empty(upper));
   pending_.back() = wraps ? lower : upper;
   pending_.push_back(wraps ? upper : lower);
   return true;

@@ -1,6 +1,7 @@
 #include "src/geometry/chords.hpp"
 
 #include <array>
+#include <cassert>
 #include <cmath>
 #include <numbers>
 
@@ -123,6 +124,7 @@ class CornerKeeper {
 
 Chords::Chords(std::vector<model::Polygon> polygons, std::vector<model::Capsule> circles)
     : shortened_(std::move(polygons)), circles_(std::move(circles)) {
+  assert(circles_.empty() || circles_.size() == shortened_.size());
   if (std::ranges::none_of(circles_, [](const model::Capsule& circle) { return circle.radius > 0; })) return;
   std::vector<model::Ring> rings(shortened_.size());
   for (std::size_t i = 0; i < rings.size(); ++i) {
