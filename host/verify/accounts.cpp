@@ -9,7 +9,7 @@
 namespace strew::verify {
 namespace {
 
-bool is_reason(const std::string& name) { return rules::reason_named(name).has_value(); }
+bool is_reason(const std::string& name) { return reason_named(name).has_value(); }
 
 bool agrees(const model::Scene& scene, const model::Layer& layer, Account& account, const LayerSummary& stated) {
   std::map<std::string, std::uint64_t> reasons;

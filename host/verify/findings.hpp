@@ -3,13 +3,10 @@
 #include <array>
 #include <map>
 
+#include "host/report/reasons.hpp"
 #include "host/results.hpp"
-#include "kernels/rules/reason.hpp"
 
 namespace strew::verify {
-
-/// The verifier shares only the names of the rules with the kernels.
-using rules::Reason;
 
 /// What a finding is about. The first few by this order are shown, in whatever order they were found.
 struct Subject {

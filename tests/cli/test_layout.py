@@ -99,6 +99,11 @@ def test_the_verifier_includes_nothing_that_places():
     assert not borrowed, "\n".join(borrowed)
 
 
+def test_readers_and_writers_borrow_nothing_from_the_verifier():
+    users = {path for path, header in includes() if layer_of(header) == "host/verify" and path.parts[0] == "src"}
+    assert {str(path) for path in users if layer_of(path) != "src/api"} <= {"src/stored/refusal_file.hpp"}
+
+
 def test_sibling_folders_form_no_cycle():
     uses = defaultdict(set)
     for path, header in includes():
