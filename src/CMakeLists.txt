@@ -1,5 +1,6 @@
 find_package(CLI11 2 CONFIG REQUIRED)
 find_package(GEOS 3.10 CONFIG REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(ISAL_LIBRARY isal REQUIRED)
@@ -27,8 +28,8 @@ set_source_files_properties(stored/scene_json.cpp PROPERTIES COMPILE_OPTIONS "$<
 include(write/viewer/page.cmake)
 target_compile_definitions(strew_parts PRIVATE STREW_FONT="${STREW_FONT}")
 target_include_directories(strew_parts SYSTEM PRIVATE ${ISAL_INCLUDE_DIR} ${STB_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
-target_link_libraries(strew_parts PUBLIC strew_host PRIVATE GEOS::geos_c ${ISAL_LIBRARY} yaml-cpp::yaml-cpp ZLIB::ZLIB
-  ${CMAKE_DL_LIBS})
+target_link_libraries(strew_parts PUBLIC strew_host PRIVATE GEOS::geos_c Iconv::Iconv ${ISAL_LIBRARY} yaml-cpp::yaml-cpp
+  ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_link_libraries(strew_api PUBLIC strew_parts)
 
 add_library(strew_cli OBJECT)
