@@ -18,7 +18,7 @@ add_compile_options(${cold_options})
 add_library(strew_api OBJECT)
 strew_folders(strew_api api)
 add_library(strew_parts STATIC)
-strew_folders(strew_parts document files geometry read stored write/export write/folder write/preview write/viewer)
+strew_folders(strew_parts document files geometry keys read stored write/export write/folder write/preview write/viewer)
 # These know the rules. Apart, an edit to a rule rebuilds less, and the installed command links no second engine.
 strew_unity_group(on_rules write/folder/growing_files.cpp write/folder/run_writer.cpp write/viewer/row_blocks.cpp
   geometry/chords.cpp geometry/mesh_edges.cpp geometry/mesh_solids.cpp read/rasters/pixel_maps.cpp
@@ -89,5 +89,5 @@ install(TARGETS strew_installed_command)
 install(TARGETS strew EXPORT strew INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT strew NAMESPACE strew:: FILE strewConfig.cmake DESTINATION ${package_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/strewConfigVersion.cmake DESTINATION ${package_dir})
-install(FILES include/strew/strew.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/strew)
+install(DIRECTORY include/strew DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES ../host/error.hpp ../host/results.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/strew/host)

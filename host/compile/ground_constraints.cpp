@@ -4,8 +4,8 @@
 
 #include <numeric>
 
-#include "host/base/member_count.hpp"
 #include "host/compile/regions.hpp"
+#include "kernels/core/members.hpp"
 #include "kernels/rules/floors.hpp"
 
 namespace strew::compile {

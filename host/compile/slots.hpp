@@ -1,12 +1,12 @@
 #pragma once
 
 #include "host/compile/earlier_layers.hpp"
+#include "host/model/limits.hpp"
 
 namespace strew::compile {
 
-/// The most slots that one layer may have, and the most whose points are kept in a list.
-constexpr std::uint64_t kMaxSlots = std::uint64_t{1} << 31;
-constexpr std::uint64_t kMaxSites = std::uint64_t{1} << 27;
+using model::kMaxSites;
+using model::kMaxSlots;
 
 constexpr IdLayout kPlainIds{0, 31};
 constexpr IdLayout kCellIds{rules::kBlockCoordinateBits, rules::kBlockIdShift};

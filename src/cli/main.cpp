@@ -218,6 +218,7 @@ ExitCode dispatch(int argc, char** argv) {
   const CLI::App* probe = add_probe(app, arguments);
   ExportCommands exports(app);  // NOLINT(misc-const-correctness): parsing fills it in.
   const CLI::App* info = app.add_subcommand("info", "Show the version, devices, instruction set and formats");
+  const CLI::App* schema = app.add_subcommand("schema", "Print the JSON schema of scene files");
   app.footer(kHelpFooter)->failure_message(usage_failure);  // After the commands, which would inherit the footer.
   try {
     app.parse(argc, argv);
@@ -228,6 +229,10 @@ ExitCode dispatch(int argc, char** argv) {
   if (verify->parsed()) return verify_command(arguments);
   if (probe->parsed()) return probe_command(arguments);
   if (exports.run_if_chosen()) return kDone;
+  if (schema->parsed()) {
+    fmt::print("{}", scene_schema());
+    return kDone;
+  }
   if (!info->parsed()) {
     fmt::print(stderr, "{}", app.help());
     return kBadInput;

@@ -4,7 +4,7 @@
 
 namespace strew::scene {
 
-struct YamlNode {
+struct DocumentNode {
   enum class Kind : std::uint8_t { kNull, kScalar, kList, kMap };
 
   Kind kind = Kind::kNull;
@@ -13,8 +13,9 @@ struct YamlNode {
   std::size_t weight = 1;  // Its part of a Tally's values.
   std::size_t depth = 0;   // Of lists and maps, itself included and aliases written out.
   std::string text;
-  std::vector<std::shared_ptr<const YamlNode>> items;
+  std::vector<std::shared_ptr<const DocumentNode>> items;
   std::vector<Value> entries;
+  std::vector<std::array<double, 2>> points;  // In place of `items`, for a list of pairs that a program gave.
 };
 
 }  // namespace strew::scene

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "src/document/node.hpp"
@@ -5,9 +7,9 @@
 
 namespace strew::scene {
 
-using Kind = YamlNode::Kind;
+using Kind = DocumentNode::Kind;
 
-Value::Value(std::shared_ptr<const YamlNode> node, std::string key, int key_line)
+Value::Value(std::shared_ptr<const DocumentNode> node, std::string key, int key_line)
     : node_(std::move(node)), key_(std::move(key)), key_line_(key_line) {}
 
 bool Value::is_null() const { return node_->kind == Kind::kNull; }
@@ -25,7 +27,7 @@ void Value::fail(const std::string& cause) const {
 
 std::string Value::shown() const {
   if (is_scalar()) return "'" + node_->text.substr(0, 60) + "'";
-  if (is_list()) return "a list of " + std::to_string(node_->items.size());
+  if (is_list()) return "a list of " + std::to_string(node_->items.size() + node_->points.size());
   return is_map() ? "a map" : "empty";
 }
 
@@ -71,8 +73,18 @@ std::vector<Value> Value::items() const {
   std::vector<Value> items;
   items.reserve(node_->items.size());
   for (const auto& item : node_->items) items.emplace_back(item, key_, item->line);
+  for (const std::array<double, 2>& point : node_->points) {
+    DocumentNode pair{.kind = Kind::kList, .file = node_->file};
+    for (const double coordinate : point) {
+      pair.items.push_back(std::make_shared<const DocumentNode>(
+          DocumentNode{.kind = Kind::kScalar, .file = node_->file, .text = fmt::to_string(coordinate)}));
+    }
+    items.emplace_back(std::make_shared<const DocumentNode>(std::move(pair)), key_, 0);
+  }
   return items;
 }
+
+std::span<const std::array<double, 2>> Value::packed_points() const { return node_->points; }
 
 std::vector<Value> Value::one_or_more() const { return is_list() ? items() : std::vector{*this}; }
 
@@ -110,6 +122,27 @@ std::optional<Value> Value::one_of(const std::vector<std::string>& keys) const {
     found = entry;
   }
   return found;
+}
+
+Value Value::followed_by(const Value& later) const {
+  if (is_null() || later.is_scalar()) return later;
+  DocumentNode both = *node_;
+  if (later.is_list()) {
+    both = {.kind = Kind::kList, .file = node_->file, .line = node_->line, .items = node_->items};
+    if (!is_list()) both.items = {node_};
+    both.items.insert(both.items.end(), later.node_->items.begin(), later.node_->items.end());
+  }
+  for (const Value& entry : later.node_->entries) {
+    const std::optional<Value> own = find(entry.key());
+    if (!own) {
+      both.entries.push_back(entry);
+    } else if (key_.empty()) {  // The root, whose sections go on. Within a section, names must differ.
+      *std::ranges::find(both.entries, entry.key(), &Value::key) = own->followed_by(entry);
+    } else {
+      throw InputError(entry.where_key(), "the key '" + entry.key() + "' is given twice");
+    }
+  }
+  return {std::make_shared<const DocumentNode>(std::move(both)), key_, key_line_};
 }
 
 }  // namespace strew::scene

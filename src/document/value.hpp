@@ -1,10 +1,13 @@
-// A YAML document as a tree that knows its lines, with merge keys applied and typed access that words its own errors.
+// A scene document: the tree of values that YAML text and a program's structs both become. Each value knows its place,
+// and its typed accessors word their own errors.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "host/error.hpp"
@@ -22,12 +25,12 @@ struct DocumentSize {
   std::size_t merged = 0;  // Entries that merge keys have copied.
 };
 
-struct YamlNode;
+struct DocumentNode;
 
 /// A node, and the key that it stands under. Every accessor throws InputError with the file and line.
 class Value {
  public:
-  Value(std::shared_ptr<const YamlNode> node, std::string key, int key_line);
+  Value(std::shared_ptr<const DocumentNode> node, std::string key, int key_line);
 
   /// `text` is decoded.
   static Value parse(std::string text, SourceFile file, DocumentSize& size);
@@ -55,6 +58,9 @@ class Value {
 
   std::vector<Value> items() const;
 
+  /// The items of a list that holds its pairs of numbers packed. Empty for any other value.
+  std::span<const std::array<double, 2>> packed_points() const;
+
   /// Its items, or itself alone if it is no list.
   std::vector<Value> one_or_more() const;
 
@@ -65,7 +71,7 @@ class Value {
   const std::vector<Value>& entries() const;
   std::optional<Value> find(std::string_view key) const;
 
-  /// The same where a single value may stand in for the map.
+  /// As `find`, where a single value may stand in for the map.
   std::optional<Value> option(std::string_view key) const { return is_map() ? find(key) : std::nullopt; }
 
   void allow_keys(const std::vector<std::string>& allowed) const;
@@ -73,10 +79,18 @@ class Value {
   /// The one entry among these keys, if any. Two are an error.
   std::optional<Value> one_of(const std::vector<std::string>& keys) const;
 
+  /// The entries of both maps. Where both have a key, lists are joined, maps get the entries of both, and any other
+  /// value is `later`'s.
+  Value followed_by(const Value& later) const;
+
+  /// As JSON, which reads back as the same values.
+  std::string to_json() const;
+
  private:
+  void write_json(int depth, std::string& out) const;
   std::string shown() const;
 
-  std::shared_ptr<const YamlNode> node_;
+  std::shared_ptr<const DocumentNode> node_;
   std::string key_;
   int key_line_;
 };

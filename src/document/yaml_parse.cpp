@@ -16,8 +16,8 @@
 namespace strew::scene {
 namespace {
 
-using Kind = YamlNode::Kind;
-using Shared = std::shared_ptr<const YamlNode>;
+using Kind = DocumentNode::Kind;
+using Shared = std::shared_ptr<const DocumentNode>;
 
 constexpr std::size_t kMaxValues = 20'000'000;
 constexpr std::size_t kBytesPerValue = 32;
@@ -51,7 +51,7 @@ class TreeBuilder final : public YAML::EventHandler {
                 const std::string& text) override {
     if (!files::is_utf8(text))
       fail(mark.line + 1, "an escape in this text gives no character; write the character itself");
-    const std::shared_ptr<YamlNode> node = make(Kind::kScalar, mark);
+    const std::shared_ptr<DocumentNode> node = make(Kind::kScalar, mark);
     node->text = text;
     node->weight += text.size() / kBytesPerValue;
     add_whole(node, mark, anchor);
@@ -77,15 +77,15 @@ class TreeBuilder final : public YAML::EventHandler {
  private:
   [[noreturn]] void fail(int line, const std::string& cause) const { throw InputError({file_->name, line}, cause); }
 
-  std::shared_ptr<YamlNode> make(Kind kind, const YAML::Mark& mark) const {
-    auto node = std::make_shared<YamlNode>();
+  std::shared_ptr<DocumentNode> make(Kind kind, const YAML::Mark& mark) const {
+    auto node = std::make_shared<DocumentNode>();
     node->kind = kind;
     node->file = file_;
     node->line = mark.line + 1;
     return node;
   }
 
-  void count(const YamlNode& node, const YAML::Mark& mark) {
+  void count(const DocumentNode& node, const YAML::Mark& mark) {
     if (open_.size() + node.depth > files::kDeepest) fail(mark.line + 1, files::kTooDeep);
     size_->values += node.weight;
     if (size_->values > kMaxValues)
@@ -98,7 +98,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    const std::shared_ptr<YamlNode> node = make(kind, mark);
+    const std::shared_ptr<DocumentNode> node = make(kind, mark);
     node->depth = 1;
     count(*node, mark);
     open_.emplace_back(node, anchor);
@@ -117,7 +117,7 @@ class TreeBuilder final : public YAML::EventHandler {
       if (!root_) root_ = node;
       return;
     }
-    YamlNode& parent = *open_.back().first;
+    DocumentNode& parent = *open_.back().first;
     parent.items.push_back(node);
     parent.weight += node->weight;
     parent.depth = std::max(parent.depth, node->depth + 1);
@@ -125,12 +125,12 @@ class TreeBuilder final : public YAML::EventHandler {
 
   /// Turns a map's alternating items into entries. The map's own keys beat merged keys, and earlier merges beat later
   /// merges.
-  void pair_up(YamlNode& map) const {
+  void pair_up(DocumentNode& map) const {
     assert(map.kind == Kind::kMap);
     std::set<std::string> keys;
     std::vector<Value> merges;
     for (std::size_t i = 0; i + 1 < map.items.size(); i += 2) {
-      const YamlNode& key = *map.items[i];
+      const DocumentNode& key = *map.items[i];
       if (key.kind != Kind::kScalar) fail(key.line, "a key must be plain text; put quotes round it");
       if (key.text != "<<" && !keys.insert(key.text).second)
         fail(key.line, "the key '" + key.text + "' is given twice");
@@ -149,7 +149,7 @@ class TreeBuilder final : public YAML::EventHandler {
 
   std::shared_ptr<const SourceFile> file_;
   DocumentSize* size_;
-  std::vector<std::pair<std::shared_ptr<YamlNode>, YAML::anchor_t>> open_;
+  std::vector<std::pair<std::shared_ptr<DocumentNode>, YAML::anchor_t>> open_;
   std::map<YAML::anchor_t, Shared> anchors_;
   Shared root_;
   int documents_ = 0;

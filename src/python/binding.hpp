@@ -3,19 +3,13 @@
 
 #include <nanobind/nanobind.h>
 
-#include <memory>
 #include <string_view>
 
-#include "host/model/scene.hpp"
+#include "src/include/strew/strew.hpp"
 
 namespace strew::python {
 
 namespace nb = nanobind;
-
-/// Python's handle on a scene that has been read.
-struct Model {
-  std::shared_ptr<const model::Scene> scene;
-};
 
 /// Messages quote paths, which need not be UTF-8.
 inline nb::str text_of(std::string_view bytes) {

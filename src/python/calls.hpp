@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <stop_token>
 
 namespace strew::python {
@@ -11,12 +12,12 @@ namespace strew::python {
 /// ended.
 void call(const std::function<void(const std::stop_token&)>& work);
 
-/// The same, for work that returns something and takes no token.
+/// As `call`, for work that returns something and takes no token.
 template <typename Work>
 auto result_of(const Work& work) {
-  decltype(work()) result{};
-  call([&](const std::stop_token& /*stop*/) { result = work(); });
-  return result;
+  std::optional<decltype(work())> result;
+  call([&](const std::stop_token& /*stop*/) { result.emplace(work()); });
+  return std::move(result).value();  // NOLINT(bugprone-unchecked-optional-access): `call` throws unless the work ended.
 }
 
 /// Makes os.fork wait for the calls in hand and end oneTBB's threads. A child would inherit their locks without them.

@@ -5,7 +5,6 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "src/api/model_api.hpp"
 #include "src/python/binding.hpp"
 #include "src/python/calls.hpp"
 
@@ -24,10 +23,10 @@ nb::tuple described(const Verdict& verdict) {
 nb::object text_or_none(const std::string& text) { return text.empty() ? nb::none() : nb::object(text_of(text)); }
 
 /// As `strew probe --json` prints it.
-nb::dict probed(const Model& model, double x, double y, std::optional<double> radius,
+nb::dict probed(const Scene& scene, double x, double y, std::optional<double> radius,
                 std::optional<std::uint64_t> seed) {
   Probe found;
-  call([&](const std::stop_token& stop) { found = probe(*model.scene, x, y, radius, {.seed = seed, .stop = stop}); });
+  call([&](const std::stop_token& stop) { found = probe(scene, x, y, radius, {.seed = seed, .stop = stop}); });
   nb::list surfaces;
   for (const ProbedSurface& surface : found.surfaces) {
     const nb::dict entry;
@@ -75,8 +74,8 @@ void bind_checking(nb::module_& module) {
   module.def("verify_folder", [](const fs::path& folder, std::uint64_t memory) {
     return described(result_of([&] { return verify_folder(folder, memory); }));
   });
-  module.def("verify_placements", [](const Model& model, const fs::path& csv) {
-    return described(result_of([&] { return verify_placements(*model.scene, csv); }));
+  module.def("verify_placements", [](const Scene& scene, const fs::path& csv) {
+    return described(result_of([&] { return verify_placements(scene, csv); }));
   });
   module.def("probe", probed, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
   module.def("export_folder", [](const fs::path& folder, const std::vector<std::string>& formats, bool edited) {

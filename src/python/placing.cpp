@@ -6,12 +6,11 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "host/report/manifest.hpp"
-#include "host/run/batch.hpp"
+#include "host/report/rows.hpp"
+#include "host/run/job.hpp"
 #include "src/files/words.hpp"
 #include "src/python/binding.hpp"
 #include "src/python/calls.hpp"
-#include "src/write/folder/run_writer.hpp"
 
 namespace strew::python {
 namespace {
@@ -53,41 +52,34 @@ Options stopped_by(const std::stop_token& stop, Options options) {
 
 /// The bytes that a folder's files would have.
 struct Placed {
-  Model model;
+  Scene scene;
   std::string rows;
   std::string refusals;
   Summary summary;
-
-  void collect(Work& work) {
-    work.run_to_end([&](const RowBlock& block) {
-      rows += block.row_bytes;
-      refusals += block.refusal_lines;
-    });
-    summary = work.summary();
-  }
 };
 
-Placed solve(const Model& model, const Request& request) {
-  Placed placed{model, {}, std::string(refusals_header(request.seeds.has_value())), {}};
+Placed solve(const Scene& scene, const Request& request) {
+  Placed placed{scene, {}, std::string(refusals_header(request.seeds.has_value())), {}};
+  const RowSink keep = [&](const RowBlock& block) {
+    placed.rows += block.row_bytes;
+    placed.refusals += block.refusal_lines;
+  };
   call([&](const std::stop_token& stop) {
-    if (request.seeds) {
-      Batch batch(*model.scene, *request.seeds, stopped_by(stop, request.options));
-      placed.collect(batch);
-      return;
-    }
-    Job job(*model.scene, stopped_by(stop, request.options));
-    check_fits_in_memory(job);
-    placed.collect(job);
+    const Options options = stopped_by(stop, request.options);
+    placed.summary = request.seeds ? stream_batch(scene, *request.seeds, keep, options)
+                                   : stream(scene, keep, options, {.sink_keeps_rows = true});
   });
   return placed;
 }
 
-Summary write(const Model& model, const Request& request, const std::filesystem::path& folder,
+Summary write(const Scene& scene, const Request& request, const std::filesystem::path& folder,
               const std::vector<std::string>& formats, bool preview, bool resume) {
   Summary summary;
   call([&](const std::stop_token& stop) {
-    summary = output::write_run(*model.scene, request.seeds, folder, stopped_by(stop, request.options),
-                                {formats, preview, resume});
+    const Options options = stopped_by(stop, request.options);
+    const OutputOptions output{formats, preview, resume};
+    summary =
+        request.seeds ? run_batch(scene, *request.seeds, folder, options, output) : run(scene, folder, options, output);
   });
   return summary;
 }
@@ -123,8 +115,7 @@ void bind_placing(nb::module_& module) {
           },
           nb::rv_policy::reference_internal)
       .def("refusals", [](const Placed& placed) { return text_of(placed.refusals); })
-      .def("manifest",
-           [](const Placed& placed) { return text_of(write_manifest(*placed.model.scene, placed.summary, {})); });
+      .def("manifest", [](const Placed& placed) { return text_of(manifest_of(placed.scene, placed.summary)); });
   module.def("bytes_in", bytes_in, nb::arg().none());
   module.def("solve", solve);
   module.def("write", write);

@@ -9,7 +9,6 @@
 #include "host/world/costs.hpp"
 #include "host/world/part.hpp"
 #include "src/files/file_io.hpp"
-#include "src/files/words.hpp"
 #include "src/python/binding.hpp"
 #include "src/python/calls.hpp"
 #include "src/read/scene/scene_reader.hpp"
@@ -20,54 +19,46 @@ namespace {
 
 using Pixels = nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
-template <typename Read>
-Model model_from(const Read& read) {
-  return {result_of([&] { return std::make_shared<const model::Scene>(read()); })};
-}
-
-/// `arrays` and `tables` hold the classes Raster and Table of _given.py.
-Model read_scene(const nb::bytes& text, const std::filesystem::path& path, const nb::list& arrays,
+/// `arrays` and `tables` hold the classes Raster and Table of _given.py. The text names them as the builder will.
+Scene read_scene(const nb::bytes& text, const std::filesystem::path& path, const nb::list& arrays,
                  const nb::list& tables) {
   const auto text_in = [](nb::handle item, const char* name) { return nb::cast<std::string>(item.attr(name)); };
-  scene::GivenData given;
+  SceneBuilder builder = SceneBuilder::parse({text.c_str(), text.size()}, path);
   for (const nb::handle array : arrays) {
     const auto pixels = std::make_shared<Pixels>(nb::cast<Pixels>(array.attr("pixels")));
-    given.arrays.push_back({text_in(array, "name"),
-                            {pixels->data(), pixels->size()},
-                            static_cast<std::uint32_t>(pixels->shape(1)),
-                            nb::cast<double>(array.attr("white")),
-                            pixels,
-                            nb::cast<std::optional<std::array<double, 6>>>(array.attr("placement")),
-                            text_in(array, "crs"),
-                            text_in(array, "unit"),
-                            nb::cast<bool>(array.attr("is_depth"))});
+    builder.add_raster({.values = {pixels->data(), pixels->size()},
+                        .columns = static_cast<std::uint32_t>(pixels->shape(1)),
+                        .full_scale = nb::cast<double>(array.attr("white")),
+                        .placement = nb::cast<std::optional<std::array<double, 6>>>(array.attr("placement")),
+                        .crs = text_in(array, "crs"),
+                        .unit = text_in(array, "unit"),
+                        .is_depth = nb::cast<bool>(array.attr("is_depth")),
+                        .owner = pixels});
   }
-  for (const nb::handle table : tables)
-    given.tables.push_back({text_in(table, "name"), text_in(table, "geojson"), text_in(table, "crs")});
-  const std::string own(text.c_str(), text.size());
-  return model_from([&] { return scene::read_scene(own, path, given); });
+  for (const nb::handle table : tables) builder.add_features(text_in(table, "geojson"), text_in(table, "crs"));
+  return result_of([&] { return builder.build(); });
 }
 
-nb::list required_layers(const Model& model) {
+nb::list required_layers(const Scene& scene) {
   nb::list names;
-  for (const model::Layer& layer : model.scene->layers) {
+  for (const model::Layer& layer : scene.model().layers) {
     if (layer.required) names.append(text_of(layer.name));
   }
   return names;
 }
 
-nb::dict digests_of_inputs(const Model& model) {
+nb::dict digests_of_inputs(const Scene& scene) {
   nb::dict digests;
-  for (const model::Input& input : model.scene->inputs) digests[text_of(input.path)] = text_of(input.digest);
+  for (const model::Input& input : scene.model().inputs) digests[text_of(input.path)] = text_of(input.digest);
   return digests;
 }
 
 /// Estimates where a scene's rows will be. They decide how work is shared out, and never what is placed.
 class RowEstimator {
  public:
-  explicit RowEstimator(Model model)
-      : model_(std::move(model)),
-        plan_(result_of([&] { return std::make_shared<const compile::ScenePlan>(*model_.scene, true); })) {}
+  explicit RowEstimator(Scene scene)
+      : scene_(std::move(scene)),
+        plan_(result_of([&] { return std::make_shared<const compile::ScenePlan>(scene_.model(), true); })) {}
 
   bool has_local_layers() const { return std::ranges::any_of(plan_->localities(), &compile::Locality::local); }
 
@@ -100,20 +91,20 @@ class RowEstimator {
     return share * world::cost_of(*plan_, index, rules::everywhere(), Backend::kCpu).objects;
   }
 
-  Model model_;
+  Scene scene_;
   std::shared_ptr<const compile::ScenePlan> plan_;
 };
 
 }  // namespace
 
 void bind_scenes(nb::module_& module) {
-  nb::class_<Model>(module, "Model")
-      .def_prop_ro("layers", [](const Model& model) { return texts_of(files::names_of(model.scene->layers)); })
-      .def_prop_ro("assets", [](const Model& model) { return texts_of(files::names_of(model.scene->assets)); })
+  nb::class_<Scene>(module, "Model")
+      .def_prop_ro("layers", [](const Scene& scene) { return texts_of(scene.layer_names()); })
+      .def_prop_ro("assets", [](const Scene& scene) { return texts_of(scene.asset_names()); })
       .def_prop_ro("required", required_layers)
       .def_prop_ro("inputs", digests_of_inputs);
   nb::class_<RowEstimator>(module, "RowEstimator")
-      .def(nb::init<Model>())
+      .def(nb::init<Scene>())
       .def("has_local_layers", &RowEstimator::has_local_layers)
       .def("bounds", &RowEstimator::bounds)
       .def("rows", &RowEstimator::rows);
@@ -127,10 +118,10 @@ void bind_scenes(nb::module_& module) {
   });
   module.def("read_scene", read_scene);
   module.def("read_stored_scene", [](const std::filesystem::path& folder, const std::string& title) {
-    return model_from([&] {
-      model::Scene scene = output::read_stored_scene(folder);
-      scene.source.path = title;
-      return scene;
+    return result_of([&] {
+      model::Scene stored = output::read_stored_scene(folder);
+      stored.source.path = title;
+      return Scene(std::make_shared<const model::Scene>(std::move(stored)));
     });
   });
 }

@@ -28,17 +28,17 @@ void check_indices(const model::Scene& scene, std::size_t layer, std::int32_t as
 }
 
 /// Of one scene's rows, packed as `Row`. A batch's legend counts only them.
-nb::bytes draw(const Model& model, const Column<const std::uint8_t>& bytes, const std::string& manifest_text,
+nb::bytes draw(const Scene& scene, const Column<const std::uint8_t>& bytes, const std::string& manifest_text,
                std::uint64_t seed) {
   const std::span rows(reinterpret_cast<const Row*>(bytes.data()), bytes.size() / sizeof(Row));
   const std::string png = result_of([&] {
     const Manifest manifest = read_manifest(manifest_text, std::string(kManifestFile));
-    OutputStats counts(*model.scene, false);
+    OutputStats counts(scene.model(), false);
     for (const Row& row : rows) {
-      check_indices(*model.scene, row.layer, row.asset);
+      check_indices(scene.model(), row.layer, row.asset);
       if (manifest.seeds) counts.stats_by_layer[row.layer].add({&row, 1}, {});
     }
-    preview::Preview picture(*model.scene, manifest.window);
+    preview::Preview picture(scene.model(), manifest.window);
     picture.add(rows);
     return picture.finish({.seed = seed, .layers = manifest.seeds ? counts.layers() : manifest.layers});
   });
@@ -46,15 +46,15 @@ nb::bytes draw(const Model& model, const Column<const std::uint8_t>& bytes, cons
 }
 
 /// The name, type and values of each.
-nb::list extra_columns(const Model& model, const std::string& taken, const Column<const std::uint16_t>& layers,
+nb::list extra_columns(const Scene& scene, const std::string& taken, const Column<const std::uint16_t>& layers,
                        const Column<const std::uint64_t>& ids) {
   constexpr std::array kTypes{"int64", "float64", "string"};
-  const exports::ExtraColumns extras(*model.scene, taken, false);
+  const exports::ExtraColumns extras(scene.model(), taken, false);
   nb::list columns;
   for (std::size_t column = 0; column < extras.columns().size(); ++column) {
     nb::list values;
     for (std::size_t i = 0; i < std::min(layers.size(), ids.size()); ++i) {
-      check_indices(*model.scene, layers(i), -1);
+      check_indices(scene.model(), layers(i), -1);
       values.append(extras.value(column, layers(i), ids(i)));
     }
     const exports::Column& own = extras.columns()[column];
@@ -78,7 +78,8 @@ void bind_tables(nb::module_& module) {
   module.def("row_fields", files::row_fields);
   module.def("draw", draw);
   module.def("extra_columns", extra_columns);
-  module.def("true_crs", [](const Model& model) { return result_of([&] { return exports::true_crs(*model.scene); }); });
+  module.def("true_crs",
+             [](const Scene& scene) { return result_of([&] { return exports::true_crs(scene.model()); }); });
   module.def("copy_to_gpu", copy_to_gpu);
   module.def("gpu_count", [] { return result_of(cuda::device_count); });
 }

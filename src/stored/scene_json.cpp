@@ -1,173 +1,16 @@
 #include "src/stored/scene_json.hpp"
 
-#include <cstring>
-#include <nlohmann/json.hpp>
-
 #include "host/base/digest.hpp"
 #include "host/base/version.hpp"
+#include "src/stored/model_json.hpp"
 #include "src/stored/scene_checks.hpp"
-#include "src/stored/stored_request.hpp"
 #include "src/stored/stored_shapes.hpp"
 
-/// Lists of these are stored as they lie in memory.
-template <typename T>
-  requires std::same_as<T, float> || std::same_as<T, strew::model::Point3> || std::same_as<T, strew::model::Face> ||
-           std::same_as<T, strew::model::Rim> || std::same_as<T, strew::model::ListedPoint>
-struct nlohmann::adl_serializer<std::vector<T>> {
-  static void to_json(json& stored, const std::vector<T>& items) {
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(items.data());
-    stored = json::binary({bytes, bytes + items.size() * sizeof(T)});
-  }
-
-  static void from_json(const json& stored, std::vector<T>& items) {
-    items.resize(stored.get_binary().size() / sizeof(T));
-    if (!items.empty()) std::memcpy(items.data(), stored.get_binary().data(), items.size() * sizeof(T));
-  }
-};
-
 namespace strew {
 namespace {
-
-/// Longer lists of capsules, and polygons of more corners, are too large for JSON: it takes ten times their memory.
-constexpr std::size_t kMaxCapsulesAsText = 1 << 12;
-constexpr std::size_t kMaxCornersAsText = 1 << 16;
-
-bool is_large(const std::vector<model::Capsule>& capsules) { return capsules.size() > kMaxCapsulesAsText; }
-
-bool is_large(const std::vector<model::Polygon>& polygons) {
-  std::size_t corners = 0;
-  for (const model::Polygon& polygon : polygons) {
-    for (const model::Ring& ring : polygon) corners += ring.size();
-  }
-  return corners > kMaxCornersAsText;
-}
-
-/// A large list is left out here, and goes straight to the file of arrays.
-template <typename T>
-struct ShapeListSerializer {
-  static void to_json(nlohmann::json& stored, const std::vector<T>& items) {
-    stored = is_large(items) ? nlohmann::json::object() : nlohmann::json::array();
-    if (stored.is_object()) return;
-    for (const T& item : items) stored.emplace_back(item);
-  }
-
-  static void from_json(const nlohmann::json& stored, std::vector<T>& items) {
-    items.clear();
-    if (stored.contains("start")) return;
-    for (const nlohmann::json& item : stored.get_ref<const nlohmann::json::array_t&>()) items.push_back(item.get<T>());
-  }
-};
-
-}  // namespace
-}  // namespace strew
-
-template <>
-struct nlohmann::adl_serializer<std::vector<strew::model::Capsule>>
-    : strew::ShapeListSerializer<strew::model::Capsule> {};
-
-template <>
-struct nlohmann::adl_serializer<std::vector<strew::model::Polygon>>
-    : strew::ShapeListSerializer<strew::model::Polygon> {};
-
-namespace strew::model {
-
-// These names are the stored format. A field that is added later must have a default for older folders.
 
 using Json = nlohmann::json;
-
-// nlohmann::json finds the next few by their arguments' namespace, so they cannot be anonymous.
-// NOLINTBEGIN(misc-use-anonymous-namespace)
-static void to_json(Json& json, const Point& point) { json = Json::array({point.x, point.y}); }
-static void from_json(const Json& json, Point& point) { point = {json.at(0), json.at(1)}; }
-
-static void to_json(Json& json, const Point3& point) { json = Json::array({point.x, point.y, point.z}); }
-static void from_json(const Json& json, Point3& point) { point = {json.at(0), json.at(1), json.at(2)}; }
-
-template <typename T>
-static void to_json(Json& json, const Range<T>& range) {
-  json = Json::array({range.min, range.max});
-}
-
-template <typename T>
-static void from_json(const Json& json, Range<T>& range) {
-  range = {json.at(0), json.at(1)};
-}
-// NOLINTEND(misc-use-anonymous-namespace)
-
-// NOLINTBEGIN: the library's macros.
-NLOHMANN_JSON_SERIALIZE_ENUM(Form, {{Form::kPoint, "point"},
-                                    {Form::kDisc, "disc"},
-                                    {Form::kRectangle, "rectangle"},
-                                    {Form::kSemicircle, "semicircle"},
-                                    {Form::kPolygon, "polygon"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(SurfaceKind, {{SurfaceKind::kPlane, "plane"},
-                                           {SurfaceKind::kHeightmap, "heightmap"},
-                                           {SurfaceKind::kMesh, "mesh"},
-                                           {SurfaceKind::kNavMesh, "navmesh"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(LevelPick, {{LevelPick::kHighest, "highest"},
-                                         {LevelPick::kLowest, "lowest"},
-                                         {LevelPick::kAll, "all"},
-                                         {LevelPick::kNumbered, "numbered"},
-                                         {LevelPick::kParents, "parents"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(SeatStyle, {{SeatStyle::kNone, "none"},
-                                         {SeatStyle::kRound, "round"},
-                                         {SeatStyle::kRect, "rect"},
-                                         {SeatStyle::kSemi, "semi"},
-                                         {SeatStyle::kMainTable, "main_table"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(FaceTo,
-                             {{FaceTo::kNothing, "nothing"}, {FaceTo::kPoint, "point"}, {FaceTo::kLayer, "layer"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Measure, {{Measure::kCenter, "center"}, {Measure::kFootprint, "footprint"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Target,
-                             {{Target::kObstacle, "obstacle"}, {Target::kZone, "zone"}, {Target::kLayer, "layer"}})
-#define STREW_STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
-STREW_STORED(Capsule, from, to, radius)
-STREW_STORED(Region, polygons, capsules, slack)
-STREW_STORED(Area, outline, round_parts, bulge, is_one_capsule)
-STREW_STORED(PixelMap, origin, scale, order, terms)
-STREW_STORED(Raster, map, outline, columns, rows, values)
-STREW_STORED(PixelRect, column, row, columns, rows)
-STREW_STORED(PieceSize, columns, rows)
-STREW_STORED(ClassName, value, name)
-STREW_STORED(Part, group, material)
-STREW_STORED(Mesh, vertices, faces, rims, caps)
-STREW_STORED(Surface, name, kind, file, origin, gradient, bounded, extent, heights, triangles, mesh, parts, classes,
-             class_names, nogo)
-STREW_STORED(FloorName, surface, group)
-STREW_STORED(Floors, names, pick, numbers, groups, other_groups)
-STREW_STORED(Context, radius, elevation, require, avoid)
-STREW_STORED(GroundConstraints, floors, hints, by_pivot, embed, align, max_gap, max_sink, slope, altitude, headroom,
-             mask, context)
-STREW_STORED(Obstacle, name, region, pad, solid, tags, z)
-STREW_STORED(Zone, name, region)
-STREW_STORED(Plan, form, radius, corners)
-STREW_STORED(Seats, style, pitch, depth, count)
-STREW_STORED(Asset, name, form, radius, corners, z, model, class_name, rotate, mesh, y_up, unit_scale, seats, table,
-             shape)
-STREW_STORED(Distance, distance, measure)
-STREW_STORED(Relation, target, index, by)
-STREW_STORED(Weight, asset, weight)
-STREW_STORED(Extras, columns, rows, name_column)
-STREW_STORED(Facing, to, point, layer)
-STREW_STORED(TableName, layer, id)
-STREW_STORED(Guest, name, id, group, link, avoids, pinned, pin)
-STREW_STORED(Layer, name, areas, sources, exclude, contain_pivot, margin, assets, spacing, collides, keep_away, within,
-             yaw, scale, attempts, relax, required, ground_constraints, face)
-STREW_STORED(Scene, units, crs, surfaces, level_gap, obstacles, zones, areas, assets, layers)
-// NOLINTEND
-
-}  // namespace strew::model
-
-namespace strew {
-
-// NOLINTBEGIN: the library's macros.
-STREW_STORED(StoredLattice, origin, step, shape, rotation)
-STREW_STORED(StoredRequest, request, count, density, parents, inherits_zone, radius, is_total, points, point_floors,
-             lattice, jitter, packed, has_guests, guests, extras)
-// NOLINTEND
-
-namespace {
-
-using model::Json;
+using stored::is_large;
 
 /// `size` counts what `write` has been given.
 void move_arrays_out(Json& json, const ArrayWriter& write, const std::uint64_t& size) {
@@ -265,11 +108,7 @@ std::string store_scene(const model::Scene& scene, const std::optional<Window>& 
   };
   Json json = scene;
   for (std::size_t i = 0; i < scene.layers.size(); ++i)
-    to_json(json["layers"][i], store_request(scene.layers[i].request));
-  for (Json& layer : json["layers"]) {
-    layer["footing"] = std::move(layer["ground_constraints"]);
-    layer.erase("ground_constraints");
-  }
+    json["layers"][i].update(Json(store_request(scene.layers[i].request)));
   for (const char* section : {"surfaces", "layers", "assets"}) move_arrays_out(json[section], counted, size);
   for_each_raster(scene, [&](const model::Raster& raster, const Json::json_pointer& place) {
     if (!raster.is_large()) return;
@@ -295,9 +134,6 @@ model::Scene restore_scene(std::string_view text, const ArrayReader& arrays, con
       throw InputError({file}, "is damaged: the file of arrays beside it is missing or changed");
     mark_large_rasters(json);
     move_arrays_in(json, arrays);
-    for (Json& layer : json["layers"]) {
-      if (layer.contains("footing")) layer["ground_constraints"] = layer["footing"];
-    }
     json.get_to(scene);
     for (std::size_t i = 0; i < scene.layers.size(); ++i) {
       std::optional<model::Request> request = restore_request(json["layers"][i].get<StoredRequest>());

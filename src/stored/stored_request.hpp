@@ -13,7 +13,6 @@ struct StoredLattice {
   double rotation = 0;
 };
 
-/// The members' names are the stored keys.
 struct StoredRequest {
   std::string request = "count";
   model::Range<std::uint64_t> count;

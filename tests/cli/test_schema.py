@@ -206,3 +206,16 @@ def test_the_samples_and_the_manuals_scenes_fit_the_schema():
     scenes = [scene for scene in map(yaml.safe_load, texts) if scene]
     assert len(scenes) > 9
     assert [error.message for scene in scenes for error in VALIDATOR.iter_errors(scene)] == []
+
+
+def test_the_manuals_schema_is_the_one_that_the_table_of_keys_gives(strew):
+    printed = run([strew.build / "strew", "schema"], capture_output=True, text=True, check=True).stdout
+    assert printed == (ROOT / "docs/scene.schema.json").read_text(), "run: build/strew schema > docs/scene.schema.json"
+
+
+def test_the_manual_names_every_key():
+    pages = "".join(page.read_text() for page in ROOT.glob("docs/*.md") if page.name != "design.md")
+    named = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", pages))))
+    keys = {key for form in [SCHEMA, *SCHEMA["definitions"].values()] for key in form.get("properties", ())}
+    assert len(keys) > 80
+    assert keys - named == set()

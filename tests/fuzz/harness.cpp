@@ -10,6 +10,7 @@
 #include "src/document/value.hpp"
 #include "src/files/npy.hpp"
 #include "src/files/words.hpp"
+#include "src/keys/to_document.hpp"
 #include "src/modules/assimp/truncation.hpp"
 #include "src/read/scene/scene_reader.hpp"
 #include "src/stored/refusal_file.hpp"
@@ -56,13 +57,17 @@ std::string decoded(std::string_view bytes) {
   return files::decoded(bytes, "text", [](const Location& /*where*/, const std::string& /*text*/) {});
 }
 
+model::Scene scene_from(std::string_view text) {
+  const scene::GivenData none;
+  return scene::read_scene({text, path_of("scene.yaml"), keys::to_document({}, {}), &none});
+}
+
 model::Scene scene_with(const std::string& more) {
-  return scene::read_scene(R"(
+  return scene_from(R"(
 assets: {table: {radius: 1, seats: round}, fir: {radius: 0.5}}
 layers:
 - {name: tables, assets: table, at: [[0, 0], [5, 0]]}
-)" + more,
-                           path_of("scene.yaml"));
+)" + more);
 }
 
 const model::Scene& fixed_scene() {
@@ -87,7 +92,7 @@ void read_scene(std::string_view bytes) {
       text.find_first_of("/\\") != std::string::npos || text.find("..") != std::string::npos)
     throw InputError({}, "may name a file elsewhere");
   try {
-    scene::read_scene(std::string(bytes), path_of("scene.yaml"));
+    scene_from(bytes);
   } catch (const std::runtime_error& error) {
     // The fuzzer is built without GDAL and Assimp.
     if (std::string_view(error.what()).starts_with("this scene needs strew's")) throw InputError({}, error.what());

@@ -68,7 +68,7 @@ def run_cpp(texts):
     includes, body = ("\n".join(line for line in lines if line.startswith("#") == top) for top in (True, False))
     Path("game.cpp").write_text(f"{includes}{GAME}int main() {{\n{body}\nreturn planted == 0;\n}}\n")
     Path("include").mkdir()
-    Path("include/strew").symlink_to(ROOT / "src")
+    Path("include/strew").symlink_to(ROOT / "src/include/strew")
     compiler = ["c++", "-std=c++20", "-Iinclude", f"-I{ROOT}", "game.cpp", f"-L{BUILD}", f"-Wl,-rpath,{BUILD}"]
     subprocess.run([*compiler, "-lstrew", "-o", "game"], check=True)
     shell("./game")
@@ -131,7 +131,7 @@ def test_the_readme_links_every_page():
     assert {file for file, _ in links_of(PAGES[0])} >= set(PAGES[1:])
 
 
-USER_PAGES = [page for page in PAGES[1:] if page.name not in ("design.md", "library.md", "building.md")]
+USER_PAGES = [page for page in PAGES[1:] if page.name not in ("design.md", "building.md")]
 
 
 @pytest.mark.parametrize("page", USER_PAGES, ids=lambda page: page.stem)

@@ -8,8 +8,10 @@
 #include <filesystem>
 #include <memory>
 
+#include "definitions.hpp"
 #include "host/error.hpp"
 #include "host/results.hpp"
+#include "views.hpp"
 
 #define STREW_API [[gnu::visibility("default")]]
 
@@ -32,19 +34,77 @@ class STREW_API Scene {
   std::vector<std::string> asset_names() const;
 
   /// For strew's own use.
+  explicit Scene(std::shared_ptr<const model::Scene> model) : model_(std::move(model)) {}
   const model::Scene& model() const { return *model_; }
 
  private:
-  explicit Scene(std::shared_ptr<const model::Scene> model) : model_(std::move(model)) {}
-
   std::shared_ptr<const model::Scene> model_;
+};
+
+/// Makes a scene from structs, from YAML, or from both, with its data in files or in memory. `build` checks structs as
+/// it does a file. An error in a struct names a place such as `<layers[0].spacing>` for the file and line.
+class STREW_API SceneBuilder {
+ public:
+  /// Paths start from `folder`.
+  explicit SceneBuilder(def::Scene definition = {}, const std::filesystem::path& folder = {});
+
+  /// Starts from a YAML or JSON file. Entries that are added come after the file's, and settings replace the file's.
+  static SceneBuilder load(const std::filesystem::path& file);
+
+  /// As `load`, as if `file` held `text`.
+  static SceneBuilder parse(std::string text, const std::filesystem::path& file);
+
+  /// Copies share the data that has been added.
+  SceneBuilder(const SceneBuilder& other);
+  SceneBuilder(SceneBuilder&& other) noexcept;
+  SceneBuilder& operator=(const SceneBuilder& other);
+  SceneBuilder& operator=(SceneBuilder&& other) noexcept;
+  ~SceneBuilder();
+
+  /// The settings, and the structs that have been added. It has nothing of a file's.
+  def::Scene& definition();
+
+  void add_surface(std::string name, def::Surface surface);
+  void add_obstacle(std::string name, def::Obstacle obstacle);
+  void add_zone(std::string name, def::Region region);
+  void add_asset(std::string name, def::Asset asset);
+  void add_layer(def::Layer layer);
+
+  /// Each call copies its data, and returns a name that structs and YAML can give in place of a file's.
+  std::string add_raster(const def::RasterView& raster);
+  std::string add_mesh(const def::MeshView& mesh);
+  std::string add_list(const std::vector<def::ColumnView>& columns);    // For `at` and `occupants`.
+  std::string add_features(std::string geojson, std::string crs = {});  // For `file` and `at`. No `crs`: the scene's.
+  std::string add_text(std::string text);                               // For `navmesh`, or WKT for `file`.
+
+  /// Reads the files that the scene names, and checks all of it. The scene does not depend on the builder.
+  Scene build() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 /// Places the scene in memory.
 STREW_API Result solve(const Scene& scene, const Options& options = {});
 
-/// The same for many seeds, with the scene compiled once. A scene with a refusal in a `required` layer is dropped.
+/// Places many seeds in memory, with the scene compiled once. A scene with a refusal in a `required` layer is dropped.
 STREW_API BatchResult solve_batch(const Scene& scene, Seeds seeds, const Options& options = {});
+
+struct StreamOptions {
+  bool sink_keeps_rows = false;  // Then rows that cannot fit in memory are an InputError at the start, as for `solve`.
+};
+
+/// Places the scene, and hands its rows and refusals to `sink` as they are finished, so that they need not all fit in
+/// memory. What the sink throws ends the call.
+STREW_API Summary stream(const Scene& scene, const RowSink& sink, const Options& options = {},
+                         const StreamOptions& streaming = {});
+
+/// Streams many seeds, scene after scene. Its guests' seats are in the blocks, and not in the summary.
+STREW_API Summary stream_batch(const Scene& scene, Seeds seeds, const RowSink& sink, const Options& options = {});
+
+/// The text of manifest.json for a run that wrote no folder.
+STREW_API std::string manifest_of(const Scene& scene, const Summary& summary);
 
 /// Places a scene a little at a time, for a caller that cannot wait. It works on threads of its own, and only during
 /// `step`. One thread at a time may use it.
@@ -84,7 +144,7 @@ struct OutputOptions {
 STREW_API Summary run(const Scene& scene, const std::filesystem::path& folder, const Options& options = {},
                       const OutputOptions& output = {});
 
-/// The same for many seeds, into one folder.
+/// Places many seeds into one folder.
 STREW_API Summary run_batch(const Scene& scene, Seeds seeds, const std::filesystem::path& folder,
                             const Options& options = {}, const OutputOptions& output = {});
 
@@ -116,9 +176,16 @@ STREW_API ViewFile view_folder(const std::filesystem::path& folder, const ViewOp
 /// Rechecks every rule and the digests of an output folder. It needs none of the scene's inputs.
 STREW_API Verdict verify_folder(const std::filesystem::path& folder);
 
-/// The same, for a folder of any size, in `memory` bytes; 0: most of what is free. If the rules need more at once, it
+/// Rechecks a folder of any size in `memory` bytes; 0: most of what is free. If the rules need more at once, it
 /// takes more, and a note says so.
 STREW_API Verdict verify_folder(const std::filesystem::path& folder, std::uint64_t memory);
+
+/// Rechecks every rule on a result in memory, and that its rows, refusals and summary account for all that was asked.
+STREW_API Verdict verify_result(const Scene& scene, const Result& result);
+STREW_API Verdict verify_result(const Scene& scene, const BatchResult& result);
+
+/// Rechecks every rule on the rows of one seed, in their order. If they are those of a window, give it.
+STREW_API Verdict verify_rows(const Scene& scene, std::span<const Row> rows, const std::optional<Window>& window = {});
 
 /// Checks another tool's CSV against the scene's rules. With a `scene` column, each scene is checked by itself.
 STREW_API Verdict verify_placements(const Scene& scene, const std::filesystem::path& csv);
@@ -130,6 +197,9 @@ STREW_API Probe probe(const Scene& scene, double x, double y, std::optional<doub
 
 STREW_API std::string version();
 STREW_API std::vector<std::string> formats();
+
+/// The JSON schema of scene files.
+STREW_API std::string scene_schema();
 
 struct Machine {
   std::string instruction_set;

@@ -1,41 +1,76 @@
-// Rasters and shapes that a program hands over in memory, for its scene to name in place of files.
+// Data that a program hands over in memory, for its scene to name in place of files.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "src/files/words.hpp"
+#include "src/include/strew/views.hpp"
+#include "src/modules/assimp/reader.hpp"
+
 namespace strew::scene {
 
-struct GivenArray {
-  std::string name;               // Such as "<array 1>".
-  std::span<const float> values;  // Row by row, from the north; at least one. NaN: no data.
-  std::uint32_t columns = 0;
-  double full_scale = 0;                             // The value of white, if they are grey levels; else 0.
-  std::shared_ptr<const void> owner;                 // Keeps the values alive.
-  std::optional<std::array<double, 6>> placement{};  // As GDAL's geotransform.
-  std::string crs{};
-  std::string unit{};
-  bool is_depth = false;
-};
-
-struct GivenTable {
-  std::string name;  // Such as "<table 1>".
+struct GivenFeatures {
   std::string geojson;
   std::string crs;  // Empty: the scene's.
 };
 
-struct GivenData {
-  std::vector<GivenArray> arrays;
-  std::vector<GivenTable> tables;
+/// A column has numbers or texts, one for each row of its list.
+struct ListColumn {
+  std::string name;
+  std::vector<double> numbers{};
+  std::vector<std::string> texts{};
 };
 
-inline bool names_array(std::string_view text) { return text.starts_with("<array ") && text.ends_with('>'); }
-inline bool names_table(std::string_view text) { return text.starts_with("<table ") && text.ends_with('>'); }
+struct GivenList {
+  std::vector<ListColumn> columns;
+  std::size_t rows = 0;
+};
+
+/// The data of one kind. Its items are named "<NOUN 1>", "<NOUN 2>" and so on.
+template <typename T>
+class Given {
+ public:
+  explicit Given(const std::string& noun) : prefix_("<" + noun + " ") {}
+
+  std::string next_name() const { return prefix_ + std::to_string(items_.size() + 1) + ">"; }
+
+  std::string add(T item) {
+    std::string name = next_name();
+    items_.push_back(std::make_shared<const T>(std::move(item)));
+    return name;
+  }
+
+  /// True for any name of this form, since the scene copied into an output folder has them without their data.
+  bool is_named_by(std::string_view text) const { return text.starts_with(prefix_) && text.ends_with('>'); }
+
+  /// Null if there is no such item.
+  const T* find(std::string_view name) const {
+    if (!is_named_by(name)) return nullptr;
+    const std::string_view digits = name.substr(prefix_.size(), name.size() - prefix_.size() - 1);
+    const std::uint64_t index = files::parse_whole_number(digits).value_or(0) - 1;
+    return index < items_.size() ? items_[index].get() : nullptr;
+  }
+
+ private:
+  std::string prefix_;
+  std::vector<std::shared_ptr<const T>> items_;
+};
+
+struct GivenData {
+  Given<def::RasterView> rasters{"array"};  // Each has an owner.
+  Given<assimp::MeshData> meshes{"mesh"};
+  Given<GivenFeatures> features{"table"};
+  Given<GivenList> lists{"list"};
+  Given<std::string> texts{"text"};
+
+  /// These check what a file's format would guarantee, copy the data and return its name. They throw InputError.
+  std::string add_raster(def::RasterView raster);
+  std::string add_mesh(const def::MeshView& mesh);
+  std::string add_list(std::span<const def::ColumnView> columns);
+};
 
 }  // namespace strew::scene

@@ -26,7 +26,8 @@ class Provenance {
   }
 
   void warn(const Location& where, const std::string& text) {
-    const std::string warning = Location{name_of(where.file), where.line}.describe(text);
+    const bool is_file = !where.file.starts_with('<');  // Not such as <layers[0].zone>, which a program gave.
+    const std::string warning = Location{is_file ? name_of(where.file) : where.file, where.line}.describe(text);
     if (std::ranges::count(scene_->warnings, warning) == 0) scene_->warnings.push_back(warning);
   }
 

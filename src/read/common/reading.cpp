@@ -39,7 +39,9 @@ void Reading::warn_of(const Value& file, const std::vector<std::string>& warning
 }
 
 std::string Reading::text_of(const Value& file) const {
-  const std::string bytes = files::read_file(file.path(), file.where(), kMaxTextBytes);
+  const std::string bytes = given->texts.is_named_by(file.text())
+                                ? given_as(file, given->texts, "a text")
+                                : files::read_file(file.path(), file.where(), kMaxTextBytes);
   provenance->note_input(file.path(), bytes);
   return files::decoded(bytes, file.path().string(), warn());
 }

@@ -26,13 +26,14 @@ struct Reading {
   /// Passes on what a module said of a file.
   void warn_of(const Value& file, const std::vector<std::string>& warnings) const;
 
-  /// Reads and decodes a file of geometry that is text, and notes it as an input.
+  /// Reads and decodes a file of geometry that is text, or the text given under that name, and notes it as an input.
   std::string text_of(const Value& file) const;
 
   /// Notes those of the files that exist as inputs.
   void note_inputs(const std::vector<std::string>& paths, const Location& named_at) const;
 
-  /// Likewise for a raster's. If they are too long to read for the sake of one window, their digests are of samples.
+  /// Notes a raster's files as inputs. If they are too long to read for the sake of one window, their digests are of
+  /// samples.
   void note_raster_inputs(const std::vector<std::string>& paths, const Location& named_at) const;
 };
 
@@ -49,6 +50,20 @@ auto ask_about(const Location& where, const std::string& name, Ask ask) {
 template <typename Ask>
 auto ask_about(const Value& about, Ask ask) {
   return ask_about(about.where(), about.text(), ask);
+}
+
+/// The data in memory that `name` stands for. `what` is its kind, such as "a mesh", for the error.
+template <typename T>
+const T& given_as(const Value& name, const Given<T>& given, const std::string& what) {
+  const T* found = given.find(name.text());
+  if (found == nullptr) name.fail("was " + what + " in the program that made this scene; name a file");
+  return *found;
+}
+
+/// For digests.
+template <std::ranges::contiguous_range Items>
+std::string_view bytes_of(const Items& items) {
+  return {reinterpret_cast<const char*>(std::data(items)), std::span(items).size_bytes()};
 }
 
 /// Absolute, so that no name is taken for one of GDAL's connection strings. Throws InputError if nothing is there.

@@ -6,7 +6,7 @@
 #include "src/files/file_io.hpp"
 #include "src/files/words.hpp"
 #include "src/geometry/mesh_edges.hpp"
-#include "src/read/common/quantities.hpp"
+#include "src/keys/values.hpp"
 
 namespace strew::scene {
 namespace {
@@ -16,19 +16,9 @@ constexpr std::size_t kMaxMergedParts = 50000;
 
 constexpr std::uint64_t kMaxMeshBytes = std::uint64_t{4} << 30;
 
-}  // namespace
-
-MeshFile read_mesh(const Value& map, const Reading& reading) {
-  const Value file = map.one_of({"mesh"}).value_or(map);
+assimp::MeshData read_mesh_file(const Value& file, const Reading& reading) {
   const std::string path = existing_path(file);
   const std::string extension = files::lower_case(file.path().extension().string());
-  const std::optional<Value> up = map.find("up");
-  const std::optional<Value> unit_scale = map.find("unit_scale");
-  const std::optional<Value> shift = map.find("offset");
-  const bool given_y_up = up && up->choice("up axis", {"y", "z"}) == 0;
-  const double given_scale = unit_scale ? read_size(*unit_scale) : 0;
-  const model::Point3 offset = shift ? read_point3(*shift) : model::Point3{};
-
   const files::InputFile input(file.path(), file.where());
   if (input.size() > kMaxMeshBytes)
     throw InputError(file.where(), file.text() + " is " + files::over_the_limit(kMaxMeshBytes));
@@ -36,8 +26,32 @@ MeshFile read_mesh(const Value& map, const Reading& reading) {
   const assimp::Read read = assimp::reader();
   assimp::MeshData data = ask_about(file, [&] { return read(path, extension, std::move(bytes)); });
   reading.note_inputs(data.files, file.where());
-  const bool y_up = up ? given_y_up : data.y_up;
-  const double scale = unit_scale ? given_scale : data.metres_per_unit > 0 ? reading.metres(data.metres_per_unit) : 1;
+  return data;
+}
+
+assimp::MeshData copy_given_mesh(const Value& name, const Reading& reading) {
+  const assimp::MeshData& data = given_as(name, reading.given->meshes, "a mesh");
+  StreamDigest digest;
+  digest.add(bytes_of(data.mesh.vertices));
+  digest.add(bytes_of(data.mesh.faces));
+  for (const model::Part& part : data.parts) digest.add(part.group + '\0' + part.material + '\0');
+  reading.provenance->note_digest(name.path(), digest.finish());
+  return data;
+}
+
+}  // namespace
+
+MeshFile read_mesh(const Value& map, const Reading& reading) {
+  const Value file = map.one_of({"mesh"}).value_or(map);
+  const std::optional<def::UpAxis> up = keys::read_if_given(map, "up", keys::Word<def::UpAxis>{});
+  const std::optional<double> unit_scale = keys::read_if_given(map, "unit_scale", keys::kSize);
+  const std::optional<Value> shift = map.find("offset");
+  const model::Point3 offset = shift ? keys::read_point3(*shift) : model::Point3{};
+
+  assimp::MeshData data =
+      reading.given->meshes.is_named_by(file.text()) ? copy_given_mesh(file, reading) : read_mesh_file(file, reading);
+  const bool y_up = up ? *up == def::UpAxis::kY : data.y_up;
+  const double scale = unit_scale.value_or(data.metres_per_unit > 0 ? reading.metres(data.metres_per_unit) : 1);
   for (model::Point3& vertex : data.mesh.vertices) {
     if (y_up) vertex = {vertex.x, -vertex.z, vertex.y};
     vertex = {vertex.x * scale + offset.x, vertex.y * scale + offset.y, vertex.z * scale + offset.z};

@@ -145,7 +145,7 @@ Pixels raw_pixels(const std::filesystem::path& path, std::uint32_t columns, bool
   return floats ? samples_in<float>(path, columns) : samples_in<std::uint16_t>(path, columns);
 }
 
-Pixels array_pixels(GivenArray array) {
+Pixels array_pixels(def::RasterView array) {
   return read_by([array = std::move(array)](const PixelRect& part, std::span<float> into) {
     for (std::uint32_t row = part.row; row < part.row + part.rows; ++row) {
       std::ranges::copy(array.values.subspan(std::size_t{row} * array.columns + part.column, part.columns),

@@ -15,7 +15,7 @@ using Pixels = std::shared_ptr<const model::PixelSource>;
 /// A file of bare little-endian samples, row by row: floats, or else unsigned and of 16 bits.
 Pixels raw_pixels(const std::filesystem::path& path, std::uint32_t columns, bool floats);
 
-Pixels array_pixels(GivenArray array);
+Pixels array_pixels(def::RasterView array);
 
 /// From stored samples to what they stand for.
 struct Conversion {

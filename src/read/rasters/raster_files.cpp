@@ -5,7 +5,7 @@
 
 #include "src/files/file_io.hpp"
 #include "src/files/words.hpp"
-#include "src/read/common/quantities.hpp"
+#include "src/keys/values.hpp"
 
 namespace strew::scene {
 namespace {
@@ -43,9 +43,9 @@ gdal::RasterData open_raw(const RasterFile& file, const Value& options, const Re
   data.columns = data.rows =
       static_cast<std::uint32_t>(std::sqrt(static_cast<double>(bytes) / static_cast<double>(sample)));
   if (const std::optional<Value> size = options.option("size")) {
-    const std::vector<Value> sides = size->tuple(2, "[columns, rows]");
-    data.columns = static_cast<std::uint32_t>(read_whole_between(sides[0], 1, 1 << 30));
-    data.rows = static_cast<std::uint32_t>(read_whole_between(sides[1], 1, 1 << 30));
+    const std::vector<std::uint64_t> sides = keys::read(*size, keys::kRasterSize);
+    data.columns = static_cast<std::uint32_t>(sides[0]);
+    data.rows = static_cast<std::uint32_t>(sides[1]);
   }
   if (bytes == 0 || bytes != sample * data.columns * data.rows) {
     file.fail(fmt::format(
@@ -53,7 +53,7 @@ gdal::RasterData open_raw(const RasterFile& file, const Value& options, const Re
         bytes, data.columns, data.rows, 8 * sample));
   }
   if (const std::optional<Value> extent = options.option("extent"); extent && !options.option("size")) {
-    const model::Bounds box = read_rect(*extent);
+    const model::Bounds box = keys::read_rect(*extent);
     if (std::abs((box.high.x - box.low.x) / (box.high.y - box.low.y) - 1) > 0.01) {
       reading.provenance->warn(file.where, fmt::format("{} was read as {} x {} samples, though its extent is not "
                                                        "square; if that is wrong, give it `size: [columns, rows]`",
@@ -65,10 +65,9 @@ gdal::RasterData open_raw(const RasterFile& file, const Value& options, const Re
 }
 
 gdal::RasterData open_array(const RasterFile& file, const Reading& reading) {
-  const auto array = std::ranges::find(reading.given->arrays, file.name, &GivenArray::name);
-  if (array == reading.given->arrays.end()) file.fail("was an array in the program that made this scene; name a file");
-  reading.provenance->note_input(std::filesystem::path(reading.scene->folder) / file.name,
-                                 {reinterpret_cast<const char*>(array->values.data()), array->values.size_bytes()});
+  const def::RasterView* array = reading.given->rasters.find(file.name);
+  if (array == nullptr) file.fail("was an array in the program that made this scene; name a file");
+  reading.provenance->note_input(std::filesystem::path(reading.scene->folder) / file.name, bytes_of(array->values));
   return {.columns = array->columns,
           .rows = static_cast<std::uint32_t>(array->values.size() / array->columns),
           .pixels = array_pixels(*array),
@@ -84,8 +83,7 @@ gdal::RasterData open_array(const RasterFile& file, const Reading& reading) {
 gdal::RasterSource raster_source_of(const RasterFile& file, const Value& options) {
   const std::optional<Value> band = options.option("band");
   const std::optional<Value> variable = options.option("variable");
-  return {file.path, variable ? variable->text() : "",
-          band ? static_cast<int>(read_whole_between(*band, 1, 65535)) : 0};
+  return {file.path, variable ? variable->text() : "", band ? static_cast<int>(keys::read(*band, keys::kBand)) : 0};
 }
 
 gdal::RasterData open_through_gdal(const RasterFile& file, const gdal::RasterSource& source) {
@@ -132,12 +130,16 @@ bool RasterFile::is_raw() const {
   return extension == ".r16" || extension == ".raw" || extension == ".r32";
 }
 
-std::vector<RasterFile> raster_files_of(const Value& value) {
+RasterFile raster_file_of(const Value& name, const Reading& reading) {
+  return {name.where(), name.text(), reading.given->rasters.is_named_by(name.text()) ? "" : existing_path(name)};
+}
+
+std::vector<RasterFile> raster_files_of(const Value& value, const Reading& reading) {
   std::vector<RasterFile> found;
   for (const Value& item : value.one_or_more()) {
     std::error_code ignored;
     if (item.text().find('*') == std::string::npos || std::filesystem::exists(item.path(), ignored)) {
-      found.push_back({item.where(), item.text(), names_array(item.text()) ? "" : existing_path(item)});
+      found.push_back(raster_file_of(item, reading));
       continue;
     }
     for (const std::string& path : paths_matching(item))

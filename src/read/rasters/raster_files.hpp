@@ -18,8 +18,10 @@ struct RasterFile {
   bool is_raw() const;
 };
 
-/// Those of a path, a pattern with `*`, or a list of them: one at least.
-std::vector<RasterFile> raster_files_of(const Value& value);
+RasterFile raster_file_of(const Value& name, const Reading& reading);
+
+/// The files of a path, a pattern with `*`, or a list of them: one at least.
+std::vector<RasterFile> raster_files_of(const Value& value, const Reading& reading);
 
 /// `options` may be a map with `band`, `variable` and `size`. The raster is not yet related to the scene's system.
 gdal::RasterData open_raster(const RasterFile& file, const Value& options, const Reading& reading);

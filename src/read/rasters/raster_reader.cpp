@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "kernels/geometry/position.hpp"
-#include "src/read/common/quantities.hpp"
+#include "src/keys/read.hpp"
 #include "src/read/rasters/height_units.hpp"
 #include "src/read/rasters/pixel_maps.hpp"
 #include "src/read/rasters/raster_files.hpp"
@@ -52,7 +52,7 @@ model::Raster place_raster(const RasterFile& file, const Value& options, const m
     file.fail("is not georeferenced; give it `extent: [xmin, ymin, xmax, ymax]`");
   model::Raster raster{.map = {}, .outline = {}, .columns = data.columns, .rows = data.rows, .values = {}};
   if (extent || !data.georeferenced) {
-    const model::Bounds stretched = extent ? read_rect(*extent) : otherwise;
+    const model::Bounds stretched = extent ? keys::read_rect(*extent) : otherwise;
     ask_about(file.where, file.name, [&] { stretch_over(stretched, raster); });
   } else {
     place_on_map(file, reading, data, raster);
@@ -136,7 +136,7 @@ Conversion to_heights(const RasterFile& file, const Value& surface, const Readin
       z->fail("goes with 8- and 16-bit unsigned samples and floats from 0 to 1, and " + file.name +
               " holds heights as they are");
     }
-    const model::Range<double> heights = read_heights(*z);
+    const model::Range<double> heights = keys::read(*z, keys::kHeights);
     conversion.scale = (heights.max - heights.min) / (data.is_float ? 1 : data.full_scale);
     conversion.offset = heights.min;
   } else {
@@ -159,9 +159,9 @@ Conversion to_heights(const RasterFile& file, const Value& surface, const Readin
 /// With no `range`, unsigned samples are shares of their largest value; but if all are 0 or 1, they mean no and yes.
 Conversion to_shares(const RasterFile& file, const Value& mask, const gdal::RasterData& data, const Reading& reading) {
   if (const std::optional<Value> range = mask.option("range")) {
-    const std::vector<Value> ends = range->tuple(2, "[value for 0, value for 1]");
-    const double none = read_between(ends[0], -1e30, 1e30);
-    const double width = read_between(ends[1], -1e30, 1e30) - none;
+    const std::vector<double> ends = keys::read(*range, keys::kMaskRange);
+    const double none = ends[0];
+    const double width = ends[1] - none;
     if (width == 0) range->fail("needs two different values");
     return {data.greys, data.scale / width, (data.offset - none) / width};
   }
@@ -185,20 +185,20 @@ Conversion to_shares(const RasterFile& file, const Value& mask, const gdal::Rast
   return conversion;
 }
 
-/// Of a class raster or a mask: a path, or a map with these keys.
-RasterFile one_file_of(const Value& value, std::vector<std::string> keys) {
-  keys.insert(keys.begin(), {"file", "extent", "band", "variable"});
-  if (value.is_map()) value.allow_keys(keys);
+/// Of a class raster or a mask: a path, or a map with the keys of `Def`.
+template <typename Def>
+RasterFile one_file_of(const Value& value, const Reading& reading) {
+  if (value.is_map()) keys::check_keys<Def>(value);
   const std::optional<Value> file = value.is_map() ? value.find("file") : value;
   if (!file) value.fail("needs a `file`");
-  return {file->where(), file->text(), names_array(file->text()) ? "" : existing_path(*file)};
+  return raster_file_of(*file, reading);
 }
 
 }  // namespace
 
 model::Raster read_heightmap(const Value& surface, const Reading& reading) {
   const Value named = surface.one_of({"heightmap"}).value_or(surface);
-  const std::vector<RasterFile> tiles = raster_files_of(named);
+  const std::vector<RasterFile> tiles = raster_files_of(named, reading);
   const auto convert = [&](const RasterFile& file, gdal::RasterData& data) {
     return to_heights(file, surface, reading, data);
   };
@@ -207,8 +207,7 @@ model::Raster read_heightmap(const Value& surface, const Reading& reading) {
   const RasterFile file =
       tiles.size() > 1 ? RasterFile{named.where(), "the mosaic that starts with " + tiles[0].name, ""} : tiles[0];
   if (tiles.size() == 1) data.pixels = converted(data.pixels, convert(file, data), file.where, file.name);
-  if (const std::optional<Value> voids = surface.find("voids");
-      voids && voids->choice("way with voids", {"keep", "fill"}) == 1)
+  if (keys::says(surface, "voids", def::Voids::kFill))
     data.pixels = with_voids_filled(data.pixels, {0, 0, data.columns, data.rows});
   model::Raster raster = place_raster(file, surface, {}, reading, data);
   give_pixels(raster, data.pixels);
@@ -218,7 +217,7 @@ model::Raster read_heightmap(const Value& surface, const Reading& reading) {
 }
 
 model::Raster read_classes(const Value& classes, const model::Bounds& otherwise, const Reading& reading) {
-  const RasterFile file = one_file_of(classes, {"names"});
+  const RasterFile file = one_file_of<def::Classes>(classes, reading);
   gdal::RasterData data = open_raster(file, classes, reading);
   relate_to_scene(file, classes, reading, data);
   model::Raster raster = place_raster(file, classes, otherwise, reading, data);
@@ -227,7 +226,7 @@ model::Raster read_classes(const Value& classes, const model::Bounds& otherwise,
 }
 
 model::Raster read_mask(const Value& mask, const model::Bounds& otherwise, const Reading& reading) {
-  const RasterFile file = one_file_of(mask, {"range"});
+  const RasterFile file = one_file_of<def::Mask>(mask, reading);
   gdal::RasterData data = open_raster(file, mask, reading);
   relate_to_scene(file, mask, reading, data);
   warn_of_colours(file, data, reading);

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "src/read/common/quantities.hpp"
+#include "src/keys/read.hpp"
 #include "src/read/meshes/mesh_reader.hpp"
 
 namespace strew::scene {
@@ -13,18 +13,18 @@ constexpr std::size_t kMaxCorners = 4096;
 
 void read_footprint(const Value& footprint, const PolygonTools& tools, model::Asset& asset) {
   if (footprint.key() == "radius") {
-    asset.radius = read_distance(footprint);
+    asset.radius = keys::read(footprint, keys::kDistance);
     asset.form = asset.radius > 0 ? model::Form::kDisc : model::Form::kPoint;
   } else if (footprint.key() == "semicircle") {
-    asset.radius = read_size(footprint);
+    asset.radius = keys::read(footprint, keys::kSize);
     asset.form = model::Form::kSemicircle;
   } else if (footprint.key() == "size") {
-    const std::vector<Value> sides = footprint.tuple(2, "[x, y]");
-    const model::Point half{read_size(sides[0]) / 2, read_size(sides[1]) / 2};
+    const std::vector<double> sides = keys::read(footprint, keys::kSides);
+    const model::Point half{sides[0] / 2, sides[1] / 2};
     asset.corners = model::Bounds{{-half.x, -half.y}, half}.ring();
     asset.form = model::Form::kRectangle;
   } else {
-    asset.corners = tools.convex_hull(read_points(footprint));
+    asset.corners = tools.convex_hull(keys::read_points(footprint));
     if (asset.corners.empty()) footprint.fail("needs at least three points that are not on one line");
     if (asset.corners.size() > kMaxCorners)
       footprint.fail("has a hull of more than the limit of " + std::to_string(kMaxCorners) + " corners; simplify it");
@@ -102,10 +102,10 @@ void square_up(model::Form form, model::Asset& table) {
 void read_seats(const Value& value, const Reading& reading, model::Asset& asset) {
   using model::Form;
   using model::SeatStyle;
-  if (value.is_map()) value.allow_keys({"style", "pitch", "count", "depth"});
+  if (value.is_map()) keys::check_keys<def::Seats>(value);
   const std::optional<Value> style = value.is_map() ? value.find("style") : value;
   if (!style) value.fail("needs a `style`: round, rect, semi or main_table");
-  const std::size_t index = style->choice("seat style", {"round", "rect", "semi", "main_table"});
+  const auto index = static_cast<std::size_t>(keys::read(*style, keys::Word<def::SeatStyle>{}));
   constexpr std::array<std::pair<Form, const char*>, 4> kNeeds{{{Form::kDisc, "radius"},
                                                                 {Form::kRectangle, "size"},
                                                                 {Form::kSemicircle, "semicircle"},
@@ -120,10 +120,7 @@ void read_seats(const Value& value, const Reading& reading, model::Asset& asset)
                "`, or a mesh or polygon of that shape");
   model::Seats& seats = asset.seats;
   seats = {static_cast<SeatStyle>(index + 1), reading.metres(0.6), reading.metres(0.5)};
-  if (const std::optional<Value> pitch = value.option("pitch")) seats.pitch = read_size(*pitch);
-  if (const std::optional<Value> depth = value.option("depth")) seats.depth = read_distance(*depth);
-  if (const std::optional<Value> count = value.option("count"))
-    seats.count = static_cast<std::int64_t>(read_whole_between(*count, 0, model::kMaxSeats));
+  keys::read_keys<def::Seats>(value, seats);
 
   asset.table = {asset.form, asset.radius, asset.corners};
   if (asset.corners.empty()) asset.radius += seats.depth;
@@ -177,17 +174,14 @@ void warn_of_odd_meshes(const std::vector<Value>& entries, const Reading& readin
 }
 
 model::Asset read_asset(const Value& entry, const Reading& reading) {
-  std::vector<std::string> keys{"radius", "size",   "semicircle", "polygon", "mesh", "z",
-                                "height", "rotate", "seats",      "model",   "class"};
-  if (entry.find("mesh")) keys.insert(keys.end(), {"up", "unit_scale"});
-  entry.allow_keys(keys);
+  keys::check_keys<def::Asset>(entry);
   model::Asset asset;
   asset.name = entry.key();
   if (asset.name.empty()) throw InputError(entry.where_key(), "a name cannot be empty");
   const std::optional<Value> footprint = entry.one_of({"radius", "size", "semicircle", "polygon"});
   const std::optional<Value> height = entry.one_of({"z", "height"});
   const std::optional<Value> rotate = entry.find("rotate");
-  const model::Point3 angles = rotate ? read_point3(*rotate) : model::Point3{};
+  const model::Point3 angles = rotate ? keys::read_point3(*rotate) : model::Point3{};
   const bool mesh_alone = entry.find("mesh") && !footprint && !height;
   if (entry.find("mesh")) {
     MeshFile file = read_mesh(entry, reading);
@@ -204,13 +198,13 @@ model::Asset read_asset(const Value& entry, const Reading& reading) {
   }
   // A mesh keeps its bottom, wherever its pivot is.
   if (height)
-    asset.z = height->key() == "z" ? read_heights(*height)
-                                   : model::Range<double>{asset.z.min, asset.z.min + read_distance(*height)};
+    asset.z = height->key() == "z"
+                  ? keys::read(*height, keys::kHeights)
+                  : model::Range<double>{asset.z.min, asset.z.min + keys::read(*height, keys::kDistance)};
   asset.rotate = angles;
   if (!mesh_alone) lay_down(*reading.tools, asset);
   if (const std::optional<Value> seats = entry.find("seats")) read_seats(*seats, reading, asset);
-  if (const std::optional<Value> model = entry.find("model")) asset.model = model->text();
-  if (const std::optional<Value> class_name = entry.find("class")) asset.class_name = class_name->text();
+  keys::read_keys<def::Asset>(entry, asset);
   return asset;
 }
 

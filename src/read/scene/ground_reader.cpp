@@ -7,7 +7,7 @@
 #include "host/model/units.hpp"
 #include "kernels/rules/ground_constraints.hpp"
 #include "src/files/words.hpp"
-#include "src/read/common/quantities.hpp"
+#include "src/keys/read.hpp"
 #include "src/read/rasters/raster_reader.hpp"
 #include "src/read/scene/surface_reader.hpp"
 
@@ -56,20 +56,22 @@ bool read_group_hint(const Value& hint, const model::Scene& scene, model::Floors
   return true;
 }
 
-std::uint8_t read_tags(const std::optional<Value>& list) {
-  const std::vector<std::string> names(model::kTagNames.begin(), model::kTagNames.end());
+std::uint8_t read_tags(const Value& context, std::string_view key) {
+  const std::optional<Value> list = context.find(key);
+  if (!list) return 0;
   unsigned tags = 0;
-  for (const Value& tag : list ? list->one_or_more() : std::vector<Value>()) tags |= 1U << tag.choice("tag", names);
+  for (const def::Tag tag : keys::read(*list, keys::OneOrMore<keys::Word<def::Tag>>{}))
+    tags |= 1U << static_cast<unsigned>(tag);
   return static_cast<std::uint8_t>(tags);
 }
 
 model::Context read_context(const Value& value, const Reading& reading) {
-  value.allow_keys({"radius", "require", "avoid", "elevation"});
+  keys::check_keys<def::Context>(value);
   model::Context context{reading.metres(model::kUsualRadiusInMetres), reading.metres(model::kUsualElevationInMetres),
-                         read_tags(value.find("require")), read_tags(value.find("avoid"))};
+                         read_tags(value, "require"), read_tags(value, "avoid")};
   if (const std::optional<Value> radius = value.find("radius"))
     context.radius = checked_context_radius(radius->number(), reading.scene->units, radius->where());
-  if (const std::optional<Value> elevation = value.find("elevation")) context.elevation = read_size(*elevation);
+  keys::read_keys<def::Context>(value, context);
   if ((context.require & context.avoid) != 0)
     value.fail(fmt::format("both requires and avoids {}", model::dominant_tag(context.require & context.avoid)));
   return context;
@@ -139,22 +141,7 @@ bool read_floors(const Value& item, const Reading& reading, model::Layer& layer)
 
 void read_ground_constraints(const Value& item, const model::Bounds& extent, const Reading& reading,
                              model::GroundConstraints& ground_constraints) {
-  if (const std::optional<Value> grounding = item.find("grounding"))
-    ground_constraints.by_pivot = grounding->choice("grounding mode", {"bounds_bottom", "pivot"}) == 1;
-  if (const std::optional<Value> align = item.find("align")) ground_constraints.align = read_between(*align, 0, 1);
-  ground_constraints.embed = is_set(item, "embed");
-  if (const std::optional<Value> gap = item.find("max_gap")) ground_constraints.max_gap = read_distance(*gap);
-  if (const std::optional<Value> sink = item.find("max_sink")) ground_constraints.max_sink = read_distance(*sink);
-  if (const std::optional<Value> slope = item.find("slope")) {
-    slope->tuple(2, "[min, max]");
-    ground_constraints.slope = read_range(*slope, [](const Value& end) { return read_between(end, 0, 90); });
-  }
-  if (const std::optional<Value> altitude = item.find("altitude")) {
-    altitude->tuple(2, "[min, max]");
-    ground_constraints.altitude = read_range(*altitude, read_coordinate);
-  }
-  if (const std::optional<Value> headroom = item.find("headroom"))
-    ground_constraints.headroom = read_distance(*headroom);
+  ground_constraints.by_pivot = keys::says(item, "grounding", def::Grounding::kPivot);
   if (const std::optional<Value> mask = item.find("mask")) ground_constraints.mask = read_mask(*mask, extent, reading);
   if (const std::optional<Value> context = item.find("context"))
     ground_constraints.context = read_context(*context, reading);

@@ -4,7 +4,7 @@
 
 namespace strew::scene {
 
-/// Returns it, or throws InputError at `where`.
+/// Returns the radius, or throws InputError at `where`.
 double checked_context_radius(double radius, const std::string& units, const Location& where);
 
 /// A surface, or `surface/group`. Throws InputError at `where`, listing what there is.
@@ -13,11 +13,12 @@ model::FloorName look_up_floor(const model::Scene& scene, const std::string& nam
 /// A layer's `surface` and `hints`. Returns false if it names no floors.
 bool read_floors(const Value& item, const Reading& reading, model::Layer& layer);
 
-/// Its other keys about the ground. `extent` is what a mask covers that does not say.
+/// A layer's `grounding`, `mask` and `context`. `extent` is what a mask covers that does not say.
 void read_ground_constraints(const Value& item, const model::Bounds& extent, const Reading& reading,
                              model::GroundConstraints& ground_constraints);
 
-/// The plan of the floors that it may take; nothing if that is endless. With `by_group`, only about the groups named.
+/// The plan of the floors that a layer may take; nothing if that is endless. With `by_group`, only about the groups
+/// named.
 std::optional<model::Region> plan_of_floors(const model::Floors& floors, bool by_group, const Reading& reading);
 
 }  // namespace strew::scene

@@ -9,6 +9,7 @@
 #include "host/compile/seats.hpp"
 #include "src/files/csv_table.hpp"
 #include "src/read/common/extras.hpp"
+#include "src/read/scene/list_rows.hpp"
 #include "src/read/scene/lists.hpp"
 
 namespace strew::scene {
@@ -54,8 +55,9 @@ void warn_of_look_alikes(const std::vector<Entry>& entries, std::string Entry::*
   }
 }
 
-std::vector<Entry> read_entries(const Value& file, const files::Warn& warn, model::Extras& extras) {
-  files::CsvTable table(file.path(), file.where(), {{"id"}, kMaxListBytes}, warn);
+template <typename Table>
+std::vector<Entry> entries_of(Table& table, const files::Warn& warn, model::Extras& extras) {
+  static_cast<void>(table.column("id"));  // It throws if there is none.
   const ExtrasReader others(table, {"id", "table"}, extras);
   std::map<std::string_view, std::optional<std::size_t>> columns;
   for (const char* name : {"id", "group", "link", "avoid", "table", "status"}) columns[name] = table.find_column(name);
@@ -82,7 +84,18 @@ std::vector<Entry> read_entries(const Value& file, const files::Warn& warn, mode
   return entries;
 }
 
-/// Their own, if all are small whole numbers that differ. Else their places in the file.
+std::vector<Entry> read_entries(const Value& file, const Reading& reading, model::Extras& extras) {
+  if (reading.given->lists.is_named_by(file.text())) {
+    ListRows list(file, reading);
+    return entries_of(list, reading.warn(), extras);
+  }
+  files::CsvTable table(file.path(), file.where(), {{"id"}, kMaxListBytes}, reading.warn());
+  std::vector<Entry> entries = entries_of(table, reading.warn(), extras);
+  reading.note_inputs({file.path().string()}, file.where());
+  return entries;
+}
+
+/// The ids of the guests' rows: their own, if all are small whole numbers that differ. Else their places in the file.
 std::vector<std::uint64_t> row_ids(const std::vector<Entry>& entries) {
   std::vector<std::uint64_t> ids(entries.size());
   std::ranges::transform(entries, ids.begin(),
@@ -174,8 +187,7 @@ void check_links(const std::vector<model::Guest>& guests, const std::vector<cons
 
 model::GuestList read_guests(const Value& file, const Reading& reading, std::span<const std::size_t> table_layers) {
   model::GuestList list;
-  const std::vector<Entry> entries = read_entries(file, reading.warn(), list.extras);
-  reading.note_inputs({file.path().string()}, file.where());
+  const std::vector<Entry> entries = read_entries(file, reading, list.extras);
   std::map<std::string, const Entry*, std::less<>> by_name;
   for (const Entry& entry : entries) {
     if (const auto [first, added] = by_name.try_emplace(entry.id, &entry); !added)

@@ -2,7 +2,7 @@
 
 #include "kernels/geometry/position.hpp"
 #include "src/files/words.hpp"
-#include "src/read/common/quantities.hpp"
+#include "src/keys/read.hpp"
 #include "src/read/scene/ground_reader.hpp"
 #include "src/read/scene/request_reader.hpp"
 
@@ -13,14 +13,14 @@ using model::Measure;
 
 /// A distance, or {distance, mode}.
 model::Distance read_measured(const Value& value, Measure default_measure) {
-  if (!value.is_map()) return {read_distance(value), default_measure};
-  value.allow_keys({"distance", "mode"});
-  const std::optional<Value> distance = value.find("distance");
-  if (!distance) value.fail("needs a `distance`");
-  const std::optional<Value> mode = value.find("mode");
-  if (!mode) return {read_distance(*distance), default_measure};
-  return {read_distance(*distance),
-          mode->choice("mode", {"center", "footprint"}) == 0 ? Measure::kCenter : Measure::kFootprint};
+  if (!value.is_map()) return {keys::read(value, keys::kDistance), default_measure};
+  keys::check_keys<def::Distance>(value);
+  if (!value.find("distance")) value.fail("needs a `distance`");
+  model::Distance distance{.measure = default_measure};
+  keys::read_keys<def::Distance>(value, distance);
+  if (value.find("mode"))
+    distance.measure = keys::says(value, "mode", def::Measure::kCenter) ? Measure::kCenter : Measure::kFootprint;
+  return distance;
 }
 
 /// A name, a list or {name: weight}. A name listed twice has twice the weight.
@@ -38,7 +38,7 @@ std::vector<model::Weight> read_mix(const Value& value, const std::vector<model:
     }
   };
   if (value.is_map()) {
-    for (const Value& entry : value.entries()) add(entry.key(), entry.where_key(), read_between(entry, 0, 1e15));
+    for (const Value& entry : value.entries()) add(entry.key(), entry.where_key(), keys::read(entry, keys::kWeight));
     if (mix.empty() && !value.entries().empty()) value.fail("needs a weight above 0");
   } else if (!value.is_null()) {
     for (const Value& item : value.one_or_more()) add(item.text(), item.where(), 1);
@@ -101,10 +101,7 @@ void read_ground(const Value& item, RegionReader& regions, const Reading& readin
                  : model::Region());
   read_ground_constraints(item, extent, reading, layer.ground_constraints);
   if (const std::optional<Value> exclude = item.find("exclude")) layer.exclude = regions.read(*exclude);
-  if (const std::optional<Value> contain = item.find("contain")) {
-    layer.contain_pivot = contain->choice("contain mode", {"footprint", "pivot"}) == 1;
-  }
-  layer.margin = optional_distance(item, "margin");
+  layer.contain_pivot = keys::says(item, "contain", def::Contain::kPivot);
 }
 
 std::vector<model::Relation> read_relations(const std::optional<Value>& map, std::size_t index,
@@ -116,6 +113,16 @@ std::vector<model::Relation> read_relations(const std::optional<Value>& map, std
     relations.back().by = read_measured(entry, default_measure);
   }
   return relations;
+}
+
+void check_relax_and_scale(const Value& item, const model::Scene& scene, const model::Layer& layer) {
+  if (const std::optional<Value> relax = item.find("relax"); relax && layer.relax > 0 && layer.saturates())
+    relax->fail("does not go with `fill`, which refuses nothing");
+  const std::optional<Value> scale = item.find("scale");
+  for (const model::Weight& used : layer.assets) {
+    if (scale && scene.assets[used.asset].reach() * layer.scale.max > rules::kLargestCoordinate)
+      scale->fail("makes an asset larger than the world");
+  }
 }
 
 void check_fill_has_an_end(const model::Scene& scene, const model::Layer& layer) {
@@ -131,12 +138,7 @@ void check_fill_has_an_end(const model::Scene& scene, const model::Layer& layer)
 }  // namespace
 
 Value layer_name(const Value& item) {
-  item.allow_keys({"name",      "zone",    "exclude",  "contain", "margin",    "assets",      "count",
-                   "per_zone",  "density", "fill",     "spacing", "collision", "keep_away",   "within",
-                   "yaw",       "scale",   "attempts", "relax",   "required",  "surface",     "hints",
-                   "grounding", "align",   "embed",    "max_gap", "max_sink",  "slope",       "altitude",
-                   "headroom",  "mask",    "context",  "around",  "total",     "on_top_of",   "at",
-                   "grid",      "hex",     "jitter",   "arrange", "face",      "on_seats_of", "occupants"});
+  keys::check_keys<def::Layer>(item);
   const std::optional<Value> name = item.find("name");
   if (!name) throw InputError(item.where(), "a layer needs a `name`");
   return *name;
@@ -148,25 +150,13 @@ void read_layer(const Value& item, std::size_t index, RegionReader& regions, con
   layer.where = item.where();
   if (const std::optional<Value> assets = item.find("assets")) layer.assets = read_mix(*assets, scene.assets);
   read_request(item, index, reading, layer);
+  keys::read_keys<def::Layer>(item, layer, layer.ground_constraints);
+  check_relax_and_scale(item, scene, layer);
   if (const std::optional<Value> spacing = item.find("spacing"))
     layer.spacing = read_measured(*spacing, Measure::kCenter);
-  if (const std::optional<Value> collision = item.find("collision")) {
-    layer.collides = collision->choice("collision mode", {"bounds", "disabled"}) == 0;
-  }
+  layer.collides = !keys::says(item, "collision", def::Collision::kDisabled);
   layer.keep_away = read_relations(item.find("keep_away"), index, regions, layer.spacing.measure);
   layer.within = read_relations(item.find("within"), index, regions, layer.spacing.measure);
-  if (const std::optional<Value> yaw = item.find("yaw")) {
-    layer.yaw = read_range(*yaw, [](const Value& end) { return read_between(end, -1e6, 1e6); });
-  }
-  if (const std::optional<Value> scale = item.find("scale")) {
-    layer.scale = read_range(*scale, [](const Value& end) { return read_between(end, 1e-6, 1e6); });
-    for (const model::Weight& used : layer.assets) {
-      if (scene.assets[used.asset].reach() * layer.scale.max > rules::kLargestCoordinate)
-        scale->fail("makes an asset larger than the world");
-    }
-  }
-  layer.required = is_set(item, "required");
-
   read_ground(item, regions, reading, layer);
   check_fill_has_an_end(scene, layer);
 }

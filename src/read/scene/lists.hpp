@@ -8,7 +8,7 @@ namespace strew::scene {
 /// `at`: pairs, a CSV file or a map of points. Assets that only the list names are added to the mix.
 model::ListedRequest read_listed_points(const Value& at, const Reading& reading, std::vector<model::Weight>& mix);
 
-/// Only where they are.
+/// The positions of `at`, without its other columns.
 model::Ring listed_positions(const Value& at, const Reading& reading);
 
 /// `occupants`. `table_layers` are those of `on_seats_of`.

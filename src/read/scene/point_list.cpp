@@ -3,12 +3,11 @@
 #include <set>
 
 #include "host/base/csv_text.hpp"
-#include "kernels/geometry/position.hpp"
 #include "src/files/csv_table.hpp"
+#include "src/keys/read.hpp"
 #include "src/read/common/extras.hpp"
-#include "src/read/common/quantities.hpp"
-#include "src/read/scene/feature_rows.hpp"
 #include "src/read/scene/ground_reader.hpp"
+#include "src/read/scene/list_rows.hpp"
 #include "src/read/scene/lists.hpp"
 #include "src/read/shapes/map_files.hpp"
 #include "src/read/shapes/text_shapes.hpp"
@@ -34,21 +33,20 @@ class PointReader {
         surface_(table.find_column("surface")) {}
 
   model::ListedPoint read() const {
-    constexpr double kFurthest = rules::kLargestCoordinate;
-    model::ListedPoint point{{between(x_, -kFurthest, kFurthest), between(y_, -kFurthest, kFurthest)}};
-    if (const auto column = table_->filled(yaw_)) point.yaw = between(*column, -1e6, 1e6);
-    if (const auto column = table_->filled(scale_)) point.scale = between(*column, 1e-6, 1e6);
+    model::ListedPoint point{{between(x_, keys::kCoordinate), between(y_, keys::kCoordinate)}};
+    if (const auto column = table_->filled(yaw_)) point.yaw = between(*column, keys::kDegrees);
+    if (const auto column = table_->filled(scale_)) point.scale = between(*column, keys::kScale);
     if (const auto column = table_->filled(asset_)) point.asset = asset_in(*column);
     if (const auto column = table_->filled(surface_)) point.floor = floor_in(*column);
     return point;
   }
 
  private:
-  double between(std::size_t column, double min, double max) const {
+  double between(std::size_t column, const keys::Number& type) const {
     const double number = table_->number(column);
-    if (number >= min && number <= max) return number;
-    throw InputError(table_->where(),
-                     fmt::format("'{}' must be from {} to {}, not {}", table_->columns()[column], min, max, number));
+    if (number >= type.min && number <= type.max) return number;
+    throw InputError(table_->where(), fmt::format("'{}' must be from {} to {}, not {}", table_->columns()[column],
+                                                  type.min, type.max, number));
   }
 
   std::int32_t asset_in(std::size_t column) const {
@@ -132,18 +130,22 @@ Value pairs_or_table_of(const Value& at) {
 }  // namespace
 
 model::ListedRequest read_listed_points(const Value& at, const Reading& reading, std::vector<model::Weight>& mix) {
-  if (at.is_map()) at.allow_keys({"file", "layer", "where"});
-  if (const std::optional<Value> map = map_of_points(at)) {
+  if (at.is_map()) keys::check_keys<def::PointFile>(at);
+  if (const std::optional<Value> map = map_of_points(at, reading)) {
     gdal::VectorData data = read_vector_file(at, *map, true, reading);
     if (data.shapes.nulls > 0) reading.warn_of(*map, {fmt::format("skipped {} with no geometry", data.shapes.nulls)});
-    FeatureRows table(std::move(data), map->where().describe(map->text()));
+    ListRows table(std::move(data), map->where().describe(map->text()));
     return read_rows(table, *reading.scene, mix);
   }
   const Value given = pairs_or_table_of(at);
   model::ListedRequest listed;
   if (!given.is_scalar()) {
-    for (const model::Point point : read_points(given)) listed.points.push_back({point});
+    for (const model::Point point : keys::read_points(given)) listed.points.push_back({point});
     return listed;
+  }
+  if (reading.given->lists.is_named_by(given.text())) {
+    ListRows list(given, reading);
+    return read_rows(list, *reading.scene, mix);
   }
   files::CsvTable table(given.path(), given.where(), {{"x", "y"}}, reading.warn());
   listed = read_rows(table, *reading.scene, mix);
@@ -154,10 +156,15 @@ model::ListedRequest read_listed_points(const Value& at, const Reading& reading,
 }
 
 model::Ring listed_positions(const Value& at, const Reading& reading) {
-  if (const std::optional<Value> map = map_of_points(at))
+  if (const std::optional<Value> map = map_of_points(at, reading))
     return read_vector_file(at, *map, true, reading).shapes.points;
   const Value given = pairs_or_table_of(at);
-  return given.is_scalar() ? read_csv_points(given, reading).points : read_points(given);
+  if (!given.is_scalar()) return keys::read_points(given);
+  if (!reading.given->lists.is_named_by(given.text())) return read_csv_points(given, reading).points;
+  model::Ring points;
+  for (ListRows list(given, reading); list.next_row();)
+    points.push_back({list.number(list.column("x")), list.number(list.column("y"))});
+  return points;
 }
 
 }  // namespace strew::scene

@@ -5,7 +5,7 @@
 #include "host/model/units.hpp"
 #include "src/files/words.hpp"
 #include "src/geometry/area.hpp"
-#include "src/read/common/quantities.hpp"
+#include "src/keys/read.hpp"
 #include "src/read/meshes/mesh_reader.hpp"
 
 namespace strew::scene {
@@ -33,8 +33,9 @@ void RegionReader::declare(const std::string& name, const Location& where, Targe
   const auto [entry, added] = names_.try_emplace(name, Entry{target, index, where, definition});
   if (added) return;
   const Location& first = entry->second.where;
-  throw InputError(where, "the name '" + name + "' is already used at " + first.file + ":" +
-                              std::to_string(first.line) + "; obstacles, zones and layers share one namespace");
+  throw InputError(where, "the name '" + name + "' is already used at " + first.file +
+                              (first.line > 0 ? ":" + std::to_string(first.line) : "") +
+                              "; obstacles, zones and layers share one namespace");
 }
 
 model::Relation RegionReader::look_up(const std::string& name, const Location& where,
@@ -60,24 +61,15 @@ model::Relation RegionReader::look_up(const std::string& name, const Location& w
 }
 
 void RegionReader::read_obstacle(const Value& definition, model::Obstacle& obstacle, std::size_t& mentions) {
-  std::vector<std::string> own_keys{"pad", "solid", "tags", "z", "shapes", "mesh"};
-  if (const std::optional<Value> shapes = definition.find("shapes")) {
-    definition.allow_keys(own_keys);
-    definition.one_of({"shapes", "mesh"});
-    obstacle.region = read_counting(*shapes, Use::kObstacle, mentions);
-  } else if (definition.find("mesh")) {
-    own_keys.insert(own_keys.end(), {"up", "unit_scale", "offset"});
-    definition.allow_keys(own_keys);
+  const std::optional<Value> kind = keys::check_keys<def::Obstacle>(definition);
+  if (kind && kind->key() == "shapes") {
+    obstacle.region = read_counting(*kind, Use::kObstacle, mentions);
+  } else if (kind && kind->key() == "mesh") {
     cast_shadow(read_mesh(definition, *reading_).mesh, *reading_->tools, obstacle);
   } else {
-    obstacle.region = read_shape(definition, Use::kObstacle, *reading_, own_keys);
+    obstacle.region = read_shape(definition, kind, Use::kObstacle, *reading_);
   }
-  if (const std::optional<Value> z = definition.find("z")) obstacle.z = read_heights(*z);
-  obstacle.pad = optional_distance(definition, "pad");
-  if (const std::optional<Value> solid = definition.find("solid")) obstacle.solid = solid->boolean();
-  if (const std::optional<Value> tags = definition.find("tags")) {
-    for (const Value& tag : tags->one_or_more()) obstacle.tags.push_back(tag.text());
-  }
+  keys::read_keys<def::Obstacle>(definition, obstacle);
 }
 
 const model::Region& RegionReader::region_named(const std::string& name, const Location& where) {

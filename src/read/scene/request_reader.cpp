@@ -2,17 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "host/compile/slots.hpp"
 #include "src/files/words.hpp"
-#include "src/read/common/quantities.hpp"
+#include "src/keys/read.hpp"
 #include "src/read/scene/lists.hpp"
 
 namespace strew::scene {
 namespace {
 
-constexpr std::uint64_t kMaxAttempts = 1'000'000;
 constexpr int kMaxAncestors = 100;
-constexpr double kMaxRelax = 0.3;
 
 Value needed(const Value& map, std::string_view key) {
   const std::optional<Value> value = map.find(key);
@@ -40,11 +37,12 @@ bool has_asset(const model::Scene& scene, std::size_t layer, Test test) {
 }
 
 model::AroundRequest read_around(const Value& source, std::size_t index, const model::Scene& scene) {
-  source.allow_keys({"layer", "radius"});
+  keys::check_keys<def::Around>(source);
   model::AroundRequest around;
   around.parent = earlier_layer(needed(source, "layer"), index, scene);
   const Value radius = needed(source, "radius");
-  around.radius = radius.is_list() ? read_range(radius, read_distance) : model::Range<double>{0, read_distance(radius)};
+  around.radius = keys::read(radius, keys::Range<keys::Number>{keys::kDistance});
+  if (!radius.is_list()) around.radius.min = 0;
   return around;
 }
 
@@ -71,16 +69,15 @@ model::SeatsRequest read_tables(const Value& source, std::size_t index, const mo
 
 template <typename Lattice>
 void read_origin_and_rotation(const Value& value, Lattice& lattice) {
-  if (const std::optional<Value> origin = value.find("origin")) lattice.origin = read_point(*origin);
-  if (const std::optional<Value> rotation = value.find("rotation"))
-    lattice.rotation = read_between(*rotation, -1e6, 1e6);
+  if (const std::optional<Value> origin = value.find("origin")) lattice.origin = keys::read_point(*origin);
+  lattice.rotation = keys::read_if_given(value, "rotation", keys::kDegrees).value_or(0);
 }
 
 model::HexRequest read_hex(const Value& value) {
-  value.allow_keys({"pitch", "origin", "rotation"});
+  keys::check_keys<def::Hex>(value);
   model::HexRequest hex;
   read_origin_and_rotation(value, hex);
-  hex.pitch = read_size(needed(value, "pitch"));
+  hex.pitch = keys::read(needed(value, "pitch"), keys::kSize);
   return hex;
 }
 
@@ -95,7 +92,7 @@ void check_nesting(const Value& source, const model::Scene& scene, const model::
 double read_density(const Value& value, const Reading& reading) {
   const std::vector<std::string_view> parts =
       files::split(value.is_scalar() ? std::string_view(value.text()) : "", '/');
-  if (parts.size() != 2) return read_distance(value);
+  if (parts.size() != 2) return keys::read(value, keys::kDistance);
   const std::map<std::string_view, double> sides{{"m2", 1}, {"m²", 1}, {"ha", 100}, {"km2", 1000}, {"km²", 1000}};
   const std::optional<double> count = files::parse_number(parts[0]);
   if (!count || *count < 0 || !sides.contains(parts[1]))
@@ -107,8 +104,8 @@ double read_density(const Value& value, const Reading& reading) {
 
 /// `source` is the key that says where the slots come from, if that is not the zone.
 void read_amount(const Value& item, const std::optional<Value>& source, const Reading& reading, model::Layer& layer) {
-  const std::optional<Value> amount = is_set(item, "fill") ? item.one_of({"count", "total", "density", "fill"})
-                                                           : item.one_of({"count", "total", "density"});
+  const std::optional<Value> amount = keys::is_set(item, "fill") ? item.one_of({"count", "total", "density", "fill"})
+                                                                 : item.one_of({"count", "total", "density"});
   const bool has_parent = layer.children() != nullptr;
   if (!amount) {
     if (layer.has_sites()) return;
@@ -123,12 +120,12 @@ void read_amount(const Value& item, const std::optional<Value>& source, const Re
   if (key == "total" && !has_parent) amount->fail("goes with `around` or `on_top_of`; use `count`");
   if (source && !(key == "total" || (key == "count" && (has_parent || layer.draws_from_zone()))))
     amount->fail("does not go with `" + source->key() + "`");
-  const auto read_count = [](const Value& end) { return read_whole_between(end, 0, compile::kMaxSlots); };
   if (key == "density") layer.request = model::DensityRequest{read_density(*amount, reading)};
   if (key == "fill") layer.request = model::FillRequest{};
   if (layer.in_cells()) return;
   const model::Range<std::uint64_t> count =
-      key == "count" ? read_range(*amount, read_count) : model::Range{read_count(*amount), read_count(*amount)};
+      key == "count" ? keys::read(*amount, keys::Range<keys::Whole>{keys::kCount})
+                     : model::Range{keys::read(*amount, keys::kCount), keys::read(*amount, keys::kCount)};
   std::visit(
       [&](auto& kind) {
         if constexpr (requires { kind.count; }) kind.count = count;
@@ -142,7 +139,7 @@ void read_manner(const Value& item, model::Layer& layer) {
     std::visit(
         [&](auto& kind) {
           if constexpr (requires { kind.jitter; }) {
-            kind.jitter = read_distance(*jitter);
+            kind.jitter = keys::read(*jitter, keys::kDistance);
           } else {
             jitter->fail("goes with `at`, `grid` or `hex`");
           }
@@ -150,18 +147,12 @@ void read_manner(const Value& item, model::Layer& layer) {
         layer.request);
   }
   if (const std::optional<Value> arrange = item.find("arrange")) {
-    const bool packed = arrange->choice("arrangement", {"random", "packed"}) == 1;
+    const bool packed = keys::says(item, "arrange", def::Arrangement::kPacked);
     if (auto* counted = std::get_if<model::CountRequest>(&layer.request)) counted->packed = packed;
     if (packed && !layer.is_packed()) arrange->fail("can be `packed` only for a `count` over a zone");
     if (packed && item.find("mask")) arrange->fail("cannot be `packed` with a `mask`");
   }
   layer.attempts = layer.is_exact() ? 1 : model::traits_of(layer.request).default_attempts;
-  if (const std::optional<Value> attempts = item.find("attempts"))
-    layer.attempts = static_cast<std::uint32_t>(read_whole_between(*attempts, 1, kMaxAttempts));
-  if (const std::optional<Value> relax = item.find("relax")) {
-    layer.relax = read_between(*relax, 0, kMaxRelax);
-    if (layer.relax > 0 && layer.saturates()) relax->fail("does not go with `fill`, which refuses nothing");
-  }
   if (const std::optional<Value> mask = item.find("mask"); mask && layer.saturates())
     mask->fail("does not go with `fill`; use a `density`");
 }
@@ -169,17 +160,17 @@ void read_manner(const Value& item, model::Layer& layer) {
 }  // namespace
 
 model::GridRequest read_grid(const Value& value) {
-  value.allow_keys({"origin", "step", "shape", "rotation"});
+  keys::check_keys<def::Grid>(value);
   model::GridRequest lattice;
   read_origin_and_rotation(value, lattice);
   const Value step = needed(value, "step");
-  lattice.step = step.is_list() ? read_point(step) : model::Point{read_coordinate(step), read_coordinate(step)};
+  lattice.step = step.is_list()
+                     ? keys::read_point(step)
+                     : model::Point{keys::read(step, keys::kCoordinate), keys::read(step, keys::kCoordinate)};
   const Value shape = needed(value, "shape");
-  const std::vector<Value> sides = shape.tuple(2, "[nx, ny]");
-  lattice.shape = {read_whole_between(sides[0], 0, compile::kMaxSites),
-                   read_whole_between(sides[1], 0, compile::kMaxSites)};
-  if (lattice.shape[0] * lattice.shape[1] > compile::kMaxSites)
-    shape.fail(fmt::format("has more than {} points", compile::kMaxSites));
+  std::ranges::copy(keys::read(shape, keys::kGridShape), lattice.shape.begin());
+  if (lattice.shape[0] * lattice.shape[1] > model::kMaxSites)
+    shape.fail(fmt::format("has more than {} points", model::kMaxSites));
   const double span = std::abs(lattice.step.x) * static_cast<double>(lattice.shape[0]) +
                       std::abs(lattice.step.y) * static_cast<double>(lattice.shape[1]);
   if (span + std::max(std::abs(lattice.origin.x), std::abs(lattice.origin.y)) > rules::kLargestCoordinate)
@@ -210,7 +201,7 @@ void read_request(const Value& item, std::size_t index, const Reading& reading, 
   if (const std::optional<Value> face = item.find("face")) {
     if (seats != nullptr) face->fail("does not go with `on_seats_of`: a seat faces its table");
     layer.face = face->is_list()
-                     ? model::Facing{model::FaceTo::kPoint, read_point(*face)}
+                     ? model::Facing{model::FaceTo::kPoint, keys::read_point(*face)}
                      : model::Facing{model::FaceTo::kLayer, {}, earlier_layer(*face, index, *reading.scene)};
   }
   if (layer.has_sites() || layer.face.to != model::FaceTo::kNothing) layer.yaw = {0, 0};

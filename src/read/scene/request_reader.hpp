@@ -4,7 +4,8 @@
 
 namespace strew::scene {
 
-/// What a layer asks for and how often it tries: a number, a density, children, points or seats. It has its assets.
+/// Reads what a layer asks for: a number, a density, children, points or seats. Sets the defaults of `attempts` and
+/// `yaw` that go with that. The layer has its assets.
 void read_request(const Value& item, std::size_t index, const Reading& reading, model::Layer& layer);
 
 model::GridRequest read_grid(const Value& value);

@@ -8,6 +8,7 @@
 #include "src/files/file_io.hpp"
 #include "src/files/nesting.hpp"
 #include "src/files/words.hpp"
+#include "src/keys/read.hpp"
 #include "src/read/scene/asset_reader.hpp"
 #include "src/read/scene/layer_reader.hpp"
 #include "src/read/scene/surface_reader.hpp"
@@ -26,10 +27,13 @@ constexpr std::size_t kMaxIncludes = 4096;
 /// The entries of a scene and of all that it includes, the included ones first.
 class Documents {
  public:
-  Documents(std::string_view text, const std::filesystem::path& path, const Reading& reading) : reading_(&reading) {
+  Documents(const SceneSource& source, const Reading& reading, model::Scene& scene) : reading_(&reading) {
     std::error_code ignored;
-    seen_.insert(std::filesystem::weakly_canonical(path, ignored));
-    add(text, path, 0);
+    seen_.insert(std::filesystem::weakly_canonical(source.path, ignored));
+    Value root = parse(source.text.value_or(""), source.path);
+    if (!source.definitions.entries().empty()) root = root.followed_by(source.definitions);
+    scene.text = source.text && source.definitions.entries().empty() ? *source.text : root.to_json();
+    add(root, 0);
   }
 
   std::vector<Value> all(const std::set<std::string>& keys) const {
@@ -56,17 +60,19 @@ class Documents {
   }
 
  private:
-  void add(std::string_view bytes, const std::filesystem::path& path, std::size_t depth) {
+  Value parse(std::string_view bytes, const std::filesystem::path& path) {
     bytes_ += bytes.size();
     if (bytes_ > kMaxBytes)
       throw InputError({path.string()}, "brings the scene to " + files::over_the_limit(kMaxBytes));
-    const Value root = Value::parse(files::decoded(bytes, path.string(), reading_->warn()),
-                                    {path.string(), path.parent_path()}, size_);
+    return Value::parse(files::decoded(bytes, path.string(), reading_->warn()), {path.string(), path.parent_path()},
+                        size_);
+  }
+
+  void add(const Value& root, std::size_t depth) {
     if (const std::optional<Value> format = root.find("strew"); format && format->whole_number() != kFormat) {
       format->fail("is " + format->text() + ", but this release reads format " + std::to_string(kFormat));
     }
-    root.allow_keys({"strew", "seed", "units", "crs", "include", "level_gap", "surfaces", "obstacles", "zones",
-                     "assets", "layers"});
+    keys::check_keys<def::Scene>(root);
     if (const std::optional<Value> includes = root.find("include")) {
       for (const Value& file : includes->one_or_more()) include(file, depth + 1);
     }
@@ -84,7 +90,7 @@ class Documents {
     if (depth > files::kDeepest) file.fail(files::kTooDeep);
     const std::string bytes = read_scene_file(file.path(), file.where());
     reading_->provenance->note_input(file.path(), bytes);
-    add(bytes, file.path(), depth);
+    add(parse(bytes, file.path()), depth);
   }
 
   const Reading* reading_;
@@ -97,10 +103,8 @@ class Documents {
 
 void read_settings(const Documents& documents, const Reading& reading, model::Scene& scene) {
   if (const std::optional<Value> seed = documents.setting("seed")) scene.seed = seed->whole_number();
-  if (const std::optional<Value> units = documents.agreed("units")) {
-    const std::vector<std::string> names = files::names_of(model::kUnits);
-    scene.units = names[units->choice("unit", names)];
-  }
+  if (const std::optional<Value> units = documents.agreed("units"))
+    scene.units = model::kUnits.at(static_cast<std::size_t>(keys::read(*units, keys::Word<def::Units>{}))).name;
   scene.crs = choose_crs(documents.agreed("crs"), documents.all({"surfaces", "obstacles", "zones", "layers"}), reading);
 }
 
@@ -145,16 +149,16 @@ std::string read_scene_file(const std::filesystem::path& path, const Location& n
   return files::read_file(path, named_at, kMaxBytes);
 }
 
-model::Scene read_scene(std::string text, const std::filesystem::path& path, const GivenData& given) {
+model::Scene read_scene(const SceneSource& source) {
   const Stopwatch watch;
+  const std::filesystem::path& path = source.path;
   model::Scene scene;
-  scene.source = {path.filename().string(), digest_of(text)};
   scene.folder = std::filesystem::absolute(path).parent_path().string();
-  scene.text = std::move(text);
   Provenance provenance(scene, path.parent_path());
   const PolygonTools tools;
-  Reading reading{&scene, &tools, &provenance, &given};
-  const Documents documents(scene.text, path, reading);
+  Reading reading{&scene, &tools, &provenance, source.given};
+  const Documents documents(source, reading, scene);
+  scene.source = {path.filename().string(), digest_of(scene.text)};
   RegionReader regions(scene, reading);
 
   const std::vector<Value> layers = declare_names(documents, regions);
@@ -166,7 +170,9 @@ model::Scene read_scene(std::string text, const std::filesystem::path& path, con
   for (const Value& section : documents.all({"surfaces"}))
     surfaces.insert(surfaces.end(), section.entries().begin(), section.entries().end());
   read_surfaces(surfaces, documents.setting("level_gap"), regions, reading, scene);
-  if (layers.empty()) throw InputError({path.string(), 1}, "the scene has no `layers`, so there is nothing to place");
+  if (layers.empty())
+    throw InputError(source.text ? Location{path.string(), 1} : source.definitions.where(),
+                     "the scene has no `layers`, so there is nothing to place");
   for (std::size_t i = 0; i < layers.size(); ++i) read_layer(layers[i], i, regions, reading, scene);
   regions.warn_of_strays();
   warn_of_odd_meshes(assets, reading);

@@ -7,7 +7,7 @@
 #include "kernels/geometry/surface.hpp"
 #include "src/files/words.hpp"
 #include "src/geometry/mesh_edges.hpp"
-#include "src/read/common/quantities.hpp"
+#include "src/keys/read.hpp"
 #include "src/read/meshes/mesh_reader.hpp"
 #include "src/read/meshes/nav_mesh_reader.hpp"
 #include "src/read/rasters/raster_reader.hpp"
@@ -24,17 +24,17 @@ constexpr double kLevelGapInMetres = 2;
 
 void read_plane(const Value& plane, model::Surface& surface) {
   if (!plane.is_list()) {
-    surface.origin.z = read_coordinate(plane);
+    surface.origin.z = keys::read(plane, keys::kCoordinate);
     return;
   }
-  const std::vector<Value> points = plane.tuple(3, "a height, or three points as [x, y, z]");
+  const std::vector<Value> points = plane.tuple(keys::kRamp.size, keys::kRamp.form);
   const auto vertex = [&](std::size_t i) {
-    const model::Point3 point = read_point3(points[i]);
+    const model::Point3 point = keys::read_point3(points[i]);
     return rules::Vertex{{point.x, point.y}, point.z};
   };
   const rules::Vec<double> gradient = rules::gradient_through(vertex(0), vertex(1), vertex(2));
   if (rules::is_edge_on(gradient)) plane.fail("needs three points that are not on one line when seen from above");
-  surface.origin = read_point3(points[0]);
+  surface.origin = keys::read_point3(points[0]);
   surface.gradient = {gradient.x + 0, gradient.y + 0};
 }
 
@@ -58,22 +58,9 @@ void read_classes_and_nogo(const Value& entry, const Reading& reading, model::Su
     surface.nogo.push_back(known[name.choice("class, material or group", known)]);
 }
 
-/// Checks the keys too.
+/// The entry that says which kind of surface this is. Checks the keys too.
 Value kind_entry(const Value& entry) {
-  static const std::map<std::string, std::vector<std::string>> options{
-      {"plane", {"zone"}},
-      {"heightmap", {"extent", "z", "interpolation", "band", "variable", "size", "voids"}},
-      {"mesh", {"up", "unit_scale", "offset"}},
-      {"navmesh", {"unit_scale"}}};
-  const std::optional<Value> kind = entry.one_of({"plane", "heightmap", "mesh", "navmesh"});
-  std::vector<std::string> allowed;
-  for (const auto& [name, own] : options) {
-    if (kind && kind->key() != name) continue;
-    allowed.push_back(name);
-    allowed.insert(allowed.end(), own.begin(), own.end());
-  }
-  allowed.insert(allowed.end(), {"classes", "nogo"});
-  entry.allow_keys(allowed);
+  const std::optional<Value> kind = keys::check_keys<def::Surface>(entry);
   if (!kind) entry.fail("needs a `plane`, a `heightmap`, a `mesh` or a `navmesh`");
   return *kind;
 }
@@ -88,8 +75,7 @@ model::Surface read_surface(const Value& entry, RegionReader& regions, const Rea
     read_plane(kind, surface);
   } else if (kind.key() == "heightmap") {
     surface.kind = SurfaceKind::kHeightmap;
-    const std::optional<Value> interpolation = entry.find("interpolation");
-    surface.triangles = interpolation && interpolation->choice("interpolation", {"bilinear", "triangles"}) == 1;
+    surface.triangles = keys::says(entry, "interpolation", def::Interpolation::kTriangles);
     surface.heights = read_heightmap(entry, reading);
     extent.polygons = {{surface.heights.outline}};
   } else if (kind.key() == "mesh") {
@@ -102,8 +88,8 @@ model::Surface read_surface(const Value& entry, RegionReader& regions, const Rea
     if (plan = reading.tools->convex_hull(plan); !plan.empty()) extent.polygons = {{plan}};
   } else {
     surface.kind = SurfaceKind::kNavMesh;
-    const std::optional<Value> scale = entry.find("unit_scale");
-    extent.polygons = read_nav_mesh(kind, scale ? read_size(*scale) : 1, reading, surface);
+    const double scale = keys::read_if_given(entry, "unit_scale", keys::kSize).value_or(1);
+    extent.polygons = read_nav_mesh(kind, scale, reading, surface);
     weld(surface.mesh);
   }
   for (const Value& file : kind.key() == "plane" ? std::vector<Value>() : kind.one_or_more())
@@ -165,7 +151,7 @@ void read_surfaces(const std::vector<Value>& entries, const std::optional<Value>
     if (surface.kind == SurfaceKind::kNavMesh || (surface.kind == SurfaceKind::kPlane && !surface.is_deck()))
       scene.level_gap = reading.metres(kLevelGapInMetres);
   }
-  if (level_gap) scene.level_gap = read_distance(*level_gap);
+  if (level_gap) scene.level_gap = keys::read(*level_gap, keys::kDistance);
   for (model::Surface& surface : scene.surfaces) find_edges(surface, scene);
 }
 

@@ -1,13 +1,13 @@
 #include "src/read/scene/whereabouts.hpp"
 
-#include "src/read/common/quantities.hpp"
+#include "src/keys/values.hpp"
 #include "src/read/scene/lists.hpp"
 #include "src/read/scene/request_reader.hpp"
 
 namespace strew::scene {
 namespace {
 
-/// The bounds are whole multiples of it too, so that a small edit to a zone leaves them as they are.
+/// The bounds are also whole multiples of the margin, so that a small edit to a zone leaves them as they are.
 constexpr double kMarginInMetres = 2048;
 
 /// Empty for a layer that takes the whole ground.
@@ -36,7 +36,7 @@ model::Bounds whereabouts_of(const std::vector<Value>& layers, RegionReader& reg
   for (const Value& item : layers) {
     const std::optional<Value> parent = item.one_of({"around", "on_top_of", "on_seats_of"});
     const std::optional<Value> radius = parent ? parent->option("radius") : std::nullopt;
-    if (radius) margin += read_range(*radius, read_distance).max;
+    if (radius) margin += keys::read(*radius, keys::Range<keys::Number>{keys::kDistance}).max;
     if (parent) continue;
     const model::Bounds own = own_whereabouts(item, regions, reading);
     if (own.empty()) return {};

@@ -5,7 +5,7 @@
 #include "src/files/npy.hpp"
 #include "src/files/words.hpp"
 #include "src/geometry/placed_outline.hpp"
-#include "src/read/common/quantities.hpp"
+#include "src/keys/values.hpp"
 #include "src/stored/stored_run.hpp"
 
 namespace strew::scene {
@@ -28,7 +28,7 @@ model::Region read_earlier_run(const Value& shape, const Value& file, const Read
   if (!only_layer) check_objects(rows.size());
 
   const double factor = reading.metres(model::metres_per_unit(earlier.units));
-  const double point_radius = optional_distance(shape, "radius");
+  const double point_radius = keys::read_if_given(shape, "radius", keys::kDistance).value_or(0);
   model::Region region;
   const auto add = [&](const Row& row) {
     if (only_layer && row.layer != *only_layer) return;

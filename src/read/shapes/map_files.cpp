@@ -28,12 +28,13 @@ struct NamedFile {
 };
 
 /// `named` says that the keys of `value` are the user's own names.
-void find_files(const Value& value, bool named, std::vector<NamedFile>& found) {
+void find_files(const Value& value, bool named, const Reading& reading, std::vector<NamedFile>& found) {
   if (value.is_list()) {
-    for (const Value& item : value.items()) find_files(item, false, found);
+    for (const Value& item : value.items()) find_files(item, false, reading, found);
   }
   if (!value.is_map()) return;
-  static const std::set<std::string> barren{"keep_away", "within", "assets", "hints", "polygon", "points", "line"};
+  static const std::set<std::string> barren{"keep_away", "within", "assets", "hints",
+                                            "polygon",   "holes",  "points", "line"};
   for (const Value& entry : value.entries()) {
     const bool of_raster = !named && (entry.key() == "heightmap" || entry.key() == "mask" || entry.key() == "classes");
     const Value& map = entry.is_map() ? entry : value;
@@ -42,11 +43,11 @@ void find_files(const Value& value, bool named, std::vector<NamedFile>& found) {
       if (file && (file->is_scalar() || entry.key() == "heightmap") && !map.find("extent"))
         found.push_back({map, *file, true});
     } else if (!named && entry.key() == "at") {
-      if (const std::optional<Value> points = map_of_points(entry)) found.push_back({entry, *points});
+      if (const std::optional<Value> points = map_of_points(entry, reading)) found.push_back({entry, *points});
     } else if (!named && entry.key() == "file" && entry.is_scalar()) {
       found.push_back({value, entry});
     } else if (named || !barren.contains(entry.key())) {
-      find_files(entry, false, found);
+      find_files(entry, false, reading, found);
     }
   }
 }
@@ -62,10 +63,10 @@ gdal::VectorSource source_of(const Value& options, const Value& file, const Read
     const std::optional<Value> value = options.option(key);
     return value ? value->text() : "";
   };
-  if (!names_table(file.text())) return {existing_path(file), text_of("layer"), text_of("where")};
-  const auto table = std::ranges::find(reading.given->tables, file.text(), &GivenTable::name);
-  if (table == reading.given->tables.end()) file.fail("was a table in the program that made this scene; name a file");
-  return {"", text_of("layer"), text_of("where"), table->geojson, table->crs};
+  if (!reading.given->features.is_named_by(file.text()))
+    return {existing_path(file), text_of("layer"), text_of("where")};
+  const GivenFeatures& table = given_as(file, reading.given->features, "a table");
+  return {"", text_of("layer"), text_of("where"), table.geojson, table.crs};
 }
 
 /// An input's system, and the entry to name in errors about it.
@@ -78,22 +79,22 @@ struct InputSystem {
 /// Its name is empty if it has none.
 InputSystem system_of(const NamedFile& one, const Reading& reading) {
   if (one.is_raster) {
-    const RasterFile file = raster_files_of(one.file)[0];
+    const RasterFile file = raster_files_of(one.file, reading)[0];
     const gdal::RasterData data = file.is_raw() ? gdal::RasterData() : open_raster(file, one.shape, reading);
     if (data.system.empty()) return {};
     const gdal::Reader& reader = gdal::reader();
     return {ask_about(file.where, file.name, [&] { return reader.crs_about(data.system, own_bounds_of(data)); }),
             file.where, file.name};
   }
-  if (kind_of_file(one.file) != FileKind::kGdal) return {};
+  if (kind_of_file(one.file, reading) != FileKind::kGdal) return {};
   const gdal::VectorSource source = source_of(one.shape, one.file, reading);
   return {ask_gdal(one.file, [&](const gdal::Reader& reader) { return reader.crs_of(source); }), one.file.where(),
           one.file.text()};
 }
 
 bool needs_gdal(const NamedFile& one, const Reading& reading) {
-  if (!one.is_raster) return kind_of_file(one.file) == FileKind::kGdal;
-  const RasterFile file = raster_files_of(one.file)[0];
+  if (!one.is_raster) return kind_of_file(one.file, reading) == FileKind::kGdal;
+  const RasterFile file = raster_files_of(one.file, reading)[0];
   return !file.is_raw() && (!file.path.empty() || !open_raster(file, one.shape, reading).system.empty());
 }
 
@@ -127,8 +128,9 @@ std::string utm_zone_at(model::Point lon_lat) {
 
 }  // namespace
 
-FileKind kind_of_file(const Value& file) {
-  if (names_table(file.text())) return FileKind::kGdal;
+FileKind kind_of_file(const Value& file, const Reading& reading) {
+  if (reading.given->features.is_named_by(file.text())) return FileKind::kGdal;
+  if (reading.given->texts.is_named_by(file.text())) return FileKind::kWkt;
   const std::filesystem::path path = existing_path(file);
   std::error_code error;
   if (std::filesystem::exists(path / kManifestFile, error)) return FileKind::kRunFolder;
@@ -137,29 +139,29 @@ FileKind kind_of_file(const Value& file) {
   return extension == ".csv" || extension == ".tsv" ? FileKind::kCsv : FileKind::kGdal;
 }
 
-std::optional<Value> map_of_points(const Value& at) {
+std::optional<Value> map_of_points(const Value& at, const Reading& reading) {
   static const std::set<std::string> maps{".dxf",     ".fgb", ".gdb",  ".geojson", ".geojsonl", ".geojsons", ".gml",
                                           ".gpkg",    ".gpx", ".json", ".kml",     ".kmz",      ".mif",      ".osm",
                                           ".parquet", ".pbf", ".shp",  ".shz",     ".sqlite",   ".vrt",      ".zip"};
   std::optional<Value> file = at.is_map() ? at.find("file") : at;
-  if (!file || !file->is_scalar()) return std::nullopt;
-  const bool is_map = at.is_map()
-                          ? kind_of_file(*file) == FileKind::kGdal
-                          : names_table(at.text()) || maps.contains(files::lower_case(at.path().extension().string()));
+  if (!file || !file->is_scalar() || reading.given->lists.is_named_by(file->text())) return std::nullopt;
+  const bool is_map = at.is_map() ? kind_of_file(*file, reading) == FileKind::kGdal
+                                  : reading.given->features.is_named_by(at.text()) ||
+                                        maps.contains(files::lower_case(at.path().extension().string()));
   return is_map ? file : std::nullopt;
 }
 
 std::string choose_crs(const std::optional<Value>& stated, const std::vector<Value>& sections, const Reading& reading) {
   const std::string& units = reading.scene->units;
   std::vector<NamedFile> named;
-  for (const Value& section : sections) find_files(section, true, named);
+  for (const Value& section : sections) find_files(section, true, reading, named);
   if (stated) {
     const bool has_maps = std::ranges::any_of(named, [&](const NamedFile& one) { return needs_gdal(one, reading); });
     return has_maps ? checked_crs(*stated, units) : stated->text();
   }
   std::optional<InputSystem> local;
   for (const NamedFile& one : named) {
-    if (!one.is_raster && kind_of_file(one.file) == FileKind::kRunFolder) {
+    if (!one.is_raster && kind_of_file(one.file, reading) == FileKind::kRunFolder) {
       if (std::string crs = output::read_stored_scene(one.file.path(), one.file.where()).crs; !crs.empty()) return crs;
     }
     const InputSystem input = system_of(one, reading);

@@ -9,10 +9,10 @@ namespace strew::scene {
 enum class FileKind : std::uint8_t { kWkt, kCsv, kRunFolder, kGdal };
 
 /// Of the path that `file` names, which must exist.
-FileKind kind_of_file(const Value& file);
+FileKind kind_of_file(const Value& file, const Reading& reading);
 
 /// Of a layer's `at`: the entry that names a map file, unless it has pairs or names a table of text.
-std::optional<Value> map_of_points(const Value& at);
+std::optional<Value> map_of_points(const Value& at, const Reading& reading);
 
 /// The stated system, else the first projected input's, else the UTM zone of the first local lon/lat one, else none.
 /// `sections` are searched for files. The scene has its units.

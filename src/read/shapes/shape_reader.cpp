@@ -2,12 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include "kernels/core/parallel.hpp"
 #include "kernels/geometry/position.hpp"
 #include "src/geometry/outlines.hpp"
-#include "src/read/common/quantities.hpp"
+#include "src/keys/read.hpp"
 #include "src/read/shapes/earlier_run.hpp"
 #include "src/read/shapes/map_files.hpp"
 #include "src/read/shapes/text_shapes.hpp"
@@ -15,34 +13,14 @@
 namespace strew::scene {
 namespace {
 
-/// The entry that says which kind of shape this is, once its keys are known to suit that kind.
-Value kind_entry(const Value& shape, std::vector<std::string> allowed) {
-  static const std::map<std::string, std::vector<std::string>> options{
-      {"rect", {}},
-      {"circle", {}},
-      {"polygon", {"holes"}},
-      {"line", {"width"}},
-      {"points", {"radius"}},
-      {"wkt", {"width", "radius"}},
-      {"file", {"layer", "where", "width", "radius", "closed"}}};
-  const std::vector<std::string> kinds{"rect", "circle", "polygon", "line", "points", "wkt", "file"};
-  const std::optional<Value> entry = shape.one_of(kinds);
-  const std::vector<std::string>& own = entry ? options.at(entry->key()) : kinds;
-  allowed.insert(allowed.begin(), own.begin(), own.end());
-  if (entry) {
-    allowed.insert(allowed.begin(), entry->key());
-    shape.allow_keys(allowed);
-    return *entry;
-  }
-  for (const char* option : {"holes", "width", "radius", "layer", "where", "closed"}) allowed.emplace_back(option);
-  shape.allow_keys(allowed);
-  shape.fail("needs a shape: rect, circle, polygon, line, points, wkt or file");
-}
-
 model::Ring read_at_least(std::size_t count, const Value& list) {
-  model::Ring points = read_points(list);
+  model::Ring points = keys::read_points(list);
   if (points.size() < count) list.fail(fmt::format("needs at least {} points", count));
   return points;
+}
+
+double distance_or_zero(const Value& shape, std::string_view key) {
+  return keys::read_if_given(shape, key, keys::kDistance).value_or(0);
 }
 
 /// Drops repeated points, the closing one included, and rings with none.
@@ -110,7 +88,7 @@ model::Region finish(RawShapes shapes, const Value& shape, const Value& source, 
     region.polygons.insert(region.polygons.end(), repaired->polygons.begin(), repaired->polygons.end());
     add_lines_and_points(*repaired, 0, 0, region);
   }
-  add_lines_and_points(shapes, optional_distance(shape, "width"), optional_distance(shape, "radius"), region);
+  add_lines_and_points(shapes, distance_or_zero(shape, "width"), distance_or_zero(shape, "radius"), region);
 
   const auto warn = [&](const std::string& text) { reading.provenance->warn(source.where(), name + ": " + text); };
   if (repairs > 0) warn(fmt::format("repaired {} invalid polygon{}", repairs, repairs == 1 ? "" : "s"));
@@ -125,8 +103,8 @@ model::Region finish(RawShapes shapes, const Value& shape, const Value& source, 
 void close_outlines(const Value& shape, const Value& file, Use use, bool is_drawing, const Reading& reading,
                     RawShapes& shapes) {
   const std::optional<Value> closed = shape.find("closed");
-  const bool has_width = optional_distance(shape, "width") > 0;
-  if (closed ? closed->choice("kind of closed outline", {"area", "line"}) == 1 : !is_drawing || has_width) return;
+  const bool has_width = distance_or_zero(shape, "width") > 0;
+  if (closed ? keys::says(shape, "closed", def::Closed::kLine) : !is_drawing || has_width) return;
   std::vector<model::Ring> open = shapes.lines;
   std::vector<model::Ring> rings = take_closed(open);
   if (!closed && use == Use::kObstacle) {
@@ -141,7 +119,7 @@ void close_outlines(const Value& shape, const Value& file, Use use, bool is_draw
 }
 
 model::Region read_file(const Value& shape, const Value& file, Use use, const Reading& reading) {
-  const FileKind kind = kind_of_file(file);
+  const FileKind kind = kind_of_file(file, reading);
   for (const Value& entry : kind == FileKind::kGdal ? std::vector<Value>() : shape.entries()) {
     if (entry.key() == "where" || entry.key() == (kind == FileKind::kRunFolder ? "closed" : "layer"))
       entry.fail("does not apply to " + file.text());
@@ -158,24 +136,28 @@ model::Region read_file(const Value& shape, const Value& file, Use use, const Re
 
 }  // namespace
 
-model::Region read_shape(const Value& shape, Use use, const Reading& reading,
-                         const std::vector<std::string>& other_keys) {
-  const Value entry = kind_entry(shape, other_keys);
+model::Region read_shape(const Value& shape, Use use, const Reading& reading) {
+  return read_shape(shape, keys::check_keys<def::Shape>(shape), use, reading);
+}
+
+model::Region read_shape(const Value& shape, const std::optional<Value>& kind_entry, Use use, const Reading& reading) {
+  if (!kind_entry) shape.fail("needs a shape: rect, circle, polygon, line, points, wkt or file");
+  const Value& entry = *kind_entry;
   const std::string& kind = entry.key();
   if (kind == "file") return read_file(shape, entry, use, reading);
   if (kind == "circle") {
-    const std::vector<Value> parts = entry.tuple(3, "[x, y, radius]");
-    const model::Point centre{read_coordinate(parts[0]), read_coordinate(parts[1])};
-    return {{}, {{centre, centre, read_distance(parts[2])}}};
+    const std::vector<Value> parts = entry.tuple(keys::kCircle.size, keys::kCircle.form);
+    const model::Point centre{keys::read(parts[0], keys::kCoordinate), keys::read(parts[1], keys::kCoordinate)};
+    return {{}, {{centre, centre, keys::read(parts[2], keys::kDistance)}}};
   }
   RawShapes shapes;
   if (kind == "wkt") shapes = read_wkt(entry, reading);
-  if (kind == "rect") shapes.polygons = {{read_rect(entry).ring()}};
-  if (kind == "line") shapes.lines = {read_at_least(2, entry)};
-  if (kind == "points") shapes.points = read_points(entry);
-  if (kind == "polygon") shapes.polygons = {{read_at_least(3, entry)}};
+  if (kind == "rect") shapes.polygons = {{keys::read_rect(entry).ring()}};
+  if (kind == "line") shapes.lines = {read_at_least(keys::kLine.min, entry)};
+  if (kind == "points") shapes.points = keys::read_points(entry);
+  if (kind == "polygon") shapes.polygons = {{read_at_least(keys::kRing.min, entry)}};
   if (const std::optional<Value> holes = shape.find("holes")) {
-    for (const Value& hole : holes->items()) shapes.polygons[0].push_back(read_at_least(3, hole));
+    for (const Value& hole : holes->items()) shapes.polygons[0].push_back(read_at_least(keys::kRing.min, hole));
   }
   check_coordinates(shapes, entry);
   return finish(std::move(shapes), shape, entry, reading);

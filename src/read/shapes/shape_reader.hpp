@@ -7,8 +7,10 @@ namespace strew::scene {
 /// It decides what a drawing's closed lines are, where the shape does not say.
 enum class Use : std::uint8_t { kZone, kObstacle };
 
-/// One shape of any kind, as valid geometry. `other_keys` are those that the map may hold beside the shape's own.
-model::Region read_shape(const Value& shape, Use use, const Reading& reading,
-                         const std::vector<std::string>& other_keys = {});
+/// One shape of any kind, as valid geometry.
+model::Region read_shape(const Value& shape, Use use, const Reading& reading);
+
+/// A shape in a map that has other keys too. `kind_entry` is what checking the map's keys gave.
+model::Region read_shape(const Value& shape, const std::optional<Value>& kind_entry, Use use, const Reading& reading);
 
 }  // namespace strew::scene

@@ -1,0 +1,260 @@
+// Part of the public API: a scene as plain structs, for SceneBuilder.
+//
+// Each member is the scene key of the same name, and docs/scene.md says what it means. A member that is left empty is a
+// key left out. Wherever a file is named, a name from one of SceneBuilder's `add_` calls for data may stand instead.
+// Later releases add members, so set them by name.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace strew::def {
+
+using Point = std::array<double, 2>;
+using Point3 = std::array<double, 3>;
+using Rect = std::array<double, 4>;      // xmin, ymin, xmax, ymax.
+using Interval = std::array<double, 2>;  // min, max.
+using Ring = std::vector<Point>;
+using Names = std::vector<std::string>;
+
+/// Entries by name, in order.
+template <typename T>
+using Named = std::vector<std::pair<std::string, T>>;
+
+/// One value, or two ends to draw between.
+template <typename T>
+struct Range {
+  Range(T value) : min(value), max(value) {}
+  Range(T low, T high) : min(low), max(high) {}
+
+  T min;
+  T max;
+};
+
+enum class Units : std::uint8_t { kMetres, kCentimetres, kMillimetres, kFeet };
+enum class Closed : std::uint8_t { kArea, kLine };
+enum class UpAxis : std::uint8_t { kY, kZ };
+enum class Interpolation : std::uint8_t { kBilinear, kTriangles };
+enum class Voids : std::uint8_t { kKeep, kFill };
+enum class SeatStyle : std::uint8_t { kRound, kRect, kSemi, kMainTable };
+enum class Contain : std::uint8_t { kFootprint, kPivot };
+enum class Measure : std::uint8_t { kCenter, kFootprint };
+enum class Collision : std::uint8_t { kBounds, kDisabled };
+enum class Grounding : std::uint8_t { kBoundsBottom, kPivot };
+enum class Tag : std::uint8_t { kNearWall, kNearRoad, kNearCorner, kNearWater, kElevated, kOpenField };
+enum class Arrangement : std::uint8_t { kRandom, kPacked };
+
+/// Exactly one of the members from `rect` to `file`, and its options.
+struct Shape {
+  std::optional<Rect> rect{};
+  std::optional<Point3> circle{};  // x, y, radius.
+  Ring polygon{};
+  Ring line{};
+  std::optional<Ring> points{};
+  std::string wkt{};
+  std::string file{};
+  std::vector<Ring> holes{};
+  std::string layer{};
+  std::string where{};
+  std::optional<double> width{};
+  std::optional<double> radius{};
+  std::optional<Closed> closed{};
+};
+
+/// The union of shapes and of named zones or obstacles.
+using Region = std::vector<std::variant<std::string, Shape>>;
+
+struct Classes {
+  std::string file{};
+  std::optional<Rect> extent{};
+  std::optional<std::int64_t> band{};
+  std::string variable{};
+  std::map<double, std::string> names{};
+};
+
+/// Exactly one of `plane`, `heightmap`, `mesh` and `navmesh`, and its options.
+struct Surface {
+  std::variant<std::monostate, double, std::array<Point3, 3>> plane{};
+  Region zone{};
+  Names heightmap{};  // One raster, or its tiles.
+  std::optional<Rect> extent{};
+  std::optional<Interval> z{};
+  std::optional<Interpolation> interpolation{};
+  std::optional<std::int64_t> band{};
+  std::string variable{};
+  std::optional<std::array<std::int64_t, 2>> size{};
+  std::optional<Voids> voids{};
+  std::string mesh{};
+  std::string navmesh{};
+  std::optional<UpAxis> up{};
+  std::optional<double> unit_scale{};
+  std::optional<Point3> offset{};
+  std::optional<Classes> classes{};
+  Names nogo{};
+};
+
+/// Either `shapes` or `mesh`.
+struct Obstacle {
+  Region shapes{};
+  std::string mesh{};
+  std::optional<UpAxis> up{};
+  std::optional<double> unit_scale{};
+  std::optional<Point3> offset{};
+  std::optional<double> pad{};
+  std::optional<bool> solid{};
+  Names tags{};
+  std::optional<Interval> z{};
+};
+
+struct Seats {
+  SeatStyle style{};
+  std::optional<double> pitch{};
+  std::optional<std::int64_t> count{};
+  std::optional<double> depth{};
+};
+
+struct Asset {
+  std::optional<double> radius{};
+  std::optional<Point> size{};
+  std::optional<double> semicircle{};
+  Ring polygon{};
+  std::string mesh{};
+  std::optional<Interval> z{};
+  std::optional<double> height{};
+  std::optional<Point3> rotate{};
+  std::optional<Seats> seats{};
+  std::string model{};
+  std::string class_name{};  // The key `class`.
+  std::optional<UpAxis> up{};
+  std::optional<double> unit_scale{};
+};
+
+/// An entry of a layer's `assets`. If no entry has a weight they are a list; otherwise a map, where the default is 1.
+struct Share {
+  Share(const char* asset) : name(asset) {}
+  Share(std::string asset, std::optional<double> own_weight = {}) : name(std::move(asset)), weight(own_weight) {}
+
+  std::string name;
+  std::optional<double> weight{};
+};
+
+struct Distance {
+  Distance(double length, std::optional<Measure> measure = {}) : distance(length), mode(measure) {}
+
+  double distance;
+  std::optional<Measure> mode;
+};
+
+struct Hints {
+  std::string level{};
+  std::string nav_mesh{};
+};
+
+struct Mask {
+  std::string file{};
+  std::optional<Rect> extent{};
+  std::optional<std::int64_t> band{};
+  std::string variable{};
+  std::optional<Interval> range{};
+};
+
+struct Context {
+  std::optional<double> radius{};
+  std::vector<Tag> require{};
+  std::vector<Tag> avoid{};
+  std::optional<double> elevation{};
+};
+
+struct Around {
+  std::string layer{};
+  Interval radius{};
+};
+
+struct PointFile {
+  std::string file{};
+  std::string layer{};
+  std::string where{};
+};
+
+struct Grid {
+  std::optional<Point> origin{};
+  Point step{};
+  std::array<std::int64_t, 2> shape{};
+  std::optional<double> rotation{};
+};
+
+struct Hex {
+  double pitch{};
+  std::optional<Point> origin{};
+  std::optional<double> rotation{};
+};
+
+struct Layer {
+  std::string name{};
+  Region zone{};
+  Region exclude{};
+  std::optional<Contain> contain{};
+  std::optional<double> margin{};
+  std::vector<Share> assets{};
+  std::optional<Range<std::int64_t>> count{};
+  bool per_zone{};
+  std::optional<double> density{};  // For each square unit of the scene's.
+  bool fill{};
+  std::optional<Distance> spacing{};
+  std::optional<Collision> collision{};
+  Named<Distance> keep_away{};
+  Named<Distance> within{};
+  std::optional<Range<double>> yaw{};
+  std::optional<Range<double>> scale{};
+  std::optional<std::int64_t> attempts{};
+  std::optional<double> relax{};
+  bool required{};
+
+  // Where it stands, and what it asks of the ground.
+  std::variant<std::monostate, std::string, Names> surface{};  // A list takes all levels, and a name the highest.
+  std::optional<Hints> hints{};
+  std::optional<Grounding> grounding{};
+  std::optional<double> align{};
+  bool embed{};
+  std::optional<double> max_gap{};
+  std::optional<double> max_sink{};
+  std::optional<Interval> slope{};
+  std::optional<Interval> altitude{};
+  std::optional<double> headroom{};
+  std::optional<Mask> mask{};
+  std::optional<Context> context{};
+
+  // Groups, lattices and seats.
+  std::optional<Around> around{};
+  std::optional<std::int64_t> total{};
+  std::string on_top_of{};
+  std::variant<std::monostate, Ring, std::string, PointFile> at{};
+  std::optional<Grid> grid{};
+  std::optional<Hex> hex{};
+  std::optional<double> jitter{};
+  std::optional<Arrangement> arrange{};
+  std::variant<std::monostate, Point, std::string> face{};
+  Names on_seats_of{};
+  std::string occupants{};
+};
+
+struct Scene {
+  std::optional<std::uint64_t> seed{};
+  std::optional<Units> units{};
+  std::string crs{};
+  Names include{};
+  std::optional<double> level_gap{};
+  Named<Surface> surfaces{};
+  Named<Obstacle> obstacles{};
+  Named<Region> zones{};
+  Named<Asset> assets{};
+  std::vector<Layer> layers{};
+};
+
+}  // namespace strew::def

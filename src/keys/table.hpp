@@ -1,0 +1,372 @@
+// The table of scene keys. A row gives a key's name, help, type and limits, its member in the public definitions, and
+// the member of the model that holds it. From the rows follow the keys that a map may have and the reading of plain
+// values (read.hpp), the JSON schema (schema.cpp), what SceneBuilder makes of a struct (to_document.cpp), and the form
+// in which an output folder stores a scene (src/stored/stored_members.hpp).
+#pragma once
+
+#include "host/base/version.hpp"
+#include "src/keys/key.hpp"
+
+namespace strew::keys {
+
+/// Where in a map file the features are.
+template <typename Def>
+constexpr void feature_rows(auto row, Presence presence) {
+  row({"layer", "The file's own layer, or a DXF file's drawing layer.", presence}, Text{}, &Def::layer);
+  row({"where", "An attribute filter in OGR SQL.", presence}, String{}, &Def::where);
+}
+
+/// Which raster of a file, and where it lies.
+template <typename Def>
+constexpr void raster_rows(auto row, Presence presence) {
+  row({"extent", "[xmin, ymin, xmax, ymax] that the raster covers, if it is not georeferenced.", presence}, kRect,
+      &Def::extent);
+  row({"band", "The raster's band, from 1.", presence}, kBand, &Def::band);
+  row({"variable", "One of a file's several rasters, by name.", presence}, String{}, &Def::variable);
+}
+
+/// The axes and the unit of a mesh file.
+template <typename Def>
+constexpr void mesh_rows(auto row, std::string_view scaled_keys = "mesh") {
+  row({"up", "The file's up axis. Default: as glTF, FBX and COLLADA state it, else z.", option_of("mesh")},
+      Word<def::UpAxis>{}, &Def::up);
+  row({"unit_scale", "Multiplies the file's coordinates. Default: as FBX and COLLADA state it, else 1.",
+       option_of(scaled_keys)},
+      kSize, &Def::unit_scale);
+  if constexpr (requires { &Def::offset; })
+    row({"offset", "[x, y, z], added to the mesh after unit_scale.", option_of("mesh")}, kPoint3, &Def::offset);
+}
+
+template <>
+struct Table<def::Shape> {
+  static constexpr std::string_view kName = "shape";
+  static constexpr void rows(auto row) {
+    using D = def::Shape;
+    row({"rect", "[xmin, ymin, xmax, ymax].", kKind}, kRect, &D::rect);
+    row({"circle", "[x, y, radius].", kKind}, kCircle, &D::circle);
+    row({"polygon", "Its corners, in either winding.", kKind}, kRing, &D::polygon);
+    row({"line", "The points of a line, which has round ends.", kKind}, kLine, &D::line);
+    row({"points", "Points, each grown by radius.", kKind}, List<Tuple<Number>>{kPoint}, &D::points);
+    row({"wkt", "One or more geometries as well-known text.", kKind}, String{}, &D::wkt);
+    row({"file", "A map file that GDAL reads, a .wkt, a CSV with x and y, or an earlier run's folder.", kKind},
+        String{}, &D::file);
+    row({"holes", "Rings cut out of the polygon.", option_of("polygon")}, List<List<Tuple<Number>>>{kRing}, &D::holes);
+    feature_rows<D>(row, option_of("file"));
+    row({"width", "The full width of lines. Default 0.", option_of("line wkt file")}, kDistance, &D::width);
+    row({"radius", "The radius of points. Default 0.", option_of("points wkt file")}, kDistance, &D::radius);
+    row({"closed", "What closed lines are. Default: area for a DXF zone with no width, else line.", option_of("file")},
+        Word<def::Closed>{}, &D::closed);
+  }
+};
+
+template <>
+struct Table<def::Classes> {
+  static constexpr std::string_view kName = "classes";
+  static constexpr void rows(auto row) {
+    using D = def::Classes;
+    row({"file", "The raster.", kNeeded}, String{}, &D::file);
+    raster_rows<D>(row, {});
+    row({"names", "From a pixel's value to a name, such as {7: water}.", kNeeded}, Named<Text>{}, &D::names);
+  }
+};
+
+template <>
+struct Table<def::Surface> {
+  static constexpr std::string_view kName = "surface";
+  static constexpr void rows(auto row) {
+    using D = def::Surface;
+    using M = model::Surface;
+    row({"plane", "A height, or three points as [x, y, z] for a ramp.", kKind}, either(kCoordinate, kRamp), &D::plane);
+    row({"zone", "The region that the plane covers. Default: everywhere.", option_of("plane")}, Region{}, &D::zone);
+    row({"heightmap", "A raster of heights, whose row 0 is north; or its tiles, as a list or a pattern with *.", kKind},
+        OneOrMore<String>{{}, 1}, &D::heightmap, held_in(&M::heights, "heights"));
+    raster_rows<D>(row, option_of("heightmap"));
+    row({"z", "[low, high]: the heights of black and white, or of the floats 0 and 1.", option_of("heightmap")},
+        kHeights, &D::z);
+    row({"interpolation", "Between pixel centres. Default bilinear.", option_of("heightmap")},
+        Word<def::Interpolation>{}, &D::interpolation, held_in(&M::triangles, "triangles"));
+    row({"size", "[columns, rows] of an R16 or R32 file that is not square.", option_of("heightmap")}, kRasterSize,
+        &D::size);
+    row({"voids", "fill closes holes in the data. Default: keep.", option_of("heightmap")}, Word<def::Voids>{},
+        &D::voids);
+    row({"mesh", "A mesh file: floors, walls and ceilings.", kKind}, String{}, &D::mesh, held_in(&M::mesh));
+    row({"navmesh", "A Menge nav mesh.", kKind}, String{}, &D::navmesh);
+    mesh_rows<D>(row, "mesh navmesh");
+    row({"classes", "A raster that names kinds of ground."}, Map<def::Classes>{}, &D::classes, held_in(&M::classes));
+    row({"nogo", "Classes, materials or groups that nothing may touch."}, OneOrMore<Text>{}, &D::nogo,
+        held_in(&M::nogo));
+  }
+};
+
+template <>
+struct Table<def::Obstacle> {
+  static constexpr std::string_view kName = "obstacle";
+  static constexpr void rows(auto row) {
+    using D = def::Obstacle;
+    using M = model::Obstacle;
+    Table<def::Shape>::rows(row);  // In a file, an obstacle may itself be one shape.
+    row({"shapes", "A region, in place of one shape.", kKind}, Region{}, &D::shapes, held_in(&M::region, "region"));
+    row({"mesh", "A mesh file, whose shadow from above is the obstacle.", kKind}, String{}, &D::mesh);
+    mesh_rows<D>(row);
+    row({"pad", "No footprint comes this close. Default 0."}, kDistance, &D::pad, sets(&M::pad));
+    row({"solid", "false: it stops nothing, and is there for keep_away, within and regions."}, Flag{}, &D::solid,
+        sets(&M::solid));
+    row({"tags", "Names that context reads, such as wall, road or water."}, OneOrMore<Text>{}, &D::tags,
+        sets(&M::tags));
+    row({"z", "[low, high]: its absolute heights. Default: all heights, or a mesh's own."}, kHeights, &D::z,
+        sets(&M::z));
+  }
+};
+
+template <>
+struct Table<def::Seats> {
+  static constexpr std::string_view kName = "seats";
+  static constexpr void rows(auto row) {
+    using D = def::Seats;
+    using M = model::Seats;
+    row({"style", "Where the seats go.", kNeeded}, Word<def::SeatStyle>{}, &D::style, held_in(&M::style));
+    row({"pitch", "The length of edge for each seat. Default 60 cm."}, kSize, &D::pitch, sets(&M::pitch));
+    row({"count", "So many seats, whatever the pitch."}, Whole{0, model::kMaxSeats}, &D::count, sets(&M::count));
+    row({"depth", "The room for the chairs. Default 50 cm."}, kDistance, &D::depth, sets(&M::depth));
+  }
+};
+
+template <>
+struct Table<def::Asset> {
+  static constexpr std::string_view kName = "asset";
+  static constexpr void rows(auto row) {
+    using D = def::Asset;
+    using M = model::Asset;
+    row({"radius", "A round footprint about the pivot."}, kDistance, &D::radius);
+    row({"size", "[x, y]: a rectangular footprint about the pivot."}, kSides, &D::size);
+    row({"semicircle", "The radius of a footprint with its flat side on the x axis, which bulges to +y."}, kSize,
+        &D::semicircle);
+    row({"polygon", "A footprint: the convex hull of these points."}, kRing, &D::polygon);
+    row({"mesh", "A mesh file, which gives the footprint and heights unless they are stated."}, String{}, &D::mesh,
+        held_in(&M::mesh));
+    row({"z", "[bottom, top] about the pivot."}, kHeights, &D::z, held_in(&M::z));
+    row({"height", "From the pivot up, or from the bottom of its mesh."}, kDistance, &D::height);
+    row({"rotate", "[x, y, z] in degrees: lays it down first."}, kPoint3, &D::rotate, held_in(&M::rotate));
+    row({"seats", "Makes it a table."}, either(Word<def::SeatStyle>{}, Map<def::Seats>{}), &D::seats,
+        held_in(&M::seats));
+    row({"model", "An engine's name for it, passed to exports."}, Text{}, &D::model, sets(&M::model));
+    row({"class", "A label, passed to exports."}, Text{}, &D::class_name, sets(&M::class_name, "class_name"));
+    mesh_rows<D>(row);
+  }
+};
+
+template <>
+struct Table<def::Distance> {
+  static constexpr std::string_view kName = "measured";
+  static constexpr void rows(auto row) {
+    using D = def::Distance;
+    using M = model::Distance;
+    row({"distance", "In the scene's units.", kNeeded}, kDistance, &D::distance, sets(&M::distance));
+    row({"mode", "center: from the pivot. footprint: from the footprint's edge."}, Word<def::Measure>{}, &D::mode,
+        held_in(&M::measure, "measure"));
+  }
+};
+
+template <>
+struct Table<def::Hints> {
+  static constexpr std::string_view kName = "hints";
+  static constexpr Text kOtherKeys{};  // A hint that no surface reads only gets a warning.
+  static constexpr void rows(auto row) {
+    using D = def::Hints;
+    row({"level", R"(highest (default), lowest, all, or numbers from 1 at the bottom, such as "2" or "1-3".)"},
+        either(String{.examples = "highest lowest all"}, Whole{}), &D::level);
+    row({"nav_mesh", "Only these groups, split by commas. A final * falls back to the highest."}, Text{}, &D::nav_mesh);
+  }
+};
+
+template <>
+struct Table<def::Mask> {
+  static constexpr std::string_view kName = "mask";
+  static constexpr void rows(auto row) {
+    using D = def::Mask;
+    row({"file", "The raster.", kNeeded}, String{}, &D::file);
+    raster_rows<D>(row, {});
+    row({"range", "The raster's values that stand for 0 and for 1."}, kMaskRange, &D::range);
+  }
+};
+
+template <>
+struct Table<def::Context> {
+  static constexpr std::string_view kName = "context";
+  static constexpr void rows(auto row) {
+    using D = def::Context;
+    using M = model::Context;
+    row({"radius", "From the pivot: 0.5 to 25 m, in the scene's units. Default 5 m."}, kSize, &D::radius,
+        held_in(&M::radius));
+    row({"require", "Tags that it must have."}, OneOrMore<Word<def::Tag>>{}, &D::require, held_in(&M::require));
+    row({"avoid", "Tags that it must not have."}, OneOrMore<Word<def::Tag>>{}, &D::avoid, held_in(&M::avoid));
+    row({"elevation", "How far the ground about it must lie below, for elevated. Default 1 m."}, kSize, &D::elevation,
+        sets(&M::elevation));
+  }
+};
+
+template <>
+struct Table<def::Around> {
+  static constexpr std::string_view kName = "around";
+  static constexpr void rows(auto row) {
+    row({"layer", "The parents' layer.", kNeeded}, Text{}, &def::Around::layer);
+    row({"radius", "From the parent's pivot, or [min, max].", kNeeded}, Range<Number>{kDistance}, &def::Around::radius);
+  }
+};
+
+template <>
+struct Table<def::PointFile> {
+  static constexpr std::string_view kName = "point_file";
+  static constexpr void rows(auto row) {
+    row({"file", "A map file of points.", kNeeded}, String{}, &def::PointFile::file);
+    feature_rows<def::PointFile>(row, {});
+  }
+};
+
+template <>
+struct Table<def::Grid> {
+  static constexpr std::string_view kName = "grid";
+  static constexpr void rows(auto row) {
+    using D = def::Grid;
+    row({"origin", "The first point. Default [0, 0]."}, kPoint, &D::origin);
+    row({"step", "[dx, dy], or one number for both.", kNeeded}, either(kCoordinate, kPoint), &D::step);
+    row({"shape", "[nx, ny] points.", kNeeded}, kGridShape, &D::shape);
+    row({"rotation", "Degrees anticlockwise about the origin."}, kDegrees, &D::rotation);
+  }
+};
+
+template <>
+struct Table<def::Hex> {
+  static constexpr std::string_view kName = "hex";
+  static constexpr void rows(auto row) {
+    using D = def::Hex;
+    row({"pitch", "The distance between neighbours.", kNeeded}, kSize, &D::pitch);
+    row({"origin", "One of its points. Default [0, 0]."}, kPoint, &D::origin);
+    row({"rotation", "Degrees anticlockwise about the origin."}, kDegrees, &D::rotation);
+  }
+};
+
+template <>
+struct Table<def::Layer> {
+  static constexpr std::string_view kName = "layer";
+  static constexpr void rows(auto row) {
+    general_rows(row);
+    ground_rows(row);
+    arrangement_rows(row);
+  }
+
+ private:
+  using D = def::Layer;
+  using M = model::Layer;
+  using G = model::GroundConstraints;
+
+  static constexpr void general_rows(auto row) {
+    row({"name", "It keys the layer's random numbers, so renaming a layer moves it.", kNeeded}, Text{}, &D::name,
+        held_in(&M::name));
+    row({"zone", "The region that pivots are drawn in. Default: the whole of the ground, if that is bounded."},
+        Region{}, &D::zone, held_in(&M::areas, "areas"));
+    row({"exclude", "A region that no footprint enters."}, Region{}, &D::exclude, held_in(&M::exclude));
+    row({"contain", "What must lie in the zone. Default footprint."}, Word<def::Contain>{}, &D::contain,
+        held_in(&M::contain_pivot, "contain_pivot"));
+    row({"margin", "Extra distance from the edges of the zone and the surface."}, kDistance, &D::margin,
+        sets(&M::margin));
+    row({"assets", "A name, a list or {name: weight}. Leave it out for bare points."},
+        either(OneOrMore<Text>{{}, 1}, Named<Number>{kWeight, 1}), &D::assets, held_in(&M::assets));
+    row({"count", "So many, or [min, max]; with around or on_top_of, for each parent."}, Range<Whole>{kCount},
+        &D::count);
+    row({"per_zone", "The count is for each region that zone lists."}, Flag{}, &D::per_zone);
+    row({"density", "Objects per square unit of legal ground, or as 600/ha, 5/m2 or 2/km2."},
+        either(kDistance, String{"/ *(ha|k?m[2²]) *$"}), &D::density);
+    row({"fill", "As many as the attempts find room for."}, Flag{}, &D::fill);
+    row({"spacing", "The least distance between the layer's objects."}, kMeasured, &D::spacing, held_in(&M::spacing));
+    row({"collision", "bounds (default): overlaps no footprint of any such layer. disabled: takes no part."},
+        Word<def::Collision>{}, &D::collision, held_in(&M::collides, "collides"));
+    row({"keep_away", "{name: distance}: at least so far from an obstacle, zone or earlier layer."},
+        Named<Measured>{kMeasured}, &D::keep_away, held_in(&M::keep_away));
+    row({"within", "{name: distance}: at most so far from an obstacle, zone or earlier layer."},
+        Named<Measured>{kMeasured}, &D::within, held_in(&M::within));
+    row({"yaw", "Degrees anticlockwise from +x, or [min, max]."}, Range<Number>{kDegrees}, &D::yaw, sets(&M::yaw));
+    row({"scale", "A factor, or [min, max]. Default 1."}, Range<Number>{kScale}, &D::scale, sets(&M::scale));
+    row({"attempts", "Tries for each object."}, Whole{1, 1'000'000}, &D::attempts, sets(&M::attempts));
+    row({"relax", "The share of spacing and keep_away that an unplaced object may give up."}, Number{0, 0.3}, &D::relax,
+        sets(&M::relax));
+    row({"required", "Any refusal here fails the run, or drops the scene from a batch."}, Flag{}, &D::required,
+        sets(&M::required));
+  }
+
+  static constexpr void ground_rows(auto row) {
+    row({"surface", "A surface, surface/group, or a list of them. Default: every surface."}, OneOrMore<Text>{{}, 1},
+        &D::surface, held_in(&G::floors, "floors"));
+    row({"hints", "Text that the surfaces read."}, Map<def::Hints>{true}, &D::hints, held_in(&G::hints));
+    row({"grounding", "What stands on the ground. Default bounds_bottom."}, Word<def::Grounding>{}, &D::grounding,
+        held_in(&G::by_pivot, "by_pivot"));
+    row({"align", "From 0, upright, to 1, along the ground's normal."}, Number{0, 1}, &D::align, sets(&G::align));
+    row({"embed", "Sink until no part of the base hangs in the air."}, Flag{}, &D::embed, sets(&G::embed));
+    row({"max_gap", "Refuse where part of the base would hang higher than this."}, kDistance, &D::max_gap,
+        sets(&G::max_gap));
+    row({"max_sink", "Refuse where the ground would rise into the base by more than this."}, kDistance, &D::max_sink,
+        sets(&G::max_sink));
+    row({"slope", "[min, max] of the ground, in degrees."}, Interval<Number>{{0, 90}}, &D::slope, sets(&G::slope));
+    row({"altitude", "[min, max] of the ground's height."}, Interval<Number>{kCoordinate}, &D::altitude,
+        sets(&G::altitude));
+    row({"headroom", "The free height needed above. Default: the asset's."}, kDistance, &D::headroom,
+        sets(&G::headroom));
+    row({"mask", "A raster from 0 to 1 that multiplies density and weights count."}, either(String{}, Map<def::Mask>{}),
+        &D::mask, held_in(&G::mask));
+    row({"context", "Tags each object by its surroundings, and filters by them."}, Map<def::Context>{true}, &D::context,
+        held_in(&G::context));
+  }
+
+  static constexpr void arrangement_rows(auto row) {
+    row({"around", "Groups about each placement of an earlier layer."}, Map<def::Around>{}, &D::around);
+    row({"total", "In place of count: exactly so many, shared among the parents.", goes_with("around on_top_of")},
+        kCount, &D::total);
+    row({"on_top_of", "The earlier layer on whose top faces these stand."}, Text{}, &D::on_top_of);
+    row({"at", "[[x, y], ...], a CSV with x and y, or a map file of points."},
+        either(String{}, either(List<Tuple<Number>>{kPoint}, Map<def::PointFile>{})), &D::at);
+    row({"grid", "A rectangular lattice."}, Map<def::Grid>{}, &D::grid);
+    row({"hex", "The legal points of a hexagonal lattice in the zone."}, Map<def::Hex>{}, &D::hex);
+    row({"jitter", "With at, grid or hex: each attempt is drawn within this radius.", goes_with("at grid hex")},
+        kDistance, &D::jitter);
+    row({"arrange", "packed, with count: reach densities past random packing's limit."}, Word<def::Arrangement>{},
+        &D::arrange);
+    row({"face", "A point or an earlier layer that yaw turns to."}, either(kPoint, Text{}), &D::face,
+        held_in(&M::face));
+    row({"on_seats_of", "One on each seat of these earlier layers' tables."}, OneOrMore<Text>{{}, 1}, &D::on_seats_of);
+    row({"occupants", "A CSV of who sits there: id, group, link, avoid, status, table.", goes_with("on_seats_of")},
+        String{}, &D::occupants);
+  }
+};
+
+template <>
+struct Table<def::Scene> {
+  static constexpr std::string_view kName = "scene";
+  static constexpr void rows(auto row) {
+    using D = def::Scene;
+    using M = model::Scene;
+    row({"strew", "The format."}, Whole{kFormat, kFormat}, OnlyInFiles{});
+    row({"seed", "With the scene, it fixes the result. Default 0."}, Whole{}, &D::seed);
+    row({"units", "Of all lengths. Default m."}, Word<def::Units>{}, &D::units, held_in(&M::units));
+    row({"crs", "The projected system that map files are brought to, such as EPSG:25832."}, Text{}, &D::crs,
+        held_in(&M::crs));
+    row({"include", "Files whose entries come before this one's."}, OneOrMore<String>{}, &D::include);
+    row({"level_gap", "Objects whose grounds differ by more than this may be on different levels."}, kDistance,
+        &D::level_gap, held_in(&M::level_gap));
+    row({"surfaces", "The ground, by name. Default: the plane z = 0."}, Named<Map<def::Surface>>{}, &D::surfaces,
+        held_in(&M::surfaces));
+    row({"obstacles", "What stands in the way, by name."}, Named<Map<def::Obstacle>>{}, &D::obstacles,
+        held_in(&M::obstacles));
+    row({"zones", "Regions, by name."}, Named<Region>{}, &D::zones, held_in(&M::zones));
+    row({"assets", "What is placed, by name."}, Named<Map<def::Asset>>{{true}}, &D::assets, held_in(&M::assets));
+    row({"layers", "Placed in order. Earlier layers stand in the way of later ones."}, List<Map<def::Layer>>{},
+        &D::layers, held_in(&M::layers));
+  }
+};
+
+/// Calls `visit(key, type, member, holder...)` for each key of `Def`.
+template <typename Def>
+constexpr void for_each_key(auto visit) {
+  Table<Def>::rows([&](const Key& key, auto... rest) { visit(key, rest...); });
+}
+
+}  // namespace strew::keys
