@@ -42,7 +42,8 @@ using Leftovers = std::vector<std::pair<fs::path, files::FileLock>>;
 std::optional<Leftovers> claim_leftovers(const fs::path& destination) {
   Leftovers leftovers;
   std::error_code ignored;
-  for (const fs::path& stem : {staging_inside(destination), staging_beside(destination)}) {
+  // `commit` may move a staging folder from beside the destination to inside it, so only this order cannot miss one.
+  for (const fs::path& stem : {staging_beside(destination), staging_inside(destination)}) {
     for (const fs::directory_entry& entry : fs::directory_iterator(stem.parent_path(), ignored)) {
       if (!entry.path().string().starts_with(stem.string()) || !fs::is_directory(entry.symlink_status(ignored)))
         continue;
@@ -91,7 +92,11 @@ StagedFolder::StagedFolder(const fs::path& destination, bool resume)
   // Of runs that start together, only one makes the folder.
   staging_ = fresh;
   if (fs::create_directories(staging_, error)) lock_ = files::FileLock(staging_);
-  if (lock_.try_lock() && lock_.is_at(staging_)) return;
+  if (lock_.try_lock() && lock_.is_at(staging_)) {
+    // The name is also free while a run that has moved its staging folder inside is still committing.
+    if (staging_ == staging_inside(destination_) || files::FileLock(staging_inside(destination_)).try_lock()) return;
+    fs::remove(staging_, error);
+  }
   remove_new_parents(destination_, old_parent_);
   if (error) throw std::system_error(error, "cannot write in " + staging_.parent_path().string());
   refuse_second_run(destination_);
