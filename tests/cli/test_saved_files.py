@@ -182,7 +182,7 @@ def test_a_long_file_is_whole_wherever_its_parts_end(strew, encoding):
         ("name,x,y\nAnaïs,1,2\n".encode(), ["Anaïs"]),
         ("name;x;y\nSøren;1;2\nKowalski;3;4\nNowak;5;6\n".encode("cp1252"), ["Søren", "Kowalski", "Nowak"]),
         ("name,x,y\nZoë,1,2\n".encode() + "José,3,4\n".encode("cp1252"), ["Zoë", "José"]),
-        ("Список деревьев\nname,x,y\nель,1,2\n".encode("utf-16-le"), ["ель"]),
+        ("Список деревьев северного сада\nname,x,y\n松,1,2\n".encode("utf-16-le"), ["松"]),
     ],
     ids=["short UTF-8", "short Windows-1252", "joined", "unmarked UTF-16 under a title"],
 )
