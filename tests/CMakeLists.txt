@@ -5,7 +5,8 @@ strew_folders(strew_tests .)
 # These know the rules, so an edit to one rebuilds only them.
 strew_unity_group(on_rules batch_test.cpp cases_test.cpp cuda_faults_test.cpp cuda_test.cpp
   rules_test.cpp scene_test.cpp span_packer_test.cpp support.cpp trapezoids_test.cpp world_test.cpp)
-target_link_libraries(strew_tests PRIVATE strew_api strew_shared_runtime GTest::gmock_main)
+# The CUDA runtime must come after all that uses the kernels.
+target_link_libraries(strew_tests PRIVATE strew_fuzz_harness strew_api strew_shared_runtime GTest::gmock_main)
 # They compile in half the time, and the work is in the libraries.
 target_compile_options(strew_tests PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0> ${checks_as_calls})
 if(STREW_SANITIZE) # The linker keeps the first copy of each inline rule, which should be an optimised one.

@@ -6,7 +6,6 @@ set_source_files_properties(replay_test.cpp TARGET_DIRECTORY strew_tests PROPERT
 add_library(strew_fuzz_harness OBJECT harness.cpp ${PROJECT_SOURCE_DIR}/src/modules/assimp/truncation.cpp)
 target_compile_options(strew_fuzz_harness PRIVATE -O0) # The work is in the libraries.
 target_link_libraries(strew_fuzz_harness PRIVATE strew_parts)
-target_link_libraries(strew_tests PRIVATE strew_fuzz_harness)
 
 if(STREW_SANITIZE STREQUAL fuzzer)
   add_executable(strew_fuzz)
