@@ -11,7 +11,7 @@
 namespace strew::test {
 namespace {
 
-enum class Path : std::uint8_t { kGeneral, kShortcut };
+enum class Path : std::uint8_t { kGeneral, kFast };
 
 Scene scene_with(std::string_view layer) {
   return Scene::parse(fmt::format(R"(
@@ -45,8 +45,8 @@ rules::Layer without_hints(rules::Layer layer) {
 
 void expect_reference_outcome(const rules::Layer& layer, Path path, const Tuning& tuning = {}) {
   const std::unique_ptr<Engine> engine = cuda::make_engine(layer);
-  // Only a shortcut runs all the strict rounds itself.
-  EXPECT_EQ(engine->smallest_worthwhile_round() == 0, path == Path::kShortcut);
+  // Only a fast path runs all the strict rounds itself.
+  EXPECT_EQ(engine->smallest_worthwhile_round() == 0, path == Path::kFast);
   std::uint64_t reported = 0;
   resolve(layer, *engine, tuning, [&](std::uint32_t, std::uint64_t placed, std::uint64_t) { reported = placed; });
   const Outcome outcome = engine->take_outcome();
@@ -68,7 +68,7 @@ INSTANTIATE_TEST_SUITE_P(On, CudaPaths, testing::Values(Backend::kCuda), name_of
 
 TEST_P(CudaPaths, FillsOnCellsMatchTheReference) {
   expect_reference_outcomes(
-      Path::kShortcut,
+      Path::kFast,
       {
           // Four blocks meet at the origin, and a road crosses them.
           "zone: {rect: [-45, -45, 45, 45]}, fill: true, spacing: 1",
@@ -89,7 +89,7 @@ TEST_P(CudaPaths, FillsOnCellsMatchTheReference) {
 
 TEST_P(CudaPaths, RoundsOnBucketsMatchTheReference) {
   expect_reference_outcomes(
-      Path::kShortcut,
+      Path::kFast,
       {
           "zone: {circle: [385000, 6671000, 40]}, count: 2500, spacing: 1",
           "zone: {rect: [-40, -40, 40, 40]}, count: 1300, assets: box, scale: [0.8, 1.2], attempts: 200",
@@ -107,16 +107,16 @@ TEST_P(CudaPaths, RoundsOnBucketsMatchTheReference) {
       });
 }
 
-TEST_P(CudaPaths, ShortcutsNeedNoHints) {
+TEST_P(CudaPaths, FastPathsNeedNoCellClasses) {
   for (const char* request : {"fill: true", "density: 0.5"}) {
     SCOPED_TRACE(request);
     const Scene scene = scene_with(fmt::format("zone: {{circle: [0, 0, 20]}}, spacing: 1, {}", request));
     const compile::ScenePlan compiled(scene.model(), false);
-    expect_reference_outcome(first_layer(compiled, 1).rules, Path::kShortcut);
+    expect_reference_outcome(first_layer(compiled, 1).rules, Path::kFast);
   }
 }
 
-TEST_P(CudaPaths, LayersThatNoShortcutSuitsMatchTheReference) {
+TEST_P(CudaPaths, LayersThatNoFastPathSuitsMatchTheReference) {
   expect_reference_outcomes(
       Path::kGeneral, {
                           "zone: {rect: [0, 0, 40, 40]}, count: 900",

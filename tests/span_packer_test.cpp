@@ -23,8 +23,7 @@ struct alignas(32) PackedBlock {
   }
 
   bool holds(const void* address) const {
-    return std::less_equal<const void*>()(bytes.data(), address) &&
-           std::less<const void*>()(address, bytes.data() + bytes.size());
+    return std::ranges::any_of(bytes, [&](const std::byte& byte) { return &byte == address; });
   }
 };
 

@@ -10,7 +10,7 @@ namespace strew {
 /// Converts to any type, so it can initialise any one member of an aggregate.
 struct AnyMember {
   template <typename T>
-  operator T() const;
+  operator T() const;  // NOLINT(*-explicit-constructor): the conversion must be implicit.
 };
 
 /// The number of members of an aggregate: the largest number of initialisers that it accepts.
