@@ -26,7 +26,10 @@ const RequestTraits& traits_of(const Request& request) {
 std::optional<Request> request_named(std::string_view key) {
   return [key]<typename... Kinds>(std::type_identity<std::variant<Kinds...>>) {
     std::optional<Request> named;
-    ((Kinds::kTraits.key == key && (named.emplace(Kinds{}), true)) || ...);
+    const auto try_kind = [&]<typename Kind>(Kind kind) {
+      if (Kind::kTraits.key == key) named = std::move(kind);
+    };
+    (try_kind(Kinds{}), ...);
     return named;
   }(std::type_identity<Request>{});
 }
