@@ -118,7 +118,7 @@ struct LayerSummary {
 struct Seconds {
   double load = 0;
   double solve = 0;  // All placing, until compact results are in host memory.
-  double copy = 0;   // The part of `solve` that brings them from the GPU.
+  double copy = 0;   // The part of `solve` that brings results from the GPU.
   double write = 0;
 };
 
@@ -173,7 +173,7 @@ struct Result {
   Summary summary;
 };
 
-/// Scene after scene. Those of seed `first + i` are from index `row_starts[i]` up to `row_starts[i + 1]`.
+/// Scene after scene. The rows of seed `first + i` are from index `row_starts[i]` up to `row_starts[i + 1]`.
 struct BatchResult {
   std::vector<Row> rows;
   std::vector<Refusal> refusals;
@@ -215,7 +215,7 @@ struct ProbedSurface {
 
 struct ProbedLayer {
   std::string name;
-  std::string reason;   // The rule that would stop it; empty if none would. Its own crowding is not counted.
+  std::string reason;  // The rule that would stop an object; empty if none would. The layer's own objects do not count.
   std::string surface;  // Where it would stand; empty if nowhere.
 };
 

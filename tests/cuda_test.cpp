@@ -77,7 +77,7 @@ TEST_P(CudaPaths, FillsOnCellsMatchTheReference) {
           // One round, and more batches than the usual two.
           "zone: {circle: [0, 0, 25]}, fill: true, spacing: 1, attempts: 1",
           "zone: {circle: [9, 0, 12]}, fill: true, spacing: 1, attempts: 150",
-          // Shapes and sizes that the spacing hides, but the screen sees.
+          // Shapes and sizes that the spacing hides, but the static constraints see.
           "zone: {rect: [-30, -30, 30, 30]}, fill: true, assets: [box, disc], scale: [0.5, 0.9], spacing: 2",
           // Bare ground that no mask covers: the queues overflow.
           "zone: {rect: [0, 0, 45, 45]}, within: {well: 9}, fill: true, spacing: 1, attempts: 40",

@@ -63,7 +63,7 @@ std::vector<std::string> engines_of(const Result& result) {
 
 STREW_ON_FAST_BACKENDS(Engines);
 
-// On the CPU the layers are large enough for hints and surveys, which the random scenes seldom are.
+// On the CPU the layers are large enough for cell classes and ground samples, which the random scenes seldom are.
 TEST_P(Engines, EveryRuleOnEveryGroundTakesATunedEngineAndGivesTheReferencesBytes) {
   const bool on_gpu = GetParam() == Backend::kCuda;
   const int side = on_gpu ? 15 : 70;

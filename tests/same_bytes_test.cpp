@@ -106,7 +106,7 @@ layers: [{{name: it, {}}}])",
   }
 }
 
-TEST(SameBytesOnCpu, RandomGroundMatchesTheReferenceWhereLayersAreLargeEnoughForHints) {
+TEST(SameBytesOnCpu, RandomGroundMatchesTheReferenceWhereLayersAreLargeEnoughForCellClasses) {
   for (std::uint32_t seed = 500; seed < 500 + from_environment("STREW_TEST_SCENES", 150) / 8; ++seed) {
     const auto [yaml, scene] = random_ground(seed, 4500);
     EXPECT_TRUE(same_bytes(solve_tuned(scene, {.backend = Backend::kReference}, {}),
@@ -151,7 +151,7 @@ layers: [{{name: it, fill: true, {}}}])",
   }
 }
 
-TEST(SameBytesOnCpu, RoundsOfSeveralWavesAndLargeContestsMatchTheReference) {
+TEST(SameBytesOnCpu, RoundsOfSeveralWavesAndManyConflictsMatchTheReference) {
   for (const char* keys : {"zone: {rect: [0, 0, 1600, 1600]}, count: 300000, spacing: 1, attempts: 2",
                            "zone: {rect: [0, 0, 700, 700]}, assets: {small: 20, huge: 1}, count: 30000, attempts: 3",
                            "zone: {rect: [0, 0, 120, 120]}, assets: small, count: 20000, face: [5, 5], attempts: 3"}) {

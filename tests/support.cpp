@@ -15,10 +15,10 @@ namespace strew::test {
 
 void OnEachBackend::SetUp() {
   if (GetParam() != Backend::kCuda) return;
-  static const cuda::DeviceInfo survey = cuda::find_device();
-  if (survey.device) return;
-  ASSERT_EQ(secure_getenv("STREW_NO_SKIPS"), nullptr) << "No CUDA device: " << survey.why_none;
-  GTEST_SKIP() << "No CUDA device (" << survey.why_none << "). STREW_GPU_RUNNER can name a simulator.";
+  static const cuda::DeviceInfo info = cuda::find_device();
+  if (info.device) return;
+  ASSERT_EQ(secure_getenv("STREW_NO_SKIPS"), nullptr) << "No CUDA device: " << info.why_none;
+  GTEST_SKIP() << "No CUDA device (" << info.why_none << "). STREW_GPU_RUNNER can name a simulator.";
 }
 
 Result OnEachBackend::place(const std::string& yaml, std::optional<std::uint64_t> seed) {

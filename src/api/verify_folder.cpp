@@ -96,7 +96,7 @@ void check_batch(const verify::Checker& checker, const files::RowFile& rows, std
 
 /// What is left for rows, now that the scene is read and indexed.
 std::uint64_t memory_for_rows(std::uint64_t budget, std::uint64_t resident_before) {
-  constexpr std::uint64_t kBuffers = 16 << 20;  // For the passes that run side by side, and the runs of a survey.
+  constexpr std::uint64_t kBuffers = 16 << 20;  // For the passes that run side by side, and the row index.
   constexpr std::uint64_t kPerThread = verify::kPixelBytesPerThread + (1 << 20);
   const std::uint64_t resident = resident_memory();
   const std::uint64_t used = resident - std::min(resident, resident_before) + kBuffers + thread_count() * kPerThread;

@@ -10,7 +10,7 @@ struct DocumentNode {
   Kind kind = Kind::kNull;
   std::shared_ptr<const SourceFile> file;
   int line = 0;
-  std::size_t weight = 1;  // Its part of a Tally's values.
+  std::size_t weight = 1;  // The node's part of `DocumentSize::values`.
   std::size_t depth = 0;   // Of lists and maps, itself included and aliases written out.
   std::string text;
   std::vector<std::shared_ptr<const DocumentNode>> items;

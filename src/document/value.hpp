@@ -61,17 +61,17 @@ class Value {
   /// The items of a list that holds its pairs of numbers packed. Empty for any other value.
   std::span<const std::array<double, 2>> packed_points() const;
 
-  /// Its items, or itself alone if it is no list.
+  /// The list's items, or the value alone if it is no list.
   std::vector<Value> one_or_more() const;
 
   /// A list of exactly so many, whose form an error shows.
   std::vector<Value> tuple(std::size_t size, std::string_view form) const;
 
-  /// In order. An empty value counts as an empty map.
+  /// The map's entries, in order. An empty value counts as an empty map.
   const std::vector<Value>& entries() const;
   std::optional<Value> find(std::string_view key) const;
 
-  /// As `find`, where a single value may stand in for the map.
+  /// The entry under `key`, where a single value may stand in for the map and so has no entries.
   std::optional<Value> option(std::string_view key) const { return is_map() ? find(key) : std::nullopt; }
 
   void allow_keys(const std::vector<std::string>& allowed) const;
@@ -83,7 +83,7 @@ class Value {
   /// value is `later`'s.
   Value followed_by(const Value& later) const;
 
-  /// As JSON, which reads back as the same values.
+  /// The value as JSON text, which reads back as the same values.
   std::string to_json() const;
 
  private:

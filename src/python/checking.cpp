@@ -22,7 +22,7 @@ nb::tuple described(const Verdict& verdict) {
 
 nb::object text_or_none(const std::string& text) { return text.empty() ? nb::none() : nb::object(text_of(text)); }
 
-/// As `strew probe --json` prints it.
+/// A probe of the point, in the form that `strew probe --json` prints.
 nb::dict probed(const Scene& scene, double x, double y, std::optional<double> radius,
                 std::optional<std::uint64_t> seed) {
   Probe found;

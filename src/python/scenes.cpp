@@ -62,7 +62,7 @@ class RowEstimator {
 
   bool has_local_layers() const { return std::ranges::any_of(plan_->localities(), &compile::Locality::local); }
 
-  /// Of the layers that have any.
+  /// The rectangle about all the layers that have bounds.
   std::array<double, 4> bounds() const {
     Box all = kNoBox;
     for (const compile::Locality& layer : plan_->localities()) {

@@ -27,7 +27,7 @@ void check_indices(const model::Scene& scene, std::size_t layer, std::int32_t as
     throw InputError({}, "a row has a layer or an asset that its scene does not");
 }
 
-/// Of one scene's rows, packed as `Row`. A batch's legend counts only them.
+/// The preview of one scene's rows, which are packed as `Row`. In a batch, the legend counts only that scene.
 nb::bytes draw(const Scene& scene, const Column<const std::uint8_t>& bytes, const std::string& manifest_text,
                std::uint64_t seed) {
   const std::span rows(reinterpret_cast<const Row*>(bytes.data()), bytes.size() / sizeof(Row));

@@ -10,7 +10,7 @@ class RefusalFile {
  public:
   RefusalFile(const std::filesystem::path& path, const model::Scene& scene, bool with_scenes);
 
-  /// Its reason's text lasts until the next call.
+  /// The next refusal, if any. The text of its reason lasts until the next call.
   std::optional<verify::SceneRefusal> next();
 
  private:

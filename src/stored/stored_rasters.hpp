@@ -28,7 +28,8 @@ model::Bounds ground_in_use(const model::Scene& scene, const std::optional<Windo
 
 void store_part(const model::Raster& raster, const StoredPart& part, const ArrayWriter& write);
 
-/// It has no data beyond the part. Null if the part does not fit the raster or the file.
+/// The pixels of a stored part of a raster, with no data beyond the part. Null if the part does not fit the raster or
+/// the file.
 std::shared_ptr<const model::PixelSource> open_part(const model::Raster& raster, const StoredPart& part,
                                                     const ArrayReader& arrays);
 

@@ -12,7 +12,7 @@ namespace strew::output {
 std::string write_stored_scene(const model::Scene& scene, const std::optional<Window>& window,
                                const std::filesystem::path& folder);
 
-/// These throw InputError; `named_at` is the place that asked for the folder.
+/// Both readers throw InputError. `named_at` is the place that asked for the folder.
 Manifest read_stored_manifest(const std::filesystem::path& folder, const Location& named_at = {});
 model::Scene read_stored_scene(const std::filesystem::path& folder, const Location& named_at = {});
 

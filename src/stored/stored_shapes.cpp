@@ -47,7 +47,7 @@ class ListReader {
  public:
   ListReader(const ArrayReader& arrays, std::uint64_t start) : arrays_(&arrays), next_(std::min(start, arrays.size)) {}
 
-  /// False if the list is empty, as no stored one is, or longer than the file.
+  /// Returns false if the list is empty, as no stored list is, or is longer than the file.
   template <typename Item>
   bool read(std::vector<Item>& items) {
     std::uint64_t count = 0;

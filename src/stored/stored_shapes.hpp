@@ -9,7 +9,7 @@ namespace strew {
 void store_shapes(const std::vector<model::Capsule>& capsules, const ArrayWriter& write);
 void store_shapes(const std::vector<model::Polygon>& polygons, const ArrayWriter& write);
 
-/// False if the bytes from `start` on hold no such list.
+/// Reads back a list that `store_shapes` wrote at `start`. Returns false if the bytes there hold no such list.
 bool restore_shapes(const ArrayReader& arrays, std::uint64_t start, std::vector<model::Capsule>& capsules);
 bool restore_shapes(const ArrayReader& arrays, std::uint64_t start, std::vector<model::Polygon>& polygons);
 

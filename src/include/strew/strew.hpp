@@ -29,7 +29,7 @@ class STREW_API Scene {
   /// From YAML or JSON text, whose paths start from `folder`.
   static Scene parse(std::string text, const std::filesystem::path& folder = {});
 
-  /// A row's `layer` and `asset` are indices into these.
+  /// The names that a row's `layer` and `asset` are indices into.
   std::vector<std::string> layer_names() const;
   std::vector<std::string> asset_names() const;
 

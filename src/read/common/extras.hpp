@@ -18,7 +18,7 @@ class ExtrasReader {
     }
   }
 
-  /// Of the table's current row.
+  /// The kept fields of the table's current row.
   std::vector<std::string> row() const {
     std::vector<std::string> fields;
     fields.reserve(kept_.size());

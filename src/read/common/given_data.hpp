@@ -67,7 +67,8 @@ struct GivenData {
   Given<GivenList> lists{"list"};
   Given<std::string> texts{"text"};
 
-  /// These check what a file's format would guarantee, copy the data and return its name. They throw InputError.
+  /// Each `add_` checks what a file's format would guarantee, copies the data and returns its name, or throws
+  /// InputError.
   std::string add_raster(def::RasterView raster);
   std::string add_mesh(const def::MeshView& mesh);
   std::string add_list(std::span<const def::ColumnView> columns);

@@ -18,7 +18,7 @@ std::string digest_of_all(const files::InputFile& file) {
   return digest.finish();
 }
 
-/// Of its length, and of samples spread evenly from its start to its end.
+/// A digest of the file's length, and of samples spread evenly from its start to its end.
 std::string digest_of_samples(const files::InputFile& file, std::uint64_t samples) {
   if (file.size() <= samples * kSampleBytes) return digest_of_all(file);
   StreamDigest digest;

@@ -18,7 +18,7 @@ struct Reading {
   /// Bounds about all that the layers can reach; empty if nothing bounds them. It may read their files again.
   std::function<model::Bounds()> whereabouts{};
 
-  /// From metres to the scene's unit.
+  /// Converts a length in metres to the scene's unit.
   double metres(double length) const;
 
   files::Warn warn() const;
@@ -60,7 +60,7 @@ const T& given_as(const Value& name, const Given<T>& given, const std::string& w
   return *found;
 }
 
-/// For digests.
+/// An array's bytes, for a digest.
 template <std::ranges::contiguous_range Items>
 std::string_view bytes_of(const Items& items) {
   return {reinterpret_cast<const char*>(std::data(items)), std::span(items).size_bytes()};

@@ -13,7 +13,7 @@ struct MeshFile {
   double unit_scale = 1;
 };
 
-/// From a map with `mesh`, and perhaps `up`, `unit_scale` and `offset`. Every vertex is in some face.
+/// Reads the `mesh` of a map, and applies its `up`, `unit_scale` and `offset`. Every vertex is in some face.
 MeshFile read_mesh(const Value& map, const Reading& reading);
 
 /// All that lies under or over the mesh, and its heights.

@@ -60,7 +60,7 @@ class Tokens {
   [[noreturn]] void fail(const std::string& cause) const { throw InputError(where_, cause); }
 
  private:
-  /// Its length, or 0.
+  /// The length in bytes of the blank character at `at`, or 0 if there is none.
   std::size_t blank_at(std::size_t at) const {
     const std::string_view text = rest_.substr(at);
     if (text.starts_with("\u00A0")) return 2;

@@ -16,7 +16,7 @@ using Vec = rules::Vec<double>;
 constexpr std::uint32_t kHighestOrder = 12;
 constexpr int kPointsPerSide = 64;
 
-/// So that results do not depend on PROJ's last bits.
+/// Rounds to a multiple of `step`, so that results do not depend on PROJ's last bits.
 double snapped(double value, double step) { return std::round(value / step) * step; }
 
 model::PixelMap affine_map(const std::array<double, 6>& placement) {
@@ -47,7 +47,7 @@ model::Ring outline_of(const gdal::RasterData& data, int per_side) {
   return outline;
 }
 
-/// From a polynomial's values at the nodes to its coefficients, by Newton's divided differences.
+/// Turns a polynomial's values at the nodes into its coefficients, by Newton's divided differences.
 void interpolate(const std::vector<double>& nodes, const std::function<double&(std::size_t)>& value) {
   const std::size_t count = nodes.size();
   for (std::size_t step = 1; step < count; ++step) {
@@ -58,8 +58,8 @@ void interpolate(const std::vector<double>& nodes, const std::function<double&(s
   }
 }
 
-/// From the scene. PROJ gives longitudes from -180 to 180, and a raster may count to 360, or run across the date line,
-/// so they are taken about `longitude`.
+/// The pixel coordinates of points of the scene. PROJ gives longitudes from -180 to 180, and a raster may count to 360
+/// or run across the date line, so longitudes are taken about `longitude`.
 model::Ring pixels_at(model::Ring points, const gdal::RasterData& data, double longitude) {
   const model::PixelMap own = affine_map(data.placement);
   data.from_scene(points);
@@ -137,7 +137,8 @@ bool fit_map(const gdal::RasterData& data, const model::Bounds& bounds, double t
   return false;
 }
 
-/// Whole pixels about those within the bounds. They run past the raster's sides only if it circles the globe.
+/// A rectangle of whole pixels that covers the bounds. It runs past the raster's sides only if the raster circles the
+/// globe.
 model::Bounds pixels_within(const model::Bounds& bounds, const gdal::RasterData& data, bool circles) {
   constexpr int kSteps = 8;
   model::Ring points;

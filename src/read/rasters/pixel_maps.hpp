@@ -6,14 +6,15 @@
 
 namespace strew::scene {
 
-/// These set the map and the outline of a raster that has its size. Row 0 is north.
+/// Sets the map and the outline of a raster so that it covers `extent`. The raster has its size, and row 0 is north.
 void stretch_over(const model::Bounds& extent, model::Raster& raster);
 
-/// False if it is too wide to be followed in the scene's system to within `tolerance`. Both of these throw
-/// std::runtime_error if its placement is degenerate.
+/// Sets the map and the outline from the file's own placement. False if the raster is too wide to be followed in the
+/// scene's system to within `tolerance`. Throws std::runtime_error if the placement is degenerate.
 bool georeference(const gdal::RasterData& data, double tolerance, model::Raster& raster);
 
-/// The same within some bounds of the scene only. Crops `data` to the pixels there, which may take in none with data.
+/// Georeferences only the part of a raster within `bounds`, and fails as `georeference` does. Crops `data` to the
+/// pixels there, of which none need have data.
 bool georeference_within(const model::Bounds& bounds, gdal::RasterData& data, double tolerance, model::Raster& raster);
 
 }  // namespace strew::scene

@@ -17,7 +17,7 @@ Pixels raw_pixels(const std::filesystem::path& path, std::uint32_t columns, bool
 
 Pixels array_pixels(def::RasterView array);
 
-/// From stored samples to what they stand for.
+/// How stored samples turn into the values that they stand for.
 struct Conversion {
   std::vector<float> greys;  // Of a palette.
   double scale = 1;
@@ -26,7 +26,8 @@ struct Conversion {
   double max = model::kUnlimited;  // Beyond it lie only marks for no data that the file does not declare.
 };
 
-/// Its failures name the file, and the line of the scene, however late they come.
+/// The stored pixels, converted as they are read. A failure names the file and the line of the scene, however late it
+/// comes.
 Pixels converted(Pixels stored, Conversion conversion, Location where, std::string name);
 
 struct Tile {
@@ -40,7 +41,7 @@ Pixels mosaic_of(std::vector<Tile> tiles);
 /// Starts at this column and row of `whole`. Columns go round after `period`, for a raster that circles the globe.
 Pixels shifted(Pixels whole, std::uint32_t column, std::uint32_t row, std::uint32_t period);
 
-/// In pixels.
+/// The widest hole, in pixels, that `voids: fill` closes.
 constexpr std::uint32_t kWidestVoid = 512;
 
 /// A pixel with no data that has some on both sides, along its row or its column, is interpolated between those.

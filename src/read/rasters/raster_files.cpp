@@ -13,12 +13,12 @@ namespace {
 constexpr std::uint32_t kMaxPixelsAcross = 1 << 24;
 constexpr std::size_t kMaxTiles = 10'000;
 
-/// In pixels: how far a tile's corners may lie off the grid of the first.
+/// How far, in pixels, a tile's corners may lie off the grid of the first tile.
 constexpr double kOffGrid = 0.01;
 
 std::string extension_of(const std::filesystem::path& path) { return files::lower_case(path.extension().string()); }
 
-/// Only `*` is special. Files that merely go with a raster are left out.
+/// The rasters that a pattern matches, without their side files. Only `*` is special.
 std::vector<std::string> paths_matching(const Value& pattern) {
   constexpr std::array kSidecars{".xml", ".aux", ".ovr", ".msk", ".prj", ".hdr",
                                  ".stx", ".tfw", ".pgw", ".wld", ".md5"};
@@ -96,7 +96,7 @@ void check_size(const RasterFile& file, double columns, double rows) {
     file.fail(fmt::format("has {} x {} pixels, and the limit is {} each way", columns, rows, kMaxPixelsAcross));
 }
 
-/// Of a tile's first pixel, on the grid of the first tile.
+/// The position of a tile's first pixel on the grid of the first tile.
 model::Point place_on_grid(const RasterFile& file, const gdal::RasterData& tile, const RasterFile& first_file,
                            const gdal::RasterData& first) {
   const auto system_of = [&](const gdal::RasterData& data) {

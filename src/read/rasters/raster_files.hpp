@@ -34,7 +34,7 @@ gdal::RasterData open_tiles(const std::vector<RasterFile>& tiles, const Value& o
 /// Gives it the size and the placement of a rectangle of its own pixels, which may reach beyond it.
 void reframe(gdal::RasterData& data, const model::Bounds& pixels);
 
-/// In its own system.
+/// The raster's bounds in its own coordinate system.
 model::Bounds own_bounds_of(const gdal::RasterData& data);
 
 }  // namespace strew::scene

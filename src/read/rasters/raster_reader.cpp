@@ -13,7 +13,7 @@
 namespace strew::scene {
 namespace {
 
-/// In metres: how closely a raster in another system is followed. On a slope of 45 degrees, heights are as close.
+/// How closely, in metres, a raster in another system is followed. On a slope of 45 degrees, heights are as close.
 constexpr double kMapTolerance = 5e-5;
 
 /// Pieces of a mask that are read to learn whether it has only 0 and 1: all, or of a vast one, a few.
@@ -24,14 +24,14 @@ void warn_about(const RasterFile& file, const Reading& reading, const std::strin
   reading.provenance->warn(file.where, file.name + " " + text);
 }
 
-/// One with an `extent` lies where that says, whatever system it names.
+/// Relates a raster's system to the scene's. A raster with an `extent` lies where that says, whatever system it names.
 void relate_to_scene(const RasterFile& file, const Value& options, const Reading& reading, gdal::RasterData& data) {
   if (data.system.empty()) return;
   const gdal::Reader& reader = gdal::reader();
   ask_about(file.where, file.name, [&] { reader.relate(data, options.option("extent") ? "" : reading.scene->crs); });
 }
 
-/// Only the part near the layers of one that covers much of the globe.
+/// Georeferences a raster. If it covers much of the globe, only the part near the layers is kept.
 void place_on_map(const RasterFile& file, const Reading& reading, gdal::RasterData& data, model::Raster& raster) {
   const double tolerance = reading.metres(kMapTolerance);
   if (ask_about(file.where, file.name, [&] { return georeference(data, tolerance, raster); })) return;
@@ -68,7 +68,7 @@ void give_pixels(model::Raster& raster, Pixels pixels) {
   }
 }
 
-/// It takes in 0.
+/// The range of the values in a rectangle of pixels, widened to take in 0.
 model::Range<float> range_in(const model::PixelSource& source, const model::PixelRect& part) {
   model::Range<float> range;
   for (const float value : read_pixels(source, part)) range = {std::min(range.min, value), std::max(range.max, value)};
@@ -79,14 +79,14 @@ bool is_too_large_to_hold(const gdal::RasterData& data) {
   return std::uint64_t{data.columns} * data.rows > model::max_pixels_held();
 }
 
-/// Of all of a small raster, or of the middle of a large one.
+/// The range of the values in all of a small raster, or in the middle of a large one.
 model::Range<float> range_of(const RasterFile& file, const gdal::RasterData& data, const Conversion& conversion) {
   const model::PixelRect all{0, 0, data.columns, data.rows};
   return range_in(*converted(data.pixels, conversion, file.where, file.name),
                   is_too_large_to_hold(data) ? overlap_of(all, {data.columns / 2, data.rows / 2, 64, 64}) : all);
 }
 
-/// Its pieces are tried in a scattered order, so that a wide blank border does not delay the answer.
+/// The raster's pieces are tried in a scattered order, so that a wide blank border does not delay the answer.
 bool has_sample_over_one(const RasterFile& file, const gdal::RasterData& data) {
   const Pixels source = converted(data.pixels, {}, file.where, file.name);
   const model::PieceSize size = source->piece();
@@ -114,7 +114,7 @@ void warn_of_colours(const RasterFile& file, const gdal::RasterData& data, const
                "has a palette of colours, and was read by their numbers; save it in greys if that is wrong");
 }
 
-/// In the scene's units. By its vertical system, or else its band, or else its x and y.
+/// A raster's unit of height, in the scene's units: that of its vertical system, or else its band, or else its x and y.
 double unit_of_heights(const RasterFile& file, const gdal::RasterData& data, const Reading& reading) {
   double metres = data.metres_per_height > 0 ? data.metres_per_height : metres_in_unit(data.unit).value_or(0);
   if (metres == 0 && !data.unit.empty() && data.unit != "unknown" && data.unit != "unspecified")
@@ -185,7 +185,7 @@ Conversion to_shares(const RasterFile& file, const Value& mask, const gdal::Rast
   return conversion;
 }
 
-/// Of a class raster or a mask: a path, or a map with the keys of `Def`.
+/// The file of a class raster or a mask. `value` is a path, or a map with the keys of `Def`.
 template <typename Def>
 RasterFile one_file_of(const Value& value, const Reading& reading) {
   if (value.is_map()) keys::check_keys<Def>(value);

@@ -4,11 +4,11 @@
 
 namespace strew::scene {
 
-/// From a surface with `heightmap`, and perhaps `extent`, `z`, `band`, `variable`, `size` and `voids`.
+/// Reads a surface's `heightmap`, and applies its `extent`, `z`, `band`, `variable`, `size` and `voids`.
 model::Raster read_heightmap(const Value& surface, const Reading& reading);
 
-/// From a path, or a map with `file`. One that is not georeferenced and has no `extent` covers `otherwise`, if that
-/// is not empty.
+/// Classes and masks are read from a path, or a map with `file`. A raster that is not georeferenced and has no `extent`
+/// covers `otherwise`, if that is not empty.
 model::Raster read_classes(const Value& classes, const model::Bounds& otherwise, const Reading& reading);
 model::Raster read_mask(const Value& mask, const model::Bounds& otherwise, const Reading& reading);
 

@@ -131,7 +131,8 @@ void read_seats(const Value& value, const Reading& reading, model::Asset& asset)
   if (seats.style == SeatStyle::kMainTable) asset.form = Form::kPolygon;
 }
 
-/// Empty if nothing looks wrong. `zone` is the longest side of the layer's, or 0.
+/// What looks wrong with a mesh's size or pivot; empty if nothing does. `zone` is the longest side of the layer's zone,
+/// or 0.
 std::string doubt_about(const model::Asset& asset, double scale, double zone, const Reading& reading) {
   model::Bounds plan;
   plan.add(asset.corners);

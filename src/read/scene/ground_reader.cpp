@@ -35,7 +35,7 @@ void read_level_hint(const Value& hint, model::Floors& floors) {
   floors.numbers.assign(numbers.begin(), numbers.end());
 }
 
-/// False if none of the layer's surfaces is a nav mesh.
+/// Reads the hint `nav_mesh`. Returns false if none of the layer's surfaces is a nav mesh.
 bool read_group_hint(const Value& hint, const model::Scene& scene, model::Floors& floors) {
   std::vector<std::string> known;
   for (std::size_t i = 0; i < scene.surfaces.size(); ++i) {

@@ -128,7 +128,7 @@ class Tables {
   /// The most seats at one.
   std::size_t largest() const { return largest_; }
 
-  /// By its name, its id, or `layer/id`. A bare id among several layers is the first's.
+  /// Finds a table by its name, its id, or `layer/id`. Among several layers, a bare id is the first layer's.
   model::TableName look_up(const std::string& field, const Location& where) const {
     const std::string text = named_.contains(field) ? field : std::string(without_formula_guard(field));
     if (const auto found = named_.find(text); found != named_.end()) return found->second;

@@ -116,7 +116,7 @@ model::ListedRequest read_rows(Table& table, const model::Scene& scene, std::vec
   return listed;
 }
 
-/// Of an `at` that names no map: pairs, or a table of text.
+/// The pairs, or the name of the list, in an `at` that names no map.
 Value pairs_or_table_of(const Value& at) {
   if (!at.is_map()) return at;
   const std::optional<Value> file = at.find("file");

@@ -20,7 +20,7 @@ class RegionReader {
   /// A shape, a name, or a list of them.
   model::Region read(const Value& region);
 
-  /// As `merge_into_area`. `about` is the entry that errors name.
+  /// Merges a region by `merge_into_area`. `about` is the entry that errors name.
   model::Area merge(const model::Region& region, const Value& about, bool keep_circles = false) const;
 
   /// The index in the scene of the region's area, or of its part in `limit`. Layers with the same zone share one.

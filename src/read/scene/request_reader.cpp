@@ -88,7 +88,7 @@ void check_nesting(const Value& source, const model::Scene& scene, const model::
   if (ancestors > kMaxAncestors) source.fail(fmt::format("nests layers deeper than the limit of {}", kMaxAncestors));
 }
 
-/// For each square unit of the scene's, or as `600/ha`.
+/// A density for each square unit of the scene's. The value is a number, or text such as `600/ha`.
 double read_density(const Value& value, const Reading& reading) {
   const std::vector<std::string_view> parts =
       files::split(value.is_scalar() ? std::string_view(value.text()) : "", '/');

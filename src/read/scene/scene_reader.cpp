@@ -18,7 +18,7 @@
 namespace strew::scene {
 namespace {
 
-/// Rows hold these indices in 16 bits.
+/// A row holds its layer's index in 16 bits, and assets have the same limit.
 constexpr std::size_t kMaxAssetsOrLayers = 65535;
 
 constexpr std::uint64_t kMaxBytes = 128 << 20;  // With all that it includes.
@@ -108,7 +108,7 @@ void read_settings(const Documents& documents, const Reading& reading, model::Sc
   scene.crs = choose_crs(documents.agreed("crs"), documents.all({"surfaces", "obstacles", "zones", "layers"}), reading);
 }
 
-/// Returns their entries.
+/// Reads the assets into the scene, and returns the entry of each.
 std::vector<Value> read_assets(const Documents& documents, const Reading& reading, model::Scene& scene) {
   std::set<std::string> names;
   std::vector<Value> entries;
@@ -124,7 +124,7 @@ std::vector<Value> read_assets(const Documents& documents, const Reading& readin
   return entries;
 }
 
-/// Returns the layers' items.
+/// Declares every obstacle, zone and layer, and returns the item of each layer.
 std::vector<Value> declare_names(const Documents& documents, RegionReader& regions) {
   std::vector<Value> layers;
   for (const Value& section : documents.all({"obstacles", "zones", "layers"})) {

@@ -9,7 +9,7 @@ namespace strew::scene {
 void read_surfaces(const std::vector<Value>& entries, const std::optional<Value>& level_gap, RegionReader& regions,
                    const Reading& reading, model::Scene& scene);
 
-/// Its groups and materials, each once.
+/// The names of a surface's groups and materials, each once.
 std::vector<std::string> part_names(const model::Surface& surface);
 
 }  // namespace strew::scene

@@ -10,7 +10,7 @@ namespace {
 /// The bounds are also whole multiples of the margin, so that a small edit to a zone leaves them as they are.
 constexpr double kMarginInMetres = 2048;
 
-/// Empty for a layer that takes the whole ground.
+/// Bounds about one layer's zone or points. Empty for a layer that takes the whole of unbounded ground.
 model::Bounds own_whereabouts(const Value& item, RegionReader& regions, const Reading& reading) {
   model::Bounds bounds;
   if (const std::optional<Value> zone = item.find("zone")) {

@@ -76,7 +76,7 @@ struct InputSystem {
   std::string name;
 };
 
-/// Its name is empty if it has none.
+/// The coordinate system that a file states. The system's name is empty if the file states none.
 InputSystem system_of(const NamedFile& one, const Reading& reading) {
   if (one.is_raster) {
     const RasterFile file = raster_files_of(one.file, reading)[0];

@@ -8,10 +8,10 @@ namespace strew::scene {
 
 enum class FileKind : std::uint8_t { kWkt, kCsv, kRunFolder, kGdal };
 
-/// Of the path that `file` names, which must exist.
+/// The kind of the file, or of the data in memory, that `file` names. A file must exist.
 FileKind kind_of_file(const Value& file, const Reading& reading);
 
-/// Of a layer's `at`: the entry that names a map file, unless it has pairs or names a table of text.
+/// The entry of a layer's `at` that names a map file. Nothing if `at` has pairs or names a list.
 std::optional<Value> map_of_points(const Value& at, const Reading& reading);
 
 /// The stated system, else the first projected input's, else the UTM zone of the first local lon/lat one, else none.
@@ -21,7 +21,7 @@ std::string choose_crs(const std::optional<Value>& stated, const std::vector<Val
 /// Reads `file` into the scene's system. `options` may be a map with `layer` and `where`.
 gdal::VectorData read_vector_file(const Value& options, const Value& file, bool as_table, const Reading& reading);
 
-/// From the system named `from` into the scene's, which it must have. Throws InputError at `where`.
+/// Reprojects shapes from the system named `from` into the scene's, which must have one. Throws InputError at `where`.
 RawShapes reprojected(RawShapes shapes, const std::string& from, const Location& where, const Reading& reading);
 
 }  // namespace strew::scene

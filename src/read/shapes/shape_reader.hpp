@@ -4,7 +4,7 @@
 
 namespace strew::scene {
 
-/// It decides what a drawing's closed lines are, where the shape does not say.
+/// What a shape is for, which decides what a drawing's closed lines are where the shape does not say.
 enum class Use : std::uint8_t { kZone, kObstacle };
 
 /// One shape of any kind, as valid geometry.

@@ -40,7 +40,7 @@ class WktParts {
     return static_cast<std::uint64_t>(std::max(*code, 0.0));  // PostGIS has also used -1 for none.
   }
 
-  /// It ends at its last bracket, or after EMPTY.
+  /// Takes the text of the next geometry, which ends at its last bracket or after EMPTY.
   std::string take_geometry() {
     std::size_t depth = 0;
     for (bool whole = false; !whole && last_size_ < rest_.size();) {
@@ -73,7 +73,7 @@ class WktParts {
   std::size_t last_size_ = 0;
 };
 
-/// False for what is used as it is.
+/// False if geometry with this SRID can be used as it is.
 bool needs_reprojection(std::uint64_t code, const Value& entry, const Reading& reading) {
   const std::string& crs = reading.scene->crs;
   if (code == 0 || files::lower_case(crs) == fmt::format("epsg:{}", code)) return false;
