@@ -27,6 +27,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 # A fused multiply-add rounds once where two operations round twice, so it would change placements between machines.
 set(cxx_options -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers)
 list(APPEND cxx_options $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>) # GCC 12 gives it falsely for adding strings.
+list(APPEND cxx_options $<$<CXX_COMPILER_ID:GNU>:-Wno-psabi>) # On Arm, notes about linking with code from GCC 9.
 # In the rules, pairs of doubles are stored singly and then loaded as vectors, which stalls: about 5% of a run on terrain.
 set(rule_options $<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>)
 # A warning must not stop a user whose compiler CI does not run. `./dev newer` adds -Werror for its own.
@@ -70,9 +71,20 @@ if(CUDAToolkit_FOUND AND CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_STANDARD 20)
 endif()
 
+# Sets a property of source files. CMake itself says nothing when one has been renamed.
+function(strew_file_property property value)
+  foreach(file IN LISTS ARGN)
+    get_filename_component(path ${file} ABSOLUTE)
+    if(NOT EXISTS ${path})
+      message(FATAL_ERROR "${CMAKE_CURRENT_LIST_FILE} names ${file}, which does not exist")
+    endif()
+  endforeach()
+  set_source_files_properties(${ARGN} PROPERTIES ${property} "${value}")
+endfunction()
+
 # Compiles the files as one, so the names that they keep to themselves must differ. A file's last group counts.
 function(strew_unity_group group)
-  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
+  strew_file_property(UNITY_GROUP ${group} ${ARGN})
 endfunction()
 
 # Adds the .cpp files in and under some folders to a target, as a group for each of those folders.

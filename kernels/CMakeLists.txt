@@ -3,18 +3,18 @@ find_package(hwy 1.0.3 CONFIG REQUIRED)
 
 add_library(strew_kernels STATIC)
 strew_folders(strew_kernels backend core cpu geometry rules)
-# Highway has each of these include itself once for each instruction set.
-set_source_files_properties(cpu/buckets/broad_phase.cpp cpu/buckets/quantized_batch.cpp cpu/common/random_batch.cpp
-  cpu/discs/disc_rounds.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 strew_unity_group(backend geometry/raster_bounds.cpp)
-set_source_files_properties(cpu/buckets/quantized_batch.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math) # Else no clamp goes on vectors.
+# Highway has each of these files include itself once for each instruction set.
+strew_file_property(SKIP_UNITY_BUILD_INCLUSION ON
+  cpu/buckets/broad_phase.cpp cpu/buckets/quantized_batch.cpp cpu/common/random_batch.cpp cpu/discs/disc_rounds.cpp)
+strew_file_property(COMPILE_OPTIONS -fno-trapping-math cpu/buckets/quantized_batch.cpp) # Else no clamp is vectorised.
 target_compile_options(strew_kernels PRIVATE ${rule_options})
 # Hardly a processor stops at SSSE3. The bits below HWY_AVX3 are AVX-512's extensions, each one more copy to compile.
 target_compile_definitions(strew_kernels PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|(HWY_AVX3-1))")
 # `./dev check` optimises nothing else, and compiles for one instruction set.
 target_compile_options(strew_kernels PRIVATE $<$<CONFIG:Check>:-O1> PUBLIC $<$<CONFIG:Check>:-DHWY_COMPILE_ONLY_STATIC>)
 if(STREW_SANITIZE STREQUAL thread)
-  set_source_files_properties(core/parallel.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=thread;-DSTREW_TELLS_TSAN")
+  strew_file_property(COMPILE_OPTIONS "-fno-sanitize=thread;-DSTREW_TELLS_TSAN" core/parallel.cpp)
 endif()
 target_link_libraries(strew_kernels PUBLIC hwy::hwy strew_platform PRIVATE TBB::tbb)
 

@@ -19,12 +19,13 @@ add_library(strew_api OBJECT)
 strew_folders(strew_api api)
 add_library(strew_parts STATIC)
 strew_folders(strew_parts document files geometry keys read stored write/export write/folder write/preview write/viewer)
-# These know the rules. Apart, an edit to a rule rebuilds less, and the installed command links no second engine.
+# The files that include the kernels' headers are kept apart, so that an edit to a rule rebuilds less, and the installed
+# command links no second engine.
 strew_unity_group(on_rules write/folder/growing_files.cpp write/folder/run_writer.cpp write/viewer/row_blocks.cpp
   geometry/chords.cpp geometry/mesh_edges.cpp geometry/mesh_solids.cpp read/rasters/pixel_maps.cpp
   read/scene/ground_reader.cpp read/scene/request_reader.cpp read/scene/surface_reader.cpp)
-set_source_files_properties(stored/scene_json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # It has another kind of Json.
-set_source_files_properties(stored/scene_json.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>;${cold_options}")
+strew_file_property(SKIP_UNITY_BUILD_INCLUSION ON stored/scene_json.cpp) # Its Json is another type than its neighbours'.
+strew_file_property(COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>;${cold_options}" stored/scene_json.cpp)
 include(write/viewer/page.cmake)
 target_compile_definitions(strew_parts PRIVATE STREW_FONT="${STREW_FONT}")
 target_include_directories(strew_parts SYSTEM PRIVATE ${ISAL_INCLUDE_DIR} ${STB_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
