@@ -54,9 +54,9 @@ auto ask_about(const Value& about, Ask ask) {
 
 /// The data in memory that `name` stands for. `what` is its kind, such as "a mesh", for the error.
 template <typename T>
-const T& given_as(const Value& name, const Given<T>& given, const std::string& what) {
+const T& given_as(const Value& name, const Given<T>& given, std::string_view what) {
   const T* found = given.find(name.text());
-  if (found == nullptr) name.fail("was " + what + " in the program that made this scene; name a file");
+  if (found == nullptr) name.fail("was " + std::string(what) + " in the program that made this scene; name a file");
   return *found;
 }
 
