@@ -41,7 +41,7 @@ def units_of_build() -> list[Unit]:
 def flags_outside_build(file: Path, scratch: Path) -> list[str] | None:
     """Nothing if it needs the CUDA headers, and they are not here."""
     flags = ["-std=c++20", f"-I{ROOT}", f"-I{scratch}"]
-    if file.parent.name != "cuda" or file.stem == "absent":
+    if not file.is_relative_to(ROOT / "kernels/cuda") or file.stem == "absent":
         return flags
     nvcc = re.search(r"^CMAKE_CUDA_COMPILER:\w+=(/.*)", Path("build/CMakeCache.txt").read_text(), re.MULTILINE)
     if not nvcc:
@@ -83,7 +83,7 @@ def main() -> int:
             units.append(Unit(files, unit.flags))
             left -= set(files)
     with tempfile.TemporaryDirectory() as scratch:
-        (Path(scratch) / "strew").symlink_to(ROOT / "src")  # As the headers are installed.
+        (Path(scratch) / "strew").symlink_to(ROOT / "src/include/strew")  # As the headers are installed.
         for file in sorted(left):
             if flags := flags_outside_build(file, Path(scratch)):
                 units.append(Unit([file], flags))

@@ -1,4 +1,4 @@
-// Each key of src/keys/table.hpp must be in these tests, so a step that was forgotten for a new one fails here.
+// Each key of a layer must be in these tests, so a step that was forgotten for a new key fails here.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -141,7 +141,10 @@ layers:
 
 TEST(Keys, EachMemberOfADefinitionBecomesTheKeyOfItsName) {
   scene::DocumentSize size;
-  EXPECT_EQ(keys::to_document(every_member(), {}).to_json(), scene::Value::parse(kEveryKey, {}, size).to_json());
+  const scene::Value expected = scene::Value::parse(kEveryKey, {}, size);
+  EXPECT_EQ(keys::to_document(every_member(), {}).to_json(), expected.to_json());
+  for (const keys::Key& key : keys::keys_of<def::Layer>())
+    EXPECT_THAT(expected.to_json(), testing::HasSubstr(fmt::format(R"("{}": )", key.name))) << "add it to both scenes";
 }
 
 /// A layer with and without one key. `common` has the keys that it needs beside it.

@@ -12,11 +12,11 @@ void flatten(const model::CountRequest& request, StoredRequest& stored) {
   stored.packed = request.packed;
 }
 
-void take(StoredRequest& stored, model::CountRequest& request) { request = {stored.count, stored.packed}; }
+void take(const StoredRequest& stored, model::CountRequest& request) { request = {stored.count, stored.packed}; }
 
 void flatten(const model::DensityRequest& request, StoredRequest& stored) { stored.density = request.density; }
 
-void take(StoredRequest& stored, model::DensityRequest& request) { request = {stored.density}; }
+void take(const StoredRequest& stored, model::DensityRequest& request) { request = {stored.density}; }
 
 void flatten(const model::FillRequest& /*request*/, StoredRequest& /*stored*/) {}
 
@@ -78,7 +78,7 @@ void flatten(const model::GridRequest& request, StoredRequest& stored) {
   stored.jitter = request.jitter;
 }
 
-void take(StoredRequest& stored, model::GridRequest& request) {
+void take(const StoredRequest& stored, model::GridRequest& request) {
   const StoredLattice& lattice = stored.lattice;
   request = {lattice.origin, lattice.step, lattice.shape, lattice.rotation, stored.jitter};
 }

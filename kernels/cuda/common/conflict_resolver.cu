@@ -239,7 +239,7 @@ ResultsView ConflictResolver::run_async(const CandidateListsView& lists, const B
   // The ranks are done with before `Link` writes the blockers.
   auto* ranks = reinterpret_cast<std::uint32_t*>(blockers_.data());
 
-  assert(lists.capacity <= capacity() && bins.columns * bins.rows < starts_.size());
+  assert(lists.capacity <= capacity() && std::size_t{bins.columns} * bins.rows < starts_.size());
   stream.fill_bytes_async(bins.starts, bins.columns * bins.rows + 1, 0);
   for_each_async(stream, count, Rank{arena, lists.passed, ranks});
   primitives_.running_totals_async(bins.starts, bins.columns * bins.rows + 1);

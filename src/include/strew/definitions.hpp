@@ -30,6 +30,7 @@ using Named = std::vector<std::pair<std::string, T>>;
 /// One value, or two ends to draw between.
 template <typename T>
 struct Range {
+  // NOLINTNEXTLINE(misc-explicit-constructor): so that `.count = 5` works.
   Range(T value) : min(value), max(value) {}
   Range(T low, T high) : min(low), max(high) {}
 
@@ -137,14 +138,17 @@ struct Asset {
 
 /// An entry of a layer's `assets`. If no entry has a weight they are a list; otherwise a map, where the default is 1.
 struct Share {
+  // NOLINTBEGIN(misc-explicit-constructor): so that `.assets = {"oak", "ash"}` works.
   Share(const char* asset) : name(asset) {}
   Share(std::string asset, std::optional<double> own_weight = {}) : name(std::move(asset)), weight(own_weight) {}
+  // NOLINTEND(misc-explicit-constructor)
 
   std::string name;
   std::optional<double> weight{};
 };
 
 struct Distance {
+  // NOLINTNEXTLINE(misc-explicit-constructor): so that `.spacing = 2` works.
   Distance(double length, std::optional<Measure> measure = {}) : distance(length), mode(measure) {}
 
   double distance;
