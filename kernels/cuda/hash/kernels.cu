@@ -265,11 +265,9 @@ void run_metropolis_sweeps(const rules::Layer& layer, const rules::MetropolisSwe
   const Stream stream;
   const DeviceLayer device_layer(layer, stream);
   const DeviceBuffer<rules::Particle> device_particles(particles.size());
-  const DeviceBuffer<std::uint32_t> neighbours(plan.neighbours.size);
   stream.upload_async<rules::Particle>(device_particles.data(), particles);
-  stream.upload_async<std::uint32_t>(neighbours.data(), {plan.neighbours.data, plan.neighbours.size});
   rules::MetropolisSweep view = plan;
-  view.neighbours.data = neighbours.data();
+  const DeviceBuffer<std::byte> arrays = upload_arrays(view, stream);
   const Kernels kernels(device_layer.view(), {}, stream);
   rules::for_each_colour(plan, [&](std::uint32_t sweep, std::uint32_t first, std::uint32_t count) {
     kernels.offer_moves(view, device_particles.data(), first, count, sweep);

@@ -31,4 +31,8 @@ DeviceLayers::DeviceLayers(std::span<const rules::Layer> layers, const Stream& s
   memory_ = upload(layers_, stream);
 }
 
+DeviceBuffer<std::byte> upload_arrays(rules::MetropolisSweep& sweep, const Stream& stream) {
+  return upload(sweep, stream);
+}
+
 }  // namespace strew::cuda

@@ -3,6 +3,7 @@
 
 #include "kernels/cuda/runtime/device_memory.hpp"
 #include "kernels/rules/layer.hpp"
+#include "kernels/rules/metropolis_sweep.hpp"
 
 namespace strew::cuda {
 
@@ -30,5 +31,8 @@ class DeviceLayers {
   DeviceBuffer<std::byte> memory_;
   rules::Span<rules::Layer> layers_;
 };
+
+/// Uploads the sweep's arrays, points its spans at the copies, and returns their memory.
+DeviceBuffer<std::byte> upload_arrays(rules::MetropolisSweep& sweep, const Stream& stream);
 
 }  // namespace strew::cuda
