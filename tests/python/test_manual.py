@@ -131,7 +131,7 @@ def test_the_readme_links_every_page():
     assert {file for file, _ in links_of(PAGES[0])} >= set(PAGES[1:])
 
 
-USER_PAGES = [page for page in PAGES[1:] if page.name not in ("design.md", "building.md")]
+USER_PAGES = [page for page in PAGES[1:] if page.name != "design.md"]
 
 
 @pytest.mark.parametrize("page", USER_PAGES, ids=lambda page: page.stem)
