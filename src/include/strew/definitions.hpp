@@ -81,7 +81,7 @@ struct Classes {
 
 /// Exactly one of `plane`, `heightmap`, `mesh` and `navmesh`, and its options.
 struct Surface {
-  std::variant<std::monostate, double, std::array<Point3, 3>> plane{};
+  std::variant<std::monostate, double, std::array<Point3, 3>> plane{};  // A height, such as 0.0, or three points.
   Region zone{};
   Names heightmap{};  // One raster, or its tiles.
   std::optional<Rect> extent{};
