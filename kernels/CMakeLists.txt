@@ -10,7 +10,11 @@ strew_file_property(SKIP_UNITY_BUILD_INCLUSION ON
 strew_file_property(COMPILE_OPTIONS -fno-trapping-math cpu/buckets/quantized_batch.cpp) # Else no clamp is vectorised.
 target_compile_options(strew_kernels PRIVATE ${rule_options})
 # Hardly a processor stops at SSSE3. The bits below HWY_AVX3 are AVX-512's extensions, each one more copy to compile.
-target_compile_definitions(strew_kernels PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|(HWY_AVX3-1))")
+set(disabled_targets "HWY_SSSE3|(HWY_AVX3-1)")
+if(STREW_SANITIZE) # Each copy is slow to compile under a sanitizer, so only AVX2 and the portable code stay.
+  set(disabled_targets "HWY_SSSE3|HWY_SSE4|(HWY_AVX2-1)")
+endif()
+target_compile_definitions(strew_kernels PUBLIC "HWY_DISABLED_TARGETS=(${disabled_targets})")
 # `./dev check` optimises nothing else, and compiles for one instruction set.
 target_compile_options(strew_kernels PRIVATE $<$<CONFIG:Check>:-O1> PUBLIC $<$<CONFIG:Check>:-DHWY_COMPILE_ONLY_STATIC>)
 if(STREW_SANITIZE STREQUAL thread)
