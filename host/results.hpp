@@ -59,6 +59,7 @@ struct Options {
   std::optional<Window> window{};  // Only the whole run's rows whose pivots lie in it.
   std::uint64_t memory = 0;        // The most bytes to work in, on the host and on the GPU. 0: most of what is free.
   std::stop_token stop{};
+  int device = 0;  // The index of the CUDA device, among those that CUDA_VISIBLE_DEVICES shows.
 };
 
 /// One placed object, byte for byte as in placements.npy.
@@ -164,6 +165,7 @@ struct Summary {
   std::vector<DroppedScene> dropped{};
   std::uint64_t resumed = 0;  // The rows that were kept from a stopped run.
   std::vector<LayerRun> layer_runs{};
+  std::string why_no_gpu{};  // Why `auto` took the CPU for work that would have repaid a GPU. Else empty.
 };
 
 /// Rows and refusals go by layer, then by id.

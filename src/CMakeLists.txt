@@ -91,4 +91,4 @@ install(TARGETS strew EXPORT strew INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDED
 install(EXPORT strew NAMESPACE strew:: FILE strewConfig.cmake DESTINATION ${package_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/strewConfigVersion.cmake DESTINATION ${package_dir})
 install(DIRECTORY include/strew DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES ../host/error.hpp ../host/results.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/strew/host)
+install(FILES ../host/error.hpp ../host/results.hpp ../host/samples.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/strew/host)
