@@ -55,7 +55,7 @@ Batch::Batch(const model::Scene& scene, Seeds seeds, Options options, Tuning tun
       options_(std::move(options)),
       tuning_(tuning),
       context_(options_),
-      placer_(backend_for_groups(options_.backend), options_.memory, tuning),
+      placer_(backend_for_groups(options_.backend), options_.memory, tuning, options_.device),
       stats_(scene, true),
       efforts_(scene.layers.size()),
       next_seed_(seeds.first) {

@@ -38,7 +38,7 @@ Job::Job(const model::Scene& scene, Options options, Tuning tuning, std::shared_
   summary_.threads = context_.count();
   summary_.seconds.load = scene.load_seconds;
   context_.run([&] {
-    placer_ = std::make_unique<Placer>(options_.backend, options_.memory, tuning);
+    placer_ = std::make_unique<Placer>(options_.backend, options_.memory, tuning, options_.device);
     placer_->describe(summary_);
     if (!plan_) plan_ = std::make_shared<compile::ScenePlan>(scene, options_.backend != Backend::kReference);
     // The allocator would keep what reading and indexing large inputs has freed.

@@ -112,7 +112,7 @@ Probe probe_scene(const model::Scene& scene, model::Point point, double radius, 
   Probe probe{radius, {}, {}};
   ExecutionContext(options).run([&] {
     const compile::ScenePlan plan(scene, options.backend != Backend::kReference);
-    Placer placer(options.backend, options.memory, {});
+    Placer placer(options.backend, options.memory, {}, options.device);
     world::Solver solver(plan, placer, options.seed.value_or(scene.seed), {});
     probe.surfaces = probe_surfaces(scene, plan.ground(), plan.footprints(), at, radius);
     for (std::size_t i = 0; i < scene.layers.size(); ++i) {

@@ -52,18 +52,18 @@ Solved with_guests_seated(const model::Scene& scene, std::size_t index, compile:
 
 }  // namespace
 
-Placer::Placer(Backend backend, std::uint64_t memory, const Tuning& tuning)
-    : backend_(backend), memory_(memory), tuning_(tuning) {
+Placer::Placer(Backend backend, std::uint64_t memory, const Tuning& tuning, int device)
+    : backend_(backend), memory_(memory), tuning_(tuning), device_(device) {
   if (backend == Backend::kAuto && memory > 0 && memory < kMinMemoryForTheGpu) backend_ = Backend::kCpu;
   if (backend != Backend::kCuda) return;
-  gpu_ = cuda::find_device();
+  gpu_ = cuda::find_device(device_);
   if (!gpu_->device) throw cuda::DeviceError("the cuda back end has no device: " + gpu_->why_none);
   used_gpu_ = true;
 }
 
 double Placer::bytes_on_gpu(double slots) {
   if (backend_ != Backend::kCuda && (backend_ != Backend::kAuto || slots < kSlotsThatRepayTheGpu)) return 0;
-  if (!gpu_) gpu_ = cuda::find_device();
+  if (!gpu_) gpu_ = cuda::find_device(device_);
   if (!gpu_->device) return 0;
   const double half = static_cast<double>(gpu_->device->memory) / 2;
   return memory_ > 0 ? std::min(half, static_cast<double>(memory_)) : half;
@@ -84,14 +84,17 @@ void Placer::describe(Summary& summary) const {
 void Placer::run_sweeps(compile::LayerPlan& plan) {
   compile::Packing& packing = plan.packing;
   if (packing.particles.empty()) return;
+  std::optional<cuda::OnDevice> on_device;
+  if (takes_gpu(plan.rules)) on_device.emplace(device_);
   const auto run = backend_ == Backend::kReference ? metropolis_sweeps_by_reference
-                   : takes_gpu(plan.rules)         ? cuda::run_metropolis_sweeps
+                   : on_device                     ? cuda::run_metropolis_sweeps
                                                    : cpu::run_metropolis_sweeps;
   run(plan.rules, packing.metropolis_sweeps, packing.particles);
   packing.settle();
 }
 
 Outcome Placer::place_on_gpu(const rules::Layer& layer, const RoundListener& on_round) {
+  const cuda::OnDevice on_device(device_);
   const std::unique_ptr<Engine> engine = cuda::make_engine(layer);
   resolve(layer, *engine, tuning_, on_round);
   const Stopwatch watch;
@@ -144,8 +147,11 @@ std::vector<Solved> Placer::solve_many(const model::Scene& scene, std::size_t in
   for (const compile::LayerPlan& plan : plans) {
     if (in_one_launch(plan)) few.push_back(plan.rules);
   }
-  const std::vector<rules::SlotOutcome> outcomes =
-      few.empty() ? std::vector<rules::SlotOutcome>() : cuda::place_by_brute_force(few);
+  std::vector<rules::SlotOutcome> outcomes;
+  if (!few.empty()) {
+    const cuda::OnDevice on_device(device_);
+    outcomes = cuda::place_by_brute_force(few);
+  }
   std::span<const rules::SlotOutcome> left = outcomes;
   std::vector<Solved> solved;
   solved.reserve(plans.size());

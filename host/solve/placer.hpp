@@ -20,9 +20,11 @@ struct Solved {
 class Placer {
  public:
   /// Throws if the CUDA back end is asked for and has no device. `memory` is the cap that was asked for, or 0.
-  Placer(Backend backend, std::uint64_t memory, const Tuning& tuning);
+  Placer(Backend backend, std::uint64_t memory, const Tuning& tuning, int device = 0);
 
   Backend backend() const { return backend_; }
+  /// The index of the CUDA device. Work on it needs a `cuda::OnDevice`.
+  int device() const { return device_; }
 
   /// The most device memory that a layer may take, if the GPU is to have layers of so many slots. Else 0.
   double bytes_on_gpu(double slots);
@@ -46,6 +48,7 @@ class Placer {
   Backend backend_;
   std::uint64_t memory_;
   Tuning tuning_;
+  int device_;
   std::optional<cuda::DeviceInfo> gpu_;
   bool used_gpu_ = false;
   double copy_seconds_ = 0;

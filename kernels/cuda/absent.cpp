@@ -6,9 +6,19 @@
 
 namespace strew::cuda {
 
-DeviceInfo find_device() { return {std::nullopt, "this build has no CUDA back end"}; }
+DeviceInfo find_device(int /*index*/) { return {std::nullopt, "this build has no CUDA back end"}; }
 
-std::size_t memory_in_use() { return 0; }
+OnDevice::OnDevice(int /*index*/) {}
+
+OnDevice::OnDevice(int /*index*/, std::nothrow_t /*unused*/) noexcept {}
+
+OnDevice::~OnDevice() = default;
+
+bool was_forked() { return false; }
+
+std::size_t memory_in_use(int /*index*/) { return 0; }
+
+void release_memory() {}
 
 int device_count() { return 0; }
 

@@ -27,6 +27,7 @@ struct Arguments {
   std::optional<std::string> window;
   std::optional<std::string> memory;
   std::string backend = "auto";
+  int device = 0;
   int threads = 0;
   std::vector<std::string> formats;
   bool resume = false;
@@ -46,6 +47,9 @@ CLI::App* add_placing(CLI::App* run, Arguments& arguments) {
       ->type_name("DIR")
       ->required();
   run->add_option("--backend", arguments.backend, "auto (default), cuda, cpu or reference; all give the same bytes");
+  run->add_option("--device", arguments.device, "The index of the GPU, among those that are visible (default: 0)")
+      ->type_name("N")
+      ->check(CLI::Range(0, 65536).description(""));
   run->add_option("--threads", arguments.threads, "The most threads to use (default: all)")
       ->check(CLI::Range(0, 65536).description(""));
   run->add_option("--format", arguments.formats, "Further formats to write, split by commas: " + format_list())
@@ -102,7 +106,7 @@ CLI::App* add_probe(CLI::App& app, Arguments& arguments) {
 }
 
 Options options_from(const Arguments& arguments) {
-  Options options{.backend = backend_in(arguments.backend), .threads = arguments.threads};
+  Options options{.backend = backend_in(arguments.backend), .threads = arguments.threads, .device = arguments.device};
   if (arguments.seed) options.seed = whole_number_in("--seed", *arguments.seed);
   if (arguments.window) options.window = window_in(*arguments.window);
   return options;

@@ -20,27 +20,35 @@ inline void check(cudaError_t status, std::string_view action) {
   if (status != cudaSuccess) fail(status, action);
 }
 
-/// While this guard lives, the calling thread works on the first device, whichever its program had chosen for it.
-class OnFirstDevice {
- public:
-  OnFirstDevice();
-  ~OnFirstDevice();
-  OnFirstDevice(const OnFirstDevice&) = delete;
-  OnFirstDevice& operator=(const OnFirstDevice&) = delete;
+/// True on success. For a call whose failure is no reason to stop: it clears the error, for which the next launch would
+/// be blamed.
+inline bool went_well(cudaError_t status) noexcept {
+  if (status != cudaSuccess) cudaGetLastError();
+  return status == cudaSuccess;
+}
 
- private:
-  int chosen_ = 0;
-};
+/// The calling thread's device, which `OnDevice` sets.
+int current_device();
 
+/// Of the current device.
 std::uint32_t multiprocessors();
 
-/// The calling thread's own stream. Memory is taken and given back in stream order, so a buffer may go while kernels
-/// still use it, and an engine must stay on one thread. A Stream must outlive its buffers.
+/// A non-blocking stream on the current device that no thread has for its own. It lasts as long as the process.
+cudaStream_t make_lasting_stream();
+
+/// A stream on the device that is current when it is made. That device must be current whenever it is given work.
 class Stream {
  public:
-  Stream() = default;
+  /// The calling thread's own stream. It is non-blocking: neither it nor the legacy default stream waits for the other.
+  /// Memory is taken and given back in its order, so a buffer may go while kernels still use it, and an engine must
+  /// stay on one thread.
+  Stream();
 
-  /// Waits, since only then does the pool let go of what was given back.
+  /// Borrows a caller's stream, which may be capturing a graph. Buffers are not ordered with it: wait for the own
+  /// stream after making them, and for this one before they go.
+  explicit Stream(cudaStream_t callers);
+
+  /// Waits unless the stream is borrowed, since only then does the pool let go of what was given back.
   ~Stream();
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
@@ -68,30 +76,36 @@ class Stream {
  private:
   void download_bytes(std::span<std::byte> host, const void* device) const;
 
-  OnFirstDevice device_;
-  cudaStream_t stream_ = cudaStreamPerThread;
+  int device_;
+  cudaStream_t stream_;
+  bool borrowed_;
 };
 
-/// Allocates from a pool that outlives jobs: mapping and unmapping buffers would take longer than a small layer does.
-void* allocate_on_device(std::size_t bytes);
-
+/// Frees memory from any thread, whichever device is current.
 struct FreeOnDevice {
+  int device = 0;
+  cudaStream_t stream = nullptr;  // The memory is freed in this stream's order. Null if it is not from a pool.
+
   void operator()(void* memory) const noexcept;
 };
+
+using DeviceMemory = std::unique_ptr<void, FreeOnDevice>;
+
+/// Allocates on the current device, in the order of the thread's own stream, from a pool that outlives jobs: mapping
+/// and unmapping buffers would take longer than a small layer does. No bytes give null.
+DeviceMemory allocate_on_device(std::size_t bytes);
 
 template <typename T>
 class DeviceBuffer {
  public:
   DeviceBuffer() = default;
+  explicit DeviceBuffer(std::size_t count) : memory_(allocate_on_device(count * sizeof(T))), size_(count) {}
 
-  explicit DeviceBuffer(std::size_t count)
-      : memory_(count > 0 ? static_cast<T*>(allocate_on_device(count * sizeof(T))) : nullptr), size_(count) {}
-
-  T* data() const { return memory_.get(); }
+  T* data() const { return static_cast<T*>(memory_.get()); }
   std::size_t size() const { return size_; }
 
  private:
-  std::unique_ptr<T, FreeOnDevice> memory_;
+  DeviceMemory memory_;
   std::size_t size_ = 0;
 };
 

@@ -9,6 +9,7 @@ namespace strew::cuda {
 std::shared_ptr<void> lend_copy(std::span<const std::byte> host) {
   if (const DeviceInfo info = find_device(); !info.device)
     throw DeviceError("there is no cuda device: " + info.why_none);
+  const OnDevice on_device(0);
   const Stream stream;
   // Not from the pool, which frees in the order of one stream: the borrower's streams are unknown.
   void* memory = nullptr;
