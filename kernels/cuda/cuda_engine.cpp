@@ -28,7 +28,7 @@ struct Workspace {
 
 std::unique_ptr<FastPath> make_fast_path(const LayerHandles& handles) {
   const rules::Layer& layer = *handles.layer;
-  if (!layer.planar || !layer.pair_constraint.applies() || layer.strict_attempts == 0) return nullptr;
+  if (!layer.pair_constraint.applies() || layer.strict_attempts == 0) return nullptr;
   std::unique_ptr<FastPath> cells = make_cell_rounds(handles);
   return cells ? std::move(cells) : make_bucket_rounds(handles);
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/cpu/common/size_classes.hpp"
+#include "kernels/backend/size_classes.hpp"
 
 namespace strew::cpu {
 

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
+#include "kernels/backend/size_classes.hpp"
 #include "kernels/cpu/buckets/broad_phase.hpp"
-#include "kernels/cpu/common/size_classes.hpp"
 
 namespace strew::cpu {
 

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "kernels/backend/draw_boxes.hpp"
+#include "kernels/backend/size_classes.hpp"
 #include "kernels/backend/zone_squares.hpp"
 #include "kernels/core/parallel.hpp"
-#include "kernels/cpu/common/size_classes.hpp"
 #include "kernels/geometry/boxes.hpp"
 
 namespace strew::cpu {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numbers>
 
+#include "kernels/backend/size_classes.hpp"
 #include "kernels/backend/zone_squares.hpp"
 #include "kernels/cpu/common/live_cells.hpp"
-#include "kernels/cpu/common/size_classes.hpp"
 #include "kernels/rules/verdict.hpp"
 
 namespace strew::cpu {

@@ -303,7 +303,7 @@ std::unique_ptr<FastPath> make_bucket_rounds(const LayerHandles& handles) {
   const rules::Layer& layer = *handles.layer;
   const std::optional<rules::Box> bounds = zone_bounds(layer.static_constraints);
   // With far more slots than there is room for, each candidate of the first round would meet hundreds.
-  if (!bounds || layer.slots.count > 16 * layer.expected_objects) return nullptr;
+  if (!layer.planar || !bounds || layer.slots.count > 16 * layer.expected_objects) return nullptr;
   // Twice the reach gives a window of 2 x 2 buckets; the load may call for more or less.
   const double side =
       std::clamp(4.01 * static_cast<double>(layer.hash.largest_radius),

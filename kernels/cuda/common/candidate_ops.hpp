@@ -22,9 +22,7 @@ __device__ inline void mark_if_absent(const rules::Layer& layer, CandidateId id,
 
 /// The narrow phase, for a close call in a strict round. The code is long, so its callers share one copy.
 __device__ __noinline__ inline bool conflict_exactly(const rules::Layer& layer, CandidateId a, CandidateId b) {
-  const auto body = [&](CandidateId id) {
-    return rules::body_of(layer.footprints, rules::draw(layer.slots, id.slot, id.attempt));
-  };
+  const auto body = [&](CandidateId id) { return rules::posed_candidate(layer, id.slot, id.attempt).body; };
   return rules::conflicts(layer.footprints, layer.pair_constraint, body(a), body(b));
 }
 

@@ -1,4 +1,4 @@
-// The interface of a fast path: a faster way through the strict rounds of a planar layer. The hash engine does whatever
+// The interface of a fast path: a faster way through the strict rounds of a layer. The hash engine does whatever
 // a fast path leaves.
 #pragma once
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include "kernels/backend/size_classes.hpp"
+
 namespace strew::cuda {
 namespace {
 
@@ -21,13 +23,20 @@ float largest_unscaled_radius(const rules::Layer& layer) {
 
 }  // namespace
 
-bool Quantizer::all_alike(const rules::Layer& layer) {
-  return 2 * layer.hash.largest_radius <= 1.01F * rules::sure_conflict_distance(layer);
+float Quantizer::reach_of(const rules::Layer& layer) {
+  return 2 * largest_personal_radius(layer, layer.extremes.max_lean);
 }
+
+float Quantizer::core_of(const rules::Layer& layer) {
+  return layer.pair_constraint.stacked ? 0 : sure_conflict_distance(layer, layer.extremes.max_lean);
+}
+
+bool Quantizer::all_alike(const rules::Layer& layer) { return reach_of(layer) <= 1.01F * core_of(layer); }
 
 std::optional<Quantizer> Quantizer::of(const rules::Layer& layer, const rules::Box& bounds, double step) {
   const auto extent = rules::convert<double>(bounds.high - bounds.low) * (1 / step);
-  const bool alike = all_alike(layer);
+  const bool alike = all_alike(layer) || layer.extremes.lean_affects_pairs || layer.pair_constraint.stacked ||
+                     layer.slots.facing.to != rules::Facing::To::kNothing;
   if (step < 2 || std::max(extent.x, extent.y) > 0x1p31) return std::nullopt;
   if (!alike && layer.footprints.list.size > kMaxFootprints) return std::nullopt;
 
@@ -37,10 +46,10 @@ std::optional<Quantizer> Quantizer::of(const rules::Layer& layer, const rules::B
                       .alike = alike,
                       .step = static_cast<float>(step / rules::kTicksPerUnit),
                       .min_scale = layer.slots.min_scale};
-  const float furthest = 2 * layer.hash.largest_radius;
+  const float furthest = reach_of(layer);
   const float position_error = kStepsOfError * quantizer.step + kLeeway * furthest;
   const float reach = (furthest + position_error) / quantizer.step;
-  const float core = std::max(rules::sure_conflict_distance(layer) - position_error, 0.0F) / quantizer.step;
+  const float core = std::max(core_of(layer) - position_error, 0.0F) / quantizer.step;
   quantizer.reach = static_cast<std::uint32_t>(reach) + 1;
   quantizer.reach_squared = reach * reach;
   quantizer.core_squared = core * core;

@@ -23,6 +23,11 @@ struct Quantizer {
   /// forms.
   static std::optional<Quantizer> of(const rules::Layer& layer, const rules::Box& bounds, double step);
 
+  /// In units: pivots further apart than `reach_of` are surely clear, and nearer than `core_of` surely conflict in a
+  /// strict round, however the objects lean.
+  static float reach_of(const rules::Layer& layer);
+  static float core_of(const rules::Layer& layer);
+
   /// True if all pairs of the layer keep much the same distance, so that the broad phase needs no shapes.
   static bool all_alike(const rules::Layer& layer);
 

@@ -185,7 +185,7 @@ class CellRounds final : public FastPath {
 std::unique_ptr<FastPath> make_cell_rounds(const LayerHandles& handles) {
   const rules::Layer& layer = *handles.layer;
   const rules::Slots& slots = layer.slots;
-  if (slots.request != rules::Request::kFill || slots.per_cell_shift != 0 || slots.in_runs ||
+  if (!layer.planar || slots.request != rules::Request::kFill || slots.per_cell_shift != 0 || slots.in_runs ||
       !Quantizer::all_alike(layer))
     return nullptr;
   const double diagonal = std::numbers::sqrt2 * static_cast<double>(slots.cell - 1) / rules::kTicksPerUnit;

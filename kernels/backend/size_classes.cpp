@@ -1,9 +1,9 @@
-#include "kernels/cpu/common/size_classes.hpp"
+#include "kernels/backend/size_classes.hpp"
 
 #include <algorithm>
 #include <map>
 
-namespace strew::cpu {
+namespace strew {
 
 std::vector<SizeClass> size_classes(const rules::Layer& layer) {
   const rules::Slots& slots = layer.slots;
@@ -55,4 +55,4 @@ bool has_large_objects(const rules::Layer& layer) {
          largest_personal_radius(layer, layer.extremes.usual_lean) > layer.hash.usual_radius;
 }
 
-}  // namespace strew::cpu
+}  // namespace strew

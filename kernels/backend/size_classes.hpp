@@ -7,7 +7,7 @@
 
 #include "kernels/rules/layer.hpp"
 
-namespace strew::cpu {
+namespace strew {
 
 struct SizeClass {
   std::uint32_t footprint = 0;
@@ -52,4 +52,4 @@ float largest_personal_radius(const rules::Layer& layer, float lean);
 /// True if some object may be too large for the tiles' grids, by its size or by its lean.
 bool has_large_objects(const rules::Layer& layer);
 
-}  // namespace strew::cpu
+}  // namespace strew
