@@ -41,6 +41,11 @@ strew_unity_group(cuda ${host_files})
 target_include_directories(strew_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_options(strew_cuda PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-lineinfo;-Xfatbin=-compress-all;-Xcompiler=-ffp-contract=off,-fvisibility=hidden>")
+# The runtime compares a card with this list. CMake has a variable for each of `native`, `all` and `all-major`.
+string(MAKE_C_IDENTIFIER "${CMAKE_CUDA_ARCHITECTURES}" keyword)
+string(TOUPPER "${keyword}" keyword)
+string(REPLACE ";" "," built_for "${CMAKE_CUDA_ARCHITECTURES};${CMAKE_CUDA_ARCHITECTURES_${keyword}}")
+target_compile_definitions(strew_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:STREW_ARCHITECTURES=\"${built_for}\">")
 target_sources(strew_kernels PRIVATE $<TARGET_OBJECTS:strew_cuda>)
 target_link_libraries(strew_shared_runtime INTERFACE CUDA::cudart)
 target_link_libraries(strew_static_runtime INTERFACE CUDA::cudart_static)

@@ -14,7 +14,7 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-enum Status : std::uint16_t { kSuccess = 0, kOutOfMemory = 2, kIllegalAddress = 700, kUnknown = 999 };
+enum Status : std::uint16_t { kSuccess = 0, kOutOfMemory = 2, kOldDriver = 35, kIllegalAddress = 700, kUnknown = 999 };
 
 std::atomic<std::int64_t> calls = 0;
 std::atomic<std::int64_t> failing_call = -1;
@@ -22,6 +22,9 @@ std::atomic<Status> failure = kSuccess;
 std::atomic<int> calls_on_another_device = 0;
 thread_local int last_error = kSuccess;
 thread_local int chosen_device = 0;
+std::atomic<int> wanted_device = 0;
+std::atomic<int> old_driver = 0;              // If not 0, the version of a driver that the runtime refuses.
+std::atomic<bool> seems_to_have_two = false;  // Two devices, both of which are the machine's first.
 
 /// While it lasts, the call of this number fails. After an illegal address all later ones do too, as on a card.
 class Fault {
@@ -44,7 +47,7 @@ int call_runtime(const char* name, Arguments... arguments) {
 template <typename... Arguments>
 int call_or_fail(const char* name, Arguments... arguments) {
   const std::int64_t call = calls++;
-  if (chosen_device != 0) ++calls_on_another_device;
+  if (chosen_device != wanted_device) ++calls_on_another_device;
   const bool fails = failure == kIllegalAddress ? call >= failing_call : failure != kSuccess && call == failing_call;
   return fails ? last_error = failure : call_runtime(name, arguments...);
 }
@@ -129,13 +132,39 @@ TEST_P(CudaFaults, AfterALastingFailureCudaSaysWhyAndAutoTakesTheCpu) {
   EXPECT_TRUE(same_bytes(place(Backend::kAuto), expected));
 }
 
-TEST_P(CudaFaults, AThreadThatChoseAnotherDeviceWorksOnTheFirstAndKeepsItsChoice) {
-  ASSERT_TRUE(cuda::find_device().device);
-  chosen_device = 1;
-  calls = calls_on_another_device = 0;
-  solve(busy_scene(), {.backend = Backend::kCuda});
-  EXPECT_EQ(std::exchange(chosen_device, 0), 1);
-  EXPECT_TRUE(calls > 0 && calls_on_another_device == 0);
+TEST_P(CudaFaults, AllWorkIsOnTheDeviceAskedForAndTheThreadKeepsItsOwnChoice) {
+  const Scene few = Scene::parse("layers: [{name: it, zone: {rect: [0, 0, 4, 4]}, count: 5, spacing: 1}]");
+  const Result expected = solve(busy_scene(), {.backend = Backend::kCpu});
+  seems_to_have_two = true;
+  for (const int device : {1, 0}) {
+    wanted_device = device;
+    chosen_device = 1 - device;
+    calls = calls_on_another_device = 0;
+    EXPECT_TRUE(same_bytes(solve(busy_scene(), {.backend = Backend::kCuda, .device = device}), expected));
+    solve_batch(few, {0, 3}, {.backend = Backend::kCuda, .device = device});
+    EXPECT_EQ(std::exchange(chosen_device, 0), 1 - device);
+    EXPECT_TRUE(calls > 0 && calls_on_another_device == 0);
+  }
+  seems_to_have_two = false;
+}
+
+TEST_P(CudaFaults, ADeviceThatIsNotThereIsAnErrorUnlessTheCpuWasAskedFor) {
+  const auto place = [](Backend backend) { solve(busy_scene(), {.backend = backend, .device = 999}); };
+  for (const Backend backend : {Backend::kCuda, Backend::kAuto})
+    EXPECT_THAT([&] { place(backend); }, ThrowsMessage<cuda::DeviceError>(HasSubstr("device 999 was asked for")));
+  EXPECT_NO_THROW(place(Backend::kCpu));
+}
+
+TEST_P(CudaFaults, WithAnOldDriverAutoTakesTheCpuAndSaysWhy) {
+  const Scene large = Scene::parse("layers: [{name: it, zone: {rect: [0, 0, 900, 900]}, count: 4200000}]");
+  old_driver = 11040;
+  const Summary summary = solve(large, {.window = Window{0, 0, 9, 9}}).summary;
+  const Summary of_a_small_scene = solve(busy_scene()).summary;
+  old_driver = 0;
+  EXPECT_EQ(summary.backend, "cpu");
+  EXPECT_THAT(summary.why_no_gpu, HasSubstr("too old: it supports CUDA 11.4"));
+  EXPECT_THAT(manifest_of(large, summary), HasSubstr(summary.why_no_gpu));
+  EXPECT_EQ(of_a_small_scene.why_no_gpu, "");
 }
 
 }  // namespace
@@ -165,6 +194,25 @@ int cudaSetDevice(int device) {
   chosen_device = device;
   return kSuccess;
 }
+
+int cudaGetDeviceCount(int* count) {
+  if (old_driver != 0) return kOldDriver;
+  const int status = call_runtime(__func__, count);
+  if (status == kSuccess && seems_to_have_two) *count = 2;
+  return status;
+}
+
+int cudaDriverGetVersion(int* version) {
+  *version = old_driver;
+  return old_driver != 0 ? kSuccess : call_runtime(__func__, version);
+}
+
+int cudaGetDeviceProperties(void* properties, int /*device*/) { return call_runtime(__func__, properties, 0); }
+int cudaGetDeviceProperties_v2(void* properties, int /*device*/) { return call_runtime(__func__, properties, 0); }
+int cudaMemPoolCreate(void** pool, const void* properties) {
+  return chosen_device != 0 ? kUnknown : call_runtime(__func__, pool, properties);
+}
+int cudaDeviceGetAttribute(int* value, int which, int /*device*/) { return call_runtime(__func__, value, which, 0); }
 
 int cudaMallocFromPoolAsync(void** memory, std::size_t bytes, void* pool, void* stream) {
   return call_or_fail(__func__, memory, bytes, pool, stream);

@@ -15,6 +15,7 @@ namespace strew::test {
 
 void OnEachBackend::SetUp() {
   if (GetParam() != Backend::kCuda) return;
+  ::setenv("STREW_COMPILE_PTX", "1", 1);  // NOLINT(concurrency-mt-unsafe): no job runs between tests.
   static const cuda::DeviceInfo info = cuda::find_device();
   if (info.device) return;
   ASSERT_EQ(secure_getenv("STREW_NO_SKIPS"), nullptr) << "No CUDA device: " << info.why_none;

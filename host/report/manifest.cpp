@@ -140,6 +140,7 @@ std::string write_manifest(const model::Scene& scene, const Summary& summary, co
   Json& runs = json["run"]["layers"] = Json::array();
   for (const LayerRun& layer : summary.layer_runs)
     runs.push_back({{"name", layer.name}, {"engine", layer.engine}, {"seconds", layer.seconds}});
+  if (!summary.why_no_gpu.empty()) json["run"]["why_no_gpu"] = summary.why_no_gpu;
   if (summary.resumed > 0) json["run"]["resumed"] = summary.resumed;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";  // A path need not be UTF-8.
 }

@@ -55,17 +55,31 @@ Solved with_guests_seated(const model::Scene& scene, std::size_t index, compile:
 Placer::Placer(Backend backend, std::uint64_t memory, const Tuning& tuning, int device)
     : backend_(backend), memory_(memory), tuning_(tuning), device_(device) {
   if (backend == Backend::kAuto && memory > 0 && memory < kMinMemoryForTheGpu) backend_ = Backend::kCpu;
-  if (backend != Backend::kCuda) return;
+  // Under `auto` too, a device that was asked for by its index must be there.
+  const bool needs_device =
+      backend == Backend::kCuda || (backend == Backend::kAuto && device != 0 && !cuda::was_forked());
+  if (!needs_device) return;
   gpu_ = cuda::find_device(device_);
-  if (!gpu_->device) throw cuda::DeviceError("the cuda back end has no device: " + gpu_->why_none);
-  used_gpu_ = true;
+  used_gpu_ = backend == Backend::kCuda;
+  if (!gpu_->device && (used_gpu_ || !gpu_->is_unusable))
+    throw cuda::DeviceError("the cuda back end has no device: " + gpu_->why_none);
+}
+
+const cuda::Device* Placer::ready_gpu() {
+  if (!gpu_) gpu_ = cuda::find_device(device_);
+  if (gpu_->is_unusable) why_no_gpu_ = gpu_->why_none;
+  if (backend_ == Backend::kAuto && !gpu_->why_compiles.empty()) {
+    why_no_gpu_ = gpu_->why_compiles + "; choose the cuda back end, or set STREW_COMPILE_PTX=1, to wait for that";
+    return nullptr;
+  }
+  return gpu_->device ? &*gpu_->device : nullptr;
 }
 
 double Placer::bytes_on_gpu(double slots) {
   if (backend_ != Backend::kCuda && (backend_ != Backend::kAuto || slots < kSlotsThatRepayTheGpu)) return 0;
-  if (!gpu_) gpu_ = cuda::find_device(device_);
-  if (!gpu_->device) return 0;
-  const double half = static_cast<double>(gpu_->device->memory) / 2;
+  const cuda::Device* gpu = ready_gpu();
+  if (gpu == nullptr) return 0;
+  const double half = static_cast<double>(gpu->memory) / 2;
   return memory_ > 0 ? std::min(half, static_cast<double>(memory_)) : half;
 }
 
@@ -78,6 +92,7 @@ void Placer::describe(Summary& summary) const {
   const bool plain = backend_ == Backend::kReference;
   summary.backend = used_gpu_ ? "cuda" : plain ? "reference" : "cpu";
   summary.device = used_gpu_ && gpu_ && gpu_->device ? gpu_->device->name : plain ? "scalar" : cpu::instruction_set();
+  summary.why_no_gpu = why_no_gpu_;
   summary.seconds.copy = copy_seconds_;
 }
 
@@ -110,8 +125,9 @@ Outcome Placer::place(const rules::Layer& layer, const RoundListener& on_round) 
   if (layer.slots.count == 0) return {};
   try {
     if (takes_gpu(layer)) return place_on_gpu(layer, on_round);
-  } catch (const cuda::DeviceFull&) {
+  } catch (const cuda::DeviceFull& error) {
     if (backend_ == Backend::kCuda) throw;  // With `auto`, other programs' use of the GPU sends the layer to the CPU.
+    why_no_gpu_ = error.what();
   }
   if (is_quick_without_an_engine(layer) && !tuning_.smallest_round) {
     std::vector<rules::SlotOutcome> outcomes(layer.slots.count);

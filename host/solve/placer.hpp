@@ -26,6 +26,10 @@ class Placer {
   /// The index of the CUDA device. Work on it needs a `cuda::OnDevice`.
   int device() const { return device_; }
 
+  /// Call this for work that would repay the GPU, as it starts the driver. Null if there is none, or if `auto` should
+  /// leave it alone; on a machine that has one, `describe` then says why.
+  const cuda::Device* ready_gpu();
+
   /// The most device memory that a layer may take, if the GPU is to have layers of so many slots. Else 0.
   double bytes_on_gpu(double slots);
 
@@ -50,6 +54,7 @@ class Placer {
   Tuning tuning_;
   int device_;
   std::optional<cuda::DeviceInfo> gpu_;
+  std::string why_no_gpu_;
   bool used_gpu_ = false;
   double copy_seconds_ = 0;
 };

@@ -8,6 +8,7 @@
 #include "host/run/batch.hpp"
 #include "host/run/probe.hpp"
 #include "kernels/cpu/buckets/broad_phase.hpp"
+#include "kernels/cuda/runtime/lent_memory.hpp"
 #include "src/read/scene/ground_reader.hpp"
 #include "src/write/export/formats.hpp"
 #include "src/write/folder/run_writer.hpp"
@@ -63,14 +64,17 @@ std::string version() { return std::string(kVersion); }
 
 std::vector<std::string> formats() { return exports::format_names(); }
 
-Machine describe_machine() {
-  const cuda::DeviceInfo info = cuda::find_device();
-  Machine machine{cpu::instruction_set(), Threads(0).count(), "", info.why_none};
-  if (const std::optional<cuda::Device>& device = info.device) {
-    machine.gpu = fmt::format("{} (compute capability {}.{}, {} MiB)", device->name, device->major, device->minor,
-                              device->memory >> 20);
+Machine describe_machine(int device) {
+  const cuda::DeviceInfo info = cuda::find_device(device);
+  Machine machine{cpu::instruction_set(), Threads(0).count(), "",
+                  info.why_none,          info.why_compiles,  cuda::device_count()};
+  if (const std::optional<cuda::Device>& gpu = info.device) {
+    machine.gpu =
+        fmt::format("{} (compute capability {}.{}, {} MiB)", gpu->name, gpu->major, gpu->minor, gpu->memory >> 20);
   }
   return machine;
 }
+
+void release_gpu_memory() { cuda::release_memory(); }
 
 }  // namespace strew

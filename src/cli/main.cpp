@@ -127,6 +127,7 @@ Summary run_with_progress(const Arguments& arguments, MemoryCap& cap) {
   tidy_on_sudden_end(Writing::kRun, arguments.folder);
   const Scene scene = load_scene(arguments);
   options.memory = cap.left();
+  if (options.backend == Backend::kCuda) warn_if_gpu_compiles(options.device);
   const OutputOptions output{arguments.formats, !arguments.no_preview, arguments.resume};
   return seeds ? run_batch(scene, *seeds, arguments.folder, options, output)
                : run(scene, arguments.folder, options, output);

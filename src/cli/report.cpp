@@ -76,7 +76,13 @@ void print_table(const Summary& summary, const std::string& folder) {
              summary.threads == 1 ? "" : "s", seconds.load, seconds.write, folder);
 }
 
+void warn_if_gpu_compiles(int device) {
+  const std::string why = describe_machine(device).why_gpu_compiles;
+  if (!why.empty()) fmt::print(stderr, "warning: {}\n", why);
+}
+
 void print_warnings(const Summary& summary) {
+  if (!summary.why_no_gpu.empty()) fmt::print(stderr, "warning: `auto` took the CPU: {}\n", summary.why_no_gpu);
   for (const std::string& warning : summary.warnings) fmt::print(stderr, "warning: {}\n", warning);
   for (const LayerSummary& layer : summary.layers) {
     if (layer.refused > 0) {
@@ -158,7 +164,12 @@ void print_info() {
   const Machine machine = describe_machine();
   fmt::print("strew {} (format {}, layout {})\n", version(), kFormat, kLayout);
   fmt::print("instruction set: {}\nthreads: {}\n", machine.instruction_set, machine.threads);
-  fmt::print("cuda device: {}\n", machine.gpu.empty() ? "none (" + machine.why_no_gpu + ")" : machine.gpu);
+  for (int device = 0; device < std::max(machine.gpu_count, 1); ++device) {
+    const Machine own = device == 0 ? machine : describe_machine(device);
+    fmt::print("cuda device{}: {}\n", device == 0 ? "" : fmt::format(" {}", device),
+               own.gpu.empty() ? "none (" + own.why_no_gpu + ")" : own.gpu);
+    if (!own.why_gpu_compiles.empty()) fmt::print("  `auto` does not use it: {}\n", own.why_gpu_compiles);
+  }
   fmt::print("back ends: {}cpu, reference\n", machine.gpu.empty() ? "" : "cuda, ");
   fmt::print("formats: {}\n", fmt::join(formats(), ", "));
 }

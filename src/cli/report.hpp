@@ -25,6 +25,9 @@ class ProgressLine {
 /// Prints each layer's counts and the run's times to stdout.
 void print_table(const Summary& summary, const std::string& folder);
 
+/// Says on stderr that the driver will first compile the kernels for this device, if it will.
+void warn_if_gpu_compiles(int device);
+
 /// Prints the warnings, and each layer's refusals and advice, to stderr.
 void print_warnings(const Summary& summary);
 

@@ -81,7 +81,8 @@ void bind_tables(nb::module_& module) {
   module.def("true_crs",
              [](const Scene& scene) { return result_of([&] { return exports::true_crs(scene.model()); }); });
   module.def("copy_to_gpu", copy_to_gpu);
-  module.def("gpu_count", [] { return result_of(cuda::device_count); });
+  module.def("gpu_count",
+             [] { return result_of([] { return cuda::find_device().device ? cuda::device_count() : 0; }); });
 }
 
 }  // namespace strew::python

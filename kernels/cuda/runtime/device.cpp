@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cstdlib>
 
+#include "kernels/cuda/runtime/architectures.hpp"
 #include "kernels/cuda/runtime/device_memory.hpp"
 
 namespace strew::cuda {
@@ -61,6 +63,30 @@ std::string no_such_device(int index, int count) {
   return "device " + std::to_string(index) + " was asked for, but " + visible + " visible";
 }
 
+Versions cuda_versions() {
+  Versions versions{0, CUDART_VERSION};
+  went_well(cudaDriverGetVersion(&versions.driver));
+  return versions;
+}
+
+DeviceInfo unusable(std::string why) { return {.why_none = std::move(why), .is_unusable = true}; }
+
+/// `status` is that of counting the devices.
+DeviceInfo no_device(cudaError_t status) {
+  if (status == cudaSuccess || status == cudaErrorNoDevice) return {.why_none = cudaGetErrorString(cudaErrorNoDevice)};
+  if (status == cudaErrorInitializationError)
+    return {.why_none = "the driver did not start; it never does in a process that was forked after CUDA had started"};
+  if (status != cudaErrorInsufficientDriver) return unusable(cudaGetErrorString(status));
+  const Versions versions = cuda_versions();
+  return {.why_none = why_driver_is_refused(versions), .is_unusable = versions.driver != 0};
+}
+
+/// Whether the user accepts the wait while the driver compiles PTX. The driver keeps what it compiled for later runs.
+bool may_compile() {
+  const char* value = std::getenv("STREW_COMPILE_PTX");  // NOLINT(concurrency-mt-unsafe): nothing of ours sets it.
+  return value != nullptr && std::string_view(value) == "1";
+}
+
 }  // namespace
 
 int current_device() {
@@ -106,29 +132,19 @@ void fail(cudaError_t status, std::string_view action) {
 
 DeviceInfo find_device(int index) {
   int count = 0;
-  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess || count == 0) {
-    cudaGetLastError();
-    if (status == cudaErrorInitializationError) {
-      return {std::nullopt,
-              "the driver did not start; it never does in a process that was forked after CUDA had started"};
-    }
-    const bool no_driver = status == cudaErrorInsufficientDriver;
-    return {std::nullopt, no_driver ? "no NVIDIA driver was found, or it is too old for this build's CUDA"
-                                    : cudaGetErrorString(status == cudaSuccess ? cudaErrorNoDevice : status)};
-  }
+  if (const cudaError_t status = cudaGetDeviceCount(&count); !went_well(status) || count == 0) return no_device(status);
   // A forked child inherits the runtime's count of devices, but not their use.
   if (was_forked()) return {std::nullopt, kForked};
   starter = ::getpid();
   if (index < 0 || index >= count) return {std::nullopt, no_such_device(index, count)};
-  if (std::string failure = lasting_failure(index); !failure.empty()) return {std::nullopt, std::move(failure)};
+  if (std::string failure = lasting_failure(index); !failure.empty()) return unusable(std::move(failure));
   cudaDeviceProp properties{};
-  if (const cudaError_t status = cudaGetDeviceProperties(&properties, index); status != cudaSuccess) {
-    cudaGetLastError();
-    return {std::nullopt, cudaGetErrorString(status)};
-  }
+  if (const cudaError_t status = cudaGetDeviceProperties(&properties, index); !went_well(status))
+    return unusable(cudaGetErrorString(status));
   const Device device{properties.name, properties.major, properties.minor, properties.totalGlobalMem};
-  if (device.major * 10 + device.minor < 75) return {std::nullopt, device.name + " is below compute capability 7.5"};
-  return {device, ""};
+  const Fit fit = fit_of(device.major * 10 + device.minor, architectures_in(STREW_ARCHITECTURES), cuda_versions());
+  if (!fit.why_none.empty()) return unusable(device.name + " cannot be used: " + fit.why_none);
+  return {device, "", may_compile() ? "" : fit.why_compiles};
 }
 
 std::size_t memory_in_use(int index) {

@@ -33,6 +33,9 @@ cudaMemPool_t make_pool(int device) noexcept {
   if (!went_well(cudaMemGetInfo(&unused, &total)) || !went_well(cudaMemPoolCreate(&made, &properties))) return nullptr;
   std::uint64_t kept = total / kKeptShare;
   went_well(cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &kept));
+  // Else a new buffer could be one that a borrower's stream still has to pass, and our stream would wait for that.
+  int reuses_pending = 0;
+  went_well(cudaMemPoolSetAttribute(made, cudaMemPoolReuseAllowInternalDependencies, &reuses_pending));
   return made;
 }
 
@@ -170,6 +173,7 @@ DeviceMemory allocate_on_device(std::size_t bytes) {
 }
 
 void FreeOnDevice::operator()(void* memory) const noexcept {
+  if (was_forked()) return;
   const OnDevice on_device(device, std::nothrow);
   went_well(stream != nullptr ? cudaFreeAsync(memory, stream) : cudaFree(memory));
 }

@@ -24,8 +24,7 @@ std::shared_ptr<void> lend_copy(std::span<const std::byte> host) {
 
 int device_count() {
   int count = 0;
-  if (find_device().device) check(cudaGetDeviceCount(&count), "counting devices");
-  return count;
+  return went_well(cudaGetDeviceCount(&count)) ? count : 0;
 }
 
 }  // namespace strew::cuda

@@ -206,9 +206,15 @@ struct Machine {
   int threads = 0;
   std::string gpu;  // Empty if none can be used.
   std::string why_no_gpu;
+  std::string why_gpu_compiles{};  // Why its first use would be slow, so that `auto` leaves it alone. Else empty.
+  int gpu_count = 0;               // The devices that CUDA_VISIBLE_DEVICES shows, usable or not.
 };
 
-/// Starts the GPU's driver, if there is one.
-STREW_API Machine describe_machine();
+/// Describes the GPU of index `device`. Starts the driver, if there is one.
+STREW_API Machine describe_machine(int device = 0);
+
+/// Gives back the memory that is kept on the GPUs for later jobs, and the pinned memory that results come through.
+/// Results, samplers and running jobs keep what they use. It may wait for the GPU, and never starts the driver.
+STREW_API void release_gpu_memory();
 
 }  // namespace strew
