@@ -60,6 +60,12 @@ struct Face {
   STREW_HOST_DEVICE bool is_underside() const { return is(kDown) && is(kSolid); }
   STREW_HOST_DEVICE bool has_ledge() const { return is(7 * kLedge); }
 
+  /// True if the face lies wholly under `low` or wholly over `high`.
+  STREW_HOST_DEVICE bool is_beyond(double low, double high) const {
+    return max(corners[0].z, max(corners[1].z, corners[2].z)) < low ||
+           min(corners[0].z, min(corners[1].z, corners[2].z)) > high;
+  }
+
   /// True only if the face has no point in the rectangle.
   STREW_HOST_DEVICE bool misses(Vec<double> middle, Vec<double> half) const {
     const Array<Vec<double>, 3> at{{corners[0].at - middle, corners[1].at - middle, corners[2].at - middle}};

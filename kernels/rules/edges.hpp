@@ -1,13 +1,42 @@
 // The edge rules: whether a footprint keeps to its surface, and off the no-go parts of it.
 #pragma once
 
+#include "kernels/geometry/flush_floor.hpp"
 #include "kernels/rules/grounded_pose.hpp"
 
 namespace strew::rules {
 
-/// True if a rim is where the body's own ground ends: not the rim of another level, and not buried.
+/// How far the ground under a body's base can be from the plane of its floor, if that is a `FlushFloor`. Else infinite.
+STREW_OUT_OF_LINE double floor_deviation(const Footprints& footprints, const Ground& ground, const Floor& floor,
+                                         const Body& body) {
+  const Footprint& footprint = footprints.list[body.footprint];
+  const Surface& surface = ground.surfaces[floor.surface];
+  if (floor.on_top || surface.kind != Kind::kMesh || length(floor.slant.gradient) > 1) return kInfinity;
+  const Section base(footprints, body, footprint.bottom);
+  if (!base.holds(base.own({}), 0)) return kInfinity;
+  return FlushFloor(surface, base.plan(), body.at, floor.slant, ground.skin)
+      .deviation();
+}
+
+/// True if the gap under the base, before any sinking, exceeds `max_gap`. `deviation` is from `floor_deviation`.
+STREW_HOST_DEVICE bool hangs(const Footprints& footprints, const Ground& ground, const Grounding& grounding,
+                             const GroundedPose& grounded, double deviation) {
+  if (grounding.max_gap == kInfinity) return false;
+  const double allowed = grounding.max_gap + ground.skin / 1e6;
+  if (!std::isnan(grounded.gap)) return grounded.gap > allowed;
+  const Slant base = grounded.base();
+  const double radius = static_cast<double>(outer_radius(footprints, grounded.body)) + ground.skin;
+  const Slant& floor = grounded.floor.slant;
+  if (base.z - floor.z + length(base.gradient - floor.gradient) * radius + deviation < allowed - ground.skin / 2e6)
+    return false;
+  const Gap gap = gap_under(footprints, ground, grounded.body, grounded.floor, base, allowed);
+  return gap.over_nothing || gap.deepest > allowed;
+}
+
+/// True if a rim is where the body's own ground ends: not the rim of another level, and not buried. `deviation` is
+/// from `floor_deviation`.
 STREW_OUT_OF_LINE bool ends_ground(const Footprints& footprints, const Ground& ground, const Floor& floor,
-                                   const Body& body, const Stroke& rim, double reach) {
+                                   const Body& body, const Stroke& rim, double reach, double deviation) {
   const Surface& mesh = ground.surfaces[floor.surface];
   const HeightInterval& ends = mesh.rims.owners[rim.owner].interval;
   const Vec<double> pivot = to_units<double>(body.at);
@@ -22,7 +51,10 @@ STREW_OUT_OF_LINE bool ends_ground(const Footprints& footprints, const Ground& g
   const Section base(footprints, body, footprints.list[body.footprint].bottom);
   double first = 0;
   double last = 1;
-  if (base.clip(base.own(from), base.own(from + along), first, last)) share = max(first, min(share, last));
+  if (base.clip(base.own(from), base.own(from + along), first, last)) {
+    if (deviation < ground.level_gap / 2 && (!leads_out || off_floor > ground.skin)) return false;
+    share = max(first, min(share, last));
+  }
   const double inset = min(ground.skin / length(along), 0.5);
   const Vec<double> on_rim = from + along * clamped(share, inset, 1 - inset);
   const Vec<double> inwards = left_of(along) * (ground.skin / (10 * length(along)));
@@ -38,18 +70,25 @@ STREW_OUT_OF_LINE bool ends_ground(const Footprints& footprints, const Ground& g
 }
 
 STREW_HOST_DEVICE bool near_rim(const Footprints& footprints, const Ground& ground, const Floor& floor,
-                                const Body& body, float margin, Tolerance tolerance) {
+                                const Body& body, float margin, Tolerance tolerance, double deviation) {
   const auto reach = static_cast<double>(outer_radius(footprints, body) + margin);
-  return reach > 0 &&
-         strokes_near(footprints, ground.surfaces[floor.surface].rims, body, margin, tolerance,
-                      [&](const Stroke& rim) { return ends_ground(footprints, ground, floor, body, rim, reach); });
+  if (reach <= 0) return false;
+  const Region& rims = ground.surfaces[floor.surface].rims;
+  const Convex<double> shape = shape_of<double>(footprints, body, to_units<double>(body.at));
+  const double beyond = gap_to(rims, outer_radius(footprints, body), margin, tolerance) + ground.skin;
+  return strokes_near(footprints, rims, body, margin, tolerance, [&](const Stroke& rim) {
+    // `ends_ground` is slow, so the rims that are well clear of the footprint go first.
+    const Convex<double> segment{
+        .corners = {footprints.corners.data, 2}, .origin = rim.from, .x_axis = rim.to - rim.from, .y_axis = {}};
+    return !apart(shape, segment, beyond) && ends_ground(footprints, ground, floor, body, rim, reach, deviation);
+  });
 }
 
 /// True if the footprint and `margin` about it are over the surface.
 STREW_OUT_OF_LINE bool keeps_to_surface(const Footprints& footprints, const Ground& ground, const Floor& floor,
-                                        const Body& body, float margin, Tolerance tolerance) {
+                                        const Body& body, float margin, Tolerance tolerance, double deviation) {
   const Surface& surface = ground.surfaces[floor.surface];
-  if (surface.kind == Kind::kMesh) return !near_rim(footprints, ground, floor, body, margin, tolerance);
+  if (surface.kind == Kind::kMesh) return !near_rim(footprints, ground, floor, body, margin, tolerance, deviation);
   if (surface.kind == Kind::kPlane)
     return !surface.bounded || in_zone(footprints, surface.zone, body, margin, tolerance);
   const Chart chart = chart_at(surface.heights.map, to_units<double>(body.at));

@@ -64,7 +64,8 @@ struct GroundedPose {
   double z = 0;          // The height of the pivot.
   double clearance = 0;  // The height of the base plane over the ground, at the pivot.
   double sunk = 0;       // How far `embed` has sunk the body.
-  bool hangs = false;    // The gap under the base exceeds `max_gap`, before any sinking.
+  // The deepest gap under the base before it was sunk, or infinity over nothing. NaN unless it has been measured.
+  double gap = kNotANumber;
 
   /// The plane through the base, about the pivot.
   STREW_HOST_DEVICE Slant base() const { return {floor.slant.z + clearance, lean * (-1 / rise_of(lean))}; }

@@ -39,13 +39,11 @@ STREW_OUT_OF_LINE GroundedPose stand(const Footprints& footprints, const Ground&
   grounded.clearance = grounding.by_pivot ? under_pivot : 0;
   grounded.z = grounding.by_pivot ? floor.slant.z : floor.slant.z - under_pivot;
   set_heights(footprints, grounded);
-  sink = sink && grounding.embed;
-  if (!sink && grounding.max_gap == kInfinity) return grounded;
+  if (!sink || !grounding.embed) return grounded;
 
-  const double allowed = grounding.max_gap + ground.skin / 1e6;
-  const Gap gap = gap_under(footprints, ground, grounded.body, floor, grounded.base(), sink ? kInfinity : allowed);
-  grounded.hangs = grounding.max_gap < kInfinity && (gap.over_nothing || gap.deepest > allowed);
-  if (sink && gap.deepest > ground.skin / 1e6) {
+  const Gap gap = gap_under(footprints, ground, grounded.body, floor, grounded.base(), kInfinity);
+  grounded.gap = gap.over_nothing ? kInfinity : gap.deepest;
+  if (gap.deepest > ground.skin / 1e6) {
     grounded.sunk = gap.deepest;
     grounded.z -= gap.deepest;
     grounded.clearance -= gap.deepest;

@@ -109,9 +109,13 @@ STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& g
   const double wall_steepness = wall_steepness_for(length(grounded.floor.slant.gradient));
   const int first = barrier == Barrier::kUnderside ? 1 : 0;  // 0 is the band's `bottom`, and 1 its `base`.
   const int last = first == 1 || band.dips() ? 1 : 0;
+  // The band's heights where a face could meet the footprint. They rule out the faces of other levels at little cost.
+  const double reach = 1.001 * static_cast<double>(radius) + 2 * std::fabs(gap) + 20 * ground.skin;
+  const double lowest = min(band.bottom.z - length(band.bottom.gradient) * reach, band.base.z - length(band.base.gradient) * reach) - ground.skin / 1e3;
+  const double highest = band.top.z + length(band.top.gradient) * reach + ground.skin / 1e3;
   const auto enters = [&](const Vec<double>* probe) {
     return any_item(ground.surfaces[index].faces, grounded.body.at, ticks_beyond(radius), [&](const Face& face) {
-      if (!may_be(barrier, face, wall_steepness)) return false;
+      if (face.is_beyond(lowest, highest) || !may_be(barrier, face, wall_steepness)) return false;
       for (int i = first; i <= last; ++i) {
         const ClippedFace clipped =
             ClippedFace::of(face, pivot).beyond(i == 0 ? band.bottom : band.base, 1).beyond(band.top, -1);
@@ -159,13 +163,16 @@ STREW_HOST_DEVICE bool under_ceiling(const Footprints& footprints, const Ground&
 }
 
 /// True if the ground rises into the base by more than `max_sink`, or the body comes out of the underside of its mesh.
+/// `deviation` is from `floor_deviation`.
 STREW_HOST_DEVICE bool sinks_too_far(const Footprints& footprints, const Ground& ground, const Grounding& grounding,
-                                     const GroundedPose& grounded, Tolerance tolerance) {
+                                     const GroundedPose& grounded, Tolerance tolerance, double deviation) {
   const Floor& floor = grounded.floor;
   if (grounding.max_sink < kInfinity) {
     const Slant base = grounded.base();
     const Slant highest{base.z + grounding.max_sink + ground.skin / 1e6, base.gradient};
-    if (ground_rises_over(footprints, ground, grounded.body, floor, highest)) return true;
+    const double tilt = length(base.gradient - floor.slant.gradient) * outer_radius(footprints, grounded.body);
+    const bool may_rise = floor.slant.z + 1.001 * tilt + deviation >= highest.z - ground.skin / 2e6;
+    if (may_rise && ground_rises_over(footprints, ground, grounded.body, floor, highest)) return true;
   }
   if (floor.on_top || ground.surfaces[floor.surface].kind != Kind::kMesh) return false;
   const double height = own_headroom(footprints, grounded);

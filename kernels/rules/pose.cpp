@@ -115,10 +115,7 @@ STREW_ENTRY_POINT DrawnCandidate candidate_of_final_draw(const Layer& layer, con
 
 STREW_ENTRY_POINT Body standing_body(const Layer& layer, const DrawnCandidate& drawn, bool sink) {
   const Body upright = body_of(layer.footprints, drawn.candidate);
-  const Floor floor = floor_of(layer, drawn);
-  Grounding grounding = layer.ground_constraints.grounding;
-  grounding.max_gap = kInfinity;
-  return floor.found ? stand(layer.footprints, layer.ground, grounding, upright, floor, sink).body : upright;
+  return grounded_on(layer, upright, floor_of(layer, drawn), sink).body;
 }
 
 }  // namespace strew::rules

@@ -219,7 +219,7 @@ STREW_HOST_DEVICE DrawnCandidate candidate_of_final_draw(const Layer& layer, std
 
 STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const DrawnCandidate& drawn);
 
-/// A candidate's body on its floor, with no test of the gap under it.
+/// A candidate's body on its floor.
 STREW_ENTRY_POINT Body standing_body(const Layer& layer, const DrawnCandidate& drawn, bool sink);
 
 /// A candidate's body as the pair constraint sees it: on its floor only if it can lean or be on another level than the

@@ -36,7 +36,32 @@ class StaticCheck {
                                 CellClass cell_class, float relaxed)
       : layer_(&layer), slot_(&slot), grounded_(&grounded), cell_class_(cell_class), relaxed_(relaxed) {}
 
-  STREW_HOST_DEVICE Reason first_broken() const {
+  /// The tests of how the ground bears the base take far longer than the rest, so they run last, and only if their
+  /// reasons could come first.
+  STREW_HOST_DEVICE Reason first_broken(Shortcuts shortcuts) const {
+    const Reason quick = first_broken_quickly();
+    const auto comes_first = [&](Reason reason) { return quick == Reason::kNone || reason < quick; };
+    if ((quick != Reason::kNone && quick <= shortcuts.enough) || !comes_first(Reason::kNoGround) ||
+        !layer_->ground_constraints.matters || !cell_class_.needs_test(CellClass::kTestGround)) {
+      return quick;
+    }
+    const Footprints& footprints = layer_->footprints;
+    const Ground& ground = layer_->ground;
+    const Grounding& grounding = layer_->ground_constraints.grounding;
+    const bool limited = min(grounding.max_gap, grounding.max_sink) < kInfinity;
+    const double deviation = shortcuts.flush_floors && on_mesh() && (limited || near_any_rim())
+                                 ? floor_deviation(footprints, ground, grounded_->floor, grounded_->body)
+                                 : kInfinity;
+    if (on_mesh() && !keeps_to_its_surface(deviation)) return Reason::kNoGround;
+    const bool badly_grounded = comes_first(Reason::kGrounding) &&
+                                (hangs(footprints, ground, grounding, *grounded_, deviation) || overhangs(deviation) ||
+                                 sinks_too_far(footprints, ground, grounding, *grounded_, layer_->touching, deviation));
+    return badly_grounded ? Reason::kGrounding : quick;
+  }
+
+ private:
+  /// The first broken rule, leaving out the rims of meshes and `Reason::kGrounding`.
+  STREW_HOST_DEVICE Reason first_broken_quickly() const {
     if (!in_its_zone() || !on_its_parent()) return Reason::kZone;
     if (!layer_->ground_constraints.matters) return or_sure(proximities(Reason::kExcluded, Reason::kCollision));
     Reason reason = proximities(Reason::kExcluded, Reason::kExcluded);
@@ -50,7 +75,6 @@ class StaticCheck {
     return or_sure(reason == Reason::kNone ? proximities(Reason::kObstacle, Reason::kCollision) : reason);
   }
 
- private:
   STREW_HOST_DEVICE bool open(Reason reason) const {
     return cell_class_.sure_reason() == Reason::kNone || reason < cell_class_.sure_reason();
   }
@@ -108,25 +132,38 @@ class StaticCheck {
     return Reason::kNone;
   }
 
+  STREW_HOST_DEVICE bool on_mesh() const {
+    return !grounded_->floor.on_top && layer_->ground.surfaces[grounded_->floor.surface].kind == Kind::kMesh;
+  }
+
+  STREW_HOST_DEVICE bool near_any_rim() const {
+    const Body body = contained();
+    return on_edge(layer_->ground.surfaces[grounded_->floor.surface].rims, to_units<double>(body.at),
+                   static_cast<double>(outer_radius(layer_->footprints, body)));
+  }
+
+  STREW_HOST_DEVICE bool keeps_to_its_surface(double deviation) const {
+    const StaticConstraints& static_constraints = layer_->static_constraints;
+    return keeps_to_surface(layer_->footprints, layer_->ground, grounded_->floor, contained(),
+                            static_constraints.margin, static_constraints.tolerance, deviation);
+  }
+
   /// A base that is beyond the edge of its floor hangs, whatever `contain` allows.
-  STREW_HOST_DEVICE bool overhangs() const {
+  STREW_HOST_DEVICE bool overhangs(double deviation) const {
     if (!layer_->static_constraints.pivot_only || layer_->ground_constraints.grounding.max_gap == kInfinity)
       return false;
     const Footprints& footprints = layer_->footprints;
     return grounded_->floor.on_top
                ? !on_top_face(footprints, support(), grounded_->body, 0)
-               : !keeps_to_surface(footprints, layer_->ground, grounded_->floor, grounded_->body, 0, layer_->touching);
+               : !keeps_to_surface(footprints, layer_->ground, grounded_->floor, grounded_->body, 0, layer_->touching, deviation);
   }
 
   STREW_HOST_DEVICE Reason ground() const {
-    const StaticConstraints& static_constraints = layer_->static_constraints;
     const Floor& floor = grounded_->floor;
     if (!floor.found) return Reason::kNoGround;
     const bool look = cell_class_.needs_test(CellClass::kTestGround);
     if (look && !floor.on_top) {
-      if (!keeps_to_surface(layer_->footprints, layer_->ground, floor, contained(), static_constraints.margin,
-                            static_constraints.tolerance))
-        return Reason::kNoGround;
+      if (!on_mesh() && !keeps_to_its_surface(kInfinity)) return Reason::kNoGround;
       if (on_nogo(layer_->footprints, layer_->ground, floor, grounded_->body, layer_->touching)) return Reason::kNogo;
     }
     const Reason limit = cell_class_.needs_test(CellClass::kTestLimits)
@@ -136,11 +173,6 @@ class StaticCheck {
     if (cell_class_.needs_test(CellClass::kTestMask) && !passes_mask(*layer_, *slot_, grounded_->body.at))
       return Reason::kMask;
     if (!look) return Reason::kNone;
-    if (grounded_->hangs || overhangs() ||
-        sinks_too_far(layer_->footprints, layer_->ground, layer_->ground_constraints.grounding, *grounded_,
-                      layer_->touching)) {
-      return Reason::kGrounding;
-    }
     const double headroom = headroom_of(layer_->footprints, layer_->ground_constraints, *grounded_);
     return under_ceiling(layer_->footprints, layer_->ground, *grounded_, headroom, layer_->touching) ? Reason::kHeadroom
                                                                                                      : Reason::kNone;
@@ -183,11 +215,11 @@ STREW_HOST_DEVICE bool depth_matters(const Layer& layer, const Body& upright, co
 }  // namespace
 
 STREW_ENTRY_POINT Reason static_reason(const Layer& layer, const Slot& slot, const GroundedPose& grounded,
-                                       CellClass cell_class, float relaxed) {
-  return StaticCheck(layer, slot, grounded, cell_class, relaxed).first_broken();
+                                       CellClass cell_class, float relaxed, Shortcuts shortcuts) {
+  return StaticCheck(layer, slot, grounded, cell_class, relaxed).first_broken(shortcuts);
 }
 
-STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class) {
+STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class, Reason enough) {
   cell_class = narrowed(layer.static_constraints.grid, drawn.candidate.at,
                         outer_radius(layer.footprints, drawn.candidate), cell_class);
   if (!cell_class.needs_test(CellClass::kTestAll)) return cell_class.sure_reason();
@@ -209,7 +241,7 @@ STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCand
   const GroundedPose grounded =
       stands ? grounded_on(layer, upright, floor, depth_matters(layer, upright, floor, cell_class))
              : GroundedPose{.body = upright, .floor = floor, .lean = {}};
-  return static_reason(layer, slot, grounded, cell_class, relaxed);
+  return static_reason(layer, slot, grounded, cell_class, relaxed, {.flush_floors = true, .enough = enough});
 }
 
 }  // namespace strew::rules

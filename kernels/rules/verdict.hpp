@@ -5,13 +5,22 @@
 
 namespace strew::rules {
 
+/// For a caller that asks only whether any rule is broken.
+constexpr Reason kAnyReason = Reason::kSpacing;
+
+/// The work that the static constraints may skip. The reference loop takes no shortcut.
+struct Shortcuts {
+  bool flush_floors = false;      // Whether to look for a `FlushFloor`.
+  Reason enough = Reason::kNone;  // Any broken rule up to this one may be named in place of the first.
+};
+
 /// The first static constraint that a standing body breaks, if any.
 STREW_ENTRY_POINT Reason static_reason(const Layer& layer, const Slot& slot, const GroundedPose& grounded,
-                                       CellClass cell_class, float relaxed);
+                                       CellClass cell_class, float relaxed, Shortcuts shortcuts = {});
 
 /// The first static constraint that a candidate breaks, if any. The candidate is grounded only as far as the tests that
-/// its cell class needs can tell.
-STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class);
+/// its cell class needs can tell. `enough` is as in `Shortcuts`.
+STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class, Reason enough = Reason::kNone);
 
 /// The cell class under a `Body` or a `Candidate`.
 template <typename Object>
@@ -28,7 +37,7 @@ STREW_HOST_DEVICE Reason static_reason(const Layer& layer, const DrawnCandidate&
 
 STREW_HOST_DEVICE bool passes_static(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class) {
   return cell_class.bits == 0 ||
-         (cell_class.sure_reason() == Reason::kNone && exact_static_reason(layer, drawn, cell_class) == Reason::kNone);
+         (cell_class.sure_reason() == Reason::kNone && exact_static_reason(layer, drawn, cell_class, kAnyReason) == Reason::kNone);
 }
 
 STREW_HOST_DEVICE bool passes_static(const Layer& layer, const DrawnCandidate& drawn) {
