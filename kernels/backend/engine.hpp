@@ -49,10 +49,14 @@ class Engine {
   /// How many slots may yet be placed.
   virtual std::uint32_t open_slots() const = 0;
 
-  /// Runs one strict round, as the reference loop would, and returns how many objects it placed.
+  /// Runs one round, as the reference loop would, and returns how many objects it placed.
   virtual std::uint32_t run_round(std::uint32_t attempt) = 0;
 
-  /// A round that places fewer objects than this is not worth its fixed cost. 0: the engine runs all rounds itself.
+  /// How many rounds are done, for an engine whose `run_round` goes on through later ones.
+  virtual std::uint32_t rounds_run() const { return 0; }
+
+  /// A round that places fewer objects than this is not worth its fixed cost. 0: the engine runs all rounds itself, the
+  /// relaxed ones too.
   virtual std::uint32_t smallest_worthwhile_round() const = 0;
 
   /// The open slots' candidates, over `attempts` attempts from `first`, that keep every rule against what is placed

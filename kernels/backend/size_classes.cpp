@@ -30,6 +30,19 @@ std::vector<SizeClass> size_classes(const rules::Layer& layer) {
   return classes;
 }
 
+LevelLimits level_limits(const rules::Layer& layer, float lean) {
+  const rules::Extremes& extremes = layer.extremes;
+  const float rise = rules::rise_of(rules::Vec<float>{lean, 0});
+  float outer = 0;
+  for (const SizeClass& size : size_classes(layer))
+    outer = std::max(outer, layer.footprints.list[size.footprint].outer * size.max_scale);
+  // From the lowest that any object reaches under its floor to the highest over it. A lean swings the rim of the base
+  // down and that of the top up, and moves the pivot along the axis.
+  const float span = extremes.height + 2 * outer * lean + 3 * extremes.axis * (1 / rise - rise);
+  const float error = layer.levels.error;
+  return {layer.levels.same_within - 2 * error, std::max(1.001F * span, layer.levels.apart_beyond) + 3 * error};
+}
+
 float min_inner_radius(const rules::Layer& layer, float lean) {
   auto min_inner = static_cast<float>(rules::kLargestCoordinate);
   for (const SizeClass& size : size_classes(layer)) {

@@ -25,19 +25,27 @@ struct LeanEffects {
   float shortening = 0;  // How far a point of a section moves towards its middle. Round sections stay round.
 };
 
-inline LeanEffects effects_of(const rules::Footprint& footprint, float lean) {
+STREW_HOST_DEVICE LeanEffects effects_of(const rules::Footprint& footprint, float lean) {
   const float rise = footprint.form == rules::Form::kRound ? 1 : rules::rise_of(rules::Vec<float>{lean, 0});
-  return {lean * static_cast<float>(std::max({footprint.bottom, -footprint.top, 0.0})),
+  return {lean * static_cast<float>(rules::max(rules::max(footprint.bottom, -footprint.top), 0.0)),
           footprint.outer_at(lean) - footprint.outer, footprint.outer * (1 - rise)};
 }
 
 /// A lower bound on `Footprint::inner` at any lean up to `lean`. It may be any amount negative.
-inline float inner_at(const rules::Footprint& footprint, float lean) {
+STREW_HOST_DEVICE float inner_at(const rules::Footprint& footprint, float lean) {
   if (!footprint.holds_pivot()) return -footprint.outer_at(lean);
   const LeanEffects effects = effects_of(footprint, lean);
   return footprint.inner - effects.drift -
          (footprint.outer > 0 ? effects.shortening * footprint.inner / footprint.outer : 0);
 }
+
+/// What the rough heights of their floors tell of two objects of a `stacked` layer that lean no more than `lean`.
+struct LevelLimits {
+  float same = 0;   // Floors no further apart are surely on one level.
+  float other = 0;  // Floors further apart are surely on different levels, unless a body may be sunk.
+};
+
+LevelLimits level_limits(const rules::Layer& layer, float lean);
 
 /// No object of the layer has a smaller inner radius at this lean.
 float min_inner_radius(const rules::Layer& layer, float lean);

@@ -1,23 +1,31 @@
 // A bound on a mesh under a body: the proof that the floor there is unbroken, and flat to within half a step. Where
-// that holds, every mesh walk under the body ends on that floor, so the rules need neither walks nor a gap query. It never changes an answer.
+// that holds, every mesh walk under the body ends on that floor, so the rules need neither walks nor a gap query. It
+// never changes an answer.
 #pragma once
 
 #include "kernels/geometry/section.hpp"
 
 namespace strew::rules {
 
-/// The faces that are *flush* with the plane of a floor, over the rectangle that holds a body's base with `2 * skin` to spare.
+/// The faces that are *flush* with the plane of a floor, over the rectangle that holds a body's base with `2 * skin` to
+/// spare.
 class FlushFloor {
  public:
   /// `floor` is a plane about the pivot. The pivot must lie in `base`.
-  STREW_HOST_DEVICE FlushFloor(const Surface& mesh, const Convex<double>& base, Position at, const Slant& floor, double skin)
-      : pivot_(to_units<double>(at)), axis_(base.x_axis * (1 / length(base.x_axis))), floor_(floor), skin_(skin),
-        step_(mesh.step + 2 * skin), leeway_(mesh.step / 2 + skin / 4) {
+  STREW_HOST_DEVICE FlushFloor(const Surface& mesh, const Convex<double>& base, Position at, const Slant& floor,
+                               double skin)
+      : pivot_(to_units<double>(at)),
+        axis_(base.x_axis * (1 / length(base.x_axis))),
+        floor_(floor),
+        skin_(skin),
+        step_(mesh.step + 2 * skin),
+        leeway_(mesh.step / 2 + skin / 4) {
     const Vec<double> rim{2 * skin, 2 * skin};
     low_ = -Vec<double>{base.extent(-axis_), base.extent(-left_of(axis_))} - rim;
     high_ = Vec<double>{base.extent(axis_), base.extent(left_of(axis_))} + rim;
     reach_ = length(Vec<double>{max(high_.x, -low_.x), max(high_.y, -low_.y)});
-    const bool broken = any_item(mesh.faces, at, ticks_beyond(static_cast<float>(reach_)), [&](const Face& face) { return !add(face); });
+    const bool broken = any_item(mesh.faces, at, ticks_beyond(static_cast<float>(reach_)),
+                                 [&](const Face& face) { return !add(face); });
     if (broken || count_ == 0 || !is_unbroken()) deviation_ = kInfinity;
   }
 
@@ -117,7 +125,7 @@ class FlushFloor {
   Vec<double> high_;
   Slant floor_;
   double skin_;
-  double step_;  // A walk steps neither up nor down so far while it has a flush face to go on with.
+  double step_;    // A walk steps neither up nor down so far while it has a flush face to go on with.
   double leeway_;  // A walk can step from any face within this of the plane to any other.
   double reach_ = 0;
   double deviation_ = 0;

@@ -14,8 +14,7 @@ STREW_OUT_OF_LINE double floor_deviation(const Footprints& footprints, const Gro
   if (floor.on_top || surface.kind != Kind::kMesh || length(floor.slant.gradient) > 1) return kInfinity;
   const Section base(footprints, body, footprint.bottom);
   if (!base.holds(base.own({}), 0)) return kInfinity;
-  return FlushFloor(surface, base.plan(), body.at, floor.slant, ground.skin)
-      .deviation();
+  return FlushFloor(surface, base.plan(), body.at, floor.slant, ground.skin).deviation();
 }
 
 /// True if the gap under the base, before any sinking, exceeds `max_gap`. `deviation` is from `floor_deviation`.

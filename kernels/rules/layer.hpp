@@ -38,8 +38,7 @@ struct Layer {
   HashLevels hash;
   Extremes extremes;
   Levels levels;
-  /// The layer's candidates follow from their random words alone, and conflict as upright shapes in one plane. The
-  /// GPU's fast paths take only such layers.
+  /// The layer's candidates follow from their random words alone, and conflict as upright shapes in one plane.
   bool planar = true;
   bool collides = false;               // The layer's own footprints may not overlap.
   Reason last_reason = Reason::kZone;  // The furthest rule that can refuse anything here.
@@ -94,6 +93,11 @@ STREW_HOST_DEVICE float min_inner_radius(const Layer& layer) {
 /// Any two upright objects of the layer on one level whose pivots are this close conflict in a strict round.
 STREW_HOST_DEVICE float sure_conflict_distance(const Layer& layer) {
   return layer.pair_constraint.surely_within(min_inner_radius(layer));
+}
+
+/// The rough height of the floor under one of the layer's objects.
+STREW_HOST_DEVICE float rough_height_of(const Layer& layer, double z, bool on_level_deck) {
+  return rough_height(z, layer.levels.error, layer.ground_constraints.grounding.embed && !on_level_deck);
 }
 
 /// A `density` slot exists only if its first draw is legal ground, so that nothing piles up beside what is not.

@@ -111,7 +111,9 @@ STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& g
   const int last = first == 1 || band.dips() ? 1 : 0;
   // The band's heights where a face could meet the footprint. They rule out the faces of other levels at little cost.
   const double reach = 1.001 * static_cast<double>(radius) + 2 * std::fabs(gap) + 20 * ground.skin;
-  const double lowest = min(band.bottom.z - length(band.bottom.gradient) * reach, band.base.z - length(band.base.gradient) * reach) - ground.skin / 1e3;
+  const double lowest =
+      min(band.bottom.z - length(band.bottom.gradient) * reach, band.base.z - length(band.base.gradient) * reach) -
+      ground.skin / 1e3;
   const double highest = band.top.z + length(band.top.gradient) * reach + ground.skin / 1e3;
   const auto enters = [&](const Vec<double>* probe) {
     return any_item(ground.surfaces[index].faces, grounded.body.at, ticks_beyond(radius), [&](const Face& face) {

@@ -2,19 +2,11 @@
 #include "kernels/rules/pose.hpp"
 
 #include "kernels/geometry/nearest.hpp"
-#include "kernels/rules/floors.hpp"
+#include "kernels/rules/floor_lookup.hpp"
 #include "kernels/rules/grounded_pose.hpp"
 
 namespace strew::rules {
 namespace {
-
-STREW_HOST_DEVICE Floor floor_on_top(const Footprints& footprints, const Anchor& parent, Position at) {
-  const Vec<double> lean = convert<double>(parent.body.lean);
-  const double rise = rise_of(lean);
-  const Slant top{parent.z + footprints.list[parent.body.footprint].top * static_cast<double>(parent.body.scale) / rise,
-                  lean * (-1 / rise)};
-  return {{top.at(to_units<double>(at - parent.body.at)), top.gradient}, parent.part, parent.surface, true, true, true};
-}
 
 STREW_HOST_DEVICE Candidate candidate_of(const Layer& layer, const Slot& slot, Traits traits,
                                          const FinalDraw& final_draw, Angle yaw) {
@@ -33,27 +25,10 @@ STREW_ENTRY_POINT Aim aim_on_top(const Footprints& footprints, const Body& paren
 
 STREW_ENTRY_POINT Floor floor_for(const Layer& layer, const Slot& slot, const Site* site, Position at,
                                   std::uint32_t draw) {
-  const Slots& slots = layer.slots;
-  if (const Anchor* support = support_of(slots, slot)) return floor_on_top(layer.footprints, *support, at);
-  const FloorChoice& choice =
-      site != nullptr && site->choice > 0 ? layer.site_choices[site->choice - 1U] : layer.ground_constraints.choice;
-  if (choice.sheet != FloorChoice::kSeveral) return floor_of_sheet(layer.ground, choice.sheet, at);
-  FloorWish wish;
-  if (slot.anchor != kNoAnchor) wish.parent = slots.anchors[slot.anchor].body.interval();
-  if (slots.in_cells()) {
-    wish.number = level_of_cell_slot(slot.id);
-  } else if (site != nullptr && site->has(Site::kLevel)) {
-    wish.number = site->level;
-  } else if (choice.numbers.size > 1) {
-    const std::uint32_t word = random_words(slots.key, Stream::kLevel, slot.id, draw).a;
-    wish.any = site != nullptr;
-    wish.number = wish.any ? word : level_from(choice, word);
-  }
-  const FloorClass known = wish.any ? FloorClass{} : floor_class_at(layer.static_constraints.grid, at, wish.number);
-  if (known.presence == FloorClass::Presence::kAbsent) return {};
-  if (known.presence == FloorClass::Presence::kPresent && layer.ground.surfaces[known.surface].kind != Kind::kMesh)
-    return floor_of_sheet(layer.ground, known.surface, at, true);
-  return choose_floor(layer.ground, choice, at, wish);
+  return look_up_floor(layer, slot, site, at, draw,
+                       [&](const FloorChoice& choice, const FloorWish& wish, FloorClass /*known*/) {
+                         return choose_floor(layer.ground, choice, at, wish);
+                       });
 }
 
 STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const DrawnCandidate& drawn) {

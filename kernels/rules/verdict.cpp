@@ -153,9 +153,9 @@ class StaticCheck {
     if (!layer_->static_constraints.pivot_only || layer_->ground_constraints.grounding.max_gap == kInfinity)
       return false;
     const Footprints& footprints = layer_->footprints;
-    return grounded_->floor.on_top
-               ? !on_top_face(footprints, support(), grounded_->body, 0)
-               : !keeps_to_surface(footprints, layer_->ground, grounded_->floor, grounded_->body, 0, layer_->touching, deviation);
+    return grounded_->floor.on_top ? !on_top_face(footprints, support(), grounded_->body, 0)
+                                   : !keeps_to_surface(footprints, layer_->ground, grounded_->floor, grounded_->body, 0,
+                                                       layer_->touching, deviation);
   }
 
   STREW_HOST_DEVICE Reason ground() const {
@@ -219,7 +219,8 @@ STREW_ENTRY_POINT Reason static_reason(const Layer& layer, const Slot& slot, con
   return StaticCheck(layer, slot, grounded, cell_class, relaxed).first_broken(shortcuts);
 }
 
-STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class, Reason enough) {
+STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class,
+                                             Reason enough) {
   cell_class = narrowed(layer.static_constraints.grid, drawn.candidate.at,
                         outer_radius(layer.footprints, drawn.candidate), cell_class);
   if (!cell_class.needs_test(CellClass::kTestAll)) return cell_class.sure_reason();

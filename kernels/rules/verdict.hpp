@@ -20,7 +20,8 @@ STREW_ENTRY_POINT Reason static_reason(const Layer& layer, const Slot& slot, con
 
 /// The first static constraint that a candidate breaks, if any. The candidate is grounded only as far as the tests that
 /// its cell class needs can tell. `enough` is as in `Shortcuts`.
-STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class, Reason enough = Reason::kNone);
+STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class,
+                                             Reason enough = Reason::kNone);
 
 /// The cell class under a `Body` or a `Candidate`.
 template <typename Object>
@@ -36,8 +37,8 @@ STREW_HOST_DEVICE Reason static_reason(const Layer& layer, const DrawnCandidate&
 }
 
 STREW_HOST_DEVICE bool passes_static(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class) {
-  return cell_class.bits == 0 ||
-         (cell_class.sure_reason() == Reason::kNone && exact_static_reason(layer, drawn, cell_class, kAnyReason) == Reason::kNone);
+  return cell_class.bits == 0 || (cell_class.sure_reason() == Reason::kNone &&
+                                  exact_static_reason(layer, drawn, cell_class, kAnyReason) == Reason::kNone);
 }
 
 STREW_HOST_DEVICE bool passes_static(const Layer& layer, const DrawnCandidate& drawn) {

@@ -41,9 +41,4 @@ class FinalDrawBatch {
   RandomBatch words_;
 };
 
-/// The rough height of the floor under one of the layer's objects.
-inline float rough_height_of(const rules::Layer& layer, double z, bool on_level_deck) {
-  return rules::rough_height(z, layer.levels.error, layer.ground_constraints.grounding.embed && !on_level_deck);
-}
-
 }  // namespace strew::cpu

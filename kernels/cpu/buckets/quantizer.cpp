@@ -21,7 +21,7 @@ Quantizer::Quantizer(const rules::Layer& layer, float steps_per_unit)
       usual_lean_(layer.extremes.lean_affects_pairs ? layer.extremes.usual_lean : 0),
       min_inner_(min_inner_radius(layer, layer.extremes.usual_lean)),
       max_outer_(layer.hash.usual_radius - layer.pair_constraint.edge_gap / 2) {
-  if (layer.pair_constraint.stacked) measure_levels(layer);
+  if (layer.pair_constraint.stacked) levels_ = level_limits(layer, layer.extremes.usual_lean);
   const bool close_calls_are_rare =
       layer.pair_constraint.surely_within(min_inner_) >= 0.95F * 2 * layer.hash.usual_radius;
   if (!layer.pair_constraint.footprints || close_calls_are_rare) return;
@@ -50,20 +50,6 @@ void Quantizer::measure_rectangles(std::span<const SizeClass> classes) {
   if (twins) twin_half_ = footprints_[classes[0].footprint].half * classes[0].max_scale;
 }
 
-void Quantizer::measure_levels(const rules::Layer& layer) {
-  const rules::Extremes& extremes = layer.extremes;
-  const float rise = rules::rise_of(rules::Vec<float>{extremes.usual_lean, 0});
-  float outer = 0;
-  for (const SizeClass& size : size_classes(layer))
-    outer = std::max(outer, layer.footprints.list[size.footprint].outer * size.max_scale);
-  // From the lowest that any object reaches under its floor to the highest over it. A lean swings the rim of the base
-  // down and that of the top up, and moves the pivot along the axis.
-  const float span = extremes.height + 2 * outer * extremes.usual_lean + 3 * extremes.axis * (1 / rise - rise);
-  const float error = layer.levels.error;
-  same_level_ = layer.levels.same_within - 2 * error;
-  other_level_ = std::max(1.001F * span, layer.levels.apart_beyond) + 3 * error;
-}
-
 BroadPhaseLimits Quantizer::limits(const rules::PairConstraint& pair_constraint) const {
   const float undercut =
       std::max(std::abs(pair_constraint.pivot_tolerance.excess), std::abs(pair_constraint.edge_tolerance.excess));
@@ -77,8 +63,8 @@ BroadPhaseLimits Quantizer::limits(const rules::PairConstraint& pair_constraint)
   }
   BroadPhaseLimits limits{.conflict_pivots = std::max(conflict_pivots * steps_per_unit_ - moved, 0.0F),
                           .clear_pivots = clear_pivots * steps_per_unit_ + moved,
-                          .same_level = same_level_,
-                          .other_level = other_level_};
+                          .same_level = levels_.same,
+                          .other_level = levels_.other};
   const float gap = pair_constraint.edge_gap * steps_per_unit_;
   if (kind_ == QuantizerKind::kDiscs) {
     // Each of the two radii was cut towards zero by up to a step.

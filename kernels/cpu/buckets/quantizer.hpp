@@ -58,7 +58,6 @@ class Quantizer {
   }
 
   void measure_rectangles(std::span<const SizeClass> classes);
-  void measure_levels(const rules::Layer& layer);
 
   rules::Span<rules::Footprint> footprints_;
   QuantizerKind kind_ = QuantizerKind::kAlike;
@@ -70,8 +69,7 @@ class Quantizer {
   float max_overhang_ = 0;  // How far an upright footprint reaches beyond its inner rectangle.
   LeanEffects max_effects_;
   rules::Vec<float> twin_half_;
-  float same_level_ = 0;
-  float other_level_ = 0;
+  LevelLimits levels_;
 };
 
 }  // namespace strew::cpu
