@@ -7,6 +7,7 @@
 #include "host/model/scene.hpp"
 #include "host/results.hpp"
 #include "kernels/backend/engine.hpp"
+#include "kernels/rules/row.hpp"
 
 namespace strew {
 
@@ -14,15 +15,15 @@ constexpr std::string_view refusals_header(bool batch) {
   return batch ? "layer,id,asset,reason,attempts,scene\n" : "layer,id,asset,reason,attempts\n";
 }
 
+/// What `rules::row_of` needs beside the layer. The arena and the ground plan own its arrays.
+rules::RowFormat row_format(compile::Arena& arena, const model::Scene& scene, const compile::GroundPlan& ground,
+                            std::size_t layer_index);
+
 /// `rows` is as long as `placements`.
 void expand_rows(const model::Scene& scene, const compile::GroundPlan& ground, std::uint16_t layer_index,
                  const rules::Layer& layer, std::span<const Placement> placements, std::span<Row> rows);
 
 Refusal expand_refusal(std::uint16_t layer_index, const rules::Layer& layer, RefusedSlot refused);
-
-/// The pivot of an attempt as its row would have it.
-rules::Vec<double> written_pivot(const rules::Layer& layer, std::uint32_t slot, std::uint32_t attempt,
-                                 rules::Position at);
 
 /// Lines of refusals.csv. In a batch each line ends with its seed.
 std::string refusal_lines(const model::Scene& scene, std::span<const Refusal> refusals,

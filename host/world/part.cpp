@@ -45,7 +45,7 @@ void Part::keep_only(const Box& tile, const std::optional<Window>& window) {
     if (!holds(tile, is_child ? compile::root_of(layer.slots, rules::any_slot_at(layer.slots, slot), at) : at))
       return false;
     if (!window) return true;
-    rules::Vec<double> pivot = written_pivot(layer, slot, attempt, at);
+    rules::Vec<double> pivot = rules::written_pivot(layer.slots, slot, attempt, at);
     // What had nowhere to go counts as in the middle of its layer.
     if (pivot.x > rules::kNowhere / 2) pivot = rules::to_units<double>(middle_of(plan_->localities()[index_].bounds));
     return window->holds(pivot.x, pivot.y);
