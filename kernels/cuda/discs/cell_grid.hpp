@@ -40,6 +40,12 @@ STREW_HOST_DEVICE std::uint32_t position_in_cell(rules::Words words) {
   return ((words.c >> (32 - kPositionBits)) << 16) | (words.b >> (32 - kPositionBits));
 }
 
+/// A bit for each cell in one row of a tile.
+struct alignas(8) CellRow {
+  std::uint32_t live = 0;      // The cell has a slot, and some draw of it may pass the static constraints.
+  std::uint32_t doubtful = 0;  // The cell is live, and some draw may fail them.
+};
+
 struct CellGrid {
   static constexpr std::uint32_t kNoBlock = ~0U;
 
@@ -49,17 +55,26 @@ struct CellGrid {
   std::int32_t map_stride;
   std::uint32_t* positions;  // Points at cell (0, 0), and has an empty rim too.
   std::int64_t position_stride;
+  CellRow* rows;  // Tile by tile.
 
   /// Pivots conflict if their squared distance in cells is below `pair_square`. Within `doubt` of it, the pair is a
   /// close call.
   float pair_square;
   float doubt;
 
+  STREW_HOST_DEVICE std::uint32_t tiles() const { return layer.slots.blocks.size * kTilesInBlock; }
+
 #ifdef __CUDACC__
-  __device__ Cell corner_of_tile(std::uint32_t tile) const {
+  static __device__ Cell corner_in_block(std::uint32_t tile) {
     const auto in_block = static_cast<std::int32_t>(tile % kTilesInBlock);
-    return corners[tile / kTilesInBlock] + Cell{in_block % kTilesAlongBlock, in_block / kTilesAlongBlock} * kTileCells;
+    return Cell{in_block % kTilesAlongBlock, in_block / kTilesAlongBlock} * kTileCells;
   }
+
+  __device__ Cell corner_of_tile(std::uint32_t tile) const {
+    return corners[tile / kTilesInBlock] + corner_in_block(tile);
+  }
+
+  __device__ CellRow* rows_of(std::uint32_t tile) const { return rows + std::size_t{tile} * kTileCells; }
 
   __device__ std::uint32_t& position(Cell cell) const { return positions[cell.y * position_stride + cell.x]; }
 
@@ -72,14 +87,6 @@ struct CellGrid {
     const auto at = rules::convert<std::uint32_t>(cell);
     return at.x % rules::kBlockCells - block.first_column < block.columns &&
            at.y % rules::kBlockCells - block.first_row < block.rows;
-  }
-
-  static __device__ bool tile_has_slots(const rules::CellBlock& block, Cell corner) {
-    const auto meets = [](std::int32_t from, std::uint32_t first, std::uint32_t count) {
-      const std::uint32_t start = static_cast<std::uint32_t>(from) % rules::kBlockCells;
-      return start + kTileCells > first && start < first + count;
-    };
-    return meets(corner.x, block.first_column, block.columns) && meets(corner.y, block.first_row, block.rows);
   }
 
   __device__ rules::Slot slot_of(const rules::CellBlock& block, Cell cell) const {

@@ -6,6 +6,7 @@
 
 #include "kernels/cuda/discs/first_round.hpp"
 #include "kernels/cuda/discs/later_rounds.hpp"
+#include "kernels/cuda/discs/live_cells.hpp"
 
 namespace strew::cuda {
 namespace {
@@ -13,9 +14,13 @@ namespace {
 constexpr auto kBlockCells = static_cast<std::int32_t>(rules::kBlockCells);
 
 /// Room grows rarer with each round, so batches that end at 4, 16, 48 … attempts each list a candidate for one cell in
-/// 12 or fewer.
-constexpr std::uint32_t kSlotsPerCandidate = 8;
+/// `kSlotsPerCandidate` or fewer, besides those that fail the static constraints.
+constexpr std::uint32_t kSlotsPerCandidate = 12;
 constexpr std::uint32_t kAttemptsGrowth = 4;
+
+/// Three in four of the first round's candidates lose to a neighbour. Where many need the exact static tests, so many
+/// waves test only those that are about to win, and little is then left.
+constexpr int kLazyWaves = 2;
 
 /// The quantizer's steps to a cell.
 constexpr double kCellSteps = 8192;
@@ -43,7 +48,7 @@ std::pair<double, double> pair_range(const rules::Layer& layer) {
   const auto in_cells = [&](float units) { return static_cast<double>(units) * rules::kTicksPerUnit * cells_per_tick; };
   // Positions are rounded to floats and to ticks, and the narrow phase has its slack.
   const double error = 1.5 * cells_per_tick + 2e-5;
-  return {in_cells(rules::sure_conflict_distance(layer)) - error, in_cells(2 * layer.hash.largest_radius) + error};
+  return {in_cells(Quantizer::core_of(layer)) - error, in_cells(Quantizer::reach_of(layer)) + error};
 }
 
 /// The memory behind a `CellGrid`.
@@ -66,18 +71,22 @@ class GridOwner {
 
     // The gap between two rows is the rim of both, and as wide as keeps a tile's rows on whole cache lines.
     const std::int64_t stride = size_.x + kTileCells;
-    positions_ = DeviceBuffer<std::uint32_t>(static_cast<std::size_t>(stride * (size_.y + 2 * kHalo) + kTileCells));
-    handles.stream->fill_bytes_async(positions_.data(), positions_.size(), 0xFF);
+    const auto positions = static_cast<std::size_t>(stride * (size_.y + 2 * kHalo) + kTileCells);
+    const std::size_t rows = std::size_t{slots.blocks.size} * kTilesInBlock * kTileCells;
+    words_ = DeviceBuffer<std::uint32_t>(positions + rows * sizeof(CellRow) / sizeof(std::uint32_t));
+    handles.stream->fill_bytes_async(words_.data(), positions, 0xFF);
 
     const auto [in_conflict, clear] = pair_range(*handles.layer);
     view_ = {.layer = *handles.device_layer,
              .corners = corners_.data(),
              .block_map = map_.data(),
              .map_stride = map_size.x,
-             .positions = positions_.data() + kHalo * stride + kTileCells,
+             .positions = words_.data() + kHalo * stride + kTileCells,
              .position_stride = stride,
+             .rows = reinterpret_cast<CellRow*>(words_.data() + positions),
              .pair_square = static_cast<float>((clear * clear + in_conflict * in_conflict) / 2),
              .doubt = static_cast<float>((clear * clear - in_conflict * in_conflict) / 2)};
+    find_live_cells_async(handles, view_);
   }
 
   Cell size() const { return size_; }
@@ -87,9 +96,15 @@ class GridOwner {
   Cell size_;
   DeviceBuffer<Cell> corners_;
   DeviceBuffer<std::uint32_t> map_;
-  DeviceBuffer<std::uint32_t> positions_;
+  DeviceBuffer<std::uint32_t> words_;  // `CellGrid::positions`, and then `CellGrid::rows`.
   CellGrid view_{};
 };
+
+/// The length of lists that few layers overflow. The earlier neighbours in doubt lie in half of a thin ring.
+std::uint32_t usual_capacity(const CellGrid& grid) {
+  const double close_calls = std::numbers::pi * static_cast<double>(grid.doubt);
+  return static_cast<std::uint32_t>(grid.layer.slots.count * std::max(1.5 / kSlotsPerCandidate, close_calls)) + 1;
+}
 
 class CellRounds final : public FastPath {
  public:
@@ -98,7 +113,7 @@ class CellRounds final : public FastPath {
         quantizer_(quantizer),
         grid_(handles, quantizer.bounds),
         later_(handles, grid_.view()),
-        lists_(handles.layer->slots.count / kSlotsPerCandidate + 1, *handles.stream),
+        lists_(usual_capacity(grid_.view()), *handles.stream),
         max_attempts_(std::min(LaterRounds::kMaxAttempts, ~0U / handles.layer->slots.count)) {}
 
   std::string_view name() const override { return "cuda_discs"; }
@@ -122,23 +137,30 @@ class CellRounds final : public FastPath {
     return counts;
   }
 
+  void make_room(std::uint32_t candidates) {
+    if (candidates > lists_.capacity()) lists_.reserve(candidates);
+  }
+
   /// `run_first_round` and `run_later_rounds` return how many attempts they made.
   std::uint32_t run_first_round() {
     const FirstRound round(handles_, grid_.view(), grid_.size());
     const auto link = [&] { round.link_async(lists_.view()); };
     const BatchCounts listed = listed_by(link);
-    if (const std::uint32_t longer = std::max(listed.passed, listed.doubtful); longer > lists_.capacity()) {
-      lists_.reserve(longer);
+    if (listed.passed > lists_.capacity()) {
+      lists_.reserve(listed.passed);
       listed_by(link);
     }
     round.relink_async({lists_.view().passed, listed.passed});
-    handles_.stream->fill_bytes_async(&lists_.view().counts->passed, 1, 0);
-    lists_.check_static_async(*handles_.device_layer, handles_.marks, listed.doubtful);
-    round.admit_async(lists_.view(), listed.doubtful);
-    do {
-      lists_.clear_async();
-      round.settle_async(lists_.view().counts);
-    } while (lists_.counts().open != 0);
+    const int lazy_waves = listed.doubtful > lists_.capacity() ? kLazyWaves : 0;
+    make_room(listed.doubtful / 4);
+    for (int wave = 0, open = 1; open != 0; ++wave) {
+      const BatchCounts counts = listed_by([&] {
+        if (listed.doubtful > 0) round.test_async(lists_, listed.doubtful, wave < lazy_waves);
+        round.settle_async(lists_.view().counts, wave < lazy_waves);
+      });
+      failures_ += counts.doubtful - counts.passed;
+      open = static_cast<int>(counts.open);
+    }
     round.place_async(lists_.view().counts);
     return 1;
   }
@@ -148,13 +170,16 @@ class CellRounds final : public FastPath {
     const std::uint32_t left = handles_.layer->strict_attempts - first;
     std::uint32_t attempts = 0;
     std::uint32_t listed = 0;
-    // The lists overflow only where much ground needs the exact static tests, or in a very small layer.
+    // A cell whose first draw failed the exact static tests mostly stays bare, and lists each of its later draws too.
+    const std::uint32_t slots = handles_.layer->slots.count;
+    max_attempts_ = std::clamp(slots / 4 * 3 / std::max(failures_, 1U), 1U, max_attempts_);
     while (true) {
       attempts = std::min({left, max_attempts_, (kAttemptsGrowth - 1) * std::min(first, max_attempts_)});
+      make_room(std::min(slots, slots / kSlotsPerCandidate + attempts * failures_));
       const BatchCounts counts = listed_by([&] { later_.draw_candidates_async(lists_.view(), first, attempts); });
       listed = counts.passed + counts.doubtful;
       if (listed <= lists_.capacity()) break;
-      if (listed <= handles_.layer->slots.count) {
+      if (listed <= slots) {
         lists_.reserve(listed);
       } else {
         assert(attempts > 1);  // One attempt lists each slot once at most.
@@ -177,6 +202,7 @@ class CellRounds final : public FastPath {
   CandidateLists lists_;
   std::optional<ConflictResolver> resolver_;  // Made late, in the memory that the first round gives back.
   std::uint32_t max_attempts_;                // The attempts in a batch, whose draws must fit 32 bits.
+  std::uint32_t failures_ = 0;                // The first round's candidates that failed the exact static tests.
   Progress progress_;
 };
 
@@ -185,11 +211,10 @@ class CellRounds final : public FastPath {
 std::unique_ptr<FastPath> make_cell_rounds(const LayerHandles& handles) {
   const rules::Layer& layer = *handles.layer;
   const rules::Slots& slots = layer.slots;
-  if (!layer.planar || slots.request != rules::Request::kFill || slots.per_cell_shift != 0 || slots.in_runs ||
-      !Quantizer::all_alike(layer))
-    return nullptr;
+  if (slots.request != rules::Request::kFill || slots.per_cell_shift != 0 || slots.in_runs) return nullptr;
+  assert(slots.redraws == 0);  // So a draw is where its words put it, on any ground.
   const double diagonal = std::numbers::sqrt2 * static_cast<double>(slots.cell - 1) / rules::kTicksPerUnit;
-  if (diagonal > static_cast<double>(rules::sure_conflict_distance(layer)) || pair_range(layer).second > kLongestReach)
+  if (diagonal > static_cast<double>(Quantizer::core_of(layer)) || pair_range(layer).second > kLongestReach)
     return nullptr;
 
   // Slots go row by row through the blocks, except where ids wrap about the world.

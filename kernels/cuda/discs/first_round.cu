@@ -35,12 +35,15 @@ __device__ uint4* blocked_at(const View& view, std::uint32_t tile, int row) {
   return reinterpret_cast<uint4*>(view.blocked + (std::size_t{tile} * kTileCells + row) * kNeighbours);
 }
 
+__device__ std::uint32_t& untested_at(const View& view, std::uint32_t tile, int row) {
+  return view.untested[std::size_t{tile} * kTileCells + row];
+}
+
 /// The candidates of a tile and its halo.
 struct TileCandidates {
   // NOLINTBEGIN(modernize-avoid-c-arrays): std::array is not for the device.
   float2 at[kPaddedCells * kPaddedCells];  // In cells from the halo's corner.
   std::uint32_t order[kPaddedCells * kPaddedCells];
-  QuickVerdict verdicts[kPaddedCells * kPaddedCells];
   // NOLINTEND(modernize-avoid-c-arrays)
 };
 
@@ -61,18 +64,14 @@ __device__ void draw_tile(const CellGrid& grid, Cell corner, TileCandidates& dra
     const std::uint32_t block = grid.block_at(cell);
     float2 at{-kPaddedCells, -kPaddedCells};
     std::uint32_t order = kNoOrder;
-    QuickVerdict verdict = QuickVerdict::kFails;
     if (block != CellGrid::kNoBlock && CellGrid::has_slot(grid.layer.slots.blocks[block], cell)) {
-      const rules::Slot slot = grid.slot_of(grid.layer.slots.blocks[block], cell);
-      const rules::Words words = grid.words_of(slot, 0);
-      verdict = grid.verdict(slot, words);
+      const rules::Words words = grid.words_of(grid.slot_of(grid.layer.slots.blocks[block], cell), 0);
       at = {fmaf(static_cast<float>(words.b), 0x1p-32F, static_cast<float>(place.x)),
             fmaf(static_cast<float>(words.c), 0x1p-32F, static_cast<float>(place.y))};
       order = order_near(corner, cell, rules::priority_from(grid.layer.slots, words));
     }
     drawn.at[i] = at;
     drawn.order[i] = order;
-    drawn.verdicts[i] = verdict;
   }
 }
 
@@ -123,61 +122,66 @@ __device__ float link_row(const CellGrid& grid, const TileCandidates& drawn, Cel
   return closest_call;
 }
 
+/// A bit for each earlier neighbour with which a candidate has a close call.
+__device__ std::uint32_t close_neighbours(const CellGrid& grid, const TileCandidates& drawn, int self) {
+  std::uint32_t close = 0;
+#pragma unroll
+  for (int i = 0; i < kNeighbours; ++i) {
+    const int other = self + step_to(neighbour(i));
+    if (fabsf(room_between(grid, drawn.at[self], drawn.at[other])) <= grid.doubt &&
+        drawn.order[other] < drawn.order[self])
+      close |= 1U << i;
+  }
+  return close;
+}
+
 __global__ void __launch_bounds__(kTileThreads)
     link(const __grid_constant__ CellGrid grid, View view, CandidateListsView lists) {
   __shared__ TileCandidates drawn;
+  const auto lane = static_cast<int>(threadIdx.x % kWarp);
+  const CellRow lanes_row = grid.rows_of(blockIdx.x)[lane];
+  if (ballot(lanes_row.live != 0) == 0) return;
   const Cell corner = grid.corner_of_tile(blockIdx.x);
-  const rules::CellBlock& block = grid.layer.slots.blocks[blockIdx.x / kTilesInBlock];
-  if (!CellGrid::tile_has_slots(block, corner)) return;
+  if (threadIdx.x < kTileCells) {
+    *decisions_at(view, corner + Cell{0, lane}) = {lanes_row.live, 0};
+    untested_at(view, blockIdx.x, lane) = lanes_row.doubtful;
+    add_up(&lists.counts->doubtful, __popc(lanes_row.doubtful));
+  }
   draw_tile(grid, corner, drawn);
   __syncthreads();
 
-  const auto column = static_cast<int>(threadIdx.x % kWarp);
   for (auto row = static_cast<int>(threadIdx.x / kWarp); row < kTileCells; row += kTileWarps) {
-    const Cell place{column + kHalo, row + kHalo};
-    const QuickVerdict verdict = drawn.verdicts[step_to(place)];
-    if (ballot(verdict != QuickVerdict::kFails) == 0) continue;
+    const std::uint32_t live = __shfl_sync(kAllLanes, lanes_row.live, row);
+    if (live == 0) continue;
+    const Cell place{lane + kHalo, row + kHalo};
     const float closest_call = link_row(grid, drawn, place, blocked_at(view, blockIdx.x, row));
-    const std::uint32_t competing = ballot(verdict == QuickVerdict::kPasses);
-    if (column == 0) *decisions_at(view, corner + Cell{0, row}) = {competing, 0};
-    const auto id = [&] { return CandidateId{grid.slot_of(block, corner + Cell{column, row}).index, 0}; };
-    if (verdict != QuickVerdict::kFails && closest_call <= grid.doubt) append(lists, id(), QuickVerdict::kPasses);
-    if (verdict == QuickVerdict::kDoubtful) append(lists, id(), verdict);
+    if (closest_call > grid.doubt || (live >> lane) % 2 == 0) continue;
+    if (const std::uint32_t close = close_neighbours(grid, drawn, step_to(place)); close != 0)
+      append(lists, {grid.slot_of(corner + Cell{lane, row}).index, close}, QuickVerdict::kPasses);
   }
 }
 
-/// Has an item for each neighbour of each close call.
 struct Relink {
   CellGrid grid;
   View view;
-  const CandidateId* ids;
-
-  __device__ rules::Candidate draw(const rules::Slot& slot) const {
-    return rules::draw(grid.layer.slots, slot, rules::traits_of(grid.layer.slots, slot), 0);
-  }
-
-  __device__ bool blocks(Cell other, const rules::Candidate& candidate) const {
-    const std::uint32_t block = grid.block_at(other);
-    if (block == CellGrid::kNoBlock || !CellGrid::has_slot(grid.layer.slots.blocks[block], other)) return false;
-    const rules::Candidate rival = draw(grid.slot_of(other));
-    const rules::Footprints& footprints = grid.layer.footprints;
-    return rules::order_of(rival) < rules::order_of(candidate) &&
-           rules::conflicts(footprints, grid.layer.pair_constraint, rules::body_of(footprints, candidate),
-                            rules::body_of(footprints, rival));
-  }
+  const CandidateId* close_calls;
 
   __device__ void operator()(std::uint32_t item) const {
-    const Cell cell = grid.cell_of(ids[item / kNeighbours].slot);
-    const auto i = static_cast<int>(item % kNeighbours);
-    std::uint32_t* word = &blocked_at(view, tile_in(grid.block_at(cell), cell), cell.y % kTileCells)->x + i;
-    if (blocks(cell + neighbour(i), draw(grid.slot_of(cell)))) {
-      atomicOr(word, bit_of(cell));
-    } else {
-      atomicAnd(word, ~bit_of(cell));
+    const std::uint32_t slot = close_calls[item].slot;
+    const Cell cell = grid.cell_of(slot);
+    std::uint32_t* blocked = &blocked_at(view, tile_in(grid.block_at(cell), cell), cell.y % kTileCells)->x;
+    for (std::uint32_t close = close_calls[item].attempt; close != 0;) {
+      const auto i = static_cast<int>(pop_bit(close));
+      if (conflict_exactly(grid.layer, {slot, 0}, {grid.slot_of(cell + neighbour(i)).index, 0})) {
+        atomicOr(blocked + i, bit_of(cell));
+      } else {
+        atomicAnd(blocked + i, ~bit_of(cell));
+      }
     }
   }
 };
 
+/// A candidate that has passed the static constraints is undecided again.
 struct Admit {
   CellGrid grid;
   View view;
@@ -205,11 +209,9 @@ __device__ std::uint32_t shifted(std::uint32_t left, std::uint32_t middle, std::
   return dx < 0 ? __funnelshift_l(left, middle, -dx) : __funnelshift_r(middle, right, dx);
 }
 
-/// A cell is rejected once a blocker is accepted, and accepted once all its blockers are rejected.
-__device__ Decisions next_decisions(const View& view, const Decisions* own, Decisions now,
-                                    const std::uint32_t* blocked) {
-  std::uint32_t rejected = 0;
-  std::uint32_t waiting = 0;
+/// The cells of a word that have an accepted blocker, and those that have an undecided one.
+__device__ Decisions blockers_of(const View& view, const Decisions* own, Decisions now, const std::uint32_t* blocked) {
+  Decisions blockers;
 #pragma unroll
   for (int dy = -kHalo; dy <= kHalo; ++dy) {
     const Decisions* row = own + dy * view.stride;
@@ -219,29 +221,71 @@ __device__ Decisions next_decisions(const View& view, const Decisions* own, Deci
 #pragma unroll
     for (int i = 0; i < kNeighbours; ++i) {
       if (neighbour(i).y != dy) continue;
-      rejected |= blocked[i] & shifted(left.accepted, middle.accepted, right.accepted, neighbour(i).x);
-      waiting |= blocked[i] & shifted(left.undecided, middle.undecided, right.undecided, neighbour(i).x);
+      blockers.accepted |= blocked[i] & shifted(left.accepted, middle.accepted, right.accepted, neighbour(i).x);
+      blockers.undecided |= blocked[i] & shifted(left.undecided, middle.undecided, right.undecided, neighbour(i).x);
     }
   }
-  const std::uint32_t alive = now.undecided & ~rejected;
-  return {alive & waiting, now.accepted | (alive & ~waiting)};
+  return blockers;
 }
 
+/// A thread's word of cells, in a launch that has a block of threads for each block of cells.
+struct OwnWord {
+  Cell first = Cell{static_cast<int>(threadIdx.x % kTilesAlongBlock) * kTileCells,
+                    static_cast<int>(threadIdx.x / kTilesAlongBlock)};  // In the block.
+  std::uint32_t tile = tile_in(blockIdx.x, first);
+  int row = first.y % kTileCells;
+};
+
+/// Lists untested candidates as doubtful, and rejects them until `Admit` says otherwise. Which of them are listed
+/// changes no result, so it does not matter that their neighbours' decisions change meanwhile.
+__global__ void __launch_bounds__(kSettlingThreads)
+    list_untested(const __grid_constant__ CellGrid grid, View view, CandidateListsView lists, bool lazily) {
+  const OwnWord word;
+  Decisions* own = decisions_at(view, grid.corners[blockIdx.x] + word.first);
+  const Decisions now = read(own);
+  if (now.undecided == 0) return;
+  std::uint32_t& untested = untested_at(view, word.tile, word.row);
+  std::uint32_t wanted = untested & now.undecided;
+  if (wanted != 0 && lazily) {
+    const Decisions blockers = blockers_of(view, own, now, &blocked_at(view, word.tile, word.row)->x);
+    wanted &= ~(blockers.accepted | blockers.undecided);
+  }
+  if (wanted == 0) return;
+  const int lowest = __ffs(static_cast<int>(wanted)) - 1;
+  const std::uint32_t first_slot =
+      grid.slot_of(grid.layer.slots.blocks[blockIdx.x], word.first + Cell{lowest, 0}).index - lowest;
+  std::uint32_t left = wanted;
+  for (std::uint32_t at = atomicAdd(&lists.counts->doubtful, static_cast<std::uint32_t>(__popc(wanted)));
+       left != 0 && at < lists.capacity; ++at)
+    lists.doubtful[at] = {first_slot + pop_bit(left), 0};
+  if (left != 0) atomicMin(&lists.counts->doubtful, lists.capacity);
+  const std::uint32_t listed = wanted & ~left;
+  untested &= ~listed;
+  write(own, {now.undecided & ~listed, now.accepted});
+}
+
+/// A cell is rejected once a blocker is accepted. It is accepted once all its blockers are rejected, unless it is
+/// untested.
 __global__ void __launch_bounds__(kSettlingThreads, 2)
     settle(const Cell* corners, View view, std::uint32_t* unsettled) {
-  const auto word = static_cast<int>(threadIdx.x % kTilesAlongBlock);
-  const auto row = static_cast<int>(threadIdx.x / kTilesAlongBlock);
-  Decisions* own = decisions_at(view, corners[blockIdx.x] + Cell{word * kTileCells, row});
+  const OwnWord word;
+  Decisions* own = decisions_at(view, corners[blockIdx.x] + word.first);
   Decisions now = read(own);
-  const std::uint32_t tile = tile_in(blockIdx.x, {word * kTileCells, row});
   uint4 blocked[kNeighbours / 4] = {};  // NOLINT(modernize-avoid-c-arrays)
+  std::uint32_t untested = 0;
   if (now.undecided != 0) {
+    untested = untested_at(view, word.tile, word.row);
 #pragma unroll
-    for (int i = 0; i < kNeighbours / 4; ++i) blocked[i] = blocked_at(view, tile, row % kTileCells)[i];
+    for (int i = 0; i < kNeighbours / 4; ++i) blocked[i] = blocked_at(view, word.tile, word.row)[i];
   }
   for (bool moved = true; moved;) {
     const Decisions before = now;
-    if (now.undecided != 0) now = next_decisions(view, own, now, &blocked[0].x);
+    if (now.undecided != 0) {
+      const Decisions blockers = blockers_of(view, own, now, &blocked[0].x);
+      const std::uint32_t alive = now.undecided & ~blockers.accepted;
+      const std::uint32_t waiting = blockers.undecided | untested;
+      now = {alive & waiting, now.accepted | (alive & ~waiting)};
+    }
     if (now.undecided != before.undecided) write(own, now);
     moved = __syncthreads_or(now.undecided != before.undecided ? 1 : 0) != 0;
   }
@@ -270,43 +314,44 @@ __global__ void __launch_bounds__(kItemThreads)
 }  // namespace
 
 FirstRound::FirstRound(const LayerHandles& handles, const CellGrid& grid, Cell size)
-    : handles_(handles),
-      grid_(grid),
-      blocked_(std::size_t{grid.layer.slots.blocks.size} * kSettlingThreads * kNeighbours) {
+    : handles_(handles), grid_(grid), words_(std::size_t{grid.tiles()} * kTileCells * (kNeighbours + 1)) {
   const std::int64_t stride = size.x / kTileCells + 1;
   decisions_ = DeviceBuffer<Decisions>(static_cast<std::size_t>(stride * (size.y + 2 * kHalo) + 1));
-  view_ = {decisions_.data() + kHalo * stride + 1, stride, blocked_.data()};
+  view_ = {decisions_.data() + kHalo * stride + 1, stride, words_.data(),
+           words_.data() + std::size_t{grid.tiles()} * kTileCells * kNeighbours};
   handles.stream->fill_bytes_async(decisions_.data(), decisions_.size(), 0);
 }
 
 void FirstRound::link_async(const CandidateListsView& lists) const {
-  link<<<grid_.layer.slots.blocks.size * kTilesInBlock, kTileThreads, 0, handles_.stream->get()>>>(grid_, view_, lists);
+  link<<<grid_.tiles(), kTileThreads, 0, handles_.stream->get()>>>(grid_, view_, lists);
   check_launch();
 }
 
 void FirstRound::relink_async(rules::Span<CandidateId> close_calls) const {
-  constexpr std::uint32_t kMaxAtOnce = (1U << 30) / kNeighbours;
-  for (std::uint32_t done = 0; done < close_calls.size; done += kMaxAtOnce) {
-    const std::uint32_t items = std::min(close_calls.size - done, kMaxAtOnce) * kNeighbours;
-    for_each_async<1>(*handles_.stream, {items}, Relink{grid_, view_, close_calls.data + done});
-  }
+  if (!close_calls.empty())
+    for_each_async<1>(*handles_.stream, {close_calls.size}, Relink{grid_, view_, close_calls.data});
 }
 
-void FirstRound::admit_async(const CandidateListsView& lists, std::uint32_t max_count) const {
-  for_each_async(*handles_.stream, {max_count, &lists.counts->passed}, Admit{grid_, view_, lists.passed});
+void FirstRound::test_async(const CandidateLists& lists, std::uint32_t max_count, bool lazily) const {
+  const CandidateListsView view = lists.view();
+  list_untested<<<grid_.layer.slots.blocks.size, kSettlingThreads, 0, handles_.stream->get()>>>(grid_, view_, view,
+                                                                                                lazily);
+  check_launch();
+  const std::uint32_t listed = std::min(max_count, view.capacity);
+  lists.check_static_async(grid_.layer, handles_.marks, listed);
+  for_each_async(*handles_.stream, {listed, &view.counts->passed}, Admit{grid_, view_, view.passed});
 }
 
-void FirstRound::settle_async(BatchCounts* counts) const {
-  for (int launch = 1; launch <= kSettlingLaunches; ++launch) {
+void FirstRound::settle_async(BatchCounts* counts, bool briefly) const {
+  for (int left = briefly ? 1 : kSettlingLaunches; left > 0; --left) {
     settle<<<grid_.layer.slots.blocks.size, kSettlingThreads, 0, handles_.stream->get()>>>(
-        grid_.corners, view_, launch == kSettlingLaunches ? &counts->open : nullptr);
+        grid_.corners, view_, left == 1 ? &counts->open : nullptr);
     check_launch();
   }
 }
 
 void FirstRound::place_async(BatchCounts* counts) const {
-  place<<<grid_.layer.slots.blocks.size * kTilesInBlock, kItemThreads, 0, handles_.stream->get()>>>(
-      grid_, view_, handles_.marks, counts);
+  place<<<grid_.tiles(), kItemThreads, 0, handles_.stream->get()>>>(grid_, view_, handles_.marks, counts);
   check_launch();
 }
 

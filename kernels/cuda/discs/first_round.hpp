@@ -17,24 +17,28 @@ class FirstRound {
   struct View {
     Decisions* decisions;  // Points at cell (0, 0), and has an empty rim.
     std::int64_t stride;
-    std::uint32_t* blocked;  // For each row of each tile, and each neighbour: the cells that it blocks.
+    std::uint32_t* blocked;   // For each row of each tile, and each neighbour: the cells that it blocks.
+    std::uint32_t* untested;  // For each row of each tile: the undecided cells that await the exact static tests.
   };
 
   /// `size` is in cells.
   FirstRound(const LayerHandles& handles, const CellGrid& grid, Cell size);
 
-  /// Draws for every cell, and finds its blockers. The passed list receives only the candidates that have a close call.
-  /// Candidates that need the exact static tests go to the doubtful list, and do not compete yet.
+  /// Draws for every cell, and finds its blockers. The passed list receives the cells that have close calls, each with
+  /// a bit for each such neighbour in place of an attempt. The doubtful cells are counted, but not listed.
   void link_async(const CandidateListsView& lists) const;
 
-  /// Finds the blockers of the close calls again, by the narrow phase.
+  /// Decides the close calls by the narrow phase.
   void relink_async(rules::Span<CandidateId> close_calls) const;
 
-  /// Lets the candidates of the passed list compete too. There are at most `max_count`.
-  void admit_async(const CandidateListsView& lists, std::uint32_t max_count) const;
+  /// Puts as many untested candidates to the static constraints as the lists hold, and rejects those that fail. With
+  /// `lazily`, it takes only those that nothing else keeps from being accepted. The lists must be empty, and at most
+  /// `max_count` candidates untested.
+  void test_async(const CandidateLists& lists, std::uint32_t max_count, bool lazily) const;
 
-  /// Decides most of what is undecided, and sets `counts->open` if any is left.
-  void settle_async(BatchCounts* counts) const;
+  /// Decides most of what does not wait for a test, and sets `counts->open` if anything is left undecided. With
+  /// `briefly`, it leaves what waits on another block of cells too.
+  void settle_async(BatchCounts* counts, bool briefly) const;
 
   /// Writes the marks and positions of the accepted candidates, and counts them as placed.
   void place_async(BatchCounts* counts) const;
@@ -43,7 +47,7 @@ class FirstRound {
   LayerHandles handles_;
   CellGrid grid_;
   DeviceBuffer<Decisions> decisions_;
-  DeviceBuffer<std::uint32_t> blocked_;
+  DeviceBuffer<std::uint32_t> words_;  // `View::blocked`, and then `View::untested`.
   View view_;
 };
 

@@ -8,6 +8,12 @@ namespace {
 constexpr int kTileThreads = 256;
 constexpr int kBlocksAtOnce = 4;
 
+/// A tile of bare ground takes a warp some 50,000 instructions, so this bounds the time of a block of threads.
+constexpr std::uint32_t kMaxTilesEach = 128;
+
+/// Set in the attempt of a doubtful candidate that has a close call, until `WithdrawConflicting` decides that.
+constexpr std::uint32_t kCloseCall = 1U << 31;
+
 /// A coverage mask has a bit for each of a cell's 8 x 8 parts, set where every pivot surely conflicts. A stamp is what
 /// one neighbour adds to the mask, and goes by which of `kFine` x `kFine` places in its own cell that neighbour has.
 constexpr std::uint64_t kCovered = ~std::uint64_t{0};
@@ -84,6 +90,7 @@ struct TileWork {
   Scratch& scratch;
   const rules::CellBlock& block;
   Cell corner;
+  const CellRow* rows;
 
   static __device__ Cell in_tile(std::uint32_t i) {
     return rules::convert<std::int32_t>(Steps{i % kTileCells, i / kTileCells});
@@ -106,7 +113,7 @@ struct TileWork {
   __device__ void list_open_cells() const {
     for (std::uint32_t i = threadIdx.x; i < kCellsInTile; i += kTileThreads) {
       const std::uint8_t* own = &scratch.places[padded(i)];
-      if (*own != kNoPlace || !CellGrid::has_slot(block, corner + in_tile(i))) continue;
+      if (*own != kNoPlace || (rows[i / kTileCells].live >> (i % kTileCells)) % 2 == 0) continue;
       std::uint64_t mask = 0;
 #pragma unroll
       for (int j = 0; j < kStampers; ++j) mask |= scratch.stamps[j * kPlaces + own[step_to(stamper(j))]];
@@ -153,7 +160,10 @@ struct TileWork {
       }
       if (nearest < grid.pair_square - quantized_doubt(grid)) continue;
       const bool close = nearest <= grid.pair_square + quantized_doubt(grid);
-      append(lists, id, close ? QuickVerdict::kDoubtful : grid.verdict(slot, words));
+      const bool doubtful = (rows[cell / kTileCells].doubtful >> (cell % kTileCells)) % 2 != 0;
+      const QuickVerdict verdict = doubtful ? grid.verdict(slot, words) : QuickVerdict::kPasses;
+      if (verdict == QuickVerdict::kFails) continue;
+      append(lists, {id.slot, close ? id.attempt | kCloseCall : id.attempt}, close ? QuickVerdict::kDoubtful : verdict);
     }
   }
 };
@@ -164,9 +174,10 @@ __global__ void __launch_bounds__(kTileThreads, kBlocksAtOnce)
                     std::uint32_t first, std::uint32_t attempts) {
   __shared__ Scratch scratch;
   for (std::uint32_t i = threadIdx.x; i < kStamps; i += kTileThreads) scratch.stamps[i] = stamps[i];
-  for (std::uint32_t tile = blockIdx.x; tile < grid.layer.slots.blocks.size * kTilesInBlock; tile += gridDim.x) {
-    const TileWork work{grid, scratch, grid.layer.slots.blocks[tile / kTilesInBlock], grid.corner_of_tile(tile)};
-    if (!CellGrid::tile_has_slots(work.block, work.corner)) continue;
+  for (std::uint32_t tile = blockIdx.x; tile < grid.tiles(); tile += gridDim.x) {
+    if (ballot(grid.rows_of(tile)[threadIdx.x % kWarp].live != 0) == 0) continue;
+    const TileWork work{grid, scratch, grid.layer.slots.blocks[tile / kTilesInBlock], grid.corner_of_tile(tile),
+                        grid.rows_of(tile)};
     work.load_positions();
     __syncthreads();
     work.list_open_cells();
@@ -194,7 +205,10 @@ struct WithdrawConflicting {
   const std::uint32_t* marks;
 
   __device__ void operator()(std::uint32_t item) const {
-    const CandidateId id = doubtful[item];
+    CandidateId id = doubtful[item];
+    if ((id.attempt & kCloseCall) == 0) return;
+    id.attempt &= ~kCloseCall;
+    doubtful[item].attempt = id.attempt;
     const Cell cell = grid.cell_of(id.slot);
     const rules::Vec<float> draw = as_floats(position_in_cell(grid.words_of(grid.slot_of(cell), id.attempt)));
     std::uint32_t near = 0;
@@ -234,8 +248,8 @@ LaterRounds::LaterRounds(const LayerHandles& handles, const CellGrid& grid)
 void LaterRounds::draw_candidates_async(const CandidateListsView& lists, std::uint32_t first,
                                         std::uint32_t attempts) const {
   assert(attempts > 0 && attempts <= kMaxAttempts);
-  const std::uint32_t blocks =
-      std::min(grid_.layer.slots.blocks.size * kTilesInBlock, kBlocksAtOnce * multiprocessors());
+  const std::uint32_t at_once = kBlocksAtOnce * multiprocessors();
+  const std::uint32_t blocks = std::min(grid_.tiles(), (grid_.tiles() / (at_once * kMaxTilesEach) + 1) * at_once);
   draw_candidates<<<blocks, kTileThreads, 0, handles_.stream->get()>>>(grid_, stamps_.data(), lists, first, attempts);
   check_launch();
 }
