@@ -7,6 +7,10 @@ namespace strew::compile {
 /// The most children that any one parent has. The layer must not share a `total`.
 std::uint64_t max_children(const model::Scene& scene, const model::Layer& layer);
 
+rules::StandsOn stands_on(const model::Layer& layer);
+
+[[noreturn]] void reject_as_unnumberable(const model::Layer& layer);
+
 /// The layout of a local layer's ids.
 IdLayout local_ids(const model::Scene& scene, std::size_t index);
 

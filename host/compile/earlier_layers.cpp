@@ -84,24 +84,15 @@ void EarlierLayers::record_parents(std::size_t index, const rules::Layer& layer,
              .supports = std::vector<rules::Anchor>(layer.slots.supports.empty() ? 0 : placements.size()),
              .yaws = std::vector<rules::Angle>(placements.size()),
              .ids = ids,
-             .local = !layer.slots.dealt && ids.coordinate_bits > 0};
+             .local = rules::are_local_parents(layer.slots, ids)};
   lineage_.resize(serials_ + placements.size(), rules::kNoBody);
   parallel_chunks(placements.size(), 2048, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       const rules::Pose pose = rules::pose_of(layer, placements[i].slot, placements[i].draw, true);
-      rules::Anchor& anchor = parents.anchors[i];
-      anchor = {.body = pose.grounded.body,
-                .z = pose.grounded.z,
-                .id = pose.slot.id,
-                .zone = pose.slot.zone,
-                .surface = pose.grounded.floor.surface,
-                .part = pose.grounded.floor.part,
-                .layer = static_cast<std::uint32_t>(index),
-                .root = root_of(layer.slots, pose.slot, placements[i].at)};
-      anchor.body.serial = serials_ + static_cast<std::uint32_t>(i);
+      const std::uint32_t serial = serials_ + static_cast<std::uint32_t>(i);
+      parents.anchors[i] = rules::anchor_for_later(layer.slots, pose, static_cast<std::uint32_t>(index), serial);
       parents.yaws[i] = pose.candidate.yaw;
-      lineage_[anchor.body.serial] =
-          pose.slot.anchor == rules::kNoAnchor ? rules::kNoBody : layer.slots.anchors[pose.slot.anchor].body.serial;
+      lineage_[serial] = rules::parent_serial(layer.slots, pose.slot);
       if (const rules::Anchor* support = rules::support_of(layer.slots, pose.slot)) parents.supports[i] = *support;
     }
   });

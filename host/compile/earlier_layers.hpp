@@ -4,26 +4,13 @@
 
 #include "host/compile/scene_plan.hpp"
 #include "kernels/backend/engine.hpp"
+#include "kernels/rules/families.hpp"
 
 namespace strew::compile {
 
-/// An id is a row and a column of the world, `coordinate_bits` each, over `low_bits` of anything. Both coordinates wrap
-/// about the world, and have half their range added.
-struct IdLayout {
-  int coordinate_bits = 0;
-  int low_bits = 0;
-};
-
-/// The pivot of the first ancestor of a slot's object, or its own.
-inline rules::Position root_of(const rules::Slots& slots, const rules::Slot& slot, rules::Position own) {
-  return slot.anchor == rules::kNoAnchor ? own : slots.anchors[slot.anchor].root;
-}
-
-/// A placed object as later layers see it.
-inline rules::Body body_for_later(const rules::Layer& layer, const rules::DrawnCandidate& drawn) {
-  return layer.ground_constraints.heights_matter ? rules::standing_body(layer, drawn, true)
-                                                 : rules::body_of(layer, drawn);
-}
+using rules::body_for_later;
+using rules::IdLayout;
+using rules::root_of;
 
 /// The memory that keeping one object for later layers takes.
 inline std::size_t bytes_per_record(Needs needs) {

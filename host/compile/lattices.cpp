@@ -1,11 +1,11 @@
 #include "host/compile/lattices.hpp"
 
+#include "host/compile/footprints.hpp"
 #include "host/compile/mix.hpp"
 #include "host/compile/regions.hpp"
 #include "host/compile/slots.hpp"
 #include "kernels/backend/zone_squares.hpp"
 #include "kernels/core/parallel.hpp"
-#include "kernels/rules/metropolis_sweep.hpp"
 
 namespace strew::compile {
 namespace {
@@ -15,42 +15,39 @@ using Vec = rules::Vec<double>;
 /// Lattices are walked in squares this many pitches wide, so that work follows the zone and not its bounds.
 constexpr double kSquarePitches = 64;
 
-std::uint64_t id_of(HexLattice::Point point) {
-  const auto wrapped = [](std::int64_t coordinate) {
-    constexpr std::uint64_t kSpan = std::uint64_t{1} << kHexIds.coordinate_bits;
-    return (static_cast<std::uint64_t>(coordinate) + kSpan / 2) % kSpan;
-  };
-  return (((wrapped(point.row) << kHexIds.coordinate_bits) | wrapped(point.column)) << kHexIds.low_bits) | point.level;
-}
-
 /// Calls `visit(row, column)` for the lattice's points in the box.
 template <typename Visit>
 void for_each_point(const HexLattice& lattice, const rules::Box& box, Visit visit) {
-  const Vec v = lattice.v();
-  model::Bounds indices;
-  for (const rules::Position corner : {box.low, box.high, {box.low.x, box.high.y}, {box.high.x, box.low.y}}) {
-    const Vec offset = (rules::to_units<double>(corner) - lattice.origin) * (1 / cross(lattice.u, v));
-    indices.add({cross(offset, v), cross(lattice.u, offset)}, 1);
-  }
-  for (auto row = static_cast<std::int64_t>(indices.low.y); row <= static_cast<std::int64_t>(indices.high.y); ++row) {
-    for (auto column = static_cast<std::int64_t>(indices.low.x); column <= static_cast<std::int64_t>(indices.high.x);
-         ++column) {
+  const rules::Box indices = lattice.indices_over(box);
+  for (std::int64_t row = indices.low.y; row <= indices.high.y; ++row) {
+    for (std::int64_t column = indices.low.x; column <= indices.high.x; ++column) {
       if (rules::holds(box, rules::nearest_ticks(lattice.site_of({row, column}).at))) visit(row, column);
     }
   }
 }
 
+}  // namespace
+
 HexLattice lattice_of(const model::HexRequest& given) {
   return {vec_of(given.origin), vec_of(model::direction_at(given.rotation)) * given.pitch};
 }
 
-}  // namespace
+std::uint32_t footprint_to_fit(const model::Scene& scene, std::size_t index) {
+  const model::Layer& layer = scene.layers[index];
+  const bool alike =
+      layer.assets.size() == 1 && layer.yaw.min == layer.yaw.max && layer.face.to == model::FaceTo::kNothing;
+  return alike ? static_cast<std::uint32_t>(layer.assets[0].asset + 1) : envelope_of(scene, index);
+}
 
-std::vector<HexLattice::Point> points_in_zone(const model::Layer& layer, const rules::Layer& compiled,
-                                              std::uint32_t zone, const HexLattice& lattice,
-                                              std::optional<std::uint32_t> footprint) {
+rules::Zone zone_with_outline(const rules::Layer& compiled, std::uint32_t zone) {
   rules::Zone reached = compiled.static_constraints.zones[zone];
-  reached.bulge += static_cast<float>(compiled.ground.skin);  // A point may lie on the outline.
+  reached.bulge += static_cast<float>(compiled.ground.skin);
+  return reached;
+}
+
+std::vector<LatticePoint> points_in_zone(const model::Layer& layer, const rules::Layer& compiled, std::uint32_t zone,
+                                         const HexLattice& lattice, std::optional<std::uint32_t> footprint) {
+  const rules::Zone reached = zone_with_outline(compiled, zone);
   const double side = std::min(kSquarePitches * length(lattice.u), rules::kLargestCoordinate) * rules::kTicksPerUnit;
   const auto squares = zone_squares({.zones = {&reached, 1}}, {}, static_cast<std::int64_t>(side), kMaxSites / 1024);
   if (!squares) reject_as_too_large(layer);
@@ -62,11 +59,11 @@ std::vector<HexLattice::Point> points_in_zone(const model::Layer& layer, const r
   }
   if (expected > kMaxSites) reject_as_too_large(layer);
 
-  std::vector<std::vector<HexLattice::Point>> parts(squares->size());
+  std::vector<std::vector<LatticePoint>> parts(squares->size());
   parallel_for(parts.size(), [&](std::size_t i) {
     for_each_point(lattice, (*squares)[i].reached, [&](std::int64_t row, std::int64_t column) {
       for (std::uint32_t level = 0; level < levels; ++level) {
-        const HexLattice::Point point{row, column, static_cast<std::uint8_t>(level)};
+        const LatticePoint point{row, column, static_cast<std::uint8_t>(level)};
         const rules::Site site = lattice.site_of(point);
         if (!footprint || rules::has_room(compiled, *footprint, {.cell_origin = {}, .zone = zone}, site,
                                           rules::nearest_ticks(site.at)))
@@ -74,24 +71,22 @@ std::vector<HexLattice::Point> points_in_zone(const model::Layer& layer, const r
       }
     });
   });
-  std::vector<HexLattice::Point> points;
+  std::vector<LatticePoint> points;
   points.reserve(static_cast<std::size_t>(expected));
-  for (const std::vector<HexLattice::Point>& part : parts) points.insert(points.end(), part.begin(), part.end());
+  for (const std::vector<LatticePoint>& part : parts) points.insert(points.end(), part.begin(), part.end());
   return points;
 }
 
-void keep_random_choice(std::uint64_t key, std::size_t count, std::vector<HexLattice::Point>& points) {
+void keep_random_choice(std::uint64_t key, std::size_t count, std::vector<LatticePoint>& points) {
   if (count < points.size()) {
-    const auto lot_of = [&](HexLattice::Point point) {
-      return std::pair(rules::random_words(key, rules::Stream::kChoice, id_of(point), 0).a, id_of(point));
-    };
+    const auto lot_of = [&](LatticePoint point) { return std::pair(point.lot(key), point.id()); };
     std::vector<std::pair<std::uint32_t, std::uint64_t>> lots(points.size());
     std::ranges::transform(points, lots.begin(), lot_of);
     const auto first_loser = lots.begin() + static_cast<std::ptrdiff_t>(count);
     std::ranges::nth_element(lots, first_loser);
-    std::erase_if(points, [&](HexLattice::Point point) { return lot_of(point) >= *first_loser; });
+    std::erase_if(points, [&](LatticePoint point) { return lot_of(point) >= *first_loser; });
   }
-  std::ranges::sort(points, [](HexLattice::Point a, HexLattice::Point b) { return a < b; });
+  std::ranges::sort(points, [](LatticePoint a, LatticePoint b) { return a < b; });
 }
 
 std::vector<rules::Site> listed_sites(const model::ListedRequest& listed) {
@@ -130,12 +125,12 @@ std::vector<rules::Site> grid_sites(const model::GridRequest& grid) {
 std::vector<rules::Site> hex_sites(const model::Layer& layer, const model::HexRequest& hex,
                                    const rules::Layer& compiled) {
   const HexLattice lattice = lattice_of(hex);
-  std::vector<HexLattice::Point> points = points_in_zone(layer, compiled, 0, lattice, std::nullopt);
-  std::ranges::sort(points, {}, [](HexLattice::Point point) { return id_of(point); });  // A lambda is inlined.
-  if (std::ranges::adjacent_find(points, {}, id_of) != points.end()) reject_as_too_large(layer);
+  std::vector<LatticePoint> points = points_in_zone(layer, compiled, 0, lattice, std::nullopt);
+  std::ranges::sort(points, {}, [](LatticePoint point) { return point.id(); });  // A lambda is inlined.
+  if (std::ranges::adjacent_find(points, {}, &LatticePoint::id) != points.end()) reject_as_too_large(layer);
   std::vector<rules::Site> sites;
   sites.reserve(points.size());
-  for (const HexLattice::Point point : points) sites.emplace_back(lattice.site_of(point)).id = id_of(point);
+  for (const LatticePoint point : points) sites.emplace_back(lattice.site_of(point)).id = point.id();
   return sites;
 }
 
@@ -145,9 +140,9 @@ std::vector<rules::Site> chosen_hex_sites(const model::Layer& layer, const model
   std::vector<rules::Site> sites;
   for (std::uint32_t zone = 0; zone < compiled.slots.quotas.size; ++zone) {
     const std::uint32_t end = compiled.slots.quotas[zone].end_slot;
-    std::vector<HexLattice::Point> points = points_in_zone(layer, compiled, zone, lattice, footprint);
+    std::vector<LatticePoint> points = points_in_zone(layer, compiled, zone, lattice, footprint);
     keep_random_choice(compiled.slots.key, end - sites.size(), points);
-    for (const HexLattice::Point point : points) sites.push_back(lattice.site_of(point));
+    for (const LatticePoint point : points) sites.push_back(lattice.site_of(point));
     sites.resize(end, nowhere());
   }
   for (std::size_t i = 0; i < sites.size(); ++i) sites[i].id = i;

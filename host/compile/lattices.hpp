@@ -2,43 +2,33 @@
 #pragma once
 
 #include "host/compile/earlier_layers.hpp"
+#include "kernels/rules/lattice.hpp"
 
 namespace strew::compile {
 
-/// Points are origin + column x u + row x v, where v is u turned by 60 degrees.
-struct HexLattice {
-  rules::Vec<double> origin;
-  rules::Vec<double> u;
+using rules::HexLattice;
+using rules::LatticePoint;
 
-  struct Point {
-    std::int64_t row = 0;
-    std::int64_t column = 0;
-    std::uint8_t level = 0;
+HexLattice lattice_of(const model::HexRequest& given);
 
-    auto operator<=>(const Point&) const = default;
-  };
+/// The footprint that has to fit at a `hex` layer's site: the objects' own if they are all alike, else their envelope.
+std::uint32_t footprint_to_fit(const model::Scene& scene, std::size_t index);
 
-  rules::Vec<double> v() const { return u * 0.5 + left_of(u) * 0.8660254037844386; }
-  rules::Site site_of(Point point) const {
-    return {.at = origin + (u * static_cast<double>(point.column) + v() * static_cast<double>(point.row)),
-            .level = point.level,
-            .given = rules::Site::kAt | rules::Site::kLevel};
-  }
-};
+/// One of the layer's zones, grown so that its bounds hold a point on its outline.
+rules::Zone zone_with_outline(const rules::Layer& compiled, std::uint32_t zone);
 
 /// The lattice points in and about one of the layer's zones, on each of its levels, in no order. With a `footprint`,
 /// only the points where the footprint fits.
-std::vector<HexLattice::Point> points_in_zone(const model::Layer& layer, const rules::Layer& compiled,
-                                              std::uint32_t zone, const HexLattice& lattice,
-                                              std::optional<std::uint32_t> footprint);
+std::vector<LatticePoint> points_in_zone(const model::Layer& layer, const rules::Layer& compiled, std::uint32_t zone,
+                                         const HexLattice& lattice, std::optional<std::uint32_t> footprint);
 
 /// Keeps `count` of the points, drawn by seed, and puts them in order.
-void keep_random_choice(std::uint64_t key, std::size_t count, std::vector<HexLattice::Point>& points);
+void keep_random_choice(std::uint64_t key, std::size_t count, std::vector<LatticePoint>& points);
 
 std::vector<rules::Site> listed_sites(const model::ListedRequest& listed);
 std::vector<rules::Site> grid_sites(const model::GridRequest& grid);
 
-constexpr IdLayout kHexIds{28, 6};
+constexpr IdLayout kHexIds{rules::kLatticeCoordinateBits, rules::kLatticeLevelBits};
 
 /// Every lattice point that may be legal, with ids from their place in the lattice.
 std::vector<rules::Site> hex_sites(const model::Layer& layer, const model::HexRequest& hex,

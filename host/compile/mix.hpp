@@ -3,12 +3,15 @@
 
 #include "host/compile/arena.hpp"
 #include "host/model/scene.hpp"
-#include "kernels/rules/slots.hpp"
+#include "kernels/rules/dealing.hpp"
 
 namespace strew::compile {
 
 /// Each asset's part of the layer's weights. The parts sum to 1.
 std::vector<double> fractions_of(const model::Layer& layer);
+
+/// The same parts, with their footprints, if the layer has several assets that can be dealt exactly. Else none.
+std::vector<rules::Portion> portions_of(const model::Layer& layer);
 
 /// Sets the scale and yaw ranges, rounded inwards so that what is written lies within what was asked.
 void set_pose_ranges(const model::Layer& layer, rules::Slots& slots);
@@ -16,7 +19,10 @@ void set_pose_ranges(const model::Layer& layer, rules::Slots& slots);
 /// A random permutation of the numbers below `count`, which is not 0.
 rules::Permutation shuffle(Arena& arena, std::uint32_t count, std::uint64_t key);
 
-/// Sets the shares and tickets of slots that already have their key and count, and know if they are dealt.
+/// Sets the shares by which each slot draws its own asset.
+void share_assets(Arena& arena, const model::Layer& layer, rules::Slots& slots);
+
+/// Gives exact shares of the assets to slots that have their key, their count and the shares of `share_assets`.
 void deal_assets(Arena& arena, const model::Layer& layer, rules::Slots& slots);
 
 rules::Angle angle_of_degrees(double degrees);

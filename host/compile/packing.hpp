@@ -4,7 +4,7 @@
 
 #include "host/compile/arena.hpp"
 #include "host/model/scene.hpp"
-#include "kernels/rules/metropolis_sweep.hpp"
+#include "kernels/rules/lattice.hpp"
 
 namespace strew::compile {
 
@@ -19,6 +19,12 @@ struct Packing {
     particles = {};
   }
 };
+
+rules::PackingRule packing_rule(const model::Scene& scene, std::size_t index, double zone_area,
+                                const rules::Layer& compiled);
+
+/// The steps to all lattice points less than `stride` pitches away, nearest first.
+std::vector<rules::LatticePoint> steps_within(std::int64_t stride);
 
 /// Gives sites to the slots of a `count` layer. Slots that get no site draw at random, as do all retries.
 Packing pack(Arena& arena, const model::Scene& scene, std::size_t index, double zone_area, rules::Layer& compiled);

@@ -26,10 +26,7 @@ struct SlotJob {
   }
 
   /// Gives the slots exact shares of the assets.
-  void deal() const {
-    slots().dealt = true;
-    if (layer->assets.size() > 1) deal_assets(plan->arena, *layer, slots());
-  }
+  void deal() const { deal_assets(plan->arena, *layer, slots()); }
 
   void add_cells() const {
     const std::int64_t side = slots().cell;
@@ -186,14 +183,6 @@ double high_estimate(const model::GridRequest& request, const CostQuery& /*query
 
 rules::Request slot_kind(const model::HexRequest& /*request*/) { return rules::Request::kSites; }
 
-/// Where all objects are alike, their own footprint has to fit at a site. Else the layer's envelope has to.
-std::uint32_t footprint_to_fit(const SlotJob& job) {
-  const model::Layer& layer = *job.layer;
-  const bool alike =
-      layer.assets.size() == 1 && layer.yaw.min == layer.yaw.max && layer.face.to == model::FaceTo::kNothing;
-  return alike ? static_cast<std::uint32_t>(layer.assets[0].asset + 1) : envelope_of(*job.scene, job.index);
-}
-
 void add_slots(const model::HexRequest& request, const SlotJob& job) {
   if (!request.count) {
     job.take_sites(hex_sites(*job.layer, request, job.plan->rules));
@@ -203,7 +192,7 @@ void add_slots(const model::HexRequest& request, const SlotJob& job) {
   }
   draw_counts(job.plan->arena, *job.layer, *request.count, job.slots());
   if (job.slots().count > kMaxSites) reject_as_too_large(*job.layer);
-  job.take_sites(chosen_hex_sites(*job.layer, request, job.plan->rules, footprint_to_fit(job)));
+  job.take_sites(chosen_hex_sites(*job.layer, request, job.plan->rules, footprint_to_fit(*job.scene, job.index)));
   job.deal();
 }
 

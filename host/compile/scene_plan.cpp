@@ -131,7 +131,7 @@ LayerBasis ScenePlan::compile_basis(std::size_t index) const {
   }
   compile_zones(layer, basis);
   basis.proximities = compile_proximities(basis.arena, *scene_, layer, solid_obstacles_);
-  deal_assets(basis.arena, layer, compiled.slots);
+  share_assets(basis.arena, layer, compiled.slots);
   size_cells(*scene_, layer, compiled);
   allow_for_misses(index, basis);
   return basis;

@@ -1,17 +1,14 @@
 #pragma once
 
 #include "host/model/scene.hpp"
+#include "kernels/rules/seats.hpp"
 
 namespace strew::compile {
 
-/// In the table's own coordinates, at scale 1.
-struct Chair {
-  model::Point at;
-  double yaw = 0;  // Degrees, towards the table.
-};
+rules::TableSeats seats_of(const model::Asset& table);
 
-/// Anticlockwise round the table. Pitch is measured on the scaled edge.
-std::vector<Chair> chairs_of(const model::Asset& table, double scale);
+/// By footprint, for the bare point and each asset.
+std::vector<rules::TableSeats> seats_by_footprint(const model::Scene& scene);
 
 /// True if the last chair is next to the first.
 inline bool chairs_close_the_ring(const model::Asset& table) {

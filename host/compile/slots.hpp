@@ -16,7 +16,7 @@ rules::CellBlock block_of_cell(rules::Position cell, std::int64_t side);
 
 [[noreturn]] void reject_as_too_large(const model::Layer& layer);
 
-inline rules::Site nowhere() { return {.at = {rules::kNowhere, 0}}; }
+inline rules::Site nowhere() { return rules::site_nowhere(); }
 
 /// Gathers the patches that a layer draws from, zone by zone. Each `add` returns the zone's area.
 class PatchList {

@@ -4,21 +4,11 @@
 #include <numbers>
 
 #include "host/model/geometry.hpp"
+#include "kernels/core/degrees.hpp"
 
 namespace strew::model {
 
-/// (cos, sin) to a double's precision, exact at right angles, and the same with every maths library.
-inline Point direction_at(double degrees) {
-  const double quarters = std::round(degrees / 90);
-  const double x = (degrees - 90 * quarters) * (std::numbers::pi / 180);
-  Point series{1, 1};
-  for (int n = 20; n > 0; n -= 2) {
-    series = {1 - series.x * x * x / (n * (n - 1)), 1 - series.y * x * x / (n * (n + 1))};
-  }
-  Point way{series.x, series.y * x};
-  for (int turns = static_cast<int>(std::fmod(quarters, 4) + 4) % 4; turns > 0; --turns) way = {0 - way.y, way.x};
-  return way;
-}
+inline Point direction_at(double degrees) { return rules::direction_at<Point>(degrees); }
 
 constexpr std::size_t kTangents = 64;
 

@@ -10,6 +10,13 @@ using Angle = std::uint32_t;
 
 constexpr double kAnglesPerTurn = 4294967296.0;
 
+/// The angle of so many degrees, which are less than two turns either way.
+STREW_HOST_DEVICE Angle nearest_angle(double degrees) {
+  assert(std::fabs(degrees) < 720);
+  const double in_one_turn = degrees >= 360 ? degrees - 360 : degrees <= -360 ? degrees + 360 : degrees;
+  return static_cast<Angle>(static_cast<std::int64_t>(std::round(in_one_turn / 360 * kAnglesPerTurn)));
+}
+
 /// (cos, sin) by Taylor series about the nearest quarter turn. The series stop 2e-9 short, below a float's step.
 template <typename T>
 STREW_HOST_DEVICE Vec<T> direction(Angle angle) {

@@ -121,7 +121,8 @@ class Tables {
       }
       const double scale = tables.max_scale();
       for (const model::Weight& used : tables.assets)
-        largest_ = std::max(largest_, compile::chairs_of(scene.assets[used.asset], scale).size());
+        largest_ =
+            std::max<std::size_t>(largest_, rules::chair_count(compile::seats_of(scene.assets[used.asset]), scale));
     }
   }
 

@@ -119,11 +119,12 @@ void SvgPen::draw_object(Text& text, const Row& row, double hair) const {
   const model::Footprint footprint = model::Footprint::of(*scene_, row);
   const double depth = asset.seats.depth * static_cast<double>(row.scale);
   const double radius = 0.45 * (depth > 0 ? std::min(depth, asset.seats.pitch) : asset.seats.pitch) * scale_;
-  for (const compile::Chair& chair : compile::chairs_of(asset, static_cast<double>(row.scale))) {
-    const model::Point at = page({row.x + footprint.turned(chair.at).x, row.y + footprint.turned(chair.at).y});
+  rules::for_each_chair(compile::seats_of(asset), static_cast<double>(row.scale), [&](const rules::Chair& chair) {
+    const model::Point offset = footprint.turned({chair.at.x, chair.at.y});
+    const model::Point at = page({row.x + offset.x, row.y + offset.y});
     print(text, "<circle class=\"seat\" fill=\"none\" cx=\"{:.2f}\" cy=\"{:.2f}\" r=\"{:.2f}\"/>\n", at.x, at.y,
           radius);
-  }
+  });
 }
 
 std::string SvgPen::name_of(const Row& row) const {

@@ -1,0 +1,183 @@
+// Hexagonal lattices: their points, the lots that choose among them, and the search for a packed layer's lattice.
+#pragma once
+
+#include "kernels/rules/families.hpp"
+#include "kernels/rules/metropolis_sweep.hpp"
+
+namespace strew::rules {
+
+constexpr int kLatticeCoordinateBits = 28;
+constexpr int kLatticeLevelBits = 6;
+
+/// The area about each point of a lattice with a pitch of 1.
+constexpr double kCellPerSquarePitch = 0.8660254037844386;
+
+/// Points are in order by row, then column, then level.
+struct LatticePoint {
+  std::int64_t row = 0;
+  std::int64_t column = 0;
+  std::uint8_t level = 0;
+
+  friend STREW_HOST_DEVICE bool operator==(LatticePoint a, LatticePoint b) {
+    return a.row == b.row && a.column == b.column && a.level == b.level;
+  }
+  friend STREW_HOST_DEVICE bool operator<(LatticePoint a, LatticePoint b) {
+    return a.row != b.row ? a.row < b.row : a.column != b.column ? a.column < b.column : a.level < b.level;
+  }
+
+  STREW_HOST_DEVICE std::uint64_t id() const {
+    const auto wrapped = [](std::int64_t coordinate) {
+      constexpr std::uint64_t kSpan = std::uint64_t{1} << kLatticeCoordinateBits;
+      return (static_cast<std::uint64_t>(coordinate) + kSpan / 2) % kSpan;
+    };
+    return (((wrapped(row) << kLatticeCoordinateBits) | wrapped(column)) << kLatticeLevelBits) | level;
+  }
+
+  /// Where there are more points than are wanted, the lowest lots are kept. Ties go to the lower id.
+  STREW_HOST_DEVICE std::uint32_t lot(std::uint64_t key) const { return random_words(key, Stream::kChoice, id(), 0).a; }
+
+  /// Points that are a multiple of `stride` apart in both directions share a colour.
+  STREW_HOST_DEVICE std::uint32_t colour(std::int64_t stride) const {
+    return static_cast<std::uint32_t>((row % stride + stride) % stride * stride + (column % stride + stride) % stride);
+  }
+};
+
+/// Points are origin + column x u + row x v, where v is u turned by 60 degrees.
+struct HexLattice {
+  Vec<double> origin;
+  Vec<double> u;
+
+  STREW_HOST_DEVICE Vec<double> v() const { return u * 0.5 + left_of(u) * kCellPerSquarePitch; }
+
+  STREW_HOST_DEVICE Site site_of(LatticePoint point) const {
+    return {.at = origin + (u * static_cast<double>(point.column) + v() * static_cast<double>(point.row)),
+            .level = point.level,
+            .given = Site::kAt | Site::kLevel};
+  }
+
+  /// Columns (x) and rows (y) that hold every point in the box, and some more.
+  STREW_HOST_DEVICE Box indices_over(const Box& box) const {
+    Vec<double> low{kInfinity, kInfinity};
+    Vec<double> high = -low;
+    for (int corner = 0; corner < 4; ++corner) {
+      const Position at{corner % 2 == 0 ? box.low.x : box.high.x, corner < 2 ? box.low.y : box.high.y};
+      const Vec<double> offset = (to_units<double>(at) - origin) * (1 / cross(u, v()));
+      const Vec<double> index{cross(offset, v()), cross(u, offset)};
+      low = {min(low.x, index.x - 1), min(low.y, index.y - 1)};
+      high = {max(high.x, index.x + 1), max(high.y, index.y + 1)};
+    }
+    return {convert<std::int64_t>(low), convert<std::int64_t>(high)};
+  }
+};
+
+/// What no seed changes about how a layer is packed.
+struct PackingRule {
+  /// Up to this many objects, more lattices are tried and each object may stray further.
+  static constexpr std::uint32_t kSmallLayer = 50000;
+
+  std::uint32_t envelope = 0;  // A round footprint that holds every object of the layer.
+  double distance = 0;         // The least pitch at which any two objects keep clear.
+  double inset = 0;            // From the corner of a zone's bounds to the first pivot that can fit.
+  double area = 0;             // Of all the layer's zones.
+  bool beats_random = false;   // A lattice that holds too few still holds more than random placement would.
+
+  /// Whether a zone's slots take the `found` points of its best lattice. If not, they draw at random.
+  STREW_HOST_DEVICE bool takes(std::uint64_t found, std::uint64_t count) const {
+    return found > 0 && (found >= count || beats_random);
+  }
+
+  /// How many rows and columns apart the particles of one colour are.
+  static STREW_HOST_DEVICE std::uint32_t stride_for(std::uint32_t particles) { return particles > kSmallLayer ? 2 : 3; }
+
+  static STREW_HOST_DEVICE std::uint32_t sweeps_for(std::uint32_t particles) {
+    // Moves offered in all. A small layer loses all trace of the lattice within this, and a vast one only loosens.
+    constexpr double kMoves = 8e6;
+    return static_cast<std::uint32_t>(clamped(kMoves / particles, 12.0, 600.0));
+  }
+
+  /// Sets all but the arrays, for particles whose narrowest lattice has this pitch.
+  STREW_HOST_DEVICE void shape_sweeps(std::uint32_t particles, double pitch, MetropolisSweep& plan) const {
+    plan.sweeps = sweeps_for(particles);
+    plan.envelope = envelope;
+    plan.max_displacement = 0.499 * (stride_for(particles) * pitch - distance);
+    plan.step = min(1.2 * (pitch - distance) + 0.03 * distance, plan.max_displacement);
+  }
+};
+
+/// The particle that starts on a slot's site.
+STREW_HOST_DEVICE Particle particle_of(const Layer& layer, std::uint32_t index) {
+  const Traits traits = any_traits_of(layer.slots, any_slot_at(layer.slots, index));
+  const float radius =
+      layer.footprints.list[traits.footprint].outer * traits.scale + layer.pair_constraint.edge_gap / 2;
+  return {nearest_ticks(layer.slots.sites[index].at), layer.pair_constraint.footprints ? radius : 0, index};
+}
+
+/// Finds the lattice that holds `count` objects most widely in a zone: rows along x or along y, from the zone's corner
+/// or its middle, each narrowed until it has enough points. Until it is `done`, the caller counts the points of
+/// `trial()` that have room, and tells `note`.
+class LatticeSearch {
+ public:
+  LatticeSearch() = default;
+
+  STREW_HOST_DEVICE LatticeSearch(const PackingRule& rule, const Box& bounds, std::uint32_t count)
+      : rule_(rule),
+        corner_(to_units<double>(bounds.low) + Vec<double>{rule.inset, rule.inset}),
+        middle_(to_units<double>(bounds.low + bounds.high) * 0.5),
+        count_(count),
+        arrangements_(count > PackingRule::kSmallLayer ? 1 : 4) {
+    assert(count > 0);
+    begin_arrangement();
+  }
+
+  STREW_HOST_DEVICE bool done() const { return arrangement_ == arrangements_; }
+
+  STREW_HOST_DEVICE HexLattice trial() const {
+    return {arrangement_ < 2 ? corner_ : middle_,
+            arrangement_ % 2 == 0 ? Vec<double>{pitch_, 0} : Vec<double>{0, pitch_}};
+  }
+
+  /// True if the trial is now the best lattice.
+  STREW_HOST_DEVICE bool note(std::uint64_t points) {
+    const auto found = static_cast<double>(points);
+    const double wanted = count_;
+    if (found < wanted && pitch_ != rule_.distance && (found > 0 || rule_.area <= 1e6 * wanted * pitch_ * pitch_)) {
+      pitch_ = max(pitch_ * (max(std::sqrt(found / wanted), 0.5) * (1 - haste_)), rule_.distance);
+      haste_ = min(1.5 * haste_, 0.2);
+      return false;
+    }
+    const std::uint64_t held = min<std::uint64_t>(points, count_);
+    const bool better = held != best_held_ ? held > best_held_ : length(trial().u) > length(best_.u);
+    if (better) {
+      best_ = trial();
+      best_held_ = held;
+    }
+    ++arrangement_;
+    begin_arrangement();
+    return better;
+  }
+
+  STREW_HOST_DEVICE const HexLattice& best() const { return best_; }
+
+  /// How many of the `count` objects the best lattice holds.
+  STREW_HOST_DEVICE std::uint64_t best_held() const { return best_held_; }
+
+ private:
+  STREW_HOST_DEVICE void begin_arrangement() {
+    const double wanted = count_;
+    pitch_ = max(std::sqrt(rule_.area / wanted / kCellPerSquarePitch) * (1 + 2 / std::sqrt(wanted)), rule_.distance);
+    haste_ = 0.001;
+  }
+
+  PackingRule rule_;
+  Vec<double> corner_;
+  Vec<double> middle_;
+  std::uint32_t count_ = 0;
+  std::uint32_t arrangements_ = 0;
+  std::uint32_t arrangement_ = 0;
+  double pitch_ = 0;
+  double haste_ = 0;
+  HexLattice best_;
+  std::uint64_t best_held_ = 0;
+};
+
+}  // namespace strew::rules
