@@ -39,10 +39,15 @@ struct Window {
   bool holds(double x, double y) const { return x >= xmin && y >= ymin && x < xmax && y < ymax; }
 };
 
-/// The seeds of a batch: from `first`, up to but not including `end`.
+/// The seeds of a batch, in the order of its scenes: `{first, end}` for those from `first` up to but not including
+/// `end`, or `{.listed = {7, 3, 9}}`.
 struct Seeds {
   std::uint64_t first = 0;
   std::uint64_t end = 0;
+  std::vector<std::uint64_t> listed{};  // In place of the range. In any order, and none twice.
+
+  std::uint64_t size() const { return listed.empty() ? (end > first ? end - first : 0) : listed.size(); }
+  std::uint64_t operator[](std::uint64_t i) const { return listed.empty() ? first + i : listed[i]; }
 };
 
 /// Thrown by a call whose `Options::stop` was requested.
@@ -175,7 +180,7 @@ struct Result {
   Summary summary;
 };
 
-/// Scene after scene. The rows of seed `first + i` are from index `row_starts[i]` up to `row_starts[i + 1]`.
+/// Scene after scene. The rows of `seeds[i]` are from index `row_starts[i]` up to `row_starts[i + 1]`.
 struct BatchResult {
   std::vector<Row> rows;
   std::vector<Refusal> refusals;

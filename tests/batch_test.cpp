@@ -17,17 +17,18 @@ layers:
   - {name: things, assets: [mug, tin], count: 14, attempts: 9, spacing: {distance: 0.01, mode: footprint}}
   - {name: crumbs, on_top_of: plates, count: 2})";
 
-BatchResult batch_of(const model::Scene& scene, Seeds seeds, const Options& options, const Tuning& tuning = {}) {
+BatchResult batch_of(const model::Scene& scene, const Seeds& seeds, const Options& options, const Tuning& tuning = {}) {
   Batch batch(scene, seeds, options, tuning);
   return collect(batch);
 }
 
 /// Each scene is what a run with its seed gives, or is dropped and listed if that misses a required layer.
-void expect_single_runs(const model::Scene& scene, Seeds seeds, const BatchResult& batch,
+void expect_single_runs(const model::Scene& scene, const Seeds& seeds, const BatchResult& batch,
                         const std::optional<Window>& window = {}) {
-  ASSERT_EQ(batch.row_starts.size(), seeds.end - seeds.first + 1);
+  ASSERT_EQ(batch.row_starts.size(), seeds.size() + 1);
   std::uint64_t placed = 0;
-  for (std::uint64_t seed = seeds.first; seed < seeds.end; ++seed) {
+  for (std::size_t i = 0; i < seeds.size(); ++i) {
+    const std::uint64_t seed = seeds[i];
     Result expected = solve_tuned(scene, {.seed = seed, .backend = Backend::kReference, .window = window}, {});
     const bool misses = std::ranges::any_of(
         expected.summary.layers, [](const LayerSummary& layer) { return layer.required && layer.refused > 0; });
@@ -35,7 +36,6 @@ void expect_single_runs(const model::Scene& scene, Seeds seeds, const BatchResul
     if (misses) expected = {};
     expected.summary.digest.clear();
     const auto slice = [&](const auto& items, const std::vector<std::uint64_t>& starts) {
-      const std::size_t i = seed - seeds.first;
       const auto own = std::span(items).subspan(starts[i], starts[i + 1] - starts[i]);
       return std::vector(own.begin(), own.end());
     };
@@ -71,6 +71,26 @@ TEST_P(Batches, RandomScenesAreTheirSingleRuns) {
     const Scene flat = Scene::parse(random_scene(seed, 15));
     expect_single_runs(flat.model(), seeds, batch_of(flat.model(), seeds, {.backend = GetParam()}));
   }
+}
+
+TEST_P(Batches, ListedSeedsKeepTheirOrder) {
+  const Scene scene = Scene::parse(kTable);
+  Seeds seeds{.listed = {~std::uint64_t{0}, 0}};
+  for (std::uint64_t i = 1; i < 30; ++i) seeds.listed.push_back(i * 7919 % 101);
+  BatchResult batch = solve_batch(scene, seeds, {.backend = GetParam()});
+  expect_single_runs(scene.model(), seeds, batch);
+  ASSERT_FALSE(batch.summary.dropped.empty());
+  EXPECT_EQ(batch_of(scene.model(), seeds, {}, {.max_part_slots = 1}).summary.digest, batch.summary.digest);
+  EXPECT_TRUE(verify_result(scene, batch).ok());
+  batch.summary.seeds = Seeds{.listed = {seeds.listed.rbegin(), seeds.listed.rend()}};
+  EXPECT_FALSE(verify_result(scene, batch).ok());
+}
+
+TEST(BatchesOnCpu, RefuseASeedTwiceAndAListBesideARange) {
+  const Scene scene = Scene::parse(kTable);
+  EXPECT_THROW(solve_batch(scene, {.listed = {4, 9, 4}}), InputError);
+  EXPECT_THROW(solve_batch(scene, {.first = 0, .end = 2, .listed = {4}}), InputError);
+  EXPECT_THROW(solve_batch(scene, {.listed = {}}), InputError);
 }
 
 TEST(BatchesOnCpu, AreTheSameInGroupsAndOneByOne) {

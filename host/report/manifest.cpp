@@ -27,7 +27,8 @@ void describe_extent(const Summary& summary, Json& json) {
   if (const std::optional<Window>& window = summary.window)
     json["window"] = {window->xmin, window->ymin, window->xmax, window->ymax};
   if (!summary.seeds) return;
-  json["seeds"] = {summary.seeds->first, summary.seeds->end};
+  const Seeds& seeds = *summary.seeds;
+  json["seeds"] = seeds.listed.empty() ? Json{seeds.first, seeds.end} : Json::object({{"listed", seeds.listed}});
   Json& dropped = json["dropped"] = Json::array();
   for (const DroppedScene& one : summary.dropped)
     dropped.push_back({{"scene", one.scene}, {"layer", one.layer}, {"reason", one.reason}, {"refused", one.refused}});
@@ -36,12 +37,19 @@ void describe_extent(const Summary& summary, Json& json) {
 /// The library would also convert a fraction, or a number out of range.
 std::uint64_t whole(const Json& json) { return json.get_ref<const Json::number_unsigned_t&>(); }
 
+Seeds read_seeds(const Json& json) {
+  if (!json.is_object()) return {whole(json.at(0)), whole(json.at(1))};
+  Seeds seeds;
+  for (const Json& seed : json.at("listed")) seeds.listed.push_back(whole(seed));
+  return seeds;
+}
+
 void read_extent(const Json& json, Manifest& manifest) {
   if (const auto window = json.find("window"); window != json.end())
     manifest.window = Window{window->at(0), window->at(1), window->at(2), window->at(3)};
   const auto seeds = json.find("seeds");
   if (seeds == json.end()) return;
-  manifest.seeds = Seeds{whole(seeds->at(0)), whole(seeds->at(1))};
+  manifest.seeds = read_seeds(*seeds);
   for (const Json& one : json.at("dropped"))
     manifest.dropped.push_back({whole(one.at("scene")), one.at("layer"), one.at("reason"), whole(one.at("refused"))});
 }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "host/base/stopwatch.hpp"
+#include "host/report/seed_index.hpp"
 
 namespace strew {
 namespace {
@@ -27,6 +28,17 @@ constexpr std::uint64_t kMaxScenes = std::uint64_t{1} << 40;
 
 /// Small scenes cost as much to plan as to place, so they never repay the GPU's start.
 Backend backend_for_groups(Backend asked) { return asked == Backend::kAuto ? Backend::kCpu : asked; }
+
+void check_seeds(const Seeds& seeds) {
+  if (seeds.size() == 0 || seeds.size() > kMaxScenes)
+    throw InputError({}, fmt::format("a batch needs from 1 to 2^40 seeds, and {}:{} stands for the seeds from the "
+                                     "first up to but not including the second",
+                                     seeds.first, seeds.end));
+  if (!seeds.listed.empty() && (seeds.first != 0 || seeds.end != 0))
+    throw InputError({}, "a batch takes a range of seeds or a list of them, not both");
+  if (const std::optional<std::uint64_t> seed = SeedIndex(seeds).repeated())
+    throw InputError({}, fmt::format("seed {} is listed twice; a batch names its scenes by their seeds", *seed));
+}
 
 /// Why the scene is dropped, if it is.
 std::optional<DroppedScene> why_dropped(std::uint64_t seed, const LayerSummary& layer) {
@@ -51,21 +63,17 @@ void for_each_layer(std::span<const Item> items, Visit visit) {
 }  // namespace
 
 Batch::Batch(const model::Scene& scene, Seeds seeds, Options options, Tuning tuning)
-    : seeds_(seeds),
+    : seeds_(std::move(seeds)),
       options_(std::move(options)),
       tuning_(tuning),
       context_(options_),
       placer_(backend_for_groups(options_.backend), options_.memory, tuning, options_.device),
       stats_(scene, true),
-      efforts_(scene.layers.size()),
-      next_seed_(seeds.first) {
-  if (seeds.end <= seeds.first || seeds.end - seeds.first > kMaxScenes)
-    throw InputError({}, fmt::format("a batch needs from 1 to 2^40 seeds, and {}:{} stands for the seeds from the "
-                                     "first up to but not including the second",
-                                     seeds.first, seeds.end));
+      efforts_(scene.layers.size()) {
+  check_seeds(seeds_);
   const Stopwatch watch;
-  summary_.seed = seeds.first;
-  summary_.seeds = seeds;
+  summary_.seed = seeds_[0];
+  summary_.seeds = seeds_;
   summary_.window = options_.window;
   summary_.warnings = scene.warnings;
   summary_.threads = context_.count();
@@ -74,7 +82,7 @@ Batch::Batch(const model::Scene& scene, Seeds seeds, Options options, Tuning tun
     placer_.describe(summary_);
     plan_ = std::make_shared<compile::ScenePlan>(scene, options_.backend != Backend::kReference);
     for (std::size_t i = 0; i < scene.layers.size(); ++i) plan_->basis(i);
-    const Job first(scene, options_for(seeds.first), tuning_, plan_);  // The first job throws what any would.
+    const Job first(scene, options_for(seeds_[0]), tuning_, plan_);  // The first job throws what any would.
     group_size_ = group_size();
     next_group_ = std::min(group_size_, options_.backend == Backend::kCuda ? group_size_ : 2 * thread_count());
   });
@@ -154,10 +162,10 @@ void Batch::solve_member(Member& member) {
   }
 }
 
-std::vector<Batch::Member> Batch::solve_group(std::uint64_t first_seed) {
+std::vector<Batch::Member> Batch::solve_group(std::uint64_t first) {
   const Stopwatch watch;
-  std::vector<Member> members(std::min<std::uint64_t>(next_group_, seeds_.end - first_seed));
-  for (Member& member : members) member.seed = first_seed++;
+  std::vector<Member> members(std::min<std::uint64_t>(next_group_, seeds_.size() - first));
+  for (Member& member : members) member.seed = seeds_[first++];
   if (options_.backend == Backend::kCuda) {
     solve_together(members);
   } else {
@@ -181,10 +189,10 @@ std::vector<Batch::Member> Batch::solve_group(std::uint64_t first_seed) {
 
 /// One group is handed over while the next is solved.
 void Batch::advance_in_groups(const RowSink& sink) {
-  if (solved_.empty()) solved_ = solve_group(next_seed_);
+  if (solved_.empty()) solved_ = solve_group(done_);
   const std::vector<Member> ready = std::exchange(solved_, {});
-  const std::uint64_t after = next_seed_ + ready.size();
-  if (options_.backend == Backend::kCuda || after == seeds_.end) {
+  const std::uint64_t after = done_ + ready.size();
+  if (options_.backend == Backend::kCuda || after == seeds_.size()) {
     hand_over_group(ready, sink);
   } else {
     parallel_for(
@@ -212,9 +220,9 @@ void Batch::add(std::uint64_t seed, std::span<const Row> rows, std::span<const R
 }
 
 void Batch::end_scene() {
-  assert(next_seed_ < seeds_.end);
+  assert(done_ < seeds_.size());
   ends_.push_back(so_far_);
-  ++next_seed_;
+  ++done_;
 }
 
 void Batch::flush(const RowSink& sink) {
@@ -231,7 +239,7 @@ void Batch::flush(const RowSink& sink) {
 
 void Batch::hand_over_group(std::span<const Member> members, const RowSink& sink) {
   for (const Member& member : members) {
-    assert(member.seed == next_seed_);
+    assert(member.seed == next_seed());
     if (member.dropped) {
       summary_.dropped.push_back(*member.dropped);
     } else {
@@ -247,8 +255,8 @@ void Batch::hand_over_group(std::span<const Member> members, const RowSink& sink
 void Batch::begin_alone(const RowSink& sink) {
   const model::Scene& scene = plan_->scene();
   if (std::ranges::any_of(scene.layers, &model::Layer::required)) {
-    for (const LayerSummary& layer : run_dry(next_seed_).layers) {
-      const std::optional<DroppedScene> dropped = why_dropped(next_seed_, layer);
+    for (const LayerSummary& layer : run_dry(next_seed()).layers) {
+      const std::optional<DroppedScene> dropped = why_dropped(next_seed(), layer);
       if (!dropped) continue;
       summary_.dropped.push_back(*dropped);
       end_scene();
@@ -256,7 +264,7 @@ void Batch::begin_alone(const RowSink& sink) {
       return;
     }
   }
-  job_ = std::make_unique<Job>(scene, options_for(next_seed_), tuning_, plan_);
+  job_ = std::make_unique<Job>(scene, options_for(next_seed()), tuning_, plan_);
 }
 
 Summary Batch::run_dry(std::uint64_t seed) {
@@ -268,7 +276,7 @@ Summary Batch::run_dry(std::uint64_t seed) {
 
 void Batch::advance_alone(const RowSink& sink) {
   const bool more = job_->advance([&](const RowBlock& block) {
-    add(next_seed_, block.rows, block.refusals, block.seating);
+    add(next_seed(), block.rows, block.refusals, block.seating);
     flush(sink);
   });
   if (more) return;
@@ -292,7 +300,7 @@ void Batch::note_refusal(std::size_t layer, std::uint64_t seed) {
 }
 
 bool Batch::advance(const RowSink& sink) {
-  if (next_seed_ == seeds_.end) {
+  if (done_ == seeds_.size()) {
     summary_.layers = stats_.layers();
     summary_.layer_runs = layer_runs_of(plan_->scene(), efforts_);
     summary_.digest = stats_.digest();
@@ -306,11 +314,10 @@ bool Batch::advance(const RowSink& sink) {
     advance_in_groups(sink);
   });
   if (options_.on_progress && !job_) {
-    const std::uint64_t done = next_seed_ - seeds_.first;
     options_.on_progress({.layer = {},
                           .layer_count = stats_.stats_by_layer.size(),
                           .placed = so_far_.rows,
-                          .done = static_cast<double>(done) / static_cast<double>(seeds_.end - seeds_.first)});
+                          .done = static_cast<double>(done_) / static_cast<double>(seeds_.size())});
   }
 
   return true;
@@ -318,13 +325,13 @@ bool Batch::advance(const RowSink& sink) {
 
 Bookmark Batch::bookmark() const {
   assert(at_rest());
-  return {next_seed_ - seeds_.first, {}, stats_.layers(), summary_.dropped, stats_.digest()};
+  return {done_, {}, stats_.layers(), summary_.dropped, stats_.digest()};
 }
 
 void Batch::resume(const Bookmark& bookmark) {
   stats_.go_on_from(bookmark.layers);
   summary_.dropped = bookmark.dropped;
-  next_seed_ = seeds_.first + bookmark.done;
+  done_ = bookmark.done;
   for (const LayerSummary& layer : bookmark.layers)
     so_far_ = {so_far_.rows + layer.placed, so_far_.refusals + layer.refused};
 }

@@ -6,9 +6,9 @@ namespace strew {
 
 /// Batch: one scene under many seeds, compiled once and solved in parallel over seeds.
 ///
-/// Invariant: each seed's rows and refusals are exactly those of a `Job` with that seed, and are handed over in order
-/// of seed. A batch exists because a small scene costs as much to compile as to place, and cannot keep many threads or
-/// a GPU busy alone. Small scenes go in groups; scenes that need tiles or a window go one after another.
+/// Invariant: each seed's rows and refusals are exactly those of a `Job` with that seed, and are handed over in the
+/// order of the seeds. A batch exists because a small scene costs as much to compile as to place, and cannot keep many
+/// threads or a GPU busy alone. Small scenes go in groups; scenes that need tiles or a window go one after another.
 ///
 /// `scene` must outlive the batch.
 class Batch final : public Work {
@@ -34,12 +34,13 @@ class Batch final : public Work {
     std::vector<Effort> efforts;  // By layer.
   };
 
+  std::uint64_t next_seed() const { return seeds_[done_]; }
   std::size_t group_size();
   Options options_for(std::uint64_t seed) const;
   void finish_layer(std::size_t index, const Solved& solved, compile::EarlierLayers& earlier, Member& member) const;
   void solve_together(std::span<Member> members);
   void solve_member(Member& member);
-  std::vector<Member> solve_group(std::uint64_t first_seed);
+  std::vector<Member> solve_group(std::uint64_t first);
   void hand_over_group(std::span<const Member> members, const RowSink& sink);
   void advance_in_groups(const RowSink& sink);
   void advance_alone(const RowSink& sink);
@@ -62,9 +63,9 @@ class Batch final : public Work {
   std::vector<Effort> efforts_;  // By layer.
   std::size_t group_size_ = 0;   // 0: each scene goes alone.
   std::size_t next_group_ =
-      0;  // The size grows while groups are quick, so that slow scenes still report and rest often.
-  std::uint64_t next_seed_;
-  std::vector<Member> solved_;  // From `next_seed_` on.
+      0;                    // The size grows while groups are quick, so that slow scenes still report and rest often.
+  std::uint64_t done_ = 0;  // The scenes that have been handed over.
+  std::vector<Member> solved_;  // From scene `done_` on.
   double seconds_in_groups_ = 0;
   std::unique_ptr<Job> job_;
   SceneEnd so_far_;

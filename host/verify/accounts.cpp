@@ -61,8 +61,8 @@ Accounts::Accounts(const model::Scene& scene, const Manifest& manifest, NextRefu
       next_refusal_(std::move(next_refusal)),
       findings_(&findings),
       seeds_(manifest.seeds.value_or(Seeds{0, 1})),
+      index_(seeds_),
       waiting_(next_refusal_()),
-      open_scene_(seeds_.first),
       open_(scene.layers.size()),
       totals_(scene.layers.size()) {
   check_dropped();
@@ -71,7 +71,7 @@ Accounts::Accounts(const model::Scene& scene, const Manifest& manifest, NextRefu
 void Accounts::check_dropped() {
   for (const DroppedScene& one : manifest_->dropped) {
     const auto layer = std::ranges::find(scene_->layers, one.layer, &model::Layer::name);
-    if (dropped_.insert(one.scene).second && one.scene >= seeds_.first && one.scene < seeds_.end &&
+    if (dropped_.insert(one.scene).second && index_.position_of(one.scene) < index_.size() &&
         layer != scene_->layers.end() && layer->required && one.refused > 0 && is_reason(one.reason))
       continue;
     findings_->add("record", {Subject::kAccount, one.scene}, [&] {
@@ -85,13 +85,13 @@ void Accounts::report(const char* rule, std::size_t layer, const Account& accoun
                       const char* what) const {
   findings_->add(rule, {Subject::kAccount, of_scene ? open_scene_ : 0, layer}, [&] {
     return fmt::format("{}{} ({} placed, {} refused) {}",
-                       of_scene && manifest_->seeds ? fmt::format("scene {}: ", open_scene_) : "",
+                       of_scene && manifest_->seeds ? fmt::format("scene {}: ", seeds_[open_scene_]) : "",
                        scene_->layers[layer].name, account.placed, account.refused, what);
   });
 }
 
 void Accounts::close_scene() {
-  const bool dropped = dropped_.contains(open_scene_);
+  const bool dropped = dropped_.contains(seeds_[open_scene_]);
   for (std::size_t i = 0; i < open_.size(); ++i) {
     const model::Layer& layer = scene_->layers[i];
     Account& account = open_[i];
@@ -116,7 +116,7 @@ Account* Accounts::account_for(const Key& key, Key& last_of_its_kind) {
   const auto [scene, layer, id] = key;
   in_order_ = in_order_ && last_of_its_kind <= key;
   last_of_its_kind = key;
-  const bool in_batch = scene >= seeds_.first && scene < seeds_.end;
+  const bool in_batch = scene < index_.size();
   in_batch_ = in_batch_ && in_batch;
   while (in_batch && open_scene_ < scene) close_scene();
   if (layer >= open_.size()) return nullptr;
@@ -128,7 +128,7 @@ Account* Accounts::account_for(const Key& key, Key& last_of_its_kind) {
 void Accounts::add_refusals_up_to(const Key& key) {
   for (; waiting_; waiting_ = next_refusal_()) {
     const Refusal& refusal = waiting_->refusal;
-    const Key own{waiting_->scene, refusal.layer, refusal.id};
+    const Key own{index_.position_of(waiting_->scene), refusal.layer, refusal.id};
     if (own > key) return;
     Account* account = account_for(own, last_refusal_);
     if (account == nullptr) continue;
@@ -139,7 +139,7 @@ void Accounts::add_refusals_up_to(const Key& key) {
 }
 
 void Accounts::add(const Row& row, std::uint64_t scene) {
-  const Key key{scene, std::uint16_t{row.layer}, +row.id};
+  const Key key{index_.position_of(scene), std::uint16_t{row.layer}, +row.id};
   add_refusals_up_to(key);
   Account* account = account_for(key, last_row_);
   if (account == nullptr) return;
@@ -152,7 +152,7 @@ void Accounts::add(const Row& row, std::uint64_t scene) {
 
 void Accounts::finish() {
   add_refusals_up_to({~std::uint64_t{0}, std::numeric_limits<std::uint16_t>::max(), ~std::uint64_t{0}});
-  while (open_scene_ < seeds_.end) close_scene();
+  while (open_scene_ < index_.size()) close_scene();
   if (!in_order_) {
     findings_->add("record", {Subject::kAccount}, [&] {
       return fmt::format("rows or refusals are not in order of {}layer and id", manifest_->seeds ? "scene, " : "");

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "host/report/manifest.hpp"
+#include "host/report/seed_index.hpp"
 #include "host/verify/findings.hpp"
 
 namespace strew::verify {
@@ -40,7 +41,7 @@ class Accounts {
   void finish();
 
  private:
-  using Key = std::tuple<std::uint64_t, std::uint16_t, std::uint64_t>;  // Scene, layer and id.
+  using Key = std::tuple<std::uint64_t, std::uint16_t, std::uint64_t>;  // The scene's position, layer and id.
 
   void check_dropped();
   void add_refusals_up_to(const Key& key);
@@ -53,10 +54,11 @@ class Accounts {
   NextRefusal next_refusal_;
   Findings* findings_;
   Seeds seeds_;
+  SeedIndex index_;
   std::set<std::uint64_t> dropped_;
   std::optional<SceneRefusal> waiting_;
-  std::uint64_t open_scene_;
-  std::vector<Account> open_;  // By layer, in `open_scene_`.
+  std::uint64_t open_scene_ = 0;  // Its position among the seeds.
+  std::vector<Account> open_;     // By layer, in `open_scene_`.
   std::vector<Account> totals_;
   std::optional<Key> last_;
   Key last_row_;

@@ -21,7 +21,7 @@ Result solve(const Scene& scene, const Options& options) {
 }
 
 BatchResult solve_batch(const Scene& scene, Seeds seeds, const Options& options) {
-  Batch batch(scene.model(), seeds, options);
+  Batch batch(scene.model(), std::move(seeds), options);
   return collect(batch);
 }
 
@@ -33,7 +33,7 @@ Summary stream(const Scene& scene, const RowSink& sink, const Options& options, 
 }
 
 Summary stream_batch(const Scene& scene, Seeds seeds, const RowSink& sink, const Options& options) {
-  Batch batch(scene.model(), seeds, options);
+  Batch batch(scene.model(), std::move(seeds), options);
   batch.run_to_end(sink);
   return batch.summary();
 }
@@ -45,7 +45,7 @@ Summary run(const Scene& scene, const std::filesystem::path& folder, const Optio
 
 Summary run_batch(const Scene& scene, Seeds seeds, const std::filesystem::path& folder, const Options& options,
                   const OutputOptions& output) {
-  return output::write_run(scene.model(), seeds, folder, options, output);
+  return output::write_run(scene.model(), std::move(seeds), folder, options, output);
 }
 
 std::string manifest_of(const Scene& scene, const Summary& summary) {

@@ -10,12 +10,12 @@ namespace strew {
 namespace {
 
 /// The seed of each of a batch's `count` rows or refusals. `starts` says where each scene's begin.
-std::vector<std::uint64_t> seeds_of(const std::vector<std::uint64_t>& starts, std::size_t count, Seeds seeds) {
-  if (starts.empty() || starts.size() - 1 != seeds.end - seeds.first || starts.front() != 0 || starts.back() != count ||
+std::vector<std::uint64_t> seeds_of(const std::vector<std::uint64_t>& starts, std::size_t count, const Seeds& seeds) {
+  if (starts.empty() || starts.size() - 1 != seeds.size() || starts.front() != 0 || starts.back() != count ||
       !std::ranges::is_sorted(starts))
     throw InputError({}, "the batch's `row_starts` or `refusal_starts` do not fit its seeds, rows and refusals");
   std::vector<std::uint64_t> all;
-  for (std::size_t i = 1; i < starts.size(); ++i) all.resize(starts[i], seeds.first + i - 1);
+  for (std::size_t i = 1; i < starts.size(); ++i) all.resize(starts[i], seeds[i - 1]);
   return all;
 }
 

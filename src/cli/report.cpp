@@ -65,7 +65,7 @@ void print_table(const Summary& summary, const std::string& folder) {
                layer.refused > 0 ? "  " + reasons_of(layer) : "");
   }
   if (summary.seeds) {
-    const std::uint64_t scenes = summary.seeds->end - summary.seeds->first;
+    const std::uint64_t scenes = summary.seeds->size();
     fmt::print("{} scenes kept, {} dropped\n", with_commas(scenes - summary.dropped.size()),
                with_commas(summary.dropped.size()));
   }

@@ -34,12 +34,10 @@ std::uint64_t bytes_in(const std::optional<std::string>& size) {
   return *bytes;
 }
 
-void make_request(Request* request, std::optional<std::uint64_t> seed,
-                  const std::optional<std::array<std::uint64_t, 2>>& seeds,
+void make_request(Request* request, std::optional<std::uint64_t> seed, const std::optional<Seeds>& seeds,
                   const std::optional<std::array<double, 4>>& window, const std::string& backend, int threads,
                   std::uint64_t memory) {
-  Request made{{.seed = seed, .backend = backend_named(backend), .threads = threads, .memory = memory}, {}};
-  if (seeds) made.seeds = Seeds{(*seeds)[0], (*seeds)[1]};
+  Request made{{.seed = seed, .backend = backend_named(backend), .threads = threads, .memory = memory}, seeds};
   if (window) made.options.window = Window{(*window)[0], (*window)[1], (*window)[2], (*window)[3]};
   check_window(made.options.window);
   std::construct_at(request, std::move(made));
@@ -97,6 +95,7 @@ nb::list troubles_of(const Summary& summary) {
 }  // namespace
 
 void bind_placing(nb::module_& module) {
+  nb::class_<Seeds>(module, "Seeds").def(nb::init<std::uint64_t, std::uint64_t, std::vector<std::uint64_t>>());
   nb::class_<Request>(module, "Request")
       .def("__init__", make_request, nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(),
            nb::arg());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/results.hpp"
+#include "host/report/seed_index.hpp"
 #include "src/files/file_io.hpp"
 
 namespace strew::output {
@@ -9,7 +9,7 @@ namespace strew::output {
 class SceneStarts {
  public:
   /// Throws InputError unless the file has an offset for each seed, and one for the end.
-  SceneStarts(const std::filesystem::path& path, Seeds seeds);
+  SceneStarts(const std::filesystem::path& path, const Seeds& seeds);
 
   void add_row(std::uint64_t scene);
 
@@ -20,7 +20,7 @@ class SceneStarts {
   void expect_starts(std::uint64_t count);
 
   files::InputFile file_;
-  Seeds seeds_;
+  SeedIndex seeds_;
   std::uint64_t start_ = 0;  // Of the array, in the file.
   std::vector<std::uint64_t> part_;
   std::uint64_t compared_ = 0;

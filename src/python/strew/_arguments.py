@@ -41,12 +41,6 @@ def window_in(window: Iterable[float] | None) -> Window | None:
     return xmin, ymin, xmax, ymax
 
 
-def seeds_in(seeds: range) -> tuple[int, int]:
-    if not isinstance(seeds, range) or seeds.step != 1 or not 0 <= seeds.start < seeds.stop < 2**64:
-        raise InputError(f"seeds must be a range of seeds from 0 up with no step, such as range(100), not {seeds!r}")
-    return seeds.start, seeds.stop
-
-
 def bytes_in(memory: int | str | None) -> int:
     return _native.bytes_in(None if memory is None else str(memory))
 
@@ -55,9 +49,13 @@ def formats_in(formats: str | Iterable[str]) -> list[str]:
     return [name.strip() for name in formats.split(",")] if isinstance(formats, str) else list(formats)
 
 
+def _native_seeds(seeds: range | list[int]) -> _native.Seeds:
+    return _native.Seeds(seeds.start, seeds.stop, []) if isinstance(seeds, range) else _native.Seeds(0, 0, seeds)
+
+
 def request_for(
     seed: int | None,
-    seeds: range | None,
+    seeds: range | list[int] | None,
     window: Iterable[float] | None,
     backend: Backend,
     threads: int,
@@ -65,7 +63,7 @@ def request_for(
 ) -> _native.Request:
     return _native.Request(
         optional_number("seed", seed),
-        None if seeds is None else seeds_in(seeds),
+        None if seeds is None else _native_seeds(seeds),
         window_in(window),
         str(backend),
         whole_number("threads", threads, most=65536),

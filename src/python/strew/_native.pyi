@@ -32,11 +32,14 @@ class RowEstimator:
     def bounds(self) -> list[float]: ...
     def rows(self, window: Sequence[float], /) -> float: ...
 
+class Seeds:
+    def __init__(self, first: int, end: int, listed: Sequence[int], /) -> None: ...
+
 class Request:
     def __init__(
         self,
         seed: int | None,
-        seeds: tuple[int, int] | None,
+        seeds: Seeds | None,
         window: Sequence[float] | None,
         backend: str,
         threads: int,

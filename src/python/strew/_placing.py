@@ -1,15 +1,17 @@
 """Runs and batches."""
 
 import os
+import warnings
 from collections.abc import Iterable
 
 from . import _folders, _native
-from ._arguments import Backend, PathLike, formats_in, request_for, seeds_in
+from ._arguments import Backend, PathLike, formats_in, request_for
+from ._batches import seeds_in
 from ._native import InputError
 from ._result import Result
 from ._scene import Scene, SceneLike, scene_from
 from ._sources import InMemory, Source
-from ._troubles import report
+from ._troubles import StrewWarning, report
 
 
 def run(
@@ -33,7 +35,7 @@ def run(
 
 def batch(
     scene: SceneLike,
-    seeds: range,
+    seeds: Iterable[int],
     out: PathLike | None = None,
     *,
     window: Iterable[float] | None = None,
@@ -45,8 +47,11 @@ def batch(
     preview: bool = True,
     resume: bool = False,
 ) -> Result:
-    """Places a scene once for each seed. Rows and refusals gain `scene`, which is the seed."""
-    seeds_in(seeds)
+    """Places a scene once for each seed, in their order. Rows and refusals gain `scene`, which is the seed."""
+    seeds = seeds_in(seeds)
+    if isinstance(seeds, list) and len(set(seeds)) < len(seeds):
+        warnings.warn("some seeds are listed more than once, and each is placed only once", StrewWarning, stacklevel=2)
+        seeds = list(dict.fromkeys(seeds))
     request = request_for(None, seeds, window, backend, threads, memory)
     return _place(scene_from(scene), request, True, out, strict, formats_in(formats), preview, resume)
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from . import _native, _poses
 from ._arguments import PathLike
+from ._batches import OneScene, SeedIndex
 from ._columns import ROW, DLPack, Manifest, Records, aligned_copy, fields_of, read_only
 from ._native import InputError
 from ._sources import Source, Stored
@@ -60,6 +61,14 @@ class Result:
             raise KeyError(f"{field!r} is not a column; they are {', '.join(fields_of(self.rows))}")
         return self.rows[field]
 
+    def scene(self, seed: int) -> "Result":
+        """The scene of a batch that has this seed, with the rows and refusals of `run(seed=seed)`.
+
+        A dropped scene has none, and its manifest's `dropped` says why.
+        """
+        index = self._once("seed index", lambda: SeedIndex(self.manifest))
+        return Result(OneScene.of(self._source, seed, index, self.manifest, self.rows, self.refusals), self._on_gpu)
+
     def dlpack(self, field: str, device: Literal["cpu", "cuda"] | None = None) -> DLPack:
         """A column for `torch.from_dlpack` and its like, by default on the GPU if it was placed there.
 
@@ -107,7 +116,10 @@ class Result:
             seed = int(rows["scene"][0])
             rows = rows[rows["scene"] == seed]
         packed = rows[list(ROW.names or ())].astype(ROW, copy=False)
-        manifest = self.manifest | {"scene": {"digest": "", "resolved_digest": ""}}  # As a folder's would have.
+        manifest = self.manifest | {
+            "digest": "",
+            "scene": {"digest": "", "resolved_digest": ""},
+        }  # As a folder's would have.
         return _native.draw(model, packed.view(np.uint8), json.dumps(manifest), seed)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -13,8 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from . import _cluster, _folders, _native, _parquet, _parts, _shares
-from ._arguments import EVERYWHERE, Backend, PathLike, Window, optional_number, request_for, seeds_in, window_in
+from ._arguments import EVERYWHERE, Backend, PathLike, Window, optional_number, request_for, window_in
+from ._batches import is_plain_range
 from ._columns import Manifest
+from ._native import InputError
 from ._result import Result
 from ._scene import Scene, SceneLike, scene_from
 from ._sources import InMemory
@@ -70,7 +72,8 @@ def batch(
     strict: bool = False,
 ) -> Result:
     """Gives the rows of `strew.batch`, from `parts` ranges of seeds. `threads` and `memory` are for each of them."""
-    seeds_in(seeds)
+    if not is_plain_range(seeds):
+        raise InputError(f"seeds must be a range of seeds from 0 up with no step, such as range(100), not {seeds!r}")
     whole = _Task(None, seeds, window_in(window), backend, threads, memory)
     return _spread(scene_from(scene), whole, Path(out).absolute(), cluster, workers, parts, strict)
 

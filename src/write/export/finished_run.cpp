@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/base/digest.hpp"
+#include "host/report/seed_index.hpp"
 #include "src/geometry/placed_outline.hpp"
 #include "src/stored/stored_run.hpp"
 
@@ -32,6 +33,10 @@ void check_digest(const fs::path& folder, const files::RowFile& rows) {
 /// Checks all that the formats' writers assume of the rows.
 void check_rows(const fs::path& folder, const model::Scene& scene, const files::RowFile& rows) {
   const auto surfaces = std::ssize(model::records_of(scene.surfaces));
+  const Seeds seeds = output::read_stored_manifest(folder).seeds.value_or(Seeds());
+  const SeedIndex positions(seeds);
+  // Edited rows may have scenes outside a range of seeds.
+  const auto rank_of = [&](std::uint64_t scene) { return seeds.listed.empty() ? scene : positions.position_of(scene); };
   std::uint64_t index = 0;
   std::pair<std::uint64_t, std::uint16_t> last;
   const auto check = [&](bool sound, std::string_view fault) {
@@ -47,7 +52,8 @@ void check_rows(const fs::path& folder, const model::Scene& scene, const files::
       check(output::has_sound_pose(row) && std::abs(row.z) < 1e30 && std::isfinite(row.relaxed) &&
                 std::isfinite(row.clearance) && row.id >> 63 == 0,
             "has a number that is out of range");
-      const std::pair<std::uint64_t, std::uint16_t> place{chunk.scenes.empty() ? 0 : chunk.scenes[i], +row.layer};
+      const std::pair<std::uint64_t, std::uint16_t> place{chunk.scenes.empty() ? 0 : rank_of(chunk.scenes[i]),
+                                                          +row.layer};
       check(std::exchange(last, place) <= place, "is out of order: rows go by scene and then by layer");
     }
   });

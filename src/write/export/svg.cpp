@@ -142,7 +142,7 @@ void write_svg(const Source& source, const std::filesystem::path& path) {
   const files::RowChunk all = source.rows->read(0, kMaxObjects);
   if (all.scenes.empty()) sheet.add_scene({}, all.rows);
   for (auto next = all.scenes.begin(); next != all.scenes.end();) {
-    const auto end = std::upper_bound(next, all.scenes.end(), *next);
+    const auto end = std::find_if(next, all.scenes.end(), [&](std::uint64_t scene) { return scene != *next; });
     sheet.add_scene(*next,
                     {all.rows.begin() + (next - all.scenes.begin()), all.rows.begin() + (end - all.scenes.begin())});
     next = end;

@@ -62,6 +62,7 @@ bool pass_value(std::string_view& bytes, int levels) {
 
 std::string task_of(const model::Scene& scene, const Summary& summary) {
   Json task{kVersion, kLayout, scene.source.digest, summary.seed, summary.seeds.value_or(Seeds()).end};
+  if (summary.seeds && !summary.seeds->listed.empty()) task.emplace_back(summary.seeds->listed);
   for (const model::Input& input : scene.inputs) task.emplace_back(input.digest);
   if (const std::optional<Window>& window = summary.window)
     task.push_back({window->xmin, window->ymin, window->xmax, window->ymax});

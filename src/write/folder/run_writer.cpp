@@ -147,7 +147,7 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
   if (!folder.has_checkpoint()) {
     const auto free_space = [&] { return static_cast<double>(std::filesystem::space(folder.file("")).available); };
     world::check_output_fits(job ? job->plan() : batch->plan(), world::box_of(options.window), free_space,
-                             "the disk has room for", seeds ? static_cast<double>(seeds->end - seeds->first) : 1);
+                             "the disk has room for", seeds ? static_cast<double>(seeds->size()) : 1);
   }
 
   RunWriter writer(scene, work, folder, picture ? &*picture : nullptr);

@@ -5,6 +5,7 @@
 
 #include <numeric>
 #include <random>
+#include <set>
 
 #include "src/files/words.hpp"
 
@@ -29,14 +30,26 @@ Selection::Selection(const exports::Source& source, const ViewOptions& wish)
   share_out();
 }
 
+/// The seed that is wished for. If that scene has no rows, the first in the file with a greater seed.
+std::optional<std::uint64_t> Selection::first_seed() const {
+  std::optional<std::uint64_t> first;
+  source_->rows->for_each_chunk([&](const files::RowChunk& chunk) {
+    for (const std::uint64_t seed : chunk.scenes) {
+      if (seed == wish_.first_scene || (!first && seed > wish_.first_scene)) first = seed;
+    }
+  });
+  return first;
+}
+
 void Selection::count_scenes() {
+  const std::optional<std::uint64_t> first = wish_.first_scene ? first_seed() : std::nullopt;
   std::optional<std::uint64_t> seed;
   std::vector<std::uint64_t> counts(found_.size());
   bool full = false;
   const auto end_scene = [&] {
     if (!seed) return;
     ++all_scenes_;
-    if (*seed < wish_.first_scene.value_or(0)) return;
+    if (wish_.first_scene && scenes_.empty() && seed != first) return;
     full = full || scenes_.size() == kMaxScenes || (!scenes_.empty() && sum_of(found_) + sum_of(counts) > wish_.limit);
     if (full) return;
     scenes_.push_back({*seed, std::min(sum_of(counts), wish_.limit)});
@@ -96,8 +109,10 @@ void Selection::for_each_row(const std::function<void(const Row&)>& visit) const
   std::vector<std::uint64_t> left = found_;
   std::vector<std::uint64_t> needed = kept_;
   std::mt19937_64 generator(left.size());  // The same rows give the same page.
+  std::set<std::uint64_t> seeds;
+  for (const Scene& scene : scenes_) seeds.insert(scene.seed);
   exports::for_each_layer(*source_, [&](const exports::RowSet& set) {
-    if (set.scene && (*set.scene < scenes_.front().seed || *set.scene > scenes_.back().seed)) return;
+    if (set.scene && !seeds.contains(*set.scene)) return;
     set.for_each_row([&](const Row& row) {
       if (!is_wanted(row) || generator() % left[set.layer]-- >= needed[set.layer]) return;
       --needed[set.layer];

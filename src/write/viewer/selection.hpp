@@ -30,6 +30,7 @@ class Selection {
 
  private:
   bool is_wanted(const Row& row) const { return !wish_.window || wish_.window->holds(row.x, row.y); }
+  std::optional<std::uint64_t> first_seed() const;
   void count_scenes();
   void share_out();
 
