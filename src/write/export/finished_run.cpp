@@ -36,7 +36,7 @@ void check_rows(const fs::path& folder, const model::Scene& scene, const files::
   const Seeds seeds = output::read_stored_manifest(folder).seeds.value_or(Seeds());
   const SeedIndex positions(seeds);
   // Edited rows may have scenes outside a range of seeds.
-  const auto rank_of = [&](std::uint64_t scene) { return seeds.listed.empty() ? scene : positions.position_of(scene); };
+  const auto rank_of = [&](std::uint64_t seed) { return seeds.listed.empty() ? seed : positions.position_of(seed); };
   std::uint64_t index = 0;
   std::pair<std::uint64_t, std::uint16_t> last;
   const auto check = [&](bool sound, std::string_view fault) {
