@@ -4,6 +4,8 @@
 #include "host/compile/layer_plan.hpp"
 #include "host/solve/reference.hpp"
 #include "host/solve/resolver.hpp"
+#include "kernels/backend/metropolis_sweep.hpp"
+#include "kernels/core/cancel_gate.hpp"
 #include "kernels/cuda/cuda_engine.hpp"
 #include "tests/random_scene.hpp"
 #include "tests/support.hpp"
@@ -11,7 +13,8 @@
 namespace strew::test {
 namespace {
 
-enum class Path : std::uint8_t { kGeneral, kFast };
+constexpr std::string_view kDiscs = "cuda_discs";
+constexpr std::string_view kBuckets = "cuda_buckets";
 
 Scene scene_with(std::string_view layer) {
   return Scene::parse(fmt::format(R"(
@@ -43,23 +46,22 @@ rules::Layer without_hints(rules::Layer layer) {
   return layer;
 }
 
-void expect_reference_outcome(const rules::Layer& layer, Path path, const Tuning& tuning = {}) {
+void expect_reference_outcome(const rules::Layer& layer, std::string_view name) {
   const std::unique_ptr<Engine> engine = cuda::make_engine(layer);
-  // Only a fast path runs all the strict rounds itself.
-  EXPECT_EQ(engine->smallest_worthwhile_round() == 0, path == Path::kFast);
+  EXPECT_EQ(engine->name(), name);
   std::uint64_t reported = 0;
-  resolve(layer, *engine, tuning, [&](std::uint32_t, std::uint64_t placed, std::uint64_t) { reported = placed; });
+  resolve(layer, *engine, {}, [&](std::uint32_t, std::uint64_t placed, std::uint64_t) { reported = placed; });
   const Outcome outcome = engine->take_outcome();
   EXPECT_TRUE(same_outcome(place_by_reference(without_hints(layer), ignore_round), outcome));
   EXPECT_EQ(reported, outcome.placements.size());
 }
 
-void expect_reference_outcomes(Path path, std::initializer_list<std::string_view> layers) {
+void expect_reference_outcomes(std::string_view engine, std::initializer_list<std::string_view> layers) {
   for (const std::string_view layer : layers) {
     SCOPED_TRACE(layer);
     const Scene scene = scene_with(layer);
     const compile::ScenePlan compiled(scene.model(), true);
-    expect_reference_outcome(first_layer(compiled, 1).rules, path);
+    expect_reference_outcome(first_layer(compiled, 1).rules, engine);
   }
 }
 
@@ -68,7 +70,7 @@ INSTANTIATE_TEST_SUITE_P(On, CudaPaths, testing::Values(Backend::kCuda), name_of
 
 TEST_P(CudaPaths, FillsOnCellsMatchTheReference) {
   expect_reference_outcomes(
-      Path::kFast,
+      kDiscs,
       {
           // Four blocks meet at the origin, and a road crosses them.
           "zone: {rect: [-45, -45, 45, 45]}, fill: true, spacing: 1",
@@ -89,7 +91,7 @@ TEST_P(CudaPaths, FillsOnCellsMatchTheReference) {
 
 TEST_P(CudaPaths, RoundsOnBucketsMatchTheReference) {
   expect_reference_outcomes(
-      Path::kFast,
+      kBuckets,
       {
           "zone: {circle: [385000, 6671000, 40]}, count: 2500, spacing: 1",
           "zone: {rect: [-40, -40, 40, 40]}, count: 1300, assets: box, scale: [0.8, 1.2], attempts: 200",
@@ -97,7 +99,7 @@ TEST_P(CudaPaths, RoundsOnBucketsMatchTheReference) {
           // Shapes that only the rule can tell apart, with a spacing too.
           "zone: {rect: [-25, -25, 25, 25]}, count: 700, assets: [half, aside, disc, dot], spacing: 1, attempts: 30",
           "zone: {rect: [-20, -20, 20, 20]}, fill: true, assets: [box, disc], attempts: 6",
-          // Slots that do not exist, relaxed rounds and refusals: the general engine takes over.
+          // Slots that do not exist, relaxed rounds and refusals.
           "zone: {circle: [0, 0, 25]}, density: 0.6, assets: disc, spacing: 1.2, attempts: 12, relax: 0.2",
           // Contenders with many blockers, and a reach beyond 2 x 2 buckets.
           "zone: {rect: [10, -20, 30, 0]}, count: 2000, spacing: 1, attempts: 10",
@@ -112,21 +114,46 @@ TEST_P(CudaPaths, FastPathsNeedNoCellClasses) {
     SCOPED_TRACE(request);
     const Scene scene = scene_with(fmt::format("zone: {{circle: [0, 0, 20]}}, spacing: 1, {}", request));
     const compile::ScenePlan compiled(scene.model(), false);
-    expect_reference_outcome(first_layer(compiled, 1).rules, Path::kFast);
+    expect_reference_outcome(first_layer(compiled, 1).rules,
+                             request == std::string_view("fill: true") ? kDiscs : kBuckets);
   }
 }
 
-TEST_P(CudaPaths, LayersThatNoFastPathSuitsMatchTheReference) {
-  expect_reference_outcomes(
-      Path::kGeneral, {
-                          "zone: {rect: [0, 0, 40, 40]}, count: 900",
-                          "zone: {rect: [0, 0, 150, 150]}, assets: {disc: 500, huge: 1}, count: 3000, attempts: 9",
-                          "zone: {rect: [9, 0, 12, 3]}, count: 500, spacing: 1, attempts: 9",
-                          "zone: {line: [[0, 0], [9000, -7000]], width: 1}, count: 900, spacing: 2, attempts: 9",
-                      });
+TEST_P(CudaPaths, LayersThatSuitNoDenseGridMatchTheReference) {
+  expect_reference_outcomes(kBuckets,
+                            {
+                                // No pair constraint.
+                                "zone: {rect: [0, 0, 40, 40]}, count: 900",
+                                // Several tiers of sizes, with relaxed rounds.
+                                "zone: {rect: [60, 0, 210, 150]}, assets: {disc: 500, huge: 1}, count: 3000, attempts: "
+                                "5, spacing: 1.5, relax: 0.3",
+                                // A thin zone, and zones so far apart that the quantizer's steps are wider than usual.
+                                "zone: {line: [[0, 0], [9000, -7000]], width: 1}, count: 900, spacing: 2, attempts: 9",
+                                "zone: [{rect: [9, 0, 9.2, 0.2]}, {rect: [900000, 0, 900000.2, 0.2]}], count: 300, "
+                                "spacing: 0.015, attempts: 5",
+                                // Nowhere to stand.
+                                "zone: {rect: [0, 0, 1, 1]}, count: 40, assets: huge, attempts: 20",
+                            });
 }
 
-TEST_P(CudaPaths, TheGeneralEnginePlacesAnyLayer) {
+TEST_P(CudaPaths, RoundsThatAreTakenInPiecesMatchTheReference) {
+  expect_reference_outcomes(
+      kBuckets, {
+                    // Far more slots than there is room for: pieces by slot, and by priority.
+                    "zone: {rect: [9, 0, 12, 3]}, count: 6000, spacing: 1, attempts: 3",
+                    "zone: {circle: [15, 0, 4]}, density: 150, spacing: 2, attempts: 2",
+                    // One zone is so crowded that the conflict resolver gives up on what the other has room for.
+                    "zone: [{rect: [9, 0, 10, 1]}, {rect: [60, 0, 160, 50]}], per_zone: true, count: 2600, spacing: 1, "
+                    "attempts: 1",
+                    // Each point conflicts with the one before it, so each decision waits for the last.
+                    "zone: {rect: [60, -0.1, 660, 0.1]}, hex: {pitch: 0.6}, spacing: 1",
+                    // Many attempts of few slots, which end with reasons that few attempts reach.
+                    "zone: {rect: [9, 0, 12, 3]}, count: 8, assets: box, spacing: {distance: 0.02, mode: footprint}, "
+                    "attempts: 3000",
+                });
+}
+
+TEST_P(CudaPaths, TheKernelsForAnyLayerAlsoPlacePlanarOnes) {
   for (std::uint32_t seed = 100; seed < 112; ++seed) {
     const std::string yaml = random_scene(seed, 250);
     SCOPED_TRACE(yaml);
@@ -134,8 +161,34 @@ TEST_P(CudaPaths, TheGeneralEnginePlacesAnyLayer) {
     const compile::ScenePlan compiled(scene.model(), true);
     compile::LayerPlan plan = first_layer(compiled, seed);
     plan.rules.planar = false;
-    if (plan.rules.slots.count > 0)
-      expect_reference_outcome(plan.rules, Path::kGeneral, {.smallest_round = seed % 2 * 64});
+    if (plan.rules.slots.count > 0 && plan.rules.slots.request != rules::Request::kFill)
+      expect_reference_outcome(plan.rules, kBuckets);
+  }
+}
+
+// No listener checks the gate here, so the engine's own loops must.
+TEST_P(CudaPaths, AStopEndsARoundTheNamingOfRefusalsAndTheSweeps) {
+  const auto is_stopped = [](auto work) {
+    std::stop_source source;
+    source.request_stop();
+    CancelGate gate(source.get_token());
+    const CancelGate::Scope scope(&gate);
+    EXPECT_THROW(work(), CancelGate::Stopped);
+  };
+  for (const std::string_view request : {"count: 40", "fill: true", "count: 12, arrange: packed"}) {
+    SCOPED_TRACE(request);
+    const Scene scene = scene_with(fmt::format("zone: {{rect: [9, 0, 13, 4]}}, spacing: 1, attempts: 1, {}", request));
+    const compile::ScenePlan compiled(scene.model(), true);
+    compile::LayerPlan plan = first_layer(compiled, 1);
+    is_stopped([&] { cuda::make_engine(plan.rules)->run_round(0); });
+    if (request == "count: 40") {
+      const std::unique_ptr<Engine> engine = cuda::make_engine(plan.rules);
+      engine->run_round(0);
+      is_stopped([&] { engine->finish(); });
+    } else if (request != "fill: true") {
+      is_stopped(
+          [&] { cuda::run_metropolis_sweeps(plan.rules, plan.packing.metropolis_sweeps, plan.packing.particles); });
+    }
   }
 }
 

@@ -87,9 +87,43 @@ TEST_P(Engines, EveryRuleOnEveryGroundTakesATunedEngineAndGivesTheReferencesByte
       const Result result = place(scene);
       EXPECT_GT(result.rows.size(), static_cast<std::size_t>(side * side / 20));
       EXPECT_TRUE(same_bytes(solve_tuned(scene, {.backend = Backend::kReference}, {}), result));
-      EXPECT_THAT(engines_of(result).back(), on_gpu ? testing::Matcher<std::string>(testing::StartsWith("cuda_"))
+      EXPECT_THAT(engines_of(result).back(), on_gpu ? testing::Matcher<std::string>(AnyOf("cuda_buckets", "cuda_discs"))
                                                     : testing::Matcher<std::string>(AnyOf("buckets", "discs")));
     }
+  }
+}
+
+/// Three storeys whose floors are uneven by up to `roughness`. The lower two are slabs with a crack, a hole and a kerb.
+MeshBuilder car_park(double roughness) {
+  MeshBuilder mesh;
+  for (const double z : {0.0, 2.5}) {
+    mesh.box({{0, 0}, {9, 20}}, z - 0.3, z).box({{9, 0}, {14, 8}}, z - 0.3, z + roughness);
+    mesh.box({{9.002, 11}, {14, 20}}, z - 0.3, z).box({{14, 0}, {20, 20}}, z - 0.3, z - roughness);
+    mesh.box({{3, 4}, {5, 4.2}}, z, z + 0.008).box({{16, 9}, {16.4, 9.4}}, z - 0.1, z + 2.2);
+  }
+  const auto top = [&](double x, double y) { return 5 + x / 10 + roughness * model::direction_at(97 * x + 61 * y).x; };
+  return mesh.sheet({{1, 2}, {17, 13}}, top, 9);
+}
+
+// The reference looks for no flush floor, and takes every body through the walks and the gap query.
+TEST_P(Engines, BodiesOnStoreysOfAMeshAreJudgedAsByTheReference) {
+  const bool on_gpu = GetParam() == Backend::kCuda;
+  const std::array rules{"align: 1, max_gap: 0.003", "max_gap: 0.05, max_sink: 0.002, contain: pivot",
+                         "align: 1, margin: 0.1, embed: true, spacing: {distance: 0.2, mode: footprint}, relax: 0.3"};
+  const std::array roughnesses{0.0, 0.002, 0.02};
+  for (std::size_t i = 0; i < 9; i += on_gpu ? 4 : 1) {
+    SCOPED_TRACE(fmt::format("{}, uneven by {}", rules.at(i % 3), roughnesses.at(i / 3)));
+    const model::Scene scene = car_park(roughnesses.at(i / 3))
+                                   .in(Scene::parse(fmt::format(R"(
+level_gap: 1
+surfaces: {{a: {{plane: 0, zone: {{rect: [0, 0, 20, 20]}}}}}}
+assets: {{car: {{size: [2, 0.9], height: 1.2}}, drum: {{radius: 0.5, height: 2.3}}}}
+layers: [{{name: it, assets: [car, drum], count: {}, attempts: 2, hints: {{level: all}}, {}}}])",
+                                                                on_gpu ? 120 : 400, rules.at(i % 3))));
+    const Result result = place(scene);
+    EXPECT_GT(result.rows.size(), 20U);
+    EXPECT_GT(result.refusals.size(), 5U);
+    EXPECT_TRUE(same_bytes(solve_tuned(scene, {.backend = Backend::kReference}, {}), result));
   }
 }
 

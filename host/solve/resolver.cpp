@@ -47,16 +47,17 @@ std::uint64_t next_span(std::uint64_t span, std::uint64_t open, std::uint64_t ca
 void resolve(const rules::Layer& layer, Engine& engine, const Tuning& tuning, const RoundListener& on_round) {
   const std::uint32_t own_limit = engine.smallest_worthwhile_round();
   const std::uint32_t smallest_round = own_limit == 0 ? 0 : tuning.smallest_round.value_or(own_limit);
+  const std::uint32_t budget = rules::attempt_budget(layer);
   std::uint64_t placed = 0;
   std::uint32_t attempt = 0;
-  while (attempt < layer.strict_attempts && engine.open_slots() > 0) {
+  while (attempt < (own_limit == 0 ? budget : layer.strict_attempts) && engine.open_slots() > 0) {
     const std::uint32_t in_round = engine.run_round(attempt);
     placed += in_round;
-    on_round(attempt++, placed, engine.open_slots());
+    attempt = std::max(attempt + 1, engine.rounds_run());
+    on_round(attempt - 1, placed, engine.open_slots());
     if (in_round < smallest_round) break;
   }
 
-  const std::uint32_t budget = rules::attempt_budget(layer);
   for (std::uint64_t span = 2; attempt < budget && engine.open_slots() > 0;) {
     const std::uint64_t open = engine.open_slots();
     span = std::max<std::uint64_t>(std::min<std::uint64_t>({span, kMaxDraws / open, budget - attempt}), 1);

@@ -5,7 +5,7 @@
 
 namespace strew::cuda {
 
-/// A slot's mark: open, absent, or one more than the attempt that placed it.
+/// A slot's mark: open, absent, or one more than the final draw that placed it.
 constexpr std::uint32_t kOpen = 0;
 constexpr std::uint32_t kAbsent = ~0U;
 

@@ -25,7 +25,8 @@ struct StaticFilter {
 
 void CandidateLists::check_static_async(const rules::Layer& device_layer, std::uint32_t* marks,
                                         std::uint32_t max_count) const {
-  for_each_hard_case_async(*stream_, max_count, &counts_.data()->doubtful, StaticFilter{device_layer, view(), marks});
+  for_each_hard_case(*stream_, device_layer, max_count, &counts_.data()->doubtful,
+                     StaticFilter{device_layer, view(), marks});
 }
 
 }  // namespace strew::cuda

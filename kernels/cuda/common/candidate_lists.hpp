@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/cuda/common/candidate_id.hpp"
-#include "kernels/cuda/runtime/device_memory.hpp"
+#include "kernels/cuda/common/fast_path.hpp"
 #include "kernels/rules/verdict.hpp"
 
 namespace strew::cuda {
@@ -13,7 +13,10 @@ struct BatchCounts {
   std::uint32_t doubtful = 0;
   std::uint32_t deferred = 0;  // Deferred by the conflict resolver, which reuses the doubtful list for them.
   std::uint32_t open = 0;
-  std::uint32_t placed = 0;  // By all batches so far. The other counts are cleared for each batch.
+  std::uint32_t unaimed = 0;    // Draws that wait for a search for their floor.
+  std::uint32_t withdrawn = 0;  // Listed as passed, and then failed by an exact test.
+  std::uint32_t gave_up = 0;    // Not 0 if the conflict resolver found the batch too much work.
+  std::uint32_t placed = 0;     // By all batches so far. The other counts are cleared for each batch.
 };
 
 /// In place of the slot of a doubtful candidate that the narrow phase has found to conflict.
@@ -58,13 +61,14 @@ class CandidateLists {
   }
 
   BatchCounts counts() const {
+    obey_cancel_gate();
     BatchCounts counts;
     stream_->download(std::span(&counts, 1), counts_.data());
     return counts;
   }
 
   /// Appends the doubtful candidates that pass the static constraints to the passed list. At most `max_count` are
-  /// doubtful.
+  /// doubtful. It waits only if that is too many for one launch.
   void check_static_async(const rules::Layer& device_layer, std::uint32_t* marks, std::uint32_t max_count) const;
 
  private:

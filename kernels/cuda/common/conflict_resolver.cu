@@ -1,5 +1,6 @@
 // The conflict resolver's kernels. Candidates are sorted into bins (`Rank`, `Scatter`), each lists its blockers
-// (`Link`), and then each works out its own decision (`Settle`).
+// (`Link`), and then each works out its own decision (`Settle`, and `SettleThoroughly` for the hard cases).
+#include "kernels/cuda/common/bin_grid.hpp"
 #include "kernels/cuda/common/candidate_ops.hpp"
 #include "kernels/cuda/common/conflict_resolver.hpp"
 
@@ -8,140 +9,201 @@ namespace {
 
 constexpr std::uint32_t kNobody = ~0U;
 
-/// A uniform grid, row by row. The candidates of bin b are those from `starts[b]` up to `starts[b + 1]`.
-struct Bins {
-  std::uint32_t per_step;  // Bins to a step, in parts of 2^32.
-  std::uint32_t columns;
-  std::uint32_t rows;
-  std::uint32_t* starts;
+/// A thread's work on one candidate is counted in looks at a neighbour's head, which take some 16 instructions.
+constexpr std::int32_t kMaxWork = 1 << 16;
+constexpr std::int32_t kStepWork = 4;
+constexpr std::int32_t kBroadPhaseWork = 8;
+constexpr std::int32_t kNarrowPhaseWork = 128;
+constexpr std::int32_t kNarrowPhaseWorkOnMeshes = 1024;
 
-  __device__ std::uint32_t along(std::uint32_t steps) const { return __umulhi(steps, per_step); }
-  __device__ std::uint32_t holding(Steps at) const { return along(at.y) * columns + along(at.x); }
-};
-
-/// A grid of no more than `max_bins` bins, none narrower than the reach.
-Bins bins_for(const Quantizer& quantizer, std::uint32_t max_bins, std::uint32_t* starts) {
-  const auto extent = rules::convert<double>(quantizer.extent);
-  double side = std::max(quantizer.reach + 1.0, std::sqrt(extent.x * extent.y / max_bins));
-  while (true) {
-    const auto per_step = static_cast<std::uint32_t>(0x1p32 / side);
-    const auto along = [&](std::uint64_t steps) { return rules::high_word(steps * per_step) + 1; };
-    const Bins bins{per_step, along(quantizer.extent.x), along(quantizer.extent.y), starts};
-    if (std::uint64_t{bins.columns} * bins.rows <= max_bins) return bins;
-    side *= 1.05;
-  }
-}
+/// In longer runs of bins, a smaller batch is less work in all.
+constexpr std::uint32_t kLongestRun = 2048;
 
 /// What all the resolver's kernels work on.
 struct Arena {
   rules::Layer layer;
   Quantizer quantizer;
-  Bins bins;
+  BinGrid bins;
+  std::uint32_t* starts;  // The candidates of bin b are those from `starts[b]` up to `starts[b + 1]`.
   QuantizedCandidate* candidates;
   uint4* blockers;  // Each candidate's first four blockers, close calls aside.
   Decision* decisions;
-  std::uint32_t* chains;  // The head of each slot's chain of candidates. Null without `chain_siblings`.
+  std::uint32_t* chains;    // The head of each slot's chain of candidates. Null without `chain_siblings`.
+  std::uint32_t* siblings;  // The next in each candidate's chain.
+  std::uint32_t* marks;     // Null if the caller marks the slots.
+  BatchCounts* counts;
+  std::int32_t max_work;
+  std::uint32_t longest_run;
 
-  /// Up to four of a candidate's blockers that `wanted` lets through. `conflicts_with(other)` decides the close calls.
-  template <typename Wanted, typename ConflictsWith>
-  __device__ uint4 find_blockers(std::uint32_t index, Wanted wanted, ConflictsWith conflicts_with) const {
-    const QuantizedCandidate self = candidates[index];
-    uint4 found{kNobody, kNobody, kNobody, kNobody};
-    const auto full_with = [&](std::uint32_t blocker) {
-      found = {blocker, found.x, found.y, found.z};
-      return found.w != kNobody;
-    };
-    if (chains != nullptr) {
-      for (std::uint32_t i = chains[self.id.slot]; i != kNobody; i = candidates[i].sibling) {
-        if (candidates[i].id.attempt < self.id.attempt && wanted(i) && full_with(i)) return found;
-      }
-    }
-    const Steps at = self.head.at;
-    const auto first_along = [&](std::uint32_t steps) { return bins.along(steps - min(steps, quantizer.reach)); };
-    const std::uint32_t first_column = first_along(at.x);
-    const std::uint32_t width = min(bins.along(at.x + quantizer.reach) + 1, bins.columns) - first_column;
-    const std::uint32_t end_row = min(bins.along(at.y + quantizer.reach) + 1, bins.rows);
-    const Quantizer::Shape shape = quantizer.unpack(layer, self.shape);
-    for (std::uint32_t row = first_along(at.y); row < end_row; ++row) {
-      const std::uint32_t* starts = &bins.starts[row * bins.columns + first_column];
-      const std::uint32_t end = starts[width];
-      // The cheap test goes over a run first, so that a warp's lanes reach the dear one together.
-      for (std::uint32_t run = starts[0]; run < end; run += kWarp) {
-        for (std::uint32_t near = earlier_in_reach(self.head, run, min(end - run, kWarp)); near != 0;) {
-          const std::uint32_t i = run + pop_bit(near);
-          if (!wanted(i)) continue;
-          const QuantizedCandidate& other = candidates[i];
-          const Call call = quantizer.judge(layer, offset(at, other.head.at), shape, [&] { return other.shape; });
-          if (call == Call::kClear) continue;
-          if ((call == Call::kConflict || conflicts_with(other)) && full_with(i)) return found;
-        }
-      }
-    }
-    return found;
+  __device__ std::uint32_t bin_of(const QuantizedCandidate& candidate) const {
+    const SizeTiers& tiers = quantizer.tiers;
+    return bins.bin_of(candidate.head.at,
+                       tiers.count == 1 ? 0 : tiers.tier_of(quantizer.radius_of(layer, candidate.shape)));
   }
 
-  __device__ volatile Decision& decision(std::uint32_t i) const { return decisions[i]; }
+  /// Calls `visit(other, call)` for the earlier candidates that `wanted` lets through and the broad phase does not
+  /// clear, until it returns true. Stops early if `work_left` falls below 0. `kPlain` promises upright objects of one
+  /// tier on one level, in strict rounds.
+  template <bool kPlain, typename Wanted, typename Visit>
+  __device__ void visit_blockers(std::uint32_t index, std::int32_t& work_left, Wanted wanted, Visit visit) const {
+    const QuantizedCandidate self = candidates[index];
+    if (chains != nullptr) {
+      for (std::uint32_t i = chains[self.id.slot]; i != kNobody; i = siblings[i]) {
+        if (--work_left < 0 ||
+            (i != index && candidates[i].head.order < self.head.order && wanted(i) && visit(i, Call::kConflict)))
+          return;
+      }
+    }
+    const PairLimits limits =
+        kPlain ? quantizer.strict : quantizer.limits_at(layer, rules::attempt_of(self.id.attempt));
+    const Quantizer::Shape shape = quantizer.unpack<kPlain>(layer, self.shape);
+    const std::uint32_t radius = kPlain ? quantizer.tiers.usual : quantizer.radius_of(layer, self.shape);
+    for (std::uint32_t tier = 0; tier < (kPlain ? 1 : quantizer.tiers.count); ++tier) {
+      const std::uint32_t reach = radius + (kPlain ? radius : quantizer.tiers.radius_of(tier));
+      const float reach_squared = static_cast<float>(reach) * static_cast<float>(reach);
+      const auto visit_run = [&](std::uint32_t first_bin, std::uint32_t end_bin) {
+        const std::uint32_t first = starts[first_bin];
+        const std::uint32_t end = starts[end_bin];
+        work_left = end - first > longest_run ? -1 : work_left - static_cast<std::int32_t>(end - first);
+        // The cheap test goes over a run first, so that a warp's lanes reach the dear one together.
+        for (std::uint32_t run = first; run < end && work_left >= 0; run += kWarp) {
+          std::uint32_t near = earlier_in_reach(self.head, reach_squared, run, min(end - run, kWarp));
+          work_left -= kBroadPhaseWork * __popc(near);
+          while (near != 0) {
+            const std::uint32_t i = run + pop_bit(near);
+            if (!wanted(i)) continue;
+            const QuantizedCandidate& other = candidates[i];
+            const Call call = quantizer.judge<kPlain>(
+                layer, limits, Quantizer::offset(self.head.at, other.head.at), shape, self.height,
+                [&] { return other.shape; }, [&] { return other.height; });
+            if (call != Call::kClear && visit(i, call)) return true;
+          }
+        }
+        return work_left < 0;
+      };
+      if (bins.any_run(self.head.at, reach, tier, visit_run)) return;
+    }
+  }
 
-  __device__ std::uint32_t earlier_in_reach(const QuantizedCandidate::Head& self, std::uint32_t first,
-                                            std::uint32_t count) const {
+  __device__ std::uint32_t earlier_in_reach(const QuantizedCandidate::Head& self, float reach_squared,
+                                            std::uint32_t first, std::uint32_t count) const {
     std::uint32_t near = 0;
 #pragma unroll 2
     for (std::uint32_t i = 0; i < count; ++i) {
       const QuantizedCandidate::Head other = candidates[first + i].head;
-      const rules::Vec<float> steps = offset(self.at, other.at);
-      if (other.order < self.order && rough_square(steps.x, steps.y) <= quantizer.reach_squared) near |= 1U << i;
+      const rules::Vec<float> steps = Quantizer::offset(self.at, other.at);
+      if (other.order < self.order && rough_square(steps.x, steps.y) <= reach_squared) near |= 1U << i;
     }
     return near;
   }
 
-  static __device__ rules::Vec<float> offset(Steps from, Steps to) {
-    return rules::convert<float>(rules::convert<std::int32_t>(to - from));
+  __device__ volatile Decision& decision(std::uint32_t i) const { return decisions[i]; }
+  __device__ volatile std::uint32_t& gave_up() const { return counts->gave_up; }
+
+  /// What a candidate's listed blockers say: `kRejected`, or `kAccepted` if all of them are rejected, or else
+  /// `kUndecided`, with one that is not decided in `awaited`.
+  __device__ Decision by_listed(std::uint32_t index, std::uint32_t& awaited) const {
+    Decision found = Decision::kAccepted;
+    bool rejected = false;
+    const auto meet = [&](std::uint32_t blocker) {
+      const Decision its = blocker == kNobody ? Decision::kRejected : decision(blocker);
+      if (its >= Decision::kUndecided) {
+        awaited = blocker;
+        found = Decision::kUndecided;
+      }
+      rejected |= its == Decision::kAccepted;
+    };
+    const uint4 listed = blockers[index];
+    meet(listed.x);
+    meet(listed.y);
+    meet(listed.z);
+    meet(listed.w);
+    return rejected ? Decision::kRejected : found;
+  }
+
+  /// For a decided candidate: true if it is accepted.
+  __device__ bool mark_if_accepted(std::uint32_t index) const {
+    if (decision(index) != Decision::kAccepted) return false;
+    if (marks == nullptr) return true;
+    const CandidateId id = candidates[index].id;
+    assert(marks[id.slot] == kOpen);
+    marks[id.slot] = id.attempt + 1;
+    return true;
+  }
+};
+
+/// Candidates that are listed by id. Drawing one again costs less than storing it. Its height is not known.
+struct DrawnAgain {
+  const CandidateId* ids;
+  std::uint32_t first_attempt;
+
+  __device__ QuantizedCandidate operator()(const Arena& arena, std::uint32_t i) const {
+    const CandidateId id = ids[i];
+    assert(id.attempt - first_attempt < ConflictResolver::kMaxRounds);
+    const rules::Candidate candidate = rules::draw(arena.layer.slots, id.slot, id.attempt);
+    return QuantizedCandidate::of({arena.quantizer.locate(candidate.at), 0, static_cast<float>(rules::kNotANumber)},
+                                  candidate, id.attempt, id.attempt - first_attempt);
+  }
+
+  static __device__ bool is_withdrawn(const QuantizedCandidate& /*candidate*/) { return false; }
+};
+
+struct Stored {
+  QuantizedList list;
+
+  __device__ QuantizedCandidate operator()(const Arena& /*arena*/, std::uint32_t i) const { return list[i]; }
+
+  static __device__ bool is_withdrawn(const QuantizedCandidate& candidate) {
+    return candidate.head.order == QuantizedList::kWithdrawn;
   }
 };
 
 /// The first half of a counting sort: each candidate counts itself, and keeps its rank in its bin.
+template <typename Source>
 struct Rank {
   Arena arena;
-  const CandidateId* ids;
+  Source source;
   std::uint32_t* ranks;
 
   __device__ void operator()(std::uint32_t i) const {
-    const CandidateId id = ids[i];
-    const Steps at = arena.quantizer.locate(rules::draw(arena.layer.slots, id.slot, id.attempt).at);
-    ranks[i] = atomicAdd(&arena.bins.starts[arena.bins.holding(at) + 1], 1U);
-    if (arena.chains != nullptr) arena.chains[id.slot] = kNobody;
+    const QuantizedCandidate candidate = source(arena, i);
+    if (Source::is_withdrawn(candidate)) return;
+    ranks[i] = atomicAdd(&arena.starts[arena.bin_of(candidate) + 1], 1U);
+    if (arena.chains != nullptr) arena.chains[rules::low_word(candidate.head.order)] = kNobody;
   }
 };
 
-/// The second half of the counting sort. Drawing a candidate again costs less than keeping it from `Rank`.
+/// The second half of the counting sort.
+template <typename Source>
 struct Scatter {
   Arena arena;
-  const CandidateId* ids;
+  Source source;
   const std::uint32_t* ranks;
-  std::uint32_t first_attempt;
 
   __device__ void operator()(std::uint32_t i) const {
-    const CandidateId id = ids[i];
-    const rules::Candidate candidate = rules::draw(arena.layer.slots, id.slot, id.attempt);
-    const Steps at = arena.quantizer.locate(candidate.at);
-    const std::uint32_t index = arena.bins.starts[arena.bins.holding(at)] + ranks[i];
-    assert(id.attempt - first_attempt < ConflictResolver::kMaxRounds);
-    const std::uint64_t order = (std::uint64_t{id.attempt - first_attempt} << 48) | rules::order_of(candidate);
-    const std::uint32_t sibling = arena.chains != nullptr ? atomicExch(&arena.chains[id.slot], index) : kNobody;
-    arena.candidates[index] = {{at, order}, arena.quantizer.pack(candidate), sibling, id};
+    const QuantizedCandidate candidate = source(arena, i);
+    if (Source::is_withdrawn(candidate)) return;
+    const std::uint32_t index = arena.starts[arena.bin_of(candidate)] + ranks[i];
+    if (arena.chains != nullptr) arena.siblings[index] = atomicExch(&arena.chains[candidate.id.slot], index);
+    arena.candidates[index] = candidate;
   }
 };
 
+template <bool kPlain>
 struct Link {
   Arena arena;
 
   __device__ void operator()(std::uint32_t i) const {
+    uint4 found{kNobody, kNobody, kNobody, kNobody};
     bool close = false;
-    const auto note_close_call = [&](const QuantizedCandidate&) {
-      close = true;
-      return false;
+    std::int32_t work_left = arena.max_work;
+    const auto note = [&](std::uint32_t blocker, Call call) {
+      close |= call == Call::kClose;
+      if (call == Call::kConflict) found = {blocker, found.x, found.y, found.z};
+      return found.w != kNobody;
     };
-    const uint4 found = arena.find_blockers(i, [](std::uint32_t) { return true; }, note_close_call);
+    arena.visit_blockers<kPlain>(i, work_left, [](std::uint32_t) { return true; }, note);
+    if (work_left < 0) arena.gave_up() = 1;
     arena.blockers[i] = found;
     arena.decisions[i] = close || found.w != kNobody ? Decision::kUnclear
                          : found.x != kNobody        ? Decision::kUndecided
@@ -151,108 +213,182 @@ struct Link {
 
 /// No thread waits for another: a thread that needs a blocker's decision works that out first. Every thread that
 /// decides a candidate decides the same, so a stale read only repeats work. Each step leads to an earlier candidate,
-/// and in a random order such paths are short.
-///
-/// The first pass defers each candidate that needs more than the lists of blockers. The thorough pass takes the
-/// deferred ones.
-template <bool kThorough>
+/// and in a random order such paths are short. A candidate that needs more than the lists of blockers, or many steps,
+/// is deferred.
 struct Settle {
   Arena arena;
-  std::uint32_t* marks;
   std::uint32_t* deferred;
-  BatchCounts* counts;
   std::uint32_t* total;  // Counts the accepted candidates.
 
-  static constexpr std::uint32_t kStuck = kNobody - 1;
+  static constexpr int kMaxSteps = 96;
 
-  /// Decides the candidate and returns `kNobody`, or else returns a blocker to decide first, or `kStuck`.
-  __device__ std::uint32_t try_to_decide(std::uint32_t index) const {
-    const Decision own = arena.decision(index);
-    if (own < Decision::kUndecided) return kNobody;
-    std::uint32_t awaited = kNobody;
-    bool rejected = false;
-    const auto meet = [&](std::uint32_t blocker) {
-      const Decision its = blocker == kNobody ? Decision::kRejected : arena.decision(blocker);
-      if (its >= Decision::kUndecided) awaited = blocker;
-      rejected |= its == Decision::kAccepted;
-    };
-    bool complete = own == Decision::kUndecided;
-    for (uint4 listed = arena.blockers[index];; complete = listed.w == kNobody) {
-      meet(listed.x);
-      meet(listed.y);
-      meet(listed.z);
-      meet(listed.w);
-      if (rejected || awaited != kNobody || complete) break;
-      if (!kThorough) return kStuck;
-      listed = arena.find_blockers(
-          index, [&](std::uint32_t other) { return arena.decision(other) != Decision::kRejected; },
-          [&](const QuantizedCandidate& other) {
-            return conflict_exactly(arena.layer, arena.candidates[index].id, other.id);
-          });
+  __device__ bool operator()(std::uint32_t i) const {
+    std::uint32_t current = i;
+    for (int step = 0; step < kMaxSteps; ++step) {
+      if (const Decision own = arena.decision(current); own >= Decision::kUndecided) {
+        std::uint32_t awaited = kNobody;
+        const Decision found = arena.by_listed(current, awaited);
+        if (found == Decision::kUndecided) {
+          current = awaited;
+          continue;
+        }
+        if (found == Decision::kAccepted && own == Decision::kUnclear) break;
+        arena.decision(current) = found;
+      }
+      if (current == i) return arena.mark_if_accepted(i);
+      current = i;
     }
-    if (!rejected && awaited != kNobody) return awaited;
-    arena.decision(index) = rejected ? Decision::kRejected : Decision::kAccepted;
-    return kNobody;
+    deferred[take_place(&arena.counts->deferred)] = i;
+    return false;
+  }
+};
+
+/// As `Settle`, with a search of all blockers and the narrow phase. It remembers the end of its path, since objects
+/// that are placed in a row can make that long.
+struct SettleThoroughly {
+  Arena arena;
+  const std::uint32_t* deferred;
+  std::uint32_t* total;
+
+  static constexpr std::uint32_t kRemembered = 32;
+
+  /// As `Arena::by_listed`, over all the blockers. The earliest undecided one is awaited, as the likeliest to win.
+  __device__ Decision by_search(std::uint32_t index, std::uint32_t& awaited, std::int32_t& work_left) const {
+    const CandidateId id = arena.candidates[index].id;
+    const rules::PairConstraint pair_constraint = rules::pair_constraint_at(arena.layer, rules::attempt_of(id.attempt));
+    Decision found = Decision::kAccepted;
+    Decision its = Decision::kRejected;
+    std::uint64_t earliest = ~std::uint64_t{0};
+    const auto wanted = [&](std::uint32_t other) {
+      its = arena.decision(other);
+      return its == Decision::kAccepted ||
+             (its != Decision::kRejected && arena.candidates[other].head.order < earliest);
+    };
+    arena.visit_blockers<false>(index, work_left, wanted, [&](std::uint32_t other, Call call) {
+      if (call == Call::kClose) {
+        work_left -= arena.layer.ground.has_meshes ? kNarrowPhaseWorkOnMeshes : kNarrowPhaseWork;
+        if (!conflict_exactly(arena.layer, pair_constraint, id, arena.candidates[other].id)) return work_left < 0;
+      }
+      found = its == Decision::kAccepted ? Decision::kRejected : Decision::kUndecided;
+      awaited = other;
+      earliest = arena.candidates[other].head.order;
+      return found == Decision::kRejected;
+    });
+    return found;
   }
 
   __device__ bool operator()(std::uint32_t item) const {
-    const std::uint32_t i = kThorough ? deferred[item] : item;
-    std::uint32_t current = i;
-    while (current != kStuck) {
-      const std::uint32_t next = try_to_decide(current);
-      if (next == kNobody && current == i) break;
-      current = next == kNobody ? i : next;
+    if (arena.gave_up() != 0) return false;
+    const std::uint32_t i = deferred[item];
+    rules::Array<std::uint32_t, kRemembered> path;  // A ring, whose last `depth` entries before `top` are valid.
+    std::uint32_t top = 0;
+    std::uint32_t depth = 0;
+    std::int32_t work_left = arena.max_work;
+    for (std::uint32_t current = i;;) {
+      const Decision own = arena.decision(current);
+      Decision found = own;
+      std::uint32_t awaited = kNobody;
+      if (own >= Decision::kUndecided) {
+        found = arena.by_listed(current, awaited);
+        if (own == Decision::kUnclear && found != Decision::kRejected) found = by_search(current, awaited, work_left);
+      }
+      work_left -= kStepWork;
+      if (work_left < 0) {
+        arena.gave_up() = 1;
+        return false;
+      }
+      if (found == Decision::kUndecided) {
+        path[top++ % kRemembered] = current;
+        depth = min(depth + 1, kRemembered);
+        current = awaited;
+        continue;
+      }
+      arena.decision(current) = found;
+      if (current == i) return arena.mark_if_accepted(i);
+      current = depth == 0 ? i : path[--top % kRemembered];
+      depth -= min(depth, 1U);
     }
-    if (current == kStuck) deferred[take_place(&counts->deferred)] = i;
-    if (current == kStuck || arena.decision(i) != Decision::kAccepted) return false;
-    const CandidateId id = arena.candidates[i].id;
-    assert(marks[id.slot] == kOpen);
-    marks[id.slot] = id.attempt + 1;
-    return true;
   }
 };
 
 }  // namespace
+
+/// The memory that a run borrows, and whether it marks slots or may give up.
+struct ConflictResolver::Memory {
+  std::uint32_t* scratch;  // First the candidates' ranks, and then the deferred ones.
+  uint4* blockers;
+  BatchCounts* counts;
+  std::uint32_t* marks;  // Null if the run may give up.
+};
 
 ConflictResolver::ConflictResolver(const LayerHandles& handles, const Quantizer& quantizer, std::uint32_t capacity)
     : handles_(handles),
       quantizer_(quantizer),
       starts_(std::size_t{capacity} + 1),
       candidates_(capacity),
-      blockers_(capacity),
       decisions_(capacity),
       primitives_(capacity + 1, *handles.stream) {}
 
-ResultsView ConflictResolver::run_async(const CandidateListsView& lists, const Batch& batch) {
-  if (batch.chain_siblings && chains_.size() == 0) chains_ = DeviceBuffer<std::uint32_t>(handles_.layer->slots.count);
+template <typename Source>
+ResultsView ConflictResolver::run(const Source& source, const Quantizer& quantizer, const Memory& memory,
+                                  const Batch& batch) {
+  const rules::Layer& layer = *handles_.layer;
   const Stream& stream = *handles_.stream;
-  const Bins bins =
-      bins_for(quantizer_, 2 * std::min(batch.expected_candidates, (capacity() - 1) / 2) + 1, starts_.data());
-  const Arena arena{*handles_.device_layer,
-                    quantizer_,
-                    bins,
-                    candidates_.data(),
-                    blockers_.data(),
-                    decisions_.data(),
-                    batch.chain_siblings ? chains_.data() : nullptr};
-  const ItemCount count{batch.expected_candidates, &lists.counts->passed};
-  // The ranks are done with before `Link` writes the blockers.
-  auto* ranks = reinterpret_cast<std::uint32_t*>(blockers_.data());
+  if (batch.chain_siblings && chains_.size() == 0)
+    chains_ = DeviceBuffer<std::uint32_t>(std::size_t{layer.slots.count} + capacity());
+  const std::uint32_t max_bins = 2 * std::min(batch.expected_candidates, (capacity() - 1) / 2) + 1;
+  const double side = 2.0 * quantizer.tiers.usual + 1;
+  const BinGrid bins = batch.clumped || quantizer.tiers.count > 1
+                           ? BinGrid::hashed(quantizer.extent, side, std::min(2 * std::max(max_bins, 512U), capacity()))
+                           : BinGrid::dense(quantizer.extent, side, max_bins);
+  const bool may_give_up = memory.marks == nullptr;
+  const Arena arena{.layer = *handles_.device_layer,
+                    .quantizer = quantizer,
+                    .bins = bins,
+                    .starts = starts_.data(),
+                    .candidates = candidates_.data(),
+                    .blockers = memory.blockers,
+                    .decisions = decisions_.data(),
+                    .chains = batch.chain_siblings ? chains_.data() : nullptr,
+                    .siblings = batch.chain_siblings ? chains_.data() + layer.slots.count : nullptr,
+                    .marks = memory.marks,
+                    .counts = memory.counts,
+                    .max_work = may_give_up ? kMaxWork : std::numeric_limits<std::int32_t>::max(),
+                    .longest_run = may_give_up ? kLongestRun : ~0U};
+  const ItemCount listed{batch.expected_candidates, &memory.counts->passed};
+  const ItemCount sorted{batch.expected_candidates, arena.starts + bins.count};
 
-  assert(lists.capacity <= capacity() && std::size_t{bins.columns} * bins.rows < starts_.size());
-  stream.fill_bytes_async(bins.starts, bins.columns * bins.rows + 1, 0);
-  for_each_async(stream, count, Rank{arena, lists.passed, ranks});
-  primitives_.running_totals_async(bins.starts, bins.columns * bins.rows + 1);
-  for_each_async(stream, count, Scatter{arena, lists.passed, ranks, batch.first_attempt});
-  for_each_async(stream, count, Link{arena});
-  auto* deferred = reinterpret_cast<std::uint32_t*>(lists.doubtful);
+  assert(bins.count < starts_.size());
+  stream.fill_bytes_async(arena.starts, bins.count + 1, 0);
+  for_each_async(stream, listed, Rank<Source>{arena, source, memory.scratch});
+  primitives_.running_totals_async(arena.starts, bins.count + 1);
+  for_each_async(stream, listed, Scatter<Source>{arena, source, memory.scratch});
+  if (quantizer.is_plain() && layer.relax == 0) {
+    for_each_async(stream, sorted, Link<true>{arena});
+  } else {
+    for_each_async<5>(stream, sorted, Link<false>{arena});
+  }
   // Atomics on one word go one at a time, so each warp takes many candidates before it adds its count to the total.
-  const ItemCount in_few_warps{std::min(count.expected, 32 * kItemThreads * multiprocessors()), count.on_device};
-  for_each_async(stream, in_few_warps,
-                 Settle<false>{arena, handles_.marks, deferred, lists.counts, &lists.counts->placed});
-  for_each_hard_case_async(stream, count.expected, &lists.counts->deferred,
-                           Settle<true>{arena, handles_.marks, deferred, lists.counts, &lists.counts->placed});
-  return {candidates_.data(), decisions_.data()};
+  const ItemCount in_few_warps{std::min(sorted.expected, 32 * kItemThreads * multiprocessors()), sorted.on_device};
+  for_each_async(stream, in_few_warps, Settle{arena, memory.scratch, &memory.counts->placed});
+  for_each_hard_case(stream, layer, sorted.expected, &memory.counts->deferred,
+                     SettleThoroughly{arena, memory.scratch, &memory.counts->placed});
+  return {candidates_.data(), decisions_.data(), sorted.on_device};
+}
+
+ResultsView ConflictResolver::run_async(const CandidateListsView& lists, const Batch& batch) {
+  assert(lists.capacity <= capacity() && quantizer_.tiers.count == 1);
+  if (blockers_.size() == 0) blockers_ = DeviceBuffer<uint4>(capacity());
+  Quantizer shapeless = quantizer_;
+  shapeless.alike = true;
+  return run(DrawnAgain{lists.passed, batch.first_attempt}, shapeless,
+             {reinterpret_cast<std::uint32_t*>(lists.doubtful), blockers_.data(), lists.counts, handles_.marks}, batch);
+}
+
+ResultsView ConflictResolver::run_async(const QuantizedList& list, std::uint32_t* scratch, BatchCounts* counts,
+                                        const Batch& batch) {
+  // The list is done with before `Link` writes the blockers.
+  return run(Stored{list}, quantizer_, {scratch, reinterpret_cast<uint4*>(list.tails), counts, nullptr}, batch);
 }
 
 }  // namespace strew::cuda

@@ -1,9 +1,9 @@
-// The interface of a fast path: a faster way through the strict rounds of a layer. The hash engine does whatever
-// a fast path leaves.
+// The interface of a fast path: a way through all the rounds of a layer, on the device.
 #pragma once
 
+#include "kernels/backend/engine.hpp"
+#include "kernels/core/cancel_gate.hpp"
 #include "kernels/cuda/runtime/device_memory.hpp"
-#include "kernels/rules/layer.hpp"
 
 namespace strew::cuda {
 
@@ -24,8 +24,11 @@ class FastPath {
   /// The engine's name, for the manifest. Static text.
   virtual std::string_view name() const = 0;
 
-  /// Runs the next strict round, and as many more as suit the fast path. The whole result is in the marks.
+  /// Runs the next round, and as many more as suit the fast path. The whole result is in the marks.
   virtual Progress advance() = 0;
+
+  /// After the last round: the slots that are still open, in order, with their reasons. A `fill` refuses none.
+  virtual DeviceBuffer<RefusedSlot> name_refusals() { return {}; }
 };
 
 /// The layer being placed. Everything pointed to must outlive the fast path.
@@ -35,5 +38,10 @@ struct LayerHandles {
   std::uint32_t* marks;
   const Stream* stream;
 };
+
+/// Every host loop that launches kernels calls this between its waits. It throws once a stop is requested.
+inline void obey_cancel_gate() {
+  if (CancelGate* gate = CancelGate::current()) gate->wait();
+}
 
 }  // namespace strew::cuda

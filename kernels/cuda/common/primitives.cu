@@ -20,14 +20,6 @@ struct MarkBetween {
   __device__ bool operator()(std::uint32_t slot) const { return marks[slot] >= min_mark && marks[slot] <= max_mark; }
 };
 
-struct MakeIds {
-  const std::uint32_t* marks;
-  Indices slots;
-  CandidateId* ids;
-
-  __device__ void operator()(std::uint32_t i) const { ids[i] = {slots[i], marks[slots[i]] - 1}; }
-};
-
 // With no scratch memory, CUB only sets `bytes` to what it needs.
 
 void scan(void* scratch, std::size_t& bytes, std::uint32_t* values, std::uint32_t count, cudaStream_t stream) {
@@ -72,10 +64,6 @@ void Primitives::keep_open_async(const std::uint32_t* marks, Indices slots, std:
                                  std::uint32_t* selected) const {
   std::size_t bytes = scratch_.size();
   select(scratch_.data(), bytes, {marks, kOpen, kOpen}, slots, open, selected, stream_->get());
-}
-
-void Primitives::make_ids_async(const std::uint32_t* marks, Indices slots, CandidateId* ids) const {
-  for_each_async(*stream_, {slots.size}, MakeIds{marks, slots, ids});
 }
 
 }  // namespace strew::cuda

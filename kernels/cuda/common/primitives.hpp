@@ -23,9 +23,6 @@ class Primitives {
   /// Copies the listed slots that are still open, in their order. A list with no data stands for the first slots.
   void keep_open_async(const std::uint32_t* marks, Indices slots, std::uint32_t* open, std::uint32_t* selected) const;
 
-  /// Writes the id of the candidate that placed each listed slot.
-  void make_ids_async(const std::uint32_t* marks, Indices slots, CandidateId* ids) const;
-
  private:
   const Stream* stream_;
   DeviceBuffer<std::byte> scratch_;

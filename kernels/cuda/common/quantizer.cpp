@@ -1,9 +1,8 @@
 #include "kernels/cuda/common/quantizer.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numbers>
-
-#include "kernels/backend/size_classes.hpp"
 
 namespace strew::cuda {
 namespace {
@@ -14,11 +13,54 @@ constexpr float kStepsOfError = 2;
 /// Well over the rules' own slack, and the rounding of floats here.
 constexpr float kLeeway = 5e-5F;
 
-float largest_unscaled_radius(const rules::Layer& layer) {
-  float largest = 0;
-  for (const rules::Share& share : layer.slots.shares)
-    largest = std::max(largest, layer.footprints.list[share.footprint].outer);
-  return largest;
+/// Sizes that differ by less share one tier.
+constexpr float kWidestTier = 1.5F;
+
+constexpr std::uint32_t kLeanBits = 6;
+constexpr std::uint32_t kMaxScaleBits = 10;
+constexpr std::uint32_t kMaxYawBits = 16;
+
+bool keep_one_distance(float reach, float core) { return reach <= 1.01F * core; }
+
+/// Shares out the bits of a shape's word, and sets the tolerance that their rounding needs.
+void lay_out_shapes(const rules::Layer& layer, std::span<const SizeClass> classes, Quantizer& quantizer) {
+  float max_scale = 0;
+  float max_unscaled = 0;
+  quantizer.min_scale = std::numeric_limits<float>::max();
+  for (const SizeClass& size : classes) {
+    quantizer.min_scale = std::min(quantizer.min_scale, size.min_scale);
+    max_scale = std::max(max_scale, size.max_scale);
+    max_unscaled = std::max(max_unscaled, layer.footprints.list[size.footprint].outer);
+    quantizer.footprint_mask = std::max(quantizer.footprint_mask, std::bit_ceil(size.footprint + 1) - 1);
+  }
+  const auto footprint_bits = static_cast<std::uint32_t>(std::bit_width(quantizer.footprint_mask));
+  const std::uint32_t lean_bits = layer.extremes.max_lean > 0 ? kLeanBits : 0;
+  const std::uint32_t left = 32 - footprint_bits - lean_bits;
+  const std::uint32_t scale_bits = max_scale > quantizer.min_scale ? std::min(kMaxScaleBits, 2 * left / 5) : 0;
+  const std::uint32_t yaw_bits = std::min(kMaxYawBits, left - scale_bits);
+  quantizer.scales = {footprint_bits, (1U << scale_bits) - 1};
+  quantizer.leans = {footprint_bits + scale_bits, (1U << lean_bits) - 1};
+  quantizer.yaw_mask = ~0U << (32 - yaw_bits);
+  if (scale_bits > 0) {
+    quantizer.scale_step = (max_scale - quantizer.min_scale) / static_cast<float>(quantizer.scales.max);
+    quantizer.steps_per_scale = 1 / quantizer.scale_step;
+  }
+  if (lean_bits > 0) quantizer.lean_step = layer.extremes.max_lean / static_cast<float>(quantizer.leans.max);
+  // Half a step of yaw turns both shapes, and the axis along which their offset is measured.
+  const float furthest = 2 * layer.pair_constraint.personal_radius(quantizer.max_outer);
+  const float yaw_error = std::numbers::pi_v<float> / static_cast<float>(1U << yaw_bits) * 3 * furthest;
+  quantizer.tolerance = quantizer.position_error + yaw_error + 2 * quantizer.scale_step * max_unscaled;
+}
+
+SizeTiers tiers_of(const rules::Layer& layer, const Quantizer& quantizer) {
+  const auto in_steps = [&](float radius) {
+    return static_cast<std::uint32_t>((radius + quantizer.position_error / 2) / quantizer.step) + 1;
+  };
+  const float largest = layer.pair_constraint.personal_radius(quantizer.max_outer);
+  const bool one_tier = quantizer.alike || largest <= kWidestTier * layer.hash.usual_radius;
+  SizeTiers tiers{.usual = in_steps(one_tier ? largest : layer.hash.usual_radius), .largest = in_steps(largest)};
+  tiers.count = tiers.tier_of(tiers.largest) + 1;
+  return tiers;
 }
 
 }  // namespace
@@ -31,34 +73,37 @@ float Quantizer::core_of(const rules::Layer& layer) {
   return layer.pair_constraint.stacked ? 0 : sure_conflict_distance(layer, layer.extremes.max_lean);
 }
 
-bool Quantizer::all_alike(const rules::Layer& layer) { return reach_of(layer) <= 1.01F * core_of(layer); }
+bool Quantizer::all_alike(const rules::Layer& layer) { return keep_one_distance(reach_of(layer), core_of(layer)); }
+
+double Quantizer::min_step(const rules::Box& bounds) {
+  const auto ticks = rules::convert<double>(bounds.high - bounds.low);
+  return std::max(2.0, std::max(ticks.x, ticks.y) / 0x1p31);
+}
 
 std::optional<Quantizer> Quantizer::of(const rules::Layer& layer, const rules::Box& bounds, double step) {
+  if (step < min_step(bounds)) return std::nullopt;
+  const rules::PairConstraint& pair_constraint = layer.pair_constraint;
+  const float lean = layer.extremes.max_lean;
   const auto extent = rules::convert<double>(bounds.high - bounds.low) * (1 / step);
-  const bool alike = all_alike(layer) || layer.extremes.lean_affects_pairs || layer.pair_constraint.stacked ||
-                     layer.slots.facing.to != rules::Facing::To::kNothing;
-  if (step < 2 || std::max(extent.x, extent.y) > 0x1p31) return std::nullopt;
-  if (!alike && layer.footprints.list.size > kMaxFootprints) return std::nullopt;
-
   Quantizer quantizer{.bounds = bounds,
                       .steps_per_tick = static_cast<std::uint64_t>(0x1p64 / step),
                       .extent = rules::convert<std::uint32_t>(extent) + Steps{2, 2},
-                      .alike = alike,
                       .step = static_cast<float>(step / rules::kTicksPerUnit),
-                      .min_scale = layer.slots.min_scale};
-  const float furthest = reach_of(layer);
-  const float position_error = kStepsOfError * quantizer.step + kLeeway * furthest;
-  const float reach = (furthest + position_error) / quantizer.step;
-  const float core = std::max(core_of(layer) - position_error, 0.0F) / quantizer.step;
-  quantizer.reach = static_cast<std::uint32_t>(reach) + 1;
-  quantizer.reach_squared = reach * reach;
-  quantizer.core_squared = core * core;
-
-  quantizer.scale_step = (layer.slots.max_scale - layer.slots.min_scale) / ((1 << kScaleBits) - 1);
-  quantizer.steps_per_scale = quantizer.scale_step > 0 ? 1 / quantizer.scale_step : 0;
-  // Half a step of yaw turns both shapes, and the axis along which their offset is measured.
-  const float yaw_error = std::numbers::pi_v<float> / (1 << kYawBits) * 3 * furthest;
-  quantizer.tolerance = position_error + yaw_error + 2 * quantizer.scale_step * largest_unscaled_radius(layer);
+                      .stacked = pair_constraint.stacked,
+                      .min_inner = min_inner_radius(layer, lean)};
+  if (quantizer.stacked) quantizer.levels = level_limits(layer, lean);
+  const std::vector<SizeClass> classes = size_classes(layer);
+  for (const SizeClass& size : classes)
+    quantizer.max_outer =
+        std::max(quantizer.max_outer, layer.footprints.list[size.footprint].outer_at(lean) * size.max_scale);
+  const float furthest = 2 * pair_constraint.personal_radius(quantizer.max_outer);
+  const float undercut =
+      std::max(std::abs(pair_constraint.pivot_tolerance.excess), std::abs(pair_constraint.edge_tolerance.excess));
+  quantizer.position_error = kStepsOfError * quantizer.step + kLeeway * furthest + undercut;
+  quantizer.alike = keep_one_distance(furthest, pair_constraint.surely_within(quantizer.min_inner));
+  quantizer.strict = quantizer.limits_of(pair_constraint);
+  quantizer.tiers = tiers_of(layer, quantizer);
+  if (!quantizer.alike) lay_out_shapes(layer, classes, quantizer);
   return quantizer;
 }
 

@@ -1,9 +1,9 @@
-// The GPU's quantizer and broad phase: objects rounded to 12 bytes, and what those bytes can tell of a conflict.
+// The GPU's quantizer and broad phase: objects rounded to 16 bytes, and what those bytes can tell of a conflict.
 #pragma once
 
 #include <optional>
 
-#include "kernels/rules/layer.hpp"
+#include "kernels/backend/size_classes.hpp"
 
 namespace strew::cuda {
 
@@ -13,15 +13,49 @@ enum class Call : std::uint8_t { kClear, kConflict, kClose };
 /// A position in steps from the low corner of the quantizer's bounds.
 using Steps = rules::Vec<std::uint32_t>;
 
-struct Quantizer {
-  /// From the top, a shape's word holds the footprint, the scale and the yaw.
-  static constexpr int kScaleBits = 10;
-  static constexpr int kYawBits = 14;
-  static constexpr std::uint32_t kMaxFootprints = 1U << (32 - kScaleBits - kYawBits);
+struct alignas(16) QuantizedObject {
+  Steps at;
+  std::uint32_t shape = 0;  // From the top: the yaw, the lean, the scale and the footprint.
+  float height = 0;         // The rough height of the floor, in a `stacked` layer.
+};
 
-  /// A quantizer for positions in `bounds` and steps of `step` ticks. Nothing if the layer does not fit the quantized
-  /// forms.
+/// A pair constraint, as the broad phase applies it.
+struct PairLimits {
+  float core_squared = 0;   // In steps squared. Nearer pivots on one level surely conflict.
+  float reach_squared = 0;  // Pivots further apart are surely clear.
+  float pivot_gap = 0;      // In units.
+  float edge_gap = 0;
+};
+
+/// Objects are filed by size, so that large ones do not slow small ones. Tier 0 holds personal radii up to `usual`, and
+/// each further tier radii four times as large. All are in steps, and allow for rounding.
+struct SizeTiers {
+  std::uint32_t count = 1;
+  std::uint32_t usual = 0;
+  std::uint32_t largest = 0;
+
+  STREW_HOST_DEVICE std::uint32_t radius_of(std::uint32_t tier) const {
+    return rules::min(usual << (2 * tier), largest);
+  }
+  STREW_HOST_DEVICE std::uint32_t tier_of(std::uint32_t radius) const {
+    std::uint32_t tier = 0;
+    while (radius_of(tier) < radius) ++tier;
+    return tier;
+  }
+};
+
+/// Some bits of a shape's word.
+struct ShapeField {
+  std::uint32_t shift = 0;
+  std::uint32_t max = 0;
+
+  STREW_HOST_DEVICE std::uint32_t of(std::uint32_t word) const { return (word >> shift) & max; }
+};
+
+struct Quantizer {
+  /// A quantizer for positions in `bounds` and steps of `step` ticks. Nothing if the step is under `min_step`.
   static std::optional<Quantizer> of(const rules::Layer& layer, const rules::Box& bounds, double step);
+  static double min_step(const rules::Box& bounds);
 
   /// In units: pivots further apart than `reach_of` are surely clear, and nearer than `core_of` surely conflict in a
   /// strict round, however the objects lean.
@@ -34,22 +68,43 @@ struct Quantizer {
   rules::Box bounds;
   std::uint64_t steps_per_tick = 0;  // In parts of 2^64.
   Steps extent;
-  bool alike = false;
+  float step = 0;  // The length of a step, in units.
 
-  std::uint32_t reach = 0;  // In steps. Pivots further apart are surely clear.
-  float reach_squared = 0;
-  float core_squared = 0;  // In steps squared. Nearer pivots surely conflict.
+  bool alike = false;  // Shapes are left out, and a pair between the core and the reach is a close call.
+  bool stacked = false;
+  LevelLimits levels;
+  SizeTiers tiers;
+  PairLimits strict;
 
-  float step = 0;       // The length of a step, in units.
-  float tolerance = 0;  // In units: more than rounding can move any distance.
+  float min_inner = 0;  // The lengths from here on are in units.
+  float max_outer = 0;
+  float position_error = 0;  // More than rounding can move the distance between two pivots.
+  float tolerance = 0;       // More than rounding can move the distance between two footprints.
+
+  std::uint32_t footprint_mask = 0;
+  ShapeField scales;
+  ShapeField leans;  // Rounded up. No bits, unless leans can change what conflicts.
+  std::uint32_t yaw_mask = 0;
   float min_scale = 1;
   float scale_step = 0;
   float steps_per_scale = 0;
+  float lean_step = 0;
+
+  /// True if the objects are upright, on one level and of one size tier. The hot kernels are compiled for that apart.
+  bool is_plain() const { return !stacked && leans.max == 0 && tiers.count == 1; }
+
+  STREW_HOST_DEVICE PairLimits limits_of(const rules::PairConstraint& pair_constraint) const {
+    const float core = rules::max(pair_constraint.surely_within(min_inner) - position_error, 0.0F) / step;
+    const float reach = (2 * pair_constraint.personal_radius(max_outer) + position_error) / step;
+    return {core * core, reach * reach, pair_constraint.pivot_gap, pair_constraint.edge_gap};
+  }
+
+  STREW_HOST_DEVICE PairLimits limits_at(const rules::Layer& layer, std::uint32_t attempt) const {
+    return attempt < layer.strict_attempts ? strict : limits_of(rules::pair_constraint_at(layer, attempt));
+  }
 
 #ifdef __CUDACC__
-  __device__ bool holds(rules::Position at) const {
-    return at.x >= bounds.low.x && at.x <= bounds.high.x && at.y >= bounds.low.y && at.y <= bounds.high.y;
-  }
+  __device__ bool holds(rules::Position at) const { return rules::holds(bounds, at); }
 
   __device__ Steps locate(rules::Position at) const {
     assert(holds(at));
@@ -58,47 +113,106 @@ struct Quantizer {
             rules::low_word(__umul64hi(offset.y, steps_per_tick))};
   }
 
-  __device__ std::uint32_t pack(const rules::Candidate& candidate) const {
-    const std::uint32_t scale = __float2uint_rn((candidate.scale - min_scale) * steps_per_scale);
-    assert(scale < 1U << kScaleBits && (alike || candidate.footprint < kMaxFootprints));
-    return (((std::uint32_t{candidate.footprint} << kScaleBits) | scale) << kYawBits) |
-           (candidate.yaw >> (32 - kYawBits));
+  static __device__ rules::Vec<float> offset(Steps from, Steps to) {
+    return rules::convert<float>(rules::convert<std::int32_t>(to - from));
   }
 
-  /// A shape's word, unpacked.
+  /// A candidate that leans more than the layer's `max_lean` is on ground that the static constraints refuse.
+  __device__ std::uint32_t pack(const rules::Candidate& candidate, float lean = 0) const {
+    if (alike) return 0;
+    const std::uint32_t scale = __float2uint_rn((candidate.scale - min_scale) * steps_per_scale);
+    assert(scale <= scales.max && candidate.footprint <= footprint_mask);
+    const std::uint32_t level = lean > 0 && leans.max > 0 ? min(__float2uint_ru(lean / lean_step), leans.max) : 0;
+    return (candidate.yaw & yaw_mask) | (level << leans.shift) | (scale << scales.shift) | candidate.footprint;
+  }
+
+  /// A shape's word, unpacked. A leaning footprint is taken for an upright one, with margins.
   struct Shape {
     const rules::Footprint* plan = nullptr;
     float scale = 1;
     rules::Vec<float> facing;
+    float growth = 0;   // How far the lean can move the outline outwards.
+    float erosion = 0;  // How far the lean can move the outline inwards.
+
+    __device__ bool is(rules::Form form) const { return plan->form == form; }
+    __device__ rules::Vec<float> half() const { return plan->half * scale; }
   };
 
+  /// `kUpright` promises that no lean matters, and that the layer is not stacked.
+  template <bool kUpright>
   __device__ Shape unpack(const rules::Layer& layer, std::uint32_t word) const {
     if (alike) return {};
-    return {&layer.footprints.list[word >> (kScaleBits + kYawBits)],
-            min_scale + static_cast<float>((word >> kYawBits) % (1U << kScaleBits)) * scale_step,
-            rules::direction<float>((word << (32 - kYawBits)) | (1U << (31 - kYawBits)))};
+    Shape shape{&layer.footprints.list[word & footprint_mask],
+                min_scale + static_cast<float>(scales.of(word)) * scale_step};
+    if (!shape.is(rules::Form::kRound))
+      shape.facing = rules::direction<float>((word & yaw_mask) | ((0 - yaw_mask) / 2));
+    if (!kUpright && leans.max > 0) {
+      const LeanEffects effects = effects_of(*shape.plan, static_cast<float>(leans.of(word)) * lean_step);
+      shape.growth = (effects.sweep + effects.shortening) * (shape.scale + scale_step);
+      shape.erosion = (effects.drift + effects.shortening) * (shape.scale + scale_step);
+    }
+    return shape;
   }
 
-  /// The broad phase for a pair within reach. `steps` is the offset between the two, and `other()` gives the second's
-  /// shape word.
-  template <typename Other>
-  __device__ Call judge(const rules::Layer& layer, rules::Vec<float> steps, const Shape& a, Other other) const {
-    if (dot(steps, steps) < core_squared) return Call::kConflict;
-    if (alike) return Call::kClose;
-    const Shape b = unpack(layer, other());
-    const rules::Vec<float> offset = steps * step;
-    const auto within = [&](float distance) { return distance > 0 && dot(offset, offset) < distance * distance; };
-    const float gap = layer.pair_constraint.edge_gap;
-    const Call if_apart = within(layer.pair_constraint.pivot_gap + tolerance) ? Call::kClose : Call::kClear;
-    if (a.plan->form == rules::Form::kRectangle && b.plan->form == rules::Form::kRectangle) {
-      const float widest =
-          rules::rectangle_gap(offset, a.facing, a.plan->half * a.scale, b.facing, b.plan->half * b.scale);
-      return widest > gap + tolerance ? if_apart : widest < 0.7F * gap - tolerance ? Call::kConflict : Call::kClose;
+  /// An upper bound on an object's personal radius, in steps. It is never below the usual radius.
+  __device__ std::uint32_t radius_of(const rules::Layer& layer, std::uint32_t word) const {
+    if (tiers.count == 1) return tiers.usual;
+    const float outer =
+        layer.footprints.list[word & footprint_mask].outer_at(static_cast<float>(leans.of(word)) * lean_step) *
+        (min_scale + (static_cast<float>(scales.of(word)) + 0.5F) * scale_step);
+    const float radius = (layer.pair_constraint.personal_radius(outer) + position_error / 2) / step;
+    return rules::clamped(__float2uint_ru(radius), tiers.usual, tiers.largest);
+  }
+
+  /// The broad phase for a pair. `steps` is the offset between the two. `other_shape()` and `other_height()` read the
+  /// second object, if that is needed.
+  template <bool kUpright, typename OtherShape, typename OtherHeight>
+  __device__ Call judge(const rules::Layer& layer, const PairLimits& limits, rules::Vec<float> steps, const Shape& a,
+                        float height, OtherShape other_shape, OtherHeight other_height) const {
+    bool on_one_level = true;
+    if (!kUpright && stacked) {
+      const float other = other_height();
+      const bool may_sink = ((__float_as_uint(height) | __float_as_uint(other)) & 1) != 0;
+      if (fabsf(other - height) > levels.other && !may_sink) return Call::kClear;
+      on_one_level = fabsf(other - height) <= levels.same;
     }
-    if (!within(a.plan->outer * a.scale + b.plan->outer * b.scale + gap + tolerance)) return if_apart;
-    const bool cores_meet = a.plan->holds_pivot() && b.plan->holds_pivot() &&
-                            within(a.plan->inner * a.scale + b.plan->inner * b.scale + gap - tolerance);
-    return cores_meet ? Call::kConflict : Call::kClose;
+    const float square = dot(steps, steps);
+    Call call = square < limits.core_squared    ? Call::kConflict
+                : square > limits.reach_squared ? Call::kClear
+                                                : Call::kClose;
+    if (call == Call::kClose && !alike)
+      call = judge_shapes(limits, steps * step, a, unpack<kUpright>(layer, other_shape()));
+    return call == Call::kConflict && !on_one_level ? Call::kClose : call;
+  }
+
+  __device__ Call judge_shapes(const PairLimits& limits, rules::Vec<float> offset, const Shape& a,
+                               const Shape& b) const {
+    using rules::Form;
+    const auto within = [&](float distance) { return distance > 0 && dot(offset, offset) < distance * distance; };
+    const Call if_apart = within(limits.pivot_gap + tolerance) ? Call::kClose : Call::kClear;
+    const float clear_gap = limits.edge_gap + tolerance + a.growth + b.growth;
+    const float error = tolerance + a.erosion + b.erosion;
+    const bool rectangles = a.is(Form::kRectangle) && b.is(Form::kRectangle);
+    if (!rectangles) {
+      if (!within(a.plan->outer * a.scale + b.plan->outer * b.scale + clear_gap)) return if_apart;
+      if (!a.plan->holds_pivot() || !b.plan->holds_pivot()) return Call::kClose;
+      if (within(a.plan->inner * a.scale + b.plan->inner * b.scale + limits.edge_gap - error)) return Call::kConflict;
+      if (a.is(Form::kRectangle) || b.is(Form::kRectangle)) {
+        const Shape box = a.is(Form::kRectangle) ? a : b;
+        const Shape other = a.is(Form::kRectangle) ? b : a;
+        const auto near = [&](float radius, float gap) {
+          const float distance = radius * other.scale + gap;
+          return distance > 0 && rules::near_rectangle(offset, box.facing, box.half(), distance);
+        };
+        if (!near(other.plan->outer, clear_gap)) return if_apart;
+        if (near(other.plan->inner, limits.edge_gap - error)) return Call::kConflict;
+      }
+      if (a.is(Form::kRound) || b.is(Form::kRound)) return Call::kClose;
+    }
+    // Other footprints hold their inscribed rectangles.
+    const float widest = rules::rectangle_gap(offset, a.facing, a.half(), b.facing, b.half());
+    if (widest < 0.7F * limits.edge_gap - error) return Call::kConflict;
+    return rectangles && widest > clear_gap ? if_apart : Call::kClose;
   }
 #endif
 };

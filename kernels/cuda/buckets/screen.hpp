@@ -1,0 +1,70 @@
+// What the bounds say of a dart, and the lists that it joins. Only .cu files include this header.
+#pragma once
+
+#include "kernels/cuda/buckets/batch.hpp"
+#include "kernels/cuda/buckets/broad_phase.hpp"
+#include "kernels/cuda/buckets/dart.hpp"
+#include "kernels/cuda/common/candidate_ops.hpp"
+
+namespace strew::cuda {
+
+/// True if this draw must meet the static constraints even if it conflicts.
+__device__ inline bool decides_existence(const rules::Layer& layer, std::uint32_t draw) {
+  return draw == 0 && rules::first_draw_decides_existence(layer);
+}
+
+/// No static constraint that comes after this one can be the first that the dart breaks. `kNone` if it may break none.
+__device__ inline rules::Reason failure_of(const Quantizer& quantizer, const Dart& dart) {
+  if (!quantizer.holds(dart.candidate.at)) return rules::Reason::kZone;
+  return dart.state == Dart::State::kMissed ? rules::Reason::kMask : dart.cell_class.sure_reason();
+}
+
+/// Drops the dart, or lists it as a candidate. Returns true, and does neither, if its floor must be searched for first.
+/// `kPlain` promises a planar layer in a strict round, and what it does for `BroadPhase`.
+template <bool kPlain>
+__device__ bool screen(const BatchView& batch, const Dart& dart) {
+  using rules::CellClass;
+  using rules::Reason;
+  if (dart.state == Dart::State::kUnaimed) return true;
+  const rules::Layer& layer = batch.layer;
+  const Quantizer& quantizer = batch.placed.quantizer;
+  const rules::Candidate& candidate = dart.candidate;
+  const std::uint32_t attempt = kPlain ? dart.draw : rules::attempt_of(dart.draw);
+  const bool explains = !kPlain && batch.reasons != nullptr;
+  const Reason so_far = explains ? static_cast<Reason>(batch.reasons[candidate.slot]) : Reason::kNone;
+  const Reason failure = failure_of(quantizer, dart);
+  if (failure != Reason::kNone && (!explains || failure <= so_far)) {
+    if (!explains) mark_if_absent(layer, {candidate.slot, dart.draw}, batch.marks);
+    return false;
+  }
+
+  QuantizedObject object;
+  bool close = false;
+  if (failure == Reason::kNone) {
+    object = {quantizer.locate(candidate.at), quantizer.pack(candidate, dart.lean), dart.height};
+    // After a collision only a draw that overlaps nothing can get further.
+    if (!batch.is_first && (!explains || (so_far >= Reason::kCollision && layer.collides))) {
+      const PairLimits limits = kPlain     ? quantizer.strict
+                                : explains ? quantizer.limits_of(rules::overlap_only(layer))
+                                           : quantizer.limits_at(layer, attempt);
+      if (surely_conflicts<kPlain>(layer, batch.placed, limits, object, [&](const std::uint32_t*) { close = true; })) {
+        const bool may_be_absent = dart.state == Dart::State::kRough || dart.cell_class.needs_test(CellClass::kTestAll);
+        if (explains || !may_be_absent || !decides_existence(layer, dart.draw)) return false;
+        close = true;
+      }
+    }
+    if (dart.state == Dart::State::kRough) return true;
+  }
+
+  const std::uint32_t index = take_place(&batch.counts->passed);
+  batch.candidates.store(index,
+                         QuantizedCandidate::of(object, candidate, dart.draw, attempt - batch.draws.first_attempt));
+  if (explains) return false;
+  const CellClass cell_class = rules::narrowed(layer.static_constraints.grid, candidate.at,
+                                               rules::outer_radius(layer.footprints, candidate), dart.cell_class);
+  if (close || cell_class.needs_test(CellClass::kTestAll))
+    batch.doubtful[take_place(&batch.counts->doubtful)] = index | (close ? BatchView::kHasCloseCalls : 0);
+  return false;
+}
+
+}  // namespace strew::cuda
