@@ -22,7 +22,24 @@ void release_memory() {}
 
 int device_count() { return 0; }
 
-std::shared_ptr<void> lend_copy(std::span<const std::byte> /*host*/) { throw DeviceError(find_device().why_none); }
+bool is_capturing(int /*device*/, void* /*stream*/) noexcept { return false; }
+
+void download_on(int /*device*/, void* /*stream*/, std::span<std::byte> /*host*/, const void* /*from*/) {
+  throw DeviceError(find_device().why_none);
+}
+
+void LastWrite::mark(void* /*stream*/) {}
+
+void LastWrite::hold_back(void* /*stream*/) const {}
+
+LentMemory::LentMemory(int device, std::size_t /*bytes*/, const void* /*host*/)
+    : last_write_(device), freeing_stream_(nullptr) {
+  throw DeviceError(find_device().why_none);
+}
+
+LentMemory::~LentMemory() = default;
+
+void LentMemory::end_loan(void* /*stream*/) const noexcept {}
 
 std::unique_ptr<Engine> make_engine(const rules::Layer& /*layer*/) { throw DeviceError(find_device().why_none); }
 

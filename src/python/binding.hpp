@@ -27,5 +27,7 @@ void bind_placing(nb::module_& module);
 void bind_scenes(nb::module_& module);
 void bind_checking(nb::module_& module);
 void bind_tables(nb::module_& module);
+void bind_arrays(nb::module_& module);
+void bind_sampling(nb::module_& module);
 
 }  // namespace strew::python

@@ -80,6 +80,12 @@ void call(const std::function<void(const std::stop_token&)>& work) {
   outcome.get();
 }
 
+void call_briefly(const std::function<void()>& work) {
+  const CallInHand in_hand;
+  const nb::gil_scoped_release released;
+  work();
+}
+
 void guard_forks() {
   nb::module_::import_("os").attr("register_at_fork")(
       nb::arg("before") = nb::cpp_function(before_fork),

@@ -12,6 +12,9 @@ namespace strew::python {
 /// ended.
 void call(const std::function<void(const std::stop_token&)>& work);
 
+/// Does work that is too short to need stopping on the caller's own thread, without the GIL.
+void call_briefly(const std::function<void()>& work);
+
 /// As `call`, for work that returns something and takes no token.
 template <typename Work>
 auto result_of(const Work& work) {

@@ -31,6 +31,8 @@ void bind(nb::module_& module) {
   bind_placing(module);
   bind_checking(module);
   bind_tables(module);
+  bind_arrays(module);
+  bind_sampling(module);
 }
 
 }  // namespace

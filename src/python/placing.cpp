@@ -36,8 +36,9 @@ std::uint64_t bytes_in(const std::optional<std::string>& size) {
 
 void make_request(Request* request, std::optional<std::uint64_t> seed, const std::optional<Seeds>& seeds,
                   const std::optional<std::array<double, 4>>& window, const std::string& backend, int threads,
-                  std::uint64_t memory) {
-  Request made{{.seed = seed, .backend = backend_named(backend), .threads = threads, .memory = memory}, seeds};
+                  std::uint64_t memory, int device) {
+  Request made{
+      {.seed = seed, .backend = backend_named(backend), .threads = threads, .memory = memory, .device = device}, seeds};
   if (window) made.options.window = Window{(*window)[0], (*window)[1], (*window)[2], (*window)[3]};
   check_window(made.options.window);
   std::construct_at(request, std::move(made));
@@ -98,9 +99,11 @@ void bind_placing(nb::module_& module) {
   nb::class_<Seeds>(module, "Seeds").def(nb::init<std::uint64_t, std::uint64_t, std::vector<std::uint64_t>>());
   nb::class_<Request>(module, "Request")
       .def("__init__", make_request, nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(),
-           nb::arg());
+           nb::arg(), nb::arg())
+      .def_prop_ro("gpu", [](const Request& request) { return request.options.device; });
   nb::class_<Summary>(module, "Summary")
       .def_ro("backend", &Summary::backend)
+      .def_prop_ro("why_no_gpu", [](const Summary& summary) { return text_of(summary.why_no_gpu); })
       .def_prop_ro("warnings", [](const Summary& summary) { return texts_of(summary.warnings); })
       .def_prop_ro("dropped", [](const Summary& summary) { return summary.dropped.size(); })
       .def_prop_ro("troubles", troubles_of);

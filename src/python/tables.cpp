@@ -1,4 +1,4 @@
-// What a result makes of its rows: a picture, the columns of point and guest lists, and copies on the GPU.
+// What a result makes of its rows: a picture, and the columns of point and guest lists.
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -8,7 +8,6 @@
 
 #include "host/report/manifest.hpp"
 #include "host/report/output_stats.hpp"
-#include "kernels/cuda/runtime/lent_memory.hpp"
 #include "src/files/npy.hpp"
 #include "src/python/binding.hpp"
 #include "src/python/calls.hpp"
@@ -63,15 +62,6 @@ nb::list extra_columns(const Scene& scene, const std::string& taken, const Colum
   return columns;
 }
 
-nb::ndarray<nb::array_api> copy_to_gpu(const Column<nb::ro>& column) {
-  using Lent = std::shared_ptr<void>;
-  const std::span bytes(static_cast<const std::byte*>(column.data()), column.nbytes());
-  auto lent = std::make_unique<Lent>(result_of([&] { return cuda::lend_copy(bytes); }));
-  void* memory = lent->get();
-  const nb::capsule owner(lent.release(), [](void* held) noexcept { delete static_cast<Lent*>(held); });
-  return {memory, {column.size()}, owner, {}, column.dtype(), nb::device::cuda::value, 0};
-}
-
 }  // namespace
 
 void bind_tables(nb::module_& module) {
@@ -80,9 +70,6 @@ void bind_tables(nb::module_& module) {
   module.def("extra_columns", extra_columns);
   module.def("true_crs",
              [](const Scene& scene) { return result_of([&] { return exports::true_crs(scene.model()); }); });
-  module.def("copy_to_gpu", copy_to_gpu);
-  module.def("gpu_count",
-             [] { return result_of([] { return cuda::find_device().device ? cuda::device_count() : 0; }); });
 }
 
 }  // namespace strew::python

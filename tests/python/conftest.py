@@ -14,8 +14,17 @@ BUILD = Path(os.environ.get("STREW_BUILD", ROOT / "build")).resolve()
 def scratch(tmp_path, monkeypatch):
     """Each test runs in a folder of its own, which has the samples."""
     (tmp_path / "samples").symlink_to(ROOT / "samples")
+    monkeypatch.setenv("STREW_COMPILE_PTX", "1")  # A build for the tests may have no machine code.
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def needs_gpu():
+    import strew
+
+    if strew._native.gpu_count() == 0:
+        (pytest.fail if "STREW_NO_SKIPS" in os.environ else pytest.skip)("there is no cuda device")
 
 
 @pytest.fixture

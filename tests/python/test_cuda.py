@@ -1,11 +1,11 @@
 """These run on a card, or under the simulator in STREW_GPU_RUNNER."""
 
-import ctypes
 import gc
-import os
+import re
 
 import numpy as np
 import pytest
+from gpu import download, tensor_in
 from scenes import scatter
 
 import strew
@@ -13,42 +13,9 @@ import strew
 pytestmark = pytest.mark.cuda
 
 
-class Tensor(ctypes.Structure):
-    """DLTensor, of dlpack.h."""
-
-    _fields_ = (
-        ("data", ctypes.c_void_p),
-        ("device", ctypes.c_int32 * 2),
-        ("ndim", ctypes.c_int32),
-        ("code", ctypes.c_uint8),
-        ("bits", ctypes.c_uint8),
-        ("lanes", ctypes.c_uint16),
-        ("shape", ctypes.POINTER(ctypes.c_int64)),
-        ("strides", ctypes.POINTER(ctypes.c_int64)),
-        ("byte_offset", ctypes.c_uint64),
-    )
-
-
-def tensor_in(capsule):
-    unwrap = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
-    return Tensor.from_address(unwrap(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor"))
-
-
-def download(tensor):
-    host = np.empty(tensor.shape[0], f"{'iuf'[tensor.code]}{tensor.bits // 8}")
-    runtime = ctypes.CDLL(strew._native.__file__)  # The module's own, which is shared in the build folder.
-    device_to_host = 2
-    pointers = map(ctypes.c_void_p, (host.ctypes.data, tensor.data + tensor.byte_offset))
-    assert runtime.cudaMemcpy(*pointers, ctypes.c_size_t(host.nbytes), device_to_host) == 0
-    return host
-
-
 @pytest.fixture
-def placed():
-    try:
-        return strew.run(scatter(spacing=1), backend="cuda")
-    except RuntimeError as error:
-        (pytest.fail if "STREW_NO_SKIPS" in os.environ else pytest.skip)(str(error))
+def placed(needs_gpu):
+    return strew.run(scatter(spacing=1), backend="cuda")
 
 
 def test_columns_placed_on_the_gpu_are_lent_there_and_outlive_their_result(placed):
@@ -63,8 +30,50 @@ def test_columns_placed_on_the_gpu_are_lent_there_and_outlive_their_result(place
     for field, capsule in capsules.items():
         tensor = tensor_in(capsule)
         assert tuple(tensor.device) == (2, 0) and tensor.ndim == 1 and tensor.data % 256 == 0
-        assert download(tensor).dtype == expected[field].dtype and np.array_equal(download(tensor), expected[field])
+        assert download(capsule).dtype == expected[field].dtype and np.array_equal(download(capsule), expected[field])
     assert placed.dlpack("x", device="cpu").__dlpack_device__() == expected.dlpack("x").__dlpack_device__() == (1, 0)
+
+
+def test_a_column_may_be_a_copy_of_signed_integers_or_a_whole_pose(needs_gpu):
+    scene = scatter(spacing=1, scale=[1, 2])
+    on_gpu, on_cpu = strew.run(scene, backend="cuda", device="cuda:0"), strew.run(scene, backend="cpu")
+    for field in ("id", "layer", "x", "positions", "quaternions", "matrices"):
+        expected = np.from_dlpack(on_cpu.dlpack(field, signed=True))
+        for result in on_gpu, on_cpu:
+            shared, own = (result.dlpack(field, "cuda", copy=copy, signed=True).__dlpack__() for copy in (False, True))
+            assert tensor_in(shared).data != tensor_in(own).data
+            assert download(own).dtype == expected.dtype and np.array_equal(download(own), expected)
+    assert np.array_equal(np.from_dlpack(on_gpu.dlpack("x"), device="cpu"), on_cpu["x"])
+
+
+def test_a_device_that_is_not_there_is_named(placed):
+    for call in (
+        lambda: strew.run(scatter(), backend="cuda", device=99),
+        lambda: strew.Sampler(scatter(), "cuda:99"),
+        lambda: placed.dlpack("x", "cuda:99"),
+    ):
+        with pytest.raises(RuntimeError, match="device 99 was asked for, but only"):
+            call()
+
+
+def test_auto_leaves_a_card_that_would_first_compile_and_says_why(needs_gpu, command, monkeypatch, script):
+    monkeypatch.delenv("STREW_COMPILE_PTX")
+    if not (why := re.search("`auto` does not use it: (.*)", command("info"))):
+        pytest.skip("this build has machine code for the card")
+    output = script(
+        """
+        import warnings, strew
+        scene = lambda count: {"layers": [{"name": "dots", "zone": {"rect": [0, 0, 9, 9]}, "count": count}]}
+        for count, backend in (9, "auto"), (5_000_000, "auto"), (9, "cuda"):
+            with warnings.catch_warnings(record=True) as caught:
+                window = (0, 0, 9, 0.01) if count > 9 else None
+                run = strew.run(scene(count), backend=backend, window=window).manifest["run"]
+            print(run["backend"], "why_no_gpu" in run, *(one.message for one in caught))
+        """
+    )
+    small, large, forced = output.splitlines()
+    assert small == "cpu False" and forced == f"cuda False {why[1]}"
+    assert large.startswith(f"cpu True `auto` took the CPU: {why[1]}")
 
 
 def test_after_a_fork_cuda_is_a_clear_error_and_auto_takes_the_cpu(placed, script):

@@ -72,6 +72,18 @@ def test_dlpack_lends_one_aligned_copy_of_each_column():
         assert first.flags.c_contiguous and first.ctypes.data % 256 == 0 and first.ctypes.data == second.ctypes.data
 
 
+def test_dlpack_gives_a_copy_of_ones_own_signed_integers_and_whole_poses():
+    result = strew.run("samples/kitchen.yaml")
+    result.dlpack("x")
+    result.dlpack("x", copy=True)[:] = 0
+    assert np.array_equal(result.dlpack("x"), result["x"])
+    for field in "id", "layer", "asset":
+        signed = result.dlpack(field, signed=True)
+        assert signed.dtype == np.int64 and signed.tolist() == result[field].tolist()
+    assert result.dlpack("scale", signed=True).dtype == np.float32
+    assert np.array_equal(result.dlpack("positions"), result.dlpack("matrices")[:, :3, 3])
+
+
 def test_a_result_with_no_rows_has_every_form():
     result = strew.run(scatter(), "out", window=(100, 100, np.inf, np.inf), preview=False)
     for empty in result, strew.run(scatter(count=0)):

@@ -4,19 +4,26 @@
 >>> result["x"], result["y"]
 """
 
+from ._arrays import DeviceArray
 from ._checking import Verdict, Violation, probe, verify
+from ._devices import release_gpu_memory
 from ._folders import export, open, view
 from ._native import InputError, version
 from ._placing import batch, run
 from ._result import Result
+from ._sampler import Sampler
+from ._samples import Samples
 from ._scene import Scene
 from ._troubles import RefusedError, StrewWarning
 
 __version__ = version
 __all__ = [
+    "DeviceArray",
     "InputError",
     "RefusedError",
     "Result",
+    "Sampler",
+    "Samples",
     "Scene",
     "StrewWarning",
     "Verdict",
@@ -25,6 +32,7 @@ __all__ = [
     "export",
     "open",
     "probe",
+    "release_gpu_memory",
     "run",
     "verify",
     "view",

@@ -60,6 +60,7 @@ def request_for(
     backend: Backend,
     threads: int,
     memory: int | str | None,
+    gpu: int = 0,
 ) -> _native.Request:
     return _native.Request(
         optional_number("seed", seed),
@@ -68,4 +69,5 @@ def request_for(
         str(backend),
         whole_number("threads", threads, most=65536),
         bytes_in(memory),
+        gpu,
     )

@@ -3,10 +3,11 @@
 import ast
 import csv
 import io
+import math
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from . import _native
 
@@ -20,7 +21,7 @@ BATCH_REFUSAL = np.dtype([*REFUSAL.descr, ("scene", "<u8")])
 # The fields that are indices, and the manifest's lists that they are into.
 NAMED = {"layer": "layers", "asset": "assets", "surface": "surfaces"}
 
-_ALIGNMENT = 256  # As DLPack asks.
+ALIGNMENT = 256  # As DLPack asks.
 
 
 class DLPack(Protocol):
@@ -41,11 +42,17 @@ def read_only(records: Records) -> Records:
     return records
 
 
-def aligned_copy(column: NDArray[Any]) -> NDArray[Any]:
-    memory = np.empty(column.nbytes + _ALIGNMENT, np.uint8)
-    start = -memory.ctypes.data % _ALIGNMENT
-    copy = memory[start : start + column.nbytes].view(column.dtype)
-    copy[:] = column
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + ALIGNMENT, np.uint8)
+    start = -memory.ctypes.data % ALIGNMENT
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def aligned_copy(values: NDArray[Any], signed: bool) -> NDArray[Any]:
+    """If `signed`, integers become int64, modulo 2**64."""
+    copy = aligned_zeros(values.shape, np.int64 if signed and values.dtype.kind in "iu" else values.dtype)
+    np.copyto(copy, values, casting="unsafe")
     return copy
 
 

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from . import _folders, _native
 from ._arguments import Backend, PathLike, formats_in, request_for
 from ._batches import seeds_in
+from ._devices import DeviceLike, gpu_in
 from ._native import InputError
 from ._result import Result
 from ._scene import Scene, SceneLike, scene_from
 from ._sources import InMemory, Source
-from ._troubles import StrewWarning, report
+from ._troubles import StrewWarning, report, warn_if_gpu_compiles
 
 
 def run(
@@ -21,6 +22,7 @@ def run(
     seed: int | None = None,
     window: Iterable[float] | None = None,
     backend: Backend = "auto",
+    device: DeviceLike = None,
     threads: int = 0,
     memory: int | str | None = None,
     strict: bool = False,
@@ -29,7 +31,7 @@ def run(
     resume: bool = False,
 ) -> Result:
     """Places a scene in memory, or into the folder `out`. The other arguments are the flags of `strew run`."""
-    request = request_for(seed, None, window, backend, threads, memory)
+    request = request_for(seed, None, window, backend, threads, memory, _gpu_for(backend, device))
     return _place(scene_from(scene), request, False, out, strict, formats_in(formats), preview, resume)
 
 
@@ -40,6 +42,7 @@ def batch(
     *,
     window: Iterable[float] | None = None,
     backend: Backend = "auto",
+    device: DeviceLike = None,
     threads: int = 0,
     memory: int | str | None = None,
     strict: bool = False,
@@ -52,8 +55,17 @@ def batch(
     if isinstance(seeds, list) and len(set(seeds)) < len(seeds):
         warnings.warn("some seeds are listed more than once, and each is placed only once", StrewWarning, stacklevel=2)
         seeds = list(dict.fromkeys(seeds))
-    request = request_for(None, seeds, window, backend, threads, memory)
+    request = request_for(None, seeds, window, backend, threads, memory, _gpu_for(backend, device))
     return _place(scene_from(scene), request, True, out, strict, formats_in(formats), preview, resume)
+
+
+def _gpu_for(backend: Backend, device: DeviceLike) -> int:
+    gpu = 0 if device is None else gpu_in(device)
+    if gpu is None:
+        raise InputError("device says which GPU to use; for the CPU, give backend='cpu'")
+    if backend == "cuda":
+        warn_if_gpu_compiles(gpu, stacklevel=4)
+    return gpu
 
 
 def _place(
@@ -78,6 +90,7 @@ def _place(
         else:
             summary = _native.write(scene._model(), request, out, formats, bool(preview), bool(resume))
             source = _folders.source_in(out)
-    result = Result(source, on_gpu=summary.backend == "cuda")
-    report(result, scene, summary.warnings, summary.troubles, summary.dropped, strict)
+    result = Result(source, request.gpu if summary.backend == "cuda" else None)
+    why_cpu = [f"`auto` took the CPU: {summary.why_no_gpu}"] if summary.why_no_gpu else []
+    report(result, scene, summary.warnings + why_cpu, summary.troubles, summary.dropped, strict)
     return result

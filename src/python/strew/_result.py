@@ -9,18 +9,19 @@ from numpy.typing import NDArray
 
 from . import _native, _poses
 from ._arguments import PathLike
+from ._arrays import DeviceArray
 from ._batches import OneScene, SeedIndex
 from ._columns import ROW, DLPack, Manifest, Records, aligned_copy, fields_of, read_only
-from ._native import InputError
+from ._devices import DeviceLike, gpu_in
 from ._sources import Source, Stored
 
 
 class Result:
     """Rows and refusals, by scene, layer and id. `run`, `batch` and `open` make these."""
 
-    def __init__(self, source: Source, on_gpu: bool = False) -> None:
+    def __init__(self, source: Source, gpu: int | None = None) -> None:
         self._source = source
-        self._on_gpu = on_gpu
+        self._gpu = gpu  # The one that placed it.
         self._made: dict[Any, Any] = {}
 
     def _once(self, key: Any, make: Any) -> Any:
@@ -67,24 +68,29 @@ class Result:
         A dropped scene has none, and its manifest's `dropped` says why.
         """
         index = self._once("seed index", lambda: SeedIndex(self.manifest))
-        return Result(OneScene.of(self._source, seed, index, self.manifest, self.rows, self.refusals), self._on_gpu)
+        return Result(OneScene.of(self._source, seed, index, self.manifest, self.rows, self.refusals), self._gpu)
 
-    def dlpack(self, field: str, device: Literal["cpu", "cuda"] | None = None) -> DLPack:
+    def dlpack(self, field: str, device: DeviceLike = None, *, copy: bool = False, signed: bool = False) -> DLPack:
         """A column for `torch.from_dlpack` and its like, by default on the GPU if it was placed there.
 
-        DLPack cannot describe packed rows, so the first request for a column on a device copies it. All later ones
-        share that copy.
+        `field` may also be "positions", "quaternions" or "matrices". DLPack cannot describe packed rows, so the first
+        request for a column on a device makes an array of it. All later ones share that array, unless they ask for a
+        `copy` of their own. With `signed`, integers are int64, which PyTorch can index with.
         """
-        if device not in (None, "cpu", "cuda"):
-            raise InputError(f"device must be 'cpu' or 'cuda', not {device!r}")
-        on_gpu = self._on_gpu if device is None else device == "cuda"
+        is_its_own = device is None or (str(device) == "cuda" and self._gpu is not None)
+        gpu = self._gpu if is_its_own else gpu_in(device)
 
-        def make() -> Any:
-            column = aligned_copy(self[field])
-            return _native.copy_to_gpu(column) if on_gpu else column
+        def make() -> DLPack:
+            values = aligned_copy(self._values_of(field), signed)
+            return values if gpu is None else DeviceArray.copy_of(values, gpu)
 
-        column: DLPack = self._once((field, on_gpu), make)
+        column: DLPack = make() if copy else self._once((field, gpu, bool(signed)), make)
         return column
+
+    def _values_of(self, field: str) -> NDArray[Any]:
+        if field == "positions":
+            return np.stack([self[axis] for axis in "xyz"], axis=1)
+        return self.quaternions() if field == "quaternions" else self.matrices() if field == "matrices" else self[field]
 
     def quaternions(self, order: Literal["wxyz", "xyzw"] = "wxyz") -> NDArray[np.float32]:
         """The rotations, of shape (n, 4)."""

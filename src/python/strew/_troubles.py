@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
+from ._devices import why_gpu_compiles
 from ._result import Result
 from ._scene import Scene
 
@@ -21,6 +22,12 @@ class RefusedError(RuntimeError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RefusedError, (str(self), self.result)
+
+
+def warn_if_gpu_compiles(gpu: int, stacklevel: int) -> None:
+    """Call this before the work, which it explains."""
+    if why := why_gpu_compiles(gpu):
+        warnings.warn(why, StrewWarning, stacklevel=stacklevel)
 
 
 def report(
