@@ -45,8 +45,12 @@ class ChunkedDigest {
 };
 
 /// A run's digest, from those of its rows' bytes and of refusals.csv.
+inline std::string run_digest(const std::string& rows, const std::string& refusals) {
+  return digest_of(rows + refusals);
+}
+
 inline std::string run_digest(const ChunkedDigest& rows, const ChunkedDigest& refusals) {
-  return digest_of(rows.finish() + refusals.finish());
+  return run_digest(rows.finish(), refusals.finish());
 }
 
 }  // namespace strew

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <mutex>
-#include <numbers>
 
 #include "host/compile/fine_classes.hpp"
 #include "host/compile/ground_classes.hpp"
@@ -54,6 +53,7 @@ struct Canvas {
   double effort = 0;      // The faces or pixels that are worth reading for one square.
   bool own_zones = true;  // Each pivot lies in the zone that it has to keep to, if it lies in any.
   bool classifies_ground = false;
+  std::uint16_t deferred_tests = 0;
 };
 
 /// Classifies one quadtree of squares, from the largest down. Each task has its own classifier.
@@ -73,6 +73,7 @@ class CellClassifier {
     Knowledge known{.lean = ground_constraints.matters ? ground_.max_lean() : 0};
     if (!ground_constraints.matters) known.note(Known::kKept, kGroundBits, {});
     if (!canvas_->classifies_ground) known.open &= ~kGroundBits;
+    known.open &= static_cast<std::uint16_t>(~canvas_->deferred_tests);
     if (ground_constraints.mask.values.empty()) known.note(Known::kKept, CellClass::kTestMask, {});
     if ((ground_constraints.context.require | ground_constraints.context.avoid) == 0)
       known.note(Known::kKept, CellClass::kTestContext, {});
@@ -83,12 +84,8 @@ class CellClassifier {
   void paint(std::uint32_t column, std::uint32_t row, int level, Knowledge known) {
     const rules::CellClassGrid& grid = canvas_->grid;
     if (column >= grid.columns || row >= grid.rows) return;
-    const std::int64_t half = std::int64_t{1} << (grid.shift + level - 1);
-    const rules::Position middle =
-        grid.origin + rules::Position{column, row} * (std::int64_t{1} << grid.shift) + rules::Position{half, half};
-    const Box box = rules::box_about(middle, half + 1);
-    Square square{{.at = middle},
-                  std::numbers::sqrt2_v<float> * StaticClassifier::kLeeway * rules::to_units<float>({half + 1, 0}).x};
+    Square square = rules::square_from(grid, column, row, level);
+    const Box box = rules::box_about(square.centre.at, (std::int64_t{1} << (grid.shift + level - 1)) + 1);
     if ((known.open & CellClass::kTestZone) != 0 && static_classifier_->is_outside_zones(square)) {
       fill(canvas_->cell_classes, column, row, level, std::array{CellClass{CellClass::breaks(Reason::kZone)}});
       return;
@@ -170,12 +167,11 @@ class CellClassifier {
   /// The rules of `by_parts` are judged for each part of the square.
   NearParts refine_static(const Square& square, std::uint16_t by_parts, Knowledge& known) const {
     NearParts near{};
-    // Only a rule that reaches every part can be broken all over the square.
     const auto judge = [&](std::uint16_t test, auto parts_near, auto judge_whole) {
       if ((by_parts & test) == 0) return judge_whole();
       const std::uint64_t own = parts_near();
       near[static_cast<std::size_t>(std::countr_zero(test))] |= own;
-      return own == 0 ? Known::kKept : ~own == 0 ? judge_whole() : Known::kNothing;
+      return rules::judge_by_parts(own, judge_whole);
     };
     if (known.sure != Reason::kNone) return near;
     const auto is_deep = [&] { return static_classifier_->is_deep_in_zone(square) ? Known::kKept : Known::kNothing; };
@@ -196,11 +192,14 @@ class CellClassifier {
     // Late rules share a bit, which stays unless all of them are kept.
     constexpr std::uint16_t kProximityBits = CellClass::kTestAll & ~((1U << CellClass::kFirstProximityBit) - 1);
     const rules::Span<rules::Proximity> proximities = layer_->static_constraints.proximities;
-    std::uint16_t unknown = 0;
+    std::uint16_t unknown = canvas_->deferred_tests;
     for (std::uint32_t i = 0; i < proximities.size; ++i) {
       if ((known.open & CellClass::proximity_test(i)) == 0) continue;
       const Known rule = judge(
-          CellClass::proximity_test(i), [&] { return fine_->near_target(proximities[i], square); },
+          CellClass::proximity_test(i),
+          [&] {
+            return rules::parts_near(layer_->footprints, proximities[i], square, rules::square_side(canvas_->grid));
+          },
           [&] { return static_classifier_->judge(proximities[i], square); });
       if (rule == Known::kNothing) unknown |= CellClass::proximity_test(i);
       if (rule != Known::kBroken) continue;
@@ -227,8 +226,7 @@ class CellClassifier {
 Box bounds_of_draws(const rules::Layer& layer) {
   const Box zones = zone_bounds(layer.static_constraints).value_or(kNoBox);
   if (draws_from_zone(layer.slots)) return zones;
-  Box all = kNoBox;
-  for_each_draw_box(layer, [&](const Box& box, std::uint32_t /*anchor*/) { all = rules::merged(all, box); });
+  const Box all = bounds_of_draw_boxes(layer);
   return layer.static_constraints.zones.empty() || layer.touching.exact ? all : overlap(all, zones);
 }
 
@@ -272,14 +270,14 @@ rules::CellClassGrid grid_over(const rules::Layer& layer, const Box& bounds, dou
 }  // namespace
 
 CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const LayerBasis& basis, float largest_radius,
-                           bool packed) {
+                           const CellClassOptions& options) {
   const rules::Region& outlines = basis.outlines;
   CellClasses result{.grid = {}, .max_lean = layer.ground_constraints.max_lean};
   // What stands on an object has that for its ground.
   if (layer.slots.count < 64 || !layer.slots.supports.empty()) return result;
   const Box bounds = bounds_of_draws(layer);
   if (is_empty(bounds)) return result;
-  const bool own_zones = layer.static_constraints.zones.size <= 1 || (draws_from_zone(layer.slots) && !packed);
+  const bool own_zones = layer.static_constraints.zones.size <= 1 || (draws_from_zone(layer.slots) && !options.packed);
   const std::uint16_t refined_tests = tests_for_parts(layer, own_zones);
   Canvas canvas{.grid = grid_over(layer, bounds, squares_wanted(layer, outlines, refined_tests != 0)),
                 .cell_classes = {},
@@ -299,8 +297,10 @@ CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const LayerB
   if (wants_leans(layer)) canvas.leans.resize(canvas.cell_classes.size(), 255);
 
   const StaticClassifier static_classifier(layer, outlines);
-  const FineClassifier fine(layer, rules::to_units<float>({std::int64_t{1} << grid.shift, 0}).x);
-  grid.refined_tests = refined_tests;
+  const FineClassifier fine(layer, rules::square_side(grid));
+  canvas.deferred_tests = options.deferred_tests;
+  grid.refined_tests = refined_tests & static_cast<std::uint16_t>(~options.deferred_tests);
+  result.deferred_by_parts = refined_tests & options.deferred_tests;
   if (grid.refined_tests != 0) canvas.first_clear.resize(canvas.cell_classes.size(), rules::kNoSquare);
   float max_lean = 0;
   result.one_level = has_floors && grid.levels == 1;

@@ -7,8 +7,10 @@
 #include <numeric>
 
 #include "host/compile/mix.hpp"
+#include "host/compile/residence.hpp"
 #include "host/compile/seats.hpp"
 #include "host/compile/slots.hpp"
+#include "kernels/backend/draw_boxes.hpp"
 
 namespace strew::compile {
 namespace {
@@ -39,9 +41,9 @@ std::vector<Family> families_of(const model::Layer& layer, const EarlierLayers& 
   std::vector<Family> families;
   const rules::StandsOn support = stands_on(layer);
   for (std::uint32_t listed = 0; listed < layer.parents().size(); ++listed) {
-    const EarlierLayers::Parents& parents = earlier.parents(layer.parents()[listed]);
-    if (is_everywhere(homes)) families.reserve(families.size() + parents.anchors.size());
-    for (std::size_t i = 0; i < parents.anchors.size(); ++i) {
+    const ParentList parents = earlier.parents_on_host(layer.parents()[listed]);
+    if (is_everywhere(homes)) families.reserve(families.size() + parents.anchors.size);
+    for (std::uint32_t i = 0; i < parents.anchors.size; ++i) {
       if (!holds(homes, parents.anchors[i].body.at)) continue;
       Family& family = families.emplace_back(Family{parents.anchors[i], {}, parents.yaws[i], listed});
       if (!layer.inherits_zone()) family.anchor.zone = 0;
@@ -79,6 +81,44 @@ IdLayout refuse_orphans(Arena& arena, std::uint64_t total, rules::Slots& slots) 
   return kPlainIds;
 }
 
+/// Makes the families where their parents are, if that is on a device. Nothing where the host has to: for seats, for
+/// ids that have wrapped about the world and so are out of order, and for whatever is an error.
+std::optional<IdLayout> make_families_on_device(const model::Layer& layer, const EarlierLayers& earlier,
+                                                const Box& homes, LayerPlan& plan) {
+  const model::Children* asked = layer.children();
+  const EarlierLayers::Parents& parents = earlier.parents(layer.parents()[0]);
+  if (asked == nullptr || !plan.store || !plan.store->is_resident(parents.list.anchors.data)) return std::nullopt;
+  assert(layer.parents().size() == 1 && (!asked->is_total || is_everywhere(homes)));
+  const std::uint64_t max =
+      asked->is_total ? rules::max_share_of_total(asked->count.max, parents.list.anchors.size) : asked->count.max;
+  const rules::ChildNumbering numbering(max, 1, [&](std::uint32_t /*listed*/) { return parents.ids; });
+  if (!numbering.fits()) return std::nullopt;
+  rules::Slots& slots = plan.rules.slots;
+  const FamilyRequest request{.parents = parents.list,
+                              .parent_ids = parents.ids,
+                              .numbering = numbering,
+                              .homes = homes,
+                              .count = {asked->count.min, asked->count.max},
+                              .is_total = asked->is_total,
+                              .inherits_zone = layer.inherits_zone(),
+                              .stands_on = stands_on(layer)};
+  std::optional<Families> made;
+  rules::Span<std::uint32_t> lineage;
+  const bool had_room = try_on_device(*plan.store, [&] {
+    made = keep_in(plan.arena, plan.store->make_families(plan.rules, request));
+    if (made && !made->supports.empty()) lineage = keep_in(plan.arena, plan.store->join_lineage(earlier.lineages()));
+  });
+  if (!had_room || !made) return std::nullopt;
+  slots.count = made->anchor_of.size;
+  slots.anchors = made->anchors;
+  slots.supports = made->supports;
+  slots.anchor_of = made->anchor_of;
+  plan.rules.static_constraints.parents = lineage;
+  slots.about_anchors = made->draws;
+  plan.squared_radii = made->squared_radii;
+  return numbering.ids();
+}
+
 }  // namespace
 
 rules::StandsOn stands_on(const model::Layer& layer) {
@@ -112,16 +152,22 @@ IdLayout local_ids(const model::Scene& scene, std::size_t index) {
   return rules::ChildNumbering(max_children(scene, layer), 1, ids_of).ids();
 }
 
-IdLayout compile_children(Arena& arena, const model::Scene& scene, const model::Layer& layer,
-                          const EarlierLayers& earlier, const Box& homes, rules::Layer& compiled) {
+IdLayout compile_children(const model::Scene& scene, const model::Layer& layer, const EarlierLayers& earlier,
+                          const Box& homes, LayerPlan& plan) {
   assert(layer.has_parents());
-  rules::Slots& slots = compiled.slots;
-  std::vector<Family> families = families_of(layer, earlier, homes);
+  Arena& arena = plan.arena;
+  rules::Slots& slots = plan.rules.slots;
   const model::Children* asked = layer.children();
   const bool seated = layer.request_as<model::SeatsRequest>() != nullptr;
   assert(seated == (asked == nullptr));
   const bool is_total = asked != nullptr && asked->is_total;
   slots.dealt = is_total || !earlier.parents(layer.parents()[0]).local;
+  if (const auto ring = layer.ring()) {
+    slots.min_radius = ring->min;
+    slots.max_radius = ring->max;
+  }
+  if (const std::optional<IdLayout> ids = make_families_on_device(layer, earlier, homes, plan)) return *ids;
+  std::vector<Family> families = families_of(layer, earlier, homes);
   if (families.empty() && is_total) return refuse_orphans(arena, asked->count.min, slots);
   const std::vector<rules::TableSeats> seats = seated ? seats_by_footprint(scene) : std::vector<rules::TableSeats>();
   const auto counts_of = [&] {
@@ -142,12 +188,16 @@ IdLayout compile_children(Arena& arena, const model::Scene& scene, const model::
   std::vector<rules::Anchor> anchors;
   std::vector<rules::Anchor> supports;
   anchors.reserve(families.size());
+  slots.about_anchors = kNoBox;
   const bool supported = std::ranges::any_of(families, [](const Family& family) {
     return family.support != nullptr && family.support->body.serial != rules::kNoBody;
   });
   for (std::size_t i = 0; i < families.size(); ++i) {
     slots.count += static_cast<std::uint32_t>(counts[i]);
     anchors.emplace_back(families[i].anchor).end_slot = slots.count;
+    slots.about_anchors = rules::merged(slots.about_anchors, draw_box_of(plan.rules, anchors.back()));
+    const auto radius = static_cast<double>(rules::outer_radius(plan.rules.footprints, anchors.back().body));
+    plan.squared_radii += radius * radius;
     if (supported) supports.push_back(families[i].support != nullptr ? *families[i].support : rules::Anchor());
   }
   if (seated) {
@@ -163,13 +213,9 @@ IdLayout compile_children(Arena& arena, const model::Scene& scene, const model::
     for (std::uint32_t i = 0; i < counts.size(); ++i) anchor_of.insert(anchor_of.end(), counts[i], i);
     slots.anchor_of = arena.keep(std::move(anchor_of));
   }
-  if (supported || seated) compiled.static_constraints.parents = arena.keep(earlier.lineage());
+  if (supported || seated) plan.rules.static_constraints.parents = arena.keep(earlier.lineage());
   slots.anchors = arena.keep(std::move(anchors));
   slots.supports = arena.keep(std::move(supports));
-  if (const auto ring = layer.ring()) {
-    slots.min_radius = ring->min;
-    slots.max_radius = ring->max;
-  }
   return ids;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/compile/earlier_layers.hpp"
+#include "host/compile/layer_plan.hpp"
 
 namespace strew::compile {
 
@@ -15,7 +15,7 @@ rules::StandsOn stands_on(const model::Layer& layer);
 IdLayout local_ids(const model::Scene& scene, std::size_t index);
 
 /// Sets the anchors, and the count or the seats, for the parents in `homes`. Returns the layout of the layer's ids.
-IdLayout compile_children(Arena& arena, const model::Scene& scene, const model::Layer& layer,
-                          const EarlierLayers& earlier, const Box& homes, rules::Layer& compiled);
+IdLayout compile_children(const model::Scene& scene, const model::Layer& layer, const EarlierLayers& earlier,
+                          const Box& homes, LayerPlan& plan);
 
 }  // namespace strew::compile

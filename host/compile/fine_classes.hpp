@@ -17,9 +17,6 @@ class FineClassifier {
   /// `side` is the width of a square, in units.
   FineClassifier(const rules::Layer& layer, float side) : layer_(&layer), side_(side) {}
 
-  /// The parts where a footprint may come within the rule's distance of its target.
-  std::uint64_t near_target(const rules::Proximity& rule, const Square& square) const;
-
   /// The parts where a pivot may be near a landmark that the layer's context rule has to avoid.
   std::uint64_t near_landmark(const Square& square) const;
 

@@ -3,44 +3,39 @@
 #include <algorithm>
 #include <array>
 
+#include "host/compile/residence.hpp"
 #include "kernels/core/parallel.hpp"
-#include "kernels/rules/verdict.hpp"
+#include "kernels/rules/trial.hpp"
 
 namespace strew::compile {
 
-rules::DrawnCandidate sample_candidate(const rules::Layer& layer, std::uint32_t trial, std::uint32_t trials) {
-  const rules::Slots& slots = layer.slots;
-  const rules::Words words = rules::random_words(slots.key, rules::Stream::kGroundSample, trial, 0);
-  const rules::Slot slot =
-      rules::any_slot_at(slots, static_cast<std::uint32_t>(std::uint64_t{trial} * slots.count / trials));
-  const rules::Traits traits = rules::any_traits_of(slots, slot);
-  rules::DrawnCandidate drawn = layer.planar ? rules::DrawnCandidate{rules::candidate_from(slots, slot, traits, words)}
-                                             : rules::draw_candidate(layer, slot, traits, trial);
-  if (layer.planar && is_everywhere(layer.static_constraints.part))
-    drawn.candidate.at = rules::point_in_zone(slots, slot.zone, words);
-  return drawn;
+namespace {
+
+std::vector<rules::Finding> run_trials(const rules::Layer& layer, std::uint32_t trials, DeviceStore* store) {
+  rules::Layer strict = layer;
+  strict.relax = 0;
+  std::vector<rules::Finding> findings(trials);
+  if (reads_device(store, strict) && try_on_device(*store, [&] { store->run_trials(strict, findings); }))
+    return findings;
+  Arena arena;
+  fetch_arrays(store, arena, strict);
+  parallel_chunks(trials, 512, [&](std::size_t begin, std::size_t end) {
+    for (auto trial = static_cast<std::uint32_t>(begin); trial < end; ++trial)
+      findings[trial] = rules::finding_of(strict, trial, trials);
+  });
+  return findings;
 }
 
-GroundSample sample_ground(const rules::Layer& layer, std::uint32_t trials) {
-  const rules::Slots& slots = layer.slots;
+}  // namespace
+
+GroundSample sample_ground(const rules::Layer& layer, std::uint32_t trials, DeviceStore* store) {
   GroundSample sample;
-  if (slots.count == 0) return sample;
-  rules::Layer strict = layer;  // Each trial is numbered as an attempt of its own.
-  strict.relax = 0;
-  std::vector<std::pair<rules::Reason, float>> findings(trials);
-  parallel_chunks(trials, 512, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t trial = begin; trial < end; ++trial) {
-      const rules::DrawnCandidate drawn = sample_candidate(layer, static_cast<std::uint32_t>(trial), trials);
-      const rules::Reason reason = rules::static_reason(strict, drawn);
-      const bool leans = reason == rules::Reason::kNone && layer.ground_constraints.max_lean > 0;
-      findings[trial] = {reason, leans ? length(rules::body_of(layer, drawn, false).lean) : 0};
-    }
-  });
+  if (layer.slots.count == 0) return sample;
   std::vector<float> leans;
   double legal = 0;
   double in_zone = 0;
   std::array<std::uint32_t, rules::kReasonCount> broken{};
-  for (const auto& [reason, lean] : findings) {
+  for (const auto& [reason, lean] : run_trials(layer, trials, store)) {
     if (reason == rules::Reason::kNone && layer.ground_constraints.max_lean > 0) leans.push_back(lean);
     legal += reason == rules::Reason::kNone ? 1 : 0;
     in_zone += reason != rules::Reason::kZone ? 1 : 0;

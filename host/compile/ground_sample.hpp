@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/compile/scene_plan.hpp"
-#include "kernels/rules/pose.hpp"
+#include "kernels/backend/device_store.hpp"
 
 namespace strew::compile {
 
@@ -18,11 +18,9 @@ struct GroundSample {
 /// The layer's proximities that name no earlier layer.
 std::vector<rules::Proximity> fixed_proximities(const LayerBasis& basis);
 
-/// One of the draws of `sample_ground`.
-rules::DrawnCandidate sample_candidate(const rules::Layer& layer, std::uint32_t trial, std::uint32_t trials);
-
 /// Tests `trials` candidates against the static constraints, drawn evenly over the layer's zones or its part of them.
-GroundSample sample_ground(const rules::Layer& layer, std::uint32_t trials);
+/// `store` holds those of the layer's arrays that are on a device.
+GroundSample sample_ground(const rules::Layer& layer, std::uint32_t trials, DeviceStore* store = nullptr);
 
 /// Samples a layer of cells in the box, whatever the seed, and by the rules that name no earlier layer.
 GroundSample sample_fixed_ground(const ScenePlan& plan, std::size_t index, const Box& box);

@@ -6,6 +6,7 @@
 #include "host/compile/cell_classes.hpp"
 #include "host/compile/regions.hpp"
 #include "host/compile/requests.hpp"
+#include "host/compile/residence.hpp"
 #include "host/compile/sizing.hpp"
 
 namespace strew::compile {
@@ -47,12 +48,19 @@ std::vector<rules::Proximity> proximities_among(const EarlierLayers& earlier, st
   return list;
 }
 
+/// The host classifies against all that it can read, and the device adds the earlier layers that it holds.
 void add_cell_classes(LayerPlan& plan, bool packed) {
   rules::Layer& layer = plan.rules;
-  const CellClasses cell_classes = classify_cells(plan.arena, layer, *plan.basis, usual_outer_radius(layer), packed);
+  const CellClassOptions options{packed, tests_on_device(plan.store.get(), layer)};
+  const CellClasses cell_classes = classify_cells(plan.arena, layer, *plan.basis, usual_outer_radius(layer), options);
   layer.static_constraints.grid = cell_classes.grid;
   layer.pair_constraint.stacked = layer.pair_constraint.stacked && !cell_classes.one_level;
   narrow_leans(cell_classes.max_lean, layer);
+  if (options.deferred_tests == 0 || cell_classes.grid.cell_classes.empty()) return;
+  try_on_device(*plan.store, [&] {
+    const DeferredTests deferred{options.deferred_tests, cell_classes.deferred_by_parts, cell_classes.max_lean};
+    layer.static_constraints.grid = keep_in(plan.arena, plan.store->refine_cell_classes(layer, deferred));
+  });
 }
 
 }  // namespace
@@ -62,9 +70,24 @@ LayerPlan plan_rules(const ScenePlan& scene_plan, std::size_t index, std::uint64
   const std::shared_ptr<const LayerBasis>& basis = scene_plan.basis(index);
   LayerPlan plan{
       .basis = basis, .arena = {}, .rules = basis->rules, .packing = {}, .ids = {}, .zone_area = basis->zone_area};
+  plan.store = earlier.store();
   plan.rules.slots.key = hash_of(layer.name, seed);
   plan.rules.slots.facing = facing_of(layer, earlier, plan.arena);
   return plan;
+}
+
+void keep_lasting_arrays(DeviceStore& store, const LayerPlan& plan) {
+  std::vector<rules::Proximity> fixed;
+  for (const OpenProximity& open : plan.basis->proximities) fixed.push_back(open.rule);
+  store.keep(plan.basis->rules, fixed, plan.basis);
+  // Of an earlier layer that the host placed.
+  const auto keep_bodies = [&](const rules::Bvh<rules::Body>& bodies) {
+    if (bodies.items.empty() || store.is_resident(bodies.items.data)) return;
+    const rules::Proximity carrier{.bodies = bodies};
+    store.keep({}, {&carrier, 1}, plan.arena.owner_of(bodies.items.data));
+  };
+  keep_bodies(plan.rules.slots.facing.bodies);
+  for (const rules::Proximity& rule : plan.rules.static_constraints.proximities) keep_bodies(rule.bodies);
 }
 
 void settle_rules(rules::Layer& layer, bool packed) {
@@ -82,6 +105,11 @@ LayerPlan plan_slots(const ScenePlan& scene_plan, std::size_t index, std::uint64
   compiled.static_constraints.proximities = plan.arena.keep(proximities_among(earlier, index, plan));
   hold_rasters(plan.arena, scene_plan, index, grown(homes, compiled.slots.cell + scene_plan.localities()[index].spread),
                compiled);
+  // The host tests the points of these lattices itself.
+  if (layer.is_packed() || layer.request_as<model::HexRequest>() != nullptr)
+    fetch_arrays(plan.store.get(), plan.arena, compiled);
+  if (plan.store && (layer.has_parents() || reads_device(plan.store.get(), compiled)))
+    try_on_device(*plan.store, [&] { keep_lasting_arrays(*plan.store, plan); });
   compile_slots(scene, index, earlier, homes, plan);
   assert(compiled.slots.sites.empty() || compiled.slots.sites.size == compiled.slots.count);
   settle_rules(compiled, layer.is_packed() && compiled.pair_constraint.applies());
@@ -95,8 +123,9 @@ LayerPlan plan_layer(const ScenePlan& scene_plan, std::size_t index, std::uint64
   LayerPlan plan = plan_slots(scene_plan, index, seed, earlier, homes);
   rules::Layer& compiled = plan.rules;
   const bool packed = layer.is_packed() && compiled.pair_constraint.applies();
-  if (layer.has_sites() || layer.has_parents()) plan.zone_area = drawn_area(compiled, plan.zone_area);
-  size_indexes(scene, layer, plan.zone_area, compiled);
+  if (layer.has_sites() || layer.has_parents())
+    plan.zone_area = drawn_area(compiled, plan.squared_radii, plan.zone_area);
+  size_indexes(scene, layer, plan.zone_area, compiled, plan.store.get());
   if (scene_plan.with_cell_classes()) add_cell_classes(plan, packed);
   if (packed) plan.packing = pack(plan.arena, scene, index, plan.zone_area, compiled);
   return plan;

@@ -12,11 +12,16 @@ struct LayerPlan {
   rules::Layer rules;
   Packing packing;
   IdLayout ids;
-  double zone_area = 0;  // The part of the basis's `zone_area` that this plan's slots draw from.
+  double zone_area = 0;                  // The part of the basis's `zone_area` that this plan's slots draw from.
+  std::shared_ptr<DeviceStore> store{};  // Holds those of the layer's arrays that the host cannot read. May be null.
+  double squared_radii = 0;              // Of the parents: roughly the sum of the squares of their outer radii.
 };
 
 /// The basis with a seed, and what the layer faces: no slots, and no other rule about an earlier layer.
 LayerPlan plan_rules(const ScenePlan& scene_plan, std::size_t index, std::uint64_t seed, const EarlierLayers& earlier);
+
+/// Gives the device the plan's arrays that outlast it, so that they go up only once.
+void keep_lasting_arrays(DeviceStore& store, const LayerPlan& plan);
 
 /// Sets what follows from the other rules, once the layer's proximities are there.
 void settle_rules(rules::Layer& layer, bool packed = false);

@@ -39,7 +39,7 @@ struct SlotJob {
   }
 
   void add_children() const {
-    plan->ids = compile_children(plan->arena, *scene, *layer, *earlier, homes, plan->rules);
+    plan->ids = compile_children(*scene, *layer, *earlier, homes, *plan);
     if (slots().dealt) deal();
   }
 };

@@ -27,6 +27,7 @@ class ScenePlan {
   bool with_cell_classes() const { return with_cell_classes_; }
   const rules::Footprints& footprints() const { return footprints_; }
   const GroundPlan& ground() const { return ground_; }
+  const rules::Region& solid_obstacles() const { return solid_obstacles_; }
   const std::vector<Locality>& localities() const { return localities_; }
 
   /// Compiles the layer's basis on first use. Threads may share the plan once every basis is there.

@@ -59,6 +59,10 @@ void set_usual_radius(rules::Layer& layer) {
   hash.shift = std::max(std::ilogb(cell * rules::kTicksPerUnit * 0.999) + 1, 4);
 }
 
+double capped_area(double area, double zone_area) {
+  return std::max(zone_area > 0 ? std::min(area, zone_area) : area, 1e-9);
+}
+
 }  // namespace
 
 double share_of_hits(const rules::Layer& layer, std::uint64_t count) {
@@ -80,28 +84,24 @@ double share_of_hits(const rules::Layer& layer, std::uint64_t count) {
   return hits / kTrials;
 }
 
-double drawn_area(const rules::Layer& layer, double zone_area) {
+double drawn_area(const rules::Layer& layer, double squared_radii, double zone_area) {
   const rules::Slots& slots = layer.slots;
-  double area = 0;
-  if (slots.request == rules::Request::kSites) {
-    model::Bounds bounds;
-    // Points in a row, or all in one place, still take up ground.
-    float widest = 0;
-    for (const rules::Share& share : slots.shares)
-      widest = std::max(widest, layer.pair_constraint.personal_radius(layer.footprints.list[share.footprint].outer *
-                                                                      slots.max_scale));
-    for (const rules::Site& site : slots.sites) {
-      if (site.at.x < rules::kNowhere) bounds.add({site.at.x, site.at.y}, slots.jitter + static_cast<double>(widest));
-    }
-    area = bounds.empty() ? 1 : (bounds.high.x - bounds.low.x) * (bounds.high.y - bounds.low.y);
+  if (slots.request != rules::Request::kSites) {
+    const double in_ring = slots.max_radius * slots.max_radius - slots.min_radius * slots.min_radius;
+    const bool around = slots.request == rules::Request::kAround;
+    return capped_area(std::numbers::pi * (around ? slots.anchors.size * in_ring : 0.8 * 0.8 * squared_radii),
+                       zone_area);
   }
-  for (const rules::Anchor& anchor : slots.sites.empty() ? slots.anchors : rules::Span<rules::Anchor>()) {
-    const double radius = slots.request == rules::Request::kAround
-                              ? slots.max_radius
-                              : 0.8 * static_cast<double>(rules::outer_radius(layer.footprints, anchor.body));
-    area += std::numbers::pi * (radius * radius - slots.min_radius * slots.min_radius);
+  model::Bounds bounds;
+  // Points in a row, or all in one place, still take up ground.
+  float widest = 0;
+  for (const rules::Share& share : slots.shares)
+    widest = std::max(
+        widest, layer.pair_constraint.personal_radius(layer.footprints.list[share.footprint].outer * slots.max_scale));
+  for (const rules::Site& site : slots.sites) {
+    if (site.at.x < rules::kNowhere) bounds.add({site.at.x, site.at.y}, slots.jitter + static_cast<double>(widest));
   }
-  return std::max(zone_area > 0 ? std::min(area, zone_area) : area, 1e-9);
+  return capped_area(bounds.empty() ? 1 : (bounds.high.x - bounds.low.x) * (bounds.high.y - bounds.low.y), zone_area);
 }
 
 double claimed_area(const model::Layer& layer, const rules::PairConstraint& pair_constraint,
@@ -137,10 +137,11 @@ double expected_objects(const model::Scene& scene, const model::Layer& layer, co
   return std::min(each_alone, smallest_alone);
 }
 
-void size_indexes(const model::Scene& scene, const model::Layer& layer, double zone_area, rules::Layer& compiled) {
+void size_indexes(const model::Scene& scene, const model::Layer& layer, double zone_area, rules::Layer& compiled,
+                  DeviceStore* store) {
   constexpr std::uint32_t kTrials = 256;
   const GroundSample sample = compiled.slots.count > 16 * kTrials
-                                  ? sample_ground(compiled, kTrials)
+                                  ? sample_ground(compiled, kTrials, store)
                                   : GroundSample{.legal_share = 1, .usual_lean = kUsualLean};
   const double share = std::max(sample.legal_share, 1.0 / kTrials);
   const double legal_area = zone_area > 0 ? share * zone_area : 1;

@@ -3,15 +3,15 @@
 #pragma once
 
 #include "host/model/scene.hpp"
-#include "kernels/rules/layer.hpp"
+#include "kernels/backend/device_store.hpp"
 
 namespace strew::compile {
 
 /// The share of draws that find a floor and pass the mask, for a basis that asks for `count` in each zone.
 double share_of_hits(const rules::Layer& layer, std::uint64_t count);
 
-/// Roughly the area that the sites or the parents of a layer spread over.
-double drawn_area(const rules::Layer& layer, double zone_area);
+/// Roughly the area that the sites or the parents of a layer spread over. `squared_radii` is the plan's.
+double drawn_area(const rules::Layer& layer, double squared_radii, double zone_area);
 
 /// The ground that one object of an asset denies to the others: its own, and half of the spacing all round.
 double claimed_area(const model::Layer& layer, const rules::PairConstraint& pair_constraint, const model::Asset& asset);
@@ -21,7 +21,8 @@ double expected_objects(const model::Scene& scene, const model::Layer& layer, co
                         double legal_area);
 
 /// Sets the hash's levels, the usual lean and the expected numbers.
-void size_indexes(const model::Scene& scene, const model::Layer& layer, double zone_area, rules::Layer& compiled);
+void size_indexes(const model::Scene& scene, const model::Layer& layer, double zone_area, rules::Layer& compiled,
+                  DeviceStore* store = nullptr);
 
 /// Tightens the layer's bounds, once the cell classes have shown that no legal draw leans more than `max_lean`.
 void narrow_leans(float max_lean, rules::Layer& layer);

@@ -3,13 +3,11 @@
 #include <algorithm>
 
 #include "kernels/rules/context.hpp"
-#include "kernels/rules/proximity.hpp"
 
 namespace strew::compile {
 namespace {
 
 using rules::InDoubt;
-using rules::Reason;
 
 bool centre_inside(const rules::Region& region, const Square& square) {
   return rules::in_interior(region, rules::to_units<double>(square.centre.at));
@@ -18,12 +16,7 @@ bool centre_inside(const rules::Region& region, const Square& square) {
 }  // namespace
 
 StaticClassifier::StaticClassifier(const rules::Layer& layer, const rules::Region& outlines)
-    : layer_(&layer),
-      outlines_(&outlines),
-      on_every_level_(!layer.ground_constraints.heights_matter ||
-                      (layer.ground.level_gap == rules::kInfinity &&
-                       std::ranges::none_of(layer.ground.surfaces, &rules::Surface::is_deck))),
-      levelless_(layer.ground) {
+    : layer_(&layer), outlines_(&outlines), on_every_level_(rules::meets_every_level(layer)), levelless_(layer.ground) {
   for (const rules::Zone& zone : layer.static_constraints.zones) bulge_ = std::max(bulge_, zone.bulge);
   levelless_.level_gap = rules::kInfinity;
 }
@@ -43,38 +36,8 @@ bool StaticClassifier::is_deep_in_zone(const Square& square) const {
   const rules::StaticConstraints& static_constraints = layer_->static_constraints;
   const float room = square.reach + static_constraints.margin + (static_constraints.pivot_only ? 0 : square.radius);
   return static_constraints.zones.empty() ||
-         (!strokes_near(*outlines_, square, room * kLeeway, InDoubt::kNear) && centre_inside(*outlines_, square));
-}
-
-bool StaticClassifier::surely_far(const rules::Proximity& rule, const Square& square) const {
-  const float distance = (square.reach + rule.distance + (rule.from_pivot ? 0 : square.radius)) * kLeeway;
-  return !rules::target_near(layer_->footprints, rule, square.centre, distance, {InDoubt::kNear}, rules::Everything());
-}
-
-bool StaticClassifier::surely_near(const rules::Proximity& rule, const Square& square) const {
-  const bool spares_kin = rule.reason == Reason::kCollision && !layer_->static_constraints.parents.empty();
-  const bool all_count = rule.bodies.items.empty() ? rule.region.owners.empty() : on_every_level_ && !spares_kin;
-  // `within` goes by a leaning body's section at half height, which need not hold the pivot.
-  const bool pivots_inside = layer_->extremes.pivots_inside &&
-                             (rule.reason != Reason::kWithin || layer_->ground_constraints.grounding.align == 0);
-  if (!all_count || (!rule.from_pivot && !pivots_inside)) return false;
-  const float min = rule.reason == Reason::kKeepAway ? rule.distance * (1 - layer_->relax) : rule.distance;
-  const float slack = 4 * rules::kSlack * square.radius + rule.region.slack;
-  const float distance = min / kLeeway - square.reach * kLeeway - slack;
-  if (!rule.bodies.items.empty()) {
-    return rules::earlier_bodies_near(layer_->footprints, rule, square.centre, distance, {InDoubt::kFar},
-                                      rules::Everything());
-  }
-  return strokes_near(rule.region, square, distance, InDoubt::kFar) ||
-         (centre_inside(rule.region, square) &&
-          !strokes_near(rule.region, square, square.reach + slack, InDoubt::kNear));
-}
-
-Known StaticClassifier::judge(const rules::Proximity& rule, const Square& square) const {
-  const bool must_be_near = rule.reason == Reason::kWithin;
-  if (surely_far(rule, square)) return must_be_near ? Known::kBroken : Known::kKept;
-  if (surely_near(rule, square)) return must_be_near ? Known::kKept : Known::kBroken;
-  return Known::kNothing;
+         (!strokes_near(*outlines_, square, room * rules::kSquareLeeway, InDoubt::kNear) &&
+          centre_inside(*outlines_, square));
 }
 
 /// Every pivot has at least the tags that the centre has at a shorter radius, and at most those at a longer one.
@@ -91,8 +54,9 @@ Known StaticClassifier::judge_context(const Square& square) const {
   };
   const rules::Tags none{rules::kOpenField, rules::kOpenField};
   const auto reach = static_cast<double>(square.reach);
-  const double shorter = rule.radius / static_cast<double>(kLeeway) - reach;
-  const rules::Tags outer = wanted == 0 ? none : tags_within((rule.radius + reach) * static_cast<double>(kLeeway));
+  const double shorter = rule.radius / static_cast<double>(rules::kSquareLeeway) - reach;
+  const rules::Tags outer =
+      wanted == 0 ? none : tags_within((rule.radius + reach) * static_cast<double>(rules::kSquareLeeway));
   const bool is_bare = outer.maybe == (wanted & rules::kOpenField) && outer.surely == outer.maybe;
   const rules::Tags inner = wanted != 0 && !is_bare && on_every_level_ && shorter > 0 ? tags_within(shorter) : none;
   const auto joined = [](std::uint8_t near, std::uint8_t open) {

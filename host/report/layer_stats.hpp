@@ -37,6 +37,19 @@ class LayerStats {
     }
   }
 
+  /// Adds rows that were counted elsewhere. `by_footprint` starts with those of no asset, and goes on by asset.
+  void add_counted(std::span<const std::uint32_t> by_footprint, std::uint64_t relaxed) {
+    summary_.relaxed += relaxed;
+    for (std::size_t i = 0; i < by_footprint.size(); ++i) {
+      summary_.requested += by_footprint[i];
+      summary_.placed += by_footprint[i];
+      if (i == 0 || by_footprint[i] == 0) continue;
+      AssetCount& count = count_of(static_cast<std::int32_t>(i - 1));
+      count.requested += by_footprint[i];
+      count.placed += by_footprint[i];
+    }
+  }
+
   void advise(std::string advice) { summary_.advice = std::move(advice); }
   const std::string& advice() const { return summary_.advice; }
 

@@ -74,9 +74,13 @@ rules::RowFormat row_format(compile::Arena& arena, const model::Scene& scene, co
 
 void expand_rows(const model::Scene& scene, const compile::GroundPlan& ground, std::uint16_t layer_index,
                  const rules::Layer& layer, std::span<const Placement> placements, std::span<Row> rows) {
-  assert(rows.size() == placements.size());
   compile::Arena arena;
-  const rules::RowFormat format = row_format(arena, scene, ground, layer_index);
+  expand_rows(layer, row_format(arena, scene, ground, layer_index), placements, rows);
+}
+
+void expand_rows(const rules::Layer& layer, const rules::RowFormat& format, std::span<const Placement> placements,
+                 std::span<Row> rows) {
+  assert(rows.size() == placements.size());
   parallel_chunks(placements.size(), layer.ground_constraints.matters ? 512 : 2048,
                   [&](std::size_t begin, std::size_t end) {
                     std::vector<std::uint32_t> slots(end - begin);
@@ -89,9 +93,11 @@ void expand_rows(const model::Scene& scene, const compile::GroundPlan& ground, s
 }
 
 Refusal expand_refusal(std::uint16_t layer_index, const rules::Layer& layer, RefusedSlot refused) {
-  const rules::Slot slot = rules::any_slot_at(layer.slots, refused.slot);
-  return {slot.id, layer_index, rules::any_traits_of(layer.slots, slot).footprint - 1, name_of(refused.reason),
-          rules::attempt_budget(layer)};
+  return expand_refusal(layer_index, layer, refused_object(layer.slots, refused));
+}
+
+Refusal expand_refusal(std::uint16_t layer_index, const rules::Layer& layer, const RefusedObject& refused) {
+  return {refused.id, layer_index, refused.footprint - 1, name_of(refused.reason), rules::attempt_budget(layer)};
 }
 
 std::string refusal_lines(const model::Scene& scene, std::span<const Refusal> refusals,

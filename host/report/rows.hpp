@@ -6,8 +6,7 @@
 #include "host/compile/ground.hpp"
 #include "host/model/scene.hpp"
 #include "host/results.hpp"
-#include "kernels/backend/engine.hpp"
-#include "kernels/rules/row.hpp"
+#include "kernels/backend/device_store.hpp"
 
 namespace strew {
 
@@ -20,10 +19,13 @@ rules::RowFormat row_format(compile::Arena& arena, const model::Scene& scene, co
                             std::size_t layer_index);
 
 /// `rows` is as long as `placements`.
+void expand_rows(const rules::Layer& layer, const rules::RowFormat& format, std::span<const Placement> placements,
+                 std::span<Row> rows);
 void expand_rows(const model::Scene& scene, const compile::GroundPlan& ground, std::uint16_t layer_index,
                  const rules::Layer& layer, std::span<const Placement> placements, std::span<Row> rows);
 
 Refusal expand_refusal(std::uint16_t layer_index, const rules::Layer& layer, RefusedSlot refused);
+Refusal expand_refusal(std::uint16_t layer_index, const rules::Layer& layer, const RefusedObject& refused);
 
 /// Lines of refusals.csv. In a batch each line ends with its seed.
 std::string refusal_lines(const model::Scene& scene, std::span<const Refusal> refusals,

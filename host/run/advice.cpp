@@ -206,11 +206,21 @@ double claimable_ground(const model::Scene& scene, const model::Layer& layer, co
   return ground;
 }
 
-LayerSummary summary_of(const model::Scene& scene, std::size_t index, const Solved& solved) {
+LayerSummary summary_of(const model::Scene& scene, std::size_t index, Solved& solved) {
   LayerStats layer_stats(scene, scene.layers[index]);
+  const bool counted = solved.try_on_device([&](const DevicePlacements& placements) {
+    const RowCounts counts = placements.count_rows({0, placements.size()});
+    const std::vector<RefusedObject> refusals = placements.describe_refusals();
+    layer_stats.add_counted(counts.by_footprint, counts.relaxed);
+    for (const RefusedObject& object : refusals) {
+      const Refusal refusal = expand_refusal(0, solved.plan.rules, object);
+      layer_stats.add({}, {&refusal, 1});
+    }
+  });
+  if (counted) return layer_stats.summary();
   const auto expand = [&](RefusedSlot slot) { return expand_refusal(0, solved.plan.rules, slot); };
   for (const Placement& placement : solved.outcome.placements.span()) {
-    const Row row{.asset = expand({placement.slot}).asset};
+    const Row row{.asset = expand(RefusedSlot{placement.slot}).asset};
     layer_stats.add({&row, 1}, {});
   }
   for (const RefusedSlot slot : solved.outcome.refusals) {
@@ -241,17 +251,17 @@ std::optional<rules::Reason> earlier_layers_rule(const compile::ScenePlan& plan,
 
 }  // namespace
 
-std::string advise_on_whole(const model::Scene& scene, std::size_t index, const Solved& solved) {
+std::string advise_on_whole(const model::Scene& scene, std::size_t index, Solved& solved) {
   const model::Layer& layer = scene.layers[index];
   const compile::LayerPlan& plan = solved.plan;
-  const std::size_t placed = solved.outcome.placements.size();
+  const std::size_t placed = solved.placed();
   if (asks_for_none(layer, placed + solved.outcome.refusals.size()) || (solved.outcome.refusals.empty() && placed > 0))
     return {};
   if (layer.shares_a_total() && plan.rules.slots.anchors.empty())
     return "no parents: nothing in the layer that it names was placed";
   if (plan.zone_area == 0) return kNoArea;
   const LayerSummary summary = summary_of(scene, index, solved);
-  return Adviser(scene, layer, plan.rules, summary, compile::sample_ground(plan.rules, kSampleTrials),
+  return Adviser(scene, layer, plan.rules, summary, compile::sample_ground(plan.rules, kSampleTrials, plan.store.get()),
                  claimable_ground(scene, layer, plan))
       .advice();
 }

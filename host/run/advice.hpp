@@ -5,7 +5,7 @@
 
 namespace strew {
 
-std::string advise_on_whole(const model::Scene& scene, std::size_t index, const Solved& solved);
+std::string advise_on_whole(const model::Scene& scene, std::size_t index, Solved& solved);
 
 /// The advice comes from the counts in the box and the fixed ground alone, so that it is the same however the layer was
 /// cut.

@@ -14,6 +14,13 @@ namespace {
 /// Files take a few large writes faster than many small ones.
 constexpr std::size_t kRowsPerBlock = 12288;
 
+/// A GPU needs a larger block to be busy. Two of them take 22 MB of the host's memory, which a low cap cannot spare.
+constexpr std::size_t kRowsPerGpuBlock = 1 << 17;
+constexpr std::uint64_t kMinMemoryForGpuBlocks = 256 << 20;
+
+/// For rows that stay on the GPU. A run can be stopped between launches.
+constexpr std::size_t kRowsPerLaunch = 1 << 22;
+
 constexpr std::size_t kLargePlanBytes = 1 << 20;
 
 }  // namespace
@@ -158,7 +165,8 @@ void Job::end_layer() {
 }
 
 void Job::expand_next_block(Expanded& block) {
-  part_->take(kRowsPerBlock, block.rows, block.refusals);
+  const bool large = part_->is_on_device() && (options_.memory == 0 || options_.memory >= kMinMemoryForGpuBlocks);
+  part_->take(large ? kRowsPerGpuBlock : kRowsPerBlock, block.rows, block.refusals);
   assert(std::ranges::is_sorted(block.rows, {}, [](const Row& row) { return +row.id; }));
   block.refusal_lines = refusal_lines(plan_->scene(), block.refusals);
   stats_.stats_by_layer[layer_].add(block.rows, block.refusals);
@@ -185,14 +193,36 @@ void Job::hand_over_block(const RowSink& sink) {
   std::swap(ready_, next_);
 }
 
-bool Job::advance(const RowSink& sink) {
+/// False if the part's next rows have to go to the host.
+bool Job::leave_rows_on_device(const DeviceRowSink& sink) {
+  if (!sink || part_is_begun_ || !part_->is_on_device() || part_->placements() == 0) return false;
+  const auto bytes = static_cast<double>(std::min(part_->placements(), kRowsPerLaunch) * sizeof(Row));
+  if (bytes_left_on_device_ + bytes > placer_->bytes_for_rows()) return false;
+  try {
+    auto [rows, counts] = part_->take_on_device(kRowsPerLaunch);
+    stats_.stats_by_layer[layer_].add_counted(counts.by_footprint, counts.relaxed);
+    bytes_left_on_device_ += bytes;
+    sink(std::move(rows));
+    return true;
+  } catch (const cuda::DeviceFull&) {
+    return false;
+  }
+}
+
+bool Job::advance(const RowSink& sink, const DeviceRowSink& on_device) {
   if (layer_ == stats_.stats_by_layer.size()) {
     summary_.layers = stats_.layers();
     summary_.layer_runs = layer_runs_of(plan_->scene(), efforts_);
     summary_.digest = stats_.digest();
     return false;
   }
-  context_.run([&] { part_ ? hand_over_block(sink) : solve_more(); });
+  context_.run([&] {
+    if (!part_) {
+      solve_more();
+    } else if (!leave_rows_on_device(on_device)) {
+      hand_over_block(sink);
+    }
+  });
   return true;
 }
 

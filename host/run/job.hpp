@@ -12,13 +12,20 @@ namespace strew {
 /// Throws InputError if the window holds nothing.
 void check_window(const std::optional<Window>& window);
 
+/// Takes rows that stay on the GPU, in their turn among the blocks of a `RowSink`.
+using DeviceRowSink = std::function<void(DeviceRows)>;
+
 /// One scene with one seed, a layer at a time, and a local layer a tile at a time. `scene` must outlive the job.
 class Job final : public Work {
  public:
   /// Throws InputError at once for a global layer that cannot fit in memory. A batch gives the plan that it compiled.
   Job(const model::Scene& scene, Options options, Tuning tuning = {}, std::shared_ptr<compile::ScenePlan> shared = {});
 
-  bool advance(const RowSink& sink) override;
+  bool advance(const RowSink& sink) override { return advance(sink, {}); }
+
+  /// With `on_device`, rows that a GPU makes stay there for as long as it has room, and are left out of the digest.
+  bool advance(const RowSink& sink, const DeviceRowSink& on_device);
+
   const Summary& summary() const override { return summary_; }
   bool at_rest() const override { return !part_; }
   Bookmark bookmark() const override;
@@ -51,6 +58,7 @@ class Job final : public Work {
   void solve_more();
   void expand_next_block(Expanded& block);
   void hand_over_block(const RowSink& sink);
+  bool leave_rows_on_device(const DeviceRowSink& sink);
   void end_part();
   void end_layer();
 
@@ -70,6 +78,7 @@ class Job final : public Work {
   bool part_is_begun_ = false;
   Expanded ready_;  // The sink takes `ready_` while `next_` is made.
   Expanded next_;
+  double bytes_left_on_device_ = 0;
 };
 
 /// Runs the job to its end, and keeps all of it in memory.

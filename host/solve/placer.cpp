@@ -52,6 +52,14 @@ Solved with_guests_seated(const model::Scene& scene, std::size_t index, compile:
 
 }  // namespace
 
+void Solved::fetch() {
+  if (!on_device) return;
+  outcome.placements = on_device->fetch_placements();
+  outcome.refusals = on_device->fetch_refusals();
+  compile::fetch_arrays(plan.store.get(), plan.arena, plan.rules);
+  on_device.reset();
+}
+
 Placer::Placer(Backend backend, std::uint64_t memory, const Tuning& tuning, int device)
     : backend_(backend), memory_(memory), tuning_(tuning), device_(device) {
   if (backend == Backend::kAuto && memory > 0 && memory < kMinMemoryForTheGpu) backend_ = Backend::kCpu;
@@ -83,7 +91,14 @@ double Placer::bytes_on_gpu(double slots) {
   return memory_ > 0 ? std::min(half, static_cast<double>(memory_)) : half;
 }
 
+double Placer::bytes_for_rows() const {
+  const double third = gpu_ && gpu_->device ? static_cast<double>(gpu_->device->memory) / 3 : 0;
+  return memory_ > 0 ? std::min(third, static_cast<double>(memory_)) : third;
+}
+
 bool Placer::takes_gpu(const rules::Layer& layer) {
+  // However small the layer, it is less to move than the earlier ones that it reads.
+  if (compile::reads_device(store_.get(), layer)) return true;
   const double slots = layer.slots.count;
   return backend_ == Backend::kCuda || (slots > 0 && slots * cuda::kBytesPerSlot <= bytes_on_gpu(slots));
 }
@@ -92,7 +107,7 @@ void Placer::describe(Summary& summary) const {
   const bool plain = backend_ == Backend::kReference;
   summary.backend = used_gpu_ ? "cuda" : plain ? "reference" : "cpu";
   summary.device = used_gpu_ && gpu_ && gpu_->device ? gpu_->device->name : plain ? "scalar" : cpu::instruction_set();
-  summary.why_no_gpu = why_no_gpu_;
+  summary.why_no_gpu = why_no_gpu_.empty() && store_ ? store_->why_on_host : why_no_gpu_;
   summary.seconds.copy = copy_seconds_;
 }
 
@@ -108,27 +123,48 @@ void Placer::run_sweeps(compile::LayerPlan& plan) {
   packing.settle();
 }
 
-Outcome Placer::place_on_gpu(const rules::Layer& layer, const RoundListener& on_round) {
-  const cuda::OnDevice on_device(device_);
-  const std::unique_ptr<Engine> engine = cuda::make_engine(layer);
-  resolve(layer, *engine, tuning_, on_round);
-  const Stopwatch watch;
-  Outcome outcome = engine->take_outcome();
-  outcome.engine = engine->name();
-  copy_seconds_ += watch.seconds();
-  used_gpu_ = true;
-  return outcome;
+DeviceStore& Placer::store() {
+  if (store_) return *store_;
+  const std::shared_ptr<DeviceStore> made = cuda::make_store(device_);
+  made->may_fall_back = backend_ == Backend::kAuto;
+  if (scene_plan_ != nullptr) {
+    const rules::Proximity obstacles{.region = scene_plan_->solid_obstacles()};
+    made->keep({.footprints = scene_plan_->footprints(), .ground = scene_plan_->ground().rules}, {&obstacles, 1}, made);
+  }
+  return *(store_ = made);
 }
 
-Outcome Placer::place(const rules::Layer& layer, const RoundListener& on_round) {
-  if (backend_ == Backend::kReference) return place_by_reference(layer, on_round);
-  if (layer.slots.count == 0) return {};
+void Placer::place_on_gpu(Solved& solved, const RoundListener& on_round) {
+  const cuda::OnDevice on_device(device_);
+  compile::keep_lasting_arrays(store(), solved.plan);
+  const std::unique_ptr<DeviceEngine> engine = store().make_engine(solved.plan.rules);
+  resolve(solved.plan.rules, *engine, tuning_, on_round);
+  const Stopwatch watch;
+  solved.on_device = engine->leave_on_device();
+  solved.outcome = {{}, solved.on_device->fetch_refusals(), engine->name()};
+  copy_seconds_ += watch.seconds();
+  used_gpu_ = true;
+}
+
+void Placer::place(Solved& solved, const RoundListener& on_round) {
+  compile::LayerPlan& plan = solved.plan;
   try {
-    if (takes_gpu(layer)) return place_on_gpu(layer, on_round);
+    if (backend_ != Backend::kReference && plan.rules.slots.count > 0 && takes_gpu(plan.rules)) {
+      place_on_gpu(solved, on_round);
+      return;
+    }
   } catch (const cuda::DeviceFull& error) {
     if (backend_ == Backend::kCuda) throw;  // With `auto`, other programs' use of the GPU sends the layer to the CPU.
     why_no_gpu_ = error.what();
   }
+  // With no slots, nothing will read the earlier layers.
+  if (plan.rules.slots.count > 0) compile::fetch_arrays(plan.store.get(), plan.arena, plan.rules);
+  solved.outcome = place_on_cpu(plan.rules, on_round);
+}
+
+Outcome Placer::place_on_cpu(const rules::Layer& layer, const RoundListener& on_round) {
+  if (backend_ == Backend::kReference) return place_by_reference(layer, on_round);
+  if (layer.slots.count == 0) return {};
   if (is_quick_without_an_engine(layer) && !tuning_.smallest_round) {
     std::vector<rules::SlotOutcome> outcomes(layer.slots.count);
     cpu::place_by_brute_force(layer, outcomes);
@@ -143,14 +179,28 @@ Outcome Placer::place(const rules::Layer& layer, const RoundListener& on_round) 
   return outcome;
 }
 
-Solved Placer::solve(const model::Scene& scene, std::size_t index, compile::LayerPlan plan,
-                     const RoundListener& on_round) {
+Solved Placer::solve_and_leave(const model::Scene& scene, std::size_t index, compile::LayerPlan plan,
+                               const RoundListener& on_round) {
   run_sweeps(plan);
-  Outcome outcome = place(plan.rules, [&](std::uint32_t attempt, std::uint64_t placed, std::uint64_t open) {
+  Solved solved{std::move(plan), {}, {}};
+  place(solved, [&](std::uint32_t attempt, std::uint64_t placed, std::uint64_t open) {
     if (CancelGate* gate = CancelGate::current()) gate->wait();
     if (on_round) on_round(attempt, placed, open);
   });
-  return with_guests_seated(scene, index, std::move(plan), std::move(outcome));
+  if (solved.on_device && !scene.layers[index].has_guests()) return solved;
+  solved.fetch();
+  return with_guests_seated(scene, index, std::move(solved.plan), std::move(solved.outcome));
+}
+
+Solved Placer::solve(const model::Scene& scene, std::size_t index, compile::LayerPlan plan,
+                     const RoundListener& on_round) {
+  Solved solved = solve_and_leave(scene, index, std::move(plan), on_round);
+  if (!solved.on_device) return solved;
+  const Stopwatch watch;
+  solved.fetch();
+  copy_seconds_ += watch.seconds();
+  assert(is_well_formed(solved.plan.rules, solved.outcome));
+  return solved;
 }
 
 std::vector<Solved> Placer::solve_many(const model::Scene& scene, std::size_t index,

@@ -268,6 +268,17 @@ class HaloProof {
   std::priority_queue<Draw, std::vector<Draw>, std::greater<>> draws_;
 };
 
+rules::Layer without_resident_bodies(const DeviceStore& store, compile::Arena& arena, rules::Layer layer) {
+  rules::StaticConstraints& constraints = layer.static_constraints;
+  std::vector<rules::Proximity> readable;
+  std::ranges::copy_if(constraints.proximities, std::back_inserter(readable), [&](const rules::Proximity& rule) {
+    return rule.reason != rules::Reason::kCollision && !store.is_resident(rule.bodies.items.data);
+  });
+  constraints.proximities = arena.keep(std::move(readable));
+  constraints.grid = {};
+  return layer;
+}
+
 }  // namespace
 
 std::int64_t influence_of(const rules::Layer& layer, std::int64_t spread) {
@@ -280,6 +291,29 @@ bool halo_holds(const rules::Layer& layer, const Outcome& outcome, const Halo& h
   if (covers(halo.known, grown(halo.core, influence_of(layer, halo.spread))))
     return HaloProof(layer, outcome, halo).holds();
   return nothing_meets_outside(layer, outcome, halo.known);
+}
+
+bool halo_holds(Solved& solved, const Halo& halo) {
+  rules::Layer layer = solved.plan.rules;
+  if (!layer.pair_constraint.applies() || is_everywhere(halo.known)) return true;
+  Outcome rim;
+  const bool has_rim = solved.try_on_device([&](const DevicePlacements& placements) {
+    // What lies deeper in the core has its home there too, and cannot meet the outside.
+    const std::int64_t depth = covers(halo.known, grown(halo.core, influence_of(layer, halo.spread)))
+                                   ? halo.spread
+                                   : influence_of(layer, halo.spread);
+    rim = {placements.fetch_placements_outside(grown(overlap(halo.core, halo.known), -depth)), solved.outcome.refusals};
+  });
+  if (!has_rim) return halo_holds(solved.plan.rules, solved.outcome, halo);
+  DeviceStore* store = solved.plan.store.get();
+  compile::fetch_arrays(store, layer.slots);
+  compile::Arena arena;
+  // Without the earlier layers there are only more phantoms, so a proof that holds all the same is sound.
+  if (compile::tests_on_device(store, layer) != 0 &&
+      halo_holds(without_resident_bodies(*store, arena, layer), rim, halo))
+    return true;
+  compile::fetch_arrays(store, arena, layer);
+  return halo_holds(layer, rim, halo);
 }
 
 }  // namespace strew::world

@@ -5,6 +5,7 @@
 // of conflicts can carry the outside's influence any distance, so no fixed width of halo is always enough.
 #pragma once
 
+#include "host/solve/placer.hpp"
 #include "kernels/backend/engine.hpp"
 #include "kernels/geometry/boxes.hpp"
 
@@ -23,5 +24,8 @@ std::int64_t influence_of(const rules::Layer& layer, std::int64_t spread);
 /// Takes everything outside as unknown, and follows the doubt inwards in the order of the rounds. True if none reaches
 /// the core: then the core's placements, and its refusals with their reasons, are those of the whole layer.
 bool halo_holds(const rules::Layer& layer, const Outcome& outcome, const Halo& halo);
+
+/// As above, for a part that may be on a device. It fetches no more than the proof needs.
+bool halo_holds(Solved& solved, const Halo& halo);
 
 }  // namespace strew::world

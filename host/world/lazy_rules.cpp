@@ -2,6 +2,7 @@
 
 #include <cassert>
 
+#include "host/compile/residence.hpp"
 #include "host/compile/slots.hpp"
 #include "kernels/rules/verdict.hpp"
 
@@ -12,7 +13,9 @@ constexpr double kRasterBytesPerSquare = 128 << 10;
 
 compile::LayerPlan rules_of(const LazySource& source, std::size_t index) {
   const std::scoped_lock lock(*source.mutex);
-  return compile::plan_rules(*source.plan, index, source.seed, *source.earlier);
+  compile::LayerPlan plan = compile::plan_rules(*source.plan, index, source.seed, *source.earlier);
+  compile::fetch_arrays(plan.store.get(), plan.rules.slots);
+  return plan;
 }
 
 }  // namespace
@@ -41,13 +44,14 @@ void LazyRules::add_proximities() {
       all_.push_back(own);
       continue;
     }
-    if (named) own.bodies = source_.earlier->named(*named, plan_.arena);
+    if (named) own.bodies = compile::fetched(plan_.store.get(), source_.earlier->named(*named, plan_.arena));
     if (own.reason != rules::Reason::kWithin && own.region.strokes.items.empty() && own.bodies.items.empty()) continue;
     fixed_.push_back(own);
     all_.push_back(own);
   }
   const auto collision_with = [&](const rules::Bvh<rules::Body>& bvh) {
-    return rules::Proximity{rules::Reason::kCollision, false, 0, {}, bvh, plan_.rules.touching};
+    return rules::Proximity{rules::Reason::kCollision, false, 0, {}, compile::fetched(plan_.store.get(), bvh),
+                            plan_.rules.touching};
   };
   for (const rules::Bvh<rules::Body>& bvh : source_.earlier->solids_for(index_, plan_.arena, true)) {
     fixed_.push_back(collision_with(bvh));

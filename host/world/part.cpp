@@ -8,17 +8,9 @@
 namespace strew::world {
 namespace {
 
-template <typename Item>
-std::span<Item> split_off(std::span<Item>& items, std::size_t max) {
-  const std::span<Item> first = items.first(std::min(max, items.size()));
-  items = items.subspan(first.size());
-  return first;
-}
+PlacementRange first_of(PlacementRange range, std::size_t max) { return {range.first, std::min(max, range.count)}; }
 
-template <typename Item, typename Drop>
-void drop_from(std::span<Item>& items, Drop drop) {
-  items = {items.begin(), std::ranges::remove_if(items, drop).begin()};
-}
+void pass(PlacementRange& range, std::size_t count) { range = {range.first + count, range.count - count}; }
 
 }  // namespace
 
@@ -33,41 +25,63 @@ Part::Part(const compile::ScenePlan& plan, std::size_t index, Solved solved, con
     : plan_(&plan),
       index_(static_cast<std::uint16_t>(index)),
       solved_(std::move(solved)),
-      placements_(solved_.outcome.placements.span()),
-      refusals_(solved_.outcome.refusals) {
-  if (window || !is_everywhere(tile)) keep_only(tile, window);
+      format_(row_format(solved_.plan.arena, plan.scene(), plan.ground(), index)) {
+  const bool selects = window || !is_everywhere(tile);
+  solved_.try_on_device([&](DevicePlacements& placements) {
+    if (selects) placements.keep_only(selection_of(tile, window));
+    described_ = placements.describe_refusals();
+  });
+  placements_.count = solved_.placed();
+  refusals_.count = is_on_device() ? described_.size() : solved_.outcome.refusals.size();
+  if (selects && !is_on_device()) keep_only(selection_of(tile, window));
 }
 
-void Part::keep_only(const Box& tile, const std::optional<Window>& window) {
+rules::Selection Part::selection_of(const Box& tile, const std::optional<Window>& window) const {
+  const Window edges = window.value_or(Window());
+  return {tile,
+          window.has_value(),
+          {edges.xmin, edges.ymin},
+          {edges.xmax, edges.ymax},
+          rules::to_units<double>(middle_of(plan_->localities()[index_].bounds))};
+}
+
+void Part::keep_only(const rules::Selection& selection) {
   const rules::Layer& layer = solved_.plan.rules;
-  const bool is_child = !layer.slots.anchors.empty() && !is_everywhere(tile);
-  const auto belongs = [&](std::uint32_t slot, std::uint32_t attempt, rules::Position at) {
-    if (!holds(tile, is_child ? compile::root_of(layer.slots, rules::any_slot_at(layer.slots, slot), at) : at))
-      return false;
-    if (!window) return true;
-    rules::Vec<double> pivot = rules::written_pivot(layer.slots, slot, attempt, at);
-    // What had nowhere to go counts as in the middle of its layer.
-    if (pivot.x > rules::kNowhere / 2) pivot = rules::to_units<double>(middle_of(plan_->localities()[index_].bounds));
-    return window->holds(pivot.x, pivot.y);
-  };
-  drop_from(placements_, [&](const Placement& one) { return !belongs(one.slot, one.attempt(), one.at); });
-  drop_from(refusals_, [&](RefusedSlot one) {
-    return !belongs(one.slot, 0, rules::draw_candidate(layer, one.slot, 0).candidate.at);
-  });
+  std::span<Placement> placements = solved_.outcome.placements.span();
+  placements_.count -= std::ranges::remove_if(placements, [&](const Placement& one) {
+                         return !rules::is_selected(layer.slots, selection, one.slot, one.attempt(), one.at);
+                       }).size();
+  std::vector<RefusedSlot>& refusals = solved_.outcome.refusals;
+  std::erase_if(refusals, [&](RefusedSlot one) { return !rules::refusal_is_selected(layer, selection, one.slot); });
+  refusals_.count = refusals.size();
   if (solved_.seating.empty()) return;
   std::set<std::uint64_t> guests;
-  for (const Placement& one : placements_) guests.insert(layer.slots.sites[one.slot].id);
-  for (const RefusedSlot one : refusals_) guests.insert(layer.slots.sites[one.slot].id);
+  for (const Placement& one : placements.first(placements_.count)) guests.insert(layer.slots.sites[one.slot].id);
+  for (const RefusedSlot one : refusals) guests.insert(layer.slots.sites[one.slot].id);
   std::erase_if(solved_.seating, [&](const GuestSeat& guest) { return !guests.contains(guest.id); });
 }
 
 void Part::take(std::size_t max, std::vector<Row>& rows, std::vector<Refusal>& refusals) {
   const rules::Layer& layer = solved_.plan.rules;
-  const std::span<const Placement> placements = split_off(placements_, max);
-  rows.resize(placements.size());
-  expand_rows(plan_->scene(), plan_->ground(), index_, layer, placements, rows);
+  const PlacementRange taken = first_of(placements_, max);
+  rows.resize(taken.count);
+  const bool made = solved_.try_on_device([&](DevicePlacements& placements) {
+    placements.fetch_rows(format_, taken, std::as_writable_bytes(std::span(rows)));
+  });
+  if (!made) expand_rows(layer, format_, solved_.outcome.placements.span().subspan(taken.first, taken.count), rows);
+  pass(placements_, taken.count);
   refusals.clear();
-  for (const RefusedSlot slot : split_off(refusals_, max)) refusals.push_back(expand_refusal(index_, layer, slot));
+  for (; refusals_.count > 0 && refusals.size() < max; pass(refusals_, 1)) {
+    refusals.push_back(described_.empty() ? expand_refusal(index_, layer, solved_.outcome.refusals[refusals_.first])
+                                          : expand_refusal(index_, layer, described_[refusals_.first]));
+  }
+}
+
+std::pair<DeviceRows, RowCounts> Part::take_on_device(std::size_t max) {
+  const PlacementRange taken = first_of(placements_, max);
+  std::pair made(solved_.on_device->make_rows(format_, taken), solved_.on_device->count_rows(taken));
+  pass(placements_, taken.count);
+  return made;
 }
 
 }  // namespace strew::world

@@ -34,7 +34,9 @@ Solver::Solver(const compile::ScenePlan& plan, Placer& placer, std::uint64_t see
       ways_(plan.localities().size()),
       kept_(plan.localities().size(), kNoBox),
       needs_halo_(kept_.size()),
-      widening_(kept_.size(), tuning.first_halo) {}
+      widening_(kept_.size(), tuning.first_halo) {
+  placer.keep_static_arrays_of(plan);
+}
 
 std::int64_t Solver::spread(std::size_t index) const {
   return plan_->scene().layers[index].in_cells() ? plan_->basis(index)->rules.slots.cell / 2 + 1
@@ -218,16 +220,19 @@ void Solver::forget_parts_from(std::size_t first) {
   }
 }
 
-void Solver::keep(std::size_t index, const Solved& solved, const Box& core) {
+void Solver::keep(std::size_t index, Solved& solved, const Box& core) {
   if (!locality(index).needs.any() || earlier_.is_lasting(index)) return;
   const std::span<const std::size_t> parents = plan_->scene().layers[index].parents();
   const bool whole = is_everywhere(core) || !locality(index).local;
   forget_parts_from(index);
+  const bool lasting =
+      whole && std::ranges::all_of(parents, [&](std::size_t parent) { return earlier_.is_lasting(parent); });
+  const bool recorded = solved.try_on_device([&](DevicePlacements& placements) {
+    earlier_.record(index, solved.plan.rules, placements, solved.plan.ids, lasting);
+  });
+  if (!recorded) earlier_.record(index, solved.plan.rules, solved.outcome.placements.span(), solved.plan.ids, lasting);
   // A core of cells holds them whole.
   kept_[index] = whole ? rules::everywhere() : grown(opened(core, home_bounds(index)), -locality(index).spread);
-  earlier_.record(
-      index, solved.plan.rules, solved.outcome.placements.span(), solved.plan.ids,
-      whole && std::ranges::all_of(parents, [&](std::size_t parent) { return earlier_.is_lasting(parent); }));
   if (!earlier_.is_lasting(index)) return;
   on_demand_.forget();
   dependencies_.refresh();
@@ -240,14 +245,15 @@ bool Solver::provide(std::size_t index, const Box& core, Way way) {
   const std::vector<Box> needs = needs_of(index, core, way);
   for (std::size_t i = 0; i < index; ++i) {
     if (is_empty(needs[i]) || locality(i).local) continue;
-    keep(i, solve(i, needs[i]), needs[i]);
+    Solved solved = solve(i, needs[i]);
+    keep(i, solved, needs[i]);
     return false;
   }
   for (std::size_t i = 0; i < index; ++i) {
     if (covers(kept_[i], needs[i])) continue;
     forget_parts_from(i);
     const Box own_core = homes_reaching(i, needs[i]);
-    const std::optional<Solved> solved = solve_and_prove(i, own_core, way_when_needed(i, own_core), {});
+    std::optional<Solved> solved = solve_and_prove(i, own_core, way_when_needed(i, own_core), {});
     if (!solved) return false;
     keep(i, *solved, own_core);
     if (earlier_.is_lasting(i)) return false;
@@ -259,25 +265,26 @@ bool Solver::provide(std::size_t index, const Box& core, Way way) {
 std::optional<Solved> Solver::solve_and_prove(std::size_t index, const Box& core, Way way,
                                               const RoundListener& on_round) {
   const Box homes = homes_for(index, core, way);
+  if (way != Way::kBoxes) earlier_.fetch_lasting_bodies();
   if (way == Way::kOnDemand) {
     assert(dependencies_.is_traceable(index));
     Solved solved{compile::plan_slots(*plan_, index, seed_, earlier_, homes), {}, {}};
+    compile::fetch_arrays(solved.plan.store.get(), solved.plan.arena, solved.plan.rules);
     solved.outcome = on_demand_.solve(index, solved.plan.rules.slots);
     if (on_round) on_round(0, solved.outcome.placements.size(), 0);
     return solved;
   }
   if (way == Way::kBoxes) on_demand_.forget();
-  Solved solved =
-      way == Way::kTraced
-          ? TracedSolver(*plan_, earlier_, dependencies_, on_demand_, index, seed_)
-                .solve(*placer_, homes, draws_of(index, homes), on_round)
-          : placer_->solve(plan_->scene(), index, compile::plan_layer(*plan_, index, seed_, earlier_, homes), on_round);
+  Solved solved = way == Way::kTraced
+                      ? TracedSolver(*plan_, earlier_, dependencies_, on_demand_, index, seed_)
+                            .solve(*placer_, homes, draws_of(index, homes), on_round)
+                      : placer_->solve_and_leave(plan_->scene(), index,
+                                                 compile::plan_layer(*plan_, index, seed_, earlier_, homes), on_round);
   if (is_everywhere(homes)) return solved;
   assert(locality(index).local);
   const Box known =
       solved.plan.rules.slots.in_cells() ? solved.plan.rules.static_constraints.part : grown(homes, -spread(index));
-  if (halo_holds(solved.plan.rules, solved.outcome, {overlap(core, home_bounds(index)), known, spread(index)}))
-    return solved;
+  if (halo_holds(solved, {overlap(core, home_bounds(index)), known, spread(index)})) return solved;
   if (is_sparse(index, core)) {
     needs_halo_[index] = true;
   } else {
@@ -303,9 +310,12 @@ compile::LayerPlan Solver::plan_about(std::size_t index, rules::Position point) 
   while (!provide(index, core, way)) {
   }
   const Box homes = homes_for(index, core, way);
-  if (way == Way::kBoxes) return compile::plan_layer(*plan_, index, seed_, earlier_, homes);
-  return TracedSolver(*plan_, earlier_, dependencies_, on_demand_, index, seed_)
-      .plan_for(homes, std::array{Box{point, point}});
+  earlier_.fetch_lasting_bodies();
+  compile::LayerPlan plan = way == Way::kBoxes ? compile::plan_layer(*plan_, index, seed_, earlier_, homes)
+                                               : TracedSolver(*plan_, earlier_, dependencies_, on_demand_, index, seed_)
+                                                     .plan_for(homes, std::array{Box{point, point}});
+  compile::fetch_arrays(plan.store.get(), plan.arena, plan.rules);
+  return plan;
 }
 
 }  // namespace strew::world

@@ -17,14 +17,15 @@ class Solver {
  public:
   Solver(const compile::ScenePlan& plan, Placer& placer, std::uint64_t seed, const Tuning& tuning);
 
-  /// The outcome is right for the slots whose homes are in the core. The other slots are the halo.
+  /// What a GPU has placed is left on it. The outcome is right for the slots whose homes are in the core. The other
+  /// slots are the halo.
   Solved solve(std::size_t index, const Box& core, const RoundListener& on_round = {});
 
   /// Like `solve`, but gives nothing if a halo had to be widened: then `cost` has changed.
   std::optional<Solved> try_to_solve(std::size_t index, const Box& core, const RoundListener& on_round);
 
   /// Keeps a solved part for later layers, which spares solving it again.
-  void keep(std::size_t index, const Solved& solved, const Box& core);
+  void keep(std::size_t index, Solved& solved, const Box& core);
 
   /// Forgets all that can be solved again in parts.
   void forget_parts() { forget_parts_from(0); }

@@ -3,7 +3,9 @@
 #include <utility>
 
 #include "host/compile/ground_sample.hpp"
+#include "host/compile/residence.hpp"
 #include "kernels/backend/draw_boxes.hpp"
+#include "kernels/rules/trial.hpp"
 
 namespace strew::world {
 namespace {
@@ -78,8 +80,9 @@ std::vector<Box> TracedSolver::boxes_of_area(const Box& homes, const Box& draws)
   }
   if (!draws_by_plan(plan_->scene().layers[index_])) return zone_boxes(*plan_, index_, draws, side);
   std::vector<Box> boxes;
-  for_each_draw_box(compile::plan_slots(*plan_, index_, seed_, *earlier_, homes).rules,
-                    [&](const Box& box, std::uint32_t /*anchor*/) { add_in_pieces(box, side, boxes); });
+  compile::LayerPlan bare = compile::plan_slots(*plan_, index_, seed_, *earlier_, homes);
+  compile::fetch_arrays(bare.store.get(), bare.rules.slots);
+  for_each_draw_box(bare.rules, [&](const Box& box, std::uint32_t /*anchor*/) { add_in_pieces(box, side, boxes); });
   return boxes;
 }
 
@@ -87,7 +90,8 @@ std::vector<Box> TracedSolver::boxes_of_area(const Box& homes, const Box& draws)
 /// order, no draw can be the first to be wrong. So it traces the first attempts, and more for the slots that needed
 /// more.
 Solved TracedSolver::solve_draw_by_draw(Placer& placer, const RoundListener& on_round) {
-  const compile::LayerPlan bare = compile::plan_slots(*plan_, index_, seed_, *earlier_, rules::everywhere());
+  compile::LayerPlan bare = compile::plan_slots(*plan_, index_, seed_, *earlier_, rules::everywhere());
+  compile::fetch_arrays(bare.store.get(), bare.rules.slots);
   const std::uint32_t budget = rules::attempt_budget(bare.rules);
   std::vector<std::uint32_t> traced(bare.rules.slots.count);
   std::vector<Box> boxes;
@@ -107,7 +111,7 @@ Solved TracedSolver::solve_draw_by_draw(Placer& placer, const RoundListener& on_
     // The advice on refusals comes from a sample of the layer's ground.
     if (boxes.empty() && !solved.outcome.refusals.empty() && !std::exchange(is_sampled, true)) {
       for (std::uint32_t trial = 0; trial < compile::kSampleTrials; ++trial)
-        add(compile::sample_candidate(bare.rules, trial, compile::kSampleTrials));
+        add(rules::trial_candidate(bare.rules, trial, compile::kSampleTrials));
     }
     if (boxes.empty()) return solved;
   }
@@ -115,7 +119,7 @@ Solved TracedSolver::solve_draw_by_draw(Placer& placer, const RoundListener& on_
 
 Solved TracedSolver::solve(Placer& placer, const Box& homes, const Box& draws, const RoundListener& on_round) {
   if (cheaper_tracing(*plan_, *dependencies_, index_, draws).draw_by_draw) return solve_draw_by_draw(placer, on_round);
-  return placer.solve(plan_->scene(), index_, plan_for(homes, boxes_of_area(homes, draws)), on_round);
+  return placer.solve_and_leave(plan_->scene(), index_, plan_for(homes, boxes_of_area(homes, draws)), on_round);
 }
 
 }  // namespace strew::world

@@ -18,13 +18,14 @@ inline Box draw_box_of(const rules::Slots& slots, const rules::Site& site) {
 }
 
 /// Holds every legal pivot of the children that are around a parent, or on top of it.
-inline Box draw_box_of(const rules::Layer& layer, const rules::Anchor& parent) {
+STREW_HOST_DEVICE Box draw_box_of(const rules::Layer& layer, const rules::Anchor& parent) {
   const bool on_top = layer.slots.request == rules::Request::kOnTop;
   return rules::box_about(parent.body.at, rules::ticks_beyond(on_top ? outer_radius(layer.footprints, parent.body)
                                                                      : static_cast<float>(layer.slots.max_radius)));
 }
 
-/// Calls `visit(box, anchor)` for each site that is somewhere, or if there are no sites, for each parent.
+/// Calls `visit(box, anchor)` for each site that is somewhere, or if there are no sites, for each parent. It
+/// reads the anchors, so a GPU engine needs `bounds_of_draw_boxes` instead.
 template <typename Visit>
 void for_each_draw_box(const rules::Layer& layer, Visit visit) {
   const rules::Slots& slots = layer.slots;
@@ -33,6 +34,14 @@ void for_each_draw_box(const rules::Layer& layer, Visit visit) {
   }
   for (std::uint32_t i = 0; slots.request != rules::Request::kSites && i < slots.anchors.size; ++i)
     visit(draw_box_of(layer, slots.anchors[i]), i);
+}
+
+/// The union of the boxes of `for_each_draw_box`.
+inline Box bounds_of_draw_boxes(const rules::Layer& layer) {
+  const rules::Slots& slots = layer.slots;
+  Box all = slots.request == rules::Request::kSites || slots.anchors.empty() ? kNoBox : slots.about_anchors;
+  for (const rules::Site& site : slots.sites) all = rules::merged(all, draw_box_of(slots, site));
+  return all;
 }
 
 }  // namespace strew

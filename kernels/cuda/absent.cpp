@@ -2,6 +2,7 @@
 #include "kernels/backend/brute_force.hpp"
 #include "kernels/backend/metropolis_sweep.hpp"
 #include "kernels/cuda/cuda_engine.hpp"
+#include "kernels/cuda/resident/row_arrays.hpp"
 #include "kernels/cuda/runtime/lent_memory.hpp"
 
 namespace strew::cuda {
@@ -40,6 +41,21 @@ LentMemory::LentMemory(int device, std::size_t /*bytes*/, const void* /*host*/)
 LentMemory::~LentMemory() = default;
 
 void LentMemory::end_loan(void* /*stream*/) const noexcept {}
+
+std::shared_ptr<DeviceStore> make_store(int /*device*/) { throw DeviceError(find_device().why_none); }
+
+DeviceRows upload_rows(int /*device*/, std::span<const std::byte> /*rows*/) {
+  throw DeviceError(find_device().why_none);
+}
+
+void download_rows(int /*device*/, const DeviceRows& /*rows*/, std::size_t /*first*/, std::span<std::byte> /*host*/) {
+  throw DeviceError(find_device().why_none);
+}
+
+void write_row_array(int /*device*/, std::span<const DeviceRows> /*runs*/, const RowArray& /*array*/, void* /*out*/,
+                     void* /*stream*/) {
+  throw DeviceError(find_device().why_none);
+}
 
 std::unique_ptr<Engine> make_engine(const rules::Layer& /*layer*/) { throw DeviceError(find_device().why_none); }
 

@@ -5,7 +5,7 @@
 #include "kernels/cuda/buckets/bucket_rounds.hpp"
 #include "kernels/cuda/common/placements.hpp"
 #include "kernels/cuda/discs/cell_rounds.hpp"
-#include "kernels/cuda/runtime/device_layer.hpp"
+#include "kernels/cuda/resident/placements.hpp"
 
 namespace strew::cuda {
 namespace {
@@ -16,10 +16,11 @@ std::unique_ptr<FastPath> make_fast_path(const LayerHandles& handles) {
 }
 
 /// Every round runs on the device, so the host's resolver never looks ahead.
-class CudaEngine final : public Engine {
+class CudaEngine final : public DeviceEngine {
  public:
-  explicit CudaEngine(const rules::Layer& layer)
-      : device_layer_(layer, stream_),
+  CudaEngine(const rules::Layer& layer, std::shared_ptr<Store> store)
+      : store_(std::move(store)),
+        device_layer_(layer, stream_, store_->lookup()),
         marks_(layer.slots.count),
         handles_{&layer, &device_layer_.view(), marks_.data(), &stream_},
         progress_{.open = layer.slots.count} {
@@ -60,7 +61,12 @@ class CudaEngine final : public Engine {
     return outcome;
   }
 
+  std::unique_ptr<DevicePlacements> leave_on_device() override {
+    return hold_placements(store_, std::move(device_layer_), std::move(placements_), std::move(refusals_));
+  }
+
  private:
+  std::shared_ptr<Store> store_;
   Stream stream_;
   DeviceLayer device_layer_;
   DeviceBuffer<std::uint32_t> marks_;
@@ -74,6 +80,12 @@ class CudaEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_engine(const rules::Layer& layer) { return std::make_unique<CudaEngine>(layer); }
+std::unique_ptr<DeviceEngine> Store::make_engine(const rules::Layer& layer) {
+  return std::make_unique<CudaEngine>(layer, shared_from_this());
+}
+
+std::unique_ptr<Engine> make_engine(const rules::Layer& layer) {
+  return make_store(current_device())->make_engine(layer);
+}
 
 }  // namespace strew::cuda

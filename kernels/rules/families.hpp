@@ -43,6 +43,24 @@ STREW_HOST_DEVICE std::uint32_t parent_serial(const Slots& slots, const Slot& sl
   return slot.anchor == kNoAnchor ? kNoBody : slots.anchors[slot.anchor].body.serial;
 }
 
+/// Where a layer's objects are written down as parents. `supports` is used only if the layer has any.
+struct ParentArrays {
+  Anchor* anchors;
+  Anchor* supports;
+  Angle* yaws;
+  std::uint32_t* lineage;
+
+  STREW_HOST_DEVICE void set(std::uint32_t i, const Slots& slots, const Pose& pose, std::uint32_t layer_index,
+                             std::uint32_t serial) const {
+    anchors[i] = anchor_for_later(slots, pose, layer_index, serial);
+    yaws[i] = pose.candidate.yaw;
+    lineage[i] = parent_serial(slots, pose.slot);
+    if (slots.supports.empty()) return;
+    const Anchor* support = support_of(slots, pose.slot);
+    supports[i] = support != nullptr ? *support : Anchor();
+  }
+};
+
 /// True if each of a layer's objects exists whatever lies far from it. Its children's assets are then not dealt.
 STREW_HOST_DEVICE bool are_local_parents(const Slots& slots, IdLayout ids) {
   return !slots.dealt && ids.coordinate_bits > 0;

@@ -109,6 +109,8 @@ struct Slots {
   Span<Anchor> supports;          // By anchor: the object whose top its children stand on, if that has a serial number.
   double min_radius = 0;          // The radii of the ring about an anchor.
   double max_radius = 0;
+  Box about_anchors;  // Holds the draw boxes of the anchors, which the host may not be able to read. Only engines need
+                      // it.
 
   Facing facing;
   std::uint32_t redraws = 0;  // How often a draw that misses its ground is made again within an attempt.

@@ -23,7 +23,7 @@ rules::Box bounds_of_pivots(const rules::Layer& layer) {
   } else if (!grid.cell_classes.empty()) {
     bounds = {grid.origin, grid.origin + rules::Position{grid.columns, grid.rows} * (std::int64_t{1} << grid.shift)};
   } else {
-    for_each_draw_box(layer, [&](const Box& box, std::uint32_t /*anchor*/) { bounds = rules::merged(bounds, box); });
+    bounds = rules::merged(bounds, bounds_of_draw_boxes(layer));
   }
   return is_empty(bounds) ? Box{} : bounds;
 }

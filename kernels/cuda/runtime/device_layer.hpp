@@ -2,15 +2,23 @@
 #pragma once
 
 #include "kernels/cuda/runtime/device_memory.hpp"
+#include "kernels/cuda/runtime/span_packer.hpp"
 #include "kernels/rules/layer.hpp"
 #include "kernels/rules/metropolis_sweep.hpp"
 
+namespace strew::rules {
+struct RowFormat;
+}  // namespace strew::rules
+
 namespace strew::cuda {
 
-/// A layer with all its arrays in one allocation on the device.
+/// Copies what was packed for `base` to there.
+void upload_async(const SpanPacker& packer, std::byte* base, const Stream& stream);
+
+/// A layer with all its arrays on the device. Those that `lookup` does not find there go up, into one allocation.
 class DeviceLayer {
  public:
-  DeviceLayer(const rules::Layer& layer, const Stream& stream);
+  DeviceLayer(const rules::Layer& layer, const Stream& stream, const SpanPacker::Lookup& lookup = {});
 
   /// The layer with its spans pointing at device memory, for kernels to take by value.
   const rules::Layer& view() const { return view_; }
@@ -32,7 +40,8 @@ class DeviceLayers {
   rules::Span<rules::Layer> layers_;
 };
 
-/// Uploads the sweep's arrays, points its spans at the copies, and returns their memory.
+/// Uploads the view's arrays, points its spans at the copies, and returns their memory.
 DeviceBuffer<std::byte> upload_arrays(rules::MetropolisSweep& sweep, const Stream& stream);
+DeviceBuffer<std::byte> upload_arrays(rules::RowFormat& format, const Stream& stream);
 
 }  // namespace strew::cuda

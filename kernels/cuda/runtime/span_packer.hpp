@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstring>
+#include <functional>
 #include <map>
 #include <span>
 #include <vector>
@@ -38,15 +39,47 @@ struct HoldsSpan {
   static constexpr bool value = HoldsSpan<decltype(tie_members(std::declval<T&>()))>::value;
 };
 
-/// Lays arrays end to end, and points each span at where its array will lie once `bytes()` is copied to `base`. An
-/// array that several spans share is stored once. With a null `base`, the packer only measures.
+/// Lays arrays end to end, and points each span at where its array will lie once the packer's bytes are copied to
+/// `base`. An array that several spans share is stored once. With a null `base`, the packer only measures.
 class SpanPacker {
  public:
+  using Key = std::pair<const void*, std::size_t>;  // An array's address and its size in bytes.
+
+  /// Where the device has an array already, or null.
+  using Lookup = std::function<const void*(const void*, std::size_t)>;
+
+  /// Bytes to copy to this offset from `base`.
+  struct Piece {
+    std::size_t offset = 0;
+    std::span<const std::byte> bytes;
+  };
+
+  /// Gathers all arrays in `bytes()`.
   explicit SpanPacker(const std::byte* base) : base_(base) {}
+
+  /// Leaves out what `lookup` finds, and leaves large arrays where they are. So copy the `pieces()`, not `bytes()`.
+  SpanPacker(const std::byte* base, Lookup lookup) : base_(base), lookup_(std::move(lookup)), gathers_all_(false) {}
 
   std::size_t size() const { return size_; }
   void reserve(std::size_t bytes) { bytes_.reserve(bytes); }
   std::span<const std::byte> bytes() const { return bytes_; }
+
+  /// Where each array that was packed will lie.
+  const std::map<Key, const void*>& placed() const { return placed_; }
+
+  std::vector<Piece> pieces() const {
+    std::vector<Piece> all;
+    std::size_t offset = 0;
+    std::span<const std::byte> gathered = bytes_;
+    for (const Piece& large : large_) {
+      all.push_back({offset, gathered.first(large.offset - offset)});
+      all.push_back(large);
+      gathered = gathered.subspan(large.offset - offset);
+      offset = large.offset + padded(large.bytes.size());
+    }
+    all.push_back({offset, gathered});
+    return all;
+  }
 
   template <typename T>
   void pack(T& value) {
@@ -62,6 +95,10 @@ class SpanPacker {
   template <typename T>
   void pack(rules::Span<T>& span) {
     if (span.empty()) return;
+    if (const void* found = lookup_ ? lookup_(span.data, span.size * sizeof(T)) : nullptr) {
+      span.data = static_cast<const T*>(found);
+      return;
+    }
     const auto [known, is_new] = placed_.try_emplace({span.data, span.size * sizeof(T)});
     if (is_new) {
       if constexpr (HoldsSpan<T>::value) {
@@ -77,22 +114,33 @@ class SpanPacker {
 
  private:
   static constexpr std::size_t kAlignment = 32;
+  static constexpr std::size_t kLargeBytes = 1 << 16;  // Gathering so many bytes takes as long as starting a copy.
+
+  static std::size_t padded(std::size_t bytes) { return (bytes + kAlignment - 1) / kAlignment * kAlignment; }
 
   template <typename T>
   const T* append(std::span<const T> items) {
     static_assert(alignof(T) <= kAlignment);
     const std::size_t offset = size_;
-    size_ += (items.size_bytes() + kAlignment - 1) / kAlignment * kAlignment;
+    size_ += padded(items.size_bytes());
     if (base_ == nullptr) return nullptr;
-    bytes_.resize(size_);
-    std::memcpy(&bytes_[offset], items.data(), items.size_bytes());
+    if (!gathers_all_ && !HoldsSpan<T>::value && items.size_bytes() >= kLargeBytes) {
+      large_.push_back({offset, std::as_bytes(items)});
+    } else {
+      const std::size_t start = bytes_.size();
+      bytes_.resize(start + padded(items.size_bytes()));
+      std::memcpy(&bytes_[start], items.data(), items.size_bytes());
+    }
     return reinterpret_cast<const T*>(base_ + offset);
   }
 
   const std::byte* base_;
+  Lookup lookup_;
+  bool gathers_all_ = true;
   std::size_t size_ = 0;
   std::vector<std::byte> bytes_;
-  std::map<std::pair<const void*, std::size_t>, const void*> placed_;  // By host address and size in bytes.
+  std::vector<Piece> large_;
+  std::map<Key, const void*> placed_;
 };
 
 }  // namespace strew::cuda

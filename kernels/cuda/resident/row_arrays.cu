@@ -1,0 +1,122 @@
+#include "kernels/cuda/resident/row_arrays.hpp"
+#include "kernels/cuda/runtime/launch.hpp"
+
+namespace strew::cuda {
+namespace {
+
+/// A launch counts its threads in 32 bits, and should be short.
+constexpr std::size_t kRowsPerLaunch = 1 << 26;
+
+struct RowReader {
+  const std::byte* rows;
+  RowArray array;
+
+  /// No field of a packed row is aligned.
+  template <typename T>
+  __device__ T field(std::uint32_t row, std::uint32_t number) const {
+    T value;
+    memcpy(&value, rows + row * kPackedRowBytes + array.offsets[number], sizeof value);
+    return value;
+  }
+};
+
+/// One thread for each number of the array.
+template <typename Stored, typename Written>
+struct CopyFields {
+  RowReader reader;
+  Written* out;
+
+  __device__ void operator()(std::uint32_t i) const {
+    out[i] = static_cast<Written>(reader.field<Stored>(i / reader.array.fields, i % reader.array.fields));
+  }
+};
+
+/// One thread for each of a matrix's four lines. Dividing by the quaternion's squared length takes out its rounding to
+/// floats, so the axes are orthogonal to the last digits.
+struct WriteMatrices {
+  RowReader reader;
+  double* out;
+
+  __device__ void operator()(std::uint32_t i) const {
+    const std::uint32_t line = i % 4;
+    const auto part = [&](std::uint32_t number) { return static_cast<double>(reader.field<float>(i / 4, number)); };
+    double* own = out + std::size_t{i} * 4;
+    if (line == 3) {
+      own[0] = own[1] = own[2] = 0;
+      own[3] = 1;
+      return;
+    }
+    const double w = part(3);
+    const double x = part(4);
+    const double y = part(5);
+    const double z = part(6);
+    const double scale = reader.array.form == RowArray::Form::kScaledMatrix ? part(7) : 1;
+    const double factor = scale / (w * w + x * x + y * y + z * z);
+    const auto pick = [&](double first, double second, double third) {
+      return (line == 0 ? first : line == 1 ? second : third) * factor;
+    };
+    own[0] = pick(w * w + x * x - y * y - z * z, 2 * (x * y + w * z), 2 * (x * z - w * y));
+    own[1] = pick(2 * (x * y - w * z), w * w - x * x + y * y - z * z, 2 * (y * z + w * x));
+    own[2] = pick(2 * (x * z + w * y), 2 * (y * z - w * x), w * w - x * x - y * y + z * z);
+    own[3] = reader.field<double>(i / 4, line);
+  }
+};
+
+template <typename Unsigned>
+void copy_fields_async(const RowReader& reader, std::uint32_t rows, void* out, const Stream& stream) {
+  const ItemCount items{rows * reader.array.fields};
+  if (reader.array.form == RowArray::Form::kAsStored) {
+    for_each_async(stream, items, CopyFields<Unsigned, Unsigned>{reader, static_cast<Unsigned*>(out)});
+  } else if (reader.array.form == RowArray::Form::kUnsignedAsInt64) {
+    for_each_async(stream, items, CopyFields<Unsigned, std::int64_t>{reader, static_cast<std::int64_t*>(out)});
+  } else {
+    for_each_async(stream, items,
+                   CopyFields<std::make_signed_t<Unsigned>, std::int64_t>{reader, static_cast<std::int64_t*>(out)});
+  }
+}
+
+void write_async(const RowReader& reader, std::uint32_t rows, void* out, const Stream& stream) {
+  if (reader.array.is_matrix()) {
+    for_each_async(stream, {4 * rows}, WriteMatrices{reader, static_cast<double*>(out)});
+    return;
+  }
+  const std::uint32_t bytes = reader.array.field_bytes;
+  const auto copy = bytes == 1   ? copy_fields_async<std::uint8_t>
+                    : bytes == 2 ? copy_fields_async<std::uint16_t>
+                    : bytes == 4 ? copy_fields_async<std::uint32_t>
+                                 : copy_fields_async<std::uint64_t>;
+  copy(reader, rows, out, stream);
+}
+
+}  // namespace
+
+DeviceRows upload_rows(int device, std::span<const std::byte> rows) {
+  const OnDevice on_device(device);
+  const Stream stream;
+  const auto memory = std::make_shared<DeviceBuffer<std::byte>>(rows.size());
+  stream.upload_async(memory->data(), rows);
+  stream.wait();
+  return {{memory, memory->data()}, rows.size() / kPackedRowBytes};
+}
+
+void download_rows(int device, const DeviceRows& rows, std::size_t first, std::span<std::byte> host) {
+  assert(first * kPackedRowBytes + host.size() <= rows.size * kPackedRowBytes);
+  const OnDevice on_device(device);
+  Stream().download(host, rows.memory.get() + first * kPackedRowBytes);
+}
+
+void write_row_array(int device, std::span<const DeviceRows> runs, const RowArray& array, void* out, void* stream) {
+  const OnDevice on_device(device);
+  const Stream chosen = stream != nullptr ? Stream(static_cast<cudaStream_t>(stream)) : Stream();
+  auto* next = static_cast<std::byte*>(out);
+  for (const DeviceRows& run : runs) {
+    for (std::size_t first = 0; first < run.size; first += kRowsPerLaunch) {
+      const std::size_t rows = std::min(run.size - first, kRowsPerLaunch);
+      write_async({run.memory.get() + first * kPackedRowBytes, array}, static_cast<std::uint32_t>(rows), next, chosen);
+      next += rows * array.bytes_per_row();
+    }
+  }
+  chosen.wait();
+}
+
+}  // namespace strew::cuda
