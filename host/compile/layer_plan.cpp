@@ -8,22 +8,12 @@
 #include "host/compile/requests.hpp"
 #include "host/compile/residence.hpp"
 #include "host/compile/sizing.hpp"
+#include "kernels/rules/last_reason.hpp"
 
 namespace strew::compile {
 namespace {
 
 using rules::Reason;
-
-Reason last_reason_of(const rules::Layer& layer) {
-  const float kept_by_collision =
-      layer.collides && layer.planar ? std::max(2 * rules::min_inner_radius(layer), 0.0F) : 0;
-  if (layer.pair_constraint.edge_gap > 0 || layer.pair_constraint.pivot_gap > kept_by_collision)
-    return Reason::kSpacing;
-  if (layer.collides) return Reason::kCollision;
-  const rules::Span<rules::Proximity> proximities = layer.static_constraints.proximities;
-  return std::max(proximities.empty() ? Reason::kZone : proximities[proximities.size - 1].reason,
-                  layer.ground_constraints.matters || !layer.planar ? Reason::kObstacle : Reason::kZone);
-}
 
 rules::Facing facing_of(const model::Layer& layer, const EarlierLayers& earlier, Arena& arena) {
   using To = rules::Facing::To;
@@ -93,7 +83,7 @@ void keep_lasting_arrays(DeviceStore& store, const LayerPlan& plan) {
 void settle_rules(rules::Layer& layer, bool packed) {
   assert(std::ranges::is_sorted(layer.static_constraints.proximities, {}, &rules::Proximity::reason));
   layer.planar = is_planar(layer) && !packed;
-  layer.last_reason = last_reason_of(layer);
+  layer.last_reason = rules::last_reason_of(layer);
 }
 
 LayerPlan plan_slots(const ScenePlan& scene_plan, std::size_t index, std::uint64_t seed, const EarlierLayers& earlier,

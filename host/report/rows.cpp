@@ -19,11 +19,6 @@ bool is_laid_down(const model::Asset& asset) {
   return asset.rotate != decltype(asset.rotate)() && model::Quaternion::of_angles(asset.rotate) != model::Quaternion();
 }
 
-Row packed(const rules::Row& row) {
-  return {row.id, row.layer, row.asset,   row.x,       row.y,       row.z,         row.qx,   row.qy,    row.qz,
-          row.qw, row.scale, row.attempt, row.relaxed, row.surface, row.clearance, row.tags, row.parent};
-}
-
 /// `rules::row_of` for a batch, in stages. Each is a tight loop, which the processor overlaps or puts on vectors.
 void make_rows(const rules::Layer& layer, const rules::RowFormat& format, cpu::SlotBatch& batch,
                std::span<const Placement> placements, std::span<Row> rows) {
@@ -46,12 +41,12 @@ void make_rows(const rules::Layer& layer, const rules::RowFormat& format, cpu::S
     sines[i] = half_turn.y;
   }
   for (std::size_t i = 0; i < final_draws.size(); ++i) {
-    rows[i] = packed(rules::grounded_row(layer, format, batch.slot(i), batch.traits(i), final_draws[i], yaws[i],
-                                         {cosines[i], sines[i]}));
+    rows[i] = public_row(rules::grounded_row(layer, format, batch.slot(i), batch.traits(i), final_draws[i], yaws[i],
+                                             {cosines[i], sines[i]}));
   }
   for (std::size_t i = final_draws.size(); i < batch.size(); ++i) {
-    rows[i] = packed(rules::upright_row(layer, format, batch.id(i), rules::to_units<double>(placements[i].at),
-                                        batch.traits(i), placements[i].attempt(), {cosines[i], sines[i]}));
+    rows[i] = public_row(rules::upright_row(layer, format, batch.id(i), rules::to_units<double>(placements[i].at),
+                                            batch.traits(i), placements[i].attempt(), {cosines[i], sines[i]}));
   }
 }
 

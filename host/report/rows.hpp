@@ -18,6 +18,11 @@ constexpr std::string_view refusals_header(bool batch) {
 rules::RowFormat row_format(compile::Arena& arena, const model::Scene& scene, const compile::GroundPlan& ground,
                             std::size_t layer_index);
 
+inline Row public_row(const rules::Row& row) {
+  return {row.id, row.layer, row.asset,   row.x,       row.y,       row.z,         row.qx,   row.qy,    row.qz,
+          row.qw, row.scale, row.attempt, row.relaxed, row.surface, row.clearance, row.tags, row.parent};
+}
+
 /// `rows` is as long as `placements`.
 void expand_rows(const rules::Layer& layer, const rules::RowFormat& format, std::span<const Placement> placements,
                  std::span<Row> rows);

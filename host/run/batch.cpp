@@ -26,7 +26,7 @@ constexpr double kBytesPerLayer = 8192;
 
 constexpr std::uint64_t kMaxScenes = std::uint64_t{1} << 40;
 
-/// Small scenes cost as much to plan as to place, so they never repay the GPU's start.
+/// A group that is planned on the host costs as much to plan as to place, so it never repays the GPU's start.
 Backend backend_for_groups(Backend asked) { return asked == Backend::kAuto ? Backend::kCpu : asked; }
 
 void check_seeds(const Seeds& seeds) {
@@ -83,10 +83,22 @@ Batch::Batch(const model::Scene& scene, Seeds seeds, Options options, Tuning tun
     plan_ = std::make_shared<compile::ScenePlan>(scene, options_.backend != Backend::kReference);
     for (std::size_t i = 0; i < scene.layers.size(); ++i) plan_->basis(i);
     const Job first(scene, options_for(seeds_[0]), tuning_, plan_);  // The first job throws what any would.
+    if (group_size() > 0) look_for_gpu();
     group_size_ = group_size();
-    next_group_ = std::min(group_size_, options_.backend == Backend::kCuda ? group_size_ : 2 * thread_count());
+    next_group_ = std::min(group_size_, on_gpu_ ? group_size_ : 2 * thread_count());
   });
   summary_.seconds.solve = watch.seconds();
+}
+
+void Batch::look_for_gpu() {
+  Placer chooser(options_.backend, options_.memory, tuning_, options_.device);
+  try {
+    on_gpu_ = ScenesOnGpu::for_batch(*plan_, chooser, static_cast<double>(seeds_.size()), context_.count());
+  } catch (const cuda::DeviceFull&) {
+    if (options_.backend == Backend::kCuda) throw;
+  }
+  if (on_gpu_) chooser.note_use_of_gpu();
+  chooser.describe(summary_);
 }
 
 Options Batch::options_for(std::uint64_t seed) const {
@@ -104,7 +116,7 @@ std::size_t Batch::group_size() {
     bytes += kBytesPerLayer + cost.solving + cost.keeping + 3 * cost.slots * sizeof(Row);
     slots += cost.slots;
   }
-  const double wanted = options_.backend == Backend::kCuda ? kGroupOnGpu : kGroupPerThread * context_.count();
+  const double wanted = on_gpu_ ? kGroupOnGpu : kGroupPerThread * context_.count();
   const double spare_bytes = world::Budget(*plan_, placer_, options_.memory, tuning_).bytes_for(wanted * bytes);
   const double fitting = std::min(spare_bytes - static_cast<double>(plan_->bytes()), kMaxGroupBytes) / (2 * bytes);
   return options_.window || fitting < 2 || slots > tuning_.max_part_slots
@@ -124,29 +136,43 @@ void Batch::finish_layer(std::size_t index, const Solved& solved, compile::Earli
               std::span(member.rows).last(placements.size()));
   for (const RefusedSlot slot : solved.outcome.refusals)
     member.refusals.push_back(expand_refusal(layer, solved.plan.rules, slot));
-  if (member.dropped || !scene.layers[index].required || solved.outcome.refusals.empty()) return;
+  drop_if_short(index, solved.outcome.refusals.size(), member);
+}
+
+/// The member's last refusals are those of this layer.
+void Batch::drop_if_short(std::size_t index, std::size_t refused, Member& member) const {
+  const model::Scene& scene = plan_->scene();
+  if (member.dropped || !scene.layers[index].required || refused == 0) return;
   LayerStats layer_stats(scene, scene.layers[index]);
-  layer_stats.add({}, std::span(member.refusals).last(solved.outcome.refusals.size()));
+  layer_stats.add({}, std::span(member.refusals).last(refused));
   member.dropped = why_dropped(member.seed, layer_stats.summary());
 }
 
-/// Solves one layer of all the members at a time, as a GPU needs.
-void Batch::solve_together(std::span<Member> members) {
-  std::vector<compile::EarlierLayers> earlier(members.size(), compile::EarlierLayers(*plan_));
-  const auto for_each_member = [&](const auto& work) {
-    parallel_chunks(members.size(), kScenesPerTask, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) work(i);
-    });
-  };
-  for (std::size_t layer = 0; layer < stats_.stats_by_layer.size(); ++layer) {
-    const Stopwatch watch;
-    std::vector<compile::LayerPlan> plans(members.size());
-    for_each_member([&](std::size_t i) { plans[i] = compile::plan_layer(*plan_, layer, members[i].seed, earlier[i]); });
-    const std::vector<Solved> solved = placer_.solve_many(plan_->scene(), layer, std::move(plans));
-    for_each_member([&](std::size_t i) { finish_layer(layer, solved[i], earlier[i], members[i]); });
-    const double seconds = watch.seconds() / static_cast<double>(members.size());
-    for (std::size_t i = 0; i < members.size(); ++i) members[i].efforts.push_back(solved[i].effort(seconds));
+/// False if other programs have left the GPU too little memory, and `auto` gives the rest of the batch to the CPU.
+bool Batch::solve_on_gpu(std::span<Member> members) {
+  std::vector<std::uint64_t> seeds(members.size());
+  std::ranges::transform(members, seeds.begin(), &Member::seed);
+  cuda::PlacedScenes placed;
+  try {
+    placed = on_gpu_->place(seeds);
+  } catch (const cuda::DeviceFull&) {
+    if (options_.backend == Backend::kCuda) throw;
+    on_gpu_.reset();
+    return false;
   }
+  parallel_chunks(members.size(), 256, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      Member& member = members[i];
+      for (std::size_t layer = 0; layer < efforts_.size(); ++layer) {
+        const scenes::LayerCounts counts = on_gpu_->add_layer(placed, i, layer, member.rows, member.refusals);
+        drop_if_short(layer, counts.refused, member);
+        // The layers run in one kernel, so they share its time by their numbers of slots.
+        const std::uint32_t slots = counts.placed + counts.refused;
+        member.efforts.push_back({ScenesOnGpu::kEngine, slots, static_cast<double>(slots)});
+      }
+    }
+  });
+  return true;
 }
 
 /// On a CPU a scene goes through all its layers while it is in cache.
@@ -166,9 +192,9 @@ std::vector<Batch::Member> Batch::solve_group(std::uint64_t first) {
   const Stopwatch watch;
   std::vector<Member> members(std::min<std::uint64_t>(next_group_, seeds_.size() - first));
   for (Member& member : members) member.seed = seeds_[first++];
-  if (options_.backend == Backend::kCuda) {
-    solve_together(members);
-  } else {
+  if (!on_gpu_ && options_.backend == Backend::kCuda) {
+    for (Member& member : members) solve_member(member);
+  } else if (!on_gpu_ || !solve_on_gpu(members)) {
     parallel_chunks(members.size(), std::clamp<std::size_t>(members.size() / 64, 1, kScenesPerTask),
                     [&](std::size_t begin, std::size_t end) {
                       for (std::size_t i = begin; i < end; ++i) solve_member(members[i]);
@@ -192,7 +218,7 @@ void Batch::advance_in_groups(const RowSink& sink) {
   if (solved_.empty()) solved_ = solve_group(done_);
   const std::vector<Member> ready = std::exchange(solved_, {});
   const std::uint64_t after = done_ + ready.size();
-  if (options_.backend == Backend::kCuda || after == seeds_.size()) {
+  if ((!on_gpu_ && options_.backend == Backend::kCuda) || after == seeds_.size()) {
     hand_over_group(ready, sink);
   } else {
     parallel_for(

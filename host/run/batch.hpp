@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/run/job.hpp"
+#include "host/run/scenes_on_gpu.hpp"
 
 namespace strew {
 
@@ -35,10 +36,12 @@ class Batch final : public Work {
   };
 
   std::uint64_t next_seed() const { return seeds_[done_]; }
+  void look_for_gpu();
   std::size_t group_size();
   Options options_for(std::uint64_t seed) const;
   void finish_layer(std::size_t index, const Solved& solved, compile::EarlierLayers& earlier, Member& member) const;
-  void solve_together(std::span<Member> members);
+  void drop_if_short(std::size_t index, std::size_t refused, Member& member) const;
+  bool solve_on_gpu(std::span<Member> members);
   void solve_member(Member& member);
   std::vector<Member> solve_group(std::uint64_t first);
   void hand_over_group(std::span<const Member> members, const RowSink& sink);
@@ -59,6 +62,7 @@ class Batch final : public Work {
   Summary summary_;
   std::shared_ptr<compile::ScenePlan> plan_;
   Placer placer_;
+  std::unique_ptr<ScenesOnGpu> on_gpu_;  // Null: the groups are planned on the host, and go to `placer_`.
   OutputStats stats_;
   std::vector<Effort> efforts_;  // By layer.
   std::size_t group_size_ = 0;   // 0: each scene goes alone.

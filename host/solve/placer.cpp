@@ -203,34 +203,4 @@ Solved Placer::solve(const model::Scene& scene, std::size_t index, compile::Laye
   return solved;
 }
 
-std::vector<Solved> Placer::solve_many(const model::Scene& scene, std::size_t index,
-                                       std::vector<compile::LayerPlan> plans) {
-  const auto in_one_launch = [&](const compile::LayerPlan& plan) {
-    return backend_ == Backend::kCuda && plan.rules.slots.count <= rules::kMaxBruteForceSlots &&
-           plan.packing.particles.empty();
-  };
-  std::vector<rules::Layer> few;
-  for (const compile::LayerPlan& plan : plans) {
-    if (in_one_launch(plan)) few.push_back(plan.rules);
-  }
-  std::vector<rules::SlotOutcome> outcomes;
-  if (!few.empty()) {
-    const cuda::OnDevice on_device(device_);
-    outcomes = cuda::place_by_brute_force(few);
-  }
-  std::span<const rules::SlotOutcome> left = outcomes;
-  std::vector<Solved> solved;
-  solved.reserve(plans.size());
-  for (compile::LayerPlan& plan : plans) {
-    if (in_one_launch(plan)) {
-      const std::span<const rules::SlotOutcome> own = left.first(plan.rules.slots.count);
-      left = left.subspan(own.size());
-      solved.push_back(with_guests_seated(scene, index, std::move(plan), outcome_of(own, "cuda_few")));
-    } else {
-      solved.push_back(solve(scene, index, std::move(plan), {}));
-    }
-  }
-  return solved;
-}
-
 }  // namespace strew

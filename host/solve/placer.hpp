@@ -65,8 +65,8 @@ class Placer {
   /// Has the scene's static arrays go to the GPU only once, if any layer does. The plan must outlive the placer's work.
   void keep_static_arrays_of(const compile::ScenePlan& plan) { scene_plan_ = &plan; }
 
-  /// Solves one layer of many scenes. The GPU takes all the plans that have few slots in one launch.
-  std::vector<Solved> solve_many(const model::Scene& scene, std::size_t index, std::vector<compile::LayerPlan> plans);
+  /// For work that goes to the GPU without the placer.
+  void note_use_of_gpu() { used_gpu_ = true; }
 
   /// Names the back end and the device.
   void describe(Summary& summary) const;

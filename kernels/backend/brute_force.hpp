@@ -1,4 +1,4 @@
-// The entry points of the brute-force engine on each back end. `kernels/rules/brute_force.hpp` has the algorithm.
+// The entry point of the CPU's brute-force engine. `kernels/rules/brute_force.hpp` has the algorithm.
 #pragma once
 
 #include <span>
@@ -16,10 +16,5 @@ namespace cpu {
 /// `outcomes` has one for each slot, zeroed.
 void place_by_brute_force(const rules::Layer& layer, std::span<rules::SlotOutcome> outcomes);
 }  // namespace cpu
-
-namespace cuda {
-/// Places all the layers in one launch, a thread to each. Returns the outcomes of one layer's slots after another's.
-std::vector<rules::SlotOutcome> place_by_brute_force(std::span<const rules::Layer> layers);
-}  // namespace cuda
 
 }  // namespace strew

@@ -1,9 +1,9 @@
 // Takes the place of the CUDA back end in a build without nvcc.
-#include "kernels/backend/brute_force.hpp"
 #include "kernels/backend/metropolis_sweep.hpp"
 #include "kernels/cuda/cuda_engine.hpp"
 #include "kernels/cuda/resident/row_arrays.hpp"
 #include "kernels/cuda/runtime/lent_memory.hpp"
+#include "kernels/cuda/scenes/scene_engine.hpp"
 
 namespace strew::cuda {
 
@@ -59,7 +59,16 @@ void write_row_array(int /*device*/, std::span<const DeviceRows> /*runs*/, const
 
 std::unique_ptr<Engine> make_engine(const rules::Layer& /*layer*/) { throw DeviceError(find_device().why_none); }
 
-std::vector<rules::SlotOutcome> place_by_brute_force(std::span<const rules::Layer> /*layers*/) {
+std::unique_ptr<DeviceSampler> make_sampler(const scenes::SceneProgram& /*program*/) {
+  throw DeviceError(find_device().why_none);
+}
+
+std::unique_ptr<DeviceSampler> make_relay(std::size_t /*columns*/, bool /*scalar_first*/,
+                                          const HostSampler& /*on_host*/) {
+  throw DeviceError(find_device().why_none);
+}
+
+std::unique_ptr<DeviceBatch> make_batch(const scenes::SceneProgram& /*program*/) {
   throw DeviceError(find_device().why_none);
 }
 

@@ -1,8 +1,8 @@
-// The brute-force engine (`few` and `cuda_few` in the manifest): sequential dart throwing with an all-pairs test.
+// The brute-force engine (`few` in the manifest): sequential dart throwing with an all-pairs test.
 //
 // Invariant: candidates are tried one at a time, in the reference loop's order, against every body placed before them.
 //
-// It exists for layers of a few slots, where building an index costs more than it saves. It runs on one CPU or GPU
+// It exists for layers of a few slots, where building an index costs more than it saves. It runs on one CPU
 // thread, so a batch runs many layers at once.
 #pragma once
 

@@ -132,8 +132,8 @@ class LatticeSearch {
   STREW_HOST_DEVICE bool done() const { return arrangement_ == arrangements_; }
 
   STREW_HOST_DEVICE HexLattice trial() const {
-    return {arrangement_ < 2 ? corner_ : middle_,
-            arrangement_ % 2 == 0 ? Vec<double>{pitch_, 0} : Vec<double>{0, pitch_}};
+    const bool along_x = arrangement_ % 2 == 0;
+    return {arrangement_ < 2 ? corner_ : middle_, {along_x ? pitch_ : 0, along_x ? 0 : pitch_}};
   }
 
   /// True if the trial is now the best lattice.

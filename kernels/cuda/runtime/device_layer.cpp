@@ -1,5 +1,6 @@
 #include "kernels/cuda/runtime/device_layer.hpp"
 
+#include "kernels/backend/scene_program.hpp"
 #include "kernels/rules/row.hpp"
 
 namespace strew::cuda {
@@ -30,9 +31,8 @@ DeviceLayer::DeviceLayer(const rules::Layer& layer, const Stream& stream, const 
   memory_ = upload(view_, stream, lookup);
 }
 
-DeviceLayers::DeviceLayers(std::span<const rules::Layer> layers, const Stream& stream)
-    : layers_{layers.data(), static_cast<std::uint32_t>(layers.size())} {
-  memory_ = upload(layers_, stream);
+DeviceBuffer<std::byte> upload_arrays(scenes::SceneProgram& program, const Stream& stream) {
+  return upload(program, stream);
 }
 
 DeviceBuffer<std::byte> upload_arrays(rules::MetropolisSweep& sweep, const Stream& stream) {

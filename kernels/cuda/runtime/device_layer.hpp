@@ -10,6 +10,10 @@ namespace strew::rules {
 struct RowFormat;
 }  // namespace strew::rules
 
+namespace strew::scenes {
+struct SceneProgram;
+}  // namespace strew::scenes
+
 namespace strew::cuda {
 
 /// Copies what was packed for `base` to there.
@@ -28,20 +32,9 @@ class DeviceLayer {
   rules::Layer view_;
 };
 
-/// Many layers, and the array of them, in one allocation. An array that they share is stored once.
-class DeviceLayers {
- public:
-  DeviceLayers(std::span<const rules::Layer> layers, const Stream& stream);
-
-  const rules::Layer* data() const { return layers_.data; }
-
- private:
-  DeviceBuffer<std::byte> memory_;
-  rules::Span<rules::Layer> layers_;
-};
-
 /// Uploads the view's arrays, points its spans at the copies, and returns their memory.
 DeviceBuffer<std::byte> upload_arrays(rules::MetropolisSweep& sweep, const Stream& stream);
 DeviceBuffer<std::byte> upload_arrays(rules::RowFormat& format, const Stream& stream);
+DeviceBuffer<std::byte> upload_arrays(scenes::SceneProgram& program, const Stream& stream);
 
 }  // namespace strew::cuda

@@ -1,0 +1,88 @@
+#include "host/run/scene_program.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "host/compile/layer_recipes.hpp"
+#include "host/compile/scene_workspace.hpp"
+#include "host/compile/seats.hpp"
+#include "host/report/rows.hpp"
+
+namespace strew {
+namespace {
+
+constexpr std::uint64_t kMaxWorkspace = std::uint64_t{1} << 30;
+
+/// A sampler makes every launch that any seed could need, and each takes a few microseconds even if it has no work.
+constexpr double kMaxLaunches = 4096;
+
+/// One thread lays all the seats of a table.
+constexpr std::uint64_t kMaxSeatsForAThread = 1024;
+
+/// Why a block cannot place the layer, or nothing.
+std::optional<std::string> obstacle_to_blocks(const model::Layer& layer, const compile::Capacity* capacity) {
+  if (layer.has_guests()) return "seats guests";
+  if (capacity == nullptr || capacity->slots > kMaxSlotsOfABlock)
+    return fmt::format("can have more than {} slots", kMaxSlotsOfABlock);
+  if (layer.has_parents() && layer.has_sites() && capacity->slots > kMaxSeatsForAThread * capacity->parents)
+    return fmt::format("has tables of more than {} seats", kMaxSeatsForAThread);
+  if (!capacity->numbers_fit) return "may not be able to number its objects in 63 bits";
+  if (layer.name.empty() || layer.name.size() > rules::NameHash::kMaxBytes)
+    return fmt::format("has a name that is not 1 to {} bytes long", rules::NameHash::kMaxBytes);
+  return std::nullopt;
+}
+
+/// A thread for every two slots, since most slots need a few attempts. A sampler takes up to four times as many if
+/// that makes one launch enough.
+std::uint32_t threads_for(std::span<scenes::LayerRecipe> layers, std::span<const compile::Capacity> capacities,
+                          bool is_sampler) {
+  std::uint64_t slots = 0;
+  for (const compile::Capacity& capacity : capacities) slots = std::max(slots, capacity.slots);
+  const std::uint32_t least =
+      std::clamp(std::bit_ceil(static_cast<std::uint32_t>(slots / 2)), scenes::kMinThreads, scenes::kMaxThreads);
+  for (std::uint32_t threads = least; is_sampler && threads <= std::min(4 * least, scenes::kMaxThreads); threads *= 2) {
+    if (compile::estimate_launches(layers, capacities, threads) == 1) return threads;
+  }
+  return least;
+}
+
+}  // namespace
+
+CompiledScene compile_for_blocks(const compile::ScenePlan& plan, std::span<const compile::Capacity> capacities,
+                                 const compile::SampleColumns* columns) {
+  const model::Scene& scene = plan.scene();
+  const auto none = [](std::string why) { return CompiledScene{{}, std::nullopt, std::move(why)}; };
+  for (std::size_t i = 0; i < scene.layers.size(); ++i) {
+    if (const auto why = obstacle_to_blocks(scene.layers[i], i < capacities.size() ? &capacities[i] : nullptr))
+      return none(fmt::format("layer '{}' {}", scene.layers[i].name, *why));
+  }
+  CompiledScene compiled;
+  scenes::SceneProgram program{};
+  std::vector<scenes::LayerRecipe> layers;
+  std::uint64_t slots = 0;
+  for (std::size_t i = 0; i < scene.layers.size(); slots += capacities[i++].slots) {
+    scenes::LayerRecipe& recipe = layers.emplace_back(compile::recipe_of(compiled.arena, plan, i, capacities[i]));
+    recipe.format = row_format(compiled.arena, scene, plan.ground(), i);
+    recipe.first_slot = static_cast<std::uint32_t>(slots);
+    if (columns != nullptr) recipe.runs = compiled.arena.keep(columns->runs[i]);
+    if (recipe.source == scenes::SlotSource::kSeats && program.seats.empty())
+      program.seats = compiled.arena.keep(compile::seats_by_footprint(scene));
+  }
+  program.threads = threads_for(layers, capacities, columns != nullptr);
+  const double launches = compile::estimate_launches(layers, capacities, program.threads);
+  if (columns != nullptr && launches > kMaxLaunches)
+    return none(fmt::format("its objects and their `attempts` could take more than {} launches", kMaxLaunches));
+  const std::uint64_t bytes = compile::lay_out_workspace(plan, layers, capacities, program);
+  if (bytes + slots * sizeof(rules::Row) > kMaxWorkspace) return none("one of its scenes could take more than 1 GiB");
+
+  program.layers = compiled.arena.keep(std::move(layers));
+  program.workspace_bytes = static_cast<std::uint32_t>(bytes);
+  program.slots = static_cast<std::uint32_t>(slots);
+  program.columns = columns != nullptr ? static_cast<std::uint32_t>(columns->columns.size()) : 0;
+  program.launches = static_cast<std::uint32_t>(std::min(launches, kMaxLaunches));
+  compiled.program = program;
+  return compiled;
+}
+
+}  // namespace strew
