@@ -170,12 +170,12 @@ TEST_P(Engines, DrawsBesideEdgesObstaclesAndEarlierObjectsAreJudgedAsByTheRefere
   }
 }
 
-TEST(EnginesOnCpu, AFillAtOneSpacingTakesTheDiscsOnAnySingleSheet) {
-  const Landscape landscape(30);
+TEST_P(Engines, AFillAtOneSpacingTakesTheDiscsOnAnySingleSheet) {
+  const Landscape landscape(20);
   for (const char* ground : {"flat", "ramp", "hills", "mesh"}) {
     const model::Scene scene =
         landscape.scene(ground, "{name: it, assets: disc, fill: true, spacing: 2, align: 1, embed: true}");
-    EXPECT_THAT(engines_of(solve_tuned(scene, {.backend = Backend::kCpu}, {})), ElementsAre("discs")) << ground;
+    EXPECT_THAT(engines_of(place(scene)), ElementsAre(GetParam() == Backend::kCuda ? "cuda_discs" : "discs")) << ground;
   }
 }
 
