@@ -22,6 +22,9 @@ constexpr std::uint32_t kAttemptsGrowth = 4;
 /// waves test only those that are about to win, and little is then left.
 constexpr int kLazyWaves = 2;
 
+/// Those waves pay once one cell in so many is doubtful. A test on a mesh takes tens of times as long as any other.
+std::uint32_t cells_per_doubt(const rules::Layer& layer) { return layer.ground.has_meshes ? 256 : 8; }
+
 /// The quantizer's steps to a cell.
 constexpr double kCellSteps = 8192;
 
@@ -151,7 +154,8 @@ class CellRounds final : public FastPath {
       listed_by(link);
     }
     round.relink_async({lists_.view().passed, listed.passed});
-    const int lazy_waves = listed.doubtful > lists_.capacity() ? kLazyWaves : 0;
+    const int lazy_waves =
+        listed.doubtful > handles_.layer->slots.count / cells_per_doubt(*handles_.layer) ? kLazyWaves : 0;
     make_room(listed.doubtful / 4);
     for (int wave = 0, open = 1; open != 0; ++wave) {
       const BatchCounts counts = listed_by([&] {
