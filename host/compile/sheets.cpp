@@ -1,9 +1,9 @@
 #include "host/compile/sheets.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <tuple>
 
+#include "kernels/geometry/lone_sheet.hpp"
 #include "kernels/geometry/raster_bounds.hpp"
 
 namespace strew::compile {
@@ -26,11 +26,6 @@ struct Rect {
 
   /// How much a linear function gains from the middle to a corner.
   double gain(Vec gradient) const { return std::abs(gradient.x) * half.x + std::abs(gradient.y) * half.y; }
-
-  bool misses_bounds(Vec low, Vec high) const {
-    return low.x > middle.x + half.x || low.y > middle.y + half.y || high.x < middle.x - half.x ||
-           high.y < middle.y - half.y;
-  }
 };
 
 void widen_for_rounding(Sheet& sheet) {
@@ -83,27 +78,6 @@ bool measure_cells(const rules::Surface& surface, const PixelCover& cover, Sheet
   sheet.max_steepness = steepest + error;
   widen_for_rounding(sheet);
   return true;
-}
-
-std::uint64_t hash_of(const rules::Vertex& from, const rules::Vertex& to) {
-  std::uint64_t hash = 0;
-  for (const double coordinate : {from.at.x, from.at.y, from.z, to.at.x, to.at.y, to.z}) {
-    hash = (hash ^ std::bit_cast<std::uint64_t>(coordinate + 0)) * 0x9E3779B97F4A7C15;
-    hash ^= hash >> 29;
-  }
-  return hash | 1;
-}
-
-/// What a side adds to `Facet::open_sides`. Both of the faces that share it find alike whether it meets the box.
-std::uint64_t side_in(const Rect& rect, const rules::Vertex& from, const rules::Vertex& to) {
-  const bool backwards = std::tie(to.at.x, to.at.y) < std::tie(from.at.x, from.at.y);
-  const Vec a = backwards ? to.at : from.at;
-  const Vec b = backwards ? from.at : to.at;
-  if (rect.misses_bounds({a.x, std::min(a.y, b.y)}, {b.x, std::max(a.y, b.y)}) ||
-      std::abs(cross(b - a, rect.middle - a)) > rect.gain(left_of(b - a))) {
-    return 0;
-  }
-  return backwards ? 0 - hash_of(to, from) : hash_of(from, to);
 }
 
 void measure_face(const Rect& rect, const rules::Face& face, Sheet& sheet) {
@@ -168,9 +142,7 @@ bool SheetFinder::gather_faces(std::uint32_t index, const Box& box, double max_f
   const rules::Bvh<rules::Face>& faces = ground_->surfaces[index].faces;
   facets_.clear();
   if (faces.nodes.empty()) return true;
-  // The rules round what they clip from a face to floats, so a vast face reaches a little further.
-  const Box& all = faces.nodes[0].box;
-  const Box searched = grown(box, 16 + ((all.high.x - all.low.x) + (all.high.y - all.low.y)) / 2'000'000);
+  const Box searched = grown(box, rules::rounding_of_faces(faces));
   const Rect rect(box);
   const Rect wider(searched);
   const Vec point = rules::to_units<double>(sample_point_of(box));
@@ -180,8 +152,7 @@ bool SheetFinder::gather_faces(std::uint32_t index, const Box& box, double max_f
                             if (face.misses(wider.middle, wider.half)) return false;
                             Facet& facet = facets_.emplace_back(sheet_of_part(index, face.part));
                             measure_face(wider, face, facet.sheet);
-                            for (std::uint32_t i = 0; i < 3; ++i)
-                              facet.open_sides += side_in(rect, face.corners[i], face.corners[(i + 1) % 3]);
+                            facet.open_sides = rules::open_sides_of(face, rect.middle, rect.half);
                             facet.kind = (std::uint32_t{ranks_[face.part]} << 8) |
                                          (face.flags & (rules::Face::kDown | rules::Face::kSolid | rules::Face::kCap));
                             facet.sheet.ranked = facet.sheet.ranked && !face.is(rules::Face::kCap);
@@ -190,7 +161,6 @@ bool SheetFinder::gather_faces(std::uint32_t index, const Box& box, double max_f
                           });
 }
 
-/// Faces that are all wound alike, and whose sides in the box are all shared, cover each of its points equally often.
 void SheetFinder::add_mesh(std::uint32_t index, const Box& box, double max_faces, std::vector<Sheet>& sheets) {
   if (!gather_faces(index, box, max_faces)) {
     sheets.push_back({.surface = index});

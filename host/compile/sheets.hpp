@@ -34,7 +34,7 @@ class SheetFinder {
   /// One face, as a sheet of its own.
   struct Facet {
     Sheet sheet;
-    std::uint64_t open_sides = 0;  // A sum of hashes, in which a side cancels with the same one run backwards.
+    std::uint64_t open_sides = 0;  // As `rules::open_sides_of` gives them.
     std::uint32_t kind = 0;        // The face's rank and winding.
     bool covers_point = false;
   };

@@ -96,4 +96,28 @@ STREW_HOST_DEVICE bool any_item(const Bvh<Item>& bvh, Position at, const std::in
   return false;
 }
 
+/// As `any_item`, for a slow `test` of only the items that are `wanted`. The search for the next of those is a loop of
+/// its own, so that the lanes of a warp reach `test` together ("while-while" traversal: Aila and Laine, 2009).
+template <typename Item, typename Wanted, typename Test>
+STREW_HOST_DEVICE bool any_wanted_item(const Bvh<Item>& bvh, Position at, std::int64_t reach, Wanted wanted,
+                                       Test test) {
+  NodeRun run = nodes_about(bvh, at, reach);
+  for (std::uint32_t next = 0, end = 0;;) {
+    bool found = false;
+    do {
+      while (next == end && run.first < run.end) {
+        const BvhNode& node = bvh.nodes[run.first];
+        const bool met = box_in_reach(node.box, at, reach);
+        run.first = met ? run.first + 1 : node.skip;
+        next = node.first;
+        end = met ? next + node.count : next;
+      }
+      if (next == end) break;
+      found = wanted(bvh.items[next++]);
+    } while (!found);
+    if (!found) return false;
+    if (test(bvh.items[next - 1])) return true;
+  }
+}
+
 }  // namespace strew::rules

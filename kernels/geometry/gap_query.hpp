@@ -32,6 +32,7 @@ class MeshGapQuery {
     // Ground that shows lower still is reached by way of a face that passes through the depth found so far.
     for (double known = -kInfinity; listed_count_ > 1 && gap_.deepest > known + skin / 10;) {
       known = limit < kInfinity ? max(limit, gap_.deepest) : gap_.deepest;
+      if (!(lowest_ < -known - skin / 10)) break;
       for_each_face([&](const Face& face) {
         if (passes_through(face, known)) for_each_face([&](const Face& cover) { sample_crease(cover, face); });
       });
@@ -132,6 +133,7 @@ class MeshGapQuery {
     const Array<Vertex, 3> facet = base_->facet_of(face, pivot_, plane_, 1);
     const Vertex lowest = base_->lowest(facet);
     if (lowest.z == kInfinity) return;
+    lowest_ = min(lowest_, lowest.z);
     if (-lowest.z > gap_.deepest + skin_ / 1000) {
       const Vec<double> middle = (facet[0].at + facet[1].at + facet[2].at) * (1.0 / 3);
       sample(stepped(base_->offset(lowest.at), base_->offset(middle), skin_ / 1000));
@@ -175,6 +177,7 @@ class MeshGapQuery {
   double skin_;
   double limit_;
   Gap gap_;
+  double lowest_ = kInfinity;  // The least height over the base's plane of any face under the base, shown or not.
   Array<const Face*, kMaxListed> listed_{};
   std::uint32_t listed_count_ = 0;  // `kMaxListed` + 1 if the faces are too many to cache.
 };

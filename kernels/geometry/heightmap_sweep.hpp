@@ -8,14 +8,17 @@ namespace strew::rules {
 /// Finds the minimum of `sign` x (a heightmap less a plane) over a section.
 class HeightmapSweep {
  public:
+  /// With a finite `threshold`, `minimum` need only tell whether the minimum is below that.
   STREW_INLINE HeightmapSweep(const Surface& surface, const Section& section, Position pivot, const Slant& plane,
-                              double sign, double tolerance)
+                              double sign, double tolerance, double threshold)
       : surface_(&surface),
         section_(&section),
         chart_(chart_at(surface.heights.map, to_units<double>(pivot))),
         plane_(plane),
         sign_(sign),
-        tolerance_(tolerance) {
+        tolerance_(tolerance),
+        threshold_(threshold),
+        min_(threshold) {
     const Raster& raster = surface.heights;
     const PixelBox all = pixels_about(chart_, section.plan(), 1e-6);
 
@@ -39,6 +42,32 @@ class HeightmapSweep {
 
  private:
   static constexpr std::int64_t kFewCells = 3;
+
+  STREW_HOST_DEVICE bool is_settled() const { return min_ < threshold_ && threshold_ < kInfinity; }
+
+  /// How much the plane rises from one column to the next, and from one row to the next.
+  STREW_HOST_DEVICE Vec<double> rise_per_pixel() const {
+    return {dot(plane_.gradient, chart_.step_of({1, 0})), dot(plane_.gradient, chart_.step_of({0, 1}))};
+  }
+
+  /// `sign` x (a cell less the plane), lowered by far more than any rounding. `from_pivot` leads to its first corner.
+  STREW_HOST_DEVICE HeightCell relief_of(const HeightCell& cell, Vec<double> from_pivot, Vec<double> rise) const {
+    // Where all is level nothing is rounded, and a tie can be skipped too.
+    const double slopes =
+        std::fabs(cell.across) + std::fabs(cell.down) + std::fabs(cell.twist) + std::fabs(rise.x) + std::fabs(rise.y);
+    const double rounding =
+        slopes == 0 && !surface_->triangles ? 0 : 1e-8 * (slopes + std::fabs(cell.corner) + std::fabs(plane_.z));
+    return {sign_ * (cell.corner - (plane_.z + dot(rise, from_pivot))) - rounding, sign_ * (cell.across - rise.x),
+            sign_ * (cell.down - rise.y), sign_ * cell.twist};
+  }
+
+  static STREW_HOST_DEVICE double min_at_corners(const HeightCell& relief, const PixelBox& box) {
+    const auto along_row = [&](double y) {
+      const double slope = relief.across + relief.twist * y;
+      return relief.corner + relief.down * y + slope * (slope < 0 ? box.high.x : box.low.x);
+    };
+    return min(along_row(box.low.y), along_row(box.high.y));
+  }
 
   static STREW_HOST_DEVICE Vec<double> within(Vec<double> at, Vec<double> low, Vec<double> high) {
     return {clamped(at.x, low.x, high.x), clamped(at.y, low.y, high.y)};
@@ -86,6 +115,7 @@ class HeightmapSweep {
   }
 
   STREW_OUT_OF_LINE void sweep_cell(Position index) {
+    if (is_settled()) return;
     const Vec<double> first = convert<double>(index);
     cell_ = HeightCell::of(surface_->heights, index.x, index.y);
     from_pivot_ = first + Vec<double>{0.5, 0.5} - chart_.pixel;
@@ -103,16 +133,27 @@ class HeightmapSweep {
       sweep_patch({box.low, box.low + size});
       return;
     }
-    const int cuts = 1 + static_cast<int>(min(std::sqrt(warp / (4 * tolerance_)), 15.0));
-    const Vec<double> step = size * (1.0 / cuts);
-    // From the downhill side, whose patches rule out the rest.
-    const Vec<double> uphill = cell_.bilinear(box.low).gradient * sign_;
-    for (int row = 0; row < cuts; ++row) {
-      for (int column = 0; column < cuts; ++column) {
-        const Vec<double> low = box.low + Vec<double>{step.x * (uphill.x < 0 ? cuts - 1 - column : column),
-                                                      step.y * (uphill.y < 0 ? cuts - 1 - row : row)};
-        sweep_patch({low, low + step});
+    sweep_patches(box, 1 + static_cast<int>(min(std::sqrt(warp / (4 * tolerance_)), 15.0)));
+  }
+
+  /// Sweeps a part of the cell as `cuts` x `cuts` patches, from the downhill side, whose patches rule out the rest.
+  STREW_HOST_DEVICE void sweep_patches(const PixelBox& box, int cuts) {
+    const HeightCell relief = relief_of(cell_, from_pivot_, rise_per_pixel());
+    if (min_at_corners(relief, box) >= min_) return;
+    const Vec<double> step = (box.high - box.low) * (1.0 / cuts);
+    const Vec<double> uphill = relief.bilinear(box.low).gradient;
+    for (Vec<int> next; next.y < cuts && !is_settled();) {
+      // The search for a patch is a loop of its own, so that the lanes of a warp sweep theirs together.
+      PixelBox patch;
+      bool may_be_lower = false;
+      while (next.y < cuts && !may_be_lower) {
+        patch.low = box.low + Vec<double>{step.x * (uphill.x < 0 ? cuts - 1 - next.x : next.x),
+                                          step.y * (uphill.y < 0 ? cuts - 1 - next.y : next.y)};
+        patch.high = patch.low + step;
+        may_be_lower = min_at_corners(relief, patch) < min_;
+        next = next.x + 1 < cuts ? Vec<int>{next.x + 1, next.y} : Vec<int>{0, next.y + 1};
       }
+      if (may_be_lower) sweep_patch(patch);
     }
   }
 
@@ -122,7 +163,7 @@ class HeightmapSweep {
     const Raster& raster = surface_->heights;
     const Vec<double> across = chart_.step_of({1, 0});
     const Vec<double> down = chart_.step_of({0, 1});
-    const Vec<double> rise{dot(plane_.gradient, across), dot(plane_.gradient, down)};
+    const Vec<double> rise = rise_per_pixel();
     const Vec<double> origin = section_->own({});
     const Vec<double> own_across = section_->own(across) - origin;
     const Vec<double> own_down = section_->own(down) - origin;
@@ -144,18 +185,12 @@ class HeightmapSweep {
     }
     sweep_cell(likeliest);
     const double cell_reach = 0.501 * (length(own_across) + length(own_down));
-    for (Position at = cells.low; at.y <= cells.high.y; ++at.y) {
+    for (Position at = cells.low; at.y <= cells.high.y && !is_settled(); ++at.y) {
       for (at.x = cells.low.x; at.x <= cells.high.x; ++at.x) {
-        const HeightCell cell = HeightCell::of(raster, at.x, at.y);
-        const Vec<double> step{sign_ * (cell.across - rise.x), sign_ * (cell.down - rise.y)};
-        const double at_corners = sign_ * (cell.corner - (plane_.z + dot(rise, centre_of(at)))) +
-                                  min(min(0.0, step.x), min(step.y, step.x + step.y + sign_ * cell.twist));
-        // Where all is level nothing is rounded, and a tie can be skipped too.
-        const double slopes = std::fabs(cell.across) + std::fabs(cell.down) + std::fabs(cell.twist) +
-                              std::fabs(rise.x) + std::fabs(rise.y);
-        const double rounding =
-            slopes == 0 && !surface_->triangles ? 0 : 1e-8 * (slopes + std::fabs(cell.corner) + std::fabs(plane_.z));
-        if (at_corners - rounding < min_ && holds(centre_of(at) + Vec<double>{0.5, 0.5}, -cell_reach)) sweep_cell(at);
+        const HeightCell relief = relief_of(HeightCell::of(raster, at.x, at.y), centre_of(at), rise);
+        if (min_at_corners(relief, {{0, 0}, {1, 1}}) < min_ &&
+            holds(centre_of(at) + Vec<double>{0.5, 0.5}, -cell_reach))
+          sweep_cell(at);
       }
     }
   }
@@ -166,11 +201,12 @@ class HeightmapSweep {
   Slant plane_;
   double sign_;
   double tolerance_;
+  double threshold_;
   Vec<double> low_;  // `low_` and `high_` bound the section, in pixels from the first pixel's centre.
   Vec<double> high_;
   HeightCell cell_;
   Vec<double> from_pivot_;  // From the pivot to the first corner of `cell_`, in pixels.
-  double min_ = kInfinity;
+  double min_;
 };
 
 }  // namespace strew::rules

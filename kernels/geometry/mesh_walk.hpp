@@ -73,15 +73,19 @@ class MeshWalk {
   /// Calls `visit(stretch)` for each face that the line crosses between two distances, and perhaps for others.
   template <typename Visit>
   STREW_HOST_DEVICE void for_each_stretch(const Line& line, double from, double to, Visit visit) const {
-    const Position middle = to_ticks(pivot_ + line.way * ((from + to) / 2));
-    any_item(mesh_->faces, middle, ticks_beyond(static_cast<float>((to - from) / 2 + skin_)), [&](const Face& face) {
-      Stretch stretch{.first = 0, .last = line.length};
-      if (!face.bears() || face.is_underside() || !clip_to(face, pivot_, line.way, stretch.first, stretch.last))
-        return false;
-      const Slant slant = slant_of(face, pivot_);
-      visit(Stretch{stretch.first, stretch.last, slant.z, dot(slant.gradient, line.way), face.is(Face::kDown)});
-      return false;
-    });
+    const Vec<double> middle = pivot_ + line.way * ((from + to) / 2);
+    const double reach = (to - from) / 2 + skin_;
+    const auto is_near = [&](const Face& face) {
+      return face.bears() && !face.is_underside() && !face.misses(middle, {reach, reach});
+    };
+    any_wanted_item(
+        mesh_->faces, to_ticks(middle), ticks_beyond(static_cast<float>(reach)), is_near, [&](const Face& face) {
+          Stretch stretch{.first = 0, .last = line.length};
+          if (!clip_to(face, pivot_, line.way, stretch.first, stretch.last)) return false;
+          const Slant slant = slant_of(face, pivot_);
+          visit(Stretch{stretch.first, stretch.last, slant.z, dot(slant.gradient, line.way), face.is(Face::kDown)});
+          return false;
+        });
   }
 
   /// What the walk goes on with from height `z`: the face beneath it, or one a step up if that is nearer.

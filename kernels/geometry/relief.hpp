@@ -19,7 +19,7 @@ STREW_OUT_OF_LINE Gap gap_under(const Footprints& footprints, const Ground& grou
     return MeshGapQuery(surface, base, body, outer_radius(footprints, body), plane, floor.slant, ground.skin, limit)
         .gap();
   }
-  const HeightmapSweep sweep(surface, base, body.at, plane, 1, ground.skin);
+  const HeightmapSweep sweep(surface, base, body.at, plane, 1, ground.skin, limit < kInfinity ? -limit : kInfinity);
   return {.deepest = -sweep.minimum()};
 }
 
@@ -36,20 +36,25 @@ STREW_INLINE bool find_peak(const Section& base, const Face& face, Vec<double> p
   return true;
 }
 
-/// True if the body's own ground is anywhere under its base above this plane about the pivot.
+/// True if the body's own ground is anywhere under its base above this plane about the pivot. With
+/// `on_lone_sheet`, every face there is known to be that ground or under it.
 STREW_OUT_OF_LINE bool ground_rises_over(const Footprints& footprints, const Ground& ground, const Body& body,
-                                         const Floor& floor, const Slant& plane) {
+                                         const Floor& floor, const Slant& plane, bool on_lone_sheet) {
   const Surface& surface = ground.surfaces[floor.surface];
   const Section base(footprints, body, footprints.list[body.footprint].bottom);
   if (floor.on_top || surface.kind == Kind::kPlane)
     return base.minimum({plane.z - floor.slant.z, plane.gradient - floor.slant.gradient}) < 0;
   if (surface.kind == Kind::kHeightmap)
-    return HeightmapSweep(surface, base, body.at, plane, -1, ground.skin).minimum() < 0;
+    return HeightmapSweep(surface, base, body.at, plane, -1, ground.skin, 0).minimum() < 0;
   const Vec<double> pivot = to_units<double>(body.at);
   const MeshWalk walk(surface, pivot, floor.slant.z, ground.skin);
-  return any_item(surface.faces, body.at, ticks_beyond(outer_radius(footprints, body)), [&](const Face& face) {
+  const float radius = outer_radius(footprints, body);
+  const double reach = 1.001 * static_cast<double>(radius) + ground.skin;
+  const auto is_near = [&](const Face& face) { return face.bears() && !face.misses(pivot, {reach, reach}); };
+  return any_wanted_item(surface.faces, body.at, ticks_beyond(radius), is_near, [&](const Face& face) {
     Vec<double> offset;
-    if (!face.bears() || !find_peak(base, face, pivot, plane, 0, ground.skin / 10, offset)) return false;
+    if (!find_peak(base, face, pivot, plane, 0, ground.skin / 10, offset)) return false;
+    if (on_lone_sheet) return true;
     const double z = slant_of(face, pivot + offset).z - ground.skin;
     return z <= walk.max_height_at(offset) && z <= walk.height_at(offset);
   });

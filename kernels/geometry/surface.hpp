@@ -73,9 +73,12 @@ struct Face {
         min(at[0].y, min(at[1].y, at[2].y)) > half.y || max(at[0].y, max(at[1].y, at[2].y)) < -half.y) {
       return true;
     }
-    for (std::uint32_t i = 0; i < 3 && !is(kEdgeOn); ++i) {
+    for (std::uint32_t i = 0; i < 3; ++i) {
       const Vec<double> side = at[(i + 1) % 3] - at[i];
-      if (cross(side, at[i]) > std::fabs(side.y) * half.x + std::fabs(side.x) * half.y) return true;
+      double beyond = cross(side, at[i]);
+      // A face with no area has no sure winding, so its third corner may lie on either hand of the side.
+      if (is(kEdgeOn)) beyond = min(beyond, cross(side, at[(i + 2) % 3]));
+      if (beyond > std::fabs(side.y) * half.x + std::fabs(side.x) * half.y) return true;
     }
     return false;
   }
@@ -229,8 +232,9 @@ STREW_HOST_DEVICE Floor floor_of_sheet(const Ground& ground, std::uint32_t index
 /// Calls `visit(face, z)` for each face over or under the point, caps included.
 template <typename Visit>
 STREW_HOST_DEVICE void for_each_hit(const Surface& mesh, Vec<double> point, Visit visit) {
-  any_item(mesh.faces, to_ticks(point), 2, [&](const Face& face) {
-    if (face.covers(point)) visit(face, slant_of(face, point).z);
+  const auto covers = [&](const Face& face) { return face.covers(point); };
+  any_wanted_item(mesh.faces, to_ticks(point), 2, covers, [&](const Face& face) {
+    visit(face, slant_of(face, point).z);
     return false;
   });
 }

@@ -99,32 +99,35 @@ STREW_OUT_OF_LINE bool keeps_to_surface(const Footprints& footprints, const Grou
          !flag_near(surface.heights, chart, shape, gap, kVoidPixel, 0.5);
 }
 
-/// A face clipped by up to two planes: a convex polygon whose corners are offsets from a pivot.
+/// The part of a face between two planes: a convex polygon whose corners are offsets from a pivot.
 struct ClippedFace {
   Array<Vertex, 6> corners;
   std::uint32_t size = 0;
 
-  static STREW_HOST_DEVICE ClippedFace of(const Face& face, Vec<double> pivot) {
-    ClippedFace clipped;
-    for (; clipped.size < 3; ++clipped.size)
-      clipped.corners[clipped.size] = {face.corners[clipped.size].at - pivot, face.corners[clipped.size].z};
-    return clipped;
+  /// It is built in place, since the device copies a struct of this size byte by byte.
+  STREW_HOST_DEVICE ClippedFace(const Face& face, Vec<double> pivot, const Slant& bottom, const Slant& top) {
+    const auto corner = [&](std::uint32_t i) { return Vertex{face.corners[i].at - pivot, face.corners[i].z}; };
+    const Array<Vertex, 3> whole{{corner(0), corner(1), corner(2)}};
+    Array<Vertex, 4> over;
+    const std::uint32_t count = clip(whole.items, 3, bottom, 1, over.items);
+    size = clip(over.items, count, top, -1, corners.items);
   }
 
-  /// The part that is above the plane, or for `sign` -1, below it.
-  STREW_HOST_DEVICE ClippedFace beyond(const Slant& plane, double sign) const {
-    ClippedFace kept;
-    for (std::uint32_t i = 0; i < size && kept.size < 5; ++i) {
-      const Vertex& from = corners[i];
-      const Vertex& to = corners[i + 1 == size ? 0 : i + 1];
+  /// Keeps the part of a polygon that is above the plane, or for `sign` -1, below it. Returns its number of corners.
+  static STREW_HOST_DEVICE std::uint32_t clip(const Vertex* polygon, std::uint32_t count, const Slant& plane,
+                                              double sign, Vertex* kept) {
+    std::uint32_t kept_count = 0;
+    for (std::uint32_t i = 0; i < count && kept_count < 5; ++i) {
+      const Vertex& from = polygon[i];
+      const Vertex& to = polygon[i + 1 == count ? 0 : i + 1];
       const double start = sign * (from.z - plane.at(from.at));
       const double end = sign * (to.z - plane.at(to.at));
-      if (start > 0) kept.corners[kept.size++] = from;
+      if (start > 0) kept[kept_count++] = from;
       if ((start > 0) == (end > 0)) continue;
       const double share = start / (start - end);
-      kept.corners[kept.size++] = {from.at + (to.at - from.at) * share, from.z + (to.z - from.z) * share};
+      kept[kept_count++] = {from.at + (to.at - from.at) * share, from.z + (to.z - from.z) * share};
     }
-    return kept;
+    return kept_count;
   }
 
   STREW_HOST_DEVICE bool covers(Vec<double> point) const {
@@ -187,9 +190,8 @@ STREW_OUT_OF_LINE bool on_nogo(const Footprints& footprints, const Ground& groun
     }
     return surface.has_nogo_parts && any_item(surface.faces, body.at, ticks_beyond(radius), [&](const Face& face) {
              if (ground.nogo_parts[face.part] == 0 || face.is(Face::kCap)) return false;
-             const ClippedFace clipped = ClippedFace::of(face, pivot)
-                                             .beyond({floor.slant.z - rise, floor.slant.gradient}, 1)
-                                             .beyond({floor.slant.z + rise, floor.slant.gradient}, -1);
+             const ClippedFace clipped(face, pivot, {floor.slant.z - rise, floor.slant.gradient},
+                                       {floor.slant.z + rise, floor.slant.gradient});
              return probe ? clipped.covers(tested.origin) : clipped.near(tested, gap);
            });
   };

@@ -2,6 +2,7 @@
 // it sinks to.
 #pragma once
 
+#include "kernels/geometry/lone_sheet.hpp"
 #include "kernels/rules/edges.hpp"
 
 namespace strew::rules {
@@ -11,6 +12,12 @@ struct Band {
   Slant bottom;  // The floor's plane.
   Slant base;    // The body's base plane, less what `grounding: pivot` buries.
   Slant top;
+
+  /// `lowest` and `highest` bound the band's heights within `reach` of the pivot.
+  STREW_HOST_DEVICE double lowest(double reach) const {
+    return min(bottom.z - length(bottom.gradient) * reach, base.z - length(base.gradient) * reach);
+  }
+  STREW_HOST_DEVICE double highest(double reach) const { return top.z + length(top.gradient) * reach; }
 
   /// True if some of the body is under the plane of its floor.
   STREW_HOST_DEVICE bool dips() const {
@@ -98,6 +105,25 @@ STREW_HOST_DEVICE bool is_in_the_way(const Footprints& footprints, const Ground&
          height_at(peak) > ground.skin;
 }
 
+/// No face of the mesh that is further than this from the pivot can meet the footprint.
+STREW_HOST_DEVICE double reach_into(const Footprints& footprints, const Ground& ground, const Surface& mesh,
+                                    const Body& body, Tolerance tolerance) {
+  const float radius = outer_radius(footprints, body);
+  return 1.001 * static_cast<double>(radius) + 2 * std::fabs(gap_to({}, radius, 0, tolerance)) + 20 * ground.skin +
+         static_cast<double>(rounding_of_faces(mesh.faces)) / kTicksPerUnit;
+}
+
+/// True only if the body's floor, which is on a mesh, is a lone sheet as far as the body reaches.
+STREW_HOST_DEVICE bool stands_on_lone_sheet(const Footprints& footprints, const Ground& ground,
+                                            const GroundedPose& grounded, Tolerance tolerance) {
+  const Surface& mesh = ground.surfaces[grounded.floor.surface];
+  const double reach = reach_into(footprints, ground, mesh, grounded.body, tolerance);
+  // A face under both the band and any such sheet, by more than a step, is neither met nor walked on.
+  const double lowest =
+      min(band_over(ground, grounded, 0).lowest(reach), grounded.floor.slant.z - kWallSteepness * reach);
+  return is_lone_sheet(mesh, grounded.body.at, reach, lowest - mesh.step - 4 * ground.skin);
+}
+
 /// True if a face of the `index`th surface, a mesh, is a barrier of this kind and enters the band over the footprint.
 STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& ground, std::uint32_t index,
                                    const GroundedPose& grounded, const Band& band, Barrier barrier,
@@ -110,22 +136,24 @@ STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& g
   const int first = barrier == Barrier::kUnderside ? 1 : 0;  // 0 is the band's `bottom`, and 1 its `base`.
   const int last = first == 1 || band.dips() ? 1 : 0;
   // The band's heights where a face could meet the footprint. They rule out the faces of other levels at little cost.
-  const double reach = 1.001 * static_cast<double>(radius) + 2 * std::fabs(gap) + 20 * ground.skin;
-  const double lowest =
-      min(band.bottom.z - length(band.bottom.gradient) * reach, band.base.z - length(band.base.gradient) * reach) -
-      ground.skin / 1e3;
-  const double highest = band.top.z + length(band.top.gradient) * reach + ground.skin / 1e3;
+  const double reach = reach_into(footprints, ground, ground.surfaces[index], grounded.body, tolerance);
+  const double lowest = band.lowest(reach) - ground.skin / 1e3;
+  const double highest = band.highest(reach) + ground.skin / 1e3;
+  const auto may_enter = [&](const Face& face) {
+    return !face.is_beyond(lowest, highest) && !face.misses(pivot, {reach, reach}) &&
+           may_be(barrier, face, wall_steepness);
+  };
   const auto enters = [&](const Vec<double>* probe) {
-    return any_item(ground.surfaces[index].faces, grounded.body.at, ticks_beyond(radius), [&](const Face& face) {
-      if (face.is_beyond(lowest, highest) || !may_be(barrier, face, wall_steepness)) return false;
-      for (int i = first; i <= last; ++i) {
-        const ClippedFace clipped =
-            ClippedFace::of(face, pivot).beyond(i == 0 ? band.bottom : band.base, 1).beyond(band.top, -1);
-        const bool meets = probe != nullptr ? clipped.covers(*probe) : clipped.near(shape, gap);
-        if (meets && is_in_the_way(footprints, ground, grounded, index, face, clipped, barrier, i == 0)) return true;
-      }
-      return false;
-    });
+    return any_wanted_item(
+        ground.surfaces[index].faces, grounded.body.at, ticks_beyond(radius), may_enter, [&](const Face& face) {
+          for (int i = first; i <= last; ++i) {
+            const ClippedFace clipped(face, pivot, i == 0 ? band.bottom : band.base, band.top);
+            const bool meets = probe != nullptr ? clipped.covers(*probe) : clipped.near(shape, gap);
+            if (meets && is_in_the_way(footprints, ground, grounded, index, face, clipped, barrier, i == 0))
+              return true;
+          }
+          return false;
+        });
   };
   if (gap >= 0 || radius > 0 || barrier == Barrier::kWall) return enters(nullptr);
   return surrounded(gap, [&](Vec<double> step) { return enters(&step); });
@@ -145,18 +173,20 @@ STREW_OUT_OF_LINE bool sheet_enters(const Footprints& footprints, const Ground& 
   if (!box_in_reach(sheet.heights.bounds, body.at, ticks_beyond(outer_radius(footprints, body)))) return false;
   const Footprint disc{.half = {}, .outer = outer_radius(footprints, body)};
   const Section plan = body.upright() ? Section(footprints, body, 0) : Section({{&disc, 1}, footprints.corners}, {}, 0);
-  return HeightmapSweep(sheet, plan, body.at, band.top, 1, ground.skin).minimum() < 0 &&
-         HeightmapSweep(sheet, plan, body.at, band.bottom, -1, ground.skin).minimum() < 0;
+  return HeightmapSweep(sheet, plan, body.at, band.top, 1, ground.skin, 0).minimum() < 0 &&
+         HeightmapSweep(sheet, plan, body.at, band.bottom, -1, ground.skin, 0).minimum() < 0;
 }
 
+/// `on_lone_sheet` may be true only if `stands_on_lone_sheet` is.
 STREW_HOST_DEVICE bool under_ceiling(const Footprints& footprints, const Ground& ground, const GroundedPose& grounded,
-                                     double headroom, Tolerance tolerance) {
+                                     double headroom, Tolerance tolerance, bool on_lone_sheet) {
   const Band band = band_over(ground, grounded, headroom);
   for (std::uint32_t i = 0; i < ground.surfaces.size && headroom > ground.skin; ++i) {
     const Surface& surface = ground.surfaces[i];
     const bool own = i == grounded.floor.surface && !grounded.floor.on_top;
     if (surface.kind == Kind::kMesh
-            ? mesh_enters(footprints, ground, i, grounded, band, Barrier::kCeiling, tolerance)
+            ? !(own && on_lone_sheet) &&
+                  mesh_enters(footprints, ground, i, grounded, band, Barrier::kCeiling, tolerance)
             : !own && sheet_enters(footprints, ground, surface, grounded.body, band, tolerance)) {
       return true;
     }
@@ -165,18 +195,19 @@ STREW_HOST_DEVICE bool under_ceiling(const Footprints& footprints, const Ground&
 }
 
 /// True if the ground rises into the base by more than `max_sink`, or the body comes out of the underside of its mesh.
-/// `deviation` is from `floor_deviation`.
+/// `deviation` is from `floor_deviation`, and `on_lone_sheet` is as for `under_ceiling`.
 STREW_HOST_DEVICE bool sinks_too_far(const Footprints& footprints, const Ground& ground, const Grounding& grounding,
-                                     const GroundedPose& grounded, Tolerance tolerance, double deviation) {
+                                     const GroundedPose& grounded, Tolerance tolerance, double deviation,
+                                     bool on_lone_sheet) {
   const Floor& floor = grounded.floor;
   if (grounding.max_sink < kInfinity) {
     const Slant base = grounded.base();
     const Slant highest{base.z + grounding.max_sink + ground.skin / 1e6, base.gradient};
     const double tilt = length(base.gradient - floor.slant.gradient) * outer_radius(footprints, grounded.body);
     const bool may_rise = floor.slant.z + 1.001 * tilt + deviation >= highest.z - ground.skin / 2e6;
-    if (may_rise && ground_rises_over(footprints, ground, grounded.body, floor, highest)) return true;
+    if (may_rise && ground_rises_over(footprints, ground, grounded.body, floor, highest, on_lone_sheet)) return true;
   }
-  if (floor.on_top || ground.surfaces[floor.surface].kind != Kind::kMesh) return false;
+  if (on_lone_sheet || floor.on_top || ground.surfaces[floor.surface].kind != Kind::kMesh) return false;
   const double height = own_headroom(footprints, grounded);
   return height > ground.skin && mesh_enters(footprints, ground, floor.surface, grounded,
                                              band_over(ground, grounded, height), Barrier::kUnderside, tolerance);

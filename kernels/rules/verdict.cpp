@@ -38,8 +38,8 @@ class StaticCheck {
 
   /// The tests of how the ground bears the base take far longer than the rest, so they run last, and only if their
   /// reasons could come first.
-  STREW_HOST_DEVICE Reason first_broken(Shortcuts shortcuts) const {
-    const Reason quick = first_broken_quickly();
+  STREW_HOST_DEVICE Reason first_broken(Shortcuts shortcuts) {
+    const Reason quick = first_broken_quickly(shortcuts);
     const auto comes_first = [&](Reason reason) { return quick == Reason::kNone || reason < quick; };
     if ((quick != Reason::kNone && quick <= shortcuts.enough) || !comes_first(Reason::kNoGround) ||
         !layer_->ground_constraints.matters || !cell_class_.needs_test(CellClass::kTestGround)) {
@@ -53,19 +53,20 @@ class StaticCheck {
                                  ? floor_deviation(footprints, ground, grounded_->floor, grounded_->body)
                                  : kInfinity;
     if (on_mesh() && !keeps_to_its_surface(deviation)) return Reason::kNoGround;
-    const bool badly_grounded = comes_first(Reason::kGrounding) &&
-                                (hangs(footprints, ground, grounding, *grounded_, deviation) || overhangs(deviation) ||
-                                 sinks_too_far(footprints, ground, grounding, *grounded_, layer_->touching, deviation));
+    const bool badly_grounded =
+        comes_first(Reason::kGrounding) &&
+        (hangs(footprints, ground, grounding, *grounded_, deviation) || overhangs(deviation) ||
+         sinks_too_far(footprints, ground, grounding, *grounded_, layer_->touching, deviation, on_lone_sheet_));
     return badly_grounded ? Reason::kGrounding : quick;
   }
 
  private:
   /// The first broken rule, leaving out the rims of meshes and `Reason::kGrounding`.
-  STREW_HOST_DEVICE Reason first_broken_quickly() const {
+  STREW_HOST_DEVICE Reason first_broken_quickly(Shortcuts shortcuts) {
     if (!in_its_zone() || !on_its_parent()) return Reason::kZone;
     if (!layer_->ground_constraints.matters) return or_sure(proximities(Reason::kExcluded, Reason::kCollision));
     Reason reason = proximities(Reason::kExcluded, Reason::kExcluded);
-    if (reason == Reason::kNone && open(Reason::kNoGround)) reason = ground();
+    if (reason == Reason::kNone && open(Reason::kNoGround)) reason = ground(shortcuts);
     if (reason == Reason::kNone) reason = proximities(Reason::kHeadroom, Reason::kHeadroom);
     if (reason == Reason::kNone && open(Reason::kContext) && !in_context()) reason = Reason::kContext;
     if (reason == Reason::kNone && open(Reason::kObstacle) && cell_class_.needs_test(CellClass::kTestGround) &&
@@ -158,7 +159,7 @@ class StaticCheck {
                                                        layer_->touching, deviation);
   }
 
-  STREW_HOST_DEVICE Reason ground() const {
+  STREW_HOST_DEVICE Reason ground(Shortcuts shortcuts) {
     const Floor& floor = grounded_->floor;
     if (!floor.found) return Reason::kNoGround;
     const bool look = cell_class_.needs_test(CellClass::kTestGround);
@@ -174,8 +175,11 @@ class StaticCheck {
       return Reason::kMask;
     if (!look) return Reason::kNone;
     const double headroom = headroom_of(layer_->footprints, layer_->ground_constraints, *grounded_);
-    return under_ceiling(layer_->footprints, layer_->ground, *grounded_, headroom, layer_->touching) ? Reason::kHeadroom
-                                                                                                     : Reason::kNone;
+    on_lone_sheet_ = shortcuts.lone_sheets && on_mesh() && headroom > layer_->ground.skin &&
+                     stands_on_lone_sheet(layer_->footprints, layer_->ground, *grounded_, layer_->touching);
+    return under_ceiling(layer_->footprints, layer_->ground, *grounded_, headroom, layer_->touching, on_lone_sheet_)
+               ? Reason::kHeadroom
+               : Reason::kNone;
   }
 
   STREW_HOST_DEVICE bool in_context() const {
@@ -190,6 +194,7 @@ class StaticCheck {
   const GroundedPose* grounded_;
   CellClass cell_class_;
   float relaxed_;
+  bool on_lone_sheet_ = false;  // False until it is proved.
 };
 
 /// False if no test that the cell class needs can tell how deep the body is sunk, which is slow to find.
@@ -242,7 +247,8 @@ STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCand
   const GroundedPose grounded =
       stands ? grounded_on(layer, upright, floor, depth_matters(layer, upright, floor, cell_class))
              : GroundedPose{.body = upright, .floor = floor, .lean = {}};
-  return static_reason(layer, slot, grounded, cell_class, relaxed, {.flush_floors = true, .enough = enough});
+  return static_reason(layer, slot, grounded, cell_class, relaxed,
+                       {.flush_floors = true, .lone_sheets = true, .enough = enough});
 }
 
 }  // namespace strew::rules

@@ -11,6 +11,7 @@ constexpr Reason kAnyReason = Reason::kSpacing;
 /// The work that the static constraints may skip. The reference loop takes no shortcut.
 struct Shortcuts {
   bool flush_floors = false;      // Whether to look for a `FlushFloor`.
+  bool lone_sheets = false;       // Whether to ask `stands_on_lone_sheet`.
   Reason enough = Reason::kNone;  // Any broken rule up to this one may be named in place of the first.
 };
 
