@@ -13,10 +13,9 @@ struct OfferMove {
   rules::Layer layer;
   rules::MetropolisSweep plan;
   rules::Particle* particles;
-  std::uint32_t first;
   std::uint32_t sweep;
 
-  __device__ void operator()(std::uint32_t i) const { rules::offer_move(layer, plan, particles, first + i, sweep); }
+  __device__ void operator()(std::uint32_t i) const { rules::offer_move(layer, plan, particles, i, sweep); }
 };
 
 }  // namespace
@@ -30,7 +29,8 @@ void run_metropolis_sweeps(const rules::Layer& layer, const rules::MetropolisSwe
   rules::MetropolisSweep view = plan;
   const DeviceBuffer<std::byte> arrays = upload_arrays(view, stream);
   // Only so many moves are ever queued, since a stop has to wait for them.
-  const std::uint32_t at_once = hard_cases_at_once(layer);
+  const std::uint32_t lanes = lanes_per_hard_case(layer);
+  const std::uint32_t at_once = hard_cases_at_once(layer) / lanes;
   std::uint32_t queued = 0;
   rules::for_each_colour(plan, [&](std::uint32_t sweep, std::uint32_t first, std::uint32_t count) {
     for (std::uint32_t done = 0; done < count; done += at_once) {
@@ -40,8 +40,8 @@ void run_metropolis_sweeps(const rules::Layer& layer, const rules::MetropolisSwe
       }
       obey_cancel_gate();
       const std::uint32_t moves = std::min(count - done, at_once);
-      for_each_async<1>(stream, {moves},
-                        OfferMove{device_layer.view(), view, device_particles.data(), first + done, sweep});
+      const OfferMove offer{device_layer.view(), view, device_particles.data(), sweep};
+      spread_async(stream, first + done, moves, lanes, offer);
       queued += std::max(moves, kMovesPerLaunch);
     }
   });

@@ -23,9 +23,13 @@ class FlushFloor {
     const Vec<double> rim{2 * skin, 2 * skin};
     low_ = -Vec<double>{base.extent(-axis_), base.extent(-left_of(axis_))} - rim;
     high_ = Vec<double>{base.extent(axis_), base.extent(left_of(axis_))} + rim;
-    reach_ = length(Vec<double>{max(high_.x, -low_.x), max(high_.y, -low_.y)});
-    const bool broken = any_item(mesh.faces, at, ticks_beyond(static_cast<float>(reach_)),
-                                 [&](const Face& face) { return !add(face); });
+    const double reach = length(Vec<double>{max(high_.x, -low_.x), max(high_.y, -low_.y)});
+    const double swing = length(floor.gradient) * reach + leeway_ + step_;
+    const auto in_range = [&](const Face& face) {
+      return face.bears() && !face.is_beyond(floor.z - swing, floor.z + swing);
+    };
+    const bool broken = any_wanted_item(mesh.faces, at, ticks_beyond(static_cast<float>(reach)), in_range,
+                                        [&](const Face& face) { return !add(face); });
     if (broken || count_ == 0 || !is_unbroken()) deviation_ = kInfinity;
   }
 
@@ -58,8 +62,7 @@ class FlushFloor {
   /// Lists the face if it is flush. False if a walk could leave the flush faces for it, or there is no room for it.
   STREW_HOST_DEVICE bool add(const Face& face) {
     const double apart = leeway_ + step_;
-    const double swing = length(floor_.gradient) * reach_ + apart;
-    if (face.is_beyond(floor_.z - swing, floor_.z + swing) || !face.bears() || misses(face)) return true;
+    if (misses(face)) return true;
     const Slant slant = slant_of(face, pivot_);
     const Vec<double> tilt = slant.gradient - floor_.gradient;
     const Vec<double> low{dot(axis_, tilt) * low_.x, cross(axis_, tilt) * low_.y};
@@ -127,7 +130,6 @@ class FlushFloor {
   double skin_;
   double step_;    // A walk steps neither up nor down so far while it has a flush face to go on with.
   double leeway_;  // A walk can step from any face within this of the plane to any other.
-  double reach_ = 0;
   double deviation_ = 0;
   Array<const Face*, kMaxFaces> faces_{};
   std::uint32_t count_ = 0;

@@ -91,18 +91,34 @@ class BroadPhase {
     return found;
   }
 
+  /// Drops the lanes that are empty or on other levels, in a quick pass, so that the slow one is short for all a warp.
+  __device__ std::uint32_t keep_rivals(const BucketSquare& square, std::uint32_t lanes) const {
+    const Buckets& buckets = placed_->buckets;
+    const bool is_usual = radius_ == quantizer().tiers.usual;
+    for (std::uint32_t left = lanes; left != 0;) {
+      const std::uint32_t lane = pop_bit(left);
+      const std::uint32_t* word = buckets.lanes_of(square.bucket(lane / kLanes)) + lane % kLanes;
+      if ((!is_usual && (!square.has(lane / kLanes) || __ldg(word) == Buckets::kEmpty)) ||
+          (quantizer().stacked &&
+           quantizer().on_other_levels(candidate_.height, __uint_as_float(__ldg(word + buckets.words - kLanes))))) {
+        lanes &= ~(1U << lane);
+      }
+    }
+    return lanes;
+  }
+
   __device__ bool conflicts_in_square(const BucketSquare& square, float reach_squared, bool& spilled) {
     const Buckets& buckets = placed_->buckets;
     // A large candidate can reach as far as where empty lanes seem to be.
     const bool is_usual = kPlain || radius_ == quantizer().tiers.usual;
     Summary found = summarize(square, reach_squared);
     if (found.nearest < limits_.core_squared && (kPlain || (is_usual && !quantizer().stacked))) return true;
+    if (!kPlain && (!is_usual || quantizer().stacked)) found.near = keep_rivals(square, found.near);
     const Quantizer::Shape own = quantizer().template unpack<kPlain>(*layer_, candidate_.shape);
     while (found.near != 0) {
       const std::uint32_t lane = pop_bit(found.near);
       const std::uint32_t bucket = square.bucket(lane / kLanes);
       const std::uint32_t* word = buckets.lanes_of(bucket) + lane % kLanes;
-      if (!is_usual && (!square.has(lane / kLanes) || __ldg(word) == Buckets::kEmpty)) continue;
       const Call call = quantizer().template judge<kPlain>(
           *layer_, limits_, square.offset_to(__ldg(word), lane / kLanes), own, candidate_.height,
           [&] { return __ldg(word + kLanes); }, [&] { return __uint_as_float(__ldg(word + buckets.words - kLanes)); });
@@ -152,7 +168,9 @@ class BroadPhase {
           }
           other = spill.objects[*link];
           steps = Quantizer::offset(candidate_.at, other.at);
-          if (rough_square(steps.x, steps.y) <= reach_squared) slot = link;
+          if (rough_square(steps.x, steps.y) <= reach_squared &&
+              !(quantizer().stacked && quantizer().on_other_levels(candidate_.height, other.height)))
+            slot = link;
           link = &spill.next[*link];
         }
         if (slot == nullptr) return false;

@@ -115,7 +115,9 @@ void check_doubtful(const Stream& stream, const BatchView& batch) {
 }
 
 void raise_reasons(const Stream& stream, const BatchView& batch) {
-  for_each_hard_case(stream, batch.layer, batch.draws.threads(), &batch.counts->passed, RaiseReasons{batch});
+  // To name the first broken rule, a draw must often take the slowest tests, which placing it would have skipped.
+  const std::uint32_t min_lanes = batch.layer.ground.has_meshes && batch.layer.pair_constraint.stacked ? 4 : 1;
+  for_each_hard_case(stream, batch.layer, batch.draws.threads(), &batch.counts->passed, RaiseReasons{batch}, min_lanes);
 }
 
 }  // namespace strew::cuda

@@ -10,6 +10,9 @@ namespace {
 constexpr double kLightestLoad = 2.5;
 constexpr double kHeaviestLoad = 4.5;
 
+/// Up to this load, the overflow costs less than a wider window of smaller buckets would.
+constexpr double kHeaviestLoadOfOneWindow = 6;
+
 /// What the buckets may take of `kBytesPerSlot`, and what they may take beyond that.
 constexpr double kBucketBytesPerSlot = 72;
 constexpr double kSpareBuckets = 4096;
@@ -42,8 +45,10 @@ PlacedSet::PlacedSet(const LayerHandles& handles) {
   const auto usual_radius = static_cast<double>(layer.hash.usual_radius);
   const double density = layer.expected_density * layer.ground_constraints.choice.levels();
   // Twice the reach gives a window of 2 x 2 buckets; the load may call for more or less.
-  const double side =
-      std::clamp(4.01 * usual_radius, std::sqrt(kLightestLoad / density), std::sqrt(kHeaviestLoad / density));
+  const double window = 4.01 * usual_radius;
+  const double max_load =
+      window * window * density <= kHeaviestLoadOfOneWindow ? kHeaviestLoadOfOneWindow : kHeaviestLoad;
+  const double side = std::clamp(window, std::sqrt(kLightestLoad / density), std::sqrt(max_load / density));
   view_.quantizer = quantizer_for(layer, bounds, side);
   if (!layer.pair_constraint.applies()) return;
 
@@ -67,6 +72,12 @@ PlacedSet::PlacedSet(const LayerHandles& handles) {
 void PlacedSet::allocate(const LayerHandles& handles) {
   const Stream& stream = *handles.stream;
   const std::uint32_t slots = handles.layer->slots.count;
+  if (!view_.quantizer.alike) {
+    const std::vector<MiddleDiscs> middles = middle_discs(*handles.layer);
+    middles_ = DeviceBuffer<MiddleDiscs>(middles.size());
+    stream.upload_async<MiddleDiscs>(middles_.data(), middles);
+    view_.quantizer.middles = middles_.data();
+  }
   Buckets& buckets = view_.buckets;
   const std::size_t count = std::size_t{buckets.size.x} * buckets.size.y;
   lanes_ = DeviceBuffer<std::uint32_t>(count * buckets.words);

@@ -56,6 +56,7 @@ class PlacedSet {
 
   PlacedView view_;
   bool is_clumped_ = true;
+  DeviceBuffer<MiddleDiscs> middles_;
   DeviceBuffer<std::uint32_t> lanes_;
   DeviceBuffer<std::uint32_t> owners_;
   DeviceBuffer<std::uint32_t> loads_;

@@ -30,12 +30,13 @@ Schedule::Schedule(const rules::Layer& layer, std::uint32_t max_rounds)
 
 double Schedule::max_throws() const { return 0x1p30 / (layer_->slots.redraws + 1); }
 
-/// A slot's draws after its winning one are wasted. That matters while the card is busy, and less once it is not.
+/// A slot's draws after its winning one are wasted. That matters while the card is busy, or where draws are dear.
 std::uint32_t Schedule::attempts_for(std::uint32_t open, double max_draws) const {
   if (attempt_ == 0 && rules::first_draw_decides_existence(*layer_)) return 1;
   const double tries_for_room = 1 / passing_share_;
+  const double most_passes = layer_->planar ? 2 : 1;  // For each slot, on average.
   const double filling = static_cast<double>(kDrawsThatFillACard) / open;
-  const double thrifty = attempt_ == 0 ? 1 : std::clamp(filling, 0.4 * tries_for_room, 2 * tries_for_room);
+  const double thrifty = attempt_ == 0 ? 1 : std::clamp(filling, 0.4 * tries_for_room, most_passes * tries_for_room);
   const double for_free = layer_->ground.has_meshes ? 1 : std::min(kFreeDraws / open, 8 * tries_for_room);
   return whole_number(std::min(std::max(thrifty, for_free), max_draws / open),
                       std::min({rules::attempt_budget(*layer_) - attempt_, capacity_ / open, max_rounds_}));

@@ -69,6 +69,10 @@ struct Arena {
         for (std::uint32_t run = first; run < end && work_left >= 0; run += kWarp) {
           std::uint32_t near = earlier_in_reach(self.head, reach_squared, run, min(end - run, kWarp));
           work_left -= kBroadPhaseWork * __popc(near);
+          for (std::uint32_t left = !kPlain && quantizer.stacked ? near : 0; left != 0;) {
+            const std::uint32_t bit = pop_bit(left);
+            if (quantizer.on_other_levels(self.height, candidates[run + bit].height)) near &= ~(1U << bit);
+          }
           while (near != 0) {
             const std::uint32_t i = run + pop_bit(near);
             if (!wanted(i)) continue;
@@ -204,7 +208,7 @@ struct Link {
     };
     arena.visit_blockers<kPlain>(i, work_left, [](std::uint32_t) { return true; }, note);
     if (work_left < 0) arena.gave_up() = 1;
-    arena.blockers[i] = found;
+    if (close || found.x != kNobody) arena.blockers[i] = found;
     arena.decisions[i] = close || found.w != kNobody ? Decision::kUnclear
                          : found.x != kNobody        ? Decision::kUndecided
                                                      : Decision::kAccepted;

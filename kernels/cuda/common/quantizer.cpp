@@ -41,6 +41,7 @@ void lay_out_shapes(const rules::Layer& layer, std::span<const SizeClass> classe
   quantizer.scales = {footprint_bits, (1U << scale_bits) - 1};
   quantizer.leans = {footprint_bits + scale_bits, (1U << lean_bits) - 1};
   quantizer.yaw_mask = ~0U << (32 - yaw_bits);
+  quantizer.half_yaw_step = 1U << (31 - yaw_bits);
   if (scale_bits > 0) {
     quantizer.scale_step = (max_scale - quantizer.min_scale) / static_cast<float>(quantizer.scales.max);
     quantizer.steps_per_scale = 1 / quantizer.scale_step;
@@ -48,7 +49,7 @@ void lay_out_shapes(const rules::Layer& layer, std::span<const SizeClass> classe
   if (lean_bits > 0) quantizer.lean_step = layer.extremes.max_lean / static_cast<float>(quantizer.leans.max);
   // Half a step of yaw turns both shapes, and the axis along which their offset is measured.
   const float furthest = 2 * layer.pair_constraint.personal_radius(quantizer.max_outer);
-  const float yaw_error = std::numbers::pi_v<float> / static_cast<float>(1U << yaw_bits) * 3 * furthest;
+  const float yaw_error = (std::numbers::pi_v<float> / static_cast<float>(1U << yaw_bits) + 1e-5F) * 3 * furthest;
   quantizer.tolerance = quantizer.position_error + yaw_error + 2 * quantizer.scale_step * max_unscaled;
 }
 
@@ -63,7 +64,37 @@ SizeTiers tiers_of(const rules::Layer& layer, const Quantizer& quantizer) {
   return tiers;
 }
 
+MiddleDiscs discs_about_middle(const rules::Footprints& footprints, const rules::Footprint& footprint) {
+  if (footprint.form == rules::Form::kRound || footprint.form == rules::Form::kRectangle)
+    return {{}, footprint.inner, footprint.outer};
+  const std::span corners(&footprints.corners[footprint.first_corner], footprint.corner_count);
+  if (footprint.form == rules::Form::kHalfDisc) return {{0, corners[1].x / 2}, corners[1].x / 2, 1.119F * corners[1].x};
+  MiddleDiscs discs{.middle = {}, .inner = footprint.outer};
+  for (const rules::Vec<float> corner : corners)
+    discs.middle = discs.middle + corner * (1 / static_cast<float>(corners.size()));
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    const rules::Vec<float> side = corners[(i + 1) % corners.size()] - corners[i];
+    discs.outer = std::max(discs.outer, length(corners[i] - discs.middle));
+    const float inside = length(side) > 0 ? cross(side, discs.middle - corners[i]) / length(side) : 0;
+    discs.inner = std::min(discs.inner, std::max(inside, 0.0F));
+  }
+  return discs;
+}
+
 }  // namespace
+
+std::vector<MiddleDiscs> middle_discs(const rules::Layer& layer) {
+  const std::vector<SizeClass> classes = size_classes(layer);
+  const auto is_centred = [&](const SizeClass& size) {
+    const rules::Form form = layer.footprints.list[size.footprint].form;
+    return form == rules::Form::kRound || form == rules::Form::kRectangle;
+  };
+  if (std::ranges::all_of(classes, is_centred)) return {};
+  std::vector<MiddleDiscs> discs(layer.footprints.list.size);
+  for (const SizeClass& size : classes)
+    discs[size.footprint] = discs_about_middle(layer.footprints, layer.footprints.list[size.footprint]);
+  return discs;
+}
 
 float Quantizer::reach_of(const rules::Layer& layer) {
   return 2 * largest_personal_radius(layer, layer.extremes.max_lean);

@@ -5,6 +5,10 @@
 
 #include "kernels/backend/size_classes.hpp"
 
+#ifdef __CUDACC__
+#include "kernels/cuda/runtime/launch.hpp"
+#endif
+
 namespace strew::cuda {
 
 /// What the broad phase says of a pair. The narrow phase decides the close calls.
@@ -52,6 +56,17 @@ struct ShapeField {
   STREW_HOST_DEVICE std::uint32_t of(std::uint32_t word) const { return (word >> shift) & max; }
 };
 
+/// Two discs about the middle of a footprint, at scale 1: one in it, and one about it. They bound a footprint far
+/// better than discs about a pivot that is near its edge or outside it.
+struct alignas(16) MiddleDiscs {
+  rules::Vec<float> middle;
+  float inner = 0;
+  float outer = 0;
+};
+
+/// By footprint. Empty if the layer has only discs and rectangles, whose pivots are their middles.
+std::vector<MiddleDiscs> middle_discs(const rules::Layer& layer);
+
 struct Quantizer {
   /// A quantizer for positions in `bounds` and steps of `step` ticks. Nothing if the step is under `min_step`.
   static std::optional<Quantizer> of(const rules::Layer& layer, const rules::Box& bounds, double step);
@@ -85,10 +100,12 @@ struct Quantizer {
   ShapeField scales;
   ShapeField leans;  // Rounded up. No bits, unless leans can change what conflicts.
   std::uint32_t yaw_mask = 0;
+  std::uint32_t half_yaw_step = 0;
   float min_scale = 1;
   float scale_step = 0;
   float steps_per_scale = 0;
   float lean_step = 0;
+  const MiddleDiscs* middles = nullptr;  // On the device. Null will do for any layer.
 
   /// True if the objects are upright, on one level and of one size tier. The hot kernels are compiled for that apart.
   bool is_plain() const { return !stacked && leans.max == 0 && tiers.count == 1; }
@@ -143,15 +160,27 @@ struct Quantizer {
   __device__ Shape unpack(const rules::Layer& layer, std::uint32_t word) const {
     if (alike) return {};
     Shape shape{&layer.footprints.list[word & footprint_mask],
-                min_scale + static_cast<float>(scales.of(word)) * scale_step};
-    if (!shape.is(rules::Form::kRound))
-      shape.facing = rules::direction<float>((word & yaw_mask) | ((0 - yaw_mask) / 2));
+                fmaf(static_cast<float>(scales.of(word)), scale_step, min_scale)};
+    if (!shape.is(rules::Form::kRound)) shape.facing = rough_direction((word & yaw_mask) | half_yaw_step);
     if (!kUpright && leans.max > 0) {
       const LeanEffects effects = effects_of(*shape.plan, static_cast<float>(leans.of(word)) * lean_step);
       shape.growth = (effects.sweep + effects.shortening) * (shape.scale + scale_step);
       shape.erosion = (effects.drift + effects.shortening) * (shape.scale + scale_step);
     }
     return shape;
+  }
+
+  /// `rules::direction` to within 1e-5, in half the instructions: Taylor series about the
+  /// nearest half turn.
+  static __device__ rules::Vec<float> rough_direction(rules::Angle yaw) {
+    const float x = static_cast<float>(static_cast<std::int32_t>(yaw << 1)) *
+                    static_cast<float>(3.141592653589793 / rules::kAnglesPerTurn);
+    const float xx = x * x;
+    const float sine =
+        x * fmaf(xx, fmaf(xx, fmaf(xx, fmaf(xx, 1.0F / 362880, -1.0F / 5040), 1.0F / 120), -1.0F / 6), 1.0F);
+    const float late_terms = fmaf(xx, fmaf(xx, -1.0F / 3628800, 1.0F / 40320), -1.0F / 720);
+    const float cosine = fmaf(xx, fmaf(xx, fmaf(xx, late_terms, 1.0F / 24), -0.5F), 1.0F);
+    return rules::Vec<float>{cosine, sine} * (static_cast<std::int32_t>(yaw + (1U << 30)) < 0 ? -1.0F : 1.0F);
   }
 
   /// An upper bound on an object's personal radius, in steps. It is never below the usual radius.
@@ -164,55 +193,65 @@ struct Quantizer {
     return rules::clamped(__float2uint_ru(radius), tiers.usual, tiers.largest);
   }
 
-  /// The broad phase for a pair. `steps` is the offset between the two. `other_shape()` and `other_height()` read the
-  /// second object, if that is needed.
+  /// True if two objects of a `stacked` layer are surely on different levels.
+  __device__ bool on_other_levels(float height, float other) const {
+    const bool may_sink = ((__float_as_uint(height) | __float_as_uint(other)) & 1) != 0;
+    return fabsf(other - height) > levels.other && !may_sink;
+  }
+
+  /// The broad phase for a pair that is not `on_other_levels`. `steps` is the offset between the two. `other_shape()`
+  /// and `other_height()` read the second object, if that is needed.
   template <bool kUpright, typename OtherShape, typename OtherHeight>
   __device__ Call judge(const rules::Layer& layer, const PairLimits& limits, rules::Vec<float> steps, const Shape& a,
                         float height, OtherShape other_shape, OtherHeight other_height) const {
-    bool on_one_level = true;
-    if (!kUpright && stacked) {
-      const float other = other_height();
-      const bool may_sink = ((__float_as_uint(height) | __float_as_uint(other)) & 1) != 0;
-      if (fabsf(other - height) > levels.other && !may_sink) return Call::kClear;
-      on_one_level = fabsf(other - height) <= levels.same;
+    const float square = rough_square(steps.x, steps.y);
+    Call call = Call::kConflict;
+    if (square >= limits.core_squared) {
+      call = !alike ? judge_shapes<kUpright>(layer, limits, steps * step, a, unpack<kUpright>(layer, other_shape()))
+             : square > limits.reach_squared ? Call::kClear
+                                             : Call::kClose;
     }
-    const float square = dot(steps, steps);
-    Call call = square < limits.core_squared    ? Call::kConflict
-                : square > limits.reach_squared ? Call::kClear
-                                                : Call::kClose;
-    if (call == Call::kClose && !alike)
-      call = judge_shapes(limits, steps * step, a, unpack<kUpright>(layer, other_shape()));
-    return call == Call::kConflict && !on_one_level ? Call::kClose : call;
+    const bool is_unsure =
+        !kUpright && call == Call::kConflict && stacked && !(fabsf(other_height() - height) <= levels.same);
+    return is_unsure ? Call::kClose : call;
   }
 
-  __device__ Call judge_shapes(const PairLimits& limits, rules::Vec<float> offset, const Shape& a,
-                               const Shape& b) const {
+  /// Scaled, and about the pivot.
+  __device__ MiddleDiscs discs_of(const rules::Layer& layer, const Shape& shape) const {
+    if (middles == nullptr) return {{}, shape.plan->inner * shape.scale, shape.plan->outer * shape.scale};
+    const MiddleDiscs own = middles[shape.plan - layer.footprints.list.data];
+    return {(shape.facing * own.middle.x + left_of(shape.facing) * own.middle.y) * shape.scale, own.inner * shape.scale,
+            own.outer * shape.scale};
+  }
+
+  template <bool kUpright>
+  __device__ Call judge_shapes(const rules::Layer& layer, const PairLimits& limits, rules::Vec<float> offset,
+                               const Shape& a, const Shape& b) const {
     using rules::Form;
-    const auto within = [&](float distance) { return distance > 0 && dot(offset, offset) < distance * distance; };
-    const Call if_apart = within(limits.pivot_gap + tolerance) ? Call::kClose : Call::kClear;
-    const float clear_gap = limits.edge_gap + tolerance + a.growth + b.growth;
-    const float error = tolerance + a.erosion + b.erosion;
-    const bool rectangles = a.is(Form::kRectangle) && b.is(Form::kRectangle);
-    if (!rectangles) {
-      if (!within(a.plan->outer * a.scale + b.plan->outer * b.scale + clear_gap)) return if_apart;
-      if (!a.plan->holds_pivot() || !b.plan->holds_pivot()) return Call::kClose;
-      if (within(a.plan->inner * a.scale + b.plan->inner * b.scale + limits.edge_gap - error)) return Call::kConflict;
-      if (a.is(Form::kRectangle) || b.is(Form::kRectangle)) {
-        const Shape box = a.is(Form::kRectangle) ? a : b;
-        const Shape other = a.is(Form::kRectangle) ? b : a;
-        const auto near = [&](float radius, float gap) {
-          const float distance = radius * other.scale + gap;
-          return distance > 0 && rules::near_rectangle(offset, box.facing, box.half(), distance);
-        };
-        if (!near(other.plan->outer, clear_gap)) return if_apart;
-        if (near(other.plan->inner, limits.edge_gap - error)) return Call::kConflict;
-      }
-      if (a.is(Form::kRound) || b.is(Form::kRound)) return Call::kClose;
+    const auto within = [](rules::Vec<float> way, float distance) {
+      return distance > 0 && rough_square(way.x, way.y) < distance * distance;
+    };
+    const Call if_apart = within(offset, limits.pivot_gap + tolerance) ? Call::kClose : Call::kClear;
+    const float clear_gap = limits.edge_gap + (kUpright ? tolerance : tolerance + a.growth + b.growth);
+    const float error = kUpright ? tolerance : tolerance + a.erosion + b.erosion;
+    if (a.is(Form::kRectangle) && b.is(Form::kRectangle)) {
+      const float widest = rules::rectangle_gap(offset, a.facing, a.half(), b.facing, b.half());
+      return widest > clear_gap ? if_apart : widest < 0.7F * limits.edge_gap - error ? Call::kConflict : Call::kClose;
     }
-    // Other footprints hold their inscribed rectangles.
-    const float widest = rules::rectangle_gap(offset, a.facing, a.half(), b.facing, b.half());
-    if (widest < 0.7F * limits.edge_gap - error) return Call::kConflict;
-    return rectangles && widest > clear_gap ? if_apart : Call::kClose;
+    const MiddleDiscs first = discs_of(layer, a);
+    const MiddleDiscs second = discs_of(layer, b);
+    const rules::Vec<float> between = offset + second.middle - first.middle;
+    if (!within(between, first.outer + second.outer + clear_gap)) return if_apart;
+    if (first.inner < 0 || second.inner < 0) return Call::kClose;
+    if (within(between, first.inner + second.inner + limits.edge_gap - error)) return Call::kConflict;
+    if (!a.is(Form::kRectangle) && !b.is(Form::kRectangle)) return Call::kClose;
+    const Shape box = a.is(Form::kRectangle) ? a : b;
+    const MiddleDiscs other = a.is(Form::kRectangle) ? second : first;
+    const auto near = [&](float distance) {
+      return distance > 0 && rules::near_rectangle(between, box.facing, box.half(), distance);
+    };
+    if (!near(other.outer + clear_gap)) return if_apart;
+    return near(other.inner + limits.edge_gap - error) ? Call::kConflict : Call::kClose;
   }
 #endif
 };
