@@ -150,6 +150,10 @@ scenes::LayerRecipe recipe_of(Arena& arena, const ScenePlan& plan, std::size_t i
   if (const auto each = count_in_each_zone(layer)) {
     recipe.count = {each->min, each->max};
     slots.dealt = true;
+    if (recipe.source == SlotSource::kCounts && each->min == each->max) {
+      draw_counts(arena, layer, *each, slots);
+      recipe.source = SlotSource::kFixed;
+    }
   }
   if (layer.has_parents()) recipe.family = family_of(arena, scene, layer);
   if (const model::Children* children = layer.children()) recipe.count = {children->count.min, children->count.max};

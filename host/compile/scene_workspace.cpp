@@ -12,19 +12,28 @@ bool takes_lattice_points(const LayerRecipe& recipe) {
   return recipe.source == SlotSource::kChosenPoints || recipe.source == SlotSource::kPacking;
 }
 
-/// The figures are about twice the most that the simulator counts for such steps. `corners` is the most that a
+/// The work of standing a body of this radius on the ground, and of the ground's own rules.
+double ground_work_of(const rules::Layer& layer, double radius) {
+  if (!layer.ground_constraints.matters) return 0;
+  double work = 1000;
+  for (const rules::Surface& surface : layer.ground.surfaces) {
+    if (!surface.faces.nodes.empty()) {
+      const double share = 4 * radius * radius / std::max(strew::area_of(surface.faces.nodes[0].box), 1e-12);
+      work += 450'000 + 3000 * std::min(share, 1.0) * surface.faces.items.size;
+    } else if (!surface.heights.values.empty()) {
+      const double share = 4 * radius * radius / std::max(strew::area_of(surface.heights.bounds), 1e-12);
+      work += 10'000 + 300 * std::min(share, 1.0) * surface.heights.values.size;
+    }
+  }
+  return work + layer.slots.redraws * (layer.ground.has_meshes ? 1000.0 : 150.0);
+}
+
+/// The figures are above what the simulator counts for the steps of overfull scenes. `corners` is the most that a
 /// footprint of this or an earlier layer has: the separating-axis test takes their square.
-std::int64_t step_work_of(const rules::Layer& layer, std::int64_t corners) {
-  const rules::GroundConstraints& on_ground = layer.ground_constraints;
-  const bool has_heightmaps = std::ranges::any_of(
-      layer.ground.surfaces, [](const rules::Surface& surface) { return !surface.heights.values.empty(); });
-  const std::int64_t ground = !on_ground.matters        ? 0
-                              : layer.ground.has_meshes ? 100'000
-                              : has_heightmaps          ? 10'000
-                                                        : 1000;
-  const std::int64_t redraws = std::int64_t{layer.slots.redraws} * (layer.ground.has_meshes ? 1000 : 150);
-  return 5000 + 200 * corners * corners + 600 * std::int64_t{layer.static_constraints.proximities.size} + ground +
-         redraws;
+std::int64_t step_work_of(const LayerRecipe& recipe, double corners, double radius) {
+  const double work = (recipe.is_hashed ? 6000 : 5000) + 200 * corners * corners +
+                      600.0 * recipe.layer.static_constraints.proximities.size + ground_work_of(recipe.layer, radius);
+  return static_cast<std::int64_t>(std::min<double>(work, scenes::kWorkPerLaunch));
 }
 
 std::int64_t planning_work_of(const LayerRecipe& recipe, const Capacity& capacity, std::uint32_t threads) {
@@ -144,9 +153,13 @@ void add_scratch(WorkspaceBuilder& builder, std::span<const LayerRecipe> layers,
   });
   add(scratch.fates, all_slots);
   add(scratch.open, all_slots);
-  add(scratch.bodies, all_slots);
-  add(scratch.discs,
-      slots_if([](const LayerRecipe& recipe) { return !recipe.is_hashed && recipe.layer.pair_constraint.applies(); }));
+  const auto listed = [](const LayerRecipe& recipe, const Capacity& capacity) {
+    return recipe.flat.max_earlier_objects + capacity.slots;
+  };
+  add(scratch.bodies, listed);
+  add(scratch.discs, [&](const LayerRecipe& recipe, const Capacity& capacity) {
+    return recipe.layer.pair_constraint.applies() ? listed(recipe, capacity) : 0;
+  });
   add(scratch.heads, [](const LayerRecipe& recipe, auto&) { return recipe.is_hashed ? recipe.table.size() : 0; });
   add(scratch.next, slots_if([](const LayerRecipe& recipe) { return recipe.is_hashed; }));
   add(scratch.run_counts, [](const LayerRecipe& recipe, auto&) { return recipe.runs.size; });
@@ -166,9 +179,13 @@ double estimate_launches(std::span<LayerRecipe> layers, std::span<const Capacity
   std::uint32_t corners = 0;
   for (std::size_t i = 0; i < layers.size(); ++i) {
     LayerRecipe& recipe = layers[i];
-    for (const auto& [asset, count] : capacities[i].by_asset)
-      corners = std::max(corners, recipe.layer.footprints.list[static_cast<std::uint32_t>(asset + 1)].corner_count);
-    recipe.step_work = std::min(step_work_of(recipe.layer, corners), scenes::kWorkPerLaunch);
+    float radius = 0;
+    for (const auto& [asset, count] : capacities[i].by_asset) {
+      const rules::Footprint& footprint = recipe.layer.footprints.list[static_cast<std::uint32_t>(asset + 1)];
+      corners = std::max(corners, footprint.corner_count);
+      radius = std::max(radius, footprint.outer * recipe.layer.slots.max_scale);
+    }
+    recipe.step_work = step_work_of(recipe, corners, static_cast<double>(radius));
     recipe.planning_work = planning_work_of(recipe, capacities[i], threads);
     work += work_of_layer(recipe, capacities[i], threads);
   }

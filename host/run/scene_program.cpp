@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "host/compile/flat_rules.hpp"
 #include "host/compile/layer_recipes.hpp"
 #include "host/compile/scene_workspace.hpp"
 #include "host/compile/seats.hpp"
@@ -63,6 +64,7 @@ CompiledScene compile_for_blocks(const compile::ScenePlan& plan, std::span<const
   std::uint64_t slots = 0;
   for (std::size_t i = 0; i < scene.layers.size(); slots += capacities[i++].slots) {
     scenes::LayerRecipe& recipe = layers.emplace_back(compile::recipe_of(compiled.arena, plan, i, capacities[i]));
+    recipe.flat = compile::flat_rules_of(compiled.arena, recipe, capacities.first(i + 1));
     recipe.format = row_format(compiled.arena, scene, plan.ground(), i);
     recipe.first_slot = static_cast<std::uint32_t>(slots);
     if (columns != nullptr) recipe.runs = compiled.arena.keep(columns->runs[i]);

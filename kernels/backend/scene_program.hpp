@@ -53,6 +53,7 @@ struct Fate {
   rules::Position at;
   std::uint32_t draw = 0;
   std::uint32_t state = 0;  // 0 while the slot is open. For a refused slot, its furthest `Reason` so far.
+  rules::Traits traits;
 };
 
 /// The broad phase's bounds on a body, rounding included. `at` is measured from the layer's `origin`.
@@ -140,6 +141,39 @@ struct FamilyRecipe {
   rules::StandsOn stands_on = rules::StandsOn::kGround;
 };
 
+/// A stroke that no footprint may come within `distance` of.
+struct FlatStroke {
+  /// For the broad phase, from the layer's `origin`.
+  struct alignas(8) Bounds {
+    rules::Vec<float> from;
+    rules::Vec<float> along;
+    float per_square = 0;  // 1 over the square of its length.
+    float reach = 0;
+  };
+
+  Bounds bounds;
+  rules::Stroke stroke;
+  float distance = 0;
+  float slack = 0;  // Its region's.
+};
+
+struct FlatInterior {
+  rules::Region region;
+  std::uint16_t test = 0;
+  bool is_zone = false;  // Pivots must be inside it. Else they must be outside.
+};
+
+/// Those of a layer's static constraints that need no BVH: see `kernels/cuda/scenes/flat_rules.hpp`.
+struct FlatRules {
+  static constexpr std::uint32_t kMaxStrokes = 32;
+
+  std::uint16_t tests = 0;  // The tests of a `CellClass` that they stand for.
+  Span<FlatStroke> strokes;
+  Span<FlatInterior> interiors;
+  Span<std::uint32_t> proximities;  // Those whose bodies are listed before the layer's own.
+  std::uint32_t max_earlier_objects = 0;
+};
+
 /// Where a layer's slots come from, for each seed.
 enum class SlotSource : std::uint8_t { kFixed, kCounts, kChosenPoints, kPacking, kChildren, kSeats };
 
@@ -156,6 +190,7 @@ struct LayerRecipe {
   Span<std::uint32_t> proximity_layers;  // For each proximity, the layer whose bodies it lacks, or `kNoLayer`.
   std::uint32_t faced_layer = kNoLayer;
   rules::Position origin;  // Amid the layer's pivots.
+  FlatRules flat;
   bool is_hashed = false;
   rules::HashTable table;
   bool required = false;

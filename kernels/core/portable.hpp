@@ -22,6 +22,13 @@
 #define STREW_INLINE __attribute__((always_inline)) inline
 #endif
 
+// For loops of a few turns. The device's compiler would unroll them, and a warp then runs each of the remainders too.
+#ifdef __CUDA_ARCH__
+#define STREW_ROLLED _Pragma("unroll 1")
+#else
+#define STREW_ROLLED
+#endif
+
 // For the entry points of the large rules, whose bodies are in .cpp files. The host compiles each body once. Device
 // code is not linked across files, so for the device each header includes its .cpp file.
 #ifdef __CUDA_ARCH__

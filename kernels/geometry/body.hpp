@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/geometry/height_interval.hpp"
-#include "kernels/geometry/separation.hpp"
+#include "kernels/geometry/quick_gaps.hpp"
 
 namespace strew::rules {
 
@@ -38,6 +38,11 @@ struct Footprints {
   Span<Footprint> list;
   Span<Vec<float>> corners;
 };
+
+STREW_HOST_DEVICE Span<Vec<float>> corners_of(const Footprints& footprints, const Footprint& footprint) {
+  assert(footprint.corner_count > 0 && footprint.first_corner + footprint.corner_count <= footprints.corners.size);
+  return {footprints.corners.data + footprint.first_corner, footprint.corner_count};
+}
 
 /// A footprint at a position, with a rotation, a scale and heights.
 struct alignas(16) Body {
@@ -98,9 +103,8 @@ struct Tolerance {
 template <typename T>
 STREW_HOST_DEVICE Convex<T> upright_shape(const Footprints& footprints, const Body& body, Vec<T> origin = {}) {
   const Footprint& footprint = footprints.list[body.footprint];
-  assert(footprint.corner_count > 0 && footprint.first_corner + footprint.corner_count <= footprints.corners.size);
   const Vec<T> x_axis = convert<T>(body.facing * body.scale);
-  return {.corners = {footprints.corners.data + footprint.first_corner, footprint.corner_count},
+  return {.corners = corners_of(footprints, footprint),
           .half_disc = footprint.form == Form::kHalfDisc,
           .origin = origin,
           .x_axis = x_axis,
@@ -137,7 +141,7 @@ STREW_OUT_OF_LINE bool bodies_exactly_near(const Footprints& footprints, const B
 }
 
 /// The separating-axis test for footprints of any two forms. `offset` is from `a` to `b`.
-STREW_HOST_DEVICE bool shapes_near(const Footprints& footprints, const Body& a, const Body& b, Vec<float> offset,
+STREW_OUT_OF_LINE bool shapes_near(const Footprints& footprints, const Body& a, const Body& b, Vec<float> offset,
                                    float gap, InDoubt doubt) {
   // The body further left goes first, so that swapping `a` and `b` changes no rounding.
   const bool swap = offset.x < 0 || (offset.x == 0 && offset.y < 0);
@@ -146,6 +150,33 @@ STREW_HOST_DEVICE bool shapes_near(const Footprints& footprints, const Body& a, 
   // The line through the pivots is the likeliest axis.
   return !separates(swap ? -offset : offset, left, right, gap + (left.margin + right.margin)) &&
          !apart(left, right, gap);
+}
+
+/// A quick test for two upright bodies that are not both round. `size` is the sum of their radii.
+STREW_HOST_DEVICE Nearness upright_nearness(const Footprints& footprints, const Body& a, const Body& b,
+                                            Vec<float> offset, float gap, float size) {
+  const Footprint& a_plan = footprints.list[a.footprint];
+  const Footprint& b_plan = footprints.list[b.footprint];
+  if (a_plan.form == Form::kHalfDisc || b_plan.form == Form::kHalfDisc) return Nearness::kInDoubt;
+  const float room = kRoomToSpare * (size + std::fabs(gap));
+  if (a_plan.form == Form::kRound || b_plan.form == Form::kRound) {
+    const bool a_is_round = a_plan.form == Form::kRound;
+    const Body& polygon = a_is_round ? b : a;
+    const float per_unit = 1 / polygon.scale;
+    const Span<Vec<float>> corners = corners_of(footprints, a_is_round ? b_plan : a_plan);
+    const Vec<float> centre = in_frame(polygon.facing, offset) * (a_is_round ? -per_unit : per_unit);
+    const float reach = ((a_is_round ? a_plan.outer * a.scale : b_plan.outer * b.scale) + gap) * per_unit;
+    return corners.size <= Quad::size ? point_nearness(Quad(corners), centre, reach, room * per_unit)
+                                      : point_nearness(corners, centre, reach, room * per_unit);
+  }
+  if (min(a_plan.corner_count, b_plan.corner_count) < 3) return Nearness::kInDoubt;
+  const Span<Vec<float>> a_corners = corners_of(footprints, a_plan);
+  const Span<Vec<float>> b_corners = corners_of(footprints, b_plan);
+  const PolygonPose a_pose{{}, a.facing, a.scale};
+  const PolygonPose b_pose{offset, b.facing, b.scale};
+  return max(a_corners.size, b_corners.size) <= Quad::size
+             ? polygon_nearness(Quad(a_corners), a_pose, Quad(b_corners), b_pose, gap, room)
+             : polygon_nearness(a_corners, a_pose, b_corners, b_pose, gap, room);
 }
 
 STREW_HOST_DEVICE bool is_rectangle_and_disc(const Footprint& first, const Footprint& second) {
@@ -176,6 +207,8 @@ STREW_HOST_DEVICE bool bodies_near(const Footprints& footprints, const Body& a, 
       const float widest = rectangle_gap(offset, a.facing, a_plan.half * a.scale, b.facing, b_plan.half * b.scale);
       if (widest > gap || widest <= 0.7F * gap) return widest <= gap;
     }
+    const Nearness nearness = upright_nearness(footprints, a, b, offset, gap, radii);
+    if (nearness != Nearness::kInDoubt) return nearness == Nearness::kNear;
   }
   return shapes_near(footprints, a, b, offset, gap, tolerance.doubt);
 }

@@ -88,6 +88,7 @@ STREW_HOST_DEVICE bool any_item(const Bvh<Item>& bvh, Position at, const std::in
       continue;
     }
     assert(is_well_formed(bvh, index));
+    STREW_ROLLED
     for (std::uint32_t i = 0; i < node.count; ++i) {
       if (test(bvh.items[node.first + i])) return true;
     }

@@ -93,10 +93,56 @@ STREW_HOST_DEVICE double squared_distance_to_axis(const Stroke& stroke, Vec<doub
   return dot(across, across);
 }
 
-/// `distance` with the tolerance and the region's slack applied.
-STREW_HOST_DEVICE double gap_to(const Region& region, float radius, float distance, Tolerance tolerance) {
+/// `distance` with the tolerance and a region's slack applied.
+STREW_HOST_DEVICE double gap_with(float slack, float radius, float distance, Tolerance tolerance) {
   if (tolerance.exact) return tolerance.exactly(distance);
-  return distance + tolerance.leaning(region.slack + kSlack * (radius + std::fabs(distance)));
+  return distance + tolerance.leaning(slack + kSlack * (radius + std::fabs(distance)));
+}
+
+STREW_HOST_DEVICE double gap_to(const Region& region, float radius, float distance, Tolerance tolerance) {
+  return gap_with(region.slack, radius, distance, tolerance);
+}
+
+/// A quick test of whether a stroke comes within `gap` of a body of this outer radius, whose pivot is at `pivot`.
+STREW_INLINE Nearness stroke_nearness(const Footprints& footprints, const Stroke& stroke, const Body& body,
+                                      Vec<double> pivot, float radius, float gap) {
+  const Vec<float> from = convert<float>(stroke.from - pivot);
+  const Vec<float> to = convert<float>(stroke.to - pivot);
+  const auto width = static_cast<float>(stroke.radius);
+  // Floats lose much of a long stroke, which is then left to the exact test.
+  const float room = kRoomToSpare * (radius + std::fabs(gap)) +
+                     2e-6F * (width + std::fabs(from.x) + std::fabs(from.y) + std::fabs(to.x) + std::fabs(to.y));
+  const float to_pivot = std::sqrt(squared_distance_to_segment(-from, to - from)) - (width + gap);
+  if (to_pivot > radius + room) return Nearness::kFar;
+  const Footprint& footprint = footprints.list[body.footprint];
+  if (!body.upright() || !footprint.holds_pivot() || footprint.form == Form::kHalfDisc) return Nearness::kInDoubt;
+  if (footprint.form == Form::kRound)
+    return to_pivot < radius - room && radius + width + gap > room ? Nearness::kNear : Nearness::kInDoubt;
+  const float per_unit = 1 / body.scale;
+  const Vec<float> own_from = in_frame(body.facing, from) * per_unit;
+  const Vec<float> own_to = in_frame(body.facing, to) * per_unit;
+  const Span<Vec<float>> corners = corners_of(footprints, footprint);
+  return corners.size <= Quad::size
+             ? segment_nearness(Quad(corners), own_from, own_to, (width + gap) * per_unit, room * per_unit)
+             : segment_nearness(corners, own_from, own_to, (width + gap) * per_unit, room * per_unit);
+}
+
+/// The exact test of whether a stroke comes within `gap` of a body of this outer radius.
+STREW_OUT_OF_LINE bool stroke_exactly_near(const Footprints& footprints, const Stroke& stroke, const Body& body,
+                                           float radius, double gap, InDoubt doubt) {
+  const Vec<double> pivot = to_units<double>(body.at);
+  const Footprint& footprint = footprints.list[body.footprint];
+  const double reach = stroke.radius + static_cast<double>(radius) + gap;
+  const double squared = squared_distance_to_axis(stroke, pivot);
+  if (reach < 0 || squared > reach * reach) return false;
+  const double surely = stroke.radius + static_cast<double>(footprint.inner * body.scale - 8 * kSlack * radius) + gap;
+  if (body.upright() && (footprint.corner_count == 1 || (surely > 0 && squared < surely * surely))) return true;
+  const Convex<double> segment{.corners = {footprints.corners.data, 2},
+                               .origin = stroke.from - pivot,
+                               .x_axis = stroke.to - stroke.from,
+                               .y_axis = {},
+                               .margin = stroke.radius};
+  return !apart(shape_of<double>(footprints, body, {}, doubt), segment, gap);
 }
 
 template <typename Counts = Everything>
@@ -105,23 +151,13 @@ STREW_HOST_DEVICE bool strokes_near(const Footprints& footprints, const Region& 
   const float radius = outer_radius(footprints, body);
   const double gap = gap_to(region, radius, distance, tolerance);
   const Vec<double> pivot = to_units<double>(body.at);
-  const Footprint& footprint = footprints.list[body.footprint];
   const double furthest = 1.001 * max(static_cast<double>(radius) + gap, 0.0);
   const std::int64_t search = ticks_beyond(max(radius + static_cast<float>(gap), 0.0F));
   return any_stroke(region, body.at, search, [&](const Stroke& stroke) {
     if (stroke.is_beyond(pivot, furthest)) return false;
-    const double reach = stroke.radius + static_cast<double>(radius) + gap;
-    const double squared = squared_distance_to_axis(stroke, pivot);
-    if (reach < 0 || squared > reach * reach || !counts(stroke)) return false;
-    const double surely = stroke.radius + static_cast<double>(footprint.inner * body.scale - 8 * kSlack * radius) + gap;
-    if (body.upright() && (footprint.corner_count == 1 || (surely > 0 && squared < surely * surely))) return true;
-    const Convex<double> shape = shape_of<double>(footprints, body, {}, tolerance.doubt);
-    const Convex<double> segment{.corners = {footprints.corners.data, 2},
-                                 .origin = stroke.from - pivot,
-                                 .x_axis = stroke.to - stroke.from,
-                                 .y_axis = {},
-                                 .margin = stroke.radius};
-    return !apart(shape, segment, gap);
+    const Nearness nearness = stroke_nearness(footprints, stroke, body, pivot, radius, static_cast<float>(gap));
+    return nearness != Nearness::kFar && counts(stroke) &&
+           (nearness == Nearness::kNear || stroke_exactly_near(footprints, stroke, body, radius, gap, tolerance.doubt));
   });
 }
 

@@ -29,7 +29,7 @@ __device__ inline Prefix across_warps(Prefix own) {
   if (threadIdx.x % kWarp == 0) totals[threadIdx.x / kWarp] = own.total;
   __syncthreads();
   Prefix all{own.before, 0};
-#pragma unroll 1
+  STREW_ROLLED
   for (std::uint32_t warp = 0; warp < blockDim.x / kWarp; ++warp) {
     if (warp < threadIdx.x / kWarp) all.before += totals[warp];
     all.total += totals[warp];
@@ -57,7 +57,7 @@ __device__ inline bool any_thread(bool flag) { return __syncthreads_or(flag ? 1 
 /// Calls `work(i)` for each i below `count`, and waits for all the calls.
 template <typename Work>
 __device__ void for_each_together(std::uint32_t count, Work work) {
-#pragma unroll 1
+  STREW_ROLLED
   for (std::uint32_t i = threadIdx.x; i < count; i += blockDim.x) work(i);
   __syncthreads();
 }
@@ -97,7 +97,7 @@ __device__ std::uint32_t set_end_slots(Item* items, std::uint32_t count, SlotsOf
 __device__ __noinline__ inline void sort_together(SortItem* items, std::uint32_t count) {
   for (std::uint32_t run = 1; run < count; run *= 2) {
     for (std::uint32_t apart = run; apart > 0; apart /= 2) {
-#pragma unroll 1
+      STREW_ROLLED
       for (std::uint32_t pair = threadIdx.x;; pair += blockDim.x) {
         const std::uint32_t low = 2 * pair - (pair & (apart - 1));
         if (low >= count) break;

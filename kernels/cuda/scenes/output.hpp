@@ -48,7 +48,7 @@ __device__ inline void index_bodies(Scene& scene) {
         node.first = static_cast<std::uint32_t>(std::uint64_t{path} * count >> height);
         node.count = static_cast<std::uint32_t>(std::uint64_t{path + 1} * count >> height) - node.first;
         node.box = {bodies[node.first].at, bodies[node.first].at};
-#pragma unroll 1
+        STREW_ROLLED
         for (std::uint32_t i = node.first; i < node.first + node.count; ++i) {
           const float radius = rules::outer_radius(scene.layer().footprints, bodies[i]);
           node.box = rules::merged(node.box, rules::box_about(bodies[i].at, rules::ticks_beyond(radius)));
@@ -75,11 +75,13 @@ __device__ __noinline__ inline void keep_as_parent(const Scene scene, std::uint3
 }
 
 /// Keeps what later layers need of the layer's `index`-th object.
-__device__ inline void keep_for_later(const Scene& scene, std::uint32_t slot, std::uint32_t draw, std::uint32_t index) {
+__device__ inline void keep_for_later(const Scene& scene, std::uint32_t slot, const Fate& fate, std::uint32_t index) {
   const Record& record = scene.recipe().record;
-  if (record.keeps_parents) keep_as_parent(scene, slot, draw, index);
+  if (record.keeps_parents) keep_as_parent(scene, slot, fate.draw, index);
   if (!record.keeps_bodies) return;
-  rules::Body body = rules::body_for_later(scene.layer(), rules::candidate_of_final_draw(scene.layer(), slot, draw));
+  const rules::Layer& layer = scene.layer();
+  rules::Body body = rules::body_for_later(
+      layer, rules::draw_candidate(layer, rules::any_slot_at(layer.slots, slot), fate.traits, fate.draw));
   body.serial = record.first_serial + index;
   scene.at(scene.scratch().bodies)[index] = body;
 }
@@ -91,7 +93,7 @@ __device__ inline std::uint32_t take_column(const Scene& scene, bool placed, std
   const std::uint32_t run = placed ? rules::run_for(runs, asset) : runs.size;
   const std::uint32_t peers = __match_any_sync(kAllLanes, run);
   std::uint32_t column = 0;
-#pragma unroll 1
+  STREW_ROLLED
   for (std::uint32_t warp = 0; warp < blockDim.x / kWarp; ++warp) {
     if (placed && warp == threadIdx.x / kWarp) {
       const std::uint32_t before = taken[run];
@@ -107,7 +109,7 @@ __device__ inline std::uint32_t take_column(const Scene& scene, bool placed, std
 
 __device__ inline void clear_unused_columns(const Scene& scene, const rules::SampleView& samples) {
   const Span<rules::ColumnRun> runs = scene.recipe().runs;
-#pragma unroll 1
+  STREW_ROLLED
   for (std::uint32_t i = 0; i < runs.size; ++i) {
     const std::uint32_t first = runs[i].first + scene.at(scene.scratch().run_counts)[i];
     for_each_together(runs[i].end - first, [&](std::uint32_t j) { samples.clear(first + j, runs[i].asset); });
@@ -127,7 +129,7 @@ __device__ inline bool write_layer(Scene& scene, const SceneOutput& out) {
   for (; progress.cursor < layer.slots.count; progress.cursor += blockDim.x) {
     if (!scene.take_step()) return false;
     const std::uint32_t slot = progress.cursor + threadIdx.x;
-    const Fate fate = slot < layer.slots.count ? scene.at(scene.scratch().fates)[slot] : Fate{{}, 0, Fate::kAbsent};
+    const Fate fate = slot < layer.slots.count ? scene.at(scene.scratch().fates)[slot] : Fate{{}, 0, Fate::kAbsent, {}};
     const bool placed = fate.state == Fate::kPlaced;
     const bool refused = fate.state < Fate::kPlaced && layer.slots.request != rules::Request::kFill;
     const Prefix placements = prefix_count(placed);
@@ -135,7 +137,7 @@ __device__ inline bool write_layer(Scene& scene, const SceneOutput& out) {
     const std::uint32_t index = progress.counts.placed + placements.before;
     rules::Row row;
     if (placed) {
-      keep_for_later(scene, slot, fate.draw, index);
+      keep_for_later(scene, slot, fate, index);
       row = rules::row_of(layer, recipe.format, fate.at, slot, fate.draw);
     }
     if (out.rows == nullptr) {
@@ -144,9 +146,8 @@ __device__ inline bool write_layer(Scene& scene, const SceneOutput& out) {
     } else if (placed) {
       out.rows[recipe.first_slot + index] = row;
     } else if (refused) {
-      const rules::Slot own = rules::any_slot_at(layer.slots, slot);
       out.refusals[recipe.first_slot + progress.counts.refused + refusals.before] = {
-          own.id, rules::any_traits_of(layer.slots, own).footprint - 1, static_cast<rules::Reason>(fate.state)};
+          rules::any_slot_at(layer.slots, slot).id, fate.traits.footprint - 1, static_cast<rules::Reason>(fate.state)};
     }
     progress.counts = {progress.counts.placed + placements.total, progress.counts.refused + refusals.total};
   }

@@ -44,7 +44,7 @@ __device__ inline void deal_assets(const Scene& scene, std::uint64_t key) {
   const Span<rules::Portion> portions = scene.recipe().portions;
   rules::Slots& slots = scene.layer().slots;
   const std::uint32_t count = slots.count;
-  if (!slots.dealt || portions.empty() || count == 0) return;
+  if (portions.empty() || !slots.dealt || count == 0) return;
   std::uint16_t* tickets = scene.at(scene.scratch().tickets);
   for_each_together(count <= rules::Permutation::kMaxListed ? count : 0,
                     [&](std::uint32_t i) { tickets[i] = rules::shuffle_choice(key, i); });

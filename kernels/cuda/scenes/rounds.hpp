@@ -5,7 +5,7 @@
 // placed, and every earlier candidate of its step that conflicts with it, or is of its slot, has been rejected.
 #pragma once
 
-#include "kernels/cuda/scenes/scene.hpp"
+#include "kernels/cuda/scenes/flat_rules.hpp"
 #include "kernels/rules/last_reason.hpp"
 
 namespace strew::scenes {
@@ -45,15 +45,27 @@ struct StepMemory {
   }
 };
 
+/// Further than any two objects are apart.
+constexpr float kNever = 1e30F;
+
 __device__ __noinline__ inline bool bodies_conflict(const rules::Layer& layer,
                                                     const rules::PairConstraint& pair_constraint, const rules::Body& a,
                                                     const rules::Body& b) {
   return rules::conflicts(layer.footprints, pair_constraint, a, b);
 }
 
-__device__ inline bool discs_meet(const Disc& a, const Disc& b) {
-  const float reach = a.outer + b.outer;
-  return cuda::rough_square(a.at.x - b.at.x, a.at.y - b.at.y) <= reach * reach;
+/// The narrow phase for a candidate and another of its step, a placed object, or an object of an earlier layer. The
+/// last has the number of its proximity for a serial number.
+__device__ __noinline__ inline bool candidate_conflicts(const rules::Layer& layer, std::uint32_t attempt,
+                                                        const rules::Body& own, const rules::Body& other) {
+  const rules::PairConstraint pair_constraint =
+      other.serial == rules::kNoBody ? rules::pair_constraint_at(layer, attempt)
+                                     : as_pair_constraint(layer.static_constraints.proximities[other.serial]);
+  return rules::conflicts(layer.footprints, pair_constraint, own, other);
+}
+
+__device__ inline float squared_offset(const Disc& a, const Disc& b) {
+  return cuda::rough_square(a.at.x - b.at.x, a.at.y - b.at.y);
 }
 
 class Rounds {
@@ -116,7 +128,23 @@ class Rounds {
     for_each_together(layer_->slots.count, [&](std::uint32_t slot) {
       open_[slot] = slot;
       fates_[slot].state = 0;
+      fates_[slot].traits = rules::any_traits_of(layer_->slots, rules::any_slot_at(layer_->slots, slot));
     });
+    std::uint32_t listed = 0;
+    for (const std::uint32_t index : recipe_->flat.proximities) {
+      const rules::Proximity& rule = layer_->static_constraints.proximities[index];
+      for_each_together(rule.bodies.items.size, [&](std::uint32_t i) {
+        rules::Body body = rule.bodies.items[i];
+        body.serial = index;
+        const Disc own = disc_of(body);
+        placed_bodies_[listed + i] = body;
+        placed_discs_[listed + i] = {own.at, own.outer + 1.001F * rule.distance,
+                                     own.inner + 0.999F * rule.distance - layer_->pair_constraint.edge_gap};
+      });
+      listed += rule.bodies.items.size;
+    }
+    scene_->progress.earlier = listed;
+    scene_->progress.listed = listed;
   }
 
   __device__ void sort_by_priority() {
@@ -172,32 +200,87 @@ class Rounds {
     const float outer = rules::personal_radius(*layer_, body);
     const bool is_sure = pair_constraint.footprints && !pair_constraint.stacked && body.upright();
     return {at, 1.001F * outer + error,
-            is_sure ? layer_->footprints.list[body.footprint].inner * body.scale - (0.001F * outer + error) : -1e30F};
+            is_sure ? layer_->footprints.list[body.footprint].inner * body.scale - (0.001F * outer + error) : -kNever};
   }
 
-  __device__ bool conflicts_in_hash(const rules::Body& body, const rules::PairConstraint& pair_constraint) const {
-    const Scratch& scratch = scene_->scratch();
-    return rules::in_conflict(layer_->footprints, pair_constraint,
-                              {recipe_->table, scene_->at(scratch.heads), scene_->at(scratch.next), placed_bodies_},
-                              body);
-  }
+  /// The distances within which a candidate surely conflicts with a placed object.
+  struct SureReach {
+    float by_pivots;
+    float by_edges;  // Less the other's inner radius.
 
-  /// The broad phase against the placed objects. False if the body surely conflicts with one of them.
-  __device__ bool scan_placed(const Disc& own, std::uint32_t attempt, std::uint64_t& near) const {
-    const rules::PairConstraint pair_constraint = rules::pair_constraint_at(*layer_, attempt);
+    __device__ float of(const Disc& other) const { return fmaxf(by_pivots, by_edges + other.inner); }
+  };
+
+  __device__ SureReach sure_reach(const Disc& own, const rules::PairConstraint& pair_constraint) const {
+    if (layer_->touching.exact) return {0, -kNever};  // Given points may undercut their distances a little.
     const float error = 4e-6F * (fabsf(own.at.x) + fabsf(own.at.y)) + 2e-6F;
-    const float by_pivots = pair_constraint.stacked ? 0 : rules::max(0.999F * pair_constraint.pivot_gap - error, 0.0F);
-    const float by_edges = own.inner + pair_constraint.edge_gap;
-    bool is_clear = true;
-    for (std::uint32_t i = scene_->progress.counts.placed; i-- > 0;) {
-      const Disc other = placed_discs_[i];
-      const float squared = cuda::rough_square(other.at.x - own.at.x, other.at.y - own.at.y);
-      const float reach = own.outer + other.outer;
-      const float sure = fmaxf(by_pivots, by_edges + other.inner);
-      near = 2 * near + (squared <= reach * reach ? 1 : 0);
-      is_clear = is_clear && squared >= sure * sure;
+    return {pair_constraint.stacked ? 0 : fmaxf(0.999F * pair_constraint.pivot_gap - error, 0),
+            pair_constraint.footprints ? own.inner + pair_constraint.edge_gap : -kNever};
+  }
+
+  /// The broad phase against a few placed objects. False if the body surely conflicts with one of them.
+  __device__ bool scan_placed(const Disc& own, SureReach sure, std::uint64_t& near) const {
+    const Progress& progress = scene_->progress;
+    const std::uint32_t unspaced = sure.by_pivots > 0 ? progress.earlier : 0;  // The spacing is not to earlier layers.
+    float clearance = 0;
+    STREW_ROLLED
+    for (std::uint32_t first = 0, end = 0; first < progress.listed; first = end) {
+      end = rules::min(first + kWarp, first < unspaced ? unspaced : progress.listed);
+      const SureReach here{first < unspaced ? 0 : sure.by_pivots, sure.by_edges};
+      std::uint32_t bits = 0;
+      for (std::uint32_t i = end; i-- > first;) {
+        const Disc other = placed_discs_[i];
+        const float squared = squared_offset(own, other);
+        bits = with_bit(bits, squared, own.outer + other.outer);
+        clearance = fminf(clearance, fmaf(-here.of(other), here.of(other), squared));
+      }
+      near |= std::uint64_t{bits} << first;
     }
-    return is_clear || layer_->touching.exact;  // Given points may undercut their distances a little.
+    return clearance == 0;
+  }
+
+  /// True if a placed object breaks the pair constraint with a body, whose disc is `own`. The close ones are listed
+  /// first, so that the lanes take the narrow phase together.
+  __device__ bool conflicts_with_placed(const rules::Body& body, const Disc& own,
+                                        const rules::PairConstraint& pair_constraint) const {
+    constexpr std::uint32_t kMaxListed = 24;
+    rules::Array<std::uint32_t, kMaxListed> near;
+    std::uint32_t listed = 0;
+    const auto any_listed_conflicts = [&] {
+      while (listed > 0) {
+        if (bodies_conflict(*layer_, pair_constraint, body, placed_bodies_[near[--listed]])) return true;
+      }
+      return false;
+    };
+    const SureReach sure = sure_reach(own, pair_constraint);
+    const auto offer = [&](std::uint32_t index) {
+      const Disc other = placed_discs_[index];
+      const float squared = squared_offset(own, other);
+      if (with_bit(0, squared, own.outer + other.outer) != 0) near[listed++] = index;
+      return with_bit(0, squared, sure.of(other)) != 0 || (listed == kMaxListed && any_listed_conflicts());
+    };
+    bool found = false;
+    if (recipe_->is_hashed) {
+      const std::uint32_t* heads = scene_->at(scene_->scratch().heads);
+      const std::uint32_t* next = scene_->at(scene_->scratch().next);
+      found = recipe_->table.any_bucket(body.at, rules::personal_radius(*layer_, body), [&](std::uint32_t bucket) {
+        std::uint32_t i = heads[bucket];
+        while (i != rules::kNoBody && !offer(i)) i = next[i];
+        return i != rules::kNoBody;
+      });
+    } else {
+      STREW_ROLLED
+      for (std::uint32_t i = scene_->progress.earlier; i < scene_->progress.listed && !found; ++i) found = offer(i);
+    }
+    return found || any_listed_conflicts();
+  }
+
+  __device__ bool passes_static(const rules::DrawnCandidate& drawn, const rules::Body& body, const Disc& disc) const {
+    const FlatRules& flat = recipe_->flat;
+    const rules::CellClass cell_class = rules::cell_class_for(*layer_, drawn.candidate);
+    if (cell_class.sure_reason() != rules::Reason::kNone) return false;
+    if (flat.tests != 0 && !keeps_flat_rules(*layer_, flat, body, disc, cell_class)) return false;
+    return rules::passes_static(*layer_, drawn, {static_cast<std::uint16_t>(cell_class.bits & ~flat.tests)});
   }
 
   /// Draws each thread's candidate, and lists the survivors in order. Returns their number.
@@ -210,17 +293,19 @@ class Rounds {
     std::uint64_t near_placed = 0;
     bool is_clear = true;
     if (alive) {
-      drawn = rules::draw_candidate(*layer_, turn.slot, turn.attempt);
+      drawn = rules::draw_candidate(*layer_, rules::any_slot_at(layer_->slots, turn.slot), fates_[turn.slot].traits,
+                                    turn.attempt);
       if (pairs_apply) {
         body = rules::body_of(*layer_, drawn);
         disc = disc_of(body);
-        is_clear = recipe_->is_hashed ? !conflicts_in_hash(body, rules::pair_constraint_at(*layer_, turn.attempt))
-                                      : scan_placed(disc, turn.attempt, near_placed);
+        const rules::PairConstraint pair_constraint = rules::pair_constraint_at(*layer_, turn.attempt);
+        is_clear = recipe_->is_hashed ? !conflicts_with_placed(body, disc, pair_constraint)
+                                      : scan_placed(disc, sure_reach(disc, pair_constraint), near_placed);
       }
     }
     __syncwarp();
     const bool is_first = decides && alive && turn.attempt == 0;
-    const bool passes = alive && (is_clear || is_first) && rules::passes_static(*layer_, drawn);
+    const bool passes = alive && (is_clear || is_first) && passes_static(drawn, body, disc);
     alive = passes && is_clear;
     if (decides) {
       __syncthreads();
@@ -243,10 +328,8 @@ class Rounds {
   __device__ void judge(std::uint32_t pair) const {
     const std::uint32_t own = pair >> 16;
     const std::uint32_t other = pair & 0xFFFFU;
-    const rules::PairConstraint pair_constraint =
-        rules::pair_constraint_at(*layer_, rules::attempt_of(step_.survivors[own].draw));
-    if (bodies_conflict(*layer_, pair_constraint, step_.bodies[own],
-                        other < kMaxThreads ? step_.bodies[other] : placed_bodies_[other - kMaxThreads])) {
+    if (candidate_conflicts(*layer_, rules::attempt_of(step_.survivors[own].draw), step_.bodies[own],
+                            other < kMaxThreads ? step_.bodies[other] : placed_bodies_[other - kMaxThreads])) {
       atomicOr(&step_.blockers_of(own, rules::min(other / kWarp, blockDim.x / kWarp)), 1U << (other % kWarp));
     }
   }
@@ -263,23 +346,28 @@ class Rounds {
         at < capacity ? void(step_.pairs[at] = pair) : judge(pair);
       }
     };
+    const Survivor survivor = own < survivors ? step_.survivors[own] : Survivor{~0U};
+    const std::uint32_t same_slot_here = __match_any_sync(kAllLanes, survivor.slot);
     if (own < survivors) {
-      const Survivor survivor = step_.survivors[own];
       const Disc disc = step_.discs[own];
       step_.blockers_of(own, blockDim.x / kWarp) = 0;
-#pragma unroll 1
+      STREW_ROLLED
       for (std::uint32_t first = 0; first <= own; first += kWarp) {
-        std::uint32_t near = 0;
-        std::uint32_t same_slot = 0;
-        for (std::uint32_t i = rules::min(first + kWarp, survivors); i-- > first;) {
-          near = 2 * near + (discs_meet(disc, step_.discs[i]) ? 1 : 0);
-          same_slot = 2 * same_slot + (step_.survivors[i].slot == survivor.slot ? 1 : 0);
-        }
-        const std::uint32_t earlier = own - first < kWarp ? lanes_before() : kAllLanes;
+        const bool is_here = own - first < kWarp;
+        std::uint32_t same_slot = is_here ? same_slot_here : 0;
+        for (std::uint32_t i = is_here ? 0 : kWarp; i-- > 0;)
+          same_slot = 2 * same_slot + (step_.survivors[first + i].slot == survivor.slot ? 1 : 0);
+        const std::uint32_t earlier = is_here ? lanes_before() : kAllLanes;
         step_.blockers_of(own, first / kWarp) = same_slot & earlier;
-        if (layer_->pair_constraint.applies()) list(first, near & earlier & ~same_slot);
+        if (!layer_->pair_constraint.applies()) continue;
+        std::uint32_t near = 0;
+        for (std::uint32_t i = rules::min(first + kWarp, survivors - 1); i-- > first;) {
+          const Disc other = step_.discs[i];
+          near = with_bit(near, squared_offset(disc, other), disc.outer + other.outer);
+        }
+        list(first, near & earlier & ~same_slot);
       }
-#pragma unroll 1
+      STREW_ROLLED
       for (std::uint32_t first = 0; first < kMaxScannedSlots && (survivor.near_placed >> first) != 0; first += kWarp)
         list(kMaxThreads + first, rules::low_word(survivor.near_placed >> first));
     }
@@ -295,6 +383,15 @@ class Rounds {
     const std::uint32_t own = threadIdx.x;
     bool undecided = own < survivors && step_.blockers_of(own, blockDim.x / kWarp) == 0;
     bool accepted = false;
+    if (blockDim.x == kWarp) {  // The same loop, with no shared memory.
+      const std::uint32_t blockers = undecided ? step_.blockers_of(own, 0) : 0;
+      for (std::uint32_t waiting = ballot(undecided); waiting != 0; waiting = ballot(undecided)) {
+        const bool is_next = undecided && (blockers & waiting) == 0;
+        accepted = accepted || is_next;
+        undecided = (blockers & ballot(is_next)) == 0 && undecided && !is_next;
+      }
+      return accepted;
+    }
     while (any_thread(undecided)) {
       const std::uint32_t accepted_here = ballot(accepted);
       const std::uint32_t undecided_here = ballot(undecided);
@@ -305,7 +402,7 @@ class Rounds {
       __syncthreads();
       std::uint32_t lost_to = 0;
       std::uint32_t waits_for = 0;
-#pragma unroll 1
+      STREW_ROLLED
       for (std::uint32_t warp = 0; undecided && warp <= own / kWarp; ++warp) {
         lost_to |= step_.blockers_of(own, warp) & accepted_bits[warp];
         waits_for |= step_.blockers_of(own, warp) & undecided_bits[warp];
@@ -318,35 +415,29 @@ class Rounds {
 
   __device__ void commit(bool accepted) {
     const Prefix prefix = prefix_count(accepted);
-    const std::uint32_t index = scene_->progress.counts.placed + prefix.before;
+    const std::uint32_t index = scene_->progress.listed + prefix.before;
     if (accepted) {
       const rules::Body& body = step_.bodies[threadIdx.x];
       const Survivor& survivor = step_.survivors[threadIdx.x];
-      fates_[survivor.slot] = {body.at, survivor.draw, Fate::kPlaced};
-      if (layer_->pair_constraint.applies()) placed_bodies_[index] = body;
+      Fate& fate = fates_[survivor.slot];
+      fate.at = body.at;
+      fate.draw = survivor.draw;
+      fate.state = Fate::kPlaced;
+      if (layer_->pair_constraint.applies()) {
+        placed_bodies_[index] = body;
+        placed_discs_[index] = step_.discs[threadIdx.x];
+      }
       if (recipe_->is_hashed) {
         const std::uint32_t bucket = recipe_->table.bucket_of(body.at, rules::personal_radius(*layer_, body));
         scene_->at(scene_->scratch().next)[index] = atomicExch(scene_->at(scene_->scratch().heads) + bucket, index);
-      } else if (layer_->pair_constraint.applies()) {
-        placed_discs_[index] = step_.discs[threadIdx.x];
       }
     }
-    scene_->progress.counts.placed += prefix.total;
+    scene_->progress.listed += prefix.total;
   }
 
   __device__ bool overlaps_placed(const rules::Body& body) const {
     const rules::PairConstraint overlap = rules::overlap_only(*layer_);
-    if (!overlap.applies()) return false;
-    if (recipe_->is_hashed) return conflicts_in_hash(body, overlap);
-    const Disc disc = disc_of(body);
-    std::uint64_t near = 0;
-    for (std::uint32_t i = scene_->progress.counts.placed; i-- > 0;)
-      near = 2 * near + (discs_meet(disc, placed_discs_[i]) ? 1 : 0);
-    for (; near != 0; near &= near - 1) {
-      if (bodies_conflict(*layer_, overlap, body, placed_bodies_[__ffsll(static_cast<long long>(near)) - 1]))
-        return true;
-    }
-    return false;
+    return overlap.applies() && conflicts_with_placed(body, disc_of(body), overlap);
   }
 
   /// The reason that the slot would have if this were its only attempt.

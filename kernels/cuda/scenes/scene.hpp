@@ -18,7 +18,9 @@ struct Progress {
   std::uint32_t attempt = 0;  // Or the sweep.
   std::uint32_t cursor = 0;   // The next of the open slots, the particles or the slots to write.
   std::uint32_t open = 0;
-  LayerCounts counts;
+  std::uint32_t earlier = 0;  // The objects of earlier layers that are listed before the placed ones.
+  std::uint32_t listed = 0;   // Those and the placed ones.
+  LayerCounts counts;         // What has been written.
 };
 
 /// The further progress of a layer that takes points of lattices.
@@ -55,6 +57,7 @@ struct SceneOutput {
 
 struct Scene {
   const SceneProgram* program;
+  const LayerRecipe* current;
   std::byte* workspace;
   std::int64_t work_left;
   Progress progress;
@@ -65,7 +68,7 @@ struct Scene {
   }
 
   __device__ const Scratch& scratch() const { return program->scratch; }
-  __device__ const LayerRecipe& recipe() const { return program->layers[progress.layer]; }
+  __device__ const LayerRecipe& recipe() const { return *current; }
   __device__ rules::Layer& layer() const { return *at(scratch().layer); }
 
   /// False if this launch has no work left to give. Else takes that of one step of the layer.

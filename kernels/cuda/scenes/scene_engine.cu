@@ -60,6 +60,7 @@ struct PlaceScenes {
     extern __shared__ rules::Body shared_memory[];  // NOLINT(*-avoid-c-arrays)
     auto* step_memory = reinterpret_cast<std::byte*>(shared_memory);
     Scene scene{&program,
+                nullptr,
                 workspaces != nullptr ? workspaces + std::size_t{blockIdx.x} * program.workspace_bytes
                                       : step_memory + StepMemory::bytes(blockDim.x),
                 work,
@@ -86,6 +87,7 @@ struct PlaceScenes {
     Progress& progress = scene.progress;
     while (progress.layer < program.layers.size) {
       if (scene.work_left <= 0) return false;
+      scene.current = &program.layers[progress.layer];
       if (progress.stage == Stage::kPlanning) {
         plan_layer(scene);
       } else if (progress.stage == Stage::kRounds) {
@@ -102,10 +104,7 @@ struct PlaceScenes {
       progress.begun = false;
       progress.attempt = 0;
       progress.cursor = 0;
-      if (progress.stage == Stage::kPlanning) {
-        ++progress.layer;
-        progress.counts = {};
-      }
+      if (progress.stage == Stage::kPlanning) ++progress.layer;
       __syncthreads();
     }
     return true;
