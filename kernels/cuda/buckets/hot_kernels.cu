@@ -1,4 +1,4 @@
-// The bucket engine's kernels that need only bounds, and so few registers and no stack.
+// The bucket engine's kernels that need only bounds, and so few registers.
 #include "kernels/cuda/buckets/screen.hpp"
 
 namespace strew::cuda {
@@ -89,7 +89,7 @@ void throw_darts(const Stream& stream, const BatchView& batch) {
   if (batch.layer.planar && batch.placed.quantizer.is_plain() && (has_buckets || batch.is_first) &&
       batch.reasons == nullptr && draws.priorities == rules::kPriorities &&
       draws.first_attempt + draws.attempts <= batch.layer.strict_attempts) {
-    for_each_async(stream, {draws.threads()}, ThrowDarts<true>{batch});
+    for_each_async<7>(stream, {draws.threads()}, ThrowDarts<true>{batch});  // With 64 registers it would spill.
   } else {
     for_each_async<4>(stream, {draws.threads()}, ThrowDarts<false>{batch});
   }
