@@ -19,6 +19,13 @@ bool TableReporter::ReportContext(const Context& /*context*/) {
   fmt::print("CPU: {} threads, {}. GPU: {}\n", machine.threads, machine.instruction_set,
              machine.gpu.empty() ? "none" : machine.gpu);
   if (machine.gpu.starts_with("cudasim")) fmt::print("The GPU is simulated, so its rows say nothing about speed.\n");
+  fmt::print(
+      "Every rate is of solving only. It leaves out reading the scene, making rows, digests and writing files.\n");
+  if (!machine.gpu.empty()) {
+    fmt::print(
+        "`cuda warm` also leaves out starting the driver and loading the kernels, which `cuda cold` has.\n"
+        "`without copy` also leaves out bringing results to the host.\n");
+  }
   fmt::print(kLine, "scene", "placed", "back end", "placements/s", "without copy/s", "x textbook", "cover", "peak MB",
              "GPU MB");
   return true;
