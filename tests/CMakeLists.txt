@@ -3,7 +3,7 @@ find_package(GTest CONFIG REQUIRED)
 add_executable(strew_tests)
 strew_folders(strew_tests .)
 # The tests that include the kernels' rules are kept apart, so that an edit to a rule rebuilds only this group.
-strew_unity_group(on_rules batch_test.cpp cases_test.cpp cuda_faults_test.cpp cuda_test.cpp
+strew_unity_group(on_rules batch_test.cpp cases_test.cpp cuda_faults_test.cpp cuda_resident_test.cpp cuda_test.cpp
   rules_test.cpp sampler_test.cpp scene_test.cpp span_packer_test.cpp support.cpp trapezoids_test.cpp world_test.cpp)
 # The CUDA runtime must come after all that uses the kernels.
 target_link_libraries(strew_tests PRIVATE strew_fuzz_harness strew_api strew_shared_runtime GTest::gmock_main)

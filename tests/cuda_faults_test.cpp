@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "kernels/cuda/cuda_engine.hpp"
+#include "src/include/strew/device_result.hpp"
+#include "tests/cuda_traffic.hpp"
 #include "tests/support.hpp"
 
 namespace strew::test {
@@ -97,6 +99,15 @@ INSTANTIATE_TEST_SUITE_P(On, CudaFaults, testing::Values(Backend::kCuda), name_o
 TEST_P(CudaFaults, AnyCallMayFailInARun) {
   expect_an_error_or_the_same_bytes_at_each_call(
       [](Backend backend) { return solve(busy_scene(), {.backend = backend}).summary.digest; });
+}
+
+TEST_P(CudaFaults, AnyCallMayFailWhileEarlierLayersAndRowsStayOnTheDevice) {
+  const Scene scene = Scene::parse(R"(
+layers:
+- {name: hubs, zone: {rect: [0, 0, 9, 9]}, count: 2}
+- {name: spokes, around: {layer: hubs, radius: 3}, count: 2, keep_away: {hubs: 0.1}})");
+  expect_an_error_or_the_same_bytes_at_each_call(
+      [&](Backend backend) { return solve_on_device(scene, {.backend = backend}).digest(); });
 }
 
 TEST_P(CudaFaults, AnyCallMayFailInABatch) {
@@ -219,6 +230,10 @@ int cudaMallocFromPoolAsync(void** memory, std::size_t bytes, void* pool, void* 
 }
 
 int cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, int kind, void* stream) {
+  constexpr int kHostToDevice = 1;
+  constexpr int kDeviceToHost = 2;
+  bytes_uploaded += kind == kHostToDevice ? bytes : 0;
+  bytes_downloaded += kind == kDeviceToHost ? bytes : 0;
   return call_or_fail(__func__, to, from, bytes, kind, stream);
 }
 

@@ -56,6 +56,27 @@ TEST(SpanPacker, CopiesEverySpanOfAStructThatItWasNeverToldOfAndSharedArraysOnce
   EXPECT_EQ(view.shared.data, copy.tables[0].data);
 }
 
+TEST(SpanPacker, LeavesOutWhatTheDeviceHasAndCopiesLargeArraysFromWhereTheyAre) {
+  const std::array there{1, 2, 3};
+  const std::array small{4, 5};
+  const std::vector large(20001, 6);
+  const UnlistedRule rule{2.5, {{{small.data(), 2}, {large.data(), 20001}}}};
+  UnlistedRules view{true, {&rule, 1}, {there.data(), 3}};
+  const int elsewhere = 0;
+  std::vector<std::byte> device(1 << 17);
+  cuda::SpanPacker packer(device.data(), [&](const void* array, std::size_t /*bytes*/) {
+    return array == there.data() ? &elsewhere : nullptr;
+  });
+  packer.pack(view);
+  EXPECT_LT(packer.bytes().size(), 200U);
+  for (const auto& [offset, bytes] : packer.pieces()) std::ranges::copy(bytes, &device[offset]);
+
+  EXPECT_EQ(view.shared.data, &elsewhere);
+  const UnlistedRule& copy = view.list[0];
+  EXPECT_TRUE(copy.tables[0].data != small.data() && std::ranges::equal(copy.tables[0], small));
+  EXPECT_TRUE(copy.tables[1].data != large.data() && std::ranges::equal(copy.tables[1], large));
+}
+
 // Also makes a build without CUDA refuse a member of `Layer` that could not go to the device.
 TEST(SpanPacker, ReachesTheInnermostArraysOfALayer) {
   const rules::Vec<double> corner{3, 4};
