@@ -228,14 +228,20 @@ bool Job::advance(const RowSink& sink, const DeviceRowSink& on_device) {
 
 std::uint64_t Job::solve_only() {
   std::uint64_t placed = 0;
+  double copying = 0;
   context_.run([&] {
     while (layer_ < stats_.stats_by_layer.size()) {
       solve_more();
       if (!part_) continue;
       placed += part_->placements();
+      const Stopwatch watch;
+      if (part_->is_on_device()) part_->solved().on_device->fetch_placements();
+      copying += watch.seconds();
       end_part();
     }
   });
+  summary_.seconds.solve += copying;
+  summary_.seconds.copy += copying;
   return placed;
 }
 

@@ -26,7 +26,7 @@ rules::Box bounds_of_pivots(const rules::Layer& layer) {
   } else if (!grid.cell_classes.empty()) {
     bounds = {grid.origin, grid.origin + rules::Position{grid.columns, grid.rows} * (std::int64_t{1} << grid.shift)};
   } else {
-    bounds = rules::merged(bounds, bounds_of_draw_boxes(layer));
+    bounds = bounds_of_draw_boxes(layer);
   }
   return is_empty(bounds) ? Box{} : bounds;
 }
