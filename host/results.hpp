@@ -123,7 +123,7 @@ struct LayerSummary {
 
 struct Seconds {
   double load = 0;
-  double solve = 0;  // All placing, until compact results are in host memory.
+  double solve = 0;  // All placing, until there are compact results. Making rows is not part of it.
   double copy = 0;   // The part of `solve` that brings results from the GPU.
   double write = 0;
 };
