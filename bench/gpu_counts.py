@@ -158,7 +158,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         simulator = Simulator(arguments.simulator, arguments.build.resolve(), scratch, arguments.by_kernel)
-        print_run_heading()
+        if arguments.only != "sample" or arguments.scenes:
+            print_run_heading()
         for name, text in large_scenes(arguments.objects, arguments.with_data):
             if is_wanted(name):
                 (scratch / "scene.yaml").write_text(text)
