@@ -32,6 +32,7 @@ void bind(nb::module_& module) {
   bind_checking(module);
   bind_tables(module);
   bind_arrays(module);
+  bind_device_results(module);
   bind_sampling(module);
 }
 

@@ -9,6 +9,7 @@
 #include "host/report/rows.hpp"
 #include "host/run/job.hpp"
 #include "src/files/words.hpp"
+#include "src/include/strew/device_result.hpp"
 #include "src/python/binding.hpp"
 #include "src/python/calls.hpp"
 
@@ -71,6 +72,12 @@ Placed solve(const Scene& scene, const Request& request) {
   return placed;
 }
 
+DeviceResult solve_and_keep_on_gpu(const Scene& scene, const Request& request) {
+  std::optional<DeviceResult> result;
+  call([&](const std::stop_token& stop) { result = solve_on_device(scene, stopped_by(stop, request.options)); });
+  return std::move(result).value();  // NOLINT(bugprone-unchecked-optional-access): `call` throws unless the work ended.
+}
+
 Summary write(const Scene& scene, const Request& request, const std::filesystem::path& folder,
               const std::vector<std::string>& formats, bool preview, bool resume) {
   Summary summary;
@@ -100,6 +107,7 @@ void bind_placing(nb::module_& module) {
   nb::class_<Request>(module, "Request")
       .def("__init__", make_request, nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(),
            nb::arg(), nb::arg())
+      .def_prop_ro("needs_gpu", [](const Request& request) { return request.options.backend == Backend::kCuda; })
       .def_prop_ro("gpu", [](const Request& request) { return request.options.device; });
   nb::class_<Summary>(module, "Summary")
       .def_ro("backend", &Summary::backend)
@@ -120,6 +128,7 @@ void bind_placing(nb::module_& module) {
       .def("manifest", [](const Placed& placed) { return text_of(manifest_of(placed.scene, placed.summary)); });
   module.def("bytes_in", bytes_in, nb::arg().none());
   module.def("solve", solve);
+  module.def("solve_on_device", solve_and_keep_on_gpu);
   module.def("write", write);
 }
 

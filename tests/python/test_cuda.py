@@ -1,12 +1,13 @@
 """These run on a card, or under the simulator in STREW_GPU_RUNNER."""
 
 import gc
+import pickle
 import re
 
 import numpy as np
 import pytest
 from gpu import download, tensor_in
-from scenes import scatter
+from scenes import crowded, scatter
 
 import strew
 
@@ -44,6 +45,18 @@ def test_a_column_may_be_a_copy_of_signed_integers_or_a_whole_pose(needs_gpu):
             assert tensor_in(shared).data != tensor_in(own).data
             assert download(own).dtype == expected.dtype and np.array_equal(download(own), expected)
     assert np.array_equal(np.from_dlpack(on_gpu.dlpack("x"), device="cpu"), on_cpu["x"])
+
+
+@pytest.mark.filterwarnings("ignore::strew.StrewWarning")
+def test_a_result_on_the_gpu_has_all_that_one_on_the_host_does(needs_gpu):
+    on_gpu, on_cpu = (strew.run(crowded(), backend=backend) for backend in ("cuda", "cpu"))
+    assert repr(on_gpu) == repr(on_cpu) and len(on_gpu.refusals) > 0
+    for result in on_gpu, pickle.loads(pickle.dumps(on_gpu)):
+        assert result.manifest | {"run": None} == on_cpu.manifest | {"run": None}
+        assert result.rows.tobytes() == on_cpu.rows.tobytes() and np.array_equal(result.refusals, on_cpu.refusals)
+    with pytest.raises(KeyError, match="'w' is not a column"):
+        on_gpu.dlpack("w")
+    assert strew.run(scatter(count=0), backend="cuda").dlpack("matrices").numpy().shape == (0, 4, 4)
 
 
 def test_a_device_that_is_not_there_is_named(placed):

@@ -11,7 +11,7 @@ from ._devices import DeviceLike, gpu_in
 from ._native import InputError
 from ._result import Result
 from ._scene import Scene, SceneLike, scene_from
-from ._sources import InMemory, Source
+from ._sources import InMemory, OnGpu, Source
 from ._troubles import StrewWarning, report, warn_if_gpu_compiles
 
 
@@ -83,10 +83,14 @@ def _place(
     if out is None and (formats or resume):
         raise InputError("`formats` and `resume` need a folder; give `out`")
     with scene._naming_places():
-        if out is None:
+        if out is None and request.needs_gpu and not is_batch:
+            on_gpu = _native.solve_on_device(scene._model(), request)
+            summary = on_gpu.summary
+            source: Source = OnGpu(on_gpu, scene)
+        elif out is None:
             placed = _native.solve(scene._model(), request)
             summary = placed.summary
-            source: Source = InMemory(placed, scene, is_batch)
+            source = InMemory(placed, scene, is_batch)
         else:
             summary = _native.write(scene._model(), request, out, formats, bool(preview), bool(resume))
             source = _folders.source_in(out)

@@ -13,7 +13,9 @@ from ._arrays import DeviceArray
 from ._batches import OneScene, SeedIndex
 from ._columns import ROW, DLPack, Manifest, Records, aligned_copy, fields_of, read_only
 from ._devices import DeviceLike, gpu_in
-from ._sources import Source, Stored
+from ._sources import OnGpu, Source, Stored
+
+_POSES = ("positions", "quaternions", "matrices")
 
 
 class Result:
@@ -54,7 +56,7 @@ class Result:
     def __len__(self) -> int:
         if isinstance(self._source, Stored):
             return sum(layer["placed"] for layer in self.manifest["layers"])
-        return len(self.rows)
+        return len(self._source.placed) if isinstance(self._source, OnGpu) else len(self.rows)
 
     def __getitem__(self, field: str) -> NDArray[Any]:
         """A column, as a view of the rows."""
@@ -81,6 +83,8 @@ class Result:
         gpu = self._gpu if is_its_own else gpu_in(device)
 
         def make() -> DLPack:
+            if isinstance(self._source, OnGpu) and gpu == self._gpu and field in (*_POSES, *(ROW.names or ())):
+                return self._source.array(field, bool(signed))
             values = aligned_copy(self._values_of(field), signed)
             return values if gpu is None else DeviceArray.copy_of(values, gpu)
 
@@ -107,7 +111,8 @@ class Result:
         _parquet.write(self.rows, Path(path), self.manifest, self._source.model())
 
     def __repr__(self) -> str:
-        refused = sum(layer["refused"] for layer in self.manifest["layers"])
+        manifest = self._source.manifest(with_digest=False) if isinstance(self._source, OnGpu) else self.manifest
+        refused = sum(layer["refused"] for layer in manifest["layers"])
         return f"<strew.Result: {len(self):,} placed, {refused:,} refused>"
 
     def _repr_png_(self) -> bytes | None:

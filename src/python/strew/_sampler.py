@@ -21,6 +21,7 @@ from ._devices import (
     gpu_in,
     library_of,
     stream_in,
+    why_gpu_compiles,
 )
 from ._native import InputError
 from ._samples import Samples
@@ -66,7 +67,8 @@ class Sampler:
         self._turn = threading.Lock()
         self._in_use: object = None  # The last call's inputs, which the GPU may not have read yet.
         for doubt in self._native.warnings:
-            warnings.warn(self._scene._with_places(doubt), StrewWarning, stacklevel=2)
+            if self._gpu is None or doubt != why_gpu_compiles(self._gpu):  # That one came before the wait.
+                warnings.warn(self._scene._with_places(doubt), StrewWarning, stacklevel=2)
 
     @property
     def device(self) -> str:

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from . import _native
+from ._arrays import DeviceArray
 from ._columns import BATCH_ROW, ROW, Manifest, Records, parse_refusals
 from ._native import InputError
 from ._scene import Scene
@@ -20,6 +21,12 @@ class Source(Protocol):
     def model(self) -> _native.Model | None: ...
 
 
+def _manifest_in_memory(text: str) -> Manifest:
+    manifest: Manifest = json.loads(text)
+    del manifest["scene"]["resolved_digest"]  # It is of a file.
+    return manifest
+
+
 @dataclass
 class InMemory:
     placed: _native.Placed
@@ -27,9 +34,7 @@ class InMemory:
     is_batch: bool
 
     def manifest(self) -> Manifest:
-        manifest: Manifest = json.loads(self.placed.manifest())
-        del manifest["scene"]["resolved_digest"]  # It is of a file.
-        return manifest
+        return _manifest_in_memory(self.placed.manifest())
 
     def rows(self) -> Records:
         rows: Records = self.placed.rows().view(BATCH_ROW if self.is_batch else ROW)
@@ -43,6 +48,36 @@ class InMemory:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Unpickled, (self.manifest(), self.rows(), self.refusals(), self.scene)
+
+
+@dataclass
+class OnGpu:
+    """Only `rows` and the digest in `manifest` bring the rows to the host."""
+
+    placed: _native.DeviceResult
+    scene: Scene
+
+    def manifest(self, with_digest: bool = True) -> Manifest:
+        return _manifest_in_memory(self.placed.manifest(self.model(), with_digest))
+
+    def rows(self) -> Records:
+        rows = np.empty(len(self.placed), ROW)
+        self.placed.copy_rows(rows.view(np.uint8))
+        return rows
+
+    def refusals(self) -> Records:
+        return parse_refusals(self.placed.refusals(self.model()), self.manifest(with_digest=False))
+
+    def model(self) -> _native.Model:
+        return self.scene._model()
+
+    def array(self, name: str, signed: bool) -> DeviceArray:
+        memory, shape, dtype = self.placed.make_array(name, signed)
+        return DeviceArray(memory, 0, tuple(shape), dtype)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        rows = self.rows()  # First, since it also gives the digest.
+        return _Unpickled, (self.manifest(), rows, self.refusals(), self.scene)
 
 
 @dataclass
