@@ -93,6 +93,31 @@ TEST(BatchesOnCpu, RefuseASeedTwiceAndAListBesideARange) {
   EXPECT_THROW(solve_batch(scene, {.listed = {}}), InputError);
 }
 
+// The second layer's attempts and reasons take the scene engine several launches.
+TEST_P(Batches, OverfullScenesKeepTheirReasonsOnOneEngine) {
+  const Scene scene = Scene::parse(R"(
+assets: {tin: {size: [0.5, 0.3]}}
+layers:
+  - {name: many, zone: {rect: [0, 0, 5, 4]}, assets: tin, count: 97, attempts: 20, relax: 0.3, spacing: 0.5}
+  - {name: late, zone: {rect: [0, 0, 2, 2]}, assets: tin, count: 3, attempts: 9000, keep_away: {many: 0.3}})");
+  const BatchResult batch = solve_batch(scene, {0, 2}, {.backend = GetParam()});
+  expect_single_runs(scene.model(), {0, 2}, batch);
+  EXPECT_EQ(batch.summary.layers[1].refused, 6U);
+  EXPECT_GT(batch.summary.layers[0].refused, 10U);
+  for (const LayerRun& layer : batch.summary.layer_runs)
+    EXPECT_EQ(layer.engine == "cuda_scenes", GetParam() == Backend::kCuda);
+}
+
+TEST(BatchesOnCpu, RepayTheGpuOnlyIfTheyAreLongForTheThreads) {
+  const Scene scene = Scene::parse(kTable);
+  const compile::ScenePlan plan(scene.model(), true);
+  const std::vector<compile::Capacity> capacities = compile::capacities_of(plan, kMaxSlotsOfABlock);
+  EXPECT_FALSE(scenes_repay_the_gpu(plan, capacities, 1000, 2));
+  EXPECT_TRUE(scenes_repay_the_gpu(plan, capacities, 100'000, 2));
+  EXPECT_FALSE(scenes_repay_the_gpu(plan, capacities, 100'000, 16));
+  EXPECT_FALSE(scenes_repay_the_gpu(plan, capacities, 1e9, 256));  // Handing the rows over is then all the time.
+}
+
 TEST(BatchesOnCpu, AreTheSameInGroupsAndOneByOne) {
   const Scene scene = Scene::parse(kTable);
   const BatchResult grouped = solve_batch(scene, {5, 700});

@@ -8,6 +8,7 @@
 #include "kernels/cpu/common/random_batch.hpp"
 #include "kernels/rules/layer.hpp"
 #include "src/include/strew/strew.hpp"
+#include "tests/dice.hpp"
 
 namespace strew::test {
 namespace {
@@ -41,6 +42,68 @@ TEST(Direction, AgreesWithTheLibraryAllRound) {
     ASSERT_LT(std::hypot(single.x - std::cos(radians), single.y - std::sin(radians)), 2e-7);
     ASSERT_LT(std::hypot(twice.x - std::cos(radians), twice.y - std::sin(radians)), 3e-9);
   }
+}
+
+/// A disc, and two convex polygons about their pivots, which may be slivers or have tiny edges.
+struct RandomFootprints {
+  explicit RandomFootprints(Dice& dice) {
+    list.push_back({.half = {}, .inner = 0.4F, .outer = 0.4F});
+    for (int polygon = 0; polygon < 2; ++polygon) {
+      const auto first = static_cast<std::uint32_t>(corners.size());
+      const double width = dice.pick({1.0, 0.5, 0.02});
+      const int count = dice.pick({3, 4, 9});
+      for (int i = 0; i < count; ++i) {
+        const double angle = 2 * std::numbers::pi * (i + dice.between(0, 0.4)) / count;
+        for (const double further : {0.0, 1e-6}) {
+          if (further == 0 || dice.chance(0.1))
+            corners.push_back(
+                rules::convert<float>(rules::Vec{std::cos(angle + further), width * std::sin(angle + further)}));
+        }
+      }
+      list.push_back(
+          {rules::Form::kPolygon, first, static_cast<std::uint32_t>(corners.size()) - first, {}, 0, 1.0001F});
+    }
+  }
+
+  rules::Footprints view() const { return {compile::view_of(list), compile::view_of(corners)}; }
+
+  std::vector<rules::Footprint> list;
+  std::vector<rules::Vec<float>> corners{{0, 0}, {1, 0}};
+};
+
+TEST(Separation, QuickTestsSettleMostShapesAndNeverContradictTheExactTestInDoubles) {
+  Dice dice(5);
+  std::array<int, 3> answers{};
+  const auto expect_agreement = [&](rules::Nearness quick, bool is_apart) {
+    ++answers.at(static_cast<std::size_t>(quick));
+    EXPECT_NE(quick, is_apart ? rules::Nearness::kNear : rules::Nearness::kFar);
+  };
+  for (int trial = 0; trial < 20000 && !HasFailure(); ++trial) {
+    const RandomFootprints shapes(dice);
+    const rules::Footprints footprints = shapes.view();
+    const auto point = [&] { return rules::Vec<double>{dice.between(-1, 1), dice.between(-1, 1)}; };
+    const auto body = [&](std::uint32_t footprint) {
+      return rules::Body{rules::to_ticks(point()), rules::direction<float>(dice.word()),
+                         static_cast<float>(dice.between(0.5, 1.5)), footprint};
+    };
+    const rules::Body a = body(dice.word() % 2);
+    const rules::Body b = body(2);
+    const float gap = dice.pick({1e-5F, 0.05F, 0.5F, -0.01F});
+    const rules::Vec<double> pivot = rules::to_units<double>(a.at);
+    const auto shape = rules::shape_of(footprints, a, pivot);
+    expect_agreement(
+        rules::upright_nearness(footprints, a, b, rules::to_units<float>(b.at - a.at), gap, a.scale + b.scale),
+        apart(shape, rules::shape_of(footprints, b, rules::to_units<double>(b.at)), double{gap}));
+
+    const rules::Vec<double> middle = point();
+    const rules::Vec<double> half = point() * dice.pick({0.0, 1e-4, 1.0, 30.0, 1e5});
+    const rules::Stroke stroke{middle - half, middle + half, dice.pick({0.0, 0.2})};
+    const rules::Convex<double> line{{footprints.corners.data, 2}, false, stroke.from, half * 2, {}, stroke.radius};
+    expect_agreement(rules::stroke_nearness(footprints, stroke, a, pivot, rules::outer_radius(footprints, a), gap),
+                     apart(shape, line, double{gap}));
+  }
+  EXPECT_GT(std::min(answers[0], answers[1]), 8000);
+  EXPECT_LT(answers[2], 8000);
 }
 
 // Separating axes in floats against the verifier's GJK in doubles, on every pair of forms.

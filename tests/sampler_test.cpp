@@ -195,6 +195,10 @@ TEST_P(Samplers, ScenesOutsideTheMaskKeepTheirValuesWhereverSeedsAndMaskAre) {
 /// Each takes a way to its slots, or a size of block or index, that the others do not.
 constexpr std::array kLayersOfEveryKind{
     "{name: a, assets: [disc, box, wedge], count: 97, attempts: 20, scale: [0.8, 1.2]}",
+    "{name: a, assets: box, count: 3}, {name: b, assets: [wedge, disc], count: 5}, {name: c, assets: [box, wedge], "
+    "count: 40,"
+    " spacing: 1.2, keep_away: {a: 1.5, post: 0.4}, margin: 0.3, exclude: {rect: [-3, -2, 0, 0]}, zone: west, "
+    "attempts: 30}",
     "{name: a, assets: [disc, box], count: 700, attempts: 4, spacing: 0.5, relax: 0.3, required: true}",
     "{name: a, assets: [disc, box], count: 9000, attempts: 1, collision: disabled}",
     "{name: a, assets: disc, count: [3, 9], zone: [west, east], per_zone: true, face: [0, 0]}",
@@ -220,7 +224,7 @@ constexpr std::array kLayersOfEveryKind{
     " within: {a: 1}, keep_away: {a: 0.2}}",
 };
 
-std::string scene_with(std::string_view layers) {
+std::string yard_with(std::string_view layers) {
   return std::string(R"(
 surfaces: {floor: {plane: 1, zone: {rect: [-8, -8, 8, 8]}}}
 zones: {west: {rect: [-8, -8, -1, 8]}, east: {circle: [4, 0, 3]}}
@@ -239,7 +243,7 @@ TEST_P(Samplers, TakeEveryKindOfLayer) {
   std::uint64_t seed = 0;
   for (const char* layers : kLayersOfEveryKind) {
     SCOPED_TRACE(layers);
-    const Scene scene = Scene::parse(scene_with(layers));
+    const Scene scene = Scene::parse(yard_with(layers));
     seed += 3;
     EXPECT_GT(
         expect_runs(scene, {seed, seed + 1}, options()) + expect_runs(scene, {seed + 2}, options(ColumnsBy::kAsset)),
@@ -260,7 +264,7 @@ TEST_P(Samplers, RandomScenesAreTheirRuns) {
 }
 
 TEST_P(Samplers, GuestsAreSeatedOnTheCpuAndTheGpusSamplerSaysSo) {
-  SceneBuilder builder = SceneBuilder::parse(scene_with("{name: a, assets: round, count: 2}"), "guests.yaml");
+  SceneBuilder builder = SceneBuilder::parse(yard_with("{name: a, assets: round, count: 2}"), "guests.yaml");
   const std::vector<std::string> names{"Ann", "Bo", "Cy", "Di"};
   const std::string list = builder.add_list({{"id", std::span(names)}});
   builder.add_layer({.name = "guests", .assets = {"disc"}, .on_seats_of = {"a"}, .occupants = list});
@@ -269,7 +273,7 @@ TEST_P(Samplers, GuestsAreSeatedOnTheCpuAndTheGpusSamplerSaysSo) {
 
 TEST(Sampler, RefusesASceneWithTooManyColumnsAtOnce) {
   for (const char* request : {"count: 20000000", "fill: true, spacing: 0.00001"}) {
-    const Scene scene = Scene::parse(scene_with(std::string("{name: dust, ") + request + "}"));
+    const Scene scene = Scene::parse(yard_with(std::string("{name: dust, ") + request + "}"));
     EXPECT_THROW(Sampler{scene}, InputError) << request;
   }
 }
