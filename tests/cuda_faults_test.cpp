@@ -25,8 +25,7 @@ std::atomic<int> calls_on_another_device = 0;
 thread_local int last_error = kSuccess;
 thread_local int chosen_device = 0;
 std::atomic<int> wanted_device = 0;
-std::atomic<int> old_driver = 0;              // If not 0, the version of a driver that the runtime refuses.
-std::atomic<bool> seems_to_have_two = false;  // Two devices, both of which are the machine's first.
+std::atomic<int> old_driver = 0;  // If not 0, the version of a driver that the runtime refuses.
 
 /// While it lasts, the call of this number fails. After an illegal address all later ones do too, as on a card.
 class Fault {
@@ -146,7 +145,6 @@ TEST_P(CudaFaults, AfterALastingFailureCudaSaysWhyAndAutoTakesTheCpu) {
 TEST_P(CudaFaults, AllWorkIsOnTheDeviceAskedForAndTheThreadKeepsItsOwnChoice) {
   const Scene few = Scene::parse("layers: [{name: it, zone: {rect: [0, 0, 4, 4]}, count: 5, spacing: 1}]");
   const Result expected = solve(busy_scene(), {.backend = Backend::kCpu});
-  seems_to_have_two = true;
   for (const int device : {1, 0}) {
     wanted_device = device;
     chosen_device = 1 - device;
@@ -156,7 +154,6 @@ TEST_P(CudaFaults, AllWorkIsOnTheDeviceAskedForAndTheThreadKeepsItsOwnChoice) {
     EXPECT_EQ(std::exchange(chosen_device, 0), 1 - device);
     EXPECT_TRUE(calls > 0 && calls_on_another_device == 0);
   }
-  seems_to_have_two = false;
 }
 
 TEST_P(CudaFaults, ADeviceThatIsNotThereIsAnErrorUnlessTheCpuWasAskedFor) {
@@ -206,10 +203,11 @@ int cudaSetDevice(int device) {
   return kSuccess;
 }
 
+/// There seem to be two devices, both of which are the machine's first. That holds for every test, since CUB asks once.
 int cudaGetDeviceCount(int* count) {
   if (old_driver != 0) return kOldDriver;
   const int status = call_runtime(__func__, count);
-  if (status == kSuccess && seems_to_have_two) *count = 2;
+  if (status == kSuccess) *count = 2;
   return status;
 }
 
