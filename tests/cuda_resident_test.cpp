@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <cstring>
+#include <utility>
 
 #include "host/model/quaternion.hpp"
 #include "kernels/cuda/resident/row_arrays.hpp"
@@ -146,7 +146,7 @@ TEST_P(KeptOnGpu, ArraysHoldTheFieldsOfTheRowsWhereverThoseWereLeft) {
   for (std::size_t i = 0; i < copy.rows.size(); ++i) {
     const Row row = copy.rows[i];
     ASSERT_TRUE(ids[i] == row.id && layers[i] == row.layer && tags[i] == row.tags && assets[i] == row.asset &&
-                attempts[i] == row.attempt);
+                std::cmp_equal(attempts[i], row.attempt));
     ASSERT_TRUE(positions[3 * i] == row.x && positions[3 * i + 1] == row.y && positions[3 * i + 2] == row.z);
     ASSERT_TRUE(quaternions[4 * i] == row.qx && quaternions[4 * i + 3] == row.qw);
     const model::Point3 turned = model::Quaternion{row.qx, row.qy, row.qz, row.qw}.turn({1, 2, 3});

@@ -47,7 +47,7 @@ rules::Selection Part::selection_of(const Box& tile, const std::optional<Window>
 
 void Part::keep_only(const rules::Selection& selection) {
   const rules::Layer& layer = solved_.plan.rules;
-  std::span<Placement> placements = solved_.outcome.placements.span();
+  const std::span<Placement> placements = solved_.outcome.placements.span();
   placements_.count -= std::ranges::remove_if(placements, [&](const Placement& one) {
                          return !rules::is_selected(layer.slots, selection, one.slot, one.attempt(), one.at);
                        }).size();

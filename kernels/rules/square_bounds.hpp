@@ -2,6 +2,8 @@
 // bounds.
 #pragma once
 
+#include <numbers>
+
 #include "kernels/rules/layer.hpp"
 #include "kernels/rules/proximity.hpp"
 
@@ -23,7 +25,7 @@ struct Square {
 STREW_HOST_DEVICE Square square_from(const CellClassGrid& grid, std::uint32_t column, std::uint32_t row, int level) {
   const std::int64_t half = std::int64_t{1} << (grid.shift + level - 1);
   const Position middle = grid.origin + Position{column, row} * (std::int64_t{1} << grid.shift) + Position{half, half};
-  return {{.at = middle}, 1.41421356F * kSquareLeeway * to_units<float>({half + 1, 0}).x};
+  return {{.at = middle}, std::numbers::sqrt2_v<float> * kSquareLeeway * to_units<float>({half + 1, 0}).x};
 }
 
 /// The width of the grid's squares, in units.

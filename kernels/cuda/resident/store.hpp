@@ -9,6 +9,7 @@
 
 namespace strew::cuda {
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): the second base only lets engines share the store.
 class Store final : public DeviceStore, public std::enable_shared_from_this<Store> {
  public:
   explicit Store(int device) : device_(device) {}
