@@ -28,7 +28,7 @@ void bind_scenes(nb::module_& module);
 void bind_checking(nb::module_& module);
 void bind_tables(nb::module_& module);
 void bind_arrays(nb::module_& module);
-void bind_device_results(nb::module_& module);
-void bind_sampling(nb::module_& module);
+void bind_device_results(const nb::module_& module);
+void bind_sampling(const nb::module_& module);
 
 }  // namespace strew::python

@@ -42,7 +42,7 @@ nb::tuple make_array(const DeviceResult& result, const std::string& name, bool s
 
 }  // namespace
 
-void bind_device_results(nb::module_& module) {
+void bind_device_results(const nb::module_& module) {
   nb::class_<DeviceResult>(module, "DeviceResult")
       .def("__len__", &DeviceResult::size)
       .def_prop_ro("summary", &DeviceResult::summary)

@@ -93,7 +93,7 @@ class StoppableSampler {
 
 }  // namespace
 
-void bind_sampling(nb::module_& module) {
+void bind_sampling(const nb::module_& module) {
   const auto given = nb::arg();
   const auto maybe = nb::arg().none();
   nb::class_<SampleArrays>(module, "SampleArrays")
