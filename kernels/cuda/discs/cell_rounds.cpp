@@ -153,7 +153,7 @@ class CellRounds final : public FastPath {
       lists_.reserve(listed.passed);
       listed_by(link);
     }
-    round.relink_async({lists_.view().passed, listed.passed});
+    round.relink(lists_.view(), listed.passed);
     const int lazy_waves =
         listed.doubtful > handles_.layer->slots.count / cells_per_doubt(*handles_.layer) ? kLazyWaves : 0;
     make_room(listed.doubtful / 4);
@@ -174,6 +174,7 @@ class CellRounds final : public FastPath {
     const std::uint32_t left = handles_.layer->strict_attempts - first;
     std::uint32_t attempts = 0;
     std::uint32_t listed = 0;
+    std::uint32_t doubtful = 0;
     // A cell whose first draw failed the exact static tests mostly stays bare, and lists each of its later draws too.
     const std::uint32_t slots = handles_.layer->slots.count;
     max_attempts_ = std::clamp(slots / 4 * 3 / std::max(failures_, 1U), 1U, max_attempts_);
@@ -181,7 +182,8 @@ class CellRounds final : public FastPath {
       attempts = std::min({left, max_attempts_, (kAttemptsGrowth - 1) * std::min(first, max_attempts_)});
       make_room(std::min(slots, slots / kSlotsPerCandidate + attempts * failures_));
       const BatchCounts counts = listed_by([&] { later_.draw_candidates_async(lists_.view(), first, attempts); });
-      listed = counts.passed + counts.doubtful;
+      doubtful = counts.doubtful;
+      listed = counts.passed + doubtful;
       if (listed <= lists_.capacity()) break;
       if (listed <= slots) {
         lists_.reserve(listed);
@@ -192,8 +194,8 @@ class CellRounds final : public FastPath {
     }
     if (!resolver_ || resolver_->capacity() < lists_.capacity())
       resolver_.emplace(handles_, quantizer_, lists_.capacity());
-    later_.withdraw_conflicting_async(lists_.view(), listed);
-    lists_.check_static_async(*handles_.device_layer, handles_.marks, listed);
+    later_.withdraw_conflicting(lists_.view(), doubtful);
+    lists_.check_static_async(*handles_.device_layer, handles_.marks, doubtful);
     const ResultsView results = resolver_->run_async(lists_.view(), {first, listed});
     if (attempts < left) later_.add_accepted_async(results, lists_.view(), listed);
     return attempts;

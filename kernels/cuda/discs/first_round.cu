@@ -327,9 +327,9 @@ void FirstRound::link_async(const CandidateListsView& lists) const {
   check_launch();
 }
 
-void FirstRound::relink_async(rules::Span<CandidateId> close_calls) const {
-  if (!close_calls.empty())
-    for_each_async<1>(*handles_.stream, {close_calls.size}, Relink{grid_, view_, close_calls.data});
+void FirstRound::relink(const CandidateListsView& lists, std::uint32_t count) const {
+  if (count > 0)
+    for_each_hard_case(*handles_.stream, grid_.layer, count, &lists.counts->passed, Relink{grid_, view_, lists.passed});
 }
 
 void FirstRound::test_async(const CandidateLists& lists, std::uint32_t max_count, bool lazily) const {

@@ -28,8 +28,8 @@ class FirstRound {
   /// a bit for each such neighbour in place of an attempt. The doubtful cells are counted, but not listed.
   void link_async(const CandidateListsView& lists) const;
 
-  /// Decides the close calls by the narrow phase.
-  void relink_async(rules::Span<CandidateId> close_calls) const;
+  /// Decides the close calls of the `count` listed cells by the narrow phase.
+  void relink(const CandidateListsView& lists, std::uint32_t count) const;
 
   /// Puts as many untested candidates to the static constraints as the lists hold, and rejects those that fail. With
   /// `lazily`, it takes only those that nothing else keeps from being accepted. The lists must be empty, and at most

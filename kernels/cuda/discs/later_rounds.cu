@@ -254,9 +254,9 @@ void LaterRounds::draw_candidates_async(const CandidateListsView& lists, std::ui
   check_launch();
 }
 
-void LaterRounds::withdraw_conflicting_async(const CandidateListsView& lists, std::uint32_t max_count) const {
-  for_each_hard_case_async(*handles_.stream, max_count, &lists.counts->doubtful,
-                           WithdrawConflicting{grid_, lists.doubtful, handles_.marks});
+void LaterRounds::withdraw_conflicting(const CandidateListsView& lists, std::uint32_t count) const {
+  for_each_hard_case(*handles_.stream, grid_.layer, count, &lists.counts->doubtful,
+                     WithdrawConflicting{grid_, lists.doubtful, handles_.marks});
 }
 
 void LaterRounds::add_accepted_async(ResultsView results, const CandidateListsView& lists,

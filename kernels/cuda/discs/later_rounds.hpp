@@ -14,8 +14,8 @@ class LaterRounds {
   /// Lists the candidates over some attempts that do not surely conflict with anything placed.
   void draw_candidates_async(const CandidateListsView& lists, std::uint32_t first, std::uint32_t attempts) const;
 
-  /// Decides the close calls among the doubtful candidates, of which there are at most `max_count`.
-  void withdraw_conflicting_async(const CandidateListsView& lists, std::uint32_t max_count) const;
+  /// Decides the close calls among the doubtful candidates, of which there are `count`.
+  void withdraw_conflicting(const CandidateListsView& lists, std::uint32_t count) const;
 
   /// Writes the accepted candidates' positions into the grid.
   void add_accepted_async(ResultsView results, const CandidateListsView& lists, std::uint32_t expected) const;
