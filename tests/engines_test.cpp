@@ -171,7 +171,7 @@ TEST_P(Engines, DrawsBesideEdgesObstaclesAndEarlierObjectsAreJudgedAsByTheRefere
 }
 
 TEST_P(Engines, AFillAtOneSpacingTakesTheDiscsOnAnySingleSheet) {
-  const Landscape landscape(20);
+  const Landscape landscape(30);
   for (const char* ground : {"flat", "ramp", "hills", "mesh"}) {
     const model::Scene scene =
         landscape.scene(ground, "{name: it, assets: disc, fill: true, spacing: 2, align: 1, embed: true}");
