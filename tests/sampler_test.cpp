@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <deque>
 #include <numeric>
 
 #include "host/base/digest.hpp"
@@ -78,14 +79,13 @@ void sample_and_wait(Sampler& sampler, const SeedList& seeds, const Arrays& out,
 std::size_t expect_run(const Scene& scene, const Sampler& sampler, const Arrays& out, std::size_t index,
                        std::uint64_t seed) {
   const Result run = solve(scene, {.seed = seed, .backend = Backend::kCpu});
-  std::map<std::pair<int, int>, std::vector<Row>> waiting;
+  std::map<std::pair<int, int>, std::deque<Row>> waiting;
   const bool by_asset = sampler.options().columns == ColumnsBy::kAsset;
-  for (auto row = run.rows.rbegin(); row != run.rows.rend(); ++row)
-    waiting[{+row->layer, by_asset ? +row->asset : -1}].push_back(*row);
+  for (const Row& row : run.rows) waiting[{+row.layer, by_asset ? +row.asset : -1}].push_back(row);
   for (std::size_t column = 0; column < out.columns; ++column) {
     const SampleColumn own = sampler.columns()[column];
-    std::vector<Row>& rows = waiting[{own.layer, own.asset}];
-    const Row row = rows.empty() ? Row{.asset = own.asset} : rows.back();
+    std::deque<Row>& rows = waiting[{own.layer, own.asset}];
+    const Row row = rows.empty() ? Row{.asset = own.asset} : rows.front();
     std::vector<float> expected{static_cast<float>(row.x),
                                 static_cast<float>(row.y),
                                 static_cast<float>(row.z),
@@ -97,7 +97,7 @@ std::size_t expect_run(const Scene& scene, const Sampler& sampler, const Arrays&
                                 static_cast<float>(row.asset),
                                 row.scale};
     if (sampler.options().order == QuaternionOrder::kWxyz) std::rotate(&expected[3], &expected[6], &expected[7]);
-    if (!rows.empty()) rows.pop_back();
+    if (!rows.empty()) rows.pop_front();
     EXPECT_EQ(out.values_at(index, column), expected)
         << "seed " << seed << ", column " << column << " of layer " << own.layer;
     if (testing::Test::HasFailure()) return 0;

@@ -39,8 +39,8 @@ std::int64_t step_work_of(const LayerRecipe& recipe, double corners, double radi
 std::int64_t planning_work_of(const LayerRecipe& recipe, const Capacity& capacity, std::uint32_t threads) {
   const std::uint64_t family = recipe.family.is_total ? capacity.slots : recipe.family.max_children;
   const std::uint64_t per_family = 1000 + family * (recipe.source == SlotSource::kSeats ? 1000 : 5);
-  const std::uint64_t dealing =
-      200 * recipe.portions.size + 15 * std::min<std::uint64_t>(capacity.slots, rules::Permutation::kMaxListed);
+  const std::uint64_t dealing = 200 * std::uint64_t{recipe.portions.size} +
+                                15 * std::min<std::uint64_t>(capacity.slots, rules::Permutation::kMaxListed);
   return 3000 +
          static_cast<std::int64_t>(dealing + 100 * (capacity.slots / threads) +
                                    (capacity.parents + threads - 1) / threads * per_family) +

@@ -37,12 +37,13 @@ std::unique_ptr<ScenesOnGpu> ScenesOnGpu::for_batch(const compile::ScenePlan& pl
   if (!is_asked_for && !scenes_repay_the_gpu(plan, capacities, scenes, threads)) return nullptr;
   CompiledScene compiled = compile_for_blocks(plan, capacities, nullptr);
   if (!compiled.program || placer.ready_gpu() == nullptr) return nullptr;
-  return std::make_unique<ScenesOnGpu>(std::move(compiled), placer.device());
+  return std::make_unique<ScenesOnGpu>(std::move(compiled.arena), *compiled.program, placer.device());
 }
 
-ScenesOnGpu::ScenesOnGpu(CompiledScene compiled, int device) : compiled_(std::move(compiled)), device_(device) {
+ScenesOnGpu::ScenesOnGpu(compile::Arena arena, const scenes::SceneProgram& program, int device)
+    : arena_(std::move(arena)), program_(program), device_(device) {
   const cuda::OnDevice on_device(device_);
-  on_device_ = cuda::make_batch(compiled_.program.value());
+  on_device_ = cuda::make_batch(program_);
 }
 
 cuda::PlacedScenes ScenesOnGpu::place(std::span<const std::uint64_t> seeds) {
@@ -52,10 +53,9 @@ cuda::PlacedScenes ScenesOnGpu::place(std::span<const std::uint64_t> seeds) {
 
 scenes::LayerCounts ScenesOnGpu::add_layer(const cuda::PlacedScenes& placed, std::size_t scene, std::size_t layer,
                                            std::vector<Row>& rows, std::vector<Refusal>& refusals) const {
-  const scenes::SceneProgram& program = compiled_.program.value();
-  const scenes::LayerRecipe& recipe = program.layers.data[layer];
-  const scenes::LayerCounts counts = placed.counts[scene * program.layers.size + layer];
-  const std::size_t first = scene * program.slots + recipe.first_slot;
+  const scenes::LayerRecipe& recipe = program_.layers.data[layer];
+  const scenes::LayerCounts counts = placed.counts[scene * program_.layers.size + layer];
+  const std::size_t first = scene * program_.slots + recipe.first_slot;
   for (std::size_t i = first; i < first + counts.placed; ++i) rows.push_back(public_row(placed.rows[i]));
   for (std::size_t i = first; i < first + counts.refused; ++i) {
     const scenes::SceneRefusal& refused = placed.refusals[i];

@@ -20,7 +20,7 @@ class ScenesOnGpu {
   static std::unique_ptr<ScenesOnGpu> for_batch(const compile::ScenePlan& plan, Placer& placer, double scenes,
                                                 int threads);
 
-  ScenesOnGpu(CompiledScene compiled, int device);
+  ScenesOnGpu(compile::Arena arena, const scenes::SceneProgram& program, int device);
 
   cuda::PlacedScenes place(std::span<const std::uint64_t> seeds);
 
@@ -29,7 +29,8 @@ class ScenesOnGpu {
                                 std::vector<Row>& rows, std::vector<Refusal>& refusals) const;
 
  private:
-  CompiledScene compiled_;
+  compile::Arena arena_;
+  scenes::SceneProgram program_;
   int device_;
   std::unique_ptr<cuda::DeviceBatch> on_device_;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <numbers>
 
 #include "kernels/core/portable.hpp"
 
@@ -12,7 +13,7 @@ namespace strew::rules {
 template <typename Pair>
 STREW_HOST_DEVICE Pair direction_at(double degrees) {
   const double quarters = std::round(degrees / 90);
-  const double x = (degrees - 90 * quarters) * (3.141592653589793 / 180);
+  const double x = (degrees - 90 * quarters) * (std::numbers::pi / 180);
   Pair series{1, 1};
   for (int n = 20; n > 0; n -= 2) {
     series = {1 - series.x * x * x / (n * (n - 1)), 1 - series.y * x * x / (n * (n + 1))};

@@ -146,7 +146,7 @@ STREW_INLINE Nearness polygon_nearness(const Corners& a, const PolygonPose& a_po
   const WidestGap first = widest_gap(a, a_pose, b, b_pose);
   if (separates(first)) return Nearness::kFar;
   if (first.corner_to_edge < distance - room) return Nearness::kNear;
-  const WidestGap second = widest_gap(b, b_pose, a, a_pose);
+  const WidestGap second = widest_gap(b, b_pose, a, a_pose);  // NOLINT(readability-suspicious-call-argument)
   if (separates(second)) return Nearness::kFar;
   const bool overlap = quick_max(first.gap, second.gap) < quick_min(distance, 0) - room;
   return overlap || second.corner_to_edge < distance - room ? Nearness::kNear : Nearness::kInDoubt;

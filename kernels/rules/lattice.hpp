@@ -145,7 +145,7 @@ class LatticeSearch {
       haste_ = min(1.5 * haste_, 0.2);
       return false;
     }
-    const std::uint64_t held = min<std::uint64_t>(points, count_);
+    const auto held = min<std::uint64_t>(points, count_);
     const bool better = held != best_held_ ? held > best_held_ : length(trial().u) > length(best_.u);
     if (better) {
       best_ = trial();

@@ -51,7 +51,7 @@ STREW_HOST_DEVICE Array<std::uint32_t, 4> seats_by_side(const TableSeats& table,
 STREW_HOST_DEVICE std::uint32_t chair_count(const TableSeats& table, double scale) {
   if (table.along == TableSeats::Along::kNothing) return 0;
   if (table.count >= 0) return static_cast<std::uint32_t>(table.count);
-  if (table.on_arc()) return table.fitting(table.arc_degrees() / 180 * 3.141592653589793 * table.radius * scale);
+  if (table.on_arc()) return table.fitting(table.arc_degrees() / 180 * std::numbers::pi * table.radius * scale);
   const Array<std::uint32_t, 4> counts = seats_by_side(table, scale);
   return counts[0] + counts[1] + counts[2] + counts[3];
 }

@@ -47,7 +47,7 @@ __device__ inline bool keeps_flat_rules(const rules::Layer& layer, const FlatRul
   }
   // With no stroke near, the body is wholly on the side of each outline that its pivot is on.
   STREW_ROLLED
-  for (const FlatInterior& interior : flat.interiors) {
+  for (const FlatInterior& interior : flat.interiors) {  // NOLINT(readability-use-anyofallof): not on the device.
     if (cell_class.needs_test(interior.test) && rules::in_interior(interior.region, pivot) != interior.is_zone)
       return false;
   }

@@ -111,7 +111,7 @@ class SiteChooser {
       const bool choosing = progress_->phase == Phase::kChoosing;
       if (fits && choosing) lots()[progress_->found + prefix.before] = {point.id(), number, point.lot(layer.slots.key)};
       progress_->found += prefix.total;
-      if (choosing && progress_->found > 2 * count()) keep_lowest_lots();
+      if (choosing && progress_->found > 2 * std::uint64_t{count()}) keep_lowest_lots();
     }
     return true;
   }
@@ -160,7 +160,7 @@ __device__ inline void colour_particles(Scene& scene, std::uint32_t count, std::
   for_each_together(count, [&](std::uint32_t i) {
     const SitedSlot own = sited[i];
     scene.at(scratch.particles)[particle_of[i]] = rules::particle_of(scene.layer(), own.slot);
-    std::uint32_t* list = scene.at(scratch.neighbours) + particle_of[i] * steps.size;
+    std::uint32_t* list = scene.at(scratch.neighbours) + std::size_t{particle_of[i]} * steps.size;
     std::uint32_t listed = 0;
     for (const rules::LatticePoint& step : steps) {
       const rules::LatticePoint wanted{own.point.row + step.row, own.point.column + step.column, own.point.level};
