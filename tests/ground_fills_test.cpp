@@ -62,8 +62,7 @@ TEST_P(GroundFills, OnAHeightmapMatchTheReference) {
            "{name: it, assets: tree, fill: true, spacing: 1, slope: [10, 24], altitude: [0.4, 1.9]}",
            // Every cell is doubtful and most draws fail, so the tests overflow the lists and the batches are short.
            "{name: it, assets: tree, fill: true, spacing: 1, max_gap: 0.08, attempts: 5}",
-           "{name: old, assets: tree, count: 25, scale: 3}, {name: it, assets: plank, fill: true, spacing: 1.1, align: "
-           "1}",
+           "{name: old, assets: tree, count: 25, scale: 3}, {name: it, assets: coin, fill: true, align: 1}",
        }) {
     SCOPED_TRACE(layers);
     expect_discs_and_the_references_bytes(on_hills(layers));

@@ -36,7 +36,7 @@ __device__ ClassRange classes_in(const rules::CellClassGrid& grid, SquareRun col
   ClassRange range{kNoClass, 0};
 #pragma unroll 1
   for (std::int32_t row = first_row; row <= last_row; ++row) {
-    const CellClass* squares = grid.cell_classes.data + static_cast<std::uint32_t>(row) * grid.columns;
+    const CellClass* squares = grid.cell_classes.data + std::size_t{grid.columns} * static_cast<std::uint32_t>(row);
 #pragma unroll 1
     for (std::int32_t column = columns.first; column <= columns.last; ++column) {
       const std::uint32_t bits = squares[column].bits;
