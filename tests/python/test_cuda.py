@@ -102,6 +102,7 @@ def test_after_a_fork_cuda_is_a_clear_error_and_auto_takes_the_cpu(placed, scrip
                     os._exit(1)
                 except RuntimeError as error:
                     assert "forked" in str(error), error
+            assert len(before.rows) == 9 and before.manifest["digest"] and len(before.refusals) == 0
             large = strew.run(scene(5_000_000), window=(0, 0, 0.1, 0.1))  # Enough for `auto` to want the GPU.
             os._exit(large.manifest["run"]["backend"] != "cpu")
         assert os.waitpid(child, 0)[1] == 0

@@ -1,6 +1,9 @@
 """What a run or a batch gives."""
 
+import contextlib
 import json
+import os
+import weakref
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,6 +20,8 @@ from ._sources import OnGpu, Source, Stored
 
 _POSES = ("positions", "quaternions", "matrices")
 
+_on_gpu: "weakref.WeakSet[Result]" = weakref.WeakSet()
+
 
 class Result:
     """Rows and refusals, by scene, layer and id. `run`, `batch` and `open` make these."""
@@ -25,6 +30,8 @@ class Result:
         self._source = source
         self._gpu = gpu  # The one that placed it.
         self._made: dict[Any, Any] = {}
+        if isinstance(source, OnGpu):
+            _on_gpu.add(self)
 
     def _once(self, key: Any, make: Any) -> Any:
         # Before Python 3.12, `cached_property` has one lock for all results, which a fork could leave held.
@@ -135,3 +142,13 @@ class Result:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Result, (self._source,)
+
+
+def _fetch_before_fork() -> None:
+    """A forked child cannot reach the GPU, so it needs the rows on the host. If they fail, reading them says why."""
+    while _on_gpu:
+        with contextlib.suppress(KeyError, RuntimeError, MemoryError):
+            _ = _on_gpu.pop().rows
+
+
+os.register_at_fork(before=_fetch_before_fork)
