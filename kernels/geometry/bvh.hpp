@@ -97,15 +97,18 @@ STREW_HOST_DEVICE bool any_item(const Bvh<Item>& bvh, Position at, const std::in
   return false;
 }
 
-/// As `any_item`, for a slow `test` of only the items that are `wanted`. The search for the next of those is a loop of
-/// its own, so that the lanes of a warp reach `test` together ("while-while" traversal: Aila and Laine, 2009).
+/// As `any_item`, for a slow `test` of only the items that are `wanted`, which must not depend on what `test` has done.
+/// On the device those items are gathered first, so that the lanes of a warp reach `test` together.
 template <typename Item, typename Wanted, typename Test>
 STREW_HOST_DEVICE bool any_wanted_item(const Bvh<Item>& bvh, Position at, std::int64_t reach, Wanted wanted,
                                        Test test) {
+#ifdef __CUDA_ARCH__
+  constexpr std::uint32_t kAtOnce = 32;
   NodeRun run = nodes_about(bvh, at, reach);
-  for (std::uint32_t next = 0, end = 0;;) {
-    bool found = false;
-    do {
+  for (std::uint32_t next = 0, end = 0; next < end || run.first < run.end;) {
+    Array<std::uint32_t, kAtOnce> gathered;
+    std::uint32_t count = 0;
+    while (count < kAtOnce && (next < end || run.first < run.end)) {
       while (next == end && run.first < run.end) {
         const BvhNode& node = bvh.nodes[run.first];
         const bool met = box_in_reach(node.box, at, reach);
@@ -113,12 +116,18 @@ STREW_HOST_DEVICE bool any_wanted_item(const Bvh<Item>& bvh, Position at, std::i
         next = node.first;
         end = met ? next + node.count : next;
       }
-      if (next == end) break;
-      found = wanted(bvh.items[next++]);
-    } while (!found);
-    if (!found) return false;
-    if (test(bvh.items[next - 1])) return true;
+      for (; next < end && count < kAtOnce; ++next) {
+        if (wanted(bvh.items[next])) gathered[count++] = next;
+      }
+    }
+    for (std::uint32_t i = 0; i < count; ++i) {
+      if (test(bvh.items[gathered[i]])) return true;
+    }
   }
+  return false;
+#else
+  return any_item(bvh, at, reach, [&](const Item& item) { return wanted(item) && test(item); });
+#endif
 }
 
 }  // namespace strew::rules

@@ -58,7 +58,8 @@ class FloorStack {
   static constexpr std::uint8_t kTop = 1;                     // The hit faces up.
   static constexpr std::uint8_t kLoose = 2;                   // The hit faces down, and bounds no solid.
 
-  struct Hit {
+  /// Aligned, so that the device moves a hit in one load and one store.
+  struct alignas(16) Hit {
     double z;
     std::uint32_t face;
     std::uint16_t surface;
@@ -76,7 +77,8 @@ class FloorStack {
   /// Inserts a hit into the sorted hits from `first` on. A hit within `skin` of another is the same floor.
   STREW_HOST_DEVICE void insert(std::uint32_t first, Hit hit, double skin) {
     std::uint32_t at = first;
-    while (at < size_ && hits_[at].z > hit.z + max(skin, 0.0)) ++at;
+    const double above = hit.z + max(skin, 0.0);
+    while (at < size_ && hits_[at].z > above) ++at;
     if (at < size_ && hits_[at].z >= hit.z - skin) {
       Hit& old = hits_[at];
       const auto sides = static_cast<std::uint8_t>(old.sides | hit.sides);
@@ -86,7 +88,7 @@ class FloorStack {
       old.enters = enters;
     } else if (at < kCapacity) {
       size_ = min(size_ + 1, kCapacity);
-      for (std::uint32_t i = size_ - 1; i > at; --i) hits_[i] = hits_[i - 1];
+      for (Hit* to = &hits_[size_ - 1]; to != &hits_[at]; --to) *to = *(to - 1);
       hits_[at] = hit;
     }
   }

@@ -139,13 +139,11 @@ STREW_OUT_OF_LINE bool mesh_enters(const Footprints& footprints, const Ground& g
   const double reach = reach_into(footprints, ground, ground.surfaces[index], grounded.body, tolerance);
   const double lowest = band.lowest(reach) - ground.skin / 1e3;
   const double highest = band.highest(reach) + ground.skin / 1e3;
-  const auto may_enter = [&](const Face& face) {
-    return !face.is_beyond(lowest, highest) && !face.misses(pivot, {reach, reach}) &&
-           may_be(barrier, face, wall_steepness);
-  };
+  const auto in_range = [&](const Face& face) { return !face.is_beyond(lowest, highest); };
   const auto enters = [&](const Vec<double>* probe) {
     return any_wanted_item(
-        ground.surfaces[index].faces, grounded.body.at, ticks_beyond(radius), may_enter, [&](const Face& face) {
+        ground.surfaces[index].faces, grounded.body.at, ticks_beyond(radius), in_range, [&](const Face& face) {
+          if (!may_be(barrier, face, wall_steepness) || face.misses(pivot, {reach, reach})) return false;
           for (int i = first; i <= last; ++i) {
             const ClippedFace clipped(face, pivot, i == 0 ? band.bottom : band.base, band.top);
             const bool meets = probe != nullptr ? clipped.covers(*probe) : clipped.near(shape, gap);

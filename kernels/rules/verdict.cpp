@@ -247,8 +247,9 @@ STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCand
   const GroundedPose grounded =
       stands ? grounded_on(layer, upright, floor, depth_matters(layer, upright, floor, cell_class))
              : GroundedPose{.body = upright, .floor = floor, .lean = {}};
+  // Where objects stand on several levels a floor is seldom a lone sheet, so the search for one would be wasted.
   return static_reason(layer, slot, grounded, cell_class, relaxed,
-                       {.flush_floors = true, .lone_sheets = true, .enough = enough});
+                       {.flush_floors = true, .lone_sheets = !layer.pair_constraint.stacked, .enough = enough});
 }
 
 }  // namespace strew::rules

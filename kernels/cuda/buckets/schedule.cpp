@@ -34,7 +34,8 @@ double Schedule::max_throws() const { return 0x1p30 / (layer_->slots.redraws + 1
 std::uint32_t Schedule::attempts_for(std::uint32_t open, double max_draws) const {
   if (attempt_ == 0 && rules::first_draw_decides_existence(*layer_)) return 1;
   const double tries_for_room = 1 / passing_share_;
-  const double most_passes = layer_->planar ? 2 : 1;  // For each slot, on average.
+  // Passing draws for each slot, on average. A mesh's exact tests make each batch long, so it takes fewer batches.
+  const double most_passes = layer_->planar ? 2 : layer_->ground.has_meshes ? 1 : 0.4;
   const double filling = static_cast<double>(kDrawsThatFillACard) / open;
   const double thrifty = attempt_ == 0 ? 1 : std::clamp(filling, 0.4 * tries_for_room, most_passes * tries_for_room);
   const double for_free = layer_->ground.has_meshes ? 1 : std::min(kFreeDraws / open, 8 * tries_for_room);

@@ -19,6 +19,8 @@ constexpr std::int32_t kNarrowPhaseWorkOnMeshes = 1024;
 /// In longer runs of bins, a smaller batch is less work in all.
 constexpr std::uint32_t kLongestRun = 2048;
 
+constexpr std::uint32_t kRivalsAtOnce = 8;
+
 /// What all the resolver's kernels work on.
 struct Arena {
   rules::Layer layer;
@@ -58,6 +60,23 @@ struct Arena {
         kPlain ? quantizer.strict : quantizer.limits_at(layer, rules::attempt_of(self.id.attempt));
     const Quantizer::Shape shape = quantizer.unpack<kPlain>(layer, self.shape);
     const std::uint32_t radius = kPlain ? quantizer.tiers.usual : quantizer.radius_of(layer, self.shape);
+    const auto meet = [&](std::uint32_t i) {
+      if (!wanted(i)) return false;
+      const QuantizedCandidate& other = candidates[i];
+      const Call call = quantizer.judge<kPlain>(
+          layer, limits, Quantizer::offset(self.head.at, other.head.at), shape, self.height,
+          [&] { return other.shape; }, [&] { return other.height; });
+      return call != Call::kClear && visit(i, call);
+    };
+    // Any other pair is slower to judge, so the rivals from all runs wait here until a warp's lanes can judge together.
+    rules::Array<std::uint32_t, kRivalsAtOnce> rivals;
+    std::uint32_t waiting = 0;
+    const auto meet_waiting = [&] {
+      while (waiting > 0) {
+        if (meet(rivals[--waiting])) return true;
+      }
+      return false;
+    };
     for (std::uint32_t tier = 0; tier < (kPlain ? 1 : quantizer.tiers.count); ++tier) {
       const std::uint32_t reach = radius + (kPlain ? radius : quantizer.tiers.radius_of(tier));
       const float reach_squared = static_cast<float>(reach) * static_cast<float>(reach);
@@ -69,24 +88,21 @@ struct Arena {
         for (std::uint32_t run = first; run < end && work_left >= 0; run += kWarp) {
           std::uint32_t near = earlier_in_reach(self.head, reach_squared, run, min(end - run, kWarp));
           work_left -= kBroadPhaseWork * __popc(near);
-          for (std::uint32_t left = !kPlain && quantizer.stacked ? near : 0; left != 0;) {
-            const std::uint32_t bit = pop_bit(left);
-            if (quantizer.on_other_levels(self.height, candidates[run + bit].height)) near &= ~(1U << bit);
-          }
           while (near != 0) {
             const std::uint32_t i = run + pop_bit(near);
-            if (!wanted(i)) continue;
-            const QuantizedCandidate& other = candidates[i];
-            const Call call = quantizer.judge<kPlain>(
-                layer, limits, Quantizer::offset(self.head.at, other.head.at), shape, self.height,
-                [&] { return other.shape; }, [&] { return other.height; });
-            if (call != Call::kClear && visit(i, call)) return true;
+            if constexpr (kPlain) {
+              if (meet(i)) return true;
+            } else if (!quantizer.stacked || !quantizer.on_other_levels(self.height, candidates[i].height)) {
+              rivals[waiting++] = i;
+              if (waiting == kRivalsAtOnce && meet_waiting()) return true;
+            }
           }
         }
         return work_left < 0;
       };
       if (bins.any_run(self.head.at, reach, tier, visit_run)) return;
     }
+    if constexpr (!kPlain) meet_waiting();
   }
 
   __device__ std::uint32_t earlier_in_reach(const QuantizedCandidate::Head& self, float reach_squared,

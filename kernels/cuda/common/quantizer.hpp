@@ -238,6 +238,12 @@ struct Quantizer {
       const float widest = rules::rectangle_gap(offset, a.facing, a.half(), b.facing, b.half());
       return widest > clear_gap ? if_apart : widest < 0.7F * limits.edge_gap - error ? Call::kConflict : Call::kClose;
     }
+    if (a.is(Form::kRound) && b.is(Form::kRound)) {
+      const float radii = a.plan->outer * a.scale + b.plan->outer * b.scale;
+      return within(offset, radii + limits.edge_gap - error) ? Call::kConflict
+             : within(offset, radii + clear_gap)             ? Call::kClose
+                                                             : if_apart;
+    }
     const MiddleDiscs first = discs_of(layer, a);
     const MiddleDiscs second = discs_of(layer, b);
     const rules::Vec<float> between = offset + second.middle - first.middle;
