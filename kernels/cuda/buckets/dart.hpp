@@ -87,7 +87,8 @@ class DartThrower {
     if (hit_ && (cell_class_.needs_test(CellClass::kTestMask) || sure == Reason::kZone))
       hit_ = rules::passes_mask(layer, slot_, at_);
     const bool needs_slant = sure == Reason::kNone && (leans_ || faces_nearest());
-    if (!hit_ || !((!has_floor_ && !is_last()) || needs_slant || (sure == Reason::kNone && stacked_))) return hit_;
+    const bool needs_floor = (!has_floor_ && !is_last()) || needs_slant || (sure == Reason::kNone && stacked_);
+    if (!hit_ || !needs_floor) return hit_;
 
     bool is_exact = true;
     const auto by_class = [&](const rules::FloorChoice&, const rules::FloorWish&, rules::FloorClass known) {

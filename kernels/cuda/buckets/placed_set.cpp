@@ -55,8 +55,8 @@ PlacedSet::PlacedSet(const LayerHandles& handles) {
   const Quantizer& quantizer = view_.quantizer;
   const Steps size{(quantizer.extent.x >> Buckets::kShift) + 1, (quantizer.extent.y >> Buckets::kShift) + 1};
   const std::uint32_t words = Buckets::kLanes * (1 + (quantizer.alike ? 0 : 1) + (quantizer.stacked ? 1 : 0));
-  const double max_buckets =
-      kBucketBytesPerSlot * layer.slots.count / ((words + Buckets::kLanes + 1) * sizeof(std::uint32_t)) + kSpareBuckets;
+  const auto bucket_bytes = static_cast<double>((words + Buckets::kLanes + 1) * sizeof(std::uint32_t));
+  const double max_buckets = kBucketBytesPerSlot * layer.slots.count / bucket_bytes + kSpareBuckets;
   // Sites and children stand in clumps, whatever their mean density.
   const bool is_even = layer.slots.request == rules::Request::kCount || layer.slots.in_cells();
   if (static_cast<double>(size.x) * size.y <= max_buckets && quantizer.tiers.usual <= Buckets::kSteps &&

@@ -19,6 +19,23 @@ __device__ inline rules::Reason failure_of(const Quantizer& quantizer, const Dar
   return dart.state == Dart::State::kMissed ? rules::Reason::kMask : dart.cell_class.sure_reason();
 }
 
+/// True if the placed set surely rules the dart out. Else it sets `close` if the narrow phase has to decide.
+template <bool kPlain>
+__device__ bool is_crowded_out(const BatchView& batch, const Dart& dart, const QuantizedObject& object, bool& close) {
+  const rules::Layer& layer = batch.layer;
+  const Quantizer& quantizer = batch.placed.quantizer;
+  const bool explains = !kPlain && batch.reasons != nullptr;
+  const PairLimits limits = kPlain     ? quantizer.strict
+                            : explains ? quantizer.limits_of(rules::overlap_only(layer))
+                                       : quantizer.limits_at(layer, rules::attempt_of(dart.draw));
+  if (!surely_conflicts<kPlain>(layer, batch.placed, limits, object, [&](const std::uint32_t*) { close = true; }))
+    return false;
+  close = true;
+  const bool may_be_absent =
+      dart.state == Dart::State::kRough || dart.cell_class.needs_test(rules::CellClass::kTestAll);
+  return explains || !may_be_absent || !decides_existence(layer, dart.draw);
+}
+
 /// Drops the dart, or lists it as a candidate. Returns true, and does neither, if its floor must be searched for first.
 /// `kPlain` promises a planar layer in a strict round, and what it does for `BroadPhase`.
 template <bool kPlain>
@@ -43,16 +60,8 @@ __device__ bool screen(const BatchView& batch, const Dart& dart) {
   if (failure == Reason::kNone) {
     object = {quantizer.locate(candidate.at), quantizer.pack(candidate, dart.lean), dart.height};
     // After a collision only a draw that overlaps nothing can get further.
-    if (!batch.is_first && (!explains || (so_far >= Reason::kCollision && layer.collides))) {
-      const PairLimits limits = kPlain     ? quantizer.strict
-                                : explains ? quantizer.limits_of(rules::overlap_only(layer))
-                                           : quantizer.limits_at(layer, attempt);
-      if (surely_conflicts<kPlain>(layer, batch.placed, limits, object, [&](const std::uint32_t*) { close = true; })) {
-        const bool may_be_absent = dart.state == Dart::State::kRough || dart.cell_class.needs_test(CellClass::kTestAll);
-        if (explains || !may_be_absent || !decides_existence(layer, dart.draw)) return false;
-        close = true;
-      }
-    }
+    const bool pairs_matter = !batch.is_first && (!explains || (so_far >= Reason::kCollision && layer.collides));
+    if (pairs_matter && is_crowded_out<kPlain>(batch, dart, object, close)) return false;
     if (dart.state == Dart::State::kRough) return true;
   }
 

@@ -21,6 +21,34 @@ constexpr std::uint32_t kLongestRun = 2048;
 
 constexpr std::uint32_t kRivalsAtOnce = 8;
 
+/// It is kept apart from `Rivals`, since an indexed member would move the other members to the stack too.
+using RivalQueue = rules::Array<std::uint32_t, kRivalsAtOnce>;
+
+/// Passes a candidate's rivals to `meet`, until that returns true. With `kWaits` they are gathered first, so that a
+/// warp's lanes judge together. That pays for all but plain pairs.
+template <bool kWaits, typename Meet>
+class Rivals {
+ public:
+  __device__ explicit Rivals(Meet meet) : meet_(meet) {}
+
+  __device__ bool add(std::uint32_t rival, RivalQueue& queue) {
+    if constexpr (!kWaits) return meet_(rival);
+    queue[waiting_++] = rival;
+    return waiting_ == kRivalsAtOnce && meet_waiting(queue);
+  }
+
+  __device__ bool meet_waiting(const RivalQueue& queue) {
+    while (kWaits && waiting_ > 0) {
+      if (meet_(queue[--waiting_])) return true;
+    }
+    return false;
+  }
+
+ private:
+  Meet meet_;
+  std::uint32_t waiting_ = 0;
+};
+
 /// What all the resolver's kernels work on.
 struct Arena {
   rules::Layer layer;
@@ -49,13 +77,8 @@ struct Arena {
   template <bool kPlain, typename Wanted, typename Visit>
   __device__ void visit_blockers(std::uint32_t index, std::int32_t& work_left, Wanted wanted, Visit visit) const {
     const QuantizedCandidate self = candidates[index];
-    if (chains != nullptr) {
-      for (std::uint32_t i = chains[self.id.slot]; i != kNobody; i = siblings[i]) {
-        if (--work_left < 0 ||
-            (i != index && candidates[i].head.order < self.head.order && wanted(i) && visit(i, Call::kConflict)))
-          return;
-      }
-    }
+    const auto meet_sibling = [&](std::uint32_t i) { return wanted(i) && visit(i, Call::kConflict); };
+    if (chains != nullptr && any_earlier_sibling(index, self, work_left, meet_sibling)) return;
     const PairLimits limits =
         kPlain ? quantizer.strict : quantizer.limits_at(layer, rules::attempt_of(self.id.attempt));
     const Quantizer::Shape shape = quantizer.unpack<kPlain>(layer, self.shape);
@@ -68,41 +91,48 @@ struct Arena {
           [&] { return other.shape; }, [&] { return other.height; });
       return call != Call::kClear && visit(i, call);
     };
-    // Any other pair is slower to judge, so the rivals from all runs wait here until a warp's lanes can judge together.
-    rules::Array<std::uint32_t, kRivalsAtOnce> rivals;
-    std::uint32_t waiting = 0;
-    const auto meet_waiting = [&] {
-      while (waiting > 0) {
-        if (meet(rivals[--waiting])) return true;
-      }
-      return false;
+    RivalQueue queue;
+    Rivals<!kPlain, decltype(meet)> rivals(meet);
+    const auto add = [&](std::uint32_t i) {
+      const bool is_apart =
+          !kPlain && quantizer.stacked && quantizer.on_other_levels(self.height, candidates[i].height);
+      return !is_apart && rivals.add(i, queue);
     };
     for (std::uint32_t tier = 0; tier < (kPlain ? 1 : quantizer.tiers.count); ++tier) {
       const std::uint32_t reach = radius + (kPlain ? radius : quantizer.tiers.radius_of(tier));
-      const float reach_squared = static_cast<float>(reach) * static_cast<float>(reach);
-      const auto visit_run = [&](std::uint32_t first_bin, std::uint32_t end_bin) {
-        const std::uint32_t first = starts[first_bin];
-        const std::uint32_t end = starts[end_bin];
-        work_left = end - first > longest_run ? -1 : work_left - static_cast<std::int32_t>(end - first);
-        // The cheap test goes over a run first, so that a warp's lanes reach the dear one together.
-        for (std::uint32_t run = first; run < end && work_left >= 0; run += kWarp) {
-          std::uint32_t near = earlier_in_reach(self.head, reach_squared, run, min(end - run, kWarp));
-          work_left -= kBroadPhaseWork * __popc(near);
-          while (near != 0) {
-            const std::uint32_t i = run + pop_bit(near);
-            if constexpr (kPlain) {
-              if (meet(i)) return true;
-            } else if (!quantizer.stacked || !quantizer.on_other_levels(self.height, candidates[i].height)) {
-              rivals[waiting++] = i;
-              if (waiting == kRivalsAtOnce && meet_waiting()) return true;
-            }
-          }
-        }
-        return work_left < 0;
-      };
-      if (bins.any_run(self.head.at, reach, tier, visit_run)) return;
+      if (any_earlier_within(self.head, reach, tier, work_left, add)) return;
     }
-    if constexpr (!kPlain) meet_waiting();
+    rivals.meet_waiting(queue);
+  }
+
+  /// `any_earlier_sibling` and `any_earlier_within` return true once `test` accepts a candidate, or the work runs out.
+  template <typename Test>
+  __device__ bool any_earlier_sibling(std::uint32_t index, const QuantizedCandidate& self, std::int32_t& work_left,
+                                      Test test) const {
+    for (std::uint32_t i = chains[self.id.slot]; i != kNobody; i = siblings[i]) {
+      if (--work_left < 0 || (i != index && candidates[i].head.order < self.head.order && test(i))) return true;
+    }
+    return false;
+  }
+
+  template <typename Test>
+  __device__ bool any_earlier_within(const QuantizedCandidate::Head& self, std::uint32_t reach, std::uint32_t tier,
+                                     std::int32_t& work_left, Test test) const {
+    const float reach_squared = static_cast<float>(reach) * static_cast<float>(reach);
+    return bins.any_run(self.at, reach, tier, [&](std::uint32_t first_bin, std::uint32_t end_bin) {
+      const std::uint32_t first = starts[first_bin];
+      const std::uint32_t end = starts[end_bin];
+      work_left = end - first > longest_run ? -1 : work_left - static_cast<std::int32_t>(end - first);
+      // The cheap test goes over a run first, so that a warp's lanes reach the dear one together.
+      for (std::uint32_t run = first; run < end && work_left >= 0; run += kWarp) {
+        std::uint32_t near = earlier_in_reach(self, reach_squared, run, min(end - run, kWarp));
+        work_left -= kBroadPhaseWork * __popc(near);
+        while (near != 0) {
+          if (test(run + pop_bit(near))) return true;
+        }
+      }
+      return work_left < 0;
+    });
   }
 
   __device__ std::uint32_t earlier_in_reach(const QuantizedCandidate::Head& self, float reach_squared,

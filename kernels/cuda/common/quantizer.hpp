@@ -1,6 +1,7 @@
 // The GPU's quantizer and broad phase: objects rounded to 16 bytes, and what those bytes can tell of a conflict.
 #pragma once
 
+#include <numbers>
 #include <optional>
 
 #include "kernels/backend/size_classes.hpp"
@@ -174,7 +175,7 @@ struct Quantizer {
   /// nearest half turn.
   static __device__ rules::Vec<float> rough_direction(rules::Angle yaw) {
     const float x = static_cast<float>(static_cast<std::int32_t>(yaw << 1)) *
-                    static_cast<float>(3.141592653589793 / rules::kAnglesPerTurn);
+                    static_cast<float>(std::numbers::pi / rules::kAnglesPerTurn);
     const float xx = x * x;
     const float sine =
         x * fmaf(xx, fmaf(xx, fmaf(xx, fmaf(xx, 1.0F / 362880, -1.0F / 5040), 1.0F / 120), -1.0F / 6), 1.0F);
