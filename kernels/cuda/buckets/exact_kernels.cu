@@ -13,7 +13,7 @@ struct SearchForFloors {
   __device__ void operator()(std::uint32_t i) const {
     const CandidateId id = batch.unaimed[i];
     if (id.slot == kWithdrawn) return;
-    const Dart dart = DartThrower(batch.layer, batch.placed.quantizer, id.slot, id.attempt).finish<kSearchesAtOnce>();
+    const Dart dart = DartThrower(batch.layer, batch.placed.quantizer, id.slot, id.draw).finish<kSearchesAtOnce>();
     batch.unaimed[i] = {screen<false>(batch, dart) ? id.slot : kWithdrawn, dart.draw};
   }
 };
@@ -51,11 +51,10 @@ struct CheckDoubtful {
     const std::uint32_t index = entry & ~BatchView::kHasCloseCalls;
     const QuantizedCandidate candidate = batch.candidates[index];
     const CandidateId id = candidate.id;
-    bool fails =
-        entry != index &&
-        conflicts_with_placed(batch, candidate, rules::pair_constraint_at(layer, rules::attempt_of(id.attempt)));
-    if ((!fails || decides_existence(layer, id.attempt)) &&
-        !rules::passes_static(layer, rules::candidate_of_final_draw(layer, id.slot, id.attempt))) {
+    bool fails = entry != index &&
+                 conflicts_with_placed(batch, candidate, rules::pair_constraint_at(layer, rules::attempt_of(id.draw)));
+    if ((!fails || decides_existence(layer, id.draw)) &&
+        !rules::passes_static(layer, rules::candidate_of_final_draw(layer, id.slot, id.draw))) {
       mark_if_absent(layer, id, batch.marks);
       fails = true;
     }
@@ -80,10 +79,10 @@ struct RaiseReasons {
     // A draw that conflicts with nothing was refused by a static constraint, and none of those is past a collision.
     if (has_collided &&
         (conflicts_with_placed(batch, candidate, rules::overlap_only(layer)) ||
-         !conflicts_with_placed(batch, candidate, rules::pair_constraint_at(layer, rules::attempt_of(id.attempt))))) {
+         !conflicts_with_placed(batch, candidate, rules::pair_constraint_at(layer, rules::attempt_of(id.draw))))) {
       return;
     }
-    const rules::DrawnCandidate drawn = rules::candidate_of_final_draw(layer, id.slot, id.attempt);
+    const rules::DrawnCandidate drawn = rules::candidate_of_final_draw(layer, id.slot, id.draw);
     const rules::CellClass cell_class = rules::cell_class_for(layer, drawn.candidate);
     Reason reason = cell_class.needs_test(rules::CellClass::kTestAll)
                         ? rules::exact_static_reason(layer, drawn, cell_class, so_far)

@@ -36,7 +36,7 @@ struct PlaceAccepted {
     if (results.decisions[i] != Decision::kAccepted || batch.counts->gave_up != 0) return;
     const QuantizedCandidate accepted = results.candidates[i];
     assert(batch.marks[accepted.id.slot] == kOpen);
-    batch.marks[accepted.id.slot] = accepted.id.attempt + 1;
+    batch.marks[accepted.id.slot] = accepted.id.draw + 1;
     add_to(batch.placed, batch.layer, accepted.object(), accepted.id.slot);
   }
 };
@@ -51,8 +51,8 @@ struct PlaceEarliest {
     if (candidate.head.order == QuantizedList::kWithdrawn) return false;
     const CandidateId id = candidate.id;
     for (std::uint32_t expected = kOpen;;) {
-      const std::uint32_t mark = atomicCAS(&marks[id.slot], expected, id.attempt + 1);
-      if (mark == expected || rules::attempt_of(mark - 1) < rules::attempt_of(id.attempt)) return mark == kOpen;
+      const std::uint32_t mark = atomicCAS(&marks[id.slot], expected, id.draw + 1);
+      if (mark == expected || rules::attempt_of(mark - 1) < rules::attempt_of(id.draw)) return mark == kOpen;
       expected = mark;
     }
   }

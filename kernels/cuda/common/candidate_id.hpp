@@ -12,7 +12,7 @@ constexpr std::uint32_t kAbsent = ~0U;
 /// Names a candidate in eight bytes. Drawing the candidate again costs less than storing it.
 struct CandidateId {
   std::uint32_t slot = 0;
-  std::uint32_t attempt = 0;
+  std::uint32_t draw = 0;  // Its attempt, with any redraws that are known to miss.
 };
 
 using Indices = rules::Span<std::uint32_t>;

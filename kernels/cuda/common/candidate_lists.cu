@@ -13,7 +13,7 @@ struct StaticFilter {
     assert(i < lists.capacity);
     const CandidateId id = lists.doubtful[i];
     if (id.slot == kWithdrawn) return;
-    if (rules::passes_static(layer, rules::draw_candidate(layer, id.slot, id.attempt))) {
+    if (rules::passes_static(layer, rules::draw_candidate(layer, id.slot, id.draw))) {
       append(lists, id, QuickVerdict::kPasses);
     } else {
       mark_if_absent(layer, id, marks);

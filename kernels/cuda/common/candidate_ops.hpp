@@ -17,7 +17,7 @@ __device__ inline void append(const CandidateListsView& lists, CandidateId id, Q
 
 /// For a candidate that fails the static constraints: marks its slot absent if that draw decides the slot's existence.
 __device__ inline void mark_if_absent(const rules::Layer& layer, CandidateId id, std::uint32_t* marks) {
-  if (id.attempt == 0 && rules::first_draw_decides_existence(layer)) marks[id.slot] = kAbsent;
+  if (id.draw == 0 && rules::first_draw_decides_existence(layer)) marks[id.slot] = kAbsent;
 }
 
 /// The narrow phase, for two final draws. The code is long, so its callers share one copy.
@@ -33,7 +33,7 @@ __device__ __noinline__ inline bool conflict_exactly(const rules::Layer& layer,
 #pragma unroll 1
     for (std::uint32_t i = 0; i < 2; ++i) {
       const CandidateId id = i == 0 ? a : b;
-      bodies[i] = rules::body_of(layer, rules::candidate_of_final_draw(layer, id.slot, id.attempt), sink);
+      bodies[i] = rules::body_of(layer, rules::candidate_of_final_draw(layer, id.slot, id.draw), sink);
     }
     if (!rules::conflicts(layer.footprints, applied, bodies[0], bodies[1])) return false;
     if (sink || !depth_matters ||

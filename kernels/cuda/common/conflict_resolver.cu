@@ -79,8 +79,7 @@ struct Arena {
     const QuantizedCandidate self = candidates[index];
     const auto meet_sibling = [&](std::uint32_t i) { return wanted(i) && visit(i, Call::kConflict); };
     if (chains != nullptr && any_earlier_sibling(index, self, work_left, meet_sibling)) return;
-    const PairLimits limits =
-        kPlain ? quantizer.strict : quantizer.limits_at(layer, rules::attempt_of(self.id.attempt));
+    const PairLimits limits = kPlain ? quantizer.strict : quantizer.limits_at(layer, rules::attempt_of(self.id.draw));
     const Quantizer::Shape shape = quantizer.unpack<kPlain>(layer, self.shape);
     const std::uint32_t radius = kPlain ? quantizer.tiers.usual : quantizer.radius_of(layer, self.shape);
     const auto meet = [&](std::uint32_t i) {
@@ -177,7 +176,7 @@ struct Arena {
     if (marks == nullptr) return true;
     const CandidateId id = candidates[index].id;
     assert(marks[id.slot] == kOpen);
-    marks[id.slot] = id.attempt + 1;
+    marks[id.slot] = id.draw + 1;
     return true;
   }
 };
@@ -189,10 +188,10 @@ struct DrawnAgain {
 
   __device__ QuantizedCandidate operator()(const Arena& arena, std::uint32_t i) const {
     const CandidateId id = ids[i];
-    assert(id.attempt - first_attempt < ConflictResolver::kMaxRounds);
-    const rules::Candidate candidate = rules::draw(arena.layer.slots, id.slot, id.attempt);
+    assert(id.draw - first_attempt < ConflictResolver::kMaxRounds);
+    const rules::Candidate candidate = rules::draw(arena.layer.slots, id.slot, id.draw);
     return QuantizedCandidate::of({arena.quantizer.locate(candidate.at), 0, static_cast<float>(rules::kNotANumber)},
-                                  candidate, id.attempt, id.attempt - first_attempt);
+                                  candidate, id.draw, id.draw - first_attempt);
   }
 
   static __device__ bool is_withdrawn(const QuantizedCandidate& /*candidate*/) { return false; }
@@ -305,7 +304,7 @@ struct SettleThoroughly {
   /// As `Arena::by_listed`, over all the blockers. The earliest undecided one is awaited, as the likeliest to win.
   __device__ Decision by_search(std::uint32_t index, std::uint32_t& awaited, std::int32_t& work_left) const {
     const CandidateId id = arena.candidates[index].id;
-    const rules::PairConstraint pair_constraint = rules::pair_constraint_at(arena.layer, rules::attempt_of(id.attempt));
+    const rules::PairConstraint pair_constraint = rules::pair_constraint_at(arena.layer, rules::attempt_of(id.draw));
     Decision found = Decision::kAccepted;
     Decision its = Decision::kRejected;
     std::uint64_t earliest = ~std::uint64_t{0};

@@ -170,7 +170,7 @@ struct Relink {
     const std::uint32_t slot = close_calls[item].slot;
     const Cell cell = grid.cell_of(slot);
     std::uint32_t* blocked = &blocked_at(view, tile_in(grid.block_at(cell), cell), cell.y % kTileCells)->x;
-    for (std::uint32_t close = close_calls[item].attempt; close != 0;) {
+    for (std::uint32_t close = close_calls[item].draw; close != 0;) {
       const auto i = static_cast<int>(pop_bit(close));
       if (conflict_exactly(grid.layer, {slot, 0}, {grid.slot_of(cell + neighbour(i)).index, 0})) {
         atomicOr(blocked + i, bit_of(cell));

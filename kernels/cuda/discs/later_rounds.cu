@@ -148,7 +148,7 @@ struct TileWork {
       const std::uint32_t cell = scratch.queue[i] % kCellsInTile;
       const rules::Slot slot = grid.slot_of(block, corner + in_tile(cell));
       const CandidateId id{slot.index, first + scratch.queue[i] / kCellsInTile};
-      const rules::Words words = grid.words_of(slot, id.attempt);
+      const rules::Words words = grid.words_of(slot, id.draw);
       const Cell first_met = rules::convert<std::int32_t>(Steps{words.b >> 31, words.c >> 31}) - Cell{kHalo, kHalo};
       const std::uint32_t* positions = &scratch.positions[padded(cell) + step_to(first_met)];
       const rules::Vec<float> draw = as_floats(position_in_cell(words)) - rules::convert<float>(first_met);
@@ -163,7 +163,7 @@ struct TileWork {
       const bool doubtful = (rows[cell / kTileCells].doubtful >> (cell % kTileCells)) % 2 != 0;
       const QuickVerdict verdict = doubtful ? grid.verdict(slot, words) : QuickVerdict::kPasses;
       if (verdict == QuickVerdict::kFails) continue;
-      append(lists, {id.slot, close ? id.attempt | kCloseCall : id.attempt}, close ? QuickVerdict::kDoubtful : verdict);
+      append(lists, {id.slot, close ? id.draw | kCloseCall : id.draw}, close ? QuickVerdict::kDoubtful : verdict);
     }
   }
 };
@@ -206,11 +206,11 @@ struct WithdrawConflicting {
 
   __device__ void operator()(std::uint32_t item) const {
     CandidateId id = doubtful[item];
-    if ((id.attempt & kCloseCall) == 0) return;
-    id.attempt &= ~kCloseCall;
-    doubtful[item].attempt = id.attempt;
+    if ((id.draw & kCloseCall) == 0) return;
+    id.draw &= ~kCloseCall;
+    doubtful[item].draw = id.draw;
     const Cell cell = grid.cell_of(id.slot);
-    const rules::Vec<float> draw = as_floats(position_in_cell(grid.words_of(grid.slot_of(cell), id.attempt)));
+    const rules::Vec<float> draw = as_floats(position_in_cell(grid.words_of(grid.slot_of(cell), id.draw)));
     std::uint32_t near = 0;
 #pragma unroll
     for (int i = 0; i < kNeighbours; ++i) {
@@ -234,7 +234,7 @@ struct AddAccepted {
     const CandidateId id = results.candidates[i].id;
     const Cell cell = grid.cell_of(id.slot);
     assert(grid.position(cell) == kNoPosition);  // A cell holds one object at most.
-    grid.position(cell) = position_in_cell(grid.words_of(grid.slot_of(cell), id.attempt));
+    grid.position(cell) = position_in_cell(grid.words_of(grid.slot_of(cell), id.draw));
   }
 };
 

@@ -1,5 +1,5 @@
+#include "kernels/cuda/common/hard_cases.hpp"
 #include "kernels/cuda/resident/placed_kernels.hpp"
-#include "kernels/cuda/runtime/launch.hpp"
 
 namespace strew::cuda {
 namespace {
@@ -14,18 +14,20 @@ __device__ void pack(unsigned char* bytes, Fields... fields) {
 }
 
 /// A row's size is odd, so each warp packs its rows in shared memory, and stores them as one aligned run. Flat rows
-/// need none of the large rules, and few registers.
+/// need none of the large rules, and few registers. With `one_each`, a warp makes only one row.
 template <bool kFlat>
 __global__ void __launch_bounds__(kItemThreads, kFlat ? 8 : 1)
     write_rows(const __grid_constant__ rules::Layer layer, const __grid_constant__ rules::RowFormat format,
-               rules::Span<Placement> placements, uint4* rows) {
+               rules::Span<Placement> placements, bool one_each, uint4* rows) {
   constexpr std::uint32_t kPieces = kWarpRowBytes / sizeof(uint4);
   __shared__ uint4 staged[kItemThreads / kWarp][kPieces];  // NOLINT(modernize-avoid-c-arrays)
   uint4* own = staged[threadIdx.x / kWarp];
   const std::uint32_t lane = threadIdx.x % kWarp;
-  const std::uint32_t first = blockIdx.x * kItemThreads + threadIdx.x - lane;
+  const bool is_alone = !kFlat && one_each;
+  const std::uint32_t warp = blockIdx.x * (kItemThreads / kWarp) + threadIdx.x / kWarp;
+  const std::uint32_t first = is_alone ? warp : warp * kWarp;
   if (first >= placements.size) return;
-  const std::uint32_t count = rules::min(placements.size - first, kWarp);
+  const std::uint32_t count = is_alone ? 1 : rules::min(placements.size - first, kWarp);
   if (lane < count) {
     const auto [at, slot, draw] = placements[first + lane];
     const rules::Row row = kFlat ? rules::flat_row_of(layer, format, at, slot, draw)
@@ -35,7 +37,12 @@ __global__ void __launch_bounds__(kItemThreads, kFlat ? 8 : 1)
          row.tags, row.parent);
   }
   __syncwarp();
-  uint4* out = rows + std::size_t{first / kWarp} * kPieces;
+  if (is_alone) {
+    unsigned char* bytes = reinterpret_cast<unsigned char*>(rows) + std::size_t{first} * kPackedRowBytes;
+    for (std::uint32_t i = lane; i < kPackedRowBytes; i += kWarp) bytes[i] = reinterpret_cast<unsigned char*>(own)[i];
+    return;
+  }
+  uint4* out = rows + std::size_t{warp} * kPieces;
   for (std::uint32_t i = lane; i * sizeof(uint4) < count * kPackedRowBytes; i += kWarp) out[i] = own[i];
 }
 
@@ -145,8 +152,9 @@ struct Compact {
 
 void PlacedKernels::make_rows(const rules::RowFormat& format, std::byte* rows) const {
   const auto kernel = rules::rows_are_flat(*layer, format) ? write_rows<true> : write_rows<false>;
-  kernel<<<placements.size / kItemThreads + 1, kItemThreads, 0, stream->get()>>>(*layer, format, placements,
-                                                                                 reinterpret_cast<uint4*>(rows));
+  const std::uint32_t lanes = lanes_per_hard_case(*layer);
+  kernel<<<placements.size / (kItemThreads / lanes) + 1, kItemThreads, 0, stream->get()>>>(
+      *layer, format, placements, lanes > 1, reinterpret_cast<uint4*>(rows));
   check_launch();
 }
 
@@ -158,14 +166,15 @@ void PlacedKernels::make_bodies(std::uint32_t first_serial, rules::Body* bodies)
   if (layer->planar && !layer->ground_constraints.heights_matter) {
     for_each_async(*stream, {placements.size}, MakeBodies<true>{*layer, placements.data, first_serial, bodies});
   } else {
-    for_each_async<1>(*stream, {placements.size}, MakeBodies<false>{*layer, placements.data, first_serial, bodies});
+    spread_async(*stream, 0, placements.size, lanes_per_hard_case(*layer),
+                 MakeBodies<false>{*layer, placements.data, first_serial, bodies});
   }
 }
 
 void PlacedKernels::make_parents(std::uint32_t layer_index, std::uint32_t first_serial,
                                  rules::ParentArrays arrays) const {
-  for_each_async<1>(*stream, {placements.size},
-                    MakeParents{*layer, placements.data, layer_index, first_serial, arrays});
+  spread_async(*stream, 0, placements.size, lanes_per_hard_case(*layer),
+               MakeParents{*layer, placements.data, layer_index, first_serial, arrays});
 }
 
 void PlacedKernels::describe(rules::Span<RefusedSlot> refusals, RefusedObject* objects) const {
