@@ -99,7 +99,7 @@ TEST_P(Batches, OverfullScenesKeepTheirReasonsOnOneEngine) {
 assets: {tin: {size: [0.5, 0.3]}}
 layers:
   - {name: many, zone: {rect: [0, 0, 5, 4]}, assets: tin, count: 97, attempts: 20, relax: 0.3, spacing: 0.5}
-  - {name: late, zone: {rect: [0, 0, 2, 2]}, assets: tin, count: 3, attempts: 9000, keep_away: {many: 0.3}})");
+  - {name: late, zone: {rect: [0, 0, 2, 2]}, assets: tin, count: 3, attempts: 30000, keep_away: {many: 1.5}})");
   const BatchResult batch = solve_batch(scene, {0, 2}, {.backend = GetParam()});
   expect_single_runs(scene.model(), {0, 2}, batch);
   EXPECT_EQ(batch.summary.layers[1].refused, 6U);
