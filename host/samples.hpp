@@ -49,8 +49,8 @@ struct SceneMask {
   bool on_device = false;
 };
 
-/// Dense row-major arrays for n seeds and m columns. A null array is not written. A column with no object has a position
-/// of 0, no rotation, `valid` 0, `asset` -1 (under `ColumnsBy::kAsset`, its own) and `scale` 1.
+/// Dense row-major arrays for n seeds and m columns. A null array is not written. A column with no object has a
+/// position of 0, no rotation, `valid` 0, `asset` -1 (under `ColumnsBy::kAsset`, its own) and `scale` 1.
 struct SampleArrays {
   float* poses = nullptr;         // (n, m, 7): x y z, and a quaternion.
   std::uint8_t* valid = nullptr;  // (n, m)

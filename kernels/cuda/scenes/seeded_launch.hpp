@@ -25,26 +25,16 @@ struct BlockSeed {
   bool is_picked;
 };
 
-__device__ inline BlockSeed block_seed(const SceneSeeds& given) {
-  return {rules::seed_at(given.seeds, given.item_bytes, given.is_signed, blockIdx.x),
-          given.mask == nullptr || given.mask[blockIdx.x] != 0};
-}
-
+/// What `given` has on the host is in `carried`: the seeds, then the mask. Seeds on the device take the same kernel,
+/// since a second would double the minutes that its machine code takes to compile.
 template <typename Work>
 __global__ void __launch_bounds__(scenes::kMaxThreads, 2)
-    work_on_seeds(const __grid_constant__ Work work, const SceneSeeds given) {
-  work(block_seed(given));
-}
-
-/// What `given` has on the host is in `carried`: the seeds, then the mask.
-template <typename Work>
-__global__ void __launch_bounds__(scenes::kMaxThreads, 2)
-    work_on_carried_seeds(const __grid_constant__ Work work, SceneSeeds given,
-                          const __grid_constant__ CarriedSeeds carried) {
+    work_on_seeds(const __grid_constant__ Work work, SceneSeeds given, const __grid_constant__ CarriedSeeds carried) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(&carried);
   if (!given.seeds_on_device) given.seeds = bytes;
   if (!given.mask_on_device) given.mask = bytes + (given.seeds_on_device ? 0 : given.count * given.item_bytes);
-  work(block_seed(given));
+  work({rules::seed_at(given.seeds, given.item_bytes, given.is_signed, blockIdx.x),
+        given.mask == nullptr || given.mask[blockIdx.x] != 0});
 }
 
 struct BlockShape {
@@ -63,18 +53,12 @@ std::size_t launch_seeded_async(const Stream& stream, BlockShape shape, const Wo
   given.seeds = static_cast<const std::byte*>(all.seeds) + first * static_cast<std::size_t>(all.item_bytes);
   given.mask = all.mask != nullptr ? all.mask + first : nullptr;
   given.mask_on_device = all.mask_on_device || all.mask == nullptr;
-  if (given.seeds_on_device && given.mask_on_device) {
-    work_on_seeds<<<given.count, shape.threads, shape.shared_bytes, stream.get()>>>(work, given);
-    check_launch();
-    return given.count;
-  }
 
   CarriedSeeds carried;  // NOLINT(*-member-init): the kernel reads only what is written below.
   auto* next = reinterpret_cast<std::byte*>(&carried);
   const std::size_t mask_bytes = given.mask_on_device ? 0 : 1;
-  if (given.seeds_on_device) {
-    given.count = std::min(given.count, kCarriedBytes);
-  } else {
+  if (!given.mask_on_device) given.count = std::min(given.count, kCarriedBytes);
+  if (!given.seeds_on_device) {
     const auto seed = [&](std::size_t i) {
       return rules::seed_at(all.seeds, all.item_bytes, all.is_signed, first + i);
     };
@@ -91,19 +75,16 @@ std::size_t launch_seeded_async(const Stream& stream, BlockShape shape, const Wo
     }
   }
   if (!given.mask_on_device) std::memcpy(next, given.mask, given.count);
-  work_on_carried_seeds<<<given.count, shape.threads, shape.shared_bytes, stream.get()>>>(work, given, carried);
+  work_on_seeds<<<given.count, shape.threads, shape.shared_bytes, stream.get()>>>(work, given, carried);
   check_launch();
   return given.count;
 }
 
-/// Runs both kernels of `Work` on a scene that the mask leaves out. A kernel's first launch loads it and reserves its
+/// Runs the kernel of `Work` on a scene that the mask leaves out. A kernel's first launch loads it and reserves its
 /// threads' stacks, which may wait for the whole device.
 template <typename Work>
 void warm_up(const Stream& stream, BlockShape shape, const Work& work) {
-  const DeviceBuffer<std::uint8_t> zero(1);
-  stream.fill_bytes_async(zero.data(), 1, 0);
   const std::uint8_t none = 0;
-  launch_seeded_async(stream, shape, work, {zero.data(), zero.data(), 1, 1, false, true, true}, 0, 1);
   launch_seeded_async(stream, shape, work, {&none, &none, 1, 1}, 0, 1);
   stream.wait();
 }
