@@ -13,7 +13,7 @@ OnDevice::OnDevice(int /*index*/) {}
 
 OnDevice::OnDevice(int /*index*/, std::nothrow_t /*unused*/) noexcept {}
 
-OnDevice::~OnDevice() = default;
+OnDevice::~OnDevice() {}  // NOLINT(modernize-use-equals-default): with CUDA it is not trivial.
 
 bool was_forked() { return false; }
 
@@ -33,8 +33,7 @@ void LastWrite::mark(void* /*stream*/) {}
 
 void LastWrite::hold_back(void* /*stream*/) const {}
 
-LentMemory::LentMemory(int device, std::size_t /*bytes*/, const void* /*host*/)
-    : last_write_(device), freeing_stream_(nullptr) {
+LentMemory::LentMemory(int device, std::size_t /*bytes*/, const void* /*host*/) : last_write_(device) {
   throw DeviceError(find_device().why_none);
 }
 

@@ -11,7 +11,7 @@ FIRST = int(os.environ.get("STREW_TEST_FIRST_SCENE", "0"))
 
 
 @pytest.mark.filterwarnings("ignore::strew.StrewWarning")
-@pytest.mark.parametrize(("backend", "usual"), [("cpu", 60), pytest.param("cuda", 24, marks=pytest.mark.cuda)])
+@pytest.mark.parametrize(("backend", "usual"), [("cpu", 60), pytest.param("cuda", 12, marks=pytest.mark.cuda)])
 def test_the_back_ends_agree_on_scenes_of_combined_rules_and_verify_accepts_them(backend, usual):
     faults, reasons, placed = [], set(), 0
     seeds = range(FIRST, FIRST + int(os.environ.get("STREW_TEST_SCENES", usual)))

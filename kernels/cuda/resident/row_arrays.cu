@@ -27,6 +27,7 @@ struct CopyFields {
   Written* out;
 
   __device__ void operator()(std::uint32_t i) const {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse,cert-str34-c): a signed byte is a number here.
     out[i] = static_cast<Written>(reader.field<Stored>(i / reader.array.fields, i % reader.array.fields));
   }
 };

@@ -55,7 +55,7 @@ class LentMemory {
 
  private:
   LastWrite last_write_;
-  void* freeing_stream_;
+  void* freeing_stream_ = nullptr;
   std::shared_ptr<void> memory_;
 };
 
