@@ -80,10 +80,25 @@ __device__ inline void keep_for_later(const Scene& scene, std::uint32_t slot, co
   if (record.keeps_parents) keep_as_parent(scene, slot, fate.draw, index);
   if (!record.keeps_bodies) return;
   const rules::Layer& layer = scene.layer();
-  rules::Body body = rules::body_for_later(
-      layer, rules::draw_candidate(layer, rules::any_slot_at(layer.slots, slot), fate.traits, fate.draw));
+  const rules::DrawnCandidate drawn =
+      rules::draw_candidate(layer, rules::any_slot_at(layer.slots, slot), fate.traits, fate.draw);
+  rules::Body& body = scene.at(scene.scratch().bodies)[index];
+  body = rules::body_for_later(layer, drawn);
   body.serial = record.first_serial + index;
-  scene.at(scene.scratch().bodies)[index] = body;
+}
+
+/// `rules::row_of`, without drawing the slot's traits again.
+__device__ inline rules::Row row_of(const rules::Layer& layer, const rules::RowFormat& format, std::uint32_t index,
+                                    const Fate& fate) {
+  const rules::Slot slot = rules::any_slot_at(layer.slots, index);
+  const rules::Words words = rules::random_words(layer.slots.key, rules::Stream::kPose, slot.id, fate.draw);
+  if (rules::rows_are_flat(layer, format)) {
+    return rules::upright_row(layer, format, slot.id, rules::to_units<double>(fate.at), fate.traits,
+                              rules::attempt_of(fate.draw), rules::half_turn_of(rules::yaw_from(layer.slots, words)));
+  }
+  const rules::FinalDraw final_draw = rules::placed_draw(layer, slot, fate.at, fate.draw, words);
+  const rules::Angle yaw = rules::yaw_of(layer, slot, final_draw);
+  return rules::grounded_row(layer, format, slot, fate.traits, final_draw, yaw, rules::half_turn_of(yaw));
 }
 
 /// The next free column of each placed object's run. The warps take turns, so columns go in order of slot.
@@ -138,7 +153,7 @@ __device__ inline bool write_layer(Scene& scene, const SceneOutput& out) {
     rules::Row row;
     if (placed) {
       keep_for_later(scene, slot, fate, index);
-      row = rules::row_of(layer, recipe.format, fate.at, slot, fate.draw);
+      row = row_of(layer, recipe.format, slot, fate);
     }
     if (out.rows == nullptr) {
       const std::uint32_t column = take_column(scene, placed, row.asset);

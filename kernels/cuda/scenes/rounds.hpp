@@ -31,7 +31,11 @@ class Rounds {
       const Turn turn = next_turn(by_priority);
       const std::uint32_t survivors = draw_survivors(turn, turn.is_made && fates_[turn.slot].state == 0);
       if (survivors > 0) commit(StepResolver(*layer_, step_, placed_).resolve(survivors));
-      advance(by_priority, 1);
+      if (progress.listed - progress.earlier == layer_->slots.count) {
+        scene_->progress.open = 0;
+      } else {
+        advance(by_priority, 1);
+      }
     }
     return true;
   }
