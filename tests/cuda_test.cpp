@@ -119,14 +119,15 @@ TEST_P(CudaPaths, FastPathsNeedNoCellClasses) {
   }
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long layers take two lines.
 TEST_P(CudaPaths, LayersThatSuitNoDenseGridMatchTheReference) {
   expect_reference_outcomes(kBuckets,
                             {
                                 // No pair constraint.
                                 "zone: {rect: [0, 0, 40, 40]}, count: 900",
                                 // Several tiers of sizes, with relaxed rounds.
-                                ("zone: {rect: [60, 0, 210, 150]}, assets: {disc: 500, huge: 1}, count: 3000, "
-                                 "attempts: 5, spacing: 1.5, relax: 0.3"),
+                                "zone: {rect: [60, 0, 210, 150]}, assets: {disc: 500, huge: 1}, count: 3000, "
+                                "attempts: 5, spacing: 1.5, relax: 0.3",
                                 // A thin zone, and zones so far apart that the quantizer's steps are wider than usual.
                                 "zone: {line: [[0, 0], [9000, -7000]], width: 1}, count: 900, spacing: 2, attempts: 9",
                                 "zone: [{rect: [9, 0, 9.2, 0.2]}, {rect: [900000, 0, 900000.2, 0.2]}], count: 300, "
@@ -143,8 +144,8 @@ TEST_P(CudaPaths, RoundsThatAreTakenInPiecesMatchTheReference) {
                     "zone: {rect: [9, 0, 12, 3]}, count: 6000, spacing: 1, attempts: 3",
                     "zone: {circle: [15, 0, 4]}, density: 150, spacing: 2, attempts: 2",
                     // One zone is so crowded that the conflict resolver gives up on what the other has room for.
-                    ("zone: [{rect: [9, 0, 10, 1]}, {rect: [60, 0, 160, 50]}], per_zone: true, count: 2600, "
-                     "spacing: 1, attempts: 1"),
+                    "zone: [{rect: [9, 0, 10, 1]}, {rect: [60, 0, 160, 50]}], per_zone: true, count: 2600, "
+                    "spacing: 1, attempts: 1",
                     // Each point conflicts with the one before it, so each decision waits for the last.
                     "zone: {rect: [60, -0.1, 660, 0.1]}, hex: {pitch: 0.6}, spacing: 1",
                     // Many attempts of few slots, which end with reasons that few attempts reach.
@@ -152,6 +153,7 @@ TEST_P(CudaPaths, RoundsThatAreTakenInPiecesMatchTheReference) {
                     "attempts: 3000",
                 });
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST_P(CudaPaths, TheKernelsForAnyLayerAlsoPlacePlanarOnes) {
   for (std::uint32_t seed = 100; seed < 112; ++seed) {
