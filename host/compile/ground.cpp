@@ -110,8 +110,7 @@ double raster_bytes_per_area(const model::Scene& scene) {
   double bytes = 0;
   for (const model::Surface& surface : scene.surfaces)
     bytes += kFlagged * (pixels_per_area(surface.heights) + pixels_per_area(surface.classes));
-  for (const model::Layer& layer : scene.layers)
-    bytes += sizeof(float) * pixels_per_area(layer.ground_constraints.mask);
+  for (const model::Field& field : scene.fields) bytes += sizeof(float) * pixels_per_area(field.raster);
   return bytes;
 }
 

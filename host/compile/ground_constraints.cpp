@@ -158,7 +158,7 @@ Testing testing_for(const model::GroundConstraints& asked, bool plane_breaks_lim
       when(plane_breaks_limits, Testing::kOnAnyGround),  // slope
       when(plane_breaks_limits, Testing::kOnAnyGround),  // altitude
       Testing::kOffFlatGround,                           // headroom
-      when(!asked.mask.empty(), Testing::kOnAnyGround),
+      when(asked.mask != model::kNoField, Testing::kOnAnyGround),
       when(asked.context.radius > 0, Testing::kOnAnyGround),
   };
   static_assert(std::tuple_size_v<decltype(by_member)> == member_count<model::GroundConstraints>(),
@@ -190,7 +190,9 @@ void compile_ground_constraints(const model::Scene& scene, const GroundPlan& gro
       .min_altitude = or_infinite(asked.altitude.min),
       .max_altitude = or_infinite(asked.altitude.max),
       .headroom = asked.headroom,
-      .mask = compile_raster(arena, asked.mask),
+      .mask = asked.mask == model::kNoField
+                  ? rules::Raster()
+                  : compile_raster(arena, scene.fields[static_cast<std::size_t>(asked.mask)].raster),
       .context = {context.radius, context.elevation, context.require, context.avoid}};
 
   const rules::Floor plane{.slant = {scene.surfaces[0].origin.z, {}}};

@@ -162,7 +162,9 @@ void hold_rasters(Arena& arena, const ScenePlan& plan, std::size_t index, const 
   const Locality& own = plan.localities()[index];
   const Sight seen{grown(overlap(draws, own.bounds), own.sight), asked.where};
   layer.ground = ground_about(arena, plan.scene(), plan.ground(), seen);
-  layer.ground_constraints.mask = compile_raster(arena, asked.ground_constraints.mask, seen);
+  if (asked.ground_constraints.mask != model::kNoField)
+    layer.ground_constraints.mask = compile_raster(
+        arena, plan.scene().fields[static_cast<std::size_t>(asked.ground_constraints.mask)].raster, seen);
 }
 
 }  // namespace strew::compile

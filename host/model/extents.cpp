@@ -19,7 +19,7 @@ Bounds bounds_of(const Scene& scene, const Layer& layer, const std::vector<Bound
   // A pivot need not lie in its own footprint, which is what the zone holds.
   const bool off_centre = std::ranges::any_of(
       layer.assets, [&](const Weight& used) { return scene.assets[used.asset].form == Form::kPolygon; });
-  return bounds.grown(off_centre || layer.ground_constraints.align > 0 ? widest_reach(scene, layer) : 0);
+  return bounds.grown(off_centre || layer.may_tilt() ? widest_reach(scene, layer) : 0);
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ double widest_reach(const Scene& scene, const Layer& layer) {
   double reach = 0;
   for (const Weight& used : layer.assets) {
     const Asset& asset = scene.assets[used.asset];
-    const double lean = layer.ground_constraints.align > 0 ? std::max(std::abs(asset.z.min), std::abs(asset.z.max)) : 0;
+    const double lean = layer.may_tilt() ? std::max(std::abs(asset.z.min), std::abs(asset.z.max)) : 0;
     reach = std::max(reach, asset.reach() + lean);
   }
   return reach * scale * (1 + 1e-5);  // Rows hold scales and rotations in float32.

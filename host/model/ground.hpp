@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "host/model/raster.hpp"
+#include "host/model/field.hpp"
 
 namespace strew::model {
 
@@ -164,8 +164,8 @@ struct GroundConstraints {
   double max_sink = kUnlimited;
   Range<double> slope{0, 90};
   Range<double> altitude{-kUnlimited, kUnlimited};
-  double headroom = -1;  // Negative: the asset's height.
-  Raster mask;
+  double headroom = -1;     // Negative: the asset's height.
+  FieldId mask = kNoField;  // Values beyond 0 and 1 count as those.
   Context context;
 };
 

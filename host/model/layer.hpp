@@ -3,23 +3,9 @@
 
 #include "host/error.hpp"
 #include "host/model/request.hpp"
+#include "host/model/species.hpp"
 
 namespace strew::model {
-
-enum class Measure : std::uint8_t { kCenter, kFootprint };
-enum class Target : std::uint8_t { kObstacle, kZone, kLayer };
-
-struct Distance {
-  double distance = 0;
-  Measure measure = Measure::kCenter;
-};
-
-/// An entry of `keep_away` or `within`.
-struct Relation {
-  Target target = Target::kObstacle;
-  std::size_t index = 0;
-  Distance by;
-};
 
 struct Weight {
   std::size_t asset = 0;
@@ -47,6 +33,26 @@ struct Layer {
   bool required = false;
   GroundConstraints ground_constraints;
   Facing face;
+
+  double yaw_step = 0;  // 0: any yaw in the range. Else its low end and whole steps from there.
+  bool pinned = false;  // Its objects are only grounded. No rule applies to them.
+  std::vector<Attribute> attributes;
+
+  /// One for each of `assets`, or one for bare points. Empty if all objects are set up alike, and none has a `lean`, a
+  /// `sink` or a field in its scale or spacing. With species, the layer's `spacing`, `scale`, `align` and `embed` are
+  /// only bounds over them, which `settle_species` sets, as it does these two.
+  std::vector<Species> species;
+  double min_spacing = 0;
+  double max_lean = 0;
+
+  /// The species of the i-th of `assets`, or of bare points. A layer with no species gives its own settings.
+  Species species_at(std::size_t i) const;
+
+  /// True if some object may stand out of the vertical.
+  bool may_tilt() const { return ground_constraints.align > 0 || max_lean > 0; }
+
+  /// The fields that decide where the layer's objects go and what they are, without those of `attributes`.
+  std::vector<FieldId> placing_fields() const;
 
   /// Null if the request is of another kind.
   template <typename Kind>
@@ -99,5 +105,9 @@ struct Layer {
   /// A row for each listed point or guest.
   const Extras& extras() const;
 };
+
+/// Makes the layer's own settings bounds over its `species`: the hull of their scales, the largest spacing, `align` and
+/// lean, and `embed` if any embeds or sinks. An end is `kUnlimited` or beyond where a field has no bound.
+void settle_species(std::span<const Field> fields, Layer& layer);
 
 }  // namespace strew::model

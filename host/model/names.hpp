@@ -20,6 +20,10 @@ constexpr auto names_of(SeatStyle /*any*/) { return names("none", "round", "rect
 constexpr auto names_of(FaceTo /*any*/) { return names("nothing", "point", "layer"); }
 constexpr auto names_of(Measure /*any*/) { return names("center", "footprint"); }
 constexpr auto names_of(Target /*any*/) { return names("obstacle", "zone", "layer"); }
+constexpr auto names_of(FieldSource /*any*/) {
+  return names("constant", "raster", "noise", "altitude", "slope", "aspect", "distance", "edge", "attribute", "product",
+               "sum", "min", "max");
+}
 
 template <typename Enum>
 concept Named = requires(Enum value) { names_of(value); };

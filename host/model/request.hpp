@@ -65,7 +65,8 @@ struct DensityRequest {
   static constexpr RequestTraits kTraits{"density",     Origin::kZones,   Spread::kInCell,
                                          Goal::kNumber, Support::kGround, 32};
 
-  double density = 0;  // For each square unit of legal ground.
+  double density = 0;        // For each square unit of legal ground. With a field, the most that it can be.
+  FieldId field = kNoField;  // The density at each place.
 };
 
 struct FillRequest {

@@ -92,6 +92,7 @@ struct Scene {
   std::vector<Obstacle> obstacles;
   std::vector<Zone> zones;
   std::vector<Area> areas;
+  std::vector<Field> fields;
   std::vector<Asset> assets;
   std::vector<Layer> layers;
 

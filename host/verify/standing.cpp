@@ -129,9 +129,11 @@ class Standing {
     if (clearance_.floor.z < ground_constraints.altitude.min - tolerance_ ||
         clearance_.floor.z > ground_constraints.altitude.max + tolerance_)
       return {name_of(Reason::kAltitude), "is at an altitude outside its layer's range"};
-    const bool masked = !ground_constraints.mask.empty() &&
-                        !any_pixel(ground_constraints.mask, clearance_.object->footprint.pivot(),
-                                   clearance_.world->skin / 1000, 0, [](float value) { return value > 0; });
+    const bool masked =
+        ground_constraints.mask != model::kNoField &&
+        !any_pixel(clearance_.world->scene->fields[static_cast<std::size_t>(ground_constraints.mask)].raster,
+                   clearance_.object->footprint.pivot(), clearance_.world->skin / 1000, 0,
+                   [](float value) { return value > 0; });
     return masked ? Fault{name_of(Reason::kMask), "is where its mask is 0"} : Fault{};
   }
 

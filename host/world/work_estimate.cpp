@@ -112,7 +112,10 @@ double pixels_read(const compile::ScenePlan& plan, std::size_t index, const Box&
   const auto pixels_of = [&](const model::Raster& raster) {
     return raster.is_large() ? static_cast<double>(pixels_under(raster, {{low.x, low.y}, {high.x, high.y}}).size()) : 0;
   };
-  double pixels = pixels_of(plan.scene().layers[index].ground_constraints.mask);
+  double pixels = 0;
+  for (const model::FieldId id : plan.scene().layers[index].placing_fields())
+    model::for_each_source(plan.scene().fields, id,
+                           [&](const model::Field& field) { pixels += pixels_of(field.raster); });
   for (const model::Surface& surface : plan.scene().surfaces)
     pixels += pixels_of(surface.heights) + pixels_of(surface.classes);
   return pixels;

@@ -312,7 +312,7 @@ struct Table<def::Layer> {
     row({"headroom", "The free height needed above. Default: the asset's."}, kDistance, &D::headroom,
         sets(&G::headroom));
     row({"mask", "A raster from 0 to 1 that multiplies density and weights count."}, either(String{}, Map<def::Mask>{}),
-        &D::mask, held_in(&G::mask));
+        &D::mask, held_in(&G::mask, "mask_field"));
     row({"context", "Tags each object by its surroundings, and filters by them."}, Map<def::Context>{true}, &D::context,
         held_in(&G::context));
   }

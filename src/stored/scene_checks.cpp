@@ -47,7 +47,7 @@ bool is_whole(const model::Scene& scene, const model::Layer& layer, std::size_t 
          all_below(layer.parents(), index) && (layer.face.to != model::FaceTo::kLayer || layer.face.layer < index) &&
          all_below(layer.ground_constraints.floors.names, scene.surfaces.size(), &model::FloorName::surface) &&
          std::ranges::all_of(layer.points(), sound_point) && std::ranges::all_of(layer.guests(), sound_guest) &&
-         is_whole(layer.ground_constraints.mask);
+         layer.ground_constraints.mask < std::ssize(scene.fields);
 }
 
 }  // namespace

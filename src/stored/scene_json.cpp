@@ -42,8 +42,20 @@ void for_each_raster(Scene& scene, Visit visit) {
     visit(scene.surfaces[i].heights, Json::json_pointer("/surfaces") / i / "heights");
     visit(scene.surfaces[i].classes, Json::json_pointer("/surfaces") / i / "classes");
   }
-  for (std::size_t i = 0; i < scene.layers.size(); ++i)
-    visit(scene.layers[i].ground_constraints.mask, Json::json_pointer("/layers") / i / "footing" / "mask");
+  for (std::size_t i = 0; i < scene.fields.size(); ++i)
+    visit(scene.fields[i].raster, Json::json_pointer("/fields") / i / "raster");
+}
+
+/// Before `layout` 4, a layer's mask was a raster of its own. Each becomes a field.
+void turn_masks_into_fields(Json& json) {
+  for (Json& layer : json.at("layers")) {
+    const Json::json_pointer place("/footing/mask");
+    if (!layer.contains(place) || layer[place].at("columns") == 0) continue;
+    layer["footing"]["mask_field"] = json["fields"].size();
+    json["fields"].push_back({{"source", "raster"}, {"raster", layer[place]}, {"values", {0, 1}}});
+    layer["footing"].erase("mask");
+  }
+  if (json["fields"].is_null()) json.erase("fields");
 }
 
 /// Calls `visit(list, place)` for each list of polygons or capsules.
@@ -109,7 +121,7 @@ std::string store_scene(const model::Scene& scene, const std::optional<Window>& 
   Json json = scene;
   for (std::size_t i = 0; i < scene.layers.size(); ++i)
     json["layers"][i].update(Json(store_request(scene.layers[i].request)));
-  for (const char* section : {"surfaces", "layers", "assets"}) move_arrays_out(json[section], counted, size);
+  for (const char* section : {"surfaces", "layers", "assets", "fields"}) move_arrays_out(json[section], counted, size);
   for_each_raster(scene, [&](const model::Raster& raster, const Json::json_pointer& place) {
     if (!raster.is_large()) return;
     const StoredPart part{pixels_under(raster, ground_in_use(scene, window)), raster.source->piece(), size};
@@ -132,6 +144,7 @@ model::Scene restore_scene(std::string_view text, const ArrayReader& arrays, con
     Json json = Json::parse(text);
     if (json.contains("arrays_digest") && json["arrays_digest"] != digest_of(arrays))
       throw InputError({file}, "is damaged: the file of arrays beside it is missing or changed");
+    turn_masks_into_fields(json);
     mark_large_rasters(json);
     move_arrays_in(json, arrays);
     json.get_to(scene);

@@ -38,11 +38,11 @@ inline constexpr std::nullptr_t kMembers = nullptr;
 template <typename T>
 concept HasMembers = !std::is_null_pointer_v<decltype(kMembers<T>)>;
 
-using model::Area, model::Asset, model::Capsule, model::ClassName, model::Context, model::Distance, model::Extras,
-    model::Facing, model::FloorName, model::Floors, model::GroundConstraints, model::Guest, model::Layer, model::Mesh,
-    model::Obstacle, model::Part, model::PieceSize, model::PixelMap, model::PixelRect, model::Plan, model::Raster,
-    model::Region, model::Relation, model::Scene, model::Seats, model::Surface, model::TableName, model::Weight,
-    model::Zone;
+using model::Area, model::Asset, model::Attribute, model::Feature, model::Field, model::Species, model::Capsule,
+    model::ClassName, model::Context, model::Distance, model::Extras, model::Facing, model::FloorName, model::Floors,
+    model::GroundConstraints, model::Guest, model::Layer, model::Mesh, model::Obstacle, model::Part, model::PieceSize,
+    model::PixelMap, model::PixelRect, model::Plan, model::Raster, model::Region, model::Relation, model::Scene,
+    model::Seats, model::Surface, model::TableName, model::Weight, model::Zone;
 
 template <>
 inline constexpr auto kMembers<Capsule> =
@@ -120,6 +120,53 @@ template <>
 inline constexpr auto kMembers<Relation> =
     std::tuple{Member("target", &Relation::target), Member("index", &Relation::index), Member("by", &Relation::by)};
 template <>
+inline constexpr auto kMembers<Feature> =
+    std::tuple{Member("region", &Feature::region), Member("value", &Feature::value)};
+
+template <>
+inline constexpr auto kMembers<Field> = std::tuple{Member("name", &Field::name),
+                                                   Member("source", &Field::source),
+                                                   Member("constant", &Field::constant),
+                                                   Member("raster", &Field::raster),
+                                                   Member("smooth", &Field::smooth),
+                                                   Member("values", &Field::values),
+                                                   Member("wavelength", &Field::wavelength),
+                                                   Member("octaves", &Field::octaves),
+                                                   Member("seed", &Field::seed),
+                                                   Member("target", &Field::target),
+                                                   Member("index", &Field::index),
+                                                   Member("outline", &Field::outline),
+                                                   Member("features", &Field::features),
+                                                   Member("parts", &Field::parts),
+                                                   Member("range", &Field::range),
+                                                   Member("ramp", &Field::ramp),
+                                                   Member("times", &Field::times),
+                                                   Member("default", &Field::fallback)};
+
+template <>
+inline constexpr auto kMembers<Species> = std::tuple{Member("weight_by", &Species::weight_by),
+                                                     Member("mask", &Species::mask),
+                                                     Member("slope", &Species::slope),
+                                                     Member("altitude", &Species::altitude),
+                                                     Member("keep_away", &Species::keep_away),
+                                                     Member("within", &Species::within),
+                                                     Member("context", &Species::context),
+                                                     Member("spacing", &Species::spacing),
+                                                     Member("spacing_by", &Species::spacing_by),
+                                                     Member("scale", &Species::scale),
+                                                     Member("scale_by", &Species::scale_by),
+                                                     Member("yaw", &Species::yaw),
+                                                     Member("yaw_step", &Species::yaw_step),
+                                                     Member("align", &Species::align),
+                                                     Member("embed", &Species::embed),
+                                                     Member("lean", &Species::lean),
+                                                     Member("sink", &Species::sink)};
+
+template <>
+inline constexpr auto kMembers<Attribute> = std::tuple{
+    Member("name", &Attribute::name), Member("range", &Attribute::range), Member("field", &Attribute::field)};
+
+template <>
 inline constexpr auto kMembers<Weight> = std::tuple{Member("asset", &Weight::asset), Member("weight", &Weight::weight)};
 template <>
 inline constexpr auto kMembers<Extras> = std::tuple{Member("columns", &Extras::columns), Member("rows", &Extras::rows),
@@ -157,14 +204,23 @@ inline constexpr auto kMembers<StoredRequest> = std::tuple{Member("request", &St
                                                            Member("extras", &StoredRequest::extras)};
 /// A layer's `request` is stored as a StoredRequest, whose members stand beside the layer's own.
 template <>
-inline constexpr auto kMembers<Layer> =
-    std::tuple{HeldKeys<def::Layer>(), Member("sources", &Layer::sources),
-               Member("footing", &Layer::ground_constraints), NotStored(&Layer::where), NotStored(&Layer::request)};
+inline constexpr auto kMembers<Layer> = std::tuple{HeldKeys<def::Layer>(),
+                                                   Member("sources", &Layer::sources),
+                                                   Member("yaw_step", &Layer::yaw_step),
+                                                   Member("pinned", &Layer::pinned),
+                                                   Member("attributes", &Layer::attributes),
+                                                   Member("species", &Layer::species),
+                                                   Member("min_spacing", &Layer::min_spacing),
+                                                   Member("max_lean", &Layer::max_lean),
+                                                   Member("footing", &Layer::ground_constraints),
+                                                   NotStored(&Layer::where),
+                                                   NotStored(&Layer::request)};
 template <>
 inline constexpr auto kMembers<Scene> =
-    std::tuple{HeldKeys<def::Scene>(),    Member("areas", &Scene::areas), NotStored(&Scene::seed),
-               NotStored(&Scene::source), NotStored(&Scene::folder),      NotStored(&Scene::text),
-               NotStored(&Scene::inputs), NotStored(&Scene::warnings),    NotStored(&Scene::load_seconds)};
+    std::tuple{HeldKeys<def::Scene>(),         Member("areas", &Scene::areas), Member("fields", &Scene::fields),
+               NotStored(&Scene::seed),        NotStored(&Scene::source),      NotStored(&Scene::folder),
+               NotStored(&Scene::text),        NotStored(&Scene::inputs),      NotStored(&Scene::warnings),
+               NotStored(&Scene::load_seconds)};
 
 /// Calls `visit(name, pointer)` for each stored member of `T`. Returns how many members, stored or not, `T` has listed.
 template <typename T>

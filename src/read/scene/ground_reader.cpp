@@ -139,10 +139,8 @@ bool read_floors(const Value& item, const Reading& reading, model::Layer& layer)
   return named;
 }
 
-void read_ground_constraints(const Value& item, const model::Bounds& extent, const Reading& reading,
-                             model::GroundConstraints& ground_constraints) {
+void read_ground_constraints(const Value& item, const Reading& reading, model::GroundConstraints& ground_constraints) {
   ground_constraints.by_pivot = keys::says(item, "grounding", def::Grounding::kPivot);
-  if (const std::optional<Value> mask = item.find("mask")) ground_constraints.mask = read_mask(*mask, extent, reading);
   if (const std::optional<Value> context = item.find("context"))
     ground_constraints.context = read_context(*context, reading);
 }

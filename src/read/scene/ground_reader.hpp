@@ -13,9 +13,8 @@ model::FloorName look_up_floor(const model::Scene& scene, const std::string& nam
 /// A layer's `surface` and `hints`. Returns false if it names no floors.
 bool read_floors(const Value& item, const Reading& reading, model::Layer& layer);
 
-/// A layer's `grounding`, `mask` and `context`. `extent` is what a mask covers that does not say.
-void read_ground_constraints(const Value& item, const model::Bounds& extent, const Reading& reading,
-                             model::GroundConstraints& ground_constraints);
+/// A layer's `grounding` and `context`.
+void read_ground_constraints(const Value& item, const Reading& reading, model::GroundConstraints& ground_constraints);
 
 /// The plan of the floors that a layer may take; nothing if that is endless. With `by_group`, only about the groups
 /// named.

@@ -3,6 +3,7 @@
 #include "kernels/geometry/position.hpp"
 #include "src/files/words.hpp"
 #include "src/keys/read.hpp"
+#include "src/read/rasters/raster_reader.hpp"
 #include "src/read/scene/ground_reader.hpp"
 #include "src/read/scene/request_reader.hpp"
 
@@ -88,7 +89,8 @@ void read_zone(const Value& item, RegionReader& regions, const Reading& reading,
   }
 }
 
-void read_ground(const Value& item, RegionReader& regions, const Reading& reading, model::Layer& layer) {
+void read_ground(const Value& item, RegionReader& regions, const Reading& reading, std::vector<model::Field>& fields,
+                 model::Layer& layer) {
   const bool names_floors = read_floors(item, reading, layer);
   if (names_floors && layer.stands_on_parents())
     throw InputError(layer.where,
@@ -99,7 +101,12 @@ void read_ground(const Value& item, RegionReader& regions, const Reading& readin
   extent.add(item.find("mask")
                  ? plan_of_floors(layer.ground_constraints.floors, false, reading).value_or(model::Region())
                  : model::Region());
-  read_ground_constraints(item, extent, reading, layer.ground_constraints);
+  read_ground_constraints(item, reading, layer.ground_constraints);
+  if (const std::optional<Value> mask = item.find("mask")) {
+    layer.ground_constraints.mask = static_cast<model::FieldId>(fields.size());
+    fields.push_back(
+        {.source = model::FieldSource::kRaster, .raster = read_mask(*mask, extent, reading), .values = {0, 1}});
+  }
   if (const std::optional<Value> exclude = item.find("exclude")) layer.exclude = regions.read(*exclude);
   layer.contain_pivot = keys::says(item, "contain", def::Contain::kPivot);
 }
@@ -157,7 +164,7 @@ void read_layer(const Value& item, std::size_t index, RegionReader& regions, con
   layer.collides = !keys::says(item, "collision", def::Collision::kDisabled);
   layer.keep_away = read_relations(item.find("keep_away"), index, regions, layer.spacing.measure);
   layer.within = read_relations(item.find("within"), index, regions, layer.spacing.measure);
-  read_ground(item, regions, reading, layer);
+  read_ground(item, regions, reading, scene.fields, layer);
   check_fill_has_an_end(scene, layer);
 }
 
