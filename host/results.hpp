@@ -67,7 +67,7 @@ struct Options {
   int device = 0;  // The index of the CUDA device, among those that CUDA_VISIBLE_DEVICES shows.
 };
 
-/// One placed object, byte for byte as in placements.npy.
+/// One placed object, byte for byte as in placements.npy, where the scene's `attributes` follow it.
 #pragma pack(push, 1)
 struct Row {
   std::uint64_t id = 0;
@@ -119,6 +119,8 @@ struct LayerSummary {
   std::vector<ReasonCount> reasons;
   std::vector<AssetCount> assets;
   std::string advice;  // Empty if nothing was refused and something was placed.
+
+  std::uint64_t displaced = 0;  // The objects of a `count` that found no room where its mask put them.
 };
 
 struct Seconds {
@@ -178,6 +180,8 @@ struct Result {
   std::vector<Row> rows;
   std::vector<Refusal> refusals;
   Summary summary;
+  /// Row after row, a value for each of `Scene::attribute_names`. It is NaN if the row's layer has no such attribute.
+  std::vector<float> attributes{};
 };
 
 /// Scene after scene. The rows of `seeds[i]` are from index `row_starts[i]` up to `row_starts[i + 1]`.
@@ -187,6 +191,7 @@ struct BatchResult {
   std::vector<std::uint64_t> row_starts;
   std::vector<std::uint64_t> refusal_starts;
   Summary summary;
+  std::vector<float> attributes{};  // As in `Result`.
 };
 
 /// How many rows and refusals a batch has, up to the end of one of its scenes.
@@ -199,10 +204,11 @@ struct SceneEnd {
 struct RowBlock {
   std::span<const Row> rows;
   std::span<const Refusal> refusals;
-  std::string_view row_bytes;      // The rows as in placements.npy, where a batch's also have their seed.
+  std::string_view row_bytes;      // The rows as in placements.npy, with their attributes and in a batch their seed.
   std::string_view refusal_lines;  // The refusals as in refusals.csv.
   std::span<const GuestSeat> seating{};
   std::span<const SceneEnd> scene_ends{};  // Of the scenes of a batch that end with this block, dropped ones too.
+  std::span<const float> attributes{};     // As in `Result`.
 };
 
 /// Takes blocks in the order of the output. A sink may be called on any of the job's threads, one call at a time, and
@@ -226,14 +232,21 @@ struct ProbedLayer {
   std::string surface;  // Where it would stand; empty if nowhere.
 };
 
+/// One of the scene's named fields at a probed point.
+struct ProbedField {
+  std::string name;
+  double value = 0;
+};
+
 struct Probe {
   double radius = 0;                    // Of the tags.
   std::vector<ProbedSurface> surfaces;  // From the highest down.
   std::vector<ProbedLayer> layers;
+  std::vector<ProbedField> fields{};
 };
 
 struct Violation {
-  std::string rule;  // A refusal's reason, or digest, count, record, asset, pose, relax, parent, site or seating.
+  std::string rule;  // A refusal's reason, or another check's name, such as digest, count, pose or attribute.
   std::string message;
 };
 
