@@ -4,6 +4,7 @@
 
 #include "host/base/version.hpp"
 #include "host/model/names.hpp"
+#include "host/report/attribute_columns.hpp"
 
 namespace strew {
 namespace {
@@ -16,11 +17,13 @@ Json describe_layer(const LayerSummary& layer, const model::Layer& asked) {
   Json assets = Json::object();
   for (const AssetCount& asset : layer.assets)
     assets[asset.name] = {{"requested", asset.requested}, {"placed", asset.placed}};
-  return {{"name", layer.name},       {"requested", layer.requested},
-          {"placed", layer.placed},   {"relaxed", layer.relaxed},
-          {"refused", layer.refused}, {"reasons", reasons},
-          {"assets", assets},         {"hints", asked.ground_constraints.hints},
-          {"advice", layer.advice}};
+  Json json{{"name", layer.name},       {"requested", layer.requested},
+            {"placed", layer.placed},   {"relaxed", layer.relaxed},
+            {"refused", layer.refused}, {"reasons", reasons},
+            {"assets", assets},         {"hints", asked.ground_constraints.hints},
+            {"advice", layer.advice}};
+  if (layer.displaced > 0) json["displaced"] = layer.displaced;
+  return json;
 }
 
 void describe_extent(const Summary& summary, Json& json) {
@@ -138,6 +141,7 @@ std::string write_manifest(const model::Scene& scene, const Summary& summary, co
     json["surfaces"].emplace_back(describe(scene.surfaces[record.surface]))["name"] = record.name;
   for (std::size_t i = 0; i < summary.layers.size(); ++i)
     json["layers"].push_back(describe_layer(summary.layers[i], scene.layers[i]));
+  if (const std::vector<std::string> names = attribute_names(scene); !names.empty()) json["attributes"] = names;
   if (!digests.seating.empty()) json["seating_digest"] = digests.seating;
   describe_extent(summary, json);
   const Seconds& seconds = summary.seconds;
@@ -163,6 +167,7 @@ Manifest read_manifest(std::string_view text, const std::string& file) {
     for (const Json& layer : json.at("layers")) manifest.layers.push_back(read_layer(layer));
     manifest.seating_digest = json.value("seating_digest", "");
     manifest.layout = whole(json.at("layout"));
+    if (json.contains("seed")) manifest.seed = whole(json.at("seed"));
     read_extent(json, manifest);
     return manifest;
   } catch (const Json::exception& error) {

@@ -35,6 +35,7 @@ struct Manifest {
   std::optional<Seeds> seeds;
   std::vector<DroppedScene> dropped;
   std::uint64_t layout = 0;
+  std::uint64_t seed = 0;  // A batch's first.
 };
 
 /// Throws InputError, naming `file`.

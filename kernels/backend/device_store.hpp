@@ -168,6 +168,9 @@ class DeviceStore {
   /// If set, the host does a step for which the device has no room, and says so in `why_on_host`.
   bool may_fall_back = false;
   std::string why_on_host;
+
+  /// Set once an engine has run out of memory. From then on, engines keep no room for speed's sake.
+  bool is_nearly_full = false;
 };
 
 }  // namespace strew

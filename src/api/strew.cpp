@@ -4,6 +4,7 @@
 
 #include "host/base/version.hpp"
 #include "host/model/units.hpp"
+#include "host/report/attribute_columns.hpp"
 #include "host/report/manifest.hpp"
 #include "host/run/batch.hpp"
 #include "host/run/probe.hpp"
@@ -14,6 +15,8 @@
 #include "src/write/folder/run_writer.hpp"
 
 namespace strew {
+
+std::vector<std::string> Scene::attribute_names() const { return strew::attribute_names(*model_); }
 
 Result solve(const Scene& scene, const Options& options) {
   Job job(scene.model(), options);

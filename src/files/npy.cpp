@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::string_view kMagic("\x93NUMPY\x01\x00", 8);
 constexpr std::size_t kPreamble = kMagic.size() + 2;
-constexpr std::size_t kHeaderBytes = 448;
+constexpr std::size_t kMinHeaderBytes = 448;
+constexpr std::size_t kHeaderAlignment = 64;
 
 constexpr std::size_t bytes_in_fields() {
   std::size_t bytes = 0;
@@ -40,20 +41,26 @@ std::size_t size_of(std::string_view type) {
 }
 
 std::string header_with(const std::string& description, std::uint64_t count) {
-  constexpr std::size_t kLength = kHeaderBytes - kPreamble;
-  std::string header = std::string(kMagic) + static_cast<char>(kLength % 256) + static_cast<char>(kLength / 256) +
-                       fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({},), }}", description, count);
-  assert(header.size() < kHeaderBytes);
-  header.resize(kHeaderBytes - 1, ' ');
+  const auto text_for = [&](std::uint64_t rows) {
+    return fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({},), }}", description, rows);
+  };
+  const std::size_t longest = kPreamble + text_for(UINT64_MAX).size();
+  const std::size_t bytes = std::max(kMinHeaderBytes, (longest / kHeaderAlignment + 1) * kHeaderAlignment);
+  const std::size_t length = bytes - kPreamble;
+  assert(length <= UINT16_MAX);
+  std::string header =
+      std::string(kMagic) + static_cast<char>(length % 256) + static_cast<char>(length / 256) + text_for(count);
+  header.resize(bytes - 1, ' ');
   return header + '\n';
 }
 
 }  // namespace
 
-std::string row_fields(bool with_scene) {
+std::string row_fields(std::span<const std::string> attributes, bool with_scene) {
   std::string fields;
   for (const RowField& field : kRowFields)
     fields += fmt::format("{}('{}', '{}')", fields.empty() ? "" : ", ", field.name, field.type);
+  for (const std::string& name : attributes) fields += fmt::format(", ('{}', '<f4')", name);
   return fields + (with_scene ? ", ('scene', '<u8')" : "");
 }
 
@@ -91,7 +98,10 @@ RowFile::RowFile(const std::filesystem::path& path, const Location& named_at) : 
       throw InputError(where, fmt::format("has several values to a row in its field '{}'; give each a field", name));
     found[name] = {name, type, row_size_};
     const bool is_own = std::ranges::count(kRowFields, name, &RowField::name) > 0 || (name == "scene" && type == "<u8");
-    if (!is_own && !name.empty()) added_.push_back({std::string(name), std::string(type), row_size_, size_of(type)});
+    if (!is_own && !name.empty()) {
+      added_.push_back({std::string(name), std::string(type), added_size_, size_of(type), row_size_});
+      added_size_ += size_of(type);
+    }
     row_size_ += size_of(type);
   }
   for (const RowField& field : kRowFields) {
@@ -113,7 +123,7 @@ RowChunk RowFile::read(std::uint64_t first, std::uint64_t max) const {
     file_.read(start_ + first * row_size_, std::as_writable_bytes(std::span(chunk.rows)));
     return chunk;
   }
-  std::string stored = file_.text(start_ + first * row_size_, count * row_size_);
+  const std::string stored = file_.text(start_ + first * row_size_, count * row_size_);
   for (std::size_t field = 0; field < kRowFields.size(); ++field) {
     const std::size_t size = size_of(kRowFields.at(field).type);
     for (std::size_t i = 0; i < count; ++i) {
@@ -123,8 +133,24 @@ RowChunk RowFile::read(std::uint64_t first, std::uint64_t max) const {
   }
   for (std::size_t i = 0; i < chunk.scenes.size(); ++i)
     std::memcpy(&chunk.scenes[i], &stored[i * row_size_ + scene_offset_.value_or(0)], sizeof(std::uint64_t));
-  if (!added_.empty()) chunk.stored = std::move(stored);
+  chunk.added.resize(count * added_size_);
+  for (const AddedField& field : added_) {
+    for (std::size_t i = 0; i < count; ++i)
+      stored.copy(&chunk.added[i * added_size_ + field.offset], field.size, i * row_size_ + field.offset_in_file);
+  }
   return chunk;
+}
+
+std::vector<float> RowFile::attributes_in(const RowChunk& chunk, std::span<const std::string> names) const {
+  std::vector<float> values(chunk.rows.size() * names.size());
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    const auto field = std::ranges::find(added_, names[column], &AddedField::name);
+    if (field == added_.end() || !field->is_float32())
+      throw InputError({path().string()}, fmt::format("has no field '{}' of type <f4", names[column]));
+    for (std::size_t i = 0; i < chunk.rows.size(); ++i)
+      std::memcpy(&values[i * names.size() + column], bytes_of(*field, chunk, i).data(), sizeof(float));
+  }
+  return values;
 }
 
 void RowFile::for_each_chunk(const std::function<void(const RowChunk&)>& visit) const {

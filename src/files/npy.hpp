@@ -40,8 +40,8 @@ std::string npy_header(std::string_view fields, std::uint64_t count);
 /// The header of an array of plain numbers, such as `<u8`.
 std::string plain_npy_header(std::string_view type, std::uint64_t count);
 
-/// A row's fields, for `npy_header`. A batch's rows end with their scene.
-std::string row_fields(bool with_scene);
+/// A row's fields, for `npy_header`. The attributes follow `Row`, and a batch's rows end with their scene.
+std::string row_fields(std::span<const std::string> attributes, bool with_scene);
 
 struct NpyHeader {
   std::string text;
@@ -55,15 +55,18 @@ NpyHeader read_npy_header(const InputFile& file, const Location& where);
 struct RowChunk {
   std::vector<Row> rows;
   std::vector<std::uint64_t> scenes;  // Each row's seed, in a batch. Else empty.
-  std::string stored{};               // The rows as the file has them, if it has added fields.
+  std::string added{};                // Row after row, the bytes of the added fields.
 };
 
-/// A field that a user has added to the rows.
+/// A field beyond those of `Row` and `scene`: one of the scene's attributes, or one that a user has added.
 struct AddedField {
   std::string name;
   std::string type;
-  std::size_t offset = 0;
+  std::size_t offset = 0;  // Among a row's added bytes.
   std::size_t size = 0;
+  std::size_t offset_in_file = 0;  // In a stored row.
+
+  bool is_float32() const { return type == "<f4"; }
 };
 
 /// Reads placements.npy in chunks. Fields are found by name. Faults throw InputError.
@@ -77,9 +80,15 @@ class RowFile {
 
   const std::vector<AddedField>& added_fields() const { return added_; }
 
+  /// The bytes of all the added fields of a row.
+  std::size_t added_size() const { return added_size_; }
+
   std::string_view bytes_of(const AddedField& field, const RowChunk& chunk, std::size_t row) const {
-    return std::string_view(chunk.stored).substr(row * row_size_ + field.offset, field.size);
+    return std::string_view(chunk.added).substr(row * added_size_ + field.offset, field.size);
   }
+
+  /// Row after row, the values of the named fields. Throws InputError unless the file has each as float32.
+  std::vector<float> attributes_in(const RowChunk& chunk, std::span<const std::string> names) const;
 
   /// Up to `max` rows from row `first`: fewer where the file ends first.
   RowChunk read(std::uint64_t first, std::uint64_t max) const;
@@ -98,6 +107,7 @@ class RowFile {
   std::vector<std::size_t> offsets_;  // Where each of kRowFields lies in a stored row.
   std::optional<std::size_t> scene_offset_;
   std::vector<AddedField> added_;
+  std::size_t added_size_ = 0;
 };
 
 }  // namespace strew::files

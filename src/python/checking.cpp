@@ -47,6 +47,8 @@ nb::dict probed(const Scene& scene, double x, double y, std::optional<double> ra
     entry["surface"] = text_or_none(layer.surface);
     layers.append(entry);
   }
+  const nb::dict fields;
+  for (const ProbedField& field : found.fields) fields[text_of(field.name)] = field.value;
   const ProbedSurface highest = found.surfaces.empty() ? ProbedSurface() : found.surfaces[0];
   nb::dict all;
   all["x"] = x;
@@ -56,6 +58,7 @@ nb::dict probed(const Scene& scene, double x, double y, std::optional<double> ra
   all["dominant"] = text_or_none(highest.dominant);
   all["surfaces"] = surfaces;
   all["layers"] = layers;
+  all["fields"] = fields;
   return all;
 }
 

@@ -3,6 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
 
 #include <cstring>
 
@@ -65,7 +66,9 @@ nb::list extra_columns(const Scene& scene, const std::string& taken, const Colum
 }  // namespace
 
 void bind_tables(nb::module_& module) {
-  module.def("row_fields", files::row_fields);
+  module.def("row_fields", [](const std::vector<std::string>& attributes, bool with_scene) {
+    return files::row_fields(attributes, with_scene);
+  });
   module.def("draw", draw);
   module.def("extra_columns", extra_columns);
   module.def("true_crs",

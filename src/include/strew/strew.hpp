@@ -33,6 +33,9 @@ class STREW_API Scene {
   std::vector<std::string> layer_names() const;
   std::vector<std::string> asset_names() const;
 
+  /// The columns of a result's `attributes`: the names that any layer has, in order of first appearance.
+  std::vector<std::string> attribute_names() const;
+
   /// For strew's own use.
   explicit Scene(std::shared_ptr<const model::Scene> model) : model_(std::move(model)) {}
   const model::Scene& model() const { return *model_; }
@@ -187,13 +190,34 @@ STREW_API Verdict verify_result(const Scene& scene, const BatchResult& result);
 /// Rechecks every rule on the rows of one seed, in their order. If they are those of a window, give it.
 STREW_API Verdict verify_rows(const Scene& scene, std::span<const Row> rows, const std::optional<Window>& window = {});
 
+/// For rows that were placed with another seed than the scene's. The scene's noise follows the seed.
+STREW_API Verdict verify_rows(const Scene& scene, std::span<const Row> rows, const std::optional<Window>& window,
+                              std::uint64_t seed);
+
 /// Checks another tool's CSV against the scene's rules. With a `scene` column, each scene is checked by itself.
 STREW_API Verdict verify_placements(const Scene& scene, const std::filesystem::path& csv);
+STREW_API Verdict verify_placements(const Scene& scene, const std::filesystem::path& csv, std::uint64_t seed);
 
 /// The floors and tags at a point, and the rule that would stop each layer there. `radius` is the tags', by default 5
 /// m.
 STREW_API Probe probe(const Scene& scene, double x, double y, std::optional<double> radius = {},
                       const Options& options = {});
+
+/// What `write_field` wrote.
+struct FieldFile {
+  Window bounds;
+  std::uint32_t columns = 0;
+  std::uint32_t rows = 0;
+  double pixel = 0;  // A pixel's side.
+  double min = 0;    // The least and the greatest value, which a PNG shows as black and white.
+  double max = 0;
+};
+
+/// Writes a named field as a `.png`, or as a GeoTIFF of its true values if the file ends in `.tif` or `.tiff`. It
+/// covers the options' window, or else the ground, or else the layers' zones. By default it is about 1,000 pixels
+/// across.
+STREW_API FieldFile write_field(const Scene& scene, const std::string& name, const std::filesystem::path& file,
+                                std::optional<double> pixel = {}, const Options& options = {});
 
 STREW_API std::string version();
 STREW_API std::vector<std::string> formats();

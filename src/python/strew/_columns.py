@@ -14,7 +14,7 @@ from . import _native
 Records: TypeAlias = NDArray[np.void]
 Manifest: TypeAlias = dict[str, Any]
 
-ROW, BATCH_ROW = (np.dtype(ast.literal_eval(f"[{_native.row_fields(batch)}]")) for batch in (False, True))
+ROW, BATCH_ROW = (np.dtype(ast.literal_eval(f"[{_native.row_fields([], batch)}]")) for batch in (False, True))
 REFUSAL = np.dtype([("layer", "<u2"), ("id", "<u8"), ("asset", "<i4"), ("reason", "U16"), ("attempts", "<u4")])
 BATCH_REFUSAL = np.dtype([*REFUSAL.descr, ("scene", "<u8")])
 

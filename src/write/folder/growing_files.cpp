@@ -10,7 +10,9 @@
 namespace strew::output {
 namespace {
 
-std::string rows_header(bool batch, std::uint64_t count) { return files::npy_header(files::row_fields(batch), count); }
+std::string rows_header(bool batch, std::uint64_t count) {
+  return files::npy_header(files::row_fields({}, batch), count);
+}
 
 std::string starts_header(std::uint64_t count) { return files::plain_npy_header("<u8", count); }
 
