@@ -71,7 +71,7 @@ testing::AssertionResult same_bytes(const Result& a, const Result& b) {
 
 testing::AssertionResult verifies(const model::Scene& scene, const Result& result) {
   verify::Findings findings;
-  verify::check_placements(scene, result.rows, {}, findings);
+  verify::check_placements(scene, result.rows, {.seed = result.summary.seed}, findings, result.attributes);
   verify::check_accounts(scene, result.summary.layers, result.rows, result.refusals, findings);
   if (findings.verdict().ok()) return testing::AssertionSuccess();
   const Violation& first = findings.verdict().violations[0];

@@ -24,6 +24,13 @@ bool agrees(const model::Scene& scene, const model::Layer& layer, Account& accou
          reasons == account.reasons && std::ranges::equal(layer.assets, stated.assets, same_count);
 }
 
+/// False if an asset's share depends on where it can stand.
+bool has_constant_shares(const model::Layer& layer) {
+  return std::ranges::none_of(layer.species, [](const model::Species& species) {
+    return species.has_limits() || species.mask != model::kNoField || species.weight_by != model::kNoField;
+  });
+}
+
 /// A window holds only some of what is asked for, and its children's parents may be outside it.
 bool meets_request(const model::Layer& layer, Account& account, std::uint64_t parents, bool in_window) {
   const Quota quota = quota_of(layer, parents);
@@ -32,7 +39,7 @@ bool meets_request(const model::Layer& layer, Account& account, std::uint64_t pa
   const model::Range<std::uint64_t> asked = quota.count;
   const bool parents_unknown = in_window && quota.per_parent;
   if ((requested < asked.min && !in_window) || (requested > asked.max && !parents_unknown)) return false;
-  if (!quota.exact_shares) return true;
+  if (!quota.exact_shares || !has_constant_shares(layer)) return true;
   double total = 0;
   for (const model::Weight& used : layer.assets) total += used.weight;
   return std::ranges::all_of(layer.assets, [&](const model::Weight& used) {

@@ -8,7 +8,9 @@
 #include "host/verify/distances.hpp"
 #include "host/verify/facing_check.hpp"
 #include "host/verify/families.hpp"
+#include "host/verify/field_values.hpp"
 #include "host/verify/standing.hpp"
+#include "host/verify/traits.hpp"
 #include "kernels/core/parallel.hpp"
 
 namespace strew::verify {
@@ -32,7 +34,8 @@ void check_attempt(const World& world, const Placed& object, Findings& findings)
 bool repeats(const Placed& one, const Placed& other) {
   const Footprint& a = one.footprint;
   const Footprint& b = other.footprint;
-  return a.at == b.at && a.plan == b.plan && one.heights == other.heights && one.row->relaxed == other.row->relaxed &&
+  return a.at == b.at && a.plan == b.plan && one.heights == other.heights && one.spacing == other.spacing &&
+         one.row->relaxed == other.row->relaxed &&
          ((a.is_point() && b.is_point()) || (a.x_axis == b.x_axis && a.y_axis == b.y_axis && a.z_axis == b.z_axis));
 }
 
@@ -66,9 +69,13 @@ void index_layer(const World& world, PlacedLayer& layer, std::span<Row> rows) {
         complete(world, object, rows[static_cast<std::size_t>(object.row - rows.data())]);
       }
       object.footprint = Footprint::of(*world.scene, *object.row);
-      object.heights = heights_on(world, object, floor_of(world, object));
+      const std::optional<Hit> floor = floor_of(world, object);
+      object.heights = heights_on(world, object, floor);
+      const model::Species& species = world.species_of(*object.row);
+      object.spacing = species.spacing * std::max(values_on(world, object, floor, species.spacing_by).min, 0.0);
     }
   });
+  for (const Placed& object : layer.objects) layer.reach = std::max(layer.reach, object.footprint.reach);
   layer.index = index_of(layer.objects);
 }
 
@@ -82,10 +89,10 @@ bool Checker::is_readable(const Row& row) const {
          row.scale > 0 && std::abs(rotation - 1) < 1e-5F && attitude_of(scene(), row).turn({0, 0, 1}).z > 0;
 }
 
-void Checker::check_each_alone(std::vector<Row>& rows, const Scope& scope, Findings& findings) const {
-  findings.verdict().checked += rows.size();
+void Checker::check_each_alone(RowSet& rows, const Scope& scope, Findings& findings) const {
+  findings.verdict().checked += rows.rows.size();
   const World world = empty_.with(scope);
-  std::erase_if(rows, [&](const Row& row) {
+  rows.erase_if([&](const Row& row) {
     if (!is_readable(row)) {
       world.report(findings, "pose", row, [] { return "has an unknown layer, asset or surface, or no sound pose"; });
       return true;
@@ -96,9 +103,11 @@ void Checker::check_each_alone(std::vector<Row>& rows, const Scope& scope, Findi
   });
 }
 
-World Checker::index(std::span<Row> rows, const Scope& scope) const {
+World Checker::index(RowSet& row_set, const Scope& scope) const {
+  const std::span<Row> rows = row_set.rows;
   assert(std::ranges::all_of(rows, [&](const Row& row) { return is_readable(row); }));
   World world = empty_.with(scope);
+  world.rows = &row_set;
   std::vector<std::size_t> counts(world.layers.size());
   for (const Row& row : rows) ++counts[row.layer];
   for (std::size_t i = 0; i < counts.size(); ++i) world.layers[i].objects.reserve(counts[i]);
@@ -117,6 +126,7 @@ void Checker::check(const World& world, Findings& findings) const {
       for (const Placed& object : objects.subspan(begin, end - begin)) {
         if (!world.is_checked(*object.row)) continue;
         check_attempt(world, object, part);
+        check_traits(world, object, part);
         check_arrangement(world, object, part);
         if (std::optional<FacingCheck> facing_check =
                 world.scope.core ? std::nullopt : FacingCheck::of(world, object)) {
@@ -133,12 +143,13 @@ void Checker::check(const World& world, Findings& findings) const {
   }
 }
 
-void Checker::check_whole(std::vector<Row> rows, const Scope& scope, Findings& findings) const {
+void Checker::check_whole(RowSet rows, const Scope& scope, Findings& findings) const {
   check_each_alone(rows, scope, findings);
   check(index(rows, scope), findings);
 }
 
-void Checker::check_scenes(std::span<const Row> rows, std::span<const std::uint64_t> scenes,
+void Checker::check_scenes(std::span<const Row> rows, std::span<const float> attributes,
+                           std::span<const std::uint64_t> scenes,
                            const std::function<std::string(std::uint64_t)>& name_of, Findings& findings) const {
   std::vector<std::size_t> starts;
   for (std::size_t i = 0; i < scenes.size(); ++i) {
@@ -150,8 +161,8 @@ void Checker::check_scenes(std::span<const Row> rows, std::span<const std::uint6
   std::vector<Findings> parts(chunk_count(count, chunk));
   parallel_chunks(count, chunk, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
-      const std::span own = rows.subspan(starts[i], starts[i + 1] - starts[i]);
-      check_whole({own.begin(), own.end()}, {scenes[starts[i]], name_of(scenes[starts[i]])}, parts[begin / chunk]);
+      check_whole(RowSet::part_of(rows, attributes, starts[i], starts[i + 1] - starts[i]),
+                  {scenes[starts[i]], name_of(scenes[starts[i]])}, parts[begin / chunk]);
     }
   });
   for (const Findings& part : parts) findings.add(part);

@@ -23,19 +23,21 @@ class Checker {
   bool is_readable(const Row& row) const;
 
   /// Counts the rows as checked, reports what is wrong with each by itself, and drops those that are not readable.
-  void check_each_alone(std::vector<Row>& rows, const Scope& scope, Findings& findings) const;
+  void check_each_alone(RowSet& rows, const Scope& scope, Findings& findings) const;
 
   /// The world points at the rows. Another tool's rows are completed first.
-  World index(std::span<Row> rows, const Scope& scope) const;
+  World index(RowSet& rows, const Scope& scope) const;
+
+  World without_rows(const Scope& scope) const { return empty_.with(scope); }
 
   /// Checks the rows of the world's core. If the world has a core, the facing checks are left to the caller.
   void check(const World& world, Findings& findings) const;
 
   /// Runs `check_each_alone`, `index` and `check` on all the rows of one scene.
-  void check_whole(std::vector<Row> rows, const Scope& scope, Findings& findings) const;
+  void check_whole(RowSet rows, const Scope& scope, Findings& findings) const;
 
   /// Checks each stretch of rows with the same number in `scenes` by itself. `name_of(number)` labels its findings.
-  void check_scenes(std::span<const Row> rows, std::span<const std::uint64_t> scenes,
+  void check_scenes(std::span<const Row> rows, std::span<const float> attributes, std::span<const std::uint64_t> scenes,
                     const std::function<std::string(std::uint64_t)>& name_of, Findings& findings) const;
 
  private:

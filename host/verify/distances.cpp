@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/verify/families.hpp"
+#include "host/verify/field_values.hpp"
 
 namespace strew::verify {
 namespace {
@@ -51,8 +52,10 @@ class Distances {
     });
   }
 
-  void check_relations() const {
-    for (const model::Relation& relation : layer_->within) {
+  /// `limits` is the layer or the species.
+  template <typename Limits>
+  void check_relations(const Limits& limits) const {
+    for (const model::Relation& relation : limits.within) {
       if (is_within(relation)) continue;
       if (may_be_met_outside(relation)) {
         findings_->waive(Waiver::kWithin);
@@ -62,7 +65,7 @@ class Distances {
         return fmt::format("is further than {:g} from '{}'", relation.by.distance, world_->scene->name_of(relation));
       });
     }
-    for (const model::Relation& relation : layer_->keep_away) {
+    for (const model::Relation& relation : limits.keep_away) {
       if (keeps_away(relation)) continue;
       report(Reason::kKeepAway, [&] {
         return fmt::format("is closer than {:g} to '{}'", relation.by.distance, world_->scene->name_of(relation));
@@ -70,18 +73,34 @@ class Distances {
     }
   }
 
-  void check_pairs() const {
+  void check_collisions() const {
     const std::size_t own = object_->row->layer;
     for (std::size_t i = 0; i <= own && layer_->collides; ++i) {
       if (!world_->scene->layers[i].collides) continue;
       if (const Placed* other = find_too_close(i, {0, Measure::kFootprint}))
         report(Reason::kCollision, [&] { return "overlaps " + world_->label(*other->row); });
     }
-    if (const Placed* other = layer_->spacing.distance > 0 ? find_too_close(own, layer_->spacing) : nullptr) {
-      report(Reason::kSpacing, [&] {
-        return fmt::format("is closer than {:g} to {}", layer_->spacing.distance, world_->label(*other->row));
-      });
-    }
+  }
+
+  /// A pair keeps the mean of its two spacings, which is no more than the wider. So the object with the wider spacing
+  /// answers for the pair, or of two alike the later, and no search goes further than its own object's spacing.
+  void check_spacing() const {
+    if (object_->spacing <= 0) return;
+    const Measure measure = layer_->spacing.measure;
+    const auto is_too_close = [&](const Placed& other) {
+      if (std::pair(other.spacing, &other) >= std::pair(object_->spacing, object_)) return false;
+      return undercuts(other, {(object_->spacing + other.spacing) / 2, measure}) &&
+             (layer_->species.empty() ||
+              undercuts(other, {(least_spacing(*object_) + least_spacing(other)) / 2, measure}));
+    };
+    const Among among = layer_->species.empty() ? Among::kEarlier : Among::kAll;
+    const Placed* other =
+        search(object_->row->layer, {object_->spacing - tolerance_, measure}, Doubt::kNo, is_too_close, among).found;
+    if (other == nullptr) return;
+    report(Reason::kSpacing, [&] {
+      return fmt::format("is closer than {:g} to {}", (object_->spacing + other->spacing) / 2,
+                         world_->label(*other->row));
+    });
   }
 
  private:
@@ -116,14 +135,18 @@ class Distances {
     bool gave_up = false;
   };
 
-  /// Searches for an object of the layer, on this one's level and earlier in the rows, that `is_near` accepts. It must
-  /// accept none that is further off than `max`.
+  /// Which objects of its own layer an object's search meets, by their order in the rows.
+  enum class Among : std::uint8_t { kEarlier, kAll };
+
+  /// Searches for an object of the layer, on this one's level, that `is_near` accepts. It must accept none that is
+  /// further off than `max`.
   template <typename IsNear>
-  Search search(std::size_t layer, model::Distance max, Doubt doubt, IsNear is_near) const {
+  Search search(std::size_t layer, model::Distance max, Doubt doubt, IsNear is_near,
+                Among among = Among::kEarlier) const {
     const bool by_footprint = max.measure == Measure::kFootprint;
     BoundsIndex::Near near{object_->footprint.at, max.distance + (by_footprint ? object_->footprint.reach : 0),
                            by_footprint};
-    if (layer == object_->row->layer)
+    if (layer == object_->row->layer && among == Among::kEarlier)
       near.end = static_cast<std::size_t>(object_ - world_->layers[layer].objects.data());
     std::uint64_t met = 0;
     bool gave_up = false;
@@ -134,12 +157,20 @@ class Distances {
     return {gave_up ? nullptr : found, gave_up};
   }
 
+  double least_spacing(const Placed& object) const {
+    const model::Species& species = world_->species_of(*object.row);
+    return species.spacing * std::max(values_about(*world_, object, species.spacing_by).min, 0.0);
+  }
+
+  bool undercuts(const Placed& other, model::Distance by) const {
+    const double kept = by.distance * (1 - std::max(share_of(*object_), share_of(other)));
+    return closer_than(measured(object_->footprint, by.measure), measured(other.footprint, by.measure),
+                       kept - tolerance_);
+  }
+
   const Placed* find_too_close(std::size_t layer, model::Distance by) const {
     const auto is_too_close = [&](const Placed& other) {
-      const double kept = by.distance * (1 - std::max(share_of(*object_), share_of(other)));
-      return closer_than(measured(object_->footprint, by.measure), measured(other.footprint, by.measure),
-                         kept - tolerance_) &&
-             (by.distance > 0 || !may_overlap(*world_, *object_, other));
+      return undercuts(other, by) && (by.distance > 0 || !may_overlap(*world_, *object_, other));
     };
     return search(layer, {by.distance - tolerance_, by.measure}, Doubt::kNo, is_too_close).found;
   }
@@ -192,11 +223,14 @@ class Distances {
 }  // namespace
 
 void check_distances(const World& world, const Placed& object, Findings& findings) {
+  if (world.layer_of(object).pinned) return;
   const Distances distances(world, object, findings);
   distances.check_zone();
   distances.check_obstacles();
-  distances.check_relations();
-  distances.check_pairs();
+  distances.check_relations(world.layer_of(object));
+  distances.check_relations(world.species_of(*object.row));
+  distances.check_collisions();
+  distances.check_spacing();
 }
 
 }  // namespace strew::verify

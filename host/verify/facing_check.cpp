@@ -6,15 +6,23 @@
 
 namespace strew::verify {
 
-bool yaw_fits(const World& world, const Row& row, double from, model::Range<double> range, double give) {
-  const double past_min = yaw_of(attitude_of(*world.scene, row)) - from - range.min + give;
-  return std::fmod(std::fmod(past_min, 360) + 360, 360) <= range.max - range.min + 2 * give;
+bool has_yaw(const World& world, const Row& row, double yaw, double give) {
+  return std::abs(std::remainder(yaw_of(attitude_of(*world.scene, row)) - yaw, 360)) <= give;
+}
+
+bool yaw_fits(const World& world, const Row& row, double from, double give) {
+  const model::Species& species = world.species_of(row);
+  if (species.yaw_step > 0) give += 1e-7 * 360 / species.yaw_step;  // Each step is rounded to 2^-32 of a turn.
+  const double turned = yaw_of(attitude_of(*world.scene, row)) - from - species.yaw.min + give;
+  const double past_min = std::fmod(std::fmod(turned, 360) + 360, 360);
+  return past_min <= species.yaw.max - species.yaw.min + 2 * give &&
+         (species.yaw_step == 0 || std::fmod(past_min, species.yaw_step) <= 2 * give);
 }
 
 bool faces(const World& world, const Row& row, Point target) {
   const Point way = target - Point{row.x, row.y};
-  return length(way) < world.skin || yaw_fits(world, row, std::atan2(way.y, way.x) * 180 / std::numbers::pi,
-                                              world.scene->layers[row.layer].yaw, kYawTolerance + 1e-5 / length(way));
+  return length(way) < world.skin ||
+         yaw_fits(world, row, std::atan2(way.y, way.x) * 180 / std::numbers::pi, kYawTolerance + 1e-5 / length(way));
 }
 
 std::optional<std::size_t> layer_faced(const model::Layer& layer) {

@@ -8,8 +8,11 @@ namespace strew::verify {
 /// Degrees: ten times a float32 quaternion's rounding.
 constexpr double kYawTolerance = 1e-4;
 
-/// True if the row's yaw is `from` plus something in the range, give or take `give`.
-bool yaw_fits(const World& world, const Row& row, double from, model::Range<double> range, double give);
+/// True if the row has this yaw, give or take `give`.
+bool has_yaw(const World& world, const Row& row, double yaw, double give);
+
+/// True if the row's yaw is `from` plus one that its species allows, give or take `give`.
+bool yaw_fits(const World& world, const Row& row, double from, double give);
 
 bool faces(const World& world, const Row& row, Point target);
 

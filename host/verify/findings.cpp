@@ -57,7 +57,7 @@ bool Findings::tires_of(std::uint64_t met) {
 
 void Findings::note_waivers() {
   constexpr std::array kWhat{"the parent, and what depends on it,", "what meets `within`", "what `face` turns to",
-                             "the rest of the link"};
+                             "the rest of the link", "what a field's `distance` is measured to"};
   for (std::size_t i = 0; i < waived_.size(); ++i) {
     if (waived_.at(i) == 0) continue;
     note(fmt::format("in {} case{} {} may lie outside the window, and went unchecked", waived_.at(i),

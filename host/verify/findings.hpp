@@ -21,7 +21,7 @@ struct Subject {
 };
 
 /// A check that a window leaves open, since what it needs may lie outside.
-enum class Waiver : std::uint8_t { kParent, kWithin, kFace, kLink };
+enum class Waiver : std::uint8_t { kParent, kWithin, kFace, kLink, kDistance };
 
 /// Counts every violation, and words the first few of each rule.
 class Findings {
@@ -57,7 +57,7 @@ class Findings {
   Verdict verdict_;
   std::vector<Subject> subjects_;                      // The subjects of the verdict's violations, ascending.
   std::map<std::string, std::vector<Subject>> shown_;  // The subjects by rule, ascending.
-  std::array<std::uint64_t, 4> waived_{};
+  std::array<std::uint64_t, 5> waived_{};
   bool failed_elsewhere_ = false;
 };
 

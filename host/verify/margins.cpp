@@ -2,6 +2,7 @@
 
 #include "host/model/extents.hpp"
 #include "host/model/units.hpp"
+#include "host/verify/field_values.hpp"
 
 namespace strew::verify {
 namespace {
@@ -41,10 +42,21 @@ Margins margins_for_rules(const model::Scene& scene, std::span<const double> rea
     for (std::size_t other = 0; other < i && layer.collides; ++other) {
       if (scene.layers[other].collides) meets(other, 0);
     }
-    for (const auto* relations : {&layer.keep_away, &layer.within}) {
-      for (const model::Relation& relation : *relations) {
+    const auto meets_all = [&](const std::vector<model::Relation>& relations) {
+      for (const model::Relation& relation : relations) {
         if (relation.target == model::Target::kLayer) meets(relation.index, relation.by.distance);
       }
+    };
+    meets_all(layer.keep_away);
+    meets_all(layer.within);
+    for (const model::FieldId id : fields_of(layer)) for_each_layer_measured(scene, id, meets);
+    for (const model::Species& species : layer.species) {
+      meets_all(species.keep_away);
+      meets_all(species.within);
+      // A neighbour's spacing is taken at the neighbour.
+      for_each_layer_measured(scene, species.spacing_by, [&](std::size_t other, double reach) {
+        meets(other, layer.spacing.distance + reaches[i] + reach);
+      });
     }
     if (layer.has_parents()) margins[i] = std::max(margins[i], 2 * tether_of(scene, reaches, layer));  // Siblings.
     if (layer.has_guests()) margins[i] = model::kUnlimited;  // A link that is broken may be any way apart.

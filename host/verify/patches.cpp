@@ -37,10 +37,10 @@ std::vector<std::size_t> Patches::runs_near(const model::Bounds& core, const Mar
   return near;
 }
 
-std::vector<Row> Patches::rows_near(std::size_t run, const model::Bounds& core, const Margins& margins) const {
+RowSet Patches::rows_near(std::size_t run, const model::Bounds& core, const Margins& margins) const {
   const std::uint64_t first = run * row_index_->run_length;
-  std::vector<Row> rows = stored_->read(first, std::min(row_index_->run_length, stored_->size - first));
-  std::erase_if(rows, [&](const Row& row) {
+  RowSet rows = stored_->read(first, std::min(row_index_->run_length, stored_->size - first));
+  rows.erase_if([&](const Row& row) {
     const Point at{row.x, row.y};
     return row.layer >= margins.size() || !is_near({at, at}, core, margins[row.layer]) || !checker_->is_readable(row);
   });
@@ -50,26 +50,27 @@ std::vector<Row> Patches::rows_near(std::size_t run, const model::Bounds& core, 
 bool Patches::load(const Window& core, const Margins& margins) {
   const model::Bounds bounds{{core.xmin, core.ymin}, {core.xmax, core.ymax}};
   const std::vector<std::size_t> runs = runs_near(bounds, margins);
-  rows_.clear();
-  rows_.reserve(std::min(stored_->size, limits_.usual + kRunsAtOnce * row_index_->run_length));
+  rows_.rows.clear();
+  rows_.attributes.clear();
+  rows_.rows.reserve(std::min(stored_->size, limits_.usual + kRunsAtOnce * row_index_->run_length));
   // Halving sheds few rows of a layer whose margin is far wider than the core.
   const auto can_be_shed = [&](const Row& row) { return margins[row.layer] < 2 * bounds.longest_side(); };
   std::uint64_t sheddable = 0;
   for (std::size_t first = 0; first < runs.size(); first += kRunsAtOnce) {
-    std::vector<std::vector<Row>> found(std::min(kRunsAtOnce, runs.size() - first));
+    std::vector<RowSet> found(std::min(kRunsAtOnce, runs.size() - first));
     parallel_for(found.size(), [&](std::size_t i) { found[i] = rows_near(runs[first + i], bounds, margins); });
-    for (const std::vector<Row>& rows : found) {
-      rows_.insert(rows_.end(), rows.begin(), rows.end());
-      sheddable += static_cast<std::uint64_t>(std::ranges::count_if(rows, can_be_shed));
+    for (const RowSet& part : found) {
+      rows_.append(part);
+      sheddable += static_cast<std::uint64_t>(std::ranges::count_if(part.rows, can_be_shed));
     }
-    if (rows_.size() > limits_.usual && sheddable > limits_.usual / 4) return false;
-    if (rows_.size() > limits_.max) {
+    if (rows_.rows.size() > limits_.usual && sheddable > limits_.usual / 4) return false;
+    if (rows_.rows.size() > limits_.max) {
       throw std::runtime_error(fmt::format(
           "out of memory: more than {} placements near ({:.9g}, {:.9g}) are in reach of one another's rules",
           limits_.max, core.xmin, core.ymin));
     }
   }
-  max_held_ = std::max<std::uint64_t>(max_held_, rows_.size());
+  max_held_ = std::max<std::uint64_t>(max_held_, rows_.rows.size());
   return true;
 }
 
@@ -83,7 +84,7 @@ void Patches::for_each(const Margins& margins, const std::function<void(const Wi
     waiting.pop_back();
     if (!load(core, margins)) {
       std::ranges::copy(halves_of(core), std::back_inserter(waiting));
-    } else if (std::ranges::any_of(rows_, [&](const Row& row) { return core.holds(row.x, row.y); })) {
+    } else if (std::ranges::any_of(rows_.rows, [&](const Row& row) { return core.holds(row.x, row.y); })) {
       visit(core);
     }
   }

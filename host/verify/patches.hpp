@@ -26,19 +26,19 @@ class Patches {
   bool load(const Window& core, const Margins& margins);
 
   /// The readable rows in the core and its margins, in the file's order.
-  std::span<Row> rows() { return rows_; }
+  RowSet& rows() { return rows_; }
 
   std::uint64_t max_held() const { return max_held_; }
 
  private:
   std::vector<std::size_t> runs_near(const model::Bounds& core, const Margins& margins) const;
-  std::vector<Row> rows_near(std::size_t run, const model::Bounds& core, const Margins& margins) const;
+  RowSet rows_near(std::size_t run, const model::Bounds& core, const Margins& margins) const;
 
   const Checker* checker_;
   const StoredRows* stored_;
   const RowIndex* row_index_;
   Limits limits_;
-  std::vector<Row> rows_;
+  RowSet rows_;
   std::uint64_t max_held_ = 0;
 };
 

@@ -13,14 +13,16 @@ struct Reading {
 
   bool has_yaw = true;
   bool has_scale = true;
-  std::optional<Window> window{};  // The rows beyond it are unknown.
+  std::optional<Window> window{};       // The rows beyond it are unknown.
+  std::optional<std::uint64_t> seed{};  // What noise follows, in place of the scene's seed.
 
   /// Rows of layout 1 or 2 are held only to the rules for meshes that those had: no face is a wall for being steeper
   /// than the floor, and nothing counts that is under the floor's plane.
   bool early_mesh_rules = false;
 };
 
-/// Checks every rule of the scene on the rows.
-void check_placements(const model::Scene& scene, std::span<const Row> rows, const Reading& reading, Findings& findings);
+/// Checks every rule of the scene on the rows, and their `attributes` if they are given, as in `Result`.
+void check_placements(const model::Scene& scene, std::span<const Row> rows, const Reading& reading, Findings& findings,
+                      std::span<const float> attributes = {});
 
 }  // namespace strew::verify

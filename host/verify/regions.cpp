@@ -34,6 +34,15 @@ IndexedCapsules::IndexedCapsules(std::vector<model::Capsule> capsules) : capsule
   index_ = BoundsIndex(bounds);
 }
 
+double IndexedCapsules::distance_to_rims(Point point, double reach) const {
+  index_.visit_nearest(point, reach, [&](std::size_t i) {
+    const auto& [from, to, radius] = capsules_[i];
+    reach = std::min(reach, std::abs(length(nearest_to_origin(from - point, to - point)) - radius));
+    return reach;
+  });
+  return reach;
+}
+
 IndexedSides::IndexedSides(const model::Polygon& polygon) {
   std::size_t count = 0;
   for (const model::Ring& ring : polygon) count += ring.size() + 1;
@@ -52,6 +61,15 @@ IndexedSides::IndexedSides(const model::Polygon& polygon) {
     }
   }
   index_ = BoundsIndex(bounds);
+}
+
+double IndexedSides::distance_to(Point point, double reach) const {
+  index_.visit_nearest(point, reach, [&](std::size_t run) {
+    for (std::uint32_t i = runs_[run].min; i < runs_[run].max; ++i)
+      reach = std::min(reach, length(nearest_to_origin(corners_[i] - point, corners_[i + 1] - point)));
+    return reach;
+  });
+  return reach;
 }
 
 IndexedRegion::IndexedRegion(const std::vector<model::Polygon>& polygons, std::vector<model::Capsule> capsules,
@@ -74,6 +92,15 @@ bool IndexedRegion::edges_closer_than(const Footprint& footprint, double distanc
   return any_closer_than(capsules_, footprint, distance) ||
          polygons_.any(bounds_about(footprint.at, footprint.reach + distance),
                        [&](std::size_t i) { return any_closer_than(sides_[i], footprint, distance); });
+}
+
+double IndexedRegion::distance_to_edges(Point point, double reach) const {
+  reach = capsules_.distance_to_rims(point, reach);
+  polygons_.visit_nearest(point, reach, [&](std::size_t i) {
+    reach = sides_[i].distance_to(point, reach);
+    return reach;
+  });
+  return reach;
 }
 
 bool IndexedRegion::closer_than(const Footprint& footprint, double distance) const {

@@ -18,6 +18,9 @@ class IndexedCapsules {
     return index_.any(query, [&](std::size_t i) { return test(capsules_[i]); });
   }
 
+  /// The distance to the nearest capsule's rim, from either side, or `reach` if that is less.
+  double distance_to_rims(Point point, double reach) const;
+
  private:
   std::vector<model::Capsule> capsules_;
   BoundsIndex index_;
@@ -42,6 +45,9 @@ class IndexedSides {
     });
   }
 
+  /// The distance to the nearest side, or `reach` if that is less.
+  double distance_to(Point point, double reach) const;
+
  private:
   std::vector<Point> corners_;                     // Ring after ring, each with its first corner again at its end.
   std::vector<model::Range<std::uint32_t>> runs_;  // The first and last corner of each.
@@ -55,6 +61,9 @@ class IndexedRegion {
 
   bool polygons_hold(Point point) const;
   bool edges_closer_than(const Footprint& footprint, double distance) const;
+
+  /// The distance to the nearest side of a polygon or rim of a capsule, or `reach` if that is less.
+  double distance_to_edges(Point point, double reach) const;
 
   /// Inside counts as distance 0, so with a negative `distance` this means "well inside".
   bool closer_than(const Footprint& footprint, double distance) const;

@@ -19,13 +19,13 @@ RowIndex::RowIndex(const Checker& checker, const StoredRows& rows, const Scope& 
       reaches(placed.size()) {
   std::mutex mutex;
   parallel_chunks(rows.size, run_length, [&](std::size_t begin, std::size_t end) {
-    std::vector<Row> own = rows.read(begin, end - begin);
+    RowSet own = rows.read(begin, end - begin);
     Findings found;
     checker.check_each_alone(own, scope, found);
     Run& run = runs[begin / run_length];
     std::vector<std::uint64_t> own_placed(placed.size());
     std::vector<double> own_reaches(placed.size());
-    for (const Row& row : own) {
+    for (const Row& row : own.rows) {
       const std::uint16_t layer = row.layer;
       run.pivots.add(Point{row.x, row.y});
       run.layers = {std::min(run.layers.min, layer), std::max(run.layers.max, layer)};

@@ -8,7 +8,7 @@ namespace strew::verify {
 /// The rows of one scene, in a file. Threads may read at once.
 struct StoredRows {
   std::uint64_t size = 0;
-  std::function<std::vector<Row>(std::uint64_t first, std::uint64_t count)> read;
+  std::function<RowSet(std::uint64_t first, std::uint64_t count)> read;
 };
 
 /// Rows that follow one another in the file.

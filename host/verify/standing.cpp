@@ -4,12 +4,18 @@
 
 #include "host/model/degrees.hpp"
 #include "host/verify/clearance_query.hpp"
+#include "host/verify/field_values.hpp"
 #include "host/verify/floors.hpp"
 
 namespace strew::verify {
 namespace {
 
 constexpr double kDegree = std::numbers::pi / 180;
+
+/// On a crease, a seam or a corner, any side will do: side 0 is the pivot itself, and the others lie all about it.
+constexpr int kSides = 13;
+
+Point nudge_to(int side) { return side == 0 ? Point{} : model::direction_at(30 * side + 11) * 1.7e-7; }
 
 struct Fault {
   std::string_view rule;  // Empty: no fault.
@@ -29,18 +35,18 @@ double stated_ground(const World& world, const Placed& object) {
   return plane_of(world, object, object.footprint.z.min).z - static_cast<double>(object.row->clearance);
 }
 
-Point3 axis_asked_for(const model::GroundConstraints& ground_constraints, Point gradient) {
-  const double tilt = ground_constraints.align * std::atan(length(gradient));
+Point3 axis_asked_for(const model::Species& species, Point gradient) {
+  const double tilt = species.align * std::atan(length(gradient));
   const Point lean = tilt == 0 ? Point{} : gradient * (-std::sin(tilt) / length(gradient));
   return {lean.x, lean.y, std::cos(tilt)};
 }
 
 /// The clearance of the base plane, before any sinking.
 double clearance_asked_for(const World& world, const Placed& object, Point gradient) {
-  const model::GroundConstraints& ground_constraints = world.layer_of(object).ground_constraints;
-  return ground_constraints.by_pivot ? object.footprint.z.min * static_cast<double>(object.row->scale) /
-                                           axis_asked_for(ground_constraints, gradient).z
-                                     : 0;
+  if (!world.layer_of(object).ground_constraints.by_pivot) return 0;
+  const model::Species& species = world.species_of(*object.row);
+  const Point3 axis = species.lean.max > 0 ? axis_of(world, *object.row) : axis_asked_for(species, gradient);
+  return object.footprint.z.min * static_cast<double>(object.row->scale) / axis.z;
 }
 
 std::size_t record_of(const World& world, const Hit& floor) {
@@ -73,6 +79,7 @@ class Standing {
   Standing(const World& world, const Placed& object, const Hit& floor)
       : clearance_{&world, &object, floor},
         layer_(&world.layer_of(object)),
+        species_(&world.species_of(*object.row)),
         base_(plane_of(world, object, object.footprint.z.min)),
         unsunk_(floor.z + clearance_asked_for(world, object, floor.gradient)) {
     // A float32 rotation moves the base's far parts, and more so the steeper it is.
@@ -81,23 +88,28 @@ class Standing {
         (object.support != nullptr
              ? object.support->footprint.reach + object.support->heights.high - object.support->heights.low
              : 0);
-    const double steepness = 1 + dot(floor.gradient, floor.gradient);
+    const double steepness = 1 + std::max(dot(floor.gradient, floor.gradient), dot(base_.gradient, base_.gradient));
     tolerance_ = world.tolerance(object) +
                  (1e-6 * (size + std::abs(unsunk_ - floor.z)) + 3e-7 * length(floor.gradient)) * steepness +
                  1e-14 * std::abs(floor.z);
     if (world.reading.foreign && world.scene->surfaces[floor.surface].kind != model::SurfaceKind::kPlane)
       tolerance_ += world.skin;
+    // Another tool's row does not say how it leans.
+    if (world.reading.foreign) tolerance_ += 2 * size * std::tan(species_->lean.max * kDegree) * steepness;
   }
 
   Fault first_fault() const {
     const Footprint& footprint = clearance_.object->footprint;
     if (const Fault fault = pose_fault(); !fault.rule.empty()) return fault;
+    if (layer_->pinned) return embedding_fault();
     if (!clearance_.bears(layer_->contain_pivot ? footprint.pivot() : footprint, layer_->margin))
       return {clearance_.object->support != nullptr ? name_of(Reason::kZone) : name_of(Reason::kNoGround),
               "is over the edge of what it stands on, or within the margin"};
     if (clearance_.meets_nogo()) return {name_of(Reason::kNogo), "is on ground that `nogo` names"};
-    if (const Fault fault = floor_fault(); !fault.rule.empty()) return fault;
-    if (const Fault fault = gap_fault(); !fault.rule.empty()) return fault;
+    if (const Fault fault = floor_fault(layer_->ground_constraints); !fault.rule.empty()) return fault;
+    if (const Fault fault = floor_fault(*species_); !fault.rule.empty()) return fault;
+    if (hangs()) return {name_of(Reason::kGrounding), "hangs over the ground by more than `max_gap`"};
+    if (const Fault fault = embedding_fault(); !fault.rule.empty()) return fault;
     if (layer_->ground_constraints.max_sink < model::kUnlimited &&
         clearance_.highest_rise(base_) >
             layer_->ground_constraints.max_sink + tolerance_ + clearance_.world->skin / 100) {
@@ -107,56 +119,71 @@ class Standing {
   }
 
  private:
+  double sunk() const { return unsunk_ - base_.z; }
+
+  bool is_on_mesh() const {
+    return clearance_.world->scene->surfaces[clearance_.floor.surface].has_faces() &&
+           clearance_.object->support == nullptr;
+  }
+
+  double gap_tolerance() const { return tolerance_ + (is_on_mesh() ? clearance_.world->skin : 0); }
+
+  bool has_its_tilt() const {
+    const Point3 axis = axis_of(*clearance_.world, *clearance_.object->row);
+    const Point3 asked = axis_asked_for(*species_, clearance_.floor.gradient);
+    const Point aside = axis.plan() - asked.plan();
+    if (species_->lean.max == 0 || clearance_.world->reading.foreign) return length(aside) <= 3e-6;
+    const double lean = 2 * std::asin(std::min(std::hypot(aside.x, aside.y, axis.z - asked.z) / 2, 1.0)) / kDegree;
+    return lean >= species_->lean.min - 1e-3 && lean <= species_->lean.max + 1e-3;
+  }
+
   Fault pose_fault() const {
     const World& world = *clearance_.world;
     const Row& row = *clearance_.object->row;
-    const Point3 asked = axis_asked_for(layer_->ground_constraints, clearance_.floor.gradient);
-    if (length(axis_of(world, row).plan() - asked.plan()) > 3e-6) return {"pose", "is not tilted as `align` asks"};
+    if (!has_its_tilt())
+      return {"pose", species_->lean.max > 0 ? "does not lean as `lean` asks" : "is not tilted as `align` asks"};
     const auto clearance = static_cast<double>(row.clearance);
     if (std::abs(base_.z - clearance_.floor.z - clearance) > tolerance_ + 2e-7 * std::abs(clearance) ||
-        base_.z > unsunk_ + tolerance_ || (!layer_->ground_constraints.embed && base_.z < unsunk_ - tolerance_) ||
+        sunk() < species_->sink.min - tolerance_ || (!species_->embed && sunk() > species_->sink.max + tolerance_) ||
         static_cast<std::size_t>(row.surface) != record_of(world, clearance_.floor)) {
       return {name_of(Reason::kGrounding), "does not stand on the ground as its layer asks, or as its row says"};
     }
     return {};
   }
 
-  Fault floor_fault() const {
-    const model::GroundConstraints& ground_constraints = layer_->ground_constraints;
+  /// `limits` is the layer's ground constraints or the species.
+  template <typename Limits>
+  Fault floor_fault(const Limits& limits) const {
     const double slope = std::atan(length(clearance_.floor.gradient)) / kDegree;
-    if (slope < ground_constraints.slope.min - 1e-4 || slope > ground_constraints.slope.max + 1e-4)
+    if (slope < limits.slope.min - 1e-4 || slope > limits.slope.max + 1e-4)
       return {name_of(Reason::kSlope), "is on a slope outside its layer's range"};
-    if (clearance_.floor.z < ground_constraints.altitude.min - tolerance_ ||
-        clearance_.floor.z > ground_constraints.altitude.max + tolerance_)
+    if (clearance_.floor.z < limits.altitude.min - tolerance_ || clearance_.floor.z > limits.altitude.max + tolerance_)
       return {name_of(Reason::kAltitude), "is at an altitude outside its layer's range"};
-    const bool masked =
-        ground_constraints.mask != model::kNoField &&
-        !any_pixel(clearance_.world->scene->fields[static_cast<std::size_t>(ground_constraints.mask)].raster,
-                   clearance_.object->footprint.pivot(), clearance_.world->skin / 1000, 0,
-                   [](float value) { return value > 0; });
-    return masked ? Fault{name_of(Reason::kMask), "is where its mask is 0"} : Fault{};
+    return {};
   }
 
-  Fault gap_fault() const {
-    const model::GroundConstraints& ground_constraints = layer_->ground_constraints;
-    const bool limited = ground_constraints.max_gap < model::kUnlimited;
-    if (!limited && !ground_constraints.embed) return {};
-    const bool on_mesh = clearance_.world->scene->surfaces[clearance_.floor.surface].has_faces() &&
-                         clearance_.object->support == nullptr;
-    const double give = tolerance_ + (on_mesh ? clearance_.world->skin : 0);
-    const double sunk = unsunk_ - base_.z;
-    const double gap = clearance_.deepest_gap(base_, sunk, limited && on_mesh);
-    if (limited &&
-        (gap + sunk > ground_constraints.max_gap + give || !clearance_.bears(clearance_.object->footprint, 0)))
-      return {name_of(Reason::kGrounding), "hangs over the ground by more than `max_gap`"};
-    if (ground_constraints.embed && gap > give) return {name_of(Reason::kGrounding), "is not sunk enough for `embed`"};
+  bool hangs() const {
+    const double max_gap = layer_->ground_constraints.max_gap;
+    return max_gap < model::kUnlimited &&
+           (clearance_.deepest_gap(base_, sunk(), is_on_mesh()) + sunk() > max_gap + gap_tolerance() ||
+            !clearance_.bears(clearance_.object->footprint, 0));
+  }
+
+  /// `embed` closes the gap under the base, and `sink` then lowers the base further.
+  Fault embedding_fault() const {
+    if (!species_->embed) return {};
+    const double give = gap_tolerance();
+    const double gap = clearance_.deepest_gap(base_, sunk(), false);
+    if (gap + species_->sink.min > give) return {name_of(Reason::kGrounding), "is not sunk enough for `embed`"};
     // Between the sample points, terrain may dip by about as much as the footprint is wide. A mesh may have any ledge.
     const bool on_terrain =
         clearance_.world->scene->surfaces[clearance_.floor.surface].kind == model::SurfaceKind::kHeightmap;
-    const double unseen = on_terrain ? 2 * clearance_.world->skin + (0.1 + length(clearance_.floor.gradient)) *
-                                                                        clearance_.object->footprint.reach
-                                     : 0;
-    if (ground_constraints.embed && !on_mesh && sunk > give && gap < -give - unseen - sunk * (on_terrain ? 1 : 0))
+    const double embedded = sunk() - species_->sink.max;
+    const double unseen = on_terrain
+                              ? 2 * clearance_.world->skin + embedded +
+                                    (0.1 + length(clearance_.floor.gradient)) * clearance_.object->footprint.reach
+                              : 0;
+    if (!is_on_mesh() && embedded > give && gap + species_->sink.max < -give - unseen)
       return {name_of(Reason::kGrounding), "is sunk further than `embed` needs"};
     return {};
   }
@@ -183,8 +210,9 @@ class Standing {
 
   ClearanceQuery clearance_;
   const model::Layer* layer_;
+  const model::Species* species_;
   Hit base_;
-  double unsunk_;  // Where the base plane would be at the pivot without `embed`.
+  double unsunk_;  // Where the base plane would be at the pivot without `embed` and `sink`.
   double tolerance_;
 };
 
@@ -202,10 +230,26 @@ std::optional<Hit> floor_of(const World& world, const Placed& object) {
   });
 }
 
+std::vector<Hit> floors_about(const World& world, const Placed& object) {
+  std::vector<Hit> floors;
+  const double stated = stated_ground(world, object);
+  for (int side = 0; side < kSides; ++side) {
+    std::ranges::copy_if(floors_for(world, object, nudge_to(side)), std::back_inserter(floors), [&](const Hit& floor) {
+      return world.reading.foreign || std::abs(floor.z - stated) <= 2 * world.skin;
+    });
+  }
+  return floors;
+}
+
 void complete(const World& world, const Placed& object, Row& row) {
   const std::optional<Hit> floor = floor_of(world, object);
-  const model::GroundConstraints& ground_constraints = world.layer_of(object).ground_constraints;
-  const Point3 axis = axis_asked_for(ground_constraints, floor ? floor->gradient : Point{});
+  const model::Species& species = world.species_of(row);
+  if (!world.reading.has_scale && !world.layer_of(object).species.empty()) {
+    const Interval by = values_on(world, object, floor, species.scale_by);
+    const double scale = std::min(std::max(1.0, species.scale.min * by.min), species.scale.max * by.max);
+    row.scale = static_cast<float>(std::clamp(scale, model::kMinScale, 1 / model::kMinScale));
+  }
+  const Point3 axis = axis_asked_for(species, floor ? floor->gradient : Point{});
   const double cosine = std::sqrt((1 + axis.z) / 2);
   const Point3 rotate = row.asset < 0 ? Point3{} : world.scene->assets[static_cast<std::size_t>(row.asset)].rotate;
   set_rotation(row, model::Quaternion{-axis.y / (2 * cosine), axis.x / (2 * cosine), 0, cosine} *
@@ -217,9 +261,10 @@ void complete(const World& world, const Placed& object, Row& row) {
     row.z = 0;
     if (floor)
       row.z = floor->z + clearance_asked_for(world, turned, floor->gradient) - plane_of(world, turned, bottom).z;
-    if (floor && ground_constraints.embed)
+    if (floor && species.embed)
       row.z -=
           std::max(ClearanceQuery{&world, &turned, *floor}.deepest_gap(plane_of(world, turned, bottom), 0, false), 0.0);
+    row.z -= species.sink.min;
   }
   if (!floor) return;
   row.surface = static_cast<std::int32_t>(record_of(world, *floor));
@@ -243,11 +288,8 @@ void check_standing(const World& world, const Placed& object, Findings& findings
   Fault fault{name_of(Reason::kNoGround), "has no ground of its layer's under it"};
   double nearest = model::kUnlimited;
   const double stated = stated_ground(world, object);
-  // On a crease, a seam or a corner, any side will do.
-  constexpr double kNudge = 1.7e-7;
-  for (int side = 0; side <= 12; ++side) {
-    const Point nudge = side == 0 ? Point{} : model::direction_at(30 * side + 11) * kNudge;
-    for (const Hit& floor : floors_for(world, object, nudge)) {
+  for (int side = 0; side < kSides; ++side) {
+    for (const Hit& floor : floors_for(world, object, nudge_to(side))) {
       const Fault found = Standing(world, object, floor).first_fault();
       if (found.rule.empty()) return;
       if (std::abs(floor.z - stated) + world.skin >= nearest) continue;

@@ -1,6 +1,7 @@
 #include "host/verify/stored_rows.hpp"
 
 #include "host/base/memory.hpp"
+#include "host/report/attribute_columns.hpp"
 #include "host/verify/facing_check.hpp"
 #include "host/verify/patches.hpp"
 #include "kernels/core/parallel.hpp"
@@ -16,7 +17,8 @@ std::uint64_t bytes_per_row(const model::Scene& scene) {
       160;  // A row's entries in an index and among its siblings, and what the heap wastes.
   const bool any_faces =
       std::ranges::any_of(scene.layers, [](const model::Layer& layer) { return layer_faced(layer).has_value(); });
-  return sizeof(Row) + sizeof(Placed) + kIndexes + (any_faces ? sizeof(FacingCheck) : 0);
+  return sizeof(Row) + 2 * sizeof(float) * attribute_names(scene).size() + sizeof(Placed) + kIndexes +
+         (any_faces ? sizeof(FacingCheck) : 0);
 }
 
 class PatchChecks {
@@ -37,7 +39,7 @@ class PatchChecks {
     patches_->for_each(margins_for_rules(checker_->scene(), row_index_->reaches), [&](const Window& core) {
       for (auto& [layer, facing_checks] : check_all_but_facing(core, findings)) {
         follow(facing_checks, targets_.at(layer), core);
-        const World empty = checker_->index({}, scope_);
+        const World empty = checker_->without_rows(scope_);
         for (const FacingCheck& facing_check : facing_checks) facing_check.judge(empty, findings);
       }
     });
@@ -77,7 +79,7 @@ class PatchChecks {
       return length(Point{std::max({core.xmin - from.xmax, from.xmin - core.xmax, 0.0}),
                           std::max({core.ymin - from.ymax, from.ymin - core.ymax, 0.0})});
     });
-    const double skin = checker_->index({}, scope_).skin;
+    const double skin = checker_->without_rows(scope_).skin;
     for (const Window& core : target.cores) {
       if (std::ranges::none_of(facing_checks,
                                [&](const FacingCheck& facing_check) { return facing_check.reaches(core, skin); }))

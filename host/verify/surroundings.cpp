@@ -29,12 +29,15 @@ const std::vector<Point>& sample_points() {
   return points;
 }
 
+bool has_context(const model::Layer& layer) {
+  return layer.ground_constraints.context.radius > 0 ||
+         std::ranges::any_of(layer.species, [](const model::Species& species) { return species.context.radius > 0; });
+}
+
 }  // namespace
 
 Surroundings::Surroundings(const World& world) : world_(&world) {
-  if (std::ranges::none_of(world.scene->layers,
-                           [](const model::Layer& layer) { return layer.ground_constraints.context.radius > 0; }))
-    return;
+  if (std::ranges::none_of(world.scene->layers, has_context)) return;
   for (const model::Obstacle& obstacle : world.scene->obstacles) {
     obstacle_tags_.push_back(obstacle.context_tags() | (obstacle.solid ? kSolid : 0));
     if ((obstacle_tags_.back() & kWallTag) == 0) continue;
@@ -88,11 +91,11 @@ bool Surroundings::is_near_corner(const Placed& object, double radius, Doubt dou
   });
 }
 
-double Surroundings::depth_of_ground(const Placed& object, const Hit& floor) const {
+double Surroundings::depth_of_ground(const Placed& object, const Hit& floor, double radius) const {
   double sum = 0;
   double count = 0;
   for (const Point point : sample_points()) {
-    const Point offset = point * world_->layer_of(object).ground_constraints.context.radius;
+    const Point offset = point * radius;
     const double expected = floor.at(offset);
     std::optional<Hit> best = world_->surfaces[floor.surface].nearest(object.footprint.at + offset, expected);
     for (const IndexedSurface& other : best ? std::span<const IndexedSurface>() : std::span(world_->surfaces)) {
@@ -106,10 +109,9 @@ double Surroundings::depth_of_ground(const Placed& object, const Hit& floor) con
 }
 
 /// The object's tags apart from `elevated` and `open_field`, with `kSolid` if a solid obstacle is near.
-unsigned Surroundings::tags_of(const Placed& object, const Hit& floor, Doubt doubt) const {
+unsigned Surroundings::tags_of(const Placed& object, const Hit& floor, double context_radius, Doubt doubt) const {
   const Footprint pivot = object.footprint.pivot();
-  const double radius =
-      world_->layer_of(object).ground_constraints.context.radius - static_cast<int>(doubt) * world_->skin / 4;
+  const double radius = context_radius - static_cast<int>(doubt) * world_->skin / 4;
   unsigned tags = 0;
   world_->any_obstacle(pivot.at, radius, [&](std::size_t i) {
     if ((obstacle_tags_[i] & ~tags) != 0 && world_->obstacles[i].closer_than(pivot, radius) &&
@@ -136,29 +138,33 @@ unsigned Surroundings::tags_of(const Placed& object, const Hit& floor, Doubt dou
   return tags | (is_near_corner(object, radius, doubt) ? kCornerTag : 0);
 }
 
+Surroundings::Tags Surroundings::tags_at(const World& world, const Placed& object,
+                                         const model::Context& context) const {
+  if (context.radius <= 0) return {};
+  const std::optional<Hit> floor = floor_of(world, object);
+  if (!floor) return {0, ~0U};  // Reported with the ground.
+  const unsigned near = tags_of(object, *floor, context.radius, Doubt::kYes);
+  const unsigned surely_near = near == 0 ? 0 : tags_of(object, *floor, context.radius, Doubt::kNo);
+  const double above = depth_of_ground(object, *floor, context.radius) - context.elevation;
+  constexpr unsigned kEndsOpenField = kWallTag | kRoadTag | kSolid;
+  return {(surely_near & ~kSolid) | ((near & kEndsOpenField) == 0 ? kOpenTag : 0) |
+              (above > world_->skin ? kElevatedTag : 0),
+          (near & ~kSolid) | ((surely_near & kEndsOpenField) == 0 ? kOpenTag : 0) |
+              (above > -world_->skin ? kElevatedTag : 0)};
+}
+
 void Surroundings::check(const World& world, const Placed& object, Findings& findings) const {
-  const model::Context& context = world_->layer_of(object).ground_constraints.context;
-  unsigned surely = 0;
-  unsigned maybe = 0;
-  if (context.radius > 0) {
-    const std::optional<Hit> floor = floor_of(world, object);
-    if (!floor) return;  // Reported with the ground.
-    const unsigned near = tags_of(object, *floor, Doubt::kYes);
-    const unsigned surely_near = near == 0 ? 0 : tags_of(object, *floor, Doubt::kNo);
-    const double above = depth_of_ground(object, *floor) - context.elevation;
-    constexpr unsigned kEndsOpenField = kWallTag | kRoadTag | kSolid;
-    surely = (surely_near & ~kSolid) | ((near & kEndsOpenField) == 0 ? kOpenTag : 0) |
-             (above > world_->skin ? kElevatedTag : 0);
-    maybe = (near & ~kSolid) | ((surely_near & kEndsOpenField) == 0 ? kOpenTag : 0) |
-            (above > -world_->skin ? kElevatedTag : 0);
-  }
   const Row& row = *object.row;
-  if ((context.require & ~maybe) != 0 || (context.avoid & surely) != 0) {
+  const model::Layer& layer = world.layer_of(object);
+  const model::Context& own = world.species_of(row).context;
+  const Tags tags = tags_at(world, object, layer.ground_constraints.context);
+  if (!layer.pinned &&
+      (tags.break_rule_of(layer.ground_constraints.context) || tags_at(world, object, own).break_rule_of(own))) {
     world.report(findings, name_of(Reason::kContext), row,
                  [] { return "lacks a tag that its layer requires, or has one that it avoids"; });
-  } else if (!world_->reading.foreign && ((surely & ~unsigned{row.tags}) != 0 || (row.tags & ~maybe) != 0)) {
+  } else if (!world_->reading.foreign && ((tags.surely & ~unsigned{row.tags}) != 0 || (row.tags & ~tags.maybe) != 0)) {
     world.report(findings, name_of(Reason::kContext), row,
-                 [&] { return fmt::format("has tags {}, where its place has {}", +row.tags, surely); });
+                 [&] { return fmt::format("has tags {}, where its place has {}", +row.tags, tags.surely); });
   }
 }
 

@@ -2,10 +2,41 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "host/model/extents.hpp"
 #include "host/model/units.hpp"
+#include "host/report/attribute_columns.hpp"
+#include "host/verify/field_values.hpp"
 
 namespace strew::verify {
+namespace {
+
+LayerRules rules_of(const model::Scene& scene, std::size_t index) {
+  const model::Layer& layer = scene.layers[index];
+  LayerRules rules{.plain = layer.species.empty() ? layer.species_at(0)
+                                                  : model::Species{.spacing = layer.min_spacing, .scale = layer.scale},
+                   .attribute_sources = attribute_sources(scene, index)};
+  for (const model::FieldId id : fields_of(layer)) {
+    rules.reads_fields = rules.reads_fields || id != model::kNoField;
+    for_each_layer_measured(scene, id,
+                            [&](std::size_t other, double reach) { rules.layers_measured.emplace_back(other, reach); });
+  }
+  return rules;
+}
+
+}  // namespace
+
+IndexedField::IndexedField(const model::Field& field, double skin) : outline(field.outline) {
+  std::vector<model::Bounds> bounds;
+  for (const model::Feature& feature : field.features) {
+    features.emplace_back(feature.region);
+    model::Bounds own;
+    own.add(feature.region);
+    bounds.push_back(own.empty() ? bounds_about({}, 0) : own.grown(feature.region.slack + skin));
+  }
+  feature_index = BoundsIndex(bounds);
+}
 
 struct World::Indexes {
   Indexes(const model::Scene& scene, double skin, bool foreign) : records(model::records_of(scene.surfaces)) {
@@ -20,9 +51,11 @@ struct World::Indexes {
     obstacle_index = BoundsIndex(bounds);
     for (const model::Zone& zone : scene.zones) zones.emplace_back(zone.region);
     for (const model::Area& area : scene.areas) areas.emplace_back(area, model::metres_per_unit(scene.units));
+    for (const model::Field& field : scene.fields) fields.emplace_back(field, skin);
     const std::vector<model::Bounds> pivots = model::pivot_bounds(scene);
     for (const model::Layer& layer : scene.layers) {
       excluded.emplace_back(layer.exclude);
+      layer_rules.push_back(rules_of(scene, layer_rules.size()));
       extents.push_back({pivots[extents.size()], model::widest_reach(scene, layer),
                          model::furthest_from_parent(scene, layer) + skin});
       if (!foreign) continue;
@@ -38,7 +71,9 @@ struct World::Indexes {
   std::vector<IndexedRegion> zones;
   std::vector<IndexedRegion> excluded;
   std::vector<IndexedArea> areas;
+  std::vector<IndexedField> fields;
   std::vector<LayerExtent> extents;
+  std::vector<LayerRules> layer_rules;
   std::vector<BoundsIndex> listed_points;
   BoundsIndex obstacle_index;
 };
@@ -57,8 +92,29 @@ World::World(const model::Scene& checked, const Reading& how)
   zones = indexes_->zones;
   excluded = indexes_->excluded;
   areas = indexes_->areas;
+  fields = indexes_->fields;
   extents = indexes_->extents;
+  layer_rules = indexes_->layer_rules;
   listed_points = indexes_->listed_points;
+}
+
+World World::with(const Scope& other) const {
+  World copy = *this;
+  copy.scope = other;
+  const char* end = other.scene_name.data() + other.scene_name.size();
+  std::uint64_t number = 0;
+  if (const auto read = std::from_chars(other.scene_name.data(), end, number);
+      read.ec == std::errc() && read.ptr == end)
+    copy.reading.seed = number;
+  return copy;
+}
+
+const model::Species& World::species_of(const Row& row) const {
+  const model::Layer& layer = scene->layers[row.layer];
+  if (layer.species.empty()) return layer_rules[row.layer].plain;
+  const auto used = std::ranges::find(layer.assets, static_cast<std::size_t>(row.asset), &model::Weight::asset);
+  const auto index = static_cast<std::size_t>(used - layer.assets.begin());
+  return index < layer.species.size() ? layer.species[index] : layer_rules[row.layer].plain;
 }
 
 bool World::may_lie_outside(std::size_t layer, Point point, double distance) const {

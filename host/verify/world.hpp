@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/verify/placements.hpp"
+#include "host/verify/row_set.hpp"
 #include "host/verify/terrain.hpp"
 
 namespace strew::verify {
@@ -20,6 +21,7 @@ struct Placed {
   const Row* row = nullptr;
   Footprint footprint;
   Heights heights;
+  double spacing = 0;  // The least that its own may be, on its likeliest floor.
   const Placed* parent = nullptr;
   const Placed* support = nullptr;  // The object whose top it stands on.
   bool is_orphan = false;           // The object's parent is not among the rows, and may be outside the window.
@@ -29,6 +31,7 @@ struct Placed {
 struct PlacedLayer {
   std::vector<Placed> objects;
   BoundsIndex index;  // Of the pivots and reaches. It may leave out an object that repeats an earlier one.
+  double reach = 0;   // The widest of the objects' footprints.
 };
 
 /// Whether a doubtful case counts: not against a row, but in its favour.
@@ -37,7 +40,7 @@ enum class Doubt : std::int8_t { kNo = 1, kYes = -1 };
 /// Which rows a world holds.
 struct Scope {
   std::uint64_t scene = 0;
-  std::string scene_name{};                 // Empty, unless there are several scenes.
+  std::string scene_name{};                 // Empty, unless there are several scenes. A number is the seed.
   std::optional<Window> core{};             // Only rows in it are checked; the rest are their neighbours and kin.
   std::span<const std::uint64_t> placed{};  // By layer, in the whole scene. Empty: the world holds them all.
 };
@@ -49,17 +52,33 @@ struct LayerExtent {
   double tether = 0;  // From a parent's pivot.
 };
 
+/// What a layer's rules come to, worked out once.
+struct LayerRules {
+  model::Species plain;  // For a layer with no species, and for a row whose asset is none of its layer's.
+  bool reads_fields = false;
+  std::vector<std::pair<std::size_t, double>> layers_measured{};  // By its fields' distances, each with its reach.
+  std::vector<std::int32_t> attribute_sources{};
+};
+
+/// The shapes of a field's own.
+struct IndexedField {
+  explicit IndexedField(const model::Field& field, double skin);
+
+  IndexedRegion outline;
+  std::vector<IndexedRegion> features;
+  BoundsIndex feature_index;
+};
+
 class World {
  public:
   /// A world with no rows.
   World(const model::Scene& checked, const Reading& how);
 
   /// A copy, which shares the scene's indexes.
-  World with(const Scope& other) const {
-    World copy = *this;
-    copy.scope = other;
-    return copy;
-  }
+  World with(const Scope& other) const;
+
+  /// The seed that the rows were placed with.
+  std::uint64_t seed() const { return reading.seed.value_or(scene->seed); }
 
   bool is_checked(const Row& row) const { return !scope.core || scope.core->holds(row.x, row.y); }
 
@@ -71,6 +90,9 @@ class World {
   bool may_lie_outside(std::size_t layer, Point point, double distance) const;
 
   const model::Layer& layer_of(const Placed& object) const { return scene->layers[object.row->layer]; }
+
+  const model::Species& species_of(const Row& row) const;
+  bool reads_fields(const Placed& object) const { return layer_rules[object.row->layer].reads_fields; }
 
   /// How far a row may undercut a distance. Snapping may have moved a region by `slack` towards another tool's rows;
   /// strew's own keep clear of that too.
@@ -119,9 +141,12 @@ class World {
   std::span<const IndexedRegion> zones;
   std::span<const IndexedRegion> excluded;
   std::span<const IndexedArea> areas;
+  std::span<const IndexedField> fields;
   std::span<const LayerExtent> extents;
+  std::span<const LayerRules> layer_rules;
   std::span<const BoundsIndex> listed_points;  // By layer, and only for another tool's rows.
   Scope scope;
+  const RowSet* rows = nullptr;
   std::vector<PlacedLayer> layers;
 
  private:

@@ -1,5 +1,6 @@
 #include "host/base/digest.hpp"
 #include "host/base/memory.hpp"
+#include "host/report/attribute_columns.hpp"
 #include "host/verify/pixels.hpp"
 #include "host/verify/stored_rows.hpp"
 #include "kernels/core/cancel_gate.hpp"
@@ -58,9 +59,13 @@ void check_books(const std::filesystem::path& folder, const files::RowFile& rows
     findings.add("record", {}, [] { return "scenes.npy does not say where each scene's rows start"; });
 }
 
-verify::StoredRows stretch_of(const files::RowFile& rows, std::uint64_t start, std::uint64_t end) {
-  return {end - start,
-          [&rows, start](std::uint64_t first, std::uint64_t count) { return rows.read(start + first, count).rows; }};
+verify::StoredRows stretch_of(const model::Scene& scene, const files::RowFile& rows, std::uint64_t start,
+                              std::uint64_t end) {
+  return {end - start, [&rows, start, names = attribute_names(scene)](std::uint64_t first, std::uint64_t count) {
+            files::RowChunk chunk = rows.read(start + first, count);
+            std::vector<float> attributes = rows.attributes_in(chunk, names);
+            return verify::RowSet{std::move(chunk.rows), std::move(attributes)};
+          }};
 }
 
 /// Where the scene that the row at `first` belongs to ends.
@@ -76,6 +81,7 @@ std::uint64_t end_of_scene(const files::RowFile& rows, std::uint64_t first, std:
 /// Small scenes go many at once. One whose rows are not together is checked in parts, and fails for their order.
 void check_batch(const verify::Checker& checker, const files::RowFile& rows, std::uint64_t memory, Findings& findings) {
   const auto name_of = [](std::uint64_t seed) { return std::to_string(seed); };
+  const std::vector<std::string> names = attribute_names(checker.scene());
   const std::uint64_t step = std::min<std::uint64_t>(verify::rows_at_once(checker.scene(), memory) / 2, 65536);
   for (std::uint64_t first = 0; first < rows.size();) {
     files::RowChunk chunk = rows.read(first, step);
@@ -83,12 +89,15 @@ void check_batch(const verify::Checker& checker, const files::RowFile& rows, std
     std::size_t whole = chunk.rows.size();
     while (whole > 0 && chunk.scenes[whole - 1] == last) --whole;
     if (whole > 0) {
-      checker.check_scenes(std::span(chunk.rows).first(whole), std::span(chunk.scenes).first(whole), name_of, findings);
+      const std::vector<float> attributes = rows.attributes_in(chunk, names);
+      checker.check_scenes(std::span(chunk.rows).first(whole), std::span(attributes).first(whole * names.size()),
+                           std::span(chunk.scenes).first(whole), name_of, findings);
       first += whole;
     } else {
       chunk = {};
       const std::uint64_t end = end_of_scene(rows, first, last, step);
-      verify::check_stored_rows(checker, stretch_of(rows, first, end), {last, name_of(last)}, memory, findings);
+      verify::check_stored_rows(checker, stretch_of(checker.scene(), rows, first, end), {last, name_of(last)}, memory,
+                                findings);
       first = end;
     }
   }
@@ -111,12 +120,13 @@ void check_contents(const std::filesystem::path& folder, const Manifest& manifes
   const files::InputFile refusals(folder / kRefusalsFile);
   if (manifest.seeds && !rows.has_scenes())
     throw InputError({(folder / kPlacementsFile).string()}, "has no field 'scene' of type <u8, which a batch needs");
-  const verify::Checker checker(scene, {.window = manifest.window, .early_mesh_rules = manifest.layout < 3});
+  const verify::Checker checker(
+      scene, {.window = manifest.window, .seed = manifest.seed, .early_mesh_rules = manifest.layout < 3});
   const std::uint64_t memory = memory_for_rows(budget, resident_before);
 
   const auto check_rules = [&](Findings& found) {
     manifest.seeds ? check_batch(checker, rows, memory, found)
-                   : verify::check_stored_rows(checker, stretch_of(rows, 0, rows.size()), {}, memory, found);
+                   : verify::check_stored_rows(checker, stretch_of(scene, rows, 0, rows.size()), {}, memory, found);
   };
   const std::array<std::function<void(Findings&)>, 3> passes{
       [&](Findings& found) {

@@ -1,6 +1,7 @@
 // Verifying rows that are in no output folder: a result in memory, or another tool's CSV.
 #include <algorithm>
 
+#include "host/report/attribute_columns.hpp"
 #include "host/verify/accounts.hpp"
 #include "host/verify/checker.hpp"
 #include "src/api/foreign_placements.hpp"
@@ -38,6 +39,14 @@ void check_result_accounts(const model::Scene& scene, const AnyResult& result, s
   accounts.finish();
 }
 
+/// The result's attributes, or none if they do not fit its rows, which is a finding.
+template <typename AnyResult>
+std::span<const float> attributes_of(const Scene& scene, const AnyResult& result, verify::Findings& findings) {
+  if (result.attributes.size() == result.rows.size() * attribute_names(scene.model()).size()) return result.attributes;
+  findings.add("record", {}, [] { return "the result's `attributes` are not one for each row and attribute"; });
+  return {};
+}
+
 Verdict verdict_of(verify::Findings& findings) {
   findings.note_waivers();
   return findings.verdict();
@@ -46,14 +55,20 @@ Verdict verdict_of(verify::Findings& findings) {
 }  // namespace
 
 Verdict verify_rows(const Scene& scene, std::span<const Row> rows, const std::optional<Window>& window) {
+  return verify_rows(scene, rows, window, scene.model().seed);
+}
+
+Verdict verify_rows(const Scene& scene, std::span<const Row> rows, const std::optional<Window>& window,
+                    std::uint64_t seed) {
   verify::Findings findings;
-  verify::check_placements(scene.model(), rows, {.window = window}, findings);
+  verify::check_placements(scene.model(), rows, {.window = window, .seed = seed}, findings);
   return verdict_of(findings);
 }
 
 Verdict verify_result(const Scene& scene, const Result& result) {
   verify::Findings findings;
-  verify::check_placements(scene.model(), result.rows, {.window = result.summary.window}, findings);
+  verify::check_placements(scene.model(), result.rows, {.window = result.summary.window, .seed = result.summary.seed},
+                           findings, attributes_of(scene, result, findings));
   check_result_accounts(scene.model(), result, {}, {}, findings);
   return verdict_of(findings);
 }
@@ -64,17 +79,24 @@ Verdict verify_result(const Scene& scene, const BatchResult& result) {
   const std::vector<std::uint64_t> refusal_seeds = seeds_of(result.refusal_starts, result.refusals.size(), seeds);
   verify::Findings findings;
   verify::Checker(scene.model(), {.window = result.summary.window})
-      .check_scenes(result.rows, row_seeds, [](std::uint64_t seed) { return std::to_string(seed); }, findings);
+      .check_scenes(
+          result.rows, attributes_of(scene, result, findings), row_seeds,
+          [](std::uint64_t seed) { return std::to_string(seed); }, findings);
   check_result_accounts(scene.model(), result, row_seeds, refusal_seeds, findings);
   return verdict_of(findings);
 }
 
 Verdict verify_placements(const Scene& scene, const std::filesystem::path& csv) {
-  const files::ForeignPlacements placements = files::read_foreign_placements(scene.model(), csv);
+  return verify_placements(scene, csv, scene.model().seed);
+}
+
+Verdict verify_placements(const Scene& scene, const std::filesystem::path& csv, std::uint64_t seed) {
+  files::ForeignPlacements placements = files::read_foreign_placements(scene.model(), csv);
+  placements.reading.seed = seed;
   verify::Findings findings;
   verify::Checker(scene.model(), placements.reading)
       .check_scenes(
-          placements.rows, placements.scenes, [&](std::uint64_t i) { return placements.scene_names[i]; }, findings);
+          placements.rows, {}, placements.scenes, [&](std::uint64_t i) { return placements.scene_names[i]; }, findings);
   for (const std::string& note : placements.notes) findings.note(note);
   return findings.verdict();
 }

@@ -87,6 +87,9 @@ CLI::App* add_verify(CLI::App& app, Arguments& arguments) {
   verify->add_option("path", arguments.path, "An output folder, or a scene file with --placements")->required();
   verify->add_option("--placements", arguments.placements,
                      "A CSV with x and y, and optionally z, layer, asset, yaw, scale and scene");
+  verify->add_option("--seed", arguments.seed, "With --placements, the seed that the scene's noise follows")
+      ->type_name("N")
+      ->needs("--placements");
   verify->add_option("--memory", arguments.memory, "The most memory to check a folder in, such as 256M or 2G")
       ->type_name("SIZE")
       ->excludes("--placements");
@@ -156,6 +159,12 @@ ExitCode run_command(const Arguments& arguments) {
   return kDone;
 }
 
+Verdict verify_csv(const Arguments& arguments) {
+  const Scene scene = Scene::load(arguments.path);
+  return arguments.seed ? verify_placements(scene, arguments.placements, whole_number_in("--seed", *arguments.seed))
+                        : verify_placements(scene, arguments.placements);
+}
+
 ExitCode verify_command(const Arguments& arguments) {
   if (arguments.placements.empty() && std::filesystem::is_regular_file(arguments.path)) {
     throw InputError({arguments.path}, "is a file; give an output folder, or a scene with --placements FILE");
@@ -164,9 +173,8 @@ ExitCode verify_command(const Arguments& arguments) {
     throw InputError({arguments.path}, "is a folder; --placements goes with a scene file");
   }
   MemoryCap cap(arguments.memory);
-  const Verdict verdict = arguments.placements.empty()
-                              ? verify_folder(arguments.path, cap.left())
-                              : verify_placements(Scene::load(arguments.path), arguments.placements);
+  const Verdict verdict =
+      arguments.placements.empty() ? verify_folder(arguments.path, cap.left()) : verify_csv(arguments);
   cap.warn_if_exceeded(
       "most likely for the scene's zones, obstacles and meshes, which are held whole with their indexes");
   print_verdict(verdict);

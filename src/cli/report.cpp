@@ -129,6 +129,7 @@ void print_probe(const Probe& probe) {
                probe.radius, surface.tags.empty() ? "none" : fmt::to_string(fmt::join(surface.tags, ", ")),
                surface.dominant.empty() ? "none" : surface.dominant);
   }
+  for (const ProbedField& field : probe.fields) fmt::print("field {}: {:g}\n", field.name, field.value);
   for (const ProbedLayer& layer : probe.layers)
     fmt::print("layer {}: {}\n", layer.name,
                layer.reason.empty() ? "may stand on " + layer.surface : "stopped by " + layer.reason);
@@ -144,7 +145,9 @@ void print_probe_as_json(const Probe& probe, double x, double y) {
             {"tags", highest.tags},
             {"dominant", or_null(highest.dominant)},
             {"surfaces", Json::array()},
-            {"layers", Json::array()}};
+            {"layers", Json::array()},
+            {"fields", Json::object()}};
+  for (const ProbedField& field : probe.fields) json["fields"][field.name] = field.value;
   for (const ProbedSurface& surface : probe.surfaces) {
     json["surfaces"].push_back({{"name", surface.name},
                                 {"level", surface.level},
