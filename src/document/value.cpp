@@ -124,6 +124,22 @@ std::optional<Value> Value::one_of(const std::vector<std::string>& keys) const {
   return found;
 }
 
+Value Value::without(const std::vector<std::string>& keys) const {
+  DocumentNode rest = *node_;
+  std::erase_if(rest.entries, [&](const Value& entry) { return std::ranges::count(keys, entry.key()) > 0; });
+  return {std::make_shared<const DocumentNode>(std::move(rest)), key_, key_line_};
+}
+
+void Value::gather(std::string_view key, std::set<std::string>& texts) const {
+  for (const auto& item : node_->items) {
+    if (item->kind != Kind::kScalar) Value(item, "", 0).gather(key, texts);
+  }
+  for (const Value& entry : node_->entries) {
+    if (entry.is_scalar() && entry.key() == key) texts.insert(entry.text());
+    entry.gather(key, texts);
+  }
+}
+
 Value Value::followed_by(const Value& later) const {
   if (is_null() || later.is_scalar()) return later;
   DocumentNode both = *node_;

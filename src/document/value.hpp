@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -78,6 +79,12 @@ class Value {
 
   /// The one entry among these keys, if any. Two are an error.
   std::optional<Value> one_of(const std::vector<std::string>& keys) const;
+
+  /// The map without these keys.
+  Value without(const std::vector<std::string>& keys) const;
+
+  /// Adds the text of every single value that stands under `key`, at any depth.
+  void gather(std::string_view key, std::set<std::string>& texts) const;
 
   /// The entries of both maps. Where both have a key, lists are joined, maps get the entries of both, and any other
   /// value is `later`'s.

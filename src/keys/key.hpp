@@ -45,6 +45,18 @@ constexpr Holder<Owner, T, false> held_in(T Owner::* member, std::string_view st
   return {member, stored_name};
 }
 
+/// Stands for the member of a definition, where a key has one for each of its two forms.
+template <typename Def, typename First, typename Second>
+struct TwoForms {
+  First Def::* first;
+  Second Def::* second;
+};
+
+template <typename Def, typename First, typename Second>
+constexpr TwoForms<Def, First, Second> forms(First Def::* first, Second Def::* second) {
+  return {first, second};
+}
+
 /// Stands for the member of a definition, where a key has none.
 struct OnlyInFiles {};
 

@@ -116,6 +116,12 @@ class SchemaWriter {
     return defined("region", [&] { return of(either(Text{}, either(Map<def::Shape>{}, List<Region>{}))); });
   }
 
+  Json of(Field /*type*/) {
+    return defined("field", [&] {
+      return of(either(either(kFieldValue, String{}), either(Map<def::Field>{}, List<Field>{{}, 1})));
+    });
+  }
+
   static Json object_or_null() { return {{"type", Json::array({"object", "null"})}}; }
 
   /// A reference to a definition, which `make` gives the first time.

@@ -38,10 +38,22 @@ constexpr void mesh_rows(auto row, std::string_view scaled_keys = "mesh") {
 }
 
 template <>
+struct Table<def::SizeByAttribute> {
+  static constexpr std::string_view kName = "size_by_attribute";
+  static constexpr void rows(auto row) {
+    using D = def::SizeByAttribute;
+    row({"attribute", "The column of the file that gives each feature's.", kNeeded}, Text{}, &D::attribute);
+    row({"values", "{text: number} translates the column."}, Named<Number>{kDistance}, &D::values);
+    row({"default", "For a feature with no value. Default 0."}, kDistance, &D::default_value);
+  }
+};
+
+template <>
 struct Table<def::Shape> {
   static constexpr std::string_view kName = "shape";
   static constexpr void rows(auto row) {
     using D = def::Shape;
+    constexpr auto kSizeOfFeatures = either(kDistance, Map<def::SizeByAttribute>{});
     row({"rect", "[xmin, ymin, xmax, ymax].", kKind}, kRect, &D::rect);
     row({"circle", "[x, y, radius].", kKind}, kCircle, &D::circle);
     row({"polygon", "Its corners, in either winding.", kKind}, kRing, &D::polygon);
@@ -52,10 +64,52 @@ struct Table<def::Shape> {
         String{}, &D::file);
     row({"holes", "Rings cut out of the polygon.", option_of("polygon")}, List<List<Tuple<Number>>>{kRing}, &D::holes);
     feature_rows<D>(row, option_of("file"));
-    row({"width", "The full width of lines. Default 0.", option_of("line wkt file")}, kDistance, &D::width);
-    row({"radius", "The radius of points. Default 0.", option_of("points wkt file")}, kDistance, &D::radius);
+    row({"width", "The full width of lines. Default 0.", option_of("line wkt file")}, kSizeOfFeatures,
+        forms(&D::width, &D::width_by));
+    row({"radius", "The radius of points. Default 0.", option_of("points wkt file")}, kSizeOfFeatures,
+        forms(&D::radius, &D::radius_by));
     row({"closed", "What closed lines are. Default: area for a DXF zone with no width, else line.", option_of("file")},
         Word<def::Closed>{}, &D::closed);
+  }
+};
+
+template <>
+struct Table<def::Field> {
+  static constexpr std::string_view kName = "field_map";
+  static constexpr void rows(auto row) {
+    using D = def::Field;
+    using M = model::Field;
+    constexpr List<Field> kParts{{}, 1};
+    row({"field", "Another field, to which range, ramp and times apply.", kKind}, Field{}, &D::field);
+    row({"file", "A raster, whose own values are taken.", kKind}, String{}, &D::file, held_in(&M::raster, "raster"));
+    row({"noise", "The wavelength of smooth noise that is even over 0 to 1.", kKind}, kSize, &D::noise,
+        sets(&M::wavelength, "wavelength"));
+    row({"terrain", "Of the floor. Aspect is the compass bearing downhill.", kKind}, Word<def::Terrain>{}, &D::terrain);
+    row({"distance", "To this obstacle, zone or earlier layer. It needs a ramp.", kKind}, Text{}, &D::distance);
+    row({"edge", "To the outline of this zone or obstacle, from either side. It needs a ramp.", kKind}, Region{},
+        &D::edge, held_in(&M::outline, "outline"));
+    row({"attribute", "This column of the feature under the point.", kKind}, Text{}, &D::attribute,
+        held_in(&M::features, "features"));
+    row({"product", "Of these fields. A bare list means the same.", kKind}, kParts, &D::product);
+    row({"sum", "Of these fields.", kKind}, kParts, &D::sum);
+    row({"min", "The least of these fields.", kKind}, kParts, &D::min);
+    row({"max", "The greatest of these fields.", kKind}, kParts, &D::max);
+    raster_rows<D>(row, option_of("file"));
+    row({"smooth", "Bilinear between pixel centres. Default: the nearest pixel.", option_of("file")}, Flag{},
+        &D::smooth, sets(&M::smooth));
+    row({"octaves", "Layers of finer and fainter noise. Default 3.", option_of("noise")}, Whole{1, model::kMaxOctaves},
+        &D::octaves, sets(&M::octaves));
+    row({"seed", "Mixed with the scene's seed. Default 0.", option_of("noise")}, Whole{}, &D::seed, sets(&M::seed));
+    row({"of", "The zone or obstacle whose features have the column.", option_of("attribute")}, Region{}, &D::of);
+    row({"values", "{text: number} translates the column.", option_of("attribute")}, Named<Amount>{kAmount},
+        &D::values);
+    row({"range", "The values that become 0 and 1. Others are clamped."}, kMaskRange, &D::range, held_in(&M::range));
+    row({"ramp", "{in: out}, or a list of pairs: linear between them, and level beyond."},
+        either(Named<Amount>{kAmount, 1}, List<Tuple<Amount>>{{kAmount, kKnot.size, kKnot.form}, 1}), &D::ramp,
+        held_in(&M::ramp));
+    row({"times", "Multiplies the result."}, kAmount, &D::times, held_in(&M::times));
+    row({"default", "The result where the source has no value. Default 0."}, kAmount, &D::default_value,
+        held_in(&M::fallback));
   }
 };
 
@@ -206,6 +260,64 @@ struct Table<def::Context> {
 };
 
 template <>
+struct Table<def::VaryingSpacing> {
+  static constexpr std::string_view kName = "spacing";
+  static constexpr void rows(auto row) {
+    using D = def::VaryingSpacing;
+    row({"distance", "A number or a field. A pair keeps the mean of its two.", kNeeded}, Field{}, &D::distance);
+    row({"mode", "center: from the pivot. footprint: from the footprint's edge."}, Word<def::Measure>{}, &D::mode);
+  }
+};
+
+template <>
+struct Table<def::VaryingScale> {
+  static constexpr std::string_view kName = "scale";
+  static constexpr void rows(auto row) {
+    row({"range", "A factor, or [min, max]. Default 1."}, Range<Number>{kScale}, &def::VaryingScale::range);
+    row({"by", "A field that multiplies the drawn scale."}, Field{}, &def::VaryingScale::by);
+  }
+};
+
+template <>
+struct Table<def::SteppedYaw> {
+  static constexpr std::string_view kName = "yaw";
+  static constexpr void rows(auto row) {
+    row({"step", "Whole steps of so many degrees, from the range's min.", kNeeded}, kYawStep, &def::SteppedYaw::step);
+    row({"range", "[min, max]. Default: a full turn from 0."}, Interval<Number>{kDegrees}, &def::SteppedYaw::range);
+  }
+};
+
+/// The values of keys that a layer and its species share.
+constexpr auto kSpacing = either(kDistance, either(String{}, either(Map<def::VaryingSpacing>{}, Map<def::Field>{})));
+constexpr auto kScaling = either(Range<Number>{kScale}, Map<def::VaryingScale>{});
+constexpr auto kYaw = either(Range<Number>{kDegrees}, Map<def::SteppedYaw>{});
+constexpr Interval<Number> kSlopes{{0, 90}};
+
+template <>
+struct Table<def::Species> {
+  static constexpr std::string_view kName = "species";
+  static constexpr void rows(auto row) {
+    using D = def::Species;
+    using M = model::Species;
+    row({"weight", "Its share among the assets that may stand at a place: a number or a field. Default 1."}, Field{},
+        &D::weight, held_in(&M::weight_by, "weight_by"));
+    row({"mask", "A field from 0 to 1 that thins only this asset."}, Field{}, &D::mask, held_in(&M::mask));
+    row({"spacing", "In place of the layer's."}, kSpacing, forms(&D::spacing, &D::spacing_field), held_in(&M::spacing));
+    row({"scale", "In place of the layer's."}, kScaling, forms(&D::scale, &D::scale_field), held_in(&M::scale));
+    row({"yaw", "In place of the layer's."}, kYaw, forms(&D::yaw, &D::yaw_steps), held_in(&M::yaw));
+    row({"slope", "As well as the layer's."}, kSlopes, &D::slope, sets(&M::slope));
+    row({"altitude", "As well as the layer's."}, Interval<Number>{kCoordinate}, &D::altitude, sets(&M::altitude));
+    row({"keep_away", "As well as the layer's."}, Named<Measured>{kMeasured}, &D::keep_away, held_in(&M::keep_away));
+    row({"within", "As well as the layer's."}, Named<Measured>{kMeasured}, &D::within, held_in(&M::within));
+    row({"context", "As well as the layer's."}, Map<def::Context>{true}, &D::context, held_in(&M::context));
+    row({"align", "In place of the layer's."}, Number{0, 1}, &D::align, sets(&M::align));
+    row({"embed", "In place of the layer's."}, Flag{}, &D::embed, sets(&M::embed));
+    row({"lean", "In place of the layer's."}, kLean, &D::lean, sets(&M::lean));
+    row({"sink", "In place of the layer's."}, Range<Number>{kDistance}, &D::sink, sets(&M::sink));
+  }
+};
+
+template <>
 struct Table<def::Around> {
   static constexpr std::string_view kName = "around";
   static constexpr void rows(auto row) {
@@ -253,12 +365,15 @@ struct Table<def::Layer> {
     general_rows(row);
     ground_rows(row);
     arrangement_rows(row);
+    variation_rows(row);
   }
 
  private:
   using D = def::Layer;
   using M = model::Layer;
   using G = model::GroundConstraints;
+  using Share = Either<Either<Number, String>, Either<List<Field>, Map<def::Species>>>;
+  static constexpr Share kShare{{kWeight, {}}, {{{}, 1}, {}}};
 
   static constexpr void general_rows(auto row) {
     row({"name", "It keys the layer's random numbers, so renaming a layer moves it.", kNeeded}, Text{}, &D::name,
@@ -270,23 +385,27 @@ struct Table<def::Layer> {
         held_in(&M::contain_pivot, "contain_pivot"));
     row({"margin", "Extra distance from the edges of the zone and the surface."}, kDistance, &D::margin,
         sets(&M::margin));
-    row({"assets", "A name, a list or {name: weight}. Leave it out for bare points."},
-        either(OneOrMore<Text>{{}, 1}, Named<Number>{kWeight, 1}), &D::assets, held_in(&M::assets));
+    row({"assets", "A name, a list, or {name: weight or species}. Leave it out for bare points."},
+        either(OneOrMore<Text>{{}, 1}, Named<Share>{kShare, 1}), &D::assets, held_in(&M::assets));
     row({"count", "So many, or [min, max]; with around or on_top_of, for each parent."}, Range<Whole>{kCount},
         &D::count);
     row({"per_zone", "The count is for each region that zone lists."}, Flag{}, &D::per_zone);
-    row({"density", "Objects per square unit of legal ground, or as 600/ha, 5/m2 or 2/km2."},
-        either(kDistance, String{"/ *(ha|k?m[2²]) *$"}), &D::density);
+    row({"density",
+         "Objects per square unit of legal ground: a field, a number, or one such as 600/ha, 5/m2 or 2/km2."},
+        Field{}, forms(&D::density, &D::density_field));
     row({"fill", "As many as the attempts find room for."}, Flag{}, &D::fill);
-    row({"spacing", "The least distance between the layer's objects."}, kMeasured, &D::spacing, held_in(&M::spacing));
+    row({"spacing", "The least distance between the layer's objects."}, kSpacing, forms(&D::spacing, &D::spacing_field),
+        held_in(&M::spacing));
     row({"collision", "bounds (default): overlaps no footprint of any such layer. disabled: takes no part."},
         Word<def::Collision>{}, &D::collision, held_in(&M::collides, "collides"));
     row({"keep_away", "{name: distance}: at least so far from an obstacle, zone or earlier layer."},
         Named<Measured>{kMeasured}, &D::keep_away, held_in(&M::keep_away));
     row({"within", "{name: distance}: at most so far from an obstacle, zone or earlier layer."},
         Named<Measured>{kMeasured}, &D::within, held_in(&M::within));
-    row({"yaw", "Degrees anticlockwise from +x, or [min, max]."}, Range<Number>{kDegrees}, &D::yaw, sets(&M::yaw));
-    row({"scale", "A factor, or [min, max]. Default 1."}, Range<Number>{kScale}, &D::scale, sets(&M::scale));
+    row({"yaw", "Degrees anticlockwise from +x, [min, max] or {step, range}."}, kYaw, forms(&D::yaw, &D::yaw_steps),
+        held_in(&M::yaw));
+    row({"scale", "A factor, [min, max] or {range, by}. Default 1."}, kScaling, forms(&D::scale, &D::scale_field),
+        held_in(&M::scale));
     row({"attempts", "Tries for each object."}, Whole{1, 1'000'000}, &D::attempts, sets(&M::attempts));
     row({"relax", "The share of spacing and keep_away that an unplaced object may give up."}, Number{0, 0.3}, &D::relax,
         sets(&M::relax));
@@ -306,13 +425,13 @@ struct Table<def::Layer> {
         sets(&G::max_gap));
     row({"max_sink", "Refuse where the ground would rise into the base by more than this."}, kDistance, &D::max_sink,
         sets(&G::max_sink));
-    row({"slope", "[min, max] of the ground, in degrees."}, Interval<Number>{{0, 90}}, &D::slope, sets(&G::slope));
+    row({"slope", "[min, max] of the ground, in degrees."}, kSlopes, &D::slope, sets(&G::slope));
     row({"altitude", "[min, max] of the ground's height."}, Interval<Number>{kCoordinate}, &D::altitude,
         sets(&G::altitude));
     row({"headroom", "The free height needed above. Default: the asset's."}, kDistance, &D::headroom,
         sets(&G::headroom));
-    row({"mask", "A raster from 0 to 1 that multiplies density and weights count."}, either(String{}, Map<def::Mask>{}),
-        &D::mask, held_in(&G::mask, "mask_field"));
+    row({"mask", "A field from 0 to 1 that thins a density or a fill, and weights a count."}, Field{},
+        forms(&D::mask, &D::mask_field), held_in(&G::mask, "mask_field"));
     row({"context", "Tags each object by its surroundings, and filters by them."}, Map<def::Context>{true}, &D::context,
         held_in(&G::context));
   }
@@ -336,6 +455,16 @@ struct Table<def::Layer> {
     row({"occupants", "A CSV of who sits there: id, group, link, avoid, status, table.", goes_with("on_seats_of")},
         String{}, &D::occupants);
   }
+
+  static constexpr void variation_rows(auto row) {
+    using Attribute = Either<Interval<Number>, Field>;
+    row({"lean", "Degrees in a random direction, after align: a number, or [min, max]."}, kLean, &D::lean);
+    row({"sink", "How far below the ground: a number, or [min, max]."}, Range<Number>{kDistance}, &D::sink);
+    row({"attributes", "{name: [min, max] or a field}: further columns of the rows."},
+        Named<Attribute>{{{kFieldValue}, {}}}, &D::attributes, held_in(&M::attributes));
+    row({"pinned", "Existing scenery, which is only grounded. Later layers keep clear of it."}, Flag{}, &D::pinned,
+        sets(&M::pinned));
+  }
 };
 
 template <>
@@ -357,6 +486,7 @@ struct Table<def::Scene> {
     row({"obstacles", "What stands in the way, by name."}, Named<Map<def::Obstacle>>{}, &D::obstacles,
         held_in(&M::obstacles));
     row({"zones", "Regions, by name."}, Named<Region>{}, &D::zones, held_in(&M::zones));
+    row({"fields", "Numbers that vary over the ground, by name."}, Named<Field>{}, &D::fields, held_in(&M::fields));
     row({"assets", "What is placed, by name."}, Named<Map<def::Asset>>{{true}}, &D::assets, held_in(&M::assets));
     row({"layers", "Placed in order. Earlier layers stand in the way of later ones."}, List<Map<def::Layer>>{},
         &D::layers, held_in(&M::layers));

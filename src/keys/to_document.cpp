@@ -19,17 +19,21 @@ using Shared = std::shared_ptr<const DocumentNode>;
 template <typename Def>
 concept HasTable = requires { Table<Def>::kName; };
 
+/// How many of the members of `Def` a row of the table names.
 template <typename Def, typename Member>
-constexpr bool kIsMemberOf = false;
+constexpr std::size_t kMembersOf = 0;
 
 template <typename Def, typename T>
-constexpr bool kIsMemberOf<Def, T Def::*> = true;
+constexpr std::size_t kMembersOf<Def, T Def::*> = 1;
+
+template <typename Def, typename First, typename Second>
+constexpr std::size_t kMembersOf<Def, TwoForms<Def, First, Second>> = 2;
 
 template <typename Def>
 constexpr bool has_a_key_for_each_member() {
   std::size_t keys = 0;
   for_each_key<Def>([&]<typename Member>(const Key& /*key*/, auto /*type*/, Member /*member*/, auto... /*holder*/) {
-    keys += kIsMemberOf<Def, Member> ? 1 : 0;
+    keys += kMembersOf<Def, Member>;
   });
   return !std::is_aggregate_v<Def> || keys == member_count<Def>();
 }
@@ -126,10 +130,15 @@ class NodeMaker {
   }
 
   Shared of(const std::vector<def::Share>& shares) const {
-    def::Named<double> weights;
-    for (const def::Share& share : shares) weights.emplace_back(share.name, share.weight.value_or(1));
-    const bool has_weights = std::ranges::any_of(shares, [](const def::Share& one) { return one.weight.has_value(); });
-    return has_weights ? of(weights) : of(files::names_of(shares));
+    def::Named<std::variant<double, def::Species>> entries;
+    for (const def::Share& share : shares) {
+      auto& entry = entries.emplace_back(share.name, share.weight.value_or(1)).second;
+      if (!share.species) continue;
+      def::Species& species = entry.emplace<def::Species>(*share.species);
+      if (share.weight && is_left_out(species.weight)) species.weight = *share.weight;
+    }
+    const bool is_map = std::ranges::any_of(shares, [](const def::Share& one) { return one.weight || one.species; });
+    return is_map ? of(entries) : of(files::names_of(shares));
   }
 
   Shared of(const def::Distance& distance) const { return distance.mode ? map_of(distance) : of(distance.distance); }
@@ -146,11 +155,23 @@ class NodeMaker {
     DocumentNode map{.kind = DocumentNode::Kind::kMap};
     for_each_key<Def>([&]<typename Member>([[maybe_unused]] const Key& key, auto /*type*/,
                                            [[maybe_unused]] Member member, auto... /*holder*/) {
-      if constexpr (kIsMemberOf<Def, Member>) {
-        if (!is_left_out(definition.*member)) this->add_entry(std::string(key.name), definition.*member, map);
-      }
+      if constexpr (kMembersOf<Def, Member> > 0) this->add_member(std::string(key.name), definition, member, map);
     });
     return shared(std::move(map));
+  }
+
+  template <typename Def, typename T>
+  void add_member(const std::string& key, const Def& definition, T Def::* member, DocumentNode& map) const {
+    if (!is_left_out(definition.*member)) add_entry(key, definition.*member, map);
+  }
+
+  template <typename Def, typename First, typename Second>
+  void add_member(const std::string& key, const Def& definition, TwoForms<Def, First, Second> both,
+                  DocumentNode& map) const {
+    if (!is_left_out(definition.*both.first) && !is_left_out(definition.*both.second))
+      throw InputError({file_->name}, "the key '" + key + "' is given twice, by the members for both of its forms");
+    add_member(key, definition, both.first, map);
+    add_member(key, definition, both.second, map);
   }
 
   template <typename T>

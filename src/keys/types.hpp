@@ -50,6 +50,9 @@ struct Map {
 /// A shape, a name, or a list of regions.
 struct Region {};
 
+/// A number, a name, a file, a map with the keys of `def::Field`, or a list of fields.
+struct Field {};
+
 template <typename Item>
 struct List {
   Item item;
@@ -143,6 +146,8 @@ template <>
 inline constexpr auto kWords<def::Tag> = Words<model::kTagNames.size()>{"tag", model::kTagNames};
 template <>
 inline constexpr auto kWords<def::Arrangement> = words("arrangement", "random", "packed");
+template <>
+inline constexpr auto kWords<def::Terrain> = words("terrain value", "altitude", "slope", "aspect");
 
 constexpr Number kCoordinate{-rules::kLargestCoordinate, rules::kLargestCoordinate};
 constexpr Number kDistance{0, rules::kLargestCoordinate, "must not be negative, but is "};
@@ -150,6 +155,8 @@ constexpr Number kSize{1e-6, rules::kLargestCoordinate, "must be above 0, not "}
 constexpr Number kDegrees{-1e6, 1e6};
 constexpr Number kScale{1e-6, 1e6};
 constexpr Number kWeight{0, 1e15};
+constexpr Number kFieldValue{-1e30, 1e30};
+constexpr Number kYawStep{0.001, 360};
 constexpr Whole kCount{0, model::kMaxSlots};
 constexpr Whole kBand{1, 65535};
 
@@ -158,13 +165,21 @@ constexpr Tuple<Number> kPoint3{kCoordinate, 3, "[x, y, z]"};
 constexpr Tuple<Number> kRect{kCoordinate, 4, "[xmin, ymin, xmax, ymax]"};
 constexpr Tuple<Number> kCircle{kCoordinate, 3, "[x, y, radius]"};
 constexpr Tuple<Number> kSides{kSize, 2, "[x, y]"};
-constexpr Tuple<Number> kMaskRange{{-1e30, 1e30}, 2, "[value for 0, value for 1]"};
+constexpr Tuple<Number> kKnot{kFieldValue, 2, "pairs as [in, out]"};
+constexpr Tuple<Number> kMaskRange{kFieldValue, 2, "[value for 0, value for 1]"};
 constexpr Tuple<Whole> kRasterSize{{1, 1 << 30}, 2, "[columns, rows]"};
 constexpr Tuple<Whole> kGridShape{{0, model::kMaxSites}, 2, "[nx, ny]"};
 constexpr Tuple<Tuple<Number>> kRamp{kPoint3, 3, "a height, or three points as [x, y, z]"};
 constexpr Interval<Number> kHeights{kCoordinate, "[bottom, top]"};
 constexpr List<Tuple<Number>> kRing{kPoint, 3};
 constexpr List<Tuple<Number>> kLine{kPoint, 2};
+
+constexpr Range<Number> kLean{{0, model::kMaxLeanInDegrees}};
+constexpr std::size_t kMaxRampKnots = 256;
+
+/// A number in a field, which may also be written as a density such as 600/ha.
+using Amount = Either<Number, String>;
+constexpr Amount kAmount{kFieldValue, {"/ *(ha|k?m[2²]) *$"}};
 
 /// A distance, or {distance, mode}.
 using Measured = Either<Number, Map<def::Distance>>;

@@ -23,6 +23,9 @@ inline bool is_large(const std::vector<model::Polygon>& polygons) {
   return corners > kMaxCornersAsText;
 }
 
+/// Features may be very many, and JSON has no NaN for those without a value.
+inline bool is_large(const std::vector<model::Feature>& features) { return !features.empty(); }
+
 /// A large list is left out here, and goes straight to the file of arrays.
 template <typename T>
 struct ShapeListSerializer {
@@ -65,6 +68,15 @@ struct adl_serializer<std::vector<strew::model::Capsule>> : strew::stored::Shape
 
 template <>
 struct adl_serializer<std::vector<strew::model::Polygon>> : strew::stored::ShapeListSerializer<strew::model::Polygon> {
+};
+
+template <>
+struct adl_serializer<std::vector<strew::model::Feature>> {
+  static void to_json(json& stored, const std::vector<strew::model::Feature>& features) {
+    stored = strew::stored::is_large(features) ? json::object() : json::array();
+  }
+
+  static void from_json(const json& /*stored*/, std::vector<strew::model::Feature>& features) { features.clear(); }
 };
 
 template <>

@@ -58,7 +58,7 @@ void turn_masks_into_fields(Json& json) {
   if (json["fields"].is_null()) json.erase("fields");
 }
 
-/// Calls `visit(list, place)` for each list of polygons or capsules.
+/// Calls `visit(list, place)` for each list of polygons, capsules or features.
 template <typename Scene, typename Visit>
 void for_each_shape_list(Scene& scene, Visit visit) {
   using Place = Json::json_pointer;
@@ -79,6 +79,10 @@ void for_each_shape_list(Scene& scene, Visit visit) {
   for (std::size_t i = 0; i < scene.areas.size(); ++i) visit_area(scene.areas[i], Place("/areas") / i);
   for (std::size_t i = 0; i < scene.layers.size(); ++i)
     visit_region(scene.layers[i].exclude, Place("/layers") / i / "exclude");
+  for (std::size_t i = 0; i < scene.fields.size(); ++i) {
+    visit_region(scene.fields[i].outline, Place("/fields") / i / "outline");
+    visit(scene.fields[i].features, Place("/fields") / i / "features");
+  }
 }
 
 /// Makes one part of each large raster that is stored whole, so that it is not read whole.

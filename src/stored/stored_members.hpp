@@ -38,8 +38,8 @@ inline constexpr std::nullptr_t kMembers = nullptr;
 template <typename T>
 concept HasMembers = !std::is_null_pointer_v<decltype(kMembers<T>)>;
 
-using model::Area, model::Asset, model::Attribute, model::Feature, model::Field, model::Species, model::Capsule,
-    model::ClassName, model::Context, model::Distance, model::Extras, model::Facing, model::FloorName, model::Floors,
+using model::Area, model::Asset, model::Attribute, model::Field, model::Species, model::Capsule, model::ClassName,
+    model::Context, model::Distance, model::Extras, model::Facing, model::FloorName, model::Floors,
     model::GroundConstraints, model::Guest, model::Layer, model::Mesh, model::Obstacle, model::Part, model::PieceSize,
     model::PixelMap, model::PixelRect, model::Plan, model::Raster, model::Region, model::Relation, model::Scene,
     model::Seats, model::Surface, model::TableName, model::Weight, model::Zone;
@@ -120,52 +120,18 @@ template <>
 inline constexpr auto kMembers<Relation> =
     std::tuple{Member("target", &Relation::target), Member("index", &Relation::index), Member("by", &Relation::by)};
 template <>
-inline constexpr auto kMembers<Feature> =
-    std::tuple{Member("region", &Feature::region), Member("value", &Feature::value)};
-
+inline constexpr auto kMembers<Field> =
+    std::tuple{HeldKeys<def::Field>(),           Member("name", &Field::name),
+               Member("source", &Field::source), Member("constant", &Field::constant),
+               Member("values", &Field::values), Member("target", &Field::target),
+               Member("index", &Field::index),   Member("parts", &Field::parts)};
 template <>
-inline constexpr auto kMembers<Field> = std::tuple{Member("name", &Field::name),
-                                                   Member("source", &Field::source),
-                                                   Member("constant", &Field::constant),
-                                                   Member("raster", &Field::raster),
-                                                   Member("smooth", &Field::smooth),
-                                                   Member("values", &Field::values),
-                                                   Member("wavelength", &Field::wavelength),
-                                                   Member("octaves", &Field::octaves),
-                                                   Member("seed", &Field::seed),
-                                                   Member("target", &Field::target),
-                                                   Member("index", &Field::index),
-                                                   Member("outline", &Field::outline),
-                                                   Member("features", &Field::features),
-                                                   Member("parts", &Field::parts),
-                                                   Member("range", &Field::range),
-                                                   Member("ramp", &Field::ramp),
-                                                   Member("times", &Field::times),
-                                                   Member("default", &Field::fallback)};
-
-template <>
-inline constexpr auto kMembers<Species> = std::tuple{Member("weight_by", &Species::weight_by),
-                                                     Member("mask", &Species::mask),
-                                                     Member("slope", &Species::slope),
-                                                     Member("altitude", &Species::altitude),
-                                                     Member("keep_away", &Species::keep_away),
-                                                     Member("within", &Species::within),
-                                                     Member("context", &Species::context),
-                                                     Member("spacing", &Species::spacing),
-                                                     Member("spacing_by", &Species::spacing_by),
-                                                     Member("scale", &Species::scale),
-                                                     Member("scale_by", &Species::scale_by),
-                                                     Member("yaw", &Species::yaw),
-                                                     Member("yaw_step", &Species::yaw_step),
-                                                     Member("align", &Species::align),
-                                                     Member("embed", &Species::embed),
-                                                     Member("lean", &Species::lean),
-                                                     Member("sink", &Species::sink)};
-
+inline constexpr auto kMembers<Species> =
+    std::tuple{HeldKeys<def::Species>(), Member("spacing_by", &Species::spacing_by),
+               Member("scale_by", &Species::scale_by), Member("yaw_step", &Species::yaw_step)};
 template <>
 inline constexpr auto kMembers<Attribute> = std::tuple{
     Member("name", &Attribute::name), Member("range", &Attribute::range), Member("field", &Attribute::field)};
-
 template <>
 inline constexpr auto kMembers<Weight> = std::tuple{Member("asset", &Weight::asset), Member("weight", &Weight::weight)};
 template <>
@@ -187,28 +153,21 @@ inline constexpr auto kMembers<StoredLattice> =
     std::tuple{Member("origin", &StoredLattice::origin), Member("step", &StoredLattice::step),
                Member("shape", &StoredLattice::shape), Member("rotation", &StoredLattice::rotation)};
 template <>
-inline constexpr auto kMembers<StoredRequest> = std::tuple{Member("request", &StoredRequest::request),
-                                                           Member("count", &StoredRequest::count),
-                                                           Member("density", &StoredRequest::density),
-                                                           Member("parents", &StoredRequest::parents),
-                                                           Member("inherits_zone", &StoredRequest::inherits_zone),
-                                                           Member("radius", &StoredRequest::radius),
-                                                           Member("is_total", &StoredRequest::is_total),
-                                                           Member("points", &StoredRequest::points),
-                                                           Member("point_floors", &StoredRequest::point_floors),
-                                                           Member("lattice", &StoredRequest::lattice),
-                                                           Member("jitter", &StoredRequest::jitter),
-                                                           Member("packed", &StoredRequest::packed),
-                                                           Member("has_guests", &StoredRequest::has_guests),
-                                                           Member("guests", &StoredRequest::guests),
-                                                           Member("extras", &StoredRequest::extras)};
+inline constexpr auto kMembers<StoredRequest> =
+    std::tuple{Member("request", &StoredRequest::request), Member("count", &StoredRequest::count),
+               Member("density", &StoredRequest::density), Member("density_field", &StoredRequest::density_field),
+               Member("parents", &StoredRequest::parents), Member("inherits_zone", &StoredRequest::inherits_zone),
+               Member("radius", &StoredRequest::radius),   Member("is_total", &StoredRequest::is_total),
+               Member("points", &StoredRequest::points),   Member("point_floors", &StoredRequest::point_floors),
+               Member("lattice", &StoredRequest::lattice), Member("jitter", &StoredRequest::jitter),
+               Member("packed", &StoredRequest::packed),   Member("has_guests", &StoredRequest::has_guests),
+               Member("guests", &StoredRequest::guests),   Member("extras", &StoredRequest::extras)};
 /// A layer's `request` is stored as a StoredRequest, whose members stand beside the layer's own.
 template <>
 inline constexpr auto kMembers<Layer> = std::tuple{HeldKeys<def::Layer>(),
                                                    Member("sources", &Layer::sources),
                                                    Member("yaw_step", &Layer::yaw_step),
-                                                   Member("pinned", &Layer::pinned),
-                                                   Member("attributes", &Layer::attributes),
+
                                                    Member("species", &Layer::species),
                                                    Member("min_spacing", &Layer::min_spacing),
                                                    Member("max_lean", &Layer::max_lean),
@@ -217,10 +176,9 @@ inline constexpr auto kMembers<Layer> = std::tuple{HeldKeys<def::Layer>(),
                                                    NotStored(&Layer::request)};
 template <>
 inline constexpr auto kMembers<Scene> =
-    std::tuple{HeldKeys<def::Scene>(),         Member("areas", &Scene::areas), Member("fields", &Scene::fields),
-               NotStored(&Scene::seed),        NotStored(&Scene::source),      NotStored(&Scene::folder),
-               NotStored(&Scene::text),        NotStored(&Scene::inputs),      NotStored(&Scene::warnings),
-               NotStored(&Scene::load_seconds)};
+    std::tuple{HeldKeys<def::Scene>(),    Member("areas", &Scene::areas), NotStored(&Scene::seed),
+               NotStored(&Scene::source), NotStored(&Scene::folder),      NotStored(&Scene::text),
+               NotStored(&Scene::inputs), NotStored(&Scene::warnings),    NotStored(&Scene::load_seconds)};
 
 /// Calls `visit(name, pointer)` for each stored member of `T`. Returns how many members, stored or not, `T` has listed.
 template <typename T>

@@ -40,8 +40,9 @@ model::Bounds ground_in_use(const model::Scene& scene, const std::optional<Windo
     const model::Layer& layer = scene.layers[i];
     const model::Bounds own =
         window ? pivots[i].cut_to({{window->xmin, window->ymin}, {window->xmax, window->ymax}}) : pivots[i];
-    all.add(
-        own.grown(std::max(model::widest_reach(scene, layer) + layer.margin, layer.ground_constraints.context.radius)));
+    double reach = std::max(model::widest_reach(scene, layer) + layer.margin, layer.ground_constraints.context.radius);
+    for (const model::Species& species : layer.species) reach = std::max(reach, species.context.radius);
+    all.add(own.grown(reach));
   }
   return all;
 }

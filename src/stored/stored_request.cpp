@@ -14,9 +14,14 @@ void flatten(const model::CountRequest& request, StoredRequest& stored) {
 
 void take(const StoredRequest& stored, model::CountRequest& request) { request = {stored.count, stored.packed}; }
 
-void flatten(const model::DensityRequest& request, StoredRequest& stored) { stored.density = request.density; }
+void flatten(const model::DensityRequest& request, StoredRequest& stored) {
+  stored.density = request.density;
+  stored.density_field = request.field;
+}
 
-void take(const StoredRequest& stored, model::DensityRequest& request) { request = {stored.density}; }
+void take(const StoredRequest& stored, model::DensityRequest& request) {
+  request = {stored.density, stored.density_field};
+}
 
 void flatten(const model::FillRequest& /*request*/, StoredRequest& /*stored*/) {}
 

@@ -17,6 +17,7 @@ struct StoredRequest {
   std::string request = "count";
   model::Range<std::uint64_t> count;
   double density = 0;
+  model::FieldId density_field = model::kNoField;
   std::vector<std::size_t> parents;
   bool inherits_zone = false;
   model::Range<double> radius;

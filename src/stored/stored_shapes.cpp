@@ -8,6 +8,13 @@ namespace {
 /// Small lists are gathered into writes of this many bytes, and read from reads of as many.
 constexpr std::size_t kBufferBytes = 1 << 20;
 
+struct FeatureHead {
+  double value = 0;
+  double slack = 0;
+  std::uint64_t polygons = 0;
+  std::uint64_t capsules = 0;
+};
+
 class ListWriter {
  public:
   explicit ListWriter(const ArrayWriter& write) : write_(&write) {}
@@ -99,12 +106,36 @@ void store(const std::vector<Item>& items, const ArrayWriter& write) {
 void store_shapes(const std::vector<model::Capsule>& capsules, const ArrayWriter& write) { store(capsules, write); }
 void store_shapes(const std::vector<model::Polygon>& polygons, const ArrayWriter& write) { store(polygons, write); }
 
+void store_shapes(const std::vector<model::Feature>& features, const ArrayWriter& write) {
+  std::vector<FeatureHead> heads;
+  heads.reserve(features.size());
+  for (const auto& [region, value] : features)
+    heads.push_back({value, region.slack, region.polygons.size(), region.capsules.size()});
+  ListWriter writer(write);
+  writer.add(heads);
+  for (const auto& [region, value] : features) {
+    if (!region.polygons.empty()) writer.add(region.polygons);
+    if (!region.capsules.empty()) writer.add(region.capsules);
+  }
+  writer.flush();
+}
+
 bool restore_shapes(const ArrayReader& arrays, std::uint64_t start, std::vector<model::Capsule>& capsules) {
   return ListReader(arrays, start).read(capsules);
 }
 
 bool restore_shapes(const ArrayReader& arrays, std::uint64_t start, std::vector<model::Polygon>& polygons) {
   return ListReader(arrays, start).read(polygons);
+}
+
+bool restore_shapes(const ArrayReader& arrays, std::uint64_t start, std::vector<model::Feature>& features) {
+  ListReader reader(arrays, start);
+  std::vector<FeatureHead> heads;
+  return reader.read(heads) && std::ranges::all_of(heads, [&](const FeatureHead& head) {
+           model::Region& region = features.emplace_back(model::Feature{{{}, {}, head.slack}, head.value}).region;
+           return (head.polygons == 0 || reader.read(region.polygons)) &&
+                  (head.capsules == 0 || reader.read(region.capsules)) && !region.empty();
+         });
 }
 
 }  // namespace strew

@@ -2,10 +2,12 @@
 //
 // Each member is the scene key of the same name, and docs/scene.md says what it means. A member that is left empty is a
 // key left out. Wherever a file is named, a name from one of SceneBuilder's `add_` calls for data may stand instead.
+// Where a key has two forms, a second member holds the other, and only one of the two may be set.
 // Later releases add members, so set them by name.
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -50,6 +52,14 @@ enum class Collision : std::uint8_t { kBounds, kDisabled };
 enum class Grounding : std::uint8_t { kBoundsBottom, kPivot };
 enum class Tag : std::uint8_t { kNearWall, kNearRoad, kNearCorner, kNearWater, kElevated, kOpenField };
 enum class Arrangement : std::uint8_t { kRandom, kPacked };
+enum class Terrain : std::uint8_t { kAltitude, kSlope, kAspect };
+
+/// A `width` or a `radius` that each feature of a map takes from a column.
+struct SizeByAttribute {
+  std::string attribute{};
+  Named<double> values{};
+  std::optional<double> default_value{};  // The key `default`.
+};
 
 /// Exactly one of the members from `rect` to `file`, and its options.
 struct Shape {
@@ -66,10 +76,41 @@ struct Shape {
   std::optional<double> width{};
   std::optional<double> radius{};
   std::optional<Closed> closed{};
+  std::optional<SizeByAttribute> width_by{};   // The key `width`.
+  std::optional<SizeByAttribute> radius_by{};  // The key `radius`.
 };
 
 /// The union of shapes and of named zones or obstacles.
 using Region = std::vector<std::variant<std::string, Shape>>;
+
+/// Exactly one of the members from `field` to `max`, and its options.
+struct Field {
+  std::variant<std::monostate, double, std::string> field{};  // A number, or a name from the scene's `fields`.
+  std::string file{};
+  std::optional<double> noise{};
+  std::optional<Terrain> terrain{};
+  std::string distance{};
+  Region edge{};
+  std::string attribute{};
+  std::vector<Field> product{};
+  std::vector<Field> sum{};
+  std::vector<Field> min{};
+  std::vector<Field> max{};
+
+  std::optional<Rect> extent{};
+  std::optional<std::int64_t> band{};
+  std::string variable{};
+  bool smooth{};
+  std::optional<std::int64_t> octaves{};
+  std::optional<std::uint64_t> seed{};
+  Region of{};
+  Named<double> values{};
+
+  std::optional<Interval> range{};
+  std::vector<Point> ramp{};  // Pairs of an input and an output.
+  std::optional<double> times{};
+  std::optional<double> default_value{};  // The key `default`.
+};
 
 struct Classes {
   std::string file{};
@@ -136,17 +177,6 @@ struct Asset {
   std::optional<double> unit_scale{};
 };
 
-/// An entry of a layer's `assets`. If no entry has a weight they are a list; otherwise a map, where the default is 1.
-struct Share {
-  // NOLINTBEGIN(misc-explicit-constructor): so that `.assets = {"oak", "ash"}` works.
-  Share(const char* asset) : name(asset) {}
-  Share(std::string asset, std::optional<double> own_weight = {}) : name(std::move(asset)), weight(own_weight) {}
-  // NOLINTEND(misc-explicit-constructor)
-
-  std::string name;
-  std::optional<double> weight{};
-};
-
 struct Distance {
   // NOLINTNEXTLINE(misc-explicit-constructor): so that `.spacing = 2` works.
   Distance(double length, std::optional<Measure> measure = {}) : distance(length), mode(measure) {}
@@ -173,6 +203,59 @@ struct Context {
   std::vector<Tag> require{};
   std::vector<Tag> avoid{};
   std::optional<double> elevation{};
+};
+
+struct VaryingSpacing {
+  Field distance{};
+  std::optional<Measure> mode{};
+};
+
+struct VaryingScale {
+  std::optional<Range<double>> range{};
+  std::optional<Field> by{};
+};
+
+struct SteppedYaw {
+  double step{};
+  std::optional<Interval> range{};
+};
+
+/// The rules and settings of one asset in a layer.
+struct Species {
+  std::variant<std::monostate, double, Field> weight{};
+  std::optional<Field> mask{};
+  std::optional<Distance> spacing{};
+  std::optional<VaryingSpacing> spacing_field{};  // The key `spacing`.
+  std::optional<Range<double>> scale{};
+  std::optional<VaryingScale> scale_field{};  // The key `scale`.
+  std::optional<Range<double>> yaw{};
+  std::optional<SteppedYaw> yaw_steps{};  // The key `yaw`.
+  std::optional<Interval> slope{};
+  std::optional<Interval> altitude{};
+  Named<Distance> keep_away{};
+  Named<Distance> within{};
+  std::optional<Context> context{};
+  std::optional<double> align{};
+  std::optional<bool> embed{};
+  std::optional<Range<double>> lean{};
+  std::optional<Range<double>> sink{};
+};
+
+/// An entry of a layer's `assets`. If no entry has a weight or a species they are a list; otherwise a map, where the
+/// default weight is 1.
+struct Share {
+  // NOLINTBEGIN(misc-explicit-constructor): so that `.assets = {"oak", "ash"}` works.
+  Share(const char* asset) : name(asset) {}
+  Share(std::string asset, std::optional<double> own_weight = {}) : name(std::move(asset)), weight(own_weight) {}
+  // NOLINTEND(misc-explicit-constructor)
+
+  /// A template, so that `{"oak", {}}` always means no weight. Write `{"oak", Species{...}}`.
+  template <std::same_as<Species> Own>
+  Share(std::string asset, Own own) : name(std::move(asset)), species(std::move(own)) {}
+
+  std::string name;
+  std::optional<double> weight{};  // A species' own `weight` comes first.
+  std::optional<Species> species{};
 };
 
 struct Around {
@@ -246,6 +329,17 @@ struct Layer {
   std::variant<std::monostate, Point, std::string> face{};
   Names on_seats_of{};
   std::string occupants{};
+
+  // Fields and variation.
+  std::optional<Field> density_field{};           // The key `density`.
+  std::optional<Field> mask_field{};              // The key `mask`.
+  std::optional<VaryingSpacing> spacing_field{};  // The key `spacing`.
+  std::optional<VaryingScale> scale_field{};      // The key `scale`.
+  std::optional<SteppedYaw> yaw_steps{};          // The key `yaw`.
+  std::optional<Range<double>> lean{};
+  std::optional<Range<double>> sink{};
+  Named<std::variant<Interval, Field>> attributes{};
+  bool pinned{};
 };
 
 struct Scene {
@@ -259,6 +353,7 @@ struct Scene {
   Named<Region> zones{};
   Named<Asset> assets{};
   std::vector<Layer> layers{};
+  Named<Field> fields{};
 };
 
 }  // namespace strew::def

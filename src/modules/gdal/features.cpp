@@ -39,35 +39,66 @@ std::string text_of_field(const OGRFeature& feature, int field) {
   return text;
 }
 
-/// Keeps the fields of each point. A table's key is among them if the user named it.
-class TableMaker {
+/// A layer's fields as columns of text. A table's key is the first of them if the user named it.
+class LayerColumns {
  public:
-  explicit TableMaker(OGRLayer& layer) {
+  explicit LayerColumns(OGRLayer& layer) {
     constexpr std::array<const char*, 5> kMadeUpKeys{"", "fid", "ogc_fid", "objectid", nullptr};
     const OGRFeatureDefn& fields = *layer.GetLayerDefn();
     has_key_ =
         CSLFindString(kMadeUpKeys.data(), layer.GetFIDColumn()) < 0 && fields.GetFieldIndex(layer.GetFIDColumn()) < 0;
-    if (has_key_) table.columns.emplace_back(layer.GetFIDColumn());
-    for (int i = 0; i < fields.GetFieldCount(); ++i) table.columns.emplace_back(fields.GetFieldDefn(i)->GetNameRef());
+    if (has_key_) names_.emplace_back(layer.GetFIDColumn());
+    for (int i = 0; i < fields.GetFieldCount(); ++i) names_.emplace_back(fields.GetFieldDefn(i)->GetNameRef());
   }
 
-  /// Records the fields of a feature that has just been added to `shapes`.
-  void add(const OGRFeature& feature, std::int64_t number, const scene::RawShapes& shapes) {
-    if (!shapes.lines.empty() || !shapes.polygons.empty()) {
-      throw std::runtime_error("has a line or a polygon as feature " + std::to_string(number) +
-                               ", and `at` takes only points; choose those with `layer` or `where`");
-    }
-    std::vector<std::string> row;
-    if (has_key_) row.push_back(std::to_string(feature.GetFID()));
-    for (int i = 0; i < feature.GetFieldCount(); ++i) row.push_back(text_of_field(feature, i));
-    table.rows.resize(shapes.points.size(), row);
-    table.features.resize(shapes.points.size(), number);
-  }
+  const std::vector<std::string>& names() const { return names_; }
 
-  FeatureTable table;
+  std::string cell(const OGRFeature& feature, std::size_t column) const {
+    const int field = static_cast<int>(column) - (has_key_ ? 1 : 0);
+    return field < 0 ? std::to_string(feature.GetFID()) : text_of_field(feature, field);
+  }
 
  private:
   bool has_key_;
+  std::vector<std::string> names_;
+};
+
+/// Records the fields of a feature whose points have just been added to `shapes`.
+void add_rows(const LayerColumns& columns, const OGRFeature& feature, std::int64_t number,
+              const scene::RawShapes& shapes, FeatureTable& table) {
+  if (!shapes.lines.empty() || !shapes.polygons.empty()) {
+    throw std::runtime_error("has a line or a polygon as feature " + std::to_string(number) +
+                             ", and `at` takes only points; choose those with `layer` or `where`");
+  }
+  std::vector<std::string> row(columns.names().size());
+  for (std::size_t i = 0; i < row.size(); ++i) row[i] = columns.cell(feature, i);
+  table.rows.resize(shapes.points.size(), row);
+  table.features.resize(shapes.points.size(), number);
+}
+
+/// Keeps the cells of the columns that a source asks for.
+class CellKeeper {
+ public:
+  CellKeeper(const LayerColumns& columns, const std::vector<std::string>& wanted) : columns_(&columns) {
+    kept.names = columns.names();
+    for (std::size_t i = 0; i < kept.names.size(); ++i) {
+      const auto is_it = [&](const std::string& name) { return EQUAL(name.c_str(), kept.names[i].c_str()); };
+      if (std::ranges::any_of(wanted, is_it) && kept.cells.try_emplace(kept.names[i]).second) chosen_.push_back(i);
+    }
+  }
+
+  /// Records a feature that has just been added to `shapes`.
+  void add(const OGRFeature& feature, const scene::RawShapes& shapes) {
+    for (const std::size_t column : chosen_) kept.cells[kept.names[column]].push_back(columns_->cell(feature, column));
+    if (!chosen_.empty()) kept.claim(shapes, features_++);
+  }
+
+  FeatureColumns kept;
+
+ private:
+  const LayerColumns* columns_;
+  std::vector<std::size_t> chosen_;
+  std::uint32_t features_ = 0;
 };
 
 /// GDAL has cut a drawing's arcs into sides of a degree, which show as equal sides that turn by no more.
@@ -157,7 +188,9 @@ VectorData OpenLayer::read(Messages& messages) {
       where.empty() && layer_->TestCapability(OLCFastFeatureCount) != 0 ? layer_->GetFeatureCount() : 0;
   check_features(stated);
   Collector found;
-  TableMaker fields(*layer_);
+  const LayerColumns columns(*layer_);
+  FeatureTable table{columns.names(), {}, {}};
+  CellKeeper cells(columns, source_->columns);
   std::set<std::string> drawing_layers;
   GIntBig features = 0;
   for (const OGRFeatureUniquePtr& feature : *layer_) {
@@ -168,7 +201,8 @@ VectorData OpenLayer::read(Messages& messages) {
       if (is_on_paper || (!drawing_layer_.empty() && !EQUAL(own.c_str(), drawing_layer_.c_str()))) continue;
     }
     found.add(feature->GetGeometryRef());
-    if (source_->as_table) fields.add(*feature, features, found.shapes);
+    if (source_->as_table) add_rows(columns, *feature, features, found.shapes, table);
+    cells.add(*feature, found.shapes);
   }
   // Other formats' counts may be stale, or take in deleted features.
   if (messages.failed() || (features < stated && EQUAL(dataset_->GetDriverName(), "FlatGeobuf")))
@@ -179,7 +213,8 @@ VectorData OpenLayer::read(Messages& messages) {
                   .files = files_of(path_, *dataset_),
                   .warnings = {},
                   .is_drawing = is_drawing_,
-                  .table = std::move(fields.table)};
+                  .table = std::move(table),
+                  .columns = std::move(cells.kept)};
   warn_of_unread_system(dataset_->GetDescription(), layer_->GetSpatialRef(), data.warnings);
   return data;
 }

@@ -69,7 +69,8 @@ OGRPolygon polygon_of(const model::Polygon& rings) {
   return polygon;
 }
 
-void add_part_in(const model::Bounds& box, const scene::RawShapes& shapes, Collector& kept) {
+/// `owners` gets the feature of each shape that is kept.
+void add_part_in(const model::Bounds& box, const VectorData& data, Collector& kept, FeatureColumns& owners) {
   // Only corners are reprojected, so a cut needs many.
   OGRPolygon knife = polygon_of({box.ring()});
   knife.segmentize(box.longest_side() / 256);
@@ -88,18 +89,29 @@ void add_part_in(const model::Bounds& box, const scene::RawShapes& shapes, Colle
     if (!part) quiet.fail("has a shape that cannot be cut to the reach of the scene's crs");
     if (part->IsEmpty() == 0) kept.add(part.get());
   };
-  for (const model::Polygon& polygon : shapes.polygons) {
-    if (!polygon.empty()) add(polygon[0], polygon_of, kept.shapes.polygons, polygon);
+  const auto claim = [&](const std::vector<std::uint32_t>& features, std::size_t shape) {
+    if (!features.empty()) owners.claim(kept.shapes, features[shape]);
+  };
+  const scene::RawShapes& shapes = data.shapes;
+  for (std::size_t i = 0; i < shapes.polygons.size(); ++i) {
+    if (!shapes.polygons[i].empty()) add(shapes.polygons[i][0], polygon_of, kept.shapes.polygons, shapes.polygons[i]);
+    claim(data.columns.of_polygons, i);
   }
-  for (const model::Ring& line : shapes.lines) add(line, morton_order_of<OGRLineString>, kept.shapes.lines, line);
-  std::ranges::copy_if(shapes.points, std::back_inserter(kept.shapes.points),
-                       [&](model::Point point) { return !box.cut_to({point, point}).empty(); });
+  for (std::size_t i = 0; i < shapes.lines.size(); ++i) {
+    add(shapes.lines[i], morton_order_of<OGRLineString>, kept.shapes.lines, shapes.lines[i]);
+    claim(data.columns.of_lines, i);
+  }
+  for (std::size_t i = 0; i < shapes.points.size(); ++i) {
+    if (!box.cut_to({shapes.points[i], shapes.points[i]}).empty()) kept.shapes.points.push_back(shapes.points[i]);
+    claim(data.columns.of_points, i);
+  }
 }
 
 }  // namespace
 
-void cut_to_reach(scene::RawShapes& shapes, const OGRSpatialReference& own, const OGRSpatialReference& target,
+void cut_to_reach(VectorData& data, const OGRSpatialReference& own, const OGRSpatialReference& target,
                   const Messages& messages) {
+  scene::RawShapes& shapes = data.shapes;
   model::Bounds all;
   shapes.for_each_point([&](model::Point point) { all.add(point); });
   if (all.empty() || all.longest_side() * metres_per_unit_of(own) < kWideInMetres || target.IsProjected() == 0) return;
@@ -107,7 +119,9 @@ void cut_to_reach(scene::RawShapes& shapes, const OGRSpatialReference& own, cons
   const std::vector<model::Bounds> boxes = boxes_in(own, globe, reach_of(target, globe, messages), messages);
   if (boxes.empty()) return;
   Collector kept;
-  for (const model::Bounds& box : boxes) add_part_in(box, shapes, kept);
+  FeatureColumns owners{std::move(data.columns.names), std::move(data.columns.cells), {}, {}, {}};
+  for (const model::Bounds& box : boxes) add_part_in(box, data, kept, owners);
+  data.columns = std::move(owners);
   kept.shapes.nulls = shapes.nulls;
   kept.shapes.slack = shapes.slack;
   shapes = std::move(kept.shapes);

@@ -6,7 +6,7 @@
 namespace strew::gdal {
 
 /// Cuts shapes that span thousands of kilometres in their system `own` down to those near where `target` is used.
-void cut_to_reach(scene::RawShapes& shapes, const OGRSpatialReference& own, const OGRSpatialReference& target,
+void cut_to_reach(VectorData& data, const OGRSpatialReference& own, const OGRSpatialReference& target,
                   const Messages& messages);
 
 }  // namespace strew::gdal

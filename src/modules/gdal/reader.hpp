@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -20,9 +21,10 @@ struct VectorSource {
   std::string path;
   std::string layer;  // Empty: the only one with shapes.
   std::string where;
-  std::string_view geojson{};        // In place of a file.
-  std::optional<std::string> crs{};  // In place of its own. Empty: none.
-  bool as_table = false;             // It must hold only points, and their fields are wanted.
+  std::string_view geojson{};          // In place of a file.
+  std::optional<std::string> crs{};    // In place of its own. Empty: none.
+  bool as_table = false;               // It must hold only points, and their fields are wanted.
+  std::vector<std::string> columns{};  // Those whose cells are wanted, in upper or lower case.
 };
 
 struct RasterSource {
@@ -51,6 +53,24 @@ struct FeatureTable {
   std::vector<std::int64_t> features;  // Each row's feature number in the file.
 };
 
+/// A source's columns, and the cells of those that were asked for. Features count from 0, in the source's order.
+struct FeatureColumns {
+  std::vector<std::string> names;
+  std::map<std::string, std::vector<std::string>> cells;  // By name, then by feature. Empty text: no value.
+
+  // The feature that each shape is of. Without `cells`, these are empty too.
+  std::vector<std::uint32_t> of_polygons;
+  std::vector<std::uint32_t> of_lines;
+  std::vector<std::uint32_t> of_points;
+
+  /// Gives the feature all shapes that have none yet.
+  void claim(const scene::RawShapes& shapes, std::uint32_t feature) {
+    of_polygons.resize(shapes.polygons.size(), feature);
+    of_lines.resize(shapes.lines.size(), feature);
+    of_points.resize(shapes.points.size(), feature);
+  }
+};
+
 struct VectorData {
   scene::RawShapes shapes;
   bool reprojected = false;
@@ -58,6 +78,7 @@ struct VectorData {
   std::vector<std::string> warnings;
   bool is_drawing = false;  // The source is a CAD drawing, where an area is only a closed line.
   FeatureTable table{};
+  FeatureColumns columns{};
 };
 
 /// Reprojects points in place. A point that cannot be reprojected becomes infinite.

@@ -79,7 +79,7 @@ void reproject(VectorData& data, const OGRSpatialReference& own, const std::stri
   data.reprojected = from.IsSame(&target) == 0;
   if (!data.reprojected) return;
   const bool is_table = !data.table.rows.empty();
-  if (!is_table) cut_to_reach(data.shapes, from, target, messages);
+  if (!is_table) cut_to_reach(data, from, target, messages);
   data.shapes.slack *= metres_per_unit_of(from) / target.GetLinearUnits();
   model::Ring points;
   data.shapes.for_each_point([&](model::Point point) { points.push_back(point); });

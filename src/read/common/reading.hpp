@@ -18,6 +18,9 @@ struct Reading {
   /// Bounds about all that the layers can reach; empty if nothing bounds them. It may read their files again.
   std::function<model::Bounds()> whereabouts{};
 
+  /// Every column that the scene names as an `attribute`. A map keeps their cells, so that it is read only once.
+  std::vector<std::string> columns{};
+
   /// Converts a length in metres to the scene's unit.
   double metres(double length) const;
 

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
 #include <numeric>
 
+#include "kernels/core/parallel.hpp"
 #include "kernels/geometry/position.hpp"
 #include "src/keys/read.hpp"
 #include "src/read/rasters/height_units.hpp"
@@ -237,6 +239,35 @@ model::Raster read_mask(const Value& mask, const model::Bounds& otherwise, const
   conversion.to_share = true;
   give_pixels(raster, converted(data.pixels, std::move(conversion), file.where, file.name));
   return raster;
+}
+
+model::Raster read_values(const Value& name, const Value& options, const model::Bounds& otherwise,
+                          const Reading& reading) {
+  const RasterFile file = raster_file_of(name, reading);
+  gdal::RasterData data = open_raster(file, options, reading);
+  relate_to_scene(file, options, reading, data);
+  warn_of_colours(file, data, reading);
+  model::Raster raster = place_raster(file, options, otherwise, reading, data);
+  Conversion conversion{.greys = data.greys, .scale = data.scale, .offset = data.offset, .max = keys::kFieldValue.max};
+  give_pixels(raster, converted(data.pixels, std::move(conversion), file.where, file.name));
+  return raster;
+}
+
+model::Range<double> range_of_values(const model::Raster& raster) {
+  model::Range<double> all{model::kUnlimited, -model::kUnlimited};
+  std::mutex mutex;
+  const auto take_in = [&](const std::vector<float>& values) {
+    model::Range<float> own{std::numeric_limits<float>::infinity(), -std::numeric_limits<float>::infinity()};
+    for (const float value : values) own = {std::min(own.min, value), std::max(own.max, value)};  // NaN never wins.
+    const std::scoped_lock lock(mutex);
+    all = {std::min(all.min, static_cast<double>(own.min)), std::max(all.max, static_cast<double>(own.max))};
+  };
+  take_in(raster.values);
+  if (!raster.is_large()) return all;
+  const std::vector<model::PixelRect> pieces = pieces_of(raster.all(), raster.source->piece());
+  parallel_chunks(pieces.size(), 1,
+                  [&](std::size_t piece, std::size_t /*end*/) { take_in(read_pixels(*raster.source, pieces[piece])); });
+  return all;
 }
 
 }  // namespace strew::scene

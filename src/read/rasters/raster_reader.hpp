@@ -12,4 +12,12 @@ model::Raster read_heightmap(const Value& surface, const Reading& reading);
 model::Raster read_classes(const Value& classes, const model::Bounds& otherwise, const Reading& reading);
 model::Raster read_mask(const Value& mask, const model::Bounds& otherwise, const Reading& reading);
 
+/// A field's raster, with its own values. `options` may be a map with `extent`, `band` and `variable`.
+model::Raster read_values(const Value& name, const Value& options, const model::Bounds& otherwise,
+                          const Reading& reading);
+
+/// The least and the greatest of a raster's values, for which a large raster is read to its end. With no data at all,
+/// the min is above the max.
+model::Range<double> range_of_values(const model::Raster& raster);
+
 }  // namespace strew::scene

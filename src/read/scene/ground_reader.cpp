@@ -8,7 +8,6 @@
 #include "kernels/rules/ground_constraints.hpp"
 #include "src/files/words.hpp"
 #include "src/keys/read.hpp"
-#include "src/read/rasters/raster_reader.hpp"
 #include "src/read/scene/surface_reader.hpp"
 
 namespace strew::scene {
@@ -65,18 +64,6 @@ std::uint8_t read_tags(const Value& context, std::string_view key) {
   return static_cast<std::uint8_t>(tags);
 }
 
-model::Context read_context(const Value& value, const Reading& reading) {
-  keys::check_keys<def::Context>(value);
-  model::Context context{reading.metres(model::kUsualRadiusInMetres), reading.metres(model::kUsualElevationInMetres),
-                         read_tags(value, "require"), read_tags(value, "avoid")};
-  if (const std::optional<Value> radius = value.find("radius"))
-    context.radius = checked_context_radius(radius->number(), reading.scene->units, radius->where());
-  keys::read_keys<def::Context>(value, context);
-  if ((context.require & context.avoid) != 0)
-    value.fail(fmt::format("both requires and avoids {}", model::dominant_tag(context.require & context.avoid)));
-  return context;
-}
-
 /// The hull of each part that the layer may take.
 void add_groups(const model::Floors& floors, std::size_t index, const Reading& reading, model::Region& plan) {
   const model::Surface& surface = reading.scene->surfaces[index];
@@ -99,6 +86,18 @@ double checked_context_radius(double radius, const std::string& units, const Loc
   if (metres >= min * (1 - 1e-9) && metres <= max * (1 + 1e-9)) return radius;
   throw InputError(where,
                    fmt::format("a context's 'radius' must be from {} to {} m, not {} {}", min, max, radius, units));
+}
+
+model::Context read_context(const Value& value, const Reading& reading) {
+  keys::check_keys<def::Context>(value);
+  model::Context context{reading.metres(model::kUsualRadiusInMetres), reading.metres(model::kUsualElevationInMetres),
+                         read_tags(value, "require"), read_tags(value, "avoid")};
+  if (const std::optional<Value> radius = value.find("radius"))
+    context.radius = checked_context_radius(radius->number(), reading.scene->units, radius->where());
+  keys::read_keys<def::Context>(value, context);
+  if ((context.require & context.avoid) != 0)
+    value.fail(fmt::format("both requires and avoids {}", model::dominant_tag(context.require & context.avoid)));
+  return context;
 }
 
 model::FloorName look_up_floor(const model::Scene& scene, const std::string& name, const Location& where) {

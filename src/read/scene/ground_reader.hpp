@@ -7,6 +7,8 @@ namespace strew::scene {
 /// Returns the radius, or throws InputError at `where`.
 double checked_context_radius(double radius, const std::string& units, const Location& where);
 
+model::Context read_context(const Value& value, const Reading& reading);
+
 /// A surface, or `surface/group`. Throws InputError at `where`, listing what there is.
 model::FloorName look_up_floor(const model::Scene& scene, const std::string& name, const Location& where);
 

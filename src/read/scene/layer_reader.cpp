@@ -1,54 +1,17 @@
 #include "src/read/scene/layer_reader.hpp"
 
-#include "kernels/geometry/position.hpp"
-#include "src/files/words.hpp"
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "src/keys/attribute_names.hpp"
 #include "src/keys/read.hpp"
-#include "src/read/rasters/raster_reader.hpp"
+#include "src/read/common/amounts.hpp"
 #include "src/read/scene/ground_reader.hpp"
 #include "src/read/scene/request_reader.hpp"
+#include "src/read/scene/species_reader.hpp"
 
 namespace strew::scene {
 namespace {
-
-using model::Measure;
-
-/// A distance, or {distance, mode}.
-model::Distance read_measured(const Value& value, Measure default_measure) {
-  if (!value.is_map()) return {keys::read(value, keys::kDistance), default_measure};
-  keys::check_keys<def::Distance>(value);
-  if (!value.find("distance")) value.fail("needs a `distance`");
-  model::Distance distance{.measure = default_measure};
-  keys::read_keys<def::Distance>(value, distance);
-  if (value.find("mode"))
-    distance.measure = keys::says(value, "mode", def::Measure::kCenter) ? Measure::kCenter : Measure::kFootprint;
-  return distance;
-}
-
-/// A name, a list or {name: weight}. A name listed twice has twice the weight.
-std::vector<model::Weight> read_mix(const Value& value, const std::vector<model::Asset>& assets) {
-  const std::vector<std::string> names = files::names_of(assets);
-  std::vector<model::Weight> mix;
-  const auto add = [&](const std::string& name, const Location& where, double weight) {
-    const auto asset = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
-    if (asset == names.size()) throw InputError(where, files::describe_unknown("asset", name, names));
-    const auto listed = std::ranges::find(mix, asset, &model::Weight::asset);
-    if (listed != mix.end()) {
-      listed->weight += weight;
-    } else if (weight > 0) {
-      mix.push_back({asset, weight});
-    }
-  };
-  if (value.is_map()) {
-    for (const Value& entry : value.entries()) add(entry.key(), entry.where_key(), keys::read(entry, keys::kWeight));
-    if (mix.empty() && !value.entries().empty()) value.fail("needs a weight above 0");
-  } else if (!value.is_null()) {
-    for (const Value& item : value.one_or_more()) add(item.text(), item.where(), 1);
-  }
-  if (mix.empty()) value.fail("is empty; name some, or leave the key out for bare points");
-  // JSON writers may sort a map's keys, and that must not change the result.
-  if (value.is_map()) std::ranges::sort(mix, {}, [&](const model::Weight& used) { return names[used.asset]; });
-  return mix;
-}
 
 /// Children with no zone keep to their parent's, and with no floors of their own either, to its level.
 void inherit_ground(const model::Scene& scene, bool names_floors, model::Layer& layer) {
@@ -89,57 +52,116 @@ void read_zone(const Value& item, RegionReader& regions, const Reading& reading,
   }
 }
 
-void read_ground(const Value& item, RegionReader& regions, const Reading& reading, std::vector<model::Field>& fields,
-                 model::Layer& layer) {
+void read_ground(const Value& item, RegionReader& regions, const Reading& reading, model::Layer& layer) {
   const bool names_floors = read_floors(item, reading, layer);
   if (names_floors && layer.stands_on_parents())
     throw InputError(layer.where,
                      "layer '" + layer.name + "' stands on top of another, so it takes no `surface` or `level`");
   read_zone(item, regions, reading, layer);
   if (layer.has_parents() && (!item.find("zone") || !layer.ring())) inherit_ground(*reading.scene, names_floors, layer);
-  model::Bounds extent;
-  extent.add(item.find("mask")
-                 ? plan_of_floors(layer.ground_constraints.floors, false, reading).value_or(model::Region())
-                 : model::Region());
   read_ground_constraints(item, reading, layer.ground_constraints);
-  if (const std::optional<Value> mask = item.find("mask")) {
-    layer.ground_constraints.mask = static_cast<model::FieldId>(fields.size());
-    fields.push_back(
-        {.source = model::FieldSource::kRaster, .raster = read_mask(*mask, extent, reading), .values = {0, 1}});
-  }
+  if (layer.pinned) layer.ground_constraints.context.require = layer.ground_constraints.context.avoid = 0;
   if (const std::optional<Value> exclude = item.find("exclude")) layer.exclude = regions.read(*exclude);
   layer.contain_pivot = keys::says(item, "contain", def::Contain::kPivot);
 }
 
-std::vector<model::Relation> read_relations(const std::optional<Value>& map, std::size_t index,
-                                            const RegionReader& regions, Measure default_measure) {
-  std::vector<model::Relation> relations;
-  if (!map) return relations;
-  for (const Value& entry : map->entries()) {
-    relations.push_back(regions.look_up(entry.key(), entry.where_key(), index));
-    relations.back().by = read_measured(entry, default_measure);
+/// A pinned layer's item without the rules that it does not keep, of which it warns.
+Value without_rules(const Value& item, const Reading& reading) {
+  const Value pinned = item.find("pinned").value_or(item);
+  if (!item.find("at")) pinned.fail("goes with `at` only");
+  std::vector<Value> maps{item};
+  if (const std::optional<Value> assets = item.find("assets"); assets && assets->is_map())
+    std::ranges::copy_if(assets->entries(), std::back_inserter(maps), &Value::is_map);
+  std::set<std::string> ignored;
+  for (const Value& map : maps) {
+    for (const Value& entry : map.entries()) {
+      const bool is_filter = entry.key() == "context" && (entry.option("require") || entry.option("avoid"));
+      if (is_filter || std::ranges::count(rule_keys(), entry.key()) > 0) ignored.insert("`" + entry.key() + "`");
+    }
   }
-  return relations;
+  if (!ignored.empty()) {
+    reading.provenance->warn(pinned.where(), fmt::format("layer '{}' is pinned, so these rules do not apply to it: {}",
+                                                         layer_name(item).text(), fmt::join(ignored, ", ")));
+  }
+  return item.without(rule_keys());
+}
+
+bool is_two_numbers(const Value& value, const Reading& reading) {
+  const std::vector<Value> items = value.one_or_more();
+  return items.size() == 2 && std::ranges::all_of(items, [&](const Value& item) {
+           return item.is_scalar() && parse_amount(item.text(), reading);
+         });
+}
+
+model::DensityRequest read_density(const Value& density, std::size_t index, FieldReader& fields,
+                                   const Reading& reading) {
+  const FieldOrNumber own = fields.read(density, index, keys::kDistance);
+  if (is_two_numbers(density, reading))
+    reading.provenance->warn(density.where(),
+                             fmt::format("a list is a product and not a range, so `density` is {}", own.number));
+  if (own.field == model::kNoField) return {own.number};
+  const double max = fields.upper_bound(own.field, density, keys::kDistance.max);
+  if (max > 0) return {max, own.field};
+  reading.provenance->warn(density.where(), "`density` is nowhere above 0, so the layer asks for nothing");
+  return {};
+}
+
+std::vector<model::Attribute> read_attributes(const Value& map, std::size_t index, keys::AttributeNames& names,
+                                              FieldReader& fields, const Reading& reading) {
+  std::vector<model::Attribute> attributes;
+  for (const Value& entry : map.entries()) {
+    if (const std::optional<std::string> fault = names.add(entry.key()))
+      throw InputError(entry.where_key(), fmt::format("the attribute '{:.80}' {}", entry.key(), *fault));
+    if (is_two_numbers(entry, reading)) {
+      attributes.push_back({entry.key(), keys::read(entry, keys::Interval<keys::Number>{keys::kFieldValue})});
+    } else {
+      const FieldOrNumber own = fields.read(entry, index, keys::kFieldValue);
+      attributes.push_back({entry.key(), {own.number, own.number}, own.field});
+    }
+  }
+  return attributes;
 }
 
 void check_relax_and_scale(const Value& item, const model::Scene& scene, const model::Layer& layer) {
   if (const std::optional<Value> relax = item.find("relax"); relax && layer.relax > 0 && layer.saturates())
     relax->fail("does not go with `fill`, which refuses nothing");
-  const std::optional<Value> scale = item.find("scale");
-  for (const model::Weight& used : layer.assets) {
-    if (scale && scene.assets[used.asset].reach() * layer.scale.max > rules::kLargestCoordinate)
-      scale->fail("makes an asset larger than the world");
+  for (std::size_t i = 0; i < layer.assets.size(); ++i) {
+    const model::Species own = layer.species_at(i);
+    const double scale = own.scale.max * model::bounds_of(scene.fields, own.scale_by).max;
+    if (scale > 1 && scene.assets[layer.assets[i].asset].reach() * scale > rules::kLargestCoordinate)
+      item.find("scale").value_or(item.find("assets").value_or(item)).fail("makes an asset larger than the world");
   }
 }
 
 void check_fill_has_an_end(const model::Scene& scene, const model::Layer& layer) {
-  const bool all_take_room =
-      layer.collides && !layer.assets.empty() && std::ranges::none_of(layer.assets, [&](const model::Weight& used) {
-        return scene.assets[used.asset].form == model::Form::kPoint;
-      });
-  if (!layer.saturates() || layer.spacing.distance > 0 || all_take_room) return;
-  throw InputError(layer.where, "`fill` in layer '" + layer.name +
-                                    "' needs a `spacing`, or a footprint on every asset and collision");
+  for (std::size_t i = 0; layer.saturates() && i < std::max<std::size_t>(layer.assets.size(), 1); ++i) {
+    const model::Species own = layer.species_at(i);
+    if (own.spacing > 0) continue;
+    const std::string start = "`fill` in layer '" + layer.name + "' needs a `spacing`, or ";
+    if (!layer.collides || layer.assets.empty() || scene.assets[layer.assets[i].asset].form == model::Form::kPoint)
+      throw InputError(layer.where, start + "a footprint on every asset and collision");
+    if (model::bounds_of(scene.fields, own.scale_by, model::Gaps::kLeftOut).min <= 0)
+      throw InputError(layer.where, start + "a `scale` that stays above 0");
+  }
+}
+
+void read_layer(const Value& given, std::size_t index, RegionReader& regions, FieldReader& fields,
+                const Reading& reading, model::Scene& scene) {
+  const Value item = keys::is_set(given, "pinned") ? without_rules(given, reading) : given;
+  model::Layer& layer = scene.layers[index];
+  layer.where = item.where();
+  if (const std::optional<Value> assets = item.find("assets")) layer.assets = read_mix(*assets, reading);
+  read_request(item, index, reading, layer);
+  keys::read_keys<def::Layer>(item, layer, layer.ground_constraints);
+  layer.collides = !keys::says(item, "collision", def::Collision::kDisabled);
+  read_ground(item, regions, reading, layer);
+  if (const std::optional<Value> density = item.find("density"))
+    layer.request = read_density(*density, index, fields, reading);
+  if (const std::optional<Value> mask = item.find("mask"))
+    layer.ground_constraints.mask = fields.read_mask(*mask, index);
+  read_species(item, index, regions, fields, reading, scene);
+  check_relax_and_scale(item, scene, layer);
+  check_fill_has_an_end(scene, layer);
 }
 
 }  // namespace
@@ -151,21 +173,14 @@ Value layer_name(const Value& item) {
   return *name;
 }
 
-void read_layer(const Value& item, std::size_t index, RegionReader& regions, const Reading& reading,
-                model::Scene& scene) {
-  model::Layer& layer = scene.layers[index];
-  layer.where = item.where();
-  if (const std::optional<Value> assets = item.find("assets")) layer.assets = read_mix(*assets, scene.assets);
-  read_request(item, index, reading, layer);
-  keys::read_keys<def::Layer>(item, layer, layer.ground_constraints);
-  check_relax_and_scale(item, scene, layer);
-  if (const std::optional<Value> spacing = item.find("spacing"))
-    layer.spacing = read_measured(*spacing, Measure::kCenter);
-  layer.collides = !keys::says(item, "collision", def::Collision::kDisabled);
-  layer.keep_away = read_relations(item.find("keep_away"), index, regions, layer.spacing.measure);
-  layer.within = read_relations(item.find("within"), index, regions, layer.spacing.measure);
-  read_ground(item, regions, reading, scene.fields, layer);
-  check_fill_has_an_end(scene, layer);
+void read_layers(const std::vector<Value>& items, RegionReader& regions, FieldReader& fields, const Reading& reading,
+                 model::Scene& scene) {
+  keys::AttributeNames names;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    read_layer(items[i], i, regions, fields, reading, scene);
+    if (const std::optional<Value> attributes = items[i].find("attributes"))
+      scene.layers[i].attributes = read_attributes(*attributes, i, names, fields, reading);
+  }
 }
 
 }  // namespace strew::scene

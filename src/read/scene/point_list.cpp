@@ -160,7 +160,7 @@ model::Ring listed_positions(const Value& at, const Reading& reading) {
     return read_vector_file(at, *map, true, reading).shapes.points;
   const Value given = pairs_or_table_of(at);
   if (!given.is_scalar()) return keys::read_points(given);
-  if (!reading.given->lists.is_named_by(given.text())) return read_csv_points(given, reading).points;
+  if (!reading.given->lists.is_named_by(given.text())) return read_csv_points(given, reading).shapes.points;
   model::Ring points;
   for (ListRows list(given, reading); list.next_row();)
     points.push_back({list.number(list.column("x")), list.number(list.column("y"))});

@@ -60,16 +60,19 @@ model::Relation RegionReader::look_up(const std::string& name, const Location& w
   return {found->second.target, found->second.index, {}};
 }
 
-void RegionReader::read_obstacle(const Value& definition, model::Obstacle& obstacle, std::size_t& mentions) {
+Shapes RegionReader::read_obstacle(const Value& definition, model::Obstacle& obstacle, std::size_t& mentions) {
   const std::optional<Value> kind = keys::check_keys<def::Obstacle>(definition);
+  Shapes shapes;
   if (kind && kind->key() == "shapes") {
-    obstacle.region = read_counting(*kind, Use::kObstacle, mentions);
+    shapes = read_counting(*kind, Use::kObstacle, mentions);
   } else if (kind && kind->key() == "mesh") {
     cast_shadow(read_mesh(definition, *reading_).mesh, *reading_->tools, obstacle);
+    shapes = shapes_of(std::move(obstacle.region), {kind->text()});
   } else {
-    obstacle.region = read_shape(definition, kind, Use::kObstacle, *reading_);
+    shapes = read_shape(definition, kind, Use::kObstacle, *reading_);
   }
   keys::read_keys<def::Obstacle>(definition, obstacle);
+  return shapes;
 }
 
 const model::Region& RegionReader::region_named(const std::string& name, const Location& where) {
@@ -81,11 +84,12 @@ const model::Region& RegionReader::region_named(const std::string& name, const L
       throw InputError(where,
                        fmt::format("'{}' is past the limit of {} names defined through each other", name, kMaxDepth));
     entry.state = State::kReading;
-    if (entry.target == Target::kObstacle) {
-      read_obstacle(entry.definition, scene_->obstacles[entry.index], entry.mentions);
-    } else {
-      scene_->zones[entry.index].region = read_counting(entry.definition, Use::kZone, entry.mentions);
-    }
+    const bool is_obstacle = entry.target == Target::kObstacle;
+    Shapes shapes = is_obstacle ? read_obstacle(entry.definition, scene_->obstacles[entry.index], entry.mentions)
+                                : read_counting(entry.definition, Use::kZone, entry.mentions);
+    (is_obstacle ? scene_->obstacles[entry.index].region : scene_->zones[entry.index].region) =
+        std::move(shapes.region);
+    entry.sources = std::move(shapes.sources);
     entry.state = State::kRead;
     --depth_;
   }
@@ -121,21 +125,21 @@ void RegionReader::warn_of_strays() const {
   }
 }
 
-model::Region RegionReader::read(const Value& region) {
+Shapes RegionReader::read_shapes(const Value& region) {
   std::size_t mentions = 0;
   return read_counting(region, Use::kZone, mentions);
 }
 
-model::Region RegionReader::read_counting(const Value& region, Use use, std::size_t& mentions) {
+Shapes RegionReader::read_counting(const Value& region, Use use, std::size_t& mentions) {
   if (region.is_scalar()) {
     const model::Region& named = region_named(region.text(), region.where());
     mentions += 1 + names_.at(region.text()).mentions;
     if (mentions > names_.size() + kMaxRepeats)
       region.fail(fmt::format("takes in the same names over and over, past the limit of {} repeats", kMaxRepeats));
-    return named;
+    return {named, names_.at(region.text()).sources};
   }
   if (!region.is_list()) return read_shape(region, use, *reading_);
-  model::Region all;
+  Shapes all;
   for (const Value& part : region.items()) {
     if (part.is_scalar() && !names_.contains(part.text()) && files::parse_number(part.text())) {
       region.fail(

@@ -18,7 +18,8 @@ class RegionReader {
   void read_declared();
 
   /// A shape, a name, or a list of them.
-  model::Region read(const Value& region);
+  model::Region read(const Value& region) { return read_shapes(region).region; }
+  Shapes read_shapes(const Value& region);
 
   /// Merges a region by `merge_into_area`. `about` is the entry that errors name.
   model::Area merge(const model::Region& region, const Value& about, bool keep_circles = false) const;
@@ -42,11 +43,12 @@ class RegionReader {
     Value definition;
     State state = State::kUnread;
     std::size_t mentions = 0;  // Of names in its definition, were theirs written out.
+    std::vector<std::shared_ptr<const ShapeSource>> sources{};
   };
 
   const model::Region& region_named(const std::string& name, const Location& where);
-  model::Region read_counting(const Value& region, Use use, std::size_t& mentions);
-  void read_obstacle(const Value& definition, model::Obstacle& obstacle, std::size_t& mentions);
+  Shapes read_counting(const Value& region, Use use, std::size_t& mentions);
+  Shapes read_obstacle(const Value& definition, model::Obstacle& obstacle, std::size_t& mentions);
 
   model::Scene* scene_;
   const Reading* reading_;

@@ -88,22 +88,8 @@ void check_nesting(const Value& source, const model::Scene& scene, const model::
   if (ancestors > kMaxAncestors) source.fail(fmt::format("nests layers deeper than the limit of {}", kMaxAncestors));
 }
 
-/// A density for each square unit of the scene's. The value is a number, or text such as `600/ha`.
-double read_density(const Value& value, const Reading& reading) {
-  const std::vector<std::string_view> parts =
-      files::split(value.is_scalar() ? std::string_view(value.text()) : "", '/');
-  if (parts.size() != 2) return keys::read(value, keys::kDistance);
-  const std::map<std::string_view, double> sides{{"m2", 1}, {"m²", 1}, {"ha", 100}, {"km2", 1000}, {"km²", 1000}};
-  const std::optional<double> count = files::parse_number(parts[0]);
-  if (!count || *count < 0 || !sides.contains(parts[1]))
-    value.fail("must be a number, or one such as 600/ha, 5/m2 or 2/km2; not '" + value.text().substr(0, 60) + "'");
-  const double side = reading.metres(sides.at(parts[1]));
-  if (*count / (side * side) > rules::kLargestCoordinate) value.fail("is past the limit of 2^28 to a square unit");
-  return *count / (side * side);
-}
-
 /// `source` is the key that says where the slots come from, if that is not the zone.
-void read_amount(const Value& item, const std::optional<Value>& source, const Reading& reading, model::Layer& layer) {
+void read_number_asked(const Value& item, const std::optional<Value>& source, model::Layer& layer) {
   const std::optional<Value> amount = keys::is_set(item, "fill") ? item.one_of({"count", "total", "density", "fill"})
                                                                  : item.one_of({"count", "total", "density"});
   const bool has_parent = layer.children() != nullptr;
@@ -120,7 +106,7 @@ void read_amount(const Value& item, const std::optional<Value>& source, const Re
   if (key == "total" && !has_parent) amount->fail("goes with `around` or `on_top_of`; use `count`");
   if (source && !(key == "total" || (key == "count" && (has_parent || layer.draws_from_zone()))))
     amount->fail("does not go with `" + source->key() + "`");
-  if (key == "density") layer.request = model::DensityRequest{read_density(*amount, reading)};
+  if (key == "density") layer.request = model::DensityRequest{};
   if (key == "fill") layer.request = model::FillRequest{};
   if (layer.in_cells()) return;
   const model::Range<std::uint64_t> count =
@@ -150,11 +136,8 @@ void read_manner(const Value& item, model::Layer& layer) {
     const bool packed = keys::says(item, "arrange", def::Arrangement::kPacked);
     if (auto* counted = std::get_if<model::CountRequest>(&layer.request)) counted->packed = packed;
     if (packed && !layer.is_packed()) arrange->fail("can be `packed` only for a `count` over a zone");
-    if (packed && item.find("mask")) arrange->fail("cannot be `packed` with a `mask`");
   }
   layer.attempts = layer.is_exact() ? 1 : model::traits_of(layer.request).default_attempts;
-  if (const std::optional<Value> mask = item.find("mask"); mask && layer.saturates())
-    mask->fail("does not go with `fill`; use a `density`");
 }
 
 }  // namespace
@@ -191,7 +174,7 @@ void read_request(const Value& item, std::size_t index, const Reading& reading, 
     if (key == "hex") layer.request = read_hex(*source);
     check_nesting(*source, *reading.scene, layer);
   }
-  read_amount(item, source, reading, layer);
+  read_number_asked(item, source, layer);
   read_manner(item, layer);
   auto* seats = std::get_if<model::SeatsRequest>(&layer.request);
   if (const std::optional<Value> guests = item.find("occupants")) {

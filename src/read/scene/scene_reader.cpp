@@ -11,6 +11,7 @@
 #include "src/keys/read.hpp"
 #include "src/read/scene/asset_reader.hpp"
 #include "src/read/scene/layer_reader.hpp"
+#include "src/read/scene/named_files.hpp"
 #include "src/read/scene/surface_reader.hpp"
 #include "src/read/scene/whereabouts.hpp"
 #include "src/read/shapes/map_files.hpp"
@@ -101,11 +102,19 @@ class Documents {
   std::vector<Value> entries_;
 };
 
-void read_settings(const Documents& documents, const Reading& reading, model::Scene& scene) {
+/// Every column that a field, a width, a radius or a count is taken from.
+std::vector<std::string> columns_named(const std::vector<Value>& sections) {
+  std::set<std::string> names;
+  for (const Value& section : sections) section.gather("attribute", names);
+  return {names.begin(), names.end()};
+}
+
+void read_settings(const Documents& documents, const std::vector<Value>& sections, const FieldReader& fields,
+                   const Reading& reading, model::Scene& scene) {
   if (const std::optional<Value> seed = documents.setting("seed")) scene.seed = seed->whole_number();
   if (const std::optional<Value> units = documents.agreed("units"))
     scene.units = model::kUnits.at(static_cast<std::size_t>(keys::read(*units, keys::Word<def::Units>{}))).name;
-  scene.crs = choose_crs(documents.agreed("crs"), documents.all({"surfaces", "obstacles", "zones", "layers"}), reading);
+  scene.crs = choose_crs(documents.agreed("crs"), files_named_in(sections, fields, reading), reading);
 }
 
 /// Reads the assets into the scene, and returns the entry of each.
@@ -162,8 +171,14 @@ model::Scene read_scene(const SceneSource& source) {
   RegionReader regions(scene, reading);
 
   const std::vector<Value> layers = declare_names(documents, regions);
+  FieldReader fields(scene, regions, reading);
+  for (const Value& section : documents.all({"fields"})) {
+    for (const Value& entry : section.entries()) fields.declare(entry);
+  }
+  const std::vector<Value> sections = documents.all({"surfaces", "obstacles", "zones", "fields", "layers"});
+  reading.columns = columns_named(sections);
   reading.whereabouts = [&] { return whereabouts_of(layers, regions, reading); };
-  read_settings(documents, reading, scene);
+  read_settings(documents, sections, fields, reading, scene);
   const std::vector<Value> assets = read_assets(documents, reading, scene);
   regions.read_declared();
   std::vector<Value> surfaces;
@@ -173,7 +188,8 @@ model::Scene read_scene(const SceneSource& source) {
   if (layers.empty())
     throw InputError(source.text ? Location{path.string(), 1} : source.definitions.where(),
                      "the scene has no `layers`, so there is nothing to place");
-  for (std::size_t i = 0; i < layers.size(); ++i) read_layer(layers[i], i, regions, reading, scene);
+  fields.read_declared();
+  read_layers(layers, regions, fields, reading, scene);
   regions.warn_of_strays();
   warn_of_odd_meshes(assets, reading);
   if (scene.crs == "EPSG:3857")

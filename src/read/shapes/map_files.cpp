@@ -21,37 +21,6 @@ constexpr double kReprojectionStep = 1.0 / 8192;
 constexpr double kLocalWidth = 30;
 constexpr double kWorldwideWidth = 60;
 
-struct NamedFile {
-  Value shape;
-  Value file;
-  bool is_raster = false;
-};
-
-/// `named` says that the keys of `value` are the user's own names.
-void find_files(const Value& value, bool named, const Reading& reading, std::vector<NamedFile>& found) {
-  if (value.is_list()) {
-    for (const Value& item : value.items()) find_files(item, false, reading, found);
-  }
-  if (!value.is_map()) return;
-  static const std::set<std::string> barren{"keep_away", "within", "assets", "hints",
-                                            "polygon",   "holes",  "points", "line"};
-  for (const Value& entry : value.entries()) {
-    const bool of_raster = !named && (entry.key() == "heightmap" || entry.key() == "mask" || entry.key() == "classes");
-    const Value& map = entry.is_map() ? entry : value;
-    if (const std::optional<Value> file = of_raster && entry.is_map() ? entry.find("file") : entry; of_raster) {
-      // One with an `extent` lies where that says, whatever system it names.
-      if (file && (file->is_scalar() || entry.key() == "heightmap") && !map.find("extent"))
-        found.push_back({map, *file, true});
-    } else if (!named && entry.key() == "at") {
-      if (const std::optional<Value> points = map_of_points(entry, reading)) found.push_back({entry, *points});
-    } else if (!named && entry.key() == "file" && entry.is_scalar()) {
-      found.push_back({value, entry});
-    } else if (named || !barren.contains(entry.key())) {
-      find_files(entry, false, reading, found);
-    }
-  }
-}
-
 template <typename Ask>
 auto ask_gdal(const Value& about, Ask ask) {
   const gdal::Reader& reader = gdal::reader();
@@ -151,10 +120,9 @@ std::optional<Value> map_of_points(const Value& at, const Reading& reading) {
   return is_map ? file : std::nullopt;
 }
 
-std::string choose_crs(const std::optional<Value>& stated, const std::vector<Value>& sections, const Reading& reading) {
+std::string choose_crs(const std::optional<Value>& stated, const std::vector<NamedFile>& named,
+                       const Reading& reading) {
   const std::string& units = reading.scene->units;
-  std::vector<NamedFile> named;
-  for (const Value& section : sections) find_files(section, true, reading, named);
   if (stated) {
     const bool has_maps = std::ranges::any_of(named, [&](const NamedFile& one) { return needs_gdal(one, reading); });
     return has_maps ? checked_crs(*stated, units) : stated->text();
@@ -185,6 +153,7 @@ std::string choose_crs(const std::optional<Value>& stated, const std::vector<Val
 gdal::VectorData read_vector_file(const Value& options, const Value& file, bool as_table, const Reading& reading) {
   gdal::VectorSource source = source_of(options, file, reading);
   source.as_table = as_table;
+  if (!as_table) source.columns = reading.columns;
   gdal::VectorData data =
       ask_gdal(file, [&](const gdal::Reader& reader) { return reader.read(source, reading.scene->crs); });
   if (source.path.empty()) reading.provenance->note_input(file.path(), source.geojson);

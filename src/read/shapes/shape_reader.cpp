@@ -19,10 +19,6 @@ model::Ring read_at_least(std::size_t count, const Value& list) {
   return points;
 }
 
-double distance_or_zero(const Value& shape, std::string_view key) {
-  return keys::read_if_given(shape, key, keys::kDistance).value_or(0);
-}
-
 /// Drops repeated points, the closing one included, and rings with none.
 void tidy(model::Polygon& polygon) {
   for (model::Ring& ring : polygon) {
@@ -30,15 +26,6 @@ void tidy(model::Polygon& polygon) {
     if (ring.size() > 1 && ring.front() == ring.back()) ring.pop_back();
   }
   std::erase_if(polygon, [](const model::Ring& ring) { return ring.empty(); });
-}
-
-void add_lines_and_points(const RawShapes& shapes, double width, double radius, model::Region& region) {
-  for (const model::Ring& line : shapes.lines) {
-    for (std::size_t i = line.size() > 1 ? 1 : 0; i < line.size(); ++i) {
-      region.capsules.push_back({line[i > 0 ? i - 1 : 0], line[i], width / 2});
-    }
-  }
-  for (const model::Point point : shapes.points) region.capsules.push_back({point, point, radius});
 }
 
 /// Tidies each polygon, and says which are then valid.
@@ -65,46 +52,144 @@ void check_coordinates(RawShapes& shapes, const Value& source) {
   });
 }
 
-/// Repairs the polygons, and gives lines their width and points their radius. `source` is the entry they came from.
-model::Region finish(RawShapes shapes, const Value& shape, const Value& source, const Reading& reading) {
-  const std::string name = name_of_source(source);
-  model::Region region{{}, {}, shapes.slack};
+/// The `width` or the `radius` of each feature of a source.
+class FeatureSizes {
+ public:
+  FeatureSizes() = default;
+
+  FeatureSizes(const Value& shape, std::string_view key, const ShapeSource& source, const Reading& reading) {
+    const std::optional<Value> size = shape.find(key);
+    if (!size || !size->is_map()) {
+      fallback_ = size ? keys::read(*size, keys::kDistance) : 0;
+      return;
+    }
+    keys::check_keys<def::SizeByAttribute>(*size);
+    ColumnReader column(*size, keys::kDistance, reading);
+    by_feature_ = column.numbers_in(source).value_or(by_feature_);
+    column.finish();
+    fallback_ = keys::read_if_given(*size, "default", keys::kDistance).value_or(0);
+    const auto lacking = std::ranges::count_if(by_feature_, [](double own) { return std::isnan(own); });
+    if (lacking == 0 || size->find("default")) return;
+    reading.provenance->warn(
+        size->where(),
+        fmt::format("{}: {} of its features have no value for `{}`, and get 0; a `default` says otherwise", source.name,
+                    lacking, key));
+  }
+
+  double of(std::uint32_t feature) const {
+    return by_feature_.empty() || std::isnan(by_feature_[feature]) ? fallback_ : by_feature_[feature];
+  }
+
+ private:
+  std::vector<double> by_feature_;
+  double fallback_ = 0;
+};
+
+/// Adds lines and points as capsules. `owners` gives their features, if the source keeps track of those.
+void add_lines_and_points(const RawShapes& shapes, const gdal::FeatureColumns& owners, const FeatureSizes& widths,
+                          const FeatureSizes& radii, model::Region& region, ShapeSource& source) {
+  const bool has_owners = !source.cells.empty();
+  const auto add = [&](const model::Capsule& capsule, std::uint32_t feature) {
+    region.capsules.push_back(capsule);
+    if (has_owners) source.of_capsules.push_back(feature);
+  };
+  for (std::size_t j = 0; j < shapes.lines.size(); ++j) {
+    const model::Ring& line = shapes.lines[j];
+    const std::uint32_t feature = has_owners ? owners.of_lines[j] : 0;
+    for (std::size_t i = line.size() > 1 ? 1 : 0; i < line.size(); ++i)
+      add({line[i > 0 ? i - 1 : 0], line[i], widths.of(feature) / 2}, feature);
+  }
+  for (std::size_t j = 0; j < shapes.points.size(); ++j) {
+    const std::uint32_t feature = has_owners ? owners.of_points[j] : 0;
+    add({shapes.points[j], shapes.points[j], radii.of(feature)}, feature);
+  }
+}
+
+/// Adds the polygons, repaired, and returns how many needed that. `entry` is what they came from.
+std::size_t add_polygons(gdal::VectorData& data, const Value& entry, const Reading& reading, model::Region& region,
+                         ShapeSource& source) {
   std::size_t repairs = 0;
-  const std::vector<std::uint8_t> valid = tidy_and_check(shapes.polygons);
+  const std::vector<std::uint8_t> valid = tidy_and_check(data.shapes.polygons);
   for (std::size_t i = 0; i < valid.size(); ++i) {
-    model::Polygon& polygon = shapes.polygons[i];
+    model::Polygon& polygon = data.shapes.polygons[i];
+    const std::uint32_t feature = source.cells.empty() ? 0 : data.columns.of_polygons[i];
     std::optional<RawShapes> repaired;
     try {
       if (valid[i] == 0) repaired = polygon.empty() ? RawShapes() : reading.tools->repair(polygon);
     } catch (const std::runtime_error& error) {
-      throw InputError(source.where(), name + " has an outline that cannot be repaired: " + error.what());
+      throw InputError(entry.where(), source.name + " has an outline that cannot be repaired: " + error.what());
     }
-    if (!repaired) {
+    if (repaired) {
+      ++repairs;
+      repaired->snap(1 / rules::kTicksPerUnit);
+      region.polygons.insert(region.polygons.end(), repaired->polygons.begin(), repaired->polygons.end());
+      gdal::FeatureColumns owners;
+      owners.claim(*repaired, feature);
+      add_lines_and_points(*repaired, owners, {}, {}, region, source);
+    } else {
       region.polygons.push_back(std::move(polygon));
-      continue;
     }
-    ++repairs;
-    repaired->snap(1 / rules::kTicksPerUnit);
-    region.polygons.insert(region.polygons.end(), repaired->polygons.begin(), repaired->polygons.end());
-    add_lines_and_points(*repaired, 0, 0, region);
+    if (!source.cells.empty()) source.of_polygons.resize(region.polygons.size(), feature);
   }
-  add_lines_and_points(shapes, distance_or_zero(shape, "width"), distance_or_zero(shape, "radius"), region);
+  return repairs;
+}
 
-  const auto warn = [&](const std::string& text) { reading.provenance->warn(source.where(), name + ": " + text); };
+/// Repairs the polygons, and gives lines their width and points their radius. `entry` is what they came from.
+Shapes finish(gdal::VectorData data, const Value& shape, const Value& entry, const Reading& reading) {
+  const RawShapes& shapes = data.shapes;
+  ShapeSource source{
+      .name = name_of_source(entry), .columns = std::move(data.columns.names), .cells = std::move(data.columns.cells)};
+  model::Region region{{}, {}, shapes.slack};
+  const std::size_t repairs = add_polygons(data, entry, reading, region, source);
+  const FeatureSizes widths(shape, "width", source, reading);
+  const FeatureSizes radii(shape, "radius", source, reading);
+  add_lines_and_points(shapes, data.columns, widths, radii, region, source);
+
+  const auto warn = [&](const std::string& text) {
+    reading.provenance->warn(entry.where(), source.name + ": " + text);
+  };
   if (repairs > 0) warn(fmt::format("repaired {} invalid polygon{}", repairs, repairs == 1 ? "" : "s"));
   if (shapes.nulls > 0)
     warn(fmt::format("skipped {} null or empty geometr{}", shapes.nulls, shapes.nulls == 1 ? "y" : "ies"));
-  if (region.empty() && source.key() == "file")
+  if (region.empty() && entry.key() == "file")
     warn(shape.find("where") ? "no feature matches `where`" : "it holds no geometry");
-  return region;
+  return shapes_of(std::move(region), std::move(source));
 }
 
+/// Tells which feature a ring that was made of lines starts with, by the first few points of each line, either way.
+class LineStarts {
+ public:
+  explicit LineStarts(const gdal::VectorData& data) {
+    for (std::size_t i = 0; i < data.columns.of_lines.size(); ++i) {
+      const model::Ring& line = data.shapes.lines[i];
+      for (std::ptrdiff_t count = 1; count <= std::min(kPoints, std::ssize(line)); ++count) {
+        features_.emplace(model::Ring(line.begin(), line.begin() + count), data.columns.of_lines[i]);
+        features_.emplace(model::Ring(line.rbegin(), line.rbegin() + count), data.columns.of_lines[i]);
+      }
+    }
+  }
+
+  std::uint32_t feature_of(const model::Ring& ring) const {
+    for (std::ptrdiff_t count = std::min(kPoints, std::ssize(ring)); count > 0; --count) {
+      const auto found = features_.find(model::Ring(ring.begin(), ring.begin() + count));
+      if (found != features_.end()) return found->second;
+    }
+    return 0;
+  }
+
+ private:
+  static constexpr std::ptrdiff_t kPoints = 3;
+
+  std::map<model::Ring, std::uint32_t> features_;
+};
+
 /// Makes areas of the closed lines, if the shape says so or is a drawing's zone. With a `width` they stay lines too.
-void close_outlines(const Value& shape, const Value& file, Use use, bool is_drawing, const Reading& reading,
-                    RawShapes& shapes) {
+void close_outlines(const Value& shape, const Value& file, Use use, const Reading& reading, gdal::VectorData& data) {
+  RawShapes& shapes = data.shapes;
   const std::optional<Value> closed = shape.find("closed");
-  const bool has_width = distance_or_zero(shape, "width") > 0;
-  if (closed ? keys::says(shape, "closed", def::Closed::kLine) : !is_drawing || has_width) return;
+  const std::optional<Value> width = shape.find("width");
+  const bool has_width = width && (width->is_map() || keys::read(*width, keys::kDistance) > 0);
+  if (closed ? keys::says(shape, "closed", def::Closed::kLine) : !data.is_drawing || has_width) return;
   std::vector<model::Ring> open = shapes.lines;
   std::vector<model::Ring> rings = take_closed(open);
   if (!closed && use == Use::kObstacle) {
@@ -114,33 +199,41 @@ void close_outlines(const Value& shape, const Value& file, Use use, bool is_draw
                                                "them; give it `closed: area`, or `closed: line` if that is meant");
     return;
   }
-  if (!has_width) shapes.lines = std::move(open);
+  const LineStarts starts(data);
+  if (!has_width) {
+    shapes.lines = std::move(open);
+    data.columns.of_lines.clear();
+  }
   shapes.add({.polygons = ask_about(file, [&] { return nested(std::move(rings), *reading.tools); })});
+  if (data.columns.cells.empty()) return;
+  for (std::size_t i = data.columns.of_polygons.size(); i < shapes.polygons.size(); ++i)
+    data.columns.of_polygons.push_back(starts.feature_of(shapes.polygons[i][0]));
+  for (std::size_t i = data.columns.of_lines.size(); i < shapes.lines.size(); ++i)
+    data.columns.of_lines.push_back(starts.feature_of(shapes.lines[i]));
 }
 
-model::Region read_file(const Value& shape, const Value& file, Use use, const Reading& reading) {
+Shapes read_file(const Value& shape, const Value& file, Use use, const Reading& reading) {
   const FileKind kind = kind_of_file(file, reading);
   for (const Value& entry : kind == FileKind::kGdal ? std::vector<Value>() : shape.entries()) {
     if (entry.key() == "where" || entry.key() == (kind == FileKind::kRunFolder ? "closed" : "layer"))
       entry.fail("does not apply to " + file.text());
   }
-  if (kind == FileKind::kRunFolder) return read_earlier_run(shape, file, reading);
-  gdal::VectorData data = kind == FileKind::kGdal
-                              ? read_vector_file(shape, file, false, reading)
-                              : gdal::VectorData{.shapes = kind == FileKind::kCsv ? read_csv_points(file, reading)
-                                                                                  : read_wkt(file, reading)};
+  if (kind == FileKind::kRunFolder) return shapes_of(read_earlier_run(shape, file, reading), {file.text()});
+  gdal::VectorData data = kind == FileKind::kGdal  ? read_vector_file(shape, file, false, reading)
+                          : kind == FileKind::kCsv ? read_csv_points(file, reading)
+                                                   : gdal::VectorData{.shapes = read_wkt(file, reading)};
   check_coordinates(data.shapes, file);
-  close_outlines(shape, file, use, data.is_drawing, reading, data.shapes);
-  return finish(std::move(data.shapes), shape, file, reading);
+  close_outlines(shape, file, use, reading, data);
+  return finish(std::move(data), shape, file, reading);
 }
 
 }  // namespace
 
-model::Region read_shape(const Value& shape, Use use, const Reading& reading) {
+Shapes read_shape(const Value& shape, Use use, const Reading& reading) {
   return read_shape(shape, keys::check_keys<def::Shape>(shape), use, reading);
 }
 
-model::Region read_shape(const Value& shape, const std::optional<Value>& kind_entry, Use use, const Reading& reading) {
+Shapes read_shape(const Value& shape, const std::optional<Value>& kind_entry, Use use, const Reading& reading) {
   if (!kind_entry) shape.fail("needs a shape: rect, circle, polygon, line, points, wkt or file");
   const Value& entry = *kind_entry;
   const std::string& kind = entry.key();
@@ -148,7 +241,7 @@ model::Region read_shape(const Value& shape, const std::optional<Value>& kind_en
   if (kind == "circle") {
     const std::vector<Value> parts = entry.tuple(keys::kCircle.size, keys::kCircle.form);
     const model::Point centre{keys::read(parts[0], keys::kCoordinate), keys::read(parts[1], keys::kCoordinate)};
-    return {{}, {{centre, centre, keys::read(parts[2], keys::kDistance)}}};
+    return shapes_of({{}, {{centre, centre, keys::read(parts[2], keys::kDistance)}}}, {kind});
   }
   RawShapes shapes;
   if (kind == "wkt") shapes = read_wkt(entry, reading);
@@ -160,7 +253,7 @@ model::Region read_shape(const Value& shape, const std::optional<Value>& kind_en
     for (const Value& hole : holes->items()) shapes.polygons[0].push_back(read_at_least(keys::kRing.min, hole));
   }
   check_coordinates(shapes, entry);
-  return finish(std::move(shapes), shape, entry, reading);
+  return finish({.shapes = std::move(shapes)}, shape, entry, reading);
 }
 
 }  // namespace strew::scene

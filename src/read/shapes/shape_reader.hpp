@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/read/common/reading.hpp"
+#include "src/read/shapes/features.hpp"
 
 namespace strew::scene {
 
@@ -8,9 +8,9 @@ namespace strew::scene {
 enum class Use : std::uint8_t { kZone, kObstacle };
 
 /// One shape of any kind, as valid geometry.
-model::Region read_shape(const Value& shape, Use use, const Reading& reading);
+Shapes read_shape(const Value& shape, Use use, const Reading& reading);
 
 /// A shape in a map that has other keys too. `kind_entry` is what checking the map's keys gave.
-model::Region read_shape(const Value& shape, const std::optional<Value>& kind_entry, Use use, const Reading& reading);
+Shapes read_shape(const Value& shape, const std::optional<Value>& kind_entry, Use use, const Reading& reading);
 
 }  // namespace strew::scene

@@ -83,16 +83,35 @@ bool needs_reprojection(std::uint64_t code, const Value& entry, const Reading& r
   return false;
 }
 
+/// The cell's text, with a number such as `1.234,5` spelled plainly.
+std::string plain_cell(files::CsvTable& table, std::size_t column) {
+  const std::string& text = table.text(column);
+  const bool has_digit = text.find_first_of("0123456789") != std::string::npos;
+  const bool has_comma = text.find(',') != std::string::npos;
+  const bool is_number = has_digit && has_comma && text.find_first_not_of("0123456789+-., eE") == std::string::npos;
+  return is_number ? fmt::to_string(table.number(column)) : text;
+}
+
 }  // namespace
 
-RawShapes read_csv_points(const Value& file, const Reading& reading) {
+gdal::VectorData read_csv_points(const Value& file, const Reading& reading) {
   files::CsvTable table(file.path(), file.where(), {{"x", "y"}}, reading.warn());
   const std::size_t x = table.column("x");
   const std::size_t y = table.column("y");
-  RawShapes shapes;
-  while (table.next_row()) shapes.points.push_back({table.number(x), table.number(y)});
+  gdal::VectorData data;
+  data.columns.names = table.columns();
+  std::map<std::string, std::size_t> kept;
+  for (const std::string& name : reading.columns) {
+    if (const auto column = table.find_column(files::lower_case(name))) kept[table.columns()[*column]] = *column;
+  }
+  for (const auto& [name, column] : kept) data.columns.cells.try_emplace(name);
+  for (std::uint32_t row = 0; table.next_row(); ++row) {
+    data.shapes.points.push_back({table.number(x), table.number(y)});
+    for (const auto& [name, column] : kept) data.columns.cells[name].push_back(plain_cell(table, column));
+    if (!kept.empty()) data.columns.claim(data.shapes, row);
+  }
   reading.note_inputs({file.path().string()}, file.where());
-  return shapes;
+  return data;
 }
 
 RawShapes read_wkt(const Value& entry, const Reading& reading) {
