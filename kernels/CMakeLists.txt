@@ -6,8 +6,10 @@ strew_folders(strew_kernels backend core cpu geometry rules)
 strew_unity_group(backend geometry/raster_bounds.cpp)
 # Highway has each of these files include itself once for each instruction set.
 strew_file_property(SKIP_UNITY_BUILD_INCLUSION ON
-  cpu/buckets/broad_phase.cpp cpu/buckets/quantized_batch.cpp cpu/common/random_batch.cpp cpu/discs/disc_rounds.cpp)
-strew_file_property(COMPILE_OPTIONS -fno-trapping-math cpu/buckets/quantized_batch.cpp) # Else no clamp is vectorised.
+  cpu/buckets/broad_phase.cpp cpu/buckets/quantized_batch.cpp cpu/common/random_batch.cpp cpu/common/vector_rules.cpp
+  cpu/discs/disc_rounds.cpp)
+strew_file_property(COMPILE_OPTIONS -fno-trapping-math # Else no clamp is vectorised.
+  cpu/buckets/quantized_batch.cpp cpu/common/vector_rules.cpp)
 target_compile_options(strew_kernels PRIVATE ${rule_options})
 # Hardly a processor stops at SSSE3. The bits below HWY_AVX3 are AVX-512's extensions, each one more copy to compile.
 set(disabled_targets "HWY_SSSE3|(HWY_AVX3-1)")

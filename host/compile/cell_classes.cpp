@@ -4,13 +4,13 @@
 #include <bit>
 #include <mutex>
 
+#include "host/compile/field_bounds.hpp"
 #include "host/compile/fine_classes.hpp"
 #include "host/compile/ground_classes.hpp"
 #include "host/compile/static_classes.hpp"
 #include "kernels/backend/draw_boxes.hpp"
 #include "kernels/backend/zone_squares.hpp"
 #include "kernels/core/parallel.hpp"
-#include "kernels/geometry/raster_bounds.hpp"
 
 namespace strew::compile {
 namespace {
@@ -26,7 +26,6 @@ constexpr std::uint16_t kGroundBits = GroundClass().tests;
 
 /// The faces or pixels that are worth reading to spare one slot its exact tests.
 constexpr double kEffortPerSlot = 12;
-constexpr double kMaxMaskPixels = 256;
 
 /// What a square hands down to its quarters.
 struct Knowledge {
@@ -74,7 +73,9 @@ class CellClassifier {
     if (!ground_constraints.matters) known.note(Known::kKept, kGroundBits, {});
     if (!canvas_->classifies_ground) known.open &= ~kGroundBits;
     known.open &= static_cast<std::uint16_t>(~canvas_->deferred_tests);
-    if (ground_constraints.mask.values.empty()) known.note(Known::kKept, CellClass::kTestMask, {});
+    if (ground_constraints.mask.empty())
+      known.note(needs_every_draw() ? Known::kNothing : Known::kKept, CellClass::kTestMask, {});
+    if (ground_constraints.mask.empty()) known.open &= ~CellClass::kTestMask;
     if ((ground_constraints.context.require | ground_constraints.context.avoid) == 0)
       known.note(Known::kKept, CellClass::kTestContext, {});
     return known;
@@ -154,14 +155,24 @@ class CellClassifier {
     return true;
   }
 
+  /// True if a draw may be turned away even where the mask is 1. The disc engines look for a candidate's `veto` only
+  /// where some test is left.
+  bool needs_every_draw() const {
+    const auto may_veto = [](const rules::Species& one) {
+      return one.has_limits || !one.weight_by.empty() || !one.scale_by.empty() || !one.spacing_by.empty();
+    };
+    return layer_->slots.strata.applies ||
+           (layer_->slots.request == rules::Request::kFill && std::ranges::any_of(layer_->mix.species, may_veto));
+  }
+
   void refine_mask(const Box& box, Knowledge& known) const {
-    const std::optional<ValueRange> values = mask_values_in(layer_->ground_constraints.mask, box, kMaxMaskPixels);
-    if (!values) return;
-    known.note(values->min >= 1   ? Known::kKept
-               : values->max <= 0 ? Known::kBroken
-                                  : Known::kNothing,
+    const MaskBounds bounds = mask_bounds(*layer_, box);
+    const bool is_kept = bounds.min >= 1 && !needs_every_draw();
+    known.note(is_kept           ? Known::kKept
+               : bounds.max <= 0 ? Known::kBroken
+                                 : Known::kNothing,
                CellClass::kTestMask, Reason::kMask);
-    if (values->min > 0 && values->max < 1) known.open &= ~CellClass::kTestMask;
+    if (!bounds.may_narrow) known.open &= ~CellClass::kTestMask;
   }
 
   /// The rules of `by_parts` are judged for each part of the square.
@@ -230,27 +241,32 @@ Box bounds_of_draws(const rules::Layer& layer) {
   return layer.static_constraints.zones.empty() || layer.touching.exact ? all : overlap(all, zones);
 }
 
+double slots_asked_for(const rules::Slots& slots) {
+  return slots.count * (slots.is_ranked() ? slots.ranks.max_rank * 0x1p-32 : 1);
+}
+
 /// Plain ground needs few squares, and few stay in cache.
 double squares_wanted(const rules::Layer& layer, const rules::Region& outlines, bool has_parts) {
   double features =
       outlines.strokes.items.size + 8.0 * outlines.packed.sides.items.size + layer.ground.landmarks.strokes.items.size;
   for (const rules::Proximity& rule : layer.static_constraints.proximities)
     features += rule.region.strokes.items.size + rule.bodies.items.size;
+  for (const rules::Proximity& target : layer.fields.targets) features += target.region.strokes.items.size;
   for (const rules::Surface& surface : layer.ground.surfaces)
     features += surface.rims.strokes.items.size + surface.zone.outline.strokes.items.size;
   // The slope of a heightmap changes from each pixel to the next.
   constexpr double kSquaresPerPixel = 4;
   const rules::GroundConstraints& ground_constraints = layer.ground_constraints;
-  const bool slope_matters =
-      wants_leans(layer) || ground_constraints.min_steepness > 0 || ground_constraints.max_steepness < rules::kInfinity;
+  const bool slope_matters = wants_leans(layer) || ground_constraints.limits.min_steepness > 0 ||
+                             ground_constraints.limits.max_steepness < rules::kInfinity;
   for (const rules::Surface& surface : slope_matters ? layer.ground.surfaces : rules::Span<rules::Surface>())
     features += kSquaresPerPixel * surface.heights.values.size / 256;
   const double levels = layer.ground_constraints.choice.levels();
   // The parts of squares tell nothing of floors.
   const bool one_sheet = ground_constraints.choice.sheet != rules::FloorChoice::kSeveral;
   const double slots_per_square = has_parts && one_sheet ? 8 : 2;
-  return std::clamp(std::min(layer.slots.count / (slots_per_square * levels), 131072 + 256 * features), 256.0,
-                    (1 << 24) / levels);
+  return std::clamp(std::min(slots_asked_for(layer.slots) / (slots_per_square * levels), 131072 + 256 * features),
+                    256.0, (1 << 24) / levels);
 }
 
 rules::CellClassGrid grid_over(const rules::Layer& layer, const Box& bounds, double max_squares) {
@@ -274,7 +290,7 @@ CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const LayerB
   const rules::Region& outlines = basis.outlines;
   CellClasses result{.grid = {}, .max_lean = layer.ground_constraints.max_lean};
   // What stands on an object has that for its ground.
-  if (layer.slots.count < 64 || !layer.slots.supports.empty()) return result;
+  if (layer.slots.count < 64 || !layer.slots.supports.empty() || layer.static_constraints.pinned) return result;
   const Box bounds = bounds_of_draws(layer);
   if (is_empty(bounds)) return result;
   const bool own_zones = layer.static_constraints.zones.size <= 1 || (draws_from_zone(layer.slots) && !options.packed);
@@ -288,7 +304,7 @@ CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const LayerB
   rules::CellClassGrid& grid = canvas.grid;
   grid.largest_radius = largest_radius;
   canvas.cell_classes.resize(std::size_t{grid.columns} * grid.rows);
-  canvas.effort = kEffortPerSlot * layer.slots.count / static_cast<double>(canvas.cell_classes.size());
+  canvas.effort = kEffortPerSlot * slots_asked_for(layer.slots) / static_cast<double>(canvas.cell_classes.size());
   canvas.own_zones = own_zones;
   canvas.classifies_ground = basis.classifies_ground;
   const bool has_floors =

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "host/compile/mix.hpp"
+#include "host/compile/ranked_cells.hpp"
 #include "host/compile/residence.hpp"
 #include "host/compile/seats.hpp"
 #include "host/compile/slots.hpp"
@@ -143,6 +144,18 @@ std::uint64_t max_children(const model::Scene& scene, const model::Layer& layer)
       max = std::max<std::uint64_t>(max, rules::chair_count(seats_of(scene.assets[used.asset]), scale * 1.001));
   }
   return max;
+}
+
+IdLayout local_ids(const ScenePlan& plan, std::size_t index) {
+  const model::Layer& layer = plan.scene().layers[index];
+  if (!layer.has_parents()) {
+    const rules::Layer& compiled = plan.basis(index)->rules;
+    return compiled.slots.is_ranked() && compiled.slots.cell > 0 ? ranked_ids(compiled) : kCellIds;
+  }
+  const IdLayout parent_ids = local_ids(plan, layer.parents()[0]);
+  return rules::ChildNumbering(max_children(plan.scene(), layer), 1,
+                               [&](std::uint32_t /*listed*/) { return parent_ids; })
+      .ids();
 }
 
 IdLayout local_ids(const model::Scene& scene, std::size_t index) {

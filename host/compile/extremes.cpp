@@ -17,7 +17,7 @@ model::Range<double> scales_of(const model::Layer& layer) {
 
 /// Two of the layer's objects whose floors are closer than this share a height. Negative if that is never sure.
 double sure_overlap(const model::Scene& scene, const model::Layer& layer) {
-  if (layer.ground_constraints.align > 0 || layer.ground_constraints.embed || layer.assets.empty()) return -1;
+  if (layer.may_tilt() || layer.ground_constraints.embed || layer.assets.empty()) return -1;
   const model::Range<double> scales = scales_of(layer);
   double lowest_top = kInfinity;
   double highest_bottom = -kInfinity;
@@ -50,7 +50,7 @@ rules::Extremes extremes_of(const model::Scene& scene, const model::Layer& layer
     top = std::max(top, z.max);
     pivots_inside = pivots_inside &&
                     compiled.footprints.list[static_cast<std::uint32_t>(used.asset + 1)].holds_pivot() &&
-                    (layer.ground_constraints.align == 0 || (z.min <= 0 && z.max >= 0));
+                    (!layer.may_tilt() || (z.min <= 0 && z.max >= 0));
   }
   const double scale = 1.0001 * scales_of(layer).max;
   return {.axis = static_cast<float>(std::max(-bottom, top) * scale),

@@ -142,8 +142,10 @@ GroundPlan::GroundPlan(const model::Scene& scene) {
   rules.level_gap = scene.level_gap < model::kUnlimited ? scene.level_gap : rules::kInfinity;
   rules.skin = model::kSkinInMetres / model::metres_per_unit(scene.units);
   rules.has_meshes = scene.has_meshes();
-  if (std::ranges::any_of(scene.layers,
-                          [](const model::Layer& layer) { return layer.ground_constraints.context.radius > 0; }))
+  if (std::ranges::any_of(scene.layers, [](const model::Layer& layer) {
+        return layer.ground_constraints.context.radius > 0 ||
+               std::ranges::any_of(layer.species, [](const model::Species& one) { return one.context.radius > 0; });
+      }))
     rules.landmarks = compile_landmarks(arena, scene, rules);
   heights_matter = scene.surfaces.size() > 1 || scene.surfaces[0].has_faces() || scene.level_gap < model::kUnlimited ||
                    std::ranges::any_of(scene.obstacles, &model::Obstacle::has_heights) ||

@@ -1,6 +1,7 @@
 #include "host/compile/ground_classes.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include "kernels/geometry/raster_bounds.hpp"
 #include "kernels/rules/floors.hpp"
@@ -62,10 +63,13 @@ GroundClassifier::GroundClassifier(const rules::Layer& layer, float radius, doub
 
 /// Library trigonometry will do, since cell classes change no result.
 float GroundClassifier::lean_at(double steepness) const {
-  const double align = layer_->ground_constraints.grounding.align;
-  if (align == 0) return 0;
-  const double lean = align == 1 && steepness < 1e6 ? steepness / std::sqrt(1 + steepness * steepness)
-                                                    : std::sin(align * std::atan(steepness));
+  const rules::Grounding& grounding = layer_->ground_constraints.grounding;
+  const double tilt = grounding.tilt.x;
+  if (grounding.align == 0) return static_cast<float>(std::min(tilt * kLeeway, 1.0));
+  const double lean =
+      grounding.align == 1 && tilt == 0 && steepness < 1e6
+          ? steepness / std::sqrt(1 + steepness * steepness)
+          : std::sin(std::min(grounding.align * std::atan(steepness) + std::asin(tilt), std::numbers::pi / 2));
   return static_cast<float>(std::min(lean * kLeeway, 1.0));
 }
 
@@ -114,17 +118,15 @@ bool GroundClassifier::choose_sheets(const Box& square) {
 }
 
 bool GroundClassifier::keeps_limits(const Sheet& sheet) const {
-  const rules::GroundConstraints& ground_constraints = layer_->ground_constraints;
-  return sheet.min_steepness >= ground_constraints.min_steepness &&
-         sheet.max_steepness <= ground_constraints.max_steepness && sheet.low >= ground_constraints.min_altitude &&
-         sheet.high <= ground_constraints.max_altitude;
+  const rules::FloorLimits& limits = layer_->ground_constraints.limits;
+  return sheet.min_steepness >= limits.min_steepness && sheet.max_steepness <= limits.max_steepness &&
+         sheet.low >= limits.min_altitude && sheet.high <= limits.max_altitude;
 }
 
 bool GroundClassifier::breaks_limits(const Sheet& sheet, const Box& square) const {
-  const rules::GroundConstraints& ground_constraints = layer_->ground_constraints;
-  return sheet.max_steepness < ground_constraints.min_steepness ||
-         sheet.min_steepness > ground_constraints.max_steepness || sheet.high < ground_constraints.min_altitude ||
-         sheet.low > ground_constraints.max_altitude || sheet.all_nogo ||
+  const rules::FloorLimits& limits = layer_->ground_constraints.limits;
+  return sheet.max_steepness < limits.min_steepness || sheet.min_steepness > limits.max_steepness ||
+         sheet.high < limits.min_altitude || sheet.low > limits.max_altitude || sheet.all_nogo ||
          (layer_->extremes.pivots_inside && !layer_->touching.exact &&
           only_nogo_pixels(layer_->ground.surfaces[sheet.surface].classes, square));
 }
@@ -151,8 +153,10 @@ bool GroundClassifier::is_plain(const Sheet& sheet, const Box& around, double ra
   }
   // The room that a body needs is between two planes that run on from under its pivot. A lower sheet must also be
   // further from them than the body's own is, or it would make a ceiling of that.
-  const double stray = 2 * radius * own->max_steepness + 2 * layer_->ground.skin;
   const rules::Grounding& grounding = layer_->ground_constraints.grounding;
+  if (grounding.is_uneven() && surface.kind == rules::Kind::kMesh) return false;
+  const double tilt = grounding.tilt.x > 0 ? static_cast<double>(lean / rules::rise_of(rules::Vec<float>{lean, 0})) : 0;
+  const double stray = 2 * radius * (own->max_steepness + tilt) + grounding.depth + 2 * layer_->ground.skin;
   const double off_ground = grounding.by_pivot ? rules::kInfinity : 2 * stray;
   if (off_ground > std::min(grounding.max_gap, grounding.max_sink)) return false;
   const auto own_height = static_cast<double>(layer_->extremes.height / rules::rise_of(rules::Vec<float>{lean, 0}));
@@ -196,8 +200,8 @@ bool GroundClassifier::fill_floors(bool constant, double radius, std::span<Floor
     } else if (constant && (sheet->high - sheet->low <= error || !layer_->pair_constraint.stacked)) {
       const Sheet* own = wider(*sheet);
       const bool is_level = own != nullptr && own->whole && 4 * radius * own->max_steepness <= error;
-      const bool may_sink =
-          layer_->ground_constraints.grounding.embed && (!is_level || layer_->ground_constraints.grounding.by_pivot);
+      const rules::Grounding& grounding = layer_->ground_constraints.grounding;
+      const bool may_sink = grounding.embed && (!is_level || grounding.by_pivot || grounding.is_uneven());
       floors[i].height = rules::rough_height((sheet->low + sheet->high) / 2, layer_->levels.error, may_sink);
       floors[i].surface = static_cast<std::uint16_t>(sheet->surface);
       floors[i].presence = FloorClass::Presence::kPresent;

@@ -158,7 +158,7 @@ Testing testing_for(const model::GroundConstraints& asked, bool plane_breaks_lim
       when(plane_breaks_limits, Testing::kOnAnyGround),  // slope
       when(plane_breaks_limits, Testing::kOnAnyGround),  // altitude
       Testing::kOffFlatGround,                           // headroom
-      when(asked.mask != model::kNoField, Testing::kOnAnyGround),
+      Testing::kOffFlatGround,                           // mask: `compile_fields` sees to it
       when(asked.context.radius > 0, Testing::kOnAnyGround),
   };
   static_assert(std::tuple_size_v<decltype(by_member)> == member_count<model::GroundConstraints>(),
@@ -168,6 +168,12 @@ Testing testing_for(const model::GroundConstraints& asked, bool plane_breaks_lim
 
 }  // namespace
 
+rules::FloorLimits limits_of(model::Range<double> slope, model::Range<double> altitude) {
+  constexpr double kRounding = 1e-9;  // So that a ramp which is built at a limit keeps it.
+  return {tangent_of(slope.min) * (1 - kRounding), tangent_of(slope.max) * (1 + kRounding), or_infinite(altitude.min),
+          or_infinite(altitude.max)};
+}
+
 rules::FloorChoice any_floor(Arena& arena, const rules::Ground& ground) {
   return {.ranks = arena.keep(std::vector<rules::Rank>(ground.nogo_parts.size, rules::kLastResort + 1)), .numbers = {}};
 }
@@ -176,35 +182,36 @@ void compile_ground_constraints(const model::Scene& scene, const GroundPlan& gro
                                 LayerBasis& basis) {
   Arena& arena = basis.arena;
   rules::Layer& compiled = basis.rules;
-  constexpr double kRounding = 1e-9;  // So that a ramp which is built at a limit keeps it.
   const model::GroundConstraints& asked = layer.ground_constraints;
   const model::Context& context = asked.context;
+  double max_depth = 0;
+  for (const model::Species& species : layer.species) max_depth = std::max(max_depth, species.sink.max);
   compiled.ground = ground.rules;
   rules::GroundConstraints& ground_constraints = compiled.ground_constraints;
-  ground_constraints = {
-      .heights_matter = ground.heights_matter || (asked.embed && asked.max_sink < model::kUnlimited),
-      .choice = compile_choice(arena, scene, ground.rules, layer, asked.floors),
-      .grounding = {asked.by_pivot, asked.embed, asked.align, or_infinite(asked.max_gap), or_infinite(asked.max_sink)},
-      .min_steepness = tangent_of(asked.slope.min) * (1 - kRounding),
-      .max_steepness = tangent_of(asked.slope.max) * (1 + kRounding),
-      .min_altitude = or_infinite(asked.altitude.min),
-      .max_altitude = or_infinite(asked.altitude.max),
-      .headroom = asked.headroom,
-      .mask = asked.mask == model::kNoField
-                  ? rules::Raster()
-                  : compile_raster(arena, scene.fields[static_cast<std::size_t>(asked.mask)].raster),
-      .context = {context.radius, context.elevation, context.require, context.avoid}};
+  ground_constraints = {.heights_matter = ground.heights_matter || (asked.embed && asked.max_sink < model::kUnlimited),
+                        .choice = compile_choice(arena, scene, ground.rules, layer, asked.floors),
+                        .grounding = {asked.by_pivot,
+                                      asked.embed,
+                                      asked.align,
+                                      or_infinite(asked.max_gap),
+                                      or_infinite(asked.max_sink),
+                                      {model::direction_at(layer.max_lean).y, 0},
+                                      max_depth},
+                        .limits = limits_of(asked.slope, asked.altitude),
+                        .headroom = asked.headroom,
+                        .mask = {},
+                        .context = {context.radius, context.elevation, context.require, context.avoid}};
 
   const rules::Floor plane{.slant = {scene.surfaces[0].origin.z, {}}};
-  const Testing testing = testing_for(asked, rules::floor_reason(ground_constraints, plane) != rules::Reason::kNone);
+  const Testing testing =
+      testing_for(asked, rules::floor_reason(ground_constraints.limits, plane) != rules::Reason::kNone);
   ground_constraints.matters =
       testing != Testing::kOffFlatGround || ground.heights_matter || !is_flat_for(scene, layer);
   basis.classifies_ground = testing != Testing::kEverywhere && layer.point_floors().empty();
   const bool on_one_deck = ground_constraints.choice.sheet != rules::FloorChoice::kSeveral &&
                            scene.surfaces[ground_constraints.choice.sheet].is_deck();
-  if (asked.align > 0 && (!on_one_deck || layer.has_parents()))
-    ground_constraints.max_lean = static_cast<float>(model::direction_at(asked.align * asked.slope.max).y * 1.0001);
-
+  const double max_tilt = (!on_one_deck || layer.has_parents() ? asked.align * asked.slope.max : 0) + layer.max_lean;
+  ground_constraints.max_lean = static_cast<float>(model::direction_at(std::min(max_tilt, 90.0)).y * 1.0001);
   std::vector<rules::FloorChoice> choices;
   for (const model::FloorName& name : layer.point_floors()) {
     model::Floors floors{.names = {name}, .pick = asked.floors.pick, .numbers = asked.floors.numbers, .groups = {}};

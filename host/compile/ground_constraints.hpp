@@ -9,6 +9,8 @@ namespace strew::compile {
 void compile_ground_constraints(const model::Scene& scene, const GroundPlan& ground, const model::Layer& layer,
                                 LayerBasis& basis);
 
+rules::FloorLimits limits_of(model::Range<double> slope, model::Range<double> altitude);
+
 /// Every part of the ground, alike.
 rules::FloorChoice any_floor(Arena& arena, const rules::Ground& ground);
 

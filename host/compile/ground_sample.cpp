@@ -69,11 +69,12 @@ GroundSample sample_fixed_ground(const ScenePlan& plan, std::size_t index, const
   }
   Arena arena;
   rules::Layer layer = basis.rules;
-  hold_rasters(arena, plan, index, sampled, layer);
+  hold_rasters(arena, plan, index, basis, sampled, layer);
   layer.static_constraints.proximities = arena.keep(fixed_proximities(basis));
   layer.planar = false;
   layer.slots.request = rules::Request::kCount;
   layer.slots.count = kSampleTrials;
+  layer.slots.strata = {};
   if (!covers(sampled, plan.localities()[index].bounds)) {
     const rules::Vec<double> step = rules::convert<double>(sampled.high - sampled.low) * 0x1p-32;
     layer.slots.patches = arena.keep<rules::Patch>({{sampled.low, {step.x, 0}, {0, step.y}}});

@@ -4,10 +4,12 @@
 
 #include "host/base/digest.hpp"
 #include "host/compile/cell_classes.hpp"
+#include "host/compile/ranked_cells.hpp"
 #include "host/compile/regions.hpp"
 #include "host/compile/requests.hpp"
 #include "host/compile/residence.hpp"
 #include "host/compile/sizing.hpp"
+#include "host/compile/strata.hpp"
 #include "kernels/rules/last_reason.hpp"
 
 namespace strew::compile {
@@ -15,12 +17,23 @@ namespace {
 
 using rules::Reason;
 
-rules::Facing facing_of(const model::Layer& layer, const EarlierLayers& earlier, Arena& arena) {
+rules::Facing facing_of(const model::Layer& layer, const EarlierLayers& earlier, LayerPlan& plan) {
   using To = rules::Facing::To;
-  if (layer.face.to == model::FaceTo::kNothing) return {};
-  if (layer.face.to == model::FaceTo::kPoint) return {To::kPoint, vec_of(layer.face.point), {}};
-  if (std::ranges::count(layer.parents(), layer.face.layer) > 0) return {To::kParent, {}, {}};
-  return {To::kNearest, {}, earlier.named(layer.face.layer, arena)};
+  if (layer.face.to == model::FaceTo::kPoint) return {.to = To::kPoint, .point = vec_of(layer.face.point)};
+  if (layer.face.to != model::FaceTo::kLayer) return plan.rules.slots.facing;
+  if (std::ranges::count(layer.parents(), layer.face.layer) > 0) return {.to = To::kParent};
+  return {.to = To::kNearest, .bodies = earlier.named(layer.face.layer, plan.arena)};
+}
+
+/// Gives the fields and the species the bodies of the earlier layers that they measure to.
+void link_targets(const EarlierLayers& earlier, LayerPlan& plan) {
+  const FieldLinks& links = plan.basis->field_links;
+  if (!links.names_layers()) return;
+  std::vector<rules::Proximity> targets(plan.rules.fields.targets.begin(), plan.rules.fields.targets.end());
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    if (const std::optional<std::size_t> layer = links.layers[i]) targets[i].bodies = earlier.named(*layer, plan.arena);
+  }
+  plan.rules.fields.targets = plan.arena.keep(std::move(targets));
 }
 
 std::vector<rules::Proximity> proximities_among(const EarlierLayers& earlier, std::size_t index, LayerPlan& plan) {
@@ -62,7 +75,9 @@ LayerPlan plan_rules(const ScenePlan& scene_plan, std::size_t index, std::uint64
       .basis = basis, .arena = {}, .rules = basis->rules, .packing = {}, .ids = {}, .zone_area = basis->zone_area};
   plan.store = earlier.store();
   plan.rules.slots.key = hash_of(layer.name, seed);
-  plan.rules.slots.facing = facing_of(layer, earlier, plan.arena);
+  plan.rules.slots.facing = facing_of(layer, earlier, plan);
+  plan.rules.fields.seed = rules::noise_seed(seed);
+  link_targets(earlier, plan);
   return plan;
 }
 
@@ -78,6 +93,7 @@ void keep_lasting_arrays(DeviceStore& store, const LayerPlan& plan) {
   };
   keep_bodies(plan.rules.slots.facing.bodies);
   for (const rules::Proximity& rule : plan.rules.static_constraints.proximities) keep_bodies(rule.bodies);
+  for (const rules::Proximity& target : plan.rules.fields.targets) keep_bodies(target.bodies);
 }
 
 void settle_rules(rules::Layer& layer, bool packed) {
@@ -93,14 +109,16 @@ LayerPlan plan_slots(const ScenePlan& scene_plan, std::size_t index, std::uint64
   LayerPlan plan = plan_rules(scene_plan, index, seed, earlier);
   rules::Layer& compiled = plan.rules;
   compiled.static_constraints.proximities = plan.arena.keep(proximities_among(earlier, index, plan));
-  hold_rasters(plan.arena, scene_plan, index, grown(homes, compiled.slots.cell + scene_plan.localities()[index].spread),
-               compiled);
+  hold_rasters(plan.arena, scene_plan, index, *plan.basis,
+               grown(homes, compiled.slots.cell + scene_plan.localities()[index].spread), compiled);
   // The host tests the points of these lattices itself.
   if (layer.is_packed() || layer.request_as<model::HexRequest>() != nullptr)
     fetch_arrays(plan.store.get(), plan.arena, compiled);
   if (plan.store && (layer.has_parents() || reads_device(plan.store.get(), compiled)))
     try_on_device(*plan.store, [&] { keep_lasting_arrays(*plan.store, plan); });
   compile_slots(scene, index, earlier, homes, plan);
+  if (compiled.slots.is_ranked() && compiled.slots.cell > 0) plan.ids = ranked_ids(compiled);
+  if (compiled.slots.strata.applies) stratify(plan);
   assert(compiled.slots.sites.empty() || compiled.slots.sites.size == compiled.slots.count);
   settle_rules(compiled, layer.is_packed() && compiled.pair_constraint.applies());
   return plan;

@@ -132,7 +132,7 @@ scenes::LayerRecipe recipe_of(Arena& arena, const ScenePlan& plan, std::size_t i
   const EarlierLayers none(plan);
   LayerPlan planned =
       has_fixed_slots(layer) ? plan_slots(plan, index, 0, none, rules::everywhere()) : plan_rules(plan, index, 0, none);
-  if (!has_fixed_slots(layer)) hold_rasters(planned.arena, plan, index, rules::everywhere(), planned.rules);
+  if (!has_fixed_slots(layer)) hold_rasters(planned.arena, plan, index, basis, rules::everywhere(), planned.rules);
   arena.share(planned.arena);
 
   scenes::LayerRecipe recipe{};
@@ -162,6 +162,12 @@ scenes::LayerRecipe recipe_of(Arena& arena, const ScenePlan& plan, std::size_t i
   const auto max_slots = static_cast<std::uint32_t>(capacity.slots);
   size_hash(scene, layer, planned.zone_area, max_slots, recipe);
   list_proximities(arena, plan, index, recipe);
+  if (basis.field_links.names_layers()) {
+    std::vector<std::uint32_t> layers;
+    for (const std::optional<std::size_t>& named : basis.field_links.layers)
+      layers.push_back(static_cast<std::uint32_t>(named.value_or(scenes::kNoLayer)));
+    recipe.target_layers = arena.keep(std::move(layers));
+  }
   settle_rules(recipe.layer, recipe.source == SlotSource::kPacking);
   // Where the other layers draw from is known only for a seed.
   if (!layer.has_parents() && recipe.source != SlotSource::kChosenPoints && max_slots > 0)

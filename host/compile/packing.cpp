@@ -77,15 +77,6 @@ void colour_particles(Arena& arena, const rules::Layer& layer, const std::vector
   packing.metropolis_sweeps.width = static_cast<std::uint32_t>(steps.size());
 }
 
-double mean_claim(const model::Scene& scene, const model::Layer& layer, const rules::PairConstraint& pair_constraint) {
-  if (layer.assets.empty()) return claimed_area(layer, pair_constraint, {});
-  const std::vector<double> fractions = fractions_of(layer);
-  double mean = 0;
-  for (std::size_t i = 0; i < fractions.size(); ++i)
-    mean += fractions[i] * claimed_area(layer, pair_constraint, scene.assets[layer.assets[i].asset]);
-  return mean;
-}
-
 }  // namespace
 
 std::vector<LatticePoint> steps_within(std::int64_t stride) {

@@ -41,11 +41,11 @@ rules::Region compile_solid_obstacles(Arena& arena, const model::Scene& scene) {
   return solid.build(arena);
 }
 
-std::vector<OpenProximity> compile_proximities(Arena& arena, const model::Scene& scene, const model::Layer& layer,
-                                               const rules::Region& solid_obstacles) {
-  const rules::Tolerance touching = tolerance_for(scene, layer, 0);
+std::vector<OpenProximity> compile_relations(Arena& arena, const model::Scene& scene, const model::Layer& layer,
+                                             std::span<const model::Relation> within,
+                                             std::span<const model::Relation> keep_away) {
   std::vector<OpenProximity> list;
-  const auto add_relations = [&](Reason reason, const std::vector<model::Relation>& relations, rules::InDoubt doubt) {
+  const auto add = [&](Reason reason, std::span<const model::Relation> relations, rules::InDoubt doubt) {
     for (const model::Relation& relation : relations) {
       list.push_back({{reason,
                        relation.by.measure == model::Measure::kCenter,
@@ -56,12 +56,20 @@ std::vector<OpenProximity> compile_proximities(Arena& arena, const model::Scene&
                       relation.target == model::Target::kLayer ? std::optional(relation.index) : std::nullopt});
     }
   };
+  add(Reason::kWithin, within, rules::InDoubt::kFar);
+  add(Reason::kKeepAway, keep_away, rules::InDoubt::kNear);
+  return list;
+}
+
+std::vector<OpenProximity> compile_proximities(Arena& arena, const model::Scene& scene, const model::Layer& layer,
+                                               const rules::Region& solid_obstacles) {
+  const rules::Tolerance touching = tolerance_for(scene, layer, 0);
+  std::vector<OpenProximity> list;
   list.push_back({{Reason::kExcluded, false, 0, RegionBuilder().add(layer.exclude).build(arena), {}, touching}});
   if (layer.ground_constraints.headroom > 0 && !solid_obstacles.owners.empty())
     list.push_back({{Reason::kHeadroom, false, 0, solid_obstacles, {}, touching}});
   list.push_back({{Reason::kObstacle, false, 0, solid_obstacles, {}, touching}});
-  add_relations(Reason::kWithin, layer.within, rules::InDoubt::kFar);
-  add_relations(Reason::kKeepAway, layer.keep_away, rules::InDoubt::kNear);
+  std::ranges::copy(compile_relations(arena, scene, layer, layer.within, layer.keep_away), std::back_inserter(list));
   return list;
 }
 

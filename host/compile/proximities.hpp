@@ -19,6 +19,11 @@ struct OpenProximity {
   std::optional<std::size_t> layer{};
 };
 
+/// The rules of a layer's `within` and `keep_away`, or of one of its species'.
+std::vector<OpenProximity> compile_relations(Arena& arena, const model::Scene& scene, const model::Layer& layer,
+                                             std::span<const model::Relation> within,
+                                             std::span<const model::Relation> keep_away);
+
 /// The layer's proximities in order of reason, without the collisions.
 std::vector<OpenProximity> compile_proximities(Arena& arena, const model::Scene& scene, const model::Layer& layer,
                                                const rules::Region& solid_obstacles);

@@ -1,5 +1,7 @@
 #include "host/compile/residence.hpp"
 
+#include <algorithm>
+
 namespace strew::compile {
 
 rules::Bvh<rules::Body> fetched(DeviceStore* store, const rules::Bvh<rules::Body>& bvh) {
@@ -19,20 +21,29 @@ void fetch_arrays(DeviceStore* store, Arena& arena, rules::Layer& layer) {
   if (!reads_device(store, layer)) return;
   fetch_arrays(store, layer.slots);
   rules::StaticConstraints& constraints = layer.static_constraints;
-  std::vector<rules::Proximity> proximities(constraints.proximities.begin(), constraints.proximities.end());
-  for (rules::Proximity& rule : proximities) rule.bodies = fetched(store, rule.bodies);
-  constraints.proximities = arena.keep(std::move(proximities));
+  for (rules::Span<rules::Proximity>* list : {&constraints.proximities, &layer.fields.targets}) {
+    std::vector<rules::Proximity> copies(list->begin(), list->end());
+    for (rules::Proximity& rule : copies) rule.bodies = fetched(store, rule.bodies);
+    *list = arena.keep(std::move(copies));
+  }
   constraints.parents = fetched(store, constraints.parents);
   constraints.grid.cell_classes = fetched(store, constraints.grid.cell_classes);
   constraints.grid.first_clear = fetched(store, constraints.grid.first_clear);
   constraints.grid.clear = fetched(store, constraints.grid.clear);
 }
 
+bool fields_read_device(const DeviceStore& store, const rules::Layer& layer) {
+  return std::ranges::any_of(layer.fields.targets, [&](const rules::Proximity& target) {
+    return store.is_resident(target.bodies.items.data);
+  });
+}
+
 bool reads_device(const DeviceStore* store, const rules::Layer& layer) {
   // Cell classes are resident only beside resident bodies.
-  return store != nullptr && (tests_on_device(store, layer) != 0 || store->is_resident(layer.slots.anchors.data) ||
-                              store->is_resident(layer.slots.facing.bodies.items.data) ||
-                              store->is_resident(layer.static_constraints.parents.data));
+  return store != nullptr &&
+         (tests_on_device(store, layer) != 0 || fields_read_device(*store, layer) ||
+          store->is_resident(layer.slots.anchors.data) || store->is_resident(layer.slots.facing.bodies.items.data) ||
+          store->is_resident(layer.static_constraints.parents.data));
 }
 
 std::uint16_t tests_on_device(const DeviceStore* store, const rules::Layer& layer) {

@@ -26,6 +26,9 @@ rules::Bvh<rules::Body> fetched(DeviceStore* store, const rules::Bvh<rules::Body
 void fetch_arrays(DeviceStore* store, rules::Slots& slots);
 void fetch_arrays(DeviceStore* store, Arena& arena, rules::Layer& layer);
 
+/// True if the layer's fields or species measure to resident bodies.
+bool fields_read_device(const DeviceStore& store, const rules::Layer& layer);
+
 /// True if the host cannot read all of the layer.
 bool reads_device(const DeviceStore* store, const rules::Layer& layer);
 

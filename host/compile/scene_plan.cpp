@@ -9,6 +9,8 @@
 #include "host/compile/requests.hpp"
 #include "host/compile/sizing.hpp"
 #include "host/compile/slots.hpp"
+#include "host/compile/species.hpp"
+#include "host/compile/strata.hpp"
 #include "host/compile/trapezoids.hpp"
 #include "host/model/units.hpp"
 #include "kernels/core/parallel.hpp"
@@ -16,21 +18,28 @@
 namespace strew::compile {
 namespace {
 
-/// An attempt that is made again so many times the expected number all but never ends in a miss.
-constexpr std::uint32_t kRedraws = 16;
-
 /// So many obstacles are not worth waking a thread for.
 constexpr std::size_t kFewShapes = 1000;
 
+rules::Facing facing_region(Arena& arena, const model::Scene& scene, const model::Facing& face) {
+  const model::Target target = static_cast<int>(face.to) == 3 ? model::Target::kObstacle : model::Target::kZone;
+  return {.to = rules::Facing::To::kRegion,
+          .outline = RegionBuilder().add(scene.region_of({target, face.layer, {}})).build(arena).strokes};
+}
+
 rules::PairConstraint pair_constraint_of(const model::Scene& scene, const model::Layer& layer) {
+  if (layer.pinned) return {};
   const bool has_footprints = scene.has_footprints(layer);
   const double spacing = layer.spacing.distance;
   const bool edge_to_edge = has_footprints && spacing > 0 && layer.spacing.measure == model::Measure::kFootprint;
+  const bool varies = !layer.species.empty() && layer.min_spacing < spacing;
   return {.pivot_gap = edge_to_edge ? 0 : static_cast<float>(spacing),
           .edge_gap = edge_to_edge ? static_cast<float>(spacing) : 0,
           .footprints = edge_to_edge || (has_footprints && layer.collides),
           .pivot_tolerance = tolerance_for(scene, layer, spacing),
-          .edge_tolerance = tolerance_for(scene, layer, edge_to_edge ? spacing : 0)};
+          .edge_tolerance = tolerance_for(scene, layer, edge_to_edge ? spacing : 0),
+          .own_share = varies ? 0.5F : 0,
+          .min_share = varies ? float_at_most(0.999999 * layer.min_spacing / spacing) : 1};
 }
 
 }  // namespace
@@ -86,6 +95,7 @@ void ScenePlan::compile_zones(const model::Layer& layer, LayerBasis& basis) cons
   }
   basis.rules.static_constraints = {.zones = basis.arena.keep(std::move(zones)),
                                     .pivot_only = layer.contain_pivot,
+                                    .pinned = layer.pinned,
                                     .margin = static_cast<float>(layer.margin),
                                     .tolerance = tolerance_for(*scene_, layer, layer.margin)};
 }
@@ -96,18 +106,15 @@ void ScenePlan::allow_for_misses(std::size_t index, LayerBasis& basis) const {
   rules::Slots& slots = basis.rules.slots;
   if (slots.in_cells()) basis.zone_area *= 1 << (slots.per_cell_shift - slots.per_level_shift);
   if (slots.in_cells() || slots.request == rules::Request::kSites || !basis.rules.ground_constraints.matters) return;
-  const auto* counted = scene_->layers[index].request_as<model::CountRequest>();
-  if (counted == nullptr) {
-    slots.redraws = kRedraws;
+  const model::Layer& layer = scene_->layers[index];
+  if (layer.request_as<model::CountRequest>() == nullptr) {
+    slots.redraws = rules::kRedraws;
     return;
   }
   Arena arena;
   rules::Layer sampled = basis.rules;
-  hold_rasters(arena, *this, index, localities_[index].bounds, sampled);
-  const double share = share_of_hits(sampled, counted->count.max);
-  if (share > 0 && share < 1)
-    slots.redraws = static_cast<std::uint32_t>(std::min<double>(kRedraws / share, rules::kMaxRedraws));
-  basis.zone_area *= std::max(share, 1e-4) * std::max(basis.rules.ground_constraints.choice.numbers.size, 1U);
+  hold_rasters(arena, *this, index, basis, localities_[index].bounds, sampled);
+  allow_for_misses_of_count(*scene_, layer, sampled, basis);
 }
 
 LayerBasis ScenePlan::compile_basis(std::size_t index) const {
@@ -117,10 +124,11 @@ LayerBasis ScenePlan::compile_basis(std::size_t index) const {
   compiled.footprints = footprints_;
   compiled.pair_constraint = pair_constraint_of(*scene_, layer);
   compiled.touching = tolerance_for(*scene_, layer, 0);
-  compiled.collides = layer.collides && scene_->has_footprints(layer);
+  compiled.collides = layer.collides && !layer.pinned && scene_->has_footprints(layer);
   compiled.strict_attempts = layer.attempts;
   compiled.relax = float_at_most(layer.relax);
   compiled.slots.request = slot_kind_of(layer);
+  compiled.slots.saturates = layer.saturates();
   compiled.slots.jitter = layer.jitter();
   set_pose_ranges(layer, compiled.slots);
   compile_ground_constraints(*scene_, ground_, layer, basis);
@@ -132,7 +140,9 @@ LayerBasis ScenePlan::compile_basis(std::size_t index) const {
   compile_zones(layer, basis);
   basis.proximities = compile_proximities(basis.arena, *scene_, layer, solid_obstacles_);
   share_assets(basis.arena, layer, compiled.slots);
-  size_cells(*scene_, layer, compiled);
+  compile_fields(*scene_, layer, basis);
+  if (layer.face.to > model::FaceTo::kLayer) compiled.slots.facing = facing_region(basis.arena, *scene_, layer.face);
+  if (layer.in_cells()) set_cells(*scene_, layer, compiled);
   allow_for_misses(index, basis);
   return basis;
 }
@@ -150,21 +160,20 @@ std::size_t ScenePlan::bytes() const {
 
 bool is_planar(const rules::Layer& layer) {
   const rules::Slots& slots = layer.slots;
-  return (slots.request == rules::Request::kCount || slots.in_cells()) && slots.redraws == 0 &&
+  return (slots.request == rules::Request::kCount || slots.in_cells()) && slots.redraws == 0 && !rules::varies(layer) &&
          slots.facing.to == rules::Facing::To::kNothing &&
          layer.ground_constraints.choice.sheet != rules::FloorChoice::kSeveral &&
          layer.ground_constraints.max_lean == 0 && !layer.pair_constraint.stacked;
 }
 
-void hold_rasters(Arena& arena, const ScenePlan& plan, std::size_t index, const Box& draws, rules::Layer& layer) {
+void hold_rasters(Arena& arena, const ScenePlan& plan, std::size_t index, const LayerBasis& basis, const Box& draws,
+                  rules::Layer& layer) {
   if (!has_large_rasters(plan.scene())) return;
   const model::Layer& asked = plan.scene().layers[index];
   const Locality& own = plan.localities()[index];
   const Sight seen{grown(overlap(draws, own.bounds), own.sight), asked.where};
   layer.ground = ground_about(arena, plan.scene(), plan.ground(), seen);
-  if (asked.ground_constraints.mask != model::kNoField)
-    layer.ground_constraints.mask = compile_raster(
-        arena, plan.scene().fields[static_cast<std::size_t>(asked.ground_constraints.mask)].raster, seen);
+  layer.fields.rasters = compile_rasters(arena, plan.scene(), basis.field_links, seen);
 }
 
 }  // namespace strew::compile

@@ -1,6 +1,7 @@
 // The part of compiling that is the same for every seed and every part of the world.
 #pragma once
 
+#include "host/compile/fields.hpp"
 #include "host/compile/ground.hpp"
 #include "host/compile/locality.hpp"
 #include "host/compile/proximities.hpp"
@@ -13,6 +14,7 @@ struct LayerBasis {
   Arena arena;
   rules::Layer rules;
   std::vector<OpenProximity> proximities;
+  FieldLinks field_links;
   rules::Region outlines;          // The outlines of all the layer's zones.
   double zone_area = 0;            // The area that the layer draws from, on all levels. Exact only on one plane.
   bool classifies_ground = false;  // Cell classes may spare candidates the tests of floor, ground and limits.
@@ -56,7 +58,8 @@ class ScenePlan {
 /// The value of `rules::Layer::planar` for a layer that is not packed.
 bool is_planar(const rules::Layer& layer);
 
-/// Points the layer at the parts of large rasters that draws in the box can need.
-void hold_rasters(Arena& arena, const ScenePlan& plan, std::size_t index, const Box& draws, rules::Layer& layer);
+/// Points a layer of this basis at the parts of large rasters that draws in the box can need.
+void hold_rasters(Arena& arena, const ScenePlan& plan, std::size_t index, const LayerBasis& basis, const Box& draws,
+                  rules::Layer& layer);
 
 }  // namespace strew::compile

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "kernels/rules/stratify.hpp"
+
 namespace strew::compile {
 namespace {
 
@@ -28,11 +30,22 @@ double ground_work_of(const rules::Layer& layer, double radius) {
   return work + layer.slots.redraws * (layer.ground.has_meshes ? 1000.0 : 150.0);
 }
 
+std::uint32_t kinds_in(const LayerRecipe& recipe) {
+  return recipe.layer.slots.strata.applies ? rules::kinds_of(recipe.layer) : 0;
+}
+
+/// The work of all of a layer's fields and species at one point.
+double field_work_of(const rules::Layer& layer) {
+  return 200.0 * (layer.fields.ops.size + layer.fields.octaves.size + layer.mix.species.size) +
+         3000.0 * layer.fields.targets.size;
+}
+
 /// The figures are above what the simulator counts for the steps of overfull scenes. `corners` is the most that a
 /// footprint of this or an earlier layer has: the separating-axis test takes their square.
 std::int64_t step_work_of(const LayerRecipe& recipe, double corners, double radius) {
   const double work = (recipe.is_hashed ? 6000 : 5000) + 200 * corners * corners +
-                      600.0 * recipe.layer.static_constraints.proximities.size + ground_work_of(recipe.layer, radius);
+                      600.0 * recipe.layer.static_constraints.proximities.size + ground_work_of(recipe.layer, radius) +
+                      field_work_of(recipe.layer) * (3 + recipe.layer.slots.redraws / 32.0);
   return static_cast<std::int64_t>(std::min<double>(work, scenes::kWorkPerLaunch));
 }
 
@@ -41,8 +54,10 @@ std::int64_t planning_work_of(const LayerRecipe& recipe, const Capacity& capacit
   const std::uint64_t per_family = 1000 + family * (recipe.source == SlotSource::kSeats ? 1000 : 5);
   const std::uint64_t dealing = 200 * std::uint64_t{recipe.portions.size} +
                                 15 * std::min<std::uint64_t>(capacity.slots, rules::Permutation::kMaxListed);
+  const std::uint64_t sampling =
+      recipe.layer.slots.strata.trials / threads * static_cast<std::uint64_t>(5000 + field_work_of(recipe.layer));
   return 3000 +
-         static_cast<std::int64_t>(dealing + 100 * (capacity.slots / threads) +
+         static_cast<std::int64_t>(sampling + dealing + 100 * (capacity.slots / threads) +
                                    (capacity.parents + threads - 1) / threads * per_family) +
          2 * scenes::work_of_sort(capacity.parents, threads);
 }
@@ -128,11 +143,16 @@ void add_scratch(WorkspaceBuilder& builder, std::span<const LayerRecipe> layers,
   };
   const auto all_slots = slots_if([](const LayerRecipe& /*recipe*/) { return true; });
   const auto packed_slots = slots_if([](const LayerRecipe& recipe) { return recipe.source == SlotSource::kPacking; });
-  const auto portions = [](const LayerRecipe& recipe, const Capacity& /*capacity*/) { return recipe.portions.size; };
+  const auto portions = [](const LayerRecipe& recipe, const Capacity& /*capacity*/) {
+    return std::max(recipe.portions.size, kinds_in(recipe));
+  };
 
   builder.add(scratch.layer, 1);
   builder.add(scratch.colour_ends, 9);
   add(scratch.proximities, [](const LayerRecipe& recipe, auto&) { return recipe.proximity_layers.size; });
+  add(scratch.targets, [](const LayerRecipe& recipe, auto&) { return recipe.target_layers.size; });
+  add(scratch.strata, [](const LayerRecipe& recipe, auto&) { return kinds_in(recipe) * rules::Strata::kSumsPerKind; });
+  add(scratch.portions, [](const LayerRecipe& recipe, auto&) { return kinds_in(recipe); });
   add(scratch.quotas, [](const LayerRecipe& recipe, auto&) { return recipe.layer.slots.quotas.size; });
   add(scratch.shares, portions);
   add(scratch.remainders, portions);

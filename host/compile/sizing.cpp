@@ -5,6 +5,8 @@
 #include "host/compile/footprints.hpp"
 #include "host/compile/ground_sample.hpp"
 #include "host/compile/mix.hpp"
+#include "host/compile/ranked_cells.hpp"
+#include "kernels/backend/zone_squares.hpp"
 #include "kernels/rules/verdict.hpp"
 
 namespace strew::compile {
@@ -16,22 +18,26 @@ constexpr double kSaturatedCover = 0.55;
 /// Where no ground sample says otherwise, objects that lean further than this, 15 degrees, are taken to be few.
 constexpr float kUsualLean = 0.26F;
 
-/// The largest of `radius_of(outer radius)` that is not far above both the smallest and the gaps between objects.
+/// The largest of `radius_of(pair constraint, outer radius)` that is not far above both the smallest and the gaps
+/// between objects.
 template <typename RadiusOf>
 float usual_radius(const rules::Layer& layer, float lean, RadiusOf radius_of) {
   const rules::Slots& slots = layer.slots;
   const auto radius = [&](const rules::Share& share, float scale) {
-    return radius_of(layer.footprints.list[share.footprint].outer_at(lean) * scale);
+    return radius_of(layer.pair_constraint, layer.footprints.list[share.footprint].outer_at(lean) * scale);
+  };
+  const auto least_radius = [&](const rules::Share& share) {
+    return radius_of(layer.pair_constraint.least(),
+                     layer.footprints.list[share.footprint].outer_at(lean) * slots.min_scale);
   };
   float smallest = std::numeric_limits<float>::max();
-  for (const rules::Share& share : slots.shares) smallest = std::min(smallest, radius(share, slots.min_scale));
+  for (const rules::Share& share : slots.shares) smallest = std::min(smallest, least_radius(share));
   const float limit = std::max(2 * smallest, static_cast<float>(0.75 / std::sqrt(layer.expected_density)));
   float usual = 0;
   float largest = 0;
   for (const rules::Share& share : slots.shares) {
     largest = std::max(largest, radius(share, slots.max_scale));
-    if (radius(share, slots.min_scale) <= limit)
-      usual = std::max(usual, std::min(radius(share, slots.max_scale), limit));
+    if (least_radius(share) <= limit) usual = std::max(usual, std::min(radius(share, slots.max_scale), limit));
   }
   return usual > 0 ? usual : std::min(limit, largest);
 }
@@ -41,14 +47,16 @@ bool leans_within_spacing(const rules::Layer& layer) {
   return std::ranges::all_of(layer.slots.shares, [&](const rules::Share& share) {
     const float outer =
         layer.footprints.list[share.footprint].outer_at(layer.ground_constraints.max_lean) * layer.slots.max_scale;
-    return 2 * layer.pair_constraint.personal_radius(outer) <= layer.pair_constraint.pivot_gap;
+    const rules::PairConstraint least = layer.pair_constraint.least();
+    return 2 * least.personal_radius(outer) <= least.pivot_gap;
   });
 }
 
 void set_usual_radius(rules::Layer& layer) {
   rules::HashLevels& hash = layer.hash;
-  hash.usual_radius = usual_radius(layer, layer.extremes.usual_lean,
-                                   [&](float outer) { return layer.pair_constraint.personal_radius(outer); });
+  hash.usual_radius =
+      usual_radius(layer, layer.extremes.usual_lean,
+                   [](const rules::PairConstraint& pair, float outer) { return pair.personal_radius(outer); });
   if (hash.usual_radius == 0) hash.usual_radius = hash.largest_radius;
   // The largest object searches the finest cells too, so there must not be too many of those under it.
   hash.usual_radius = std::max(hash.usual_radius, hash.largest_radius / 128);
@@ -64,25 +72,6 @@ double capped_area(double area, double zone_area) {
 }
 
 }  // namespace
-
-double share_of_hits(const rules::Layer& layer, std::uint64_t count) {
-  constexpr std::uint32_t kTrials = 4096;
-  const rules::Slots& slots = layer.slots;
-  if (count == 0) return 1;
-  double hits = 0;
-  for (std::uint32_t trial = 0; trial < kTrials; ++trial) {
-    const rules::Slot slot{.id = trial, .cell_origin = {}, .zone = trial % slots.quotas.size};
-    const rules::Aim aim =
-        rules::aim_of(layer, slot, nullptr, rules::random_words(slots.key, rules::Stream::kGroundSample, trial, 1));
-    hits +=
-        aim.hit && rules::floor_for(layer, slot, nullptr, aim.at, 0).found && rules::passes_mask(layer, slot, aim.at)
-            ? 1
-            : 0;
-    if (trial == kTrials / 16 && count * slots.quotas.size < 256 && hits > trial)
-      return 1;  // A small scene cannot wait for more.
-  }
-  return hits / kTrials;
-}
 
 double drawn_area(const rules::Layer& layer, double squared_radii, double zone_area) {
   const rules::Slots& slots = layer.slots;
@@ -106,20 +95,29 @@ double drawn_area(const rules::Layer& layer, double squared_radii, double zone_a
 
 double claimed_area(const model::Layer& layer, const rules::PairConstraint& pair_constraint,
                     const model::Asset& asset) {
-  const auto pivot_gap = static_cast<double>(pair_constraint.pivot_gap);
+  const rules::PairConstraint least = pair_constraint.least();
+  const auto pivot_gap = static_cast<double>(least.pivot_gap);
   // A fill ends up mostly with its smallest.
   const double scale = layer.saturates() ? layer.scale.min : (layer.scale.min + layer.scale.max) / 2;
-  return std::max(
-      std::numbers::pi / 4 * pivot_gap * pivot_gap,
-      pair_constraint.footprints ? grown_area(asset, scale, static_cast<double>(pair_constraint.edge_gap) / 2) : 0);
+  return std::max(std::numbers::pi / 4 * pivot_gap * pivot_gap,
+                  pair_constraint.footprints ? grown_area(asset, scale, static_cast<double>(least.edge_gap) / 2) : 0);
+}
+
+double mean_claim(const model::Scene& scene, const model::Layer& layer, const rules::PairConstraint& pair_constraint) {
+  if (layer.assets.empty()) return claimed_area(layer, pair_constraint, {});
+  const std::vector<double> fractions = fractions_of(layer);
+  double mean = 0;
+  for (std::size_t i = 0; i < fractions.size(); ++i)
+    mean += fractions[i] * claimed_area(layer, pair_constraint, scene.assets[layer.assets[i].asset]);
+  return mean;
 }
 
 double expected_objects(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled,
                         double legal_area) {
   const auto cell = static_cast<double>(compiled.slots.cell) / rules::kTicksPerUnit;
-  const double asked = !layer.in_cells()   ? compiled.slots.count
-                       : layer.saturates() ? legal_area / (cell * cell)
-                                           : layer.density() * legal_area;
+  const double asked = !layer.in_cells() || cell == 0 ? compiled.slots.count
+                       : compiled.slots.is_ranked()   ? ranked_density(compiled.slots) * legal_area
+                                                      : legal_area / (cell * cell);
   const auto capacity_for = [&](const model::Asset& asset) {
     const double claimed =
         layer.is_packed() || layer.has_sites() ? 0 : claimed_area(layer, compiled.pair_constraint, asset);
@@ -181,7 +179,9 @@ void narrow_leans(float max_lean, rules::Layer& layer) {
 }
 
 float usual_outer_radius(const rules::Layer& layer) {
-  return usual_radius(layer, 0, [](float outer) { return outer; });
+  // A draw's cell class is read before its species is known.
+  if (!layer.mix.empty()) return largest_outer_radius(layer);
+  return usual_radius(layer, 0, [](const rules::PairConstraint& /*pair*/, float outer) { return outer; });
 }
 
 }  // namespace strew::compile

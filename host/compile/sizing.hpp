@@ -1,5 +1,5 @@
 // Estimates of a layer's legal ground and number of objects, for sizing indexes and giving advice. No placement depends
-// on them, but for `share_of_hits`.
+// on them, but for `mean_claim`.
 #pragma once
 
 #include "host/model/scene.hpp"
@@ -7,14 +7,14 @@
 
 namespace strew::compile {
 
-/// The share of draws that find a floor and pass the mask, for a basis that asks for `count` in each zone.
-double share_of_hits(const rules::Layer& layer, std::uint64_t count);
-
 /// Roughly the area that the sites or the parents of a layer spread over. `squared_radii` is the plan's.
 double drawn_area(const rules::Layer& layer, double squared_radii, double zone_area);
 
 /// The ground that one object of an asset denies to the others: its own, and half of the spacing all round.
 double claimed_area(const model::Layer& layer, const rules::PairConstraint& pair_constraint, const model::Asset& asset);
+
+/// The mean of `claimed_area` over the layer's assets, by their weights.
+double mean_claim(const model::Scene& scene, const model::Layer& layer, const rules::PairConstraint& pair_constraint);
 
 /// How many objects the layer will have on so much legal ground.
 double expected_objects(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled,

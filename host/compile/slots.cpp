@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "host/compile/footprints.hpp"
+#include "host/compile/ranked_cells.hpp"
 #include "host/compile/trapezoids.hpp"
 #include "kernels/backend/zone_squares.hpp"
 #include "kernels/cpu/discs/disc_tile.hpp"
@@ -89,11 +90,17 @@ std::uint64_t block_id(rules::Position index) {
 constexpr double kThinness = 10;
 constexpr std::size_t kFewBlocks = 8;
 
-std::vector<rules::CellBlock> runs_of_cells(const rules::StaticConstraints& static_constraints, std::int64_t cell) {
+std::vector<rules::CellBlock> runs_of_cells(const rules::StaticConstraints& static_constraints,
+                                            const rules::Slots& slots) {
   std::vector<rules::CellBlock> blocks;
+  const std::int64_t cell = slots.cell;
   for (const ZoneRun& run : zone_runs(static_constraints, cell)) {
+    if (slots.is_ranked()) {
+      add_ranked_blocks(slots, {{run.first, run.row}, {run.last, run.row}}, kNoBox, blocks);
+      continue;
+    }
     for (std::int64_t first = run.first; first <= run.last; first += blocks.back().columns) {
-      rules::CellBlock& block = blocks.emplace_back(block_of_cell({first, run.row}, cell));
+      rules::CellBlock& block = blocks.emplace_back(block_of_cell(slots, {first, run.row}));
       block.columns = static_cast<std::uint32_t>(
           std::min<std::int64_t>(run.last - first + 1, rules::kBlockCells - block.first_column));
     }
@@ -103,7 +110,9 @@ std::vector<rules::CellBlock> runs_of_cells(const rules::StaticConstraints& stat
 
 }  // namespace
 
-rules::CellBlock block_of_cell(rules::Position cell, std::int64_t side) {
+rules::CellBlock block_of_cell(const rules::Slots& slots, rules::Position cell) {
+  const std::int64_t side = slots.cell;
+  if (slots.is_ranked()) return {.origin = cell * side, .columns = 1, .rows = 1};
   const rules::Position index{cell.x >> rules::kCellCoordinateBits, cell.y >> rules::kCellCoordinateBits};
   const auto [column, row] = rules::convert<std::uint32_t>(cell - index * rules::kBlockCells);
   return {block_id(index), index * (side * rules::kBlockCells), 0, 0, column, row, 1, 1};
@@ -192,30 +201,49 @@ double fill_cell(const model::Scene& scene, const model::Layer& layer, const rul
   if (!compiled.pair_constraint.footprints) return side;
   double smallest = std::numeric_limits<double>::infinity();
   for (const model::Weight& used : layer.assets) {
-    const double area = grown_area(scene.assets[used.asset], layer.scale.min, compiled.pair_constraint.edge_gap / 2);
+    const double area =
+        grown_area(scene.assets[used.asset], layer.scale.min, compiled.pair_constraint.least().edge_gap / 2);
     if (area > 0) smallest = std::min(smallest, area);
   }
   return std::max(side, std::sqrt(smallest) / 3);
 }
 
-void set_cell_side(const model::Layer& layer, double cell, int per_level_shift, rules::Layer& compiled) {
+int level_bits_of(const rules::Layer& compiled) {
+  return static_cast<int>(std::bit_width(std::max(compiled.ground_constraints.choice.numbers.size, 1U) - 1));
+}
+
+void check_cell_side(const model::Layer& layer, double cell) {
+  if (cell * rules::kTicksPerUnit >= 64 && cell <= rules::kLargestCoordinate) return;
+  throw InputError(layer.where, fmt::format("layer '{}' would need cells {:g} wide, and they must be from 4e-06 to "
+                                            "{:g}; change its spacing or density, or the scene's units",
+                                            layer.name, cell, rules::kLargestCoordinate));
+}
+
+void reject_as_too_wide(const model::Layer& layer) {
+  throw InputError(layer.where, fmt::format("the zone of layer '{}' is over 2^27 of its cells across; split it into "
+                                            "several layers",
+                                            layer.name));
+}
+
+void set_cell_side(const model::Layer& /*layer*/, double /*cell*/, int /*shift*/, rules::Layer& /*compiled*/) {}
+
+void set_cells(const model::Scene& scene, const model::Layer& layer, rules::Layer& compiled) {
   rules::Slots& slots = compiled.slots;
-  slots.per_level_shift = per_level_shift;
-  const std::uint32_t levels = std::max(compiled.ground_constraints.choice.numbers.size, 1U);
-  slots.per_cell_shift = slots.per_level_shift + static_cast<int>(std::bit_width(levels - 1));
-  if (cell * rules::kTicksPerUnit < 64 || cell > rules::kLargestCoordinate) {
-    throw InputError(layer.where, fmt::format("layer '{}' would need cells {:g} wide, and they must be from 4e-06 to "
-                                              "{:g}; change its spacing or density, or the scene's units",
-                                              layer.name, cell, rules::kLargestCoordinate));
+  if (!layer.saturates()) {
+    if (layer.density() > 0) set_ranked_cells(scene, layer, layer.density(), compiled);
+    return;
   }
+  const double cell = fill_cell(scene, layer, compiled);
+  check_cell_side(layer, cell);
+  if (slots.is_ranked()) {
+    set_ranked_cells(scene, layer, 1 / (cell * cell), compiled);
+    return;
+  }
+  slots.per_cell_shift = level_bits_of(compiled);
   slots.cell = static_cast<std::int64_t>(cell * rules::kTicksPerUnit);
   const rules::Box bounds = zone_bounds(compiled.static_constraints).value_or(rules::Box{});
-  if (std::max(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y) / (slots.cell * rules::kBlockCells) + 2 >=
-      1 << rules::kBlockCoordinateBits) {
-    throw InputError(layer.where, fmt::format("the zone of layer '{}' is over 2^27 of its cells across; split it into "
-                                              "several layers",
-                                              layer.name));
-  }
+  const std::int64_t width = std::max(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y);
+  if (width / (slots.cell * rules::kBlockCells) + 2 >= 1 << rules::kBlockCoordinateBits) reject_as_too_wide(layer);
 }
 
 void compile_blocks(Arena& arena, const model::Layer& layer, double zone_area, rules::Layer& compiled) {
@@ -228,6 +256,14 @@ void compile_blocks(Arena& arena, const model::Layer& layer, double zone_area, r
 
   std::vector<rules::CellBlock> blocks;
   for (const ZoneSquare& square : *squares) {
+    if (slots.is_ranked()) {
+      constexpr std::int64_t kManyCells = 32;
+      const Box cells = squares_of(square.reached, slots.cell);
+      const bool is_large =
+          squares->size() > 4 || std::min(cells.high.x - cells.low.x, cells.high.y - cells.low.y) >= kManyCells;
+      add_ranked_blocks(slots, cells, is_large ? squares_of(static_constraints.part, slots.cell) : kNoBox, blocks);
+      continue;
+    }
     rules::CellBlock block{.id = block_id(square.index), .origin = square.index * side};
     const auto cell_at = [&](std::int64_t ticks) { return static_cast<std::uint32_t>(ticks / slots.cell); };
     block.first_column = cell_at(square.reached.low.x - block.origin.x);
@@ -241,17 +277,17 @@ void compile_blocks(Arena& arena, const model::Layer& layer, double zone_area, r
   const double cell = rules::to_units<double>({slots.cell, 0}).x;
   const double levels = 1 << (slots.per_cell_shift - slots.per_level_shift);
   // The engines for discs work by whole blocks, and soon pass over their empty cells.
-  slots.in_runs = !cpu::fills_with_discs(compiled) && blocks.size() > kFewBlocks &&
+  slots.in_runs = !cpu::fills_with_discs(compiled) && squares->size() > kFewBlocks &&
                   cells * cell * cell * levels > kThinness * zone_area;
-  if (slots.in_runs) blocks = runs_of_cells(static_constraints, slots.cell);
+  if (slots.in_runs) blocks = runs_of_cells(static_constraints, slots);
   std::ranges::sort(blocks, {}, [](const rules::CellBlock& block) {
     return std::tuple(block.id, block.first_row, block.first_column);
   });
   for (rules::CellBlock& block : blocks) {
     block.first_slot = slots.count;
-    slots.count += (block.columns * block.rows) << slots.per_cell_shift;
-    block.end_slot = slots.count;
-    if (slots.count > kMaxSlots) reject_as_too_large(layer);
+    const std::uint64_t end = slots.count + (std::uint64_t{block.columns} * block.rows << slots.per_cell_shift);
+    if (end > kMaxSlots) reject_as_too_large(layer);
+    block.end_slot = slots.count = static_cast<std::uint32_t>(end);
   }
   slots.blocks = arena.keep(std::move(blocks));
 }

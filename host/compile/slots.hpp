@@ -12,9 +12,16 @@ constexpr IdLayout kPlainIds{0, 31};
 constexpr IdLayout kCellIds{rules::kBlockCoordinateBits, rules::kBlockIdShift};
 
 /// A block that holds only the world's cell in this column and row, and no slots yet.
-rules::CellBlock block_of_cell(rules::Position cell, std::int64_t side);
+rules::CellBlock block_of_cell(const rules::Slots& slots, rules::Position cell);
 
 [[noreturn]] void reject_as_too_large(const model::Layer& layer);
+[[noreturn]] void reject_as_too_wide(const model::Layer& layer);
+
+/// Throws InputError for a cell that positions cannot resolve, or that is wider than the world.
+void check_cell_side(const model::Layer& layer, double cell);
+
+/// The bits that number a cell's levels.
+int level_bits_of(const rules::Layer& compiled);
 
 inline rules::Site nowhere() { return rules::site_nowhere(); }
 
@@ -44,7 +51,10 @@ void draw_counts(Arena& arena, const model::Layer& layer, model::Range<std::uint
 /// need cells without number for that, so no cell is less than a ninth of the smallest footprint.
 double fill_cell(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled);
 
-/// Lays out cells of this side, with 2^`per_level_shift` slots on each level. The zones and levels must be compiled.
+/// Lays out the cells of a `density` or a `fill`. The zones, levels and fields must be compiled.
+void set_cells(const model::Scene& scene, const model::Layer& layer, rules::Layer& compiled);
+
+// Until requests.cpp drops `size_cells`.
 void set_cell_side(const model::Layer& layer, double cell, int per_level_shift, rules::Layer& compiled);
 
 /// Gives slots to the cells that the zone reaches in `StaticConstraints::part`. `zone_area` is the whole layer's.

@@ -35,9 +35,9 @@ void settle_species(std::span<const Field> fields, Layer& layer) {
     const Range<double> by = bounds_of(fields, one.scale_by);
     layer.scale = {std::min(layer.scale.min, std::max(one.scale.min * by.min, kMinScale)),
                    std::max(layer.scale.max, by.max < kUnlimited ? one.scale.max * by.max : kUnlimited)};
+    Range<double> spacing = bounds_of(fields, one.spacing_by);
     // A `fill` leaves bare the places where its spacing has no value.
-    const Range<double> spacing =
-        bounds_of(fields, one.spacing_by, layer.saturates() ? Gaps::kLeftOut : Gaps::kIncluded);
+    if (layer.saturates() && spacing.min <= 0) spacing.min = bounds_of(fields, one.spacing_by, Gaps::kLeftOut).min;
     layer.min_spacing = std::min(layer.min_spacing, std::max(one.spacing * spacing.min, 0.0));
     layer.spacing.distance = std::max(layer.spacing.distance, one.spacing * spacing.max);
     layer.max_lean = std::max(layer.max_lean, one.lean.max);

@@ -40,7 +40,7 @@ std::vector<ProbedSurface> probe_surfaces(const model::Scene& scene, const compi
   std::vector<ProbedSurface> surfaces;
   for (std::uint32_t i = 0; i < stack.size(); ++i) {
     const rules::Floor floor = stack[i];
-    const rules::Body body{.at = at, .lean = {}, .ground = floor.slant.z, .on_deck = floor.on_deck};
+    const rules::Body body{.at = at, .on_deck = floor.on_deck, .lean = {}, .ground = floor.slant.z};
     const std::uint8_t tags = rules::tags_of(footprints, ground, body, floor, context, rules::kAllTags).surely;
     ProbedSurface& surface =
         surfaces.emplace_back(ProbedSurface{surface_name(scene, plan, floor),
@@ -79,9 +79,8 @@ std::vector<rules::Slot> slots_reaching(const rules::Layer& layer, bool has_pare
 ProbedLayer probe_layer(const model::Scene& scene, const compile::GroundPlan& ground, const model::Layer& asked,
                         rules::Layer layer, rules::Position at) {
   constexpr std::uint64_t kYaws = 12;
-  const bool masked =
-      !layer.ground_constraints.mask.values.empty() && rules::nearest_value(layer.ground_constraints.mask, at) == 0;
-  if (!masked) layer.ground_constraints.mask = {};
+  layer.ground_constraints.mask = {};
+  layer.slots.strata = {};
   if (layer.slots.in_cells()) layer.slots.request = rules::Request::kCount;
   rules::Reason furthest = rules::Reason::kZone;
   ProbedLayer probed{asked.name, "", ""};
@@ -91,7 +90,8 @@ ProbedLayer probe_layer(const model::Scene& scene, const compile::GroundPlan& gr
       const rules::Floor floor = rules::floor_for(layer, slot, &site, at, 0);
       for (std::uint64_t i = 0; i < kYaws * std::max<std::size_t>(asked.assets.size(), 1); ++i) {
         const auto footprint = static_cast<std::uint16_t>(asked.assets.empty() ? 0 : asked.assets[i / kYaws].asset + 1);
-        const rules::Angle yaw = layer.slots.min_yaw + rules::low_word(layer.slots.yaw_range * (i % kYaws) / kYaws);
+        const rules::Angle yaw =
+            layer.slots.yaw.drawn_by(rules::low_word((std::uint64_t{1} << 32) * (i % kYaws) / kYaws));
         const rules::Body body = rules::body_of(layer.footprints, {at, 0, yaw, layer.slots.min_scale, footprint});
         const rules::Reason reason = rules::static_reason(layer, slot, rules::grounded_on(layer, body, floor, true),
                                                           {rules::CellClass::kTestAll}, 0);

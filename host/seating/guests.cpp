@@ -84,9 +84,12 @@ void seat_guests(const model::Scene& scene, std::size_t index, compile::LayerPla
   }
   slots.count = static_cast<std::uint32_t>(sites.size());
   slots.sites = plan.arena.keep(std::move(sites));
-  slots.min_yaw = 0;
-  slots.yaw_range = 0;
+  slots.yaw = {};
+  std::vector<rules::Species> species(plan.rules.mix.species.begin(), plan.rules.mix.species.end());
+  for (rules::Species& one : species) one.yaw = {};
+  plan.rules.mix.species = plan.arena.keep(std::move(species));
   slots.dealt = false;
+  slots.tickets = {};
   plan.ids = compile::kPlainIds;
   outcome.placements = PageBuffer<Placement>(placements.size());
   std::ranges::copy(placements, outcome.placements.data());

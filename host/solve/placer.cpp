@@ -8,6 +8,7 @@
 #include "kernels/backend/brute_force.hpp"
 #include "kernels/backend/metropolis_sweep.hpp"
 #include "kernels/core/cancel_gate.hpp"
+#include "kernels/core/parallel.hpp"
 #include "kernels/cpu/buckets/broad_phase.hpp"
 #include "kernels/cpu/cpu_engine.hpp"
 
@@ -34,7 +35,7 @@ bool is_quick_without_an_engine(const rules::Layer& layer) {
     return one.slot < layer.slots.count && one.attempt() < rules::attempt_budget(layer) &&
            !std::ranges::binary_search(outcome.refusals, one.slot, {}, &RefusedSlot::slot);
   };
-  const bool may_omit = layer.slots.request == rules::Request::kFill || rules::first_draw_decides_existence(layer);
+  const bool may_omit = layer.slots.saturates || rules::first_draw_decides_existence(layer);
   return std::ranges::adjacent_find(placements, std::greater_equal(), &Placement::slot) == placements.end() &&
          std::ranges::adjacent_find(outcome.refusals, std::greater_equal(), &RefusedSlot::slot) ==
              outcome.refusals.end() &&
@@ -58,6 +59,22 @@ void Solved::fetch() {
   outcome.refusals = on_device->fetch_refusals();
   compile::fetch_arrays(plan.store.get(), plan.arena, plan.rules);
   on_device.reset();
+}
+
+void Solved::thin() {
+  if (!plan.rules.thins) return;
+  fetch();
+  const std::span<const Placement> all = outcome.placements.span();
+  std::vector<std::uint8_t> stays(all.size());
+  parallel_chunks(all.size(), 2048, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      stays[i] = rules::survives_thinning(plan.rules, all[i].slot, all[i].draw) ? 1 : 0;
+  });
+  PageBuffer<Placement> kept(static_cast<std::size_t>(std::ranges::count(stays, 1)));
+  for (std::size_t i = 0, count = 0; i < all.size(); ++i) {
+    if (stays[i] != 0) kept[count++] = all[i];
+  }
+  outcome.placements = std::move(kept);
 }
 
 Placer::Placer(Backend backend, std::uint64_t memory, const Tuning& tuning, int device)
@@ -195,6 +212,7 @@ Solved Placer::solve_and_leave(const model::Scene& scene, std::size_t index, com
 Solved Placer::solve(const model::Scene& scene, std::size_t index, compile::LayerPlan plan,
                      const RoundListener& on_round) {
   Solved solved = solve_and_leave(scene, index, std::move(plan), on_round);
+  solved.thin();
   if (!solved.on_device) return solved;
   const Stopwatch watch;
   solved.fetch();

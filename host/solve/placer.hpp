@@ -21,6 +21,9 @@ struct Solved {
   /// Brings the placements and all of the plan to the host.
   void fetch();
 
+  /// Drops the objects that a `fill`'s masks thin out. A halo must be proved first, since they have blocked others.
+  void thin();
+
   /// Calls `step(placements)` if they are on the device. False if the host is to do the step, and has all that it
   /// needs.
   template <typename Step>

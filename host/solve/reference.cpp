@@ -11,7 +11,7 @@ Outcome place_by_reference(const rules::Layer& layer, const RoundListener& on_ro
   assert(layer.static_constraints.grid.cell_classes.empty());
   std::vector<std::uint32_t> open;
   for (std::uint32_t slot = 0; slot < layer.slots.count; ++slot) {
-    if (!rules::first_draw_decides_existence(layer) || rules::passes_static(layer, rules::pose_of(layer, slot, 0), 0))
+    if (!rules::first_draw_decides_existence(layer) || rules::passes_static(layer, rules::pose_of(layer, slot, 0)))
       open.push_back(slot);
   }
 
@@ -27,7 +27,7 @@ Outcome place_by_reference(const rules::Layer& layer, const RoundListener& on_ro
     for (const std::uint64_t order : round) {
       const rules::Pose pose = rules::pose_of(layer, rules::low_word(order), attempt);
       if (!placed.conflicts(pose.grounded.body, rules::pair_constraint_at(layer, attempt)) &&
-          rules::passes_static(layer, pose, attempt)) {
+          rules::passes_static(layer, pose)) {
         placed.add(pose.grounded.body);
         placements.push_back({pose.candidate.at, pose.slot.index, pose.draw});
       } else {
@@ -40,7 +40,7 @@ Outcome place_by_reference(const rules::Layer& layer, const RoundListener& on_ro
   Outcome outcome{PageBuffer<Placement>(placements.size()), {}, "reference"};
   std::ranges::sort(placements, {}, &Placement::slot);
   std::ranges::copy(placements, outcome.placements.data());
-  if (layer.slots.request == rules::Request::kFill) return outcome;
+  if (layer.slots.saturates) return outcome;
   std::ranges::sort(open);
   const auto overlaps = [&](const rules::Body& body) { return placed.conflicts(body, rules::overlap_only(layer)); };
   for (const std::uint32_t slot : open)

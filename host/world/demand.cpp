@@ -43,8 +43,8 @@ CellTraits cell_traits_of(const compile::ScenePlan& plan, std::size_t index) {
   }
   const double reach = 2 * static_cast<double>(layer.pair_constraint.personal_radius(
                                static_cast<float>(units_of(plan.localities()[index].outer))));
-  const double retrying = std::min(2 * reach * reach * traits.slots_per_area, 1.0);
-  traits.objects_per_area = traits.slots_per_area;
+  traits.objects_per_area = traits.slots_per_area * layer.slots.ranks.max_rank * 0x1p-32;
+  const double retrying = std::min(2 * reach * reach * traits.objects_per_area, 1.0);
   traits.chain = 2 * retrying * traits.cell;
   traits.slot_time *= 1 + 2 * retrying;
   traits.draws += retrying;

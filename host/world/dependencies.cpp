@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "host/compile/species.hpp"
+
 namespace strew::world {
 namespace {
 
@@ -29,7 +31,8 @@ bool Dependencies::is_traceable(std::size_t index) const {
   if (known) return *known;
   const model::Layer& layer = plan_->scene().layers[index];
   const bool can_be = index < kMaxTracedLayers && layer.in_cells() && plan_->localities()[index].local &&
-                      layer.attempts * (layer.relax > 0 ? 2 : 1) <= kMaxTracedAttempts;
+                      layer.attempts * (layer.relax > 0 ? 2 : 1) <= kMaxTracedAttempts &&
+                      !compile::draws_read_earlier_layers(plan_->scene(), layer);
   return known.emplace(can_be && std::ranges::all_of(links(index), [&](const Link& link) {
                          return earlier_->is_lasting(link.layer) || !plan_->localities()[link.layer].local ||
                                 is_traceable(link.layer);
@@ -43,6 +46,7 @@ bool Dependencies::is_ancestor(std::size_t earlier, std::size_t index) const {
 
 std::vector<Link> Dependencies::traced_links(std::size_t index) const {
   std::vector<Link> traced;
+  if (compile::draws_read_earlier_layers(plan_->scene(), plan_->scene().layers[index])) return traced;
   std::ranges::copy_if(links(index), std::back_inserter(traced), [&](const Link& link) {
     return !earlier_->is_lasting(link.layer) && is_traceable(link.layer) && !is_ancestor(link.layer, index);
   });

@@ -36,7 +36,8 @@ void for_each_outside(const rules::Slots& slots, const Box& box, Visit visit) {
                            Position{slots.cell / 2, slots.cell / 2};
     if (covers(box, {first, first + Position{block.columns - 1, block.rows - 1} * slots.cell})) continue;
     for (std::uint32_t cell = 0; cell < block.columns * block.rows; ++cell) {
-      const Position home = first + Position{cell % block.columns, cell / block.columns} * slots.cell;
+      const auto [column, row] = rules::cell_in(slots, block, cell);
+      const Position home = first + Position{column - block.first_column, row - block.first_row} * slots.cell;
       for (std::uint32_t k = 0; !holds(box, home) && k < 1U << slots.per_cell_shift; ++k)
         visit(block.first_slot + (cell << slots.per_cell_shift) + k, home);
     }
@@ -134,6 +135,13 @@ class HaloProof {
     }
   }
 
+  /// For a slot that was not placed.
+  bool is_absent(const Outcome& outcome, std::uint32_t slot) const {
+    if (!rules::first_draw_decides_existence(*layer_)) return false;
+    if (!layer_->slots.saturates) return !std::ranges::binary_search(outcome.refusals, slot, {}, &RefusedSlot::slot);
+    return !rules::is_asked_for(layer_->slots, rules::slot_at(layer_->slots, slot)) || !passes_static(slot, 0);
+  }
+
   void gather(const Outcome& outcome, const Box& core) {
     const std::span<const Placement> placements = outcome.placements.span();
     auto placed = placements.begin();
@@ -142,9 +150,7 @@ class HaloProof {
       if (is_behind()) ++placed;
       if (is_behind()) placed = std::ranges::lower_bound(placed, placements.end(), slot, {}, &Placement::slot);
       const bool won = placed != placements.end() && placed->slot == slot;
-      if (!won && rules::first_draw_decides_existence(*layer_) &&
-          !std::ranges::binary_search(outcome.refusals, slot, {}, &RefusedSlot::slot))
-        return;
+      if (!won && is_absent(outcome, slot)) return;
       Square& square = squares_[key_of(home)];
       const auto index = static_cast<std::uint32_t>(entries_.size());
       entries_.push_back({home, slot, won ? placed->attempt() : kNever, static_cast<std::uint32_t>(bodies_.size()),
@@ -309,7 +315,7 @@ bool halo_holds(Solved& solved, const Halo& halo) {
   compile::fetch_arrays(store, layer.slots);
   compile::Arena arena;
   // Without the earlier layers there are only more phantoms, so a proof that holds all the same is sound.
-  if (compile::tests_on_device(store, layer) != 0 &&
+  if (compile::tests_on_device(store, layer) != 0 && !compile::fields_read_device(*store, layer) &&
       halo_holds(without_resident_bodies(*store, arena, layer), rim, halo))
     return true;
   compile::fetch_arrays(store, arena, layer);

@@ -67,7 +67,7 @@ void LazyRules::add_proximities() {
 
 rules::CellBlock LazyRules::block_of(rules::Position cell) const {
   const rules::Slots& slots = plan_.rules.slots;
-  rules::CellBlock block = compile::block_of_cell(cell, slots.cell);
+  rules::CellBlock block = compile::block_of_cell(slots, cell);
   block.end_slot = 1U << slots.per_cell_shift;
   return block;
 }
@@ -81,13 +81,13 @@ void LazyRules::focus(const rules::CellBlock& block, rules::Position at) {
   rules::Layer& layer = plan_.rules;
   if (is_new) {
     const std::scoped_lock lock(*source_.mutex);
-    compile::hold_rasters(held.arena, *source_.plan, index_, ticks_of(square, raster_side_), layer);
+    compile::hold_rasters(held.arena, *source_.plan, index_, *plan_.basis, ticks_of(square, raster_side_), layer);
     held.ground = layer.ground;
-    held.mask = layer.ground_constraints.mask;
+    held.of_fields = layer.fields.rasters;
     raster_bytes_ += held.arena.bytes();
   }
   layer.ground = held.ground;
-  layer.ground_constraints.mask = held.mask;
+  layer.fields.rasters = held.of_fields;
 }
 
 bool LazyRules::passes_fixed(const rules::DrawnCandidate& drawn) {

@@ -52,7 +52,7 @@ class LazyRules {
   struct Rasters {
     compile::Arena arena;
     rules::Ground ground;
-    rules::Raster mask;
+    rules::Span<rules::Raster> of_fields;
   };
 
   /// A proximity that takes its bodies from a traced link.

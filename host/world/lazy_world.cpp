@@ -10,10 +10,6 @@ using rules::Reason;
 
 constexpr std::pair<std::uint64_t, std::uint64_t> kTheEnd{~std::uint64_t{0}, 0};
 
-rules::Slot slot_in_cell(const rules::Layer& layer, const rules::CellBlock& block, std::uint32_t k) {
-  return rules::cell_slot(layer.slots, block, block.first_column, block.first_row, k);
-}
-
 }  // namespace
 
 LazyWorld::Layer::Layer(const LazySource& source, std::size_t index)
@@ -61,11 +57,15 @@ std::span<LazyWorld::Slot> LazyWorld::slots_of(Layer& layer, Position cell) {
   const rules::Layer& own = layer.rules.layer();
   const rules::CellBlock block = layer.rules.block_of(cell);
   for (std::uint32_t k = 0; k < layer.per_cell; ++k) {
-    const rules::Slot slot = slot_in_cell(own, block, k);
+    const rules::Slot slot = rules::slot_in(own.slots, block, k);
     const rules::Candidate first = rules::draw(own.slots, slot, {}, 0);
     const auto priority = static_cast<std::uint8_t>(first.priority);
-    std::construct_at(slots + k,
-                      Slot{.id = slot.id, .first = first.at, .priority = priority, .first_priority = priority});
+    std::construct_at(slots + k, Slot{.id = slot.id,
+                                      .first = first.at,
+                                      .rank = slot.rank,
+                                      .priority = priority,
+                                      .first_priority = priority,
+                                      .state = rules::is_asked_for(own.slots, slot) ? State::kOpen : State::kAbsent});
   }
   return {slots, layer.per_cell};
 }
@@ -101,7 +101,9 @@ bool LazyWorld::any_placed(Layer& layer, const Box& box, Moment before, Test tes
 
 Position LazyWorld::position_of(const Layer& layer, Position cell, const Slot& slot, std::uint32_t attempt) {
   if (attempt == 0) return slot.first;
-  return rules::draw(layer.rules.layer().slots, {.id = slot.id, .cell_origin = cell * layer.cell}, {}, attempt).at;
+  const rules::Slots& slots = layer.rules.layer().slots;
+  const Position origin = slots.is_ranked() ? slot.first : cell * layer.cell;  // Any point of its first square will do.
+  return rules::draw(slots, {.id = slot.id, .cell_origin = origin, .rank = slot.rank}, {}, attempt).at;
 }
 
 /// A `density` slot whose first draw breaks a static constraint does not exist. So it draws again only if an earlier
@@ -156,7 +158,7 @@ Reason LazyWorld::static_reason(Layer& layer, const rules::CellBlock& block, con
   const std::size_t first_end = ends_.size();
   for (const Link& link : layer.rules.traced_links()) {
     any_placed(layer_at(link.layer), rules::box_about(at, link.reach), kTheEnd, [&](const Slot& other) {
-      near_.push_back(*other.body);
+      if (!other.is_thinned) near_.push_back(*other.body);
       return false;
     });
     ends_.push_back(static_cast<std::uint32_t>(near_.size() - first_body));
@@ -178,7 +180,7 @@ void LazyWorld::step(Layer& layer, Position cell, Slot& slot) {
   const rules::Layer& own = layer.rules.layer();
   const rules::CellBlock block = layer.rules.block_of(cell);
   const rules::Slot drawing =
-      slot_in_cell(own, block, static_cast<std::uint32_t>(&slot - slots_of(layer, cell).data()));
+      rules::slot_in(own.slots, block, static_cast<std::uint32_t>(&slot - slots_of(layer, cell).data()));
   layer.rules.focus(block, position_of(layer, cell, slot, slot.attempt));
   const rules::DrawnCandidate drawn =
       rules::draw_candidate(own, drawing, rules::traits_of(own.slots, drawing), slot.attempt);
@@ -194,6 +196,7 @@ void LazyWorld::step(Layer& layer, Position cell, Slot& slot) {
         own.ground_constraints.heights_matter ? compile::body_for_later(own, drawn) : body);
     bytes_ += sizeof(rules::Body);
     slot.state = State::kPlaced;
+    slot.is_thinned = own.thins && !rules::survives_thinning(own, drawing.index, drawn.draw);
   } else if (++slot.attempt == rules::attempt_budget(own)) {
     slot.state = State::kSpent;
   } else {
@@ -206,8 +209,9 @@ rules::SlotOutcome LazyWorld::outcome_of_slot(std::size_t index, Position cell, 
   Slot& slot = slots_of(layer, cell)[k];
   while (slot.state == State::kOpen) step(layer, cell, slot);
   const rules::Layer& own = layer.rules.layer();
+  if (slot.is_thinned) return {};
   if (slot.state == State::kPlaced) return {slot.body->at, slot.attempt, Reason::kNone, true};
-  if (slot.state == State::kAbsent || own.slots.request == rules::Request::kFill) return {};
+  if (slot.state == State::kAbsent || own.slots.saturates) return {};
   const rules::CellBlock block = layer.rules.block_of(cell);
   const auto static_reason_of = [&](const rules::DrawnCandidate& drawn) {
     return static_reason(layer, block, drawn, false);
@@ -221,12 +225,12 @@ rules::SlotOutcome LazyWorld::outcome_of_slot(std::size_t index, Position cell, 
     return attempt;
   };
   return {.at = {},
-          .reason = rules::refusal_reason(own, slot_in_cell(own, block, k), static_reason_of, overlaps, next)};
+          .reason = rules::refusal_reason(own, rules::slot_in(own.slots, block, k), static_reason_of, overlaps, next)};
 }
 
 void LazyWorld::find_bodies(std::size_t index, const Box& box, FoundBodies& found) {
   any_placed(layer_at(index), box, kTheEnd, [&](const Slot& slot) {
-    found.emplace_back(slot.id, *slot.body);
+    if (!slot.is_thinned) found.emplace_back(slot.id, *slot.body);
     return false;
   });
 }

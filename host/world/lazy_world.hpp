@@ -41,11 +41,13 @@ class LazyWorld {
     std::uint64_t id = 0;
     rules::Position first;              // The slot's first draw.
     const rules::Body* body = nullptr;  // Null until the slot is placed.
-    std::uint16_t attempt = 0;          // The next attempt to decide, or the one that placed the slot.
-    std::uint8_t priority = 0;          // The priority of `attempt`.
+    std::uint32_t rank = 0;
+    std::uint16_t attempt = 0;  // The next attempt to decide, or the one that placed the slot.
+    std::uint8_t priority = 0;  // The priority of `attempt`.
     std::uint8_t first_priority = 0;
     State state = State::kOpen;
     Retries retries = Retries::kUnknown;
+    bool is_thinned = false;  // It was placed, and only its own layer has to keep clear of it.
 
     Moment moment() const { return {std::uint64_t{attempt} * rules::kPriorities + priority, id}; }
     Moment first_moment() const { return {first_priority, id}; }

@@ -42,6 +42,10 @@ Outcome OnDemand::solve(std::size_t index, const rules::Slots& slots) {
   std::vector<std::uint32_t> order;
   order.reserve(slots.count);
   for (const rules::CellBlock& block : slots.blocks) {
+    if (slots.is_ranked()) {  // Morton order goes in squares by itself.
+      for (std::uint32_t slot = block.first_slot; slot < block.end_slot; ++slot) order.push_back(slot);
+      continue;
+    }
     const std::uint32_t across = block.columns << slots.per_cell_shift;
     for (std::uint32_t top = 0; top < block.rows; top += kSide) {
       for (std::uint32_t left = 0; left < across; left += kSide << slots.per_cell_shift) {
@@ -55,7 +59,7 @@ Outcome OnDemand::solve(std::size_t index, const rules::Slots& slots) {
   std::vector<rules::SlotOutcome> outcomes(slots.count);
   share_out(order.size(), kSlotsPerTurn, [&](LazyWorld& world, std::size_t /*share*/, std::size_t i) {
     const rules::Position origin = rules::slot_at(slots, order[i]).cell_origin;
-    outcomes[order[i]] = world.outcome_of_slot(index, {origin.x / slots.cell, origin.y / slots.cell},
+    outcomes[order[i]] = world.outcome_of_slot(index, squares_of({origin, origin}, slots.cell).low,
                                                order[i] % (1U << slots.per_cell_shift));
   });
   return outcome_of(outcomes, "on_demand");

@@ -280,11 +280,13 @@ std::optional<Solved> Solver::solve_and_prove(std::size_t index, const Box& core
                             .solve(*placer_, homes, draws_of(index, homes), on_round)
                       : placer_->solve_and_leave(plan_->scene(), index,
                                                  compile::plan_layer(*plan_, index, seed_, earlier_, homes), on_round);
-  if (is_everywhere(homes)) return solved;
-  assert(locality(index).local);
+  assert(is_everywhere(homes) || locality(index).local);
   const Box known =
       solved.plan.rules.slots.in_cells() ? solved.plan.rules.static_constraints.part : grown(homes, -spread(index));
-  if (halo_holds(solved, {overlap(core, home_bounds(index)), known, spread(index)})) return solved;
+  if (is_everywhere(homes) || halo_holds(solved, {overlap(core, home_bounds(index)), known, spread(index)})) {
+    solved.thin();
+    return solved;
+  }
   if (is_sparse(index, core)) {
     needs_halo_[index] = true;
   } else {

@@ -28,9 +28,13 @@ constexpr double kMaxUnsampledSlots = 1e6;
 /// Fewer objects are refused within seconds, and then the advice says the same.
 constexpr double kMaxAbsurdRefusals = 1e6;
 
+double min_gap(const model::Layer& layer) {
+  return (layer.species.empty() ? layer.spacing.distance : layer.min_spacing) * (1 - layer.relax);
+}
+
 /// The least ground that one of the layer's objects takes.
 double min_claim(const model::Scene& scene, const model::Layer& layer) {
-  const double gap = layer.spacing.distance * (1 - layer.relax);
+  const double gap = min_gap(layer);
   double footprint = layer.collides && !layer.assets.empty() && layer.points().empty() ? model::kUnlimited : 0;
   for (const model::Weight& used : layer.assets)
     footprint = std::min(footprint, compile::grown_area(scene.assets[used.asset], layer.scale.min, 0));
@@ -41,7 +45,7 @@ double min_claim(const model::Scene& scene, const model::Layer& layer) {
 double capacity_in(const compile::ScenePlan& plan, std::size_t index, const Box& box) {
   const model::Scene& scene = plan.scene();
   const model::Layer& layer = scene.layers[index];
-  const double gap = layer.spacing.distance * (1 - layer.relax);
+  const double gap = min_gap(layer);
   const double claimed = min_claim(scene, layer);
   if (claimed == 0) return model::kUnlimited;
   const compile::Locality& own = plan.localities()[index];

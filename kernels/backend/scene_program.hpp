@@ -74,6 +74,9 @@ struct SitedSlot {
 struct Scratch {
   Place<rules::Layer> layer;
   Place<rules::Proximity> proximities;
+  Place<rules::Proximity> targets;
+  Place<std::uint64_t> strata;
+  Place<rules::Portion> portions;
   Place<rules::Quota> quotas;
   Place<rules::Share> shares;
   Place<rules::Remainder> remainders;
@@ -188,6 +191,7 @@ struct LayerRecipe {
   LatticeRecipe lattice;
   Span<rules::Portion> portions;
   Span<std::uint32_t> proximity_layers;  // For each proximity, the layer whose bodies it lacks, or `kNoLayer`.
+  Span<std::uint32_t> target_layers;     // The same for each of the fields' targets.
   std::uint32_t faced_layer = kNoLayer;
   rules::Position origin;  // Amid the layer's pivots.
   FlatRules flat;

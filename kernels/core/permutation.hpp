@@ -44,4 +44,10 @@ struct Permutation {
   }
 };
 
+/// The finaliser of MurmurHash3: a quick hash, for where Philox would cost too much.
+STREW_INLINE std::uint32_t hashed(std::uint32_t word) {
+  word = Permutation::mixed(word);
+  return word ^ (word >> 16);
+}
+
 }  // namespace strew::rules

@@ -39,7 +39,20 @@ STREW_HOST_DEVICE Words philox(Words counter, std::uint64_t key) {
 
 /// What a random word is for. Each purpose has counters of its own under the layer's key, so a new stream changes no
 /// other. The values are part of every result: add new ones at the end.
-enum class Stream : std::uint8_t { kPose, kTraits, kCount, kRemainders, kGroundSample, kLevel, kMask, kChoice, kMove };
+enum class Stream : std::uint8_t {
+  kPose,
+  kTraits,
+  kCount,
+  kRemainders,
+  kGroundSample,
+  kLevel,
+  kMask,
+  kChoice,
+  kMove,
+  kNoise,
+  kStance,
+  kAttribute
+};
 
 STREW_HOST_DEVICE Words random_words(std::uint64_t key, Stream stream, std::uint64_t id, std::uint32_t attempt) {
   return philox({low_word(id), high_word(id), attempt, static_cast<std::uint32_t>(stream)}, key);

@@ -29,6 +29,13 @@
 #define STREW_ROLLED
 #endif
 
+// For short loops within a loop that the host's compiler is to vectorise.
+#ifdef __CUDACC__
+#define STREW_UNROLLED
+#else
+#define STREW_UNROLLED _Pragma("GCC unroll 8")
+#endif
+
 // For the entry points of the large rules, whose bodies are in .cpp files. The host compiles each body once. Device
 // code is not linked across files, so for the device each header includes its .cpp file.
 #ifdef __CUDA_ARCH__

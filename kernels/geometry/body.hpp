@@ -49,13 +49,14 @@ struct alignas(16) Body {
   Position at;
   Vec<float> facing{1, 0};
   float scale = 1;
-  std::uint32_t footprint = 0;
+  std::uint16_t footprint = 0;
+  bool on_deck = false;
   Vec<float> lean;    // The plan part of the body's unit axis: zero when upright.
   double ground = 0;  // The height of the floor under the pivot.
   float low = 0;      // `low` and `high` are measured from `ground`, and rounded as `set_heights` says.
   float high = 0;
   std::uint32_t serial = kNoBody;  // The body's number among the objects of earlier layers, once it is one of them.
-  bool on_deck = false;
+  float spacing = 0;               // Its own, in a layer whose spacing varies.
 
   STREW_HOST_DEVICE bool upright() const { return lean.x == 0 && lean.y == 0; }
   STREW_HOST_DEVICE HeightInterval interval() const {

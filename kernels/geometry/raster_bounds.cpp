@@ -54,16 +54,16 @@ rules::PixelRange held_pixels_of(const rules::Raster& raster, const PixelCover& 
                                {cover.box.low - first - Vec{more, more}, cover.box.high - first + Vec{more, more}});
 }
 
-std::optional<ValueRange> mask_values_in(const rules::Raster& mask, const Box& box, double max_pixels) {
-  const std::optional<PixelCover> cover = pixels_over(mask, box);
-  if (!cover) return ValueRange();
-  const rules::PixelRange range = held_pixels_of(mask, *cover);
+std::optional<ValueRange> values_in(const rules::Raster& raster, const Box& box, double more, double max_pixels) {
+  const std::optional<PixelCover> cover = pixels_over(raster, box);
+  ValueRange values{rules::kInfinity, -rules::kInfinity, !cover || !cover->whole};
+  if (!cover) return values;
+  const rules::PixelRange range = held_pixels_of(raster, *cover, more);
   if (pixel_count(range) == 0 || pixel_count(range) > max_pixels) return std::nullopt;
-  ValueRange values{cover->whole ? rules::kInfinity : 0, 0};
   for (std::size_t row = range.first.y; row < range.end.y; ++row) {
     for (std::size_t column = range.first.x; column < range.end.x; ++column) {
-      const auto value = static_cast<double>(mask.values.data[row * mask.held.x + column]);
-      values = {std::min(values.min, std::isnan(value) ? 0 : value), std::max(values.max, value)};
+      const auto value = static_cast<double>(raster.values.data[row * raster.held.x + column]);
+      values = {std::min(values.min, value), std::max(values.max, value), values.has_gaps || std::isnan(value)};
     }
   }
   return values;

@@ -29,10 +29,10 @@ inline double pixel_count(const rules::PixelRange& range) {
 struct ValueRange {
   double min = 0;
   double max = 0;
+  bool has_gaps = false;  // Some point has no value. If all have none, `min` is above `max`.
 };
 
-/// Bounds on a mask's values in the box, where no data and all that is off the raster count as 0. Nothing if that would
-/// take over `max_pixels`.
-std::optional<ValueRange> mask_values_in(const rules::Raster& mask, const Box& box, double max_pixels);
+/// Bounds on a raster's values in the box and `more` pixels about it. Nothing if that would take over `max_pixels`.
+std::optional<ValueRange> values_in(const rules::Raster& raster, const Box& box, double more, double max_pixels);
 
 }  // namespace strew

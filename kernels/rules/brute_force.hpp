@@ -43,7 +43,7 @@ class BruteForceRounds {
       open_count_ = kept;
     }
     const auto overlaps = [&](const Body& body) { return in_conflict(body, overlap_only(*layer_)); };
-    for (std::uint32_t i = 0; i < open_count_ && layer_->slots.request != Request::kFill; ++i)
+    for (std::uint32_t i = 0; i < open_count_ && !layer_->slots.saturates; ++i)
       outcomes_[slot_of(open_[i])].reason = refusal_reason(*layer_, slot_of(open_[i]), overlaps);
   }
 

@@ -7,10 +7,15 @@
 namespace strew::rules {
 
 /// An id is a row and a column of the world, `coordinate_bits` each, over `low_bits` of anything. Both coordinates wrap
-/// about the world, and have half their range added.
+/// about the world. Either the row is above the column and both have half their range added, or the two are
+/// interleaved as a Morton code.
 struct IdLayout {
   int coordinate_bits = 0;
   int low_bits = 0;
+  bool interleaved = false;
+  std::uint8_t step_shift = 0;  // From here on for a Morton code. A coordinate counts steps of 2^shift ticks.
+  std::uint8_t idle_bits = 0;   // So many low bits of each coordinate tell no two objects apart.
+  std::uint8_t span_bits = 0;   // With so many bits, the layer is less than half as wide as its ids can count.
 };
 
 /// The pivot of the first ancestor of a slot's object, or its own.
@@ -100,7 +105,7 @@ class ChildNumbering {
   /// The id of the first child of a parent in the `listed`-th parent layer, whose layout is `from`.
   STREW_HOST_DEVICE std::uint64_t first_id(std::uint32_t listed, IdLayout from, std::uint64_t parent_id) const {
     assert(fits_);
-    return (std::uint64_t{listed} << widest_) | (narrowed(parent_id, from, below(from).coordinate_bits) << own_bits_);
+    return (std::uint64_t{listed} << widest_) | (narrowed(parent_id, from, below(from)) << own_bits_);
   }
 
  private:
@@ -109,8 +114,14 @@ class ChildNumbering {
   static STREW_HOST_DEVICE int bits_for(std::uint64_t count) { return bit_width(max<std::uint64_t>(count, 1) - 1); }
 
   /// The id with its coordinates wrapped to fewer bits.
-  static STREW_HOST_DEVICE std::uint64_t narrowed(std::uint64_t id, IdLayout from, int coordinate_bits) {
+  static STREW_HOST_DEVICE std::uint64_t narrowed(std::uint64_t id, IdLayout from, IdLayout to) {
     if (from.coordinate_bits == 0) return id;
+    const int coordinate_bits = to.coordinate_bits;
+    const std::uint64_t low = id & ((1ULL << from.low_bits) - 1);
+    if (from.interleaved) {
+      const std::uint64_t code = id >> (from.low_bits + 2 * (to.step_shift - from.step_shift));
+      return ((code & ((1ULL << (2 * coordinate_bits)) - 1)) << from.low_bits) | low;
+    }
     const auto coordinate = [&](int shift) {
       const std::uint64_t recentred =
           (id >> shift) - (1ULL << (from.coordinate_bits - 1)) + (1ULL << (coordinate_bits - 1));
@@ -118,13 +129,19 @@ class ChildNumbering {
     };
     const std::uint64_t place =
         (coordinate(from.low_bits + from.coordinate_bits) << coordinate_bits) | coordinate(from.low_bits);
-    return (place << from.low_bits) | (id & ((1ULL << from.low_bits) - 1));
+    return (place << from.low_bits) | low;
   }
 
   STREW_HOST_DEVICE int spare_bits(IdLayout from) const { return kIdBits - list_bits_ - own_bits_ - from.low_bits; }
 
   STREW_HOST_DEVICE IdLayout below(IdLayout from) const {
-    return {min(from.coordinate_bits, spare_bits(from) / 2), from.low_bits + own_bits_};
+    const int bits = min(from.coordinate_bits, spare_bits(from) / 2);
+    // A Morton code gives up its high bits first, and then its idle ones.
+    const int dropped = clamped<int>(from.span_bits - bits, 0, from.idle_bits);
+    const auto narrow = [](int value) { return static_cast<std::uint8_t>(value); };
+    return {
+        min(bits, from.coordinate_bits - dropped), from.low_bits + own_bits_,        from.interleaved,
+        narrow(from.step_shift + dropped),         narrow(from.idle_bits - dropped), narrow(from.span_bits - dropped)};
   }
 
   int own_bits_;

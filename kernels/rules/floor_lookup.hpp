@@ -27,7 +27,7 @@ STREW_INLINE Floor look_up_floor(const Layer& layer, const Slot& slot, const Sit
   FloorWish wish;
   if (slot.anchor != kNoAnchor) wish.parent = slots.anchors[slot.anchor].body.interval();
   if (slots.in_cells()) {
-    wish.number = level_of_cell_slot(slot.id);
+    wish.number = level_of_cell_slot(slots, slot.id);
   } else if (site != nullptr && site->has(Site::kLevel)) {
     wish.number = site->level;
   } else if (choice.numbers.size > 1) {

@@ -3,6 +3,7 @@
 
 #include "kernels/geometry/angle.hpp"
 #include "kernels/geometry/surface.hpp"
+#include "kernels/rules/field.hpp"
 #include "kernels/rules/reason.hpp"
 
 namespace strew::rules {
@@ -47,13 +48,27 @@ struct ContextRule {
   std::uint8_t avoid = 0;
 };
 
-/// How a body is set on its floor, and how closely it must fit.
+/// How a body is set on its floor, and how closely it must fit. A layer with species has bounds over them here, and
+/// `grounding_of` gives each body's own.
 struct Grounding {
   bool by_pivot = false;  // The pivot is on the ground. If false, the base plane goes through the ground there.
   bool embed = false;
   double align = 0;
   double max_gap = kInfinity;
   double max_sink = kInfinity;
+  Vec<double> tilt;  // The plan part of the unit axis that `lean` alone would give.
+  double depth = 0;  // How much further `sink` lowers the body.
+
+  /// False if a body on level ground stays upright, with its base on the ground.
+  STREW_HOST_DEVICE bool is_uneven() const { return depth > 0 || tilt.x != 0 || tilt.y != 0; }
+};
+
+/// Limits on the floor under a pivot.
+struct FloorLimits {
+  double min_steepness = 0;  // Steepness is the tangent of the slope.
+  double max_steepness = kInfinity;
+  double min_altitude = -kInfinity;
+  double max_altitude = kInfinity;
 };
 
 /// A body standing on its floor.
@@ -63,7 +78,7 @@ struct GroundedPose {
   Vec<double> lean;      // `body.lean` before rounding to floats.
   double z = 0;          // The height of the pivot.
   double clearance = 0;  // The height of the base plane over the ground, at the pivot.
-  double sunk = 0;       // How far `embed` has sunk the body.
+  double sunk = 0;       // How far `embed` and `sink` have sunk the body.
   // The deepest gap under the base before it was sunk, or infinity over nothing. NaN unless it has been measured.
   double gap = kNotANumber;
 
@@ -76,12 +91,9 @@ struct GroundConstraints {
   bool heights_matter = false;  // Some rule of the scene reads how high a body reaches.
   FloorChoice choice;
   Grounding grounding;
-  double min_steepness = 0;  // Steepness is the tangent of the slope.
-  double max_steepness = kInfinity;
-  double min_altitude = -kInfinity;
-  double max_altitude = kInfinity;
+  FloorLimits limits;
   double headroom = -1;  // Negative: the body's own height.
-  Raster mask;           // Without values, the layer has no mask.
+  Mask mask;             // In ranked cells it includes the density or the spacing, where those vary.
   ContextRule context;
   float max_lean = 0;
 };
@@ -96,14 +108,25 @@ STREW_HOST_DEVICE Vec<double> lean_on(Vec<double> gradient, double align) {
   return gradient * (-direction<double>(angle).y / steepness);
 }
 
+/// The same, once the body has been tilted further from that axis. No axis goes flat.
+STREW_HOST_DEVICE Vec<double> lean_after(Vec<double> aligned, Vec<double> tilt) {
+  constexpr double kMaxLean = 0.996;  // 85 degrees.
+  const Vec<double> lean = tilted(tilt, aligned) + aligned * rise_of(tilt);
+  const bool is_flat = length(lean) > kMaxLean || rise_of(aligned) * rise_of(tilt) < dot(aligned, tilt);
+  return is_flat ? aligned : lean;
+}
+
+STREW_HOST_DEVICE Vec<double> lean_on(const Floor& floor, const Grounding& grounding) {
+  const Vec<double> aligned = lean_on(floor.slant.gradient, grounding.align);
+  return grounding.is_uneven() ? lean_after(aligned, grounding.tilt) : aligned;
+}
+
 /// The first broken rule among those that read only the floor under the pivot.
-STREW_HOST_DEVICE Reason floor_reason(const GroundConstraints& ground_constraints, const Floor& floor) {
+STREW_HOST_DEVICE Reason floor_reason(const FloorLimits& limits, const Floor& floor) {
   const double steepness = length(floor.slant.gradient);
-  if (steepness < ground_constraints.min_steepness || steepness > ground_constraints.max_steepness)
-    return Reason::kSlope;
-  const bool in_range =
-      floor.slant.z >= ground_constraints.min_altitude && floor.slant.z <= ground_constraints.max_altitude;
-  return in_range ? Reason::kNone : Reason::kAltitude;
+  if (steepness < limits.min_steepness || steepness > limits.max_steepness) return Reason::kSlope;
+  return floor.slant.z >= limits.min_altitude && floor.slant.z <= limits.max_altitude ? Reason::kNone
+                                                                                      : Reason::kAltitude;
 }
 
 }  // namespace strew::rules

@@ -30,7 +30,7 @@ STREW_INLINE void set_heights(const Footprints& footprints, GroundedPose& ground
 STREW_OUT_OF_LINE GroundedPose stand(const Footprints& footprints, const Ground& ground, const Grounding& grounding,
                                      const Body& upright, const Floor& floor, bool sink) {
   assert(floor.found && upright.upright());
-  GroundedPose grounded{.body = upright, .floor = floor, .lean = lean_on(floor.slant.gradient, grounding.align)};
+  GroundedPose grounded{.body = upright, .floor = floor, .lean = lean_on(floor, grounding)};
   grounded.body.lean = convert<float>(grounded.lean);
   grounded.body.ground = floor.slant.z;
   grounded.body.on_deck = floor.on_deck;
@@ -39,14 +39,17 @@ STREW_OUT_OF_LINE GroundedPose stand(const Footprints& footprints, const Ground&
   grounded.clearance = grounding.by_pivot ? under_pivot : 0;
   grounded.z = grounding.by_pivot ? floor.slant.z : floor.slant.z - under_pivot;
   set_heights(footprints, grounded);
-  if (!sink || !grounding.embed) return grounded;
+  if (!sink) return grounded;
 
-  const Gap gap = gap_under(footprints, ground, grounded.body, floor, grounded.base(), kInfinity);
-  grounded.gap = gap.over_nothing ? kInfinity : gap.deepest;
-  if (gap.deepest > ground.skin / 1e6) {
-    grounded.sunk = gap.deepest;
-    grounded.z -= gap.deepest;
-    grounded.clearance -= gap.deepest;
+  grounded.sunk = grounding.depth;
+  if (grounding.embed) {
+    const Gap gap = gap_under(footprints, ground, grounded.body, floor, grounded.base(), kInfinity);
+    grounded.gap = gap.over_nothing ? kInfinity : gap.deepest;
+    if (gap.deepest > ground.skin / 1e6) grounded.sunk += gap.deepest;
+  }
+  if (grounded.sunk > 0) {
+    grounded.z -= grounded.sunk;
+    grounded.clearance -= grounded.sunk;
     set_heights(footprints, grounded);
   }
   return grounded;

@@ -10,6 +10,7 @@ STREW_HOST_DEVICE Reason last_reason_of(const Layer& layer) {
   if (layer.pair_constraint.edge_gap > 0 || layer.pair_constraint.pivot_gap > kept_by_collision)
     return Reason::kSpacing;
   if (layer.collides) return Reason::kCollision;
+  if (!layer.mix.empty()) return Reason::kCollision;  // A species may have rules of its own.
   const Span<Proximity> proximities = layer.static_constraints.proximities;
   return max(proximities.empty() ? Reason::kZone : proximities[proximities.size - 1].reason,
              layer.ground_constraints.matters || !layer.planar ? Reason::kObstacle : Reason::kZone);

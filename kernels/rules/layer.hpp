@@ -5,6 +5,7 @@
 #include "kernels/rules/ground_constraints.hpp"
 #include "kernels/rules/slots.hpp"
 #include "kernels/rules/spatial_hash.hpp"
+#include "kernels/rules/species.hpp"
 #include "kernels/rules/static_constraints.hpp"
 
 namespace strew::rules {
@@ -34,6 +35,11 @@ struct Layer {
   Span<FloorChoice> site_choices;  // For sites that name a surface: choice i + 1 is the i-th.
   StaticConstraints static_constraints;
   PairConstraint pair_constraint;
+  Fields fields;
+  Mix mix;
+  bool thins = false;  // A finished `fill` is thinned, by `thinning` and by its species' masks.
+  Mask thinning;
+  Span<Attribute> attributes;
   Tolerance touching;  // The tolerance of tests at a distance of 0.
   HashLevels hash;
   Extremes extremes;
@@ -47,6 +53,18 @@ struct Layer {
   double expected_objects = 0;  // An estimate, which sizes indexes and never changes a result.
   double expected_density = 0;  // An estimate of the objects per square unit where they stand.
 };
+
+/// True if a candidate is more than its slot's traits at the place that its words give.
+STREW_HOST_DEVICE bool varies(const Layer& layer) { return !layer.mix.empty() || !layer.slots.tracks.empty(); }
+
+/// True if some draws are turned away by chance.
+STREW_HOST_DEVICE bool is_masked(const Layer& layer) {
+  return !layer.ground_constraints.mask.empty() || layer.slots.strata.applies;
+}
+
+STREW_HOST_DEVICE bool mask_reads_floor(const Layer& layer) {
+  return layer.ground_constraints.mask.reads_floor || layer.slots.strata.deals_species;
+}
 
 STREW_HOST_DEVICE std::uint32_t attempt_budget(const Layer& layer) {
   return layer.relax > 0 ? 2 * layer.strict_attempts : layer.strict_attempts;
@@ -67,8 +85,11 @@ STREW_HOST_DEVICE PairConstraint pair_constraint_at(const Layer& layer, std::uin
 /// A candidate's body, upright and at no height.
 STREW_HOST_DEVICE Body body_of(const Footprints& footprints, const Candidate& candidate) {
   const bool turns = footprints.list[candidate.footprint].form != Form::kRound;
-  return {candidate.at, turns ? direction<float>(candidate.yaw) : Vec<float>{1, 0}, candidate.scale,
-          candidate.footprint};
+  return {.at = candidate.at,
+          .facing = turns ? direction<float>(candidate.yaw) : Vec<float>{1, 0},
+          .scale = candidate.scale,
+          .footprint = candidate.footprint,
+          .spacing = candidate.spacing};
 }
 
 STREW_HOST_DEVICE float outer_radius(const Footprints& footprints, const Candidate& candidate) {
@@ -77,7 +98,7 @@ STREW_HOST_DEVICE float outer_radius(const Footprints& footprints, const Candida
 
 template <typename Object>
 STREW_HOST_DEVICE float personal_radius(const Layer& layer, const Object& object) {
-  return layer.pair_constraint.personal_radius(outer_radius(layer.footprints, object));
+  return layer.pair_constraint.personal_radius(outer_radius(layer.footprints, object), object.spacing);
 }
 
 /// No upright object of the layer has a smaller inner radius.
@@ -97,12 +118,13 @@ STREW_HOST_DEVICE float sure_conflict_distance(const Layer& layer) {
 
 /// The rough height of the floor under one of the layer's objects.
 STREW_HOST_DEVICE float rough_height_of(const Layer& layer, double z, bool on_level_deck) {
-  return rough_height(z, layer.levels.error, layer.ground_constraints.grounding.embed && !on_level_deck);
+  const Grounding& grounding = layer.ground_constraints.grounding;
+  return rough_height(z, layer.levels.error, grounding.embed && (!on_level_deck || grounding.is_uneven()));
 }
 
 /// A `density` slot exists only if its first draw is legal ground, so that nothing piles up beside what is not.
 STREW_HOST_DEVICE bool first_draw_decides_existence(const Layer& layer) {
-  return layer.slots.request == Request::kDensity || layer.slots.sites_may_be_absent;
+  return layer.slots.is_ranked() || layer.slots.sites_may_be_absent;
 }
 
 /// The pair constraint that only a collision breaks, whatever the spacing.

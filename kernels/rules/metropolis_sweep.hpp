@@ -50,12 +50,12 @@ constexpr double kPackingRoom = 1 + 5 * static_cast<double>(kSlack);
 STREW_OUT_OF_LINE bool has_room(const Layer& layer, std::uint32_t footprint, const Slot& slot, const Site& site,
                                 Position at) {
   const Body upright{.at = at,
-                     .facing = direction<float>(layer.slots.min_yaw),
+                     .facing = direction<float>(layer.slots.yaw.min),
                      .scale = layer.slots.max_scale,
-                     .footprint = footprint};
+                     .footprint = static_cast<std::uint16_t>(footprint)};
   const GroundedPose grounded =
       grounded_on(layer, upright, floor_for(layer, slot, &site, at, 0), layer.ground_constraints.heights_matter);
-  return passes_static(layer, Pose{slot, {}, grounded}, 0);
+  return passes_static(layer, Pose{slot, {}, grounded, kMaxRedraws << kRedrawShift});
 }
 
 /// Proposes a move for one particle, and makes the move if it is legal.

@@ -15,12 +15,27 @@ struct PairConstraint {
   Tolerance edge_tolerance;
   double level_gap = kInfinity;
 
+  // Where each object has its own spacing, the gaps above are the widest, and a pair keeps `own_share` of the sum of
+  // its two spacings.
+  float own_share = 0;  // A half, unless it is relaxed. 0: all keep the same.
+  float min_share = 1;  // The least spacing, as a share of the widest.
+
+  STREW_HOST_DEVICE bool varies() const { return own_share > 0; }
+  STREW_HOST_DEVICE float spacing() const { return pivot_gap + edge_gap; }
+
+  /// The constraint that every pair keeps.
+  STREW_HOST_DEVICE PairConstraint least() const {
+    return {pivot_gap * min_share, edge_gap * min_share, footprints, stacked,
+            pivot_tolerance,       edge_tolerance,       level_gap};
+  }
+
   STREW_HOST_DEVICE bool applies() const { return footprints || pivot_gap > 0; }
   STREW_HOST_DEVICE PairConstraint relaxed_by(float share) const {
     assert(share >= 0 && share <= 1);
     PairConstraint relaxed = *this;
     relaxed.pivot_gap *= 1 - share;
     relaxed.edge_gap *= 1 - share;
+    relaxed.own_share *= 1 - share;
     return relaxed;
   }
 
@@ -29,9 +44,16 @@ struct PairConstraint {
     return max(pivot_gap / 2, footprints ? outer_radius + edge_gap / 2 : 0.0F);
   }
 
+  /// The same, for an object whose own spacing is known.
+  STREW_HOST_DEVICE float personal_radius(float outer_radius, float own_spacing) const {
+    if (!varies()) return personal_radius(outer_radius);
+    const float half = own_share * own_spacing;
+    return pivot_gap > 0 ? max(half, footprints ? outer_radius : 0.0F) : outer_radius + half;
+  }
+
   /// Two objects on one level that each have this inner radius conflict if their pivots are this close.
   STREW_HOST_DEVICE float surely_within(float inner_radius) const {
-    return max(pivot_gap, footprints ? 2 * inner_radius + edge_gap : 0.0F);
+    return max(pivot_gap * min_share, footprints ? 2 * inner_radius + edge_gap * min_share : 0.0F);
   }
 };
 
@@ -39,17 +61,19 @@ struct PairConstraint {
 STREW_HOST_DEVICE bool conflicts(const Footprints& footprints, const PairConstraint& pair_constraint, const Body& a,
                                  const Body& b) {
   if (pair_constraint.stacked && !same_level(a.interval(), b.interval(), pair_constraint.level_gap)) return false;
+  const float own_gap = pair_constraint.own_share * (a.spacing + b.spacing);
   if (pair_constraint.pivot_gap > 0) {
+    const float gap = pair_constraint.varies() ? own_gap : pair_constraint.pivot_gap;
     const Vec<float> offset = to_units<float>(b.at - a.at);
-    const float reach = pair_constraint.pivot_gap * (1 + kSlack);
+    const float reach = gap * (1 + kSlack);
     if (dot(offset, offset) <= reach * reach &&
         (!pair_constraint.pivot_tolerance.exact ||
-         length(to_units<double>(b.at - a.at)) <= pair_constraint.pivot_tolerance.exactly(pair_constraint.pivot_gap))) {
+         length(to_units<double>(b.at - a.at)) <= pair_constraint.pivot_tolerance.exactly(gap))) {
       return true;
     }
   }
-  return pair_constraint.footprints &&
-         bodies_near(footprints, a, b, pair_constraint.edge_gap, pair_constraint.edge_tolerance);
+  const float edge_gap = pair_constraint.varies() && pair_constraint.edge_gap > 0 ? own_gap : pair_constraint.edge_gap;
+  return pair_constraint.footprints && bodies_near(footprints, a, b, edge_gap, pair_constraint.edge_tolerance);
 }
 
 }  // namespace strew::rules

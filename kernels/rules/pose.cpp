@@ -43,10 +43,10 @@ STREW_ENTRY_POINT FinalDraw final_draw_of(const Layer& layer, const Slot& slot, 
   assert(layer.slots.redraws <= kMaxRedraws);
   const Site* site = site_of(layer.slots, slot, attempt_of(draw));
   while (true) {
-    const Aim aim = aim_of(layer, slot, site, words);
+    const Aim aim = any_aim_of(layer, slot, site, words, draw);
     const Floor floor = floor_for(layer, slot, site, aim.at, draw);
     if (site != nullptr || redraw_of(draw) >= layer.slots.redraws ||
-        (aim.hit && floor.found && passes_mask(layer, slot, aim.at))) {
+        (aim.hit && floor.found && passes_mask(layer, slot, aim.at, floor, draw))) {
       return {aim.at, words, draw, floor};
     }
     draw += kNextRedraw;
@@ -58,19 +58,24 @@ STREW_ENTRY_POINT Vec<double> way_to_face(const Layer& layer, const Slot& slot, 
   const Facing& facing = layer.slots.facing;
   if (facing.to == Facing::To::kPoint) return facing.point - to_units<double>(at);
   if (facing.to == Facing::To::kParent) return to_units<double>(layer.slots.anchors[slot.anchor].body.at - at);
+  if (facing.to == Facing::To::kRegion) return way_to_nearest(facing.outline, at);
   const HeightInterval interval{floor.slant.z, floor.slant.z, floor.slant.z, floor.on_deck};
   return way_to_nearest(facing.bodies, at, interval, layer.ground.level_gap);
 }
 
 STREW_ENTRY_POINT GroundedPose grounded_on(const Layer& layer, const Body& upright, const Floor& floor, bool sink) {
   if (!floor.found) return {.body = upright, .floor = floor, .lean = {}};
+  if (!layer.mix.empty())
+    return stand(layer.footprints, layer.ground, grounding_of(layer, upright), upright, floor, sink);
   return stand(layer.footprints, layer.ground, layer.ground_constraints.grounding, upright, floor, sink);
 }
 
 STREW_ENTRY_POINT Pose pose_of(const Layer& layer, const Slot& slot, Traits traits, std::uint32_t draw, bool whole) {
   const FinalDraw final_draw =
       final_draw_of(layer, slot, draw, random_words(layer.slots.key, Stream::kPose, slot.id, draw));
-  const Candidate candidate = candidate_of(layer, slot, traits, final_draw, yaw_of(layer, slot, final_draw));
+  const Candidate candidate = varies(layer)
+                                  ? varied_candidate(layer, slot, traits, final_draw)
+                                  : candidate_of(layer, slot, traits, final_draw, yaw_of(layer, slot, final_draw));
   return {slot, candidate,
           grounded_on(layer, body_of(layer.footprints, candidate), final_draw.floor,
                       whole || layer.ground_constraints.heights_matter),
@@ -80,7 +85,11 @@ STREW_ENTRY_POINT Pose pose_of(const Layer& layer, const Slot& slot, Traits trai
 STREW_ENTRY_POINT DrawnCandidate candidate_of_final_draw(const Layer& layer, const Slot& slot, Traits traits,
                                                          std::uint32_t draw, Words words) {
   const Site* site = site_of(layer.slots, slot, attempt_of(draw));
-  FinalDraw final_draw{aim_of(layer, slot, site, words).at, words, draw, {}};
+  FinalDraw final_draw{any_aim_of(layer, slot, site, words, draw).at, words, draw, {}};
+  if (varies(layer)) {
+    final_draw.floor = floor_for(layer, slot, site, final_draw.at, draw);
+    return {varied_candidate(layer, slot, traits, final_draw), draw};
+  }
   if (layer.footprints.list[traits.footprint].form == Form::kRound)
     return {candidate_of(layer, slot, traits, final_draw, 0), draw};
   if (layer.slots.facing.to == Facing::To::kNearest)
@@ -94,3 +103,7 @@ STREW_ENTRY_POINT Body standing_body(const Layer& layer, const DrawnCandidate& d
 }
 
 }  // namespace strew::rules
+
+#ifdef __CUDA_ARCH__
+#include "kernels/rules/variation.cpp"  // NOLINT(bugprone-suspicious-include)
+#endif

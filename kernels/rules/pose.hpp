@@ -18,6 +18,9 @@ constexpr int kRedrawShift = 21;
 constexpr std::uint32_t kMaxRedraws = (1U << (32 - kRedrawShift)) - 1;
 constexpr std::uint32_t kNextRedraw = 1U << kRedrawShift;
 
+/// An attempt that is made again so many times the expected number all but never ends in a miss.
+constexpr std::uint32_t kRedraws = 16;
+
 STREW_HOST_DEVICE std::uint32_t attempt_of(std::uint32_t draw) { return draw % kNextRedraw; }
 STREW_HOST_DEVICE std::uint32_t redraw_of(std::uint32_t draw) { return draw >> kRedrawShift; }
 
@@ -81,7 +84,7 @@ STREW_HOST_DEVICE const Anchor* support_of(const Slots& slots, const Slot& slot)
 
 STREW_HOST_DEVICE Section top_face_of(const Footprints& footprints, Body parent) {
   const double height = footprints.list[parent.footprint].top;
-  parent.footprint = footprints.list[parent.footprint].top_face;
+  parent.footprint = static_cast<std::uint16_t>(footprints.list[parent.footprint].top_face);
   return {footprints, parent, height};
 }
 
@@ -93,7 +96,8 @@ struct Aim {
 
 STREW_ENTRY_POINT Aim aim_on_top(const Footprints& footprints, const Body& parent, Words words);
 
-STREW_INLINE Aim aim_of(const Layer& layer, const Slot& slot, const Site* site, Words words) {
+/// For a layer with no tracks.
+STREW_INLINE Aim aim_of(const Layer& layer, const Slot& slot, const Site* site, Words words, std::uint32_t draw) {
   const Slots& slots = layer.slots;
   if (site != nullptr)
     return {nearest_ticks(site->at) + (slots.jitter > 0 ? in_ring(0, slots.jitter, words) : Position{})};
@@ -101,11 +105,14 @@ STREW_INLINE Aim aim_of(const Layer& layer, const Slot& slot, const Site* site, 
   if (slots.request == Request::kAround) {
     return {slots.anchors[slot.anchor].body.at + in_ring(slots.min_radius, slots.max_radius, words)};
   }
-  return {position_from(slots, slot, words)};
+  return {position_from(slots, slot, words, draw)};
 }
 
-STREW_HOST_DEVICE std::uint32_t level_of_cell_slot(std::uint64_t id) {
-  return low_word(id >> kLevelIdShift) % kMaxLevels;
+STREW_ENTRY_POINT TrackPoint aim_along(const Layer& layer, const Slot& slot, Words words, std::uint32_t draw);
+
+STREW_INLINE Aim any_aim_of(const Layer& layer, const Slot& slot, const Site* site, Words words, std::uint32_t draw) {
+  return layer.slots.tracks.empty() ? aim_of(layer, slot, site, words, draw)
+                                    : Aim{aim_along(layer, slot, words, draw).at};
 }
 
 /// The level that the `kLevel` word picks for a draw that has no site. A draw that names a missing level misses, so
@@ -131,18 +138,35 @@ STREW_INLINE void fetch_floor(const Layer& layer, Position at) {
   if (holds(heights.bounds, at)) fetch_cell(heights, chart_at(heights.map, to_units<double>(at)).pixel);
 }
 
-/// The counter of a draw's `kMask` word. A cell's slot keeps one threshold, so that a thin mask costs it no retries.
-/// Any other draw has its own.
-STREW_HOST_DEVICE std::uint64_t mask_counter(const Slots& slots, std::uint64_t id, Position at) {
-  return slots.in_cells() ? id : static_cast<std::uint64_t>(at.x) ^ (static_cast<std::uint64_t>(at.y) << 32);
+/// A counter for random words that go by the place, and not by the slot.
+STREW_HOST_DEVICE std::uint64_t counter_of(Position at) {
+  return static_cast<std::uint64_t>(at.x) ^ (static_cast<std::uint64_t>(at.y) << 32);
 }
 
-STREW_HOST_DEVICE bool mask_admits(double value, std::uint32_t word) { return value > fraction_of(word); }
+/// The counter of a draw's `kMask` words. A cell's slot keeps one threshold, so that a thin mask costs it no retries.
+/// Any other draw has its own.
+STREW_HOST_DEVICE std::uint64_t mask_counter(const Slots& slots, std::uint64_t id, Position at) {
+  return slots.in_cells() ? id : counter_of(at);
+}
 
-STREW_HOST_DEVICE bool passes_mask(const Layer& layer, const Slot& slot, Position at) {
-  return layer.ground_constraints.mask.values.empty() ||
-         mask_admits(nearest_value(layer.ground_constraints.mask, at),
-                     random_words(layer.slots.key, Stream::kMask, mask_counter(layer.slots, slot.id, at), 0).a);
+/// A ranked slot passes a mask where the density that is left is above its rank.
+STREW_HOST_DEVICE double threshold_of_rank(const Slots& slots, std::uint32_t rank) {
+  return rank * slots.ranks.per_rank;
+}
+
+/// `passes_mask` for a layer that has strata. An attempt's last redraw passes wherever any draw could.
+STREW_ENTRY_POINT bool passes_strata(const Layer& layer, const Slot& slot, Position at, const Floor& floor,
+                                     std::uint32_t draw);
+
+/// `floor` is needed only if the layer's `mask_reads_floor`.
+STREW_HOST_DEVICE bool passes_mask(const Layer& layer, const Slot& slot, Position at, const Floor& floor,
+                                   std::uint32_t draw) {
+  const Slots& slots = layer.slots;
+  if (slots.strata.applies) return passes_strata(layer, slot, at, floor, draw);
+  if (layer.ground_constraints.mask.empty()) return true;
+  const double threshold = slots.is_ranked() ? threshold_of_rank(slots, slot.rank)
+                                             : fraction_of(random_words(slots.key, Stream::kMask, counter_of(at), 0).a);
+  return chance_of(layer.fields, layer.footprints, layer.ground_constraints.mask, at, floor, threshold) > threshold;
 }
 
 /// The draw that an attempt ends with.
@@ -160,13 +184,40 @@ STREW_ENTRY_POINT FinalDraw final_draw_of(const Layer& layer, const Slot& slot, 
 /// `floor`.
 STREW_ENTRY_POINT Vec<double> way_to_face(const Layer& layer, const Slot& slot, Position at, const Floor& floor);
 
-STREW_HOST_DEVICE Angle yaw_of(const Layer& layer, const Slot& slot, const FinalDraw& final_draw) {
-  const Angle base = yaw_from(layer.slots, final_draw.words);
+/// The yaw of a draw from this range, in a layer with no tracks.
+STREW_HOST_DEVICE Angle yaw_of(const Layer& layer, const Slot& slot, const FinalDraw& final_draw,
+                               const YawRange& range) {
+  const Angle base = range.drawn_by(final_draw.words.d);
   const Site* site = site_of(layer.slots, slot, attempt_of(final_draw.draw));
   if (site != nullptr && site->has(Site::kYaw)) return site->yaw + (site->anchor == kNoAnchor ? 0 : base);
   if (layer.slots.facing.to == Facing::To::kNothing) return base;
   return base + angle_of(way_to_face(layer, slot, final_draw.at, final_draw.floor));
 }
+
+STREW_HOST_DEVICE Angle yaw_of(const Layer& layer, const Slot& slot, const FinalDraw& final_draw) {
+  return yaw_of(layer, slot, final_draw, layer.slots.yaw);
+}
+
+/// The candidate of a final draw that has its floor, in a layer that `varies`. `traits` are the slot's.
+STREW_ENTRY_POINT Candidate varied_candidate(const Layer& layer, const Slot& slot, Traits traits,
+                                             const FinalDraw& final_draw);
+
+/// How one body of a layer with species stands. Its lean and its depth are drawn by its place.
+STREW_ENTRY_POINT Grounding grounding_of(const Layer& layer, const Body& upright);
+
+/// `GroundedPose::lean` alone.
+STREW_HOST_DEVICE Vec<double> lean_of(const Layer& layer, const Candidate& candidate, const Floor& floor) {
+  return lean_on(floor, layer.mix.empty()
+                            ? layer.ground_constraints.grounding
+                            : grounding_of(layer, {.at = candidate.at, .footprint = candidate.footprint}));
+}
+
+/// Writes each species' weight at a draw, times its own mask, or 0 where its limits refuse it. Returns the sum of the
+/// weights alone.
+STREW_ENTRY_POINT double local_shares(const Layer& layer, const Slot& slot, const FinalDraw& final_draw, float* shares);
+
+/// Whether a placed object stays, in a layer that `thins`.
+STREW_ENTRY_POINT bool survives_thinning(const Layer& layer, std::uint32_t index, std::uint32_t draw);
 
 /// Stands a body on its floor. The body stays upright at no height if the floor was not found.
 STREW_ENTRY_POINT GroundedPose grounded_on(const Layer& layer, const Body& upright, const Floor& floor, bool sink);
@@ -197,7 +248,7 @@ STREW_ENTRY_POINT DrawnCandidate candidate_of_final_draw(const Layer& layer, con
 STREW_HOST_DEVICE DrawnCandidate draw_candidate(const Layer& layer, const Slot& slot, Traits traits,
                                                 std::uint32_t draw) {
   const Words words = random_words(layer.slots.key, Stream::kPose, slot.id, draw);
-  if (layer.planar) return {candidate_from(layer.slots, slot, traits, words), draw};
+  if (layer.planar) return {candidate_from(layer.slots, slot, traits, words, draw), draw};
   if (redraw_of(draw) >= layer.slots.redraws) return candidate_of_final_draw(layer, slot, traits, draw, words);
   const FinalDraw final_draw = final_draw_of(layer, slot, draw, words);
   return candidate_of_final_draw(layer, slot, traits, final_draw.draw, final_draw.words);
@@ -215,6 +266,12 @@ STREW_HOST_DEVICE DrawnCandidate candidate_of_final_draw(const Layer& layer, std
   const Slot slot = any_slot_at(layer.slots, index);
   return candidate_of_final_draw(layer, slot, any_traits_of(layer.slots, slot), draw,
                                  random_words(layer.slots.key, Stream::kPose, slot.id, draw));
+}
+
+/// The footprint that a slot has in an attempt, or in a final draw.
+STREW_HOST_DEVICE std::uint16_t footprint_of(const Layer& layer, std::uint32_t index, std::uint32_t draw) {
+  if (layer.mix.by_place) return draw_candidate(layer, index, draw).candidate.footprint;
+  return any_traits_of(layer.slots, any_slot_at(layer.slots, index)).footprint;
 }
 
 STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const DrawnCandidate& drawn);

@@ -104,9 +104,16 @@ STREW_INLINE void put_on_ground(const Layer& layer, const RowFormat& format, con
     row.tags = tags_of(layer.footprints, layer.ground, body, grounded.floor, context, kAllTags).surely;
 }
 
-/// The row of an object of any layer, once its floor and yaw are known.
+/// The row of an object of any layer, once its floor is known. `traits` and `yaw` are those that it has unless the
+/// layer `varies`.
 STREW_INLINE Row grounded_row(const Layer& layer, const RowFormat& format, const Slot& slot, Traits traits,
                               const FinalDraw& final_draw, Angle yaw, Vec<double> half_turn) {
+  if (varies(layer)) {
+    const Candidate varied = varied_candidate(layer, slot, traits, final_draw);
+    traits = {varied.scale, varied.footprint};
+    yaw = varied.yaw;
+    half_turn = half_turn_of(yaw);
+  }
   const std::uint32_t attempt = attempt_of(final_draw.draw);
   Row row = upright_row(layer, format, slot.id, written_pivot(layer.slots, slot.index, attempt, final_draw.at), traits,
                         attempt, half_turn);

@@ -3,7 +3,7 @@
 
 #include "kernels/geometry/angle.hpp"
 #include "kernels/geometry/body.hpp"
-#include "kernels/geometry/bvh.hpp"
+#include "kernels/geometry/region.hpp"
 
 namespace strew::rules {
 
@@ -50,11 +50,12 @@ struct Anchor {
 
 /// What a layer's yaw is measured from: +x, or the way to something.
 struct Facing {
-  enum class To : std::uint8_t { kNothing, kPoint, kParent, kNearest };
+  enum class To : std::uint8_t { kNothing, kPoint, kParent, kNearest, kRegion };
 
   To to = To::kNothing;
   Vec<double> point;
   Bvh<Body> bodies;
+  Bvh<Stroke> outline;
 };
 
 }  // namespace strew::rules

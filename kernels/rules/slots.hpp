@@ -4,14 +4,18 @@
 #include "kernels/core/permutation.hpp"
 #include "kernels/geometry/angle.hpp"
 #include "kernels/geometry/packed_polygons.hpp"
+#include "kernels/rules/ranked_cells.hpp"
+#include "kernels/rules/reason.hpp"
 #include "kernels/rules/sites.hpp"
+#include "kernels/rules/strata.hpp"
+#include "kernels/rules/tracks.hpp"
 
 namespace strew::rules {
 
-/// What a slot draws from: a zone, a cell, a given point, or about or on a parent.
+/// What a slot draws from: a zone or tracks, a ranked cell, a cell of its own, a given point, or about or on a parent.
 enum class Request : std::uint8_t { kCount, kDensity, kFill, kSites, kAround, kOnTop };
 
-/// A cell slot's id, from the top: block row, block column, cell row, cell column, level, k.
+/// The id of a slot of `kFill`, from the top: block row, block column, cell row, cell column, level, three zeros.
 constexpr int kBlockCoordinateBits = 20;
 constexpr int kCellCoordinateBits = 7;
 constexpr int kLevelIdShift = 3;
@@ -22,7 +26,8 @@ constexpr std::uint32_t kBlockCells = 1U << kCellCoordinateBits;  // Along each 
 /// Candidates of one round go by priority, then by slot.
 constexpr std::uint32_t kPriorities = 256;
 
-/// A world-aligned square of cells. Only a rectangle of them, the one about the zone, has slots.
+/// A world-aligned square of cells. Only a rectangle of them, the one about the zone, has slots, row by row.
+/// A block of ranked cells is a whole square of any power of two, whose slots go in Morton order.
 struct CellBlock {
   std::uint64_t id = 0;
   Position origin;
@@ -82,11 +87,21 @@ struct Share {
   std::uint32_t footprint = 0;
 };
 
+/// The yaws from `min`, in `count` steps.
+struct YawRange {
+  Angle min = 0;
+  Angle step = 1;
+  std::uint64_t count = 0;
+
+  STREW_HOST_DEVICE Angle drawn_by(std::uint32_t word) const { return min + low_word(scaled(word, count)) * step; }
+};
+
 /// A layer's slots are numbered from 0 in order of id.
 struct Slots {
   Request request = Request::kCount;
   std::uint32_t count = 0;
   std::uint64_t key = 0;
+  bool saturates = false;  // A slot that finds no room is no refusal.
 
   Span<Quota> quotas;
   Span<Patch> patches;
@@ -98,6 +113,10 @@ struct Slots {
   std::int64_t cell = 0;  // The side of a cell, in ticks.
   int per_cell_shift = 0;   // A cell has 2^shift slots in all.
   int per_level_shift = 0;  // A cell has 2^shift slots on each level.
+  RankedCells ranks;
+
+  Tracks tracks;
+  Strata strata;
 
   Span<Site> sites;  // One for each slot.
   double jitter = 0;
@@ -120,22 +139,23 @@ struct Slots {
   Permutation tickets;  // From slots to tickets, if `dealt`.
   float min_scale = 1;
   float max_scale = 1;
-  Angle min_yaw = 0;
-  std::uint64_t yaw_range = 0;
+  YawRange yaw;
 
+  STREW_HOST_DEVICE bool is_ranked() const { return request == Request::kDensity; }
   STREW_HOST_DEVICE bool in_cells() const { return request == Request::kDensity || request == Request::kFill; }
 };
 
 /// The right to place one object, within the layer's budget of attempts.
 struct Slot {
   std::uint64_t id = 0;
-  Position cell_origin;
+  Position cell_origin;  // For a ranked cell, its point's `corner`.
   std::uint32_t index = 0;
   std::uint32_t zone = 0;
   std::uint32_t anchor = kNoAnchor;
+  std::uint32_t rank = 0;
 };
 
-/// What a slot keeps through all its attempts.
+/// What a slot keeps through all its attempts, unless its layer has species.
 struct Traits {
   float scale = 1;
   std::uint16_t footprint = 0;
@@ -148,7 +168,9 @@ struct Candidate {
   Angle yaw = 0;
   float scale = 1;
   std::uint16_t footprint = 0;
-  std::uint16_t priority = 0;
+  std::uint8_t priority = 0;
+  Reason veto = Reason::kNone;  // Why none of the layer's species may be this candidate.
+  float spacing = 0;            // Its own, in a layer whose spacing varies.
 };
 
 /// Within a round, the reference loop takes candidates in ascending order of this key.
@@ -164,25 +186,48 @@ STREW_HOST_DEVICE std::uint32_t block_of(const Slots& slots, std::uint32_t index
   return first_past(slots.blocks.size, [&](std::uint32_t i) { return slots.blocks[i].end_slot > index; });
 }
 
+/// The slot of `kFill` on one level of a cell.
 STREW_HOST_DEVICE Slot cell_slot(const Slots& slots, const CellBlock& block, std::uint32_t column, std::uint32_t row,
-                                 std::uint32_t k) {
+                                 std::uint32_t level) {
   assert(column - block.first_column < block.columns && row - block.first_row < block.rows);
-  assert(k < 1U << slots.per_cell_shift);
-  const std::uint32_t level = k >> slots.per_level_shift;
+  assert(!slots.is_ranked() && level < 1U << slots.per_cell_shift);
   const std::uint32_t cell = (row - block.first_row) * block.columns + (column - block.first_column);
-  return {.id = block.id | (((row << kCellCoordinateBits) | column) << kCellIdShift) | (level << kLevelIdShift) |
-                (k - (level << slots.per_level_shift)),
+  return {.id = block.id | (((row << kCellCoordinateBits) | column) << kCellIdShift) | (level << kLevelIdShift),
           .cell_origin = block.origin + Position{column, row} * slots.cell,
-          .index = block.first_slot + (cell << slots.per_cell_shift) + k};
+          .index = block.first_slot + (cell << slots.per_cell_shift) + level};
+}
+
+/// The column and row of the block's n-th cell.
+STREW_HOST_DEVICE Vec<std::uint32_t> cell_in(const Slots& slots, const CellBlock& block, std::uint32_t n) {
+  if (slots.is_ranked()) return place_of_code(n);
+  return {block.first_column + n % block.columns, block.first_row + n / block.columns};
+}
+
+STREW_INLINE Slot ranked_slot(const RankedCells& ranks, std::uint64_t key, const CellBlock& block,
+                              std::uint32_t index) {
+  const std::uint32_t offset = index - block.first_slot;
+  const std::uint32_t level = offset & ((1U << ranks.level_bits) - 1);
+  const Position first{block.origin.x >> ranks.fine_shift, block.origin.y >> ranks.fine_shift};
+  const RankedPoint point =
+      ranked_point(ranks, key, first + convert<std::int64_t>(place_of_code(offset >> ranks.level_bits)), level);
+  return {.id = ranked_id(ranks, point.corner, level), .cell_origin = point.corner, .index = index, .rank = point.rank};
 }
 
 STREW_HOST_DEVICE Slot slot_in(const Slots& slots, const CellBlock& block, std::uint32_t index) {
   assert(index >= block.first_slot && index < block.end_slot);
+  if (slots.is_ranked()) return ranked_slot(slots.ranks, slots.key, block, index);
   const std::uint32_t offset = index - block.first_slot;
   const std::uint32_t cell = offset >> slots.per_cell_shift;
-  return cell_slot(slots, block, block.first_column + cell % block.columns, block.first_row + cell / block.columns,
-                   offset - (cell << slots.per_cell_shift));
+  const Vec<std::uint32_t> place = cell_in(slots, block, cell);
+  return cell_slot(slots, block, place.x, place.y, offset - (cell << slots.per_cell_shift));
 }
+
+STREW_HOST_DEVICE std::uint32_t level_of_cell_slot(const Slots& slots, std::uint64_t id) {
+  return low_word(id >> (slots.is_ranked() ? 0 : kLevelIdShift)) % (1U << kLevelBits);
+}
+
+/// False for a ranked slot that only a higher density would have.
+STREW_HOST_DEVICE bool is_asked_for(const Slots& slots, const Slot& slot) { return slot.rank <= slots.ranks.max_rank; }
 
 STREW_HOST_DEVICE Slot count_slot(const Slots& slots, std::uint32_t index) {
   return {.id = index, .cell_origin = {}, .index = index, .zone = zone_of(slots, index)};
@@ -199,14 +244,18 @@ STREW_HOST_DEVICE bool traits_need_words(const Slots& slots) {
   return slots.min_scale < slots.max_scale || (slots.shares.size > 1 && !slots.dealt);
 }
 
-STREW_HOST_DEVICE bool deals_tickets(const Slots& slots) { return slots.dealt && slots.shares.size > 1; }
+STREW_HOST_DEVICE bool deals_tickets(const Slots& slots) { return slots.tickets.count > 0 && slots.shares.size > 1; }
+
+STREW_HOST_DEVICE float scale_from(float min_scale, float max_scale, std::uint32_t word) {
+  const float fraction = static_cast<float>(word >> 8) * (1.0F / (1 << 24));
+  return min(min_scale + fraction * (max_scale - min_scale), max_scale);
+}
 
 /// The traits that random words give. `words.a` is the slot's ticket.
 STREW_HOST_DEVICE Traits traits_from(const Slots& slots, Words words) {
   const std::uint32_t share =
       first_past(slots.shares.size, [&](std::uint32_t i) { return slots.shares[i].last_ticket >= words.a; });
-  const float fraction = static_cast<float>(words.b >> 8) * (1.0F / (1 << 24));
-  return {min(slots.min_scale + fraction * (slots.max_scale - slots.min_scale), slots.max_scale),
+  return {scale_from(slots.min_scale, slots.max_scale, words.b),
           static_cast<std::uint16_t>(slots.shares[share].footprint)};
 }
 
@@ -250,23 +299,34 @@ STREW_INLINE Position point_in_zone(const Slots& slots, std::uint32_t zone, Word
   return patch.packed ? point_in(slots.packed_picks[zone], words) : point_in(patch, words);
 }
 
-STREW_INLINE Position position_from(const Slots& slots, const Slot& slot, Words words) {
+/// The first draw of a slot that is not asked for falls nowhere, so every engine finds the slot absent.
+STREW_INLINE Position point_in_ranked_cell(const RankedCells& ranks, Position corner, std::uint32_t rank, Words words,
+                                           bool is_first) {
+  constexpr auto kNowhereInTicks = static_cast<std::int64_t>(kNowhere * kTicksPerUnit);
+  const int shift = draw_shift(ranks, rank, is_first);
+  const auto along = [&](std::int64_t ticks, std::uint32_t word) {
+    return ((ticks >> shift) << shift) + static_cast<std::int64_t>((std::uint64_t{word} << 32) >> (64 - shift));
+  };
+  return {is_first && rank > ranks.max_rank ? kNowhereInTicks : along(corner.x, words.b), along(corner.y, words.c)};
+}
+
+STREW_INLINE Position position_from(const Slots& slots, const Slot& slot, Words words, std::uint32_t draw) {
   if (!slots.in_cells()) return point_in_zone(slots, slot.zone, words);
+  if (slots.is_ranked()) return point_in_ranked_cell(slots.ranks, slot.cell_origin, slot.rank, words, draw == 0);
   const auto side = static_cast<std::uint64_t>(slots.cell);
   return slot.cell_origin + convert<std::int64_t>(Vec<std::uint64_t>{scaled(words.b, side), scaled(words.c, side)});
 }
 
 /// Cells take turns at random: a fixed order would print their grid into the result.
-STREW_HOST_DEVICE std::uint16_t priority_from(const Slots& slots, Words words) {
-  return static_cast<std::uint16_t>(slots.in_cells() ? words.a % kPriorities : 0);
+STREW_HOST_DEVICE std::uint8_t priority_from(const Slots& slots, Words words) {
+  return static_cast<std::uint8_t>(slots.in_cells() ? words.a % kPriorities : 0);
 }
 
-STREW_HOST_DEVICE Angle yaw_from(const Slots& slots, Words words) {
-  return slots.min_yaw + low_word(scaled(words.d, slots.yaw_range));
-}
+STREW_HOST_DEVICE Angle yaw_from(const Slots& slots, Words words) { return slots.yaw.drawn_by(words.d); }
 
-STREW_INLINE Candidate candidate_from(const Slots& slots, const Slot& slot, Traits traits, Words words) {
-  return {.at = position_from(slots, slot, words),
+STREW_INLINE Candidate candidate_from(const Slots& slots, const Slot& slot, Traits traits, Words words,
+                                      std::uint32_t draw) {
+  return {.at = position_from(slots, slot, words, draw),
           .slot = slot.index,
           .yaw = yaw_from(slots, words),
           .scale = traits.scale,
@@ -275,7 +335,7 @@ STREW_INLINE Candidate candidate_from(const Slots& slots, const Slot& slot, Trai
 }
 
 STREW_HOST_DEVICE Candidate draw(const Slots& slots, const Slot& slot, Traits traits, std::uint32_t attempt) {
-  return candidate_from(slots, slot, traits, random_words(slots.key, Stream::kPose, slot.id, attempt));
+  return candidate_from(slots, slot, traits, random_words(slots.key, Stream::kPose, slot.id, attempt), attempt);
 }
 
 STREW_HOST_DEVICE Candidate draw(const Slots& slots, std::uint32_t index, std::uint32_t attempt) {

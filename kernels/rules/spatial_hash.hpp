@@ -78,7 +78,7 @@ template <typename Counts = Everything>
 STREW_HOST_DEVICE bool in_conflict(const Footprints& footprints, const PairConstraint& pair_constraint,
                                    const PlacedBodies& placed, const Body& body, Counts counts = {}) {
   if (!pair_constraint.applies()) return false;
-  const float radius = pair_constraint.personal_radius(outer_radius(footprints, body));
+  const float radius = pair_constraint.personal_radius(outer_radius(footprints, body), body.spacing);
   return placed.table.any_bucket(body.at, radius, [&](std::uint32_t bucket) {
     for (std::uint32_t i = placed.heads[bucket]; i != kNoBody; i = placed.next[i]) {
       if (counts(i) && conflicts(footprints, pair_constraint, body, placed.bodies[i])) return true;

@@ -177,7 +177,7 @@ STREW_HOST_DEVICE bool is_surely_near(const Layer& layer, const Proximity& rule,
   const bool all_count = rule.bodies.items.empty() ? rule.region.owners.empty() : on_every_level && !spares_kin;
   // `within` goes by a leaning body's section at half height, which need not hold the pivot.
   const bool pivots_inside =
-      layer.extremes.pivots_inside && (rule.reason != Reason::kWithin || layer.ground_constraints.grounding.align == 0);
+      layer.extremes.pivots_inside && (rule.reason != Reason::kWithin || layer.ground_constraints.max_lean == 0);
   if (!all_count || (!rule.from_pivot && !pivots_inside)) return false;
   const float least = rule.reason == Reason::kKeepAway ? rule.distance * (1 - layer.relax) : rule.distance;
   const float slack = 4 * kSlack * square.radius + rule.region.slack;

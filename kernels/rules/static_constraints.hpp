@@ -20,6 +20,7 @@ struct StaticConstraints {
   Span<Zone> zones;         // Several under `per_zone`; none for points and children that have no zone.
   Box part = everywhere();  // Holds every draw, where only a part of the zones is being solved.
   bool pivot_only = false;  // `contain: pivot`.
+  bool pinned = false;      // An object needs a floor, and keeps no other rule.
   float margin = 0;
   Tolerance tolerance;          // For the edges of zones and surfaces.
   Span<Proximity> proximities;  // In order of reason.

@@ -15,10 +15,12 @@ struct Finding {
 STREW_HOST_DEVICE DrawnCandidate trial_candidate(const Layer& layer, std::uint32_t trial, std::uint32_t trials) {
   const Slots& slots = layer.slots;
   const Words words = random_words(slots.key, Stream::kGroundSample, trial, 0);
-  const Slot slot = any_slot_at(slots, static_cast<std::uint32_t>(std::uint64_t{trial} * slots.count / trials));
+  Slot slot = any_slot_at(slots, static_cast<std::uint32_t>(std::uint64_t{trial} * slots.count / trials));
+  // Ranks are stratified, so a slot that is asked for is seldom far off.
+  while (!is_asked_for(slots, slot) && slot.index + 1 < slots.count) slot = slot_at(slots, slot.index + 1);
   const Traits traits = any_traits_of(slots, slot);
   if (!layer.planar) return draw_candidate(layer, slot, traits, trial);
-  DrawnCandidate drawn{candidate_from(slots, slot, traits, words)};
+  DrawnCandidate drawn{candidate_from(slots, slot, traits, words, 0)};
   const Box& part = layer.static_constraints.part;
   if (holds(part, everywhere().low) && holds(part, everywhere().high))
     drawn.candidate.at = point_in_zone(slots, slot.zone, words);

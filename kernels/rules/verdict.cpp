@@ -33,12 +33,13 @@ STREW_OUT_OF_LINE bool on_top_face(const Footprints& footprints, const Body& par
 class StaticCheck {
  public:
   STREW_HOST_DEVICE StaticCheck(const Layer& layer, const Slot& slot, const GroundedPose& grounded,
-                                CellClass cell_class, float relaxed)
-      : layer_(&layer), slot_(&slot), grounded_(&grounded), cell_class_(cell_class), relaxed_(relaxed) {}
+                                CellClass cell_class, std::uint32_t draw)
+      : layer_(&layer), slot_(&slot), grounded_(&grounded), cell_class_(cell_class), draw_(draw) {}
 
   /// The tests of how the ground bears the base take far longer than the rest, so they run last, and only if their
   /// reasons could come first.
   STREW_HOST_DEVICE Reason first_broken(Shortcuts shortcuts) {
+    if (layer_->static_constraints.pinned) return grounded_->floor.found ? Reason::kNone : Reason::kNoGround;
     const Reason quick = first_broken_quickly(shortcuts);
     const auto comes_first = [&](Reason reason) { return quick == Reason::kNone || reason < quick; };
     if ((quick != Reason::kNone && quick <= shortcuts.enough) || !comes_first(Reason::kNoGround) ||
@@ -128,7 +129,8 @@ class StaticCheck {
                           .owners = rule.region.owners,
                           .parents = static_constraints.parents,
                           .parent = nearest_kin()};
-      if (!keeps(layer_->footprints, rule, grounded_->body, relaxed_, scope)) return rule.reason;
+      if (!keeps(layer_->footprints, rule, grounded_->body, relaxed_share(*layer_, attempt_of(draw_)), scope))
+        return rule.reason;
     }
     return Reason::kNone;
   }
@@ -168,10 +170,13 @@ class StaticCheck {
       if (on_nogo(layer_->footprints, layer_->ground, floor, grounded_->body, layer_->touching)) return Reason::kNogo;
     }
     const Reason limit = cell_class_.needs_test(CellClass::kTestLimits)
-                             ? floor_reason(layer_->ground_constraints, floor)
+                             ? floor_reason(layer_->ground_constraints.limits, floor)
                              : Reason::kNone;
     if (limit != Reason::kNone) return limit;
-    if (cell_class_.needs_test(CellClass::kTestMask) && !passes_mask(*layer_, *slot_, grounded_->body.at))
+    // A draw that ended its attempt's redraws has passed the mask already.
+    const bool is_last = redraw_of(draw_) >= layer_->slots.redraws || layer_->slots.request == Request::kSites;
+    if (cell_class_.needs_test(CellClass::kTestMask) && is_last &&
+        !passes_mask(*layer_, *slot_, grounded_->body.at, floor, draw_))
       return Reason::kMask;
     if (!look) return Reason::kNone;
     const double headroom = headroom_of(layer_->footprints, layer_->ground_constraints, *grounded_);
@@ -193,7 +198,7 @@ class StaticCheck {
   const Slot* slot_;
   const GroundedPose* grounded_;
   CellClass cell_class_;
-  float relaxed_;
+  std::uint32_t draw_;
   bool on_lone_sheet_ = false;  // False until it is proved.
 };
 
@@ -220,8 +225,8 @@ STREW_HOST_DEVICE bool depth_matters(const Layer& layer, const Body& upright, co
 }  // namespace
 
 STREW_ENTRY_POINT Reason static_reason(const Layer& layer, const Slot& slot, const GroundedPose& grounded,
-                                       CellClass cell_class, float relaxed, Shortcuts shortcuts) {
-  return StaticCheck(layer, slot, grounded, cell_class, relaxed).first_broken(shortcuts);
+                                       CellClass cell_class, std::uint32_t draw, Shortcuts shortcuts) {
+  return StaticCheck(layer, slot, grounded, cell_class, draw).first_broken(shortcuts);
 }
 
 STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class,
@@ -230,25 +235,25 @@ STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCand
                         outer_radius(layer.footprints, drawn.candidate), cell_class);
   if (!cell_class.needs_test(CellClass::kTestAll)) return cell_class.sure_reason();
   const GroundConstraints& ground_constraints = layer.ground_constraints;
+  const bool tests_mask = cell_class.needs_test(CellClass::kTestMask) && is_masked(layer);
   // The static constraints read a cell slot only for the mask.
-  const Slot slot = layer.slots.in_cells() && ground_constraints.mask.values.empty()
-                        ? count_slot(layer.slots, drawn.candidate.slot)
-                        : any_slot_at(layer.slots, drawn.candidate.slot);
+  const Slot slot = layer.slots.in_cells() && !tests_mask ? count_slot(layer.slots, drawn.candidate.slot)
+                                                          : any_slot_at(layer.slots, drawn.candidate.slot);
   const Body upright = body_of(layer.footprints, drawn.candidate);
-  const float relaxed = relaxed_share(layer, drawn.attempt());
   constexpr std::uint16_t kPivotTests = CellClass::kTestFloor | CellClass::kTestLimits | CellClass::kTestMask;
   const bool stands = ground_constraints.matters && cell_class.needs_test(CellClass::kTestAll & ~kPivotTests) &&
                       (ground_constraints.heights_matter || ground_constraints.max_lean > 0 ||
                        cell_class.needs_test(CellClass::kTestGround | CellClass::kTestContext));
   const Floor floor =
-      stands || (ground_constraints.matters && cell_class.needs_test(CellClass::kTestFloor | CellClass::kTestLimits))
+      stands || (tests_mask && mask_reads_floor(layer)) ||
+              (ground_constraints.matters && cell_class.needs_test(CellClass::kTestFloor | CellClass::kTestLimits))
           ? floor_of(layer, drawn)
           : Floor{.slant = {}, .found = true};
   const GroundedPose grounded =
       stands ? grounded_on(layer, upright, floor, depth_matters(layer, upright, floor, cell_class))
              : GroundedPose{.body = upright, .floor = floor, .lean = {}};
   // Where objects stand on several levels a floor is seldom a lone sheet, so the search for one would be wasted.
-  return static_reason(layer, slot, grounded, cell_class, relaxed,
+  return static_reason(layer, slot, grounded, cell_class, drawn.draw,
                        {.flush_floors = true, .lone_sheets = !layer.pair_constraint.stacked, .enough = enough});
 }
 

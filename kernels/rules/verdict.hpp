@@ -15,14 +15,19 @@ struct Shortcuts {
   Reason enough = Reason::kNone;  // Any broken rule up to this one may be named in place of the first.
 };
 
-/// The first static constraint that a standing body breaks, if any.
+/// The first static constraint that a standing body breaks, if any. `draw` is the body's final draw.
 STREW_ENTRY_POINT Reason static_reason(const Layer& layer, const Slot& slot, const GroundedPose& grounded,
-                                       CellClass cell_class, float relaxed, Shortcuts shortcuts = {});
+                                       CellClass cell_class, std::uint32_t draw, Shortcuts shortcuts = {});
 
-/// The first static constraint that a candidate breaks, if any. The candidate is grounded only as far as the tests that
-/// its cell class needs can tell. `enough` is as in `Shortcuts`.
+/// The first static constraint that a candidate breaks, its `veto` aside. The candidate is grounded only as far as the
+/// tests that its cell class needs can tell. `enough` is as in `Shortcuts`.
 STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class,
                                              Reason enough = Reason::kNone);
+
+/// The earlier of two broken rules.
+STREW_HOST_DEVICE Reason first_of(Reason a, Reason b) {
+  return a == Reason::kNone || b == Reason::kNone ? max(a, b) : min(a, b);
+}
 
 /// The cell class under a `Body` or a `Candidate`.
 template <typename Object>
@@ -33,11 +38,13 @@ STREW_HOST_DEVICE CellClass cell_class_for(const Layer& layer, const Object& obj
 
 STREW_HOST_DEVICE Reason static_reason(const Layer& layer, const DrawnCandidate& drawn) {
   const CellClass cell_class = cell_class_for(layer, drawn.candidate);
-  return cell_class.needs_test(CellClass::kTestAll) ? exact_static_reason(layer, drawn, cell_class)
-                                                    : cell_class.sure_reason();
+  return first_of(drawn.candidate.veto, cell_class.needs_test(CellClass::kTestAll)
+                                            ? exact_static_reason(layer, drawn, cell_class)
+                                            : cell_class.sure_reason());
 }
 
 STREW_HOST_DEVICE bool passes_static(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class) {
+  if (drawn.candidate.veto != Reason::kNone) return false;
   return cell_class.bits == 0 || (cell_class.sure_reason() == Reason::kNone &&
                                   exact_static_reason(layer, drawn, cell_class, kAnyReason) == Reason::kNone);
 }
@@ -46,11 +53,12 @@ STREW_HOST_DEVICE bool passes_static(const Layer& layer, const DrawnCandidate& d
   return passes_static(layer, drawn, cell_class_for(layer, drawn.candidate));
 }
 
-STREW_HOST_DEVICE bool passes_static(const Layer& layer, const Pose& pose, std::uint32_t attempt) {
+STREW_HOST_DEVICE bool passes_static(const Layer& layer, const Pose& pose) {
+  if (pose.candidate.veto != Reason::kNone) return false;
   const CellClass cell_class = cell_class_for(layer, pose.grounded.body);
   return cell_class.bits == 0 ||
          (cell_class.sure_reason() == Reason::kNone &&
-          static_reason(layer, pose.slot, pose.grounded, cell_class, relaxed_share(layer, attempt)) == Reason::kNone);
+          static_reason(layer, pose.slot, pose.grounded, cell_class, pose.draw) == Reason::kNone);
 }
 
 /// Why a slot was never placed: the furthest rule that one of its attempts broke. `static_reason_of(drawn)` gives a

@@ -7,15 +7,31 @@
 namespace strew::cpu {
 namespace {
 
-/// The slots in a run: a multiple of a cell's slots on one level. A run's candidates fit the second-level cache, and
+constexpr std::uint32_t kRunStep = 32;
+
+/// The slots in a run: a multiple of `kRunStep`. A run's candidates fit the second-level cache, and
 /// the table of bins stays far smaller than they are.
-std::uint32_t run_size_for(const Tiling& tiling) { return std::max(4096U, 32 * tiling.size()); }
+std::uint32_t run_size_for(const Tiling& tiling) { return std::max(4096U, kRunStep * tiling.size()); }
 
 /// The slots in a wave. A round that goes in order of slot can run in waves, whose candidates stay in cache. A wave
 /// still has to bring each tile enough candidates to be worth fetching the tile for.
 std::uint32_t wave_size_for(const PlacedSet& placed) {
   const rules::Slots& slots = placed.layer().slots;
   return slots.in_cells() ? slots.count : std::max(slots.count / 4, 64 * run_size_for(placed.tiling()));
+}
+
+/// Moves to the front the ranked slots that the layer's density asks for, and counts them.
+std::size_t keep_asked_for(const rules::Layer& layer, std::span<std::uint32_t> slots) {
+  SlotBatch batch(layer);
+  std::size_t kept = 0;
+  for (std::size_t first = 0; first < slots.size(); first += SlotBatch::kSize) {
+    batch.select(slots.subspan(first, std::min(SlotBatch::kSize, slots.size() - first)));
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      slots[kept] = batch.index(i);
+      kept += batch.rank(i) <= layer.slots.ranks.max_rank ? 1U : 0U;
+    }
+  }
+  return kept;
 }
 
 }  // namespace
@@ -43,8 +59,7 @@ std::size_t BinnedRounds::keep_live(std::span<std::uint32_t> slots) const {
   for (std::size_t i = 0; i < slots.size();) {
     const rules::CellBlock& block = layer.slots.blocks[rules::block_of(layer.slots, slots[i])];
     const LiveCells live(layer, block);
-    // The slots of one cell and level live or die together.
-    const std::size_t together = std::size_t{1} << layer.slots.per_level_shift;
+    const std::size_t together = layer.slots.is_ranked() ? std::min(1U << layer.slots.per_cell_shift, kRunStep) : 1;
     for (; i < slots.size() && slots[i] < block.end_slot; i += together) {
       if (!live.may_place(slots[i])) continue;
       for (std::size_t k = 0; k < together; ++k) slots[kept++] = slots[i + k];
@@ -57,6 +72,7 @@ std::size_t BinnedRounds::keep_existing(std::span<std::uint32_t> slots) {
   const rules::Layer& layer = state_->layer();
   if (layer.slots.in_cells()) slots = slots.first(keep_live(slots));
   if (!rules::first_draw_decides_existence(layer)) return slots.size();
+  if (layer.slots.is_ranked()) slots = slots.first(keep_asked_for(layer, slots));
   QuantizedBatch& located = scratch_.local().located;
   std::size_t kept = 0;
   for_each_batch(layer, slots, [&](SlotBatch& batch) {

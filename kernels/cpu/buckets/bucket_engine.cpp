@@ -39,8 +39,7 @@ class BucketEngine final : public Engine {
 
   void finish() override {
     const rules::Layer& layer = state_->layer();
-    if (layer.slots.request != rules::Request::kFill)
-      outcome_.refusals = name_refusals(state_->placed(), binned_->open());
+    if (!layer.slots.saturates) outcome_.refusals = name_refusals(state_->placed(), binned_->open());
     const AttemptMarks marks = state_->placed().take_marks();
     // The outcome then takes pages that are still warm.
     fill_.reset();

@@ -39,7 +39,7 @@ float signed_distance(const std::vector<Vec>& corners, Vec point) {
 bool pivots_matter_most(const rules::Layer& layer) {
   return !layer.pair_constraint.footprints || std::ranges::all_of(layer.slots.shares, [&](const rules::Share& share) {
     return 2.4F * layer.footprints.list[share.footprint].outer * layer.slots.max_scale <
-           layer.pair_constraint.pivot_gap;
+           layer.pair_constraint.least().pivot_gap;
   });
 }
 
@@ -132,7 +132,8 @@ void ClearanceMap::add(const rules::Body& body) {
 
 // Tests one inscribed disc at a time over all the candidates that are left, with no branch on what each finds.
 std::span<rules::DrawnCandidate> ClearanceMap::filter(std::span<rules::DrawnCandidate> candidates,
-                                                      const rules::PairConstraint& pair_constraint) const {
+                                                      const rules::PairConstraint& widest) const {
+  const rules::PairConstraint pair_constraint = widest.least();
   if (of_pivots_ ? pair_constraint.pivot_gap == 0 : !pair_constraint.footprints) return candidates;
   const float gap = (of_pivots_ ? pair_constraint.pivot_gap : pair_constraint.edge_gap) * pixels_per_unit_;
   constexpr std::size_t kBatch = 256;

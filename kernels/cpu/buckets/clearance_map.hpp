@@ -23,7 +23,7 @@ class ClearanceMap {
 
   /// Moves to the front, in order, the candidates that the map cannot show to conflict, and returns them.
   std::span<rules::DrawnCandidate> filter(std::span<rules::DrawnCandidate> candidates,
-                                          const rules::PairConstraint& pair_constraint) const;
+                                          const rules::PairConstraint& widest) const;
 
  private:
   /// Clearances are kept in these parts of a pixel, up to `kUnknown`.

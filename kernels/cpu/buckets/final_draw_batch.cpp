@@ -13,19 +13,21 @@ bool draws_its_level(const rules::Layer& layer) {
   return layer.slots.request == rules::Request::kCount && layer.ground_constraints.choice.levels() > 1;
 }
 
-rules::Floor floor_under(const rules::Layer& layer, const SlotBatch& batch, std::size_t i, rules::Position at) {
-  const rules::Slot slot = batch.slot(i);
-  const rules::Site* site = rules::site_of(layer.slots, slot, rules::attempt_of(batch.number(i)));
-  return rules::floor_for(layer, slot, site, at, batch.number(i));
-}
-
 }  // namespace
 
 bool FinalDrawBatch::is_needed(const rules::Layer& layer) {
   const rules::Slots& slots = layer.slots;
   return (slots.request != rules::Request::kCount && !slots.in_cells()) || slots.redraws > 0 ||
          layer.pair_constraint.stacked || layer.ground_constraints.choice.levels() > 1 ||
-         layer.extremes.lean_affects_pairs || !layer.ground_constraints.mask.values.empty();
+         layer.extremes.lean_affects_pairs || rules::is_masked(layer) || rules::varies(layer);
+}
+
+inline const rules::Floor& FinalDrawBatch::floor_under(const rules::Layer& layer, const SlotBatch& batch,
+                                                       std::size_t i) {
+  if (std::exchange(knows_floor_[i], true)) return floors_[i];
+  const rules::Slot slot = batch.slot(i);
+  const rules::Site* site = rules::site_of(layer.slots, slot, rules::attempt_of(batch.number(i)));
+  return floors_[i] = rules::floor_for(layer, slot, site, {xs[i], ys[i]}, batch.number(i));
 }
 
 /// True if the i-th draw has a floor. Also sets the draw's rough height.
@@ -39,13 +41,13 @@ inline bool FinalDrawBatch::finds_floor(const rules::Layer& layer, const SlotBat
   const rules::FloorChoice& choice = layer.ground_constraints.choice;
   if (choice.levels() == 1 || layer.slots.in_cells() || draws_its_level(layer)) {
     const std::uint32_t level = choice.levels() == 1     ? 0
-                                : layer.slots.in_cells() ? rules::level_of_cell_slot(batch.id(i))
+                                : layer.slots.in_cells() ? rules::level_of_cell_slot(layer.slots, batch.id(i))
                                                          : rules::level_from(choice, level_word);
     const FloorClass known = rules::floor_class_at(layer.static_constraints.grid, at, level);
     heights[i] = known.height;
     if (known.presence != FloorClass::Presence::kUnknown) return known.presence == FloorClass::Presence::kPresent;
   }
-  const rules::Floor floor = floor_under(layer, batch, i, at);
+  const rules::Floor& floor = floor_under(layer, batch, i);
   if (!floor.found) return false;
   heights[i] = rough_height_of(layer, floor.slant.z, floor.on_deck && !floor.on_top);
   return true;
@@ -64,9 +66,10 @@ inline bool FinalDrawBatch::finds_floor(const rules::Layer& layer, const SlotBat
       xs[i] = own.at.x;
       ys[i] = own.at.y;
       hits[i] = own.hit;
+      knows_floor_[i] = false;
     }
   };
-  if (slots.request == rules::Request::kCount && slots.quotas.size == 1) {
+  if (slots.request == rules::Request::kCount && slots.quotas.size == 1 && slots.tracks.empty()) {
     aim_each([&](std::size_t i) { return rules::Aim{rules::point_in_zone(slots, 0, batch.words()[i])}; });
   } else {
     aim_each([&](std::size_t i) { return batch.aim(i); });
@@ -86,7 +89,8 @@ std::size_t FinalDrawBatch::keep_off_ground(const rules::Layer& layer, const Slo
     for (std::size_t j = 0; j < count; ++j) words_.ask(j, batch.id(pending_[j]), batch.number(pending_[j]));
     words_.run(layer.slots.key, rules::Stream::kLevel, count);
   }
-  const bool masked = !layer.ground_constraints.mask.values.empty();
+  const bool masked = rules::is_masked(layer);
+  const bool redraws = layer.slots.redraws > 0;
   const bool stacked = layer.pair_constraint.stacked;
   std::size_t missed = 0;
   std::size_t to_mask = 0;
@@ -99,24 +103,38 @@ std::size_t FinalDrawBatch::keep_off_ground(const rules::Layer& layer, const Slo
     pending_[missed] = i;
     missed += found ? 0U : 1U;
     on_floor_[to_mask] = i;
-    to_mask +=
-        found && masked &&
-                (cell_classes[i].needs_test(CellClass::kTestMask) || cell_classes[i].sure_reason() == Reason::kZone)
-            ? 1U
-            : 0U;
+    // Whether a draw that is sure to fail passes the mask matters only to whether it is drawn again.
+    const bool needs_mask = sure == Reason::kNone || redraws
+                                ? cell_classes[i].needs_test(CellClass::kTestMask) || sure == Reason::kZone
+                                : false;
+    to_mask += found && masked && needs_mask ? 1U : 0U;
   }
-  if (to_mask == 0) return missed;
-  for (std::size_t j = 0; j < to_mask; ++j) {
-    const std::size_t i = on_floor_[j];
-    words_.ask(j, rules::mask_counter(layer.slots, batch.id(i), {xs[i], ys[i]}), 0);
+  return to_mask == 0 ? missed : keep_masked_out(layer, batch, to_mask, missed);
+}
+
+/// Appends to the `missed` pending draws those of the first `count` on a floor that the mask turns away.
+std::size_t FinalDrawBatch::keep_masked_out(const rules::Layer& layer, const SlotBatch& batch, std::size_t count,
+                                            std::size_t missed) {
+  const std::span<std::uint8_t> listed = std::span(on_floor_).first(count);
+  for (std::size_t j = 0; rules::mask_reads_floor(layer) && j < count; ++j) floor_under(layer, batch, listed[j]);
+  if (layer.slots.strata.applies) {
+    for (const std::uint8_t i : listed) {
+      pending_[missed] = i;
+      missed += rules::passes_strata(layer, batch.slot(i), {xs[i], ys[i]}, floors_[i], batch.number(i)) ? 0U : 1U;
+    }
+    return missed;
   }
-  words_.run(layer.slots.key, rules::Stream::kMask, to_mask);
-  for (std::size_t j = 0; j < to_mask; ++j) {
-    const std::uint8_t i = on_floor_[j];
-    pending_[missed] = i;
-    missed +=
-        rules::mask_admits(rules::nearest_value(layer.ground_constraints.mask, {xs[i], ys[i]}), words_.a[j]) ? 0U : 1U;
+  if (layer.slots.is_ranked()) {
+    for (const std::uint8_t i : listed) thresholds_[i] = rules::threshold_of_rank(layer.slots, batch.rank(i));
+  } else {
+    for (std::size_t j = 0; j < count; ++j) words_.ask(j, rules::counter_of({xs[listed[j]], ys[listed[j]]}), 0);
+    words_.run(layer.slots.key, rules::Stream::kMask, count);
+    for (std::size_t j = 0; j < count; ++j) thresholds_[listed[j]] = rules::fraction_of(words_.a[j]);
   }
+  const std::size_t passed =
+      fields_.keep_passing(layer, layer.ground_constraints.mask, {xs.data(), ys.data(), floors_.data()},
+                           thresholds_.data(), listed, chances_.data());
+  for (const std::uint8_t i : listed.subspan(passed)) pending_[missed++] = i;
   return missed;
 }
 
@@ -132,17 +150,42 @@ void FinalDrawBatch::find(const rules::Layer& layer, SlotBatch& batch) {
   }
   for (std::size_t i = 0; i < batch.size(); ++i) cell_classes[i] = after_final_draw(cell_classes[i]);
   for (const std::size_t i : std::span(pending_).first(missed)) cell_classes[i] = {CellClass::breaks(Reason::kMask)};
-  if (!layer.extremes.lean_affects_pairs) return;
+  if (rules::varies(layer)) {
+    vary(layer, batch);
+  } else if (layer.extremes.lean_affects_pairs) {
+    find_leans(layer, batch);
+  }
+}
+
+void FinalDrawBatch::find_leans(const rules::Layer& layer, const SlotBatch& batch) {
   if (rules::floors_need_fetching(layer)) {
     for (std::size_t i = 0; i < batch.size(); ++i) rules::fetch_floor(layer, {xs[i], ys[i]});
   }
   Field<rules::Vec<double>> gradients{};
   for (std::size_t i = 0; i < batch.size(); ++i) {
-    if (cell_classes[i].sure_reason() == Reason::kNone)
-      gradients[i] = floor_under(layer, batch, i, {xs[i], ys[i]}).slant.gradient;
+    if (cell_classes[i].sure_reason() == Reason::kNone) gradients[i] = floor_under(layer, batch, i).slant.gradient;
   }
   for (std::size_t i = 0; i < batch.size(); ++i)
     leans[i] = length(rules::convert<float>(rules::lean_on(gradients[i], layer.ground_constraints.grounding.align)));
+}
+
+/// Makes the candidates of the draws that may yet pass. The others keep their slots' traits.
+void FinalDrawBatch::vary(const rules::Layer& layer, SlotBatch& batch) {
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    const rules::Traits traits = batch.traits(i);
+    candidates[i] = {{xs[i], ys[i]}, batch.index(i), 0, traits.scale, traits.footprint};
+    leans[i] = 0;
+    if (cell_classes[i].sure_reason() != Reason::kNone) continue;
+    const rules::Floor& floor = floor_under(layer, batch, i);
+    candidates[i] = rules::varied_candidate(layer, batch.slot(i), traits,
+                                            {candidates[i].at, batch.words()[i], batch.number(i), floor});
+    if (candidates[i].veto != Reason::kNone) {
+      cell_classes[i] = {CellClass::breaks(candidates[i].veto)};
+    } else if (layer.extremes.lean_affects_pairs) {
+      leans[i] = length(rules::convert<float>(rules::lean_of(layer, candidates[i], floor)));
+    }
+  }
+  batch.take_candidates(candidates.data());
 }
 
 }  // namespace strew::cpu

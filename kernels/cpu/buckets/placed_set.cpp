@@ -15,7 +15,7 @@ PlacedSet::PlacedSet(const rules::Layer& layer, Atlas atlas, Tiling tiling)
       outgrows_cell_classes_(largest_outer_radius(layer) > layer.static_constraints.grid.largest_radius),
       depth_matters_(layer.pair_constraint.stacked && layer.ground_constraints.grounding.embed),
       remembers_(!layer.planar &&
-                 (layer.slots.request == rules::Request::kFill || layer.expected_objects < 2 << kRecentBits)),
+                 (layer.slots.saturates || rules::varies(layer) || layer.expected_objects < 2 << kRecentBits)),
       storage_(tiling_.size(), tiling_.shape(), quantizer_.kind(), layer.pair_constraint.stacked),
       tiles_(tiling_.size()),
       marks_(layer.slots.count, rules::attempt_budget(layer), layer.slots.redraws > 0),

@@ -53,9 +53,11 @@ class PlacedSet {
   bool outgrows_cell_classes() const { return outgrows_cell_classes_; }
 
   bool has_large() const { return has_large_; }
-  bool is_large(rules::Traits traits) const {
+  bool is_large(ObjectSize size) const {
+    const rules::Traits traits = size.traits;
     const float outer = layer_->footprints.list[traits.footprint].outer_at(layer_->extremes.usual_lean);
-    return has_large_ && layer_->pair_constraint.personal_radius(outer * traits.scale) > layer_->hash.usual_radius;
+    return has_large_ &&
+           layer_->pair_constraint.personal_radius(outer * traits.scale, size.spacing) > layer_->hash.usual_radius;
   }
 
   /// `note_draw` and `note_height` record an open slot's draw in the strict round at hand.
@@ -170,8 +172,8 @@ class PlacedSet {
   };
 
   bool is_large(const ExactCandidate& exact) const {
-    return has_large_ && (is_large(rules::Traits{exact.drawn.candidate.scale, exact.drawn.candidate.footprint}) ||
-                          length(exact.body.lean) > layer_->extremes.usual_lean);
+    return has_large_ &&
+           (is_large(ObjectSize::of(exact.drawn.candidate)) || length(exact.body.lean) > layer_->extremes.usual_lean);
   }
 
   float reach_of(const ExactCandidate& exact) const {

@@ -18,7 +18,8 @@ HWY_INLINE void find_offsets(const rules::Slots& slots, const SlotBatch& batch, 
                              Field<double>& xs, Field<double>& ys) {
   if (slots.in_cells() || slots.patches.size > 1 || slots.patches[0].triangle) {
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      const rules::Position offset = rules::position_from(slots, batch.slot(i), batch.words()[i]) - origin;
+      const rules::Position offset =
+          rules::position_from(slots, batch.slot(i), batch.words()[i], batch.number(i)) - origin;
       xs[i] = static_cast<double>(offset.x);
       ys[i] = static_cast<double>(offset.y);
     }
@@ -91,9 +92,10 @@ HWY_INLINE void find_cell_classes(const rules::CellClassGrid& grid, rules::Posit
 }
 
 template <QuantizerKind kKind>
-HWY_INLINE void add_facings(const rules::Slots& slots, const SlotBatch& batch, QuantizedBatch& located) {
+HWY_INLINE void add_facings(const rules::Layer& layer, const SlotBatch& batch, QuantizedBatch& located) {
+  const rules::Slots& slots = layer.slots;
   Field<rules::Angle> yaws;
-  if (slots.facing.to == rules::Facing::To::kNothing && slots.sites.empty()) {
+  if (slots.facing.to == rules::Facing::To::kNothing && slots.sites.empty() && !rules::varies(layer)) {
     for (std::size_t i = 0; i < batch.size(); ++i) yaws[i] = rules::yaw_from(slots, batch.words()[i]);
   } else {
     for (std::size_t i = 0; i < batch.size(); ++i)
@@ -124,13 +126,17 @@ HWY_FLATTEN void locate_candidates(const PlacedSet& placed, const SlotBatch& bat
   const Quantizer& quantizer = placed.quantizer();
   const bool leans = layer.extremes.lean_affects_pairs;
   const auto lean_of = [&](std::size_t i) { return leans ? located.final_draws.leans[i] : 0; };
+  const bool varies = rules::varies(layer);
+  const auto size_of = [&](std::size_t i) {
+    return varies ? ObjectSize::of(located.final_draws.candidates[i]) : ObjectSize{batch.traits(i)};
+  };
   if ((batch.traits_are_alike() && !leans) || quantizer.kind() == QuantizerKind::kAlike) {
-    located.shapes.fill(quantizer.pack_size(batch.traits(0), 0));
+    located.shapes.fill(quantizer.pack_size({batch.traits(0)}, 0));
   } else {
-    for (std::size_t i = 0; i < batch.size(); ++i) located.shapes[i] = quantizer.pack_size(batch.traits(i), lean_of(i));
+    for (std::size_t i = 0; i < batch.size(); ++i) located.shapes[i] = quantizer.pack_size(size_of(i), lean_of(i));
   }
   for (std::size_t i = 0; placed.has_large() && i < batch.size(); ++i) {
-    if (placed.is_large(batch.traits(i)) || lean_of(i) > layer.extremes.usual_lean)
+    if (placed.is_large(size_of(i)) || lean_of(i) > layer.extremes.usual_lean)
       located.tiles[i] = QuantizedBatch::kLarge;
   }
   for (std::size_t i = 0; placed.outgrows_cell_classes() && !has_final_draws && i < batch.size(); ++i) {
@@ -140,9 +146,9 @@ HWY_FLATTEN void locate_candidates(const PlacedSet& placed, const SlotBatch& bat
   }
   for (std::size_t i = 0; i < batch.size(); ++i)
     located.tiles[i] |= located.cell_classes[i].sure_reason() == rules::Reason::kNone ? 0 : Tiling::kNoTile;
-  if (quantizer.kind() == QuantizerKind::kTwins) add_facings<QuantizerKind::kTwins>(layer.slots, batch, located);
+  if (quantizer.kind() == QuantizerKind::kTwins) add_facings<QuantizerKind::kTwins>(layer, batch, located);
   if (quantizer.turns() && quantizer.kind() != QuantizerKind::kTwins)
-    add_facings<QuantizerKind::kRectangles>(layer.slots, batch, located);
+    add_facings<QuantizerKind::kRectangles>(layer, batch, located);
 }
 
 }  // namespace

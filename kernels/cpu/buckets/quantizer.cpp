@@ -17,11 +17,17 @@ constexpr float kTicksOfError = 3;
 
 Quantizer::Quantizer(const rules::Layer& layer, float steps_per_unit)
     : footprints_(layer.footprints.list),
+      strict_(layer.pair_constraint),
+      usual_radius_(layer.hash.usual_radius),
       steps_per_unit_(steps_per_unit),
       usual_lean_(layer.extremes.lean_affects_pairs ? layer.extremes.usual_lean : 0),
       min_inner_(min_inner_radius(layer, layer.extremes.usual_lean)),
       max_outer_(layer.hash.usual_radius - layer.pair_constraint.edge_gap / 2) {
   if (layer.pair_constraint.stacked) levels_ = level_limits(layer, layer.extremes.usual_lean);
+  if (strict_.varies()) {
+    kind_ = QuantizerKind::kDiscs;
+    return;
+  }
   const bool close_calls_are_rare =
       layer.pair_constraint.surely_within(min_inner_) >= 0.95F * 2 * layer.hash.usual_radius;
   if (!layer.pair_constraint.footprints || close_calls_are_rare) return;
@@ -55,8 +61,8 @@ BroadPhaseLimits Quantizer::limits(const rules::PairConstraint& pair_constraint)
       std::max(std::abs(pair_constraint.pivot_tolerance.excess), std::abs(pair_constraint.edge_tolerance.excess));
   const float moved =
       kRoundingError + (kTicksOfError / static_cast<float>(rules::kTicksPerUnit) + undercut) * steps_per_unit_;
-  float conflict_pivots = pair_constraint.pivot_gap;
-  float clear_pivots = pair_constraint.pivot_gap;
+  float conflict_pivots = pair_constraint.least().pivot_gap;
+  float clear_pivots = conflict_pivots;
   if (kind_ == QuantizerKind::kAlike && pair_constraint.footprints) {
     conflict_pivots = std::max(conflict_pivots, 2 * min_inner_ + pair_constraint.edge_gap);
     clear_pivots = std::max(clear_pivots, 2 * max_outer_ + pair_constraint.edge_gap);
@@ -66,7 +72,14 @@ BroadPhaseLimits Quantizer::limits(const rules::PairConstraint& pair_constraint)
                           .same_level = levels_.same,
                           .other_level = levels_.other};
   const float gap = pair_constraint.edge_gap * steps_per_unit_;
-  if (kind_ == QuantizerKind::kDiscs) {
+  if (strict_.varies()) {
+    // The discs hold the strict spacings, of which a relaxed round or a test for overlap asks less.
+    const float eased = (strict_.own_share - pair_constraint.own_share) * 4 * usual_radius_ * steps_per_unit_;
+    const float least_inner = with_own_spacing({min_inner_, 0}, strict_.least().spacing()).x;
+    limits.conflict_gap = -(eased + moved + (least_inner < 0 ? 2.0F : 0.0F));
+    limits.clear_gap = moved + 2;
+    limits.conflict_to_pivot = limits.conflict_gap + least_inner * steps_per_unit_;
+  } else if (kind_ == QuantizerKind::kDiscs) {
     // Each of the two radii was cut towards zero by up to a step.
     limits.conflict_gap = gap - moved - (min_inner_ < 0 ? 2.0F : 0.0F);
     limits.clear_gap = gap + moved + 2;

@@ -8,6 +8,16 @@
 
 namespace strew::cpu {
 
+/// What decides how much room an upright object takes.
+struct ObjectSize {
+  rules::Traits traits;
+  float spacing = 0;
+
+  static ObjectSize of(const rules::Candidate& candidate) {
+    return {{candidate.scale, candidate.footprint}, candidate.spacing};
+  }
+};
+
 /// Turns a layer's footprints into 32-bit shapes, and its pair constraint into the broad phase's limits. The limits
 /// allow for every rounding here, so the broad phase is never wrongly sure.
 class Quantizer {
@@ -20,17 +30,19 @@ class Quantizer {
   /// A candidate's shape: `pack_size` and `pack_facing` together. It means something only for an object of usual size
   /// and lean.
   std::uint32_t pack(const rules::Candidate& candidate, float lean) const {
-    return pack_size({candidate.scale, candidate.footprint}, lean) | (turns() ? pack_facing(kind_, candidate.yaw) : 0);
+    return pack_size(ObjectSize::of(candidate), lean) | (turns() ? pack_facing(kind_, candidate.yaw) : 0);
   }
 
-  std::uint32_t pack_size(rules::Traits traits, float lean) const {
+  std::uint32_t pack_size(ObjectSize size, float lean) const {
+    const rules::Traits traits = size.traits;
     if (kind_ == QuantizerKind::kAlike || kind_ == QuantizerKind::kTwins) return 0;
     const rules::Footprint& footprint = footprints_[traits.footprint];
     if (kind_ == QuantizerKind::kDiscs) {
       const float steps = traits.scale * steps_per_unit_;
       const rules::Vec radii = usual_lean_ > 0 ? rules::Vec{inner_at(footprint, lean), footprint.outer_at(lean)}
                                                : rules::Vec{footprint.inner, footprint.outer};
-      return (cut(radii.x * steps) & 0xFFFFU) | (cut(radii.y * steps) << 16);
+      const rules::Vec<float> discs = with_own_spacing(radii * steps, size.spacing * steps_per_unit_);
+      return (cut(discs.x) & 0xFFFFU) | (cut(discs.y) << 16);
     }
     const rules::Vec<float> half = footprint.half * (traits.scale * half_steps_per_unit_);
     const std::uint32_t level =
@@ -49,6 +61,12 @@ class Quantizer {
  private:
   static std::uint32_t cut(float value) { return static_cast<std::uint32_t>(static_cast<std::int32_t>(value)); }
 
+  /// Where each object has its own spacing, its inner and outer discs stand for that too, and no gap is left.
+  rules::Vec<float> with_own_spacing(rules::Vec<float> radii, float spacing) const {
+    if (!strict_.varies()) return radii;
+    return {(strict_.pivot_gap > 0 ? 0 : radii.x) + spacing / 2, strict_.personal_radius(radii.y, spacing)};
+  }
+
   /// The lowest level of lean at which the limits allow for all of `effects`.
   std::uint32_t level_of(const LeanEffects& effects, float scale) const {
     const auto share = [&](float own, float max_effect) { return max_effect > 0 ? own * scale / max_effect : 0; };
@@ -60,6 +78,8 @@ class Quantizer {
   void measure_rectangles(std::span<const SizeClass> classes);
 
   rules::Span<rules::Footprint> footprints_;
+  rules::PairConstraint strict_;
+  float usual_radius_;
   QuantizerKind kind_ = QuantizerKind::kAlike;
   float steps_per_unit_;
   float half_steps_per_unit_ = 0;

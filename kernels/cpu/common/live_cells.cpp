@@ -11,10 +11,6 @@ namespace {
 /// A square of cell classes that is this many cells wide is too coarse to follow an outline.
 constexpr std::int64_t kCoarseCells = 12;
 
-Box cell_of(const rules::Slots& slots, const rules::Slot& slot) {
-  return {slot.cell_origin, slot.cell_origin + rules::Position{slots.cell - 1, slots.cell - 1}};
-}
-
 Box cells_of(const rules::Slots& slots, const rules::CellBlock& block) {
   const rules::Position first{block.origin.x / slots.cell + block.first_column,
                               block.origin.y / slots.cell + block.first_row};
@@ -58,13 +54,17 @@ LiveCells::LiveCells(const rules::Layer& layer, const rules::CellBlock& block)
 
 bool LiveCells::is_live(std::uint32_t index) const {
   const rules::Slots& slots = layer_->slots;
-  if (!in_zone_.empty() && in_zone_[(index - block_->first_slot) >> slots.per_cell_shift] == 0) return false;
+  const std::uint32_t offset = index - block_->first_slot;
+  const auto [column, row] = rules::cell_in(slots, *block_, offset >> slots.per_cell_shift);
+  if (!in_zone_.empty() && in_zone_[(row - block_->first_row) * block_->columns + column - block_->first_column] == 0)
+    return false;
   const rules::CellClassGrid& grid = layer_->static_constraints.grid;
-  const rules::Slot slot = rules::slot_in(slots, *block_, index);
-  const std::uint32_t level = grid.levels > 1 ? rules::level_of_cell_slot(slot.id) : 0;
-  return any_square(grid, cell_of(slots, slot), [&](rules::Position at) {
+  const rules::Position corner = block_->origin + rules::Position{column, row} * slots.cell;
+  const std::uint32_t level = offset % (1U << slots.per_cell_shift);
+  return any_square(grid, {corner, corner + rules::Position{slots.cell - 1, slots.cell - 1}}, [&](rules::Position at) {
     return rules::cell_class_for(grid, at, radius_).sure_reason() == rules::Reason::kNone &&
-           rules::floor_class_at(grid, at, level).presence != rules::FloorClass::Presence::kAbsent;
+           (slots.is_ranked() || rules::floor_class_at(grid, at, grid.levels > 1 ? level : 0).presence !=
+                                     rules::FloorClass::Presence::kAbsent);
   });
 }
 

@@ -17,7 +17,7 @@ class LiveCells {
  public:
   LiveCells(const rules::Layer& layer, const rules::CellBlock& block);
 
-  /// False only if no draw of the slot can pass the static constraints.
+  /// False only if no draw of the slot can pass the static constraints. A ranked cell's slots all get one answer.
   bool may_place(std::uint32_t slot) const { return all_live_ || is_live(slot); }
 
  private:

@@ -1,5 +1,7 @@
 #include "kernels/cpu/common/slot_batch.hpp"
 
+#include "kernels/cpu/common/vector_rules.hpp"
+
 namespace strew::cpu {
 
 void SlotBatch::select(std::span<const std::uint32_t> indices) {
@@ -25,7 +27,14 @@ void SlotBatch::select_cells() {
   const rules::Slots slots = *slots_;  // A copy, so that the compiler knows that the stores below do not change it.
   for (std::size_t i = 0; i < size();) {
     const rules::CellBlock block = slots.blocks[rules::block_of(slots, indices_[i])];
+    if (slots.is_ranked()) {
+      const std::size_t first = i;
+      while (i < size() && indices_[i] < block.end_slot) ++i;
+      rank_on_vectors(slots, block, indices_.subspan(first, i - first),
+                      {&ids_[first], &cell_xs_[first], &cell_ys_[first], &ranks_[first]});
+    }
     for (; i < size() && indices_[i] < block.end_slot; ++i) {
+      ranks_[i] = 0;
       const rules::Slot own = rules::slot_in(slots, block, indices_[i]);
       ids_[i] = own.id;
       cell_xs_[i] = own.cell_origin.x;

@@ -21,7 +21,8 @@ class SlotBatch {
   explicit SlotBatch(const rules::Layer& layer) : layer_(&layer), slots_(&layer.slots) {}
 
   bool traits_are_alike() const {
-    return slots_->shares.size == 1 && !rules::traits_need_words(*slots_) && slots_->sites.empty();
+    return slots_->shares.size == 1 && !rules::traits_need_words(*slots_) && slots_->sites.empty() &&
+           !rules::varies(*layer_);
   }
 
   /// Selects the slots to draw for. `indices` are sorted, and must last as long as they are selected.
@@ -34,6 +35,7 @@ class SlotBatch {
   template <typename NumberOf>
   void draw_each(NumberOf number_of) {
     for (std::size_t i = 0; i < size(); ++i) numbers_[i] = number_of(i);
+    candidates_ = nullptr;
     run(rules::Stream::kPose);
   }
 
@@ -47,16 +49,20 @@ class SlotBatch {
     words_.set(i, words);
   }
 
+  /// Until the next draw, `drawn` gives these and need not make them again.
+  void take_candidates(const rules::Candidate* candidates) { candidates_ = candidates; }
+
   std::size_t size() const { return indices_.size(); }
   std::uint32_t index(std::size_t i) const { return indices_[i]; }
   std::uint64_t id(std::size_t i) const { return is_counted() ? indices_[i] : ids_[i]; }
   std::uint32_t anchor(std::size_t i) const { return anchors_[i]; }  // For a layer that has parents.
   std::uint32_t number(std::size_t i) const { return numbers_[i]; }
   const RandomBatch& words() const { return words_; }
+  std::uint32_t rank(std::size_t i) const { return ranks_[i]; }  // For ranked cells.
   rules::Traits traits(std::size_t i) const { return {scales_[i], footprints_[i]}; }
 
   rules::Slot slot(std::size_t i) const {
-    if (slots_->in_cells()) return {ids_[i], {cell_xs_[i], cell_ys_[i]}, indices_[i]};
+    if (slots_->in_cells()) return {ids_[i], {cell_xs_[i], cell_ys_[i]}, indices_[i], 0, rules::kNoAnchor, ranks_[i]};
     if (is_counted()) return rules::count_slot(*slots_, indices_[i]);
     const std::uint32_t zone =
         anchors_[i] == rules::kNoAnchor ? rules::zone_of(*slots_, indices_[i]) : slots_->anchors[anchors_[i]].zone;
@@ -65,13 +71,17 @@ class SlotBatch {
 
   /// `aim` and `drawn` give the draw as it stands, whether or not it misses its ground.
   rules::Aim aim(std::size_t i) const {
-    if (is_counted() || slots_->in_cells()) return {rules::position_from(*slots_, slot(i), words_[i])};
+    if (!slots_->tracks.empty()) return {rules::aim_along(*layer_, slot(i), words_[i], numbers_[i]).at};
+    if (is_counted() || slots_->in_cells()) return {rules::position_from(*slots_, slot(i), words_[i], numbers_[i])};
     const rules::Slot own = slot(i);
-    return rules::aim_of(*layer_, own, rules::site_of(*slots_, own, rules::attempt_of(numbers_[i])), words_[i]);
+    return rules::aim_of(*layer_, own, rules::site_of(*slots_, own, rules::attempt_of(numbers_[i])), words_[i],
+                         numbers_[i]);
   }
 
   rules::DrawnCandidate drawn(std::size_t i) const {
-    if (layer_->planar) return {rules::candidate_from(*slots_, slot(i), traits(i), words_[i]), numbers_[i]};
+    if (layer_->planar)
+      return {rules::candidate_from(*slots_, slot(i), traits(i), words_[i], numbers_[i]), numbers_[i]};
+    if (candidates_ != nullptr) return {candidates_[i], numbers_[i]};
     return rules::candidate_of_final_draw(*layer_, slot(i), traits(i), numbers_[i], words_[i]);
   }
 
@@ -87,10 +97,12 @@ class SlotBatch {
   const rules::Layer* layer_;
   const rules::Slots* slots_;
   std::span<const std::uint32_t> indices_;
+  const rules::Candidate* candidates_ = nullptr;
   Field<std::uint32_t> numbers_;
   Field<std::uint64_t> ids_;
   Field<std::int64_t> cell_xs_;
   Field<std::int64_t> cell_ys_;
+  Field<std::uint32_t> ranks_;
   Field<std::uint32_t> anchors_;
   Field<float> scales_;
   Field<std::uint16_t> footprints_;

@@ -30,6 +30,14 @@ struct BatchView {
   std::uint32_t* reasons;
 };
 
+/// True if fields decide where a draw ends or what it is, so that no dart can be thrown by bounds alone.
+inline bool needs_all_rules(const rules::Layer& layer) {
+  return rules::varies(layer) || (rules::is_masked(layer) && layer.slots.redraws > 0);
+}
+
+/// As `throw_darts`, for a layer that `needs_all_rules`.
+void throw_exact_darts(const Stream& stream, const BatchView& batch);
+
 /// Throws the batch's darts, and lists those that the bounds do not rule out.
 void throw_darts(const Stream& stream, const BatchView& batch);
 

@@ -9,9 +9,10 @@ namespace {
 /// Most refused slots meet their furthest reason at once. The others take so many times more attempts in each batch.
 constexpr std::uint32_t kRefusalGrowth = 8;
 
-/// True if a draw's floor may take a search of the stack of floors.
+/// True if a draw's floor may take a search of the stack of floors, after its dart is thrown.
 bool has_stacks_of_floors(const rules::Layer& layer) {
-  return layer.ground_constraints.choice.sheet == rules::FloorChoice::kSeveral || !layer.site_choices.empty();
+  return !needs_all_rules(layer) &&
+         (layer.ground_constraints.choice.sheet == rules::FloorChoice::kSeveral || !layer.site_choices.empty());
 }
 
 class BucketRounds final : public FastPath {
@@ -41,7 +42,7 @@ class BucketRounds final : public FastPath {
 
   DeviceBuffer<RefusedSlot> name_refusals() override {
     const rules::Layer& layer = *handles_.layer;
-    if (layer.slots.request == rules::Request::kFill || progress_.open == 0) return {};
+    if (layer.slots.saturates || progress_.open == 0) return {};
     const Stream& stream = *handles_.stream;
     resolver_.reset();
     const DeviceBuffer<std::uint32_t> reasons(layer.slots.count);
@@ -81,7 +82,7 @@ class BucketRounds final : public FastPath {
 
   void list_candidates(const BatchView& batch) const {
     handles_.stream->fill_bytes_async(counts_.data(), 1, 0);
-    throw_darts(*handles_.stream, batch);
+    (needs_all_rules(*handles_.layer) ? throw_exact_darts : throw_darts)(*handles_.stream, batch);
     if (unaimed_.size() > 0) search_for_floors(*handles_.stream, batch);
   }
 

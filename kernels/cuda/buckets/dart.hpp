@@ -10,7 +10,7 @@ namespace strew::cuda {
 struct Dart {
   enum class State : std::uint8_t {
     kLanded,  // The draw is its attempt's final one.
-    kMissed,  // The draw is final, and has missed its ground or the mask.
+    kMissed,  // The draw is final, and has missed its ground.
     kRough,  // The draw is final. Its lean is only a bound, and its height may be NaN, until its floor is searched for.
     kUnaimed,  // Only `draw` is valid. A search for its floor must come first.
   };
@@ -29,7 +29,35 @@ __device__ inline Dart throw_planar_dart(const rules::Layer& layer, std::uint32_
   return {candidate, attempt, rules::cell_class_for(layer, candidate)};
 }
 
-/// Takes an attempt of any layer through its redraws.
+/// For a layer that `needs_all_rules`. The shared rules make the whole candidate, on its floor.
+__device__ inline Dart throw_exact_dart(const rules::Layer& layer, std::uint32_t index, std::uint32_t attempt) {
+  using rules::CellClass;
+  const rules::Slot slot = rules::any_slot_at(layer.slots, index);
+  const rules::Traits traits = rules::any_traits_of(layer.slots, slot);
+  const rules::FinalDraw last = rules::final_draw_of(
+      layer, slot, attempt, rules::random_words(layer.slots.key, rules::Stream::kPose, slot.id, attempt));
+  Dart dart{.candidate = {last.at, index, 0, traits.scale, traits.footprint}, .draw = last.draw};
+  dart.cell_class = rules::cell_class_for(layer, dart.candidate);
+  if (dart.cell_class.sure_reason() != rules::Reason::kNone) return dart;
+  const bool is_vetted =
+      rules::redraw_of(last.draw) < layer.slots.redraws && layer.slots.request != rules::Request::kSites;
+  if (!last.floor.found || (!is_vetted && dart.cell_class.needs_test(CellClass::kTestMask) &&
+                            !rules::passes_mask(layer, slot, last.at, last.floor, last.draw))) {
+    dart.state = Dart::State::kMissed;
+    return dart;
+  }
+  dart.candidate = rules::varies(layer)
+                       ? rules::varied_candidate(layer, slot, traits, last)
+                       : rules::candidate_of_final_draw(layer, slot, traits, last.draw, last.words).candidate;
+  dart.cell_class.bits =
+      (dart.cell_class.bits & ~(CellClass::kTestFloor | CellClass::kTestMask)) | CellClass::breaks(dart.candidate.veto);
+  dart.height = rules::rough_height_of(layer, last.floor.slant.z, last.floor.on_deck && !last.floor.on_top);
+  if (layer.extremes.max_lean > 0)
+    dart.lean = 1.0001F * length(rules::convert<float>(rules::lean_of(layer, dart.candidate, last.floor)));
+  return dart;
+}
+
+/// Takes an attempt of any other layer through its redraws. A mask is left to the exact tests.
 class DartThrower {
  public:
   __device__ DartThrower(const rules::Layer& layer, const Quantizer& quantizer, std::uint32_t index, std::uint32_t draw)
@@ -75,7 +103,7 @@ class DartThrower {
     using rules::Reason;
     const rules::Layer& layer = *layer_;
     words_ = rules::random_words(layer.slots.key, rules::Stream::kPose, slot_.id, draw_);
-    const rules::Aim aim = rules::aim_of(layer, slot_, site_, words_);
+    const rules::Aim aim = rules::aim_of(layer, slot_, site_, words_, draw_);
     at_ = aim.at;
     cell_class_ = rules::cell_class_for(layer.static_constraints.grid, at_,
                                         layer.footprints.list[traits_.footprint].outer * traits_.scale);
@@ -84,8 +112,6 @@ class DartThrower {
     has_floor_ =
         !layer.ground_constraints.matters || (!cell_class_.needs_test(CellClass::kTestFloor) && sure != Reason::kZone);
     hit_ = aim.hit && sure != Reason::kNoGround;
-    if (hit_ && (cell_class_.needs_test(CellClass::kTestMask) || sure == Reason::kZone))
-      hit_ = rules::passes_mask(layer, slot_, at_);
     const bool needs_slant = sure == Reason::kNone && (leans_ || faces_nearest());
     const bool needs_floor = (!has_floor_ && !is_last()) || needs_slant || (sure == Reason::kNone && stacked_);
     if (!hit_ || !needs_floor) return hit_;
@@ -107,7 +133,7 @@ class DartThrower {
   __device__ Dart dart(Dart::State state) const {
     using rules::CellClass;
     const rules::Layer& layer = *layer_;
-    const auto made = static_cast<std::uint16_t>(CellClass::kTestMask | (has_floor_ ? CellClass::kTestFloor : 0));
+    const auto made = static_cast<std::uint16_t>(has_floor_ ? CellClass::kTestFloor : 0);
     Dart dart{
         .candidate = {at_, slot_.index, 0, traits_.scale, traits_.footprint, rules::priority_from(layer.slots, words_)},
         .draw = draw_,

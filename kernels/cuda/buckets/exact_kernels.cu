@@ -7,6 +7,15 @@ namespace {
 /// A thread's searches for a floor in one launch. A draw that needs more goes on in the next launch.
 constexpr std::uint32_t kSearchesAtOnce = 48;
 
+struct ThrowExactDarts {
+  BatchView batch;
+
+  __device__ void operator()(std::uint32_t i) const {
+    const CandidateId id = draw_of_thread(batch, i);
+    if (has_its_turn(batch, id)) screen<false>(batch, throw_exact_dart(batch.layer, id.slot, id.draw));
+  }
+};
+
 struct SearchForFloors {
   BatchView batch;
 
@@ -87,6 +96,7 @@ struct RaiseReasons {
     Reason reason = cell_class.needs_test(rules::CellClass::kTestAll)
                         ? rules::exact_static_reason(layer, drawn, cell_class, so_far)
                         : cell_class.sure_reason();
+    reason = rules::first_of(reason, drawn.candidate.veto);
     if (reason == Reason::kNone) {
       const bool overlaps = layer.last_reason < Reason::kSpacing ||
                             (!has_collided && conflicts_with_placed(batch, candidate, rules::overlap_only(layer)));
@@ -97,6 +107,15 @@ struct RaiseReasons {
 };
 
 }  // namespace
+
+void throw_exact_darts(const Stream& stream, const BatchView& batch) {
+  const std::uint32_t at_once = hard_cases_at_once(batch.layer);
+  for (std::uint32_t first = 0; first < batch.draws.threads(); first += at_once) {
+    if (first > 0) stream.wait();
+    obey_cancel_gate();
+    spread_async(stream, first, std::min(batch.draws.threads() - first, at_once), 1, ThrowExactDarts{batch});
+  }
+}
 
 void search_for_floors(const Stream& stream, const BatchView& batch) {
   for (std::uint32_t searched = 0; searched <= batch.layer.slots.redraws; searched += kSearchesAtOnce) {

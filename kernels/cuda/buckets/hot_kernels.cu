@@ -10,18 +10,11 @@ struct ThrowDarts {
 
   __device__ void operator()(std::uint32_t i) const {
     const rules::Layer& layer = batch.layer;
-    const Draws& draws = batch.draws;
-    const std::uint32_t place = draws.first_open + i / draws.attempts;
-    const std::uint32_t slot = batch.open == nullptr ? place : batch.open[place];
-    const std::uint32_t attempt = draws.first_attempt + i % draws.attempts;
+    const auto [slot, attempt] = draw_of_thread(batch, i);
     if constexpr (kPlain) {
       screen<true>(batch, throw_planar_dart(layer, slot, attempt));
     } else {
-      if (draws.priorities < rules::kPriorities) {
-        const std::uint64_t id = rules::slot_at(layer.slots, slot).id;
-        const rules::Words words = rules::random_words(layer.slots.key, rules::Stream::kPose, id, attempt);
-        if (rules::priority_from(layer.slots, words) - draws.first_priority >= draws.priorities) return;
-      }
+      if (!has_its_turn(batch, {slot, attempt})) return;
       const Dart dart = DartThrower(layer, batch.placed.quantizer, slot, attempt).finish<0>();
       if (screen<false>(batch, dart)) batch.unaimed[take_place(&batch.counts->unaimed)] = {slot, dart.draw};
     }

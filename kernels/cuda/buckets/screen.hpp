@@ -8,6 +8,22 @@
 
 namespace strew::cuda {
 
+/// The slot and attempt of one of the batch's threads.
+__device__ inline CandidateId draw_of_thread(const BatchView& batch, std::uint32_t i) {
+  const Draws& draws = batch.draws;
+  const std::uint32_t place = draws.first_open + i / draws.attempts;
+  return {batch.open == nullptr ? place : batch.open[place], draws.first_attempt + i % draws.attempts};
+}
+
+/// False if the batch takes only some of a round's priorities, and not this draw's.
+__device__ inline bool has_its_turn(const BatchView& batch, CandidateId id) {
+  if (batch.draws.priorities == rules::kPriorities) return true;
+  const rules::Slots& slots = batch.layer.slots;
+  const rules::Words words =
+      rules::random_words(slots.key, rules::Stream::kPose, rules::slot_at(slots, id.slot).id, id.draw);
+  return rules::priority_from(slots, words) - batch.draws.first_priority < batch.draws.priorities;
+}
+
 /// True if this draw must meet the static constraints even if it conflicts.
 __device__ inline bool decides_existence(const rules::Layer& layer, std::uint32_t draw) {
   return draw == 0 && rules::first_draw_decides_existence(layer);

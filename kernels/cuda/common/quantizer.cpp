@@ -17,6 +17,7 @@ constexpr float kLeeway = 5e-5F;
 constexpr float kWidestTier = 1.5F;
 
 constexpr std::uint32_t kLeanBits = 6;
+constexpr std::uint32_t kMaxSpacingBits = 9;
 constexpr std::uint32_t kMaxScaleBits = 10;
 constexpr std::uint32_t kMaxYawBits = 16;
 
@@ -35,11 +36,20 @@ void lay_out_shapes(const rules::Layer& layer, std::span<const SizeClass> classe
   }
   const auto footprint_bits = static_cast<std::uint32_t>(std::bit_width(quantizer.footprint_mask));
   const std::uint32_t lean_bits = layer.extremes.max_lean > 0 ? kLeanBits : 0;
-  const std::uint32_t left = 32 - footprint_bits - lean_bits;
+  const rules::PairConstraint& pair_constraint = layer.pair_constraint;
+  const std::uint32_t spacing_bits =
+      pair_constraint.varies() ? std::min(kMaxSpacingBits, (32 - footprint_bits - lean_bits) / 3) : 0;
+  const std::uint32_t left = 32 - footprint_bits - lean_bits - spacing_bits;
   const std::uint32_t scale_bits = max_scale > quantizer.min_scale ? std::min(kMaxScaleBits, 2 * left / 5) : 0;
   const std::uint32_t yaw_bits = std::min(kMaxYawBits, left - scale_bits);
   quantizer.scales = {footprint_bits, (1U << scale_bits) - 1};
   quantizer.leans = {footprint_bits + scale_bits, (1U << lean_bits) - 1};
+  quantizer.spacings = {footprint_bits + scale_bits + lean_bits, (1U << spacing_bits) - 1};
+  if (spacing_bits > 0) {
+    quantizer.min_spacing = pair_constraint.least().spacing();
+    quantizer.spacing_step =
+        (pair_constraint.spacing() - quantizer.min_spacing) / static_cast<float>(quantizer.spacings.max);
+  }
   quantizer.yaw_mask = ~0U << (32 - yaw_bits);
   quantizer.half_yaw_step = 1U << (31 - yaw_bits);
   if (scale_bits > 0) {
@@ -50,7 +60,8 @@ void lay_out_shapes(const rules::Layer& layer, std::span<const SizeClass> classe
   // Half a step of yaw turns both shapes, and the axis along which their offset is measured.
   const float furthest = 2 * layer.pair_constraint.personal_radius(quantizer.max_outer);
   const float yaw_error = (std::numbers::pi_v<float> / static_cast<float>(1U << yaw_bits) + 1e-5F) * 3 * furthest;
-  quantizer.tolerance = quantizer.position_error + yaw_error + 2 * quantizer.scale_step * max_unscaled;
+  quantizer.tolerance =
+      quantizer.position_error + yaw_error + 2 * quantizer.scale_step * max_unscaled + quantizer.spacing_step / 2;
 }
 
 SizeTiers tiers_of(const rules::Layer& layer, const Quantizer& quantizer) {

@@ -20,7 +20,7 @@ using Steps = rules::Vec<std::uint32_t>;
 
 struct alignas(16) QuantizedObject {
   Steps at;
-  std::uint32_t shape = 0;  // From the top: the yaw, the lean, the scale and the footprint.
+  std::uint32_t shape = 0;  // From the top: the yaw, the spacing, the lean, the scale and the footprint.
   float height = 0;         // The rough height of the floor, in a `stacked` layer.
 };
 
@@ -99,17 +99,21 @@ struct Quantizer {
 
   std::uint32_t footprint_mask = 0;
   ShapeField scales;
-  ShapeField leans;  // Rounded up. No bits, unless leans can change what conflicts.
+  ShapeField leans;     // Rounded up. No bits, unless leans can change what conflicts.
+  ShapeField spacings;  // No bits, unless each object has its own.
   std::uint32_t yaw_mask = 0;
   std::uint32_t half_yaw_step = 0;
   float min_scale = 1;
   float scale_step = 0;
   float steps_per_scale = 0;
   float lean_step = 0;
+  float min_spacing = 0;
+  float spacing_step = 0;
   const MiddleDiscs* middles = nullptr;  // On the device. Null will do for any layer.
 
-  /// True if the objects are upright, on one level and of one size tier. The hot kernels are compiled for that apart.
-  bool is_plain() const { return !stacked && leans.max == 0 && tiers.count == 1; }
+  /// True if the objects are upright, on one level, and of one spacing and size tier. The hot kernels are compiled for
+  /// that apart.
+  bool is_plain() const { return !stacked && leans.max == 0 && spacings.max == 0 && tiers.count == 1; }
 
   STREW_HOST_DEVICE PairLimits limits_of(const rules::PairConstraint& pair_constraint) const {
     const float core = rules::max(pair_constraint.surely_within(min_inner) - position_error, 0.0F) / step;
@@ -141,7 +145,12 @@ struct Quantizer {
     const std::uint32_t scale = __float2uint_rn((candidate.scale - min_scale) * steps_per_scale);
     assert(scale <= scales.max && candidate.footprint <= footprint_mask);
     const std::uint32_t level = lean > 0 && leans.max > 0 ? min(__float2uint_ru(lean / lean_step), leans.max) : 0;
-    return (candidate.yaw & yaw_mask) | (level << leans.shift) | (scale << scales.shift) | candidate.footprint;
+    const std::uint32_t spacing =
+        spacings.max > 0
+            ? min(__float2uint_rn((candidate.spacing - min_spacing) / spacing_step), spacings.max) << spacings.shift
+            : 0;
+    return (candidate.yaw & yaw_mask) | spacing | (level << leans.shift) | (scale << scales.shift) |
+           candidate.footprint;
   }
 
   /// A shape's word, unpacked. A leaning footprint is taken for an upright one, with margins.
@@ -151,6 +160,7 @@ struct Quantizer {
     rules::Vec<float> facing;
     float growth = 0;   // How far the lean can move the outline outwards.
     float erosion = 0;  // How far the lean can move the outline inwards.
+    std::uint32_t word = 0;
 
     __device__ bool is(rules::Form form) const { return plan->form == form; }
     __device__ rules::Vec<float> half() const { return plan->half * scale; }
@@ -163,6 +173,7 @@ struct Quantizer {
     Shape shape{&layer.footprints.list[word & footprint_mask],
                 fmaf(static_cast<float>(scales.of(word)), scale_step, min_scale)};
     if (!shape.is(rules::Form::kRound)) shape.facing = rough_direction((word & yaw_mask) | half_yaw_step);
+    shape.word = word;
     if (!kUpright && leans.max > 0) {
       const LeanEffects effects = effects_of(*shape.plan, static_cast<float>(leans.of(word)) * lean_step);
       shape.growth = (effects.sweep + effects.shortening) * (shape.scale + scale_step);
@@ -184,13 +195,18 @@ struct Quantizer {
     return rules::Vec<float>{cosine, sine} * (static_cast<std::int32_t>(yaw + (1U << 30)) < 0 ? -1.0F : 1.0F);
   }
 
+  __device__ float spacing_of(std::uint32_t word) const {
+    return fmaf(static_cast<float>(spacings.of(word)), spacing_step, min_spacing);
+  }
+
   /// An upper bound on an object's personal radius, in steps. It is never below the usual radius.
   __device__ std::uint32_t radius_of(const rules::Layer& layer, std::uint32_t word) const {
     if (tiers.count == 1) return tiers.usual;
     const float outer =
         layer.footprints.list[word & footprint_mask].outer_at(static_cast<float>(leans.of(word)) * lean_step) *
         (min_scale + (static_cast<float>(scales.of(word)) + 0.5F) * scale_step);
-    const float radius = (layer.pair_constraint.personal_radius(outer) + position_error / 2) / step;
+    const float radius =
+        (layer.pair_constraint.personal_radius(outer, spacing_of(word) + spacing_step) + position_error / 2) / step;
     return rules::clamped(__float2uint_ru(radius), tiers.usual, tiers.largest);
   }
 
@@ -226,13 +242,21 @@ struct Quantizer {
   }
 
   template <bool kUpright>
-  __device__ Call judge_shapes(const rules::Layer& layer, const PairLimits& limits, rules::Vec<float> offset,
-                               const Shape& a, const Shape& b) const {
+  __device__ Call judge_shapes(const rules::Layer& layer, PairLimits limits, rules::Vec<float> offset, const Shape& a,
+                               const Shape& b) const {
     using rules::Form;
     const auto within = [](rules::Vec<float> way, float distance) {
       return distance > 0 && rough_square(way.x, way.y) < distance * distance;
     };
+    const bool has_own_spacings = !kUpright && spacings.max > 0;
+    if (has_own_spacings) {
+      const float share = (spacing_of(a.word) + spacing_of(b.word)) / (2 * layer.pair_constraint.spacing());
+      limits.pivot_gap *= share;
+      limits.edge_gap *= share;
+      if (within(offset, limits.pivot_gap - tolerance)) return Call::kConflict;
+    }
     const Call if_apart = within(offset, limits.pivot_gap + tolerance) ? Call::kClose : Call::kClear;
+    if (has_own_spacings && !layer.pair_constraint.footprints) return if_apart;
     const float clear_gap = limits.edge_gap + (kUpright ? tolerance : tolerance + a.growth + b.growth);
     const float error = kUpright ? tolerance : tolerance + a.erosion + b.erosion;
     if (a.is(Form::kRectangle) && b.is(Form::kRectangle)) {

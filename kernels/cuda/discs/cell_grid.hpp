@@ -112,7 +112,8 @@ struct CellGrid {
   }
 
   __device__ QuickVerdict verdict(const rules::Slot& slot, rules::Words words) const {
-    return quick_verdict(layer, rules::candidate_from(layer.slots, slot, rules::traits_of(layer.slots, slot), words));
+    return quick_verdict(layer,
+                         rules::candidate_from(layer.slots, slot, rules::traits_of(layer.slots, slot), words, 0));
   }
 #endif
 };

@@ -84,6 +84,8 @@ Resident<rules::CellClassGrid> Store::refine_cell_classes(const rules::Layer& la
   needed.slots = {};
   needed.ground = {};
   needed.ground_constraints.mask = {};
+  needed.fields = {};
+  needed.mix = {};
   needed.static_constraints.grid.floors = {};
   const DeviceLayer device_layer(needed, stream, lookup());
 

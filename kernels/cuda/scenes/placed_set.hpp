@@ -98,8 +98,9 @@ class PlacedSet {
   __device__ SureReach sure_reach(const Disc& own, const rules::PairConstraint& pair_constraint) const {
     if (layer_->touching.exact) return {0, -kNever};  // Given points may undercut their distances a little.
     const float error = 4e-6F * (fabsf(own.at.x) + fabsf(own.at.y)) + 2e-6F;
-    return {pair_constraint.stacked ? 0 : fmaxf(0.999F * pair_constraint.pivot_gap - error, 0),
-            pair_constraint.footprints ? own.inner + pair_constraint.edge_gap : -kNever};
+    return {
+        pair_constraint.stacked ? 0 : fmaxf(0.999F * pair_constraint.min_share * pair_constraint.pivot_gap - error, 0),
+        pair_constraint.footprints ? fmaf(pair_constraint.min_share, pair_constraint.edge_gap, own.inner) : -kNever};
   }
 
   /// The broad phase against a few placed objects. False if the body surely conflicts with one of them.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/cuda/scenes/scene.hpp"
+#include "kernels/rules/stratify.hpp"
 
 namespace strew::scenes {
 
@@ -12,18 +13,48 @@ __device__ inline rules::Bvh<rules::Body> bodies_of(const Scene& scene, std::uin
   return {{scene.at(record.nodes), header.nodes}, {scene.at(record.bodies), header.objects}, {}};
 }
 
+/// Copies some rules to the workspace, and gives each the bodies of the layer that it names.
+__device__ inline void link_rules(const Scene& scene, Span<rules::Proximity> given, Span<std::uint32_t> layers,
+                                  rules::Proximity* copies, Span<rules::Proximity>& linked) {
+  copy_together(given.data, layers.size, copies);
+  if (threadIdx.x == 0) linked.data = copies;
+  for_each_together(layers.size, [&](std::uint32_t i) {
+    if (layers[i] != kNoLayer) copies[i].bodies = bodies_of(scene, layers[i]);
+  });
+}
+
 /// Gives the layer the bodies of the earlier layers that it keeps clear of, keeps close to or faces.
 __device__ inline void link_earlier_layers(const Scene& scene) {
   const LayerRecipe& recipe = scene.recipe();
   if (threadIdx.x == 0 && recipe.faced_layer != kNoLayer)
     scene.layer().slots.facing.bodies = bodies_of(scene, recipe.faced_layer);
   if (recipe.proximity_layers.empty()) return;
-  rules::Proximity* proximities = scene.at(scene.scratch().proximities);
-  copy_together(recipe.layer.static_constraints.proximities.data, recipe.proximity_layers.size, proximities);
-  if (threadIdx.x == 0) scene.layer().static_constraints.proximities.data = proximities;
-  for_each_together(recipe.proximity_layers.size, [&](std::uint32_t i) {
-    if (recipe.proximity_layers[i] != kNoLayer) proximities[i].bodies = bodies_of(scene, recipe.proximity_layers[i]);
+  link_rules(scene, recipe.layer.static_constraints.proximities, recipe.proximity_layers,
+             scene.at(scene.scratch().proximities), scene.layer().static_constraints.proximities);
+}
+
+/// Gives the layer's fields their seed and their earlier layers, and samples its strata. Returns the portions to deal.
+__device__ __noinline__ inline Span<rules::Portion> plan_fields(const Scene scene) {
+  const LayerRecipe& recipe = scene.recipe();
+  rules::Layer& layer = scene.layer();
+  if (!recipe.target_layers.empty())
+    link_rules(scene, recipe.layer.fields.targets, recipe.target_layers, scene.at(scene.scratch().targets),
+               layer.fields.targets);
+  once([&] { layer.fields.seed = rules::noise_seed(scene.progress.seed); });
+  const rules::Strata& strata = recipe.layer.slots.strata;
+  if (!strata.applies) return recipe.portions;
+  std::uint64_t* sums = scene.at(scene.scratch().strata);
+  auto* words = reinterpret_cast<unsigned long long*>(sums);  // NOLINT(google-runtime-int): as the atomics take them.
+  const std::uint32_t kinds = rules::kinds_of(layer);
+  for_each_together(kinds * rules::Strata::kSumsPerKind, [&](std::uint32_t i) { sums[i] = 0; });
+  for_each_together(strata.trials, [&](std::uint32_t trial) {
+    rules::sample_for_strata(
+        layer, trial, [&](std::uint32_t i, std::uint64_t amount) { atomicAdd(&words[i], amount); },
+        [&](std::uint32_t i, std::uint64_t least) { atomicMax(&words[i], least); });
   });
+  rules::Portion* portions = scene.at(scene.scratch().portions);
+  once([&] { rules::settle_strata(sums, portions, layer); });
+  return strata.deals_species ? Span<rules::Portion>{portions, kinds} : recipe.portions;
 }
 
 __device__ inline void draw_counts(const Scene& scene, std::uint64_t key) {
@@ -40,8 +71,7 @@ __device__ inline void draw_counts(const Scene& scene, std::uint64_t key) {
   });
 }
 
-__device__ inline void deal_assets(const Scene& scene, std::uint64_t key) {
-  const Span<rules::Portion> portions = scene.recipe().portions;
+__device__ inline void deal_assets(const Scene& scene, std::uint64_t key, Span<rules::Portion> portions) {
   rules::Slots& slots = scene.layer().slots;
   const std::uint32_t count = slots.count;
   if (portions.empty() || !slots.dealt || count == 0) return;
@@ -195,7 +225,8 @@ __device__ inline void plan_layer(Scene& scene) {
   } else if (recipe.source != SlotSource::kFixed) {
     draw_counts(scene, key);
   }
-  deal_assets(scene, key);
+  const bool has_fields = !recipe.layer.fields.ops.empty() || !recipe.layer.mix.empty();
+  deal_assets(scene, key, has_fields ? plan_fields(scene) : recipe.portions);
   once([&] {
     const rules::Slots& slots = scene.layer().slots;
     *scene.at(recipe.record.header) = {0, 0, ids, rules::are_local_parents(slots, ids), !slots.supports.empty()};

@@ -9,6 +9,14 @@
 
 namespace strew::scenes {
 
+__device__ __noinline__ inline void thin(const rules::Layer& layer, Fate* fates) {
+  __syncthreads();
+  for_each_together(layer.slots.count, [&](std::uint32_t slot) {
+    if (fates[slot].state == Fate::kPlaced && !rules::survives_thinning(layer, slot, fates[slot].draw))
+      fates[slot].state = Fate::kAbsent;
+  });
+}
+
 class Rounds {
  public:
   __device__ Rounds(Scene& scene, std::byte* step_memory)
@@ -37,6 +45,7 @@ class Rounds {
         advance(by_priority, 1);
       }
     }
+    if (layer_->thins) thin(*layer_, fates_);
     return true;
   }
 

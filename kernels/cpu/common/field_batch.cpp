@@ -1,0 +1,62 @@
+#include "kernels/cpu/common/field_batch.hpp"
+
+#include <algorithm>
+
+#include "kernels/cpu/common/vector_rules.hpp"
+
+namespace strew::cpu {
+
+std::span<const double> FieldBatch::values_of(const rules::Layer& layer, rules::Field field, const Places& places,
+                                              std::span<const std::uint8_t> listed) {
+  const rules::Fields fields = layer.fields;
+  const std::size_t count = listed.size();
+  const auto at = [&](std::size_t j) { return rules::Position{places.xs[listed[j]], places.ys[listed[j]]}; };
+  const rules::Floor none;
+  std::size_t depth = 0;
+  if (field.empty()) std::fill_n(stack_[0].begin(), count, 1);
+  for (const rules::FieldOp op : std::span(fields.ops.data + field.first, field.end - field.first)) {
+    depth = op.is_source() ? depth + 1 : op.is_binary() ? depth - 1 : depth;
+    double* top = stack_[depth - 1].data();
+    if (op.kind == rules::FieldOp::Kind::kNoise) {
+      for (std::size_t j = 0; j < count; ++j) {
+        xs_[j] = rules::to_units<double>(at(j)).x;
+        ys_[j] = rules::to_units<double>(at(j)).y;
+      }
+      noise_on_vectors({fields.octaves.data + op.first, op.count}, fields.seed, {xs_.data(), count}, ys_.data(), top);
+    } else if (op.kind == rules::FieldOp::Kind::kRaster) {
+      const rules::Raster raster = fields.rasters[op.first];
+      for (std::size_t j = 0; j < count; ++j) top[j] = rules::nearest_value(raster, at(j), rules::kNotANumber);
+    } else if (op.is_source()) {
+      for (std::size_t j = 0; j < count; ++j)
+        top[j] = rules::source_value(fields, layer.footprints, op, at(j),
+                                     op.reads_floor() ? places.floors[listed[j]] : none);
+    } else if (op.is_binary()) {
+      for (std::size_t j = 0; j < count; ++j) top[j] = rules::combined(op.kind, top[j], stack_[depth][j]);
+    } else {
+      for (std::size_t j = 0; j < count; ++j) top[j] = rules::reshaped(fields, op, top[j]);
+    }
+  }
+  return {stack_[0].data(), count};
+}
+
+std::size_t FieldBatch::keep_passing(const rules::Layer& layer, const rules::Mask& mask, const Places& places,
+                                     const double* thresholds, std::span<std::uint8_t> listed, double* chances) {
+  std::size_t count = listed.size();
+  // Those that fail are swapped to the back, so the list keeps every draw.
+  const auto keep_above = [&](auto chance_at) {
+    for (std::size_t j = 0, end = std::exchange(count, 0); j < end; ++j) {
+      const std::uint8_t i = listed[j];
+      chances[i] = chance_at(j, i);
+      listed[j] = std::exchange(listed[count], i);
+      count += chances[i] > thresholds[i] ? 1U : 0U;
+    }
+  };
+  keep_above([&](std::size_t /*j*/, std::size_t /*i*/) { return mask.gain; });
+  for (const rules::Field factor : mask.factors) {
+    const std::span<const double> values = values_of(layer, factor, places, listed.first(count));
+    keep_above([&](std::size_t j, std::size_t i) { return chances[i] * values[j]; });
+  }
+  return count;
+}
+
+}  // namespace strew::cpu
