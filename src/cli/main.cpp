@@ -6,6 +6,7 @@
 
 #include "kernels/core/parallel.hpp"
 #include "src/cli/export_commands.hpp"
+#include "src/cli/field_command.hpp"
 #include "src/cli/flags.hpp"
 #include "src/cli/memory_cap.hpp"
 #include "src/cli/report.hpp"
@@ -98,7 +99,7 @@ CLI::App* add_verify(CLI::App& app, Arguments& arguments) {
 
 CLI::App* add_probe(CLI::App& app, Arguments& arguments) {
   CLI::App* probe =
-      app.add_subcommand("probe", "Show the ground and tags at a point, and what would stop each layer there");
+      app.add_subcommand("probe", "Show the ground, tags and fields at a point, and what would stop each layer there");
   probe->add_option("scene", arguments.path, "The scene file")->required();
   probe->add_option("x", arguments.x, "In the scene's coordinates")->required();
   probe->add_option("y", arguments.y, "Likewise")->required();
@@ -229,6 +230,7 @@ ExitCode dispatch(int argc, char** argv) {
   const CLI::App* batch = add_batch(app, arguments);
   const CLI::App* verify = add_verify(app, arguments);
   const CLI::App* probe = add_probe(app, arguments);
+  FieldCommand field(app);      // NOLINT(misc-const-correctness): parsing fills it in.
   ExportCommands exports(app);  // NOLINT(misc-const-correctness): parsing fills it in.
   const CLI::App* info = app.add_subcommand("info", "Show the version, devices, instruction set and formats");
   const CLI::App* schema = app.add_subcommand("schema", "Print the JSON schema of scene files");
@@ -241,7 +243,7 @@ ExitCode dispatch(int argc, char** argv) {
   if (run->parsed() || batch->parsed()) return run_command(arguments);
   if (verify->parsed()) return verify_command(arguments);
   if (probe->parsed()) return probe_command(arguments);
-  if (exports.run_if_chosen()) return kDone;
+  if (field.run_if_chosen() || exports.run_if_chosen()) return kDone;
   if (schema->parsed()) {
     fmt::print("{}", scene_schema());
     return kDone;

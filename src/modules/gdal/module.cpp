@@ -52,6 +52,9 @@ class GdalReader final : public Reader {
                                                 std::span<const exports::Column> columns) const override {
     return gdal::create_geopackage(path, crs, columns);
   }
+  std::string encode_geotiff(const FloatImage& image, const std::string& crs) const override {
+    return fenced([&] { return gdal::encode_geotiff(image, crs); });
+  }
 };
 
 }  // namespace

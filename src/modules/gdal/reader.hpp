@@ -108,6 +108,14 @@ struct RasterData {
   std::vector<std::string> warnings;
 };
 
+/// A raster to write, row by row from the top.
+struct FloatImage {
+  std::uint32_t columns = 0;
+  std::uint32_t rows = 0;
+  std::span<const float> values;
+  std::array<double, 6> placement{};  // GDAL's geotransform.
+};
+
 /// A new file of points, each with a value for every column. It is whole only once it is closed.
 class PointTable {
  public:
@@ -148,6 +156,9 @@ class Reader {
   virtual Transform to_lon_lat(const std::string& crs) const = 0;
   virtual std::unique_ptr<PointTable> create_geopackage(const std::string& path, const std::string& crs,
                                                         std::span<const exports::Column> columns) const = 0;
+
+  /// The bytes of a GeoTIFF file. An empty `crs` gives it no coordinate system.
+  virtual std::string encode_geotiff(const FloatImage& image, const std::string& crs) const = 0;
 };
 
 }  // namespace strew::gdal

@@ -71,5 +71,6 @@ RasterData read_raster(const RasterSource& source);
 void relate(RasterData& data, const std::string& crs);
 std::unique_ptr<PointTable> create_geopackage(const std::string& path, const std::string& crs,
                                               std::span<const exports::Column> columns);
+std::string encode_geotiff(const FloatImage& image, const std::string& crs);
 
 }  // namespace strew::gdal
