@@ -54,8 +54,9 @@ void FieldSampler::place(Measured& measured, const rules::Box& box) {
   }
   measured.bodies = {};
   measured.is_whole = !plan_->localities()[measured.layer].local;
-  targets_[measured.target].bodies = compile::build_bvh(
-      measured.bodies, bodies, [&](const rules::Body& body) { return rules::box_of(footprints, body); });
+  targets_[measured.target].bodies = compile::build_bvh(measured.bodies, bodies, [&](const rules::Body& body) {
+    return rules::box_about(body.at, rules::ticks_beyond(rules::outer_radius(footprints, body)));
+  });
 }
 
 void FieldSampler::look_at(const rules::Box& box) {

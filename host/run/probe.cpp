@@ -8,7 +8,7 @@
 #include "host/compile/regions.hpp"
 #include "host/model/units.hpp"
 #include "host/report/rows.hpp"
-#include "host/world/solver.hpp"
+#include "host/run/field_sampler.hpp"
 #include "kernels/rules/context.hpp"
 #include "kernels/rules/floors.hpp"
 #include "kernels/rules/verdict.hpp"
@@ -75,13 +75,72 @@ std::vector<rules::Slot> slots_reaching(const rules::Layer& layer, bool has_pare
   return slots;
 }
 
-/// Tries the layer's smallest scale of each asset, at several yaws and on each level, and keeps what gets furthest.
+/// One layer's rules at one point, with chance taken out: a mask or a weight stops an object only where it is 0.
+class PointTrial {
+ public:
+  PointTrial(const model::Layer& asked, const rules::Layer& layer, rules::Position at)
+      : layer_(layer),
+        mask_(asked.saturates() ? layer.thinning : layer.ground_constraints.mask),
+        mix_(layer.mix),
+        lists_assets_(!asked.points().empty()),
+        at_(at) {
+    layer_.ground_constraints.mask = {};
+    layer_.slots.strata = {};
+    if (layer_.slots.in_cells()) layer_.slots.request = rules::Request::kCount;
+    std::vector<rules::Species> smallest(mix_.species.begin(), mix_.species.end());
+    for (rules::Species& species : smallest) {
+      species.mask = {};
+      species.max_scale = species.min_scale;
+    }
+    layer_.mix.species = arena_.keep(std::move(smallest));
+    layer_.mix.by_place = false;
+    anywhere_ = layer_;
+    anywhere_.slots.request = rules::Request::kCount;
+    anywhere_.slots.tracks = {};
+    anywhere_.slots.facing = {};
+  }
+
+  const rules::Layer& layer() const { return layer_; }
+
+  /// The first rule that the asset breaks at its smallest scale. `turn` picks its yaw, as a random word would.
+  rules::Reason reason_for(const rules::Slot& slot, const rules::Floor& floor, std::uint16_t footprint,
+                           std::uint32_t turn) const {
+    const rules::Candidate candidate =
+        rules::varied_candidate(anywhere_, slot, {layer_.slots.min_scale, footprint}, {at_, {.d = turn}, 0, floor});
+    const rules::GroundedPose grounded =
+        rules::grounded_on(layer_, rules::body_of(layer_.footprints, candidate), floor, true);
+    const rules::Reason fixed = rules::static_reason(layer_, slot, grounded, {rules::CellClass::kTestAll}, 0);
+    if (layer_.static_constraints.pinned) return fixed;
+    const bool is_masked = !admits(mask_, floor) || (!mix_.empty() && !has_a_share(mix_.of(footprint), floor));
+    return rules::first_of(rules::first_of(fixed, candidate.veto),
+                           is_masked ? rules::Reason::kMask : rules::Reason::kNone);
+  }
+
+ private:
+  bool admits(const rules::Mask& mask, const rules::Floor& floor) const {
+    return rules::chance_of(layer_.fields, layer_.footprints, mask, at_, floor) > 0;
+  }
+
+  bool has_a_share(const rules::Species& species, const rules::Floor& floor) const {
+    const double by = rules::value_of(layer_.fields, layer_.footprints, species.weight_by, at_, floor);
+    return admits(species.mask, floor) && (lists_assets_ || species.weight * by > 0);
+  }
+
+  compile::Arena arena_;
+  rules::Layer layer_;
+  rules::Layer anywhere_;  // Without the sites, tracks and facing that would give a draw its asset or its yaw.
+  rules::Mask mask_;
+  rules::Mix mix_;
+  bool lists_assets_;
+  rules::Position at_;
+};
+
+/// Tries each asset at several yaws and on each level, and keeps what gets furthest.
 ProbedLayer probe_layer(const model::Scene& scene, const compile::GroundPlan& ground, const model::Layer& asked,
-                        rules::Layer layer, rules::Position at) {
+                        const rules::Layer& compiled, rules::Position at) {
   constexpr std::uint64_t kYaws = 12;
-  layer.ground_constraints.mask = {};
-  layer.slots.strata = {};
-  if (layer.slots.in_cells()) layer.slots.request = rules::Request::kCount;
+  const PointTrial trial(asked, compiled, at);
+  const rules::Layer& layer = trial.layer();
   rules::Reason furthest = rules::Reason::kZone;
   ProbedLayer probed{asked.name, "", ""};
   for (const rules::Slot& slot : slots_reaching(layer, asked.has_parents(), at)) {
@@ -90,11 +149,8 @@ ProbedLayer probe_layer(const model::Scene& scene, const compile::GroundPlan& gr
       const rules::Floor floor = rules::floor_for(layer, slot, &site, at, 0);
       for (std::uint64_t i = 0; i < kYaws * std::max<std::size_t>(asked.assets.size(), 1); ++i) {
         const auto footprint = static_cast<std::uint16_t>(asked.assets.empty() ? 0 : asked.assets[i / kYaws].asset + 1);
-        const rules::Angle yaw =
-            layer.slots.yaw.drawn_by(rules::low_word((std::uint64_t{1} << 32) * (i % kYaws) / kYaws));
-        const rules::Body body = rules::body_of(layer.footprints, {at, 0, yaw, layer.slots.min_scale, footprint});
-        const rules::Reason reason = rules::static_reason(layer, slot, rules::grounded_on(layer, body, floor, true),
-                                                          {rules::CellClass::kTestAll}, 0);
+        const rules::Reason reason =
+            trial.reason_for(slot, floor, footprint, rules::low_word(((i % kYaws) << 32) / kYaws));
         if (reason == rules::Reason::kNone || reason > furthest) probed.surface = surface_name(scene, ground, floor);
         if (reason == rules::Reason::kNone) return probed;
         furthest = std::max(furthest, reason);
@@ -105,6 +161,21 @@ ProbedLayer probe_layer(const model::Scene& scene, const compile::GroundPlan& gr
   return probed;
 }
 
+std::vector<ProbedField> probe_fields(const compile::ScenePlan& plan, world::Solver& solver, std::uint64_t seed,
+                                      rules::Position at) {
+  std::vector<ProbedField> fields;
+  std::vector<model::FieldId> ids;
+  for (std::size_t i = 0; i < plan.scene().fields.size(); ++i) {
+    if (plan.scene().fields[i].name.empty()) continue;
+    fields.push_back({plan.scene().fields[i].name});
+    ids.push_back(static_cast<model::FieldId>(i));
+  }
+  FieldSampler sampler(plan, solver, seed, ids);
+  sampler.look_at({at, at});
+  for (std::size_t i = 0; i < fields.size(); ++i) fields[i].value = sampler.value(i, at);
+  return fields;
+}
+
 }  // namespace
 
 Probe probe_scene(const model::Scene& scene, model::Point point, double radius, const Options& options) {
@@ -113,12 +184,14 @@ Probe probe_scene(const model::Scene& scene, model::Point point, double radius, 
   ExecutionContext(options).run([&] {
     const compile::ScenePlan plan(scene, options.backend != Backend::kReference);
     Placer placer(options.backend, options.memory, {}, options.device);
-    world::Solver solver(plan, placer, options.seed.value_or(scene.seed), {});
+    const std::uint64_t seed = options.seed.value_or(scene.seed);
+    world::Solver solver(plan, placer, seed, {});
     probe.surfaces = probe_surfaces(scene, plan.ground(), plan.footprints(), at, radius);
     for (std::size_t i = 0; i < scene.layers.size(); ++i) {
       const compile::LayerPlan about = solver.plan_about(i, at);
       probe.layers.push_back(probe_layer(scene, plan.ground(), scene.layers[i], about.rules, at));
     }
+    probe.fields = probe_fields(plan, solver, seed, at);
   });
   return probe;
 }
