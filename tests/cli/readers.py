@@ -142,6 +142,8 @@ def read_glb(folder):
         layer, asset, model, kind, columns = (
             node.extras[key] for key in ("layer", "asset", "model", "class", "columns")
         )
+        scalars = [name for name in attributes if gltf.accessors[attributes[name]].type == "SCALAR"]
+        columns = columns | {name: values_of(gltf, attributes[name])[:, 0] for name in scalars}
         for i, (position, rotation, scale, shorts) in enumerate(zip(*lists, strict=True)):
             own = {name: values[i] for name, values in columns.items()}
             pose = shift + position, matrix_of(*rotation) * scale
@@ -168,6 +170,7 @@ def read_glb_nodes(folder):
         for i, node in enumerate(gltf.nodes[child] for child in group.children):
             assert gltf.meshes[node.mesh].extras["asset"] == asset
             own = {name: values[i] for name, values in columns.items()}
+            own |= {name: value for name, value in node.extras.items() if name != "id"}
             pose = shift + node.translation, matrix_of(*node.rotation) * node.scale
             found.append(Instance(scene, layer, int(node.extras["id"]), asset, *pose, model, kind, own))
     return found
@@ -219,7 +222,8 @@ def read_godot(folder):
         asset, model, kind, ids, columns = (
             node[f"metadata/{key}"] for key in ("asset", "model", "class", "ids", "columns")
         )
-        for i, matrix in enumerate(np.reshape(multimesh["buffer"], (multimesh["instance_count"], 3, 4))):
+        lines = 4 if multimesh.get("use_custom_data") else 3
+        for i, matrix in enumerate(np.reshape(multimesh["buffer"], (multimesh["instance_count"], lines, 4))[:, :3]):
             own = {name: values[i] for name, values in columns.items()}
             pose = matrix[:, 3] + root["transform"][9:], matrix[:, :3]
             found.append(Instance(*where, ids[i], asset, *pose, model, kind, own))

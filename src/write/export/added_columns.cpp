@@ -27,9 +27,10 @@ T number_in(std::string_view bytes) {
 
 }  // namespace
 
-AddedColumns::AddedColumns(const files::RowFile& rows, std::string_view taken) : rows_(&rows) {
+AddedColumns::AddedColumns(const files::RowFile& rows, std::string_view taken, OtherTypes other_types) : rows_(&rows) {
   for (const files::AddedField& field : rows.added_fields()) {
     const std::optional<Type> type = column_type_of(field);
+    if (!type && other_types == OtherTypes::kLeftOut) continue;
     if (!type) {
       throw InputError({rows.path().string()}, "has the field '" + field.name + "' of type " + field.type +
                                                    ", and only numbers and text can be exported");
@@ -38,6 +39,7 @@ AddedColumns::AddedColumns(const files::RowFile& rows, std::string_view taken) :
     const std::string used = files::lower_case(std::string(taken) + names());
     while (std::ranges::count(files::split(used, ','), files::lower_case(name)) > 0) name.insert(0, "source_");
     columns_.push_back({name, *type});
+    fields_.push_back(&field);
   }
 }
 
@@ -49,7 +51,7 @@ std::string AddedColumns::names() const {
 
 Value AddedColumns::value(std::size_t column, const files::RowChunk& chunk, std::size_t row,
                           std::string& scratch) const {
-  const files::AddedField& field = rows_->added_fields()[column];
+  const files::AddedField& field = *fields_[column];
   const std::string_view bytes = rows_->bytes_of(field, chunk, row);
   if (columns_[column].type == Type::kText) {
     scratch = field.type[1] == 'U' ? files::from_encoding("UTF-32LE", bytes) : std::string(bytes);

@@ -25,6 +25,8 @@ Type type_of(std::string_view text) {
 
 }  // namespace
 
+std::string csv_cell(std::string_view text) { return files::parse_number(text) ? std::string(text) : csv_field(text); }
+
 std::size_t list_row_of(const model::Layer& layer, std::uint64_t id) {
   if (!layer.has_guests()) return id;
   const auto guest = std::ranges::lower_bound(layer.guests(), id, {}, &model::Guest::id);
@@ -91,11 +93,7 @@ std::string ExtraColumns::header() const {
 
 std::string ExtraColumns::fields(std::size_t layer, std::uint64_t id) const {
   std::string line;
-  for (std::size_t column = 0; column < columns_.size(); ++column) {
-    const std::string_view given = text(column, layer, id);
-    // A negative number is no formula, and has to stay a number.
-    line += "," + (files::parse_number(given) ? std::string(given) : csv_field(given));
-  }
+  for (std::size_t column = 0; column < columns_.size(); ++column) line += "," + csv_cell(text(column, layer, id));
   return line;
 }
 

@@ -37,6 +37,9 @@ class ExtraColumns {
   std::vector<std::vector<std::size_t>> sources_;  // By layer and column: the index among the layer's own columns.
 };
 
+/// As `csv_field`, but a negative number is no formula, and stays a number.
+std::string csv_cell(std::string_view text);
+
 /// The row of a layer's `extras`, and of its `guests` if it has any, that belongs to an id; past the end if none does.
 std::size_t list_row_of(const model::Layer& layer, std::uint64_t id);
 

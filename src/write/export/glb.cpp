@@ -9,6 +9,8 @@
 
 #include "host/base/version.hpp"
 #include "host/model/units.hpp"
+#include "src/files/words.hpp"
+#include "src/write/export/further_columns.hpp"
 #include "src/write/export/models.hpp"
 #include "src/write/export/quoting.hpp"
 #include "src/write/export/records.hpp"
@@ -40,6 +42,16 @@ constexpr std::array<Attribute, 4> kAttributes{{{"TRANSLATION", "VEC3", kFloat, 
                                                 {"_ID", "VEC4", kUnsignedShort, 8}}};
 constexpr std::uint64_t kInstanceBytes = 48;
 
+/// The name that each column would have as an instance attribute. An application's own start with an underscore.
+std::vector<std::string> semantics_of(const std::vector<Column>& columns) {
+  std::vector<std::string> names = identifiers(files::names_of(columns), {"id"});
+  for (std::string& name : names) {
+    for (char& letter : name) letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+    name.insert(0, "_");
+  }
+  return names;
+}
+
 class Glb {
  public:
   Glb(const Source& source, const std::filesystem::path& path, bool instanced)
@@ -47,7 +59,8 @@ class Glb {
         instanced_(instanced),
         census_(source),
         metres_(model::metres_per_unit(source.scene->units)),
-        extras_(*source.scene, "", false),
+        further_(source, ""),
+        semantics_(semantics_of(further_.columns())),
         file_(path) {
     std::vector<Model> models = models_of(*source.scene);
     for (std::size_t asset_number = 0; asset_number < models.size(); ++asset_number) {
@@ -106,30 +119,43 @@ class Glb {
 
   /// Writes a node for each row, and returns the indices. An id is text, because readers hold JSON's numbers as
   /// doubles.
-  std::vector<std::size_t> write_objects(const RowSet& set, std::size_t mesh) {
+  std::vector<std::size_t> write_objects(const RowSet& set, std::size_t mesh, std::span<const std::size_t> attributes) {
     std::vector<std::size_t> objects;
-    set.for_each_row([&](const Row& row) {
+    set.for_each_in_chunks([&](const files::RowChunk& chunk, std::size_t i) {
+      const Row& row = chunk.rows[i];
       objects.push_back(open_node(fmt::format("{}_{}", meshes_[mesh].identifier, +row.id), {}));
-      file_.print(R"(,"mesh":{0},"translation":[{1}],"rotation":[{2}],"scale":[{3},{3},{3}],"extras":{{"id":"{4}"}}}})",
-                  mesh, fmt::join(position_of(row), ","), fmt::join(y_up_rotation(row), ","), +row.scale, +row.id);
+      Text text;
+      print(text, R"(,"mesh":{0},"translation":[{1}],"rotation":[{2}],"scale":[{3},{3},{3}],"extras":{{"id":"{4}")",
+            mesh, fmt::join(position_of(row), ","), fmt::join(y_up_rotation(row), ","), +row.scale, +row.id);
+      for (const std::size_t column : attributes) {
+        print(text, ",{}:", json_string(further_.columns()[column].name));
+        print_json(text, further_.number(column, chunk, i));
+      }
+      print(text, "}}}}");
+      file_.append({text.data(), text.size()});
     });
     return objects;
   }
 
+  /// Attributes go with each object or instance. The other columns are lists in the extras of the set's node.
   std::size_t write_instances(const RowSet& set, std::size_t& accessor) {
     const std::size_t mesh = mesh_of_asset_[asset_number_of(set.first)];
+    const std::vector<std::size_t> attributes = further_.attributes_of(set);
     const std::size_t node = open_node(set.first.asset < 0 ? "point" : meshes_[mesh].name,
-                                       instanced_ ? std::vector<std::size_t>() : write_objects(set, mesh));
+                                       instanced_ ? std::vector<std::size_t>() : write_objects(set, mesh, attributes));
     if (instanced_) {
       file_.print(R"(,"mesh":{},"extensions":{{"EXT_mesh_gpu_instancing":{{"attributes":)", mesh);
       std::string_view before = "{";
       for (const Attribute& attribute : kAttributes)
         file_.print(R"({}"{}":{})", std::exchange(before, ","), attribute.name, accessor++);
+      for (const std::size_t column : attributes) file_.print(R"(,"{}":{})", semantics_[column], accessor++);
       file_.append("}}}");
     }
     file_.print(R"(,"extras":{{"layer":{},{},"columns":)", json_string(source_->scene->layers[set.layer].name),
                 labels_of(meshes_[mesh]));
-    print_json_columns(file_, extras_, set);
+    std::vector<std::size_t> others;
+    std::ranges::set_difference(further_.used_by(set), attributes, std::back_inserter(others));
+    further_.print_json(file_, others, set);
     file_.append("}}");
     return node;
   }
@@ -187,7 +213,10 @@ class Glb {
   std::uint64_t write_instance_accessors(std::size_t view) {
     std::uint64_t offset = 0;
     for_each_asset(*source_, [&](const RowSet& set) {
-      for (const Attribute& attribute : kAttributes) {
+      std::vector<Attribute> all(kAttributes.begin(), kAttributes.end());
+      for (const std::size_t column : further_.attributes_of(set))
+        all.push_back({semantics_[column], "SCALAR", kFloat, sizeof(float)});
+      for (const Attribute& attribute : all) {
         file_.print(R"(,{{"bufferView":{},"byteOffset":{},"componentType":{},"type":"{}","count":{}}})", view, offset,
                     attribute.component, attribute.type, set.size);
         offset += attribute.bytes * set.size;
@@ -235,6 +264,11 @@ class Glb {
       file_.print_rows(set, "",
                        [](Text& text, const Row& row) { print_bytes(text, Floats3{row.scale, row.scale, row.scale}); });
       file_.print_rows(set, "", [](Text& text, const Row& row) { print_bytes(text, +row.id); });
+      for (const std::size_t column : further_.attributes_of(set)) {
+        file_.print_in_chunks(set, "", [&](Text& text, const files::RowChunk& chunk, std::size_t i) {
+          print_bytes(text, static_cast<float>(further_.number(column, chunk, i)));
+        });
+      }
     });
   }
 
@@ -242,8 +276,9 @@ class Glb {
   bool instanced_;
   RowCensus census_;
   double metres_;
-  ExtraColumns extras_;
-  std::vector<Model> meshes_;  // The models that some row uses.
+  FurtherColumns further_;
+  std::vector<std::string> semantics_;  // By further column.
+  std::vector<Model> meshes_;           // The models that some row uses.
   std::vector<std::size_t> mesh_of_asset_;
   std::size_t nodes_ = 0;
   std::uint64_t buffer_bytes_ = 0;

@@ -6,17 +6,20 @@
 
 #include "host/model/units.hpp"
 #include "src/files/words.hpp"
+#include "src/write/export/further_columns.hpp"
 #include "src/write/export/models.hpp"
 #include "src/write/export/quoting.hpp"
-#include "src/write/export/records.hpp"
 #include "src/write/export/true_crs.hpp"
 #include "src/write/export/writers.hpp"
 
 namespace strew::exports {
 namespace {
 
-/// The renderer counts a MultiMesh's bytes, 48 to an instance, in 32 bits.
-constexpr std::uint64_t kMaxInstances = std::numeric_limits<std::int32_t>::max() / 48;
+/// The renderer counts a MultiMesh's bytes in 32 bits. An instance has 48, or 64 with custom data.
+constexpr std::uint64_t kMaxMultiMeshBytes = std::numeric_limits<std::int32_t>::max();
+
+/// An instance's custom data is one colour, which a shader reads as INSTANCE_CUSTOM.
+constexpr std::size_t kCustomFloats = 4;
 
 /// Mesh.ARRAY_FORMAT_VERTEX, _NORMAL and _TANGENT, in version 2 of the layout.
 constexpr std::uint64_t kSurfaceFormat = 1 | 2 | 4 | (std::uint64_t{1} << 35);
@@ -80,9 +83,16 @@ void print_transform(Text& text, const Row& row, model::Point3 at) {
     print(text, "{}{}, {}, {}, {}", i > 0 ? ", " : "", x.at(i), y.at(i), z.at(i), position.at(i));
 }
 
-void write_nodes(TextFile& file, const Source& source, const std::vector<Model>& models) {
+/// The columns that become the set's custom data.
+std::vector<std::size_t> custom_data_of(const FurtherColumns& further, const RowSet& set) {
+  std::vector<std::size_t> columns = further.attributes_of(set);
+  columns.resize(std::min(columns.size(), kCustomFloats));
+  return columns;
+}
+
+void write_nodes(TextFile& file, const Source& source, const FurtherColumns& further,
+                 const std::vector<Model>& models) {
   const model::Scene& scene = *source.scene;
-  const ExtraColumns extras(scene, "", false);
   const std::vector<std::string> layer_names = identifiers(files::names_of(scene.layers));
   std::optional<std::uint64_t> seed;
   std::size_t multimesh = 0;
@@ -102,8 +112,12 @@ void write_nodes(TextFile& file, const Source& source, const std::vector<Model>&
       file.append("metadata/ids = PackedInt64Array(");
       file.print_rows(set, ", ", [](Text& text, const Row& row) { print(text, "{}", +row.id); });
       file.append(")\nmetadata/columns = ");
-      print_json_columns(file, extras, set);
+      further.print_json(file, further.used_by(set), set);
       file.append("\n");
+      std::vector<std::string> custom;
+      for (const std::size_t column : custom_data_of(further, set))
+        custom.push_back(json_string(further.columns()[column].name));
+      if (!custom.empty()) file.print("metadata/custom_data = PackedStringArray({})\n", fmt::join(custom, ", "));
     });
   });
 }
@@ -114,6 +128,7 @@ void write_godot(const Source& source, const std::filesystem::path& path) {
   const RowCensus census(source);
   const std::vector<Model> models = models_of(*source.scene);
   const double metres = model::metres_per_unit(source.scene->units);
+  const FurtherColumns further(source, "");
   TextFile file(path);
   file.append("[gd_scene format=3]\n");
   for (std::size_t asset_number = 0; asset_number < models.size(); ++asset_number) {
@@ -121,14 +136,17 @@ void write_godot(const Source& source, const std::filesystem::path& path) {
   }
   std::size_t multimesh = 0;
   for_each_asset(source, [&](const RowSet& set) {
-    check_fits(set.size, kMaxInstances, "a Godot MultiMesh");
+    const std::vector<std::size_t> custom = custom_data_of(further, set);
+    check_fits(set.size, kMaxMultiMeshBytes / (custom.empty() ? 48 : 64), "a Godot MultiMesh");
     // The format must be set before the count, and the count before the buffer.
-    file.print("\n[sub_resource type=\"MultiMesh\" id=\"instances_{}\"]\ntransform_format = 1\ninstance_count = {}\n",
-               multimesh++, set.size);
+    file.print("\n[sub_resource type=\"MultiMesh\" id=\"instances_{}\"]\ntransform_format = 1\n{}instance_count = {}\n",
+               multimesh++, custom.empty() ? "" : "use_custom_data = true\n", set.size);
     file.print("mesh = SubResource(\"mesh_{}\")\nbuffer = PackedFloat32Array(",
                models[asset_number_of(set.first)].identifier);
-    file.print_rows(set, ", ", [&](Text& text, const Row& row) {
-      print_transform(text, row, y_up(offset_of(row, census.origin), metres));
+    file.print_in_chunks(set, ", ", [&](Text& text, const files::RowChunk& chunk, std::size_t i) {
+      print_transform(text, chunk.rows[i], y_up(offset_of(chunk.rows[i], census.origin), metres));
+      for (std::size_t part = 0; !custom.empty() && part < kCustomFloats; ++part)
+        print(text, ", {}", part < custom.size() ? static_cast<float>(further.number(custom[part], chunk, i)) : 0.0F);
     });
     file.append(")\n");
   });
@@ -139,7 +157,7 @@ void write_godot(const Source& source, const std::filesystem::path& path) {
       shift.x, shift.y, shift.z);
   file.print("metadata/origin = PackedFloat64Array({}, {}, {})\nmetadata/units = {}\nmetadata/crs = {}\n", origin.x,
              origin.y, origin.z, json_string(source.scene->units), json_string(true_crs(*source.scene)));
-  write_nodes(file, source, models);
+  write_nodes(file, source, further, models);
   file.close();
 }
 

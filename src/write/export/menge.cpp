@@ -3,7 +3,7 @@
 
 #include "host/model/units.hpp"
 #include "src/files/words.hpp"
-#include "src/write/export/extra_columns.hpp"
+#include "src/write/export/further_columns.hpp"
 #include "src/write/export/quoting.hpp"
 #include "src/write/export/text_file.hpp"
 #include "src/write/export/writers.hpp"
@@ -37,8 +37,8 @@ class Crowd {
       : source_(&source),
         scene_(source.scene),
         surfaces_(model::records_of(scene_->surfaces)),
-        extras_(*scene_, "id,type,p_x,p_y,x,y", false),
-        column_names_(identifiers(files::names_of(extras_.columns()), {"p_x", "p_y", "xmlns"})) {}
+        further_(source, "id,type,p_x,p_y,x,y"),
+        column_names_(identifiers(files::names_of(further_.columns()), {"p_x", "p_y", "xmlns"})) {}
 
   /// The one nav mesh that Menge steers by, or null if the scene has none.
   const model::Surface* nav_mesh() const {
@@ -71,10 +71,10 @@ class Crowd {
                        xml_text(surface.parts[record.part].group));
   }
 
-  /// Ends an element with the row's extra columns, so that a goal list's `weight` and `capacity` reach Menge.
-  void end_element(Text& text, const Row& row) const {
+  /// Ends an element with the row's further columns, so that a goal list's `weight` and `capacity` reach Menge.
+  void end_element(Text& text, const files::RowChunk& chunk, std::size_t i) const {
     for (std::size_t column = 0; column < column_names_.size(); ++column) {
-      const std::string_view given = extras_.text(column, row.layer, row.id);
+      const std::string given = further_.text(column, chunk, i);
       if (!given.empty()) print(text, R"( {}="{}")", column_names_[column], xml_text(given));
     }
     print(text, "/>\n");
@@ -84,7 +84,7 @@ class Crowd {
   const Source* source_;
   const model::Scene* scene_;
   std::vector<model::SurfaceRecord> surfaces_;
-  ExtraColumns extras_;
+  FurtherColumns further_;
   std::vector<std::string> column_names_;
 };
 
@@ -141,9 +141,10 @@ void write_menge_scene(const Source& source, const std::filesystem::path& path) 
     <Generator {}>
 )",
                crowd.labels_of(set), profiles.at({set.layer, asset_number_of(set.first)}), crowd.generator_of(set));
-    file.print_rows(set, "", [&](Text& text, const Row& row) {
+    file.print_in_chunks(set, "", [&](Text& text, const files::RowChunk& chunk, std::size_t i) {
+      const Row& row = chunk.rows[i];
       print(text, R"(      <Agent p_x="{}" p_y="{}" id="{}")", +row.x, +row.y, +row.id);
-      crowd.end_element(text, row);
+      crowd.end_element(text, chunk, i);
     });
     file.append("    </Generator>\n  </AgentGroup>\n");
   });
@@ -159,10 +160,11 @@ void write_menge_behavior(const Source& source, const std::filesystem::path& pat
   crowd.for_each_set(true, [&](const RowSet& set) {
     file.print("  <GoalSet id=\"{}\"{}>\n", sets++, crowd.labels_of(set));
     std::size_t goals = 0;  // Menge's ids are ints, which ours need not fit.
-    set.for_each_row([&](const Row& row) {
+    set.for_each_in_chunks([&](const files::RowChunk& chunk, std::size_t i) {
+      const Row& row = chunk.rows[i];
       Text text;
       print(text, R"(    <Goal type="point" id="{}" x="{}" y="{}" strew.id="{}")", goals++, +row.x, +row.y, +row.id);
-      crowd.end_element(text, row);
+      crowd.end_element(text, chunk, i);
       file.append({text.data(), text.size()});
     });
     file.append("  </GoalSet>\n");

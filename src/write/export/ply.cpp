@@ -3,8 +3,7 @@
 
 #include "host/model/footprint.hpp"
 #include "src/files/words.hpp"
-#include "src/write/export/added_columns.hpp"
-#include "src/write/export/extra_columns.hpp"
+#include "src/write/export/further_columns.hpp"
 #include "src/write/export/models.hpp"
 #include "src/write/export/quoting.hpp"
 #include "src/write/export/text_file.hpp"
@@ -54,28 +53,22 @@ void write_comments(TextFile& file, const model::Scene& scene, model::Point3 ori
     file.print("comment surface {} {}\n", index++, comment_text(surface.name));
 }
 
-double as_double(const Value& value) {
-  if (const auto* integer = std::get_if<std::int64_t>(&value)) return static_cast<double>(*integer);
-  if (const auto* natural = std::get_if<std::uint64_t>(&value)) return static_cast<double>(*natural);
-  return std::holds_alternative<double>(value) ? std::get<double>(value) : std::numeric_limits<double>::quiet_NaN();
-}
-
 /// Returns the indices of the further columns that became properties: PLY has no text.
-std::vector<std::size_t> write_properties(TextFile& file, const std::vector<Column>& further, bool has_scenes) {
+std::vector<std::size_t> write_properties(TextFile& file, const FurtherColumns& further, bool has_scenes) {
   const auto add = [&](std::string_view type, std::string_view names) {
     for (const std::string_view name : files::split(names, ',')) file.print("property {} {}\n", type, name);
   };
   add("float", kFloats);
   add("int", kIntegers);
   if (has_scenes) add("int", kSceneIntegers);
-  std::vector<std::string> names = identifiers(files::names_of(further));
+  std::vector<std::string> names = identifiers(files::names_of(further.columns()));
   for (std::string& name : names) name = with_end_header_as("end_Header", name);
   names = identifiers(names, {"id_low", "id_mid", "id_top", "scene_low", "scene_mid", "scene_top"});
   std::vector<std::size_t> numeric;
   for (std::size_t column = 0; column < names.size(); ++column) {
-    if (further[column].type == Type::kText) continue;
+    if (further.columns()[column].type == Type::kText) continue;
     numeric.push_back(column);
-    add("double", names[column]);
+    add(further.is_float32(column) ? "float" : "double", names[column]);
   }
   return numeric;
 }
@@ -87,10 +80,7 @@ void write_ply(const Source& source, const std::filesystem::path& path) {
   const model::Scene& scene = *source.scene;
   const model::Point3 origin = RowCensus(source).origin;
   const std::string taken = fmt::format("{},{},{},{}", kFloats, kIntegers, kSceneIntegers, kKnownToReaders);
-  const AddedColumns added(*source.rows, taken);
-  const ExtraColumns extras(scene, taken + added.names(), false);
-  std::vector<Column> further = extras.columns();
-  further.insert(further.end(), added.columns().begin(), added.columns().end());
+  const FurtherColumns further(source, taken, OtherTypes::kRefused);
   TextFile file(path);
   file.append("ply\nformat binary_little_endian 1.0\n");
   write_comments(file, scene, origin);
@@ -107,11 +97,9 @@ void write_ply(const Source& source, const std::filesystem::path& path) {
       print_bytes(text, std::array<std::int32_t, 4>{row.layer, row.asset, row.surface, row.tags});
       print_bytes(text, in_three(row.id));
       if (!chunk.scenes.empty()) print_bytes(text, in_three(chunk.scenes[i]));
-      std::string scratch;
-      const std::size_t listed = extras.columns().size();
       for (const std::size_t column : numeric) {
-        print_bytes(text, as_double(column < listed ? extras.value(column, row.layer, row.id)
-                                                    : added.value(column - listed, chunk, i, scratch)));
+        const double number = further.number(column, chunk, i);
+        further.is_float32(column) ? print_bytes(text, static_cast<float>(number)) : print_bytes(text, number);
       }
     });
   });

@@ -2,8 +2,6 @@
 
 #include <fmt/compile.h>
 
-#include <utility>
-
 #include "host/model/footprint.hpp"
 #include "src/write/export/quoting.hpp"
 
@@ -106,19 +104,6 @@ void print_json(Text& text, const Value& value) {
   } else {
     text.append(std::string_view("null"));
   }
-}
-
-void print_json_columns(TextFile& file, const ExtraColumns& extras, const RowSet& set) {
-  std::string_view separator;
-  file.append("{");
-  for (std::size_t column = 0; column < extras.columns().size(); ++column) {
-    if (!extras.has(set.layer, column)) continue;
-    file.print("{}{}:[", std::exchange(separator, ","), json_string(extras.columns()[column].name));
-    file.print_rows(set, ",",
-                    [&](Text& text, const Row& row) { print_json(text, extras.value(column, row.layer, row.id)); });
-    file.append("]");
-  }
-  file.append("}");
 }
 
 }  // namespace strew::exports

@@ -34,7 +34,4 @@ bool has_models(const model::Scene& scene);
 
 void print_json(Text& text, const Value& value);
 
-/// Prints the extra columns of a row set as a JSON object of lists.
-void print_json_columns(TextFile& file, const ExtraColumns& extras, const RowSet& set);
-
 }  // namespace strew::exports

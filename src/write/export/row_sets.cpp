@@ -11,29 +11,41 @@ namespace strew::exports {
 namespace {
 
 constexpr std::uint64_t kChunk = 16384;
-constexpr std::uint64_t kMaxHeld = 1 << 19;  // 42 MB of rows. Larger groups are read again for each pass.
+constexpr std::uint64_t kMaxHeldBytes = sizeof(Row) << 19;  // 42 MB. Larger groups are read again for each pass.
 
-auto chunks_of(const std::vector<Row>& rows) {
-  return [&rows](const VisitRows& visit) {
-    for (std::size_t first = 0; first < rows.size(); first += kChunk)
-      visit(std::span(rows).subspan(first, std::min(kChunk, rows.size() - first)));
-  };
+void append_row(files::RowChunk& to, const files::RowChunk& from, std::size_t i) {
+  to.rows.push_back(from.rows[i]);
+  if (from.added.empty()) return;
+  const std::size_t size = from.added.size() / from.rows.size();
+  to.added.append(from.added, i * size, size);
+}
+
+using HeldRows = std::vector<files::RowChunk>;
+
+void hold(HeldRows& held, const files::RowChunk& from, std::size_t i) {
+  if (held.empty() || held.back().rows.size() == kChunk) held.emplace_back();
+  append_row(held.back(), from, i);
+}
+
+auto chunks_of(const HeldRows& held) {
+  return [&held](const VisitRows& visit) { std::ranges::for_each(held, std::cref(visit)); };
 }
 
 auto chunks_of(const files::RowFile& file, std::uint64_t begin, std::uint64_t end) {
   return [&file, begin, end](const VisitRows& visit) {
     for (std::uint64_t first = begin; first < end; first += kChunk)
-      visit(file.read(first, std::min(kChunk, end - first)).rows);
+      visit(file.read(first, std::min(kChunk, end - first)));
   };
 }
 
 auto chunks_with_key(const RowSet& set, const std::function<std::size_t(const Row&)>& key_of, std::size_t key) {
   return [&set, &key_of, key](const VisitRows& visit) {
-    std::vector<Row> kept;
-    set.for_each_chunk([&](std::span<const Row> rows) {
-      kept.clear();
-      std::ranges::copy_if(rows, std::back_inserter(kept), [&](const Row& row) { return key_of(row) == key; });
-      if (!kept.empty()) visit(kept);
+    set.for_each_chunk([&](const files::RowChunk& chunk) {
+      files::RowChunk kept;
+      for (std::size_t i = 0; i < chunk.rows.size(); ++i) {
+        if (key_of(chunk.rows[i]) == key) append_row(kept, chunk, i);
+      }
+      if (!kept.rows.empty()) visit(kept);
     });
   };
 }
@@ -43,11 +55,12 @@ auto chunks_with_key(const RowSet& set, const std::function<std::size_t(const Ro
 void for_each_layer(const Source& source, const VisitRowSet& visit) {
   RowSet set;
   std::uint64_t begin = 0;
-  std::vector<Row> held;
+  HeldRows held;
+  const std::uint64_t max_held = kMaxHeldBytes / (sizeof(Row) + source.rows->added_size());
   const auto finish = [&] {
     if (set.size == 0) return;
     set.for_each_chunk = chunks_of(held);
-    if (set.size > held.size()) set.for_each_chunk = chunks_of(*source.rows, begin, begin + set.size);
+    if (set.size > max_held) set.for_each_chunk = chunks_of(*source.rows, begin, begin + set.size);
     visit(set);
     begin += set.size;
     set.size = 0;
@@ -58,8 +71,8 @@ void for_each_layer(const Source& source, const VisitRowSet& visit) {
       const Row& row = chunk.rows[i];
       const auto scene = chunk.scenes.empty() ? std::nullopt : std::optional(chunk.scenes[i]);
       if (scene != set.scene || row.layer != set.layer) finish();
-      if (set.size == 0) set = {scene, row.layer, 0, row, {}};
-      if (++set.size <= kMaxHeld) held.push_back(row);
+      if (set.size == 0) set = {scene, row.layer, 0, row, max_held, {}};
+      if (++set.size <= max_held) hold(held, chunk, i);
     }
   });
   finish();
@@ -69,22 +82,22 @@ void for_each_group(const RowSet& set, const std::function<std::size_t(const Row
   std::map<std::size_t, RowSet> groups;
   set.for_each_row([&](const Row& row) {
     RowSet& group = groups[key_of(row)];
-    if (group.size++ == 0) group = {set.scene, set.layer, 1, row, {}};
+    if (group.size++ == 0) group = {set.scene, set.layer, 1, row, set.max_held, {}};
   });
   for (auto next = groups.begin(); next != groups.end();) {
-    if (next->second.size > kMaxHeld) {
+    if (next->second.size > set.max_held) {
       next->second.for_each_chunk = chunks_with_key(set, key_of, next->first);
       visit(next++->second);
       continue;
     }
     // One pass gathers as many groups as may be held, or a library of 300 assets would cost 300 passes.
-    std::map<std::size_t, std::vector<Row>> held;
-    for (std::uint64_t total = 0; next != groups.end() && total + next->second.size <= kMaxHeld; ++next) {
+    std::map<std::size_t, HeldRows> held;
+    for (std::uint64_t total = 0; next != groups.end() && total + next->second.size <= set.max_held; ++next) {
       total += next->second.size;
-      held[next->first].reserve(next->second.size);
+      held.try_emplace(next->first);
     }
-    set.for_each_row([&](const Row& row) {
-      if (const auto rows = held.find(key_of(row)); rows != held.end()) rows->second.push_back(row);
+    set.for_each_in_chunks([&](const files::RowChunk& chunk, std::size_t i) {
+      if (const auto rows = held.find(key_of(chunk.rows[i])); rows != held.end()) hold(rows->second, chunk, i);
     });
     for (const auto& [key, rows] : held) {
       groups[key].for_each_chunk = chunks_of(rows);

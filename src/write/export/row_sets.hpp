@@ -5,7 +5,7 @@
 
 namespace strew::exports {
 
-using VisitRows = std::function<void(std::span<const Row>)>;
+using VisitRows = std::function<void(const files::RowChunk&)>;  // Its `scenes` may be left out.
 
 /// Some rows of one layer of one scene, in the file's order, which can be visited any number of times.
 struct RowSet {
@@ -13,12 +13,21 @@ struct RowSet {
   std::size_t layer = 0;
   std::uint64_t size = 0;
   Row first;
+  std::uint64_t max_held = 0;  // The most rows that may be in memory at once.
   std::function<void(const VisitRows&)> for_each_chunk;
 
   template <typename Visit>
   void for_each_row(Visit visit) const {
-    for_each_chunk([&](std::span<const Row> rows) {
-      for (const Row& row : rows) visit(row);
+    for_each_chunk([&](const files::RowChunk& chunk) {
+      for (const Row& row : chunk.rows) visit(row);
+    });
+  }
+
+  /// Calls `visit(chunk, i)` for each row, for a caller that needs its added fields.
+  template <typename Visit>
+  void for_each_in_chunks(Visit visit) const {
+    for_each_chunk([&](const files::RowChunk& chunk) {
+      for (std::size_t i = 0; i < chunk.rows.size(); ++i) visit(chunk, i);
     });
   }
 };

@@ -35,10 +35,15 @@ void TextFile::print_each(std::size_t count, std::string_view separator,
 
 void TextFile::print_rows(const RowSet& set, std::string_view separator,
                           const std::function<void(Text&, const Row&)>& item) {
+  print_in_chunks(set, separator,
+                  [&](Text& text, const files::RowChunk& chunk, std::size_t i) { item(text, chunk.rows[i]); });
+}
+
+void TextFile::print_in_chunks(const RowSet& set, std::string_view separator, const PrintInChunk& item) {
   std::string_view before;
-  set.for_each_chunk([&](std::span<const Row> rows) {
+  set.for_each_chunk([&](const files::RowChunk& chunk) {
     append(std::exchange(before, separator));
-    print_each(rows.size(), separator, [&](Text& text, std::size_t i) { item(text, rows[i]); });
+    print_each(chunk.rows.size(), separator, [&](Text& text, std::size_t i) { item(text, chunk, i); });
   });
 }
 

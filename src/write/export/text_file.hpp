@@ -20,6 +20,8 @@ void print_bytes(Text& text, const Plain& value) {
   text.append(bytes, bytes + sizeof(Plain));
 }
 
+using PrintInChunk = std::function<void(Text&, const files::RowChunk&, std::size_t)>;
+
 /// A new file that is written through a buffer. Long lists are formatted on all threads.
 class TextFile {
  public:
@@ -37,6 +39,8 @@ class TextFile {
   /// Prints items 0 to `count` - 1 in order. `item` may be called on several threads at once.
   void print_each(std::size_t count, std::string_view separator, const std::function<void(Text&, std::size_t)>& item);
   void print_rows(const RowSet& set, std::string_view separator, const std::function<void(Text&, const Row&)>& item);
+  /// As `print_rows`, for items that need a row's added fields.
+  void print_in_chunks(const RowSet& set, std::string_view separator, const PrintInChunk& item);
 
   /// `start` replaces the first bytes, for a header that counts what follows it.
   void close(std::string_view start = {});

@@ -4,7 +4,7 @@
 #include "host/base/csv_text.hpp"
 #include "host/model/units.hpp"
 #include "src/files/words.hpp"
-#include "src/write/export/extra_columns.hpp"
+#include "src/write/export/further_columns.hpp"
 #include "src/write/export/quoting.hpp"
 #include "src/write/export/text_file.hpp"
 #include "src/write/export/writers.hpp"
@@ -28,7 +28,7 @@ void write_unreal(const Source& source, const std::filesystem::path& path) {
   check_fits(source.rows->size(), std::numeric_limits<std::int32_t>::max(), "an Unreal data table");
   const model::Scene& scene = *source.scene;
   const std::string columns = std::string(kUnrealColumns) + (source.rows->has_scenes() ? ",Scene" : "");
-  const ExtraColumns extras(scene, files::lower_case(columns), false);
+  const FurtherColumns further(source, files::lower_case(columns));
   const std::vector<std::string> layer_names = identifiers(files::names_of(scene.layers));
   const double centimetres = 100 * model::metres_per_unit(scene.units);
   std::vector<std::string> assets{",,"};
@@ -38,16 +38,20 @@ void write_unreal(const Source& source, const std::filesystem::path& path) {
   TextFile file(path);
   file.append(columns);
   // A column is matched to a member of the row's struct, so it needs a member's kind of name.
-  for (const std::string& name : identifiers(files::names_of(extras.columns()))) file.append("," + name);
+  for (const std::string& name : identifiers(files::names_of(further.columns()))) file.append("," + name);
   file.append("\n");
   for_each_layer(source, [&](const RowSet& set) {
     const std::string row_name = (set.scene ? fmt::format("scene_{}_", *set.scene) : "") + layer_names[set.layer];
     const std::string layer = csv_field(scene.layers[set.layer].name);
     const std::string seed = set.scene ? fmt::format(",{}", *set.scene) : "";
-    file.print_rows(set, "", [&](Text& text, const Row& row) {
+    file.print_in_chunks(set, "", [&](Text& text, const files::RowChunk& chunk, std::size_t i) {
+      const Row& row = chunk.rows[i];
       print(text, "{0}_{1},{2},{3},{1},{4},", row_name, +row.id, layer, assets[asset_number_of(row)], +row.parent);
       print_transform(text, row, centimetres);
-      print(text, "{}{}\n", seed, as_utf8(extras.fields(row.layer, row.id)));
+      text.append(seed);
+      for (std::size_t column = 0; column < further.columns().size(); ++column)
+        print(text, ",{}", as_utf8(csv_cell(further.text(column, chunk, i))));
+      text.push_back('\n');
     });
   });
   file.close();

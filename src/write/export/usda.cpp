@@ -5,7 +5,7 @@
 
 #include "host/model/units.hpp"
 #include "src/files/words.hpp"
-#include "src/write/export/extra_columns.hpp"
+#include "src/write/export/further_columns.hpp"
 #include "src/write/export/models.hpp"
 #include "src/write/export/quoting.hpp"
 #include "src/write/export/text_file.hpp"
@@ -27,10 +27,10 @@ class Stage {
       : scene_(source.scene),
         census_(source),
         models_(models_of(*scene_)),
-        extras_(*scene_, "", false),
+        further_(source, ""),
         layer_names_(identifiers(files::names_of(scene_->layers), {"_assets"})),
         // Renderers give the listed names a meaning of their own.
-        column_names_(identifiers(files::names_of(extras_.columns()),
+        column_names_(identifiers(files::names_of(further_.columns()),
                                   {"displayColor", "displayOpacity", "normals", "st", "indices"})),
         radii_(models_.size()),
         file_(path) {
@@ -56,9 +56,7 @@ class Stage {
     file_.print("    custom string strew:layer = {}\n", usd_string(scene_->layers[set.layer].name));
     add_prototypes(set);
     add_poses(set);
-    for (std::size_t column = 0; column < column_names_.size(); ++column) {
-      if (extras_.has(set.layer, column)) add_column(set, column);
-    }
+    for (const std::size_t column : further_.used_by(set)) add_column(set, column);
     file_.append("  }\n");
   }
 
@@ -93,11 +91,10 @@ class Stage {
     file_.append("]\n      }\n    }\n");
   }
 
-  void add_list(std::string_view attribute, const RowSet& set, const std::function<void(Text&, const Row&)>& item,
-                std::string_view metadata = "") {
+  void add_list(std::string_view attribute, const RowSet& set, const std::function<void(Text&, const Row&)>& item) {
     file_.print("    {} = [", attribute);
     file_.print_rows(set, ", ", item);
-    file_.print("]{}\n", metadata);
+    file_.append("]\n");
   }
 
   /// Prototypes lie under the instancer, where they are not drawn themselves.
@@ -137,24 +134,24 @@ class Stage {
   }
 
   void add_column(const RowSet& set, std::size_t column) {
-    const bool is_text = extras_.columns()[column].type == Type::kText;
-    const auto item = [&](Text& text, const Row& row) {
-      const std::string_view given = extras_.text(column, row.layer, row.id);
+    const bool is_text = further_.columns()[column].type == Type::kText;
+    const bool is_float = further_.is_float32(column);
+    file_.print("    {}[] primvars:{} = [", is_text ? "string" : is_float ? "float" : "double", column_names_[column]);
+    file_.print_in_chunks(set, ", ", [&](Text& text, const files::RowChunk& chunk, std::size_t i) {
       if (is_text) {
-        text.append(usd_string(given));
+        text.append(usd_string(further_.text(column, chunk, i)));
       } else {
-        print(text, "{}", files::parse_number(given).value_or(std::numeric_limits<double>::quiet_NaN()));
+        print(text, "{}", further_.number(column, chunk, i));
       }
-    };
-    add_list(fmt::format("{}[] primvars:{}", is_text ? "string" : "double", column_names_[column]), set, item,
-             fmt::format(" (\n      interpolation = \"vertex\"\n      displayName = {}\n    )",
-                         usd_string(extras_.columns()[column].name)));
+    });
+    file_.print("] (\n      interpolation = \"vertex\"\n      displayName = {}\n    )\n",
+                usd_string(further_.columns()[column].name));
   }
 
   const model::Scene* scene_;
   RowCensus census_;
   std::vector<Model> models_;
-  ExtraColumns extras_;
+  FurtherColumns further_;
   std::vector<std::string> layer_names_;
   std::vector<std::string> column_names_;
   std::vector<double> radii_;  // The radius of each model's bounding sphere about its pivot.

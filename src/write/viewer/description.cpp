@@ -70,7 +70,8 @@ void add_extra_columns(const model::Scene& scene, const Selection& selection, Js
   run["columns"] = files::names_of(extras.columns());
   if (extras.columns().empty()) return;
   Json& layers = run["layers"];
-  selection.for_each_row([&](const Row& row) {
+  selection.for_each_row([&](const files::RowChunk& chunk, std::size_t i) {
+    const Row& row = chunk.rows[i];
     const model::Layer& layer = scene.layers[row.layer];
     if (!layer.has_guests() && layer.extras().columns.empty()) return;
     Json& texts = layers[+row.layer]["extras"][std::to_string(row.id)] = Json::array();
@@ -90,7 +91,8 @@ std::string describe_run(const exports::Source& source, const Selection& selecti
               {"metres", model::metres_per_unit(scene.units)},
               {"crs", scene.crs.size() < 40 ? scene.crs : "a custom crs"},
               {"bounds", describe(bounds)},
-              {"fields", block_fields()},
+              {"fields", block_fields(*source.rows)},
+              {"attributes", files::names_of(attribute_fields(*source.rows))},
               {"total", source.rows->size()},
               {"shown", selection.size()},
               {"notice", selection.notice()},

@@ -22,33 +22,42 @@ std::string deflated(std::string_view bytes) {
 
 }  // namespace
 
-std::vector<std::array<std::string_view, 2>> block_fields() {
-  std::vector<std::array<std::string_view, 2>> fields;
-  fields.reserve(files::kRowFields.size() + 1);
-  for (const files::RowField& field : files::kRowFields) fields.push_back({field.name, field.type.substr(1)});
-  fields.push_back({"level", "u1"});
+std::vector<files::AddedField> attribute_fields(const files::RowFile& rows) {
+  std::vector<files::AddedField> fields;
+  std::ranges::copy_if(rows.added_fields(), std::back_inserter(fields), &files::AddedField::is_float32);
   return fields;
 }
 
-void RowBlocks::add(const Row& row, std::size_t level) {
-  rows_.push_back(row);
-  levels_ += static_cast<char>(level);
-  if (rows_.size() == kRowsPerBlock) flush();
+std::vector<std::array<std::string, 2>> block_fields(const files::RowFile& rows) {
+  const std::size_t attributes = attribute_fields(rows).size();
+  std::vector<std::array<std::string, 2>> fields;
+  fields.reserve(files::kRowFields.size() + 1 + attributes);
+  for (const files::RowField& field : files::kRowFields)
+    fields.push_back({std::string(field.name), std::string(field.type.substr(1))});
+  fields.push_back({"level", "u1"});
+  for (std::size_t i = 0; i < attributes; ++i) fields.push_back({std::to_string(i), "f4"});
+  return fields;
+}
+
+void RowBlocks::add(const files::RowChunk& chunk, std::size_t i, std::size_t level) {
+  bytes_ += bytes_of({&chunk.rows[i], 1});
+  bytes_ += static_cast<char>(level);
+  for (const files::AddedField& field : attributes_) bytes_ += source_->bytes_of(field, chunk, i);
+  if (++count_ == kRowsPerBlock) flush();
 }
 
 /// Shuffles a block's bytes by position before compressing, so that bytes which hardly vary cost next to nothing.
 void RowBlocks::flush() {
-  if (rows_.empty()) return;
-  const std::string_view bytes = bytes_of(rows_);
-  std::string planes(bytes.size(), '\0');
-  for (std::size_t row = 0; row < rows_.size(); ++row) {
-    for (std::size_t byte = 0; byte < sizeof(Row); ++byte)
-      planes[byte * rows_.size() + row] = bytes[row * sizeof(Row) + byte];
+  if (count_ == 0) return;
+  const std::size_t row_size = bytes_.size() / count_;
+  std::string planes(bytes_.size(), '\0');
+  for (std::size_t row = 0; row < count_; ++row) {
+    for (std::size_t byte = 0; byte < row_size; ++byte) planes[byte * count_ + row] = bytes_[row * row_size + byte];
   }
-  file_->print("<script type=\"application/octet-stream\" class=\"rows\" data-count=\"{}\">{}</script>\n", rows_.size(),
-               base64(deflated(planes + levels_)));
-  rows_.clear();
-  levels_.clear();
+  file_->print("<script type=\"application/octet-stream\" class=\"rows\" data-count=\"{}\">{}</script>\n", count_,
+               base64(deflated(planes)));
+  bytes_.clear();
+  count_ = 0;
 }
 
 std::string base64(std::string_view bytes) {

@@ -105,7 +105,7 @@ std::string Selection::notice() const {
 }
 
 /// Selection sampling (Knuth's Algorithm S): taking every n-th row would print the order of the ids into the picture.
-void Selection::for_each_row(const std::function<void(const Row&)>& visit) const {
+void Selection::for_each_row(const std::function<void(const files::RowChunk&, std::size_t)>& visit) const {
   std::vector<std::uint64_t> left = found_;
   std::vector<std::uint64_t> needed = kept_;
   std::mt19937_64 generator(left.size());  // The same rows give the same page.
@@ -113,10 +113,10 @@ void Selection::for_each_row(const std::function<void(const Row&)>& visit) const
   for (const Scene& scene : scenes_) seeds.insert(scene.seed);
   exports::for_each_layer(*source_, [&](const exports::RowSet& set) {
     if (set.scene && !seeds.contains(*set.scene)) return;
-    set.for_each_row([&](const Row& row) {
-      if (!is_wanted(row) || generator() % left[set.layer]-- >= needed[set.layer]) return;
+    set.for_each_in_chunks([&](const files::RowChunk& chunk, std::size_t i) {
+      if (!is_wanted(chunk.rows[i]) || generator() % left[set.layer]-- >= needed[set.layer]) return;
       --needed[set.layer];
-      visit(row);
+      visit(chunk, i);
     });
   });
 }

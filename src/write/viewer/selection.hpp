@@ -26,7 +26,8 @@ class Selection {
   /// What was left out, for the user. Empty if nothing was.
   std::string notice() const;
 
-  void for_each_row(const std::function<void(const Row&)>& visit) const;
+  /// Calls `visit(chunk, i)` for each row that is kept.
+  void for_each_row(const std::function<void(const files::RowChunk&, std::size_t)>& visit) const;
 
  private:
   bool is_wanted(const Row& row) const { return !wish_.window || wish_.window->holds(row.x, row.y); }

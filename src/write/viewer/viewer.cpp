@@ -30,10 +30,11 @@ std::string write_view(const exports::Source& source, const ViewOptions& wish, c
   exports::TextFile file(path);
   file.append(kPage.substr(0, mark));
 
-  RowBlocks blocks(file);
+  RowBlocks blocks(file, *source.rows);
   model::Bounds bounds;
-  selection.for_each_row([&](const Row& row) {
-    blocks.add(row, preview::level_of(scene, levels, row));
+  selection.for_each_row([&](const files::RowChunk& chunk, std::size_t i) {
+    const Row& row = chunk.rows[i];
+    blocks.add(chunk, i, preview::level_of(scene, levels, row));
     bounds.add(model::Point{row.x, row.y});
   });
   blocks.flush();

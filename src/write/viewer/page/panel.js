@@ -103,6 +103,7 @@ function recordOf(run, i) {
     ["tags", TAGS.filter(({ bit }) => rows.tags[i] & bit).map(({ name }) => name).join(", ")],
     ["parent", rows.parent[i] < 0 ? "" : rows.parent[i]],
     ...extras.map((text, column) => [run.columns[column], text]),
+    ...run.attributes.map((name, column) => [name, Number.isNaN(rows[column][i]) ? "" : single(rows[column][i])]),
   ].filter(([, value]) => value !== "");
 }
 
