@@ -22,7 +22,7 @@ class CudaEngine final : public DeviceEngine {
       : store_(std::move(store)),
         device_layer_(layer, stream_, store_->lookup()),
         marks_(layer.slots.count),
-        handles_{&layer, &device_layer_.view(), marks_.data(), &stream_},
+        handles_{&layer, &device_layer_.view(), marks_.data(), &stream_, store_->is_nearly_full},
         progress_{.open = layer.slots.count} {
     stream_.fill_bytes_async(marks_.data(), marks_.size(), 0);
     fast_path_ = make_fast_path(handles_);

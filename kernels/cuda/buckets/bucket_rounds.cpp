@@ -19,7 +19,7 @@ class BucketRounds final : public FastPath {
  public:
   explicit BucketRounds(const LayerHandles& handles)
       : handles_(handles),
-        schedule_(*handles.layer, ConflictResolver::kMaxRounds),
+        schedule_(*handles.layer, ConflictResolver::kMaxRounds, handles.is_nearly_full),
         placed_(handles),
         open_(handles.layer->slots.count),
         still_open_(handles.layer->slots.count),

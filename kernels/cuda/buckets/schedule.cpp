@@ -8,6 +8,9 @@ namespace {
 /// A batch with fewer draws leaves a large card idle.
 constexpr std::uint32_t kDrawsThatFillACard = 1 << 19;
 
+/// The lists for so many draws take 36 MB, however few the slots. A card that has run out of memory gets these instead.
+constexpr std::uint32_t kDrawsOnAFullCard = 512;
+
 /// So many draws take no longer than a batch's launches and its wait do, unless they fall on a mesh.
 constexpr double kFreeDraws = 2048;
 
@@ -20,12 +23,12 @@ std::uint32_t whole_number(double value, std::uint32_t max) {
 
 }  // namespace
 
-Schedule::Schedule(const rules::Layer& layer, std::uint32_t max_rounds)
+Schedule::Schedule(const rules::Layer& layer, std::uint32_t max_rounds, bool is_nearly_full)
     : layer_(&layer),
       max_rounds_(max_rounds),
-      capacity_(std::max(
-          layer.slots.count,
-          whole_number(static_cast<double>(layer.slots.count) * rules::attempt_budget(layer), kDrawsThatFillACard))),
+      capacity_(std::max(layer.slots.count,
+                         whole_number(static_cast<double>(layer.slots.count) * rules::attempt_budget(layer),
+                                      is_nearly_full ? kDrawsOnAFullCard : kDrawsThatFillACard))),
       max_draws_(max_throws()) {}
 
 double Schedule::max_throws() const { return 0x1p30 / (layer_->slots.redraws + 1); }

@@ -22,8 +22,8 @@ struct Draws {
 /// A batch is one or more whole rounds, unless a round is too much for it. That round is taken in pieces.
 class Schedule {
  public:
-  /// `max_rounds` is the most that a batch may have.
-  Schedule(const rules::Layer& layer, std::uint32_t max_rounds);
+  /// `max_rounds` is the most that a batch may have. On a device that `is_nearly_full`, batches are short.
+  Schedule(const rules::Layer& layer, std::uint32_t max_rounds, bool is_nearly_full);
 
   /// No batch has more threads. Every draw may be listed, so this is what the lists must hold.
   std::uint32_t capacity() const { return capacity_; }

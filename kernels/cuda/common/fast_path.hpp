@@ -37,6 +37,7 @@ struct LayerHandles {
   const rules::Layer* device_layer;  // A copy of `layer` whose arrays are on the device.
   std::uint32_t* marks;
   const Stream* stream;
+  bool is_nearly_full = false;  // The device has no memory to spare for speed's sake.
 };
 
 /// Every host loop that launches kernels calls this between its waits. It throws once a stop is requested.
