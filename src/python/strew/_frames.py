@@ -26,9 +26,14 @@ def is_frame(value: object) -> bool:
     return hasattr(value, "columns") and any(isinstance(name, str) for name in value.columns)
 
 
+def _plain_cell(value: Any) -> Any:
+    """For what JSON has no type for. NumPy's numbers stay numbers."""
+    return value.item() if isinstance(value, np.bool_ | np.integer | np.float16 | np.float32) else str(value)
+
+
 def table_of(name: str, value: Any) -> Table:
     if not hasattr(value, "geom_type"):
-        return Table(name, json.dumps(value.__geo_interface__, default=str), "")
+        return Table(name, json.dumps(value.__geo_interface__, default=_plain_cell), "")
     import shapely
 
     texts = shapely.to_geojson(np.asarray(getattr(value, "geometry", value), object))
@@ -74,7 +79,7 @@ def _collection(geometries: list[str], frame: Any) -> str:
             columns[str(name)] = [None if lacks or cell in (math.inf, -math.inf) else cell for cell, lacks in cells]
     features = [
         f'{{"type":"Feature","geometry":{geometry},"properties":'
-        + json.dumps({name: cells[row] for name, cells in columns.items()}, default=str)
+        + json.dumps({name: cells[row] for name, cells in columns.items()}, default=_plain_cell)
         + "}"
         for row, geometry in enumerate(geometries)
     ]

@@ -7,14 +7,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _frames, _rasters
+from . import _fields, _frames, _rasters
 from ._given import Raster, Table, UnfitError
 from ._native import InputError
 
 Keys: TypeAlias = tuple[str | int, ...]
 
 _DEEPEST = 64
-_RASTERS = ("heightmap", "mask", "classes")
+_RASTERS = ("heightmap", "classes")
 _SHAPES = ("wkt", "polygon", "line", "points")
 
 
@@ -100,6 +100,8 @@ class Document:
             return os.fsdecode(value)
         if isinstance(value, Mapping):
             return self._plain_map(value, keys)
+        if _fields.is_field(keys) and _fields.is_raster(value, keys):
+            return self._add_raster(value, {}, may_be_grey="mask" in keys[2:])
         if _is_geometry(value):
             return {"wkt": _wkt_of([value])}
         if _frames.is_geodata(value):
@@ -140,9 +142,12 @@ class Document:
         key = str(keys[-1])
         # Nearer the top, keys are the user's own names.
         is_setting = len(keys) > 2
+        if _fields.is_field(keys):
+            return key, self._plain(value, keys)
         is_raster = (len(keys) == 3 and key in _RASTERS) or (len(keys) == 4 and key == "file" and keys[2] in _RASTERS)
+        is_raster = is_raster or (key == "file" and _fields.is_field(keys[:-1]))
         if is_raster and (_rasters.is_labelled(value) or _is_list(value)):
-            may_be_grey = key == "mask" or keys[2] == "mask" or "z" in entries
+            may_be_grey = "mask" in keys[2:] or "z" in entries
             if _are_tiles(value):
                 return key, [self._add_raster(tile, entries, may_be_grey) for tile in value]
             return key, self._add_raster(value, entries, may_be_grey)
