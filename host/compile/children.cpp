@@ -158,13 +158,6 @@ IdLayout local_ids(const ScenePlan& plan, std::size_t index) {
       .ids();
 }
 
-IdLayout local_ids(const model::Scene& scene, std::size_t index) {
-  const model::Layer& layer = scene.layers[index];
-  if (!layer.has_parents()) return kCellIds;
-  const auto ids_of = [&](std::uint32_t /*listed*/) { return local_ids(scene, layer.parents()[0]); };
-  return rules::ChildNumbering(max_children(scene, layer), 1, ids_of).ids();
-}
-
 IdLayout compile_children(const model::Scene& scene, const model::Layer& layer, const EarlierLayers& earlier,
                           const Box& homes, LayerPlan& plan) {
   assert(layer.has_parents());

@@ -13,7 +13,6 @@ rules::StandsOn stands_on(const model::Layer& layer);
 
 /// The layout of a local layer's ids.
 IdLayout local_ids(const ScenePlan& plan, std::size_t index);
-IdLayout local_ids(const model::Scene& scene, std::size_t index);  // Until job.cpp takes the other.
 
 /// Sets the anchors, and the count or the seats, for the parents in `homes`. Returns the layout of the layer's ids.
 IdLayout compile_children(const model::Scene& scene, const model::Layer& layer, const EarlierLayers& earlier,

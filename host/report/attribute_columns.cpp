@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cassert>
 #include <cstring>
+#include <limits>
 
 namespace strew {
 
@@ -24,6 +25,17 @@ std::vector<std::int32_t> attribute_sources(const model::Scene& scene, std::size
     sources.push_back(found == own.end() ? kNoAttribute : static_cast<std::int32_t>(found - own.begin()));
   }
   return sources;
+}
+
+void append_attributes(std::vector<float>& columns, std::span<const std::int32_t> sources, std::span<const float> own,
+                       std::size_t stride, std::size_t count) {
+  const std::size_t first = columns.size();
+  columns.resize(first + count * sources.size(), std::numeric_limits<float>::quiet_NaN());
+  for (std::size_t column = 0; column < sources.size(); ++column) {
+    if (sources[column] == kNoAttribute) continue;
+    for (std::size_t i = 0; i < count; ++i)
+      columns[first + i * sources.size() + column] = own[i * stride + static_cast<std::size_t>(sources[column])];
+  }
 }
 
 void append_stored_rows(std::string& bytes, std::span<const Row> rows, std::span<const float> attributes,

@@ -50,6 +50,8 @@ class LayerStats {
     }
   }
 
+  void add_displaced(std::uint64_t count) { summary_.displaced += count; }
+
   void advise(std::string advice) { summary_.advice = std::move(advice); }
   const std::string& advice() const { return summary_.advice; }
 

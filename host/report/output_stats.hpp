@@ -6,6 +6,13 @@
 
 namespace strew {
 
+inline std::string displaced_warning(const std::string& layer, std::uint64_t count) {
+  return "layer '" + layer + "': " + std::to_string(count) +
+         (count == 1 ? " object found no room where the mask put it"
+                     : " objects found no room where the mask put them") +
+         ", and went elsewhere";
+}
+
 /// The counts and digests of all output so far.
 class OutputStats {
  public:
@@ -25,6 +32,16 @@ class OutputStats {
   }
 
   std::string digest() const { return run_digest(row_bytes, refusal_lines); }
+
+  /// Gives the summary all that follows from the finished output.
+  void complete(const model::Scene& scene, Summary& summary) const {
+    summary.layers = layers();
+    summary.digest = digest();
+    summary.warnings = scene.warnings;
+    for (const LayerSummary& layer : summary.layers) {
+      if (layer.displaced > 0) summary.warnings.push_back(displaced_warning(layer.name, layer.displaced));
+    }
+  }
 
   std::vector<LayerStats> stats_by_layer;  // By layer.
   ChunkedDigest row_bytes;

@@ -8,6 +8,7 @@
 #include "host/base/csv_text.hpp"
 #include "kernels/core/parallel.hpp"
 #include "kernels/cpu/common/slot_batch.hpp"
+#include "kernels/rules/attributes.hpp"
 
 namespace strew {
 
@@ -87,8 +88,28 @@ void expand_rows(const rules::Layer& layer, const rules::RowFormat& format, std:
                   });
 }
 
+std::vector<float> attributes_of(const rules::Layer& layer, std::span<const Placement> placements) {
+  const std::uint32_t count = layer.attributes.size;
+  if (count == 0) return {};
+  std::vector<float> values(placements.size() * count);
+  parallel_chunks(placements.size(), 512, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      const auto [at, slot, draw] = placements[i];
+      for (std::uint32_t j = 0; j < count; ++j) values[i * count + j] = rules::attribute_of(layer, j, at, slot, draw);
+    }
+  });
+  return values;
+}
+
+std::uint64_t count_displaced(const rules::Layer& layer, std::span<const Row> rows) {
+  const std::uint32_t free_from = layer.slots.strata.free_from;
+  if (free_from >= rules::attempt_budget(layer)) return 0;
+  return static_cast<std::uint64_t>(
+      std::ranges::count_if(rows, [&](const Row& row) { return row.attempt >= free_from; }));
+}
+
 Refusal expand_refusal(std::uint16_t layer_index, const rules::Layer& layer, RefusedSlot refused) {
-  return expand_refusal(layer_index, layer, refused_object(layer.slots, refused));
+  return expand_refusal(layer_index, layer, refused_object(layer, refused));
 }
 
 Refusal expand_refusal(std::uint16_t layer_index, const rules::Layer& layer, const RefusedObject& refused) {

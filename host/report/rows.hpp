@@ -29,6 +29,12 @@ void expand_rows(const rules::Layer& layer, const rules::RowFormat& format, std:
 void expand_rows(const model::Scene& scene, const compile::GroundPlan& ground, std::uint16_t layer_index,
                  const rules::Layer& layer, std::span<const Placement> placements, std::span<Row> rows);
 
+/// Placement after placement, the values of the layer's own attributes.
+std::vector<float> attributes_of(const rules::Layer& layer, std::span<const Placement> placements);
+
+/// How many of the layer's rows could not stay where its mask put them.
+std::uint64_t count_displaced(const rules::Layer& layer, std::span<const Row> rows);
+
 Refusal expand_refusal(std::uint16_t layer_index, const rules::Layer& layer, RefusedSlot refused);
 Refusal expand_refusal(std::uint16_t layer_index, const rules::Layer& layer, const RefusedObject& refused);
 

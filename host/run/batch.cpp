@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <cassert>
-#include <cstring>
 #include <utility>
 
 #include "host/base/stopwatch.hpp"
+#include "host/report/attribute_columns.hpp"
 #include "host/report/seed_index.hpp"
 
 namespace strew {
@@ -78,6 +78,7 @@ Batch::Batch(const model::Scene& scene, Seeds seeds, Options options, Tuning tun
   summary_.warnings = scene.warnings;
   summary_.threads = context_.count();
   summary_.seconds.load = scene.load_seconds;
+  for (std::size_t i = 0; i < scene.layers.size(); ++i) sources_.push_back(attribute_sources(scene, i));
   context_.run([&] {
     placer_.describe(summary_);
     plan_ = std::make_shared<compile::ScenePlan>(scene, options_.backend != Backend::kReference);
@@ -113,7 +114,8 @@ std::size_t Batch::group_size() {
   double slots = 0;
   for (std::size_t i = 0; i < stats_.stats_by_layer.size(); ++i) {
     const world::Cost cost = world::cost_of(*plan_, i, rules::everywhere(), options_.backend);
-    bytes += kBytesPerLayer + cost.solving + cost.keeping + 3 * cost.slots * sizeof(Row);
+    bytes += kBytesPerLayer + cost.solving + cost.keeping +
+             3 * cost.slots * static_cast<double>(stored_row_size(sources_[i].size(), false));
     slots += cost.slots;
   }
   const double wanted = on_gpu_ ? kGroupOnGpu : kGroupPerThread * context_.count();
@@ -134,6 +136,8 @@ void Batch::finish_layer(std::size_t index, const Solved& solved, compile::Earli
   member.rows.resize(member.rows.size() + placements.size());
   expand_rows(scene, plan_->ground(), layer, solved.plan.rules, placements,
               std::span(member.rows).last(placements.size()));
+  append_attributes(member.attributes, sources_[index], attributes_of(solved.plan.rules, placements),
+                    solved.plan.rules.attributes.size, placements.size());
   for (const RefusedSlot slot : solved.outcome.refusals)
     member.refusals.push_back(expand_refusal(layer, solved.plan.rules, slot));
   drop_if_short(index, solved.outcome.refusals.size(), member);
@@ -165,6 +169,7 @@ bool Batch::solve_on_gpu(std::span<Member> members) {
       Member& member = members[i];
       for (std::size_t layer = 0; layer < efforts_.size(); ++layer) {
         const scenes::LayerCounts counts = on_gpu_->add_layer(placed, i, layer, member.rows, member.refusals);
+        on_gpu_->add_attributes(placed, i, layer, sources_[layer], member.attributes);
         drop_if_short(layer, counts.refused, member);
         // The layers run in one kernel, so they share its time by their numbers of slots.
         const std::uint32_t slots = counts.placed + counts.refused;
@@ -227,22 +232,22 @@ void Batch::advance_in_groups(const RowSink& sink) {
   summary_.seconds.solve += std::exchange(seconds_in_groups_, 0);
 }
 
-void Batch::add(std::uint64_t seed, std::span<const Row> rows, std::span<const Refusal> refusals,
-                std::span<const GuestSeat> seating) {
-  rows_.insert(rows_.end(), rows.begin(), rows.end());
-  refusals_.insert(refusals_.end(), refusals.begin(), refusals.end());
-  std::size_t at = row_bytes_.size();
-  row_bytes_.resize(at + rows.size() * (sizeof(Row) + sizeof seed));
-  for (const Row& row : rows) {
-    std::memcpy(&row_bytes_[at], &row, sizeof row);
-    std::memcpy(&row_bytes_[at + sizeof row], &seed, sizeof seed);
-    at += sizeof row + sizeof seed;
-  }
-  refusal_lines_ += refusal_lines(plan_->scene(), refusals, seed);
-  for (const GuestSeat& guest : seating) seating_.emplace_back(guest).scene = seed;
-  for_each_layer(rows, [&](std::span<const Row> own) { stats_.stats_by_layer[own[0].layer].add(own, {}); });
-  for_each_layer(refusals, [&](std::span<const Refusal> own) { stats_.stats_by_layer[own[0].layer].add({}, own); });
-  so_far_ = {so_far_.rows + rows.size(), so_far_.refusals + refusals.size()};
+/// Takes the block's rows, attributes, refusals and seating.
+void Batch::add(std::uint64_t seed, const RowBlock& block) {
+  rows_.insert(rows_.end(), block.rows.begin(), block.rows.end());
+  attributes_.insert(attributes_.end(), block.attributes.begin(), block.attributes.end());
+  refusals_.insert(refusals_.end(), block.refusals.begin(), block.refusals.end());
+  append_stored_rows(row_bytes_, block.rows, block.attributes, seed);
+  refusal_lines_ += refusal_lines(plan_->scene(), block.refusals, seed);
+  for (const GuestSeat& guest : block.seating) seating_.emplace_back(guest).scene = seed;
+  for_each_layer(block.rows, [&](std::span<const Row> own) {
+    LayerStats& layer_stats = stats_.stats_by_layer[own[0].layer];
+    layer_stats.add(own, {});
+    layer_stats.add_displaced(count_displaced(plan_->basis(own[0].layer)->rules, own));
+  });
+  for_each_layer(block.refusals,
+                 [&](std::span<const Refusal> own) { stats_.stats_by_layer[own[0].layer].add({}, own); });
+  so_far_ = {so_far_.rows + block.rows.size(), so_far_.refusals + block.refusals.size()};
 }
 
 void Batch::end_scene() {
@@ -254,8 +259,9 @@ void Batch::end_scene() {
 void Batch::flush(const RowSink& sink) {
   stats_.row_bytes.add(row_bytes_);
   stats_.refusal_lines.add(refusal_lines_);
-  sink({rows_, refusals_, row_bytes_, refusal_lines_, seating_, ends_});
+  sink({rows_, refusals_, row_bytes_, refusal_lines_, seating_, ends_, attributes_});
   rows_.clear();
+  attributes_.clear();
   refusals_.clear();
   row_bytes_.clear();
   refusal_lines_.clear();
@@ -269,7 +275,7 @@ void Batch::hand_over_group(std::span<const Member> members, const RowSink& sink
     if (member.dropped) {
       summary_.dropped.push_back(*member.dropped);
     } else {
-      add(member.seed, member.rows, member.refusals, member.seating);
+      add(member.seed, {member.rows, member.refusals, {}, {}, member.seating, {}, member.attributes});
       for (const Refusal& refusal : member.refusals) note_refusal(refusal.layer, member.seed);
     }
     end_scene();
@@ -302,7 +308,7 @@ Summary Batch::run_dry(std::uint64_t seed) {
 
 void Batch::advance_alone(const RowSink& sink) {
   const bool more = job_->advance([&](const RowBlock& block) {
-    add(next_seed(), block.rows, block.refusals, block.seating);
+    add(next_seed(), block);
     flush(sink);
   });
   if (more) return;
@@ -327,9 +333,8 @@ void Batch::note_refusal(std::size_t layer, std::uint64_t seed) {
 
 bool Batch::advance(const RowSink& sink) {
   if (done_ == seeds_.size()) {
-    summary_.layers = stats_.layers();
+    stats_.complete(plan_->scene(), summary_);
     summary_.layer_runs = layer_runs_of(plan_->scene(), efforts_);
-    summary_.digest = stats_.digest();
     return false;
   }
   context_.run([&] {
@@ -367,6 +372,7 @@ BatchResult collect(Batch& batch) {
   std::vector<GuestSeat> seating;
   batch.run_to_end([&](const RowBlock& block) {
     result.rows.insert(result.rows.end(), block.rows.begin(), block.rows.end());
+    result.attributes.insert(result.attributes.end(), block.attributes.begin(), block.attributes.end());
     result.refusals.insert(result.refusals.end(), block.refusals.begin(), block.refusals.end());
     seating.insert(seating.end(), block.seating.begin(), block.seating.end());
     for (const SceneEnd end : block.scene_ends) {

@@ -29,6 +29,7 @@ class Batch final : public Work {
   struct Member {
     std::uint64_t seed = 0;
     std::vector<Row> rows;
+    std::vector<float> attributes;
     std::vector<Refusal> refusals;
     std::vector<GuestSeat> seating;
     std::optional<DroppedScene> dropped;
@@ -48,8 +49,7 @@ class Batch final : public Work {
   void advance_in_groups(const RowSink& sink);
   void advance_alone(const RowSink& sink);
   void begin_alone(const RowSink& sink);
-  void add(std::uint64_t seed, std::span<const Row> rows, std::span<const Refusal> refusals,
-           std::span<const GuestSeat> seating);
+  void add(std::uint64_t seed, const RowBlock& block);
   void end_scene();
   void flush(const RowSink& sink);
   void note_refusal(std::size_t layer, std::uint64_t seed);
@@ -64,8 +64,9 @@ class Batch final : public Work {
   Placer placer_;
   std::unique_ptr<ScenesOnGpu> on_gpu_;  // Null: the groups are planned on the host, and go to `placer_`.
   OutputStats stats_;
-  std::vector<Effort> efforts_;  // By layer.
-  std::size_t group_size_ = 0;   // 0: each scene goes alone.
+  std::vector<std::vector<std::int32_t>> sources_;  // By layer, its `attribute_sources`.
+  std::vector<Effort> efforts_;                     // By layer.
+  std::size_t group_size_ = 0;                      // 0: each scene goes alone.
   std::size_t next_group_ =
       0;                    // The size grows while groups are quick, so that slow scenes still report and rest often.
   std::uint64_t done_ = 0;  // The scenes that have been handed over.
@@ -76,6 +77,7 @@ class Batch final : public Work {
 
   /// The block that is being gathered.
   std::vector<Row> rows_;
+  std::vector<float> attributes_;
   std::vector<Refusal> refusals_;
   std::string row_bytes_;
   std::string refusal_lines_;

@@ -6,6 +6,7 @@
 #include "host/base/memory.hpp"
 #include "host/base/stopwatch.hpp"
 #include "host/compile/children.hpp"
+#include "host/report/attribute_columns.hpp"
 #include "host/run/advice.hpp"
 
 namespace strew {
@@ -32,6 +33,8 @@ void check_window(const std::optional<Window>& window) {
 
 Job::Job(const model::Scene& scene, Options options, Tuning tuning, std::shared_ptr<compile::ScenePlan> shared)
     : options_(std::move(options)),
+      tuning_(tuning),
+      attribute_columns_(attribute_names(scene).size()),
       context_(options_),
       owns_plan_(!shared),
       plan_(std::move(shared)),
@@ -62,8 +65,7 @@ void Job::begin_tiles() {
   const std::int64_t cell = plan_->basis(own.root)->rules.slots.cell;
   // A refusal's first draw may lie outside its layer's bounds, but no root does.
   const Box roots = overlap(grown(window_box(), own.drift), plan_->localities()[own.root].bounds);
-  tiles_ = std::make_unique<world::Tiles>(std::max<std::int64_t>(cell, 1),
-                                          compile::local_ids(plan_->scene(), layer_).coordinate_bits,
+  tiles_ = std::make_unique<world::Tiles>(std::max<std::int64_t>(cell, 1), compile::local_ids(*plan_, layer_),
                                           cell > 0 ? roots : kNoBox);
 }
 
@@ -108,7 +110,7 @@ void Job::solve_global_layer() {
 void Job::solve_tile(const Box& tile) {
   Box core = core_of(tile);
 
-  bool keep = tiles_->share_of_next() == 1 && plan_->localities()[layer_].needs.any();
+  bool keep = !cleared_for_ && tiles_->share_of_next() == 1 && plan_->localities()[layer_].needs.any();
   if (keep) {
     const Box wider = rules::merged(core, solver_->core_for_later(layer_, window_box()));
     keep = budget_->will_do(*solver_, layer_, wider, false) && budget_->can_keep(*solver_, layer_, wider);
@@ -130,17 +132,35 @@ void Job::solve_tile(const Box& tile) {
   }
 }
 
-/// Leaves a part, unless the layer has ended or a tile has to be tried again.
-void Job::solve_more() {
+void Job::solve_part() {
+  if (!is_local()) {
+    solve_global_layer();
+    return;
+  }
+  if (!tiles_) begin_tiles();
+  const std::optional<Box> tile = next_tile();
+  tile ? solve_tile(*tile) : end_layer();
+}
+
+/// Gives up the finished rows and earlier layers that the GPU holds. As in a resumed run, a new solver solves again
+/// what it needs of those layers. From here on, neither rows nor whole local layers are left there.
+void Job::clear_device(const DeviceRowSink& sink) {
+  cleared_for_ = layer_;
+  if (sink.move_to_host) sink.move_to_host();
+  solver_ = std::make_unique<world::Solver>(*plan_, *placer_, summary_.seed, tuning_);
+  budget_->restore();
+}
+
+/// Leaves a part, unless the layer has ended or a part has to be tried again.
+void Job::solve_more(const DeviceRowSink& sink) {
   assert(!part_ && layer_ < efforts_.size());
   const Stopwatch watch;
   Effort& effort = efforts_[layer_];
-  if (!is_local()) {
-    solve_global_layer();
-  } else {
-    if (!tiles_) begin_tiles();
-    const std::optional<Box> tile = next_tile();
-    tile ? solve_tile(*tile) : end_layer();
+  try {
+    solve_part();
+  } catch (const cuda::DeviceFull&) {
+    if (cleared_for_ == layer_) throw;
+    clear_device(sink);
   }
   const double seconds = watch.seconds();
   effort.add(part_ ? part_->solved().effort(seconds) : Effort{.seconds = seconds});
@@ -161,16 +181,26 @@ void Job::end_layer() {
   if (options_.window && layer_stats.summary().refused == 0) layer_stats.advise("");  // A window may well be empty.
   if (owns_plan_ && !is_local()) plan_->drop_basis(layer_);
   tiles_.reset();
+  budget_->restore();
   ++layer_;
 }
 
-void Job::expand_next_block(Expanded& block) {
+std::size_t Job::rows_per_block() const {
   const bool large = part_->is_on_device() && (options_.memory == 0 || options_.memory >= kMinMemoryForGpuBlocks);
-  part_->take(large ? kRowsPerGpuBlock : kRowsPerBlock, block.rows, block.refusals);
+  const std::size_t rows = large ? kRowsPerGpuBlock : kRowsPerBlock;
+  // A block holds rows with attributes twice: apart, and as they are stored.
+  return attribute_columns_ == 0 ? rows : rows * sizeof(Row) / (2 * stored_row_size(attribute_columns_, false));
+}
+
+void Job::expand_next_block(Expanded& block) {
+  part_->take(rows_per_block(), block.rows, block.attributes, block.refusals);
   assert(std::ranges::is_sorted(block.rows, {}, [](const Row& row) { return +row.id; }));
   block.refusal_lines = refusal_lines(plan_->scene(), block.refusals);
   stats_.stats_by_layer[layer_].add(block.rows, block.refusals);
-  stats_.row_bytes.add(bytes_of(block.rows));
+  stats_.stats_by_layer[layer_].add_displaced(count_displaced(part_->solved().plan.rules, block.rows));
+  block.stored.clear();
+  if (!block.attributes.empty()) append_stored_rows(block.stored, block.rows, block.attributes);
+  stats_.row_bytes.add(block.row_bytes());
   stats_.refusal_lines.add(block.refusal_lines);
 }
 
@@ -182,7 +212,7 @@ void Job::hand_over_block(const RowSink& sink) {
     summary_.seating.insert(summary_.seating.end(), seating.begin(), seating.end());
   }
   const auto hand_over = [&] {
-    sink({ready_.rows, ready_.refusals, bytes_of(ready_.rows), ready_.refusal_lines, seating});
+    sink({ready_.rows, ready_.refusals, ready_.row_bytes(), ready_.refusal_lines, seating, {}, ready_.attributes});
   };
   if (part_->size() == 0) {
     hand_over();
@@ -195,14 +225,16 @@ void Job::hand_over_block(const RowSink& sink) {
 
 /// False if the part's next rows have to go to the host.
 bool Job::leave_rows_on_device(const DeviceRowSink& sink) {
-  if (!sink || part_is_begun_ || !part_->is_on_device() || part_->placements() == 0) return false;
-  const auto bytes = static_cast<double>(std::min(part_->placements(), kRowsPerLaunch) * sizeof(Row));
+  if (!sink.keep || cleared_for_ || part_is_begun_ || !part_->is_on_device() || part_->placements() == 0) return false;
+  const auto bytes = static_cast<double>(std::min(part_->placements(), kRowsPerLaunch) *
+                                         stored_row_size(part_->solved().plan.rules.attributes.size, false));
   if (bytes_left_on_device_ + bytes > placer_->bytes_for_rows()) return false;
   try {
     auto [rows, counts] = part_->take_on_device(kRowsPerLaunch);
     stats_.stats_by_layer[layer_].add_counted(counts.by_footprint, counts.relaxed);
+    stats_.stats_by_layer[layer_].add_displaced(counts.displaced);
     bytes_left_on_device_ += bytes;
-    sink(std::move(rows));
+    sink.keep(std::move(rows));
     return true;
   } catch (const cuda::DeviceFull&) {
     return false;
@@ -211,14 +243,13 @@ bool Job::leave_rows_on_device(const DeviceRowSink& sink) {
 
 bool Job::advance(const RowSink& sink, const DeviceRowSink& on_device) {
   if (layer_ == stats_.stats_by_layer.size()) {
-    summary_.layers = stats_.layers();
+    stats_.complete(plan_->scene(), summary_);
     summary_.layer_runs = layer_runs_of(plan_->scene(), efforts_);
-    summary_.digest = stats_.digest();
     return false;
   }
   context_.run([&] {
     if (!part_) {
-      solve_more();
+      solve_more(on_device);
     } else if (!leave_rows_on_device(on_device)) {
       hand_over_block(sink);
     }
@@ -231,7 +262,7 @@ std::uint64_t Job::solve_only() {
   double copying = 0;
   context_.run([&] {
     while (layer_ < stats_.stats_by_layer.size()) {
-      solve_more();
+      solve_more({});
       if (!part_) continue;
       placed += part_->placements();
       const Stopwatch watch;
@@ -278,6 +309,7 @@ Result collect(Job& job) {
   Result result;
   job.run_to_end([&](const RowBlock& block) {
     result.rows.insert(result.rows.end(), block.rows.begin(), block.rows.end());
+    result.attributes.insert(result.attributes.end(), block.attributes.begin(), block.attributes.end());
     result.refusals.insert(result.refusals.end(), block.refusals.begin(), block.refusals.end());
   });
   result.summary = job.summary();

@@ -12,8 +12,11 @@ namespace strew {
 /// Throws InputError if the window holds nothing.
 void check_window(const std::optional<Window>& window);
 
-/// Takes rows that stay on the GPU, in their turn among the blocks of a `RowSink`.
-using DeviceRowSink = std::function<void(DeviceRows)>;
+struct DeviceRowSink {
+  std::function<void(DeviceRows)>
+      keep;  // Takes rows that stay on the GPU, in their turn among the blocks of a `RowSink`.
+  std::function<void()> move_to_host;  // Gives up the device memory of all that it has taken.
+};
 
 /// One scene with one seed, a layer at a time, and a local layer a tile at a time. `scene` must outlive the job.
 class Job final : public Work {
@@ -42,8 +45,12 @@ class Job final : public Work {
   /// A block and the memory behind it.
   struct Expanded {
     std::vector<Row> rows;
+    std::vector<float> attributes;
+    std::string stored;  // The rows with their attributes, if the scene has any.
     std::vector<Refusal> refusals;
     std::string refusal_lines;
+
+    std::string_view row_bytes() const { return attributes.empty() ? bytes_of(rows) : stored; }
   };
 
   bool is_local() const { return plan_->localities()[layer_].local; }
@@ -55,7 +62,10 @@ class Job final : public Work {
   RoundListener reporter() const;
   void solve_global_layer();
   void solve_tile(const Box& tile);
-  void solve_more();
+  void solve_part();
+  void clear_device(const DeviceRowSink& sink);
+  void solve_more(const DeviceRowSink& sink);
+  std::size_t rows_per_block() const;
   void expand_next_block(Expanded& block);
   void hand_over_block(const RowSink& sink);
   bool leave_rows_on_device(const DeviceRowSink& sink);
@@ -63,6 +73,8 @@ class Job final : public Work {
   void end_layer();
 
   Options options_;
+  Tuning tuning_;
+  std::size_t attribute_columns_;
   ExecutionContext context_;
   Summary summary_;
   bool owns_plan_;
@@ -79,6 +91,7 @@ class Job final : public Work {
   Expanded ready_;  // The sink takes `ready_` while `next_` is made.
   Expanded next_;
   double bytes_left_on_device_ = 0;
+  std::optional<std::size_t> cleared_for_;  // The last layer for which the GPU had to give up all that it held.
 };
 
 /// Runs the job to its end, and keeps all of it in memory.

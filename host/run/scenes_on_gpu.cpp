@@ -1,5 +1,6 @@
 #include "host/run/scenes_on_gpu.hpp"
 
+#include "host/report/attribute_columns.hpp"
 #include "host/report/rows.hpp"
 
 namespace strew {
@@ -63,6 +64,13 @@ scenes::LayerCounts ScenesOnGpu::add_layer(const cuda::PlacedScenes& placed, std
                         rules::attempt_budget(recipe.layer)});
   }
   return counts;
+}
+
+void ScenesOnGpu::add_attributes(const cuda::PlacedScenes& placed, std::size_t scene, std::size_t layer,
+                                 std::span<const std::int32_t> sources, std::vector<float>& columns) const {
+  const std::size_t first = scene * program_.slots + program_.layers.data[layer].first_slot;
+  append_attributes(columns, sources, std::span(placed.attributes).subspan(first * placed.max_attributes),
+                    placed.max_attributes, placed.counts[scene * program_.layers.size + layer].placed);
 }
 
 }  // namespace strew

@@ -28,6 +28,10 @@ class ScenesOnGpu {
   scenes::LayerCounts add_layer(const cuda::PlacedScenes& placed, std::size_t scene, std::size_t layer,
                                 std::vector<Row>& rows, std::vector<Refusal>& refusals) const;
 
+  /// Appends the same rows' attributes, in the scene's columns.
+  void add_attributes(const cuda::PlacedScenes& placed, std::size_t scene, std::size_t layer,
+                      std::span<const std::int32_t> sources, std::vector<float>& columns) const;
+
  private:
   compile::Arena arena_;
   scenes::SceneProgram program_;

@@ -1,6 +1,7 @@
 #include "host/solve/placer.hpp"
 
 #include <cassert>
+#include <utility>
 
 #include "host/base/stopwatch.hpp"
 #include "host/seating/guests.hpp"
@@ -62,8 +63,7 @@ void Solved::fetch() {
 }
 
 void Solved::thin() {
-  if (!plan.rules.thins) return;
-  fetch();
+  if (!plan.rules.thins || try_on_device([](DevicePlacements& placements) { placements.thin(); })) return;
   const std::span<const Placement> all = outcome.placements.span();
   std::vector<std::uint8_t> stays(all.size());
   parallel_chunks(all.size(), 2048, [&](std::size_t begin, std::size_t end) {
@@ -154,8 +154,18 @@ DeviceStore& Placer::store() {
 void Placer::place_on_gpu(Solved& solved, const RoundListener& on_round) {
   const cuda::OnDevice on_device(device_);
   compile::keep_lasting_arrays(store(), solved.plan);
-  const std::unique_ptr<DeviceEngine> engine = store().make_engine(solved.plan.rules);
-  resolve(solved.plan.rules, *engine, tuning_, on_round);
+  const auto run_engine = [&] {
+    std::unique_ptr<DeviceEngine> made = store().make_engine(solved.plan.rules);
+    resolve(solved.plan.rules, *made, tuning_, on_round);
+    return made;
+  };
+  std::unique_ptr<DeviceEngine> engine;
+  try {
+    engine = run_engine();
+  } catch (const cuda::DeviceFull&) {
+    if (backend_ != Backend::kCuda || std::exchange(store().is_nearly_full, true)) throw;
+    engine = run_engine();
+  }
   const Stopwatch watch;
   solved.on_device = engine->leave_on_device();
   solved.outcome = {{}, solved.on_device->fetch_refusals(), engine->name()};

@@ -9,7 +9,11 @@ class Budget {
  public:
   /// `asked` is the cap, or 0 for most of what is free.
   Budget(const compile::ScenePlan& plan, Placer& placer, std::uint64_t asked, const Tuning& tuning)
-      : plan_(&plan), placer_(&placer), asked_(asked), max_slots_(tuning.max_part_slots) {}
+      : plan_(&plan),
+        placer_(&placer),
+        asked_(asked),
+        usual_max_slots_(tuning.max_part_slots),
+        max_slots_(usual_max_slots_) {}
 
   /// The bytes to work in. The machine is asked once, and not at all for a need that is plainly small.
   double bytes_for(double need);
@@ -27,12 +31,16 @@ class Budget {
   /// Lowers the limit on a part's slots, after the GPU has run out of memory for this many.
   void halve(double slots) { max_slots_ = std::min(max_slots_, slots / 2); }
 
+  /// Takes back all halving, since the next layer's slots may take less, or the GPU has more room.
+  void restore() { max_slots_ = usual_max_slots_; }
+
  private:
   [[noreturn]] void reject(std::size_t index, double need, const char* why);
 
   const compile::ScenePlan* plan_;
   Placer* placer_;
   std::uint64_t asked_;
+  double usual_max_slots_;
   double max_slots_;
   double bytes_ = 0;
 };

@@ -3,10 +3,14 @@
 #include <set>
 
 #include "host/compile/regions.hpp"
+#include "host/report/attribute_columns.hpp"
 #include "host/report/rows.hpp"
 
 namespace strew::world {
 namespace {
+
+/// A GPU with no room for these few rows could not have placed them, so another program has taken its memory.
+constexpr std::size_t kMinRowsOnGpu = 64;
 
 PlacementRange first_of(PlacementRange range, std::size_t max) { return {range.first, std::min(max, range.count)}; }
 
@@ -25,7 +29,8 @@ Part::Part(const compile::ScenePlan& plan, std::size_t index, Solved solved, con
     : plan_(&plan),
       index_(static_cast<std::uint16_t>(index)),
       solved_(std::move(solved)),
-      format_(row_format(solved_.plan.arena, plan.scene(), plan.ground(), index)) {
+      format_(row_format(solved_.plan.arena, plan.scene(), plan.ground(), index)),
+      sources_(attribute_sources(plan.scene(), index)) {
   const bool selects = window || !is_everywhere(tile);
   solved_.try_on_device([&](DevicePlacements& placements) {
     if (selects) placements.keep_only(selection_of(tile, window));
@@ -61,15 +66,37 @@ void Part::keep_only(const rules::Selection& selection) {
   std::erase_if(solved_.seating, [&](const GuestSeat& guest) { return !guests.contains(guest.id); });
 }
 
-void Part::take(std::size_t max, std::vector<Row>& rows, std::vector<Refusal>& refusals) {
+void Part::make_rows(PlacementRange range, std::vector<Row>& rows, std::vector<float>& attributes) {
   const rules::Layer& layer = solved_.plan.rules;
-  const PlacementRange taken = first_of(placements_, max);
-  rows.resize(taken.count);
+  rows.resize(range.count);
+  std::vector<float> own;
   const bool made = solved_.try_on_device([&](DevicePlacements& placements) {
-    placements.fetch_rows(format_, taken, std::as_writable_bytes(std::span(rows)));
+    placements.fetch_rows(format_, range, std::as_writable_bytes(std::span(rows)));
+    own = placements.fetch_attributes(range);
   });
-  if (!made) expand_rows(layer, format_, solved_.outcome.placements.span().subspan(taken.first, taken.count), rows);
-  pass(placements_, taken.count);
+  if (!made) {
+    const std::span<const Placement> placements = solved_.outcome.placements.span().subspan(range.first, range.count);
+    expand_rows(layer, format_, placements, rows);
+    own = attributes_of(layer, placements);
+  }
+  attributes.clear();
+  append_attributes(attributes, sources_, own, layer.attributes.size, range.count);
+}
+
+void Part::take(std::size_t max, std::vector<Row>& rows, std::vector<float>& attributes,
+                std::vector<Refusal>& refusals) {
+  const rules::Layer& layer = solved_.plan.rules;
+  while (true) {
+    const PlacementRange taken = first_of(placements_, std::min(max, max_rows_));
+    try {
+      make_rows(taken, rows, attributes);
+      break;
+    } catch (const cuda::DeviceFull&) {
+      if (taken.count <= kMinRowsOnGpu) throw;
+      max_rows_ = taken.count / 2;
+    }
+  }
+  pass(placements_, rows.size());
   refusals.clear();
   for (; refusals_.count > 0 && refusals.size() < max; pass(refusals_, 1)) {
     refusals.push_back(described_.empty() ? expand_refusal(index_, layer, solved_.outcome.refusals[refusals_.first])
@@ -80,6 +107,7 @@ void Part::take(std::size_t max, std::vector<Row>& rows, std::vector<Refusal>& r
 std::pair<DeviceRows, RowCounts> Part::take_on_device(std::size_t max) {
   const PlacementRange taken = first_of(placements_, max);
   std::pair made(solved_.on_device->make_rows(format_, taken), solved_.on_device->count_rows(taken));
+  made.first.sources = sources_;
   pass(placements_, taken.count);
   return made;
 }

@@ -16,8 +16,6 @@ class Tiles {
  public:
   /// `cell` is in ticks.
   Tiles(std::int64_t cell, rules::IdLayout ids, const Box& ticks);
-  Tiles(std::int64_t cell, int bits, const Box& ticks)
-      : Tiles(cell, rules::IdLayout{bits}, ticks) {}  // Until job.cpp takes the other.
 
   /// Halves the next tile until `will_do` accepts it or it cannot be cut, and gives it in ticks. Nothing at the end.
   std::optional<Box> next(const std::function<bool(const Box&)>& will_do);

@@ -76,14 +76,16 @@ struct RefusedObject {
   rules::Reason reason = rules::Reason::kNone;
 };
 
-STREW_HOST_DEVICE RefusedObject refused_object(const rules::Slots& slots, RefusedSlot refused) {
-  const rules::Slot slot = rules::any_slot_at(slots, refused.slot);
-  return {slot.id, rules::any_traits_of(slots, slot).footprint, refused.reason};
+/// Where the asset follows from the place, a refusal has that of its first attempt.
+STREW_HOST_DEVICE RefusedObject refused_object(const rules::Layer& layer, RefusedSlot refused) {
+  return {rules::any_slot_at(layer.slots, refused.slot).id, rules::footprint_of(layer, refused.slot, 0),
+          refused.reason};
 }
 
 struct RowCounts {
   std::vector<std::uint32_t> by_footprint;
   std::uint32_t relaxed = 0;
+  std::uint32_t displaced = 0;  // Those that could not stay where the layer's mask put them.
 };
 
 /// A run of a layer's placements, or of its refusals.
@@ -111,11 +113,16 @@ class DevicePlacements {
 
   /// Drops the placements and refusals that are not selected.
   virtual void keep_only(const rules::Selection& selection) = 0;
+  /// Drops the placements for which `rules::survives_thinning` is false.
+  virtual void thin() = 0;
 
   virtual RowCounts count_rows(PlacementRange range) const = 0;
+  /// The rows have the layer's own attributes, and no `sources`.
   virtual DeviceRows make_rows(const rules::RowFormat& format, PlacementRange range) const = 0;
   /// Makes the rows on the device, and copies them to `rows`, packed.
   virtual void fetch_rows(const rules::RowFormat& format, PlacementRange range, std::span<std::byte> rows) const = 0;
+  /// Placement after placement, the values of the layer's own attributes.
+  virtual std::vector<float> fetch_attributes(PlacementRange range) const = 0;
 
   /// The objects get serial numbers from `first_serial` up.
   virtual Resident<ParentList> make_parents(std::size_t layer_index, std::uint32_t first_serial) const = 0;

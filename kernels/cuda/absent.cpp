@@ -43,11 +43,21 @@ void LentMemory::end_loan(void* /*stream*/) const noexcept {}
 
 std::shared_ptr<DeviceStore> make_store(int /*device*/) { throw DeviceError(find_device().why_none); }
 
-DeviceRows upload_rows(int /*device*/, std::span<const std::byte> /*rows*/) {
+DeviceRows upload_rows(int /*device*/, std::span<const std::byte> /*rows*/, std::span<const float> /*attributes*/) {
   throw DeviceError(find_device().why_none);
 }
 
 void download_rows(int /*device*/, const DeviceRows& /*rows*/, std::size_t /*first*/, std::span<std::byte> /*host*/) {
+  throw DeviceError(find_device().why_none);
+}
+
+std::vector<float> download_attributes(int /*device*/, const DeviceRows& /*rows*/, std::size_t /*first*/,
+                                       std::size_t /*count*/) {
+  throw DeviceError(find_device().why_none);
+}
+
+void write_attribute_array(int /*device*/, std::span<const DeviceRows> /*runs*/, std::size_t /*column*/, float* /*out*/,
+                           void* /*stream*/) {
   throw DeviceError(find_device().why_none);
 }
 

@@ -53,6 +53,7 @@ class Stepper::State {
     lock.unlock();
     for (const Result& piece : pieces) {
       taken.rows.insert(taken.rows.end(), piece.rows.begin(), piece.rows.end());
+      taken.attributes.insert(taken.attributes.end(), piece.attributes.begin(), piece.attributes.end());
       taken.refusals.insert(taken.refusals.end(), piece.refusals.begin(), piece.refusals.end());
     }
     return taken;
@@ -75,7 +76,10 @@ class Stepper::State {
       const CancelGate::Scope scope(&gate_);
       Job job(scene_.model(), std::move(options));
       job.run_to_end([this](const RowBlock& block) {
-        Result piece{{block.rows.begin(), block.rows.end()}, {block.refusals.begin(), block.refusals.end()}, {}};
+        Result piece{{block.rows.begin(), block.rows.end()},
+                     {block.refusals.begin(), block.refusals.end()},
+                     {},
+                     {block.attributes.begin(), block.attributes.end()}};
         const std::scoped_lock lock(mutex_);
         pieces_.push_back(std::move(piece));
       });

@@ -3,6 +3,9 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <cstring>
+
+#include "host/report/attribute_columns.hpp"
 #include "host/report/rows.hpp"
 #include "src/include/strew/device_result.hpp"
 #include "src/python/arrays.hpp"
@@ -11,10 +14,19 @@
 namespace strew::python {
 namespace {
 
+/// Writes the rows as placements.npy has them.
 void copy_rows(const DeviceResult& result, const nb::ndarray<std::uint8_t, nb::c_contig, nb::device::cpu>& bytes) {
-  if (bytes.size() != result.size() * sizeof(Row)) throw std::invalid_argument("the rows do not fit their array");
+  const std::size_t columns = result.attribute_names().size();
+  const std::size_t row_size = stored_row_size(columns, false);
+  if (bytes.size() != result.size() * row_size) throw std::invalid_argument("the rows do not fit their array");
   call([&](const std::stop_token& /*stop*/) {
-    result.copy_rows({reinterpret_cast<Row*>(bytes.data()), result.size()});
+    std::vector<float> attributes(result.size() * columns);
+    result.copy_rows({reinterpret_cast<Row*>(bytes.data()), result.size()}, attributes);
+    // The rows move apart to let their attributes in, the last first.
+    for (std::size_t i = columns > 0 ? result.size() : 0; i-- > 0;) {
+      std::memmove(bytes.data() + i * row_size, bytes.data() + i * sizeof(Row), sizeof(Row));
+      std::memcpy(bytes.data() + i * row_size + sizeof(Row), &attributes[i * columns], columns * sizeof(float));
+    }
   });
 }
 

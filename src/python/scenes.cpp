@@ -101,6 +101,7 @@ void bind_scenes(nb::module_& module) {
   nb::class_<Scene>(module, "Model")
       .def_prop_ro("layers", [](const Scene& scene) { return texts_of(scene.layer_names()); })
       .def_prop_ro("assets", [](const Scene& scene) { return texts_of(scene.asset_names()); })
+      .def_prop_ro("attributes", [](const Scene& scene) { return texts_of(scene.attribute_names()); })
       .def_prop_ro("required", required_layers)
       .def_prop_ro("inputs", digests_of_inputs);
   nb::class_<RowEstimator>(module, "RowEstimator")

@@ -69,6 +69,7 @@ void bind_tables(nb::module_& module) {
   module.def("row_fields", [](const std::vector<std::string>& attributes, bool with_scene) {
     return files::row_fields(attributes, with_scene);
   });
+  module.def("displaced_warning", displaced_warning);
   module.def("draw", draw);
   module.def("extra_columns", extra_columns);
   module.def("true_crs",

@@ -100,6 +100,20 @@ def test_near_objects_have_their_true_footprints_at_map_coordinates(strew, view)
     assert inside.sum() > 20_000 and coloured[inside].mean() > 0.99 and not coloured[~near].any()
 
 
+def test_a_record_shows_its_layers_attributes(strew, view):
+    layers = [
+        {"name": "one", "at": [[0, 0], [2, 0]], "attributes": {"tint": [0, 1], "level": 7}},
+        {"name": "other", "at": [[4, 0]], "attributes": {"level": 9}},
+    ]
+    output = strew.place({"layers": layers}, "--no-preview")
+    viewer = view(output)
+    pixel = viewer.look_at(2, 0, 10)
+    for row in output.rows:
+        record = viewer.record_at(*pixel(row["x"], 0))
+        assert float(record["level"]) == row["level"] and ("tint" in record) == (row["layer"] == 0)
+        assert float(record.get("tint", "nan")) == pytest.approx(row["tint"], nan_ok=True)
+
+
 def test_a_click_gives_the_objects_own_row(strew, view):
     output = strew.place(GROVE, "--no-preview")
     viewer = view(output)

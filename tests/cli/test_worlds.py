@@ -108,6 +108,21 @@ def test_a_killed_run_leaves_the_earlier_output_and_resumes_to_the_same_bytes(st
     assert "resumed" not in strew.place(KITCHEN, "--resume").manifest["run"]
 
 
+def test_a_resumed_run_keeps_its_attributes_and_its_count_of_displaced_objects(strew):
+    scene = """
+fields: {strip: {distance: west, ramp: {0: 1, 0.1: 0.01}}}
+zones: {west: {rect: [0, 0, 4, 10]}}
+layers:
+  - {name: few, zone: {rect: [0, 0, 40, 10]}, count: 100, spacing: 0.9, attempts: 200, mask: strip}
+  - {name: many, zone: {rect: [0, 0, 5000, 5000]}, density: 0.05, spacing: 3, attempts: 6, attributes: {tint: [0, 1]}}
+"""
+    expected = strew.place(scene, out="expected")
+    stop_after_a_checkpoint(strew, "run", "scene.yaml", "-o", "out", "--memory", "64M", "--threads", "1")
+    resumed = strew.place(scene, "--resume")
+    assert resumed.manifest["run"]["resumed"] >= 100 and "went elsewhere" in resumed.process.stderr
+    assert same_files(expected, resumed, ["placements.npy", "preview.png"]) and stable(expected) == stable(resumed)
+
+
 def test_a_damaged_partial_run_is_never_resumed(strew):
     strew.write("scene.yaml", LARGE)
     stop_after_a_checkpoint(strew, "run", "scene.yaml", "-o", "out", "--memory", "64M", "--threads", "1")

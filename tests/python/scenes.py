@@ -20,3 +20,22 @@ def world(side):
             {"name": "young", "around": {"layer": "+trees", "radius": 2}, "count": 1, "assets": "tree", "attempts": 2},
         ],
     }
+
+
+def with_attributes():
+    """Layers with different attributes, one of which measures to an earlier layer, and a layer with none."""
+    zone = {"rect": [0, 0, 20, 20]}
+    near = {"distance": "hubs", "ramp": {0: 0, 6: 6}}
+    return {
+        "layers": [
+            {"name": "hubs", "zone": zone, "count": 4, "attributes": {"tint": [0, 1]}},
+            {"name": "plain", "zone": zone, "count": 3},
+            {"name": "dots", "zone": zone, "count": 70, "attributes": {"near": near, "grain": {"noise": 5}, "tint": 2}},
+        ]
+    }
+
+
+def crammed_strip(count):
+    """The mask asks for 10 of every 11 objects in a strip that has room for about 40."""
+    mask = {"file": [[0.9] + [0.01] * 9], "extent": [0, 0, 40, 10]}
+    return scatter(zone={"rect": [0, 0, 40, 10]}, count=count, spacing=0.9, mask=mask, attempts=200)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from distributed import Client, WorkerPlugin
-from scenes import scatter, world
+from scenes import crammed_strip, scatter, with_attributes, world
 
 import strew
 import strew.dask
@@ -51,6 +51,15 @@ def test_windows_hold_every_row_and_refusal_once(client, window):
     assert_same(spread, single)
     part = max(spread.manifest["parts"], key=lambda part: part["placed"])
     assert strew.run(scene, seed=3, window=part["window"]).manifest["digest"] == part["digest"]
+
+
+def test_parts_keep_their_attributes_and_add_up_their_displaced_objects(client):
+    scene = {"layers": [crammed_strip(100)["layers"][0] | {"name": "strip"}, *with_attributes()["layers"]]}
+    scene["layers"].append({"name": "local", "zone": {"rect": [0, 0, 40, 10]}, "density": 0.1})
+    single = strew.run(scene)
+    assert single.manifest["warnings"] and single.manifest["attributes"]
+    assert_same(strew.dask.run(scene, "out", cluster=client, parts=3), single)
+    assert_same(strew.dask.batch(scene, range(4), "out", cluster=client, parts=2), strew.batch(scene, range(4)))
 
 
 def test_ranges_of_seeds_make_up_the_batch_and_its_dropped_scenes(client):

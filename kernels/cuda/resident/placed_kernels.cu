@@ -1,5 +1,6 @@
 #include "kernels/cuda/common/hard_cases.hpp"
 #include "kernels/cuda/resident/placed_kernels.hpp"
+#include "kernels/rules/attributes.hpp"
 
 namespace strew::cuda {
 namespace {
@@ -46,6 +47,20 @@ __global__ void __launch_bounds__(kItemThreads, kFlat ? 8 : 1)
   for (std::uint32_t i = lane; i * sizeof(uint4) < count * kPackedRowBytes; i += kWarp) out[i] = own[i];
 }
 
+struct MakeAttributes {
+  rules::Layer layer;
+  const Placement* placements;
+  float* values;
+
+  __device__ void operator()(std::uint32_t i) const {
+    const auto [at, slot, draw] = placements[i];
+    const std::uint32_t count = layer.attributes.size;
+    STREW_ROLLED
+    for (std::uint32_t j = 0; j < count; ++j)
+      values[std::size_t{i} * count + j] = rules::attribute_of(layer, j, at, slot, draw);
+  }
+};
+
 /// A warp-aggregated histogram: the lanes that name the same counter add to it once.
 __device__ void count_in(std::uint32_t* counts, std::uint32_t counter) {
   const unsigned alike = __match_any_sync(__activemask(), counter);
@@ -53,6 +68,8 @@ __device__ void count_in(std::uint32_t* counts, std::uint32_t counter) {
     atomicAdd(&counts[counter], static_cast<std::uint32_t>(__popc(alike)));
 }
 
+/// Only with `kByPlace` does an object's asset follow from its place, which takes the large rules.
+template <bool kByPlace>
 struct CountRows {
   rules::Layer layer;
   const Placement* placements;
@@ -60,9 +77,13 @@ struct CountRows {
 
   __device__ void operator()(std::uint32_t i) const {
     const Placement placement = placements[i];
-    count_in(counts, rules::any_traits_of(layer.slots, rules::any_slot_at(layer.slots, placement.slot)).footprint);
+    count_in(counts,
+             kByPlace ? rules::footprint_of(layer, placement.slot, placement.draw)
+                      : rules::any_traits_of(layer.slots, rules::any_slot_at(layer.slots, placement.slot)).footprint);
     if (rules::relaxed_share(layer, rules::attempt_of(placement.draw)) > 0)
       count_in(counts, layer.footprints.list.size);
+    if (rules::attempt_of(placement.draw) >= layer.slots.strata.free_from)
+      count_in(counts, layer.footprints.list.size + 1);
   }
 };
 
@@ -98,11 +119,11 @@ struct MakeParents {
 };
 
 struct DescribeRefusals {
-  rules::Slots slots;
+  rules::Layer layer;
   const RefusedSlot* refusals;
   RefusedObject* objects;
 
-  __device__ void operator()(std::uint32_t i) const { objects[i] = refused_object(slots, refusals[i]); }
+  __device__ void operator()(std::uint32_t i) const { objects[i] = refused_object(layer, refusals[i]); }
 };
 
 struct MarkOutside {
@@ -111,6 +132,16 @@ struct MarkOutside {
   std::uint32_t* marks;
 
   __device__ void operator()(std::uint32_t i) const { marks[i] = rules::holds(box, placements[i].at) ? 0 : 1; }
+};
+
+struct MarkSurvivors {
+  rules::Layer layer;
+  const Placement* placements;
+  std::uint32_t* marks;
+
+  __device__ void operator()(std::uint32_t i) const {
+    marks[i] = rules::survives_thinning(layer, placements[i].slot, placements[i].draw) ? 1 : 0;
+  }
 };
 
 struct MarkPlacements {
@@ -158,8 +189,17 @@ void PlacedKernels::make_rows(const rules::RowFormat& format, std::byte* rows) c
   check_launch();
 }
 
+void PlacedKernels::make_attributes(float* values) const {
+  spread_async(*stream, 0, placements.size, lanes_per_hard_case(*layer),
+               MakeAttributes{*layer, placements.data, values});
+}
+
 void PlacedKernels::count_rows(std::uint32_t* counts) const {
-  for_each_async(*stream, {placements.size}, CountRows{*layer, placements.data, counts});
+  if (layer->mix.by_place) {
+    for_each_async<1>(*stream, {placements.size}, CountRows<true>{*layer, placements.data, counts});
+  } else {
+    for_each_async(*stream, {placements.size}, CountRows<false>{*layer, placements.data, counts});
+  }
 }
 
 void PlacedKernels::make_bodies(std::uint32_t first_serial, rules::Body* bodies) const {
@@ -178,11 +218,15 @@ void PlacedKernels::make_parents(std::uint32_t layer_index, std::uint32_t first_
 }
 
 void PlacedKernels::describe(rules::Span<RefusedSlot> refusals, RefusedObject* objects) const {
-  for_each_async(*stream, {refusals.size}, DescribeRefusals{layer->slots, refusals.data, objects});
+  for_each_async<1>(*stream, {refusals.size}, DescribeRefusals{*layer, refusals.data, objects});
 }
 
 void PlacedKernels::mark_outside(const rules::Box& box, std::uint32_t* marks) const {
   for_each_async(*stream, {placements.size}, MarkOutside{placements.data, box, marks});
+}
+
+void PlacedKernels::mark_survivors(std::uint32_t* marks) const {
+  for_each_async<1>(*stream, {placements.size}, MarkSurvivors{*layer, placements.data, marks});
 }
 
 void PlacedKernels::mark_selected(const rules::Selection& selection, std::uint32_t* marks) const {

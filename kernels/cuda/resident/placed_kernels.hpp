@@ -18,7 +18,11 @@ struct PlacedKernels {
 
   void make_rows(const rules::RowFormat& format, std::byte* rows) const;
 
-  /// Adds to a count for each of the layer's footprints, and after those, to the count of relaxed placements.
+  /// Writes each placement's attributes side by side.
+  void make_attributes(float* values) const;
+
+  /// Adds to a count for each of the layer's footprints, and after those, to the counts of relaxed and of displaced
+  /// placements.
   void count_rows(std::uint32_t* counts) const;
 
   void make_bodies(std::uint32_t first_serial, rules::Body* bodies) const;
@@ -27,6 +31,7 @@ struct PlacedKernels {
 
   /// Each of these writes a mark for each item: 1 to keep it, else 0.
   void mark_outside(const rules::Box& box, std::uint32_t* marks) const;
+  void mark_survivors(std::uint32_t* marks) const;
   void mark_selected(const rules::Selection& selection, std::uint32_t* marks) const;
   void mark_selected(const rules::Selection& selection, rules::Span<RefusedSlot> refusals, std::uint32_t* marks) const;
 

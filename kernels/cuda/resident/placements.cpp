@@ -89,23 +89,35 @@ class HeldPlacements final : public DevicePlacements {
     refusals_ = std::move(refusals);
   }
 
+  void thin() override {
+    const Visit visit(*store_);
+    const PlacedKernels all = kernels(visit);
+    DeviceBuffer<Placement> survivors =
+        marked_items(all, all.placements, [&](std::uint32_t* marks) { all.mark_survivors(marks); });
+    visit.stream.wait();  // As in `keep_only`.
+    placements_ = std::move(survivors);
+  }
+
   RowCounts count_rows(PlacementRange range) const override {
     const Visit visit(*store_);
-    std::vector<std::uint32_t> counts(layer_.view().footprints.list.size + 1);
+    const std::size_t footprints = layer_.view().footprints.list.size;
+    std::vector<std::uint32_t> counts(footprints + 2);
     const DeviceBuffer<std::uint32_t> counters(counts.size());
     visit.stream.fill_bytes_async(counters.data(), counters.size(), 0);
     kernels(visit, range).count_rows(counters.data());
     visit.stream.download<std::uint32_t>(counts, counters.data());
-    const std::uint32_t relaxed = counts.back();
-    counts.pop_back();
-    return {std::move(counts), relaxed};
+    const std::uint32_t relaxed = counts[footprints];
+    const std::uint32_t displaced = counts[footprints + 1];
+    counts.resize(footprints);
+    return {std::move(counts), relaxed, displaced};
   }
 
   DeviceRows make_rows(const rules::RowFormat& format, PlacementRange range) const override {
     const Visit visit(*store_);
     const auto rows = std::make_shared<DeviceBuffer<std::byte>>(rows_async(visit, format, range));
+    const auto attributes = std::make_shared<DeviceBuffer<float>>(attributes_async(visit, range));
     visit.stream.wait();
-    return {{rows, rows->data()}, range.count};
+    return {{rows, rows->data()}, range.count, {attributes, attributes->data()}, layer_.view().attributes.size};
   }
 
   void fetch_rows(const rules::RowFormat& format, PlacementRange range, std::span<std::byte> rows) const override {
@@ -113,6 +125,14 @@ class HeldPlacements final : public DevicePlacements {
     if (rows.empty()) return;
     const Visit visit(*store_);
     visit.stream.download<std::byte>(rows, rows_async(visit, format, range).data());
+  }
+
+  std::vector<float> fetch_attributes(PlacementRange range) const override {
+    std::vector<float> values(range.count * layer_.view().attributes.size);
+    if (values.empty()) return values;
+    const Visit visit(*store_);
+    visit.stream.download<float>(values, attributes_async(visit, range).data());
+    return values;
   }
 
   Resident<ParentList> make_parents(std::size_t layer_index, std::uint32_t first_serial) const override {
@@ -162,6 +182,12 @@ class HeldPlacements final : public DevicePlacements {
     DeviceBuffer<std::byte> rows(bytes_for_rows(range.count));
     kernels(visit, range).make_rows(format, rows.data());
     return rows;
+  }
+
+  DeviceBuffer<float> attributes_async(const Visit& visit, PlacementRange range) const {
+    DeviceBuffer<float> values(range.count * layer_.view().attributes.size);
+    if (values.size() > 0) kernels(visit, range).make_attributes(values.data());
+    return values;
   }
 
   std::shared_ptr<Store> store_;

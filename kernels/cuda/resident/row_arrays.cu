@@ -1,3 +1,6 @@
+#include <limits>
+#include <numeric>
+
 #include "kernels/cuda/resident/row_arrays.hpp"
 #include "kernels/cuda/runtime/launch.hpp"
 
@@ -63,6 +66,17 @@ struct WriteMatrices {
   }
 };
 
+struct CopyAttribute {
+  const float* values;  // Null if the rows have no such attribute.
+  std::size_t stride;
+  float absent;
+  float* out;
+
+  __device__ void operator()(std::uint32_t i) const { out[i] = values != nullptr ? values[i * stride] : absent; }
+};
+
+Stream callers_or_own(void* stream) { return stream != nullptr ? Stream(static_cast<cudaStream_t>(stream)) : Stream(); }
+
 template <typename Unsigned>
 void copy_fields_async(const RowReader& reader, std::uint32_t rows, void* out, const Stream& stream) {
   const ItemCount items{rows * reader.array.fields};
@@ -91,13 +105,19 @@ void write_async(const RowReader& reader, std::uint32_t rows, void* out, const S
 
 }  // namespace
 
-DeviceRows upload_rows(int device, std::span<const std::byte> rows) {
+DeviceRows upload_rows(int device, std::span<const std::byte> rows, std::span<const float> attributes) {
   const OnDevice on_device(device);
   const Stream stream;
   const auto memory = std::make_shared<DeviceBuffer<std::byte>>(rows.size());
   stream.upload_async(memory->data(), rows);
+  const auto values = std::make_shared<DeviceBuffer<float>>(attributes.size());
+  if (!attributes.empty()) stream.upload_async(values->data(), attributes);
   stream.wait();
-  return {{memory, memory->data()}, rows.size() / kPackedRowBytes};
+  DeviceRows uploaded{{memory, memory->data()}, rows.size() / kPackedRowBytes, {values, values->data()}};
+  uploaded.attribute_count = static_cast<std::uint32_t>(attributes.size() / std::max<std::size_t>(uploaded.size, 1));
+  uploaded.sources.resize(uploaded.attribute_count);
+  std::iota(uploaded.sources.begin(), uploaded.sources.end(), 0);
+  return uploaded;
 }
 
 void download_rows(int device, const DeviceRows& rows, std::size_t first, std::span<std::byte> host) {
@@ -106,15 +126,40 @@ void download_rows(int device, const DeviceRows& rows, std::size_t first, std::s
   Stream().download(host, rows.memory.get() + first * kPackedRowBytes);
 }
 
+std::vector<float> download_attributes(int device, const DeviceRows& rows, std::size_t first, std::size_t count) {
+  assert(first + count <= rows.size);
+  std::vector<float> values(count * rows.attribute_count);
+  if (values.empty()) return values;
+  const OnDevice on_device(device);
+  Stream().download<float>(values, rows.attributes.get() + first * rows.attribute_count);
+  return values;
+}
+
 void write_row_array(int device, std::span<const DeviceRows> runs, const RowArray& array, void* out, void* stream) {
   const OnDevice on_device(device);
-  const Stream chosen = stream != nullptr ? Stream(static_cast<cudaStream_t>(stream)) : Stream();
+  const Stream chosen = callers_or_own(stream);
   auto* next = static_cast<std::byte*>(out);
   for (const DeviceRows& run : runs) {
     for (std::size_t first = 0; first < run.size; first += kRowsPerLaunch) {
       const std::size_t rows = std::min(run.size - first, kRowsPerLaunch);
       write_async({run.memory.get() + first * kPackedRowBytes, array}, static_cast<std::uint32_t>(rows), next, chosen);
       next += rows * array.bytes_per_row();
+    }
+  }
+  chosen.wait();
+}
+
+void write_attribute_array(int device, std::span<const DeviceRows> runs, std::size_t column, float* out, void* stream) {
+  const OnDevice on_device(device);
+  const Stream chosen = callers_or_own(stream);
+  for (const DeviceRows& run : runs) {
+    const std::int32_t source = run.sources[column];
+    for (std::size_t first = 0; first < run.size; first += kRowsPerLaunch) {
+      const auto rows = static_cast<std::uint32_t>(std::min(run.size - first, kRowsPerLaunch));
+      const float* values = source < 0 ? nullptr : run.attributes.get() + first * run.attribute_count + source;
+      for_each_async(chosen, {rows},
+                     CopyAttribute{values, run.attribute_count, std::numeric_limits<float>::quiet_NaN(), out});
+      out += rows;
     }
   }
   chosen.wait();

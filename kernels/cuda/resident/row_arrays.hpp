@@ -24,12 +24,19 @@ struct RowArray {
 
 // Each of these works on the device of this index, and waits for its work. They throw DeviceError.
 
-DeviceRows upload_rows(int device, std::span<const std::byte> rows);
+/// `attributes` has a value in each of the scene's columns for each row.
+DeviceRows upload_rows(int device, std::span<const std::byte> rows, std::span<const float> attributes = {});
 
 /// Fills `host` with the rows from number `first` on.
 void download_rows(int device, const DeviceRows& rows, std::size_t first, std::span<std::byte> host);
 
+/// The values that `count` rows have in `rows.attributes`, from number `first` on.
+std::vector<float> download_attributes(int device, const DeviceRows& rows, std::size_t first, std::size_t count);
+
 /// Writes the arrays of all the runs of rows, end to end. `stream` is a `cudaStream_t`, or null for our own.
 void write_row_array(int device, std::span<const DeviceRows> runs, const RowArray& array, void* out, void* stream);
+
+/// The same for one of the scene's columns of attributes.
+void write_attribute_array(int device, std::span<const DeviceRows> runs, std::size_t column, float* out, void* stream);
 
 }  // namespace strew::cuda

@@ -3,17 +3,9 @@
 #pragma once
 
 #include "kernels/cuda/scenes/scene.hpp"
+#include "kernels/rules/attributes.hpp"
 
 namespace strew::scenes {
-
-/// The bits of a number, at the even places of another.
-__device__ inline std::uint64_t spread_bits(std::uint64_t bits) {
-  bits = (bits | (bits << 16)) & 0x0000FFFF0000FFFFU;
-  bits = (bits | (bits << 8)) & 0x00FF00FF00FF00FFU;
-  bits = (bits | (bits << 4)) & 0x0F0F0F0F0F0F0F0FU;
-  bits = (bits | (bits << 2)) & 0x3333333333333333U;
-  return (bits | (bits << 1)) & 0x5555555555555555U;
-}
 
 /// Puts the layer's bodies in Morton order, and builds a complete binary BVH over them, from the leaves up.
 __device__ inline void index_bodies(Scene& scene) {
@@ -28,7 +20,7 @@ __device__ inline void index_bodies(Scene& scene) {
     for_each_together(count, [&](std::uint32_t i) {
       const rules::Position at = unsorted[i].at - scene.recipe().origin;
       const auto code = [&](std::int64_t ticks) {
-        return spread_bits(static_cast<std::uint32_t>(ticks >> record.morton_shift) ^ (1U << 31));
+        return rules::spread_bits(static_cast<std::uint32_t>(ticks >> record.morton_shift) ^ (1U << 31));
       };
       sorted[i] = {2 * code(at.y) + code(at.x), i};
     });
@@ -101,6 +93,11 @@ __device__ inline rules::Row row_of(const rules::Layer& layer, const rules::RowF
   return rules::grounded_row(layer, format, slot, fate.traits, final_draw, yaw, rules::half_turn_of(yaw));
 }
 
+__device__ __noinline__ inline SceneRefusal refusal_of(const rules::Layer& layer, std::uint32_t slot,
+                                                       rules::Reason reason) {
+  return {rules::any_slot_at(layer.slots, slot).id, rules::footprint_of(layer, slot, 0) - 1, reason};
+}
+
 /// The next free column of each placed object's run. The warps take turns, so columns go in order of slot.
 __device__ inline std::uint32_t take_column(const Scene& scene, bool placed, std::int32_t asset) {
   const Span<rules::ColumnRun> runs = scene.recipe().runs;
@@ -131,6 +128,29 @@ __device__ inline void clear_unused_columns(const Scene& scene, const rules::Sam
   }
 }
 
+/// True once the attributes of all the layer's rows are written. Each row has room for `stride` of them in `values`.
+__device__ inline bool write_attributes(Scene& scene, float* values, std::uint32_t stride) {
+  const rules::Layer& layer = scene.layer();
+  Progress& progress = scene.progress;
+  if (!progress.begun) {
+    progress.begun = true;
+    progress.counts = {};
+  }
+  for (; progress.cursor < layer.slots.count; progress.cursor += blockDim.x) {
+    if (!scene.take_step()) return false;
+    const std::uint32_t slot = progress.cursor + threadIdx.x;
+    const Fate* fate = slot < layer.slots.count ? &scene.at(scene.scratch().fates)[slot] : nullptr;
+    const bool placed = fate != nullptr && fate->state == Fate::kPlaced;
+    const Prefix placements = prefix_count(placed);
+    const std::size_t row = scene.recipe().first_slot + progress.counts.placed + placements.before;
+    STREW_ROLLED
+    for (std::uint32_t i = 0; placed && i < layer.attributes.size; ++i)
+      values[row * stride + i] = rules::attribute_of(layer, i, fate->at, slot, fate->draw);
+    progress.counts.placed += placements.total;
+  }
+  return true;
+}
+
 /// True once all the layer's slots are written.
 __device__ inline bool write_layer(Scene& scene, const SceneOutput& out) {
   const LayerRecipe& recipe = scene.recipe();
@@ -146,7 +166,7 @@ __device__ inline bool write_layer(Scene& scene, const SceneOutput& out) {
     const std::uint32_t slot = progress.cursor + threadIdx.x;
     const Fate fate = slot < layer.slots.count ? scene.at(scene.scratch().fates)[slot] : Fate{{}, 0, Fate::kAbsent, {}};
     const bool placed = fate.state == Fate::kPlaced;
-    const bool refused = fate.state < Fate::kPlaced && layer.slots.request != rules::Request::kFill;
+    const bool refused = fate.state < Fate::kPlaced && !layer.slots.saturates;
     const Prefix placements = prefix_count(placed);
     const Prefix refusals = prefix_count(refused);
     const std::uint32_t index = progress.counts.placed + placements.before;
@@ -161,8 +181,8 @@ __device__ inline bool write_layer(Scene& scene, const SceneOutput& out) {
     } else if (placed) {
       out.rows[recipe.first_slot + index] = row;
     } else if (refused) {
-      out.refusals[recipe.first_slot + progress.counts.refused + refusals.before] = {
-          rules::any_slot_at(layer.slots, slot).id, fate.traits.footprint - 1, static_cast<rules::Reason>(fate.state)};
+      out.refusals[recipe.first_slot + progress.counts.refused + refusals.before] =
+          refusal_of(layer, slot, static_cast<rules::Reason>(fate.state));
     }
     progress.counts = {progress.counts.placed + placements.total, progress.counts.refused + refusals.total};
   }

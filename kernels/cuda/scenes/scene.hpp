@@ -6,7 +6,7 @@
 namespace strew::scenes {
 
 /// A layer goes through these in order. Each may stop when its launch has done enough work, and go on in the next.
-enum class Stage : std::uint8_t { kPlanning, kLattices, kSweeps, kRounds, kReasons, kOutput };
+enum class Stage : std::uint8_t { kPlanning, kLattices, kSweeps, kRounds, kReasons, kAttributes, kOutput };
 
 /// Every thread keeps its own copy, and changes it alike, so reading it takes no barrier.
 struct Progress {
@@ -48,10 +48,17 @@ struct SceneOutput {
   rules::Row* rows = nullptr;  // `rows` and `refusals` have a place for each of a scene's `slots`.
   SceneRefusal* refusals = nullptr;
   LayerCounts* counts = nullptr;  // By layer.
+  float* attributes = nullptr;    // For each of the `rows`, its layer's own, in room for `max_attributes`.
+  std::uint32_t max_attributes = 0;
 
   __host__ __device__ SceneOutput from(std::size_t scene, const SceneProgram& program) const {
     if (rows == nullptr) return {samples.from(scene, program.columns)};
-    return {{}, rows + scene * program.slots, refusals + scene * program.slots, counts + scene * program.layers.size};
+    return {{},
+            rows + scene * program.slots,
+            refusals + scene * program.slots,
+            counts + scene * program.layers.size,
+            attributes + scene * program.slots * max_attributes,
+            max_attributes};
   }
 };
 

@@ -20,13 +20,20 @@ constexpr std::size_t kMaxWorkspaces = 8192;
 constexpr std::size_t kMaxWorkspaceBytes = std::size_t{256} << 20;
 
 /// The stages that few scenes have. They get a copy of the scene, so that the others can keep theirs in registers.
-__device__ __noinline__ bool run_rare_stage(Scene& scene, LatticeProgress& lattice, std::byte* step_memory) {
+__device__ __noinline__ bool run_rare_stage(Scene& scene, LatticeProgress& lattice, std::byte* step_memory,
+                                            float* attributes, std::uint32_t max_attributes) {
+  if (scene.progress.stage == Stage::kAttributes) return write_attributes(scene, attributes, max_attributes);
   if (scene.progress.stage == Stage::kLattices) return SiteChooser(scene, lattice).run();
   if (scene.progress.stage == Stage::kSweeps) return run_sweeps(scene, lattice);
   return Rounds(scene, step_memory).name_refusals();
 }
 
-__device__ Stage stage_after(const Scene& scene, bool needs_reasons) {
+__device__ Stage first_stage_of_output(const Scene& scene, bool is_batch) {
+  return is_batch && !scene.layer().attributes.empty() ? Stage::kAttributes : Stage::kOutput;
+}
+
+/// Only a batch has refusals' reasons, and attributes.
+__device__ Stage stage_after(const Scene& scene, bool is_batch) {
   const SlotSource source = scene.recipe().source;
   switch (scene.progress.stage) {
     case Stage::kPlanning:
@@ -36,10 +43,12 @@ __device__ Stage stage_after(const Scene& scene, bool needs_reasons) {
     case Stage::kSweeps:
       return Stage::kRounds;
     case Stage::kRounds:
-      return needs_reasons && scene.progress.open > 0 && scene.layer().slots.request != rules::Request::kFill
+      return is_batch && scene.progress.open > 0 && !scene.layer().slots.saturates
                  ? Stage::kReasons
-                 : Stage::kOutput;
+                 : first_stage_of_output(scene, is_batch);
     case Stage::kReasons:
+      return first_stage_of_output(scene, is_batch);
+    case Stage::kAttributes:
       return Stage::kOutput;
     default:
       return Stage::kPlanning;
@@ -96,7 +105,7 @@ struct PlaceScenes {
         if (!write_layer(scene, own)) return false;
       } else {
         Scene copy = scene;
-        const bool done = run_rare_stage(copy, lattice, step_memory);
+        const bool done = run_rare_stage(copy, lattice, step_memory, own.attributes, own.max_attributes);
         scene = copy;
         if (!done) return false;
       }
@@ -187,7 +196,10 @@ class ProgramSampler final : public cuda::DeviceSampler {
 class ProgramBatch final : public cuda::DeviceBatch {
  public:
   ProgramBatch(const SceneProgram& program, const cuda::Stream& stream)
-      : program_(program), arrays_(cuda::upload_arrays(program_, stream)) {}
+      : program_(program), arrays_(cuda::upload_arrays(program_, stream)) {
+    for (const LayerRecipe& recipe : program.layers)
+      max_attributes_ = std::max(max_attributes_, recipe.layer.attributes.size);
+  }
 
   cuda::PlacedScenes place(std::span<const std::uint64_t> seeds) override {
     const cuda::Stream stream;
@@ -196,10 +208,11 @@ class ProgramBatch final : public cuda::DeviceBatch {
     const cuda::DeviceBuffer<rules::Row> rows(std::max<std::size_t>(slots, 1));
     const cuda::DeviceBuffer<SceneRefusal> refusals(slots);
     const cuda::DeviceBuffer<LayerCounts> counts(seeds.size() * program_.layers.size);
+    const cuda::DeviceBuffer<float> attributes(slots * max_attributes_);
     const cuda::DeviceBuffer<std::uint32_t> unfinished(1);
     const Workspaces workspaces(program_, seeds.size());
     PlaceScenes work = workspaces.work_for(program_);
-    work.out = {{}, rows.data(), refusals.data(), counts.data()};
+    work.out = {{}, rows.data(), refusals.data(), counts.data(), attributes.data(), max_attributes_};
     work.unfinished = unfinished.data();
     stream.upload_async(device_seeds.data(), seeds);
     for (std::uint32_t more = 1; more != 0; work.resumes = true) {
@@ -216,12 +229,16 @@ class ProgramBatch final : public cuda::DeviceBatch {
     if (std::ranges::any_of(placed.counts, [](LayerCounts own) { return own.refused > 0; }))
       placed.refusals.resize(slots);
     stream.download(std::span(placed.refusals), refusals.data());
+    placed.max_attributes = max_attributes_;
+    placed.attributes.resize(attributes.size());
+    if (attributes.size() > 0) stream.download(std::span(placed.attributes), attributes.data());
     return placed;
   }
 
  private:
   SceneProgram program_;
   cuda::DeviceBuffer<std::byte> arrays_;
+  std::uint32_t max_attributes_ = 0;  // Of any layer.
 };
 
 }  // namespace

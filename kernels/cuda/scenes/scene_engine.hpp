@@ -51,6 +51,8 @@ struct PlacedScenes {
   std::vector<rules::Row> rows;
   std::vector<scenes::SceneRefusal> refusals;  // Empty if there are none.
   std::vector<scenes::LayerCounts> counts;
+  std::vector<float> attributes{};  // For each of the `rows`, its layer's own, in room for `max_attributes`.
+  std::uint32_t max_attributes = 0;
 };
 
 class DeviceBatch {

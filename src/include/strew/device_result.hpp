@@ -40,17 +40,23 @@ class STREW_API DeviceResult {
   const Summary& summary() const;
   const std::vector<Refusal>& refusals() const;
 
-  /// The summary's digest. The first call reads all rows through the host, unless `copy_rows` has already.
+  /// As `Scene::attribute_names`.
+  const std::vector<std::string>& attribute_names() const;
+
+  /// The summary's digest. The first call reads all rows through the host, unless a copy of all their values has.
   std::string digest() const;
 
   /// Copies all rows to the host. `rows` has `size()` items.
   void copy_rows(std::span<Row> rows) const;
 
+  /// Also copies their attributes, as `Result` has them: `attributes` has a value for each row and name.
+  void copy_rows(std::span<Row> rows, std::span<float> attributes) const;
+
   /// The result that `solve` gives.
   Result to_host() const;
 
-  /// An array's name is that of a field of `Row`, or `positions` (n x 3 doubles), `quaternions` (n x 4 floats) or
-  /// `matrices` (n x 4 x 4 doubles, for column vectors). Any other name is an InputError.
+  /// An array's name is that of a field of `Row` or of an attribute, or `positions` (n x 3 doubles), `quaternions` (n x
+  /// 4 floats) or `matrices` (n x 4 x 4 doubles, for column vectors). Any other name is an InputError.
   ArrayLayout layout_of(std::string_view name, const ArrayOptions& options = {}) const;
 
   /// Has a kernel write an array to `out`, which is `layout_of(name, options).bytes` of memory on `device()`. The

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _native
 from ._arguments import whole_number
-from ._columns import REFUSAL, ROW, Manifest, Records, names_in
+from ._columns import REFUSAL, Manifest, Records, attributes_in, names_in, row_type
 from ._native import InputError
 from ._sources import Source
 
@@ -77,7 +77,8 @@ class OneScene:
     @staticmethod
     def of(batch: Source, seed: int, index: SeedIndex, manifest: Manifest, rows: Records, refusals: Records) -> Source:
         seed = index.check(seed)
-        return OneScene(batch, seed, manifest, index.select(rows, seed, ROW), index.select(refusals, seed, REFUSAL))
+        row = row_type(attributes_in(manifest), is_batch=False)
+        return OneScene(batch, seed, manifest, index.select(rows, seed, row), index.select(refusals, seed, REFUSAL))
 
     def rows(self) -> Records:
         return self.its_rows
@@ -98,11 +99,11 @@ class OneScene:
         }
 
     def _counted(self, index: int, layer: Manifest) -> Manifest:
-        """The batch's entry for a layer, with this scene's counts."""
+        """The batch's entry for a layer, with this scene's counts. Only the batch has a count of `displaced`."""
         rows, refusals = (records[records["layer"] == index] for records in (self.its_rows, self.its_refusals))
         names = [*names_in(self.batch_manifest, "asset"), ""]  # A bare point's asset is -1.
         placed, refused = (Counter(names[asset] for asset in own["asset"].tolist()) for own in (rows, refusals))
-        return layer | {
+        return {key: layer[key] for key in layer if key != "displaced"} | {
             "requested": len(rows) + len(refusals),
             "placed": len(rows),
             "relaxed": int(np.count_nonzero(rows["relaxed"])),

@@ -2,6 +2,7 @@
 
 import ast
 import csv
+import functools
 import io
 import math
 from typing import Any, Protocol, TypeAlias
@@ -14,7 +15,19 @@ from . import _native
 Records: TypeAlias = NDArray[np.void]
 Manifest: TypeAlias = dict[str, Any]
 
-ROW, BATCH_ROW = (np.dtype(ast.literal_eval(f"[{_native.row_fields([], batch)}]")) for batch in (False, True))
+
+@functools.lru_cache
+def row_type(attributes: tuple[str, ...], is_batch: bool) -> np.dtype[np.void]:
+    """As in placements.npy."""
+    dtype: np.dtype[np.void] = np.dtype(ast.literal_eval(f"[{_native.row_fields(attributes, is_batch)}]"))
+    return dtype
+
+
+def attributes_in(manifest: Manifest) -> tuple[str, ...]:
+    return tuple(manifest.get("attributes", ()))
+
+
+ROW = row_type((), is_batch=False)
 REFUSAL = np.dtype([("layer", "<u2"), ("id", "<u8"), ("asset", "<i4"), ("reason", "U16"), ("attempts", "<u4")])
 BATCH_REFUSAL = np.dtype([*REFUSAL.descr, ("scene", "<u8")])
 

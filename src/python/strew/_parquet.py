@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._columns import BATCH_ROW, NAMED, Manifest, Records, fields_of, names_in
+from ._columns import NAMED, Manifest, Records, fields_of, names_in
 
 try:
     import pyarrow as pa
@@ -30,7 +30,7 @@ def _table_of(records: Records, manifest: Manifest, model: _native.Model | None)
         else:
             columns[field] = pa.array(values)
     if model is not None:
-        taken = ",".join(BATCH_ROW.names or ())
+        taken = ",".join([*fields_of(records), "scene"]).lower()
         for name, kind, given in _native.extra_columns(model, taken, records["layer"].copy(), records["id"].copy()):
             columns[name] = pa.array(given, pa.type_for_alias(kind))
     return pa.table(columns)

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from . import _parquet
-from ._columns import BATCH_REFUSAL, BATCH_ROW, REFUSAL, ROW, Manifest, Records, fields_of
-from ._native import InputError
+from ._columns import BATCH_REFUSAL, REFUSAL, Manifest, Records, attributes_in, fields_of, row_type
+from ._native import InputError, displaced_warning
 from ._sources import Stored, read_manifest
 
 TABLES = ("placements", "refusals")
@@ -28,7 +28,7 @@ class Parts(Stored):
     """Reads all of a table into memory, in the single run's order."""
 
     def rows(self) -> Records:
-        return self._read("placements", "placed", BATCH_ROW if "seeds" in self._manifest else ROW)
+        return self._read("placements", "placed", row_type(attributes_in(self._manifest), "seeds" in self._manifest))
 
     def refusals(self) -> Records:
         return self._read("refusals", "refused", BATCH_REFUSAL if "seeds" in self._manifest else REFUSAL)
@@ -58,7 +58,13 @@ def _sum_of_layer(parts: list[Manifest]) -> Manifest:
         for key in counts:
             counts[key] = sum(part["assets"][name][key] for part in parts)
     layer["advice"] = next((part["advice"] for part in parts if part["refused"]), "")
+    if displaced := sum(part.get("displaced", 0) for part in parts):
+        layer["displaced"] = displaced
     return layer
+
+
+def _displaced_warnings(manifest: Manifest) -> list[str]:
+    return [displaced_warning(one["name"], one["displaced"]) for one in manifest["layers"] if "displaced" in one]
 
 
 def sum_of(parts: list[Manifest]) -> Manifest:
@@ -68,6 +74,8 @@ def sum_of(parts: list[Manifest]) -> Manifest:
             raise RuntimeError(f"the workers differ in the manifest's `{key}`; give all the same release of strew")
     manifest = {key: value for key, value in parts[0].items() if key not in ("digest", "run")}
     manifest["layers"] = [_sum_of_layer(list(own)) for own in zip(*(part["layers"] for part in parts), strict=True)]
+    of_the_scene = [warning for warning in parts[0]["warnings"] if warning not in _displaced_warnings(parts[0])]
+    manifest["warnings"] = of_the_scene + _displaced_warnings(manifest)
     cut_by = "seeds" if "seeds" in manifest else "window"
     if cut_by == "seeds":
         manifest["seeds"] = [parts[0]["seeds"][0], parts[-1]["seeds"][1]]

@@ -18,8 +18,6 @@ from ._columns import ROW, DLPack, Manifest, Records, aligned_copy, fields_of, r
 from ._devices import DeviceLike, gpu_in
 from ._sources import OnGpu, Source, Stored
 
-_POSES = ("positions", "quaternions", "matrices")
-
 _on_gpu: "weakref.WeakSet[Result]" = weakref.WeakSet()
 
 
@@ -90,8 +88,9 @@ class Result:
         gpu = self._gpu if is_its_own else gpu_in(device)
 
         def make() -> DLPack:
-            if isinstance(self._source, OnGpu) and gpu == self._gpu and field in (*_POSES, *(ROW.names or ())):
-                return self._source.array(field, bool(signed))
+            source = self._source
+            if isinstance(source, OnGpu) and gpu == self._gpu and field in source.arrays():
+                return source.array(field, bool(signed))
             values = aligned_copy(self._values_of(field), signed)
             return values if gpu is None else DeviceArray.copy_of(values, gpu)
 

@@ -19,9 +19,9 @@ _NAME = "<scene>"  # Stands for the file of a scene that has none.
 class Scene:
     """A scene with all its files read. It never changes, and threads may share it.
 
-    `values` has the keys of a scene file, and its paths start from `folder`. Rasters may be NumPy or xarray arrays,
-    and shapes may be Shapely, GeoPandas or pandas objects; all are copied. A scene can be pickled; the copy reads its
-    files again when first used.
+    `values` has the keys of a scene file, and its paths start from `folder`. Rasters and fields may be NumPy or xarray
+    arrays, and shapes may be Shapely, GeoPandas or pandas objects; all are copied. A scene can be pickled; the copy
+    reads its files again when first used.
     """
 
     def __init__(self, values: Mapping[str, Any], folder: PathLike = ".") -> None:
@@ -46,6 +46,11 @@ class Scene:
     def assets(self) -> list[str]:
         """The names that a row's `asset` is an index into."""
         return self._model().assets
+
+    @property
+    def attributes(self) -> list[str]:
+        """The float32 columns that the layers' `attributes` add to the rows."""
+        return self._model().attributes
 
     def __repr__(self) -> str:
         return f"<strew.Scene of {', '.join(self.layers)}>"

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _native
 from ._arrays import DeviceArray
-from ._columns import BATCH_ROW, ROW, Manifest, Records, parse_refusals
+from ._columns import ROW, Manifest, Records, parse_refusals, row_type
 from ._native import InputError
 from ._scene import Scene
 
@@ -37,7 +37,7 @@ class InMemory:
         return _manifest_in_memory(self.placed.manifest())
 
     def rows(self) -> Records:
-        rows: Records = self.placed.rows().view(BATCH_ROW if self.is_batch else ROW)
+        rows: Records = self.placed.rows().view(row_type(tuple(self.scene.attributes), self.is_batch))
         return rows
 
     def refusals(self) -> Records:
@@ -61,7 +61,7 @@ class OnGpu:
         return _manifest_in_memory(self.placed.manifest(self.model(), with_digest))
 
     def rows(self) -> Records:
-        rows = np.empty(len(self.placed), ROW)
+        rows = np.empty(len(self.placed), row_type(tuple(self.scene.attributes), is_batch=False))
         self.placed.copy_rows(rows.view(np.uint8))
         return rows
 
@@ -70,6 +70,10 @@ class OnGpu:
 
     def model(self) -> _native.Model:
         return self.scene._model()
+
+    def arrays(self) -> list[str]:
+        """The names that `array` takes."""
+        return ["positions", "quaternions", "matrices", *(ROW.names or ()), *self.scene.attributes]
 
     def array(self, name: str, signed: bool) -> DeviceArray:
         memory, shape, dtype = self.placed.make_array(name, signed)

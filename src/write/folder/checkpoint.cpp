@@ -14,7 +14,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Box, low, high)
 namespace strew {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReasonCount, reason, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AssetCount, name, requested, placed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LayerSummary, name, requested, placed, relaxed, refused, reasons, assets, advice)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LayerSummary, name, requested, placed, relaxed, refused, reasons,
+                                                assets, advice, displaced)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DroppedScene, scene, layer, reason, refused)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bookmark, done, tiles, layers, dropped, digest)
 }  // namespace strew

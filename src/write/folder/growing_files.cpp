@@ -1,6 +1,7 @@
 #include "src/write/folder/growing_files.hpp"
 
 #include <cassert>
+#include <cstring>
 
 #include "host/report/manifest.hpp"
 #include "host/report/output_stats.hpp"
@@ -10,23 +11,23 @@
 namespace strew::output {
 namespace {
 
-std::string rows_header(bool batch, std::uint64_t count) {
-  return files::npy_header(files::row_fields({}, batch), count);
-}
-
 std::string starts_header(std::uint64_t count) { return files::plain_npy_header("<u8", count); }
 
 }  // namespace
 
 GrowingFiles::GrowingFiles(const model::Scene& scene, std::filesystem::path folder, bool batch, const FileSizes& kept)
-    : scene_(&scene), folder_(std::move(folder)), batch_(batch) {
+    : scene_(&scene), folder_(std::move(folder)), batch_(batch), attributes_(attribute_names(scene)) {
   for (const auto& [name, size] : kept) files_.try_emplace(name, folder_ / name, size);
   // Until the end the header counts no rows, so that no reader takes a part for the whole.
-  file(kPlacementsFile, rows_header(batch, 0));
+  file(kPlacementsFile, rows_header(0));
   file(kRefusalsFile, refusals_header(batch));
   if (batch) file(kSceneStartsFile, starts_header(0) + std::string(sizeof(std::uint64_t), '\0'));
   if (std::ranges::any_of(scene.layers, &model::Layer::has_guests))
     file(kSeatingFile, exports::seating_csv(scene, {}, true, batch));
+}
+
+std::string GrowingFiles::rows_header(std::uint64_t count) const {
+  return files::npy_header(files::row_fields(attributes_, batch_), count);
 }
 
 /// The open file of a name. A new file starts with `header`.
@@ -66,10 +67,13 @@ FileSizes GrowingFiles::sizes() const {
 void GrowingFiles::replay(OutputStats& stats, const std::function<void(std::span<const Row>)>& on_rows) const {
   constexpr std::uint64_t kRows = 16384;
   const files::InputFile rows(folder_ / kPlacementsFile);
-  for (std::uint64_t at = rows_header(batch_, 0).size(); at < rows.size(); at += kRows * row_size()) {
+  for (std::uint64_t at = rows_header(0).size(); at < rows.size(); at += kRows * row_size()) {
     const std::string bytes = rows.text(at, kRows * row_size());
     stats.row_bytes.add(bytes);
-    if (!batch_) on_rows({reinterpret_cast<const Row*>(bytes.data()), bytes.size() / sizeof(Row)});
+    if (batch_) continue;
+    std::vector<Row> plain(bytes.size() / row_size());
+    for (std::size_t i = 0; i < plain.size(); ++i) std::memcpy(&plain[i], &bytes[i * row_size()], sizeof(Row));
+    on_rows(plain);
   }
   files::InputFile(folder_ / kRefusalsFile).for_each_part(refusals_header(batch_).size(), [&](std::string_view bytes) {
     stats.refusal_lines.add(bytes);
@@ -78,7 +82,7 @@ void GrowingFiles::replay(OutputStats& stats, const std::function<void(std::span
 
 void GrowingFiles::close() {
   files::OutputFile& rows = file(kPlacementsFile);
-  rows.overwrite_start(rows_header(batch_, (rows.size() - rows_header(batch_, 0).size()) / row_size()));
+  rows.overwrite_start(rows_header((rows.size() - rows_header(0).size()) / row_size()));
   if (batch_) {
     files::OutputFile& starts = file(kSceneStartsFile);
     starts.overwrite_start(starts_header((starts.size() - starts_header(0).size()) / sizeof(std::uint64_t)));

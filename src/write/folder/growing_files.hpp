@@ -3,6 +3,7 @@
 #include <map>
 
 #include "host/model/scene.hpp"
+#include "host/report/attribute_columns.hpp"
 #include "host/run/work.hpp"
 #include "src/files/file_io.hpp"
 
@@ -28,11 +29,13 @@ class GrowingFiles {
  private:
   files::OutputFile& file(std::string_view name, std::string_view header = {});
   void add_seating(std::span<const GuestSeat> seating, bool seated);
-  std::size_t row_size() const { return sizeof(Row) + (batch_ ? sizeof(std::uint64_t) : 0); }
+  std::string rows_header(std::uint64_t count) const;
+  std::size_t row_size() const { return stored_row_size(attributes_.size(), batch_); }
 
   const model::Scene* scene_;
   std::filesystem::path folder_;
   bool batch_;
+  std::vector<std::string> attributes_;
   std::map<std::string, files::OutputFile, std::less<>> files_;
 };
 
