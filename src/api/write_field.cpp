@@ -8,6 +8,7 @@
 #include "src/include/strew/strew.hpp"
 #include "src/modules/gdal/reader.hpp"
 #include "src/write/export/true_crs.hpp"
+#include "src/write/folder/replacing.hpp"
 #include "src/write/preview/png.hpp"
 #include "src/write/preview/view.hpp"
 
@@ -78,6 +79,21 @@ std::string grey_png(std::span<const float> values, const FieldFile& field) {
   return preview::encode_png(pixels.data(), field.columns, field.rows, field.columns);
 }
 
+/// An earlier file stays whole unless all of the new one is written.
+void replace_file(const std::filesystem::path& file, std::string_view bytes) {
+  const std::filesystem::path unfinished = file.string() + std::string(output::kStagingMark);
+  if (file.has_parent_path()) std::filesystem::create_directories(file.parent_path());
+  std::error_code ignored;
+  std::filesystem::remove(unfinished, ignored);  // What a killed command left.
+  try {
+    files::write_file(unfinished, bytes);
+    std::filesystem::rename(unfinished, file);
+  } catch (...) {
+    std::filesystem::remove(unfinished, ignored);
+    throw;
+  }
+}
+
 }  // namespace
 
 FieldFile write_field(const Scene& scene, const std::string& name, const std::filesystem::path& file,
@@ -103,8 +119,7 @@ FieldFile write_field(const Scene& scene, const std::string& name, const std::fi
                         static_cast<double>(max)};
   const gdal::FloatImage image{grid.columns, grid.rows, values, {west, grid.pixel, 0, north, 0, -grid.pixel}};
   const std::string bytes = is_png ? grey_png(values, field) : gdal::reader().encode_geotiff(image, crs);
-  if (file.has_parent_path()) std::filesystem::create_directories(file.parent_path());
-  files::write_file(file, bytes);
+  replace_file(file, bytes);
   return field;
 }
 
