@@ -40,11 +40,7 @@ void bound_assets(const model::Layer& layer, const rules::Slots& slots, Capacity
 
 }  // namespace
 
-std::optional<model::Range<std::uint64_t>> count_in_each_zone(const model::Layer& layer) {
-  if (const auto* counted = layer.request_as<model::CountRequest>()) return counted->count;
-  const auto* hex = layer.request_as<model::HexRequest>();
-  return hex != nullptr ? hex->count : std::nullopt;
-}
+std::optional<model::Range<std::uint64_t>> count_in_each_zone(const model::Layer& layer) { return layer.count(); }
 
 bool has_fixed_slots(const model::Layer& layer) { return !layer.has_parents() && !count_in_each_zone(layer); }
 
@@ -57,7 +53,7 @@ std::vector<Capacity> capacities_of(const ScenePlan& plan, std::uint64_t limit) 
     Capacity capacity;
     for (const std::size_t parent : layer.parents()) capacity.parents += capacities[parent].objects;
     const auto each = count_in_each_zone(layer);
-    const double estimate = each ? static_cast<double>(each->max) * plan.basis(index)->rules.slots.quotas.size
+    const double estimate = each ? static_cast<double>(layer.total_count().max)
                                  : max_slots(plan, index, rules::everywhere(), static_cast<double>(capacity.parents));
     // Only cells and lattices have no more than an estimate until they are planned.
     if (estimate > static_cast<double>(limit) * (has_fixed_slots(layer) ? 2 : 1)) break;

@@ -2,6 +2,7 @@
 
 #include "host/compile/footprints.hpp"
 #include "host/compile/mix.hpp"
+#include "host/compile/plot_sites.hpp"
 #include "host/compile/regions.hpp"
 #include "host/compile/slots.hpp"
 #include "kernels/backend/zone_squares.hpp"
@@ -17,7 +18,7 @@ constexpr double kSquarePitches = 64;
 
 /// Calls `visit(row, column)` for the lattice's points in the box.
 template <typename Visit>
-void for_each_point(const HexLattice& lattice, const rules::Box& box, Visit visit) {
+void for_each_point(const Lattice& lattice, const rules::Box& box, Visit visit) {
   const rules::Box indices = lattice.indices_over(box);
   for (std::int64_t row = indices.low.y; row <= indices.high.y; ++row) {
     for (std::int64_t column = indices.low.x; column <= indices.high.x; ++column) {
@@ -26,16 +27,57 @@ void for_each_point(const HexLattice& lattice, const rules::Box& box, Visit visi
   }
 }
 
+std::uint32_t levels_in(const rules::Layer& compiled) {
+  return std::max(compiled.ground_constraints.choice.numbers.size, 1U);
+}
+
+bool fits_at(const rules::Layer& compiled, std::uint32_t footprint, std::uint32_t zone, const rules::Site& site) {
+  return rules::has_room(compiled, footprint, {.cell_origin = {}, .zone = zone}, site, rules::nearest_ticks(site.at));
+}
+
+/// Keeps the `count` items with the lowest lots, in their order.
+template <typename Item, typename IdOf>
+void keep_lowest_lots(std::uint64_t key, std::size_t count, std::vector<Item>& items, IdOf id_of) {
+  if (count >= items.size()) return;
+  const auto lot_of = [&](const Item& item) { return std::pair(rules::lot_of(key, id_of(item)), id_of(item)); };
+  std::vector<std::pair<std::uint32_t, std::uint64_t>> lots(items.size());
+  std::ranges::transform(items, lots.begin(), lot_of);
+  const auto first_loser = lots.begin() + static_cast<std::ptrdiff_t>(count);
+  std::ranges::nth_element(lots, first_loser);
+  std::erase_if(items, [&](const Item& item) { return lot_of(item) >= *first_loser; });
+}
+
+/// Up to `count` of the plots' sites in one zone where the footprint fits, drawn by seed.
+std::vector<rules::Site> chosen_in_plots(const PlotSites& plots, const rules::Layer& compiled, std::uint32_t zone,
+                                         std::uint32_t footprint, std::size_t count) {
+  std::vector<rules::Site> sites = plots.in(bounds_with_outline(compiled, zone));
+  parallel_chunks(sites.size(), 1024, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      if (!fits_at(compiled, footprint, zone, sites[i])) sites[i] = nowhere();
+    }
+  });
+  std::erase_if(sites, [](const rules::Site& site) { return site.at.x == rules::kNowhere; });
+  keep_lowest_lots(compiled.slots.key, count, sites, [](const rules::Site& site) { return site.id; });
+  return sites;
+}
+
 }  // namespace
 
-HexLattice lattice_of(const model::HexRequest& given) {
-  return {vec_of(given.origin), vec_of(model::direction_at(given.rotation)) * given.pitch};
+Lattice lattice_of(const model::LatticeRequest& given, model::Point origin, model::Point way) {
+  const Vec along_row = vec_of(way) * given.step.x;
+  return given.is_hexagonal() ? Lattice::hexagonal(vec_of(origin), along_row)
+                              : Lattice{vec_of(origin), along_row, left_of(vec_of(way)) * given.step.y};
+}
+
+Lattice lattice_of(const model::LatticeRequest& given) {
+  return lattice_of(given, given.origin, model::direction_at(given.rotation));
 }
 
 std::uint32_t footprint_to_fit(const model::Scene& scene, std::size_t index) {
   const model::Layer& layer = scene.layers[index];
-  const bool alike =
-      layer.assets.size() == 1 && layer.yaw.min == layer.yaw.max && layer.face.to == model::FaceTo::kNothing;
+  const bool alike = layer.assets.size() == 1 && layer.yaw.min == layer.yaw.max &&
+                     layer.face.to == model::FaceTo::kNothing && layer.species_at(0).yaw.min == layer.yaw.min &&
+                     layer.species_at(0).yaw.max == layer.yaw.max;
   return alike ? static_cast<std::uint32_t>(layer.assets[0].asset + 1) : envelope_of(scene, index);
 }
 
@@ -45,17 +87,23 @@ rules::Zone zone_with_outline(const rules::Layer& compiled, std::uint32_t zone) 
   return reached;
 }
 
-std::vector<LatticePoint> points_in_zone(const model::Layer& layer, const rules::Layer& compiled, std::uint32_t zone,
-                                         const HexLattice& lattice, std::optional<std::uint32_t> footprint) {
+Box bounds_with_outline(const rules::Layer& compiled, std::uint32_t zone) {
   const rules::Zone reached = zone_with_outline(compiled, zone);
-  const double side = std::min(kSquarePitches * length(lattice.u), rules::kLargestCoordinate) * rules::kTicksPerUnit;
+  return zone_bounds({.zones = {&reached, 1}}).value_or(kNoBox);
+}
+
+std::vector<LatticePoint> points_in_zone(const model::Layer& layer, const rules::Layer& compiled, std::uint32_t zone,
+                                         const Lattice& lattice, std::optional<std::uint32_t> footprint) {
+  const rules::Zone reached = zone_with_outline(compiled, zone);
+  const double pitch = std::max(length(lattice.u), length(lattice.v));
+  const double side = std::min(kSquarePitches * pitch, rules::kLargestCoordinate) * rules::kTicksPerUnit;
   const auto squares = zone_squares({.zones = {&reached, 1}}, {}, static_cast<std::int64_t>(side), kMaxSites / 1024);
   if (!squares) reject_as_too_large(layer);
-  const std::uint32_t levels = std::max(compiled.ground_constraints.choice.numbers.size, 1U);
+  const std::uint32_t levels = levels_in(compiled);
   double expected = 0;
   for (const ZoneSquare& square : *squares) {
     const Vec size = rules::to_units<double>(square.reached.high - square.reached.low);
-    expected += levels * size.x * size.y / cross(lattice.u, lattice.v());
+    expected += levels * size.x * size.y / cross(lattice.u, lattice.v);
   }
   if (expected > kMaxSites) reject_as_too_large(layer);
 
@@ -64,10 +112,7 @@ std::vector<LatticePoint> points_in_zone(const model::Layer& layer, const rules:
     for_each_point(lattice, (*squares)[i].reached, [&](std::int64_t row, std::int64_t column) {
       for (std::uint32_t level = 0; level < levels; ++level) {
         const LatticePoint point{row, column, static_cast<std::uint8_t>(level)};
-        const rules::Site site = lattice.site_of(point);
-        if (!footprint || rules::has_room(compiled, *footprint, {.cell_origin = {}, .zone = zone}, site,
-                                          rules::nearest_ticks(site.at)))
-          parts[i].push_back(point);
+        if (!footprint || fits_at(compiled, *footprint, zone, lattice.site_of(point))) parts[i].push_back(point);
       }
     });
   });
@@ -78,14 +123,7 @@ std::vector<LatticePoint> points_in_zone(const model::Layer& layer, const rules:
 }
 
 void keep_random_choice(std::uint64_t key, std::size_t count, std::vector<LatticePoint>& points) {
-  if (count < points.size()) {
-    const auto lot_of = [&](LatticePoint point) { return std::pair(point.lot(key), point.id()); };
-    std::vector<std::pair<std::uint32_t, std::uint64_t>> lots(points.size());
-    std::ranges::transform(points, lots.begin(), lot_of);
-    const auto first_loser = lots.begin() + static_cast<std::ptrdiff_t>(count);
-    std::ranges::nth_element(lots, first_loser);
-    std::erase_if(points, [&](LatticePoint point) { return lot_of(point) >= *first_loser; });
-  }
+  keep_lowest_lots(key, count, points, [](LatticePoint point) { return point.id(); });
   std::ranges::sort(points, [](LatticePoint a, LatticePoint b) { return a < b; });
 }
 
@@ -122,9 +160,11 @@ std::vector<rules::Site> grid_sites(const model::GridRequest& grid) {
   return sites;
 }
 
-std::vector<rules::Site> hex_sites(const model::Layer& layer, const model::HexRequest& hex,
-                                   const rules::Layer& compiled) {
-  const HexLattice lattice = lattice_of(hex);
+std::vector<rules::Site> lattice_sites(const model::Scene& scene, std::size_t index, const rules::Layer& compiled) {
+  const model::Layer& layer = scene.layers[index];
+  const auto& request = std::get<model::LatticeRequest>(layer.request);
+  if (!request.plots.empty()) return PlotSites(scene, layer, levels_in(compiled)).in(bounds_with_outline(compiled, 0));
+  const Lattice lattice = lattice_of(request);
   std::vector<LatticePoint> points = points_in_zone(layer, compiled, 0, lattice, std::nullopt);
   std::ranges::sort(points, {}, [](LatticePoint point) { return point.id(); });  // A lambda is inlined.
   if (std::ranges::adjacent_find(points, {}, &LatticePoint::id) != points.end()) reject_as_too_large(layer);
@@ -134,15 +174,25 @@ std::vector<rules::Site> hex_sites(const model::Layer& layer, const model::HexRe
   return sites;
 }
 
-std::vector<rules::Site> chosen_hex_sites(const model::Layer& layer, const model::HexRequest& hex,
-                                          const rules::Layer& compiled, std::uint32_t footprint) {
-  const HexLattice lattice = lattice_of(hex);
+std::vector<rules::Site> chosen_lattice_sites(const model::Scene& scene, std::size_t index,
+                                              const rules::Layer& compiled) {
+  const model::Layer& layer = scene.layers[index];
+  const auto& request = std::get<model::LatticeRequest>(layer.request);
+  const std::uint32_t footprint = footprint_to_fit(scene, index);
+  const Lattice lattice = lattice_of(request);
+  std::optional<PlotSites> plots;
+  if (!request.plots.empty()) plots.emplace(scene, layer, levels_in(compiled));
   std::vector<rules::Site> sites;
   for (std::uint32_t zone = 0; zone < compiled.slots.quotas.size; ++zone) {
     const std::uint32_t end = compiled.slots.quotas[zone].end_slot;
-    std::vector<LatticePoint> points = points_in_zone(layer, compiled, zone, lattice, footprint);
-    keep_random_choice(compiled.slots.key, end - sites.size(), points);
-    for (const LatticePoint point : points) sites.push_back(lattice.site_of(point));
+    if (plots) {
+      std::ranges::copy(chosen_in_plots(*plots, compiled, zone, footprint, end - sites.size()),
+                        std::back_inserter(sites));
+    } else {
+      std::vector<LatticePoint> points = points_in_zone(layer, compiled, zone, lattice, footprint);
+      keep_random_choice(compiled.slots.key, end - sites.size(), points);
+      for (const LatticePoint point : points) sites.push_back(lattice.site_of(point));
+    }
     sites.resize(end, nowhere());
   }
   for (std::size_t i = 0; i < sites.size(); ++i) sites[i].id = i;

@@ -7,20 +7,28 @@
 namespace strew::compile {
 
 using rules::HexLattice;
+using rules::Lattice;
 using rules::LatticePoint;
 
-HexLattice lattice_of(const model::HexRequest& given);
+/// The request's lattice through a point, with its rows along the unit vector `way`.
+Lattice lattice_of(const model::LatticeRequest& given, model::Point origin, model::Point way);
 
-/// The footprint that has to fit at a `hex` layer's site: the objects' own if they are all alike, else their envelope.
+/// The one lattice of a request that has no plots.
+Lattice lattice_of(const model::LatticeRequest& given);
+
+/// The footprint that has to fit at a lattice's site: the objects' own if they are all alike, else their envelope.
 std::uint32_t footprint_to_fit(const model::Scene& scene, std::size_t index);
 
 /// One of the layer's zones, grown so that its bounds hold a point on its outline.
 rules::Zone zone_with_outline(const rules::Layer& compiled, std::uint32_t zone);
 
+/// The bounds of `zone_with_outline`. Empty if the zone is.
+Box bounds_with_outline(const rules::Layer& compiled, std::uint32_t zone);
+
 /// The lattice points in and about one of the layer's zones, on each of its levels, in no order. With a `footprint`,
 /// only the points where the footprint fits.
 std::vector<LatticePoint> points_in_zone(const model::Layer& layer, const rules::Layer& compiled, std::uint32_t zone,
-                                         const HexLattice& lattice, std::optional<std::uint32_t> footprint);
+                                         const Lattice& lattice, std::optional<std::uint32_t> footprint);
 
 /// Keeps `count` of the points, drawn by seed, and puts them in order.
 void keep_random_choice(std::uint64_t key, std::size_t count, std::vector<LatticePoint>& points);
@@ -28,14 +36,13 @@ void keep_random_choice(std::uint64_t key, std::size_t count, std::vector<Lattic
 std::vector<rules::Site> listed_sites(const model::ListedRequest& listed);
 std::vector<rules::Site> grid_sites(const model::GridRequest& grid);
 
-constexpr IdLayout kHexIds{rules::kLatticeCoordinateBits, rules::kLatticeLevelBits};
+constexpr IdLayout kLatticeIds{rules::kLatticeCoordinateBits, rules::kLatticeLevelBits};
 
-/// Every lattice point that may be legal, with ids from their place in the lattice.
-std::vector<rules::Site> hex_sites(const model::Layer& layer, const model::HexRequest& hex,
-                                   const rules::Layer& compiled);
+/// Every point of the layer's lattice that may be legal, with ids from their places.
+std::vector<rules::Site> lattice_sites(const model::Scene& scene, std::size_t index, const rules::Layer& compiled);
 
 /// One site for each of the layer's slots. Sites beyond the legal points lie nowhere.
-std::vector<rules::Site> chosen_hex_sites(const model::Layer& layer, const model::HexRequest& hex,
-                                          const rules::Layer& compiled, std::uint32_t footprint);
+std::vector<rules::Site> chosen_lattice_sites(const model::Scene& scene, std::size_t index,
+                                              const rules::Layer& compiled);
 
 }  // namespace strew::compile

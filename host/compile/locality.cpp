@@ -15,16 +15,33 @@ bool is_child_of(const model::Layer& layer, std::size_t index) {
   return std::ranges::count(layer.parents(), index) > 0;
 }
 
-/// The longest distance at which `keep_away` or `within` names the other layer.
-std::optional<double> named_distance(const model::Layer& layer, std::size_t index) {
+/// The longest distance at which a `keep_away`, a `within` or a field names the other layer.
+std::optional<double> named_distance(const model::Scene& scene, const model::Layer& layer, std::size_t index) {
   std::optional<double> longest;
-  for (const auto* relations : {&layer.keep_away, &layer.within}) {
-    for (const model::Relation& relation : *relations) {
-      if (relation.target == model::Target::kLayer && relation.index == index)
-        longest = std::max(longest.value_or(0), relation.by.distance);
+  const auto note = [&](model::Target target, std::size_t named, double distance) {
+    if (target == model::Target::kLayer && named == index) longest = std::max(longest.value_or(0), distance);
+  };
+  const auto note_relations = [&](const auto& owner) {
+    for (const auto* relations : {&owner.keep_away, &owner.within}) {
+      for (const model::Relation& relation : *relations) note(relation.target, relation.index, relation.by.distance);
     }
+  };
+  note_relations(layer);
+  std::ranges::for_each(layer.species, note_relations);
+  std::vector<model::FieldId> fields = layer.placing_fields();
+  for (const model::Attribute& attribute : layer.attributes) fields.push_back(attribute.field);
+  for (const model::FieldId id : fields) {
+    model::for_each_source(scene.fields, id, [&](const model::Field& field) {
+      if (field.source == model::FieldSource::kDistance) note(field.target, field.index, field.reach());
+    });
   }
   return longest;
+}
+
+double context_radius_of(const model::Layer& layer) {
+  double radius = layer.ground_constraints.context.radius;
+  for (const model::Species& species : layer.species) radius = std::max(radius, species.context.radius);
+  return radius;
 }
 
 double outer_radius_of(const model::Scene& scene, const model::Layer& layer) {
@@ -32,8 +49,7 @@ double outer_radius_of(const model::Scene& scene, const model::Layer& layer) {
   double outer = 0;
   for (const model::Weight& used : layer.assets) {
     const model::Asset& asset = scene.assets[used.asset];
-    outer =
-        std::max(outer, asset.reach() + (layer.ground_constraints.align > 0 ? std::max(-asset.z.min, asset.z.max) : 0));
+    outer = std::max(outer, asset.reach() + (layer.may_tilt() ? std::max(-asset.z.min, asset.z.max) : 0));
   }
   return outer * scale;
 }
@@ -60,7 +76,7 @@ Locality measure(const model::Scene& scene, std::size_t index, const std::vector
                .footprints = scene.has_footprints(layer),
                .root = index,
                .outer = ticks_over(outer),
-               .sight = ticks_over(std::max(outer + layer.margin, layer.ground_constraints.context.radius))};
+               .sight = ticks_over(std::max(outer + layer.margin, context_radius_of(layer)))};
   Box drawn =
       layer.draws_from_zone() ? rules::everywhere() : box_holding(layer.point_bounds().grown(layer.jitter()), 0);
   const std::optional<model::Range<double>> ring = layer.ring();
@@ -90,7 +106,7 @@ std::vector<Locality> localities_of(const model::Scene& scene) {
       const model::Layer& later = scene.layers[j];
       const bool parent = is_child_of(later, i);
       const bool faced = faces(later, i) && !parent;
-      needs = {needs.solid || can_collide(scene, all, i, j), needs.named || faced || named_distance(later, i),
+      needs = {needs.solid || can_collide(scene, all, i, j), needs.named || faced || named_distance(scene, later, i),
                needs.parent || parent};
       // The nearest to face may be anywhere, and a global layer counts all its parents.
       if (faced || (parent && !all[j].local)) all[i].local = false;
@@ -102,7 +118,7 @@ std::vector<Locality> localities_of(const model::Scene& scene) {
 std::optional<std::int64_t> reach_between(const model::Scene& scene, const std::vector<Locality>& localities,
                                           std::size_t later, std::size_t earlier) {
   const model::Layer& layer = scene.layers[later];
-  const std::optional<double> distance = named_distance(layer, earlier);
+  const std::optional<double> distance = named_distance(scene, layer, earlier);
   const bool parent = is_child_of(layer, earlier);
   if (!distance && !parent && !faces(layer, earlier) && !can_collide(scene, localities, later, earlier))
     return std::nullopt;

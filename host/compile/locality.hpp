@@ -9,7 +9,7 @@ namespace strew::compile {
 /// Why later layers need a layer's objects.
 struct Needs {
   bool solid = false;  // A later layer collides with the objects.
-  bool named = false;  // A later layer names this one in `keep_away`, `within` or `face`.
+  bool named = false;  // A later layer names this one in `keep_away`, `within`, `face` or a field.
   bool parent = false;
 
   bool any() const { return solid || named || parent; }

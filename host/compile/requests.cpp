@@ -46,7 +46,7 @@ struct SlotJob {
 
 /// What `low_estimate` works from.
 struct Multipliers {
-  double areas = 0;
+  double min_count = 0;
   double parents = 0;
 };
 
@@ -59,9 +59,7 @@ struct CostQuery {
 
   const model::Layer& layer() const { return plan->scene().layers[index]; }
   const LayerBasis& basis() const { return *plan->basis(index); }
-  double in_each_area(std::uint64_t count) const {
-    return static_cast<double>(count) * static_cast<double>(layer().areas.size());
-  }
+  double max_count() const { return static_cast<double>(layer().total_count().max); }
   double for_each_parent() const { return parents * static_cast<double>(max_children(plan->scene(), layer())); }
 };
 
@@ -76,13 +74,9 @@ void add_slots(const model::CountRequest& request, const SlotJob& job) {
   job.deal();
 }
 
-double low_estimate(const model::CountRequest& request, Multipliers by) {
-  return static_cast<double>(request.count.min) * by.areas;
-}
+double low_estimate(const model::CountRequest& /*request*/, Multipliers by) { return by.min_count; }
 
-double high_estimate(const model::CountRequest& request, const CostQuery& query) {
-  return query.in_each_area(request.count.max);
-}
+double high_estimate(const model::CountRequest& /*request*/, const CostQuery& query) { return query.max_count(); }
 
 // `density`
 
@@ -179,31 +173,45 @@ double high_estimate(const model::GridRequest& request, const CostQuery& /*query
   return static_cast<double>(request.size());
 }
 
-// `hex`
+// `hex`, and `grid` with no `shape`
 
-rules::Request slot_kind(const model::HexRequest& /*request*/) { return rules::Request::kSites; }
+rules::Request slot_kind(const model::LatticeRequest& /*request*/) { return rules::Request::kSites; }
 
-void add_slots(const model::HexRequest& request, const SlotJob& job) {
+void add_slots(const model::LatticeRequest& request, const SlotJob& job) {
   if (!request.count) {
-    job.take_sites(hex_sites(*job.layer, request, job.plan->rules));
+    job.take_sites(lattice_sites(*job.scene, job.index, job.plan->rules));
     job.slots().sites_may_be_absent = true;
-    job.plan->ids = kHexIds;
+    job.plan->ids = kLatticeIds;
     return;
   }
   draw_counts(job.plan->arena, *job.layer, *request.count, job.slots());
   if (job.slots().count > kMaxSites) reject_as_too_large(*job.layer);
-  job.take_sites(chosen_hex_sites(*job.layer, request, job.plan->rules, footprint_to_fit(*job.scene, job.index)));
+  job.take_sites(chosen_lattice_sites(*job.scene, job.index, job.plan->rules));
   job.deal();
 }
 
-double low_estimate(const model::HexRequest& request, Multipliers /*by*/) {
-  return request.count ? static_cast<double>(request.count->min) : 0;
+double low_estimate(const model::LatticeRequest& /*request*/, Multipliers by) { return by.min_count; }
+
+double high_estimate(const model::LatticeRequest& request, const CostQuery& query) {
+  const Lattice lattice = lattice_of(request);
+  return std::max(query.max_count(), 1.005 * query.basis().zone_area / cross(lattice.u, lattice.v));
 }
 
-double high_estimate(const model::HexRequest& request, const CostQuery& query) {
-  constexpr double kPointsPerSquarePitch = 1.16;  // 2 / sqrt(3), rounded up.
-  return std::max(request.count ? query.in_each_area(request.count->max) : 0,
-                  kPointsPerSquarePitch * query.basis().zone_area / (request.pitch * request.pitch));
+// `along`
+
+rules::Request slot_kind(const model::AlongRequest& /*request*/) { return rules::Request::kCount; }
+
+void add_slots(const model::AlongRequest& request, const SlotJob& job) {
+  draw_counts(job.plan->arena, *job.layer, request.slots(), job.slots());
+  job.deal();
+}
+
+double low_estimate(const model::AlongRequest& request, Multipliers /*by*/) {
+  return static_cast<double>(request.slots().min);
+}
+
+double high_estimate(const model::AlongRequest& request, const CostQuery& /*query*/) {
+  return static_cast<double>(request.slots().max);
 }
 
 }  // namespace
@@ -228,7 +236,7 @@ void compile_slots(const model::Scene& scene, std::size_t index, const EarlierLa
 }
 
 double min_asked(const model::Layer& layer, double parents) {
-  const Multipliers by{static_cast<double>(layer.areas.size()), parents};
+  const Multipliers by{static_cast<double>(layer.total_count().min), parents};
   return std::visit([&](const auto& request) { return low_estimate(request, by); }, layer.request);
 }
 

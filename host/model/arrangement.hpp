@@ -42,12 +42,12 @@ struct Extras {
   }
 };
 
-enum class FaceTo : std::uint8_t { kNothing, kPoint, kLayer };
+enum class FaceTo : std::uint8_t { kNothing, kPoint, kLayer, kObstacle, kZone };
 
 struct Facing {
   FaceTo to = FaceTo::kNothing;
   Point point;
-  std::size_t layer = 0;
+  std::size_t layer = 0;  // The index of the layer, obstacle or zone.
 };
 
 struct TableName {

@@ -12,9 +12,35 @@ const GuestList* guest_list_of(const Layer& layer) {
 
 }  // namespace
 
+bool Layer::is_exact() const {
+  const auto* along = request_as<AlongRequest>();
+  return has_sites() && jitter() == 0 && (along == nullptr || along->has_stations());
+}
+
 bool Layer::has_optional_sites() const {
-  const auto* hex = request_as<HexRequest>();
-  return hex != nullptr && !hex->count;
+  const auto* lattice = request_as<LatticeRequest>();
+  return lattice != nullptr && !lattice->count;
+}
+
+std::optional<Range<std::uint64_t>> Layer::count() const {
+  if (const auto* counted = request_as<CountRequest>()) return counted->count;
+  if (const auto* lattice = request_as<LatticeRequest>()) return lattice->count;
+  const auto* along = request_as<AlongRequest>();
+  return along != nullptr && !along->has_stations() ? std::optional(along->count) : std::nullopt;
+}
+
+Range<std::uint64_t> Layer::total_count() const {
+  if (!count_ends.empty()) return {count_ends.back(), count_ends.back()};
+  const Range<std::uint64_t> each = count().value_or(Range<std::uint64_t>{});
+  const std::uint64_t times = std::max<std::uint64_t>(areas.size(), 1);
+  return {each.min * times, each.max * times};
+}
+
+std::optional<std::size_t> Layer::area_of_slot(std::uint64_t id) const {
+  const Range<std::uint64_t> total = total_count();
+  if (areas.empty() || total.min != total.max || id >= total.max) return std::nullopt;
+  if (count_ends.empty()) return id / (total.max / areas.size());
+  return static_cast<std::size_t>(std::ranges::upper_bound(count_ends, id) - count_ends.begin());
 }
 
 bool Layer::is_packed() const {

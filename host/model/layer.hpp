@@ -34,6 +34,10 @@ struct Layer {
   GroundConstraints ground_constraints;
   Facing face;
 
+  /// Under `count: {attribute, of}`, the running total of the counts, by area. The request's `count` is then from the
+  /// least to the most that an area has.
+  std::vector<std::uint64_t> count_ends;
+
   double yaw_step = 0;  // 0: any yaw in the range. Else its low end and whole steps from there.
   bool pinned = false;  // Its objects are only grounded. No rule applies to them.
   std::vector<Attribute> attributes;
@@ -73,10 +77,19 @@ struct Layer {
   bool scatters_over_zone() const { return draws_from_zone() && traits_of(request).spread == Spread::kAnywhere; }
 
   /// The layer's sites come out as they were given.
-  bool is_exact() const { return has_sites() && jitter() == 0; }
+  bool is_exact() const;
 
   /// A site on illegal ground is left out, and is no refusal.
   bool has_optional_sites() const;
+
+  /// How many slots each of the layer's areas has, or its lines have in all, if it asks for a `count` of its own.
+  std::optional<Range<std::uint64_t>> count() const;
+
+  /// What that comes to over all the areas.
+  Range<std::uint64_t> total_count() const;
+
+  /// Which of `areas` the slot with this id keeps to, if no seed changes that.
+  std::optional<std::size_t> area_of_slot(std::uint64_t id) const;
 
   bool is_packed() const;
   double density() const;

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <variant>
 
+#include "host/model/along.hpp"
 #include "host/model/arrangement.hpp"
 
 namespace strew::model {
@@ -24,7 +25,7 @@ enum class Origin : std::uint8_t {
 enum class Spread : std::uint8_t {
   kAnywhere,  // In its whole zone, or all about its parent.
   kInCell,    // In one cell of a world-aligned grid.
-  kAtSite,    // At one given point, or within `jitter` of it.
+  kAtSite,    // At one given point or on a given line, or within `jitter` of it.
 };
 
 enum class Goal : std::uint8_t {
@@ -137,18 +138,39 @@ struct GridRequest {
   Bounds point_bounds() const;
 };
 
-struct HexRequest {
+/// The legal points of a lattice over the zone: `hex`, or a `grid` with no `shape`.
+struct LatticeRequest {
   static constexpr RequestTraits kTraits{"hex", Origin::kZones, Spread::kAtSite, Goal::kNumber, Support::kGround, 1000};
 
   Point origin;
-  double pitch = 0;
+  Point step;  // Along a row and between rows, both above 0. A hexagonal lattice has its pitch, and 0.
   double rotation = 0;
   double jitter = 0;
   std::optional<Range<std::uint64_t>> count;  // In each of the layer's areas. None: every legal point.
+  Region plots{};           // Under `longest_edge`, the zone before it is merged. Each part has a lattice of its own.
+  bool has_origin = false;  // All plots' lattices go through `origin`. Else each is fitted to its longest edge.
+
+  bool is_hexagonal() const { return step.y == 0; }
+};
+
+using HexRequest = LatticeRequest;
+
+struct AlongRequest : Along {
+  static constexpr RequestTraits kTraits{"along",       Origin::kOwnPoints, Spread::kAtSite,
+                                         Goal::kNumber, Support::kGround,   1000};
+
+  Range<std::uint64_t> count;  // Unused under `every`.
+  double jitter = 0;
+  Tracks tracks;  // Not stored: `lay_tracks` makes them from the rest of the layer.
+
+  Range<std::uint64_t> slots() const {
+    return has_stations() ? Range<std::uint64_t>{tracks.stations.size(), tracks.stations.size()} : count;
+  }
+  Bounds point_bounds() const { return tracks.bounds; }
 };
 
 using Request = std::variant<CountRequest, DensityRequest, FillRequest, AroundRequest, OnTopRequest, SeatsRequest,
-                             ListedRequest, GridRequest, HexRequest>;
+                             ListedRequest, GridRequest, LatticeRequest, AlongRequest>;
 
 const RequestTraits& traits_of(const Request& request);
 

@@ -1,5 +1,6 @@
 #include "host/verify/requests.hpp"
 
+#include "host/model/curve.hpp"
 #include "host/verify/seats.hpp"
 
 namespace strew::verify {
@@ -12,7 +13,7 @@ model::Range<std::uint64_t> times(model::Range<std::uint64_t> count, std::uint64
 }
 
 struct Multiples {
-  std::uint64_t areas = 0;
+  model::Range<std::uint64_t> count;  // The layer's own, over all its areas.
   std::uint64_t parents = 0;
 };
 
@@ -21,8 +22,8 @@ struct Multiples {
 
 // `count`, `density` and `fill`
 
-Quota quota_for(const model::CountRequest& request, Multiples of) {
-  return {.count = times(request.count, of.areas), .exact_shares = true};
+Quota quota_for(const model::CountRequest& /*request*/, Multiples of) {
+  return {.count = of.count, .exact_shares = true};
 }
 
 Quota quota_for(const model::DensityRequest& /*request*/, Multiples /*of*/) { return {}; }
@@ -98,28 +99,39 @@ std::optional<Point> site_for(const model::GridRequest& grid, const World& world
          along({-u.y, u.x}, grid.step.y, grid.shape[1], id / grid.shape[0]);
 }
 
-// `hex`
+// `hex`, and `grid` with no `shape`
 
-Quota quota_for(const model::HexRequest& request, Multiples of) {
-  return request.count ? Quota{.count = times(*request.count, of.areas), .exact_shares = true} : Quota{};
+Quota quota_for(const model::LatticeRequest& request, Multiples of) {
+  return request.count ? Quota{.count = of.count, .exact_shares = true} : Quota{};
 }
 
-std::optional<Point> site_for(const model::HexRequest& hex, const World& /*world*/, const Placed& object) {
-  const Point u = model::direction_at(hex.rotation);
-  const Point v = model::direction_at(hex.rotation + 60);
-  const Point steps = (object.footprint.at - hex.origin) * (1 / (hex.pitch * cross(u, v)));
+/// The nearest point of the lattice through `origin` whose rows run along the unit vector `way`.
+Point nearest_of_lattice(const model::LatticeRequest& lattice, Point origin, Point way, Point point) {
+  const Point u = way * lattice.step.x;
+  const Point v = lattice.is_hexagonal() ? u * 0.5 + model::left_of(u) * (std::sqrt(3.0) / 2)
+                                         : model::left_of(way) * lattice.step.y;
+  const Point steps = (point - origin) * (1 / cross(u, v));
   const auto corner = [&](double right, double up) {
-    return hex.origin +
-           (u * (std::floor(cross(steps, v)) + right) + v * (std::floor(cross(u, steps)) + up)) * hex.pitch;
+    return origin + (u * (std::floor(cross(steps, v)) + right) + v * (std::floor(cross(u, steps)) + up));
   };
   return std::ranges::min({corner(0, 0), corner(1, 0), corner(0, 1), corner(1, 1)}, {},
-                          [&](Point point) { return length(point - object.footprint.at); });
+                          [&](Point other) { return length(other - point); });
+}
+
+std::optional<Point> site_for(const model::LatticeRequest& lattice, const World& /*world*/, const Placed& object) {
+  return nearest_of_lattice(lattice, lattice.origin, model::direction_at(lattice.rotation), object.footprint.at);
+}
+
+// `along`
+
+Quota quota_for(const model::AlongRequest& request, Multiples /*of*/) {
+  return {.count = request.slots(), .exact_shares = true};
 }
 
 }  // namespace
 
 Quota quota_of(const model::Layer& layer, std::uint64_t parents) {
-  const Multiples of{layer.areas.size(), parents};
+  const Multiples of{layer.total_count(), parents};
   return std::visit([&](const auto& request) { return quota_for(request, of); }, layer.request);
 }
 
@@ -136,7 +148,7 @@ bool is_at_its_site(const World& world, const Placed& object) {
   return std::visit(
       [&]<typename Kind>(const Kind& request) {
         if constexpr (Kind::kTraits.spread == model::Spread::kAtSite &&
-                      Kind::kTraits.origin != model::Origin::kParents) {
+                      Kind::kTraits.origin != model::Origin::kParents && !std::same_as<Kind, model::AlongRequest>) {
           const std::optional<Point> site = site_for(request, world, object);
           const double give =
               world.tolerance(object) + 1e-15 * length(object.footprint.at) + (request.jitter > 0 ? 1e-7 : 0);

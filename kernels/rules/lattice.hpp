@@ -1,4 +1,4 @@
-// Hexagonal lattices: their points, the lots that choose among them, and the search for a packed layer's lattice.
+// Lattices: their points, the lots that choose among them, and the search for a packed layer's lattice.
 #pragma once
 
 #include "kernels/rules/families.hpp"
@@ -9,8 +9,13 @@ namespace strew::rules {
 constexpr int kLatticeCoordinateBits = 28;
 constexpr int kLatticeLevelBits = 6;
 
-/// The area about each point of a lattice with a pitch of 1.
+/// The area about each point of a hexagonal lattice with a pitch of 1.
 constexpr double kCellPerSquarePitch = 0.8660254037844386;
+
+/// Where there are more points than are wanted, the lowest lots are kept. Ties go to the lower id.
+STREW_HOST_DEVICE std::uint32_t lot_of(std::uint64_t key, std::uint64_t id) {
+  return random_words(key, Stream::kChoice, id, 0).a;
+}
 
 /// Points are in order by row, then column, then level.
 struct LatticePoint {
@@ -33,26 +38,32 @@ struct LatticePoint {
     return (((wrapped(row) << kLatticeCoordinateBits) | wrapped(column)) << kLatticeLevelBits) | level;
   }
 
-  /// Where there are more points than are wanted, the lowest lots are kept. Ties go to the lower id.
-  STREW_HOST_DEVICE std::uint32_t lot(std::uint64_t key) const { return random_words(key, Stream::kChoice, id(), 0).a; }
-
   /// Points that are a multiple of `stride` apart in both directions share a colour.
   STREW_HOST_DEVICE std::uint32_t colour(std::int64_t stride) const {
     return static_cast<std::uint32_t>((row % stride + stride) % stride * stride + (column % stride + stride) % stride);
   }
 };
 
-/// Points are origin + column x u + row x v, where v is u turned by 60 degrees.
-struct HexLattice {
+/// Points are origin + column x u + row x v, where v is to the left of u.
+struct Lattice {
   Vec<double> origin;
   Vec<double> u;
+  Vec<double> v;
 
-  STREW_HOST_DEVICE Vec<double> v() const { return u * 0.5 + left_of(u) * kCellPerSquarePitch; }
+  static STREW_HOST_DEVICE Lattice hexagonal(Vec<double> origin, Vec<double> u) {
+    return {origin, u, u * 0.5 + left_of(u) * kCellPerSquarePitch};
+  }
 
   STREW_HOST_DEVICE Site site_of(LatticePoint point) const {
-    return {.at = origin + (u * static_cast<double>(point.column) + v() * static_cast<double>(point.row)),
+    return {.at = origin + (u * static_cast<double>(point.column) + v * static_cast<double>(point.row)),
             .level = point.level,
             .given = Site::kAt | Site::kLevel};
+  }
+
+  /// A point in columns (x) and rows (y).
+  STREW_HOST_DEVICE Vec<double> indices_of(Vec<double> point) const {
+    const Vec<double> offset = (point - origin) * (1 / cross(u, v));
+    return {cross(offset, v), cross(u, offset)};
   }
 
   /// Columns (x) and rows (y) that hold every point in the box, and some more.
@@ -61,14 +72,15 @@ struct HexLattice {
     Vec<double> high = -low;
     for (int corner = 0; corner < 4; ++corner) {
       const Position at{corner % 2 == 0 ? box.low.x : box.high.x, corner < 2 ? box.low.y : box.high.y};
-      const Vec<double> offset = (to_units<double>(at) - origin) * (1 / cross(u, v()));
-      const Vec<double> index{cross(offset, v()), cross(u, offset)};
+      const Vec<double> index = indices_of(to_units<double>(at));
       low = {min(low.x, index.x - 1), min(low.y, index.y - 1)};
       high = {max(high.x, index.x + 1), max(high.y, index.y + 1)};
     }
     return {convert<std::int64_t>(low), convert<std::int64_t>(high)};
   }
 };
+
+using HexLattice = Lattice;
 
 /// What no seed changes about how a layer is packed.
 struct PackingRule {
@@ -131,9 +143,9 @@ class LatticeSearch {
 
   STREW_HOST_DEVICE bool done() const { return arrangement_ == arrangements_; }
 
-  STREW_HOST_DEVICE HexLattice trial() const {
+  STREW_HOST_DEVICE Lattice trial() const {
     const bool along_x = arrangement_ % 2 == 0;
-    return {arrangement_ < 2 ? corner_ : middle_, {along_x ? pitch_ : 0, along_x ? 0 : pitch_}};
+    return Lattice::hexagonal(arrangement_ < 2 ? corner_ : middle_, {along_x ? pitch_ : 0, along_x ? 0 : pitch_});
   }
 
   /// True if the trial is now the best lattice.
@@ -156,7 +168,7 @@ class LatticeSearch {
     return better;
   }
 
-  STREW_HOST_DEVICE const HexLattice& best() const { return best_; }
+  STREW_HOST_DEVICE const Lattice& best() const { return best_; }
 
   /// How many of the `count` objects the best lattice holds.
   STREW_HOST_DEVICE std::uint64_t best_held() const { return best_held_; }
@@ -176,7 +188,7 @@ class LatticeSearch {
   std::uint32_t arrangement_ = 0;
   double pitch_ = 0;
   double haste_ = 0;
-  HexLattice best_;
+  Lattice best_;
   std::uint64_t best_held_ = 0;
 };
 

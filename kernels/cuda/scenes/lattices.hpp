@@ -109,7 +109,8 @@ class SiteChooser {
           rules::has_room(layer, recipe().footprint, {.cell_origin = {}, .zone = progress_->zone}, site, at);
       const Prefix prefix = prefix_count(fits);
       const bool choosing = progress_->phase == Phase::kChoosing;
-      if (fits && choosing) lots()[progress_->found + prefix.before] = {point.id(), number, point.lot(layer.slots.key)};
+      if (fits && choosing)
+        lots()[progress_->found + prefix.before] = {point.id(), number, rules::lot_of(layer.slots.key, point.id())};
       progress_->found += prefix.total;
       if (choosing && progress_->found > 2 * std::uint64_t{count()}) keep_lowest_lots();
     }
