@@ -17,7 +17,9 @@ bool has_its_yaw(const World& world, const Placed& object, const model::ListedPo
     const auto seat = object.parent == nullptr ? std::nullopt : seat_at(world, *object.parent, object.footprint.at);
     return !seat || yaw_fits(world, *object.row, seat->yaw, world.reading.foreign ? 0.5 : 10 * kYawTolerance);
   }
-  if (layer.face.to == model::FaceTo::kNothing) return yaw_fits(world, *object.row, 0, kYawTolerance);
+  if (layer.face.to == model::FaceTo::kNothing) return turns_with_its_request(world, object);
+  if (layer.face.to == model::FaceTo::kObstacle || layer.face.to == model::FaceTo::kZone)
+    return faces_its_region(world, *object.row);
   if (layer.face.to == model::FaceTo::kPoint) return faces(world, *object.row, layer.face.point);
   if (layer_faced(layer)) return true;
   return object.parent == nullptr || world.reading.foreign || faces(world, *object.row, object.parent->footprint.at);
@@ -45,8 +47,11 @@ void check_arrangement(const World& world, const Placed& object, Findings& findi
   if (object.is_orphan || object.on_unknown_top) findings.waive(Waiver::kParent);
   if (layer.has_parents() ? object.parent == nullptr && !object.is_orphan : row.parent != -1)
     world.report(findings, "parent", row, [] { return "is not about, on or at a parent as its layer asks"; });
-  if (!is_at_its_site(world, object))
-    world.report(findings, "site", row, [] { return "is not at its point, or within `jitter` of it"; });
+  if (is_at_its_site(world, object)) return;
+  world.report(findings, "site", row, [&] {
+    return layer.request_as<model::AlongRequest>() != nullptr ? "is not at the side, distance or step that `along` gives it"
+                                                              : "is not at its point, or within `jitter` of it";
+  });
 }
 
 }  // namespace strew::verify

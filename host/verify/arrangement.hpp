@@ -1,4 +1,4 @@
-// Where a row must be, and which way it must face, because of its parent, its list or its lattice.
+// Where a row must be, and which way it must face, because of its parent, its list, its lattice or its line.
 #pragma once
 
 #include "host/verify/world.hpp"

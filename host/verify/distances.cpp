@@ -113,16 +113,12 @@ class Distances {
     return region.closer_than(footprint, distance - world_->tolerance(*object_, region.slack()));
   }
 
-  /// Under `per_zone` with a fixed count, the ids go zone by zone, so each row and its children have one zone to be in.
+  /// Under a fixed count for each zone or feature, the ids go zone by zone, so each row and its children have one zone to be in.
   std::span<const std::size_t> areas_of(const Placed& object) const {
     const model::Layer& layer = world_->layer_of(object);
     if (layer.inherits_zone() && object.parent != nullptr) return areas_of(*object.parent);
-    const auto* counted = layer.request_as<model::CountRequest>();
-    if (counted == nullptr) return layer.areas;
-    const std::uint64_t each = counted->count.max;
-    const bool known =
-        !world_->reading.foreign && counted->count.min == each && object.row->id < each * layer.areas.size();
-    return known ? std::span(layer.areas).subspan(object.row->id / each, 1) : std::span(layer.areas);
+    const std::optional<std::size_t> area = world_->reading.foreign ? std::nullopt : layer.area_of_slot(object.row->id);
+    return area ? std::span(layer.areas).subspan(*area, 1) : std::span(layer.areas);
   }
 
   /// The share by which a pair may undercut a distance. A share above the layer's own limit counts for nothing.

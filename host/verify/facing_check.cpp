@@ -19,10 +19,29 @@ bool yaw_fits(const World& world, const Row& row, double from, double give) {
          (species.yaw_step == 0 || std::fmod(past_min, species.yaw_step) <= 2 * give);
 }
 
+double degrees_of(Point way) { return std::atan2(way.y, way.x) * 180 / std::numbers::pi; }
+
 bool faces(const World& world, const Row& row, Point target) {
   const Point way = target - Point{row.x, row.y};
   return length(way) < world.skin ||
-         yaw_fits(world, row, std::atan2(way.y, way.x) * 180 / std::numbers::pi, kYawTolerance + 1e-5 / length(way));
+         yaw_fits(world, row, degrees_of(way), kYawTolerance + 1e-5 / length(way));
+}
+
+bool faces_its_region(const World& world, const Row& row) {
+  const IndexedRequest& indexed = world.requests[row.layer];
+  const Point at{row.x, row.y};
+  if (indexed.faced.empty()) return faces(world, row, at + Point{1, 0});
+  double nearest = model::kUnlimited;
+  double faced = model::kUnlimited;
+  indexed.faced_index.visit_nearest(at, nearest, [&](std::size_t i) {
+    const model::Capsule& part = indexed.faced[i];
+    const Point way = nearest_to_origin(part.from - at, part.to - at);
+    const double distance = length(way) - part.radius;
+    nearest = std::min(nearest, distance);
+    if (distance < faced && faces(world, row, at + way)) faced = distance;
+    return std::max(nearest, 0.0) + world.skin;
+  });
+  return faced <= nearest + world.skin;
 }
 
 std::optional<std::size_t> layer_faced(const model::Layer& layer) {

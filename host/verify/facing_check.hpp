@@ -14,7 +14,13 @@ bool has_yaw(const World& world, const Row& row, double yaw, double give);
 /// True if the row's yaw is `from` plus one that its species allows, give or take `give`.
 bool yaw_fits(const World& world, const Row& row, double from, double give);
 
+/// The direction of a vector, anticlockwise from +x.
+double degrees_of(Point way);
+
 bool faces(const World& world, const Row& row, Point target);
+
+/// True if the row faces the nearest point of the obstacle or zone that its layer faces, or one that is as near.
+bool faces_its_region(const World& world, const Row& row);
 
 /// The layer whose nearest object this one's objects turn to, if there is one.
 std::optional<std::size_t> layer_faced(const model::Layer& layer);

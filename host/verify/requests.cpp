@@ -1,6 +1,9 @@
 #include "host/verify/requests.hpp"
 
-#include "host/model/curve.hpp"
+#include <numbers>
+
+#include "host/verify/facing_check.hpp"
+#include "host/verify/line_check.hpp"
 #include "host/verify/seats.hpp"
 
 namespace strew::verify {
@@ -10,6 +13,12 @@ model::Range<std::uint64_t> exactly(std::uint64_t count) { return {count, count}
 
 model::Range<std::uint64_t> times(model::Range<std::uint64_t> count, std::uint64_t by) {
   return {count.min * by, count.max * by};
+}
+
+bool is_near_site(const World& world, const Placed& object, Point site) {
+  const double jitter = world.layer_of(object).jitter();
+  const double give = world.tolerance(object) + 1e-15 * length(object.footprint.at) + (jitter > 0 ? 1e-7 : 0);
+  return length(site - object.footprint.at) <= jitter + give;
 }
 
 struct Multiples {
@@ -70,7 +79,7 @@ std::optional<Point> site_for(const model::ListedRequest& request, const World& 
   if (!world.reading.foreign) return id < points.size() ? std::optional(points[id].at) : std::nullopt;
   std::optional<Point> best;
   double nearest = model::kUnlimited;
-  world.listed_points[object.row->layer].visit_nearest(object.footprint.at, nearest, [&](std::size_t i) {
+  world.requests[object.row->layer].sites.visit_nearest(object.footprint.at, nearest, [&](std::size_t i) {
     if (const double distance = length(points[i].at - object.footprint.at); distance < nearest) {
       nearest = distance;
       best = points[i].at;
@@ -108,7 +117,7 @@ Quota quota_for(const model::LatticeRequest& request, Multiples of) {
 /// The nearest point of the lattice through `origin` whose rows run along the unit vector `way`.
 Point nearest_of_lattice(const model::LatticeRequest& lattice, Point origin, Point way, Point point) {
   const Point u = way * lattice.step.x;
-  const Point v = lattice.is_hexagonal() ? u * 0.5 + model::left_of(u) * (std::sqrt(3.0) / 2)
+  const Point v = lattice.is_hexagonal() ? u * 0.5 + model::left_of(u) * (std::numbers::sqrt3 / 2)
                                          : model::left_of(way) * lattice.step.y;
   const Point steps = (point - origin) * (1 / cross(u, v));
   const auto corner = [&](double right, double up) {
@@ -118,8 +127,28 @@ Point nearest_of_lattice(const model::LatticeRequest& lattice, Point origin, Poi
                           [&](Point other) { return length(other - point); });
 }
 
-std::optional<Point> site_for(const model::LatticeRequest& lattice, const World& /*world*/, const Placed& object) {
-  return nearest_of_lattice(lattice, lattice.origin, model::direction_at(lattice.rotation), object.footprint.at);
+/// True if `test(plot, site)` accepts a plot that has a point of its own lattice where the object is.
+template <typename Test>
+bool any_plot_at(const model::LatticeRequest& lattice, const World& world, const Placed& object, Test test) {
+  const IndexedRequest& indexed = world.requests[object.row->layer];
+  return indexed.plot_index.any(bounds_about(object.footprint.at, lattice.jitter + world.skin), [&](std::size_t i) {
+    const model::Plot& plot = indexed.plots[i];
+    const Point site = nearest_of_lattice(lattice, plot.origin, plot.way, object.footprint.at);
+    // A wide jitter can take an object nearer to another point than to its own.
+    return is_near_site(world, object, site) &&
+           indexed.plot_regions[i].closer_than({.at = site}, 2 * lattice.jitter + world.skin) && test(plot, site);
+  });
+}
+
+std::optional<Point> site_for(const model::LatticeRequest& lattice, const World& world, const Placed& object) {
+  if (lattice.plots.empty())
+    return nearest_of_lattice(lattice, lattice.origin, model::direction_at(lattice.rotation), object.footprint.at);
+  std::optional<Point> found;
+  any_plot_at(lattice, world, object, [&](const model::Plot& /*plot*/, Point site) {
+    found = site;
+    return true;
+  });
+  return found;
 }
 
 // `along`
@@ -147,16 +176,28 @@ bool suits_parent(const World& world, const Placed& child, const Placed& parent)
 bool is_at_its_site(const World& world, const Placed& object) {
   return std::visit(
       [&]<typename Kind>(const Kind& request) {
-        if constexpr (Kind::kTraits.spread == model::Spread::kAtSite &&
-                      Kind::kTraits.origin != model::Origin::kParents && !std::same_as<Kind, model::AlongRequest>) {
+        if constexpr (std::same_as<Kind, model::AlongRequest>) {
+          return is_on_its_line(world, object, request);
+        } else if constexpr (Kind::kTraits.spread == model::Spread::kAtSite &&
+                             Kind::kTraits.origin != model::Origin::kParents) {
           const std::optional<Point> site = site_for(request, world, object);
-          const double give =
-              world.tolerance(object) + 1e-15 * length(object.footprint.at) + (request.jitter > 0 ? 1e-7 : 0);
-          if (!site || length(*site - object.footprint.at) > request.jitter + give) return false;
+          return site && is_near_site(world, object, *site);
         }
         return true;
       },
       world.layer_of(object).request);
+}
+
+bool turns_with_its_request(const World& world, const Placed& object) {
+  const model::Layer& layer = world.layer_of(object);
+  if (const auto* along = layer.request_as<model::AlongRequest>()) return turns_with_its_line(world, object, *along);
+  const auto* lattice = layer.request_as<model::LatticeRequest>();
+  if (lattice == nullptr || lattice->plots.empty()) return yaw_fits(world, *object.row, 0, kYawTolerance);
+  return any_plot_at(*lattice, world, object,
+                     [&](const model::Plot& plot, Point /*site*/) {
+                       return yaw_fits(world, *object.row, degrees_of(plot.way), kYawTolerance);
+                     }) ||
+         !site_for(*lattice, world, object);
 }
 
 }  // namespace strew::verify

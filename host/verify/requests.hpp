@@ -22,4 +22,7 @@ bool suits_parent(const World& world, const Placed& child, const Placed& parent)
 /// False if the layer gives or generates points, and the object is not within `jitter` of its own.
 bool is_at_its_site(const World& world, const Placed& object);
 
+/// For a layer that faces nothing: false if the object's yaw, from its line, its plot's rows or +x, is out of range.
+bool turns_with_its_request(const World& world, const Placed& object);
+
 }  // namespace strew::verify

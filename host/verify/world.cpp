@@ -58,10 +58,7 @@ struct World::Indexes {
       layer_rules.push_back(rules_of(scene, layer_rules.size()));
       extents.push_back({pivots[extents.size()], model::widest_reach(scene, layer),
                          model::furthest_from_parent(scene, layer) + skin});
-      if (!foreign) continue;
-      bounds.clear();
-      for (const model::ListedPoint& point : layer.points()) bounds.push_back({point.at, point.at});
-      listed_points.emplace_back(bounds);
+      requests.emplace_back(scene, layer, foreign);
     }
   }
 
@@ -74,7 +71,7 @@ struct World::Indexes {
   std::vector<IndexedField> fields;
   std::vector<LayerExtent> extents;
   std::vector<LayerRules> layer_rules;
-  std::vector<BoundsIndex> listed_points;
+  std::vector<IndexedRequest> requests;
   BoundsIndex obstacle_index;
 };
 
@@ -95,7 +92,7 @@ World::World(const model::Scene& checked, const Reading& how)
   fields = indexes_->fields;
   extents = indexes_->extents;
   layer_rules = indexes_->layer_rules;
-  listed_points = indexes_->listed_points;
+  requests = indexes_->requests;
 }
 
 World World::with(const Scope& other) const {

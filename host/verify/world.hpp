@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/verify/placements.hpp"
+#include "host/verify/request_indexes.hpp"
 #include "host/verify/row_set.hpp"
 #include "host/verify/terrain.hpp"
 
@@ -144,7 +145,7 @@ class World {
   std::span<const IndexedField> fields;
   std::span<const LayerExtent> extents;
   std::span<const LayerRules> layer_rules;
-  std::span<const BoundsIndex> listed_points;  // By layer, and only for another tool's rows.
+  std::span<const IndexedRequest> requests;  // By layer.
   Scope scope;
   const RowSet* rows = nullptr;
   std::vector<PlacedLayer> layers;
