@@ -18,6 +18,8 @@ constexpr auto names_of(SurfaceKind /*any*/) { return names("plane", "heightmap"
 constexpr auto names_of(LevelPick /*any*/) { return names("highest", "lowest", "all", "numbered", "parents"); }
 constexpr auto names_of(SeatStyle /*any*/) { return names("none", "round", "rect", "semi", "main_table"); }
 constexpr auto names_of(FaceTo /*any*/) { return names("nothing", "point", "layer", "obstacle", "zone"); }
+constexpr auto names_of(LineSide /*any*/) { return names("center", "left", "right", "both", "inside", "outside"); }
+constexpr auto names_of(Turn /*any*/) { return names("forward", "toward", "away"); }
 constexpr auto names_of(Measure /*any*/) { return names("center", "footprint"); }
 constexpr auto names_of(Target /*any*/) { return names("obstacle", "zone", "layer"); }
 constexpr auto names_of(FieldSource /*any*/) {

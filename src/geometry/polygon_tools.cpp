@@ -224,20 +224,30 @@ std::vector<bool> PolygonTools::hold(const model::Ring& outer, double slack,
 
 std::vector<model::Polygon> PolygonTools::intersect(const std::vector<model::Polygon>& a,
                                                     const std::vector<model::Polygon>& b) const {
+  std::vector<model::Polygon> common;
+  for (std::vector<model::Polygon>& pieces : intersect_each(a, b))
+    std::ranges::move(pieces, std::back_inserter(common));
+  return common;
+}
+
+std::vector<std::vector<model::Polygon>> PolygonTools::intersect_each(const std::vector<model::Polygon>& a,
+                                                                      const std::vector<model::Polygon>& b) const {
   // One at a time: only the few that straddle an edge need cutting, and the rest keep their corners to the bit.
   const Owned<GEOSGeometry> knife = context_->collection_of(b);
   const Owned<const GEOSPreparedGeometry> prepared =
       context_->own(GEOSPrepare_r(context_->handle, knife.get()), GEOSPreparedGeom_destroy_r);
-  std::vector<model::Polygon> common;
+  std::vector<std::vector<model::Polygon>> common;
+  common.reserve(a.size());
   for (const model::Polygon& polygon : a) {
+    std::vector<model::Polygon>& pieces = common.emplace_back();
     const Owned<GEOSGeometry> one = context_->to_geos(polygon);
     if (GEOSPreparedCovers_r(context_->handle, prepared.get(), one.get()) == 1) {
-      common.push_back(polygon);
+      pieces.push_back(polygon);
     } else if (GEOSPreparedIntersects_r(context_->handle, prepared.get(), one.get()) != 0) {
       RawShapes cut = context_->shapes_of(
           GEOSIntersectionPrec_r(context_->handle, one.get(), knife.get(), 1 / rules::kTicksPerUnit));
       cut.snap(1 / rules::kTicksPerUnit);
-      std::ranges::move(cut.polygons, std::back_inserter(common));
+      pieces = std::move(cut.polygons);
     }
   }
   return common;

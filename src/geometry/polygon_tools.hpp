@@ -41,6 +41,10 @@ class PolygonTools {
   std::vector<model::Polygon> intersect(const std::vector<model::Polygon>& a,
                                         const std::vector<model::Polygon>& b) const;
 
+  /// What is left of each of `a`, whose polygons may overlap one another.
+  std::vector<std::vector<model::Polygon>> intersect_each(const std::vector<model::Polygon>& a,
+                                                          const std::vector<model::Polygon>& b) const;
+
   /// The hull, anticlockwise from its least corner. Empty if the points lie on one line.
   model::Ring convex_hull(const model::Ring& points) const;
 

@@ -57,6 +57,18 @@ constexpr TwoForms<Def, First, Second> forms(First Def::* first, Second Def::* s
   return {first, second};
 }
 
+/// Stands for a member that has no empty value, and the flag that leaves its key out.
+template <typename Def, typename T>
+struct Omissible {
+  T Def::* member;
+  bool Def::* is_left_out;
+};
+
+template <typename Def, typename T>
+constexpr Omissible<Def, T> unless(bool Def::* is_left_out, T Def::* member) {
+  return {member, is_left_out};
+}
+
 /// Stands for the member of a definition, where a key has none.
 struct OnlyInFiles {};
 

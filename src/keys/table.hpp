@@ -43,7 +43,7 @@ struct Table<def::SizeByAttribute> {
   static constexpr void rows(auto row) {
     using D = def::SizeByAttribute;
     row({"attribute", "The column of the file that gives each feature's.", kNeeded}, Text{}, &D::attribute);
-    row({"values", "{text: number} translates the column."}, Named<Number>{kDistance}, &D::values);
+    row({"values", "{text: number} translates the column."}, Named<Number>{kDistance, 1}, &D::values);
     row({"default", "For a feature with no value. Default 0."}, kDistance, &D::default_value);
   }
 };
@@ -58,13 +58,15 @@ struct Table<def::Shape> {
     row({"circle", "[x, y, radius].", kKind}, kCircle, &D::circle);
     row({"polygon", "Its corners, in either winding.", kKind}, kRing, &D::polygon);
     row({"line", "The points of a line, which has round ends.", kKind}, kLine, &D::line);
+    row({"arc", "[x, y, radius, from, to]: a line that runs anticlockwise, or clockwise if to is less.", kKind}, kArc,
+        &D::arc);
     row({"points", "Points, each grown by radius.", kKind}, List<Tuple<Number>>{kPoint}, &D::points);
     row({"wkt", "One or more geometries as well-known text.", kKind}, String{}, &D::wkt);
     row({"file", "A map file that GDAL reads, a .wkt, a CSV with x and y, or an earlier run's folder.", kKind},
         String{}, &D::file);
     row({"holes", "Rings cut out of the polygon.", option_of("polygon")}, List<List<Tuple<Number>>>{kRing}, &D::holes);
     feature_rows<D>(row, option_of("file"));
-    row({"width", "The full width of lines. Default 0.", option_of("line wkt file")}, kSizeOfFeatures,
+    row({"width", "The full width of lines. Default 0.", option_of("line arc wkt file")}, kSizeOfFeatures,
         forms(&D::width, &D::width_by));
     row({"radius", "The radius of points. Default 0.", option_of("points wkt file")}, kSizeOfFeatures,
         forms(&D::radius, &D::radius_by));
@@ -101,7 +103,7 @@ struct Table<def::Field> {
         &D::octaves, sets(&M::octaves));
     row({"seed", "Mixed with the scene's seed. Default 0.", option_of("noise")}, Whole{}, &D::seed, sets(&M::seed));
     row({"of", "The zone or obstacle whose features have the column.", option_of("attribute")}, Region{}, &D::of);
-    row({"values", "{text: number} translates the column.", option_of("attribute")}, Named<Amount>{kAmount},
+    row({"values", "{text: number} translates the column.", option_of("attribute")}, Named<Amount>{kAmount, 1},
         &D::values);
     row({"range", "The values that become 0 and 1. Others are clamped."}, kMaskRange, &D::range, held_in(&M::range));
     row({"ramp", "{in: out}, or a list of pairs: linear between them, and level beyond."},
@@ -335,6 +337,12 @@ struct Table<def::PointFile> {
   }
 };
 
+template <typename Def>
+constexpr void rotation_row(auto row) {
+  row({"rotation", "Degrees anticlockwise about the origin. longest_edge turns it for each polygon of the zone."},
+      either(kDegrees, Word<def::Rotation>{}), forms(&Def::rotation, &Def::rotation_by));
+}
+
 template <>
 struct Table<def::Grid> {
   static constexpr std::string_view kName = "grid";
@@ -342,8 +350,9 @@ struct Table<def::Grid> {
     using D = def::Grid;
     row({"origin", "The first point. Default [0, 0]."}, kPoint, &D::origin);
     row({"step", "[dx, dy], or one number for both.", kNeeded}, either(kCoordinate, kPoint), &D::step);
-    row({"shape", "[nx, ny] points.", kNeeded}, kGridShape, &D::shape);
-    row({"rotation", "Degrees anticlockwise about the origin."}, kDegrees, &D::rotation);
+    row({"shape", "[nx, ny] points. Default: its legal points in the zone."}, kGridShape,
+        unless(&D::over_zone, &D::shape));
+    rotation_row<D>(row);
   }
 };
 
@@ -354,7 +363,45 @@ struct Table<def::Hex> {
     using D = def::Hex;
     row({"pitch", "The distance between neighbours.", kNeeded}, kSize, &D::pitch);
     row({"origin", "One of its points. Default [0, 0]."}, kPoint, &D::origin);
-    row({"rotation", "Degrees anticlockwise about the origin."}, kDegrees, &D::rotation);
+    rotation_row<D>(row);
+  }
+};
+
+template <>
+struct Table<def::Rows> {
+  static constexpr std::string_view kName = "rows";
+  static constexpr void rows(auto row) {
+    row({"count", "All rows, the first included.", kNeeded}, kRowCount, &def::Rows::count);
+    row({"step", "From one row to the next, outwards.", kNeeded}, kSize, &def::Rows::step);
+  }
+};
+
+template <>
+struct Table<def::Along> {
+  static constexpr std::string_view kName = "along";
+  static constexpr void rows(auto row) {
+    using D = def::Along;
+    row({"of", "The region on whose lines and outlines the objects stand.", kNeeded}, Region{}, &D::of);
+    row({"every", "A point so often, or [min, max]. Without it, the layer's count is drawn by length."},
+        Range<Number>{kSize}, &D::every);
+    row({"side", "Default: center, or both with offset or gap."}, Word<def::Side>{}, &D::side);
+    row({"offset", "From the shape's edge to the pivot."}, kDistance, &D::offset);
+    row({"gap", "From the shape's edge to the footprint."}, kDistance, &D::gap);
+    row({"rows", "Parallel rows."}, Map<def::Rows>{}, &D::rows);
+    row({"turn", "Where the objects face. Default forward."}, Word<def::Turn>{}, &D::turn);
+  }
+};
+
+template <>
+struct Table<def::CountByAttribute> {
+  static constexpr std::string_view kName = "count_by_attribute";
+  static constexpr void rows(auto row) {
+    using D = def::CountByAttribute;
+    row({"attribute", "The column that gives each feature's count.", kNeeded}, Text{}, &D::attribute);
+    row({"of", "The zone or obstacle whose features have the column.", kNeeded}, Region{}, &D::of);
+    row({"values", "{text: number} translates the column."}, Named<Number>{kWeight, 1}, &D::values);
+    row({"times", "Multiplies each count, which is then rounded."}, kWeight, &D::times);
+    row({"default", "For a feature with no value. Default 0."}, kCount, &D::default_value);
   }
 };
 
@@ -387,8 +434,10 @@ struct Table<def::Layer> {
         sets(&M::margin));
     row({"assets", "A name, a list, or {name: weight or species}. Leave it out for bare points."},
         either(OneOrMore<Text>{{}, 1}, Named<Share>{kShare, 1}), &D::assets, held_in(&M::assets));
-    row({"count", "So many, or [min, max]; with around or on_top_of, for each parent."}, Range<Whole>{kCount},
-        &D::count);
+    row({"count",
+         "So many, or [min, max]; with around or on_top_of, for each parent. {attribute, of}: so many in each "
+         "feature."},
+        either(Range<Whole>{kCount}, Map<def::CountByAttribute>{}), forms(&D::count, &D::count_by));
     row({"per_zone", "The count is for each region that zone lists."}, Flag{}, &D::per_zone);
     row({"density",
          "Objects per square unit of legal ground: a field, a number, or one such as 600/ha, 5/m2 or 2/km2."},
@@ -445,12 +494,14 @@ struct Table<def::Layer> {
         either(String{}, either(List<Tuple<Number>>{kPoint}, Map<def::PointFile>{})), &D::at);
     row({"grid", "A rectangular lattice."}, Map<def::Grid>{}, &D::grid);
     row({"hex", "The legal points of a hexagonal lattice in the zone."}, Map<def::Hex>{}, &D::hex);
-    row({"jitter", "With at, grid or hex: each attempt is drawn within this radius.", goes_with("at grid hex")},
+    row({"along", "On lines or outlines."}, Map<def::Along>{}, &D::along);
+    row({"jitter", "With at, grid, hex or along: each attempt is drawn within this radius.",
+         goes_with("at grid hex along")},
         kDistance, &D::jitter);
     row({"arrange", "packed, with count: reach densities past random packing's limit."}, Word<def::Arrangement>{},
         &D::arrange);
-    row({"face", "A point or an earlier layer that yaw turns to."}, either(kPoint, Text{}), &D::face,
-        held_in(&M::face));
+    row({"face", "A point, an obstacle, a zone or an earlier layer that yaw turns to."}, either(kPoint, Text{}),
+        &D::face, held_in(&M::face));
     row({"on_seats_of", "One on each seat of these earlier layers' tables."}, OneOrMore<Text>{{}, 1}, &D::on_seats_of);
     row({"occupants", "A CSV of who sits there: id, group, link, avoid, status, table.", goes_with("on_seats_of")},
         String{}, &D::occupants);

@@ -29,6 +29,9 @@ constexpr std::size_t kMembersOf<Def, T Def::*> = 1;
 template <typename Def, typename First, typename Second>
 constexpr std::size_t kMembersOf<Def, TwoForms<Def, First, Second>> = 2;
 
+template <typename Def, typename T>
+constexpr std::size_t kMembersOf<Def, Omissible<Def, T>> = 2;
+
 template <typename Def>
 constexpr bool has_a_key_for_each_member() {
   std::size_t keys = 0;
@@ -172,6 +175,11 @@ class NodeMaker {
       throw InputError({file_->name}, "the key '" + key + "' is given twice, by the members for both of its forms");
     add_member(key, definition, both.first, map);
     add_member(key, definition, both.second, map);
+  }
+
+  template <typename Def, typename T>
+  void add_member(const std::string& key, const Def& definition, Omissible<Def, T> own, DocumentNode& map) const {
+    if (!(definition.*own.is_left_out)) add_member(key, definition, own.member, map);
   }
 
   template <typename T>

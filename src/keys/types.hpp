@@ -148,6 +148,12 @@ template <>
 inline constexpr auto kWords<def::Arrangement> = words("arrangement", "random", "packed");
 template <>
 inline constexpr auto kWords<def::Terrain> = words("terrain value", "altitude", "slope", "aspect");
+template <>
+inline constexpr auto kWords<def::Side> = words("side", "center", "left", "right", "both", "inside", "outside");
+template <>
+inline constexpr auto kWords<def::Turn> = words("turn", "forward", "toward", "away");
+template <>
+inline constexpr auto kWords<def::Rotation> = words("rotation", "longest_edge");
 
 constexpr Number kCoordinate{-rules::kLargestCoordinate, rules::kLargestCoordinate};
 constexpr Number kDistance{0, rules::kLargestCoordinate, "must not be negative, but is "};
@@ -158,12 +164,14 @@ constexpr Number kWeight{0, 1e15};
 constexpr Number kFieldValue{-1e30, 1e30};
 constexpr Number kYawStep{0.001, 360};
 constexpr Whole kCount{0, model::kMaxSlots};
+constexpr Whole kRowCount{1, model::kMaxRows};
 constexpr Whole kBand{1, 65535};
 
 constexpr Tuple<Number> kPoint{kCoordinate, 2, "points as [x, y]"};
 constexpr Tuple<Number> kPoint3{kCoordinate, 3, "[x, y, z]"};
 constexpr Tuple<Number> kRect{kCoordinate, 4, "[xmin, ymin, xmax, ymax]"};
 constexpr Tuple<Number> kCircle{kCoordinate, 3, "[x, y, radius]"};
+constexpr Tuple<Number> kArc{kCoordinate, 5, "[x, y, radius, from, to]"};
 constexpr Tuple<Number> kSides{kSize, 2, "[x, y]"};
 constexpr Tuple<Number> kKnot{kFieldValue, 2, "pairs as [in, out]"};
 constexpr Tuple<Number> kMaskRange{kFieldValue, 2, "[value for 0, value for 1]"};

@@ -18,6 +18,12 @@ std::uint64_t read(const Value& value, const Whole& type) {
   return number;
 }
 
+Value needed(const Value& map, std::string_view key) {
+  const std::optional<Value> value = map.find(key);
+  if (!value) map.fail(fmt::format("needs `{}`", key));
+  return *value;
+}
+
 bool is_set(const Value& map, std::string_view key) { return read_if_given(map, key, Flag{}).value_or(false); }
 
 model::Point read_point(const Value& value) {

@@ -65,6 +65,9 @@ bool says(const Value& map, std::string_view key, Enum word) {
   return read_if_given(map, key, Word<Enum>{}) == word;
 }
 
+/// The entry under `key`, which the map must have.
+Value needed(const Value& map, std::string_view key);
+
 /// False if the key is absent.
 bool is_set(const Value& map, std::string_view key);
 

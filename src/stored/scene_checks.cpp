@@ -19,6 +19,12 @@ bool is_whole(const model::Raster& raster) {
          raster.map.terms.size() == std::size_t{raster.map.order} * raster.map.order;
 }
 
+bool is_whole(const model::Region& region) {
+  return std::ranges::none_of(region.polygons, [](const model::Polygon& polygon) {
+    return polygon.empty() || std::ranges::any_of(polygon, [](const model::Ring& ring) { return ring.empty(); });
+  });
+}
+
 bool is_whole(const model::Plan& plan) {
   return plan.corners.size() >= (plan.form == model::Form::kRectangle ? 4 : plan.form == model::Form::kPolygon ? 3 : 0);
 }
@@ -51,7 +57,7 @@ bool is_whole(const model::Scene& scene, const model::Field& field) {
   using model::FieldSource;
   const bool is_made_of_parts = field.source >= FieldSource::kProduct;
   const auto is_out_of_order = [](model::Point a, model::Point b) { return a.x >= b.x; };
-  return is_made_of_parts != field.parts.empty() && is_whole(field.raster) &&
+  return is_made_of_parts != field.parts.empty() && is_whole(field.raster) && is_whole(field.outline) &&
          (field.source != FieldSource::kRaster || !field.raster.empty()) && field.wavelength >= keys::kSize.min &&
          field.octaves >= 1 && field.octaves <= model::kMaxOctaves &&
          (field.source != FieldSource::kDistance ||
@@ -104,6 +110,27 @@ bool has_whole_species(const model::Scene& scene, const model::Layer& layer, std
          });
 }
 
+bool has_its_facing(const model::Scene& scene, const model::Facing& face, std::size_t index) {
+  if (face.to == model::FaceTo::kNothing || face.to == model::FaceTo::kPoint) return true;
+  if (face.to == model::FaceTo::kLayer) return face.layer < index;
+  return has_target(scene, face.to == model::FaceTo::kZone ? model::Target::kZone : model::Target::kObstacle,
+                    face.layer, 0);
+}
+
+bool has_whole_shapes(const model::Layer& layer) {
+  if (const auto* along = layer.request_as<model::AlongRequest>()) return is_whole(along->shape);
+  const auto* lattice = layer.request_as<model::LatticeRequest>();
+  return lattice == nullptr || (is_whole(lattice->plots) && lattice->step.x > 0 && lattice->step.y >= 0);
+}
+
+bool has_its_areas(const model::Scene& scene, const model::Layer& layer) {
+  const std::vector<std::uint64_t>& ends = layer.count_ends;
+  return all_below(layer.areas, scene.areas.size()) && all_below(layer.sources, scene.areas.size()) &&
+         (layer.sources.empty() || layer.sources.size() == layer.areas.size()) &&
+         (ends.empty() ||
+          (ends.size() == layer.areas.size() && std::ranges::is_sorted(ends) && ends.back() <= model::kMaxSlots));
+}
+
 bool has_sound_attribute_names(const model::Scene& scene) {
   keys::AttributeNames names;
   return std::ranges::all_of(scene.layers, [&](const model::Layer& layer) {
@@ -118,10 +145,10 @@ bool is_whole(const model::Scene& scene, const model::Layer& layer, std::size_t 
     return point.asset < std::ssize(scene.assets) && point.floor < std::ssize(layer.point_floors());
   };
   const auto sound_guest = [&](const model::Guest& guest) { return all_below(guest.avoids, layer.guests().size()); };
-  return all_below(layer.areas, scene.areas.size()) &&
+  return has_its_areas(scene, layer) && has_whole_shapes(layer) &&
          all_below(layer.assets, scene.assets.size(), &model::Weight::asset) &&
          has_targets(scene, layer.keep_away, index) && has_targets(scene, layer.within, index) &&
-         all_below(layer.parents(), index) && (layer.face.to != model::FaceTo::kLayer || layer.face.layer < index) &&
+         all_below(layer.parents(), index) && has_its_facing(scene, layer.face, index) &&
          all_below(layer.ground_constraints.floors.names, scene.surfaces.size(), &model::FloorName::surface) &&
          std::ranges::all_of(layer.points(), sound_point) && std::ranges::all_of(layer.guests(), sound_guest) &&
          has_its_fields(scene, layer, index) && has_whole_species(scene, layer, index);

@@ -2,6 +2,7 @@
 
 #include "host/base/digest.hpp"
 #include "host/base/version.hpp"
+#include "host/model/tracks.hpp"
 #include "src/stored/model_json.hpp"
 #include "src/stored/scene_checks.hpp"
 #include "src/stored/stored_shapes.hpp"
@@ -77,8 +78,16 @@ void for_each_shape_list(Scene& scene, Visit visit) {
   for (std::size_t i = 0; i < scene.zones.size(); ++i)
     visit_region(scene.zones[i].region, Place("/zones") / i / "region");
   for (std::size_t i = 0; i < scene.areas.size(); ++i) visit_area(scene.areas[i], Place("/areas") / i);
-  for (std::size_t i = 0; i < scene.layers.size(); ++i)
-    visit_region(scene.layers[i].exclude, Place("/layers") / i / "exclude");
+  for (std::size_t i = 0; i < scene.layers.size(); ++i) {
+    const Place layer = Place("/layers") / i;
+    visit_region(scene.layers[i].exclude, layer / "exclude");
+    if (auto* lattice = std::get_if<model::LatticeRequest>(&scene.layers[i].request))
+      visit_region(lattice->plots, layer / "lattice" / "plots");
+    if (auto* along = std::get_if<model::AlongRequest>(&scene.layers[i].request)) {
+      visit_region(along->shape, layer / "along" / "shape");
+      visit(along->arcs, layer / "along" / "arcs");
+    }
+  }
   for (std::size_t i = 0; i < scene.fields.size(); ++i) {
     visit_region(scene.fields[i].outline, Place("/fields") / i / "outline");
     visit(scene.fields[i].features, Place("/fields") / i / "features");
@@ -171,6 +180,11 @@ model::Scene restore_scene(std::string_view text, const ArrayReader& arrays, con
     throw InputError({file}, std::string("is damaged: ") + error.what());
   }
   if (!is_sound(scene)) throw InputError({file}, "is damaged: an index or a size is out of range");
+  try {
+    for (model::Layer& layer : scene.layers) model::lay_tracks(scene, layer);
+  } catch (const InputError& error) {
+    throw InputError({file}, std::string("is damaged: ") + error.what());
+  }
   return scene;
 }
 

@@ -38,8 +38,8 @@ inline constexpr std::nullptr_t kMembers = nullptr;
 template <typename T>
 concept HasMembers = !std::is_null_pointer_v<decltype(kMembers<T>)>;
 
-using model::Area, model::Asset, model::Attribute, model::Field, model::Species, model::Capsule, model::ClassName,
-    model::Context, model::Distance, model::Extras, model::Facing, model::FloorName, model::Floors,
+using model::Along, model::Area, model::Asset, model::Attribute, model::Field, model::Species, model::Capsule,
+    model::ClassName, model::Context, model::Distance, model::Extras, model::Facing, model::FloorName, model::Floors,
     model::GroundConstraints, model::Guest, model::Layer, model::Mesh, model::Obstacle, model::Part, model::PieceSize,
     model::PixelMap, model::PixelRect, model::Plan, model::Raster, model::Region, model::Relation, model::Scene,
     model::Seats, model::Surface, model::TableName, model::Weight, model::Zone;
@@ -151,7 +151,13 @@ inline constexpr auto kMembers<Guest> =
 template <>
 inline constexpr auto kMembers<StoredLattice> =
     std::tuple{Member("origin", &StoredLattice::origin), Member("step", &StoredLattice::step),
-               Member("shape", &StoredLattice::shape), Member("rotation", &StoredLattice::rotation)};
+               Member("shape", &StoredLattice::shape),   Member("rotation", &StoredLattice::rotation),
+               Member("plots", &StoredLattice::plots),   Member("has_origin", &StoredLattice::has_origin)};
+template <>
+inline constexpr auto kMembers<Along> =
+    std::tuple{Member("shape", &Along::shape), Member("arcs", &Along::arcs),         Member("every", &Along::every),
+               Member("side", &Along::side),   Member("distance", &Along::distance), Member("is_gap", &Along::is_gap),
+               Member("rows", &Along::rows),   Member("row_step", &Along::row_step), Member("turn", &Along::turn)};
 template <>
 inline constexpr auto kMembers<StoredRequest> =
     std::tuple{Member("request", &StoredRequest::request), Member("count", &StoredRequest::count),
@@ -161,11 +167,13 @@ inline constexpr auto kMembers<StoredRequest> =
                Member("points", &StoredRequest::points),   Member("point_floors", &StoredRequest::point_floors),
                Member("lattice", &StoredRequest::lattice), Member("jitter", &StoredRequest::jitter),
                Member("packed", &StoredRequest::packed),   Member("has_guests", &StoredRequest::has_guests),
-               Member("guests", &StoredRequest::guests),   Member("extras", &StoredRequest::extras)};
+               Member("guests", &StoredRequest::guests),   Member("extras", &StoredRequest::extras),
+               Member("along", &StoredRequest::along)};
 /// A layer's `request` is stored as a StoredRequest, whose members stand beside the layer's own.
 template <>
 inline constexpr auto kMembers<Layer> = std::tuple{HeldKeys<def::Layer>(),
                                                    Member("sources", &Layer::sources),
+                                                   Member("count_ends", &Layer::count_ends),
                                                    Member("yaw_step", &Layer::yaw_step),
 
                                                    Member("species", &Layer::species),

@@ -88,17 +88,32 @@ void take(const StoredRequest& stored, model::GridRequest& request) {
   request = {lattice.origin, lattice.step, lattice.shape, lattice.rotation, stored.jitter};
 }
 
-void flatten(const model::HexRequest& request, StoredRequest& stored) {
-  stored.lattice = {request.origin, {request.pitch, 0}, {}, request.rotation};
+void flatten(const model::LatticeRequest& request, StoredRequest& stored) {
+  stored.lattice = {request.origin, request.step, {}, request.rotation, request.plots, request.has_origin};
   stored.jitter = request.jitter;
   stored.is_total = request.count.has_value();
   if (request.count) stored.count = *request.count;
 }
 
-void take(StoredRequest& stored, model::HexRequest& request) {
-  const StoredLattice& lattice = stored.lattice;
-  request = {lattice.origin, lattice.step.x, lattice.rotation, stored.jitter,
-             stored.is_total ? std::optional(stored.count) : std::nullopt};
+void take(StoredRequest& stored, model::LatticeRequest& request) {
+  StoredLattice& lattice = stored.lattice;
+  request = {lattice.origin,
+             lattice.step,
+             lattice.rotation,
+             stored.jitter,
+             stored.is_total ? std::optional(stored.count) : std::nullopt,
+             std::move(lattice.plots),
+             lattice.has_origin};
+}
+
+void flatten(const model::AlongRequest& request, StoredRequest& stored) {
+  stored.along = static_cast<const model::Along&>(request);
+  stored.count = request.count;
+  stored.jitter = request.jitter;
+}
+
+void take(StoredRequest& stored, model::AlongRequest& request) {
+  request = {std::move(stored.along), stored.count, stored.jitter, {}};
 }
 
 }  // namespace

@@ -5,12 +5,14 @@
 
 namespace strew {
 
-/// A grid, or with no `shape`, a hexagonal lattice whose pitch is `step.x`.
+/// A grid, or with no `shape`, a lattice over the zone. A hexagonal one has its pitch and 0 as its `step`.
 struct StoredLattice {
   model::Point origin;
   model::Point step;
   std::array<std::uint64_t, 2> shape{};
   double rotation = 0;
+  model::Region plots{};
+  bool has_origin = false;
 };
 
 struct StoredRequest {
@@ -30,6 +32,7 @@ struct StoredRequest {
   bool has_guests = false;
   std::vector<model::Guest> guests;
   model::Extras extras;
+  model::Along along;
 };
 
 StoredRequest store_request(const model::Request& request);

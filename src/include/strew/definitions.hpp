@@ -53,6 +53,9 @@ enum class Grounding : std::uint8_t { kBoundsBottom, kPivot };
 enum class Tag : std::uint8_t { kNearWall, kNearRoad, kNearCorner, kNearWater, kElevated, kOpenField };
 enum class Arrangement : std::uint8_t { kRandom, kPacked };
 enum class Terrain : std::uint8_t { kAltitude, kSlope, kAspect };
+enum class Side : std::uint8_t { kCenter, kLeft, kRight, kBoth, kInside, kOutside };
+enum class Turn : std::uint8_t { kForward, kToward, kAway };
+enum class Rotation : std::uint8_t { kLongestEdge };
 
 /// A `width` or a `radius` that each feature of a map takes from a column.
 struct SizeByAttribute {
@@ -61,7 +64,7 @@ struct SizeByAttribute {
   std::optional<double> default_value{};  // The key `default`.
 };
 
-/// Exactly one of the members from `rect` to `file`, and its options.
+/// Exactly one of the members from `rect` to `file`, or `arc`, and its options.
 struct Shape {
   std::optional<Rect> rect{};
   std::optional<Point3> circle{};  // x, y, radius.
@@ -78,6 +81,7 @@ struct Shape {
   std::optional<Closed> closed{};
   std::optional<SizeByAttribute> width_by{};   // The key `width`.
   std::optional<SizeByAttribute> radius_by{};  // The key `radius`.
+  std::optional<std::array<double, 5>> arc{};  // x, y, radius, from, to.
 };
 
 /// The union of shapes and of named zones or obstacles.
@@ -274,12 +278,38 @@ struct Grid {
   Point step{};
   std::array<std::int64_t, 2> shape{};
   std::optional<double> rotation{};
+  bool over_zone{};                       // Leaves the key `shape` out, so that the grid covers the layer's zone.
+  std::optional<Rotation> rotation_by{};  // The key `rotation`.
 };
 
 struct Hex {
   double pitch{};
   std::optional<Point> origin{};
   std::optional<double> rotation{};
+  std::optional<Rotation> rotation_by{};  // The key `rotation`.
+};
+
+struct Rows {
+  std::int64_t count{};
+  double step{};
+};
+
+struct Along {
+  Region of{};
+  std::optional<Range<double>> every{};
+  std::optional<Side> side{};
+  std::optional<double> offset{};
+  std::optional<double> gap{};
+  std::optional<Rows> rows{};
+  std::optional<Turn> turn{};
+};
+
+struct CountByAttribute {
+  std::string attribute{};
+  Region of{};
+  Named<double> values{};
+  std::optional<double> times{};
+  std::optional<std::int64_t> default_value{};  // The key `default`.
 };
 
 struct Layer {
@@ -340,6 +370,10 @@ struct Layer {
   std::optional<Range<double>> sink{};
   Named<std::variant<Interval, Field>> attributes{};
   bool pinned{};
+
+  // Lines and features.
+  std::optional<Along> along{};
+  std::optional<CountByAttribute> count_by{};  // The key `count`.
 };
 
 struct Scene {

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "host/model/tracks.hpp"
 #include "src/keys/attribute_names.hpp"
 #include "src/keys/read.hpp"
 #include "src/read/common/amounts.hpp"
 #include "src/read/scene/ground_reader.hpp"
 #include "src/read/scene/request_reader.hpp"
 #include "src/read/scene/species_reader.hpp"
+#include "src/read/scene/zone_reader.hpp"
 
 namespace strew::scene {
 namespace {
@@ -25,31 +27,6 @@ void inherit_ground(const model::Scene& scene, bool names_floors, model::Layer& 
   if (layer.parents().size() == 1 && parent.point_floors().empty()) floors = parent.ground_constraints.floors;
   floors.pick = model::LevelPick::kParents;
   floors.numbers.clear();
-}
-
-void read_zone(const Value& item, RegionReader& regions, const Reading& reading, model::Layer& layer) {
-  const std::optional<Value> zone = item.find("zone");
-  const std::optional<Value> per_zone = item.find("per_zone");
-  const bool draws_from_zone = layer.draws_from_zone();
-  const bool separate = per_zone && per_zone->boolean();
-  if (separate && (!draws_from_zone || layer.in_cells() || layer.has_optional_sites()))
-    per_zone->fail("goes with `count` only");
-  if (zone && zone->one_or_more().empty()) zone->fail("lists no region");
-  const std::optional<model::Region> ground =
-      draws_from_zone ? plan_of_floors(layer.ground_constraints.floors, false, reading) : std::nullopt;
-  const std::optional<model::Region> groups =
-      layer.scatters_over_zone() ? plan_of_floors(layer.ground_constraints.floors, true, reading) : ground;
-  const auto add = [&](const model::Region& region, const std::optional<model::Region>& limit, const Value& about) {
-    layer.areas.push_back(regions.area_of(region, limit, about));
-    if (groups != ground) layer.sources.push_back(regions.area_of(region, groups, about));
-  };
-  if (zone) {
-    for (const Value& part : separate ? zone->one_or_more() : std::vector{*zone}) add(regions.read(part), ground, part);
-  } else if (ground) {
-    add(*ground, std::nullopt, item);
-  } else if (draws_from_zone) {
-    throw InputError(layer.where, "layer '" + layer.name + "' needs a `zone`: the ground is unbounded");
-  }
 }
 
 void read_ground(const Value& item, RegionReader& regions, const Reading& reading, model::Layer& layer) {
@@ -151,7 +128,7 @@ void read_layer(const Value& given, std::size_t index, RegionReader& regions, Fi
   model::Layer& layer = scene.layers[index];
   layer.where = item.where();
   if (const std::optional<Value> assets = item.find("assets")) layer.assets = read_mix(*assets, reading);
-  read_request(item, index, reading, layer);
+  read_request(item, index, regions, reading, layer);
   keys::read_keys<def::Layer>(item, layer, layer.ground_constraints);
   layer.collides = !keys::says(item, "collision", def::Collision::kDisabled);
   read_ground(item, regions, reading, layer);
@@ -162,6 +139,7 @@ void read_layer(const Value& given, std::size_t index, RegionReader& regions, Fi
   read_species(item, index, regions, fields, reading, scene);
   check_relax_and_scale(item, scene, layer);
   check_fill_has_an_end(scene, layer);
+  model::lay_tracks(scene, layer);
 }
 
 }  // namespace

@@ -104,6 +104,9 @@ void RegionReader::read_declared() {
 void RegionReader::warn_of_strays() const {
   model::Bounds placed;
   for (const model::Area& area : scene_->areas) placed.add(area.outline);
+  for (const model::Layer& layer : scene_->layers) {
+    if (layer.request_as<model::AlongRequest>() != nullptr) placed.add(layer.point_bounds());
+  }
   const auto check = [&](const model::Region& region, const Location& where, const std::string& what) {
     model::Bounds own;
     own.add(region);
@@ -159,11 +162,14 @@ model::Area RegionReader::merge(const model::Region& region, const Value& about,
 }
 
 std::size_t RegionReader::area_of(model::Region region, const std::optional<model::Region>& limit, const Value& about) {
-  std::pair source(std::move(region), limit);
-  const auto index = static_cast<std::size_t>(std::ranges::find(area_sources_, source) - area_sources_.begin());
-  if (index < area_sources_.size()) return index;
+  model::Bounds own;
+  own.add(region);
+  const std::pair key(own.low, own.high);
+  for (auto [same, end] = shared_areas_.equal_range(key); same != end; ++same) {
+    if (same->second.region == region && same->second.limit == limit) return same->second.index;
+  }
   // A zone may be compared side by side with ground that has round parts, whose outline keeps no circles.
-  model::Area area = merge(source.first, about, !limit || limit->capsules.empty());
+  model::Area area = merge(region, about, !limit || limit->capsules.empty());
   if (limit && !area.outline.empty()) {
     const model::Area ground = merge(*limit, about);
     model::Bounds whole;
@@ -180,9 +186,12 @@ std::size_t RegionReader::area_of(model::Region region, const std::optional<mode
                              describe(of_ground)));
     }
   }
+  return shared_areas_.emplace(key, SharedArea{std::move(region), limit, add_area(std::move(area))})->second.index;
+}
+
+std::size_t RegionReader::add_area(model::Area area) {
   scene_->areas.push_back(std::move(area));
-  area_sources_.push_back(std::move(source));
-  return index;
+  return scene_->areas.size() - 1;
 }
 
 }  // namespace strew::scene

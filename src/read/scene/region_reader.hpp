@@ -27,6 +27,9 @@ class RegionReader {
   /// The index in the scene of the region's area, or of its part in `limit`. Layers with the same zone share one.
   std::size_t area_of(model::Region region, const std::optional<model::Region>& limit, const Value& about);
 
+  /// Adds an area that no other layer shares, and returns its index in the scene.
+  std::size_t add_area(model::Area area);
+
   /// Warns of obstacles and zones that lie nowhere near any layer, which mostly means a file in another system.
   void warn_of_strays() const;
 
@@ -46,6 +49,12 @@ class RegionReader {
     std::vector<std::shared_ptr<const ShapeSource>> sources{};
   };
 
+  struct SharedArea {
+    model::Region region;
+    std::optional<model::Region> limit;
+    std::size_t index = 0;
+  };
+
   const model::Region& region_named(const std::string& name, const Location& where);
   Shapes read_counting(const Value& region, Use use, std::size_t& mentions);
   Shapes read_obstacle(const Value& definition, model::Obstacle& obstacle, std::size_t& mentions);
@@ -53,8 +62,8 @@ class RegionReader {
   model::Scene* scene_;
   const Reading* reading_;
   std::map<std::string, Entry> names_;
-  std::size_t depth_ = 0;  // Of the names that are being read.
-  std::vector<std::pair<model::Region, std::optional<model::Region>>> area_sources_;
+  std::size_t depth_ = 0;                                                          // Of the names that are being read.
+  std::multimap<std::pair<model::Point, model::Point>, SharedArea> shared_areas_;  // By the bounds of their regions.
 };
 
 }  // namespace strew::scene

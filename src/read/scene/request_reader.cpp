@@ -4,18 +4,15 @@
 
 #include "src/files/words.hpp"
 #include "src/keys/read.hpp"
+#include "src/read/scene/along_reader.hpp"
 #include "src/read/scene/lists.hpp"
 
 namespace strew::scene {
 namespace {
 
-constexpr int kMaxAncestors = 100;
+using keys::needed;
 
-Value needed(const Value& map, std::string_view key) {
-  const std::optional<Value> value = map.find(key);
-  if (!value) map.fail(fmt::format("needs `{}`", key));
-  return *value;
-}
+constexpr int kMaxAncestors = 100;
 
 std::size_t earlier_layer(const Value& name, std::size_t index, const model::Scene& scene) {
   std::vector<std::string> names = files::names_of(scene.layers);
@@ -70,15 +67,40 @@ model::SeatsRequest read_tables(const Value& source, std::size_t index, const mo
 template <typename Lattice>
 void read_origin_and_rotation(const Value& value, Lattice& lattice) {
   if (const std::optional<Value> origin = value.find("origin")) lattice.origin = keys::read_point(*origin);
-  lattice.rotation = keys::read_if_given(value, "rotation", keys::kDegrees).value_or(0);
+  if (!turns_by_longest_edge(value))
+    lattice.rotation = keys::read_if_given(value, "rotation", keys::kDegrees).value_or(0);
 }
 
-model::HexRequest read_hex(const Value& value) {
-  keys::check_keys<def::Hex>(value);
-  model::HexRequest hex;
-  read_origin_and_rotation(value, hex);
-  hex.pitch = keys::read(needed(value, "pitch"), keys::kSize);
-  return hex;
+model::Point read_step(const Value& step) {
+  if (step.is_list()) return keys::read_point(step);
+  return {keys::read(step, keys::kCoordinate), keys::read(step, keys::kCoordinate)};
+}
+
+/// A `hex`, or a `grid` that has no `shape`.
+model::LatticeRequest read_lattice(const Value& value) {
+  const bool is_hex = value.key() == "hex";
+  is_hex ? keys::check_keys<def::Hex>(value) : keys::check_keys<def::Grid>(value);
+  model::LatticeRequest lattice;
+  read_origin_and_rotation(value, lattice);
+  lattice.has_origin = value.find("origin").has_value();
+  if (is_hex) {
+    lattice.step = {keys::read(needed(value, "pitch"), keys::kSize), 0};
+    return lattice;
+  }
+  const model::Point step = read_step(needed(value, "step"));
+  lattice.step = {std::abs(step.x), std::abs(step.y)};
+  if (std::min(lattice.step.x, lattice.step.y) < keys::kSize.min)
+    needed(value, "step").fail("must be above 0 both ways, in a grid with no `shape`");
+  return lattice;
+}
+
+model::Facing read_face(const Value& face, std::size_t index, const RegionReader& regions, const model::Scene& scene) {
+  if (face.is_list()) return {model::FaceTo::kPoint, keys::read_point(face)};
+  if (std::ranges::count(scene.layers, face.text(), &model::Layer::name) > 0)
+    return {model::FaceTo::kLayer, {}, earlier_layer(face, index, scene)};
+  const model::Relation to = regions.look_up(face.text(), face.where(), index);
+  if (scene.region_of(to).empty()) face.fail("names '" + face.text() + "', which has no shape to turn to");
+  return {to.target == model::Target::kZone ? model::FaceTo::kZone : model::FaceTo::kObstacle, {}, to.index};
 }
 
 void check_nesting(const Value& source, const model::Scene& scene, const model::Layer& layer) {
@@ -93,28 +115,35 @@ void read_number_asked(const Value& item, const std::optional<Value>& source, mo
   const std::optional<Value> amount = keys::is_set(item, "fill") ? item.one_of({"count", "total", "density", "fill"})
                                                                  : item.one_of({"count", "total", "density"});
   const bool has_parent = layer.children() != nullptr;
+  const auto* along = layer.request_as<model::AlongRequest>();
+  const bool draws_on_lines = along != nullptr && !along->has_stations();
+  if (!amount && draws_on_lines)
+    throw InputError(layer.where, "layer '" + layer.name + "' needs a `count`, or `every` in its `along`");
   if (!amount) {
     if (layer.has_sites()) return;
-    throw InputError(
-        layer.where,
-        "layer '" + layer.name +
-            (has_parent
-                 ? "' needs a `count` or a `total`"
-                 : "' needs a `count`, a `density` or `fill: true`; or points: `at`, `grid`, `hex` or `on_seats_of`"));
+    throw InputError(layer.where, "layer '" + layer.name +
+                                      (has_parent ? "' needs a `count` or a `total`"
+                                                  : "' needs a `count`, a `density` or `fill: true`; or points: `at`, "
+                                                    "`grid`, `hex`, `along` or `on_seats_of`"));
   }
   const std::string& key = amount->key();
   if (key == "total" && !has_parent) amount->fail("goes with `around` or `on_top_of`; use `count`");
-  if (source && !(key == "total" || (key == "count" && (has_parent || layer.draws_from_zone()))))
-    amount->fail("does not go with `" + source->key() + "`");
+  if (source && !(key == "total" || (key == "count" && (has_parent || layer.draws_from_zone() || draws_on_lines))))
+    amount->fail("does not go with `" + (along != nullptr && key == "count" ? "every" : source->key()) + "`");
   if (key == "density") layer.request = model::DensityRequest{};
   if (key == "fill") layer.request = model::FillRequest{};
   if (layer.in_cells()) return;
-  const model::Range<std::uint64_t> count =
-      key == "count" ? keys::read(*amount, keys::Range<keys::Whole>{keys::kCount})
-                     : model::Range{keys::read(*amount, keys::kCount), keys::read(*amount, keys::kCount)};
+  if (key == "total") {
+    set_count({keys::read(*amount, keys::kCount), keys::read(*amount, keys::kCount)}, layer);
+  } else if (!amount->is_map()) {
+    set_count(keys::read(*amount, keys::Range<keys::Whole>{keys::kCount}), layer);
+  } else if (source && !layer.draws_from_zone()) {
+    amount->fail("cannot be for each feature with `" + source->key() + "`; give a number, or [min, max]");
+  } else {
+    set_count({}, layer);
+  }
   std::visit(
       [&](auto& kind) {
-        if constexpr (requires { kind.count; }) kind.count = count;
         if constexpr (requires { kind.is_total; }) kind.is_total = key == "total";
       },
       layer.request);
@@ -127,7 +156,7 @@ void read_manner(const Value& item, model::Layer& layer) {
           if constexpr (requires { kind.jitter; }) {
             kind.jitter = keys::read(*jitter, keys::kDistance);
           } else {
-            jitter->fail("goes with `at`, `grid` or `hex`");
+            jitter->fail("goes with `at`, `grid`, `hex` or `along`");
           }
         },
         layer.request);
@@ -142,14 +171,28 @@ void read_manner(const Value& item, model::Layer& layer) {
 
 }  // namespace
 
+void set_count(model::Range<std::uint64_t> count, model::Layer& layer) {
+  std::visit(
+      [&](auto& kind) {
+        if constexpr (requires { kind.count; }) kind.count = count;
+      },
+      layer.request);
+}
+
+bool turns_by_longest_edge(const Value& lattice) {
+  const std::optional<Value> rotation = lattice.find("rotation");
+  const bool is_word = rotation && rotation->is_scalar() &&
+                       files::lower_case(rotation->text()).find_first_of("abcdefghijklmnopqrstuvwxyz") == 0;
+  return is_word && keys::says(lattice, "rotation", def::Rotation::kLongestEdge);
+}
+
 model::GridRequest read_grid(const Value& value) {
   keys::check_keys<def::Grid>(value);
   model::GridRequest lattice;
   read_origin_and_rotation(value, lattice);
-  const Value step = needed(value, "step");
-  lattice.step = step.is_list()
-                     ? keys::read_point(step)
-                     : model::Point{keys::read(step, keys::kCoordinate), keys::read(step, keys::kCoordinate)};
+  if (turns_by_longest_edge(value))
+    needed(value, "rotation").fail("can be `longest_edge` only in a grid with no `shape`, which covers its zone");
+  lattice.step = read_step(needed(value, "step"));
   const Value shape = needed(value, "shape");
   std::ranges::copy(keys::read(shape, keys::kGridShape), lattice.shape.begin());
   if (lattice.shape[0] * lattice.shape[1] > model::kMaxSites)
@@ -161,8 +204,9 @@ model::GridRequest read_grid(const Value& value) {
   return lattice;
 }
 
-void read_request(const Value& item, std::size_t index, const Reading& reading, model::Layer& layer) {
-  const std::vector<std::string> sources{"around", "on_top_of", "on_seats_of", "at", "grid", "hex"};
+void read_request(const Value& item, std::size_t index, RegionReader& regions, const Reading& reading,
+                  model::Layer& layer) {
+  const std::vector<std::string> sources{"around", "on_top_of", "on_seats_of", "at", "grid", "hex", "along"};
   const std::optional<Value> source = item.one_of(sources);
   if (source) {
     const std::string& key = source->key();
@@ -170,8 +214,10 @@ void read_request(const Value& item, std::size_t index, const Reading& reading, 
     if (key == "on_top_of") layer.request = read_on_top(*source, index, *reading.scene);
     if (key == "on_seats_of") layer.request = read_tables(*source, index, *reading.scene);
     if (key == "at") layer.request = read_listed_points(*source, reading, layer.assets);
-    if (key == "grid") layer.request = read_grid(*source);
-    if (key == "hex") layer.request = read_hex(*source);
+    if (key == "along") layer.request = read_along(*source, regions);
+    if (key == "grid" || key == "hex")
+      layer.request =
+          key == "grid" && source->find("shape") ? model::Request(read_grid(*source)) : read_lattice(*source);
     check_nesting(*source, *reading.scene, layer);
   }
   read_number_asked(item, source, layer);
@@ -183,9 +229,8 @@ void read_request(const Value& item, std::size_t index, const Reading& reading, 
   }
   if (const std::optional<Value> face = item.find("face")) {
     if (seats != nullptr) face->fail("does not go with `on_seats_of`: a seat faces its table");
-    layer.face = face->is_list()
-                     ? model::Facing{model::FaceTo::kPoint, keys::read_point(*face)}
-                     : model::Facing{model::FaceTo::kLayer, {}, earlier_layer(*face, index, *reading.scene)};
+    if (source && source->option("turn")) face->fail("does not go with `turn`, which also says where to face");
+    layer.face = read_face(*face, index, regions, *reading.scene);
   }
   if (layer.has_sites() || layer.face.to != model::FaceTo::kNothing) layer.yaw = {0, 0};
 }

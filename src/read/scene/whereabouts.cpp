@@ -1,6 +1,7 @@
 #include "src/read/scene/whereabouts.hpp"
 
 #include "src/keys/values.hpp"
+#include "src/read/scene/along_reader.hpp"
 #include "src/read/scene/lists.hpp"
 #include "src/read/scene/request_reader.hpp"
 
@@ -17,7 +18,13 @@ model::Bounds own_whereabouts(const Value& item, RegionReader& regions, const Re
     bounds.add(regions.read(*zone));
   } else if (const std::optional<Value> at = item.find("at")) {
     bounds.add(listed_positions(*at, reading));
-  } else if (const std::optional<Value> lattice = item.find("grid")) {
+  } else if (const std::optional<Value> along = item.find("along")) {
+    const model::AlongRequest request = read_along(*along, regions);
+    bounds.add(request.shape);
+    bounds = bounds.grown(request.distance + request.rows * request.row_step);
+  } else if (const std::optional<Value> features = item.find("count").value_or(item).option("of")) {
+    bounds.add(regions.read(*features));
+  } else if (const std::optional<Value> lattice = item.find("grid"); lattice && lattice->option("shape")) {
     const model::GridRequest grid = read_grid(*lattice);
     bounds.add(grid.origin, std::abs(grid.step.x) * static_cast<double>(grid.shape[0]) +
                                 std::abs(grid.step.y) * static_cast<double>(grid.shape[1]));

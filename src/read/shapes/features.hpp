@@ -15,6 +15,7 @@ struct ShapeSource {
   std::size_t polygons = 0;
   std::size_t capsules = 0;
   double slack = 0;
+  std::optional<model::Capsule> arc{};  // The circle of an `arc`.
 
   // As in `gdal::FeatureColumns`.
   std::vector<std::string> columns{};

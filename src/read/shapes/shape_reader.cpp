@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "host/model/degrees.hpp"
 #include "kernels/core/parallel.hpp"
 #include "kernels/geometry/position.hpp"
 #include "src/geometry/outlines.hpp"
@@ -135,10 +136,13 @@ std::size_t add_polygons(gdal::VectorData& data, const Value& entry, const Readi
 }
 
 /// Repairs the polygons, and gives lines their width and points their radius. `entry` is what they came from.
-Shapes finish(gdal::VectorData data, const Value& shape, const Value& entry, const Reading& reading) {
+Shapes finish(gdal::VectorData data, const Value& shape, const Value& entry, const Reading& reading,
+              const std::optional<model::Capsule>& arc = {}) {
   const RawShapes& shapes = data.shapes;
-  ShapeSource source{
-      .name = name_of_source(entry), .columns = std::move(data.columns.names), .cells = std::move(data.columns.cells)};
+  ShapeSource source{.name = name_of_source(entry),
+                     .arc = arc,
+                     .columns = std::move(data.columns.names),
+                     .cells = std::move(data.columns.cells)};
   model::Region region{{}, {}, shapes.slack};
   const std::size_t repairs = add_polygons(data, entry, reading, region, source);
   const FeatureSizes widths(shape, "width", source, reading);
@@ -212,6 +216,33 @@ void close_outlines(const Value& shape, const Value& file, Use use, const Readin
     data.columns.of_lines.push_back(starts.feature_of(shapes.lines[i]));
 }
 
+/// An arc is a line of chords with their corners on its circle, and its slack is how far it rises above them.
+Shapes read_arc(const Value& shape, const Value& arc, const Reading& reading) {
+  constexpr double kMaxChords = 1 << 16;
+  constexpr double kLongestChordInDegrees = 2;
+  constexpr double kRadiansPerDegree = std::numbers::pi / 180;
+  const std::vector<Value> parts = arc.tuple(keys::kArc.size, keys::kArc.form);
+  const model::Point centre{keys::read(parts[0], keys::kCoordinate), keys::read(parts[1], keys::kCoordinate)};
+  const double radius = keys::read(parts[2], keys::kSize);
+  const double from = keys::read(parts[3], keys::kDegrees);
+  const double turn = keys::read(parts[4], keys::kDegrees) - from;
+  const bool is_closed = std::abs(std::abs(turn) - 360) < 1e-9;
+  if (turn == 0 || (std::abs(turn) > 360 && !is_closed))
+    arc.fail(fmt::format("must turn by more than 0 and at most 360 degrees, not {}", std::abs(turn)));
+  const double widest = std::sqrt(8 * reading.metres(model::kSkinInMetres) / radius) / kRadiansPerDegree;
+  const double chords = std::min(std::ceil(std::abs(turn) / std::min(widest, kLongestChordInDegrees)), kMaxChords);
+  const double radians = turn / chords * kRadiansPerDegree;
+  RawShapes shapes{.lines = {model::Ring()}, .slack = radius * radians * radians / 8};
+  model::Ring& line = shapes.lines[0];
+  for (int i = 0; i <= static_cast<int>(chords); ++i) {
+    const model::Point way = model::direction_at(from + turn * (i / chords));
+    line.push_back({centre.x + radius * way.x, centre.y + radius * way.y});
+  }
+  if (is_closed) line.back() = line.front();
+  check_coordinates(shapes, arc);
+  return finish({.shapes = std::move(shapes)}, shape, arc, reading, model::Capsule{centre, centre, radius});
+}
+
 Shapes read_file(const Value& shape, const Value& file, Use use, const Reading& reading) {
   const FileKind kind = kind_of_file(file, reading);
   for (const Value& entry : kind == FileKind::kGdal ? std::vector<Value>() : shape.entries()) {
@@ -234,10 +265,11 @@ Shapes read_shape(const Value& shape, Use use, const Reading& reading) {
 }
 
 Shapes read_shape(const Value& shape, const std::optional<Value>& kind_entry, Use use, const Reading& reading) {
-  if (!kind_entry) shape.fail("needs a shape: rect, circle, polygon, line, points, wkt or file");
+  if (!kind_entry) shape.fail("needs a shape: rect, circle, polygon, line, arc, points, wkt or file");
   const Value& entry = *kind_entry;
   const std::string& kind = entry.key();
   if (kind == "file") return read_file(shape, entry, use, reading);
+  if (kind == "arc") return read_arc(shape, entry, reading);
   if (kind == "circle") {
     const std::vector<Value> parts = entry.tuple(keys::kCircle.size, keys::kCircle.form);
     const model::Point centre{keys::read(parts[0], keys::kCoordinate), keys::read(parts[1], keys::kCoordinate)};
