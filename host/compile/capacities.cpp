@@ -40,9 +40,7 @@ void bound_assets(const model::Layer& layer, const rules::Slots& slots, Capacity
 
 }  // namespace
 
-std::optional<model::Range<std::uint64_t>> count_in_each_zone(const model::Layer& layer) { return layer.count(); }
-
-bool has_fixed_slots(const model::Layer& layer) { return !layer.has_parents() && !count_in_each_zone(layer); }
+bool has_fixed_slots(const model::Layer& layer) { return !layer.has_parents() && !layer.count(); }
 
 std::vector<Capacity> capacities_of(const ScenePlan& plan, std::uint64_t limit) {
   const model::Scene& scene = plan.scene();
@@ -52,7 +50,7 @@ std::vector<Capacity> capacities_of(const ScenePlan& plan, std::uint64_t limit) 
     const std::size_t index = capacities.size();
     Capacity capacity;
     for (const std::size_t parent : layer.parents()) capacity.parents += capacities[parent].objects;
-    const auto each = count_in_each_zone(layer);
+    const auto each = layer.count();
     const double estimate = each ? static_cast<double>(layer.total_count().max)
                                  : max_slots(plan, index, rules::everywhere(), static_cast<double>(capacity.parents));
     // Only cells and lattices have no more than an estimate until they are planned.

@@ -15,9 +15,6 @@ struct Capacity {
   std::map<std::int32_t, std::uint64_t> by_asset;  // The most objects of each asset, or of -1 for bare points.
 };
 
-/// How many slots each of the layer's zones has, for a `count` or a `hex` with one.
-std::optional<model::Range<std::uint64_t>> count_in_each_zone(const model::Layer& layer);
-
 /// True if neither the seed nor an earlier layer changes where the layer's slots are, or how many.
 bool has_fixed_slots(const model::Layer& layer);
 

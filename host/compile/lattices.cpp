@@ -27,8 +27,11 @@ void for_each_point(const Lattice& lattice, const rules::Box& box, Visit visit) 
   }
 }
 
-std::uint32_t levels_in(const rules::Layer& compiled) {
-  return std::max(compiled.ground_constraints.choice.numbers.size, 1U);
+/// One of the layer's zones, grown so that its bounds hold a point on its outline.
+rules::Zone zone_with_outline(const rules::Layer& compiled, std::uint32_t zone) {
+  rules::Zone reached = compiled.static_constraints.zones[zone];
+  reached.bulge += static_cast<float>(compiled.ground.skin);
+  return reached;
 }
 
 bool fits_at(const rules::Layer& compiled, std::uint32_t footprint, std::uint32_t zone, const rules::Site& site) {
@@ -79,12 +82,6 @@ std::uint32_t footprint_to_fit(const model::Scene& scene, std::size_t index) {
                      layer.face.to == model::FaceTo::kNothing && layer.species_at(0).yaw.min == layer.yaw.min &&
                      layer.species_at(0).yaw.max == layer.yaw.max;
   return alike ? static_cast<std::uint32_t>(layer.assets[0].asset + 1) : envelope_of(scene, index);
-}
-
-rules::Zone zone_with_outline(const rules::Layer& compiled, std::uint32_t zone) {
-  rules::Zone reached = compiled.static_constraints.zones[zone];
-  reached.bulge += static_cast<float>(compiled.ground.skin);
-  return reached;
 }
 
 Box bounds_with_outline(const rules::Layer& compiled, std::uint32_t zone) {

@@ -6,7 +6,6 @@
 
 namespace strew::compile {
 
-using rules::HexLattice;
 using rules::Lattice;
 using rules::LatticePoint;
 
@@ -19,11 +18,13 @@ Lattice lattice_of(const model::LatticeRequest& given);
 /// The footprint that has to fit at a lattice's site: the objects' own if they are all alike, else their envelope.
 std::uint32_t footprint_to_fit(const model::Scene& scene, std::size_t index);
 
-/// One of the layer's zones, grown so that its bounds hold a point on its outline.
-rules::Zone zone_with_outline(const rules::Layer& compiled, std::uint32_t zone);
-
-/// The bounds of `zone_with_outline`. Empty if the zone is.
+/// The bounds of one of the layer's zones, grown to hold a point on its outline. Empty if the zone is.
 Box bounds_with_outline(const rules::Layer& compiled, std::uint32_t zone);
+
+/// How many levels a lattice lies on.
+inline std::uint32_t levels_in(const rules::Layer& compiled) {
+  return std::max(compiled.ground_constraints.choice.numbers.size, 1U);
+}
 
 /// The lattice points in and about one of the layer's zones, on each of its levels, in no order. With a `footprint`,
 /// only the points where the footprint fits.

@@ -112,7 +112,7 @@ LayerPlan plan_slots(const ScenePlan& scene_plan, std::size_t index, std::uint64
   hold_rasters(plan.arena, scene_plan, index, *plan.basis,
                grown(homes, compiled.slots.cell + scene_plan.localities()[index].spread), compiled);
   // The host tests the points of these lattices itself.
-  if (layer.is_packed() || layer.request_as<model::HexRequest>() != nullptr)
+  if (layer.is_packed() || layer.request_as<model::LatticeRequest>() != nullptr)
     fetch_arrays(plan.store.get(), plan.arena, compiled);
   if (plan.store && (layer.has_parents() || reads_device(plan.store.get(), compiled)))
     try_on_device(*plan.store, [&] { keep_lasting_arrays(*plan.store, plan); });

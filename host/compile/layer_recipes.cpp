@@ -5,6 +5,7 @@
 #include "host/compile/lattices.hpp"
 #include "host/compile/mix.hpp"
 #include "host/compile/name_hash.hpp"
+#include "host/compile/plot_sites.hpp"
 #include "host/compile/sizing.hpp"
 #include "host/compile/slots.hpp"
 #include "kernels/backend/zone_squares.hpp"
@@ -20,7 +21,7 @@ constexpr std::uint32_t kSlotsOfManySeeds = 1 << 15;
 SlotSource source_of(const model::Layer& layer, const rules::Layer& compiled) {
   if (has_fixed_slots(layer)) return SlotSource::kFixed;
   if (layer.has_parents()) return layer.has_sites() ? SlotSource::kSeats : SlotSource::kChildren;
-  if (layer.has_sites()) return SlotSource::kChosenPoints;
+  if (layer.request_as<model::LatticeRequest>() != nullptr) return SlotSource::kChosenPoints;
   return layer.is_packed() && compiled.pair_constraint.applies() ? SlotSource::kPacking : SlotSource::kCounts;
 }
 
@@ -92,11 +93,24 @@ scenes::FamilyRecipe family_of(Arena& arena, const model::Scene& scene, const mo
           .stands_on = stands_on(layer)};
 }
 
+/// Lists the sites of one zone after another, and tells each zone where its own are.
+std::vector<rules::Site> sites_by_zone(const PlotSites& plots, std::span<scenes::ZoneBounds> zones) {
+  std::vector<rules::Site> sites;
+  for (scenes::ZoneBounds& zone : zones) {
+    zone.first_site = static_cast<std::uint32_t>(sites.size());
+    if (zone.has_area) std::ranges::copy(plots.in(zone.with_outline), std::back_inserter(sites));
+    zone.sites = static_cast<std::uint32_t>(sites.size()) - zone.first_site;
+    zone.has_area = zone.sites > 0;
+  }
+  return sites;
+}
+
 scenes::LatticeRecipe lattice_recipe(Arena& arena, const ScenePlan& plan, std::size_t index,
                                      const rules::Layer& layer) {
   scenes::LatticeRecipe recipe{};
-  if (const auto* hex = plan.scene().layers[index].request_as<model::HexRequest>()) {
-    recipe.given = lattice_of(*hex);
+  const auto* given = plan.scene().layers[index].request_as<model::LatticeRequest>();
+  if (given != nullptr) {
+    recipe.given = lattice_of(*given);
     recipe.footprint = footprint_to_fit(plan.scene(), index);
   } else {
     recipe.packing = packing_rule(plan.scene(), index, plan.basis(index)->zone_area, layer);
@@ -105,11 +119,13 @@ scenes::LatticeRecipe lattice_recipe(Arena& arena, const ScenePlan& plan, std::s
   }
   std::vector<scenes::ZoneBounds> zones(layer.slots.quotas.size);
   for (std::uint32_t zone = 0; zone < zones.size(); ++zone) {
-    const rules::Zone reached = zone_with_outline(layer, zone);
     const std::optional<Box> pivots = zone_bounds({.zones = {&layer.static_constraints.zones[zone], 1}});
-    const std::optional<Box> with_outline = zone_bounds({.zones = {&reached, 1}});
-    if (pivots && with_outline) zones[zone] = {*pivots, *with_outline, true};
+    const Box with_outline = bounds_with_outline(layer, zone);
+    if (pivots && !is_empty(with_outline)) zones[zone] = {*pivots, with_outline, true};
   }
+  if (given != nullptr && !given->plots.empty())
+    recipe.plot_sites =
+        arena.keep(sites_by_zone(PlotSites(plan.scene(), plan.scene().layers[index], levels_in(layer)), zones));
   recipe.zones = arena.keep(std::move(zones));
   return recipe;
 }
@@ -147,13 +163,13 @@ scenes::LayerRecipe recipe_of(Arena& arena, const ScenePlan& plan, std::size_t i
   slots.shares = basis.rules.slots.shares;
   slots.tickets = {};
   if (slots.facing.to == rules::Facing::To::kNearest) recipe.faced_layer = static_cast<std::uint32_t>(layer.face.layer);
-  if (const auto each = count_in_each_zone(layer)) {
+  if (const auto each = layer.count()) {
     recipe.count = {each->min, each->max};
+    recipe.counts_are_given = !layer.count_ends.empty();
     slots.dealt = true;
-    if (recipe.source == SlotSource::kCounts && each->min == each->max) {
-      draw_counts(arena, layer, *each, slots);
+    if (recipe.source == SlotSource::kCounts && (each->min == each->max || recipe.counts_are_given))
       recipe.source = SlotSource::kFixed;
-    }
+    if (recipe.source == SlotSource::kFixed || recipe.counts_are_given) draw_counts(arena, layer, *each, slots);
   }
   if (layer.has_parents()) recipe.family = family_of(arena, scene, layer);
   if (const model::Children* children = layer.children()) recipe.count = {children->count.min, children->count.max};

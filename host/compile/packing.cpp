@@ -18,7 +18,7 @@ namespace {
 constexpr double kRandomCover = 0.56;
 
 struct Fit {
-  HexLattice lattice;
+  Lattice lattice;
   std::vector<LatticePoint> points;
 };
 

@@ -102,6 +102,7 @@ PlotSites::PlotSites(const model::Scene& scene, const model::Layer& layer, std::
           rules::Site& site = sites_[i].emplace_back(lattice.site_of(point));
           site.id = LatticePoint{square_at(site.at.y), square_at(site.at.x), point.level}.id();
           site.yaw = heading;
+          site.given |= rules::Site::kHeading;
         }
       }
     }

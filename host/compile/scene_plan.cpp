@@ -11,6 +11,7 @@
 #include "host/compile/slots.hpp"
 #include "host/compile/species.hpp"
 #include "host/compile/strata.hpp"
+#include "host/compile/tracks.hpp"
 #include "host/compile/trapezoids.hpp"
 #include "host/model/units.hpp"
 #include "kernels/core/parallel.hpp"
@@ -105,7 +106,9 @@ void ScenePlan::compile_zones(const model::Layer& layer, LayerBasis& basis) cons
 void ScenePlan::allow_for_misses(std::size_t index, LayerBasis& basis) const {
   rules::Slots& slots = basis.rules.slots;
   if (slots.in_cells()) basis.zone_area *= 1 << (slots.per_cell_shift - slots.per_level_shift);
-  if (slots.in_cells() || slots.request == rules::Request::kSites || !basis.rules.ground_constraints.matters) return;
+  if (slots.in_cells() || slots.request == rules::Request::kSites || !slots.tracks.stations.empty() ||
+      !basis.rules.ground_constraints.matters)
+    return;
   const model::Layer& layer = scene_->layers[index];
   if (layer.request_as<model::CountRequest>() == nullptr) {
     slots.redraws = rules::kRedraws;
@@ -130,6 +133,7 @@ LayerBasis ScenePlan::compile_basis(std::size_t index) const {
   compiled.slots.request = slot_kind_of(layer);
   compiled.slots.saturates = layer.saturates();
   compiled.slots.jitter = layer.jitter();
+  compiled.slots.tracks = compile_tracks(basis.arena, *scene_, layer);
   set_pose_ranges(layer, compiled.slots);
   compile_ground_constraints(*scene_, ground_, layer, basis);
   compiled.extremes = extremes_of(*scene_, layer, compiled);

@@ -69,18 +69,19 @@ double lattice_work_of(const LayerRecipe& recipe, const Capacity& capacity, std:
   const scenes::LatticeRecipe& lattice = recipe.lattice;
   const bool packs = recipe.source == SlotSource::kPacking;
   const auto each = static_cast<double>(std::max<std::uint64_t>(recipe.count.max, 1));
-  const double area_per_point =
-      packs ? lattice.packing.area / each : rules::kCellPerSquarePitch * dot(lattice.given.u, lattice.given.u);
+  const double area_per_point = packs ? lattice.packing.area / each : cross(lattice.given.u, lattice.given.v);
   const auto sort = static_cast<double>(scenes::work_of_sort(2 * recipe.count.max + threads, threads));
   double work = 0;
   for (const scenes::ZoneBounds& zone : lattice.zones) {
     if (!zone.has_area) continue;
     // The rows and columns of a turned lattice cover up to about the square on the box's diagonal.
     const rules::Vec<double> size = rules::to_units<double>(zone.with_outline.high - zone.with_outline.low);
-    const double points = (dot(size, size) / area_per_point + 64) * recipe.layer.ground_constraints.choice.levels();
+    const double rim = packs ? 0 : 4 * length(size) / std::min(length(lattice.given.u), length(lattice.given.v));
+    const double walked = std::max(dot(size, size) / area_per_point + rim, packs && recipe.counts_are_given ? each : 0);
+    const double points = zone.sites > 0 ? zone.sites : (walked + 64) * recipe.layer.ground_constraints.choice.levels();
     const double steps = points / threads + 1;
     work += steps * (packs ? kWalksOfASearch : 1) * static_cast<double>(recipe.step_work) +
-            (std::min(points / each, steps) + 2) * sort;
+            ((recipe.counts_are_given ? steps : std::min(points / each, steps)) + 2) * sort;
   }
   if (!packs || capacity.slots == 0) return work;
   const auto particles = static_cast<std::uint32_t>(capacity.slots);

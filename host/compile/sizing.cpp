@@ -6,6 +6,7 @@
 #include "host/compile/ground_sample.hpp"
 #include "host/compile/mix.hpp"
 #include "host/compile/ranked_cells.hpp"
+#include "kernels/backend/draw_boxes.hpp"
 #include "kernels/backend/zone_squares.hpp"
 #include "kernels/rules/verdict.hpp"
 
@@ -60,8 +61,7 @@ void set_usual_radius(rules::Layer& layer) {
   if (hash.usual_radius == 0) hash.usual_radius = hash.largest_radius;
   // The largest object searches the finest cells too, so there must not be too many of those under it.
   hash.usual_radius = std::max(hash.usual_radius, hash.largest_radius / 128);
-  // Sites and children stand in clumps, whatever their mean density.
-  const bool even = layer.slots.request == rules::Request::kCount || layer.slots.in_cells();
+  const bool even = spreads_evenly(layer.slots);
   const double cell =
       std::max(2 * static_cast<double>(hash.usual_radius), even ? 0.7 / std::sqrt(layer.expected_density) : 0);
   hash.shift = std::max(std::ilogb(cell * rules::kTicksPerUnit * 0.999) + 1, 4);
@@ -75,7 +75,7 @@ double capped_area(double area, double zone_area) {
 
 double drawn_area(const rules::Layer& layer, double squared_radii, double zone_area) {
   const rules::Slots& slots = layer.slots;
-  if (slots.request != rules::Request::kSites) {
+  if (slots.request != rules::Request::kSites && slots.tracks.empty()) {
     const double in_ring = slots.max_radius * slots.max_radius - slots.min_radius * slots.min_radius;
     const bool around = slots.request == rules::Request::kAround;
     return capped_area(std::numbers::pi * (around ? slots.anchors.size * in_ring : 0.8 * 0.8 * squared_radii),
@@ -90,6 +90,10 @@ double drawn_area(const rules::Layer& layer, double squared_radii, double zone_a
   for (const rules::Site& site : slots.sites) {
     if (site.at.x < rules::kNowhere) bounds.add({site.at.x, site.at.y}, slots.jitter + static_cast<double>(widest));
   }
+  for_each_track_box(slots, [&](const Box& box) {
+    for (const rules::Vec<double> corner : {rules::to_units<double>(box.low), rules::to_units<double>(box.high)})
+      bounds.add({corner.x, corner.y}, static_cast<double>(widest));
+  });
   return capped_area(bounds.empty() ? 1 : (bounds.high.x - bounds.low.x) * (bounds.high.y - bounds.low.y), zone_area);
 }
 

@@ -188,7 +188,9 @@ void draw_counts(Arena& arena, const model::Layer& layer, model::Range<std::uint
   std::vector<rules::Quota> quotas(slots.quotas.begin(), slots.quotas.end());
   std::uint64_t count = 0;
   for (std::size_t zone = 0; zone < quotas.size(); ++zone) {
-    count += rules::count_in_zone(slots.key, static_cast<std::uint32_t>(zone), {each.min, each.max});
+    count = layer.count_ends.empty()
+                ? count + rules::count_in_zone(slots.key, static_cast<std::uint32_t>(zone), {each.min, each.max})
+                : layer.count_ends[zone];
     if (count > kMaxSlots) reject_as_too_large(layer);
     quotas[zone].end_slot = static_cast<std::uint32_t>(count);
   }

@@ -153,8 +153,6 @@ struct LatticeRequest {
   bool is_hexagonal() const { return step.y == 0; }
 };
 
-using HexRequest = LatticeRequest;
-
 struct AlongRequest : Along {
   static constexpr RequestTraits kTraits{"along",       Origin::kOwnPoints, Spread::kAtSite,
                                          Goal::kNumber, Support::kGround,   1000};

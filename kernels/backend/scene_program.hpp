@@ -125,12 +125,15 @@ struct ZoneBounds {
   rules::Box pivots;        // Holds every pivot that the zone accepts.
   rules::Box with_outline;  // Also holds a given point that lies on its outline.
   bool has_area = false;
+  std::uint32_t first_site = 0;  // Its part of the `plot_sites`.
+  std::uint32_t sites = 0;
 };
 
 /// For a layer whose slots take points of a lattice.
 struct LatticeRecipe {
-  rules::HexLattice given;      // That of a `hex`.
-  std::uint32_t footprint = 0;  // What has to fit at a point.
+  rules::Lattice given;          // That of a `hex` or a `grid`.
+  Span<rules::Site> plot_sites;  // In place of `given`, where each plot has a lattice of its own.
+  std::uint32_t footprint = 0;   // What has to fit at a point.
   Span<ZoneBounds> zones;
   rules::PackingRule packing;
   rules::Array<Span<rules::LatticePoint>, 2> steps;  // To a particle's neighbours, for strides of 2 and 3.
@@ -185,8 +188,9 @@ struct LayerRecipe {
   rules::RowFormat format;
   rules::NameHash name;
   SlotSource source = SlotSource::kFixed;
-  rules::CountRange count;  // In each zone, for each parent, or in all.
-  rules::IdLayout ids;      // Of a layer with no parents.
+  rules::CountRange count;        // In each zone, for each parent, or in all.
+  bool counts_are_given = false;  // Each zone has a count of its own, which is in its quota.
+  rules::IdLayout ids;            // Of a layer with no parents.
   FamilyRecipe family;
   LatticeRecipe lattice;
   Span<rules::Portion> portions;

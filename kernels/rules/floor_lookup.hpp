@@ -32,7 +32,7 @@ STREW_INLINE Floor look_up_floor(const Layer& layer, const Slot& slot, const Sit
     wish.number = site->level;
   } else if (choice.numbers.size > 1) {
     const std::uint32_t word = random_words(slots.key, Stream::kLevel, slot.id, draw).a;
-    wish.any = site != nullptr;
+    wish.any = site != nullptr || !slots.tracks.stations.empty();
     wish.number = wish.any ? word : level_from(choice, word);
   }
   const FloorClass known = wish.any ? FloorClass{} : floor_class_at(layer.static_constraints.grid, at, wish.number);

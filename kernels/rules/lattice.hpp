@@ -80,8 +80,6 @@ struct Lattice {
   }
 };
 
-using HexLattice = Lattice;
-
 /// What no seed changes about how a layer is packed.
 struct PackingRule {
   /// Up to this many objects, more lattices are tried and each object may stray further.

@@ -50,7 +50,7 @@ constexpr double kPackingRoom = 1 + 5 * static_cast<double>(kSlack);
 STREW_OUT_OF_LINE bool has_room(const Layer& layer, std::uint32_t footprint, const Slot& slot, const Site& site,
                                 Position at) {
   const Body upright{.at = at,
-                     .facing = direction<float>(layer.slots.yaw.min),
+                     .facing = direction<float>(layer.slots.yaw.min + site.yaw),
                      .scale = layer.slots.max_scale,
                      .footprint = static_cast<std::uint16_t>(footprint)};
   const GroundedPose grounded =

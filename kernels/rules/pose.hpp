@@ -108,11 +108,11 @@ STREW_INLINE Aim aim_of(const Layer& layer, const Slot& slot, const Site* site, 
   return {position_from(slots, slot, words, draw)};
 }
 
-STREW_ENTRY_POINT TrackPoint aim_along(const Layer& layer, const Slot& slot, Words words, std::uint32_t draw);
+/// For a layer with tracks. A footprint that cannot keep its `gap` there is aimed at `kNowhere`.
+STREW_ENTRY_POINT Aim aim_along(const Layer& layer, const Slot& slot, Words words, std::uint32_t draw);
 
 STREW_INLINE Aim any_aim_of(const Layer& layer, const Slot& slot, const Site* site, Words words, std::uint32_t draw) {
-  return layer.slots.tracks.empty() ? aim_of(layer, slot, site, words, draw)
-                                    : Aim{aim_along(layer, slot, words, draw).at};
+  return layer.slots.tracks.empty() ? aim_of(layer, slot, site, words, draw) : aim_along(layer, slot, words, draw);
 }
 
 /// The level that the `kLevel` word picks for a draw that has no site. A draw that names a missing level misses, so
@@ -190,7 +190,8 @@ STREW_HOST_DEVICE Angle yaw_of(const Layer& layer, const Slot& slot, const Final
   const Angle base = range.drawn_by(final_draw.words.d);
   const Site* site = site_of(layer.slots, slot, attempt_of(final_draw.draw));
   if (site != nullptr && site->has(Site::kYaw)) return site->yaw + (site->anchor == kNoAnchor ? 0 : base);
-  if (layer.slots.facing.to == Facing::To::kNothing) return base;
+  if (layer.slots.facing.to == Facing::To::kNothing)
+    return base + (site != nullptr && site->has(Site::kHeading) ? site->yaw : 0);
   return base + angle_of(way_to_face(layer, slot, final_draw.at, final_draw.floor));
 }
 

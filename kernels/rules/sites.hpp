@@ -20,6 +20,7 @@ struct Site {
   static constexpr std::uint8_t kScale = 4;
   static constexpr std::uint8_t kFootprint = 8;
   static constexpr std::uint8_t kLevel = 16;
+  static constexpr std::uint8_t kHeading = 32;  // The layer's yaw is measured from `yaw`, unless it faces something.
 
   Vec<double> at;
   std::uint64_t id = 0;

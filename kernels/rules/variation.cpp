@@ -16,7 +16,7 @@ STREW_HOST_DEVICE Angle any_yaw_of(const Layer& layer, const Slot& slot, const F
   const Slots& slots = layer.slots;
   const bool follows_track = !slots.tracks.empty() && slots.facing.to == Facing::To::kNothing;
   return yaw_of(layer, slot, final_draw, range) +
-         (follows_track ? point_along(slots.tracks, layer.footprints, slot.index, final_draw.words, {}).heading : 0);
+         (follows_track ? point_along(slots.tracks, slot.index, final_draw.words.a).heading() : 0);
 }
 
 /// One draw of a layer, with whichever species it may turn out to be.
@@ -167,20 +167,34 @@ STREW_ENTRY_POINT Candidate varied_candidate(const Layer& layer, const Slot& slo
   return candidate;
 }
 
-STREW_ENTRY_POINT TrackPoint aim_along(const Layer& layer, const Slot& slot, Words words, std::uint32_t draw) {
+STREW_ENTRY_POINT Aim aim_along(const Layer& layer, const Slot& slot, Words words, std::uint32_t draw) {
   const Slots& slots = layer.slots;
-  Body body;
-  if (slots.tracks.by_footprint) {
-    const Traits traits = traits_of(slots, slot);
-    Candidate own{.at = {}, .yaw = yaw_from(slots, words), .scale = traits.scale, .footprint = traits.footprint};
-    if (!layer.mix.empty()) {  // The pivot follows from the object, so the object is the one that the line would have.
-      const Position at = point_along(slots.tracks, layer.footprints, slot.index, words, body).at;
-      own = varied_candidate(layer, slot, traits, {at, words, draw, floor_for(layer, slot, nullptr, at, draw)});
-      own.yaw = layer.mix.of(own.footprint).yaw.drawn_by(words.d);
-    }
-    body = body_of(layer.footprints, own);
+  const TrackPoint point = point_along(slots.tracks, slot.index, words.a);
+  const Position jitter = slots.jitter > 0 ? in_ring(0, slots.jitter, words) : Position{};
+  Position at = nearest_ticks(point.at);
+  if (!slots.tracks.by_footprint()) return {at + jitter};
+
+  // The pivot follows from the body. Where the body also follows from the pivot, by its species, its scale or what it
+  // faces, the two are iterated until they agree.
+  constexpr int kMaxIterations = 24;
+  const bool body_follows_pivot = !layer.mix.empty() || slots.facing.to != Facing::To::kNothing;
+  const Traits traits = traits_of(slots, slot);
+  STREW_ROLLED
+  for (int i = 0; i < kMaxIterations; ++i) {
+    const Floor floor = body_follows_pivot ? floor_for(layer, slot, nullptr, at + jitter, draw) : Floor{};
+    const Body body =
+        body_of(layer.footprints, varied_candidate(layer, slot, traits, {at + jitter, words, draw, floor}));
+    // Enough for the rules to accept a body that touches a solid shape, as they lean towards refusing.
+    const double size = static_cast<double>(outer_radius(layer.footprints, body)) + point.piece->gap;
+    const double spare = (layer.touching.exact ? 0.25 : 2) * static_cast<double>(kSlack) * size + 8 / kTicksPerUnit;
+    const double push = push_for_gap(slots.tracks, layer.footprints, point, body, spare);
+    if (push == kInfinity) break;
+    const Position pushed = nearest_ticks(point.at + point.outwards() * push);
+    if (!body_follows_pivot) return {pushed + jitter};
+    if (length(to_units<double>(pushed - at)) < spare / 4) return {at + jitter};
+    at = pushed;
   }
-  return point_along(slots.tracks, layer.footprints, slot.index, words, body);
+  return {to_ticks({kNowhere, 0})};
 }
 
 STREW_ENTRY_POINT Grounding grounding_of(const Layer& layer, const Body& upright) {

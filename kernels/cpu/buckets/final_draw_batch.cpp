@@ -10,7 +10,8 @@ using rules::FloorClass;
 using rules::Reason;
 
 bool draws_its_level(const rules::Layer& layer) {
-  return layer.slots.request == rules::Request::kCount && layer.ground_constraints.choice.levels() > 1;
+  return layer.slots.request == rules::Request::kCount && layer.slots.tracks.stations.empty() &&
+         layer.ground_constraints.choice.levels() > 1;
 }
 
 }  // namespace

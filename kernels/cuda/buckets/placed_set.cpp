@@ -57,8 +57,7 @@ PlacedSet::PlacedSet(const LayerHandles& handles) {
   const std::uint32_t words = Buckets::kLanes * (1 + (quantizer.alike ? 0 : 1) + (quantizer.stacked ? 1 : 0));
   const auto bucket_bytes = static_cast<double>((words + Buckets::kLanes + 1) * sizeof(std::uint32_t));
   const double max_buckets = kBucketBytesPerSlot * layer.slots.count / bucket_bytes + kSpareBuckets;
-  // Sites and children stand in clumps, whatever their mean density.
-  const bool is_even = layer.slots.request == rules::Request::kCount || layer.slots.in_cells();
+  const bool is_even = spreads_evenly(layer.slots);
   if (static_cast<double>(size.x) * size.y <= max_buckets && quantizer.tiers.usual <= Buckets::kSteps &&
       (is_even || side <= 16 * usual_radius)) {
     view_.buckets = {.size = size, .words = words};

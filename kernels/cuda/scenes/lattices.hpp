@@ -1,32 +1,46 @@
-// The sites that a seed chooses from lattices, for `hex` with a `count` and for packed layers, and a packed layer's
-// Metropolis sweeps. Only .cu files include this header.
+// The sites that a seed chooses from lattices, for `hex` or `grid` with a `count` and for packed layers, and a packed
+// layer's Metropolis sweeps. Only .cu files include this header.
 #pragma once
 
 #include "kernels/cuda/scenes/scene.hpp"
 
 namespace strew::scenes {
 
-/// The points of a lattice over one zone, numbered in their order.
+/// The points of a lattice over one zone, numbered in their order. Where lattices are turned to plots, the host has
+/// listed them.
 struct LatticeWalk {
-  rules::HexLattice lattice;
+  rules::Lattice lattice;
   rules::Box bounds;
   rules::Box indices;
   std::uint32_t levels;
+  Span<rules::Site> listed;
 
-  __device__ LatticeWalk(const rules::HexLattice& its_lattice, const rules::Box& its_bounds, const rules::Layer& layer)
+  __device__ LatticeWalk(const rules::Lattice& its_lattice, const ZoneBounds& zone, Span<rules::Site> plot_sites,
+                         const rules::Layer& layer)
       : lattice(its_lattice),
-        bounds(its_bounds),
+        bounds(zone.with_outline),
         indices(lattice.indices_over(bounds)),
-        levels(rules::max(layer.ground_constraints.choice.numbers.size, 1U)) {}
+        levels(rules::max(layer.ground_constraints.choice.numbers.size, 1U)),
+        listed{plot_sites.data + zone.first_site, zone.sites} {}
 
   __device__ std::uint64_t columns() const { return static_cast<std::uint64_t>(indices.high.x - indices.low.x + 1); }
   __device__ std::uint64_t size() const {
+    if (!listed.empty()) return listed.size;
     return columns() * static_cast<std::uint64_t>(indices.high.y - indices.low.y + 1) * levels;
   }
   __device__ rules::LatticePoint point(std::uint64_t number) const {
     return {indices.low.y + static_cast<std::int64_t>(number / levels / columns()),
             indices.low.x + static_cast<std::int64_t>(number / levels % columns()),
             static_cast<std::uint8_t>(number % levels)};
+  }
+
+  /// With the id that draws its lot.
+  __device__ rules::Site site(std::uint64_t number) const {
+    if (!listed.empty()) return listed[rules::min(rules::low_word(number), listed.size - 1)];
+    const rules::LatticePoint own = point(number);
+    rules::Site found = lattice.site_of(own);
+    found.id = own.id();
+    return found;
   }
 };
 
@@ -77,7 +91,7 @@ class SiteChooser {
       const LatticeWalk points(!packs()   ? recipe().given
                                : choosing ? search.best()
                                           : search.trial(),
-                               bounds().with_outline, scene_->layer());
+                               bounds(), recipe().plot_sites, scene_->layer());
       if (!walk(points)) return false;
       if (choosing) {
         take_sites(points);
@@ -101,8 +115,7 @@ class SiteChooser {
     for (; progress_->walked < points.size(); progress_->walked += blockDim.x) {
       if (!scene_->take_step()) return false;
       const std::uint64_t number = progress_->walked + threadIdx.x;
-      const rules::LatticePoint point = points.point(number);
-      const rules::Site site = points.lattice.site_of(point);
+      const rules::Site site = points.site(number);
       const rules::Position at = rules::nearest_ticks(site.at);
       const bool fits =
           number < points.size() && rules::holds(points.bounds, at) &&
@@ -110,7 +123,7 @@ class SiteChooser {
       const Prefix prefix = prefix_count(fits);
       const bool choosing = progress_->phase == Phase::kChoosing;
       if (fits && choosing)
-        lots()[progress_->found + prefix.before] = {point.id(), number, rules::lot_of(layer.slots.key, point.id())};
+        lots()[progress_->found + prefix.before] = {site.id, number, rules::lot_of(layer.slots.key, site.id)};
       progress_->found += prefix.total;
       if (choosing && progress_->found > 2 * std::uint64_t{count()}) keep_lowest_lots();
     }
@@ -130,11 +143,12 @@ class SiteChooser {
     for_each_together(chosen, [&](std::uint32_t i) { lots()[i] = {lots()[i].value}; });
     scene_->sort(chosen);
     for_each_together(chosen, [&](std::uint32_t i) {
-      const rules::LatticePoint point = points.point(lots()[i].minor);
+      const std::uint64_t number = lots()[i].minor;
       const std::uint32_t slot = first_slot() + i;
-      sites()[slot] = points.lattice.site_of(point);
+      sites()[slot] = points.site(number);
       sites()[slot].id = slot;
-      if (packs()) scene_->at(scene_->scratch().sited)[progress_->particles + i] = {point, slot, progress_->zone};
+      if (packs())
+        scene_->at(scene_->scratch().sited)[progress_->particles + i] = {points.point(number), slot, progress_->zone};
     });
     progress_->particles += chosen;
     progress_->pitch = rules::min(progress_->pitch, length(points.lattice.u));

@@ -63,7 +63,8 @@ __device__ inline void draw_counts(const Scene& scene, std::uint64_t key) {
   rules::Quota* quotas = scene.at(scene.scratch().quotas);
   const std::uint32_t count = set_end_slots(quotas, given.size, [&](std::uint32_t zone) {
     quotas[zone] = given[zone];
-    return rules::count_in_zone(key, zone, recipe.count);
+    if (!recipe.counts_are_given) return rules::count_in_zone(key, zone, recipe.count);
+    return std::uint64_t{given[zone].end_slot - (zone > 0 ? given[zone - 1].end_slot : 0)};
   });
   once([&] {
     scene.layer().slots.quotas.data = quotas;
