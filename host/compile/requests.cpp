@@ -63,7 +63,7 @@ struct CostQuery {
   double for_each_parent() const { return parents * static_cast<double>(max_children(plan->scene(), layer())); }
 };
 
-// Each kind has `slot_kind`, `add_slots`, `low_estimate` and `high_estimate`; one in cells has `set_cells` too.
+// Each kind has `slot_kind`, `add_slots`, `low_estimate` and `high_estimate`.
 
 // `count`
 
@@ -82,13 +82,6 @@ double high_estimate(const model::CountRequest& /*request*/, const CostQuery& qu
 
 rules::Request slot_kind(const model::DensityRequest& /*request*/) { return rules::Request::kDensity; }
 
-void set_cells(const model::DensityRequest& request, const model::Scene& /*scene*/, const model::Layer& layer,
-               rules::Layer& compiled) {
-  // Four slots to a cell: fewer would leave a slot little room to retry in, and more would let the density wander.
-  constexpr int kSlotsShift = 2;
-  if (request.density > 0) set_cell_side(layer, std::sqrt((1 << kSlotsShift) / request.density), kSlotsShift, compiled);
-}
-
 void add_slots(const model::DensityRequest& /*request*/, const SlotJob& job) { job.add_cells(); }
 
 double low_estimate(const model::DensityRequest& /*request*/, Multipliers /*by*/) { return 0; }
@@ -100,11 +93,6 @@ double high_estimate(const model::DensityRequest& /*request*/, const CostQuery& 
 // `fill`
 
 rules::Request slot_kind(const model::FillRequest& /*request*/) { return rules::Request::kFill; }
-
-void set_cells(const model::FillRequest& /*request*/, const model::Scene& scene, const model::Layer& layer,
-               rules::Layer& compiled) {
-  set_cell_side(layer, fill_cell(scene, layer, compiled), 0, compiled);
-}
 
 void add_slots(const model::FillRequest& /*request*/, const SlotJob& job) { job.add_cells(); }
 
@@ -218,14 +206,6 @@ double high_estimate(const model::AlongRequest& request, const CostQuery& /*quer
 
 rules::Request slot_kind_of(const model::Layer& layer) {
   return std::visit([](const auto& request) { return slot_kind(request); }, layer.request);
-}
-
-void size_cells(const model::Scene& scene, const model::Layer& layer, rules::Layer& compiled) {
-  std::visit(
-      [&]<typename Kind>(const Kind& request) {
-        if constexpr (Kind::kTraits.spread == model::Spread::kInCell) set_cells(request, scene, layer, compiled);
-      },
-      layer.request);
 }
 
 void compile_slots(const model::Scene& scene, std::size_t index, const EarlierLayers& earlier, const Box& homes,

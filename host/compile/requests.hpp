@@ -8,9 +8,6 @@ namespace strew::compile {
 /// How the kernels draw the layer's slots.
 rules::Request slot_kind_of(const model::Layer& layer);
 
-/// Sizes the cells of a layer that lies in cells, and leaves any other as it is.
-void size_cells(const model::Scene& scene, const model::Layer& layer, rules::Layer& compiled);
-
 /// Gives the plan its slots and their id layout. A local layer gets only the slots whose homes are in the box.
 void compile_slots(const model::Scene& scene, std::size_t index, const EarlierLayers& earlier, const Box& homes,
                    LayerPlan& plan);

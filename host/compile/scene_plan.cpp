@@ -23,7 +23,7 @@ namespace {
 constexpr std::size_t kFewShapes = 1000;
 
 rules::Facing facing_region(Arena& arena, const model::Scene& scene, const model::Facing& face) {
-  const model::Target target = static_cast<int>(face.to) == 3 ? model::Target::kObstacle : model::Target::kZone;
+  const model::Target target = face.to == model::FaceTo::kObstacle ? model::Target::kObstacle : model::Target::kZone;
   return {.to = rules::Facing::To::kRegion,
           .outline = RegionBuilder().add(scene.region_of({target, face.layer, {}})).build(arena).strokes};
 }

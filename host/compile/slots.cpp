@@ -227,8 +227,6 @@ void reject_as_too_wide(const model::Layer& layer) {
                                             layer.name));
 }
 
-void set_cell_side(const model::Layer& /*layer*/, double /*cell*/, int /*shift*/, rules::Layer& /*compiled*/) {}
-
 void set_cells(const model::Scene& scene, const model::Layer& layer, rules::Layer& compiled) {
   rules::Slots& slots = compiled.slots;
   if (!layer.saturates()) {

@@ -54,9 +54,6 @@ double fill_cell(const model::Scene& scene, const model::Layer& layer, const rul
 /// Lays out the cells of a `density` or a `fill`. The zones, levels and fields must be compiled.
 void set_cells(const model::Scene& scene, const model::Layer& layer, rules::Layer& compiled);
 
-// Until requests.cpp drops `size_cells`.
-void set_cell_side(const model::Layer& layer, double cell, int per_level_shift, rules::Layer& compiled);
-
 /// Gives slots to the cells that the zone reaches in `StaticConstraints::part`. `zone_area` is the whole layer's.
 void compile_blocks(Arena& arena, const model::Layer& layer, double zone_area, rules::Layer& compiled);
 

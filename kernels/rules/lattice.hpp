@@ -117,8 +117,11 @@ struct PackingRule {
 /// The particle that starts on a slot's site.
 STREW_HOST_DEVICE Particle particle_of(const Layer& layer, std::uint32_t index) {
   const Traits traits = any_traits_of(layer.slots, any_slot_at(layer.slots, index));
-  const float radius =
-      layer.footprints.list[traits.footprint].outer * traits.scale + layer.pair_constraint.edge_gap / 2;
+  float outer = layer.footprints.list[traits.footprint].outer * traits.scale;
+  // A move can change the species or the scale that the place gives it.
+  for (const Species& species : layer.mix.species)
+    outer = max(outer, layer.footprints.list[species.footprint].outer * layer.slots.max_scale);
+  const float radius = outer + layer.pair_constraint.edge_gap / 2;
   return {nearest_ticks(layer.slots.sites[index].at), layer.pair_constraint.footprints ? radius : 0, index};
 }
 
