@@ -8,7 +8,9 @@ import numpy as np
 import pyproj
 import pytest
 from folders import GROVE, HOSTILE, as_batch, write_csv
+from PIL import Image
 from readers import READERS, matrix_of
+from scipy import ndimage
 
 every_format = pytest.mark.parametrize("name", READERS)
 
@@ -54,6 +56,19 @@ def test_every_row_is_there_with_its_pose_and_labels(strew, name):
     output = strew.place(GROVE, "--format", name, "--no-preview")
     assert output.rows["id"].max() > 2**32
     check_against_rows(output, name)
+
+
+def test_leaning_and_sunken_objects_along_a_line_need_no_zone(strew):
+    layer = {"name": "posts", "assets": "fir", "along": {"of": {"arc": [300, 40, 30, 0, 200]}, "every": 6}}
+    scene = GROVE | {"layers": [layer | {"lean": [5, 10], "sink": [0.1, 0.3]}]}
+    output = strew.place(scene, "--format", ",".join([*READERS, "svg", "menge"]))
+    for name in READERS:
+        check_against_rows(output, name)
+    plan = ElementTree.parse(output.folder / "placements.svg").find(".//*[@data-layer='posts']")
+    assert len(plan) == len(output.rows) > 15
+    picture = np.asarray(Image.open(output.folder / "preview.png").convert("RGB")).astype(int)
+    assert ndimage.label(np.ptp(picture, axis=-1) > 45)[1] >= len(output.rows)
+    strew("view", "out")
 
 
 @every_format

@@ -66,16 +66,29 @@ def test_a_cap_bounds_the_process_and_changes_nothing(strew):
     assert int(done.stdout) < 96 * 1024
 
 
-@pytest.mark.skipif("cudasim" not in os.environ.get("STREW_GPU_RUNNER", ""), reason="needs the simulator's --memory")
+on_the_simulator = pytest.mark.skipif(
+    "cudasim" not in os.environ.get("STREW_GPU_RUNNER", ""), reason="needs the simulator's --memory"
+)
+
+
+def run_on_a_small_gpu(strew, memory):
+    command = [*os.environ["STREW_GPU_RUNNER"].split(), "--memory", memory, BUILD / "strew", "run", "scene.yaml"]
+    flags = ["-o", "out", "--backend", "cuda", "--no-preview"]
+    return subprocess.run([*command, *flags], cwd=strew.folder, capture_output=True, text=True)
+
+
+@on_the_simulator
 def test_a_gpu_that_runs_out_of_memory_gets_smaller_tiles(strew):
-    expected = strew.place(WORLD.replace("SIDE", "700"), "--no-preview", out="expected")
-    command = [*os.environ["STREW_GPU_RUNNER"].split(), "--memory", "600K", BUILD / "strew", "run", "scene.yaml"]
-    process = subprocess.run([*command, "-o", "out", "--backend", "cuda", "--no-preview"], cwd=strew.folder, check=True)
+    expected = strew.place(WORLD.replace("SIDE", "500"), "--no-preview", out="expected")
+    process = run_on_a_small_gpu(strew, "600K")
+    assert process.returncode == 0, process.stderr
     assert same_files(expected, Output(strew.folder / "out", process))
 
-    strew.write("scene.yaml", "layers: [{name: it, zone: {rect: [0, 0, 700, 700]}, count: 50000, spacing: 1}]")
-    failed = subprocess.run([*command, "-o", "out", "--backend", "cuda"], cwd=strew.folder, capture_output=True)
-    assert failed.returncode == 1 and b"out of memory" in failed.stderr
+    # A count is never cut into tiles, and as many objects do not fit in one piece.
+    whole = {"name": "it", "zone": {"rect": [0, 0, 500, 500]}, "count": len(expected.layer("trees")), "spacing": 3}
+    strew.write("scene.yaml", {"layers": [whole]})
+    failed = run_on_a_small_gpu(strew, "600K")
+    assert failed.returncode == 1 and "out of memory" in failed.stderr
     assert same_files(expected, Output(strew.folder / "out", process))
 
 
