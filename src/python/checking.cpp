@@ -1,4 +1,4 @@
-// Verifying and probing, and adding to finished folders.
+// Verifying, probing and drawing fields, and adding to finished folders.
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
@@ -62,11 +62,29 @@ nb::dict probed(const Scene& scene, double x, double y, std::optional<double> ra
   return all;
 }
 
+std::optional<Window> window_of(const std::optional<std::array<double, 4>>& edges) {
+  return edges ? std::optional(Window{(*edges)[0], (*edges)[1], (*edges)[2], (*edges)[3]}) : std::nullopt;
+}
+
+nb::dict draw_field(const Scene& scene, const std::string& name, const fs::path& path, std::optional<double> pixel,
+                    const std::optional<std::array<double, 4>>& window, std::optional<std::uint64_t> seed) {
+  FieldFile file;
+  call([&](const std::stop_token& stop) {
+    file = write_field(scene, name, path, pixel, {.seed = seed, .window = window_of(window), .stop = stop});
+  });
+  nb::dict about;
+  about["extent"] = std::array{file.bounds.xmin, file.bounds.ymin, file.bounds.xmax, file.bounds.ymax};
+  about["pixel"] = file.pixel;
+  about["min"] = file.min;
+  about["max"] = file.max;
+  return about;
+}
+
 nb::tuple view(const fs::path& folder, bool edited, std::optional<std::uint64_t> limit,
                const std::optional<std::array<double, 4>>& window, std::optional<std::uint64_t> first_scene) {
   ViewOptions options{.edited = edited, .first_scene = first_scene};
   if (limit) options.limit = *limit;
-  if (window) options.window = Window{(*window)[0], (*window)[1], (*window)[2], (*window)[3]};
+  options.window = window_of(window);
   const ViewFile file = result_of([&] { return view_folder(folder, options); });
   return nb::make_tuple(file.path, text_of(file.notice));
 }
@@ -81,6 +99,8 @@ void bind_checking(nb::module_& module) {
     return described(result_of([&] { return verify_placements(scene, csv); }));
   });
   module.def("probe", probed, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
+  module.def("write_field", draw_field, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+             nb::arg().none());
   module.def("export_folder", [](const fs::path& folder, const std::vector<std::string>& formats, bool edited) {
     return result_of([&] { return export_folder(folder, formats, {edited}); });
   });

@@ -3,6 +3,7 @@
 import geopandas
 import numpy as np
 import pytest
+import rasterio
 import shapely
 import xarray as xr
 from scenes import scatter
@@ -64,6 +65,13 @@ def test_an_array_may_stand_wherever_a_field_may(keys_with):
         return strew.run({"fields": {"named": FIELD}, "assets": assets, "layers": [layer]}).rows.tobytes()
 
     assert rows_with(LABELLED) == rows_with(FIELD | {"times": 1}) == rows_with("named") != rows_with(0.75)
+
+
+def test_a_field_that_is_written_out_has_its_arrays_pixels():
+    about = strew.write_field(scatter() | {"fields": {"it": FIELD}}, "it", "it.tif", pixel=1, window=EXTENT)
+    assert about == {"extent": EXTENT, "pixel": 1, "min": PIXELS.min(), "max": PIXELS.max()}
+    with rasterio.open("it.tif") as file:
+        assert np.array_equal(file.read(1), PIXELS.repeat(5, axis=0).repeat(4, axis=1))
 
 
 def test_an_unfit_array_is_named_by_its_keys():

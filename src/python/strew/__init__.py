@@ -5,7 +5,7 @@
 """
 
 from ._arrays import DeviceArray
-from ._checking import Verdict, Violation, probe, verify
+from ._checking import Verdict, Violation, probe, verify, write_field
 from ._devices import release_gpu_memory
 from ._folders import export, open, view
 from ._native import InputError, version
@@ -36,4 +36,5 @@ __all__ = [
     "run",
     "verify",
     "view",
+    "write_field",
 ]

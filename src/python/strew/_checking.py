@@ -1,11 +1,12 @@
-"""Verifying and probing."""
+"""Verifying, probing and drawing fields."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from . import _native
-from ._arguments import PathLike, bytes_in, optional_number
+from ._arguments import PathLike, bytes_in, optional_number, window_in
 from ._folders import folder_of
 from ._native import InputError
 from ._result import Result
@@ -53,8 +54,24 @@ def verify(
 def probe(
     scene: SceneLike, x: float, y: float, *, radius: float | None = None, seed: int | None = None
 ) -> dict[str, Any]:
-    """The ground and tags at a point, and what would stop each layer there, as `strew probe --json` gives them."""
+    """The ground, tags and fields at a point, and what would stop each layer there, as in `strew probe --json`."""
     scene = scene_from(scene)
     with scene._naming_places():
         reach = None if radius is None else float(radius)
         return _native.probe(scene._model(), float(x), float(y), reach, optional_number("seed", seed))
+
+
+def write_field(
+    scene: SceneLike,
+    name: str,
+    path: PathLike,
+    *,
+    pixel: float | None = None,
+    window: Iterable[float] | None = None,
+    seed: int | None = None,
+) -> dict[str, Any]:
+    """Writes a named field as a PNG or a GeoTIFF, as `strew field` does. Returns its extent, pixel, min and max."""
+    scene = scene_from(scene)
+    with scene._naming_places():
+        side = None if pixel is None else float(pixel)
+        return _native.write_field(scene._model(), name, path, side, window_in(window), optional_number("seed", seed))

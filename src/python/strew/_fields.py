@@ -9,7 +9,7 @@ from . import _rasters
 
 _OF_A_LAYER_OR_SPECIES = [("mask",), ("spacing",), ("spacing", "distance"), ("scale", "by")]
 _OF_A_SPECIES = [(), ("weight",), *_OF_A_LAYER_OR_SPECIES]
-_HOLDING_FIELDS = ("sum", "min", "max", "field")
+_HOLDING_FIELDS = ("product", "sum", "min", "max", "field")
 
 
 def _is_outermost_field(keys: tuple[str | int, ...]) -> bool:

@@ -98,10 +98,10 @@ class Document:
             raise InputError(f"{spelled(keys[:4])}: nests more than {_DEEPEST} deep, or holds itself")
         if isinstance(value, os.PathLike):
             return os.fsdecode(value)
-        if isinstance(value, Mapping):
-            return self._plain_map(value, keys)
         if _fields.is_field(keys) and _fields.is_raster(value, keys):
             return self._add_raster(value, {}, may_be_grey="mask" in keys[2:])
+        if isinstance(value, Mapping):
+            return self._plain_map(value, keys)
         if _is_geometry(value):
             return {"wkt": _wkt_of([value])}
         if _frames.is_geodata(value):
