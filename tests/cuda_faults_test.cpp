@@ -103,7 +103,7 @@ TEST_P(CudaFaults, AnyCallMayFailInARun) {
 TEST_P(CudaFaults, AnyCallMayFailWhileEarlierLayersAndRowsStayOnTheDevice) {
   const Scene scene = Scene::parse(R"(
 layers:
-- {name: hubs, zone: {rect: [0, 0, 9, 9]}, count: 2}
+- {name: hubs, zone: {rect: [0, 0, 9, 9]}, count: 2, attributes: {tint: [0, 1]}}
 - {name: spokes, around: {layer: hubs, radius: 3}, count: 2, keep_away: {hubs: 0.1}})");
   expect_an_error_or_the_same_bytes_at_each_call(
       [&](Backend backend) { return solve_on_device(scene, {.backend = backend}).digest(); });

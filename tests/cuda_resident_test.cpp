@@ -62,6 +62,20 @@ std::vector<T> array_of(const DeviceResult& result, std::string_view name, const
 using KeptOnGpu = OnEachBackend;
 INSTANTIATE_TEST_SUITE_P(On, KeptOnGpu, testing::Values(Backend::kCuda), name_of_backend);
 
+TEST_P(KeptOnGpu, AnAttributeIsAnArrayWhereverItsRowsWereMade) {
+  const Scene scene = on_hills(R"(
+- {name: rocks, count: 40, attributes: {wear: [0, 1]}}
+- {name: trees, count: 50, attributes: {up: {terrain: altitude}, wear: 2}})");
+  const Result expected = solve(scene, {.backend = Backend::kCpu});
+  for (const Backend backend : {GetParam(), Backend::kCpu}) {
+    const DeviceResult result = solve_on_device(scene, {.backend = backend});
+    const std::array columns{array_of<float>(result, "wear"), array_of<float>(result, "up")};
+    std::vector<float> values;
+    for (std::size_t i = 0; i < result.size(); ++i) values.insert(values.end(), {columns[0][i], columns[1][i]});
+    EXPECT_THAT(values, testing::Pointwise(testing::NanSensitiveFloatEq(), expected.attributes));
+  }
+}
+
 TEST_P(KeptOnGpu, NothingForEachPlacementCrossesUntilRowsAreAskedFor) {
   for (const char* layers : {R"(
 - {name: rocks, assets: rock, count: 2000, align: 1}
