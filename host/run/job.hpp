@@ -13,9 +13,10 @@ namespace strew {
 void check_window(const std::optional<Window>& window);
 
 struct DeviceRowSink {
-  std::function<void(DeviceRows)>
-      keep;  // Takes rows that stay on the GPU, in their turn among the blocks of a `RowSink`.
-  std::function<void()> move_to_host;  // Gives up the device memory of all that it has taken.
+  /// Takes rows that stay on the GPU, in their turn among the blocks of a `RowSink`.
+  std::function<void(DeviceRows)> keep;
+  /// Gives up the device memory of all the rows that were kept.
+  std::function<void()> move_to_host;
 };
 
 /// One scene with one seed, a layer at a time, and a local layer a tile at a time. `scene` must outlive the job.
