@@ -25,6 +25,7 @@ struct VectorSource {
   std::optional<std::string> crs{};    // In place of its own. Empty: none.
   bool as_table = false;               // It must hold only points, and their fields are wanted.
   std::vector<std::string> columns{};  // Those whose cells are wanted, in upper or lower case.
+  bool is_only_projected = false;      // `crs_of` gives no system for longitude and latitude, and so reads no features.
 };
 
 struct RasterSource {

@@ -54,6 +54,10 @@ void drop_lost_points(VectorData& data) {
 
 Crs crs_of_vectors(const VectorSource& source) {
   Messages messages;
+  if (source.is_only_projected && !source.crs) {
+    const OpenLayer layer(source, messages);
+    if (layer.crs() == nullptr || layer.crs()->IsGeographic() != 0) return {};
+  }
   OwnVectors own = read_as_they_are(source, messages);
   if (!own.crs) return {};
   // Data that is over half the globe wide may just straddle 180 degrees.

@@ -21,8 +21,11 @@ class Provenance {
   void note_input(const std::filesystem::path& path, std::string_view bytes) { note_digest(path, digest_of(bytes)); }
 
   void note_digest(const std::filesystem::path& path, const std::string& digest) {
-    const std::string name = name_of(path);
-    if (std::ranges::count(scene_->inputs, name, &model::Input::path) == 0) scene_->inputs.push_back({name, digest});
+    if (!has_input(path)) scene_->inputs.push_back({name_of(path), digest});
+  }
+
+  bool has_input(const std::filesystem::path& path) const {
+    return std::ranges::count(scene_->inputs, name_of(path), &model::Input::path) > 0;
   }
 
   void warn(const Location& where, const std::string& text) {

@@ -48,7 +48,7 @@ std::string Reading::text_of(const Value& file) const {
 
 void Reading::note_inputs(const std::vector<std::string>& paths, const Location& named_at) const {
   for (const std::string& path : paths) {
-    if (std::filesystem::is_regular_file(path))
+    if (std::filesystem::is_regular_file(path) && !provenance->has_input(path))
       provenance->note_digest(path, digest_of_all(files::InputFile(path, named_at)));
   }
 }

@@ -46,7 +46,7 @@ struct InputSystem {
 };
 
 /// The coordinate system that a file states. The system's name is empty if the file states none.
-InputSystem system_of(const NamedFile& one, const Reading& reading) {
+InputSystem system_of(const NamedFile& one, bool is_only_projected, const Reading& reading) {
   if (one.is_raster) {
     const RasterFile file = raster_files_of(one.file, reading)[0];
     const gdal::RasterData data = file.is_raw() ? gdal::RasterData() : open_raster(file, one.shape, reading);
@@ -56,7 +56,8 @@ InputSystem system_of(const NamedFile& one, const Reading& reading) {
             file.where, file.name};
   }
   if (kind_of_file(one.file, reading) != FileKind::kGdal) return {};
-  const gdal::VectorSource source = source_of(one.shape, one.file, reading);
+  gdal::VectorSource source = source_of(one.shape, one.file, reading);
+  source.is_only_projected = is_only_projected;
   return {ask_gdal(one.file, [&](const gdal::Reader& reader) { return reader.crs_of(source); }), one.file.where(),
           one.file.text()};
 }
@@ -109,9 +110,10 @@ FileKind kind_of_file(const Value& file, const Reading& reading) {
 }
 
 std::optional<Value> map_of_points(const Value& at, const Reading& reading) {
-  static const std::set<std::string> maps{".dxf",     ".fgb", ".gdb",  ".geojson", ".geojsonl", ".geojsons", ".gml",
-                                          ".gpkg",    ".gpx", ".json", ".kml",     ".kmz",      ".mif",      ".osm",
-                                          ".parquet", ".pbf", ".shp",  ".shz",     ".sqlite",   ".vrt",      ".zip"};
+  static const std::set<std::string> maps{
+      ".dxf",     ".fgb",    ".gdb",  ".geojson", ".geojsonl", ".geojsons", ".geoparquet", ".gml", ".gmt",
+      ".jsonl",   ".ndjson", ".gpkg", ".gpx",     ".json",     ".kml",      ".kmz",        ".mif", ".osm",
+      ".parquet", ".pbf",    ".shp",  ".shz",     ".sqlite",   ".vrt",      ".zip"};
   std::optional<Value> file = at.is_map() ? at.find("file") : at;
   if (!file || !file->is_scalar() || reading.given->lists.is_named_by(file->text())) return std::nullopt;
   const bool is_map = at.is_map() ? kind_of_file(*file, reading) == FileKind::kGdal
@@ -132,7 +134,7 @@ std::string choose_crs(const std::optional<Value>& stated, const std::vector<Nam
     if (!one.is_raster && kind_of_file(one.file, reading) == FileKind::kRunFolder) {
       if (std::string crs = output::read_stored_scene(one.file.path(), one.file.where()).crs; !crs.empty()) return crs;
     }
-    const InputSystem input = system_of(one, reading);
+    const InputSystem input = system_of(one, local && local->crs.width <= kLocalWidth, reading);
     if (!input.crs.lon_lat && !input.crs.name.empty()) {
       check_units(input, units);
       return input.crs.name;
