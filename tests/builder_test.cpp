@@ -168,6 +168,36 @@ layers:
               ElementsAre(testing::Field(&GuestSeat::table, "lily"), testing::Field(&GuestSeat::table, "rose")));
 }
 
+TEST(BuilderFields, StructsGiveTheBytesOfTheFileWithTheSameKeys) {
+  const def::Field glades{.field = "glades"};
+  SceneBuilder built({.fields = {{"glades", {.noise = 20, .ramp = {{0.2, 0.1}, {0.5, 1}}}}}});
+  built.add_asset("oak", {.radius = 0.5});
+  built.add_asset("ash", {.radius = 0.3});
+  built.add_layer({.name = "trees",
+                   .zone = {square(60)},
+                   .assets = {{"oak", def::Species{.weight = glades, .spacing = 2}}, {"ash", 0.5}},
+                   .density_field = def::Field{.file = "<array 1>", .extent = {{0, 0, 60, 60}}, .times = 0.1},
+                   .mask_field = glades,
+                   .lean = {{0, 5}}});
+  SceneBuilder parsed = SceneBuilder::parse(R"(
+fields: {glades: {noise: 20, ramp: {0.2: 0.1, 0.5: 1}}}
+assets: {oak: {radius: 0.5}, ash: {radius: 0.3}}
+layers:
+- {name: trees, zone: {rect: [0, 0, 60, 60]}, assets: {oak: {weight: glades, spacing: 2}, ash: 0.5}, mask: glades,
+   density: {file: <array 1>, extent: [0, 0, 60, 60], times: 0.1}, lean: [0, 5]}
+)",
+                                            "scene.yaml");
+  const std::vector<float> richness{0, 1, 2, 3};
+  built.add_raster({richness, 2});
+  parsed.add_raster({richness, 2});
+  const Result result = solve_on_cpu(built.build());
+  ASSERT_GT(result.rows.size(), 100U);
+  EXPECT_TRUE(same_bytes(result, solve_on_cpu(parsed.build())));
+
+  built.definition().layers[0].density = 1;
+  EXPECT_THAT(error_of([&] { built.build(); }), StartsWith("<layers[0]>: the key 'density' is given twice"));
+}
+
 TEST(BuilderErrors, AStructGetsTheCauseThatAFileDoesWithItsOwnPlace) {
   struct Case {
     def::Layer layer;

@@ -28,7 +28,31 @@ def::Scene every_member() {
                          .where = "q",
                          .width = 14,
                          .radius = 15,
-                         .closed = def::Closed::kLine};
+                         .closed = def::Closed::kLine,
+                         .arc = {{16, 17, 18, 19, 20}}};
+  const def::Field field{.field = "g",
+                         .file = "f",
+                         .noise = 1,
+                         .terrain = def::Terrain::kAspect,
+                         .distance = "d",
+                         .edge = {"e"},
+                         .attribute = "a",
+                         .product = {{.field = 2.0}},
+                         .sum = {{.noise = 3}},
+                         .min = {{.noise = 4}},
+                         .max = {{.noise = 5}},
+                         .extent = {{1, 2, 3, 4}},
+                         .band = 6,
+                         .variable = "v",
+                         .smooth = true,
+                         .octaves = 7,
+                         .seed = 8,
+                         .of = {"o"},
+                         .values = {{"t", 9}},
+                         .range = {{10, 11}},
+                         .ramp = {{12, 13}},
+                         .times = 14,
+                         .default_value = 15};
   const def::Surface surface{.plane = 0.5,
                              .zone = {"z"},
                              .heightmap = {"h1", "h2"},
@@ -60,50 +84,57 @@ def::Scene every_member() {
                          .class_name = "c",
                          .up = def::UpAxis::kY,
                          .unit_scale = 14};
-  const def::Layer layer{.name = "n",
-                         .zone = {"z"},
-                         .exclude = {"e"},
-                         .contain = def::Contain::kPivot,
-                         .margin = 1,
-                         .assets = {{"a", 2}, "b"},
-                         .count = {{3, 4}},
-                         .per_zone = true,
-                         .density = 5,
-                         .fill = true,
-                         .spacing = {{6, def::Measure::kFootprint}},
-                         .collision = def::Collision::kDisabled,
-                         .keep_away = {{"k", 7}},
-                         .within = {{"w", 8}},
-                         .yaw = 9,
-                         .scale = {{10, 11}},
-                         .attempts = 12,
-                         .relax = 13,
-                         .required = true,
-                         .surface = "s",
-                         .hints = def::Hints{"all", "hall"},
-                         .grounding = def::Grounding::kPivot,
-                         .align = 14,
-                         .embed = true,
-                         .max_gap = 15,
-                         .max_sink = 16,
-                         .slope = {{17, 18}},
-                         .altitude = {{19, 20}},
-                         .headroom = 21,
-                         .mask = def::Mask{"m", {{1, 2, 3, 4}}, 5, "v", {{6, 7}}},
-                         .context = def::Context{1, {def::Tag::kNearWall}, {def::Tag::kOpenField}, 2},
-                         .around = def::Around{"p", {1, 2}},
-                         .total = 22,
-                         .on_top_of = "t",
-                         .at = def::PointFile{"f", "l", "q"},
-                         .grid = def::Grid{{{1, 2}}, {3, 4}, {5, 6}, 7},
-                         .hex = def::Hex{1, {{2, 3}}, 4},
-                         .jitter = 23,
-                         .arrange = def::Arrangement::kPacked,
-                         .face = def::Point{24, 25},
-                         .on_seats_of = {"u"},
-                         .occupants = "g"};
-  return {1,      def::Units::kFeet, "c", {"i"}, 2, {{"s", surface}}, {{"o", obstacle}}, {{"z", {"o"}}}, {{"a", asset}},
-          {layer}};
+  const def::Layer layer{
+      .name = "n",
+      .zone = {"z"},
+      .exclude = {"e"},
+      .contain = def::Contain::kPivot,
+      .margin = 1,
+      .assets = {{"a", 2}, "b"},
+      .count = {{3, 4}},
+      .per_zone = true,
+      .density = 5,
+      .fill = true,
+      .spacing = {{6, def::Measure::kFootprint}},
+      .collision = def::Collision::kDisabled,
+      .keep_away = {{"k", 7}},
+      .within = {{"w", 8}},
+      .yaw = 9,
+      .scale = {{10, 11}},
+      .attempts = 12,
+      .relax = 13,
+      .required = true,
+      .surface = "s",
+      .hints = def::Hints{"all", "hall"},
+      .grounding = def::Grounding::kPivot,
+      .align = 14,
+      .embed = true,
+      .max_gap = 15,
+      .max_sink = 16,
+      .slope = {{17, 18}},
+      .altitude = {{19, 20}},
+      .headroom = 21,
+      .mask = def::Mask{"m", {{1, 2, 3, 4}}, 5, "v", {{6, 7}}},
+      .context = def::Context{1, {def::Tag::kNearWall}, {def::Tag::kOpenField}, 2},
+      .around = def::Around{"p", {1, 2}},
+      .total = 22,
+      .on_top_of = "t",
+      .at = def::PointFile{"f", "l", "q"},
+      .grid = def::Grid{{{1, 2}}, {3, 4}, {5, 6}, 7},
+      .hex = def::Hex{1, {{2, 3}}, 4},
+      .jitter = 23,
+      .arrange = def::Arrangement::kPacked,
+      .face = def::Point{24, 25},
+      .on_seats_of = {"u"},
+      .occupants = "g",
+      .lean = {{26, 27}},
+      .sink = 28,
+      .attributes = {{"t", def::Interval{0, 1}}, {"u", def::Field{.field = "f"}}},
+      .pinned = true,
+      .along = def::Along{{"z"}, {{1, 2}}, def::Side::kOutside, 3, 4, def::Rows{5, 6}, def::Turn::kAway}};
+  return {
+      1,       def::Units::kFeet, "c", {"i"}, 2, {{"s", surface}}, {{"o", obstacle}}, {{"z", {"o"}}}, {{"a", asset}},
+      {layer}, {{"f", field}}};
 }
 
 constexpr const char* kEveryKey = R"(
@@ -119,10 +150,14 @@ surfaces:
       nogo: [water]}
 obstacles:
   o: {shapes: [{rect: [1, 2, 3, 4], circle: [5, 6, 7], polygon: &ring [[0, 0], [1, 0], [0, 1]], line: [[8, 9], [10, 11]],
-                points: [[12, 13]], wkt: w, file: f, holes: [*ring], layer: l, where: q, width: 14, radius: 15,
-                closed: line}],
+                arc: [16, 17, 18, 19, 20], points: [[12, 13]], wkt: w, file: f, holes: [*ring], layer: l, where: q,
+                width: 14, radius: 15, closed: line}],
       mesh: m, up: z, unit_scale: 1, offset: [2, 3, 4], pad: 5, solid: false, tags: [wall], z: [6, 7]}
 zones: {z: [o]}
+fields:
+  f: {field: g, file: f, noise: 1, terrain: aspect, distance: d, edge: [e], attribute: a, product: [{field: 2}],
+      sum: [{noise: 3}], min: [{noise: 4}], max: [{noise: 5}], extent: [1, 2, 3, 4], band: 6, variable: v, smooth: true,
+      octaves: 7, seed: 8, of: [o], values: {t: 9}, range: [10, 11], ramp: [[12, 13]], times: 14, default: 15}
 assets:
   a: {radius: 1, size: [2, 3], semicircle: 4, polygon: *ring, mesh: m, z: [5, 6], height: 7, rotate: [8, 9, 10],
       seats: {style: main_table, pitch: 11, count: 12, depth: 13}, model: o, class: c, up: y, unit_scale: 14}
@@ -136,7 +171,9 @@ layers:
    context: {radius: 1, require: [near_wall], avoid: [open_field], elevation: 2},
    around: {layer: p, radius: [1, 2]}, total: 22, on_top_of: t, at: {file: f, layer: l, where: q},
    grid: {origin: [1, 2], step: [3, 4], shape: [5, 6], rotation: 7}, hex: {pitch: 1, origin: [2, 3], rotation: 4},
-   jitter: 23, arrange: packed, face: [24, 25], on_seats_of: [u], occupants: g}
+   along: {of: [z], every: [1, 2], side: outside, offset: 3, gap: 4, rows: {count: 5, step: 6}, turn: away},
+   jitter: 23, arrange: packed, face: [24, 25], on_seats_of: [u], occupants: g,
+   lean: [26, 27], sink: 28, attributes: {t: [0, 1], u: {field: f}}, pinned: true}
 )";
 
 TEST(Keys, EachMemberOfADefinitionBecomesTheKeyOfItsName) {
@@ -145,6 +182,58 @@ TEST(Keys, EachMemberOfADefinitionBecomesTheKeyOfItsName) {
   EXPECT_EQ(keys::to_document(every_member(), {}).to_json(), expected.to_json());
   for (const keys::Key& key : keys::keys_of<def::Layer>())
     EXPECT_THAT(expected.to_json(), testing::HasSubstr(fmt::format(R"("{}": )", key.name))) << "add it to both scenes";
+}
+
+TEST(Keys, TheMemberForAKeysOtherFormBecomesThatKey) {
+  const def::Field noise{.noise = 1};
+  const def::Species species{.weight = noise,
+                             .mask = noise,
+                             .spacing = 2,
+                             .scale = 3,
+                             .yaw = 4,
+                             .slope = {{5, 6}},
+                             .altitude = {{7, 8}},
+                             .keep_away = {{"k", 9}},
+                             .within = {{"w", 10}},
+                             .context = def::Context{11},
+                             .align = 12,
+                             .embed = false,
+                             .lean = 13,
+                             .sink = 14};
+  const def::Species varying{.spacing_field = def::VaryingSpacing{noise},
+                             .scale_field = def::VaryingScale{.by = noise},
+                             .yaw_steps = def::SteppedYaw{15}};
+  const def::Layer layer{
+      .zone = {def::Shape{.width_by = def::SizeByAttribute{"a", {{"t", 1}}, 2},
+                          .radius_by = def::SizeByAttribute{"b"}}},
+      .assets = {{"a", species}, {"b", varying}, {"c", {}}},
+      .grid = def::Grid{.step = {1, 2}, .over_zone = true, .rotation_by = def::Rotation::kLongestEdge},
+      .hex = def::Hex{.pitch = 3, .rotation_by = def::Rotation::kLongestEdge},
+      .density_field = noise,
+      .mask_field = noise,
+      .spacing_field = def::VaryingSpacing{noise, def::Measure::kFootprint},
+      .scale_field = def::VaryingScale{{{4, 5}}, noise},
+      .yaw_steps = def::SteppedYaw{6, {{7, 8}}},
+      .count_by = def::CountByAttribute{"c", {"z"}, {{"t", 9}}, 10, 11}};
+  constexpr const char* kOtherForms = R"(
+layers:
+- zone: [{width: {attribute: a, values: {t: 1}, default: 2}, radius: {attribute: b}}]
+  assets:
+    a: {weight: &noise {noise: 1}, mask: *noise, spacing: 2, scale: 3, yaw: 4, slope: [5, 6], altitude: [7, 8],
+        keep_away: {k: 9}, within: {w: 10}, context: {radius: 11}, align: 12, embed: false, lean: 13, sink: 14}
+    b: {spacing: {distance: *noise}, scale: {by: *noise}, yaw: {step: 15}}
+    c: 1
+  count: {attribute: c, of: [z], values: {t: 9}, times: 10, default: 11}
+  density: *noise
+  spacing: {distance: *noise, mode: footprint}
+  yaw: {step: 6, range: [7, 8]}
+  scale: {range: [4, 5], by: *noise}
+  mask: *noise
+  grid: {step: [1, 2], rotation: longest_edge}
+  hex: {pitch: 3, rotation: longest_edge}
+)";
+  scene::DocumentSize size;
+  EXPECT_EQ(keys::to_document({.layers = {layer}}, {}).to_json(), scene::Value::parse(kOtherForms, {}, size).to_json());
 }
 
 /// A layer with and without one key. `common` has the keys that it needs beside it.
@@ -191,11 +280,16 @@ const std::map<std::string_view, KeyCase>& key_cases() {
       {"at", {"at: [[3, 3]]", "", "at: [[4, 3]]"}},
       {"grid", {"grid: {origin: [1, 1], step: 1, shape: [2, 1]}", "", "count: 2"}},
       {"hex", {"hex: {pitch: 3}", "count: 9"}},
+      {"along", {"along: {of: wall, offset: 1}", "count: 9"}},
       {"jitter", {"jitter: 1", "at: [[3, 3]]"}},
       {"arrange", {"arrange: packed", "count: 150, spacing: 3, surface: hill"}},
       {"face", {"face: [0, 0]"}},
       {"on_seats_of", {"on_seats_of: tables", "", "count: 2"}},
-      {"occupants", {"occupants: <list 1>", "on_seats_of: tables"}}};
+      {"occupants", {"occupants: <list 1>", "on_seats_of: tables"}},
+      {"lean", {"lean: [5, 20]"}},
+      {"sink", {"sink: [0.1, 0.3]"}},
+      {"attributes", {"attributes: {tint: [0, 1]}", "count: 9", "attributes: {tint: [2, 3]}"}},
+      {"pinned", {"pinned: true", "assets: box, at: [[30.5, 3], [3, 3]]"}}};
   return cases;
 }
 

@@ -28,6 +28,7 @@ FILES = {
     "guests.csv": "id\nada\n",
     "library.yaml": "{}",
     "map.geojson": '{"type": "Feature", "properties": {"a":1}, "geometry": {"type": "Point", "coordinates": [99, 99]}}',
+    "plots.csv": "x,y,a\n1,1,1\n",
 }
 
 
@@ -50,6 +51,15 @@ def with_asset(**keys):
 def with_tables(**keys):
     tables = {"name": "tables", "at": [[1, 1]], "assets": {"table": 1}}
     return {"assets": {"table": {"radius": 1, "seats": "round"}}} | with_layer(tables, **keys)
+
+
+def with_field(**keys):
+    return {"zones": {"plots": {"file": "plots.csv", "radius": 2}}, "fields": {"it": keys}} | with_layer(at=[[1, 1]])
+
+
+def with_species(**keys):
+    things = {"assets": {"thing": {}}, "obstacles": {"shed": {"rect": [3, 3, 4, 4]}}}
+    return things | with_layer(at=[[1, 1]], assets={"thing": keys})
 
 
 # Between them, these have every key.
@@ -97,6 +107,25 @@ SCENES = [
     with_tables(around={"layer": "tables", "radius": [2, 3]}, total=2),
     with_tables(on_top_of="tables", count=1),
     with_tables(on_seats_of=["tables"], occupants="guests.csv"),
+    with_field(noise=9, octaves=2, seed=1, range=[0, 1], ramp={"0": 0, "1": 1}, times=2),
+    with_field(terrain="aspect", ramp=[[0, 0], [9, 1]], default=1),
+    with_field(file="flat.r16", smooth=True, **EXTENT),
+    with_field(distance="plots", ramp={"0": 1}),
+    with_field(edge="plots", ramp={"0": 1}),
+    with_field(attribute="a", of="plots", values={"1": 2}),
+    *(with_field(**{key: [1, 2]}) for key in ["field", "product", "sum", "min", "max"]),
+    with_species(weight=1, mask=1, spacing=1, scale=1, yaw=1, slope=[0, 9], altitude=[0, 9], align=1, embed=True),
+    with_species(keep_away={"shed": 1}, within={"shed": 9}, context={"radius": 1}, lean=[0, 9], sink=[0, 1]),
+    with_layer(at=[[1, 1]], scale={"range": [1, 2], "by": 2}, yaw={"step": 9, "range": [0, 90]}, lean=1, sink=1),
+    with_layer(at=[[1, 1]], attributes={"tint": [0, 1]}, pinned=True),
+    with_shape(arc=[0, 0, 1, 0, 90], width=1),
+    with_shape(file="plots.csv", radius={"attribute": "a", "values": {"1": 2}, "default": 1}),
+    with_layer(along={"of": {"circle": [0, 0, 2]}, "every": [1, 2], "side": "outside", "offset": 1, "turn": "away"}),
+    with_layer(along={"of": {"circle": [0, 0, 2]}, "gap": 1, "rows": {"count": 2, "step": 1}}, count=2),
+    with_layer(zone={"rect": [0, 0, 9, 9]}, grid={"step": 2, "rotation": "longest_edge"}),
+    with_layer(
+        count={"attribute": "a", "of": {"file": "plots.csv", "radius": 2}, "values": {"1": 2}, "times": 2, "default": 1}
+    ),
     # GDAL is slow to load, so these come last, and count only for their bands and variables.
     with_surface(heightmap=["named.vrt"], band=1, variable="wet", **EXTENT),
     with_surface(plane=0, classes={"file": "named.vrt", "names": {}, **BAND}),
