@@ -35,7 +35,7 @@ def layer(keys):
 MISTAKES = [
     (fields("a: [2, b], b: {sum: [c]}, c: {field: a}"), "in the cycle a -> b -> c -> a"),
     (fields("a: a"), "in the cycle a -> a"),
-    (fields("a: {noise: 9}, b: [1, aa]"), "unknown field 'aa'; did you mean 'a'? Allowed: a, b"),
+    (fields("glades: {noise: 9}, b: [1, glade]"), "unknown field 'glade'; did you mean 'glades'?"),
     (fields("5: {noise: 9}"), "cannot be named '5'"),
     (fields(DEEP + ", f5000: 1"), "deeper than the limit of 16"),
     (fields(DOUBLING + ", f12: {noise: 9}"), "limit of 256 sources"),
@@ -57,7 +57,7 @@ MISTAKES = [
     (field("{noise: 9, times: 3/acre}"), "600/ha"),
     (field("{sum: []}"), "lists no field"),
     (field("{file: absent.tif}"), "cannot read absent.tif"),
-    (field("{attribute: usage, of: plots}"), "unknown column 'usage'; did you mean 'use'? Allowed: x, y, use, trees"),
+    (field("{attribute: usage, of: plots}"), "unknown column 'usage'. Allowed: x, y, use, trees"),
     (field("{attribute: use, of: wood}"), "unknown column 'use'"),
     (field("{attribute: use, of: plots}"), "feature 1 of plots.csv has 'park' as its 'use'; that is no number"),
     (field("{attribute: use}"), "needs `of`"),
@@ -170,7 +170,7 @@ def test_only_a_bare_mask_is_scaled_and_a_raster_bounds_a_density(strew, pixels_
     manifest = json.loads((strew.folder / "out/manifest.json").read_text())
     assert manifest["crs"] == "EPSG:25832"
     assert [layer["placed"] for layer in manifest["layers"]] == pytest.approx([4000, 4000, 4000, 7500], rel=0.04)
-    assert "the mask reaches 255" in process.stderr
+    assert ("the mask reaches 255" in process.stderr) == (pixels_held == "100")  # A large mask is not read for that.
     strew("verify", "out", env=held)
 
 

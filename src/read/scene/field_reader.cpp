@@ -154,9 +154,8 @@ FieldReader::Draft FieldReader::draft_of_text(const Value& text) {
     return {{.constant = read_amount(text, keys::kFieldValue, *reading_)}};
   const std::string missing = "cannot read " + text.path().string() + ": No such file or directory";
   if (order_.empty() && text.path().has_extension()) throw InputError(text.where(), missing);
-  throw InputError(text.where(),
-                   fmt::format("'{}' must be a finite number, a field or a raster, but {}; and {}", text.key(), missing,
-                               files::describe_unknown("field", text.text(), order_)));
+  throw InputError(text.where(), files::describe_unknown("field", text.text(), order_) +
+                                     ". Nor is it a finite number, or a raster: " + missing);
 }
 
 FieldReader::Draft FieldReader::draft_of_source(const Value& map, const Value& kind) {
