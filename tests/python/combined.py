@@ -1,4 +1,4 @@
-"""Seeded scenes that combine ground, levels, groups, lattices, masks, units and map coordinates."""
+"""Seeded scenes that combine ground, levels, groups, lattices, lines, fields, species, units and map coordinates."""
 
 import random
 from pathlib import Path
@@ -127,6 +127,17 @@ class Maker(random.Random):
             "table": sized(0.75, size=[1.8, 0.9]) | {"seats": "rect"},
         }
 
+    def along(self):
+        arc = {"arc": [*self.at([12, 12]), self.length(8), 20, self.choice([200, 380])]}
+        line, sides = self.choice(
+            [("path", ["left", "both"]), (arc, ["right", "both"]), ("pond", ["inside", "outside"])]
+        )
+        along = {"of": line, "side": self.choice(sides), self.choice(["offset", "gap"]): self.length(0.7)}
+        along |= self.some([(0.3, "rows", [{"count": 2, "step": self.length(2)}]), (0.4, "turn", ["toward", "away"])])
+        if self.chance(0.4):
+            return {"along": along, "count": 30, "attempts": 5}
+        return {"along": along | {"every": self.length(self.choice([1.1, [1, 3]]))}}
+
     def request(self, earlier):
         parent = earlier[-1] if earlier and self.chance(0.5) else None
         if parent and parent["assets"] == ["table"]:
@@ -147,6 +158,16 @@ class Maker(random.Random):
                 {"density": self.choice(["0.2/m2", "9000/ha"]), "attempts": 3},
                 {"fill": True, "spacing": self.length(self.choice([0.8, 2])), "attempts": 3},
                 {"grid": lattice | {"step": self.length(2), "shape": [12, 12]}},
+                {"grid": {"step": self.length([1.5, 2.5]), "rotation": self.choice([9, "longest_edge"])}},
+                {"count": 60, "arrange": "packed", "spacing": self.length(1), "attempts": 4},
+                {
+                    "density": "0.5/m2",
+                    "spacing": self.length(0.8),
+                    "face": self.choice(["path", "pond"]),
+                    "attempts": 4,
+                },
+                self.along(),
+                self.along(),
                 {
                     "hex": lattice | {"pitch": self.length(2.1)},
                     "jitter": self.length(self.choice([0, 0.3])),
@@ -158,6 +179,87 @@ class Maker(random.Random):
             source, keys = self.raster(f"mask{len(earlier)}.tif", self.noise.integers(0, 101, (6, 6), "u1"))
             request["mask"] = {"file": source, "range": [30, 80], **keys}
         return request | {"hints": {"level": self.choice(["highest", "lowest", "all", "all"])}}
+
+    def source(self, earlier):
+        """A field from 0 to 1."""
+        kind = self.randrange(8)
+        reach = [
+            [0, self.choice([0, 1])],
+            [self.length(1), 0.5],
+            [self.length(self.choice([2, 6])), self.choice([0, 1])],
+        ]
+        if kind == 0:
+            values = self.noise.uniform(-20, 120, (7, 7)).astype("f4")
+            values[self.noise.random(values.shape) < 0.1] = np.nan
+            source, keys = self.raster(f"field{self.getrandbits(32)}.tif", values)
+            return {"file": source, "smooth": self.chance(0.5), "range": [0, 100], "default": 0.5, **keys}
+        if kind == 1:
+            return {"terrain": "altitude", "range": self.length(self.choice([[-1, 3], [5, 0]]))}
+        if kind == 2:
+            return {"terrain": "slope", "ramp": [[0, 1], [15, 0.2], [50, 0]]}
+        if kind == 3:
+            return {"terrain": "aspect", "range": [0, 360], "default": 0.7}
+        if kind == 4:
+            return {"distance": self.choice(["path", "pond", *(layer["name"] for layer in earlier * 2)]), "ramp": reach}
+        if kind == 5:
+            return {"edge": self.choice(["path", "pond"]), "ramp": reach}
+        if kind == 6:
+            return {"field": "patches", "ramp": [[0.2, 0], [0.5, 1]]}
+        return {"noise": self.length(self.choice([0.7, 9])), "octaves": self.randint(1, 4), "seed": self.randrange(3)}
+
+    def field(self, earlier, low=0, high=1):
+        parts = [self.source(earlier), self.source(earlier)]
+        field = self.choice([parts[0], parts[0], parts, {"min": parts}, {"max": parts}, {"sum": parts, "times": 0.5}])
+        return field if (low, high) == (0, 1) else {"field": field, "ramp": [[0, low], [1, high]]}
+
+    def some(self, rules):
+        return {key: self.choice(values) for share, key, values in rules if self.chance(share)}
+
+    def settings(self, earlier, share):
+        """What a layer and a species can both have."""
+        spacings = [self.length(1.2), {"distance": self.field(earlier, *self.length([0.6, self.choice([1, 6])]))}]
+        rules = [
+            (share, "mask", [self.field(earlier)]),
+            (share, "spacing", spacings),
+            (share, "scale", [[0.5, 1.2], {"range": [0.8, 1.2], "by": self.field(earlier, 0.3, 1.2)}]),
+            (share, "yaw", [{"step": 90}, {"step": 7, "range": [10, 80]}, 45]),
+            (share, "lean", [[0, 4], [10, 30]]),
+            (share, "sink", self.length([[0, 0.05], [0.1, 0.4]])),
+        ]
+        return self.some(rules)
+
+    def species(self, earlier):
+        other = self.choice(["path", "pond", *(layer["name"] for layer in earlier)])
+        rules = [
+            (0.5, "weight", [3, self.field(earlier), self.field(earlier, 0.1, 5)]),
+            (0.15, "slope", [[0, 10], [4, 70]]),
+            (0.15, "altitude", self.length([[-1, 1], [0.2, 9]])),
+            (0.15, "within", [{other: self.length(4)}]),
+            (0.15, "keep_away", [{other: {"distance": self.length(1), "mode": self.choice(["center", "footprint"])}}]),
+            (0.1, "context", [{"radius": self.length(2), self.choice(["require", "avoid"]): ["near_road"]}]),
+            (0.2, "align", [0, 1]),
+            (0.2, "embed", [False, True]),
+        ]
+        return self.settings(earlier, 0.15) | self.some(rules)
+
+    def with_fields(self, layer, earlier):
+        layer = layer | self.settings(earlier, 0.3)
+        if "spacing" in layer and self.chance(0.25):
+            distance = layer["spacing"]["distance"] if isinstance(layer["spacing"], dict) else layer["spacing"]
+            layer["spacing"] = {"distance": distance, "mode": "footprint"}
+        if self.chance(0.5) and layer["assets"] != ["table"]:
+            layer["assets"] = {name: self.species(earlier) for name in sorted({*layer["assets"], "person"})}
+        if "density" in layer and self.chance(0.6):
+            layer["density"] = self.field(earlier, 0, "1.5/m2")
+        if self.chance(0.3):
+            layer["attributes"] = {"tint": [0, 1], self.choice(["age", "vigour"]): self.field(earlier)}
+        return layer
+
+    def scenery(self):
+        points = [self.at(point) for point in self.noise.uniform(0, SIDE, (8, 2)).round(self.choice([0, 3]))]
+        return {"name": "scenery", "at": points, "assets": ["slab", "mast"], "pinned": True} | self.some(
+            [(0.5, "embed", [True]), (0.5, "align", [1]), (0.3, "lean", [5]), (0.3, "sink", [self.length(0.1)])]
+        )
 
     def layer(self, earlier):
         mixes = [
@@ -183,7 +285,7 @@ class Maker(random.Random):
             (0.2, "collision", ["disabled"]),
             (0.1, "keep_away", [{"path": self.length(1)}]),
         ]
-        return layer | {key: self.choice(values) for share, key, values in rules if self.chance(share)}
+        return layer | self.some(rules)
 
     def scene(self):
         scene = {
@@ -195,9 +297,13 @@ class Maker(random.Random):
         scene["obstacles"] = {"path": {"line": [self.at([0, 9]), self.at([SIDE, 12])], "width": self.length(0.5)}}
         scene |= {"crs": self.crs} if self.crs else {}
         scene |= {"level_gap": self.length(self.choice([0.3, 1.5]))} if self.chance(0.5) else {}
-        layers = []
+        scene["zones"] = {"pond": {"polygon": [self.at(point) for point in [[3, 14], [9, 15], [6, 17], [7, 22]]]}}
+        scene["fields"] = {"patches": {"noise": self.length(6)}}
+        has_fields = self.chance(0.6)
+        layers = [self.scenery()] if has_fields and self.chance(0.25) else []
         for _ in range(self.randint(1, 4)):
-            layers.append(self.layer(layers))
+            layer = self.layer(layers)
+            layers.append(self.with_fields(layer, layers) if has_fields else layer)
         return scene | {"layers": layers}
 
 
