@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import shapely
-from plan import pivots_of
 from shapely import LineString, MultiPolygon, Point, Polygon, box
 
 
@@ -77,7 +76,7 @@ def test_each_of_many_features_gets_its_count_within_the_zone(strew):
     zone = box(4, 4, 396, 296)
     layer = {"name": "it", "zone": {"rect": zone.bounds}, "count": {"attribute": "n", "of": {"file": "map.geojson"}}}
     output = strew.place({"layers": [layer]}, "--no-preview")
-    pivots = pivots_of(output.rows)
+    pivots = shapely.points(output.rows["x"], output.rows["y"])
     _, holders = shapely.STRtree(cells).query(pivots, "intersects")
     assert np.bincount(holders, minlength=len(cells)).tolist() == counts.tolist()
     assert len(pivots) == counts.sum() and shapely.covers(zone, pivots).all()
