@@ -164,8 +164,9 @@ class Standing {
 
   bool hangs() const {
     const double max_gap = layer_->ground_constraints.max_gap;
+    const double closed = species_->embed ? sunk() : 0;  // `max_gap` holds before `embed`.
     return max_gap < model::kUnlimited &&
-           (clearance_.deepest_gap(base_, sunk(), is_on_mesh()) + sunk() > max_gap + gap_tolerance() ||
+           (clearance_.deepest_gap(base_, sunk(), is_on_mesh()) + closed > max_gap + gap_tolerance() ||
             !clearance_.bears(clearance_.object->footprint, 0));
   }
 
