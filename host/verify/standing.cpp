@@ -174,17 +174,18 @@ class Standing {
   Fault embedding_fault() const {
     if (!species_->embed) return {};
     const double give = gap_tolerance();
-    const double gap = clearance_.deepest_gap(base_, sunk(), false);
-    if (gap + species_->sink.min > give) return {name_of(Reason::kGrounding), "is not sunk enough for `embed`"};
+    const auto [least_sink, most_sink] = species_->sink;
+    const double gap = clearance_.deepest_gap({base_.z + least_sink, base_.gradient}, sunk() - least_sink, false);
+    if (gap > give) return {name_of(Reason::kGrounding), "is not sunk enough for `embed`"};
     // Between the sample points, terrain may dip by about as much as the footprint is wide. A mesh may have any ledge.
     const bool on_terrain =
         clearance_.world->scene->surfaces[clearance_.floor.surface].kind == model::SurfaceKind::kHeightmap;
-    const double embedded = sunk() - species_->sink.max;
+    const double embedded = sunk() - most_sink;
     const double unseen = on_terrain
                               ? 2 * clearance_.world->skin + embedded +
                                     (0.1 + length(clearance_.floor.gradient)) * clearance_.object->footprint.reach
                               : 0;
-    if (!is_on_mesh() && embedded > give && gap + species_->sink.max < -give - unseen)
+    if (!is_on_mesh() && embedded > give && gap + (most_sink - least_sink) < -give - unseen)
       return {name_of(Reason::kGrounding), "is sunk further than `embed` needs"};
     return {};
   }
