@@ -12,9 +12,9 @@ namespace {
 /// One way to read where a pivot stands: square to a leg, or about a corner.
 struct Bearing {
   const model::Guide* guide;
-  Point way;        // The guide's direction there.
-  double to_left;   // From the guide's axis to the pivot.
-  double radius;    // From the point about which `way` turns, or `kUnlimited` if it does not.
+  Point way;       // The guide's direction there.
+  double to_left;  // From the guide's axis to the pivot.
+  double radius;   // From the point about which `way` turns, or `kUnlimited` if it does not.
   bool is_reversed;
 };
 
@@ -59,7 +59,8 @@ class LineCheck {
       bool found = false;
       for_each_stretch(tracks, tracks.stations[station], [&](const model::Curve& stretch) {
         const model::Nearest nearest = model::nearest_on(stretch, at);
-        found = found || (nearest.distance <= tracks.push + give_ && std::abs(dot(at - nearest.at, nearest.way)) <= give_);
+        found =
+            found || (nearest.distance <= tracks.push + give_ && std::abs(dot(at - nearest.at, nearest.way)) <= give_);
       });
       return found;
     };
@@ -93,7 +94,7 @@ class LineCheck {
       const model::Curve spoke = model::segment_between(end.from, at);
       const double side = cross(end.way, next) < 0 ? 1 : -1;
       const bool in_wedge = dot(at - end.from, end.way) >= -give_ && dot(at - end.from, next) <= give_ &&
- side * cross(end.way + next, at - end.from) >= -give_;
+                            side * cross(end.way + next, at - end.from) >= -give_;
       return (in_wedge || guide.kind == model::Guide::Kind::kPoint) &&
              test(Bearing{&guide, model::left_of(spoke.way) * -side, side * spoke.length, spoke.length, is_reversed});
     });
@@ -108,6 +109,7 @@ class LineCheck {
                        static_cast<double>(object_->row->scale);
     footprint.y_axis = model::left_of(footprint.x_axis);
     footprint.z_axis = {};
+    footprint.reach = footprint.plan->reach() * static_cast<double>(object_->row->scale);
     return footprint;
   }
 
