@@ -1,7 +1,5 @@
 #include "host/model/offset_lines.hpp"
 
-#include <numbers>
-
 namespace strew::model {
 namespace {
 
@@ -162,14 +160,22 @@ bool OffsetLines::lies_in_other_area(const Job& job, const Curve& place) const {
   });
 }
 
-OffsetLines::Fate OffsetLines::fate_at(const Job& job, const Curve& place) const {
+/// `cutter` is the guide's leg that last cut a place away, if any. It mostly cuts the next one too.
+OffsetLines::Fate OffsetLines::fate_at(const Job& job, const Curve& place, const Curve*& cutter) const {
+  const auto is_too_near = [&](const Guide& guide, const Nearest& nearest) {
+    return nearest.distance < half_width(guide) + job.offset.distance - rounding_;
+  };
+  if (cutter != nullptr && is_too_near(*job.guide, nearest_on(*cutter, place.from))) return Fate::kCutAway;
   bool is_hidden = false;
   const bool is_cut = leg_index_.any(bounds_about(place.from, job.offset.distance + seam_), [&](std::size_t i) {
     const auto& [curve, guide] = legs_[i];
     if (!heeds(job, *guide)) return false;
     const Nearest nearest = nearest_on(*curve, place.from);
-    const bool is_near = nearest.distance < half_width(*guide) + job.offset.distance - rounding_;
-    if (guide == job.guide) return is_near;
+    const bool is_near = is_too_near(*guide, nearest);
+    if (guide == job.guide) {
+      if (is_near) cutter = curve;
+      return is_near;
+    }
     is_hidden = is_hidden || (is_near && (!job.is_inside || guide->part == job.guide->part)) ||
                 shares_its_line(job, place, *guide, nearest);
     return false;
@@ -178,18 +184,32 @@ OffsetLines::Fate OffsetLines::fate_at(const Job& job, const Curve& place) const
   return is_hidden || lies_in_other_area(job, place) ? Fate::kHidden : Fate::kShown;
 }
 
+double OffsetLines::pairs_at(double distance) const {
+  constexpr std::size_t kSamples = 64;
+  const std::size_t stride = legs_.size() / kSamples + 1;
+  double pairs = 0;
+  for (std::size_t i = 0; i < legs_.size(); i += stride) {
+    leg_index_.any(bounds_of(*legs_[i].curve).grown(half_width(*legs_[i].guide) + distance), [&](std::size_t /*leg*/) {
+      pairs += static_cast<double>(stride);
+      return false;
+    });
+  }
+  return pairs;
+}
+
 std::vector<OffsetLine> OffsetLines::of(std::size_t guide, Offset offset) const {
   const Guide& own = guides_[guide];
   const Job job{&own, offset, is_within(own, offset.on_left), side_ == LineSide::kCenter && offset.distance == 0};
   // At a very slight inner corner, two pieces overlap by this much before either is measurably too near.
   const double give = 4 * std::sqrt(rounding_ * (half_width(own) + offset.distance)) + 100 * rounding_;
   std::vector<OffsetLine> runs;
+  const Curve* cutter = nullptr;
   for (const Leg& leg : moved_aside(job)) {
     const std::vector<double> cuts = cuts_in(job, leg.curve);
     std::vector<Fate> fates;
     for (std::size_t i = 0; i + 1 < cuts.size(); ++i) {
       const double middle = (cuts[i] + cuts[i + 1]) / 2;
-      fates.push_back(fate_at(job, part_of(leg.curve, middle, middle)));
+      fates.push_back(fate_at(job, part_of(leg.curve, middle, middle), cutter));
     }
     for (std::size_t first = 0, end = 0; first < fates.size(); first = end) {
       while (end < fates.size() && fates[end] == fates[first]) ++end;

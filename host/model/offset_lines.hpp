@@ -42,6 +42,9 @@ class OffsetLines {
   /// Inner corners can cut one guide's offset into several lines.
   std::vector<OffsetLine> of(std::size_t guide, Offset offset) const;
 
+  /// Roughly how many pairs of legs one row at this distance has to compare, from a sample of them.
+  double pairs_at(double distance) const;
+
   /// More than any length or position is off by.
   double rounding() const { return rounding_; }
 
@@ -64,7 +67,7 @@ class OffsetLines {
   bool heeds(const Job& job, const Guide& other) const;
   std::vector<Leg> moved_aside(const Job& job) const;
   std::vector<double> cuts_in(const Job& job, const Curve& curve) const;
-  Fate fate_at(const Job& job, const Curve& place) const;
+  Fate fate_at(const Job& job, const Curve& place, const Curve*& cutter) const;
   bool shares_its_line(const Job& job, const Curve& place, const Guide& other, const Nearest& nearest) const;
   bool lies_in_other_area(const Job& job, const Curve& place) const;
   bool holds(const Guide& outer, const Bounds& bounds, Point point) const;

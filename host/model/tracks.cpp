@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <numbers>
-
 #include "host/model/degrees.hpp"
 #include "host/model/extents.hpp"
 #include "host/model/limits.hpp"
@@ -17,6 +15,9 @@ namespace {
 
 /// How far the chords that stand for a curved kerb may lie from it.
 constexpr double kKerbSagittaInMetres = 2e-5;
+
+/// Each leg is compared with all those near its offset line. So many pairs take about a minute.
+constexpr double kMaxPairsOfLegs = 5e8;
 
 /// One row on one side of one guide.
 struct TrackRow {
@@ -259,8 +260,10 @@ void lay_tracks(const Scene& scene, Layer& layer) {
   }
 
   std::vector<TrackRow> rows = rows_of(scene, layer, *along, guides);
-  const OffsetLines offsets(guides, along->side, kSkinInMetres * metre + 2 * along->shape.slack,
-                            along->distance + along->rows * along->row_step + tracks.push);
+  const double furthest = along->distance + (along->rows - 1) * along->row_step + tracks.push;
+  const OffsetLines offsets(guides, along->side, kSkinInMetres * metre + 2 * along->shape.slack, furthest);
+  if (offsets.pairs_at(furthest) * along->rows * (along->side == LineSide::kBoth ? 2 : 1) > kMaxPairsOfLegs)
+    reject_along(layer, "has too many corners within reach of each other; simplify its shape, or keep nearer to it");
   parallel_chunks(rows.size(), 16, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) rows[i].lines = offsets.of(rows[i].guide, rows[i].offset);
   });

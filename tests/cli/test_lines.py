@@ -171,6 +171,13 @@ def test_an_open_line_has_no_inside(strew):
     assert "scene.yaml:3" in message and "no inside or outside" in message
 
 
+def test_a_shape_too_detailed_for_its_rows_is_refused(strew):
+    line = [[i / 100, i % 2] for i in range(3000)]
+    options = {"of": {"line": line}, "every": 3, "offset": 50, "rows": {"count": 50, "step": 1}}
+    path = strew.write("scene.yaml", {"layers": [{"name": "it", "along": options}]})
+    assert "too many corners" in strew("run", path, "-o", "out", status=2).stderr
+
+
 def test_objects_face_the_nearest_point_of_a_region(strew):
     layer = {"name": "it", "zone": {"rect": [-20, -20, 80, 60]}, "count": 300, "face": "lake"}
     rows = place_and_verify(strew, {"obstacles": {"lake": FIELD}, "layers": [layer]}).rows
