@@ -56,6 +56,10 @@ void SceneBuilder::add_zone(std::string name, def::Region region) {
   definition().zones.emplace_back(std::move(name), std::move(region));
 }
 
+void SceneBuilder::add_field(std::string name, def::Field field) {
+  definition().fields.emplace_back(std::move(name), std::move(field));
+}
+
 void SceneBuilder::add_asset(std::string name, def::Asset asset) {
   definition().assets.emplace_back(std::move(name), std::move(asset));
 }

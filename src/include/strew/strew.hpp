@@ -70,6 +70,7 @@ class STREW_API SceneBuilder {
   void add_surface(std::string name, def::Surface surface);
   void add_obstacle(std::string name, def::Obstacle obstacle);
   void add_zone(std::string name, def::Region region);
+  void add_field(std::string name, def::Field field);
   void add_asset(std::string name, def::Asset asset);
   void add_layer(def::Layer layer);
 
