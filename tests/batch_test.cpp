@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "tests/random_fields.hpp"
 #include "tests/random_ground.hpp"
 #include "tests/random_scene.hpp"
 #include "tests/support.hpp"
@@ -70,6 +71,14 @@ TEST_P(Batches, RandomScenesAreTheirSingleRuns) {
     expect_single_runs(ground, seeds, batch_of(ground, seeds, {.backend = GetParam()}));
     const Scene flat = Scene::parse(random_scene(seed, 15));
     expect_single_runs(flat.model(), seeds, batch_of(flat.model(), seeds, {.backend = GetParam()}));
+  }
+}
+
+TEST_P(Batches, ScenesUnderFieldsAreTheirSingleRuns) {
+  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCpu ? 20 : 6); ++seed) {
+    const auto [yaml, scene, extent] = random_fields(400 + seed, 14);
+    SCOPED_TRACE(yaml);
+    expect_single_runs(scene, {7, 9}, batch_of(scene, {7, 9}, {.backend = GetParam()}));
   }
 }
 

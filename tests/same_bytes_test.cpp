@@ -3,6 +3,7 @@
 #include <set>
 
 #include "bench/scenes.hpp"
+#include "tests/random_fields.hpp"
 #include "tests/random_ground.hpp"
 #include "tests/random_scene.hpp"
 #include "tests/support.hpp"
@@ -48,6 +49,22 @@ TEST_P(SameBytes, RandomGroundAndArrangementsMatchTheReferenceAndVerify) {
     for (const Refusal& refusal : expected.refusals) reasons.insert(refusal.reason);
   }
   EXPECT_GE(reasons.size(), on_gpu ? 11U : 14U) << "the scenes should meet nearly every rule";
+}
+
+TEST_P(SameBytes, RandomFieldsAndSpeciesMatchTheReferenceAndVerify) {
+  const bool on_gpu = GetParam() == Backend::kCuda;
+  std::size_t rows = 0;
+  const std::uint32_t scenes = from_environment("STREW_TEST_SCENES", on_gpu ? 16 : 80);
+  for (std::uint32_t seed = 0; seed < scenes; ++seed) {
+    // One in ten is large enough for cell classes.
+    const auto [yaml, scene, extent] = random_fields(seed, !on_gpu && seed % 10 == 0 ? 150 : 30);
+    const Result expected = solve_tuned(scene, {.backend = Backend::kReference}, {});
+    EXPECT_TRUE(verifies(scene, expected)) << "seed " << seed << "\n" << yaml;
+    const Tuning tuning = seed % 3 != 1 ? Tuning() : Tuning{.smallest_round = 0, .tile_buckets = 5};
+    EXPECT_TRUE(same_bytes(expected, solve_tuned(scene, {.backend = GetParam()}, tuning))) << "seed " << seed << "\n" << yaml;
+    rows += expected.rows.size();
+  }
+  EXPECT_GT(rows, 40 * scenes);
 }
 
 TEST_P(SameBytes, ObjectsAreSunkFarEnoughWhereASolidCutsThroughUnevenGround) {
@@ -224,6 +241,16 @@ TEST_P(Golden, SoAreThoseOnGroundAndInGroups) {
   };
   for (const auto& [seed, digest] : pinned) {
     const auto [yaml, scene] = random_ground(seed, 100);
+    EXPECT_EQ(place(scene).summary.digest, digest) << seed << ": " << yaml;
+  }
+}
+
+TEST_P(Golden, SoAreThoseUnderFields) {
+  const std::vector<std::pair<std::uint32_t, std::string>> pinned{
+      {1, "f1"}, {2, "f2"}, {3, "f3"}, {4, "f4"}, {5, "f5"}, {6, "f6"},
+  };
+  for (const auto& [seed, digest] : pinned) {
+    const auto [yaml, scene, extent] = random_fields(seed, 24);
     EXPECT_EQ(place(scene).summary.digest, digest) << seed << ": " << yaml;
   }
 }

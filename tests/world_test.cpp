@@ -5,6 +5,7 @@
 #include "host/run/job.hpp"
 #include "host/world/halo_proof.hpp"
 #include "tests/dice.hpp"
+#include "tests/random_fields.hpp"
 #include "tests/random_ground.hpp"
 #include "tests/random_world.hpp"
 #include "tests/support.hpp"
@@ -105,6 +106,21 @@ TEST_P(Worlds, FindingEarlierLayersOnDemandChangesNoByte) {
     }
   }
   EXPECT_EQ(on_demand > 0, GetParam() != Backend::kReference);
+}
+
+TEST_P(Worlds, FieldsAndSpeciesAreTheSameInAnyWindowsAndTiles) {
+  const bool on_gpu = GetParam() == Backend::kCuda;
+  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCpu ? 24 : 3);
+       ++seed) {
+    const auto [yaml, scene, extent] = random_fields(200 + seed, on_gpu ? 30 : 70);
+    const Result expected = whole(scene);
+    Dice dice(seed);
+    const Tuning tuning{.max_part_slots = 2500, .first_halo = dice.pick({0.1, 1.0}),
+                        .way = dice.pick({Way::kBoxes, Way::kTraced, Way::kOnDemand})};
+    EXPECT_TRUE(same_bytes(expected, solve_tuned(scene, {.backend = GetParam()}, tuning))) << "seed " << seed << "\n" << yaml;
+    const std::vector<double> xs{dice.between(extent.xmin, extent.xmax)};
+    EXPECT_TRUE(same_bytes(without_digest(expected), joined_windows(scene, GetParam(), xs, {}, tuning))) << "seed " << seed << "\n" << yaml;
+  }
 }
 
 TEST_P(Worlds, EveryKindOfGroundAndSlotFallsInExactlyOneWindow) {
