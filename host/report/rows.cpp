@@ -7,6 +7,7 @@
 
 #include "host/base/csv_text.hpp"
 #include "kernels/core/parallel.hpp"
+#include "kernels/cpu/common/noise_ahead.hpp"
 #include "kernels/cpu/common/slot_batch.hpp"
 #include "kernels/rules/attributes.hpp"
 
@@ -18,6 +19,18 @@ namespace {
 
 bool is_laid_down(const model::Asset& asset) {
   return asset.rotate != decltype(asset.rotate)() && model::Quaternion::of_angles(asset.rotate) != model::Quaternion();
+}
+
+void prepare_noise(const rules::Layer& layer, std::span<const Placement> placements, cpu::NoiseAhead& noise) {
+  cpu::SlotBatch::Field<std::int64_t> xs;
+  cpu::SlotBatch::Field<std::int64_t> ys;
+  cpu::SlotBatch::Field<std::uint8_t> all;
+  for (std::size_t i = 0; i < placements.size(); ++i) {
+    xs[i] = placements[i].at.x;
+    ys[i] = placements[i].at.y;
+    all[i] = static_cast<std::uint8_t>(i);
+  }
+  noise.prepare(layer, {xs.data(), ys.data(), nullptr}, std::span(all).first(placements.size()));
 }
 
 /// `rules::row_of` for a batch, in stages. Each is a tight loop, which the processor overlaps or puts on vectors.
@@ -41,9 +54,11 @@ void make_rows(const rules::Layer& layer, const rules::RowFormat& format, cpu::S
     cosines[i] = half_turn.x;
     sines[i] = half_turn.y;
   }
+  cpu::NoiseAhead noise;
+  prepare_noise(layer, placements.first(rules::varies(layer) ? batch.size() : 0), noise);
   for (std::size_t i = 0; i < final_draws.size(); ++i) {
-    rows[i] = public_row(rules::grounded_row(layer, format, batch.slot(i), batch.traits(i), final_draws[i], yaws[i],
-                                             {cosines[i], sines[i]}));
+    rows[i] = public_row(rules::grounded_row(noise.layer_at(i), format, batch.slot(i), batch.traits(i), final_draws[i],
+                                             yaws[i], {cosines[i], sines[i]}));
   }
   for (std::size_t i = final_draws.size(); i < batch.size(); ++i) {
     rows[i] = public_row(rules::upright_row(layer, format, batch.id(i), rules::to_units<double>(placements[i].at),

@@ -4,6 +4,7 @@
 
 #include "host/base/memory.hpp"
 #include "host/compile/requests.hpp"
+#include "host/report/attribute_columns.hpp"
 #include "host/world/work_estimate.hpp"
 #include "kernels/cpu/discs/disc_tile.hpp"
 #include "kernels/cuda/cuda_engine.hpp"
@@ -14,6 +15,7 @@ namespace {
 /// Bytes for each slot, measured with some room to spare.
 constexpr double kPerDiscFillSlot = 16;
 constexpr double kPerPlanarFillSlot = 40;
+constexpr double kPerRankedFillSlot = 64;
 constexpr double kPerPlanarSlot = 92;
 constexpr double kPerLoneSlot = 48;    // For a layer with no pair constraint.
 constexpr double kPerOtherSlot = 240;  // What the reference takes, and more than any engine does.
@@ -38,6 +40,7 @@ double bytes_per_slot(const compile::ScenePlan& plan, std::size_t index, Backend
                       layer.face.to == model::FaceTo::kNothing && compile::is_planar(plan.basis(index)->rules);
   if (planar && cpu::fills_with_discs(plan.basis(index)->rules)) return kPerDiscFillSlot;
   if (planar) return fill ? kPerPlanarFillSlot : kPerPlanarSlot;
+  if (fill && backend != Backend::kReference && plan.basis(index)->rules.slots.is_ranked()) return kPerRankedFillSlot;
   return kPerOtherSlot * (fill ? 0.6 : 1) + sites;
 }
 
@@ -66,6 +69,7 @@ void check_output_fits(const compile::ScenePlan& plan, const Box& box, const std
   constexpr double kPlainlyFits = 1e9;
   constexpr double kMinPerRefusal = 16;
   const std::vector<WorkEstimate> estimates = estimate_work(plan, box, scenes);
+  const auto row_bytes = static_cast<double>(stored_row_size(attribute_names(plan.scene()).size(), false));
   double bytes = 0;
   for (std::size_t i = 0; i < plan.localities().size(); ++i) {
     const model::Layer& layer = plan.scene().layers[i];
@@ -77,7 +81,7 @@ void check_output_fits(const compile::ScenePlan& plan, const Box& box, const std
                       layer.name));
     }
     check_length(plan, i, box, estimates[i]);
-    bytes += scenes * (estimates[i].objects * sizeof(Row) + estimates[i].refusals * kMinPerRefusal);
+    bytes += scenes * (estimates[i].objects * row_bytes + estimates[i].refusals * kMinPerRefusal);
     if (bytes < kPlainlyFits || bytes <= spare_bytes()) continue;
     throw InputError(
         layer.where,

@@ -139,7 +139,12 @@ class HaloProof {
   bool is_absent(const Outcome& outcome, std::uint32_t slot) const {
     if (!rules::first_draw_decides_existence(*layer_)) return false;
     if (!layer_->slots.saturates) return !std::ranges::binary_search(outcome.refusals, slot, {}, &RefusedSlot::slot);
-    return !rules::is_asked_for(layer_->slots, rules::slot_at(layer_->slots, slot)) || !passes_static(slot, 0);
+    const rules::Slot own = rules::slot_at(layer_->slots, slot);
+    if (!rules::is_asked_for(layer_->slots, own)) return true;
+    // Most fail the mask, which is quicker to read than their species.
+    const rules::FinalDraw first =
+        rules::final_draw_of(*layer_, own, 0, rules::random_words(layer_->slots.key, rules::Stream::kPose, own.id, 0));
+    return !rules::passes_mask(*layer_, own, first.at, first.floor, 0) || !passes_static(slot, 0);
   }
 
   void gather(const Outcome& outcome, const Box& core) {

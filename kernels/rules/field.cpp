@@ -70,7 +70,7 @@ STREW_ENTRY_POINT double source_value(const Fields& fields, const Footprints& fo
     case Op::kNoise:
       return noise_value(fields, op, at);
     case Op::kAltitude:
-      return floor.slant.z;
+      return altitude_of(floor);
     case Op::kSlope:
       return degrees_of({1, length(floor.slant.gradient)});
     case Op::kAspect:
@@ -97,7 +97,7 @@ STREW_ENTRY_POINT double value_of(const Fields& fields, const Footprints& footpr
     const FieldOp& op = fields.ops[i];
     if (op.is_source()) {
       below[depth++] = top;
-      top = source_value(fields, footprints, op, at, floor);
+      top = op.kind == FieldOp::Kind::kConstant ? op.a : source_value(fields, footprints, op, at, floor);
     } else {
       top = op.is_binary() ? combined(op.kind, below[--depth], top) : reshaped(fields, op, top);
     }

@@ -80,6 +80,8 @@ STREW_HOST_DEVICE std::uint32_t noise_seed(std::uint64_t scene_seed) {
   return random_words(scene_seed, Stream::kNoise, 0, 0).a;
 }
 
+STREW_INLINE double altitude_of(const Floor& floor) { return floor.found ? floor.slant.z : kNotANumber; }
+
 /// The value of a source. Only one that `reads_floor` needs the floor.
 STREW_ENTRY_POINT double source_value(const Fields& fields, const Footprints& footprints, const FieldOp& op,
                                       Position at, const Floor& floor);

@@ -54,7 +54,7 @@ STREW_INLINE void add_corner(std::uint32_t hash, float u, float v, float amplitu
   const std::uint32_t gradient = halves(first * kPhiloxKeyStep0);
   const Vec<float> offset{u - 0.5F * v, 0.8660254F * v};
   const float squared = dot(offset, offset);
-  const float room = max(0.75F - squared, 0.0F);
+  const float room = 0.5F * ((0.75F - squared) + std::fabs(0.75F - squared));  // Its positive part, with no branch.
   const float weight = amplitude * room * room;
   const float rise = centred(gradient & 0xFFFFU, 255) * offset.x + centred(gradient >> 16, 255) * offset.y;
   sum.value += weight * (centred((value & 0xFFFFU) + (value >> 16), 510) * kPerFour + rise * (kSteepness * kPerTwo));
@@ -69,11 +69,11 @@ STREW_INLINE void add_octave(const Octave& octave, std::uint32_t seed, Vec<doubl
   const LatticeLine column(dot(octave.to_column, point) + static_cast<std::int32_t>(key & 0xFFFFU) * 0x1p-16);
   const LatticeLine row(dot(octave.to_row, point) + static_cast<std::int32_t>(key >> 16) * 0x1p-16);
   const std::uint32_t hash = key + column.index * kPerColumn + row.index * kPerRow;
-  const bool is_low = column.share > row.share;
-  const float step = is_low ? 1.0F : 0.0F;
+  const auto is_low = static_cast<std::int32_t>(column.share > row.share);
+  const auto step = static_cast<float>(is_low);
   add_corner(hash, column.share, row.share, octave.amplitude, sum);
-  add_corner(hash + (is_low ? kPerColumn : kPerRow), column.share - step, row.share - (1 - step), octave.amplitude,
-             sum);
+  add_corner(hash + kPerRow + static_cast<std::uint32_t>(is_low) * (kPerColumn - kPerRow), column.share - step,
+             row.share - (1 - step), octave.amplitude, sum);
   add_corner(hash + kPerColumn + kPerRow, column.share - 1, row.share - 1, octave.amplitude, sum);
 }
 

@@ -154,15 +154,18 @@ STREW_HOST_DEVICE double threshold_of_rank(const Slots& slots, std::uint32_t ran
   return rank * slots.ranks.per_rank;
 }
 
-/// `passes_mask` for a layer that has strata. An attempt's last redraw passes wherever any draw could.
+/// `passes_mask` for a layer that has strata, given the mask's chance. An attempt's last redraw passes wherever any
+/// draw could.
 STREW_ENTRY_POINT bool passes_strata(const Layer& layer, const Slot& slot, Position at, const Floor& floor,
-                                     std::uint32_t draw);
+                                     std::uint32_t draw, double chance);
 
 /// `floor` is needed only if the layer's `mask_reads_floor`.
 STREW_HOST_DEVICE bool passes_mask(const Layer& layer, const Slot& slot, Position at, const Floor& floor,
                                    std::uint32_t draw) {
   const Slots& slots = layer.slots;
-  if (slots.strata.applies) return passes_strata(layer, slot, at, floor, draw);
+  if (slots.strata.applies)
+    return passes_strata(layer, slot, at, floor, draw,
+                         chance_of(layer.fields, layer.footprints, layer.ground_constraints.mask, at, floor));
   if (layer.ground_constraints.mask.empty()) return true;
   const double threshold = slots.is_ranked() ? threshold_of_rank(slots, slot.rank)
                                              : fraction_of(random_words(slots.key, Stream::kMask, counter_of(at), 0).a);

@@ -202,6 +202,8 @@ STREW_ENTRY_POINT Grounding grounding_of(const Layer& layer, const Body& upright
   Grounding grounding = layer.ground_constraints.grounding;
   grounding.align = species.align;
   grounding.embed = species.embed;
+  grounding.tilt = {};
+  grounding.depth = 0;
   if (species.lean.max == 0 && species.sink.max == 0) return grounding;
   const Words words = random_words(layer.slots.key, Stream::kStance, counter_of(upright.at), 0);
   const auto lean = static_cast<Angle>(species.lean.drawn_by(words.a) * kAnglesPerTurn);
@@ -221,13 +223,11 @@ STREW_ENTRY_POINT double local_shares(const Layer& layer, const Slot& slot, cons
 }
 
 STREW_ENTRY_POINT bool passes_strata(const Layer& layer, const Slot& slot, Position at, const Floor& floor,
-                                     std::uint32_t draw) {
+                                     std::uint32_t draw, double chance) {
+  if (chance == 0) return false;
   const Slots& slots = layer.slots;
   const Strata& strata = slots.strata;
   const bool is_lenient = redraw_of(draw) >= slots.redraws;
-  const double threshold = is_lenient ? 0 : fraction_of(random_words(slots.key, Stream::kMask, counter_of(at), 0).a);
-  double chance = chance_of(layer.fields, layer.footprints, layer.ground_constraints.mask, at, floor);
-  if (chance == 0) return false;
   const std::uint32_t ticket = deals_tickets(slots) ? slots.tickets(slot.index) : slot.index;
   const std::uint32_t kind =
       strata.deals_species ? layer.mix.by_footprint[traits_from(slots, {.a = ticket}).footprint] : 0;
@@ -236,6 +236,7 @@ STREW_ENTRY_POINT bool passes_strata(const Layer& layer, const Slot& slot, Posit
     if (Strata::bin_of(chance) / strata.bins_per_band != band) return false;
     chance *= double{Strata::kBins} / ((band + 1) * strata.bins_per_band);
   }
+  const double threshold = is_lenient ? 0 : fraction_of(random_words(slots.key, Stream::kMask, counter_of(at), 0).a);
   if (!strata.deals_species || chance <= threshold) return chance > threshold;
   // The yaw and scale that a limit may depend on come from the draw's own words.
   const FinalDraw final_draw{at, random_words(slots.key, Stream::kPose, slot.id, draw), draw, floor};

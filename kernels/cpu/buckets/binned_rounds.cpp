@@ -20,6 +20,10 @@ std::uint32_t wave_size_for(const PlacedSet& placed) {
   return slots.in_cells() ? slots.count : std::max(slots.count / 4, 64 * run_size_for(placed.tiling()));
 }
 
+bool keeps_first_draws(const rules::Layer& layer) {
+  return layer.slots.is_ranked() && layer.pair_constraint.applies() && FinalDrawBatch::is_needed(layer);
+}
+
 /// Moves to the front the ranked slots that the layer's density asks for, and counts them.
 std::size_t keep_asked_for(const rules::Layer& layer, std::span<std::uint32_t> slots) {
   SlotBatch batch(layer);
@@ -46,8 +50,9 @@ void BinnedRounds::Scratch::make_room(std::size_t count) {
 BinnedRounds::BinnedRounds(LayerState& state)
     : state_(&state),
       strict_(state.placed().test_for(state.layer().pair_constraint)),
-      open_(state.layer().slots.count, run_size_for(state.placed().tiling()),
-            [&](std::span<std::uint32_t> slots) { return keep_existing(slots); }),
+      run_size_(run_size_for(state.placed().tiling())),
+      first_draws_(keeps_first_draws(state.layer()) ? chunk_count(state.layer().slots.count, run_size_) : 0),
+      open_(state.layer().slots.count, run_size_, [&](std::span<std::uint32_t> slots) { return keep_existing(slots); }),
       open_count_(open_.before(open_.regroup())),
       binned_(state.layer().pair_constraint.applies() ? std::min(open_count_, wave_size_for(state.placed())) : 0),
       priorities_(state.layer().slots.in_cells() ? binned_.size() : 0),
@@ -70,18 +75,30 @@ std::size_t BinnedRounds::keep_live(std::span<std::uint32_t> slots) const {
 
 std::size_t BinnedRounds::keep_existing(std::span<std::uint32_t> slots) {
   const rules::Layer& layer = state_->layer();
+  const std::size_t run = slots[0] / run_size_;
   if (layer.slots.in_cells()) slots = slots.first(keep_live(slots));
   if (!rules::first_draw_decides_existence(layer)) return slots.size();
   if (layer.slots.is_ranked()) slots = slots.first(keep_asked_for(layer, slots));
-  QuantizedBatch& located = scratch_.local().located;
+  PlacedSet& placed = state_->placed();
+  Scratch& scratch = scratch_.local();
+  QuantizedBatch& located = scratch.located;
+  scratch.first_draws.clear();
   std::size_t kept = 0;
   for_each_batch(layer, slots, [&](SlotBatch& batch) {
     batch.draw(0);
-    located.locate(state_->placed(), batch);
+    located.locate(placed, batch);
+    if (!first_draws_.empty()) located.announce(placed, batch);
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      if (located.passes_static(layer, batch, i)) slots[kept++] = batch.index(i);
+      if (!located.passes_static(layer, batch, i)) continue;
+      if (!first_draws_.empty()) {
+        if (located.tiles[i] == QuantizedBatch::kLarge) scratch.large.push_back(placed.exact_of(batch.drawn(i)));
+        scratch.first_draws.push_back({located.quantized(i, batch.index(i), true), located.tiles[i],
+                                       static_cast<std::uint8_t>(rules::priority_from(layer.slots, batch.words()[i]))});
+      }
+      slots[kept++] = batch.index(i);
     }
   });
+  if (!first_draws_.empty()) first_draws_[run] = scratch.first_draws;
   return kept;
 }
 
@@ -117,20 +134,41 @@ void BinnedRounds::take_large(const SlotBatch& batch, Scratch& scratch) const {
   }
 }
 
-/// Draws for the slots, and sorts their candidates by tile into `binned_`, from `first` on.
-void BinnedRounds::draw_and_bin(std::span<const std::uint32_t> slots, std::uint32_t first, std::uint32_t* bin_starts,
-                                std::uint32_t attempt) {
-  assert(first + slots.size() <= binned_.size());
+/// `draw` for the first round, whose slots are whole runs.
+std::size_t BinnedRounds::recall_first_draws(std::span<const std::uint32_t> slots, Scratch& scratch) {
+  for (std::size_t done = 0; done < slots.size();) {
+    for (const FirstDraw& drawn : std::exchange(first_draws_[slots[done] / run_size_], {})) {
+      scratch.candidates[done] = drawn.quantized;
+      scratch.priorities[done] = drawn.priority;
+      scratch.tiles[done++] = drawn.tile;
+    }
+  }
+  return slots.size();
+}
+
+/// Nearly all of a `fill`'s later draws fail, and most of those can be told before any field is read.
+std::span<const std::uint32_t> BinnedRounds::hopeful_among(std::span<const std::uint32_t> slots, std::uint32_t attempt,
+                                                           Scratch& scratch) const {
+  const rules::Layer& layer = state_->layer();
+  if (!layer.slots.saturates || attempt == 0 || !QuantizedBatch::can_take_least(layer)) return slots;
+  scratch.hopeful.clear();
+  SlotBatch batch(layer);
+  for (std::size_t first = 0; first < slots.size(); first += SlotBatch::kSize) {
+    batch.select(slots.subspan(first, std::min(SlotBatch::kSize, slots.size() - first)));
+    batch.draw(attempt);
+    scratch.located.locate_least(state_->placed(), batch);
+    for (const std::uint8_t i : scratch.located.viable(state_->placed(), batch, strict_))
+      scratch.hopeful.push_back(batch.index(i));
+  }
+  return scratch.hopeful;
+}
+
+/// Fills the scratch's candidates, priorities and tiles, and counts them.
+std::size_t BinnedRounds::draw(std::span<const std::uint32_t> slots, std::uint32_t attempt, Scratch& scratch) {
   PlacedSet& placed = state_->placed();
   const rules::Layer& layer = state_->layer();
-  const Tiling& tiling = placed.tiling();
   const bool passed_static = attempt == 0 && rules::first_draw_decides_existence(layer);
-  Scratch& scratch = scratch_.local();
-  scratch.make_room(slots.size());
-  scratch.cursors.assign(tiling.size() + 1, 0);  // The last bin takes what is dropped.
   QuantizedCandidate* candidates = scratch.candidates.data();
-  std::uint32_t* tiles = scratch.tiles.data();
-  std::uint32_t* cursors = scratch.cursors.data();
   const QuantizedBatch& located = scratch.located;
   std::size_t done = 0;
   for_each_batch(layer, slots, [&](SlotBatch& batch) {
@@ -142,10 +180,28 @@ void BinnedRounds::draw_and_bin(std::span<const std::uint32_t> slots, std::uint3
     for (std::size_t i = 0; i < count; ++i) candidates[done + i] = located.quantized(i, slots[done + i], passed_static);
     for (std::size_t i = 0; i < count && layer.slots.in_cells(); ++i)
       scratch.priorities[done + i] = static_cast<std::uint8_t>(rules::priority_from(layer.slots, batch.words()[i]));
-    const std::uint32_t dropped = tiling.size();
-    for (std::size_t i = 0; i < count; ++i) tiles[done + i] = std::min(located.tiles[i], dropped);
+    std::copy_n(located.tiles.begin(), count, &scratch.tiles[done]);
     done += count;
   });
+  return done;
+}
+
+/// Draws for the slots, and sorts their candidates by tile into `binned_`, from `first` on.
+void BinnedRounds::draw_and_bin(std::span<const std::uint32_t> slots, std::uint32_t first, std::uint32_t* bin_starts,
+                                std::uint32_t attempt) {
+  assert(first + slots.size() <= binned_.size());
+  const rules::Layer& layer = state_->layer();
+  const std::uint32_t dropped = state_->placed().tiling().size();  // The last bin takes what is dropped.
+  Scratch& scratch = scratch_.local();
+  scratch.make_room(slots.size());
+  scratch.cursors.assign(dropped + 1, 0);
+  const std::size_t done = attempt == 0 && !first_draws_.empty()
+                               ? recall_first_draws(slots, scratch)
+                               : draw(hopeful_among(slots, attempt, scratch), attempt, scratch);
+  const QuantizedCandidate* candidates = scratch.candidates.data();
+  std::uint32_t* tiles = scratch.tiles.data();
+  std::uint32_t* cursors = scratch.cursors.data();
+  for (std::size_t i = 0; i < done; ++i) tiles[i] = std::min(tiles[i], dropped);
   for (std::size_t i = 0; i < done; ++i) ++cursors[tiles[i]];
   std::exclusive_scan(scratch.cursors.begin(), scratch.cursors.end(), scratch.cursors.begin(), first);
   std::ranges::copy(scratch.cursors, bin_starts);

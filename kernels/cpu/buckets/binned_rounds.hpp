@@ -22,6 +22,13 @@ class BinnedRounds {
   std::vector<std::uint32_t> open() { return open_.all(state_->placed().marks()); }
 
  private:
+  /// What the first round needs of the draw that made a slot exist.
+  struct FirstDraw {
+    QuantizedCandidate quantized;
+    std::uint32_t tile = 0;
+    std::uint8_t priority = 0;
+  };
+
   struct Scratch {
     QuantizedBatch located;
     // `candidates`, `priorities` and `tiles` are parallel arrays, for one group's draws or one tile's.
@@ -30,6 +37,8 @@ class BinnedRounds {
     std::vector<std::uint32_t> tiles;
     std::vector<std::uint32_t> cursors;
     std::vector<ExactCandidate> large;
+    std::vector<FirstDraw> first_draws;
+    std::vector<std::uint32_t> hopeful;
 
     void make_room(std::size_t count);
   };
@@ -38,6 +47,10 @@ class BinnedRounds {
   std::size_t keep_existing(std::span<std::uint32_t> slots);
   std::uint32_t place_independently(std::uint32_t attempt);
   void take_large(const SlotBatch& batch, Scratch& scratch) const;
+  std::size_t recall_first_draws(std::span<const std::uint32_t> slots, Scratch& scratch);
+  std::span<const std::uint32_t> hopeful_among(std::span<const std::uint32_t> slots, std::uint32_t attempt,
+                                               Scratch& scratch) const;
+  std::size_t draw(std::span<const std::uint32_t> slots, std::uint32_t attempt, Scratch& scratch);
   void draw_and_bin(std::span<const std::uint32_t> slots, std::uint32_t first, std::uint32_t* bin_starts,
                     std::uint32_t attempt);
   std::vector<ExactCandidate> announce_large();
@@ -47,6 +60,8 @@ class BinnedRounds {
   LayerState* state_;
   PairTest strict_;
   PerThread<Scratch> scratch_;
+  std::uint32_t run_size_;
+  std::vector<std::vector<FirstDraw>> first_draws_;  // By run of slots. Empty where drawing again is cheaper.
   OpenSlots open_;
   std::uint32_t open_count_;
   PageBuffer<QuantizedCandidate> binned_;  // Each group's candidates, by tile and then by slot.

@@ -119,23 +119,27 @@ std::size_t FinalDrawBatch::keep_masked_out(const rules::Layer& layer, const Slo
   const std::span<std::uint8_t> listed = std::span(on_floor_).first(count);
   for (std::size_t j = 0; rules::mask_reads_floor(layer) && j < count; ++j) floor_under(layer, batch, listed[j]);
   if (layer.slots.strata.applies) {
-    for (const std::uint8_t i : listed) {
-      pending_[missed] = i;
-      missed += rules::passes_strata(layer, batch.slot(i), {xs[i], ys[i]}, floors_[i], batch.number(i)) ? 0U : 1U;
-    }
-    return missed;
-  }
-  if (layer.slots.is_ranked()) {
+    thresholds_.fill(0);
+  } else if (layer.slots.is_ranked()) {
     for (const std::uint8_t i : listed) thresholds_[i] = rules::threshold_of_rank(layer.slots, batch.rank(i));
   } else {
     for (std::size_t j = 0; j < count; ++j) words_.ask(j, rules::counter_of({xs[listed[j]], ys[listed[j]]}), 0);
     words_.run(layer.slots.key, rules::Stream::kMask, count);
     for (std::size_t j = 0; j < count; ++j) thresholds_[listed[j]] = rules::fraction_of(words_.a[j]);
   }
+  const FieldBatch::Places places{xs.data(), ys.data(), floors_.data()};
   const std::size_t passed =
-      fields_.keep_passing(layer, layer.ground_constraints.mask, {xs.data(), ys.data(), floors_.data()},
-                           thresholds_.data(), listed, chances_.data());
+      fields_.keep_passing(layer, layer.ground_constraints.mask, places, thresholds_.data(), listed, chances_.data());
   for (const std::uint8_t i : listed.subspan(passed)) pending_[missed++] = i;
+  if (!layer.slots.strata.applies) return missed;
+  noise_.prepare(layer, places, listed.first(layer.slots.strata.deals_species ? passed : 0));
+  for (std::size_t j = 0; j < passed; ++j) {
+    const std::uint8_t i = pending_[missed] = listed[j];
+    missed += rules::passes_strata(noise_.layer_at(j), batch.slot(i), {xs[i], ys[i]}, floors_[i], batch.number(i),
+                                   chances_[i])
+                  ? 0U
+                  : 1U;
+  }
   return missed;
 }
 
@@ -172,13 +176,19 @@ void FinalDrawBatch::find_leans(const rules::Layer& layer, const SlotBatch& batc
 
 /// Makes the candidates of the draws that may yet pass. The others keep their slots' traits.
 void FinalDrawBatch::vary(const rules::Layer& layer, SlotBatch& batch) {
+  std::size_t count = 0;
   for (std::size_t i = 0; i < batch.size(); ++i) {
     const rules::Traits traits = batch.traits(i);
     candidates[i] = {{xs[i], ys[i]}, batch.index(i), 0, traits.scale, traits.footprint};
     leans[i] = 0;
-    if (cell_classes[i].sure_reason() != Reason::kNone) continue;
+    on_floor_[count] = static_cast<std::uint8_t>(i);
+    count += cell_classes[i].sure_reason() == Reason::kNone ? 1U : 0U;
+  }
+  noise_.prepare(layer, {xs.data(), ys.data(), nullptr}, std::span(on_floor_).first(count));
+  for (std::size_t j = 0; j < count; ++j) {
+    const std::size_t i = on_floor_[j];
     const rules::Floor& floor = floor_under(layer, batch, i);
-    candidates[i] = rules::varied_candidate(layer, batch.slot(i), traits,
+    candidates[i] = rules::varied_candidate(noise_.layer_at(j), batch.slot(i), batch.traits(i),
                                             {candidates[i].at, batch.words()[i], batch.number(i), floor});
     if (candidates[i].veto != Reason::kNone) {
       cell_classes[i] = {CellClass::breaks(candidates[i].veto)};

@@ -1,7 +1,7 @@
 // Batched rejection sampling of draws against the ground and the mask.
 #pragma once
 
-#include "kernels/cpu/common/field_batch.hpp"
+#include "kernels/cpu/common/noise_ahead.hpp"
 #include "kernels/cpu/common/slot_batch.hpp"
 
 namespace strew::cpu {
@@ -27,18 +27,17 @@ class FinalDrawBatch {
 
   alignas(64) Field<std::int64_t> xs{};
   alignas(64) Field<std::int64_t> ys{};
-  alignas(
-      64) Field<rules::CellClass> cell_classes{};  // Less the tests already made. A sure reason may not be the first.
-  alignas(64) Field<float> heights{};              // Rough heights, for a `stacked` layer.
-  alignas(64) Field<float> leans{};                // For a layer with `lean_affects_pairs`.
-  Field<rules::Candidate> candidates;              // For a layer that `varies`.
+  /// Less the tests already made. A sure reason may not be the first.
+  alignas(64) Field<rules::CellClass> cell_classes{};
+  alignas(64) Field<float> heights{};  // Rough heights, for a `stacked` layer.
+  alignas(64) Field<float> leans{};    // For a layer with `lean_affects_pairs`.
+  Field<rules::Candidate> candidates;  // For a layer that `varies`.
 
  private:
   const rules::Floor& floor_under(const rules::Layer& layer, const SlotBatch& batch, std::size_t i);
   bool finds_floor(const rules::Layer& layer, const SlotBatch& batch, std::size_t i, std::uint32_t level_word);
   void aim(const rules::Layer& layer, const SlotBatch& batch, std::size_t count, Field<bool>& hits);
   std::size_t keep_off_ground(const rules::Layer& layer, const SlotBatch& batch, std::size_t count);
-
   std::size_t keep_masked_out(const rules::Layer& layer, const SlotBatch& batch, std::size_t count, std::size_t missed);
   void find_leans(const rules::Layer& layer, const SlotBatch& batch);
   void vary(const rules::Layer& layer, SlotBatch& batch);
@@ -50,6 +49,7 @@ class FinalDrawBatch {
   Field<double> thresholds_{};
   Field<double> chances_{};
   FieldBatch fields_;
+  NoiseAhead noise_;
   RandomBatch words_;
 };
 

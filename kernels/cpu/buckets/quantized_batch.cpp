@@ -104,8 +104,8 @@ HWY_INLINE void add_facings(const rules::Layer& layer, const SlotBatch& batch, Q
   for (std::size_t i = 0; i < batch.size(); ++i) located.shapes[i] |= Quantizer::pack_facing(kKind, yaws[i]);
 }
 
-HWY_FLATTEN void locate_candidates(const PlacedSet& placed, const SlotBatch& batch, bool has_final_draws,
-                                   QuantizedBatch& located) {
+HWY_FLATTEN void locate_pivots(const PlacedSet& placed, const SlotBatch& batch, bool has_final_draws,
+                               QuantizedBatch& located) {
   const rules::Layer& layer = placed.layer();
   const Tiling& tiling = placed.tiling();
   Field<double> xs;
@@ -122,7 +122,12 @@ HWY_FLATTEN void locate_candidates(const PlacedSet& placed, const SlotBatch& bat
   find_in_tiles(tiling, batch.size(), xs, columns, located.xs);
   find_in_tiles(tiling, batch.size(), ys, rows, located.ys);
   tiling.find_all({columns.data(), batch.size()}, rows.data(), located.tiles.data());
+}
 
+HWY_FLATTEN void locate_candidates(const PlacedSet& placed, const SlotBatch& batch, bool has_final_draws,
+                                   QuantizedBatch& located) {
+  locate_pivots(placed, batch, has_final_draws, located);
+  const rules::Layer& layer = placed.layer();
   const Quantizer& quantizer = placed.quantizer();
   const bool leans = layer.extremes.lean_affects_pairs;
   const auto lean_of = [&](std::size_t i) { return leans ? located.final_draws.leans[i] : 0; };
@@ -158,12 +163,18 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace strew::cpu {
 
+HWY_EXPORT(locate_pivots);
 HWY_EXPORT(locate_candidates);
 
 void QuantizedBatch::locate(const PlacedSet& placed, SlotBatch& batch) {
   const bool has_final_draws = FinalDrawBatch::is_needed(placed.layer());
   if (has_final_draws) final_draws.find(placed.layer(), batch);
   HWY_DYNAMIC_DISPATCH(locate_candidates)(placed, batch, has_final_draws, *this);
+}
+
+void QuantizedBatch::locate_least(const PlacedSet& placed, const SlotBatch& batch) {
+  HWY_DYNAMIC_DISPATCH(locate_pivots)(placed, batch, false, *this);
+  shapes.fill(placed.quantizer().pack_size({{0, 0}, placed.layer().pair_constraint.least().spacing()}, 0));
 }
 
 void QuantizedBatch::announce(PlacedSet& placed, const SlotBatch& batch) const {

@@ -20,6 +20,16 @@ class QuantizedBatch {
   /// Quantizes the final draw of each attempt, and leaves the batch at those draws.
   void locate(const PlacedSet& placed, SlotBatch& batch);
 
+  /// True if `locate_least` can stand for the layer's draws.
+  static bool can_take_least(const rules::Layer& layer) {
+    const rules::PairConstraint& pair = layer.pair_constraint;
+    return layer.slots.in_cells() && pair.varies() && pair.pivot_gap > 0 && !pair.stacked;
+  }
+
+  /// Quantizes each draw as a bare point with the layer's least spacing, and reads no field. If that is not `viable`,
+  /// then nor is the draw.
+  void locate_least(const PlacedSet& placed, const SlotBatch& batch);
+
   /// Tells the placed set what it has to keep of a strict round's located draws.
   void announce(PlacedSet& placed, const SlotBatch& batch) const;
 

@@ -1,10 +1,25 @@
 #include "kernels/cpu/common/field_batch.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/cpu/common/vector_rules.hpp"
 
 namespace strew::cpu {
+
+void noise_at(const rules::Fields& fields, const rules::FieldOp& op, const FieldBatch::Places& places,
+              std::span<const std::uint8_t> listed, double* values) {
+  FieldBatch::Column<double> xs;
+  FieldBatch::Column<double> ys;
+  for (std::size_t j = 0; j < listed.size(); ++j) {
+    const rules::Vec<double> point =
+        rules::to_units<double>(rules::Position{places.xs[listed[j]], places.ys[listed[j]]});
+    xs[j] = point.x;
+    ys[j] = point.y;
+  }
+  noise_on_vectors({fields.octaves.data + op.first, op.count}, fields.seed, {xs.data(), listed.size()}, ys.data(),
+                   values);
+}
 
 std::span<const double> FieldBatch::values_of(const rules::Layer& layer, rules::Field field, const Places& places,
                                               std::span<const std::uint8_t> listed) {
@@ -18,14 +33,12 @@ std::span<const double> FieldBatch::values_of(const rules::Layer& layer, rules::
     depth = op.is_source() ? depth + 1 : op.is_binary() ? depth - 1 : depth;
     double* top = stack_[depth - 1].data();
     if (op.kind == rules::FieldOp::Kind::kNoise) {
-      for (std::size_t j = 0; j < count; ++j) {
-        xs_[j] = rules::to_units<double>(at(j)).x;
-        ys_[j] = rules::to_units<double>(at(j)).y;
-      }
-      noise_on_vectors({fields.octaves.data + op.first, op.count}, fields.seed, {xs_.data(), count}, ys_.data(), top);
+      noise_at(fields, op, places, listed, top);
     } else if (op.kind == rules::FieldOp::Kind::kRaster) {
       const rules::Raster raster = fields.rasters[op.first];
       for (std::size_t j = 0; j < count; ++j) top[j] = rules::nearest_value(raster, at(j), rules::kNotANumber);
+    } else if (op.kind == rules::FieldOp::Kind::kAltitude) {
+      for (std::size_t j = 0; j < count; ++j) top[j] = rules::altitude_of(places.floors[listed[j]]);
     } else if (op.is_source()) {
       for (std::size_t j = 0; j < count; ++j)
         top[j] = rules::source_value(fields, layer.footprints, op, at(j),

@@ -33,8 +33,10 @@ class FieldBatch {
 
  private:
   alignas(64) std::array<Column<double>, rules::kFieldStack> stack_;
-  alignas(64) Column<double> xs_;
-  alignas(64) Column<double> ys_;
 };
+
+/// Writes the value of a step that is noise for each of the listed draws.
+void noise_at(const rules::Fields& fields, const rules::FieldOp& op, const FieldBatch::Places& places,
+              std::span<const std::uint8_t> listed, double* values);
 
 }  // namespace strew::cpu
