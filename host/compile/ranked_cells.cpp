@@ -13,8 +13,10 @@ namespace {
 
 constexpr int kTickBits = 24;
 
-/// A slot retries within this many of the layer's widest spacings or more. Fewer would leave it little room.
-constexpr double kSpacingsToRetryIn = 2.5;
+/// A slot retries within this many of the layer's widest spacings or more. Fewer would leave it little room. The slots
+/// of a `fill` are not refused, and keep nearer, where the spacing is like their own.
+constexpr double kSpacingsToRetryIn = 4;
+constexpr double kSpacingsToFillIn = 2;
 
 /// A cell is from 2 to 16 fine squares wide.
 constexpr int kMaxCellBits = 4;
@@ -64,7 +66,9 @@ void set_ranked_cells(const model::Scene& scene, const model::Layer& layer, doub
   ranks.max_rank = static_cast<std::uint32_t>(max_rank - 1);
   ranks.per_rank = 1 / max_rank;
 
-  const double widest = kSpacingsToRetryIn * 2 * static_cast<double>(largest_personal_radius(compiled, 0));
+  ranks.retry_levels = layer.saturates() ? 2 : 3;
+  const double widest = (layer.saturates() ? kSpacingsToFillIn : kSpacingsToRetryIn) * 2 *
+                        static_cast<double>(largest_personal_radius(compiled, 0));
   ranks.retry_shift = std::min(widest > 0 ? std::ilogb(widest) + 1 + kTickBits : 0, ranks.fine_shift + kMaxCellBits);
   const int cell_bits = std::max(ranks.retry_shift - ranks.fine_shift, 1);
   slots.cell = std::int64_t{1} << (ranks.fine_shift + cell_bits);

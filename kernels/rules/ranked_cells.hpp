@@ -25,6 +25,7 @@ constexpr int kLevelBits = 6;
 struct RankedCells {
   int fine_shift = 0;          // A fine square is 2^shift ticks wide, and so on for the other shifts.
   int retry_shift = 0;         // The widest square that a slot retries in.
+  int retry_levels = 0;        // Nor is that more levels above the square that drew its point.
   int id_shift = 0;            // The step of an id's coordinates.
   int level_bits = 0;          // The low bits of a slot's number that give its level.
   std::uint32_t max_rank = 0;  // In 2^-32 of one to each fine square.
@@ -101,7 +102,8 @@ STREW_INLINE RankedPoint ranked_point(const RankedCells& cells, std::uint64_t ke
 /// Draws fall in a square that is 2^shift ticks wide, aligned to the world, and holds the point's `corner`.
 STREW_INLINE int draw_shift(const RankedCells& cells, std::uint32_t rank, bool is_first) {
   const int own_square = cells.fine_shift + age_of(rank);
-  return is_first ? own_square - kMaxAge : max(min(cells.retry_shift, own_square + 2), own_square - kMaxAge);
+  return is_first ? own_square - kMaxAge
+                  : max(min(cells.retry_shift, own_square + cells.retry_levels), own_square - kMaxAge);
 }
 
 }  // namespace strew::rules
