@@ -30,13 +30,17 @@ class Adviser {
   std::string advice() const {
     if (summary_->refused == 0) {
       if (sample_.legal_share == 0) return on_ground(sample_.commonest);
-      if (!layer_->in_cells()) return "zone too small: no point of the lattice is legal; narrow the `pitch`";
+      if (layer_->request_as<model::AlongRequest>() != nullptr)
+        return "its shape has no line or outline on that side; check `of`, `side` and `offset`";
+      if (!layer_->in_cells())
+        return fmt::format("zone too small: no point of the lattice is legal; narrow the `{}`", lattice_key());
       return "zone too small: no draw from the cells about it landed on legal ground; use a `count`, which draws from "
              "the zone itself";
     }
     const Reason reason = rules::reason_named(summary_->reasons.front().reason).value_or(Reason::kZone);
     if (reason == Reason::kNoSeat)
       return fmt::format("too few seats: unseated.csv says who has none, and why; {}", remedy_for(reason));
+    if (const auto* along = layer_->request_as<model::AlongRequest>()) return on_lines(*along, reason);
     if (layer_->has_sites()) return on_sites(reason);
     const bool by_pairs =
         reason == Reason::kSpacing || (reason == Reason::kCollision && compiled_->collides && summary_->placed > 0);
@@ -51,10 +55,26 @@ class Adviser {
   }
 
  private:
+  std::string_view lattice_key() const {
+    const auto* lattice = layer_->request_as<model::LatticeRequest>();
+    return lattice == nullptr || lattice->is_hexagonal() ? "pitch" : "step";
+  }
+
+  static std::string on_lines(const model::AlongRequest& along, Reason reason) {
+    if (reason != Reason::kCollision && reason != Reason::kSpacing) {
+      return fmt::format(
+          "the line is blocked in places, mostly by `{}`; change its `side`, `offset` or `gap`, or add `jitter`",
+          name_of(reason));
+    }
+    return along.has_stations()
+               ? "the steps are too short for the objects, or others are in the way; lengthen `every`, or add `jitter`"
+               : "the lines are too short for so many; lower the `count`, or add `rows`";
+  }
+
   std::string on_sites(Reason reason) const {
     if (reason == Reason::kZone && layer_->draws_from_zone())
-      return fmt::format("zone too small: only {} of the lattice's points are legal; narrow the `pitch`",
-                         summary_->placed);
+      return fmt::format("zone too small: only {} of the lattice's points are legal; narrow the `{}`", summary_->placed,
+                         lattice_key());
     return fmt::format("given points break the rules, most of them `{}`; move them{}", name_of(reason),
                        layer_->has_parents() ? " with their tables" : ", or give them `jitter`");
   }
@@ -156,7 +176,8 @@ class Adviser {
       return "set `level_gap`, or objects on a mesh's different floors stand in each other's way; or raise `attempts`";
     }
     if (layer_->density() > 0)
-      return "a `density` keeps each object in its own cell, so a few may find no room: raise `attempts`, or use a "
+      return "a `density` keeps each object near its first place, so a few may find no room: raise `attempts`, or use "
+             "a "
              "`count`";
     return layer_->areas.size() > 1
                ? "raise `attempts`, or see whether one of the listed zones is too small for its count"

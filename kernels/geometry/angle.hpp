@@ -35,16 +35,23 @@ STREW_HOST_DEVICE Vec<T> direction(Angle angle) {
 
 /// The angle of a vector, to the nearest step; 0 for no vector.
 STREW_HOST_DEVICE Angle angle_of(Vec<double> way) {
-  const bool behind = way.x < 0;
-  if (behind) way = -way;
-  if (dot(way, way) == 0) return 0;
-  // Each step halves the angle, and the series for the arc tangent then stops 1e-12 short.
-  for (int i = 0; i < 4; ++i) way.x += length(way);
-  const double t = way.y / way.x;
+  const Vec<double> size{std::fabs(way.x), std::fabs(way.y)};
+  const double along = max(size.x, size.y);
+  const double across = min(size.x, size.y);
+  if (!(along > 0)) return 0;
+  // The nearest eighth is taken off the tangent, and the series for the arc tangent of the rest stops 1e-14 short.
+  const auto eighths = static_cast<std::int32_t>(8 * (across / along) + 0.5);
+  const double t = (8 * across - eighths * along) / (8 * along + eighths * across);
   const double tt = t * t;
-  const double radians = 16 * t * (1 + tt * (-1.0 / 3 + tt * (1.0 / 5 + tt * (-1.0 / 7 + tt / 9))));
-  const auto steps = static_cast<std::int64_t>(std::floor(radians * (kAnglesPerTurn / 6.283185307179586) + 0.5));
-  return static_cast<Angle>(steps) + (behind ? 1U << 31 : 0U);
+  static constexpr Array<double, 9> kArcTangents{{0.0, 0.12435499454676144, 0.24497866312686414, 0.35877067027057225,
+                                                  0.4636476090008061, 0.5585993153435624, 0.6435011087932844,
+                                                  0.7188299996216245, 0.7853981633974483}};
+  const double radians = kArcTangents[static_cast<std::uint32_t>(eighths)] +
+                         t * (1 + tt * (-1.0 / 3 + tt * (1.0 / 5 + tt * (-1.0 / 7 + tt / 9))));
+  auto angle = static_cast<Angle>(radians * (kAnglesPerTurn / 6.283185307179586) + 0.5);
+  angle = size.y > size.x ? (1U << 30) - angle : angle;
+  angle = way.x < 0 ? (1U << 31) - angle : angle;
+  return way.y < 0 ? 0U - angle : angle;
 }
 
 }  // namespace strew::rules

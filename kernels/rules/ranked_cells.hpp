@@ -99,6 +99,23 @@ STREW_INLINE RankedPoint ranked_point(const RankedCells& cells, std::uint64_t ke
           rank};
 }
 
+/// Slots go in the order of their ids. Each level has its own point in a fine square, so that is not the levels' order.
+STREW_OUT_OF_LINE std::uint32_t nth_level_by_id(RankedCells cells, std::uint64_t key, Position fine,
+                                                std::uint32_t nth) {
+  // The ids of one square differ only in the kMaxAge highest bits of each coordinate within it, and in the level.
+  const int low_bits = max(2 * (cells.fine_shift - kMaxAge - cells.id_shift), 0) + kLevelBits;
+  Array<std::uint16_t, 1U << kLevelBits> sorted;
+  STREW_ROLLED
+  for (std::uint32_t level = 0; level < 1U << cells.level_bits; ++level) {
+    const std::uint64_t id = ranked_id(cells, ranked_point(cells, key, fine, level).corner, level);
+    const auto own = static_cast<std::uint16_t>(((id >> low_bits) << kLevelBits) | level);
+    std::uint32_t i = level;
+    for (; i > 0 && sorted[i - 1] > own; --i) sorted[i] = sorted[i - 1];
+    sorted[i] = own;
+  }
+  return sorted[nth] % (1U << kLevelBits);
+}
+
 /// Draws fall in a square that is 2^shift ticks wide, aligned to the world, and holds the point's `corner`.
 STREW_INLINE int draw_shift(const RankedCells& cells, std::uint32_t rank, bool is_first) {
   const int own_square = cells.fine_shift + age_of(rank);

@@ -203,19 +203,30 @@ STREW_HOST_DEVICE Vec<std::uint32_t> cell_in(const Slots& slots, const CellBlock
   return {block.first_column + n % block.columns, block.first_row + n / block.columns};
 }
 
-STREW_INLINE Slot ranked_slot(const RankedCells& ranks, std::uint64_t key, const CellBlock& block,
-                              std::uint32_t index) {
-  const std::uint32_t offset = index - block.first_slot;
-  const std::uint32_t level = offset & ((1U << ranks.level_bits) - 1);
+/// The column and row in the world of a ranked slot's fine square.
+STREW_INLINE Position fine_square_of(const RankedCells& ranks, const CellBlock& block, std::uint32_t index) {
   const Position first{block.origin.x >> ranks.fine_shift, block.origin.y >> ranks.fine_shift};
-  const RankedPoint point =
-      ranked_point(ranks, key, first + convert<std::int64_t>(place_of_code(offset >> ranks.level_bits)), level);
+  return first + convert<std::int64_t>(place_of_code((index - block.first_slot) >> ranks.level_bits));
+}
+
+STREW_INLINE Slot ranked_slot(const RankedCells& ranks, std::uint64_t key, Position fine, std::uint32_t level,
+                              std::uint32_t index) {
+  const RankedPoint point = ranked_point(ranks, key, fine, level);
   return {.id = ranked_id(ranks, point.corner, level), .cell_origin = point.corner, .index = index, .rank = point.rank};
+}
+
+STREW_HOST_DEVICE std::uint32_t level_of_ranked_slot(const RankedCells& ranks, std::uint64_t key,
+                                                     const CellBlock& block, std::uint32_t index) {
+  if (ranks.level_bits == 0) return 0;
+  return nth_level_by_id(ranks, key, fine_square_of(ranks, block, index),
+                         (index - block.first_slot) % (1U << ranks.level_bits));
 }
 
 STREW_HOST_DEVICE Slot slot_in(const Slots& slots, const CellBlock& block, std::uint32_t index) {
   assert(index >= block.first_slot && index < block.end_slot);
-  if (slots.is_ranked()) return ranked_slot(slots.ranks, slots.key, block, index);
+  if (slots.is_ranked())
+    return ranked_slot(slots.ranks, slots.key, fine_square_of(slots.ranks, block, index),
+                       level_of_ranked_slot(slots.ranks, slots.key, block, index), index);
   const std::uint32_t offset = index - block.first_slot;
   const std::uint32_t cell = offset >> slots.per_cell_shift;
   const Vec<std::uint32_t> place = cell_in(slots, block, cell);

@@ -35,8 +35,12 @@ HWY_FLATTEN void rank_slots(const rules::Slots& slots, const rules::CellBlock& o
   const std::uint64_t key = slots.key;
   const rules::CellBlock block = own;
   const auto [ids, xs, ys, slot_ranks] = columns;
+  std::array<std::uint32_t, RandomBatch::kSize> levels{};
+  for (std::size_t i = 0; ranks.level_bits > 0 && i < indices.size(); ++i)
+    levels[i] = rules::level_of_ranked_slot(ranks, key, block, indices[i]);
   for (std::size_t i = 0; i < indices.size(); ++i) {
-    const rules::Slot slot = rules::ranked_slot(ranks, key, block, indices[i]);
+    const rules::Slot slot =
+        rules::ranked_slot(ranks, key, rules::fine_square_of(ranks, block, indices[i]), levels[i], indices[i]);
     ids[i] = slot.id;
     xs[i] = slot.cell_origin.x;
     ys[i] = slot.cell_origin.y;
