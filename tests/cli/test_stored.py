@@ -13,7 +13,7 @@ STORED = ROOT / "tests/stored"
 NAMES = sorted(path.parent.name for path in STORED.glob("*/manifest.json"))
 
 # For a scene whose rows a later layout has moved: the last layout that gives the stored ones.
-LAST_LAYOUT = {"ledges": 2}
+LAST_LAYOUT = {"flat": 3, "ledges": 2, "yard": 3}
 
 
 def stored(name):
