@@ -1,8 +1,12 @@
 """`verify` finds each row that breaks a rule of a field or a species, and no other."""
 
+import os
+
 import numpy as np
 import pytest
+import shapely
 from field_scenes import of_asset, pairs_within, rising_east, sampled, square, strips
+from map_files import write_vectors
 from relief import place_and_verify
 from test_verify_in_parts import TINY, rules_in, shown_by, verify_as, violations_in
 
@@ -136,3 +140,17 @@ def test_noise_is_checked_by_the_seed_of_the_run_or_of_each_scene_of_a_batch(str
     strew("batch", "scene.yaml", "--seeds", "20:24", "-o", "out", "--format", "csv", "--no-preview")
     strew("verify", "out")
     strew("verify", "scene.yaml", "--placements", "out/placements.csv")
+
+
+def test_the_edge_of_a_pixel_or_a_feature_counts_in_the_rows_favour(strew):
+    """The raster is read in parts, and the middle point lies where two pixels and two features meet."""
+    halves = [shapely.box(0, 0, 50, 100), shapely.box(50, 0, 100, 100)]
+    write_vectors(strew.folder / "land.gpkg", halves)
+    attributes = {"pixel": strips(strew, [0, 1], 100), "feature": {"attribute": "rank", "of": "land"}}
+    layer = {"name": "it", "at": [[49.99, 30], [50, 30], [50.01, 30]], "attributes": attributes}
+    scene = strew.write("scene.yaml", {"zones": {"land": {"file": "land.gpkg"}}, "layers": [layer]})
+    strew("run", scene, "-o", "out", "--no-preview", env=os.environ | {"STREW_TEST_RASTER_PIXELS": "1"})
+    strew("verify", "out")
+    rows = np.load(strew.folder / "out/placements.npy")
+    rows["pixel"], rows["feature"] = 1 - rows["pixel"], 1 - rows["feature"]
+    assert faults_in(strew, rows) == ({"attribute"}, 4)
