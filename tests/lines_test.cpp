@@ -28,7 +28,8 @@ constexpr std::array kLinesOfEveryKind{
     "layers: [{name: a, assets: post, along: {of: road, every: 1.5, offset: 0.5, turn: toward}}]",
     "layers: [{name: a, assets: [car, half], along: {of: road, every: [4, 7], gap: 0, rows: {count: 2, step: 3}}}]",
     "layers: [{name: a, assets: [car, post], count: [130, 150], attempts: 9, along: {of: road, gap: 0.2}, spacing: 1}]",
-    "layers: [{name: a, assets: car, count: 40, attempts: 9, along: {of: plots, gap: 1, side: inside}, face: shed}]",
+    "layers: [{name: a, assets: car, count: 40, attempts: 9, face: shed,"
+    " along: {of: {polygon: [[0, 40], [50, 70], [40, 99], [-9, 90]]}, gap: 1, side: inside}}]",
     "layers: [{name: a, assets: post, zone: plots, along: {of: plots, every: 1}, jitter: 1, attempts: 3}]",
     "layers: [{name: a, along: {of: {arc: [20, 50, 9, 300, 10]}, every: 2}},"
     " {name: b, assets: post, around: {layer: a, radius: 1}, count: 5, attempts: 3}]",

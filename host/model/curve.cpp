@@ -10,14 +10,16 @@ namespace {
 
 constexpr double kDegreesPerRadian = 180 / std::numbers::pi;
 
-/// Calls `visit(length)` where the line from `from` along the unit vector `way` meets the circle.
+/// Calls `visit(length)` where the line from `from` along the unit vector `way` meets the circle, or all but
+/// touches it.
 template <typename Visit>
 void meet_circle(Point from, Point way, Point centre, double radius, Visit visit) {
   const double aside = cross(way, centre - from);
   const double squared = (radius - aside) * (radius + aside);
-  if (squared < 0) return;
-  visit(dot(way, centre - from) - std::sqrt(squared));
-  visit(dot(way, centre - from) + std::sqrt(squared));
+  if (squared < -1e-4 * radius * radius) return;  // Rounding may take a tangent a little way off.
+  const double half_chord = std::sqrt(std::max(squared, 0.0));
+  visit(dot(way, centre - from) - half_chord);
+  visit(dot(way, centre - from) + half_chord);
 }
 
 void cross_line(const Curve& curve, Point from, Point way, std::vector<double>& lengths) {

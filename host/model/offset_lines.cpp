@@ -95,13 +95,16 @@ std::vector<Leg> OffsetLines::moved_aside(const Job& job) const {
   return moved;
 }
 
-/// The lengths along the curve between which its fate is the same, from 0 to its end.
+/// The lengths along the curve between which its fate is the same, from 0 to its end. None if all of it is
+/// plainly cut away.
 std::vector<double> OffsetLines::cuts_in(const Job& job, const Curve& curve) const {
   std::vector<double> cuts;
-  leg_index_.any(bounds_of(curve).grown(job.offset.distance + seam_), [&](std::size_t i) {
+  const bool is_cut = leg_index_.any(bounds_of(curve).grown(job.offset.distance + seam_), [&](std::size_t i) {
     const auto& [other, guide] = legs_[i];
     const double reach = half_width(*guide) + job.offset.distance;
     if (!heeds(job, *guide) || (guide == job.guide && reach == 0)) return false;
+    const double beyond = length(curve.from - other->from) - reach;
+    if (std::abs(beyond) > curve.length + other->length + seam_) return beyond < 0 && guide == job.guide;
     add_crossings(curve, *other, guide == job.guide ? reach : std::max(reach, seam_), cuts);
     if (guide < job.guide) {
       cuts.push_back(projection_on(curve, other->from));
@@ -109,6 +112,7 @@ std::vector<double> OffsetLines::cuts_in(const Job& job, const Curve& curve) con
     }
     return false;
   });
+  if (is_cut) return {};
   std::erase_if(cuts, [&](double cut) { return !(cut > 8 * rounding_ && cut < curve.length - 8 * rounding_); });
   cuts.insert(cuts.end(), {0, curve.length});
   std::ranges::sort(cuts);
@@ -119,9 +123,12 @@ std::vector<double> OffsetLines::cuts_in(const Job& job, const Curve& curve) con
 /// True if an earlier guide's offset line runs through the place too.
 bool OffsetLines::shares_its_line(const Job& job, const Curve& place, const Guide& other,
                                   const Nearest& nearest) const {
-  if (&other >= job.guide || nearest.is_end || std::abs(cross(place.way, nearest.way)) > kParallel ||
-      std::abs(nearest.distance - half_width(other) - job.offset.distance) > seam_)
-    return false;
+  if (&other >= job.guide || std::abs(nearest.distance - half_width(other) - job.offset.distance) > seam_) return false;
+  if (nearest.is_end) {  // Polygons with a corner in common go round it together.
+    return other.has_area() && job.guide->has_area() && !job.is_inside && place.curvature != 0 &&
+           length(centre_of(place) - nearest.at) < seam_;
+  }
+  if (std::abs(cross(place.way, nearest.way)) > kParallel) return false;
   if (job.is_on_guide) return true;
   const bool on_left = nearest.distance > 2 * seam_ ? cross(nearest.way, place.from - nearest.at) > 0
                                                     : job.offset.on_left == (dot(place.way, nearest.way) > 0);
@@ -169,7 +176,9 @@ OffsetLines::Fate OffsetLines::fate_at(const Job& job, const Curve& place, const
   bool is_hidden = false;
   const bool is_cut = leg_index_.any(bounds_about(place.from, job.offset.distance + seam_), [&](std::size_t i) {
     const auto& [curve, guide] = legs_[i];
-    if (!heeds(job, *guide)) return false;
+    const double in_reach = half_width(*guide) + job.offset.distance + curve->length + seam_;
+    if (dot(place.from - curve->from, place.from - curve->from) > in_reach * in_reach || !heeds(job, *guide))
+      return false;
     const Nearest nearest = nearest_on(*curve, place.from);
     const bool is_near = is_too_near(*guide, nearest);
     if (guide == job.guide) {

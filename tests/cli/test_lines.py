@@ -157,6 +157,13 @@ def test_neighbours_share_one_fence_and_an_overlap_has_none(strew):
     assert abs(len(rows) - fences.length / 1.3) < 4
 
 
+def test_neighbours_go_round_a_common_corner_once(strew):
+    fans = [[[0, 0], [30, 9], [21, 20]], [[0, 0], [21, 20], [7, 33]], [[0, 0], [7, 33], [-3, 25]]]
+    rows, _ = along(strew, {"of": [{"polygon": fan} for fan in fans], "every": 0.1, "offset": 4, "side": "outside"})
+    outline = shapely.union_all([shapely.Polygon(fan) for fan in fans]).buffer(4, FINE).exterior
+    assert shapely.distance(points_of(rows), outline).max() < 1e-4 and abs(len(rows) - outline.length / 0.1) < 5
+
+
 def test_a_blocked_station_is_refused_with_its_reason(strew):
     layer = {"zone": {"rect": [-1, -1, 85, 1]}}
     options = {"of": {"line": [[0, 0], [100, 0]]}, "every": 10}
