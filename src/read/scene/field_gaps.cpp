@@ -50,7 +50,8 @@ bool holds_point(const model::Region& region, model::Point at) {
 
 bool lacks_pixel(const model::Raster& raster, model::Point at) {
   const model::Point pixel = raster.map.pixel_of(at);
-  if (!(pixel.x >= 0 && pixel.x < raster.columns && pixel.y >= 0 && pixel.y < raster.rows)) return true;
+  const bool is_inside = pixel.x >= 0 && pixel.x < raster.columns && pixel.y >= 0 && pixel.y < raster.rows;
+  if (!is_inside) return true;
   const model::PixelRect one{static_cast<std::uint32_t>(pixel.x), static_cast<std::uint32_t>(pixel.y), 1, 1};
   return !raster.is_large() && std::isnan(raster.values[raster.all().index_of(one.column, one.row)]);
 }

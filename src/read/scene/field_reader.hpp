@@ -63,7 +63,7 @@ class FieldReader {
   model::FieldId shared_raster(const Value& value, const std::string& use, const std::function<Draft()>& make);
   model::FieldId add(Draft draft, const Value& about);
   void drop_if_unused(model::FieldId id);
-  void fold_constants(model::Field& field);
+  void fold_constants(model::Field& whole);
 
   Draft draft_of(const Value& value);
   Draft draft_of_text(const Value& text);

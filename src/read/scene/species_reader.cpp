@@ -64,9 +64,14 @@ auto settings_of(const Species& one) {
 
 class SpeciesReader {
  public:
-  SpeciesReader(const Value& item, std::size_t index, const RegionReader& regions, FieldReader& fields,
-                const Reading& reading, model::Layer& layer)
-      : item_(item), index_(index), regions_(&regions), fields_(&fields), reading_(&reading), layer_(&layer) {}
+  SpeciesReader(Value item, std::size_t index, const RegionReader& regions, FieldReader& fields, const Reading& reading,
+                model::Layer& layer)
+      : item_(std::move(item)),
+        index_(index),
+        regions_(&regions),
+        fields_(&fields),
+        reading_(&reading),
+        layer_(&layer) {}
 
   void read() {
     const Species common = read_common();
