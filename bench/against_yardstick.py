@@ -14,7 +14,7 @@ from pathlib import Path
 from runs import time_run
 
 WORKS = ("fill", "count", "boxes")
-REAL = ("real/meadow", "real/level", "real/valley", "real/scree", "real/tiers", "real/parties", "forest")
+REAL = ("real/meadow", "real/level", "real/valley", "real/scree", "real/tiers", "real/parties", "forest", "wildwood")
 BATCH_SCENES = 100_000
 
 

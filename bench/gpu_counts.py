@@ -24,6 +24,14 @@ FLAT = {
     "boxes": (4811, "count: {objects}, contain: pivot, assets: car"),
 }
 
+# Each takes a square of 1,000 m, and places about 50,000.
+PRODUCT = "[{noise: 150, ramp: {0.15: 0, 0.3: 1}}, {noise: 40, ramp: {0: 0.7, 1: 1}}, {edge: all, ramp: {3: 0, 25: 1}}]"
+FIELDS = {
+    "density": "density: 0.06, spacing: 2",
+    "product": f"density: 0.06, spacing: 2, mask: {PRODUCT}",
+    "tenfold": "fill: true, spacing: {distance: {noise: 300, ramp: {0: 1.25, 1: 12.5}}}",
+}
+
 # A simulator is slow, so these edits leave a little over 50,000 placements of a million, at the same density.
 TIERS_CUT = {"[0, 0, 400, 400]": "[0, 0, 100, 100]", "count: 1000000": "count: 62500"}
 CUTS_OF_SCENES_WITH_DATA = {
@@ -64,6 +72,8 @@ def cut_down(scene: Path, edits: dict[str, str]) -> str:
 def large_scenes(objects: int, with_data: Path | None) -> Iterator[tuple[str, str]]:
     """The name and text of each."""
     yield from ((name, flat_scene(name, objects)) for name in FLAT)
+    for name, keys in FIELDS.items():
+        yield name, f"zones: {{all: {{rect: [0, 0, 1000, 1000]}}}}\nlayers: [{{name: points, zone: all, {keys}}}]"
     yield "tiers", cut_down(BENCH / "scenes/tiers.yaml", TIERS_CUT)
     if with_data:
         for file, edits in CUTS_OF_SCENES_WITH_DATA.items():

@@ -15,6 +15,10 @@ from runs import time_run
 
 SAMPLES = 257
 SPACED = "density: 0.04, spacing: 2"
+THREE_FIELDS = (
+    "[{noise: 150, ramp: {0.15: 0, 0.3: 1}}, {terrain: slope, ramp: {20: 1, 60: 0}}, "
+    "{distance: road, ramp: {3: 0, 25: 1}}]"
+)
 
 GROUNDS = {
     "flat": "ground: {plane: 0, zone: {rect: [0, 0, SIDE, SIDE]}}",
@@ -39,6 +43,11 @@ RULES = {
     "slope": f"{{it, assets: tree, {SPACED}, slope: [0, 15], altitude: [0, 1000]}}",
     "headroom": f"{{it, assets: tree, {SPACED}, headroom: 20}}",
     "mask": "{it, assets: tree, count: COUNT, spacing: 2, mask: {file: coarse.r16, extent: [0, 0, SIDE, SIDE]}}",
+    "3 fields, density": f"{{it, assets: tree, {SPACED}, mask: {THREE_FIELDS}}}",
+    "3 fields, fill": f"{{it, assets: tree, fill: true, spacing: 4, mask: {THREE_FIELDS}}}",
+    "3 fields, count": f"{{it, assets: tree, count: COUNT, spacing: 2, mask: {THREE_FIELDS}}}",
+    "species": f"{{it, assets: {{tree: {{weight: {{noise: 200}}, spacing: 3}}, rock: {{lean: [0, 5]}}}}, {SPACED}}}",
+    "tenfold spacing": "{it, assets: tree, fill: true, spacing: {distance: {noise: 300, ramp: {0: 2, 1: 20}}}}",
     "keep_away": f"{{it, assets: tree, {SPACED}, keep_away: {{road: 6}}}}",
     "context": f"{{it, assets: tree, {SPACED}, context: {{radius: 8, avoid: [near_road]}}}}",
     "face": "{it, assets: rock, count: COUNT, face: [0, 0]}",
@@ -76,6 +85,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--objects", type=int, default=200_000, help="about so many in each scene")
     parser.add_argument("--repeats", type=int, default=3, help="the quickest counts")
+    parser.add_argument("--rules", nargs="+", choices=RULES, default=RULES, metavar="RULE", help="only these rows")
     arguments = parser.parse_args()
     side = 5 * math.sqrt(arguments.objects)
     with tempfile.TemporaryDirectory() as temporary:
@@ -83,9 +93,9 @@ def main() -> None:
         write_heightmap(folder / "coarse.r16", SAMPLES)
         write_heightmap(folder / "fine.r16", round(side))
         write_hills(folder / "hills.ply", 128, side / 128, lambda i, j: side / 40 * height(i / 128, j / 128))
-        print(f"{'µs a placement':16}" + "".join(f"{ground:>9}" for ground in GROUNDS))
-        for rule in RULES:
-            print(f"{rule:16}", end="")
+        print(f"{'µs a placement':18}" + "".join(f"{ground:>9}" for ground in GROUNDS))
+        for rule in arguments.rules:
+            print(f"{rule:18}", end="")
             for ground in GROUNDS:
                 (folder / "scene.yaml").write_text(scene_text(ground, rule, arguments.objects, side))
                 runs = [
