@@ -84,7 +84,7 @@ TEST(Separation, QuickTestsSettleMostShapesAndNeverContradictTheExactTestInDoubl
     const auto point = [&] { return rules::Vec<double>{dice.between(-1, 1), dice.between(-1, 1)}; };
     const auto body = [&](std::uint32_t footprint) {
       return rules::Body{rules::to_ticks(point()), rules::direction<float>(dice.word()),
-                         static_cast<float>(dice.between(0.5, 1.5)), footprint};
+                         static_cast<float>(dice.between(0.5, 1.5)), static_cast<std::uint16_t>(footprint)};
     };
     const rules::Body a = body(dice.word() % 2);
     const rules::Body b = body(2);
