@@ -21,8 +21,12 @@ class Joints {
  public:
   Joints(std::span<const Capsule> segments, bool may_reverse)
       : segments_(segments), may_reverse_(may_reverse), partners_(2 * segments.size(), kLooseEnd) {
-    for (std::size_t end = 1; end + 1 < partners_.size(); end += 2) {
-      if (place_of(end) == place_of(end + 1) && straightness(end, end + 1) > kDoublesBack) join(end, end + 1);
+    // Segments that follow each other are one line, until it comes back to its start.
+    for (std::size_t start = 0, end = 1; end < partners_.size(); end += 2) {
+      const std::size_t next = place_of(end) == place_of(start) ? start : end + 1;
+      if (next < partners_.size() && place_of(end) == place_of(next) && straightness(end, next) > kDoublesBack)
+        join(end, next);
+      if (partners_[end] != end + 1) start = end + 1;
     }
     std::vector<std::size_t> loose;
     for (std::size_t end = 0; end < partners_.size(); ++end) {

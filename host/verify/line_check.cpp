@@ -16,6 +16,7 @@ struct Bearing {
   double to_left;  // From the guide's axis to the pivot.
   double radius;   // From the point about which `way` turns, or `kUnlimited` if it does not.
   bool is_reversed;
+  bool is_about_corner = false;
 };
 
 class LineCheck {
@@ -88,16 +89,25 @@ class LineCheck {
           test(Bearing{&guide, foot.way, cross(foot.way, at - foot.at), radius, is_reversed}))
         return true;
       if (leg + 1 == guide.legs.size() && !guide.is_closed) return false;
-      // The line goes round the outer side of the corner at the leg's end.
-      const model::Curve end = model::part_of(curve, curve.length, curve.length);
-      const Point next = guide.legs[(leg + 1) % guide.legs.size()].curve.way;
-      const model::Curve spoke = model::segment_between(end.from, at);
-      const double side = cross(end.way, next) < 0 ? 1 : -1;
-      const bool in_wedge = dot(at - end.from, end.way) >= -give_ && dot(at - end.from, next) <= give_ &&
-                            side * cross(end.way + next, at - end.from) >= -give_;
-      return (in_wedge || guide.kind == model::Guide::Kind::kPoint) &&
-             test(Bearing{&guide, model::left_of(spoke.way) * -side, side * spoke.length, spoke.length, is_reversed});
+      // Under a `gap`, a pivot that lies outside its own footprint may be across the corner from it.
+      return any_about_corner(guide, leg, 1, test) || (along_->is_gap && any_about_corner(guide, leg, -1, test));
     });
+  }
+
+  /// The offset line goes round the outer side of the corner at the leg's end. `sense` is -1 for a pivot across it.
+  template <typename Test>
+  bool any_about_corner(const model::Guide& guide, std::size_t leg, double sense, Test& test) const {
+    const auto& [curve, is_reversed] = guide.legs[leg];
+    const model::Curve end = model::part_of(curve, curve.length, curve.length);
+    const Point next = guide.legs[(leg + 1) % guide.legs.size()].curve.way;
+    const Point out = (object_->footprint.at - end.from) * sense;
+    const double side = cross(end.way, next) < 0 ? 1 : -1;
+    const bool in_wedge =
+        dot(out, end.way) >= -give_ && dot(out, next) <= give_ && side * cross(end.way + next, out) >= -2 * give_;
+    const model::Curve spoke = model::segment_between({}, out);
+    return (in_wedge || guide.kind == model::Guide::Kind::kPoint) &&
+           test(Bearing{&guide, model::left_of(spoke.way) * -side, sense * side * spoke.length, spoke.length,
+                        is_reversed, true});
   }
 
   /// What the layer's distance is measured to. A `gap` is kept before the object leans.
@@ -134,9 +144,9 @@ class LineCheck {
       const double distance = along_->distance + row * along_->row_step;
       if (std::abs(from_edge - distance) > along_->tracks.push + give_) continue;
       if (is_centred || (along_->is_gap && !world_->reading.has_yaw && !object_->footprint.is_round())) return true;
-      // With no gap to measure, the footprint's middle still has to be on the right side.
+      // The footprint is on the right side too, unless it has a corner to reach past.
       const Point middle = measured().middle() - object_->footprint.at;
-      if (from_edge + cross(bearing.way, middle) * (on_left ? 1 : -1) < -give_) continue;
+      if (!bearing.is_about_corner && from_edge + cross(bearing.way, middle) * (on_left ? 1 : -1) < -give_) continue;
       const bool is_clear =
           distance < give_ + world_->skin || !has_edge_within(*bearing.guide, is_inside, distance - give_);
       if (is_clear && (!along_->is_gap || has_edge_within(*bearing.guide, is_inside, distance + give_))) return true;

@@ -157,6 +157,13 @@ def test_neighbours_share_one_fence_and_an_overlap_has_none(strew):
     assert abs(len(rows) - fences.length / 1.3) < 4
 
 
+def test_closed_lines_that_start_at_one_point_keep_their_own_insides(strew):
+    rings = [[[0, 0], [20, 0], [20, 20], [0, 20], [0, 0]], [[0, 0], [-20, 0], [-20, 20], [0, 20], [0, 0]]]
+    rows, _ = along(strew, {"of": [{"line": ring} for ring in rings], "every": 2, "offset": 3, "side": "inside"})
+    insets = shapely.union_all([shapely.Polygon(ring).buffer(-3).exterior for ring in rings])
+    assert len(rows) == 56 and shapely.distance(points_of(rows), insets).max() < 1e-6
+
+
 def test_neighbours_go_round_a_common_corner_once(strew):
     fans = [[[0, 0], [30, 9], [21, 20]], [[0, 0], [21, 20], [7, 33]], [[0, 0], [7, 33], [-3, 25]]]
     rows, _ = along(strew, {"of": [{"polygon": fan} for fan in fans], "every": 0.1, "offset": 4, "side": "outside"})
