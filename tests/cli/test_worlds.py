@@ -92,6 +92,19 @@ def test_a_gpu_that_runs_out_of_memory_gets_smaller_tiles(strew):
     assert same_files(expected, Output(strew.folder / "out", process))
 
 
+@on_the_simulator
+def test_a_full_gpu_gives_up_the_earlier_layers_that_it_holds(strew):
+    """The last layer fits alone, but not beside the three that were kept for the fourth."""
+    zone = {"rect": [0, 0, 200, 200]}
+    layers = [{"name": name, "zone": zone, "count": 2000} for name in "abc"]
+    layers.append({"name": "near", "zone": zone, "count": 1, "keep_away": dict.fromkeys("abc", 0.1)})
+    layers.append({"name": "last", "zone": zone, "count": 4000, "attempts": 2, "spacing": 0.5})
+    expected = strew.place({"layers": layers}, "--no-preview", out="expected")
+    process = run_on_a_small_gpu(strew, "900K")
+    assert process.returncode == 0, process.stderr
+    assert same_files(expected, Output(strew.folder / "out", process))
+
+
 def test_a_count_that_cannot_fit_says_so_and_writes_nothing(strew):
     strew.write("scene.yaml", "layers: [{name: crowd, zone: {rect: [0, 0, 9000, 9000]}, count: 9e6, spacing: 1}]")
     error = strew("run", "scene.yaml", "-o", "out", "--memory", "100M", status=2).stderr

@@ -81,8 +81,11 @@ def test_a_warning_counts_the_objects_that_left_their_mask(backend):
     assert count == displaced_in(lambda: strew.run(scene, seed=1, backend="cpu"))[0]
     both = count + displaced_in(lambda: strew.run(scene, seed=2, backend="cpu"))[0]
     assert displaced_in(lambda: strew.batch(scene, [1, 2], backend=backend))[0] == both
+
+
+def test_windows_share_out_the_displaced_objects_and_a_mask_with_room_has_none():
+    scene = strew.Scene(crammed_strip(100))
     halves = (-1, -1, 20, 11), (20, -1, 41, 11)
-    assert (
-        sum(displaced_in(lambda w=w: strew.batch(scene, [1, 2], window=w, backend=backend))[0] for w in halves) == both
-    )
-    assert displaced_in(lambda: strew.run(crammed_strip(5), backend=backend))[0] == 0
+    counts = [displaced_in(lambda half=half: strew.batch(scene, [1, 2], window=half))[0] for half in halves]
+    assert min(counts) > 0 and sum(counts) == displaced_in(lambda: strew.batch(scene, [1, 2]))[0]
+    assert displaced_in(lambda: strew.run(crammed_strip(5)))[0] == 0

@@ -85,7 +85,7 @@ class Features:
 
     @property
     def __geo_interface__(self):
-        collection = self.frame.to_crs(4326).__geo_interface__
+        collection = self.frame.__geo_interface__
         for feature in collection["features"]:
             feature["properties"]["trees"] = np.int64(feature["properties"]["trees"])
         return collection
