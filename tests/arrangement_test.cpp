@@ -288,7 +288,7 @@ TEST(ArrangementErrors, NameTheirLineAndCause) {
            {"at: [[0, 0]], hex: {pitch: 1}", "cannot both be given"},
            {"hex: {pitch: 1}", "the ground is unbounded"},
            {"zone: {circle: [0, 0, 1]}, density: 1, arrange: packed", "only for a `count`"},
-           {"zone: {circle: [0, 0, 1]}, count: 1, jitter: 1", "goes with `at`, `grid` or `hex`"}}) {
+           {"zone: {circle: [0, 0, 1]}, count: 1, jitter: 1", "goes with `at`, `grid`, `hex` or `along`"}}) {
     EXPECT_THAT(error_in(fmt::format(
                     "layers:\n- {{name: first, at: [[0, 0]]}}\n- {{name: it, {}}}\n- {{name: last, at: []}}", keys)),
                 HasSubstr(message));

@@ -102,7 +102,7 @@ TEST_P(Cases, AddingAHouseMovesNothingFarFromIt) {
   for (const std::string request : {"density: 0.08", "fill: true"}) {
     const std::string layers = "layers: [{name: a, zone: {rect: [0, 0, 200, 200]}, spacing: 2, " + request + "}]\n";
     const Result before = place(layers);
-    const Result after = place(layers + "obstacles: {house: {rect: [18, 18, 22, 22]}}");
+    const Result after = place(layers + "obstacles: {house: {rect: [16, 16, 24, 24]}}");
     const auto far_rows = [](std::vector<Row> rows) {
       std::erase_if(rows, [](const Row& row) { return std::hypot(row.x - 20, row.y - 20) < 30; });
       return std::string(bytes_of(rows));

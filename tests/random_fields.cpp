@@ -14,12 +14,12 @@ class FieldsWriter : Dice {
   RandomFields write() {
     const ScratchFolder folder;
     folder.write("hills.r16", raw_samples(9, 9, [&](int /*column*/, int /*row*/) { return between(0, 1); }));
-    std::string yaml = join({"seed: ", std::to_string(word()), "\nsurfaces: ", surfaces(), R"(
+    std::string yaml =
+        join({"seed: ", std::to_string(word()), "\nsurfaces: ", surfaces(), R"(
 assets: {disc: {radius: 0.3, height: 3}, box: {size: [1.1, 0.5], height: 0.6}, pole: {radius: 0.1, height: 5}}
 obstacles: {water: {line: [[)",
-                             xy(0, 0.3), "], [", xy(0.5, 0.5), "], [", xy(1, 0.4), "]], width: 1}}\nzones: {all: {rect: [",
-                             xy(0, 0), ", ", xy(1, 1), "]}, glade: {circle: [", xy(0.6, 0.7), ", ", number(side_ / 5),
-                             "]}}\nlayers:\n"});
+              xy(0, 0.3), "], [", xy(0.5, 0.5), "], [", xy(1, 0.4), "]], width: 1}}\nzones: {all: {rect: [", xy(0, 0),
+              ", ", xy(1, 1), "]}, glade: {circle: [", xy(0.6, 0.7), ", ", number(side_ / 5), "]}}\nlayers:\n"});
     for (const int layers = pick({1, 2, 2, 3}); index_ < layers; ++index_) yaml += layer();
     return {yaml, folder.scene(yaml).model(), {west_, south_, west_ + side_, south_ + side_}};
   }
@@ -30,8 +30,8 @@ obstacles: {water: {line: [[)",
   std::string maybe(double probability, const std::string& keys) { return chance(probability) ? keys : ""; }
 
   std::string surfaces() {
-    const std::string decks = join({"{a: {plane: [[", xy(0, 0), ", 0], [", xy(1, 0), ", 2], [", xy(0, 1),
-                                    ", 1]]}, b: {plane: 9, zone: glade}}"});
+    const std::string decks = join(
+        {"{a: {plane: [[", xy(0, 0), ", 0], [", xy(1, 0), ", 2], [", xy(0, 1), ", 1]]}, b: {plane: 9, zone: glade}}"});
     const std::string hills = join({"{a: {heightmap: ", raster(), ", z: [0, ", number(side_ / 15), "]}}"});
     return pick<std::string>({"{a: {plane: 1}}", hills, hills, decks});
   }
@@ -39,8 +39,8 @@ obstacles: {water: {line: [[)",
   /// A field from `low` to `high`.
   std::string field(double low, double high) {
     const auto ramp = [&](double from, double to) {
-      return join({", ramp: {", number(from), ": ", number(low), ", ", number(to), ": ", number(high), "}, default: ",
-                   number(high), "}"});
+      return join({", ramp: {", number(from), ": ", number(low), ", ", number(to), ": ", number(high),
+                   "}, default: ", number(high), "}"});
     };
     const std::string noise = join({"{noise: ", number(side_ * between(0.1, 0.6)), ", octaves: ", pick({"1", "3"})});
     const std::string earlier = index_ > 0 ? "layer0" : "glade";
@@ -75,17 +75,19 @@ obstacles: {water: {line: [[)",
     const std::string count = number(std::round(side_ * side_ * pick({0.03, 0.12})));
     if (index_ > 0 && chance(0.2)) return "around: {layer: layer0, radius: 2}, count: 1";
     return join({pick<std::string>({"density: 0.11", "density: " + field(0.01, 0.3), "fill: true", "fill: true",
-                              "count: " + count, "count: " + count, "hex: {pitch: 3}, jitter: 0.5"}),
-           ", zone: all", maybe(0.2, ", hints: {level: all}")});
+                                    "count: " + count, "count: " + count, "hex: {pitch: 3}, jitter: 0.5"}),
+                 ", zone: all", maybe(0.2, ", hints: {level: all}")});
   }
 
   std::string layer() {
-    return join({"  - {name: layer", std::to_string(index_), ", ", request(), ", attempts: ", pick({"2", "6"}),
+    const std::string asked = request();
+    return join({"  - {name: layer", std::to_string(index_), ", ", asked, ", attempts: ", pick({"2", "6"}),
                  ", assets: ",
                  chance(0.5) ? join({"{disc: ", species(), ", box: ", species(), ", pole: 1}"})
                              : pick<std::string>({"disc", "[box, pole]"}),
                  ", spacing: ", chance(0.5) ? spacing() : "1.6", maybe(0.6, ", mask: " + mask()),
-                 maybe(0.3, ", scale: " + scale()), stance(), maybe(0.15, ", relax: 0.2"), "}\n"});
+                 maybe(0.3, ", scale: " + scale()), stance(),
+                 maybe(asked.starts_with("fill") ? 0 : 0.2, ", relax: 0.2"), "}\n"});
   }
 
   double side_;

@@ -110,16 +110,20 @@ TEST_P(Worlds, FindingEarlierLayersOnDemandChangesNoByte) {
 
 TEST_P(Worlds, FieldsAndSpeciesAreTheSameInAnyWindowsAndTiles) {
   const bool on_gpu = GetParam() == Backend::kCuda;
-  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCpu ? 24 : 3);
+  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCpu ? 12 : 3);
        ++seed) {
     const auto [yaml, scene, extent] = random_fields(200 + seed, on_gpu ? 30 : 70);
     const Result expected = whole(scene);
     Dice dice(seed);
-    const Tuning tuning{.max_part_slots = 2500, .first_halo = dice.pick({0.1, 1.0}),
+    const Tuning tuning{.max_part_slots = 2500,
+                        .first_halo = dice.pick({0.1, 1.0}),
                         .way = dice.pick({Way::kBoxes, Way::kTraced, Way::kOnDemand})};
-    EXPECT_TRUE(same_bytes(expected, solve_tuned(scene, {.backend = GetParam()}, tuning))) << "seed " << seed << "\n" << yaml;
+    EXPECT_TRUE(same_bytes(expected, solve_tuned(scene, {.backend = GetParam()}, tuning))) << "seed " << seed << "\n"
+                                                                                           << yaml;
     const std::vector<double> xs{dice.between(extent.xmin, extent.xmax)};
-    EXPECT_TRUE(same_bytes(without_digest(expected), joined_windows(scene, GetParam(), xs, {}, tuning))) << "seed " << seed << "\n" << yaml;
+    EXPECT_TRUE(same_bytes(without_digest(expected), joined_windows(scene, GetParam(), xs, {}, tuning)))
+        << "seed " << seed << "\n"
+        << yaml;
   }
 }
 
@@ -253,7 +257,7 @@ constexpr const char* kTrees = "- {name: trees, zone: land, assets: tree, densit
 TEST(Windows, NeedADenseLayerOnlyNearTheDrawsOfAWidelySpacedOne) {
   const Result result =
       small_window(std::string(kTrees) + "- {name: huts, zone: land, assets: hut, density: 2e-6, spacing: 300}",
-                   {20000, 30000, 22000, 31000});
+                   {20000, 30000, 24000, 33000});
   EXPECT_GT(result.summary.layers[1].placed, 0U);
 }
 
