@@ -54,7 +54,6 @@ SCENES = {
     "coast": lambda: scene_of({"polygon": coast(70000)}),
     "cut_by_ground": lambda: scene_of(circles(30), surfaces={"deck": {"plane": 0, "zone": {"rect": [9, 9, 500, 600]}}}),
     "per_zone": lambda: scene_of([{"rect": [-90, -90, -50, -50]}, circles(30)], count=400, per_zone=True),
-    "density": lambda: scene_of(circles(20), density=0.1),
     "fill": lambda: scene_of(circles(20), fill=True, spacing=3),
     "hex": lambda: scene_of(circles(20), hex={"pitch": 3}),
 }
@@ -73,7 +72,6 @@ DIGESTS = {
     "coast": "07d8ddedf1ef2429e038aca04273d889",
     "cut_by_ground": "16e4a7ec20b5fdeac8a963d6f1b9cc0e",
     "per_zone": "c8924228f45f10be1e4a807a34033412",
-    "density": "f9ac3e2d78887e21814af3347b1dcdcc",
     "fill": "79df226e62ffa6814fada773bbd6729e",
     "hex": "7dd12c61523e2edd68264bfaf424f64f",
 }
@@ -84,6 +82,14 @@ def test_the_rows_are_those_of_the_plain_form_and_verify(strew, name):
     output = strew.place(SCENES[name](), "--no-preview")
     assert len(output.rows) >= 800
     assert output.manifest["digest"] == DIGESTS[name]
+    assert "ok" in strew("verify", "out").stdout
+
+
+def test_a_density_has_the_same_rows_in_few_circles_and_among_many(strew):
+    few = {"points": centres(20, count=400), "radius": RADIUS}
+    plain = strew.place(scene_of(few, density=0.1), "--no-preview").rows
+    rows = strew.place(scene_of([few, circles(20, (900, 0))], density=0.1), "--no-preview").rows
+    assert len(plain) >= 800 and rows[rows["x"] < 800].tobytes() == plain.tobytes()
     assert "ok" in strew("verify", "out").stdout
 
 
