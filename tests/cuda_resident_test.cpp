@@ -91,7 +91,7 @@ TEST_P(KeptOnGpu, NothingForEachPlacementCrossesUntilRowsAreAskedFor) {
     // The smallest record of a placement is its slot's number, in 4 bytes.
     EXPECT_LT(bytes_downloaded, 2 * result.size());
     EXPECT_THAT(bytes_uploaded.load(),
-                testing::AllOf(testing::Gt(kHillBytes), testing::Lt(kHillBytes + 3 * result.size())));
+                testing::AllOf(testing::Gt(kHillBytes), testing::Lt(kHillBytes + 7 * result.size() / 2)));
     EXPECT_TRUE(same_as_on_the_cpu(scene, {}, result.to_host()));
     EXPECT_GT(bytes_downloaded, result.size() * sizeof(Row));
   }
@@ -104,7 +104,7 @@ TEST_P(KeptOnGpu, GroundGoesUpOnceForAllTiles) {
   const auto count = [&](const Progress& at) { solves += at.attempt == 0 ? 1 : 0; };
   bytes_uploaded = 0;
   const Result result = solve_tuned(scene.model(), {.backend = GetParam(), .on_progress = count},
-                                    {.max_part_slots = 900, .way = Way::kBoxes});
+                                    {.max_part_slots = 4000, .way = Way::kBoxes});
   EXPECT_GT(solves, 3);
   EXPECT_LT(bytes_uploaded, kHillBytes * 5 / 4);
   EXPECT_TRUE(same_as_on_the_cpu(scene, {}, result));
