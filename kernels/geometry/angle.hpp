@@ -40,7 +40,7 @@ STREW_HOST_DEVICE Angle angle_of(Vec<double> way) {
   const double across = min(size.x, size.y);
   if (!(along > 0)) return 0;
   // The nearest eighth is taken off the tangent, and the series for the arc tangent of the rest stops 1e-14 short.
-  const auto eighths = static_cast<std::int32_t>(8 * (across / along) + 0.5);
+  const auto eighths = (static_cast<std::int32_t>(16 * (across / along)) + 1) / 2;
   const double t = (8 * across - eighths * along) / (8 * along + eighths * across);
   const double tt = t * t;
   static constexpr Array<double, 9> kArcTangents{{0.0, 0.12435499454676144, 0.24497866312686414, 0.35877067027057225,
@@ -48,7 +48,7 @@ STREW_HOST_DEVICE Angle angle_of(Vec<double> way) {
                                                   0.7188299996216245, 0.7853981633974483}};
   const double radians = kArcTangents[static_cast<std::uint32_t>(eighths)] +
                          t * (1 + tt * (-1.0 / 3 + tt * (1.0 / 5 + tt * (-1.0 / 7 + tt / 9))));
-  auto angle = static_cast<Angle>(radians * (kAnglesPerTurn / 6.283185307179586) + 0.5);
+  auto angle = (static_cast<Angle>(radians * (2 * kAnglesPerTurn / 6.283185307179586)) + 1) / 2;
   angle = size.y > size.x ? (1U << 30) - angle : angle;
   angle = way.x < 0 ? (1U << 31) - angle : angle;
   return way.y < 0 ? 0U - angle : angle;

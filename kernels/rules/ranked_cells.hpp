@@ -79,6 +79,7 @@ STREW_INLINE RankedPoint ranked_point(const RankedCells& cells, std::uint64_t ke
   const std::uint32_t square = (low.x | (low.y << 16)) << kMaxAge;
   std::uint32_t place = 0;
   std::uint32_t rank = 0;
+  std::uint32_t turn = 0;  // From 0 to 2, by the parent's hash.
   STREW_UNROLLED
   for (int age = kMaxAge; age >= 0; --age) {
     const std::uint32_t column = (root.x << (kMaxAge - age)) | (low.x >> age);
@@ -88,8 +89,13 @@ STREW_INLINE RankedPoint ranked_point(const RankedCells& cells, std::uint64_t ke
                                       layer_of_tree * kPhiloxKeyStep1);
     const std::uint32_t outer_bits = ~(((1U << (kMaxAge + age)) - 1) * kBothHalves);
     const std::uint32_t word = hash * kPhiloxKeyStep0;
-    const std::uint32_t own_rank = (age == kMaxAge ? word : (1U << 30) + 3 * (word >> 2)) >> (2 * age);
-    const bool inherits = age < kMaxAge && ((place ^ square) & outer_bits) == 0;
+    // The three new points of a square take a third of the level's ranks each, so that no square runs ahead.
+    const std::uint32_t apart = ((place ^ square) >> (kMaxAge + age)) & kBothHalves;
+    const std::uint32_t sibling = (apart | (apart >> 15)) & 3U;
+    const std::uint32_t third = sibling + turn > 3 ? sibling + turn - 3 : sibling + turn;
+    const std::uint32_t own_rank = (age == kMaxAge ? word : (third << 30) | (word >> 2)) >> (2 * age);
+    const bool inherits = age < kMaxAge && sibling == 0;
+    turn = (3 * (hash >> 24)) >> 8;
     place = inherits ? place : (square & outer_bits) | ((hash & (kLow * kBothHalves)) << age);
     rank = inherits ? rank : (own_rank & ~7U) | static_cast<std::uint32_t>(age);
   }

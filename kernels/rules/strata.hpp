@@ -30,6 +30,11 @@ struct Strata {
 
   STREW_HOST_DEVICE bool has_bands() const { return free_from != ~0U; }
 
+  /// A slot that still finds no room where the mask is strong may go wherever it is above 0.
+  STREW_HOST_DEVICE bool ignores_strength_at(std::uint32_t attempt) const {
+    return has_bands() && attempt >= free_from + free_from / 2;
+  }
+
   static STREW_HOST_DEVICE std::uint32_t bin_of(double chance) {
     return min(static_cast<std::uint32_t>(chance * kBins), kBins - 1);
   }

@@ -227,7 +227,7 @@ STREW_ENTRY_POINT bool passes_strata(const Layer& layer, const Slot& slot, Posit
   if (chance == 0) return false;
   const Slots& slots = layer.slots;
   const Strata& strata = slots.strata;
-  const bool is_lenient = redraw_of(draw) >= slots.redraws;
+  const bool is_lenient = redraw_of(draw) >= slots.redraws || strata.ignores_strength_at(attempt_of(draw));
   const std::uint32_t ticket = deals_tickets(slots) ? slots.tickets(slot.index) : slot.index;
   const std::uint32_t kind =
       strata.deals_species ? layer.mix.by_footprint[traits_from(slots, {.a = ticket}).footprint] : 0;
