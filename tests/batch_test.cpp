@@ -75,7 +75,8 @@ TEST_P(Batches, RandomScenesAreTheirSingleRuns) {
 }
 
 TEST_P(Batches, ScenesUnderFieldsAreTheirSingleRuns) {
-  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCpu ? 20 : 6); ++seed) {
+  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCpu ? 20 : 6);
+       ++seed) {
     const auto [yaml, scene, extent] = random_fields(400 + seed, 14);
     SCOPED_TRACE(yaml);
     expect_single_runs(scene, {7, 9}, batch_of(scene, {7, 9}, {.backend = GetParam()}));

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "host/compile/sheets.hpp"
-#include <utility>
 
 namespace strew::compile {
 namespace {

@@ -49,8 +49,9 @@ void check_arrangement(const World& world, const Placed& object, Findings& findi
     world.report(findings, "parent", row, [] { return "is not about, on or at a parent as its layer asks"; });
   if (is_at_its_site(world, object)) return;
   world.report(findings, "site", row, [&] {
-    return layer.request_as<model::AlongRequest>() != nullptr ? "is not at the side, distance or step that `along` gives it"
-                                                              : "is not at its point, or within `jitter` of it";
+    return layer.request_as<model::AlongRequest>() != nullptr
+               ? "is not at the side, distance or step that `along` gives it"
+               : "is not at its point, or within `jitter` of it";
   });
 }
 

@@ -113,7 +113,8 @@ class Distances {
     return region.closer_than(footprint, distance - world_->tolerance(*object_, region.slack()));
   }
 
-  /// Under a fixed count for each zone or feature, the ids go zone by zone, so each row and its children have one zone to be in.
+  /// Under a fixed count for each zone or feature, the ids go zone by zone, so each row and its children have one zone
+  /// to be in.
   std::span<const std::size_t> areas_of(const Placed& object) const {
     const model::Layer& layer = world_->layer_of(object);
     if (layer.inherits_zone() && object.parent != nullptr) return areas_of(*object.parent);

@@ -23,8 +23,7 @@ double degrees_of(Point way) { return std::atan2(way.y, way.x) * 180 / std::numb
 
 bool faces(const World& world, const Row& row, Point target) {
   const Point way = target - Point{row.x, row.y};
-  return length(way) < world.skin ||
-         yaw_fits(world, row, degrees_of(way), kYawTolerance + 1e-5 / length(way));
+  return length(way) < world.skin || yaw_fits(world, row, degrees_of(way), kYawTolerance + 1e-5 / length(way));
 }
 
 bool faces_its_region(const World& world, const Row& row) {

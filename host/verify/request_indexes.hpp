@@ -30,7 +30,9 @@ template <typename Visit>
 void for_each_stretch(const model::Tracks& tracks, const model::Station& station, Visit visit) {
   for (std::uint32_t i = station.pieces.min; i <= station.pieces.max; ++i) {
     const model::TrackPiece& piece = tracks.pieces[i];
-    const auto own = [&](double at) { return std::clamp(at - piece.end + piece.curve.length, 0.0, piece.curve.length); };
+    const auto own = [&](double at) {
+      return std::clamp(at - piece.end + piece.curve.length, 0.0, piece.curve.length);
+    };
     visit(model::part_of(piece.curve, own(station.at.min), own(station.at.max)));
   }
 }
