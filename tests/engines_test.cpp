@@ -70,6 +70,7 @@ TEST_P(Engines, EveryRuleOnEveryGroundTakesATunedEngineAndGivesTheReferencesByte
   const Landscape landscape(side);
   const std::string count = fmt::format("{{name: it, count: {}, attempts: 6, ", side * side);
   const std::string centres = fmt::format("{{name: centres, count: {}, spacing: 2}}, ", side * side / 15);
+  const std::string species = "assets: {disc: {weight: {noise: 9}, spacing: 1.2}, box: {lean: [0, 5]}}";
   const std::vector<std::string> layers{
       count + "assets: box, align: 1, scale: [0.6, 1.2]}",
       count + "assets: [disc, box], embed: true, slope: [0, 14], altitude: [0, 9], keep_away: {road: 1}}",
@@ -79,8 +80,8 @@ TEST_P(Engines, EveryRuleOnEveryGroundTakesATunedEngineAndGivesTheReferencesByte
       "{name: it, assets: box, density: 0.9, attempts: 4, align: 1, hints: {level: all}}",
       "{name: it, assets: box, hex: {pitch: 1}, jitter: 0.3, attempts: 3, embed: true}",
       "{name: it, assets: disc, fill: true, spacing: {distance: {noise: 9, ramp: {0: 1, 1: 4}}}, attempts: 4}",
-      "{name: it, assets: {disc: {weight: {noise: 9}, spacing: 1.2}, box: {lean: [0, 5]}}, density: 0.7, attempts: 4, "
-      "mask: {distance: road, ramp: {0: 0, 4: 1}}, scale: {range: [0.8, 1], by: {noise: 5, ramp: {0: 0.5, 1: 1}}}}",
+      "{name: it, " + species + ", density: 0.7, attempts: 4, " +
+          "mask: {distance: road, ramp: {0: 0, 4: 1}}, scale: {range: [0.8, 1], by: {noise: 5, ramp: {0: 0.5, 1: 1}}}}",
       centres + "{name: it, assets: disc, around: {layer: centres, radius: 2}, count: 15, attempts: 5, face: centres}"};
   for (std::size_t ground = 0; ground < Landscape::kKinds.size(); ++ground) {
     // A simulator is slow, so there each ground gets every other layer.

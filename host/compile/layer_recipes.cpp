@@ -180,6 +180,7 @@ scenes::LayerRecipe recipe_of(Arena& arena, const ScenePlan& plan, std::size_t i
   list_proximities(arena, plan, index, recipe);
   if (basis.field_links.names_layers()) {
     std::vector<std::uint32_t> layers;
+    layers.reserve(basis.field_links.layers.size());
     for (const std::optional<std::size_t>& named : basis.field_links.layers)
       layers.push_back(static_cast<std::uint32_t>(named.value_or(scenes::kNoLayer)));
     recipe.target_layers = arena.keep(std::move(layers));

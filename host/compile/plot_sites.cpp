@@ -98,7 +98,8 @@ PlotSites::PlotSites(const model::Scene& scene, const model::Layer& layer, std::
       const Lattice lattice = lattice_in(plots[i]);
       const rules::Angle heading = rules::angle_of(vec_of(plots[i].way));
       for (LatticePoint point : points_in_plot(lattice, plots, i, index_)) {
-        for (; point.level < levels; ++point.level) {
+        for (std::uint32_t level = 0; level < levels; ++level) {
+          point.level = static_cast<std::uint8_t>(level);
           rules::Site& site = sites_[i].emplace_back(lattice.site_of(point));
           site.id = LatticePoint{square_at(site.at.y), square_at(site.at.x), point.level}.id();
           site.yaw = heading;

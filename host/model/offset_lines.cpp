@@ -113,7 +113,8 @@ std::vector<double> OffsetLines::cuts_in(const Job& job, const Curve& curve) con
     return false;
   });
   if (is_cut) return {};
-  std::erase_if(cuts, [&](double cut) { return !(cut > 8 * rounding_ && cut < curve.length - 8 * rounding_); });
+  std::erase_if(
+      cuts, [&](double cut) { return std::isnan(cut) || cut <= 8 * rounding_ || cut >= curve.length - 8 * rounding_; });
   cuts.insert(cuts.end(), {0, curve.length});
   std::ranges::sort(cuts);
   cuts.erase(std::ranges::unique(cuts, [&](double a, double b) { return b - a < 4 * rounding_; }).begin(), cuts.end());

@@ -26,7 +26,7 @@ class Checker {
   void check_each_alone(RowSet& rows, const Scope& scope, Findings& findings) const;
 
   /// The world points at the rows. Another tool's rows are completed first.
-  World index(RowSet& rows, const Scope& scope) const;
+  World index(RowSet& row_set, const Scope& scope) const;
 
   World without_rows(const Scope& scope) const { return empty_.with(scope); }
 

@@ -73,7 +73,9 @@ STREW_OUT_OF_LINE Vec<double> way_to_nearest(const Bvh<Stroke>& strokes, Positio
   Vec<double> way;
   double nearest = kInfinity;
   // A search from near at hand leaves most of the BVH alone, so it widens only until it has found something.
-  for (double reach = 8; !strokes.items.empty() && nearest > reach / 8; reach *= 8) {
+  double reach = 1;
+  while (!strokes.items.empty() && nearest > reach) {
+    reach *= 8;
     std::int64_t search = ticks_beyond(static_cast<float>(min(reach, nearest)));
     any_item(strokes, at, search, [&](const Stroke& stroke) {
       const Vec<double> offset =

@@ -6,6 +6,32 @@
 #include "kernels/cpu/common/vector_rules.hpp"
 
 namespace strew::cpu {
+namespace {
+
+/// `rules::source_value` for each of the listed draws. The commonest sources have loops of their own.
+void read_source(const rules::Layer& layer, const rules::FieldOp& op, const FieldBatch::Places& places,
+                 std::span<const std::uint8_t> listed, double* values) {
+  const auto read_each = [&](auto read) {
+    for (std::size_t j = 0; j < listed.size(); ++j)
+      values[j] = read(listed[j], rules::Position{places.xs[listed[j]], places.ys[listed[j]]});
+  };
+  if (op.kind == rules::FieldOp::Kind::kNoise) {
+    noise_at(layer.fields, op, places, listed, values);
+  } else if (op.kind == rules::FieldOp::Kind::kRaster) {
+    const rules::Raster raster = layer.fields.rasters[op.first];
+    read_each(
+        [&](std::size_t /*i*/, rules::Position at) { return rules::nearest_value(raster, at, rules::kNotANumber); });
+  } else if (op.kind == rules::FieldOp::Kind::kAltitude) {
+    read_each([&](std::size_t i, rules::Position /*at*/) { return rules::altitude_of(places.floors[i]); });
+  } else {
+    const rules::Floor none;
+    read_each([&](std::size_t i, rules::Position at) {
+      return rules::source_value(layer.fields, layer.footprints, op, at, op.reads_floor() ? places.floors[i] : none);
+    });
+  }
+}
+
+}  // namespace
 
 void noise_at(const rules::Fields& fields, const rules::FieldOp& op, const FieldBatch::Places& places,
               std::span<const std::uint8_t> listed, double* values) {
@@ -25,24 +51,13 @@ std::span<const double> FieldBatch::values_of(const rules::Layer& layer, rules::
                                               std::span<const std::uint8_t> listed) {
   const rules::Fields fields = layer.fields;
   const std::size_t count = listed.size();
-  const auto at = [&](std::size_t j) { return rules::Position{places.xs[listed[j]], places.ys[listed[j]]}; };
-  const rules::Floor none;
   std::size_t depth = 0;
   if (field.empty()) std::fill_n(stack_[0].begin(), count, 1);
   for (const rules::FieldOp op : std::span(fields.ops.data + field.first, field.end - field.first)) {
     depth = op.is_source() ? depth + 1 : op.is_binary() ? depth - 1 : depth;
     double* top = stack_[depth - 1].data();
-    if (op.kind == rules::FieldOp::Kind::kNoise) {
-      noise_at(fields, op, places, listed, top);
-    } else if (op.kind == rules::FieldOp::Kind::kRaster) {
-      const rules::Raster raster = fields.rasters[op.first];
-      for (std::size_t j = 0; j < count; ++j) top[j] = rules::nearest_value(raster, at(j), rules::kNotANumber);
-    } else if (op.kind == rules::FieldOp::Kind::kAltitude) {
-      for (std::size_t j = 0; j < count; ++j) top[j] = rules::altitude_of(places.floors[listed[j]]);
-    } else if (op.is_source()) {
-      for (std::size_t j = 0; j < count; ++j)
-        top[j] = rules::source_value(fields, layer.footprints, op, at(j),
-                                     op.reads_floor() ? places.floors[listed[j]] : none);
+    if (op.is_source()) {
+      read_source(layer, op, places, listed, top);
     } else if (op.is_binary()) {
       for (std::size_t j = 0; j < count; ++j) top[j] = rules::combined(op.kind, top[j], stack_[depth][j]);
     } else {

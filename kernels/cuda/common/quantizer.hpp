@@ -241,13 +241,13 @@ struct Quantizer {
             own.outer * shape.scale};
   }
 
+  static __device__ bool within(rules::Vec<float> way, float distance) {
+    return distance > 0 && rough_square(way.x, way.y) < distance * distance;
+  }
+
   template <bool kUpright>
   __device__ Call judge_shapes(const rules::Layer& layer, PairLimits limits, rules::Vec<float> offset, const Shape& a,
                                const Shape& b) const {
-    using rules::Form;
-    const auto within = [](rules::Vec<float> way, float distance) {
-      return distance > 0 && rough_square(way.x, way.y) < distance * distance;
-    };
     const bool has_own_spacings = !kUpright && spacings.max > 0;
     if (has_own_spacings) {
       const float share = (spacing_of(a.word) + spacing_of(b.word)) / (2 * layer.pair_constraint.spacing());
@@ -257,6 +257,14 @@ struct Quantizer {
     }
     const Call if_apart = within(offset, limits.pivot_gap + tolerance) ? Call::kClose : Call::kClear;
     if (has_own_spacings && !layer.pair_constraint.footprints) return if_apart;
+    return judge_footprints<kUpright>(layer, limits, offset, a, b, if_apart);
+  }
+
+  /// `if_apart` is the call that the pivots leave for footprints that are surely clear of each other.
+  template <bool kUpright>
+  __device__ Call judge_footprints(const rules::Layer& layer, const PairLimits& limits, rules::Vec<float> offset,
+                                   const Shape& a, const Shape& b, Call if_apart) const {
+    using rules::Form;
     const float clear_gap = limits.edge_gap + (kUpright ? tolerance : tolerance + a.growth + b.growth);
     const float error = kUpright ? tolerance : tolerance + a.erosion + b.erosion;
     if (a.is(Form::kRectangle) && b.is(Form::kRectangle)) {

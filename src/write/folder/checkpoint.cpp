@@ -14,6 +14,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Box, low, high)
 namespace strew {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReasonCount, reason, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AssetCount, name, requested, placed)
+// NOLINTNEXTLINE(misc-const-correctness): the variable is the macro's.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LayerSummary, name, requested, placed, relaxed, refused, reasons,
                                                 assets, advice, displaced)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DroppedScene, scene, layer, reason, refused)
