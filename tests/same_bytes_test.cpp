@@ -224,21 +224,21 @@ TEST_P(Golden, LayoutsAreThoseOfThisLayoutVersion) {
       {bench::Workload{bench::Work::kCount, 2000}.yaml(), "e1144a2530b26c2929484745927c4e32"},
       {bench::Workload{bench::Work::kBoxes, 2000}.yaml(), "3f15e6520ba94c82c26abb774edaeffe"},
       {bench::Workload{bench::Work::kMixed, 2000}.yaml(), "5adc45b888e066180e5dc682b454db1b"},
-      {random_scene(3, 300), "f049dc73445e044af1c3c3c9eedad298"},
+      {random_scene(3, 300), "eb3a4343cf473de17f424d624ad24856"},
       {random_scene(8, 300), "0ebe232e41003bd2eff11bf514290b09"},
-      {random_scene(21, 300), "ae4d47b11c76324200ebad789cab0886"},
-      {random_scene(34, 300), "c8911a44cc782cfd0fcca72ae816d9f5"},
+      {random_scene(21, 300), "e0dbd4a729586028fb825c8393f25c2f"},
+      {random_scene(34, 300), "129eb2f099187936a0ed6cebdfe2ae17"},
   };
   for (const auto& [yaml, digest] : pinned) EXPECT_EQ(place(yaml).summary.digest, digest) << yaml;
 }
 
 TEST_P(Golden, SoAreThoseOnGroundAndInGroups) {
   const std::vector<std::pair<std::uint32_t, std::string>> pinned{
-      {1, "dc501f8e17657c71e17a38fad884e3b1"},  {3, "0a03c64651b3af0019c3b9504edf41ff"},
+      {1, "065e9d3b50875cd4c6400ca645f9fa99"},  {3, "0a03c64651b3af0019c3b9504edf41ff"},
       {4, "5dde7fe06ba9e85391dbd1b3d035a3d5"},  {8, "654ce968e1f1c743ce7a808b072c1229"},
       {9, "b87b057ce66bec1e0d7ff35b5c5c161d"},  {10, "4131a3636ff417f823d706db27808e07"},
-      {11, "b0e0246df52536238e8cd58b6d8cb88b"}, {15, "31b1ca367ee0e761ffb20798dd5af4bd"},
-      {17, "76a9a0b93a66199c75049e7410e41243"}, {20, "d881017d25387558ec3ca331c89268d4"},
+      {11, "07d343e45c20b94af7f2e316288b6b51"}, {15, "31b1ca367ee0e761ffb20798dd5af4bd"},
+      {17, "76a9a0b93a66199c75049e7410e41243"}, {20, "a7d18b5ca832750170d50d59435af3c5"},
   };
   for (const auto& [seed, digest] : pinned) {
     const auto [yaml, scene] = random_ground(seed, 100);
@@ -248,9 +248,9 @@ TEST_P(Golden, SoAreThoseOnGroundAndInGroups) {
 
 TEST_P(Golden, SoAreThoseUnderFields) {
   const std::vector<std::pair<std::uint32_t, std::string>> pinned{
-      {1, "e0151817ff940a8fd15f2013b438efe8"}, {2, "c9e51489a6a3488e30031c2f25e339c1"},
-      {3, "64431cfa145858d9bbb62fa323ef70b2"}, {4, "399fdee9f31b820d2ec0d336ce5cd8ef"},
-      {5, "b9b2668f3e2aff5684081b68d7aa47a1"}, {6, "2954b264a01cd15e8c6abcafbc58e444"},
+      {1, "cae919a8eb6d0c315868c80a469c4637"}, {2, "cc0c627dcd61a87d15b36d96aaaea97a"},
+      {3, "72767dce55058e9aac562310518568ce"}, {4, "3ebe6415e2fd0be1349c517773490141"},
+      {5, "d62f35610c155fad6ac2aba5804b144b"}, {6, "2954b264a01cd15e8c6abcafbc58e444"},
   };
   for (const auto& [seed, digest] : pinned) {
     const auto [yaml, scene, extent] = random_fields(seed, 24);

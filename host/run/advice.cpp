@@ -61,6 +61,7 @@ class Adviser {
   }
 
   static std::string on_lines(const model::AlongRequest& along, Reason reason) {
+    if (reason == Reason::kMask) return "its `mask` leaves these places on the line out; ease `mask`";
     if (reason != Reason::kCollision && reason != Reason::kSpacing) {
       return fmt::format(
           "the line is blocked in places, mostly by `{}`; change its `side`, `offset` or `gap`, or add `jitter`",

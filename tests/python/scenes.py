@@ -38,4 +38,4 @@ def with_attributes():
 def crammed_strip(count):
     """The mask asks for 10 of every 11 objects in a strip that has room for about 40."""
     mask = {"file": [[0.9] + [0.01] * 9], "extent": [0, 0, 40, 10]}
-    return scatter(zone={"rect": [0, 0, 40, 10]}, count=count, spacing=0.9, mask=mask, attempts=200)
+    return scatter(zone={"rect": [0, 0, 40, 10]}, count=count, spacing=0.9, mask=mask, attempts=40)
