@@ -19,6 +19,8 @@ constexpr double kPerRankedFillSlot = 64;
 constexpr double kPerPlanarSlot = 92;
 constexpr double kPerLoneSlot = 48;    // For a layer with no pair constraint.
 constexpr double kPerOtherSlot = 240;  // What the reference takes, and more than any engine does.
+constexpr double kPerAbsentSlot = 14;
+constexpr double kPerFirstDraw = 24;
 constexpr double kPerPackedSlot = 400;
 constexpr double kPerParent = 5 * sizeof(rules::Anchor);
 
@@ -27,6 +29,11 @@ constexpr double kFilledShare = 0.4;
 
 /// More slots than this would take days.
 constexpr double kMaxSlotsOfAWorld = 0x1p40;
+
+/// The share of a layer's slots that can exist: a `density` leaves out the ranks that it does not ask for.
+double share_asked_for(const compile::ScenePlan& plan, std::size_t index) {
+  return plan.scene().layers[index].density() > 0 ? plan.basis(index)->rules.slots.ranks.max_rank * 0x1p-32 : 1;
+}
 
 double bytes_per_slot(const compile::ScenePlan& plan, std::size_t index, Backend backend) {
   const model::Layer& layer = plan.scene().layers[index];
@@ -52,15 +59,18 @@ Cost cost_of(const compile::ScenePlan& plan, std::size_t index, const Box& homes
   double parents = 0;
   for (const std::size_t parent : layer.parents())
     parents += cost_of(plan, parent, grown(homes, plan.localities()[parent].spread), backend).objects;
+  const double share = share_asked_for(plan, index);
+  double per_slot = bytes_per_slot(plan, index, backend);
+  if (layer.density() > 0 && backend != Backend::kCuda && backend != Backend::kReference)
+    per_slot = kPerAbsentSlot + share * (per_slot + kPerFirstDraw);
   Cost cost;
   cost.slots = compile::max_slots(plan, index, homes, parents);
-  cost.objects = cost.slots * (layer.saturates() ? kFilledShare : 1);
+  cost.objects = cost.slots * (layer.saturates() ? kFilledShare : share);
   const double rasters =
       compile::raster_bytes_per_area(plan.scene()) * area_of(grown(overlap(homes, own.bounds), own.sight + own.spread));
   cost.keeping = cost.objects * static_cast<double>(compile::bytes_per_record(own.needs));
   // Indexing the objects for later layers takes as much again as is kept, once the back end is done.
-  cost.solving =
-      std::max(cost.slots * bytes_per_slot(plan, index, backend), 2 * cost.keeping) + parents * kPerParent + rasters;
+  cost.solving = std::max(cost.slots * per_slot, 2 * cost.keeping) + parents * kPerParent + rasters;
   return cost;
 }
 

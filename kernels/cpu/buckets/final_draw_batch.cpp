@@ -131,19 +131,45 @@ std::size_t FinalDrawBatch::keep_masked_out(const rules::Layer& layer, const Slo
   const std::size_t passed =
       fields_.keep_passing(layer, layer.ground_constraints.mask, places, thresholds_.data(), listed, chances_.data());
   for (const std::uint8_t i : listed.subspan(passed)) pending_[missed++] = i;
-  if (!layer.slots.strata.applies) return missed;
-  noise_.prepare(layer, places, listed.first(layer.slots.strata.deals_species ? passed : 0));
-  for (std::size_t j = 0; j < passed; ++j) {
+  return layer.slots.strata.applies ? keep_out_of_strata(layer, batch, listed.first(passed), missed) : missed;
+}
+
+/// The same for the strata, of draws whose `chances_` are above 0. Most are outside their bands, which is quick to
+/// tell.
+std::size_t FinalDrawBatch::keep_out_of_strata(const rules::Layer& layer, const SlotBatch& batch,
+                                               std::span<std::uint8_t> listed, std::size_t missed) {
+  std::size_t left = 0;
+  for (const std::uint8_t i : listed) {
+    const bool is_outside = rules::Strata::bin_of(chances_[i]) - first_bins_[i] >= bin_counts_[i] &&
+                            rules::redraw_of(batch.number(i)) < layer.slots.redraws;
+    pending_[missed] = listed[left] = i;
+    missed += is_outside ? 1U : 0U;
+    left += is_outside ? 0U : 1U;
+  }
+  noise_.prepare(layer, {xs.data(), ys.data(), nullptr}, listed.first(layer.slots.strata.deals_species ? left : 0));
+  for (std::size_t j = 0; j < left; ++j) {
     const std::uint8_t i = pending_[missed] = listed[j];
-    missed += rules::passes_strata(noise_.layer_at(j), batch.slot(i), {xs[i], ys[i]}, floors_[i], batch.number(i),
-                                   chances_[i])
-                  ? 0U
-                  : 1U;
+    const bool passes = rules::passes_strata(noise_.layer_at(j), batch.slot(i), {xs[i], ys[i]}, floors_[i],
+                                             batch.number(i), chances_[i]);
+    missed += passes ? 0U : 1U;
   }
   return missed;
 }
 
+void FinalDrawBatch::find_bands(const rules::Layer& layer, const SlotBatch& batch) {
+  const rules::Slots& slots = layer.slots;
+  const rules::Strata& strata = slots.strata;
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    const bool is_banded = strata.has_bands() && rules::attempt_of(batch.number(i)) < strata.free_from;
+    const std::uint32_t kind = strata.deals_species ? layer.mix.by_footprint[batch.traits(i).footprint] : 0;
+    const std::uint32_t ticket = rules::deals_tickets(slots) ? slots.tickets(batch.index(i)) : batch.index(i);
+    first_bins_[i] = is_banded ? strata.band_of_ticket(kind, ticket) * strata.bins_per_band : 0;
+    bin_counts_[i] = is_banded ? strata.bins_per_band : rules::Strata::kBins;
+  }
+}
+
 void FinalDrawBatch::find(const rules::Layer& layer, SlotBatch& batch) {
+  if (layer.slots.strata.applies) find_bands(layer, batch);
   std::iota(pending_.begin(), pending_.end(), std::uint8_t{0});
   std::size_t missed = keep_off_ground(layer, batch, batch.size());
   for (std::uint32_t redraw = 0; missed > 0 && redraw < layer.slots.redraws; ++redraw) {

@@ -39,6 +39,9 @@ class FinalDrawBatch {
   void aim(const rules::Layer& layer, const SlotBatch& batch, std::size_t count, Field<bool>& hits);
   std::size_t keep_off_ground(const rules::Layer& layer, const SlotBatch& batch, std::size_t count);
   std::size_t keep_masked_out(const rules::Layer& layer, const SlotBatch& batch, std::size_t count, std::size_t missed);
+  std::size_t keep_out_of_strata(const rules::Layer& layer, const SlotBatch& batch, std::span<std::uint8_t> listed,
+                                 std::size_t missed);
+  void find_bands(const rules::Layer& layer, const SlotBatch& batch);
   void find_leans(const rules::Layer& layer, const SlotBatch& batch);
   void vary(const rules::Layer& layer, SlotBatch& batch);
 
@@ -48,6 +51,8 @@ class FinalDrawBatch {
   Field<bool> knows_floor_{};
   Field<double> thresholds_{};
   Field<double> chances_{};
+  Field<std::uint32_t> first_bins_{};  // The bins of the mask's values that each attempt keeps to.
+  Field<std::uint32_t> bin_counts_{};
   FieldBatch fields_;
   NoiseAhead noise_;
   RandomBatch words_;

@@ -8,6 +8,17 @@
 namespace strew::cpu {
 namespace {
 
+constexpr std::uint32_t kCachedPixels = 1 << 16;
+
+void fetch_pixels(const rules::Raster& raster, const FieldBatch::Places& places, std::span<const std::uint8_t> listed) {
+  for (const std::uint8_t i : listed) {
+    const rules::Position at{places.xs[i], places.ys[i]};
+    if (!holds(raster.bounds, at)) continue;
+    const rules::Position pixel = rules::convert<std::int64_t>(chart_at(raster.map, rules::to_units<double>(at)).pixel);
+    fetch_soon(&raster.pixel(pixel.x, pixel.y));
+  }
+}
+
 /// `rules::source_value` for each of the listed draws. The commonest sources have loops of their own.
 void read_source(const rules::Layer& layer, const rules::FieldOp& op, const FieldBatch::Places& places,
                  std::span<const std::uint8_t> listed, double* values) {
@@ -19,6 +30,7 @@ void read_source(const rules::Layer& layer, const rules::FieldOp& op, const Fiel
     noise_at(layer.fields, op, places, listed, values);
   } else if (op.kind == rules::FieldOp::Kind::kRaster) {
     const rules::Raster raster = layer.fields.rasters[op.first];
+    if (!layer.slots.in_cells() && raster.values.size > kCachedPixels) fetch_pixels(raster, places, listed);
     read_each(
         [&](std::size_t /*i*/, rules::Position at) { return rules::nearest_value(raster, at, rules::kNotANumber); });
   } else if (op.kind == rules::FieldOp::Kind::kAltitude) {
