@@ -20,7 +20,9 @@ std::uint32_t wave_size_for(const PlacedSet& placed) {
   return slots.in_cells() ? slots.count : std::max(slots.count / 4, 64 * run_size_for(placed.tiling()));
 }
 
-bool keeps_first_draws(const rules::Layer& layer) { return layer.slots.is_ranked() && layer.pair_constraint.applies(); }
+bool keeps_first_draws(const rules::Layer& layer) {
+  return layer.slots.is_ranked() && layer.pair_constraint.applies() && FinalDrawBatch::is_needed(layer);
+}
 
 /// Moves to the front the ranked slots that the layer's density asks for, and counts them.
 std::size_t keep_asked_for(const rules::Layer& layer, std::span<std::uint32_t> slots) {
