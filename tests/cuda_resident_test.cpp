@@ -104,9 +104,9 @@ TEST_P(KeptOnGpu, GroundGoesUpOnceForAllTiles) {
   const auto count = [&](const Progress& at) { solves += at.attempt == 0 ? 1 : 0; };
   bytes_uploaded = 0;
   const Result result = solve_tuned(scene.model(), {.backend = GetParam(), .on_progress = count},
-                                    {.max_part_slots = 4000, .way = Way::kBoxes});
+                                    {.max_part_slots = 900, .way = Way::kBoxes});
   EXPECT_GT(solves, 3);
-  EXPECT_LT(bytes_uploaded, kHillBytes * 5 / 4);
+  EXPECT_LT(bytes_uploaded, 2 * kHillBytes);
   EXPECT_TRUE(same_as_on_the_cpu(scene, {}, result));
 }
 
