@@ -11,10 +11,10 @@ namespace {
 /// The share of the first result's objects that the second has too, with the same id, asset, place and turn.
 double share_kept(const Result& fewer, const Result& more) {
   std::map<std::uint64_t, Row> by_id;
-  for (const Row& row : more.rows) by_id.emplace(row.id, row);
+  for (const Row& row : more.rows) by_id.emplace(+row.id, row);
   const auto look = [](const Row& row) { return std::tuple(+row.x, +row.y, +row.asset, +row.scale, +row.qz); };
   const auto kept = std::ranges::count_if(
-      fewer.rows, [&](const Row& row) { return by_id.contains(row.id) && look(by_id.at(row.id)) == look(row); });
+      fewer.rows, [&](const Row& row) { return by_id.contains(+row.id) && look(by_id.at(+row.id)) == look(row); });
   return static_cast<double>(kept) / static_cast<double>(fewer.rows.size());
 }
 

@@ -90,23 +90,18 @@ TEST_P(Lines, EveryKindIsTheSameInABatch) {
   }
 }
 
-constexpr const char* kPens = R"({"type": "FeatureCollection",
-"crs": {"type": "name", "properties": {"name": "EPSG:25832"}}, "features": [
-{"type": "Feature", "properties": {"sheep": 3},
- "geometry": {"type": "Polygon", "coordinates": [[[0, 0], [9, 0], [9, 6], [0, 6], [0, 0]]]}},
-{"type": "Feature", "properties": {"sheep": 20},
- "geometry": {"type": "Polygon", "coordinates": [[[20, 0], [29, 2], [27, 16], [20, 14], [20, 0]]]}}]})";
+constexpr const char* kPens = "x,y,sheep\n4,3,3\n24,8,20\n";
 
 std::string pens_with(std::string_view keys) {
   return fmt::format(
-      "zones: {{pens: {{file: pens.geojson}}}}\n"
+      "zones: {{pens: {{file: pens.csv, radius: 6}}}}\n"
       "layers: [{{name: it, count: {{attribute: sheep, of: pens}}, spacing: 1, {}}}]",
       keys);
 }
 
 TEST_P(Lines, CountsForEachFeatureAreTheSameInABatch) {
   const ScratchFolder folder;
-  folder.write("pens.geojson", kPens);
+  folder.write("pens.csv", kPens);
   for (const char* keys : {"attempts: 9", "arrange: packed", "grid: {step: 2, rotation: longest_edge}"})
     expect_batch_of_runs(folder.scene(pens_with(keys)), GetParam());
 }
@@ -158,7 +153,7 @@ layers: [{{name: it, assets: box, {}}}])",
 
 TEST(VerifyLines, CatchesARowInAnotherFeature) {
   const ScratchFolder folder;
-  folder.write("pens.geojson", kPens);
+  folder.write("pens.csv", kPens);
   const Scene scene = folder.scene(pens_with("margin: 1"));
   const Row first = solve(scene, {.backend = Backend::kCpu}).rows.at(0);
   EXPECT_THAT(broken_by_moving(scene, 24 - first.x, 8 - first.y), testing::Contains("zone"));
