@@ -23,7 +23,7 @@ strew_folders(strew_parts document files geometry keys read stored write/export 
 # command links no second engine.
 strew_unity_group(on_rules write/folder/growing_files.cpp write/folder/run_writer.cpp write/viewer/row_blocks.cpp
   write/export/svg_shapes.cpp read/scene/guest_list.cpp
-  geometry/chords.cpp geometry/mesh_edges.cpp geometry/mesh_solids.cpp read/rasters/pixel_maps.cpp
+  geometry/chords.cpp geometry/mesh_edges.cpp geometry/mesh_solids.cpp geometry/resting_poses.cpp read/rasters/pixel_maps.cpp
   read/scene/ground_reader.cpp read/scene/request_reader.cpp read/scene/surface_reader.cpp)
 strew_file_property(SKIP_UNITY_BUILD_INCLUSION ON stored/scene_json.cpp) # Its Json is another type than its neighbours'.
 strew_file_property(COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>;${cold_options}" stored/scene_json.cpp)

@@ -1,5 +1,6 @@
 #include "host/model/extents.hpp"
 
+#include "host/model/solids.hpp"
 #include "host/model/units.hpp"
 
 namespace strew::model {
@@ -19,7 +20,8 @@ Bounds bounds_of(const Scene& scene, const Layer& layer, const std::vector<Bound
   // A pivot need not lie in its own footprint, which is what the zone holds.
   const bool off_centre = std::ranges::any_of(
       layer.assets, [&](const Weight& used) { return scene.assets[used.asset].form == Form::kPolygon; });
-  return bounds.grown(off_centre || layer.may_tilt() ? widest_reach(scene, layer) : 0);
+  return bounds.grown(off_centre || layer.may_tilt() || layer.rests || layer.is_free() ? widest_reach(scene, layer)
+                                                                                       : 0);
 }
 
 }  // namespace
@@ -28,9 +30,9 @@ double widest_reach(const Scene& scene, const Layer& layer) {
   const double scale = layer.max_scale();
   double reach = 0;
   for (const Weight& used : layer.assets) {
-    const Asset& asset = scene.assets[used.asset];
-    const double lean = layer.may_tilt() ? std::max(std::abs(asset.z.min), std::abs(asset.z.max)) : 0;
-    reach = std::max(reach, asset.reach() + lean);
+    const Bulk bulk = bulk_of(layer, scene.assets[used.asset]);
+    const double lean = layer.may_tilt() ? std::max(std::abs(bulk.z.min), std::abs(bulk.z.max)) : 0;
+    reach = std::max(reach, bulk.reach + lean);
   }
   return reach * scale * (1 + 1e-5);  // Rows hold scales and rotations in float32.
 }

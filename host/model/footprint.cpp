@@ -11,12 +11,21 @@ Point middle_of(const Plan& plan) {
   return plan.corners.empty() ? sum : sum * (1 / static_cast<double>(plan.corners.size()));
 }
 
-Quaternion attitude_of(const Scene& scene, const Row& row) {
+const Stance* stance_of(const Scene& scene, const Row& row, Point3 up) {
+  if (row.asset < 0 || row.layer >= scene.layers.size() || !scene.layers[row.layer].rests) return nullptr;
+  const std::vector<Stance>& stances = scene.assets[static_cast<std::size_t>(row.asset)].stances;
+  const Point3 own_up = attitude_of(scene, row, nullptr).inverse().turn(up);
+  const auto best = std::ranges::max_element(stances, {}, [&](const Stance& one) { return one.turn.turn(own_up).z; });
+  return best == stances.end() ? nullptr : &*best;
+}
+
+Quaternion attitude_of(const Scene& scene, const Row& row, const Stance* stance) {
   const auto wide = [](float value) { return static_cast<double>(value); };
   const Quaternion whole{wide(row.qx), wide(row.qy), wide(row.qz), wide(row.qw)};
   const Point3 rotate = row.asset < 0 ? Point3{} : scene.assets[static_cast<std::size_t>(row.asset)].rotate;
-  if (rotate == Point3{}) return whole;
-  const Quaternion attitude = whole * Quaternion::of_angles(rotate).inverse();
+  if (rotate == Point3{} && stance == nullptr) return whole;
+  Quaternion attitude = whole * Quaternion::of_angles(rotate).inverse();
+  if (stance != nullptr) attitude = attitude * stance->turn.inverse();
   const bool only_rounding = std::abs(attitude.x) + std::abs(attitude.y) < 2e-7;
   return only_rounding ? Quaternion{0, 0, attitude.z, attitude.w} : attitude;
 }
@@ -25,19 +34,21 @@ double yaw_of(const Quaternion& attitude) {
   return std::fmod(std::atan2(attitude.z, attitude.w) * 360 / std::numbers::pi + 720, 360);
 }
 
-Footprint Footprint::of(const Scene& scene, const Row& row) {
+Footprint Footprint::of(const Scene& scene, const Row& row, const Stance* stance) {
   if (row.asset < 0) return {.at = {row.x, row.y}};
   const Asset& asset = scene.assets[static_cast<std::size_t>(row.asset)];
-  const Quaternion attitude = attitude_of(scene, row);
+  const Plan& plan = stance != nullptr ? static_cast<const Plan&>(*stance) : asset;
+  const Range<double> z = stance != nullptr ? stance->z : asset.z;
+  const Quaternion attitude = attitude_of(scene, row, stance);
   const auto scale = static_cast<double>(row.scale);
   const Point z_axis = attitude.turn({0, 0, scale}).plan();
-  return {&asset,
+  return {&plan,
           {row.x, row.y},
           attitude.turn({scale, 0, 0}).plan(),
           attitude.turn({0, scale, 0}).plan(),
           z_axis,
-          asset.z,
-          asset.reach() * scale + length(z_axis) * std::max(-asset.z.min, asset.z.max)};
+          z,
+          plan.reach() * scale + length(z_axis) * std::max(-z.min, z.max)};
 }
 
 Point Footprint::middle() const {

@@ -7,8 +7,14 @@
 
 namespace strew::model {
 
-/// A row's rotation without its asset's `rotate`: tilt times yaw.
-Quaternion attitude_of(const Scene& scene, const Row& row);
+/// The way in which a row of a `rest: stable` layer lies: the one that leaves its axis nearest to `up`. Else null.
+const Stance* stance_of(const Scene& scene, const Row& row, Point3 up = {0, 0, 1});
+
+/// A row's rotation without its asset's `rotate` and its stance: tilt times yaw.
+Quaternion attitude_of(const Scene& scene, const Row& row, const Stance* stance);
+inline Quaternion attitude_of(const Scene& scene, const Row& row) {
+  return attitude_of(scene, row, stance_of(scene, row));
+}
 
 inline void set_rotation(Row& row, const Quaternion& turn) {
   row.qx = static_cast<float>(turn.x);
@@ -30,7 +36,8 @@ struct Footprint {
   Range<double> z;   // The asset's heights.
   double reach = 0;  // No part of the footprint is further from `at`.
 
-  static Footprint of(const Scene& scene, const Row& row);
+  static Footprint of(const Scene& scene, const Row& row, const Stance* stance);
+  static Footprint of(const Scene& scene, const Row& row) { return of(scene, row, stance_of(scene, row)); }
 
   bool is_tilted() const { return z_axis != Point{}; }
   bool is_point() const { return plan == nullptr || (plan->form == Form::kPoint && !is_tilted()); }

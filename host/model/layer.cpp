@@ -5,6 +5,11 @@
 namespace strew::model {
 namespace {
 
+const DensityRequest* density_of(const Layer& layer) {
+  const auto* faces = layer.request_as<FacesRequest>();
+  return faces != nullptr ? &faces->dense : layer.request_as<DensityRequest>();
+}
+
 const GuestList* guest_list_of(const Layer& layer) {
   const auto* seats = layer.request_as<SeatsRequest>();
   return seats != nullptr && seats->occupants ? &*seats->occupants : nullptr;
@@ -25,6 +30,7 @@ bool Layer::has_optional_sites() const {
 std::optional<Range<std::uint64_t>> Layer::count() const {
   if (const auto* counted = request_as<CountRequest>()) return counted->count;
   if (const auto* lattice = request_as<LatticeRequest>()) return lattice->count;
+  if (const auto* faces = request_as<FacesRequest>()) return faces->count;
   const auto* along = request_as<AlongRequest>();
   return along != nullptr && !along->has_stations() ? std::optional(along->count) : std::nullopt;
 }
@@ -49,8 +55,18 @@ bool Layer::is_packed() const {
 }
 
 double Layer::density() const {
-  const auto* asked = request_as<DensityRequest>();
+  const DensityRequest* asked = density_of(*this);
   return asked != nullptr ? asked->density : 0;
+}
+
+FieldId Layer::density_field() const {
+  const DensityRequest* asked = density_of(*this);
+  return asked != nullptr ? asked->field : kNoField;
+}
+
+bool Layer::saturates() const {
+  const auto* faces = request_as<FacesRequest>();
+  return faces != nullptr ? faces->fills : traits_of(request).goal == Goal::kSaturation;
 }
 
 double Layer::jitter() const {

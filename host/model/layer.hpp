@@ -49,6 +49,18 @@ struct Layer {
   double min_spacing = 0;
   double max_lean = 0;
 
+  bool true_shapes = false;  // `collision: mesh`.
+  bool rests = false;        // `rest: stable`.
+  bool floats = false;       // It has a `lift`, or it tumbles.
+  Range<double> lift;
+  bool tumbles = false;
+
+  bool balanced = false;  // `balance: class`. The weights of each class then sum to 1.
+  bool unique = false;
+
+  /// True if its objects stand on no floor and may point any way, so that distances to them are in three dimensions.
+  bool is_free() const { return floats || request_as<FacesRequest>() != nullptr; }
+
   /// The species of the i-th of `assets`, or of bare points. A layer with no species gives its own settings.
   Species species_at(std::size_t i) const;
 
@@ -70,7 +82,7 @@ struct Layer {
   bool has_parents() const { return traits_of(request).origin == Origin::kParents; }
   bool in_cells() const { return traits_of(request).spread == Spread::kInCell; }
   bool has_sites() const { return traits_of(request).spread == Spread::kAtSite; }
-  bool saturates() const { return traits_of(request).goal == Goal::kSaturation; }
+  bool saturates() const;
   bool stands_on_parents() const { return traits_of(request).support == Support::kParent; }
 
   /// Each slot draws from the whole of one zone.
@@ -93,6 +105,7 @@ struct Layer {
 
   bool is_packed() const;
   double density() const;
+  FieldId density_field() const;
   double jitter() const;
 
   /// The layers that this layer's objects belong to. Only seats have several.

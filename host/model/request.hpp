@@ -88,8 +88,9 @@ struct AroundRequest : Children {
   static constexpr RequestTraits kTraits{"around",      Origin::kParents, Spread::kAnywhere,
                                          Goal::kNumber, Support::kGround, 1000};
 
-  Range<double> radius;        // From the parent's pivot.
-  bool inherits_zone = false;  // Each child keeps to the area that its parent is in.
+  Range<double> radius;         // From the parent's pivot.
+  bool inherits_zone = false;   // Each child keeps to the area that its parent is in.
+  Range<double> angle{0, 360};  // Anticlockwise from the parent's front.
 };
 
 struct OnTopRequest : Children {
@@ -167,8 +168,26 @@ struct AlongRequest : Along {
   Bounds point_bounds() const { return tracks.bounds; }
 };
 
+/// On the faces of the meshes that the layer's floors name. It has a `count`, or it `fills` them, or else it is
+/// `dense`.
+struct FacesRequest {
+  static constexpr RequestTraits kTraits{"on_faces",    Origin::kOwnPoints, Spread::kAnywhere,
+                                         Goal::kNumber, Support::kGround,   1000};
+
+  std::optional<Range<std::uint64_t>> count;
+  DensityRequest dense;
+  bool fills = false;
+  Ring outline;  // Holds every pivot.
+
+  Bounds point_bounds() const {
+    Bounds bounds;
+    bounds.add(outline);
+    return bounds;
+  }
+};
+
 using Request = std::variant<CountRequest, DensityRequest, FillRequest, AroundRequest, OnTopRequest, SeatsRequest,
-                             ListedRequest, GridRequest, LatticeRequest, AlongRequest>;
+                             ListedRequest, GridRequest, LatticeRequest, AlongRequest, FacesRequest>;
 
 const RequestTraits& traits_of(const Request& request);
 

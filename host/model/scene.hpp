@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "host/model/asset.hpp"
 #include "host/model/layer.hpp"
-#include "host/model/quaternion.hpp"
 #include "host/model/tags.hpp"
 
 namespace strew::model {
@@ -19,6 +19,7 @@ struct Obstacle {
   bool solid = true;
   std::vector<std::string> tags;
   Range<double> z{-kUnlimited, kUnlimited};
+  Mesh shape;  // Its true shape. Only for a mesh with no stated `z`, in a scene with `collision: mesh`.
 
   bool has_heights() const { return z.max < kUnlimited; }
 
@@ -34,49 +35,6 @@ struct Zone {
   Region region;
 };
 
-enum class Form : std::uint8_t { kPoint, kDisc, kRectangle, kSemicircle, kPolygon };
-
-/// A footprint about a pivot.
-struct Plan {
-  Form form = Form::kPoint;
-  double radius = 0;  // The radius of a disc or semicircle.
-  Ring corners;       // The corners of a rectangle or polygon: convex and anticlockwise.
-
-  /// The distance from the pivot to the furthest part of the footprint.
-  double reach() const {
-    double furthest = radius;
-    for (const Point corner : corners)
-      furthest = std::max(furthest, std::sqrt(corner.x * corner.x + corner.y * corner.y));
-    return furthest;
-  }
-
-  /// The distance from the pivot to the middle of the footprint, if that is further than the footprint is long. Else 0.
-  double offset_from_pivot() const {
-    Bounds bounds;
-    bounds.add(corners);
-    const Point middle{(bounds.low.x + bounds.high.x) / 2, (bounds.low.y + bounds.high.y) / 2};
-    const double offset = std::sqrt(middle.x * middle.x + middle.y * middle.y);
-    return !corners.empty() && offset > bounds.longest_side() ? offset : 0;
-  }
-};
-
-/// An asset's footprint and heights are those after `rotate`, and with room for the chairs.
-struct Asset : Plan {
-  std::string name;
-  Range<double> z;
-  std::string model;
-  std::string class_name;
-  Point3 rotate;
-  std::string mesh;  // As from the scene file's folder.
-  Mesh shape;        // The mesh's triangles, before `rotate`. Only exports use them.
-  bool y_up = false;
-  double unit_scale = 1;
-  Seats seats;
-  Plan table;  // The footprint without the room for chairs, if the asset has seats.
-
-  const Plan& top_face() const { return seats.style == SeatStyle::kNone ? *this : table; }
-};
-
 /// A file that went into the scene, named as from the scene file's folder.
 struct Input {
   std::string path;
@@ -89,6 +47,8 @@ struct Scene {
   std::string crs;
   std::vector<Surface> surfaces{Surface{}};
   double level_gap = kUnlimited;
+  double gap = 0;  // Between any two objects that collide.
+  std::uint32_t retries = 0;
   std::vector<Obstacle> obstacles;
   std::vector<Zone> zones;
   std::vector<Area> areas;

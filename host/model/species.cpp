@@ -15,8 +15,7 @@ Species Layer::species_at(std::size_t i) const {
 }
 
 std::vector<FieldId> Layer::placing_fields() const {
-  const auto* dense = request_as<DensityRequest>();
-  std::vector<FieldId> ids{ground_constraints.mask, dense != nullptr ? dense->field : kNoField};
+  std::vector<FieldId> ids{ground_constraints.mask, density_field()};
   for (const Species& one : species) ids.insert(ids.end(), {one.weight_by, one.mask, one.spacing_by, one.scale_by});
   std::ranges::sort(ids);
   ids.erase(std::ranges::unique(ids).begin(), ids.end());

@@ -157,6 +157,12 @@ Quota quota_for(const model::AlongRequest& request, Multiples /*of*/) {
   return {.count = request.slots(), .exact_shares = true};
 }
 
+// `on_faces`
+
+Quota quota_for(const model::FacesRequest& request, Multiples of) {
+  return request.count ? Quota{.count = of.count, .exact_shares = true} : Quota{.may_refuse = !request.fills};
+}
+
 }  // namespace
 
 Quota quota_of(const model::Layer& layer, std::uint64_t parents) {

@@ -3,43 +3,11 @@
 #include <map>
 #include <set>
 
+#include "host/base/disjoint_sets.hpp"
 #include "host/model/point3.hpp"
 
 namespace strew::scene {
 namespace {
-
-/// Union-find over faces, which also tracks whether each is wound against the first of its set.
-class FaceSets {
- public:
-  explicit FaceSets(std::size_t count) : parents_(count), opposed_(count) {
-    std::iota(parents_.begin(), parents_.end(), 0U);
-  }
-
-  std::uint32_t root(std::uint32_t face) { return find(face).first; }
-  bool is_opposed(std::uint32_t face) { return find(face).second; }
-
-  void join(std::uint32_t a, std::uint32_t b, bool opposed = false) {
-    const auto [a_root, a_opposed] = find(a);
-    const auto [b_root, b_opposed] = find(b);
-    if (a_root == b_root) return;
-    parents_[std::max(a_root, b_root)] = std::min(a_root, b_root);
-    opposed_[std::max(a_root, b_root)] = (a_opposed != b_opposed) != opposed ? 1 : 0;
-  }
-
- private:
-  std::pair<std::uint32_t, bool> find(std::uint32_t face) {
-    std::uint8_t opposed = 0;
-    for (; parents_[face] != face; face = parents_[face]) {
-      opposed_[face] ^= opposed_[parents_[face]];
-      parents_[face] = parents_[parents_[face]];
-      opposed ^= opposed_[face];
-    }
-    return {face, opposed != 0};
-  }
-
-  std::vector<std::uint32_t> parents_;
-  std::vector<std::uint8_t> opposed_;
-};
 
 class ShellFinder {
  public:
@@ -96,7 +64,7 @@ class ShellFinder {
       }
     });
     if (std::ranges::count(two_sided_, true) == 0) return;
-    FaceSets pieces(two_sided_.size());
+    DisjointSets pieces(two_sided_.size());
     for_each_edge([&](std::span<const Side> sides) {
       for (const Side& side : sides) pieces.join(side.face, sides[0].face);
     });
@@ -138,7 +106,7 @@ class ShellFinder {
         [&](std::span<const Side> sides) { any_shared_by_many = any_shared_by_many || sides.size() > 2; });
     if (!any_shared_by_many) return;
     const std::map<std::uint32_t, OpenSides> open = open_sides();
-    FaceSets groups(left_out_.size());
+    DisjointSets groups(left_out_.size());
     std::vector<std::uint32_t> leaks;
     for_each_edge([&](std::span<const Side> sides) {
       int balance = 0;
@@ -220,7 +188,7 @@ class ShellFinder {
   const MeshSides* edges_;
   std::vector<bool> two_sided_;
   std::vector<bool> left_out_;
-  FaceSets sets_;
+  DisjointSets sets_;
 };
 
 }  // namespace

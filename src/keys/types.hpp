@@ -139,7 +139,7 @@ inline constexpr auto kWords<def::Contain> = words("contain mode", "footprint", 
 template <>
 inline constexpr auto kWords<def::Measure> = words("mode", "center", "footprint");
 template <>
-inline constexpr auto kWords<def::Collision> = words("collision mode", "bounds", "disabled");
+inline constexpr auto kWords<def::Collision> = words("collision mode", "bounds", "disabled", "mesh");
 template <>
 inline constexpr auto kWords<def::Grounding> = words("grounding mode", "bounds_bottom", "pivot");
 template <>
@@ -154,6 +154,14 @@ template <>
 inline constexpr auto kWords<def::Turn> = words("turn", "forward", "toward", "away");
 template <>
 inline constexpr auto kWords<def::Rotation> = words("rotation", "longest_edge");
+template <>
+inline constexpr auto kWords<def::Rest> = words("way to rest", "upright", "stable");
+template <>
+inline constexpr auto kWords<def::Balance> = words("balance", "none", "class");
+template <>
+inline constexpr auto kWords<def::Pivot> = words("pivot", "origin", "base", "center");
+template <>
+inline constexpr auto kWords<def::Front> = words("front", "x", "y", "-x", "-y");
 
 constexpr Number kCoordinate{-rules::kLargestCoordinate, rules::kLargestCoordinate};
 constexpr Number kDistance{0, rules::kLargestCoordinate, "must not be negative, but is "};

@@ -163,8 +163,12 @@ bool is_sound(const model::Scene& scene) {
          std::ranges::all_of(scene.surfaces, [](const model::Surface& surface) { return is_whole(surface); }) &&
          std::ranges::all_of(scene.assets,
                              [](const model::Asset& asset) {
-                               return is_whole(asset) && is_whole(asset.table) && is_whole(asset.shape);
+                               return is_whole(asset) && is_whole(asset.table) && is_whole(asset.shape) &&
+                                      std::ranges::all_of(asset.stances,
+                                                          [](const model::Stance& one) { return is_whole(one); });
                              }) &&
+         std::ranges::all_of(scene.obstacles,
+                             [](const model::Obstacle& obstacle) { return is_whole(obstacle.shape); }) &&
          std::ranges::all_of(scene.layers, [&](const model::Layer& layer) { return is_whole(scene, layer, index++); });
 }
 

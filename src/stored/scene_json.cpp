@@ -122,7 +122,8 @@ std::string digest_of(const ArrayReader& arrays) {
 
 }  // namespace
 
-std::string store_scene(const model::Scene& scene, const std::optional<Window>& window, const ArrayWriter& write) {
+std::string store_scene(const model::Scene& scene, const std::optional<Window>& window, const ArrayWriter& write,
+                        const std::vector<bool>& unused) {
   StreamDigest digest;
   std::uint64_t size = 0;
   const ArrayWriter counted = [&](std::string_view bytes) {
@@ -132,9 +133,15 @@ std::string store_scene(const model::Scene& scene, const std::optional<Window>& 
     write(bytes);
   };
   Json json = scene;
+  for (std::size_t i = 0; i < unused.size(); ++i) {
+    if (!unused[i]) continue;
+    json["assets"][i].erase("shape");
+    json["assets"][i].erase("stances");
+  }
   for (std::size_t i = 0; i < scene.layers.size(); ++i)
     json["layers"][i].update(Json(store_request(scene.layers[i].request)));
-  for (const char* section : {"surfaces", "layers", "assets", "fields"}) move_arrays_out(json[section], counted, size);
+  for (const char* section : {"surfaces", "layers", "assets", "fields", "obstacles"})
+    move_arrays_out(json[section], counted, size);
   for_each_raster(scene, [&](const model::Raster& raster, const Json::json_pointer& place) {
     if (!raster.is_large()) return;
     const StoredPart part{pixels_under(raster, ground_in_use(scene, window)), raster.source->piece(), size};

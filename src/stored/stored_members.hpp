@@ -1,8 +1,8 @@
 // The members of the scene model that resolved.json stores, and their names there.
 //
 // The names are the stored format, and never change. A member that is added later needs a default that suits older
-// folders. A member that holds a scene key is listed with its key in src/keys/table.hpp, and not here. A member that is
-// in neither place fails to compile.
+// folders. A member that holds a scene key is listed with its key in the table of keys (src/keys), and not here. A
+// member that is in neither place fails to compile.
 #pragma once
 
 #include "kernels/core/members.hpp"
@@ -42,7 +42,7 @@ using model::Along, model::Area, model::Asset, model::Attribute, model::Field, m
     model::ClassName, model::Context, model::Distance, model::Extras, model::Facing, model::FloorName, model::Floors,
     model::GroundConstraints, model::Guest, model::Layer, model::Mesh, model::Obstacle, model::Part, model::PieceSize,
     model::PixelMap, model::PixelRect, model::Plan, model::Raster, model::Region, model::Relation, model::Scene,
-    model::Seats, model::Surface, model::TableName, model::Weight, model::Zone;
+    model::Quaternion, model::Seats, model::Stance, model::Surface, model::TableName, model::Weight, model::Zone;
 
 template <>
 inline constexpr auto kMembers<Capsule> =
@@ -109,11 +109,25 @@ inline constexpr auto kMembers<Plan> =
 template <>
 inline constexpr auto kMembers<Seats> = std::tuple{HeldKeys<def::Seats>()};
 template <>
-inline constexpr auto kMembers<Asset> =
-    std::tuple{HeldKeys<def::Asset>(),        Inherited<Plan>(),
-               Member("name", &Asset::name),  Member("shape", &Asset::shape),
-               Member("y_up", &Asset::y_up),  Member("unit_scale", &Asset::unit_scale),
-               Member("table", &Asset::table)};
+inline constexpr auto kMembers<Quaternion> = std::tuple{Member("x", &Quaternion::x), Member("y", &Quaternion::y),
+                                                        Member("z", &Quaternion::z), Member("w", &Quaternion::w)};
+
+template <>
+inline constexpr auto kMembers<Stance> =
+    std::tuple{Inherited<Plan>(), Member("turn", &Stance::turn), Member("z", &Stance::z),
+               Member("chance", &Stance::chance), Member("max_steepness", &Stance::max_steepness)};
+
+template <>
+inline constexpr auto kMembers<Asset> = std::tuple{HeldKeys<def::Asset>(),
+                                                   Inherited<Plan>(),
+                                                   Member("name", &Asset::name),
+                                                   Member("shape", &Asset::shape),
+                                                   Member("y_up", &Asset::y_up),
+                                                   Member("unit_scale", &Asset::unit_scale),
+                                                   Member("table", &Asset::table),
+                                                   Member("is_its_mesh", &Asset::is_its_mesh),
+                                                   Member("stances", &Asset::stances),
+                                                   Member("set", &Asset::set)};
 template <>
 inline constexpr auto kMembers<Distance> = std::tuple{HeldKeys<def::Distance>()};
 template <>
@@ -168,7 +182,8 @@ inline constexpr auto kMembers<StoredRequest> =
                Member("lattice", &StoredRequest::lattice), Member("jitter", &StoredRequest::jitter),
                Member("packed", &StoredRequest::packed),   Member("has_guests", &StoredRequest::has_guests),
                Member("guests", &StoredRequest::guests),   Member("extras", &StoredRequest::extras),
-               Member("along", &StoredRequest::along)};
+               Member("along", &StoredRequest::along),     Member("angle", &StoredRequest::angle),
+               Member("fills", &StoredRequest::fills),     Member("outline", &StoredRequest::outline)};
 /// A layer's `request` is stored as a StoredRequest, whose members stand beside the layer's own.
 template <>
 inline constexpr auto kMembers<Layer> = std::tuple{HeldKeys<def::Layer>(),
@@ -179,6 +194,8 @@ inline constexpr auto kMembers<Layer> = std::tuple{HeldKeys<def::Layer>(),
                                                    Member("species", &Layer::species),
                                                    Member("min_spacing", &Layer::min_spacing),
                                                    Member("max_lean", &Layer::max_lean),
+                                                   Member("true_shapes", &Layer::true_shapes),
+                                                   Member("floats", &Layer::floats),
                                                    Member("footing", &Layer::ground_constraints),
                                                    NotStored(&Layer::where),
                                                    NotStored(&Layer::request)};

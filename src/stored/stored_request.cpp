@@ -43,10 +43,11 @@ void flatten(const model::AroundRequest& request, StoredRequest& stored) {
   flatten_children(request, stored);
   stored.radius = request.radius;
   stored.inherits_zone = request.inherits_zone;
+  stored.angle = request.angle;
 }
 
 void take(StoredRequest& stored, model::AroundRequest& request) {
-  request = {take_children(stored), stored.radius, stored.inherits_zone};
+  request = {take_children(stored), stored.radius, stored.inherits_zone, stored.angle};
 }
 
 void flatten(const model::OnTopRequest& request, StoredRequest& stored) { flatten_children(request, stored); }
@@ -114,6 +115,19 @@ void flatten(const model::AlongRequest& request, StoredRequest& stored) {
 
 void take(StoredRequest& stored, model::AlongRequest& request) {
   request = {std::move(stored.along), stored.count, stored.jitter, {}};
+}
+
+void flatten(const model::FacesRequest& request, StoredRequest& stored) {
+  flatten(request.dense, stored);
+  stored.is_total = request.count.has_value();
+  if (request.count) stored.count = *request.count;
+  stored.fills = request.fills;
+  stored.outline = request.outline;
+}
+
+void take(StoredRequest& stored, model::FacesRequest& request) {
+  request = {stored.is_total ? std::optional(stored.count) : std::nullopt, {}, stored.fills, std::move(stored.outline)};
+  take(stored, request.dense);
 }
 
 }  // namespace

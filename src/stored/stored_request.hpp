@@ -23,7 +23,7 @@ struct StoredRequest {
   std::vector<std::size_t> parents;
   bool inherits_zone = false;
   model::Range<double> radius;
-  bool is_total = false;  // Of `hex`: it has a `count`.
+  bool is_total = false;  // Of `hex` and `on_faces`: it has a `count`.
   std::vector<model::ListedPoint> points;
   std::vector<model::FloorName> point_floors;
   StoredLattice lattice;
@@ -33,6 +33,9 @@ struct StoredRequest {
   std::vector<model::Guest> guests;
   model::Extras extras;
   model::Along along;
+  model::Range<double> angle{0, 360};
+  bool fills = false;
+  model::Ring outline;
 };
 
 StoredRequest store_request(const model::Request& request);

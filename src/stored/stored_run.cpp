@@ -15,15 +15,28 @@ std::string read_json(const std::filesystem::path& path, const Location& named_a
   return text;
 }
 
+/// By asset: true if no layer lists it, or if it is one of a set and has no row.
+std::vector<bool> unused_assets(const model::Scene& scene, const Summary& summary) {
+  std::vector<bool> unused(scene.assets.size(), true);
+  for (std::size_t i = 0; i < scene.layers.size(); ++i) {
+    const std::vector<model::Weight>& listed = scene.layers[i].assets;
+    for (std::size_t j = 0; j < listed.size(); ++j) {
+      if (scene.assets[listed[j].asset].set.empty() || summary.layers[i].assets[j].placed > 0)
+        unused[listed[j].asset] = false;
+    }
+  }
+  return unused;
+}
+
 }  // namespace
 
-std::string write_stored_scene(const model::Scene& scene, const std::optional<Window>& window,
-                               const std::filesystem::path& folder) {
+std::string write_stored_scene(const model::Scene& scene, const Summary& summary, const std::filesystem::path& folder) {
   std::optional<files::OutputFile> arrays;
-  const std::string json = store_scene(scene, window, [&](std::string_view bytes) {
+  const ArrayWriter write = [&](std::string_view bytes) {
     if (!arrays) arrays.emplace(folder / kArraysFile);
     arrays->append(bytes);
-  });
+  };
+  const std::string json = store_scene(scene, summary.window, write, unused_assets(scene, summary));
   if (arrays) arrays->close();
   files::write_file(folder / kResolvedFile, json);
   return digest_of(json);

@@ -9,8 +9,7 @@
 namespace strew::output {
 
 /// Writes resolved.json, and resolved.bin if it needs one. Returns the digest of the first, which holds the second's.
-std::string write_stored_scene(const model::Scene& scene, const std::optional<Window>& window,
-                               const std::filesystem::path& folder);
+std::string write_stored_scene(const model::Scene& scene, const Summary& summary, const std::filesystem::path& folder);
 
 /// Both readers throw InputError. `named_at` is the place that asked for the folder.
 Manifest read_stored_manifest(const std::filesystem::path& folder, const Location& named_at = {});

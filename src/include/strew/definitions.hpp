@@ -48,7 +48,7 @@ enum class Voids : std::uint8_t { kKeep, kFill };
 enum class SeatStyle : std::uint8_t { kRound, kRect, kSemi, kMainTable };
 enum class Contain : std::uint8_t { kFootprint, kPivot };
 enum class Measure : std::uint8_t { kCenter, kFootprint };
-enum class Collision : std::uint8_t { kBounds, kDisabled };
+enum class Collision : std::uint8_t { kBounds, kDisabled, kMesh };
 enum class Grounding : std::uint8_t { kBoundsBottom, kPivot };
 enum class Tag : std::uint8_t { kNearWall, kNearRoad, kNearCorner, kNearWater, kElevated, kOpenField };
 enum class Arrangement : std::uint8_t { kRandom, kPacked };
@@ -56,6 +56,10 @@ enum class Terrain : std::uint8_t { kAltitude, kSlope, kAspect };
 enum class Side : std::uint8_t { kCenter, kLeft, kRight, kBoth, kInside, kOutside };
 enum class Turn : std::uint8_t { kForward, kToward, kAway };
 enum class Rotation : std::uint8_t { kLongestEdge };
+enum class Rest : std::uint8_t { kUpright, kStable };
+enum class Balance : std::uint8_t { kNone, kClass };
+enum class Pivot : std::uint8_t { kOrigin, kBase, kCenter };
+enum class Front : std::uint8_t { kX, kY, kMinusX, kMinusY };
 
 /// A `width` or a `radius` that each feature of a map takes from a column.
 struct SizeByAttribute {
@@ -143,6 +147,7 @@ struct Surface {
   std::optional<Point3> offset{};
   std::optional<Classes> classes{};
   Names nogo{};
+  std::optional<double> yaw{};
 };
 
 /// Either `shapes` or `mesh`.
@@ -156,6 +161,7 @@ struct Obstacle {
   std::optional<bool> solid{};
   Names tags{};
   std::optional<Interval> z{};
+  std::optional<double> yaw{};
 };
 
 struct Seats {
@@ -179,6 +185,9 @@ struct Asset {
   std::string class_name{};  // The key `class`.
   std::optional<UpAxis> up{};
   std::optional<double> unit_scale{};
+  std::optional<Pivot> pivot{};
+  std::optional<double> fit{};
+  std::optional<Front> front{};
 };
 
 struct Distance {
@@ -265,6 +274,7 @@ struct Share {
 struct Around {
   std::string layer{};
   Interval radius{};
+  std::optional<Interval> angle{};
 };
 
 struct PointFile {
@@ -374,6 +384,14 @@ struct Layer {
   // Lines and features.
   std::optional<Along> along{};
   std::optional<CountByAttribute> count_by{};  // The key `count`.
+
+  // Bodies in three dimensions.
+  std::optional<Rest> rest{};
+  std::optional<Range<double>> lift{};
+  bool tumble{};
+  Names on_faces{};
+  std::optional<Balance> balance{};
+  bool unique{};
 };
 
 struct Scene {
@@ -388,6 +406,8 @@ struct Scene {
   Named<Asset> assets{};
   std::vector<Layer> layers{};
   Named<Field> fields{};
+  std::optional<double> gap{};
+  std::optional<std::int64_t> retries{};
 };
 
 }  // namespace strew::def

@@ -1,8 +1,11 @@
 #include "src/read/common/reading.hpp"
 
+#include <glob.h>
+
 #include "host/base/digest.hpp"
 #include "host/model/units.hpp"
 #include "src/files/file_io.hpp"
+#include "src/files/words.hpp"
 
 namespace strew::scene {
 namespace {
@@ -73,6 +76,26 @@ std::string existing_path(const Value& file) {
   if (std::filesystem::exists(file.path(), error)) return std::filesystem::absolute(file.path()).string();
   throw InputError(file.where(), "cannot read " + file.path().string() + ": " +
                                      (error ? error.message() : "No such file or directory"));
+}
+
+bool is_pattern(const Value& file) {
+  std::error_code ignored;
+  return file.text().find('*') != std::string::npos && !std::filesystem::exists(file.path(), ignored);
+}
+
+std::vector<std::string> paths_matching(const Value& pattern, std::span<const std::string_view> left_out) {
+  std::string escaped;
+  for (const char letter : std::filesystem::absolute(pattern.path()).string())
+    escaped += (letter == '?' || letter == '[' || letter == '\\' ? "\\" : "") + std::string(1, letter);
+  glob_t found{};
+  ::glob(escaped.c_str(), GLOB_NOSORT, nullptr, &found);  // NOLINT(concurrency-mt-unsafe): only with GLOB_TILDE.
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  ::globfree(&found);
+  std::erase_if(paths, [&](const std::filesystem::path& path) {
+    return std::ranges::count(left_out, files::lower_case(path.extension().string())) > 0;
+  });
+  std::ranges::sort(paths);
+  return paths;
 }
 
 }  // namespace strew::scene

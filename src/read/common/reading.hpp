@@ -72,4 +72,10 @@ std::string_view bytes_of(const Items& items) {
 /// Absolute, so that no name is taken for one of GDAL's connection strings. Throws InputError if nothing is there.
 std::string existing_path(const Value& file);
 
+/// True if the value has a `*`, and no file has that very name.
+bool is_pattern(const Value& file);
+
+/// The absolute paths that a pattern matches, in order, but for those with these extensions. Only `*` is special.
+std::vector<std::string> paths_matching(const Value& pattern, std::span<const std::string_view> left_out);
+
 }  // namespace strew::scene

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "host/model/degrees.hpp"
 #include "kernels/geometry/position.hpp"
 #include "src/files/file_io.hpp"
 #include "src/files/words.hpp"
@@ -16,16 +17,29 @@ constexpr std::size_t kMaxMergedParts = 50000;
 
 constexpr std::uint64_t kMaxMeshBytes = std::uint64_t{4} << 30;
 
-assimp::MeshData read_mesh_file(const Value& file, const Reading& reading) {
-  const std::string path = existing_path(file);
-  const std::string extension = files::lower_case(file.path().extension().string());
-  const files::InputFile input(file.path(), file.where());
-  if (input.size() > kMaxMeshBytes)
-    throw InputError(file.where(), file.text() + " is " + files::over_the_limit(kMaxMeshBytes));
+/// How to get a mesh out of a file that describes a whole scene or robot. Empty for any other file.
+std::string_view way_to_convert(std::string_view extension) {
+  if (extension == ".usd" || extension == ".usda" || extension == ".usdc" || extension == ".usdz")
+    return "is USD, which strew does not read; import it in Blender and export a .glb, then name that as `mesh` and "
+           "the USD file as `model`";
+  if (extension == ".urdf" || extension == ".xacro")
+    return "is URDF, which strew does not read; name the file in its <mesh filename=...> as `mesh`, or join its links "
+           "with `yourdfpy.URDF.load(path).scene.export('out.glb')` and give that `up: z`";
+  return {};
+}
+
+assimp::MeshData read_mesh_file(const std::filesystem::path& path, const std::string& name, const Location& where,
+                                const Reading& reading) {
+  const std::string extension = files::lower_case(path.extension().string());
+  if (const std::string_view way = way_to_convert(extension); !way.empty())
+    throw InputError(where, fmt::format("{} {}", name, way));
+  const files::InputFile input(path, where);
+  if (input.size() > kMaxMeshBytes) throw InputError(where, name + " is " + files::over_the_limit(kMaxMeshBytes));
   std::string bytes = input.text(0, input.size());
   const assimp::Read read = assimp::reader();
-  assimp::MeshData data = ask_about(file, [&] { return read(path, extension, std::move(bytes)); });
-  reading.note_inputs(data.files, file.where());
+  assimp::MeshData data = ask_about(
+      where, name, [&] { return read(std::filesystem::absolute(path).string(), extension, std::move(bytes)); });
+  reading.note_inputs(data.files, where);
   return data;
 }
 
@@ -41,33 +55,38 @@ assimp::MeshData copy_given_mesh(const Value& name, const Reading& reading) {
 
 }  // namespace
 
-MeshFile read_mesh(const Value& map, const Reading& reading) {
+MeshFile read_mesh(const Value& map, const Reading& reading, const std::filesystem::path& match) {
   const Value file = map.one_of({"mesh"}).value_or(map);
   const std::optional<def::UpAxis> up = keys::read_if_given(map, "up", keys::Word<def::UpAxis>{});
   const std::optional<double> unit_scale = keys::read_if_given(map, "unit_scale", keys::kSize);
   const std::optional<Value> shift = map.find("offset");
   const model::Point3 offset = shift ? keys::read_point3(*shift) : model::Point3{};
 
-  assimp::MeshData data =
-      reading.given->meshes.is_named_by(file.text()) ? copy_given_mesh(file, reading) : read_mesh_file(file, reading);
+  const model::Point way = model::direction_at(keys::read_if_given(map, "yaw", keys::kDegrees).value_or(0));
+  const std::filesystem::path path = match.empty() ? file.path() : match;
+  const std::string name = match.empty() ? file.text() : reading.provenance->name_of(match);
+  const bool is_given = reading.given->meshes.is_named_by(file.text());
+  if (!is_given && match.empty()) existing_path(file);
+  assimp::MeshData data = is_given ? copy_given_mesh(file, reading) : read_mesh_file(path, name, file.where(), reading);
   const bool y_up = up ? *up == def::UpAxis::kY : data.y_up;
   const double scale = unit_scale.value_or(data.metres_per_unit > 0 ? reading.metres(data.metres_per_unit) : 1);
   for (model::Point3& vertex : data.mesh.vertices) {
     if (y_up) vertex = {vertex.x, -vertex.z, vertex.y};
+    vertex = {way.x * vertex.x - way.y * vertex.y, way.y * vertex.x + way.x * vertex.y, vertex.z};
     vertex = {vertex.x * scale + offset.x, vertex.y * scale + offset.y, vertex.z * scale + offset.z};
     if (!(std::abs(vertex.x) + std::abs(vertex.y) + std::abs(vertex.z) <= rules::kLargestCoordinate))
-      throw InputError(file.where(), file.text() + " has a vertex that is not finite, or is beyond the world");
+      throw InputError(file.where(), name + " has a vertex that is not finite, or is beyond the world");
   }
   if (data.coarseness * scale > reading.metres(0.002)) {
     reading.provenance->warn(
         file.where(),
         fmt::format("{} lies so far from its origin that its vertices are only good to {:.1g} {}; save it "
                     "near 0 and give it an `offset`",
-                    file.text(), data.coarseness * scale, reading.scene->units));
+                    name, data.coarseness * scale, reading.scene->units));
   }
   weld(data.mesh);
-  if (data.mesh.faces.empty()) throw InputError(file.where(), file.text() + " has no face with any area");
-  return {std::move(data.mesh), std::move(data.parts), reading.provenance->name_of(file.path()), y_up, scale};
+  if (data.mesh.faces.empty()) throw InputError(file.where(), name + " has no face with any area");
+  return {std::move(data.mesh), std::move(data.parts), reading.provenance->name_of(path), y_up, scale};
 }
 
 void cast_shadow(const model::Mesh& mesh, const PolygonTools& tools, model::Obstacle& obstacle) {

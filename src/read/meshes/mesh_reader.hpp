@@ -13,8 +13,9 @@ struct MeshFile {
   double unit_scale = 1;
 };
 
-/// Reads the `mesh` of a map, and applies its `up`, `unit_scale` and `offset`. Every vertex is in some face.
-MeshFile read_mesh(const Value& map, const Reading& reading);
+/// Reads the `mesh` of a map, and applies its `up`, `unit_scale`, `yaw` and `offset`. Every vertex is in some face.
+/// Where `mesh` is a pattern, `match` is one of its files.
+MeshFile read_mesh(const Value& map, const Reading& reading, const std::filesystem::path& match = {});
 
 /// All that lies under or over the mesh, and its heights.
 void cast_shadow(const model::Mesh& mesh, const PolygonTools& tools, model::Obstacle& obstacle);

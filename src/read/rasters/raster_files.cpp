@@ -1,7 +1,6 @@
 #include "src/read/rasters/raster_files.hpp"
 
 #include <fmt/format.h>
-#include <glob.h>
 
 #include "src/files/file_io.hpp"
 #include "src/files/words.hpp"
@@ -18,22 +17,9 @@ constexpr double kOffGrid = 0.01;
 
 std::string extension_of(const std::filesystem::path& path) { return files::lower_case(path.extension().string()); }
 
-/// The rasters that a pattern matches, without their side files. Only `*` is special.
-std::vector<std::string> paths_matching(const Value& pattern) {
-  constexpr std::array kSidecars{".xml", ".aux", ".ovr", ".msk", ".prj", ".hdr",
-                                 ".stx", ".tfw", ".pgw", ".wld", ".md5"};
-  std::string escaped;
-  for (const char letter : std::filesystem::absolute(pattern.path()).string())
-    escaped += (letter == '?' || letter == '[' || letter == '\\' ? "\\" : "") + std::string(1, letter);
-  glob_t found{};
-  ::glob(escaped.c_str(), GLOB_NOSORT, nullptr, &found);  // NOLINT(concurrency-mt-unsafe): only with GLOB_TILDE.
-  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  ::globfree(&found);
-  std::erase_if(paths, [&](const std::string& path) { return std::ranges::count(kSidecars, extension_of(path)) > 0; });
-  std::ranges::sort(paths);
-  if (paths.empty()) throw InputError(pattern.where(), "no file matches " + pattern.path().string());
-  return paths;
-}
+/// What lies beside rasters, and is left out of a pattern's matches.
+constexpr std::array<std::string_view, 11> kSidecars{".xml", ".aux", ".ovr", ".msk", ".prj", ".hdr",
+                                                     ".stx", ".tfw", ".pgw", ".wld", ".md5"};
 
 gdal::RasterData open_raw(const RasterFile& file, const Value& options, const Reading& reading) {
   const bool floats = extension_of(file.path) == ".r32";
@@ -137,12 +123,13 @@ RasterFile raster_file_of(const Value& name, const Reading& reading) {
 std::vector<RasterFile> raster_files_of(const Value& value, const Reading& reading) {
   std::vector<RasterFile> found;
   for (const Value& item : value.one_or_more()) {
-    std::error_code ignored;
-    if (item.text().find('*') == std::string::npos || std::filesystem::exists(item.path(), ignored)) {
+    if (!is_pattern(item)) {
       found.push_back(raster_file_of(item, reading));
       continue;
     }
-    for (const std::string& path : paths_matching(item))
+    const std::vector<std::string> paths = paths_matching(item, kSidecars);
+    if (paths.empty()) throw InputError(item.where(), "no file matches " + item.path().string());
+    for (const std::string& path : paths)
       found.push_back({item.where(), std::filesystem::path(path).filename().string(), path});
   }
   if (found.empty()) value.fail("lists no file");

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "host/model/point3.hpp"
+#include "host/model/solids.hpp"
+#include "src/geometry/measuring.hpp"
 #include "src/keys/read.hpp"
 #include "src/read/meshes/mesh_reader.hpp"
 
@@ -32,45 +35,40 @@ void read_footprint(const Value& footprint, const PolygonTools& tools, model::As
   }
 }
 
-/// Every corner is tested against every other, so a finer hull is replaced by so many of its tangents.
-constexpr std::size_t kMaxMeasuredCorners = model::kTangents;
-
-/// Corners that are all but the same would give a side with no direction as floats.
-void drop_near_duplicates(model::Ring& corners, double size) {
-  const auto near = [&](model::Point a, model::Point b) {
-    return std::abs(a.x - b.x) + std::abs(a.y - b.y) < 1e-6 * size;
-  };
-  corners.erase(std::ranges::unique(corners, near).begin(), corners.end());
-  if (corners.size() > 1 && near(corners.front(), corners.back())) corners.pop_back();
-}
-
 /// Sets the footprint and the heights from points of the asset, once `rotate` has turned them.
 void measure(std::vector<model::Point3> points, const PolygonTools& tools, model::Asset& asset) {
-  const model::Quaternion turn = model::Quaternion::of_angles(asset.rotate);
-  model::Ring plan;
-  double size = 0;
-  for (model::Point3& point : points) {
-    point = turn.turn(point);
-    plan.push_back(point.plan());
-    size = std::max({size, std::abs(point.x), std::abs(point.y)});
+  asset.z = measure_footprint(std::move(points), model::Quaternion::of_angles(asset.rotate), tools, asset);
+}
+
+std::pair<model::Point3, model::Point3> bounds_of(std::vector<model::Point3> points, const model::Quaternion& turn) {
+  for (model::Point3& point : points) point = turn.turn(point);
+  const auto [left, right] = std::ranges::minmax(points, {}, &model::Point3::x);
+  const auto [front, back] = std::ranges::minmax(points, {}, &model::Point3::y);
+  const auto [bottom, top] = std::ranges::minmax(points, {}, &model::Point3::z);
+  return {{left.x, front.y, bottom.z}, {right.x, back.y, top.z}};
+}
+
+/// Applies `front`, `fit` and `pivot` to the asset's mesh. Its base is what `rotate` leaves lowest.
+void reframe(const Value& entry, const model::Quaternion& rotate, model::Asset& asset) {
+  std::vector<model::Point3>& vertices = asset.shape.vertices;
+  if (const std::optional<def::Front> front = keys::read_if_given(entry, "front", keys::Word<def::Front>{})) {
+    asset.turn = -90 * static_cast<int>(*front);
+    const model::Point way = model::direction_at(asset.turn);
+    for (model::Point3& at : vertices) at = {way.x * at.x - way.y * at.y, way.y * at.x + way.x * at.y, at.z};
   }
-  const auto [low, high] = std::ranges::minmax(points, {}, &model::Point3::z);
-  asset.z = {low.z, high.z};
-  asset.radius = 0;
-  asset.corners = tools.convex_hull(plan);
-  if (asset.corners.size() > kMaxMeasuredCorners || model::signed_area(asset.corners) < 1e-5 * size * size) {
-    const double thickness =
-        asset.corners.size() > kMaxMeasuredCorners ? 0 : 1e-4 * size;  // A card or a stick still takes room.
-    asset.corners = tools.convex_hull(model::tangent_polygon([&](model::Point way) {
-      double furthest = -model::kUnlimited;
-      for (const model::Point point : asset.corners.empty() ? plan : asset.corners)
-        furthest = std::max(furthest, way.x * point.x + way.y * point.y);
-      return furthest + thickness;
-    }));
+  if (const std::optional<double> fit = keys::read_if_given(entry, "fit", keys::kSize)) {
+    const auto [low, high] = bounds_of(vertices, {});
+    const double factor = *fit / std::max({high.x - low.x, high.y - low.y, high.z - low.z});
+    asset.unit_scale *= factor;
+    for (model::Point3& vertex : vertices) vertex = vertex * factor;
   }
-  drop_near_duplicates(asset.corners, size);
-  if (asset.corners.size() < 3) asset.corners.clear();
-  asset.form = asset.corners.empty() ? model::Form::kPoint : model::Form::kPolygon;
+  const def::Pivot pivot = keys::read_if_given(entry, "pivot", keys::Word<def::Pivot>{}).value_or(def::Pivot::kOrigin);
+  if (pivot == def::Pivot::kOrigin) return;
+  const auto [low, high] = bounds_of(vertices, rotate);
+  const model::Point3 middle = (low + high) * 0.5;
+  asset.shift =
+      model::Point3() - rotate.inverse().turn({middle.x, middle.y, pivot == def::Pivot::kBase ? low.z : middle.z});
+  for (model::Point3& vertex : vertices) vertex = vertex + asset.shift;
 }
 
 void lay_down(const PolygonTools& tools, model::Asset& asset) {
@@ -78,13 +76,7 @@ void lay_down(const PolygonTools& tools, model::Asset& asset) {
   if (asset.rotate == model::Point3{} ||
       (stays_upright && asset.corners.empty() && asset.form != model::Form::kSemicircle))
     return;
-  const model::Ring plan = !asset.corners.empty() ? asset.corners : model::tangent_polygon([&](model::Point way) {
-    return asset.radius * (asset.form == model::Form::kSemicircle && way.y < 0 ? std::abs(way.x) : 1);
-  });
-  std::vector<model::Point3> prism;
-  for (const model::Point corner : plan)
-    prism.insert(prism.end(), {{corner.x, corner.y, asset.z.min}, {corner.x, corner.y, asset.z.max}});
-  measure(prism, tools, asset);
+  measure(model::prism_of(asset, asset.z).vertices, tools, asset);
 }
 
 /// Gives a table that was measured from a mesh or a polygon the shape that its seats go round: the least about its
@@ -147,8 +139,8 @@ std::string doubt_about(const model::Asset& asset, double scale, double zone, co
   }
   if (asset.offset_from_pivot() == 0) return {};
   return fmt::format(
-      "lies {:.3g} {} from its file's origin, which is its pivot, so it stands that far from each point; move it to "
-      "the origin",
+      "lies {:.3g} {} from its file's origin, which is its pivot, so it stands that far from each point; give it "
+      "`pivot: base`, or move it to the origin",
       asset.offset_from_pivot(), reading.scene->units);
 }
 
@@ -174,8 +166,7 @@ void warn_of_odd_meshes(const std::vector<Value>& entries, const Reading& readin
   }
 }
 
-model::Asset read_asset(const Value& entry, const Reading& reading) {
-  keys::check_keys<def::Asset>(entry);
+model::Asset read_asset(const Value& entry, const Reading& reading, const std::filesystem::path& match) {
   model::Asset asset;
   asset.name = entry.key();
   if (asset.name.empty()) throw InputError(entry.where_key(), "a name cannot be empty");
@@ -185,12 +176,13 @@ model::Asset read_asset(const Value& entry, const Reading& reading) {
   const model::Point3 angles = rotate ? keys::read_point3(*rotate) : model::Point3{};
   const bool mesh_alone = entry.find("mesh") && !footprint && !height;
   if (entry.find("mesh")) {
-    MeshFile file = read_mesh(entry, reading);
+    MeshFile file = read_mesh(entry, reading, match);
     asset.mesh = file.path;
     asset.y_up = file.y_up;
     asset.unit_scale = file.unit_scale;
     if (mesh_alone) asset.rotate = angles;
     asset.shape = std::move(file.mesh);
+    reframe(entry, model::Quaternion::of_angles(angles), asset);
     measure(asset.shape.vertices, *reading.tools, asset);
   }
   if (footprint) {
@@ -205,7 +197,15 @@ model::Asset read_asset(const Value& entry, const Reading& reading) {
   asset.rotate = angles;
   if (!mesh_alone) lay_down(*reading.tools, asset);
   if (const std::optional<Value> seats = entry.find("seats")) read_seats(*seats, reading, asset);
+  asset.is_its_mesh = mesh_alone && !entry.find("seats");
   keys::read_keys<def::Asset>(entry, asset);
+  const std::optional<Value> mesh = entry.find("mesh");
+  if (mesh && asset.class_name == "folder")
+    asset.class_name = std::filesystem::absolute(match.empty() ? mesh->path() : match)
+                           .lexically_normal()
+                           .parent_path()
+                           .filename()
+                           .string();
   return asset;
 }
 

@@ -7,9 +7,11 @@
 #include "src/keys/attribute_names.hpp"
 #include "src/keys/read.hpp"
 #include "src/read/common/amounts.hpp"
+#include "src/read/scene/body_reader.hpp"
 #include "src/read/scene/ground_reader.hpp"
 #include "src/read/scene/request_reader.hpp"
 #include "src/read/scene/species_reader.hpp"
+#include "src/read/scene/variety_reader.hpp"
 #include "src/read/scene/zone_reader.hpp"
 
 namespace strew::scene {
@@ -31,15 +33,15 @@ void inherit_ground(const model::Scene& scene, bool names_floors, model::Layer& 
 
 void read_ground(const Value& item, RegionReader& regions, const Reading& reading, model::Layer& layer) {
   const bool names_floors = read_floors(item, reading, layer);
-  if (names_floors && layer.stands_on_parents())
-    throw InputError(layer.where,
-                     "layer '" + layer.name + "' stands on top of another, so it takes no `surface` or `level`");
+  if (names_floors && layer.stands_on_parents()) check_level_of_child(item, *reading.scene, layer);
+  read_faces(item, names_floors, *reading.scene, layer);
   read_zone(item, regions, reading, layer);
   if (layer.has_parents() && (!item.find("zone") || !layer.ring())) inherit_ground(*reading.scene, names_floors, layer);
   read_ground_constraints(item, reading, layer.ground_constraints);
   if (layer.pinned) layer.ground_constraints.context.require = layer.ground_constraints.context.avoid = 0;
   if (const std::optional<Value> exclude = item.find("exclude")) layer.exclude = regions.read(*exclude);
-  layer.contain_pivot = keys::says(item, "contain", def::Contain::kPivot);
+  layer.contain_pivot =
+      item.find("contain") ? keys::says(item, "contain", def::Contain::kPivot) : item.find("on_faces").has_value();
 }
 
 /// A pinned layer's item without the rules that it does not keep, of which it warns.
@@ -132,14 +134,20 @@ void read_layer(const Value& given, std::size_t index, RegionReader& regions, Fi
   keys::read_keys<def::Layer>(item, layer, layer.ground_constraints);
   layer.collides = !keys::says(item, "collision", def::Collision::kDisabled);
   read_ground(item, regions, reading, layer);
-  if (const std::optional<Value> density = item.find("density"))
-    layer.request = read_density(*density, index, fields, reading);
+  read_body_keys(item, reading, layer);
+  if (const std::optional<Value> density = item.find("density")) {
+    const model::DensityRequest dense = read_density(*density, index, fields, reading);
+    auto* faces = std::get_if<model::FacesRequest>(&layer.request);
+    faces != nullptr ? void(faces->dense = dense) : void(layer.request = dense);
+  }
   if (const std::optional<Value> mask = item.find("mask"))
     layer.ground_constraints.mask = fields.read_mask(*mask, index);
   read_species(item, index, regions, fields, reading, scene);
+  settle_bodies(item, reading, scene, layer);
   check_relax_and_scale(item, scene, layer);
   check_fill_has_an_end(scene, layer);
   model::lay_tracks(scene, layer);
+  read_variety(item, index, scene);
 }
 
 }  // namespace

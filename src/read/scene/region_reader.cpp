@@ -66,7 +66,9 @@ Shapes RegionReader::read_obstacle(const Value& definition, model::Obstacle& obs
   if (kind && kind->key() == "shapes") {
     shapes = read_counting(*kind, Use::kObstacle, mentions);
   } else if (kind && kind->key() == "mesh") {
-    cast_shadow(read_mesh(definition, *reading_).mesh, *reading_->tools, obstacle);
+    obstacle.shape = read_mesh(definition, *reading_).mesh;
+    cast_shadow(obstacle.shape, *reading_->tools, obstacle);
+    if (definition.find("z")) obstacle.shape = {};
     shapes = shapes_of(std::move(obstacle.region), {kind->text()});
   } else {
     shapes = read_shape(definition, kind, Use::kObstacle, *reading_);

@@ -40,6 +40,8 @@ model::AroundRequest read_around(const Value& source, std::size_t index, const m
   const Value radius = needed(source, "radius");
   around.radius = keys::read(radius, keys::Range<keys::Number>{keys::kDistance});
   if (!radius.is_list()) around.radius.min = 0;
+  around.angle = keys::read_if_given(source, "angle", keys::Interval<keys::Number>{keys::kDegrees, "[from, to]"})
+                     .value_or(around.angle);
   return around;
 }
 
@@ -48,6 +50,8 @@ model::OnTopRequest read_on_top(const Value& source, std::size_t index, const mo
   on_top.parent = earlier_layer(source, index, scene);
   if (!has_asset(scene, on_top.parent, [](const model::Asset& asset) { return asset.form != model::Form::kPoint; }))
     source.fail("names a layer with no footprints to stand on");
+  if (scene.layers[on_top.parent].is_free())
+    source.fail("names a layer that floats or is `on_faces`, and so bears nothing");
   return on_top;
 }
 
@@ -59,6 +63,8 @@ model::SeatsRequest read_tables(const Value& source, std::size_t index, const mo
     if (std::ranges::count(seats.tables, seats.tables.back()) > 1) name.fail("names '" + name.text() + "' twice");
     if (!has_asset(scene, seats.tables.back(), has_seats))
       name.fail("names '" + name.text() + "', none of whose assets has `seats`");
+    if (const model::Layer& tables = scene.layers[seats.tables.back()]; tables.is_free() || tables.rests)
+      name.fail("names '" + name.text() + "', whose tables do not stand upright on a floor");
   }
   if (seats.tables.empty()) source.fail("lists no layer");
   return seats;
@@ -127,6 +133,11 @@ void read_number_asked(const Value& item, const std::optional<Value>& source, mo
                                                     "`grid`, `hex`, `along` or `on_seats_of`"));
   }
   const std::string& key = amount->key();
+  if (auto* faces = std::get_if<model::FacesRequest>(&layer.request); faces != nullptr && key != "total") {
+    faces->fills = key == "fill";
+    if (key == "count") faces->count = keys::read(*amount, keys::Range<keys::Whole>{keys::kCount});
+    return;
+  }
   if (key == "total" && !has_parent) amount->fail("goes with `around` or `on_top_of`; use `count`");
   if (source && !(key == "total" || (key == "count" && (has_parent || layer.draws_from_zone() || draws_on_lines))))
     amount->fail("does not go with `" + (along != nullptr && key == "count" ? "every" : source->key()) + "`");
@@ -167,6 +178,9 @@ void read_manner(const Value& item, model::Layer& layer) {
     if (packed && !layer.is_packed()) arrange->fail("can be `packed` only for a `count` over a zone");
   }
   layer.attempts = layer.is_exact() ? 1 : model::traits_of(layer.request).default_attempts;
+  if (layer.request_as<model::FacesRequest>() != nullptr && !layer.count())
+    layer.attempts =
+        (layer.saturates() ? model::FillRequest::kTraits : model::DensityRequest::kTraits).default_attempts;
 }
 
 }  // namespace
@@ -206,7 +220,8 @@ model::GridRequest read_grid(const Value& value) {
 
 void read_request(const Value& item, std::size_t index, RegionReader& regions, const Reading& reading,
                   model::Layer& layer) {
-  const std::vector<std::string> sources{"around", "on_top_of", "on_seats_of", "at", "grid", "hex", "along"};
+  const std::vector<std::string> sources{"around", "on_top_of", "on_seats_of", "at",
+                                         "grid",   "hex",       "along",       "on_faces"};
   const std::optional<Value> source = item.one_of(sources);
   if (source) {
     const std::string& key = source->key();
@@ -215,6 +230,7 @@ void read_request(const Value& item, std::size_t index, RegionReader& regions, c
     if (key == "on_seats_of") layer.request = read_tables(*source, index, *reading.scene);
     if (key == "at") layer.request = read_listed_points(*source, reading, layer.assets);
     if (key == "along") layer.request = read_along(*source, regions);
+    if (key == "on_faces") layer.request = model::FacesRequest{};
     if (key == "grid" || key == "hex")
       layer.request =
           key == "grid" && source->find("shape") ? model::Request(read_grid(*source)) : read_lattice(*source);

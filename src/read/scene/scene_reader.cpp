@@ -10,6 +10,8 @@
 #include "src/files/words.hpp"
 #include "src/keys/read.hpp"
 #include "src/read/scene/asset_reader.hpp"
+#include "src/read/scene/asset_sets.hpp"
+#include "src/read/scene/body_reader.hpp"
 #include "src/read/scene/layer_reader.hpp"
 #include "src/read/scene/named_files.hpp"
 #include "src/read/scene/surface_reader.hpp"
@@ -114,6 +116,9 @@ void read_settings(const Documents& documents, const std::vector<Value>& section
   if (const std::optional<Value> seed = documents.setting("seed")) scene.seed = seed->whole_number();
   if (const std::optional<Value> units = documents.agreed("units"))
     scene.units = model::kUnits.at(static_cast<std::size_t>(keys::read(*units, keys::Word<def::Units>{}))).name;
+  if (const std::optional<Value> gap = documents.setting("gap")) scene.gap = keys::read(*gap, keys::kDistance);
+  if (const std::optional<Value> retries = documents.setting("retries"))
+    scene.retries = static_cast<std::uint32_t>(keys::read(*retries, keys::Whole{0, model::kMaxRetries}));
   scene.crs = choose_crs(documents.agreed("crs"), files_named_in(sections, fields, reading), reading);
 }
 
@@ -124,10 +129,13 @@ std::vector<Value> read_assets(const Documents& documents, const Reading& readin
   for (const Value& section : documents.all({"assets"})) {
     for (const Value& entry : section.entries()) {
       if (!names.insert(entry.key()).second)
-        throw InputError(entry.where_key(), "the asset '" + entry.key() + "' is already in an included file");
-      if (names.size() > kMaxAssetsOrLayers) section.fail("has more than 65,535 entries");
-      scene.assets.push_back(read_asset(entry, reading));
-      entries.push_back(entry);
+        throw InputError(entry.where_key(), "the asset '" + entry.key() + "' is already in an included file or a set");
+      for (model::Asset& asset : read_asset_or_set(entry, kMaxAssetsOrLayers - scene.assets.size(), reading)) {
+        if (!asset.set.empty() && !names.insert(asset.name).second)
+          throw InputError(entry.where_key(), "the asset '" + asset.name + "' of this set is already named");
+        scene.assets.push_back(std::move(asset));
+        entries.push_back(entry);
+      }
     }
   }
   return entries;
@@ -184,12 +192,15 @@ model::Scene read_scene(const SceneSource& source) {
   std::vector<Value> surfaces;
   for (const Value& section : documents.all({"surfaces"}))
     surfaces.insert(surfaces.end(), section.entries().begin(), section.entries().end());
-  read_surfaces(surfaces, documents.setting("level_gap"), regions, reading, scene);
+  const bool walls_suffice =
+      std::ranges::any_of(layers, [](const Value& item) { return item.find("on_faces").has_value(); });
+  read_surfaces(surfaces, documents.setting("level_gap"), walls_suffice, regions, reading, scene);
   if (layers.empty())
     throw InputError(source.text ? Location{path.string(), 1} : source.definitions.where(),
                      "the scene has no `layers`, so there is nothing to place");
   fields.read_declared();
   read_layers(layers, regions, fields, reading, scene);
+  settle_true_shapes(layers, reading, scene);
   regions.warn_of_strays();
   warn_of_odd_meshes(assets, reading);
   if (scene.crs == "EPSG:3857")

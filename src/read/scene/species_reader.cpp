@@ -4,6 +4,7 @@
 
 #include "src/keys/read.hpp"
 #include "src/read/common/amounts.hpp"
+#include "src/read/scene/asset_sets.hpp"
 #include "src/read/scene/field_gaps.hpp"
 #include "src/read/scene/ground_reader.hpp"
 
@@ -83,10 +84,16 @@ class SpeciesReader {
     }
     std::vector<model::Weight> kept;
     std::vector<Species> all;
+    std::map<std::string, std::pair<double, Species>> sets;
     for (model::Weight used : layer_->assets) {
       Species own = common;
-      const auto entry = entries.find(reading_->scene->assets[used.asset].name);
-      if (entry != entries.end()) read_entry(entry->second, used, own);
+      const model::Asset& asset = reading_->scene->assets[used.asset];
+      if (const auto entry = entries.find(asset.name); entry != entries.end()) {
+        read_entry(entry->second, used, own);
+      } else if (const auto set = entries.find(asset.set); set != entries.end()) {
+        if (!sets.contains(asset.set)) sets.emplace(asset.set, read_entry_of_set(set->second, common));
+        std::tie(used.weight, own) = sets.at(asset.set);
+      }
       if (used.weight == 0 && layer_->points().empty()) continue;
       kept.push_back(used);
       all.push_back(std::move(own));
@@ -151,6 +158,14 @@ class SpeciesReader {
     if (layer_->pinned) own.context.require = own.context.avoid = 0;
     own.keep_away = read_relations(map.find("keep_away"));
     own.within = read_relations(map.find("within"));
+  }
+
+  /// The weight and the species of each asset of a set.
+  std::pair<double, Species> read_entry_of_set(const Value& entry, Species own) {
+    model::Weight whole;
+    read_entry(entry, whole, own);
+    const std::size_t members = assets_named(*reading_->scene, entry.key(), entry.where_key()).size();
+    return {whole.weight / static_cast<double>(members), std::move(own)};
   }
 
   void read_settings(const Value& map, Species& species) {
@@ -244,16 +259,16 @@ class SpeciesReader {
 
 /// A name that is listed twice has twice the weight.
 std::vector<model::Weight> read_mix(const Value& value, const Reading& reading) {
-  const std::vector<std::string> names = files::names_of(reading.scene->assets);
+  const model::Scene& scene = *reading.scene;
   std::vector<model::Weight> mix;
+  std::map<std::size_t, std::size_t> places;
+  // A set's weight in a map is shared among its assets. In a list it stands for each of them.
   const auto add = [&](const std::string& name, const Location& where, double weight) {
-    const auto asset = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
-    if (asset == names.size()) throw InputError(where, files::describe_unknown("asset", name, names));
-    const auto listed = std::ranges::find(mix, asset, &model::Weight::asset);
-    if (listed != mix.end()) {
-      listed->weight += weight;
-    } else if (weight > 0) {
-      mix.push_back({asset, weight});
+    const std::vector<std::size_t> named = assets_named(scene, name, where);
+    for (const std::size_t asset : weight > 0 ? named : std::vector<std::size_t>()) {
+      const auto [place, is_new] = places.try_emplace(asset, mix.size());
+      if (is_new) mix.push_back({asset, 0});
+      mix[place->second].weight += value.is_map() ? weight / static_cast<double>(named.size()) : weight;
     }
   };
   if (value.is_map()) {
@@ -269,7 +284,8 @@ std::vector<model::Weight> read_mix(const Value& value, const Reading& reading) 
   }
   if (mix.empty()) value.fail("is empty; name some, or leave the key out for bare points");
   // JSON writers may sort a map's keys, and that must not change the result.
-  if (value.is_map()) std::ranges::sort(mix, {}, [&](const model::Weight& used) { return names[used.asset]; });
+  if (value.is_map())
+    std::ranges::sort(mix, {}, [&](const model::Weight& used) { return scene.assets[used.asset].name; });
   return mix;
 }
 

@@ -65,7 +65,7 @@ Value kind_entry(const Value& entry) {
   return *kind;
 }
 
-model::Surface read_surface(const Value& entry, RegionReader& regions, const Reading& reading) {
+model::Surface read_surface(const Value& entry, bool walls_suffice, RegionReader& regions, const Reading& reading) {
   const Value kind = kind_entry(entry);
   model::Surface surface{.name = entry.key()};
   const std::optional<Value> zone = entry.find("zone");
@@ -95,7 +95,7 @@ model::Surface read_surface(const Value& entry, RegionReader& regions, const Rea
   for (const Value& file : kind.key() == "plane" ? std::vector<Value>() : kind.one_or_more())
     surface.file += (surface.file.empty() ? "" : ", ") + reading.provenance->name_of(file.path());
   surface.extent = regions.merge(extent, entry);
-  if (surface.bounded && surface.extent.outline.empty())
+  if (surface.bounded && surface.extent.outline.empty() && !(walls_suffice && surface.kind == SurfaceKind::kMesh))
     entry.fail(surface.kind == SurfaceKind::kMesh ? "has no area when seen from above; is its `up` axis right?"
                                                   : "has no area");
   read_classes_and_nogo(entry, reading, surface);
@@ -138,15 +138,15 @@ std::vector<std::string> part_names(const model::Surface& surface) {
   return {names.begin(), names.end()};
 }
 
-void read_surfaces(const std::vector<Value>& entries, const std::optional<Value>& level_gap, RegionReader& regions,
-                   const Reading& reading, model::Scene& scene) {
+void read_surfaces(const std::vector<Value>& entries, const std::optional<Value>& level_gap, bool walls_suffice,
+                   RegionReader& regions, const Reading& reading, model::Scene& scene) {
   if (!entries.empty()) scene.surfaces.clear();
   for (const Value& entry : entries) {
     if (entry.key().empty()) throw InputError(entry.where_key(), "a name cannot be empty");
     if (std::ranges::count(scene.surfaces, entry.key(), &model::Surface::name) > 0)
       throw InputError(entry.where_key(), "the surface '" + entry.key() + "' is already in an included file");
     if (scene.surfaces.size() == kMaxSurfaces) entry.fail("is one more than the 65,535 surfaces that a scene may have");
-    const model::Surface& surface = scene.surfaces.emplace_back(read_surface(entry, regions, reading));
+    const model::Surface& surface = scene.surfaces.emplace_back(read_surface(entry, walls_suffice, regions, reading));
     warn_of_tiles(entry, scene, reading);
     if (surface.kind == SurfaceKind::kNavMesh || (surface.kind == SurfaceKind::kPlane && !surface.is_deck()))
       scene.level_gap = reading.metres(kLevelGapInMetres);

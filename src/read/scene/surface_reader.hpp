@@ -6,8 +6,9 @@
 namespace strew::scene {
 
 /// Sets the scene's surfaces from the entries of its `surfaces`, if there are any, and its `level_gap`.
-void read_surfaces(const std::vector<Value>& entries, const std::optional<Value>& level_gap, RegionReader& regions,
-                   const Reading& reading, model::Scene& scene);
+/// With `walls_suffice`, a mesh needs no area from above.
+void read_surfaces(const std::vector<Value>& entries, const std::optional<Value>& level_gap, bool walls_suffice,
+                   RegionReader& regions, const Reading& reading, model::Scene& scene);
 
 /// The names of a surface's groups and materials, each once.
 std::vector<std::string> part_names(const model::Surface& surface);

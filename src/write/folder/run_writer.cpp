@@ -78,7 +78,7 @@ class RunWriter {
     const files::RowFile rows(folder_->file(kPlacementsFile));
     parallel_for(picture_ != nullptr ? 2 : 1, [&](std::size_t task) {
       if (task == 0) {
-        digests.resolved = write_stored_scene(*scene_, summary.window, folder_->file(""));
+        digests.resolved = write_stored_scene(*scene_, summary, folder_->file(""));
       } else {
         files::write_file(folder_->file(kPreviewFile), picture_->finish(is_batch() ? draw_first_scene(rows) : summary));
       }
