@@ -4,6 +4,7 @@ find_package(hwy 1.0.3 CONFIG REQUIRED)
 add_library(strew_kernels STATIC)
 strew_folders(strew_kernels backend core cpu geometry rules)
 strew_unity_group(backend geometry/raster_bounds.cpp)
+strew_unity_group(rules geometry/pairs_in_space.cpp)
 # Highway has each of these files include itself once for each instruction set.
 strew_file_property(SKIP_UNITY_BUILD_INCLUSION ON
   cpu/buckets/broad_phase.cpp cpu/buckets/quantized_batch.cpp cpu/common/random_batch.cpp cpu/common/vector_rules.cpp

@@ -113,7 +113,7 @@ assets: {dot: {}, disc: {radius: 0.7}, box: {size: [3, 1]}, half: {semicircle: 1
          wedge: {polygon: [[0.5, 0], [2, -0.4], [2.2, 0.5], [1, 0.9]]}}
 layers: [{name: a, zone: {rect: [0, 0, 1, 1]}, count: 0}])");
   compile::Arena arena;
-  const rules::Footprints footprints = compile::compile_footprints(arena, scene.model());
+  const rules::Footprints footprints = compile::FootprintList(scene.model()).move_to(arena);
   const auto object = [&](std::uint32_t asset, rules::Words words) {
     const rules::Candidate candidate{.at = rules::to_ticks({5e5, 6e6}) + rules::Position{words.a >> 6, words.b >> 6},
                                      .yaw = words.c,

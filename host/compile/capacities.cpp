@@ -32,7 +32,8 @@ void bound_assets(const model::Layer& layer, const rules::Slots& slots, Capacity
   };
   const std::vector<rules::Portion> portions = slots.dealt ? portions_of(layer) : std::vector<rules::Portion>();
   for (const rules::Portion& portion : portions)
-    add(portion.footprint, max_tickets(portion, static_cast<std::uint32_t>(capacity.slots)));
+    add(portion.footprint,
+        layer.unique ? 1 : max_tickets(portion, static_cast<std::uint32_t>(capacity.slots)) + (layer.balanced ? 1 : 0));
   for (const rules::Share& share : portions.empty() ? slots.shares : rules::Span<rules::Share>())
     add(share.footprint, drawn);
   for (auto& [asset, count] : capacity.by_asset) count = std::min(count, capacity.objects);

@@ -162,7 +162,8 @@ class CellClassifier {
       return one.has_limits || !one.weight_by.empty() || !one.scale_by.empty() || !one.spacing_by.empty();
     };
     return layer_->slots.strata.applies ||
-           (layer_->slots.request == rules::Request::kFill && std::ranges::any_of(layer_->mix.species, may_veto));
+           (layer_->slots.request == rules::Request::kFill &&
+            (layer_->posing.rests || std::ranges::any_of(layer_->mix.species, may_veto)));
   }
 
   void refine_mask(const Box& box, Knowledge& known) const {
@@ -289,8 +290,10 @@ CellClasses classify_cells(Arena& arena, const rules::Layer& layer, const LayerB
                            const CellClassOptions& options) {
   const rules::Region& outlines = basis.outlines;
   CellClasses result{.grid = {}, .max_lean = layer.ground_constraints.max_lean};
-  // What stands on an object has that for its ground.
-  if (layer.slots.count < 64 || !layer.slots.supports.empty() || layer.static_constraints.pinned) return result;
+  // What stands on an object has that for its ground, and a free body has none.
+  if (layer.slots.count < 64 || !layer.slots.supports.empty() || layer.pair_constraint.is_free ||
+      layer.static_constraints.pinned)
+    return result;
   const Box bounds = bounds_of_draws(layer);
   if (is_empty(bounds)) return result;
   const bool own_zones = layer.static_constraints.zones.size <= 1 || (draws_from_zone(layer.slots) && !options.packed);

@@ -168,20 +168,19 @@ IdLayout compile_children(const model::Scene& scene, const model::Layer& layer, 
   assert(seated == (asked == nullptr));
   const bool is_total = asked != nullptr && asked->is_total;
   slots.dealt = is_total || !earlier.parents(layer.parents()[0]).local;
-  if (const auto ring = layer.ring()) {
-    slots.min_radius = ring->min;
-    slots.max_radius = ring->max;
-  }
   if (const std::optional<IdLayout> ids = make_families_on_device(layer, earlier, homes, plan)) return *ids;
   std::vector<Family> families = families_of(layer, earlier, homes);
   if (families.empty() && is_total) return refuse_orphans(arena, asked->count.min, slots);
   const std::vector<rules::TableSeats> seats = seated ? seats_by_footprint(scene) : std::vector<rules::TableSeats>();
+  const auto seats_at = [&](const rules::Body& table) {
+    return seats[rules::asset_footprint_of(plan.rules.footprints, table.footprint)];
+  };
   const auto counts_of = [&] {
     if (asked != nullptr) return share_out(*asked, slots.key, families);
     std::vector<std::uint64_t> counts(families.size());
     std::ranges::transform(families, counts.begin(), [&](const Family& family) {
       const rules::Body& table = family.anchor.body;
-      return rules::chair_count(seats[table.footprint], static_cast<double>(table.scale));
+      return rules::chair_count(seats_at(table), static_cast<double>(table.scale));
     });
     return counts;
   };
@@ -209,7 +208,7 @@ IdLayout compile_children(const model::Scene& scene, const model::Layer& layer, 
   if (seated) {
     std::vector<rules::Site> sites(slots.count);
     for (std::uint32_t i = 0; i < anchors.size(); ++i) {
-      rules::lay_seats(seats[anchors[i].body.footprint], anchors[i], families[i].yaw, i,
+      rules::lay_seats(seats_at(anchors[i].body), anchors[i], families[i].yaw, i,
                        sites.data() + (anchors[i].end_slot - counts[i]));
     }
     slots.sites = arena.keep(std::move(sites));

@@ -36,7 +36,11 @@ class EarlierLayers {
     bool local = false;  // Each parent exists whatever lies far from it.
   };
 
-  explicit EarlierLayers(const ScenePlan& plan) : plan_(&plan), records_(plan.localities().size()) {}
+  explicit EarlierLayers(const ScenePlan& plan, std::uint32_t retry = 0)
+      : plan_(&plan), retry_(retry), records_(plan.localities().size()) {}
+
+  /// How often the scene had been drawn before these layers were. Later layers are drawn with them.
+  std::uint32_t retry() const { return retry_; }
 
   /// A record that is not `lasting` can be forgotten, and made again.
   void record(std::size_t index, const rules::Layer& layer, std::span<const Placement> placements, IdLayout ids,
@@ -91,6 +95,7 @@ class EarlierLayers {
   bool all_are_final_before(std::size_t index) const;
 
   const ScenePlan* plan_;
+  std::uint32_t retry_;
   std::vector<Record> records_;  // By layer.
   std::map<std::size_t, Bodies> loans_;
   std::uint32_t serials_ = 0;

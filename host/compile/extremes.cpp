@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "host/model/solids.hpp"
+
 namespace strew::compile {
 namespace {
 
@@ -17,7 +19,8 @@ model::Range<double> scales_of(const model::Layer& layer) {
 
 /// Two of the layer's objects whose floors are closer than this share a height. Negative if that is never sure.
 double sure_overlap(const model::Scene& scene, const model::Layer& layer) {
-  if (layer.may_tilt() || layer.ground_constraints.embed || layer.assets.empty()) return -1;
+  if (layer.may_tilt() || layer.ground_constraints.embed || layer.assets.empty() || model::is_posed(scene, layer))
+    return -1;
   const model::Range<double> scales = scales_of(layer);
   double lowest_top = kInfinity;
   double highest_bottom = -kInfinity;
@@ -43,9 +46,9 @@ bool may_stand_on_objects(const model::Scene& scene, const model::Layer& layer) 
 rules::Extremes extremes_of(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled) {
   double bottom = 0;
   double top = 0;
-  bool pivots_inside = true;
+  bool pivots_inside = !compiled.posing.applies();
   for (const model::Weight& used : layer.assets) {
-    const model::Range<double> z = scene.assets[used.asset].z;
+    const model::Range<double> z = model::bulk_of(layer, scene.assets[used.asset]).z;
     bottom = std::min(bottom, z.min);
     top = std::max(top, z.max);
     pivots_inside = pivots_inside &&
@@ -62,6 +65,11 @@ rules::Extremes extremes_of(const model::Scene& scene, const model::Layer& layer
 
 rules::Levels levels_of(const model::Scene& scene, const model::Layer& layer, const rules::Layer& compiled) {
   const rules::Ground& ground = compiled.ground;
+  if (layer.is_free()) {
+    return {.same_within = -1,
+            .apart_beyond = 2.002F * compiled.pair_constraint.personal_radius(compiled.extremes.axis),
+            .error = static_cast<float>(16 * ground.skin)};
+  }
   std::vector<double> decks;
   bool only_decks = true;
   for (std::uint32_t i = 0; i < ground.surfaces.size; ++i) {

@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "host/model/solids.hpp"
+
 namespace strew::compile {
 namespace {
 
@@ -49,32 +51,31 @@ rules::Footprint compile_footprint(const model::Plan& asset, std::vector<rules::
 
 }  // namespace
 
-rules::Footprints compile_footprints(Arena& arena, const model::Scene& scene) {
-  std::vector<rules::Vec<float>> corners{{0, 0}, {1, 0}};
-  std::vector<rules::Footprint> list(1);
-  const auto add = [&](const model::Plan& plan, model::Range<double> z) {
-    rules::Footprint& footprint = list.emplace_back(compile_footprint(plan, corners));
-    footprint.top_face = static_cast<std::uint32_t>(list.size() - 1);
-    footprint.bottom = z.min;
-    footprint.top = z.max;
-  };
+FootprintList::FootprintList(const model::Scene& scene) {
   for (const model::Asset& asset : scene.assets) add(asset, asset.z);
   for (const model::Layer& layer : scene.layers) {
     model::Plan envelope{.form = Form::kDisc, .corners = {}};
     model::Range<double> z = layer.assets.empty() ? model::Range<double>() : scene.assets[layer.assets[0].asset].z;
     for (const model::Weight& used : layer.assets) {
-      const model::Asset& asset = scene.assets[used.asset];
-      envelope.radius = std::max(envelope.radius, asset.reach());
-      z = {std::min(z.min, asset.z.min), std::max(z.max, asset.z.max)};
+      const model::Bulk bulk = model::bulk_of(layer, scene.assets[used.asset]);
+      envelope.radius = std::max(envelope.radius, bulk.reach);
+      z = {std::min(z.min, bulk.z.min), std::max(z.max, bulk.z.max)};
     }
-    add(envelope, z);
+    add(envelope, layer.is_free() ? model::Range<double>() : z).is_free = layer.is_free();
   }
   for (std::size_t i = 0; i < scene.assets.size(); ++i) {
     if (scene.assets[i].seats.style == model::SeatStyle::kNone) continue;
-    add(scene.assets[i].table, scene.assets[i].z);
-    list[i + 1].top_face = list.back().top_face;
+    const std::uint32_t top_face = add(scene.assets[i].table, scene.assets[i].z).top_face;
+    list_[i + 1].top_face = top_face;
   }
-  return {arena.keep(std::move(list)), arena.keep(std::move(corners))};
+}
+
+rules::Footprint& FootprintList::add(const model::Plan& plan, model::Range<double> z) {
+  rules::Footprint& footprint = add(compile_footprint(plan, corners_));
+  footprint.top_face = size() - 1;
+  footprint.bottom = z.min;
+  footprint.top = z.max;
+  return footprint;
 }
 
 double grown_area(const model::Asset& asset, double scale, double margin) {

@@ -3,6 +3,7 @@
 #include "host/compile/bvh_builder.hpp"
 #include "host/compile/landmarks.hpp"
 #include "host/compile/regions.hpp"
+#include "host/model/solids.hpp"
 #include "host/model/units.hpp"
 #include "kernels/geometry/mesh_walk.hpp"
 
@@ -149,7 +150,8 @@ GroundPlan::GroundPlan(const model::Scene& scene) {
     rules.landmarks = compile_landmarks(arena, scene, rules);
   heights_matter = scene.surfaces.size() > 1 || scene.surfaces[0].has_faces() || scene.level_gap < model::kUnlimited ||
                    std::ranges::any_of(scene.obstacles, &model::Obstacle::has_heights) ||
-                   std::ranges::any_of(scene.layers, &model::Layer::stands_on_parents);
+                   std::ranges::any_of(scene.layers, &model::Layer::stands_on_parents) ||
+                   model::has_posed_layers(scene);
 }
 
 }  // namespace strew::compile

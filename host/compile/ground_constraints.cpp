@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "host/compile/regions.hpp"
+#include "host/compile/shapes.hpp"
 #include "kernels/core/members.hpp"
 #include "kernels/rules/floors.hpp"
 
@@ -71,25 +72,28 @@ std::uint32_t max_mesh_floors(const rules::Ground& ground, rules::Span<rules::Ra
   return max;
 }
 
-std::vector<std::uint8_t> level_numbers(const model::Scene& scene, const rules::Ground& ground,
+std::vector<std::uint8_t> level_numbers(const model::Scene& scene, const rules::Layer& compiled,
                                         const model::Layer& layer, const model::Floors& floors,
                                         rules::Span<rules::Rank> ranks) {
-  const std::uint32_t levels =
-      std::clamp(max_sheets(scene, ground, ranks) + max_mesh_floors(ground, ranks), 1U, rules::kMaxLevels);
+  const rules::Ground& ground = compiled.ground;
+  const std::uint32_t found = layer.stands_on_parents()
+                                  ? max_support_floors(scene, layer, compiled.footprints, ground.skin)
+                                  : max_sheets(scene, ground, ranks) + max_mesh_floors(ground, ranks);
+  const std::uint32_t levels = std::clamp(found, 1U, rules::kMaxLevels);
   std::vector<std::uint8_t> numbers(floors.pick == LevelPick::kAll ? levels : 0);
   std::iota(numbers.begin(), numbers.end(), 0);
   for (const std::uint32_t number : floors.numbers) {
     if (number > levels) {
       throw InputError(layer.where,
-                       fmt::format("layer '{}' asks for level {}, but its ground has only {} over any one point",
-                                   layer.name, number, levels));
+                       fmt::format("layer '{}' asks for level {}, but its {} has only {} over any one point",
+                                   layer.name, number, layer.stands_on_parents() ? "parent" : "ground", levels));
     }
     numbers.push_back(static_cast<std::uint8_t>(number - 1));
   }
   return numbers;
 }
 
-rules::FloorChoice compile_choice(Arena& arena, const model::Scene& scene, const rules::Ground& ground,
+rules::FloorChoice compile_choice(Arena& arena, const model::Scene& scene, const rules::Layer& compiled,
                                   const model::Layer& layer, const model::Floors& floors) {
   std::vector<rules::Rank> ranks;
   std::vector<std::uint32_t> used;
@@ -105,7 +109,7 @@ rules::FloorChoice compile_choice(Arena& arena, const model::Scene& scene, const
   if (floors.pick == LevelPick::kParents) choice.pick = rules::Pick::kParents;
   if (floors.pick == LevelPick::kAll || floors.pick == LevelPick::kNumbered) {
     choice.pick = rules::Pick::kNumbered;
-    choice.numbers = arena.keep(level_numbers(scene, ground, layer, floors, choice.ranks));
+    choice.numbers = arena.keep(level_numbers(scene, compiled, layer, floors, choice.ranks));
   }
   return choice;
 }
@@ -184,20 +188,22 @@ void compile_ground_constraints(const model::Scene& scene, const GroundPlan& gro
   rules::Layer& compiled = basis.rules;
   const model::GroundConstraints& asked = layer.ground_constraints;
   const model::Context& context = asked.context;
+  const bool on_faces =
+      layer.request_as<model::FacesRequest>() != nullptr;  // It draws from no face beyond its `slope`.
   double max_depth = 0;
   for (const model::Species& species : layer.species) max_depth = std::max(max_depth, species.sink.max);
   compiled.ground = ground.rules;
   rules::GroundConstraints& ground_constraints = compiled.ground_constraints;
   ground_constraints = {.heights_matter = ground.heights_matter || (asked.embed && asked.max_sink < model::kUnlimited),
-                        .choice = compile_choice(arena, scene, ground.rules, layer, asked.floors),
+                        .choice = compile_choice(arena, scene, compiled, layer, asked.floors),
                         .grounding = {asked.by_pivot,
-                                      asked.embed,
+                                      asked.embed && !layer.is_free(),
                                       asked.align,
                                       or_infinite(asked.max_gap),
                                       or_infinite(asked.max_sink),
                                       {model::direction_at(layer.max_lean).y, 0},
                                       max_depth},
-                        .limits = limits_of(asked.slope, asked.altitude),
+                        .limits = limits_of(on_faces ? model::Range<double>{0, 90} : asked.slope, asked.altitude),
                         .headroom = asked.headroom,
                         .mask = {},
                         .context = {context.radius, context.elevation, context.require, context.avoid}};
@@ -207,23 +213,28 @@ void compile_ground_constraints(const model::Scene& scene, const GroundPlan& gro
       testing_for(asked, rules::floor_reason(ground_constraints.limits, plane) != rules::Reason::kNone);
   ground_constraints.matters =
       testing != Testing::kOffFlatGround || ground.heights_matter || !is_flat_for(scene, layer);
-  basis.classifies_ground = testing != Testing::kEverywhere && layer.point_floors().empty();
+  // The classes know only footprints, and not whether one may overhang.
+  const bool is_beyond_classes = (layer.true_shapes && (scene.has_meshes() || scene.surfaces.size() > 1)) ||
+                                 (layer.rests && (layer.contain_pivot || scene.has_meshes()));
+  basis.classifies_ground = testing != Testing::kEverywhere && layer.point_floors().empty() && !is_beyond_classes;
   const bool on_one_deck = ground_constraints.choice.sheet != rules::FloorChoice::kSeveral &&
                            scene.surfaces[ground_constraints.choice.sheet].is_deck();
   const double max_tilt = (!on_one_deck || layer.has_parents() ? asked.align * asked.slope.max : 0) + layer.max_lean;
-  ground_constraints.max_lean = static_cast<float>(model::direction_at(std::min(max_tilt, 90.0)).y * 1.0001);
+  // A free body's footprint holds it however it leans.
+  if (!layer.is_free())
+    ground_constraints.max_lean = static_cast<float>(model::direction_at(std::min(max_tilt, 90.0)).y * 1.0001);
   std::vector<rules::FloorChoice> choices;
   for (const model::FloorName& name : layer.point_floors()) {
     model::Floors floors{.names = {name}, .pick = asked.floors.pick, .numbers = asked.floors.numbers, .groups = {}};
     if (floors.pick == LevelPick::kAll) floors.pick = LevelPick::kHighest;
-    choices.push_back(compile_choice(arena, scene, ground.rules, layer, floors));
+    choices.push_back(compile_choice(arena, scene, compiled, layer, floors));
   }
   compiled.site_choices = arena.keep(std::move(choices));
   compiled.pair_constraint.level_gap = ground.rules.level_gap;
   const bool on_one_level = on_one_deck || (ground_constraints.choice.sheet != rules::FloorChoice::kSeveral &&
                                             ground.rules.level_gap == rules::kInfinity);
-  compiled.pair_constraint.stacked =
-      ground.heights_matter && (layer.has_parents() || !layer.point_floors().empty() || !on_one_level);
+  compiled.pair_constraint.stacked = ground.heights_matter && (layer.has_parents() || layer.is_free() ||
+                                                               !layer.point_floors().empty() || !on_one_level);
 }
 
 }  // namespace strew::compile

@@ -14,7 +14,7 @@ constexpr std::size_t kMaxLaterLayers = 3;
 
 bool keeps_close_to_fixed_things(const model::Layer& layer) {
   const auto is_fixed = [](const model::Relation& relation) { return relation.target != model::Target::kLayer; };
-  return (layer.in_cells() || layer.scatters_over_zone()) && !layer.is_packed() &&
+  return (layer.in_cells() || layer.scatters_over_zone()) && !layer.is_packed() && !layer.is_free() &&
          (layer.ground_constraints.context.require != 0 || std::ranges::any_of(layer.within, is_fixed));
 }
 

@@ -78,7 +78,7 @@ Lattice lattice_of(const model::LatticeRequest& given) {
 
 std::uint32_t footprint_to_fit(const model::Scene& scene, std::size_t index) {
   const model::Layer& layer = scene.layers[index];
-  const bool alike = layer.assets.size() == 1 && layer.yaw.min == layer.yaw.max &&
+  const bool alike = layer.assets.size() == 1 && !layer.rests && !layer.is_free() && layer.yaw.min == layer.yaw.max &&
                      layer.face.to == model::FaceTo::kNothing && layer.species_at(0).yaw.min == layer.yaw.min &&
                      layer.species_at(0).yaw.max == layer.yaw.max;
   return alike ? static_cast<std::uint32_t>(layer.assets[0].asset + 1) : envelope_of(scene, index);

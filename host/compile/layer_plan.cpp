@@ -36,7 +36,8 @@ void link_targets(const EarlierLayers& earlier, LayerPlan& plan) {
   plan.rules.fields.targets = plan.arena.keep(std::move(targets));
 }
 
-std::vector<rules::Proximity> proximities_among(const EarlierLayers& earlier, std::size_t index, LayerPlan& plan) {
+std::vector<rules::Proximity> proximities_among(const model::Scene& scene, const EarlierLayers& earlier,
+                                                std::size_t index, LayerPlan& plan) {
   std::vector<rules::Proximity> list;
   list.reserve(plan.basis->proximities.size() + 2);
   for (const auto& [rule, layer] : plan.basis->proximities) {
@@ -44,7 +45,7 @@ std::vector<rules::Proximity> proximities_among(const EarlierLayers& earlier, st
     if (layer) list.back().bodies = earlier.named(*layer, plan.arena);
   }
   for (const rules::Bvh<rules::Body>& bvh : earlier.solids_for(index, plan.arena))
-    list.push_back({Reason::kCollision, false, 0, {}, bvh, plan.rules.touching});
+    list.push_back(collision_with(scene, plan.rules, bvh));
   std::erase_if(list, [](const rules::Proximity& rule) {
     return rule.reason != Reason::kWithin && rule.region.strokes.items.empty() && rule.bodies.items.empty();
   });
@@ -74,7 +75,8 @@ LayerPlan plan_rules(const ScenePlan& scene_plan, std::size_t index, std::uint64
   LayerPlan plan{
       .basis = basis, .arena = {}, .rules = basis->rules, .packing = {}, .ids = {}, .zone_area = basis->zone_area};
   plan.store = earlier.store();
-  plan.rules.slots.key = hash_of(layer.name, seed);
+  plan.drawn_seed = rules::seed_of_retry(seed, earlier.retry());
+  plan.rules.slots.key = hash_of(layer.name, plan.drawn_seed);
   plan.rules.slots.facing = facing_of(layer, earlier, plan);
   plan.rules.fields.seed = rules::noise_seed(seed);
   link_targets(earlier, plan);
@@ -108,7 +110,7 @@ LayerPlan plan_slots(const ScenePlan& scene_plan, std::size_t index, std::uint64
   const model::Layer& layer = scene.layers[index];
   LayerPlan plan = plan_rules(scene_plan, index, seed, earlier);
   rules::Layer& compiled = plan.rules;
-  compiled.static_constraints.proximities = plan.arena.keep(proximities_among(earlier, index, plan));
+  compiled.static_constraints.proximities = plan.arena.keep(proximities_among(scene, earlier, index, plan));
   hold_rasters(plan.arena, scene_plan, index, *plan.basis,
                grown(homes, compiled.slots.cell + scene_plan.localities()[index].spread), compiled);
   // The host tests the points of these lattices itself.

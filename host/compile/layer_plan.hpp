@@ -15,6 +15,7 @@ struct LayerPlan {
   double zone_area = 0;                  // The part of the basis's `zone_area` that this plan's slots draw from.
   std::shared_ptr<DeviceStore> store{};  // Holds those of the layer's arrays that the host cannot read. May be null.
   double squared_radii = 0;              // Of the parents: roughly the sum of the squares of their outer radii.
+  std::uint64_t drawn_seed = 0;          // `seed_of_retry`.
 };
 
 /// The basis with a seed, and what the layer faces: no slots, and no other rule about an earlier layer.

@@ -32,7 +32,8 @@ bool keeps_clear_of(const ScenePlan& plan, std::size_t index, std::size_t earlie
       rules::to_units<double>({plan.localities()[index].outer + plan.localities()[earlier].outer, 0}).x;
   return std::ranges::any_of(layer.keep_away, [&](const model::Relation& relation) {
     return relation.target == model::Target::kLayer && relation.index == earlier &&
-           relation.by.measure == model::Measure::kFootprint && relation.by.distance * (1 - layer.relax) > 1e-3 * sizes;
+           relation.by.measure == model::Measure::kFootprint &&
+           relation.by.distance * (1 - layer.relax) > plan.scene().gap + 1e-3 * sizes;
   });
 }
 
@@ -47,7 +48,7 @@ void list_proximities(Arena& arena, const ScenePlan& plan, std::size_t index, sc
   }
   for (std::uint32_t earlier = 0; earlier < index; ++earlier) {
     if (!can_collide(plan.scene(), plan.localities(), index, earlier) || keeps_clear_of(plan, index, earlier)) continue;
-    list.push_back({rules::Reason::kCollision, false, 0, {}, {}, recipe.layer.touching});
+    list.push_back(collision_with(plan.scene(), recipe.layer, {}));
     layers.push_back(earlier);
   }
   recipe.layer.static_constraints.proximities = arena.keep(std::move(list));
@@ -157,6 +158,7 @@ scenes::LayerRecipe recipe_of(Arena& arena, const ScenePlan& plan, std::size_t i
   recipe.source = source_of(layer, recipe.layer);
   recipe.ids = has_fixed_slots(layer) ? planned.ids : kPlainIds;
   recipe.portions = arena.keep(portions_of(layer));
+  recipe.variety = basis.variety;
   recipe.required = layer.required;
   centre_on(plan.localities()[index].bounds, recipe);
   rules::Slots& slots = recipe.layer.slots;
@@ -173,7 +175,6 @@ scenes::LayerRecipe recipe_of(Arena& arena, const ScenePlan& plan, std::size_t i
   }
   if (layer.has_parents()) recipe.family = family_of(arena, scene, layer);
   if (const model::Children* children = layer.children()) recipe.count = {children->count.min, children->count.max};
-  if (const auto ring = layer.ring()) std::tie(slots.min_radius, slots.max_radius) = std::tie(ring->min, ring->max);
 
   const auto max_slots = static_cast<std::uint32_t>(capacity.slots);
   size_hash(scene, layer, planned.zone_area, max_slots, recipe);

@@ -3,6 +3,7 @@
 #include <cassert>
 
 #include "host/compile/regions.hpp"
+#include "host/model/solids.hpp"
 
 namespace strew::compile {
 namespace {
@@ -48,8 +49,9 @@ double outer_radius_of(const model::Scene& scene, const model::Layer& layer) {
   const double scale = layer.max_scale();
   double outer = 0;
   for (const model::Weight& used : layer.assets) {
-    const model::Asset& asset = scene.assets[used.asset];
-    outer = std::max(outer, asset.reach() + (layer.may_tilt() ? std::max(-asset.z.min, asset.z.max) : 0));
+    const model::Bulk bulk = model::bulk_of(layer, scene.assets[used.asset]);
+    outer = std::max(outer, layer.is_free() ? 1.001 * bulk.reach
+                                            : bulk.reach + (layer.may_tilt() ? std::max(-bulk.z.min, bulk.z.max) : 0));
   }
   return outer * scale;
 }
@@ -122,8 +124,9 @@ std::optional<std::int64_t> reach_between(const model::Scene& scene, const std::
   const bool parent = is_child_of(layer, earlier);
   if (!distance && !parent && !faces(layer, earlier) && !can_collide(scene, localities, later, earlier))
     return std::nullopt;
-  return std::max(ticks_over(distance.value_or(0)) + localities[later].outer + localities[earlier].outer,
-                  parent ? localities[later].spread : 0);
+  return std::max(
+      ticks_over(std::max(distance.value_or(0), scene.gap)) + localities[later].outer + localities[earlier].outer,
+      parent ? localities[later].spread : 0);
 }
 
 }  // namespace strew::compile

@@ -2,10 +2,46 @@
 
 #include <bit>
 #include <cassert>
+#include <map>
 
+#include "host/base/digest.hpp"
 #include "host/compile/species.hpp"
+#include "host/model/solids.hpp"
 
 namespace strew::compile {
+namespace {
+
+rules::Deck deck_of(Arena& arena, const model::Scene& scene, const model::Layer& layer) {
+  std::map<std::string_view, std::vector<rules::Portion>> by_class;
+  for (const model::Weight& used : layer.assets) {
+    if (used.weight > 0)
+      by_class[layer.balanced ? std::string_view(scene.assets[used.asset].class_name) : ""].push_back(
+          {used.weight, static_cast<std::uint32_t>(used.asset + 1)});
+  }
+  std::vector<rules::Portion> portions;
+  std::vector<rules::Portion> classes;
+  for (const auto& [name, members] : by_class) {
+    double total = 0;
+    for (const rules::Portion& member : members) total += member.fraction;
+    for (const rules::Portion& member : members) portions.push_back({member.fraction / total, member.footprint});
+    classes.push_back({1 / static_cast<double>(by_class.size()), static_cast<std::uint32_t>(portions.size())});
+  }
+  const std::uint64_t max_count = layer.unique ? model::max_objects(scene, layer).value_or(0) : 0;
+  return {arena.keep(std::move(portions)), arena.keep(std::move(classes)), hash_of(layer.name, 0),
+          static_cast<std::uint32_t>(max_count)};
+}
+
+}  // namespace
+
+rules::Variety variety_of(Arena& arena, const model::Scene& scene, std::size_t index) {
+  const model::Layer& layer = scene.layers[index];
+  if ((!layer.balanced && !layer.unique) || portions_of(layer).empty()) return {};
+  std::vector<rules::Deck> decks;
+  for (std::size_t i = 0; i <= index; ++i) {
+    if (i == index || (layer.unique && scene.layers[i].unique)) decks.push_back(deck_of(arena, scene, scene.layers[i]));
+  }
+  return {arena.keep(std::move(decks)), layer.unique};
+}
 
 float float_at_most(double value) {
   const auto nearest = static_cast<float>(value);
@@ -61,6 +97,12 @@ void set_pose_ranges(const model::Layer& layer, rules::Slots& slots) {
     slots.max_scale = std::max(slots.max_scale, scales_within(species.scale).max);
   }
   slots.yaw = yaws_within(layer.yaw, layer.yaw_step);
+  if (const auto* around = layer.request_as<model::AroundRequest>()) {
+    slots.min_radius = around->radius.min;
+    slots.max_radius = around->radius.max;
+    slots.sector = yaws_within(around->angle, 0);
+    slots.has_sector = around->angle.max - around->angle.min < 360;
+  }
 }
 
 rules::Permutation shuffle(Arena& arena, std::uint32_t count, std::uint64_t key) {
@@ -97,8 +139,20 @@ void deal_portions(Arena& arena, std::span<const rules::Portion> portions, rules
   slots.tickets = shuffle(arena, slots.count, slots.key);
 }
 
-void deal_assets(Arena& arena, const model::Layer& layer, rules::Slots& slots) {
-  deal_portions(arena, portions_of(layer), slots);
+void deal_assets(Arena& arena, const model::Layer& layer, const rules::Variety& variety, std::uint64_t seed,
+                 rules::Slots& slots) {
+  if (variety.decks.empty() || slots.count == 0) {
+    deal_portions(arena, portions_of(layer), slots);
+    return;
+  }
+  std::vector<rules::Remainder> remainders(variety.room());
+  std::vector<rules::Share> shares(variety.room());
+  std::vector<std::uint16_t> marks(variety.marks());
+  shares.resize(
+      rules::deal_with_variety(seed, slots.key, slots.count, variety, remainders.data(), marks.data(), shares.data()));
+  slots.dealt = true;
+  slots.shares = arena.keep(std::move(shares));
+  slots.tickets = shuffle(arena, slots.count, slots.key);
 }
 
 }  // namespace strew::compile

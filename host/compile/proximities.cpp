@@ -30,11 +30,11 @@ rules::Tolerance tolerance_for(const model::Scene& scene, const model::Layer& la
   return {doubt, true, static_cast<float>(rounding + (doubt == rules::InDoubt::kNear ? -undercut : undercut))};
 }
 
-rules::Region compile_solid_obstacles(Arena& arena, const model::Scene& scene) {
+rules::Region compile_solid_obstacles(Arena& arena, const model::Scene& scene, std::optional<bool> with_shapes) {
   const bool owned = std::ranges::any_of(scene.obstacles, &model::Obstacle::has_heights);
   RegionBuilder solid;
   for (const model::Obstacle& obstacle : scene.obstacles) {
-    if (!obstacle.solid) continue;
+    if (!obstacle.solid || with_shapes == obstacle.shape.faces.empty()) continue;
     if (owned) solid.owned_by({{0, obstacle.z.min, obstacle.z.max}});
     solid.add(obstacle.region, obstacle.pad);
   }
@@ -68,7 +68,19 @@ std::vector<OpenProximity> compile_proximities(Arena& arena, const model::Scene&
   list.push_back({{Reason::kExcluded, false, 0, RegionBuilder().add(layer.exclude).build(arena), {}, touching}});
   if (layer.ground_constraints.headroom > 0 && !solid_obstacles.owners.empty())
     list.push_back({{Reason::kHeadroom, false, 0, solid_obstacles, {}, touching}});
-  list.push_back({{Reason::kObstacle, false, 0, solid_obstacles, {}, touching}});
+  const auto has_shape = [](const model::Obstacle& obstacle) { return !obstacle.shape.faces.empty(); };
+  if (layer.true_shapes && std::ranges::any_of(scene.obstacles, has_shape)) {
+    for (const bool with_shapes : {false, true})
+      list.push_back({{Reason::kObstacle,
+                       false,
+                       0,
+                       compile_solid_obstacles(arena, scene, with_shapes),
+                       {},
+                       touching,
+                       with_shapes}});
+  } else {
+    list.push_back({{Reason::kObstacle, false, 0, solid_obstacles, {}, touching}});
+  }
   std::ranges::copy(compile_relations(arena, scene, layer, layer.within, layer.keep_away), std::back_inserter(list));
   return list;
 }

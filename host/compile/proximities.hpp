@@ -2,7 +2,7 @@
 
 #include "host/compile/arena.hpp"
 #include "host/model/scene.hpp"
-#include "kernels/rules/static_constraints.hpp"
+#include "kernels/rules/layer.hpp"
 
 namespace strew::compile {
 
@@ -10,8 +10,14 @@ namespace strew::compile {
 rules::Tolerance tolerance_for(const model::Scene& scene, const model::Layer& layer, double distance,
                                rules::InDoubt doubt = rules::InDoubt::kNear);
 
-/// Every solid obstacle, grown by its pad.
-rules::Region compile_solid_obstacles(Arena& arena, const model::Scene& scene);
+/// Every solid obstacle, grown by its pad. Or only those that have a true shape, or only those that have none.
+rules::Region compile_solid_obstacles(Arena& arena, const model::Scene& scene, std::optional<bool> with_shapes = {});
+
+/// The rule that the layer's objects do not collide with these.
+inline rules::Proximity collision_with(const model::Scene& scene, const rules::Layer& layer,
+                                       const rules::Bvh<rules::Body>& bodies) {
+  return {rules::Reason::kCollision, false, static_cast<float>(scene.gap), {}, bodies, layer.colliding};
+}
 
 /// A rule, and the earlier layer whose bodies it still lacks, if it names one.
 struct OpenProximity {

@@ -1,6 +1,7 @@
 #include "host/compile/requests.hpp"
 
 #include "host/compile/children.hpp"
+#include "host/compile/face_patches.hpp"
 #include "host/compile/footprints.hpp"
 #include "host/compile/lattices.hpp"
 #include "host/compile/mix.hpp"
@@ -26,7 +27,7 @@ struct SlotJob {
   }
 
   /// Gives the slots exact shares of the assets.
-  void deal() const { deal_assets(plan->arena, *layer, slots()); }
+  void deal() const { deal_assets(plan->arena, *layer, plan->basis->variety, plan->drawn_seed, slots()); }
 
   void add_cells() const {
     const std::int64_t side = slots().cell;
@@ -200,6 +201,28 @@ double low_estimate(const model::AlongRequest& request, Multipliers /*by*/) {
 
 double high_estimate(const model::AlongRequest& request, const CostQuery& /*query*/) {
   return static_cast<double>(request.slots().max);
+}
+
+// `on_faces`
+
+rules::Request slot_kind(const model::FacesRequest& /*request*/) { return rules::Request::kCount; }
+
+void add_slots(const model::FacesRequest& request, const SlotJob& job) {
+  if (request.count) {
+    draw_counts(job.plan->arena, *job.layer, *request.count, job.slots());
+    job.deal();
+    return;
+  }
+  const auto count =
+      static_cast<std::uint64_t>(std::min(slots_on_faces(*job.scene, *job.layer, *job.plan->basis), 2.0 * kMaxSlots));
+  draw_counts(job.plan->arena, *job.layer, {count, count}, job.slots());
+  job.slots().sites_may_be_absent = !request.fills;
+}
+
+double low_estimate(const model::FacesRequest& /*request*/, Multipliers by) { return by.min_count; }
+
+double high_estimate(const model::FacesRequest& request, const CostQuery& query) {
+  return request.count ? query.max_count() : slots_on_faces(query.plan->scene(), query.layer(), query.basis());
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "host/compile/scene_plan.hpp"
 
 #include "host/compile/extremes.hpp"
-#include "host/compile/footprints.hpp"
+#include "host/compile/face_patches.hpp"
 #include "host/compile/ground_constraints.hpp"
 #include "host/compile/mix.hpp"
 #include "host/compile/packed_polygons.hpp"
@@ -29,18 +29,24 @@ rules::Facing facing_region(Arena& arena, const model::Scene& scene, const model
 }
 
 rules::PairConstraint pair_constraint_of(const model::Scene& scene, const model::Layer& layer) {
-  if (layer.pinned) return {};
+  if (layer.pinned)
+    return {.true_shapes = layer.true_shapes, .is_free = layer.is_free(), .pivot_tolerance = {}, .edge_tolerance = {}};
   const bool has_footprints = scene.has_footprints(layer);
-  const double spacing = layer.spacing.distance;
-  const bool edge_to_edge = has_footprints && spacing > 0 && layer.spacing.measure == model::Measure::kFootprint;
+  const double gap = has_footprints && layer.collides ? scene.gap : 0;
+  const bool edge_to_edge = has_footprints && layer.spacing.measure == model::Measure::kFootprint;
+  const double spacing = edge_to_edge && layer.spacing.distance <= gap ? 0 : layer.spacing.distance;
+  const double edge_gap = std::max(edge_to_edge ? spacing : 0, gap);
   const bool varies = !layer.species.empty() && layer.min_spacing < spacing;
   return {.pivot_gap = edge_to_edge ? 0 : static_cast<float>(spacing),
-          .edge_gap = edge_to_edge ? static_cast<float>(spacing) : 0,
-          .footprints = edge_to_edge || (has_footprints && layer.collides),
+          .edge_gap = static_cast<float>(edge_gap),
+          .footprints = edge_gap > 0 || (has_footprints && layer.collides),
+          .true_shapes = layer.true_shapes,
+          .is_free = layer.is_free(),
           .pivot_tolerance = tolerance_for(scene, layer, spacing),
-          .edge_tolerance = tolerance_for(scene, layer, edge_to_edge ? spacing : 0),
+          .edge_tolerance = tolerance_for(scene, layer, edge_gap),
           .own_share = varies ? 0.5F : 0,
-          .min_share = varies ? float_at_most(0.999999 * layer.min_spacing / spacing) : 1};
+          .min_share = varies ? float_at_most(0.999999 * layer.min_spacing / spacing) : 1,
+          .min_gap = static_cast<float>(gap)};
 }
 
 }  // namespace
@@ -48,7 +54,7 @@ rules::PairConstraint pair_constraint_of(const model::Scene& scene, const model:
 ScenePlan::ScenePlan(const model::Scene& scene, bool with_cell_classes)
     : scene_(&scene),
       with_cell_classes_(with_cell_classes),
-      footprints_(compile_footprints(arena_, scene)),
+      shapes_(scene),
       localities_(localities_of(scene)),
       bases_(scene.layers.size()) {
   std::size_t shapes = 0;
@@ -110,6 +116,7 @@ void ScenePlan::allow_for_misses(std::size_t index, LayerBasis& basis) const {
       !basis.rules.ground_constraints.matters)
     return;
   const model::Layer& layer = scene_->layers[index];
+  if (!slots.faces.empty() && !layer.count()) return;
   if (layer.request_as<model::CountRequest>() == nullptr) {
     slots.redraws = rules::kRedraws;
     return;
@@ -124,9 +131,13 @@ LayerBasis ScenePlan::compile_basis(std::size_t index) const {
   const model::Layer& layer = scene_->layers[index];
   LayerBasis basis;
   rules::Layer& compiled = basis.rules;
-  compiled.footprints = footprints_;
+  compiled.footprints = shapes_.footprints;
+  compiled.posing = shapes_.posings[index];
+  compiled.in_space =
+      compiled.posing.applies() || std::ranges::any_of(std::span(scene_->layers).first(index), &model::Layer::is_free);
   compiled.pair_constraint = pair_constraint_of(*scene_, layer);
   compiled.touching = tolerance_for(*scene_, layer, 0);
+  compiled.colliding = tolerance_for(*scene_, layer, scene_->gap);
   compiled.collides = layer.collides && !layer.pinned && scene_->has_footprints(layer);
   compiled.strict_attempts = layer.attempts;
   compiled.relax = float_at_most(layer.relax);
@@ -142,8 +153,11 @@ LayerBasis ScenePlan::compile_basis(std::size_t index) const {
     compiled.pair_constraint.stacked = !std::isinf(compiled.levels.same_within);
   }
   compile_zones(layer, basis);
+  if (layer.request_as<model::FacesRequest>() != nullptr)
+    compile_face_patches(*scene_, layer, localities_[index].bounds, basis);
   basis.proximities = compile_proximities(basis.arena, *scene_, layer, solid_obstacles_);
   share_assets(basis.arena, layer, compiled.slots);
+  basis.variety = variety_of(basis.arena, *scene_, index);
   compile_fields(*scene_, layer, basis);
   if (layer.face.to > model::FaceTo::kLayer) compiled.slots.facing = facing_region(basis.arena, *scene_, layer.face);
   if (layer.in_cells()) set_cells(*scene_, layer, compiled);
@@ -157,7 +171,7 @@ const std::shared_ptr<const LayerBasis>& ScenePlan::basis(std::size_t index) con
 }
 
 std::size_t ScenePlan::bytes() const {
-  std::size_t sum = arena_.bytes() + ground_.arena.bytes();
+  std::size_t sum = arena_.bytes() + shapes_.arena.bytes() + ground_.arena.bytes();
   for (const std::shared_ptr<const LayerBasis>& basis : bases_) sum += basis ? basis->arena.bytes() : 0;
   return sum;
 }

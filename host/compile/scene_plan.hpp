@@ -5,7 +5,9 @@
 #include "host/compile/ground.hpp"
 #include "host/compile/locality.hpp"
 #include "host/compile/proximities.hpp"
+#include "host/compile/shapes.hpp"
 #include "kernels/rules/layer.hpp"
+#include "kernels/rules/variety.hpp"
 
 namespace strew::compile {
 
@@ -15,6 +17,7 @@ struct LayerBasis {
   rules::Layer rules;
   std::vector<OpenProximity> proximities;
   FieldLinks field_links;
+  rules::Variety variety;
   rules::Region outlines;          // The outlines of all the layer's zones.
   double zone_area = 0;            // The area that the layer draws from, on all levels. Exact only on one plane.
   bool classifies_ground = false;  // Cell classes may spare candidates the tests of floor, ground and limits.
@@ -27,7 +30,7 @@ class ScenePlan {
 
   const model::Scene& scene() const { return *scene_; }
   bool with_cell_classes() const { return with_cell_classes_; }
-  const rules::Footprints& footprints() const { return footprints_; }
+  const rules::Footprints& footprints() const { return shapes_.footprints; }
   const GroundPlan& ground() const { return ground_; }
   const rules::Region& solid_obstacles() const { return solid_obstacles_; }
   const std::vector<Locality>& localities() const { return localities_; }
@@ -48,7 +51,7 @@ class ScenePlan {
   const model::Scene* scene_;
   bool with_cell_classes_;
   Arena arena_;
-  rules::Footprints footprints_;
+  ShapePlan shapes_;
   rules::Region solid_obstacles_;
   GroundPlan ground_;
   std::vector<Locality> localities_;

@@ -41,10 +41,12 @@ double field_work_of(const rules::Layer& layer) {
 }
 
 /// The figures are above what the simulator counts for the steps of overfull scenes. `corners` is the most that a
-/// footprint of this or an earlier layer has: the separating-axis test takes their square.
-std::int64_t step_work_of(const LayerRecipe& recipe, double corners, double radius) {
+/// footprint of this or an earlier layer has: the separating-axis test takes their square. `facets` is the same for
+/// true shapes.
+std::int64_t step_work_of(const LayerRecipe& recipe, double corners, double facets, double radius) {
   const double work = (recipe.is_hashed ? 6000 : 5000) + 200 * corners * corners +
                       600.0 * recipe.layer.static_constraints.proximities.size + ground_work_of(recipe.layer, radius) +
+                      (recipe.layer.in_space ? 10'000 + 3000 * std::sqrt(facets) : 0) +
                       field_work_of(recipe.layer) * (3 + recipe.layer.slots.redraws / 32.0);
   return static_cast<std::int64_t>(std::min<double>(work, scenes::kWorkPerLaunch));
 }
@@ -52,7 +54,9 @@ std::int64_t step_work_of(const LayerRecipe& recipe, double corners, double radi
 std::int64_t planning_work_of(const LayerRecipe& recipe, const Capacity& capacity, std::uint32_t threads) {
   const std::uint64_t family = recipe.family.is_total ? capacity.slots : recipe.family.max_children;
   const std::uint64_t per_family = 1000 + family * (recipe.source == SlotSource::kSeats ? 1000 : 5);
-  const std::uint64_t dealing = 200 * std::uint64_t{recipe.portions.size} +
+  std::uint64_t draws = 0;
+  for (const rules::Deck& deck : recipe.variety.decks) draws += std::uint64_t{deck.max_count} * deck.portions.size;
+  const std::uint64_t dealing = 200 * std::uint64_t{recipe.portions.size + recipe.variety.room()} + 40 * draws +
                                 15 * std::min<std::uint64_t>(capacity.slots, rules::Permutation::kMaxListed);
   const std::uint64_t sampling =
       recipe.layer.slots.strata.trials / threads * static_cast<std::uint64_t>(5000 + field_work_of(recipe.layer));
@@ -145,7 +149,7 @@ void add_scratch(WorkspaceBuilder& builder, std::span<const LayerRecipe> layers,
   const auto all_slots = slots_if([](const LayerRecipe& /*recipe*/) { return true; });
   const auto packed_slots = slots_if([](const LayerRecipe& recipe) { return recipe.source == SlotSource::kPacking; });
   const auto portions = [](const LayerRecipe& recipe, const Capacity& /*capacity*/) {
-    return std::max(recipe.portions.size, kinds_in(recipe));
+    return std::max({recipe.portions.size, recipe.variety.room(), kinds_in(recipe)});
   };
 
   builder.add(scratch.layer, 1);
@@ -157,6 +161,7 @@ void add_scratch(WorkspaceBuilder& builder, std::span<const LayerRecipe> layers,
   add(scratch.quotas, [](const LayerRecipe& recipe, auto&) { return recipe.layer.slots.quotas.size; });
   add(scratch.shares, portions);
   add(scratch.remainders, portions);
+  add(scratch.marks, [](const LayerRecipe& recipe, auto&) { return recipe.variety.marks(); });
   add(scratch.tickets, [](auto&, const Capacity& capacity) {
     return std::min<std::uint64_t>(capacity.slots, rules::Permutation::kMaxListed);
   });
@@ -195,22 +200,29 @@ void add_scratch(WorkspaceBuilder& builder, std::span<const LayerRecipe> layers,
 
 }  // namespace
 
-double estimate_launches(std::span<LayerRecipe> layers, std::span<const Capacity> capacities, std::uint32_t threads) {
+double estimate_launches(std::span<LayerRecipe> layers, std::span<const Capacity> capacities, std::uint32_t threads,
+                         std::uint32_t retries) {
   double work = 0;
+  double until_last_required = 0;
   std::uint32_t corners = 0;
+  std::uint32_t facets = 0;
   for (std::size_t i = 0; i < layers.size(); ++i) {
     LayerRecipe& recipe = layers[i];
     float radius = 0;
-    for (const auto& [asset, count] : capacities[i].by_asset) {
-      const rules::Footprint& footprint = recipe.layer.footprints.list[static_cast<std::uint32_t>(asset + 1)];
-      corners = std::max(corners, footprint.corner_count);
-      radius = std::max(radius, footprint.outer * recipe.layer.slots.max_scale);
-    }
-    recipe.step_work = step_work_of(recipe, corners, static_cast<double>(radius));
+    const auto allow_for = [&](std::uint32_t index) {
+      const rules::Footprints& footprints = recipe.layer.footprints;
+      corners = std::max(corners, footprints.list[index].corner_count);
+      radius = std::max(radius, footprints.list[index].outer * recipe.layer.slots.max_scale);
+      if (!footprints.solids.empty()) facets = std::max(facets, footprints.solids[index].tree.facets.size);
+    };
+    for (const auto& [asset, count] : capacities[i].by_asset) allow_for(static_cast<std::uint32_t>(asset + 1));
+    for (const rules::Share& stance : recipe.layer.posing.stances) allow_for(stance.footprint);
+    recipe.step_work = step_work_of(recipe, corners, facets, static_cast<double>(radius));
     recipe.planning_work = planning_work_of(recipe, capacities[i], threads);
     work += work_of_layer(recipe, capacities[i], threads);
+    if (recipe.required) until_last_required = work;
   }
-  return std::floor(work / scenes::kWorkPerLaunch) + 1;
+  return std::floor((work + retries * until_last_required) / scenes::kWorkPerLaunch) + 1;
 }
 
 std::uint64_t lay_out_workspace(const ScenePlan& plan, std::span<LayerRecipe> layers,

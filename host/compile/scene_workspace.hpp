@@ -8,7 +8,7 @@ namespace strew::compile {
 
 /// Sets each layer's estimates of work for blocks of `threads`, and returns how many launches the scene can need.
 double estimate_launches(std::span<scenes::LayerRecipe> layers, std::span<const Capacity> capacities,
-                         std::uint32_t threads);
+                         std::uint32_t threads, std::uint32_t retries);
 
 /// Gives a place in the workspace to the program's scratch and to each layer's record. Returns the workspace's size,
 /// and the places hold only if that fits 32 bits.

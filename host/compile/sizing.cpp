@@ -32,11 +32,11 @@ float usual_radius(const rules::Layer& layer, float lean, RadiusOf radius_of) {
                      layer.footprints.list[share.footprint].outer_at(lean) * slots.min_scale);
   };
   float smallest = std::numeric_limits<float>::max();
-  for (const rules::Share& share : slots.shares) smallest = std::min(smallest, least_radius(share));
+  for (const rules::Share& share : rules::footprints_of(layer)) smallest = std::min(smallest, least_radius(share));
   const float limit = std::max(2 * smallest, static_cast<float>(0.75 / std::sqrt(layer.expected_density)));
   float usual = 0;
   float largest = 0;
-  for (const rules::Share& share : slots.shares) {
+  for (const rules::Share& share : rules::footprints_of(layer)) {
     largest = std::max(largest, radius(share, slots.max_scale));
     if (least_radius(share) <= limit) usual = std::max(usual, std::min(radius(share, slots.max_scale), limit));
   }
@@ -45,7 +45,7 @@ float usual_radius(const rules::Layer& layer, float lean, RadiusOf radius_of) {
 
 /// True if, however far they lean, it is the spacing between pivots that keeps the layer's objects apart.
 bool leans_within_spacing(const rules::Layer& layer) {
-  return std::ranges::all_of(layer.slots.shares, [&](const rules::Share& share) {
+  return std::ranges::all_of(rules::footprints_of(layer), [&](const rules::Share& share) {
     const float outer =
         layer.footprints.list[share.footprint].outer_at(layer.ground_constraints.max_lean) * layer.slots.max_scale;
     const rules::PairConstraint least = layer.pair_constraint.least();
@@ -84,7 +84,7 @@ double drawn_area(const rules::Layer& layer, double squared_radii, double zone_a
   model::Bounds bounds;
   // Points in a row, or all in one place, still take up ground.
   float widest = 0;
-  for (const rules::Share& share : slots.shares)
+  for (const rules::Share& share : rules::footprints_of(layer))
     widest = std::max(
         widest, layer.pair_constraint.personal_radius(layer.footprints.list[share.footprint].outer * slots.max_scale));
   for (const rules::Site& site : slots.sites) {
@@ -123,8 +123,9 @@ double expected_objects(const model::Scene& scene, const model::Layer& layer, co
                        : compiled.slots.is_ranked()   ? ranked_density(compiled.slots) * legal_area
                                                       : legal_area / (cell * cell);
   const auto capacity_for = [&](const model::Asset& asset) {
-    const double claimed =
-        layer.is_packed() || layer.has_sites() ? 0 : claimed_area(layer, compiled.pair_constraint, asset);
+    const double claimed = layer.is_packed() || layer.has_sites() || layer.floats
+                               ? 0
+                               : claimed_area(layer, compiled.pair_constraint, asset);
     return claimed > 0 ? std::min(asked, kSaturatedCover * legal_area / claimed) : asked;
   };
   if (layer.assets.empty()) return capacity_for({});
@@ -151,20 +152,23 @@ void size_indexes(const model::Scene& scene, const model::Layer& layer, double z
   compiled.expected_density = compiled.expected_objects / legal_area;
 
   rules::HashLevels& hash = compiled.hash;
-  for (const rules::Share& share_of_slots : compiled.slots.shares) {
-    const float outer =
-        compiled.footprints.list[share_of_slots.footprint].outer_at(compiled.ground_constraints.max_lean) *
-        compiled.slots.max_scale;
-    hash.largest_radius = std::max(hash.largest_radius, compiled.pair_constraint.personal_radius(outer));
-  }
+  const auto allow_for = [&](rules::Span<rules::Share> footprints, float scale) {
+    for (const rules::Share& one : footprints) {
+      const float outer =
+          compiled.footprints.list[one.footprint].outer_at(compiled.ground_constraints.max_lean) * scale;
+      hash.largest_radius = std::max(hash.largest_radius, compiled.pair_constraint.personal_radius(outer));
+    }
+  };
+  allow_for(rules::footprints_of(compiled), compiled.slots.max_scale);
   for (const rules::Site& site : compiled.slots.sites) {
     if (!site.has(rules::Site::kFootprint | rules::Site::kScale)) continue;
     const rules::Traits traits = rules::any_traits_of(
         compiled.slots,
         rules::any_slot_at(compiled.slots, static_cast<std::uint32_t>(&site - compiled.slots.sites.data)));
-    const float outer =
-        compiled.footprints.list[traits.footprint].outer_at(compiled.ground_constraints.max_lean) * traits.scale;
-    hash.largest_radius = std::max(hash.largest_radius, compiled.pair_constraint.personal_radius(outer));
+    const rules::Share own{0, traits.footprint};
+    allow_for(
+        compiled.posing.applies() ? compiled.posing.of_asset(traits.footprint) : rules::Span<rules::Share>{&own, 1},
+        traits.scale);
   }
   compiled.extremes.lean_affects_pairs =
       compiled.ground_constraints.max_lean > 0 && (!compiled.slots.sites.empty() || !leans_within_spacing(compiled));
@@ -183,8 +187,8 @@ void narrow_leans(float max_lean, rules::Layer& layer) {
 }
 
 float usual_outer_radius(const rules::Layer& layer) {
-  // A draw's cell class is read before its species is known.
-  if (!layer.mix.empty()) return largest_outer_radius(layer);
+  // A draw's cell class is read before its species or its stance is known.
+  if (!layer.mix.empty() || layer.posing.applies()) return largest_outer_radius(layer);
   return usual_radius(layer, 0, [](const rules::PairConstraint& /*pair*/, float outer) { return outer; });
 }
 

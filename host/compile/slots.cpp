@@ -31,8 +31,9 @@ class WordDealer {
   explicit WordDealer(double total_area) : total_(total_area) {}
 
   /// The largest word that picks this patch or an earlier one.
-  std::uint32_t last_word_with(const rules::PatchShape& shape) {
-    covered_ += patch_area(shape);
+  std::uint32_t last_word_with(const rules::PatchShape& shape) { return last_word_with(patch_area(shape)); }
+  std::uint32_t last_word_with(double area) {
+    covered_ += area;
     return static_cast<std::uint32_t>(std::clamp(covered_ / total_ * kWordSteps - 1, 0.0, kWordSteps - 1));
   }
 
@@ -123,6 +124,16 @@ void reject_as_too_large(const model::Layer& layer) {
                    fmt::format("layer '{}' needs more than {} slots; ask for fewer objects, a wider spacing "
                                "or a smaller zone",
                                layer.name, layer.has_sites() || layer.is_packed() ? kMaxSites : kMaxSlots));
+}
+
+double PatchList::add(std::span<const Weighted> patches) {
+  double total = 0;
+  for (const Weighted& patch : patches) total += patch.area;
+  WordDealer dealer(total);
+  patches_.reserve(patches_.size() + patches.size());
+  for (const Weighted& patch : patches) patches_.push_back(patch.shape.patch(dealer.last_word_with(patch.area)));
+  end_zone();
+  return total;
 }
 
 double PatchList::add(const std::vector<rules::Trapezoid>& pieces) {

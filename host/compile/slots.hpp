@@ -28,6 +28,13 @@ inline rules::Site nowhere() { return rules::site_nowhere(); }
 /// Gathers the patches that a layer draws from, zone by zone. Each `add` returns the zone's area.
 class PatchList {
  public:
+  struct Weighted {
+    rules::PatchShape shape;
+    double area = 0;  // Above 0.
+  };
+
+  double add(std::span<const Weighted> patches);
+
   /// The pieces are in canonical order.
   double add(const std::vector<rules::Trapezoid>& pieces);
   double add(Arena& arena, const rules::PackedPolygons& polygons);

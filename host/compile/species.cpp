@@ -112,11 +112,12 @@ std::optional<rules::Mask> share_of_fill_slots(const model::Scene& scene, const 
 
 void compile_masks(const model::Scene& scene, const model::Layer& layer, FieldCompiler& fields,
                    rules::Layer& compiled) {
-  const auto* dense = layer.request_as<model::DensityRequest>();
-  rules::Mask mask = fields.add_mask(std::array{
-      MaskTerm{layer.ground_constraints.mask}, dense != nullptr ? MaskTerm{dense->field, dense->density} : MaskTerm()});
+  const model::FieldId by = layer.density_field();
+  rules::Mask mask = fields.add_mask(std::array{MaskTerm{layer.ground_constraints.mask},
+                                                by != model::kNoField ? MaskTerm{by, layer.density()} : MaskTerm()});
   // Slots that draw until the mask admits them follow only its shape.
-  if (!layer.in_cells() && !layer.has_sites() && mask.gain > 0) mask.gain = 1;
+  if (!layer.in_cells() && !layer.has_sites() && layer.density() == 0 && !layer.saturates() && mask.gain > 0)
+    mask.gain = 1;
   if (!layer.saturates()) {
     compiled.ground_constraints.mask = mask;
     return;
@@ -124,6 +125,7 @@ void compile_masks(const model::Scene& scene, const model::Layer& layer, FieldCo
   compiled.thinning = mask;
   compiled.thins = !mask.empty() || std::ranges::any_of(compiled.mix.species,
                                                         [](const rules::Species& one) { return !one.mask.empty(); });
+  if (!layer.in_cells()) return;
   if (const std::optional<rules::Mask> share = share_of_fill_slots(scene, layer, compiled, fields)) {
     compiled.ground_constraints.mask = *share;
     compiled.slots.request = rules::Request::kDensity;

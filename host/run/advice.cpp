@@ -20,6 +20,8 @@ using rules::Reason;
 constexpr double kSaturatingCover = 0.42;
 constexpr double kOrderlyCover = 0.9;
 
+bool is_on_faces(const model::Layer& layer) { return layer.request_as<model::FacesRequest>() != nullptr; }
+
 class Adviser {
  public:
   /// `ground` is the area that the layer's objects can claim. A negative `legal_share` is not known.
@@ -32,6 +34,8 @@ class Adviser {
       if (sample_.legal_share == 0) return on_ground(sample_.commonest);
       if (layer_->request_as<model::AlongRequest>() != nullptr)
         return "its shape has no line or outline on that side; check `of`, `side` and `offset`";
+      if (is_on_faces(*layer_))
+        return "its faces are too small for one object at this `density`; raise that, or use a `count`";
       if (!layer_->in_cells())
         return fmt::format("zone too small: no point of the lattice is legal; narrow the `{}`", lattice_key());
       return "zone too small: no draw from the cells about it landed on legal ground; use a `count`, which draws from "
@@ -45,6 +49,7 @@ class Adviser {
     const bool by_pairs =
         reason == Reason::kSpacing || (reason == Reason::kCollision && compiled_->collides && summary_->placed > 0);
     if (!by_pairs) return on_ground(reason);
+    if (layer_->floats) return "no room in the air: widen `lift` or the zone, ask for fewer, or raise `attempts`";
 
     const double whole = ground_;
     const double legal = whole * std::max(sample_.unexcluded_share, 1.0 / kSampleTrials);
@@ -214,7 +219,7 @@ double claimable_ground(const model::Scene& scene, const model::Layer& layer, co
   const auto band =
       static_cast<double>(layer.contain_pivot ? compiled.pair_constraint.personal_radius(outer) : spacing_beyond);
   double ground = plan.zone_area;
-  if (layer.has_parents()) return ground;
+  if (layer.has_parents() || is_on_faces(layer)) return ground;
   for (const std::size_t area : layer.areas) {
     for (const model::Polygon& polygon : scene.areas[area].outline.polygons) {
       ground += std::numbers::pi * band * band;
@@ -253,9 +258,13 @@ LayerSummary summary_of(const model::Scene& scene, std::size_t index, Solved& so
 }
 
 bool asks_for_none(const model::Layer& layer, std::uint64_t requested) {
-  if (layer.in_cells()) return !layer.saturates() && layer.density() == 0;
+  if (layer.in_cells() || (is_on_faces(layer) && !layer.count())) return !layer.saturates() && layer.density() == 0;
   return requested == 0 && !layer.has_optional_sites();
 }
+
+constexpr const char* kNoFaces =
+    "no face is left: its `slope`, `altitude` and `zone`, and the surface's `nogo`, rule out all; a face that looks "
+    "down has a slope over 90";
 
 constexpr const char* kNoArea =
     "zone too small: it has no area; it is empty, or its lines need a `width` and its points a `radius`";
@@ -281,7 +290,7 @@ std::string advise_on_whole(const model::Scene& scene, std::size_t index, Solved
     return {};
   if (layer.shares_a_total() && plan.rules.slots.anchors.empty())
     return "no parents: nothing in the layer that it names was placed";
-  if (plan.zone_area == 0) return kNoArea;
+  if (plan.zone_area == 0) return is_on_faces(layer) ? kNoFaces : kNoArea;
   const LayerSummary summary = summary_of(scene, index, solved);
   return Adviser(scene, layer, plan.rules, summary, compile::sample_ground(plan.rules, kSampleTrials, plan.store.get()),
                  claimable_ground(scene, layer, plan))

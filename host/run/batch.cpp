@@ -8,6 +8,7 @@
 #include "host/base/stopwatch.hpp"
 #include "host/report/attribute_columns.hpp"
 #include "host/report/seed_index.hpp"
+#include "host/run/retries.hpp"
 
 namespace strew {
 namespace {
@@ -182,15 +183,20 @@ bool Batch::solve_on_gpu(std::span<Member> members) {
 
 /// On a CPU a scene goes through all its layers while it is in cache.
 void Batch::solve_member(Member& member) {
-  compile::EarlierLayers earlier(*plan_);
-  member.efforts.reserve(stats_.stats_by_layer.size());
-  for (std::size_t layer = 0; layer < stats_.stats_by_layer.size(); ++layer) {
-    const Stopwatch watch;
-    const Solved solved =
-        placer_.solve(plan_->scene(), layer, compile::plan_layer(*plan_, layer, member.seed, earlier), {});
-    finish_layer(layer, solved, earlier, member);
-    member.efforts.push_back(solved.effort(watch.seconds()));
-  }
+  draw_until_it_stands(*plan_, [&](compile::EarlierLayers& earlier, bool may_give_up) {
+    member = {
+        .seed = member.seed, .rows = {}, .attributes = {}, .refusals = {}, .seating = {}, .dropped = {}, .efforts = {}};
+    member.efforts.reserve(stats_.stats_by_layer.size());
+    for (std::size_t layer = 0; layer < stats_.stats_by_layer.size(); ++layer) {
+      const Stopwatch watch;
+      const Solved solved =
+          placer_.solve(plan_->scene(), layer, compile::plan_layer(*plan_, layer, member.seed, earlier), {});
+      finish_layer(layer, solved, earlier, member);
+      member.efforts.push_back(solved.effort(watch.seconds()));
+      if (member.dropped && may_give_up) return false;
+    }
+    return true;
+  });
 }
 
 std::vector<Batch::Member> Batch::solve_group(std::uint64_t first) {

@@ -1,15 +1,16 @@
 #include "host/run/cpu_sampler.hpp"
 
 #include "host/report/rows.hpp"
+#include "host/run/retries.hpp"
 
 namespace strew {
 
 CpuSampler::CpuSampler(const compile::ScenePlan& plan, const compile::SampleColumns& columns, const Options& options)
     : plan_(&plan), columns_(&columns), context_(options), placer_(Backend::kCpu, 0, {}) {}
 
-void CpuSampler::sample_scene(std::uint64_t seed, const rules::SampleView& out) {
+bool CpuSampler::sample_scene(std::uint64_t seed, compile::EarlierLayers& earlier, bool may_give_up,
+                              const rules::SampleView& out) {
   const model::Scene& scene = plan_->scene();
-  compile::EarlierLayers earlier(*plan_);
   std::vector<Row> rows;
   bool ok = true;
   for (std::size_t index = 0; index < scene.layers.size(); ++index) {
@@ -17,6 +18,7 @@ void CpuSampler::sample_scene(std::uint64_t seed, const rules::SampleView& out) 
     const std::span<const Placement> placements = solved.outcome.placements.span();
     earlier.record(index, solved.plan.rules, placements, solved.plan.ids);
     ok = ok && (!scene.layers[index].required || solved.outcome.refusals.empty());
+    if (!ok && may_give_up) return false;
     rows.resize(placements.size());
     expand_rows(scene, plan_->ground(), static_cast<std::uint16_t>(index), solved.plan.rules, placements, rows);
 
@@ -31,6 +33,7 @@ void CpuSampler::sample_scene(std::uint64_t seed, const rules::SampleView& out) 
     }
   }
   if (out.ok != nullptr) *out.ok = ok ? 1 : 0;
+  return ok;
 }
 
 void CpuSampler::sample(const SeedList& seeds, const std::uint8_t* mask, const rules::SampleView& out) {
@@ -39,8 +42,11 @@ void CpuSampler::sample(const SeedList& seeds, const std::uint8_t* mask, const r
   context_.run([&] {
     parallel_chunks(seeds.size, scenes_per_task, [&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i) {
-        if (mask == nullptr || mask[i] != 0)
-          sample_scene(rules::seed_at(seeds.data, seeds.item_bytes, seeds.is_signed, i), out.from(i, columns));
+        if (mask != nullptr && mask[i] == 0) continue;
+        const std::uint64_t seed = rules::seed_at(seeds.data, seeds.item_bytes, seeds.is_signed, i);
+        draw_until_it_stands(*plan_, [&](compile::EarlierLayers& earlier, bool may_give_up) {
+          return sample_scene(seed, earlier, may_give_up, out.from(i, columns));
+        });
       }
     });
   });

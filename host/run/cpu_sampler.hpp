@@ -16,7 +16,8 @@ class CpuSampler {
   void sample(const SeedList& seeds, const std::uint8_t* mask, const rules::SampleView& out);
 
  private:
-  void sample_scene(std::uint64_t seed, const rules::SampleView& out);
+  bool sample_scene(std::uint64_t seed, compile::EarlierLayers& earlier, bool may_give_up,
+                    const rules::SampleView& out);
 
   const compile::ScenePlan* plan_;
   const compile::SampleColumns* columns_;

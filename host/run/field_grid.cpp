@@ -2,6 +2,7 @@
 
 #include "host/base/execution_context.hpp"
 #include "host/run/field_sampler.hpp"
+#include "host/run/retries.hpp"
 
 namespace strew {
 namespace {
@@ -53,11 +54,12 @@ void sample_part(FieldSampler& sampler, const PixelGrid& grid, const model::Pixe
 std::vector<float> sample_field(const model::Scene& scene, model::FieldId id, const PixelGrid& grid,
                                 const Options& options) {
   std::vector<float> values(std::size_t{grid.columns} * grid.rows);
+  const std::uint32_t retry = retry_that_stands(scene, options);
   ExecutionContext(options).run([&] {
     const std::uint64_t seed = options.seed.value_or(scene.seed);
     const compile::ScenePlan plan(scene, options.backend != Backend::kReference);
     Placer placer(options.backend, options.memory, {}, options.device);
-    world::Solver solver(plan, placer, seed, {});
+    world::Solver solver(plan, placer, seed, retry, {});
     FieldSampler sampler(plan, solver, seed, {&id, 1});
     sample_part(sampler, grid, {0, 0, grid.columns, grid.rows}, values);
   });

@@ -8,6 +8,7 @@
 #include "host/compile/children.hpp"
 #include "host/report/attribute_columns.hpp"
 #include "host/run/advice.hpp"
+#include "host/run/retries.hpp"
 
 namespace strew {
 namespace {
@@ -31,7 +32,8 @@ void check_window(const std::optional<Window>& window) {
   if (!holds_something) throw InputError({}, "a window needs XMIN below XMAX, and YMIN below YMAX");
 }
 
-Job::Job(const model::Scene& scene, Options options, Tuning tuning, std::shared_ptr<compile::ScenePlan> shared)
+Job::Job(const model::Scene& scene, Options options, Tuning tuning, std::shared_ptr<compile::ScenePlan> shared,
+         std::optional<std::uint32_t> retry)
     : options_(std::move(options)),
       tuning_(tuning),
       attribute_columns_(attribute_names(scene).size()),
@@ -53,7 +55,8 @@ Job::Job(const model::Scene& scene, Options options, Tuning tuning, std::shared_
     if (!plan_) plan_ = std::make_shared<compile::ScenePlan>(scene, options_.backend != Backend::kReference);
     // The allocator would keep what reading and indexing large inputs has freed.
     if (owns_plan_ && plan_->bytes() > kLargePlanBytes) trim_heap();
-    solver_ = std::make_unique<world::Solver>(*plan_, *placer_, summary_.seed, tuning);
+    retry_ = retry ? *retry : retry_that_stands(scene, options_, tuning, plan_);
+    solver_ = std::make_unique<world::Solver>(*plan_, *placer_, summary_.seed, retry_, tuning);
     budget_ = std::make_unique<world::Budget>(*plan_, *placer_, options_.memory, tuning);
     budget_->check_global_layers(*solver_);
   });
@@ -147,7 +150,7 @@ void Job::solve_part() {
 void Job::clear_device(const DeviceRowSink& sink) {
   cleared_for_ = layer_;
   if (sink.move_to_host) sink.move_to_host();
-  solver_ = std::make_unique<world::Solver>(*plan_, *placer_, summary_.seed, tuning_);
+  solver_ = std::make_unique<world::Solver>(*plan_, *placer_, summary_.seed, retry_, tuning_);
   budget_->restore();
 }
 

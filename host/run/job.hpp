@@ -23,7 +23,9 @@ struct DeviceRowSink {
 class Job final : public Work {
  public:
   /// Throws InputError at once for a global layer that cannot fit in memory. A batch gives the plan that it compiled.
-  Job(const model::Scene& scene, Options options, Tuning tuning = {}, std::shared_ptr<compile::ScenePlan> shared = {});
+  /// With no `retry`, the job first looks for the one that stands.
+  Job(const model::Scene& scene, Options options, Tuning tuning = {}, std::shared_ptr<compile::ScenePlan> shared = {},
+      std::optional<std::uint32_t> retry = {});
 
   bool advance(const RowSink& sink) override { return advance(sink, {}); }
 
@@ -37,6 +39,7 @@ class Job final : public Work {
   OutputStats& stats() override { return stats_; }
 
   const compile::ScenePlan& plan() const { return *plan_; }
+  std::size_t layers_done() const { return layer_; }
   const std::vector<Effort>& efforts() const { return efforts_; }
 
   /// Solves the whole job and drops the rows, for timing. Returns the number placed.
@@ -78,6 +81,7 @@ class Job final : public Work {
   std::size_t attribute_columns_;
   ExecutionContext context_;
   Summary summary_;
+  std::uint32_t retry_ = 0;
   bool owns_plan_;
   std::shared_ptr<compile::ScenePlan> plan_;
   std::unique_ptr<Placer> placer_;

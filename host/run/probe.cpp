@@ -9,6 +9,7 @@
 #include "host/model/units.hpp"
 #include "host/report/rows.hpp"
 #include "host/run/field_sampler.hpp"
+#include "host/run/retries.hpp"
 #include "kernels/rules/context.hpp"
 #include "kernels/rules/floors.hpp"
 #include "kernels/rules/verdict.hpp"
@@ -86,6 +87,7 @@ class PointTrial {
         at_(at) {
     layer_.ground_constraints.mask = {};
     layer_.slots.strata = {};
+    layer_.slots.faces = {};  // A point in plan is on a floor, and on no wall.
     if (layer_.slots.in_cells()) layer_.slots.request = rules::Request::kCount;
     std::vector<rules::Species> smallest(mix_.species.begin(), mix_.species.end());
     for (rules::Species& species : smallest) {
@@ -181,11 +183,12 @@ std::vector<ProbedField> probe_fields(const compile::ScenePlan& plan, world::Sol
 Probe probe_scene(const model::Scene& scene, model::Point point, double radius, const Options& options) {
   const rules::Position at = rules::nearest_ticks(compile::vec_of(point));
   Probe probe{radius, {}, {}};
+  const std::uint32_t retry = retry_that_stands(scene, options);
   ExecutionContext(options).run([&] {
     const compile::ScenePlan plan(scene, options.backend != Backend::kReference);
     Placer placer(options.backend, options.memory, {}, options.device);
     const std::uint64_t seed = options.seed.value_or(scene.seed);
-    world::Solver solver(plan, placer, seed, {});
+    world::Solver solver(plan, placer, seed, retry, {});
     probe.surfaces = probe_surfaces(scene, plan.ground(), plan.footprints(), at, radius);
     for (std::size_t i = 0; i < scene.layers.size(); ++i) {
       const compile::LayerPlan about = solver.plan_about(i, at);

@@ -43,7 +43,7 @@ std::uint32_t threads_for(std::span<scenes::LayerRecipe> layers, std::span<const
   const std::uint32_t least =
       std::clamp(std::bit_ceil(static_cast<std::uint32_t>(slots / 2)), scenes::kMinThreads, scenes::kMaxThreads);
   for (std::uint32_t threads = least; is_sampler && threads <= std::min(4 * least, scenes::kMaxThreads); threads *= 2) {
-    if (compile::estimate_launches(layers, capacities, threads) == 1) return threads;
+    if (compile::estimate_launches(layers, capacities, threads, 0) == 1) return threads;
   }
   return least;
 }
@@ -72,7 +72,8 @@ CompiledScene compile_for_blocks(const compile::ScenePlan& plan, std::span<const
       program.seats = compiled.arena.keep(compile::seats_by_footprint(scene));
   }
   program.threads = threads_for(layers, capacities, columns != nullptr);
-  const double launches = compile::estimate_launches(layers, capacities, program.threads);
+  program.retries = scene.retries;
+  const double launches = compile::estimate_launches(layers, capacities, program.threads, scene.retries);
   if (columns != nullptr && launches > kMaxLaunches)
     return none(fmt::format("its objects and their `attempts` could take more than {} launches", kMaxLaunches));
   const std::uint64_t bytes = compile::lay_out_workspace(plan, layers, capacities, program);

@@ -19,14 +19,15 @@ std::uint32_t first_slot_of(const rules::Slots& slots, std::uint32_t table) {
 }
 
 /// The last table has no seats: it stands for every table that is pinned to and was refused.
-std::vector<Table> tables_of(const model::Scene& scene, const rules::Slots& slots,
+std::vector<Table> tables_of(const model::Scene& scene, const rules::Layer& layer,
                              const std::vector<const Placement*>& placed) {
+  const rules::Slots& slots = layer.slots;
   std::vector<Table> tables(slots.anchors.size + 1);
   for (std::uint32_t i = 0; i < slots.anchors.size; ++i) {
     const rules::Body& body = slots.anchors[i].body;
     const rules::Vec<double> at = rules::to_units<double>(body.at);
-    tables[i] = {
-        at.x, at.y, {}, body.footprint > 0 && compile::chairs_close_the_ring(scene.assets[body.footprint - 1])};
+    const std::uint16_t footprint = rules::asset_footprint_of(layer.footprints, body.footprint);
+    tables[i] = {at.x, at.y, {}, footprint > 0 && compile::chairs_close_the_ring(scene.assets[footprint - 1])};
     for (std::uint32_t slot = first_slot_of(slots, i); slot < slots.anchors[i].end_slot; ++slot)
       tables[i].usable.push_back(placed[slot] != nullptr);
   }
@@ -54,7 +55,7 @@ void seat_guests(const model::Scene& scene, std::size_t index, compile::LayerPla
     const int pin = pinned == named.end() ? static_cast<int>(slots.anchors.size) : pinned->second;
     guests.push_back({guest.group, guest.link, guest.avoids, guest.pinned ? pin : -1});
   }
-  const std::vector<Seat> seats = assign(tables_of(scene, slots, placed), guests, slots.key);
+  const std::vector<Seat> seats = assign(tables_of(scene, plan.rules, placed), guests, slots.key);
 
   std::vector<rules::Site> sites;
   std::vector<Placement> placements;
@@ -75,7 +76,7 @@ void seat_guests(const model::Scene& scene, std::size_t index, compile::LayerPla
       site = slots.sites[chair.slot];
       site.yaw = drawn.yaw;
       site.scale = drawn.scale;
-      site.footprint = drawn.footprint;
+      site.footprint = rules::asset_footprint_of(plan.rules.footprints, drawn.footprint);
       placements.push_back({chair.at, i, chair.draw});
       entry.table = scene.label_of(layer, name_of(table));
     }

@@ -32,7 +32,8 @@ constexpr double kMaxSlotsOfAWorld = 0x1p40;
 
 /// The share of a layer's slots that can exist: a `density` leaves out the ranks that it does not ask for.
 double share_asked_for(const compile::ScenePlan& plan, std::size_t index) {
-  return plan.scene().layers[index].density() > 0 ? plan.basis(index)->rules.slots.ranks.max_rank * 0x1p-32 : 1;
+  const model::Layer& layer = plan.scene().layers[index];
+  return layer.in_cells() && layer.density() > 0 ? plan.basis(index)->rules.slots.ranks.max_rank * 0x1p-32 : 1;
 }
 
 double bytes_per_slot(const compile::ScenePlan& plan, std::size_t index, Backend backend) {
@@ -61,7 +62,7 @@ Cost cost_of(const compile::ScenePlan& plan, std::size_t index, const Box& homes
     parents += cost_of(plan, parent, grown(homes, plan.localities()[parent].spread), backend).objects;
   const double share = share_asked_for(plan, index);
   double per_slot = bytes_per_slot(plan, index, backend);
-  if (layer.density() > 0 && backend != Backend::kCuda && backend != Backend::kReference)
+  if (layer.in_cells() && layer.density() > 0 && backend != Backend::kCuda && backend != Backend::kReference)
     per_slot = kPerAbsentSlot + share * (per_slot + kPerFirstDraw);
   Cost cost;
   cost.slots = compile::max_slots(plan, index, homes, parents);

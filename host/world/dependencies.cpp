@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "host/compile/species.hpp"
+#include "host/model/solids.hpp"
 
 namespace strew::world {
 namespace {
@@ -31,6 +32,7 @@ bool Dependencies::is_traceable(std::size_t index) const {
   if (known) return *known;
   const model::Layer& layer = plan_->scene().layers[index];
   const bool can_be = index < kMaxTracedLayers && layer.in_cells() && plan_->localities()[index].local &&
+                      !model::is_posed(plan_->scene(), layer) &&
                       layer.attempts * (layer.relax > 0 ? 2 : 1) <= kMaxTracedAttempts &&
                       !compile::draws_read_earlier_layers(plan_->scene(), layer);
   return known.emplace(can_be && std::ranges::all_of(links(index), [&](const Link& link) {

@@ -50,8 +50,7 @@ void LazyRules::add_proximities() {
     all_.push_back(own);
   }
   const auto collision_with = [&](const rules::Bvh<rules::Body>& bvh) {
-    return rules::Proximity{rules::Reason::kCollision, false, 0, {}, compile::fetched(plan_.store.get(), bvh),
-                            plan_.rules.touching};
+    return compile::collision_with(source_.plan->scene(), plan_.rules, compile::fetched(plan_.store.get(), bvh));
   };
   for (const rules::Bvh<rules::Body>& bvh : source_.earlier->solids_for(index_, plan_.arena, true)) {
     fixed_.push_back(collision_with(bvh));

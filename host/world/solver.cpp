@@ -23,12 +23,13 @@ double in_units(std::int64_t ticks) { return static_cast<double>(ticks) / rules:
 
 }  // namespace
 
-Solver::Solver(const compile::ScenePlan& plan, Placer& placer, std::uint64_t seed, const Tuning& tuning)
+Solver::Solver(const compile::ScenePlan& plan, Placer& placer, std::uint64_t seed, std::uint32_t retry,
+               const Tuning& tuning)
     : plan_(&plan),
       placer_(&placer),
       seed_(seed),
       forced_way_(placer.backend() == Backend::kReference ? Way::kBoxes : tuning.way),
-      earlier_(plan),
+      earlier_(plan, retry),
       dependencies_(plan, earlier_),
       on_demand_(plan, earlier_, dependencies_, seed),
       ways_(plan.localities().size()),
@@ -65,7 +66,7 @@ std::int64_t Solver::halo(std::size_t index, const Box& core) const {
   if (!layer.pair_constraint.applies() || is_sparse(index, core)) return 0;
   const double largest = in_units(locality(index).outer);
   double smallest = largest;
-  for (const rules::Share& share : layer.slots.shares)
+  for (const rules::Share& share : rules::footprints_of(layer))
     smallest =
         std::min(smallest, static_cast<double>(layer.footprints.list[share.footprint].outer * layer.slots.max_scale));
   const double reaches = 3.5 * (reach(index, largest) + reach(index, smallest));

@@ -15,7 +15,7 @@ namespace strew::world {
 /// Boxes of *homes* are as `compile::Locality` has them, and mean nothing to a global layer.
 class Solver {
  public:
-  Solver(const compile::ScenePlan& plan, Placer& placer, std::uint64_t seed, const Tuning& tuning);
+  Solver(const compile::ScenePlan& plan, Placer& placer, std::uint64_t seed, std::uint32_t retry, const Tuning& tuning);
 
   /// What a GPU has placed is left on it. The outcome is right for the slots whose homes are in the core. The other
   /// slots are the halo.

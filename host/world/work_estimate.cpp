@@ -35,7 +35,8 @@ double min_gap(const model::Layer& layer) {
 /// The least ground that one of the layer's objects takes.
 double min_claim(const model::Scene& scene, const model::Layer& layer) {
   const double gap = min_gap(layer);
-  double footprint = layer.collides && !layer.assets.empty() && layer.points().empty() ? model::kUnlimited : 0;
+  double footprint =
+      layer.collides && !layer.rests && !layer.assets.empty() && layer.points().empty() ? model::kUnlimited : 0;
   for (const model::Weight& used : layer.assets)
     footprint = std::min(footprint, compile::grown_area(scene.assets[used.asset], layer.scale.min, 0));
   return std::max(std::numbers::pi / 4 * gap * gap, footprint);
@@ -47,7 +48,7 @@ double capacity_in(const compile::ScenePlan& plan, std::size_t index, const Box&
   const model::Layer& layer = scene.layers[index];
   const double gap = min_gap(layer);
   const double claimed = min_claim(scene, layer);
-  if (claimed == 0) return model::kUnlimited;
+  if (claimed == 0 || layer.is_free() || layer.true_shapes) return model::kUnlimited;
   const compile::Locality& own = plan.localities()[index];
   const Box ground = grown(overlap(box, own.bounds), own.outer + static_cast<std::int64_t>(gap * rules::kTicksPerUnit));
   const bool one_level = scene.surfaces.size() == 1 && scene.surfaces[0].mesh.faces.empty() &&

@@ -11,17 +11,30 @@
 
 namespace strew {
 
-/// A growing spatial hash. Any number of threads may query it while none adds.
+/// A growing spatial hash. Any number of threads may query it while none adds. Free bodies are also hashed by slabs of
+/// height, each of which is laid far from the last in plan.
 class BodyHash {
  public:
-  explicit BodyHash(const rules::Layer& layer, std::size_t expected = 0) : layer_(&layer) { make_room(expected); }
+  explicit BodyHash(const rules::Layer& layer, std::size_t expected = 0)
+      : layer_(&layer),
+        rise_(layer.pair_constraint.is_free
+                  ? 2.002 * static_cast<double>(layer.pair_constraint.personal_radius(layer.extremes.axis))
+                  : 0) {
+    make_room(expected);
+  }
 
   /// True if a stored body conflicts with `body`. Only the bodies whose numbers `counts` accepts are tested. Bodies are
   /// numbered as they are added.
   template <typename Counts = rules::Everything>
   bool conflicts(const rules::Body& body, const rules::PairConstraint& pair_constraint, Counts counts = {}) const {
     const rules::PlacedBodies placed{table_, heads_.data(), next_.data(), bodies_.data()};
-    return size_ > 0 && rules::in_conflict(layer_->footprints, pair_constraint, placed, body, counts);
+    const auto in_slab = [&](std::int64_t slab) {
+      return rules::in_conflict(layer_->footprints, pair_constraint, placed, body, moved_to(slab, body.at), counts);
+    };
+    if (size_ == 0 || rise_ == 0) return size_ > 0 && in_slab(0);
+    const std::int64_t own = slab_of(body.ground);
+    const std::int64_t below = slab_of(body.ground - rise_);
+    return in_slab(own) || in_slab(below < own ? below : own + 1);
   }
 
   void add(const rules::Body& body) {
@@ -47,8 +60,19 @@ class BodyHash {
  private:
   static constexpr std::size_t kTask = 512;
 
+  /// A slab is twice as thick as `rise_`, so a body meets only those of its own slab and of one other.
+  std::int64_t slab_of(double z) const {
+    return rise_ > 0 ? static_cast<std::int64_t>(std::floor(z / (2 * rise_))) : 0;
+  }
+
+  static rules::Position moved_to(std::int64_t slab, rules::Position at) {
+    constexpr std::int64_t kSlabs = 1 << 14;
+    constexpr std::int64_t kTicksBetweenSlabs = 0x9E3779B97F;
+    return {at.x, at.y + (slab & (kSlabs - 1)) * kTicksBetweenSlabs};
+  }
+
   std::uint32_t& head_for(const rules::Body& body) {
-    return heads_[table_.bucket_of(body.at, rules::personal_radius(*layer_, body))];
+    return heads_[table_.bucket_of(moved_to(slab_of(body.ground), body.at), rules::personal_radius(*layer_, body))];
   }
 
   void link(std::size_t begin, std::size_t end) {
@@ -72,6 +96,7 @@ class BodyHash {
   }
 
   const rules::Layer* layer_;
+  double rise_;  // Free bodies whose pivots differ more in height do not conflict. 0 for any other bodies.
   rules::HashTable table_;
   PageBuffer<std::uint32_t> heads_;
   PageBuffer<std::uint32_t> next_;

@@ -6,9 +6,9 @@
 
 namespace strew {
 
-/// False for sites, tracks and children, which stand in clumps whatever their mean density.
+/// False for sites, tracks, faces and children, which stand in clumps whatever their mean density.
 inline bool spreads_evenly(const rules::Slots& slots) {
-  return (slots.request == rules::Request::kCount && slots.tracks.empty()) || slots.in_cells();
+  return (slots.request == rules::Request::kCount && slots.tracks.empty() && slots.faces.empty()) || slots.in_cells();
 }
 
 /// True if every pivot lies in the layer's zones. A packed layer's sites lie in its zone too.
@@ -64,7 +64,9 @@ void for_each_draw_box(const rules::Layer& layer, Visit visit) {
 /// The union of the boxes of `for_each_draw_box`.
 inline Box bounds_of_draw_boxes(const rules::Layer& layer) {
   const rules::Slots& slots = layer.slots;
-  Box all = slots.request == rules::Request::kSites || slots.anchors.empty() ? kNoBox : slots.about_anchors;
+  Box all = slots.request == rules::Request::kSites || (slots.anchors.empty() && slots.faces.empty())
+                ? kNoBox
+                : slots.about_anchors;
   for (const rules::Site& site : slots.sites) all = rules::merged(all, draw_box_of(slots, site));
   for_each_track_box(slots, [&](const Box& box) { all = rules::merged(all, box); });
   return all;

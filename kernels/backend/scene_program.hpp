@@ -8,6 +8,7 @@
 #include "kernels/rules/name_hash.hpp"
 #include "kernels/rules/samples.hpp"
 #include "kernels/rules/seats.hpp"
+#include "kernels/rules/variety.hpp"
 
 namespace strew::scenes {
 
@@ -81,6 +82,7 @@ struct Scratch {
   Place<rules::Share> shares;
   Place<rules::Remainder> remainders;
   Place<std::uint16_t> tickets;
+  Place<std::uint16_t> marks;
   Place<rules::Site> sites;
   Place<rules::Anchor> anchors;
   Place<rules::Anchor> supports;
@@ -194,6 +196,7 @@ struct LayerRecipe {
   FamilyRecipe family;
   LatticeRecipe lattice;
   Span<rules::Portion> portions;
+  rules::Variety variety;
   Span<std::uint32_t> proximity_layers;  // For each proximity, the layer whose bodies it lacks, or `kNoLayer`.
   Span<std::uint32_t> target_layers;     // The same for each of the fields' targets.
   std::uint32_t faced_layer = kNoLayer;
@@ -218,6 +221,7 @@ struct SceneProgram {
   std::uint32_t workspace_bytes = 0;
   std::uint32_t slots = 0;    // The most that all layers can have.
   std::uint32_t columns = 0;  // Of a sampler's arrays.
+  std::uint32_t retries = 0;
   std::uint32_t threads = kMinThreads;
   std::uint32_t launches = 1;  // Enough for any seed, if no refusal needs its reason.
 };

@@ -16,14 +16,14 @@ std::vector<SizeClass> size_classes(const rules::Layer& layer) {
   float max_dealt = slots.max_scale;
   for (const rules::Site& site : slots.sites) {
     const bool scaled = site.has(rules::Site::kScale);
-    if (site.has(rules::Site::kFootprint)) {
+    if (site.has(rules::Site::kFootprint) && !layer.posing.applies()) {
       add(site.footprint, scaled ? site.scale : slots.min_scale, scaled ? site.scale : slots.max_scale);
     } else if (scaled) {
       min_dealt = std::min(min_dealt, site.scale);
       max_dealt = std::max(max_dealt, site.scale);
     }
   }
-  for (const rules::Share& share : slots.shares) add(share.footprint, min_dealt, max_dealt);
+  for (const rules::Share& share : rules::footprints_of(layer)) add(share.footprint, min_dealt, max_dealt);
   std::vector<SizeClass> classes;
   classes.reserve(found.size());
   for (const auto& [footprint, size] : found) classes.push_back(size);

@@ -104,7 +104,7 @@ class ReachedSquares {
 
 float largest_outer_radius(const rules::Layer& layer) {
   float radius = 0;
-  for (const rules::Share& share : layer.slots.shares)
+  for (const rules::Share& share : rules::footprints_of(layer))
     radius = std::max(radius, layer.footprints.list[share.footprint].outer * layer.slots.max_scale);
   return radius;
 }

@@ -51,7 +51,11 @@ enum class Stream : std::uint8_t {
   kMove,
   kNoise,
   kStance,
-  kAttribute
+  kAttribute,
+  kRetry,
+  kRest,
+  kFloat,
+  kUnique
 };
 
 STREW_HOST_DEVICE Words random_words(std::uint64_t key, Stream stream, std::uint64_t id, std::uint32_t attempt) {

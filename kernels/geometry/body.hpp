@@ -3,6 +3,7 @@
 
 #include "kernels/geometry/height_interval.hpp"
 #include "kernels/geometry/quick_gaps.hpp"
+#include "kernels/geometry/solid.hpp"
 
 namespace strew::rules {
 
@@ -17,6 +18,8 @@ enum class Form : std::uint8_t { kRound, kRectangle, kHalfDisc, kPolygon };
 /// An asset's plan and heights about its pivot, at scale 1. A point is round with radius 0.
 struct Footprint {
   Form form = Form::kRound;
+  bool is_free = false;    // It is only the disc about a free body, which stands on no floor and may point any way.
+  bool is_hollow = false;  // Its body collides by its true shape, so no overlap of footprints is surely a conflict.
   std::uint32_t first_corner = 0;
   std::uint32_t corner_count = 1;
   Vec<float> half;             // Half sizes of an inscribed rectangle about the pivot.
@@ -37,14 +40,21 @@ struct Footprint {
 struct Footprints {
   Span<Footprint> list;
   Span<Vec<float>> corners;
+  Span<Solid> solids;  // By footprint. Empty unless some layer is posed.
 };
+
+/// The footprint of the asset that this one is a pose of.
+STREW_HOST_DEVICE std::uint16_t asset_footprint_of(const Footprints& footprints, std::uint16_t footprint) {
+  return footprints.solids.empty() ? footprint : footprints.solids[footprint].asset_footprint;
+}
 
 STREW_HOST_DEVICE Span<Vec<float>> corners_of(const Footprints& footprints, const Footprint& footprint) {
   assert(footprint.corner_count > 0 && footprint.first_corner + footprint.corner_count <= footprints.corners.size);
   return {footprints.corners.data + footprint.first_corner, footprint.corner_count};
 }
 
-/// A footprint at a position, with a rotation, a scale and heights.
+/// A footprint at a position, with a rotation, a scale and heights. A free body has its pivot's height for its `ground`
+/// and no heights of its own, and its `lean` is as `tilt_of` says.
 struct alignas(16) Body {
   Position at;
   Vec<float> facing{1, 0};
@@ -82,6 +92,17 @@ STREW_HOST_DEVICE T rise_of(Vec<T> lean) {
 template <typename T>
 STREW_HOST_DEVICE Vec<T> tilted(Vec<T> level, Vec<T> lean) {
   return level - lean * (dot(lean, level) / (1 + rise_of(lean)));
+}
+
+/// The shortest rotation from +z to a body's axis. A free body's `lean` points the way that its axis does, and is as
+/// long as the tangent of a quarter of the tilt, which stays precise upside down.
+STREW_HOST_DEVICE Quaternion tilt_of(Vec<double> lean, bool is_free) {
+  if (is_free) {
+    const double whole = 1 + dot(lean, lean);
+    return {-2 * lean.y / whole, 2 * lean.x / whole, 0, (2 - whole) / whole};
+  }
+  const double cosine = std::sqrt((1 + rise_of(lean)) / 2);  // Of half the tilt.
+  return {-lean.y / (2 * cosine), lean.x / (2 * cosine), 0, cosine};
 }
 
 /// Which answer a test gives when rounding leaves it in doubt. Callers choose the answer that refuses the candidate.

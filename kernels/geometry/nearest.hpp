@@ -110,7 +110,8 @@ STREW_HOST_DEVICE double distance_to_footprint(const Footprints& footprints, con
   return inside ? 0 : std::sqrt(squared);
 }
 
-/// The distance to the nearest of the bodies' upright footprints on any level, or `reach` if none is nearer.
+/// The distance to the nearest of the bodies' upright footprints on any level, or `reach` if none is nearer. A free
+/// body counts as its pivot.
 STREW_HOST_DEVICE double distance_to_bodies(const Footprints& footprints, const Bvh<Body>& bodies, Position at,
                                             double reach) {
   std::int64_t search = ticks_beyond(static_cast<float>(reach));
@@ -119,7 +120,8 @@ STREW_HOST_DEVICE double distance_to_bodies(const Footprints& footprints, const 
     const Vec<double> facing = convert<double>(body.facing);
     const auto scale = static_cast<double>(body.scale);
     const Vec<double> own = Vec<double>{dot(facing, offset), cross(facing, offset)} * (1 / scale);
-    reach = min(reach, scale * distance_to_footprint(footprints, footprints.list[body.footprint], own));
+    const Footprint& footprint = footprints.list[body.footprint];
+    reach = min(reach, footprint.is_free ? length(offset) : scale * distance_to_footprint(footprints, footprint, own));
     search = ticks_beyond(static_cast<float>(reach));
     return reach == 0;
   });

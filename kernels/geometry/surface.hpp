@@ -84,6 +84,11 @@ struct Face {
   }
 };
 
+/// On the way down through the face at a point that it covers: 1 if a solid begins, and -1 if one ends.
+STREW_HOST_DEVICE int solids_entered(const Face& face, Vec<double> point) {
+  return face.is(Face::kSolid) && face.owns(point) ? (face.is(Face::kDown) ? -1 : 1) : 0;
+}
+
 STREW_HOST_DEVICE Vec<double> gradient_through(const Vertex& a, const Vertex& b, const Vertex& c) {
   const Vec<double> u = b.at - a.at;
   const Vec<double> v = c.at - a.at;
@@ -184,7 +189,11 @@ struct Floor {
   std::uint32_t surface = 0;
   bool found = false;
   bool on_deck = false;
-  bool on_top = false;  // The floor is the top of an object, which stands on `surface`.
+  bool on_top = false;      // The floor is the top of an object, which stands on `surface`.
+  bool faces_down = false;  // Only for a layer that is on faces.
+  // For a free body, the draw's own random word, from which its lift and its axis follow. For any other body of a posed
+  // layer, one more than the index of its support if the floor is of that one's own shape, and else 0.
+  std::uint32_t word = 0;
 };
 
 STREW_INLINE bool heightmap_at(const Surface& surface, Position at, Slant& slant) {

@@ -38,6 +38,7 @@ STREW_HOST_DEVICE Anchor anchor_for_later(const Slots& slots, const Pose& pose, 
                 .surface = pose.grounded.floor.surface,
                 .part = pose.grounded.floor.part,
                 .layer = layer_index,
+                .yaw = pose.candidate.yaw,
                 .root = root_of(slots, pose.slot, pose.candidate.at)};
   anchor.body.serial = serial;
   return anchor;

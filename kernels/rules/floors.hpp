@@ -5,6 +5,31 @@
 
 namespace strew::rules {
 
+/// Tells the floors among a mesh's hits, on the way down. A floor has no solid just above it. Only solids are known to
+/// be wound rightly, so any other face that points down is a floor too, unless it is the underside of the face above.
+class FloorFinder {
+ public:
+  /// Bits of a hit's `sides`.
+  static constexpr std::uint8_t kTop = 1;    // The hit faces up.
+  static constexpr std::uint8_t kLoose = 2;  // The hit faces down, and bounds no solid.
+
+  static STREW_HOST_DEVICE std::uint8_t sides_of(const Face& face) {
+    return face.is(Face::kDown) ? (face.is(Face::kSolid) ? 0 : kLoose) : kTop;
+  }
+
+  /// `enters` is the hit's `solids_entered`.
+  STREW_HOST_DEVICE bool next_is_floor(std::uint8_t sides, int enters) {
+    const bool is_floor = (sides & (under_a_top_ ? kTop : kTop | kLoose)) != 0 && depth_ <= 0;
+    under_a_top_ = (sides & kTop) != 0;
+    depth_ += enters;
+    return is_floor;
+  }
+
+ private:
+  bool under_a_top_ = false;
+  int depth_ = 0;
+};
+
 /// The floors of the parts that have a rank, from the highest down. Where there are too many, the lowest are dropped.
 class FloorStack {
  public:
@@ -55,8 +80,6 @@ class FloorStack {
 
  private:
   static constexpr std::uint32_t kCapacity = 2 * kMaxLevels;  // A slab has two faces.
-  static constexpr std::uint8_t kTop = 1;                     // The hit faces up.
-  static constexpr std::uint8_t kLoose = 2;                   // The hit faces down, and bounds no solid.
 
   /// Aligned, so that the device moves a hit in one load and one store.
   struct alignas(16) Hit {
@@ -93,30 +116,21 @@ class FloorStack {
     }
   }
 
-  /// Adds a mesh's floors. A floor has no solid just above it. Only solids are known to be wound rightly, so any other
-  /// face that points down is a floor too, unless it is the underside of the face above.
   STREW_HOST_DEVICE void add_mesh(std::uint32_t index) {
     const Surface& mesh = ground_->surfaces[index];
     const Vec<double> point = to_units<double>(at_);
     const std::uint32_t first = size_;
     for_each_hit(mesh, point, [&](const Face& face, double z) {
-      const bool down = face.is(Face::kDown);
-      const bool solid = face.is(Face::kSolid);
       insert(first,
              {z, static_cast<std::uint32_t>(&face - mesh.faces.items.data), static_cast<std::uint16_t>(index),
-              static_cast<std::uint8_t>(down ? (solid ? 0 : kLoose) : kTop),
-              static_cast<std::int8_t>(solid && face.owns(point) ? (down ? -1 : 1) : 0)},
+              FloorFinder::sides_of(face), static_cast<std::int8_t>(solids_entered(face, point))},
              ground_->skin);
     });
     std::uint32_t kept = first;
-    bool under_a_top = false;
-    int depth = 0;
+    FloorFinder finder;
     for (std::uint32_t i = first; i < size_; ++i) {
       const Hit hit = hits_[i];
-      const bool is_floor = (hit.sides & (under_a_top ? kTop : kTop | kLoose)) != 0;
-      if (is_floor && depth <= 0 && rank_of(hit) > 0) hits_[kept++] = hit;
-      under_a_top = (hit.sides & kTop) != 0;
-      depth += hit.enters;
+      if (finder.next_is_floor(hit.sides, hit.enters) && rank_of(hit) > 0) hits_[kept++] = hit;
     }
     size_ = kept;
   }

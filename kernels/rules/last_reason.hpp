@@ -7,7 +7,8 @@ namespace strew::rules {
 /// The furthest rule that can refuse anything, for a layer that has its proximities and its shares.
 STREW_HOST_DEVICE Reason last_reason_of(const Layer& layer) {
   const float kept_by_collision = layer.collides && layer.planar ? max(2 * min_inner_radius(layer), 0.0F) : 0;
-  if (layer.pair_constraint.edge_gap > 0 || layer.pair_constraint.pivot_gap > kept_by_collision)
+  if (layer.pair_constraint.edge_gap > layer.pair_constraint.min_gap ||
+      layer.pair_constraint.pivot_gap > kept_by_collision)
     return Reason::kSpacing;
   if (layer.collides) return Reason::kCollision;
   if (!layer.mix.empty()) return Reason::kCollision;  // A species may have rules of its own.

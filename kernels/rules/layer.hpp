@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/rules/ground_constraints.hpp"
+#include "kernels/rules/posing.hpp"
 #include "kernels/rules/slots.hpp"
 #include "kernels/rules/spatial_hash.hpp"
 #include "kernels/rules/species.hpp"
@@ -37,15 +38,18 @@ struct Layer {
   PairConstraint pair_constraint;
   Fields fields;
   Mix mix;
+  Posing posing;
   bool thins = false;  // A finished `fill` is thinned, by `thinning` and by its species' masks.
   Mask thinning;
   Span<Attribute> attributes;
-  Tolerance touching;  // The tolerance of tests at a distance of 0.
+  Tolerance touching;   // The tolerance of tests at a distance of 0.
+  Tolerance colliding;  // That of tests at the scene's `gap`.
   HashLevels hash;
   Extremes extremes;
   Levels levels;
   /// The layer's candidates follow from their random words alone, and conflict as upright shapes in one plane.
   bool planar = true;
+  bool in_space = false;               // The layer is posed, or an earlier one has free bodies.
   bool collides = false;               // The layer's own footprints may not overlap.
   Reason last_reason = Reason::kZone;  // The furthest rule that can refuse anything here.
   std::uint32_t strict_attempts = 0;
@@ -55,7 +59,14 @@ struct Layer {
 };
 
 /// True if a candidate is more than its slot's traits at the place that its words give.
-STREW_HOST_DEVICE bool varies(const Layer& layer) { return !layer.mix.empty() || !layer.slots.tracks.empty(); }
+STREW_HOST_DEVICE bool varies(const Layer& layer) {
+  return !layer.mix.empty() || !layer.slots.tracks.empty() || layer.posing.applies();
+}
+
+/// The footprints that the layer's objects may take, besides any that its sites name.
+STREW_HOST_DEVICE Span<Share> footprints_of(const Layer& layer) {
+  return layer.posing.applies() ? layer.posing.stances : layer.slots.shares;
+}
 
 /// True if some draws are turned away by chance.
 STREW_HOST_DEVICE bool is_masked(const Layer& layer) {
@@ -84,7 +95,8 @@ STREW_HOST_DEVICE PairConstraint pair_constraint_at(const Layer& layer, std::uin
 
 /// A candidate's body, upright and at no height.
 STREW_HOST_DEVICE Body body_of(const Footprints& footprints, const Candidate& candidate) {
-  const bool turns = footprints.list[candidate.footprint].form != Form::kRound;
+  const Footprint& footprint = footprints.list[candidate.footprint];
+  const bool turns = footprint.form != Form::kRound || footprint.is_free;
   return {.at = candidate.at,
           .facing = turns ? direction<float>(candidate.yaw) : Vec<float>{1, 0},
           .scale = candidate.scale,
@@ -104,7 +116,7 @@ STREW_HOST_DEVICE float personal_radius(const Layer& layer, const Object& object
 /// No upright object of the layer has a smaller inner radius.
 STREW_HOST_DEVICE float min_inner_radius(const Layer& layer) {
   auto min_inner = static_cast<float>(kLargestCoordinate);
-  for (const Share& share : layer.slots.shares) {
+  for (const Share& share : footprints_of(layer)) {
     const float inner = layer.footprints.list[share.footprint].inner;
     min_inner = min(min_inner, inner * (inner < 0 ? layer.slots.max_scale : layer.slots.min_scale));
   }
@@ -129,11 +141,15 @@ STREW_HOST_DEVICE bool first_draw_decides_existence(const Layer& layer) {
 
 /// The pair constraint that only a collision breaks, whatever the spacing.
 STREW_HOST_DEVICE PairConstraint overlap_only(const Layer& layer) {
-  return {.footprints = layer.collides,
+  return {.edge_gap = layer.pair_constraint.min_gap,
+          .footprints = layer.collides,
           .stacked = layer.pair_constraint.stacked,
+          .true_shapes = layer.pair_constraint.true_shapes,
+          .is_free = layer.pair_constraint.is_free,
           .pivot_tolerance = {},
-          .edge_tolerance = layer.touching,
-          .level_gap = layer.pair_constraint.level_gap};
+          .edge_tolerance = layer.colliding,
+          .level_gap = layer.pair_constraint.level_gap,
+          .min_gap = layer.pair_constraint.min_gap};
 }
 
 }  // namespace strew::rules

@@ -3,6 +3,7 @@
 
 #include "kernels/geometry/nearest.hpp"
 #include "kernels/rules/floor_lookup.hpp"
+#include "kernels/rules/free_pose.hpp"
 #include "kernels/rules/grounded_pose.hpp"
 
 namespace strew::rules {
@@ -25,15 +26,20 @@ STREW_ENTRY_POINT Aim aim_on_top(const Footprints& footprints, const Body& paren
 
 STREW_ENTRY_POINT Floor floor_for(const Layer& layer, const Slot& slot, const Site* site, Position at,
                                   std::uint32_t draw) {
-  return look_up_floor(layer, slot, site, at, draw,
-                       [&](const FloorChoice& choice, const FloorWish& wish, FloorClass /*known*/) {
-                         return choose_floor(layer.ground, choice, at, wish);
-                       });
+  if (layer.posing.applies() && (!layer.slots.faces.empty() || stands_in_mesh(layer, slot)))
+    return floor_in_space(layer, slot, site, at, draw);
+  Floor floor = look_up_floor(layer, slot, site, at, draw,
+                              [&](const FloorChoice& choice, const FloorWish& wish, FloorClass /*known*/) {
+                                return choose_floor(layer.ground, choice, at, wish);
+                              });
+  if (layer.posing.floats) floor.word = word_of_free_draw(layer.slots, slot, draw);
+  return floor;
 }
 
 STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const DrawnCandidate& drawn) {
   const FloorChoice& choice = layer.ground_constraints.choice;
-  if (choice.sheet != FloorChoice::kSeveral && layer.slots.supports.empty() && layer.site_choices.empty())
+  if (choice.sheet != FloorChoice::kSeveral && layer.slots.supports.empty() && layer.site_choices.empty() &&
+      !layer.posing.floats)
     return floor_of_sheet(layer.ground, choice.sheet, drawn.candidate.at);
   const Slot slot = any_slot_at(layer.slots, drawn.candidate.slot);
   return floor_for(layer, slot, site_of(layer.slots, slot, drawn.attempt()), drawn.candidate.at, drawn.draw);
@@ -65,6 +71,7 @@ STREW_ENTRY_POINT Vec<double> way_to_face(const Layer& layer, const Slot& slot, 
 
 STREW_ENTRY_POINT GroundedPose grounded_on(const Layer& layer, const Body& upright, const Floor& floor, bool sink) {
   if (!floor.found) return {.body = upright, .floor = floor, .lean = {}};
+  if (layer.posing.applies()) return posed_on(layer, upright, floor);
   if (!layer.mix.empty())
     return stand(layer.footprints, layer.ground, grounding_of(layer, upright), upright, floor, sink);
   return stand(layer.footprints, layer.ground, layer.ground_constraints.grounding, upright, floor, sink);
@@ -105,5 +112,6 @@ STREW_ENTRY_POINT Body standing_body(const Layer& layer, const DrawnCandidate& d
 }  // namespace strew::rules
 
 #ifdef __CUDA_ARCH__
+#include "kernels/rules/posing.cpp"     // NOLINT(bugprone-suspicious-include)
 #include "kernels/rules/variation.cpp"  // NOLINT(bugprone-suspicious-include)
 #endif

@@ -96,13 +96,14 @@ struct Aim {
 
 STREW_ENTRY_POINT Aim aim_on_top(const Footprints& footprints, const Body& parent, Words words);
 
-/// For a layer with no tracks.
+/// For a layer with no tracks and no faces.
 STREW_INLINE Aim aim_of(const Layer& layer, const Slot& slot, const Site* site, Words words, std::uint32_t draw) {
   const Slots& slots = layer.slots;
   if (site != nullptr)
     return {nearest_ticks(site->at) + (slots.jitter > 0 ? in_ring(0, slots.jitter, words) : Position{})};
   if (slots.request == Request::kOnTop) return aim_on_top(layer.footprints, slots.anchors[slot.anchor].body, words);
   if (slots.request == Request::kAround) {
+    if (slots.has_sector) words.c = slots.anchors[slot.anchor].yaw + slots.sector.drawn_by(words.c);
     return {slots.anchors[slot.anchor].body.at + in_ring(slots.min_radius, slots.max_radius, words)};
   }
   return {position_from(slots, slot, words, draw)};
@@ -111,8 +112,12 @@ STREW_INLINE Aim aim_of(const Layer& layer, const Slot& slot, const Site* site, 
 /// For a layer with tracks. A footprint that cannot keep its `gap` there is aimed at `kNowhere`.
 STREW_ENTRY_POINT Aim aim_along(const Layer& layer, const Slot& slot, Words words, std::uint32_t draw);
 
+/// For a layer that is on faces: where the pivot is, which may be off the face.
+STREW_ENTRY_POINT Aim aim_on_faces(const Layer& layer, const Slot& slot, Words words, std::uint32_t draw);
+
 STREW_INLINE Aim any_aim_of(const Layer& layer, const Slot& slot, const Site* site, Words words, std::uint32_t draw) {
-  return layer.slots.tracks.empty() ? aim_of(layer, slot, site, words, draw) : aim_along(layer, slot, words, draw);
+  if (layer.slots.tracks.empty() && layer.slots.faces.empty()) return aim_of(layer, slot, site, words, draw);
+  return layer.slots.faces.empty() ? aim_along(layer, slot, words, draw) : aim_on_faces(layer, slot, words, draw);
 }
 
 /// The level that the `kLevel` word picks for a draw that has no site. A draw that names a missing level misses, so
@@ -223,6 +228,23 @@ STREW_ENTRY_POINT double local_shares(const Layer& layer, const Slot& slot, cons
 /// Whether a placed object stays, in a layer that `thins`.
 STREW_ENTRY_POINT bool survives_thinning(const Layer& layer, std::uint32_t index, std::uint32_t draw);
 
+/// Whether the slot's object stands on the floors of another's own shape.
+STREW_HOST_DEVICE bool stands_in_mesh(const Layer& layer, const Slot& slot) {
+  const Anchor* support = layer.posing.applies() ? support_of(layer.slots, slot) : nullptr;
+  return support != nullptr && layer.footprints.solids[support->body.footprint].is_mesh;
+}
+
+/// The floor of a draw that is on faces, or `stands_in_mesh`.
+STREW_ENTRY_POINT Floor floor_in_space(const Layer& layer, const Slot& slot, const Site* site, Position at,
+                                       std::uint32_t draw);
+
+/// A posed layer's candidate, with the footprint of the way that it lies in this attempt.
+STREW_ENTRY_POINT Candidate in_its_stance(const Layer& layer, const Slot& slot, const FinalDraw& final_draw,
+                                          Candidate candidate);
+
+/// `grounded_on` for a posed layer.
+STREW_ENTRY_POINT GroundedPose posed_on(const Layer& layer, const Body& upright, const Floor& floor);
+
 /// Stands a body on its floor. The body stays upright at no height if the floor was not found.
 STREW_ENTRY_POINT GroundedPose grounded_on(const Layer& layer, const Body& upright, const Floor& floor, bool sink);
 
@@ -272,9 +294,10 @@ STREW_HOST_DEVICE DrawnCandidate candidate_of_final_draw(const Layer& layer, std
                                  random_words(layer.slots.key, Stream::kPose, slot.id, draw));
 }
 
-/// The footprint that a slot has in an attempt, or in a final draw.
+/// The footprint of the asset that a slot has in an attempt, or in a final draw.
 STREW_HOST_DEVICE std::uint16_t footprint_of(const Layer& layer, std::uint32_t index, std::uint32_t draw) {
-  if (layer.mix.by_place) return draw_candidate(layer, index, draw).candidate.footprint;
+  if (layer.mix.by_place)
+    return asset_footprint_of(layer.footprints, draw_candidate(layer, index, draw).candidate.footprint);
   return any_traits_of(layer.slots, any_slot_at(layer.slots, index)).footprint;
 }
 
@@ -283,10 +306,11 @@ STREW_ENTRY_POINT Floor floor_of(const Layer& layer, const DrawnCandidate& drawn
 /// A candidate's body on its floor.
 STREW_ENTRY_POINT Body standing_body(const Layer& layer, const DrawnCandidate& drawn, bool sink);
 
-/// A candidate's body as the pair constraint sees it: on its floor only if it can lean or be on another level than the
-/// rest. Only `same_level` can tell whether the body is sunk.
+/// A candidate's body as the pair constraint sees it: on its floor only if it can lean, be on another level than the
+/// rest or meet them by its true shape. Only `same_level` can tell whether the body is sunk.
 STREW_HOST_DEVICE Body body_of(const Layer& layer, const DrawnCandidate& drawn, bool sink = true) {
-  if (layer.planar || (layer.ground_constraints.max_lean == 0 && !layer.pair_constraint.stacked))
+  if (layer.planar ||
+      (layer.ground_constraints.max_lean == 0 && !layer.pair_constraint.stacked && !layer.pair_constraint.true_shapes))
     return body_of(layer.footprints, drawn.candidate);
   return standing_body(layer, drawn, sink && layer.pair_constraint.stacked);
 }

@@ -14,11 +14,15 @@ struct InScope {
   Span<std::uint32_t> parents;     // The parent of each earlier object, by serial number.
   std::uint32_t parent = kNoBody;  // The object that the body rests on or sits at.
 
-  STREW_HOST_DEVICE bool operator()(const Body& other) const {
+  STREW_HOST_DEVICE bool is_kin(const Body& other) const {
     for (std::uint32_t kin = parent; reason == Reason::kCollision && kin != kNoBody; kin = parents[kin]) {
-      if (kin == other.serial) return false;
+      if (kin == other.serial) return true;
     }
-    return same_level(interval, other.interval(), level_gap);
+    return false;
+  }
+
+  STREW_HOST_DEVICE bool operator()(const Body& other) const {
+    return !is_kin(other) && same_level(interval, other.interval(), level_gap);
   }
 
   template <typename Item>
@@ -48,10 +52,10 @@ STREW_HOST_DEVICE bool target_near(const Footprints& footprints, const Proximity
                                    : earlier_bodies_near(footprints, rule, body, distance, tolerance, counts);
 }
 
-/// True if the body keeps the rule. `relaxed` is the share by which `keep_away` distances shrink.
+/// True if the body keeps the rule.
 STREW_OUT_OF_LINE bool keeps(const Footprints& footprints, const Proximity& rule, const Body& body, float relaxed,
                              const InScope& scope) {
-  const float distance = rule.reason == Reason::kKeepAway ? rule.distance * (1 - relaxed) : rule.distance;
+  const float distance = rule.distance_when(relaxed);
   const Body pivot = pivot_of(body);
   return target_near(footprints, rule, rule.from_pivot ? pivot : body, distance, rule.tolerance, scope) ==
          (rule.reason == Reason::kWithin);

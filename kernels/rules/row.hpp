@@ -6,21 +6,6 @@
 
 namespace strew::rules {
 
-struct Quaternion {
-  double x = 0;
-  double y = 0;
-  double z = 0;
-  double w = 1;
-
-  STREW_HOST_DEVICE bool is_identity() const { return x == 0 && y == 0 && z == 0 && w == 1; }
-
-  /// The product applies `b` first.
-  friend STREW_HOST_DEVICE Quaternion operator*(const Quaternion& a, const Quaternion& b) {
-    return {a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y, a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
-            a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w, a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z};
-  }
-};
-
 /// What a layer's rows hold that no rule of placing reads. It goes to the device as a `Layer` does.
 struct RowFormat {
   std::uint16_t layer = 0;      // The layer's index in the scene.
@@ -86,12 +71,14 @@ STREW_INLINE void put_on_ground(const Layer& layer, const RowFormat& format, con
                                 Vec<double> half_turn, Row& row) {
   const Body& body = grounded.body;
   Quaternion rotation{0, 0, half_turn.y, half_turn.x};
-  if (!body.upright()) {
-    const double cosine = std::sqrt((1 + rise_of(grounded.lean)) / 2);  // Of half the tilt.
-    rotation = Quaternion{-grounded.lean.y / (2 * cosine), grounded.lean.x / (2 * cosine), 0, cosine} * rotation;
-  }
-  if (!format.laid_down.empty() && !format.laid_down[body.footprint].is_identity())
+  if (!body.upright()) rotation = tilt_of(grounded.lean, layer.footprints.list[body.footprint].is_free) * rotation;
+  if (layer.posing.applies()) {
+    const Solid& solid = layer.footprints.solids[body.footprint];
+    row.asset = solid.asset_footprint - 1;
+    if (!solid.laid_down.is_identity()) rotation = rotation * solid.laid_down;
+  } else if (!format.laid_down.empty() && !format.laid_down[body.footprint].is_identity()) {
     rotation = rotation * format.laid_down[body.footprint];
+  }
   row.z = grounded.z + 0;
   row.qx = static_cast<float>(rotation.x) + 0;
   row.qy = static_cast<float>(rotation.y) + 0;

@@ -46,6 +46,7 @@ struct Anchor {
   std::uint32_t surface = 0;
   std::uint32_t part = 0;
   std::uint32_t layer = 0;
+  Angle yaw = 0;
   Position root;  // The pivot of the parent's first ancestor, or its own.
 };
 

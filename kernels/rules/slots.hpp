@@ -49,6 +49,16 @@ struct Patch {
   bool packed = false;  // The patch only stands in for the patches of the zone's `PackedPicks`.
 };
 
+/// The rest of a patch that is a face of a mesh.
+struct FacePatch {
+  double z = 0;
+  Vec<double> rises;     // Along `u` and `v`, for each step of a random word.
+  Vec<double> gradient;  // Huge for a wall, but still the way that it faces.
+  std::uint32_t part = 0;
+  std::uint16_t surface = 0;
+  bool faces_down = false;
+};
+
 /// A patch in units.
 struct PatchShape {
   Vec<double> origin;
@@ -105,6 +115,7 @@ struct Slots {
 
   Span<Quota> quotas;
   Span<Patch> patches;
+  Span<FacePatch> faces;           // By patch, for a layer that is on faces.
   Span<std::uint32_t> guides;      // Guide tables: the first patch that a range of words picks (Chen and Asau, 1974).
   Span<PackedPicks> packed_picks;  // By zone, if any has a packed patch.
 
@@ -128,9 +139,11 @@ struct Slots {
   Span<Anchor> supports;          // By anchor: the object whose top its children stand on, if that has a serial number.
   double min_radius = 0;          // The radii of the ring about an anchor.
   double max_radius = 0;
-  Box about_anchors;  // Holds the draw boxes of the anchors, which the host may not be able to read. Only engines need
-                      // it.
-
+  YawRange sector;  // Of the ring, from the anchor's front, if it `has_sector`.
+  bool has_sector = false;
+  // Holds the pivots on faces, or the draw boxes of the anchors, which the host may not be able to read. Only engines
+  // need it.
+  Box about_anchors;
   Facing facing;
   std::uint32_t redraws = 0;  // How often a draw that misses its ground is made again within an attempt.
 
@@ -276,11 +289,15 @@ STREW_INLINE Traits traits_of(const Slots& slots, const Slot& slot) {
   return traits_from(slots, words);
 }
 
-STREW_INLINE Position point_in(const Patch& patch, Words words) {
-  // The far half of a triangle's parallelogram folds back onto it.
+/// How far a draw is along each of a patch's sides. The far half of a triangle's parallelogram folds back onto it.
+STREW_INLINE Vec<double> steps_in(const Patch& patch, Words words) {
   const std::uint32_t fold = patch.triangle && words.b > ~words.c ? ~0U : 0U;
-  return patch.origin + convert<std::int64_t>(patch.u * static_cast<double>(words.b ^ fold) +
-                                              patch.v * static_cast<double>(words.c ^ fold));
+  return {static_cast<double>(words.b ^ fold), static_cast<double>(words.c ^ fold)};
+}
+
+STREW_INLINE Position point_in(const Patch& patch, Words words) {
+  const Vec<double> steps = steps_in(patch, words);
+  return patch.origin + convert<std::int64_t>(patch.u * steps.x + patch.v * steps.y);
 }
 
 STREW_HOST_DEVICE Position point_in(const PackedPicks& zone, Words words) {
@@ -295,8 +312,8 @@ STREW_HOST_DEVICE Position point_in(const PackedPicks& zone, Words words) {
   return point_in((is_second ? second : first).patch(0), words);
 }
 
-/// A point of the zone, uniform by area.
-STREW_INLINE Position point_in_zone(const Slots& slots, std::uint32_t zone, Words words) {
+/// A patch of the zone, by area.
+STREW_INLINE const Patch& patch_in_zone(const Slots& slots, std::uint32_t zone, Words words) {
   const Quota& quota = slots.quotas[zone];
   const Patch* patches = slots.patches.data + quota.first_patch;
   std::uint32_t count = quota.patch_count;
@@ -306,7 +323,12 @@ STREW_INLINE Position point_in_zone(const Slots& slots, std::uint32_t zone, Word
     count = guide[1] - guide[0] + 1;
   }
   assert(count > 0 && patches + count <= slots.patches.end());
-  const Patch& patch = patches[first_past(count, [&](std::uint32_t i) { return patches[i].last_word >= words.a; })];
+  return patches[first_past(count, [&](std::uint32_t i) { return patches[i].last_word >= words.a; })];
+}
+
+/// A point of the zone, uniform by area.
+STREW_INLINE Position point_in_zone(const Slots& slots, std::uint32_t zone, Words words) {
+  const Patch& patch = patch_in_zone(slots, zone, words);
   return patch.packed ? point_in(slots.packed_picks[zone], words) : point_in(patch, words);
 }
 

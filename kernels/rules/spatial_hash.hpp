@@ -73,13 +73,14 @@ struct PlacedBodies {
   const Body* bodies = nullptr;
 };
 
-/// True if a placed body conflicts with `body`. Only the bodies whose indices `counts` accepts are tested.
+/// True if a placed body conflicts with `body`. Only the bodies whose indices `counts` accepts are tested. They are
+/// looked for about `at`, which is the body's own position unless the hash has slabs.
 template <typename Counts = Everything>
 STREW_HOST_DEVICE bool in_conflict(const Footprints& footprints, const PairConstraint& pair_constraint,
-                                   const PlacedBodies& placed, const Body& body, Counts counts = {}) {
+                                   const PlacedBodies& placed, const Body& body, Position at, Counts counts = {}) {
   if (!pair_constraint.applies()) return false;
   const float radius = pair_constraint.personal_radius(outer_radius(footprints, body), body.spacing);
-  return placed.table.any_bucket(body.at, radius, [&](std::uint32_t bucket) {
+  return placed.table.any_bucket(at, radius, [&](std::uint32_t bucket) {
     for (std::uint32_t i = placed.heads[bucket]; i != kNoBody; i = placed.next[i]) {
       if (counts(i) && conflicts(footprints, pair_constraint, body, placed.bodies[i])) return true;
     }

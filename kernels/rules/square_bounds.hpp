@@ -160,6 +160,7 @@ STREW_HOST_DEVICE std::uint64_t parts_near(const Footprints& footprints, const P
 /// True if whatever is near one of the layer's objects in plan is on its level.
 STREW_HOST_DEVICE bool meets_every_level(const Layer& layer) {
   if (!layer.ground_constraints.heights_matter) return true;
+  if (layer.in_space) return false;
   bool has_decks = false;
   for (const Surface& surface : layer.ground.surfaces) has_decks = has_decks || surface.is_deck();
   return layer.ground.level_gap == kInfinity && !has_decks;
@@ -193,7 +194,8 @@ STREW_HOST_DEVICE Known judge_proximity(const Layer& layer, const Proximity& rul
                                         bool on_every_level) {
   const bool must_be_near = rule.reason == Reason::kWithin;
   if (is_surely_far(layer, rule, square)) return must_be_near ? Known::kBroken : Known::kKept;
-  if (is_surely_near(layer, rule, square, on_every_level)) return must_be_near ? Known::kKept : Known::kBroken;
+  if (!rule.by_true_shapes && is_surely_near(layer, rule, square, on_every_level))
+    return must_be_near ? Known::kKept : Known::kBroken;
   return Known::kNothing;
 }
 

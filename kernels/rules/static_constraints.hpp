@@ -14,6 +14,12 @@ struct Proximity {
   Region region;
   Bvh<Body> bodies;
   Tolerance tolerance;
+  bool by_true_shapes = false;  // The region is the shadow of `Posing::obstacles`, which have the last word.
+
+  /// `relaxed` is the share by which `keep_away` distances shrink.
+  STREW_HOST_DEVICE float distance_when(float relaxed) const {
+    return reason == Reason::kKeepAway ? distance * (1 - relaxed) : distance;
+  }
 };
 
 struct StaticConstraints {

@@ -2,7 +2,7 @@
 // compiles this file once, and each CUDA file includes it.
 #include "kernels/rules/context.hpp"
 #include "kernels/rules/pose.hpp"
-#include "kernels/rules/proximity.hpp"
+#include "kernels/rules/proximity_in_space.hpp"
 
 namespace strew::rules {
 namespace {
@@ -47,6 +47,7 @@ class SpeciesAt {
       candidate.scale = static_cast<float>(clamped<double>(scale, slots.min_scale, slots.max_scale));
       if (!(scale >= double{kMinScale})) candidate.veto = Reason::kMask;
     }
+    if (layer_->posing.applies()) candidate = in_its_stance(*layer_, *slot_, *draw_, candidate);
     if (!pair.varies()) return candidate;
     const double spacing = species.spacing * value(species.spacing_by);
     const float widest = pair.spacing();
@@ -74,7 +75,9 @@ class SpeciesAt {
     for (std::uint32_t i = species.first_target; i < species.end_target; ++i) {
       const Proximity& rule = layer.fields.targets[i];
       const InScope scope{rule.reason, body.interval(), layer.ground.level_gap, rule.region.owners, {}};
-      if (!keeps(layer.footprints, rule, body, relaxed_share(layer, attempt_of(draw_->draw)), scope))
+      const float relaxed = relaxed_share(layer, attempt_of(draw_->draw));
+      if (!(layer.in_space ? keeps_in_space(layer, rule, body, relaxed, scope)
+                           : keeps(layer.footprints, rule, body, relaxed, scope)))
         return rule.reason;
     }
     return Reason::kNone;
@@ -150,8 +153,9 @@ STREW_ENTRY_POINT Candidate varied_candidate(const Layer& layer, const Slot& slo
                                              const FinalDraw& final_draw) {
   const Mix& mix = layer.mix;
   if (mix.empty()) {
-    return {final_draw.at, slot.index, any_yaw_of(layer, slot, final_draw, layer.slots.yaw), traits.scale,
-            traits.footprint};
+    const Candidate plain{final_draw.at, slot.index,       any_yaw_of(layer, slot, final_draw, layer.slots.yaw),
+                          traits.scale,  traits.footprint, priority_from(layer.slots, final_draw.words)};
+    return layer.posing.applies() ? in_its_stance(layer, slot, final_draw, plain) : plain;
   }
   const SpeciesAt here(layer, slot, final_draw);
   // Strata have tested a species' limits and mask with the draw, and a finished `fill` is thinned.
@@ -198,7 +202,7 @@ STREW_ENTRY_POINT Aim aim_along(const Layer& layer, const Slot& slot, Words word
 }
 
 STREW_ENTRY_POINT Grounding grounding_of(const Layer& layer, const Body& upright) {
-  const Species& species = layer.mix.of(upright.footprint);
+  const Species& species = layer.mix.of(asset_footprint_of(layer.footprints, upright.footprint));
   Grounding grounding = layer.ground_constraints.grounding;
   grounding.align = species.align;
   grounding.embed = species.embed;
@@ -249,7 +253,7 @@ STREW_ENTRY_POINT bool passes_strata(const Layer& layer, const Slot& slot, Posit
 STREW_ENTRY_POINT bool survives_thinning(const Layer& layer, std::uint32_t index, std::uint32_t draw) {
   const Slot slot = slot_at(layer.slots, index);
   const Words words = random_words(layer.slots.key, Stream::kPose, slot.id, draw);
-  const Position at = position_from(layer.slots, slot, words, draw);
+  const Position at = any_aim_of(layer, slot, nullptr, words, draw).at;
   const bool needs_floor = layer.thinning.reads_floor || !layer.mix.empty();
   const FinalDraw final_draw{at, words, draw, needs_floor ? floor_for(layer, slot, nullptr, at, draw) : Floor{}};
   const double threshold = fraction_of(random_words(layer.slots.key, Stream::kMask, slot.id, 0).a);
@@ -257,7 +261,8 @@ STREW_ENTRY_POINT bool survives_thinning(const Layer& layer, std::uint32_t index
     return false;
   if (layer.mix.empty()) return true;
   const Candidate candidate = varied_candidate(layer, slot, traits_of(layer.slots, slot), final_draw);
-  return SpeciesAt(layer, slot, final_draw).passes_own_mask(layer.mix.of(candidate.footprint));
+  return SpeciesAt(layer, slot, final_draw)
+      .passes_own_mask(layer.mix.of(asset_footprint_of(layer.footprints, candidate.footprint)));
 }
 
 }  // namespace strew::rules

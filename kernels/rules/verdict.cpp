@@ -3,7 +3,7 @@
 
 #include "kernels/rules/context.hpp"
 #include "kernels/rules/overhead.hpp"
-#include "kernels/rules/proximity.hpp"
+#include "kernels/rules/verdict_in_space.hpp"
 
 namespace strew::rules {
 namespace {
@@ -61,6 +61,15 @@ class StaticCheck {
     return badly_grounded ? Reason::kGrounding : quick;
   }
 
+  STREW_INLINE InScope scope_of(const Proximity& rule) const {
+    return {.reason = rule.reason,
+            .interval = interval_for(rule.reason),
+            .level_gap = layer_->ground.level_gap,
+            .owners = rule.region.owners,
+            .parents = layer_->static_constraints.parents,
+            .parent = nearest_kin()};
+  }
+
  private:
   /// The first broken rule, leaving out the rims of meshes and `Reason::kGrounding`.
   STREW_HOST_DEVICE Reason first_broken_quickly(Shortcuts shortcuts) {
@@ -71,6 +80,7 @@ class StaticCheck {
     if (reason == Reason::kNone) reason = proximities(Reason::kHeadroom, Reason::kHeadroom);
     if (reason == Reason::kNone && open(Reason::kContext) && !in_context()) reason = Reason::kContext;
     if (reason == Reason::kNone && open(Reason::kObstacle) && cell_class_.needs_test(CellClass::kTestGround) &&
+        !layer_->pair_constraint.true_shapes &&
         in_wall(layer_->footprints, layer_->ground, *grounded_, layer_->touching)) {
       reason = Reason::kObstacle;
     }
@@ -105,7 +115,7 @@ class StaticCheck {
   }
 
   STREW_HOST_DEVICE bool on_its_parent() const {
-    return !grounded_->floor.on_top ||
+    return !grounded_->floor.on_top || stands_in_mesh(*layer_, *slot_) ||
            on_top_face(layer_->footprints, support(), contained(), layer_->static_constraints.margin);
   }
 
@@ -123,12 +133,7 @@ class StaticCheck {
       if (rule.reason > last || !open(rule.reason)) break;
       if (rule.reason < first || !cell_class_.needs_test(CellClass::proximity_test(i))) continue;
       // Built whole and passed by reference: to copy fields that were just written stalls a CPU.
-      const InScope scope{.reason = rule.reason,
-                          .interval = interval_for(rule.reason),
-                          .level_gap = layer_->ground.level_gap,
-                          .owners = rule.region.owners,
-                          .parents = static_constraints.parents,
-                          .parent = nearest_kin()};
+      const InScope scope = scope_of(rule);
       if (!keeps(layer_->footprints, rule, grounded_->body, relaxed_share(*layer_, attempt_of(draw_)), scope))
         return rule.reason;
     }
@@ -153,7 +158,8 @@ class StaticCheck {
 
   /// A base that is beyond the edge of its floor hangs, whatever `contain` allows.
   STREW_HOST_DEVICE bool overhangs(double deviation) const {
-    if (!layer_->static_constraints.pivot_only || layer_->ground_constraints.grounding.max_gap == kInfinity)
+    if (!layer_->static_constraints.pivot_only ||
+        (layer_->ground_constraints.grounding.max_gap == kInfinity && !layer_->posing.rests))
       return false;
     const Footprints& footprints = layer_->footprints;
     return grounded_->floor.on_top ? !on_top_face(footprints, support(), grounded_->body, 0)
@@ -178,7 +184,7 @@ class StaticCheck {
     if (cell_class_.needs_test(CellClass::kTestMask) && is_last &&
         !passes_mask(*layer_, *slot_, grounded_->body.at, floor, draw_))
       return Reason::kMask;
-    if (!look) return Reason::kNone;
+    if (!look || (layer_->pair_constraint.true_shapes && layer_->ground_constraints.headroom < 0)) return Reason::kNone;
     const double headroom = headroom_of(layer_->footprints, layer_->ground_constraints, *grounded_);
     on_lone_sheet_ = shortcuts.lone_sheets && on_mesh() && headroom > layer_->ground.skin &&
                      stands_on_lone_sheet(layer_->footprints, layer_->ground, *grounded_, layer_->touching);
@@ -211,7 +217,7 @@ STREW_HOST_DEVICE bool depth_matters(const Layer& layer, const Body& upright, co
   if (floats || grounding.max_gap < kInfinity) return true;
   if (cell_class.needs_test(CellClass::kTestGround) && (grounding.max_sink < kInfinity || layer.ground.has_meshes))
     return true;
-  const bool on_every_level = layer.ground.level_gap == kInfinity && !floor.on_deck;
+  const bool on_every_level = layer.ground.level_gap == kInfinity && !floor.on_deck && !layer.in_space;
   for (std::uint32_t i = 0; i < layer.static_constraints.proximities.size; ++i) {
     const Proximity& rule = layer.static_constraints.proximities[i];
     if (cell_class.needs_test(CellClass::proximity_test(i)) &&
@@ -226,7 +232,12 @@ STREW_HOST_DEVICE bool depth_matters(const Layer& layer, const Body& upright, co
 
 STREW_ENTRY_POINT Reason static_reason(const Layer& layer, const Slot& slot, const GroundedPose& grounded,
                                        CellClass cell_class, std::uint32_t draw, Shortcuts shortcuts) {
-  return StaticCheck(layer, slot, grounded, cell_class, draw).first_broken(shortcuts);
+  StaticCheck check(layer, slot, grounded,
+                    layer.in_space ? tests_in_plan(layer, grounded.body, cell_class) : cell_class, draw);
+  const Reason in_plan = check.first_broken(shortcuts);
+  if (!layer.in_space) return in_plan;
+  return reason_in_space(layer, slot, grounded, cell_class, draw, in_plan, shortcuts.enough,
+                         [check](const Proximity& rule) { return check.scope_of(rule); });
 }
 
 STREW_ENTRY_POINT Reason exact_static_reason(const Layer& layer, const DrawnCandidate& drawn, CellClass cell_class,

@@ -50,8 +50,8 @@ std::unique_ptr<ClearanceMap> ClearanceMap::if_worthwhile(const rules::Layer& la
   if (!zone || !layer.pair_constraint.applies() || draws < kDrawsPerObject * layer.expected_objects + 1e5)
     return nullptr;
   // The map is one plane, and knows only the upright shapes that the layer deals.
-  if (layer.pair_constraint.stacked || (layer.extremes.max_lean > 0 && !pivots_matter_most(layer)) ||
-      !layer.slots.sites.empty())
+  if (layer.pair_constraint.stacked || layer.posing.applies() ||
+      (layer.extremes.max_lean > 0 && !pivots_matter_most(layer)) || !layer.slots.sites.empty())
     return nullptr;
   const std::int64_t rim = rules::ticks_beyond(layer.hash.usual_radius);
   const rules::Box bounds{zone->low - rules::Position{rim, rim}, zone->high + rules::Position{rim, rim}};

@@ -38,10 +38,9 @@ class Quantizer {
     if (kind_ == QuantizerKind::kAlike || kind_ == QuantizerKind::kTwins) return 0;
     const rules::Footprint& footprint = footprints_[traits.footprint];
     if (kind_ == QuantizerKind::kDiscs) {
-      const float steps = traits.scale * steps_per_unit_;
       const rules::Vec radii = usual_lean_ > 0 ? rules::Vec{inner_at(footprint, lean), footprint.outer_at(lean)}
                                                : rules::Vec{footprint.inner, footprint.outer};
-      const rules::Vec<float> discs = with_own_spacing(radii * steps, size.spacing * steps_per_unit_);
+      const rules::Vec<float> discs = with_own_spacing(radii * traits.scale, size.spacing) * steps_per_unit_;
       return (cut(discs.x) & 0xFFFFU) | (cut(discs.y) << 16);
     }
     const rules::Vec<float> half = footprint.half * (traits.scale * half_steps_per_unit_);

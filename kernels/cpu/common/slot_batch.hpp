@@ -71,7 +71,8 @@ class SlotBatch {
 
   /// `aim` and `drawn` give the draw as it stands, whether or not it misses its ground.
   rules::Aim aim(std::size_t i) const {
-    if (!slots_->tracks.empty()) return rules::aim_along(*layer_, slot(i), words_[i], numbers_[i]);
+    if (!slots_->tracks.empty() || !slots_->faces.empty())
+      return rules::any_aim_of(*layer_, slot(i), nullptr, words_[i], numbers_[i]);
     if (is_counted() || slots_->in_cells()) return {rules::position_from(*slots_, slot(i), words_[i], numbers_[i])};
     const rules::Slot own = slot(i);
     return rules::aim_of(*layer_, own, rules::site_of(*slots_, own, rules::attempt_of(numbers_[i])), words_[i],

@@ -51,7 +51,11 @@ __device__ inline Dart throw_exact_dart(const rules::Layer& layer, std::uint32_t
                        : rules::candidate_of_final_draw(layer, slot, traits, last.draw, last.words).candidate;
   dart.cell_class.bits =
       (dart.cell_class.bits & ~(CellClass::kTestFloor | CellClass::kTestMask)) | CellClass::breaks(dart.candidate.veto);
-  dart.height = rules::rough_height_of(layer, last.floor.slant.z, last.floor.on_deck && !last.floor.on_top);
+  // Free bodies have no levels, and the heights of their pivots stand in for those of floors.
+  const double z = layer.pair_constraint.is_free
+                       ? rules::grounded_on(layer, rules::body_of(layer.footprints, dart.candidate), last.floor, true).z
+                       : last.floor.slant.z;
+  dart.height = rules::rough_height_of(layer, z, last.floor.on_deck && !last.floor.on_top);
   if (layer.extremes.max_lean > 0)
     dart.lean = 1.0001F * length(rules::convert<float>(rules::lean_of(layer, dart.candidate, last.floor)));
   return dart;

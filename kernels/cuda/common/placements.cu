@@ -6,7 +6,7 @@ namespace strew::cuda {
 namespace {
 
 /// A mark names the final draw, so no floor has to be found again.
-template <bool kAlong>
+template <bool kOfAnyKind>
 struct Collect {
   rules::Layer layer;
   const std::uint32_t* marks;
@@ -18,9 +18,9 @@ struct Collect {
     const std::uint32_t draw = marks[slot.index] - 1;
     const rules::Words words = rules::random_words(layer.slots.key, rules::Stream::kPose, slot.id, draw);
     const rules::Site* site = rules::site_of(layer.slots, slot, rules::attempt_of(draw));
-    placements[i] = {
-        kAlong ? rules::aim_along(layer, slot, words, draw).at : rules::aim_of(layer, slot, site, words, draw).at,
-        slot.index, draw};
+    placements[i] = {kOfAnyKind ? rules::any_aim_of(layer, slot, site, words, draw).at
+                                : rules::aim_of(layer, slot, site, words, draw).at,
+                     slot.index, draw};
   }
 };
 
@@ -33,7 +33,7 @@ DeviceBuffer<Placement> collect_placements(const LayerHandles& handles, std::uin
   const DeviceBuffer<std::uint32_t> slots(std::size_t{placed} + 1);  // The last word takes their number.
   const Primitives primitives(count, *handles.stream);
   primitives.select_slots_async(handles.marks, count, kOpen + 1, kAbsent - 1, slots.data(), slots.data() + placed);
-  if (handles.layer->slots.tracks.empty()) {
+  if (handles.layer->slots.tracks.empty() && handles.layer->slots.faces.empty()) {
     for_each_async(*handles.stream, {placed},
                    Collect<false>{*handles.device_layer, handles.marks, slots.data(), placements.data()});
   } else {

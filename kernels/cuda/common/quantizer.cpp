@@ -102,8 +102,11 @@ std::vector<MiddleDiscs> middle_discs(const rules::Layer& layer) {
   };
   if (std::ranges::all_of(classes, is_centred)) return {};
   std::vector<MiddleDiscs> discs(layer.footprints.list.size);
-  for (const SizeClass& size : classes)
-    discs[size.footprint] = discs_about_middle(layer.footprints, layer.footprints.list[size.footprint]);
+  for (const SizeClass& size : classes) {
+    const rules::Footprint& footprint = layer.footprints.list[size.footprint];
+    discs[size.footprint] = discs_about_middle(layer.footprints, footprint);
+    if (footprint.is_hollow) discs[size.footprint].inner = -footprint.outer;
+  }
   return discs;
 }
 

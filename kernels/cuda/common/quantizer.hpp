@@ -252,7 +252,7 @@ struct Quantizer {
     if (has_own_spacings) {
       const float share = (spacing_of(a.word) + spacing_of(b.word)) / (2 * layer.pair_constraint.spacing());
       limits.pivot_gap *= share;
-      limits.edge_gap *= share;
+      limits.edge_gap = fmaxf(limits.edge_gap * share, layer.pair_constraint.min_gap);
       if (within(offset, limits.pivot_gap - tolerance)) return Call::kConflict;
     }
     const Call if_apart = within(offset, limits.pivot_gap + tolerance) ? Call::kClose : Call::kClear;

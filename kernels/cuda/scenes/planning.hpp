@@ -81,7 +81,12 @@ __device__ inline void deal_assets(const Scene& scene, std::uint64_t key, Span<r
                     [&](std::uint32_t i) { tickets[i] = rules::shuffle_choice(key, i); });
   once([&] {
     rules::Share* shares = scene.at(scene.scratch().shares);
-    slots.shares = {shares, rules::deal_tickets(key, count, portions, scene.at(scene.scratch().remainders), shares)};
+    rules::Remainder* remainders = scene.at(scene.scratch().remainders);
+    const rules::Variety& variety = scene.recipe().variety;
+    slots.shares = {shares, variety.decks.empty()
+                                ? rules::deal_tickets(key, count, portions, remainders, shares)
+                                : rules::deal_with_variety(scene.progress.drawn_seed, key, count, variety, remainders,
+                                                           scene.at(scene.scratch().marks), shares)};
     slots.tickets = rules::shuffled(key, count, tickets);
   });
 }
@@ -151,7 +156,7 @@ class FamilyPlanner {
     return record(rules::high_word(sorted_[family].value));
   }
   __device__ const rules::TableSeats& seats_of(std::uint32_t family) const {
-    return scene_.program->seats[anchors_[family].body.footprint];
+    return scene_.program->seats[rules::asset_footprint_of(recipe_.layer.footprints, anchors_[family].body.footprint)];
   }
 
   /// Lists each parent's layer and index, in the order of its children's ids.
@@ -216,7 +221,7 @@ class FamilyPlanner {
 /// Leaves the layer in the workspace with its key, its slots and its assets dealt. Lattice points come later.
 __device__ inline void plan_layer(Scene& scene) {
   const LayerRecipe& recipe = scene.recipe();
-  const std::uint64_t key = recipe.name.key_for(scene.progress.seed);
+  const std::uint64_t key = recipe.name.key_for(scene.progress.drawn_seed);
   copy_together(&recipe.layer, 1, &scene.layer());
   if (threadIdx.x == 0) scene.layer().slots.key = key;
   link_earlier_layers(scene);

@@ -11,7 +11,9 @@ enum class Stage : std::uint8_t { kPlanning, kLattices, kSweeps, kRounds, kReaso
 /// Every thread keeps its own copy, and changes it alike, so reading it takes no barrier.
 struct Progress {
   std::uint64_t seed = 0;
+  std::uint64_t drawn_seed = 0;  // `seed_of_retry`.
   std::uint32_t layer = 0;
+  std::uint16_t retry = 0;
   bool ok = true;
   Stage stage = Stage::kPlanning;
   bool begun = false;         // The stage.

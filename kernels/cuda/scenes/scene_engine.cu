@@ -55,6 +55,15 @@ __device__ Stage stage_after(const Scene& scene, bool is_batch) {
   }
 }
 
+/// A scene that has failed a required layer starts again, and writes over all that it has written.
+__device__ void end_layer(const SceneProgram& program, Progress& progress) {
+  ++progress.layer;
+  if (progress.ok || progress.retry == program.retries) return;
+  progress.drawn_seed = rules::seed_of_retry(progress.seed, ++progress.retry);
+  progress.layer = 0;
+  progress.ok = true;
+}
+
 /// One launch's share of the work on each scene.
 struct PlaceScenes {
   SceneProgram program;
@@ -73,7 +82,7 @@ struct PlaceScenes {
                 workspaces != nullptr ? workspaces + std::size_t{blockIdx.x} * program.workspace_bytes
                                       : step_memory + StepMemory::bytes(blockDim.x),
                 work,
-                {.seed = given.seed, .layer = given.is_picked ? 0 : program.layers.size}};
+                {.seed = given.seed, .drawn_seed = given.seed, .layer = given.is_picked ? 0 : program.layers.size}};
     LatticeProgress lattice;
     if (resumes) {
       scene.progress = suspensions[blockIdx.x].progress;
@@ -113,7 +122,7 @@ struct PlaceScenes {
       progress.begun = false;
       progress.attempt = 0;
       progress.cursor = 0;
-      if (progress.stage == Stage::kPlanning) ++progress.layer;
+      if (progress.stage == Stage::kPlanning) end_layer(program, progress);
       __syncthreads();
     }
     return true;
