@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "tests/random_bodies.hpp"
 #include "tests/random_fields.hpp"
 #include "tests/random_ground.hpp"
 #include "tests/random_scene.hpp"
@@ -80,6 +81,29 @@ TEST_P(Batches, ScenesUnderFieldsAreTheirSingleRuns) {
     const auto [yaml, scene, extent] = random_fields(400 + seed, 14);
     SCOPED_TRACE(yaml);
     expect_single_runs(scene, {7, 9}, batch_of(scene, {7, 9}, {.backend = GetParam()}));
+  }
+}
+
+TEST_P(Batches, ScenesOfBodiesAreTheirSingleRuns) {
+  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCpu ? 20 : 8);
+       ++seed) {
+    const std::string yaml = random_bodies(300 + seed, 16);
+    SCOPED_TRACE(yaml);
+    const Scene scene = with_meshes(yaml);
+    expect_single_runs(scene.model(), {7, 9}, batch_of(scene.model(), {7, 9}, {.backend = GetParam()}));
+  }
+}
+
+TEST_P(Batches, RetriesRescueTheSeedsThatFailAndChangeNoOther) {
+  const BatchResult once = solve_batch(Scene::parse(kTable), {0, 40}, {.backend = GetParam()});
+  const Scene scene = Scene::parse(std::string("retries: 30") + kTable);
+  const BatchResult again = solve_batch(scene, {0, 40}, {.backend = GetParam()});
+  expect_single_runs(scene.model(), {0, 40}, again);
+  ASSERT_FALSE(once.summary.dropped.empty());
+  EXPECT_TRUE(again.summary.dropped.empty());
+  for (std::size_t i = 0; i < 40; ++i) {
+    if (once.row_starts[i] == once.row_starts[i + 1]) continue;
+    EXPECT_EQ(+once.rows[once.row_starts[i]].x, +again.rows[again.row_starts[i]].x) << "seed " << i;
   }
 }
 

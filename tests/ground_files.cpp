@@ -83,4 +83,13 @@ model::Scene MeshBuilder::in(const Scene& scene, const std::vector<std::string>&
   return model;
 }
 
+std::string MeshBuilder::add_to(SceneBuilder& builder) const {
+  std::vector<double> vertices;
+  std::vector<std::uint32_t> triangles;
+  for (const model::Point3 vertex : mesh_.vertices) vertices.insert(vertices.end(), {vertex.x, vertex.y, vertex.z});
+  for (const model::Face& face : mesh_.faces)
+    triangles.insert(triangles.end(), face.corners.begin(), face.corners.end());
+  return builder.add_mesh({vertices, triangles});
+}
+
 }  // namespace strew::test

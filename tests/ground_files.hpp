@@ -36,6 +36,9 @@ class MeshBuilder {
   /// The scene, whose first surface is a plane with a zone, with the mesh in that plane's place.
   model::Scene in(const Scene& scene, const std::vector<std::string>& nogo = {}) const;
 
+  /// Returns the name that the builder's scene knows the mesh by.
+  std::string add_to(SceneBuilder& builder) const;
+
  private:
   void quad(const std::array<model::Point3, 4>& corners);
 

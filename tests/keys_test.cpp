@@ -8,6 +8,7 @@
 #include "src/keys/read.hpp"
 #include "src/keys/to_document.hpp"
 #include "src/stored/scene_json.hpp"
+#include "tests/ground_files.hpp"
 #include "tests/support.hpp"
 
 namespace strew::test {
@@ -69,8 +70,9 @@ def::Scene every_member() {
                              .unit_scale = 10,
                              .offset = {{11, 12, 13}},
                              .classes = def::Classes{"c", {{4, 3, 2, 1}}, 2, "cv", {{7, "water"}}},
-                             .nogo = {"water"}};
-  const def::Obstacle obstacle{{shape}, "m", def::UpAxis::kZ, 1, {{2, 3, 4}}, 5, false, {"wall"}, {{6, 7}}};
+                             .nogo = {"water"},
+                             .yaw = 14};
+  const def::Obstacle obstacle{{shape}, "m", def::UpAxis::kZ, 1, {{2, 3, 4}}, 5, false, {"wall"}, {{6, 7}}, 8};
   const def::Asset asset{.radius = 1,
                          .size = {{2, 3}},
                          .semicircle = 4,
@@ -83,7 +85,10 @@ def::Scene every_member() {
                          .model = "o",
                          .class_name = "c",
                          .up = def::UpAxis::kY,
-                         .unit_scale = 14};
+                         .unit_scale = 14,
+                         .pivot = def::Pivot::kBase,
+                         .fit = 15,
+                         .front = def::Front::kMinusY};
   const def::Layer layer{
       .name = "n",
       .zone = {"z"},
@@ -116,7 +121,7 @@ def::Scene every_member() {
       .headroom = 21,
       .mask = def::Mask{"m", {{1, 2, 3, 4}}, 5, "v", {{6, 7}}},
       .context = def::Context{1, {def::Tag::kNearWall}, {def::Tag::kOpenField}, 2},
-      .around = def::Around{"p", {1, 2}},
+      .around = def::Around{"p", {1, 2}, {{3, 4}}},
       .total = 22,
       .on_top_of = "t",
       .at = def::PointFile{"f", "l", "q"},
@@ -131,10 +136,16 @@ def::Scene every_member() {
       .sink = 28,
       .attributes = {{"t", def::Interval{0, 1}}, {"u", def::Field{.field = "f"}}},
       .pinned = true,
-      .along = def::Along{{"z"}, {{1, 2}}, def::Side::kOutside, 3, 4, def::Rows{5, 6}, def::Turn::kAway}};
+      .along = def::Along{{"z"}, {{1, 2}}, def::Side::kOutside, 3, 4, def::Rows{5, 6}, def::Turn::kAway},
+      .rest = def::Rest::kStable,
+      .lift = {{29, 30}},
+      .tumble = true,
+      .on_faces = {"s"},
+      .balance = def::Balance::kClass,
+      .unique = true};
   return {
       1,       def::Units::kFeet, "c", {"i"}, 2, {{"s", surface}}, {{"o", obstacle}}, {{"z", {"o"}}}, {{"a", asset}},
-      {layer}, {{"f", field}}};
+      {layer}, {{"f", field}},    3,   4};
 }
 
 constexpr const char* kEveryKey = R"(
@@ -143,16 +154,18 @@ units: ft
 crs: c
 include: [i]
 level_gap: 2
+gap: 3
+retries: 4
 surfaces:
   s: {plane: 0.5, zone: [z], heightmap: [h1, h2], extent: [1, 2, 3, 4], band: 7, variable: v, z: [5, 6],
       interpolation: triangles, size: [8, 9], voids: fill, mesh: m, navmesh: n, up: y, unit_scale: 10,
       offset: [11, 12, 13], classes: {file: c, extent: [4, 3, 2, 1], band: 2, variable: cv, names: {7: water}},
-      nogo: [water]}
+      nogo: [water], yaw: 14}
 obstacles:
   o: {shapes: [{rect: [1, 2, 3, 4], circle: [5, 6, 7], polygon: &ring [[0, 0], [1, 0], [0, 1]], line: [[8, 9], [10, 11]],
                 arc: [16, 17, 18, 19, 20], points: [[12, 13]], wkt: w, file: f, holes: [*ring], layer: l, where: q,
                 width: 14, radius: 15, closed: line}],
-      mesh: m, up: z, unit_scale: 1, offset: [2, 3, 4], pad: 5, solid: false, tags: [wall], z: [6, 7]}
+      mesh: m, up: z, unit_scale: 1, offset: [2, 3, 4], pad: 5, solid: false, tags: [wall], z: [6, 7], yaw: 8}
 zones: {z: [o]}
 fields:
   f: {field: g, file: f, noise: 1, terrain: aspect, distance: d, edge: [e], attribute: a, product: [{field: 2}],
@@ -160,7 +173,8 @@ fields:
       octaves: 7, seed: 8, of: [o], values: {t: 9}, range: [10, 11], ramp: [[12, 13]], times: 14, default: 15}
 assets:
   a: {radius: 1, size: [2, 3], semicircle: 4, polygon: *ring, mesh: m, z: [5, 6], height: 7, rotate: [8, 9, 10],
-      seats: {style: main_table, pitch: 11, count: 12, depth: 13}, model: o, class: c, up: y, unit_scale: 14}
+      seats: {style: main_table, pitch: 11, count: 12, depth: 13}, model: o, class: c, up: y, unit_scale: 14,
+      pivot: base, fit: 15, front: -y}
 layers:
 - {name: n, zone: [z], exclude: [e], contain: pivot, margin: 1, assets: {a: 2, b: 1}, count: [3, 4], per_zone: true,
    density: 5, fill: true, spacing: {distance: 6, mode: footprint}, collision: disabled, keep_away: {k: 7},
@@ -169,11 +183,12 @@ layers:
    slope: [17, 18], altitude: [19, 20], headroom: 21,
    mask: {file: m, extent: [1, 2, 3, 4], band: 5, variable: v, range: [6, 7]},
    context: {radius: 1, require: [near_wall], avoid: [open_field], elevation: 2},
-   around: {layer: p, radius: [1, 2]}, total: 22, on_top_of: t, at: {file: f, layer: l, where: q},
+   around: {layer: p, radius: [1, 2], angle: [3, 4]}, total: 22, on_top_of: t, at: {file: f, layer: l, where: q},
    grid: {origin: [1, 2], step: [3, 4], shape: [5, 6], rotation: 7}, hex: {pitch: 1, origin: [2, 3], rotation: 4},
    along: {of: [z], every: [1, 2], side: outside, offset: 3, gap: 4, rows: {count: 5, step: 6}, turn: away},
    jitter: 23, arrange: packed, face: [24, 25], on_seats_of: [u], occupants: g,
-   lean: [26, 27], sink: 28, attributes: {t: [0, 1], u: {field: f}}, pinned: true}
+   lean: [26, 27], sink: 28, attributes: {t: [0, 1], u: {field: f}}, pinned: true,
+   rest: stable, lift: [29, 30], tumble: true, on_faces: [s], balance: class, unique: true}
 )";
 
 TEST(Keys, EachMemberOfADefinitionBecomesTheKeyOfItsName) {
@@ -289,16 +304,23 @@ const std::map<std::string_view, KeyCase>& key_cases() {
       {"lean", {"lean: [5, 20]"}},
       {"sink", {"sink: [0.1, 0.3]"}},
       {"attributes", {"attributes: {tint: [0, 1]}", "count: 9", "attributes: {tint: [2, 3]}"}},
+      {"rest", {"rest: stable", "assets: box, count: 20, surface: deck"}},
+      {"lift", {"lift: [1, 2]"}},
+      {"tumble", {"tumble: true", "assets: box, count: 50, lift: 1"}},
+      {"on_faces", {"on_faces: block", "assets: box, count: 5"}},
+      {"balance", {"balance: class", "assets: {box: 9, table: 1}, count: 10"}},
+      {"unique", {"unique: true", "assets: {box: 9, table: 0.01}, count: 2"}},
       {"pinned", {"pinned: true", "assets: box, at: [[30.5, 3], [3, 3]]"}}};
   return cases;
 }
 
-/// Rolling ground, half of it under a deck, with a wall and three tables.
+/// Rolling ground, half of it under a deck, with a wall, three tables, and a block beside it.
 Scene scene_with_layer(const std::string& common, const std::string& more) {
   std::string keys = "name: subject";
   for (const std::string& part : {common, more}) keys += part.empty() ? "" : ", " + part;
   SceneBuilder builder = SceneBuilder::parse(R"(
-surfaces: {hill: {heightmap: <array 1>, extent: [0, 0, 40, 40]}, deck: {plane: 6, zone: west}}
+surfaces: {hill: {heightmap: <array 1>, extent: [0, 0, 40, 40]}, deck: {plane: 6, zone: west},
+           block: {mesh: <mesh 1>}}
 obstacles: {wall: {rect: [30, 0, 31, 40]}}
 zones: {west: {rect: [0, 0, 20, 40]}}
 assets: {box: {size: [1, 1], z: [-0.2, 1]}, table: {radius: 1.5, height: 1, seats: round}}
@@ -312,6 +334,7 @@ layers:
       heights.push_back(static_cast<float>(std::sin(0.4 * row) * std::cos(0.5 * column)));
   }
   builder.add_raster({.values = heights, .columns = 40});
+  MeshBuilder().box({{50, 0}, {54, 4}}, 0, 4).add_to(builder);
   const std::vector<std::string> guests{"ada", "bo"};
   builder.add_list({{"id", guests}});
   return builder.build();

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "bench/scenes.hpp"
+#include "tests/random_bodies.hpp"
 #include "tests/random_fields.hpp"
 #include "tests/random_ground.hpp"
 #include "tests/random_scene.hpp"
@@ -66,6 +67,23 @@ TEST_P(SameBytes, RandomFieldsAndSpeciesMatchTheReferenceAndVerify) {
     rows += expected.rows.size();
   }
   EXPECT_GT(rows, 40 * scenes);
+}
+
+TEST_P(SameBytes, RandomBodiesMatchTheReferenceAndVerify) {
+  const bool on_gpu = GetParam() == Backend::kCuda;
+  std::size_t rows = 0;
+  const std::uint32_t scenes = from_environment("STREW_TEST_SCENES", on_gpu ? 16 : 100);
+  for (std::uint32_t seed = 0; seed < scenes; ++seed) {
+    const std::string yaml = random_bodies(seed, !on_gpu && seed % 5 == 0 ? 400 : 40);
+    SCOPED_TRACE(fmt::format("seed {}\n{}", seed, yaml));
+    const Scene scene = with_meshes(yaml);
+    const Result expected = by_reference(scene);
+    EXPECT_TRUE(verifies(scene, expected));
+    const Tuning tuning = seed % 3 != 1 ? Tuning() : Tuning{.smallest_round = 0, .tile_buckets = 5};
+    EXPECT_TRUE(same_bytes(expected, solve_tuned(scene.model(), {.backend = GetParam()}, tuning)));
+    rows += expected.rows.size();
+  }
+  EXPECT_GT(rows, 30 * scenes);
 }
 
 TEST_P(SameBytes, ObjectsAreSunkFarEnoughWhereASolidCutsThroughUnevenGround) {

@@ -7,6 +7,7 @@
 
 #include "host/base/digest.hpp"
 #include "host/compile/name_hash.hpp"
+#include "tests/random_bodies.hpp"
 #include "tests/random_ground.hpp"
 #include "tests/random_scene.hpp"
 #include "tests/support.hpp"
@@ -261,6 +262,25 @@ TEST_P(Samplers, RandomScenesAreTheirRuns) {
     rows += expect_runs(Scene::parse(random_scene(seed, 15)), {seed}, asked);
   }
   EXPECT_GT(rows, 100U);
+}
+
+TEST_P(Samplers, BodiesAndRetriesAreThoseOfTheirRuns) {
+  const Scene pantry = with_meshes(R"(
+retries: 10
+assets: {crate: {mesh: <mesh 2>}, ell: {mesh: <mesh 5>, class: one}, brick: {mesh: <mesh 6>, class: one}, can: {radius: 0.05, height: 0.1},
+         tin: {size: [0.1, 0.06], height: 0.05}}
+layers:
+  - {name: crates, zone: {rect: [0, 0, 3, 3]}, assets: crate, count: 3, attempts: 3, required: true}
+  - {name: first, on_top_of: crates, assets: [ell, brick, can, tin], total: 2, unique: true, rest: stable}
+  - {name: second, zone: {rect: [0, 0, 3, 3]}, assets: [ell, brick, can, tin], count: 2, unique: true, lift: 1, tumble: true}
+  - {name: rest, on_top_of: crates, assets: [ell, brick, can, tin], total: 7, balance: class, collision: mesh})");
+  std::size_t rows = expect_runs(pantry, {0, 1, 2, 3, 4, 5}, options(ColumnsBy::kAsset));
+  EXPECT_EQ(rows, 6U * 14);
+  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", 6); ++seed) {
+    SCOPED_TRACE(random_bodies(600 + seed, 12));
+    rows += expect_runs(with_meshes(random_bodies(600 + seed, 12)), {seed}, options());
+  }
+  EXPECT_GT(rows, 130U);
 }
 
 TEST_P(Samplers, GuestsAreSeatedOnTheCpuAndTheGpusSamplerSaysSo) {

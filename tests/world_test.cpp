@@ -5,6 +5,7 @@
 #include "host/run/job.hpp"
 #include "host/world/halo_proof.hpp"
 #include "tests/dice.hpp"
+#include "tests/random_bodies.hpp"
 #include "tests/random_fields.hpp"
 #include "tests/random_ground.hpp"
 #include "tests/random_world.hpp"
@@ -135,6 +136,17 @@ TEST_P(Worlds, EveryKindOfGroundAndSlotFallsInExactlyOneWindow) {
     // A cut through a pivot shows which side its edge belongs to.
     const Row middle = expected.rows.empty() ? Row() : expected.rows[expected.rows.size() / 2];
     EXPECT_TRUE(same_bytes(expected, joined_windows(scene, GetParam(), {middle.x}, {middle.y}, {.first_halo = 0.2})))
+        << yaml;
+  }
+}
+
+TEST_P(Worlds, EveryBodyFallsInExactlyOneWindow) {
+  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCuda ? 3 : 24);
+       ++seed) {
+    const std::string yaml = random_bodies(900 + seed, 60);
+    const Scene scene = with_meshes(yaml);
+    EXPECT_TRUE(same_bytes(without_digest(whole(scene.model())),
+                           joined_windows(scene.model(), GetParam(), {5}, {}, {.first_halo = 0.2})))
         << yaml;
   }
 }

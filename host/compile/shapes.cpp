@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
 #include "host/compile/facet_tree.hpp"
 #include "host/compile/footprints.hpp"
+#include "host/compile/shelves.hpp"
 #include "host/model/solids.hpp"
+#include "host/model/units.hpp"
 #include "kernels/rules/support_floors.hpp"
 
 namespace strew::compile {
@@ -53,6 +56,8 @@ class PosingCompiler {
                          .turn = {},
                          .laid_down = {},
                          .balance = {},
+                         .shelves = {},
+                         .bottom = {},
                          .asset_footprint = static_cast<std::uint16_t>(i)});
     std::vector<bool> is_done(scene.assets.size());
     for (const model::Layer& layer : scene.layers) {
@@ -195,6 +200,22 @@ class PosingCompiler {
   std::map<std::uint32_t, std::uint32_t> first_stances_;
 };
 
+/// The footprints of the meshes that a layer which stands on its parents may stand in.
+std::set<std::uint16_t> supports_of(const model::Scene& scene, const model::Layer& layer,
+                                    const rules::Footprints& footprints) {
+  const model::Layer& parents = scene.layers[layer.parents()[0]];
+  std::vector<bool> is_parent(footprints.list.size);
+  for (const model::Weight& used : parents.assets) is_parent[used.asset + 1] = true;
+  std::set<std::uint16_t> found;
+  for (std::uint32_t i = 0; i < footprints.solids.size; ++i) {
+    const rules::Solid& solid = footprints.solids[i];
+    if (solid.is_mesh && is_parent[solid.asset_footprint] && !footprints.list[i].is_free &&
+        (parents.rests || solid.turn.is_identity()))
+      found.insert(static_cast<std::uint16_t>(i));
+  }
+  return found;
+}
+
 }  // namespace
 
 ShapePlan::ShapePlan(const model::Scene& scene) : posings(scene.layers.size()) {
@@ -208,31 +229,21 @@ ShapePlan::ShapePlan(const model::Scene& scene) : posings(scene.layers.size()) {
     if (model::is_posed(scene, scene.layers[i])) posings[i] = compiler.posing_of(scene.layers[i]);
   }
   footprints = list.move_to(arena);
-  footprints.solids = arena.keep(compiler.take_solids());
+  const std::span<rules::Solid> solids = arena.keep_writable(compiler.take_solids());
+  footprints.solids = view_of(solids);
+  std::set<std::uint16_t> supports;
+  for (const model::Layer& layer : scene.layers) {
+    if (layer.stands_on_parents()) supports.merge(supports_of(scene, layer, footprints));
+  }
+  const double skin = model::kSkinInMetres / model::metres_per_unit(scene.units);
+  for (const std::uint16_t footprint : supports) find_shelves(arena, footprints, footprint, skin, solids[footprint]);
 }
 
 std::uint32_t max_support_floors(const model::Scene& scene, const model::Layer& layer,
                                  const rules::Footprints& footprints, double skin) {
-  constexpr std::uint64_t kSamples = 8192;
-  const model::Layer& parents = scene.layers[layer.parents()[0]];
-  std::vector<bool> is_parent(footprints.list.size);
-  for (const model::Weight& used : parents.assets) is_parent[used.asset + 1] = true;
   std::uint32_t max = 1;
-  for (std::uint32_t i = 0; i < footprints.solids.size; ++i) {
-    const rules::Solid& solid = footprints.solids[i];
-    if (!solid.is_mesh || !is_parent[solid.asset_footprint] || (i != solid.asset_footprint) != parents.rests) continue;
-    const rules::Body body{.at = {}, .footprint = static_cast<std::uint16_t>(i)};
-    const rules::PosedMesh mesh = rules::BodyInSpace(footprints, body, 0, {}).mesh();
-    const std::uint64_t samples = std::min<std::uint64_t>(kSamples, mesh.tree.facets.size);
-    for (std::uint64_t j = 0; j < samples; ++j) {
-      const rules::Triangle face = rules::triangle_of(
-          mesh.tree.facets[static_cast<std::uint32_t>(j * mesh.tree.facets.size / samples)], mesh.frame);
-      if (rules::is_steep(face)) continue;
-      const rules::Position middle =
-          rules::to_ticks((face.corners[0] + face.corners[1] + face.corners[2]).plan() * (1.0 / 3));
-      max = std::max(max, rules::SupportFloors(rules::BodyInSpace(footprints, body, 0, middle), skin).size());
-    }
-  }
+  for (const std::uint16_t footprint : supports_of(scene, layer, footprints))
+    max = std::max(max, max_floors_of(footprints, footprint, skin));
   return max;
 }
 

@@ -94,14 +94,17 @@ struct Aim {
   bool hit = true;
 };
 
-STREW_ENTRY_POINT Aim aim_on_top(const Footprints& footprints, const Body& parent, Words words);
+STREW_ENTRY_POINT Aim aim_on_top(const Layer& layer, const Body& parent, Words words);
+
+/// For an upright parent that has shelves, under `level: lowest`.
+STREW_ENTRY_POINT Aim aim_at_bottom(const Footprints& footprints, const Body& parent, Words words);
 
 /// For a layer with no tracks and no faces.
 STREW_INLINE Aim aim_of(const Layer& layer, const Slot& slot, const Site* site, Words words, std::uint32_t draw) {
   const Slots& slots = layer.slots;
   if (site != nullptr)
     return {nearest_ticks(site->at) + (slots.jitter > 0 ? in_ring(0, slots.jitter, words) : Position{})};
-  if (slots.request == Request::kOnTop) return aim_on_top(layer.footprints, slots.anchors[slot.anchor].body, words);
+  if (slots.request == Request::kOnTop) return aim_on_top(layer, slots.anchors[slot.anchor].body, words);
   if (slots.request == Request::kAround) {
     if (slots.has_sector) words.c = slots.anchors[slot.anchor].yaw + slots.sector.drawn_by(words.c);
     return {slots.anchors[slot.anchor].body.at + in_ring(slots.min_radius, slots.max_radius, words)};

@@ -35,14 +35,53 @@ STREW_HOST_DEVICE std::uint32_t pick_support_floor(const Layer& layer, const Slo
   return picked;
 }
 
+/// The shelf that `pick_support_floor` would take, if that is plain to see.
+STREW_HOST_DEVICE const Shelf* pick_shelf(const Layer& layer, const Slot& slot, const ShelvesAbout& shelves) {
+  const Pick pick = layer.ground_constraints.choice.pick;
+  return shelves.find([&](const Shelf& shelf) {
+    if (pick == Pick::kLowest) return shelf.is_lowest && &shelf == shelves.lowest();
+    if (pick == Pick::kNumbered) return false;
+    return layer.slots.request == Request::kOnTop ? shelf.headroom == kInfinity
+                                                  : shelves.z_of(shelf) == layer.slots.anchors[slot.anchor].body.ground;
+  });
+}
+
+STREW_OUT_OF_LINE Floor floor_in_mesh(const Layer& layer, const Slot& slot, const Site* site, Position at,
+                                      std::uint32_t draw) {
+  const Anchor& support = layer.slots.supports[slot.anchor];
+  const BodyInSpace parent(layer.footprints, support.body, support.z, at);
+  const SupportFloors floors(parent, layer.ground.skin);
+  const std::uint32_t picked = pick_support_floor(layer, slot, site, at, draw, floors);
+  if (picked >= floors.size()) return {};
+  const bool is_too_high =
+      layer.ground_constraints.choice.pick == Pick::kLowest &&
+      parent.frame().own(Point3{0, 0, floors.z(picked)}).z > top_of_bottom(parent.solid(), layer.ground.skin);
+  return is_too_high ? Floor{} : floors[picked];
+}
+
+/// As `rise_to_rest`. A child with all its feet on a shelf stays there.
+STREW_HOST_DEVICE double rise_of_child(const Layer& layer, const Anchor& support, const GroundedPose& grounded) {
+  const Body& body = grounded.body;
+  const ShelvesAbout shelves(layer.footprints, support, body.at);
+  if (const Shelf* shelf = shelves.under(body)) {
+    bool is_clear = true;
+    for (const Vec3<float>& foot : layer.footprints.solids[body.footprint].feet.items) {
+      if (shelves.holds(shelf->clear, body, foot.plan())) continue;
+      if (layer.posing.rests && !shelves.holds(shelf->whole, body, foot.plan())) return -kInfinity;
+      is_clear = false;
+    }
+    if (is_clear) return 0;
+  }
+  return rise_to_rest(BodyInSpace(layer.footprints, body, grounded.z - grounded.clearance, body.at),
+                      BodyInSpace(layer.footprints, support.body, support.z, body.at), layer.ground.skin,
+                      layer.posing.rests);
+}
+
 /// Drops a body that stands on the plane of one of its parent's floors onto the floors themselves. `sunk` is then how
 /// far it is under where it would rest, and `gap` is infinite if there is nothing to rest on.
 STREW_HOST_DEVICE void settle(const Layer& layer, const Grounding& grounding, GroundedPose& grounded) {
   const Anchor& support = layer.slots.supports[grounded.floor.word - 1];
-  const Position at = grounded.body.at;
-  const double on_plane = grounded.z - grounded.clearance;
-  const double rise = rise_to_rest(BodyInSpace(layer.footprints, grounded.body, on_plane, at),
-                                   BodyInSpace(layer.footprints, support.body, support.z, at), layer.ground.skin);
+  const double rise = rise_of_child(layer, support, grounded);
   if (rise == -kInfinity) {
     grounded.gap = kInfinity;
     return;
@@ -79,15 +118,24 @@ STREW_ENTRY_POINT Aim aim_on_faces(const Layer& layer, const Slot& slot, Words w
   return {to_ticks({kNowhere, 0})};
 }
 
+STREW_ENTRY_POINT Aim aim_at_bottom(const Footprints& footprints, const Body& parent, Words words) {
+  const PlanRect& rect = footprints.solids[parent.footprint].bottom;
+  const Vec<double> own{rect.low.x + (rect.high.x - rect.low.x) * fraction_of(words.b),
+                        rect.low.y + (rect.high.y - rect.low.y) * fraction_of(words.c)};
+  const Vec<double> facing = convert<double>(parent.facing) * static_cast<double>(parent.scale);
+  return {parent.at + nearest_ticks(facing * own.x + left_of(facing) * own.y)};
+}
+
 STREW_ENTRY_POINT Floor floor_in_space(const Layer& layer, const Slot& slot, const Site* site, Position at,
                                        std::uint32_t draw) {
   const Slots& slots = layer.slots;
   if (!slots.faces.empty()) return floor_on_faces(slots, random_words(slots.key, Stream::kPose, slot.id, draw));
   const Anchor& support = slots.supports[slot.anchor];
-  const SupportFloors floors(BodyInSpace(layer.footprints, support.body, support.z, at), layer.ground.skin);
-  const std::uint32_t picked = pick_support_floor(layer, slot, site, at, draw, floors);
-  if (picked >= floors.size()) return {};
-  Floor floor = floors[picked];
+  const ShelvesAbout shelves(layer.footprints, support, at);
+  const Shelf* shelf = pick_shelf(layer, slot, shelves);
+  Floor floor = shelf != nullptr
+                    ? Floor{.slant = {shelves.z_of(*shelf), {}}, .found = true, .on_deck = true, .on_top = true}
+                    : floor_in_mesh(layer, slot, site, at, draw);
   floor.part = support.part;
   floor.surface = support.surface;
   floor.word = layer.posing.floats ? word_of_free_draw(slots, slot, draw) : slot.anchor + 1;

@@ -60,7 +60,7 @@ class SupportCheck {
     std::uint32_t feet_in_the_air = (1U << Solid::kFeet) - 1;
     if (!is_over_parent(outline, feet_in_the_air)) return Reason::kZone;
     const bool needs_all_feet = layer_->posing.rests || attempt < min(kAttemptsOnAllFeet, layer_->strict_attempts / 2);
-    if (grounded_->gap == kInfinity || (needs_all_feet && feet_in_the_air != 0)) return Reason::kGrounding;
+    if (needs_all_feet && feet_in_the_air != 0) return Reason::kGrounding;
     return cuts_parent(constraints.pivot_only ? 0 : static_cast<double>(constraints.margin)) ? Reason::kObstacle
                                                                                              : Reason::kNone;
   }
@@ -132,5 +132,32 @@ class SupportCheck {
   BodyInSpace parent_;
   PosedMesh mesh_;
 };
+
+/// True if a shelf holds the child's whole prism, and its margin.
+STREW_HOST_DEVICE bool is_clear_on_shelf(const Layer& layer, const Anchor& support, const GroundedPose& grounded) {
+  const Body& body = grounded.body;
+  const ShelvesAbout shelves(layer.footprints, support, body.at);
+  const Shelf* shelf = shelves.under(body);
+  const Footprint& footprint = layer.footprints.list[body.footprint];
+  const double height =
+      (footprint.top - footprint.bottom) * static_cast<double>(body.scale) + max(grounded.clearance, 0.0);
+  if (shelf == nullptr || 1.0001 * height >= shelves.headroom_of(*shelf)) return false;
+  const auto radius = static_cast<double>(outer_radius(layer.footprints, body));
+  const double margin = with_slack(static_cast<double>(layer.static_constraints.margin),
+                                   radius + static_cast<double>(outer_radius(layer.footprints, support.body)));
+  if (shelves.holds(shelf->clear, body, {}, margin + radius)) return true;
+  bool is_clear = footprint.form == Form::kRectangle || footprint.form == Form::kPolygon;
+  for (const Vec<float> corner : corners_of(layer.footprints, footprint))
+    is_clear = is_clear && shelves.holds(shelf->clear, body, corner, margin);
+  return is_clear;
+}
+
+/// The first rule that a child breaks against the mesh that it stands in.
+STREW_HOST_DEVICE Reason reason_in_support(const Layer& layer, const Anchor& support, const GroundedPose& grounded,
+                                           std::uint32_t attempt) {
+  if (grounded.gap == kInfinity) return Reason::kZone;
+  return is_clear_on_shelf(layer, support, grounded) ? Reason::kNone
+                                                     : SupportCheck(layer, support, grounded).first_broken(attempt);
+}
 
 }  // namespace strew::rules

@@ -25,6 +25,56 @@ STREW_HOST_DEVICE bool may_bear(const Face& face, const Triangle& triangle) {
   return face.bears() && !face.is_underside() && !is_steep(triangle);
 }
 
+/// `level: lowest` takes no floor above this height of a parent's own, so that nothing stands on the rim of a crate.
+STREW_HOST_DEVICE double top_of_bottom(const Solid& solid, double skin) {
+  return solid.shelves.empty() ? kInfinity : solid.shelves[0].z + kSkinsInAStep * skin;
+}
+
+/// The shelves of a parent, as a child at one point meets them. A parent that leans has none.
+class ShelvesAbout {
+ public:
+  STREW_HOST_DEVICE ShelvesAbout(const Footprints& footprints, const Anchor& parent, Position at)
+      : shelves_(parent.body.upright() ? footprints.solids[parent.body.footprint].shelves : Span<Shelf>()),
+        scale_(static_cast<double>(parent.body.scale)),
+        z_(parent.z),
+        way_(convert<double>(parent.body.facing) * (1 / scale_)),
+        pivot_(own(to_units<double>(at - parent.body.at))) {}
+
+  STREW_HOST_DEVICE double z_of(const Shelf& shelf) const { return z_ + shelf.z * scale_; }
+  STREW_HOST_DEVICE double headroom_of(const Shelf& shelf) const { return shelf.headroom * scale_; }
+
+  STREW_HOST_DEVICE const Shelf* lowest() const { return shelves_.data; }
+
+  /// The first that is clear under the child's pivot and that `wanted` accepts, or null.
+  template <typename Wanted>
+  STREW_HOST_DEVICE const Shelf* find(Wanted wanted) const {
+    for (const Shelf& shelf : shelves_) {
+      if (shelf.clear.holds(pivot_) && wanted(shelf)) return &shelf;
+    }
+    return nullptr;
+  }
+
+  /// The shelf that an upright child stands on, or null.
+  STREW_HOST_DEVICE const Shelf* under(const Body& child) const {
+    return child.upright() ? find([&](const Shelf& shelf) { return z_of(shelf) == child.ground; }) : nullptr;
+  }
+
+  /// True if the rectangle holds a point of the child's own plan, and `margin` about it.
+  STREW_HOST_DEVICE bool holds(const PlanRect& rect, const Body& child, Vec<float> point, double margin = 0) const {
+    const Vec<float> offset = (child.facing * point.x + left_of(child.facing) * point.y) * child.scale;
+    return rect.holds(pivot_ + own(convert<double>(offset)), margin / scale_);
+  }
+
+ private:
+  STREW_HOST_DEVICE Vec<double> own(Vec<double> offset) const { return {dot(way_, offset), cross(way_, offset)}; }
+
+  Span<Shelf> shelves_;
+  double scale_;
+  double z_;
+  Vec<double> way_;
+  Vec<double> pivot_;
+};
+
 /// The floors of a parent over the origin, from the highest down. Where there are too many, the lowest are dropped.
 class SupportFloors {
  public:
@@ -141,25 +191,33 @@ STREW_HOST_DEVICE double rise_over(const Face& face, const Box3<double>& face_bo
 }
 
 /// How far a child must rise to just touch its parent's floors, which may be negative. Infinitely negative if none is
-/// near. A face that would lift the child far is another floor, or is in its way.
-STREW_OUT_OF_LINE double rise_to_rest(const BodyInSpace& child, const BodyInSpace& parent, double skin) {
+/// near. A face that would lift the child far is another floor, or is in its way. So is one that would lift it off its
+/// feet, if it `needs_its_feet`.
+STREW_OUT_OF_LINE double rise_to_rest(const BodyInSpace& child, const BodyInSpace& parent, double skin,
+                                      bool needs_its_feet) {
   const double limit = max(min(child.reach(), child.height() / 2), skin);
   const double negligible = child.hair(parent.radius()) / 16;
   const PosedMesh mesh = parent.mesh();
   const Box3<double> whole = child.box();
   const double lowest = whole.middle.z - whole.half.z;
   const double swing = 2 * whole.half.z - child.frame().axes.z.z / child.frame().scale * child.height();
-  const Box3<double> box{at_height(whole.middle.plan(), lowest + swing / 2),
-                         at_height(whole.half.plan(), limit + swing / 2)};
+  Box3<double> box{at_height(whole.middle.plan(), lowest + swing / 2), at_height(whole.half.plan(), limit + swing / 2)};
   const Point3 foot = child.frame().outer(convert<double>(child.solid().feet[0]));
   double rise = -kInfinity;
   // The floor under one foot nearly always settles it, and then bounds spare the second pass the child's facets.
   STREW_ROLLED
   for (int pass = 0; pass < 2; ++pass) {
-    mesh.any_in(box, [&](const Facet& facet) {
+    if (pass == 1 && needs_its_feet) {
+      if (rise == -kInfinity) break;
+      box.middle.z += rise;
+      box.half.z = skin + swing / 2;
+    }
+    const Box3<double> searched = pass == 0 ? Box3<double>{foot, {0, 0, limit}} : box;
+    mesh.any_in(searched, [&](const Facet& facet) {
       const Triangle triangle = triangle_of(facet, mesh.frame);
       const Face face = face_of(triangle, facet.flags);
-      if (!may_bear(face, triangle) || (pass == 0 && !face.covers(foot.plan()))) return false;
+      if (!triangle.box().meets(searched) || !may_bear(face, triangle) || (pass == 0 && !face.covers(foot.plan())))
+        return false;
       const Slant plane = slant_of(face, {});
       const Point3 point = pass == 0 ? foot : child.furthest(at_height(plane.gradient, -1));
       double own = plane.at(point.plan()) - point.z;

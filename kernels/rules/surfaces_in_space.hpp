@@ -7,11 +7,12 @@
 
 namespace strew::rules {
 
-/// True if the point is inside a solid of any surface.
-STREW_OUT_OF_LINE bool is_buried(const Ground& ground, Point3 point) {
-  for (const Surface& surface : ground.surfaces) {
+/// True if the point is inside a solid of any surface but the one that is `spared`.
+STREW_OUT_OF_LINE bool is_buried(const Ground& ground, Point3 point, std::uint32_t spared = ~0U) {
+  for (std::uint32_t i = 0; i < ground.surfaces.size; ++i) {
+    if (i == spared) continue;
     int depth = 0;
-    for_each_hit(surface, point.plan(),
+    for_each_hit(ground.surfaces[i], point.plan(),
                  [&](const Face& face, double z) { depth += z > point.z ? solids_entered(face, point.plan()) : 0; });
     if (depth > 0) return true;
   }
@@ -37,9 +38,13 @@ class SurfaceCheck {
     const Point3 origin = at_height(to_units<double>(grounded_->body.at), 0);
     if (on_face_ && layer_->posing.may_be_buried && is_buried(ground, origin + foot_ + up_ * (ground.skin / 10)))
       return true;
-    if (!stands_ && ground.has_meshes) {
+    if (ground.has_meshes && (!stands_ || (!on_face_ && ground.surfaces.size > 1))) {
       const PosedMesh mesh = body_.mesh();
-      if (is_buried(ground, origin + mesh.frame.outer(convert<double>(mesh.tree.facets[0].corners[0])))) return true;
+      const auto is_in_solid = [&](const Facet& facet) {
+        return facet.is_seed && is_buried(ground, origin + mesh.frame.outer(convert<double>(facet.corners[0])),
+                                          stands_ ? grounded_->floor.surface : ~0U);
+      };
+      if (any_facet(mesh.tree, [](const FacetNode& node) { return node.has_seed; }, is_in_solid)) return true;
     }
     for (std::uint32_t i = 0; i < ground.surfaces.size && body_.radius() > 0; ++i) {
       const bool is_own = stands_ && i == grounded_->floor.surface;

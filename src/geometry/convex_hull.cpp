@@ -71,7 +71,13 @@ class HullBuilder {
     faces_ = {face_through({a, b, c}), face_through({a, c, b})};
     faces_[0].neighbours = {1, 1, 1};
     for (const std::uint32_t point : all) hand_out(point, 0);
-    return !faces_[0].outside.empty() || !faces_[1].outside.empty();
+    if (faces_[0].outside.empty() && faces_[1].outside.empty()) return false;
+    // Neither side sees a point in the triangle's own plane, so those are handed out once the hull is a tetrahedron.
+    grow_from(faces_[0].outside.empty() ? 1 : 0);
+    for (const std::uint32_t point : all) {
+      if (height_over(faces_[0], point) == 0) hand_out(point, 2);
+    }
+    return true;
   }
 
   void hand_out(std::uint32_t point, std::size_t first_face) {

@@ -126,6 +126,12 @@ SCENES = [
     with_layer(
         count={"attribute": "a", "of": {"file": "plots.csv", "radius": 2}, "values": {"1": 2}, "times": 2, "default": 1}
     ),
+    {"gap": 0.1, "retries": 2} | with_surface(yaw=9, **MESH),
+    {"obstacles": {"shed": {"yaw": 9, **MESH}}} | with_layer(at=[[9, 9]], lift=[1, 2], tumble=True),
+    with_asset(pivot="base", fit=1, front="-y", **MESH),
+    {"assets": {"thing": MESH}} | with_layer(at=[[1, 1]], assets="thing", rest="stable", balance="class", unique=True),
+    {"surfaces": {"ground": MESH}} | with_layer(on_faces=["ground"], count=1),
+    with_tables(around={"layer": "tables", "radius": [2, 3], "angle": [0, 90]}, total=2),
     # GDAL is slow to load, so these come last, and count only for their bands and variables.
     with_surface(heightmap=["named.vrt"], band=1, variable="wet", **EXTENT),
     with_surface(plane=0, classes={"file": "named.vrt", "names": {}, **BAND}),

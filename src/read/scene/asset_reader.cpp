@@ -155,6 +155,8 @@ void warn_of_odd_meshes(const std::vector<Value>& entries, const Reading& readin
       continue;
     model::Bounds zone;
     for (const std::size_t area : layer.areas) zone.add(scene.areas[area].outline);
+    // A zone for pivots alone may be a mere spot in the scene.
+    for (std::size_t i = 0; layer.contain_pivot && i < scene.areas.size(); ++i) zone.add(scene.areas[i].outline);
     for (const model::Weight& used : layer.assets) {
       const model::Asset& asset = scene.assets[used.asset];
       if (asset.mesh.empty() || is_done[used.asset]) continue;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "host/model/solids.hpp"
 #include "host/model/tracks.hpp"
 #include "src/keys/attribute_names.hpp"
 #include "src/keys/read.hpp"
@@ -17,12 +18,28 @@
 namespace strew::scene {
 namespace {
 
+/// True if the layer's zones are narrower than each of its objects, and so only say where their pivots are.
+bool zones_pin_pivots(const model::Scene& scene, const model::Layer& layer) {
+  double widest = 0;
+  for (const std::size_t area : layer.areas) {
+    model::Bounds bounds;
+    bounds.add(scene.areas[area].outline);
+    widest = std::max(widest, bounds.empty() ? 0 : bounds.longest_side());
+  }
+  return layer.contain_pivot && !layer.assets.empty() &&
+         std::ranges::all_of(layer.assets, [&](const model::Weight& used) {
+           model::Bounds plan;
+           plan.add(model::polygon_about(scene.assets[used.asset]));
+           return std::min(plan.high.x - plan.low.x, plan.high.y - plan.low.y) * layer.scale.min > widest;
+         });
+}
+
 /// Children with no zone keep to their parent's, and with no floors of their own either, to its level.
 void inherit_ground(const model::Scene& scene, bool names_floors, model::Layer& layer) {
   const model::Layer& parent = scene.layers[layer.parents()[0]];
   if (auto* around = std::get_if<model::AroundRequest>(&layer.request)) {
-    layer.areas = parent.areas;
-    around->inherits_zone = true;
+    around->inherits_zone = !zones_pin_pivots(scene, parent);
+    layer.areas = around->inherits_zone ? parent.areas : std::vector<std::size_t>();
   }
   if (names_floors) return;
   model::Floors& floors = layer.ground_constraints.floors;
