@@ -1,7 +1,8 @@
 """Times strew against an outside single-threaded yardstick, in one run, and prints the ratios.
 
 The yardstick is a C++ file whose program takes `fill`, `count` or `boxes` and prints "PLACED SECONDS". The scenes
-folder holds a scene of each name that does the same work, the scenes of `REAL`, and a `tabletop`.
+folder holds a scene of each name that does the same work, the scenes of `REAL`, a `tabletop` and a
+`pantry`.
 """
 
 import argparse
@@ -15,7 +16,8 @@ from runs import time_run
 
 WORKS = ("fill", "count", "boxes")
 REAL = ("real/meadow", "real/level", "real/valley", "real/scree", "real/tiers", "real/parties", "forest", "wildwood")
-BATCH_SCENES = 100_000
+FACES = Path(__file__).resolve().parent / "scenes" / "faces.yaml"
+BATCH_SCENES = {"tabletop": 100_000, "pantry": 10_000}
 
 
 def take_turns(yardstick: Path, scenes: Path, out: Path, repeats: int) -> dict[str, float]:
@@ -30,14 +32,15 @@ def take_turns(yardstick: Path, scenes: Path, out: Path, repeats: int) -> dict[s
             # Both follow a run of strew, so that neither pays more for memory that has lain idle.
             samples[f"{work} alone"].append(time_run(scene, out, "--no-preview", "--threads=1").solve)
             samples[f"{work} again"].append(time_run(scene, out, "--no-preview").solve)
-        for name in REAL:
-            run = time_run(scenes / f"{name}.yaml", out, "--no-preview")
+        for name, scene in ({name: scenes / f"{name}.yaml" for name in REAL} | {"faces": FACES}).items():
+            run = time_run(scene, out, "--no-preview")
             samples[name].append(run.whole)
             samples[f"{name} placed"].append(run.placed)
             samples[f"{name} peak"].append(run.peak_bytes)
-        batch = time_run(scenes / "tabletop.yaml", out, f"--seeds=0:{BATCH_SCENES}", command="batch")
-        samples["batch"].append(batch.whole)
-        samples["tabletop"].append(time_run(scenes / "tabletop.yaml", out).whole)
+        for name, count in BATCH_SCENES.items():
+            scene = scenes / f"{name}.yaml"
+            samples[f"{name} batch"].append(time_run(scene, out, f"--seeds=0:{count}", command="batch").whole)
+            samples[name].append(time_run(scene, out).whole)
     return {name: statistics.median(values) for name, values in samples.items()}
 
 
@@ -52,7 +55,7 @@ def main() -> None:
         subprocess.run(["g++", "-std=c++20", "-O3", "-march=native", arguments.yardstick, "-o", program], check=True)
         took = take_turns(program, arguments.scenes, Path(folder) / "out", arguments.repeats)
     print("scene          objects  whole process s  share of the yardstick's fill  peak MB")
-    for name in REAL:
+    for name in (*REAL, "faces"):
         share, peak = took[name] / took["fill yardstick"], took[f"{name} peak"] / 2**20
         print(f"{name:<12} {took[f'{name} placed']:9,.0f} {took[name]:16.2f} {share:30.2f} {peak:8.0f}")
     print("scene  yardstick s  solve s  ratio  on one thread s  all threads against one")
@@ -60,7 +63,8 @@ def main() -> None:
         theirs, ours, alone = took[f"{work} yardstick"], took[work], took[f"{work} alone"]
         gain = alone / took[f"{work} again"]
         print(f"{work:<6} {theirs:11.3f} {ours:8.3f} {theirs / ours:6.1f} {alone:16.3f} {gain:24.2f}")
-    print(f"tabletop, whole process: {1000 * took['tabletop']:.0f} ms, or {BATCH_SCENES / took['batch']:,.0f} a second")
+    for name, count in BATCH_SCENES.items():
+        print(f"{name}, whole process: {1000 * took[name]:.0f} ms, or {count / took[f'{name} batch']:,.0f} a second")
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ FIELDS = {
 
 # A simulator is slow, so these edits leave a little over 50,000 placements of a million, at the same density.
 TIERS_CUT = {"[0, 0, 400, 400]": "[0, 0, 100, 100]", "count: 1000000": "count: 62500"}
+FACES_CUT = {"count: 1000000, spacing: 0.08": "count: 62500, spacing: 0.32"}
 CUTS_OF_SCENES_WITH_DATA = {
     "real/meadow.yaml": {"fill: true": "fill: true, zone: {rect: [900, 900, 1500, 1500]}"},
     "real/level.yaml": {"fill: true": "fill: true, zone: {rect: [900, 900, 1500, 1500]}"},
@@ -74,6 +75,7 @@ def large_scenes(objects: int, with_data: Path | None) -> Iterator[tuple[str, st
     yield from ((name, flat_scene(name, objects)) for name in FLAT)
     for name, keys in FIELDS.items():
         yield name, f"zones: {{all: {{rect: [0, 0, 1000, 1000]}}}}\nlayers: [{{name: points, zone: all, {keys}}}]"
+    yield "faces", cut_down(BENCH / "scenes/faces.yaml", FACES_CUT)
     yield "tiers", cut_down(BENCH / "scenes/tiers.yaml", TIERS_CUT)
     if with_data:
         for file, edits in CUTS_OF_SCENES_WITH_DATA.items():

@@ -5,6 +5,7 @@
 #include <map>
 #include <numbers>
 
+#include "host/model/point3.hpp"
 #include "host/model/quaternion.hpp"
 #include "host/model/scene.hpp"
 #include "tests/random_bodies.hpp"

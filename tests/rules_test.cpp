@@ -60,12 +60,18 @@ struct RandomFootprints {
                 rules::convert<float>(rules::Vec{std::cos(angle + further), width * std::sin(angle + further)}));
         }
       }
-      list.push_back(
-          {rules::Form::kPolygon, first, static_cast<std::uint32_t>(corners.size()) - first, {}, 0, 1.0001F});
+      list.push_back({rules::Form::kPolygon,
+                      false,
+                      false,
+                      first,
+                      static_cast<std::uint32_t>(corners.size()) - first,
+                      {},
+                      0,
+                      1.0001F});
     }
   }
 
-  rules::Footprints view() const { return {compile::view_of(list), compile::view_of(corners)}; }
+  rules::Footprints view() const { return {compile::view_of(list), compile::view_of(corners), {}}; }
 
   std::vector<rules::Footprint> list;
   std::vector<rules::Vec<float>> corners{{0, 0}, {1, 0}};

@@ -57,6 +57,7 @@ class PosingCompiler {
                          .laid_down = {},
                          .balance = {},
                          .shelves = {},
+                         .floors = {},
                          .bottom = {},
                          .asset_footprint = static_cast<std::uint16_t>(i)});
     std::vector<bool> is_done(scene.assets.size());

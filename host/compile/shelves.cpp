@@ -55,12 +55,7 @@ class ShelfFinder {
       const rules::Triangle triangle = rules::triangle_of(facet, mesh.frame);
       const auto [low, high] = std::minmax({triangle.corners[0].z, triangle.corners[1].z, triangle.corners[2].z});
       const rules::Face face = rules::face_of(triangle, facet.flags);
-      Piece& piece = pieces_.emplace_back(Piece{triangle,
-                                                {},
-                                                low,
-                                                high,
-                                                !face.is(rules::Face::kEdgeOn) && !face.is_underside(),
-                                                rules::may_bear(face, triangle)});
+      Piece& piece = pieces_.emplace_back(Piece{triangle, face, {}, low, high, rules::may_bear(face, triangle)});
       for (const rules::Point3 corner : triangle.corners.items) grow_to_hold(piece.plan, corner.plan(), rounding_);
     }
     std::ranges::stable_sort(pieces_, {}, &Piece::high);
@@ -96,10 +91,10 @@ class ShelfFinder {
  private:
   struct Piece {
     rules::Triangle triangle;
+    rules::Face face;
     PlanRect plan;
     double low = 0;
     double high = 0;
-    bool may_be_level = false;  // It can count among the levels, however steep it is.
     bool bears = false;
 
     double area() const { return std::abs(triangle.normal().z) / 2; }
@@ -113,16 +108,23 @@ class ShelfFinder {
   bool is_floor(rules::Vec<double> point, double z) const {
     const rules::SupportFloors floors = floors_at(*footprints_, footprint_, point, skin_);
     for (std::uint32_t i = 0; i < floors.size(); ++i) {
-      if (std::abs(floors.z(i) - z) <= 2 * rounding_) return true;
+      if (std::abs(floors.z(i) - z) <= skin_) return true;
     }
     return false;
+  }
+
+  /// True if the face can count among the levels, however steep it is. A loose one that looks down may be an underside.
+  bool may_be_level(const rules::Triangle& triangle, const rules::Face& face) const {
+    if (face.is(rules::Face::kEdgeOn) || face.is_underside()) return false;
+    const rules::Vec<double> middle = middle_in_plan(triangle);
+    return !face.is(rules::Face::kDown) || is_floor(middle, rules::slant_of(face, middle).z);
   }
 
   /// The boxes of the level's open edges, and of all that stands on it.
   std::vector<PlanRect> breaks_in(const Level& level, double z) const {
     std::set<std::array<double, 4>> edges;
     for (const Piece* piece : level.pieces) {
-      const rules::Face face = rules::face_of(piece->triangle, 0);
+      const rules::Face& face = piece->face;
       for (std::uint32_t i = 0; i < 3; ++i)
         edges.insert({face.corners[i].at.x, face.corners[i].at.y, face.corners[(i + 1) % 3].at.x,
                       face.corners[(i + 1) % 3].at.y});
@@ -145,7 +147,7 @@ class ShelfFinder {
     rules::Vec<double> middle = (shelf.whole.low + shelf.whole.high) * 0.5;
     if (!is_floor(middle, z))
       middle = middle_in_plan((*std::ranges::max_element(level.pieces, {}, &Piece::area))->triangle);
-    const auto covers = [&](const Piece* piece) { return rules::face_of(piece->triangle, 0).covers(middle); };
+    const auto covers = [&](const Piece* piece) { return piece->face.covers(middle); };
     if (!is_floor(middle, z) || std::ranges::none_of(level.pieces, covers)) return shelf;
     shelf.clear = shelf.whole;
     for (const PlanRect& other : breaks_in(level, z)) {
@@ -154,7 +156,7 @@ class ShelfFinder {
     for (const Piece& piece : pieces_) {
       if (!rects_overlap(shelf.clear, piece.plan)) continue;
       if (piece.high > z) shelf.headroom = std::min(shelf.headroom, piece.low - z);
-      if (piece.may_be_level && piece.low < z - skin_) shelf.is_lowest = false;
+      if (piece.low < z - skin_ && may_be_level(piece.triangle, piece.face)) shelf.is_lowest = false;
     }
     return shelf;
   }
@@ -172,6 +174,7 @@ void find_shelves(Arena& arena, const rules::Footprints& footprints, std::uint16
                   rules::Solid& solid) {
   const ShelfFinder finder(footprints, footprint, skin);
   solid.shelves = arena.keep(finder.shelves());
+  solid.floors = finder.about_floors(-rules::kInfinity, rules::kInfinity);
   solid.bottom = finder.about_floors(-rules::kInfinity, rules::top_of_bottom(solid, skin));
 }
 

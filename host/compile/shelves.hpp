@@ -5,7 +5,7 @@
 
 namespace strew::compile {
 
-/// Sets the `shelves` and the `bottom` of a footprint's solid, which is a mesh.
+/// Sets the `shelves`, the `floors` and the `bottom` of a footprint's solid, which is a mesh.
 void find_shelves(Arena& arena, const rules::Footprints& footprints, std::uint16_t footprint, double skin,
                   rules::Solid& solid);
 

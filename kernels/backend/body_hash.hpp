@@ -28,13 +28,22 @@ class BodyHash {
   template <typename Counts = rules::Everything>
   bool conflicts(const rules::Body& body, const rules::PairConstraint& pair_constraint, Counts counts = {}) const {
     const rules::PlacedBodies placed{table_, heads_.data(), next_.data(), bodies_.data()};
-    const auto in_slab = [&](std::int64_t slab) {
-      return rules::in_conflict(layer_->footprints, pair_constraint, placed, body, moved_to(slab, body.at), counts);
-    };
-    if (size_ == 0 || rise_ == 0) return size_ > 0 && in_slab(0);
-    const std::int64_t own = slab_of(body.ground);
-    const std::int64_t below = slab_of(body.ground - rise_);
-    return in_slab(own) || in_slab(below < own ? below : own + 1);
+    return size_ > 0 && any_slab(body, [&](rules::Position at) {
+             return rules::in_conflict(layer_->footprints, pair_constraint, placed, body, at, counts);
+           });
+  }
+
+  /// Starts to fetch what `conflicts` will read: first the buckets, and some time later their first bodies.
+  void prefetch_buckets(const rules::Body& body) const {
+    for_each_bucket(body, [&](std::uint32_t bucket) { __builtin_prefetch(&heads_[bucket]); });
+  }
+
+  void prefetch_bodies(const rules::Body& body) const {
+    for_each_bucket(body, [&](std::uint32_t bucket) {
+      const std::uint32_t first = heads_[bucket] == rules::kNoBody ? 0 : heads_[bucket];
+      __builtin_prefetch(&bodies_[first]);
+      __builtin_prefetch(&next_[first]);
+    });
   }
 
   void add(const rules::Body& body) {
@@ -69,6 +78,26 @@ class BodyHash {
     constexpr std::int64_t kSlabs = 1 << 14;
     constexpr std::int64_t kTicksBetweenSlabs = 0x9E3779B97F;
     return {at.x, at.y + (slab & (kSlabs - 1)) * kTicksBetweenSlabs};
+  }
+
+  /// `test` is offered the body's position in each slab that it can meet.
+  template <typename Test>
+  bool any_slab(const rules::Body& body, Test test) const {
+    if (rise_ == 0) return test(body.at);
+    const std::int64_t own = slab_of(body.ground);
+    const std::int64_t below = slab_of(body.ground - rise_);
+    return test(moved_to(own, body.at)) || test(moved_to(below < own ? below : own + 1, body.at));
+  }
+
+  template <typename Visit>
+  void for_each_bucket(const rules::Body& body, Visit visit) const {
+    if (size_ == 0) return;
+    any_slab(body, [&](rules::Position at) {
+      return table_.any_bucket(at, rules::personal_radius(*layer_, body), [&](std::uint32_t bucket) {
+        visit(bucket);
+        return false;
+      });
+    });
   }
 
   std::uint32_t& head_for(const rules::Body& body) {

@@ -196,8 +196,11 @@ STREW_HOST_DEVICE Nearness upright_nearness(const Footprints& footprints, const 
   const Span<Vec<float>> b_corners = corners_of(footprints, b_plan);
   const PolygonPose a_pose{{}, a.facing, a.scale};
   const PolygonPose b_pose{offset, b.facing, b.scale};
-  return max(a_corners.size, b_corners.size) <= Quad::size
-             ? polygon_nearness(Quad(a_corners), a_pose, Quad(b_corners), b_pose, gap, room)
+  // Polygons are near if the quadrilaterals within them are.
+  const Nearness of_quads =
+      polygon_nearness(Quad::within(a_corners), a_pose, Quad::within(b_corners), b_pose, gap, room);
+  return of_quads == Nearness::kNear || max(a_corners.size, b_corners.size) <= Quad::size
+             ? of_quads
              : polygon_nearness(a_corners, a_pose, b_corners, b_pose, gap, room);
 }
 

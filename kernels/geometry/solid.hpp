@@ -58,6 +58,7 @@ struct Solid {
   Array<Vec3<float>, kFeet> feet{};  // Lowest points that are far apart. These and all below are after `turn`.
   Vec<float> balance;                // Under the centre of mass.
   Span<Shelf> shelves;               // From the lowest up. Empty if the footprint bears no children.
+  PlanRect floors;                   // Holds all that it has, if it bears children.
   PlanRect bottom;                   // Holds the floors that are not far over the lowest shelf.
   float max_steepness = 0;           // On a steeper floor, a stance could tip over.
   std::uint16_t asset_footprint = 0;

@@ -280,6 +280,7 @@ STREW_HOST_DEVICE DrawnCandidate draw_candidate(const Layer& layer, const Slot& 
   if (layer.planar) return {candidate_from(layer.slots, slot, traits, words, draw), draw};
   if (redraw_of(draw) >= layer.slots.redraws) return candidate_of_final_draw(layer, slot, traits, draw, words);
   const FinalDraw final_draw = final_draw_of(layer, slot, draw, words);
+  if (varies(layer)) return {varied_candidate(layer, slot, traits, final_draw), final_draw.draw};
   return candidate_of_final_draw(layer, slot, traits, final_draw.draw, final_draw.words);
 }
 

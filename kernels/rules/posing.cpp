@@ -132,6 +132,7 @@ STREW_ENTRY_POINT Floor floor_in_space(const Layer& layer, const Slot& slot, con
   if (!slots.faces.empty()) return floor_on_faces(slots, random_words(slots.key, Stream::kPose, slot.id, draw));
   const Anchor& support = slots.supports[slot.anchor];
   const ShelvesAbout shelves(layer.footprints, support, at);
+  if (support.body.upright() && !shelves.holds_pivot(layer.footprints.solids[support.body.footprint].floors)) return {};
   const Shelf* shelf = pick_shelf(layer, slot, shelves);
   Floor floor = shelf != nullptr
                     ? Floor{.slant = {shelves.z_of(*shelf), {}}, .found = true, .on_deck = true, .on_top = true}

@@ -43,13 +43,14 @@ class ShelvesAbout {
   STREW_HOST_DEVICE double z_of(const Shelf& shelf) const { return z_ + shelf.z * scale_; }
   STREW_HOST_DEVICE double headroom_of(const Shelf& shelf) const { return shelf.headroom * scale_; }
 
+  STREW_HOST_DEVICE bool holds_pivot(const PlanRect& rect) const { return rect.holds(pivot_); }
   STREW_HOST_DEVICE const Shelf* lowest() const { return shelves_.data; }
 
   /// The first that is clear under the child's pivot and that `wanted` accepts, or null.
   template <typename Wanted>
   STREW_HOST_DEVICE const Shelf* find(Wanted wanted) const {
     for (const Shelf& shelf : shelves_) {
-      if (shelf.clear.holds(pivot_) && wanted(shelf)) return &shelf;
+      if (holds_pivot(shelf.clear) && wanted(shelf)) return &shelf;
     }
     return nullptr;
   }

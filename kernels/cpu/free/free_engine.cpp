@@ -11,6 +11,7 @@ namespace {
 /// A wave's own hash stays in the second-level cache.
 constexpr std::size_t kSlotsInAWave = 8192;
 constexpr std::size_t kDartsInATask = 128;
+constexpr std::size_t kLead = 2;
 
 class FreeEngine final : public Engine {
  public:
@@ -82,23 +83,30 @@ class FreeEngine final : public Engine {
   }
 
   /// What becomes of the slot unless an earlier one of its wave is in the way.
-  Fate throw_dart(std::uint32_t slot, std::uint32_t attempt, const rules::PairConstraint& pair_constraint,
+  Fate throw_dart(const rules::Pose& pose, std::uint32_t attempt, const rules::PairConstraint& pair_constraint,
                   rules::Body& body) {
-    const rules::Pose pose = rules::pose_of(*layer_, slot, attempt);
     const bool decides = attempt == 0 && rules::first_draw_decides_existence(*layer_);
     if (decides && !rules::passes_static(*layer_, pose)) return Fate::kAbsent;
     if (placed_.conflicts(pose.grounded.body, pair_constraint) || (!decides && !rules::passes_static(*layer_, pose)))
       return Fate::kOpen;
     body = pose.grounded.body;
-    placements_[slot] = {body.at, slot, pose.draw};
+    placements_[pose.slot.index] = {body.at, pose.slot.index, pose.draw};
     return Fate::kPlaced;
   }
 
   void run_wave(std::span<const std::uint32_t> slots, std::uint32_t attempt) {
     const rules::PairConstraint pair_constraint = rules::pair_constraint_at(*layer_, attempt);
     parallel_chunks(slots.size(), kDartsInATask, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i)
-        fates_[slots[i]] = throw_dart(slots[i], attempt, pair_constraint, bodies_[i]);
+      // Each dart's memory is fetched while the next ones are drawn.
+      std::array<rules::Pose, 2 * kLead + 1> poses;
+      const auto pose_at = [&](std::size_t i) -> rules::Pose& { return poses.at(i % poses.size()); };
+      for (std::size_t i = begin; i < end + 2 * kLead; ++i) {
+        if (i < end) placed_.prefetch_buckets((pose_at(i) = rules::pose_of(*layer_, slots[i], attempt)).grounded.body);
+        if (i >= begin + kLead && i < end + kLead) placed_.prefetch_bodies(pose_at(i - kLead).grounded.body);
+        if (i < begin + 2 * kLead) continue;
+        const std::size_t due = i - 2 * kLead;
+        fates_[slots[due]] = throw_dart(pose_at(due), attempt, pair_constraint, bodies_[due]);
+      }
     });
     if (!pair_constraint.applies()) return;
     const auto is_clear = [&](std::uint32_t slot) { return fates_[slot] == Fate::kPlaced; };
