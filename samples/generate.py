@@ -196,11 +196,88 @@ def guests() -> bytes:
     return lines(rows)
 
 
+# The meshes of kitchen.yaml, in metres with z up. Each is one or more closed solids.
+
+Vertex = tuple[float, float, float]
+Solid = tuple[list[Vertex], list[list[int]]]
+
+
+def loft(rings: Sequence[Sequence[Vertex]]) -> Solid:
+    """The solid through rings that run anticlockwise from above, from its base to its top."""
+    size, vertices = len(rings[0]), [vertex for ring in rings for vertex in ring]
+    last = len(vertices) - size
+    turns = [(first + i, first + (i + 1) % size) for first in range(0, last, size) for i in range(size)]
+    sides = [[a, b, b + size, a + size] for a, b in turns]
+    return vertices, [[*reversed(range(size))], *sides, [*range(last, last + size)]]
+
+
+def block(x: Range, y: Range, z: Range) -> Solid:
+    return loft([[(x[i], y[j], height) for i, j in [(0, 0), (1, 0), (1, 1), (0, 1)]] for height in z])
+
+
+def turned(profile: Sequence[Point], sides: int = 12) -> Solid:
+    """As on a lathe, from radii and heights."""
+    angles = [math.tau * (i + 0.5) / sides for i in range(sides)]
+    return loft([[(radius * math.cos(a), radius * math.sin(a), z) for a in angles] for radius, z in profile])
+
+
+def about(middle: float, width: float) -> Range:
+    return middle - width / 2, middle + width / 2
+
+
+def legs(x: float, y: float, width: float, height: float) -> list[Solid]:
+    return [block(about(i * x, width), about(j * y, width), (0, height)) for i in (-1, 1) for j in (-1, 1)]
+
+
+def fruit(height: float, radii: Sequence[float]) -> Solid:
+    """Its rings are closer at the ends, as on a globe."""
+    count = len(radii)
+    return turned([(r, height * (1 - math.cos(math.pi * (i + 0.5) / count)) / 2) for i, r in enumerate(radii)], 10)
+
+
+def obj(*solids: Solid) -> bytes:
+    vertices: list[Vertex] = []
+    faces: list[str] = []
+    for own, polygons in solids:
+        faces += ["f " + " ".join(str(len(vertices) + i + 1) for i in polygon) for polygon in polygons]
+        vertices += own
+    return lines([*("v " + " ".join(f"{round(part, 6) + 0:g}" for part in vertex) for vertex in vertices), *faces])
+
+
+def kitchen() -> dict[str, bytes]:
+    slats = [
+        block(*plan, about(z, 0.035))
+        for z in (0.035, 0.0925)
+        for way in (-1, 1)
+        for plan in [(about(0, 0.42), about(way * 0.145, 0.01)), (about(way * 0.205, 0.01), about(0, 0.28))]
+    ]
+    bowl = [(0.07, 0), (0.12, 0.025), (0.15, 0.075), (0.144, 0.075), (0.116, 0.03), (0.07, 0.008)]
+    boards = [block(about(0, 0.32), about(0, 0.86), about(z, 0.02)) for z in (0.1, 0.48, 0.86, 1.24)]
+    ends = [block(about(0, 0.34), about(y, 0.02), (0, 1.3)) for y in (-0.44, 0.44)]
+    meshes = {
+        "table": [block(about(0, 1.5), about(0, 0.9), (0.71, 0.75)), *legs(0.68, 0.38, 0.06, 0.71)],
+        "stool": [turned([(0.18, 0.49), (0.18, 0.52)], 16), *legs(0.1, 0.1, 0.03, 0.49)],
+        "shelf": [*boards, *ends, block((-0.17, -0.16), about(0, 0.86), (0.09, 1.3))],
+        "crate": [block(about(0, 0.4), about(0, 0.28), (0.002, 0.012)), *slats, *legs(0.192, 0.132, 0.02, 0.12)],
+        "bowl": [turned(bowl, 16)],
+        "props/bottles/oil": [turned([(0.032, 0), (0.032, 0.14), (0.012, 0.18), (0.012, 0.22)], 8)],
+        "props/bottles/sauce": [turned([(0.03, 0), (0.03, 0.1), (0.016, 0.13), (0.016, 0.15)], 10)],
+        "props/boxes/cereal": [block(about(0, 0.05), about(0, 0.14), (0, 0.2))],
+        "props/boxes/tea": [block(about(0, 0.06), about(0, 0.11), (0, 0.07))],
+        "props/fruit/apple": [fruit(0.07, [0.014, 0.028, 0.037, 0.039, 0.031, 0.015])],
+        "props/fruit/lemon": [fruit(0.08, [0.005, 0.018, 0.028, 0.028, 0.018, 0.005])],
+        "props/fruit/pear": [fruit(0.1, [0.014, 0.028, 0.035, 0.024, 0.015, 0.007])],
+        "props/tins/soup": [turned([(0.037, 0), (0.037, 0.11)])],
+        "props/tins/tuna": [turned([(0.043, 0), (0.043, 0.04)])],
+    }
+    return {f"kitchen/{name}.obj": obj(*solids) for name, solids in meshes.items()}
+
+
 def main() -> None:
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "data"
-    folder.mkdir(parents=True, exist_ok=True)
     files = valley() | arena() | {"carpark.obj": carpark_mesh(), "bays.csv": parked_cars(), "guests.csv": guests()}
-    for name, content in files.items():
+    for name, content in (files | kitchen()).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
 
 

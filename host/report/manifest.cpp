@@ -4,6 +4,7 @@
 
 #include "host/base/version.hpp"
 #include "host/model/names.hpp"
+#include "host/model/solids.hpp"
 #include "host/report/attribute_columns.hpp"
 
 namespace strew {
@@ -106,7 +107,10 @@ Json describe(const model::Asset& asset) {
   json["height"] = asset.z.max - asset.z.min;
   if (asset.rotate != model::Point3{}) json["rotate"] = describe(asset.rotate);
   if (!asset.mesh.empty())
-    json.update({{"mesh", asset.mesh}, {"up", asset.y_up ? "y" : "z"}, {"unit_scale", asset.unit_scale}});
+    json.update({{"mesh", asset.mesh},
+                 {"up", asset.y_up ? "y" : "z"},
+                 {"unit_scale", asset.unit_scale},
+                 {"frame", model::frame_of(asset)}});
   if (asset.seats.style != model::SeatStyle::kNone) {
     json["seats"] = {{"style", name_of(asset.seats.style)}, {"pitch", asset.seats.pitch}, {"depth", asset.seats.depth}};
     if (asset.seats.count >= 0) json["seats"]["count"] = asset.seats.count;

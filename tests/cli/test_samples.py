@@ -43,9 +43,10 @@ def test_real_ground_takes_the_tuned_engines(strew, shared, name):
 
 def test_the_samples_inputs_are_what_their_script_makes(tmp_path):
     subprocess.run([sys.executable, SAMPLES / "generate.py", tmp_path], check=True)
-    assert {path.name for path in tmp_path.iterdir()} == {path.name for path in (SAMPLES / "data").iterdir()}
-    for made in tmp_path.iterdir():
-        kept = SAMPLES / "data" / made.name
+    names = {path.relative_to(tmp_path) for path in tmp_path.rglob("*.*")}
+    assert names == {path.relative_to(SAMPLES / "data") for path in (SAMPLES / "data").rglob("*.*")}
+    for name in names:
+        made, kept = tmp_path / name, SAMPLES / "data" / name
         if made.suffix == ".png":  # Versions of zlib pack the same pixels differently.
             assert np.array_equal(Image.open(made), Image.open(kept))
         else:

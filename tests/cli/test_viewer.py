@@ -11,6 +11,7 @@ import shapely
 from browser import HEIGHT, WIDTH, Viewer
 from folders import GROVE, HOSTILE, as_batch, write_csv
 from playwright.sync_api import sync_playwright
+from relief import turned
 from shapely import affinity
 
 
@@ -259,3 +260,13 @@ def test_bad_usage_is_named(strew, arguments, message):
     folder = strew.place(GROVE, "--no-preview").folder
     assert message in strew("view", *arguments.split(), status=2).stderr
     assert not (folder / "view.html").exists()
+
+
+def test_what_lies_on_its_side_is_drawn_and_picked_as_it_lies(strew, view):
+    layer = {"name": "it", "at": [[0, 0]], "assets": "plank", "rest": "stable", "yaw": 30}
+    output = strew.place({"assets": {"plank": {"size": [0.02, 0.3], "height": 2}}, "layers": [layer]}, "--no-preview")
+    viewer = view(output)
+    pixel_of = viewer.look_at(0, 0, 8)
+    end, beyond = turned(output.rows, [[0, 0, 1.9], [0, 0, 2.2]])[0, :, :2]
+    assert float(viewer.record_at(*pixel_of(*end))["yaw"]) == pytest.approx(30, abs=0.01)
+    assert viewer.record_at(*pixel_of(*beyond)) == {}

@@ -203,3 +203,27 @@ def test_a_run_never_replaces_a_file_that_it_reads(tmp_path):
     with pytest.raises(strew.InputError, match="is an input of the scene"):
         strew.run(scene, tmp_path / "out")
     assert (tmp_path / "out/placements.csv").exists()
+
+
+def test_matrices_can_start_from_the_meshs_file():
+    vertices = np.array([[1, 1, 1, 1], [3, 1, 1, 1], [1, 2, 1, 1], [1, 1, 5, 1]])
+    faces = "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+    Path("wedge.obj").write_text("".join(f"v {x} {y} {z}\n" for x, y, z, _ in vertices) + faces)
+    layers = [{"name": "it", "at": [[10, 20]], "assets": "wedge", "yaw": 0}, {"name": "mark", "at": [[0, 0]]}]
+    wedge = {"mesh": "wedge.obj", "up": "y", "unit_scale": 0.5}
+    scene = strew.Scene({"assets": {"wedge": wedge | {"pivot": "base"}}, "layers": layers})
+    strew.run(scene, "out")
+    for result in strew.run(scene), strew.open("out"), strew.batch(scene, [3]), strew.batch(scene, [3, 4]).scene(4):
+        placed, mark = result.matrices(frame="file")
+        assert np.allclose((vertices @ placed.T)[:, :3], [[9.5, 21, 0], [10.5, 21, 0], [9.5, 21, 0.5], [9.5, 19, 0]])
+        assert np.array_equal(mark, result.matrices()[1])
+
+    expected = strew.run(strew.Scene({"assets": {"wedge": wedge}, "layers": layers}), "old").matrices(
+        frame="file"
+    )
+    manifest = json.loads(Path("old/manifest.json").read_text())
+    del manifest["assets"][0]["frame"]
+    Path("old/manifest.json").write_text(json.dumps(manifest))
+    assert np.array_equal(strew.open("old").matrices(frame="file"), expected)
+    with pytest.raises(strew.InputError, match="'pivot' or 'file'"):
+        result.matrices(frame="world")

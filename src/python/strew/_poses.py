@@ -1,9 +1,11 @@
 """Rows as quaternions and matrices."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-from ._columns import Records
+from ._columns import Manifest, Records
 from ._native import InputError
 
 
@@ -29,3 +31,20 @@ def matrices(rows: Records, scaled: bool) -> NDArray[np.float64]:
         poses[:, i, 3] = rows[axis]
     poses[:, 3, 3] = 1
     return poses
+
+
+def _frame_of(asset: dict[str, Any]) -> NDArray[np.float64]:
+    if "frame" in asset:
+        return np.array(asset["frame"], np.float64)
+    # A folder from before `frame` had no way to move a pivot.
+    frame = np.eye(4)
+    if asset.get("up") == "y":
+        frame[1:3, 1:3] = [[0, -1], [1, 0]]
+    frame[:3] *= asset.get("unit_scale", 1)
+    return frame
+
+
+def file_frames(rows: Records, manifest: Manifest) -> NDArray[np.float64]:
+    """For each row, from its mesh's file to its pivot. It is the identity for a row with no mesh."""
+    frames: NDArray[np.float64] = np.stack([*map(_frame_of, manifest["assets"]), np.eye(4)])[rows["asset"]]
+    return frames

@@ -106,9 +106,16 @@ class Result:
         """The rotations, of shape (n, 4)."""
         return _poses.quaternions(self.rows, order)
 
-    def matrices(self, *, scaled: bool = True) -> NDArray[np.float64]:
-        """From each asset's frame to the scene's, of shape (n, 4, 4), for column vectors. Unscaled ones are rigid."""
-        return _poses.matrices(self.rows, scaled)
+    def matrices(self, *, scaled: bool = True, frame: Literal["pivot", "file"] = "pivot") -> NDArray[np.float64]:
+        """From each asset's frame to the scene's, of shape (n, 4, 4), for column vectors. Unscaled ones are rigid.
+
+        With `frame="file"` they start from the coordinates of the mesh's file, so they include its `up`, `unit_scale`,
+        `front`, `fit` and `pivot`. `scaled` is only about the row's own scale.
+        """
+        if frame not in ("pivot", "file"):
+            raise _native.InputError(f"frame must be 'pivot' or 'file', not {frame!r}")
+        poses = _poses.matrices(self.rows, scaled)
+        return poses @ _poses.file_frames(self.rows, self.manifest) if frame == "file" else poses
 
     def to_parquet(self, path: PathLike) -> None:
         """Writes the rows as one file, whole or not at all, with names for indices. It needs pyarrow."""

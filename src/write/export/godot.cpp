@@ -83,6 +83,15 @@ void print_transform(Text& text, const Row& row, model::Point3 at) {
     print(text, "{}{}, {}, {}, {}", i > 0 ? ", " : "", x.at(i), y.at(i), z.at(i), position.at(i));
 }
 
+/// Says how a mesh that is imported from the asset's file must be moved, to take the place of the exported one.
+void write_frame(TextFile& file, const model::Scene& scene, const model::Asset& asset) {
+  if (!is_reframed(asset)) return;
+  const Row row = row_for_file({}, asset);
+  Text text;
+  print_transform(text, row, y_up(offset_of(row, {}), model::metres_per_unit(scene.units)));
+  file.print("metadata/frame = PackedFloat32Array({})\n", fmt::to_string(text));
+}
+
 /// The columns that become the set's custom data.
 std::vector<std::size_t> custom_data_of(const FurtherColumns& further, const RowSet& set) {
   std::vector<std::size_t> columns = further.attributes_of(set);
@@ -109,6 +118,7 @@ void write_nodes(TextFile& file, const Source& source, const FurtherColumns& fur
       file.print("multimesh = SubResource(\"instances_{}\")\n", multimesh++);
       file.print("metadata/asset = {}\nmetadata/model = {}\nmetadata/class = {}\n", json_string(shown.name),
                  json_string(shown.engine_name), json_string(shown.class_name));
+      write_frame(file, scene, asset_in(scene, asset_number_of(set.first)));
       file.append("metadata/ids = PackedInt64Array(");
       file.print_rows(set, ", ", [](Text& text, const Row& row) { print(text, "{}", +row.id); });
       file.append(")\nmetadata/columns = ");

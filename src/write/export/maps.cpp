@@ -95,7 +95,8 @@ void write_geojson(const Source& source, const std::filesystem::path& path) {
         print(text, "[{},{},{}]", +row.x, +row.y, +row.z);
       }
       print(text, "}},\"properties\":");
-      records.print_json(text, chunk, i);
+      records.print_open_json(text, chunk, i);
+      text.push_back('}');
       text.push_back('}');
     });
     first += chunk.rows.size();

@@ -2,6 +2,9 @@
 
 #include <cassert>
 
+#include "host/model/footprint.hpp"
+#include "host/model/point3.hpp"
+#include "host/model/solids.hpp"
 #include "host/model/units.hpp"
 #include "src/files/words.hpp"
 #include "src/write/export/quoting.hpp"
@@ -33,8 +36,23 @@ model::Ring ring_of(const model::Plan& plan, double metre) {
   return ring;
 }
 
-void make_stand_in(const model::Asset& asset, double metre, Model& made) {
-  const model::Ring ring = ring_of(asset.top_face(), metre);
+Model model_of(const model::Asset& asset, double metre) {
+  Model made = asset.shape.faces.empty() ? stand_in_for(asset, metre) : Model{.vertices = asset.shape.vertices};
+  for (const model::Face& face : asset.shape.faces) made.triangles.push_back(face.corners);
+  made.name = asset.name;
+  made.engine_name = asset.model;
+  made.class_name = asset.class_name;
+  made.colour = {0.5, 0.5, 0.5};
+  return made;
+}
+
+}  // namespace
+
+Model stand_in_for(const model::Asset& asset, double metre) {
+  // An asset that is laid down rests on the sides of the polygon about its footprint.
+  const bool is_laid = !asset.stances.empty() && asset.shape.faces.empty();
+  const model::Ring ring = is_laid ? model::polygon_about(asset) : ring_of(asset.top_face(), metre);
+  Model made;
   const double usual = (asset.form == model::Form::kPoint ? 2 * kMarkerRadiusInMetres : kThinnestInMetres) * metre;
   const double top = asset.z.max > asset.z.min ? asset.z.max : asset.z.min + usual;
   const model::Quaternion stand_up = model::Quaternion::of_angles(asset.rotate).inverse();
@@ -48,17 +66,18 @@ void make_stand_in(const model::Asset& asset, double metre, Model& made) {
     if (i > 0 && next > 0)
       made.triangles.insert(made.triangles.end(), {{0, next, i}, {count, count + i, count + next}});
   }
-}
-
-Model model_of(const model::Asset& asset, double metre) {
-  Model made{.name = asset.name, .engine_name = asset.model, .class_name = asset.class_name, .colour = {0.5, 0.5, 0.5}};
-  made.vertices = asset.shape.vertices;
-  for (const model::Face& face : asset.shape.faces) made.triangles.push_back(face.corners);
-  if (made.triangles.empty()) make_stand_in(asset, metre, made);
   return made;
 }
 
-}  // namespace
+Row row_for_file(Row row, const model::Asset& asset) {
+  if (!is_reframed(asset)) return row;
+  const model::Point3 shift = rotation_of(row).turn(asset.shift * static_cast<double>(row.scale));
+  row.x += shift.x;
+  row.y += shift.y;
+  row.z += shift.z;
+  model::set_rotation(row, rotation_of(row) * model::Quaternion::of_angles({0, 0, asset.turn}));
+  return row;
+}
 
 Floats3 Model::linear_colour() const {
   Floats3 linear{};

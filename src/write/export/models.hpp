@@ -28,6 +28,17 @@ struct Model {
 /// The assets' models by `asset_number_of`: the first is a marker for rows with no asset.
 std::vector<Model> models_of(const model::Scene& scene);
 
+/// The prism of the asset's footprint, even if it has a mesh. `metre` is in the scene's units.
+Model stand_in_for(const model::Asset& asset, double metre);
+
+inline model::Quaternion rotation_of(const Row& row) { return {row.qx, row.qy, row.qz, row.qw}; }
+
+/// True if `pivot` or `front` has moved the asset's mesh from where its file has it.
+inline bool is_reframed(const model::Asset& asset) { return asset.turn != 0 || asset.shift != model::Point3{}; }
+
+/// The row that puts an engine's own copy of the asset's file, upright and at its size, where this row puts the asset.
+Row row_for_file(Row row, const model::Asset& asset);
+
 inline Floats3 as_floats(model::Point3 point) {
   // Adding 0 turns -0 into 0.
   return {static_cast<float>(point.x) + 0, static_cast<float>(point.y) + 0, static_cast<float>(point.z) + 0};

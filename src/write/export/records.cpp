@@ -43,12 +43,12 @@ bool has_models(const model::Scene& scene) {
       scene.assets, [](const model::Asset& asset) { return !asset.model.empty() || !asset.class_name.empty(); });
 }
 
-Records::Records(const Source& source)
+Records::Records(const Source& source, const std::string& reserved)
     : scene_(source.scene),
       has_models_(has_models(*scene_)),
       columns_(own_columns(source)),
-      added_(*source.rows, taken_by(columns_)),
-      extras_(*scene_, taken_by(columns_) + added_.names(), false),
+      added_(*source.rows, taken_by(columns_) + reserved),
+      extras_(*scene_, taken_by(columns_) + reserved + added_.names(), false),
       surfaces_(model::records_of(scene_->surfaces)) {
   columns_.insert(columns_.end(), extras_.columns().begin(), extras_.columns().end());
   columns_.insert(columns_.end(), added_.columns().begin(), added_.columns().end());
@@ -78,14 +78,13 @@ std::vector<Value> Records::values(const files::RowChunk& chunk, std::size_t i,
   return values;
 }
 
-void Records::print_json(Text& text, const files::RowChunk& chunk, std::size_t i) const {
+void Records::print_open_json(Text& text, const files::RowChunk& chunk, std::size_t i) const {
   auto key = keys_.begin();
   std::vector<std::string> scratch;
   for (const Value& value : values(chunk, i, scratch)) {
     text.append(*key++);
     exports::print_json(text, value);
   }
-  text.push_back('}');
 }
 
 void print_json(Text& text, const Value& value) {

@@ -9,15 +9,16 @@ namespace strew::exports {
 /// Each row as named, typed values: the CSV's columns, for the formats that have types.
 class Records {
  public:
-  explicit Records(const Source& source);
+  /// `reserved` are further names that the format has a use for, each after a comma.
+  explicit Records(const Source& source, const std::string& reserved = {});
 
   const std::vector<Column>& columns() const { return columns_; }
 
   /// A row's value in each column. Text may point into `scratch`.
   std::vector<Value> values(const files::RowChunk& chunk, std::size_t i, std::vector<std::string>& scratch) const;
 
-  /// Prints a row as a JSON object, with null for an empty cell.
-  void print_json(Text& text, const files::RowChunk& chunk, std::size_t i) const;
+  /// Prints a row as a JSON object, with null for an empty cell, and leaves it open for more members.
+  void print_open_json(Text& text, const files::RowChunk& chunk, std::size_t i) const;
 
  private:
   const model::Scene* scene_;

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "host/model/solids.hpp"
 #include "host/model/units.hpp"
 #include "src/files/words.hpp"
 
@@ -113,6 +114,11 @@ void for_each_asset(const Source& source, const VisitRowSet& visit) {
 RowCensus::RowCensus(const Source& source) : has_asset(source.scene->assets.size() + 1) {
   std::vector<double> reaches{0};
   for (const model::Asset& asset : source.scene->assets) reaches.push_back(asset.reach());
+  for (const model::Layer& layer : source.scene->layers) {
+    for (const model::Weight& used : layer.assets)
+      reaches[used.asset + 1] =
+          std::max(reaches[used.asset + 1], bulk_of(layer, source.scene->assets[used.asset]).reach);
+  }
   model::Range<double> z{model::kUnlimited, -model::kUnlimited};
   std::uint64_t last_scene = 0;
   source.rows->for_each_chunk([&](const files::RowChunk& chunk) {

@@ -95,8 +95,11 @@ std::string SvgPen::outline_of(const model::Plan& plan, const Row& row, double h
   const auto placed = [&](model::Point local) {
     return model::Point{row.x + footprint.turned(local).x, row.y + footprint.turned(local).y};
   };
-  if (footprint.is_tilted() && !is_table(*scene_, row))
-    return fmt::format(R"(<path d="{}")", path_of({output::outline_of(*scene_, row).corners}));
+  const bool is_upside_down = cross(footprint.x_axis, footprint.y_axis) < 0;
+  if ((footprint.is_tilted() || is_upside_down || scene_->layers[row.layer].rests) && !is_table(*scene_, row)) {
+    if (const model::Ring corners = output::outline_of(*scene_, row).corners; !corners.empty())
+      return fmt::format(R"(<path d="{}")", path_of({corners}));
+  }
   if (plan.form == model::Form::kSemicircle) {
     const model::Point from = page(placed({plan.radius, 0}));
     const model::Point to = page(placed({-plan.radius, 0}));

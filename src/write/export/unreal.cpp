@@ -5,6 +5,7 @@
 #include "host/model/units.hpp"
 #include "src/files/words.hpp"
 #include "src/write/export/further_columns.hpp"
+#include "src/write/export/models.hpp"
 #include "src/write/export/quoting.hpp"
 #include "src/write/export/text_file.hpp"
 #include "src/write/export/writers.hpp"
@@ -47,7 +48,7 @@ void write_unreal(const Source& source, const std::filesystem::path& path) {
     file.print_in_chunks(set, "", [&](Text& text, const files::RowChunk& chunk, std::size_t i) {
       const Row& row = chunk.rows[i];
       print(text, "{0}_{1},{2},{3},{1},{4},", row_name, +row.id, layer, assets[asset_number_of(row)], +row.parent);
-      print_transform(text, row, centimetres);
+      print_transform(text, row_for_file(row, asset_in(scene, asset_number_of(row))), centimetres);
       text.append(seed);
       for (std::size_t column = 0; column < further.columns().size(); ++column)
         print(text, ",{}", as_utf8(csv_cell(further.text(column, chunk, i))));

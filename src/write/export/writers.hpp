@@ -18,6 +18,7 @@ void write_menge_scene(const Source& source, const std::filesystem::path& path);
 void write_menge_behavior(const Source& source, const std::filesystem::path& path);
 void write_unreal(const Source& source, const std::filesystem::path& path);
 void write_godot(const Source& source, const std::filesystem::path& path);
+void write_mjcf(const Source& source, const std::filesystem::path& path);
 
 inline constexpr std::array kFormats{Format{"csv", "placements.csv", write_csv},
                                      Format{"usda", "placements.usda", write_usda},
@@ -31,6 +32,7 @@ inline constexpr std::array kFormats{Format{"csv", "placements.csv", write_csv},
                                      Format{"menge", "placements.xml", write_menge_scene},
                                      Format{"menge", "placements.behavior.xml", write_menge_behavior},
                                      Format{"unreal", "placements.unreal.csv", write_unreal},
-                                     Format{"godot", "placements.tscn", write_godot}};
+                                     Format{"godot", "placements.tscn", write_godot},
+                                     Format{"mjcf", "placements.mjcf.xml", write_mjcf}};
 
 }  // namespace strew::exports

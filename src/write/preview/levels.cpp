@@ -1,5 +1,6 @@
 #include "src/write/preview/levels.hpp"
 
+#include "host/model/footprint.hpp"
 #include "host/model/units.hpp"
 #include "src/write/preview/ground_pixels.hpp"
 
@@ -59,7 +60,8 @@ std::vector<Level> find_levels(const model::Scene& scene, const model::Bounds& b
 }
 
 std::size_t level_of(const model::Scene& scene, const std::vector<Level>& levels, const Row& row) {
-  const double bottom = row.asset < 0 ? 0 : scene.assets[static_cast<std::size_t>(row.asset)].z.min;
+  if (levels.size() == 1) return 0;
+  const double bottom = model::Footprint::of(scene, row).z.min;
   const double ground = row.z + bottom * static_cast<double>(row.scale) - static_cast<double>(row.clearance);
   std::size_t level = 0;
   while (level + 1 < levels.size() && ground >= levels[level].band.max) ++level;

@@ -1,5 +1,6 @@
 #include "src/write/preview/panel.hpp"
 
+#include "host/model/footprint.hpp"
 #include "host/model/round_parts.hpp"
 #include "src/geometry/placed_outline.hpp"
 
@@ -14,13 +15,16 @@ constexpr double kSmallestOutlined = 4;
 
 void Panel::add(const Row& row, double asset_reach, Colour colour) {
   const model::Point at = view_.pixel({row.x, row.y});
-  const double reach = asset_reach * static_cast<double>(row.scale) * view_.pixels_per_unit;
+  const model::Layer& layer = scene_->layers[row.layer];
+  const bool is_upright = !layer.rests && !layer.is_free();
+  const double reach = view_.pixels_per_unit * (is_upright ? asset_reach * static_cast<double>(row.scale)
+                                                           : model::Footprint::of(*scene_, row).reach);
   if (reach < kSmallestFootprint) {
     specks_.add(at, colour);
     return;
   }
   Canvas& objects = objects_ ? *objects_ : objects_.emplace(view_.width, view_.height);
-  const output::Outline outline = output::top_face_of(*scene_, row);
+  const output::Outline outline = is_upright ? output::top_face_of(*scene_, row) : output::outline_of(*scene_, row);
   if (outline.corners.empty()) {
     if (reach >= kSmallestOutlined) objects.fill_capsule({at, at, reach}, colour.darkened());
     objects.fill_capsule({at, at, reach >= kSmallestOutlined ? reach - 1 : reach}, colour);

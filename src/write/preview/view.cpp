@@ -1,6 +1,7 @@
 #include "src/write/preview/view.hpp"
 
 #include "host/model/extents.hpp"
+#include "host/model/solids.hpp"
 
 namespace strew::preview {
 namespace {
@@ -14,7 +15,7 @@ model::Bounds bounds_of(const model::Scene& scene, const model::Layer& layer,
   const double ring = layer.ring().value_or(model::Range<double>{}).max;
   double reach = layer.jitter() + ring;
   for (const model::Weight& used : layer.assets)
-    reach = std::max(reach, scene.assets[used.asset].reach() * layer.scale.max);
+    reach = std::max(reach, bulk_of(layer, scene.assets[used.asset]).reach * layer.scale.max);
   bounds = layer.point_bounds().grown(reach);
   for (const std::size_t parent : layer.parents()) bounds.add(earlier[parent].grown(ring));
   return bounds;

@@ -21,16 +21,25 @@ Json describe_plan(const model::Plan& plan) {
   return {{"corners", corners}};
 }
 
-Json describe_asset(const model::Asset& asset) {
-  const model::Quaternion back = model::Quaternion::of_angles(asset.rotate).inverse();
-  return {{"name", asset.name},
-          {"model", asset.model},
-          {"class", asset.class_name},
-          {"plan", describe_plan(asset)},
-          {"table", asset.seats.style == model::SeatStyle::kNone ? Json() : describe_plan(asset.table)},
-          {"reach", asset.reach()},
-          {"z", {asset.z.min, asset.z.max}},
+/// `turn` is the part of a row's rotation that the footprint and heights already have.
+Json describe_prism(const model::Plan& plan, model::Range<double> z, const model::Quaternion& turn) {
+  const model::Quaternion back = turn.inverse();
+  return {{"plan", describe_plan(plan)},
+          {"reach", plan.reach()},
+          {"z", {z.min, z.max}},
           {"unrotate", {back.x, back.y, back.z, back.w}}};
+}
+
+Json describe_asset(const model::Asset& asset) {
+  const model::Quaternion rotate = model::Quaternion::of_angles(asset.rotate);
+  Json json = describe_prism(asset, asset.z, rotate);
+  json.update({{"name", asset.name},
+               {"model", asset.model},
+               {"class", asset.class_name},
+               {"table", asset.seats.style == model::SeatStyle::kNone ? Json() : describe_plan(asset.table)}});
+  for (const model::Stance& stance : asset.stances)
+    json["stances"].push_back(describe_prism(stance, stance.z, stance.turn * rotate));
+  return json;
 }
 
 /// Seeds are text, because JavaScript's numbers end at 2^53.
@@ -52,8 +61,10 @@ Json describe_accounts(const exports::Source& source, const Selection& selection
              {"seed", manifest.value("seed", Json()).dump()},
              {"warnings", manifest.at("warnings").get<std::vector<std::string>>()}};
     for (std::size_t i = 0; i < source.scene->layers.size(); ++i) {
-      Json layer{
-          {"name", source.scene->layers[i].name}, {"weight", selection.weight_of(i)}, {"extras", Json::object()}};
+      Json layer{{"name", source.scene->layers[i].name},
+                 {"weight", selection.weight_of(i)},
+                 {"rests", source.scene->layers[i].rests},
+                 {"extras", Json::object()}};
       for (const char* key : {"requested", "refused", "reasons", "advice"})
         layer[key] = manifest.at("layers").at(i).at(key);
       run["layers"].push_back(layer);

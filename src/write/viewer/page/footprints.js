@@ -1,9 +1,17 @@
 // The plan of an object where its row puts it, as the placer saw it.
 
-/** A row's rotation without its asset's `rotate`, as x, y, z and w: a footprint is already turned by that. */
-function attitudeOf(run, i) {
-  const { qx, qy, qz, qw, asset } = run.rows;
-  const [x, y, z, w] = run.assets[asset[i] + 1].unrotate;
+/** A row's asset, or under `rest: stable` the way in which that lies: the one that the row leaves most level. */
+function prismOf(run, i) {
+  const asset = run.assets[run.rows.asset[i] + 1];
+  if (!asset.stances || !run.layers[run.rows.layer[i]].rests) return asset;
+  const tilts = asset.stances.map((stance) => Math.hypot(...attitudeOf(run, i, stance).slice(0, 2)));
+  return asset.stances[tilts.indexOf(Math.min(...tilts))];
+}
+
+/** A row's rotation without `rotate` and its way of lying, as x, y, z and w: a footprint is already turned by those. */
+function attitudeOf(run, i, prism = prismOf(run, i)) {
+  const { qx, qy, qz, qw } = run.rows;
+  const [x, y, z, w] = prism.unrotate;
   return [
     qw[i] * x + qx[i] * w + qy[i] * z - qz[i] * y,
     qw[i] * y - qx[i] * z + qy[i] * w + qz[i] * x,
@@ -59,7 +67,7 @@ function traceFootprint(context, camera, run, i, plan) {
       atX + size * ((1 - 2 * (y * y + z * z)) * u + 2 * (x * y - z * w) * v + 2 * (x * z + y * w) * height),
       atY - size * (2 * (x * y + z * w) * u + (1 - 2 * (x * x + z * z)) * v + 2 * (y * z - x * w) * height),
     ]);
-    const heights = run.assets[run.rows.asset[i] + 1].z;
+    const heights = prismOf(run, i).z;
     for (const corner of tilted ? convexHull(heights.flatMap(section)) : section(0)) context.lineTo(...corner);
   }
   context.closePath();
@@ -69,10 +77,10 @@ function traceFootprint(context, camera, run, i, plan) {
 function reachesOf(run) {
   const reaches = new Float32Array(run.shown);
   for (let i = 0; i < run.shown; i++) {
-    const asset = run.assets[run.rows.asset[i] + 1];
-    const [x, y] = attitudeOf(run, i);
+    const prism = prismOf(run, i);
+    const [x, y] = attitudeOf(run, i, prism);
     const lean = Math.min(1, 2 * Math.sqrt(x * x + y * y)); // No less than the sine of the tilt.
-    reaches[i] = run.rows.scale[i] * (asset.reach + lean * Math.max(-asset.z[0], asset.z[1]));
+    reaches[i] = run.rows.scale[i] * (prism.reach + lean * Math.max(-prism.z[0], prism.z[1]));
   }
   return reaches;
 }
@@ -90,7 +98,7 @@ function pick(context, camera, run, look, pixelX, pixelY) {
     if (Math.abs(run.rows.x[i] - x) > reach + slack || look.kinds[i] === HIDDEN) continue;
     const distance = Math.hypot(run.rows.x[i] - x, run.rows.y[i] - y);
     if (distance > reach + slack) continue;
-    traceFootprint(context, camera, run, i, run.assets[run.rows.asset[i] + 1].plan);
+    traceFootprint(context, camera, run, i, prismOf(run, i).plan);
     const inside = context.isPointInPath(pixelX, pixelY);
     if (!inside && distance > slack) continue;
     const rank = inside && reach > slack ? reach : distance;

@@ -88,21 +88,21 @@ function* findInView(camera, run, look) {
 }
 
 function drawFootprint(context, camera, run, i, { fill, edge }) {
-  const asset = run.assets[run.rows.asset[i] + 1];
+  const prism = prismOf(run, i);
   const reach = run.reaches[i] * camera.zoom;
   context.fillStyle = fill;
-  if (asset.table) { // The room for its chairs is paler.
-    traceFootprint(context, camera, run, i, asset.plan);
+  if (prism.table) { // The room for its chairs is paler.
+    traceFootprint(context, camera, run, i, prism.plan);
     context.globalAlpha = 0.2;
     context.fill();
     context.globalAlpha = 1;
   }
-  traceFootprint(context, camera, run, i, asset.table ?? asset.plan);
+  traceFootprint(context, camera, run, i, prism.table ?? prism.plan);
   context.fill();
   if (reach < SMALLEST_OUTLINED) return;
   if (reach >= SMALLEST_DETAILED) { // A line from the pivot shows its front.
     const [x, y, yaw] = [camera.pixelX(run.rows.x[i]), camera.pixelY(run.rows.y[i]), yawOf(run, i)];
-    const length = 0.5 * asset.reach * run.rows.scale[i] * camera.zoom;
+    const length = 0.5 * prism.reach * run.rows.scale[i] * camera.zoom;
     context.moveTo(x, y);
     context.lineTo(x + length * Math.cos(yaw), y - length * Math.sin(yaw));
   }

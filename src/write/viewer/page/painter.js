@@ -88,7 +88,7 @@ class Painter {
     this.shown?.drawOn(context, camera);
     if (selected < 0) return;
     if (run.reaches[selected] * camera.zoom > PICK_SLACK) {
-      traceFootprint(context, camera, run, selected, run.assets[run.rows.asset[selected] + 1].plan);
+      traceFootprint(context, camera, run, selected, prismOf(run, selected).plan);
     } else {
       context.beginPath();
       context.arc(camera.pixelX(run.rows.x[selected]), camera.pixelY(run.rows.y[selected]), PICK_SLACK, 0, 2 * Math.PI);
