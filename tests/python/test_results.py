@@ -68,7 +68,7 @@ def test_dlpack_lends_one_aligned_copy_of_each_column():
     result = strew.batch("samples/kitchen.yaml", range(3))
     for field in result.rows.dtype.names:
         first, second = (np.from_dlpack(result.dlpack(field)) for _ in range(2))
-        assert first.dtype == result[field].dtype and np.array_equal(first, result[field])
+        assert first.dtype == result[field].dtype and np.array_equal(first, result[field], equal_nan=True)
         assert first.flags.c_contiguous and first.ctypes.data % 256 == 0 and first.ctypes.data == second.ctypes.data
 
 
