@@ -178,7 +178,7 @@ def test_a_batch_is_its_single_runs_with_offsets(strew):
     assert starts.tolist() == np.searchsorted(output.rows["scene"], np.arange(30, 131)).tolist()
     alone = strew.place(KITCHEN, "--seed", "37", out="alone").rows
     own = output.rows[starts[7] : starts[8]]
-    assert all(np.array_equal(own[name], alone[name]) for name in alone.dtype.names) and set(own["scene"]) == {37}
+    assert all(own[name].tobytes() == alone[name].tobytes() for name in alone.dtype.names) and set(own["scene"]) == {37}
     assert output.manifest["seeds"] == [30, 130] and output.manifest["dropped"] == []
     assert sum(layer["placed"] for layer in output.manifest["layers"]) == len(output.rows)
     assert [int(line["scene"]) for line in read_csv(output.folder / "placements.csv")] == output.rows["scene"].tolist()

@@ -218,9 +218,7 @@ def test_matrices_can_start_from_the_meshs_file():
         assert np.allclose((vertices @ placed.T)[:, :3], [[9.5, 21, 0], [10.5, 21, 0], [9.5, 21, 0.5], [9.5, 19, 0]])
         assert np.array_equal(mark, result.matrices()[1])
 
-    expected = strew.run(strew.Scene({"assets": {"wedge": wedge}, "layers": layers}), "old").matrices(
-        frame="file"
-    )
+    expected = strew.run(strew.Scene({"assets": {"wedge": wedge}, "layers": layers}), "old").matrices(frame="file")
     manifest = json.loads(Path("old/manifest.json").read_text())
     del manifest["assets"][0]["frame"]
     Path("old/manifest.json").write_text(json.dumps(manifest))

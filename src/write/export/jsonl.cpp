@@ -1,4 +1,6 @@
 // JSON Lines: an object for each row, with the labels that a training set needs.
+#include <utility>
+
 #include "host/model/point3.hpp"
 #include "host/model/solids.hpp"
 #include "src/write/export/models.hpp"

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <utility>
+
 #include "host/model/point3.hpp"
 #include "src/geometry/mesh_solids.hpp"
 
