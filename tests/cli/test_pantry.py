@@ -92,7 +92,7 @@ def test_nothing_cuts_and_all_that_rests_touches_its_support(strew, shared):
                 floor = faces_over(crate.triangles, middle[:1], middle[1:2])[2].max()
                 if abs(body.low[2] - floor) > MAX_GAP or not crate.plan().contains(body.plan()):
                     faults.append((seed, "a packed prop is not on the crate's floor"))
-    print(f"{SEEDS} seeds: {dict(counts)}; {len(faults)} faults; the widest gap is {1000 * widest:.3f} mm")
+    print(f"{SEEDS} seeds: {dict(counts)}; the widest gap is {1000 * widest:.3f} mm; faults: {faults}")
     assert faults == [] and widest <= MAX_GAP
     assert counts["stools"] >= 1.5 * SEEDS and counts["packed"] >= 2 * SEEDS and counts["clutter"] >= 5 * SEEDS
 
