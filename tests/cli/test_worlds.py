@@ -208,8 +208,8 @@ def test_a_batch_seats_each_scenes_guests(strew):
 
 
 def test_a_killed_batch_resumes_to_the_same_bytes(strew):
-    expected = batch(strew, KITCHEN, "0:1500", out="expected")
-    stop_after_a_checkpoint(strew, "batch", KITCHEN, "--seeds", "0:1500", "-o", "out", "--threads", "1")
-    resumed = batch(strew, KITCHEN, "0:1500", "--resume")
+    expected = batch(strew, KITCHEN, "0:4000", out="expected")
+    stop_after_a_checkpoint(strew, "batch", KITCHEN, "--seeds", "0:4000", "-o", "out", "--threads", "1")
+    resumed = batch(strew, KITCHEN, "0:4000", "--resume")
     assert resumed.manifest["run"]["resumed"] > 0 and stable(resumed) == stable(expected)
     assert same_files(expected, resumed, ["placements.npy", "refusals.csv", "scenes.npy"])
