@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "host/verify/requests.hpp"
+#include "host/verify/variety.hpp"
 
 namespace strew::verify {
 namespace {
@@ -32,7 +33,9 @@ bool has_constant_shares(const model::Layer& layer) {
 }
 
 /// A window holds only some of what is asked for, and its children's parents may be outside it.
-bool meets_request(const model::Layer& layer, Account& account, std::uint64_t parents, bool in_window) {
+bool meets_request(const model::Scene& scene, std::size_t index, Account& account, std::uint64_t parents,
+                   bool in_window) {
+  const model::Layer& layer = scene.layers[index];
   const Quota quota = quota_of(layer, parents);
   if (!quota.may_refuse && account.refused > 0) return false;
   const std::uint64_t requested = account.placed + account.refused;
@@ -40,6 +43,12 @@ bool meets_request(const model::Layer& layer, Account& account, std::uint64_t pa
   const bool parents_unknown = in_window && quota.per_parent;
   if ((requested < asked.min && !in_window) || (requested > asked.max && !parents_unknown)) return false;
   if (!quota.exact_shares || !has_constant_shares(layer)) return true;
+  if (layer.balanced || layer.unique) {
+    std::vector<std::uint64_t> counts;
+    for (const model::Weight& used : layer.assets)
+      counts.push_back(account.assets[static_cast<std::int32_t>(used.asset)].requested);
+    return has_its_variety(scene, index, counts, in_window ? asked.max : requested, in_window);
+  }
   double total = 0;
   for (const model::Weight& used : layer.assets) total += used.weight;
   return std::ranges::all_of(layer.assets, [&](const model::Weight& used) {
@@ -110,7 +119,7 @@ void Accounts::close_scene() {
     if (account.has_an_id_twice) report("record", i, account, true, "has an id twice");
     if (manifest_->seeds && layer.required && account.refused > 0)
       report("count", i, account, true, "is required, but its scene was kept");
-    if (!meets_request(layer, account, layer.has_parents() ? open_[layer.parents()[0]].placed : 0,
+    if (!meets_request(*scene_, i, account, layer.has_parents() ? open_[layer.parents()[0]].placed : 0,
                        manifest_->window.has_value()))
       report("count", i, account, true, "is not the number or the mix that the scene asks for");
   }

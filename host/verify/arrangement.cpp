@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/verify/facing_check.hpp"
+#include "host/verify/poses.hpp"
 #include "host/verify/requests.hpp"
 #include "host/verify/seats.hpp"
 
@@ -12,17 +13,17 @@ namespace {
 /// A yaw towards the nearest object of another layer is left to `FacingCheck`.
 bool has_its_yaw(const World& world, const Placed& object, const model::ListedPoint& listed) {
   const model::Layer& layer = world.layer_of(object);
-  if (!std::isnan(listed.yaw)) return has_yaw(world, *object.row, listed.yaw, kYawTolerance);
+  if (!std::isnan(listed.yaw)) return has_yaw(world, object, listed.yaw, kYawTolerance);
   if (layer.request_as<model::SeatsRequest>() != nullptr) {
     const auto seat = object.parent == nullptr ? std::nullopt : seat_at(world, *object.parent, object.footprint.at);
-    return !seat || yaw_fits(world, *object.row, seat->yaw, world.reading.foreign ? 0.5 : 10 * kYawTolerance);
+    return !seat || yaw_fits(world, object, seat->yaw, world.reading.foreign ? 0.5 : 10 * kYawTolerance);
   }
   if (layer.face.to == model::FaceTo::kNothing) return turns_with_its_request(world, object);
   if (layer.face.to == model::FaceTo::kObstacle || layer.face.to == model::FaceTo::kZone)
-    return faces_its_region(world, *object.row);
-  if (layer.face.to == model::FaceTo::kPoint) return faces(world, *object.row, layer.face.point);
+    return faces_its_region(world, object);
+  if (layer.face.to == model::FaceTo::kPoint) return faces(world, object, layer.face.point);
   if (layer_faced(layer)) return true;
-  return object.parent == nullptr || world.reading.foreign || faces(world, *object.row, object.parent->footprint.at);
+  return object.parent == nullptr || world.reading.foreign || faces(world, object, object.parent->footprint.at);
 }
 
 void check_yaw(const World& world, const Placed& object, Findings& findings) {
@@ -32,9 +33,8 @@ void check_yaw(const World& world, const Placed& object, Findings& findings) {
   if (world.reading.foreign && !points.empty()) return;
   const model::ListedPoint listed = row.id < points.size() ? points[row.id] : model::ListedPoint{};
   if (world.reading.has_yaw && !has_its_yaw(world, object, listed)) {
-    world.report(findings, "pose", row, [&] {
-      return fmt::format("has yaw {:g}, outside its layer's range", yaw_of(attitude_of(*world.scene, row)));
-    });
+    world.report(findings, "pose", row,
+                 [&] { return fmt::format("has yaw {:g}, outside its layer's range", yaw_in(world, object)); });
   }
 }
 

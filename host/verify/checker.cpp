@@ -9,8 +9,10 @@
 #include "host/verify/facing_check.hpp"
 #include "host/verify/families.hpp"
 #include "host/verify/field_values.hpp"
+#include "host/verify/separation.hpp"
 #include "host/verify/standing.hpp"
 #include "host/verify/traits.hpp"
+#include "host/verify/variety.hpp"
 #include "kernels/core/parallel.hpp"
 
 namespace strew::verify {
@@ -55,6 +57,17 @@ BoundsIndex index_of(std::span<const Placed> objects) {
   return BoundsIndex(std::move(entries));
 }
 
+/// True if a layer faces this one, is about it, or has a field that measures to it.
+bool is_sought_in_plan(const World& world, std::size_t sought) {
+  return std::ranges::any_of(world.scene->layers,
+                             [&](const model::Layer& layer) {
+                               return layer_faced(layer) == sought || std::ranges::count(layer.parents(), sought) > 0;
+                             }) ||
+         std::ranges::any_of(world.layer_rules, [&](const LayerRules& rules) {
+           return std::ranges::count(rules.layers_measured, sought, &std::pair<std::size_t, double>::first) > 0;
+         });
+}
+
 void index_layer(const World& world, PlacedLayer& layer, std::span<Row> rows) {
   const auto id_of = [](const Placed& object) { return +object.row->id; };
   if (!std::ranges::is_sorted(layer.objects, {}, id_of)) std::ranges::stable_sort(layer.objects, {}, id_of);
@@ -63,20 +76,30 @@ void index_layer(const World& world, PlacedLayer& layer, std::span<Row> rows) {
       Placed& object = layer.objects[i];
       object.footprint = {.at = {object.row->x, object.row->y}};
       find_family(world, object);
+      if (world.layer_of(object).rests) object.stance = stance_on_floor(world, object);
       if (world.reading.foreign) {
-        if (object.row->asset >= 0)
-          object.footprint.z = world.scene->assets[static_cast<std::size_t>(object.row->asset)].z;
+        object.footprint = Footprint::of(*world.scene, *object.row, object.stance);
         complete(world, object, rows[static_cast<std::size_t>(object.row - rows.data())]);
       }
-      object.footprint = Footprint::of(*world.scene, *object.row);
-      const std::optional<Hit> floor = floor_of(world, object);
+      object.footprint = Footprint::of(*world.scene, *object.row, object.stance);
+      const bool needs_floor = !world.is_free(object) || world.reads_fields(object);
+      const std::optional<Hit> floor = needs_floor ? floor_of(world, object) : std::nullopt;
       object.heights = heights_on(world, object, floor);
       const model::Species& species = world.species_of(*object.row);
       object.spacing = species.spacing * std::max(values_on(world, object, floor, species.spacing_by).min, 0.0);
     }
   });
   for (const Placed& object : layer.objects) layer.reach = std::max(layer.reach, object.footprint.reach);
-  layer.index = index_of(layer.objects);
+  if (layer.objects.empty()) return;
+  const std::size_t own = layer.objects[0].row->layer;
+  if (!world.layer_rules[own].is_free || is_sought_in_plan(world, own)) layer.index = index_of(layer.objects);
+  if (!world.layer_rules[own].is_free) return;
+  std::vector<Box> boxes(layer.objects.size());
+  parallel_chunks(boxes.size(), kChunk, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      boxes[i] = bounds_in_space(world, layer.objects[i], model::Measure::kFootprint);
+  });
+  layer.in_space = SpaceIndex(boxes);
 }
 
 }  // namespace
@@ -86,7 +109,8 @@ bool Checker::is_readable(const Row& row) const {
   return row.layer < scene().layers.size() && row.asset >= -1 && row.asset < std::ssize(scene().assets) &&
          row.surface >= 0 && row.surface < std::ssize(empty_.records) && std::abs(row.x) + std::abs(row.y) < 1e12 &&
          (std::isfinite(row.z) || empty_.reading.foreign) && std::isfinite(row.scale + row.clearance) &&
-         row.scale > 0 && std::abs(rotation - 1) < 1e-5F && attitude_of(scene(), row).turn({0, 0, 1}).z > 0;
+         row.scale > 0 && std::abs(rotation - 1) < 1e-5F &&
+         (empty_.layer_rules[row.layer].is_free || attitude_of(scene(), row).turn({0, 0, 1}).z > 0);
 }
 
 void Checker::check_each_alone(RowSet& rows, const Scope& scope, Findings& findings) const {
@@ -145,7 +169,9 @@ void Checker::check(const World& world, Findings& findings) const {
 
 void Checker::check_whole(RowSet rows, const Scope& scope, Findings& findings) const {
   check_each_alone(rows, scope, findings);
-  check(index(rows, scope), findings);
+  const World world = index(rows, scope);
+  check_unique(world, rows.rows, findings);
+  check(world, findings);
 }
 
 void Checker::check_scenes(std::span<const Row> rows, std::span<const float> attributes,

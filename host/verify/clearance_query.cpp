@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "host/model/units.hpp"
+#include "host/verify/own_floors.hpp"
 #include "host/verify/profile.hpp"
 
 namespace strew::verify {
@@ -10,28 +11,6 @@ namespace {
 
 /// A distance that stands for touching.
 constexpr double kTouch = 1e-12;
-
-/// The part of a triangle between two planes, in plan. All are about `pivot`.
-std::vector<Point> between(const Triangle& triangle, Point pivot, const Hit& bottom, const Hit& top) {
-  std::vector<Point3> corners;
-  for (const Point3 corner : triangle) corners.push_back({corner.x - pivot.x, corner.y - pivot.y, corner.z});
-  for (const double sign : {1, -1}) {
-    const auto beyond = [&](Point3 point) { return sign * (point.z - (sign > 0 ? bottom : top).at(point.plan())); };
-    std::vector<Point3> kept;
-    for (std::size_t i = 0; i < corners.size(); ++i) {
-      const Point3 a = corners[i];
-      const Point3 b = corners[(i + 1) % corners.size()];
-      if (beyond(a) > 0) kept.push_back(a);
-      if ((beyond(a) > 0) == (beyond(b) > 0)) continue;
-      const double share = beyond(a) / (beyond(a) - beyond(b));
-      kept.push_back({std::lerp(a.x, b.x, share), std::lerp(a.y, b.y, share), std::lerp(a.z, b.z, share)});
-    }
-    corners = std::move(kept);
-  }
-  std::vector<Point> plan(corners.size());
-  std::ranges::transform(corners, plan.begin(), &Point3::plan);
-  return plan;
-}
 
 Hit raised(Hit plane, double height) {
   plane.z += height;
@@ -101,6 +80,27 @@ std::vector<Point> sample_points_of(const Footprint& section) {
 }
 
 }  // namespace
+
+std::vector<Point> between(const Triangle& triangle, Point pivot, const Hit& bottom, const Hit& top) {
+  std::vector<Point3> corners;
+  for (const Point3 corner : triangle) corners.push_back({corner.x - pivot.x, corner.y - pivot.y, corner.z});
+  for (const double sign : {1, -1}) {
+    const auto beyond = [&](Point3 point) { return sign * (point.z - (sign > 0 ? bottom : top).at(point.plan())); };
+    std::vector<Point3> kept;
+    for (std::size_t i = 0; i < corners.size(); ++i) {
+      const Point3 a = corners[i];
+      const Point3 b = corners[(i + 1) % corners.size()];
+      if (beyond(a) > 0) kept.push_back(a);
+      if ((beyond(a) > 0) == (beyond(b) > 0)) continue;
+      const double share = beyond(a) / (beyond(a) - beyond(b));
+      kept.push_back({std::lerp(a.x, b.x, share), std::lerp(a.y, b.y, share), std::lerp(a.z, b.z, share)});
+    }
+    corners = std::move(kept);
+  }
+  std::vector<Point> plan(corners.size());
+  std::ranges::transform(corners, plan.begin(), &Point3::plan);
+  return plan;
+}
 
 double ClearanceQuery::ground_at(Point offset, Doubt doubt) const {
   if (on_mesh()) return ground_in_profile(*world, floor, object->footprint.at, offset, doubt);
@@ -172,6 +172,7 @@ bool ClearanceQuery::is_over_nothing(const Footprint& footprint) const {
 bool ClearanceQuery::bears(const Footprint& footprint, double margin) const {
   const model::Surface& model = surface().model();
   const double tolerance = world->tolerance(*object, model.extent.outline.slack);
+  if (is_on_own_floors(*world, *object)) return own_floors_bear(*world, *object, floor, footprint, margin);
   if (object->support != nullptr) return top_bears(*world->scene, *object->support, footprint, margin - tolerance);
   if (model.kind == model::SurfaceKind::kHeightmap) return surface().has_data_under(footprint, margin - tolerance);
   if (model.kind == model::SurfaceKind::kPlane)

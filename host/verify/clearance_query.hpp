@@ -5,6 +5,9 @@
 
 namespace strew::verify {
 
+/// The part of a triangle between two planes, in plan. All are about `pivot`.
+std::vector<Point> between(const Triangle& triangle, Point pivot, const Hit& bottom, const Hit& top);
+
 enum class Barrier : std::uint8_t { kUnderside, kCeiling, kWall };
 
 /// Asks about the surfaces over and under one object. `floor` is the object's floor at its pivot. Planes are about the

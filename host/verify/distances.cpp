@@ -4,15 +4,12 @@
 
 #include "host/verify/families.hpp"
 #include "host/verify/field_values.hpp"
+#include "host/verify/separation.hpp"
 
 namespace strew::verify {
 namespace {
 
 using model::Measure;
-
-Footprint measured(const Footprint& footprint, Measure measure) {
-  return measure == Measure::kCenter ? footprint.pivot() : footprint;
-}
 
 class Distances {
  public:
@@ -42,7 +39,10 @@ class Distances {
     world_->any_obstacle(object_->footprint.at, object_->footprint.reach, [&](std::size_t i) {
       const model::Obstacle& obstacle = world_->scene->obstacles[i];
       if (!obstacle.solid || !too_close(world_->obstacles[i], object_->footprint, obstacle.pad)) return false;
-      if (world_->share_height(own, {0, obstacle.z.min, obstacle.z.max}, Doubt::kNo)) {
+      if (is_in_space(obstacle) ? too_close_in_space(i, {obstacle.pad, Measure::kFootprint})
+                                : world_->is_free(*object_) ||
+                                      world_->share_height(own, {0, obstacle.z.min, obstacle.z.max}, Doubt::kNo)) {
+        if (clears_by_true_shape(*world_, *object_, i)) return false;
         report(Reason::kObstacle, [&] { return fmt::format("is in '{}' or its pad", obstacle.name); });
       } else if (layer_->ground_constraints.headroom > 0 && obstacle.z.min > own.high + world_->skin &&
                  obstacle.z.min < own.ground + layer_->ground_constraints.headroom - tolerance_) {
@@ -75,10 +75,19 @@ class Distances {
 
   void check_collisions() const {
     const std::size_t own = object_->row->layer;
+    const double gap = world_->scene->gap;
+    const auto collides = [&](const Placed& other) {
+      return closer_than(*world_, *object_, other, {gap - tolerance_, Measure::kFootprint}, Doubt::kNo) &&
+             !may_overlap(*world_, *object_, other) && !clears_by_true_shape(*world_, *object_, other, gap);
+    };
     for (std::size_t i = 0; i <= own && layer_->collides; ++i) {
       if (!world_->scene->layers[i].collides) continue;
-      if (const Placed* other = find_too_close(i, {0, Measure::kFootprint}))
-        report(Reason::kCollision, [&] { return "overlaps " + world_->label(*other->row); });
+      const Placed* other = search(i, {gap - tolerance_, Measure::kFootprint}, Doubt::kNo, collides).found;
+      if (other == nullptr) continue;
+      report(Reason::kCollision, [&] {
+        return (gap > 0 ? fmt::format("is closer than the `gap` of {:g} to ", gap) : "overlaps ") +
+               world_->label(*other->row);
+      });
     }
   }
 
@@ -89,9 +98,12 @@ class Distances {
     const Measure measure = layer_->spacing.measure;
     const auto is_too_close = [&](const Placed& other) {
       if (std::pair(other.spacing, &other) >= std::pair(object_->spacing, object_)) return false;
-      return undercuts(other, {(object_->spacing + other.spacing) / 2, measure}) &&
-             (layer_->species.empty() ||
-              undercuts(other, {(least_spacing(*object_) + least_spacing(other)) / 2, measure}));
+      model::Distance by{(object_->spacing + other.spacing) / 2, measure};
+      if (!undercuts(other, by)) return false;
+      if (!layer_->species.empty())
+        by.distance = std::min(by.distance, (least_spacing(*object_) + least_spacing(other)) / 2);
+      return undercuts(other, by) && (measure == Measure::kCenter ||
+                                      !clears_by_true_shape(*world_, *object_, other, kept_from(other, by.distance)));
     };
     const Among among = layer_->species.empty() ? Among::kEarlier : Among::kAll;
     const Placed* other =
@@ -111,6 +123,20 @@ class Distances {
 
   bool too_close(const IndexedRegion& region, const Footprint& footprint, double distance) const {
     return region.closer_than(footprint, distance - world_->tolerance(*object_, region.slack()));
+  }
+
+  bool is_in_space(const model::Obstacle& obstacle) const {
+    return obstacle.has_heights() && world_->is_free(*object_);
+  }
+
+  /// The obstacle that a relation names, if the distance to that is in three dimensions.
+  bool is_in_space(const model::Relation& relation) const {
+    return relation.target == model::Target::kObstacle && is_in_space(world_->scene->obstacles[relation.index]);
+  }
+
+  bool too_close_in_space(std::size_t obstacle, model::Distance by) const {
+    by.distance -= world_->tolerance(*object_, world_->obstacles[obstacle].slack());
+    return closer_than(*world_, *object_, obstacle, by, Doubt::kNo);
   }
 
   /// Under a fixed count for each zone or feature, the ids go zone by zone, so each row and its children have one zone
@@ -135,8 +161,8 @@ class Distances {
   /// Which objects of its own layer an object's search meets, by their order in the rows.
   enum class Among : std::uint8_t { kEarlier, kAll };
 
-  /// Searches for an object of the layer, on this one's level, that `is_near` accepts. It must accept none that is
-  /// further off than `max`.
+  /// Searches for an object of the layer that `is_near` accepts, on this one's level unless either is free. It must
+  /// accept none that is further off than `max`.
   template <typename IsNear>
   Search search(std::size_t layer, model::Distance max, Doubt doubt, IsNear is_near,
                 Among among = Among::kEarlier) const {
@@ -147,10 +173,19 @@ class Distances {
       near.end = static_cast<std::size_t>(object_ - world_->layers[layer].objects.data());
     std::uint64_t met = 0;
     bool gave_up = false;
-    const Placed* found = world_->find(layer, near, [&](const Placed& other) {
+    const bool in_space = world_->layer_rules[layer].is_free;
+    const bool by_level = !in_space && !world_->is_free(*object_);
+    const auto accepts = [&](const Placed& other) {
       gave_up = findings_->tires_of(++met);
-      return gave_up || (world_->same_level(object_->heights, other.heights, doubt) && is_near(other));
-    });
+      return gave_up || ((!by_level || world_->same_level(object_->heights, other.heights, doubt)) && is_near(other));
+    };
+    if (!by_level && doubt == Doubt::kYes) near.distance += world_->skin;
+    const Placed* found =
+        in_space ? world_->find(layer,
+                                bounds_in_space(*world_, *object_, max.measure)
+                                    .grown(std::max(max.distance, 0.0) + (doubt == Doubt::kYes ? world_->skin : 0)),
+                                near.end, accepts)
+                 : world_->find(layer, near, accepts);
     return {gave_up ? nullptr : found, gave_up};
   }
 
@@ -159,16 +194,16 @@ class Distances {
     return species.spacing * std::max(values_about(*world_, object, species.spacing_by).min, 0.0);
   }
 
+  double kept_from(const Placed& other, double distance) const {
+    return distance * (1 - std::max(share_of(*object_), share_of(other)));
+  }
+
   bool undercuts(const Placed& other, model::Distance by) const {
-    const double kept = by.distance * (1 - std::max(share_of(*object_), share_of(other)));
-    return closer_than(measured(object_->footprint, by.measure), measured(other.footprint, by.measure),
-                       kept - tolerance_);
+    return closer_than(*world_, *object_, other, {kept_from(other, by.distance) - tolerance_, by.measure}, Doubt::kNo);
   }
 
   const Placed* find_too_close(std::size_t layer, model::Distance by) const {
-    const auto is_too_close = [&](const Placed& other) {
-      return undercuts(other, by) && (by.distance > 0 || !may_overlap(*world_, *object_, other));
-    };
+    const auto is_too_close = [&](const Placed& other) { return undercuts(other, by); };
     return search(layer, {by.distance - tolerance_, by.measure}, Doubt::kNo, is_too_close).found;
   }
 
@@ -183,6 +218,11 @@ class Distances {
 
   bool is_within(const model::Relation& relation) const {
     const Footprint own = measured(object_->footprint, relation.by.measure);
+    if (is_in_space(relation)) {
+      const double give = world_->tolerance(*object_, world_->obstacles[relation.index].slack());
+      return closer_than(*world_, *object_, relation.index, {relation.by.distance + give, relation.by.measure},
+                         Doubt::kYes);
+    }
     if (relation.target != model::Target::kLayer) {
       const IndexedRegion* region = region_of(relation, Doubt::kYes);
       return region != nullptr &&
@@ -190,7 +230,7 @@ class Distances {
     }
     const model::Distance max{relation.by.distance + tolerance_, relation.by.measure};
     const Search near = search(relation.index, max, Doubt::kYes, [&](const Placed& other) {
-      return closer_than(own, measured(other.footprint, max.measure), max.distance);
+      return closer_than(*world_, *object_, other, max, Doubt::kYes);
     });
     return near.found != nullptr || near.gave_up;
   }
@@ -205,6 +245,9 @@ class Distances {
   bool keeps_away(const model::Relation& relation) const {
     if (relation.by.distance == 0) return true;
     if (relation.target == model::Target::kLayer) return find_too_close(relation.index, relation.by) == nullptr;
+    if (is_in_space(relation))
+      return !too_close_in_space(relation.index,
+                                 {relation.by.distance * (1 - share_of(*object_)), relation.by.measure});
     const IndexedRegion* region = region_of(relation, Doubt::kNo);
     return region == nullptr || !too_close(*region, measured(object_->footprint, relation.by.measure),
                                            relation.by.distance * (1 - share_of(*object_)));

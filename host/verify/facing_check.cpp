@@ -2,18 +2,26 @@
 
 #include <fmt/format.h>
 
-#include <numbers>
+#include "host/verify/poses.hpp"
 
 namespace strew::verify {
 
-bool has_yaw(const World& world, const Row& row, double yaw, double give) {
-  return std::abs(std::remainder(yaw_of(attitude_of(*world.scene, row)) - yaw, 360)) <= give;
+bool has_yaw(const World& world, const Placed& object, double yaw, double give) {
+  return world.layer_of(object).tumbles || std::abs(std::remainder(yaw_in(world, object) - yaw, 360)) <= give;
 }
 
-bool yaw_fits(const World& world, const Row& row, double from, double give) {
-  const model::Species& species = world.species_of(row);
+bool yaw_fits(const World& world, const Placed& object, double from, double give) {
+  const model::Species& species = world.species_of(*object.row);
+  const model::Quaternion attitude = attitude_in(world, object);
+  double yaw = yaw_of(attitude);
+  if (world.is_free(object)) {
+    // The nearer an axis is to -z, the less a rotation says of its yaw. At -z, the tilt is a half turn about x.
+    const double upright = std::hypot(attitude.z, attitude.w);
+    if (upright < 1e-6) yaw = yaw_of(model::Quaternion{-1, 0, 0, 0} * attitude);
+    give += upright < 1e-6 ? 0 : kYawTolerance / upright;
+  }
   if (species.yaw_step > 0) give += 1e-7 * 360 / species.yaw_step;  // Each step is rounded to 2^-32 of a turn.
-  const double turned = yaw_of(attitude_of(*world.scene, row)) - from - species.yaw.min + give;
+  const double turned = yaw - from - species.yaw.min + give;
   const double past_min = std::fmod(std::fmod(turned, 360) + 360, 360);
   return past_min <= species.yaw.max - species.yaw.min + 2 * give &&
          (species.yaw_step == 0 || std::fmod(past_min, species.yaw_step) <= 2 * give);
@@ -21,15 +29,15 @@ bool yaw_fits(const World& world, const Row& row, double from, double give) {
 
 double degrees_of(Point way) { return std::atan2(way.y, way.x) * 180 / std::numbers::pi; }
 
-bool faces(const World& world, const Row& row, Point target) {
-  const Point way = target - Point{row.x, row.y};
-  return length(way) < world.skin || yaw_fits(world, row, degrees_of(way), kYawTolerance + 1e-5 / length(way));
+bool faces(const World& world, const Placed& object, Point target) {
+  const Point way = target - object.footprint.at;
+  return length(way) < world.skin || yaw_fits(world, object, degrees_of(way), kYawTolerance + 1e-5 / length(way));
 }
 
-bool faces_its_region(const World& world, const Row& row) {
-  const IndexedRequest& indexed = world.requests[row.layer];
-  const Point at{row.x, row.y};
-  if (indexed.faced.empty()) return faces(world, row, at + Point{1, 0});
+bool faces_its_region(const World& world, const Placed& object) {
+  const IndexedRequest& indexed = world.requests[object.row->layer];
+  const Point at = object.footprint.at;
+  if (indexed.faced.empty()) return faces(world, object, at + Point{1, 0});
   double nearest = model::kUnlimited;
   double faced = model::kUnlimited;
   indexed.faced_index.visit_nearest(at, nearest, [&](std::size_t i) {
@@ -37,7 +45,7 @@ bool faces_its_region(const World& world, const Row& row) {
     const Point way = nearest_to_origin(part.from - at, part.to - at);
     const double distance = length(way) - part.radius;
     nearest = std::min(nearest, distance);
-    if (distance < faced && faces(world, row, at + way)) faced = distance;
+    if (distance < faced && faces(world, object, at + way)) faced = distance;
     return std::max(nearest, 0.0) + world.skin;
   });
   return faced <= nearest + world.skin;
@@ -52,6 +60,7 @@ std::optional<std::size_t> layer_faced(const model::Layer& layer) {
 
 FacingCheck::FacingCheck(const Placed& object, std::size_t layer)
     : row_(*object.row),
+      stance_(object.stance),
       layer_(layer),
       feet_{object.heights.ground, object.heights.ground, object.heights.ground, object.heights.on_deck} {}
 
@@ -78,7 +87,7 @@ void FacingCheck::search_in(const World& world) {
     const double distance = length(other.footprint.at - at);
     if (world.same_level(feet_, other.heights, Doubt::kNo)) nearest_ = std::min(nearest_, distance);
     if (distance < faced_ && distance <= nearest_ + world.skin && world.same_level(feet_, other.heights, Doubt::kYes) &&
-        faces(world, row_, other.footprint.at))
+        faces(world, turned(), other.footprint.at))
       faced_ = distance;
     return nearest_ + world.skin;
   });
@@ -87,14 +96,13 @@ void FacingCheck::search_in(const World& world) {
 void FacingCheck::judge(const World& world, Findings& findings) const {
   const Point at{row_.x, row_.y};
   if (faced_ < model::kUnlimited && faced_ <= nearest_ + world.skin) return;
-  if (nearest_ == model::kUnlimited && faces(world, row_, at + Point{1, 0})) return;
+  if (nearest_ == model::kUnlimited && faces(world, turned(), at + Point{1, 0})) return;
   if (world.may_lie_outside(layer_, at, nearest_ + world.skin)) {
     findings.waive(Waiver::kFace);
     return;
   }
-  world.report(findings, "pose", row_, [&] {
-    return fmt::format("has yaw {:g}, outside its layer's range", yaw_of(attitude_of(*world.scene, row_)));
-  });
+  world.report(findings, "pose", row_,
+               [&] { return fmt::format("has yaw {:g}, outside its layer's range", yaw_in(world, turned())); });
 }
 
 }  // namespace strew::verify

@@ -9,18 +9,18 @@ namespace strew::verify {
 constexpr double kYawTolerance = 1e-4;
 
 /// True if the row has this yaw, give or take `give`.
-bool has_yaw(const World& world, const Row& row, double yaw, double give);
+bool has_yaw(const World& world, const Placed& object, double yaw, double give);
 
 /// True if the row's yaw is `from` plus one that its species allows, give or take `give`.
-bool yaw_fits(const World& world, const Row& row, double from, double give);
+bool yaw_fits(const World& world, const Placed& object, double from, double give);
 
 /// The direction of a vector, anticlockwise from +x.
 double degrees_of(Point way);
 
-bool faces(const World& world, const Row& row, Point target);
+bool faces(const World& world, const Placed& object, Point target);
 
 /// True if the row faces the nearest point of the obstacle or zone that its layer faces, or one that is as near.
-bool faces_its_region(const World& world, const Row& row);
+bool faces_its_region(const World& world, const Placed& object);
 
 /// The layer whose nearest object this one's objects turn to, if there is one.
 std::optional<std::size_t> layer_faced(const model::Layer& layer);
@@ -41,7 +41,12 @@ class FacingCheck {
  private:
   FacingCheck(const Placed& object, std::size_t layer);
 
+  Placed turned() const {
+    return {.row = &row_, .footprint = {.at = {row_.x, row_.y}}, .heights = {}, .stance = stance_};
+  }
+
   Row row_;
+  const model::Stance* stance_;
   std::size_t layer_;
   Heights feet_;
   double nearest_ = model::kUnlimited;  // The distance to the nearest object that is surely on the row's level.

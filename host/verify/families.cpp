@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "host/verify/poses.hpp"
 #include "host/verify/requests.hpp"
 #include "host/verify/seats.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 const Placed* likely_parent(const World& world, std::size_t layer, const Placed& child) {
   const bool on_top = world.layer_of(child).stands_on_parents();
   const auto apart = [&](const Placed& parent) {
+    if (on_top && has_own_shape(world, parent))
+      return std::max({child.row->z - parent.heights.high, parent.heights.low - child.row->z, 0.0});
     return std::abs(child.row->z - (on_top ? parent.heights.high : parent.heights.ground));
   };
   const Placed* best = nullptr;

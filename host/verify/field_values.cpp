@@ -5,6 +5,7 @@
 #include "host/model/heightmap.hpp"
 #include "host/verify/noise.hpp"
 #include "host/verify/pixels.hpp"
+#include "host/verify/poses.hpp"
 #include "host/verify/standing.hpp"
 
 namespace strew::verify {
@@ -116,11 +117,11 @@ double distance_to_plan(const model::Plan& plan, Point point) {
   return inside ? 0 : nearest;
 }
 
-double distance_to_upright(const model::Scene& scene, const Placed& object, Point point) {
+double distance_to_upright(const World& world, const Placed& object, Point point) {
   const Point offset = point - object.footprint.at;
-  if (object.footprint.plan == nullptr) return length(offset);
+  if (object.footprint.plan == nullptr || world.is_free(object)) return length(offset);
   const auto scale = static_cast<double>(object.row->scale);
-  const Point way = model::direction_at(yaw_of(attitude_of(scene, *object.row)));
+  const Point way = model::direction_at(yaw_in(world, object));
   return scale * distance_to_plan(*object.footprint.plan, Point{dot(way, offset), cross(way, offset)} * (1 / scale));
 }
 
@@ -226,9 +227,10 @@ class FieldReader {
   Interval distance_to_layer(const model::Field& field) const {
     const PlacedLayer& layer = world_->layers[field.index];
     double nearest = beyond(field.reach());
-    layer.index.visit_nearest(at_, nearest + layer.reach, [&](std::size_t i) {
-      nearest = std::min(nearest, distance_to_upright(*world_->scene, layer.objects[i], at_));
-      return nearest > 0 ? nearest + layer.reach : -1;
+    const double widest = world_->layer_rules[field.index].is_free ? 0 : layer.reach;
+    layer.index.visit_nearest(at_, nearest + widest, [&](std::size_t i) {
+      nearest = std::min(nearest, distance_to_upright(*world_, layer.objects[i], at_));
+      return nearest > 0 ? nearest + widest : -1;
     });
     const double reach = world_->extents[field.index].reach;
     Interval values = nearest > 0 || is_on_rim(layer) ? measured(nearest, nearest + reach, 0) : only(0);
@@ -246,7 +248,7 @@ class FieldReader {
     return !layer.index.any_near({at_, 0}, [&](std::size_t i) {
       const double give = micrometre_ + 1e-4 * layer.objects[i].footprint.reach;
       return std::ranges::all_of(std::array{Point{-1, -1}, Point{1, -1}, Point{-1, 1}, Point{1, 1}}, [&](Point way) {
-        return distance_to_upright(*world_->scene, layer.objects[i], at_ + way * give) == 0;
+        return distance_to_upright(*world_, layer.objects[i], at_ + way * give) == 0;
       });
     });
   }

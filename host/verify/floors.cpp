@@ -31,28 +31,22 @@ void keep_hinted(const World& world, const model::Floors& floors, std::vector<Hi
   std::erase_if(hits, [&](const Hit& hit) { return place_in_hint(hit) > last; });
 }
 
+/// Which listed point or parent another tool's row stands for is unknown, so its height has to say where it is.
+bool height_tells(const World& world, const Placed& object) {
+  return world.reading.foreign && !std::isnan(object.row->z);
+}
+
 }  // namespace
 
-std::vector<Hit> allowed_floors(const World& world, const Placed& object, Point point) {
-  const std::optional<model::Floors> own = own_floors(world, object);
-  const model::Floors& floors = own ? *own : world.layer_of(object).ground_constraints.floors;
-  // Which listed point or parent another tool's row stands for is unknown, so its height has to say where it is.
-  const bool height_tells = world.reading.foreign && !std::isnan(object.row->z);
-  const bool any_floor = height_tells && !world.layer_of(object).point_floors().empty();
-  std::vector<Hit> hits;
-  for (const IndexedSurface& surface : world.surfaces) {
-    for (const Hit& hit : surface.floors(point, world.reading.early_mesh_rules)) {
-      if (any_floor || floors.includes(hit.surface, surface.model().parts[hit.part])) hits.push_back(hit);
-    }
-  }
-  if (any_floor) return hits;
-  keep_hinted(world, floors, hits);
+void keep_levels(const World& world, const Placed& object, const model::Floors& floors, std::vector<Hit>& hits) {
+  // On top of its parent, a child that names no level takes the highest.
+  const bool follows_parent = floors.pick == LevelPick::kParents && !world.layer_of(object).stands_on_parents();
   if (hits.empty() || floors.pick == LevelPick::kAll ||
-      ((height_tells || object.is_orphan) && floors.pick == LevelPick::kParents))
-    return hits;
+      (follows_parent && (height_tells(world, object) || object.is_orphan)))
+    return;
 
   std::ranges::sort(hits, {}, &Hit::z);
-  const bool by_parent = floors.pick == LevelPick::kParents && object.parent != nullptr;
+  const bool by_parent = follows_parent && object.parent != nullptr;
   const double wanted = by_parent                           ? object.parent->heights.ground
                         : floors.pick == LevelPick::kLowest ? hits.front().z
                                                             : hits.back().z;
@@ -68,6 +62,21 @@ std::vector<Hit> allowed_floors(const World& world, const Placed& object, Point 
     }
     return !std::ranges::binary_search(floors.numbers, number);
   });
+}
+
+std::vector<Hit> allowed_floors(const World& world, const Placed& object, Point point) {
+  const std::optional<model::Floors> own = own_floors(world, object);
+  const model::Floors& floors = own ? *own : world.layer_of(object).ground_constraints.floors;
+  const bool any_floor = height_tells(world, object) && !world.layer_of(object).point_floors().empty();
+  std::vector<Hit> hits;
+  for (const IndexedSurface& surface : world.surfaces) {
+    for (const Hit& hit : surface.floors(point, world.reading.early_mesh_rules)) {
+      if (any_floor || floors.includes(hit.surface, surface.model().parts[hit.part])) hits.push_back(hit);
+    }
+  }
+  if (any_floor) return hits;
+  keep_hinted(world, floors, hits);
+  keep_levels(world, object, floors, hits);
   return hits;
 }
 

@@ -8,4 +8,7 @@ namespace strew::verify {
 /// coincide, all are there.
 std::vector<Hit> allowed_floors(const World& world, const Placed& object, Point point);
 
+/// Drops the floors on one vertical that are not of a level that `floors` picks.
+void keep_levels(const World& world, const Placed& object, const model::Floors& floors, std::vector<Hit>& hits);
+
 }  // namespace strew::verify

@@ -5,6 +5,7 @@
 #include "host/model/degrees.hpp"
 #include "host/model/offset_lines.hpp"
 #include "host/verify/facing_check.hpp"
+#include "host/verify/poses.hpp"
 
 namespace strew::verify {
 namespace {
@@ -50,7 +51,7 @@ class LineCheck {
                                                               : outwards * -1;
     const double moved = along_->jitter + world_->tolerance(*object_) + 2e-7;
     const double swing = moved < bearing.radius ? std::asin(moved / bearing.radius) * kDegrees : 180;
-    return yaw_fits(*world_, *object_->row, degrees_of(front), 10 * kYawTolerance + swing);
+    return yaw_fits(*world_, *object_, degrees_of(front), 10 * kYawTolerance + swing);
   }
 
   bool is_at_a_station() const {
@@ -115,8 +116,7 @@ class LineCheck {
     Footprint footprint = object_->footprint;
     if (!along_->is_gap) return footprint.pivot();
     if (!footprint.is_tilted()) return footprint;
-    footprint.x_axis = model::direction_at(yaw_of(attitude_of(*world_->scene, *object_->row))) *
-                       static_cast<double>(object_->row->scale);
+    footprint.x_axis = model::direction_at(yaw_in(*world_, *object_)) * static_cast<double>(object_->row->scale);
     footprint.y_axis = model::left_of(footprint.x_axis);
     footprint.z_axis = {};
     footprint.reach = footprint.plan->reach() * static_cast<double>(object_->row->scale);

@@ -39,8 +39,8 @@ Margins margins_for_rules(const model::Scene& scene, std::span<const double> rea
       margins[other] = std::max(margins[other], padded(scene, reaches[i] + distance + reaches[other]));
     };
     meets(i, layer.spacing.distance);
-    for (std::size_t other = 0; other < i && layer.collides; ++other) {
-      if (scene.layers[other].collides) meets(other, 0);
+    for (std::size_t other = 0; other <= i && layer.collides; ++other) {
+      if (scene.layers[other].collides) meets(other, scene.gap);
     }
     const auto meets_all = [&](const std::vector<model::Relation>& relations) {
       for (const model::Relation& relation : relations) {

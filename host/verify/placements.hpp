@@ -19,6 +19,11 @@ struct Reading {
   /// Rows of layout 1 or 2 are held only to the rules for meshes that those had: no face is a wall for being steeper
   /// than the floor, and nothing counts that is under the floor's plane.
   bool early_mesh_rules = false;
+
+  bool has_rotation = false;  // Another tool's rows come with quaternions.
+
+  /// True if another tool's rows of this layer have their whole rotation, and not only a yaw.
+  bool gives_rotation(const model::Layer& layer) const { return has_rotation && (layer.rests || layer.is_free()); }
 };
 
 /// Checks every rule of the scene on the rows, and their `attributes` if they are given, as in `Result`.

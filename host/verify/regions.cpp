@@ -89,9 +89,8 @@ bool IndexedRegion::polygons_hold(Point point) const {
 }
 
 bool IndexedRegion::edges_closer_than(const Footprint& footprint, double distance) const {
-  return any_closer_than(capsules_, footprint, distance) ||
-         polygons_.any(bounds_about(footprint.at, footprint.reach + distance),
-                       [&](std::size_t i) { return any_closer_than(sides_[i], footprint, distance); });
+  return any_edge(bounds_about(footprint.at, footprint.reach + distance),
+                  [&](const model::Capsule& edge) { return verify::closer_than(footprint, edge, distance); });
 }
 
 double IndexedRegion::distance_to_edges(Point point, double reach) const {

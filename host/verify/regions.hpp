@@ -62,6 +62,13 @@ class IndexedRegion {
   bool polygons_hold(Point point) const;
   bool edges_closer_than(const Footprint& footprint, double distance) const;
 
+  /// True if `test` accepts a capsule, or a polygon's side, whose bounds meet `query`.
+  template <typename Test>
+  bool any_edge(const model::Bounds& query, Test test) const {
+    return capsules_.any(query, test) ||
+           polygons_.any(query, [&](std::size_t i) { return sides_[i].any(query, test); });
+  }
+
   /// The distance to the nearest side of a polygon or rim of a capsule, or `reach` if that is less.
   double distance_to_edges(Point point, double reach) const;
 

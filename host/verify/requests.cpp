@@ -4,6 +4,7 @@
 
 #include "host/verify/facing_check.hpp"
 #include "host/verify/line_check.hpp"
+#include "host/verify/poses.hpp"
 #include "host/verify/seats.hpp"
 
 namespace strew::verify {
@@ -50,11 +51,17 @@ bool suits(const model::AroundRequest& request, const World& world, const Placed
   const double distance = length(child.footprint.at - parent.footprint.at);
   const double give = world.tolerance(child) + world.tolerance(parent) +
                       (request.radius.max - request.radius.min < world.skin ? 2e-7 + 1e-8 * distance : 0);
-  return distance >= request.radius.min - give && distance <= request.radius.max + give;
+  if (distance < request.radius.min - give || distance > request.radius.max + give) return false;
+  const double width = request.angle.max - request.angle.min;
+  if (width >= 360 || distance < world.skin || !world.reading.has_yaw) return true;
+  const double bearing = degrees_of(child.footprint.at - parent.footprint.at) - yaw_in(world, parent);
+  return std::abs(std::remainder(bearing - request.angle.min - width / 2, 360)) <=
+         width / 2 + 10 * kYawTolerance + (give + 1000 * world.nanometre) / distance / kDegree;
 }
 
 bool suits(const model::OnTopRequest& /*request*/, const World& world, const Placed& child, const Placed& parent) {
-  return closer_than(child.footprint.pivot(), parent.footprint, world.tolerance(child));
+  return closer_than(child.footprint.pivot(), parent.footprint,
+                     world.tolerance(child) + (has_own_shape(world, parent) ? rounding_of(parent) : 0));
 }
 
 // `on_seats_of`
@@ -198,10 +205,10 @@ bool turns_with_its_request(const World& world, const Placed& object) {
   const model::Layer& layer = world.layer_of(object);
   if (const auto* along = layer.request_as<model::AlongRequest>()) return turns_with_its_line(world, object, *along);
   const auto* lattice = layer.request_as<model::LatticeRequest>();
-  if (lattice == nullptr || lattice->plots.empty()) return yaw_fits(world, *object.row, 0, kYawTolerance);
+  if (lattice == nullptr || lattice->plots.empty()) return yaw_fits(world, object, 0, kYawTolerance);
   return any_plot_at(*lattice, world, object,
                      [&](const model::Plot& plot, Point /*site*/) {
-                       return yaw_fits(world, *object.row, degrees_of(plot.way), kYawTolerance);
+                       return yaw_fits(world, object, degrees_of(plot.way), kYawTolerance);
                      }) ||
          !site_for(*lattice, world, object);
 }

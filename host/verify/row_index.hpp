@@ -19,7 +19,7 @@ struct Run {
 
 /// The index describes the readable rows, as they are and not as they should be.
 struct RowIndex {
-  /// Also checks each row by itself.
+  /// Also checks each row by itself, and `unique`.
   RowIndex(const Checker& checker, const StoredRows& rows, const Scope& scope, Findings& findings);
 
   std::uint64_t run_length;

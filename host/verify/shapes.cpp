@@ -21,12 +21,8 @@ class Core {
     const double shorter =
         footprint.is_tilted() ? std::min(inset / length(footprint.z_axis), (z_.max - z_.min) / 2) : 0;
     z_ = {z_.min + shorter, z_.max - shorter};
-    const model::Plan& asset = *footprint.plan;
-    middle_ = middle_of(asset);
-    double clearance = asset.corners.empty() ? asset.radius / 2 : std::numeric_limits<double>::infinity();
-    model::for_each_side(asset.corners, [&](Point a, Point b) {
-      clearance = std::min(clearance, length(nearest_to_origin(a - middle_, b - middle_)));
-    });
+    middle_ = middle_of(*footprint.plan);
+    const double clearance = clearance_of_middle(*footprint.plan);
     shrink_ = std::min(inset / (clearance * std::min(length(footprint.x_axis), length(footprint.y_axis))), 1.0);
   }
 
@@ -75,6 +71,15 @@ bool reaches_origin(Furthest furthest, double distance) {
 Point nearest_to_origin(Point a, Point b) {
   const Point along = b - a;
   return dot(along, along) == 0 ? a : a + along * std::clamp(-dot(a, along) / dot(along, along), 0.0, 1.0);
+}
+
+double clearance_of_middle(const model::Plan& plan) {
+  const Point middle = middle_of(plan);
+  double clearance = plan.corners.empty() ? plan.radius / 2 : std::numeric_limits<double>::infinity();
+  model::for_each_side(plan.corners, [&](Point a, Point b) {
+    clearance = std::min(clearance, length(nearest_to_origin(a - middle, b - middle)));
+  });
+  return clearance;
 }
 
 bool closer_than(const Footprint& footprint, std::span<const Point> polygon, double distance) {

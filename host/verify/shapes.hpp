@@ -16,6 +16,9 @@ using model::set_rotation;
 /// The point of a segment that is nearest to the origin.
 Point nearest_to_origin(Point a, Point b);
 
+/// How far the plan's `middle_of` is from its edge, at least.
+double clearance_of_middle(const model::Plan& plan);
+
 /// The footprint's furthest points in many directions, anticlockwise, as offsets from its pivot.
 std::vector<Point> boundary_points(const Footprint& footprint);
 

@@ -11,6 +11,9 @@ std::optional<Hit> floor_of(const World& world, const Placed& object);
 /// The floors at the object's own height on every side of its pivot, which differ on a crease or a seam.
 std::vector<Hit> floors_about(const World& world, const Placed& object);
 
+/// Under `rest: stable`, the stance that best fits the row's rotation and one of the floors under it.
+const model::Stance* stance_on_floor(const World& world, const Placed& object);
+
 /// Another tool's row has no tilt, surface or clearance, and perhaps no z (NaN): gives it those that its layer asks
 /// for.
 void complete(const World& world, const Placed& object, Row& row);

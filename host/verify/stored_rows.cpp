@@ -15,10 +15,12 @@ constexpr model::Range<std::uint64_t> kPatchRows{1024, 1 << 20};
 std::uint64_t bytes_per_row(const model::Scene& scene) {
   constexpr std::uint64_t kIndexes =
       160;  // A row's entries in an index and among its siblings, and what the heap wastes.
+  constexpr std::uint64_t kSpaceIndex = 120;  // While it is built.
   const bool any_faces =
       std::ranges::any_of(scene.layers, [](const model::Layer& layer) { return layer_faced(layer).has_value(); });
   return sizeof(Row) + 2 * sizeof(float) * attribute_names(scene).size() + sizeof(Placed) + kIndexes +
-         (any_faces ? sizeof(FacingCheck) : 0);
+         (any_faces ? sizeof(FacingCheck) : 0) +
+         (std::ranges::any_of(scene.layers, &model::Layer::is_free) ? kSpaceIndex : 0);
 }
 
 class PatchChecks {

@@ -16,6 +16,12 @@ using model::Triangle;
 bool any_pixel(const model::Raster& raster, const Footprint& footprint, double distance, double spread,
                const std::function<bool(float)>& test);
 
+/// Where the vertical through a point meets a face. The hit's `surface` and `cap` are left to the caller.
+std::optional<Hit> hit_on_face(const Triangle& corners, const model::Face& face, Point point);
+
+/// Of all that a vertical line meets of a mesh, what can be stood on, from the top.
+std::vector<Hit> floors_among(std::vector<Hit> hits, double skin, bool early_mesh_rules);
+
 class IndexedSurface {
  public:
   IndexedSurface(const model::Surface& surface, std::size_t index, double skin);

@@ -44,10 +44,9 @@ class TraitCheck {
 
   void check_masks() const {
     if (layer_->pinned) return;
-    const auto* dense = layer_->request_as<model::DensityRequest>();
     if (!may_be_above_0(layer_->ground_constraints.mask)) report(name_of(Reason::kMask), "is where its mask is 0");
     if (!may_be_above_0(species_->mask)) report(name_of(Reason::kMask), "is where its asset's mask is 0");
-    if (dense != nullptr && !may_be_above_0(dense->field)) report(name_of(Reason::kMask), "is where its density is 0");
+    if (!may_be_above_0(layer_->density_field())) report(name_of(Reason::kMask), "is where its density is 0");
   }
 
   void check_scale() const {

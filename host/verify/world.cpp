@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "host/model/extents.hpp"
+#include "host/model/solids.hpp"
 #include "host/model/units.hpp"
 #include "host/report/attribute_columns.hpp"
 #include "host/verify/field_values.hpp"
@@ -16,6 +17,8 @@ LayerRules rules_of(const model::Scene& scene, std::size_t index) {
   const model::Layer& layer = scene.layers[index];
   LayerRules rules{.plain = layer.species.empty() ? layer.species_at(0)
                                                   : model::Species{.spacing = layer.min_spacing, .scale = layer.scale},
+                   .is_free = layer.is_free(),
+                   .is_posed = model::is_posed(scene, layer),
                    .attribute_sources = attribute_sources(scene, index)};
   for (const model::FieldId id : fields_of(layer)) {
     rules.reads_fields = rules.reads_fields || id != model::kNoField;
@@ -39,7 +42,8 @@ IndexedField::IndexedField(const model::Field& field, double skin) : outline(fie
 }
 
 struct World::Indexes {
-  Indexes(const model::Scene& scene, double skin, bool foreign) : records(model::records_of(scene.surfaces)) {
+  Indexes(const model::Scene& scene, double skin, bool foreign)
+      : shapes(scene), records(model::records_of(scene.surfaces)) {
     for (const model::Surface& surface : scene.surfaces) surfaces.emplace_back(surface, surfaces.size(), skin);
     std::vector<model::Bounds> bounds;
     for (const model::Obstacle& obstacle : scene.obstacles) {
@@ -62,6 +66,7 @@ struct World::Indexes {
     }
   }
 
+  TrueShapes shapes;
   std::vector<model::SurfaceRecord> records;
   std::vector<IndexedSurface> surfaces;
   std::vector<IndexedRegion> obstacles;
@@ -80,9 +85,11 @@ World::World(const model::Scene& checked, const Reading& how)
       reading(how),
       nanometre(1e-9 / model::metres_per_unit(checked.units)),
       skin(model::kSkinInMetres / model::metres_per_unit(checked.units)),
+      step(model::kStepInMetres / model::metres_per_unit(checked.units)),
       layers(checked.layers.size()),
       indexes_(std::make_shared<Indexes>(checked, skin, how.foreign)),
       obstacle_index_(&indexes_->obstacle_index) {
+  shapes = &indexes_->shapes;
   records = indexes_->records;
   surfaces = indexes_->surfaces;
   obstacles = indexes_->obstacles;

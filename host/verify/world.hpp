@@ -5,6 +5,7 @@
 #include "host/verify/request_indexes.hpp"
 #include "host/verify/row_set.hpp"
 #include "host/verify/terrain.hpp"
+#include "host/verify/true_shapes.hpp"
 
 namespace strew::verify {
 
@@ -24,15 +25,17 @@ struct Placed {
   Heights heights;
   double spacing = 0;  // The least that its own may be, on its likeliest floor.
   const Placed* parent = nullptr;
-  const Placed* support = nullptr;  // The object whose top it stands on.
-  bool is_orphan = false;           // The object's parent is not among the rows, and may be outside the window.
-  bool on_unknown_top = false;      // The object's support is not among the rows, and may be outside the window.
+  const Placed* support = nullptr;        // The object whose top it stands on.
+  const model::Stance* stance = nullptr;  // Under `rest: stable`, the one that it is nearest to lying in.
+  bool is_orphan = false;                 // The object's parent is not among the rows, and may be outside the window.
+  bool on_unknown_top = false;            // The object's support is not among the rows, and may be outside the window.
 };
 
 struct PlacedLayer {
   std::vector<Placed> objects;
-  BoundsIndex index;  // Of the pivots and reaches. It may leave out an object that repeats an earlier one.
-  double reach = 0;   // The widest of the objects' footprints.
+  BoundsIndex index;    // Of the pivots and reaches. It may leave out an object that repeats an earlier one.
+  double reach = 0;     // The widest of the objects' footprints.
+  SpaceIndex in_space;  // Of the prisms and pivots of free objects. These are in `index` only if it is needed too.
 };
 
 /// Whether a doubtful case counts: not against a row, but in its favour.
@@ -57,6 +60,8 @@ struct LayerExtent {
 struct LayerRules {
   model::Species plain;  // For a layer with no species, and for a row whose asset is none of its layer's.
   bool reads_fields = false;
+  bool is_free = false;
+  bool is_posed = false;
   std::vector<std::pair<std::size_t, double>> layers_measured{};  // By its fields' distances, each with its reach.
   std::vector<std::int32_t> attribute_sources{};
 };
@@ -95,6 +100,8 @@ class World {
   const model::Species& species_of(const Row& row) const;
   bool reads_fields(const Placed& object) const { return layer_rules[object.row->layer].reads_fields; }
 
+  bool is_free(const Placed& object) const { return layer_rules[object.row->layer].is_free; }
+
   /// How far a row may undercut a distance. Snapping may have moved a region by `slack` towards another tool's rows;
   /// strew's own keep clear of that too.
   double tolerance(const Placed& object, double slack = 0) const {
@@ -122,6 +129,18 @@ class World {
     return found;
   }
 
+  /// The same for a free layer, among its objects before `end` whose bounds may meet the box.
+  template <typename Test>
+  const Placed* find(std::size_t layer, const Box& box, std::size_t end, Test test) const {
+    const Placed* found = nullptr;
+    const auto accepts = [&](std::size_t i) {
+      if (test(layers[layer].objects[i])) found = &layers[layer].objects[i];
+      return found != nullptr;
+    };
+    layers[layer].in_space.any(box, accepts, end);
+    return found;
+  }
+
   std::string label(const Row& row) const;
 
   /// `what()` follows the row's label. Rows that are not checked here are passed over.
@@ -136,6 +155,8 @@ class World {
   Reading reading;
   double nanometre;
   double skin;
+  double step;  // The highest that carries a mesh's floor on.
+  const TrueShapes* shapes = nullptr;
   std::span<const model::SurfaceRecord> records;
   std::span<const IndexedSurface> surfaces;
   std::span<const IndexedRegion> obstacles;

@@ -1,5 +1,6 @@
 #include "src/api/foreign_placements.hpp"
 
+#include <array>
 #include <cmath>
 #include <map>
 #include <set>
@@ -26,10 +27,13 @@ class RowReader {
         asset_(table.find_column("asset")),
         yaw_(table.find_column("yaw")),
         scale_(table.find_column("scale")),
-        relaxed_(table.find_column("relaxed")) {}
+        relaxed_(table.find_column("relaxed")),
+        rotation_{table.find_column("qx"), table.find_column("qy"), table.find_column("qz"), table.find_column("qw")} {}
 
   verify::Reading reading() const {
-    return {.foreign = true, .has_yaw = yaw_.has_value(), .has_scale = scale_.has_value()};
+    const bool has_rotation = std::ranges::count(rotation_, std::nullopt) == 0;
+    return {
+        .foreign = true, .has_yaw = yaw_.has_value(), .has_scale = scale_.has_value(), .has_rotation = has_rotation};
   }
 
   Row read() {
@@ -51,6 +55,13 @@ class RowReader {
     const model::Point3 rotate =
         row.asset < 0 ? model::Point3{} : scene_->assets[static_cast<std::size_t>(row.asset)].rotate;
     verify::set_rotation(row, model::Quaternion::of_angles({0, 0, yaw}) * model::Quaternion::of_angles(rotate));
+    if (reading().gives_rotation(layer)) {
+      verify::set_rotation(row, read_rotation());
+    } else if ((layer.rests || layer.tumbles) && row.asset >= 0) {
+      fail_for(layer, "the columns `qx`, `qy`, `qz` and `qw`, since a yaw does not say how they are turned");
+    }
+    if (layer.request_as<model::FacesRequest>() != nullptr && !table_->filled(z_))
+      fail_for(layer, "a `z`, since they are `on_faces`");
 
     row.scale = static_cast<float>(number_or(scale_, std::clamp(1.0, layer.scale.min, layer.scale.max)));
     row.z = number_or(z_, std::numeric_limits<double>::quiet_NaN());
@@ -59,6 +70,22 @@ class RowReader {
   }
 
  private:
+  [[noreturn]] void fail_for(const model::Layer& layer, const std::string& need) const {
+    throw InputError(table_->where(), "rows of '" + layer.name + "' need " + need);
+  }
+
+  /// It is made of unit length, since a file may have few digits.
+  model::Quaternion read_rotation() {
+    std::array<double, 4> parts{};
+    std::ranges::transform(rotation_, parts.begin(),
+                           [&](std::optional<std::size_t> column) { return column ? table_->number(*column) : 0; });
+    const auto [x, y, z, w] = parts;
+    const double size = std::sqrt(x * x + y * y + z * z + w * w);
+    if (!(std::abs(size - 1) < 0.01))
+      throw InputError(table_->where(), "`qx`, `qy`, `qz` and `qw` are no unit quaternion");
+    return {x / size, y / size, z / size, w / size};
+  }
+
   std::optional<std::size_t> index_in(const Fields& names, std::optional<std::size_t> column, const char* kind) const {
     column = table_->filled(column);
     return column ? std::optional(table_->choice(*column, kind, names)) : std::nullopt;
@@ -88,6 +115,7 @@ class RowReader {
   std::optional<std::size_t> yaw_;
   std::optional<std::size_t> scale_;
   std::optional<std::size_t> relaxed_;
+  std::array<std::optional<std::size_t>, 4> rotation_;
 };
 
 }  // namespace

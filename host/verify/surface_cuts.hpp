@@ -1,0 +1,20 @@
+// Whether surfaces cut an object's true shape.
+#pragma once
+
+#include "host/verify/poses.hpp"
+
+namespace strew::verify {
+
+/// The place on a surface that an object stands on or clings to. The faces that carry it on may cut the object.
+struct Foothold {
+  std::size_t surface = 0;
+  Point3 at;
+  Point3 normal;  // Of unit length.
+};
+
+/// Checks that no surface cuts or holds the object. Of planes and heightmaps, only what is over `floor` counts, if that
+/// is given.
+Fault cut_fault(const World& world, const Placed& object, const std::optional<Foothold>& foothold,
+                const std::optional<Hit>& floor);
+
+}  // namespace strew::verify
