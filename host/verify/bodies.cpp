@@ -45,11 +45,11 @@ bool overlaps_flush(const Body& a, const Body& b, double depth) {
 
 }  // namespace
 
-bool faces_closer_than(const Body& a, const Body& b, double distance) {
+bool faces_closer_than(const Body& a, const Body& b, double distance, const FaceFilter& counts) {
   const double reach = distance / b.frame.scale;
   return any_face_near(a, b, reach, [&](std::size_t /*i*/, const Triangle& own) {
     return b.shape->any_face(Box::of(own).grown(reach), [&](std::size_t /*j*/, const Triangle& other) {
-      return triangles_closer_than(own, other, reach);
+      return triangles_closer_than(own, other, reach) && (!counts || counts(b.frame.to_world(other)));
     });
   });
 }

@@ -25,8 +25,8 @@ struct Body {
 /// Says which faces count, from their corners in the world.
 using FaceFilter = std::function<bool(const Triangle&)>;
 
-/// True if faces of the two are closer than `distance`.
-bool faces_closer_than(const Body& a, const Body& b, double distance);
+/// True if one of the faces of `b` that count is closer than `distance` to a face of `a`.
+bool faces_closer_than(const Body& a, const Body& b, double distance, const FaceFilter& counts = {});
 
 /// True if one of the faces of `b` that count cuts `a` by more than `depth`, or is part of a piece inside it.
 bool is_cut_by_faces(const Body& a, const Body& b, double depth, const FaceFilter& counts);

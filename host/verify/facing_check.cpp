@@ -7,21 +7,14 @@
 namespace strew::verify {
 
 bool has_yaw(const World& world, const Placed& object, double yaw, double give) {
-  return world.layer_of(object).tumbles || std::abs(std::remainder(yaw_in(world, object) - yaw, 360)) <= give;
+  return std::abs(std::remainder(yaw_in(world, object) - yaw, 360)) <= give + yaw_doubt(world, object);
 }
 
 bool yaw_fits(const World& world, const Placed& object, double from, double give) {
   const model::Species& species = world.species_of(*object.row);
-  const model::Quaternion attitude = attitude_in(world, object);
-  double yaw = yaw_of(attitude);
-  if (world.is_free(object)) {
-    // The nearer an axis is to -z, the less a rotation says of its yaw. At -z, the tilt is a half turn about x.
-    const double upright = std::hypot(attitude.z, attitude.w);
-    if (upright < 1e-6) yaw = yaw_of(model::Quaternion{-1, 0, 0, 0} * attitude);
-    give += upright < 1e-6 ? 0 : kYawTolerance / upright;
-  }
+  give += yaw_doubt(world, object);
   if (species.yaw_step > 0) give += 1e-7 * 360 / species.yaw_step;  // Each step is rounded to 2^-32 of a turn.
-  const double turned = yaw - from - species.yaw.min + give;
+  const double turned = yaw_in(world, object) - from - species.yaw.min + give;
   const double past_min = std::fmod(std::fmod(turned, 360) + 360, 360);
   return past_min <= species.yaw.max - species.yaw.min + 2 * give &&
          (species.yaw_step == 0 || std::fmod(past_min, species.yaw_step) <= 2 * give);

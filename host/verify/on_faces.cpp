@@ -108,9 +108,13 @@ std::vector<Hit> faces_as_floors(const World& world, const Placed& object) {
   std::vector<Hit> floors;
   for (const HeldFace& face : faces_held(world, object)) {
     const Point3 normal = face.foothold.normal;
-    Hit& floor = floors.emplace_back(face.place());
+    Hit floor = face.place();
     floor.z = face.foothold.at.z;
-    floor.gradient = normal.plan() * (-1 / std::max(std::abs(normal.z), 1e-9));
+    floor.gradient = normal.plan() * (-1 / std::copysign(std::max(std::abs(normal.z), 1e-9), normal.z));
+    floors.push_back(floor);
+    // A wall's plane may be taken to rise either way.
+    floor.gradient = floor.gradient * -1;
+    if (std::abs(normal.z) < kNormalTolerance) floors.push_back(floor);
   }
   return floors;
 }

@@ -7,10 +7,6 @@
 namespace strew::verify {
 namespace {
 
-double cut_allowed(const World& world, const Placed& one, const Placed& other) {
-  return cut_allowed(world, one) + rounding_of(other);
-}
-
 /// True if `test` accepts a face of the body that may meet the box. Both are in the world.
 template <typename Test>
 bool any_face_in(const Body& body, const Box& box, Test test) {
@@ -19,18 +15,7 @@ bool any_face_in(const Body& body, const Box& box, Test test) {
       [&](std::size_t /*i*/, const Triangle& local) { return test(body.frame.to_world(local)); });
 }
 
-/// True if a wall of the support, between the object's base and top, is within the margin of its footprint.
-bool is_near_a_wall(const World& world, const Placed& object, double margin) {
-  const Footprint& footprint = object.footprint;
-  Hit base = plane_of(world, object, footprint.z.min);
-  base.z +=
-      world.species_of(*object.row).sink.max + std::max(-static_cast<double>(object.row->clearance), 0.0) + world.step;
-  const Hit top = plane_of(world, object, footprint.z.max);
-  return any_face_in(body_in(world, *object.support), prism_in(world, object).bounds().grown(margin),
-                     [&](const Triangle& face) {
-                       return is_wall(face) && closer_than(footprint, between(face, footprint.at, base, top), margin);
-                     });
-}
+bool is_steep(double steepness) { return steepness > model::kMaxSupportSteepness * 1.002; }
 
 /// True if the centre of mass is over the hull of the corners at which the body lies on its support.
 bool is_over_its_contacts(const World& world, const Placed& object, const Body& body, const Body& support) {
@@ -67,16 +52,15 @@ std::vector<Hit> floors_of_support(const World& world, const Placed& object, Poi
         }
         return false;
       });
-  const auto is_steep = [](const Hit& hit) { return length(hit.gradient) > model::kMaxSupportSteepness * 1.002; };
   hits = floors_among(std::move(hits), world.skin, false);
-  std::erase_if(hits, is_steep);
   keep_levels(world, object, world.layer_of(object).ground_constraints.floors, hits);
+  std::erase_if(hits, [](const Hit& hit) { return is_steep(length(hit.gradient)); });
   return hits;
 }
 
 bool own_floors_bear(const World& world, const Placed& object, const Hit& floor, const Footprint& footprint,
                      double margin) {
-  if (footprint.plan == nullptr) return true;
+  if (footprint.plan == nullptr && (margin <= 0 || world.layer_of(object).contain_pivot)) return true;
   const Footprint base = footprint.section(footprint.z.min);
   const double reach = 1.03 * (base.reach + std::max(margin, 0.0)) + world.skin;
   Hit lowest = floor;
@@ -85,14 +69,16 @@ bool own_floors_bear(const World& world, const Placed& object, const Hit& floor,
   std::vector<std::pair<Point, double>> unmet;
   for (int degrees = 0; degrees < 360; degrees += 10) {
     const Point way = model::direction_at(degrees + yaw_in(world, object));
-    unmet.emplace_back(way, dot(way, base.furthest(way)) + margin - cut_allowed(world, object, *object.support));
+    unmet.emplace_back(way, dot(way, base.furthest(way)) + margin - cut_allowed(world, object, object.support));
   }
-  const double lowest_z = lowest.z - 2 * reach * length(floor.gradient);
-  const Body support = body_in(world, *object.support);
-  const Box near{{base.at.x - reach, base.at.y - reach, lowest_z},
-                 {base.at.x + reach, base.at.y + reach, std::max(support.bounds().high.z, lowest_z)}};
-  return any_face_in(support, near, [&](const Triangle& face) {
-    const std::vector<Point> part = between(face, base.at, lowest, {near.high.z + world.skin});
+  const double swing = 2 * reach * length(floor.gradient);
+  // A face that rises beside the object bears it too, but not one that is over it.
+  const Hit highest{std::max(object.heights.high, floor.z) + std::abs(static_cast<double>(object.row->clearance)) +
+                    (footprint.is_tilted() ? reach : 0) + swing + world.step + world.skin};
+  const Box near{{base.at.x - reach, base.at.y - reach, lowest.z - swing},
+                 {base.at.x + reach, base.at.y + reach, highest.z}};
+  return any_face_in(body_in(world, *object.support), near, [&](const Triangle& face) {
+    const std::vector<Point> part = between(face, base.at, lowest, highest);
     if (!closer_than({}, part, reach)) return false;
     for (const Point corner : part)
       std::erase_if(unmet, [&](const std::pair<Point, double>& one) { return dot(one.first, corner) >= one.second; });
@@ -106,50 +92,58 @@ bool settles(const World& world, const Placed& object) {
          !world.species_of(*object.row).embed;
 }
 
-double max_settling(const Placed& object) {
+double max_settling(const World& world, const Placed& object) {
   const Footprint& footprint = object.footprint;
-  return std::min(footprint.reach, (footprint.z.max - footprint.z.min) * static_cast<double>(object.row->scale) / 2);
+  const double height = (footprint.z.max - footprint.z.min) * static_cast<double>(object.row->scale);
+  return std::max(std::min(footprint.reach, height / 2), world.skin);
 }
 
 double rise_to_touch(const World& world, const Placed& object) {
   const Body body = body_in(world, object);
   const Body support = body_in(world, *object.support);
   const auto cuts = [&](double rise) { return bodies_cut(body.raised(rise), support, world.skin / 20); };
-  model::Range<double> rise{-max_settling(object), 0};
-  if (cuts(0)) rise = {0, max_settling(object)};
-  while (rise.max - rise.min > std::max(world.skin / 20, 1e-9 * max_settling(object))) {
+  model::Range<double> rise{-max_settling(world, object), 0};
+  if (cuts(0)) rise = {0, max_settling(world, object)};
+  while (rise.max - rise.min > std::max(world.skin / 20, 1e-9 * max_settling(world, object))) {
     const double middle = (rise.min + rise.max) / 2;
     (cuts(middle) ? rise.min : rise.max) = middle;
   }
   return rise.max;
 }
 
-Fault contact_fault(const World& world, const Placed& object) {
-  const model::Layer& layer = world.layer_of(object);
-  const double give = cut_allowed(world, object, *object.support);
-  if (layer.margin > give && !layer.contain_pivot && is_near_a_wall(world, object, layer.margin - give))
-    return {name_of(Reason::kZone), "is within the margin of a wall of what it stands on"};
+Fault contact_fault(const World& world, const Placed& object, const Hit& floor) {
   if (!settles(world, object)) return {};
+  const model::Layer& layer = world.layer_of(object);
+  const double give = cut_allowed(world, object, object.support);
   const model::Range<double> sink = world.species_of(*object.row).sink;
   const Body unsunk = body_in(world, object).raised(sink.min);
   const Body support = body_in(world, *object.support);
   // A row does not say how much of its depth is its `sink`, so a range of that may explain any cut.
-  if (sink.min < sink.max && bodies_cut(unsunk, support, give)) return {};
-  if (bodies_cut(unsunk, support, give)) return {name_of(Reason::kCollision), "cuts the mesh of what it stands on"};
+  if (bodies_cut(unsunk, support, give))
+    return sink.min < sink.max ? Fault{} : Fault{name_of(Reason::kCollision), "cuts the mesh of what it stands on"};
   if (!faces_closer_than(unsunk.raised(-world.skin / 2), support, world.skin / 2 + give / 10))
     return {name_of(Reason::kGrounding), "does not touch what it stands on"};
+  const auto is_rising_wall = [&](const Triangle& face) {
+    const Point3 normal = normal_of(face);
+    return is_steep(length(normal.plan()) / std::abs(normal.z)) && Box::of(face).high.z > floor.z + world.skin;
+  };
+  // The margin is kept as the object would stand on its floor's plane, if that is lower.
+  const double rise = std::max(static_cast<double>(object.row->clearance) + sink.min, 0.0);
+  if (layer.margin > give && !layer.contain_pivot && sink.min == sink.max &&
+      faces_closer_than(unsunk.raised(-rise), support, layer.margin - give, is_rising_wall))
+    return {name_of(Reason::kZone), "is within the margin of a wall of what it stands on"};
   if (layer.rests && object.stance != nullptr && sink.max == 0 && !is_over_its_contacts(world, object, unsunk, support))
     return {name_of(Reason::kGrounding), "has its centre of mass beyond where it touches what it stands on"};
   return {};
 }
 
 Fault kin_fault(const World& world, const Placed& object) {
-  if (object.support == nullptr) return {};
+  if (object.support == nullptr || !world.layer_of(object).collides) return {};
   const bool floats = world.layer_of(object).floats;
   const Body body = body_in(world, object);
   for (const Placed* kin = floats ? object.support : object.support->parent; kin != nullptr; kin = kin->parent) {
-    if ((floats || has_own_shape(world, *kin)) &&
-        bodies_cut(body, body_in(world, *kin), cut_allowed(world, object, *kin)))
+    if ((floats || has_own_shape(world, *kin)) && world.layer_of(*kin).collides &&
+        bodies_cut(body, body_in(world, *kin), cut_allowed(world, object, kin)))
       return {name_of(Reason::kCollision), "cuts the mesh of one of its ancestors"};
   }
   return {};

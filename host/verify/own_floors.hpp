@@ -16,13 +16,13 @@ bool own_floors_bear(const World& world, const Placed& object, const Hit& floor,
 bool settles(const World& world, const Placed& object);
 
 /// The furthest that settling may move it.
-double max_settling(const Placed& object);
+double max_settling(const World& world, const Placed& object);
 
 /// How far an object that settles has to rise to touch its support. Below 0, it has to fall.
 double rise_to_touch(const World& world, const Placed& object);
 
-/// Checks that an object on own floors touches its support without cutting it, and keeps its `margin` from the walls.
-Fault contact_fault(const World& world, const Placed& object);
+/// Checks that an object that settles touches its support without cutting it, and keeps its `margin` from the walls.
+Fault contact_fault(const World& world, const Placed& object, const Hit& floor);
 
 /// Checks that the object cuts none of the ancestors whose footprints it may overlap, but for a support that it stands
 /// on.

@@ -24,6 +24,10 @@ Fault fault_by(const Limits& limits, double slope, double slope_give, double alt
   return {};
 }
 
+bool hangs_straight_down(const model::Quaternion& attitude) {
+  return std::abs(attitude.z) + std::abs(attitude.w) < 1e-12;
+}
+
 }  // namespace
 
 void set_attitude(const model::Scene& scene, Row& row, const model::Quaternion& attitude) {
@@ -31,7 +35,16 @@ void set_attitude(const model::Scene& scene, Row& row, const model::Quaternion& 
   set_rotation(row, attitude * model::Quaternion::of_angles(rotate));
 }
 
-double yaw_in(const World& world, const Placed& object) { return yaw_of(attitude_in(world, object)); }
+double yaw_in(const World& world, const Placed& object) {
+  const model::Quaternion attitude = attitude_in(world, object);
+  return yaw_of(hangs_straight_down(attitude) ? tilt_to({0, 0, -1}).inverse() * attitude : attitude);
+}
+
+double yaw_doubt(const World& world, const Placed& object) {
+  if (!world.is_free(object)) return 0;
+  const model::Quaternion attitude = attitude_in(world, object);
+  return hangs_straight_down(attitude) ? 0 : 1e-4 / std::hypot(attitude.z, attitude.w);
+}
 
 Prism prism_in(const World& world, const Placed& object) {
   return {Frame::of(pivot_of(object), attitude_in(world, object), static_cast<double>(object.row->scale)),

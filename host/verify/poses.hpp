@@ -30,6 +30,9 @@ void set_attitude(const model::Scene& scene, Row& row, const model::Quaternion& 
 /// In degrees.
 double yaw_in(const World& world, const Placed& object);
 
+/// In degrees: the nearer a free object's axis is to -z, the less its rotation says of its yaw.
+double yaw_doubt(const World& world, const Placed& object);
+
 Prism prism_in(const World& world, const Placed& object);
 
 /// The object's true shape. The scene must have posed layers.
@@ -46,8 +49,10 @@ inline bool is_on_own_floors(const World& world, const Placed& object) {
 /// How far a float32 rotation and scale may have moved a part of the object.
 double rounding_of(const Placed& object);
 
-/// How deep one true shape may be in another: 0.1 mm.
-inline double cut_allowed(const World& world, const Placed& object) { return world.skin / 10 + rounding_of(object); }
+/// How deep one true shape may be in another: 0.1 mm, or for bodies of over 3 m in all, 32 millionths of their size.
+inline double cut_allowed(const World& world, const Placed& object, const Placed* other = nullptr) {
+  return std::max(world.skin / 10, 32 * (rounding_of(object) + (other != nullptr ? rounding_of(*other) : 0)));
+}
 
 /// The plane through the object's section at one of its asset's heights, about the pivot. Its axis must point upwards.
 Hit plane_of(const World& world, const Placed& object, double height);

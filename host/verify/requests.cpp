@@ -56,7 +56,8 @@ bool suits(const model::AroundRequest& request, const World& world, const Placed
   if (width >= 360 || distance < world.skin || !world.reading.has_yaw) return true;
   const double bearing = degrees_of(child.footprint.at - parent.footprint.at) - yaw_in(world, parent);
   return std::abs(std::remainder(bearing - request.angle.min - width / 2, 360)) <=
-         width / 2 + 10 * kYawTolerance + (give + 1000 * world.nanometre) / distance / kDegree;
+         width / 2 + 10 * kYawTolerance + yaw_doubt(world, parent) +
+             (give + 1000 * world.nanometre) / distance / kDegree;
 }
 
 bool suits(const model::OnTopRequest& /*request*/, const World& world, const Placed& child, const Placed& parent) {

@@ -45,8 +45,7 @@ bool closer_than(const World& world, const Placed& object, std::size_t obstacle,
 
 bool clears_by_true_shape(const World& world, const Placed& object, const Placed& other, double distance) {
   return world.layer_of(object).true_shapes && (has_own_shape(world, object) || has_own_shape(world, other)) &&
-         bodies_keep(body_in(world, object), body_in(world, other), distance,
-                     cut_allowed(world, object) + rounding_of(other),
+         bodies_keep(body_in(world, object), body_in(world, other), distance, cut_allowed(world, object, &other),
                      world.tolerance(object) + rounding_of(object) + rounding_of(other));
 }
 

@@ -67,7 +67,7 @@ class Standing {
         species_(&world.species_of(*object.row)),
         base_(plane_of(world, object, object.footprint.z.min)),
         unsunk_(floor.z + clearance_asked_for(world, object, floor.gradient)),
-        settling_(settles(world, object) ? max_settling(object) : 0) {
+        settling_(settles(world, object) ? max_settling(world, object) : 0) {
     // A float32 rotation moves the base's far parts, and more so the steeper it is.
     const double size =
         object.footprint.reach + std::abs(object.footprint.z.min) * static_cast<double>(object.row->scale) +
@@ -108,7 +108,7 @@ class Standing {
       return {name_of(Reason::kGrounding), "has ground rising into its base by more than `max_sink`"};
     }
     Fault fault = overhead_fault();
-    if (fault.rule.empty() && is_on_own_floors(world, object)) fault = contact_fault(world, object);
+    if (fault.rule.empty()) fault = contact_fault(world, object, clearance_.floor);
     return fault.rule.empty() && world.layer_rules[object.row->layer].is_posed ? kin_fault(world, object) : fault;
   }
 
