@@ -45,6 +45,7 @@ bool meets_request(const model::Scene& scene, std::size_t index, Account& accoun
   if (!quota.exact_shares || !has_constant_shares(layer)) return true;
   if (layer.balanced || layer.unique) {
     std::vector<std::uint64_t> counts;
+    counts.reserve(layer.assets.size());
     for (const model::Weight& used : layer.assets)
       counts.push_back(account.assets[static_cast<std::int32_t>(used.asset)].requested);
     return has_its_variety(scene, index, counts, in_window ? asked.max : requested, in_window);

@@ -31,7 +31,7 @@ class RowReader {
         rotation_{table.find_column("qx"), table.find_column("qy"), table.find_column("qz"), table.find_column("qw")} {}
 
   verify::Reading reading() const {
-    const bool has_rotation = std::ranges::count(rotation_, std::nullopt) == 0;
+    const bool has_rotation = std::ranges::all_of(rotation_, [](const auto& column) { return column.has_value(); });
     return {
         .foreign = true, .has_yaw = yaw_.has_value(), .has_scale = scale_.has_value(), .has_rotation = has_rotation};
   }
