@@ -10,6 +10,11 @@ namespace {
 
 bool bounds_a_solid(const model::Face& face) { return (face.flags & model::Face::kSolid) != 0; }
 
+double most_along(const Box& box, Point3 way) {
+  return dot(way, {way.x > 0 ? box.high.x : box.low.x, way.y > 0 ? box.high.y : box.low.y,
+                   way.z > 0 ? box.high.z : box.low.z});
+}
+
 }  // namespace
 
 IndexedMesh::IndexedMesh(const model::Mesh& mesh)
@@ -93,15 +98,25 @@ bool IndexedMesh::holds(Point3 point, double depth) const {
 
 double IndexedMesh::extent_along(Point3 way) const {
   double most = -model::kUnlimited;
-  const auto may_have_more = [&](const Box& box) {
-    return dot(way, {way.x > 0 ? box.high.x : box.low.x, way.y > 0 ? box.high.y : box.low.y,
-                     way.z > 0 ? box.high.z : box.low.z}) > most;
-  };
-  index_.any_where(may_have_more, [&](std::size_t i) {
-    for (const Point3 corner : triangle(i)) most = std::max(most, dot(corner, way));
-    return false;
-  });
+  index_.any_where([&](const Box& box) { return most_along(box, way) > most; },
+                   [&](std::size_t i) {
+                     for (const Point3 corner : triangle(i)) most = std::max(most, dot(corner, way));
+                     return false;
+                   });
   return most;
+}
+
+std::vector<Point3> IndexedMesh::corners_beyond(Point3 way, double least) const {
+  std::vector<Point3> corners;
+  const auto gather = [&](std::size_t i) {
+    std::ranges::copy_if(triangle(i), std::back_inserter(corners),
+                         [&](Point3 corner) { return dot(corner, way) > least; });
+    return false;
+  };
+  index_.any_where([&](const Box& box) { return most_along(box, way) > least; }, gather);
+  std::ranges::sort(corners);
+  corners.erase(std::ranges::unique(corners).begin(), corners.end());
+  return corners;
 }
 
 }  // namespace strew::verify

@@ -56,6 +56,9 @@ class IndexedMesh {
   /// The most that a corner has of a direction.
   double extent_along(Point3 way) const;
 
+  /// The corners that have more than `least` of a direction, each once.
+  std::vector<Point3> corners_beyond(Point3 way, double least) const;
+
   Point3 centre_of_mass() const { return centre_of_mass_; }
 
  private:

@@ -17,16 +17,29 @@ bool any_face_in(const Body& body, const Box& box, Test test) {
 
 bool is_steep(double steepness) { return steepness > model::kMaxSupportSteepness * 1.002; }
 
+/// The part of a convex polygon that is no further than `half` from the origin along either axis.
+std::vector<Point> cut_to_square(std::vector<Point> polygon, double half) {
+  for (const Point way : {Point{1, 0}, {0, 1}, {-1, 0}, {0, -1}}) {
+    std::vector<Point> kept;
+    model::for_each_side(polygon, [&](Point a, Point b) {
+      const double room = half - dot(a, way);
+      if (room >= 0) kept.push_back(a);
+      if ((room >= 0) != (half >= dot(b, way))) kept.push_back(a + (b - a) * (room / dot(b - a, way)));
+    });
+    polygon = std::move(kept);
+  }
+  return polygon;
+}
+
 /// True if the centre of mass is over the hull of the corners at which the body lies on its support.
 bool is_over_its_contacts(const World& world, const Placed& object, const Body& body, const Body& support) {
-  const Hit base = plane_of(world, object, object.footprint.z.min);
   const Point3 centre = body.frame.to_world(body.shape->centre_of_mass());
+  const Point3 down = body.frame.unturned(axis_of(world, object) * -1);
   const double near = world.skin + rounding_of(object) + rounding_of(*object.support);
   std::vector<Point> contacts;
-  for (const Point3 vertex : body.shape->mesh().vertices) {
+  for (const Point3 vertex : body.shape->corners_beyond(down, -object.footprint.z.min - 2 * near / body.frame.scale)) {
     const Point3 corner = body.frame.to_world(vertex);
-    if (corner.z - base.at(corner.plan() - object.footprint.at) < 2 * near &&
-        support.shape->has_face_within(support.frame.to_local(corner), near / support.frame.scale))
+    if (support.shape->has_face_within(support.frame.to_local(corner), near / support.frame.scale))
       contacts.push_back(corner.plan() - centre.plan());
   }
   return closer_than({}, contacts, near + 0.01 * object.footprint.reach);
@@ -65,25 +78,27 @@ bool own_floors_bear(const World& world, const Placed& object, const Hit& floor,
   const double reach = 1.03 * (base.reach + std::max(margin, 0.0)) + world.skin;
   Hit lowest = floor;
   lowest.z -= world.step + world.skin + model::kMaxFallOfSupport * reach;
-  // The hull of the faces holds the footprint if in each direction some face goes as far.
-  std::vector<std::pair<Point, double>> unmet;
-  for (int degrees = 0; degrees < 360; degrees += 10) {
-    const Point way = model::direction_at(degrees + yaw_in(world, object));
-    unmet.emplace_back(way, dot(way, base.furthest(way)) + margin - cut_allowed(world, object, object.support));
-  }
   const double swing = 2 * reach * length(floor.gradient);
   // A face that rises beside the object bears it too, but not one that is over it.
   const Hit highest{std::max(object.heights.high, floor.z) + std::abs(static_cast<double>(object.row->clearance)) +
                     (footprint.is_tilted() ? reach : 0) + swing + world.step + world.skin};
   const Box near{{base.at.x - reach, base.at.y - reach, lowest.z - swing},
                  {base.at.x + reach, base.at.y + reach, highest.z}};
-  return any_face_in(body_in(world, *object.support), near, [&](const Triangle& face) {
-    const std::vector<Point> part = between(face, base.at, lowest, highest);
-    if (!closer_than({}, part, reach)) return false;
-    for (const Point corner : part)
-      std::erase_if(unmet, [&](const std::pair<Point, double>& one) { return dot(one.first, corner) >= one.second; });
-    return unmet.empty();
+  std::vector<Point> corners;
+  any_face_in(body_in(world, *object.support), near, [&](const Triangle& face) {
+    std::ranges::copy(cut_to_square(between(face, base.at, lowest, highest), reach), std::back_inserter(corners));
+    return false;
   });
+  std::ranges::sort(corners);
+  corners.erase(std::ranges::unique(corners).begin(), corners.end());
+  std::vector<Point> about(corners.size());
+  for (int degrees = 0; degrees < 360; degrees += 15) {
+    const Point way = model::direction_at(degrees);
+    const Point edge = base.furthest(way) + way * margin;
+    std::ranges::transform(corners, about.begin(), [&](Point corner) { return corner - edge; });
+    if (!closer_than({}, about, cut_allowed(world, object, object.support))) return false;
+  }
+  return true;
 }
 
 bool settles(const World& world, const Placed& object) {

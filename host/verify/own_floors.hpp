@@ -8,7 +8,8 @@ namespace strew::verify {
 /// The floors of the object's support that its layer may take, on the vertical through a point.
 std::vector<Hit> floors_of_support(const World& world, const Placed& object, Point point);
 
-/// True if the support's faces bear the footprint and `margin` about it. Slits and holes are bridged.
+/// True if the footprint and `margin` about it are in the convex hull of the support's faces nearby, so that slits and
+/// holes are bridged.
 bool own_floors_bear(const World& world, const Placed& object, const Hit& floor, const Footprint& footprint,
                      double margin);
 

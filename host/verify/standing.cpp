@@ -7,6 +7,7 @@
 #include "host/verify/floors.hpp"
 #include "host/verify/on_faces.hpp"
 #include "host/verify/own_floors.hpp"
+#include "host/verify/resting.hpp"
 #include "host/verify/surface_cuts.hpp"
 
 namespace strew::verify {
@@ -99,7 +100,7 @@ class Standing {
     const double slope = std::atan(length(clearance_.floor.gradient)) / kDegree;
     if (const Fault fault = terrain_fault(world, object, slope, clearance_.floor.z, tolerance_); !fault.rule.empty())
       return fault;
-    if (const Fault fault = tipping_fault(); !fault.rule.empty()) return fault;
+    if (const Fault fault = resting_fault(world, object, clearance_.floor); !fault.rule.empty()) return fault;
     if (hangs()) return {name_of(Reason::kGrounding), "hangs over the ground by more than `max_gap`"};
     if (const Fault fault = embedding_fault(); !fault.rule.empty()) return fault;
     if (layer_->ground_constraints.max_sink < model::kUnlimited &&
@@ -134,32 +135,6 @@ class Standing {
       return {name_of(Reason::kGrounding), "does not stand on the ground as its layer asks, or as its row says"};
     }
     return {};
-  }
-
-  /// Checks that a body under `rest: stable` would not tip over.
-  Fault tipping_fault() const {
-    const World& world = *clearance_.world;
-    const Placed& object = *clearance_.object;
-    if (object.stance == nullptr || species_->embed) return {};
-    if (length(clearance_.floor.gradient) > object.stance->max_steepness * 1.001 + 2e-3)
-      return {name_of(Reason::kSlope), "is on a slope on which it would tip over"};
-    if (!is_on_mesh()) return {};
-    const Body body = body_in(world, object);
-    const Point centre = body.frame.to_world(body.shape->centre_of_mass()).plan();
-    const Point offset = centre - object.footprint.at;
-    // The base is taken before it is sunk, and on the floor's plane if that is lower.
-    const double lowest =
-        std::min(base_.at(offset) + std::min(sunk(), species_->sink.min), clearance_.floor.at(offset)) -
-        (world.step + world.skin + 0.1 * object.footprint.reach);
-    const double highest = std::max(base_.at(offset) + sunk(), clearance_.floor.at(offset)) +
-                           (world.step + world.skin + 0.1 * object.footprint.reach);
-    bool is_borne = false;
-    for (int side = 0; side < kSides && !is_borne; ++side) {
-      world.surfaces[clearance_.floor.surface].for_each_hit(centre + nudge_to(side) * 1000, [&](const Hit& hit) {
-        is_borne = is_borne || (hit.z >= lowest && hit.z <= highest);
-      });
-    }
-    return is_borne ? Fault{} : Fault{name_of(Reason::kGrounding), "has no floor under its centre of mass"};
   }
 
   bool hangs() const {

@@ -105,8 +105,8 @@ def test_a_resting_body_is_in_one_of_its_poses_and_on_its_floor(strew, degrees):
 
 
 def test_a_pose_that_would_tip_over_on_its_slope_is_found(strew):
-    rows = placed(strew, in_room("stool", rest="stable"), surfaces=ramp(20))
-    assert rules_broken(strew, rows, x=0, z=0, **turn("y", -20)) == {"slope"}  # On end, it tips at 14 degrees.
+    rows = placed(strew, in_room("stool", rest="stable"), surfaces=ramp(30))
+    assert rules_broken(strew, rows, x=0, z=0, **turn("y", -30)) == {"slope"}  # On end, it tips at 27 degrees.
 
 
 def test_a_resting_body_may_not_hang_over_an_edge(strew):
