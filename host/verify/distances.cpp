@@ -39,7 +39,7 @@ class Distances {
     world_->any_obstacle(object_->footprint.at, object_->footprint.reach, [&](std::size_t i) {
       const model::Obstacle& obstacle = world_->scene->obstacles[i];
       if (!obstacle.solid || !too_close(world_->obstacles[i], object_->footprint, obstacle.pad)) return false;
-      if (is_in_space(obstacle) ? too_close_in_space(i, {obstacle.pad, Measure::kFootprint})
+      if (is_in_space(obstacle) ? too_close_in_space(i, obstacle.pad, {0, Measure::kFootprint})
                                 : world_->is_free(*object_) ||
                                       world_->share_height(own, {0, obstacle.z.min, obstacle.z.max}, Doubt::kNo)) {
         if (clears_by_true_shape(*world_, *object_, i)) return false;
@@ -134,9 +134,9 @@ class Distances {
     return relation.target == model::Target::kObstacle && is_in_space(world_->scene->obstacles[relation.index]);
   }
 
-  bool too_close_in_space(std::size_t obstacle, model::Distance by) const {
+  bool too_close_in_space(std::size_t obstacle, double pad, model::Distance by) const {
     by.distance -= world_->tolerance(*object_, world_->obstacles[obstacle].slack());
-    return closer_than(*world_, *object_, obstacle, by, Doubt::kNo);
+    return closer_than(*world_, *object_, obstacle, pad, by, Doubt::kNo);
   }
 
   /// Under a fixed count for each zone or feature, the ids go zone by zone, so each row and its children have one zone
@@ -220,7 +220,7 @@ class Distances {
     const Footprint own = measured(object_->footprint, relation.by.measure);
     if (is_in_space(relation)) {
       const double give = world_->tolerance(*object_, world_->obstacles[relation.index].slack());
-      return closer_than(*world_, *object_, relation.index, {relation.by.distance + give, relation.by.measure},
+      return closer_than(*world_, *object_, relation.index, 0, {relation.by.distance + give, relation.by.measure},
                          Doubt::kYes);
     }
     if (relation.target != model::Target::kLayer) {
@@ -246,7 +246,7 @@ class Distances {
     if (relation.by.distance == 0) return true;
     if (relation.target == model::Target::kLayer) return find_too_close(relation.index, relation.by) == nullptr;
     if (is_in_space(relation))
-      return !too_close_in_space(relation.index,
+      return !too_close_in_space(relation.index, 0,
                                  {relation.by.distance * (1 - share_of(*object_)), relation.by.measure});
     const IndexedRegion* region = region_of(relation, Doubt::kNo);
     return region == nullptr || !too_close(*region, measured(object_->footprint, relation.by.measure),

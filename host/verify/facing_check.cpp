@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/verify/poses.hpp"
+#include "host/verify/standing.hpp"
 
 namespace strew::verify {
 
@@ -51,11 +52,13 @@ std::optional<std::size_t> layer_faced(const model::Layer& layer) {
   return faces_nearest ? std::optional(layer.face.layer) : std::nullopt;
 }
 
-FacingCheck::FacingCheck(const Placed& object, std::size_t layer)
-    : row_(*object.row),
-      stance_(object.stance),
-      layer_(layer),
-      feet_{object.heights.ground, object.heights.ground, object.heights.ground, object.heights.on_deck} {}
+FacingCheck::FacingCheck(const World& world, const Placed& object, std::size_t layer)
+    : row_(*object.row), stance_(object.stance), layer_(layer), feet_(object.heights) {
+  // A floating object looks from the level of its floor.
+  if (const std::optional<Hit> floor = world.is_free(object) ? floor_of(world, object) : std::nullopt)
+    feet_ = {.ground = floor->z, .on_deck = is_on_deck(world, object, floor)};
+  feet_.low = feet_.high = feet_.ground;
+}
 
 std::optional<FacingCheck> FacingCheck::of(const World& world, const Placed& object) {
   const model::Layer& layer = world.layer_of(object);
@@ -63,7 +66,10 @@ std::optional<FacingCheck> FacingCheck::of(const World& world, const Placed& obj
   const std::uint64_t id = object.row->id;
   const bool listed = world.reading.foreign ? !layer.points().empty()
                                             : id < layer.points().size() && !std::isnan(layer.points()[id].yaw);
-  return target && world.reading.has_yaw && !listed ? std::optional(FacingCheck(object, *target)) : std::nullopt;
+  const bool level_is_unknown = layer.floats && object.on_unknown_top;
+  return target && world.reading.has_yaw && !listed && !level_is_unknown
+             ? std::optional(FacingCheck(world, object, *target))
+             : std::nullopt;
 }
 
 bool FacingCheck::reaches(const Window& part, double skin) const {

@@ -39,7 +39,7 @@ class FacingCheck {
   void judge(const World& world, Findings& findings) const;
 
  private:
-  FacingCheck(const Placed& object, std::size_t layer);
+  FacingCheck(const World& world, const Placed& object, std::size_t layer);
 
   Placed turned() const {
     return {.row = &row_, .footprint = {.at = {row_.x, row_.y}}, .heights = {}, .stance = stance_};

@@ -53,7 +53,7 @@ bool closer_than(const Prism& a, const Prism& b, double distance) {
                                  std::max(distance, 0.0));
 }
 
-bool closer_than(const Prism& prism, const IndexedRegion& region, model::Range<double> z, double distance) {
+bool closer_than(const Prism& prism, const IndexedRegion& region, double pad, model::Range<double> z, double distance) {
   const Point3 at = prism.frame.at;
   const Point3 bottom = prism.furthest({0, 0, -1});
   const Point3 top = prism.furthest({0, 0, 1});
@@ -63,17 +63,17 @@ bool closer_than(const Prism& prism, const IndexedRegion& region, model::Range<d
   // What is near enough in height is all over the region or all beside it, unless it is near one of the walls.
   const Point3 inner =
       top.z > bottom.z ? bottom + (top - bottom) * (((low + high) / 2 - bottom.z) / (top.z - bottom.z)) : bottom;
-  if (region.closer_than({.at = (at + inner).plan()}, std::min(distance, 0.0))) return true;
+  if (region.closer_than({.at = (at + inner).plan()}, pad + std::min(distance, 0.0))) return true;
   const InsetPrism core(prism, -distance);
   // Cutting the walls to the heights that matter keeps the numbers small.
   const double spare = std::abs(distance);
   const model::Range<double> heights{std::max(z.min - at.z, bottom.z - spare), std::min(z.max - at.z, top.z + spare)};
   return (prism.plan != nullptr || distance > 0) &&
-         region.any_edge(bounds_about(at.plan(), prism.radius() + distance), [&](const model::Capsule& edge) {
+         region.any_edge(bounds_about(at.plan(), prism.radius() + pad + distance), [&](const model::Capsule& edge) {
            const auto furthest_of_wall = [&](Point3 way) {
              const Point aside = way.plan();
              const Point end = (dot(edge.to - edge.from, aside) > 0 ? edge.to : edge.from) - at.plan();
-             const Point rim = length(aside) > 0 ? end + aside * (edge.radius / length(aside)) : end;
+             const Point rim = length(aside) > 0 ? end + aside * ((edge.radius + pad) / length(aside)) : end;
              return Point3{rim.x, rim.y, way.z > 0 ? heights.max : heights.min};
            };
            return reaches_origin_in_space([&](Point3 way) { return core.furthest(way) - furthest_of_wall(way * -1); },

@@ -23,7 +23,7 @@ struct Prism {
 /// True if the gap is less than `distance`. Below 0, that means an overlap deeper than its size.
 bool closer_than(const Prism& a, const Prism& b, double distance);
 
-/// The same for a region, between two heights.
-bool closer_than(const Prism& prism, const IndexedRegion& region, model::Range<double> z, double distance);
+/// The same for a region that is grown in plan by `pad`, between two heights.
+bool closer_than(const Prism& prism, const IndexedRegion& region, double pad, model::Range<double> z, double distance);
 
 }  // namespace strew::verify

@@ -38,8 +38,9 @@ bool closer_in_space(const World& world, const Placed& a, const Placed& b, model
          closer_than(measured_in_space(world, a, by.measure), measured_in_space(world, b, by.measure), distance);
 }
 
-bool closer_than(const World& world, const Placed& object, std::size_t obstacle, model::Distance by, Doubt doubt) {
-  return closer_than(measured_in_space(world, object, by.measure), world.obstacles[obstacle],
+bool closer_than(const World& world, const Placed& object, std::size_t obstacle, double pad, model::Distance by,
+                 Doubt doubt) {
+  return closer_than(measured_in_space(world, object, by.measure), world.obstacles[obstacle], pad,
                      world.scene->obstacles[obstacle].z, by.distance - doubt_about(object, by.measure, doubt));
 }
 

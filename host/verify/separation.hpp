@@ -20,8 +20,9 @@ inline bool closer_than(const World& world, const Placed& a, const Placed& b, mo
   return closer_than(measured(a.footprint, by.measure), measured(b.footprint, by.measure), by.distance);
 }
 
-/// The distance is in space, and the obstacle is its region between its heights.
-bool closer_than(const World& world, const Placed& object, std::size_t obstacle, model::Distance by, Doubt doubt);
+/// The distance is in space, and the obstacle is its region, grown in plan by `pad`, between its heights.
+bool closer_than(const World& world, const Placed& object, std::size_t obstacle, double pad, model::Distance by,
+                 Doubt doubt);
 
 /// True if the object has `collision: mesh`, either has a shape of its own, and their true shapes keep the distance.
 bool clears_by_true_shape(const World& world, const Placed& object, const Placed& other, double distance);

@@ -292,15 +292,18 @@ void complete(const World& world, const Placed& object, Row& row) {
   row.clearance = static_cast<float>(base_height() - floor->z);
 }
 
+bool is_on_deck(const World& world, const Placed& object, const std::optional<Hit>& floor) {
+  return object.support != nullptr || object.on_unknown_top ||
+         (floor && world.scene->surfaces[floor->surface].is_deck());
+}
+
 Heights heights_on(const World& world, const Placed& object, const std::optional<Hit>& floor) {
   if (world.is_free(object)) return {object.row->z, object.row->z, object.row->z, false};
   const Footprint& footprint = object.footprint;
   const Hit base = plane_of(world, object, footprint.z.min);
   const Hit top = plane_of(world, object, footprint.z.max);
-  Heights heights{
-      floor ? floor->z : base.z, base.at(footprint.section(footprint.z.min).furthest(base.gradient * -1)),
-      top.at(footprint.section(footprint.z.max).furthest(top.gradient)),
-      object.support != nullptr || object.on_unknown_top || (floor && world.scene->surfaces[floor->surface].is_deck())};
+  Heights heights{floor ? floor->z : base.z, base.at(footprint.section(footprint.z.min).furthest(base.gradient * -1)),
+                  top.at(footprint.section(footprint.z.max).furthest(top.gradient)), is_on_deck(world, object, floor)};
   if (!footprint.is_tilted() && object.row->clearance == 0) heights.low = heights.ground;
   return heights;
 }

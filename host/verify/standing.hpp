@@ -18,6 +18,9 @@ const model::Stance* stance_on_floor(const World& world, const Placed& object);
 /// for.
 void complete(const World& world, const Placed& object, Row& row);
 
+bool is_on_deck(const World& world, const Placed& object, const std::optional<Hit>& floor);
+
+/// A free object counts as a point at its pivot, on no deck.
 Heights heights_on(const World& world, const Placed& object, const std::optional<Hit>& floor);
 
 /// Checks every ground constraint but masks and context, and the species' lean, sink, slope and altitude.
