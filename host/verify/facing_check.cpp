@@ -56,7 +56,7 @@ FacingCheck::FacingCheck(const World& world, const Placed& object, std::size_t l
     : row_(*object.row), stance_(object.stance), layer_(layer), feet_(object.heights) {
   // A floating object looks from the level of its floor.
   if (const std::optional<Hit> floor = world.is_free(object) ? floor_of(world, object) : std::nullopt)
-    feet_ = {.ground = floor->z, .on_deck = is_on_deck(world, object, floor)};
+    feet_ = level_of(world, object, *floor);
   feet_.low = feet_.high = feet_.ground;
 }
 

@@ -292,9 +292,10 @@ void complete(const World& world, const Placed& object, Row& row) {
   row.clearance = static_cast<float>(base_height() - floor->z);
 }
 
-bool is_on_deck(const World& world, const Placed& object, const std::optional<Hit>& floor) {
-  return object.support != nullptr || object.on_unknown_top ||
-         (floor && world.scene->surfaces[floor->surface].is_deck());
+Heights level_of(const World& world, const Placed& object, const Hit& floor) {
+  return {floor.z, floor.z, floor.z,
+          object.support != nullptr || object.on_unknown_top || world.scene->surfaces[floor.surface].is_deck(),
+          is_on_own_floors(world, object) ? object.support->row->asset : -1};
 }
 
 Heights heights_on(const World& world, const Placed& object, const std::optional<Hit>& floor) {
@@ -302,8 +303,10 @@ Heights heights_on(const World& world, const Placed& object, const std::optional
   const Footprint& footprint = object.footprint;
   const Hit base = plane_of(world, object, footprint.z.min);
   const Hit top = plane_of(world, object, footprint.z.max);
-  Heights heights{floor ? floor->z : base.z, base.at(footprint.section(footprint.z.min).furthest(base.gradient * -1)),
-                  top.at(footprint.section(footprint.z.max).furthest(top.gradient)), is_on_deck(world, object, floor)};
+  Heights heights = floor ? level_of(world, object, *floor)
+                          : Heights{.ground = base.z, .on_deck = object.support != nullptr || object.on_unknown_top};
+  heights.low = base.at(footprint.section(footprint.z.min).furthest(base.gradient * -1));
+  heights.high = top.at(footprint.section(footprint.z.max).furthest(top.gradient));
   if (!footprint.is_tilted() && object.row->clearance == 0) heights.low = heights.ground;
   return heights;
 }

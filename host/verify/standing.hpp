@@ -18,7 +18,8 @@ const model::Stance* stance_on_floor(const World& world, const Placed& object);
 /// for.
 void complete(const World& world, const Placed& object, Row& row);
 
-bool is_on_deck(const World& world, const Placed& object, const std::optional<Hit>& floor);
+/// The heights of a point on the object's floor.
+Heights level_of(const World& world, const Placed& object, const Hit& floor);
 
 /// A free object counts as a point at its pivot, on no deck.
 Heights heights_on(const World& world, const Placed& object, const std::optional<Hit>& floor);

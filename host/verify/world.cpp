@@ -137,6 +137,9 @@ bool World::share_height(const Heights& a, const Heights& b, Doubt doubt) const 
 }
 
 bool World::same_level(const Heights& a, const Heights& b, Doubt doubt) const {
+  // The floors of an asset's mesh are placed on in float32, so whether another ground is level with one is in doubt.
+  if (a.floors_of != b.floors_of && std::abs(a.ground - b.ground) < skin / 100 && (a.low == a.high || b.low == b.high))
+    return doubt == Doubt::kYes;
   if (share_height(a, b, doubt)) return true;
   if (a.on_deck && b.on_deck) return a.ground == b.ground;
   return std::abs(a.ground - b.ground) <= scene->level_gap - static_cast<int>(doubt) * skin / 100;

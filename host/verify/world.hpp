@@ -15,6 +15,7 @@ struct Heights {
   double low = 0;
   double high = 0;
   bool on_deck = false;
+  std::int32_t floors_of = -1;  // The asset whose own floors it stands on.
 
   bool operator==(const Heights&) const = default;
 };
