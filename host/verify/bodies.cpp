@@ -16,6 +16,21 @@ bool any_face_near(const Body& a, const Body& b, double reach, Test test) {
       a.shape->mesh().faces.size());
 }
 
+/// True if the plane of a face of `b` that counts, and is near, goes through the box of `a` by more than `depth`.
+bool has_plane_through(const Body& a, const Body& b, double depth, const FaceFilter& counts) {
+  const Frame seen = a.frame.seen_from(b.frame);
+  const Box box = a.shape->index().bounds();
+  const Point3 half = (box.high - box.low) * (seen.scale / 2);
+  const Point3 middle = seen.to_world(box.middle());
+  return b.shape->any_face(seen.bounds_of(box), [&](std::size_t i, const Triangle& face) {
+    const Point3 normal = b.shape->normal(i);
+    const Point3 own = seen.unturned(normal);
+    const double reach = dot(half, {std::abs(own.x), std::abs(own.y), std::abs(own.z)});
+    return (normal == Point3{} || reach - std::abs(dot(normal, face[0] - middle)) > depth / b.frame.scale) &&
+           (!counts || counts(b.frame.to_world(face)));
+  });
+}
+
 bool has_piece_inside(const Body& a, const Body& b, double depth, const FaceFilter& counts) {
   const Frame seen = a.frame.seen_from(b.frame);
   const auto is_held = [&](Point3 corner) { return b.shape->holds(seen.to_world(corner), depth / b.frame.scale); };
@@ -60,7 +75,8 @@ bool is_cut_by_faces(const Body& a, const Body& b, double depth, const FaceFilte
       return triangles_cut(own, other, depth / b.frame.scale) && (!counts || counts(b.frame.to_world(other)));
     });
   };
-  return any_face_near(a, b, 0, is_cut) || has_piece_inside(b, a, depth, counts);
+  return (has_plane_through(a, b, depth, counts) && any_face_near(a, b, 0, is_cut)) ||
+         has_piece_inside(b, a, depth, counts);
 }
 
 bool bodies_cut(const Body& a, const Body& b, double depth) {
