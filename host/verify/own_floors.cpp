@@ -129,6 +129,9 @@ double rise_to_touch(const World& world, const Placed& object) {
 Fault contact_fault(const World& world, const Placed& object, const Hit& floor) {
   if (!settles(world, object)) return {};
   const model::Layer& layer = world.layer_of(object);
+  // Another tool's row may not say how it leans.
+  if (world.reading.foreign && !world.reading.gives_rotation(layer) && world.species_of(*object.row).lean.max > 0)
+    return {};
   const double give = cut_allowed(world, object, object.support);
   const model::Range<double> sink = world.species_of(*object.row).sink;
   const Body unsunk = body_in(world, object).raised(sink.min);

@@ -23,7 +23,9 @@ struct Reading {
   bool has_rotation = false;  // Another tool's rows come with quaternions.
 
   /// True if another tool's rows of this layer have their whole rotation, and not only a yaw.
-  bool gives_rotation(const model::Layer& layer) const { return has_rotation && (layer.rests || layer.is_free()); }
+  bool gives_rotation(const model::Layer& layer) const {
+    return has_rotation && (layer.rests || layer.true_shapes || layer.is_free());
+  }
 };
 
 /// Checks every rule of the scene on the rows, and their `attributes` if they are given, as in `Result`.
