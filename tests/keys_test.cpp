@@ -158,14 +158,14 @@ gap: 3
 retries: 4
 surfaces:
   s: {plane: 0.5, zone: [z], heightmap: [h1, h2], extent: [1, 2, 3, 4], band: 7, variable: v, z: [5, 6],
-      interpolation: triangles, size: [8, 9], voids: fill, mesh: m, navmesh: n, up: y, unit_scale: 10,
+      interpolation: triangles, size: [8, 9], voids: fill, mesh: m, navmesh: n, up: y, unit_scale: 10, yaw: 14,
       offset: [11, 12, 13], classes: {file: c, extent: [4, 3, 2, 1], band: 2, variable: cv, names: {7: water}},
-      nogo: [water], yaw: 14}
+      nogo: [water]}
 obstacles:
   o: {shapes: [{rect: [1, 2, 3, 4], circle: [5, 6, 7], polygon: &ring [[0, 0], [1, 0], [0, 1]], line: [[8, 9], [10, 11]],
                 arc: [16, 17, 18, 19, 20], points: [[12, 13]], wkt: w, file: f, holes: [*ring], layer: l, where: q,
                 width: 14, radius: 15, closed: line}],
-      mesh: m, up: z, unit_scale: 1, offset: [2, 3, 4], pad: 5, solid: false, tags: [wall], z: [6, 7], yaw: 8}
+      mesh: m, up: z, unit_scale: 1, yaw: 8, offset: [2, 3, 4], pad: 5, solid: false, tags: [wall], z: [6, 7]}
 zones: {z: [o]}
 fields:
   f: {field: g, file: f, noise: 1, terrain: aspect, distance: d, edge: [e], attribute: a, product: [{field: 2}],
@@ -323,7 +323,7 @@ surfaces: {hill: {heightmap: <array 1>, extent: [0, 0, 40, 40]}, deck: {plane: 6
            block: {mesh: <mesh 1>}}
 obstacles: {wall: {rect: [30, 0, 31, 40]}}
 zones: {west: {rect: [0, 0, 20, 40]}}
-assets: {box: {size: [1, 1], z: [-0.2, 1]}, table: {radius: 1.5, height: 1, seats: round}}
+assets: {box: {size: [1, 1], z: [-0.2, 1], class: a}, table: {radius: 1.5, height: 1, seats: round, class: b}}
 layers:
 - {name: tables, assets: table, at: [[8, 10], [8, 20], [12, 30]]}
 - {)" + keys + "}",

@@ -267,8 +267,8 @@ TEST_P(Samplers, RandomScenesAreTheirRuns) {
 TEST_P(Samplers, BodiesAndRetriesAreThoseOfTheirRuns) {
   const Scene pantry = with_meshes(R"(
 retries: 10
-assets: {crate: {mesh: <mesh 2>}, ell: {mesh: <mesh 5>, class: one}, brick: {mesh: <mesh 6>, class: one}, can: {radius: 0.05, height: 0.1},
-         tin: {size: [0.1, 0.06], height: 0.05}}
+assets: {crate: {mesh: <mesh 2>}, ell: {mesh: <mesh 5>, class: one}, brick: {mesh: <mesh 6>, class: one}, can: {radius: 0.05, height: 0.1, class: two},
+         tin: {size: [0.1, 0.06], height: 0.05, class: two}}
 layers:
   - {name: crates, zone: {rect: [0, 0, 3, 3]}, assets: crate, count: 3, attempts: 3, required: true}
   - {name: first, on_top_of: crates, assets: [ell, brick, can, tin], total: 2, unique: true, rest: stable}

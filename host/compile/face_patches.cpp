@@ -29,12 +29,45 @@ bool may_take(const model::GroundConstraints& asked, const Box& box, const model
          low <= asked.altitude.max && !is_empty(overlap(box, box_of(bounds)));
 }
 
-rules::FacePatch face_patch_of(const model::Triangle& corners, model::Point3 normal) {
+struct TakenFace {
+  model::Triangle corners;
+  model::Point3 normal;  // Twice as long as the area.
+  std::uint32_t part = 0;
+  std::uint16_t surface = 0;
+};
+
+/// Halves large faces across their longest sides, so that slots which follow each other draw near each other.
+std::vector<TakenFace> in_small_pieces(const std::vector<TakenFace>& faces) {
+  constexpr double kMinPieces = 8192;
+  double total = 0;
+  for (const TakenFace& face : faces) total += length(face.normal);
+  std::vector<TakenFace> pieces;
+  for (std::vector<TakenFace> left(faces.rbegin(), faces.rend()); !left.empty();) {
+    TakenFace face = left.back();
+    left.pop_back();
+    if (length(face.normal) <= total / kMinPieces) {
+      pieces.push_back(face);
+      continue;
+    }
+    auto& [a, b, c] = face.corners;
+    while (length(b - a) < std::max(length(c - b), length(a - c)))
+      std::rotate(face.corners.begin(), face.corners.begin() + 1, face.corners.end());
+    const model::Point3 middle = (a + b) * 0.5;
+    for (const model::Triangle& half : {model::Triangle{middle, b, c}, model::Triangle{a, middle, c}})
+      left.push_back({half, face.normal * 0.5, face.part, face.surface});
+  }
+  return pieces;
+}
+
+rules::FacePatch face_patch_of(const TakenFace& face) {
+  const auto& [corners, normal, part, surface] = face;
   const double rise = std::max(std::abs(normal.z), 1e-12 * length(normal.plan()));
   const bool faces_down = normal.z < 0;
   return {.z = corners[0].z,
           .rises = rules::Vec{corners[1].z - corners[0].z, corners[2].z - corners[0].z} * 0x1p-32,
           .gradient = vec_of(normal.plan()) * ((faces_down ? 1 : -1) / rise),
+          .part = part,
+          .surface = surface,
           .faces_down = faces_down};
 }
 
@@ -43,8 +76,7 @@ rules::FacePatch face_patch_of(const model::Triangle& corners, model::Point3 nor
 void compile_face_patches(const model::Scene& scene, const model::Layer& layer, const Box& bounds, LayerBasis& basis) {
   const double offset = max_offset_from_faces(scene, layer);
   const Box box = grown(bounds, ticks_over(offset));
-  std::vector<PatchList::Weighted> shapes;
-  std::vector<rules::FacePatch> faces;
+  std::vector<TakenFace> taken;
   rules::Layer& compiled = basis.rules;
   for (std::uint32_t i = 0; i < scene.surfaces.size(); ++i) {
     const model::Surface& surface = scene.surfaces[i];
@@ -56,13 +88,17 @@ void compile_face_patches(const model::Scene& scene, const model::Layer& layer, 
       const model::Triangle corners = model::corners_of(surface.mesh, face);
       const model::Point3 normal = model::normal_of(corners) * ((face.flags & model::Face::kInverted) != 0 ? -1 : 1);
       if (length(normal) == 0 || !may_take(layer.ground_constraints, box, corners, normal)) continue;
-      const rules::Vec<double> origin = vec_of(corners[0].plan());
-      shapes.push_back(
-          {{origin, vec_of(corners[1].plan()) - origin, vec_of(corners[2].plan()) - origin, true}, length(normal) / 2});
-      rules::FacePatch& patch = faces.emplace_back(face_patch_of(corners, normal));
-      patch.part = part;
-      patch.surface = static_cast<std::uint16_t>(i);
+      taken.push_back({corners, normal, part, static_cast<std::uint16_t>(i)});
     }
+  }
+  if (layer.saturates()) taken = in_small_pieces(taken);
+  std::vector<PatchList::Weighted> shapes;
+  std::vector<rules::FacePatch> faces;
+  for (const TakenFace& face : taken) {
+    const rules::Vec<double> origin = vec_of(face.corners[0].plan());
+    shapes.push_back({{origin, vec_of(face.corners[1].plan()) - origin, vec_of(face.corners[2].plan()) - origin, true},
+                      length(face.normal) / 2});
+    faces.push_back(face_patch_of(face));
   }
   if (faces.empty()) faces.emplace_back();  // For the patch that is nowhere.
   PatchList patches;

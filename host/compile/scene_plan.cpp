@@ -118,7 +118,10 @@ void ScenePlan::allow_for_misses(std::size_t index, LayerBasis& basis) const {
   const model::Layer& layer = scene_->layers[index];
   if (!slots.faces.empty() && !layer.count()) return;
   if (layer.request_as<model::CountRequest>() == nullptr) {
-    slots.redraws = rules::kRedraws;
+    // Children in a mesh often have nowhere to go, and so many attempts can afford to miss.
+    constexpr std::uint32_t kManyAttempts = 256;
+    const bool can_miss = basis.rules.posing.applies() && layer.has_parents() && layer.attempts >= kManyAttempts;
+    slots.redraws = can_miss ? 2 : rules::kRedraws;
     return;
   }
   Arena arena;

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "kernels/rules/support_floors.hpp"
+#include "kernels/rules/shelves.hpp"
 
 namespace strew::compile {
 namespace {
@@ -141,9 +141,27 @@ class ShelfFinder {
     return breaks;
   }
 
+  /// The least height of the mesh, by samples just outside the rectangle.
+  double top_about(const PlanRect& rect) const {
+    constexpr int kSamples = 16;
+    const rules::Vec<double> low = rect.low - rules::Vec{skin_, skin_};
+    const rules::Vec<double> size = rect.high + rules::Vec{skin_, skin_} - low;
+    double least = rules::kInfinity;
+    for (int i = 0; i < kSamples; ++i) {
+      const double along = (i + 0.5) / kSamples;
+      for (const rules::Vec<double> share : {rules::Vec{along, 0.0}, {along, 1.0}, {0.0, along}, {1.0, along}}) {
+        const rules::SupportFloors floors =
+            floors_at(*footprints_, footprint_, low + rules::Vec{size.x * share.x, size.y * share.y}, skin_);
+        least = std::min(least, floors.size() > 0 ? floors.z(0) : -rules::kInfinity);
+      }
+    }
+    return least;
+  }
+
   rules::Shelf shelf_of(const Level& level) const {
     const double z = level.pieces.back()->high;
     rules::Shelf shelf{.clear = {}, .whole = about_floors(z - skin_, z + skin_), .z = z, .is_lowest = true};
+    shelf.fence = top_about(shelf.whole) - z;
     rules::Vec<double> middle = (shelf.whole.low + shelf.whole.high) * 0.5;
     if (!is_floor(middle, z))
       middle = middle_in_plan((*std::ranges::max_element(level.pieces, {}, &Piece::area))->triangle);

@@ -35,14 +35,14 @@ class BodyHash {
 
   /// Starts to fetch what `conflicts` will read: first the buckets, and some time later their first bodies.
   void prefetch_buckets(const rules::Body& body) const {
-    for_each_bucket(body, [&](std::uint32_t bucket) { __builtin_prefetch(&heads_[bucket]); });
+    for_each_bucket(body, [&](std::uint32_t bucket) { rules::fetch_soon(&heads_[bucket]); });
   }
 
   void prefetch_bodies(const rules::Body& body) const {
     for_each_bucket(body, [&](std::uint32_t bucket) {
       const std::uint32_t first = heads_[bucket] == rules::kNoBody ? 0 : heads_[bucket];
-      __builtin_prefetch(&bodies_[first]);
-      __builtin_prefetch(&next_[first]);
+      rules::fetch_soon(&bodies_[first]);
+      rules::fetch_soon(&next_[first]);
     });
   }
 
@@ -69,9 +69,9 @@ class BodyHash {
  private:
   static constexpr std::size_t kTask = 512;
 
-  /// A slab is twice as thick as `rise_`, so a body meets only those of its own slab and of one other.
+  /// A body meets only those of its own slab, and at times of one other. Floors at round heights are in the middles.
   std::int64_t slab_of(double z) const {
-    return rise_ > 0 ? static_cast<std::int64_t>(std::floor(z / (2 * rise_))) : 0;
+    return rise_ > 0 ? static_cast<std::int64_t>(std::floor(z / (5 * rise_) + 0.5)) : 0;
   }
 
   static rules::Position moved_to(std::int64_t slab, rules::Position at) {
@@ -84,9 +84,9 @@ class BodyHash {
   template <typename Test>
   bool any_slab(const rules::Body& body, Test test) const {
     if (rise_ == 0) return test(body.at);
-    const std::int64_t own = slab_of(body.ground);
     const std::int64_t below = slab_of(body.ground - rise_);
-    return test(moved_to(own, body.at)) || test(moved_to(below < own ? below : own + 1, body.at));
+    const std::int64_t above = slab_of(body.ground + rise_);
+    return test(moved_to(below, body.at)) || (above != below && test(moved_to(above, body.at)));
   }
 
   template <typename Visit>

@@ -45,6 +45,7 @@ struct Shelf {
   PlanRect whole;  // Holds every floor of the mesh at this height.
   double z = 0;
   double headroom = kInfinity;
+  double fence = 0;        // The mesh rises at least so high all round `whole`.
   bool is_lowest = false;  // No floor lies under `clear`.
 };
 

@@ -91,9 +91,14 @@ class BruteForceRounds {
   }
 
   STREW_HOST_DEVICE bool stays_open(std::uint32_t slot, std::uint32_t attempt) {
-    const DrawnCandidate drawn = draw_candidate(*layer_, any_slot_at(layer_->slots, slot), traits_[slot], attempt);
-    const Body body = body_of(*layer_, drawn);
+    if (attempt < hopeful_[slot]) return true;
+    const Slot own = any_slot_at(layer_->slots, slot);
+    if (layer_->posing.applies()) hopeful_[slot] = next_hopeful_attempt(*layer_, own, traits_[slot], attempt);
+    if (attempt < hopeful_[slot]) return true;
+    const DrawnCandidate drawn = draw_candidate(*layer_, own, traits_[slot], attempt);
     const bool decides = attempt == 0 && first_draw_decides_existence(*layer_);
+    if (drawn.candidate.veto != Reason::kNone) return !decides;
+    const Body body = body_of(*layer_, drawn);
     if (decides && !passes_static(*layer_, drawn)) return false;
     if (in_conflict(body, pair_constraint_at(*layer_, attempt))) return true;
     if (!decides && !passes_static(*layer_, drawn)) return true;
@@ -108,6 +113,7 @@ class BruteForceRounds {
   SlotOutcome* outcomes_;
   Array<std::uint16_t, kMaxBruteForceSlots> open_{};  // Each holds a priority above a slot, in eight bits each.
   Array<Traits, kMaxBruteForceSlots> traits_{};
+  Array<std::uint32_t, kMaxBruteForceSlots> hopeful_{};  // By slot: every attempt before this one fails.
   Array<Disc, kMaxBruteForceSlots> discs_{};
   std::uint32_t open_count_;
   std::uint32_t placed_count_ = 0;

@@ -16,6 +16,12 @@ STREW_HOST_DEVICE Point3 normal_of(const Floor& floor) {
   return up * ((floor.faces_down ? -1 : 1) / length(up));
 }
 
+/// The words of a draw on faces. Each slot of a `fill` keeps to its own share of their area, as it would to a cell.
+STREW_HOST_DEVICE Words on_own_faces(const Slots& slots, const Slot& slot, Words words) {
+  if (slots.saturates) words.a = low_word(((std::uint64_t{slot.index} << 32) | words.a) / slots.count);
+  return words;
+}
+
 /// The face that a draw falls on, at that point. `words` are the draw's.
 STREW_HOST_DEVICE Floor floor_on_faces(const Slots& slots, Words words) {
   const Patch& patch = patch_in_zone(slots, 0, words);

@@ -18,9 +18,8 @@ STREW_HOST_DEVICE Candidate candidate_of(const Layer& layer, const Slot& slot, T
 
 STREW_ENTRY_POINT Aim aim_on_top(const Layer& layer, const Body& parent, Words words) {
   const Footprints& footprints = layer.footprints;
-  if (layer.posing.applies() && layer.ground_constraints.choice.pick == Pick::kLowest && parent.upright() &&
-      !footprints.solids[parent.footprint].shelves.empty())
-    return aim_at_bottom(footprints, parent, words);
+  if (layer.posing.applies() && parent.upright() && !footprints.solids[parent.footprint].shelves.empty())
+    return aim_over_floors(layer, parent, words);
   const Section top = top_face_of(footprints, parent);
   const Vec<double> low{top.furthest({-1, 0}).x, top.furthest({0, -1}).y};
   const Vec<double> size = Vec<double>{top.furthest({1, 0}).x, top.furthest({0, 1}).y} - low;

@@ -96,8 +96,12 @@ struct Aim {
 
 STREW_ENTRY_POINT Aim aim_on_top(const Layer& layer, const Body& parent, Words words);
 
-/// For an upright parent that has shelves, under `level: lowest`.
-STREW_ENTRY_POINT Aim aim_at_bottom(const Footprints& footprints, const Body& parent, Words words);
+/// For an upright parent that has floors of its own.
+STREW_ENTRY_POINT Aim aim_over_floors(const Layer& layer, const Body& parent, Words words);
+
+/// For a posed layer: the first attempt from this one on that does not plainly lack room in its parent.
+STREW_ENTRY_POINT std::uint32_t next_hopeful_attempt(const Layer& layer, const Slot& slot, Traits traits,
+                                                     std::uint32_t attempt);
 
 /// For a layer with no tracks and no faces.
 STREW_INLINE Aim aim_of(const Layer& layer, const Slot& slot, const Site* site, Words words, std::uint32_t draw) {

@@ -1,7 +1,7 @@
 // The large functions of pose.hpp for a posed layer. The host compiles them once, and each CUDA file includes them.
 #include "kernels/rules/free_pose.hpp"
 #include "kernels/rules/grounded_pose.hpp"
-#include "kernels/rules/support_floors.hpp"
+#include "kernels/rules/shelves.hpp"
 
 namespace strew::rules {
 namespace {
@@ -35,17 +35,6 @@ STREW_HOST_DEVICE std::uint32_t pick_support_floor(const Layer& layer, const Slo
   return picked;
 }
 
-/// The shelf that `pick_support_floor` would take, if that is plain to see.
-STREW_HOST_DEVICE const Shelf* pick_shelf(const Layer& layer, const Slot& slot, const ShelvesAbout& shelves) {
-  const Pick pick = layer.ground_constraints.choice.pick;
-  return shelves.find([&](const Shelf& shelf) {
-    if (pick == Pick::kLowest) return shelf.is_lowest && &shelf == shelves.lowest();
-    if (pick == Pick::kNumbered) return false;
-    return layer.slots.request == Request::kOnTop ? shelf.headroom == kInfinity
-                                                  : shelves.z_of(shelf) == layer.slots.anchors[slot.anchor].body.ground;
-  });
-}
-
 STREW_OUT_OF_LINE Floor floor_in_mesh(const Layer& layer, const Slot& slot, const Site* site, Position at,
                                       std::uint32_t draw) {
   const Anchor& support = layer.slots.supports[slot.anchor];
@@ -59,19 +48,37 @@ STREW_OUT_OF_LINE Floor floor_in_mesh(const Layer& layer, const Slot& slot, cons
   return is_too_high ? Floor{} : floors[picked];
 }
 
+/// True if the layer's children stand upright on a shelf, and so may be refused by their outlines alone.
+STREW_HOST_DEVICE bool stands_upright_on_shelves(const Layer& layer) {
+  return !layer.posing.floats && !layer.static_constraints.pinned && (layer.mix.empty() || layer.posing.rests);
+}
+
+STREW_HOST_DEVICE bool has_no_room_on_shelf(const Layer& layer, const Slot& slot, const Candidate& candidate,
+                                            const Floor& floor) {
+  const ShelvesAbout shelves(layer, slot, candidate.at);
+  Body body = body_of(layer.footprints, candidate);
+  body.ground = floor.slant.z;
+  const Shelf* shelf = shelves.under(body);
+  return shelf != nullptr && shelves.has_no_room_for(*shelf, body);
+}
+
+STREW_HOST_DEVICE std::uint16_t stance_in(const Layer& layer, const Slot& slot, std::uint32_t asset,
+                                          std::uint32_t attempt) {
+  const Span<Share> own = layer.posing.of_asset(asset);
+  const std::uint32_t word =
+      own.size > 1 ? random_words(layer.slots.key, Stream::kRest, slot.id, attempt / kAttemptsInAStance).a : 0;
+  return static_cast<std::uint16_t>(
+      own[first_past(own.size, [&](std::uint32_t i) { return own[i].last_ticket >= word; })].footprint);
+}
+
 /// As `rise_to_rest`. A child with all its feet on a shelf stays there.
-STREW_HOST_DEVICE double rise_of_child(const Layer& layer, const Anchor& support, const GroundedPose& grounded) {
+STREW_HOST_DEVICE double rise_of_child(const Layer& layer, const GroundedPose& grounded) {
   const Body& body = grounded.body;
-  const ShelvesAbout shelves(layer.footprints, support, body.at);
-  if (const Shelf* shelf = shelves.under(body)) {
-    bool is_clear = true;
-    for (const Vec3<float>& foot : layer.footprints.solids[body.footprint].feet.items) {
-      if (shelves.holds(shelf->clear, body, foot.plan())) continue;
-      if (layer.posing.rests && !shelves.holds(shelf->whole, body, foot.plan())) return -kInfinity;
-      is_clear = false;
-    }
-    if (is_clear) return 0;
-  }
+  const Slot slot{.cell_origin = {}, .anchor = grounded.floor.word - 1};
+  const Anchor& support = layer.slots.supports[slot.anchor];
+  const ShelvesAbout shelves(layer, slot, body.at);
+  const Shelf* shelf = shelves.under(body);
+  if (shelf != nullptr && shelves.holds_feet(shelf->clear, body)) return 0;
   return rise_to_rest(BodyInSpace(layer.footprints, body, grounded.z - grounded.clearance, body.at),
                       BodyInSpace(layer.footprints, support.body, support.z, body.at), layer.ground.skin,
                       layer.posing.rests);
@@ -80,8 +87,7 @@ STREW_HOST_DEVICE double rise_of_child(const Layer& layer, const Anchor& support
 /// Drops a body that stands on the plane of one of its parent's floors onto the floors themselves. `sunk` is then how
 /// far it is under where it would rest, and `gap` is infinite if there is nothing to rest on.
 STREW_HOST_DEVICE void settle(const Layer& layer, const Grounding& grounding, GroundedPose& grounded) {
-  const Anchor& support = layer.slots.supports[grounded.floor.word - 1];
-  const double rise = rise_of_child(layer, support, grounded);
+  const double rise = rise_of_child(layer, grounded);
   if (rise == -kInfinity) {
     grounded.gap = kInfinity;
     return;
@@ -97,12 +103,12 @@ STREW_HOST_DEVICE void settle(const Layer& layer, const Grounding& grounding, Gr
 }  // namespace
 
 STREW_ENTRY_POINT Aim aim_on_faces(const Layer& layer, const Slot& slot, Words words, std::uint32_t draw) {
-  const Position on_face = point_in_zone(layer.slots, 0, words);
+  const Position on_face = point_in_zone(layer.slots, 0, on_own_faces(layer.slots, slot, words));
   if (!layer.posing.leaves_faces) return {on_face};
   // The pivot follows from the body. Where the body also follows from the pivot, by its species or its scale, the two
   // are iterated until they agree.
   constexpr int kMaxIterations = 24;
-  const Floor floor = floor_on_faces(layer.slots, words);
+  const Floor floor = floor_on_faces(layer.slots, on_own_faces(layer.slots, slot, words));
   const Traits traits = traits_of(layer.slots, slot);
   Position at = on_face;
   STREW_ROLLED
@@ -118,22 +124,43 @@ STREW_ENTRY_POINT Aim aim_on_faces(const Layer& layer, const Slot& slot, Words w
   return {to_ticks({kNowhere, 0})};
 }
 
-STREW_ENTRY_POINT Aim aim_at_bottom(const Footprints& footprints, const Body& parent, Words words) {
-  const PlanRect& rect = footprints.solids[parent.footprint].bottom;
-  const Vec<double> own{rect.low.x + (rect.high.x - rect.low.x) * fraction_of(words.b),
-                        rect.low.y + (rect.high.y - rect.low.y) * fraction_of(words.c)};
+STREW_ENTRY_POINT Aim aim_over_floors(const Layer& layer, const Body& parent, Words words) {
+  const Vec<double> own = point_over_floors(layer, layer.footprints.solids[parent.footprint], words);
   const Vec<double> facing = convert<double>(parent.facing) * static_cast<double>(parent.scale);
   return {parent.at + nearest_ticks(facing * own.x + left_of(facing) * own.y)};
+}
+
+STREW_ENTRY_POINT std::uint32_t next_hopeful_attempt(const Layer& layer, const Slot& slot, Traits traits,
+                                                     std::uint32_t attempt) {
+  const Slots& slots = layer.slots;
+  if (slots.request != Request::kOnTop || !stands_in_mesh(layer, slot) || !stands_upright_on_shelves(layer) ||
+      !layer.mix.empty() || is_masked(layer) || slots.facing.to != Facing::To::kNothing)
+    return attempt;
+  const Body& parent = slots.supports[slot.anchor].body;
+  // Far more than a draw's rounding to ticks and floats can move it.
+  const double room = 8 / kTicksPerUnit + 1e-5 * static_cast<double>(outer_radius(layer.footprints, parent));
+  ShelvesAbout shelves(layer, slot, parent.at);
+  Candidate candidate{.at = {}, .scale = traits.scale, .footprint = stance_in(layer, slot, traits.footprint, attempt)};
+  for (; attempt < attempt_budget(layer); ++attempt) {
+    if (attempt % kAttemptsInAStance == 0) candidate.footprint = stance_in(layer, slot, traits.footprint, attempt);
+    const Words words = random_words(slots.key, Stream::kPose, slot.id, attempt);
+    shelves.aim(words);
+    candidate.yaw = slots.yaw.drawn_by(words.d);
+    const Shelf* shelf = shelves.picked(room);
+    if (shelf == nullptr || !shelves.has_no_room_for(*shelf, body_of(layer.footprints, candidate), room)) break;
+  }
+  return attempt;
 }
 
 STREW_ENTRY_POINT Floor floor_in_space(const Layer& layer, const Slot& slot, const Site* site, Position at,
                                        std::uint32_t draw) {
   const Slots& slots = layer.slots;
-  if (!slots.faces.empty()) return floor_on_faces(slots, random_words(slots.key, Stream::kPose, slot.id, draw));
+  if (!slots.faces.empty())
+    return floor_on_faces(slots, on_own_faces(slots, slot, random_words(slots.key, Stream::kPose, slot.id, draw)));
   const Anchor& support = slots.supports[slot.anchor];
-  const ShelvesAbout shelves(layer.footprints, support, at);
-  if (support.body.upright() && !shelves.holds_pivot(layer.footprints.solids[support.body.footprint].floors)) return {};
-  const Shelf* shelf = pick_shelf(layer, slot, shelves);
+  const ShelvesAbout shelves(layer, slot, at);
+  if (shelves.is_beyond_floors()) return {};
+  const Shelf* shelf = shelves.picked();
   Floor floor = shelf != nullptr
                     ? Floor{.slant = {shelves.z_of(*shelf), {}}, .found = true, .on_deck = true, .on_top = true}
                     : floor_in_mesh(layer, slot, site, at, draw);
@@ -147,13 +174,10 @@ STREW_ENTRY_POINT Candidate in_its_stance(const Layer& layer, const Slot& slot, 
                                           Candidate candidate) {
   const Posing& posing = layer.posing;
   const std::uint32_t asset = asset_footprint_of(layer.footprints, candidate.footprint);
-  const Span<Share> own = posing.of_asset(asset);
-  const std::uint32_t word =
-      own.size > 1
-          ? random_words(layer.slots.key, Stream::kRest, slot.id, attempt_of(final_draw.draw) / kAttemptsInAStance).a
-          : 0;
-  candidate.footprint = static_cast<std::uint16_t>(
-      own[first_past(own.size, [&](std::uint32_t i) { return own[i].last_ticket >= word; })].footprint);
+  candidate.footprint = stance_in(layer, slot, asset, attempt_of(final_draw.draw));
+  if (final_draw.floor.on_top && stands_upright_on_shelves(layer) &&
+      has_no_room_on_shelf(layer, slot, candidate, final_draw.floor))
+    candidate.veto = Reason::kZone;
   if (!posing.rests || candidate.veto != Reason::kNone || layer.static_constraints.pinned) return candidate;
   const bool is_bedded = layer.mix.empty() ? layer.ground_constraints.grounding.embed : layer.mix.of(asset).embed;
   if (!is_bedded && length(final_draw.floor.slant.gradient) >

@@ -1,7 +1,7 @@
 // Whether a parent's own shape bears a child that rests in it, and leaves it room.
 #pragma once
 
-#include "kernels/rules/support_floors.hpp"
+#include "kernels/rules/shelves.hpp"
 
 namespace strew::rules {
 
@@ -133,31 +133,14 @@ class SupportCheck {
   PosedMesh mesh_;
 };
 
-/// True if a shelf holds the child's whole prism, and its margin.
-STREW_HOST_DEVICE bool is_clear_on_shelf(const Layer& layer, const Anchor& support, const GroundedPose& grounded) {
-  const Body& body = grounded.body;
-  const ShelvesAbout shelves(layer.footprints, support, body.at);
-  const Shelf* shelf = shelves.under(body);
-  const Footprint& footprint = layer.footprints.list[body.footprint];
-  const double height =
-      (footprint.top - footprint.bottom) * static_cast<double>(body.scale) + max(grounded.clearance, 0.0);
-  if (shelf == nullptr || 1.0001 * height >= shelves.headroom_of(*shelf)) return false;
-  const auto radius = static_cast<double>(outer_radius(layer.footprints, body));
-  const double margin = with_slack(static_cast<double>(layer.static_constraints.margin),
-                                   radius + static_cast<double>(outer_radius(layer.footprints, support.body)));
-  if (shelves.holds(shelf->clear, body, {}, margin + radius)) return true;
-  bool is_clear = footprint.form == Form::kRectangle || footprint.form == Form::kPolygon;
-  for (const Vec<float> corner : corners_of(layer.footprints, footprint))
-    is_clear = is_clear && shelves.holds(shelf->clear, body, corner, margin);
-  return is_clear;
-}
-
 /// The first rule that a child breaks against the mesh that it stands in.
-STREW_HOST_DEVICE Reason reason_in_support(const Layer& layer, const Anchor& support, const GroundedPose& grounded,
+STREW_HOST_DEVICE Reason reason_in_support(const Layer& layer, const Slot& slot, const GroundedPose& grounded,
                                            std::uint32_t attempt) {
   if (grounded.gap == kInfinity) return Reason::kZone;
-  return is_clear_on_shelf(layer, support, grounded) ? Reason::kNone
-                                                     : SupportCheck(layer, support, grounded).first_broken(attempt);
+  const ShelvesAbout shelves(layer, slot, grounded.body.at);
+  const Shelf* shelf = shelves.under(grounded.body);
+  if (shelf != nullptr && shelves.has_room_for(*shelf, grounded.body, grounded.clearance)) return Reason::kNone;
+  return SupportCheck(layer, layer.slots.supports[slot.anchor], grounded).first_broken(attempt);
 }
 
 }  // namespace strew::rules

@@ -25,57 +25,6 @@ STREW_HOST_DEVICE bool may_bear(const Face& face, const Triangle& triangle) {
   return face.bears() && !face.is_underside() && !is_steep(triangle);
 }
 
-/// `level: lowest` takes no floor above this height of a parent's own, so that nothing stands on the rim of a crate.
-STREW_HOST_DEVICE double top_of_bottom(const Solid& solid, double skin) {
-  return solid.shelves.empty() ? kInfinity : solid.shelves[0].z + kSkinsInAStep * skin;
-}
-
-/// The shelves of a parent, as a child at one point meets them. A parent that leans has none.
-class ShelvesAbout {
- public:
-  STREW_HOST_DEVICE ShelvesAbout(const Footprints& footprints, const Anchor& parent, Position at)
-      : shelves_(parent.body.upright() ? footprints.solids[parent.body.footprint].shelves : Span<Shelf>()),
-        scale_(static_cast<double>(parent.body.scale)),
-        z_(parent.z),
-        way_(convert<double>(parent.body.facing) * (1 / scale_)),
-        pivot_(own(to_units<double>(at - parent.body.at))) {}
-
-  STREW_HOST_DEVICE double z_of(const Shelf& shelf) const { return z_ + shelf.z * scale_; }
-  STREW_HOST_DEVICE double headroom_of(const Shelf& shelf) const { return shelf.headroom * scale_; }
-
-  STREW_HOST_DEVICE bool holds_pivot(const PlanRect& rect) const { return rect.holds(pivot_); }
-  STREW_HOST_DEVICE const Shelf* lowest() const { return shelves_.data; }
-
-  /// The first that is clear under the child's pivot and that `wanted` accepts, or null.
-  template <typename Wanted>
-  STREW_HOST_DEVICE const Shelf* find(Wanted wanted) const {
-    for (const Shelf& shelf : shelves_) {
-      if (holds_pivot(shelf.clear) && wanted(shelf)) return &shelf;
-    }
-    return nullptr;
-  }
-
-  /// The shelf that an upright child stands on, or null.
-  STREW_HOST_DEVICE const Shelf* under(const Body& child) const {
-    return child.upright() ? find([&](const Shelf& shelf) { return z_of(shelf) == child.ground; }) : nullptr;
-  }
-
-  /// True if the rectangle holds a point of the child's own plan, and `margin` about it.
-  STREW_HOST_DEVICE bool holds(const PlanRect& rect, const Body& child, Vec<float> point, double margin = 0) const {
-    const Vec<float> offset = (child.facing * point.x + left_of(child.facing) * point.y) * child.scale;
-    return rect.holds(pivot_ + own(convert<double>(offset)), margin / scale_);
-  }
-
- private:
-  STREW_HOST_DEVICE Vec<double> own(Vec<double> offset) const { return {dot(way_, offset), cross(way_, offset)}; }
-
-  Span<Shelf> shelves_;
-  double scale_;
-  double z_;
-  Vec<double> way_;
-  Vec<double> pivot_;
-};
-
 /// The floors of a parent over the origin, from the highest down. Where there are too many, the lowest are dropped.
 class SupportFloors {
  public:

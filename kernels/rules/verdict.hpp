@@ -37,6 +37,7 @@ STREW_HOST_DEVICE CellClass cell_class_for(const Layer& layer, const Object& obj
 }
 
 STREW_HOST_DEVICE Reason static_reason(const Layer& layer, const DrawnCandidate& drawn) {
+  if (drawn.candidate.veto == Reason::kZone) return Reason::kZone;  // No rule comes before it.
   const CellClass cell_class = cell_class_for(layer, drawn.candidate);
   return first_of(drawn.candidate.veto, cell_class.needs_test(CellClass::kTestAll)
                                             ? exact_static_reason(layer, drawn, cell_class)

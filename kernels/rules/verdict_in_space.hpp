@@ -61,7 +61,7 @@ STREW_OUT_OF_LINE Reason reason_in_space(const Layer& layer, const Slot& slot, c
   }
   if (!grounded.floor.found || !cell_class.needs_test(CellClass::kTestGround)) return first;
   if (!layer.pair_constraint.is_free && stands_in_mesh(layer, slot) && may_come_first(Reason::kZone))
-    first = first_of(first, reason_in_support(layer, layer.slots.supports[slot.anchor], grounded, attempt_of(draw)));
+    first = first_of(first, reason_in_support(layer, slot, grounded, attempt_of(draw)));
   if (layer.posing.rests && may_come_first(Reason::kGrounding) && !is_balanced(layer, grounded))
     return Reason::kGrounding;
   const bool by_true_shape = is_free || layer.pair_constraint.true_shapes;

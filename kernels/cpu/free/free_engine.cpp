@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "kernels/backend/body_hash.hpp"
+#include "kernels/rules/free_pose.hpp"
 #include "kernels/rules/verdict.hpp"
 
 namespace strew::cpu {
@@ -10,13 +11,15 @@ namespace {
 
 /// A wave's own hash stays in the second-level cache.
 constexpr std::size_t kSlotsInAWave = 8192;
-constexpr std::size_t kDartsInATask = 128;
-constexpr std::size_t kLead = 2;
+constexpr std::size_t kDartsInATask = 64;
 
 class FreeEngine final : public Engine {
  public:
   explicit FreeEngine(const rules::Layer& layer)
       : layer_(&layer),
+        pivots_first_(!layer.slots.faces.empty() && layer.slots.patches[0].triangle && !layer.posing.leaves_faces &&
+                      !rules::is_masked(layer) && layer.pair_constraint.pivot_gap > 0 &&
+                      !layer.pair_constraint.varies()),
         placed_(layer, layer.pair_constraint.applies() ? static_cast<std::size_t>(layer.expected_objects) : 0),
         placements_(layer.slots.count),
         fates_(layer.slots.count),
@@ -82,31 +85,44 @@ class FreeEngine final : public Engine {
     return sorted;
   }
 
-  /// What becomes of the slot unless an earlier one of its wave is in the way.
-  Fate throw_dart(const rules::Pose& pose, std::uint32_t attempt, const rules::PairConstraint& pair_constraint,
+  /// The body that the spatial hash is first asked about: where pivots are on faces and keep one distance, only the
+  /// pivot, which takes far less to draw.
+  rules::Body first_body_of(std::uint32_t index, std::uint32_t attempt) const {
+    if (!pivots_first_) return rules::pose_of(*layer_, index, attempt).grounded.body;
+    const rules::Slots& slots = layer_->slots;
+    const rules::Slot slot = rules::count_slot(slots, index);
+    const rules::Words words =
+        rules::on_own_faces(slots, slot, rules::random_words(slots.key, rules::Stream::kPose, slot.id, attempt));
+    return {
+        .at = rules::point_in_zone(slots, 0, words), .lean = {}, .ground = rules::floor_on_faces(slots, words).slant.z};
+  }
+
+  /// What becomes of the slot unless an earlier one of its wave is in the way. `body` comes as `first_body_of` gave it.
+  Fate throw_dart(std::uint32_t slot, std::uint32_t attempt, const rules::PairConstraint& pair_constraint,
                   rules::Body& body) {
+    rules::PairConstraint first = pair_constraint;
+    first.footprints = first.footprints && !pivots_first_;
     const bool decides = attempt == 0 && rules::first_draw_decides_existence(*layer_);
-    if (decides && !rules::passes_static(*layer_, pose)) return Fate::kAbsent;
-    if (placed_.conflicts(pose.grounded.body, pair_constraint) || (!decides && !rules::passes_static(*layer_, pose)))
-      return Fate::kOpen;
+    const bool is_clear = !placed_.conflicts(body, first);
+    if (!is_clear && !decides) return Fate::kOpen;
+    const rules::Pose pose = rules::pose_of(*layer_, slot, attempt);
+    if (!rules::passes_static(*layer_, pose)) return decides ? Fate::kAbsent : Fate::kOpen;
     body = pose.grounded.body;
-    placements_[pose.slot.index] = {body.at, pose.slot.index, pose.draw};
+    if (!is_clear || (first.footprints != pair_constraint.footprints && placed_.conflicts(body, pair_constraint)))
+      return Fate::kOpen;
+    placements_[slot] = {body.at, slot, pose.draw};
     return Fate::kPlaced;
   }
 
   void run_wave(std::span<const std::uint32_t> slots, std::uint32_t attempt) {
     const rules::PairConstraint pair_constraint = rules::pair_constraint_at(*layer_, attempt);
     parallel_chunks(slots.size(), kDartsInATask, [&](std::size_t begin, std::size_t end) {
-      // Each dart's memory is fetched while the next ones are drawn.
-      std::array<rules::Pose, 2 * kLead + 1> poses;
-      const auto pose_at = [&](std::size_t i) -> rules::Pose& { return poses.at(i % poses.size()); };
-      for (std::size_t i = begin; i < end + 2 * kLead; ++i) {
-        if (i < end) placed_.prefetch_buckets((pose_at(i) = rules::pose_of(*layer_, slots[i], attempt)).grounded.body);
-        if (i >= begin + kLead && i < end + kLead) placed_.prefetch_bodies(pose_at(i - kLead).grounded.body);
-        if (i < begin + 2 * kLead) continue;
-        const std::size_t due = i - 2 * kLead;
-        fates_[slots[due]] = throw_dart(pose_at(due), attempt, pair_constraint, bodies_[due]);
-      }
+      // The hash is fetched for all of a task's darts before any is tested.
+      for (std::size_t i = begin; i < end && pair_constraint.applies(); ++i)
+        placed_.prefetch_buckets(bodies_[i] = first_body_of(slots[i], attempt));
+      for (std::size_t i = begin; i < end && !layer_->slots.saturates; ++i) placed_.prefetch_bodies(bodies_[i]);
+      for (std::size_t i = begin; i < end; ++i)
+        fates_[slots[i]] = throw_dart(slots[i], attempt, pair_constraint, bodies_[i]);
     });
     if (!pair_constraint.applies()) return;
     const auto is_clear = [&](std::uint32_t slot) { return fates_[slot] == Fate::kPlaced; };
@@ -125,6 +141,7 @@ class FreeEngine final : public Engine {
   }
 
   const rules::Layer* layer_;
+  bool pivots_first_;
   BodyHash placed_;
   PageBuffer<Placement> placements_;  // By slot.
   std::vector<Fate> fates_;

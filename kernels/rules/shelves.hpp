@@ -1,0 +1,125 @@
+// The quick answers that a parent's shelves give for a child: its floor, and whether it surely has room or surely none.
+#pragma once
+
+#include "kernels/rules/support_floors.hpp"
+
+namespace strew::rules {
+
+/// `level: lowest` takes no floor above this height of a parent's own, so that nothing stands on the rim of a crate.
+STREW_HOST_DEVICE double top_of_bottom(const Solid& solid, double skin) {
+  return solid.shelves.empty() ? kInfinity : solid.shelves[0].z + kSkinsInAStep * skin;
+}
+
+/// Where a draw falls in the plan of an upright parent that is a mesh.
+STREW_HOST_DEVICE Vec<double> point_over_floors(const Layer& layer, const Solid& parent, Words words) {
+  const PlanRect& rect = layer.ground_constraints.choice.pick == Pick::kLowest ? parent.bottom : parent.floors;
+  return {rect.low.x + (rect.high.x - rect.low.x) * fraction_of(words.b),
+          rect.low.y + (rect.high.y - rect.low.y) * fraction_of(words.c)};
+}
+
+/// The shelves of a slot's support, as a child at one point meets them. A support that leans has none.
+class ShelvesAbout {
+ public:
+  STREW_HOST_DEVICE ShelvesAbout(const Layer& layer, const Slot& slot, Position at)
+      : layer_(&layer),
+        slot_(&slot),
+        parent_(&layer.slots.supports[slot.anchor]),
+        solid_(&layer.footprints.solids[parent_->body.footprint]),
+        scale_(static_cast<double>(parent_->body.scale)),
+        per_scale_(1 / scale_),
+        way_(convert<double>(parent_->body.facing) * per_scale_),
+        pivot_(own(to_units<double>(at - parent_->body.at))) {}
+
+  /// Moves the child to where `point_over_floors` puts it.
+  STREW_HOST_DEVICE void aim(Words words) { pivot_ = point_over_floors(*layer_, *solid_, words); }
+
+  STREW_HOST_DEVICE double z_of(const Shelf& shelf) const { return parent_->z + shelf.z * scale_; }
+  STREW_HOST_DEVICE bool is_beyond_floors() const { return parent_->body.upright() && !solid_->floors.holds(pivot_); }
+
+  /// The shelf that is the child's floor, if that is plain to see with `room` to spare. Else null.
+  STREW_HOST_DEVICE const Shelf* picked(double room = 0) const {
+    const Pick pick = layer_->ground_constraints.choice.pick;
+    return find(room, [&](const Shelf& shelf) {
+      if (pick == Pick::kLowest) return shelf.is_lowest && &shelf == solid_->shelves.data;
+      if (pick == Pick::kNumbered) return false;
+      return layer_->slots.request == Request::kOnTop ? shelf.headroom == kInfinity
+                                                      : z_of(shelf) == layer_->slots.anchors[slot_->anchor].body.ground;
+    });
+  }
+
+  /// The shelf that an upright child stands on, or null.
+  STREW_HOST_DEVICE const Shelf* under(const Body& child) const {
+    return child.upright() ? find(0, [&](const Shelf& shelf) { return z_of(shelf) == child.ground; }) : nullptr;
+  }
+
+  STREW_HOST_DEVICE bool holds_feet(const PlanRect& rect, const Body& child, double margin = 0) const {
+    const Array<Vec3<float>, Solid::kFeet>& feet = layer_->footprints.solids[child.footprint].feet;
+    const Array<Vec<float>, Solid::kFeet> points{{feet[0].plan(), feet[1].plan(), feet[2].plan(), feet[3].plan()}};
+    return holds(rect, child, {points.items, Solid::kFeet}, margin);
+  }
+
+  /// True if the shelf holds the whole prism of an upright child, and its margin.
+  STREW_HOST_DEVICE bool has_room_for(const Shelf& shelf, const Body& child, double clearance) const {
+    const double size =
+        static_cast<double>(outer_radius(layer_->footprints, child) + outer_radius(layer_->footprints, parent_->body));
+    return layer_->footprints.list[child.footprint].form != Form::kHalfDisc &&
+           1.0001 * (height_of(child) + max(clearance, 0.0)) < shelf.headroom * scale_ &&
+           holds_footprint(shelf.clear, child,
+                           with_slack(static_cast<double>(layer_->static_constraints.margin), size));
+  }
+
+  /// True if an upright child on the shelf reaches more than `room` into its fence, or beyond what has to bear it.
+  STREW_HOST_DEVICE bool has_no_room_for(const Shelf& shelf, const Body& child, double room = 0) const {
+    if (height_of(child) <= shelf.fence * scale_)
+      return !holds_footprint(shelf.whole, child, -room - layer_->ground.skin * scale_);
+    if (layer_->posing.rests && !holds_feet(shelf.whole, child, -room)) return true;
+    return (layer_->posing.rests || !layer_->static_constraints.pivot_only) &&
+           !holds_footprint(solid_->floors, child, -room);
+  }
+
+ private:
+  STREW_HOST_DEVICE Vec<double> own(Vec<double> offset) const { return {dot(way_, offset), cross(way_, offset)}; }
+
+  template <typename Wanted>
+  STREW_HOST_DEVICE const Shelf* find(double room, Wanted wanted) const {
+    if (!parent_->body.upright()) return nullptr;
+    for (const Shelf& shelf : solid_->shelves) {
+      if (shelf.clear.holds(pivot_, room * per_scale_) && wanted(shelf)) return &shelf;
+    }
+    return nullptr;
+  }
+
+  STREW_HOST_DEVICE double height_of(const Body& child) const {
+    const Footprint& footprint = layer_->footprints.list[child.footprint];
+    return (footprint.top - footprint.bottom) * static_cast<double>(child.scale);
+  }
+
+  /// True if the rectangle holds these points of the child's own plan, and `margin` about them.
+  STREW_HOST_DEVICE bool holds(const PlanRect& rect, const Body& child, Span<Vec<float>> points, double margin) const {
+    const Vec<double> x_axis = own(convert<double>(child.facing * child.scale));
+    for (const Vec<float> point : points) {
+      if (!rect.holds(pivot_ + x_axis * static_cast<double>(point.x) + left_of(x_axis) * static_cast<double>(point.y),
+                      margin * per_scale_))
+        return false;
+    }
+    return true;
+  }
+
+  /// A half disc counts as its flat side.
+  STREW_HOST_DEVICE bool holds_footprint(const PlanRect& rect, const Body& child, double margin) const {
+    const Footprint& footprint = layer_->footprints.list[child.footprint];
+    return rect.holds(pivot_, (margin + static_cast<double>(footprint.outer * child.scale)) * per_scale_) ||
+           (footprint.form != Form::kRound && holds(rect, child, corners_of(layer_->footprints, footprint), margin));
+  }
+
+  const Layer* layer_;
+  const Slot* slot_;
+  const Anchor* parent_;
+  const Solid* solid_;
+  double scale_;
+  double per_scale_;
+  Vec<double> way_;
+  Vec<double> pivot_;
+};
+
+}  // namespace strew::rules
