@@ -120,8 +120,9 @@ void ScenePlan::allow_for_misses(std::size_t index, LayerBasis& basis) const {
   if (layer.request_as<model::CountRequest>() == nullptr) {
     // Children in a mesh often have nowhere to go, and so many attempts can afford to miss.
     constexpr std::uint32_t kManyAttempts = 256;
-    const bool can_miss = basis.rules.posing.applies() && layer.has_parents() && layer.attempts >= kManyAttempts;
-    slots.redraws = can_miss ? 2 : rules::kRedraws;
+    const bool can_miss = basis.rules.posing.applies() && layer.has_parents() && layer.attempts >= kManyAttempts &&
+                          !rules::is_masked(basis.rules);
+    slots.redraws = can_miss ? 0 : rules::kRedraws;
     return;
   }
   Arena arena;

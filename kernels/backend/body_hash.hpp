@@ -118,7 +118,7 @@ class BodyHash {
     std::copy_n(bodies_.data(), size_, bodies.data());
     bodies_ = std::move(bodies);
     next_ = PageBuffer<std::uint32_t>(bodies_.size());
-    table_ = rules::table_for(layer_->hash, 2 * bodies_.size());
+    table_ = rules::table_for(layer_->hash, (rise_ > 0 ? 4 : 2) * bodies_.size());
     heads_ = PageBuffer<std::uint32_t>(table_.size());
     std::ranges::fill(heads_.span(), rules::kNoBody);
     for (std::size_t first = 0; first < size_; first += kTask) link(first, std::min(first + kTask, size_));

@@ -138,16 +138,18 @@ STREW_ENTRY_POINT std::uint32_t next_hopeful_attempt(const Layer& layer, const S
     return attempt;
   const Body& parent = slots.supports[slot.anchor].body;
   // Far more than a draw's rounding to ticks and floats can move it.
-  const double room = 8 / kTicksPerUnit + 1e-5 * static_cast<double>(outer_radius(layer.footprints, parent));
+  const double room = 8 / kTicksPerUnit + 1e-4 * static_cast<double>(outer_radius(layer.footprints, parent));
   ShelvesAbout shelves(layer, slot, parent.at);
-  Candidate candidate{.at = {}, .scale = traits.scale, .footprint = stance_in(layer, slot, traits.footprint, attempt)};
+  Body body{.at = {}, .scale = traits.scale, .footprint = stance_in(layer, slot, traits.footprint, attempt)};
   for (; attempt < attempt_budget(layer); ++attempt) {
-    if (attempt % kAttemptsInAStance == 0) candidate.footprint = stance_in(layer, slot, traits.footprint, attempt);
+    if (attempt % kAttemptsInAStance == 0) body.footprint = stance_in(layer, slot, traits.footprint, attempt);
     const Words words = random_words(slots.key, Stream::kPose, slot.id, attempt);
     shelves.aim(words);
-    candidate.yaw = slots.yaw.drawn_by(words.d);
     const Shelf* shelf = shelves.picked(room);
-    if (shelf == nullptr || !shelves.has_no_room_for(*shelf, body_of(layer.footprints, candidate), room)) break;
+    if (shelf == nullptr) break;
+    if (shelves.is_too_near_fence(*shelf, body, room)) continue;
+    body = body_of(layer.footprints, Candidate{{}, 0, slots.yaw.drawn_by(words.d), body.scale, body.footprint});
+    if (!shelves.has_no_room_for(*shelf, body, room)) break;
   }
   return attempt;
 }

@@ -70,14 +70,22 @@ class ShelvesAbout {
 
   /// True if an upright child on the shelf reaches more than `room` into its fence, or beyond what has to bear it.
   STREW_HOST_DEVICE bool has_no_room_for(const Shelf& shelf, const Body& child, double room = 0) const {
-    if (height_of(child) <= shelf.fence * scale_)
-      return !holds_footprint(shelf.whole, child, -room - layer_->ground.skin * scale_);
+    if (is_fenced(shelf, child)) return !holds_footprint(shelf.whole, child, -room - layer_->ground.skin * scale_);
     if (layer_->posing.rests && !holds_feet(shelf.whole, child, -room)) return true;
     return (layer_->posing.rests || !layer_->static_constraints.pivot_only) &&
            !holds_footprint(solid_->floors, child, -room);
   }
 
+  /// True if that is so at any yaw, because of the disc within the child's footprint and a fence.
+  STREW_HOST_DEVICE bool is_too_near_fence(const Shelf& shelf, const Body& child, double room) const {
+    const auto inner = static_cast<double>(layer_->footprints.list[child.footprint].inner * child.scale);
+    return is_fenced(shelf, child) && !shelf.whole.holds(pivot_, (inner - room) * per_scale_ - layer_->ground.skin);
+  }
+
  private:
+  STREW_HOST_DEVICE bool is_fenced(const Shelf& shelf, const Body& child) const {
+    return height_of(child) <= shelf.fence * scale_;
+  }
   STREW_HOST_DEVICE Vec<double> own(Vec<double> offset) const { return {dot(way_, offset), cross(way_, offset)}; }
 
   template <typename Wanted>
@@ -96,20 +104,23 @@ class ShelvesAbout {
 
   /// True if the rectangle holds these points of the child's own plan, and `margin` about them.
   STREW_HOST_DEVICE bool holds(const PlanRect& rect, const Body& child, Span<Vec<float>> points, double margin) const {
-    const Vec<double> x_axis = own(convert<double>(child.facing * child.scale));
-    for (const Vec<float> point : points) {
-      if (!rect.holds(pivot_ + x_axis * static_cast<double>(point.x) + left_of(x_axis) * static_cast<double>(point.y),
-                      margin * per_scale_))
-        return false;
+    const Vec<float> x_axis = convert<float>(own(convert<double>(child.facing * child.scale)));
+    Vec<float> low = x_axis * points[0].x + left_of(x_axis) * points[0].y;
+    Vec<float> high = low;
+    for (std::uint32_t i = 1; i < points.size; ++i) {
+      const Vec<float> offset = x_axis * points[i].x + left_of(x_axis) * points[i].y;
+      low = {quick_min(low.x, offset.x), quick_min(low.y, offset.y)};
+      high = {quick_max(high.x, offset.x), quick_max(high.y, offset.y)};
     }
-    return true;
+    return PlanRect{rect.low - convert<double>(low), rect.high - convert<double>(high)}.holds(pivot_,
+                                                                                              margin * per_scale_);
   }
 
   /// A half disc counts as its flat side.
   STREW_HOST_DEVICE bool holds_footprint(const PlanRect& rect, const Body& child, double margin) const {
     const Footprint& footprint = layer_->footprints.list[child.footprint];
-    return rect.holds(pivot_, (margin + static_cast<double>(footprint.outer * child.scale)) * per_scale_) ||
-           (footprint.form != Form::kRound && holds(rect, child, corners_of(layer_->footprints, footprint), margin));
+    if (footprint.form != Form::kRound) return holds(rect, child, corners_of(layer_->footprints, footprint), margin);
+    return rect.holds(pivot_, (margin + static_cast<double>(footprint.outer * child.scale)) * per_scale_);
   }
 
   const Layer* layer_;
