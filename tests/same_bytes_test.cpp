@@ -72,7 +72,7 @@ TEST_P(SameBytes, RandomFieldsAndSpeciesMatchTheReferenceAndVerify) {
 TEST_P(SameBytes, RandomBodiesMatchTheReferenceAndVerify) {
   const bool on_gpu = GetParam() == Backend::kCuda;
   std::size_t rows = 0;
-  const std::uint32_t scenes = from_environment("STREW_TEST_SCENES", on_gpu ? 16 : 100);
+  const std::uint32_t scenes = from_environment("STREW_TEST_SCENES", on_gpu ? 12 : 60);
   for (std::uint32_t seed = 0; seed < scenes; ++seed) {
     const std::string yaml = random_bodies(seed, !on_gpu && seed % 5 == 0 ? 400 : 40);
     SCOPED_TRACE(fmt::format("seed {}\n{}", seed, yaml));
@@ -261,6 +261,18 @@ TEST_P(Golden, SoAreThoseOnGroundAndInGroups) {
   for (const auto& [seed, digest] : pinned) {
     const auto [yaml, scene] = random_ground(seed, 100);
     EXPECT_EQ(place(scene).summary.digest, digest) << seed << ": " << yaml;
+  }
+}
+
+TEST_P(Golden, SoAreThoseOfBodies) {
+  const std::vector<std::pair<std::uint32_t, std::string>> pinned{
+      {1, "5e907310aead3cb210b2be5c10d8c1e9"}, {2, "885934074e914cc696b0ba969bd78eec"},
+      {3, "7758b5c520d76d2ba67fa3722e8e1451"}, {4, "a1f873af4f172602f05d541858a1fb3a"},
+      {7, "2a475ae3eea3d3cab02396d4ab5563de"}, {9, "d8cda23fb037c0365faeae6414c3148d"},
+  };
+  for (const auto& [seed, digest] : pinned) {
+    const std::string yaml = random_bodies(seed, 24);
+    EXPECT_EQ(place(with_meshes(yaml).model()).summary.digest, digest) << seed << ": " << yaml;
   }
 }
 

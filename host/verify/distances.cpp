@@ -81,7 +81,11 @@ class Distances {
              !may_overlap(*world_, *object_, other) && !clears_by_true_shape(*world_, *object_, other, gap);
     };
     for (std::size_t i = 0; i <= own && layer_->collides; ++i) {
-      if (!world_->scene->layers[i].collides) continue;
+      const model::Layer& others = world_->scene->layers[i];
+      // Points never collide with each other, so they keep no gap.
+      if (!others.collides ||
+          (gap > 0 && !world_->scene->has_footprints(*layer_) && !world_->scene->has_footprints(others)))
+        continue;
       const Placed* other = search(i, {gap - tolerance_, Measure::kFootprint}, Doubt::kNo, collides).found;
       if (other == nullptr) continue;
       report(Reason::kCollision, [&] {

@@ -139,7 +139,7 @@ Fault contact_fault(const World& world, const Placed& object, const Hit& floor) 
   // A row does not say how much of its depth is its `sink`, so a range of that may explain any cut.
   if (bodies_cut(unsunk, support, give))
     return sink.min < sink.max ? Fault{} : Fault{name_of(Reason::kCollision), "cuts the mesh of what it stands on"};
-  if (!faces_closer_than(unsunk.raised(-world.skin / 2), support, world.skin / 2 + give / 10))
+  if (!faces_closer_than(unsunk.raised(-world.skin / 2), support, world.skin / 2 + give / 10 + (sink.max - sink.min)))
     return {name_of(Reason::kGrounding), "does not touch what it stands on"};
   const auto is_rising_wall = [&](const Triangle& face) {
     const Point3 normal = normal_of(face);
