@@ -14,6 +14,7 @@ from features import write_hills
 from runs import time_run
 
 SAMPLES = 257
+STOOL = Path(__file__).resolve().parents[1] / "samples/data/kitchen/stool.obj"
 SPACED = "density: 0.04, spacing: 2"
 THREE_FIELDS = (
     "[{noise: 150, ramp: {0.15: 0, 0.3: 1}}, {terrain: slope, ramp: {20: 1, 60: 0}}, "
@@ -55,6 +56,12 @@ RULES = {
     "around": "{name: centres, count: TENTH, spacing: 8}, {it, assets: tree, around: {layer: centres, radius: 4}, "
     "count: 10, face: centres}",
     "second layer": f"{{name: rocks, assets: rock, count: TENTH}}, {{it, assets: tree, {SPACED}}}",
+    "meshes": "{it, assets: stool, count: COUNT}",
+    "collision: mesh": "{it, assets: stool, count: COUNT, collision: mesh}",
+    "rest": "{it, assets: stool, count: COUNT, rest: stable}",
+    "lift": "{it, assets: stool, count: COUNT, lift: [1, 9], tumble: true}",
+    "on meshes": "{name: stools, assets: stool, count: TENTH}, {name: it, on_top_of: stools, assets: rock, count: 10, "
+    "scale: 0.05}",
 }
 
 
@@ -74,7 +81,8 @@ def scene_text(ground: str, rule: str, objects: int, side: float) -> str:
     levels = "" if "around" in RULES[rule] else ", hints: {level: all}"
     text = f"""surfaces: {{{GROUNDS[ground]}}}
 obstacles: {{road: {{line: [[0, 0], [SIDE, 100], [100, SIDE]], width: 5}}}}
-assets: {{tree: {{radius: 0.4, height: 12}}, rock: {{size: [2, 1.2], z: [-0.4, 0.6]}}}}
+assets: {{tree: {{radius: 0.4, height: 12}}, rock: {{size: [2, 1.2], z: [-0.4, 0.6]}},
+         stool: {{mesh: "{STOOL}", fit: 2}}}}
 layers: [{RULES[rule].replace("{it,", "{name: it" + levels + ",")}]"""
     for word, value in {"SIDE": side, "RELIEF": side / 40, "COUNT": objects, "TENTH": objects // 10}.items():
         text = text.replace(word, str(value))

@@ -158,7 +158,7 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
     context.run([&] { digests = writer.write_the_rest(formats); });
     Summary summary = work.summary();
     summary.resumed = writer.resumed();
-    summary.seconds.write = watch.seconds() - summary.seconds.solve;
+    summary.seconds.write = std::max(watch.seconds() - summary.seconds.solve, 0.0);
     files::write_file(folder.file(kManifestFile), write_manifest(scene, summary, digests));
     folder.commit();
     return summary;
