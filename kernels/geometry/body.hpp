@@ -109,8 +109,9 @@ STREW_HOST_DEVICE Quaternion tilt_of(Vec<double> lean, bool is_free) {
 enum class InDoubt : std::int8_t { kFar = -1, kNear = 1 };
 
 /// How a distance test treats rounding. An `exact` test, for points that the user placed, works in doubles against the
-/// distance as a float plus `excess`.
-struct Tolerance {
+/// distance as a float plus `excess`. It is aligned because nvcc 13.0 can lose its bytes when it copies a struct in
+/// which it straddles two words.
+struct alignas(8) Tolerance {
   InDoubt doubt = InDoubt::kNear;
   bool exact = false;
   float excess = 0;
