@@ -67,12 +67,8 @@ layers:
   /// Returns nothing for a layer that stands as usual.
   std::string free_keys() { return pick({"", "", "", "", ", lift: [0.2, 1.5]", ", lift: [0, 1], tumble: true"}); }
 
-  std::string layer(int index) {
-    const std::string name = "layer" + std::to_string(index);
-    const bool is_furniture = chance(index == 0 ? 0.8 : 0.15);
-    const bool on_faces = !is_furniture && ground_ % 2 == 1 && chance(0.3);
-    const bool is_child = !on_faces && !parent_.empty() && chance(0.7);
-    std::string text = "  - {name: " + name + ", ";
+  std::string request(bool is_furniture, bool on_faces, bool is_child) {
+    std::string text;
     if (on_faces) {
       text += join({"on_faces: ", ground_ == 3 ? pick({"b", "[a, b]"}) : "a", ", ", amount(),
                     pick({"", ", slope: [60, 180]", ", zone: {circle: [6, 7, 5]}, contain: footprint"})});
@@ -86,22 +82,22 @@ layers:
       text += is_furniture && chance(0.7) ? "zone: all, count: " + std::to_string(objects_ / 4) + ", attempts: 20"
                                           : own_request();
     }
-    const std::string floats = on_faces || is_furniture ? "" : free_keys();
-    const bool is_free = on_faces || !floats.empty();
-    const bool rests = !is_free && !is_furniture && chance(0.5);
-    const std::string assets = is_furniture ? pick({"table", "crate", "[table, crate, shelves, bowl, stand]"})
-                                            : pick({"ell", "[ell, brick, can, tile]", "[can, tile]", ""});
-    if (!assets.empty())
-      text += join({", assets: ", assets, rests ? ", rest: stable" : "", pick({"", ", collision: mesh"})});
-    text += floats;
-    if (assets.starts_with("[ell") && chance(0.5)) text += ", balance: class";
-    text += !is_furniture ? pick({"", ", scale: [0.7, 2]"}) : is_child ? ", scale: 0.3" : "";
+    return text;
+  }
+
+  std::string standing(const std::string& floats, bool is_free, bool rests) {
+    std::string text;
     if (floats.find("tumble") == std::string::npos) {
       if (chance(0.25)) text += pick({", align: 1", ", align: 0.4"});
       if (!rests && chance(0.1)) text += ", lean: [0, 20]";
     }
     if (floats.empty() && chance(0.1)) text += ", sink: [0, 0.02]";
     if (!is_free && chance(0.1)) text += pick({", embed: true", ", max_gap: 0.05"});
+    return text;
+  }
+
+  std::string any_rules(int index, bool on_faces) {
+    std::string text;
     if (chance(0.1)) text += ", grounding: pivot";
     if (!on_faces && chance(0.15)) text += ", contain: pivot";
     if (chance(0.1)) text += ", margin: 0.03";
@@ -112,6 +108,28 @@ layers:
           join({", keep_away: {", index > 0 && chance(0.6) ? "layer" + std::to_string(index - 1) : "beam", ": 0.4}"});
     if (index > 0 && chance(0.1)) text += ", within: {layer0: {distance: 1.5, mode: center}}";
     if (chance(0.1)) text += ", required: true";
+    return text;
+  }
+
+  std::string layer(int index) {
+    const std::string name = "layer" + std::to_string(index);
+    const bool is_furniture = chance(index == 0 ? 0.8 : 0.15);
+    const bool on_faces = !is_furniture && ground_ % 2 == 1 && chance(0.3);
+    const bool is_child = !on_faces && !parent_.empty() && chance(0.7);
+    std::string text = "  - {name: " + name + ", ";
+    text += request(is_furniture, on_faces, is_child);
+    const std::string floats = on_faces || is_furniture ? "" : free_keys();
+    const bool is_free = on_faces || !floats.empty();
+    const bool rests = !is_free && !is_furniture && chance(0.5);
+    const std::string assets = is_furniture ? pick({"table", "crate", "[table, crate, shelves, bowl, stand]"})
+                                            : pick({"ell", "[ell, brick, can, tile]", "[can, tile]", ""});
+    if (!assets.empty())
+      text += join({", assets: ", assets, rests ? ", rest: stable" : "", pick({"", ", collision: mesh"})});
+    text += floats;
+    if (assets.starts_with("[ell") && chance(0.5)) text += ", balance: class";
+    text += !is_furniture ? pick({"", ", scale: [0.7, 2]"}) : is_child ? ", scale: 0.3" : "";
+    text += standing(floats, is_free, rests);
+    text += any_rules(index, on_faces);
     if (is_furniture) parent_ = name;
     return text + "}\n";
   }

@@ -51,7 +51,7 @@ std::vector<TakenFace> in_small_pieces(const std::vector<TakenFace>& faces) {
     }
     auto& [a, b, c] = face.corners;
     while (length(b - a) < std::max(length(c - b), length(a - c)))
-      std::rotate(face.corners.begin(), face.corners.begin() + 1, face.corners.end());
+      std::ranges::rotate(face.corners, face.corners.begin() + 1);
     const model::Point3 middle = (a + b) * 0.5;
     for (const model::Triangle& half : {model::Triangle{middle, b, c}, model::Triangle{a, middle, c}})
       left.push_back({half, face.normal * 0.5, face.part, face.surface});

@@ -1,6 +1,7 @@
 #include "host/compile/facet_tree.hpp"
 
 #include <numeric>
+#include <tuple>
 
 #include "host/base/disjoint_sets.hpp"
 #include "kernels/geometry/surface.hpp"

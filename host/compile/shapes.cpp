@@ -78,6 +78,7 @@ class PosingCompiler {
 
   rules::Posing posing_of(const model::Layer& layer) {
     std::vector<std::uint32_t> assets;
+    assets.reserve(layer.assets.size() + 1);
     for (const model::Weight& used : layer.assets) assets.push_back(static_cast<std::uint32_t>(used.asset + 1));
     const bool has_points =
         std::ranges::none_of(layer.assets, [](const model::Weight& used) { return used.weight > 0; });

@@ -60,11 +60,11 @@ STREW_HOST_DEVICE BodyInSpace in_space_about(const Footprints& footprints, const
 
 STREW_HOST_DEVICE bool meets_fixed_solids(const BodyInSpace& body, Position at, Span<FixedSolid> obstacles) {
   const PosedMesh own = body.mesh();
-  for (const FixedSolid& obstacle : obstacles) {
+  for (const FixedSolid& obstacle : obstacles) {  // NOLINT(readability-use-anyofallof): not on the device.
     const PosedMesh mesh{obstacle.tree, {obstacle.origin - at_height(to_units<double>(at), 0), {}}};
     const Box3<float>& all = obstacle.tree.nodes[0].box;
-    // The obstacle's corners are floats about its middle.
-    const double distance = with_slack(obstacle.pad, body.radius()) + 2e-7 * static_cast<double>(length(all.half));
+    // The obstacle's corners are floats about one of them.
+    const double distance = with_slack(obstacle.pad, body.radius()) + 4e-7 * static_cast<double>(length(all.half));
     if (all.meets(mesh.frame.own(body.box().grown(distance))) && meshes_near(mesh, own, distance)) return true;
   }
   return false;

@@ -60,7 +60,7 @@ class ShelvesAbout {
 
   /// True if the shelf holds the whole prism of an upright child, and its margin.
   STREW_HOST_DEVICE bool has_room_for(const Shelf& shelf, const Body& child, double clearance) const {
-    const double size =
+    const auto size =
         static_cast<double>(outer_radius(layer_->footprints, child) + outer_radius(layer_->footprints, parent_->body));
     return layer_->footprints.list[child.footprint].form != Form::kHalfDisc &&
            1.0001 * (height_of(child) + max(clearance, 0.0)) < shelf.headroom * scale_ &&

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 #include "host/base/disjoint_sets.hpp"
 #include "host/model/degrees.hpp"
@@ -143,7 +144,11 @@ std::vector<RestingPose> sampled(std::vector<RestingPose> poses, std::size_t cou
   const double step = step_over();
   double until_next = step / 2;
   for (const RestingPose& pose : rest) {
-    for (until_next -= pose.chance; until_next < 0; until_next += step) kept.push_back({pose.down, step});
+    until_next -= pose.chance;
+    while (until_next < 0) {
+      kept.push_back({pose.down, step});
+      until_next += step;
+    }
   }
   return kept;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numbers>
+#include <span>
 
 namespace strew::cuda {
 namespace {

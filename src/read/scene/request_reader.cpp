@@ -116,6 +116,23 @@ void check_nesting(const Value& source, const model::Scene& scene, const model::
   if (ancestors > kMaxAncestors) source.fail(fmt::format("nests layers deeper than the limit of {}", kMaxAncestors));
 }
 
+void read_occupants(const Value& item, const Reading& reading, model::Layer& layer) {
+  auto* seats = std::get_if<model::SeatsRequest>(&layer.request);
+  if (const std::optional<Value> guests = item.find("occupants")) {
+    if (seats == nullptr) guests->fail("goes with `on_seats_of`");
+    seats->occupants = read_guests(*guests, reading, seats->tables);
+  }
+}
+
+[[noreturn]] void reject_for_no_number(const model::Layer& layer) {
+  const char* needed =
+      layer.request_as<model::AlongRequest>() != nullptr ? "a `count`, or `every` in its `along`"
+      : layer.children() != nullptr
+          ? "a `count` or a `total`"
+          : "a `count`, a `density` or `fill: true`; or points: `at`, `grid`, `hex`, `along` or `on_seats_of`";
+  throw InputError(layer.where, "layer '" + layer.name + "' needs " + needed);
+}
+
 /// `source` is the key that says where the slots come from, if that is not the zone.
 void read_number_asked(const Value& item, const std::optional<Value>& source, model::Layer& layer) {
   const std::optional<Value> amount = keys::is_set(item, "fill") ? item.one_of({"count", "total", "density", "fill"})
@@ -123,14 +140,9 @@ void read_number_asked(const Value& item, const std::optional<Value>& source, mo
   const bool has_parent = layer.children() != nullptr;
   const auto* along = layer.request_as<model::AlongRequest>();
   const bool draws_on_lines = along != nullptr && !along->has_stations();
-  if (!amount && draws_on_lines)
-    throw InputError(layer.where, "layer '" + layer.name + "' needs a `count`, or `every` in its `along`");
   if (!amount) {
-    if (layer.has_sites()) return;
-    throw InputError(layer.where, "layer '" + layer.name +
-                                      (has_parent ? "' needs a `count` or a `total`"
-                                                  : "' needs a `count`, a `density` or `fill: true`; or points: `at`, "
-                                                    "`grid`, `hex`, `along` or `on_seats_of`"));
+    if (draws_on_lines || !layer.has_sites()) reject_for_no_number(layer);
+    return;
   }
   const std::string& key = amount->key();
   if (auto* faces = std::get_if<model::FacesRequest>(&layer.request); faces != nullptr && key != "total") {
@@ -238,13 +250,9 @@ void read_request(const Value& item, std::size_t index, RegionReader& regions, c
   }
   read_number_asked(item, source, layer);
   read_manner(item, layer);
-  auto* seats = std::get_if<model::SeatsRequest>(&layer.request);
-  if (const std::optional<Value> guests = item.find("occupants")) {
-    if (seats == nullptr) guests->fail("goes with `on_seats_of`");
-    seats->occupants = read_guests(*guests, reading, seats->tables);
-  }
+  read_occupants(item, reading, layer);
   if (const std::optional<Value> face = item.find("face")) {
-    if (seats != nullptr) face->fail("does not go with `on_seats_of`: a seat faces its table");
+    if (item.find("on_seats_of")) face->fail("does not go with `on_seats_of`: a seat faces its table");
     if (source && source->option("turn")) face->fail("does not go with `turn`, which also says where to face");
     layer.face = read_face(*face, index, regions, *reading.scene);
   }

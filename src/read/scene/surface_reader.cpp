@@ -95,7 +95,7 @@ model::Surface read_surface(const Value& entry, bool walls_suffice, RegionReader
   for (const Value& file : kind.key() == "plane" ? std::vector<Value>() : kind.one_or_more())
     surface.file += (surface.file.empty() ? "" : ", ") + reading.provenance->name_of(file.path());
   surface.extent = regions.merge(extent, entry);
-  if (surface.bounded && surface.extent.outline.empty() && !(walls_suffice && surface.kind == SurfaceKind::kMesh))
+  if (surface.bounded && surface.extent.outline.empty() && (!walls_suffice || surface.kind != SurfaceKind::kMesh))
     entry.fail(surface.kind == SurfaceKind::kMesh ? "has no area when seen from above; is its `up` axis right?"
                                                   : "has no area");
   read_classes_and_nogo(entry, reading, surface);
