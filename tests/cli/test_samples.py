@@ -20,7 +20,7 @@ DIGESTS = {
     "carpark": "a29ba569dcf3d682255b40c3f531b2c4",
     "crowd": "03529d1ade7de88eb2689a1457ad9b60",
     "forest": "529cab79367699af3193ad109346228f",
-    "kitchen": "ecc4754e599d01ef69c953828380e6cc",
+    "kitchen": "2899a6d09b8ef54394b66e2aced83baa",
     "squads": "4874737fd11297ab3cbb8c4ae87aa44f",
 }
 

@@ -129,7 +129,8 @@ SCENES = [
     {"gap": 0.1, "retries": 2} | with_surface(yaw=9, **MESH),
     {"obstacles": {"shed": {"yaw": 9, **MESH}}} | with_layer(at=[[9, 9]], lift=[1, 2], tumble=True),
     with_asset(pivot="base", fit=1, front="-y", **MESH),
-    {"assets": {"thing": MESH}} | with_layer(at=[[1, 1]], assets="thing", rest="stable", balance="class", unique=True),
+    with_asset(**MESH, **{"class": "a"})
+    | with_layer(at=[[1, 1]], assets="thing", rest="stable", balance="class", unique=True),
     {"surfaces": {"ground": MESH}} | with_layer(on_faces=["ground"], count=1),
     with_tables(around={"layer": "tables", "radius": [2, 3], "angle": [0, 90]}, total=2),
     # GDAL is slow to load, so these come last, and count only for their bands and variables.

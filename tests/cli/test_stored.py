@@ -2,11 +2,14 @@
 
 import json
 import shutil
+from itertools import product
 
 import numpy as np
 import pytest
+import shapely
 from conftest import ROOT
 from plan import footprints_of, gaps, pivots_of
+from relief import turned
 from test_output import read_csv
 
 STORED = ROOT / "tests/stored"
@@ -18,6 +21,14 @@ LAST_LAYOUT = {"flat": 3, "ledges": 2, "yard": 3}
 
 def stored(name):
     return np.load(STORED / name / "placements.npy"), json.loads((STORED / name / "manifest.json").read_text())
+
+
+def old_footprints(name, rows, manifest):
+    if name != "larder":
+        return footprints_of(rows, manifest["assets"])
+    # Its chests lie on any side.
+    corners = np.array(list(product([-0.6, 0.6], [-0.4, 0.4], [0, 0.5])))
+    return shapely.convex_hull(shapely.multipoints(turned(rows[rows["layer"] == 0], corners)[..., :2]))
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -37,7 +48,7 @@ def test_a_stored_folder_is_an_obstacle_to_the_run_that_replaces_it(strew, name)
     rows, manifest = stored(name)
     layer = {"name": "seeds", "zone": {"rect": [0, 0, 12, 12]}, "count": 3000}
     output = strew.place({"obstacles": {"old": {"file": "out", "pad": 0.1}}, "layers": [layer]}, "--no-preview")
-    nearest = gaps(pivots_of(output.rows), footprints_of(rows, manifest["assets"])).min()
+    nearest = gaps(pivots_of(output.rows), old_footprints(name, rows, manifest)).min()
     assert 0.09 < nearest < 0.15  # Some of the old objects lean a little.
 
 
