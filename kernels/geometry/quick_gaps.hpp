@@ -30,9 +30,8 @@ struct Quad {
     assert(few.size <= size);
   }
 
-  /// Four corners that are spread round a polygon, or all that it has.
+  /// Four corners that are spread round a polygon. One of a triangle's is repeated.
   static STREW_HOST_DEVICE Quad within(Span<Vec<float>> all) {
-    if (all.size <= size) return Quad(all);
     const Array<Vec<float>, 4> spread{{all[0], all[all.size / 4], all[all.size / 2], all[3 * all.size / 4]}};
     return Quad({spread.items, size});
   }

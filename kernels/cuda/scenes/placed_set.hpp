@@ -65,9 +65,9 @@ class PlacedSet {
 
   /// False if a candidate surely conflicts with a listed object. `near` gets a bit for each that may.
   __device__ bool admits(const rules::Body& body, const Disc& disc, std::uint32_t attempt, std::uint64_t& near) const {
-    const rules::PairConstraint pair_constraint = rules::pair_constraint_at(*layer_, attempt);
-    return recipe_->is_hashed ? !conflicts(body, disc, pair_constraint)
-                              : scan(disc, sure_reach(disc, pair_constraint), near);
+    // Each branch makes its own constraint, so that the scan's stays in registers.
+    if (recipe_->is_hashed) return !conflicts(body, disc, rules::pair_constraint_at(*layer_, attempt));
+    return scan(disc, sure_reach(disc, rules::pair_constraint_at(*layer_, attempt)), near);
   }
 
   __device__ bool overlaps(const rules::Body& body) const {
