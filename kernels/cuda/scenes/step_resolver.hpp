@@ -46,9 +46,13 @@ struct StepMemory {
 /// last has the number of its proximity for a serial number.
 __device__ __noinline__ inline bool candidate_conflicts(const rules::Layer& layer, std::uint32_t attempt,
                                                         const rules::Body& own, const rules::Body& other) {
-  const rules::PairConstraint pair_constraint =
-      other.serial == rules::kNoBody ? rules::pair_constraint_at(layer, attempt)
-                                     : as_pair_constraint(layer.static_constraints.proximities[other.serial]);
+  // Free bodies take their constraint from memory. Any other stays in registers.
+  if (layer.pair_constraint.is_free)
+    return bodies_conflict(layer, rules::pair_constraint_at(layer, attempt), own, other);
+  rules::PairConstraint pair_constraint = other.serial == rules::kNoBody
+                                              ? rules::pair_constraint_at(layer, attempt)
+                                              : as_pair_constraint(layer.static_constraints.proximities[other.serial]);
+  pair_constraint.is_free = false;
   return rules::conflicts(layer.footprints, pair_constraint, own, other);
 }
 
