@@ -28,7 +28,8 @@ def old_footprints(name, rows, manifest):
         return footprints_of(rows, manifest["assets"])
     # Its chests lie on any side.
     corners = np.array(list(product([-0.6, 0.6], [-0.4, 0.4], [0, 0.5])))
-    return shapely.convex_hull(shapely.multipoints(turned(rows[rows["layer"] == 0], corners)[..., :2]))
+    chests = shapely.multipoints(turned(rows[rows["layer"] == 0], corners)[..., :2])
+    return shapely.convex_hull(chests), np.zeros(len(chests))
 
 
 @pytest.mark.parametrize("name", NAMES)
