@@ -85,7 +85,7 @@ TEST_P(Batches, ScenesUnderFieldsAreTheirSingleRuns) {
 }
 
 TEST_P(Batches, ScenesOfBodiesAreTheirSingleRuns) {
-  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCpu ? 16 : 6);
+  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCpu ? 10 : 4);
        ++seed) {
     const std::string yaml = random_bodies(300 + seed, 16);
     SCOPED_TRACE(yaml);

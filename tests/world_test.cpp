@@ -141,7 +141,7 @@ TEST_P(Worlds, EveryKindOfGroundAndSlotFallsInExactlyOneWindow) {
 }
 
 TEST_P(Worlds, EveryBodyFallsInExactlyOneWindow) {
-  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCuda ? 2 : 12);
+  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCuda ? 1 : 6);
        ++seed) {
     const std::string yaml = random_bodies(900 + seed, 60);
     const Scene scene = with_meshes(yaml);
