@@ -10,6 +10,6 @@ constexpr std::string_view kVersion = STREW_VERSION;
 constexpr int kFormat = 1;
 
 /// Rises whenever a release changes what a seed gives.
-constexpr int kLayout = 5;
+constexpr int kLayout = 6;
 
 }  // namespace strew

@@ -164,6 +164,7 @@ Testing testing_for(const model::GroundConstraints& asked, bool plane_breaks_lim
       Testing::kOffFlatGround,                           // headroom
       Testing::kOffFlatGround,                           // mask: `compile_fields` sees to it
       when(asked.context.radius > 0, Testing::kOnAnyGround),
+      when(asked.reach.applies, Testing::kOnAnyGround),
   };
   static_assert(std::tuple_size_v<decltype(by_member)> == member_count<model::GroundConstraints>(),
                 "a new ground constraint needs an entry: `when(it is set, Testing::kEverywhere)` is always correct");

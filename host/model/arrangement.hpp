@@ -65,6 +65,8 @@ struct Guest {
   std::vector<std::uint32_t> avoids;
   bool pinned = false;
   TableName pin;
+  std::int32_t seat = -1;   // Of the pinned table, from 0. -1: any.
+  std::int32_t asset = -1;  // -1: one of the layer's.
 };
 
 }  // namespace strew::model

@@ -45,6 +45,12 @@ struct Stance : Plan {
   double max_steepness = 0;  // On a steeper floor it could tip over.
 };
 
+/// A value of the user's that strew only passes on.
+struct Setting {
+  std::string name;
+  std::string value;
+};
+
 /// An asset's footprint and heights are those after `rotate`, and with room for the chairs.
 struct Asset : Plan {
   std::string name;
@@ -65,6 +71,7 @@ struct Asset : Plan {
   std::string set;              // The entry of `assets` whose pattern matched its file, if any.
   Seats seats;
   Plan table;  // The footprint without the room for chairs, if the asset has seats.
+  std::vector<Setting> settings;
 
   const Plan& top_face() const { return seats.style == SeatStyle::kNone ? *this : table; }
 };

@@ -7,13 +7,14 @@
 #include <string>
 
 #include "host/model/field.hpp"
+#include "host/model/reach.hpp"
 
 namespace strew::model {
 
 /// Heights this close are one: two faces make one floor, and a step is no wall.
 constexpr double kSkinInMetres = 0.001;
 
-/// Where a mesh's floor ends, a face that starts up to this much higher carries it on.
+/// Floors that come this close, in plan and in height, are one floor.
 constexpr double kStepInMetres = 0.01;
 
 struct ClassName {
@@ -26,6 +27,7 @@ struct Face {
   static constexpr std::uint32_t kLedge = 1;      // Shifted by i: no face goes on beyond side i.
   static constexpr std::uint32_t kSolid = 8;      // The face bounds a solid.
   static constexpr std::uint32_t kInverted = 16;  // The face runs clockwise when seen from outside.
+  static constexpr std::uint32_t kBridge = 32;    // The face spans a crack between two floors, and is not in the file.
 
   std::array<std::uint32_t, 3> corners{};  // As the file winds them.
   std::uint32_t part = 0;
@@ -74,6 +76,7 @@ struct Surface {
   Raster classes;
   std::vector<ClassName> class_names;
   std::vector<std::string> nogo;
+  bool is_stepped = false;  // A level plane that meets another at a slightly different height, and so is no deck.
 
   bool has_faces() const { return kind == SurfaceKind::kMesh || kind == SurfaceKind::kNavMesh; }
   /// The highest step that carries a floor on. The nodes of a nav mesh are joined at whatever heights they have.
@@ -81,7 +84,7 @@ struct Surface {
     return kind == SurfaceKind::kNavMesh ? level_gap : kStepInMetres / metres_per_unit;
   }
 
-  bool is_deck() const { return kind == SurfaceKind::kPlane && gradient == Point{}; }
+  bool is_deck() const { return kind == SurfaceKind::kPlane && gradient == Point{} && !is_stepped; }
   bool is_nogo(const std::string& label) const { return std::ranges::count(nogo, label) > 0; }
   bool is_nogo(const Part& part) const { return is_nogo(part.group) || is_nogo(part.material); }
 };
@@ -167,6 +170,7 @@ struct GroundConstraints {
   double headroom = -1;     // Negative: the asset's height.
   FieldId mask = kNoField;  // Values beyond 0 and 1 count as those.
   Context context;
+  Reach reach;
 };
 
 }  // namespace strew::model

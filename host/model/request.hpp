@@ -79,7 +79,8 @@ struct FillRequest {
 struct Children {
   std::size_t parent = 0;
   Range<std::uint64_t> count;
-  bool is_total = false;  // `count` is shared among all parents. Else each parent gets that many.
+  bool is_total = false;                       // `count` is shared among all parents. Else each parent gets that many.
+  std::optional<Range<std::uint64_t>> each{};  // Beside a total: how many a parent may have. None: equal shares.
 
   std::span<const std::size_t> parents() const { return {&parent, 1}; }
 };
@@ -91,6 +92,7 @@ struct AroundRequest : Children {
   Range<double> radius;         // From the parent's pivot.
   bool inherits_zone = false;   // Each child keeps to the area that its parent is in.
   Range<double> angle{0, 360};  // Anticlockwise from the parent's front.
+  bool in_sight = false;
 };
 
 struct OnTopRequest : Children {

@@ -21,6 +21,7 @@
   REASON(kHeadroom, "headroom", "ease `headroom` or the assets' heights")                                     \
   REASON(kContext, "context", "ease `context`")                                                               \
   REASON(kObstacle, "obstacle", "ease solid obstacles, their `pad` and walls")                                \
+  REASON(kUnreachable, "unreachable", "open a way to its target, or ease `reach`")                            \
   REASON(kWithin, "within", "ease `within`")                                                                  \
   REASON(kKeepAway, "keep_away", "ease `keep_away`")                                                          \
   REASON(kCollision, "collision", "ease earlier layers")                                                      \

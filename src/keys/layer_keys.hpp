@@ -123,6 +123,50 @@ struct Table<def::Around> {
     row({"radius", "From the parent's pivot, or [min, max].", kNeeded}, Range<Number>{kDistance}, &def::Around::radius);
     row({"angle", "[from, to] in degrees, anticlockwise from the parent's front."},
         Interval<Number>{kDegrees, "[from, to]"}, &def::Around::angle);
+    row({"in_sight", "No wall or solid obstacle between a child and its parent."}, Flag{}, &def::Around::in_sight);
+  }
+};
+
+template <>
+struct Table<def::Reach> {
+  static constexpr std::string_view kName = "reach";
+  static constexpr void rows(auto row) {
+    using D = def::Reach;
+    using M = model::Reach;
+    row({"to", "An earlier layer, or a region.", kNeeded}, Region{}, &D::to, held_in(&M::region, "region"));
+    row({"step", "The highest step on the way. Default 0.2 m; 0 is step-free."}, kDistance, &D::step, sets(&M::step));
+    row({"width", "Of the body that walks. Default: the object's own."}, kSize, &D::width, sets(&M::width));
+    row({"slope", "The steepest ground on the way, in degrees. Default 45."}, Number{0, model::kMaxWalkingSlope},
+        &D::slope, sets(&M::slope));
+  }
+};
+
+template <>
+struct Table<def::GuestColumns> {
+  static constexpr std::string_view kName = "guest_columns";
+  static constexpr void rows(auto row) {
+    using D = def::GuestColumns;
+    row({"id", "The column that tells the guests apart."}, Text{}, &D::id);
+    row({"name", "The column of names to show."}, Text{}, &D::name);
+    row({"group", "The column of groups, which sit together where they can."}, Text{}, &D::group);
+    row({"link", "The column of links, whose guests sit side by side."}, Text{}, &D::link);
+    row({"avoid", "The column of the guests to keep from each one's table."}, Text{}, &D::avoid);
+    row({"status", "The column of replies."}, Text{}, &D::status);
+    row({"table", "The column that pins a guest to a table."}, Text{}, &D::table);
+    row({"seat", "The column that pins a guest to a seat of that table."}, Text{}, &D::seat);
+    row({"asset", "The column of each guest's own asset, such as a wheelchair."}, Text{}, &D::asset);
+  }
+};
+
+template <>
+struct Table<def::Occupants> {
+  static constexpr std::string_view kName = "occupants";
+  static constexpr void rows(auto row) {
+    using D = def::Occupants;
+    row({"file", "The guest list, a CSV file.", kNeeded}, String{}, &D::file);
+    row({"columns", "The list's own names for its columns."}, Map<def::GuestColumns>{}, &D::columns);
+    row({"declined", "The list's own words for a guest who is not coming."}, OneOrMore<Text>{}, &D::declined);
+    row({"accepted", "The list's own words for a guest who is coming."}, OneOrMore<Text>{}, &D::accepted);
   }
 };
 
@@ -284,11 +328,14 @@ struct Table<def::Layer> {
         forms(&D::mask, &D::mask_field), held_in(&G::mask, "mask_field"));
     row({"context", "Tags each object by its surroundings, and filters by them."}, Map<def::Context>{true}, &D::context,
         held_in(&G::context));
+    row({"reach", "Only where the object could walk to a layer or a region."}, Map<def::Reach>{}, &D::reach,
+        held_in(&G::reach));
   }
 
   static constexpr void arrangement_rows(auto row) {
     row({"around", "Groups about each placement of an earlier layer."}, Map<def::Around>{}, &D::around);
-    row({"total", "In place of count: exactly so many, shared among the parents.", goes_with("around on_top_of")},
+    row({"total", "Exactly so many, shared among the parents: equally, or each within count.",
+         goes_with("around on_top_of")},
         kCount, &D::total);
     row({"on_top_of", "The earlier layer on whose top faces these stand."}, Text{}, &D::on_top_of);
     row({"at", "[[x, y], ...], a CSV with x and y, or a map file of points."},
@@ -304,8 +351,8 @@ struct Table<def::Layer> {
     row({"face", "A point, an obstacle, a zone or an earlier layer that yaw turns to."}, either(kPoint, Text{}),
         &D::face, held_in(&M::face));
     row({"on_seats_of", "One on each seat of these earlier layers' tables."}, OneOrMore<Text>{{}, 1}, &D::on_seats_of);
-    row({"occupants", "A CSV of who sits there: id, group, link, avoid, status, table.", goes_with("on_seats_of")},
-        String{}, &D::occupants);
+    row({"occupants", "A CSV of who sits there, or {file, columns, declined}.", goes_with("on_seats_of")},
+        either(String{}, Map<def::Occupants>{}), forms(&D::occupants, &D::guest_list));
   }
 
   static constexpr void variation_rows(auto row) {

@@ -214,6 +214,8 @@ struct Table<def::Asset> {
     row({"fit", "Scales the mesh so that the longest side of its bounds is this.", option_of("mesh")}, kSize, &D::fit);
     row({"front", "The file's front, after up. Default x.", option_of("mesh")}, Word<def::Front>{}, &D::front,
         held_in(&M::turn, "turn"));
+    row({"settings", "{name: value}: a simulator's settings for it, such as speed, passed to exports."}, Named<Text>{},
+        &D::settings, held_in(&M::settings));
   }
 };
 

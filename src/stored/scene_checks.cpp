@@ -1,6 +1,7 @@
 #include "src/stored/scene_checks.hpp"
 
 #include <functional>
+#include <utility>
 
 #include "src/keys/attribute_names.hpp"
 #include "src/keys/types.hpp"
@@ -144,9 +145,12 @@ bool is_whole(const model::Scene& scene, const model::Layer& layer, std::size_t 
   const auto sound_point = [&](const model::ListedPoint& point) {
     return point.asset < std::ssize(scene.assets) && point.floor < std::ssize(layer.point_floors());
   };
-  const auto sound_guest = [&](const model::Guest& guest) { return all_below(guest.avoids, layer.guests().size()); };
-  return has_its_areas(scene, layer) && has_whole_shapes(layer) &&
-         all_below(layer.assets, scene.assets.size(), &model::Weight::asset) &&
+  const auto sound_guest = [&](const model::Guest& guest) {
+    return all_below(guest.avoids, layer.guests().size()) && guest.asset < std::ssize(scene.assets);
+  };
+  const model::Reach& reach = layer.ground_constraints.reach;
+  return has_its_areas(scene, layer) && has_whole_shapes(layer) && is_whole(reach.region) &&
+         std::cmp_less(reach.layer, index) && all_below(layer.assets, scene.assets.size(), &model::Weight::asset) &&
          has_targets(scene, layer.keep_away, index) && has_targets(scene, layer.within, index) &&
          all_below(layer.parents(), index) && has_its_facing(scene, layer.face, index) &&
          all_below(layer.ground_constraints.floors.names, scene.surfaces.size(), &model::FloorName::surface) &&

@@ -81,6 +81,7 @@ void for_each_shape_list(Scene& scene, Visit visit) {
   for (std::size_t i = 0; i < scene.layers.size(); ++i) {
     const Place layer = Place("/layers") / i;
     visit_region(scene.layers[i].exclude, layer / "exclude");
+    visit_region(scene.layers[i].ground_constraints.reach.region, layer / "footing" / "reach" / "region");
     if (auto* lattice = std::get_if<model::LatticeRequest>(&scene.layers[i].request))
       visit_region(lattice->plots, layer / "lattice" / "plots");
     if (auto* along = std::get_if<model::AlongRequest>(&scene.layers[i].request)) {

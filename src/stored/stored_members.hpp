@@ -42,7 +42,8 @@ using model::Along, model::Area, model::Asset, model::Attribute, model::Field, m
     model::ClassName, model::Context, model::Distance, model::Extras, model::Facing, model::FloorName, model::Floors,
     model::GroundConstraints, model::Guest, model::Layer, model::Mesh, model::Obstacle, model::Part, model::PieceSize,
     model::PixelMap, model::PixelRect, model::Plan, model::Raster, model::Region, model::Relation, model::Scene,
-    model::Quaternion, model::Seats, model::Stance, model::Surface, model::TableName, model::Weight, model::Zone;
+    model::Quaternion, model::Reach, model::Setting, model::Seats, model::Stance, model::Surface, model::TableName,
+    model::Weight, model::Zone;
 
 template <>
 inline constexpr auto kMembers<Capsule> =
@@ -87,7 +88,8 @@ inline constexpr auto kMembers<Surface> = std::tuple{HeldKeys<def::Surface>(),
                                                      Member("bounded", &Surface::bounded),
                                                      Member("extent", &Surface::extent),
                                                      Member("parts", &Surface::parts),
-                                                     Member("class_names", &Surface::class_names)};
+                                                     Member("class_names", &Surface::class_names),
+                                                     Member("is_stepped", &Surface::is_stepped)};
 template <>
 inline constexpr auto kMembers<FloorName> =
     std::tuple{Member("surface", &FloorName::surface), Member("group", &FloorName::group)};
@@ -97,6 +99,11 @@ inline constexpr auto kMembers<Floors> =
                Member("groups", &Floors::groups), Member("other_groups", &Floors::other_groups)};
 template <>
 inline constexpr auto kMembers<Context> = std::tuple{HeldKeys<def::Context>()};
+template <>
+inline constexpr auto kMembers<Reach> = std::tuple{HeldKeys<def::Reach>(), Member("applies", &Reach::applies),
+                                                   Member("layer", &Reach::layer), Member("z", &Reach::z)};
+template <>
+inline constexpr auto kMembers<Setting> = std::tuple{Member("name", &Setting::name), Member("value", &Setting::value)};
 template <>
 inline constexpr auto kMembers<GroundConstraints> = std::tuple{HeldKeys<def::Layer>()};
 template <>
@@ -161,7 +168,7 @@ template <>
 inline constexpr auto kMembers<Guest> =
     std::tuple{Member("name", &Guest::name), Member("id", &Guest::id),         Member("group", &Guest::group),
                Member("link", &Guest::link), Member("avoids", &Guest::avoids), Member("pinned", &Guest::pinned),
-               Member("pin", &Guest::pin)};
+               Member("pin", &Guest::pin),   Member("seat", &Guest::seat),     Member("asset", &Guest::asset)};
 template <>
 inline constexpr auto kMembers<StoredLattice> =
     std::tuple{Member("origin", &StoredLattice::origin), Member("step", &StoredLattice::step),
@@ -174,16 +181,18 @@ inline constexpr auto kMembers<Along> =
                Member("rows", &Along::rows),   Member("row_step", &Along::row_step), Member("turn", &Along::turn)};
 template <>
 inline constexpr auto kMembers<StoredRequest> =
-    std::tuple{Member("request", &StoredRequest::request), Member("count", &StoredRequest::count),
-               Member("density", &StoredRequest::density), Member("density_field", &StoredRequest::density_field),
-               Member("parents", &StoredRequest::parents), Member("inherits_zone", &StoredRequest::inherits_zone),
-               Member("radius", &StoredRequest::radius),   Member("is_total", &StoredRequest::is_total),
-               Member("points", &StoredRequest::points),   Member("point_floors", &StoredRequest::point_floors),
-               Member("lattice", &StoredRequest::lattice), Member("jitter", &StoredRequest::jitter),
-               Member("packed", &StoredRequest::packed),   Member("has_guests", &StoredRequest::has_guests),
-               Member("guests", &StoredRequest::guests),   Member("extras", &StoredRequest::extras),
-               Member("along", &StoredRequest::along),     Member("angle", &StoredRequest::angle),
-               Member("fills", &StoredRequest::fills),     Member("outline", &StoredRequest::outline)};
+    std::tuple{Member("request", &StoredRequest::request),   Member("count", &StoredRequest::count),
+               Member("density", &StoredRequest::density),   Member("density_field", &StoredRequest::density_field),
+               Member("parents", &StoredRequest::parents),   Member("inherits_zone", &StoredRequest::inherits_zone),
+               Member("radius", &StoredRequest::radius),     Member("is_total", &StoredRequest::is_total),
+               Member("points", &StoredRequest::points),     Member("point_floors", &StoredRequest::point_floors),
+               Member("lattice", &StoredRequest::lattice),   Member("jitter", &StoredRequest::jitter),
+               Member("packed", &StoredRequest::packed),     Member("has_guests", &StoredRequest::has_guests),
+               Member("guests", &StoredRequest::guests),     Member("extras", &StoredRequest::extras),
+               Member("along", &StoredRequest::along),       Member("angle", &StoredRequest::angle),
+               Member("fills", &StoredRequest::fills),       Member("outline", &StoredRequest::outline),
+               Member("in_sight", &StoredRequest::in_sight), Member("has_each", &StoredRequest::has_each),
+               Member("each", &StoredRequest::each)};
 /// A layer's `request` is stored as a StoredRequest, whose members stand beside the layer's own.
 template <>
 inline constexpr auto kMembers<Layer> = std::tuple{HeldKeys<def::Layer>(),

@@ -31,10 +31,13 @@ void flatten_children(const model::Children& children, StoredRequest& stored) {
   stored.parents = {children.parent};
   stored.count = children.count;
   stored.is_total = children.is_total;
+  stored.has_each = children.each.has_value();
+  if (children.each) stored.each = *children.each;
 }
 
 model::Children take_children(StoredRequest& stored) {
-  const model::Children children{stored.parents.back(), stored.count, stored.is_total};
+  const model::Children children{stored.parents.back(), stored.count, stored.is_total,
+                                 stored.has_each ? std::optional(stored.each) : std::nullopt};
   stored.parents.pop_back();
   return children;
 }
@@ -44,10 +47,11 @@ void flatten(const model::AroundRequest& request, StoredRequest& stored) {
   stored.radius = request.radius;
   stored.inherits_zone = request.inherits_zone;
   stored.angle = request.angle;
+  stored.in_sight = request.in_sight;
 }
 
 void take(StoredRequest& stored, model::AroundRequest& request) {
-  request = {take_children(stored), stored.radius, stored.inherits_zone, stored.angle};
+  request = {take_children(stored), stored.radius, stored.inherits_zone, stored.angle, stored.in_sight};
 }
 
 void flatten(const model::OnTopRequest& request, StoredRequest& stored) { flatten_children(request, stored); }

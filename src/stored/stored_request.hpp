@@ -36,6 +36,9 @@ struct StoredRequest {
   model::Range<double> angle{0, 360};
   bool fills = false;
   model::Ring outline;
+  bool in_sight = false;
+  bool has_each = false;
+  model::Range<std::uint64_t> each;
 };
 
 StoredRequest store_request(const model::Request& request);

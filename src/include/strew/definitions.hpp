@@ -188,6 +188,7 @@ struct Asset {
   std::optional<Pivot> pivot{};
   std::optional<double> fit{};
   std::optional<Front> front{};
+  Named<std::string> settings{};  // A number is written as text, such as "1.3".
 };
 
 struct Distance {
@@ -275,6 +276,34 @@ struct Around {
   std::string layer{};
   Interval radius{};
   std::optional<Interval> angle{};
+  bool in_sight{};
+};
+
+struct Reach {
+  Region to{};  // The name of an earlier layer, or a region.
+  std::optional<double> step{};
+  std::optional<double> width{};
+  std::optional<double> slope{};
+};
+
+/// A guest list's own names for its columns.
+struct GuestColumns {
+  std::string id{};
+  std::string name{};
+  std::string group{};
+  std::string link{};
+  std::string avoid{};
+  std::string status{};
+  std::string table{};
+  std::string seat{};
+  std::string asset{};
+};
+
+struct Occupants {
+  std::string file{};
+  std::optional<GuestColumns> columns{};
+  Names declined{};
+  Names accepted{};
 };
 
 struct PointFile {
@@ -392,6 +421,10 @@ struct Layer {
   Names on_faces{};
   std::optional<Balance> balance{};
   bool unique{};
+
+  // Crowds.
+  std::optional<Reach> reach{};
+  std::optional<Occupants> guest_list{};  // The key `occupants`.
 };
 
 struct Scene {

@@ -144,6 +144,14 @@ std::string doubt_about(const model::Asset& asset, double scale, double zone, co
       asset.offset_from_pivot(), reading.scene->units);
 }
 
+std::vector<model::Setting> read_asset_settings(const Value& map) {
+  constexpr std::size_t kMaxSettings = 256;
+  if (map.entries().size() > kMaxSettings) map.fail("has more than the 256 entries that an asset may have");
+  std::vector<model::Setting> settings;
+  for (const Value& entry : map.entries()) settings.push_back({entry.key(), entry.text()});
+  return settings;
+}
+
 }  // namespace
 
 void warn_of_odd_meshes(const std::vector<Value>& entries, const Reading& reading) {
@@ -201,6 +209,7 @@ model::Asset read_asset(const Value& entry, const Reading& reading, const std::f
   if (const std::optional<Value> seats = entry.find("seats")) read_seats(*seats, reading, asset);
   asset.is_its_mesh = mesh_alone && !entry.find("seats");
   keys::read_keys<def::Asset>(entry, asset);
+  if (const std::optional<Value> settings = entry.find("settings")) asset.settings = read_asset_settings(*settings);
   const std::optional<Value> mesh = entry.find("mesh");
   if (mesh && asset.class_name == "folder")
     asset.class_name = std::filesystem::absolute(match.empty() ? mesh->path() : match)

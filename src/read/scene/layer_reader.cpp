@@ -10,6 +10,7 @@
 #include "src/read/common/amounts.hpp"
 #include "src/read/scene/body_reader.hpp"
 #include "src/read/scene/ground_reader.hpp"
+#include "src/read/scene/reach_reader.hpp"
 #include "src/read/scene/request_reader.hpp"
 #include "src/read/scene/species_reader.hpp"
 #include "src/read/scene/variety_reader.hpp"
@@ -152,6 +153,10 @@ void read_layer(const Value& given, std::size_t index, RegionReader& regions, Fi
   layer.collides = !keys::says(item, "collision", def::Collision::kDisabled);
   read_ground(item, regions, reading, layer);
   read_body_keys(item, reading, layer);
+  if (const std::optional<Value> reach = item.find("reach")) {
+    if (layer.is_free() || layer.stands_on_parents()) reach->fail("is only for objects that stand on the ground");
+    layer.ground_constraints.reach = read_reach(*reach, index, regions, reading);
+  }
   if (const std::optional<Value> density = item.find("density")) {
     const model::DensityRequest dense = read_density(*density, index, fields, reading);
     auto* faces = std::get_if<model::FacesRequest>(&layer.request);

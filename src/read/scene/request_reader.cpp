@@ -42,6 +42,7 @@ model::AroundRequest read_around(const Value& source, std::size_t index, const m
   if (!radius.is_list()) around.radius.min = 0;
   around.angle = keys::read_if_given(source, "angle", keys::Interval<keys::Number>{keys::kDegrees, "[from, to]"})
                      .value_or(around.angle);
+  around.in_sight = keys::is_set(source, "in_sight");
   return around;
 }
 
@@ -133,8 +134,28 @@ void read_occupants(const Value& item, const Reading& reading, model::Layer& lay
   throw InputError(layer.where, "layer '" + layer.name + "' needs " + needed);
 }
 
+/// Reads a `total` and the `count` beside it. False if the layer has not both.
+bool read_total_within_count(const Value& item, model::Layer& layer) {
+  const std::optional<Value> count = item.find("count");
+  const std::optional<Value> total = item.find("total");
+  if (!count || !total || layer.children() == nullptr) return false;
+  if (keys::is_set(item, "fill")) item.one_of({"total", "fill"});
+  item.one_of({"total", "density"});
+  std::visit(
+      [&](auto& kind) {
+        if constexpr (std::derived_from<std::remove_cvref_t<decltype(kind)>, model::Children>) {
+          kind.each = keys::read(*count, keys::Range<keys::Whole>{keys::kCount});
+          kind.count.min = kind.count.max = keys::read(*total, keys::kCount);
+          kind.is_total = true;
+        }
+      },
+      layer.request);
+  return true;
+}
+
 /// `source` is the key that says where the slots come from, if that is not the zone.
 void read_number_asked(const Value& item, const std::optional<Value>& source, model::Layer& layer) {
+  if (read_total_within_count(item, layer)) return;
   const std::optional<Value> amount = keys::is_set(item, "fill") ? item.one_of({"count", "total", "density", "fill"})
                                                                  : item.one_of({"count", "total", "density"});
   const bool has_parent = layer.children() != nullptr;

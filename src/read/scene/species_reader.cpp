@@ -297,9 +297,9 @@ bool is_spacing_map(const Value& spacing) {
 }
 
 const std::vector<std::string>& rule_keys() {
-  static const std::vector<std::string> all{"zone",      "exclude",   "contain",  "margin",   "spacing",
-                                            "collision", "keep_away", "within",   "relax",    "max_gap",
-                                            "max_sink",  "slope",     "altitude", "headroom", "mask"};
+  static const std::vector<std::string> all{"zone",      "exclude",  "contain", "margin",  "spacing",  "collision",
+                                            "keep_away", "within",   "relax",   "max_gap", "max_sink", "slope",
+                                            "altitude",  "headroom", "mask",    "reach"};
   return all;
 }
 

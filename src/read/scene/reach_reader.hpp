@@ -1,0 +1,10 @@
+#pragma once
+
+#include "src/read/scene/region_reader.hpp"
+
+namespace strew::scene {
+
+/// The `reach` of a layer that has so many before it.
+model::Reach read_reach(const Value& value, std::size_t index, RegionReader& regions, const Reading& reading);
+
+}  // namespace strew::scene
