@@ -36,6 +36,9 @@ void bound_assets(const model::Layer& layer, const rules::Slots& slots, Capacity
         layer.unique ? 1 : max_tickets(portion, static_cast<std::uint32_t>(capacity.slots)) + (layer.balanced ? 1 : 0));
   for (const rules::Share& share : portions.empty() ? slots.shares : rules::Span<rules::Share>())
     add(share.footprint, drawn);
+  for (const model::Guest& guest : layer.guests()) {
+    if (guest.asset >= 0) ++capacity.by_asset[guest.asset];
+  }
   for (auto& [asset, count] : capacity.by_asset) count = std::min(count, capacity.objects);
 }
 

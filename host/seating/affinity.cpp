@@ -30,6 +30,13 @@ void Affinity::move(const Party& party, Index from, Index to) {
   if (to != kNoIndex) change(party, to, 1);
 }
 
+void Affinity::hold(const Party& party) {
+  for (const Share share : party.shares) {
+    if (change_share(at_table_[party.held_table], share, 1) == 0)
+      change_spread(share.group, hall_.sites[party.held_table], 1);
+  }
+}
+
 std::int64_t Affinity::total() {
   for (const Index index : stale_) {
     Group& group = groups_[index];
@@ -51,13 +58,16 @@ void Affinity::change(const Party& party, Index stretch, std::int64_t sign) {
     const std::int64_t in_row = site.stretches.size() == 1 ? at_table : change_share(in_stretch_[stretch], share, sign);
     worth += table_affinity(at_table + share.count) - table_affinity(at_table);
     worth += kRowWeight * (in_row > 0 ? share.count : share.count - 1);
-    if (at_table > 0) continue;
-    Group& group = groups_[share.group];
-    group.spread.change(site, sign);
-    if (!group.stale) stale_.push_back(share.group);
-    group.stale = true;
+    if (at_table == 0) change_spread(share.group, site, sign);
   }
   total_ += sign * worth;
+}
+
+void Affinity::change_spread(Index index, const Site& site, std::int64_t sign) {
+  Group& group = groups_[index];
+  group.spread.change(site, sign);
+  if (!group.stale) stale_.push_back(index);
+  group.stale = true;
 }
 
 }  // namespace strew::seating

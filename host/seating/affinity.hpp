@@ -13,6 +13,8 @@ class Affinity {
 
   /// Either stretch may be `kNoIndex`: no seat.
   void move(const Party& party, Index from, Index to);
+  /// Adds a party that is left out of the search, for the others of its groups to join.
+  void hold(const Party& party);
   std::int64_t total();
 
  private:
@@ -23,6 +25,7 @@ class Affinity {
   };
 
   void change(const Party& party, Index stretch, std::int64_t sign);
+  void change_spread(Index index, const Site& site, std::int64_t sign);
 
   const Hall& hall_;
   std::vector<std::vector<Share>> at_table_;    ///< By table, each list in order of group.

@@ -84,6 +84,7 @@ void seat_party(Plan& plan, Index index, std::vector<Progress>& groups) {
 
 void seat_greedily(Plan& plan) {
   std::vector<Progress> groups(plan.list().groups.size());
+  for (Index group = 0; group < groups.size(); ++group) groups[group].tables = plan.list().held_tables[group];
   for (const Index index : plan.waiting()) {
     if (const Party& party = plan.party(index); party.group != kNoIndex) groups[party.group].left += party.size;
   }

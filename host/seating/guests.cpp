@@ -4,15 +4,19 @@
 
 #include "host/compile/seats.hpp"
 #include "host/compile/slots.hpp"
-#include "host/seating/assign.hpp"
+#include "host/seating/seat_bodies.hpp"
+#include "host/seating/usher.hpp"
 
 namespace strew::seating {
 namespace {
 
 /// By `WhyUnseated`.
-constexpr std::array<std::string_view, 5> kWhyNot{
+constexpr std::array<std::string_view, 8> kWhyNot{
     "", "no seat is left", "no run of adjacent seats is left for their link",
-    "every table with room has someone whom they avoid", "their table has no room, or was not placed"};
+    "every table with room has someone whom they avoid", "their table has no room, or was not placed",
+"their seat is blocked, has no room for their asset, or is not at their table",
+"their link cannot sit side by side at the seats that it is pinned to",
+"no free seat has room for their asset, with those of their link"};
 
 std::uint32_t first_slot_of(const rules::Slots& slots, std::uint32_t table) {
   return table > 0 ? slots.anchors[table - 1].end_slot : 0;
@@ -50,12 +54,16 @@ void seat_guests(const model::Scene& scene, std::size_t index, compile::LayerPla
   for (std::uint32_t i = 0; i < slots.anchors.size; ++i) named[name_of(i)] = static_cast<int>(i);
 
   std::vector<Guest> guests;
+  std::vector<std::int32_t> assets{-1};  // By kind.
   for (const model::Guest& guest : layer.guests()) {
     const auto pinned = named.find(guest.pin);
     const int pin = pinned == named.end() ? static_cast<int>(slots.anchors.size) : pinned->second;
-    guests.push_back({guest.group, guest.link, guest.avoids, guest.pinned ? pin : -1});
+    const auto kind = static_cast<Index>(std::ranges::find(assets, guest.asset) - assets.begin());
+    if (kind == assets.size()) assets.push_back(guest.asset);
+    guests.push_back({guest.group, guest.link, guest.avoids, guest.pinned ? pin : -1, guest.seat, kind});
   }
-  const std::vector<Seat> seats = assign(tables_of(scene, plan.rules, placed), guests, slots.key);
+  SeatBodies bodies(plan, placed, assets);
+  const std::vector<Seat> seats = usher(tables_of(scene, plan.rules, placed), guests, bodies, slots.key);
 
   std::vector<rules::Site> sites;
   std::vector<Placement> placements;
@@ -67,17 +75,18 @@ void seat_guests(const model::Scene& scene, std::size_t index, compile::LayerPla
                                        kWhyNot.at(static_cast<std::size_t>(seats[i].why_not))});
     rules::Site& site = sites.emplace_back(compile::nowhere());
     if (seats[i].table < 0) {
-      site.footprint = static_cast<std::uint16_t>(layer.assets.empty() ? 0 : layer.assets[0].asset + 1);
+      const bool takes_first = guest.asset < 0 && !layer.assets.empty() && layer.assets[0].weight > 0;
+      site.footprint = static_cast<std::uint16_t>(takes_first ? layer.assets[0].asset + 1 : to_index(guest.asset + 1));
       outcome.refusals.push_back({i, rules::Reason::kNoSeat});
     } else {
       const auto table = static_cast<std::uint32_t>(seats[i].table);
-      const Placement& chair = *placed[first_slot_of(slots, table) + static_cast<std::uint32_t>(seats[i].seat)];
-      const rules::Candidate drawn = rules::pose_of(plan.rules, chair.slot, chair.draw).candidate;
-      site = slots.sites[chair.slot];
+      const rules::Pose pose = bodies.pose_of({guests[i].kind, first_slot_of(slots, table) + to_index(seats[i].seat)});
+      const rules::Candidate& drawn = pose.candidate;
+      site = slots.sites[drawn.slot];
       site.yaw = drawn.yaw;
       site.scale = drawn.scale;
       site.footprint = rules::asset_footprint_of(plan.rules.footprints, drawn.footprint);
-      placements.push_back({chair.at, i, chair.draw});
+      placements.push_back({drawn.at, i, pose.draw});
       entry.table = scene.label_of(layer, name_of(table));
     }
     site.id = guest.id;

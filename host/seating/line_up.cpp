@@ -104,4 +104,28 @@ std::vector<Index> line_up(const Plan& plan, std::span<const Guest> guests, Inde
   return line;
 }
 
+std::size_t turn_to_neighbours(std::span<const Guest> guests, int before, int after, std::vector<Index>& line) {
+  const auto are_apart = [&](Index a, Index b) {
+    return (guests[a].link < 0 || guests[a].link != guests[b].link) &&
+           (guests[a].group < 0 || guests[a].group != guests[b].group);
+  };
+  // Brings a row that ends in the group to `first`, turned so that it starts with the group. Returns its length.
+  const auto bring_forward = [&](int group, std::vector<Index>::iterator first) -> std::ptrdiff_t {
+    for (auto row = first; group >= 0 && row != line.end();) {
+      const auto end = std::ranges::next(std::adjacent_find(row, line.end(), are_apart), 1, line.end());
+      if (guests[*row].group != group && guests[end[-1]].group == group) std::reverse(row, end);
+      if (guests[*row].group == group) {
+        std::rotate(first, row, end);
+        return end - row;
+      }
+      row = end;
+    }
+    return 0;
+  };
+  const auto rest = line.begin() + bring_forward(before, line.begin());
+  const std::ptrdiff_t last = bring_forward(after, rest);
+  if (last > 0) std::reverse(rest, line.end());
+  return static_cast<std::size_t>(last);
+}
+
 }  // namespace strew::seating

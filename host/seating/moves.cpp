@@ -66,7 +66,12 @@ Index Moves::any_stretch(Index party) {
 Index Moves::stretch_near_group(Index party, bool next_door) {
   const std::vector<Share>& shares = plan_.party(party).shares;
   if (shares.empty()) return any_stretch(party);
-  const std::vector<Index>& mates = plan_.list().groups[shares[dice_.below(count_of(shares))].group];
+  const Index group = shares[dice_.below(count_of(shares))].group;
+  if (const std::vector<Index>& held = plan_.list().held_tables[group]; !held.empty() && dice_.one_in(3)) {
+    const Site& site = plan_.hall().sites[dice_.pick(held)];
+    if (!site.stretches.empty()) return dice_.pick(site.stretches);
+  }
+  const std::vector<Index>& mates = plan_.list().groups[group];
   Index stretch = plan_.stretch_of(party);
   for (Index i = 0; i < kTries && stretch == plan_.stretch_of(party); ++i) {
     stretch = plan_.stretch_of(dice_.pick(mates));
@@ -91,7 +96,7 @@ void Moves::push(Index party, Index target, bool with_group) {
   for (const Index moves : moving_) {
     const Party& who = plan_.party(moves);
     size += who.size;
-    if (size > stretch.length || (who.pin != kNoIndex && who.pin != stretch.table)) return;
+    if (size > stretch.length || !who.may_sit_at(stretch.table)) return;
   }
   for (const Index moves : moving_) {
     if (source != kNoIndex) plan_.move(moves, kNoIndex);

@@ -6,7 +6,7 @@ namespace strew::seating {
 namespace {
 
 /// Returns each guest's party.
-std::vector<Index> join_links(std::span<const Guest> guests, std::vector<Party>& parties) {
+std::vector<Index> join_links(std::span<const Guest> guests, std::span<const Claim> claims, std::vector<Party>& parties) {
   std::vector<Index> party_of(guests.size());
   std::vector<Index> of_link;
   for (Index g = 0; g < guests.size(); ++g) {
@@ -19,7 +19,9 @@ std::vector<Index> join_links(std::span<const Guest> guests, std::vector<Party>&
     if (party_of[g] == parties.size()) parties.emplace_back();
     Party& party = parties[party_of[g]];
     party.members.push_back(g);
-    ++party.size;
+    const Claim claim = claims.empty() ? Claim() : claims[g];
+    party.size += claim.width;
+    party.held_table = to_index(claim.held.table);
     if (guests[g].pin < 0) continue;
     party.pin = to_index(guests[g].pin);
     ++party.pinned_guests;
@@ -38,6 +40,10 @@ void mirror_avoids(std::span<const Guest> guests, const std::vector<Index>& part
   for (Party& party : parties) {
     std::ranges::sort(party.avoids);
     party.avoids.erase(std::ranges::unique(party.avoids).begin(), party.avoids.end());
+    for (const Index other : party.avoids) {
+      if (parties[other].held_table != kNoIndex) party.barred.push_back(parties[other].held_table);
+    }
+    std::ranges::sort(party.barred);
   }
 }
 
@@ -54,15 +60,18 @@ void count_shares(std::span<const Guest> guests, Party& party) {
 
 }  // namespace
 
-PartyList parties_among(std::span<const Guest> guests) {
+PartyList parties_among(std::span<const Guest> guests, std::span<const Claim> claims) {
   PartyList list;
-  const std::vector<Index> party_of = join_links(guests, list.parties);
+  const std::vector<Index> party_of = join_links(guests, claims, list.parties);
   mirror_avoids(guests, party_of, list.parties);
   for (Index p = 0; p < list.parties.size(); ++p) {
-    count_shares(guests, list.parties[p]);
-    for (const Share& share : list.parties[p].shares) {
+    Party& party = list.parties[p];
+    count_shares(guests, party);
+    for (const Share& share : party.shares) {
       if (share.group >= list.groups.size()) list.groups.resize(share.group + 1);
-      list.groups[share.group].push_back(p);
+      list.held_tables.resize(list.groups.size());
+      if (party.size > 0) list.groups[share.group].push_back(p);
+      if (party.held_table != kNoIndex) list.held_tables[share.group].push_back(party.held_table);
     }
   }
   return list;

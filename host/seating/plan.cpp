@@ -24,6 +24,7 @@ Plan::Plan(const Hall& hall, const PartyList& list)
   for (Index s = count_of(room_); s-- > 0;) set_room(s, hall.stretches[s].length);  // Bags are searched from the back.
   for (Index p = 0; p < list.parties.size(); ++p) {
     if (!hopeless(p)) sitting_.add(0, p);
+    if (party(p).held_table != kNoIndex) affinity_.hold(party(p));
   }
 }
 
@@ -33,13 +34,13 @@ Index Plan::table_of(Index party) const {
 
 bool Plan::hopeless(Index party) const {
   const Party& who = list_.parties[party];
-  return who.size > (who.pin == kNoIndex ? hall_.longest : hall_.sites.at(who.pin).longest);
+  return who.size == 0 || who.size > (who.pin == kNoIndex ? hall_.longest : hall_.sites.at(who.pin).longest);
 }
 
 bool Plan::admits(Index party, Index stretch) const {
   const Party& who = list_.parties[party];
   const Index table = hall_.stretches[stretch].table;
-  return who.size <= room_[stretch] && (who.pin == kNoIndex || who.pin == table) &&
+  return who.size <= room_[stretch] && who.may_sit_at(table) &&
          avoided_at(party, table) == kNoIndex;
 }
 

@@ -44,7 +44,7 @@ class Plan {
   Index stretch_of(Index party) const { return stretch_of_[party]; }
   Index table_of(Index party) const;
   const std::vector<Index>& sitting(Index stretch) const { return sitting_[stretch + 1]; }
-  /// The parties with no seat, but for those that an empty hall could not take.
+  /// The parties with no seat, but for those that are left out or that an empty hall could not take.
   const std::vector<Index>& waiting() const { return sitting_[0]; }
   bool hopeless(Index party) const;
 

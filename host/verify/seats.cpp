@@ -5,6 +5,8 @@
 #include <numeric>
 #include <set>
 
+#include "host/model/solids.hpp"
+
 namespace strew::verify {
 namespace {
 
@@ -35,8 +37,14 @@ std::optional<SeatPlace> seat_on_arc(const model::Asset& table, double scale, Po
   return index ? std::optional(SeatPlace{*index, count, ring, angle * 180 / std::numbers::pi + 180}) : std::nullopt;
 }
 
-std::optional<SeatPlace> seat_on_sides(const model::Asset& table, double scale, Point local, double give) {
-  if (table.table.corners.empty()) return std::nullopt;
+/// A table with corners, at scale 1. Its sides go anticlockwise from -y, and one that takes no seats has no length.
+struct TableSides {
+  Point half;
+  std::array<double, 4> lengths;
+  std::array<std::int64_t, 4> counts;
+};
+
+TableSides sides_of_table(const model::Asset& table, double scale) {
   const bool ring = table.seats.style == SeatStyle::kRect;
   const Point half{std::abs(table.table.corners[0].x), std::abs(table.table.corners[0].y)};
   const std::array<double, 4> lengths{ring ? 2 * half.x : 0, ring ? 2 * half.y : 0, 2 * half.x, ring ? 2 * half.y : 0};
@@ -51,7 +59,13 @@ std::optional<SeatPlace> seat_on_sides(const model::Asset& table, double scale, 
     for (const std::size_t side : {2U, 1U, 3U}) best = room(side) > room(best) ? side : best;
     ++counts.at(best);
   }
-  SeatPlace seat{0, std::reduce(counts.begin(), counts.end()), ring, 90};
+  return {half, lengths, counts};
+}
+
+std::optional<SeatPlace> seat_on_sides(const model::Asset& table, double scale, Point local, double give) {
+  if (table.table.corners.empty()) return std::nullopt;
+  const auto [half, lengths, counts] = sides_of_table(table, scale);
+  SeatPlace seat{0, std::reduce(counts.begin(), counts.end()), table.seats.style == SeatStyle::kRect, 90};
   for (std::size_t side = 0; side < 4; seat.index += counts.at(side++), seat.yaw += 90, local = {local.y, -local.x}) {
     if (counts.at(side) == 0 || std::abs(local.y + (side % 2 == 0 ? half.y : half.x) + table.seats.depth / 2) > give)
       continue;
@@ -63,18 +77,78 @@ std::optional<SeatPlace> seat_on_sides(const model::Asset& table, double scale, 
   return std::nullopt;
 }
 
-bool sit_side_by_side(const World& world, const std::vector<const Placed*>& link) {
-  std::set<std::int64_t> taken;
-  std::optional<SeatPlace> seat;
+/// Where a seat of a table is, of so many.
+Point place_of_seat(const World& world, const Placed& table, std::int64_t index, std::int64_t count) {
+  const model::Asset& asset = world.scene->assets[static_cast<std::size_t>(table.row->asset)];
+  const auto scale = static_cast<double>(table.row->scale);
+  const double yaw = yaw_of(attitude_of(*world.scene, *table.row));
+  const auto middle_of_part = [](std::int64_t part, std::int64_t parts) {
+    return (static_cast<double>(part) + 0.5) / static_cast<double>(parts);
+  };
+  if (asset.seats.style == SeatStyle::kRound || asset.seats.style == SeatStyle::kSemi) {
+    const double share = middle_of_part(index, count);
+    const double angle = asset.seats.style == SeatStyle::kSemi ? 180 * share : 360 * (share - middle_of_part(0, count));
+    return table.footprint.at + model::direction_at(yaw + angle) * (scale * (asset.table.radius + asset.seats.depth / 2));
+  }
+  const TableSides sides = sides_of_table(asset, scale);
+  std::size_t side = 0;
+  while (index >= sides.counts.at(side)) index -= sides.counts.at(side++);
+  const Point along = model::direction_at(yaw + 90 * static_cast<double>(side));
+  const double from_middle = (middle_of_part(index, sides.counts.at(side)) - 0.5) * sides.lengths.at(side);
+  const double out = (side % 2 == 0 ? sides.half.y : sides.half.x) + asset.seats.depth / 2;
+  return table.footprint.at + (along * from_middle - model::left_of(along) * out) * scale;
+}
+
+/// True if `wide` has an asset of their own, which may leave no room for `other` at the point.
+bool covers_seat(const World& world, const Placed& wide, const Placed& other, Point seat) {
+  const model::Layer& layer = world.layer_of(wide);
+  const auto own_asset = [&](const Placed& guest) {
+    return std::ranges::lower_bound(layer.guests(), +guest.row->id, {}, &model::Guest::id)->asset;
+  };
+  double reach = 0;
+  for (const model::Weight& used : layer.assets) {
+    if (own_asset(other) >= 0 ? std::cmp_not_equal(used.asset, own_asset(other)) : used.weight == 0) continue;
+    const model::Bulk bulk = model::bulk_of(layer, world.scene->assets[used.asset]);
+    reach = std::max(reach, bulk.reach + (layer.may_tilt() ? std::max(-bulk.z.min, bulk.z.max) : 0));
+  }
+  const double room = reach * layer.max_scale() + std::max(layer.spacing.distance, world.scene->gap);
+  return own_asset(wide) >= 0 && closer_than(Footprint{.at = seat}, wide.footprint, room + world.skin);
+}
+
+/// The seats that have someone on them, by table and number.
+using TakenSeats = std::set<std::pair<const Placed*, std::int64_t>>;
+
+/// Between two neighbours there may be empty seats that the own asset of either covers.
+bool sit_side_by_side(const World& world, const std::vector<const Placed*>& link, const TakenSeats& taken) {
+  std::map<std::int64_t, const Placed*> by_seat;
+  SeatPlace any;
   for (const Placed* guest : link) {
     if (guest == nullptr || guest->parent == nullptr || guest->parent != link[0]->parent) return false;
-    seat = seat_at(world, *guest->parent, guest->footprint.at);
+    const std::optional<SeatPlace> seat = seat_at(world, *guest->parent, guest->footprint.at);
     if (!seat) return false;
-    taken.insert(seat->index);
+    by_seat[seat->index] = guest;
+    any = *seat;
   }
-  return std::ranges::count_if(taken, [&](std::int64_t index) {
-           return !seat || !taken.contains(seat->ring ? (index + 1) % seat->count : index + 1);
-         }) <= 1;
+  const auto ends_a_row = [&](const std::pair<const std::int64_t, const Placed*>& one) {
+    const auto later = by_seat.upper_bound(one.first);
+    if (later == by_seat.end() && !any.ring) return true;
+    const auto& [end, next] = later == by_seat.end() ? *by_seat.begin() : *later;
+    for (std::int64_t gap = (one.first + 1) % any.count; gap != end; gap = (gap + 1) % any.count) {
+      const Point seat = place_of_seat(world, *next->parent, gap, any.count);
+      if (taken.contains({next->parent, gap}) ||
+          !(covers_seat(world, *one.second, *next, seat) || covers_seat(world, *next, *one.second, seat)))
+        return true;
+    }
+    return false;
+  };
+  return std::ranges::count_if(by_seat, ends_a_row) <= 1;
+}
+
+/// A guest with no asset of their own has none that only the list names.
+bool has_their_asset(const model::Layer& layer, const model::Guest& guest, std::int32_t asset) {
+  return guest.asset >= 0 ? asset == guest.asset : std::ranges::none_of(layer.assets, [&](const model::Weight& used) {
+    return used.weight == 0 && std::cmp_equal(used.asset, asset);
+  });
 }
 
 /// True if some of the link, or its table, may be outside the window, and the rest name one table.
@@ -124,13 +198,20 @@ void check_guests(const World& world, std::size_t layer, Findings& findings) {
     world.report(findings, "seating", *guest.row, [&] { return what; });
   };
   std::vector<const Placed*> seated(guests.size());
+  TakenSeats taken;
   for (const Placed& object : world.layers[layer].objects) {
     const auto guest = std::ranges::lower_bound(guests, +object.row->id, {}, &model::Guest::id);
     if (guest == guests.end() || guest->id != object.row->id) {
       report(object, "is not on the guest list");
-    } else {
-      seated[static_cast<std::size_t>(guest - guests.begin())] = &object;
+      continue;
     }
+    seated[static_cast<std::size_t>(guest - guests.begin())] = &object;
+    if (!has_their_asset(world.scene->layers[layer], *guest, object.row->asset))
+      report(object, "does not have the asset that the guest list gives them");
+    const auto seat = object.parent != nullptr ? seat_at(world, *object.parent, object.footprint.at) : std::nullopt;
+    if (!seat) continue;
+    taken.emplace(object.parent, seat->index);
+    if (guest->seat >= 0 && guest->seat != seat->index) report(object, "is not on the seat of their pin");
   }
   std::map<std::int32_t, std::vector<const Placed*>> links;
   for (std::size_t i = 0; i < guests.size(); ++i) {
@@ -144,7 +225,7 @@ void check_guests(const World& world, std::size_t layer, Findings& findings) {
   }
   for (const auto& [link, members] : links) {
     const auto first = std::ranges::find_if(members, [](const Placed* member) { return member != nullptr; });
-    if (first == members.end() || !world.is_checked(*(*first)->row) || sit_side_by_side(world, members)) continue;
+    if (first == members.end() || !world.is_checked(*(*first)->row) || sit_side_by_side(world, members, taken)) continue;
     if (may_be_cut_off(world, members, **first)) {
       findings.waive(Waiver::kLink);
     } else {

@@ -14,7 +14,7 @@ struct SeatPlace {
 /// The seat of the table that is at the point, if there is one.
 std::optional<SeatPlace> seat_at(const World& world, const Placed& table, Point point);
 
-/// Checks that the layer's guests keep their links, avoids and pins.
+/// Checks that the layer's guests keep their links, avoids, pins and assets.
 void check_guests(const World& world, std::size_t layer, Findings& findings);
 
 }  // namespace strew::verify

@@ -11,7 +11,7 @@ model::ListedRequest read_listed_points(const Value& at, const Reading& reading,
 /// The positions of `at`, without its other columns.
 model::Ring listed_positions(const Value& at, const Reading& reading);
 
-/// `occupants`. `table_layers` are those of `on_seats_of`.
-model::GuestList read_guests(const Value& file, const Reading& reading, std::span<const std::size_t> table_layers);
+/// `occupants`. `table_layers` are those of `on_seats_of`. Assets that only the list names are added to the mix.
+model::GuestList read_guests(const Value& occupants, const Reading& reading, std::span<const std::size_t> table_layers, std::vector<model::Weight>& mix);
 
 }  // namespace strew::scene

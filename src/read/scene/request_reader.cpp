@@ -121,7 +121,7 @@ void read_occupants(const Value& item, const Reading& reading, model::Layer& lay
   auto* seats = std::get_if<model::SeatsRequest>(&layer.request);
   if (const std::optional<Value> guests = item.find("occupants")) {
     if (seats == nullptr) guests->fail("goes with `on_seats_of`");
-    seats->occupants = read_guests(*guests, reading, seats->tables);
+    seats->occupants = read_guests(*guests, reading, seats->tables, layer.assets);
   }
 }
 

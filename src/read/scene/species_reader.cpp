@@ -94,7 +94,9 @@ class SpeciesReader {
         if (!sets.contains(asset.set)) sets.emplace(asset.set, read_entry_of_set(set->second, common));
         std::tie(used.weight, own) = sets.at(asset.set);
       }
-      if (used.weight == 0 && layer_->points().empty()) continue;
+      if (used.weight == 0 && layer_->points().empty() &&
+          std::ranges::count(layer_->guests(), static_cast<std::int32_t>(used.asset), &model::Guest::asset) == 0)
+        continue;
       kept.push_back(used);
       all.push_back(std::move(own));
     }
@@ -108,6 +110,11 @@ class SpeciesReader {
     if (all.empty()) all.push_back(common);
     layer_->assets = std::move(kept);
     give_to_layer(common, std::move(all));
+    // A bare point has no species among the guests' own assets.
+    if (!assets && !layer_->assets.empty() && !layer_->species.empty() &&
+        std::ranges::count(layer_->guests(), -1, &model::Guest::asset) > 0) {
+      throw InputError(layer_->where, "layer '" + layer_->name + "' needs `assets`, for the guests whose list gives them none");
+    }
   }
 
  private:
