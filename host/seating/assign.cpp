@@ -31,7 +31,8 @@ void hand_out_seats(const Plan& plan, std::span<const Table> tables, std::span<c
                     std::span<const Claim> claims, std::vector<Seat>& seats) {
   HeldGroups held;
   for (Index g = 0; g < claims.size(); ++g) {
-    if (claims[g].held.table >= 0) held[{to_index(claims[g].held.table), to_index(claims[g].held.seat)}] = guests[g].group;
+    if (claims[g].held.table >= 0)
+      held[{to_index(claims[g].held.table), to_index(claims[g].held.seat)}] = guests[g].group;
   }
   for (Index s = 0; s < plan.hall().stretches.size(); ++s) {
     const Stretch& stretch = plan.hall().stretches[s];
@@ -71,7 +72,8 @@ void explain_refusals(const Plan& plan, std::vector<Seat>& seats) {
 
 }  // namespace
 
-std::vector<Seat> assign(std::span<const Table> tables, std::span<const Guest> guests, std::uint64_t seed, std::span<const Claim> claims) {
+std::vector<Seat> assign(std::span<const Table> tables, std::span<const Guest> guests, std::uint64_t seed,
+                         std::span<const Claim> claims) {
   const Hall hall = hall_of(tables);
   const PartyList list = parties_among(guests, claims);
   Plan plan(hall, list);

@@ -49,7 +49,8 @@ struct Seat {
 /// What the search has to find for a guest.
 struct Claim {
   std::uint32_t width = 1;  ///< So many seats in a row. 0 leaves the guest out, and must hold for all their link.
-  Seat held;  ///< Where a guest who is left out sits, if anywhere. It is not `usable`, but counts for groups and avoids.
+  Seat
+      held;  ///< Where a guest who is left out sits, if anywhere. It is not `usable`, but counts for groups and avoids.
 };
 
 /// One seat per guest, fixed by the arguments alone. No link may hold an avoid or two different pins. `claims` are by

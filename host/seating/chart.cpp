@@ -58,7 +58,8 @@ std::vector<Index> Chart::closed_by(const Run& run) const {
     const Sitter sitter{guests_[guest].kind, seat};
     closed.push_back(seat);
     for (const Index other : bodies_->near(seat)) {
-      if (open_[other] && std::ranges::any_of(guarded_, [&](Index kind) { return bodies_->clash(sitter, {kind, other}); }))
+      if (open_[other] &&
+          std::ranges::any_of(guarded_, [&](Index kind) { return bodies_->clash(sitter, {kind, other}); }))
         closed.push_back(other);
     }
   }

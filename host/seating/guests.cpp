@@ -12,11 +12,14 @@ namespace {
 
 /// By `WhyUnseated`.
 constexpr std::array<std::string_view, 8> kWhyNot{
-    "", "no seat is left", "no run of adjacent seats is left for their link",
-    "every table with room has someone whom they avoid", "their table has no room, or was not placed",
-"their seat is blocked, has no room for their asset, or is not at their table",
-"their link cannot sit side by side at the seats that it is pinned to",
-"no free seat has room for their asset, with those of their link"};
+    "",
+    "no seat is left",
+    "no run of adjacent seats is left for their link",
+    "every table with room has someone whom they avoid",
+    "their table has no room, or was not placed",
+    "their seat is blocked, has no room for their asset, or is not at their table",
+    "their link cannot sit side by side at the seats that it is pinned to",
+    "no free seat has room for their asset, with those of their link"};
 
 std::uint32_t first_slot_of(const rules::Slots& slots, std::uint32_t table) {
   return table > 0 ? slots.anchors[table - 1].end_slot : 0;

@@ -6,7 +6,8 @@ namespace strew::seating {
 namespace {
 
 /// Returns each guest's party.
-std::vector<Index> join_links(std::span<const Guest> guests, std::span<const Claim> claims, std::vector<Party>& parties) {
+std::vector<Index> join_links(std::span<const Guest> guests, std::span<const Claim> claims,
+                              std::vector<Party>& parties) {
   std::vector<Index> party_of(guests.size());
   std::vector<Index> of_link;
   for (Index g = 0; g < guests.size(); ++g) {

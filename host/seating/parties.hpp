@@ -18,11 +18,11 @@ struct Share {
 struct Party {
   Index size = 0;  ///< In seats. 0 if the party is left out of the search.
   Index pin = kNoIndex;
-  Index pinned_guests = 0;     ///< The members who carry the pin themselves.
-  Index group = kNoIndex;      ///< The first group with the largest share.
-  std::vector<Share> shares;   ///< By group.
-  std::vector<Index> avoids;   ///< Parties, ascending, whichever side named the other.
-  std::vector<Index> members;  ///< Guests, ascending.
+  Index pinned_guests = 0;      ///< The members who carry the pin themselves.
+  Index group = kNoIndex;       ///< The first group with the largest share.
+  std::vector<Share> shares;    ///< By group.
+  std::vector<Index> avoids;    ///< Parties, ascending, whichever side named the other.
+  std::vector<Index> members;   ///< Guests, ascending.
   Index held_table = kNoIndex;  ///< Where a party that is left out sits.
   std::vector<Index> barred;    ///< The held tables of the parties that it avoids, ascending.
 
@@ -32,8 +32,8 @@ struct Party {
 };
 
 struct PartyList {
-  std::vector<Party> parties;              ///< In the order of their first guests.
-  std::vector<std::vector<Index>> groups;  ///< The parties of the search with a share in each.
+  std::vector<Party> parties;                   ///< In the order of their first guests.
+  std::vector<std::vector<Index>> groups;       ///< The parties of the search with a share in each.
   std::vector<std::vector<Index>> held_tables;  ///< By group, where its parties that are left out sit.
 };
 

@@ -40,8 +40,7 @@ bool Plan::hopeless(Index party) const {
 bool Plan::admits(Index party, Index stretch) const {
   const Party& who = list_.parties[party];
   const Index table = hall_.stretches[stretch].table;
-  return who.size <= room_[stretch] && who.may_sit_at(table) &&
-         avoided_at(party, table) == kNoIndex;
+  return who.size <= room_[stretch] && who.may_sit_at(table) && avoided_at(party, table) == kNoIndex;
 }
 
 Index Plan::avoided_at(Index party, Index table) const {

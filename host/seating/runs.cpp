@@ -31,7 +31,9 @@ class RunFinder {
 
  private:
   /// Guests with the same traits can change places.
-  std::pair<Index, int> traits_of(Index guest) const { return {chart_.guests()[guest].kind, chart_.guests()[guest].seat}; }
+  std::pair<Index, int> traits_of(Index guest) const {
+    return {chart_.guests()[guest].kind, chart_.guests()[guest].seat};
+  }
   Index seat_at(Index place) const { return chart_.first_seat(run_.table) + place % count_; }
 
   /// True if each seat from `from` up to the sitter's `place` is free, and covered by the sitter or the one before.

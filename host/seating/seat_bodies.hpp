@@ -30,8 +30,8 @@ class SeatBodies final : public Bodies {
   std::vector<rules::Site> sites_;  ///< The layer's. `pose_of` lends one of them an asset for a moment.
   std::span<const Placement* const> placed_;
   std::span<const std::int32_t> assets_;
-  std::vector<double> radii_;  ///< By kind, a bound on the personal radius.
-  double reach_ = 0;           ///< Sitters who are further apart never clash.
+  std::vector<double> radii_;                    ///< By kind, a bound on the personal radius.
+  double reach_ = 0;                             ///< Sitters who are further apart never clash.
   std::vector<std::pair<Cell, Index>> by_cell_;  ///< The seats, sorted by squares of side `reach_`.
 };
 

@@ -33,7 +33,8 @@ class Usher {
       if (party.pin != kNoIndex && !has_seat_pin(party)) pinned_at_[party.pin] += party.size;
     }
     for (const Guest& guest : chart_.guests()) {
-      if (guest.seat >= 0 && guest.seat < std::ssize(chart_.tables()[to_index(guest.pin)].usable)) pinned_seats_.push_back(chart_.first_seat(to_index(guest.pin)) + to_index(guest.seat));
+      if (guest.seat >= 0 && guest.seat < std::ssize(chart_.tables()[to_index(guest.pin)].usable))
+        pinned_seats_.push_back(chart_.first_seat(to_index(guest.pin)) + to_index(guest.seat));
     }
     std::ranges::sort(pinned_seats_);
   }
@@ -88,7 +89,8 @@ class Usher {
       const Index count = count_of(table.usable);
       for (const Index beside : {seat - first + count - 1, seat - first + count + 1}) {
         const Index other = first + beside % count;
-        if ((table.closed || beside / count == 1) && chart_.is_open(other) && !std::ranges::binary_search(closed, other))
+        if ((table.closed || beside / count == 1) && chart_.is_open(other) &&
+            !std::ranges::binary_search(closed, other))
           ++ends;
       }
     }
@@ -103,7 +105,8 @@ class Usher {
     for (Run& run : runs) {
       std::vector<Index> closed = chart_.closed_by(run);
       Index cost = round_ == 0 ? loose_ends(closed) : dice_.below(kPerSeat);
-      for (const Index seat : closed) cost += std::ranges::binary_search(pinned_seats_, seat) ? kPerPinnedSeat : kPerSeat;
+      for (const Index seat : closed)
+        cost += std::ranges::binary_search(pinned_seats_, seat) ? kPerPinnedSeat : kPerSeat;
       offers.push_back({std::move(run), std::move(closed), cost});
     }
     std::ranges::stable_sort(offers, {}, &Offer::cost);

@@ -88,7 +88,8 @@ Point place_of_seat(const World& world, const Placed& table, std::int64_t index,
   if (asset.seats.style == SeatStyle::kRound || asset.seats.style == SeatStyle::kSemi) {
     const double share = middle_of_part(index, count);
     const double angle = asset.seats.style == SeatStyle::kSemi ? 180 * share : 360 * (share - middle_of_part(0, count));
-    return table.footprint.at + model::direction_at(yaw + angle) * (scale * (asset.table.radius + asset.seats.depth / 2));
+    return table.footprint.at +
+           model::direction_at(yaw + angle) * (scale * (asset.table.radius + asset.seats.depth / 2));
   }
   const TableSides sides = sides_of_table(asset, scale);
   std::size_t side = 0;
@@ -225,7 +226,8 @@ void check_guests(const World& world, std::size_t layer, Findings& findings) {
   }
   for (const auto& [link, members] : links) {
     const auto first = std::ranges::find_if(members, [](const Placed* member) { return member != nullptr; });
-    if (first == members.end() || !world.is_checked(*(*first)->row) || sit_side_by_side(world, members, taken)) continue;
+    if (first == members.end() || !world.is_checked(*(*first)->row) || sit_side_by_side(world, members, taken))
+      continue;
     if (may_be_cut_off(world, members, **first)) {
       findings.waive(Waiver::kLink);
     } else {

@@ -26,7 +26,8 @@ std::string label_in(std::string_view cell) {
 /// What the statuses of a list mean.
 class Replies {
  public:
-  explicit Replies(const Value& occupants) : declined_(occupants.option("declined")), accepted_(occupants.option("accepted")) {
+  explicit Replies(const Value& occupants)
+      : declined_(occupants.option("declined")), accepted_(occupants.option("accepted")) {
     add(declined_, true);
     add(accepted_, false);
     declines_.try_emplace("declined", true);
@@ -61,7 +62,8 @@ class Replies {
   void check_none_is_expected(const std::vector<std::string>& columns, const files::Warn& warn,
                               const Location& header) const {
     if (const std::optional<Value>& words = declined_ ? declined_ : accepted_)
-      words->fail("needs a column of statuses, and the list has no 'status'; name its own with `columns: {status: NAME}`");
+      words->fail(
+          "needs a column of statuses, and the list has no 'status'; name its own with `columns: {status: NAME}`");
     for (const std::string& column : columns) {
       const std::string name = files::lower_case(column);
       if (name.starts_with("rsvp") || name.starts_with("attending") || name == "reply" || name == "response") {

@@ -51,7 +51,8 @@ std::vector<std::size_t> avoided_by(const GuestEntry& entry, const files::LooseN
     if (name.empty()) continue;
     if (const std::optional<std::size_t> other = guests.find(name)) {
       if (name.ends_with(",0") && files::without_zero_decimals(name) != name && guests.find("0"))
-        throw InputError(entry.where, fmt::format("avoids '{}', which may be one id or two; separate ids with ';'", name));
+        throw InputError(entry.where,
+                         fmt::format("avoids '{}', which may be one id or two; separate ids with ';'", name));
       avoided.push_back(*other);
       continue;
     }
@@ -84,7 +85,8 @@ class GuestAssets {
     if (entry.asset.empty()) return -1;
     const std::optional<std::size_t> asset = names_.find(entry.asset);
     if (!asset && files::stands_for_no_value(entry.asset)) return -1;
-    if (!asset) throw InputError(entry.where, files::describe_unknown("asset", entry.asset, files::names_of(scene_->assets)));
+    if (!asset)
+      throw InputError(entry.where, files::describe_unknown("asset", entry.asset, files::names_of(scene_->assets)));
     used_.insert(*asset);
     if (used_.size() > kMaxGuestAssets)
       throw InputError(entry.where, fmt::format("names more than the limit of {} different assets", kMaxGuestAssets));
@@ -193,7 +195,8 @@ void check_links(const std::vector<model::Guest>& guests, const std::vector<cons
     if (sizes[guest.link] > largest_table)
       fail(fmt::format("has {} guests, and the largest table seats {}", sizes[guest.link], largest_table));
     if (sizes[guest.link] > seating::kMaxRun && (guest.seat >= 0 || guest.asset >= 0))
-      fail(fmt::format("has {} guests, and the limit is {} where one has a seat or an asset", sizes[guest.link], seating::kMaxRun));
+      fail(fmt::format("has {} guests, and the limit is {} where one has a seat or an asset", sizes[guest.link],
+                       seating::kMaxRun));
     for (const std::uint32_t other : guest.avoids) {
       if (guests[other].link == guest.link)
         fail(fmt::format("holds '{}', who avoids '{}' of the same link", guest.name, guests[other].name));

@@ -12,6 +12,7 @@ model::ListedRequest read_listed_points(const Value& at, const Reading& reading,
 model::Ring listed_positions(const Value& at, const Reading& reading);
 
 /// `occupants`. `table_layers` are those of `on_seats_of`. Assets that only the list names are added to the mix.
-model::GuestList read_guests(const Value& occupants, const Reading& reading, std::span<const std::size_t> table_layers, std::vector<model::Weight>& mix);
+model::GuestList read_guests(const Value& occupants, const Reading& reading, std::span<const std::size_t> table_layers,
+                             std::vector<model::Weight>& mix);
 
 }  // namespace strew::scene

@@ -113,7 +113,8 @@ class SpeciesReader {
     // A bare point has no species among the guests' own assets.
     if (!assets && !layer_->assets.empty() && !layer_->species.empty() &&
         std::ranges::count(layer_->guests(), -1, &model::Guest::asset) > 0) {
-      throw InputError(layer_->where, "layer '" + layer_->name + "' needs `assets`, for the guests whose list gives them none");
+      throw InputError(layer_->where,
+                       "layer '" + layer_->name + "' needs `assets`, for the guests whose list gives them none");
     }
   }
 
