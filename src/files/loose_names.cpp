@@ -51,10 +51,15 @@ std::size_t LooseNames::add(const std::string& name, std::size_t number) {
   return number;
 }
 
-std::optional<std::size_t> LooseNames::find(std::string_view cell) const {
+std::optional<std::size_t> LooseNames::find_as_spelled(std::string_view cell) const {
   for (const std::string_view name : {cell, without_formula_guard(cell)}) {
     if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
   }
+  return std::nullopt;
+}
+
+std::optional<std::size_t> LooseNames::find(std::string_view cell) const {
+  if (const std::optional<std::size_t> exact = find_as_spelled(cell)) return exact;
   const auto found = loose_.find(loose_key_of(without_formula_guard(cell)));
   return found != loose_.end() ? found->second : std::nullopt;
 }

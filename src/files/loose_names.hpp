@@ -26,6 +26,7 @@ class LooseNames {
 
   /// The cell may have a spreadsheet's leading apostrophe.
   std::optional<std::size_t> find(std::string_view cell) const;
+  std::optional<std::size_t> find_as_spelled(std::string_view cell) const;
 
  private:
   std::map<std::string, std::size_t, std::less<>> exact_;

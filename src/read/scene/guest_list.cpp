@@ -140,11 +140,33 @@ class Tables {
     return is_alone ? std::optional(model::TableName{layers_[0], 0}) : std::nullopt;
   }
 
-  /// Finds a table by its name, its id, or `layer/id`. Among several layers, a bare id is the first layer's. Nothing
+  /// Finds a table by its name, its id, or `layer/id`, and last by a name that is spelled a little otherwise. Nothing
   /// for an empty cell.
-  std::optional<model::TableName> look_up(const std::string& field, const Location& where) const {
+  std::optional<model::TableName> look_up(const std::string& field, const Location& where, const files::Warn& warn) {
     if (field.empty()) return std::nullopt;
-    if (const std::optional<std::size_t> found = names_.find(field)) return named_[*found];
+    for (const std::string& name : {field, files::without_zero_decimals(field)}) {
+      if (const std::optional<std::size_t> found = names_.find_as_spelled(name)) return named_[*found];
+    }
+    const std::string text(without_formula_guard(field));
+    const std::optional<std::size_t> alike = names_.find(field);
+    if (const std::optional<model::TableName> table = with_id(field)) {
+      if (alike && named_[*alike] != *table && !std::exchange(has_doubted_, true)) {
+        warn(where, fmt::format("the table '{}' is read as an id, from 0; for the table named '{}', spell it so", text,
+                                *scene_->layers[named_[*alike].layer].extras().name_of(named_[*alike].id)));
+      }
+      return table;
+    }
+    if (alike) return named_[*alike];
+    if (files::stands_for_no_value(field)) return std::nullopt;
+    throw InputError(
+        where, fmt::format(
+                   "pins to the unknown table '{}'; give a table's id, from 0, `layer/id`, or its name in a point list",
+                   text));
+  }
+
+ private:
+  /// Among several layers, a bare id is the first layer's.
+  std::optional<model::TableName> with_id(const std::string& field) const {
     const std::string text(without_formula_guard(field));
     for (const std::size_t parent : layers_) {
       const model::Layer& tables = scene_->layers[parent];
@@ -154,14 +176,9 @@ class Tables {
           files::without_zero_decimals(prefixed ? spelled.substr(tables.name.size() + 1) : text));
       if (id && *id < ids_of(tables) && (prefixed || parent == layers_[0])) return model::TableName{parent, *id};
     }
-    if (files::stands_for_no_value(field)) return std::nullopt;
-    throw InputError(
-        where, fmt::format(
-                   "pins to the unknown table '{}'; give a table's id, from 0, `layer/id`, or its name in a point list",
-                   text));
+    return std::nullopt;
   }
 
- private:
   static std::uint64_t ids_of(const model::Layer& tables) {
     if (const auto* listed = tables.request_as<model::ListedRequest>()) return listed->points.size();
     if (const auto* grid = tables.request_as<model::GridRequest>()) return grid->size();
@@ -178,6 +195,7 @@ class Tables {
   files::LooseNames names_;
   std::vector<model::TableName> named_;         // By the numbers of `names_`.
   std::map<std::size_t, std::size_t> largest_;  // By layer.
+  bool has_doubted_ = false;
 };
 
 /// `coming` are the guests' entries.
@@ -248,12 +266,12 @@ model::GuestList read_guests(const Value& occupants, const Reading& reading, std
   }
   std::ranges::sort(coming, {}, id_of);
 
-  const Tables tables(*reading.scene, table_layers);
+  Tables tables(*reading.scene, table_layers);
   GuestAssets assets(*reading.scene);
   std::map<std::string, std::int32_t> groups;
   std::map<std::string, std::int32_t> links;
   for (const GuestEntry* entry : coming) {
-    const std::optional<model::TableName> pin = tables.look_up(entry->table, entry->where);
+    const std::optional<model::TableName> pin = tables.look_up(entry->table, entry->where, reading.warn());
     model::Guest& guest = list.guests.emplace_back(model::Guest{entry->id,
                                                                 id_of(entry),
                                                                 number_of(entry->group, groups),

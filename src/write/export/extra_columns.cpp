@@ -34,6 +34,15 @@ std::size_t list_row_of(const model::Layer& layer, std::uint64_t id) {
                                                           : SIZE_MAX;
 }
 
+const std::string& name_of_guest(const model::Layer& layer, std::size_t row) {
+  const model::Extras& list = layer.extras();
+  const auto column = static_cast<std::size_t>(
+      list.name_column >= 0 ? list.name_column
+                            : std::ranges::find(list.columns, "name", files::lower_case) - list.columns.begin());
+  const bool is_named = row < list.rows.size() && column < list.rows[row].size() && !list.rows[row][column].empty();
+  return is_named ? list.rows[row][column] : layer.guests()[row].name;
+}
+
 ExtraColumns::ExtraColumns(const model::Scene& scene, std::string_view taken, bool guests_only)
     : scene_(&scene), sources_(scene.layers.size()) {
   const std::vector<std::string_view> own = files::split(taken, ',');

@@ -43,4 +43,7 @@ std::string csv_cell(std::string_view text);
 /// The row of a layer's `extras`, and of its `guests` if it has any, that belongs to an id; past the end if none does.
 std::size_t list_row_of(const model::Layer& layer, std::uint64_t id);
 
+/// The name to show for the guest of that row: from the list's column of names, or else their id.
+const std::string& name_of_guest(const model::Layer& layer, std::size_t row);
+
 }  // namespace strew::exports

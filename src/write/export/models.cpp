@@ -94,13 +94,10 @@ std::vector<Model> models_of(const model::Scene& scene) {
   for (std::size_t i = 0; i < names.size(); ++i)
     models.emplace_back(model_of(scene.assets[i], metre)).identifier = names[i];
 
-  // Backwards, so that an asset keeps the colour of the first layer that has it.
   const preview::Palette palette(scene);
-  for (std::size_t layer = scene.layers.size(); layer-- > 0;) {
-    for (const model::Weight& used : scene.layers[layer].assets) {
-      const preview::Colour colour = palette.colour_of(layer, static_cast<std::int32_t>(used.asset));
-      models[used.asset + 1].colour = {colour.red / 255, colour.green / 255, colour.blue / 255};
-    }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const preview::Colour colour = palette.colour_of(0, static_cast<std::int32_t>(i));
+    models[i + 1].colour = {colour.red / 255, colour.green / 255, colour.blue / 255};
   }
   return models;
 }

@@ -1,7 +1,9 @@
 // An SVG floor plan: a panel for each level of each scene, and a scale bar.
+#include "host/model/units.hpp"
 #include "kernels/core/parallel.hpp"
 #include "src/write/export/quoting.hpp"
-#include "src/write/export/svg_shapes.hpp"
+#include "src/write/export/storeys.hpp"
+#include "src/write/export/svg_places.hpp"
 #include "src/write/export/true_crs.hpp"
 #include "src/write/export/writers.hpp"
 #include "src/write/preview/legend.hpp"
@@ -13,19 +15,34 @@ namespace {
 /// librsvg refuses a file of a million elements, and an object may have a label as well as a shape.
 constexpr std::uint64_t kMaxObjects = 400000;
 constexpr double kPanelPixels = 1200;  // A panel's longer side, as the file asks to be shown.
+constexpr double kMaxPanelPixels = 6000;  // The same, where guests' names need more.
+constexpr double kGuestFontPixels = 10;
 
+/// The objects, with each floor, obstacle and zone that would not dwarf them.
 model::Bounds bounds_of(const model::Scene& scene, const RowCensus& census) {
   model::Bounds bounds = preview::bounds_to_show(scene);
   bounds.add(census.bounds);
+  const double side = bounds.longest_side();
+  const double limit = std::max(1.5 * side, std::min(30 * side, 100 / model::metres_per_unit(scene.units)));
+  const auto take_in = [&](const model::Region& region) {
+    model::Bounds wider = bounds;
+    wider.add(region);
+    if (wider.longest_side() <= limit) bounds = wider;
+  };
+  for (const model::Surface& surface : scene.surfaces) {
+    if (surface.kind != model::SurfaceKind::kHeightmap) take_in(surface.extent.outline);
+  }
+  for (const model::Zone& zone : scene.zones) take_in(zone.region);
+  for (const model::Obstacle& obstacle : scene.obstacles) take_in(obstacle.region);
   return bounds.grown(0.03 * bounds.longest_side());
 }
 
 class Sheet {
  public:
-  Sheet(const Source& source, const RowCensus& census, const std::filesystem::path& path)
+  Sheet(const Source& source, const RowCensus& census, std::span<const Row> rows, const std::filesystem::path& path)
       : scene_(source.scene),
         bounds_(bounds_of(*scene_, census)),
-        levels_(preview::find_levels(*scene_, preview::bounds_to_show(*scene_))),
+        levels_(find_storeys(*scene_, [&](const auto& visit) { std::ranges::for_each(rows, visit); }).panels),
         pen_(*scene_, {bounds_.low.x, bounds_.high.y}),
         palette_(*scene_),
         panel_(pen_.page({bounds_.high.x, bounds_.low.y})),
@@ -36,7 +53,9 @@ class Sheet {
     columns_ = std::clamp<std::size_t>(static_cast<std::size_t>(square), 1, panels);
     const model::Point size{static_cast<double>(columns_) * panel_.x,
                             static_cast<double>(chunk_count(panels, columns_)) * (panel_.y + foot())};
-    const double shown = pixel_ * std::sqrt(static_cast<double>(columns_));
+    double shown = pixel_ * std::sqrt(static_cast<double>(columns_));
+    if (std::ranges::any_of(scene_->layers, &model::Layer::has_guests))
+      shown = std::clamp(kGuestFontSize / kGuestFontPixels, shown * kPanelPixels / kMaxPanelPixels, shown);
     file_.print(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{:.0f}" height="{:.0f}"
  viewBox="0 0 {:.2f} {:.2f}" data-origin="{} {}" data-units="{}" data-crs="{}"
@@ -63,6 +82,7 @@ class Sheet {
       file_.append("<g class=\"names\" fill=\"#111\" text-anchor=\"middle\">\n");
       file_.print_each(shown.size(), "", [&](Text& text, std::size_t i) { pen_.draw_label(text, shown[i], pixel_); });
       file_.append("</g>\n");
+      write_place_names(level, shown);
       write_foot(seed, level);
       file_.append("</g>\n");
     }
@@ -109,6 +129,19 @@ class Sheet {
     }
   }
 
+  /// A batch's later scenes show the names where its first has them.
+  void write_place_names(std::size_t level, std::span<const Row> rows) {
+    if (panels_ >= levels_.size()) {
+      file_.print("<use xlink:href=\"#places{}\"/>\n", level + 1);
+      return;
+    }
+    Text text;
+    draw_place_names(text, pen_, levels_[level], rows, panel_, pixel_);
+    file_.print(R"(<g id="places{}" class="places" fill="#111" stroke="#fff" stroke-width="{:.3g}" paint-order="stroke")"
+                " text-anchor=\"middle\">\n{}</g>\n",
+                level + 1, 3 * pixel_, fmt::to_string(text));
+  }
+
   void write_foot(std::optional<std::uint64_t> seed, std::size_t level) {
     const double bar = std::pow(10, std::floor(std::log10(0.4 * (bounds_.high.x - bounds_.low.x))));
     const model::Point start{20 * pixel_, panel_.y + foot() / 2};
@@ -138,8 +171,8 @@ class Sheet {
 
 void write_svg(const Source& source, const std::filesystem::path& path) {
   check_fits(source.rows->size(), kMaxObjects, "an SVG plan");
-  Sheet sheet(source, RowCensus(source), path);
   const files::RowChunk all = source.rows->read(0, kMaxObjects);
+  Sheet sheet(source, RowCensus(source), all.rows, path);
   if (all.scenes.empty()) sheet.add_scene({}, all.rows);
   for (auto next = all.scenes.begin(); next != all.scenes.end();) {
     const auto end = std::find_if(next, all.scenes.end(), [&](std::uint64_t scene) { return scene != *next; });

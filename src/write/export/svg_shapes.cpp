@@ -4,11 +4,11 @@
 
 #include "host/compile/seats.hpp"
 #include "host/model/footprint.hpp"
+#include "host/model/round_parts.hpp"
 #include "host/model/units.hpp"
-#include "src/files/words.hpp"
 #include "src/geometry/placed_outline.hpp"
 #include "src/write/export/extra_columns.hpp"
-#include "src/write/export/quoting.hpp"
+#include "src/write/export/svg_text.hpp"
 #include "src/write/preview/legend.hpp"
 
 namespace strew::exports {
@@ -18,17 +18,17 @@ bool is_table(const model::Scene& scene, const Row& row) {
   return asset_in(scene, asset_number_of(row)).seats.style != model::SeatStyle::kNone;
 }
 
-double letters_in(std::string_view text) {
-  return static_cast<double>(std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
-}
-
-/// Where to break a name into two lines: after the space nearest its middle. 0: nowhere.
-std::size_t break_in(std::string_view name) {
-  std::size_t best = 0;
-  for (std::size_t i = 1; i < name.size(); ++i) {
-    if (name[i - 1] == ' ' && std::max(i, name.size() - i) < std::max(best, name.size() - best)) best = i;
+/// True for a plane with an outline, of which some part is at the level's heights. A mesh's outline is among its walls.
+bool is_room_on(const preview::Level& level, const model::Surface& surface) {
+  if (surface.kind != model::SurfaceKind::kPlane) return false;
+  model::Range<double> z{model::kUnlimited, -model::kUnlimited};
+  for (const model::Polygon& polygon : surface.extent.outline.polygons) {
+    for (const model::Point corner : polygon[0]) {
+      const double height = surface.origin.z + dot(surface.gradient, corner - surface.origin.plan());
+      z = {std::min(z.min, height), std::max(z.max, height)};
+    }
   }
-  return name.size() > 8 ? best : 0;
+  return surface.bounded && z.max >= level.band.min && z.min < level.band.max;
 }
 
 }  // namespace
@@ -65,20 +65,36 @@ void SvgPen::draw_region(Text& text, const model::Region& region, preview::Colou
   print(text, "</g>\n");
 }
 
-void SvgPen::draw_ground(Text& text, const preview::Level& level, double hair) const {
-  const std::string edge = css_colour(preview::kZoneEdge);
-  for (const model::Area& area : scene_->areas) {
-    for (const model::Polygon& polygon : area.outline.polygons)
-      print(text, "<path fill=\"{}\" stroke=\"{}\" d=\"{}\"/>\n", css_colour(preview::kZone), edge, path_of(polygon));
-    for (const model::Capsule& circle : area.outline.capsules) {
-      const model::Point centre = page(circle.from);
-      print(text, "<circle fill=\"{}\" stroke=\"{}\" cx=\"{:.2f}\" cy=\"{:.2f}\" r=\"{:.2f}\"/>\n",
-            css_colour(preview::kZone), edge, centre.x, centre.y, circle.radius * scale_);
+/// Polygons, circles and the sides of wide lines, in the style of the group about them.
+void SvgPen::draw_outlines(Text& text, const model::Region& region) const {
+  for (const model::Polygon& polygon : region.polygons) print(text, "<path d=\"{}\"/>\n", path_of(polygon));
+  for (const model::Capsule& capsule : region.capsules) {
+    if (capsule.from == capsule.to) {
+      const model::Point centre = page(capsule.from);
+      print(text, "<circle cx=\"{:.2f}\" cy=\"{:.2f}\" r=\"{:.2f}\"/>\n", centre.x, centre.y, capsule.radius * scale_);
+    } else {
+      print(text, "<path d=\"{}\"/>\n", path_of({model::inscribed(capsule, 8)}));
     }
   }
+}
+
+void SvgPen::draw_ground(Text& text, const preview::Level& level, double hair) const {
+  const std::string edge = css_colour(preview::kZoneEdge);
+  print(text, "<g fill=\"{}\" stroke=\"{}\">\n", css_colour(preview::kZone), edge);
+  for (const model::Area& area : scene_->areas) draw_outlines(text, area.outline);
+  print(text, "</g>\n");
   for (const model::Layer& layer : scene_->layers) {
     if (!layer.exclude.empty()) draw_region(text, layer.exclude, preview::kExcluded, hair);
   }
+  print(text, "<g class=\"zones\" fill=\"none\" stroke=\"{}\" stroke-dasharray=\"{:.3g} {:.3g}\">\n",
+        css_colour(preview::kZoneEdge.darkened()), 6 * hair, 4 * hair);
+  for (const model::Zone& zone : scene_->zones) draw_outlines(text, zone.region);
+  print(text, "</g>\n<g class=\"floors\" fill=\"none\" stroke=\"{}\" stroke-width=\"{:.3g}\">\n",
+        css_colour(preview::kWall), 2 * hair);
+  for (const model::Surface& surface : scene_->surfaces) {
+    if (is_room_on(level, surface)) draw_outlines(text, surface.extent.outline);
+  }
+  print(text, "</g>\n");
   draw_region(text, walls_of(*scene_, level), preview::kWall, hair);
   for (const bool solid : {false, true}) {
     for (const model::Obstacle& obstacle : scene_->obstacles) {
@@ -133,14 +149,7 @@ void SvgPen::draw_object(Text& text, const Row& row, double hair) const {
 std::string SvgPen::name_of(const Row& row) const {
   const model::Layer& layer = scene_->layers[row.layer];
   const std::size_t index = list_row_of(layer, row.id);
-  if (layer.has_guests() && index < layer.guests().size()) {
-    const std::vector<std::string>& columns = layer.extras().columns;
-    const auto column =
-        static_cast<std::size_t>(std::ranges::find(columns, "name", files::lower_case) - columns.begin());
-    const bool named = index < layer.extras().rows.size() && column < layer.extras().rows[index].size() &&
-                       !layer.extras().rows[index][column].empty();
-    return named ? layer.extras().rows[index][column] : layer.guests()[index].name;
-  }
+  if (index < layer.guests().size()) return name_of_guest(layer, index);
   for (const model::Layer& seats : scene_->layers) {
     // A table is labelled as in seating.csv.
     if (seats.has_guests() && std::ranges::count(seats.parents(), +row.layer) > 0)
@@ -150,34 +159,40 @@ std::string SvgPen::name_of(const Row& row) const {
   return name == nullptr ? "" : *name;
 }
 
+/// A name that does not fit across its seat is turned to point at the table, where it meets no neighbour's.
+void SvgPen::draw_guests_name(Text& text, const Row& row, const std::string& name) const {
+  constexpr double kSeatWidth = 50;  // In centimetres: the tight pitch, less a gap.
+  const model::Point at = page({row.x, row.y});
+  if (const TextBlock level(name, kGuestFontSize, kSeatWidth, 2); level.size().x <= kSeatWidth) {
+    level.draw(text, at);
+    return;
+  }
+  const model::Range<double>& offset = scene_->layers[row.layer].yaw;
+  const double to_table = model::yaw_of(model::attitude_of(*scene_, row)) - (offset.min + offset.max) / 2;
+  TextBlock(name, kGuestFontSize, 1.6 * kSeatWidth, 4).draw(text, at, -std::remainder(to_table, 180));
+}
+
 void SvgPen::draw_label(Text& text, const Row& row, double hair) const {
-  constexpr double kSeatWidth = 54;     // In centimetres: the tight pitch, less a gap.
-  constexpr double kLetterWidth = 0.6;  // As a share of the font's size.
-  const std::string name = as_utf8(name_of(row));
+  const std::string name = name_of(row);
   if (name.empty()) return;
+  if (scene_->layers[row.layer].has_guests()) {
+    draw_guests_name(text, row, name);
+    return;
+  }
   const model::Footprint footprint = model::Footprint::of(*scene_, row);
-  const bool seated = scene_->layers[row.layer].has_guests();
-  double width = seated ? kSeatWidth : std::max(1.2 * footprint.reach * scale_, 48 * hair);
+  double width = std::max(1.2 * footprint.reach * scale_, 48 * hair);
+  double smallest = 10 * hair;
   model::Point middle;
   if (is_table(*scene_, row)) {
     const model::Plan& top = asset_in(*scene_, asset_number_of(row)).table;
     width = (top.corners.empty() ? 1.2 * top.radius
                                  : 1.8 * std::min(std::abs(top.corners[0].x), std::abs(top.corners[0].y))) *
             static_cast<double>(row.scale) * scale_;
+    smallest = kGuestFontSize;
     if (top.form == model::Form::kSemicircle) middle = footprint.turned({0, 0.45 * top.radius});
   }
-  const std::string_view first = std::string_view(name).substr(0, break_in(name));
-  const std::string_view second = std::string_view(name).substr(first.size());
-  const double size = width / (kLetterWidth * std::max({letters_in(first) - 1, letters_in(second), 6.0}));
-  const model::Point at = page({row.x + middle.x, row.y + middle.y});
-  print(text, R"(<text x="{:.2f}" y="{:.2f}" font-size="{:.2f}">)", at.x, at.y + (first.empty() ? 0.35 : -0.2) * size,
-        size);
-  if (first.empty()) {
-    print(text, "{}</text>\n", xml_text(second));
-  } else {
-    print(text, "{}<tspan x=\"{:.2f}\" dy=\"{:.2f}\">{}</tspan></text>\n", xml_text(first), at.x, 1.1 * size,
-          xml_text(second));
-  }
+  TextBlock::fitted(name, {smallest, std::max(smallest, width / 3.6)}, width)
+      .draw(text, page({row.x + middle.x, row.y + middle.y}));
 }
 
 }  // namespace strew::exports

@@ -5,14 +5,20 @@
 #include <array>
 #include <cmath>
 
+#include "host/base/digest.hpp"
 #include "src/files/words.hpp"
 #include "src/write/preview/lettering.hpp"
 
 namespace strew::preview {
 namespace {
 
-constexpr std::array<std::uint32_t, 12> kColours{0xD9822B, 0x1B7F5C, 0x8DB63C, 0xB5446E, 0x2F6DB5, 0x7456A8,
-                                                 0x2AA5B8, 0x8A5A33, 0xD1433A, 0xC9A50A, 0x24425F, 0xE08AB4};
+/// Round the wheel, in steps that look about equal.
+constexpr std::array<std::uint32_t, 11> kHues{0xD1332A, 0xE8821B, 0xD4B400, 0x7DB62C, 0x149650, 0x10A8B0,
+                                              0x2468C8, 0x7446C0, 0xB838B8, 0xD83478, 0xD1332A};
+
+/// With more assets than this, a legend names only the first few of each layer.
+constexpr std::size_t kManyAssets = 24;
+constexpr std::size_t kFewAssets = 6;
 
 constexpr Pen kTitle{22, Colour::of(0x1D2530)};
 constexpr Pen kText{17, Colour::of(0x1D2530)};
@@ -30,6 +36,19 @@ constexpr std::array<ObstacleStyle, 3> kObstacleStyles{
 std::size_t style_of(const model::Obstacle& obstacle) {
   if ((obstacle.context_tags() & model::kWaterTag) != 0) return 2;
   return obstacle.solid ? 0 : 1;
+}
+
+/// The name's hash picks a hue, and how far it is mixed with black or white.
+Colour colour_of_name(std::string_view name) {
+  const std::uint64_t hash = hash_of(name, 0);
+  const std::size_t hue = (hash >> 32) % (kHues.size() - 1);
+  const float along = static_cast<float>(hash & 0xFFFF) / 0xFFFF;
+  const float tone = 0.6F * static_cast<float>((hash >> 16) & 0xFFFF) / 0xFFFF - 0.3F;
+  const auto part = [&](float Colour::* channel) {
+    const float pure = (1 - along) * Colour::of(kHues.at(hue)).*channel + along * Colour::of(kHues.at(hue + 1)).*channel;
+    return std::round(pure + tone * (tone < 0 ? pure : 255 - pure));
+  };
+  return {part(&Colour::red), part(&Colour::green), part(&Colour::blue)};
 }
 
 /// Writes the legend from the top down, and stops at the picture's foot.
@@ -66,20 +85,9 @@ class Lines {
 
 Colour colour_of(const model::Obstacle& obstacle) { return kObstacleStyles.at(style_of(obstacle)).colour; }
 
-Palette::Palette(const model::Scene& scene) : scene_(&scene) {
-  std::size_t series = 0;
-  for (const model::Layer& layer : scene.layers) {
-    first_of_layer_.push_back(series);
-    series += std::max<std::size_t>(layer.assets.size(), 1);
-  }
-  by_asset_ = series <= kColours.size();
-}
-
-Colour Palette::colour_of(std::size_t layer, std::int32_t asset) const {
-  if (!by_asset_) return Colour::of(kColours.at(layer % kColours.size()));
-  const std::vector<model::Weight>& mix = scene_->layers[layer].assets;
-  const auto listed = std::ranges::find(mix, static_cast<std::size_t>(asset), &model::Weight::asset) - mix.begin();
-  return Colour::of(kColours.at(first_of_layer_[layer] + static_cast<std::size_t>(listed)));
+Palette::Palette(const model::Scene& scene) {
+  for (const model::Asset& asset : scene.assets) of_assets_.push_back(colour_of_name(asset.name));
+  for (const model::Layer& layer : scene.layers) of_layers_.push_back(colour_of_name(layer.name));
 }
 
 int draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, const Palette& palette,
@@ -87,15 +95,19 @@ int draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, 
   Lines lines(canvas, corner);
   lines.add(scene.source.path, kTitle);
   lines.add(fmt::format("seed {}{}{}", summary.seed, scene.crs.empty() ? "" : ", ", scene.crs), kAside);
+  std::size_t series = 0;
+  for (const LayerSummary& layer : summary.layers) series += 1 + layer.assets.size();
   for (std::size_t i = 0; i < summary.layers.size(); ++i) {
     const LayerSummary& layer = summary.layers[i];
-    const bool split = palette.by_asset() && !layer.assets.empty();
+    const auto colour = [&](std::size_t j) {
+      return palette.colour_of(i, layer.assets.empty() ? -1 : static_cast<std::int32_t>(scene.layers[i].assets[j].asset));
+    };
+    const bool split = layer.assets.size() > (series > kManyAssets ? 1 : 0);
+    const std::size_t named = !split ? 0 : std::min(layer.assets.size(), series > kManyAssets ? kFewAssets : series);
     lines.skip();
-    lines.add(layer.name, kText, split ? std::nullopt : std::optional(palette.colour_of(i, -1)), layer.placed);
-    for (std::size_t j = 0; split && j < layer.assets.size(); ++j) {
-      const auto asset = static_cast<std::int32_t>(scene.layers[i].assets[j].asset);
-      lines.add(layer.assets[j].name, kAside, palette.colour_of(i, asset), layer.assets[j].placed);
-    }
+    lines.add(layer.name, kText, split ? std::nullopt : std::optional(colour(0)), layer.placed);
+    for (std::size_t j = 0; j < named; ++j) lines.add(layer.assets[j].name, kAside, colour(j), layer.assets[j].placed);
+    if (split && named < layer.assets.size()) lines.add(fmt::format("and {} more", layer.assets.size() - named), kAside);
     if (layer.relaxed > 0) lines.add("relaxed", kAside, {}, layer.relaxed);
     if (layer.refused > 0) lines.add("refused", kAlarm, {}, layer.refused);
   }

@@ -20,18 +20,18 @@ constexpr Colour kWall = Colour::of(0x3A4048);
 /// Water shows as water, by its name or a tag.
 Colour colour_of(const model::Obstacle& obstacle);
 
-/// A colour for each asset of each layer, or for each layer where that would make too many.
+/// The colour of each asset, and of each layer's bare points, by name alone: no other edit to a scene changes one.
 class Palette {
  public:
   explicit Palette(const model::Scene& scene);
 
-  bool by_asset() const { return by_asset_; }
-  Colour colour_of(std::size_t layer, std::int32_t asset) const;
+  Colour colour_of(std::size_t layer, std::int32_t asset) const {
+    return asset < 0 ? of_layers_[layer] : of_assets_[static_cast<std::size_t>(asset)];
+  }
 
  private:
-  const model::Scene* scene_;
-  bool by_asset_ = true;
-  std::vector<std::size_t> first_of_layer_;
+  std::vector<Colour> of_assets_;
+  std::vector<Colour> of_layers_;
 };
 
 constexpr int kLegendWidth = 290;

@@ -6,7 +6,10 @@
 #include "host/report/manifest.hpp"
 #include "src/files/words.hpp"
 #include "src/write/export/extra_columns.hpp"
+#include "src/write/export/svg_shapes.hpp"
+#include "src/write/preview/legend.hpp"
 #include "src/write/viewer/ground.hpp"
+#include "src/write/viewer/guests.hpp"
 #include "src/write/viewer/row_blocks.hpp"
 
 namespace strew::viewer {
@@ -64,7 +67,8 @@ Json describe_accounts(const exports::Source& source, const Selection& selection
       Json layer{{"name", source.scene->layers[i].name},
                  {"weight", selection.weight_of(i)},
                  {"rests", source.scene->layers[i].rests},
-                 {"extras", Json::object()}};
+                 {"extras", Json::object()},
+{"names", Json::object()}};
       for (const char* key : {"requested", "refused", "reasons", "advice"})
         layer[key] = manifest.at("layers").at(i).at(key);
       run["layers"].push_back(layer);
@@ -88,15 +92,29 @@ void add_extra_columns(const model::Scene& scene, const Selection& selection, Js
     Json& texts = layers[+row.layer]["extras"][std::to_string(row.id)] = Json::array();
     for (std::size_t column = 0; column < extras.columns().size(); ++column)
       texts.push_back(extras.text(column, row.layer, row.id));
+    const std::size_t listed = exports::list_row_of(layer, row.id);
+    const std::string* name =
+        listed < layer.guests().size() ? &exports::name_of_guest(layer, listed) : layer.extras().name_of(listed);
+    if (name != nullptr) layers[+row.layer]["names"][std::to_string(row.id)] = *name;
   });
+}
+
+void add_colours(const model::Scene& scene, Json& run) {
+  const preview::Palette palette(scene);
+  for (std::size_t i = 0; i < scene.assets.size(); ++i)
+    run["assets"][i + 1]["colour"] = exports::css_colour(palette.colour_of(0, static_cast<std::int32_t>(i)));
+  for (std::size_t i = 0; i < scene.layers.size(); ++i)
+    run["layers"][i]["colour"] = exports::css_colour(palette.colour_of(i, -1));
 }
 
 }  // namespace
 
 std::string describe_run(const exports::Source& source, const Selection& selection,
-                         const std::vector<preview::Level>& levels, const model::Bounds& bounds) {
+                         const exports::Storeys& storeys, const model::Bounds& bounds) {
   const model::Scene& scene = *source.scene;
-  Json run = describe_ground(scene, levels, bounds);
+  Json run = describe_ground(scene, storeys.panels, bounds);
+  for (std::size_t i = 0; i < storeys.levels.size(); ++i)
+    run["levels"].push_back({{"z", storeys.levels[i].z}, {"panel", storeys.panel_of[i]}});
   run.update(describe_accounts(source, selection));
   run.update({{"units", scene.units},
               {"metres", model::metres_per_unit(scene.units)},
@@ -112,7 +130,9 @@ std::string describe_run(const exports::Source& source, const Selection& selecti
               {"surfaces", files::names_of(model::records_of(scene.surfaces))}});
   run["assets"].push_back(describe_asset({}));  // The entry for rows with no asset.
   for (const model::Asset& asset : scene.assets) run["assets"].push_back(describe_asset(asset));
+  add_colours(scene, run);
   add_extra_columns(scene, selection, run);
+  add_seating(source, selection, run["scenes"]);
 
   // JSON has `<` only inside strings, where an escape means the same and cannot end the script element.
   std::string safe;

@@ -70,7 +70,7 @@ Json describe_obstacles(const model::Scene& scene, const std::vector<preview::Le
   for (const bool solid : {false, true}) {
     for (const model::Obstacle& obstacle : scene.obstacles) {
       if (obstacle.solid != solid) continue;
-      Json& on = obstacles.emplace_back(shapes.of(obstacle.region, preview::colour_of(obstacle)))["levels"] =
+      Json& on = obstacles.emplace_back(shapes.of(obstacle.region, preview::colour_of(obstacle)))["panels"] =
           Json::array();
       for (std::size_t i = 0; i < levels.size(); ++i) {
         if (levels[i].shows(obstacle)) on.push_back(i);
@@ -94,8 +94,7 @@ Json describe_ground(const model::Scene& scene, const std::vector<preview::Level
               {"obstacles", describe_obstacles(scene, levels, shapes)}};
   for (const preview::Level& level : levels) {
     Json& entry =
-        ground["levels"].emplace_back(scene.is_flat() ? Json::object() : describe_relief(scene, level, bounds));
-    entry["z"] = level.z;
+        ground["panels"].emplace_back(scene.is_flat() ? Json::object() : describe_relief(scene, level, bounds));
     entry["walls"] = shapes.of(preview::walls_of(scene, level), preview::kWall);
   }
   return ground;

@@ -6,7 +6,7 @@
 
 namespace strew::viewer {
 
-/// What page/ground.js draws: `zones`, `obstacles`, and `levels` with their walls and a picture of their relief.
+/// What page/ground.js draws: `zones`, `obstacles`, and `panels` with their walls and a picture of their relief.
 nlohmann::json describe_ground(const model::Scene& scene, const std::vector<preview::Level>& levels,
                                const model::Bounds& bounds);
 

@@ -12,7 +12,8 @@ endfunction()
 
 read_viewer_files(page page.html)
 read_viewer_files(style style.css)
-read_viewer_files(script data.js camera.js look.js footprints.js ground.js objects.js painter.js panel.js main.js)
+read_viewer_files(script data.js camera.js look.js footprints.js ground.js objects.js painter.js panel.js finder.js
+  main.js)
 string(REPLACE "{{style}}" "${style}" page "${page}")
 string(REPLACE "{{script}}" "${script}" page "${page}")
 file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/viewer_page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)

@@ -25,7 +25,9 @@ model::Bounds bounds_to_fit(const model::Scene& scene, const std::optional<Windo
 std::string write_view(const exports::Source& source, const ViewOptions& wish, const std::filesystem::path& path) {
   const model::Scene& scene = *source.scene;
   const Selection selection(source, wish);
-  const std::vector<preview::Level> levels = preview::find_levels(scene, preview::bounds_to_show(scene));
+  const exports::Storeys storeys = exports::find_storeys(scene, [&](const auto& visit) {
+    selection.for_each_row([&](const files::RowChunk& chunk, std::size_t i) { visit(chunk.rows[i]); });
+  });
   const std::size_t mark = kPage.find(kDataMark);
   exports::TextFile file(path);
   file.append(kPage.substr(0, mark));
@@ -34,13 +36,13 @@ std::string write_view(const exports::Source& source, const ViewOptions& wish, c
   model::Bounds bounds;
   selection.for_each_row([&](const files::RowChunk& chunk, std::size_t i) {
     const Row& row = chunk.rows[i];
-    blocks.add(chunk, i, preview::level_of(scene, levels, row));
+    blocks.add(chunk, i, preview::level_of(scene, storeys.levels, row));
     bounds.add(model::Point{row.x, row.y});
   });
   blocks.flush();
 
   file.print(R"(<script type="application/json" id="description">{}</script>)",
-             describe_run(source, selection, levels, bounds_to_fit(scene, wish.window, bounds)));
+             describe_run(source, selection, storeys, bounds_to_fit(scene, wish.window, bounds)));
   file.append(kPage.substr(mark + kDataMark.size()));
   file.close();
   return selection.notice();

@@ -87,7 +87,7 @@ function followKeys(actions) {
   };
   document.addEventListener("keydown", (event) => {
     if (!Object.hasOwn(keys, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.target instanceof HTMLSelectElement) return;
+    if (event.target.matches("select, input[type=search]")) return;
     event.preventDefault();
     keys[event.key]();
   });

@@ -42,9 +42,9 @@ async function loadRun() {
     element.remove();
     first += count;
   }
-  for (const level of run.levels.filter((one) => one.shading)) {
-    level.image = Object.assign(new Image(), { src: `data:image/png;base64,${level.shading}` });
-    await level.image.decode();
+  for (const panel of run.panels.filter((one) => one.shading)) {
+    panel.image = Object.assign(new Image(), { src: `data:image/png;base64,${panel.shading}` });
+    await panel.image.decode();
   }
   return run;
 }

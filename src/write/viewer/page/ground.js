@@ -45,21 +45,21 @@ function* drawShapes(context, camera, origin, { shapes, fill, edge }) {
 }
 
 /** Yields often, so that the page stays alive. */
-function* drawGround(context, camera, run, levelIndex) {
-  const level = run.levels[levelIndex];
+function* drawGround(context, camera, run, panelIndex) {
+  const panel = run.panels[panelIndex];
   context.fillStyle = run.background;
   context.fillRect(0, 0, camera.width, camera.height);
   context.lineCap = context.lineJoin = "round";
   for (const region of run.zones) yield* drawShapes(context, camera, run.origin, region);
-  if (level.image) {
-    const [left, bottom, right, top] = level.bounds;
+  if (panel.image) {
+    const [left, bottom, right, top] = panel.bounds;
     context.globalCompositeOperation = "multiply";
-    context.drawImage(level.image, camera.pixelX(left), camera.pixelY(top), (right - left) * camera.zoom, (top - bottom) * camera.zoom);
+    context.drawImage(panel.image, camera.pixelX(left), camera.pixelY(top), (right - left) * camera.zoom, (top - bottom) * camera.zoom);
     context.globalCompositeOperation = "source-over";
     yield;
   }
-  yield* drawShapes(context, camera, run.origin, level.walls);
+  yield* drawShapes(context, camera, run.origin, panel.walls);
   for (const obstacle of run.obstacles) {
-    if (obstacle.levels.includes(levelIndex)) yield* drawShapes(context, camera, run.origin, obstacle);
+    if (obstacle.panels.includes(panelIndex)) yield* drawShapes(context, camera, run.origin, obstacle);
   }
 }

@@ -25,10 +25,11 @@ function cssColour(rgb, brightness = 1) {
 
 /** Each gives the legend's entries, and a function from a row to its entry's index. */
 const SCHEMES = {
-  asset({ assets, rows }) {
-    const entries = assets.map(({ name }, i) =>
-      (i === 0 ? { name: "no asset", rgb: PALETTE[10] } : { name, rgb: PALETTE[(i - 1) % PALETTE.length] }));
-    return [entries, (i) => rows.asset[i] + 1];
+  asset({ assets, layers, rows }) {
+    const entry = (name, colour) => ({ name, rgb: Number.parseInt(colour.slice(1), 16) });
+    const entries = [...assets.slice(1).map(({ name, colour }) => entry(name, colour)),
+                     ...layers.map(({ name, colour }) => entry(`${name} (no asset)`, colour))];
+    return [entries, (i) => (rows.asset[i] < 0 ? assets.length - 1 + rows.layer[i] : rows.asset[i])];
   },
   layer({ layers, rows }) {
     return [layers.map(({ name }, i) => ({ name, rgb: PALETTE[i % PALETTE.length] })), (i) => rows.layer[i]];
@@ -62,5 +63,6 @@ function lookOf(run, { scene, scheme, layers, levels }) {
   }
   const legend = entries.map(({ name, rgb }, i) =>
     ({ name, rgb, count: counts[i], fill: cssColour(rgb), edge: cssColour(rgb, 0.6) }));
-  return { first, end, kinds, legend, layerCounts, levelCounts, ground: Math.max(levels.lastIndexOf(true), 0) };
+  const ground = run.levels[Math.max(levels.lastIndexOf(true), 0)].panel;
+  return { first, end, kinds, legend, layerCounts, levelCounts, ground };
 }

@@ -1,6 +1,7 @@
 // Joins the parts. The address keeps the camera, as #x,y,width, so that a view can be reloaded or passed on.
 
 const MOST_PIXELS_PER_METRE = 1e5;
+const FOUND_SPAN_IN_METRES = 12; // Of the view about a guest who is found: their table and those next to it.
 
 function cameraInAddress(width, height) {
   const [x, y, span] = location.hash.slice(1).split(",").map(Number);
@@ -56,7 +57,16 @@ function start(run) {
     actions.select(stays ? view.selected : -1);
   };
 
+  const goTo = (row) => {
+    reveal(run, row);
+    restyle();
+    const span = Math.max(FOUND_SPAN_IN_METRES / run.metres, 4 * run.reaches[row]);
+    move(new Camera(run.rows.x[row], run.rows.y[row], Math.min(...size()) / span, ...size()));
+    actions.select(row);
+  };
+
   buildPanel(run, restyle);
+  buildFinder(run, goTo);
   restyle();
   move(cameraInAddress(...size()) ?? whole());
   followPointers(canvas, actions);

@@ -52,13 +52,22 @@ function buildPanel(run, onChange) {
   byId("scene").onchange = byId("colour").onchange = onChange;
   listToggles(byId("layers"), run.layers.map(({ name }) => name), () => true, onChange);
   byId("storeys").hidden = run.levels.length < 2;
-  // One at first: drawn over each other, floors look like collisions.
+  // One panel's at first: drawn over each other, floors look like collisions.
   const lowest = run.rows.level.reduce((a, b) => Math.min(a, b), run.levels.length - 1);
   const names = run.levels.map(({ z }, i) => `${i + 1}: at ${Number(z.toPrecision(4))} ${run.units}`);
-  listToggles(byId("levels"), names, (i) => i === lowest, onChange);
+  listToggles(byId("levels"), names, (i) => run.levels[i].panel === run.levels[lowest].panel, onChange);
   showRefusals(run);
   byId("warnings").hidden = run.warnings.length === 0;
   for (const warning of run.warnings) byId("warnings").append(element("p", "aside", warning));
+}
+
+/** Ticks the row's layer. If its level is hidden, shows that in place of any that lie over or under it. */
+function reveal(run, row) {
+  const [layers, levels] = ["layers", "levels"].map((id) => byId(id).querySelectorAll("input"));
+  const level = run.rows.level[row];
+  layers[run.rows.layer[row]].checked = true;
+  if (levels[level].checked) return;
+  levels.forEach((box, i) => (box.checked = run.levels[i].panel === run.levels[level].panel));
 }
 
 function readSettings() {
@@ -86,7 +95,11 @@ function recordOf(run, i) {
   const [layer, asset] = [run.layers[rows.layer[i]], run.assets[rows.asset[i] + 1]];
   const single = (value) => Number(value.toPrecision(7));
   const extras = layer.extras[rows.id[i]] ?? [];
+  const [table, seat] = seatOf(run, i) ?? ["", ""];
   return [
+    ...extras.map((text, column) => [run.columns[column], text]),
+    ["table", table],
+    ["seat", seat],
     ["layer", layer.name],
     ["id", rows.id[i]],
     ["asset", asset.name],
@@ -102,7 +115,6 @@ function recordOf(run, i) {
     ["clearance", single(rows.clearance[i])],
     ["tags", TAGS.filter(({ bit }) => rows.tags[i] & bit).map(({ name }) => name).join(", ")],
     ["parent", rows.parent[i] < 0 ? "" : rows.parent[i]],
-    ...extras.map((text, column) => [run.columns[column], text]),
     ...run.attributes.map((name, column) => [name, Number.isNaN(rows[column][i]) ? "" : single(rows[column][i])]),
   ].filter(([, value]) => value !== "");
 }
