@@ -102,7 +102,8 @@ Storeys find_storeys(const model::Scene& scene, const ForEachRow& for_each_row) 
     if (whole.is_one_of_several()) chosen.push_back({whole.z, 0, shown});
     for (const Deck& deck : decks) {
       const auto is_near = [&](const Deck& other) { return std::abs(other.z - deck.z) < height; };
-      if (added == kMaxAddedStoreys || !is_in_band(deck.z, whole.band) || std::ranges::any_of(chosen, is_near)) continue;
+      if (added == kMaxAddedStoreys || !is_in_band(deck.z, whole.band) || std::ranges::any_of(chosen, is_near))
+        continue;
       chosen.push_back(deck);
       ++added;
     }

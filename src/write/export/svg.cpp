@@ -14,7 +14,7 @@ namespace {
 
 /// librsvg refuses a file of a million elements, and an object may have a label as well as a shape.
 constexpr std::uint64_t kMaxObjects = 400000;
-constexpr double kPanelPixels = 1200;  // A panel's longer side, as the file asks to be shown.
+constexpr double kPanelPixels = 1200;     // A panel's longer side, as the file asks to be shown.
 constexpr double kMaxPanelPixels = 6000;  // The same, where guests' names need more.
 constexpr double kGuestFontPixels = 10;
 
@@ -137,9 +137,10 @@ class Sheet {
     }
     Text text;
     draw_place_names(text, pen_, levels_[level], rows, panel_, pixel_);
-    file_.print(R"(<g id="places{}" class="places" fill="#111" stroke="#fff" stroke-width="{:.3g}" paint-order="stroke")"
-                " text-anchor=\"middle\">\n{}</g>\n",
-                level + 1, 3 * pixel_, fmt::to_string(text));
+    file_.print(
+        R"(<g id="places{}" class="places" fill="#111" stroke="#fff" stroke-width="{:.3g}" paint-order="stroke")"
+        " text-anchor=\"middle\">\n{}</g>\n",
+        level + 1, 3 * pixel_, fmt::to_string(text));
   }
 
   void write_foot(std::optional<std::uint64_t> seed, std::size_t level) {

@@ -52,7 +52,8 @@ class Clutter {
     using preview::clamped_floor;
     const int end = clamped_floor(box.high.x / cell_ + 1, columns_);
     for (int row = clamped_floor(box.low.y / cell_, rows_); row < clamped_floor(box.high.y / cell_ + 1, rows_); ++row) {
-      for (int column = clamped_floor(box.low.x / cell_, columns_); column < end; ++column) visit(index_of(column, row));
+      for (int column = clamped_floor(box.low.x / cell_, columns_); column < end; ++column)
+        visit(index_of(column, row));
     }
   }
 
@@ -224,7 +225,8 @@ void draw_place_names(Text& text, const SvgPen& pen, const preview::Level& level
     const TextBlock block = TextBlock::fitted(place.name, {12 * pixel, 15 * pixel}, width);
     const model::Point size = block.size() + model::Point{8, 6} * pixel;
     const model::Point spot = best_spot(place, size, clutter, panel);
-    print(text, "{}", place.is_zone ? R"(<g class="zone" fill="#6b5d2e" font-style="italic">)" : R"(<g class="obstacle">)");
+    print(text, "{}",
+          place.is_zone ? R"(<g class="zone" fill="#6b5d2e" font-style="italic">)" : R"(<g class="obstacle">)");
     block.draw(text, spot);
     print(text, "</g>\n");
     if (!place.polygon.empty()) clutter.add(place.box, kOverPlace);

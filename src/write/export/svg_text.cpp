@@ -21,14 +21,14 @@ double ems_of(std::string_view text) {
 }
 
 /// A piece of a name that stays on one line, with the space after it.
-struct Piece {
+struct TextPiece {
   std::string text;
   double ems = 0;
   double inked_ems = 0;  // Without the space.
 };
 
-std::vector<Piece> pieces_of(std::string_view name) {
-  std::vector<Piece> pieces;
+std::vector<TextPiece> pieces_of(std::string_view name) {
+  std::vector<TextPiece> pieces;
   bool may_break = true;
   for (std::size_t at = 0, letters = 0; at < name.size() && letters < kMaxLabelLetters; ++letters) {
     const std::size_t start = at++;
@@ -46,11 +46,11 @@ std::vector<Piece> pieces_of(std::string_view name) {
   return pieces;
 }
 
-std::vector<Piece> lines_within(const std::vector<Piece>& pieces, double ems) {
-  std::vector<Piece> lines;
-  for (const Piece& piece : pieces) {
+std::vector<TextPiece> lines_within(const std::vector<TextPiece>& pieces, double ems) {
+  std::vector<TextPiece> lines;
+  for (const TextPiece& piece : pieces) {
     if (lines.empty() || lines.back().ems + piece.inked_ems > ems) lines.emplace_back();
-    Piece& line = lines.back();
+    TextPiece& line = lines.back();
     line = {line.text + piece.text, line.ems + piece.ems, line.ems + piece.inked_ems};
   }
   return lines;
@@ -60,10 +60,10 @@ std::vector<Piece> lines_within(const std::vector<Piece>& pieces, double ems) {
 
 TextBlock::TextBlock(std::string_view name, double font_size, double width, std::size_t max_lines)
     : font_size_(font_size) {
-  const std::vector<Piece> pieces = pieces_of(as_utf8(name));
+  const std::vector<TextPiece> pieces = pieces_of(as_utf8(name));
   double ems = std::max(1.0, width / font_size);
   while (lines_within(pieces, ems).size() > max_lines) ems *= 1.1;
-  for (const Piece& line : lines_within(pieces, ems)) {
+  for (const TextPiece& line : lines_within(pieces, ems)) {
     lines_.push_back(line.text);
     width_ = std::max(width_, line.inked_ems * font_size);
   }
@@ -81,7 +81,8 @@ model::Point TextBlock::size() const { return {width_, kLineHeight * font_size_ 
 void TextBlock::draw(Text& text, model::Point middle, double degrees) const {
   const double line = kLineHeight * font_size_;
   const double baseline = 0.35 * font_size_ - (size().y - line) / 2;
-  print(text, R"(<text x="{:.2f}" y="{:.2f}" dy="{:.2f}" font-size="{:.4g}")", middle.x, middle.y, baseline, font_size_);
+  print(text, R"(<text x="{:.2f}" y="{:.2f}" dy="{:.2f}" font-size="{:.4g}")", middle.x, middle.y, baseline,
+        font_size_);
   if (degrees != 0) print(text, R"x( transform="rotate({:.1f} {:.2f} {:.2f})")x", degrees, middle.x, middle.y);
   print(text, ">{}", lines_.empty() ? "" : xml_text(lines_[0]));
   for (std::size_t i = 1; i < lines_.size(); ++i)

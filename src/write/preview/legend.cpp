@@ -45,7 +45,8 @@ Colour colour_of_name(std::string_view name) {
   const float along = static_cast<float>(hash & 0xFFFF) / 0xFFFF;
   const float tone = 0.6F * static_cast<float>((hash >> 16) & 0xFFFF) / 0xFFFF - 0.3F;
   const auto part = [&](float Colour::* channel) {
-    const float pure = (1 - along) * Colour::of(kHues.at(hue)).*channel + along * Colour::of(kHues.at(hue + 1)).*channel;
+    const float pure =
+        (1 - along) * Colour::of(kHues.at(hue)).*channel + along * Colour::of(kHues.at(hue + 1)).*channel;
     return std::round(pure + tone * (tone < 0 ? pure : 255 - pure));
   };
   return {part(&Colour::red), part(&Colour::green), part(&Colour::blue)};
@@ -100,14 +101,16 @@ int draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, 
   for (std::size_t i = 0; i < summary.layers.size(); ++i) {
     const LayerSummary& layer = summary.layers[i];
     const auto colour = [&](std::size_t j) {
-      return palette.colour_of(i, layer.assets.empty() ? -1 : static_cast<std::int32_t>(scene.layers[i].assets[j].asset));
+      return palette.colour_of(i,
+                               layer.assets.empty() ? -1 : static_cast<std::int32_t>(scene.layers[i].assets[j].asset));
     };
     const bool split = layer.assets.size() > (series > kManyAssets ? 1 : 0);
     const std::size_t named = !split ? 0 : std::min(layer.assets.size(), series > kManyAssets ? kFewAssets : series);
     lines.skip();
     lines.add(layer.name, kText, split ? std::nullopt : std::optional(colour(0)), layer.placed);
     for (std::size_t j = 0; j < named; ++j) lines.add(layer.assets[j].name, kAside, colour(j), layer.assets[j].placed);
-    if (split && named < layer.assets.size()) lines.add(fmt::format("and {} more", layer.assets.size() - named), kAside);
+    if (split && named < layer.assets.size())
+      lines.add(fmt::format("and {} more", layer.assets.size() - named), kAside);
     if (layer.relaxed > 0) lines.add("relaxed", kAside, {}, layer.relaxed);
     if (layer.refused > 0) lines.add("refused", kAlarm, {}, layer.refused);
   }

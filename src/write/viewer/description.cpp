@@ -68,7 +68,7 @@ Json describe_accounts(const exports::Source& source, const Selection& selection
                  {"weight", selection.weight_of(i)},
                  {"rests", source.scene->layers[i].rests},
                  {"extras", Json::object()},
-{"names", Json::object()}};
+                 {"names", Json::object()}};
       for (const char* key : {"requested", "refused", "reasons", "advice"})
         layer[key] = manifest.at("layers").at(i).at(key);
       run["layers"].push_back(layer);
@@ -109,8 +109,8 @@ void add_colours(const model::Scene& scene, Json& run) {
 
 }  // namespace
 
-std::string describe_run(const exports::Source& source, const Selection& selection,
-                         const exports::Storeys& storeys, const model::Bounds& bounds) {
+std::string describe_run(const exports::Source& source, const Selection& selection, const exports::Storeys& storeys,
+                         const model::Bounds& bounds) {
   const model::Scene& scene = *source.scene;
   Json run = describe_ground(scene, storeys.panels, bounds);
   for (std::size_t i = 0; i < storeys.levels.size(); ++i)

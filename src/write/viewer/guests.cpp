@@ -30,7 +30,8 @@ void for_each_listed_guest(const exports::Source& source, const Selection& selec
   while (table.next_row()) {
     const auto scene = by_scene ? scenes.find(cell("scene")) : scenes.begin();
     const std::optional<std::uint64_t> id = files::parse_whole_number(cell(id_column));
-    if (scene != scenes.end() && id) visit(scene->second, table.choice(table.column("layer"), "layer", layers), *id, cell);
+    if (scene != scenes.end() && id)
+      visit(scene->second, table.choice(table.column("layer"), "layer", layers), *id, cell);
   }
 }
 
