@@ -53,13 +53,34 @@ class Viewer:
     def record_at(self, x, y):
         self.page.keyboard.press("Escape")
         self.page.mouse.click(x, y)
+        return self.record()
+
+    def record(self):
         names, values = (self.page.locator(f"#record {cell}").all_text_contents() for cell in ("th", "td"))
         return dict(zip(names, values, strict=True))
+
+    def find(self, text):
+        """Types into the search box and presses Enter. Returns the names and notes that it lists."""
+        self.page.fill("#find", "")
+        self.page.keyboard.type(text)
+        self.page.keyboard.press("Enter")
+        self.settle()
+        return list(
+            zip(*(self.page.locator(f"#found .{part}").all_text_contents() for part in ("name", "aside")), strict=True)
+        )
 
     def choose(self, name, option):
         self.page.select_option(f"#{name}", option)
         self.page.focus("#map")
         self.settle()
+
+    def ticks(self, name):
+        return self.page.locator(f"#{name} input").evaluate_all("(all) => all.map((one) => one.checked)")
+
+    def swatches(self):
+        styles = self.page.locator("#legend .swatch").evaluate_all("(all) => all.map((one) => one.style.background)")
+        colours = [list(map(int, re.findall(r"\d+", style))) for style in styles]
+        return dict(zip(self.counts("legend"), colours, strict=True))
 
     def toggle(self, name, index):
         self.page.locator(f"#{name} input").nth(index).click()

@@ -1,7 +1,6 @@
 """Guest lists with their own column names and words, seat pins and assets."""
 
 import itertools
-
 from collections import defaultdict
 
 import numpy as np
@@ -47,7 +46,9 @@ def test_a_list_under_its_own_names_seats_as_the_plain_one(strew):
     columns = {"id": "Name", "link": "Household", "group": "Side", "avoid": "Not with", "status": "RSVP"}
     lines = ["Wedding list", "", ";".join(columns.values())]
     lines += [";".join([*one, replies[i % 6]]) for i, one in enumerate(people)]
-    output = place_and_verify(strew, hall(strew, "\r\n".join(lines), {"columns": columns, "declined": ["No", "Regrets"]}))
+    output = place_and_verify(
+        strew, hall(strew, "\r\n".join(lines), {"columns": columns, "declined": ["No", "Regrets"]})
+    )
     assert output.rows.tobytes() == expected.rows.tobytes() and output.manifest["warnings"] == []
     assert set(seats_of(output)) == {f"Guest {i}" for i in range(16) if i % 6 in (0, 1, 4)}
 

@@ -5,9 +5,9 @@ import zlib
 import numpy as np
 import pytest
 from PIL import Image
+from plan_files import colours_of
 
 BORDER, LEGEND = 24, 290
-ORANGE, GREEN = (0xD9, 0x82, 0x2B), (0x1B, 0x7F, 0x5C)
 SQUARE = {"rect": [0, 0, 100, 100]}
 
 
@@ -85,8 +85,8 @@ def test_the_preview_draws_a_table_without_the_room_for_its_chairs(strew):
 def test_every_footprint_is_drawn_where_it_lies(strew, count):
     assets = {"disc": {"radius": 2}, "plank": {"size": [5, 2]}}
     layers = [scatter(count, name=name, assets=name) for name in assets]
-    output = strew.place({"assets": assets, "layers": layers})
-    shown = Map(output)
+    output = strew.place({"assets": assets, "layers": layers}, "--format", "svg")
+    shown, colours = Map(output), colours_of(output)
     discs, planks = np.full((2, *shown.x.shape), -np.inf)
     for row in output.rows:
         near = np.ix_(abs(shown.y[:, 0] - row["y"]) < 4, abs(shown.x[0] - row["x"]) < 4)
@@ -96,8 +96,8 @@ def test_every_footprint_is_drawn_where_it_lies(strew, count):
             discs[near] = np.maximum(discs[near], 2 - abs(offset))
         else:
             planks[near] = np.maximum(planks[near], np.minimum(2.5 - abs(offset.real), 1 - abs(offset.imag)))
-    shown.check(shown.where(ORANGE), discs, 2)
-    shown.check(shown.where(GREEN), planks, 2)
+    shown.check(shown.where(colours["disc"]), discs, 2)
+    shown.check(shown.where(colours["plank"]), planks, 2)
 
 
 def test_an_obstacle_has_smooth_edges_that_add_up_to_its_area(strew):
@@ -164,7 +164,13 @@ def test_a_multitude_is_shaded_by_its_density(strew):
         shown.pixels[shown.depth_in(*box) > 2].mean(axis=0)
         for box in [(0, 0, 50, 100), (50, 0, 100, 50), (50, 50, 100, 100)]
     )
-    assert abs(dense - ORANGE).max() < 60 and dense[2] + 60 < sparse[2] < bare[2] - 15 and bare.min() > 230
+    colours = colours_of(
+        strew.place({"layers": [scatter(1, name=name) for name in ("dense", "sparse")]}, "--format", "svg")
+    )
+    strengths = [
+        (bare - mean).sum() / (bare - colours[name]).sum() for name, mean in [("dense", dense), ("sparse", sparse)]
+    ]
+    assert strengths[0] > 0.7 and strengths[0] - 0.3 > strengths[1] > 0.08 and bare.min() > 230
 
 
 def test_the_page_grows_to_hold_the_legend(strew):

@@ -1,18 +1,22 @@
 """`strew view`, in headless Chromium."""
 
+import itertools
 import os
-import re
 import shutil
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import shapely
 from browser import HEIGHT, WIDTH, Viewer
 from folders import GROVE, HOSTILE, as_batch, write_csv
+from PIL import Image
+from plan_files import NAMES, colours_of, plan_of, wedding
 from playwright.sync_api import sync_playwright
 from relief import turned
 from shapely import affinity
+from test_output import read_csv
 
 
 @pytest.fixture(scope="module")
@@ -185,9 +189,7 @@ def test_colours_and_refusals_agree_with_the_folder(strew, view):
         viewer.choose("colour", scheme)
         legend = viewer.counts("legend")
         assert legend == Counter(entries) and len(legend) > 1
-        styles = viewer.page.locator("#legend .swatch").evaluate_all("(all) => all.map((one) => one.style.background)")
-        swatches = {name: list(map(int, re.findall(r"\d+", style))) for name, style in zip(legend, styles, strict=True)}
-        picture = viewer.picture()
+        swatches, picture = viewer.swatches(), viewer.picture()
         for row, entry in zip(rows, entries, strict=True):
             x, y = map(int, pixel(row["x"], row["y"]))
             assert np.median(picture[y - 4 : y + 5, x - 4 : x + 5], axis=(0, 1)).tolist() == swatches[entry]
@@ -270,3 +272,126 @@ def test_what_lies_on_its_side_is_drawn_and_picked_as_it_lies(strew, view):
     end, beyond = turned(output.rows, [[0, 0, 1.9], [0, 0, 2.2]])[0, :, :2]
     assert float(viewer.record_at(*pixel_of(*end))["yaw"]) == pytest.approx(30, abs=0.01)
     assert viewer.record_at(*pixel_of(*beyond)) == {}
+
+
+def labels_on(browser, output):
+    """Each text of the plan as Chromium sets it: its outline in the scene's metres, and its font's size in pixels."""
+    page = browser.new_page(offline=True)
+    page.goto((output.folder / "placements.svg").as_uri())
+    labels = page.evaluate(
+        """() => [...document.querySelectorAll(".names text, .places text")].map((text) => {
+          const [root, { x, y, width, height }] = [text.ownerSVGElement, text.getBBox()];
+          const [left, top] = root.dataset.origin.split(" ").map(Number);
+          const toPage = root.getScreenCTM().inverse().multiply(text.getScreenCTM());
+          const corners = [[x, y], [x + width, y], [x + width, y + height], [x, y + height]]
+            .map(([u, v]) => new DOMPoint(u, v).matrixTransform(toPage))
+            .map((at) => [left + at.x / 100, top - at.y / 100]);
+          return [text.textContent, corners, text.getAttribute("font-size") * root.getScreenCTM().a];
+        })"""
+    )
+    page.close()
+    return {name: (shapely.Polygon(corners), pixels) for name, corners, pixels in labels}
+
+
+def test_the_plan_has_the_room_and_every_name_legible_and_in_the_clear(strew, browser):
+    scene = wedding(strew, 18)
+    ell = [[9, 7], [15, 7], [15, 13], [13, 13], [13, 8], [9, 8]]
+    scene["obstacles"] = {
+        "stage <main>": {"polygon": ell},
+        "pillar": {"circle": [20, 5, 0.2]},
+        "a folding partition that is seldom drawn back": {"line": [[24, 0], [26, 6]]},
+    }
+    scene["zones"] = {"dining": {"rect": [1, 1, 11, 6.5]}, "dance floor": {"circle": [5, 11, 2]}}
+    output = strew.place(scene, "--format", "svg", "--no-preview")
+    plan = plan_of(output)
+    left, top = map(float, plan.get("data-origin").split())
+    (room,) = plan.find(".//*[@class='floors']")
+    corners = np.array([pair.split() for pair in room.get("d").strip("MZ").split("L")], float)
+    assert (corners > 0).all() and (corners < np.array(plan.get("viewBox").split()[2:], float)).all()
+    drawn = shapely.Polygon(corners * [0.01, -0.01] + [left, top])
+    assert drawn.hausdorff_distance(shapely.Polygon(scene["surfaces"]["room"]["zone"]["polygon"])) < 1e-3
+
+    labels = labels_on(browser, output)
+    guests = [line["Full name"] for line in read_csv(output.folder / "seating.csv")]
+    assert set(labels) == {*guests, *scene["obstacles"], *scene["zones"], "Rose", "The Bride's Oldest Friends"}
+    assert min(pixels for _, pixels in labels.values()) > 9.9
+    boxes = {name: box for name, (box, _) in labels.items()}
+    assert not any(a.intersection(b).area > 0.02 * a.area for a, b in itertools.permutations(boxes.values(), 2))
+    for name, row in zip(guests, output.layer("guests"), strict=True):
+        assert boxes[name].centroid.distance(shapely.Point(row["x"], row["y"])) < 0.05
+    assert shapely.Polygon(ell).contains(boxes["stage <main>"]) and shapely.box(1, 1, 11, 6.5).contains(boxes["dining"])
+    assert shapely.Point(5, 11).buffer(2).contains(boxes["dance floor"])
+    assert 0.2 < shapely.Point(20, 5).distance(boxes["pillar"]) < 0.5
+    assert shapely.LineString([[24, 0], [26, 6]]).distance(boxes[list(scene["obstacles"])[2]]) < 0.3
+
+
+def test_a_guest_is_found_by_name_with_their_table_or_the_reason_for_none(strew, view):
+    output = strew.place(wedding(strew, 19), "--no-preview")
+    seated = {line["Full name"]: line for line in read_csv(output.folder / "seating.csv")}
+    (seatless,) = read_csv(output.folder / "unseated.csv")
+    viewer = view(output)
+    viewer.toggle("layers", 1)
+    for query, name in [("emile zola", "Émile Zola"), ("10 LIECHT", f"{NAMES[4]} 10"), ("<b>bo 11", f"{NAMES[5]} 11")]:
+        line = seated[name]
+        assert viewer.find(query)[0] == (name, f"table {line['table']}, seat {line['seat']}")
+        assert [viewer.record()[key] for key in ("Full name", "table", "seat")] == [name, line["table"], line["seat"]]
+        (row,) = output.rows[output.rows["id"] == int(line["id"])]
+        assert viewer.point_under(WIDTH / 2, HEIGHT / 2) == pytest.approx((row["x"], row["y"]), abs=0.02)
+    assert viewer.ticks("layers") == [True, True] and viewer.page.locator("b").count() == 0
+    assert (seatless["Full name"], "not seated: no seat is left") in viewer.find(seatless["id"])
+    assert len(viewer.find("bride")) == 1 + 9 and viewer.find("nobody") == []
+
+
+def test_a_batch_finds_a_guest_in_the_scene_that_is_shown(strew, view):
+    scene = wedding(strew, 12)
+    scene["layers"][0] = {"name": "tables", "count": [1, 2], "assets": "table"}
+    strew("batch", strew.write("scene.yaml", scene), "--seeds", "1:5", "-o", "out")
+    seatless = read_csv(strew.folder / "out/unseated.csv")[0]
+    seated = next(line for line in read_csv(strew.folder / "out/seating.csv") if line["id"] == seatless["id"])
+    viewer = view(SimpleNamespace(folder=strew.folder / "out"))
+    for line, note in [(seatless, "not seated: no seat is left"), (seated, "table {table}, seat {seat}")]:
+        viewer.choose("scene", line["scene"])
+        assert viewer.find(line["id"]) == [(line["Full name"], note.format(**line))]
+
+
+@pytest.mark.parametrize("kind", ["planes", "mesh"])
+@pytest.mark.parametrize(
+    ("floors", "panels"),
+    [
+        ({0: [0, 0, 300, 300], 4: [9, 9, 15, 15]}, [0, 1]),
+        ({0: [0, 0, 20, 20], 4: [0, 0, 20, 20], 30: [0, 0, 20, 20]}, [0, 1, 2]),
+        ({0: [0, 0, 40, 20], 4: [0, 0, 4, 20], 8: [0, 0, 40, 20]}, [0, 1, 2]),
+        ({0: [0, 0, 20, 20], 4: [20, 0, 40, 20]}, [0, 0]),
+    ],
+    ids=["small gallery", "under a high roof", "mezzanine", "side by side"],
+)
+def test_floors_a_storey_apart_are_never_one_level(strew, view, kind, floors, panels):
+    surfaces = {f"at {z}": {"plane": z, "zone": {"rect": rect}} for z, rect in floors.items()}
+    if kind == "mesh":
+        faces = [
+            f"g at{z}\nv {a} {b} {z}\nv {c} {b} {z}\nv {c} {d} {z}\nv {a} {d} {z}\nf -4 -3 -2 -1\n"
+            for z, (a, b, c, d) in floors.items()
+        ]
+        surfaces = {"all": {"mesh": strew.write("floors.obj", "".join(faces)).name, "up": "z"}}
+    names = list(surfaces) if kind == "planes" else [f"all/at{z}" for z in floors]
+    layers = [{"name": f"on {i}", "surface": name, "count": i + 1} for i, name in enumerate(names)]
+    output = strew.place({"surfaces": surfaces, "layers": layers}, "--no-preview", "--format", "svg")
+    viewer = view(output)
+    assert viewer.counts("levels") == {f"{i + 1}: at {z} m": i + 1 for i, z in enumerate(floors)}
+    assert viewer.ticks("levels") == [panel == 0 for panel in panels]
+    drawn = [len(panel.findall(".//*[@data-id]")) for panel in plan_of(output).findall("*[@data-level]")]
+    assert drawn == np.bincount(panels, range(1, len(panels) + 1)).tolist()
+
+
+def test_an_asset_keeps_its_colour_in_every_picture_whatever_else_the_scene_has(strew, view):
+    def place(names, seed):
+        layers = [{"name": name, "zone": {"rect": [0, 0, 20, 20]}, "assets": name, "count": 1} for name in names]
+        assets = {name: {"radius": 1} for name in names}
+        return strew.place({"seed": seed, "assets": assets, "layers": layers}, "--format", "svg")
+
+    colours = colours_of(place(["oak", "fir"], 1))
+    output = place([*(f"shrub {i}" for i in range(14)), "fir", "oak"], 2)
+    preview = np.asarray(Image.open(output.folder / "preview.png"))
+    for shown in [colours_of(output), view(output).swatches()]:
+        assert {name: shown[name] for name in colours} == colours and len(set(map(tuple, shown.values()))) == 16
+    assert all((preview == colour).all(axis=2).sum() > 2000 for colour in colours.values())

@@ -122,6 +122,7 @@ class Sheet {
         file_.print(R"( data-asset="{}" data-model="{}" data-class="{}")", xml_text(asset.name), xml_text(asset.model),
                     xml_text(asset.class_name));
       }
+      if (scene_->layers[first.layer].has_guests()) file_.append(R"( stroke-opacity="0.3")");  // Names cross it.
       file_.append(">\n");
       file_.print_each(group.size(), "", [&](Text& text, std::size_t i) { pen_.draw_object(text, group[i], pixel_); });
       file_.append("</g>\n");
@@ -137,10 +138,8 @@ class Sheet {
     }
     Text text;
     draw_place_names(text, pen_, levels_[level], rows, panel_, pixel_);
-    file_.print(
-        R"(<g id="places{}" class="places" fill="#111" stroke="#fff" stroke-width="{:.3g}" paint-order="stroke")"
-        " text-anchor=\"middle\">\n{}</g>\n",
-        level + 1, 3 * pixel_, fmt::to_string(text));
+    file_.print("<g id=\"places{}\" class=\"places\" fill=\"#111\" text-anchor=\"middle\">\n{}</g>\n", level + 1,
+                fmt::to_string(text));
   }
 
   void write_foot(std::optional<std::uint64_t> seed, std::size_t level) {

@@ -227,6 +227,8 @@ void draw_place_names(Text& text, const SvgPen& pen, const preview::Level& level
     const model::Point spot = best_spot(place, size, clutter, panel);
     print(text, "{}",
           place.is_zone ? R"(<g class="zone" fill="#6b5d2e" font-style="italic">)" : R"(<g class="obstacle">)");
+    print(text, R"(<rect x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}" rx="{:.2f}" fill="#fff" opacity="0.8"/>)",
+          spot.x - size.x / 2, spot.y - size.y / 2, size.x, size.y, 3 * pixel);
     block.draw(text, spot);
     print(text, "</g>\n");
     if (!place.polygon.empty()) clutter.add(place.box, kOverPlace);

@@ -141,8 +141,9 @@ void SvgPen::draw_object(Text& text, const Row& row, double hair) const {
   rules::for_each_chair(compile::seats_of(asset), static_cast<double>(row.scale), [&](const rules::Chair& chair) {
     const model::Point offset = footprint.turned({chair.at.x, chair.at.y});
     const model::Point at = page({row.x + offset.x, row.y + offset.y});
-    print(text, "<circle class=\"seat\" fill=\"none\" cx=\"{:.2f}\" cy=\"{:.2f}\" r=\"{:.2f}\"/>\n", at.x, at.y,
-          radius);
+    print(text,
+          "<circle class=\"seat\" fill=\"none\" stroke-opacity=\"0.4\" cx=\"{:.2f}\" cy=\"{:.2f}\" r=\"{:.2f}\"/>\n",
+          at.x, at.y, radius);
   });
 }
 

@@ -41,7 +41,7 @@ std::vector<TextPiece> pieces_of(std::string_view name) {
     pieces.back().text += letter;
     pieces.back().ems += ems;
     if (letter != " ") pieces.back().inked_ems = pieces.back().ems;
-    may_break = letter == " " || letter == "-";
+    may_break = letter == " " || letter == "-" || letter == "/";
   }
   return pieces;
 }

@@ -7,8 +7,8 @@ namespace strew::exports {
 
 class TextBlock {
  public:
-  /// Breaks the name after spaces and hyphens into at most `max_lines` lines, as narrow as `width` if they can be. The
-  /// letters keep their size, so a long name makes the block wider.
+  /// Breaks the name after spaces, hyphens and slashes into at most `max_lines` lines, as narrow as `width` if they can
+  /// be. The letters keep their size, so a long name makes the block wider.
   TextBlock(std::string_view name, double font_size, double width, std::size_t max_lines);
 
   /// At the largest size in the range at which three lines are within `width`, or else at the smallest.
