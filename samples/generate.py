@@ -174,7 +174,14 @@ def arena() -> dict[str, bytes]:
     }
 
 
-# The guests of banquet.yaml.
+# Guest lists.
+
+
+def replies() -> bytes:
+    """A list with its own names for the columns, for docs/seating.md."""
+    rows = ["A,North,Yes,0,0,", "B,North,Yes,,,", "C,East,No,,,", "D,South,Yes,,,wheelchair", "E,South,Yes,,,"]
+    rows += ["F,West,Regrets,,,", "G,West,Yes,1,,"]
+    return lines(["Name,Household,RSVP,Table,Seat,Needs", *(f"Guest {row}" for row in rows)])
 
 
 def guests() -> bytes:
@@ -276,6 +283,7 @@ def kitchen() -> dict[str, bytes]:
 def main() -> None:
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "data"
     files = valley() | arena() | {"carpark.obj": carpark_mesh(), "bays.csv": parked_cars(), "guests.csv": guests()}
+    files["replies.csv"] = replies()
     for name, content in (files | kitchen()).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)

@@ -12,8 +12,9 @@ constexpr std::size_t kMaxPlaceNames = 500;
 constexpr int kSpotsAcross = 24;
 
 // What a name pays for covering a cell with this in it. Lying off the middle of its place costs less than any.
-constexpr float kOverPlace = 1;
+constexpr float kOverLargeObject = 1;
 constexpr float kOverObject = 4;
+constexpr float kOverPlace = 6;  // It would seem to name that one.
 constexpr float kOverName = 100;
 
 model::Bounds box_about(model::Point middle, model::Point size) { return {middle - size * 0.5, middle + size * 0.5}; }
@@ -30,6 +31,13 @@ class Clutter {
 
   void add(const model::Bounds& box, float cost) {
     for_each_cell(box, [&](std::size_t cell) { costs_[cell] = std::max(costs_[cell], cost); });
+  }
+
+  /// The line is within the panel, or near it.
+  void add(const model::Capsule& line, float cost) {
+    const int steps = static_cast<int>(length(line.to - line.from) / std::max(line.radius, cell_)) + 1;
+    for (int step = 0; step <= steps; ++step)
+      add(box_about(line.from + (line.to - line.from) * (1.0 * step / steps), model::Point{2, 2} * line.radius), cost);
   }
 
   double mean_in(const model::Bounds& box) const {
@@ -69,8 +77,9 @@ struct Place {
   bool is_zone = false;
   model::Polygon polygon{};  // Empty for a line.
   model::Capsule line{};
-  model::Bounds box{};  // Cut to the panel.
-  double size = -1;     // Negative if the panel shows no part.
+  std::vector<model::Capsule> all_lines{};  // Of the whole region, cut to the panel.
+  model::Bounds box{};                      // Cut to the panel.
+  double size = -1;                         // Negative if the panel shows no part.
 };
 
 /// The part of a segment that is in the box (Liang and Barsky), if any.
@@ -109,9 +118,11 @@ Place place_of(Place place, const model::Region& region, const SvgPen& pen, cons
   for (const model::Capsule& capsule : region.capsules) {
     const double radius = capsule.radius * pen.scale();
     const auto line = clipped({pen.page(capsule.from), pen.page(capsule.to), radius}, panel.grown(radius));
+    if (!line) continue;
     model::Bounds whole;
-    if (line) whole.add(*line);
-    if (!line || !is_largest(whole)) continue;
+    whole.add(*line);
+    place.all_lines.push_back(*line);
+    if (!is_largest(whole)) continue;
     place.line = *line;
     place.polygon.clear();
     if (line->from == line->to && radius > 0) place.polygon = {model::inscribed(*line, 8)};
@@ -218,7 +229,7 @@ void draw_place_names(Text& text, const SvgPen& pen, const preview::Level& level
   Clutter clutter(panel, 4 * pixel);
   for (const Row& row : rows) {
     const double side = 2 * model::Footprint::of(pen.scene(), row).reach * pen.scale();
-    clutter.add(box_about(pen.page({row.x, row.y}), {side, side}), side < 200 * pixel ? kOverObject : kOverPlace);
+    clutter.add(box_about(pen.page({row.x, row.y}), {side, side}), side < 200 * pixel ? kOverObject : kOverLargeObject);
   }
   for (const Place& place : places) {
     const double width = std::clamp(0.9 * (place.box.high.x - place.box.low.x), 110 * pixel, 240 * pixel);
@@ -232,6 +243,7 @@ void draw_place_names(Text& text, const SvgPen& pen, const preview::Level& level
     block.draw(text, spot);
     print(text, "</g>\n");
     if (!place.polygon.empty()) clutter.add(place.box, kOverPlace);
+    for (const model::Capsule& line : place.all_lines) clutter.add(line, kOverPlace);
     clutter.add(box_about(spot, size), kOverName);
   }
 }
