@@ -41,9 +41,9 @@ class RunFinder {
     const Sitter before{chart_.guests()[run_.sitters.back().first].kind, run_.sitters.back().second};
     for (; from < place; ++from) {
       const Index gap = seat_at(from);
-      if (!chart_.is_free(gap) || !((before.kind != 0 && chart_.bodies().clash(before, {kind, gap})) ||
-                                    (kind != 0 && chart_.bodies().clash({kind, seat_at(place)}, {before.kind, gap}))))
-        return false;
+      if (!chart_.is_free(gap)) return false;
+      const bool by_before = before.kind != 0 && chart_.bodies().clash(before, {kind, gap});
+      if (!by_before && (kind == 0 || !chart_.bodies().clash({kind, seat_at(place)}, {before.kind, gap}))) return false;
     }
     return true;
   }

@@ -181,6 +181,7 @@ class Usher {
     constexpr std::size_t kEnoughRuns = 48;
     if (chart_.free_at(table) < party.size) return {};
     std::vector<Index> kinds;
+    kinds.reserve(party.members.size());
     for (const Index member : party.members) kinds.push_back(guest(member).kind);
     std::ranges::sort(kinds);
     Index& first_hope = first_hopes_[{std::move(kinds), table}];
@@ -206,12 +207,11 @@ class Usher {
 
   bool seat_at(const Party& party, Index table, bool spares_pinned) {
     if (chart_.free_at(table) < party.size || avoids_someone_at(party, table)) return false;
-    for (const Offer& offer : offers_at(party, table)) {
-      if (spares_pinned && !spares_the_pinned(party, offer)) continue;
-      chart_.take(offer.run, offer.closed);
-      return true;
-    }
-    return false;
+    const std::vector<Offer> offers = offers_at(party, table);
+    const auto offer =
+        std::ranges::find_if(offers, [&](const Offer& one) { return !spares_pinned || spares_the_pinned(party, one); });
+    if (offer != offers.end()) chart_.take(offer->run, offer->closed);
+    return offer != offers.end();
   }
 
   /// At the party's pinned table; or else at the first of `wished` that will do, or at any.

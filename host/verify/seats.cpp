@@ -4,6 +4,7 @@
 #include <numbers>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "host/model/solids.hpp"
 
@@ -164,6 +165,18 @@ bool may_be_cut_off(const World& world, const std::vector<const Placed*>& link, 
          });
 }
 
+/// `link` is null for each guest who has no seat.
+void check_link(const World& world, const std::vector<const Placed*>& link, const TakenSeats& taken,
+                Findings& findings) {
+  const auto first = std::ranges::find_if(link, [](const Placed* member) { return member != nullptr; });
+  if (first == link.end() || !world.is_checked(*(*first)->row) || sit_side_by_side(world, link, taken)) return;
+  if (may_be_cut_off(world, link, **first)) {
+    findings.waive(Waiver::kLink);
+  } else {
+    world.report(findings, "seating", *(*first)->row, [] { return "is not side by side with all of their link"; });
+  }
+}
+
 /// The guest's table. A table outside the window is known only by its id, and by its layer if that has to be the only
 /// one.
 std::optional<model::TableName> table_of(const World& world, const Placed* guest) {
@@ -224,16 +237,7 @@ void check_guests(const World& world, std::size_t layer, Findings& findings) {
                             [&](std::uint32_t other) { return table_of(world, seated[other]) == table; }))
       report(*seated[i], "is at a table with someone whom they avoid");
   }
-  for (const auto& [link, members] : links) {
-    const auto first = std::ranges::find_if(members, [](const Placed* member) { return member != nullptr; });
-    if (first == members.end() || !world.is_checked(*(*first)->row) || sit_side_by_side(world, members, taken))
-      continue;
-    if (may_be_cut_off(world, members, **first)) {
-      findings.waive(Waiver::kLink);
-    } else {
-      report(**first, "is not side by side with all of their link");
-    }
-  }
+  for (const auto& [link, members] : links) check_link(world, members, taken, findings);
 }
 
 }  // namespace strew::verify
