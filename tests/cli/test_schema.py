@@ -26,6 +26,7 @@ FILES = {
     "named.vrt": '<VRTDataset rasterXSize="2" rasterYSize="2"><VRTRasterBand dataType="Float32" band="1">'
     "<Description>wet</Description></VRTRasterBand></VRTDataset>",
     "guests.csv": "id\nada\n",
+    "replies.csv": "id,name,group,link,avoid,status,table,seat,asset\nada,,,,,,,,\n",
     "library.yaml": "{}",
     "map.geojson": '{"type": "Feature", "properties": {"a":1}, "geometry": {"type": "Point", "coordinates": [99, 99]}}',
     "plots.csv": "x,y,a\n1,1,1\n",
@@ -107,6 +108,15 @@ SCENES = [
     with_tables(around={"layer": "tables", "radius": [2, 3]}, total=2),
     with_tables(on_top_of="tables", count=1),
     with_tables(on_seats_of=["tables"], occupants="guests.csv"),
+    with_tables(
+        on_seats_of="tables",
+        occupants={
+            "file": "replies.csv",
+            "columns": {key: key for key in FILES["replies.csv"].split()[0].split(",")},
+            "declined": ["No"],
+            "accepted": "Maybe",
+        },
+    ),
     with_field(noise=9, octaves=2, seed=1, range=[0, 1], ramp={"0": 0, "1": 1}, times=2),
     with_field(terrain="aspect", ramp=[[0, 0], [9, 1]], default=1),
     with_field(file="flat.r16", smooth=True, **EXTENT),
