@@ -8,6 +8,8 @@ strew_folders(strew_host base compile model report run seating solve verify worl
 # include none of the kernels' rules, so an edit to a rule does not rebuild them.
 file(GLOB base CONFIGURE_DEPENDS base/*.cpp)
 file(GLOB report_and_solve CONFIGURE_DEPENDS report/*.cpp solve/*.cpp)
+file(GLOB reach CONFIGURE_DEPENDS compile/reach/*.cpp)
+strew_unity_group(reach ${reach})
 strew_unity_group(run ${report_and_solve} seating/guests.cpp seating/seat_bodies.cpp)
 strew_unity_group(model ${base} report/attribute_columns.cpp report/manifest.cpp)
 target_compile_definitions(strew_host PUBLIC STREW_VERSION="${PROJECT_VERSION}")

@@ -7,6 +7,7 @@
 #include "host/compile/field_bounds.hpp"
 #include "host/compile/fine_classes.hpp"
 #include "host/compile/ground_classes.hpp"
+#include "host/compile/reach/reach_plan.hpp"
 #include "host/compile/static_classes.hpp"
 #include "kernels/backend/draw_boxes.hpp"
 #include "kernels/backend/zone_squares.hpp"
@@ -76,7 +77,8 @@ class CellClassifier {
     if (ground_constraints.mask.empty())
       known.note(needs_every_draw() ? Known::kNothing : Known::kKept, CellClass::kTestMask, {});
     if (ground_constraints.mask.empty()) known.open &= ~CellClass::kTestMask;
-    if ((ground_constraints.context.require | ground_constraints.context.avoid) == 0)
+    if (ground_constraints.in_sight) known.open &= ~CellClass::kTestContext;
+    if (!has_context() && !ground_constraints.reach.applies && !ground_constraints.in_sight)
       known.note(Known::kKept, CellClass::kTestContext, {});
     return known;
   }
@@ -96,7 +98,7 @@ class CellClassifier {
     if ((known.open & CellClass::kTestMask) != 0) refine_mask(box, known);
     square.radius = grid.largest_radius + known.lean * layer_->extremes.axis;
     const std::uint16_t by_parts = level == 0 ? grid.refined_tests : 0;
-    const NearParts near = refine_static(square, by_parts, known);
+    const NearParts near = refine_static(square, box, by_parts, known);
     if (known.sure == Reason::kNone) keep_parts(row * grid.columns + column, known.tests & by_parts, near);
     if (level > 0 && (known.open & (known.sure == Reason::kNone ? CellClass::kTestAll : kGroundBits)) != 0) {
       const std::uint32_t step = 1U << (level - 1);
@@ -123,6 +125,10 @@ class CellClassifier {
  private:
   /// By the number of a test's bit: the parts of a square where its rule may be broken.
   using NearParts = std::array<std::uint64_t, CellClass::kTestBits>;
+
+  bool has_context() const {
+    return (layer_->ground_constraints.context.require | layer_->ground_constraints.context.avoid) != 0;
+  }
 
   void keep_parts(std::uint32_t square, std::uint32_t tests, const NearParts& near) {
     if (tests != 0) cut_squares_.emplace_back(square, clear_.size());
@@ -177,7 +183,7 @@ class CellClassifier {
   }
 
   /// The rules of `by_parts` are judged for each part of the square.
-  NearParts refine_static(const Square& square, std::uint16_t by_parts, Knowledge& known) const {
+  NearParts refine_static(const Square& square, const Box& box, std::uint16_t by_parts, Knowledge& known) const {
     NearParts near{};
     const auto judge = [&](std::uint16_t test, auto parts_near, auto judge_whole) {
       if ((by_parts & test) == 0) return judge_whole();
@@ -195,10 +201,17 @@ class CellClassifier {
       if (canvas_->own_zones) known.tests &= ~CellClass::kTestZone;
     }
     if ((known.open & CellClass::kTestContext) != 0) {
-      const Known rule = judge(
-          CellClass::kTestContext, [&] { return fine_->near_landmark(square); },
-          [&] { return static_classifier_->judge_context(square); });
-      known.note(rule, CellClass::kTestContext, Reason::kContext);
+      const Known context = !has_context() ? Known::kKept
+                                           : judge(
+                                                 CellClass::kTestContext, [&] { return fine_->near_landmark(square); },
+                                                 [&] { return static_classifier_->judge_context(square); });
+      // The two rules share a bit.
+      const Known reach = judge_reach(layer_->ground_constraints.reach, box);
+      if (context == Known::kBroken || reach == Known::kKept) {
+        known.note(context, CellClass::kTestContext, Reason::kContext);
+      } else {
+        known.note(reach, CellClass::kTestContext, Reason::kUnreachable);
+      }
     }
     if (known.sure != Reason::kNone) return near;
     // Late rules share a bit, which stays unless all of them are kept.

@@ -75,6 +75,22 @@ std::vector<std::uint64_t> share_out(const model::Children& asked, std::uint64_t
   return counts;
 }
 
+/// The children that no parent can have go to a further family, which `Placer` refuses without a try.
+std::vector<std::uint64_t> form_parties(const model::Layer& layer, std::uint64_t max, std::vector<Family>& families,
+                                        LayerPlan& plan) {
+  std::vector<std::uint32_t> words(families.size());
+  std::ranges::transform(families, words.begin(),
+                         [&](const Family& family) { return rules::family_word(plan.rules.slots.key, family.anchor); });
+  if (layer.children()->count.max > kMaxSlots) reject_as_too_large(layer);
+  const Parties& parties = plan.parties.emplace(layer, words);
+  std::vector<std::uint64_t> counts = parties.counts();
+  if (parties.surplus() == 0) return counts;
+  families.push_back(families.back());
+  families.back().anchor.first_id += max;
+  counts.push_back(parties.surplus());
+  return counts;
+}
+
 IdLayout refuse_orphans(Arena& arena, std::uint64_t total, rules::Slots& slots) {
   std::vector<rules::Site> sites(total);
   for (std::size_t i = 0; i < sites.size(); ++i) sites[i] = rules::site_nowhere(i);
@@ -83,12 +99,13 @@ IdLayout refuse_orphans(Arena& arena, std::uint64_t total, rules::Slots& slots) 
 }
 
 /// Makes the families where their parents are, if that is on a device. Nothing where the host has to: for seats, for
-/// ids that have wrapped about the world and so are out of order, and for whatever is an error.
+/// parties, for ids that have wrapped about the world and so are out of order, and for whatever is an error.
 std::optional<IdLayout> make_families_on_device(const model::Layer& layer, const EarlierLayers& earlier,
                                                 const Box& homes, LayerPlan& plan) {
   const model::Children* asked = layer.children();
   const EarlierLayers::Parents& parents = earlier.parents(layer.parents()[0]);
-  if (asked == nullptr || !plan.store || !plan.store->is_resident(parents.list.anchors.data)) return std::nullopt;
+  if (asked == nullptr || asked->each || !plan.store || !plan.store->is_resident(parents.list.anchors.data))
+    return std::nullopt;
   assert(layer.parents().size() == 1 && (!asked->is_total || is_everywhere(homes)));
   const std::uint64_t max =
       asked->is_total ? rules::max_share_of_total(asked->count.max, parents.list.anchors.size) : asked->count.max;
@@ -184,11 +201,13 @@ IdLayout compile_children(const model::Scene& scene, const model::Layer& layer, 
     });
     return counts;
   };
-  const std::uint64_t max =
-      is_total ? rules::max_share_of_total(asked->count.max, families.size()) : max_children(scene, layer);
+  const bool has_parties = is_total && asked->each;
+  const std::uint64_t max = has_parties ? std::min(asked->each->max, asked->count.max)
+                            : is_total  ? rules::max_share_of_total(asked->count.max, families.size())
+                                        : max_children(scene, layer);
   const IdLayout ids = number_families(layer, earlier, max, families);
 
-  const std::vector<std::uint64_t> counts = counts_of();
+  const std::vector<std::uint64_t> counts = has_parties ? form_parties(layer, max, families, plan) : counts_of();
   if (std::reduce(counts.begin(), counts.end()) > kMaxSlots) reject_as_too_large(layer);
   std::vector<rules::Anchor> anchors;
   std::vector<rules::Anchor> supports;
@@ -216,10 +235,14 @@ IdLayout compile_children(const model::Scene& scene, const model::Layer& layer, 
     std::vector<std::uint32_t> anchor_of;
     anchor_of.reserve(slots.count);
     for (std::uint32_t i = 0; i < counts.size(); ++i) anchor_of.insert(anchor_of.end(), counts[i], i);
-    slots.anchor_of = arena.keep(std::move(anchor_of));
+    const std::span<std::uint32_t> kept = arena.keep_writable(std::move(anchor_of));
+    slots.anchor_of = view_of(kept);
+    if (plan.parties) plan.parties->anchor_of = kept;
   }
   if (supported || seated) plan.rules.static_constraints.parents = arena.keep(earlier.lineage());
-  slots.anchors = arena.keep(std::move(anchors));
+  const std::span<rules::Anchor> kept = arena.keep_writable(std::move(anchors));
+  slots.anchors = view_of(kept);
+  if (plan.parties) plan.parties->anchors = kept;
   slots.supports = arena.keep(std::move(supports));
   return ids;
 }

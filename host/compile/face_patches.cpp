@@ -85,6 +85,7 @@ void compile_face_patches(const model::Scene& scene, const model::Layer& layer, 
       const std::uint32_t part = first_part + face.part;
       compiled.posing.may_be_buried = compiled.posing.may_be_buried || (face.flags & model::Face::kSolid) != 0;
       if (compiled.ground_constraints.choice.ranks[part] == 0 || compiled.ground.nogo_parts[part] != 0) continue;
+      if ((face.flags & model::Face::kBridge) != 0) continue;
       const model::Triangle corners = model::corners_of(surface.mesh, face);
       const model::Point3 normal = model::normal_of(corners) * ((face.flags & model::Face::kInverted) != 0 ? -1 : 1);
       if (length(normal) == 0 || !may_take(layer.ground_constraints, box, corners, normal)) continue;

@@ -28,7 +28,9 @@ std::uint16_t tests_for_parts(const rules::Layer& layer, bool own_zones) {
   const auto has_many_sides = [](const rules::Zone& zone) { return !zone.outline.strokes.entrances.squares.empty(); };
   if (own_zones && std::ranges::any_of(layer.static_constraints.zones, has_many_sides))
     tests |= rules::CellClass::kTestZone;
-  if (context_is_kept_far_from_landmarks(layer)) tests |= rules::CellClass::kTestContext;
+  const rules::GroundConstraints& asked = layer.ground_constraints;
+  if (context_is_kept_far_from_landmarks(layer) && !asked.reach.applies && !asked.in_sight)
+    tests |= rules::CellClass::kTestContext;
   return tests;
 }
 

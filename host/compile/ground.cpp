@@ -1,36 +1,15 @@
 #include "host/compile/ground.hpp"
 
 #include "host/compile/bvh_builder.hpp"
+#include "host/compile/floor_edges.hpp"
 #include "host/compile/landmarks.hpp"
 #include "host/compile/regions.hpp"
+#include "host/compile/surface_faces.hpp"
 #include "host/model/solids.hpp"
 #include "host/model/units.hpp"
-#include "kernels/geometry/mesh_walk.hpp"
 
 namespace strew::compile {
 namespace {
-
-rules::Face compile_face(const model::Mesh& mesh, const model::Face& face, std::uint32_t first_part) {
-  const auto vertex = [&](std::size_t i) {
-    const model::Point3 corner = mesh.vertices[face.corners.at(i)];
-    return rules::Vertex{{corner.x, corner.y}, corner.z};
-  };
-  rules::Face compiled{{{vertex(0), vertex(1), vertex(2)}}, first_part + face.part};
-  const double area = cross(vertex(1).at - vertex(0).at, vertex(2).at - vertex(0).at);
-  std::uint32_t flags = (face.flags & model::Face::kSolid) != 0 ? rules::Face::kSolid : 0;
-  if ((area < 0) != ((face.flags & model::Face::kInverted) != 0)) flags |= rules::Face::kDown;
-  if (area < 0) {
-    std::swap(compiled.corners[0], compiled.corners[2]);
-    flags |= ((face.flags & 1U) << 1) | ((face.flags & 2U) >> 1) | (face.flags & 4U);
-  } else {
-    flags |= face.flags & 7U;
-  }
-  const rules::Vec<double> gradient = rules::gradient_through(vertex(0), vertex(1), vertex(2));
-  if (!(dot(gradient, gradient) < rules::kWallSteepness * rules::kWallSteepness)) flags |= rules::Face::kWall;
-  if (rules::is_edge_on(gradient)) flags |= rules::Face::kEdgeOn;
-  compiled.flags = static_cast<std::uint8_t>(flags);
-  return compiled;
-}
 
 void compile_mesh(Arena& arena, const model::Mesh& mesh, rules::Surface& surface) {
   const auto own_or_cap = [&](std::size_t i) -> const model::Face& {
@@ -46,11 +25,8 @@ void compile_mesh(Arena& arena, const model::Mesh& mesh, rules::Surface& surface
     for (const std::uint32_t corner : own_or_cap(i).corners) bounds.add(mesh.vertices[corner].plan());
     return box_of(bounds);
   };
-  surface.faces = build_bvh(arena, mesh.faces.size() + mesh.caps.size(), box_at, face_at, [](const rules::Face& face) {
-    model::Bounds bounds;
-    for (const rules::Vertex& corner : face.corners.items) bounds.add(model::Point{corner.at.x, corner.at.y});
-    return box_of(bounds);
-  });
+  surface.faces = build_bvh(arena, mesh.faces.size() + mesh.caps.size(), box_at, face_at,
+                            [](const rules::Face& face) { return box_of(bounds_of(face)); });
 
   std::vector<rules::Stroke> rims;
   std::vector<rules::Owner> ends;
@@ -83,6 +59,7 @@ rules::Surface compile_surface(Arena& arena, const model::Scene& scene, const mo
     compiled.origin = vec_of(surface.origin.plan());
     compiled.plane = {surface.origin.z, vec_of(surface.gradient)};
     compiled.bounded = surface.bounded;
+    compiled.is_stepped = surface.is_stepped;
     compiled.zone = compile_zone(arena, surface.extent, RegionBuilder().add(surface.extent.outline));
   }
   return compiled;
@@ -143,6 +120,7 @@ GroundPlan::GroundPlan(const model::Scene& scene) {
   rules.level_gap = scene.level_gap < model::kUnlimited ? scene.level_gap : rules::kInfinity;
   rules.skin = model::kSkinInMetres / model::metres_per_unit(scene.units);
   rules.has_meshes = scene.has_meshes();
+  compile_floor_edges(arena, scene, rules);
   if (std::ranges::any_of(scene.layers, [](const model::Layer& layer) {
         return layer.ground_constraints.context.radius > 0 ||
                std::ranges::any_of(layer.species, [](const model::Species& one) { return one.context.radius > 0; });

@@ -212,8 +212,10 @@ void compile_ground_constraints(const model::Scene& scene, const GroundPlan& gro
   const rules::Floor plane{.slant = {scene.surfaces[0].origin.z, {}}};
   const Testing testing =
       testing_for(asked, rules::floor_reason(ground_constraints.limits, plane) != rules::Reason::kNone);
-  ground_constraints.matters =
-      testing != Testing::kOffFlatGround || ground.heights_matter || !is_flat_for(scene, layer);
+  const auto* around = layer.request_as<model::AroundRequest>();
+  ground_constraints.in_sight = around != nullptr && around->in_sight;
+  ground_constraints.matters = testing != Testing::kOffFlatGround || ground_constraints.in_sight ||
+                               ground.heights_matter || !is_flat_for(scene, layer);
   // The classes know only footprints, and not whether one may overhang.
   const bool is_beyond_classes = (layer.true_shapes && (scene.has_meshes() || scene.surfaces.size() > 1)) ||
                                  (layer.rests && (layer.contain_pivot || scene.has_meshes()));

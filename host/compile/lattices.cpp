@@ -38,16 +38,26 @@ bool fits_at(const rules::Layer& compiled, std::uint32_t footprint, std::uint32_
   return rules::has_room(compiled, footprint, {.cell_origin = {}, .zone = zone}, site, rules::nearest_ticks(site.at));
 }
 
-/// Keeps the `count` items with the lowest lots, in their order.
+/// Keeps the `count` items with the lowest lots, in their order. Ties go to the lower id.
 template <typename Item, typename IdOf>
-void keep_lowest_lots(std::uint64_t key, std::size_t count, std::vector<Item>& items, IdOf id_of) {
+void keep_lowest_lots(std::span<const std::uint32_t> lots, std::size_t count, std::vector<Item>& items, IdOf id_of) {
   if (count >= items.size()) return;
-  const auto lot_of = [&](const Item& item) { return std::pair(rules::lot_of(key, id_of(item)), id_of(item)); };
-  std::vector<std::pair<std::uint32_t, std::uint64_t>> lots(items.size());
-  std::ranges::transform(items, lots.begin(), lot_of);
-  const auto first_loser = lots.begin() + static_cast<std::ptrdiff_t>(count);
-  std::ranges::nth_element(lots, first_loser);
-  std::erase_if(items, [&](const Item& item) { return lot_of(item) >= *first_loser; });
+  std::vector<std::pair<std::uint32_t, std::uint64_t>> sorted(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) sorted[i] = {lots[i], id_of(items[i])};
+  const auto first_loser = sorted.begin() + static_cast<std::ptrdiff_t>(count);
+  std::ranges::nth_element(sorted, first_loser);
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (std::pair(lots[i], id_of(items[i])) < *first_loser) items[kept++] = items[i];
+  }
+  items.resize(kept);
+}
+
+template <typename Item, typename IdOf>
+std::vector<std::uint32_t> random_lots(std::uint64_t key, const std::vector<Item>& items, IdOf id_of) {
+  std::vector<std::uint32_t> lots(items.size());
+  std::ranges::transform(items, lots.begin(), [&](const Item& item) { return rules::lot_of(key, id_of(item)); });
+  return lots;
 }
 
 /// Up to `count` of the plots' sites in one zone where the footprint fits, drawn by seed.
@@ -60,7 +70,8 @@ std::vector<rules::Site> chosen_in_plots(const PlotSites& plots, const rules::La
     }
   });
   std::erase_if(sites, [](const rules::Site& site) { return site.at.x == rules::kNowhere; });
-  keep_lowest_lots(compiled.slots.key, count, sites, [](const rules::Site& site) { return site.id; });
+  const auto id_of = [](const rules::Site& site) { return site.id; };
+  keep_lowest_lots(random_lots(compiled.slots.key, sites, id_of), count, sites, id_of);
   return sites;
 }
 
@@ -119,8 +130,8 @@ std::vector<LatticePoint> points_in_zone(const model::Layer& layer, const rules:
   return points;
 }
 
-void keep_random_choice(std::uint64_t key, std::size_t count, std::vector<LatticePoint>& points) {
-  keep_lowest_lots(key, count, points, [](LatticePoint point) { return point.id(); });
+void keep_lowest_points(std::span<const std::uint32_t> lots, std::size_t count, std::vector<LatticePoint>& points) {
+  keep_lowest_lots(lots, count, points, [](LatticePoint point) { return point.id(); });
   std::ranges::sort(points, [](LatticePoint a, LatticePoint b) { return a < b; });
 }
 
@@ -187,7 +198,8 @@ std::vector<rules::Site> chosen_lattice_sites(const model::Scene& scene, std::si
                         std::back_inserter(sites));
     } else {
       std::vector<LatticePoint> points = points_in_zone(layer, compiled, zone, lattice, footprint);
-      keep_random_choice(compiled.slots.key, end - sites.size(), points);
+      keep_lowest_points(random_lots(compiled.slots.key, points, [](LatticePoint point) { return point.id(); }),
+                         end - sites.size(), points);
       for (const LatticePoint point : points) sites.push_back(lattice.site_of(point));
     }
     sites.resize(end, nowhere());

@@ -31,8 +31,8 @@ inline std::uint32_t levels_in(const rules::Layer& compiled) {
 std::vector<LatticePoint> points_in_zone(const model::Layer& layer, const rules::Layer& compiled, std::uint32_t zone,
                                          const Lattice& lattice, std::optional<std::uint32_t> footprint);
 
-/// Keeps `count` of the points, drawn by seed, and puts them in order.
-void keep_random_choice(std::uint64_t key, std::size_t count, std::vector<LatticePoint>& points);
+/// Keeps the `count` points with the lowest `lots`, and puts them in order.
+void keep_lowest_points(std::span<const std::uint32_t> lots, std::size_t count, std::vector<LatticePoint>& points);
 
 std::vector<rules::Site> listed_sites(const model::ListedRequest& listed);
 std::vector<rules::Site> grid_sites(const model::GridRequest& grid);

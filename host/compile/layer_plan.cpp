@@ -5,6 +5,7 @@
 #include "host/base/digest.hpp"
 #include "host/compile/cell_classes.hpp"
 #include "host/compile/ranked_cells.hpp"
+#include "host/compile/reach/reach_plan.hpp"
 #include "host/compile/regions.hpp"
 #include "host/compile/requests.hpp"
 #include "host/compile/residence.hpp"
@@ -80,6 +81,7 @@ LayerPlan plan_rules(const ScenePlan& scene_plan, std::size_t index, std::uint64
   plan.rules.slots.facing = facing_of(layer, earlier, plan);
   plan.rules.fields.seed = rules::noise_seed(seed);
   link_targets(earlier, plan);
+  if (basis->reach) plan.rules.ground_constraints.reach.maps = basis->reach->maps(earlier, plan.arena);
   return plan;
 }
 

@@ -2,6 +2,7 @@
 
 #include "host/compile/earlier_layers.hpp"
 #include "host/compile/packing.hpp"
+#include "host/compile/parties.hpp"
 
 namespace strew::compile {
 
@@ -16,9 +17,10 @@ struct LayerPlan {
   std::shared_ptr<DeviceStore> store{};  // Holds those of the layer's arrays that the host cannot read. May be null.
   double squared_radii = 0;              // Of the parents: roughly the sum of the squares of their outer radii.
   std::uint64_t drawn_seed = 0;          // `seed_of_retry`.
+  std::optional<Parties> parties{};
 };
 
-/// The basis with a seed, and what the layer faces: no slots, and no other rule about an earlier layer.
+/// The basis with a seed, what the layer faces and its reach maps: no slots, and no other rule about an earlier layer.
 LayerPlan plan_rules(const ScenePlan& scene_plan, std::size_t index, std::uint64_t seed, const EarlierLayers& earlier);
 
 /// Gives the device the plan's arrays that outlast it, so that they go up only once.

@@ -142,7 +142,8 @@ void centre_on(const Box& bounds, scenes::LayerRecipe& recipe) {
 
 }  // namespace
 
-scenes::LayerRecipe recipe_of(Arena& arena, const ScenePlan& plan, std::size_t index, const Capacity& capacity) {
+scenes::LayerRecipe recipe_of(Arena& arena, const ScenePlan& plan, std::size_t index, const Capacity& capacity,
+                              rules::Span<rules::ReachMap> reach_maps) {
   const model::Scene& scene = plan.scene();
   const model::Layer& layer = scene.layers[index];
   const LayerBasis& basis = *plan.basis(index);
@@ -154,6 +155,7 @@ scenes::LayerRecipe recipe_of(Arena& arena, const ScenePlan& plan, std::size_t i
 
   scenes::LayerRecipe recipe{};
   recipe.layer = planned.rules;
+  recipe.layer.ground_constraints.reach.maps = reach_maps;
   recipe.name = name_hash_of(arena, layer.name);
   recipe.source = source_of(layer, recipe.layer);
   recipe.ids = has_fixed_slots(layer) ? planned.ids : kPlainIds;

@@ -7,6 +7,7 @@
 namespace strew::compile {
 
 /// Leaves out all that depends on the workspace, the block's size or the output. The arena shares or owns its arrays.
-scenes::LayerRecipe recipe_of(Arena& arena, const ScenePlan& plan, std::size_t index, const Capacity& capacity);
+scenes::LayerRecipe recipe_of(Arena& arena, const ScenePlan& plan, std::size_t index, const Capacity& capacity,
+                              rules::Span<rules::ReachMap> reach_maps);
 
 }  // namespace strew::compile

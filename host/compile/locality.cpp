@@ -1,15 +1,22 @@
 #include "host/compile/locality.hpp"
 
 #include <cassert>
+#include <utility>
 
 #include "host/compile/regions.hpp"
 #include "host/model/solids.hpp"
+#include "host/model/walking.hpp"
 
 namespace strew::compile {
 namespace {
 
 bool faces(const model::Layer& layer, std::size_t index) {
   return layer.face.to == model::FaceTo::kLayer && layer.face.layer == index;
+}
+
+bool walks_by(const model::Scene& scene, const model::Layer& layer, std::size_t index) {
+  const model::Reach& reach = layer.ground_constraints.reach;
+  return reach.applies && (std::cmp_equal(reach.layer, index) || model::blocks_the_way(scene, layer, index));
 }
 
 bool is_child_of(const model::Layer& layer, std::size_t index) {
@@ -107,14 +114,22 @@ std::vector<Locality> localities_of(const model::Scene& scene) {
     for (std::size_t j = i + 1; j < all.size(); ++j) {
       const model::Layer& later = scene.layers[j];
       const bool parent = is_child_of(later, i);
-      const bool faced = faces(later, i) && !parent;
-      needs = {needs.solid || can_collide(scene, all, i, j), needs.named || faced || named_distance(scene, later, i),
+      const bool anywhere = (faces(later, i) && !parent) || walks_by(scene, later, i);
+      needs = {needs.solid || can_collide(scene, all, i, j), needs.named || anywhere || named_distance(scene, later, i),
                needs.parent || parent};
-      // The nearest to face may be anywhere, and a global layer counts all its parents.
-      if (faced || (parent && !all[j].local)) all[i].local = false;
+      // The nearest to face may be anywhere, as may what is walked by, and a global layer counts all its parents.
+      if (anywhere || (parent && !all[j].local)) all[i].local = false;
     }
   }
   return all;
+}
+
+std::vector<std::size_t> layers_on_the_way(const model::Scene& scene, std::size_t index) {
+  std::vector<std::size_t> layers;
+  for (std::size_t i = 0; i < index; ++i) {
+    if (walks_by(scene, scene.layers[index], i)) layers.push_back(i);
+  }
+  return layers;
 }
 
 std::optional<std::int64_t> reach_between(const model::Scene& scene, const std::vector<Locality>& localities,
@@ -122,7 +137,8 @@ std::optional<std::int64_t> reach_between(const model::Scene& scene, const std::
   const model::Layer& layer = scene.layers[later];
   const std::optional<double> distance = named_distance(scene, layer, earlier);
   const bool parent = is_child_of(layer, earlier);
-  if (!distance && !parent && !faces(layer, earlier) && !can_collide(scene, localities, later, earlier))
+  if (!distance && !parent && !faces(layer, earlier) && !walks_by(scene, layer, earlier) &&
+      !can_collide(scene, localities, later, earlier))
     return std::nullopt;
   return std::max(
       ticks_over(std::max(distance.value_or(0), scene.gap)) + localities[later].outer + localities[earlier].outer,

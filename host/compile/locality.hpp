@@ -9,7 +9,7 @@ namespace strew::compile {
 /// Why later layers need a layer's objects.
 struct Needs {
   bool solid = false;  // A later layer collides with the objects.
-  bool named = false;  // A later layer names this one in `keep_away`, `within`, `face` or a field.
+  bool named = false;  // A later layer names this one in `keep_away`, `within`, `face` or a field, or walks by it.
   bool parent = false;
 
   bool any() const { return solid || named || parent; }
@@ -29,6 +29,9 @@ struct Locality {
 };
 
 std::vector<Locality> localities_of(const model::Scene& scene);
+
+/// The earlier layers that a layer's `reach` depends on: its target, and the scenery. They matter however far they are.
+std::vector<std::size_t> layers_on_the_way(const model::Scene& scene, std::size_t index);
 
 /// The distance from a draw of one layer to the furthest pivot of an earlier one that can matter to it. Nothing if none
 /// can.

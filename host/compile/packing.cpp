@@ -1,8 +1,10 @@
 #include "host/compile/packing.hpp"
 
 #include <cassert>
+#include <numbers>
 #include <numeric>
 
+#include "host/compile/field_bounds.hpp"
 #include "host/compile/footprints.hpp"
 #include "host/compile/lattices.hpp"
 #include "host/compile/mix.hpp"
@@ -20,7 +22,48 @@ constexpr double kRandomCover = 0.56;
 struct Fit {
   Lattice lattice;
   std::vector<LatticePoint> points;
+  std::vector<std::uint32_t> lots{};  // By point.
+  std::uint32_t displaced = 0;
 };
+
+void draw_lots(const rules::Layer& compiled, const rules::PackingRule& rule, std::uint32_t zone, Fit& fit) {
+  fit.lots.resize(fit.points.size());
+  parallel_chunks(fit.points.size(), 4096, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      fit.lots[i] = rule.lot_at(compiled, zone, fit.points[i], fit.lattice.site_of(fit.points[i]));
+  });
+}
+
+/// The root mean square of the distances that the layer's objects keep from their like, as a share of the largest.
+double mean_share_of_distance(const model::Layer& layer, const rules::Layer& compiled, float largest_outer) {
+  if (layer.assets.empty() || compiled.posing.applies() || rules::sizes_go_by_place(compiled)) return 1;
+  constexpr int kScales = 16;
+  const auto radius_of = [&](float outer) {
+    return static_cast<double>(compiled.pair_constraint.personal_radius(outer));
+  };
+  const std::vector<double> fractions = fractions_of(layer);
+  double lack = 0;
+  for (std::size_t i = 0; i < fractions.size(); ++i) {
+    const float outer = compiled.footprints.list[static_cast<std::uint32_t>(layer.assets[i].asset + 1)].outer;
+    const auto [min, max] = scales_within(layer.species_at(i).scale);
+    for (int step = 0; step < kScales; ++step) {
+      const float scale = min + (max - min) * (static_cast<float>(step) + 0.5F) / kScales;
+      const double share = radius_of(outer * scale) / radius_of(largest_outer);
+      lack += fractions[i] * (1 - share * share) / kScales;
+    }
+  }
+  constexpr double kRounding = 1e-5;
+  return lack < kRounding ? 1 : std::sqrt(1 - lack);
+}
+
+/// Discs of mixed sizes jam near 84% cover, and the sweeps have to part them in good time.
+double min_pitch_for(const model::Layer& layer, double distance, double mean_distance) {
+  constexpr double kMixedCover = 0.8;
+  const double by_cover = mean_distance * std::sqrt(std::numbers::pi / 4 / kMixedCover / rules::kCellPerSquarePitch);
+  // Two of the largest must be able to part within their tethers.
+  const double by_tethers = (layer.total_count().max > rules::PackingRule::kSmallLayer ? 0.8 : 0.6) * distance;
+  return std::clamp(by_cover, by_tethers, distance);
+}
 
 Fit widest_fit(const model::Layer& layer, const rules::Layer& compiled, const rules::PackingRule& rule,
                std::uint32_t zone, std::uint32_t count) {
@@ -29,8 +72,13 @@ Fit widest_fit(const model::Layer& layer, const rules::Layer& compiled, const ru
   Fit best;
   for (rules::LatticeSearch search(rule, *bounds, count); !search.done();) {
     Fit fit{search.trial(), points_in_zone(layer, compiled, zone, search.trial(), rule.envelope)};
-    if (search.note(fit.points.size())) best = std::move(fit);
+    if (rule.max_chance > 0) draw_lots(compiled, rule, zone, fit);
+    const auto beyond = std::ranges::count_if(fit.lots, [&](std::uint32_t lot) { return !rule.is_in_proportion(lot); });
+    if (!search.note(fit.points.size(), fit.points.size() - static_cast<std::size_t>(beyond))) continue;
+    best = std::move(fit);
+    best.displaced = search.displaced();
   }
+  if (best.lots.empty()) draw_lots(compiled, rule, zone, best);
   return best;
 }
 
@@ -102,12 +150,21 @@ rules::PackingRule packing_rule(const model::Scene& scene, std::size_t index, do
       8 / rules::kTicksPerUnit;
   const rules::StaticConstraints& static_constraints = compiled.static_constraints;
   const float from_edge = static_constraints.margin + (static_constraints.pivot_only ? 0 : outer);
+  const model::Layer& layer = scene.layers[index];
+  const double mean_distance = distance * mean_share_of_distance(layer, compiled, outer);
+  const double min_pitch = min_pitch_for(layer, distance, mean_distance);
+  const bool is_masked = !compiled.ground_constraints.mask.empty();
+  const MaskBounds mask = mask_bounds(compiled, zone_bounds(static_constraints).value_or(Box()));
   return {.envelope = envelope,
           .distance = distance,
+          .mean_distance = mean_distance,
+          .min_pitch = min_pitch,
+          .max_chance = is_masked ? mask.max : 0,
+          .mask_may_stop = mask.min <= 0,
           .inset = static_cast<double>(from_edge) * rules::kPackingRoom + 1e-4 * distance,
           .area = zone_area,
-          .beats_random = mean_claim(scene, scene.layers[index], compiled.pair_constraint) >
-                          kRandomCover * rules::kCellPerSquarePitch * distance * distance};
+          .beats_random = mean_claim(scene, layer, compiled.pair_constraint) >
+                          kRandomCover * rules::kCellPerSquarePitch * min_pitch * min_pitch};
 }
 
 Packing pack(Arena& arena, const model::Scene& scene, std::size_t index, double zone_area, rules::Layer& compiled) {
@@ -116,6 +173,7 @@ Packing pack(Arena& arena, const model::Scene& scene, std::size_t index, double 
   assert(layer.is_packed() && slots.sites.empty());
   if (slots.count > kMaxSites) reject_as_too_large(layer);
   const rules::PackingRule rule = packing_rule(scene, index, zone_area, compiled);
+  slots.retries_roam = true;
   std::vector<rules::Site> sites(slots.count, {.at = {}, .given = 0});
   std::vector<SitedSlot> sited;
   double pitch = rules::kInfinity;
@@ -123,7 +181,8 @@ Packing pack(Arena& arena, const model::Scene& scene, std::size_t index, double 
     const std::uint32_t count = slots.quotas[zone].end_slot - first;
     Fit fit = widest_fit(layer, compiled, rule, zone, count);
     if (!rule.takes(fit.points.size(), count)) continue;
-    keep_random_choice(slots.key, count, fit.points);
+    keep_lowest_points(fit.lots, count, fit.points);
+    slots.displaced += fit.displaced;
     pitch = std::min(pitch, length(fit.lattice.u));
     for (std::uint32_t i = 0; i < fit.points.size(); ++i) {
       sites[first + i] = fit.lattice.site_of(fit.points[i]);
@@ -134,7 +193,6 @@ Packing pack(Arena& arena, const model::Scene& scene, std::size_t index, double 
   Packing packing{.metropolis_sweeps = {}, .particles = {}, .sites = arena.keep_writable(std::move(sites))};
   slots.request = rules::Request::kSites;
   slots.sites = view_of(packing.sites);
-  slots.retries_roam = true;
   if (sited.empty()) return packing;
 
   const auto particles = static_cast<std::uint32_t>(sited.size());

@@ -5,6 +5,7 @@
 #include "host/compile/ground_constraints.hpp"
 #include "host/compile/mix.hpp"
 #include "host/compile/packed_polygons.hpp"
+#include "host/compile/reach/reach_plan.hpp"
 #include "host/compile/regions.hpp"
 #include "host/compile/requests.hpp"
 #include "host/compile/sizing.hpp"
@@ -151,6 +152,10 @@ LayerBasis ScenePlan::compile_basis(std::size_t index) const {
   compiled.slots.tracks = compile_tracks(basis.arena, *scene_, layer);
   set_pose_ranges(layer, compiled.slots);
   compile_ground_constraints(*scene_, ground_, layer, basis);
+  if (layer.ground_constraints.reach.applies) {
+    basis.reach = std::make_shared<const ReachPlan>(*this, index, compiled);
+    compiled.ground_constraints.reach = basis.reach->rule();
+  }
   compiled.extremes = extremes_of(*scene_, layer, compiled);
   if (compiled.pair_constraint.stacked && with_cell_classes_) {
     compiled.levels = levels_of(*scene_, layer, compiled);
@@ -176,7 +181,9 @@ const std::shared_ptr<const LayerBasis>& ScenePlan::basis(std::size_t index) con
 
 std::size_t ScenePlan::bytes() const {
   std::size_t sum = arena_.bytes() + shapes_.arena.bytes() + ground_.arena.bytes();
-  for (const std::shared_ptr<const LayerBasis>& basis : bases_) sum += basis ? basis->arena.bytes() : 0;
+  for (const std::shared_ptr<const LayerBasis>& basis : bases_) {
+    if (basis) sum += basis->arena.bytes() + (basis->reach ? basis->reach->bytes() : 0);
+  }
   return sum;
 }
 

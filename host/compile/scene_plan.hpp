@@ -11,6 +11,8 @@
 
 namespace strew::compile {
 
+class ReachPlan;
+
 /// A layer with no key, no slots, and nothing of earlier layers.
 struct LayerBasis {
   Arena arena;
@@ -18,7 +20,8 @@ struct LayerBasis {
   std::vector<OpenProximity> proximities;
   FieldLinks field_links;
   rules::Variety variety;
-  rules::Region outlines;          // The outlines of all the layer's zones.
+  std::shared_ptr<const ReachPlan> reach;  // Null if the layer has no `reach`.
+  rules::Region outlines;                  // The outlines of all the layer's zones.
   double zone_area = 0;            // The area that the layer draws from, on all levels. Exact only on one plane.
   bool classifies_ground = false;  // Cell classes may spare candidates the tests of floor, ground and limits.
 };

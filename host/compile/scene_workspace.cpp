@@ -17,7 +17,9 @@ bool takes_lattice_points(const LayerRecipe& recipe) {
 /// The work of standing a body of this radius on the ground, and of the ground's own rules.
 double ground_work_of(const rules::Layer& layer, double radius) {
   if (!layer.ground_constraints.matters) return 0;
-  double work = 1000;
+  const rules::GroundConstraints& asked = layer.ground_constraints;
+  double work =
+      1000 + (asked.reach.applies ? 5000 : 0) + (asked.in_sight ? 20'000 : 0) + (layer.ground.has_seams() ? 20'000 : 0);
   for (const rules::Surface& surface : layer.ground.surfaces) {
     if (!surface.faces.nodes.empty()) {
       const double share = 4 * radius * radius / std::max(strew::area_of(surface.faces.nodes[0].box), 1e-12);

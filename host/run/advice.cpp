@@ -290,6 +290,10 @@ std::string advise_on_whole(const model::Scene& scene, std::size_t index, Solved
     return {};
   if (layer.shares_a_total() && plan.rules.slots.anchors.empty())
     return "no parents: nothing in the layer that it names was placed";
+  if (plan.parties && plan.parties->surplus() > 0) {
+    return fmt::format("too few parents: the {} of them can have only {} children; raise `count`, or lower `total`",
+                       plan.parties->counts().size(), plan.rules.slots.count - plan.parties->surplus());
+  }
   if (plan.zone_area == 0) return is_on_faces(layer) ? kNoFaces : kNoArea;
   const LayerSummary summary = summary_of(scene, index, solved);
   return Adviser(scene, layer, plan.rules, summary, compile::sample_ground(plan.rules, kSampleTrials, plan.store.get()),

@@ -141,6 +141,7 @@ void Batch::finish_layer(std::size_t index, const Solved& solved, compile::Earli
                     solved.plan.rules.attributes.size, placements.size());
   for (const RefusedSlot slot : solved.outcome.refusals)
     member.refusals.push_back(expand_refusal(layer, solved.plan.rules, slot));
+  member.displaced.push_back(solved.plan.rules.slots.displaced);
   drop_if_short(index, solved.outcome.refusals.size(), member);
 }
 
@@ -171,6 +172,7 @@ bool Batch::solve_on_gpu(std::span<Member> members) {
       for (std::size_t layer = 0; layer < efforts_.size(); ++layer) {
         const scenes::LayerCounts counts = on_gpu_->add_layer(placed, i, layer, member.rows, member.refusals);
         on_gpu_->add_attributes(placed, i, layer, sources_[layer], member.attributes);
+        member.displaced.push_back(counts.displaced);
         drop_if_short(layer, counts.refused, member);
         // The layers run in one kernel, so they share its time by their numbers of slots.
         const std::uint32_t slots = counts.placed + counts.refused;
@@ -282,6 +284,8 @@ void Batch::hand_over_group(std::span<const Member> members, const RowSink& sink
       summary_.dropped.push_back(*member.dropped);
     } else {
       add(member.seed, {member.rows, member.refusals, {}, {}, member.seating, {}, member.attributes});
+      for (std::size_t i = 0; i < member.displaced.size(); ++i)
+        stats_.stats_by_layer[i].add_displaced(member.displaced[i]);
       for (const Refusal& refusal : member.refusals) note_refusal(refusal.layer, member.seed);
     }
     end_scene();
@@ -323,6 +327,8 @@ void Batch::advance_alone(const RowSink& sink) {
   add_efforts(job_->efforts(), efforts_);
   if (own.backend == "cuda") std::tie(summary_.backend, summary_.device) = std::tie(own.backend, own.device);
   for (std::size_t i = 0; i < own.layers.size(); ++i) {
+    // Other layers' rows tell of this themselves.
+    if (plan_->scene().layers[i].is_packed()) stats_.stats_by_layer[i].add_displaced(own.layers[i].displaced);
     if (own.layers[i].refused > 0 && stats_.stats_by_layer[i].advice().empty())
       stats_.stats_by_layer[i].advise(own.layers[i].advice);
   }

@@ -33,7 +33,8 @@ class Batch final : public Work {
     std::vector<Refusal> refusals;
     std::vector<GuestSeat> seating;
     std::optional<DroppedScene> dropped;
-    std::vector<Effort> efforts;  // By layer.
+    std::vector<Effort> efforts;             // By layer.
+    std::vector<std::uint32_t> displaced{};  // By layer: `Slots::displaced`.
   };
 
   std::uint64_t next_seed() const { return seeds_[done_]; }

@@ -106,6 +106,7 @@ RoundListener Job::reporter() const {
 void Job::solve_global_layer() {
   Solved solved = solver_->solve(layer_, rules::everywhere(), reporter());
   solver_->keep(layer_, solved, rules::everywhere());
+  stats_.stats_by_layer[layer_].add_displaced(solved.plan.rules.slots.displaced);
   stats_.stats_by_layer[layer_].advise(advise_on_whole(plan_->scene(), layer_, solved));
   part_ = std::make_unique<world::Part>(*plan_, layer_, std::move(solved), rules::everywhere(), options_.window);
 }
@@ -182,7 +183,9 @@ void Job::end_layer() {
   LayerStats& layer_stats = stats_.stats_by_layer[layer_];
   if (is_local()) layer_stats.advise(advise_on_local(*plan_, layer_, layer_stats.summary(), window_box()));
   if (options_.window && layer_stats.summary().refused == 0) layer_stats.advise("");  // A window may well be empty.
-  if (owns_plan_ && !is_local()) plan_->drop_basis(layer_);
+  // The preview still needs a layer's reach maps.
+  if (owns_plan_ && !is_local() && !plan_->scene().layers[layer_].ground_constraints.reach.applies)
+    plan_->drop_basis(layer_);
   tiles_.reset();
   budget_->restore();
   ++layer_;

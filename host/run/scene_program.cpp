@@ -8,7 +8,10 @@
 #include "host/compile/layer_recipes.hpp"
 #include "host/compile/scene_workspace.hpp"
 #include "host/compile/seats.hpp"
+#include "host/model/solids.hpp"
+#include "host/model/walking.hpp"
 #include "host/report/rows.hpp"
+#include "host/world/solver.hpp"
 
 namespace strew {
 namespace {
@@ -21,8 +24,38 @@ constexpr double kMaxLaunches = 4096;
 /// One thread lays all the seats of a table.
 constexpr std::uint64_t kMaxSeatsForAThread = 1024;
 
+/// True only if no seed changes where the layer's objects stand, or their footprints.
+bool is_same_for_every_seed(const compile::ScenePlan& plan, std::size_t index) {
+  const model::Scene& scene = plan.scene();
+  const model::Layer& layer = scene.layers[index];
+  const auto all_give = [&](auto is_given) {
+    return !layer.points().empty() && std::ranges::all_of(layer.points(), is_given);
+  };
+  const auto is_round = [&](const model::Weight& used) { return scene.assets[used.asset].form <= model::Form::kDisc; };
+  const model::Floors& floors = layer.ground_constraints.floors;
+  bool is_same = model::stands_at_given_points(layer) && layer.species.empty() && layer.placing_fields().empty() &&
+                 !model::is_posed(scene, layer) && plan.basis(index)->rules.ground_constraints.choice.levels() == 1 &&
+                 (floors.pick != model::LevelPick::kNumbered || floors.numbers.size() == 1) &&
+                 (layer.assets.size() <= 1 || all_give([](const model::ListedPoint& one) { return one.asset >= 0; })) &&
+                 (layer.scale.min == layer.scale.max ||
+                  all_give([](const model::ListedPoint& one) { return !std::isnan(one.scale); })) &&
+                 (layer.yaw.min == layer.yaw.max || std::ranges::all_of(layer.assets, is_round) ||
+                  all_give([](const model::ListedPoint& one) { return !std::isnan(one.yaw); }));
+  for (std::size_t i = 0; i < index && is_same; ++i)
+    is_same = !compile::reach_between(scene, plan.localities(), index, i) || is_same_for_every_seed(plan, i);
+  return is_same;
+}
+
 /// Why a block cannot place the layer, or nothing.
-std::optional<std::string> obstacle_to_blocks(const model::Layer& layer, const compile::Capacity* capacity) {
+std::optional<std::string> obstacle_to_blocks(const compile::ScenePlan& plan, std::size_t index,
+                                              const compile::Capacity* capacity) {
+  const model::Layer& layer = plan.scene().layers[index];
+  if (layer.children() != nullptr && layer.children()->each) return "has both a `count` and a `total`";
+  for (const std::size_t i : compile::layers_on_the_way(plan.scene(), index)) {
+    if (!is_same_for_every_seed(plan, i))
+      return fmt::format("has a `reach` that depends on layer '{}', which a seed may change",
+                         plan.scene().layers[i].name);
+  }
   if (layer.has_guests()) return "seats guests";
   if (capacity == nullptr || capacity->slots > kMaxSlotsOfABlock)
     return fmt::format("can have more than {} slots", kMaxSlotsOfABlock);
@@ -32,6 +65,16 @@ std::optional<std::string> obstacle_to_blocks(const model::Layer& layer, const c
   if (layer.name.empty() || layer.name.size() > rules::NameHash::kMaxBytes)
     return fmt::format("has a name that is not 1 to {} bytes long", rules::NameHash::kMaxBytes);
   return std::nullopt;
+}
+
+/// The maps of a layer whose `reach` no seed changes.
+rules::Span<rules::ReachMap> fixed_reach_maps(compile::Arena& arena, const compile::ScenePlan& plan,
+                                              std::size_t index) {
+  if (!plan.basis(index)->reach) return {};
+  Placer placer(Backend::kCpu, 0, {});
+  const compile::LayerPlan planned = world::Solver(plan, placer, 0, 0, {}).plan_reach(index);
+  arena.share(planned.arena);
+  return planned.rules.ground_constraints.reach.maps;
 }
 
 /// A thread for every two slots, since most slots need a few attempts. A sampler takes up to four times as many if
@@ -55,7 +98,7 @@ CompiledScene compile_for_blocks(const compile::ScenePlan& plan, std::span<const
   const model::Scene& scene = plan.scene();
   const auto none = [](std::string why) { return CompiledScene{{}, std::nullopt, std::move(why)}; };
   for (std::size_t i = 0; i < scene.layers.size(); ++i) {
-    if (const auto why = obstacle_to_blocks(scene.layers[i], i < capacities.size() ? &capacities[i] : nullptr))
+    if (const auto why = obstacle_to_blocks(plan, i, i < capacities.size() ? &capacities[i] : nullptr))
       return none(fmt::format("layer '{}' {}", scene.layers[i].name, *why));
   }
   CompiledScene compiled;
@@ -63,7 +106,8 @@ CompiledScene compile_for_blocks(const compile::ScenePlan& plan, std::span<const
   std::vector<scenes::LayerRecipe> layers;
   std::uint64_t slots = 0;
   for (std::size_t i = 0; i < scene.layers.size(); slots += capacities[i++].slots) {
-    scenes::LayerRecipe& recipe = layers.emplace_back(compile::recipe_of(compiled.arena, plan, i, capacities[i]));
+    scenes::LayerRecipe& recipe = layers.emplace_back(
+        compile::recipe_of(compiled.arena, plan, i, capacities[i], fixed_reach_maps(compiled.arena, plan, i)));
     recipe.flat = compile::flat_rules_of(compiled.arena, recipe, capacities.first(i + 1));
     recipe.format = row_format(compiled.arena, scene, plan.ground(), i);
     recipe.first_slot = static_cast<std::uint32_t>(slots);

@@ -189,6 +189,23 @@ void Placer::place(Solved& solved, const RoundListener& on_round) {
   solved.outcome = place_on_cpu(plan.rules, on_round);
 }
 
+/// Places the layer again for as long as refused children can go to other parents. The others keep their ids, and so
+/// nearly all keep their places.
+void Placer::place_parties(Solved& solved, compile::Parties& parties, const RoundListener& on_round) {
+  constexpr int kMaxPasses = 32;
+  rules::Slots& slots = solved.plan.rules.slots;
+  const std::uint32_t total = slots.count;
+  slots.count -= static_cast<std::uint32_t>(parties.surplus());
+  place(solved, on_round);
+  for (int pass = 1; pass < kMaxPasses && parties.move_refused(solved.outcome.refusals); ++pass) {
+    solved.on_device.reset();
+    place(solved, on_round);
+  }
+  if (slots.count == total) return;
+  solved.fetch();
+  for (; slots.count < total; ++slots.count) solved.outcome.refusals.push_back({slots.count, rules::Reason::kZone});
+}
+
 Outcome Placer::place_on_cpu(const rules::Layer& layer, const RoundListener& on_round) {
   if (backend_ == Backend::kReference) return place_by_reference(layer, on_round);
   if (layer.slots.count == 0) return {};
@@ -210,10 +227,12 @@ Solved Placer::solve_and_leave(const model::Scene& scene, std::size_t index, com
                                const RoundListener& on_round) {
   run_sweeps(plan);
   Solved solved{std::move(plan), {}, {}};
-  place(solved, [&](std::uint32_t attempt, std::uint64_t placed, std::uint64_t open) {
+  const RoundListener listener = [&](std::uint32_t attempt, std::uint64_t placed, std::uint64_t open) {
     if (CancelGate* gate = CancelGate::current()) gate->wait();
     if (on_round) on_round(attempt, placed, open);
-  });
+  };
+  std::optional<compile::Parties>& parties = solved.plan.parties;
+  parties ? place_parties(solved, *parties, listener) : place(solved, listener);
   if (solved.on_device && !scene.layers[index].has_guests()) return solved;
   solved.fetch();
   return with_guests_seated(scene, index, std::move(solved.plan), std::move(solved.outcome));

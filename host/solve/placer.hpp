@@ -78,6 +78,7 @@ class Placer {
   bool takes_gpu(const rules::Layer& layer);
   DeviceStore& store();
   void place(Solved& solved, const RoundListener& on_round);
+  void place_parties(Solved& solved, compile::Parties& parties, const RoundListener& on_round);
   void place_on_gpu(Solved& solved, const RoundListener& on_round);
   Outcome place_on_cpu(const rules::Layer& layer, const RoundListener& on_round);
   void run_sweeps(compile::LayerPlan& plan);

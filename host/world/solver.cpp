@@ -307,6 +307,15 @@ Solved Solver::solve(std::size_t index, const Box& core, const RoundListener& on
   }
 }
 
+compile::LayerPlan Solver::plan_reach(std::size_t index) {
+  for (const std::size_t i : compile::layers_on_the_way(plan_->scene(), index)) {
+    if (earlier_.is_lasting(i)) continue;
+    Solved solved = solve(i, rules::everywhere());
+    keep(i, solved, rules::everywhere());
+  }
+  return compile::plan_rules(*plan_, index, seed_, earlier_);
+}
+
 compile::LayerPlan Solver::plan_about(std::size_t index, rules::Position point) {
   const Box core = homes_reaching(index, {point, point});
   const Way way = forced_way_ == Way::kBoxes ? Way::kBoxes : Way::kTraced;

@@ -33,6 +33,9 @@ class Solver {
   /// The plan of the slots that can draw at a point.
   compile::LayerPlan plan_about(std::size_t index, rules::Position point);
 
+  /// The layer's `plan_rules`, with its reach maps. It solves only the layers that those depend on.
+  compile::LayerPlan plan_reach(std::size_t index);
+
   /// The homes of all slots whose pivots or draws can lie in the box.
   Box homes_reaching(std::size_t index, const Box& box) const;
 

@@ -235,6 +235,7 @@ struct SceneRefusal {
 struct LayerCounts {
   std::uint32_t placed = 0;
   std::uint32_t refused = 0;
+  std::uint32_t displaced = 0;  // `Slots::displaced`.
 };
 
 }  // namespace strew::scenes

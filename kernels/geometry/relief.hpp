@@ -3,13 +3,13 @@
 
 #include "kernels/geometry/gap_query.hpp"
 #include "kernels/geometry/heightmap_sweep.hpp"
+#include "kernels/geometry/seams.hpp"
 
 namespace strew::rules {
 
-/// The gap under a base, whose plane about the pivot is `plane`. Only the body's own surface bears the body. With a
-/// finite `limit`, the answer need only tell whether the gap is deeper than that, or over nothing.
-STREW_OUT_OF_LINE Gap gap_under(const Footprints& footprints, const Ground& ground, const Body& body,
-                                const Floor& floor, const Slant& plane, double limit) {
+/// `gap_under`, for a base that only the floor's own surface bears.
+STREW_OUT_OF_LINE Gap gap_over_surface(const Footprints& footprints, const Ground& ground, const Body& body,
+                                       const Floor& floor, const Slant& plane, double limit) {
   const Surface& surface = ground.surfaces[floor.surface];
   const Section base(footprints, body, footprints.list[body.footprint].bottom);
   if (floor.on_top || surface.kind == Kind::kPlane) {
@@ -21,6 +21,33 @@ STREW_OUT_OF_LINE Gap gap_under(const Footprints& footprints, const Ground& grou
   }
   const HeightmapSweep sweep(surface, base, body.at, plane, 1, ground.skin, limit < kInfinity ? -limit : kInfinity);
   return {.deepest = -sweep.minimum()};
+}
+
+/// `gap_under`, in a scene where floors meet.
+STREW_OUT_OF_LINE Gap gap_over_seams(const Footprints& footprints, const Ground& ground, const Body& body,
+                                     const Floor& floor, const Slant& plane, double limit) {
+  const SeamsNear near = seams_near(footprints, ground, floor, body, 0, {InDoubt::kFar});
+  if (!near.leaves_own) return gap_over_surface(footprints, ground, body, floor, plane, limit);
+  const Section base(footprints, body, footprints.list[body.footprint].bottom);
+  Gap gap{plane.z - floor.slant.z, near.meets_edge && ground.surfaces[floor.surface].kind == Kind::kMesh};
+  for (std::uint32_t i = 0; i <= near.count; ++i) {
+    const Floor part = i < near.count ? continued_on(ground, floor, near.others[i]) : floor;
+    const Surface& surface = ground.surfaces[part.surface];
+    gap.deepest =
+        max(gap.deepest, surface.kind == Kind::kPlane
+                             ? -minimum_on_plane(surface, base, body.at, outer_radius(footprints, body), plane, 1)
+                             : gap_over_surface(footprints, ground, body, part, plane, kInfinity).deepest);
+  }
+  return gap;
+}
+
+/// The gap under a base, whose plane about the pivot is `plane`. The body's own surface bears it, with any that meet
+/// that one under it. With a finite `limit`, the answer need only tell whether the gap is deeper than that, or over
+/// nothing.
+STREW_HOST_DEVICE Gap gap_under(const Footprints& footprints, const Ground& ground, const Body& body,
+                                const Floor& floor, const Slant& plane, double limit) {
+  return ground.has_seams() ? gap_over_seams(footprints, ground, body, floor, plane, limit)
+                            : gap_over_surface(footprints, ground, body, floor, plane, limit);
 }
 
 /// Finds the point of a face, over the base, that is highest above a plane about the pivot. False unless that point is
@@ -36,10 +63,9 @@ STREW_INLINE bool find_peak(const Section& base, const Face& face, Vec<double> p
   return true;
 }
 
-/// True if the body's own ground is anywhere under its base above this plane about the pivot. With
-/// `on_lone_sheet`, every face there is known to be that ground or under it.
-STREW_OUT_OF_LINE bool ground_rises_over(const Footprints& footprints, const Ground& ground, const Body& body,
-                                         const Floor& floor, const Slant& plane, bool on_lone_sheet) {
+/// `ground_rises_over`, for the floor's own surface.
+STREW_OUT_OF_LINE bool surface_rises_over(const Footprints& footprints, const Ground& ground, const Body& body,
+                                          const Floor& floor, const Slant& plane, bool on_lone_sheet) {
   const Surface& surface = ground.surfaces[floor.surface];
   const Section base(footprints, body, footprints.list[body.footprint].bottom);
   if (floor.on_top || surface.kind == Kind::kPlane)
@@ -58,6 +84,31 @@ STREW_OUT_OF_LINE bool ground_rises_over(const Footprints& footprints, const Gro
     const double z = slant_of(face, pivot + offset).z - ground.skin;
     return z <= walk.max_height_at(offset) && z <= walk.height_at(offset);
   });
+}
+
+/// `ground_rises_over`, in a scene where floors meet.
+STREW_OUT_OF_LINE bool seams_rise_over(const Footprints& footprints, const Ground& ground, const Body& body,
+                                       const Floor& floor, const Slant& plane, bool on_lone_sheet) {
+  const SeamsNear near = seams_near(footprints, ground, floor, body, 0, {InDoubt::kFar});
+  if (near.count == 0) return surface_rises_over(footprints, ground, body, floor, plane, on_lone_sheet);
+  const Section base(footprints, body, footprints.list[body.footprint].bottom);
+  for (std::uint32_t i = 0; i <= near.count; ++i) {
+    const Floor part = i < near.count ? continued_on(ground, floor, near.others[i]) : floor;
+    const Surface& surface = ground.surfaces[part.surface];
+    if (surface.kind == Kind::kPlane
+            ? minimum_on_plane(surface, base, body.at, outer_radius(footprints, body), plane, -1) < 0
+            : surface_rises_over(footprints, ground, body, part, plane, false))
+      return true;
+  }
+  return false;
+}
+
+/// True if the body's ground is anywhere under its base above this plane about the pivot. With `on_lone_sheet`, every
+/// face of its own mesh there is known to be that ground or under it.
+STREW_HOST_DEVICE bool ground_rises_over(const Footprints& footprints, const Ground& ground, const Body& body,
+                                         const Floor& floor, const Slant& plane, bool on_lone_sheet) {
+  return ground.has_seams() ? seams_rise_over(footprints, ground, body, floor, plane, on_lone_sheet)
+                            : surface_rises_over(footprints, ground, body, floor, plane, on_lone_sheet);
 }
 
 }  // namespace strew::rules

@@ -117,6 +117,7 @@ struct Surface {
   bool triangles = false;  // A heightmap's interpolation; else bilinear.
   bool has_nogo_parts = false;
   bool is_nav_mesh = false;  // A nav mesh's rims include walls, which may have floor on both sides.
+  bool is_stepped = false;   // A level plane that meets another at a slightly different height, and so is no deck.
   std::uint32_t part = 0;    // The surface's only part, unless it is a mesh.
   double step = 0;           // Where a mesh's floor ends, a face that starts up to this much higher carries it on.
   Vec<double> origin;
@@ -128,8 +129,20 @@ struct Surface {
   Raster classes;
 
   STREW_HOST_DEVICE bool is_deck() const {
-    return kind == Kind::kPlane && plane.gradient.x == 0 && plane.gradient.y == 0;
+    return kind == Kind::kPlane && plane.gradient.x == 0 && plane.gradient.y == 0 && !is_stepped;
   }
+};
+
+/// A piece of a surface's outline, with the surface's floor on its left. At a *seam*, another floor carries that on.
+struct FloorEdge {
+  static constexpr std::uint32_t kNoPartner = ~0U;
+
+  Vertex from;
+  Vertex to;
+  std::uint32_t surface = 0;
+  std::uint32_t partner = kNoPartner;
+
+  STREW_HOST_DEVICE bool is_seam() const { return partner != kNoPartner; }
 };
 
 /// All the surfaces of a scene.
@@ -140,6 +153,11 @@ struct Ground {
   double level_gap = kInfinity;
   double skin = 0;  // Heights this close are one: a millimetre.
   bool has_meshes = false;
+  float edge_slack = 0;        // How far snapping may have moved any of the `edges`.
+  Bvh<FloorEdge> edges{};      // The whole outline of each surface that meets another. Empty if none does.
+  double steepest_joined = 0;  // The steepness that the floors of those surfaces are taken to have at most.
+
+  STREW_HOST_DEVICE bool has_seams() const { return !edges.items.empty(); }
 };
 
 /// The square between four pixel centres. Its own coordinates run from 0 to 1, east and south in a usual raster.

@@ -19,7 +19,7 @@ struct CellClass {
   static constexpr std::uint16_t kTestGround = 4;  // Edges, no-go parts, gaps, ceilings and walls.
   static constexpr std::uint16_t kTestLimits = 8;  // Slope and altitude.
   static constexpr std::uint16_t kTestMask = 16;
-  static constexpr std::uint16_t kTestContext = 32;
+  static constexpr std::uint16_t kTestContext = 32;  // Context, reach and line of sight.
   static constexpr std::uint32_t kFirstProximityBit = 6;
   static constexpr std::uint16_t kTestAll = (1U << kTestBits) - 1;
 

@@ -77,13 +77,18 @@ STREW_HOST_DEVICE bool near_rim(const Footprints& footprints, const Ground& grou
   const double beyond = gap_to(rims, outer_radius(footprints, body), margin, tolerance) + ground.skin;
   return strokes_near(footprints, rims, body, margin, tolerance, [&](const Stroke& rim) {
     // `ends_ground` is slow, so the rims that are well clear of the footprint go first.
-    const Convex<double> segment{
-        .corners = {footprints.corners.data, 2}, .origin = rim.from, .x_axis = rim.to - rim.from, .y_axis = {}};
-    return !apart(shape, segment, beyond) && ends_ground(footprints, ground, floor, body, rim, reach, deviation);
+    return !apart(shape, segment_shape(footprints, rim.from, rim.to), beyond) &&
+           ends_ground(footprints, ground, floor, body, rim, reach, deviation);
   });
 }
 
-/// True if the footprint and `margin` about it are over the surface.
+/// True if a heightmap has a void within `gap` of the shape. A pixel with no data spoils the four cells about its
+/// centre.
+STREW_HOST_DEVICE bool void_near(const Surface& surface, const Chart& chart, const Convex<double>& shape, double gap) {
+  return flag_near(surface.heights, chart, shape, gap, kVoidPixel, 0.5);
+}
+
+/// True if the footprint and `margin` about it are over the floor's own surface.
 STREW_OUT_OF_LINE bool keeps_to_surface(const Footprints& footprints, const Ground& ground, const Floor& floor,
                                         const Body& body, float margin, Tolerance tolerance, double deviation) {
   const Surface& surface = ground.surfaces[floor.surface];
@@ -94,9 +99,29 @@ STREW_OUT_OF_LINE bool keeps_to_surface(const Footprints& footprints, const Grou
   const Convex<double> shape = shape_of<double>(footprints, body);
   const double gap = gap_to({}, outer_radius(footprints, body), margin, tolerance);
   const PixelBox box = pixels_about(chart, shape, gap);
-  // A pixel with no data spoils the four cells about its centre.
-  return surface.heights.covers(box.low) && surface.heights.covers(box.high) &&
-         !flag_near(surface.heights, chart, shape, gap, kVoidPixel, 0.5);
+  return surface.heights.covers(box.low) && surface.heights.covers(box.high) && !void_near(surface, chart, shape, gap);
+}
+
+/// True if the footprint and `margin` about it leave the floor's surface only for floors that meet it.
+STREW_OUT_OF_LINE bool straddles(const Footprints& footprints, const Ground& ground, const Floor& floor,
+                                 const Body& body, float margin, Tolerance tolerance) {
+  const SeamsNear near = seams_near(footprints, ground, floor, body, margin, tolerance);
+  if (!near.leaves_own || near.meets_edge) return false;
+  const double gap = gap_to({}, outer_radius(footprints, body), margin, tolerance);
+  for (std::uint32_t i = 0; i <= near.count; ++i) {
+    const Surface& surface = ground.surfaces[i < near.count ? near.others[i] : floor.surface];
+    if (surface.kind == Kind::kHeightmap && void_near(surface, chart_at(surface.heights.map, to_units<double>(body.at)),
+                                                      shape_of<double>(footprints, body), gap))
+      return false;
+  }
+  return true;
+}
+
+/// True if the footprint and `margin` about it are over the floor, of however many surfaces that is made.
+STREW_HOST_DEVICE bool keeps_to_floor(const Footprints& footprints, const Ground& ground, const Floor& floor,
+                                      const Body& body, float margin, Tolerance tolerance, double deviation) {
+  return keeps_to_surface(footprints, ground, floor, body, margin, tolerance, deviation) ||
+         (ground.has_seams() && straddles(footprints, ground, floor, body, margin, tolerance));
 }
 
 /// The part of a face between two planes: a convex polygon whose corners are offsets from a pivot.
@@ -171,9 +196,9 @@ struct ClippedFace {
   }
 };
 
-/// True if the footprint meets a no-go part or pixel of its own ground.
-STREW_OUT_OF_LINE bool on_nogo(const Footprints& footprints, const Ground& ground, const Floor& floor, const Body& body,
-                               Tolerance tolerance) {
+/// True if the footprint meets a no-go part or pixel of the floor's own surface.
+STREW_OUT_OF_LINE bool on_own_nogo(const Footprints& footprints, const Ground& ground, const Floor& floor,
+                                   const Body& body, Tolerance tolerance) {
   const Surface& surface = ground.surfaces[floor.surface];
   if (ground.nogo_parts[floor.part] != 0) return true;
   if (!surface.has_nogo_parts && surface.classes.flags.empty()) return false;
@@ -197,6 +222,23 @@ STREW_OUT_OF_LINE bool on_nogo(const Footprints& footprints, const Ground& groun
   };
   if (gap >= 0 || radius > 0) return meets(shape, false);
   return surrounded(gap, [&](Vec<double> step) { return meets(shape_of(footprints, body, step), true); });
+}
+
+/// The same for the surfaces that carry the floor on under the footprint.
+STREW_OUT_OF_LINE bool on_joined_nogo(const Footprints& footprints, const Ground& ground, const Floor& floor,
+                                      const Body& body, Tolerance tolerance) {
+  const SeamsNear near = seams_near(footprints, ground, floor, body, 0, tolerance);
+  if (!near.leaves_own || keeps_to_surface(footprints, ground, floor, body, 0, tolerance, kInfinity)) return false;
+  for (std::uint32_t i = 0; i < near.count; ++i) {
+    if (on_own_nogo(footprints, ground, continued_on(ground, floor, near.others[i]), body, tolerance)) return true;
+  }
+  return false;
+}
+
+STREW_HOST_DEVICE bool on_nogo(const Footprints& footprints, const Ground& ground, const Floor& floor, const Body& body,
+                               Tolerance tolerance) {
+  return on_own_nogo(footprints, ground, floor, body, tolerance) ||
+         (ground.has_seams() && on_joined_nogo(footprints, ground, floor, body, tolerance));
 }
 
 }  // namespace strew::rules

@@ -4,6 +4,7 @@
 #include "kernels/geometry/angle.hpp"
 #include "kernels/geometry/surface.hpp"
 #include "kernels/rules/field.hpp"
+#include "kernels/rules/reach.hpp"
 #include "kernels/rules/reason.hpp"
 
 namespace strew::rules {
@@ -96,6 +97,8 @@ struct GroundConstraints {
   Mask mask;             // In ranked cells it includes the density or the spacing, where those vary.
   ContextRule context;
   float max_lean = 0;
+  bool in_sight = false;  // Each child must be in sight of its parent.
+  ReachRule reach{};
 };
 
 /// The plan part of a body's unit axis on ground of this gradient. `align` runs from 0, upright, to 1, along the

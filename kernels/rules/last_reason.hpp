@@ -13,8 +13,10 @@ STREW_HOST_DEVICE Reason last_reason_of(const Layer& layer) {
   if (layer.collides) return Reason::kCollision;
   if (!layer.mix.empty()) return Reason::kCollision;  // A species may have rules of its own.
   const Span<Proximity> proximities = layer.static_constraints.proximities;
-  return max(proximities.empty() ? Reason::kZone : proximities[proximities.size - 1].reason,
-             layer.ground_constraints.matters || !layer.planar ? Reason::kObstacle : Reason::kZone);
+  const Reason of_ground = layer.ground_constraints.reach.applies              ? Reason::kUnreachable
+                           : layer.ground_constraints.matters || !layer.planar ? Reason::kObstacle
+                                                                               : Reason::kZone;
+  return max(proximities.empty() ? Reason::kZone : proximities[proximities.size - 1].reason, of_ground);
 }
 
 }  // namespace strew::rules

@@ -87,6 +87,10 @@ struct PackingRule {
 
   std::uint32_t envelope = 0;  // A round footprint that holds every object of the layer.
   double distance = 0;         // The least pitch at which any two objects keep clear.
+  double mean_distance = 0;    // The same for objects of the mean size.
+  double min_pitch = 0;        // Below `distance` where sizes are mixed, since the sweeps then part the large objects.
+  double max_chance = 0;       // Of the mask. 0 if there is none.
+  bool mask_may_stop = false;  // The mask may be 0 somewhere.
   double inset = 0;            // From the corner of a zone's bounds to the first pivot that can fit.
   double area = 0;             // Of all the layer's zones.
   bool beats_random = false;   // A lattice that holds too few still holds more than random placement would.
@@ -94,6 +98,28 @@ struct PackingRule {
   /// Whether a zone's slots take the `found` points of its best lattice. If not, they draw at random.
   STREW_HOST_DEVICE bool takes(std::uint64_t found, std::uint64_t count) const {
     return found > 0 && (found >= count || beats_random);
+  }
+
+  /// A point is in proportion to the mask if its lot is below this.
+  static constexpr std::uint32_t kLotsInProportion = 1U << 31;
+
+  /// The lot of a point that has room. Under a mask the points are dithered, so that the lowest lots follow the mask
+  /// more closely than chance would: the thresholds are the R2 sequence (Roberts, 2018).
+  STREW_OUT_OF_LINE std::uint32_t lot_at(const Layer& layer, std::uint32_t zone, LatticePoint point,
+                                         const Site& site) const {
+    if (max_chance == 0) return lot_of(layer.slots.key, point.id());
+    const Position at = nearest_ticks(site.at);
+    const Mask& mask = layer.ground_constraints.mask;
+    const Floor floor = mask.reads_floor ? floor_for(layer, {.cell_origin = {}, .zone = zone}, &site, at, 0) : Floor{};
+    const double weight = chance_of(layer.fields, layer.footprints, mask, at, floor) / max_chance;
+    const double threshold =
+        fraction_of(lot_of(layer.slots.key, point.level) + static_cast<std::uint32_t>(point.column) * 0xC13FA9A9U +
+                    static_cast<std::uint32_t>(point.row) * 0x91E10DA5U);
+    return static_cast<std::uint32_t>(0xFFFFFFFFU * (threshold / (threshold + weight)));
+  }
+
+  STREW_HOST_DEVICE bool is_in_proportion(std::uint32_t lot) const {
+    return max_chance == 0 || lot < kLotsInProportion;
   }
 
   /// How many rows and columns apart the particles of one colour are.
@@ -107,20 +133,38 @@ struct PackingRule {
 
   /// Sets all but the arrays, for particles whose narrowest lattice has this pitch.
   STREW_HOST_DEVICE void shape_sweeps(std::uint32_t particles, double pitch, MetropolisSweep& plan) const {
-    plan.sweeps = sweeps_for(particles);
+    // The gaps that a mask leaves in the lattice melt it sooner.
+    constexpr std::uint32_t kSweepsUnderAMask = 200;
+    plan.may_overlap = pitch < distance;
+    plan.sweeps = min(sweeps_for(particles), max_chance > 0 && !plan.may_overlap ? kSweepsUnderAMask : ~0U);
     plan.envelope = envelope;
     plan.max_displacement = 0.499 * (stride_for(particles) * pitch - distance);
-    plan.step = min(1.2 * (pitch - distance) + 0.03 * distance, plan.max_displacement);
+    plan.step = min(1.2 * max(pitch - mean_distance, 0.0) + 0.03 * distance, plan.max_displacement);
+    plan.long_step = max_chance > 0 ? max(plan.step, plan.max_displacement / 2) : plan.step;
+    if (!mask_may_stop) plan.tests &= static_cast<std::uint16_t>(~CellClass::kTestMask);
   }
 };
+
+/// True if a move can change an object's species or its scale.
+STREW_HOST_DEVICE bool sizes_go_by_place(const Layer& layer) {
+  bool by_place = layer.mix.by_place;
+  for (const Species& species : layer.mix.species) by_place = by_place || !species.scale_by.empty();
+  return by_place;
+}
 
 /// The particle that starts on a slot's site.
 STREW_HOST_DEVICE Particle particle_of(const Layer& layer, std::uint32_t index) {
   const Traits traits = any_traits_of(layer.slots, any_slot_at(layer.slots, index));
   float outer = layer.footprints.list[traits.footprint].outer * traits.scale;
-  // A move can change the species or the scale that the place gives it.
-  for (const Species& species : layer.mix.species)
-    outer = max(outer, layer.footprints.list[species.footprint].outer * layer.slots.max_scale);
+  if (sizes_go_by_place(layer)) {
+    for (const Species& species : layer.mix.species)
+      outer = max(outer, layer.footprints.list[species.footprint].outer * layer.slots.max_scale);
+  } else if (!layer.mix.empty()) {
+    const Species& species = layer.mix.of(traits.footprint);
+    outer =
+        layer.footprints.list[species.footprint].outer *
+        scale_from(species.min_scale, species.max_scale, random_words(layer.slots.key, Stream::kTraits, index, 0).b);
+  }
   const float radius = outer + layer.pair_constraint.edge_gap / 2;
   return {nearest_ticks(layer.slots.sites[index].at), layer.pair_constraint.footprints ? radius : 0, index};
 }
@@ -149,12 +193,12 @@ class LatticeSearch {
     return Lattice::hexagonal(arrangement_ < 2 ? corner_ : middle_, {along_x ? pitch_ : 0, along_x ? 0 : pitch_});
   }
 
-  /// True if the trial is now the best lattice.
-  STREW_HOST_DEVICE bool note(std::uint64_t points) {
-    const auto found = static_cast<double>(points);
+  /// `in_proportion` is how many of the points are so to the mask. True if the trial is now the best lattice.
+  STREW_HOST_DEVICE bool note(std::uint64_t points, std::uint64_t in_proportion) {
+    const auto found = static_cast<double>(in_proportion);
     const double wanted = count_;
-    if (found < wanted && pitch_ != rule_.distance && (found > 0 || rule_.area <= 1e6 * wanted * pitch_ * pitch_)) {
-      pitch_ = max(pitch_ * (max(std::sqrt(found / wanted), 0.5) * (1 - haste_)), rule_.distance);
+    if (found < wanted && pitch_ != rule_.min_pitch && (found > 0 || rule_.area <= 1e6 * wanted * pitch_ * pitch_)) {
+      pitch_ = max(pitch_ * (max(std::sqrt(found / wanted), 0.5) * (1 - haste_)), rule_.min_pitch);
       haste_ = min(1.5 * haste_, 0.2);
       return false;
     }
@@ -163,6 +207,7 @@ class LatticeSearch {
     if (better) {
       best_ = trial();
       best_held_ = held;
+      displaced_ = static_cast<std::uint32_t>(held - min(held, in_proportion));
     }
     ++arrangement_;
     begin_arrangement();
@@ -174,10 +219,13 @@ class LatticeSearch {
   /// How many of the `count` objects the best lattice holds.
   STREW_HOST_DEVICE std::uint64_t best_held() const { return best_held_; }
 
+  /// How many of those it holds only out of proportion to the mask.
+  STREW_HOST_DEVICE std::uint32_t displaced() const { return displaced_; }
+
  private:
   STREW_HOST_DEVICE void begin_arrangement() {
     const double wanted = count_;
-    pitch_ = max(std::sqrt(rule_.area / wanted / kCellPerSquarePitch) * (1 + 2 / std::sqrt(wanted)), rule_.distance);
+    pitch_ = max(std::sqrt(rule_.area / wanted / kCellPerSquarePitch) * (1 + 2 / std::sqrt(wanted)), rule_.min_pitch);
     haste_ = 0.001;
   }
 
@@ -187,6 +235,7 @@ class LatticeSearch {
   std::uint32_t count_ = 0;
   std::uint32_t arrangements_ = 0;
   std::uint32_t arrangement_ = 0;
+  std::uint32_t displaced_ = 0;
   double pitch_ = 0;
   double haste_ = 0;
   Lattice best_;

@@ -131,7 +131,8 @@ STREW_HOST_DEVICE float sure_conflict_distance(const Layer& layer) {
 /// The rough height of the floor under one of the layer's objects.
 STREW_HOST_DEVICE float rough_height_of(const Layer& layer, double z, bool on_level_deck) {
   const Grounding& grounding = layer.ground_constraints.grounding;
-  return rough_height(z, layer.levels.error, grounding.embed && (!on_level_deck || grounding.is_uneven()));
+  const bool is_even = on_level_deck && !grounding.is_uneven() && !layer.ground.has_seams();
+  return rough_height(z, layer.levels.error, grounding.embed && !is_even);
 }
 
 /// A `density` slot exists only if its first draw is legal ground, so that nothing piles up beside what is not.

@@ -82,6 +82,18 @@ STREW_OUT_OF_LINE double height_over_ground(const Ground& ground, const Floor& f
   return alone ? 0 : z - walk.height_at(offset);
 }
 
+/// True if a wall is only the step between two floors that meet. To a small body, as on a tray, it is still a wall.
+STREW_HOST_DEVICE bool is_step_of_seam(const Footprints& footprints, const Ground& ground, const GroundedPose& grounded,
+                                       const ClippedFace& clipped) {
+  constexpr double kSkinsOfATallBody = 500;
+  for (std::uint32_t i = 0; i < clipped.size; ++i) {
+    const Vertex& corner = clipped.corners[i];
+    if (corner.z > max(grounded.floor.slant.at(corner.at), grounded.floor.slant.z) + kSkinsInASeam * ground.skin)
+      return false;
+  }
+  return own_headroom(footprints, grounded) > kSkinsOfATallBody * ground.skin;
+}
+
 /// For a face whose `clipped` part is in the band: false if the face is merely the body's own ground, or buried in that
 /// ground. `over_floor` says that the band was taken from its `bottom`, and not from its `base`.
 STREW_HOST_DEVICE bool is_in_the_way(const Footprints& footprints, const Ground& ground, const GroundedPose& grounded,
@@ -90,7 +102,8 @@ STREW_HOST_DEVICE bool is_in_the_way(const Footprints& footprints, const Ground&
   const bool own = index == grounded.floor.surface && !grounded.floor.on_top;
   // The underside of a solid is never ground.
   const bool is_no_ground = own ? face.is_underside() : over_floor;
-  if (barrier == Barrier::kWall || (barrier == Barrier::kCeiling && is_no_ground)) return true;
+  if (barrier == Barrier::kWall) return !is_step_of_seam(footprints, ground, grounded, clipped);
+  if (barrier == Barrier::kCeiling && is_no_ground) return true;
   const Vec<double> pivot = to_units<double>(grounded.body.at);
   const auto height_at = [&](Vec<double> offset) {
     return height_over_ground(ground, grounded.floor, index, face, pivot, offset);
@@ -175,6 +188,21 @@ STREW_OUT_OF_LINE bool sheet_enters(const Footprints& footprints, const Ground& 
          HeightmapSweep(sheet, plan, body.at, band.bottom, -1, ground.skin, 0).minimum() < 0;
 }
 
+/// For another surface that enters the band: true if all of it that does is the body's floor, carried on over a seam.
+STREW_OUT_OF_LINE bool carries_floor_on(const Footprints& footprints, const Ground& ground, std::uint32_t index,
+                                        const GroundedPose& grounded, const Band& band, Tolerance tolerance) {
+  const Floor& floor = grounded.floor;
+  const SeamsNear near = seams_near(footprints, ground, floor, grounded.body, 0, tolerance);
+  if (near.meets_edge || !near.joins(index)) return false;
+  if (ground.surfaces[index].kind != Kind::kMesh) {
+    const Floor over = floor_of_sheet(ground, index, grounded.body.at);
+    return !over.found || over.slant.z <= floor.slant.z + kSkinsInASeam * ground.skin;
+  }
+  GroundedPose on_mesh = grounded;
+  on_mesh.floor = continued_on(ground, floor, index);
+  return !mesh_enters(footprints, ground, index, on_mesh, band, Barrier::kCeiling, tolerance);
+}
+
 /// `on_lone_sheet` may be true only if `stands_on_lone_sheet` is.
 STREW_HOST_DEVICE bool under_ceiling(const Footprints& footprints, const Ground& ground, const GroundedPose& grounded,
                                      double headroom, Tolerance tolerance, bool on_lone_sheet) {
@@ -182,12 +210,12 @@ STREW_HOST_DEVICE bool under_ceiling(const Footprints& footprints, const Ground&
   for (std::uint32_t i = 0; i < ground.surfaces.size && headroom > ground.skin; ++i) {
     const Surface& surface = ground.surfaces[i];
     const bool own = i == grounded.floor.surface && !grounded.floor.on_top;
-    if (surface.kind == Kind::kMesh
-            ? !(own && on_lone_sheet) &&
-                  mesh_enters(footprints, ground, i, grounded, band, Barrier::kCeiling, tolerance)
-            : !own && sheet_enters(footprints, ground, surface, grounded.body, band, tolerance)) {
+    const bool enters = surface.kind == Kind::kMesh
+                            ? !(own && on_lone_sheet) &&
+                                  mesh_enters(footprints, ground, i, grounded, band, Barrier::kCeiling, tolerance)
+                            : !own && sheet_enters(footprints, ground, surface, grounded.body, band, tolerance);
+    if (enters && (own || !ground.has_seams() || !carries_floor_on(footprints, ground, i, grounded, band, tolerance)))
       return true;
-    }
   }
   return false;
 }

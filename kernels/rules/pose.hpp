@@ -171,6 +171,14 @@ STREW_HOST_DEVICE double threshold_of_rank(const Slots& slots, std::uint32_t ran
 STREW_ENTRY_POINT bool passes_strata(const Layer& layer, const Slot& slot, Position at, const Floor& floor,
                                      std::uint32_t draw, double chance);
 
+/// The draw of `has_room`, which tries a place for a site.
+constexpr std::uint32_t kTrialDraw = kMaxRedraws << kRedrawShift;
+
+/// A packed layer follows its mask by the choice of its sites, so those pass wherever the mask is above 0.
+STREW_HOST_DEVICE bool is_packed_site(const Slots& slots, std::uint32_t index, std::uint32_t draw) {
+  return slots.retries_roam && attempt_of(draw) == 0 && (draw == kTrialDraw || slots.sites[index].has(Site::kAt));
+}
+
 /// `floor` is needed only if the layer's `mask_reads_floor`.
 STREW_HOST_DEVICE bool passes_mask(const Layer& layer, const Slot& slot, Position at, const Floor& floor,
                                    std::uint32_t draw) {
@@ -180,7 +188,9 @@ STREW_HOST_DEVICE bool passes_mask(const Layer& layer, const Slot& slot, Positio
                          chance_of(layer.fields, layer.footprints, layer.ground_constraints.mask, at, floor));
   if (layer.ground_constraints.mask.empty()) return true;
   const double threshold = slots.is_ranked() ? threshold_of_rank(slots, slot.rank)
-                                             : fraction_of(random_words(slots.key, Stream::kMask, counter_of(at), 0).a);
+                           : is_packed_site(slots, slot.index, draw)
+                               ? 0
+                               : fraction_of(random_words(slots.key, Stream::kMask, counter_of(at), 0).a);
   return chance_of(layer.fields, layer.footprints, layer.ground_constraints.mask, at, floor, threshold) > threshold;
 }
 

@@ -133,6 +133,7 @@ struct Slots {
   double jitter = 0;
   bool sites_may_be_absent = false;  // A site that is no legal ground asks for nothing.
   bool retries_roam = false;         // After its first attempt, a site's slot draws from the zone.
+  std::uint32_t displaced = 0;       // Of a packed layer's sites, those beyond what its mask has room for.
 
   Span<Anchor> anchors;
   Span<std::uint32_t> anchor_of;  // By slot, for children around a parent or on top of it.

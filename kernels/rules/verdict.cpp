@@ -2,6 +2,7 @@
 #include "kernels/rules/verdict.hpp"
 
 #include "kernels/rules/context.hpp"
+#include "kernels/rules/line_of_sight.hpp"
 #include "kernels/rules/overhead.hpp"
 #include "kernels/rules/verdict_in_space.hpp"
 
@@ -27,6 +28,16 @@ STREW_OUT_OF_LINE bool on_top_face(const Footprints& footprints, const Body& par
     if (!top.holds(top.own(shape.origin + shape.x_axis * out.x + shape.y_axis * out.y), kept * per_unit)) return false;
   }
   return true;
+}
+
+STREW_OUT_OF_LINE bool sees_its_parent(const Layer& layer, const Slot& slot, const GroundedPose& grounded) {
+  const LineOfSight line(layer.footprints, layer.ground, grounded, layer.slots.anchors[slot.anchor]);
+  for (const Proximity& rule : layer.static_constraints.proximities) {
+    const InScope scope{rule.reason, grounded.body.interval(), layer.ground.level_gap, rule.region.owners, {}};
+    if (rule.reason == Reason::kObstacle && line.crosses(rule.region, scope)) return false;
+  }
+  const Span<Zone> zones = layer.static_constraints.zones;
+  return (zones.empty() || !line.leaves(zones[slot.zone])) && !line.is_cut_by_ground();
 }
 
 /// Takes a standing body through the static constraints, running only the tests that its cell class needs.
@@ -84,7 +95,22 @@ class StaticCheck {
         in_wall(layer_->footprints, layer_->ground, *grounded_, layer_->touching)) {
       reason = Reason::kObstacle;
     }
-    return or_sure(reason == Reason::kNone ? proximities(Reason::kObstacle, Reason::kCollision) : reason);
+    if (reason == Reason::kNone) reason = proximities(Reason::kObstacle, Reason::kCollision);
+    const bool may_be_cut_off =
+        cell_class_.needs_test(CellClass::kTestContext) && (reason == Reason::kNone || reason > Reason::kObstacle);
+    return or_sure(may_be_cut_off ? first_of(reason, cut_off()) : reason);
+  }
+
+  /// Whether the body is out of its parent's sight, or cannot walk to its target.
+  STREW_HOST_DEVICE Reason cut_off() const {
+    const GroundConstraints& asked = layer_->ground_constraints;
+    if (asked.in_sight && open(Reason::kObstacle) && slot_->anchor != kNoAnchor &&
+        !sees_its_parent(*layer_, *slot_, *grounded_))
+      return Reason::kObstacle;
+    return asked.reach.applies && open(Reason::kUnreachable) &&
+                   !can_reach(asked.reach, grounded_->body, grounded_->floor)
+               ? Reason::kUnreachable
+               : Reason::kNone;
   }
 
   STREW_HOST_DEVICE bool open(Reason reason) const {
@@ -152,8 +178,8 @@ class StaticCheck {
 
   STREW_HOST_DEVICE bool keeps_to_its_surface(double deviation) const {
     const StaticConstraints& static_constraints = layer_->static_constraints;
-    return keeps_to_surface(layer_->footprints, layer_->ground, grounded_->floor, contained(),
-                            static_constraints.margin, static_constraints.tolerance, deviation);
+    return keeps_to_floor(layer_->footprints, layer_->ground, grounded_->floor, contained(), static_constraints.margin,
+                          static_constraints.tolerance, deviation);
   }
 
   /// A base that is beyond the edge of its floor hangs, whatever `contain` allows.
@@ -163,8 +189,8 @@ class StaticCheck {
       return false;
     const Footprints& footprints = layer_->footprints;
     return grounded_->floor.on_top ? !on_top_face(footprints, support(), grounded_->body, 0)
-                                   : !keeps_to_surface(footprints, layer_->ground, grounded_->floor, grounded_->body, 0,
-                                                       layer_->touching, deviation);
+                                   : !keeps_to_floor(footprints, layer_->ground, grounded_->floor, grounded_->body, 0,
+                                                     layer_->touching, deviation);
   }
 
   STREW_HOST_DEVICE Reason ground(Shortcuts shortcuts) {
@@ -214,7 +240,7 @@ STREW_HOST_DEVICE bool depth_matters(const Layer& layer, const Body& upright, co
   const Grounding& grounding = layer.ground_constraints.grounding;
   if (!grounding.embed || !layer.ground_constraints.heights_matter) return false;
   const bool floats = grounding.by_pivot && layer.footprints.list[upright.footprint].bottom > 0;
-  if (floats || grounding.max_gap < kInfinity) return true;
+  if (floats || grounding.max_gap < kInfinity || layer.ground_constraints.in_sight) return true;
   if (cell_class.needs_test(CellClass::kTestGround) && (grounding.max_sink < kInfinity || layer.ground.has_meshes))
     return true;
   const bool on_every_level = layer.ground.level_gap == kInfinity && !floor.on_deck && !layer.in_space;

@@ -3,6 +3,7 @@
 #include <bit>
 #include <span>
 
+#include "host/compile/floor_edges.hpp"
 #include "host/model/bounds_index.hpp"
 #include "host/model/point3.hpp"
 #include "host/model/units.hpp"
@@ -60,27 +61,6 @@ std::vector<Ledge> find_ledges(model::Mesh& mesh, const MeshSides& edges, const 
   return ledges;
 }
 
-Point3 along(const model::Rim& rim, double share) {
-  if (share <= 0 || share >= 1) return share <= 0 ? rim.from : rim.to;
-  return {rim.from.x + share * (rim.to.x - rim.from.x), rim.from.y + share * (rim.to.y - rim.from.y),
-          rim.from.z + share * (rim.to.z - rim.from.z)};
-}
-
-/// The shares of a ledge that have the face just beyond them, and higher than they are by an amount within `rise`.
-model::Range<double> backed_part(const model::Rim& ledge, const rules::Face& face, model::Range<double> rise,
-                                 double skin) {
-  const Vec way = plan_of(ledge.to) - plan_of(ledge.from);
-  const Vec start = plan_of(ledge.from) - left_of(way) * (skin / (10 * length(way)));
-  model::Range<double> part{0, 1};
-  if (!rules::clip_to(face, start, way, part.min, part.max)) return {};
-  const rules::Slant slant = rules::slant_of(face, plan_of(ledge.from));
-  const Vec at_first{0, slant.z - ledge.from.z};  // `at_first` and `gain` are in the plane of shares and rises.
-  const Vec gain{1, dot(slant.gradient, way) - (ledge.to.z - ledge.from.z)};
-  const bool near = rules::keep_left_of({1, 0}, at_first - Vec{0, rise.min - skin}, gain, part.min, part.max) &&
-                    rules::keep_left_of({-1, 0}, at_first - Vec{0, rise.max + skin}, gain, part.min, part.max);
-  return near ? part : model::Range<double>();
-}
-
 /// The parts of ledges with no ground beyond them. A ceiling is none, but at the foot of a wall the wall's top will do.
 /// Nor is the underside of a solid that a sheet ends in, since a body can pass under both.
 void add_rims(model::Mesh& mesh, const std::vector<Ledge>& ledges, const std::vector<int>& turns, double level_gap,
@@ -90,7 +70,7 @@ void add_rims(model::Mesh& mesh, const std::vector<Ledge>& ledges, const std::ve
     bounds[i].add(model::Capsule{ledges[i].from.plan(), ledges[i].to.plan(), skin});
   const model::BoundsIndex index(bounds);
 
-  std::vector<std::vector<model::Range<double>>> backed(ledges.size(), {{1, 1}});
+  std::vector<std::vector<model::Range<double>>> backed(ledges.size());
   for (std::size_t face = 0; face < mesh.faces.size(); ++face) {
     if (turns[face] == 0) continue;
     rules::Face beyond;
@@ -103,21 +83,26 @@ void add_rims(model::Mesh& mesh, const std::vector<Ledge>& ledges, const std::ve
     const bool is_underside = mesh.faces[face].is_underside_of_solid(turns[face] > 0);
     index.any(about, [&](std::size_t i) {
       const double drop = is_underside && !ledges[i].of_solid ? step : level_gap;
-      const model::Range<double> part =
-          backed_part(ledges[i], beyond, {-drop, ledges[i].walled ? level_gap : step}, skin);
+      const model::Range<double> part = compile::backed_part(
+          ledges[i], beyond, {-drop - skin, (ledges[i].walled ? level_gap : step) + skin}, skin / 10);
       if (part.min < part.max) backed[i].push_back(part);
       return false;
     });
   }
   for (std::size_t i = 0; i < ledges.size(); ++i) {
-    std::ranges::sort(backed[i], {}, &model::Range<double>::min);
     const double shortest = skin / length(plan_of(ledges[i].to) - plan_of(ledges[i].from));
-    double reached = 0;
-    for (const model::Range<double> part : backed[i]) {
-      if (part.min - reached > shortest) mesh.rims.push_back({along(ledges[i], reached), along(ledges[i], part.min)});
-      reached = std::max(reached, part.max);
-    }
+    for (const compile::LinePart part : compile::left_over({0, 1}, std::move(backed[i]), shortest))
+      mesh.rims.push_back(compile::part_of(ledges[i], part));
   }
+}
+
+void find_rims(model::Surface& surface, const MeshSides& edges, const model::Scene& scene) {
+  model::Mesh& mesh = surface.mesh;
+  const double metres_per_unit = model::metres_per_unit(scene.units);
+  std::vector<int> turns(mesh.faces.size());
+  std::ranges::transform(mesh.faces, turns.begin(), [&](const model::Face& face) { return turn_of(mesh, face); });
+  add_rims(mesh, find_ledges(mesh, edges, turns), turns, scene.level_gap,
+           surface.step(scene.level_gap, metres_per_unit), model::kSkinInMetres / metres_per_unit);
 }
 
 }  // namespace
@@ -148,14 +133,14 @@ void weld(model::Mesh& mesh) {
 }
 
 void find_edges(model::Surface& surface, const model::Scene& scene) {
-  model::Mesh& mesh = surface.mesh;
-  const double metres_per_unit = model::metres_per_unit(scene.units);
-  std::vector<int> turns(mesh.faces.size());
-  std::ranges::transform(mesh.faces, turns.begin(), [&](const model::Face& face) { return turn_of(mesh, face); });
-  const MeshSides edges(mesh);
-  if (surface.kind == model::SurfaceKind::kMesh) find_solids(mesh, edges, metres_per_unit);
-  add_rims(mesh, find_ledges(mesh, edges, turns), turns, scene.level_gap,
-           surface.step(scene.level_gap, metres_per_unit), model::kSkinInMetres / metres_per_unit);
+  const MeshSides edges(surface.mesh);
+  if (surface.kind == model::SurfaceKind::kMesh) find_solids(surface.mesh, edges, model::metres_per_unit(scene.units));
+  find_rims(surface, edges, scene);
+}
+
+void find_rims_again(model::Surface& surface, const model::Scene& scene) {
+  surface.mesh.rims.clear();
+  find_rims(surface, MeshSides(surface.mesh), scene);
 }
 
 }  // namespace strew::scene

@@ -11,4 +11,7 @@ void weld(model::Mesh& mesh);
 /// Finds the ledges, rims and solids of a surface's welded mesh. The scene has its units and `level_gap`.
 void find_edges(model::Surface& surface, const model::Scene& scene);
 
+/// For a mesh, not a nav mesh, that has gained faces since `find_edges`.
+void find_rims_again(model::Surface& surface, const model::Scene& scene);
+
 }  // namespace strew::scene

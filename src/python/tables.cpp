@@ -40,7 +40,8 @@ nb::bytes draw(const Scene& scene, const Column<const std::uint8_t>& bytes, cons
     }
     preview::Preview picture(scene.model(), manifest.window);
     picture.add(rows);
-    return picture.finish({.seed = seed, .layers = manifest.seeds ? counts.layers() : manifest.layers});
+    return picture.finish({.seed = seed, .layers = manifest.seeds ? counts.layers() : manifest.layers},
+                          cut_off_ground(scene.model(), seed));
   });
   return nb::bytes(png.data(), png.size());
 }

@@ -126,6 +126,9 @@ std::size_t FinalDrawBatch::keep_masked_out(const rules::Layer& layer, const Slo
     for (std::size_t j = 0; j < count; ++j) words_.ask(j, rules::counter_of({xs[listed[j]], ys[listed[j]]}), 0);
     words_.run(layer.slots.key, rules::Stream::kMask, count);
     for (std::size_t j = 0; j < count; ++j) thresholds_[listed[j]] = rules::fraction_of(words_.a[j]);
+    for (const std::uint8_t i : listed.first(layer.slots.retries_roam ? count : 0)) {
+      if (rules::is_packed_site(layer.slots, batch.index(i), batch.number(i))) thresholds_[i] = 0;
+    }
   }
   const FieldBatch::Places places{xs.data(), ys.data(), floors_.data()};
   const std::size_t passed =

@@ -97,7 +97,7 @@ class SiteChooser {
         take_sites(points);
         return true;
       }
-      search.note(progress_->found);
+      search.note(progress_->found, progress_->in_proportion);
       if (search.done() && !recipe().packing.takes(search.best_held(), count())) return true;
       begin_walk(search.done() ? Phase::kChoosing : Phase::kSearching);
     }
@@ -107,6 +107,7 @@ class SiteChooser {
     progress_->phase = phase;
     progress_->walked = 0;
     progress_->found = 0;
+    progress_->in_proportion = 0;
   }
 
   /// Counts the points that have room. While choosing, it also keeps those with the lowest lots.
@@ -122,8 +123,11 @@ class SiteChooser {
           rules::has_room(layer, recipe().footprint, {.cell_origin = {}, .zone = progress_->zone}, site, at);
       const Prefix prefix = prefix_count(fits);
       const bool choosing = progress_->phase == Phase::kChoosing;
-      if (fits && choosing)
-        lots()[progress_->found + prefix.before] = {site.id, number, rules::lot_of(layer.slots.key, site.id)};
+      const std::uint32_t lot = !fits     ? 0
+                                : packs() ? recipe().packing.lot_at(layer, progress_->zone, points.point(number), site)
+                                          : rules::lot_of(layer.slots.key, site.id);
+      if (fits && choosing) lots()[progress_->found + prefix.before] = {site.id, number, lot};
+      if (!choosing) progress_->in_proportion += prefix_count(fits && recipe().packing.is_in_proportion(lot)).total;
       progress_->found += prefix.total;
       if (choosing && progress_->found > 2 * std::uint64_t{count()}) keep_lowest_lots();
     }
@@ -150,6 +154,7 @@ class SiteChooser {
       if (packs())
         scene_->at(scene_->scratch().sited)[progress_->particles + i] = {points.point(number), slot, progress_->zone};
     });
+    if (packs()) once([&] { scene_->layer().slots.displaced += progress_->search.displaced(); });
     progress_->particles += chosen;
     progress_->pitch = rules::min(progress_->pitch, length(points.lattice.u));
   }

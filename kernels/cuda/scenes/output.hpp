@@ -188,7 +188,8 @@ __device__ inline bool write_layer(Scene& scene, const SceneOutput& out) {
   }
   once([&] {
     scene.at(recipe.record.header)->objects = progress.counts.placed;
-    if (out.counts != nullptr) out.counts[progress.layer] = progress.counts;
+    if (out.counts != nullptr)
+      out.counts[progress.layer] = {progress.counts.placed, progress.counts.refused, scene.layer().slots.displaced};
   });
   if (out.rows == nullptr) clear_unused_columns(scene, out.samples);
   if (recipe.record.keeps_bodies) index_bodies(scene);

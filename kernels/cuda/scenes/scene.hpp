@@ -31,8 +31,9 @@ struct LatticeProgress {
 
   std::uint32_t zone = 0;
   Phase phase = Phase::kNewZone;
-  std::uint64_t walked = 0;  // Points of the lattice at hand.
-  std::uint64_t found = 0;   // Those of them that have room, less any that have lost the lottery.
+  std::uint64_t walked = 0;         // Points of the lattice at hand.
+  std::uint64_t found = 0;          // Those of them that have room, less any that have lost the lottery.
+  std::uint64_t in_proportion = 0;  // Those with room that are in proportion to the mask.
   std::uint32_t particles = 0;
   double pitch = rules::kInfinity;  // The narrowest of any zone.
   rules::LatticeSearch search;

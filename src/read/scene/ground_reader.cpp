@@ -155,8 +155,7 @@ std::optional<model::Region> plan_of_floors(const model::Floors& floors, bool by
     if (by_group && taken < std::ssize(surface.parts)) {
       add_groups(floors, i, reading, plan);
     } else {
-      plan.add({surface.extent.is_one_capsule ? std::vector<model::Polygon>() : surface.extent.outline.polygons,
-                surface.extent.round_parts, surface.extent.outline.slack});
+      plan.add(region_of(surface.extent));
     }
   }
   return plan;

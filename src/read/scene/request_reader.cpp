@@ -155,7 +155,6 @@ bool read_total_within_count(const Value& item, model::Layer& layer) {
 
 /// `source` is the key that says where the slots come from, if that is not the zone.
 void read_number_asked(const Value& item, const std::optional<Value>& source, model::Layer& layer) {
-  if (read_total_within_count(item, layer)) return;
   const std::optional<Value> amount = keys::is_set(item, "fill") ? item.one_of({"count", "total", "density", "fill"})
                                                                  : item.one_of({"count", "total", "density"});
   const bool has_parent = layer.children() != nullptr;
@@ -269,7 +268,7 @@ void read_request(const Value& item, std::size_t index, RegionReader& regions, c
           key == "grid" && source->find("shape") ? model::Request(read_grid(*source)) : read_lattice(*source);
     check_nesting(*source, *reading.scene, layer);
   }
-  read_number_asked(item, source, layer);
+  if (!read_total_within_count(item, layer)) read_number_asked(item, source, layer);
   read_manner(item, layer);
   read_occupants(item, reading, layer);
   if (const std::optional<Value> face = item.find("face")) {

@@ -6,6 +6,7 @@
 
 #include "kernels/geometry/surface.hpp"
 #include "src/files/words.hpp"
+#include "src/geometry/cracks.hpp"
 #include "src/geometry/mesh_edges.hpp"
 #include "src/keys/read.hpp"
 #include "src/read/meshes/mesh_reader.hpp"
@@ -138,6 +139,11 @@ std::vector<std::string> part_names(const model::Surface& surface) {
   return {names.begin(), names.end()};
 }
 
+model::Region region_of(const model::Area& extent) {
+  return {extent.is_one_capsule ? std::vector<model::Polygon>() : extent.outline.polygons, extent.round_parts,
+          extent.outline.slack};
+}
+
 void read_surfaces(const std::vector<Value>& entries, const std::optional<Value>& level_gap, bool walls_suffice,
                    RegionReader& regions, const Reading& reading, model::Scene& scene) {
   if (!entries.empty()) scene.surfaces.clear();
@@ -146,13 +152,23 @@ void read_surfaces(const std::vector<Value>& entries, const std::optional<Value>
     if (std::ranges::count(scene.surfaces, entry.key(), &model::Surface::name) > 0)
       throw InputError(entry.where_key(), "the surface '" + entry.key() + "' is already in an included file");
     if (scene.surfaces.size() == kMaxSurfaces) entry.fail("is one more than the 65,535 surfaces that a scene may have");
-    const model::Surface& surface = scene.surfaces.emplace_back(read_surface(entry, walls_suffice, regions, reading));
+    scene.surfaces.push_back(read_surface(entry, walls_suffice, regions, reading));
     warn_of_tiles(entry, scene, reading);
+  }
+  mark_stepped_planes(scene);
+  for (const model::Surface& surface : scene.surfaces) {
     if (surface.kind == SurfaceKind::kNavMesh || (surface.kind == SurfaceKind::kPlane && !surface.is_deck()))
       scene.level_gap = reading.metres(kLevelGapInMetres);
   }
   if (level_gap) scene.level_gap = keys::read(*level_gap, keys::kDistance);
   for (model::Surface& surface : scene.surfaces) find_edges(surface, scene);
+  const std::vector<std::vector<model::Polygon>> strips = bridge_cracks(scene);
+  for (std::size_t i = 0; i < strips.size(); ++i) {
+    if (strips[i].empty()) continue;
+    model::Region extent = region_of(scene.surfaces[i].extent);
+    extent.add({strips[i], {}});
+    scene.surfaces[i].extent = regions.merge(extent, entries[i]);
+  }
 }
 
 }  // namespace strew::scene

@@ -13,4 +13,7 @@ void read_surfaces(const std::vector<Value>& entries, const std::optional<Value>
 /// The names of a surface's groups and materials, each once.
 std::vector<std::string> part_names(const model::Surface& surface);
 
+/// The region that a surface's extent was merged from, with its round parts still round.
+model::Region region_of(const model::Area& extent);
+
 }  // namespace strew::scene

@@ -69,7 +69,7 @@ class RunWriter {
   }
 
   /// Writes every remaining file but the manifest.
-  FileDigests write_the_rest(std::span<const exports::Format> formats) {
+  FileDigests write_the_rest(std::span<const exports::Format> formats, const compile::ScenePlan& plan) {
     const Summary& summary = work_->summary();
     FileDigests digests;
     if (files_->sizes().contains(kSeatingFile))
@@ -80,7 +80,9 @@ class RunWriter {
       if (task == 0) {
         digests.resolved = write_stored_scene(*scene_, summary, folder_->file(""));
       } else {
-        files::write_file(folder_->file(kPreviewFile), picture_->finish(is_batch() ? draw_first_scene(rows) : summary));
+        const Summary shown = is_batch() ? draw_first_scene(rows) : summary;
+        files::write_file(folder_->file(kPreviewFile),
+                          picture_->finish(shown, cut_off_ground(*scene_, shown.seed, &plan)));
       }
     });
     for (const exports::Format& format : formats)
@@ -143,11 +145,12 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
   std::unique_ptr<Job> job = seeds ? nullptr : std::make_unique<Job>(scene, options);
   const std::unique_ptr<Batch> batch = seeds ? std::make_unique<Batch>(scene, *seeds, options) : nullptr;
   Work& work = job ? static_cast<Work&>(*job) : *batch;
+  const compile::ScenePlan& plan = job ? job->plan() : batch->plan();
   StagedFolder folder(destination, output.resume);
   if (!folder.has_checkpoint()) {
     const auto free_space = [&] { return static_cast<double>(std::filesystem::space(folder.file("")).available); };
-    world::check_output_fits(job ? job->plan() : batch->plan(), world::box_of(options.window), free_space,
-                             "the disk has room for", seeds ? static_cast<double>(seeds->size()) : 1);
+    world::check_output_fits(plan, world::box_of(options.window), free_space, "the disk has room for",
+                             seeds ? static_cast<double>(seeds->size()) : 1);
   }
 
   RunWriter writer(scene, work, folder, picture ? &*picture : nullptr);
@@ -155,7 +158,7 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
     writer.start(destination);
     writer.write_blocks();
     FileDigests digests;
-    context.run([&] { digests = writer.write_the_rest(formats); });
+    context.run([&] { digests = writer.write_the_rest(formats, plan); });
     Summary summary = work.summary();
     summary.resumed = writer.resumed();
     summary.seconds.write = std::max(watch.seconds() - summary.seconds.solve, 0.0);

@@ -92,7 +92,7 @@ Palette::Palette(const model::Scene& scene) {
 }
 
 int draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, const Palette& palette,
-                const Summary& summary, bool shaded) {
+                const Summary& summary, bool shaded, bool has_cut_off) {
   Lines lines(canvas, corner);
   lines.add(scene.source.path, kTitle);
   lines.add(fmt::format("seed {}{}{}", summary.seed, scene.crs.empty() ? "" : ", ", scene.crs), kAside);
@@ -118,6 +118,7 @@ int draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, 
   lines.add("zone", kAside, kZone);
   if (!std::ranges::all_of(scene.layers, &model::Region::empty, &model::Layer::exclude))
     lines.add("excluded for a layer", kAside, kExcluded);
+  if (has_cut_off) lines.add("cut off for a layer (hatched)", kAside, kCutOff);
   for (std::size_t i = 0; i < kObstacleStyles.size(); ++i) {
     if (std::ranges::count(scene.obstacles, i, style_of) > 0)
       lines.add(kObstacleStyles.at(i).label, kAside, kObstacleStyles.at(i).colour);

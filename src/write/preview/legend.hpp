@@ -11,6 +11,7 @@ constexpr Colour kGround = Colour::of(0xEEF0F2);
 constexpr Colour kZone = Colour::of(0xFDFAEF);
 constexpr Colour kZoneEdge = Colour::of(0xB9AE8A);
 constexpr Colour kExcluded = Colour::of(0xF3CFC9);
+constexpr Colour kCutOff = Colour::of(0xE0736A);
 
 constexpr Colour kWater = Colour::of(0xA9CDEB);
 constexpr Colour kNoGround = Colour::of(0xFFFFFF);
@@ -38,7 +39,7 @@ constexpr int kLegendWidth = 290;
 
 /// Returns the height that the canvas needs for the whole legend.
 int draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, const Palette& palette,
-                const Summary& summary, bool shaded);
+                const Summary& summary, bool shaded, bool has_cut_off);
 
 void draw_caption(Canvas& canvas, model::Point start, const std::string& text);
 

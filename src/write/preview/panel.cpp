@@ -3,6 +3,7 @@
 #include "host/model/footprint.hpp"
 #include "host/model/round_parts.hpp"
 #include "src/geometry/placed_outline.hpp"
+#include "src/write/preview/ground_pixels.hpp"
 
 namespace strew::preview {
 namespace {
@@ -45,7 +46,14 @@ void Panel::draw_region(Canvas& canvas, const model::Region& region, Colour colo
   }
 }
 
-void Panel::draw_ground(Canvas& canvas) const {
+void Panel::hatch(Canvas& canvas, const model::Bounds& bounds) const {
+  constexpr int kPitch = 7;
+  Patch::in(view_, bounds).for_each([&](int column, int row) {
+    if ((column + row) % kPitch < 2) canvas.blend(column, column + 1, row, kCutOff, 1);
+  });
+}
+
+void Panel::draw_ground(Canvas& canvas, std::span<const CutOff> cut_off) const {
   canvas.clear(kGround);
   for (const model::Area& area : scene_->areas) draw_region(canvas, area.outline, kZone);
   for (const model::Layer& layer : scene_->layers) draw_region(canvas, layer.exclude, kExcluded);
@@ -55,6 +63,9 @@ void Panel::draw_ground(Canvas& canvas) const {
       canvas.stroke(view_.pixels({model::inscribed(circle, 16)}), 1, kZoneEdge);
   }
   shade_terrain(canvas, view_, *scene_, level_);
+  for (const CutOff& piece : cut_off) {
+    if (piece.z >= level_.band.min && piece.z < level_.band.max) hatch(canvas, piece.bounds);
+  }
   for_each_wall(*scene_, level_, [&](const model::Ring& points) {
     points.size() == 2 ? canvas.fill_capsule({view_.pixel(points[0]), view_.pixel(points[1]), 0.5}, kZoneEdge)
                        : canvas.stroke(view_.pixels({points}), 1.2, kWall);
@@ -66,8 +77,8 @@ void Panel::draw_ground(Canvas& canvas) const {
   }
 }
 
-void Panel::draw(Canvas& canvas) const {
-  draw_ground(canvas);
+void Panel::draw(Canvas& canvas, std::span<const CutOff> cut_off) const {
+  draw_ground(canvas, cut_off);
   specks_.draw(canvas);
   if (objects_) canvas.paste(*objects_);
 }

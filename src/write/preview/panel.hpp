@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+
+#include "host/run/cut_off.hpp"
 #include "src/write/preview/legend.hpp"
 #include "src/write/preview/specks.hpp"
 #include "src/write/preview/terrain.hpp"
@@ -18,11 +21,12 @@ class Panel {
   void add(const Row& row, double asset_reach, Colour colour);
 
   /// Draws the level on a canvas of the view's size.
-  void draw(Canvas& canvas) const;
+  void draw(Canvas& canvas, std::span<const CutOff> cut_off) const;
 
  private:
   void draw_region(Canvas& canvas, const model::Region& region, Colour colour) const;
-  void draw_ground(Canvas& canvas) const;
+  void draw_ground(Canvas& canvas, std::span<const CutOff> cut_off) const;
+  void hatch(Canvas& canvas, const model::Bounds& bounds) const;
 
   const model::Scene* scene_;
   View view_;

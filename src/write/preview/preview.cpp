@@ -83,9 +83,9 @@ void Preview::add(std::span<const Row> rows) {
   draw(rows, panels_);
 }
 
-std::string Preview::finish(const Summary& summary) const {
-  return panels_.empty() ? page_of(panels_of_first_rows(for_few_.view), for_few_, summary)
-                         : page_of(panels_, for_many_, summary);
+std::string Preview::finish(const Summary& summary, std::span<const CutOff> cut_off) const {
+  return panels_.empty() ? page_of(panels_of_first_rows(for_few_.view), for_few_, summary, cut_off)
+                         : page_of(panels_, for_many_, summary, cut_off);
 }
 
 std::vector<Panel> Preview::panels_of_first_rows(const View& view) const {
@@ -103,12 +103,13 @@ void Preview::draw(std::span<const Row> rows, std::span<Panel> panels) const {
   }
 }
 
-std::string Preview::page_of(std::span<const Panel> panels, const Layout& layout, const Summary& summary) const {
+std::string Preview::page_of(std::span<const Panel> panels, const Layout& layout, const Summary& summary,
+                             std::span<const CutOff> cut_off) const {
   const int right = layout.left_of(layout.columns);
   const int foot = layout.top_of(layout.rows) + kBorder;
   const auto legend_on = [&](Canvas& canvas) {
     return draw_legend(canvas, {1.0 * right, kBorder / 2.0}, *scene_, palette_, summary,
-                       std::ranges::any_of(panels, &Panel::shaded));
+                       std::ranges::any_of(panels, &Panel::shaded), !cut_off.empty());
   };
   Canvas nothing(0, 0);
   Canvas page(right + kLegendWidth + kBorder, std::max(foot, std::min(legend_on(nothing), layout.tallest_legend)));
@@ -117,7 +118,7 @@ std::string Preview::page_of(std::span<const Panel> panels, const Layout& layout
     const int left = layout.left_of(i % layout.columns);
     const int top = layout.top_of(i / layout.columns);
     Canvas map = page.part(left, top, layout.view.width, layout.view.height);
-    panels[i].draw(map);
+    panels[i].draw(map, cut_off);
     if (panels.size() == 1) break;
     draw_caption(page, {1.0 * left, top - 5.0}, fmt::format("floor at {:.4g} {}", levels_[i].z + 0, scene_->units));
   }

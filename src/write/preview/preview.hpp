@@ -20,7 +20,7 @@ class Preview {
   void add(std::span<const Row> rows);
 
   /// Returns the PNG file.
-  std::string finish(const Summary& summary) const;
+  std::string finish(const Summary& summary, std::span<const CutOff> cut_off) const;
 
  private:
   struct Layout {
@@ -38,7 +38,8 @@ class Preview {
 
   std::vector<Panel> panels_of_first_rows(const View& view) const;
   void draw(std::span<const Row> rows, std::span<Panel> panels) const;
-  std::string page_of(std::span<const Panel> panels, const Layout& layout, const Summary& summary) const;
+  std::string page_of(std::span<const Panel> panels, const Layout& layout, const Summary& summary,
+                      std::span<const CutOff> cut_off) const;
 
   const model::Scene* scene_;
   Palette palette_;
