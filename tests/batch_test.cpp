@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "tests/random_bodies.hpp"
+#include "tests/random_crowds.hpp"
 #include "tests/random_fields.hpp"
 #include "tests/random_ground.hpp"
 #include "tests/random_scene.hpp"
@@ -92,6 +93,34 @@ TEST_P(Batches, ScenesOfBodiesAreTheirSingleRuns) {
     const Scene scene = with_meshes(yaml);
     expect_single_runs(scene.model(), {7, 9}, batch_of(scene.model(), {7, 9}, {.backend = GetParam()}));
   }
+}
+
+TEST_P(Batches, ScenesOfCrowdsAreTheirSingleRuns) {
+  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", 4); ++seed) {
+    const auto [yaml, scene] = random_crowds(300 + seed, 16);
+    SCOPED_TRACE(yaml);
+    expect_single_runs(scene.model(), {7, 9}, batch_of(scene.model(), {7, 9}, {.backend = GetParam()}));
+  }
+}
+
+TEST_P(Batches, AGradedCrowdThatWalksToFixedPointsIsPlacedByBlocks) {
+  const Scene scene = Scene::parse(R"(
+surfaces: {hall: {plane: 0, zone: {rect: [0, 0, 3, 2]}}, porch: {plane: 0, zone: {rect: [3, 0, 5, 2]}}}
+obstacles: {wall: {line: [[4, 0], [4, 2]]}}
+assets: {person: {radius: 0.2, height: 1.8}}
+layers:
+  - {name: exits, at: [[0, 1]], collision: disabled}
+  - {name: it, assets: person, scale: [0.9, 1.2], count: 28, arrange: packed, reach: {to: exits},
+     mask: {distance: wall, ramp: {0: 0.3, 3: 1}}}
+  - {name: pets, around: {layer: it, radius: 1, in_sight: true}, total: 9})");
+  const BatchResult batch = batch_of(scene.model(), {0, 2}, {.backend = GetParam()});
+  expect_single_runs(scene.model(), {0, 2}, batch);
+  const auto displaced_in = [&](std::uint64_t seed) {
+    return solve(scene, {.seed = seed}).summary.layers[1].displaced;
+  };
+  EXPECT_GT(displaced_in(0), 0U);
+  EXPECT_EQ(batch.summary.layers[1].displaced, displaced_in(0) + displaced_in(1));
+  EXPECT_EQ(batch.summary.layer_runs[1].engine == "cuda_scenes", GetParam() == Backend::kCuda);
 }
 
 TEST_P(Batches, RetriesRescueTheSeedsThatFailAndChangeNoOther) {

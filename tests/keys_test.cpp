@@ -88,7 +88,8 @@ def::Scene every_member() {
                          .unit_scale = 14,
                          .pivot = def::Pivot::kBase,
                          .fit = 15,
-                         .front = def::Front::kMinusY};
+                         .front = def::Front::kMinusY,
+                         .settings = {{"speed", "fast"}}};
   const def::Layer layer{
       .name = "n",
       .zone = {"z"},
@@ -121,7 +122,7 @@ def::Scene every_member() {
       .headroom = 21,
       .mask = def::Mask{"m", {{1, 2, 3, 4}}, 5, "v", {{6, 7}}},
       .context = def::Context{1, {def::Tag::kNearWall}, {def::Tag::kOpenField}, 2},
-      .around = def::Around{"p", {1, 2}, {{3, 4}}},
+      .around = def::Around{"p", {1, 2}, {{3, 4}}, true},
       .total = 22,
       .on_top_of = "t",
       .at = def::PointFile{"f", "l", "q"},
@@ -142,7 +143,8 @@ def::Scene every_member() {
       .tumble = true,
       .on_faces = {"s"},
       .balance = def::Balance::kClass,
-      .unique = true};
+      .unique = true,
+      .reach = def::Reach{{"z"}, 31, 32, 33}};
   return {
       1,       def::Units::kFeet, "c", {"i"}, 2, {{"s", surface}}, {{"o", obstacle}}, {{"z", {"o"}}}, {{"a", asset}},
       {layer}, {{"f", field}},    3,   4};
@@ -174,7 +176,7 @@ fields:
 assets:
   a: {radius: 1, size: [2, 3], semicircle: 4, polygon: *ring, mesh: m, z: [5, 6], height: 7, rotate: [8, 9, 10],
       seats: {style: main_table, pitch: 11, count: 12, depth: 13}, model: o, class: c, up: y, unit_scale: 14,
-      pivot: base, fit: 15, front: -y}
+      pivot: base, fit: 15, front: -y, settings: {speed: fast}}
 layers:
 - {name: n, zone: [z], exclude: [e], contain: pivot, margin: 1, assets: {a: 2, b: 1}, count: [3, 4], per_zone: true,
    density: 5, fill: true, spacing: {distance: 6, mode: footprint}, collision: disabled, keep_away: {k: 7},
@@ -183,7 +185,9 @@ layers:
    slope: [17, 18], altitude: [19, 20], headroom: 21,
    mask: {file: m, extent: [1, 2, 3, 4], band: 5, variable: v, range: [6, 7]},
    context: {radius: 1, require: [near_wall], avoid: [open_field], elevation: 2},
-   around: {layer: p, radius: [1, 2], angle: [3, 4]}, total: 22, on_top_of: t, at: {file: f, layer: l, where: q},
+   reach: {to: [z], step: 31, width: 32, slope: 33},
+   around: {layer: p, radius: [1, 2], angle: [3, 4], in_sight: true},
+   total: 22, on_top_of: t, at: {file: f, layer: l, where: q},
    grid: {origin: [1, 2], step: [3, 4], shape: [5, 6], rotation: 7}, hex: {pitch: 1, origin: [2, 3], rotation: 4},
    along: {of: [z], every: [1, 2], side: outside, offset: 3, gap: 4, rows: {count: 5, step: 6}, turn: away},
    jitter: 23, arrange: packed, face: [24, 25], on_seats_of: [u], occupants: g,
@@ -289,6 +293,7 @@ const std::map<std::string_view, KeyCase>& key_cases() {
       {"headroom", {"headroom: 8"}},
       {"mask", {"mask: {file: <array 1>, extent: [0, 0, 40, 40], range: [0, 1]}"}},
       {"context", {"context: {require: near_wall}"}},
+      {"reach", {"reach: {to: {rect: [35, 18, 38, 22]}}"}},
       {"around", {"around: {layer: tables, radius: 5}", "count: 3"}},
       {"total", {"total: 4", "around: {layer: tables, radius: 5}", "count: 4"}},
       {"on_top_of", {"on_top_of: tables", "count: 3"}},

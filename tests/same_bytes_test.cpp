@@ -4,6 +4,7 @@
 
 #include "bench/scenes.hpp"
 #include "tests/random_bodies.hpp"
+#include "tests/random_crowds.hpp"
 #include "tests/random_fields.hpp"
 #include "tests/random_ground.hpp"
 #include "tests/random_scene.hpp"
@@ -84,6 +85,21 @@ TEST_P(SameBytes, RandomBodiesMatchTheReferenceAndVerify) {
     rows += expected.rows.size();
   }
   EXPECT_GT(rows, 30 * scenes);
+}
+
+TEST_P(SameBytes, RandomCrowdsMatchTheReferenceAndVerify) {
+  const bool on_gpu = GetParam() == Backend::kCuda;
+  std::set<std::string_view> reasons;
+  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", on_gpu ? 8 : 30); ++seed) {
+    const auto [yaml, scene] = random_crowds(seed, !on_gpu && seed % 4 == 0 ? 200 : 24);
+    SCOPED_TRACE(yaml);
+    const Result expected = by_reference(scene);
+    EXPECT_TRUE(verifies(scene, expected));
+    const Tuning tuning = seed % 3 != 1 ? Tuning() : Tuning{.smallest_round = 0, .tile_buckets = 5};
+    EXPECT_TRUE(same_bytes(expected, solve_tuned(scene.model(), {.backend = GetParam()}, tuning)));
+    for (const Refusal& refusal : expected.refusals) reasons.insert(refusal.reason);
+  }
+  EXPECT_TRUE(reasons.contains("unreachable"));
 }
 
 TEST_P(SameBytes, ObjectsAreSunkFarEnoughWhereASolidCutsThroughUnevenGround) {
@@ -273,6 +289,19 @@ TEST_P(Golden, SoAreThoseOfBodies) {
   for (const auto& [seed, digest] : pinned) {
     const std::string yaml = random_bodies(seed, 24);
     EXPECT_EQ(place(with_meshes(yaml).model()).summary.digest, digest) << seed << ": " << yaml;
+  }
+}
+
+TEST_P(Golden, SoAreThoseOfCrowds) {
+  const std::vector<std::pair<std::uint32_t, std::string>> pinned{
+      {100, "A"},
+      {101, "B"},
+      {102, "C"},
+      {103, "D"},
+  };
+  for (const auto& [seed, digest] : pinned) {
+    const auto [yaml, scene] = random_crowds(seed, 24);
+    EXPECT_EQ(place(scene.model()).summary.digest, digest) << seed << ": " << yaml;
   }
 }
 

@@ -91,7 +91,8 @@ double lattice_work_of(const LayerRecipe& recipe, const Capacity& capacity, std:
   }
   if (!packs || capacity.slots == 0) return work;
   const auto particles = static_cast<std::uint32_t>(capacity.slots);
-  const double steps = rules::PackingRule::sweeps_for(particles) * (9.0 + static_cast<double>(particles) / threads);
+  const double steps = lattice.packing.sweeps_for(particles, lattice.packing.min_pitch) *
+                       (9.0 + static_cast<double>(particles) / threads);
   return work + steps * static_cast<double>(recipe.step_work) +
          5.0 * static_cast<double>(scenes::work_of_sort(particles, threads));
 }

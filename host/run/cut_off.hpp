@@ -12,6 +12,7 @@ class ScenePlan;
 struct CutOff {
   model::Bounds bounds;
   double z = 0;
+  model::Capsule edge{};  // If it has a length, the floor is only on its left.
 };
 
 /// For all layers that have a `reach`, within the bounds of each. A `plan` of the scene spares making its maps again.

@@ -125,21 +125,26 @@ struct PackingRule {
   /// How many rows and columns apart the particles of one colour are.
   static STREW_HOST_DEVICE std::uint32_t stride_for(std::uint32_t particles) { return particles > kSmallLayer ? 2 : 3; }
 
-  static STREW_HOST_DEVICE std::uint32_t sweeps_for(std::uint32_t particles) {
+  /// For particles whose narrowest lattice has this pitch.
+  STREW_HOST_DEVICE std::uint32_t sweeps_for(std::uint32_t particles, double pitch) const {
     // Moves offered in all. A small layer loses all trace of the lattice within this, and a vast one only loosens.
     constexpr double kMoves = 8e6;
-    return static_cast<std::uint32_t>(clamped(kMoves / particles, 12.0, 600.0));
+    // Overlaps take a few hundred sweeps to part, however many particles there are.
+    if (pitch < distance) return static_cast<std::uint32_t>(clamped(kMoves / 2 / particles, 300.0, 1500.0));
+    // The gaps that a mask leaves in the lattice melt it sooner.
+    return static_cast<std::uint32_t>(clamped(kMoves / particles, 12.0, max_chance > 0 ? 200.0 : 600.0));
   }
 
   /// Sets all but the arrays, for particles whose narrowest lattice has this pitch.
   STREW_HOST_DEVICE void shape_sweeps(std::uint32_t particles, double pitch, MetropolisSweep& plan) const {
-    // The gaps that a mask leaves in the lattice melt it sooner.
-    constexpr std::uint32_t kSweepsUnderAMask = 200;
+    // Long random moves would take up the room that pushes need.
+    constexpr double kShareOfStepAmongOverlaps = 0.15;
     plan.may_overlap = pitch < distance;
-    plan.sweeps = min(sweeps_for(particles), max_chance > 0 && !plan.may_overlap ? kSweepsUnderAMask : ~0U);
+    plan.sweeps = sweeps_for(particles, pitch);
     plan.envelope = envelope;
     plan.max_displacement = 0.499 * (stride_for(particles) * pitch - distance);
     plan.step = min(1.2 * max(pitch - mean_distance, 0.0) + 0.03 * distance, plan.max_displacement);
+    if (plan.may_overlap) plan.step *= kShareOfStepAmongOverlaps;
     plan.long_step = max_chance > 0 ? max(plan.step, plan.max_displacement / 2) : plan.step;
     if (!mask_may_stop) plan.tests &= static_cast<std::uint16_t>(~CellClass::kTestMask);
   }

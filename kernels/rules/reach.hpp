@@ -27,11 +27,15 @@ struct Blocker {
     return (stroke.from - at) + (stroke.to - stroke.from) * nearest_share(stroke.from, stroke.to, at);
   }
 
+  /// From the line of an edge. Positive on the side of its floor.
+  STREW_HOST_DEVICE double distance_inside(Vec<double> at) const {
+    return cross(stroke.to - stroke.from, at - stroke.from) / length(stroke.to - stroke.from);
+  }
+
   /// False if it belongs to another floor than the one that has this plane about the point.
   STREW_HOST_DEVICE bool concerns(const Gait& gait, Vec<double> at, const Slant& floor) const {
     if (!is_edge) return floor.z > first_z && floor.z < last_z;
-    const Vec<double> along = stroke.to - stroke.from;
-    if (cross(along, at - stroke.from) < -gait.skin * length(along)) return false;
+    if (distance_inside(at) < -gait.skin) return false;
     const Vec<double> offset = offset_from(at);
     const double z = first_z + (last_z - first_z) * nearest_share(stroke.from, stroke.to, at);
     const bool is_gentle = length(floor.gradient) <= gait.steepness;
@@ -43,11 +47,15 @@ struct Blocker {
 
 /// A floor that one can stand on, over one square.
 struct ReachFloor {
+  static constexpr std::uint32_t kNoEdge = ~0U;
+
   float z = 0;    // In the middle.
   float low = 0;  // `low` and `high` hold its heights, and no other such floor's.
   float high = 0;
   float clearance = 0;  // No blocker is nearer to any point of the square.
   float radius = 0;     // Of the widest body that gets from the square to the target.
+  // A blocker along whose line the floor ends, if nothing else is near. The rest of the square is then no floor.
+  std::uint32_t edge = kNoEdge;
 
   STREW_HOST_DEVICE double distance_to(double height) const {
     return max(max(static_cast<double>(low) - height, height - static_cast<double>(high)), 0.0);
@@ -123,6 +131,7 @@ STREW_OUT_OF_LINE bool can_reach(const ReachRule& rule, const Body& body, const 
   if (own.radius < radius || own.distance_to(slant.z) > 0) return false;
   const double room = kRoomToStand * static_cast<double>(radius);
   const Vec<double> point = to_units<double>(at);
+  if (own.edge != ReachFloor::kNoEdge) return map.blockers.items[own.edge].distance_inside(point) >= room;
   return own.clearance >= radius || !any_item(map.blockers, at, ticks_beyond(radius), [&](const Blocker& blocker) {
            return length(blocker.offset_from(point)) < blocker.stroke.radius + room &&
                   blocker.concerns(map.gait, point, slant);

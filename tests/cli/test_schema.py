@@ -143,6 +143,8 @@ SCENES = [
     | with_layer(at=[[1, 1]], assets="thing", rest="stable", balance="class", unique=True),
     {"surfaces": {"ground": MESH}} | with_layer(on_faces=["ground"], count=1),
     with_tables(around={"layer": "tables", "radius": [2, 3], "angle": [0, 90]}, total=2),
+    with_tables(around={"layer": "tables", "radius": 3, "in_sight": True}, count=[1, 2], total=2),
+    with_layer(at=[[1, 1]], reach={"to": {"circle": [3, 3, 1]}, "step": 0.1, "width": 1, "slope": 9}),
     # GDAL is slow to load, so these come last, and count only for their bands and variables.
     with_surface(heightmap=["named.vrt"], band=1, variable="wet", **EXTENT),
     with_surface(plane=0, classes={"file": "named.vrt", "names": {}, **BAND}),

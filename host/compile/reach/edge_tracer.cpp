@@ -89,10 +89,26 @@ void EdgeTracer::add_blockers(const PossibleEdge& edge, std::size_t side, std::s
   }
 }
 
+/// For a side of a lone sheet with no classes, which ends a floor all along or nowhere. Another side may touch it at a
+/// point, so two are tried.
+void EdgeTracer::trace_whole(const PossibleEdge& edge) {
+  if (++tracing_->samples > kMaxEdgeSamples / 8) reject_as_too_intricate(*tracing_->layer);
+  const std::array ends{ends_at(edge, 0.37), ends_at(edge, 0.61)};
+  for (std::size_t side = 0; side < 2; ++side) {
+    if (ends[0].at(side) || ends[1].at(side))
+      add_blockers(edge, side, std::array<Mark, 2>{{{0, edge.line.from.z}, {1, edge.line.to.z}}});
+  }
+}
+
 void EdgeTracer::trace(const PossibleEdge& edge) {
   const double total = length(vec_of(edge.line.to.plan()) - vec_of(edge.line.from.plan()));
   if (total < tracing_->gait.skin / 10) return;
-  const auto steps = static_cast<std::uint64_t>(total / tracing_->interval) + 1;
+  const rules::Span<rules::Surface> surfaces = tracing_->ground->ground().surfaces;
+  if (surfaces.size == 1 && surfaces[0].kind != rules::Kind::kMesh && surfaces[0].classes.flags.empty()) {
+    trace_whole(edge);
+    return;
+  }
+  const std::uint64_t steps = static_cast<std::uint64_t>(total / tracing_->interval) + 1;
   if ((tracing_->samples += steps) > kMaxEdgeSamples) reject_as_too_intricate(*tracing_->layer);
   // At the very ends, a probe beside the line could fall beyond a corner.
   const double inset = std::min(tracing_->gait.skin / total, 0.5);

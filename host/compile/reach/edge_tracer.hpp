@@ -53,6 +53,7 @@ class EdgeTracer {
     double z = 0;
   };
 
+  void trace_whole(const PossibleEdge& edge);
   Ends ends_at(const PossibleEdge& edge, double share);
   bool goes_on(const PossibleEdge& edge, const GroundHit& floor, rules::Vec<double> at, rules::Vec<double> across,
                const Column& beyond);

@@ -44,7 +44,7 @@ class ReachMapper {
   MappedReach find_paths(Arena& arena) {
     map_.floors = view_of(floors_);
     WidestPaths paths(static_cast<std::uint32_t>(floors_.size()), static_cast<float>(problem_->radii.max));
-    link_within(paths, 0, map_.shift);
+    link_within(paths, {0, map_.shift, map_.origin});
     std::vector<bool> has_own_floor(problem_->target.region.owners.size);
     for (const Arrival& arrival : arrivals_) {
       if (!arrival.is_stand_in && floors_[arrival.floor].radius > 0) has_own_floor[arrival.owner] = true;
@@ -70,6 +70,9 @@ class ReachMapper {
   struct Node {
     std::uint32_t index;
     int shift;
+    rules::Position corner;
+
+    Box box() const { return {corner, corner + rules::Position{1, 1} * (std::int64_t{1} << shift)}; }
   };
 
   /// Judges the quarters of the squares with these corners. Returns the corners of those that have to be cut in turn.
@@ -102,13 +105,15 @@ class ReachMapper {
   }
 
   Node quarter_of(Node node, std::uint32_t quarter) const {
-    return squares_[node.index].is_leaf ? node : Node{squares_[node.index].first + quarter, node.shift - 1};
+    return squares_[node.index].is_leaf ? node
+                                        : Node{squares_[node.index].first + quarter, node.shift - 1,
+                                               corner_of_quarter(node.corner, node.shift, quarter)};
   }
 
-  void link_within(WidestPaths& paths, std::uint32_t index, int shift) const {
-    if (squares_[index].is_leaf) return;
-    const auto quarter = [&](std::uint32_t i) { return quarter_of({index, shift}, i); };
-    for (std::uint32_t i = 0; i < 4; ++i) link_within(paths, quarter(i).index, shift - 1);
+  void link_within(WidestPaths& paths, Node node) const {
+    if (squares_[node.index].is_leaf) return;
+    const auto quarter = [&](std::uint32_t i) { return quarter_of(node, i); };
+    for (std::uint32_t i = 0; i < 4; ++i) link_within(paths, quarter(i));
     for (std::uint32_t i = 0; i < 2; ++i) {
       link_across(paths, quarter(2 * i), quarter(2 * i + 1), 1);
       link_across(paths, quarter(i), quarter(i + 2), 2);
@@ -125,11 +130,21 @@ class ReachMapper {
       link_across(paths, quarter_of(low, beside + bit), quarter_of(high, beside), bit);
   }
 
+  /// The widest radius that can cross a square's border on this floor.
+  float room_on(const Box& border, const rules::ReachFloor& floor) const {
+    if (floor.edge == rules::ReachFloor::kNoEdge) return floor.radius;
+    const rules::Blocker& edge = map_.blockers.items[floor.edge];
+    const double room = std::max(edge.distance_inside(rules::to_units<double>(border.low)),
+                                 edge.distance_inside(rules::to_units<double>(border.high)));
+    return room < problem_->radii.min ? 0 : std::min(floor.radius, static_cast<float>(room));
+  }
+
   void link_leaves(WidestPaths& paths, Node smaller, Node larger) const {
     const rules::ReachSquare& from = squares_[smaller.index];
     const rules::ReachSquare& to = squares_[larger.index];
     // Where no floor ends, the floors keep their order.
     const bool keeps_order = from.floors == to.floors && !is_crossed_[smaller.index] && !is_crossed_[larger.index];
+    const Box border = overlap(smaller.box(), larger.box());
     const rules::Gait& gait = problem_->gait;
     const double apart = rules::to_units<double>({std::int64_t{1} << larger.shift, 0}).x;
     const double max_rise = std::min(max_step_ + 2 * std::max(gait.steepness, 1.0) * apart, 0.95 * gait.height);
@@ -140,8 +155,8 @@ class ReachMapper {
       const bool meets = is_crossed_[larger.index] && !to.is_lone
                              ? static_cast<double>(std::abs(own.z - other.z)) <= max_rise
                              : static_cast<double>(std::max(own.low - other.high, other.low - own.high)) <= max_step_;
-      if (meets && own.radius > 0 && other.radius > 0)
-        paths.link(from.first + i, next, std::min(own.radius, other.radius));
+      const float room = std::min(room_on(border, own), room_on(border, other));
+      if (meets && room > 0) paths.link(from.first + i, next, room);
     }
   }
 

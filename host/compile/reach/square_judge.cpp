@@ -80,18 +80,24 @@ bool SquareJudge::find_heights(std::span<rules::ReachFloor> floors, bool& is_lon
   return next_floor == floors.size();
 }
 
-/// False if the square is too large to tell which bodies get through it.
-bool SquareJudge::find_room(const rules::Slant& slant, rules::ReachFloor& floor) {
-  const model::Range<double> radii = problem_->radii;
+/// `varies` is set if the floor may rise or fall into an obstacle that is over the point.
+bool SquareJudge::is_in_obstacle(const rules::Slant& slant, bool& varies) const {
   const rules::Gait& gait = problem_->gait;
   const rules::Region& obstacles = problem_->obstacles;
-  bool varies = false;
-  const bool is_inside = rules::in_interior(obstacles, middle_, [&](const rules::Trapezoid& piece) {
+  return rules::in_interior(obstacles, middle_, [&](const rules::Trapezoid& piece) {
     const rules::HeightInterval heights =
         obstacles.owners.empty() ? rules::HeightInterval() : obstacles.owners[piece.owner].interval;
     varies = varies || (heights.high < model::kUnlimited && length(slant.gradient) > 0);
     return slant.z + gait.height > heights.low && slant.z + gait.step < heights.high;
   });
+}
+
+/// False if the square is too large to tell which bodies get through it.
+bool SquareJudge::find_room(const rules::Slant& slant, rules::ReachFloor& floor) {
+  const model::Range<double> radii = problem_->radii;
+  const rules::Gait& gait = problem_->gait;
+  bool varies = false;
+  const bool is_inside = is_in_obstacle(slant, varies);
   if (varies && reach_ > radii.max) return false;
   if (is_inside) return true;
 
@@ -131,7 +137,7 @@ bool SquareJudge::is_in_sight(const rules::Slant& slant, rules::Vec<double> poin
   const rules::Footprints& footprints = problem_->on_any_floor->footprints;
   const rules::Convex<double> line = rules::segment_shape(footprints, {}, point - middle_);
   const std::int64_t reach = ticks_over(length(point - middle_));
-  return !rules::any_item(problem_->blockers, middle_of(box_), reach, [&](const rules::Blocker& blocker) {
+  return !rules::any_item(problem_->blockers, rules::to_ticks(middle_), reach, [&](const rules::Blocker& blocker) {
     const rules::Stroke& stroke = blocker.stroke;
     return length(blocker.offset_from(point)) > stroke.radius + 20 * problem_->gait.skin &&
            blocker.concerns(problem_->gait, middle_, slant) &&
@@ -167,12 +173,57 @@ void SquareJudge::find_arrivals(const GroundHit& hit, const rules::ReachFloor& f
   };
   rules::in_interior(target.region, middle_,
                      [&](const rules::Trapezoid& piece) { return note(piece.owner, middle_, 0); });
-  rules::any_stroke(target.region, middle_of(box_), ticks_over(reach_ + near), [&](const rules::Stroke& stroke) {
-    const rules::Vec<double> offset = rules::Blocker{stroke}.offset_from(middle_);
-    const double distance = std::max(length(offset) - stroke.radius, 0.0);
-    const rules::Vec<double> point = distance > 0 ? middle_ + offset * (distance / length(offset)) : middle_;
-    return distance <= reach_ + near && note(stroke.owner, point, near + stroke.radius);
-  });
+  rules::any_stroke(
+      target.region, rules::to_ticks(middle_), ticks_over(reach_ + near), [&](const rules::Stroke& stroke) {
+        const rules::Vec<double> offset = rules::Blocker{stroke}.offset_from(middle_);
+        const double distance = std::max(length(offset) - stroke.radius, 0.0);
+        const rules::Vec<double> point = distance > 0 ? middle_ + offset * (distance / length(offset)) : middle_;
+        return distance <= reach_ + near && note(stroke.owner, point, near + stroke.radius);
+      });
+}
+
+/// An edge, if all the blockers near the square lie along its line, and no outline of the target is near.
+const rules::Blocker* SquareJudge::lone_edge() const {
+  const double near = reach_ + kRadiiToArrive * problem_->radii.max;
+  const auto is_near = [&](const rules::Stroke& stroke) {
+    return std::abs(length(rules::Blocker{stroke}.offset_from(middle_)) - stroke.radius) <= near;
+  };
+  const rules::Blocker* first = nullptr;
+  const auto is_out_of_line = [&](const rules::Blocker& one) {
+    if (!is_near(one.stroke)) return false;
+    if (first == nullptr) first = &one;
+    const auto [from, to, radius, owner] = one.stroke;
+    return !one.is_edge || dot(to - from, first->stroke.to - first->stroke.from) <= 0 ||
+           std::max(std::abs(first->distance_inside(from)), std::abs(first->distance_inside(to))) > problem_->gait.skin;
+  };
+  const bool is_lone = !rules::any_item(problem_->blockers, middle_of(box_), ticks_over(near), is_out_of_line) &&
+                       !rules::any_stroke(problem_->target.region, middle_of(box_), ticks_over(near), is_near);
+  return is_lone ? first : nullptr;
+}
+
+/// On one sheet of ground, a long straight edge needs no small squares.
+JudgedSquare SquareJudge::judge_by_edge(const rules::Blocker& edge, std::vector<rules::ReachFloor>& floors,
+                                        std::vector<Arrival>& arrivals) {
+  const rules::Vec<double> inwards = left_of(edge.stroke.to - edge.stroke.from);
+  const rules::Vec<double> corner =
+      rules::to_units<double>({inwards.x > 0 ? box_.high.x : box_.low.x, inwards.y > 0 ? box_.high.y : box_.low.y});
+  const double room = edge.distance_inside(corner);
+  if (room < problem_->radii.min) return {};
+  middle_ = rules::stepped(corner, middle_, problem_->radii.min / 2);
+  problem_->ground->probe(middle_, problem_->gait.height, column_);
+  bool varies = false;
+  const bool is_blocked = column_.floors.empty() || is_in_obstacle(column_.floors[0].slant, varies);
+  if (varies && reach_ > problem_->radii.max) return {{.is_leaf = false}};
+  if (is_blocked) return {};
+  const auto index = static_cast<std::uint32_t>(floors.size());
+  floors.push_back({.z = static_cast<float>(column_.floors[0].slant.z),
+                    .low = -std::numeric_limits<float>::infinity(),
+                    .high = std::numeric_limits<float>::infinity(),
+                    .radius = static_cast<float>(std::min(room, problem_->radii.max)),
+                    .edge = static_cast<std::uint32_t>(&edge - problem_->blockers.items.data)});
+  reach_ = 0;
+  find_arrivals(column_.floors[0], floors.back(), index, arrivals);
+  return {{index, 1, true, true}};
 }
 
 JudgedSquare SquareJudge::judge(rules::Position corner, int shift, std::vector<rules::ReachFloor>& floors,
@@ -182,6 +233,7 @@ JudgedSquare SquareJudge::judge(rules::Position corner, int shift, std::vector<r
   middle_ = rules::to_units<double>(middle_of(box_));
   reach_ = rules::to_units<double>({side, 0}).x / std::numbers::sqrt2;
   constexpr JudgedSquare kCut{{.is_leaf = false}};
+  if (const rules::Blocker* edge = is_one_sheet_ ? lone_edge() : nullptr) return judge_by_edge(*edge, floors, arrivals);
   bool is_crossed = false;
   if (must_cut_in_plan(is_crossed)) return kCut;
   // Faces' sides, and so their hairline cracks, often lie at round coordinates.

@@ -60,6 +60,10 @@ class SquareJudge {
     double distance;
   };
 
+  const rules::Blocker* lone_edge() const;
+  JudgedSquare judge_by_edge(const rules::Blocker& edge, std::vector<rules::ReachFloor>& floors,
+                             std::vector<Arrival>& arrivals);
+  bool is_in_obstacle(const rules::Slant& slant, bool& varies) const;
   bool must_cut_in_plan(bool& is_crossed) const;
   bool find_heights(std::span<rules::ReachFloor> floors, bool& is_lone);
   bool find_room(const rules::Slant& slant, rules::ReachFloor& floor);

@@ -46,10 +46,12 @@ void Panel::draw_region(Canvas& canvas, const model::Region& region, Colour colo
   }
 }
 
-void Panel::hatch(Canvas& canvas, const model::Bounds& bounds) const {
+void Panel::hatch(Canvas& canvas, const CutOff& piece) const {
   constexpr int kPitch = 7;
-  Patch::in(view_, bounds).for_each([&](int column, int row) {
-    if ((column + row) % kPitch < 2) canvas.blend(column, column + 1, row, kCutOff, 1);
+  Patch::in(view_, piece.bounds).for_each([&](int column, int row) {
+    if ((column + row) % kPitch < 2 &&
+        cross(piece.edge.to - piece.edge.from, view_.middle_of(column, row) - piece.edge.from) >= 0)
+      canvas.blend(column, column + 1, row, kCutOff, 1);
   });
 }
 
@@ -64,7 +66,7 @@ void Panel::draw_ground(Canvas& canvas, std::span<const CutOff> cut_off) const {
   }
   shade_terrain(canvas, view_, *scene_, level_);
   for (const CutOff& piece : cut_off) {
-    if (piece.z >= level_.band.min && piece.z < level_.band.max) hatch(canvas, piece.bounds);
+    if (piece.z >= level_.band.min && piece.z < level_.band.max) hatch(canvas, piece);
   }
   for_each_wall(*scene_, level_, [&](const model::Ring& points) {
     points.size() == 2 ? canvas.fill_capsule({view_.pixel(points[0]), view_.pixel(points[1]), 0.5}, kZoneEdge)

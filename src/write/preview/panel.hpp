@@ -26,7 +26,7 @@ class Panel {
  private:
   void draw_region(Canvas& canvas, const model::Region& region, Colour colour) const;
   void draw_ground(Canvas& canvas, std::span<const CutOff> cut_off) const;
-  void hatch(Canvas& canvas, const model::Bounds& bounds) const;
+  void hatch(Canvas& canvas, const CutOff& piece) const;
 
   const model::Scene* scene_;
   View view_;
