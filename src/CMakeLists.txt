@@ -18,7 +18,8 @@ add_compile_options(${cold_options})
 add_library(strew_api OBJECT)
 strew_folders(strew_api api)
 add_library(strew_parts STATIC)
-strew_folders(strew_parts document files geometry keys read stored write/export write/folder write/preview write/viewer)
+strew_folders(strew_parts document files geometry keys read stored write/crowd write/export write/folder write/menge
+  write/preview write/viewer)
 # The files that include the kernels' headers are kept apart, so that an edit to a rule rebuilds less, and the installed
 # command links no second engine.
 strew_unity_group(on_rules write/folder/growing_files.cpp write/folder/run_writer.cpp write/viewer/row_blocks.cpp

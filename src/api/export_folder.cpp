@@ -12,11 +12,13 @@ std::vector<std::filesystem::path> export_folder(const std::filesystem::path& fo
   const std::vector<exports::Format> chosen = exports::formats_named(formats);
   return output::reading_one_run(folder, [&] {
     const exports::FinishedRun run(folder, options.edited);
+    const exports::Source source = run.source();
     std::vector<std::filesystem::path> written;
     written.reserve(chosen.size());
     for (const exports::Format& format : chosen)
       written.push_back(
-          run.add(format.file, [&](const std::filesystem::path& path) { format.write(run.source(), path); }));
+          run.add(format.file, [&](const std::filesystem::path& path) { format.write(source, path); }));
+    if (options.warn) std::ranges::for_each(source.workspace->warnings, options.warn);
     return written;
   });
 }

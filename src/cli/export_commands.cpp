@@ -43,7 +43,8 @@ bool ExportCommands::run_if_chosen() const {
 }
 
 void ExportCommands::export_files() const {
-  for (const std::filesystem::path& path : export_folder(folder_, formats_, {.edited = edited_})) {
+  const auto warn = [](const std::string& warning) { fmt::print(stderr, "warning: {}\n", warning); };
+  for (const std::filesystem::path& path : export_folder(folder_, formats_, {.edited = edited_, .warn = warn})) {
     if (!quiet_) fmt::print("wrote {}\n", path.string());
   }
 }

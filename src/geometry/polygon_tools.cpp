@@ -125,6 +125,23 @@ struct PolygonTools::Context {
     return shapes;
   }
 
+  /// Adds nothing and returns false where GEOS fails, as it does on some holes that touch, at times in silence.
+  bool add_triangles(const GEOSGeometry* polygon, std::vector<model::Ring>& triangles) const {
+    GEOSGeometry* made = GEOSConstrainedDelaunayTriangulation_r(handle, polygon);
+    if (made == nullptr) return false;
+    RawShapes shapes = shapes_of(made);
+    double area = 0;
+    GEOSArea_r(handle, polygon, &area);
+    double covered = 0;
+    for (const model::Polygon& triangle : shapes.polygons) covered += std::abs(model::signed_area(triangle[0]));
+    if (std::abs(covered - area) > 1e-9 * area) return false;
+    for (model::Polygon& triangle : shapes.polygons) {
+      if (model::signed_area(triangle[0]) < 0) std::ranges::reverse(triangle[0]);
+      if (model::signed_area(triangle[0]) > 0) triangles.push_back(std::move(triangle[0]));
+    }
+    return true;
+  }
+
   /// The result lies on ticks, whether the crossings are found `on_ticks` or rounded afterwards.
   std::vector<model::Polygon> unite(const Chords& parts, bool on_ticks) const {
     constexpr double kTick = 1 / rules::kTicksPerUnit;
@@ -251,6 +268,53 @@ std::vector<std::vector<model::Polygon>> PolygonTools::intersect_each(const std:
     }
   }
   return common;
+}
+
+std::vector<model::Polygon> PolygonTools::subtract(const std::vector<model::Polygon>& polygons,
+                                                   const std::vector<model::Polygon>& cutters, double step,
+                                                   double tolerance) const {
+  GEOSContextHandle_t handle = context_->handle;
+  // Snapping may leave lines beside the polygons, and GEOS overlays no such mixture.
+  const auto polygons_in = [&](GEOSGeometry* made) {
+    return context_->collection_of(context_->shapes_of(made).polygons);
+  };
+  const auto united = [&](const std::vector<model::Polygon>& parts) {
+    return polygons_in(
+        GEOSUnaryUnionPrec_r(handle, context_->collection_of(parts, GEOS_GEOMETRYCOLLECTION).get(), step));
+  };
+  if (polygons.empty()) return {};
+  Owned<GEOSGeometry> rest = united(polygons);
+  if (!cutters.empty()) rest = polygons_in(GEOSDifferencePrec_r(handle, rest.get(), united(cutters).get(), step));
+  const Owned<GEOSGeometry> simple = context_->own(GEOSTopologyPreserveSimplify_r(handle, rest.get(), tolerance));
+  RawShapes shapes;
+  context_->collect(GEOSisValid_r(handle, simple.get()) == 1 ? simple.get() : rest.get(), shapes);
+  return std::move(shapes.polygons);
+}
+
+std::vector<model::Ring> PolygonTools::triangles_of(const model::Polygon& polygon, double step) const {
+  constexpr std::size_t kMaxCorners = 2000;  // GEOS takes time by their square.
+  GEOSContextHandle_t handle = context_->handle;
+  std::vector<model::Ring> triangles;
+  for (std::vector<model::Polygon> left{polygon}; !left.empty();) {
+    const model::Polygon part = std::move(left.back());
+    left.pop_back();
+    const Owned<GEOSGeometry> whole = context_->to_geos(part);
+    model::Bounds bounds;
+    bounds.add(part[0]);
+    std::size_t corners = 0;
+    for (const model::Ring& ring : part) corners += ring.size();
+    if (corners <= kMaxCorners && context_->add_triangles(whole.get(), triangles)) continue;
+    if (bounds.longest_side() < 4 * step) continue;
+    double model::Point::* axis = bounds.longest_side() == bounds.high.x - bounds.low.x ? &model::Point::x : &model::Point::y;
+    std::array halves{bounds.grown(1), bounds.grown(1)};
+    halves[0].high.*axis = halves[1].low.*axis = (bounds.low.*axis + bounds.high.*axis) / 2;
+    for (const model::Bounds& half : halves) {
+      RawShapes cut = context_->shapes_of(
+          GEOSIntersectionPrec_r(handle, whole.get(), context_->to_geos({half.ring()}).get(), step));
+      std::ranges::move(cut.polygons, std::back_inserter(left));
+    }
+  }
+  return triangles;
 }
 
 model::Ring PolygonTools::convex_hull(const model::Ring& points) const {

@@ -45,6 +45,15 @@ class PolygonTools {
   std::vector<std::vector<model::Polygon>> intersect_each(const std::vector<model::Polygon>& a,
                                                           const std::vector<model::Polygon>& b) const;
 
+  /// What `polygons` cover and `cutters` do not, on a grid of `step`. Either list may overlap itself. Corners that lie
+  /// within `tolerance` of the outline without them are dropped.
+  std::vector<model::Polygon> subtract(const std::vector<model::Polygon>& polygons,
+                                       const std::vector<model::Polygon>& cutters, double step, double tolerance) const;
+
+  /// The anticlockwise triangles of a valid polygon on a grid of `step`: its constrained Delaunay triangulation, or for
+  /// a large or awkward polygon those of its parts.
+  std::vector<model::Ring> triangles_of(const model::Polygon& polygon, double step) const;
+
   /// The hull, anticlockwise from its least corner. Empty if the points lie on one line.
   model::Ring convex_hull(const model::Ring& points) const;
 

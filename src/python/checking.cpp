@@ -102,7 +102,12 @@ void bind_checking(nb::module_& module) {
   module.def("write_field", draw_field, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
              nb::arg().none());
   module.def("export_folder", [](const fs::path& folder, const std::vector<std::string>& formats, bool edited) {
-    return result_of([&] { return export_folder(folder, formats, {edited}); });
+    std::vector<std::string> warnings;
+    const auto warn = [&](const std::string& warning) { warnings.push_back(warning); };
+    const std::vector<fs::path> paths = result_of([&] { return export_folder(folder, formats, {edited, warn}); });
+    nb::list texts;
+    for (const std::string& warning : warnings) texts.append(text_of(warning));
+    return nb::make_tuple(paths, texts);
   });
   module.def("view_folder", view, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
 }

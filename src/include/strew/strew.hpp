@@ -154,6 +154,7 @@ STREW_API Summary run_batch(const Scene& scene, Seeds seeds, const std::filesyst
 
 struct ExportOptions {
   bool edited = false;  // Take rows that were changed since the run, so that its digest no longer fits them.
+  std::function<void(const std::string&)> warn{};  // Is told of whatever a format cannot hold.
 };
 
 /// Writes `formats` into an output folder, each file whole or not at all, and returns their paths. It needs none of the

@@ -50,6 +50,11 @@ def fields_of(records: Records) -> tuple[str, ...]:
     return records.dtype.names or ()
 
 
+def packed_rows(rows: Records) -> NDArray[np.uint8]:
+    """As the native module takes them: with no attributes and no scene."""
+    return np.ascontiguousarray(rows[list(ROW.names or ())].astype(ROW, copy=False)).view(np.uint8)
+
+
 def read_only(records: Records) -> Records:
     records.flags.writeable = False
     return records

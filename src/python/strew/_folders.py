@@ -41,7 +41,10 @@ def open(folder: PathLike) -> Result:
 
 def export(folder: Result | PathLike, formats: str | Iterable[str], *, edited: bool = False) -> list[Path]:
     """Writes further formats into an output folder, as `strew export` does, and returns their paths."""
-    return _native.export_folder(folder_of(folder), formats_in(formats), bool(edited))
+    paths, doubts = _native.export_folder(folder_of(folder), formats_in(formats), bool(edited))
+    for doubt in doubts:
+        warnings.warn(doubt, StrewWarning, stacklevel=2)
+    return paths
 
 
 def view(

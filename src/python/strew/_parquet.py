@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._columns import NAMED, Manifest, Records, fields_of, names_in
+from ._columns import NAMED, Manifest, Records, fields_of, names_in, packed_rows
 
 try:
     import pyarrow as pa
@@ -17,7 +17,7 @@ except ImportError as error:
     raise ImportError("Parquet needs pyarrow, which the extra strew[parquet] installs") from error
 
 _ROWS_PER_GROUP = 1 << 20
-_REPETITIVE = ["layer", "asset", "surface", "reason", "attempt", "attempts", "tags", "relaxed", "scene"]
+_REPETITIVE = ["layer", "asset", "surface", "reason", "attempt", "attempts", "tags", "relaxed", "scene", "level"]
 
 
 def _table_of(records: Records, manifest: Manifest, model: _native.Model | None) -> Any:
@@ -33,13 +33,15 @@ def _table_of(records: Records, manifest: Manifest, model: _native.Model | None)
         taken = ",".join([*fields_of(records), "scene"]).lower()
         for name, kind, given in _native.extra_columns(model, taken, records["layer"].copy(), records["id"].copy()):
             columns[name] = pa.array(given, pa.type_for_alias(kind))
+        for name, kind, doubles in _native.derived_columns(model, ",".join(columns), packed_rows(records)):
+            columns[name] = pa.array(np.frombuffer(doubles).astype(kind))
     return pa.table(columns)
 
 
 def write(
     records: Records, path: Path, manifest: Manifest, model: _native.Model | None, scratch: Path | None = None
 ) -> None:
-    """With `model`, the columns of point and guest lists pass through. It is first written in `scratch`."""
+    """With `model`, it gains the columns of lists, and `radius` and `level`. It is first written in `scratch`."""
     about = {key: manifest[key] for key in ("strew", "units", "crs")}
     if model is not None and about["crs"]:
         about["crs"] = _native.true_crs(model)

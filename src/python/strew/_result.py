@@ -14,7 +14,7 @@ from . import _native, _poses
 from ._arguments import PathLike
 from ._arrays import DeviceArray
 from ._batches import OneScene, SeedIndex
-from ._columns import ROW, DLPack, Manifest, Records, aligned_copy, fields_of, read_only
+from ._columns import DLPack, Manifest, Records, aligned_copy, fields_of, packed_rows, read_only
 from ._devices import DeviceLike, gpu_in
 from ._sources import OnGpu, Source, Stored
 
@@ -139,12 +139,11 @@ class Result:
         if "scene" in fields_of(rows) and len(rows) > 0:
             seed = int(rows["scene"][0])
             rows = rows[rows["scene"] == seed]
-        packed = rows[list(ROW.names or ())].astype(ROW, copy=False)
         manifest = self.manifest | {
             "digest": "",
             "scene": {"digest": "", "resolved_digest": ""},
         }  # As a folder's would have.
-        return _native.draw(model, packed.view(np.uint8), json.dumps(manifest), seed)
+        return _native.draw(model, packed_rows(rows), json.dumps(manifest), seed)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Result, (self._source,)

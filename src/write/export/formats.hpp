@@ -1,8 +1,18 @@
 // The formats that are made from placements.npy, at the end of a run or at any later time.
 #pragma once
 
+#include <memory>
+
 #include "host/model/scene.hpp"
 #include "src/files/npy.hpp"
+
+namespace strew::crowd {
+struct Crowd;
+}
+
+namespace strew::menge {
+struct Simulation;
+}
 
 namespace strew::exports {
 
@@ -10,13 +20,21 @@ namespace strew::exports {
 constexpr std::string_view kViewFile = "view.html";
 constexpr std::string_view kUnfinishedFile = ".strew-unfinished";
 
+/// What the files of one export have in common.
+struct Workspace {
+  std::vector<std::string> warnings;  // Of what a format cannot hold.
+  std::shared_ptr<const crowd::Crowd> crowd;  // Each is made by the first file that needs it.
+  std::shared_ptr<const menge::Simulation> simulation;
+};
+
 struct Source {
   const model::Scene* scene;
   const files::RowFile* rows;
   std::filesystem::path folder;  // Holds all else that a run writes, except the manifest and the preview.
+  std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>();
 };
 
-/// A format of two files has an entry for each.
+/// A format of several files has an entry for each.
 struct Format {
   std::string_view name;
   std::string_view file;

@@ -3,7 +3,9 @@
 
 #include "host/model/point3.hpp"
 #include "host/model/solids.hpp"
+#include "src/files/words.hpp"
 #include "src/write/export/models.hpp"
+#include "src/write/export/quoting.hpp"
 #include "src/write/export/records.hpp"
 #include "src/write/export/writers.hpp"
 
@@ -65,10 +67,27 @@ void print_file_frame(Text& text, const Row& row, const model::Asset& asset) {
   text.push_back(']');
 }
 
+/// The key `settings` with its value, for each `asset_number_of`. They are all empty if no asset has any.
+std::vector<std::string> settings_by_asset(const model::Scene& scene) {
+  std::vector<std::string> texts(scene.assets.size() + 1);
+  if (std::ranges::all_of(scene.assets, [](const model::Asset& asset) { return asset.settings.empty(); })) return texts;
+  for (std::size_t number = 0; number < texts.size(); ++number) {
+    Text text;
+    for (const model::Setting& setting : asset_in(scene, number).settings) {
+      print(text, "{}{}:", text.size() == 0 ? "" : ",", json_string(setting.name));
+      const std::optional<double> value = files::parse_number(setting.value);
+      print_json(text, value ? Value(*value) : Value(setting.value));
+    }
+    texts[number] = R"(,"settings":{)" + fmt::to_string(text) + "}";
+  }
+  return texts;
+}
+
 }  // namespace
 
 void write_jsonl(const Source& source, const std::filesystem::path& path) {
-  const Records records(source, ",box,frame");
+  const std::vector<std::string> settings = settings_by_asset(*source.scene);
+  const Records records(source, settings[0].empty() ? ",box,frame" : ",box,frame,settings");
   const bool has_class = std::ranges::count(records.columns(), "class", &Column::name) > 0;
   std::vector<OwnBox> boxes;
   std::ranges::transform(source.scene->assets, std::back_inserter(boxes), own_box_of);
@@ -82,6 +101,7 @@ void write_jsonl(const Source& source, const std::filesystem::path& path) {
       row.asset < 0 ? print_json(text, {}) : print_box(text, row, boxes[static_cast<std::size_t>(row.asset)]);
       text.append(std::string_view(R"(,"frame":)"));
       asset.mesh.empty() ? print_json(text, {}) : print_file_frame(text, row, asset);
+      text.append(settings[asset_number_of(row)]);
       text.append(std::string_view("}\n"));
     });
   });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/write/export/added_columns.hpp"
+#include "src/write/export/derived_columns.hpp"
 #include "src/write/export/extra_columns.hpp"
 #include "src/write/export/text_file.hpp"
 
@@ -26,6 +27,7 @@ class Records {
   std::vector<Column> columns_;
   AddedColumns added_;
   ExtraColumns extras_;
+  DerivedColumns derived_;
   std::vector<std::string> keys_;
   std::vector<model::SurfaceRecord> surfaces_;
 };

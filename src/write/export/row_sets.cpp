@@ -5,8 +5,8 @@
 #include <map>
 
 #include "host/model/solids.hpp"
-#include "host/model/units.hpp"
 #include "src/files/words.hpp"
+#include "src/write/export/origin.hpp"
 
 namespace strew::exports {
 namespace {
@@ -132,15 +132,7 @@ RowCensus::RowCensus(const Source& source) : has_asset(source.scene->assets.size
       last_scene = scene;
     }
   });
-  if (bounds.empty()) return;
-
-  const double metre = 1 / model::metres_per_unit(source.scene->units);
-  const double near = 8192 * metre;  // Up to here floats step by under a millimetre.
-  const double step = std::pow(10, std::round(std::log10(100 * metre)));  // A round origin is exact as a float, too.
-  const auto middle = [&](double low, double high) { return std::round((low + high) / 2 / step) * step + 0; };
-  if (std::max({-bounds.low.x, -bounds.low.y, bounds.high.x, bounds.high.y}) > near)
-    origin = {middle(bounds.low.x, bounds.high.x), middle(bounds.low.y, bounds.high.y), 0};
-  if (std::max(-z.min, z.max) > near) origin.z = middle(z.min, z.max);
+  origin = origin_for(*source.scene, bounds, z);
 }
 
 void check_fits(std::uint64_t count, std::uint64_t max, std::string_view holder) {

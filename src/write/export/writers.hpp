@@ -16,6 +16,8 @@ void write_jsonl(const Source& source, const std::filesystem::path& path);
 void write_svg(const Source& source, const std::filesystem::path& path);
 void write_menge_scene(const Source& source, const std::filesystem::path& path);
 void write_menge_behavior(const Source& source, const std::filesystem::path& path);
+void write_menge_nav_mesh(const Source& source, const std::filesystem::path& path);
+void write_walkable(const Source& source, const std::filesystem::path& path);
 void write_unreal(const Source& source, const std::filesystem::path& path);
 void write_godot(const Source& source, const std::filesystem::path& path);
 void write_mjcf(const Source& source, const std::filesystem::path& path);
@@ -31,6 +33,8 @@ inline constexpr std::array kFormats{Format{"csv", "placements.csv", write_csv},
                                      Format{"svg", "placements.svg", write_svg},
                                      Format{"menge", "placements.xml", write_menge_scene},
                                      Format{"menge", "placements.behavior.xml", write_menge_behavior},
+Format{"menge", "placements.nav", write_menge_nav_mesh},
+Format{"walkable", "placements.walkable.wkt", write_walkable},
                                      Format{"unreal", "placements.unreal.csv", write_unreal},
                                      Format{"godot", "placements.tscn", write_godot},
                                      Format{"mjcf", "placements.mjcf.xml", write_mjcf}};

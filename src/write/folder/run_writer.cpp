@@ -83,12 +83,14 @@ class RunWriter {
         files::write_file(folder_->file(kPreviewFile), picture_->finish(is_batch() ? draw_first_scene(rows) : summary));
       }
     });
-    for (const exports::Format& format : formats)
-      format.write({scene_, &rows, folder_->file("")}, folder_->file(format.file));
+    const exports::Source source{scene_, &rows, folder_->file("")};
+    for (const exports::Format& format : formats) format.write(source, folder_->file(format.file));
+    export_warnings_ = std::move(source.workspace->warnings);
     return digests;
   }
 
   std::uint64_t resumed() const { return resumed_; }
+  const std::vector<std::string>& export_warnings() const { return export_warnings_; }
 
  private:
   bool is_batch() const { return work_->summary().seeds.has_value(); }
@@ -120,6 +122,7 @@ class RunWriter {
   std::string task_;
   std::unique_ptr<GrowingFiles> files_;
   std::uint64_t resumed_ = 0;
+  std::vector<std::string> export_warnings_;
 };
 
 [[noreturn]] void rethrow_naming_what_is_kept(const StagedFolder& folder, std::string_view cause) {
@@ -161,6 +164,8 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
     summary.seconds.write = std::max(watch.seconds() - summary.seconds.solve, 0.0);
     files::write_file(folder.file(kManifestFile), write_manifest(scene, summary, digests));
     folder.commit();
+    // They stay out of the manifest, which is the same whatever the formats.
+    std::ranges::copy(writer.export_warnings(), std::back_inserter(summary.warnings));
     return summary;
   } catch (const std::system_error& error) {
     rethrow_naming_what_is_kept(folder, error.what());

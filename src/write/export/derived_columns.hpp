@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+
+#include "host/model/scene.hpp"
+#include "host/results.hpp"
+#include "src/files/columns.hpp"
+
+namespace strew::verify {
+class IndexedSurface;
+}
+
+namespace strew::exports {
+
+/// The columns `radius` and `level`, which a table works out from each row and its scene.
+class DerivedColumns {
+ public:
+  /// A column is left out if its name is among `passed`, which are split by commas: the user's own then stands for it.
+  DerivedColumns(const model::Scene& scene, std::string_view passed);
+  DerivedColumns(const DerivedColumns&) = delete;
+  DerivedColumns& operator=(const DerivedColumns&) = delete;
+  ~DerivedColumns();
+
+  const std::vector<Column>& columns() const { return columns_; }
+
+  /// Any number of threads may call it at once.
+  Value value(std::size_t column, const Row& row) const;
+
+ private:
+  std::int64_t level_of(const Row& row) const;
+
+  const model::Scene* scene_;
+  double skin_;
+  std::vector<Column> columns_;
+  std::vector<verify::IndexedSurface> surfaces_;  // None if no floor can lie over another.
+};
+
+/// The columns' names, each after a comma.
+std::string names_in(std::span<const Column> columns);
+
+/// The distance from a row's pivot to the furthest part of its footprint, whatever its tilt.
+double radius_of(const model::Scene& scene, const Row& row);
+
+/// The height of what a row stands on or floats over, under its pivot.
+double ground_under(const model::Scene& scene, const Row& row);
+
+}  // namespace strew::exports
