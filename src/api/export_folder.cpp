@@ -16,8 +16,7 @@ std::vector<std::filesystem::path> export_folder(const std::filesystem::path& fo
     std::vector<std::filesystem::path> written;
     written.reserve(chosen.size());
     for (const exports::Format& format : chosen)
-      written.push_back(
-          run.add(format.file, [&](const std::filesystem::path& path) { format.write(source, path); }));
+      written.push_back(run.add(format.file, [&](const std::filesystem::path& path) { format.write(source, path); }));
     if (options.warn) std::ranges::for_each(source.workspace->warnings, options.warn);
     return written;
   });

@@ -51,8 +51,9 @@ class CrowdMaker {
     const auto positive = [](std::string_view text) { return std::max(files::parse_number(text).value_or(0), 0.0); };
     const std::string* setting = setting_of(asset_in(person), "r");
     const double metres = crowd_->frame.metres;
-    for (const double radius : {setting == nullptr ? 0 : positive(*setting), exports::radius_of(*scene_, person.row) * metres,
-                                positive(crowd_->cell(person, "radius")) * metres}) {
+    for (const double radius :
+         {setting == nullptr ? 0 : positive(*setting), exports::radius_of(*scene_, person.row) * metres,
+          positive(crowd_->cell(person, "radius")) * metres}) {
       if (radius > 0) return radius;
     }
     return kUsualRadius;
@@ -89,18 +90,23 @@ class CrowdMaker {
           props_.push_back(prism_of(*scene_, crowd_->frame, chunk.rows[i]));
         if (set.scene == first_scene && target_layers_.contains(set.layer)) targets_.push_back(member());
         if (crowd_->people.size() > kMaxPeople || props_.size() + targets_.size() > kMaxProps) {
-          throw InputError({}, fmt::format("a crowd's export holds at most {} people, and {} props and goals; run a window",
-                                           files::with_commas(kMaxPeople), files::with_commas(kMaxProps)));
+          throw InputError({},
+                           fmt::format("a crowd's export holds at most {} people, and {} props and goals; run a window",
+                                       files::with_commas(kMaxPeople), files::with_commas(kMaxProps)));
         }
       });
     });
     if (!guessed.empty()) {
-      warn(fmt::format("{} are taken for people, though the scene does not say so; give their assets `class: person` "
-                       "or `class: prop`", guessed.text(*scene_)));
+      warn(
+          fmt::format("{} are taken for people, though the scene does not say so; give their assets `class: person` "
+                      "or `class: prop`",
+                      guessed.text(*scene_)));
     }
     if (has_several_scenes) {
-      warn(fmt::format("a simulator takes one scene, so the people of the whole batch stand among the props and goals "
-                       "of scene {}; export a single run", first_scene.value_or(0)));
+      warn(
+          fmt::format("a simulator takes one scene, so the people of the whole batch stand among the props and goals "
+                      "of scene {}; export a single run",
+                      first_scene.value_or(0)));
     }
   }
 
@@ -122,7 +128,8 @@ class CrowdMaker {
 
   std::vector<Polygon> peoples_zones() const {
     std::set<std::size_t> areas;
-    for (const auto& [layer, step] : steps_) areas.insert(scene_->layers[layer].areas.begin(), scene_->layers[layer].areas.end());
+    for (const auto& [layer, step] : steps_)
+      areas.insert(scene_->layers[layer].areas.begin(), scene_->layers[layer].areas.end());
     std::vector<Polygon> zones;
     for (const std::size_t area : areas)
       std::ranges::move(crowd_->frame.local(scene_->areas[area].outline), std::back_inserter(zones));
@@ -192,9 +199,10 @@ class CrowdMaker {
     } else if (std::ranges::any_of(zones, [&](const Polygon& zone) {
                  return zone.size() > 1 || tools_.convex_hull(zone[0]).size() < zone[0].size();
                })) {
-      warn(fmt::format("the outlines of the zones are not exported as walls, since {} of the people would be outside "
-                       "them or cut off from their goals; to keep them, give the plan as the `zone` of a surface",
-                       files::with_commas(stranded)));
+      warn(
+          fmt::format("the outlines of the zones are not exported as walls, since {} of the people would be outside "
+                      "them or cut off from their goals; to keep them, give the plan as the `zone` of a surface",
+                      files::with_commas(stranded)));
     }
   }
 
@@ -203,7 +211,9 @@ class CrowdMaker {
     starts.reserve(crowd_->people.size());
     for (const Person& person : crowd_->people) starts.push_back(person.footing.node);
     const std::vector<std::size_t> new_nodes = crowd_->mesh.keep_joined_to(std::move(starts));
-    const auto renumber = [&](Footing& footing) { footing.node = footing.node == kNone ? kNone : new_nodes[footing.node]; };
+    const auto renumber = [&](Footing& footing) {
+      footing.node = footing.node == kNone ? kNone : new_nodes[footing.node];
+    };
     for (Person& person : crowd_->people) renumber(person.footing);
     for (Goal& goal : crowd_->goals) renumber(goal.footing);
     for (std::size_t node = 0; node < crowd_->mesh.nodes.size() && !crowd_->is_stacked; ++node)
@@ -217,7 +227,8 @@ class CrowdMaker {
     for (const std::size_t index : surfaces) {
       const model::Surface& surface = scene_->surfaces[index];
       if (surface.kind == model::SurfaceKind::kHeightmap)
-        warn(fmt::format("the terrain '{}' is exported as coarse triangles, and its steep parts are no walls", surface.name));
+        warn(fmt::format("the terrain '{}' is exported as coarse triangles, and its steep parts are no walls",
+                         surface.name));
       if (!surface.classes.empty() && !surface.nogo.empty())
         warn(fmt::format("the `nogo` classes of '{}' are not exported as walls; give them as obstacles", surface.name));
     }
@@ -225,7 +236,8 @@ class CrowdMaker {
     for (const Border& border : mesh.borders) {
       if (border.is_wall()) continue;
       const Point middle = border.at(0.5);
-      highest = std::max(highest, mesh.plane_of(mesh.borders[border.twin].node).at(middle) - mesh.plane_of(border.node).at(middle));
+      highest = std::max(
+          highest, mesh.plane_of(mesh.borders[border.twin].node).at(middle) - mesh.plane_of(border.node).at(middle));
     }
     std::vector<std::string> layers;
     for (const auto& [layer, step] : steps_) {

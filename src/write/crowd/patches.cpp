@@ -35,7 +35,8 @@ class PatchMaker {
     prisms_ = model::BoundsIndex(bounds);
     prism_bounds_ = bounds;
     bounds.clear();
-    for (const model::Rim& wall : scenery.nav_walls) bounds.push_back(Segment{wall.from.plan(), wall.to.plan()}.bounds());
+    for (const model::Rim& wall : scenery.nav_walls)
+      bounds.push_back(Segment{wall.from.plan(), wall.to.plan()}.bounds());
     nav_walls_ = model::BoundsIndex(bounds);
   }
 
@@ -46,7 +47,8 @@ class PatchMaker {
     for (std::size_t i = 0; i < facets.size(); ++i) {
       if (facets[i].is_floor) order.push_back(i);
     }
-    std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return model::normal_of(facets[i].corners).z; });
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](std::size_t i) { return model::normal_of(facets[i].corners).z; });
     std::vector<std::vector<std::size_t>> groups;
     for (const std::size_t first : order) {
       if (patch_of_[first] != kNone) continue;
@@ -103,7 +105,8 @@ class PatchMaker {
 
   /// The items of an index that are near one of the floors, and that `meets(floor, item)` accepts.
   template <typename Meets>
-  std::set<std::size_t> near(const std::vector<std::size_t>& floors, const model::BoundsIndex& index, Meets meets) const {
+  std::set<std::size_t> near(const std::vector<std::size_t>& floors, const model::BoundsIndex& index,
+                             Meets meets) const {
     std::set<std::size_t> found;
     for (const std::size_t floor : floors) {
       index.any(about(scenery_->facets[floor]), [&](std::size_t item) {
@@ -119,8 +122,8 @@ class PatchMaker {
       const Prism& prism = scenery_->prisms[i];
       const Ring common = prism_bounds_[i].cut_to(about(floor)).ring();
       const auto [low, high] = std::ranges::minmax(common, {}, [&](Point at) { return patch.plane.at(at); });
-      return prism.terrain == floor.surface ||
-             (prism.z.max > patch.plane.at(low) + gait_.step + kSkin && prism.z.min < patch.plane.at(high) + gait_.height - kSkin);
+      return prism.terrain == floor.surface || (prism.z.max > patch.plane.at(low) + gait_.step + kSkin &&
+                                                prism.z.min < patch.plane.at(high) + gait_.height - kSkin);
     };
     for (const std::size_t i : near(floors, prisms_, is_in_the_way)) cutters.push_back(scenery_->prisms[i].plan);
   }

@@ -13,7 +13,7 @@ struct Patch {
   std::size_t surface = 0;  // Its largest facet's. Floors in one plane are one patch, except in nav meshes.
   std::size_t part = 0;
   std::vector<Polygon> plan;
-  std::vector<Segment> fences;     // The sides of the walls and props in it or beside it.
+  std::vector<Segment> fences;  // The sides of the walls and props in it or beside it.
 };
 
 std::vector<Patch> patches_of(const model::Scene& scene, const Scenery& scenery, Gait gait,

@@ -73,8 +73,8 @@ void add_mesh(const model::Surface& surface, std::size_t index, const Frame& fra
     const auto [low, high] = std::ranges::minmax(corners, {}, &Point3::z);
     const bool is_gentle = length(normal.plan()) <= std::abs(normal.z) * (1 + 1e-6);
     const bool is_bevel = !model::is_wall(corners) && high.z - low.z <= gait.step;
-    const bool is_floor =
-        normal.z != 0 && !surface.is_nogo(surface.parts[face.part]) && (is_nav_mesh || ((is_gentle || is_bevel) && !face.is_underside_of_solid(normal.z > 0)));
+    const bool is_floor = normal.z != 0 && !surface.is_nogo(surface.parts[face.part]) &&
+                          (is_nav_mesh || ((is_gentle || is_bevel) && !face.is_underside_of_solid(normal.z > 0)));
     if (normal.z < 0) std::swap(corners[1], corners[2]);
     scenery.facets.push_back({corners, is_floor, index, is_nav_mesh ? face.part : 0});
   }

@@ -50,7 +50,8 @@ class Seams {
   Seams(const model::Scene& scene, const std::vector<Patch>& patches, const std::vector<Node>& nodes, Gait gait)
       : scene_(&scene), patches_(&patches), nodes_(&nodes), gait_(gait) {
     for (std::size_t node = 0; node < nodes.size(); ++node) {
-      model::for_each_side(nodes[node].corners, [&](Point from, Point to) { sides_.push_back({{from, to}, node, {}}); });
+      model::for_each_side(nodes[node].corners,
+                           [&](Point from, Point to) { sides_.push_back({{from, to}, node, {}}); });
     }
     for (const Patch& patch : patches) {
       std::vector<model::Bounds> bounds;
@@ -126,7 +127,8 @@ class Seams {
   /// The nodes of one nav mesh are joined at any step that does not make them two levels.
   double step_between(const Patch& a, const Patch& b) const {
     const bool is_nav_mesh = a.surface == b.surface && scene_->surfaces[a.surface].kind == model::SurfaceKind::kNavMesh;
-    return (is_nav_mesh ? scene_->level_gap * model::metres_per_unit(scene_->units) : gait_.step) + model::kSkinInMetres;
+    return (is_nav_mesh ? scene_->level_gap * model::metres_per_unit(scene_->units) : gait_.step) +
+           model::kSkinInMetres;
   }
 
   void open_between(NodeSide& a, NodeSide& b) {

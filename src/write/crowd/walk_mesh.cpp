@@ -9,7 +9,8 @@ WalkMesh::WalkMesh(const model::Scene& scene, std::vector<Patch> all_patches, Ga
     : patches(std::move(all_patches)) {
   for (std::size_t patch = 0; patch < patches.size(); ++patch) {
     for (const Polygon& polygon : patches[patch].plan) {
-      for (Ring& corners : joined(tools.triangles_of(with_pinch_points(polygon, pinch), kGrid), pinch)) nodes.push_back({std::move(corners), patch, {}});
+      for (Ring& corners : joined(tools.triangles_of(with_pinch_points(polygon, pinch), kGrid), pinch))
+        nodes.push_back({std::move(corners), patch, {}});
     }
   }
   borders = borders_of(scene, patches, nodes, gait);
@@ -92,7 +93,7 @@ Footing WalkMesh::footing_in(std::size_t node, Point point) const {
   const Ring& corners = nodes[node].corners;
   const model::Bounds bounds = bounds_of(corners);
   const double furthest = std::max({-bounds.low.x, -bounds.low.y, bounds.high.x, bounds.high.y, 1.0});
-  const double margin = 4 * furthest * static_cast<double>(std::numeric_limits<float>::epsilon());
+  const double margin = 2 * furthest * static_cast<double>(std::numeric_limits<float>::epsilon());
   return {node, moved_into(corners, nearest_in(corners, point), margin)};
 }
 

@@ -34,7 +34,8 @@ class WalkMesh {
   WalkMesh() = default;
 
   /// A gap narrower than `pinch` is a portal of its own.
-  WalkMesh(const model::Scene& scene, std::vector<Patch> all_patches, Gait gait, double pinch, const scene::PolygonTools& tools);
+  WalkMesh(const model::Scene& scene, std::vector<Patch> all_patches, Gait gait, double pinch,
+           const scene::PolygonTools& tools);
 
   /// By node, whether it can be walked to from these. `kNone` may be among them.
   std::vector<bool> joined_to(std::vector<std::size_t> starts) const;

@@ -21,7 +21,10 @@ std::vector<Polygon> lowest_ground(const WalkMesh& mesh) {
       if (mesh.borders[border].is_wall()) walls.push_back({mesh.borders[border].strip(kWallWidth)});
     }
   }
-  return scene::PolygonTools().subtract(floors, walls, kGrid, kSmoothing);
+  std::vector<Polygon> ground = scene::PolygonTools().subtract(floors, walls, kGrid, kSmoothing);
+  constexpr double kSliver = 0.001;  // In square metres.
+  std::erase_if(ground, [](const Polygon& part) { return std::abs(model::signed_area(part[0])) < kSliver; });
+  return ground;
 }
 
 std::string wkt_of(const Polygon& polygon, const Frame& frame) {

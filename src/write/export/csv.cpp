@@ -21,7 +21,7 @@ class CsvLines {
                  (has_models(*scene_) ? ",model,class" : "")),
         added_(*source.rows, columns_),
         extras_(*scene_, columns_ + added_.names(), false),
- derived_(*scene_, names_in(extras_.columns()) + added_.names()) {
+        derived_(*scene_, names_in(extras_.columns()) + added_.names()) {
     for (const model::SurfaceRecord& record : model::records_of(scene_->surfaces))
       surfaces_.push_back(csv_field(record.name));
     const bool with_models = has_models(*scene_);

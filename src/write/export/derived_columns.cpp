@@ -34,7 +34,8 @@ std::int64_t DerivedColumns::level_of(const Row& row) const {
   std::ranges::sort(heights);
   double ground = ground_under(*scene_, row);
   const model::Layer& layer = scene_->layers[row.layer];
-  // A tilt leaves the height a little off its floor's. What is on a parent or on a wall may be nearer to the next floor.
+  // A tilt leaves the height a little off its floor's. What is on a parent or on a wall may be nearer to the next
+  // floor.
   if (!layer.stands_on_parents() && layer.request_as<model::FacesRequest>() == nullptr)
     ground = std::ranges::min(heights, {}, [&](double z) { return std::abs(z - ground); });
   std::int64_t level = 1;

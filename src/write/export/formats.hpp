@@ -22,7 +22,7 @@ constexpr std::string_view kUnfinishedFile = ".strew-unfinished";
 
 /// What the files of one export have in common.
 struct Workspace {
-  std::vector<std::string> warnings;  // Of what a format cannot hold.
+  std::vector<std::string> warnings;          // Of what a format cannot hold.
   std::shared_ptr<const crowd::Crowd> crowd;  // Each is made by the first file that needs it.
   std::shared_ptr<const menge::Simulation> simulation;
 };

@@ -38,9 +38,10 @@ std::vector<std::size_t> write_goals(exports::TextFile& file, const model::Scene
   std::size_t number = 0;
   for (const auto& [key, goals] : sets) {
     file.print("  <GoalSet id=\"{}\"{}>\n", number,
-               key.first == kNone ? ""
-                                  : fmt::format(R"( layer="{}" surface="{}")", exports::xml_text(scene.layers[key.first].name),
-                                                exports::xml_text(surfaces[key.second].name)));
+               key.first == kNone
+                   ? ""
+                   : fmt::format(R"( layer="{}" surface="{}")", exports::xml_text(scene.layers[key.first].name),
+                                 exports::xml_text(surfaces[key.second].name)));
     for (const std::size_t i : goals) {
       const crowd::Goal& goal = crowd.goals[i];
       set_of[i] = number;
@@ -55,36 +56,36 @@ std::vector<std::size_t> write_goals(exports::TextFile& file, const model::Scene
   return set_of;
 }
 
-/// Menge removes no agent, so those who arrive gather at the goal and take up no room. One that heeds nothing may leave
-/// the mesh, which is fatal where floors are stacked, so there it shrinks instead.
-void write_walk(exports::TextFile& file, std::size_t goal, std::size_t set, double radius, bool is_stacked) {
+/// Menge removes no agent, so those who arrive shrink, or they would wall the goal in.
+void write_walk(exports::TextFile& file, std::size_t goal, std::size_t set, double radius) {
   file.print(R"(  <State name="walk_{0}" final="0">
-    <GoalSelector type="explicit" goal_set="{1}" goal="{0}"/>
+    <GoalSelector type="explicit" goal_set="{1}" goal="{0}" persistent="0"/>
     <VelComponent type="nav_mesh" heading_threshold="15" file_name="{2}"/>
   </State>
   <Transition from="walk_{0}" to="arrived_{0}">
     <Condition type="goal_reached" distance="{3:.3g}"/>
   </Transition>
   <State name="arrived_{0}" final="1">
-    <Action type="set_property" property="{4}" dist="c" value="0.002"/>
-    <GoalSelector type="explicit" goal_set="{1}" goal="{0}"/>
+    <Action type="set_property" property="r" dist="c" value="0.002" exit_reset="0"/>
+    <GoalSelector type="explicit" goal_set="{1}" goal="{0}" persistent="0"/>
     <VelComponent type="goal"/>
   </State>
 )",
-             goal, set, kNavFile, std::max(0.5, 3 * radius), is_stacked ? "r" : "neighbor_dist");
+             goal, set, kNavFile, std::max(0.5, 3 * radius));
 }
 
 void write_start(exports::TextFile& file, const Start& start) {
   const double angle = static_cast<double>(start.centidegrees) * std::numbers::pi / 18000;
   file.print(R"(  <State name="{0}" final="0">
-    <GoalSelector type="identity"/>
+    <GoalSelector type="identity" persistent="0"/>
     <VelComponent type="const_dir" x="{1:.6f}" y="{2:.6f}"/>
   </State>
   <Transition from="{0}" to="{3}">
     <Condition type="auto"/>
   </Transition>
 )",
-             start.name(), std::cos(angle), std::sin(angle), start.goal == kNone ? "stand" : fmt::format("walk_{}", start.goal));
+             start.name(), std::cos(angle), std::sin(angle),
+             start.goal == kNone ? "stand" : fmt::format("walk_{}", start.goal));
 }
 
 }  // namespace
@@ -97,10 +98,9 @@ void write_menge_behavior(const Source& source, const std::filesystem::path& pat
   TextFile file(path);
   file.append("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<BFSM>\n");
   const std::vector<std::size_t> sets = menge::write_goals(file, *source.scene, simulation);
-  for (const auto& [goal, radius] : simulation.used_goals)
-    menge::write_walk(file, goal, sets[goal], radius, simulation.crowd->is_stacked);
+  for (const auto& [goal, radius] : simulation.used_goals) menge::write_walk(file, goal, sets[goal], radius);
   file.append(R"(  <State name="stand" final="1">
-    <GoalSelector type="identity"/>
+    <GoalSelector type="identity" persistent="0"/>
     <VelComponent type="goal"/>
   </State>
 )");

@@ -19,10 +19,12 @@ class NavText {
     for (const Group& group : network_->groups) {
       for (const std::size_t node : group.nodes) numbers_[node] = count++;
     }
-    for (const Portal& portal : network_->portals) add_portal(portal, numbers_[portal.nodes[0]], numbers_[portal.nodes[1]]);
+    for (const Portal& portal : network_->portals)
+      add_portal(portal, numbers_[portal.nodes[0]], numbers_[portal.nodes[1]]);
     for (const Wall& wall : network_->walls) {
       const std::size_t from = vertex(wall.from);
-      walls_ += fmt::format("\t{} {} {} {}\n", from, vertex(network_->walls[wall.next].from), numbers_[wall.node], wall.next);
+      walls_ +=
+          fmt::format("\t{} {} {} {}\n", from, vertex(network_->walls[wall.next].from), numbers_[wall.node], wall.next);
     }
     for (const auto& [goal, radius] : simulation.used_goals) {
       if (simulation.is_covered(goal)) add_goal_tile(simulation.crowd->goals[goal].footing, count++);
@@ -30,19 +32,22 @@ class NavText {
     for (const Group& group : network_->groups) {
       nodes_ += fmt::format("{}\n{}\n", group.name, group.nodes.size());
       for (const std::size_t node : group.nodes)
-        nodes_ += text_of(mesh_->nodes[node].corners, mesh_->plane_of(node), portals_of_[node], network_->walls_near[node]);
+        nodes_ +=
+            text_of(mesh_->nodes[node].corners, mesh_->plane_of(node), portals_of_[node], network_->walls_near[node]);
     }
     if (!tiles_.empty()) nodes_ += fmt::format("goal_tiles\n{}\n{}", count - numbers_.size(), tiles_);
   }
 
   void write(exports::TextFile& file) const {
-    file.print("{}\n{}{}\n{}{}\n{}{}", vertices_.size(), vertex_lines_, portal_count_, portals_, network_->walls.size(), walls_, nodes_);
+    file.print("{}\n{}{}\n{}{}\n{}{}", vertices_.size(), vertex_lines_, portal_count_, portals_, network_->walls.size(),
+               walls_, nodes_);
   }
 
  private:
   std::size_t vertex(Point point) {
     const auto [entry, is_new] = vertices_.try_emplace(in_floats(point), vertices_.size());
-    if (is_new) vertex_lines_ += fmt::format("\t{} {}\n", static_cast<float>(entry->first.x), static_cast<float>(entry->first.y));
+    if (is_new)
+      vertex_lines_ += fmt::format("\t{} {}\n", static_cast<float>(entry->first.x), static_cast<float>(entry->first.y));
     return entry->second;
   }
 
@@ -58,23 +63,25 @@ class NavText {
     corners.reserve(ring.size());
     for (const Point corner : ring) corners.push_back(vertex(corner));
     const Point centre = crowd::centre_of(ring);
-    return fmt::format("\t{:.9g} {:.9g}\n\t{} {}\n\t{:.9f} {:.9f} {:.6f}\n\t{} {}\n\t{} {}\n\n", centre.x, centre.y, corners.size(),
-                       fmt::join(corners, " "), plane.gradient.x + 0, plane.gradient.y + 0, plane.z + 0, portals.size(),
-                       fmt::join(portals, " "), walls.size(), fmt::join(walls, " "));
+    return fmt::format("\t{:.9g} {:.9g}\n\t{} {}\n\t{:.9f} {:.9f} {:.6f}\n\t{} {}\n\t{} {}\n\n", centre.x, centre.y,
+                       corners.size(), fmt::join(corners, " "), plane.gradient.x + 0, plane.gradient.y + 0, plane.z + 0,
+                       portals.size(), fmt::join(portals, " "), walls.size(), fmt::join(walls, " "));
   }
 
-  /// Menge takes a goal to be on the highest node there. So a covered goal gets a tiny node above all others, whose only
-  /// portal is to the goal's true node. Agents arrive before they enter it.
+  /// Menge takes a goal to be on the highest node there. So a covered goal gets a tiny node above all others, whose
+  /// only portal is to the goal's true node. Agents arrive before they enter it.
   void add_goal_tile(crowd::Footing goal, std::size_t number) {
     constexpr double kHalfSide = 0.002;
     double top = 0;
-    for (const std::size_t other : mesh_->other_floors_at(goal)) top = std::max(top, mesh_->plane_of(other).at(goal.at));
+    for (const std::size_t other : mesh_->other_floors_at(goal))
+      top = std::max(top, mesh_->plane_of(other).at(goal.at));
     const Point centre = crowd::centre_of(mesh_->nodes[goal.node].corners);
     const Point way = length(goal.at - centre) > crowd::kGrid ? Segment{centre, goal.at}.way() : Point{1, 0};
     const Point across = Point{-way.y, way.x} * (simulation_->crowd->widest + 0.1);
     const std::size_t portal = add_portal({goal.at - across, goal.at + across}, numbers_[goal.node], number);
     portals_of_[goal.node].push_back(portal);
-    tiles_ += text_of(model::bounds_about(goal.at, kHalfSide).ring(), {{}, top + 1}, {portal}, network_->walls_near[goal.node]);
+    tiles_ += text_of(model::bounds_about(goal.at, kHalfSide).ring(), {{}, top + 1}, {portal},
+                      network_->walls_near[goal.node]);
   }
 
   const Simulation* simulation_;

@@ -90,7 +90,8 @@ Profiles::Properties Profiles::properties_of(const crowd::Person& person, std::s
 
 const std::string& Profiles::name_for(const crowd::Person& person) {
   const std::size_t asset_number = exports::asset_number_of(person.row);
-  const std::size_t class_number = classes_.try_emplace({+person.row.layer, asset_number}, classes_.size() + 1).first->second;
+  const std::size_t class_number =
+      classes_.try_emplace({+person.row.layer, asset_number}, classes_.size() + 1).first->second;
   std::string text;
   for (const auto& [element, attributes] : properties_of(person, class_number)) {
     text += "    <" + element;
@@ -103,19 +104,22 @@ const std::string& Profiles::name_for(const crowd::Person& person) {
   entry->second = layers_[person.row.layer] + (asset_number == 0 ? "" : "." + assets_[asset_number - 1]) +
                   (own.size() == 1 ? "" : fmt::format(".{}", own.size()));
   const model::Asset& asset = exports::asset_in(*scene_, asset_number);
-  xml_ += fmt::format("  <AgentProfile name=\"{}\" asset=\"{}\" model=\"{}\" asset_class=\"{}\">\n{}  </AgentProfile>\n",
-                      entry->second, exports::xml_text(asset.name), exports::xml_text(asset.model),
-                      exports::xml_text(asset.class_name), text);
+  xml_ += fmt::format(
+      "  <AgentProfile name=\"{}\" asset=\"{}\" model=\"{}\" asset_class=\"{}\">\n{}  </AgentProfile>\n", entry->second,
+      exports::xml_text(asset.name), exports::xml_text(asset.model), exports::xml_text(asset.class_name), text);
   return entry->second;
 }
 
 void Profiles::warn(std::vector<std::string>& warnings) const {
-  const auto add = [&](const std::set<std::string>& names, std::string_view noun, std::string_view before, std::string_view after) {
+  const auto add = [&](const std::set<std::string>& names, std::string_view noun, std::string_view before,
+                       std::string_view after) {
     if (!names.empty())
       warnings.push_back(fmt::format("{}{}{}", before, crowd::listed(noun, {names.begin(), names.end()}), after));
   };
-  add(unknown_, "setting", "Menge has no property for the ", "; write a model's own as MODEL.name, such as PedVO.factor");
-  add(unreadable_, "name", "Menge keeps its usual value where the one under the ", " is not a number from 0 to 1e9 of the right kind");
+  add(unknown_, "setting", "Menge has no property for the ",
+      "; write a model's own as MODEL.name, such as PedVO.factor");
+  add(unreadable_, "name", "Menge keeps its usual value where the one under the ",
+      " is not a number from 0 to 1e9 of the right kind");
   add(not_round_, "asset", "Menge's agents are discs, so each takes the circle about the footprint of the ",
       "; `settings: {r: METRES}` gives another");
 }

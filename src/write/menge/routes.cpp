@@ -76,7 +76,8 @@ std::vector<std::size_t> choose_goals(const crowd::Crowd& crowd, const Network& 
   for (std::size_t i = 0; i < crowd.people.size(); ++i) {
     const crowd::Person& person = crowd.people[i];
     if (person.footing.node == kNone || person.has_arrived) continue;
-    kinds[{crowd.destination_by_layer[person.row.layer], rooms.end() - std::ranges::lower_bound(rooms, 2 * person.radius)}]
+    kinds[{crowd.destination_by_layer[person.row.layer],
+           rooms.end() - std::ranges::lower_bound(rooms, 2 * person.radius)}]
         .push_back(i);
   }
 

@@ -9,7 +9,8 @@
 namespace strew::menge {
 namespace {
 
-/// Only a nav mesh keeps levels apart. Otherwise a k-d tree is faster, and survives an agent who is pushed off the mesh.
+/// Only a nav mesh keeps levels apart. Otherwise a k-d tree is faster, and survives an agent who is pushed off the
+/// mesh.
 void write_ground(exports::TextFile& file, const Simulation& simulation) {
   if (simulation.crowd->is_stacked) {
     file.print(R"(  <SpatialQuery type="nav_mesh" test_visibility="false" file_name="{0}"/>
@@ -27,7 +28,8 @@ void write_ground(exports::TextFile& file, const Simulation& simulation) {
     }
     file.append("  </ObstacleSet>\n");
   }
-  if (!simulation.crowd->mesh.nodes.empty()) file.print("  <Elevation type=\"nav_mesh\" file_name=\"{}\"/>\n", kNavFile);
+  if (!simulation.crowd->mesh.nodes.empty())
+    file.print("  <Elevation type=\"nav_mesh\" file_name=\"{}\"/>\n", kNavFile);
 }
 
 std::string generator_of(const Simulation& simulation, std::size_t node) {
@@ -37,7 +39,8 @@ std::string generator_of(const Simulation& simulation, std::size_t node) {
 }
 
 /// Agents keep the order of the rows, and neighbours in it share a group if they are alike.
-void write_agents(exports::TextFile& file, const model::Scene& scene, const Simulation& simulation, Profiles& profiles) {
+void write_agents(exports::TextFile& file, const model::Scene& scene, const Simulation& simulation,
+                  Profiles& profiles) {
   constexpr std::string_view kGroupEnd = "    </Generator>\n  </AgentGroup>\n";
   const std::vector<model::SurfaceRecord> surfaces = model::records_of(scene.surfaces);
   std::vector<const std::string*> names;
@@ -48,15 +51,16 @@ void write_agents(exports::TextFile& file, const model::Scene& scene, const Simu
   for (std::size_t i = 0; i < names.size(); ++i) {
     const Agent& agent = simulation.agents[i];
     const crowd::Person& person = *agent.person;
-    const std::string group = fmt::format(R"(  <AgentGroup layer="{}" surface="{}"{}>
+    const std::string group =
+        fmt::format(R"(  <AgentGroup layer="{}" surface="{}"{}>
     <ProfileSelector type="const" name="{}"/>
     <StateSelector type="const" name="{}"/>
-    <Generator {}>
+    <Generator {} displace_dist="c" displace_value="0">
 )",
-        exports::xml_text(scene.layers[person.row.layer].name),
-        exports::xml_text(surfaces[static_cast<std::size_t>(person.row.surface)].name),
-        person.scene ? fmt::format(R"( scene="{}")", *person.scene) : "", *names[i], agent.start.name(),
-        generator_of(simulation, person.footing.node));
+                    exports::xml_text(scene.layers[person.row.layer].name),
+                    exports::xml_text(surfaces[static_cast<std::size_t>(person.row.surface)].name),
+                    person.scene ? fmt::format(R"( scene="{}")", *person.scene) : "", *names[i], agent.start.name(),
+                    generator_of(simulation, person.footing.node));
     if (std::exchange(last, group) != group) file.print("{}{}", i == 0 ? "" : kGroupEnd, group);
     file.print(R"(      <Agent {} id="{}" yaw="{}"{})", attributes_of(person.footing.at, "p_"), +person.row.id,
                static_cast<float>(agent.yaw), simulation.ending(person));
@@ -74,8 +78,8 @@ void write_menge_scene(const Source& source, const std::filesystem::path& path) 
   const crowd::Frame& frame = simulation.crowd->frame;
   TextFile file(path);
   file.append("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-  file.print("<Experiment version=\"2.0\" origin=\"{} {} {}\" metres_per_unit=\"{}\">\n", frame.origin.x, frame.origin.y,
-             frame.origin.z, frame.metres);
+  file.print("<Experiment version=\"2.0\" origin=\"{} {} {}\" metres_per_unit=\"{}\">\n", frame.origin.x,
+             frame.origin.y, frame.origin.z, frame.metres);
   file.append("  <Common time_step=\"0.1\"/>\n");
   menge::write_ground(file, simulation);
   menge::Profiles profiles(*source.scene, *simulation.crowd);

@@ -44,10 +44,12 @@ void warn_of_limits(const Simulation& simulation, std::vector<std::string>& warn
   if (simulation.agents.empty()) warnings.emplace_back("Menge will not load the export, since it has no people");
   if (simulation.crowd->is_stacked) {
     warnings.emplace_back(
-        "Menge looks for an agent's neighbours on the top floor, so people under another floor do not avoid each other");
+        "Menge looks for an agent's neighbours on the top floor, so people under another floor do not avoid each "
+        "other");
   }
   if (std::ranges::any_of(simulation.used_goals, [&](const auto& used) { return simulation.is_covered(used.first); }))
-    warnings.emplace_back("Menge judges arrival from above, so whoever passes over a goal on another floor stops there");
+    warnings.emplace_back(
+        "Menge judges arrival from above, so whoever passes over a goal on another floor stops there");
   if (std::ranges::any_of(simulation.agents, [](const Agent& agent) {
         const Point at = agent.person->footing.at;
         return std::max(std::abs(at.x), std::abs(at.y)) > kMaxCoordinate;
@@ -76,7 +78,8 @@ bool Simulation::is_covered(std::size_t goal) const {
 const Simulation& simulation_of(const exports::Source& source) {
   if (source.workspace->simulation == nullptr) {
     const crowd::Crowd& crowd = crowd::crowd_of(source);
-    Simulation simulation{&crowd, Network(*source.scene, crowd), {}, {}, exports::identifiers(crowd.columns, {"p_x", "p_y", "xmlns"})};
+    Simulation simulation{
+        &crowd, Network(*source.scene, crowd), {}, {}, exports::identifiers(crowd.columns, {"p_x", "p_y", "xmlns"})};
     add_agents(*source.scene, simulation, source.workspace->warnings);
     warn_of_limits(simulation, source.workspace->warnings);
     source.workspace->simulation = std::make_shared<Simulation>(std::move(simulation));

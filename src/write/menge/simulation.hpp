@@ -8,8 +8,8 @@ namespace strew::menge {
 
 constexpr std::string_view kNavFile = "placements.nav";
 
-/// Menge has no setting for a heading: an agent is loaded facing the way that its first state sends it. So each starts in
-/// a state that only does that, and leaves it before the first step.
+/// Menge has no setting for a heading: an agent is loaded facing the way that its first state sends it. So each starts
+/// in a state that only does that, and leaves it before the first step.
 struct Start {
   std::int64_t centidegrees = 0;
   std::size_t goal = kNone;
@@ -45,7 +45,8 @@ const Simulation& simulation_of(const exports::Source& source);
 
 /// Two coordinates, with the digits that a float needs.
 inline std::string attributes_of(Point point, std::string_view prefix) {
-  return fmt::format(R"({0}x="{1}" {0}y="{2}")", prefix, static_cast<float>(point.x) + 0, static_cast<float>(point.y) + 0);
+  return fmt::format(R"({0}x="{1}" {0}y="{2}")", prefix, static_cast<float>(point.x) + 0,
+                     static_cast<float>(point.y) + 0);
 }
 
 }  // namespace strew::menge
