@@ -63,6 +63,25 @@ bool overlap(const Ring& a, const Ring& b, double depth) {
   return !has_a_side_that_parts(a, b, depth) && !has_a_side_that_parts(b, a, depth);
 }
 
+Ring cut_off(Ring& ring, Point point, double snap) {
+  const auto distance = [&](Point at) { return length(at - point); };
+  Segment side{ring.back(), ring[0]};
+  model::for_each_side(ring, [&](Point from, Point to) {
+    if (distance(Segment{from, to}.nearest_to(point)) < distance(side.nearest_to(point))) side = {from, to};
+  });
+  const Point across = std::ranges::min(ring, {}, [&](Point at) { return side.beyond(at); });
+  const Point corner = std::ranges::min(ring, {}, distance);
+  Ring first = starting_at(ring, distance(corner) <= snap ? corner : side.to);
+  if (distance(corner) > snap) first.insert(first.begin(), side.nearest_to(point));
+  const auto end = std::ranges::find(first, across);
+  Ring second(end, first.end());
+  second.push_back(first[0]);
+  first.erase(end + 1, first.end());
+  if (side.beyond(across) > -snap || first.size() < 3 || second.size() < 3) return {};
+  ring = std::move(first);
+  return second;
+}
+
 std::vector<Ring> joined(std::vector<Ring> triangles, double pinch) {
   std::vector<Ring> rings = std::move(triangles);
   std::map<std::pair<Point, Point>, std::size_t> owners;

@@ -74,6 +74,10 @@ Point moved_into(const Ring& ring, Point point, double margin);
 /// True if the rings reach more than `depth` into each other.
 bool overlap(const Ring& a, const Ring& b, double depth);
 
+/// Cuts the ring from a point of its outline to the corner that is furthest across, and returns one part. A corner
+/// within `snap` stands for the point. Returns nothing if the ring is no thicker than that.
+Ring cut_off(Ring& ring, Point point, double snap);
+
 /// Joins anticlockwise triangles into convex rings, by dropping the longest sides between them first. Sides shorter
 /// than `pinch` stay.
 std::vector<Ring> joined(std::vector<Ring> triangles, double pinch);

@@ -13,8 +13,12 @@ WalkMesh::WalkMesh(const model::Scene& scene, std::vector<Patch> all_patches, Ga
         nodes.push_back({std::move(corners), patch, {}});
     }
   }
-  borders = borders_of(scene, patches, nodes, gait);
-  for (std::size_t i = 0; i < borders.size(); ++i) nodes[borders[i].node].borders.push_back(i);
+  constexpr int kMaxRounds = 12;  // Each halves the portals along a side.
+  for (int round = 0; round == 0 || (round < kMaxRounds && part_portals_in_line()); ++round) {
+    borders = borders_of(scene, patches, nodes, gait);
+    for (Node& node : nodes) node.borders.clear();
+    for (std::size_t i = 0; i < borders.size(); ++i) nodes[borders[i].node].borders.push_back(i);
+  }
   for (Node& node : nodes) {
     Ring points = node.corners;
     for (const std::size_t i : node.borders) {
@@ -26,6 +30,26 @@ WalkMesh::WalkMesh(const model::Scene& scene, std::vector<Patch> all_patches, Ga
     if (Ring hull = tools.convex_hull(points); !hull.empty()) node.corners = std::move(hull);
   }
   index_nodes();
+}
+
+bool WalkMesh::part_portals_in_line() {
+  const std::size_t count = nodes.size();
+  for (std::size_t node = 0; node < count; ++node) {
+    std::vector<Segment> portals;
+    for (const std::size_t i : nodes[node].borders) {
+      if (!borders[i].is_wall()) portals.push_back(borders[i]);
+    }
+    std::vector<Point> between;
+    for (std::size_t i = 0; i < portals.size() && portals.size() > 1; ++i) {
+      const Segment& next = portals[(i + 1) % portals.size()];
+      if (dot(portals[i].way(), next.way()) > 0.9999 && std::abs(portals[i].beyond(next.from)) < kSeam)
+        between.push_back(Segment{portals[i].to, next.from}.at(0.5));
+    }
+    if (between.empty()) continue;
+    if (Ring part = cut_off(nodes[node].corners, between[between.size() / 2], kSeam); !part.empty())
+      nodes.push_back({std::move(part), nodes[node].patch, {}});
+  }
+  return nodes.size() > count;
 }
 
 void WalkMesh::index_nodes() {

@@ -67,6 +67,9 @@ class WalkMesh {
   std::vector<Border> borders;
 
  private:
+  /// Cuts the nodes that have two portals along one line, since a funnel from one to the other has no width. Returns
+  /// false if there are none.
+  bool part_portals_in_line();
   void index_nodes();
 
   model::BoundsIndex index_;

@@ -56,8 +56,11 @@ std::vector<std::size_t> write_goals(exports::TextFile& file, const model::Scene
   return set_of;
 }
 
-/// Menge removes no agent, so those who arrive shrink, or they would wall the goal in.
-void write_walk(exports::TextFile& file, std::size_t goal, std::size_t set, double radius) {
+/// Menge removes no agent, so those who arrive shrink, or they would wall the goal in. They also stop heeding others,
+/// unless floors are stacked: they might then leave the mesh, which is fatal there.
+void write_walk(exports::TextFile& file, std::size_t goal, std::size_t set, double radius, bool is_stacked) {
+  constexpr std::string_view kHeedless = R"(
+    <Action type="set_property" property="neighbor_dist" dist="c" value="0" exit_reset="0"/>)";
   file.print(R"(  <State name="walk_{0}" final="0">
     <GoalSelector type="explicit" goal_set="{1}" goal="{0}" persistent="0"/>
     <VelComponent type="nav_mesh" heading_threshold="15" file_name="{2}"/>
@@ -66,12 +69,12 @@ void write_walk(exports::TextFile& file, std::size_t goal, std::size_t set, doub
     <Condition type="goal_reached" distance="{3:.3g}"/>
   </Transition>
   <State name="arrived_{0}" final="1">
-    <Action type="set_property" property="r" dist="c" value="0.002" exit_reset="0"/>
+    <Action type="set_property" property="r" dist="c" value="0.002" exit_reset="0"/>{4}
     <GoalSelector type="explicit" goal_set="{1}" goal="{0}" persistent="0"/>
     <VelComponent type="goal"/>
   </State>
 )",
-             goal, set, kNavFile, std::max(0.5, 3 * radius));
+             goal, set, kNavFile, std::max(0.5, 3 * radius), is_stacked ? "" : kHeedless);
 }
 
 void write_start(exports::TextFile& file, const Start& start) {
@@ -98,7 +101,8 @@ void write_menge_behavior(const Source& source, const std::filesystem::path& pat
   TextFile file(path);
   file.append("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<BFSM>\n");
   const std::vector<std::size_t> sets = menge::write_goals(file, *source.scene, simulation);
-  for (const auto& [goal, radius] : simulation.used_goals) menge::write_walk(file, goal, sets[goal], radius);
+  for (const auto& [goal, radius] : simulation.used_goals)
+    menge::write_walk(file, goal, sets[goal], radius, simulation.crowd->is_stacked);
   file.append(R"(  <State name="stand" final="1">
     <GoalSelector type="identity" persistent="0"/>
     <VelComponent type="goal"/>

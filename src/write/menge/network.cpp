@@ -51,26 +51,32 @@ Segment side_of(const Network& network, std::size_t wall) {
   return {network.walls[wall].from, network.walls[network.walls[wall].next].from};
 }
 
-/// It looks through portals, and so finds no wall of another level.
+/// It looks through portals, and only near each that it has passed, so that a long ramp leads it to no other level.
 void find_near_walls(const crowd::WalkMesh& mesh, double reach, Network& network) {
   std::vector<std::vector<std::size_t>> own(mesh.nodes.size());
   for (std::size_t wall = 0; wall < network.walls.size(); ++wall) own[network.walls[wall].node].push_back(wall);
-  std::vector<std::size_t> seen_from(mesh.nodes.size(), kNone);
+  std::vector<std::size_t> passed_from(network.portals.size(), kNone);
   for (std::size_t node = 0; node < mesh.nodes.size(); ++node) {
-    const auto is_near = [&](const Segment& side) { return gap_between(mesh.nodes[node].corners, side) <= reach; };
-    seen_from[node] = node;
-    for (std::vector<std::size_t> left{node}; !left.empty();) {
-      const std::size_t other = left.back();
-      left.pop_back();
-      std::ranges::copy_if(own[other], std::back_inserter(network.walls_near[node]),
-                           [&](std::size_t wall) { return is_near(side_of(network, wall)); });
+    const crowd::Ring& corners = mesh.nodes[node].corners;
+    std::set<std::size_t> found;
+    std::vector<std::pair<std::size_t, model::Bounds>> views{{node, crowd::bounds_of(corners).grown(reach)}};
+    for (std::size_t next = 0; next < views.size(); ++next) {
+      const std::size_t other = views[next].first;
+      const model::Bounds window = views[next].second;
+      const auto is_near = [&](const Segment& side) {
+        return !window.cut_to(side.bounds()).empty() && gap_between(corners, side) <= reach;
+      };
+      for (const std::size_t wall : own[other]) {
+        if (is_near(side_of(network, wall))) found.insert(wall);
+      }
       for (const std::size_t i : network.portals_of[other]) {
-        const std::size_t next = network.portals[i].beyond(other);
-        if (seen_from[next] == node || !is_near(network.portals[i])) continue;
-        seen_from[next] = node;
-        left.push_back(next);
+        const Portal& portal = network.portals[i];
+        if (passed_from[i] == node || !is_near(portal)) continue;
+        passed_from[i] = node;
+        views.emplace_back(portal.beyond(other), window.cut_to(portal.bounds(reach)));
       }
     }
+    network.walls_near[node].assign(found.begin(), found.end());
   }
 }
 
