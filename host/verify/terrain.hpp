@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "host/model/triangle.hpp"
+#include "host/model/mesh_floors.hpp"
 #include "host/verify/regions.hpp"
 
 namespace strew::verify {
@@ -15,12 +15,6 @@ using model::Triangle;
 /// True if the value of a pixel that is closer than `distance` to the footprint, once grown by `spread` pixels, passes.
 bool any_pixel(const model::Raster& raster, const Footprint& footprint, double distance, double spread,
                const std::function<bool(float)>& test);
-
-/// Where the vertical through a point meets a face. The hit's `surface` and `cap` are left to the caller.
-std::optional<Hit> hit_on_face(const Triangle& corners, const model::Face& face, Point point);
-
-/// Of all that a vertical line meets of a mesh, what can be stood on, from the top.
-std::vector<Hit> floors_among(std::vector<Hit> hits, double skin, bool early_mesh_rules);
 
 class IndexedSurface {
  public:

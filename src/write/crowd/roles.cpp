@@ -10,25 +10,40 @@ constexpr std::string_view kPersonWords =
     "person people human agent pedestrian walker crowd adult child children kid man men woman women guest visitor "
     "spectator fan passenger staff steward wheelchair";
 constexpr std::string_view kPropWords =
-    "prop obstacle furniture table desk chair stool seat bench stall barrier bin bollard post pole pillar column lamp "
+    "prop obstacle furniture table desk chair stool seat bench benches stall barrier bin bollard post pole pillar "
+    "column lamp "
     "sign statue plant planter tree";
 
-/// True if a word of the name is one of `words`, or its plural.
-bool has_word(std::string_view name, std::string_view words) {
+std::vector<std::string> words_of(std::string_view name) {
   std::string plain = files::lower_case(name);
   std::ranges::replace_if(plain, [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
-  const std::vector<std::string_view> known = files::split(words, ' ');
-  return std::ranges::any_of(files::split(plain, ' '), [&](std::string_view word) {
-    return std::ranges::count(known, word) > 0 ||
-           (word.ends_with('s') && std::ranges::count(known, word.substr(0, word.size() - 1)) > 0);
+  std::vector<std::string> words;
+  for (const std::string_view word : files::split(plain, ' ')) {
+    if (!word.empty()) words.emplace_back(word);
+  }
+  return words;
+}
+
+/// True if the word is one of the list, or its plural.
+bool is_among(std::string_view word, std::string_view list) {
+  return std::ranges::any_of(files::split(list, ' '), [&](std::string_view known) {
+    return word.starts_with(known) && (word == known || word.substr(known.size()) == "s");
   });
 }
 
-/// Nothing if the name has words of both kinds, as "guest table" has, or of neither.
+bool has_word(std::string_view name, std::string_view list) {
+  return std::ranges::any_of(words_of(name), [&](const std::string& word) { return is_among(word, list); });
+}
+
+/// By the last word, as in "guest table", or else by the first, as in "chair_A".
 std::optional<Role> role_in(std::string_view name) {
-  const bool is_person = has_word(name, kPersonWords);
-  if (is_person == has_word(name, kPropWords)) return std::nullopt;
-  return is_person ? Role::kPerson : Role::kProp;
+  const std::vector<std::string> words = words_of(name);
+  if (words.empty()) return std::nullopt;
+  for (const std::string& word : {words.back(), words.front()}) {
+    if (is_among(word, kPersonWords)) return Role::kPerson;
+    if (is_among(word, kPropWords)) return Role::kProp;
+  }
+  return std::nullopt;
 }
 
 bool holds_goals(const model::Scene& scene, const model::Layer& layer) {

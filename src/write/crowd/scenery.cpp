@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "host/model/heightmap.hpp"
-#include "host/verify/pixels.hpp"
 #include "src/files/words.hpp"
+#include "src/write/export/floor_index.hpp"
 
 namespace strew::crowd {
 namespace {
@@ -48,8 +47,8 @@ void add_terrain(const model::Surface& surface, std::size_t index, const Frame& 
   const auto height_at = [&](Point at) {
     // A corner on the raster's edge may have been rounded out of it.
     for (const Point off : {Point{}, Point{1, 1}, Point{-1, 1}, Point{1, -1}, Point{-1, -1}}) {
-      if (const auto hit = hit_on_heightmap(surface, frame.in_scene(at + off * kWallWidth), verify::pixel_at))
-        return frame.height(hit->z);
+      if (const auto z = exports::terrain_height(surface, frame.in_scene(at + off * kWallWidth)))
+        return frame.height(*z);
     }
     return std::numeric_limits<double>::quiet_NaN();
   };

@@ -2,7 +2,6 @@
 
 #include "host/model/footprint.hpp"
 #include "host/model/units.hpp"
-#include "host/verify/terrain.hpp"
 #include "src/files/words.hpp"
 
 namespace strew::exports {
@@ -16,10 +15,9 @@ DerivedColumns::DerivedColumns(const model::Scene& scene, std::string_view passe
   columns_.push_back({"level", Type::kInteger});
   if (scene.surfaces.size() == 1 && !scene.has_meshes()) return;
   surfaces_.reserve(scene.surfaces.size());
-  for (std::size_t i = 0; i < scene.surfaces.size(); ++i) surfaces_.emplace_back(scene.surfaces[i], i, skin_);
+  for (const model::Surface& surface : scene.surfaces) surfaces_.emplace_back(surface, skin_);
+  records_ = model::records_of(scene.surfaces);
 }
-
-DerivedColumns::~DerivedColumns() = default;
 
 Value DerivedColumns::value(std::size_t column, const Row& row) const {
   return columns_[column].type == Type::kReal ? Value(radius_of(*scene_, row)) : Value(level_of(row));
@@ -27,9 +25,14 @@ Value DerivedColumns::value(std::size_t column, const Row& row) const {
 
 std::int64_t DerivedColumns::level_of(const Row& row) const {
   std::vector<double> heights;
-  for (const verify::IndexedSurface& surface : surfaces_) {
-    for (const model::Hit& floor : surface.floors({row.x, row.y}, false)) heights.push_back(floor.z);
+  const auto record = static_cast<std::size_t>(row.surface);
+  const std::size_t own = record < records_.size() ? records_[record].surface : surfaces_.size();
+  for (std::size_t i = 0; i < surfaces_.size(); ++i) {
+    if (i != own) surfaces_[i].add_heights({row.x, row.y}, false, heights);
   }
+  // A large heightmap is slow to read, and has only one floor.
+  if (own < surfaces_.size() && (!heights.empty() || scene_->surfaces[own].has_faces()))
+    surfaces_[own].add_heights({row.x, row.y}, true, heights);
   if (heights.size() <= 1) return 1;
   std::ranges::sort(heights);
   double ground = ground_under(*scene_, row);

@@ -5,10 +5,7 @@
 #include "host/model/scene.hpp"
 #include "host/results.hpp"
 #include "src/files/columns.hpp"
-
-namespace strew::verify {
-class IndexedSurface;
-}
+#include "src/write/export/floor_index.hpp"
 
 namespace strew::exports {
 
@@ -17,9 +14,6 @@ class DerivedColumns {
  public:
   /// A column is left out if its name is among `passed`, which are split by commas: the user's own then stands for it.
   DerivedColumns(const model::Scene& scene, std::string_view passed);
-  DerivedColumns(const DerivedColumns&) = delete;
-  DerivedColumns& operator=(const DerivedColumns&) = delete;
-  ~DerivedColumns();
 
   const std::vector<Column>& columns() const { return columns_; }
 
@@ -32,7 +26,8 @@ class DerivedColumns {
   const model::Scene* scene_;
   double skin_;
   std::vector<Column> columns_;
-  std::vector<verify::IndexedSurface> surfaces_;  // None if no floor can lie over another.
+  std::vector<model::SurfaceRecord> records_;
+  std::vector<FloorIndex> surfaces_;  // None if no floor can lie over another.
 };
 
 /// The columns' names, each after a comma.
