@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from folders import GROVE, files_up_to, save_rows, tree
 
-ALL = "csv,usda,glb,glb-nodes,ply,gpkg,geojson,jsonl,svg,menge,unreal,godot,mjcf"
+ALL = "csv,usda,glb,glb-nodes,ply,gpkg,geojson,jsonl,svg,menge,walkable,unreal,godot,mjcf"
 
 
 def test_a_later_export_equals_the_runs_own_and_a_later_run_removes_it(strew):
@@ -16,7 +16,7 @@ def test_a_later_export_equals_the_runs_own_and_a_later_run_removes_it(strew):
     (strew.folder / "scene.yaml").unlink()
     printed = strew("export", "out", "--format", ALL).stdout
     added = {name: data for name, data in tree(folder).items() if name not in before}
-    assert len(added) == 14 and added == {name: own[name] for name in own if name not in before}
+    assert len(added) == 16 and added == {name: own[name] for name in own if name not in before}
     assert sorted(printed.splitlines()) == sorted(f"wrote out/{name}" for name in added)
     strew("verify", "out")
     assert tree(strew.place(GROVE, "--seed", 9).folder).keys() == before.keys()

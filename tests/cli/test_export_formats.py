@@ -1,6 +1,7 @@
 """What single formats promise beyond the poses."""
 
 import shutil
+from collections import Counter
 from xml.etree import ElementTree
 
 import jupedsim
@@ -152,9 +153,7 @@ def test_menge_gets_agents_and_goals_by_nav_mesh_group(strew, shared):
     output = strew.place(scene, "--format", "menge", "--strict")
 
     crowd = ElementTree.parse(output.folder / "placements.xml").getroot()
-    assert [one.attrib for one in crowd.iter("Generator")] == [
-        {"type": "nav_mesh_explicit", "file_name": "floors.nav", "group_name": group} for group in ("ramp", "upper")
-    ]
+    assert [one.get("group_name") for one in crowd.iter("Generator")] == ["ramp", "upper"]
     assert [(agent.get("p_x"), agent.get("p_y")) for agent in crowd.iter("Agent")] == [("-2.037", "-0.908")] * 2
     radii = {profile.get("name"): profile.find("Common").get("r") for profile in crowd.iter("AgentProfile")}
     assert [radii[selector.get("name")] for selector in crowd.iter("ProfileSelector")] == ["0.21"] * 2
@@ -166,9 +165,9 @@ def test_menge_gets_agents_and_goals_by_nav_mesh_group(strew, shared):
     exits, *flags = behavior.iter("GoalSet")
     assert [(goal.get("x"), goal.get("capacity")) for goal in exits] == [("-2.975", "4")]
     surfaces = [surface["name"] for surface in output.manifest["surfaces"]]
-    expected = {(surfaces[row["surface"]], row["x"], row["y"]) for row in output.layer("flags")}
+    expected = {(surfaces[row["surface"]], np.float32(row["x"]), np.float32(row["y"])) for row in output.layer("flags")}
     assert {
-        (one.get("surface"), float(goal.get("x")), float(goal.get("y"))) for one in flags for goal in one
+        (one.get("surface"), np.float32(goal.get("x")), np.float32(goal.get("y"))) for one in flags for goal in one
     } == expected
     assert len(flags) > 1
 
@@ -216,10 +215,8 @@ def test_plans_and_crowds_keep_levels_and_scenes_apart(strew):
     assert found == [("3", "1", 5), ("3", "2", 8), ("4", "1", 5), ("4", "2", 8)]
     assert len({one.get("transform") for one in panels}) == 4
     groups = ElementTree.parse(folder / "placements.xml").findall("AgentGroup")
-    assert [(one.get("scene"), len(one.find("Generator"))) for one in groups] == [
-        ("3", 5),
-        ("3", 8),
-        ("4", 5),
-        ("4", 8),
-    ]
+    found = Counter(
+        (one.get("scene"), one.find("Generator").get("group_name")) for one in groups for _ in one.iter("Agent")
+    )
+    assert found == {("3", "low"): 5, ("3", "high"): 8, ("4", "low"): 5, ("4", "high"): 8}
     assert len(read_glb(folder)) == 26

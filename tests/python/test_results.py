@@ -126,6 +126,13 @@ def test_parquet_has_the_csv_files_names_numbers_and_further_columns():
                     assert ("" if value is None else str(value)) == line[key]
 
 
+def test_an_export_warns_of_what_its_format_cannot_hold():
+    strew.run({"layers": [{"name": "people", "at": [[0, 0]]}]}, "out", preview=False)
+    with pytest.warns(strew.StrewWarning, match="have no goal") as caught:
+        strew.export("out", "menge")
+    assert caught[0].filename == __file__
+
+
 def test_refusals_warn_and_required_or_strict_ones_raise_with_the_result():
     with pytest.warns(strew.StrewWarning, match="'dots' has refusals") as caught:
         loose = strew.run(crowded())
