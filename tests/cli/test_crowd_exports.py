@@ -180,6 +180,16 @@ def test_steps_join_floors_and_ledges_part_them(strew):
     assert sorted(round(part.area) for part in walkable(output).geoms) == [20, 40] and "2 separate parts" in printed
 
 
+def test_a_low_wall_blocks_a_ramp_only_where_it_rises_above_it(strew):
+    scene = {
+        "surfaces": {"ramp": {"plane": [[0, 0, 0], [20, 0, 4], [0, 4, 0]], "zone": {"rect": [0, 0, 20, 4]}}},
+        "obstacles": {"wall": {"rect": [1, 1, 19, 2], "z": [0, 2.2]}},
+        "layers": [{"name": "people", "at": [[1, 3]]}],
+    }
+    (hole,) = walkable(export(strew, scene)[0]).interiors
+    assert hole.bounds == pytest.approx((1, 1, 10, 2), abs=0.01)
+
+
 def test_settings_and_attributes_become_properties_and_the_rest_is_named(strew):
     settings = {"speed": 0.7, "max_neighbors": 4, "tau": "slow", "PedVO.factor": 1.5, "mood": '<"calm">'}
     assets = {
@@ -198,7 +208,7 @@ def test_settings_and_attributes_become_properties_and_the_rest_is_named(strew):
     assert expected.items() <= menge.agents[0].profile.items()
     for agent, speed in zip(menge.agents[-3:], output.layer("brisk")["speed"], strict=True):
         assert np.float32(agent.profile["pref_speed"]) == speed < float(agent.profile["max_speed"])
-    for words in ["have no goal", "setting 'mood'", "'tau'", "asset 'wheelchair'", "3 of layer 'dancer' are taken for"]:
+    for words in ["have no goal", "setting 'mood'", "'tau'", "asset 'wheelchair'", "say so: 3 of layer 'dancer'"]:
         assert printed.count(words) == 1, words
     records = [json.loads(line) for line in (output.folder / "placements.jsonl").read_text().splitlines()]
     assert [record["settings"] for record in records[2:4]] == [settings, {}]

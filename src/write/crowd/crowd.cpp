@@ -97,10 +97,9 @@ class CrowdMaker {
       });
     });
     if (!guessed.empty()) {
-      warn(
-          fmt::format("{} are taken for people, though the scene does not say so; give their assets `class: person` "
-                      "or `class: prop`",
-                      guessed.text(*scene_)));
+      warn(fmt::format(
+          "taken for people, though the scene does not say so: {}; give their assets `class: person` or `class: prop`",
+          guessed.text(*scene_)));
     }
     if (has_several_scenes) {
       warn(
@@ -120,7 +119,10 @@ class CrowdMaker {
       const double step = reach.applies ? reach.step * metres : model::kUsualStepInMetres;
       steps_[person.row.layer] = step;
       gait_.step = std::max(gait_.step, step);
-      gait_.height = std::min(gait_.height, model::walking_height(*scene_, layer, &asset_in(person)) * metres);
+      const model::Asset& asset = asset_in(person);
+      const double own = (asset.z.max - asset.z.min) * static_cast<double>(person.row.scale) * metres;
+      gait_.height = std::min(
+          {gait_.height, model::walking_height(*scene_, layer, &asset) * metres, own > 0 ? own : gait_.height});
     }
     gait_.step = std::max(gait_.step, model::kStepInMetres);
     gait_.height = std::max(gait_.height, gait_.step + 0.05);

@@ -33,7 +33,6 @@ class PatchMaker {
     bounds.clear();
     for (const Prism& prism : scenery.prisms) bounds.push_back(bounds_of(prism.plan[0]));
     prisms_ = model::BoundsIndex(bounds);
-    prism_bounds_ = bounds;
     bounds.clear();
     for (const model::Rim& wall : scenery.nav_walls)
       bounds.push_back(Segment{wall.from.plan(), wall.to.plan()}.bounds());
@@ -72,7 +71,7 @@ class PatchMaker {
     Patch patch{plane_of(first), first.surface, first.part, {}, {}};
     for (const std::size_t floor : floors) patch.plan.push_back({scenery_->facets[floor].plan()});
     std::vector<Polygon> cutters;
-    add_prisms(floors, patch, cutters);
+    add_prisms(floors, patch, tools, cutters);
     add_nav_walls(floors, patch.plane, cutters);
     add_facets(floors, patch.plane, false, tools, cutters);
     for (const Polygon& cutter : cutters) {
@@ -117,15 +116,26 @@ class PatchMaker {
     return found;
   }
 
-  void add_prisms(const std::vector<std::size_t>& floors, const Patch& patch, std::vector<Polygon>& cutters) const {
-    const auto is_in_the_way = [&](const Facet& floor, std::size_t i) {
+  void add_prisms(const std::vector<std::size_t>& floors, const Patch& patch, const scene::PolygonTools& tools,
+                  std::vector<Polygon>& cutters) const {
+    for (const std::size_t i : near(floors, prisms_, [](const Facet&, std::size_t) { return true; })) {
       const Prism& prism = scenery_->prisms[i];
-      const Ring common = prism_bounds_[i].cut_to(about(floor)).ring();
-      const auto [low, high] = std::ranges::minmax(common, {}, [&](Point at) { return patch.plane.at(at); });
-      return prism.terrain == floor.surface || (prism.z.max > patch.plane.at(low) + gait_.step + kSkin &&
-                                                prism.z.min < patch.plane.at(high) + gait_.height - kSkin);
-    };
-    for (const std::size_t i : near(floors, prisms_, is_in_the_way)) cutters.push_back(scenery_->prisms[i].plan);
+      // A floor at these heights is neither over the prism nor far enough under it.
+      const Interval heights{prism.z.min - gait_.height + kSkin, prism.z.max - gait_.step - kSkin};
+      const Ring box = bounds_of(prism.plan[0]).grown(kWallWidth).ring();
+      Ring part;
+      model::for_each_side(box, [&](Point from, Point to) {
+        Interval shares{0, 1};
+        if (!narrow(shares, patch.plane.at(from), patch.plane.at(to), heights)) return;
+        for (const double share : {shares.min, shares.max}) part.push_back(Segment{from, to}.at(share));
+      });
+      if (prism.terrain == patch.surface ||
+          std::ranges::all_of(box, [&](Point at) { return std::ranges::count(part, at) == 2; })) {
+        cutters.push_back(prism.plan);
+      } else if (const Ring hull = tools.convex_hull(part); !hull.empty()) {
+        std::ranges::move(tools.intersect({prism.plan}, {{hull}}), std::back_inserter(cutters));
+      }
+    }
   }
 
   void add_nav_walls(const std::vector<std::size_t>& floors, const Plane& plane, std::vector<Polygon>& cutters) const {
@@ -168,7 +178,6 @@ class PatchMaker {
   const Scenery* scenery_;
   Gait gait_;
   std::vector<std::size_t> patch_of_;  // By facet.
-  std::vector<model::Bounds> prism_bounds_;
   model::BoundsIndex facets_;
   model::BoundsIndex prisms_;
   model::BoundsIndex nav_walls_;

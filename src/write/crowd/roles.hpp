@@ -1,4 +1,5 @@
-// Which of a scene's objects a crowd simulator takes for people, for props and for goals. docs/exports.md has the rules.
+// Which of a scene's objects a crowd simulator takes for people, for props and for goals. docs/exports.md has the
+// rules.
 #pragma once
 
 #include "host/model/scene.hpp"

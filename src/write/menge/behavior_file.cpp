@@ -57,7 +57,8 @@ std::vector<std::size_t> write_goals(exports::TextFile& file, const model::Scene
 }
 
 /// Menge removes no agent, so those who arrive shrink, or they would wall the goal in. They also stop heeding others,
-/// unless floors are stacked: they might then leave the mesh, which is fatal there.
+/// unless floors are stacked: they might then leave the mesh, which is fatal there. They slow down so as to stop short
+/// of the very point, since agents that coincide crash the k-d tree.
 void write_walk(exports::TextFile& file, std::size_t goal, std::size_t set, double radius, bool is_stacked) {
   constexpr std::string_view kHeedless = R"(
     <Action type="set_property" property="neighbor_dist" dist="c" value="0" exit_reset="0"/>)";
@@ -72,6 +73,7 @@ void write_walk(exports::TextFile& file, std::size_t goal, std::size_t set, doub
     <Action type="set_property" property="r" dist="c" value="0.002" exit_reset="0"/>{4}
     <GoalSelector type="explicit" goal_set="{1}" goal="{0}" persistent="0"/>
     <VelComponent type="goal"/>
+    <VelModifier type="scale" scale="0.7"/>
   </State>
 )",
              goal, set, kNavFile, std::max(0.5, 3 * radius), is_stacked ? "" : kHeedless);
