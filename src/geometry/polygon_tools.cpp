@@ -305,8 +305,7 @@ std::vector<model::Ring> PolygonTools::triangles_of(const model::Polygon& polygo
     for (const model::Ring& ring : part) corners += ring.size();
     if (corners <= kMaxCorners && context_->add_triangles(whole.get(), triangles)) continue;
     if (bounds.longest_side() < 4 * step) continue;
-    double model::Point::* axis =
-        bounds.longest_side() == bounds.high.x - bounds.low.x ? &model::Point::x : &model::Point::y;
+    const auto axis = bounds.longest_side() == bounds.high.x - bounds.low.x ? &model::Point::x : &model::Point::y;
     std::array halves{bounds.grown(1), bounds.grown(1)};
     halves[0].high.*axis = halves[1].low.*axis = (bounds.low.*axis + bounds.high.*axis) / 2;
     for (const model::Bounds& half : halves) {

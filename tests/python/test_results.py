@@ -91,7 +91,8 @@ def test_a_result_with_no_rows_has_every_form():
         assert len(empty.refusals) == len(np.from_dlpack(empty.dlpack("x"))) == 0
         assert empty._repr_png_().startswith(b"\x89PNG")
         empty.to_parquet("empty.parquet")
-        assert pq.read_table("empty.parquet").shape == (0, len(empty.rows.dtype))
+        table = pq.read_table("empty.parquet")
+        assert len(table) == 0 and table.column_names == [*empty.rows.dtype.names, "radius", "level"]
     assert strew.verify(result)
 
 

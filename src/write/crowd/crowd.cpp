@@ -54,7 +54,7 @@ class CrowdMaker {
     for (const double radius :
          {setting == nullptr ? 0 : positive(*setting), exports::radius_of(*scene_, person.row) * metres,
           positive(crowd_->cell(person, "radius")) * metres}) {
-      if (radius > 0) return radius;
+      if (radius > 0 && radius <= kMaxValue) return radius;
     }
     return kUsualRadius;
   }

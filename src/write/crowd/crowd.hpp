@@ -7,6 +7,9 @@
 
 namespace strew::crowd {
 
+/// No setting that a simulator takes is larger.
+constexpr double kMaxValue = 1e9;
+
 /// A row, with the texts of its further columns.
 struct Member {
   Row row;

@@ -28,6 +28,7 @@ class PatchMaker {
   PatchMaker(const model::Scene& scene, const Scenery& scenery, Gait gait)
       : scene_(&scene), scenery_(&scenery), gait_(gait), patch_of_(scenery.facets.size(), kNone) {
     std::vector<model::Bounds> bounds;
+    bounds.reserve(scenery.facets.size());
     for (const Facet& facet : scenery.facets) bounds.push_back(bounds_of(facet.plan()));
     facets_ = model::BoundsIndex(bounds);
     bounds.clear();

@@ -1,5 +1,7 @@
 #include "src/write/crowd/roles.hpp"
 
+#include <utility>
+
 #include "host/model/units.hpp"
 #include "src/files/words.hpp"
 
@@ -58,7 +60,7 @@ bool holds_exits(const model::Scene& scene, const model::Layer& layer) {
 
 bool is_reached(const model::Scene& scene, std::size_t layer) {
   return std::ranges::any_of(scene.layers, [&](const model::Layer& other) {
-    return other.ground_constraints.reach.layer == static_cast<std::int32_t>(layer);
+    return std::cmp_equal(other.ground_constraints.reach.layer, layer);
   });
 }
 
@@ -98,7 +100,7 @@ Casting casting_of(const model::Scene& scene, std::size_t index, const model::As
   std::optional<Role> role = stated_role(scene, index, asset);
   if (!role) role = implied_role(scene, index, asset);
   if (!role && has_human_size(scene, layer, asset)) return {Role::kPerson, true};
-  if (role.value_or(Role::kProp) != Role::kProp) return {*role};
+  if (role && *role != Role::kProp) return {*role};
   return {layer.collides && asset.form != model::Form::kPoint ? Role::kProp : Role::kMarker};
 }
 

@@ -142,6 +142,7 @@ class Seams {
     if (!shares || !narrow(*shares, rise(a.from), rise(a.to), {-step, step})) return;
 
     std::vector<Interval> closed;
+    closed.reserve(a.openings.size() + b.openings.size());
     for (const Opening& opening : a.openings) closed.push_back(opening.shares);
     for (const Opening& opening : b.openings)
       closed.push_back({a.share_of(b.at(opening.shares.max)), a.share_of(b.at(opening.shares.min))});

@@ -35,7 +35,7 @@ std::string wkt_of(const Polygon& polygon, const Frame& frame) {
       const Point at = frame.in_scene(ring[i % ring.size()]);
       text += fmt::format("{}{:.13g} {:.13g}", i == 0 ? "" : ", ", at.x + 0, at.y + 0);
     }
-    text += ")";
+    text += ')';
   }
   return text + ")";
 }

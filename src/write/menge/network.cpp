@@ -127,10 +127,12 @@ void add_groups(const model::Scene& scene, const crowd::WalkMesh& mesh, Network&
 Network::Network(const model::Scene& scene, const crowd::Crowd& crowd)
     : portals_of(crowd.mesh.nodes.size()), walls_near(portals_of.size()), group_of(portals_of.size(), kNone) {
   constexpr double kLookAhead = 1;
+  constexpr double kMaxWidth = 8;  // For a giant, each node would list every wall.
+  const double widest = std::min(crowd.widest, kMaxWidth);
   add_portals(crowd.mesh, *this);
   add_walls(crowd.mesh, walls);
-  find_near_walls(crowd.mesh, crowd.widest / 2 + kLookAhead, *this);
-  widen_portals(crowd.widest, *this);
+  find_near_walls(crowd.mesh, widest / 2 + kLookAhead, *this);
+  widen_portals(widest, *this);
   add_groups(scene, crowd.mesh, *this);
 }
 

@@ -30,8 +30,6 @@ constexpr std::array kProperties{Property{"pref_speed", "Common", "1.34"},
                                  Property{"tau", "ORCA", "3"},
                                  Property{"tauObst", "ORCA", "0.15"}};
 
-constexpr double kMaxValue = 1e9;
-
 bool is_identifier(std::string_view word) { return exports::identifiers({std::string(word)})[0] == word; }
 
 }  // namespace
@@ -48,7 +46,7 @@ bool Profiles::set(std::string_view name, std::string_view value, Properties& pr
                                            [](const Property& one) { return files::lower_case(one.name); });
   if (property == kProperties.end()) return false;
   const double number = files::parse_number(value).value_or(-1);
-  if (number < 0 || number > kMaxValue || (property->is_whole && number != std::floor(number))) {
+  if (number < 0 || number > crowd::kMaxValue || (property->is_whole && number != std::floor(number))) {
     unreadable_.emplace(name);
   } else {
     properties[std::string(property->element)][std::string(property->name)] =
