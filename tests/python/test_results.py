@@ -91,7 +91,8 @@ def test_a_result_with_no_rows_has_every_form():
         assert len(empty.refusals) == len(np.from_dlpack(empty.dlpack("x"))) == 0
         assert empty._repr_png_().startswith(b"\x89PNG")
         empty.to_parquet("empty.parquet")
-        assert pq.read_table("empty.parquet").shape == (0, len(empty.rows.dtype))
+        table = pq.read_table("empty.parquet")
+        assert len(table) == 0 and table.column_names == [*empty.rows.dtype.names, "radius", "level"]
     assert strew.verify(result)
 
 
@@ -124,6 +125,13 @@ def test_parquet_has_the_csv_files_names_numbers_and_further_columns():
                     assert np.float32(value) == np.float32(line[key])
                 else:
                     assert ("" if value is None else str(value)) == line[key]
+
+
+def test_an_export_warns_of_what_its_format_cannot_hold():
+    strew.run({"layers": [{"name": "people", "at": [[0, 0]]}]}, "out", preview=False)
+    with pytest.warns(strew.StrewWarning, match="have no goal") as caught:
+        strew.export("out", "menge")
+    assert caught[0].filename == __file__
 
 
 def test_refusals_warn_and_required_or_strict_ones_raise_with_the_result():
