@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 #include "host/verify/requests.hpp"
 #include "host/verify/variety.hpp"
@@ -57,6 +58,12 @@ bool meets_request(const model::Scene& scene, std::size_t index, Account& accoun
     const double over = found - static_cast<double>(in_window ? asked.max : requested) * used.weight / total;
     return over < 1 && (in_window || over > -1);
   });
+}
+
+/// The least number of children that each parent has under a `total`.
+std::uint64_t min_for_each_parent(const model::Layer& layer) {
+  const model::Children* children = layer.children();
+  return children != nullptr && children->each ? children->each->min : 0;
 }
 
 void add_to(Account& total, const Account& account) {
@@ -120,9 +127,11 @@ void Accounts::close_scene() {
     if (account.has_an_id_twice) report("record", i, account, true, "has an id twice");
     if (manifest_->seeds && layer.required && account.refused > 0)
       report("count", i, account, true, "is required, but its scene was kept");
-    if (!meets_request(*scene_, i, account, layer.has_parents() ? open_[layer.parents()[0]].placed : 0,
-                       manifest_->window.has_value()))
+    const std::uint64_t parents = layer.has_parents() ? open_[layer.parents()[0]].placed : 0;
+    if (!meets_request(*scene_, i, account, parents, manifest_->window.has_value()))
       report("count", i, account, true, "is not the number or the mix that the scene asks for");
+    if (!manifest_->window && account.towards_minimums + account.refused < parents * min_for_each_parent(layer))
+      report("count", i, account, true, "leaves parents short of their `count` by more than was refused");
   }
   std::ranges::fill(open_, Account());
   ++open_scene_;
@@ -163,6 +172,8 @@ void Accounts::add(const Row& row, std::uint64_t scene) {
   AssetCount& asset = account->assets[+row.asset];
   ++account->placed;
   account->relaxed += row.relaxed > 0 ? 1U : 0U;
+  if (std::exchange(account->last_parent, +row.parent) != row.parent) account->of_last_parent = 0;
+  if (++account->of_last_parent <= min_for_each_parent(scene_->layers[row.layer])) ++account->towards_minimums;
   ++asset.placed;
   ++asset.requested;
 }

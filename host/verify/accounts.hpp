@@ -24,6 +24,11 @@ struct Account {
   std::map<std::string, std::uint64_t> reasons;
   std::map<std::int32_t, AssetCount> assets;
   bool has_an_id_twice = false;
+
+  // Under a `total` with a `count`. The children of one parent follow one another.
+  std::int64_t last_parent = -1;
+  std::uint64_t of_last_parent = 0;
+  std::uint64_t towards_minimums = 0;  // The children that their parents had to have.
 };
 
 /// Takes the rows as they are stored, and merges the refusals in, and keeps only counts.

@@ -10,6 +10,7 @@
 #include "host/verify/families.hpp"
 #include "host/verify/field_values.hpp"
 #include "host/verify/separation.hpp"
+#include "host/verify/sight.hpp"
 #include "host/verify/standing.hpp"
 #include "host/verify/traits.hpp"
 #include "host/verify/variety.hpp"
@@ -160,10 +161,12 @@ void Checker::check(const World& world, Findings& findings) const {
         check_standing(world, object, part);
         surroundings_.check(world, object, part);
         check_distances(world, object, part);
+        check_sight(world, object, part);
       }
     });
     for (const Findings& part : parts) findings.add(part);
     check_families(world, index, findings);
+    reach_.check(world, index, findings);
   }
 }
 

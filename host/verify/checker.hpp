@@ -5,6 +5,7 @@
 // copy of the rules, so their agreement cannot show a mistake in a rule; only a second opinion can.
 #pragma once
 
+#include "host/verify/reach_check.hpp"
 #include "host/verify/surroundings.hpp"
 
 namespace strew::verify {
@@ -12,7 +13,8 @@ namespace strew::verify {
 /// Indexes a scene once, and then checks any number of sets of rows against it, on any threads.
 class Checker {
  public:
-  Checker(const model::Scene& scene, const Reading& reading) : empty_(scene, reading), surroundings_(empty_) {}
+  Checker(const model::Scene& scene, const Reading& reading)
+      : empty_(scene, reading), surroundings_(empty_), reach_(empty_) {}
   Checker(const Checker&) = delete;
   Checker& operator=(const Checker&) = delete;
   ~Checker() = default;
@@ -43,6 +45,7 @@ class Checker {
  private:
   World empty_;
   Surroundings surroundings_;
+  ReachCheck reach_;
 };
 
 }  // namespace strew::verify

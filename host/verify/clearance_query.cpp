@@ -68,6 +68,12 @@ bool top_bears(const model::Scene& scene, const Placed& support, const Footprint
                                     [&](Point point) { return fits(footprint.at + point - top.at); });
 }
 
+bool is_nogo(const model::Surface& surface, float value) {
+  return std::ranges::any_of(surface.class_names, [&](const model::ClassName& named) {
+    return static_cast<float>(named.value) == value && surface.is_nogo(named.name);
+  });
+}
+
 /// The middle of a section, and points all round its edge.
 std::vector<Point> sample_points_of(const Footprint& section) {
   const std::vector<Point> edge = boundary_points(section);
@@ -103,6 +109,22 @@ std::vector<Point> between(const Triangle& triangle, Point pivot, const Hit& bot
 }
 
 double ClearanceQuery::ground_at(Point offset, Doubt doubt) const {
+  const double own = own_ground_at(offset, doubt);
+  if (joined.empty()) return own;
+  const Point point = object->footprint.at + offset;
+  const double partners = joined.ground_at(point, doubt);
+  if (own > -model::kUnlimited && (on_mesh() || surface().nearest(point, 0)))
+    return doubt == Doubt::kYes ? std::max(own, partners) : own;
+  if (partners > -model::kUnlimited) return partners;
+  // A crack between two floors is not nothing.
+  double beside = own;
+  for (const Point way : {Point{1, 0}, {0, 1}, {-1, 0}, {0, -1}}) {
+    if (beside == -model::kUnlimited) beside = joined.ground_at(point + way * (1.5 * world->step), doubt);
+  }
+  return beside;
+}
+
+double ClearanceQuery::own_ground_at(Point offset, Doubt doubt) const {
   if (on_mesh()) return ground_in_profile(*world, floor, object->footprint.at, offset, doubt);
   if (object->support != nullptr || surface().model().kind == model::SurfaceKind::kPlane) return floor.at(offset);
   return surface().nearest(object->footprint.at + offset, 0).value_or(Hit{-model::kUnlimited}).z;
@@ -170,6 +192,21 @@ bool ClearanceQuery::is_over_nothing(const Footprint& footprint) const {
 }
 
 bool ClearanceQuery::bears(const Footprint& footprint, double margin) const {
+  return joined.empty() ? own_surface_bears(footprint, margin) : joined_floors_bear(footprint, margin);
+}
+
+bool ClearanceQuery::joined_floors_bear(const Footprint& footprint, double margin) const {
+  const auto is_own = [&](const OutlineSide& side) { return !on_mesh() || is_own_rim(side, footprint, margin); };
+  const auto has_edge = [&](const Partner& partner) {
+    return joined.has_edge_within(partner.floor.surface, footprint, margin, [](const OutlineSide&) { return true; });
+  };
+  return !joined.has_edge_within(floor.surface, footprint, margin, is_own) &&
+         std::ranges::none_of(joined.partners(), has_edge) &&
+         !surface().has_void_under(footprint, margin - world->tolerance(*object)) &&
+         !(on_mesh() && is_over_nothing(footprint));
+}
+
+bool ClearanceQuery::own_surface_bears(const Footprint& footprint, double margin) const {
   const model::Surface& model = surface().model();
   const double tolerance = world->tolerance(*object, model.extent.outline.slack);
   if (is_on_own_floors(*world, *object)) return own_floors_bear(*world, *object, floor, footprint, margin);
@@ -185,19 +222,34 @@ bool ClearanceQuery::bears(const Footprint& footprint, double margin) const {
   return !crosses_rim && (world->reading.early_mesh_rules || !is_over_nothing(footprint));
 }
 
+bool ClearanceQuery::meets_nogo_beyond_seam() const {
+  const Footprint& footprint = object->footprint;
+  const auto is_on_nogo = [&](const Partner& partner) {
+    const IndexedSurface& other = world->surfaces[partner.floor.surface];
+    const model::Surface& model = other.model();
+    return !model.nogo.empty() && std::ranges::any_of(sample_points_of(footprint), [&](Point offset) {
+      const Point point = stepped(footprint.at + offset, footprint.middle(), world->step);
+      const std::optional<Hit> hit = other.nearest(point, partner.floor.z);
+      const std::optional<Hit> own = surface().nearest(point, floor.z);
+      if (!hit || std::abs(hit->z - joined.ground_at(point, Doubt::kNo)) > world->skin ||
+          (own && own->z >= hit->z - world->step - world->skin))
+        return false;
+      return model.is_nogo(model.parts[hit->part]) ||
+             any_pixel(model.classes, {.at = point}, kTouch, 0, [&](float value) { return is_nogo(model, value); });
+    });
+  };
+  return std::ranges::any_of(joined.partners(), is_on_nogo);
+}
+
 bool ClearanceQuery::meets_nogo() const {
+  if (meets_nogo_beyond_seam()) return true;
   const model::Surface& model = surface().model();
   if (model.nogo.empty() || object->support != nullptr) return false;
   const Footprint& footprint = object->footprint;
   const double tolerance = world->tolerance(*object);
   const double rise = std::min(footprint.reach, world->scene->level_gap) + world->skin / 2;
-  const auto is_nogo = [&](float value) {
-    return std::ranges::any_of(model.class_names, [&](const model::ClassName& named) {
-      return static_cast<float>(named.value) == value && model.is_nogo(named.name);
-    });
-  };
   const auto meets = [&](const Footprint& tested, double distance) {
-    return any_pixel(model.classes, tested, distance, 0, is_nogo) ||
+    return any_pixel(model.classes, tested, distance, 0, [&](float value) { return is_nogo(model, value); }) ||
            surface().any_face(
                bounds_about(tested.at, tested.reach), [&](const Triangle& triangle, const model::Face& face) {
                  return model.is_nogo(model.parts[face.part]) &&
@@ -210,7 +262,8 @@ bool ClearanceQuery::meets_nogo() const {
 }
 
 bool ClearanceQuery::is_barrier(const Triangle& triangle, const model::Face& face, Barrier barrier) const {
-  if (is_wall(triangle)) return barrier == Barrier::kWall;
+  if ((face.flags & model::Face::kBridge) != 0) return false;
+  if (is_wall(triangle)) return barrier == Barrier::kWall && !is_lip(*world, *object, floor, triangle);
   const Point3 normal = normal_of(triangle);
   if (barrier != Barrier::kWall) return barrier == Barrier::kCeiling || !face.faces_up(normal.z > 0);
   const double steeper = std::atan2(length(normal.plan()), std::abs(normal.z)) - std::atan(length(floor.gradient));
@@ -254,13 +307,14 @@ bool ClearanceQuery::is_entered(const Hit& base, const Hit& top, Barrier barrier
   for (std::size_t i = 0; i < world->surfaces.size(); ++i) {
     const IndexedSurface& other = world->surfaces[i];
     const bool own = i == floor.surface && object->support == nullptr;
+    const bool carries_on = own || joined.has(i);
     if (barrier == Barrier::kUnderside && !own) continue;
     const auto enters_over = [&](const Triangle& triangle, const model::Face& face, bool sunk,
                                  std::optional<Point> nudge) {
       const std::vector<Point> part =
           between(triangle, footprint.at + nudge.value_or(Point{}), sunk ? sunk_bottom : bottom, top);
       return closer_than(footprint, part, nudge ? kTouch : -tolerance) &&
-             (walls || (!own && !sunk) ||
+             (walls || (!carries_on && !sunk) ||
               is_off_the_ground(triangle, own && !face.faces_up(normal_of(triangle).z > 0), part, barrier));
     };
     const auto mesh_enters = [&](std::optional<Point> nudge) {
@@ -272,7 +326,7 @@ bool ClearanceQuery::is_entered(const Hit& base, const Hit& top, Barrier barrier
                             });
     };
     if (mesh_enters(std::nullopt) || (!walls && is_enclosed(footprint, -tolerance, mesh_enters))) return true;
-    if (!walls && !own && !other.model().has_faces() && sheet_enters(other, footprint, bottom, top, tolerance))
+    if (!walls && !carries_on && !other.model().has_faces() && sheet_enters(other, footprint, bottom, top, tolerance))
       return true;
   }
   return false;
@@ -282,7 +336,7 @@ double ClearanceQuery::deepest_gap(const Hit& base, double sunk, bool void_count
   const Footprint section = object->footprint.section(object->footprint.z.min);
   double deepest = -model::kUnlimited;
   const auto sample = [&](Point offset) {
-    double ground = on_mesh() ? -model::kUnlimited : ground_at(offset, Doubt::kYes);
+    double ground = on_mesh() && joined.empty() ? -model::kUnlimited : ground_at(offset, Doubt::kYes);
     const auto settled = [&] { return !on_mesh() || base.at(offset) - ground <= deepest; };
     // Whatever is within a slope of 45 degrees of the floor's plane was ground under the early rules. It may be for a
     // footprint with no height too, which no ceiling keeps from under it.

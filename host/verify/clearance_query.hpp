@@ -1,7 +1,7 @@
 // What a footprint meets of the surfaces about it.
 #pragma once
 
-#include "host/verify/world.hpp"
+#include "host/verify/seams.hpp"
 
 namespace strew::verify {
 
@@ -16,8 +16,10 @@ struct ClearanceQuery {
   const World* world;
   const Placed* object;
   Hit floor;
+  JoinedFloors joined{*world, *object, floor};
 
-  /// True if the footprint, and `margin` about it, are over the object's own surface or support.
+  /// True if the footprint, and `margin` about it, are over the object's support, or over its own surface and the
+  /// floors that are joined to it.
   bool bears(const Footprint& footprint, double margin) const;
   bool meets_nogo() const;
 
@@ -35,7 +37,14 @@ struct ClearanceQuery {
   const IndexedSurface& surface() const { return world->surfaces[floor.surface]; }
   bool on_mesh() const { return object->support == nullptr && surface().model().has_faces(); }
 
-  /// The height of the object's own ground at an offset from the pivot, or minus `kUnlimited`. `doubt` is as for a
+  bool own_surface_bears(const Footprint& footprint, double margin) const;
+  bool joined_floors_bear(const Footprint& footprint, double margin) const;
+  bool meets_nogo_beyond_seam() const;
+
+  /// As `ground_at`, for the object's own surface. A plane goes on beyond its outline.
+  double own_ground_at(Point offset, Doubt doubt) const;
+
+  /// The height of the object's ground at an offset from the pivot, or minus `kUnlimited`. `doubt` is as for a
   /// profile.
   double ground_at(Point offset, Doubt doubt) const;
 

@@ -95,8 +95,10 @@ void check_families(const World& world, std::size_t layer, Findings& findings) {
   const model::Layer& asked = world.scene->layers[layer];
   if (!asked.has_parents() || world.reading.foreign) return;
   const std::uint64_t parents = std::max<std::uint64_t>(world.placed_in(asked.parents()[0]), 1);
-  const model::Children each = asked.children() != nullptr ? *asked.children() : model::Children{};
-  const std::uint64_t max = each.is_total ? (each.count.max + parents - 1) / parents : each.count.max;
+  const model::Children request = asked.children() != nullptr ? *asked.children() : model::Children{};
+  const std::uint64_t max = request.each       ? request.each->max
+                            : request.is_total ? (request.count.max + parents - 1) / parents
+                                               : request.count.max;
   const bool seated = asked.request_as<model::SeatsRequest>() != nullptr;
   std::map<std::int64_t, std::uint64_t> children;
   std::set<std::pair<const Placed*, std::int64_t>> seats;

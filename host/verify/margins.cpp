@@ -3,6 +3,7 @@
 #include "host/model/extents.hpp"
 #include "host/model/units.hpp"
 #include "host/verify/field_values.hpp"
+#include "host/verify/reach_check.hpp"
 
 namespace strew::verify {
 namespace {
@@ -60,6 +61,7 @@ Margins margins_for_rules(const model::Scene& scene, std::span<const double> rea
     }
     if (layer.has_parents()) margins[i] = std::max(margins[i], 2 * tether_of(scene, reaches, layer));  // Siblings.
     if (layer.has_guests()) margins[i] = model::kUnlimited;  // A link that is broken may be any way apart.
+    for (const std::size_t other : layers_on_the_way(scene, i)) margins[other] = model::kUnlimited;
   }
   return with_ancestors(scene, reaches, std::move(margins));
 }

@@ -20,6 +20,9 @@ struct Reading {
   /// than the floor, and nothing counts that is under the floor's plane.
   bool early_mesh_rules = false;
 
+  /// Before layout 6, floors that meet were not one floor.
+  bool joins_floors = true;
+
   bool has_rotation = false;  // Another tool's rows come with quaternions.
 
   /// True if another tool's rows of this layer have their whole rotation, and not only a yaw.

@@ -1,23 +1,29 @@
 #include "host/verify/resting.hpp"
 
 #include "host/model/solids.hpp"
+#include "host/verify/seams.hpp"
 
 namespace strew::verify {
 namespace {
 
-/// True if the floor's mesh has a face under the centre of mass, near enough to the base or to the floor's plane.
+/// True if the floor's mesh, or a floor joined to it, has a face under the centre of mass, near enough to the base or
+/// to the floor's plane.
 bool has_floor_under_centre(const World& world, const Placed& object, const Body& body, const Hit& floor) {
   const Point3 own = body.frame.to_world(body.shape->centre_of_mass());
   const Point3 axis = axis_of(world, object);
   const Point3 under = own - axis * (dot(own - pivot_of(object), axis) - object.footprint.z.min * body.frame.scale);
   const double plane = floor.at(under.plan() - object.footprint.at);
   const double give = world.step + world.skin + model::kMaxFallOfSupport * object.footprint.reach;
+  const JoinedFloors joined(world, object, floor);
   bool found = false;
   // A crack is not nothing.
   for (const Point way : {Point{0, 0}, {1, 0}, {0, 1}, {-1, 0}, {0, -1}}) {
-    world.surfaces[floor.surface].for_each_hit(under.plan() + way * (world.skin / 5), [&](const Hit& hit) {
-      found = found || (hit.z >= std::min(under.z, plane) - give && hit.z <= std::max(under.z, plane) + give);
-    });
+    for (std::size_t i = 0; i < world.surfaces.size(); ++i) {
+      if (i != floor.surface && !joined.has(i)) continue;
+      world.surfaces[i].for_each_hit(under.plan() + way * (world.skin / 5), [&](const Hit& hit) {
+        found = found || (hit.z >= std::min(under.z, plane) - give && hit.z <= std::max(under.z, plane) + give);
+      });
+    }
     if (found) break;
   }
   return found;

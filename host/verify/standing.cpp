@@ -121,7 +121,9 @@ class Standing {
            clearance_.object->support == nullptr;
   }
 
-  double gap_tolerance() const { return tolerance_ + (is_on_mesh() ? clearance_.world->skin : 0); }
+  bool is_at_seam() const { return !clearance_.joined.empty(); }
+
+  double gap_tolerance() const { return tolerance_ + (is_on_mesh() || is_at_seam() ? clearance_.world->skin : 0); }
 
   Fault pose_fault() const {
     const World& world = *clearance_.world;
@@ -149,7 +151,7 @@ class Standing {
   /// `embed` closes the gap under the base, and `sink` then lowers the base further.
   Fault embedding_fault() const {
     if (!species_->embed) return {};
-    const double give = gap_tolerance();
+    const double give = gap_tolerance() + (is_at_seam() ? clearance_.world->step : 0);
     const auto [least_sink, most_sink] = species_->sink;
     const double gap = clearance_.deepest_gap({base_.z + least_sink, base_.gradient}, sunk() - least_sink, false);
     if (gap > give) return {name_of(Reason::kGrounding), "is not sunk enough for `embed`"};
@@ -161,7 +163,7 @@ class Standing {
                               ? 2 * clearance_.world->skin + embedded +
                                     (0.1 + length(clearance_.floor.gradient)) * clearance_.object->footprint.reach
                               : 0;
-    if (!is_on_mesh() && embedded > give && gap + (most_sink - least_sink) < -give - unseen)
+    if (!is_on_mesh() && !is_at_seam() && embedded > give && gap + (most_sink - least_sink) < -give - unseen)
       return {name_of(Reason::kGrounding), "is sunk further than `embed` needs"};
     return {};
   }
@@ -171,7 +173,7 @@ class Standing {
     const Hit& floor = clearance_.floor;
     const Point at = clearance_.object->footprint.at;
     const Point3 normal{-floor.gradient.x, -floor.gradient.y, 1};
-    return Foothold{floor.surface, {at.x, at.y, floor.z}, normal * (1 / length(normal))};
+    return Foothold{floor.surface, {at.x, at.y, floor.z}, normal * (1 / length(normal)), &clearance_.joined};
   }
 
   Fault overhead_fault() const {

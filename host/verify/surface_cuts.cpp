@@ -11,13 +11,14 @@ bool is_ground(const Triangle& face, const Foothold& foothold, double max_rise) 
 }
 
 bool mesh_cuts(const World& world, const Placed& object, const Body& body, std::size_t surface,
-               const std::optional<Foothold>& foothold) {
+               const std::optional<Foothold>& foothold, const std::optional<Hit>& floor) {
   const Body mesh{&world.shapes->of_surface(surface)};
   const double depth = cut_allowed(world, object);
-  if (!foothold || foothold->surface != surface) return bodies_cut(body, mesh, depth);
+  if (!foothold || !foothold->is_on(surface)) return bodies_cut(body, mesh, depth);
   const double max_rise = world.step + world.skin + object.footprint.reach / 4;
-  return is_cut_by_faces(body, mesh, depth,
-                         [&](const Triangle& face) { return !is_ground(face, *foothold, max_rise); });
+  return is_cut_by_faces(body, mesh, depth, [&](const Triangle& face) {
+    return !is_ground(face, *foothold, max_rise) && !(floor && is_lip(world, object, *floor, face));
+  });
 }
 
 /// The height of a plane, endless or not, or of a heightmap.
@@ -77,9 +78,9 @@ Fault cut_fault(const World& world, const Placed& object, const std::optional<Fo
   for (std::size_t i = 0; i < world.surfaces.size(); ++i) {
     const IndexedSurface& surface = world.surfaces[i];
     if (surface.model().has_faces()) {
-      if (mesh_cuts(world, object, body, i, foothold))
+      if (mesh_cuts(world, object, body, i, foothold, floor))
         return {name_of(Reason::kObstacle), "cuts the mesh of a surface, or is inside it"};
-    } else if ((!foothold || foothold->surface != i) && sheet_cuts(world, object, body, surface, floor)) {
+    } else if ((!foothold || !foothold->is_on(i)) && sheet_cuts(world, object, body, surface, floor)) {
       return {name_of(floor ? Reason::kHeadroom : Reason::kObstacle), "cuts a plane or a heightmap"};
     }
   }

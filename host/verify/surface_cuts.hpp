@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/verify/poses.hpp"
+#include "host/verify/seams.hpp"
 
 namespace strew::verify {
 
@@ -10,6 +11,9 @@ struct Foothold {
   std::size_t surface = 0;
   Point3 at;
   Point3 normal;  // Of unit length.
+  const JoinedFloors* joined = nullptr;
+
+  bool is_on(std::size_t other) const { return other == surface || (joined != nullptr && joined->has(other)); }
 };
 
 /// Checks that no surface cuts or holds the object. Of planes and heightmaps, only what is over `floor` counts, if that

@@ -152,8 +152,12 @@ std::vector<Hit> IndexedSurface::floors(Point point, bool early_mesh_rules) cons
 bool IndexedSurface::has_data_under(const Footprint& footprint, double margin) const {
   const model::Bounds box = pixels_about(surface_->heights, footprint, margin);
   return holds_pixel(surface_->heights, box.low) && holds_pixel(surface_->heights, box.high) &&
-         !(has_voids_ &&
-           any_pixel(surface_->heights, footprint, margin, 0.5, [](float value) { return std::isnan(value); }));
+         !has_void_under(footprint, margin);
+}
+
+bool IndexedSurface::has_void_under(const Footprint& footprint, double margin) const {
+  return has_voids_ &&
+         any_pixel(surface_->heights, footprint, margin, 0.5, [](float value) { return std::isnan(value); });
 }
 
 }  // namespace strew::verify

@@ -53,6 +53,8 @@ class IndexedSurface {
   /// True if a heightmap has ground under the footprint and `margin` about it.
   bool has_data_under(const Footprint& footprint, double margin) const;
 
+  bool has_void_under(const Footprint& footprint, double margin) const;
+
   Triangle triangle(const model::Face& face) const { return corners_of(surface_->mesh, face); }
 
  private:

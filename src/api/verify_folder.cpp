@@ -120,8 +120,10 @@ void check_contents(const std::filesystem::path& folder, const Manifest& manifes
   const files::InputFile refusals(folder / kRefusalsFile);
   if (manifest.seeds && !rows.has_scenes())
     throw InputError({(folder / kPlacementsFile).string()}, "has no field 'scene' of type <u8, which a batch needs");
-  const verify::Checker checker(
-      scene, {.window = manifest.window, .seed = manifest.seed, .early_mesh_rules = manifest.layout < 3});
+  const verify::Checker checker(scene, {.window = manifest.window,
+                                        .seed = manifest.seed,
+                                        .early_mesh_rules = manifest.layout < 3,
+                                        .joins_floors = manifest.layout >= 6});
   const std::uint64_t memory = memory_for_rows(budget, resident_before);
 
   const auto check_rules = [&](Findings& found) {

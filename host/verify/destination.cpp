@@ -1,0 +1,85 @@
+#include "host/verify/destination.hpp"
+
+namespace strew::verify {
+namespace {
+
+Point nearest_in(const model::Capsule& capsule, Point point) {
+  const Point way = nearest_to_origin(capsule.from - point, capsule.to - point);
+  return length(way) <= capsule.radius ? point : point + way * (1 - capsule.radius / length(way));
+}
+
+/// True if the first face over a point is the top of a solid.
+bool is_in_solid(const World& world, Point3 point) {
+  return std::ranges::any_of(world.surfaces, [&](const IndexedSurface& surface) {
+    Hit first{model::kUnlimited};
+    surface.for_each_hit(point.plan(), [&](const Hit& hit) {
+      if (hit.solid && hit.z > point.z + world.skin && hit.z < first.z) first = hit;
+    });
+    return first.solid && first.up;
+  });
+}
+
+/// True if the walker could surely stand on a floor under `level`, with room for its body if that is asked.
+bool has_floor_under(const Walker& walker, Point point, double level, bool with_room) {
+  const Walker larger(walker.scenery(), 1.25 * walker.radius(), walker.height() + walker.world().step);
+  return std::ranges::any_of(walker.floors_at(point), [&](const Hit& floor) {
+    const Point3 spot{point.x, point.y, floor.z};
+    const std::optional<double> z = floor.z < level ? larger.walk(spot, point) : std::nullopt;
+    return z && *z < level && (!with_room || larger.fits(spot, spot)) && !is_in_solid(walker.world(), spot);
+  });
+}
+
+/// `z` are the target's heights.
+bool has_arrived(const Walker& walker, Point3 from, Point target, model::Range<double> z) {
+  const std::optional<double> walked = walker.walk(from, target);
+  const double level = walked.value_or(from.z);
+  const bool is_on_its_level = z.max < model::kUnlimited
+                                   ? level - walker.climb() <= z.max && level + walker.height() >= z.min
+                                   : !has_floor_under(walker, target, level - walker.climb(), walked.has_value());
+  return is_on_its_level && (walked || walker.sees(from, target));
+}
+
+}  // namespace
+
+Destination::Destination(const Scenery& scenery) : region_(scenery.reach->region), z_(scenery.reach->z) {
+  const model::Reach& reach = *scenery.reach;
+  for (const model::Polygon& polygon : reach.region.polygons)
+    model::for_each_side(polygon, [&](Point from, Point to) { parts_.push_back({{from, to}, z_}); });
+  for (const model::Capsule& capsule : reach.region.capsules) parts_.push_back({capsule, z_});
+  if (reach.layer >= 0) {
+    for (const Placed& object : scenery.world->layers[static_cast<std::size_t>(reach.layer)].objects) {
+      const double spread = object.heights.on_deck ? 0 : object.footprint.reach * max_gradient_of(reach);
+      for (const model::Capsule& side : sides_of(object.footprint))
+        parts_.push_back({side, {object.heights.ground - spread, object.heights.ground + spread}});
+    }
+  }
+  std::vector<model::Bounds> bounds(parts_.size());
+  for (std::size_t i = 0; i < bounds.size(); ++i) bounds[i].add(parts_[i].shape);
+  index_ = BoundsIndex(bounds);
+}
+
+double Destination::distance_from(Point point) const {
+  if (region_.polygons_hold(point)) return 0;
+  double nearest = model::kUnlimited;
+  index_.visit_nearest(point, nearest, [&](std::size_t i) {
+    nearest = std::min(nearest, length(nearest_in(parts_[i].shape, point) - point));
+    return nearest;
+  });
+  return nearest;
+}
+
+bool Destination::is_reached(const Walker& walker, Point3 from, double tolerance, double stride) const {
+  if (region_.polygons_hold(from.plan()) && has_arrived(walker, from, from.plan(), z_)) return true;
+  return index_.any(bounds_about(from.plan(), tolerance + stride), [&](std::size_t i) {
+    const Point target = nearest_in(parts_[i].shape, from.plan());
+    const double distance = length(target - from.plan());
+    if (distance <= tolerance) return has_arrived(walker, from, target, parts_[i].z);
+    if (distance > tolerance + stride) return false;
+    const Point stop = target + (from.plan() - target) * (tolerance / distance);
+    const std::optional<double> z = walker.walk(from, stop);
+    return z && has_arrived(walker, {stop.x, stop.y, *z}, target, parts_[i].z) &&
+           walker.fits(from, {stop.x, stop.y, *z});
+  });
+}
+
+}  // namespace strew::verify

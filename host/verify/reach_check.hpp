@@ -1,0 +1,28 @@
+// The rule `reach`.
+#pragma once
+
+#include <map>
+
+#include "host/verify/walkways.hpp"
+
+namespace strew::verify {
+
+class ReachCheck {
+ public:
+  /// Reads only the world's scene, and so serves every world of that scene.
+  explicit ReachCheck(const World& world);
+
+  /// Checks that each of the layer's objects can walk to its target. The world must hold all the objects of the
+  /// target's layer, and of the layers that are in the way.
+  void check(const World& world, std::size_t layer, Findings& findings) const;
+
+ private:
+  using Gait = std::pair<double, double>;  // A step and a slope.
+
+  std::map<Gait, std::vector<Walkway>> walkways_;
+};
+
+/// The earlier layers that a layer's `reach` depends on, however far off their objects are.
+std::vector<std::size_t> layers_on_the_way(const model::Scene& scene, std::size_t layer);
+
+}  // namespace strew::verify

@@ -1,0 +1,54 @@
+// Which parts of the surfaces can be walked on under a `reach`.
+#pragma once
+
+#include "host/verify/barred_cells.hpp"
+#include "host/verify/world.hpp"
+
+namespace strew::verify {
+
+/// One surface, as a walker finds it.
+class Walkway {
+ public:
+  Walkway(const World& world, const IndexedSurface& indexed, const model::Reach& reach);
+
+  const model::Surface& model() const { return surface->model(); }
+
+  /// For a plane.
+  bool is_walkable() const { return is_walkable_plane_; }
+
+  /// For a face of the surface's own mesh.
+  bool is_walkable(const model::Face& face) const { return (marks_of(face) & kWalkable) != 0; }
+
+  /// True if the walkable ground does not simply go on beyond this side of a walkable face.
+  bool is_border(const model::Face& face, std::size_t side) const { return (marks_of(face) & (1U << side)) != 0; }
+
+  /// The height of a plane.
+  double height_at(Point point) const {
+    return model().origin.z + dot(model().gradient, point - model().origin.plan());
+  }
+
+  const IndexedSurface* surface;
+  IndexedRegion outline;  // Of a heightmap or a bounded plane, with its round parts.
+  BarredCells steep;      // Only a heightmap has them.
+  BarredCells nogo;
+
+ private:
+  static constexpr std::uint8_t kWalkable = 8;
+
+  std::uint8_t marks_of(const model::Face& face) const {
+    return marks_[static_cast<std::size_t>(&face - model().mesh.faces.data())];
+  }
+
+  void mark_faces(double max_gradient, double step);
+
+  bool is_walkable_plane_ = false;
+  std::vector<std::uint8_t> marks_;  // By face: `kWalkable`, and a bit for each side that is a border.
+};
+
+/// The highest step that may be walkable.
+double climb_of(const World& world, const model::Reach& reach);
+
+/// The steepest ground that may be walkable.
+double max_gradient_of(const model::Reach& reach);
+
+}  // namespace strew::verify
