@@ -155,7 +155,7 @@ layers:
   EXPECT_EQ(rows_of_layer(result, 1).size(), 23U);
   const std::map<std::uint64_t, int> sizes = party_sizes(result, 1);
   EXPECT_EQ(sizes.size(), 6U);
-  for (const auto [host, size] : sizes) EXPECT_LE(size, host < 2 ? 2 : 5);
+  for (const auto& [host, size] : sizes) EXPECT_LE(size, host < 2 ? 2 : 5);
 }
 
 TEST(Parties, ATotalThatTheParentsCannotShareIsRefusedOrAnError) {

@@ -75,9 +75,13 @@ std::vector<std::uint64_t> share_out(const model::Children& asked, std::uint64_t
   return counts;
 }
 
+/// The most children of one parent, where so many share a total.
+std::uint64_t max_of_total(const model::Children& asked, std::size_t parents) {
+  return asked.each ? std::min(asked.each->max, asked.count.max) : rules::max_share_of_total(asked.count.max, parents);
+}
+
 /// The children that no parent can have go to a further family, which `Placer` refuses without a try.
-std::vector<std::uint64_t> form_parties(const model::Layer& layer, std::uint64_t max, std::vector<Family>& families,
-                                        LayerPlan& plan) {
+std::vector<std::uint64_t> form_parties(const model::Layer& layer, std::vector<Family>& families, LayerPlan& plan) {
   std::vector<std::uint32_t> words(families.size());
   std::ranges::transform(families, words.begin(),
                          [&](const Family& family) { return rules::family_word(plan.rules.slots.key, family.anchor); });
@@ -86,7 +90,7 @@ std::vector<std::uint64_t> form_parties(const model::Layer& layer, std::uint64_t
   std::vector<std::uint64_t> counts = parties.counts();
   if (parties.surplus() == 0) return counts;
   families.push_back(families.back());
-  families.back().anchor.first_id += max;
+  families.back().anchor.first_id += max_of_total(*layer.children(), words.size());
   counts.push_back(parties.surplus());
   return counts;
 }
@@ -193,7 +197,8 @@ IdLayout compile_children(const model::Scene& scene, const model::Layer& layer, 
     return seats[rules::asset_footprint_of(plan.rules.footprints, table.footprint)];
   };
   const auto counts_of = [&] {
-    if (asked != nullptr) return share_out(*asked, slots.key, families);
+    if (asked != nullptr)
+      return asked->each ? form_parties(layer, families, plan) : share_out(*asked, slots.key, families);
     std::vector<std::uint64_t> counts(families.size());
     std::ranges::transform(families, counts.begin(), [&](const Family& family) {
       const rules::Body& table = family.anchor.body;
@@ -201,13 +206,10 @@ IdLayout compile_children(const model::Scene& scene, const model::Layer& layer, 
     });
     return counts;
   };
-  const bool has_parties = is_total && asked->each;
-  const std::uint64_t max = has_parties ? std::min(asked->each->max, asked->count.max)
-                            : is_total  ? rules::max_share_of_total(asked->count.max, families.size())
-                                        : max_children(scene, layer);
+  const std::uint64_t max = is_total ? max_of_total(*asked, families.size()) : max_children(scene, layer);
   const IdLayout ids = number_families(layer, earlier, max, families);
 
-  const std::vector<std::uint64_t> counts = has_parties ? form_parties(layer, max, families, plan) : counts_of();
+  const std::vector<std::uint64_t> counts = counts_of();
   if (std::reduce(counts.begin(), counts.end()) > kMaxSlots) reject_as_too_large(layer);
   std::vector<rules::Anchor> anchors;
   std::vector<rules::Anchor> supports;
@@ -224,6 +226,7 @@ IdLayout compile_children(const model::Scene& scene, const model::Layer& layer, 
     plan.squared_radii += radius * radius;
     if (supported) supports.push_back(families[i].support != nullptr ? *families[i].support : rules::Anchor());
   }
+  std::span<std::uint32_t> kept_anchor_of;
   if (seated) {
     std::vector<rules::Site> sites(slots.count);
     for (std::uint32_t i = 0; i < anchors.size(); ++i) {
@@ -235,14 +238,13 @@ IdLayout compile_children(const model::Scene& scene, const model::Layer& layer, 
     std::vector<std::uint32_t> anchor_of;
     anchor_of.reserve(slots.count);
     for (std::uint32_t i = 0; i < counts.size(); ++i) anchor_of.insert(anchor_of.end(), counts[i], i);
-    const std::span<std::uint32_t> kept = arena.keep_writable(std::move(anchor_of));
-    slots.anchor_of = view_of(kept);
-    if (plan.parties) plan.parties->anchor_of = kept;
+    kept_anchor_of = arena.keep_writable(std::move(anchor_of));
+    slots.anchor_of = view_of(kept_anchor_of);
   }
   if (supported || seated) plan.rules.static_constraints.parents = arena.keep(earlier.lineage());
   const std::span<rules::Anchor> kept = arena.keep_writable(std::move(anchors));
   slots.anchors = view_of(kept);
-  if (plan.parties) plan.parties->anchors = kept;
+  if (plan.parties) plan.parties->rewrite(kept, kept_anchor_of);
   slots.supports = arena.keep(std::move(supports));
   return ids;
 }

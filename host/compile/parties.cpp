@@ -57,7 +57,7 @@ std::uint64_t Parties::hand_out(std::uint64_t children) {
 
 bool Parties::move_refused(std::span<const RefusedSlot> refusals) {
   std::vector<std::uint64_t> placed = counts_;
-  for (const RefusedSlot refused : refusals) --placed[anchor_of[refused.slot]];
+  for (const RefusedSlot refused : refusals) --placed[anchor_of_[refused.slot]];
   std::uint64_t room = 0;
   for (std::size_t i = 0; i < counts_.size(); ++i) {
     if (placed[i] < counts_[i]) max_[i] = std::max(placed[i], min_);
@@ -71,10 +71,10 @@ bool Parties::move_refused(std::span<const RefusedSlot> refusals) {
   }
   if (moved == 0) return false;
   hand_out(moved);
-  auto next = anchor_of.begin();
+  auto next = anchor_of_.begin();
   for (std::uint32_t i = 0; i < counts_.size(); ++i) {
     next = std::fill_n(next, counts_[i], i);
-    anchors[i].end_slot = static_cast<std::uint32_t>(next - anchor_of.begin());
+    anchors_[i].end_slot = static_cast<std::uint32_t>(next - anchor_of_.begin());
   }
   return true;
 }

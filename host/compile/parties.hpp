@@ -22,9 +22,11 @@ class Parties {
   /// gets no more. False if none could be moved.
   bool move_refused(std::span<const RefusedSlot> refusals);
 
-  /// The arrays that the layer's slots point at, which `move_refused` rewrites.
-  std::span<rules::Anchor> anchors;
-  std::span<std::uint32_t> anchor_of;
+  /// Names the arrays that the layer's slots point at, for `move_refused` to change.
+  void rewrite(std::span<rules::Anchor> anchors, std::span<std::uint32_t> anchor_of) {
+    anchors_ = anchors;
+    anchor_of_ = anchor_of;
+  }
 
  private:
   std::uint64_t hand_out(std::uint64_t children);
@@ -35,6 +37,8 @@ class Parties {
   std::vector<std::uint32_t> by_lots_;  // The parents, in the order in which they gain or lose a child.
   std::size_t next_ = 0;
   std::uint64_t surplus_ = 0;
+  std::span<rules::Anchor> anchors_;
+  std::span<std::uint32_t> anchor_of_;
 };
 
 }  // namespace strew::compile

@@ -139,6 +139,7 @@ void HeightmapCells::measure_row(std::uint32_t row, std::span<float> steepness) 
 
 std::vector<model::Rim> HeightmapCells::outline() const {
   std::vector<model::Point3> ring;
+  ring.reserve(2 * (std::size_t{columns()} + rows()));
   for (std::uint32_t i = 0; i < columns(); ++i) ring.push_back(corner(i, 0));
   for (std::uint32_t i = 0; i < rows(); ++i) ring.push_back(corner(columns(), i));
   for (std::uint32_t i = columns(); i > 0; --i) ring.push_back(corner(i, rows()));

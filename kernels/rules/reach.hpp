@@ -79,8 +79,8 @@ struct ReachMap {
 
   STREW_HOST_DEVICE const ReachSquare& leaf_at(Position at) const {
     const std::int64_t last = (std::int64_t{1} << shift) - 1;
-    const std::int64_t x = clamped<std::int64_t>(at.x - origin.x, 0, last);
-    const std::int64_t y = clamped<std::int64_t>(at.y - origin.y, 0, last);
+    const auto x = clamped<std::int64_t>(at.x - origin.x, 0, last);
+    const auto y = clamped<std::int64_t>(at.y - origin.y, 0, last);
     const ReachSquare* square = &squares[0];
     for (int bit = shift - 1; !square->is_leaf; --bit)
       square = &squares[square->first + static_cast<std::uint32_t>(((x >> bit) & 1) + 2 * ((y >> bit) & 1))];

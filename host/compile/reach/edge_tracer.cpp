@@ -109,7 +109,7 @@ void EdgeTracer::trace(const PossibleEdge& edge) {
     return;
   }
   const std::uint64_t steps = static_cast<std::uint64_t>(total / tracing_->interval) + 1;
-  if ((tracing_->samples += steps) > kMaxEdgeSamples) reject_as_too_intricate(*tracing_->layer);
+  if (tracing_->samples.fetch_add(steps) + steps > kMaxEdgeSamples) reject_as_too_intricate(*tracing_->layer);
   // At the very ends, a probe beside the line could fall beyond a corner.
   const double inset = std::min(tracing_->gait.skin / total, 0.5);
   const auto probe = [&](double share) { return ends_at(edge, std::clamp(share, inset, 1 - inset)); };

@@ -23,6 +23,7 @@ constexpr std::size_t kMaxReachMaps = 8;
 /// Ascending.
 std::vector<double> walking_heights(const model::Scene& scene, const model::Layer& layer) {
   std::vector<double> all;
+  all.reserve(layer.assets.size());
   for (const model::Weight& used : layer.assets) all.push_back(walking_height(scene, layer, &scene.assets[used.asset]));
   if (all.empty()) all.push_back(walking_height(scene, layer, nullptr));
   std::ranges::sort(all);
@@ -119,9 +120,9 @@ ReachPlan::ReachPlan(const ScenePlan& plan, std::size_t index, const rules::Laye
         {std::max(asked.step, model::kStepInMetres / model::kSkinInMetres * skin), steepness, height, skin});
   list_walkers(compiled.footprints);
   domain_ = domain_of(plan, index, static_cast<double>(rule_.max_radius));
-  const WalkableGround& ground = ground_.emplace(plan.scene(), on_any_floor_.ground, gaits_[0]);
+  ground_ = std::make_unique<const WalkableGround>(plan.scene(), on_any_floor_.ground, gaits_[0]);
   for (const rules::Gait& gait : gaits_) {
-    Tracing tracing{&ground, gait, static_cast<double>(rule_.min_radius), layer_};
+    Tracing tracing{ground_.get(), gait, static_cast<double>(rule_.min_radius), layer_};
     of_ground_.push_back(blockers_of_ground(tracing, domain_));
   }
 }
@@ -213,7 +214,7 @@ void ReachPlan::make(Maps& made) const {
   std::vector<rules::ReachMap> maps;
   bool has_floor = false;
   for (std::size_t i = 0; i < gaits_.size(); ++i) {
-    const ReachProblem problem{.ground = &ground_.value(),
+    const ReachProblem problem{.ground = ground_.get(),
                                .on_any_floor = &on_any_floor_,
                                .gait = gaits_[i],
                                .radii = {static_cast<double>(rule_.min_radius), static_cast<double>(rule_.max_radius)},

@@ -44,7 +44,7 @@ class ReachPlan {
   rules::ReachRule rule_;
   model::Bounds domain_;
   std::vector<rules::Gait> gaits_;  // By map.
-  std::optional<WalkableGround> ground_;
+  std::unique_ptr<const WalkableGround> ground_;
   std::vector<std::vector<rules::Blocker>> of_ground_;  // By map.
 
   mutable std::mutex mutex_;

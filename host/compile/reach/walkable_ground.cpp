@@ -100,7 +100,7 @@ std::vector<Tread> WalkableGround::treads_of_heightmap(std::uint32_t index) cons
 
 bool WalkableGround::cell_is_walkable(std::uint32_t heightmap, std::int64_t column, std::int64_t row) const {
   const rules::Raster& heights = ground_->surfaces[heightmap].heights;
-  return column >= 0 && row >= 0 && column <= heights.columns && row <= heights.rows &&
+  return column >= 0 && row >= 0 && column <= std::int64_t{heights.columns} && row <= std::int64_t{heights.rows} &&
          treads_[heightmap][static_cast<std::size_t>(row * (heights.columns + 1) + column)] == Tread::kWalkable;
 }
 

@@ -170,6 +170,7 @@ void read_layer(const Value& given, std::size_t index, RegionReader& regions, Fi
   check_fill_has_an_end(scene, layer);
   model::lay_tracks(scene, layer);
   read_variety(item, index, scene);
+  if (const std::optional<Value> reach = item.find("reach")) warn_of_missing_walls(*reach, index, reading);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "host/model/walking.hpp"
 #include "src/keys/read.hpp"
 
 namespace strew::scene {
@@ -48,6 +49,23 @@ model::Reach read_reach(const Value& value, std::size_t index, RegionReader& reg
     keys::needed(value, "width").fail(fmt::format("is over the limit of {} m", model::kWalkingWidthsInMetres.max));
   check_rasters_fit(value, scene);
   return reach;
+}
+
+void warn_of_missing_walls(const Value& value, std::size_t index, const Reading& reading) {
+  const model::Scene& scene = *reading.scene;
+  const model::Layer& layer = scene.layers[index];
+  if (!scene.is_flat()) return;
+  bool can_be_stopped = std::ranges::any_of(scene.obstacles, &model::Obstacle::solid);
+  for (std::size_t i = 0; i < index; ++i) can_be_stopped = can_be_stopped || model::blocks_the_way(scene, layer, i);
+  const bool looks_like_a_plan = std::ranges::any_of(layer.areas, [&](std::size_t area) {
+    return std::ranges::any_of(scene.areas[area].outline.polygons,
+                               [](const model::Polygon& one) { return one.size() > 1; });
+  });
+  if (can_be_stopped && !looks_like_a_plan) return;
+  reading.provenance->warn(value.where_key(),
+                           fmt::format("layer '{}' walks on an endless plane, and its `zone` is no wall; to make it "
+                                       "one, write `surfaces: {{floor: {{plane: 0, zone: ...}}}}`",
+                                       layer.name));
 }
 
 }  // namespace strew::scene
