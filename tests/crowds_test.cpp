@@ -147,10 +147,10 @@ layers: [{{name: it, zone: {{rect: [0, 0, 24, 6]}}, assets: person, count: {}, a
 TEST_P(Crowds, AChildWithNoRoomGoesToAnotherParent) {
   // The first two hosts stand in pens that have room for two friends at most.
   const Result result = place(std::string(kPeople) + R"(
-zones: {pens: [{rect: [-0.65, -0.25, 0.65, 0.25]}, {rect: [4.35, -0.25, 5.65, 0.25]}, {rect: [8, -3, 40, 3]}]}
+zones: {pens: [{rect: [-0.8, -0.25, 0.8, 0.25]}, {rect: [4.2, -0.25, 5.8, 0.25]}, {rect: [8, -3, 40, 3]}]}
 layers:
   - {name: hosts, zone: pens, assets: person, at: [[0, 0], [5, 0], [10, 0], [15, 0], [20, 0], [25, 0]]}
-  - {name: friends, around: {layer: hosts, radius: 1}, assets: person, count: [1, 5], total: 23, attempts: 300})");
+  - {name: friends, around: {layer: hosts, radius: 1}, assets: person, count: [1, 5], total: 23})");
   EXPECT_TRUE(result.refusals.empty());
   EXPECT_EQ(rows_of_layer(result, 1).size(), 23U);
   const std::map<std::uint64_t, int> sizes = party_sizes(result, 1);

@@ -294,10 +294,10 @@ TEST_P(Golden, SoAreThoseOfBodies) {
 
 TEST_P(Golden, SoAreThoseOfCrowds) {
   const std::vector<std::pair<std::uint32_t, std::string>> pinned{
-      {100, "A"},
-      {101, "B"},
-      {102, "C"},
-      {103, "D"},
+      {100, "4f25210e77aa02336be9d4f049b70ec7"},
+      {101, "6475ae1d29b73d22422ba42a35c6e783"},
+      {102, "39a164de1fd0ba4e428a931481e61cd8"},
+      {103, "846489ada06b1265519d312bc2b0eed6"},
   };
   for (const auto& [seed, digest] : pinned) {
     const auto [yaml, scene] = random_crowds(seed, 24);

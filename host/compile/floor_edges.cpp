@@ -53,6 +53,24 @@ std::vector<model::Rim> outline_of(const model::Surface& surface) {
   return surface.heights.is_large() ? std::vector<model::Rim>() : HeightmapCells(surface).outline();
 }
 
+/// True if a mesh's rim is the lower edge of a slab, and so ends no floor.
+bool ends_an_underside(const rules::Surface& mesh, const model::Rim& rim, double skin) {
+  const rules::Vec<double> way = vec_of(rim.to.plan()) - vec_of(rim.from.plan());
+  return std::ranges::all_of(std::array{0.1, 0.5, 0.9}, [&](double share) {
+    const model::Point3 at = point_along(rim, share);
+    bool has_top = false;
+    bool has_underside = false;
+    bool is_covered = false;
+    rules::for_each_hit(
+        mesh, vec_of(at.plan()) + left_of(way) * (skin / 10 / length(way)), [&](const rules::Face& face, double z) {
+          const bool is_own = std::abs(z - at.z) <= skin;
+          (face.is(rules::Face::kDown) ? has_underside : has_top) |= is_own;
+          is_covered = is_covered || (is_own ? face.is_underside() : z > at.z && !face.is(rules::Face::kDown));
+        });
+    return has_underside && !has_top && is_covered;
+  });
+}
+
 rules::FloorEdge edge_of(const FloorSide& side, LinePart part, std::uint32_t partner) {
   const model::Rim line = part_of(side.line, part);
   return {{vec_of(line.from.plan()), line.from.z}, {vec_of(line.to.plan()), line.to.z}, side.surface, partner};
@@ -141,7 +159,9 @@ void compile_floor_edges(Arena& arena, const model::Scene& scene, rules::Ground&
   std::vector<FloorSide> sides;
   for (std::uint32_t i = 0; i < scene.surfaces.size(); ++i) {
     for (const model::Rim& line : outline_of(scene.surfaces[i])) {
-      if (line.from.plan() != line.to.plan()) sides.push_back({line, i});
+      const bool is_mesh = scene.surfaces[i].kind == model::SurfaceKind::kMesh;
+      if (line.from.plan() != line.to.plan() && !(is_mesh && ends_an_underside(ground.surfaces[i], line, ground.skin)))
+        sides.push_back({line, i});
     }
   }
   std::vector<std::vector<Backing>> backing =
