@@ -82,7 +82,8 @@ STREW_OUT_OF_LINE double height_over_ground(const Ground& ground, const Floor& f
   return alone ? 0 : z - walk.height_at(offset);
 }
 
-/// True if a wall is only the step between two floors that meet. To a small body, as on a tray, it is still a wall.
+/// True if a face is only the step between two floors that meet, or the higher of them. To a small body, as on a tray,
+/// it is still in the way.
 STREW_HOST_DEVICE bool is_step_of_seam(const Footprints& footprints, const Ground& ground, const GroundedPose& grounded,
                                        const ClippedFace& clipped) {
   constexpr double kSkinsOfATallBody = 500;
@@ -102,8 +103,8 @@ STREW_HOST_DEVICE bool is_in_the_way(const Footprints& footprints, const Ground&
   const bool own = index == grounded.floor.surface && !grounded.floor.on_top;
   // The underside of a solid is never ground.
   const bool is_no_ground = own ? face.is_underside() : over_floor;
-  if (barrier == Barrier::kWall) return !is_step_of_seam(footprints, ground, grounded, clipped);
-  if (barrier == Barrier::kCeiling && is_no_ground) return true;
+  if (barrier != Barrier::kUnderside && is_step_of_seam(footprints, ground, grounded, clipped)) return false;
+  if (barrier == Barrier::kWall || (barrier == Barrier::kCeiling && is_no_ground)) return true;
   const Vec<double> pivot = to_units<double>(grounded.body.at);
   const auto height_at = [&](Vec<double> offset) {
     return height_over_ground(ground, grounded.floor, index, face, pivot, offset);

@@ -116,7 +116,24 @@ struct ReachRule {
 /// A body may stand this much nearer to a blocker than its radius, so that one which touches a wall can walk away.
 constexpr double kRoomToStand = 0.97;
 
-STREW_OUT_OF_LINE bool can_reach(const ReachRule& rule, const Body& body, const Floor& floor) {
+/// True if there is ground in a walker's way, straight over a floor at this height. A body that is lower than it walks
+/// can stand in such a place, and the map may take it to be on the floor above.
+STREW_HOST_DEVICE bool is_covered(const Ground& ground, const Gait& gait, Position at, double z) {
+  bool covered = false;
+  const auto note = [&](double over) {
+    covered = covered || (over - z > gait.step + gait.skin && over - z < gait.height - gait.skin);
+  };
+  for (std::uint32_t i = 0; i < ground.surfaces.size; ++i) {
+    if (ground.surfaces[i].kind == Kind::kMesh) {
+      for_each_hit(ground.surfaces[i], to_units<double>(at), [&](const Face& /*face*/, double over) { note(over); });
+    } else if (const Floor floor = floor_of_sheet(ground, i, at); floor.found) {
+      note(floor.slant.z);
+    }
+  }
+  return covered;
+}
+
+STREW_OUT_OF_LINE bool can_reach(const ReachRule& rule, const Ground& ground, const Body& body, const Floor& floor) {
   if (rule.maps.empty()) return true;
   const Walker& walker = rule.walkers[body.footprint];
   const ReachMap& map = rule.maps[walker.map];
@@ -129,6 +146,7 @@ STREW_OUT_OF_LINE bool can_reach(const ReachRule& rule, const Body& body, const 
   if (leaf.floors == 0) return false;
   const ReachFloor& own = map.floors[map.floor_nearest(leaf, slant.z)];
   if (own.radius < radius || own.distance_to(slant.z) > 0) return false;
+  if (!leaf.is_lone && is_covered(ground, map.gait, body.at, floor.slant.z)) return false;
   const double room = kRoomToStand * static_cast<double>(radius);
   const Vec<double> point = to_units<double>(at);
   if (own.edge != ReachFloor::kNoEdge) return map.blockers.items[own.edge].distance_inside(point) >= room;

@@ -108,7 +108,7 @@ class StaticCheck {
         !sees_its_parent(*layer_, *slot_, *grounded_))
       return Reason::kObstacle;
     return asked.reach.applies && open(Reason::kUnreachable) &&
-                   !can_reach(asked.reach, grounded_->body, grounded_->floor)
+                   !can_reach(asked.reach, layer_->ground, grounded_->body, grounded_->floor)
                ? Reason::kUnreachable
                : Reason::kNone;
   }

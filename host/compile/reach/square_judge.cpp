@@ -63,9 +63,8 @@ bool SquareJudge::find_heights(std::span<rules::ReachFloor> floors, bool& is_lon
   constexpr double kMaxPixels = 256;
   finder_.find(box_, kMaxFaces, kMaxPixels, sheets_);
   // No floor ends in the square, so each keeps within one run of sheets that are a step apart at most.
-  std::size_t runs = 0;
   std::size_t next_floor = 0;
-  for (auto next = sheets_.begin(); next != sheets_.end(); ++runs) {
+  for (auto next = sheets_.begin(); next != sheets_.end();) {
     Sheet run = *next;
     for (++next; next != sheets_.end() && next->low <= run.high + max_step_ + 30 * gait.skin; ++next) {
       run.high = std::max(run.high, next->high);
@@ -76,7 +75,7 @@ bool SquareJudge::find_heights(std::span<rules::ReachFloor> floors, bool& is_lon
       set(floors[next_floor], run.low - gait.step, run.high + gait.step);
     }
   }
-  is_lone = runs == 1;
+  is_lone = sheets_.size() == 1 && sheets_[0].whole;
   return next_floor == floors.size();
 }
 
