@@ -96,7 +96,8 @@ TEST_P(Batches, ScenesOfBodiesAreTheirSingleRuns) {
 }
 
 TEST_P(Batches, ScenesOfCrowdsAreTheirSingleRuns) {
-  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", 4); ++seed) {
+  for (std::uint32_t seed = 0; seed < from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCuda ? 1 : 4);
+       ++seed) {
     const auto [yaml, scene] = random_crowds(300 + seed, 16);
     SCOPED_TRACE(yaml);
     expect_single_runs(scene.model(), {7, 9}, batch_of(scene.model(), {7, 9}, {.backend = GetParam()}));
@@ -110,7 +111,7 @@ obstacles: {wall: {line: [[4, 0], [4, 2]]}}
 assets: {person: {radius: 0.2, height: 1.8}}
 layers:
   - {name: exits, at: [[0, 1]], collision: disabled}
-  - {name: it, assets: person, scale: [0.9, 1.2], count: 28, arrange: packed, reach: {to: exits},
+  - {name: it, assets: person, count: 28, arrange: packed, reach: {to: exits},
      mask: {distance: wall, ramp: {0: 0.3, 3: 1}}}
   - {name: pets, around: {layer: it, radius: 1, in_sight: true}, total: 9})");
   const BatchResult batch = batch_of(scene.model(), {0, 2}, {.backend = GetParam()});

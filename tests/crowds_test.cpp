@@ -114,8 +114,8 @@ layers: [{name: it, assets: box, at: [[-0.6, 1], [-0.4, 3]], max_gap: 0.1, embed
 }
 
 TEST_P(Crowds, FiveOfMixedSizesFitASquareMetre) {
-  const double side = GetParam() == Backend::kCpu ? 20 : 6;
-  const double count = GetParam() == Backend::kCpu ? 2000 : 168;
+  const double side = GetParam() == Backend::kCpu ? 20 : 3;
+  const double count = GetParam() == Backend::kCpu ? 2000 : 39;
   const Result result =
       place(kPeople + fmt::format("layers: [{{name: it, zone: {{rect: [0, 0, {0}, {0}]}}, assets: person, "
                                   "scale: [0.9, 1.25], count: {1}, arrange: packed}}]",

@@ -6,12 +6,20 @@
 namespace strew {
 namespace {
 
-/// The furthest that a point of the box is inside an edge.
-float room_in(const Box& box, const rules::Blocker& edge) {
+/// The room that a floor has all over a box, or if it has a line, at the corner that is furthest from that.
+float room_in(const rules::ReachMap& map, const rules::ReachFloor& floor, const Box& box) {
+  if (floor.line == rules::ReachFloor::kNoLine) return floor.clearance;
   double room = 0;
   for (const rules::Position corner : {box.low, box.high, {box.low.x, box.high.y}, {box.high.x, box.low.y}})
-    room = std::max(room, edge.distance_inside(rules::to_units<double>(corner)));
+    room = std::max(room, map.room_at(floor, rules::to_units<double>(corner)));
   return static_cast<float>(room);
+}
+
+model::Capsule edge_of_floor(const rules::ReachMap& map, const rules::ReachFloor& floor) {
+  if (floor.line == rules::ReachFloor::kNoLine) return {};
+  const auto [from, to, radius, owner] = map.blockers.items[floor.line].stroke;
+  return floor.is_on_right ? model::Capsule{{to.x, to.y}, {from.x, from.y}}
+                           : model::Capsule{{from.x, from.y}, {to.x, to.y}};
 }
 
 void add_cut_off(const rules::ReachRule& rule, const Box& within, std::vector<CutOff>& pieces) {
@@ -22,14 +30,10 @@ void add_cut_off(const rules::ReachRule& rule, const Box& within, std::vector<Cu
     compile::for_each_leaf(map, within, [&](const rules::ReachSquare& leaf, const Box& box) {
       const Box shown = overlap(box, within);
       for (const rules::ReachFloor& floor : std::span(map.floors.data + leaf.first, leaf.floors)) {
-        const bool has_edge = floor.edge != rules::ReachFloor::kNoEdge;
-        const rules::Stroke edge = has_edge ? map.blockers.items[floor.edge].stroke : rules::Stroke();
-        const bool is_open = (has_edge ? room_in(shown, map.blockers.items[floor.edge]) : floor.clearance) >
-                             std::max(rule.min_radius, 1.01F * floor.radius);
-        if (!is_open || floor.radius >= rule.max_radius) continue;
-        pieces.push_back({{point_of(shown.low), point_of(shown.high)},
-                          static_cast<double>(floor.z),
-                          {{edge.from.x, edge.from.y}, {edge.to.x, edge.to.y}}});
+        const float room = room_in(map, floor, shown);
+        if (floor.radius >= rule.max_radius || room < std::max(rule.min_radius, 1.01F * floor.radius)) continue;
+        pieces.push_back(
+            {{point_of(shown.low), point_of(shown.high)}, static_cast<double>(floor.z), edge_of_floor(map, floor)});
       }
       return false;
     });

@@ -89,8 +89,7 @@ STREW_HOST_DEVICE bool is_step_of_seam(const Footprints& footprints, const Groun
   constexpr double kSkinsOfATallBody = 500;
   for (std::uint32_t i = 0; i < clipped.size; ++i) {
     const Vertex& corner = clipped.corners[i];
-    if (corner.z > max(grounded.floor.slant.at(corner.at), grounded.floor.slant.z) + kSkinsInASeam * ground.skin)
-      return false;
+    if (std::fabs(corner.z - grounded.floor.slant.at(corner.at)) > kSkinsInASeam * ground.skin) return false;
   }
   return own_headroom(footprints, grounded) > kSkinsOfATallBody * ground.skin;
 }

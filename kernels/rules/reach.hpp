@@ -27,7 +27,7 @@ struct Blocker {
     return (stroke.from - at) + (stroke.to - stroke.from) * nearest_share(stroke.from, stroke.to, at);
   }
 
-  /// From the line of an edge. Positive on the side of its floor.
+  /// From its line. Positive on the left, where an edge has its floor.
   STREW_HOST_DEVICE double distance_inside(Vec<double> at) const {
     return cross(stroke.to - stroke.from, at - stroke.from) / length(stroke.to - stroke.from);
   }
@@ -47,15 +47,16 @@ struct Blocker {
 
 /// A floor that one can stand on, over one square.
 struct ReachFloor {
-  static constexpr std::uint32_t kNoEdge = ~0U;
+  static constexpr std::uint32_t kNoLine = ~0U;
 
   float z = 0;    // In the middle.
   float low = 0;  // `low` and `high` hold its heights, and no other such floor's.
   float high = 0;
   float clearance = 0;  // No blocker is nearer to any point of the square.
   float radius = 0;     // Of the widest body that gets from the square to the target.
-  // A blocker along whose line the floor ends, if nothing else is near. The rest of the square is then no floor.
-  std::uint32_t edge = kNoEdge;
+  // A blocker whose line cuts the square, if no other is near. The floor is then only on one side of that line.
+  std::uint32_t line = kNoLine;
+  bool is_on_right = false;
 
   STREW_HOST_DEVICE double distance_to(double height) const {
     return max(max(static_cast<double>(low) - height, height - static_cast<double>(high)), 0.0);
@@ -85,6 +86,13 @@ struct ReachMap {
     for (int bit = shift - 1; !square->is_leaf; --bit)
       square = &squares[square->first + static_cast<std::uint32_t>(((x >> bit) & 1) + 2 * ((y >> bit) & 1))];
     return *square;
+  }
+
+  /// How far a point is on the floor's side of its line. Infinite if it has none.
+  STREW_HOST_DEVICE double room_at(const ReachFloor& floor, Vec<double> at) const {
+    if (floor.line == ReachFloor::kNoLine) return kInfinity;
+    const Blocker& line = blockers.items[floor.line];
+    return (floor.is_on_right ? -1 : 1) * line.distance_inside(at) - line.stroke.radius;
   }
 
   /// The floor of a leaf whose heights are nearest to this one. The leaf must have a floor.
@@ -144,12 +152,16 @@ STREW_OUT_OF_LINE bool can_reach(const ReachRule& rule, const Ground& ground, co
   const Slant slant{floor.slant.at(offset), floor.slant.gradient};
   const ReachSquare& leaf = map.leaf_at(at);
   if (leaf.floors == 0) return false;
+  const double room = kRoomToStand * static_cast<double>(radius);
+  const Vec<double> point = to_units<double>(at);
+  if (map.floors[leaf.first].line != ReachFloor::kNoLine) {
+    const ReachFloor& first = map.floors[leaf.first];
+    const ReachFloor& side = map.room_at(first, point) > 0 ? first : map.floors[leaf.first + leaf.floors - 1];
+    return side.radius >= radius && map.room_at(side, point) >= room;
+  }
   const ReachFloor& own = map.floors[map.floor_nearest(leaf, slant.z)];
   if (own.radius < radius || own.distance_to(slant.z) > 0) return false;
   if (!leaf.is_lone && is_covered(ground, map.gait, body.at, floor.slant.z)) return false;
-  const double room = kRoomToStand * static_cast<double>(radius);
-  const Vec<double> point = to_units<double>(at);
-  if (own.edge != ReachFloor::kNoEdge) return map.blockers.items[own.edge].distance_inside(point) >= room;
   return own.clearance >= radius || !any_item(map.blockers, at, ticks_beyond(radius), [&](const Blocker& blocker) {
            return length(blocker.offset_from(point)) < blocker.stroke.radius + room &&
                   blocker.concerns(map.gait, point, slant);

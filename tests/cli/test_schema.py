@@ -89,7 +89,7 @@ SCENES = [
     | with_layer(at=[[1, 1]], keep_away={"shed": 1}, within={"shed": {"distance": 9, "mode": "center"}}),
     with_asset(radius=1, height=1, seats={"style": "round", "pitch": 1, "count": 4, "depth": 1}),
     with_asset(size=[1, 1], z=[0, 1], rotate=[0, 0, 9], model="Crate", **{"class": "prop"}),
-    with_asset(semicircle=1),
+    with_asset(semicircle=1, settings={"speed": 1}),
     with_asset(polygon=SQUARE),
     with_asset(**MESH),
     with_layer(zone={"circle": [0, 0, 2]}, fill=True, spacing={"distance": 1, "mode": "center"}, collision="bounds"),

@@ -52,12 +52,13 @@ EdgeTracer::Ends EdgeTracer::ends_at(const PossibleEdge& edge, double share) {
   const bool is_wall = edge.kind == PossibleEdge::Kind::kWall;
   const bool is_rough = ground.ground().surfaces[edge.surface].kind == rules::Kind::kHeightmap;
   const double leeway = !is_wall ? 0 : is_rough ? 2 * kSkinsOfATriangle * gait.skin : gait.skin / 10;
-  const double off_line =
-      3 * kSkinsOfATriangle * gait.skin + (is_wall ? 0 : ground.step_within(edge.surface, gait.height));
+  const double rounding = (is_wall && !is_rough ? 3 : 3 * kSkinsOfATriangle) * gait.skin;
+  const double off_line = rounding + (is_wall ? 0 : ground.step_within(edge.surface, gait.height));
   for (std::size_t side = 0; side < 2; ++side) ground.probe(at + aside.at(side), gait.height, beside_.at(side), leeway);
   Ends ends;
   for (std::size_t side = 0; side < 2; ++side) {
     for (const GroundHit& floor : beside_.at(side).floors) {
+      if (is_wall && is_rough && floor.surface != edge.surface) continue;
       if (std::abs(floor.slant.z - point.z) <= off_line &&
           (is_wall || !goes_on(edge, floor, at, aside.at(1 - side), beside_.at(1 - side))))
         ends.at(side) = floor.slant.z;

@@ -130,21 +130,26 @@ class ReachMapper {
       link_across(paths, quarter_of(low, beside + bit), quarter_of(high, beside), bit);
   }
 
-  /// The widest radius that can cross a square's border on this floor.
-  float room_on(const Box& border, const rules::ReachFloor& floor) const {
-    if (floor.edge == rules::ReachFloor::kNoEdge) return floor.radius;
-    const rules::Blocker& edge = map_.blockers.items[floor.edge];
-    const double room = std::max(edge.distance_inside(rules::to_units<double>(border.low)),
-                                 edge.distance_inside(rules::to_units<double>(border.high)));
-    return room < problem_->radii.min ? 0 : std::min(floor.radius, static_cast<float>(room));
+  /// Links two floors by the widest radius that can cross their squares' border.
+  void link_floors(WidestPaths& paths, const Box& border, std::uint32_t a, std::uint32_t b) const {
+    double room = 0;
+    for (const rules::Vec<double> end : {rules::to_units<double>(border.low), rules::to_units<double>(border.high)})
+      room = std::max(room, std::min(map_.room_at(floors_[a], end), map_.room_at(floors_[b], end)));
+    const float radius = std::min({floors_[a].radius, floors_[b].radius, static_cast<float>(room)});
+    if (radius > 0 && room >= problem_->radii.min) paths.link(a, b, radius);
   }
 
   void link_leaves(WidestPaths& paths, Node smaller, Node larger) const {
     const rules::ReachSquare& from = squares_[smaller.index];
     const rules::ReachSquare& to = squares_[larger.index];
+    const Box border = overlap(smaller.box(), larger.box());
+    if (problem_->is_one_sheet()) {
+      for (std::uint32_t i = 0; i < std::uint32_t{from.floors} * to.floors; ++i)
+        link_floors(paths, border, from.first + i % from.floors, to.first + i / from.floors);
+      return;
+    }
     // Where no floor ends, the floors keep their order.
     const bool keeps_order = from.floors == to.floors && !is_crossed_[smaller.index] && !is_crossed_[larger.index];
-    const Box border = overlap(smaller.box(), larger.box());
     const rules::Gait& gait = problem_->gait;
     const double apart = rules::to_units<double>({std::int64_t{1} << larger.shift, 0}).x;
     const double max_rise = std::min(max_step_ + 2 * std::max(gait.steepness, 1.0) * apart, 0.95 * gait.height);
@@ -152,11 +157,10 @@ class ReachMapper {
       const rules::ReachFloor& own = floors_[from.first + i];
       const std::uint32_t next = keeps_order ? to.first + i : map_.floor_nearest(to, static_cast<double>(own.z));
       const rules::ReachFloor& other = floors_[next];
-      const bool meets = is_crossed_[larger.index] && !to.is_lone
+      const bool meets = is_crossed_[larger.index]
                              ? static_cast<double>(std::abs(own.z - other.z)) <= max_rise
                              : static_cast<double>(std::max(own.low - other.high, other.low - own.high)) <= max_step_;
-      const float room = std::min(room_on(border, own), room_on(border, other));
-      if (meets && room > 0) paths.link(from.first + i, next, room);
+      if (meets) link_floors(paths, border, from.first + i, next);
     }
   }
 

@@ -1,6 +1,7 @@
 #include "host/compile/reach/square_judge.hpp"
 
 #include <numbers>
+#include <utility>
 
 #include "kernels/rules/surfaces_in_space.hpp"
 
@@ -9,6 +10,9 @@ namespace {
 
 /// A body has arrived when its middle is within so many radii of the target.
 constexpr double kRadiiToArrive = 1.5;
+
+/// A target this near to a blocker lies on it.
+constexpr double kSkinsOfContact = 20;
 
 /// Over several floors, a square whose reach is this share of a body's height is small enough to tell them apart.
 constexpr double kReachPerHeight = 0.125;
@@ -24,7 +28,7 @@ double ReachProblem::max_step() const {
 
 SquareJudge::SquareJudge(const ReachProblem& problem)
     : problem_(&problem),
-      is_one_sheet_(problem.ground->ground().surfaces.size == 1 && !problem.ground->ground().has_meshes),
+      is_one_sheet_(problem.is_one_sheet()),
       max_step_(problem.max_step()),
       finder_(*problem.on_any_floor) {}
 
@@ -138,14 +142,30 @@ bool SquareJudge::is_in_sight(const rules::Slant& slant, rules::Vec<double> poin
   const std::int64_t reach = ticks_over(length(point - middle_));
   return !rules::any_item(problem_->blockers, rules::to_ticks(middle_), reach, [&](const rules::Blocker& blocker) {
     const rules::Stroke& stroke = blocker.stroke;
-    return length(blocker.offset_from(point)) > stroke.radius + 20 * problem_->gait.skin &&
+    return length(blocker.offset_from(point)) > stroke.radius + kSkinsOfContact * problem_->gait.skin &&
            blocker.concerns(problem_->gait, middle_, slant) &&
            !apart(line, rules::segment_shape(footprints, stroke.from - middle_, stroke.to - middle_), stroke.radius);
   });
 }
 
+/// True if the floor is well above the lowest one, here or just beyond a point of the target. So are a table that
+/// stands on the target, and a stage whose foot the target touches.
+bool SquareJudge::is_over_target(const GroundHit& hit, rules::Vec<double> point) {
+  const rules::Gait& gait = problem_->gait;
+  const auto is_over = [&](const Column& column, rules::Vec<double> at) {
+    const auto lowest = std::ranges::find(column.hits, Tread::kWalkable, &GroundHit::tread);
+    return lowest != column.hits.end() && lowest->slant.z < hit.slant.at(at - middle_) - 2 * gait.step;
+  };
+  if (is_over(column_, middle_)) return true;
+  const double distance = length(point - middle_);
+  if (distance == 0 || is_one_sheet_) return false;
+  const rules::Vec<double> beyond = point + (point - middle_) * (2 * kSkinsOfContact * gait.skin / distance);
+  problem_->ground->probe(beyond, gait.height, beyond_);
+  return is_over(beyond_, beyond);
+}
+
 void SquareJudge::find_arrivals(const GroundHit& hit, const rules::ReachFloor& floor, std::uint32_t index,
-                                std::vector<Arrival>& arrivals) const {
+                                std::vector<Arrival>& arrivals) {
   using Level = ReachTarget::Level;
   const ReachTarget& target = problem_->target;
   const rules::Gait& gait = problem_->gait;
@@ -165,9 +185,7 @@ void SquareJudge::find_arrivals(const GroundHit& hit, const rules::ReachFloor& f
   const auto note = [&](std::uint32_t owner, rules::Vec<double> point, double distance) {
     if (!arrivals.empty() && arrivals.back().floor == index && arrivals.back().owner == owner) return false;
     if (!is_on_level(owner, distance) || !is_in_sight(hit.slant, point)) return false;
-    // A table that stands on the target is the lowest place to stand there, but it is not the target's floor.
-    const auto lowest = std::ranges::find(column_.hits, Tread::kWalkable, &GroundHit::tread);
-    arrivals.push_back({index, owner, target.level == Level::kLowest && lowest->slant.z < hit.slant.z - 2 * gait.step});
+    arrivals.push_back({index, owner, target.level == Level::kLowest && is_over_target(hit, point)});
     return false;
   };
   rules::in_interior(target.region, middle_,
@@ -181,8 +199,9 @@ void SquareJudge::find_arrivals(const GroundHit& hit, const rules::ReachFloor& f
       });
 }
 
-/// An edge, if all the blockers near the square lie along its line, and no outline of the target is near.
-const rules::Blocker* SquareJudge::lone_edge() const {
+/// A blocker whose line stands for all those near the square: edges in a row, or one side of an obstacle that runs past
+/// it. Null if there is none, or if an outline of the target is near.
+const rules::Blocker* SquareJudge::lone_line() const {
   const double near = reach_ + kRadiiToArrive * problem_->radii.max;
   const auto is_near = [&](const rules::Stroke& stroke) {
     return std::abs(length(rules::Blocker{stroke}.offset_from(middle_)) - stroke.radius) <= near;
@@ -190,9 +209,14 @@ const rules::Blocker* SquareJudge::lone_edge() const {
   const rules::Blocker* first = nullptr;
   const auto is_out_of_line = [&](const rules::Blocker& one) {
     if (!is_near(one.stroke)) return false;
-    if (first == nullptr) first = &one;
     const auto [from, to, radius, owner] = one.stroke;
-    return !one.is_edge || dot(to - from, first->stroke.to - first->stroke.from) <= 0 ||
+    if (first == nullptr) first = &one;
+    if (!one.is_edge) {
+      const double beyond = near * length(to - from);
+      return first != &one || one.last_z < model::kUnlimited / 2 || !(dot(middle_ - from, to - from) > beyond) ||
+             dot(to - middle_, to - from) <= beyond;
+    }
+    return !first->is_edge || dot(to - from, first->stroke.to - first->stroke.from) <= 0 ||
            std::max(std::abs(first->distance_inside(from)), std::abs(first->distance_inside(to))) > problem_->gait.skin;
   };
   const bool is_lone = !rules::any_item(problem_->blockers, middle_of(box_), ticks_over(near), is_out_of_line) &&
@@ -200,29 +224,38 @@ const rules::Blocker* SquareJudge::lone_edge() const {
   return is_lone ? first : nullptr;
 }
 
-/// On one sheet of ground, a long straight edge needs no small squares.
-JudgedSquare SquareJudge::judge_by_edge(const rules::Blocker& edge, std::vector<rules::ReachFloor>& floors,
+/// On one sheet of ground, a long straight wall or cliff needs no small squares.
+JudgedSquare SquareJudge::judge_by_line(const rules::Blocker& line, std::vector<rules::ReachFloor>& floors,
                                         std::vector<Arrival>& arrivals) {
-  const rules::Vec<double> inwards = left_of(edge.stroke.to - edge.stroke.from);
-  const rules::Vec<double> corner =
-      rules::to_units<double>({inwards.x > 0 ? box_.high.x : box_.low.x, inwards.y > 0 ? box_.high.y : box_.low.y});
-  const double room = edge.distance_inside(corner);
-  if (room < problem_->radii.min) return {};
-  middle_ = rules::stepped(corner, middle_, problem_->radii.min / 2);
-  problem_->ground->probe(middle_, problem_->gait.height, column_);
-  bool varies = false;
-  const bool is_blocked = column_.floors.empty() || is_in_obstacle(column_.floors[0].slant, varies);
-  if (varies && reach_ > problem_->radii.max) return {{.is_leaf = false}};
-  if (is_blocked) return {};
-  const auto index = static_cast<std::uint32_t>(floors.size());
-  floors.push_back({.z = static_cast<float>(column_.floors[0].slant.z),
-                    .low = -std::numeric_limits<float>::infinity(),
-                    .high = std::numeric_limits<float>::infinity(),
-                    .radius = static_cast<float>(std::min(room, problem_->radii.max)),
-                    .edge = static_cast<std::uint32_t>(&edge - problem_->blockers.items.data)});
-  reach_ = 0;
-  find_arrivals(column_.floors[0], floors.back(), index, arrivals);
-  return {{index, 1, true, true}};
+  const auto first = static_cast<std::uint32_t>(floors.size());
+  const rules::Vec<double> middle = middle_;
+  const bool is_large = std::exchange(reach_, 0) > problem_->radii.max;
+  const std::size_t arrivals_before = arrivals.size();
+  for (const double side : {1, -1}) {
+    const rules::Vec<double> out = left_of(line.stroke.to - line.stroke.from) * side;
+    const rules::Vec<double> corner =
+        rules::to_units<double>({out.x > 0 ? box_.high.x : box_.low.x, out.y > 0 ? box_.high.y : box_.low.y});
+    const double room = side * line.distance_inside(corner) - line.stroke.radius;
+    if (room < problem_->radii.min || (side < 0 && line.is_edge)) continue;
+    middle_ = rules::stepped(corner, middle, problem_->radii.min / 2);
+    problem_->ground->probe(middle_, problem_->gait.height, column_);
+    bool varies = false;
+    const bool is_blocked = column_.floors.empty() || is_in_obstacle(column_.floors[0].slant, varies);
+    if (varies && is_large) {
+      floors.resize(first);
+      arrivals.resize(arrivals_before);
+      return {{.is_leaf = false}};
+    }
+    if (is_blocked) continue;
+    floors.push_back({.z = static_cast<float>(column_.floors[0].slant.z),
+                      .low = -std::numeric_limits<float>::infinity(),
+                      .high = std::numeric_limits<float>::infinity(),
+                      .radius = static_cast<float>(std::min(room, problem_->radii.max)),
+                      .line = static_cast<std::uint32_t>(&line - problem_->blockers.items.data),
+                      .is_on_right = side < 0});
+    find_arrivals(column_.floors[0], floors.back(), static_cast<std::uint32_t>(floors.size() - 1), arrivals);
+  }
+  return {{first, static_cast<std::uint16_t>(floors.size() - first)}};
 }
 
 JudgedSquare SquareJudge::judge(rules::Position corner, int shift, std::vector<rules::ReachFloor>& floors,
@@ -232,7 +265,7 @@ JudgedSquare SquareJudge::judge(rules::Position corner, int shift, std::vector<r
   middle_ = rules::to_units<double>(middle_of(box_));
   reach_ = rules::to_units<double>({side, 0}).x / std::numbers::sqrt2;
   constexpr JudgedSquare kCut{{.is_leaf = false}};
-  if (const rules::Blocker* edge = is_one_sheet_ ? lone_edge() : nullptr) return judge_by_edge(*edge, floors, arrivals);
+  if (const rules::Blocker* line = is_one_sheet_ ? lone_line() : nullptr) return judge_by_line(*line, floors, arrivals);
   bool is_crossed = false;
   if (must_cut_in_plan(is_crossed)) return kCut;
   // Faces' sides, and so their hairline cracks, often lie at round coordinates.

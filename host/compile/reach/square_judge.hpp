@@ -30,6 +30,9 @@ struct ReachProblem {
 
   /// The highest step on any surface.
   double max_step() const;
+
+  /// The ground is one plane or heightmap, which has no floor over another.
+  bool is_one_sheet() const { return ground->ground().surfaces.size == 1 && !ground->ground().has_meshes; }
 };
 
 /// A floor from which a part of the target is at hand.
@@ -60,16 +63,17 @@ class SquareJudge {
     double distance;
   };
 
-  const rules::Blocker* lone_edge() const;
-  JudgedSquare judge_by_edge(const rules::Blocker& edge, std::vector<rules::ReachFloor>& floors,
+  const rules::Blocker* lone_line() const;
+  JudgedSquare judge_by_line(const rules::Blocker& line, std::vector<rules::ReachFloor>& floors,
                              std::vector<Arrival>& arrivals);
   bool is_in_obstacle(const rules::Slant& slant, bool& varies) const;
   bool must_cut_in_plan(bool& is_crossed) const;
   bool find_heights(std::span<rules::ReachFloor> floors, bool& is_lone);
   bool find_room(const rules::Slant& slant, rules::ReachFloor& floor);
   bool is_in_sight(const rules::Slant& slant, rules::Vec<double> point) const;
+  bool is_over_target(const GroundHit& hit, rules::Vec<double> point);
   void find_arrivals(const GroundHit& hit, const rules::ReachFloor& floor, std::uint32_t index,
-                     std::vector<Arrival>& arrivals) const;
+                     std::vector<Arrival>& arrivals);
 
   const ReachProblem* problem_;
   bool is_one_sheet_;
@@ -77,6 +81,7 @@ class SquareJudge {
   SheetFinder finder_;
   std::vector<Sheet> sheets_;
   Column column_;
+  Column beyond_;
   std::vector<Near> near_;
 
   Box box_;  // The members from here on describe the square at hand.
