@@ -257,6 +257,22 @@ std::vector<model::Capsule> Walker::edges_in(const model::Bounds& bounds, model:
   return edges;
 }
 
+/// Two floors that slope differently may be joined along only a short part of an edge.
+bool Walker::fits_across(Point3 from, Point to, const model::Capsule& edge) const {
+  const Transect line(from.plan(), to, 0);
+  const std::optional<Stretch> crossing = edge.radius == 0 ? line.stretch_in(edge) : std::nullopt;
+  if (!crossing || edge.from == edge.to || line.span == 0) return true;
+  const Point middle = line.at(crossing->min);
+  const std::optional<double> z = walk(from, middle);
+  const Point along = (edge.to - edge.from) * (radius_ / length(edge.to - edge.from));
+  const Point across = Point{-along.y, along.x} * 0.28;
+  return !z || std::ranges::all_of(std::array{0.95, -0.95}, [&](double share) {
+    const Point near = middle + along * share - across;
+    const std::optional<double> beside = walk({middle.x, middle.y, *z}, near);
+    return beside && walk({near.x, near.y, *beside}, near + across * 2);
+  });
+}
+
 /// Where the body has room, its axis could also walk a radius off the line in any direction. That is tried towards each
 /// edge that is so near.
 bool Walker::fits(Point3 from, Point3 to) const {
@@ -264,10 +280,8 @@ bool Walker::fits(Point3 from, Point3 to) const {
   model::Bounds bounds;
   bounds.add(model::Capsule{from.plan(), to.plan(), radius_});
   std::vector<std::array<Point, 2>> tried;
-  const auto has_room = [&](Point start, Point aim, double width) {
-    const double distance = length(aim - start);
-    if (distance >= radius_ + width || distance < tiny_) return true;
-    const Point end = start + (aim - start) * (radius_ / distance);
+  const auto is_free = [&](Point start, Point way) {
+    const Point end = start + way * radius_;
     const auto is_same = [&](const std::array<Point, 2>& ray) {
       return length(ray[0] - start) + length(ray[1] - end) < skin / 10;
     };
@@ -276,14 +290,21 @@ bool Walker::fits(Point3 from, Point3 to) const {
     const std::optional<double> z = start == from.plan() ? from.z : start == to.plan() ? to.z : walk(from, start);
     return !z || walk({start.x, start.y, *z}, end).has_value();
   };
+  const auto has_room = [&](Point start, Point aim, double width) {
+    const double distance = length(aim - start);
+    if (distance >= radius_ + width || distance == 0) return true;
+    const Point way = (aim - start) * (1 / distance);
+    // On a verge, the axis is already beyond the edge.
+    return is_free(start, way) && (distance > 2 * verge_ || is_free(start, way * -1));
+  };
   const double spread = climb_ + radius_ + length(to.plan() - from.plan()) / 2;
   const model::Range<double> z{std::min(from.z, to.z) - spread, std::max(from.z, to.z) + height_ + spread};
   return std::ranges::all_of(edges_in(bounds, z), [&](const model::Capsule& edge) {
-    // A ray at the very end of a thin wall could pass it.
-    const Point inset = (edge.to - edge.from) * (skin / std::max(length(edge.to - edge.from), 2 * skin));
+    // A ray at the very end of an edge could pass a thin wall, or run along the verge of the next edge.
+    const Point inset = (edge.to - edge.from) * (2 * verge_ / std::max(length(edge.to - edge.from), 4 * verge_));
     const Point a = edge.from + inset;
     const Point b = edge.to - inset;
-    return has_room(to.plan(), nearest_on(a, b, to.plan()), edge.radius) &&
+    return fits_across(from, to.plan(), edge) && has_room(to.plan(), nearest_on(a, b, to.plan()), edge.radius) &&
            has_room(from.plan(), nearest_on(a, b, from.plan()), edge.radius) &&
            has_room(nearest_on(from.plan(), to.plan(), a), a, edge.radius) &&
            has_room(nearest_on(from.plan(), to.plan(), b), b, edge.radius);

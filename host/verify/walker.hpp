@@ -57,6 +57,7 @@ class Walker {
   void slice_mesh(const Walkway& walkway, const Transect& line, std::vector<Slice>& slices) const;
   void slice_sheet(const Walkway& walkway, const Transect& line, std::vector<Slice>& slices) const;
   void slice_solids(const Transect& line, std::vector<Slice>& slices) const;
+  bool fits_across(Point3 from, Point to, const model::Capsule& edge) const;
   bool obstructs(const Slice& other, const Slice& floor, Stretch stretch) const;
 
   /// The edges in a rectangle, and among some heights, at which a barrier may start.
