@@ -222,13 +222,21 @@ FloodFill::Answer FloodFill::search_at(Point3 start, int level) {
   return Answer::kCutOff;
 }
 
-FloodFill::Answer FloodFill::search_from(Point3 start) {
+/// All starts are tried at one level before any at the next, so that one hard case cannot use up the squares first.
+std::vector<FloodFill::Answer> FloodFill::search_from(std::span<const Point3> starts) {
+  std::vector<Answer> answers(starts.size(), Answer::kCutOff);
   int level = kMinFirstLevel;
   while (root_level_ - level > kMaxFirstDepth) level += kLevelsPerFlood;
   for (; level >= 0; level -= kLevelsPerFlood) {
-    if (const Answer answer = search_at(start, level); answer != Answer::kCutOff) return answer;
+    for (std::size_t i = 0; i < starts.size(); ++i) {
+      if (answers[i] != Answer::kReached) answers[i] = search_at(starts[i], level);
+    }
   }
-  return destination_->is_reached(walker_, start, tolerance_, 0) ? Answer::kReached : Answer::kCutOff;
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    if (answers[i] != Answer::kReached && destination_->is_reached(walker_, starts[i], tolerance_, 0))
+      answers[i] = Answer::kReached;
+  }
+  return answers;
 }
 
 }  // namespace strew::verify

@@ -21,8 +21,8 @@ class FloodFill {
   FloodFill(const Scenery& scenery, const Destination& destination, const model::Bounds& bounds, double width,
             double height, std::size_t max_squares);
 
-  /// `start` is on a floor.
-  Answer search_from(Point3 start);
+  /// An answer for each start, which is a point on a floor.
+  std::vector<Answer> search_from(std::span<const Point3> starts);
 
  private:
   static constexpr std::uint32_t kNone = 0;  // The root is nobody's child, and the first node is not used.

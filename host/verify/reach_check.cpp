@@ -18,19 +18,70 @@ constexpr double kWidthRatio = 1.03;
 constexpr std::size_t kMaxSquares = 4'000'000;
 constexpr std::size_t kSquaresPerRow = 16;
 
-using BodySize = std::pair<double, double>;  // A width and a height.
+struct Traveller {
+  const Row* row = nullptr;
+  Point3 start;  // On the floor, under the middle of its footprint.
+  double width = 0;
+  double height = 0;
+  FloodFill::Answer answer = FloodFill::Answer::kUnknown;
+};
 
-BodySize size_of(const World& world, const Placed& object) {
-  const model::Layer& layer = world.layer_of(object);
+double walking_width(const World& world, const Placed& object) {
   const double metre = 1 / model::metres_per_unit(world.scene->units);
-  double width = layer.ground_constraints.reach.width;
+  double width = world.layer_of(object).ground_constraints.reach.width;
   if (width <= 0 && object.footprint.plan != nullptr) {
     width = narrowest_width(*object.footprint.plan) * static_cast<double>(object.row->scale);
     width = std::pow(kWidthRatio, std::floor(std::log(std::max(width, world.skin)) / std::log(kWidthRatio)));
   }
-  const auto asset = static_cast<std::size_t>(object.row->asset);
-  return {std::clamp(width, model::kWalkingWidthsInMetres.min * metre, model::kWalkingWidthsInMetres.max * metre),
-          walking_height(*world.scene, layer, object.row->asset < 0 ? nullptr : &world.scene->assets[asset])};
+  return std::clamp(width, model::kWalkingWidthsInMetres.min * metre, model::kWalkingWidthsInMetres.max * metre);
+}
+
+Traveller traveller_for(const Scenery& scenery, const Placed& object) {
+  const World& world = *scenery.world;
+  const std::int32_t asset = object.row->asset;
+  const double height = walking_height(*world.scene, world.layer_of(object),
+                                       asset < 0 ? nullptr : &world.scene->assets[static_cast<std::size_t>(asset)]);
+  const Point pivot = object.footprint.at;
+  const Point middle = object.footprint.middle();
+  double z = object.heights.ground;
+  if (const std::optional<Hit> floor = middle == pivot ? std::nullopt : floor_of(world, object))
+    z = Walker(scenery, 0, height).walk({pivot.x, pivot.y, z}, middle).value_or(floor->at(middle - pivot));
+  return {object.row, {middle.x, middle.y, z}, walking_width(world, object), height};
+}
+
+/// Each flood is for a width and a height.
+using Floods = std::map<std::pair<double, double>, std::vector<Traveller*>>;
+
+void run_floods(const Scenery& scenery, const Destination& destination, const model::Bounds& bounds,
+                const Floods& floods) {
+  parallel_for(floods.size(), [&](std::size_t index) {
+    const auto& [size, travellers] = *std::next(floods.begin(), static_cast<std::ptrdiff_t>(index));
+    std::vector<Point3> starts(travellers.size());
+    std::ranges::transform(travellers, starts.begin(), &Traveller::start);
+    const std::vector<FloodFill::Answer> answers =
+        FloodFill(scenery, destination, bounds, size.first, size.second, kMaxSquares + kSquaresPerRow * starts.size())
+            .search_from(starts);
+    for (std::size_t i = 0; i < answers.size(); ++i) travellers[i]->answer = answers[i];
+  });
+}
+
+/// To show that there is no way is what costs most, so the narrowest of each height does that for the wider ones.
+void find_ways(const Scenery& scenery, const model::Bounds& bounds, std::span<Traveller> travellers) {
+  const Destination destination(scenery);
+  std::map<double, double> narrowest;  // By height.
+  for (const Traveller& one : travellers) {
+    double& width = narrowest.try_emplace(one.height, one.width).first->second;
+    width = std::min(width, one.width);
+  }
+  Floods floods;
+  for (Traveller& one : travellers) floods[{narrowest[one.height], one.height}].push_back(&one);
+  run_floods(scenery, destination, bounds, floods);
+  floods.clear();
+  for (Traveller& one : travellers) {
+    if (one.answer == FloodFill::Answer::kReached && one.width > narrowest[one.height])
+      floods[{one.width, one.height}].push_back(&one);
+  }
+  run_floods(scenery, destination, bounds, floods);
 }
 
 /// A rectangle about all that a way may have to pass or to go around. It does not depend on the rows.
@@ -92,42 +143,25 @@ ReachCheck::ReachCheck(const World& world) {
 void ReachCheck::check(const World& world, std::size_t layer, Findings& findings) const {
   const model::Layer& asked = world.scene->layers[layer];
   const model::Reach& reach = asked.ground_constraints.reach;
-  if (!reach.applies || asked.pinned) return;
-  std::map<BodySize, std::vector<const Placed*>> by_size;
-  for (const Placed& object : world.layers[layer].objects) {
-    if (world.is_checked(*object.row) && object.support == nullptr && !object.on_unknown_top)
-      by_size[size_of(world, object)].push_back(&object);
-  }
-  if (by_size.empty() || !knows_target(world, layer, findings)) return;
-
+  if (!reach.applies || asked.pinned || world.layers[layer].objects.empty() || !knows_target(world, layer, findings))
+    return;
   Scenery scenery{&world, &reach, walkways_.at({reach.step, reach.slope}), layers_on_the_way(*world.scene, layer)};
   std::erase(scenery.blockers, static_cast<std::size_t>(reach.layer));
-  const Destination destination(scenery);
-  const model::Bounds bounds = bounds_of_ways(world, layer);
-  std::vector<Findings> parts(by_size.size());
-  parallel_for(parts.size(), [&](std::size_t i) {
-    const auto& [size, objects] = *std::next(by_size.begin(), static_cast<std::ptrdiff_t>(i));
-    const auto [width, height] = size;
-    FloodFill flood(scenery, destination, bounds, width, height, kMaxSquares + kSquaresPerRow * objects.size());
-    const Walker walker(scenery, width / 2, height);
-    for (const Placed* object : objects) {
-      const Point pivot = object->footprint.at;
-      const Point middle = object->footprint.middle();
-      const double ground = object->heights.ground;
-      const std::optional<Hit> floor = middle == pivot ? std::nullopt : floor_of(world, *object);
-      const double z =
-          floor ? walker.walk({pivot.x, pivot.y, ground}, middle).value_or(floor->at(middle - pivot)) : ground;
-      const FloodFill::Answer answer = flood.search_from({middle.x, middle.y, z});
-      if (answer == FloodFill::Answer::kCutOff) {
-        world.report(parts[i], name_of(Reason::kUnreachable), *object->row,
-                     [] { return "has no way to the target of its `reach`"; });
-      } else if (answer == FloodFill::Answer::kUnknown) {
-        parts[i].note(fmt::format(
-            "the `reach` of some of '{}' went unchecked, since the search for a way grew too large", asked.name));
-      }
+  std::vector<Traveller> travellers;
+  for (const Placed& object : world.layers[layer].objects) {
+    if (world.is_checked(*object.row) && object.support == nullptr && !object.on_unknown_top)
+      travellers.push_back(traveller_for(scenery, object));
+  }
+  find_ways(scenery, bounds_of_ways(world, layer), travellers);
+  for (const Traveller& traveller : travellers) {
+    if (traveller.answer == FloodFill::Answer::kCutOff) {
+      world.report(findings, name_of(Reason::kUnreachable), *traveller.row,
+                   [] { return "has no way to the target of its `reach`"; });
+    } else if (traveller.answer == FloodFill::Answer::kUnknown) {
+      findings.note(fmt::format("the `reach` of some of '{}' went unchecked, since the search for a way grew too large",
+                                asked.name));
     }
-  });
-  for (const Findings& part : parts) findings.add(part);
+  }
 }
 
 }  // namespace strew::verify

@@ -174,6 +174,35 @@ VENUES = {
 }
 
 
+def floor_pair(kinds, strew, crack, rise):
+    """Two floors that meet at x = 0, or nearly. The western is 4 m by 4, and the eastern 4 m by 3."""
+    surfaces, faces = {}, []
+    for name, kind, extent, z in zip(
+        ["west", "east"], kinds, [(-4, 0, 0, 4), (crack, 0, 4, 3)], [0, rise], strict=True
+    ):
+        if kind == "heightmap":
+            np.full((4, 4), z, "<f4").tofile(strew.folder / f"{name}.r32")
+            surfaces[name] = {"heightmap": f"{name}.r32", "extent": list(extent)}
+        elif kind in ("plane", "ramp"):
+            surfaces[name] = plane(*extent, z, z + 0.4 if kind == "ramp" else None)
+        else:
+            faces.append(sheet(*extent, z) if kind == "sheet" else boxes((*extent[:2], -0.2, *extent[2:], z)))
+    if faces:
+        write_mesh(strew, "floors.obj", *faces)
+        surfaces["mesh"] = {"mesh": "floors.obj"}
+    return surfaces
+
+
+FLOOR_PAIRS = {
+    "planes": partial(floor_pair, ["plane", "plane"]),
+    "plane and ramp": partial(floor_pair, ["plane", "ramp"]),
+    "plane and slab": partial(floor_pair, ["plane", "slab"]),
+    "heightmap and plane": partial(floor_pair, ["heightmap", "plane"]),
+    "sheets of one mesh": partial(floor_pair, ["sheet", "sheet"]),
+    "slabs of one mesh": partial(floor_pair, ["slab", "slab"]),
+}
+
+
 def real_plan(shared, name, width, pitch):
     path = shared / "data" / "wkt" / f"{name}.wkt"
     floor = shapely.union_all(shapely.get_parts(shapely.from_wkt(path.read_text())))
@@ -229,12 +258,29 @@ REAL_VENUES = {
     "bottleneck": (partial(real_plan, name="double_bottleneck", width=1.3, pitch=0.31), SOME),
     "offices": (partial(real_plan, name="office_rooms", width=1.3, pitch=0.31), SOME),
     "stadium": (partial(real_nav_mesh, name="stadium/stadium.nav", door=[0, -5, 0], width=0.3), NONE),
-    "stadium, step-free": (partial(real_nav_mesh, name="stadium/stadium.nav", door=[0, -5, 0], width=0.3, step=0), SOME),
+    "stadium, step-free": (
+        partial(real_nav_mesh, name="stadium/stadium.nav", door=[0, -5, 0], width=0.3, step=0),
+        SOME,
+    ),
     "rise": (partial(real_nav_mesh, name="navMesh/simple.nav", door=[-3.67, 5, 1]), NONE),
     "stacked": (partial(real_nav_mesh, name="navMeshPlacement/simple_NM.txt", door=[-0.5, 0.1, 0], pitch=0.11), SOME),
     "aircraft": (partial(real_nav_mesh, name="aircraft/aircraft.nav", door=[2.36, 0, 0], width=0.3, pitch=0.13), SOME),
-    "tradeshow": (partial(real_nav_mesh, name="tradeshow/tradeshow.nav", door=[-18.53, 1.6, 0], width=2, cell=0.15, pitch=1.1), SOME),
-    "game level": (partial(real_mesh, name="recast/nav_test.obj", door=[-20.39, -8.1, -2.37], width=1, cell=0.2, pitch=1.1), SOME),
-    "rolling ground": (partial(real_mesh, name="recast/undulating.obj", door=[5006.19, -5009.25, 0.78], width=1, cell=0.25, pitch=1.7, slope=30), SOME),
-    "garage": (partial(real_mesh, name="gazebo/parking_garage.glb", door=[-1.45, 14.02, 0.23], width=1, cell=0.2, pitch=1.1), SOME),
+    "tradeshow": (
+        partial(real_nav_mesh, name="tradeshow/tradeshow.nav", door=[-18.53, 1.6, 0], width=2, cell=0.15, pitch=1.1),
+        SOME,
+    ),
+    "game level": (
+        partial(real_mesh, name="recast/nav_test.obj", door=[-20.39, -8.1, -2.37], width=1, cell=0.2, pitch=1.1),
+        SOME,
+    ),
+    "rolling ground": (
+        partial(
+            real_mesh, name="recast/undulating.obj", door=[5050, -5050, -0.26], width=1, cell=0.25, pitch=1.7, slope=30
+        ),
+        SOME,
+    ),
+    "garage": (
+        partial(real_mesh, name="gazebo/parking_garage.glb", door=[-1.45, 14.02, 0.23], width=1, cell=0.2, pitch=1.1),
+        SOME,
+    ),
 }
