@@ -17,7 +17,9 @@ bool takes_lattice_points(const LayerRecipe& recipe) {
 /// The work of standing a body of this radius on the ground, and of the ground's own rules.
 double ground_work_of(const rules::Layer& layer, double radius) {
   if (!layer.ground_constraints.matters) return 0;
-  double work = 1000;
+  const rules::GroundConstraints& asked = layer.ground_constraints;
+  double work =
+      1000 + (asked.reach.applies ? 5000 : 0) + (asked.in_sight ? 20'000 : 0) + (layer.ground.has_seams() ? 20'000 : 0);
   for (const rules::Surface& surface : layer.ground.surfaces) {
     if (!surface.faces.nodes.empty()) {
       const double share = 4 * radius * radius / std::max(strew::area_of(surface.faces.nodes[0].box), 1e-12);
@@ -89,7 +91,8 @@ double lattice_work_of(const LayerRecipe& recipe, const Capacity& capacity, std:
   }
   if (!packs || capacity.slots == 0) return work;
   const auto particles = static_cast<std::uint32_t>(capacity.slots);
-  const double steps = rules::PackingRule::sweeps_for(particles) * (9.0 + static_cast<double>(particles) / threads);
+  const double steps = lattice.packing.sweeps_for(particles, lattice.packing.min_pitch) *
+                       (9.0 + static_cast<double>(particles) / threads);
   return work + steps * static_cast<double>(recipe.step_work) +
          5.0 * static_cast<double>(scenes::work_of_sort(particles, threads));
 }

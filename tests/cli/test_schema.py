@@ -26,6 +26,7 @@ FILES = {
     "named.vrt": '<VRTDataset rasterXSize="2" rasterYSize="2"><VRTRasterBand dataType="Float32" band="1">'
     "<Description>wet</Description></VRTRasterBand></VRTDataset>",
     "guests.csv": "id\nada\n",
+    "replies.csv": "id,name,group,link,avoid,status,table,seat,asset\nada,,,,,,,,\n",
     "library.yaml": "{}",
     "map.geojson": '{"type": "Feature", "properties": {"a":1}, "geometry": {"type": "Point", "coordinates": [99, 99]}}',
     "plots.csv": "x,y,a\n1,1,1\n",
@@ -107,6 +108,15 @@ SCENES = [
     with_tables(around={"layer": "tables", "radius": [2, 3]}, total=2),
     with_tables(on_top_of="tables", count=1),
     with_tables(on_seats_of=["tables"], occupants="guests.csv"),
+    with_tables(
+        on_seats_of="tables",
+        occupants={
+            "file": "replies.csv",
+            "columns": {key: key for key in FILES["replies.csv"].split()[0].split(",")},
+            "declined": ["No"],
+            "accepted": "Maybe",
+        },
+    ),
     with_field(noise=9, octaves=2, seed=1, range=[0, 1], ramp={"0": 0, "1": 1}, times=2),
     with_field(terrain="aspect", ramp=[[0, 0], [9, 1]], default=1),
     with_field(file="flat.r16", smooth=True, **EXTENT),
@@ -133,6 +143,8 @@ SCENES = [
     | with_layer(at=[[1, 1]], assets="thing", rest="stable", balance="class", unique=True),
     {"surfaces": {"ground": MESH}} | with_layer(on_faces=["ground"], count=1),
     with_tables(around={"layer": "tables", "radius": [2, 3], "angle": [0, 90]}, total=2),
+    with_tables(around={"layer": "tables", "radius": 3, "in_sight": True}, count=[1, 2], total=2),
+    with_layer(at=[[1, 1]], reach={"to": {"circle": [3, 3, 1]}, "step": 0.1, "width": 1, "slope": 9}),
     # GDAL is slow to load, so these come last, and count only for their bands and variables.
     with_surface(heightmap=["named.vrt"], band=1, variable="wet", **EXTENT),
     with_surface(plane=0, classes={"file": "named.vrt", "names": {}, **BAND}),

@@ -69,7 +69,7 @@ class RunWriter {
   }
 
   /// Writes every remaining file but the manifest.
-  FileDigests write_the_rest(std::span<const exports::Format> formats) {
+  FileDigests write_the_rest(std::span<const exports::Format> formats, const compile::ScenePlan& plan) {
     const Summary& summary = work_->summary();
     FileDigests digests;
     if (files_->sizes().contains(kSeatingFile))
@@ -80,15 +80,19 @@ class RunWriter {
       if (task == 0) {
         digests.resolved = write_stored_scene(*scene_, summary, folder_->file(""));
       } else {
-        files::write_file(folder_->file(kPreviewFile), picture_->finish(is_batch() ? draw_first_scene(rows) : summary));
+        const Summary shown = is_batch() ? draw_first_scene(rows) : summary;
+        files::write_file(folder_->file(kPreviewFile),
+                          picture_->finish(shown, cut_off_ground(*scene_, shown.seed, &plan)));
       }
     });
-    for (const exports::Format& format : formats)
-      format.write({scene_, &rows, folder_->file("")}, folder_->file(format.file));
+    const exports::Source source{scene_, &rows, folder_->file("")};
+    for (const exports::Format& format : formats) format.write(source, folder_->file(format.file));
+    export_warnings_ = std::move(source.workspace->warnings);
     return digests;
   }
 
   std::uint64_t resumed() const { return resumed_; }
+  const std::vector<std::string>& export_warnings() const { return export_warnings_; }
 
  private:
   bool is_batch() const { return work_->summary().seeds.has_value(); }
@@ -120,6 +124,7 @@ class RunWriter {
   std::string task_;
   std::unique_ptr<GrowingFiles> files_;
   std::uint64_t resumed_ = 0;
+  std::vector<std::string> export_warnings_;
 };
 
 [[noreturn]] void rethrow_naming_what_is_kept(const StagedFolder& folder, std::string_view cause) {
@@ -143,11 +148,12 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
   std::unique_ptr<Job> job = seeds ? nullptr : std::make_unique<Job>(scene, options);
   const std::unique_ptr<Batch> batch = seeds ? std::make_unique<Batch>(scene, *seeds, options) : nullptr;
   Work& work = job ? static_cast<Work&>(*job) : *batch;
+  const compile::ScenePlan& plan = job ? job->plan() : batch->plan();
   StagedFolder folder(destination, output.resume);
   if (!folder.has_checkpoint()) {
     const auto free_space = [&] { return static_cast<double>(std::filesystem::space(folder.file("")).available); };
-    world::check_output_fits(job ? job->plan() : batch->plan(), world::box_of(options.window), free_space,
-                             "the disk has room for", seeds ? static_cast<double>(seeds->size()) : 1);
+    world::check_output_fits(plan, world::box_of(options.window), free_space, "the disk has room for",
+                             seeds ? static_cast<double>(seeds->size()) : 1);
   }
 
   RunWriter writer(scene, work, folder, picture ? &*picture : nullptr);
@@ -155,12 +161,14 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
     writer.start(destination);
     writer.write_blocks();
     FileDigests digests;
-    context.run([&] { digests = writer.write_the_rest(formats); });
+    context.run([&] { digests = writer.write_the_rest(formats, plan); });
     Summary summary = work.summary();
     summary.resumed = writer.resumed();
     summary.seconds.write = std::max(watch.seconds() - summary.seconds.solve, 0.0);
     files::write_file(folder.file(kManifestFile), write_manifest(scene, summary, digests));
     folder.commit();
+    // They stay out of the manifest, which is the same whatever the formats.
+    std::ranges::copy(writer.export_warnings(), std::back_inserter(summary.warnings));
     return summary;
   } catch (const std::system_error& error) {
     rethrow_naming_what_is_kept(folder, error.what());
