@@ -6,8 +6,6 @@
 namespace strew::verify {
 namespace {
 
-enum CellMark : std::uint8_t { kFreeCell, kBarredCell, kSteepCell };
-
 /// The heights at the corners of a heightmap's cell, row by row.
 std::array<double, 4> corner_heights(const model::Raster& raster, double column, double row) {
   const auto value = [&](double left, double up) {
@@ -49,7 +47,8 @@ BarredCells::BarredCells(const model::Raster& raster, bool between_centres)
   bounds_.add(raster.outline);
 }
 
-BarredCells BarredCells::of_heights(const model::Raster& heights, double max_gradient, double step) {
+BarredCells BarredCells::of_heights(const model::Raster& heights, double max_gradient,
+                                    const std::function<bool(Point, double)>& is_step) {
   constexpr std::size_t kCellsOfOneScale = 32;
   BarredCells cells(heights, true);
   const Point middle = (cells.bounds_.low + cells.bounds_.high) * 0.5;
@@ -61,44 +60,15 @@ BarredCells BarredCells::of_heights(const model::Raster& heights, double max_gra
       const std::array z = corner_heights(heights, cell.x, cell.y);
       const Point slope{(z[1] - z[0] + z[3] - z[2]) / 2, (z[2] - z[0] + z[3] - z[1]) / 2};
       const double gradient = length(Point{dot(slope, steps[0]), dot(slope, steps[1])});
-      if (std::isnan(gradient) || gradient > max_gradient)
-        cells.barred_[row * cells.columns_ + column] = std::isnan(gradient) ? kBarredCell : kSteepCell;
+      const auto is_a_step = [&] {
+        const Point point = point_at_pixel(heights, cell, middle);
+        return is_step(point, cells.cell_size(point));
+      };
+      if (std::isnan(gradient) || (gradient > max_gradient && !is_a_step()))
+        cells.barred_[row * cells.columns_ + column] = true;
     }
   }
-  cells.free_low_patches(step);
   return cells;
-}
-
-model::Range<double> BarredCells::heights_of(std::size_t cell) const {
-  const std::size_t row = cell / columns_;
-  const auto [low, high] =
-      std::ranges::minmax(corner_heights(*raster_, static_cast<double>(cell % columns_), static_cast<double>(row)));
-  return {low, high};
-}
-
-void BarredCells::free_low_patches(double step) {
-  std::vector<std::size_t> patch;
-  const auto take = [&](std::size_t cell) {
-    if (cell >= barred_.size() || barred_[cell] != kSteepCell) return;
-    barred_[cell] = kBarredCell;
-    patch.push_back(cell);
-  };
-  for (std::size_t first = 0; first < barred_.size(); ++first) {
-    patch.clear();
-    take(first);
-    model::Range<double> z{model::kUnlimited, -model::kUnlimited};
-    for (std::size_t next = 0; next < patch.size();) {
-      const std::size_t cell = patch[next++];
-      const model::Range<double> own = heights_of(cell);
-      z = {std::min(z.min, own.min), std::max(z.max, own.max)};
-      if (cell % columns_ > 0) take(cell - 1);
-      if (cell % columns_ + 1 < columns_) take(cell + 1);
-      if (cell >= columns_) take(cell - columns_);
-      take(cell + columns_);
-    }
-    if (z.max - z.min > step) continue;
-    for (const std::size_t cell : patch) barred_[cell] = kFreeCell;
-  }
 }
 
 BarredCells BarredCells::of_classes(const model::Surface& surface) {
@@ -111,7 +81,7 @@ BarredCells BarredCells::of_classes(const model::Surface& surface) {
   for (std::uint32_t row = 0; row < surface.classes.rows; ++row) {
     for (std::uint32_t column = 0; column < surface.classes.columns; ++column) {
       if (std::ranges::count(values, pixel_at(surface.classes, column, row)) > 0)
-        cells.barred_[row * cells.columns_ + column] = kBarredCell;
+        cells.barred_[row * cells.columns_ + column] = true;
     }
   }
   return cells;
@@ -148,7 +118,7 @@ bool BarredCells::any_near(Point point, double distance,
   const auto [last_column, last_row] = cell_at(pixels.high);
   for (std::size_t row = first_row; row <= last_row; ++row) {
     for (std::size_t column = first_column; column <= last_column; ++column) {
-      if (barred_[row * columns_ + column] == kFreeCell) continue;
+      if (!barred_[row * columns_ + column]) continue;
       const Point corner =
           point_at_pixel(*raster_, {static_cast<double>(column) - shift_, static_cast<double>(row) - shift_}, guess);
       const std::array steps = pixel_steps(*raster_, corner);
@@ -197,7 +167,7 @@ void BarredCells::for_each_under(const Transect& line, double verge,
       continue;
     const auto [column, row] = cell_at(middle);
     visit({shares[i - 1] * line.span, shares[i] * line.span}, {start + gain * shares[i - 1], start + gain * shares[i]},
-          barred_[row * columns_ + column] != kFreeCell);
+          barred_[row * columns_ + column]);
   }
 }
 

@@ -10,8 +10,9 @@ class BarredCells {
  public:
   BarredCells() = default;
 
-  /// The voids, and the patches of cells that are steeper than `max_gradient` at their middles and rise by over `step`.
-  static BarredCells of_heights(const model::Raster& heights, double max_gradient, double step);
+  /// The voids, and the cells that are steeper than `max_gradient` at their middles, unless `is_step(middle, size)`.
+  static BarredCells of_heights(const model::Raster& heights, double max_gradient,
+                                const std::function<bool(Point, double)>& is_step);
 
   /// The pixels whose class the surface's `nogo` names.
   static BarredCells of_classes(const model::Surface& surface);
@@ -40,15 +41,13 @@ class BarredCells {
 
   /// The column and the row of the cell that is nearest to pixel coordinates.
   std::array<std::size_t, 2> cell_at(Point pixel) const;
-  model::Range<double> heights_of(std::size_t cell) const;
-  void free_low_patches(double step);
 
   const model::Raster* raster_ = nullptr;
   model::Bounds bounds_;  // Of the raster, in the scene.
   double shift_ = 0;      // From pixel coordinates to those of cells.
   std::size_t columns_ = 0;
   std::size_t rows_ = 0;
-  std::vector<std::uint8_t> barred_;
+  std::vector<bool> barred_;
 };
 
 /// A heightmap's height at pixel coordinates. It is level beyond its outer centres, and NaN in a void.

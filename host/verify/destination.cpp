@@ -32,23 +32,32 @@ bool has_floor_under(const Walker& walker, Point point, double level, bool with_
 /// `z` are the target's heights.
 bool has_arrived(const Walker& walker, Point3 from, Point target, model::Range<double> z) {
   const std::optional<double> walked = walker.walk(from, target);
-  const double level = walked.value_or(from.z);
-  const bool is_on_its_level = z.max < model::kUnlimited
-                                   ? level - walker.climb() <= z.max && level + walker.height() >= z.min
-                                   : !has_floor_under(walker, target, level - walker.climb(), walked.has_value());
-  return is_on_its_level && (walked || walker.sees(from, target));
+  if (z.max < model::kUnlimited) {
+    const double level = walked.value_or(from.z);
+    if (level - walker.climb() - walker.height() / 4 > z.max || level + walker.height() < z.min) return false;
+  } else if (walked) {
+    return !has_floor_under(walker, target, *walked - walker.climb(), true) ||
+           !has_floor_under(walker, from.plan(), from.z - walker.climb(), true);
+  } else if (has_floor_under(walker, target, from.z - walker.climb(), false)) {
+    return false;
+  }
+  return walked || walker.sees(from, target);
 }
 
 }  // namespace
 
 Destination::Destination(const Scenery& scenery) : region_(scenery.reach->region), z_(scenery.reach->z) {
   const model::Reach& reach = *scenery.reach;
+  // One has arrived at a solid obstacle when one is at its pad.
+  const std::vector<model::Obstacle>& obstacles = scenery.world->scene->obstacles;
+  const auto named = std::ranges::find(obstacles, reach.region, &model::Obstacle::region);
+  const double pad = named != obstacles.end() && named->solid ? named->pad : 0;
   for (const model::Polygon& polygon : reach.region.polygons)
-    model::for_each_side(polygon, [&](Point from, Point to) { parts_.push_back({{from, to}, z_}); });
-  for (const model::Capsule& capsule : reach.region.capsules) parts_.push_back({capsule, z_});
+    model::for_each_side(polygon, [&](Point from, Point to) { parts_.push_back({{from, to, pad}, z_}); });
+  for (const auto& [from, to, radius] : reach.region.capsules) parts_.push_back({{from, to, radius + pad}, z_});
   if (reach.layer >= 0) {
     for (const Placed& object : scenery.world->layers[static_cast<std::size_t>(reach.layer)].objects) {
-      const double spread = object.heights.on_deck ? 0 : object.footprint.reach * max_gradient_of(reach);
+      const double spread = object.heights.on_deck ? 0 : object.footprint.reach * scenery.gait.max_gradient;
       for (const model::Capsule& side : sides_of(object.footprint))
         parts_.push_back({side, {object.heights.ground - spread, object.heights.ground + spread}});
     }

@@ -157,7 +157,7 @@ Point3 FloodFill::start_in(const Leaf& leaf, Point aim) const {
 
 std::vector<FloodFill::Leaf> FloodFill::neighbours_of(const Leaf& leaf, int level) {
   const Place& own = leaf.place;
-  const double max_gradient = max_gradient_of(*walker_.scenery().reach);
+  const double max_gradient = walker_.scenery().gait.max_gradient;
   std::vector<Leaf> found;
   for (const bool is_upright : {false, true}) {
     for (const std::int64_t beyond : {std::int64_t{-1}, own.side()}) {

@@ -78,7 +78,11 @@ class Airspace {
                !inside_of(std::array{corners.at(side), corners.at((side + 1) % 3)}).empty();
       });
     };
-    return walkway.surface->any_face(bounds_about(centre_, radius_), obstructs) ? Part::kObstruction : part;
+    const auto is_inside = [&](const model::Rim& rim) { return !inside_of(std::array{rim.from, rim.to}).empty(); };
+    const model::Bounds bounds = bounds_about(centre_, radius_);
+    const bool has_wall =
+        walkway.model().kind == model::SurfaceKind::kNavMesh && walkway.surface->any_rim(bounds, is_inside);
+    return has_wall || walkway.surface->any_face(bounds, obstructs) ? Part::kObstruction : part;
   }
 
   Part part_of_plane(const Walkway& walkway) const {

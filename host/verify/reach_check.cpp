@@ -136,7 +136,7 @@ ReachCheck::ReachCheck(const World& world) {
     const model::Reach& reach = layer.ground_constraints.reach;
     if (!reach.applies || walkways_.contains({reach.step, reach.slope})) continue;
     std::vector<Walkway>& walkways = walkways_[{reach.step, reach.slope}];
-    for (const IndexedSurface& surface : world.surfaces) walkways.emplace_back(world, surface, reach);
+    for (const IndexedSurface& surface : world.surfaces) walkways.emplace_back(surface, Gait(world, reach));
   }
 }
 
@@ -145,7 +145,8 @@ void ReachCheck::check(const World& world, std::size_t layer, Findings& findings
   const model::Reach& reach = asked.ground_constraints.reach;
   if (!reach.applies || asked.pinned || world.layers[layer].objects.empty() || !knows_target(world, layer, findings))
     return;
-  Scenery scenery{&world, &reach, walkways_.at({reach.step, reach.slope}), layers_on_the_way(*world.scene, layer)};
+  Scenery scenery{&world, &reach, Gait(world, reach), walkways_.at({reach.step, reach.slope}),
+                  layers_on_the_way(*world.scene, layer)};
   std::erase(scenery.blockers, static_cast<std::size_t>(reach.layer));
   std::vector<Traveller> travellers;
   for (const Placed& object : world.layers[layer].objects) {

@@ -17,9 +17,7 @@ class ReachCheck {
   void check(const World& world, std::size_t layer, Findings& findings) const;
 
  private:
-  using Gait = std::pair<double, double>;  // A step and a slope.
-
-  std::map<Gait, std::vector<Walkway>> walkways_;
+  std::map<std::pair<double, double>, std::vector<Walkway>> walkways_;  // By step and slope.
 };
 
 /// The earlier layers that a layer's `reach` depends on, however far off their objects are.

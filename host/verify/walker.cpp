@@ -48,10 +48,12 @@ bool Scenery::any_edge(const model::Bounds& query, const std::function<bool(cons
     });
   };
   const auto of_object = [&](const Placed& object) {
+    // Nobody steps over what has no height.
+    const double top =
+        object.footprint.z.min < object.footprint.z.max ? object.heights.high : object.heights.low + 2 * gait.climb;
     return !object.footprint.is_point() &&
-           std::ranges::any_of(sides_of(object.footprint), [&](const model::Capsule& side) {
-             return test({side, {object.heights.low, object.heights.high}});
-           });
+           std::ranges::any_of(sides_of(object.footprint),
+                               [&](const model::Capsule& side) { return test({side, {object.heights.low, top}}); });
   };
   return world->any_obstacle(middle, query.longest_side() / 2, of_obstacle) ||
          std::ranges::any_of(blockers, [&](std::size_t layer) {
@@ -63,15 +65,37 @@ Walker::Walker(const Scenery& scenery, double radius, double height)
     : scenery_(&scenery),
       radius_(radius),
       height_(height - 2 * scenery.world->skin),
-      climb_(climb_of(*scenery.world, *scenery.reach)),
+      climb_(scenery.gait.climb),
       tiny_(scenery.world->skin / 1000),
       verge_((scenery.world->step + scenery.world->skin) / 2) {}
+
+/// A wall may stand between two polygons of a nav mesh. Where another surface goes on, it is only a seam.
+void Walker::slice_nav_walls(const Walkway& walkway, const Transect& line, double climb,
+                             std::vector<Slice>& slices) const {
+  walkway.surface->any_rim(line.bounds(0), [&](const model::Rim& rim) {
+    const std::optional<Stretch> part = line.stretch_in({rim.from.plan(), rim.to.plan()});
+    const Point along = rim.to.plan() - rim.from.plan();
+    if (!part || along == Point{}) return false;
+    const Point point = line.at(part->min);
+    const double z = std::lerp(rim.from.z, rim.to.z, length(point - rim.from.plan()) / length(along));
+    const Point beyond = point + Point{along.y, -along.x} * (2 * verge_ / length(along));
+    const auto goes_on = [&](const Walkway& other) {
+      const std::optional<Hit> hit = &other == &walkway ? std::nullopt : other.surface->nearest(beyond, z);
+      return hit && std::abs(hit->z - z) <= climb_ + 2 * verge_;
+    };
+    const double hurdle = z + climb + world().step;
+    if (std::ranges::none_of(scenery_->walkways, goes_on))
+      slices.push_back({.stretch = *part, .z = {hurdle, hurdle}, .is_block = true});
+    return false;
+  });
+}
 
 void Walker::slice_mesh(const Walkway& walkway, const Transect& line, std::vector<Slice>& slices) const {
   // A nav mesh draws a stair as one slope, which meets the floors beside it at whatever heights they have.
   const bool joins_loosely = walkway.model().kind == model::SurfaceKind::kNavMesh &&
                              climb_ >= model::kUsualStepInMetres / model::metres_per_unit(world().scene->units);
   const double climb = joins_loosely ? std::max(climb_, height_ / 2 + 3 * world().skin) : climb_;
+  if (walkway.model().kind == model::SurfaceKind::kNavMesh) slice_nav_walls(walkway, line, climb, slices);
   walkway.surface->any_face(line.bounds(verge_), [&](const Triangle& corners, const model::Face& face) {
     const bool bears = walkway.is_walkable(face);
     if (const auto ends = line.cut_through(corners)) {
@@ -242,6 +266,8 @@ std::vector<model::Capsule> Walker::edges_in(const model::Bounds& bounds, model:
   };
   for (const Walkway& walkway : scenery_->walkways) {
     walkway.outline.any_edge(bounds, add);
+    if (walkway.model().kind == model::SurfaceKind::kNavMesh)
+      walkway.surface->any_rim(bounds, [&](const model::Rim& rim) { return add({rim.from.plan(), rim.to.plan()}); });
     for (const BarredCells* cells : {&walkway.steep, &walkway.nogo})
       cells->any_near((bounds.low + bounds.high) * 0.5, bounds.longest_side() / 2, add_cell);
     walkway.surface->any_face(bounds, [&](const Triangle& corners, const model::Face& face) {
@@ -314,14 +340,14 @@ bool Walker::fits(Point3 from, Point3 to) const {
 bool Walker::sees(Point3 from, Point to) const {
   const Transect line(from.plan(), to, tiny_);
   const double waist = from.z + (climb_ + height_) / 2;
-  const double end = line.span - 10 * world().step;  // `to` may lie in the thickness of a wall.
+  const double end = line.span - 3 * world().step;  // `to` may lie in the thickness of a wall.
   return std::ranges::none_of(slices_along(line), [&](const Slice& slice) {
     const auto index = static_cast<std::size_t>(slice.obstacle);
     const auto [low, high] = std::ranges::minmax(slice.z);
     return !slice.bears && (!slice.is_block || slice.walkway == nullptr) && slice.stretch.max < end && low < waist &&
            high > waist &&
            (slice.obstacle < 0 ||
-            !world().obstacles[index].closer_than({.at = to}, world().scene->obstacles[index].pad + world().skin));
+            !world().obstacles[index].closer_than({.at = to}, world().scene->obstacles[index].pad + 3 * world().step));
   });
 }
 

@@ -19,6 +19,7 @@ struct Scenery {
 
   const World* world;
   const model::Reach* reach;
+  Gait gait;
   std::span<const Walkway> walkways;  // By surface.
   std::vector<std::size_t> blockers;  // The earlier layers that are in the way.
 };
@@ -55,6 +56,7 @@ class Walker {
 
   std::vector<Slice> slices_along(const Transect& line) const;
   void slice_mesh(const Walkway& walkway, const Transect& line, std::vector<Slice>& slices) const;
+  void slice_nav_walls(const Walkway& walkway, const Transect& line, double climb, std::vector<Slice>& slices) const;
   void slice_sheet(const Walkway& walkway, const Transect& line, std::vector<Slice>& slices) const;
   void slice_solids(const Transect& line, std::vector<Slice>& slices) const;
   bool fits_across(Point3 from, Point to, const model::Capsule& edge) const;

@@ -6,10 +6,23 @@
 
 namespace strew::verify {
 
+/// What a `reach` lets a walker climb, with a little to spare.
+struct Gait {
+  Gait(const World& world, const model::Reach& reach);
+
+  /// True if ground in this plane about a point is gentle, or is only the side of a step, as a bevelled kerb is.
+  bool can_tread(const IndexedSurface& surface, Point point, const Hit& plane) const;
+
+  double skin;
+  double climb;
+  double max_gradient;
+  double run;  // How far the steepest walkable slope takes to rise by a step.
+};
+
 /// One surface, as a walker finds it.
 class Walkway {
  public:
-  Walkway(const World& world, const IndexedSurface& indexed, const model::Reach& reach);
+  Walkway(const IndexedSurface& indexed, const Gait& gait);
 
   const model::Surface& model() const { return surface->model(); }
 
@@ -39,16 +52,10 @@ class Walkway {
     return marks_[static_cast<std::size_t>(&face - model().mesh.faces.data())];
   }
 
-  void mark_faces(double max_gradient, double step);
+  void mark_faces(const Gait& gait);
 
   bool is_walkable_plane_ = false;
   std::vector<std::uint8_t> marks_;  // By face: `kWalkable`, and a bit for each side that is a border.
 };
-
-/// The highest step that may be walkable.
-double climb_of(const World& world, const model::Reach& reach);
-
-/// The steepest ground that may be walkable.
-double max_gradient_of(const model::Reach& reach);
 
 }  // namespace strew::verify

@@ -101,9 +101,9 @@ def test_nogo_and_voids_bar_the_way(strew):
 
 
 def test_a_target_is_not_reached_through_a_wall_or_from_another_level(strew):
-    exits = {"name": "exits", "at": [[4.95, 1]]}
+    exits = {"name": "exits", "at": [[4.9, 1]]}
     walled = crossing("exits", exits, obstacles={"wall": {"rect": [5, 0, 5.05, 2]}})
-    assert rules_against(strew, walled, ("exits", 4.95, 1), ("crowd", 5.3, 1)) == {"unreachable"}
+    assert rules_against(strew, walled, ("exits", 4.9, 1), ("crowd", 5.3, 1)) == {"unreachable"}
     floors = {"floor": plane(0, 0, 10, 2), "loft": plane(0, 0, 10, 2, 3)}
     verify_points(strew, crossing(WEST_END, surfaces=floors), [("crowd", 8, 1, 0)], 0)
     assert rules_against(strew, crossing(WEST_END, surfaces=floors), ("crowd", 8, 1, 3)) == {"unreachable"}

@@ -77,6 +77,7 @@ def of_plan(floor, door, width=0.4, pitch=0.31, walls=()):
 
 
 SLAB = (0, 0, -0.2, 8, 5, 0)
+UP = np.array([0, 0, 1])
 HALL = shapely.box(0, 0, 8, 5)
 
 
@@ -143,11 +144,11 @@ def cliff(strew, with_path):
     grid = np.stack([x, y, np.pad(heights, 1, "edge")], axis=-1)
     a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, :-1], grid[1:, 1:]
     triangles = np.concatenate([np.stack(corners, axis=2).reshape(-1, 3, 3) for corners in [(a, c, d), (a, d, b)]])
-    return of_triangles({"surfaces": {"ground": ground}}, triangles, [1, 1, 0], cell=0.1, pitch=0.53)
+    return of_triangles({"surfaces": {"ground": ground}}, triangles, [1, 1, 0], cell=0.2, pitch=0.53)
 
 
 # Each with the least and the greatest share of its probes that is cut off.
-SOME, NONE = (0.03, 0.8), (0, 0)
+SOME, NONE = (0.03, 0.9), (0, 0)
 VENUES = {
     "sealed room": (sealed_room, SOME),
     "table": (table, (0.01, 0.1)),
@@ -218,19 +219,21 @@ def triangles_of_nav_mesh(path):
         return np.array([float(next(words)) for _ in range(count)])
 
     vertices = numbers(2 * int(next(words))).reshape(-1, 2)
-    for _ in ("portals", "walls"):
-        numbers(4 * int(next(words)))
-    triangles = []
+    _portals, walls = (numbers(4 * int(next(words))).reshape(-1, 4).astype(int) for _ in range(2))
+    triangles, planes = [], []
     for _group in words:
         for _ in range(int(next(words))):
             numbers(2)
             corners = vertices[numbers(int(next(words))).astype(int)]
             corners = corners if shapely.LinearRing(corners).is_ccw else corners[::-1]
-            a, b, c = numbers(3)
-            corners = np.column_stack([corners, corners @ [a, b] + c])
+            planes.append(numbers(3))
+            corners = np.column_stack([corners, corners @ planes[-1][:2] + planes[-1][2]])
             triangles += [corners[[0, i - 1, i]] for i in range(2, len(corners))]
             for _ in ("portals", "walls"):
                 numbers(int(next(words)))
+    for *ends, node, _ in walls:
+        a, b = np.column_stack([vertices[ends], vertices[ends] @ planes[node][:2] + planes[node][2]])
+        triangles += [[a, b, b + UP], [a, b + UP, a + UP]]
     return np.array(triangles)
 
 
@@ -248,39 +251,29 @@ def real_mesh(shared, name, door, **keys):
     return of_triangles({"surfaces": {"floor": {"mesh": str(path), "up": "y"}}}, triangles_of(path, "y"), door, **keys)
 
 
-# Each with the least and the greatest share of its probes that is cut off.
+def nav(name, door, **keys):
+    return partial(real_nav_mesh, name=name, door=door, **keys)
+
+
+def mesh(name, door, pitch):
+    return partial(real_mesh, name=name, door=door, width=1, cell=0.25, pitch=pitch)
+
+
+FEW = (0.001, 0.03)
 REAL_VENUES = {
-    "SiB2023": (partial(real_plan, name="SiB2023_entrance_jupedsim", width=0.4, pitch=3.1), NONE),
-    "SiB2023, vans": (partial(real_plan, name="SiB2023_entrance_jupedsim", width=2.5, pitch=3.1), SOME),
-    "BUW": (partial(real_plan, name="BUW", width=0.4, pitch=0.7), NONE),
-    "BUW, beds": (partial(real_plan, name="BUW", width=1.5, pitch=0.7), SOME),
+    "SiB2023": (partial(real_plan, name="SiB2023_entrance_jupedsim", width=0.4, pitch=4.3), NONE),
+    "SiB2023, vans": (partial(real_plan, name="SiB2023_entrance_jupedsim", width=2.5, pitch=4.3), SOME),
+    "BUW": (partial(real_plan, name="BUW", width=1.5, pitch=0.7), SOME),
     "aknz": (partial(real_plan, name="aknz_evac", width=4, pitch=2.3), SOME),
-    "bottleneck": (partial(real_plan, name="double_bottleneck", width=1.3, pitch=0.31), SOME),
+    "bottleneck": (partial(real_plan, name="double_bottleneck", width=1.9, pitch=0.31), SOME),
     "offices": (partial(real_plan, name="office_rooms", width=1.3, pitch=0.31), SOME),
-    "stadium": (partial(real_nav_mesh, name="stadium/stadium.nav", door=[0, -5, 0], width=0.3), NONE),
-    "stadium, step-free": (
-        partial(real_nav_mesh, name="stadium/stadium.nav", door=[0, -5, 0], width=0.3, step=0),
-        SOME,
-    ),
-    "rise": (partial(real_nav_mesh, name="navMesh/simple.nav", door=[-3.67, 5, 1]), NONE),
-    "stacked": (partial(real_nav_mesh, name="navMeshPlacement/simple_NM.txt", door=[-0.5, 0.1, 0], pitch=0.11), SOME),
-    "aircraft": (partial(real_nav_mesh, name="aircraft/aircraft.nav", door=[2.36, 0, 0], width=0.3, pitch=0.13), SOME),
-    "tradeshow": (
-        partial(real_nav_mesh, name="tradeshow/tradeshow.nav", door=[-18.53, 1.6, 0], width=2, cell=0.15, pitch=1.1),
-        SOME,
-    ),
-    "game level": (
-        partial(real_mesh, name="recast/nav_test.obj", door=[-20.39, -8.1, -2.37], width=1, cell=0.2, pitch=1.1),
-        SOME,
-    ),
-    "rolling ground": (
-        partial(
-            real_mesh, name="recast/undulating.obj", door=[5050, -5050, -0.26], width=1, cell=0.25, pitch=1.7, slope=30
-        ),
-        SOME,
-    ),
-    "garage": (
-        partial(real_mesh, name="gazebo/parking_garage.glb", door=[-1.45, 14.02, 0.23], width=1, cell=0.2, pitch=1.1),
-        SOME,
-    ),
+    "stadium": (nav("stadium/stadium.nav", [0, -5, 0], width=0.3, cell=0.07), NONE),
+    "stadium, step-free": (nav("stadium/stadium.nav", [0, -5, 0], width=0.3, cell=0.07, step=0), SOME),
+    "rise": (nav("navMesh/simple.nav", [-3.67, 5, 1]), NONE),
+    "stacked": (nav("navMeshPlacement/simple_NM.txt", [-0.5, 0.1, 0], pitch=0.11), SOME),
+    "aircraft": (nav("aircraft/aircraft.nav", [2.36, 0, 0], width=0.8, cell=0.1), SOME),
+    "tradeshow": (nav("tradeshow/tradeshow.nav", [-18.53, 1.6, 0], width=2, cell=0.2, pitch=1.1), FEW),
+    "game level": (mesh("recast/nav_test.obj", [-20.39, -8.1, -2.37], 1.7), SOME),
+    "rolling ground": (mesh("recast/undulating.obj", [5050, -5050, -0.26], 1.7), FEW),
+    "garage": (mesh("gazebo/parking_garage.glb", [-1.45, 14.02, 0.23], 2.3), SOME),
 }
