@@ -19,13 +19,13 @@ bool is_in_solid(const World& world, Point3 point) {
   });
 }
 
-/// True if the walker could surely stand on a floor under `level`, with room for its body if that is asked.
-bool has_floor_under(const Walker& walker, Point point, double level, bool with_room) {
-  const Walker larger(walker.scenery(), 1.25 * walker.radius(), walker.height() + walker.world().step);
+/// True if the walker could surely stand on a floor under `level`.
+bool has_floor_under(const Walker& walker, Point point, double level) {
+  const Walker taller(walker.scenery(), 0, walker.height() + walker.world().step);
   return std::ranges::any_of(walker.floors_at(point), [&](const Hit& floor) {
     const Point3 spot{point.x, point.y, floor.z};
-    const std::optional<double> z = floor.z < level ? larger.walk(spot, point) : std::nullopt;
-    return z && *z < level && (!with_room || larger.fits(spot, spot)) && !is_in_solid(walker.world(), spot);
+    const std::optional<double> z = floor.z < level ? taller.walk(spot, point) : std::nullopt;
+    return z && *z < level && !is_in_solid(walker.world(), spot);
   });
 }
 
@@ -36,9 +36,9 @@ bool has_arrived(const Walker& walker, Point3 from, Point target, model::Range<d
     const double level = walked.value_or(from.z);
     if (level - walker.climb() - walker.height() / 4 > z.max || level + walker.height() < z.min) return false;
   } else if (walked) {
-    return !has_floor_under(walker, target, *walked - walker.climb(), true) ||
-           !has_floor_under(walker, from.plan(), from.z - walker.climb(), true);
-  } else if (has_floor_under(walker, target, from.z - walker.climb(), false)) {
+    return !has_floor_under(walker, target, *walked - walker.climb()) ||
+           !has_floor_under(walker, from.plan(), from.z - walker.climb());
+  } else if (has_floor_under(walker, target, from.z - walker.climb())) {
     return false;
   }
   return walked || walker.sees(from, target);

@@ -10,6 +10,7 @@ struct Cut {
   Point near;
   Point far;
   bool up = true;
+  bool is_bridge = false;
 
   double height_at(double distance) const {
     return std::lerp(near.y, far.y, std::clamp((distance - near.x) / (far.x - near.x), 0.0, 1.0));
@@ -37,7 +38,7 @@ std::vector<Cut> section_of(const IndexedSurface& mesh, Point pivot, Point offse
     std::ranges::sort(ends);
     const Point3 normal = normal_of(triangle);
     if (ends[0].x < ends[1].x && !is_edge_on(normal) && !face.is_underside_of_solid(normal.z > 0))
-      cuts.push_back({ends[0], ends[1], face.faces_up(normal.z > 0)});
+      cuts.push_back({ends[0], ends[1], face.faces_up(normal.z > 0), (face.flags & model::Face::kBridge) != 0});
     return false;
   });
   return cuts;
@@ -75,7 +76,10 @@ double ground_in_profile(const World& world, const Hit& floor, Point pivot, Poin
       return found;
     };
     const auto goes_on = [&](bool up, double within) { return highest_of(up, within, within) > -model::kUnlimited; };
-    const bool at_ledge = !goes_on(true, world.skin / 100) && !goes_on(false, world.skin / 100);
+    // A bridge over a crack runs on under the floor beyond, and hides the ledge that it starts at.
+    const auto bridges = [&](const Cut& cut) { return cut.is_bridge && cut.near.x <= at + crack && cut.far.x > at; };
+    const bool at_ledge =
+        (!goes_on(true, world.skin / 100) && !goes_on(false, world.skin / 100)) || std::ranges::any_of(cuts, bridges);
     const double climb = joined + (generous && at_ledge ? step : 0);
     // A face that points down is ground only where no other carries the ground on.
     const bool takes_down = may_face_down || !goes_on(true, world.skin * (generous ? 0.5 : 2));

@@ -20,7 +20,7 @@ def reasons_of(output):
 
 
 @pytest.mark.parametrize("pair", FLOOR_PAIRS)
-@pytest.mark.parametrize(("crack", "rise"), [(0, 0), (0.008, 0), (0.003, 0.007)])
+@pytest.mark.parametrize(("crack", "rise"), [(0, 0), (0.008, 0.005)])
 def test_a_crowd_covers_a_seam_and_keeps_its_margin_from_real_edges(strew, pair, crack, rise):
     surfaces = FLOOR_PAIRS[pair](strew, crack, rise)
     rows = place_and_verify(strew, scene_of(surfaces, count=1500, margin=0.3)).rows
@@ -29,6 +29,13 @@ def test_a_crowd_covers_a_seam_and_keeps_its_margin_from_real_edges(strew, pair,
     assert shapely.distance(shapely.points(rows["x"], rows["y"]), floor.boundary).min() > 0.5 - crack - 1e-6
     strips, _ = np.histogram(rows["x"][rows["y"] < 2.5], np.arange(-1.25, 1.3, 0.5))
     assert strips.min() > 0.6 * strips.mean()
+
+
+@pytest.mark.parametrize("pair", FLOOR_PAIRS)
+@pytest.mark.parametrize(("crack", "rise"), [(0, 0), (0.004, 0.004), (0.009, -0.009)])
+def test_a_body_may_stand_anywhere_across_a_seam(strew, pair, crack, rise):
+    points = [[x, 1.3] for x in np.linspace(-0.25, 0.25, 101).tolist()]
+    assert len(place_and_verify(strew, scene_of(FLOOR_PAIRS[pair](strew, crack, rise), at=points)).rows) == len(points)
 
 
 @pytest.mark.parametrize("pair", FLOOR_PAIRS)
