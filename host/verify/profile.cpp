@@ -66,10 +66,11 @@ double ground_in_profile(const World& world, const Hit& floor, Point pivot, Poin
   bool may_face_down = false;
   for (const double stop : stops) {
     if (stop < at + crack && stop < total) continue;
+    const double past = at + std::min(world.skin / 1000, (stop - at) / 2);  // A face that ends before it has ended.
     const auto highest_of = [&](bool up, double below, double above) {
       double found = -model::kUnlimited;
       for (const Cut& cut : cuts) {
-        const bool spans = cut.up == up && cut.near.x <= at + crack && cut.far.x >= stop - crack && cut.far.x > at;
+        const bool spans = cut.up == up && cut.near.x <= at + crack && cut.far.x >= stop - crack && cut.far.x > past;
         if (spans && cut.height_at(at) >= height - below && cut.height_at(at) <= height + above)
           found = std::max(found, cut.height_at(stop));
       }

@@ -29,8 +29,9 @@ struct Traveller {
 double walking_width(const World& world, const Placed& object) {
   const double metre = 1 / model::metres_per_unit(world.scene->units);
   double width = world.layer_of(object).ground_constraints.reach.width;
-  if (width <= 0 && object.footprint.plan != nullptr) {
-    width = narrowest_width(*object.footprint.plan) * static_cast<double>(object.row->scale);
+  if (width <= 0 && object.row->asset >= 0) {
+    width = narrowest_width(world.scene->assets[static_cast<std::size_t>(object.row->asset)]) *
+            static_cast<double>(object.row->scale);
     width = std::pow(kWidthRatio, std::floor(std::log(std::max(width, world.skin)) / std::log(kWidthRatio)));
   }
   return std::clamp(width, model::kWalkingWidthsInMetres.min * metre, model::kWalkingWidthsInMetres.max * metre);
@@ -38,11 +39,12 @@ double walking_width(const World& world, const Placed& object) {
 
 Traveller traveller_for(const Scenery& scenery, const Placed& object) {
   const World& world = *scenery.world;
-  const std::int32_t asset = object.row->asset;
-  const double height = walking_height(*world.scene, world.layer_of(object),
-                                       asset < 0 ? nullptr : &world.scene->assets[static_cast<std::size_t>(asset)]);
+  const model::Asset* asset =
+      object.row->asset < 0 ? nullptr : &world.scene->assets[static_cast<std::size_t>(object.row->asset)];
+  const double height = walking_height(*world.scene, world.layer_of(object), asset);
   const Point pivot = object.footprint.at;
-  const Point middle = object.footprint.middle();
+  // It walks upright, however it leans or lies.
+  const Point middle = asset == nullptr ? pivot : pivot + object.footprint.turned(middle_of(*asset));
   double z = object.heights.ground;
   if (const std::optional<Hit> floor = middle == pivot ? std::nullopt : floor_of(world, object))
     z = Walker(scenery, 0, height).walk({pivot.x, pivot.y, z}, middle).value_or(floor->at(middle - pivot));

@@ -7,6 +7,9 @@
 namespace strew::verify {
 namespace {
 
+/// Whatever is lower looks from half a metre.
+constexpr double kMinEyeHeightInSteps = 50;
+
 class SightLine {
  public:
   SightLine(const World& world, const Placed& child, const Placed& parent)
@@ -49,19 +52,25 @@ class SightLine {
   }
 
   bool meets_wall() const {
-    const double height = (child_->footprint.z.max - child_->footprint.z.min) * static_cast<double>(child_->row->scale);
+    const Footprint& footprint = child_->footprint;
+    const auto scale = static_cast<double>(child_->row->scale);
+    const double height = (footprint.z.max - footprint.z.min) * scale;
+    const double top = std::max(height, kMinEyeHeightInSteps * world_->step);
+    // A child that is tilted or raised reaches higher over its floor.
+    const double upright = std::sqrt(1 - dot(footprint.z_axis, footprint.z_axis) / (scale * scale));
+    const double bottom =
+        std::max(height / upright + std::max(static_cast<double>(child_->row->clearance), 0.0), top) / 8;
     const auto is_in_way = [&](const Triangle& corners, const model::Face& /*face*/) {
       const auto ends = is_wall(corners) ? line_.cut_through(corners) : std::nullopt;
       if (!ends) return false;
       const auto [near, far] = *ends;
       const std::array rises{near.y - floor_at(near.x), far.y - floor_at(far.x)};
       const auto [low, high] = std::ranges::minmax(rises);
-      return is_between({near.x, far.x}) && high - low > world_->skin && high > height / 8 + world_->skin &&
-             low < height - world_->skin;
+      return is_between({near.x, far.x}) && high - low > world_->skin && high > bottom + world_->skin &&
+             low < top - world_->skin;
     };
-    return height > 0 && std::ranges::any_of(world_->surfaces, [&](const IndexedSurface& surface) {
-             return surface.any_face(line_.bounds(0), is_in_way);
-           });
+    return std::ranges::any_of(
+        world_->surfaces, [&](const IndexedSurface& surface) { return surface.any_face(line_.bounds(0), is_in_way); });
   }
 
   bool leaves_surface() const {
