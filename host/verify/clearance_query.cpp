@@ -113,7 +113,9 @@ double ClearanceQuery::ground_at(Point offset, Doubt doubt) const {
   if (joined.empty()) return own;
   const Point point = object->footprint.at + offset;
   const double partners = joined.ground_at(point, doubt);
-  if (own > -model::kUnlimited && (on_mesh() || surface().nearest(point, 0)))
+  // Under `contain: pivot`, a plane goes on over a real edge.
+  const bool may_go_on = doubt == Doubt::kYes && world->layer_of(*object).contain_pivot;
+  if (own > -model::kUnlimited && (on_mesh() || may_go_on || surface().nearest(point, 0)))
     return doubt == Doubt::kYes ? std::max(own, partners) : own;
   if (partners > -model::kUnlimited) return partners;
   // A crack between two floors is not nothing.

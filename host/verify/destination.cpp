@@ -33,8 +33,9 @@ bool has_floor_under(const Walker& walker, Point point, double level) {
 bool has_arrived(const Walker& walker, Point3 from, Point target, model::Range<double> z) {
   const std::optional<double> walked = walker.walk(from, target);
   if (z.max < model::kUnlimited) {
-    const double level = walked.value_or(from.z);
-    if (level - walker.climb() - walker.height() / 4 > z.max || level + walker.height() < z.min) return false;
+    const auto [low, high] = std::minmax({from.z, walked.value_or(from.z)});
+    if (low - walker.climb() - walker.height() / 4 > z.max || high + walker.height() + walker.world().step < z.min)
+      return false;
   } else if (walked) {
     return !has_floor_under(walker, target, *walked - walker.climb()) ||
            !has_floor_under(walker, from.plan(), from.z - walker.climb());

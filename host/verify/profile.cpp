@@ -66,21 +66,21 @@ double ground_in_profile(const World& world, const Hit& floor, Point pivot, Poin
   bool may_face_down = false;
   for (const double stop : stops) {
     if (stop < at + crack && stop < total) continue;
-    const double past = at + std::min(world.skin / 1000, (stop - at) / 2);  // A face that ends before it has ended.
     const auto highest_of = [&](bool up, double below, double above) {
       double found = -model::kUnlimited;
       for (const Cut& cut : cuts) {
-        const bool spans = cut.up == up && cut.near.x <= at + crack && cut.far.x >= stop - crack && cut.far.x > past;
+        const bool spans = cut.up == up && cut.near.x <= at + crack && cut.far.x >= stop - crack && cut.far.x > at;
         if (spans && cut.height_at(at) >= height - below && cut.height_at(at) <= height + above)
           found = std::max(found, cut.height_at(stop));
       }
       return found;
     };
     const auto goes_on = [&](bool up, double within) { return highest_of(up, within, within) > -model::kUnlimited; };
-    // A bridge over a crack runs on under the floor beyond, and hides the ledge that it starts at.
-    const auto bridges = [&](const Cut& cut) { return cut.is_bridge && cut.near.x <= at + crack && cut.far.x > at; };
-    const bool at_ledge =
-        (!goes_on(true, world.skin / 100) && !goes_on(false, world.skin / 100)) || std::ranges::any_of(cuts, bridges);
+    // A bridge over a crack runs on under the floor beyond, so a ledge may be anywhere along it.
+    const bool at_ledge = std::ranges::none_of(cuts, [&](const Cut& cut) {
+      return !cut.is_bridge && cut.near.x <= at + crack && cut.far.x > at + crack &&
+             std::abs(cut.height_at(at) - height) <= world.skin / 100;
+    });
     const double climb = joined + (generous && at_ledge ? step : 0);
     // A face that points down is ground only where no other carries the ground on.
     const bool takes_down = may_face_down || !goes_on(true, world.skin * (generous ? 0.5 : 2));

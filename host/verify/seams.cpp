@@ -25,6 +25,14 @@ double height_of_side(const World& world, std::size_t surface, const OutlineSide
   return indexed.nearest(point - outwards_of(side) * world.skin, 0).value_or(Hit{-model::kUnlimited}).z;
 }
 
+/// False for the rim of a mesh's underside.
+bool bounds_a_floor(const World& world, std::size_t surface, const OutlineSide& side, Point point) {
+  const double z = height_of_side(world, surface, side, point);
+  return !world.scene->surfaces[surface].has_faces() ||
+         std::ranges::any_of(world.surfaces[surface].floors(point - outwards_of(side) * (world.skin / 2), false),
+                             [&](const Hit& hit) { return std::abs(hit.z - z) <= world.step; });
+}
+
 /// Points along the part of a side that is within `margin` of the footprint.
 std::vector<Point> points_near(const World& world, const OutlineSide& side, const Footprint& footprint, double margin) {
   constexpr int kSteps = 16;
@@ -106,32 +114,29 @@ JoinedFloors::JoinedFloors(const World& world, const Placed& object, const Hit& 
   if (world.surfaces.size() == 1 || !world.reading.joins_floors || object.support != nullptr) return;
   const double margin = world.layer_of(object).margin + world.step + world.skin;
   const model::Bounds query = bounds_about(pivot_, object.footprint.reach + margin);
-
-  // Each seam joins a surface whose outline it is to a floor beyond. Either may be the one that the object is on.
-  std::vector<std::array<Partner, 2>> seams;
   for (std::size_t i = 0; i < world.surfaces.size(); ++i) {
     const std::optional<Hit> over = i == floor.surface ? std::nullopt : world.surfaces[i].nearest(pivot_, floor.z);
     if (over && std::abs(over->z - floor.z) <= world.step + world.skin) add({pivot_, *over});
     for (const OutlineSide& side : outline_near(world, i, query)) {
-      for (const Point point : points_near(world, side, object.footprint, margin)) {
-        if (!is_on_floor(i, side, point)) continue;
-        const Partner near{point - outwards_of(side) * (world.skin / 2),
-                           {.z = height_of_side(world, i, side, point), .surface = i}};
-        for (const Partner& far : floors_beyond(world, i, side, point)) seams.push_back({near, far});
-      }
-    }
-  }
-  for (std::size_t known = 0; known <= partners_.size(); ++known) {
-    const std::size_t surface = known == 0 ? floor.surface : partners_[known - 1].floor.surface;
-    for (const auto& [near, far] : seams) {
-      if (near.floor.surface == surface) add(far);
-      if (far.floor.surface == surface) add(near);
+      for (const Point point : points_near(world, side, object.footprint, margin)) add_seam(i, side, point);
     }
   }
 }
 
+void JoinedFloors::add_seam(std::size_t surface, const OutlineSide& side, Point point) {
+  const double z = height_of_side(*world_, surface, side, point);
+  // A mesh's own ground may drop to a seam.
+  if (!is_on_floor(surface, side, point) && (surface != floor_.surface || z > floor_.z)) return;
+  for (const Partner& beyond : floors_beyond(*world_, surface, side, point)) {
+    add(beyond);
+    add({point - outwards_of(side) * (world_->skin / 2), {.z = z, .surface = surface}});
+  }
+}
+
 void JoinedFloors::add(const Partner& partner) {
-  if (partner.floor.surface != floor_.surface && !has(partner.floor.surface)) partners_.push_back(partner);
+  if (partner.floor.surface == floor_.surface) return;
+  if (!has(partner.floor.surface)) partners_.push_back(partner);
+  entries_.push_back(partner);
 }
 
 bool JoinedFloors::has(std::size_t surface) const {
@@ -143,8 +148,8 @@ bool JoinedFloors::is_on_floor(std::size_t surface, const OutlineSide& side, Poi
   const double off = std::abs(height_of_side(*world_, surface, side, point) - plane);
   const double steepness = kMaxGradientAtSeam + length(floor_.gradient);
   if (off > 2 * (world_->step + world_->skin) + steepness * length(point - pivot_)) return false;
-  const std::optional<Hit> nearest = world_->surfaces[surface].nearest(point - outwards_of(side) * world_->skin, plane);
-  return !nearest || std::abs(nearest->z - plane) >= off - world_->step;
+  return std::ranges::none_of(world_->surfaces[surface].floors(point - outwards_of(side) * world_->skin, false),
+                              [&](const Hit& hit) { return std::abs(hit.z - plane) < off - world_->step; });
 }
 
 double JoinedFloors::ground_at(Point point, Doubt doubt) const {
@@ -153,10 +158,10 @@ double JoinedFloors::ground_at(Point point, Doubt doubt) const {
     const IndexedSurface& surface = world_->surfaces[partner.floor.surface];
     const std::optional<Hit> hit = surface.nearest(point, partner.floor.z);
     if (!hit) continue;
-    const bool has_levels = surface.model().has_faces();
-    highest =
-        std::max(highest, has_levels ? ground_in_profile(*world_, partner.floor, partner.at, point - partner.at, doubt)
-                                     : hit->z);
+    const Partner& entry = *std::ranges::min_element(entries_, {}, [&](const Partner& one) {
+      return one.floor.surface == partner.floor.surface ? length(one.at - point) : model::kUnlimited;
+    });
+    highest = std::max(highest, surface.model().has_faces() ? ground_in_profile(*world_, entry.floor, entry.at, point - entry.at, doubt) : hit->z);
   }
   return highest;
 }
@@ -165,7 +170,8 @@ bool JoinedFloors::is_backed(const OutlineSide& side, Point point) const {
   const Point beyond = point + outwards_of(side) * (world_->step + world_->skin);
   const double plane = floor_.at(beyond - pivot_);
   const std::optional<Hit> own = world_->surfaces[floor_.surface].nearest(beyond, plane);
-  return (own && std::abs(own->z - plane) <= world_->step + length(beyond - pivot_)) ||
+  const bool has_levels = world_->scene->surfaces[floor_.surface].has_faces();
+  return (own && (!has_levels || std::abs(own->z - plane) <= world_->step + length(beyond - pivot_))) ||
          ground_at(beyond, Doubt::kYes) >= plane - world_->step - world_->skin;
 }
 
@@ -174,10 +180,11 @@ bool JoinedFloors::has_edge_within(std::size_t surface, const Footprint& footpri
   margin -= world_->skin + world_->scene->surfaces[surface].extent.bulge;
   const auto has_edge = [&](const OutlineSide& side) {
     const auto is_edge = [&](Point point) {
-      return floors_beyond(*world_, surface, side, point).empty() &&
+      return floors_beyond(*world_, surface, side, point).empty() && bounds_a_floor(*world_, surface, side, point) &&
              (surface == floor_.surface || (is_on_floor(surface, side, point) && !is_backed(side, point)));
     };
-    return std::ranges::any_of(points_near(*world_, side, footprint, margin), is_edge) && counts(side);
+    const bool ends_a_crack = length(side.to.plan() - side.from.plan()) < 3 * world_->step;
+    return !ends_a_crack && std::ranges::any_of(points_near(*world_, side, footprint, margin), is_edge) && counts(side);
   };
   return std::ranges::any_of(outline_near(*world_, surface, bounds_about(footprint.at, footprint.reach + margin)),
                              has_edge);

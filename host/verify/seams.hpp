@@ -46,12 +46,14 @@ class JoinedFloors {
 
   /// True if the object's own surface or a partner goes on at about the object's height, beyond a partner's outline.
   bool is_backed(const OutlineSide& side, Point point) const;
+  void add_seam(std::size_t surface, const OutlineSide& side, Point point);
   void add(const Partner& partner);
 
   const World* world_;
   Point pivot_;
   Hit floor_;
   std::vector<Partner> partners_;
+  std::vector<Partner> entries_;  // Every point at which a partner was met. A mesh's ground is followed from the nearest.
 };
 
 }  // namespace strew::verify

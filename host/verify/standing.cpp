@@ -151,7 +151,7 @@ class Standing {
   /// `embed` closes the gap under the base, and `sink` then lowers the base further.
   Fault embedding_fault() const {
     if (!species_->embed) return {};
-    const double give = gap_tolerance() + (is_at_seam() ? clearance_.world->step : 0);
+    const double give = gap_tolerance() + (is_at_seam() ? 1.5 * clearance_.world->step : 0);
     const auto [least_sink, most_sink] = species_->sink;
     const double gap = clearance_.deepest_gap({base_.z + least_sink, base_.gradient}, sunk() - least_sink, false);
     if (gap > give) return {name_of(Reason::kGrounding), "is not sunk enough for `embed`"};

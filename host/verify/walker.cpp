@@ -15,11 +15,17 @@ struct Walker::Slice {
   double climb = 0;                  // The highest step on or off it.
   const Walkway* walkway = nullptr;  // A block that has one obstructs only that.
   std::int64_t obstacle = -1;
+  bool is_solid = false;  // An obstacle or an object.
 
   double height_at(double distance) const {
     const double size = stretch.max - stretch.min;
     const double share = size > 0 ? std::clamp((distance - stretch.min) / size, 0.0, 1.0) : 0;
     return z[0] + (z[1] - z[0] + 4 * bow * (1 - share)) * share;
+  }
+
+  /// Its gradient along the transect, up to that of a steep stair.
+  double steepness() const {
+    return stretch.max > stretch.min ? std::min(std::abs(z[1] - z[0]) / (stretch.max - stretch.min), 1.5) : 0;
   }
 
   /// Where two floors cross within a part, or else its end.
@@ -49,8 +55,9 @@ bool Scenery::any_edge(const model::Bounds& query, const std::function<bool(cons
   };
   const auto of_object = [&](const Placed& object) {
     // Nobody steps over what has no height.
-    const double top =
-        object.footprint.z.min < object.footprint.z.max ? object.heights.high : object.heights.low + 2 * gait.climb;
+    const double top = object.footprint.z.min < object.footprint.z.max
+                           ? object.heights.high
+                           : object.heights.low + 2 * (gait.climb + world->step);
     return !object.footprint.is_point() &&
            std::ranges::any_of(sides_of(object.footprint),
                                [&](const model::Capsule& side) { return test({side, {object.heights.low, top}}); });
@@ -162,7 +169,7 @@ void Walker::slice_sheet(const Walkway& walkway, const Transect& line, std::vect
 
 void Walker::slice_solids(const Transect& line, std::vector<Slice>& slices) const {
   const auto add = [&](Stretch part, model::Range<double> z, std::int64_t obstacle) {
-    slices.push_back({.stretch = part, .z = {z.min, z.max}, .is_block = true, .obstacle = obstacle});
+    slices.push_back({.stretch = part, .z = {z.min, z.max}, .is_block = true, .obstacle = obstacle, .is_solid = true});
   };
   scenery_->any_edge(line.bounds(0), [&](const Scenery::Edge& edge) {
     if (const std::optional<Stretch> part = line.stretch_in(edge.shape)) add(*part, edge.z, edge.obstacle);
@@ -203,8 +210,10 @@ bool Walker::obstructs(const Slice& other, const Slice& floor, Stretch stretch) 
   const auto rise = [&](double distance, std::size_t end) {
     return (other.is_block ? other.z.at(end) : other.height_at(distance)) - floor.height_at(distance);
   };
-  return std::max(rise(near, 1), rise(far, 1)) > std::max(floor.climb, other.climb) &&
-         std::min(rise(near, 0), rise(far, 0)) < height_;
+  // The heights of a solid are measured from the floor under the body's axis, which may be a radius off.
+  const double doubt = other.is_solid ? radius_ * floor.steepness() + world().step : 0;
+  return std::max(rise(near, 1), rise(far, 1)) > std::max(floor.climb, other.climb) + doubt &&
+         std::min(rise(near, 0), rise(far, 0)) < height_ - doubt;
 }
 
 std::optional<double> Walker::walk(Point3 from, Point to) const {
@@ -218,6 +227,7 @@ std::optional<double> Walker::walk(Point3 from, Point to) const {
     double z = 0;
     double climb = 0;
   };
+  const auto climb_from = [&](const Slice& floor) { return floor.climb + 2 * verge_ * floor.steepness(); };
   std::vector<Footing> footings{{from.z, climb_}};
   std::vector<Footing> next;
   std::vector<const Slice*> floors;
@@ -239,11 +249,11 @@ std::optional<double> Walker::walk(Point3 from, Point to) const {
     next.clear();
     for (const Slice* floor : floors) {
       const auto leads_on = [&](const Footing& footing) {
-        return std::abs(floor->height_at(at) - footing.z) <= std::max(footing.climb, floor->climb);
+        return std::abs(floor->height_at(at) - footing.z) <= std::max(footing.climb, climb_from(*floor));
       };
       const auto is_in_way = [&](const Slice& other) { return obstructs(other, *floor, {at, end}); };
       if (std::ranges::any_of(footings, leads_on) && std::none_of(first, slice, is_in_way))
-        next.push_back({floor->height_at(end), floor->climb});
+        next.push_back({floor->height_at(end), climb_from(*floor)});
     }
     if (next.empty()) return std::nullopt;
     std::swap(footings, next);
