@@ -161,7 +161,9 @@ double JoinedFloors::ground_at(Point point, Doubt doubt) const {
     const Partner& entry = *std::ranges::min_element(entries_, {}, [&](const Partner& one) {
       return one.floor.surface == partner.floor.surface ? length(one.at - point) : model::kUnlimited;
     });
-    highest = std::max(highest, surface.model().has_faces() ? ground_in_profile(*world_, entry.floor, entry.at, point - entry.at, doubt) : hit->z);
+    highest = std::max(highest, surface.model().has_faces()
+                                    ? ground_in_profile(*world_, entry.floor, entry.at, point - entry.at, doubt)
+                                    : hit->z);
   }
   return highest;
 }

@@ -120,6 +120,10 @@ def ramp(_, slope):
     return of_planes((0, 0, 3, 5), (3, 1, 6, 2.5, 0, 0.8), (6, 0, 8, 5, 0.8), step=0, slope=slope)
 
 
+def ramp_on_a_slab(strew):
+    return of_mesh(strew, boxes(SLAB), sheet(2, 2, 6, 3.5, 0, 0.4), sheet(6, 1, 8, 5, 0.4), step=0)
+
+
 def narrow_ramp(_, width):
     return of_planes((0, 0, 6, 5), (3, 2, 6, 2.6, 0, 0.8), (6, 0, 8, 5, 0.8), width=width, cell=0.025)
 
@@ -165,6 +169,7 @@ VENUES = {
     "stair of planes, step-free": (partial(stair_of_planes, step=0), SOME),
     "ramp": (partial(ramp, slope=45), NONE),
     "ramp, too steep": (partial(ramp, slope=10), SOME),
+    "ramp on a slab": (ramp_on_a_slab, (0, 0.1)),
     "narrow ramp, wheelchairs": (partial(narrow_ramp, width=0.75), SOME),
     "high lintel": (partial(lintel, clearance=1.9), (0, 0.05)),
     "low lintel": (partial(lintel, clearance=1.7), SOME),
