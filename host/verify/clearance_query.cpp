@@ -113,10 +113,11 @@ double ClearanceQuery::ground_at(Point offset, Doubt doubt) const {
   if (joined.empty()) return own;
   const Point point = object->footprint.at + offset;
   const double partners = joined.ground_at(point, doubt);
-  // Under `contain: pivot`, a plane goes on over a real edge.
-  const bool may_go_on = doubt == Doubt::kYes && world->layer_of(*object).contain_pivot;
-  if (own > -model::kUnlimited && (on_mesh() || may_go_on || surface().nearest(point, 0)))
+  // Under `contain: pivot`, a base may hang over a real edge, and need not be sunk to what is beyond.
+  const bool may_overhang = doubt == Doubt::kYes && world->layer_of(*object).contain_pivot;
+  if (own > -model::kUnlimited && (on_mesh() || surface().nearest(point, 0)))
     return doubt == Doubt::kYes ? std::max(own, partners) : own;
+  if (may_overhang) return partners > -model::kUnlimited ? std::max(own, partners) : partners;
   if (partners > -model::kUnlimited) return partners;
   // A crack between two floors is not nothing.
   double beside = own;
@@ -265,7 +266,8 @@ bool ClearanceQuery::meets_nogo() const {
 
 bool ClearanceQuery::is_barrier(const Triangle& triangle, const model::Face& face, Barrier barrier) const {
   if ((face.flags & model::Face::kBridge) != 0) return false;
-  if (is_wall(triangle)) return barrier == Barrier::kWall && !is_lip(*world, *object, floor, triangle);
+  if (barrier != Barrier::kUnderside && is_lip(*world, *object, floor, triangle)) return false;
+  if (is_wall(triangle)) return barrier == Barrier::kWall;
   const Point3 normal = normal_of(triangle);
   if (barrier != Barrier::kWall) return barrier == Barrier::kCeiling || !face.faces_up(normal.z > 0);
   const double steeper = std::atan2(length(normal.plan()), std::abs(normal.z)) - std::atan(length(floor.gradient));

@@ -20,7 +20,7 @@ struct Partner {
 /// The other surfaces' floors that carry a surface on beyond a point of its outline. None: that is a real edge.
 std::vector<Partner> floors_beyond(const World& world, std::size_t surface, const OutlineSide& side, Point point);
 
-/// True if the face is a wall that a tall object steps over, as it does the side of a slab at a seam.
+/// True if the face is so low that a tall object steps over it, as it does the higher slab at a seam.
 bool is_lip(const World& world, const Placed& object, const Hit& floor, const Triangle& face);
 
 /// The floors that are joined to an object's own, under its footprint and its margin.

@@ -43,7 +43,7 @@ model::Region outline_of(const model::Surface& surface) {
 
 Gait::Gait(const World& world, const model::Reach& reach)
     : skin(world.skin),
-      climb(std::max(reach.step, world.step) + 2 * world.skin),
+      climb(std::max(reach.step, world.step) + 3 * world.skin),
       max_gradient(std::tan((reach.slope + 0.1) * kDegree)),
       run(std::max(reach.step, world.step) / std::max(std::tan(reach.slope * kDegree), kMinGradientOfStep)) {}
 
