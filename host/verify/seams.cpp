@@ -82,13 +82,17 @@ std::vector<Partner> floors_beyond(const World& world, std::size_t surface, cons
   const double z = height_of_side(world, surface, side, point);
   const Point outwards = outwards_of(side);
   const double crack = world.step + world.skin / 2 + world.scene->surfaces[surface].extent.bulge;
+  const model::Bounds about = bounds_about(point, 2 * crack);
+  std::vector<const IndexedSurface*> others;
+  for (const IndexedSurface& other : world.surfaces) {
+    if (&other != &world.surfaces[surface] && other.may_meet(about)) others.push_back(&other);
+  }
   std::vector<Partner> found;
   // The last two forgive a seam whose end is out by a crack's width.
   for (const Point offset : {Point{world.skin / 2, 0}, {crack / 2, 0}, {crack, 0}, {crack, crack}, {crack, -crack}}) {
     const Point at = point + outwards * offset.x + Point{-outwards.y, outwards.x} * offset.y;
-    for (std::size_t i = 0; i < world.surfaces.size(); ++i) {
-      if (i == surface) continue;
-      world.surfaces[i].for_each_hit(at, [&](const Hit& hit) {
+    for (const IndexedSurface* other : others) {
+      other->for_each_hit(at, [&](const Hit& hit) {
         const double steepness = length(hit.gradient);
         if (steepness <= kMaxGradientAtSeam && (hit.up || !hit.solid) &&
             std::abs(hit.z - z) <= world.step + world.skin + steepness * length(offset))
@@ -124,6 +128,7 @@ JoinedFloors::JoinedFloors(const World& world, const Placed& object, const Hit& 
   const double margin = world.layer_of(object).margin + world.step + world.skin;
   const model::Bounds query = bounds_about(pivot_, object.footprint.reach + margin);
   for (std::size_t i = 0; i < world.surfaces.size(); ++i) {
+    if (!world.surfaces[i].may_meet(query)) continue;
     const std::optional<Hit> over = i == floor.surface ? std::nullopt : world.surfaces[i].nearest(pivot_, floor.z);
     if (over && std::abs(over->z - floor.z) <= world.step + world.skin) add({pivot_, *over});
     for (const OutlineSide& side : outline_near(world, i, query)) {

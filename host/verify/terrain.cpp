@@ -57,6 +57,9 @@ IndexedSurface::IndexedSurface(const model::Surface& surface, std::size_t index,
     for (const Point3 corner : triangle(face(i))) bounds[i].add(corner.plan(), kOnEdge);
   }
   faces_ = BoundsIndex(bounds);
+  for (const model::Bounds& of_face : bounds) bounds_.add(of_face);
+  bounds_.add(surface.extent.outline);
+  bounds_ = bounds_.grown(surface.extent.bulge + skin);
   bounds.assign(surface.mesh.rims.size(), {});
   for (std::size_t i = 0; i < bounds.size(); ++i)
     bounds[i].add(model::Capsule{surface.mesh.rims[i].from.plan(), surface.mesh.rims[i].to.plan()});

@@ -23,6 +23,9 @@ class IndexedSurface {
   const model::Surface& model() const { return *surface_; }
   const IndexedArea& extent() const { return extent_; }
 
+  /// False if the surface lies wholly outside the rectangle.
+  bool may_meet(const model::Bounds& query) const { return !surface_->bounded || !bounds_.cut_to(query).empty(); }
+
   /// Calls `visit(hit)` for each hit of a vertical line through the point, in no order.
   void for_each_hit(Point point, const std::function<void(const Hit&)>& visit) const;
 
@@ -65,6 +68,7 @@ class IndexedSurface {
   std::size_t index_;
   double skin_;
   IndexedArea extent_;
+  model::Bounds bounds_;
   BoundsIndex faces_;
   BoundsIndex rims_;
   bool has_voids_;

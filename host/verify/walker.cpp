@@ -188,7 +188,9 @@ void Walker::slice_solids(const Transect& line, std::vector<Slice>& slices) cons
 std::vector<Walker::Slice> Walker::slices_along(const Transect& line) const {
   std::vector<Slice> slices;
   slices.reserve(16);
+  const model::Bounds bounds = line.bounds(verge_);
   for (const Walkway& walkway : scenery_->walkways) {
+    if (!walkway.surface->may_meet(bounds)) continue;
     const std::size_t before = slices.size();
     walkway.model().has_faces() ? slice_mesh(walkway, line, slices) : slice_sheet(walkway, line, slices);
     if (slices.size() == before || walkway.nogo.empty()) continue;
