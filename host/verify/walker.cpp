@@ -15,11 +15,17 @@ struct Walker::Slice {
   double climb = 0;                  // The highest step on or off it.
   const Walkway* walkway = nullptr;  // A block that has one obstructs only that.
   std::int64_t obstacle = -1;
+  bool is_solid = false;  // An obstacle or an object.
 
   double height_at(double distance) const {
     const double size = stretch.max - stretch.min;
     const double share = size > 0 ? std::clamp((distance - stretch.min) / size, 0.0, 1.0) : 0;
     return z[0] + (z[1] - z[0] + 4 * bow * (1 - share)) * share;
+  }
+
+  /// Its gradient along the transect, up to that of a steep stair.
+  double steepness() const {
+    return stretch.max > stretch.min ? std::min(std::abs(z[1] - z[0]) / (stretch.max - stretch.min), 1.5) : 0;
   }
 
   /// Where two floors cross within a part, or else its end.
@@ -48,10 +54,13 @@ bool Scenery::any_edge(const model::Bounds& query, const std::function<bool(cons
     });
   };
   const auto of_object = [&](const Placed& object) {
+    // Nobody steps over what has no height.
+    const double top = object.footprint.z.min < object.footprint.z.max
+                           ? object.heights.high
+                           : object.heights.low + 2 * (gait.climb + world->step);
     return !object.footprint.is_point() &&
-           std::ranges::any_of(sides_of(object.footprint), [&](const model::Capsule& side) {
-             return test({side, {object.heights.low, object.heights.high}});
-           });
+           std::ranges::any_of(sides_of(object.footprint),
+                               [&](const model::Capsule& side) { return test({side, {object.heights.low, top}}); });
   };
   return world->any_obstacle(middle, query.longest_side() / 2, of_obstacle) ||
          std::ranges::any_of(blockers, [&](std::size_t layer) {
@@ -63,15 +72,37 @@ Walker::Walker(const Scenery& scenery, double radius, double height)
     : scenery_(&scenery),
       radius_(radius),
       height_(height - 2 * scenery.world->skin),
-      climb_(climb_of(*scenery.world, *scenery.reach)),
+      climb_(scenery.gait.climb),
       tiny_(scenery.world->skin / 1000),
       verge_((scenery.world->step + scenery.world->skin) / 2) {}
+
+/// A wall may stand between two polygons of a nav mesh. Where another surface goes on, it is only a seam.
+void Walker::slice_nav_walls(const Walkway& walkway, const Transect& line, double climb,
+                             std::vector<Slice>& slices) const {
+  walkway.surface->any_rim(line.bounds(0), [&](const model::Rim& rim) {
+    const std::optional<Stretch> part = line.stretch_in({rim.from.plan(), rim.to.plan()});
+    const Point along = rim.to.plan() - rim.from.plan();
+    if (!part || along == Point{}) return false;
+    const Point point = line.at(part->min);
+    const double z = std::lerp(rim.from.z, rim.to.z, length(point - rim.from.plan()) / length(along));
+    const Point beyond = point + Point{along.y, -along.x} * (2 * verge_ / length(along));
+    const auto goes_on = [&](const Walkway& other) {
+      const std::optional<Hit> hit = &other == &walkway ? std::nullopt : other.surface->nearest(beyond, z);
+      return hit && std::abs(hit->z - z) <= climb_ + 2 * verge_;
+    };
+    const double hurdle = z + climb + world().step;
+    if (std::ranges::none_of(scenery_->walkways, goes_on))
+      slices.push_back({.stretch = *part, .z = {hurdle, hurdle}, .is_block = true});
+    return false;
+  });
+}
 
 void Walker::slice_mesh(const Walkway& walkway, const Transect& line, std::vector<Slice>& slices) const {
   // A nav mesh draws a stair as one slope, which meets the floors beside it at whatever heights they have.
   const bool joins_loosely = walkway.model().kind == model::SurfaceKind::kNavMesh &&
                              climb_ >= model::kUsualStepInMetres / model::metres_per_unit(world().scene->units);
   const double climb = joins_loosely ? std::max(climb_, height_ / 2 + 3 * world().skin) : climb_;
+  if (walkway.model().kind == model::SurfaceKind::kNavMesh) slice_nav_walls(walkway, line, climb, slices);
   walkway.surface->any_face(line.bounds(verge_), [&](const Triangle& corners, const model::Face& face) {
     const bool bears = walkway.is_walkable(face);
     if (const auto ends = line.cut_through(corners)) {
@@ -138,7 +169,7 @@ void Walker::slice_sheet(const Walkway& walkway, const Transect& line, std::vect
 
 void Walker::slice_solids(const Transect& line, std::vector<Slice>& slices) const {
   const auto add = [&](Stretch part, model::Range<double> z, std::int64_t obstacle) {
-    slices.push_back({.stretch = part, .z = {z.min, z.max}, .is_block = true, .obstacle = obstacle});
+    slices.push_back({.stretch = part, .z = {z.min, z.max}, .is_block = true, .obstacle = obstacle, .is_solid = true});
   };
   scenery_->any_edge(line.bounds(0), [&](const Scenery::Edge& edge) {
     if (const std::optional<Stretch> part = line.stretch_in(edge.shape)) add(*part, edge.z, edge.obstacle);
@@ -157,7 +188,9 @@ void Walker::slice_solids(const Transect& line, std::vector<Slice>& slices) cons
 std::vector<Walker::Slice> Walker::slices_along(const Transect& line) const {
   std::vector<Slice> slices;
   slices.reserve(16);
+  const model::Bounds bounds = line.bounds(verge_);
   for (const Walkway& walkway : scenery_->walkways) {
+    if (!walkway.surface->may_meet(bounds)) continue;
     const std::size_t before = slices.size();
     walkway.model().has_faces() ? slice_mesh(walkway, line, slices) : slice_sheet(walkway, line, slices);
     if (slices.size() == before || walkway.nogo.empty()) continue;
@@ -179,8 +212,10 @@ bool Walker::obstructs(const Slice& other, const Slice& floor, Stretch stretch) 
   const auto rise = [&](double distance, std::size_t end) {
     return (other.is_block ? other.z.at(end) : other.height_at(distance)) - floor.height_at(distance);
   };
-  return std::max(rise(near, 1), rise(far, 1)) > std::max(floor.climb, other.climb) &&
-         std::min(rise(near, 0), rise(far, 0)) < height_;
+  // The heights of a solid are measured from the floor under the body's axis, which may be a radius off.
+  const double doubt = other.is_solid ? radius_ * floor.steepness() + world().step : 0;
+  return std::max(rise(near, 1), rise(far, 1)) > std::max(floor.climb, other.climb) + doubt &&
+         std::min(rise(near, 0), rise(far, 0)) < height_ - doubt;
 }
 
 std::optional<double> Walker::walk(Point3 from, Point to) const {
@@ -194,6 +229,7 @@ std::optional<double> Walker::walk(Point3 from, Point to) const {
     double z = 0;
     double climb = 0;
   };
+  const auto climb_from = [&](const Slice& floor) { return floor.climb + 2 * verge_ * floor.steepness(); };
   std::vector<Footing> footings{{from.z, climb_}};
   std::vector<Footing> next;
   std::vector<const Slice*> floors;
@@ -215,11 +251,11 @@ std::optional<double> Walker::walk(Point3 from, Point to) const {
     next.clear();
     for (const Slice* floor : floors) {
       const auto leads_on = [&](const Footing& footing) {
-        return std::abs(floor->height_at(at) - footing.z) <= std::max(footing.climb, floor->climb);
+        return std::abs(floor->height_at(at) - footing.z) <= std::max(footing.climb, climb_from(*floor));
       };
       const auto is_in_way = [&](const Slice& other) { return obstructs(other, *floor, {at, end}); };
       if (std::ranges::any_of(footings, leads_on) && std::none_of(first, slice, is_in_way))
-        next.push_back({floor->height_at(end), floor->climb});
+        next.push_back({floor->height_at(end), climb_from(*floor)});
     }
     if (next.empty()) return std::nullopt;
     std::swap(footings, next);
@@ -242,6 +278,8 @@ std::vector<model::Capsule> Walker::edges_in(const model::Bounds& bounds, model:
   };
   for (const Walkway& walkway : scenery_->walkways) {
     walkway.outline.any_edge(bounds, add);
+    if (walkway.model().kind == model::SurfaceKind::kNavMesh)
+      walkway.surface->any_rim(bounds, [&](const model::Rim& rim) { return add({rim.from.plan(), rim.to.plan()}); });
     for (const BarredCells* cells : {&walkway.steep, &walkway.nogo})
       cells->any_near((bounds.low + bounds.high) * 0.5, bounds.longest_side() / 2, add_cell);
     walkway.surface->any_face(bounds, [&](const Triangle& corners, const model::Face& face) {
@@ -257,6 +295,22 @@ std::vector<model::Capsule> Walker::edges_in(const model::Bounds& bounds, model:
   return edges;
 }
 
+/// Two floors that slope differently may be joined along only a short part of an edge.
+bool Walker::fits_across(Point3 from, Point to, const model::Capsule& edge) const {
+  const Transect line(from.plan(), to, 0);
+  const std::optional<Stretch> crossing = edge.radius == 0 ? line.stretch_in(edge) : std::nullopt;
+  if (!crossing || edge.from == edge.to || line.span == 0) return true;
+  const Point middle = line.at(crossing->min);
+  const std::optional<double> z = walk(from, middle);
+  const Point along = (edge.to - edge.from) * (radius_ / length(edge.to - edge.from));
+  const Point across = Point{-along.y, along.x} * 0.28;
+  return !z || std::ranges::all_of(std::array{0.95, -0.95}, [&](double share) {
+    const Point near = middle + along * share - across;
+    const std::optional<double> beside = walk({middle.x, middle.y, *z}, near);
+    return beside && walk({near.x, near.y, *beside}, near + across * 2);
+  });
+}
+
 /// Where the body has room, its axis could also walk a radius off the line in any direction. That is tried towards each
 /// edge that is so near.
 bool Walker::fits(Point3 from, Point3 to) const {
@@ -264,10 +318,8 @@ bool Walker::fits(Point3 from, Point3 to) const {
   model::Bounds bounds;
   bounds.add(model::Capsule{from.plan(), to.plan(), radius_});
   std::vector<std::array<Point, 2>> tried;
-  const auto has_room = [&](Point start, Point aim, double width) {
-    const double distance = length(aim - start);
-    if (distance >= radius_ + width || distance < tiny_) return true;
-    const Point end = start + (aim - start) * (radius_ / distance);
+  const auto is_free = [&](Point start, Point way) {
+    const Point end = start + way * radius_;
     const auto is_same = [&](const std::array<Point, 2>& ray) {
       return length(ray[0] - start) + length(ray[1] - end) < skin / 10;
     };
@@ -276,14 +328,21 @@ bool Walker::fits(Point3 from, Point3 to) const {
     const std::optional<double> z = start == from.plan() ? from.z : start == to.plan() ? to.z : walk(from, start);
     return !z || walk({start.x, start.y, *z}, end).has_value();
   };
+  const auto has_room = [&](Point start, Point aim, double width) {
+    const double distance = length(aim - start);
+    if (distance >= radius_ + width || distance == 0) return true;
+    const Point way = (aim - start) * (1 / distance);
+    // On a verge, the axis is already beyond the edge.
+    return is_free(start, way) && (distance > 2 * verge_ || is_free(start, way * -1));
+  };
   const double spread = climb_ + radius_ + length(to.plan() - from.plan()) / 2;
   const model::Range<double> z{std::min(from.z, to.z) - spread, std::max(from.z, to.z) + height_ + spread};
   return std::ranges::all_of(edges_in(bounds, z), [&](const model::Capsule& edge) {
-    // A ray at the very end of a thin wall could pass it.
-    const Point inset = (edge.to - edge.from) * (skin / std::max(length(edge.to - edge.from), 2 * skin));
+    // A ray at the very end of an edge could pass a thin wall, or run along the verge of the next edge.
+    const Point inset = (edge.to - edge.from) * (2 * verge_ / std::max(length(edge.to - edge.from), 4 * verge_));
     const Point a = edge.from + inset;
     const Point b = edge.to - inset;
-    return has_room(to.plan(), nearest_on(a, b, to.plan()), edge.radius) &&
+    return fits_across(from, to.plan(), edge) && has_room(to.plan(), nearest_on(a, b, to.plan()), edge.radius) &&
            has_room(from.plan(), nearest_on(a, b, from.plan()), edge.radius) &&
            has_room(nearest_on(from.plan(), to.plan(), a), a, edge.radius) &&
            has_room(nearest_on(from.plan(), to.plan(), b), b, edge.radius);
@@ -293,14 +352,14 @@ bool Walker::fits(Point3 from, Point3 to) const {
 bool Walker::sees(Point3 from, Point to) const {
   const Transect line(from.plan(), to, tiny_);
   const double waist = from.z + (climb_ + height_) / 2;
-  const double end = line.span - 10 * world().step;  // `to` may lie in the thickness of a wall.
+  const double end = line.span - 3 * world().step;  // `to` may lie in the thickness of a wall.
   return std::ranges::none_of(slices_along(line), [&](const Slice& slice) {
     const auto index = static_cast<std::size_t>(slice.obstacle);
     const auto [low, high] = std::ranges::minmax(slice.z);
     return !slice.bears && (!slice.is_block || slice.walkway == nullptr) && slice.stretch.max < end && low < waist &&
            high > waist &&
            (slice.obstacle < 0 ||
-            !world().obstacles[index].closer_than({.at = to}, world().scene->obstacles[index].pad + world().skin));
+            !world().obstacles[index].closer_than({.at = to}, world().scene->obstacles[index].pad + 3 * world().step));
   });
 }
 
