@@ -111,7 +111,7 @@ obstacles: {wall: {line: [[4, 0], [4, 2]]}}
 assets: {person: {radius: 0.2, height: 1.8}}
 layers:
   - {name: exits, at: [[0, 1]], collision: disabled}
-  - {name: it, assets: person, count: 28, arrange: packed, reach: {to: exits},
+  - {name: it, assets: person, count: 35, arrange: packed, reach: {to: exits},
      mask: {distance: wall, ramp: {0: 0.3, 3: 1}}}
   - {name: pets, around: {layer: it, radius: 1, in_sight: true}, total: 9})");
   const BatchResult batch = batch_of(scene.model(), {0, 2}, {.backend = GetParam()});

@@ -76,6 +76,14 @@ layers:
   EXPECT_EQ(+result.rows.back().x, 2);
 }
 
+TEST(Reach, ATargetAtTheFootOfAStageIsNotOnTheStage) {
+  const Result result = place_on_cpu(std::string(kPeople) + R"(
+surfaces: {floor: {plane: 0, zone: {rect: [0, 0, 6, 4]}}, stage: {plane: 1.2, zone: {rect: [6, 0, 10, 4]}}}
+layers: [{name: it, assets: person, at: [[2, 2], [8, 2]], reach: {to: {rect: [5, 0, 6, 1]}}}])");
+  ASSERT_EQ(result.rows.size(), 1U);
+  EXPECT_EQ(+result.rows[0].z, 0);
+}
+
 TEST(Reach, ATargetOnNoFloorIsAnError) {
   const auto error_for = [](const char* target) {
     return error_in(fmt::format(R"(

@@ -87,6 +87,8 @@ STREW_OUT_OF_LINE double height_over_ground(const Ground& ground, const Floor& f
 STREW_HOST_DEVICE bool is_step_of_seam(const Footprints& footprints, const Ground& ground, const GroundedPose& grounded,
                                        const ClippedFace& clipped) {
   constexpr double kSkinsOfATallBody = 500;
+  constexpr double kMaxSteepness = 0.2;  // On a steeper floor, a true wall may well keep near the floor's plane.
+  if (length(grounded.floor.slant.gradient) > kMaxSteepness) return false;
   for (std::uint32_t i = 0; i < clipped.size; ++i) {
     const Vertex& corner = clipped.corners[i];
     if (std::fabs(corner.z - grounded.floor.slant.at(corner.at)) > kSkinsInASeam * ground.skin) return false;
@@ -102,7 +104,8 @@ STREW_HOST_DEVICE bool is_in_the_way(const Footprints& footprints, const Ground&
   const bool own = index == grounded.floor.surface && !grounded.floor.on_top;
   // The underside of a solid is never ground.
   const bool is_no_ground = own ? face.is_underside() : over_floor;
-  if (barrier != Barrier::kUnderside && is_step_of_seam(footprints, ground, grounded, clipped)) return false;
+  const bool may_be_step = barrier == Barrier::kWall || !face.is(Face::kDown);
+  if (may_be_step && is_step_of_seam(footprints, ground, grounded, clipped)) return false;
   if (barrier == Barrier::kWall || (barrier == Barrier::kCeiling && is_no_ground)) return true;
   const Vec<double> pivot = to_units<double>(grounded.body.at);
   const auto height_at = [&](Vec<double> offset) {

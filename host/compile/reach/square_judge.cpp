@@ -149,12 +149,12 @@ bool SquareJudge::is_in_sight(const rules::Slant& slant, rules::Vec<double> poin
 }
 
 /// True if the floor is well above the lowest one, here or just beyond a point of the target. So are a table that
-/// stands on the target, and a stage whose foot the target touches.
+/// stands on the target, and a stage whose foot the target touches. Also true if there is no floor beyond.
 bool SquareJudge::is_over_target(const GroundHit& hit, rules::Vec<double> point) {
   const rules::Gait& gait = problem_->gait;
   const auto is_over = [&](const Column& column, rules::Vec<double> at) {
     const auto lowest = std::ranges::find(column.hits, Tread::kWalkable, &GroundHit::tread);
-    return lowest != column.hits.end() && lowest->slant.z < hit.slant.at(at - middle_) - 2 * gait.step;
+    return lowest == column.hits.end() || lowest->slant.z < hit.slant.at(at - middle_) - 2 * gait.step;
   };
   if (is_over(column_, middle_)) return true;
   const double distance = length(point - middle_);
