@@ -107,19 +107,10 @@ std::vector<Partner> floors_beyond(const World& world, std::size_t surface, cons
 bool is_lip(const World& world, const Placed& object, const Hit& floor, const Triangle& face) {
   const Footprint& footprint = object.footprint;
   const double height = (footprint.z.max - footprint.z.min) * static_cast<double>(object.row->scale);
-  if (!world.reading.joins_floors || height < kMinStridingHeightInSteps * world.step - world.skin) return false;
-  // What is more than a step over the floor's plane has to be under the object's base, as it may be downhill.
-  const double step = world.step + world.skin;
-  const double base = floor.z + std::min(static_cast<double>(object.row->clearance), 0.0) + step;
-  const auto rise_of = [&](Point3 corner) { return corner.z - floor.at(corner.plan() - footprint.at) - step; };
-  for (std::size_t i = 0; i < 3; ++i) {
-    const Point3 a = face.at(i);
-    const Point3 b = face.at((i + 1) % 3);
-    if (rise_of(a) > 0 && a.z > base) return false;
-    if ((rise_of(a) > 0) != (rise_of(b) > 0) && std::lerp(a.z, b.z, rise_of(a) / (rise_of(a) - rise_of(b))) > base)
-      return false;
-  }
-  return true;
+  return world.reading.joins_floors && height >= kMinStridingHeightInSteps * world.step - world.skin &&
+         std::ranges::all_of(face, [&](Point3 corner) {
+           return corner.z <= floor.at(corner.plan() - footprint.at) + world.step + world.skin;
+         });
 }
 
 JoinedFloors::JoinedFloors(const World& world, const Placed& object, const Hit& floor)

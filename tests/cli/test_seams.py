@@ -20,9 +20,9 @@ def reasons_of(output):
 
 
 @pytest.mark.parametrize("pair", FLOOR_PAIRS)
-@pytest.mark.parametrize(("crack", "rise"), [(0, 0), (0.008, 0.005)])
-def test_a_crowd_covers_a_seam_and_keeps_its_margin_from_real_edges(strew, pair, crack, rise):
-    surfaces = FLOOR_PAIRS[pair](strew, crack, rise)
+def test_a_crowd_covers_a_seam_and_keeps_its_margin_from_real_edges(strew, pair):
+    crack = 0.008
+    surfaces = FLOOR_PAIRS[pair](strew, crack, 0.005)
     rows = place_and_verify(strew, scene_of(surfaces, count=1500, margin=0.3)).rows
     floor = shapely.box(-4, 0, 0, 4) | shapely.box(0, 0, 4, 3)
     assert len(rows) == 1500

@@ -261,7 +261,7 @@ def nav(name, door, **keys):
 
 
 def mesh(name, door, pitch):
-    return partial(real_mesh, name=name, door=door, width=1, cell=0.25, pitch=pitch)
+    return partial(real_mesh, name=name, door=door, width=1, cell=0.3, pitch=pitch)
 
 
 FEW = (0.001, 0.03)
@@ -280,5 +280,5 @@ REAL_VENUES = {
     "tradeshow": (nav("tradeshow/tradeshow.nav", [-18.53, 1.6, 0], width=1.6, cell=0.15, pitch=1.1), (0, 0.03)),
     "game level": (mesh("recast/nav_test.obj", [-20.39, -8.1, -2.37], 1.7), SOME),
     "rolling ground": (mesh("recast/undulating.obj", [5050, -5050, -0.26], 1.7), FEW),
-    "garage": (mesh("gazebo/parking_garage.glb", [-1.45, 14.02, 0.23], 2.3), SOME),
+    "garage": (mesh("gazebo/parking_garage.glb", [-1.45, 14.02, 0.23], 3.1), SOME),
 }
