@@ -144,7 +144,8 @@ void BarredCells::for_each_under(const Transect& line, double verge,
     return;
   const Point start = raster_->map.pixel_of(line.from);
   const Point gain = raster_->map.pixel_of(line.at(line.span)) - start;
-  const double beyond = verge / cell_size(line.from);
+  const auto [per_x, per_y] = pixel_steps(*raster_, line.from);
+  const Point beyond = Point{length(Point{per_x.x, per_y.x}), length(Point{per_x.y, per_y.y})} * verge;
   const Point size{static_cast<double>(raster_->columns), static_cast<double>(raster_->rows)};
   std::vector<double> shares{0, 1};
   const auto stop_at = [&](double own, double change, double value) {
@@ -158,12 +159,13 @@ void BarredCells::for_each_under(const Transect& line, double verge,
   stop_at_lines(start.x + shift_, gain.x, {0, size.x});
   stop_at_lines(start.y + shift_, gain.y, {0, size.y});
   stop_at_lines(start.x - start.y, gain.x - gain.y, {-size.y, size.x});
-  for (const double x : {-beyond, size.x + beyond}) stop_at(start.x, gain.x, x);
-  for (const double y : {-beyond, size.y + beyond}) stop_at(start.y, gain.y, y);
+  for (const double x : {-beyond.x, size.x + beyond.x}) stop_at(start.x, gain.x, x);
+  for (const double y : {-beyond.y, size.y + beyond.y}) stop_at(start.y, gain.y, y);
   std::ranges::sort(shares);
   for (std::size_t i = 1; i < shares.size(); ++i) {
     const Point middle = start + gain * ((shares[i - 1] + shares[i]) / 2);
-    if (shares[i - 1] == shares[i] || std::min({middle.x, middle.y, size.x - middle.x, size.y - middle.y}) < -beyond)
+    if (shares[i - 1] == shares[i] || std::min(middle.x, size.x - middle.x) < -beyond.x ||
+        std::min(middle.y, size.y - middle.y) < -beyond.y)
       continue;
     const auto [column, row] = cell_at(middle);
     visit({shares[i - 1] * line.span, shares[i] * line.span}, {start + gain * shares[i - 1], start + gain * shares[i]},

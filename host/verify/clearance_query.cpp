@@ -113,11 +113,8 @@ double ClearanceQuery::ground_at(Point offset, Doubt doubt) const {
   if (joined.empty()) return own;
   const Point point = object->footprint.at + offset;
   const double partners = joined.ground_at(point, doubt);
-  // Under `contain: pivot`, a base may hang over a real edge, and need not be sunk to what is beyond.
-  const bool may_overhang = doubt == Doubt::kYes && world->layer_of(*object).contain_pivot;
   if (own > -model::kUnlimited && (on_mesh() || surface().nearest(point, 0)))
     return doubt == Doubt::kYes ? std::max(own, partners) : own;
-  if (may_overhang) return partners > -model::kUnlimited ? std::max(own, partners) : partners;
   if (partners > -model::kUnlimited) return partners;
   // A crack between two floors is not nothing.
   double beside = own;
@@ -340,6 +337,10 @@ double ClearanceQuery::deepest_gap(const Hit& base, double sunk, bool void_count
   const Footprint section = object->footprint.section(object->footprint.z.min);
   double deepest = -model::kUnlimited;
   const auto sample = [&](Point offset) {
+    // Under `contain: pivot`, a base may hang over a real edge, and need not be sunk to what is beyond it.
+    if (!joined.empty() && world->layer_of(*object).contain_pivot &&
+        !surface().nearest(object->footprint.at + offset, 0))
+      return;
     double ground = on_mesh() && joined.empty() ? -model::kUnlimited : ground_at(offset, Doubt::kYes);
     const auto settled = [&] { return !on_mesh() || base.at(offset) - ground <= deepest; };
     // Whatever is within a slope of 45 degrees of the floor's plane was ground under the early rules. It may be for a

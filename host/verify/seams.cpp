@@ -132,6 +132,7 @@ void JoinedFloors::add_seam(std::size_t surface, const OutlineSide& side, Point 
   const double z = height_of_side(*world_, surface, side, point);
   // A mesh's own ground may drop to a seam.
   if (!is_on_floor(surface, side, point) && (surface != floor_.surface || z > floor_.z)) return;
+  if (!bounds_a_floor(*world_, surface, side, point)) return;
   for (const Partner& beyond : floors_beyond(*world_, surface, side, point)) {
     add(beyond);
     add({point - outwards_of(side) * (world_->skin / 2), {.z = z, .surface = surface}});
