@@ -231,7 +231,8 @@ bool ClearanceQuery::meets_nogo_beyond_seam() const {
       const Point point = stepped(footprint.at + offset, footprint.middle(), world->step);
       const std::optional<Hit> hit = other.nearest(point, partner.floor.z);
       const std::optional<Hit> own = surface().nearest(point, floor.z);
-      if (!hit || std::abs(hit->z - joined.ground_at(point, Doubt::kNo)) > world->skin ||
+      if (!hit || std::abs(hit->z - floor.at(offset)) > std::min(footprint.reach, world->scene->level_gap) ||
+          std::abs(hit->z - joined.ground_at(point, Doubt::kNo)) > world->skin ||
           (own && own->z >= hit->z - world->step - world->skin))
         return false;
       return model.is_nogo(model.parts[hit->part]) ||

@@ -31,6 +31,10 @@ bool has_floor_under(const Walker& walker, Point point, double level) {
 
 /// `z` are the target's heights.
 bool has_arrived(const Walker& walker, Point3 from, Point target, model::Range<double> z) {
+  const Point nearest = target;
+  // A region may be drawn flush against a ledge, so its floor is sought a little inside it.
+  if (const double distance = length(target - from.plan()); distance > 0 && z.max >= model::kUnlimited)
+    target = target + (target - from.plan()) * (2 * walker.world().step / distance);
   const std::optional<double> walked = walker.walk(from, target);
   if (z.max < model::kUnlimited) {
     const auto [low, high] = std::minmax({from.z, walked.value_or(from.z)});
@@ -39,7 +43,8 @@ bool has_arrived(const Walker& walker, Point3 from, Point target, model::Range<d
   } else if (walked) {
     return !has_floor_under(walker, target, *walked - walker.climb()) ||
            !has_floor_under(walker, from.plan(), from.z - walker.climb());
-  } else if (has_floor_under(walker, target, from.z - walker.climb())) {
+  } else if (has_floor_under(walker, target, from.z - 2 * walker.climb()) ||
+             has_floor_under(walker, nearest, from.z - 2 * walker.climb())) {
     return false;
   }
   return walked || walker.sees(from, target);

@@ -31,7 +31,9 @@ def test_the_concert_is_placed_whole_with_a_graded_pit_and_nobody_in_the_store(s
 
 def test_a_probe_says_where_a_layer_is_cut_off(strew):
     path = strew.write("scene.yaml", STORE)
-    reasons = [json.loads(strew("probe", path, x, 80, "--json").stdout)["layers"][0].get("reason") for x in (50, 60, 70)]
+    reasons = [
+        json.loads(strew("probe", path, x, 80, "--json").stdout)["layers"][0].get("reason") for x in (50, 60, 70)
+    ]
     assert [reason or None for reason in reasons] == [None, "obstacle", "unreachable"]
 
 

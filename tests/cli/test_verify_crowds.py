@@ -112,6 +112,14 @@ def test_a_target_is_not_reached_through_a_wall_or_from_another_level(strew):
     assert rules_against(strew, upstairs, ("crowd", 8, 1, 0)) == {"unreachable"}
 
 
+def test_a_target_at_the_foot_of_a_stage_is_not_reached_from_the_stage(strew):
+    floors = {"floor": plane(0, 0, 6, 2), "stage": plane(6, 0, 10, 2, 1.2)}
+    process = verify_points(
+        strew, crossing({"rect": [5, 0, 6, 1]}, surfaces=floors), [("crowd", 2, 1), ("crowd", 8, 1)], 1
+    )
+    assert rules_in(process) == {"unreachable": 1} and "(8, 1)" in process.stdout
+
+
 def test_a_target_that_is_not_among_the_rows_gets_a_note(strew):
     scene = crossing("exits", {"name": "exits", "at": [[1, 1]]}, obstacles={"gate": GATE})
     assert "'exits' is not among the rows" in verify_points(strew, scene, [("crowd", 8, 1)], 0).stderr
