@@ -113,11 +113,8 @@ double ClearanceQuery::ground_at(Point offset, Doubt doubt) const {
   if (joined.empty()) return own;
   const Point point = object->footprint.at + offset;
   const double partners = joined.ground_at(point, doubt);
-  // Under `contain: pivot`, a base may hang over a real edge, and need not be sunk to what is beyond.
-  const bool may_overhang = doubt == Doubt::kYes && world->layer_of(*object).contain_pivot;
   if (own > -model::kUnlimited && (on_mesh() || surface().nearest(point, 0)))
     return doubt == Doubt::kYes ? std::max(own, partners) : own;
-  if (may_overhang) return partners > -model::kUnlimited ? std::max(own, partners) : partners;
   if (partners > -model::kUnlimited) return partners;
   // A crack between two floors is not nothing.
   double beside = own;
@@ -234,7 +231,8 @@ bool ClearanceQuery::meets_nogo_beyond_seam() const {
       const Point point = stepped(footprint.at + offset, footprint.middle(), world->step);
       const std::optional<Hit> hit = other.nearest(point, partner.floor.z);
       const std::optional<Hit> own = surface().nearest(point, floor.z);
-      if (!hit || std::abs(hit->z - joined.ground_at(point, Doubt::kNo)) > world->skin ||
+      if (!hit || std::abs(hit->z - floor.at(offset)) > std::min(footprint.reach, world->scene->level_gap) ||
+          std::abs(hit->z - joined.ground_at(point, Doubt::kNo)) > world->skin ||
           (own && own->z >= hit->z - world->step - world->skin))
         return false;
       return model.is_nogo(model.parts[hit->part]) ||
@@ -340,6 +338,10 @@ double ClearanceQuery::deepest_gap(const Hit& base, double sunk, bool void_count
   const Footprint section = object->footprint.section(object->footprint.z.min);
   double deepest = -model::kUnlimited;
   const auto sample = [&](Point offset) {
+    // Under `contain: pivot`, a base may hang over a real edge, and need not be sunk to what is beyond it.
+    if (!joined.empty() && world->layer_of(*object).contain_pivot &&
+        !surface().nearest(object->footprint.at + offset, 0))
+      return;
     double ground = on_mesh() && joined.empty() ? -model::kUnlimited : ground_at(offset, Doubt::kYes);
     const auto settled = [&] { return !on_mesh() || base.at(offset) - ground <= deepest; };
     // Whatever is within a slope of 45 degrees of the floor's plane was ground under the early rules. It may be for a
