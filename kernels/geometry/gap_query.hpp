@@ -15,24 +15,26 @@ struct Gap {
 /// along a crease where two faces cut through each other.
 class MeshGapQuery {
  public:
-  STREW_HOST_DEVICE MeshGapQuery(const Surface& mesh, const Section& base, const Body& body, float radius,
-                                 const Slant& plane, const Slant& floor, double skin, double limit)
-      : mesh_(&mesh),
+  /// With `is_joined`, floors that meet bear all of the base between them, and only this mesh's share is measured.
+  STREW_HOST_DEVICE MeshGapQuery(const Ground& ground, const Floor& floor, const Section& base, const Body& body,
+                                 float radius, const Slant& plane, double limit, bool is_joined)
+      : mesh_(&ground.surfaces[floor.surface]),
         base_(&base),
         at_(body.at),
         reach_(ticks_beyond(radius)),
         pivot_(to_units<double>(body.at)),
         plane_(plane),
-        walk_(mesh, pivot_, floor.z, skin),
-        skin_(skin),
+        walk_(ground, floor, pivot_),
+        skin_(ground.skin),
         limit_(limit),
-        gap_{.deepest = plane.z - floor.z} {
-    list_faces(static_cast<double>(radius) * 1.001 + skin);
+        is_joined_(is_joined),
+        gap_{.deepest = plane.z - floor.slant.z} {
+    list_faces(static_cast<double>(radius) * 1.001 + skin_);
     for_each_face([&](const Face& face) { sample_face(face); });
     // Ground that shows lower still is reached by way of a face that passes through the depth found so far.
-    for (double known = -kInfinity; listed_count_ > 1 && gap_.deepest > known + skin / 10;) {
+    for (double known = -kInfinity; listed_count_ > 1 && gap_.deepest > known + skin_ / 10;) {
       known = limit < kInfinity ? max(limit, gap_.deepest) : gap_.deepest;
-      if (!(lowest_ < -known - skin / 10)) break;
+      if (!(lowest_ < -known - skin_ / 10)) break;
       for_each_face([&](const Face& face) {
         if (passes_through(face, known)) for_each_face([&](const Face& cover) { sample_crease(cover, face); });
       });
@@ -96,6 +98,7 @@ class MeshGapQuery {
       if (ground > highest + skin_ / 1000) shown = above;
       highest = max(highest, ground);
     }
+    if (is_worst && is_joined_ && walk_.is_under_joined_floor(offset, highest)) return shown;
     if (shown != nullptr) gap_.deepest = max(gap_.deepest, plane_.at(offset) - highest);
     gap_.over_nothing = gap_.over_nothing || shown == nullptr;
     return shown;
@@ -176,6 +179,7 @@ class MeshGapQuery {
   MeshWalk walk_;
   double skin_;
   double limit_;
+  bool is_joined_;
   Gap gap_;
   double lowest_ = kInfinity;  // The least height over the base's plane of any face under the base, shown or not.
   Array<const Face*, kMaxListed> listed_{};

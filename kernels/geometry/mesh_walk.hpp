@@ -2,7 +2,7 @@
 // pivot treads on.
 #pragma once
 
-#include "kernels/geometry/section.hpp"
+#include "kernels/geometry/seam_crossing.hpp"
 
 namespace strew::rules {
 
@@ -14,22 +14,26 @@ constexpr double kWallSteepness = 3.732050807568877;
 /// face that points down may be carelessly wound ground, so it takes one where no face that points up goes on.
 class MeshWalk {
  public:
-  /// `z` is the height of the floor at the pivot.
-  STREW_HOST_DEVICE MeshWalk(const Surface& mesh, Vec<double> pivot, double z, double skin)
-      : mesh_(&mesh), pivot_(pivot), z_(z), skin_(skin) {}
+  /// Walks the floor's mesh. If the floor is `continued_on` that mesh, the walk steps on to it at a seam.
+  STREW_HOST_DEVICE MeshWalk(const Ground& ground, const Floor& floor, Vec<double> pivot)
+      : ground_(&ground), floor_(&floor), mesh_(&ground.surfaces[floor.surface]), pivot_(pivot), skin_(ground.skin) {}
 
   /// An upper bound on `height_at(offset)`, unless the walk climbs a wall.
   STREW_HOST_DEVICE double max_height_at(Vec<double> offset) const {
-    return z_ + kWallSteepness * length(offset) + mesh_->step + skin_;
+    return floor_->slant.z + kWallSteepness * length(offset) + mesh_->step + skin_ +
+           (starts_at_seam() ? kSkinsInASeam * skin_ : 0);
   }
 
   /// The height at which the walk to this offset from the pivot ends. Minus infinity over nothing.
   STREW_OUT_OF_LINE double height_at(Vec<double> offset) const {
     const double total = length(offset);
-    if (total == 0) return z_;
+    double z = floor_->slant.z;
+    if (total == 0) return z;
     const Line line{offset * (1 / total), total};
-    double z = z_;
-    for (double at = 0;;) {
+    const SeamPoint seam = starts_at_seam() ? seams_crossed(*ground_, floor_->slant, pivot_, offset).last : SeamPoint();
+    // Floors that meet may differ by a seam's width, and climb as much again across the crack.
+    if (seam.exists()) z = seam.z + 2 * kSkinsInASeam * skin_;
+    for (double at = max(seam.distance, 0.0);;) {
       // Meshes have hairline cracks, and those are no ledges.
       const double ahead = min(at + skin_ / 10, total);
       const Stretch own = stretch_taken(line, at, ahead, z);
@@ -52,7 +56,16 @@ class MeshWalk {
     return may_be_buried ? max(highest, height_at(offset)) : highest;
   }
 
+  /// True if the mesh, which is at height `z` at the offset, is hidden there under a floor that is joined to it.
+  STREW_HOST_DEVICE bool is_under_joined_floor(Vec<double> offset, double z) const {
+    const SeamsCrossed seams = seams_crossed(*ground_, floor_->slant, pivot_, offset);
+    if (seams.at_end.exists()) return z < seams.at_end.z - 3 * kSkinsInASeam * skin_;
+    return seams.last.exists() ? seams.beyond != floor_->surface : starts_at_seam();
+  }
+
  private:
+  STREW_HOST_DEVICE bool starts_at_seam() const { return !floor_->found && ground_->has_seams(); }
+
   struct Line {
     Vec<double> way;
     double length = 0;
@@ -135,9 +148,10 @@ class MeshWalk {
     return next;
   }
 
+  const Ground* ground_;
+  const Floor* floor_;
   const Surface* mesh_;
   Vec<double> pivot_;
-  double z_;
   double skin_;
 };
 

@@ -7,17 +7,16 @@
 
 namespace strew::rules {
 
-/// `gap_under`, for a base that only the floor's own surface bears.
+/// `gap_under`, for the floor's own surface. `is_joined` is as for a `MeshGapQuery`.
 STREW_OUT_OF_LINE Gap gap_over_surface(const Footprints& footprints, const Ground& ground, const Body& body,
-                                       const Floor& floor, const Slant& plane, double limit) {
+                                       const Floor& floor, const Slant& plane, double limit, bool is_joined = false) {
   const Surface& surface = ground.surfaces[floor.surface];
   const Section base(footprints, body, footprints.list[body.footprint].bottom);
   if (floor.on_top || surface.kind == Kind::kPlane) {
     return {.deepest = -base.minimum({floor.slant.z - plane.z, floor.slant.gradient - plane.gradient})};
   }
   if (surface.kind == Kind::kMesh) {
-    return MeshGapQuery(surface, base, body, outer_radius(footprints, body), plane, floor.slant, ground.skin, limit)
-        .gap();
+    return MeshGapQuery(ground, floor, base, body, outer_radius(footprints, body), plane, limit, is_joined).gap();
   }
   const HeightmapSweep sweep(surface, base, body.at, plane, 1, ground.skin, limit < kInfinity ? -limit : kInfinity);
   return {.deepest = -sweep.minimum()};
@@ -27,16 +26,20 @@ STREW_OUT_OF_LINE Gap gap_over_surface(const Footprints& footprints, const Groun
 STREW_OUT_OF_LINE Gap gap_over_seams(const Footprints& footprints, const Ground& ground, const Body& body,
                                      const Floor& floor, const Slant& plane, double limit) {
   const SeamsNear near = seams_near(footprints, ground, floor, body, 0, {InDoubt::kFar});
-  if (!near.leaves_own) return gap_over_surface(footprints, ground, body, floor, plane, limit);
+  const bool is_on_mesh = ground.surfaces[floor.surface].kind == Kind::kMesh;
+  // A mesh has no edge at a ledge over a floor of its own, where another surface may still carry the upper one on.
+  if (!near.leaves_own && !(is_on_mesh && near.count > 0 && !near.meets_edge))
+    return gap_over_surface(footprints, ground, body, floor, plane, limit);
   const Section base(footprints, body, footprints.list[body.footprint].bottom);
-  Gap gap{plane.z - floor.slant.z, near.meets_edge && ground.surfaces[floor.surface].kind == Kind::kMesh};
+  Gap gap{plane.z - floor.slant.z, near.meets_edge && is_on_mesh};
   for (std::uint32_t i = 0; i <= near.count; ++i) {
     const Floor part = i < near.count ? continued_on(ground, floor, near.others[i]) : floor;
     const Surface& surface = ground.surfaces[part.surface];
     gap.deepest =
-        max(gap.deepest, surface.kind == Kind::kPlane
-                             ? -minimum_on_plane(surface, base, body.at, outer_radius(footprints, body), plane, 1)
-                             : gap_over_surface(footprints, ground, body, part, plane, kInfinity).deepest);
+        max(gap.deepest,
+            surface.kind == Kind::kPlane
+                ? -minimum_on_plane(surface, base, body.at, outer_radius(footprints, body), plane, 1)
+                : gap_over_surface(footprints, ground, body, part, plane, kInfinity, !near.meets_edge).deepest);
   }
   return gap;
 }
@@ -73,7 +76,7 @@ STREW_OUT_OF_LINE bool surface_rises_over(const Footprints& footprints, const Gr
   if (surface.kind == Kind::kHeightmap)
     return HeightmapSweep(surface, base, body.at, plane, -1, ground.skin, 0).minimum() < 0;
   const Vec<double> pivot = to_units<double>(body.at);
-  const MeshWalk walk(surface, pivot, floor.slant.z, ground.skin);
+  const MeshWalk walk(ground, floor, pivot);
   const float radius = outer_radius(footprints, body);
   const double reach = 1.001 * static_cast<double>(radius) + ground.skin;
   const auto is_near = [&](const Face& face) { return face.bears() && !face.misses(pivot, {reach, reach}); };

@@ -75,10 +75,11 @@ STREW_OUT_OF_LINE SeamsNear seams_near(const Footprints& footprints, const Groun
   return near;
 }
 
-/// The body's floor, as if it were of a surface that is joined to its own.
+/// The body's floor, as if it were of a surface that is joined to its own. It is not `found` under the pivot.
 STREW_HOST_DEVICE Floor continued_on(const Ground& ground, Floor floor, std::uint32_t surface) {
   if (ground.surfaces[surface].kind != Kind::kMesh) floor.part = ground.surfaces[surface].part;
   floor.surface = surface;
+  floor.found = false;
   return floor;
 }
 

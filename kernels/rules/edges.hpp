@@ -57,7 +57,7 @@ STREW_OUT_OF_LINE bool ends_ground(const Footprints& footprints, const Ground& g
   const double inset = min(ground.skin / length(along), 0.5);
   const Vec<double> on_rim = from + along * clamped(share, inset, 1 - inset);
   const Vec<double> inwards = left_of(along) * (ground.skin / (10 * length(along)));
-  const MeshWalk walk(mesh, pivot, floor.slant.z, ground.skin);
+  const MeshWalk walk(ground, floor, pivot);
   const double level = min(floor.slant.z, floor.slant.at(on_rim)) + ground.skin;
   const double beyond = walk.ground_at(on_rim - inwards, level);
   // A rim that leads in counts here too: the rim that leads out may be buried just where it is nearest.

@@ -69,7 +69,7 @@ STREW_OUT_OF_LINE double height_over_ground(const Ground& ground, const Floor& f
   const Surface& own = ground.surfaces[floor.surface];
   if (floor.on_top) return z - floor.slant.at(offset);
   if (own.kind != Kind::kMesh) return z - height_nearest(ground, floor.surface, pivot + offset, z);
-  const MeshWalk walk(own, pivot, floor.slant.z, ground.skin);
+  const MeshWalk walk(ground, floor, pivot);
   // Most faces of a terrain are the only one that a walk could end on: it has no lower face or void to drop to.
   const double range = walk.max_height_at(offset) - floor.slant.z;
   bool alone = index == floor.surface && !face.has_ledge() && face.bears() && z - floor.slant.z <= range &&

@@ -5,7 +5,7 @@ import pytest
 import shapely
 from relief import place_and_verify
 from test_output import read_csv
-from venues import FLOOR_PAIRS, boxes, plane, write_mesh
+from venues import FLOOR_PAIRS, boxes, plane, sheet, write_mesh
 
 ASSETS = {"person": {"radius": 0.2, "height": 1.8}, "crate": {"size": [0.6, 0.4], "height": 0.3}}
 
@@ -97,3 +97,26 @@ def test_embed_sinks_a_crate_onto_the_floor_beyond_a_seam(strew):
     surfaces = {"west": plane(-4, 0, 0, 4), "ramp": plane(0, 0, 4, 4, 0, -1)}
     rows = place_and_verify(strew, scene_of(surfaces, assets="crate", yaw=0, at=[[-0.05, 2]], embed=True)).rows
     assert rows["z"] == pytest.approx([-0.0625], abs=0.011)
+
+
+@pytest.mark.parametrize("kind", ["mesh", "plane"])
+@pytest.mark.parametrize("rises", [(0, 0.3), (0.6, 0.6), (0.3, 0), (-0.3, 0.3)])
+def test_a_slope_in_two_surfaces_takes_what_it_takes_in_one(strew, kind, rises):
+    """The eastern mesh also has a cellar, which lies under both."""
+    west, east, cellar = (-4, 0, 0, 4, -4 * rises[0], 0), (0, 0, 4, 4, 0, 4 * rises[1]), sheet(-4, 0, 4, 4, -5)
+    write_mesh(strew, "whole.obj", sheet(*west), sheet(*east), cellar)
+    write_mesh(strew, "west.obj", sheet(*west))
+    write_mesh(strew, "east.obj", sheet(*east), cellar)
+    parts = {"west": {"mesh": "west.obj"} if kind == "mesh" else plane(*west), "east": {"mesh": "east.obj"}}
+    rules = [{}, {"max_sink": 0.04}, {"max_gap": 0.04}, {"embed": True}, {"align": 1, "max_gap": 0.02}]
+    points = [[x, 1.3] for x in np.linspace(-0.2511, 0.2511, 40).tolist()]
+
+    def rows_on(surfaces):
+        scene = scene_of(surfaces, at=points)
+        scene["layers"] = [scene["layers"][0] | keys | {"name": f"rule{i}"} for i, keys in enumerate(rules)]
+        return place_and_verify(strew, scene).rows.copy()
+
+    whole, joined = rows_on({"whole": {"mesh": "whole.obj"}}), rows_on(parts)
+    assert 80 <= len(whole) < 200
+    assert joined[["layer", "id"]].tolist() == whole[["layer", "id"]].tolist()
+    assert joined["z"] == pytest.approx(whole["z"], abs=1e-3)
