@@ -32,12 +32,17 @@ struct Blocker {
     return cross(stroke.to - stroke.from, at - stroke.from) / length(stroke.to - stroke.from);
   }
 
+  /// Of an edge's floor, at the point of the edge that is nearest.
+  STREW_HOST_DEVICE double height_near(Vec<double> at) const {
+    return first_z + (last_z - first_z) * nearest_share(stroke.from, stroke.to, at);
+  }
+
   /// False if it belongs to another floor than the one that has this plane about the point.
   STREW_HOST_DEVICE bool concerns(const Gait& gait, Vec<double> at, const Slant& floor) const {
     if (!is_edge) return floor.z > first_z && floor.z < last_z;
     if (distance_inside(at) < -gait.skin) return false;
     const Vec<double> offset = offset_from(at);
-    const double z = first_z + (last_z - first_z) * nearest_share(stroke.from, stroke.to, at);
+    const double z = height_near(at);
     const bool is_gentle = length(floor.gradient) <= gait.steepness;
     // Stairs climb at up to 45 degrees, and floors that lie over one another are a body's height apart.
     return std::fabs(z - floor.z) <= gait.step + 50 * gait.skin + max(gait.steepness, 1.0) * length(offset) &&

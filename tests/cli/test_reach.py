@@ -71,3 +71,12 @@ def test_a_target_on_no_floor_is_an_error_that_says_so(strew, floor, target):
     strew.write("scene.yaml", {"surfaces": {"floor": floor}, "layers": layers})
     error = strew("run", "scene.yaml", "-o", "out", status=2).stderr
     assert "scene.yaml:" in error and "no floor" in error
+
+
+@pytest.mark.parametrize("gap", [0.005, 0.016, 0.05])
+def test_an_exit_at_the_foot_of_a_stage_is_not_reached_from_the_stage(strew, gap):
+    surfaces = {"hall": plane(0, 0, 4, 4), "stage": plane(4, 0, 8, 4, 0.39)}
+    walkers = {"name": "crowd", "at": [[2, 2], [6, 2]], "reach": {"to": "exits", "width": 0.9}}
+    layers = [{"name": "exits", "at": [[4 - gap, 2]]}, walkers]
+    output = place_and_verify(strew, {"surfaces": surfaces, "layers": layers})
+    assert output.layer("crowd")["id"].tolist() == [0]

@@ -148,6 +148,17 @@ bool SquareJudge::is_in_sight(const rules::Slant& slant, rules::Vec<double> poin
   });
 }
 
+/// True if a point of the target, at height `z`, lies on an edge of the floor and more than a step off that edge.
+bool SquareJudge::is_beyond_ledge(const rules::Slant& slant, rules::Vec<double> point, double z) const {
+  const rules::Gait& gait = problem_->gait;
+  const double contact = kSkinsOfContact * gait.skin;
+  return rules::any_item(
+      problem_->blockers, rules::to_ticks(point), ticks_over(contact), [&](const rules::Blocker& one) {
+        return one.is_edge && length(one.offset_from(point)) <= contact && one.distance_inside(point) < -gait.skin &&
+               one.concerns(gait, middle_, slant) && std::abs(one.height_near(point) - z) > max_step_ + 2 * contact;
+      });
+}
+
 /// True if the floor is well above the lowest one, here or just beyond a point of the target. So are a table that
 /// stands on the target, and a stage whose foot the target touches. Also true if there is no floor beyond.
 bool SquareJudge::is_over_target(const GroundHit& hit, rules::Vec<double> point) {
@@ -185,6 +196,9 @@ void SquareJudge::find_arrivals(const GroundHit& hit, const rules::ReachFloor& f
   const auto note = [&](std::uint32_t owner, rules::Vec<double> point, double distance) {
     if (!arrivals.empty() && arrivals.back().floor == index && arrivals.back().owner == owner) return false;
     if (!is_on_level(owner, distance) || !is_in_sight(hit.slant, point)) return false;
+    if (target.level == Level::kGround &&
+        is_beyond_ledge(hit.slant, point, target.region.owners[owner].interval.ground))
+      return false;
     arrivals.push_back({index, owner, target.level == Level::kLowest && is_over_target(hit, point)});
     return false;
   };

@@ -71,6 +71,7 @@ class SquareJudge {
   bool find_heights(std::span<rules::ReachFloor> floors, bool& is_lone);
   bool find_room(const rules::Slant& slant, rules::ReachFloor& floor);
   bool is_in_sight(const rules::Slant& slant, rules::Vec<double> point) const;
+  bool is_beyond_ledge(const rules::Slant& slant, rules::Vec<double> point, double z) const;
   bool is_over_target(const GroundHit& hit, rules::Vec<double> point);
   void find_arrivals(const GroundHit& hit, const rules::ReachFloor& floor, std::uint32_t index,
                      std::vector<Arrival>& arrivals);
