@@ -80,7 +80,16 @@ class SightLine {
     const std::size_t surface = surface_of(child_);
     if (surface != surface_of(parent_) || child_->support != nullptr || parent_->support != nullptr) return false;
     const model::Surface& model = world_->scene->surfaces[surface];
-    return std::ranges::any_of(outline_near(*world_, surface, line_.bounds(0)), [&](const OutlineSide& side) {
+    const std::vector<OutlineSide> sides = outline_near(*world_, surface, line_.bounds(0));
+    // A slab has a second side under each seam.
+    const auto has_seam_at = [&](double distance) {
+      return std::ranges::any_of(sides, [&](const OutlineSide& side) {
+        const std::optional<Stretch> part = stretch_through({side.from.plan(), side.to.plan()});
+        return part && std::abs(part->min - distance) <= world_->skin &&
+               !floors_beyond(*world_, surface, side, line_.at(part->min)).empty();
+      });
+    };
+    return std::ranges::any_of(sides, [&](const OutlineSide& side) {
       const std::optional<Stretch> part = stretch_through({side.from.plan(), side.to.plan()});
       if (!part) return false;
       const Point point = line_.at(part->min);
@@ -89,7 +98,7 @@ class SightLine {
                                                                     floor_at(part->min)) <= world_->step;
       // A round outline lies outside its sides.
       const bool is_rounded = model.extent.bulge > 0 && stays_in(world_->surfaces[surface].extent());
-      return is_on_their_level && !is_rounded && floors_beyond(*world_, surface, side, point).empty();
+      return is_on_their_level && !is_rounded && !has_seam_at(part->min);
     });
   }
 

@@ -1,5 +1,7 @@
 #include "host/verify/surface_cuts.hpp"
 
+#include "host/model/degrees.hpp"
+
 namespace strew::verify {
 namespace {
 
@@ -10,10 +12,18 @@ bool is_ground(const Triangle& face, const Foothold& foothold, double max_rise) 
          std::copysign(1.0, along) * dot(face[0] - foothold.at, normal) / length(normal) <= max_rise;
 }
 
+/// How far the corners of the prism that stands for a round asset stick out of it.
+double overhang_of_prism(const World& world, const Placed& object) {
+  const model::Plan* plan = object.footprint.plan;
+  if (plan == nullptr || !plan->corners.empty() || has_own_shape(world, object)) return 0;
+  return plan->radius * static_cast<double>(object.row->scale) *
+         (1 / std::cos(std::numbers::pi / model::kTangents) - 1);
+}
+
 bool mesh_cuts(const World& world, const Placed& object, const Body& body, std::size_t surface,
                const std::optional<Foothold>& foothold, const std::optional<Hit>& floor) {
   const Body mesh{&world.shapes->of_surface(surface)};
-  const double depth = cut_allowed(world, object);
+  const double depth = cut_allowed(world, object) + overhang_of_prism(world, object);
   if (!foothold || !foothold->is_on(surface)) return bodies_cut(body, mesh, depth);
   const double max_rise = world.step + world.skin + object.footprint.reach / 4;
   return is_cut_by_faces(body, mesh, depth, [&](const Triangle& face) {

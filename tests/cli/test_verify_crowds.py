@@ -241,3 +241,10 @@ def test_a_packed_crowd_keeps_off_where_its_mask_is_0(strew):
     layer["mask"] = {"distance": "stage", "ramp": {"2": 1, "8": 0}}
     assert place_and_verify(strew, scene).rows["x"].max() < 8
     assert set(rules_in(verify_as(strew, everywhere))) == {"digest", "mask"}
+
+
+def test_a_round_body_may_all_but_touch_a_wall_with_a_corner_of_its_prism(strew):
+    write_mesh(strew, "wall.obj", boxes(SLAB, (4, 0, 0, 4.1, 3, 2)))
+    layer = {"name": "it", "assets": "tub", "at": [[2.99995, 1.5]], "yaw": 180 / 64, "collision": "mesh"}
+    scene = {"surfaces": {"floor": {"mesh": "wall.obj"}}, "assets": {"tub": {"radius": 1, "height": 1}}}
+    assert len(place_and_verify(strew, scene | {"layers": [layer]}).rows) == 1
