@@ -1,5 +1,7 @@
 #include "host/model/walking.hpp"
 
+#include <utility>
+
 #include "host/model/point2.hpp"
 #include "host/model/units.hpp"
 
@@ -23,8 +25,7 @@ bool blocks_the_way(const Scene& scene, const Layer& walkers, std::size_t earlie
   const Layer& other = scene.layers[earlier];
   const bool sits_at_it = walkers.has_sites() && std::ranges::count(walkers.parents(), earlier) > 0;
   return stands_at_given_points(other) && other.collides && scene.has_footprints(other) && !sits_at_it &&
-         !other.ground_constraints.reach.applies &&
-         walkers.ground_constraints.reach.layer != static_cast<std::int32_t>(earlier);
+         !other.ground_constraints.reach.applies && std::cmp_not_equal(walkers.ground_constraints.reach.layer, earlier);
 }
 
 double narrowest_width(const Plan& plan) {

@@ -28,8 +28,8 @@ STREW_OUT_OF_LINE Gap gap_over_seams(const Footprints& footprints, const Ground&
   const SeamsNear near = seams_near(footprints, ground, floor, body, 0, {InDoubt::kFar});
   const bool is_on_mesh = ground.surfaces[floor.surface].kind == Kind::kMesh;
   // A mesh has no edge at a ledge over a floor of its own, where another surface may still carry the upper one on.
-  if (!near.leaves_own && !(is_on_mesh && near.count > 0 && !near.meets_edge))
-    return gap_over_surface(footprints, ground, body, floor, plane, limit);
+  const bool may_leave_by_ledge = is_on_mesh && near.count > 0 && !near.meets_edge;
+  if (!near.leaves_own && !may_leave_by_ledge) return gap_over_surface(footprints, ground, body, floor, plane, limit);
   const Section base(footprints, body, footprints.list[body.footprint].bottom);
   Gap gap{plane.z - floor.slant.z, near.meets_edge && is_on_mesh};
   for (std::uint32_t i = 0; i <= near.count; ++i) {

@@ -82,20 +82,7 @@ class Lines {
   model::Point at_;
 };
 
-}  // namespace
-
-Colour colour_of(const model::Obstacle& obstacle) { return kObstacleStyles.at(style_of(obstacle)).colour; }
-
-Palette::Palette(const model::Scene& scene) {
-  for (const model::Asset& asset : scene.assets) of_assets_.push_back(colour_of_name(asset.name));
-  for (const model::Layer& layer : scene.layers) of_layers_.push_back(colour_of_name(layer.name));
-}
-
-int draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, const Palette& palette,
-                const Summary& summary, bool shaded, bool has_cut_off) {
-  Lines lines(canvas, corner);
-  lines.add(scene.source.path, kTitle);
-  lines.add(fmt::format("seed {}{}{}", summary.seed, scene.crs.empty() ? "" : ", ", scene.crs), kAside);
+void list_layers(Lines& lines, const model::Scene& scene, const Palette& palette, const Summary& summary) {
   std::size_t series = 0;
   for (const LayerSummary& layer : summary.layers) series += 1 + layer.assets.size();
   for (std::size_t i = 0; i < summary.layers.size(); ++i) {
@@ -114,6 +101,23 @@ int draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, 
     if (layer.relaxed > 0) lines.add("relaxed", kAside, {}, layer.relaxed);
     if (layer.refused > 0) lines.add("refused", kAlarm, {}, layer.refused);
   }
+}
+
+}  // namespace
+
+Colour colour_of(const model::Obstacle& obstacle) { return kObstacleStyles.at(style_of(obstacle)).colour; }
+
+Palette::Palette(const model::Scene& scene) {
+  for (const model::Asset& asset : scene.assets) of_assets_.push_back(colour_of_name(asset.name));
+  for (const model::Layer& layer : scene.layers) of_layers_.push_back(colour_of_name(layer.name));
+}
+
+int draw_legend(Canvas& canvas, model::Point corner, const model::Scene& scene, const Palette& palette,
+                const Summary& summary, bool shaded, bool has_cut_off) {
+  Lines lines(canvas, corner);
+  lines.add(scene.source.path, kTitle);
+  lines.add(fmt::format("seed {}{}{}", summary.seed, scene.crs.empty() ? "" : ", ", scene.crs), kAside);
+  list_layers(lines, scene, palette, summary);
   lines.skip();
   lines.add("zone", kAside, kZone);
   if (!std::ranges::all_of(scene.layers, &model::Region::empty, &model::Layer::exclude))
