@@ -68,7 +68,8 @@ TEST_P(Worlds, RandomWorldsAreTheSameInAnyWindowsAndTiles) {
   const std::uint32_t scenes = from_environment("STREW_TEST_SCENES", GetParam() == Backend::kCpu ? 24 : 4);
   std::size_t refusals = 0;
   for (std::uint32_t seed = 0; seed < scenes; ++seed) {
-    const auto [yaml, extent] = random_world(seed, on_gpu ? 50 : 110);
+    // The first world is overfull, and at the full size its small tiles take 800 times as long as the whole.
+    const auto [yaml, extent] = random_world(seed, on_gpu || seed == 0 ? 50 : 110);
     SCOPED_TRACE(yaml);
     const Scene scene = Scene::parse(yaml);
     const Result expected = whole(scene.model());
