@@ -109,12 +109,17 @@ STREW_HOST_DEVICE bool any_wanted_item(const Bvh<Item>& bvh, Position at, std::i
     Array<std::uint32_t, kAtOnce> gathered;
     std::uint32_t count = 0;
     while (count < kAtOnce && (next < end || run.first < run.end)) {
-      while (next == end && run.first < run.end) {
-        const BvhNode& node = bvh.nodes[run.first];
-        const bool met = box_in_reach(node.box, at, reach);
-        run.first = met ? run.first + 1 : node.skip;
-        next = node.first;
-        end = met ? next + node.count : next;
+      if (next == end) {
+        const BvhNode* node = nullptr;
+        std::uint32_t items_met = 0;
+        do {
+          node = &bvh.nodes[run.first];
+          const bool met = box_in_reach(node->box, at, reach);
+          run.first = met ? run.first + 1 : node->skip;
+          items_met = met ? node->count : 0;
+        } while (items_met == 0 && run.first < run.end);
+        next = node->first;
+        end = next + items_met;
       }
       for (; next < end && count < kAtOnce; ++next) {
         if (wanted(bvh.items[next])) gathered[count++] = next;

@@ -73,9 +73,12 @@ __device__ void once(Work work) {
 template <typename T>
 __device__ void copy_together(const T* from, std::uint32_t count, T* to) {
   static_assert(alignof(T) >= sizeof(std::uint64_t));
-  for_each_together(count * static_cast<std::uint32_t>(sizeof(T) / sizeof(std::uint64_t)), [&](std::uint32_t i) {
-    reinterpret_cast<std::uint64_t*>(to)[i] = reinterpret_cast<const std::uint64_t*>(from)[i];
-  });
+  using Pair = rules::Array<std::uint64_t, 2>;  // Half as many turns of the loop as single words take.
+  const std::uint32_t words = count * static_cast<std::uint32_t>(sizeof(T) / sizeof(std::uint64_t));
+  if (words % 2 == 1 && threadIdx.x == 0)
+    reinterpret_cast<std::uint64_t*>(to)[words - 1] = reinterpret_cast<const std::uint64_t*>(from)[words - 1];
+  for_each_together(words / 2,
+                    [&](std::uint32_t i) { reinterpret_cast<Pair*>(to)[i] = reinterpret_cast<const Pair*>(from)[i]; });
 }
 
 /// Sets the `end_slot` of each of `count` items to the sum of `slots_of` up to and including it. Returns the total.
