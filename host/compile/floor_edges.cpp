@@ -182,9 +182,8 @@ void compile_floor_edges(Arena& arena, const model::Scene& scene, rules::Ground&
     ground.steepest_joined = std::max(ground.steepest_joined, is_plane ? length(surface.gradient) : 1);
     if (is_plane) ground.edge_slack = std::max(ground.edge_slack, compiled_slack(surface.extent.outline.slack));
   }
-  ground.edges = build_bvh(arena, edges, [](const rules::FloorEdge& edge) {
-    return box_of(plan_bounds({{edge.from.at.x, edge.from.at.y}, {edge.to.at.x, edge.to.at.y}}, 0));
-  });
+  ground.edges =
+      build_bvh(arena, edges, [](const rules::FloorEdge& edge) { return stroke_box({edge.from.at, edge.to.at}); });
 }
 
 }  // namespace strew::compile

@@ -1,7 +1,6 @@
 #include "host/compile/locality.hpp"
 
 #include <cassert>
-#include <utility>
 
 #include "host/compile/regions.hpp"
 #include "host/model/solids.hpp"
@@ -12,11 +11,6 @@ namespace {
 
 bool faces(const model::Layer& layer, std::size_t index) {
   return layer.face.to == model::FaceTo::kLayer && layer.face.layer == index;
-}
-
-bool walks_by(const model::Scene& scene, const model::Layer& layer, std::size_t index) {
-  const model::Reach& reach = layer.ground_constraints.reach;
-  return reach.applies && (std::cmp_equal(reach.layer, index) || model::blocks_the_way(scene, layer, index));
 }
 
 bool is_child_of(const model::Layer& layer, std::size_t index) {
@@ -122,14 +116,6 @@ std::vector<Locality> localities_of(const model::Scene& scene) {
     }
   }
   return all;
-}
-
-std::vector<std::size_t> layers_on_the_way(const model::Scene& scene, std::size_t index) {
-  std::vector<std::size_t> layers;
-  for (std::size_t i = 0; i < index; ++i) {
-    if (walks_by(scene, scene.layers[index], i)) layers.push_back(i);
-  }
-  return layers;
 }
 
 std::optional<std::int64_t> reach_between(const model::Scene& scene, const std::vector<Locality>& localities,

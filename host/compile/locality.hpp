@@ -30,9 +30,6 @@ struct Locality {
 
 std::vector<Locality> localities_of(const model::Scene& scene);
 
-/// The earlier layers that a layer's `reach` depends on: its target, and the scenery. They matter however far they are.
-std::vector<std::size_t> layers_on_the_way(const model::Scene& scene, std::size_t index);
-
 /// The distance from a draw of one layer to the furthest pivot of an earlier one that can matter to it. Nothing if none
 /// can.
 std::optional<std::int64_t> reach_between(const model::Scene& scene, const std::vector<Locality>& localities,

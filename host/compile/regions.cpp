@@ -14,12 +14,6 @@ rules::Box box_between(double left, double bottom, double right, double top) {
           rules::to_ticks({right, top}) + rules::Position{2, 2}};
 }
 
-rules::Box stroke_box(const rules::Stroke& stroke) {
-  const auto [left, right] = std::minmax(stroke.from.x, stroke.to.x);
-  const auto [bottom, top] = std::minmax(stroke.from.y, stroke.to.y);
-  return box_between(left - stroke.radius, bottom - stroke.radius, right + stroke.radius, top + stroke.radius);
-}
-
 /// The lesser end goes first, so that a ring's winding changes no rounding.
 rules::Stroke stroke_of(const model::Capsule& capsule, double pad) {
   const auto [from, to] = std::minmax(capsule.from, capsule.to);
@@ -30,6 +24,12 @@ rules::Stroke stroke_of(const model::Capsule& capsule, double pad) {
 
 rules::Box box_of(const model::Bounds& bounds) {
   return box_between(bounds.low.x, bounds.low.y, bounds.high.x, bounds.high.y);
+}
+
+rules::Box stroke_box(const rules::Stroke& stroke) {
+  const auto [left, right] = std::minmax(stroke.from.x, stroke.to.x);
+  const auto [bottom, top] = std::minmax(stroke.from.y, stroke.to.y);
+  return box_between(left - stroke.radius, bottom - stroke.radius, right + stroke.radius, top + stroke.radius);
 }
 
 rules::Box piece_box(const rules::Trapezoid& piece) {

@@ -32,6 +32,8 @@ class RegionBuilder {
 /// Holds all of the rectangle, rounding included.
 rules::Box box_of(const model::Bounds& bounds);
 
+rules::Box stroke_box(const rules::Stroke& stroke);
+
 rules::Box piece_box(const rules::Trapezoid& piece);
 
 /// A region's slack, with the rounding of the rules' doubles.

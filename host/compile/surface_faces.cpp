@@ -8,10 +8,6 @@
 namespace strew::compile {
 namespace {
 
-double height_on_plane(const model::Surface& plane, model::Point point) {
-  return plane.origin.z + dot(plane.gradient, point - plane.origin.plan());
-}
-
 rules::Face anticlockwise_face(rules::Vertex a, rules::Vertex b, rules::Vertex c) {
   rules::Face face{{{a, b, c}}};
   if (cross(b.at - a.at, c.at - a.at) < 0) std::swap(face.corners[0], face.corners[2]);
@@ -50,7 +46,7 @@ model::Bounds bounds_of(const rules::Face& face) {
 }
 
 std::vector<rules::Face> faces_of_plane(const model::Surface& plane, const model::Bounds& limit) {
-  const auto corner = [&](double x, double y) { return rules::Vertex{{x, y}, height_on_plane(plane, {x, y})}; };
+  const auto corner = [&](double x, double y) { return rules::Vertex{{x, y}, plane.plane_height({x, y})}; };
   std::vector<rules::Face> faces;
   const std::vector<model::Polygon> endless{{limit.ring()}};
   for (const rules::Trapezoid& piece : cut_into_trapezoids(plane.bounded ? plane.extent.outline.polygons : endless)) {
@@ -65,7 +61,7 @@ std::vector<rules::Face> faces_of_plane(const model::Surface& plane, const model
 
 std::vector<model::Rim> outline_of_plane(const model::Surface& plane) {
   std::vector<model::Rim> sides;
-  const auto raised = [&](model::Point at) { return model::Point3{at.x, at.y, height_on_plane(plane, at)}; };
+  const auto raised = [&](model::Point at) { return model::Point3{at.x, at.y, plane.plane_height(at)}; };
   for (const model::Polygon& polygon : plane.extent.outline.polygons) {
     for (std::size_t i = 0; i < polygon.size(); ++i) {
       const bool has_floor_on_left = (model::signed_area(polygon[i]) > 0) == (i == 0);

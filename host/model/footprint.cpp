@@ -68,4 +68,8 @@ Point Footprint::furthest(Point way) const {
   return turned(furthest_of_plan(way)) + z_axis * (dot(z_axis, way) > 0 ? z.max : z.min);
 }
 
+double ground_under(const Scene& scene, const Row& row) {
+  return row.z + Footprint::of(scene, row).z.min * static_cast<double>(row.scale) - static_cast<double>(row.clearance);
+}
+
 }  // namespace strew::model

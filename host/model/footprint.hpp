@@ -67,4 +67,7 @@ struct Footprint {
 /// A point well inside the plan, in the asset's own coordinates.
 Point middle_of(const Plan& plan);
 
+/// The height of what a row stands on or floats over, under its pivot.
+double ground_under(const Scene& scene, const Row& row);
+
 }  // namespace strew::model

@@ -84,6 +84,10 @@ struct Surface {
     return kind == SurfaceKind::kNavMesh ? level_gap : kStepInMetres / metres_per_unit;
   }
 
+  double plane_height(Point at) const {
+    return origin.z + (gradient.x * (at.x - origin.x) + gradient.y * (at.y - origin.y));
+  }
+
   bool is_deck() const { return kind == SurfaceKind::kPlane && gradient == Point{} && !is_stepped; }
   bool is_nogo(const std::string& label) const { return std::ranges::count(nogo, label) > 0; }
   bool is_nogo(const Part& part) const { return is_nogo(part.group) || is_nogo(part.material); }

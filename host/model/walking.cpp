@@ -28,6 +28,19 @@ bool blocks_the_way(const Scene& scene, const Layer& walkers, std::size_t earlie
          !other.ground_constraints.reach.applies && std::cmp_not_equal(walkers.ground_constraints.reach.layer, earlier);
 }
 
+bool walks_by(const Scene& scene, const Layer& layer, std::size_t earlier) {
+  const Reach& reach = layer.ground_constraints.reach;
+  return reach.applies && (std::cmp_equal(reach.layer, earlier) || blocks_the_way(scene, layer, earlier));
+}
+
+std::vector<std::size_t> layers_on_the_way(const Scene& scene, std::size_t index) {
+  std::vector<std::size_t> layers;
+  for (std::size_t i = 0; i < index; ++i) {
+    if (walks_by(scene, scene.layers[index], i)) layers.push_back(i);
+  }
+  return layers;
+}
+
 double narrowest_width(const Plan& plan) {
   if (plan.corners.empty()) return plan.form == Form::kSemicircle ? plan.radius : 2 * plan.radius;
   double narrowest = kUnlimited;

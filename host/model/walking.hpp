@@ -12,6 +12,12 @@ bool stands_at_given_points(const Layer& layer);
 /// its target, nor the tables that it sits at.
 bool blocks_the_way(const Scene& scene, const Layer& walkers, std::size_t earlier);
 
+/// True if the layer has a `reach`, and the earlier one is its target or is in its way.
+bool walks_by(const Scene& scene, const Layer& layer, std::size_t earlier);
+
+/// The earlier layers that a layer `walks_by`. They matter however far off their objects are.
+std::vector<std::size_t> layers_on_the_way(const Scene& scene, std::size_t index);
+
 /// The width of the narrowest straight gap that the footprint can pass through.
 double narrowest_width(const Plan& plan);
 

@@ -51,7 +51,7 @@ std::optional<std::string> obstacle_to_blocks(const compile::ScenePlan& plan, st
                                               const compile::Capacity* capacity) {
   const model::Layer& layer = plan.scene().layers[index];
   if (layer.children() != nullptr && layer.children()->each) return "has both a `count` and a `total`";
-  for (const std::size_t i : compile::layers_on_the_way(plan.scene(), index)) {
+  for (const std::size_t i : model::layers_on_the_way(plan.scene(), index)) {
     if (!is_same_for_every_seed(plan, i))
       return fmt::format("has a `reach` that depends on layer '{}', which a seed may change",
                          plan.scene().layers[i].name);

@@ -43,8 +43,8 @@ class FloodFill {
     std::uint32_t children = kNone;  // The first of four.
     std::uint32_t nodes = kNone;     // The first of a list.
     bool has_its_floors = false;
-    Known is_within_grain =
-        Known::kNotYet;  // It is small beside the only barriers near it, which are a raster's cells.
+    // It is small beside the only barriers near it, which are a raster's cells.
+    Known is_within_grain = Known::kNotYet;
   };
 
   /// A floor at the centre of a square.
@@ -55,8 +55,8 @@ class FloodFill {
     std::uint32_t next = kNone;
     Known is_open = Known::kNo;
     bool is_reached = false;
-    std::int8_t flooded_at =
-        std::numeric_limits<std::int8_t>::max();  // The finest level of a flood that has been here.
+    // The finest level of a flood that has been here.
+    std::int8_t flooded_at = std::numeric_limits<std::int8_t>::max();
   };
 
   /// A leaf. `node` is known before a move only if the leaf is open.

@@ -2,8 +2,8 @@
 
 #include "host/model/extents.hpp"
 #include "host/model/units.hpp"
+#include "host/model/walking.hpp"
 #include "host/verify/field_values.hpp"
-#include "host/verify/reach_check.hpp"
 
 namespace strew::verify {
 namespace {

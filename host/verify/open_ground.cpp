@@ -90,7 +90,7 @@ class Airspace {
     if (walkway.model().bounded && !ends && !walkway.outline.polygons_hold(centre_)) return Part::kNone;
     std::vector<Point3> corners;
     for (const Point corner : bounds_about(centre_, radius_).ring())
-      corners.push_back({corner.x, corner.y, walkway.height_at(corner)});
+      corners.push_back({corner.x, corner.y, walkway.model().plane_height(corner)});
     corners = inside_of(corners);
     if (corners.empty()) return Part::kNone;
     return !ends && walkway.is_walkable() && is_near_plane(corners) ? Part::kFloor : Part::kObstruction;

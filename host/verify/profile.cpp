@@ -1,6 +1,7 @@
 #include "host/verify/profile.hpp"
 
 #include "host/model/units.hpp"
+#include "host/verify/transect.hpp"
 
 namespace strew::verify {
 namespace {
@@ -24,18 +25,7 @@ std::vector<Cut> section_of(const IndexedSurface& mesh, Point pivot, Point offse
   bounds.add(model::Capsule{pivot, pivot + offset});
   std::vector<Cut> cuts;
   mesh.any_face(bounds, [&](const Triangle& triangle, const model::Face& face) {
-    std::array<Point, 2> ends{};
-    for (std::size_t i = 0; i < 3; ++i) {
-      const Point3 a = triangle.at(i);
-      const Point3 b = triangle.at((i + 1) % 3);
-      const double a_beside = cross(way, a.plan() - pivot);
-      const double b_beside = cross(way, b.plan() - pivot);
-      if ((a_beside > 0) == (b_beside > 0)) continue;
-      const double share = a_beside / (a_beside - b_beside);
-      ends.at(a_beside > 0 ? 0 : 1) = {std::lerp(dot(way, a.plan() - pivot), dot(way, b.plan() - pivot), share),
-                                       std::lerp(a.z, b.z, share)};
-    }
-    std::ranges::sort(ends);
+    const std::array ends = cut_by_plane(pivot, way, triangle).value_or(std::array<Point, 2>{});
     const Point3 normal = normal_of(triangle);
     if (ends[0].x < ends[1].x && !is_edge_on(normal) && !face.is_underside_of_solid(normal.z > 0))
       cuts.push_back({ends[0], ends[1], face.faces_up(normal.z > 0), (face.flags & model::Face::kBridge) != 0});

@@ -124,15 +124,6 @@ bool knows_target(const World& world, std::size_t layer, Findings& findings) {
 
 }  // namespace
 
-std::vector<std::size_t> layers_on_the_way(const model::Scene& scene, std::size_t layer) {
-  const model::Reach& reach = scene.layers[layer].ground_constraints.reach;
-  std::vector<std::size_t> layers;
-  for (std::size_t i = 0; i < layer && reach.applies; ++i) {
-    if (std::cmp_equal(i, reach.layer) || blocks_the_way(scene, scene.layers[layer], i)) layers.push_back(i);
-  }
-  return layers;
-}
-
 ReachCheck::ReachCheck(const World& world) {
   for (const model::Layer& layer : world.scene->layers) {
     const model::Reach& reach = layer.ground_constraints.reach;

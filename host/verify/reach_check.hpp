@@ -20,7 +20,4 @@ class ReachCheck {
   std::map<std::pair<double, double>, std::vector<Walkway>> walkways_;  // By step and slope.
 };
 
-/// The earlier layers that a layer's `reach` depends on, however far off their objects are.
-std::vector<std::size_t> layers_on_the_way(const model::Scene& scene, std::size_t layer);
-
 }  // namespace strew::verify

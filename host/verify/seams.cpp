@@ -63,9 +63,7 @@ std::vector<OutlineSide> outline_near(const World& world, std::size_t surface, c
   if (model.has_faces()) {
     indexed.any_rim(query, add);
   } else if (model.bounded) {
-    const auto lifted = [&](Point point) {
-      return Point3{point.x, point.y, model.origin.z + dot(model.gradient, point - model.origin.plan())};
-    };
+    const auto lifted = [&](Point point) { return Point3{point.x, point.y, model.plane_height(point)}; };
     const IndexedRegion& outline = indexed.extent().outline();
     outline.any_edge(query, [&](const model::Capsule& edge) {
       if (edge.from == edge.to) return false;

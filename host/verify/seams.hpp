@@ -53,8 +53,8 @@ class JoinedFloors {
   Point pivot_;
   Hit floor_;
   std::vector<Partner> partners_;
-  std::vector<Partner>
-      entries_;  // Every point at which a partner was met. A mesh's ground is followed from the nearest.
+  // Every point at which a partner was met. A mesh's ground is followed from the nearest.
+  std::vector<Partner> entries_;
 };
 
 }  // namespace strew::verify

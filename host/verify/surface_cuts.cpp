@@ -34,8 +34,7 @@ bool mesh_cuts(const World& world, const Placed& object, const Body& body, std::
 /// The height of a plane, endless or not, or of a heightmap.
 std::optional<double> height_of_sheet(const IndexedSurface& sheet, Point point) {
   const model::Surface& model = sheet.model();
-  if (model.kind == model::SurfaceKind::kPlane)
-    return model.origin.z + dot(model.gradient, point - model.origin.plan());
+  if (model.kind == model::SurfaceKind::kPlane) return model.plane_height(point);
   const std::optional<Hit> hit = sheet.nearest(point, 0);
   return hit ? std::optional(hit->z) : std::nullopt;
 }

@@ -83,7 +83,7 @@ void IndexedSurface::for_each_hit_or_cap(Point point, const std::function<void(c
     if (const std::optional<Hit> hit = on_heightmap(point)) visit(*hit);
   } else if (surface_->kind == model::SurfaceKind::kPlane) {
     if (surface_->bounded && !extent_.reaches(point, kOnEdge)) return;
-    visit({surface_->origin.z + dot(surface_->gradient, point - surface_->origin.plan()), surface_->gradient, index_});
+    visit({surface_->plane_height(point), surface_->gradient, index_});
   }
   faces_.any({point, point}, [&](std::size_t i) {
     if (std::optional<Hit> hit = hit_on_face(triangle(face(i)), face(i), point)) {

@@ -69,7 +69,7 @@ Transect::Stretches Transect::stretches_in(const IndexedRegion& region, double w
   return found;
 }
 
-std::optional<std::array<Point, 2>> Transect::cut_through(const Triangle& triangle) const {
+std::optional<std::array<Point, 2>> cut_by_plane(Point from, Point way, const Triangle& triangle) {
   std::array<Point, 2> ends{};
   bool crosses = false;
   for (std::size_t i = 0; i < 3; ++i) {
@@ -84,8 +84,15 @@ std::optional<std::array<Point, 2>> Transect::cut_through(const Triangle& triang
                                      std::lerp(a.z, b.z, share)};
   }
   if (ends[1] < ends[0]) std::swap(ends[0], ends[1]);
+  return crosses ? std::optional(ends) : std::nullopt;
+}
+
+std::optional<std::array<Point, 2>> Transect::cut_through(const Triangle& triangle) const {
+  const std::optional<std::array<Point, 2>> whole = cut_by_plane(from, way, triangle);
+  if (!whole) return std::nullopt;
+  std::array<Point, 2> ends = *whole;
   const auto [near, far] = ends;
-  if (!crosses || far.x < 0 || near.x > span) return std::nullopt;
+  if (far.x < 0 || near.x > span) return std::nullopt;
   if (near.x < 0) ends[0] = {0, std::lerp(near.y, far.y, -near.x / (far.x - near.x))};
   if (far.x > span) ends[1] = {span, std::lerp(near.y, far.y, (span - near.x) / (far.x - near.x))};
   return ends;

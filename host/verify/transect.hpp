@@ -10,6 +10,10 @@ namespace strew::verify {
 /// Distances along a transect.
 using Stretch = model::Range<double>;
 
+/// Where a triangle meets the vertical plane through `from`, along the unit vector `way`. Each end is a distance and a
+/// height, the nearer first.
+std::optional<std::array<Point, 2>> cut_by_plane(Point from, Point way, const Triangle& triangle);
+
 struct Transect {
   /// It is at least `shortest` long, and runs along +x if the points are the same.
   Transect(Point start, Point end, double shortest);
@@ -27,8 +31,7 @@ struct Transect {
   };
   Stretches stretches_in(const IndexedRegion& region, double width) const;
 
-  /// Where the vertical plane over the transect meets a triangle. Each end is a distance and a height, the nearer
-  /// first.
+  /// The part of `cut_by_plane` that is over the transect.
   std::optional<std::array<Point, 2>> cut_through(const Triangle& triangle) const;
 
   Point from;

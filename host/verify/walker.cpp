@@ -152,7 +152,7 @@ void Walker::slice_sheet(const Walkway& walkway, const Transect& line, std::vect
   if (surface.kind != model::SurfaceKind::kPlane) return;
   const auto add = [&](Stretch part, bool obstructs) {
     slices.push_back({.stretch = part,
-                      .z = {walkway.height_at(line.at(part.min)), walkway.height_at(line.at(part.max))},
+                      .z = {surface.plane_height(line.at(part.min)), surface.plane_height(line.at(part.max))},
                       .bears = walkway.is_walkable(),
                       .obstructs = obstructs,
                       .climb = climb_,

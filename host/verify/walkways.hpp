@@ -35,11 +35,6 @@ class Walkway {
   /// True if the walkable ground does not simply go on beyond this side of a walkable face.
   bool is_border(const model::Face& face, std::size_t side) const { return (marks_of(face) & (1U << side)) != 0; }
 
-  /// The height of a plane.
-  double height_at(Point point) const {
-    return model().origin.z + dot(model().gradient, point - model().origin.plan());
-  }
-
   const IndexedSurface* surface;
   IndexedRegion outline;  // Of a heightmap or a bounded plane, with its round parts.
   BarredCells steep;      // Only a heightmap has them.

@@ -2,6 +2,7 @@
 
 #include <cassert>
 
+#include "host/model/walking.hpp"
 #include "host/world/halo_proof.hpp"
 #include "host/world/traced_solver.hpp"
 
@@ -308,7 +309,7 @@ Solved Solver::solve(std::size_t index, const Box& core, const RoundListener& on
 }
 
 compile::LayerPlan Solver::plan_reach(std::size_t index) {
-  for (const std::size_t i : compile::layers_on_the_way(plan_->scene(), index)) {
+  for (const std::size_t i : model::layers_on_the_way(plan_->scene(), index)) {
     if (earlier_.is_lasting(i)) continue;
     Solved solved = solve(i, rules::everywhere());
     keep(i, solved, rules::everywhere());

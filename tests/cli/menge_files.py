@@ -35,36 +35,41 @@ class Agent:
         return float(self.profile["r"])
 
 
+def read_nav_mesh(path):
+    """Its vertices, portals, walls and nodes."""
+    words = iter(path.read_text().split())
+
+    def numbers(count, kind=float):
+        return [kind(next(words)) for _ in range(count)]
+
+    def table(width, kind):
+        return [numbers(width, kind) for _ in range(int(next(words)))]
+
+    def indices():
+        return numbers(int(next(words)), int)
+
+    vertices = np.array(table(2, float))
+    portals, walls, nodes = table(4, int), table(4, int), []
+    for group in words:
+        for _ in range(int(next(words))):
+            numbers(2)
+            shape = shapely.Polygon(vertices[indices()])
+            nodes.append(Node(group, shape, numbers(3), indices(), indices()))
+    return vertices, portals, walls, nodes
+
+
 class Menge:
     def __init__(self, folder):
         self.scene = ElementTree.parse(folder / "placements.xml").getroot()
         self.behavior = ElementTree.parse(folder / "placements.behavior.xml").getroot()
         self.origin = np.array(self.scene.get("origin").split(), float)
-        self.read_nav_mesh(iter((folder / "placements.nav").read_text().split()))
+        self.vertices, self.portals, self.walls, self.nodes = read_nav_mesh(folder / "placements.nav")
+        self.tree = shapely.STRtree([node.shape for node in self.nodes])
         self.obstacles = [
             shapely.LinearRing([(float(vertex.get("p_x")), float(vertex.get("p_y"))) for vertex in obstacle])
             for obstacle in self.scene.iter("Obstacle")
         ]
         self.agents = list(self.read_agents())
-
-    def read_nav_mesh(self, words):
-        def numbers(count, kind=float):
-            return [kind(next(words)) for _ in range(count)]
-
-        def table(width, kind):
-            return [numbers(width, kind) for _ in range(int(next(words)))]
-
-        def indices():
-            return numbers(int(next(words)), int)
-
-        self.vertices = np.array(table(2, float))
-        self.portals, self.walls, self.nodes = table(4, int), table(4, int), []
-        for group in words:
-            for _ in range(int(next(words))):
-                numbers(2)
-                shape = shapely.Polygon(self.vertices[indices()])
-                self.nodes.append(Node(group, shape, numbers(3), indices(), indices()))
-        self.tree = shapely.STRtree([node.shape for node in self.nodes])
 
     def node_at(self, at, group=None):
         """The first of a group that holds the point, or with no group the highest of all."""

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 import trimesh
 from flood import flood_mesh, flood_plan
+from menge_files import read_nav_mesh
 from relief import triangles_of
 
 
@@ -218,26 +219,18 @@ def real_plan(shared, name, width, pitch):
 
 
 def triangles_of_nav_mesh(path):
-    words = iter(path.read_text().split())
+    vertices, _, walls, nodes = read_nav_mesh(path)
 
-    def numbers(count):
-        return np.array([float(next(words)) for _ in range(count)])
+    def lifted(points, node):
+        return np.column_stack([points, points @ node.plane[:2] + node.plane[2]])
 
-    vertices = numbers(2 * int(next(words))).reshape(-1, 2)
-    _portals, walls = (numbers(4 * int(next(words))).reshape(-1, 4).astype(int) for _ in range(2))
-    triangles, planes = [], []
-    for _group in words:
-        for _ in range(int(next(words))):
-            numbers(2)
-            corners = vertices[numbers(int(next(words))).astype(int)]
-            corners = corners if shapely.LinearRing(corners).is_ccw else corners[::-1]
-            planes.append(numbers(3))
-            corners = np.column_stack([corners, corners @ planes[-1][:2] + planes[-1][2]])
-            triangles += [corners[[0, i - 1, i]] for i in range(2, len(corners))]
-            for _ in ("portals", "walls"):
-                numbers(int(next(words)))
+    triangles = []
+    for node in nodes:
+        corners = np.array(node.shape.exterior.coords[:-1])
+        corners = lifted(corners if node.shape.exterior.is_ccw else corners[::-1], node)
+        triangles += [corners[[0, i - 1, i]] for i in range(2, len(corners))]
     for *ends, node, _ in walls:
-        a, b = np.column_stack([vertices[ends], vertices[ends] @ planes[node][:2] + planes[node][2]])
+        a, b = lifted(vertices[ends], nodes[node])
         triangles += [[a, b, b + UP], [a, b + UP, a + UP]]
     return np.array(triangles)
 

@@ -98,12 +98,7 @@ void for_each_stroke_of(const rules::Footprints& footprints, const rules::Body& 
   for (std::size_t i = 0; i < corners.size(); ++i) visit({corners[i], corners[(i + 1) % corners.size()], shape.margin});
 }
 
-Box box_of_blocker(const rules::Blocker& blocker) {
-  const auto& [from, to, radius, owner] = blocker.stroke;
-  model::Bounds bounds;
-  bounds.add(model::Capsule{{from.x, from.y}, {to.x, to.y}, radius});
-  return box_of(bounds);
-}
+Box box_of_blocker(const rules::Blocker& blocker) { return stroke_box(blocker.stroke); }
 
 }  // namespace
 

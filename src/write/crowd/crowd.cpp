@@ -26,6 +26,7 @@ class CrowdMaker {
 
   void make() {
     crowd_->frame = {exports::default_origin(*scene_), model::metres_per_unit(scene_->units)};
+    crowd_->surfaces = model::records_of(scene_->surfaces);
     choose_destinations();
     read_rows();
     choose_gait();
@@ -87,7 +88,7 @@ class CrowdMaker {
           if (casting.is_a_guess) guessed.add(person);
         }
         if (set.scene == first_scene && casting.role == Role::kProp)
-          props_.push_back(prism_of(*scene_, crowd_->frame, chunk.rows[i]));
+          props_.push_back(prism_of(*scene_, *crowd_, chunk.rows[i]));
         if (set.scene == first_scene && target_layers_.contains(set.layer)) targets_.push_back(member());
         if (crowd_->people.size() > kMaxPeople || props_.size() + targets_.size() > kMaxProps) {
           throw InputError({},

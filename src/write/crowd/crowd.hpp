@@ -30,6 +30,8 @@ struct Goal : Member {
 
 struct Crowd {
   Frame frame;
+  std::vector<model::SurfaceRecord> surfaces;
+
   std::vector<std::string> columns;  // The names of the members' `cells`.
   std::vector<Person> people;        // In the order of the rows.
   double widest = 0;                 // The largest diameter among them.

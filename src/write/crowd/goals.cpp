@@ -2,7 +2,6 @@
 
 #include "host/model/footprint.hpp"
 #include "src/geometry/placed_outline.hpp"
-#include "src/write/export/derived_columns.hpp"
 #include "src/write/export/row_sets.hpp"
 
 namespace strew::crowd {
@@ -77,27 +76,24 @@ void mark_arrivals(const std::vector<Prism>& targets, std::size_t destination, G
   }
 }
 
-std::size_t terrain_under(const model::Scene& scene, const Row& row) {
-  auto record = static_cast<std::size_t>(row.surface);
-  for (std::size_t i = 0; i < scene.surfaces.size(); ++i) {
-    const model::Surface& surface = scene.surfaces[i];
-    const std::size_t records = surface.kind == model::SurfaceKind::kNavMesh ? surface.parts.size() : 1;
-    if (record < records) return surface.kind == model::SurfaceKind::kHeightmap ? i : kNone;
-    record -= records;
-  }
-  return kNone;
+std::size_t terrain_under(const model::Scene& scene, const Crowd& crowd, const Row& row) {
+  const auto record = static_cast<std::size_t>(row.surface);
+  if (record >= crowd.surfaces.size()) return kNone;
+  const std::size_t surface = crowd.surfaces[record].surface;
+  return scene.surfaces[surface].kind == model::SurfaceKind::kHeightmap ? surface : kNone;
 }
 
 }  // namespace
 
 Footing footing_of(const model::Scene& scene, const Crowd& crowd, const Row& row, double reach) {
   constexpr double kRise = 0.5;  // A tilted or sunken object is a little off its floor.
-  return crowd.mesh.footing_near(crowd.frame.local(Point3{row.x, row.y, exports::ground_under(scene, row)}), reach,
-                                 terrain_under(scene, row) == kNone ? kRise : model::kUnlimited);
+  return crowd.mesh.footing_near(crowd.frame.local(Point3{row.x, row.y, model::ground_under(scene, row)}), reach,
+                                 terrain_under(scene, crowd, row) == kNone ? kRise : model::kUnlimited);
 }
 
-Prism prism_of(const model::Scene& scene, const Frame& frame, const Row& row) {
+Prism prism_of(const model::Scene& scene, const Crowd& crowd, const Row& row) {
   constexpr double kUsualHeight = 1;
+  const Frame& frame = crowd.frame;
   const output::Outline outline = output::top_face_of(scene, row);
   model::Region region;
   if (outline.corners.empty()) {
@@ -110,7 +106,7 @@ Prism prism_of(const model::Scene& scene, const Frame& frame, const Row& row) {
   const double height = (own.max - own.min) * static_cast<double>(row.scale) * frame.metres;
   return {frame.local(region)[0],
           {bottom, bottom + (height > 0 ? height : kUsualHeight)},
-          scene.layers[row.layer].is_free() ? kNone : terrain_under(scene, row)};
+          scene.layers[row.layer].is_free() ? kNone : terrain_under(scene, crowd, row)};
 }
 
 void find_goals(const model::Scene& scene, const std::vector<std::vector<Casting>>& castings,
@@ -124,7 +120,7 @@ void find_goals(const model::Scene& scene, const std::vector<std::vector<Casting
   for (const Member& target : targets) {
     const std::size_t first = goals.size();
     if (castings[target.row.layer][exports::asset_number_of(target.row)].role == Role::kProp) {
-      add_outlines(crowd.mesh, {prism_of(scene, crowd.frame, target.row)}, gait, goals);
+      add_outlines(crowd.mesh, {prism_of(scene, crowd, target.row)}, gait, goals);
     } else {
       goals.push_back({target, footing_of(scene, crowd, target.row, kGoalReach)});
     }

@@ -9,7 +9,7 @@ namespace strew::crowd {
 Footing footing_of(const model::Scene& scene, const Crowd& crowd, const Row& row, double reach);
 
 /// A row's footprint, without any room for chairs, from its bottom to its top.
-Prism prism_of(const model::Scene& scene, const Frame& frame, const Row& row);
+Prism prism_of(const model::Scene& scene, const Crowd& crowd, const Row& row);
 
 /// Sets the crowd's goals, and who has arrived, from its mesh. `targets` are the rows of the destinations' layers.
 void find_goals(const model::Scene& scene, const std::vector<std::vector<Casting>>& castings,

@@ -13,8 +13,7 @@ constexpr std::string_view kPersonWords =
     "spectator fan passenger staff steward wheelchair";
 constexpr std::string_view kPropWords =
     "prop obstacle furniture table desk chair stool seat bench benches stall barrier bin bollard post pole pillar "
-    "column lamp "
-    "sign statue plant planter tree";
+    "column lamp sign statue plant planter tree";
 
 std::vector<std::string> words_of(std::string_view name) {
   std::string plain = files::lower_case(name);

@@ -104,9 +104,7 @@ Scenery scenery_of(const model::Scene& scene, const Frame& frame, const std::vec
   Scenery scenery;
   for (std::size_t i = 0; i < scene.surfaces.size(); ++i) {
     const model::Surface& surface = scene.surfaces[i];
-    const auto on_plane = [&](Point at) {
-      return frame.height(surface.origin.z + dot(surface.gradient, frame.in_scene(at) - surface.origin.plan()));
-    };
+    const auto on_plane = [&](Point at) { return frame.height(surface.plane_height(frame.in_scene(at))); };
     if (surface.has_faces()) {
       add_mesh(surface, i, frame, gait, scenery);
     } else if (surface.kind == model::SurfaceKind::kHeightmap) {

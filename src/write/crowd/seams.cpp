@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "host/compile/line_parts.hpp"
 #include "host/model/units.hpp"
 
 namespace strew::crowd {
@@ -30,19 +31,6 @@ std::optional<Interval> abreast(const Segment& side, const Segment& other, Inter
   const double last = side.share_of(other.at(shares.max));
   const Interval along{std::max(std::min(first, last), 0.0), std::min(std::max(first, last), 1.0)};
   return (along.max - along.min) * side.size() > kShortestStretch ? std::optional(along) : std::nullopt;
-}
-
-/// What is left of `whole`, in parts longer than `shortest`.
-std::vector<Interval> without(Interval whole, std::vector<Interval> taken, double shortest) {
-  std::ranges::sort(taken, {}, &Interval::min);
-  taken.push_back({whole.max, whole.max});
-  std::vector<Interval> left;
-  for (const Interval part : taken) {
-    const double end = std::min(part.min, whole.max);
-    if (end - whole.min > shortest) left.push_back({whole.min, end});
-    whole.min = std::max(whole.min, part.max);
-  }
-  return left;
 }
 
 class Seams {
@@ -153,7 +141,7 @@ class Seams {
       });
     }
     const auto on_b = [&](double share) { return std::clamp(b.share_of(a.at(share)), 0.0, 1.0); };
-    for (const Interval part : without(*shares, std::move(closed), kShortestStretch / a.size()))
+    for (const Interval part : compile::left_over(*shares, std::move(closed), kShortestStretch / a.size()))
       open(a, part, b, {on_b(part.max), on_b(part.min)});
   }
 

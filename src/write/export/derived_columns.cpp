@@ -64,9 +64,4 @@ double radius_of(const model::Scene& scene, const Row& row) {
   return plan.reach() * static_cast<double>(row.scale);
 }
 
-double ground_under(const model::Scene& scene, const Row& row) {
-  return row.z + model::Footprint::of(scene, row).z.min * static_cast<double>(row.scale) -
-         static_cast<double>(row.clearance);
-}
-
 }  // namespace strew::exports

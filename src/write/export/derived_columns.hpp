@@ -36,7 +36,4 @@ std::string names_in(std::span<const Column> columns);
 /// The distance from a row's pivot to the furthest part of its footprint, whatever its tilt.
 double radius_of(const model::Scene& scene, const Row& row);
 
-/// The height of what a row stands on or floats over, under its pivot.
-double ground_under(const model::Scene& scene, const Row& row);
-
 }  // namespace strew::exports

@@ -41,8 +41,7 @@ void FloorIndex::add_heights(model::Point point, bool is_on_it, std::vector<doub
   if (surface_->kind == model::SurfaceKind::kHeightmap) {
     if (const std::optional<double> z = terrain_height(*surface_, point)) heights.push_back(*z);
   } else if (surface_->kind == model::SurfaceKind::kPlane) {
-    if (is_on_it || !surface_->bounded || plane_holds(point))
-      heights.push_back(surface_->origin.z + dot(surface_->gradient, point - surface_->origin.plan()));
+    if (is_on_it || !surface_->bounded || plane_holds(point)) heights.push_back(surface_->plane_height(point));
   } else {
     std::vector<model::Hit> hits;
     index_.any({point, point}, [&](std::size_t i) {

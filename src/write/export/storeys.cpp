@@ -47,8 +47,7 @@ std::vector<Deck> used_decks(const model::Scene& scene, const model::Bounds& sho
   std::erase_if(decks, [&](const auto& deck) { return std::sqrt(deck.second.area) < kSmallestDeckInMetres * metre; });
   if (!decks.empty()) {
     for_each_row([&](const Row& row) {
-      const double bottom = model::Footprint::of(scene, row).z.min * static_cast<double>(row.scale);
-      const double ground = (row.z + bottom - static_cast<double>(row.clearance)) / step;
+      const double ground = model::ground_under(scene, row) / step;
       for (auto deck = decks.lower_bound(ground - 2); deck != decks.end() && deck->first < ground + 2; ++deck)
         deck->second.is_used = true;
     });
@@ -72,16 +71,14 @@ std::vector<Deck> used_decks(const model::Scene& scene, const model::Bounds& sho
   return used;
 }
 
-bool is_in_band(double z, const model::Range<double>& band) { return z >= band.min && z < band.max; }
-
-/// True if more than an edge of the deck has a floor in the band, at least `headroom` under it.
-bool lies_over(const model::Scene& scene, const Deck& deck, const model::Range<double>& band, double headroom) {
+/// True if more than an edge of the deck has a floor of the level, at least `headroom` under it.
+bool lies_over(const model::Scene& scene, const Deck& deck, const preview::Level& level, double headroom) {
   const preview::View view = preview::View::of(deck.bounds, {128, 128}, 1);
   std::vector<std::array<bool, 2>> found(view.index_of(0, view.height));  // The deck, and a floor under it.
   for (const model::Surface& surface : scene.surfaces) {
     preview::sample_ground(view, 1, surface, [&](const preview::Patch& patch, const model::Hit& hit) {
       const bool is_deck = std::abs(hit.z - deck.z) < headroom / 4;
-      if (is_deck || (is_in_band(hit.z, band) && hit.z <= deck.z - headroom))
+      if (is_deck || (level.holds(hit.z) && hit.z <= deck.z - headroom))
         patch.for_each([&](int column, int row) { found[view.index_of(column, row)][is_deck ? 0 : 1] = true; });
     });
   }
@@ -102,8 +99,7 @@ Storeys find_storeys(const model::Scene& scene, const ForEachRow& for_each_row) 
     if (whole.is_one_of_several()) chosen.push_back({whole.z, 0, shown});
     for (const Deck& deck : decks) {
       const auto is_near = [&](const Deck& other) { return std::abs(other.z - deck.z) < height; };
-      if (added == kMaxAddedStoreys || !is_in_band(deck.z, whole.band) || std::ranges::any_of(chosen, is_near))
-        continue;
+      if (added == kMaxAddedStoreys || !whole.holds(deck.z) || std::ranges::any_of(chosen, is_near)) continue;
       chosen.push_back(deck);
       ++added;
     }
@@ -116,7 +112,7 @@ Storeys find_storeys(const model::Scene& scene, const ForEachRow& for_each_row) 
       const double cut = chosen[i].z - 0.25 * (chosen[i].z - chosen[i - 1].z);
       const preview::Level level{chosen[i].z, {cut, whole.band.max}};
       storeys.levels.back().band.max = cut;
-      if (preview::Level& below = storeys.panels.back(); lies_over(scene, chosen[i], below.band, 0.75 * height)) {
+      if (preview::Level& below = storeys.panels.back(); lies_over(scene, chosen[i], below, 0.75 * height)) {
         if (below.band.min == whole.band.min) below.z = chosen[0].z;
         below.band.max = cut;
         storeys.panels.push_back(level);

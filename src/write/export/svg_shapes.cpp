@@ -24,7 +24,7 @@ bool is_room_on(const preview::Level& level, const model::Surface& surface) {
   model::Range<double> z{model::kUnlimited, -model::kUnlimited};
   for (const model::Polygon& polygon : surface.extent.outline.polygons) {
     for (const model::Point corner : polygon[0]) {
-      const double height = surface.origin.z + dot(surface.gradient, corner - surface.origin.plan());
+      const double height = surface.plane_height(corner);
       z = {std::min(z.min, height), std::max(z.max, height)};
     }
   }

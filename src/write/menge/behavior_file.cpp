@@ -33,7 +33,6 @@ std::vector<std::size_t> write_goals(exports::TextFile& file, const model::Scene
       sets[{kNone, kNone}].push_back(i);
     }
   }
-  const std::vector<model::SurfaceRecord> surfaces = model::records_of(scene.surfaces);
   std::vector<std::size_t> set_of(crowd.goals.size());
   std::size_t number = 0;
   for (const auto& [key, goals] : sets) {
@@ -41,7 +40,7 @@ std::vector<std::size_t> write_goals(exports::TextFile& file, const model::Scene
                key.first == kNone
                    ? ""
                    : fmt::format(R"( layer="{}" surface="{}")", exports::xml_text(scene.layers[key.first].name),
-                                 exports::xml_text(surfaces[key.second].name)));
+                                 exports::xml_text(crowd.surfaces[key.second].name)));
     for (const std::size_t i : goals) {
       const crowd::Goal& goal = crowd.goals[i];
       set_of[i] = number;

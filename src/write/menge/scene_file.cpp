@@ -42,7 +42,6 @@ std::string generator_of(const Simulation& simulation, std::size_t node) {
 void write_agents(exports::TextFile& file, const model::Scene& scene, const Simulation& simulation,
                   Profiles& profiles) {
   constexpr std::string_view kGroupEnd = "    </Generator>\n  </AgentGroup>\n";
-  const std::vector<model::SurfaceRecord> surfaces = model::records_of(scene.surfaces);
   std::vector<const std::string*> names;
   names.reserve(simulation.agents.size());
   for (const Agent& agent : simulation.agents) names.push_back(&profiles.name_for(*agent.person));
@@ -58,7 +57,7 @@ void write_agents(exports::TextFile& file, const model::Scene& scene, const Simu
     <Generator {} displace_dist="c" displace_value="0">
 )",
                     exports::xml_text(scene.layers[person.row.layer].name),
-                    exports::xml_text(surfaces[static_cast<std::size_t>(person.row.surface)].name),
+                    exports::xml_text(simulation.crowd->surfaces[static_cast<std::size_t>(person.row.surface)].name),
                     person.scene ? fmt::format(R"( scene="{}")", *person.scene) : "", *names[i], agent.start.name(),
                     generator_of(simulation, person.footing.node));
     if (std::exchange(last, group) != group) file.print("{}{}", i == 0 ? "" : kGroupEnd, group);

@@ -61,8 +61,7 @@ std::vector<Level> find_levels(const model::Scene& scene, const model::Bounds& b
 
 std::size_t level_of(const model::Scene& scene, const std::vector<Level>& levels, const Row& row) {
   if (levels.size() == 1) return 0;
-  const double bottom = model::Footprint::of(scene, row).z.min;
-  const double ground = row.z + bottom * static_cast<double>(row.scale) - static_cast<double>(row.clearance);
+  const double ground = model::ground_under(scene, row);
   std::size_t level = 0;
   while (level + 1 < levels.size() && ground >= levels[level].band.max) ++level;
   return level;

@@ -15,6 +15,8 @@ struct Level {
 
   bool is_one_of_several() const { return band.min > -model::kUnlimited || band.max < model::kUnlimited; }
 
+  bool holds(double height) const { return height >= band.min && height < band.max; }
+
   bool shows(const model::Obstacle& obstacle) const {
     return obstacle.z.min < band.max && (obstacle.z.max > z || obstacle.z.min >= band.min);
   }

@@ -66,7 +66,7 @@ void Panel::draw_ground(Canvas& canvas, std::span<const CutOff> cut_off) const {
   }
   shade_terrain(canvas, view_, *scene_, level_);
   for (const CutOff& piece : cut_off) {
-    if (piece.z >= level_.band.min && piece.z < level_.band.max) hatch(canvas, piece);
+    if (level_.holds(piece.z)) hatch(canvas, piece);
   }
   for_each_wall(*scene_, level_, [&](const model::Ring& points) {
     points.size() == 2 ? canvas.fill_capsule({view_.pixel(points[0]), view_.pixel(points[1]), 0.5}, kZoneEdge)

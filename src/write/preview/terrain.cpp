@@ -69,7 +69,7 @@ PageBuffer<Top> tops_of(const View& view, const model::Scene& scene, const Level
   for (const model::Surface& surface : scene.surfaces) {
     const Looks looks(view, surface);
     sample_ground(view, kGrain, surface, [&](const Patch& patch, const Hit& hit) {
-      if (hit.z < level.band.min || hit.z >= level.band.max) return;
+      if (!level.holds(hit.z)) return;
       const double light =
           (1 + 0.7 * (hit.gradient.x - hit.gradient.y)) / std::sqrt(1 + model::dot(hit.gradient, hit.gradient)) - 1;
       const Top top{static_cast<float>(hit.z), static_cast<std::int16_t>(static_cast<float>(light) * Top::kLightSteps),

@@ -100,9 +100,7 @@ class MjcfGround {
 
   /// MuJoCo's plane is solid all the way down, so one that has an edge or an object under it is a slab.
   std::string add_plane(const std::string& name, const model::Surface& surface) const {
-    const auto height_at = [&](model::Point at) {
-      return surface.origin.z + dot(surface.gradient, at - surface.origin.plan());
-    };
+    const auto height_at = [&](model::Point at) { return surface.plane_height(at); };
     const auto is_under = [&](const Row& row) {
       return row.z - std::min(static_cast<double>(row.clearance), 0.0) <
              height_at({row.x, row.y}) - kSlabInMetres / metres_;
