@@ -6,6 +6,7 @@ option(STREW_GDAL "Build the module that reads vector files and rasters" ON)
 option(STREW_ASSIMP "Build the module that reads meshes" ON)
 option(STREW_PYTHON "Build the Python package; needs nanobind" OFF)
 option(STREW_DEVELOP "Build the tests and benchmarks, and treat warnings as errors" OFF)
+option(STREW_LINE_INFO "Keep source lines in the kernels, for profilers" ${STREW_DEVELOP})
 option(STREW_UNITY "Compile the files of each folder as one, in less than half the time" ON)
 option(STREW_SANITIZE "Build with ASan and UBSan; `fuzzer` adds libFuzzer's coverage, and `thread` is for TSan" OFF)
 

@@ -42,8 +42,13 @@ add_library(strew_cuda OBJECT ${host_files} ${device_files})
 set_target_properties(strew_cuda PROPERTIES UNITY_BUILD ${STREW_UNITY} UNITY_BUILD_MODE GROUP)
 strew_unity_group(cuda ${host_files})
 target_include_directories(strew_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+if(STREW_LINE_INFO)
+  set(size_option -lineinfo)
+elseif(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13) # Drivers for CUDA 12 may not unpack this.
+  set(size_option --compress-mode=size)
+endif()
 target_compile_options(strew_cuda PRIVATE
-  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-lineinfo;-Xfatbin=-compress-all;-Xcompiler=-ffp-contract=off,-fvisibility=hidden>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;${size_option};-Xfatbin=-compress-all;-Xcompiler=-ffp-contract=off,-fvisibility=hidden>")
 # The runtime compares a card with this list. CMake has a variable for each of `native`, `all` and `all-major`.
 string(MAKE_C_IDENTIFIER "${CMAKE_CUDA_ARCHITECTURES}" keyword)
 string(TOUPPER "${keyword}" keyword)

@@ -1,8 +1,6 @@
 #include "src/modules/gdal/datasets.hpp"
 
-#include <cpl_minixml.h>
-#include <cpl_string.h>
-
+#include <cstring>
 #include <filesystem>
 #include <set>
 
@@ -12,13 +10,17 @@ namespace {
 /// The drivers for files that only say where a server is.
 constexpr std::array<const char*, 7> kServices{"WMS", "WMTS", "WCS", "WFS", "OAPIF", "OGCAPI", nullptr};
 
-CPLStringList local_drivers() {
-  CPLStringList names;
+/// Ends with a null, as GDAL's lists do.
+using Drivers = std::vector<const char*>;
+
+Drivers local_drivers() {
+  Drivers names;
   for (int i = 0; i < GDALGetDriverCount(); ++i) {
     const char* name = GDALGetDriverShortName(GDALGetDriver(i));
     // GPSBabel is a program, which its driver starts even to tell whether a file is for it.
-    if (CSLFindString(kServices.data(), name) < 0 && !EQUAL(name, "GPSBabel")) names.AddString(name);
+    if (CSLFindString(kServices.data(), name) < 0 && !EQUAL(name, "GPSBabel")) names.push_back(name);
   }
+  names.push_back(nullptr);
   return names;
 }
 
@@ -28,7 +30,7 @@ void find_sources(const CPLXMLNode* node, const std::filesystem::path& folder, s
   for (; node != nullptr; node = node->psNext) {
     find_sources(node->psChild, folder, found);
     if (node->eType != CXT_Element || CSLFindString(kTags.data(), node->pszValue) < 0) continue;
-    const bool relative = CPLTestBool(CPLGetXMLValue(node, "relativeToVRT", "0"));
+    const bool relative = CPLTestBoolean(CPLGetXMLValue(node, "relativeToVRT", "0")) != 0;
     found.push_back((relative ? folder : "") / CPLGetXMLValue(node, nullptr, ""));
   }
 }
@@ -48,13 +50,14 @@ void check_only_files(const std::string& path) {
     if (std::filesystem::is_regular_file(file, ignored) &&
         GDALIdentifyDriverEx(file.c_str(), 0, kVrts.data(), nullptr) != nullptr &&
         seen.insert(std::filesystem::canonical(file, ignored)).second)
-      find_sources(CPLXMLTreeCloser(CPLParseXMLFile(file.c_str())).get(), file.parent_path(), left);
+      find_sources(Owned<CPLXMLNode*, &CPLDestroyXMLNode>(CPLParseXMLFile(file.c_str())).get(), file.parent_path(),
+                   left);
   }
 }
 
-GDALDatasetUniquePtr try_to_open(const std::string& path, unsigned kind, const CPLStringList& drivers) {
-  return GDALDatasetUniquePtr(
-      GDALDataset::Open(path.c_str(), kind | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR, drivers.List()));
+Dataset try_to_open(const std::string& path, unsigned kind, const Drivers& drivers) {
+  return Dataset(
+      GDALOpenEx(path.c_str(), kind | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR, drivers.data(), nullptr, nullptr));
 }
 
 bool has_extension(const std::filesystem::path& path, std::initializer_list<const char*> extensions) {
@@ -65,12 +68,13 @@ bool has_extension(const std::filesystem::path& path, std::initializer_list<cons
 std::vector<std::string> members_of(const std::string& archive) {
   constexpr std::size_t kMaxMembers = 10'000;
   const std::string root = "/vsizip/{" + archive + "}";  // With a final slash, GDAL would not look into folders.
-  const CPLStringList names(VSIReadDirRecursive(root.c_str()));
+  const std::vector<std::string> names = taken_list(VSIReadDirRecursive(root.c_str()));
   const std::string prefix = root + "/";
   if (names.empty()) throw std::runtime_error("is empty, truncated, or no zip archive");
   std::set<std::string> members;
-  for (std::string name : std::span(names.List(), static_cast<std::size_t>(names.size()))) {
-    if (const std::size_t end = CPLString(name).ifind(".gdb/"); end != std::string::npos) name.resize(end + 4);
+  for (std::string name : names) {
+    if (const char* end = strcasestr(name.c_str(), ".gdb/"))
+      name.resize(static_cast<std::size_t>(end - name.c_str()) + 4);
     if (!name.ends_with('/') && ("/" + name).find("/._") == std::string::npos &&
         !has_extension(name, {".shx", ".dbf", ".prj", ".cpg", ".xsd", ".ovr", ".msk", ".aux", ".pdf", ".vrt", ".zip"}))
       members.insert(prefix + name);
@@ -81,9 +85,9 @@ std::vector<std::string> members_of(const std::string& archive) {
 
 }  // namespace
 
-GDALDatasetUniquePtr open_dataset(const std::string& path, unsigned kind, Messages& messages) {
+Dataset open_dataset(const std::string& path, unsigned kind, Messages& messages) {
   check_only_files(path);
-  GDALDatasetUniquePtr dataset = try_to_open(path, kind, local_drivers());
+  Dataset dataset = try_to_open(path, kind, local_drivers());
   if (!dataset && GDALIdentifyDriverEx(path.c_str(), kind, kServices.data(), nullptr) != nullptr)
     throw std::runtime_error(std::string("describes a web service") + kNoNetwork);
   if (!dataset)
@@ -92,18 +96,18 @@ GDALDatasetUniquePtr open_dataset(const std::string& path, unsigned kind, Messag
   return dataset;
 }
 
-std::vector<GDALDatasetUniquePtr> open_datasets(const std::string& path, unsigned kind, Messages& messages) {
-  std::vector<GDALDatasetUniquePtr> datasets;
+std::vector<Dataset> open_datasets(const std::string& path, unsigned kind, Messages& messages) {
+  std::vector<Dataset> datasets;
   if (!has_extension(path, {".zip", ".kmz"})) {
     datasets.push_back(open_dataset(path, kind, messages));
     return datasets;
   }
   check_only_files(path);
-  const CPLStringList drivers = local_drivers();
+  const Drivers drivers = local_drivers();
   const auto add = [&](const std::string& file) {
     const Messages quiet;
-    GDALDatasetUniquePtr dataset = try_to_open(file, kind, drivers);
-    if (dataset && !std::string_view(dataset->GetDriverName()).ends_with("VRT")) datasets.push_back(std::move(dataset));
+    Dataset dataset = try_to_open(file, kind, drivers);
+    if (dataset && !driver_of(dataset.get()).ends_with("VRT")) datasets.push_back(std::move(dataset));
   };
   add(path);  // Some drivers know their own archives.
   if (datasets.empty()) std::ranges::for_each(members_of(path), add);
@@ -114,9 +118,8 @@ std::vector<GDALDatasetUniquePtr> open_datasets(const std::string& path, unsigne
   return datasets;
 }
 
-std::vector<std::string> files_of(const std::string& path, GDALDataset& dataset) {
-  const CPLStringList own(dataset.GetFileList());
-  std::vector<std::string> files(own.List(), own.List() + own.size());
+std::vector<std::string> files_of(const std::string& path, GDALDatasetH dataset) {
+  std::vector<std::string> files = taken_list(GDALGetFileList(dataset));
   if (std::ranges::count(files, path) == 0) files.insert(files.begin(), path);
   return files;
 }
@@ -128,11 +131,9 @@ std::string listed(const std::vector<std::string>& names) {
   return names.size() > kMaxListed ? text + " and " + std::to_string(names.size() - kMaxListed) + " more" : text;
 }
 
-void warn_of_unread_system(const std::string& path, const OGRSpatialReference* crs,
-                           std::vector<std::string>& warnings) {
+void warn_of_unread_system(const std::string& path, OGRSpatialReferenceH crs, std::vector<std::string>& warnings) {
   std::error_code ignored;
-  if ((crs == nullptr || crs->IsEmpty()) &&
-      std::filesystem::exists(std::filesystem::path(path).replace_extension("prj"), ignored))
+  if (is_empty(crs) && std::filesystem::exists(std::filesystem::path(path).replace_extension("prj"), ignored))
     warnings.emplace_back("its .prj file gives no system that GDAL reads, so its coordinates are used as they are");
 }
 

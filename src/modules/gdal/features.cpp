@@ -13,49 +13,52 @@ void check_features(GIntBig count) {
     throw std::runtime_error(scene::too_many(scene::kMaxFeatures, "features") + "; choose some with `where`");
 }
 
-bool holds_shapes(OGRLayer& layer) {
-  if (layer.GetGeomType() == wkbNone) return false;
-  for (const OGRFeatureUniquePtr& feature : layer) {
-    if (feature->GetGeometryRef() != nullptr) return true;
+bool holds_shapes(OGRLayerH layer) {
+  if (OGR_L_GetGeomType(layer) == wkbNone) return false;
+  OGR_L_ResetReading(layer);
+  while (const Feature feature{OGR_L_GetNextFeature(layer)}) {
+    if (OGR_F_GetGeometryRef(feature.get()) != nullptr) return true;
   }
   return false;
 }
 
-std::string text_of_field(const OGRFeature& feature, int field) {
-  if (!feature.IsFieldSetAndNotNull(field)) return {};
-  const OGRFieldDefn& kind = *feature.GetFieldDefnRef(field);
-  if (kind.GetType() == OFTReal) {
+std::string text_of_field(OGRFeatureH feature, int field) {
+  if (OGR_F_IsFieldSetAndNotNull(feature, field) == 0) return {};
+  OGRFieldDefnH kind = OGR_F_GetFieldDefnRef(feature, field);
+  const OGRFieldType type = OGR_Fld_GetType(kind);
+  if (type == OFTReal) {
     std::array<char, 400> digits{};
     const auto shortest = [&](auto number) {
       return std::string(digits.data(),
                          std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed).ptr);
     };
-    const double number = feature.GetFieldAsDouble(field);
+    const double number = OGR_F_GetFieldAsDouble(feature, field);
     if (std::isnan(number)) return {};
-    return kind.GetSubType() == OFSTFloat32 ? shortest(static_cast<float>(number)) : shortest(number);
+    return OGR_Fld_GetSubType(kind) == OFSTFloat32 ? shortest(static_cast<float>(number)) : shortest(number);
   }
-  std::string text = feature.GetFieldAsString(field);
-  if (kind.GetType() == OFTDate || kind.GetType() == OFTDateTime) std::ranges::replace(text, '/', '-');
+  std::string text = OGR_F_GetFieldAsString(feature, field);
+  if (type == OFTDate || type == OFTDateTime) std::ranges::replace(text, '/', '-');
   return text;
 }
 
 /// A layer's fields as columns of text. A table's key is the first of them if the user named it.
 class LayerColumns {
  public:
-  explicit LayerColumns(OGRLayer& layer) {
+  explicit LayerColumns(OGRLayerH layer) {
     constexpr std::array<const char*, 5> kMadeUpKeys{"", "fid", "ogc_fid", "objectid", nullptr};
-    const OGRFeatureDefn& fields = *layer.GetLayerDefn();
-    has_key_ =
-        CSLFindString(kMadeUpKeys.data(), layer.GetFIDColumn()) < 0 && fields.GetFieldIndex(layer.GetFIDColumn()) < 0;
-    if (has_key_) names_.emplace_back(layer.GetFIDColumn());
-    for (int i = 0; i < fields.GetFieldCount(); ++i) names_.emplace_back(fields.GetFieldDefn(i)->GetNameRef());
+    OGRFeatureDefnH fields = OGR_L_GetLayerDefn(layer);
+    const char* key = OGR_L_GetFIDColumn(layer);
+    has_key_ = CSLFindString(kMadeUpKeys.data(), key) < 0 && OGR_FD_GetFieldIndex(fields, key) < 0;
+    if (has_key_) names_.emplace_back(key);
+    for (int i = 0; i < OGR_FD_GetFieldCount(fields); ++i)
+      names_.emplace_back(OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(fields, i)));
   }
 
   const std::vector<std::string>& names() const { return names_; }
 
-  std::string cell(const OGRFeature& feature, std::size_t column) const {
+  std::string cell(OGRFeatureH feature, std::size_t column) const {
     const int field = static_cast<int>(column) - (has_key_ ? 1 : 0);
-    return field < 0 ? std::to_string(feature.GetFID()) : text_of_field(feature, field);
+    return field < 0 ? std::to_string(OGR_F_GetFID(feature)) : text_of_field(feature, field);
   }
 
  private:
@@ -64,8 +67,8 @@ class LayerColumns {
 };
 
 /// Records the fields of a feature whose points have just been added to `shapes`.
-void add_rows(const LayerColumns& columns, const OGRFeature& feature, std::int64_t number,
-              const scene::RawShapes& shapes, FeatureTable& table) {
+void add_rows(const LayerColumns& columns, OGRFeatureH feature, std::int64_t number, const scene::RawShapes& shapes,
+              FeatureTable& table) {
   if (!shapes.lines.empty() || !shapes.polygons.empty()) {
     throw std::runtime_error("has a line or a polygon as feature " + std::to_string(number) +
                              ", and `at` takes only points; choose those with `layer` or `where`");
@@ -88,7 +91,7 @@ class CellKeeper {
   }
 
   /// Records a feature that has just been added to `shapes`.
-  void add(const OGRFeature& feature, const scene::RawShapes& shapes) {
+  void add(OGRFeatureH feature, const scene::RawShapes& shapes) {
     for (const std::size_t column : chosen_) kept.cells[kept.names[column]].push_back(columns_->cell(feature, column));
     if (!chosen_.empty()) kept.claim(shapes, features_++);
   }
@@ -129,9 +132,9 @@ OpenLayer::OpenLayer(const VectorSource& source, Messages& messages) : source_(&
   datasets_ = open_datasets(path_, GDAL_OF_VECTOR, messages);
   layer_ = choose_layer();
   messages.forget();
-  if (!source.where.empty() && layer_->SetAttributeFilter(source.where.c_str()) != OGRERR_NONE)
+  if (!source.where.empty() && OGR_L_SetAttributeFilter(layer_, source.where.c_str()) != OGRERR_NONE)
     messages.fail("cannot be filtered by `where: " + source.where + "`");
-  layer_->GetSpatialRef();
+  OGR_L_GetSpatialRef(layer_);
   if (messages.failed()) messages.fail("has a coordinate system or a source that cannot be read");
 }
 
@@ -140,34 +143,36 @@ OpenLayer::~OpenLayer() {
   if (!source_->geojson.empty()) VSIUnlink(path_.c_str());
 }
 
-const OGRSpatialReference* OpenLayer::crs() const {
-  return is_system(layer_->GetSpatialRef()) ? layer_->GetSpatialRef() : nullptr;
+OGRSpatialReferenceH OpenLayer::crs() const {
+  return is_system(OGR_L_GetSpatialRef(layer_)) ? OGR_L_GetSpatialRef(layer_) : nullptr;
 }
 
 /// GDAL shows a DXF file as one layer, whose features name their drawing layers.
-OGRLayer* OpenLayer::choose_layer() {
+OGRLayerH OpenLayer::choose_layer() {
   const std::string& name = source_->layer;
-  std::vector<std::pair<GDALDataset*, OGRLayer*>> layers;
+  std::vector<std::pair<GDALDatasetH, OGRLayerH>> layers;
   std::vector<std::string> names;
-  for (const GDALDatasetUniquePtr& dataset : datasets_) {
-    if (OGRLayer* named = name.empty() ? nullptr : dataset->GetLayerByName(name.c_str())) {
+  for (const Dataset& dataset : datasets_) {
+    if (OGRLayerH named = name.empty() ? nullptr : GDALDatasetGetLayerByName(dataset.get(), name.c_str())) {
       layers = {{dataset.get(), named}};
       names = {name};
       break;
     }
-    for (OGRLayer* layer : dataset->GetLayers()) {
+    for (int i = 0; i < GDALDatasetGetLayerCount(dataset.get()); ++i) {
+      OGRLayerH layer = GDALDatasetGetLayer(dataset.get(), i);
+      if (layer == nullptr) continue;
       layers.emplace_back(dataset.get(), layer);
-      names.emplace_back(layer->GetName());
+      names.emplace_back(OGR_L_GetName(layer));
     }
   }
   if (layers.empty()) throw std::runtime_error("has no vector layers");
   const bool is_unknown = !name.empty() && names != std::vector{name};
   if (layers.size() > 1) {
-    const auto has_shapes = [](const auto& one) { return holds_shapes(*one.second); };
+    const auto has_shapes = [](const auto& one) { return holds_shapes(one.second); };
     const auto first = std::ranges::find_if(layers, has_shapes);
     if (first != layers.end() && std::none_of(first + 1, layers.end(), has_shapes)) layers = {*first};
   }
-  is_drawing_ = layers.size() == 1 && EQUAL(layers[0].first->GetDriverName(), "DXF");
+  is_drawing_ = layers.size() == 1 && driver_of(layers[0].first) == "DXF";
   if (layers.size() != 1 || (is_unknown && !is_drawing_))
     throw std::runtime_error((name.empty() ? "needs a `layer`" : "has no layer '" + name + "'") +
                              "; it has: " + listed(names));
@@ -185,37 +190,40 @@ void OpenLayer::check_drawing_layer(const std::set<std::string>& found) const {
 VectorData OpenLayer::read(Messages& messages) {
   const std::string& where = source_->where;
   const GIntBig stated =
-      where.empty() && layer_->TestCapability(OLCFastFeatureCount) != 0 ? layer_->GetFeatureCount() : 0;
+      where.empty() && OGR_L_TestCapability(layer_, OLCFastFeatureCount) != 0 ? OGR_L_GetFeatureCount(layer_, TRUE) : 0;
   check_features(stated);
   Collector found;
-  const LayerColumns columns(*layer_);
+  const LayerColumns columns(layer_);
   FeatureTable table{columns.names(), {}, {}};
   CellKeeper cells(columns, source_->columns);
   std::set<std::string> drawing_layers;
   GIntBig features = 0;
-  for (const OGRFeatureUniquePtr& feature : *layer_) {
+  const auto field = [&](const char* name) { return OGR_FD_GetFieldIndex(OGR_L_GetLayerDefn(layer_), name); };
+  OGR_L_ResetReading(layer_);
+  while (const Feature owned{OGR_L_GetNextFeature(layer_)}) {
+    OGRFeatureH feature = owned.get();
     check_features(++features);
     if (is_drawing_) {
-      const std::string& own = *drawing_layers.emplace(feature->GetFieldAsString("Layer")).first;
-      const bool is_on_paper = feature->GetFieldAsInteger("PaperSpace") != 0;
+      const std::string& own = *drawing_layers.emplace(OGR_F_GetFieldAsString(feature, field("Layer"))).first;
+      const bool is_on_paper = OGR_F_GetFieldAsInteger(feature, field("PaperSpace")) != 0;
       if (is_on_paper || (!drawing_layer_.empty() && !EQUAL(own.c_str(), drawing_layer_.c_str()))) continue;
     }
-    found.add(feature->GetGeometryRef());
-    if (source_->as_table) add_rows(columns, *feature, features, found.shapes, table);
-    cells.add(*feature, found.shapes);
+    found.add(OGR_F_GetGeometryRef(feature));
+    if (source_->as_table) add_rows(columns, feature, features, found.shapes, table);
+    cells.add(feature, found.shapes);
   }
   // Other formats' counts may be stale, or take in deleted features.
-  if (messages.failed() || (features < stated && EQUAL(dataset_->GetDriverName(), "FlatGeobuf")))
+  if (messages.failed() || (features < stated && driver_of(dataset_) == "FlatGeobuf"))
     messages.fail(where.empty() ? "could not be read to its end" : "could not be read with `where: " + where + "`");
   check_drawing_layer(drawing_layers);
   if (is_drawing_) found.shapes.slack = std::max(found.shapes.slack, rise_of_arcs(found.shapes));
   VectorData data{.shapes = std::move(found.shapes),
-                  .files = files_of(path_, *dataset_),
+                  .files = files_of(path_, dataset_),
                   .warnings = {},
                   .is_drawing = is_drawing_,
                   .table = std::move(table),
                   .columns = std::move(cells.kept)};
-  warn_of_unread_system(dataset_->GetDescription(), layer_->GetSpatialRef(), data.warnings);
+  warn_of_unread_system(GDALGetDescription(dataset_), OGR_L_GetSpatialRef(layer_), data.warnings);
   return data;
 }
 

@@ -1,8 +1,6 @@
 // Choosing a layer of a vector file, and reading its features.
 #pragma once
 
-#include <ogrsf_frmts.h>
-
 #include <set>
 
 #include "src/modules/gdal/systems.hpp"
@@ -18,20 +16,20 @@ class OpenLayer {
   OpenLayer& operator=(const OpenLayer&) = delete;
 
   /// The layer's coordinate system, or null if it has none.
-  const OGRSpatialReference* crs() const;
+  OGRSpatialReferenceH crs() const;
 
   /// Reads the features, in the layer's own coordinate system.
   VectorData read(Messages& messages);
 
  private:
-  OGRLayer* choose_layer();
+  OGRLayerH choose_layer();
   void check_drawing_layer(const std::set<std::string>& found) const;
 
   const VectorSource* source_;
   std::string path_;
-  std::vector<GDALDatasetUniquePtr> datasets_;
-  GDALDataset* dataset_ = nullptr;
-  OGRLayer* layer_ = nullptr;
+  std::vector<Dataset> datasets_;
+  GDALDatasetH dataset_ = nullptr;
+  OGRLayerH layer_ = nullptr;
   bool is_drawing_ = false;
   std::string drawing_layer_;  // The chosen layer of a CAD drawing, or empty for all.
 };

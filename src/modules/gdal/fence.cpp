@@ -1,8 +1,5 @@
 #include "src/modules/gdal/fence.hpp"
 
-#include <cpl_conv.h>
-#include <cpl_http.h>
-#include <ogr_srs_api.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -12,6 +9,7 @@
 #include <mutex>
 #include <thread>
 
+#include "src/modules/gdal/library.hpp"
 #include "src/platform/process.hpp"
 
 namespace strew::gdal {

@@ -1,5 +1,3 @@
-#include <cpl_conv.h>
-#include <ogrsf_frmts.h>
 
 #include "src/modules/gdal/packed_rtree.hpp"
 #include "src/modules/gdal/systems.hpp"
@@ -12,56 +10,56 @@ OGRFieldType field_type(exports::Type type) {
   return type == exports::Type::kReal ? OFTReal : OFTString;
 }
 
-void set_field(OGRFeature& feature, int field, const exports::Value& value) {
+void set_field(OGRFeatureH feature, int field, const exports::Value& value) {
   if (const auto* real = std::get_if<double>(&value)) {
-    feature.SetField(field, *real);
+    OGR_F_SetFieldDouble(feature, field, *real);
   } else if (const auto* integer = std::get_if<std::int64_t>(&value)) {
-    feature.SetField(field, static_cast<GIntBig>(*integer));
+    OGR_F_SetFieldInteger64(feature, field, static_cast<GIntBig>(*integer));
   } else if (const auto* natural = std::get_if<std::uint64_t>(&value)) {
-    feature.SetField(field, static_cast<GIntBig>(*natural));  // SQLite has no unsigned type.
+    OGR_F_SetFieldInteger64(feature, field, static_cast<GIntBig>(*natural));  // SQLite has no unsigned type.
   } else if (const auto* text = std::get_if<std::string_view>(&value)) {
-    feature.SetField(field, std::string(*text).c_str());
+    OGR_F_SetFieldString(feature, field, std::string(*text).c_str());
   } else {
-    feature.SetFieldNull(field);
+    OGR_F_SetFieldNull(feature, field);
   }
 }
 
 class GeoPackage final : public PointTable {
  public:
   GeoPackage(const std::string& path, const std::string& crs, std::span<const exports::Column> columns) : path_(path) {
-    OGRSpatialReference system = parse_crs(crs, messages_);
-    GDALDriver* driver = GetGDALDriverManager()->GetDriverByName("GPKG");
-    if (driver != nullptr) dataset_.reset(driver->Create(path.c_str(), 0, 0, 0, GDT_Unknown, nullptr));
+    const System system = parse_crs(crs, messages_);
+    // The index's triggers are those of this version.
+    constexpr std::array<const char*, 2> kFileOptions{"VERSION=1.2", nullptr};
+    constexpr std::array<const char*, 2> kLayerOptions{"SPATIAL_INDEX=NO", nullptr};
+    dataset_.reset(GDALCreate(GDALGetDriverByName("GPKG"), path.c_str(), 0, 0, 0, GDT_Unknown, kFileOptions.data()));
     check(dataset_ != nullptr);
-    CPLStringList options;
-    options.SetNameValue("SPATIAL_INDEX", "NO");
-    layer_ = dataset_->CreateLayer("placements", &system, wkbPoint25D, options.List());
+    layer_ = GDALDatasetCreateLayer(dataset_.get(), "placements", system.get(), wkbPoint25D, kLayerOptions.data());
     check(layer_ != nullptr);
     for (const exports::Column& column : columns) {
-      OGRFieldDefn field(column.name.c_str(), field_type(column.type));
-      check(layer_->CreateField(&field) == OGRERR_NONE);
+      const Owned<OGRFieldDefnH, &OGR_Fld_Destroy> field(OGR_Fld_Create(column.name.c_str(), field_type(column.type)));
+      check(OGR_L_CreateField(layer_, field.get(), TRUE) == OGRERR_NONE);
     }
-    check(dataset_->StartTransaction() == OGRERR_NONE);
+    check(GDALDatasetStartTransaction(dataset_.get(), FALSE) == OGRERR_NONE);
     index_ = std::make_unique<PackedRtree>([this](const std::string& sql) {
-      dataset_->ReleaseResultSet(dataset_->ExecuteSQL(sql.c_str(), nullptr, nullptr));
+      GDALDatasetReleaseResultSet(dataset_.get(), GDALDatasetExecuteSQL(dataset_.get(), sql.c_str(), nullptr, nullptr));
       check(true);
     });
-    feature_.reset(OGRFeature::CreateFeature(layer_->GetLayerDefn()));
+    feature_.reset(OGR_F_Create(OGR_L_GetLayerDefn(layer_)));
   }
 
   void add(model::Point3 at, std::span<const exports::Value> values) override {
     int field = 0;
-    for (const exports::Value& value : values) set_field(*feature_, field++, value);
-    const OGRPoint point(at.x, at.y, at.z);
-    feature_->SetGeometry(&point);
-    feature_->SetFID(OGRNullFID);
-    check(layer_->CreateFeature(feature_.get()) == OGRERR_NONE);
+    for (const exports::Value& value : values) set_field(feature_.get(), field++, value);
+    OGR_G_SetPoint(point_.get(), 0, at.x, at.y, at.z);
+    OGR_F_SetGeometry(feature_.get(), point_.get());
+    OGR_F_SetFID(feature_.get(), OGRNullFID);
+    check(OGR_L_CreateFeature(layer_, feature_.get()) == OGRERR_NONE);
     index_->add(at.plan());
   }
 
   void close() override {
     index_->finish();
-    check(dataset_->CommitTransaction() == OGRERR_NONE);
+    check(GDALDatasetCommitTransaction(dataset_.get()) == OGRERR_NONE);
     feature_.reset();
     dataset_.reset();  // Closing reports a failure only by a message.
     check(true);
@@ -74,13 +72,14 @@ class GeoPackage final : public PointTable {
 
   Messages messages_;
   // The same rows give the same bytes; and a file that fails is thrown away, so it needs no journal beside it.
-  CPLConfigOptionSetter date_{"OGR_CURRENT_DATE", "2000-01-01T00:00:00.000Z", false};
-  CPLConfigOptionSetter journal_{"OGR_SQLITE_JOURNAL", "MEMORY", false};
-  CPLConfigOptionSetter no_waiting_{"OGR_SQLITE_SYNCHRONOUS", "OFF", false};
+  ScopedOption date_{"OGR_CURRENT_DATE", "2000-01-01T00:00:00.000Z"};
+  ScopedOption journal_{"OGR_SQLITE_JOURNAL", "MEMORY"};
+  ScopedOption no_waiting_{"OGR_SQLITE_SYNCHRONOUS", "OFF"};
   std::string path_;
-  GDALDatasetUniquePtr dataset_;
-  OGRLayer* layer_ = nullptr;
-  OGRFeatureUniquePtr feature_;
+  Dataset dataset_;
+  OGRLayerH layer_ = nullptr;
+  Feature feature_;
+  Geometry point_{OGR_G_CreateGeometry(wkbPoint25D)};
   std::unique_ptr<PackedRtree> index_;
 };
 

@@ -1,4 +1,3 @@
-#include <cpl_vsi.h>
 
 #include "src/modules/gdal/systems.hpp"
 
@@ -15,20 +14,16 @@ std::string encode_geotiff(const FloatImage& image, const std::string& crs) {
   const auto columns = static_cast<int>(image.columns);
   const auto rows = static_cast<int>(image.rows);
   constexpr std::array<const char*, 4> kOptions{"TILED=YES", "COMPRESS=DEFLATE", "PREDICTOR=3", nullptr};
-  GDALDatasetUniquePtr dataset(GDALDataset::FromHandle(
-      GDALCreate(GDALGetDriverByName("GTiff"), kPath, columns, rows, 1, GDT_Float32, kOptions.data())));
+  Dataset dataset(GDALCreate(GDALGetDriverByName("GTiff"), kPath, columns, rows, 1, GDT_Float32, kOptions.data()));
   check(dataset != nullptr);
   std::array<double, 6> placement = image.placement;
   check(GDALSetGeoTransform(dataset.get(), placement.data()) == CE_None);
-  if (!crs.empty()) {
-    const OGRSpatialReference system = parse_crs(crs, messages);
-    check(dataset->SetSpatialRef(&system) == CE_None);
-  }
-  check(dataset->GetRasterBand(1)->RasterIO(GF_Write, 0, 0, columns, rows, const_cast<float*>(image.values.data()),
-                                            columns, rows, GDT_Float32, 0, 0, nullptr) == CE_None);
+  if (!crs.empty()) check(GDALSetSpatialRef(dataset.get(), parse_crs(crs, messages).get()) == CE_None);
+  check(GDALRasterIO(GDALGetRasterBand(dataset.get(), 1), GF_Write, 0, 0, columns, rows,
+                     const_cast<float*>(image.values.data()), columns, rows, GDT_Float32, 0, 0) == CE_None);
   dataset.reset();  // Closing reports a failure only by a message.
   vsi_l_offset size = 0;
-  const std::unique_ptr<GByte, decltype(&VSIFree)> bytes(VSIGetMemFileBuffer(kPath, &size, TRUE), &VSIFree);
+  const Owned<GByte*, &VSIFree> bytes(VSIGetMemFileBuffer(kPath, &size, TRUE));
   check(bytes != nullptr);
   return {reinterpret_cast<const char*>(bytes.get()), size};
 }

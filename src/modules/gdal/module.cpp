@@ -6,12 +6,15 @@ namespace {
 
 class GdalReader final : public Reader {
  public:
-  GdalReader() { GDALAllRegister(); }
+  GdalReader() {
+    load_library();
+    GDALAllRegister();
+  }
 
   Crs crs_named(const std::string& name) const override {
     return fenced([&] {
       const Messages messages;
-      return describe(parse_crs(name, messages));
+      return describe(parse_crs(name, messages).get());
     });
   }
 
@@ -25,14 +28,14 @@ class GdalReader final : public Reader {
     VectorData data{.shapes = std::move(shapes), .files = {}, .warnings = {}};
     fenced([&] {
       const Messages messages;
-      gdal::reproject(data, parse_crs(from, messages), to, messages);
+      gdal::reproject(data, parse_crs(from, messages).get(), to, messages);
     });
     return data;
   }
   Crs crs_about(const std::string& name, const model::Bounds& bounds) const override {
     return fenced([&] {
       const Messages messages;
-      return describe(parse_crs(name, messages), bounds, messages);
+      return describe(parse_crs(name, messages).get(), bounds, messages);
     });
   }
   RasterData read_raster(const RasterSource& source) const override {
@@ -45,7 +48,7 @@ class GdalReader final : public Reader {
   Transform to_lon_lat(const std::string& crs) const override {
     return fenced([&] {
       const Messages messages;
-      return transform_between(parse_crs(crs, messages), parse_crs("OGC:CRS84", messages), messages);
+      return transform_between(parse_crs(crs, messages).get(), parse_crs("OGC:CRS84", messages).get(), messages);
     });
   }
   std::unique_ptr<PointTable> create_geopackage(const std::string& path, const std::string& crs,

@@ -11,10 +11,12 @@ constexpr double kReachInDegrees = 20;
 constexpr double kWideInMetres = 3e6;
 
 /// The area where `target` works, in longitude and latitude. The bounds may run past 180 degrees.
-model::Bounds reach_of(const OGRSpatialReference& target, const OGRSpatialReference& globe, const Messages& messages) {
+model::Bounds reach_of(OGRSpatialReferenceH target, OGRSpatialReferenceH globe, const Messages& messages) {
   model::Bounds used;
-  if (!target.GetAreaOfUse(&used.low.x, &used.low.y, &used.high.x, &used.high.y, nullptr) || used.low.x < -180) {
-    model::Ring origin{{target.GetProjParm(SRS_PP_FALSE_EASTING), target.GetProjParm(SRS_PP_FALSE_NORTHING)}};
+  if (OSRGetAreaOfUse(target, &used.low.x, &used.low.y, &used.high.x, &used.high.y, nullptr) == 0 ||
+      used.low.x < -180) {
+    model::Ring origin{{OSRGetProjParm(target, SRS_PP_FALSE_EASTING, 0, nullptr),
+                        OSRGetProjParm(target, SRS_PP_FALSE_NORTHING, 0, nullptr)}};
     transform_between(target, globe, messages)(origin);
     used = {{origin[0].x, -70}, {origin[0].x, 70}};
   }
@@ -27,13 +29,13 @@ model::Bounds reach_of(const OGRSpatialReference& target, const OGRSpatialRefere
 }
 
 /// The reach as rectangles in the system `own`, or none if `own` cannot show the reach.
-std::vector<model::Bounds> boxes_in(const OGRSpatialReference& own, const OGRSpatialReference& globe,
-                                    const model::Bounds& reach, const Messages& messages) {
+std::vector<model::Bounds> boxes_in(OGRSpatialReferenceH own, OGRSpatialReferenceH globe, const model::Bounds& reach,
+                                    const Messages& messages) {
   const Transform to_own = transform_between(globe, own, messages);
   std::vector<model::Bounds> boxes;
   for (const double turn : {-360, 0, 360}) {
     const model::Bounds turned{{reach.low.x + turn, reach.low.y}, {reach.high.x + turn, reach.high.y}};
-    if (own.IsGeographic() != 0) {
+    if (OSRIsGeographic(own) != 0) {
       const double scale = full_turn_in(own) / 360;
       boxes.push_back({{turned.low.x * scale, turned.low.y * scale}, {turned.high.x * scale, turned.high.y * scale}});
       continue;
@@ -52,28 +54,26 @@ std::vector<model::Bounds> boxes_in(const OGRSpatialReference& own, const OGRSpa
   return boxes;
 }
 
-template <typename MortonOrder>
-MortonOrder morton_order_of(const model::Ring& points) {
-  MortonOrder curve;
-  for (const model::Point point : points) curve.addPoint(point.x, point.y);
+Geometry curve_of(const model::Ring& points, OGRwkbGeometryType type) {
+  Geometry curve(OGR_G_CreateGeometry(type));
+  for (const model::Point point : points) OGR_G_AddPoint_2D(curve.get(), point.x, point.y);
   return curve;
 }
 
-OGRPolygon polygon_of(const model::Polygon& rings) {
-  OGRPolygon polygon;
-  for (const model::Ring& ring : rings) {
-    auto curve = morton_order_of<OGRLinearRing>(ring);
-    polygon.addRing(&curve);
-  }
-  polygon.closeRings();
+Geometry line_of(const model::Ring& points) { return curve_of(points, wkbLineString); }
+
+Geometry polygon_of(const model::Polygon& rings) {
+  Geometry polygon(OGR_G_CreateGeometry(wkbPolygon));
+  for (const model::Ring& ring : rings) OGR_G_AddGeometry(polygon.get(), curve_of(ring, wkbLinearRing).get());
+  OGR_G_CloseRings(polygon.get());
   return polygon;
 }
 
 /// `owners` gets the feature of each shape that is kept.
 void add_part_in(const model::Bounds& box, const VectorData& data, Collector& kept, FeatureColumns& owners) {
   // Only corners are reprojected, so a cut needs many.
-  OGRPolygon knife = polygon_of({box.ring()});
-  knife.segmentize(box.longest_side() / 256);
+  const Geometry knife = polygon_of({box.ring()});
+  OGR_G_Segmentize(knife.get(), box.longest_side() / 256);
   const auto add = [&](const model::Ring& outline, const auto& make, auto& list, const auto& shape) {
     model::Bounds own;
     own.add(outline);
@@ -84,10 +84,10 @@ void add_part_in(const model::Bounds& box, const VectorData& data, Collector& ke
       return;
     }
     const Messages quiet;
-    const std::unique_ptr<OGRGeometry> valid(make(shape).MakeValid());
-    const std::unique_ptr<OGRGeometry> part(valid ? valid->Intersection(&knife) : nullptr);
+    const Geometry valid(OGR_G_MakeValid(make(shape).get()));
+    const Geometry part(valid ? OGR_G_Intersection(valid.get(), knife.get()) : nullptr);
     if (!part) quiet.fail("has a shape that cannot be cut to the reach of the scene's crs");
-    if (part->IsEmpty() == 0) kept.add(part.get());
+    if (OGR_G_IsEmpty(part.get()) == 0) kept.add(part.get());
   };
   const auto claim = [&](const std::vector<std::uint32_t>& features, std::size_t shape) {
     if (!features.empty()) owners.claim(kept.shapes, features[shape]);
@@ -98,7 +98,7 @@ void add_part_in(const model::Bounds& box, const VectorData& data, Collector& ke
     claim(data.columns.of_polygons, i);
   }
   for (std::size_t i = 0; i < shapes.lines.size(); ++i) {
-    add(shapes.lines[i], morton_order_of<OGRLineString>, kept.shapes.lines, shapes.lines[i]);
+    add(shapes.lines[i], line_of, kept.shapes.lines, shapes.lines[i]);
     claim(data.columns.of_lines, i);
   }
   for (std::size_t i = 0; i < shapes.points.size(); ++i) {
@@ -109,14 +109,15 @@ void add_part_in(const model::Bounds& box, const VectorData& data, Collector& ke
 
 }  // namespace
 
-void cut_to_reach(VectorData& data, const OGRSpatialReference& own, const OGRSpatialReference& target,
-                  const Messages& messages) {
+void cut_to_reach(VectorData& data, OGRSpatialReferenceH own, OGRSpatialReferenceH target, const Messages& messages) {
   scene::RawShapes& shapes = data.shapes;
   model::Bounds all;
   shapes.for_each_point([&](model::Point point) { all.add(point); });
-  if (all.empty() || all.longest_side() * metres_per_unit_of(own) < kWideInMetres || target.IsProjected() == 0) return;
-  const OGRSpatialReference globe = parse_crs("OGC:CRS84", messages);
-  const std::vector<model::Bounds> boxes = boxes_in(own, globe, reach_of(target, globe, messages), messages);
+  if (all.empty() || all.longest_side() * metres_per_unit_of(own) < kWideInMetres || OSRIsProjected(target) == 0)
+    return;
+  const System globe = parse_crs("OGC:CRS84", messages);
+  const std::vector<model::Bounds> boxes =
+      boxes_in(own, globe.get(), reach_of(target, globe.get(), messages), messages);
   if (boxes.empty()) return;
   Collector kept;
   FeatureColumns owners{std::move(data.columns.names), std::move(data.columns.cells), {}, {}, {}};

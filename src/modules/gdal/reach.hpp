@@ -6,7 +6,6 @@
 namespace strew::gdal {
 
 /// Cuts shapes that span thousands of kilometres in their system `own` down to those near where `target` is used.
-void cut_to_reach(VectorData& data, const OGRSpatialReference& own, const OGRSpatialReference& target,
-                  const Messages& messages);
+void cut_to_reach(VectorData& data, OGRSpatialReferenceH own, OGRSpatialReferenceH target, const Messages& messages);
 
 }  // namespace strew::gdal

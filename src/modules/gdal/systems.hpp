@@ -1,12 +1,9 @@
 // What the module's vector and raster readers share: GDAL's messages, and coordinate systems.
 #pragma once
 
-#include <cpl_error.h>
-#include <gdal_priv.h>
-#include <ogr_spatialref.h>
-
 #include <stdexcept>
 
+#include "src/modules/gdal/handles.hpp"
 #include "src/modules/gdal/reader.hpp"
 
 namespace strew::gdal {
@@ -37,36 +34,39 @@ class Messages {
   std::string failure_;
 };
 
-OGRSpatialReference parse_crs(const std::string& name, const Messages& messages);
-Crs describe(OGRSpatialReference crs);
+System parse_crs(const std::string& name, const Messages& messages);
+Crs describe(OGRSpatialReferenceH whole);
 
 /// Describes the system of a file whose data lie within `bounds`.
-Crs describe(const OGRSpatialReference& crs, const model::Bounds& bounds, const Messages& messages);
+Crs describe(OGRSpatialReferenceH crs, const model::Bounds& bounds, const Messages& messages);
 
-std::string wkt_of(const OGRSpatialReference& crs);
+std::string wkt_of(OGRSpatialReferenceH crs);
 
 /// A system without its vertical part.
-OGRSpatialReference plan_part_of(OGRSpatialReference crs);
+System plan_part_of(OGRSpatialReferenceH crs);
 
 /// True if the system's third axis points down.
-bool has_depths(const OGRSpatialReference& crs);
+bool has_depths(OGRSpatialReferenceH crs);
 
 /// A geographic system's unit is measured along the equator.
-double metres_per_unit_of(const OGRSpatialReference& crs);
+double metres_per_unit_of(OGRSpatialReferenceH crs);
 
 /// 360 for a geographic system in degrees.
-double full_turn_in(const OGRSpatialReference& crs);
+double full_turn_in(OGRSpatialReferenceH crs);
 
-/// False for null, and for what GeoPackage calls an undefined geographic or Cartesian system.
-bool is_system(const OGRSpatialReference* crs);
+/// True for null too.
+bool is_empty(OGRSpatialReferenceH crs);
+
+/// False if it is empty, and for what GeoPackage calls an undefined geographic or Cartesian system.
+bool is_system(OGRSpatialReferenceH crs);
 
 /// Must be called behind the fence. The transform that it returns may be called on any thread.
-Transform transform_between(const OGRSpatialReference& from, const OGRSpatialReference& to, const Messages& messages);
+Transform transform_between(OGRSpatialReferenceH from, OGRSpatialReferenceH to, const Messages& messages);
 
 // The reader's methods.
 Crs crs_of_vectors(const VectorSource& source);
 VectorData read_vectors(const VectorSource& source, const std::string& crs);
-void reproject(VectorData& data, const OGRSpatialReference& own, const std::string& crs, const Messages& messages);
+void reproject(VectorData& data, OGRSpatialReferenceH own, const std::string& crs, const Messages& messages);
 RasterData read_raster(const RasterSource& source);
 void relate(RasterData& data, const std::string& crs);
 std::unique_ptr<PointTable> create_geopackage(const std::string& path, const std::string& crs,

@@ -6,8 +6,8 @@
 namespace strew::gdal {
 
 struct OpenBand {
-  GDALDatasetUniquePtr dataset;
-  GDALRasterBand* band = nullptr;
+  Dataset dataset;
+  GDALRasterBandH band = nullptr;
 };
 
 /// A variable is one of an archive's rasters, one of a file's subdatasets, or a band with a name.
