@@ -5,10 +5,10 @@ find_package(yaml-cpp CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(ISAL_LIBRARY isal REQUIRED)
 find_path(ISAL_INCLUDE_DIR isa-l/igzip_lib.h REQUIRED)
-find_path(STB_INCLUDE_DIR stb/stb_truetype.h REQUIRED)
+find_path(STB_INCLUDE_DIR NAMES imstb_truetype.h stb/stb_truetype.h REQUIRED) # conda-forge has only Dear ImGui's copy.
 find_path(UTFCPP_INCLUDE_DIR utf8/checked.h PATH_SUFFIXES utf8cpp REQUIRED)
-find_file(STREW_FONT DejaVuSans.ttf PATHS /usr/share/fonts
-  PATH_SUFFIXES truetype/dejavu dejavu-sans-fonts TTF DOC "The preview's font, which is built in" REQUIRED)
+find_file(STREW_FONT DejaVuSans.ttf PATHS ENV CMAKE_PREFIX_PATH /usr/share/fonts
+  PATH_SUFFIXES fonts truetype/dejavu dejavu-sans-fonts TTF DOC "The preview's font, which is built in" REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp) # Its name before 0.8.
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()

@@ -19,7 +19,10 @@ add_test(NAME cpu COMMAND strew_tests --gtest_brief=1 --gtest_filter=-*/cuda)
 add_test(NAME cuda COMMAND sh -c "exec $STREW_GPU_RUNNER \"$0\" --gtest_filter='*/cuda'" $<TARGET_FILE:strew_tests>)
 set_tests_properties(cuda PROPERTIES SKIP_REGULAR_EXPRESSION "STREW_GPU_RUNNER can name a simulator")
 
-add_test(NAME command_line COMMAND ${PROJECT_SOURCE_DIR}/.venv/bin/python -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+if(NOT STREW_PYTHON)
+  set(Python_EXECUTABLE ${PROJECT_SOURCE_DIR}/.venv/bin/python)
+endif()
+add_test(NAME command_line COMMAND ${Python_EXECUTABLE} -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/cli)
 set_tests_properties(command_line PROPERTIES ENVIRONMENT STREW_BUILD=${PROJECT_BINARY_DIR} COST 300) # It starts first.
 
 if(STREW_PYTHON)

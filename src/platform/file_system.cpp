@@ -17,12 +17,13 @@ bool rename_no_replace(const std::filesystem::path& from, const std::filesystem:
 }
 
 bool is_mount_point(const std::filesystem::path& folder) {
+  constexpr unsigned kMountRoot = 0x2000;  // STATX_ATTR_MOUNT_ROOT, which the headers of older systems lack.
   struct statx own{};
   struct statx parent{};
   if (::statx(AT_FDCWD, folder.c_str(), 0, 0, &own) != 0) return false;
   ::statx(AT_FDCWD, folder.parent_path().c_str(), 0, 0, &parent);
   // Before Linux 5.8 only the device tells of a mount.
-  return (own.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0 || own.stx_dev_major != parent.stx_dev_major ||
+  return (own.stx_attributes & kMountRoot) != 0 || own.stx_dev_major != parent.stx_dev_major ||
          own.stx_dev_minor != parent.stx_dev_minor;
 }
 

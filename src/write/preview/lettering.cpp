@@ -2,7 +2,11 @@
 
 #define STBTT_STATIC
 #define STB_TRUETYPE_IMPLEMENTATION
+#if __has_include(<stb/stb_truetype.h>)
 #include <stb/stb_truetype.h>
+#else
+#include <imstb_truetype.h>  // Dear ImGui's copy of the same version, which draws the same pixels.
+#endif
 #include <utf8/checked.h>
 
 #include <cmath>
