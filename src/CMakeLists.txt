@@ -69,7 +69,13 @@ endfunction()
 
 if(STREW_GDAL)
   find_package(GDAL 3.4 REQUIRED)
-  add_reader_module(gdal GDAL::GDAL)
+  add_reader_module(gdal "${CMAKE_DL_LIBS}") # It loads GDAL itself: see modules/gdal/library.hpp.
+  target_include_directories(strew_gdal SYSTEM PRIVATE $<TARGET_PROPERTY:GDAL::GDAL,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_options(strew_gdal PRIVATE LINKER:--no-undefined)
+  if(NOT STREW_PORTABLE)
+    strew_file_property(COMPILE_DEFINITIONS STREW_SYSTEM_GDAL="$<TARGET_FILE_DIR:GDAL::GDAL>" modules/gdal/library.cpp)
+  endif()
+  strew_file_property(SKIP_UNITY_BUILD_INCLUSION ON modules/gdal/library.cpp)
 endif()
 if(STREW_ASSIMP)
   find_package(assimp CONFIG REQUIRED) # Asking for 5.2 here would refuse 6.

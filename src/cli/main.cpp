@@ -259,7 +259,8 @@ ExitCode dispatch(int argc, char** argv) {
 }  // namespace
 }  // namespace strew::cli
 
-int main(int argc, char** argv) {
+// In a wheel, the command is a library that a launcher loads.
+[[gnu::visibility("default")]] int main(int argc, char** argv) {
   namespace cli = strew::cli;
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // A limit on file size is then an error like a full disk.
   try {

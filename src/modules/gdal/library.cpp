@@ -4,6 +4,7 @@
 
 #include <array>
 #include <filesystem>
+#include <set>
 #include <stdexcept>
 
 #include "src/platform/process.hpp"
@@ -13,17 +14,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The build names the folders, in order. Relative ones start from this module's.
+// How the library's path may start, from this module's folder.
+#ifdef STREW_SYSTEM_GDAL
+constexpr std::array kPlaces{STREW_SYSTEM_GDAL "/libgdal.so"};
+constexpr const char* kAdvice = "it is no longer in " STREW_SYSTEM_GDAL ", where strew was built to find it";
+#else
+constexpr std::array kPlaces{"../pyogrio.libs/libgdal-", "../../../libgdal.so"};  // The second is a conda environment's.
+constexpr const char* kAdvice = "install strew[maps], or run `pip install pyogrio` where strew is installed";
+#endif
+
 fs::path find_library() {
-  for (const char* named : std::array{STREW_GDAL_FOLDERS}) {
+  for (const char* place : kPlaces) {
+    const fs::path start = platform::own_folder() / place;
+    std::set<fs::path> found;
     std::error_code absent;
-    for (const fs::path& file : fs::directory_iterator(platform::own_folder() / named, absent)) {
-      const std::string name = file.filename();
-      const bool is_gdal = name.starts_with("libgdal.so") || name.starts_with("libgdal-");
-      if (is_gdal && name.find(".so") != std::string::npos) return file;
+    for (const fs::path& file : fs::directory_iterator(start.parent_path(), absent)) {
+      if (file.native().starts_with(start.native())) found.insert(file);
     }
+    if (!found.empty()) return *found.begin();
   }
-  throw std::runtime_error("needs GDAL, which is not installed; " STREW_GDAL_ADVICE);
+  throw std::runtime_error(std::string("maps and rasters need GDAL: ") + kAdvice);
 }
 
 /// pyogrio keeps the tables of GDAL and PROJ in its package, and names them in the same way when it is imported.
@@ -41,7 +51,7 @@ void load_library() {
   const fs::path path = find_library();
   const auto found = [](void* address) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message per thread.
-    if (address == nullptr) throw std::runtime_error(std::string("needs GDAL 3.4 or later: ") + dlerror());
+    if (address == nullptr) throw std::runtime_error(std::string("maps and rasters need GDAL 3.4 or later: ") + dlerror());
     return address;
   };
   void* library = found(dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL));

@@ -61,7 +61,7 @@ STREW_GDAL_FUNCTIONS(STREW_DECLARE)
 /// The C++ method behind OSRSetFromUserInputEx, which the C interface has only from GDAL 3.10.
 inline OGRErr (*set_from_user_input)(OGRSpatialReferenceH crs, const char* text, CSLConstList options) = nullptr;
 
-/// Sets the pointers. Throws std::runtime_error, with the cause alone, if there is no GDAL.
+/// Sets the pointers. Throws std::runtime_error if there is no GDAL.
 void load_library();
 
 }  // namespace strew::gdal
