@@ -64,6 +64,25 @@ bool has_extension(const std::filesystem::path& path, std::initializer_list<cons
   return std::ranges::any_of(extensions, [&](const char* one) { return EQUAL(path.extension().c_str(), one); });
 }
 
+/// Some builds of GDAL, such as pyogrio's, leave out the formats that need a further library.
+void check_driver_for(const std::string& path) {
+  constexpr std::array<std::pair<const char*, const char*>, 8> kDrivers{{{".nc", "netCDF"},
+                                                                         {".nc4", "netCDF"},
+                                                                         {".h5", "HDF5"},
+                                                                         {".hdf5", "HDF5"},
+                                                                         {".hdf", "HDF4"},
+                                                                         {".jp2", "JP2OpenJPEG"},
+                                                                         {".webp", "WEBP"},
+                                                                         {".gif", "GIF"}}};
+  for (const auto& [extension, driver] : kDrivers) {
+    if (has_extension(path, {extension}) && GDALGetDriverByName(driver) == nullptr) {
+      throw std::runtime_error(std::string("needs GDAL's ") + driver +
+                               " driver, which this build of GDAL lacks; "
+                               "save it as a GeoTIFF, or build strew from its source with the system's GDAL");
+    }
+  }
+}
+
 /// The files and geodatabases in an archive that may be maps. VRTs are left out, since one could name a pipe unnoticed.
 std::vector<std::string> members_of(const std::string& archive) {
   constexpr std::size_t kMaxMembers = 10'000;
@@ -90,6 +109,7 @@ Dataset open_dataset(const std::string& path, unsigned kind, Messages& messages)
   Dataset dataset = try_to_open(path, kind, local_drivers());
   if (!dataset && GDALIdentifyDriverEx(path.c_str(), kind, kServices.data(), nullptr) != nullptr)
     throw std::runtime_error(std::string("describes a web service") + kNoNetwork);
+  if (!dataset) check_driver_for(path);
   if (!dataset)
     messages.fail(kind == GDAL_OF_RASTER ? "is not a raster that GDAL reads" : "is not a vector file that GDAL reads");
   messages.forget();

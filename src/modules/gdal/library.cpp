@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 constexpr std::array kPlaces{STREW_SYSTEM_GDAL "/libgdal.so"};
 constexpr const char* kAdvice = "it is no longer in " STREW_SYSTEM_GDAL ", where strew was built to find it";
 #else
-constexpr std::array kPlaces{"../pyogrio.libs/libgdal-", "../../../libgdal.so"};  // The second is a conda environment's.
+constexpr std::array kPlaces{"../pyogrio.libs/libgdal-",
+                             "../../../libgdal.so"};  // The second is a conda environment's.
 constexpr const char* kAdvice = "install strew[maps], or run `pip install pyogrio` where strew is installed";
 #endif
 
@@ -51,7 +52,8 @@ void load_library() {
   const fs::path path = find_library();
   const auto found = [](void* address) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message per thread.
-    if (address == nullptr) throw std::runtime_error(std::string("maps and rasters need GDAL 3.4 or later: ") + dlerror());
+    if (address == nullptr)
+      throw std::runtime_error(std::string("maps and rasters need GDAL 3.4 or later: ") + dlerror());
     return address;
   };
   void* library = found(dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL));

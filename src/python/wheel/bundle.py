@@ -30,9 +30,10 @@ LIBRARIES = {
     "libgeos": Part("GEOS", "LGPL-2.1-or-later", "libgeos-dev"),
     "libhwy": Part("Highway", "Apache-2.0", "libhwy-dev"),
     "libisal": Part("ISA-L", "BSD-3-Clause", "libisal-dev"),
+    "libjpeg": Part("libjpeg-turbo, based in part on the work of the Independent JPEG Group", "IJG", "libjpeg-dev"),
     "libmeshoptimizer": Part("meshoptimizer", "MIT", "libmeshoptimizer-dev"),
     "libminizip": Part("Minizip", "Zlib", "libminizip-dev"),
-    "libpugixml": Part("pugixml", "MIT", "libpugixml-dev"),
+    "libpng": Part("libpng", "libpng-2.0", "libpng-dev"),
     "libtbb": Part("oneTBB", "Apache-2.0", "libtbb-dev"),
     "libyaml-cpp": Part("yaml-cpp", "MIT", "libyaml-cpp-dev"),
 }
@@ -48,14 +49,17 @@ COMPILED_IN = [
 PREFACE = """\
 This wheel holds the following works of others. Their notices and licences are in the folders beside this file.
 
-The libraries in strew.libs are unchanged builds from {system}, but for their file names and search paths. Each may be
-replaced by another build. Their source is in that system's source packages, at the versions given here.
+The libraries in strew.libs are those of {system}, unchanged but for their file names and
+search paths. Each may be replaced by another build. Their source is in that system's source packages, at these versions.
 
 """
 
 
 def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(done.stdout + done.stderr)
+    return done.stdout
 
 
 def parts_in(libraries: Path) -> list[Part]:
@@ -84,7 +88,9 @@ def add_other_notices(notices: Path) -> str:
     """The build has put CUDA's there, if it had CUDA."""
     nanobind = importlib.metadata.distribution("nanobind")
     (notices / "nanobind").mkdir()
-    shutil.copy(next(str(file.locate()) for file in nanobind.files or () if file.name == "LICENSE"), notices / "nanobind")
+    shutil.copy(
+        next(str(file.locate()) for file in nanobind.files or () if file.name == "LICENSE"), notices / "nanobind"
+    )
     cuda = "The CUDA runtime, CUB, Thrust and libcu++: NVIDIA's licence, BSD-3-Clause and Apache-2.0; cuda\n"
     return f"nanobind: BSD-3-Clause; nanobind {nanobind.version}\n" + (cuda if (notices / "cuda").is_dir() else "")
 
