@@ -84,7 +84,14 @@ Scene SceneBuilder::build() const {
   return Scene(std::make_shared<const model::Scene>(scene::read_scene(source)));
 }
 
-Scene Scene::load(const std::filesystem::path& file) { return SceneBuilder::load(file).build(); }
+Scene Scene::load(const std::filesystem::path& file) { return load(file, {}); }
+
+Scene Scene::load(const std::filesystem::path& file, const PathObserver& on_path) {
+  const std::string text = scene::read_scene_file(file);
+  const scene::GivenData none;
+  const scene::SceneSource source{text, file, keys::to_document({}, file.parent_path()), &none, on_path};
+  return Scene(std::make_shared<const model::Scene>(scene::read_scene(source)));
+}
 
 Scene Scene::parse(std::string text, const std::filesystem::path& folder) {
   return SceneBuilder::parse(std::move(text), folder / kDefaultFile).build();

@@ -11,6 +11,7 @@
 #include "src/cli/memory_cap.hpp"
 #include "src/cli/report.hpp"
 #include "src/cli/sudden_end.hpp"
+#include "src/cli/watch.hpp"
 #include "src/files/words.hpp"
 
 namespace strew::cli {
@@ -33,6 +34,7 @@ struct Arguments {
   std::vector<std::string> formats;
   bool resume = false;
   bool strict = false;
+  bool watch = false;
   bool no_preview = false;
   bool quiet = false;
   double x = 0;
@@ -64,6 +66,8 @@ CLI::App* add_placing(CLI::App* run, Arguments& arguments) {
       ->type_name("SIZE");
   run->add_flag("--resume", arguments.resume, "Go on from where a run into this folder was stopped");
   run->add_flag("--strict", arguments.strict, "Exit with 3 if anything is refused");
+  run->add_flag("--watch", arguments.watch,
+                "Place again whenever the scene or an input changes, and refresh view.html");
   run->add_flag("--no-preview", arguments.no_preview, "Do not draw preview.png");
   run->add_flag("-q,--quiet", arguments.quiet, "Print only warnings and errors");
   return run;
@@ -116,30 +120,31 @@ Options options_from(const Arguments& arguments) {
   return options;
 }
 
-Scene load_scene(const Arguments& arguments) {
+Scene load_scene(const Arguments& arguments, const PathObserver& on_path) {
   std::optional<Scene> scene;
-  Threads(arguments.threads).run([&] { scene = Scene::load(arguments.path); });
+  Threads(arguments.threads).run([&] { scene = Scene::load(arguments.path, on_path); });
   return *std::move(scene);  // NOLINT(bugprone-unchecked-optional-access): it is set, or that threw.
 }
 
-Summary run_with_progress(const Arguments& arguments, MemoryCap& cap) {
+Summary run_with_progress(const Arguments& arguments, MemoryCap& cap, const Watching& watching) {
   Options options = options_from(arguments);
   ProgressLine line;
   if (!arguments.quiet && isatty(STDERR_FILENO) == 1)
     options.on_progress = [&](const Progress& progress) { line.show(progress); };
   const std::optional<Seeds> seeds = arguments.seeds ? std::optional(seeds_in(*arguments.seeds)) : std::nullopt;
   tidy_on_sudden_end(Writing::kRun, arguments.folder);
-  const Scene scene = load_scene(arguments);
+  const Scene scene = load_scene(arguments, watching.on_path);
   options.memory = cap.left();
   if (options.backend == Backend::kCuda) warn_if_gpu_compiles(options.device);
-  const OutputOptions output{arguments.formats, !arguments.no_preview, arguments.resume};
+  OutputOptions output{arguments.formats, !arguments.no_preview, arguments.resume};
+  output.view = watching.view;
   return seeds ? run_batch(scene, *seeds, arguments.folder, options, output)
                : run(scene, arguments.folder, options, output);
 }
 
-ExitCode run_command(const Arguments& arguments) {
+ExitCode run_command(const Arguments& arguments, const Watching& watching = {}) {
   MemoryCap cap(arguments.memory);
-  const Summary summary = run_with_progress(arguments, cap);
+  const Summary summary = run_with_progress(arguments, cap, watching);
   print_warnings(summary);
   cap.warn_if_exceeded(
       arguments.formats.empty()
@@ -158,6 +163,22 @@ ExitCode run_command(const Arguments& arguments) {
     return kRefused;
   }
   return kDone;
+}
+
+/// No edit to a file can mend a flag, so the flags are checked before the watch begins.
+[[noreturn]] void watch_command(const Arguments& arguments) {
+  if (arguments.resume)
+    throw InputError({},
+                     "--watch starts each run afresh, so it cannot --resume; finish that run without --watch first");
+  options_from(arguments);
+  if (arguments.seeds) seeds_in(*arguments.seeds);
+  const MemoryCap cap(arguments.memory);
+  for (const std::string& name : arguments.formats) {
+    if (std::ranges::count(formats(), name) == 0)
+      throw InputError({}, files::describe_unknown("format", name, formats()));
+  }
+  watch({arguments.path, arguments.folder, arguments.quiet},
+        [&](const Watching& watching) { run_command(arguments, watching); });
 }
 
 Verdict verify_csv(const Arguments& arguments) {
@@ -240,6 +261,7 @@ ExitCode dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kBadInput;
   }
+  if (arguments.watch) watch_command(arguments);
   if (run->parsed() || batch->parsed()) return run_command(arguments);
   if (verify->parsed()) return verify_command(arguments);
   if (probe->parsed()) return probe_command(arguments);

@@ -177,20 +177,26 @@ void print_info() {
   fmt::print("formats: {}\n", fmt::join(formats(), ", "));
 }
 
-void print_current_failure() {
+const char* current_failure() {
   try {
     throw;
   } catch (const std::bad_alloc&) {
-    print_failure("out of memory");
+    return "out of memory";
   } catch (const std::exception& error) {
-    print_failure(error.what());
+    return error.what();
   } catch (...) {
-    print_failure("an unknown failure");
+    return "an unknown failure";
   }
 }
 
-void print_interruption(const std::optional<std::filesystem::path>& kept) {
+void print_current_failure() { print_failure(current_failure()); }
+
+void clear_progress_line() {
   if (isatty(STDERR_FILENO) == 1) static_cast<void>(std::fputs(kClearLine, stderr));
+}
+
+void print_interruption(const std::optional<std::filesystem::path>& kept) {
+  clear_progress_line();
   const std::string rest =
       kept ? "; what was done is kept in " + kept->string() + ", and --resume goes on from it" : "";
   print_failure(("stopped" + rest).c_str());

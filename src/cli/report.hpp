@@ -39,8 +39,14 @@ void print_probe(const Probe& probe);
 void print_probe_as_json(const Probe& probe, double x, double y);
 void print_info();
 
+/// The message of the exception being handled. It lasts as long as the caller's handler.
+const char* current_failure();
+
 /// Prints the exception being handled to stderr, without allocating memory.
 void print_current_failure();
+
+/// Erases the line that a stopped run may have left on a terminal.
+void clear_progress_line();
 
 /// Says on stderr that the command was stopped. `kept` is the folder that a run can resume from.
 void print_interruption(const std::optional<std::filesystem::path>& kept);

@@ -19,22 +19,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kSignals{SIGINT, SIGTERM, SIGHUP};
-
 /// The restart's arguments: this flag, the signal or 0, the folder, and for a run the folder's nearest existing parent.
 constexpr const char* kRestartFlag = "--tidy-after-signal";
 const char* written_folder = nullptr;
 const char* old_parent = nullptr;
-
-[[noreturn]] void end_by(int signal) {
-  sigset_t own;
-  sigemptyset(&own);
-  sigaddset(&own, signal);
-  // A shell stops a script only if the command died of the signal.
-  if (signal != 0 && std::signal(signal, SIG_DFL) != SIG_ERR && pthread_sigmask(SIG_UNBLOCK, &own, nullptr) == 0)
-    static_cast<void>(std::raise(signal));
-  ::_exit(1);
-}
 
 /// The signal handler, so it makes only async-signal-safe calls.
 [[noreturn]] void restart(int signal) {
@@ -60,16 +48,31 @@ void remove_unfinished_export(const fs::path& folder) {
 
 }  // namespace
 
-void tidy_on_sudden_end(Writing writing, const std::string& folder) {
-  written_folder = ::strdup(folder.c_str());
-  if (writing == Writing::kRun) old_parent = ::strdup(output::existing_parent(folder).c_str());
+void end_by(int signal) {
+  sigset_t own;
+  sigemptyset(&own);
+  sigaddset(&own, signal);
+  // A shell stops a script only if the command died of the signal.
+  if (signal != 0 && std::signal(signal, SIG_DFL) != SIG_ERR && pthread_sigmask(SIG_UNBLOCK, &own, nullptr) == 0)
+    static_cast<void>(std::raise(signal));
+  ::_exit(1);
+}
+
+void handle_stop_signals(void (*handler)(int)) {
   struct sigaction action{};
-  action.sa_handler = restart;
-  for (const int signal : kSignals) sigaddset(&action.sa_mask, signal);  // Blocked until the tidying is done.
-  for (const int signal : kSignals) {
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART;
+  for (const int signal : kStopSignals) sigaddset(&action.sa_mask, signal);  // Blocked until the handler is done.
+  for (const int signal : kStopSignals) {
     struct sigaction before{};
     if (sigaction(signal, nullptr, &before) == 0 && before.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);
   }
+}
+
+void tidy_on_sudden_end(Writing writing, const std::string& folder) {
+  written_folder = ::strdup(folder.c_str());
+  if (writing == Writing::kRun) old_parent = ::strdup(output::existing_parent(folder).c_str());
+  handle_stop_signals(restart);
   std::set_terminate(on_uncaught);
 }
 

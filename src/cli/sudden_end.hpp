@@ -6,10 +6,20 @@
 // then tidies up as a later run would, with no writer to race against.
 #pragma once
 
+#include <array>
+#include <csignal>
 #include <cstdint>
 #include <string>
 
 namespace strew::cli {
+
+constexpr std::array kStopSignals{SIGINT, SIGTERM, SIGHUP};
+
+/// Installs the handler for each of those signals that is not being ignored.
+void handle_stop_signals(void (*handler)(int));
+
+/// Ends the process as the signal would have, or with status 1 if it is 0.
+[[noreturn]] void end_by(int signal);
 
 enum class Writing : std::uint8_t { kRun, kExport };
 

@@ -38,7 +38,9 @@ const std::string& Value::text() const {
 
 std::filesystem::path Value::path() const {
   if (text().find('\0') != std::string::npos) fail("cannot name a file with a zero byte in it");
-  return node_->file->folder / text();
+  std::filesystem::path path = node_->file->folder / text();
+  if (node_->file->on_path) node_->file->on_path(path);
+  return path;
 }
 
 double Value::number() const {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
@@ -15,9 +16,12 @@
 
 namespace strew::scene {
 
+using PathObserver = std::function<void(const std::filesystem::path&)>;
+
 struct SourceFile {
   std::string name;              // For messages.
   std::filesystem::path folder;  // Its paths start here.
+  PathObserver on_path{};        // If set, is told of each of them that is used.
 };
 
 /// What the files of one scene add up to so far, for the limits.

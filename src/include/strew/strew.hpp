@@ -21,10 +21,16 @@ namespace model {
 struct Scene;
 }  // namespace model
 
+using PathObserver = std::function<void(const std::filesystem::path&)>;
+
 /// A scene with all its files read. It never changes, so copies are cheap and threads may share one.
 class STREW_API Scene {
  public:
   static Scene load(const std::filesystem::path& file);
+
+  /// Also tells `on_path` of each path that the scene leads to, as it comes to it and maybe more than once. A path may
+  /// be missing, a folder or a wildcard. When one of them changes, loading again may give another scene or no error.
+  static Scene load(const std::filesystem::path& file, const PathObserver& on_path);
 
   /// From YAML or JSON text, whose paths start from `folder`.
   static Scene parse(std::string text, const std::filesystem::path& folder = {});
@@ -138,10 +144,19 @@ class STREW_API Stepper {
   std::unique_ptr<State> state_;
 };
 
+struct ViewOptions {
+  bool edited = false;                         // As for exports.
+  std::uint64_t limit = 2'000'000;             // The most objects that the page holds. More are thinned out.
+  std::optional<Window> window{};              // Only the pivots in it.
+  std::optional<std::uint64_t> first_scene{};  // Of a batch: the seed to start from.
+  std::uint64_t edition = 0;  // For `strew run --watch`: unless 0, the page reloads when told of a later one.
+};
+
 struct OutputOptions {
   std::vector<std::string> formats{};  // Of `formats()`, to write beside placements.npy.
   bool preview = true;
-  bool resume = false;  // Go on from where a run into the same folder was stopped, if one was.
+  bool resume = false;                // Go on from where a run into the same folder was stopped, if one was.
+  std::optional<ViewOptions> view{};  // Also write view.html.
 };
 
 /// Places the scene and writes its folder, whole or not at all. It replaces only an earlier strew output.
@@ -162,13 +177,6 @@ struct ExportOptions {
 STREW_API std::vector<std::filesystem::path> export_folder(const std::filesystem::path& folder,
                                                            const std::vector<std::string>& formats,
                                                            const ExportOptions& options = {});
-
-struct ViewOptions {
-  bool edited = false;                         // As for exports.
-  std::uint64_t limit = 2'000'000;             // The most objects that the page holds. More are thinned out.
-  std::optional<Window> window{};              // Only the pivots in it.
-  std::optional<std::uint64_t> first_scene{};  // Of a batch: the seed to start from.
-};
 
 struct ViewFile {
   std::filesystem::path path;

@@ -1,10 +1,9 @@
 #include "src/read/common/reading.hpp"
 
-#include <glob.h>
-
 #include "host/base/digest.hpp"
 #include "host/model/units.hpp"
 #include "src/files/file_io.hpp"
+#include "src/files/wildcards.hpp"
 #include "src/files/words.hpp"
 
 namespace strew::scene {
@@ -51,6 +50,7 @@ std::string Reading::text_of(const Value& file) const {
 
 void Reading::note_inputs(const std::vector<std::string>& paths, const Location& named_at) const {
   for (const std::string& path : paths) {
+    if (on_path) on_path(path);
     if (std::filesystem::is_regular_file(path) && !provenance->has_input(path))
       provenance->note_digest(path, digest_of_all(files::InputFile(path, named_at)));
   }
@@ -66,6 +66,7 @@ void Reading::note_raster_inputs(const std::vector<std::string>& paths, const Lo
   }
   const std::uint64_t samples = std::max<std::uint64_t>(kSamples / paths.size(), 2);
   for (const std::string& path : paths) {
+    if (on_path) on_path(path);
     if (std::filesystem::is_regular_file(path))
       provenance->note_digest(path, digest_of_samples(files::InputFile(path, named_at), samples));
   }
@@ -84,17 +85,10 @@ bool is_pattern(const Value& file) {
 }
 
 std::vector<std::string> paths_matching(const Value& pattern, std::span<const std::string_view> left_out) {
-  std::string escaped;
-  for (const char letter : std::filesystem::absolute(pattern.path()).string())
-    escaped += (letter == '?' || letter == '[' || letter == '\\' ? "\\" : "") + std::string(1, letter);
-  glob_t found{};
-  ::glob(escaped.c_str(), GLOB_NOSORT, nullptr, &found);  // NOLINT(concurrency-mt-unsafe): only with GLOB_TILDE.
-  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  ::globfree(&found);
+  std::vector<std::string> paths = files::paths_matching(pattern.path());
   std::erase_if(paths, [&](const std::filesystem::path& path) {
     return std::ranges::count(left_out, files::lower_case(path.extension().string())) > 0;
   });
-  std::ranges::sort(paths);
   return paths;
 }
 

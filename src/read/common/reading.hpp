@@ -14,6 +14,7 @@ struct Reading {
   const PolygonTools* tools;
   Provenance* provenance;
   const GivenData* given;
+  PathObserver on_path{};
 
   /// Bounds about all that the layers can reach; empty if nothing bounds them. It may read their files again.
   std::function<model::Bounds()> whereabouts{};
@@ -32,7 +33,7 @@ struct Reading {
   /// Reads and decodes a file of geometry that is text, or the text given under that name, and notes it as an input.
   std::string text_of(const Value& file) const;
 
-  /// Notes those of the files that exist as inputs.
+  /// Notes those of the files that exist as inputs. `on_path` is told of all of them.
   void note_inputs(const std::vector<std::string>& paths, const Location& named_at) const;
 
   /// Notes a raster's files as inputs. If they are too long to read for the sake of one window, their digests are of

@@ -67,8 +67,8 @@ class Documents {
     bytes_ += bytes.size();
     if (bytes_ > kMaxBytes)
       throw InputError({path.string()}, "brings the scene to " + files::over_the_limit(kMaxBytes));
-    return Value::parse(files::decoded(bytes, path.string(), reading_->warn()), {path.string(), path.parent_path()},
-                        size_);
+    return Value::parse(files::decoded(bytes, path.string(), reading_->warn()),
+                        {path.string(), path.parent_path(), reading_->on_path}, size_);
   }
 
   void add(const Value& root, std::size_t depth) {
@@ -173,7 +173,7 @@ model::Scene read_scene(const SceneSource& source) {
   scene.folder = std::filesystem::absolute(path).parent_path().string();
   Provenance provenance(scene, path.parent_path());
   const PolygonTools tools;
-  Reading reading{&scene, &tools, &provenance, source.given};
+  Reading reading{&scene, &tools, &provenance, source.given, source.on_path};
   const Documents documents(source, reading, scene);
   scene.source = {path.filename().string(), digest_of(scene.text)};
   RegionReader regions(scene, reading);

@@ -17,6 +17,7 @@ struct SceneSource {
   std::filesystem::path path;
   Value definitions;  // From a program's structs. They follow the text's entries.
   const GivenData* given = nullptr;
+  PathObserver on_path{};  // If set, is told of each path that the text names, and of each file that one leads to.
 };
 
 /// Reads and checks a scene, with all that it names. Throws InputError.

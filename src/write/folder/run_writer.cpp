@@ -11,6 +11,7 @@
 #include "src/write/folder/replacing.hpp"
 #include "src/write/folder/staged_folder.hpp"
 #include "src/write/preview/preview.hpp"
+#include "src/write/viewer/viewer.hpp"
 
 namespace strew::output {
 namespace {
@@ -166,6 +167,7 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
     summary.resumed = writer.resumed();
     summary.seconds.write = std::max(watch.seconds() - summary.seconds.solve, 0.0);
     files::write_file(folder.file(kManifestFile), write_manifest(scene, summary, digests));
+    if (output.view) viewer::add_view(folder.file(""), *output.view, summary.warnings);
     folder.commit();
     // They stay out of the manifest, which is the same whatever the formats.
     std::ranges::copy(writer.export_warnings(), std::back_inserter(summary.warnings));

@@ -17,4 +17,6 @@ read_viewer_files(script data.js camera.js look.js footprints.js ground.js objec
 string(REPLACE "{{style}}" "${style}" page "${page}")
 string(REPLACE "{{script}}" "${script}" page "${page}")
 file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/viewer_page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+read_viewer_files(live live.js)
+file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/viewer_live.inc CONTENT "R\"page(@live@)page\"\n" @ONLY)
 target_include_directories(strew_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,5 +1,6 @@
 #include "src/write/viewer/viewer.hpp"
 
+#include "src/write/export/finished_run.hpp"
 #include "src/write/viewer/description.hpp"
 #include "src/write/viewer/row_blocks.hpp"
 
@@ -9,7 +10,11 @@ namespace {
 constexpr std::string_view kPage =
 #include "viewer_page.inc"
     ;
+constexpr std::string_view kLiveScript =
+#include "viewer_live.inc"
+    ;
 constexpr std::string_view kDataMark = "{{data}}";
+constexpr std::string_view kSourcesMark = "{{sources}}";  // In the page's policy: where further scripts may come from.
 
 /// The window, or else where the objects are: with the whole scene, unless they take up little of it.
 model::Bounds bounds_to_fit(const model::Scene& scene, const std::optional<Window>& window,
@@ -30,7 +35,10 @@ std::string write_view(const exports::Source& source, const ViewOptions& wish, c
   });
   const std::size_t mark = kPage.find(kDataMark);
   exports::TextFile file(path);
-  file.append(kPage.substr(0, mark));
+  std::string head(kPage.substr(0, mark));
+  file.append(head.replace(head.find(kSourcesMark), kSourcesMark.size(), wish.edition != 0 ? " 'self' file:" : ""));
+  if (wish.edition != 0)
+    file.print(R"(<script type="module" id="live" data-edition="{}">{}</script>)", wish.edition, kLiveScript);
 
   RowBlocks blocks(file, *source.rows);
   model::Bounds bounds;
@@ -46,6 +54,12 @@ std::string write_view(const exports::Source& source, const ViewOptions& wish, c
   file.append(kPage.substr(mark + kDataMark.size()));
   file.close();
   return selection.notice();
+}
+
+void add_view(const std::filesystem::path& folder, const ViewOptions& wish, std::vector<std::string>& warnings) {
+  const exports::FinishedRun run(folder, true);  // Its digests need no check.
+  const std::string notice = write_view(run.source(), wish, folder / exports::kViewFile);
+  if (!notice.empty()) warnings.push_back(std::string(exports::kViewFile) + ": " + notice);
 }
 
 }  // namespace strew::viewer

@@ -12,7 +12,7 @@ function noteInAddress(camera) {
   const decimals = Math.max(0, Math.ceil(Math.log10(camera.zoom))) + 2;
   const numbers = [camera.x, camera.y, camera.width / camera.zoom].map((number) => Number(number.toFixed(decimals)));
   try {
-    history.replaceState(null, "", `#${numbers}`);
+    history.replaceState(history.state, "", `#${numbers}`);
   } catch {
     // A sandboxed frame, as in a notebook, has no address to write to.
   }
@@ -67,6 +67,8 @@ function start(run) {
 
   buildPanel(run, restyle);
   buildFinder(run, goTo);
+  dispatchEvent(new Event("panelbuilt")); // This and "leaving" are for live.js.
+  addEventListener("leaving", () => noteInAddress(view.camera));
   restyle();
   move(cameraInAddress(...size()) ?? whole());
   followPointers(canvas, actions);
