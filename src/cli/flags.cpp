@@ -44,7 +44,10 @@ Window window_in(const std::string& text) {
     if (!number) throw InputError({}, "--window must be four numbers, XMIN,YMIN,XMAX,YMAX, not '" + text + "'");
     return *number;
   };
-  return {part(0), part(1), part(2), part(3)};
+  const Window window{part(0), part(1), part(2), part(3)};
+  if (window.xmin >= window.xmax || window.ymin >= window.ymax)
+    throw InputError({}, "--window needs XMIN below XMAX, and YMIN below YMAX, not '" + text + "'");
+  return window;
 }
 
 }  // namespace strew::cli

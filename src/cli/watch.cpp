@@ -56,9 +56,9 @@ class Watch {
 
  private:
   void run_once() {
-    const fs::path old_parent = output::existing_parent(options_->folder);
+    const fs::path parent_before = output::existing_parent(options_->folder);
     follow_run(view_.begin_run());
-    kept_ = was_cut_short_ || failure_ ? tidy_after_run(old_parent) : std::nullopt;
+    kept_ = was_cut_short_ || failure_ ? tidy_after_run(parent_before) : std::nullopt;
     view_.end_run(failure_.value_or(""));
     if (was_cut_short_) {
       clear_progress_line();
@@ -86,9 +86,9 @@ class Watch {
   }
 
   /// A fault here is the folder's, and the next run reports it.
-  std::optional<fs::path> tidy_after_run(const fs::path& old_parent) const {
+  std::optional<fs::path> tidy_after_run(const fs::path& parent_before) const {
     try {
-      return output::tidy_after_kill(options_->folder, old_parent);
+      return output::tidy_after_kill(options_->folder, parent_before);
     } catch (const std::runtime_error&) {
       return std::nullopt;
     }

@@ -1,11 +1,13 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("STREW_BUILD", ROOT / "build"))
@@ -60,6 +62,15 @@ class Strew:
 @pytest.fixture
 def strew(tmp_path):
     return Strew(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not program:
+        (pytest.fail if "STREW_NO_SKIPS" in os.environ else pytest.skip)("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

@@ -1,8 +1,6 @@
 """`strew view`, in headless Chromium."""
 
 import itertools
-import os
-import shutil
 from collections import Counter
 from types import SimpleNamespace
 
@@ -13,19 +11,9 @@ from browser import HEIGHT, WIDTH, Viewer
 from folders import GROVE, HOSTILE, as_batch, write_csv
 from PIL import Image
 from plan_files import NAMES, colours_of, plan_of, wedding
-from playwright.sync_api import sync_playwright
 from relief import turned
 from shapely import affinity
 from test_output import read_csv
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium-headless-shell") or shutil.which("chromium") or shutil.which("google-chrome")
-    if not program:
-        (pytest.fail if "STREW_NO_SKIPS" in os.environ else pytest.skip)("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
