@@ -24,4 +24,10 @@ std::vector<Format> formats_named(const std::vector<std::string>& names) {
   return formats;
 }
 
+std::string add_side_file(const Source& source, const std::string& name, std::string_view bytes) {
+  std::filesystem::create_directory(source.folder / kSideFolder);
+  files::write_file(source.folder / kSideFolder / name, bytes);
+  return (source.tile ? "../" : "") + std::string(kSideFolder) + "/" + name;
+}
+
 }  // namespace strew::exports

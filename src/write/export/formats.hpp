@@ -20,6 +20,9 @@ namespace strew::exports {
 constexpr std::string_view kViewFile = "view.html";
 constexpr std::string_view kUnfinishedFile = ".strew-unfinished";
 
+/// The folder of the files that exports refer to, such as textures.
+constexpr std::string_view kSideFolder = "placements.files";
+
 /// What the files of one export have in common.
 struct Workspace {
   std::vector<std::string> warnings;          // Of what a format cannot hold.
@@ -27,12 +30,21 @@ struct Workspace {
   std::shared_ptr<const menge::Simulation> simulation;
 };
 
+/// What one file is made from. A tile, or a choice of layers or of a scene, is a source with fewer rows.
 struct Source {
   const model::Scene* scene;
   const files::RowFile* rows;
-  std::filesystem::path folder;  // Holds all else that a run writes, except the manifest and the preview.
+  std::filesystem::path folder;           // Holds all else that a run writes, except the manifest and the preview.
+  model::Point3 origin{};                 // What 32-bit floats are stored about. All tiles share it.
+  bool with_ground = false;               // The surfaces are wanted too.
+  std::optional<model::Bounds> tile{};    // The square of a tile: its low edges are in it, and its high ones are not.
+  std::optional<model::Bounds> window{};  // The run's, if it had one.
   std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>();
 };
+
+/// Writes a file that exports refer to, and returns its path from the folder of the source's file. The name must be a
+/// plain file name that stands for these bytes alone: every format and tile that gives it shares one file.
+std::string add_side_file(const Source& source, const std::string& name, std::string_view bytes);
 
 /// A format of several files has an entry for each.
 struct Format {

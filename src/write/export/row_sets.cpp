@@ -6,7 +6,6 @@
 
 #include "host/model/solids.hpp"
 #include "src/files/words.hpp"
-#include "src/write/export/origin.hpp"
 
 namespace strew::exports {
 namespace {
@@ -119,12 +118,10 @@ RowCensus::RowCensus(const Source& source) : has_asset(source.scene->assets.size
       reaches[used.asset + 1] =
           std::max(reaches[used.asset + 1], bulk_of(layer, source.scene->assets[used.asset]).reach);
   }
-  model::Range<double> z{model::kUnlimited, -model::kUnlimited};
   std::uint64_t last_scene = 0;
   source.rows->for_each_chunk([&](const files::RowChunk& chunk) {
     for (const Row& row : chunk.rows) {
       bounds.add({row.x, row.y}, reaches[asset_number_of(row)] * static_cast<double>(row.scale));
-      z = {std::min(z.min, +row.z), std::max(z.max, +row.z)};
       has_asset[asset_number_of(row)] = true;
     }
     for (const std::uint64_t scene : chunk.scenes) {
@@ -132,7 +129,7 @@ RowCensus::RowCensus(const Source& source) : has_asset(source.scene->assets.size
       last_scene = scene;
     }
   });
-  origin = origin_for(*source.scene, bounds, z);
+  origin = source.origin;
 }
 
 void check_fits(std::uint64_t count, std::uint64_t max, std::string_view holder) {

@@ -48,7 +48,7 @@ struct RowCensus {
   explicit RowCensus(const Source& source);
 
   model::Bounds bounds;  // Of the footprints.
-  model::Point3 origin;  // For 32-bit floats: 0 if they are good to a millimetre as they are, else near the middle.
+  model::Point3 origin;  // The source's.
   std::uint64_t scenes = 0;
   std::vector<bool> has_asset;  // By `asset_number_of`.
 };
