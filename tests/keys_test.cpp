@@ -145,9 +145,20 @@ def::Scene every_member() {
       .balance = def::Balance::kClass,
       .unique = true,
       .reach = def::Reach{{"z"}, 31, 32, 33}};
-  return {
-      1,       def::Units::kFeet, "c", {"i"}, 2, {{"s", surface}}, {{"o", obstacle}}, {{"z", {"o"}}}, {{"a", asset}},
-      {layer}, {{"f", field}},    3,   4};
+  return {1,
+          def::Units::kFeet,
+          "c",
+          {"i"},
+          2,
+          {{"s", surface}},
+          {{"o", obstacle}},
+          {{"z", {"o"}}},
+          {{"a", asset}},
+          {layer},
+          {{"f", field}},
+          3,
+          4,
+          def::Point3{5, 6, 7}};
 }
 
 constexpr const char* kEveryKey = R"(
@@ -158,6 +169,7 @@ include: [i]
 level_gap: 2
 gap: 3
 retries: 4
+origin: [5, 6, 7]
 surfaces:
   s: {plane: 0.5, zone: [z], heightmap: [h1, h2], extent: [1, 2, 3, 4], band: 7, variable: v, z: [5, 6],
       interpolation: triangles, size: [8, 9], voids: fill, mesh: m, navmesh: n, up: y, unit_scale: 10, yaw: 14,

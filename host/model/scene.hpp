@@ -45,6 +45,7 @@ struct Scene {
   std::uint64_t seed = 0;
   std::string units = "m";
   std::string crs;
+  std::optional<Point3> origin;  // As stated. It is only for exports.
   std::vector<Surface> surfaces{Surface{}};
   double level_gap = kUnlimited;
   double gap = 0;  // Between any two objects that collide.

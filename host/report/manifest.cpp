@@ -4,6 +4,7 @@
 
 #include "host/base/version.hpp"
 #include "host/model/names.hpp"
+#include "host/model/origin.hpp"
 #include "host/model/solids.hpp"
 #include "host/report/attribute_columns.hpp"
 
@@ -123,7 +124,8 @@ Json describe(const model::Asset& asset) {
 
 }  // namespace
 
-std::string write_manifest(const model::Scene& scene, const Summary& summary, const FileDigests& digests) {
+std::string write_manifest(const model::Scene& scene, const Summary& summary, const FileDigests& digests,
+                           const std::optional<model::Point3>& origin) {
   Json json{
       {"strew", kFormat},
       {"version", kVersion},
@@ -131,6 +133,7 @@ std::string write_manifest(const model::Scene& scene, const Summary& summary, co
       {"seed", summary.seed},
       {"units", scene.units},
       {"crs", scene.crs.empty() ? Json() : Json(scene.crs)},
+      {"origin", describe(origin ? *origin : model::origin_of(scene))},
       {"scene", {{"path", scene.source.path}, {"digest", scene.source.digest}, {"resolved_digest", digests.resolved}}},
       {"inputs", Json::array()},
       {"assets", Json::array()},
@@ -167,12 +170,20 @@ Manifest read_manifest(std::string_view text, const std::string& file) {
     if (whole(json.at("strew")) > std::uint64_t{kFormat}) {
       throw InputError({file}, "is of format " + json.at("strew").dump() + ", which needs a newer strew");
     }
+    if (json.contains("parts") && !json.contains("digest")) {
+      throw InputError({file},
+                       "is of a Dask run, whose Parquet files only the Python package reads; use the `strew` command "
+                       "that pip installs, or strew.verify, strew.export or strew.view");
+    }
     Manifest manifest{json.at("digest"), json.at("scene").at("digest"), json.at("scene").at("resolved_digest"), {}};
     for (const Json& layer : json.at("layers")) manifest.layers.push_back(read_layer(layer));
     manifest.seating_digest = json.value("seating_digest", "");
     manifest.layout = whole(json.at("layout"));
     if (json.contains("seed")) manifest.seed = whole(json.at("seed"));
     read_extent(json, manifest);
+    if (const auto faults = json.find("part_faults"); faults != json.end()) {
+      for (const Json& fault : *faults) manifest.part_faults.push_back({fault.at("rule"), fault.at("message")});
+    }
     return manifest;
   } catch (const Json::exception& error) {
     throw InputError({file}, std::string("is not a strew manifest: ") + error.what());

@@ -22,7 +22,9 @@ struct FileDigests {
   std::string seating;  // Empty if there is no seating.csv.
 };
 
-std::string write_manifest(const model::Scene& scene, const Summary& summary, const FileDigests& digests);
+/// `origin` replaces the scene's.
+std::string write_manifest(const model::Scene& scene, const Summary& summary, const FileDigests& digests,
+                           const std::optional<model::Point3>& origin = {});
 
 /// What checking a folder needs of its manifest.
 struct Manifest {
@@ -36,6 +38,10 @@ struct Manifest {
   std::vector<DroppedScene> dropped;
   std::uint64_t layout = 0;
   std::uint64_t seed = 0;  // A batch's first.
+
+  /// Of a folder that was gathered from a cluster's Parquet files: each that was changed (`digest`) or could not be
+  /// read (`record`).
+  std::vector<Violation> part_faults{};
 };
 
 /// Throws InputError, naming `file`.

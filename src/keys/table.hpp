@@ -20,6 +20,8 @@ struct Table<def::Scene> {
     row({"units", "Of all lengths. Default m."}, Word<def::Units>{}, &D::units, held_in(&M::units));
     row({"crs", "The projected system that map files are brought to, such as EPSG:25832."}, Text{}, &D::crs,
         held_in(&M::crs));
+    row({"origin", "[x, y, z] that exports are stored about. Default: 0, or a round point amid zones far from 0."},
+        kPoint3, &D::origin, held_in(&M::origin));
     row({"include", "Files whose entries come before this one's."}, OneOrMore<String>{}, &D::include);
     row({"level_gap", "Objects whose grounds differ by more than this may be on different levels."}, kDistance,
         &D::level_gap, held_in(&M::level_gap));

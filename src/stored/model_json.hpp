@@ -96,6 +96,17 @@ struct adl_serializer<strew::model::Point3> {
   }
 };
 
+template <>
+struct adl_serializer<std::optional<strew::model::Point3>> {
+  static void to_json(json& stored, const std::optional<strew::model::Point3>& point) {
+    stored = point ? json(*point) : json();
+  }
+
+  static void from_json(const json& stored, std::optional<strew::model::Point3>& point) {
+    point = stored.is_null() ? std::nullopt : std::optional(stored.get<strew::model::Point3>());
+  }
+};
+
 template <typename T>
 struct adl_serializer<strew::model::Range<T>> {
   static void to_json(json& stored, const strew::model::Range<T>& range) {

@@ -441,6 +441,7 @@ struct Scene {
   Named<Field> fields{};
   std::optional<double> gap{};
   std::optional<std::int64_t> retries{};
+  std::optional<Point3> origin{};
 };
 
 }  // namespace strew::def

@@ -119,6 +119,7 @@ void read_settings(const Documents& documents, const std::vector<Value>& section
   if (const std::optional<Value> gap = documents.setting("gap")) scene.gap = keys::read(*gap, keys::kDistance);
   if (const std::optional<Value> retries = documents.setting("retries"))
     scene.retries = static_cast<std::uint32_t>(keys::read(*retries, keys::Whole{0, model::kMaxRetries}));
+  if (const std::optional<Value> origin = documents.setting("origin")) scene.origin = keys::read_point3(*origin);
   scene.crs = choose_crs(documents.agreed("crs"), files_named_in(sections, fields, reading), reading);
 }
 

@@ -4,13 +4,13 @@
 
 #include <set>
 
+#include "host/model/origin.hpp"
 #include "host/model/units.hpp"
 #include "host/model/walking.hpp"
 #include "src/files/words.hpp"
 #include "src/write/crowd/goals.hpp"
 #include "src/write/export/derived_columns.hpp"
 #include "src/write/export/further_columns.hpp"
-#include "src/write/export/origin.hpp"
 
 namespace strew::crowd {
 namespace {
@@ -25,7 +25,7 @@ class CrowdMaker {
       : source_(&source), scene_(source.scene), crowd_(&crowd), castings_(cast(*scene_)) {}
 
   void make() {
-    crowd_->frame = {exports::default_origin(*scene_), model::metres_per_unit(scene_->units)};
+    crowd_->frame = {model::origin_of(*scene_), model::metres_per_unit(scene_->units)};
     crowd_->surfaces = model::records_of(scene_->surfaces);
     choose_destinations();
     read_rows();

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "host/model/origin.hpp"
 #include "src/files/file_lock.hpp"
 #include "src/write/export/formats.hpp"
-#include "src/write/export/origin.hpp"
 
 namespace strew::exports {
 
@@ -12,7 +12,7 @@ class FinishedRun {
   /// Throws InputError unless the folder is a sound strew output. `edited` rows need not fit the manifest's digest.
   FinishedRun(const std::filesystem::path& folder, bool edited);
 
-  Source source() const { return {&scene_, &rows_, folder_, default_origin(scene_)}; }
+  Source source() const { return {&scene_, &rows_, folder_, model::origin_of(scene_)}; }
 
   /// `write` makes a file under another name, which then takes the place of `name` in one step.
   std::filesystem::path add(std::string_view name,

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "host/base/stopwatch.hpp"
+#include "host/model/origin.hpp"
 #include "host/report/manifest.hpp"
 #include "host/run/batch.hpp"
 #include "src/stored/stored_run.hpp"
 #include "src/write/export/formats.hpp"
-#include "src/write/export/origin.hpp"
 #include "src/write/folder/checkpoint.hpp"
 #include "src/write/folder/replacing.hpp"
 #include "src/write/folder/staged_folder.hpp"
@@ -86,7 +86,7 @@ class RunWriter {
                           picture_->finish(shown, cut_off_ground(*scene_, shown.seed, &plan)));
       }
     });
-    const exports::Source source{scene_, &rows, folder_->file(""), exports::default_origin(*scene_)};
+    const exports::Source source{scene_, &rows, folder_->file(""), model::origin_of(*scene_)};
     for (const exports::Format& format : formats) format.write(source, folder_->file(format.file));
     export_warnings_ = std::move(source.workspace->warnings);
     return digests;
