@@ -60,6 +60,7 @@ struct Asset : Plan {
   Point3 rotate;
   std::string mesh;  // As from the scene file's folder.
   Mesh shape;        // About the pivot, before `rotate`. A folder leaves out those that it does not use.
+  MeshSource source;
   // From the file to `shape`, in this order.
   bool y_up = false;
   double unit_scale = 1;  // With `fit`.

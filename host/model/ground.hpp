@@ -59,6 +59,22 @@ struct Mesh {
   std::vector<Face> caps;  // Caps close the holes in the mesh's solids, and are not in its file.
 };
 
+/// A file that a mesh file names: a buffer, a library of materials or a texture.
+struct NamedFile {
+  std::string name;  // As the mesh file gives it.
+  std::string path;  // Absolute. Empty if there is no such file.
+  bool is_image = false;
+};
+
+/// Where the exports find a mesh's normals, colours and materials, which placing has no use for.
+struct MeshSource {
+  std::string path;  // Absolute. Empty for a mesh from memory.
+  bool has_looks = false;
+  std::vector<NamedFile> named;
+  double metres_per_unit = 0;     // The true length of the file's unit, or 0 if `unit_scale` may be correcting it.
+  std::array<Point3, 4> frame{};  // A surface's: where the file's three axes and its origin are in the scene.
+};
+
 enum class SurfaceKind : std::uint8_t { kPlane, kHeightmap, kMesh, kNavMesh };
 
 struct Surface {
@@ -72,6 +88,7 @@ struct Surface {
   Raster heights;
   bool triangles = false;
   Mesh mesh;
+  MeshSource source;
   std::vector<Part> parts{Part{}};
   Raster classes;
   std::vector<ClassName> class_names;

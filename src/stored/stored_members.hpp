@@ -89,7 +89,8 @@ inline constexpr auto kMembers<Surface> = std::tuple{HeldKeys<def::Surface>(),
                                                      Member("extent", &Surface::extent),
                                                      Member("parts", &Surface::parts),
                                                      Member("class_names", &Surface::class_names),
-                                                     Member("is_stepped", &Surface::is_stepped)};
+                                                     Member("is_stepped", &Surface::is_stepped),
+                                                     NotStored(&Surface::source)};
 template <>
 inline constexpr auto kMembers<FloorName> =
     std::tuple{Member("surface", &FloorName::surface), Member("group", &FloorName::group)};
@@ -134,7 +135,8 @@ inline constexpr auto kMembers<Asset> = std::tuple{HeldKeys<def::Asset>(),
                                                    Member("table", &Asset::table),
                                                    Member("is_its_mesh", &Asset::is_its_mesh),
                                                    Member("stances", &Asset::stances),
-                                                   Member("set", &Asset::set)};
+                                                   Member("set", &Asset::set),
+                                                   NotStored(&Asset::source)};
 template <>
 inline constexpr auto kMembers<Distance> = std::tuple{HeldKeys<def::Distance>()};
 template <>
