@@ -10,16 +10,8 @@ std::vector<std::filesystem::path> export_folder(const std::filesystem::path& fo
                                                  const std::vector<std::string>& formats,
                                                  const ExportOptions& options) {
   const std::vector<exports::Format> chosen = exports::formats_named(formats);
-  return output::reading_one_run(folder, [&] {
-    const exports::FinishedRun run(folder, options.edited);
-    const exports::Source source = run.source();
-    std::vector<std::filesystem::path> written;
-    written.reserve(chosen.size());
-    for (const exports::Format& format : chosen)
-      written.push_back(run.add(format.file, [&](const std::filesystem::path& path) { format.write(source, path); }));
-    if (options.warn) std::ranges::for_each(source.workspace->warnings, options.warn);
-    return written;
-  });
+  return output::reading_one_run(
+      folder, [&] { return exports::FinishedRun(folder, options.edited, options.into).add_exports(chosen, options); });
 }
 
 ViewFile view_folder(const std::filesystem::path& folder, const ViewOptions& options) {
@@ -28,7 +20,7 @@ ViewFile view_folder(const std::filesystem::path& folder, const ViewOptions& opt
     throw InputError({}, "a view's limit must be from 1 to 10,000,000 objects, not " + std::to_string(options.limit));
   check_window(options.window);
   return output::reading_one_run(folder, [&] {
-    const exports::FinishedRun run(folder, options.edited);
+    const exports::FinishedRun run(folder, options.edited, options.into);
     std::string notice;
     const auto write = [&](const std::filesystem::path& path) {
       notice = viewer::write_view(run.source(), options, path);

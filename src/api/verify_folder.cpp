@@ -155,6 +155,7 @@ Verdict verify_folder(const std::filesystem::path& folder, std::uint64_t memory)
     const Manifest manifest = output::read_stored_manifest(folder);
     Findings findings;
     if (manifest.window) findings.note("this is a window, so it may hold fewer than the scene asks for");
+    for (const Violation& fault : manifest.part_faults) findings.add(fault.rule, {}, [&] { return fault.message; });
     noting_damage(findings, [&] { check_contents(folder, manifest, budget, resident, findings); });
     findings.note_waivers();
     return findings.verdict();

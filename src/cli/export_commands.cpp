@@ -11,6 +11,33 @@ namespace strew::cli {
 
 std::string format_list() { return fmt::format("{}", fmt::join(formats(), ", ")); }
 
+void ExportFlags::add_to(CLI::App& command) {
+  command.add_option("--origin", origin_, "The point that 3D formats, Menge and Unreal are stored about")
+      ->type_name("X,Y,Z");
+  command.add_option("--tile", tile_, "Write a file for each square of this side, into tiles/, with an index")
+      ->type_name("SIZE");
+  command.add_option("--layers", layers_, "Export only these layers, split by commas")->allow_extra_args(false);
+  command.add_flag("--ground", ground_, "Export the surfaces too");
+}
+
+ExportOptions ExportFlags::options() const {
+  ExportOptions options{.layers = layers_, .ground = ground_};
+  if (origin_) {
+    const std::vector<std::string_view> parts = files::split(*origin_, ',');
+    const auto part = [&](std::size_t i) {
+      const std::optional<double> number = parts.size() == 3 ? files::parse_number(parts[i]) : std::nullopt;
+      if (!number) throw InputError({}, "--origin must be three numbers, X,Y,Z, not '" + *origin_ + "'");
+      return *number;
+    };
+    options.origin = {part(0), part(1), part(2)};
+  }
+  if (tile_) {
+    options.tile = files::parse_number(*tile_);
+    if (!options.tile) throw InputError({}, "--tile must be a number, in the scene's units, not '" + *tile_ + "'");
+  }
+  return options;
+}
+
 ExportCommands::ExportCommands(CLI::App& app)
     : export_(add_command(app, "export", "Write a finished run in other formats, into its folder")),
       view_(add_command(app, "view", "Write view.html, a map of a finished run for any browser, into its folder")) {
@@ -18,6 +45,8 @@ ExportCommands::ExportCommands(CLI::App& app)
       ->required()
       ->delimiter(',')
       ->allow_extra_args(false);
+  flags_.add_to(*export_);
+  export_->add_option("--scene", scene_, "Of a batch, export only the scene with this seed")->type_name("SEED");
   view_
       ->add_option("--limit", limit_,
                    "The most objects in the page; more are thinned out (default: " +
@@ -30,27 +59,32 @@ ExportCommands::ExportCommands(CLI::App& app)
 CLI::App* ExportCommands::add_command(CLI::App& app, const std::string& name, const std::string& description) {
   CLI::App* command = app.add_subcommand(name, description);
   command->add_option("folder", folder_, "An output folder")->required();
-  command->add_flag("--edited", edited_, "Take a placements.npy that you changed since the run");
+  command->add_flag("--edited", edited_, "Take rows that you changed since the run");
   command->add_flag("-q,--quiet", quiet_, "Print only warnings and errors");
+  command->add_option("--into", into_)->group("");  // The Python package gives it, for a Dask folder.
   return command;
 }
 
 bool ExportCommands::run_if_chosen() const {
   if (!export_->parsed() && !view_->parsed()) return false;
-  tidy_on_sudden_end(Writing::kExport, folder_);
+  tidy_on_sudden_end(Writing::kExport, into_.empty() ? folder_ : into_);
   export_->parsed() ? export_files() : write_view();
   return true;
 }
 
 void ExportCommands::export_files() const {
-  const auto warn = [](const std::string& warning) { fmt::print(stderr, "warning: {}\n", warning); };
-  for (const std::filesystem::path& path : export_folder(folder_, formats_, {.edited = edited_, .warn = warn})) {
+  ExportOptions options = flags_.options();
+  options.edited = edited_;
+  options.into = into_;
+  if (scene_) options.scene = whole_number_in("--scene", *scene_);
+  options.warn = [](const std::string& warning) { fmt::print(stderr, "warning: {}\n", warning); };
+  for (const std::filesystem::path& path : export_folder(folder_, formats_, options)) {
     if (!quiet_) fmt::print("wrote {}\n", path.string());
   }
 }
 
 void ExportCommands::write_view() const {
-  ViewOptions options{.edited = edited_};
+  ViewOptions options{.edited = edited_, .into = into_};
   if (limit_) options.limit = whole_number_in("--limit", *limit_);
   if (window_) options.window = window_in(*window_);
   if (scene_) options.first_scene = whole_number_in("--scene", *scene_);

@@ -6,6 +6,22 @@
 
 namespace strew::cli {
 
+/// The flags that say how to export, which `export`, `run` and `batch` share.
+class ExportFlags {
+ public:
+  /// The parser keeps pointers to this object's members.
+  void add_to(CLI::App& command);
+
+  /// Throws InputError for a value of the wrong form.
+  ExportOptions options() const;
+
+ private:
+  std::optional<std::string> origin_;
+  std::optional<std::string> tile_;
+  std::vector<std::string> layers_;
+  bool ground_ = false;
+};
+
 /// The commands that add files to a finished run's folder.
 class ExportCommands {
  public:
@@ -24,7 +40,9 @@ class ExportCommands {
   void write_view() const;
 
   std::string folder_;
+  std::string into_;
   std::vector<std::string> formats_;
+  ExportFlags flags_;
   std::optional<std::string> limit_;
   std::optional<std::string> window_;
   std::optional<std::string> scene_;

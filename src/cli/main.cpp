@@ -31,6 +31,7 @@ struct Arguments {
   int device = 0;
   int threads = 0;
   std::vector<std::string> formats;
+  ExportFlags exports;
   bool resume = false;
   bool strict = false;
   bool no_preview = false;
@@ -56,6 +57,7 @@ CLI::App* add_placing(CLI::App* run, Arguments& arguments) {
   run->add_option("--format", arguments.formats, "Further formats to write, split by commas: " + format_list())
       ->delimiter(',')
       ->allow_extra_args(false);
+  arguments.exports.add_to(*run);
   run->add_option("--window", arguments.window, "Only the whole run's rows whose pivots lie in this rectangle")
       ->type_name("XMIN,YMIN,XMAX,YMAX");
   run->add_option(
@@ -132,7 +134,7 @@ Summary run_with_progress(const Arguments& arguments, MemoryCap& cap) {
   const Scene scene = load_scene(arguments);
   options.memory = cap.left();
   if (options.backend == Backend::kCuda) warn_if_gpu_compiles(options.device);
-  const OutputOptions output{arguments.formats, !arguments.no_preview, arguments.resume};
+  const OutputOptions output{arguments.formats, !arguments.no_preview, arguments.resume, arguments.exports.options()};
   return seeds ? run_batch(scene, *seeds, arguments.folder, options, output)
                : run(scene, arguments.folder, options, output);
 }

@@ -55,7 +55,10 @@ const char* old_parent = nullptr;
 /// Leaves the file if another export holds the folder's lock, and so is writing it.
 void remove_unfinished_export(const fs::path& folder) {
   const files::FileLock lock(folder / kManifestFile);
-  if (lock.is_open() && lock.try_lock()) ::unlink((folder / exports::kUnfinishedFile).c_str());
+  if (!lock.is_open() || !lock.try_lock()) return;
+  std::error_code ignored;
+  for (const std::string_view name : {exports::kUnfinishedFile, exports::kScratchFolder})
+    fs::remove_all(folder / name, ignored);
 }
 
 }  // namespace

@@ -84,11 +84,13 @@ class OutputFile {
   void append(std::string_view bytes);
   void overwrite_start(std::string_view bytes);
 
+  /// For a file that is filled in any order. `size` does not count these bytes.
+  void write_at(std::size_t offset, std::string_view bytes);
+
   /// Some file systems report a failed write only on closing.
   void close();
 
  private:
-  void write_at(std::size_t offset, std::string_view bytes);
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;

@@ -81,9 +81,10 @@ NpyHeader read_npy_header(const InputFile& file, const Location& where) {
   return {text, kPreamble + text.size()};
 }
 
-RowFile::RowFile(const std::filesystem::path& path, const Location& named_at) : file_(path, named_at) {
+RowFile::RowFile(const std::filesystem::path& path, const Location& named_at)
+    : file_(std::make_shared<const InputFile>(path, named_at)) {
   const Location where{path.string()};
-  const NpyHeader stored_header = read_npy_header(file_, where);
+  const NpyHeader stored_header = read_npy_header(*file_, where);
   start_ = stored_header.array_start;
   std::string_view header = stored_header.text;
   std::string_view list = header.substr(0, header.rfind(")]") + 2);
@@ -110,7 +111,7 @@ RowFile::RowFile(const std::filesystem::path& path, const Location& named_at) : 
     offsets_.push_back(found[field.name].offset);
   }
   if (found["scene"].type == "<u8") scene_offset_ = found["scene"].offset;
-  const std::uint64_t stored = file_.size() - start_;
+  const std::uint64_t stored = file_->size() - start_;
   if (!count || row_size_ == 0 || stored % row_size_ != 0 || stored / row_size_ != *count)
     throw InputError(where, "is not as long as its header says");
   size_ = *count;
@@ -120,10 +121,10 @@ RowChunk RowFile::read(std::uint64_t first, std::uint64_t max) const {
   const std::size_t count = std::min(max, size_ - std::min(first, size_));
   RowChunk chunk{std::vector<Row>(count), std::vector<std::uint64_t>(has_scenes() ? count : 0)};
   if (row_size_ == sizeof(Row) && std::ranges::equal(offsets_, kRowFields, {}, {}, &RowField::offset)) {
-    file_.read(start_ + first * row_size_, std::as_writable_bytes(std::span(chunk.rows)));
+    file_->read(start_ + first * row_size_, std::as_writable_bytes(std::span(chunk.rows)));
     return chunk;
   }
-  const std::string stored = file_.text(start_ + first * row_size_, count * row_size_);
+  const std::string stored = file_->text(start_ + first * row_size_, count * row_size_);
   for (std::size_t field = 0; field < kRowFields.size(); ++field) {
     const std::size_t size = size_of(kRowFields.at(field).type);
     for (std::size_t i = 0; i < count; ++i) {
@@ -156,6 +157,25 @@ std::vector<float> RowFile::attributes_in(const RowChunk& chunk, std::span<const
 void RowFile::for_each_chunk(const std::function<void(const RowChunk&)>& visit) const {
   constexpr std::uint64_t kRows = 16384;
   for (std::uint64_t first = 0; first < size_; first += kRows) visit(read(first, kRows));
+}
+
+void RowFile::pack(const RowChunk& chunk, std::size_t row, bool with_scene, std::string& onto) const {
+  onto.append(reinterpret_cast<const char*>(&chunk.rows[row]), sizeof(Row));
+  onto.append(chunk.added, row * added_size_, added_size_);
+  if (with_scene) onto.append(reinterpret_cast<const char*>(&chunk.scenes[row]), sizeof(std::uint64_t));
+}
+
+RowFile RowFile::packed_in(std::shared_ptr<const InputFile> file, std::uint64_t first, std::uint64_t count,
+                           bool with_scene) const {
+  RowFile packed = *this;
+  packed.file_ = std::move(file);
+  packed.row_size_ = packed_size(with_scene);
+  packed.start_ = first * packed.row_size_;
+  packed.size_ = count;
+  std::ranges::transform(kRowFields, packed.offsets_.begin(), &RowField::offset);
+  for (AddedField& field : packed.added_) field.offset_in_file = sizeof(Row) + field.offset;
+  packed.scene_offset_ = with_scene ? std::optional(packed_size(false)) : std::nullopt;
+  return packed;
 }
 
 }  // namespace strew::files

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 
 #include "host/results.hpp"
 #include "src/files/file_io.hpp"
@@ -74,7 +75,7 @@ class RowFile {
  public:
   explicit RowFile(const std::filesystem::path& path, const Location& named_at = {});
 
-  const std::filesystem::path& path() const { return file_.path(); }
+  const std::filesystem::path& path() const { return file_->path(); }
   std::uint64_t size() const { return size_; }
   bool has_scenes() const { return scene_offset_.has_value(); }
 
@@ -96,11 +97,23 @@ class RowFile {
   /// Goes through all rows, a megabyte or so at a time.
   void for_each_chunk(const std::function<void(const RowChunk&)>& visit) const;
 
-  /// Visits the array's bytes as they are stored.
-  void for_each_part(const std::function<void(std::string_view)>& visit) const { file_.for_each_part(start_, visit); }
+  /// Visits the file's bytes as they are stored, from the first row to the end of the file.
+  void for_each_part(const std::function<void(std::string_view)>& visit) const { file_->for_each_part(start_, visit); }
+
+  /// The bytes that `pack` gives for a row.
+  std::size_t packed_size(bool with_scene) const {
+    return sizeof(Row) + added_size_ + (with_scene ? sizeof(std::uint64_t) : 0);
+  }
+
+  /// Appends a row of one of this file's chunks, with its added fields.
+  void pack(const RowChunk& chunk, std::size_t row, bool with_scene, std::string& onto) const;
+
+  /// `count` rows from row `first` of a file that holds only what `pack` gave.
+  RowFile packed_in(std::shared_ptr<const InputFile> file, std::uint64_t first, std::uint64_t count,
+                    bool with_scene) const;
 
  private:
-  InputFile file_;
+  std::shared_ptr<const InputFile> file_;
   std::uint64_t start_ = 0;
   std::uint64_t size_ = 0;
   std::size_t row_size_ = 0;

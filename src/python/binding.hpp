@@ -26,6 +26,7 @@ nb::list texts_of(const List& all) {
 void bind_placing(nb::module_& module);
 void bind_scenes(nb::module_& module);
 void bind_checking(nb::module_& module);
+void bind_parts(nb::module_& module);
 void bind_tables(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_device_results(const nb::module_& module);

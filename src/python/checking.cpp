@@ -81,12 +81,24 @@ nb::dict draw_field(const Scene& scene, const std::string& name, const fs::path&
 }
 
 nb::tuple view(const fs::path& folder, bool edited, std::optional<std::uint64_t> limit,
-               const std::optional<std::array<double, 4>>& window, std::optional<std::uint64_t> first_scene) {
-  ViewOptions options{.edited = edited, .first_scene = first_scene};
+               const std::optional<std::array<double, 4>>& window, std::optional<std::uint64_t> first_scene,
+               const std::optional<fs::path>& into) {
+  ViewOptions options{.edited = edited, .first_scene = first_scene, .into = into.value_or("")};
   if (limit) options.limit = *limit;
   options.window = window_of(window);
   const ViewFile file = result_of([&] { return view_folder(folder, options); });
   return nb::make_tuple(file.path, text_of(file.notice));
+}
+
+nb::tuple export_files(const fs::path& folder, const std::vector<std::string>& formats, bool edited,
+                       const std::optional<def::Point3>& origin, std::optional<double> tile,
+                       const std::vector<std::string>& layers, std::optional<std::uint64_t> scene, bool ground,
+                       const std::optional<fs::path>& into) {
+  std::vector<std::string> warnings;
+  const auto warn = [&](const std::string& warning) { warnings.push_back(warning); };
+  const ExportOptions options{edited, warn, origin, tile, layers, scene, ground, into.value_or("")};
+  const std::vector<fs::path> paths = result_of([&] { return export_folder(folder, formats, options); });
+  return nb::make_tuple(paths, texts_of(warnings));
 }
 
 }  // namespace
@@ -101,15 +113,10 @@ void bind_checking(nb::module_& module) {
   module.def("probe", probed, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
   module.def("write_field", draw_field, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
              nb::arg().none());
-  module.def("export_folder", [](const fs::path& folder, const std::vector<std::string>& formats, bool edited) {
-    std::vector<std::string> warnings;
-    const auto warn = [&](const std::string& warning) { warnings.push_back(warning); };
-    const std::vector<fs::path> paths = result_of([&] { return export_folder(folder, formats, {edited, warn}); });
-    nb::list texts;
-    for (const std::string& warning : warnings) texts.append(text_of(warning));
-    return nb::make_tuple(paths, texts);
-  });
-  module.def("view_folder", view, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
+  module.def("export_folder", export_files, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+             nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none());
+  module.def("view_folder", view, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none(),
+             nb::arg().none());
 }
 
 }  // namespace strew::python

@@ -30,6 +30,7 @@ void bind(nb::module_& module) {
   bind_scenes(module);
   bind_placing(module);
   bind_checking(module);
+  bind_parts(module);
   bind_tables(module);
   bind_arrays(module);
   bind_device_results(module);

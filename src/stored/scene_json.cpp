@@ -124,7 +124,7 @@ std::string digest_of(const ArrayReader& arrays) {
 }  // namespace
 
 std::string store_scene(const model::Scene& scene, const std::optional<Window>& window, const ArrayWriter& write,
-                        const std::vector<bool>& unused) {
+                        const std::vector<bool>& unused, const std::optional<model::Point3>& origin) {
   StreamDigest digest;
   std::uint64_t size = 0;
   const ArrayWriter counted = [&](std::string_view bytes) {
@@ -134,6 +134,7 @@ std::string store_scene(const model::Scene& scene, const std::optional<Window>& 
     write(bytes);
   };
   Json json = scene;
+  if (origin) json["origin"] = *origin;
   for (std::size_t i = 0; i < unused.size(); ++i) {
     if (!unused[i]) continue;
     json["assets"][i].erase("shape");

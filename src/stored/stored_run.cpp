@@ -30,13 +30,14 @@ std::vector<bool> unused_assets(const model::Scene& scene, const Summary& summar
 
 }  // namespace
 
-std::string write_stored_scene(const model::Scene& scene, const Summary& summary, const std::filesystem::path& folder) {
+std::string write_stored_scene(const model::Scene& scene, const Summary& summary, const std::filesystem::path& folder,
+                               const std::optional<model::Point3>& origin) {
   std::optional<files::OutputFile> arrays;
   const ArrayWriter write = [&](std::string_view bytes) {
     if (!arrays) arrays.emplace(folder / kArraysFile);
     arrays->append(bytes);
   };
-  const std::string json = store_scene(scene, summary.window, write, unused_assets(scene, summary));
+  const std::string json = store_scene(scene, summary.window, write, unused_assets(scene, summary), origin);
   if (arrays) arrays->close();
   files::write_file(folder / kResolvedFile, json);
   return digest_of(json);
@@ -49,6 +50,10 @@ Manifest read_stored_manifest(const std::filesystem::path& folder, const Locatio
 
 model::Scene read_stored_scene(const std::filesystem::path& folder, const Location& named_at) {
   read_stored_manifest(folder, named_at);  // It says whether this release can read the rest.
+  return read_resolved_scene(folder, named_at);
+}
+
+model::Scene read_resolved_scene(const std::filesystem::path& folder, const Location& named_at) {
   const std::filesystem::path path = folder / kResolvedFile;
   std::error_code ignored;
   ArrayReader arrays;

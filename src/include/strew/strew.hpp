@@ -138,10 +138,24 @@ class STREW_API Stepper {
   std::unique_ptr<State> state_;
 };
 
+struct ExportOptions {
+  bool edited = false;  // Take rows that were changed since the run, so that its digest no longer fits them.
+  std::function<void(const std::string&)> warn{};  // Is told of whatever a format cannot hold.
+  std::optional<def::Point3> origin{};             // In place of the scene's.
+  std::optional<double> tile{};          // A side. Each square of the world's grid of that side gets a file, in tiles/.
+  std::vector<std::string> layers{};     // Only these. None: all.
+  std::optional<std::uint64_t> scene{};  // Only the scene of a batch that has this seed.
+  bool ground = false;                   // The surfaces too.
+  std::filesystem::path into{};          // For strew's own use: the Dask folder that the rows were gathered from.
+};
+
 struct OutputOptions {
   std::vector<std::string> formats{};  // Of `formats()`, to write beside placements.npy.
   bool preview = true;
   bool resume = false;  // Go on from where a run into the same folder was stopped, if one was.
+
+  /// For the `formats`, without `edited`, `warn` and `into`. The folder keeps its `origin` for later exports.
+  ExportOptions exports{};
 };
 
 /// Places the scene and writes its folder, whole or not at all. It replaces only an earlier strew output.
@@ -152,13 +166,8 @@ STREW_API Summary run(const Scene& scene, const std::filesystem::path& folder, c
 STREW_API Summary run_batch(const Scene& scene, Seeds seeds, const std::filesystem::path& folder,
                             const Options& options = {}, const OutputOptions& output = {});
 
-struct ExportOptions {
-  bool edited = false;  // Take rows that were changed since the run, so that its digest no longer fits them.
-  std::function<void(const std::string&)> warn{};  // Is told of whatever a format cannot hold.
-};
-
 /// Writes `formats` into an output folder, each file whole or not at all, and returns their paths. It needs none of the
-/// scene's inputs.
+/// scene's inputs. Tiles replace all earlier tiles, and the last path is then their index.
 STREW_API std::vector<std::filesystem::path> export_folder(const std::filesystem::path& folder,
                                                            const std::vector<std::string>& formats,
                                                            const ExportOptions& options = {});
@@ -168,6 +177,7 @@ struct ViewOptions {
   std::uint64_t limit = 2'000'000;             // The most objects that the page holds. More are thinned out.
   std::optional<Window> window{};              // Only the pivots in it.
   std::optional<std::uint64_t> first_scene{};  // Of a batch: the seed to start from.
+  std::filesystem::path into{};                // As for exports.
 };
 
 struct ViewFile {

@@ -11,4 +11,11 @@ if __name__ == "__main__":
     if package is None or package.origin is None:
         sys.exit(f"strew: the package is not installed for {sys.executable}")
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execv(os.path.join(os.path.dirname(package.origin), "strew"), ["strew", *sys.argv[1:]])
+    program, arguments = os.path.join(os.path.dirname(package.origin), "strew"), sys.argv[1:]
+    if arguments[:1] in (["verify"], ["export"], ["view"]) and any(
+        os.path.isdir(f"{one}/refusals") for one in arguments
+    ):
+        from strew._command import run_if_on_dask_folder
+
+        run_if_on_dask_folder(program, arguments)
+    os.execv(program, ["strew", *arguments])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from . import _native
 from ._arguments import PathLike, bytes_in, optional_number, window_in
-from ._folders import folder_of
+from ._folders import plain_folder
 from ._native import InputError
 from ._result import Result
 from ._scene import SceneLike, scene_from
@@ -44,7 +44,10 @@ def verify(
             raise InputError("`placements` goes with a scene, and takes no `memory`")
         found = _native.verify_placements(scene_from(subject)._model(), placements)
     elif isinstance(subject, Result | str | os.PathLike):
-        found = _native.verify_folder(folder_of(subject), bytes_in(memory))
+        cap = bytes_in(memory)
+        with plain_folder(subject) as plain:
+            checked, count, violations, notes = _native.verify_folder(plain.path, cap)
+        found = checked, count, [(rule, plain.with_own_names(message)) for rule, message in violations], notes
     else:
         raise InputError("verify takes an output folder, or a scene with `placements`")
     checked, count, violations, notes = found

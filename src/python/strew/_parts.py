@@ -11,12 +11,13 @@ from pathlib import Path
 
 import numpy as np
 
-from . import _parquet
+from . import _native, _parquet
 from ._columns import BATCH_REFUSAL, REFUSAL, Manifest, Records, attributes_in, fields_of, row_type
 from ._native import InputError, displaced_warning
 from ._sources import Stored, read_manifest
 
 TABLES = ("placements", "refusals")
+SCENE_FILES = ("scene.yaml", "resolved.json", "resolved.bin", "looks.bin")
 _STAGING = ".strew-parts-"
 
 
@@ -33,8 +34,14 @@ class Parts(Stored):
     def refusals(self) -> Records:
         return self._read("refusals", "refused", BATCH_REFUSAL if "seeds" in self._manifest else REFUSAL)
 
-    def model(self) -> None:
-        return None
+    def has_scene(self) -> bool:
+        """Earlier releases did not store it."""
+        return "resolved_digest" in self._manifest["scene"]
+
+    def model(self) -> _native.Model | None:
+        model = _native.read_resolved_scene(self.folder) if self.has_scene() else None
+        self.check_unchanged()
+        return model
 
     def _read(self, table: str, count: str, dtype: np.dtype[np.void]) -> Records:
         self.check_unchanged()
@@ -132,13 +139,18 @@ def staged(folder: Path) -> Iterator[Path]:
                 folder.rmdir()
 
 
-def commit(staging: Path, manifest: Manifest, scene_text: bytes) -> None:
+def commit(staging: Path, manifest: Manifest, scene_text: bytes, model: _native.Model) -> None:
     """The manifest is the first to go and the last to come, so a folder that has one is whole."""
+    as_of_one_run = manifest | {"digest": "", "scene": {"digest": "", "resolved_digest": ""}}
+    resolved_digest = _native.write_stored_scene(model, json.dumps(as_of_one_run), staging)
+    manifest["scene"] = manifest["scene"] | {"resolved_digest": resolved_digest}
     (staging / "scene.yaml").write_bytes(scene_text)
     (staging / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")
-    names = [*TABLES, "scene.yaml", "manifest.json"]
+    names = [*TABLES, *SCENE_FILES, "manifest.json"]
     for name in reversed(names):
         with suppress(FileNotFoundError):
             (staging.parent / name).rename(staging / f"earlier-{name}")
+    _native.remove_exports(staging.parent)
     for name in names:
-        (staging / name).rename(staging.parent / name)
+        if (staging / name).exists():
+            (staging / name).rename(staging.parent / name)

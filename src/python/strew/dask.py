@@ -127,13 +127,14 @@ def _spread(
 ) -> Result:
     whole.request()  # Bad arguments fail here, before a cluster starts.
     workers, parts = optional_number("workers", workers, least=1), optional_number("parts", parts, least=1)
+    _native.check_inputs_survive(scene._model(), out)
     may_use_gpus = whole.backend in ("auto", "cuda")
     with _parts.staged(out) as staging, _cluster.client_for(cluster, workers, may_use_gpus) as client:
         manifest = _parts.sum_of(_place_parts(client, scene, whole, parts, staging))
         manifest.pop("window", None)
         if whole.window is not None:
             manifest["window"] = whole.window
-        _parts.commit(staging, manifest, scene._text)
+        _parts.commit(staging, manifest, scene._text, scene._model())
     result = _folders.open(out)
     troubles = [(layer["name"], layer["refused"], layer["advice"]) for layer in manifest["layers"] if layer["refused"]]
     report(result, scene, manifest["warnings"], troubles, len(manifest.get("dropped", ())), strict)

@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "host/model/origin.hpp"
 #include "host/model/units.hpp"
 #include "host/model/walking.hpp"
 #include "src/files/words.hpp"
@@ -25,7 +24,7 @@ class CrowdMaker {
       : source_(&source), scene_(source.scene), crowd_(&crowd), castings_(cast(*scene_)) {}
 
   void make() {
-    crowd_->frame = {model::origin_of(*scene_), model::metres_per_unit(scene_->units)};
+    crowd_->frame = {source_->origin, model::metres_per_unit(scene_->units)};
     crowd_->surfaces = model::records_of(scene_->surfaces);
     choose_destinations();
     read_rows();
@@ -105,7 +104,7 @@ class CrowdMaker {
     if (has_several_scenes) {
       warn(
           fmt::format("a simulator takes one scene, so the people of the whole batch stand among the props and goals "
-                      "of scene {}; export a single run",
+                      "of scene {}; choose one with --scene",
                       first_scene.value_or(0)));
     }
   }

@@ -25,8 +25,12 @@ std::vector<Format> formats_named(const std::vector<std::string>& names) {
 }
 
 std::string add_side_file(const Source& source, const std::string& name, std::string_view bytes) {
-  std::filesystem::create_directory(source.folder / kSideFolder);
-  files::write_file(source.folder / kSideFolder / name, bytes);
+  if (source.workspace->side_files.insert(name).second) {
+    const std::filesystem::path unfinished = source.written_in / kScratchFolder / "side-file";
+    files::write_file(unfinished, bytes);
+    std::filesystem::create_directory(source.written_in / kSideFolder);
+    std::filesystem::rename(unfinished, source.written_in / kSideFolder / name);
+  }
   return (source.tile ? "../" : "") + std::string(kSideFolder) + "/" + name;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "host/model/scene.hpp"
 #include "src/files/npy.hpp"
@@ -23,9 +24,13 @@ constexpr std::string_view kUnfinishedFile = ".strew-unfinished";
 /// The folder of the files that exports refer to, such as textures.
 constexpr std::string_view kSideFolder = "placements.files";
 
+/// The folder of an export's temporary files.
+constexpr std::string_view kScratchFolder = ".strew-scratch";
+
 /// What the files of one export have in common.
 struct Workspace {
   std::vector<std::string> warnings;          // Of what a format cannot hold.
+  std::set<std::string> side_files;           // Those that are written.
   std::shared_ptr<const crowd::Crowd> crowd;  // Each is made by the first file that needs it.
   std::shared_ptr<const menge::Simulation> simulation;
 };
@@ -39,6 +44,8 @@ struct Source {
   bool with_ground = false;               // The surfaces are wanted too.
   std::optional<model::Bounds> tile{};    // The square of a tile: its low edges are in it, and its high ones are not.
   std::optional<model::Bounds> window{};  // The run's, if it had one.
+  std::filesystem::path written_in{};     // The folder that exports are now written in.
+  std::filesystem::path destination{};    // The name that it has in the end, which for a run is another.
   std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>();
 };
 
@@ -48,9 +55,19 @@ std::string add_side_file(const Source& source, const std::string& name, std::st
 
 /// A format of several files has an entry for each.
 struct Format {
+  /// The bits of `traits`.
+  static constexpr unsigned kTiles = 1;         // It can be cut into tiles.
+  static constexpr unsigned kOrigin = 2;        // It is stored about the origin.
+  static constexpr unsigned kStatedOrigin = 4;  // It is stored about the origin only if the user gave one.
+  static constexpr unsigned kGround = 8;        // It has the ground on request.
+  static constexpr unsigned kAlwaysGround = 16;
+
   std::string_view name;
   std::string_view file;
   void (*write)(const Source& source, const std::filesystem::path& path);
+  unsigned traits = 0;
+
+  bool has_any(unsigned bits) const { return (traits & bits) != 0; }
 };
 
 /// The named formats, each once. `npy` is always written, so it adds none. Throws InputError for an unknown name.

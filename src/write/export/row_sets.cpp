@@ -134,9 +134,10 @@ RowCensus::RowCensus(const Source& source) : has_asset(source.scene->assets.size
 
 void check_fits(std::uint64_t count, std::uint64_t max, std::string_view holder) {
   if (count <= max) return;
-  throw InputError({}, fmt::format("{} holds at most {} objects, and this one would have {}; run a smaller window, or "
-                                   "choose another format",
-                                   holder, files::with_commas(max), files::with_commas(count)));
+  throw InputError(
+      {}, fmt::format("{} holds at most {} objects, and this one would have {}; give --tile, run a smaller window, or "
+                      "choose another format",
+                      holder, files::with_commas(max), files::with_commas(count)));
 }
 
 }  // namespace strew::exports

@@ -37,11 +37,17 @@ model::Bounds bounds_of(const model::Scene& scene, const RowCensus& census) {
   return bounds.grown(0.03 * bounds.longest_side());
 }
 
+/// The square, and what its objects have beyond it.
+model::Bounds bounds_of_tile(model::Bounds square, const RowCensus& census) {
+  square.add(census.bounds);
+  return square;
+}
+
 class Sheet {
  public:
   Sheet(const Source& source, const RowCensus& census, std::span<const Row> rows, const std::filesystem::path& path)
       : scene_(source.scene),
-        bounds_(bounds_of(*scene_, census)),
+        bounds_(source.tile ? bounds_of_tile(*source.tile, census) : bounds_of(*scene_, census)),
         levels_(find_storeys(*scene_, [&](const auto& visit) { std::ranges::for_each(rows, visit); }).panels),
         pen_(*scene_, {bounds_.low.x, bounds_.high.y}),
         palette_(*scene_),

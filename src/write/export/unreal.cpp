@@ -16,10 +16,11 @@ namespace {
 constexpr std::string_view kUnrealColumns = "Name,Layer,Asset,Model,Class,Id,Parent,Transform";
 
 /// Prints an FTransform as Unreal's editor does, with no exponents.
-void print_transform(Text& text, const Row& row, double centimetres) {
+void print_transform(Text& text, const Row& row, model::Point3 origin, double centimetres) {
+  const model::Point3 at = offset_of(row, origin);
   print(text, "\"(Rotation=(X={:.8f},Y={:.8f},Z={:.8f},W={:.8f}),", 0 - row.qx, +row.qy, 0 - row.qz, +row.qw);
-  print(text, "Translation=(X={:.4f},Y={:.4f},Z={:.4f}),", row.x * centimetres, 0 - row.y * centimetres,
-        row.z * centimetres);
+  print(text, "Translation=(X={:.4f},Y={:.4f},Z={:.4f}),", at.x * centimetres, 0 - at.y * centimetres,
+        at.z * centimetres);
   print(text, "Scale3D=(X={0:.8f},Y={0:.8f},Z={0:.8f}))\"", +row.scale);
 }
 
@@ -48,7 +49,7 @@ void write_unreal(const Source& source, const std::filesystem::path& path) {
     file.print_in_chunks(set, "", [&](Text& text, const files::RowChunk& chunk, std::size_t i) {
       const Row& row = chunk.rows[i];
       print(text, "{0}_{1},{2},{3},{1},{4},", row_name, +row.id, layer, assets[asset_number_of(row)], +row.parent);
-      print_transform(text, row_for_file(row, asset_in(scene, asset_number_of(row))), centimetres);
+      print_transform(text, row_for_file(row, asset_in(scene, asset_number_of(row))), source.origin, centimetres);
       text.append(seed);
       for (std::size_t column = 0; column < further.columns().size(); ++column)
         print(text, ",{}", as_utf8(csv_cell(further.text(column, chunk, i))));

@@ -9,11 +9,14 @@
 #include "host/report/manifest.hpp"
 #include "src/platform/file_system.hpp"
 #include "src/write/export/writers.hpp"
+#include "src/write/folder/tile_folder.hpp"
 
 namespace strew::output {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t kExportFileCount = 2 + exports::kFormats.size();  // The first of kRunFiles.
 
 /// Every file that a run may write or remove. An unfinished export is first, so that it cannot finish later, and the
 /// manifest is last. The list is a constant so that the command, which tidies by it, links none of the formats'
@@ -21,13 +24,29 @@ namespace fs = std::filesystem;
 constexpr auto kRunFiles = [] {
   constexpr std::array kOfRuns{kPlacementsFile, kRefusalsFile, kSceneCopyFile, kResolvedFile,    kPreviewFile,
                                kArraysFile,     kSeatingFile,  kUnseatedFile,  kSceneStartsFile, kManifestFile};
-  std::array<std::string_view, 2 + exports::kFormats.size() + kOfRuns.size()> names{exports::kUnfinishedFile,
-                                                                                    exports::kViewFile};
+  std::array<std::string_view, kExportFileCount + kOfRuns.size()> names{exports::kUnfinishedFile, exports::kViewFile};
   std::ranges::copy(kOfRuns, std::ranges::transform(exports::kFormats, &names[2], &exports::Format::file).out);
   return names;
 }();
 
 bool is_run_file(const fs::path& path) { return std::ranges::count(kRunFiles, path.filename().string()) > 0; }
+
+/// True for a folder that holds only what exports have written.
+bool is_export_folder(const fs::path& path) {
+  if (!fs::is_directory(fs::symlink_status(path))) return false;
+  if (path.filename() == kTilesFolder) return std::ranges::all_of(fs::directory_iterator(path), is_of_tiles);
+  return path.filename() == exports::kSideFolder || path.filename() == exports::kScratchFolder;
+}
+
+/// True if a run into `destination` removes the file, whose path has no links.
+bool is_replaced(const fs::path& file, const fs::path& destination) {
+  const auto lies_in = [&](const fs::path& folder) {
+    std::error_code ignored;
+    return fs::equivalent(file.parent_path(), folder, ignored);
+  };
+  return (is_run_file(file) && file.filename() != kPlacementsFile && lies_in(destination)) ||
+         lies_in(destination / exports::kSideFolder) || (lies_in(destination / kTilesFolder) && is_of_tiles(file));
+}
 
 bool holds_nothing(const fs::path& folder) {
   return std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& entry) {
@@ -39,7 +58,9 @@ bool holds_nothing(const fs::path& folder) {
 template <typename Pass>
 bool pass_on_user_files(const fs::path& from, const fs::path& to, Pass pass) {
   std::error_code error;
-  const auto fails = [&](const fs::path& path) { return !is_run_file(path) && !pass(path, to / path.filename()); };
+  const auto fails = [&](const fs::path& path) {
+    return !is_run_file(path) && !is_export_folder(path) && !pass(path, to / path.filename());
+  };
   return std::ranges::count_if(fs::directory_iterator(from, error), fails) == 0 && !error;
 }
 
@@ -79,8 +100,7 @@ void check_inputs_survive(const model::Scene& scene, const fs::path& destination
   for (const model::Input& input : scene.inputs) {
     std::error_code ignored;
     const fs::path path = fs::canonical(fs::path(scene.folder) / input.path, ignored);
-    if (is_run_file(path) && path.filename() != kPlacementsFile &&
-        fs::equivalent(path.parent_path(), destination, ignored)) {
+    if (is_replaced(path, destination)) {
       throw InputError({path.string()},
                        "is an input of the scene, and the run would replace it; move it, or choose another folder");
     }
@@ -107,15 +127,26 @@ bool swap_in(const fs::path& staging, const fs::path& destination) {
   return true;
 }
 
+void remove_exports(const fs::path& folder) {
+  fs::remove_all(folder / exports::kScratchFolder);
+  for (const std::string_view name : std::span(kRunFiles).first(kExportFileCount)) fs::remove(folder / name);
+  remove_tiles(folder);
+  fs::remove_all(folder / exports::kSideFolder);
+}
+
 void move_in(const fs::path& staging, const fs::path& destination) {
   assert(staging.parent_path() == destination);
   // While the earlier manifest lies in the staging folder, all run files in the destination are the earlier run's.
   const fs::path earlier = staging / "earlier-manifest";
   if (fs::exists(destination / kManifestFile)) fs::rename(destination / kManifestFile, earlier);
   if (fs::exists(fs::symlink_status(earlier))) {
-    for (const std::string_view name : kRunFiles) fs::remove(destination / name);
+    remove_exports(destination);
+    for (const std::string_view name : std::span(kRunFiles).subspan(kExportFileCount)) fs::remove(destination / name);
     fs::remove(earlier);
   }
+  move_tiles(staging, destination);
+  if (fs::exists(staging / exports::kSideFolder))
+    fs::rename(staging / exports::kSideFolder, destination / exports::kSideFolder);
   for (const std::string_view name : kRunFiles) {
     if (fs::exists(staging / name)) fs::rename(staging / name, destination / name);
   }

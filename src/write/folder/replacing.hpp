@@ -32,6 +32,9 @@ bool swap_in(const std::filesystem::path& staging, const std::filesystem::path& 
 /// step to the last, so it never looks whole meanwhile. A second call finishes a move that was cut short.
 void move_in(const std::filesystem::path& staging, const std::filesystem::path& destination);
 
+/// Removes all that `export` and `view` may have written into a folder.
+void remove_exports(const std::filesystem::path& folder);
+
 bool has_manifest(const std::filesystem::path& folder);
 
 }  // namespace strew::output

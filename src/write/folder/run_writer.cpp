@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 
 #include "host/base/stopwatch.hpp"
-#include "host/model/origin.hpp"
 #include "host/report/manifest.hpp"
 #include "host/run/batch.hpp"
 #include "src/stored/stored_run.hpp"
-#include "src/write/export/formats.hpp"
+#include "src/write/export/exporter.hpp"
 #include "src/write/folder/checkpoint.hpp"
 #include "src/write/folder/replacing.hpp"
 #include "src/write/folder/staged_folder.hpp"
+#include "src/write/folder/tile_folder.hpp"
 #include "src/write/preview/preview.hpp"
 
 namespace strew::output {
@@ -70,7 +70,8 @@ class RunWriter {
   }
 
   /// Writes every remaining file but the manifest.
-  FileDigests write_the_rest(std::span<const exports::Format> formats, const compile::ScenePlan& plan) {
+  FileDigests write_the_rest(const exports::ExportPlan& exporting, const compile::ScenePlan& plan,
+                             const std::filesystem::path& destination) {
     const Summary& summary = work_->summary();
     FileDigests digests;
     if (files_->sizes().contains(kSeatingFile))
@@ -79,15 +80,20 @@ class RunWriter {
     const files::RowFile rows(folder_->file(kPlacementsFile));
     parallel_for(picture_ != nullptr ? 2 : 1, [&](std::size_t task) {
       if (task == 0) {
-        digests.resolved = write_stored_scene(*scene_, summary, folder_->file(""));
+        digests.resolved = write_stored_scene(*scene_, summary, folder_->file(""), exporting.origin);
       } else {
         const Summary shown = is_batch() ? draw_first_scene(rows) : summary;
         files::write_file(folder_->file(kPreviewFile),
                           picture_->finish(shown, cut_off_ground(*scene_, shown.seed, &plan)));
       }
     });
-    const exports::Source source{scene_, &rows, folder_->file(""), model::origin_of(*scene_)};
-    for (const exports::Format& format : formats) format.write(source, folder_->file(format.file));
+    const exports::Source source{.scene = scene_,
+                                 .rows = &rows,
+                                 .folder = folder_->file(""),
+                                 .window = exports::bounds_of_window(summary.window),
+                                 .written_in = folder_->file(""),
+                                 .destination = destination};
+    exports::write_exports(source, exporting, [] {});
     export_warnings_ = std::move(source.workspace->warnings);
     return digests;
   }
@@ -139,7 +145,9 @@ class RunWriter {
 Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
                   const std::filesystem::path& destination, Options options, const OutputOptions& output) {
   const Stopwatch watch;
-  const std::vector<exports::Format> formats = exports::formats_named(output.formats);
+  const exports::ExportPlan exporting =
+      exports::plan_export(scene, seeds, exports::formats_named(output.formats), output.exports);
+  if (exporting.tile) check_room_for_tiles(destination);
   check_window(options.window);
   check_inputs_survive(scene, destination);
   std::optional<preview::Preview> picture;
@@ -162,11 +170,11 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
     writer.start(destination);
     writer.write_blocks();
     FileDigests digests;
-    context.run([&] { digests = writer.write_the_rest(formats, plan); });
+    context.run([&] { digests = writer.write_the_rest(exporting, plan, destination); });
     Summary summary = work.summary();
     summary.resumed = writer.resumed();
     summary.seconds.write = std::max(watch.seconds() - summary.seconds.solve, 0.0);
-    files::write_file(folder.file(kManifestFile), write_manifest(scene, summary, digests));
+    files::write_file(folder.file(kManifestFile), write_manifest(scene, summary, digests, exporting.origin));
     folder.commit();
     // They stay out of the manifest, which is the same whatever the formats.
     std::ranges::copy(writer.export_warnings(), std::back_inserter(summary.warnings));

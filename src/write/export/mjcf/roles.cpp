@@ -1,5 +1,7 @@
 #include "src/write/export/mjcf/roles.hpp"
 
+#include <utility>
+
 #include "host/model/bounds_index.hpp"
 #include "host/model/footprint.hpp"
 #include "host/model/solids.hpp"
@@ -54,7 +56,14 @@ std::vector<Role> roles_of(const model::Scene& scene, std::span<const Row> rows,
     const auto may_reach_in = [&](std::size_t other) {
       return rows[other].layer > row.layer && scene.layers[rows[other].layer].true_shapes;
     };
-    roles.push_back({.moves = has_bulk && layer.collides && !is_held_in_place(layer, row, skin) &&
+    const std::vector<std::size_t> under = model::supporting_layers(scene, layer);
+    const auto may_support = [&](std::size_t other) {
+      return std::ranges::count(under, +rows[other].layer) > 0 &&
+             (!layer.stands_on_parents() || std::cmp_equal(+rows[other].id, +row.parent));
+    };
+    // A window, a tile or a choice of layers may leave out what an object stands on.
+    const bool is_supported = under.empty() || index.any(plans[i], may_support);
+    roles.push_back({.moves = has_bulk && layer.collides && is_supported && !is_held_in_place(layer, row, skin) &&
                               (std::isnan(masses[i]) ? is_prop(scene, row) : masses[i] > 0),
                      .collides = has_bulk && (layer.collides || supports[row.layer]),
                      .holds_others = supports[row.layer] || layer.true_shapes || index.any(plans[i], may_reach_in)});
