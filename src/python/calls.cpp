@@ -55,7 +55,7 @@ void before_fork() {
 
 }  // namespace
 
-void call(const std::function<void(const std::stop_token&)>& work) {
+void call(const std::function<void(const std::stop_token&)>& work, const std::function<void()>& meanwhile) {
   const CallInHand in_hand;
   std::packaged_task<void(const std::stop_token&)> task([&](const std::stop_token& stop) {
     CancelGate gate(stop);
@@ -70,12 +70,16 @@ void call(const std::function<void(const std::stop_token&)>& work) {
     thread.join();
     return true;
   };
-  while (!has_ended()) {
-    if (PyErr_CheckSignals() == 0) continue;
+  try {
+    while (!has_ended()) {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      if (meanwhile) meanwhile();
+    }
+  } catch (...) {
     thread.request_stop();
     while (!has_ended()) {
     }
-    throw nb::python_error();
+    throw;
   }
   outcome.get();
 }

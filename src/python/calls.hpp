@@ -9,8 +9,8 @@ namespace strew::python {
 
 /// Does the work on a thread of its own, while the caller's lets go of the GIL and runs signal handlers. If one raises,
 /// as on Ctrl-C, the token is stopped, as are the work's parallel loops, and that exception is thrown once it has
-/// ended.
-void call(const std::function<void(const std::stop_token&)>& work);
+/// ended. `meanwhile` runs as often as the handlers could, with the GIL, and what it throws stops the work likewise.
+void call(const std::function<void(const std::stop_token&)>& work, const std::function<void()>& meanwhile = {});
 
 /// Does work that is too short to need stopping on the caller's own thread, without the GIL.
 void call_briefly(const std::function<void()>& work);

@@ -6,6 +6,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <atomic>
+
 #include "host/report/rows.hpp"
 #include "host/run/job.hpp"
 #include "src/files/words.hpp"
@@ -45,9 +47,22 @@ void make_request(Request* request, std::optional<std::uint64_t> seed, const std
   std::construct_at(request, std::move(made));
 }
 
-Options stopped_by(const std::stop_token& stop, Options options) {
-  options.stop = stop;
-  return options;
+/// As `call`, for work that places with the request's options. Meanwhile `progress`, unless it is None, is called with
+/// the share that is done.
+void place(const Request& request, nb::handle progress, const std::function<void(const Options&)>& work) {
+  std::atomic<double> done = 0;
+  Options options = request.options;
+  std::function<void()> show;
+  if (!progress.is_none()) {
+    options.on_progress = [&](const Progress& now) { done = now.done; };
+    show = [&] { progress(done.load()); };
+  }
+  call(
+      [&](const std::stop_token& stop) {
+        options.stop = stop;
+        work(options);
+      },
+      show);
 }
 
 /// The bytes that a folder's files would have.
@@ -58,31 +73,29 @@ struct Placed {
   Summary summary;
 };
 
-Placed solve(const Scene& scene, const Request& request) {
+Placed solve(const Scene& scene, const Request& request, nb::handle progress) {
   Placed placed{scene, {}, std::string(refusals_header(request.seeds.has_value())), {}};
   const RowSink keep = [&](const RowBlock& block) {
     placed.rows += block.row_bytes;
     placed.refusals += block.refusal_lines;
   };
-  call([&](const std::stop_token& stop) {
-    const Options options = stopped_by(stop, request.options);
+  place(request, progress, [&](const Options& options) {
     placed.summary = request.seeds ? stream_batch(scene, *request.seeds, keep, options)
                                    : stream(scene, keep, options, {.sink_keeps_rows = true});
   });
   return placed;
 }
 
-DeviceResult solve_and_keep_on_gpu(const Scene& scene, const Request& request) {
+DeviceResult solve_and_keep_on_gpu(const Scene& scene, const Request& request, nb::handle progress) {
   std::optional<DeviceResult> result;
-  call([&](const std::stop_token& stop) { result = solve_on_device(scene, stopped_by(stop, request.options)); });
+  place(request, progress, [&](const Options& options) { result = solve_on_device(scene, options); });
   return std::move(result).value();  // NOLINT(bugprone-unchecked-optional-access): `call` throws unless the work ended.
 }
 
 Summary write(const Scene& scene, const Request& request, const std::filesystem::path& folder,
-              const std::vector<std::string>& formats, bool preview, bool resume) {
+              const std::vector<std::string>& formats, bool preview, bool resume, nb::handle progress) {
   Summary summary;
-  call([&](const std::stop_token& stop) {
-    const Options options = stopped_by(stop, request.options);
+  place(request, progress, [&](const Options& options) {
     const OutputOptions output{formats, preview, resume};
     summary =
         request.seeds ? run_batch(scene, *request.seeds, folder, options, output) : run(scene, folder, options, output);
@@ -127,9 +140,9 @@ void bind_placing(nb::module_& module) {
       .def("refusals", [](const Placed& placed) { return text_of(placed.refusals); })
       .def("manifest", [](const Placed& placed) { return text_of(manifest_of(placed.scene, placed.summary)); });
   module.def("bytes_in", bytes_in, nb::arg().none());
-  module.def("solve", solve);
-  module.def("solve_on_device", solve_and_keep_on_gpu);
-  module.def("write", write);
+  module.def("solve", solve, nb::arg("model"), nb::arg("request"), nb::arg("progress") = nb::none());
+  module.def("solve_on_device", solve_and_keep_on_gpu, nb::arg(), nb::arg(), nb::arg().none());
+  module.def("write", write, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace strew::python

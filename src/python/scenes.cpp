@@ -19,23 +19,58 @@ namespace {
 
 using Pixels = nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
-/// `arrays` and `tables` hold the classes Raster and Table of _given.py. The text names them as the builder will.
-Scene read_scene(const nb::bytes& text, const std::filesystem::path& path, const nb::list& arrays,
-                 const nb::list& tables) {
-  const auto text_in = [](nb::handle item, const char* name) { return nb::cast<std::string>(item.attr(name)); };
-  SceneBuilder builder = SceneBuilder::parse({text.c_str(), text.size()}, path);
-  for (const nb::handle array : arrays) {
-    const auto pixels = std::make_shared<Pixels>(nb::cast<Pixels>(array.attr("pixels")));
-    builder.add_raster({.values = {pixels->data(), pixels->size()},
-                        .columns = static_cast<std::uint32_t>(pixels->shape(1)),
-                        .full_scale = nb::cast<double>(array.attr("white")),
-                        .placement = nb::cast<std::optional<std::array<double, 6>>>(array.attr("placement")),
-                        .crs = text_in(array, "crs"),
-                        .unit = text_in(array, "unit"),
-                        .is_depth = nb::cast<bool>(array.attr("is_depth")),
-                        .owner = pixels});
+/// The caller keeps the array alive.
+template <typename Scalar>
+std::span<const Scalar> values_in(nb::handle array) {
+  const auto values = nb::cast<nb::ndarray<const Scalar, nb::c_contig, nb::device::cpu>>(array, false);
+  return {values.data(), values.size()};
+}
+
+std::string text_in(nb::handle item, const char* name) { return nb::cast<std::string>(item.attr(name)); }
+
+void add_raster(SceneBuilder& builder, nb::handle raster) {
+  const auto pixels = std::make_shared<Pixels>(nb::cast<Pixels>(raster.attr("pixels")));
+  builder.add_raster({.values = {pixels->data(), pixels->size()},
+                      .columns = static_cast<std::uint32_t>(pixels->shape(1)),
+                      .full_scale = nb::cast<double>(raster.attr("white")),
+                      .placement = nb::cast<std::optional<std::array<double, 6>>>(raster.attr("placement")),
+                      .crs = text_in(raster, "crs"),
+                      .unit = text_in(raster, "unit"),
+                      .is_depth = nb::cast<bool>(raster.attr("is_depth")),
+                      .owner = pixels});
+}
+
+void add_mesh(SceneBuilder& builder, nb::handle mesh) {
+  def::MeshView view{.triangles = values_in<std::uint32_t>(mesh.attr("triangles")),
+                     .triangle_parts = values_in<std::uint32_t>(mesh.attr("triangle_parts"))};
+  const nb::object vertices = mesh.attr("vertices");
+  if (nb::cast<std::size_t>(vertices.attr("itemsize")) == sizeof(float)) {
+    view.vertices = values_in<float>(vertices);
+  } else {
+    view.vertices = values_in<double>(vertices);
   }
-  for (const nb::handle table : tables) builder.add_features(text_in(table, "geojson"), text_in(table, "crs"));
+  for (const nb::handle part : mesh.attr("parts"))
+    view.parts.push_back({text_in(part, "group"), text_in(part, "material")});
+  builder.add_mesh(view);
+}
+
+void add_list(SceneBuilder& builder, nb::handle list) {
+  const auto names = nb::cast<std::vector<std::string>>(list.attr("names"));
+  const auto cells = nb::cast<std::vector<std::vector<std::string>>>(list.attr("columns"));
+  std::vector<def::ColumnView> columns;
+  columns.reserve(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) columns.push_back({names[i], std::span(cells.at(i))});
+  builder.add_list(columns);
+}
+
+/// `given` is of the class Given in _given.py. The text names its items as the builder will.
+Scene read_scene(const nb::bytes& text, const std::filesystem::path& path, nb::handle given) {
+  SceneBuilder builder = SceneBuilder::parse({text.c_str(), text.size()}, path);
+  for (const nb::handle raster : given.attr("rasters")) add_raster(builder, raster);
+  for (const nb::handle mesh : given.attr("meshes")) add_mesh(builder, mesh);
+  for (const nb::handle list : given.attr("lists")) add_list(builder, list);
+  for (const nb::handle table : given.attr("tables"))
+    builder.add_features(text_in(table, "geojson"), text_in(table, "crs"));
   return result_of([&] { return builder.build(); });
 }
 
@@ -102,6 +137,8 @@ void bind_scenes(nb::module_& module) {
       .def_prop_ro("layers", [](const Scene& scene) { return texts_of(scene.layer_names()); })
       .def_prop_ro("assets", [](const Scene& scene) { return texts_of(scene.asset_names()); })
       .def_prop_ro("attributes", [](const Scene& scene) { return texts_of(scene.attribute_names()); })
+      .def_prop_ro("crs", [](const Scene& scene) { return text_of(scene.model().crs); })
+      .def_prop_ro("units", [](const Scene& scene) { return text_of(scene.model().units); })
       .def_prop_ro("required", required_layers)
       .def_prop_ro("inputs", digests_of_inputs);
   nb::class_<RowEstimator>(module, "RowEstimator")

@@ -7,6 +7,7 @@
 
 #include <cstring>
 
+#include "host/model/units.hpp"
 #include "host/report/manifest.hpp"
 #include "host/report/output_stats.hpp"
 #include "src/files/npy.hpp"
@@ -14,7 +15,6 @@
 #include "src/python/calls.hpp"
 #include "src/write/export/derived_columns.hpp"
 #include "src/write/export/extra_columns.hpp"
-#include "src/write/export/true_crs.hpp"
 #include "src/write/preview/preview.hpp"
 
 namespace strew::python {
@@ -49,46 +49,66 @@ nb::bytes draw(const Scene& scene, const Column<const std::uint8_t>& bytes, cons
   return nb::bytes(png.data(), png.size());
 }
 
-/// The name, type and values of each.
-nb::list extra_columns(const Scene& scene, const std::string& taken, const Column<const std::uint16_t>& layers,
-                       const Column<const std::uint64_t>& ids) {
+/// The ids that have a row in a layer's point or guest list, in ascending order.
+std::vector<std::uint64_t> listed_ids(const model::Layer& layer) {
+  std::vector<std::uint64_t> ids(layer.has_guests() ? layer.guests().size() : layer.extras().rows.size());
+  for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = layer.has_guests() ? layer.guests()[i].id : i;
+  return ids;
+}
+
+/// The `listed_ids` of each layer, and the name, type and values of each column of the lists. A column has a value for
+/// each of those ids, layer after layer.
+nb::tuple list_columns(const Scene& scene, const std::string& taken) {
   const exports::ExtraColumns extras(scene.model(), taken, false);
+  std::vector<std::vector<std::uint64_t>> ids;
+  if (!extras.columns().empty()) std::ranges::transform(scene.model().layers, std::back_inserter(ids), listed_ids);
   nb::list columns;
   for (std::size_t column = 0; column < extras.columns().size(); ++column) {
     nb::list values;
-    for (std::size_t i = 0; i < std::min(layers.size(), ids.size()); ++i) {
-      check_indices(scene.model(), layers(i), -1);
-      values.append(extras.value(column, layers(i), ids(i)));
+    for (std::size_t layer = 0; layer < ids.size(); ++layer) {
+      for (const std::uint64_t id : ids[layer]) values.append(extras.value(column, layer, id));
     }
     const exports::Column& own = extras.columns()[column];
     columns.append(nb::make_tuple(text_of(own.name), kTypes.at(static_cast<std::size_t>(own.type)), values));
   }
-  return columns;
+  return nb::make_tuple(ids, columns);
 }
 
-/// The name, type and values of each, the values as the bytes of doubles. The rows are packed as `Row`.
-nb::list derived_columns(const Scene& scene, const std::string& taken, const Column<const std::uint8_t>& bytes) {
-  const std::span rows(reinterpret_cast<const Row*>(bytes.data()), bytes.size() / sizeof(Row));
-  const exports::DerivedColumns derived(scene.model(), taken);
-  nb::list columns;
-  for (std::size_t column = 0; column < derived.columns().size(); ++column) {
-    const std::vector<double> values = result_of([&] {
-      std::vector<double> numbers;
-      numbers.reserve(rows.size());
-      for (const Row& row : rows) {
-        check_indices(scene.model(), row.layer, row.asset);
-        const exports::Value value = derived.value(column, row);
-        const auto* whole = std::get_if<std::int64_t>(&value);
-        numbers.push_back(whole != nullptr ? static_cast<double>(*whole) : std::get<double>(value));
-      }
-      return numbers;
-    });
-    const exports::Column& own = derived.columns()[column];
-    columns.append(nb::make_tuple(own.name, kTypes.at(static_cast<std::size_t>(own.type)),
-                                  nb::bytes(values.data(), values.size() * sizeof(double))));
+/// Works out `radius` and `level`, for one chunk of rows after another.
+class Deriver {
+ public:
+  Deriver(Scene scene, const std::string& taken)
+      : scene_(std::move(scene)), derived_(result_of([&] { return exports::DerivedColumns(scene_.model(), taken); })) {}
+
+  /// The name, type and values of each, the values as the bytes of doubles. The rows are packed as `Row`.
+  nb::list columns_of(const Column<const std::uint8_t>& bytes) const {
+    const std::span rows(reinterpret_cast<const Row*>(bytes.data()), bytes.size() / sizeof(Row));
+    nb::list columns;
+    for (std::size_t column = 0; column < derived_.columns().size(); ++column) {
+      const std::vector<double> values = result_of([&] { return values_of(column, rows); });
+      const exports::Column& own = derived_.columns()[column];
+      columns.append(nb::make_tuple(own.name, kTypes.at(static_cast<std::size_t>(own.type)),
+                                    nb::bytes(values.data(), values.size() * sizeof(double))));
+    }
+    return columns;
   }
-  return columns;
-}
+
+ private:
+  std::vector<double> values_of(std::size_t column, std::span<const Row> rows) const {
+    std::vector<double> numbers;
+    numbers.reserve(rows.size());
+    for (const Row& row : rows) {
+      check_indices(scene_.model(), row.layer, row.asset);
+      const exports::Value value = derived_.value(column, row);
+      const auto* whole = std::get_if<std::int64_t>(&value);
+      numbers.push_back(whole != nullptr ? static_cast<double>(*whole) : std::get<double>(value));
+    }
+    return numbers;
+  }
+
+  Scene scene_;
+  exports::DerivedColumns derived_;
+};
 
 }  // namespace
 
@@ -98,10 +118,9 @@ void bind_tables(nb::module_& module) {
   });
   module.def("displaced_warning", displaced_warning);
   module.def("draw", draw);
-  module.def("derived_columns", derived_columns);
-  module.def("extra_columns", extra_columns);
-  module.def("true_crs",
-             [](const Scene& scene) { return result_of([&] { return exports::true_crs(scene.model()); }); });
+  module.def("list_columns", list_columns);
+  module.def("metres_per_unit", model::metres_per_unit);
+  nb::class_<Deriver>(module, "Deriver").def(nb::init<Scene, std::string>()).def("columns_of", &Deriver::columns_of);
 }
 
 }  // namespace strew::python

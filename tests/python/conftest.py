@@ -27,6 +27,16 @@ def needs_gpu():
         (pytest.fail if "STREW_NO_SKIPS" in os.environ else pytest.skip)("there is no cuda device")
 
 
+@pytest.fixture(scope="module")
+def threads():
+    """A Dask client whose worker is in this process, and so starts at once. It listens only on loopback."""
+    from distributed import Client
+
+    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with Client(processes=False, n_workers=1, scheduler_kwargs={"dashboard": False}, **loopback) as client:
+        yield client
+
+
 @pytest.fixture
 def command():
     def call(*arguments):

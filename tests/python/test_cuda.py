@@ -49,6 +49,9 @@ def test_a_column_may_be_a_copy_of_signed_integers_or_a_whole_pose(needs_gpu):
 
 @pytest.mark.filterwarnings("ignore::strew.StrewWarning")
 def test_a_result_on_the_gpu_has_all_that_one_on_the_host_does(needs_gpu):
+    shares = []
+    table = strew.run(crowded(), backend="cuda", progress=shares.append).to_pandas()
+    assert shares[-1] == 1 and table.equals(strew.run(crowded(), backend="cpu").to_pandas())
     on_gpu, on_cpu = (strew.run(crowded(), backend=backend) for backend in ("cuda", "cpu"))
     assert repr(on_gpu) == repr(on_cpu) and len(on_gpu.refusals) > 0
     for result in on_gpu, pickle.loads(pickle.dumps(on_gpu)):

@@ -4,6 +4,7 @@
 >>> result["x"], result["y"]
 """
 
+from . import typed
 from ._arrays import DeviceArray
 from ._checking import Verdict, Violation, probe, verify, write_field
 from ._devices import release_gpu_memory
@@ -15,6 +16,7 @@ from ._sampler import Sampler
 from ._samples import Samples
 from ._scene import Scene
 from ._troubles import RefusedError, StrewWarning
+from .typed import SceneDict
 
 __version__ = version
 __all__ = [
@@ -25,6 +27,7 @@ __all__ = [
     "Sampler",
     "Samples",
     "Scene",
+    "SceneDict",
     "StrewWarning",
     "Verdict",
     "Violation",
@@ -34,6 +37,7 @@ __all__ = [
     "probe",
     "release_gpu_memory",
     "run",
+    "typed",
     "verify",
     "view",
     "write_field",

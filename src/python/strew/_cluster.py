@@ -3,19 +3,21 @@
 import os
 import subprocess
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ._extras import extra
 from ._native import InputError
+from ._progress import Report
 
-try:
+with extra("dask", "strew.dask"):
     from dask.system import CPU_COUNT
-    from distributed import Client, LocalCluster, Nanny
-except ImportError as error:
-    raise ImportError("strew.dask needs Dask, which the extra strew[dask] installs") from error
+    from distributed import Client, Future, LocalCluster, Nanny
 
+_SECONDS_BETWEEN_REPORTS = 0.05
 _MOST_WORKERS = 8  # By default. Each reads the scene for itself, and places on many threads.
 
 
@@ -62,6 +64,17 @@ def client_for(cluster: Any, workers: int | None, may_use_gpus: bool) -> Iterato
         count = workers or len(gpus) or min(CPU_COUNT, _MOST_WORKERS)
         with local_cluster(count, gpus) as local, Client(local, set_as_default=False) as client:
             yield client
+
+
+def results_of(futures: "list[Future[Any]]", show: Report | None) -> list[Any]:
+    """Waits for each in turn: `gather` would log a traceback for every one after Ctrl-C."""
+    results = []
+    for future in futures:
+        while show is not None and not future.done():
+            show(sum(one.done() for one in futures) / len(futures))
+            time.sleep(_SECONDS_BETWEEN_REPORTS)
+        results.append(future.result())
+    return results
 
 
 def count_slots(client: Client) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Shapes and points from pandas, GeoPandas and whatever has a `__geo_interface__`."""
+"""Shapes, points and guest lists from pandas, GeoPandas and whatever has a `__geo_interface__`."""
 
 import json
 import math
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ._given import Table, UnfitError
+from ._given import GuestList, Table, UnfitError
 
 _LON_LAT = "EPSG:4326"
 _AXES = [("x", "y", ""), ("easting", "northing", ""), ("east", "north", "")] + [
@@ -69,12 +69,22 @@ def points_or_table_of(name: str, frame: Any, key: str) -> list[list[float]] | T
     return Table(name, json.dumps({"type": kind, "coordinates": coordinates}), crs)
 
 
+def guest_list_of(frame: Any) -> GuestList:
+    frame = _with_named_index(frame)
+    cells = [column.astype(str).mask(column.isna(), "").tolist() for _, column in frame.items()]
+    return GuestList([str(name).strip() for name in frame.columns], cells)
+
+
+def _with_named_index(frame: Any) -> Any:
+    """An index with a name is one more column."""
+    return frame.reset_index() if frame.index.name and frame.index.name not in frame.columns else frame
+
+
 def _collection(geometries: list[str], frame: Any) -> str:
     """GeoJSON, with the frame's columns as properties."""
     columns: dict[str, list[Any]] = {}
     if frame is not None:
-        frame = frame.reset_index() if frame.index.name and frame.index.name not in frame.columns else frame
-        for name, column in frame.items():
+        for name, column in _with_named_index(frame).items():
             cells = zip(column.tolist(), column.isna().tolist(), strict=True)
             columns[str(name)] = [None if lacks or cell in (math.inf, -math.inf) else cell for cell, lacks in cells]
     features = [

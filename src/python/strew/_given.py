@@ -1,6 +1,7 @@
-"""Rasters and shapes that a scene gets from memory, and names in place of files."""
+"""Rasters, shapes, meshes and lists that a scene gets from memory, and names in place of files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,35 @@ class Table:
     name: str
     geojson: str
     crs: str
+
+
+class MeshPart(NamedTuple):
+    group: str
+    material: str
+
+
+@dataclass
+class Mesh:
+    vertices: NDArray[np.floating[Any]]  # Of float32 or float64, as they were given.
+    triangles: NDArray[np.uint32]
+    parts: list[MeshPart]
+    triangle_parts: NDArray[np.uint32]  # For each triangle, an index into `parts`.
+
+
+@dataclass
+class GuestList:
+    names: list[str]
+    columns: list[list[str]]  # The cells, as a CSV file would have them.
+
+
+@dataclass
+class Given:
+    """A scene's text names these by their place in each list, from 1: <array 1>, <table 1>, <mesh 1> and <list 1>."""
+
+    rasters: list[Raster] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    meshes: list[Mesh] = field(default_factory=list)
+    lists: list[GuestList] = field(default_factory=list)
 
 
 class UnfitError(ValueError):

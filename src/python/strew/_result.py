@@ -5,18 +5,25 @@ import json
 import os
 import weakref
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native, _poses
+from . import _geo, _native, _poses
 from ._arguments import PathLike
 from ._arrays import DeviceArray
 from ._batches import OneScene, SeedIndex
 from ._columns import DLPack, Manifest, Records, aligned_copy, fields_of, packed_rows, read_only
 from ._devices import DeviceLike, gpu_in
+from ._extras import extra
 from ._sources import OnGpu, Source, Stored
+
+if TYPE_CHECKING:
+    import geopandas
+    import pandas
+
+    from ._tables import Table
 
 _on_gpu: "weakref.WeakSet[Result]" = weakref.WeakSet()
 
@@ -117,11 +124,48 @@ class Result:
         poses = _poses.matrices(self.rows, scaled)
         return poses @ _poses.file_frames(self.rows, self.manifest) if frame == "file" else poses
 
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A copy of the rows, with names for `layer`, `asset` and `surface`, the columns of lists, radius and level."""
+        with extra("pandas", "to_pandas"):
+            import pandas  # noqa: F401
+            import pyarrow  # noqa: F401
+        return self._table().to_pandas()
+
+    def to_geopandas(self) -> "geopandas.GeoDataFrame":
+        """As `to_pandas`, with a point (x, y, z) for each row, in the scene's coordinate system."""
+        with extra("geopandas", "to_geopandas"):
+            import geopandas
+            import pyarrow  # noqa: F401
+        crs = _geo.system_of(self.manifest["crs"], self.manifest["units"], stacklevel=3)
+        frame = self.to_pandas()
+        name = _geo.geometry_name(frame.columns)
+        frame[name] = geopandas.points_from_xy(frame["x"], frame["y"], frame["z"], crs=crs)
+        return geopandas.GeoDataFrame(frame, geometry=name, copy=False)
+
     def to_parquet(self, path: PathLike) -> None:
-        """Writes the rows as one file, whole or not at all, with names for indices. It needs pyarrow."""
+        """Writes the table of `to_pandas` as one file, whole or not at all. With a `crs`, it is GeoParquet."""
         from . import _parquet
 
-        _parquet.write(self.rows, Path(path), self.manifest, self._source.model())
+        _parquet.write_table(self._table(), Path(path), self.manifest)
+
+    def __arrow_c_schema__(self) -> object:
+        return self._table().schema.__arrow_c_schema__()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """The table of `to_pandas`, a chunk at a time, for pyarrow, Polars, DuckDB and their like."""
+        return self._table().reader().__arrow_c_stream__(requested_schema)
+
+    def _table(self) -> "Table":
+        with extra("parquet", "an Arrow table"):
+            from . import _merging, _tables
+
+        def make() -> "Table":
+            if isinstance(self._source, Stored) and "parts" in self.manifest:
+                return _merging.table_of_parts(self._source)
+            return _tables.table_of(self.rows, self.manifest, self._source.model())
+
+        table: Table = self._once("table", make)
+        return table
 
     def __repr__(self) -> str:
         manifest = self._source.manifest(with_digest=False) if isinstance(self._source, OnGpu) else self.manifest
@@ -129,8 +173,8 @@ class Result:
         return f"<strew.Result: {len(self):,} placed, {refused:,} refused>"
 
     def _repr_png_(self) -> bytes | None:
-        """The scene from above; of a batch, the first that has any rows."""
-        model = self._source.model()
+        """The scene from above; of a batch, the first that has any rows. A cluster's rows would all have to be read."""
+        model = None if "parts" in self.manifest else self._source.model()
         if model is None:
             return None
         if self.folder is not None and (self.folder / "preview.png").exists():

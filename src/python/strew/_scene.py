@@ -9,9 +9,10 @@ from typing import Any, TypeAlias
 
 from . import _native
 from ._arguments import PathLike
-from ._given import Raster, Table
+from ._given import Given
 from ._native import InputError
 from ._values import Document
+from .typed import SceneDict
 
 _NAME = "<scene>"  # Stands for the file of a scene that has none.
 
@@ -20,21 +21,21 @@ class Scene:
     """A scene with all its files read. It never changes, and threads may share it.
 
     `values` has the keys of a scene file, and its paths start from `folder`. Rasters and fields may be NumPy or xarray
-    arrays, and shapes may be Shapely, GeoPandas or pandas objects; all are copied. A scene can be pickled; the copy
-    reads its files again when first used.
+    arrays, shapes may be Shapely, GeoPandas or pandas objects, and meshes may be trimesh's; all are copied. A scene can
+    be pickled; the copy reads its files again when first used.
     """
 
-    def __init__(self, values: Mapping[str, Any], folder: PathLike = ".") -> None:
+    def __init__(self, values: SceneDict | Mapping[str, Any], folder: PathLike = ".") -> None:
         if not isinstance(values, Mapping):
             raise InputError(f"Scene takes a dict, not {type(values).__name__}; Scene.load reads a file")
         document = Document(values)
-        self._read(document.text, Path(folder, _NAME), document.rasters, document.tables, document.places)
+        self._read(document.text, Path(folder, _NAME), document.given, document.places)
 
     @classmethod
     def load(cls, path: PathLike) -> "Scene":
         """Reads a YAML or JSON file."""
         scene = cls.__new__(cls)
-        scene._read(_native.read_scene_file(path), Path(path), [], [], [])
+        scene._read(_native.read_scene_file(path), Path(path), Given(), [])
         return scene
 
     @property
@@ -59,18 +60,18 @@ class Scene:
         inputs = self._inputs if self._loaded is None else self._loaded.inputs
         return self.__dict__ | {"_loaded": None, "_inputs": inputs}
 
-    def _read(self, text: bytes, path: Path, rasters: list[Raster], tables: list[Table], places: list[str]) -> None:
+    def _read(self, text: bytes, path: Path, given: Given, places: list[str]) -> None:
         self._text, self._path, self._places = text, path.absolute(), places
-        self._rasters, self._tables = rasters, tables
+        self._given = given
         self._path_as_given = str(path)
         self._inputs: dict[str, str] = {}  # In a pickled copy: the digests of the files that the original read.
         with self._naming_places():
-            self._loaded: _native.Model | None = _native.read_scene(text, path, rasters, tables)
+            self._loaded: _native.Model | None = _native.read_scene(text, path, given)
 
     def _model(self) -> _native.Model:
         if self._loaded is None:
             with self._naming_places():
-                model = _native.read_scene(self._text, self._path, self._rasters, self._tables)
+                model = _native.read_scene(self._text, self._path, self._given)
             for name, digest in model.inputs.items():
                 if self._inputs.get(name, digest) != digest:
                     raise InputError(f"{name} has changed since the scene was read; read the scene again")
@@ -93,7 +94,7 @@ class Scene:
             raise
 
 
-SceneLike: TypeAlias = Scene | PathLike | Mapping[str, Any]
+SceneLike: TypeAlias = Scene | PathLike | SceneDict | Mapping[str, Any]
 
 
 def scene_from(scene: SceneLike) -> Scene:

@@ -2,11 +2,13 @@
 
 import warnings
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ._devices import why_gpu_compiles
-from ._result import Result
 from ._scene import Scene
+
+if TYPE_CHECKING:
+    from ._result import Result
 
 
 class StrewWarning(UserWarning):
@@ -16,7 +18,7 @@ class StrewWarning(UserWarning):
 class RefusedError(RuntimeError):
     """Refusals under `strict`, or in a `required` layer. `result` is whole, and any folder has been written."""
 
-    def __init__(self, message: str, result: Result) -> None:
+    def __init__(self, message: str, result: "Result") -> None:
         super().__init__(message)
         self.result = result
 
@@ -31,7 +33,7 @@ def warn_if_gpu_compiles(gpu: int, stacklevel: int) -> None:
 
 
 def report(
-    result: Result,
+    result: "Result",
     scene: Scene,
     doubts: Iterable[str],
     troubles: list[tuple[str, int, str]],

@@ -7,14 +7,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _fields, _frames, _rasters
-from ._given import Raster, Table, UnfitError
+from . import _fields, _frames, _meshes, _rasters
+from ._given import Given, Table, UnfitError
 from ._native import InputError
 
 Keys: TypeAlias = tuple[str | int, ...]
 
 _DEEPEST = 64
 _RASTERS = ("heightmap", "classes")
+_WITH_MESHES = ("surfaces", "obstacles", "assets")
 _SHAPES = ("wkt", "polygon", "line", "points")
 
 
@@ -65,8 +66,7 @@ class Document:
     """JSON with each key on a line of its own."""
 
     def __init__(self, scene: Mapping[str, Any]) -> None:
-        self.rasters: list[Raster] = []
-        self.tables: list[Table] = []
+        self.given = Given()
         self._crs = scene.get("crs")
         self.places: list[str] = []  # By line, from 0.
         self._lines: list[str] = []
@@ -121,7 +121,7 @@ class Document:
             return [self._plain(item, (*keys, index)) for index, item in enumerate(value)]
         raise InputError(
             f"{spelled(keys)}: a scene cannot hold a value of type {type(value).__name__}; it takes dicts, lists, "
-            "text, numbers, paths, Shapely geometry, and NumPy, pandas, GeoPandas and xarray objects"
+            "text, numbers, paths, Shapely geometry, meshes, and NumPy, pandas, GeoPandas and xarray objects"
         )
 
     def _plain_map(self, entries: Mapping[Any, Any], keys: Keys) -> dict[str, Any]:
@@ -144,6 +144,13 @@ class Document:
         is_setting = len(keys) > 2
         if _fields.is_field(keys):
             return key, self._plain(value, keys)
+        if keys[0] in _WITH_MESHES and keys[2:] in ((), ("mesh",)) and _meshes.is_mesh(value):
+            self.given.meshes.append(_meshes.mesh_of(value))
+            name = f"<mesh {len(self.given.meshes)}>"
+            return key, name if is_setting else {"mesh": name}
+        if keys[0] == "layers" and keys[2:] in (("occupants",), ("occupants", "file")) and _frames.is_frame(value):
+            self.given.lists.append(_frames.guest_list_of(value))
+            return key, f"<list {len(self.given.lists)}>"
         is_raster = (len(keys) == 3 and key in _RASTERS) or (len(keys) == 4 and key == "file" and keys[2] in _RASTERS)
         is_raster = is_raster or (key == "file" and _fields.is_field(keys[:-1]))
         if is_raster and (_rasters.is_labelled(value) or _is_list(value)):
@@ -185,14 +192,15 @@ class Document:
 
     @property
     def _next_table(self) -> str:
-        return f"<table {len(self.tables) + 1}>"
+        return f"<table {len(self.given.tables) + 1}>"
 
     def _add_table(self, table: Table) -> str:
-        self.tables.append(table)
+        self.given.tables.append(table)
         return table.name
 
     def _add_raster(self, value: Any, options: Mapping[Any, Any], may_be_grey: bool) -> str:
         if isinstance(value, str | os.PathLike):
             return os.fsdecode(value)
-        self.rasters.append(_rasters.raster_of(f"<array {len(self.rasters) + 1}>", value, options, may_be_grey))
-        return self.rasters[-1].name
+        rasters = self.given.rasters
+        rasters.append(_rasters.raster_of(f"<array {len(rasters) + 1}>", value, options, may_be_grey))
+        return rasters[-1].name

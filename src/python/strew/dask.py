@@ -12,11 +12,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from . import _cluster, _folders, _native, _parquet, _parts, _shares
+from . import _cluster, _folders, _geo, _native, _parquet, _parts, _shares
 from ._arguments import EVERYWHERE, Backend, PathLike, Window, optional_number, request_for, window_in
 from ._batches import is_plain_range
 from ._columns import Manifest
 from ._native import InputError
+from ._progress import ProgressLike, Report, showing
 from ._result import Result
 from ._scene import Scene, SceneLike, scene_from
 from ._sources import InMemory
@@ -51,10 +52,11 @@ def run(
     threads: int = 0,
     memory: int | str | None = None,
     strict: bool = False,
+    progress: ProgressLike = False,
 ) -> Result:
     """Gives the rows of `strew.run`, from `parts` windows. `threads` and `memory` are for each of them."""
     whole = _Task(seed, None, window_in(window), backend, threads, memory)
-    return _spread(scene_from(scene), whole, Path(out).absolute(), cluster, workers, parts, strict)
+    return _spread(scene_from(scene), whole, Path(out).absolute(), cluster, workers, parts, strict, progress)
 
 
 def batch(
@@ -70,12 +72,13 @@ def batch(
     threads: int = 0,
     memory: int | str | None = None,
     strict: bool = False,
+    progress: ProgressLike = False,
 ) -> Result:
     """Gives the rows of `strew.batch`, from `parts` ranges of seeds. `threads` and `memory` are for each of them."""
     if not is_plain_range(seeds):
         raise InputError(f"seeds must be a range of seeds from 0 up with no step, such as range(100), not {seeds!r}")
     whole = _Task(None, seeds, window_in(window), backend, threads, memory)
-    return _spread(scene_from(scene), whole, Path(out).absolute(), cluster, workers, parts, strict)
+    return _spread(scene_from(scene), whole, Path(out).absolute(), cluster, workers, parts, strict, progress)
 
 
 def _place_part(scene: Scene, task: _Task, staging: Path, name: str, neighbours: int) -> Manifest:
@@ -107,7 +110,9 @@ def _cut(scene: Scene, whole: _Task, parts: int | None, slots: int) -> list[_Tas
         ]
 
 
-def _place_parts(client: Any, scene: Scene, whole: _Task, parts: int | None, staging: Path) -> list[Manifest]:
+def _place_parts(
+    client: Any, scene: Scene, whole: _Task, parts: int | None, staging: Path, show: Report | None
+) -> list[Manifest]:
     slots, neighbours = _cluster.count_slots(client)
     tasks, job = _cut(scene, whole, parts, slots), uuid.uuid4().hex
     shared = client.submit(_own_copy, scene, key=("strew-scene", job))
@@ -116,20 +121,31 @@ def _place_parts(client: Any, scene: Scene, whole: _Task, parts: int | None, sta
         for i, task in enumerate(tasks)
     ]
     try:
-        # `gather` would log a traceback for every part after Ctrl-C.
-        return [future.result() for future in futures]
+        return _cluster.results_of(futures, show)
     finally:
         client.cancel([shared, *futures])
 
 
 def _spread(
-    scene: Scene, whole: _Task, out: Path, cluster: Any, workers: int | None, parts: int | None, strict: bool
+    scene: Scene,
+    whole: _Task,
+    out: Path,
+    cluster: Any,
+    workers: int | None,
+    parts: int | None,
+    strict: bool,
+    progress: ProgressLike,
 ) -> Result:
     whole.request()  # Bad arguments fail here, before a cluster starts.
+    _geo.system_of(scene._model().crs, scene._model().units, stacklevel=4)  # So does a `crs` that no part could name.
     workers, parts = optional_number("workers", workers, least=1), optional_number("parts", parts, least=1)
     may_use_gpus = whole.backend in ("auto", "cuda")
-    with _parts.staged(out) as staging, _cluster.client_for(cluster, workers, may_use_gpus) as client:
-        manifest = _parts.sum_of(_place_parts(client, scene, whole, parts, staging))
+    with (
+        showing(progress) as show,
+        _parts.staged(out) as staging,
+        _cluster.client_for(cluster, workers, may_use_gpus) as client,
+    ):
+        manifest = _parts.sum_of(_place_parts(client, scene, whole, parts, staging, show))
         manifest.pop("window", None)
         if whole.window is not None:
             manifest["window"] = whole.window
