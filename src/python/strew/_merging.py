@@ -39,7 +39,7 @@ class _Part:
         self._read()
 
     def _read(self) -> None:
-        self.chunk = next(self._chunks, None)
+        self.chunk: Any = next(self._chunks, None)
         if self.chunk is not None:
             self.unread -= len(self.chunk)
             self._layers, self._ids = _layers_of(self.chunk).to_numpy(), self.chunk["id"].to_numpy()
@@ -50,16 +50,18 @@ class _Part:
 
     def take_up_to(self, key: tuple[int, int] | None) -> Any:
         """With no key, all that it holds."""
-        rows = range(len(self.chunk))
-        end = len(rows) if key is None else bisect_right(rows, key, self._first, key=self.key_at)
+        end = len(self.chunk)
+        # The last row is asked first, so that a merge ends even if a part has been edited out of order.
+        if key is not None and key < self.key_at(-1):
+            end = bisect_right(range(end), key, self._first, key=self.key_at)
         taken, self._first = self.chunk[self._first : end], end
-        if end == len(rows):
+        if end == len(self.chunk):
             self._read()
         return taken
 
 
 def _layers_of(chunk: Any) -> Any:
-    return pa.chunked_array([piece.indices for piece in chunk["layer"].chunks], pa.int32())
+    return pa.chunked_array([piece.indices for piece in chunk["layer"].chunks], pa.int32()).fill_null(-1)
 
 
 def _merged(parts: list[_Part]) -> Iterator[Any]:

@@ -45,7 +45,7 @@ def write_table(table: Table, path: Path, manifest: Manifest, scratch: Path | No
     try:
         with pq.ParquetWriter(unfinished, schema, use_dictionary=_REPETITIVE) as writer:
             for chunk in table.chunks():
-                whole = chunk if geometry is None else chunk.append_column(geometry, _points_of(chunk))
+                whole = chunk if geometry is None else chunk.append_column(geometry, points_of(chunk))
                 writer.write_table(whole, ROWS_PER_CHUNK)
         unfinished.replace(path)
     finally:
@@ -58,7 +58,7 @@ def _geo_metadata(geometry: str, crs: Any) -> dict[str, Any]:
     return {"version": "1.1.0", "primary_column": geometry, "columns": {geometry: column}}
 
 
-def _points_of(chunk: Any) -> Any:
+def points_of(chunk: Any) -> Any:
     points = _geo.wkb_points(*(chunk[axis].to_numpy() for axis in "xyz"))
     offsets = np.arange(len(points) + 1, dtype=np.int32) * np.int32(points.itemsize)
     return pa.Array.from_buffers(pa.binary(), len(points), [None, pa.py_buffer(offsets), pa.py_buffer(points)])
@@ -77,7 +77,7 @@ def _check_length(path: Path, length: int, expected: int) -> None:
         raise _native.InputError(f"{path}: has {length:,} rows, and its manifest says {expected:,}")
 
 
-def _indices_of(column: Any, names: Any) -> Any:
+def indices_of(column: Any, names: Any) -> Any:
     """A file's own dictionary may be in any order."""
     return pc.index_in(column.cast(pa.string()), value_set=names)
 
@@ -87,7 +87,7 @@ def read(path: Path, into: Records, manifest: Manifest) -> None:
         table = pq.read_table(path, columns=list(fields_of(into)))
     _check_length(path, len(table), len(into))
     for field in fields_of(into):
-        column = _indices_of(table[field], names_of(manifest, field)).fill_null(-1) if field in NAMED else table[field]
+        column = indices_of(table[field], names_of(manifest, field)).fill_null(-1) if field in NAMED else table[field]
         into[field] = column.to_numpy()
 
 
@@ -112,5 +112,5 @@ def chunks_of(path: Path, schema: Any, length: int, manifest: Manifest) -> Itera
         columns = {name: chunk[name] for name in schema.names}
         for field in NAMED:
             names = names_of(manifest, field)
-            columns[field] = pa.DictionaryArray.from_arrays(_indices_of(chunk[field], names).combine_chunks(), names)
+            columns[field] = pa.DictionaryArray.from_arrays(indices_of(chunk[field], names).combine_chunks(), names)
         yield pa.table(columns, schema)

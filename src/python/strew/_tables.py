@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from . import _native
-from ._columns import NAMED, Manifest, Records, fields_of, names_in, packed_rows
+from ._columns import NAMED, Manifest, Records, names_in, packed_rows
 
 ROWS_PER_CHUNK = 1 << 16  # A chunk stays in the cache while each of its columns is copied out.
 
@@ -35,24 +35,33 @@ class Table:
 
 def table_of(records: Records, manifest: Manifest, model: _native.Model | None) -> Table:
     """With `model`, it gains the columns of lists, and `radius` and `level`."""
-    fields = fields_of(records)
-    names = {field: names_of(manifest, field) for field in NAMED if field in fields}
-    lists = None if model is None else _Lists(model, ",".join([*fields, "scene"]).lower())
-    deriver = None if model is None or lists is None else _native.Deriver(model, ",".join([*fields, *lists.columns]))
-
-    def chunk_of(some: Records) -> Any:
-        columns = {field: _column_of(some[field], names.get(field)) for field in fields}
-        if lists is not None and deriver is not None:
-            columns |= lists.columns_of(some)
-            for name, kind, doubles in deriver.columns_of(packed_rows(some)):
-                columns[name] = pa.array(np.frombuffer(doubles).astype(kind))
-        return pa.table(columns)
+    chunk_of = chunk_maker(records.dtype, manifest, model)
 
     def chunks() -> Iterator[Any]:
         for first in range(0, len(records), ROWS_PER_CHUNK):
             yield chunk_of(records[first : first + ROWS_PER_CHUNK])
 
     return Table(chunk_of(records[:0]).schema, chunks)
+
+
+def chunk_maker(dtype: np.dtype[np.void], manifest: Manifest, model: _native.Model | None) -> Callable[[Records], Any]:
+    """A function from records of this type to their pyarrow Table."""
+    fields = dtype.names or ()
+    names = {field: names_of(manifest, field) for field in NAMED if field in fields}
+
+    def own_columns(records: Records) -> dict[str, Any]:
+        return {field: _column_of(records[field], names.get(field)) for field in fields}
+
+    if model is None:
+        return lambda records: pa.table(own_columns(records))
+    lists = _Lists(model, ",".join([*fields, "scene"]).lower())
+    deriver = _native.Deriver(model, ",".join([*fields, *lists.columns]))
+
+    def derived_columns(rows: Records) -> dict[str, Any]:
+        columns = deriver.columns_of(packed_rows(rows))
+        return {name: pa.array(np.frombuffer(doubles).astype(kind)) for name, kind, doubles in columns}
+
+    return lambda rows: pa.table(own_columns(rows) | lists.columns_of(rows) | derived_columns(rows))
 
 
 def names_of(manifest: Manifest, field: str) -> Any:
