@@ -1,4 +1,4 @@
-"""Meshes and guest lists from memory give what the same data give from a file."""
+"""Meshes and lists from memory give what the same data give from a file."""
 
 import pickle
 from pathlib import Path
@@ -86,3 +86,13 @@ def test_a_data_frame_stands_for_a_guest_list():
         return Path("out/seating.csv").read_text()
 
     assert seating(guests) == seating("guests.csv") and str(2**60) in seating(guests)
+
+
+def test_a_data_frame_stands_for_a_point_list():
+    posts = pd.DataFrame(
+        {"Y": [0.1, 5], "X": [1 / 3, 7], "yaw": [90, None], "lit": [True, False], "note": ["=é", None]}
+    )
+    posts.to_csv("posts.csv", index=False)
+    given, from_file = (strew.run({"layers": [{"name": "posts", "at": at}]}) for at in (posts, "posts.csv"))
+    pd.testing.assert_frame_equal(given.to_pandas(), from_file.to_pandas())
+    assert given.to_pandas()["note"][0] == "=é"

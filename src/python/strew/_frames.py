@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ._given import GuestList, Table, UnfitError
+from ._given import CellList, Table, UnfitError
 
 _LON_LAT = "EPSG:4326"
 _AXES = [("x", "y", ""), ("easting", "northing", ""), ("east", "north", "")] + [
@@ -43,8 +43,8 @@ def table_of(name: str, value: Any) -> Table:
     )
 
 
-def points_or_table_of(name: str, frame: Any, key: str) -> list[list[float]] | Table:
-    """A frame under `key`, by its columns' names. It is a table where pairs would lose something."""
+def points_or_table_of(name: str, frame: Any, key: str) -> list[list[float]] | CellList | Table:
+    """A frame under `key`, by its columns' names. Pairs would lose a list's further columns, or a table's system."""
     columns = {str(column).strip().lower(): column for column in frame.columns}
     found = [(columns[x], columns[y], crs) for x, y, crs in _AXES if x in columns and y in columns]
     if not found and len(frame.columns) != 2:
@@ -58,7 +58,11 @@ def points_or_table_of(name: str, frame: Any, key: str) -> list[list[float]] | T
         raise UnfitError(f"row {lacking[0]} has no finite {x} or {y}")
     points: list[list[float]] = pairs.tolist()
     rest = frame.drop(columns=[x, y])
-    if key == "at" and (crs or len(rest.columns) or rest.index.name):
+    if key == "at" and not crs and (len(rest.columns) or rest.index.name):
+        listed = list_of(rest)
+        names = [f"source_{column}" if column.lower() in ("x", "y") else column for column in listed.names]
+        return CellList(["x", "y", *names], [*(list(map(repr, axis)) for axis in pairs.T.tolist()), *listed.columns])
+    if key == "at" and crs:
         shapes = [json.dumps({"type": "Point", "coordinates": point}) for point in points]
         return Table(name, _collection(shapes, rest), crs)
     if not crs:
@@ -69,10 +73,10 @@ def points_or_table_of(name: str, frame: Any, key: str) -> list[list[float]] | T
     return Table(name, json.dumps({"type": kind, "coordinates": coordinates}), crs)
 
 
-def guest_list_of(frame: Any) -> GuestList:
+def list_of(frame: Any) -> CellList:
     frame = _with_named_index(frame)
     cells = [column.astype(str).mask(column.isna(), "").tolist() for _, column in frame.items()]
-    return GuestList([str(name).strip() for name in frame.columns], cells)
+    return CellList([str(name).strip() for name in frame.columns], cells)
 
 
 def _with_named_index(frame: Any) -> Any:

@@ -39,7 +39,9 @@ class Mesh:
 
 
 @dataclass
-class GuestList:
+class CellList:
+    """A point list or a guest list."""
+
     names: list[str]
     columns: list[list[str]]  # The cells, as a CSV file would have them.
 
@@ -51,7 +53,7 @@ class Given:
     rasters: list[Raster] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     meshes: list[Mesh] = field(default_factory=list)
-    lists: list[GuestList] = field(default_factory=list)
+    lists: list[CellList] = field(default_factory=list)
 
 
 class UnfitError(ValueError):

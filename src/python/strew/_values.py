@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _fields, _frames, _meshes, _rasters
-from ._given import Given, Table, UnfitError
+from ._given import CellList, Given, Table, UnfitError
 from ._native import InputError
 
 Keys: TypeAlias = tuple[str | int, ...]
@@ -110,6 +110,8 @@ class Document:
             return value.to_string()
         if _frames.is_frame(value):
             points = _frames.points_or_table_of(self._next_table, value, str(keys[-1]))
+            if isinstance(points, CellList):
+                return {"file": self._add_list(points)}
             return {"file": self._add_table(points)} if isinstance(points, Table) else points
         if hasattr(value, "__array__"):
             array = np.asarray(value)
@@ -149,8 +151,7 @@ class Document:
             name = f"<mesh {len(self.given.meshes)}>"
             return key, name if is_setting else {"mesh": name}
         if keys[0] == "layers" and keys[2:] in (("occupants",), ("occupants", "file")) and _frames.is_frame(value):
-            self.given.lists.append(_frames.guest_list_of(value))
-            return key, f"<list {len(self.given.lists)}>"
+            return key, self._add_list(_frames.list_of(value))
         is_raster = (len(keys) == 3 and key in _RASTERS) or (len(keys) == 4 and key == "file" and keys[2] in _RASTERS)
         is_raster = is_raster or (key == "file" and _fields.is_field(keys[:-1]))
         if is_raster and (_rasters.is_labelled(value) or _is_list(value)):
@@ -197,6 +198,10 @@ class Document:
     def _add_table(self, table: Table) -> str:
         self.given.tables.append(table)
         return table.name
+
+    def _add_list(self, cells: CellList) -> str:
+        self.given.lists.append(cells)
+        return f"<list {len(self.given.lists)}>"
 
     def _add_raster(self, value: Any, options: Mapping[Any, Any], may_be_grey: bool) -> str:
         if isinstance(value, str | os.PathLike):
