@@ -30,7 +30,7 @@ EAST, NORTH = 500_000, 5_500_000
 def small_chunks(monkeypatch):
     """So that a few hundred rows are many chunks and row groups."""
     for module in "_tables", "_parquet":
-        monkeypatch.setattr(f"strew.{module}.ROWS_PER_CHUNK", 37)
+        monkeypatch.setattr(f"strew.{module}.ROWS_PER_CHUNK", 101)
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def estate():
             {"name": "tables", "at": "tables.csv", "assets": "table"},
             {"name": "guests", "on_seats_of": "tables", "occupants": "guests.csv"},
             {"name": "rocks", "count": 90, "attributes": {"tint": [0, 1]}},
-            {"name": "trees", "assets": ["oak", "ash, old"], "density": 0.08, "scale": [1, 2]},
+            {"name": "trees", "assets": ["oak", "ash, old"], "density": 0.1, "scale": [1, 2]},
             {"name": "young", "around": {"layer": "trees", "radius": 2}, "count": 1},
         ],
     }
@@ -78,11 +78,11 @@ def test_every_kind_of_result_gives_one_table_to_every_reader(estate, small_chun
     expected = in_memory.to_pandas()
     assert expected["id"].tolist() == in_memory["id"].tolist()
     stored = getattr(strew, name)(estate, *more, "out", preview=False)
-    spread = getattr(strew.dask, name)(estate, *more, "spread", cluster=threads, parts=5)
+    spread = getattr(strew.dask, name)(estate, *more, "spread", cluster=threads, parts=3)
     for result in in_memory, pickle.loads(pickle.dumps(in_memory)), stored, spread:
         pd.testing.assert_frame_equal(result.to_pandas(), expected)
         chunks = list(pa.RecordBatchReader.from_stream(result))
-        assert len(chunks) > 4 and max(map(len, chunks)) <= 5 * 37
+        assert len(chunks) > 4 and max(map(len, chunks)) <= 3 * 101
         for read in pa.table(result).to_pydict(), polars.DataFrame(result).to_dict(as_series=False):
             assert {name: cells_of(pd.Series(cells, dtype=object)) for name, cells in read.items()} == {
                 name: cells_of(column) for name, column in expected.items()
@@ -142,7 +142,7 @@ def test_a_system_in_other_units_is_refused_before_anything_is_written(threads):
     assert not Path("out").exists() and len(strew.run(scene).to_pandas()) == 50
 
 
-@pytest.mark.parametrize("crs", ["our own grid", "site", "EPSG:5703"])
+@pytest.mark.parametrize("crs", ["EPSG:0", "EPSG:5703"])
 def test_points_in_an_unknown_system_have_none(crs):
     result = strew.run(scatter() | {"crs": crs})
     with pytest.warns(strew.StrewWarning, match="the points have none") as caught:

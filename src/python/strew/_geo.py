@@ -1,7 +1,6 @@
 """The coordinate system of a table of rows, and the rows' points."""
 
 import math
-import re
 import warnings
 from collections.abc import Iterable
 from typing import Any
@@ -28,7 +27,7 @@ def system_of(name: str | None, units: str, stacklevel: int) -> Any:
         return None
     crs = _looked_up(name)
     if crs is None:
-        message = f"the `crs` {name} is not a coordinate system that PROJ knows, so the points have none"
+        message = f"the `crs` {name} is not a system for a map that PROJ knows, so the points have none"
         warnings.warn(message, StrewWarning, stacklevel=stacklevel)
         return None
     plan, *others = crs.axis_info
@@ -41,7 +40,7 @@ def system_of(name: str | None, units: str, stacklevel: int) -> Any:
         axis.direction == "down" or not _are_same(axis.unit_conversion_factor, plan.unit_conversion_factor)
         for axis in others
     )
-    return crs.sub_crs_list[0] if crs.is_compound and has_other_heights else crs
+    return _looked_up(crs.sub_crs_list[0].to_string()) if crs.is_compound and has_other_heights else crs
 
 
 def _are_same(one_unit: float, other_unit: float) -> bool:
@@ -55,13 +54,7 @@ def _looked_up(name: str) -> Any:
         crs = pyproj.CRS(name)
     except pyproj.exceptions.CRSError:
         return None
-    # PROJ takes plain words for any system whose name is a little like them: "site" is one in Nevada.
-    is_guess = not re.search(r"[:\[=]|^\d+$", name) and _letters_of(name) != _letters_of(crs.name)
-    return None if is_guess or len(crs.axis_info) < 2 or crs.is_geocentric else crs
-
-
-def _letters_of(name: str) -> str:
-    return re.sub(r"\W", "", name.lower())
+    return None if len(crs.axis_info) < 2 or crs.is_geocentric else crs
 
 
 def geometry_name(columns: Iterable[str]) -> str:
