@@ -136,7 +136,7 @@ SCENES = [
     with_layer(
         count={"attribute": "a", "of": {"file": "plots.csv", "radius": 2}, "values": {"1": 2}, "times": 2, "default": 1}
     ),
-    {"gap": 0.1, "retries": 2} | with_surface(yaw=9, **MESH),
+    {"gap": 0.1, "retries": 2, "origin": [1, 2, 3]} | with_surface(yaw=9, **MESH),
     {"obstacles": {"shed": {"yaw": 9, **MESH}}} | with_layer(at=[[9, 9]], lift=[1, 2], tumble=True),
     with_asset(pivot="base", fit=1, front="-y", **MESH),
     with_asset(**MESH, **{"class": "a"})

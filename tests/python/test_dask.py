@@ -27,13 +27,15 @@ def client():
 def assert_same(spread, single):
     assert len(single) > 0 and spread.rows.tobytes() == single.rows.tobytes()
     assert spread.refusals.tobytes() == single.refusals.tobytes()
-    for key in single.manifest.keys() - {"run", "digest", "layers"}:
+    for key in single.manifest.keys() - {"run", "digest", "layers", "scene"}:
         assert spread.manifest[key] == single.manifest[key]
+    assert single.manifest["scene"].items() <= spread.manifest["scene"].items()
     for ours, theirs in zip(spread.manifest["layers"], single.manifest["layers"], strict=True):
         assert json.dumps(ours | {"advice": bool(ours["advice"])}) == json.dumps(
             theirs | {"advice": bool(theirs["advice"])}
         )
-    assert sorted(os.listdir(spread.folder)) == ["manifest.json", "placements", "refusals", "scene.yaml"]
+    files = {"manifest.json", "placements", "refusals", "resolved.json", "scene.yaml"}
+    assert set(os.listdir(spread.folder)) - {"resolved.bin"} == files
     table = pq.read_table(spread.folder / "placements")
     assert np.array_equal(np.sort(table["x"]), np.sort(single["x"]))
 
@@ -83,8 +85,7 @@ def test_only_an_earlier_cluster_output_is_replaced_and_only_by_a_whole_one(clie
     ):
         with pytest.raises(strew.InputError, match="left alone"):
             call()
-    with pytest.raises(strew.InputError, match="Parquet"):
-        strew.verify("out")
+    assert strew.verify("out")
 
 
 def test_an_input_that_changed_since_the_scene_was_read_is_an_error(client):

@@ -69,6 +69,8 @@ class SceneDict(TypedDict, total=False):
     """Of all lengths. Default m."""
     crs: Name | Crs
     """The projected system that map files are brought to, such as EPSG:25832."""
+    origin: Sequence[Number] | Array
+    """[x, y, z] that exports are stored about. Default: 0, or a round point amid zones far from 0."""
     include: Text | Sequence[Text] | Array
     """Files whose entries come before this one's."""
     level_gap: Number
