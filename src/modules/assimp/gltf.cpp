@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "src/modules/assimp/formats.hpp"
-#include "src/modules/assimp/gltf_primitive.hpp"
+#include "src/modules/assimp/gltf_looks.hpp"
 #include "src/modules/assimp/mesh_builder.hpp"
 
 namespace strew::assimp {
@@ -37,8 +37,9 @@ std::string name_of(const Json& item) { return member_of(item, "name").is_string
 
 class GltfScene {
  public:
-  GltfScene(GltfFile& file, MeshData& data)
-      : file_(&file), builder_(data), parents_(member_of(file.root(), "nodes").size()), sizes_(parents_.size()) {
+  GltfScene(GltfFile& file, MeshData& data, LookBuilder* looks)
+      : file_(&file), mesh_(&data.mesh), builder_(data), looks_(looks), parents_(member_of(file.root(), "nodes").size()), sizes_(parents_.size()) {
+    if (looks != nullptr) materials_.emplace(file, *looks);
     for (std::size_t i = 0; i < parents_.size(); ++i) {
       for (const Json& child : member_of(node(i), "children")) {
         node(child);
@@ -179,17 +180,17 @@ class GltfScene {
   }
 
   /// Applies the morph targets, with the node's weights or else the mesh's.
-  std::vector<double> morphed(std::vector<double> positions, const Json& node, const Json& primitive) const {
+  std::vector<double> morphed(std::vector<double> values, const char* attribute, const Json& node, const Json& primitive) const {
     const Json& weights = member_of(node.contains("weights") ? node : file_->item("meshes", node["mesh"]), "weights");
     const Json& targets = member_of(primitive, "targets");
     for (std::size_t i = 0; i < std::min(weights.size(), targets.size()); ++i) {
       const double weight = weights.at(i);
-      if (weight == 0 || !targets.at(i).contains("POSITION")) continue;
-      const std::vector<double> moves = file_->values_of(targets[i]["POSITION"], 3);
-      if (moves.size() != positions.size()) throw std::runtime_error("has a morph target that does not fit its mesh");
-      for (std::size_t j = 0; j < moves.size(); ++j) positions[j] += weight * moves[j];
+      if (weight == 0 || !targets.at(i).contains(attribute)) continue;
+      const std::vector<double> moves = file_->values_of(targets[i][attribute], 3);
+      if (moves.size() != values.size()) throw std::runtime_error("has a morph target that does not fit its mesh");
+      for (std::size_t j = 0; j < moves.size(); ++j) values[j] += weight * moves[j];
     }
-    return positions;
+    return values;
   }
 
   static Blend skinned(const Primitive& primitive, std::span<const Matrix> joints, std::size_t index,
@@ -211,26 +212,45 @@ class GltfScene {
     const std::vector<Matrix> joints = joints_of(node);
     for (const Json& given : primitives_of(node)) {
       if (!has_triangles(given)) continue;
-      if (!decoded_.contains(&given)) decoded_[&given] = decode_primitive(*file_, given);
+      if (!decoded_.contains(&given)) decoded_[&given] = decode_primitive(*file_, given, looks_ != nullptr);
       const Primitive& primitive = decoded_[&given];
       const bool has_skin = !joints.empty() && !primitive.influences.empty();
       const Matrix& frame = has_skin ? joints[0] : matrix;
       const std::string material =
           given.contains("material") ? name_of(file_->item("materials", given["material"])) : "";
       builder_.begin_piece({name_of(node), material}, frame.Determinant() < 0);
-      const std::vector<double> positions = morphed(primitive.positions, node, given);
-      for (std::size_t i = 0; 3 * i < positions.size(); ++i) {
-        const model::Point3 vertex{positions[3 * i], positions[3 * i + 1], positions[3 * i + 2]};
+      const std::vector<double> positions = morphed(primitive.positions, "POSITION", node, given);
+      const auto placed = [&](std::size_t i, model::Point3 offset) {
+        const model::Point3 vertex = model::Point3{positions[3 * i], positions[3 * i + 1], positions[3 * i + 2]} + offset;
         const model::Point3 rigid = transformed(frame, vertex);
-        builder_.add_float_vertex(has_skin ? skinned(primitive, joints, i, vertex).result(rigid) : rigid, frame);
-      }
+        return has_skin ? skinned(primitive, joints, i, vertex).result(rigid) : rigid;
+      };
+      const std::size_t first_face = mesh_->faces.size();
+      for (std::size_t i = 0; 3 * i < positions.size(); ++i) builder_.add_float_vertex(placed(i, {}), frame);
       for (std::size_t i = 0; i < primitive.corners.size(); i += 3)
         builder_.add_face(std::span(primitive.corners).subspan(i, 3));
+      if (materials_) add_looks(materials_->style_of(given, primitive), node, given, first_face, placed);
     }
   }
 
+  /// For the primitive that was added last. `placed(i, offset)` is where a point at that offset from vertex i went.
+  void add_looks(const Style& style, const Json& node, const Json& given, std::size_t first_face, const auto& placed) {
+    const Primitive& primitive = decoded_[&given];
+    const std::vector<double> normals = style.has_normals ? morphed(primitive.normals, "NORMAL", node, given) : std::vector<double>();
+    std::vector<Vertex> vertices(primitive.positions.size() / 3);
+    for (std::size_t i = 0; i < vertices.size(); ++i) {
+      vertices[i] = vertex_in(primitive, normals, i);
+      const model::Point3 at = vertices[i].position = placed(i, {});
+      turn_directions(vertices[i], placed(i, {1, 0, 0}) - at, placed(i, {0, 1, 0}) - at, placed(i, {0, 0, 1}) - at);
+    }
+    looks_->add(style, vertices, std::span(mesh_->faces).subspan(first_face), mesh_->vertices.size() - vertices.size());
+  }
+
   GltfFile* file_;
+  const model::Mesh* mesh_;
   MeshBuilder builder_;
+  LookBuilder* looks_;
+  std::optional<GltfLooks> materials_;
   std::vector<std::optional<std::size_t>> parents_;  // By node, as `sizes_` is.
   std::vector<Size> sizes_;
   std::map<const Json*, Primitive> decoded_;
@@ -249,13 +269,14 @@ void reading_json(Read read) {
 
 }  // namespace
 
-bool read_gltf(std::string_view bytes, MeshData& data) {
+bool read_gltf(std::string_view bytes, MeshData& data, LookBuilder* looks) {
   std::optional<GltfFile> file;
-  reading_json([&] { file.emplace(bytes, data.files); });
+  reading_json([&] { file.emplace(bytes, data, looks != nullptr ? &looks->request() : nullptr); });
   if (!file || file->is_version_1()) return false;
-  const auto read = [&] { reading_json([&] { GltfScene(*file, data).read(); }); };
+  const auto read = [&] { reading_json([&] { GltfScene(*file, data, looks).read(); }); };
+  if (looks == nullptr) note_gltf_looks(file->root(), data);
   // Draco's decoder is not proof against every file.
-  bytes.find(kDraco) == std::string_view::npos ? read() : read_isolated(bytes.size(), data, read);
+  looks != nullptr || bytes.find(kDraco) == std::string_view::npos ? read() : read_isolated(bytes.size(), data, read);
   return true;
 }
 

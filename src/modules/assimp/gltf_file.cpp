@@ -3,13 +3,13 @@
 #include <meshoptimizer.h>
 #include <yaml-cpp/binary.h>
 
-#include <charconv>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 
 #include "src/files/nesting.hpp"
 #include "src/modules/assimp/limits.hpp"
+#include "src/modules/assimp/named_files.hpp"
 
 namespace strew::assimp {
 namespace {
@@ -71,19 +71,6 @@ struct ComponentType {
 
 std::size_t whole_or_zero(const Json& object, const char* key) { return object.contains(key) ? whole(object[key]) : 0; }
 
-std::string percent_decoded(std::string_view uri) {
-  std::string text;
-  for (std::size_t i = 0; i < uri.size(); ++i) {
-    const std::string_view digits = uri.substr(i + 1, 2);
-    unsigned char code = 0;
-    const bool escaped = uri[i] == '%' && digits.size() == 2 &&
-                         std::from_chars(digits.begin(), digits.end(), code, 16).ptr == digits.end();
-    text += escaped ? static_cast<char>(code) : uri[i];
-    i += escaped ? 2 : 0;
-  }
-  return text;
-}
-
 [[noreturn]] void fail_as_cut(const std::string& what) { throw std::runtime_error("is truncated or damaged: " + what); }
 
 }  // namespace
@@ -100,7 +87,7 @@ void normalise(const Json& accessor, std::vector<double>& values) {
   for (double& value : values) value = std::max(value / largest, -1.0);
 }
 
-GltfFile::GltfFile(std::string_view bytes, std::vector<std::string>& files) : files_(&files) {
+GltfFile::GltfFile(std::string_view bytes, MeshData& data, const LookRequest* request) : data_(&data), request_(request) {
   const std::string_view text = bytes.starts_with("glTF") ? split_chunks(bytes) : bytes;
   if (is_version_1_) return;
   files::check_nesting(text, "");
@@ -149,7 +136,8 @@ std::string GltfFile::load(const std::string& uri) {
     const std::vector<unsigned char> bytes = YAML::DecodeBase64(digits);
     return {bytes.begin(), bytes.end()};
   }
-  const std::filesystem::path folder = std::filesystem::path(files_->front()).parent_path();
+  if (request_ != nullptr) return request_->fetch(uri);
+  const std::filesystem::path folder = std::filesystem::path(data_->files.front()).parent_path();
   std::error_code ignored;
   // A pipe or a device may never end, so only a plain file will do.
   const std::filesystem::path path = folder / (is_regular_file(folder / uri, ignored) ? uri : percent_decoded(uri));
@@ -157,7 +145,8 @@ std::string GltfFile::load(const std::string& uri) {
   if (is_regular_file(path, ignored)) file.open(path, std::ios::binary);
   if (!file.is_open()) throw std::runtime_error("needs its buffer " + uri + ", which is not a readable file beside it");
   check_limit(static_cast<double>(file_size(path)), kMaxBytes, "bytes in a buffer");
-  if (std::ranges::count(*files_, path.string()) == 0) files_->push_back(path.string());
+  if (std::ranges::count(data_->files, path.string()) == 0) data_->files.push_back(path.string());
+  data_->named.push_back({uri, path.string()});
   std::string bytes(file_size(path), '\0');
   bytes.resize(static_cast<std::size_t>(file.read(bytes.data(), std::ssize(bytes)).gcount()));
   return bytes;

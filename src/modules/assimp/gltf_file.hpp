@@ -5,6 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <string_view>
 
+#include "src/modules/assimp/reader.hpp"
+
 namespace strew::assimp {
 
 using Json = nlohmann::json;
@@ -28,15 +30,18 @@ inline bool is_index(double value, std::size_t count) { return value >= 0 && val
 
 class GltfFile {
  public:
-  /// `bytes` are a .gltf or .glb file, the first of `files`, to which each further file read is added. Both arguments
-  /// must outlive this object.
-  GltfFile(std::string_view bytes, std::vector<std::string>& files);
+  /// `bytes` are a .gltf or .glb file, the first of `data.files`. Further files come from the request, if there is one,
+  /// and else are read and noted in `data`. The arguments must outlive this object.
+  GltfFile(std::string_view bytes, MeshData& data, const LookRequest* request);
 
   bool is_version_1() const { return is_version_1_; }
   const Json& root() const { return root_; }
 
   /// An entry of a top-level list, such as `item("nodes", index)`.
   const Json& item(const char* list, const Json& index) const;
+
+  /// The bytes of a `data:` URI, or of a buffer's file.
+  std::string load(const std::string& uri);
 
   /// A buffer view's bytes, decompressed, which last as long as this object.
   std::string_view bytes_of(const Json& view_index);
@@ -47,14 +52,14 @@ class GltfFile {
  private:
   std::string_view split_chunks(std::string_view bytes);
   void check_extensions() const;
-  std::string load(const std::string& uri);
   std::string_view part_of_buffer(const Json& view);
   std::string decompressed(const Json& meshopt);
 
   /// `place` has a `bufferView`, and perhaps a `byteOffset`.
   std::vector<double> read_elements(const Json& place, const Json& type, std::size_t count, std::size_t width);
 
-  std::vector<std::string>* files_;
+  MeshData* data_;
+  const LookRequest* request_;
   Json root_;
   std::string_view binary_chunk_;
   bool is_version_1_ = false;

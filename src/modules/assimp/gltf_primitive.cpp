@@ -40,6 +40,23 @@ std::vector<std::uint32_t> corners_in(const std::vector<double>& indices, int mo
   return corners;
 }
 
+/// `values_of(name, width)` decodes an attribute.
+void decode_attributes(const GltfFile& file, const Json& attributes, const auto& values_of, Primitive& decoded) {
+  const auto values_if_given = [&](const std::string& name, std::size_t width) {
+    if (!attributes.contains(name)) return std::vector<double>();
+    std::vector<double> values = values_of(name, width);
+    if (3 * values.size() != width * decoded.positions.size())
+      throw std::runtime_error("has a " + name + " that does not fit its mesh");
+    return values;
+  };
+  decoded.normals = values_if_given("NORMAL", 3);
+  decoded.tangents = values_if_given("TANGENT", 4);
+  if (attributes.contains("COLOR_0"))
+    decoded.colours = values_if_given("COLOR_0", file.item("accessors", attributes["COLOR_0"]).at("type") == "VEC3" ? 3 : 4);
+  for (std::size_t set = 0; set < kMaxUvSets && attributes.contains("TEXCOORD_" + std::to_string(set)); ++set)
+    decoded.uv_sets.push_back(values_if_given("TEXCOORD_" + std::to_string(set), 2));
+}
+
 }  // namespace
 
 bool has_triangles(const Json& primitive) {
@@ -48,7 +65,7 @@ bool has_triangles(const Json& primitive) {
          primitive.at("attributes").contains("POSITION");
 }
 
-Primitive decode_primitive(GltfFile& file, const Json& primitive) {
+Primitive decode_primitive(GltfFile& file, const Json& primitive, bool with_looks) {
   const Json& attributes = primitive.at("attributes");
   const Json& compression = extension_of(primitive, kDraco);
   const std::unique_ptr<draco::Mesh> mesh =
@@ -68,6 +85,7 @@ Primitive decode_primitive(GltfFile& file, const Json& primitive) {
     decoded.influences.push_back(
         {values_of("JOINTS_" + std::to_string(set), 4), values_of("WEIGHTS_" + std::to_string(set), 4)});
   }
+  if (with_looks) decode_attributes(file, attributes, values_of, decoded);
   if (mesh) {
     for (draco::FaceIndex i(0); i < mesh->num_faces(); ++i) {
       for (const draco::PointIndex& corner : mesh->face(i)) decoded.corners.push_back(corner.value());

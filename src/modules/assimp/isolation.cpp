@@ -35,14 +35,41 @@ class Channel {
       pass_list(part.group);
       pass_list(part.material);
     }
-    pass_size(data.files);
-    for (std::string& file : data.files) pass_list(file);
+    pass_texts(data.files);
     pass_items(&data.coarseness, 1);
     pass_items(&data.y_up, 1);
     pass_items(&data.metres_per_unit, 1);
+    pass_items(&data.has_looks, 1);
+    pass_size(data.named);
+    for (model::NamedFile& file : data.named) {
+      pass_list(file.name);
+      pass_list(file.path);
+      pass_items(&file.is_image, 1);
+    }
+    pass_looks(data.looks);
   }
 
  private:
+  void pass_looks(Looks& looks) {
+    pass_size(looks.submeshes);
+    for (Submesh& submesh : looks.submeshes) {
+      pass_items(&submesh.style, 1);
+      pass_list(submesh.vertices);
+      pass_list(submesh.triangles);
+    }
+    pass_size(looks.images);
+    for (Image& image : looks.images) {
+      for (std::string* text : {&image.name, &image.type, &image.bytes}) pass_list(*text);
+    }
+    pass_texts(looks.materials);
+    pass_texts(looks.warnings);
+  }
+
+  void pass_texts(std::vector<std::string>& texts) {
+    pass_size(texts);
+    for (std::string& text : texts) pass_list(text);
+  }
+
   template <typename T>
   void pass_items(T* items, std::size_t count) {
     for (std::span rest = std::as_writable_bytes(std::span(items, count)); good_ && !rest.empty();) {

@@ -9,6 +9,7 @@
 #include "src/files/words.hpp"
 #include "src/modules/assimp/formats.hpp"
 #include "src/modules/assimp/mesh_builder.hpp"
+#include "src/modules/assimp/obj_looks.hpp"
 
 namespace strew::assimp {
 namespace {
@@ -19,8 +20,9 @@ namespace {
 }
 
 /// tinyobjloader takes a missing number, a word, or what follows a decimal comma for 0, and knows neither continued
-/// lines nor comments after a face. Mends such lines in place, or throws.
-void mend_lines(std::string& text) {
+/// lines nor comments after a face. Mends such lines in place, or throws. Calls `visit(line)` on each line of
+/// vertex data.
+void mend_lines(std::string& text, const auto& visit) {
   if (text.starts_with("\xEF\xBB\xBF")) text.replace(0, 3, "   ");
   for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 1)) {
     const std::size_t size = text.compare(at + 1, 2, "\r\n") == 0 ? 3 : text.compare(at + 1, 1, "\n") == 0 ? 2 : 0;
@@ -31,6 +33,7 @@ void mend_lines(std::string& text) {
   for (std::size_t start = 0; (start = text.find_first_not_of(" \t\r\n", start)) != std::string::npos;) {
     const std::size_t first = std::exchange(start, std::min(text.find_first_of("\r\n", start), text.size()));
     const std::span line = std::span(text).subspan(first, start - first);
+    if (line.size() > 2 && line[0] == 'v') visit(std::string_view(line.begin(), line.end()));
     if ((line[0] != 'v' && line[0] != 'f') || (line.size() > 1 && line[1] != ' ' && line[1] != '\t')) continue;
     std::ranges::fill(std::ranges::find(line, '#'), line.end(), ' ');
     std::ranges::replace(line, ',', '.');
@@ -53,7 +56,7 @@ double rounded_to_46_bits(double number) {
 
 class ObjReader {
  public:
-  ObjReader(std::string text, MeshData& data) : stream_(std::move(text)), data_(&data), builder_(data) {}
+  ObjReader(std::string text, MeshData& data, ObjLooks* looks) : stream_(std::move(text)), data_(&data), builder_(data), looks_(looks) {}
 
   void read() {
     tinyobj::callback_t calls;
@@ -63,6 +66,10 @@ class ObjReader {
     calls.index_cb = [](void* self, tinyobj::index_t* corners, int count) {
       of(self).note_face({corners, static_cast<std::size_t>(count)});
     };
+    if (looks_ != nullptr) {
+      calls.normal_cb = [](void* self, double /*x*/, double /*y*/, double /*z*/) { ++of(self).normals_; };
+      calls.texcoord_cb = [](void* self, double /*u*/, double /*v*/, double /*w*/) { ++of(self).uvs_; };
+    }
     calls.usemtl_cb = [](void* self, const char* name, int /*id*/) { of(self).part_.material = files::trimmed(name); };
     calls.object_cb = [](void* self, const char* name) { of(self).part_.group = files::trimmed(name); };
     calls.group_cb = [](void* self, const char** names, int count) {
@@ -79,6 +86,8 @@ class ObjReader {
         fail_at(stream_.view(), polygon.offset, "a face names a vertex that is not there");
       builder_.set_part(parts_[polygon.part]);
       builder_.add_face(corners);
+      if (looks_ != nullptr)
+        looks_->add_face(data_->mesh.vertices, corners, std::span(attributes_).subspan(first - polygon.size, polygon.size), parts_[polygon.part].material);
     }
   }
 
@@ -95,8 +104,11 @@ class ObjReader {
     check_limit(static_cast<double>(polygons_.size()), kMaxTriangles, "triangles");
     if (parts_.empty() || parts_.back() != part_) parts_.push_back(part_);
     const auto so_far = static_cast<std::int64_t>(data_->mesh.vertices.size());
-    for (const tinyobj::index_t& corner : corners)
-      corners_.push_back(static_cast<std::uint32_t>(corner.vertex_index + (corner.vertex_index < 0 ? so_far : -1)));
+    const auto from_0 = [](int index, std::int64_t count) { return static_cast<std::uint32_t>(index + (index < 0 ? count : -1)); };
+    for (const tinyobj::index_t& corner : corners) {
+      corners_.push_back(from_0(corner.vertex_index, so_far));
+      if (looks_ != nullptr) attributes_.push_back({from_0(corner.texcoord_index, uvs_), from_0(corner.normal_index, normals_)});
+    }
     const auto end = static_cast<std::size_t>(stream_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
     polygons_.push_back(
         {static_cast<std::uint32_t>(corners.size()), static_cast<std::uint32_t>(parts_.size() - 1), end - 1});
@@ -109,13 +121,24 @@ class ObjReader {
   std::vector<model::Part> parts_;  // In runs.
   std::vector<Polygon> polygons_;
   std::vector<std::uint32_t> corners_;
+  ObjLooks* looks_;
+  std::vector<ObjLooks::Corner> attributes_;  // Beside `corners_`.
+  std::int64_t uvs_ = 0;  // So far, as `normals_` is.
+  std::int64_t normals_ = 0;
 };
 
 }  // namespace
 
-void read_obj(std::string bytes, MeshData& data) {
-  mend_lines(bytes);
-  ObjReader(std::move(bytes), data).read();
+void read_obj(std::string bytes, MeshData& data, LookBuilder* looks) {
+  std::optional<ObjLooks> own;
+  bool is_first = true;
+  if (looks != nullptr) own.emplace(*looks);
+  mend_lines(bytes, [&](std::string_view line) {
+    if (own) own->add_line(line);
+    if (line[1] == 'n' || line[1] == 't' || (std::exchange(is_first, false) && has_vertex_colour(line))) data.has_looks = true;
+  });
+  own ? own->read_libraries(bytes) : note_material_libraries(bytes, data);
+  ObjReader(std::move(bytes), data, own ? &*own : nullptr).read();
 }
 
 }  // namespace strew::assimp
