@@ -37,7 +37,7 @@ bool set_base_colour(const ClassicMaterial& given, Images& images, Json& materia
   Json& pbr = material["pbrMetallicRoughness"];
   pbr["baseColorFactor"] = {share(colour[0]), share(colour[1]), share(colour[2]), opacity};
   const std::optional<std::size_t> image =
-      cover && cover != colours ? images.merge(colours, {{cover, Pixels::kCover, 3}}) : colours;
+      cover && cover != colours ? images.merge(colours, {{cover, Images::kCover, 3}}) : colours;
   if (image) pbr["baseColorTexture"] = texture_for(*image, colours ? given.colour_map : given.opacity_map);
   if (image && images.has_holes(*image)) material["alphaMode"] = "MASK";
   if (opacity < 1) material["alphaMode"] = "BLEND";

@@ -1,75 +1,20 @@
 #include "src/modules/assimp/images.hpp"
 
-#define STB_IMAGE_IMPLEMENTATION
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#define STBI_NO_STDIO
-#define STBI_WRITE_NO_STDIO
-#define STBI_ONLY_PNG
-#define STBI_ONLY_JPEG
-#define STBI_ONLY_TGA
-#define STBI_ONLY_BMP
-#define STBI_ONLY_GIF
-#define STBI_NO_LINEAR
-#define STB_IMAGE_STATIC  // Assimp has a copy of its own.
-#define STB_IMAGE_WRITE_STATIC
 #include <fmt/format.h>
-#include <stb/stb_image.h>
-#include <stb/stb_image_write.h>
-
-#include <cstring>
-#include <memory>
 
 #include "src/modules/assimp/limits.hpp"
 
 namespace strew::assimp {
 namespace {
 
-const stbi_uc* start_of(std::string_view bytes) { return reinterpret_cast<const stbi_uc*>(bytes.data()); }
-
-/// 0 for a format that is not read.
-int channels_in(std::string_view bytes) {
-  int width = 0;
-  int height = 0;
-  int channels = 0;
-  if (stbi_info_from_memory(start_of(bytes), static_cast<int>(bytes.size()), &width, &height, &channels) == 0) return 0;
-  check_limit(1.0 * width * height, kMaxTexturePixels, "pixels");
-  return channels;
-}
-
-Pixels decode_image(std::string_view bytes) {
-  if (channels_in(bytes) == 0) throw std::runtime_error("is no PNG, JPEG, TGA, BMP or GIF image; save it as PNG");
-  int width = 0;
-  int height = 0;
-  const std::unique_ptr<stbi_uc, void (*)(void*)> decoded(
-      stbi_load_from_memory(start_of(bytes), static_cast<int>(bytes.size()), &width, &height, nullptr, 4),
-      stbi_image_free);
-  if (!decoded || width < 1 || height < 1) throw std::runtime_error("is truncated or damaged");
-  Pixels pixels{static_cast<std::size_t>(width), static_cast<std::size_t>(height), {}};
-  pixels.values.resize(pixels.width * pixels.height);
-  std::memcpy(pixels.values.data(), decoded.get(), 4 * pixels.values.size());
-  return pixels;
-}
-
-std::string as_png(const Pixels& pixels) {
-  std::string bytes;
-  const auto append = [](void* onto, void* part, int size) {
-    static_cast<std::string*>(onto)->append(static_cast<const char*>(part), static_cast<std::size_t>(size));
-  };
-  if (stbi_write_png_to_func(append, &bytes, static_cast<int>(pixels.width), static_cast<int>(pixels.height), 4,
-                             pixels.values.data(), 0) == 0)
-    throw std::bad_alloc();
-  return bytes;
-}
-
 /// An image goes by its bytes, since its name often lies.
 Image image_of(std::string name, std::string bytes) {
   check_limit(static_cast<double>(bytes.size()), kMaxTextureBytes, "bytes");
-  const bool is_png = bytes.starts_with("\x89PNG");
-  const bool is_jpeg = bytes.starts_with("\xFF\xD8\xFF");
-  if ((is_png && channels_in(bytes) == 0) ||
-      ((is_png || is_jpeg) && bytes.rfind(is_png ? "IEND" : "\xFF\xD9") == std::string::npos))
-    throw std::runtime_error("is truncated or damaged");
-  if (is_png || is_jpeg) return {std::move(name), is_png ? "png" : "jpeg", std::move(bytes)};
+  if (is_png(bytes) || is_jpeg(bytes)) {
+    if (bytes.rfind(is_png(bytes) ? "IEND" : "\xFF\xD9") == std::string::npos) throw std::runtime_error("is truncated");
+    if (is_png(bytes)) png_has_alpha(bytes);  // It checks the header.
+    return {std::move(name), is_png(bytes) ? "png" : "jpeg", std::move(bytes)};
+  }
   if (bytes.starts_with("RIFF") && bytes.find("WEBP") == 8) return {std::move(name), "webp", std::move(bytes)};
   if (bytes.starts_with("\xABKTX 20")) return {std::move(name), "ktx2", std::move(bytes)};
   return {std::move(name), "png", as_png(decode_image(bytes))};
@@ -115,9 +60,7 @@ std::optional<Pixels> Images::pixels_of(std::size_t index) {
 bool Images::has_holes(std::size_t index) {
   const auto [entry, is_new] = holes_.try_emplace(index);
   const Image& image = looks_->images[index];
-  // A PNG with no alpha channel may still name a colour as clear.
-  if (is_new && image.type == "png" &&
-      (channels_in(image.bytes) % 2 == 0 || image.bytes.find("tRNS") != std::string::npos))
+  if (is_new && is_png(image.bytes) && png_has_alpha(image.bytes))
     entry->second = pixels_of(index).value_or(Pixels()).has_holes();
   return entry->second;
 }
@@ -140,7 +83,7 @@ std::size_t Images::merge(std::optional<std::size_t> base, const std::vector<Cha
   std::ranges::transform(channels, sources.begin(), read, &Channel::image);
   for (std::size_t channel = 0; channel < 4; ++channel) copy_channel(under, channel, merged, channel);
   for (std::size_t i = 0; i < channels.size(); ++i) {
-    const std::size_t from = channels[i].from != Pixels::kCover ? channels[i].from : sources[i].has_holes() ? 3 : 1;
+    const std::size_t from = channels[i].from != kCover ? channels[i].from : sources[i].has_holes() ? 3 : 1;
     copy_channel(sources[i], from, merged, channels[i].into);
   }
   looks_->images.push_back({name, "png", as_png(merged)});

@@ -5,26 +5,13 @@
 #include <optional>
 
 #include "src/modules/assimp/looks.hpp"
+#include "src/modules/assimp/pixels.hpp"
 
 namespace strew::assimp {
 
 struct ImageSource {
   std::string name;             // Empty: no image.
   std::string_view embedded{};  // Its bytes, if the mesh file holds them.
-};
-
-/// Red, green, blue and alpha, from the top row down.
-struct Pixels {
-  std::size_t width = 1;
-  std::size_t height = 1;
-  std::vector<std::array<std::uint8_t, 4>> values{{255, 255, 255, 255}};
-
-  /// A channel for `Images::merge`, beside 0 to 3: the alpha if the image uses that, and else its green.
-  static constexpr std::size_t kCover = 4;
-
-  bool has_holes() const {
-    return std::ranges::any_of(values, [](const auto& pixel) { return pixel[3] < 128; });
-  }
 };
 
 /// Adds images to `Looks::images`, each once. What cannot be read gets a warning, and no index.
@@ -38,6 +25,9 @@ class Images {
   std::optional<Pixels> pixels_of(std::size_t index);
 
   bool has_holes(std::size_t index);
+
+  /// A channel beside 0 to 3: the alpha if the image uses that, and else its green.
+  static constexpr std::size_t kCover = 4;
 
   /// One channel of an image, and the channel that it is to fill.
   struct Channel {
