@@ -13,12 +13,15 @@ fields:
   clearings: {noise: 90, ramp: {0.1: 0, 0.2: 1}}
   verges: [{distance: roads, ramp: {2: 0, 14: 1}}, {distance: lodge, ramp: {12: 0, 36: 1}}]
   stands: {noise: 120, seed: 1}
-assets:
-  boulder: {polygon: [[-2.4, -1], [0.4, -1.9], [2.5, -0.3], [1.2, 1.7], [-1.5, 1.4]], z: [-0.6, 1.6]}
-  spruce: {radius: 1.5, height: 24}
-  beech: {radius: 1.9, height: 22}
-  alder: {radius: 1.3, height: 12}
-  shrub: {radius: 0.6, height: 1.5}
+assets:    # The meshes are for the exports. Crowns may overlap, so each asset states a smaller footprint.
+  boulder:
+    mesh: data/forest/boulder.obj
+    polygon: [[-2.4, -1], [0.4, -1.9], [2.5, -0.3], [1.2, 1.7], [-1.5, 1.4]]
+    z: [-0.6, 1.6]
+  spruce: {mesh: data/forest/spruce.obj, radius: 1.5, z: [0, 24]}
+  beech: {mesh: data/forest/beech.obj, radius: 1.9, z: [0, 22]}
+  alder: {mesh: data/forest/alder.obj, radius: 1.3, z: [0, 12]}
+  shrub: {mesh: data/forest/shrub.obj, radius: 0.6, z: [0, 1.5]}
 layers:
   - {name: rocks, assets: boulder, count: 120, scale: [0.6, 1.6], spacing: 8, slope: [19, 60], align: 1, sink: [0, 0.4]}
   - name: trees

@@ -2,12 +2,12 @@
 
 import math
 import random
-import struct
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
+
+from forest_models import forest_models, png
 
 Point = tuple[float, float]
 Range = tuple[float, float]
@@ -54,18 +54,12 @@ ROADS = [
 def valley_png(pixel: int, bits: int, shade: Callable[[float, float], float]) -> bytes:
     """A grey picture of the valley, north up, with `shade` from 0 to 1 at the middle of each pixel."""
 
-    def chunk(kind: bytes, body: bytes) -> bytes:
-        return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+    def grey(column: int, row: int) -> bytes:
+        level: int = round(shade((column + 0.5) * pixel, VALLEY[1] - (row + 0.5) * pixel) * (2**bits - 1))
+        return level.to_bytes(bits // 8, "big")
 
     columns, rows = VALLEY[0] // pixel, VALLEY[1] // pixel
-    data = bytearray()
-    for row in range(rows):
-        data.append(0)  # No filter.
-        for column in range(columns):
-            grey = shade((column + 0.5) * pixel, VALLEY[1] - (row + 0.5) * pixel)
-            data += round(grey * (2**bits - 1)).to_bytes(bits // 8, "big")
-    header = struct.pack(">IIBBBBB", columns, rows, bits, 0, 0, 0, 0)
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(data, 9)) + chunk(b"IEND", b"")
+    return png(columns, bits, 0, [b"".join(grey(column, row) for column in range(columns)) for row in range(rows)])
 
 
 def shore_radius(angle: float) -> float:
@@ -284,7 +278,7 @@ def main() -> None:
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "data"
     files = valley() | arena() | {"carpark.obj": carpark_mesh(), "bays.csv": parked_cars(), "guests.csv": guests()}
     files["replies.csv"] = replies()
-    for name, content in (files | kitchen()).items():
+    for name, content in (files | kitchen() | forest_models()).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
 

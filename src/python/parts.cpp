@@ -7,6 +7,7 @@
 #include "host/base/digest.hpp"
 #include "src/python/binding.hpp"
 #include "src/python/calls.hpp"
+#include "src/stored/stored_looks.hpp"
 #include "src/stored/stored_run.hpp"
 #include "src/write/folder/replacing.hpp"
 
@@ -25,6 +26,7 @@ std::string store_scene_of_parts(const Scene& scene, const std::string& manifest
   return result_of([&] {
     const Manifest manifest = read_manifest(manifest_text, std::string(kManifestFile));
     const Summary summary{.layers = manifest.layers, .window = manifest.window};
+    output::write_stored_looks(scene.model(), summary, staging, staging.parent_path());
     return output::write_stored_scene(scene.model(), summary, staging);
   });
 }

@@ -15,7 +15,8 @@ std::string read_json(const std::filesystem::path& path, const Location& named_a
   return text;
 }
 
-/// By asset: true if no layer lists it, or if it is one of a set and has no row.
+}  // namespace
+
 std::vector<bool> unused_assets(const model::Scene& scene, const Summary& summary) {
   std::vector<bool> unused(scene.assets.size(), true);
   for (std::size_t i = 0; i < scene.layers.size(); ++i) {
@@ -27,8 +28,6 @@ std::vector<bool> unused_assets(const model::Scene& scene, const Summary& summar
   }
   return unused;
 }
-
-}  // namespace
 
 std::string write_stored_scene(const model::Scene& scene, const Summary& summary, const std::filesystem::path& folder,
                                const std::optional<model::Point3>& origin) {

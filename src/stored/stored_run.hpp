@@ -8,6 +8,9 @@
 
 namespace strew::output {
 
+/// By asset: true if no layer lists it, or if it is one of a set and has no row.
+std::vector<bool> unused_assets(const model::Scene& scene, const Summary& summary);
+
 /// Writes resolved.json, and resolved.bin if it needs one. Returns the digest of the first, which holds the second's.
 /// `origin` replaces the scene's.
 std::string write_stored_scene(const model::Scene& scene, const Summary& summary, const std::filesystem::path& folder,

@@ -38,7 +38,12 @@ std::string name_of(const Json& item) { return member_of(item, "name").is_string
 class GltfScene {
  public:
   GltfScene(GltfFile& file, MeshData& data, LookBuilder* looks)
-      : file_(&file), mesh_(&data.mesh), builder_(data), looks_(looks), parents_(member_of(file.root(), "nodes").size()), sizes_(parents_.size()) {
+      : file_(&file),
+        mesh_(&data.mesh),
+        builder_(data),
+        looks_(looks),
+        parents_(member_of(file.root(), "nodes").size()),
+        sizes_(parents_.size()) {
     if (looks != nullptr) materials_.emplace(file, *looks);
     for (std::size_t i = 0; i < parents_.size(); ++i) {
       for (const Json& child : member_of(node(i), "children")) {
@@ -180,7 +185,8 @@ class GltfScene {
   }
 
   /// Applies the morph targets, with the node's weights or else the mesh's.
-  std::vector<double> morphed(std::vector<double> values, const char* attribute, const Json& node, const Json& primitive) const {
+  std::vector<double> morphed(std::vector<double> values, const char* attribute, const Json& node,
+                              const Json& primitive) const {
     const Json& weights = member_of(node.contains("weights") ? node : file_->item("meshes", node["mesh"]), "weights");
     const Json& targets = member_of(primitive, "targets");
     for (std::size_t i = 0; i < std::min(weights.size(), targets.size()); ++i) {
@@ -221,7 +227,8 @@ class GltfScene {
       builder_.begin_piece({name_of(node), material}, frame.Determinant() < 0);
       const std::vector<double> positions = morphed(primitive.positions, "POSITION", node, given);
       const auto placed = [&](std::size_t i, model::Point3 offset) {
-        const model::Point3 vertex = model::Point3{positions[3 * i], positions[3 * i + 1], positions[3 * i + 2]} + offset;
+        const model::Point3 vertex =
+            model::Point3{positions[3 * i], positions[3 * i + 1], positions[3 * i + 2]} + offset;
         const model::Point3 rigid = transformed(frame, vertex);
         return has_skin ? skinned(primitive, joints, i, vertex).result(rigid) : rigid;
       };
@@ -236,7 +243,8 @@ class GltfScene {
   /// For the primitive that was added last. `placed(i, offset)` is where a point at that offset from vertex i went.
   void add_looks(const Style& style, const Json& node, const Json& given, std::size_t first_face, const auto& placed) {
     const Primitive& primitive = decoded_[&given];
-    const std::vector<double> normals = style.has_normals ? morphed(primitive.normals, "NORMAL", node, given) : std::vector<double>();
+    const std::vector<double> normals =
+        style.has_normals ? morphed(primitive.normals, "NORMAL", node, given) : std::vector<double>();
     std::vector<Vertex> vertices(primitive.positions.size() / 3);
     for (std::size_t i = 0; i < vertices.size(); ++i) {
       vertices[i] = vertex_in(primitive, normals, i);

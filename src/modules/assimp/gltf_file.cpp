@@ -87,7 +87,8 @@ void normalise(const Json& accessor, std::vector<double>& values) {
   for (double& value : values) value = std::max(value / largest, -1.0);
 }
 
-GltfFile::GltfFile(std::string_view bytes, MeshData& data, const LookRequest* request) : data_(&data), request_(request) {
+GltfFile::GltfFile(std::string_view bytes, MeshData& data, const LookRequest* request)
+    : data_(&data), request_(request) {
   const std::string_view text = bytes.starts_with("glTF") ? split_chunks(bytes) : bytes;
   if (is_version_1_) return;
   files::check_nesting(text, "");

@@ -25,10 +25,11 @@ void erase_nulls(Json& object) {
 
 /// The extension is obsolete, and many programs show such a material white.
 Json metallic_from_specular(const Json& old) {
-  return {{"baseColorFactor", member_of(old, "diffuseFactor")},
-          {"baseColorTexture", member_of(old, "diffuseTexture")},
-          {"metallicFactor", 0},
-          {"roughnessFactor", old.contains("specularGlossinessTexture") ? 0.5 : 1 - old.value("glossinessFactor", 1.0)}};
+  return {
+      {"baseColorFactor", member_of(old, "diffuseFactor")},
+      {"baseColorTexture", member_of(old, "diffuseTexture")},
+      {"metallicFactor", 0},
+      {"roughnessFactor", old.contains("specularGlossinessTexture") ? 0.5 : 1 - old.value("glossinessFactor", 1.0)}};
 }
 
 /// Leaves out an application's own extensions, which may point into the file.
@@ -37,10 +38,10 @@ Json known_parts_of(const Json& given) {
                                "alphaMode", "doubleSided"});
   if (member_of(given, "alphaMode") == "MASK") material["alphaCutoff"] = member_of(given, "alphaCutoff");
   const Json& old = extension_of(given, kSpecularGlossiness);
-  material["pbrMetallicRoughness"] =
-      old.is_object() ? metallic_from_specular(old)
-                      : only(member_of(given, "pbrMetallicRoughness"), {"baseColorFactor", "baseColorTexture", "metallicFactor",
-                                                                       "roughnessFactor", "metallicRoughnessTexture"});
+  material["pbrMetallicRoughness"] = old.is_object() ? metallic_from_specular(old)
+                                                     : only(member_of(given, "pbrMetallicRoughness"),
+                                                            {"baseColorFactor", "baseColorTexture", "metallicFactor",
+                                                             "roughnessFactor", "metallicRoughnessTexture"});
   for (const auto& [name, extension] : member_of(given, "extensions").items()) {
     if (name.starts_with("KHR_materials_") && name != kSpecularGlossiness) material["extensions"][name] = extension;
   }
@@ -49,7 +50,8 @@ Json known_parts_of(const Json& given) {
 }
 
 template <std::size_t kSize>
-void copy_element(std::span<const double> values, std::size_t width, std::size_t index, std::array<float, kSize>& into) {
+void copy_element(std::span<const double> values, std::size_t width, std::size_t index,
+                  std::array<float, kSize>& into) {
   for (std::size_t i = 0; !values.empty() && i < width; ++i) into.at(i) = static_cast<float>(values[index * width + i]);
 }
 
@@ -58,7 +60,8 @@ void copy_element(std::span<const double> values, std::size_t width, std::size_t
 void note_gltf_looks(const Json& root, MeshData& data) {
   for (const Json& mesh : member_of(root, "meshes")) {
     for (const Json& primitive : member_of(mesh, "primitives"))
-      data.has_looks = data.has_looks || primitive.contains("material") || member_of(primitive, "attributes").size() > 1;
+      data.has_looks =
+          data.has_looks || primitive.contains("material") || member_of(primitive, "attributes").size() > 1;
   }
   for (const Json& image : member_of(root, "images")) {
     const auto* uri = member_of(image, "uri").get_ptr<const std::string*>();
@@ -81,7 +84,9 @@ Style GltfLooks::style_of(const Json& given, const Primitive& primitive) {
 std::int32_t GltfLooks::add_material(const Json& given) {
   Json material = known_parts_of(given);
   Json& pbr = material["pbrMetallicRoughness"];
-  const auto is_lost = [](const Json& holder, const char* key) { return holder.contains(key) && holder[key].is_null(); };
+  const auto is_lost = [](const Json& holder, const char* key) {
+    return holder.contains(key) && holder[key].is_null();
+  };
   for_each_texture(material, [&](Json& info) { rewrite_texture(info); });
   // The factor of a texture is mostly 1, which alone would make the surface all metal, or all aglow.
   if (is_lost(pbr, "metallicRoughnessTexture")) pbr["metallicFactor"] = 0;
@@ -96,7 +101,8 @@ void GltfLooks::rewrite_texture(Json& info) {
   const Json transform = only(extension_of(info, kTextureTransform), {"offset", "rotation", "scale", "texCoord"});
   info = only(info, {"texCoord", "scale", "strength"});
   if (!transform.empty()) info["extensions"][kTextureTransform] = transform;
-  if (whole(transform.value("texCoord", Json(0U))) >= kMaxUvSets || whole(info.value("texCoord", Json(0U))) >= kMaxUvSets) {
+  if (whole(transform.value("texCoord", Json(0U))) >= kMaxUvSets ||
+      whole(info.value("texCoord", Json(0U))) >= kMaxUvSets) {
     looks_->warn("is exported without the textures of its third and later sets of texture coordinates");
     info = nullptr;
     return;

@@ -52,7 +52,8 @@ void decode_attributes(const GltfFile& file, const Json& attributes, const auto&
   decoded.normals = values_if_given("NORMAL", 3);
   decoded.tangents = values_if_given("TANGENT", 4);
   if (attributes.contains("COLOR_0"))
-    decoded.colours = values_if_given("COLOR_0", file.item("accessors", attributes["COLOR_0"]).at("type") == "VEC3" ? 3 : 4);
+    decoded.colours =
+        values_if_given("COLOR_0", file.item("accessors", attributes["COLOR_0"]).at("type") == "VEC3" ? 3 : 4);
   for (std::size_t set = 0; set < kMaxUvSets && attributes.contains("TEXCOORD_" + std::to_string(set)); ++set)
     decoded.uv_sets.push_back(values_if_given("TEXCOORD_" + std::to_string(set), 2));
 }

@@ -13,7 +13,8 @@ void weld_submesh(Submesh& submesh) {
   std::vector<Vertex>& vertices = submesh.vertices;
   const meshopt_Stream unpadded{vertices.data(), offsetof(Vertex, colour) + sizeof(Vertex::colour), sizeof(Vertex)};
   std::vector<std::uint32_t> places(vertices.size());
-  std::vector<Vertex> welded(meshopt_generateVertexRemapMulti(places.data(), corners, count, places.size(), &unpadded, 1));
+  std::vector<Vertex> welded(
+      meshopt_generateVertexRemapMulti(places.data(), corners, count, places.size(), &unpadded, 1));
   meshopt_remapVertexBuffer(welded.data(), vertices.data(), vertices.size(), sizeof(Vertex), places.data());
   meshopt_remapIndexBuffer(corners, corners, count, places.data());
   vertices = std::move(welded);
@@ -72,7 +73,8 @@ void LookBuilder::add(Style style, std::span<const Vertex> vertices, std::span<c
   for (const model::Face& face : faces) {
     const auto [a, b, c] = face.corners;
     const auto at = [&](std::uint32_t corner) { return vertices[corner - first].position; };
-    if (at(a) != at(b) && at(b) != at(c) && at(c) != at(a)) submesh.triangles.push_back({a + shift, b + shift, c + shift});
+    if (at(a) != at(b) && at(b) != at(c) && at(c) != at(a))
+      submesh.triangles.push_back({a + shift, b + shift, c + shift});
   }
 }
 

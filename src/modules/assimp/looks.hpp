@@ -59,7 +59,7 @@ struct LookRequest {
   std::string bytes;
   /// The bytes of a file that the mesh file names. Throws std::runtime_error with the cause, such as "is missing".
   std::function<std::string(const std::string&)> fetch;
-  std::uint64_t named_bytes = 0;   // Of all those files together.
+  std::uint64_t named_bytes = 0;    // Of all those files together.
   std::array<float, 3> stand_in{};  // The colour of a material that has lost its texture.
 };
 

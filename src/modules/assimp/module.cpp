@@ -34,8 +34,8 @@ Looks read_looks(LookRequest request) {
   read_isolated(request.bytes.size() + request.named_bytes, data, [&] {
     Looks looks;
     LookBuilder builder(request, looks);
-    read_any(files::lower_case(std::filesystem::path(request.name).extension().string()), std::move(request.bytes), data,
-             &builder);
+    read_any(files::lower_case(std::filesystem::path(request.name).extension().string()), std::move(request.bytes),
+             data, &builder);
     builder.finish();
     data = {.looks = std::move(looks)};
   });

@@ -40,20 +40,21 @@ ClassicMaterial classic_of(const tinyobj::material_t& given, const std::filesyst
   const auto either = [](const TextureMap& first, const TextureMap& second) {
     return first.image.name.empty() ? second : first;
   };
-  return {.name = std::string(files::trimmed(given.name)),
-          .colour = std::to_array(given.diffuse),
-          .emission = std::to_array(given.emission),
-          .opacity = given.dissolve,
-          .roughness = given.roughness > 0 ? given.roughness : roughness_from_shininess(given.shininess),
-          .metallic = given.metallic,
-          .colour_map = map(given.diffuse_texname, given.diffuse_texopt),
-          .opacity_map = map(given.alpha_texname, given.alpha_texopt),
-          .normal_map = either(map(given.normal_texname, given.normal_texopt), map(given.bump_texname, given.bump_texopt)),
-          // Blender writes its roughness as `map_Ns`.
-          .roughness_map = either(map(given.roughness_texname, given.roughness_texopt),
-                                  map(given.specular_highlight_texname, given.specular_highlight_texopt)),
-          .metallic_map = map(given.metallic_texname, given.metallic_texopt),
-          .emission_map = map(given.emissive_texname, given.emissive_texopt)};
+  return {
+      .name = std::string(files::trimmed(given.name)),
+      .colour = std::to_array(given.diffuse),
+      .emission = std::to_array(given.emission),
+      .opacity = given.dissolve,
+      .roughness = given.roughness > 0 ? given.roughness : roughness_from_shininess(given.shininess),
+      .metallic = given.metallic,
+      .colour_map = map(given.diffuse_texname, given.diffuse_texopt),
+      .opacity_map = map(given.alpha_texname, given.alpha_texopt),
+      .normal_map = either(map(given.normal_texname, given.normal_texopt), map(given.bump_texname, given.bump_texopt)),
+      // Blender writes its roughness as `map_Ns`.
+      .roughness_map = either(map(given.roughness_texname, given.roughness_texopt),
+                              map(given.specular_highlight_texname, given.specular_highlight_texopt)),
+      .metallic_map = map(given.metallic_texname, given.metallic_texopt),
+      .emission_map = map(given.emissive_texname, given.emissive_texopt)};
 }
 
 /// A texture's name starts from the library's folder.
@@ -61,9 +62,12 @@ std::vector<ClassicMaterial> materials_in(std::string text, const std::string& l
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   for (std::size_t at = text.find(','); at != std::string::npos; at = text.find(',', at + 1)) {
     const std::size_t line = text.find_last_of('\n', at) + 1;
-    const bool has_numbers_only = std::string_view("KNdTP").find(text[text.find_first_not_of(" \t", line)]) != std::string_view::npos;
-    if (has_numbers_only) text[at] = '.';  // A decimal comma.
-    else at = std::min(text.find('\n', at), text.size() - 1);
+    const bool has_numbers_only =
+        std::string_view("KNdTP").find(text[text.find_first_not_of(" \t", line)]) != std::string_view::npos;
+    if (has_numbers_only)
+      text[at] = '.';  // A decimal comma.
+    else
+      at = std::min(text.find('\n', at), text.size() - 1);
   }
   std::istringstream stream(std::move(text));
   std::map<std::string, int> indices;

@@ -16,9 +16,8 @@ std::string find_named_file(const std::filesystem::path& mesh, const std::string
   std::ranges::replace(plain, '\\', '/');
   std::vector<std::filesystem::path> tries{name, plain, percent_decoded(plain)};
   const std::filesystem::path file = tries.back().filename();
-  for (const std::filesystem::path place :
-       {std::string(), std::string("textures"), std::string("Textures"), mesh.stem().string() + ".fbm",
-        std::string("../textures")})
+  for (const std::filesystem::path place : {std::string(), std::string("textures"), std::string("Textures"),
+                                            mesh.stem().string() + ".fbm", std::string("../textures")})
     tries.insert(tries.end(), {place / file, place / files::lower_case(file.string())});
   for (const std::filesystem::path& path : tries) {
     std::error_code ignored;

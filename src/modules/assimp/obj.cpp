@@ -56,7 +56,8 @@ double rounded_to_46_bits(double number) {
 
 class ObjReader {
  public:
-  ObjReader(std::string text, MeshData& data, ObjLooks* looks) : stream_(std::move(text)), data_(&data), builder_(data), looks_(looks) {}
+  ObjReader(std::string text, MeshData& data, ObjLooks* looks)
+      : stream_(std::move(text)), data_(&data), builder_(data), looks_(looks) {}
 
   void read() {
     tinyobj::callback_t calls;
@@ -87,7 +88,9 @@ class ObjReader {
       builder_.set_part(parts_[polygon.part]);
       builder_.add_face(corners);
       if (looks_ != nullptr)
-        looks_->add_face(data_->mesh.vertices, corners, std::span(attributes_).subspan(first - polygon.size, polygon.size), parts_[polygon.part].material);
+        looks_->add_face(data_->mesh.vertices, corners,
+                         std::span(attributes_).subspan(first - polygon.size, polygon.size),
+                         parts_[polygon.part].material);
     }
   }
 
@@ -104,10 +107,13 @@ class ObjReader {
     check_limit(static_cast<double>(polygons_.size()), kMaxTriangles, "triangles");
     if (parts_.empty() || parts_.back() != part_) parts_.push_back(part_);
     const auto so_far = static_cast<std::int64_t>(data_->mesh.vertices.size());
-    const auto from_0 = [](int index, std::int64_t count) { return static_cast<std::uint32_t>(index + (index < 0 ? count : -1)); };
+    const auto from_0 = [](int index, std::int64_t count) {
+      return static_cast<std::uint32_t>(index + (index < 0 ? count : -1));
+    };
     for (const tinyobj::index_t& corner : corners) {
       corners_.push_back(from_0(corner.vertex_index, so_far));
-      if (looks_ != nullptr) attributes_.push_back({from_0(corner.texcoord_index, uvs_), from_0(corner.normal_index, normals_)});
+      if (looks_ != nullptr)
+        attributes_.push_back({from_0(corner.texcoord_index, uvs_), from_0(corner.normal_index, normals_)});
     }
     const auto end = static_cast<std::size_t>(stream_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
     polygons_.push_back(
@@ -123,7 +129,7 @@ class ObjReader {
   std::vector<std::uint32_t> corners_;
   ObjLooks* looks_;
   std::vector<ObjLooks::Corner> attributes_;  // Beside `corners_`.
-  std::int64_t uvs_ = 0;  // So far, as `normals_` is.
+  std::int64_t uvs_ = 0;                      // So far, as `normals_` is.
   std::int64_t normals_ = 0;
 };
 
@@ -135,7 +141,8 @@ void read_obj(std::string bytes, MeshData& data, LookBuilder* looks) {
   if (looks != nullptr) own.emplace(*looks);
   mend_lines(bytes, [&](std::string_view line) {
     if (own) own->add_line(line);
-    if (line[1] == 'n' || line[1] == 't' || (std::exchange(is_first, false) && has_vertex_colour(line))) data.has_looks = true;
+    if (line[1] == 'n' || line[1] == 't' || (std::exchange(is_first, false) && has_vertex_colour(line)))
+      data.has_looks = true;
   });
   own ? own->read_libraries(bytes) : note_material_libraries(bytes, data);
   ObjReader(std::move(bytes), data, own ? &*own : nullptr).read();

@@ -20,7 +20,8 @@ namespace {
 /// files exist: a pipe or a device may never end.
 class Files final : public Assimp::IOSystem {
  public:
-  Files(std::string_view bytes, MeshData& data, const LookRequest* request) : bytes_(bytes), data_(&data), request_(request) {}
+  Files(std::string_view bytes, MeshData& data, const LookRequest* request)
+      : bytes_(bytes), data_(&data), request_(request) {}
 
   bool Exists(const char* path) const override {
     if (request_ != nullptr) return path == data_->files.front() || fetched(path) != nullptr;
@@ -158,7 +159,8 @@ class ImportedScene {
       const Matrix joint = node->second * static_cast<Matrix>(bone->mOffsetMatrix);
       for (const aiVertexWeight& weight : std::span(bone->mWeights, bone->mNumWeights)) {
         if (weight.mVertexId < blends.size())
-          blends[weight.mVertexId].add(joint, static_cast<double>(weight.mWeight), vertex_of(mesh, weight.mVertexId) + offset);
+          blends[weight.mVertexId].add(joint, static_cast<double>(weight.mWeight),
+                                       vertex_of(mesh, weight.mVertexId) + offset);
       }
     }
     return blends;

@@ -94,7 +94,8 @@ Pixels decode_bmp(std::string_view bytes) {
   file.depth = file.number(28, 2) / 8;
   file.palette = file.depth == 1 ? 14 + std::size_t{file.number(14, 4)} : 0;
   const bool is_plain = file.number(30, 4) == 0 || (file.number(30, 4) == 3 && file.number(54, 4) == 0xFF0000);
-  if (file.number(14, 4) < 40 || !is_plain || (file.depth != 1 && file.depth != 3 && file.depth != 4)) fail_as_unknown();
+  if (file.number(14, 4) < 40 || !is_plain || (file.depth != 1 && file.depth != 3 && file.depth != 4))
+    fail_as_unknown();
   const std::int64_t rows = static_cast<std::int32_t>(file.number(22, 4));  // Negative: from the top down.
   Pixels pixels = blank_pixels(file.number(18, 4), static_cast<std::size_t>(std::abs(rows)));
   const std::size_t stride = (pixels.width * file.depth + 3) / 4 * 4;

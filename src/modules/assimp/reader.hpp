@@ -11,13 +11,13 @@ namespace strew::assimp {
 struct MeshData {
   model::Mesh mesh;
   std::vector<model::Part> parts;
-  std::vector<std::string> files;  // Every file that was read.
-  double coarseness = 0;           // The step of the floats that its vertices went through.
-  bool y_up = false;               // As the file states. A mesh with other axes has been turned to y up.
-  double metres_per_unit = 0;      // 0 if the file does not say.
-  bool has_looks = false;          // The file has normals, colours, texture coordinates or materials.
+  std::vector<std::string> files;         // Every file that was read.
+  double coarseness = 0;                  // The step of the floats that its vertices went through.
+  bool y_up = false;                      // As the file states. A mesh with other axes has been turned to y up.
+  double metres_per_unit = 0;             // 0 if the file does not say.
+  bool has_looks = false;                 // The file has normals, colours, texture coordinates or materials.
   std::vector<model::NamedFile> named{};  // The files that those need, beside the first.
-  Looks looks{};                   // Only on their way from a child process.
+  Looks looks{};                          // Only on their way from a child process.
 };
 
 /// Both throw std::runtime_error with the cause alone.

@@ -36,7 +36,7 @@ assimp::MeshData read_mesh_file(const std::filesystem::path& path, const std::st
   const files::InputFile input(path, where);
   if (input.size() > kMaxMeshBytes) throw InputError(where, name + " is " + files::over_the_limit(kMaxMeshBytes));
   std::string bytes = input.text(0, input.size());
-  const assimp::Read read = assimp::reader();
+  const auto read = assimp::reader().read;
   assimp::MeshData data = ask_about(
       where, name, [&] { return read(std::filesystem::absolute(path).string(), extension, std::move(bytes)); });
   reading.note_inputs(data.files, where);
@@ -51,6 +51,12 @@ assimp::MeshData copy_given_mesh(const Value& name, const Reading& reading) {
   for (const model::Part& part : data.parts) digest.add(part.group + '\0' + part.material + '\0');
   reading.provenance->note_digest(name.path(), digest.finish());
   return data;
+}
+
+/// For `model::MeshSource::metres_per_unit`. Only glTF has y up and states no unit, and its unit is the metre.
+double true_unit(const assimp::MeshData& data, bool has_unit_scale, const Reading& reading) {
+  if (data.metres_per_unit > 0) return data.metres_per_unit;
+  return data.y_up ? 1 : has_unit_scale ? 0 : 1 / reading.metres(1);
 }
 
 }  // namespace
@@ -70,10 +76,12 @@ MeshFile read_mesh(const Value& map, const Reading& reading, const std::filesyst
   assimp::MeshData data = is_given ? copy_given_mesh(file, reading) : read_mesh_file(path, name, file.where(), reading);
   const bool y_up = up ? *up == def::UpAxis::kY : data.y_up;
   const double scale = unit_scale.value_or(data.metres_per_unit > 0 ? reading.metres(data.metres_per_unit) : 1);
+  const auto turned = [&](model::Point3 at) {
+    if (y_up) at = {at.x, -at.z, at.y};
+    return model::Point3{way.x * at.x - way.y * at.y, way.y * at.x + way.x * at.y, at.z} * scale;
+  };
   for (model::Point3& vertex : data.mesh.vertices) {
-    if (y_up) vertex = {vertex.x, -vertex.z, vertex.y};
-    vertex = {way.x * vertex.x - way.y * vertex.y, way.y * vertex.x + way.x * vertex.y, vertex.z};
-    vertex = {vertex.x * scale + offset.x, vertex.y * scale + offset.y, vertex.z * scale + offset.z};
+    vertex = turned(vertex) + offset;
     if (!(std::abs(vertex.x) + std::abs(vertex.y) + std::abs(vertex.z) <= rules::kLargestCoordinate))
       throw InputError(file.where(), name + " has a vertex that is not finite, or is beyond the world");
   }
@@ -86,7 +94,13 @@ MeshFile read_mesh(const Value& map, const Reading& reading, const std::filesyst
   }
   weld(data.mesh);
   if (data.mesh.faces.empty()) throw InputError(file.where(), name + " has no face with any area");
-  return {std::move(data.mesh), std::move(data.parts), reading.provenance->name_of(path), y_up, scale};
+  model::MeshSource source{is_given ? "" : data.files.front(),
+                           data.has_looks,
+                           std::move(data.named),
+                           true_unit(data, unit_scale.has_value(), reading),
+                           {turned({1, 0, 0}), turned({0, 1, 0}), turned({0, 0, 1}), offset}};
+  return {std::move(data.mesh), std::move(data.parts), reading.provenance->name_of(path), y_up, scale,
+          std::move(source)};
 }
 
 void cast_shadow(const model::Mesh& mesh, const PolygonTools& tools, model::Obstacle& obstacle) {

@@ -11,6 +11,7 @@ struct MeshFile {
   std::string path;  // As from the scene file's folder.
   bool y_up = false;
   double unit_scale = 1;
+  model::MeshSource source;
 };
 
 /// Reads the `mesh` of a map, and applies its `up`, `unit_scale`, `yaw` and `offset`. Every vertex is in some face.

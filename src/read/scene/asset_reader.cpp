@@ -188,6 +188,7 @@ model::Asset read_asset(const Value& entry, const Reading& reading, const std::f
   if (entry.find("mesh")) {
     MeshFile file = read_mesh(entry, reading, match);
     asset.mesh = file.path;
+    asset.source = std::move(file.source);
     asset.y_up = file.y_up;
     asset.unit_scale = file.unit_scale;
     if (mesh_alone) asset.rotate = angles;

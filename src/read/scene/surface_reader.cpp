@@ -84,6 +84,7 @@ model::Surface read_surface(const Value& entry, bool walls_suffice, RegionReader
     MeshFile file = read_mesh(entry, reading);
     surface.mesh = std::move(file.mesh);
     surface.parts = std::move(file.parts);
+    surface.source = std::move(file.source);
     model::Ring plan(surface.mesh.vertices.size());
     std::ranges::transform(surface.mesh.vertices, plan.begin(), &model::Point3::plan);
     if (plan = reading.tools->convex_hull(plan); !plan.empty()) extent.polygons = {{plan}};

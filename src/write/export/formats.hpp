@@ -27,12 +27,17 @@ constexpr std::string_view kSideFolder = "placements.files";
 /// The folder of an export's temporary files.
 constexpr std::string_view kScratchFolder = ".strew-scratch";
 
+class GroundMeshes;
+class Shapes;
+
 /// What the files of one export have in common.
 struct Workspace {
   std::vector<std::string> warnings;          // Of what a format cannot hold.
   std::set<std::string> side_files;           // Those that are written.
   std::shared_ptr<const crowd::Crowd> crowd;  // Each is made by the first file that needs it.
   std::shared_ptr<const menge::Simulation> simulation;
+  std::shared_ptr<Shapes> shapes;
+  std::shared_ptr<GroundMeshes> ground;
 };
 
 /// What one file is made from. A tile, or a choice of layers or of a scene, is a source with fewer rows.

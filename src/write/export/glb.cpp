@@ -11,7 +11,9 @@
 #include "host/model/units.hpp"
 #include "src/files/words.hpp"
 #include "src/write/export/further_columns.hpp"
-#include "src/write/export/models.hpp"
+#include "src/write/export/looks/glb_meshes.hpp"
+#include "src/write/export/looks/ground.hpp"
+#include "src/write/export/looks/shapes.hpp"
 #include "src/write/export/quoting.hpp"
 #include "src/write/export/records.hpp"
 #include "src/write/export/true_crs.hpp"
@@ -23,11 +25,6 @@ namespace {
 constexpr std::uint64_t kMaxBytes = std::numeric_limits<std::uint32_t>::max();
 constexpr std::size_t kHeaderBytes = 20;  // The file's header and the JSON chunk's.
 
-// glTF's codes.
-constexpr int kUnsignedShort = 5123;
-constexpr int kUnsignedInt = 5125;
-constexpr int kFloat = 5126;
-
 struct Attribute {
   std::string_view name;
   std::string_view type;
@@ -36,10 +33,10 @@ struct Attribute {
 };
 
 /// glTF has no 64-bit type, so an id is four shorts, the lowest first.
-constexpr std::array<Attribute, 4> kAttributes{{{"TRANSLATION", "VEC3", kFloat, 12},
-                                                {"ROTATION", "VEC4", kFloat, 16},
-                                                {"SCALE", "VEC3", kFloat, 12},
-                                                {"_ID", "VEC4", kUnsignedShort, 8}}};
+constexpr std::array<Attribute, 4> kAttributes{{{"TRANSLATION", "VEC3", kGltfFloat, 12},
+                                                {"ROTATION", "VEC4", kGltfFloat, 16},
+                                                {"SCALE", "VEC3", kGltfFloat, 12},
+                                                {"_ID", "VEC4", kGltfUnsignedShort, 8}}};
 constexpr std::uint64_t kInstanceBytes = 48;
 
 /// The name that each column would have as an instance attribute. An application's own start with an underscore.
@@ -56,29 +53,31 @@ class Glb {
  public:
   Glb(const Source& source, const std::filesystem::path& path, bool instanced)
       : source_(&source),
-        instanced_(instanced),
+        instanced_(instanced && source.rows->size() > 0),
         census_(source),
         metres_(model::metres_per_unit(source.scene->units)),
         further_(source, ""),
         semantics_(semantics_of(further_.columns())),
+        shapes_(&Shapes::of(source)),
+        meshes_(metres_),
+        mesh_of_asset_(census_.has_asset.size()),
         file_(path) {
-    std::vector<Model> models = models_of(*source.scene);
-    for (std::size_t asset_number = 0; asset_number < models.size(); ++asset_number) {
-      mesh_of_asset_.push_back(meshes_.size());
-      if (census_.has_asset[asset_number]) meshes_.push_back(std::move(models[asset_number]));
+    for (std::size_t number = 0; number < mesh_of_asset_.size(); ++number) {
+      const Model& shown = shapes_->model(number);
+      if (census_.has_asset[number])
+        mesh_of_asset_[number] = meshes_.add(shown.identifier, shapes_->of_asset(number), labels_of(shown));
     }
+    if (instanced_) meshes_.require("EXT_mesh_gpu_instancing");
+    for (const GroundShape& ground : ground_of(source))
+      surfaces_.emplace_back(ground.name, meshes_.add(ground.identifier, ground.shape, label_of_surface(ground.name)));
   }
 
   void write() {
     file_.append(std::string(kHeaderBytes, '\0'));
     file_.print(R"({{"asset":{{"version":"2.0","generator":"strew {}"}},)", kVersion);
     write_nodes();
-    if (!meshes_.empty()) {  // glTF allows no empty lists.
-      if (instanced_)
-        file_.print(R"(,"extensionsUsed":["{0}"],"extensionsRequired":["{0}"])", "EXT_mesh_gpu_instancing");
-      write_meshes();
-      write_accessors();
-    }
+    meshes_.print_lists(file_);
+    if (!meshes_.empty()) write_accessors();
     file_.append("}");
     file_.append(std::string((4 - file_.size() % 4) % 4, ' '));
     const std::uint64_t json_bytes = file_.size() - kHeaderBytes;
@@ -96,19 +95,14 @@ class Glb {
     return fmt::to_string(text);
   }
 
-  std::vector<Floats3> points_of(const Model& mesh) const {
-    std::vector<Floats3> points;
-    points.reserve(mesh.vertices.size());
-    for (const model::Point3 vertex : mesh.vertices) points.push_back(as_floats(y_up(vertex, metres_)));
-    return points;
-  }
-
-  Floats3 position_of(const Row& row) const { return as_floats(y_up(offset_of(row, census_.origin), metres_)); }
+  Floats3 position_of(const Row& row) const { return as_floats(y_up(offset_of(row, source_->origin), metres_)); }
 
   static std::string labels_of(const Model& mesh) {
     return fmt::format(R"("asset":{},"model":{},"class":{})", json_string(mesh.name), json_string(mesh.engine_name),
                        json_string(mesh.class_name));
   }
+
+  static std::string label_of_surface(const std::string& name) { return R"("surface":)" + json_string(name); }
 
   /// Starts a node, which the caller closes, and returns the node's index.
   std::size_t open_node(std::string_view name, const std::vector<std::size_t>& children) {
@@ -123,7 +117,7 @@ class Glb {
     std::vector<std::size_t> objects;
     set.for_each_in_chunks([&](const files::RowChunk& chunk, std::size_t i) {
       const Row& row = chunk.rows[i];
-      objects.push_back(open_node(fmt::format("{}_{}", meshes_[mesh].identifier, +row.id), {}));
+      objects.push_back(open_node(fmt::format("{}_{}", shapes_->model(asset_number_of(row)).identifier, +row.id), {}));
       Text text;
       print(text, R"(,"mesh":{0},"translation":[{1}],"rotation":[{2}],"scale":[{3},{3},{3}],"extras":{{"id":"{4}")",
             mesh, fmt::join(position_of(row), ","), fmt::join(y_up_rotation(row), ","), +row.scale, +row.id);
@@ -140,8 +134,9 @@ class Glb {
   /// Attributes go with each object or instance. The other columns are lists in the extras of the set's node.
   std::size_t write_instances(const RowSet& set, std::size_t& accessor) {
     const std::size_t mesh = mesh_of_asset_[asset_number_of(set.first)];
+    const Model& shown = shapes_->model(asset_number_of(set.first));
     const std::vector<std::size_t> attributes = further_.attributes_of(set);
-    const std::size_t node = open_node(set.first.asset < 0 ? "point" : meshes_[mesh].name,
+    const std::size_t node = open_node(set.first.asset < 0 ? "point" : shown.name,
                                        instanced_ ? std::vector<std::size_t>() : write_objects(set, mesh, attributes));
     if (instanced_) {
       file_.print(R"(,"mesh":{},"extensions":{{"EXT_mesh_gpu_instancing":{{"attributes":)", mesh);
@@ -152,7 +147,7 @@ class Glb {
       file_.append("}}}");
     }
     file_.print(R"(,"extras":{{"layer":{},{},"columns":)", json_string(source_->scene->layers[set.layer].name),
-                labels_of(meshes_[mesh]));
+                labels_of(shown));
     std::vector<std::size_t> others;
     std::ranges::set_difference(further_.used_by(set), attributes, std::back_inserter(others));
     further_.print_json(file_, others, set);
@@ -160,9 +155,20 @@ class Glb {
     return node;
   }
 
+  std::size_t write_ground() {
+    std::vector<std::size_t> children;
+    for (const auto& [name, mesh] : surfaces_) {
+      children.push_back(open_node(name, {}));
+      file_.print(R"(,"mesh":{},"extras":{{{}}}}})", mesh, label_of_surface(name));
+    }
+    const std::size_t node = open_node("_ground", children);
+    file_.append("}");
+    return node;
+  }
+
   /// Children come before their parents, whose lists are then known.
   void write_nodes() {
-    std::size_t accessor = 2 * meshes_.size();
+    std::size_t accessor = meshes_.accessors().size();
     std::vector<std::size_t> layers;
     std::vector<std::size_t> scenes;
     std::optional<std::uint64_t> scene;
@@ -182,31 +188,15 @@ class Glb {
       file_.append("}");
     });
     end_scene();
-    const std::size_t root = open_node("strew", scene ? scenes : layers);
-    const model::Point3 origin = census_.origin;
+    std::vector<std::size_t>& children = scene ? scenes : layers;
+    if (!surfaces_.empty()) children.push_back(write_ground());
+    const std::size_t root = open_node("strew", children);
+    const model::Point3 origin = source_->origin;
     const model::Point3 shift = y_up(origin, metres_);
     file_.print(R"(,"translation":[{},{},{}],"extras":{{"origin":[{},{},{}],"units":{},"crs":{}}}}}],)", shift.x,
                 shift.y, shift.z, origin.x, origin.y, origin.z, json_string(source_->scene->units),
                 json_string(true_crs(*source_->scene)));
     file_.print(R"("scene":0,"scenes":[{{"nodes":[{}]}}])", root);
-  }
-
-  /// With no normals, readers shade each face flat.
-  void write_meshes() {
-    file_.append(R"(,"meshes":[)");
-    file_.print_each(meshes_.size(), ",", [&](Text& text, std::size_t i) {
-      print(text, R"({{"name":"{}","primitives":[{{"attributes":{{"POSITION":{}}},"indices":{},"material":{}}}],)",
-            meshes_[i].identifier, 2 * i, 2 * i + 1, i);
-      print(text, R"("extras":{{{}}}}})", labels_of(meshes_[i]));
-    });
-    file_.append(R"(],"materials":[)");
-    file_.print_each(meshes_.size(), ",", [&](Text& text, std::size_t i) {
-      print(
-          text,
-          R"({{"name":"{}","doubleSided":true,"pbrMetallicRoughness":{{"baseColorFactor":[{},1],"metallicFactor":0}}}})",
-          meshes_[i].identifier, fmt::join(meshes_[i].linear_colour(), ","));
-    });
-    file_.append("]");
   }
 
   /// Returns the bytes of the buffer view that the accessors cover.
@@ -215,7 +205,7 @@ class Glb {
     for_each_asset(*source_, [&](const RowSet& set) {
       std::vector<Attribute> all(kAttributes.begin(), kAttributes.end());
       for (const std::size_t column : further_.attributes_of(set))
-        all.push_back({semantics_[column], "SCALAR", kFloat, sizeof(float)});
+        all.push_back({semantics_[column], "SCALAR", kGltfFloat, sizeof(float)});
       for (const Attribute& attribute : all) {
         file_.print(R"(,{{"bufferView":{},"byteOffset":{},"componentType":{},"type":"{}","count":{}}})", view, offset,
                     attribute.component, attribute.type, set.size);
@@ -225,38 +215,22 @@ class Glb {
     return offset;
   }
 
-  /// Each mesh has a view for its points and one for its triangles; all instances share the last.
+  /// All instances share the last view.
   void write_accessors() {
-    std::vector<std::string> views;
-    const auto add_view = [&](std::uint64_t bytes, std::string_view target) {
-      views.push_back(fmt::format(R"({{"buffer":0,"byteOffset":{},"byteLength":{}{}}})", buffer_bytes_, bytes, target));
+    std::vector<std::string> views = meshes_.views();
+    file_.print(R"(,"accessors":[{})", fmt::join(meshes_.accessors(), ","));
+    buffer_bytes_ = meshes_.buffer().size();
+    if (instanced_) {
+      const std::uint64_t bytes = write_instance_accessors(views.size());
+      views.push_back(fmt::format(R"({{"buffer":0,"byteOffset":{},"byteLength":{}}})", buffer_bytes_, bytes));
       buffer_bytes_ += bytes;
-      return views.size() - 1;
-    };
-    file_.append(R"(,"accessors":[)");
-    for (const Model& mesh : meshes_) {
-      const std::array<Floats3, 2> box = box_of(points_of(mesh));
-      const auto exactly = [](const Floats3& corner) { return std::vector<double>(corner.begin(), corner.end()); };
-      if (!views.empty()) file_.append(",");
-      file_.print(R"({{"bufferView":{},"componentType":{},"type":"VEC3","count":{},"min":[{}],"max":[{}]}},)",
-                  add_view(mesh.vertices.size() * sizeof(Floats3), R"(,"target":34962)"), kFloat, mesh.vertices.size(),
-                  fmt::join(exactly(box[0]), ","), fmt::join(exactly(box[1]), ","));
-      file_.print(R"({{"bufferView":{},"componentType":{},"type":"SCALAR","count":{}}})",
-                  add_view(mesh.triangles.size() * sizeof(Triangle), R"(,"target":34963)"), kUnsignedInt,
-                  3 * mesh.triangles.size());
     }
-    if (instanced_) add_view(write_instance_accessors(views.size()), "");
     file_.print(R"(],"bufferViews":[{}],"buffers":[{{"byteLength":{}}}])", fmt::join(views, ","), buffer_bytes_);
   }
 
   void write_buffer() {
     file_.append(word(buffer_bytes_) + "BIN" + '\0');
-    for (const Model& mesh : meshes_) {
-      const std::vector<Floats3> points = points_of(mesh);
-      file_.print_each(points.size(), "", [&](Text& text, std::size_t i) { print_bytes(text, points[i]); });
-      file_.print_each(mesh.triangles.size(), "",
-                       [&](Text& text, std::size_t i) { print_bytes(text, mesh.triangles[i]); });
-    }
+    file_.append(meshes_.buffer());
     if (!instanced_) return;
     for_each_asset(*source_, [&](const RowSet& set) {
       file_.print_rows(set, "", [&](Text& text, const Row& row) { print_bytes(text, position_of(row)); });
@@ -278,8 +252,10 @@ class Glb {
   double metres_;
   FurtherColumns further_;
   std::vector<std::string> semantics_;  // By further column.
-  std::vector<Model> meshes_;           // The models that some row uses.
-  std::vector<std::size_t> mesh_of_asset_;
+  Shapes* shapes_;
+  GlbMeshes meshes_;
+  std::vector<std::size_t> mesh_of_asset_;                     // For those that some row uses.
+  std::vector<std::pair<std::string, std::size_t>> surfaces_;  // Their names and meshes.
   std::size_t nodes_ = 0;
   std::uint64_t buffer_bytes_ = 0;
   TextFile file_;

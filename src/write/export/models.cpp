@@ -79,9 +79,9 @@ Row row_for_file(Row row, const model::Asset& asset) {
   return row;
 }
 
-Floats3 Model::linear_colour() const {
+Floats3 linear_colour(const Floats3& srgb) {
   Floats3 linear{};
-  std::ranges::transform(colour, linear.begin(),
+  std::ranges::transform(srgb, linear.begin(),
                          [](float value) { return std::round(1000 * std::pow(value, 2.2F)) / 1000; });
   return linear;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 
 #include "host/model/scene.hpp"
 #include "host/results.hpp"
@@ -21,9 +22,9 @@ struct Model {
   std::vector<model::Point3> vertices;
   std::vector<Triangle> triangles;  // Anticlockwise from outside.
   Floats3 colour{};                 // The preview's colour, in sRGB from 0 to 1.
-
-  Floats3 linear_colour() const;
 };
+
+Floats3 linear_colour(const Floats3& srgb);
 
 /// The assets' models by `asset_number_of`: the first is a marker for rows with no asset.
 std::vector<Model> models_of(const model::Scene& scene);
@@ -51,6 +52,13 @@ inline model::Point3 offset_of(const Row& row, model::Point3 origin) {
 /// A point in glTF's and Godot's space: right-handed, y up, in metres.
 inline model::Point3 y_up(model::Point3 point, double metres_per_unit) {
   return {point.x * metres_per_unit, point.z * metres_per_unit, 0 - point.y * metres_per_unit};
+}
+
+/// A direction with y up. A fourth part stays as it is.
+template <std::size_t kSize>
+std::array<float, kSize> y_up(std::array<float, kSize> way) {
+  way[1] = std::exchange(way[2], 0 - way[1]);
+  return way;
 }
 
 /// A row's rotation with y up, as the quaternion x, y, z, w.

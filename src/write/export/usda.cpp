@@ -6,7 +6,10 @@
 #include "host/model/units.hpp"
 #include "src/files/words.hpp"
 #include "src/write/export/further_columns.hpp"
-#include "src/write/export/models.hpp"
+#include "src/write/export/looks/ground.hpp"
+#include "src/write/export/looks/shapes.hpp"
+#include "src/write/export/looks/usd_meshes.hpp"
+#include "src/write/export/looks/usd_reference.hpp"
 #include "src/write/export/quoting.hpp"
 #include "src/write/export/text_file.hpp"
 #include "src/write/export/true_crs.hpp"
@@ -15,36 +18,32 @@
 namespace strew::exports {
 namespace {
 
-void print_tuple(Text& text, const Floats3& values) { print(text, "({}, {}, {})", values[0], values[1], values[2]); }
-
-std::string extent_of(const std::array<Floats3, 2>& box) {
-  return fmt::format("float3[] extent = [({}), ({})]", fmt::join(box[0], ", "), fmt::join(box[1], ", "));
-}
-
 class Stage {
  public:
   Stage(const Source& source, const std::filesystem::path& path)
-      : scene_(source.scene),
+      : source_(&source),
+        scene_(source.scene),
         census_(source),
-        models_(models_of(*scene_)),
+        shapes_(&Shapes::of(source)),
         further_(source, ""),
-        layer_names_(identifiers(files::names_of(scene_->layers), {"_assets"})),
+        layer_names_(identifiers(files::names_of(scene_->layers), {"_assets", "_ground"})),
         // Renderers give the listed names a meaning of their own.
         column_names_(identifiers(files::names_of(further_.columns()),
                                   {"displayColor", "displayOpacity", "normals", "st", "indices"})),
-        radii_(models_.size()),
+        radii_(census_.has_asset.size()),
         file_(path) {
-    const std::string origin = fmt::format("({}, {}, {})", census_.origin.x, census_.origin.y, census_.origin.z);
+    const std::string origin = fmt::format("({}, {}, {})", source_->origin.x, source_->origin.y, source_->origin.z);
     file_.print("#usda 1.0\n(\n  defaultPrim = \"strew\"\n  metersPerUnit = {}\n  upAxis = \"Z\"\n",
                 model::metres_per_unit(scene_->units));
     file_.print("  customLayerData = {{\n    string crs = {}\n    double3 origin = {}\n  }}\n)\n\n",
                 usd_string(true_crs(*scene_)), origin);
     file_.print("def Xform \"strew\"\n{{\n  double3 xformOp:translate = {}\n", origin);
     file_.append("  uniform token[] xformOpOrder = [\"xformOp:translate\"]\n\n  class Scope \"_assets\"\n  {\n");
-    for (std::size_t asset_number = 0; asset_number < models_.size(); ++asset_number) {
+    for (std::size_t asset_number = 0; asset_number < census_.has_asset.size(); ++asset_number) {
       if (census_.has_asset[asset_number]) add_model(asset_number);
     }
     file_.append("  }\n");
+    add_ground(ground_of(source));
   }
 
   void add_layer(const RowSet& set) {
@@ -67,28 +66,32 @@ class Stage {
 
  private:
   void add_model(std::size_t asset_number) {
-    const Model& shown = models_[asset_number];
-    std::vector<Floats3> points;
-    for (const model::Point3 vertex : shown.vertices) {
-      points.push_back(as_floats(vertex));
+    const Model& shown = shapes_->model(asset_number);
+    for (const model::Point3 vertex : shown.vertices)
       radii_[asset_number] = std::max(radii_[asset_number], std::hypot(vertex.x, vertex.y, vertex.z));
-    }
     file_.print("    def Xform \"{}\"\n    {{\n", shown.identifier);
     for (const auto& [key, text] :
          {std::pair("asset", &shown.name), {"model", &shown.engine_name}, {"class", &shown.class_name}}) {
       if (!text->empty()) file_.print("      custom string strew:{} = {}\n", key, usd_string(*text));
     }
-    file_.print("      def Mesh \"shape\"\n      {{\n        {}\n", extent_of(box_of(points)));
-    file_.append("        uniform token subdivisionScheme = \"none\"\n        uniform bool doubleSided = 1\n");
-    file_.print("        color3f[] primvars:displayColor = [({})]\n", fmt::join(shown.linear_colour(), ", "));
-    file_.append("        point3f[] points = [");
-    file_.print_each(points.size(), ", ", [&](Text& text, std::size_t i) { print_tuple(text, points[i]); });
-    file_.append("]\n        int[] faceVertexCounts = [");
-    file_.print_each(shown.triangles.size(), ", ", [](Text& text, std::size_t) { text.push_back('3'); });
-    file_.append("]\n        int[] faceVertexIndices = [");
-    file_.print_each(shown.triangles.size(), ", ",
-                     [&](Text& text, std::size_t i) { print(text, "{}", fmt::join(shown.triangles[i], ", ")); });
-    file_.append("]\n      }\n    }\n");
+    if (output::is_usd_file(shown.engine_name)) {
+      print_usd_reference(file_, *source_, asset_number - 1);
+    } else {
+      print_usd_shape(file_, *source_, shapes_->of_asset(asset_number), "/strew/_assets/" + shown.identifier);
+    }
+    file_.append("    }\n");
+  }
+
+  void add_ground(const std::vector<GroundShape>& surfaces) {
+    if (surfaces.empty()) return;
+    file_.append("\n  def Xform \"_ground\"\n  {\n");
+    for (const GroundShape& ground : surfaces) {
+      file_.print("    def Xform \"{}\"\n    {{\n      custom string strew:surface = {}\n", ground.identifier,
+                  usd_string(ground.name));
+      print_usd_shape(file_, *source_, ground.shape, "/strew/_ground/" + ground.identifier);
+      file_.append("    }\n");
+    }
+    file_.append("  }\n");
   }
 
   void add_list(std::string_view attribute, const RowSet& set, const std::function<void(Text&, const Row&)>& item) {
@@ -99,19 +102,19 @@ class Stage {
 
   /// Prototypes lie under the instancer, where they are not drawn themselves.
   void add_prototypes(const RowSet& set) {
-    std::vector<int> indices(models_.size(), -1);
+    std::vector<int> indices(census_.has_asset.size(), -1);
     std::vector<std::string> paths;
     std::vector<Floats3> corners;
     file_.append("    def Scope \"Prototypes\"\n    {\n");
     set.for_each_row([&](const Row& row) {
-      const model::Point3 at = offset_of(row, census_.origin);
+      const model::Point3 at = offset_of(row, source_->origin);
       const double radius = radii_[asset_number_of(row)] * static_cast<double>(row.scale);
       for (const double by : {-radius, radius}) corners.push_back(as_floats({at.x + by, at.y + by, at.z + by}));
       const std::array<Floats3, 2> box = box_of(corners);
       corners.assign(box.begin(), box.end());
       if (indices[asset_number_of(row)] >= 0) return;
       indices[asset_number_of(row)] = static_cast<int>(paths.size());
-      const std::string& name = models_[asset_number_of(row)].identifier;
+      const std::string& name = shapes_->model(asset_number_of(row)).identifier;
       paths.push_back("<Prototypes/" + name + ">");
       file_.print("      def Xform \"{0}\" (references = </strew/_assets/{0}>)\n      {{\n      }}\n", name);
     });
@@ -123,7 +126,7 @@ class Stage {
   void add_poses(const RowSet& set) {
     add_list("int64[] ids", set, [](Text& text, const Row& row) { print(text, "{}", +row.id); });
     add_list("point3f[] positions", set,
-             [&](Text& text, const Row& row) { print_tuple(text, as_floats(offset_of(row, census_.origin))); });
+             [&](Text& text, const Row& row) { print_tuple(text, as_floats(offset_of(row, source_->origin))); });
     // Halves are good to a twentieth of a degree. Readers that know the floats prefer them.
     for (const std::string_view attribute : {"quath[] orientations", "quatf[] orientationsf"}) {
       add_list(attribute, set,
@@ -148,9 +151,10 @@ class Stage {
                 usd_string(further_.columns()[column].name));
   }
 
+  const Source* source_;
   const model::Scene* scene_;
   RowCensus census_;
-  std::vector<Model> models_;
+  Shapes* shapes_;
   FurtherColumns further_;
   std::vector<std::string> layer_names_;
   std::vector<std::string> column_names_;

@@ -8,6 +8,7 @@
 
 #include "host/report/manifest.hpp"
 #include "src/platform/file_system.hpp"
+#include "src/stored/stored_looks.hpp"
 #include "src/write/export/writers.hpp"
 #include "src/write/folder/tile_folder.hpp"
 
@@ -22,8 +23,9 @@ constexpr std::size_t kExportFileCount = 2 + exports::kFormats.size();  // The f
 /// manifest is last. The list is a constant so that the command, which tidies by it, links none of the formats'
 /// writers.
 constexpr auto kRunFiles = [] {
-  constexpr std::array kOfRuns{kPlacementsFile, kRefusalsFile, kSceneCopyFile, kResolvedFile,    kPreviewFile,
-                               kArraysFile,     kSeatingFile,  kUnseatedFile,  kSceneStartsFile, kManifestFile};
+  constexpr std::array kOfRuns{kPlacementsFile,  kRefusalsFile, kSceneCopyFile, kResolvedFile,
+                               kPreviewFile,     kArraysFile,   kSeatingFile,   kUnseatedFile,
+                               kSceneStartsFile, kLooksFile,    kManifestFile};
   std::array<std::string_view, kExportFileCount + kOfRuns.size()> names{exports::kUnfinishedFile, exports::kViewFile};
   std::ranges::copy(kOfRuns, std::ranges::transform(exports::kFormats, &names[2], &exports::Format::file).out);
   return names;

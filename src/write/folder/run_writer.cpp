@@ -5,6 +5,7 @@
 #include "host/base/stopwatch.hpp"
 #include "host/report/manifest.hpp"
 #include "host/run/batch.hpp"
+#include "src/stored/stored_looks.hpp"
 #include "src/stored/stored_run.hpp"
 #include "src/write/export/exporter.hpp"
 #include "src/write/folder/checkpoint.hpp"
@@ -81,6 +82,7 @@ class RunWriter {
     parallel_for(picture_ != nullptr ? 2 : 1, [&](std::size_t task) {
       if (task == 0) {
         digests.resolved = write_stored_scene(*scene_, summary, folder_->file(""), exporting.origin);
+        write_stored_looks(*scene_, summary, folder_->file(""), destination);
       } else {
         const Summary shown = is_batch() ? draw_first_scene(rows) : summary;
         files::write_file(folder_->file(kPreviewFile),
