@@ -30,7 +30,10 @@ class Texture:
         self.rows = [bytearray([*map(round, colour), 0] * SIZE) for _ in range(SIZE)]
 
     def paint(self, column: int, row: int, shade: float) -> None:
-        self.rows[row % SIZE][column % SIZE * 4 : column % SIZE * 4 + 4] = [*(round(shade * c) for c in self.colour), 255]
+        self.rows[row % SIZE][column % SIZE * 4 : column % SIZE * 4 + 4] = [
+            *(round(shade * c) for c in self.colour),
+            255,
+        ]
 
     def leaf(self, x: float, y: float, angle: float, length: float, width: float, shade: float) -> None:
         """From its stalk at (x, y), in pixels."""
@@ -120,7 +123,12 @@ class Model:
 
     def card(self, middle: Vector, right: Vector, up: Vector, size: tuple[float, float], normal: Vector) -> None:
         corners = [(0, 0), (1, 0), (1, 1), (0, 1)]
-        self.face(*((along(middle, (right, size[0] * (u - 0.5)), (up, size[1] * (v - 0.5))), (u, v), normal) for u, v in corners))
+        self.face(
+            *(
+                (along(middle, (right, size[0] * (u - 0.5)), (up, size[1] * (v - 0.5))), (u, v), normal)
+                for u, v in corners
+            )
+        )
 
     def obj(self) -> bytes:
         lists = [f"{keyword} {values}" for keyword, known in self.numbers.items() for values in known]

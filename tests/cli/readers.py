@@ -122,7 +122,7 @@ def values_of(gltf, index):
     accessor = gltf.accessors[index]
     view = gltf.bufferViews[accessor.bufferView]
     kind = {5123: "<u2", 5125: "<u4", 5126: "<f4"}[accessor.componentType]
-    width = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}[accessor.type]
+    width = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}[accessor.type]
     data = memoryview(gltf.binary_blob())[view.byteOffset : view.byteOffset + view.byteLength]
     return np.frombuffer(data, kind, accessor.count * width, accessor.byteOffset).reshape(-1, width)
 
@@ -193,9 +193,9 @@ def read_unreal(folder):
     return found
 
 
-def godot_sections(folder):
+def godot_sections(folder, name="placements.tscn"):
     """Each section's heading and properties. Its values are JSON, once `Type(...)` is read as a list."""
-    text = (folder / "placements.tscn").read_text(encoding="utf-8")
+    text = (folder / name).read_text(encoding="utf-8")
     text = re.sub(r'("(?:[^"\\]|\\.)*")|\w+\(([^()]*)\)', lambda found: found[1] or f"[{found[2]}]", text)
     sections = []
     for block in text.split("\n\n"):

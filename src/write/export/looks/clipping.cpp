@@ -8,7 +8,7 @@ namespace strew::exports {
 namespace {
 
 /// The side of a vertical plane that is kept.
-struct HalfSpace {
+struct ClipSide {
   double model::Point3::* axis;
   double at;
   double sign;
@@ -23,15 +23,15 @@ struct ClipCorner {
 };
 
 /// The result does not depend on the order of the ends, so the triangles on both sides of an edge agree.
-Vertex crossing_of(const Vertex& one, const Vertex& other, const HalfSpace& half) {
+Vertex crossing_of(const Vertex& one, const Vertex& other, const ClipSide& side) {
   const auto [a, b] = one.position < other.position ? std::tie(one, other) : std::tie(other, one);
-  const double share = half.depth_of(a) / (half.depth_of(a) - half.depth_of(b));
+  const double share = side.depth_of(a) / (side.depth_of(a) - side.depth_of(b));
   const auto mix = [&](auto& into, const auto& to) {
     for (std::size_t i = 0; i < into.size(); ++i) into.at(i) += static_cast<float>(share) * (to.at(i) - into.at(i));
   };
   Vertex mixed = a;
   mixed.position = a.position + (b.position - a.position) * share;
-  mixed.position.*half.axis = half.at;
+  mixed.position.*side.axis = side.at;
   mix(mixed.colour, b.colour);
   for (std::size_t set = 0; set < mixed.uv.size(); ++set) mix(mixed.uv.at(set), b.uv.at(set));
   const auto mix_direction = [&](auto& into, const auto& to) {
@@ -44,16 +44,16 @@ Vertex crossing_of(const Vertex& one, const Vertex& other, const HalfSpace& half
 }
 
 /// One step of Sutherland and Hodgman's algorithm.
-void clip_polygon(std::vector<ClipCorner>& polygon, const HalfSpace& half) {
-  const auto depth_of = [&](const ClipCorner& corner) { return half.depth_of(corner.vertex); };
-  if (half.sign < 0 && std::ranges::all_of(polygon, [](double depth) { return depth == 0; }, depth_of)) polygon.clear();
+void clip_polygon(std::vector<ClipCorner>& polygon, const ClipSide& side) {
+  const auto depth_of = [&](const ClipCorner& corner) { return side.depth_of(corner.vertex); };
+  if (side.sign < 0 && std::ranges::all_of(polygon, [](double depth) { return depth == 0; }, depth_of)) polygon.clear();
   if (std::ranges::all_of(polygon, [](double depth) { return depth >= 0; }, depth_of)) return;
   std::vector<ClipCorner> kept;
   for (std::size_t i = 0; i < polygon.size(); ++i) {
     const ClipCorner& next = polygon[(i + 1) % polygon.size()];
     if (depth_of(polygon[i]) >= 0) kept.push_back(polygon[i]);
     if (depth_of(polygon[i]) * depth_of(next) < 0)
-      kept.push_back({crossing_of(polygon[i].vertex, next.vertex, half), {}});
+      kept.push_back({crossing_of(polygon[i].vertex, next.vertex, side), {}});
   }
   polygon = std::move(kept);
 }
@@ -61,10 +61,10 @@ void clip_polygon(std::vector<ClipCorner>& polygon, const HalfSpace& half) {
 }  // namespace
 
 Submesh clipped(const Submesh& submesh, std::span<const Triangle> triangles, const model::Bounds& bounds) {
-  const std::array<HalfSpace, 4> sides{{{&model::Point3::x, bounds.low.x, 1},
-                                        {&model::Point3::x, bounds.high.x, -1},
-                                        {&model::Point3::y, bounds.low.y, 1},
-                                        {&model::Point3::y, bounds.high.y, -1}}};
+  const std::array<ClipSide, 4> sides{{{&model::Point3::x, bounds.low.x, 1},
+                                       {&model::Point3::x, bounds.high.x, -1},
+                                       {&model::Point3::y, bounds.low.y, 1},
+                                       {&model::Point3::y, bounds.high.y, -1}}};
   Submesh part{submesh.style, {}, {}};
   std::unordered_map<std::uint32_t, std::uint32_t> places;
   const auto place_of = [&](const ClipCorner& corner) {
@@ -77,7 +77,7 @@ Submesh clipped(const Submesh& submesh, std::span<const Triangle> triangles, con
   for (const Triangle& triangle : triangles) {
     polygon.clear();
     for (const std::uint32_t corner : triangle) polygon.push_back({submesh.vertices[corner], corner});
-    for (const HalfSpace& side : sides) clip_polygon(polygon, side);
+    for (const ClipSide& side : sides) clip_polygon(polygon, side);
     if (polygon.size() < 3) continue;
     const std::uint32_t first = place_of(polygon[0]);
     std::uint32_t last = place_of(polygon[1]);

@@ -42,6 +42,17 @@ Shape plane_shape(const model::Surface& surface, const model::Bounds& bounds, do
   return plain_shape(surface.name, vertices, std::move(triangles), kPlainGroundColour);
 }
 
+/// A wall on the far edge of the whole ground belongs to the last part that has any of that ground.
+model::Bounds with_outer_walls(model::Bounds part, const model::Bounds& whole,
+                               const std::optional<model::Bounds>& window) {
+  for (double model::Point::* axis : {&model::Point::x, &model::Point::y}) {
+    const bool is_beyond = part.low.*axis == whole.high.*axis && whole.low.*axis < whole.high.*axis;
+    const bool ends_at_window = window && window->high.*axis == whole.high.*axis;
+    if (part.high.*axis == whole.high.*axis && !is_beyond && !ends_at_window) part.high.*axis += 1;
+  }
+  return part;
+}
+
 model::BoundsIndex index_of_triangles(const Submesh& submesh) {
   std::vector<model::Bounds> plans(submesh.triangles.size());
   for (std::size_t i = 0; i < plans.size(); ++i) {
@@ -63,14 +74,11 @@ class GroundMeshes {
   GroundShape cut(const Source& source, std::size_t index) {
     const model::Surface& surface = source.scene->surfaces[index];
     GroundShape ground{surface.name, identifiers_[index], {}};
-    model::Bounds bounds = source.tile ? bounds_[index].cut_to(*source.tile) : bounds_[index];
+    const model::Bounds bounds = source.tile ? bounds_[index].cut_to(*source.tile) : bounds_[index];
     if (bounds.empty()) return ground;
-    if (surface.kind == model::SurfaceKind::kHeightmap) {
-      ground.shape = cut_heightmap(source, index, bounds);
-    } else {
-      bounds = source.window ? *source.window : bounds.grown(1);  // So that the outermost walls stay.
-      ground.shape = cut_mesh(source, index, source.tile ? bounds.cut_to(*source.tile) : bounds);
-    }
+    ground.shape = surface.kind == model::SurfaceKind::kHeightmap
+                       ? cut_heightmap(source, index, bounds)
+                       : cut_mesh(source, index, with_outer_walls(bounds, bounds_[index], source.window));
     std::erase_if(ground.shape.submeshes, [](const Submesh& submesh) { return submesh.triangles.empty(); });
     for (Submesh& submesh : ground.shape.submeshes) {
       for (Vertex& vertex : submesh.vertices) vertex.position = vertex.position - source.origin;
