@@ -111,6 +111,7 @@ def test_a_stated_origin_reaches_each_format_that_has_one_and_changes_no_row(str
         first = READERS["unreal"](output.folder)[0]
         assert first.position == pytest.approx(position_in("unreal", output.rows[0], origin), abs=1e-3)
         strew("verify", "out")
+    assert "floats step by 0.5 m" in strew("export", "out", "--format", "ply", "--origin", "0,0,0").stderr
 
 
 def test_one_scene_of_a_batch_is_exported_as_its_own_run_would_be(strew):

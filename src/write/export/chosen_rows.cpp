@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "src/files/words.hpp"
-#include "src/stored/stored_rasters.hpp"
+#include "src/write/export/looks/ground.hpp"
 
 namespace strew::exports {
 
@@ -15,7 +15,7 @@ ChosenRows::ChosenRows(const Source& whole, const ExportPlan& plan, const std::f
   if (!plan.tile) stretch_of({});
   const auto draws_ground = [](const Format& format) { return format.has_any(Format::kGround); };
   if (plan.tile && plan.ground && std::ranges::any_of(plan.formats, draws_ground)) {
-    add_tiles_over(ground_in_use(*whole.scene, {}));  // GROUND
+    for (const model::Bounds& ground : ground_bounds(whole)) add_tiles_over(ground);
   }
   for_each_row([](Stretch& stretch, const files::RowChunk& /*chunk*/, std::size_t /*i*/) { ++stretch.size; });
   std::uint64_t first = 0;

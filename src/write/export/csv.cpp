@@ -20,8 +20,8 @@ class CsvLines {
         columns_(std::string(kColumns) + (source.rows->has_scenes() ? ",scene" : "") +
                  (has_models(*scene_) ? ",model,class" : "")),
         added_(*source.rows, columns_),
-        extras_(*scene_, columns_ + added_.names(), false),
-        derived_(*scene_, names_in(extras_.columns()) + added_.names()) {
+        extras_(extra_columns_of(source, columns_ + added_.names())),
+        derived_(&derived_columns_of(source, names_in(extras_.columns()) + added_.names())) {
     for (const model::SurfaceRecord& record : model::records_of(scene_->surfaces))
       surfaces_.push_back(csv_field(record.name));
     const bool with_models = has_models(*scene_);
@@ -35,7 +35,7 @@ class CsvLines {
   std::string header() const {
     std::string line = columns_ + extras_.header();
     for (const Column& column : added_.columns()) line += "," + csv_field(column.name);
-    return line + names_in(derived_.columns()) + "\n";
+    return line + names_in(derived_->columns()) + "\n";
   }
 
   void add(const files::RowChunk& chunk, std::size_t i, fmt::memory_buffer& text) const {
@@ -58,9 +58,9 @@ class CsvLines {
         print_json(text, value);
       }
     }
-    for (std::size_t column = 0; column < derived_.columns().size(); ++column) {
+    for (std::size_t column = 0; column < derived_->columns().size(); ++column) {
       text.push_back(',');
-      print_json(text, derived_.value(column, row));
+      print_json(text, derived_->value(column, row));
     }
     text.push_back('\n');
   }
@@ -70,7 +70,7 @@ class CsvLines {
   std::string columns_;
   AddedColumns added_;
   ExtraColumns extras_;
-  DerivedColumns derived_;
+  const DerivedColumns* derived_;
   std::vector<std::string> surfaces_;
   std::vector<std::string> assets_;  // By `asset_number_of`.
   std::vector<std::string> models_;  // By `asset_number_of`.

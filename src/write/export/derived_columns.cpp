@@ -3,6 +3,7 @@
 #include "host/model/footprint.hpp"
 #include "host/model/units.hpp"
 #include "src/files/words.hpp"
+#include "src/write/export/formats.hpp"
 
 namespace strew::exports {
 
@@ -62,6 +63,12 @@ double radius_of(const model::Scene& scene, const Row& row) {
   const model::Plan* stance = model::stance_of(scene, row);
   const model::Plan& plan = stance != nullptr ? *stance : scene.assets[static_cast<std::size_t>(row.asset)];
   return plan.reach() * static_cast<double>(row.scale);
+}
+
+const DerivedColumns& derived_columns_of(const Source& source, const std::string& taken) {
+  std::shared_ptr<const DerivedColumns>& made = source.workspace->derived_columns[taken];
+  if (made == nullptr) made = std::make_shared<const DerivedColumns>(*source.scene, taken);
+  return *made;
 }
 
 }  // namespace strew::exports

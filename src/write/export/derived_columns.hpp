@@ -9,6 +9,8 @@
 
 namespace strew::exports {
 
+struct Source;
+
 /// The columns `radius` and `level`, which a table works out from each row and its scene.
 class DerivedColumns {
  public:
@@ -29,6 +31,9 @@ class DerivedColumns {
   std::vector<model::SurfaceRecord> records_;
   std::vector<FloorIndex> surfaces_;  // None if no floor can lie over another.
 };
+
+/// Made once for all the tiles of an export, since that indexes the ground.
+const DerivedColumns& derived_columns_of(const Source& source, const std::string& taken);
 
 /// The columns' names, each after a comma.
 std::string names_in(std::span<const Column> columns);

@@ -1,6 +1,9 @@
 #include "src/write/export/exporter.hpp"
 
+#include <fmt/format.h>
+
 #include "host/model/origin.hpp"
+#include "host/model/units.hpp"
 #include "kernels/core/cancel_gate.hpp"
 #include "src/write/export/chosen_rows.hpp"
 #include "src/write/export/tile_index.hpp"
@@ -67,6 +70,27 @@ std::vector<fs::path> write_tiles(const Source& whole, const ExportPlan& plan, c
   return names;
 }
 
+/// Goes by the zones, which spares a pass over the rows.
+void warn_if_far_from_origin(const Source& whole, const ExportPlan& plan) {
+  constexpr double kFarInMetres = 1 << 17;  // From here on floats step by over a centimetre.
+  if (std::ranges::none_of(plan.formats, [](const Format& format) { return format.has_any(Format::kOrigin); })) return;
+  const model::Scene& scene = *whole.scene;
+  model::Bounds zones;
+  for (std::size_t i = 0; i < scene.layers.size(); ++i) {
+    if (!plan.layers[i]) continue;
+    for (const std::size_t area : scene.layers[i].areas) zones.add(scene.areas[area].outline);
+    if (scene.layers[i].areas.empty()) zones.add(scene.layers[i].point_bounds());
+  }
+  const auto [low, high] = whole.window ? zones.cut_to(*whole.window) : zones;
+  const auto [x, y, z] = whole.origin;
+  const double metres = std::max({x - low.x, high.x - x, y - low.y, high.y - y}) * model::metres_per_unit(scene.units);
+  if (metres < kFarInMetres) return;
+  whole.workspace->warnings.push_back(fmt::format(
+      "objects may lie {:.0f} km from the origin ({}, {}, {}), where 32-bit floats step by {:.2g} m; give a "
+      "nearer --origin",
+      metres / 1000, x, y, z, std::ldexp(1.0, std::ilogb(metres) - 23)));
+}
+
 /// Each tile would give the same warning again.
 void drop_repeats(std::vector<std::string>& warnings) {
   std::set<std::string> seen;
@@ -86,6 +110,7 @@ std::vector<fs::path> write_exports(Source whole, const ExportPlan& plan, const 
   if (plan.formats.empty()) return {};
   whole.origin = plan.origin ? *plan.origin : model::origin_of(*whole.scene);
   if (plan.tile) output::check_room_for_tiles(whole.written_in);
+  warn_if_far_from_origin(whole, plan);
   const Temporary scratch(whole.written_in / kScratchFolder);
   fs::create_directory(scratch.path());
   if (!plan.tile && plan.takes_all_rows()) return write_files(whole, plan, check);

@@ -4,6 +4,7 @@
 
 #include "host/base/csv_text.hpp"
 #include "src/files/words.hpp"
+#include "src/write/export/formats.hpp"
 
 namespace strew::exports {
 namespace {
@@ -104,6 +105,12 @@ std::string ExtraColumns::fields(std::size_t layer, std::uint64_t id) const {
   std::string line;
   for (std::size_t column = 0; column < columns_.size(); ++column) line += "," + csv_cell(text(column, layer, id));
   return line;
+}
+
+const ExtraColumns& extra_columns_of(const Source& source, const std::string& taken) {
+  std::shared_ptr<const ExtraColumns>& made = source.workspace->extra_columns[taken];
+  if (made == nullptr) made = std::make_shared<const ExtraColumns>(*source.scene, taken, false);
+  return *made;
 }
 
 }  // namespace strew::exports

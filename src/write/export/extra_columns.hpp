@@ -7,6 +7,8 @@
 
 namespace strew::exports {
 
+struct Source;
+
 /// The columns that layers pass on from their point or guest lists, side by side with a table's own.
 class ExtraColumns {
  public:
@@ -36,6 +38,9 @@ class ExtraColumns {
   std::vector<Column> columns_;
   std::vector<std::vector<std::size_t>> sources_;  // By layer and column: the index among the layer's own columns.
 };
+
+/// Made once for all the tiles of an export, since that goes through the lists.
+const ExtraColumns& extra_columns_of(const Source& source, const std::string& taken);
 
 /// As `csv_field`, but a negative number is no formula, and stays a number.
 std::string csv_cell(std::string_view text);

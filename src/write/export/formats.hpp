@@ -1,6 +1,7 @@
 // The formats that are made from placements.npy, at the end of a run or at any later time.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <set>
 
@@ -27,6 +28,8 @@ constexpr std::string_view kSideFolder = "placements.files";
 /// The folder of an export's temporary files.
 constexpr std::string_view kScratchFolder = ".strew-scratch";
 
+class DerivedColumns;
+class ExtraColumns;
 class GroundMeshes;
 class Shapes;
 
@@ -38,6 +41,8 @@ struct Workspace {
   std::shared_ptr<const menge::Simulation> simulation;
   std::shared_ptr<Shapes> shapes;
   std::shared_ptr<GroundMeshes> ground;
+  std::map<std::string, std::shared_ptr<const ExtraColumns>> extra_columns;  // By the names that are taken.
+  std::map<std::string, std::shared_ptr<const DerivedColumns>> derived_columns;
 };
 
 /// What one file is made from. A tile, or a choice of layers or of a scene, is a source with fewer rows.

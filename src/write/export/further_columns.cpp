@@ -11,7 +11,7 @@ namespace strew::exports {
 
 FurtherColumns::FurtherColumns(const Source& source, std::string_view taken, OtherTypes other_types)
     : added_(*source.rows, taken, other_types),
-      lists_(*source.scene, std::string(taken) + added_.names(), false),
+      lists_(extra_columns_of(source, std::string(taken) + added_.names())),
       columns_(lists_.columns()) {
   columns_.insert(columns_.end(), added_.columns().begin(), added_.columns().end());
 }

@@ -78,7 +78,7 @@ std::vector<std::size_t> write_properties(TextFile& file, const FurtherColumns& 
 void write_ply(const Source& source, const std::filesystem::path& path) {
   check_fits(source.rows->size(), std::numeric_limits<std::int32_t>::max(), "a PLY file");
   const model::Scene& scene = *source.scene;
-  const model::Point3 origin = RowCensus(source).origin;
+  const model::Point3 origin = source.origin;
   const std::string taken = fmt::format("{},{},{},{}", kFloats, kIntegers, kSceneIntegers, kKnownToReaders);
   const FurtherColumns further(source, taken, OtherTypes::kRefused);
   TextFile file(path);

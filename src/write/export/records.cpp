@@ -48,12 +48,12 @@ Records::Records(const Source& source, const std::string& reserved)
       has_models_(has_models(*scene_)),
       columns_(own_columns(source)),
       added_(*source.rows, taken_by(columns_) + reserved),
-      extras_(*scene_, taken_by(columns_) + reserved + added_.names(), false),
-      derived_(*scene_, names_in(extras_.columns()) + added_.names()),
+      extras_(extra_columns_of(source, taken_by(columns_) + reserved + added_.names())),
+      derived_(&derived_columns_of(source, names_in(extras_.columns()) + added_.names())),
       surfaces_(model::records_of(scene_->surfaces)) {
   columns_.insert(columns_.end(), extras_.columns().begin(), extras_.columns().end());
   columns_.insert(columns_.end(), added_.columns().begin(), added_.columns().end());
-  columns_.insert(columns_.end(), derived_.columns().begin(), derived_.columns().end());
+  columns_.insert(columns_.end(), derived_->columns().begin(), derived_->columns().end());
   for (const Column& column : columns_) keys_.push_back((keys_.empty() ? "{" : ",") + json_string(column.name) + ":");
 }
 
@@ -77,8 +77,8 @@ std::vector<Value> Records::values(const files::RowChunk& chunk, std::size_t i,
   scratch.resize(added_.columns().size());
   for (std::size_t column = 0; column < scratch.size(); ++column)
     values.push_back(added_.value(column, chunk, i, scratch[column]));
-  for (std::size_t column = 0; column < derived_.columns().size(); ++column)
-    values.push_back(derived_.value(column, row));
+  for (std::size_t column = 0; column < derived_->columns().size(); ++column)
+    values.push_back(derived_->value(column, row));
   return values;
 }
 

@@ -27,7 +27,7 @@ class Records {
   std::vector<Column> columns_;
   AddedColumns added_;
   ExtraColumns extras_;
-  DerivedColumns derived_;
+  const DerivedColumns* derived_;
   std::vector<std::string> keys_;
   std::vector<model::SurfaceRecord> surfaces_;
 };

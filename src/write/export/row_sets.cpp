@@ -129,7 +129,6 @@ RowCensus::RowCensus(const Source& source) : has_asset(source.scene->assets.size
       last_scene = scene;
     }
   });
-  origin = source.origin;
 }
 
 void check_fits(std::uint64_t count, std::uint64_t max, std::string_view holder) {

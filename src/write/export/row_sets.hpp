@@ -48,7 +48,6 @@ struct RowCensus {
   explicit RowCensus(const Source& source);
 
   model::Bounds bounds;  // Of the footprints.
-  model::Point3 origin;  // The source's.
   std::uint64_t scenes = 0;
   std::vector<bool> has_asset;  // By `asset_number_of`.
 };
