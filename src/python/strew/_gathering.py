@@ -3,14 +3,14 @@
 import json
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
 from . import _native
-from ._columns import Manifest, Records
+from ._columns import NAMED, Manifest, Records, names_in
 from ._native import InputError
 from ._part_reader import PartReader
 from ._parts import SCENE_FILES, Parts
@@ -20,6 +20,7 @@ from ._sorting import by_layer_and_id
 @contextmanager
 def gathered(source: Parts) -> Iterator[Path]:
     """Its manifest's `part_faults` lists the parts that were changed or cannot be read."""
+    _check_manifest(source)
     if not source.has_scene():
         raise InputError(
             f"{source.folder}: was written by an earlier release of strew.dask, which did not store the scene that "
@@ -29,6 +30,21 @@ def gathered(source: Parts) -> Iterator[Path]:
         _gather(source, Path(name))
         yield Path(name)
     source.check_unchanged()
+
+
+def _check_manifest(source: Parts) -> None:
+    manifest = source.manifest()
+    with suppress(KeyError, TypeError, ValueError):
+        first, end = manifest.get("seeds", (0, 1))
+        names = [name for field in NAMED for name in names_in(manifest, field)]
+        texts = [
+            *names,
+            manifest["scene"]["digest"],
+            *(part[key] for part in manifest["parts"] for key in ("file", "digest")),
+        ]
+        if all(isinstance(text, str) for text in texts) and "crs" in manifest and 0 <= first < end:
+            return
+    raise InputError(f"{source.folder / 'manifest.json'}: is not a strew manifest")
 
 
 def _gather(source: Parts, plain: Path) -> None:
