@@ -32,6 +32,7 @@ struct Arguments {
   int device = 0;
   int threads = 0;
   std::vector<std::string> formats;
+  ExportFlags exports;
   bool resume = false;
   bool strict = false;
   bool watch = false;
@@ -58,6 +59,7 @@ CLI::App* add_placing(CLI::App* run, Arguments& arguments) {
   run->add_option("--format", arguments.formats, "Further formats to write, split by commas: " + format_list())
       ->delimiter(',')
       ->allow_extra_args(false);
+  arguments.exports.add_to(*run);
   run->add_option("--window", arguments.window, "Only the whole run's rows whose pivots lie in this rectangle")
       ->type_name("XMIN,YMIN,XMAX,YMAX");
   run->add_option(
@@ -136,8 +138,8 @@ Summary run_with_progress(const Arguments& arguments, MemoryCap& cap, const Watc
   const Scene scene = load_scene(arguments, watching.on_path);
   options.memory = cap.left();
   if (options.backend == Backend::kCuda) warn_if_gpu_compiles(options.device);
-  OutputOptions output{arguments.formats, !arguments.no_preview, arguments.resume};
-  output.view = watching.view;
+  const OutputOptions output{arguments.formats, !arguments.no_preview, arguments.resume, arguments.exports.options(),
+                             watching.view};
   return seeds ? run_batch(scene, *seeds, arguments.folder, options, output)
                : run(scene, arguments.folder, options, output);
 }
@@ -171,6 +173,7 @@ ExitCode run_command(const Arguments& arguments, const Watching& watching = {}) 
     throw InputError({},
                      "--watch starts each run afresh, so it cannot --resume; finish that run without --watch first");
   options_from(arguments);
+  arguments.exports.options();
   if (arguments.seeds) seeds_in(*arguments.seeds);
   const MemoryCap cap(arguments.memory);
   for (const std::string& name : arguments.formats) {
