@@ -183,6 +183,19 @@ def test_a_buffer_that_only_its_mesh_names_is_seen(strew, watch):
         watching.catches_up()
 
 
+def test_a_material_that_appears_reaches_the_export(strew, watch):
+    strew.write("wedge.obj", "mtllib paints.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n")
+    scene = dots(5, assets="wedge") | {"assets": {"wedge": {"mesh": "wedge.obj"}}}
+    watching = watch(scene, "--format", "glb", "--tile", "100")
+    watching.next_run()
+    (tile,) = watching.out.glob("tiles/*.glb")
+    before = tile.read_bytes()
+    strew.write("saved", "newmtl paint\nKd 1 0 0\n").replace(strew.folder / "paints.mtl")
+    assert "paints.mtl changed" in watching.next_run()
+    strew(*watching.arguments, "-o", "plain")
+    assert before != tile.read_bytes() == (strew.folder / "plain/tiles" / tile.name).read_bytes()
+
+
 def test_nothing_that_a_run_writes_starts_another(strew, watch):
     strew.place(dots(5, assets="disc") | {"assets": {"disc": {"radius": 1}}})
     write_vectors(strew.folder / "out/plot.gml", [shapely.box(0, 0, 30, 30)], crs="EPSG:25832")

@@ -40,6 +40,10 @@ assimp::MeshData read_mesh_file(const std::filesystem::path& path, const std::st
   assimp::MeshData data = ask_about(
       where, name, [&] { return read(std::filesystem::absolute(path).string(), extension, std::move(bytes)); });
   reading.note_inputs(data.files, where);
+  for (const model::NamedFile& named : data.named) {  // Materials and textures are no inputs, but exports carry them.
+    if (reading.on_path)
+      reading.on_path(named.path.empty() ? path.parent_path() / named.name : std::filesystem::path(named.path));
+  }
   return data;
 }
 
