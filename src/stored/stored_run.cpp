@@ -15,7 +15,8 @@ std::string read_json(const std::filesystem::path& path, const Location& named_a
   return text;
 }
 
-/// By asset: true if no layer lists it, or if it is one of a set and has no row.
+}  // namespace
+
 std::vector<bool> unused_assets(const model::Scene& scene, const Summary& summary) {
   std::vector<bool> unused(scene.assets.size(), true);
   for (std::size_t i = 0; i < scene.layers.size(); ++i) {
@@ -28,15 +29,14 @@ std::vector<bool> unused_assets(const model::Scene& scene, const Summary& summar
   return unused;
 }
 
-}  // namespace
-
-std::string write_stored_scene(const model::Scene& scene, const Summary& summary, const std::filesystem::path& folder) {
+std::string write_stored_scene(const model::Scene& scene, const Summary& summary, const std::filesystem::path& folder,
+                               const std::optional<model::Point3>& origin) {
   std::optional<files::OutputFile> arrays;
   const ArrayWriter write = [&](std::string_view bytes) {
     if (!arrays) arrays.emplace(folder / kArraysFile);
     arrays->append(bytes);
   };
-  const std::string json = store_scene(scene, summary.window, write, unused_assets(scene, summary));
+  const std::string json = store_scene(scene, summary.window, write, unused_assets(scene, summary), origin);
   if (arrays) arrays->close();
   files::write_file(folder / kResolvedFile, json);
   return digest_of(json);
@@ -49,6 +49,10 @@ Manifest read_stored_manifest(const std::filesystem::path& folder, const Locatio
 
 model::Scene read_stored_scene(const std::filesystem::path& folder, const Location& named_at) {
   read_stored_manifest(folder, named_at);  // It says whether this release can read the rest.
+  return read_resolved_scene(folder, named_at);
+}
+
+model::Scene read_resolved_scene(const std::filesystem::path& folder, const Location& named_at) {
   const std::filesystem::path path = folder / kResolvedFile;
   std::error_code ignored;
   ArrayReader arrays;

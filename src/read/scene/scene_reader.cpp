@@ -67,8 +67,8 @@ class Documents {
     bytes_ += bytes.size();
     if (bytes_ > kMaxBytes)
       throw InputError({path.string()}, "brings the scene to " + files::over_the_limit(kMaxBytes));
-    return Value::parse(files::decoded(bytes, path.string(), reading_->warn()), {path.string(), path.parent_path()},
-                        size_);
+    return Value::parse(files::decoded(bytes, path.string(), reading_->warn()),
+                        {path.string(), path.parent_path(), reading_->on_path}, size_);
   }
 
   void add(const Value& root, std::size_t depth) {
@@ -119,6 +119,7 @@ void read_settings(const Documents& documents, const std::vector<Value>& section
   if (const std::optional<Value> gap = documents.setting("gap")) scene.gap = keys::read(*gap, keys::kDistance);
   if (const std::optional<Value> retries = documents.setting("retries"))
     scene.retries = static_cast<std::uint32_t>(keys::read(*retries, keys::Whole{0, model::kMaxRetries}));
+  if (const std::optional<Value> origin = documents.setting("origin")) scene.origin = keys::read_point3(*origin);
   scene.crs = choose_crs(documents.agreed("crs"), files_named_in(sections, fields, reading), reading);
 }
 
@@ -173,7 +174,7 @@ model::Scene read_scene(const SceneSource& source) {
   scene.folder = std::filesystem::absolute(path).parent_path().string();
   Provenance provenance(scene, path.parent_path());
   const PolygonTools tools;
-  Reading reading{&scene, &tools, &provenance, source.given};
+  Reading reading{&scene, &tools, &provenance, source.given, source.on_path};
   const Documents documents(source, reading, scene);
   scene.source = {path.filename().string(), digest_of(scene.text)};
   RegionReader regions(scene, reading);
