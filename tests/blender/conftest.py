@@ -19,6 +19,10 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("STREW_BUILD", ROOT / "build")).resolve()
 
 
+def pytest_configure(config):
+    config.addinivalue_line("filterwarnings", "ignore:::bl_ext.user_default.strew.job")  # pytest undoes the job's own.
+
+
 @pytest.fixture(scope="session")
 def archive():
     path = os.environ.get("STREW_BLENDER_ZIP") or next(BUILD.glob("blender/*.zip"), None)

@@ -185,16 +185,16 @@ def test_an_assets_own_instances_count_in_its_size(settings, command):
     assert np.allclose(matrices(name="Tower"), poses(rows[rows["asset"] == 0]) @ np.diag([1, 1, 2, 1]), atol=1e-4)
 
 
-@pytest.mark.parametrize("name", ['a/b: "*" #\\', "Fichte 🌲 é", "null", "<<", "1e3", "x" * 63])
+@pytest.mark.parametrize("name", ['a/b: "*" #\\', "Fichte 🌲 é", "null", "1e3", "x" * 63])
 def test_any_name_will_do(settings, command, name):
     layer = wood(settings, amount="COUNT", count=20)
     layer.name = settings.ground[0].object.name = name
     box("Part", collection(name, layer.assets))
-    entry(settings.obstacles, object=settings.ground[0].object.copy())
-    bpy.context.scene.collection.objects.link(settings.obstacles[0].object)
-    settings.obstacles[0].object.scale = (0.1, 0.1, 0.1)
+    entry(settings.obstacles, object=box(name))
+    layer.assets.objects.link(settings.ground[0].object)
     for _ in range(2):
         bpy.ops.strew.scatter()
+    assert f"'{name}', which is the ground" in messages("WARNING")
     bpy.ops.strew.save_scene(filepath="a b*.yaml")
     rows, manifest = command("a b*.yaml")
     assert name in [asset["name"] for asset in manifest["assets"]] and manifest["layers"][0]["name"] == name

@@ -34,6 +34,14 @@ def test_a_run_replaces_the_last_and_leaves_nothing_behind(settings):
     assert census() == untouched
 
 
+def test_a_new_asset_takes_its_own_place_among_the_earlier_ones(settings):
+    layer = wood(settings)
+    bpy.ops.strew.scatter()
+    box("Ash", layer.assets).strew_weight = 8
+    bpy.ops.strew.scatter()
+    assert len(positions(name="Ash")) > 3 * len(positions(name="Oak")) > 0 < len(positions(name="Pine"))
+
+
 def test_a_copy_is_kept_and_a_deleted_result_comes_back(settings):
     wood(settings)
     bpy.ops.strew.scatter()
@@ -94,7 +102,7 @@ def test_a_saved_file_shows_the_result_without_the_extension_and_keeps_its_setti
     assert np.array_equal(matrices(), before)
 
 
-def test_a_render_shows_hidden_assets_with_their_textures(settings):
+def test_a_render_shows_hidden_assets_with_their_textures(settings, tmp_path):
     image = bpy.data.images.new("green", 1, 1)
     image.pixels = (0, 1, 0, 1)
     material = bpy.data.materials.new("leaves")
@@ -116,6 +124,6 @@ def test_a_render_shows_hidden_assets_with_their_textures(settings):
     scene.render.resolution_x = scene.render.resolution_y = 64
     scene.view_settings.view_transform = "Standard"
     bpy.ops.render.render()
-    bpy.data.images["Render Result"].save_render("top.png")
+    bpy.data.images["Render Result"].save_render(str(tmp_path / "top.png"))
     pixels = np.array(Image.open("top.png"))
     assert 0.17 < np.mean((pixels[..., 1] > 200) & (pixels[..., 0] < 50)) < 0.23

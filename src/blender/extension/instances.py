@@ -45,11 +45,11 @@ def _points(layer: Layer, attributes: Sequence[str]) -> Any:
     return mesh
 
 
-def _prototype(tree: Tree, asset: Asset, objects: dict[int, Any]) -> Any:
+def _prototype(tree: Tree, asset: Asset, sockets: dict[int, Any]) -> Any:
     parts = []
     for uid, matrix in asset.parts:
-        source = tree.add("GeometryNodeObjectInfo", 5, {"Object": objects.get(uid), "As Instance": True})
-        cells = {f"Column {j + 1} Row {i + 1}": matrix[i, j] for i in range(4) for j in range(4)}
+        source = tree.add("GeometryNodeObjectInfo", 5, {"Object": sockets.get(uid), "As Instance": True})
+        cells = {f"Column {j + 1} Row {i + 1}": matrix[i, j] for i, j in np.argwhere(matrix != np.eye(4))}
         transform = tree.add("FunctionNodeCombineMatrix", 5, cells, hide=True)
         inputs = {"Instances": source.outputs["Geometry"], "Transform": transform.outputs[0]}
         parts.append(tree.add("GeometryNodeSetInstanceTransform", 4, inputs).outputs[0])
@@ -62,9 +62,15 @@ def _instancer(layer: Layer, objects: dict[int, Any]) -> Any:
     def column(name: str, kind: str) -> Any:
         return tree.add("GeometryNodeInputNamedAttribute", 2, {"Name": name}, data_type=kind).outputs["Attribute"]
 
-    prototypes = [_prototype(tree, asset, objects) for asset in layer.assets]
+    # The objects are inputs of the modifier. Blender crashes when an object is removed that a node itself names.
+    uids = dict.fromkeys(uid for asset in layer.assets for uid, _ in asset.parts if uid in objects)
+    for uid in uids:
+        socket = tree.group.interface.new_socket(objects[uid].name, socket_type="NodeSocketObject")
+        socket.default_value = objects[uid]
+    points, *sockets = tree.add("NodeGroupInput", 6).outputs
+    prototypes = [_prototype(tree, asset, dict(zip(uids, sockets, strict=False))) for asset in layer.assets]
     inputs = {
-        "Points": tree.add("NodeGroupInput", 2).outputs[0],
+        "Points": points,
         # This gives one instance for each asset even if its objects are deleted, so the others keep their indices.
         "Instance": tree.add("GeometryNodeGeometryToInstance", 2, {"Geometry": prototypes}).outputs[0],
         "Pick Instance": True,
@@ -104,6 +110,7 @@ def _replace(scene: Any, name: str, mesh: Any, group: Any) -> None:
     holder = entry.object
     modifier = holder.modifiers.get(_MODIFIER) or holder.modifiers.new(_MODIFIER, "NODES")
     earlier = holder.data, modifier.node_group
+    modifier.node_group = None  # Else it would keep its earlier inputs.
     holder.data, modifier.node_group = mesh, group
     _remove_if_unused(*earlier)
     mesh.name = group.name = f"Strew {name}"
@@ -126,5 +133,8 @@ def show(scene: Any, layers: Sequence[Layer], attributes: Sequence[str] = ()) ->
                 earlier = holder.data, getattr(holder.modifiers.get(_MODIFIER), "node_group", None)
                 bpy.data.objects.remove(holder)
                 _remove_if_unused(*earlier)
+    collection = scene.strew.result_collection
+    if collection is not None and not (collection.objects or collection.children):
+        bpy.data.collections.remove(collection)
     stand_ins = [item for item in bpy.data.objects if item.users == 0 and MADE_BY_STREW in item]
     bpy.data.batch_remove([*stand_ins, *(item.data for item in stand_ins if item.data.users == 1)])

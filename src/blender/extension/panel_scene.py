@@ -64,9 +64,11 @@ class PanelScene:
         enabled = [layer for layer in settings.layers if layer.enabled]
         if not enabled:
             raise InputError("there is no layer to place; add one under Layers")
+        ground = self._chosen(settings.ground, "Ground")
+        self._ground = [entry.object for entry in ground]
         layers = [self._layer(layer) for layer in enabled]
         parts = {
-            "surfaces": self._surfaces(self._chosen(settings.ground, "Ground")),
+            "surfaces": self._surfaces(),
             "obstacles": self._obstacles(self._chosen(settings.obstacles, "Obstacles"))
             | dict(map(self._curve, self._chosen(settings.curves, "Curves"))),
             "assets": self._asset_values,
@@ -101,10 +103,9 @@ class PanelScene:
             raise InputError(f"{what} has no faces")
         return Mesh(self._coordinates(mesh.vertices), mesh.faces)
 
-    def _surfaces(self, entries: list[Any]) -> dict[str, Any]:
+    def _surfaces(self) -> dict[str, Any]:
         surfaces: dict[str, Any] = {}
-        objects = [entry.object for entry in entries]
-        for item, shape in geometry.shapes_of(self._context, objects, with_instances=False).items():
+        for item, shape in geometry.shapes_of(self._context, self._ground, with_instances=False).items():
             mesh = shape.mesh
             if len(mesh.faces) == 0:  # Only then are its children and instances the ground, and not things upon it.
                 parts = geometry.shapes_of(self._context, assets.parts_of(item))
@@ -148,7 +149,9 @@ class PanelScene:
         weights = {}
         sources = [source for source in assets.sources_in(layer.assets) if source.strew_weight > 0]
         for source, asset in assets.measure(self._context, sources).items():
-            if len(asset.mesh.faces) == 0:
+            if source in self._ground:
+                self.warnings.append(f"layer '{layer.name}' leaves out '{source.name}', which is the ground")
+            elif len(asset.mesh.faces) == 0:
                 self.warnings.append(f"layer '{layer.name}' leaves out '{source.name}', which has no faces")
             else:
                 weights[self._asset_name(source, asset, self._length(layer.radius))] = as_typed(source.strew_weight)
@@ -187,6 +190,8 @@ class PanelScene:
             values["mask"] = {"noise": self._length(layer.noise_size), "seed": layer.noise_seed, "ramp": ramp}
         if layer.area is not None:
             values["zone"] = self._area(layer.area)
+        elif not self._ground:
+            raise InputError(f"layer '{layer.name}' has nowhere to go; add an object under Ground, or choose an Area")
         return values
 
     def _layer(self, layer: Any) -> dict[str, Any]:
