@@ -15,8 +15,8 @@ PLATFORMS = {"x86_64": "linux-x64", "aarch64": "linux-arm64"}
 def joined(wheels: list[Path]) -> tuple[str, bytes]:
     """The name and bytes of one wheel that holds a package's builds for several versions of Python.
 
-    Early releases of Blender 4.2 and 4.3 unpack one wheel of each package, whichever Python it is for. Builds can share
-    a folder, because the name of each compiled module says which Python it is for.
+    Blender 4.2.0 unpacks one wheel of each package, whichever Python it is for. Builds can share a folder,
+    because the name of each compiled module says which Python it is for.
     """
     if len(wheels) == 1:
         return wheels[0].name, wheels[0].read_bytes()

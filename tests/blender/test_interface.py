@@ -20,7 +20,7 @@ def test_blenders_validator_accepts_the_zip_and_strew_comes_from_it(archive):
     validator = Path(sys.modules["bl_pkg"].__file__).with_name("cli") / "blender_ext.py"
     subprocess.run([sys.executable, validator, "validate", archive], check=True)
     assert Path(sys.modules["strew"].__file__).is_relative_to(PROFILE.name)
-    # Early releases of Blender unpack only one wheel of each package.
+    # Blender 4.2.0 unpacks only one wheel of each package.
     packages = [name.partition("-")[0] for name in zipfile.ZipFile(archive).namelist() if name.endswith(".whl")]
     assert len(packages) == len(set(packages))
 

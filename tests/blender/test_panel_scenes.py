@@ -35,12 +35,12 @@ def test_the_instances_are_the_rows_that_the_command_gives_for_the_saved_scene(s
     entry(settings.layers, name="posts", assets=layer.assets, amount="COUNT", count=40, radius=0.3, embed=True)
     entry(settings.curves, object=curve("Road", [(-60, -10), (0, 5.3), (60, 0)]))
     entry(settings.obstacles, object=box("House", size=(12, 8, 30), location=(10, 20, -10)), pad=1.5)
-    settings.seed = 7
+    settings.seed, settings.layers[0].attempts = 7, 2
     assert bpy.ops.strew.scatter() == {"FINISHED"}
     bpy.ops.strew.save_scene(filepath="wood.yaml")
     rows, manifest = command("wood.yaml")
 
-    assert manifest["seed"] == 7 and manifest["warnings"] == []
+    assert manifest["seed"] == 7 and manifest["warnings"] == [] and rows["attempt"][rows["layer"] == 0].max() == 1
     models = np.array([asset.get("model") or asset["name"] for asset in manifest["assets"]])
     for index, name in enumerate(("trees", "posts")):
         own = rows[rows["layer"] == index]
@@ -202,10 +202,10 @@ def test_any_name_will_do(settings, command, name):
 
 
 def test_refusals_are_told_with_their_reason(settings):
-    wood(settings, amount="COUNT", count=100, spacing=30)
+    wood(settings, amount="COUNT", count=100, spacing=30, attempts=5)
     bpy.ops.strew.scatter()
     assert f"layer 'trees' refused {100 - len(positions())} of 100" in messages("WARNING")
-    assert "for spacing" in messages("WARNING")
+    assert "for spacing): zone too small" in messages("WARNING")
 
 
 @pytest.mark.parametrize(

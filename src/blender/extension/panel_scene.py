@@ -181,6 +181,8 @@ class PanelScene:
             return {"along": along | ({} if layer.side == "center" else {"offset": self._length(layer.offset)})}
         amounts = {"DENSITY": as_typed(layer.density), "COUNT": layer.count, "FILL": True}
         values: dict[str, Any] = {layer.amount.lower(): amounts[layer.amount]}
+        if layer.attempts > 0:
+            values["attempts"] = layer.attempts
         if not layer.turn:
             values["yaw"] = 0
         if layer.noise > 0:

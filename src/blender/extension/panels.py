@@ -49,9 +49,9 @@ def _draw_amount(layout: Any, layer: Any) -> None:
     layout.prop(layer, "assets")
     layout.prop(layer, "amount")
     names = {
-        "DENSITY": ["density", "area"],
-        "COUNT": ["count", "area"],
-        "FILL": ["area"],
+        "DENSITY": ["density", "attempts", "area"],
+        "COUNT": ["count", "attempts", "area"],
+        "FILL": ["attempts", "area"],
         "ALONG": ["line", "every", "side"] + ([] if layer.side == "center" else ["offset"]),
     }
     for name in (*names[layer.amount], "spacing", "radius", "collide"):

@@ -24,10 +24,9 @@ def _troubles(manifest: dict[str, Any]) -> list[str]:
     for layer in manifest["layers"]:
         if layer["refused"]:
             reasons = ", ".join(f"{count:,} for {reason}" for reason, count in layer["reasons"].items())
-            troubles.append(
-                f"layer '{layer['name']}' refused {layer['refused']:,} of {layer['requested']:,} ({reasons}): "
-                + layer["advice"]
-            )
+            text = f"layer '{layer['name']}' refused {layer['refused']:,} of {layer['requested']:,} ({reasons})"
+            is_slight = layer["refused"] <= layer["requested"] / 100  # As for the command, it then needs no advice.
+            troubles.append(text if is_slight else f"{text}: {layer['advice']}")
         elif layer["advice"]:
             troubles.append(f"layer '{layer['name']}' placed nothing: {layer['advice']}")
     return troubles

@@ -91,6 +91,9 @@ class StrewLayer(PropertyGroup):
     spacing: _length("Spacing", "The least distance between the origins of the layer's objects")
     radius: _length("Footprint", "The radius that each object keeps clear, such as a trunk's. At 0 it is its outline")
     collide: BoolProperty(name="Collide", description="Keep clear of other scattered objects", default=True)
+    attempts: IntProperty(
+        name="Attempts", description="The tries for each object. At 0 strew chooses", min=0, max=1_000_000
+    )
 
     slope: FloatVectorProperty(
         name="Slope",
