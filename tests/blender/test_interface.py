@@ -99,7 +99,9 @@ class Modal:
 
     def context(self):
         own = {"window_manager": self.manager, "window": SimpleNamespace(modal_operators=self.tools)}
-        return SimpleNamespace(**bpy.context.copy() | own | {"evaluated_depsgraph_get": bpy.context.evaluated_depsgraph_get})
+        return SimpleNamespace(
+            **bpy.context.copy() | own | {"evaluated_depsgraph_get": bpy.context.evaluated_depsgraph_get}
+        )
 
     def send(self, kind):
         (answer,) = self.operator.modal(self.context(), SimpleNamespace(type=kind, value="PRESS"))

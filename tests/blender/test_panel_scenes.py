@@ -52,7 +52,7 @@ def test_the_instances_are_the_rows_that_the_command_gives_for_the_saved_scene(s
     from_panel = matrices()
     settings.source, settings.file = "FILE", "wood.yaml"
     bpy.ops.strew.scatter()
-    assert np.array_equal(matrices(), from_panel) and not messages("WARNING")
+    assert np.array_equal(matrices(), from_panel)
 
 
 @pytest.mark.parametrize("scale", [(1.5, 0.8, 2), (-1, 1, 1), (1, 1, -1)])

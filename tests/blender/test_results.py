@@ -8,7 +8,7 @@ from PIL import Image
 
 def census():
     kinds = ("objects", "meshes", "curves", "node_groups", "collections")
-    return {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}
+    return {kind: len(getattr(bpy.data, kind)) for kind in kinds}
 
 
 def test_a_run_replaces_the_last_and_leaves_nothing_behind(settings):

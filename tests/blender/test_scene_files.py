@@ -79,7 +79,9 @@ def test_bare_points_get_markers_and_attributes_keep_clear_of_blenders_own(setti
     scatter(settings, scene)
     attributes = bpy.data.objects["Strew trees"].data.attributes
     assert len(positions()) == 30 and not messages("WARNING")
-    assert 1 <= attributes["source_rotation"].data[0].value <= 2 and 3 <= attributes["source_position"].data[0].value <= 4
+    assert (
+        1 <= attributes["source_rotation"].data[0].value <= 2 and 3 <= attributes["source_position"].data[0].value <= 4
+    )
 
 
 def test_a_path_may_start_from_the_blend_file(settings):

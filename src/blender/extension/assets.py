@@ -10,7 +10,7 @@ import numpy as np
 from . import geometry
 from .geometry import Floats, Mesh
 
-MADE_BY_STREW = "strew"  # A custom property of results and stand-ins, so that they never become inputs.
+MADE_BY_STREW = "strew"  # A custom property of all that a result is made of. Such things never become inputs.
 _NEVER_DRAWN = ("ARMATURE", "CAMERA", "LATTICE", "SPEAKER")
 
 

@@ -54,7 +54,7 @@ def _stand_in(entry: dict[str, Any], blender_units: float, metres: float) -> Ass
     mesh = bpy.data.meshes.new(f"Strew stand-in {entry['name']}")
     mesh.from_pydata(vertices * blender_units, [], [*walls, range(sides)[::-1], range(sides, 2 * sides)])
     stand_in = bpy.data.objects.new(mesh.name, mesh)
-    stand_in[assets.MADE_BY_STREW] = True
+    stand_in[assets.MADE_BY_STREW] = mesh[assets.MADE_BY_STREW] = True
     return Asset([(stand_in.session_uid, np.eye(4))], Mesh(vertices * blender_units, np.empty((0, 3), np.int32)))
 
 

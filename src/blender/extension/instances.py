@@ -28,6 +28,7 @@ class Layer:
 def _points(layer: Layer, attributes: Sequence[str]) -> Any:
     rows = layer.rows
     mesh = bpy.data.meshes.new(f"Strew {layer.name}")
+    mesh[MADE_BY_STREW] = True
     mesh.vertices.add(len(rows))
     mesh.attributes["position"].data.foreach_set("vector", layer.positions.astype(np.float32).ravel())
     columns = [
@@ -45,32 +46,51 @@ def _points(layer: Layer, attributes: Sequence[str]) -> Any:
     return mesh
 
 
-def _prototype(tree: Tree, asset: Asset, sockets: dict[int, Any]) -> Any:
-    parts = []
-    for uid, matrix in asset.parts:
-        source = tree.add("GeometryNodeObjectInfo", 5, {"Object": sockets.get(uid), "As Instance": True})
-        cells = {f"Column {j + 1} Row {i + 1}": matrix[i, j] for i, j in np.argwhere(matrix != np.eye(4))}
-        transform = tree.add("FunctionNodeCombineMatrix", 5, cells, hide=True)
-        inputs = {"Instances": source.outputs["Geometry"], "Transform": transform.outputs[0]}
-        parts.append(tree.add("GeometryNodeSetInstanceTransform", 4, inputs).outputs[0])
-    return tree.add("GeometryNodeJoinGeometry", 3, {"Geometry": parts}).outputs[0]
+def _part_group(matrix: Floats, is_metaball: bool) -> Any:
+    """From an object to one instance of it."""
+    tree = Tree(".Strew part", "Object")  # The dot keeps it out of menus.
+    tree.group[MADE_BY_STREW] = True
+    inputs = {"Object": tree.add("NodeGroupInput", 4).outputs[0], "As Instance": not is_metaball}
+    instance = tree.add("GeometryNodeObjectInfo", 3, inputs).outputs["Geometry"]
+    if is_metaball:  # Blender does not draw an instance of the object itself.
+        instance = tree.add("GeometryNodeGeometryToInstance", 2, {"Geometry": instance}).outputs[0]
+    cells = {f"Column {j + 1} Row {i + 1}": matrix[i, j] for i in range(4) for j in range(4)}
+    inputs = {"Instances": instance, "Transform": tree.add("FunctionNodeCombineMatrix", 2, cells).outputs[0]}
+    return tree.finish(tree.add("GeometryNodeSetInstanceTransform", 1, inputs).outputs[0])
+
+
+def _prototypes(tree: Tree, assets: list[Asset], objects: dict[int, Any]) -> list[Any]:
+    """A socket for each asset. Blender goes over a whole tree at each change, so a part is only one node of it."""
+    # The objects are inputs of the modifier. Blender crashes when an object is removed that a node itself names.
+    uids = dict.fromkeys(uid for asset in assets for uid, _ in asset.parts if uid in objects)
+    for uid in uids:
+        tree.group.interface.new_socket(objects[uid].name, socket_type="NodeSocketObject").default_value = objects[uid]
+    sockets = dict(zip(uids, tree.add("NodeGroupInput", 5).outputs[1:], strict=False))
+    groups: dict[tuple[bytes, bool], Any] = {}
+
+    def part(uid: int, matrix: Floats) -> Any:
+        is_metaball = uid in objects and objects[uid].type == "META"
+        key = matrix.tobytes(), is_metaball
+        if key not in groups:
+            groups[key] = _part_group(matrix, is_metaball)
+        return tree.add("GeometryNodeGroup", 4, {"Object": sockets.get(uid)}, node_tree=groups[key]).outputs[0]
+
+    def joined(parts: list[Any]) -> Any:
+        return parts[0] if len(parts) == 1 else tree.add("GeometryNodeJoinGeometry", 3, {"Geometry": parts}).outputs[0]
+
+    return [joined([part(uid, matrix) for uid, matrix in asset.parts]) for asset in assets]
 
 
 def _instancer(layer: Layer, objects: dict[int, Any]) -> Any:
     tree = Tree(f"Strew {layer.name}")
+    tree.group[MADE_BY_STREW] = True
 
     def column(name: str, kind: str) -> Any:
         return tree.add("GeometryNodeInputNamedAttribute", 2, {"Name": name}, data_type=kind).outputs["Attribute"]
 
-    # The objects are inputs of the modifier. Blender crashes when an object is removed that a node itself names.
-    uids = dict.fromkeys(uid for asset in layer.assets for uid, _ in asset.parts if uid in objects)
-    for uid in uids:
-        socket = tree.group.interface.new_socket(objects[uid].name, socket_type="NodeSocketObject")
-        socket.default_value = objects[uid]
-    points, *sockets = tree.add("NodeGroupInput", 6).outputs
-    prototypes = [_prototype(tree, asset, dict(zip(uids, sockets, strict=False))) for asset in layer.assets]
+    prototypes = _prototypes(tree, layer.assets, objects)
     inputs = {
-        "Points": points,
+        "Points": tree.add("NodeGroupInput", 6).outputs[0],
         # This gives one instance for each asset even if its objects are deleted, so the others keep their indices.
         "Instance": tree.add("GeometryNodeGeometryToInstance", 2, {"Geometry": prototypes}).outputs[0],
         "Pick Instance": True,
@@ -81,12 +101,11 @@ def _instancer(layer: Layer, objects: dict[int, Any]) -> Any:
     return tree.finish(tree.add("GeometryNodeInstanceOnPoints", 1, inputs).outputs[0])
 
 
-def _remove_if_unused(mesh: Any, group: Any | None) -> None:
-    """A copy of a result may still use them."""
-    if mesh.users == 0:
-        bpy.data.meshes.remove(mesh)
-    if group is not None and group.users == 0:
-        bpy.data.node_groups.remove(group)
+def _remove_unused() -> None:
+    """What earlier results were made of, unless a copy of one still uses it."""
+    kinds = (bpy.data.objects, bpy.data.meshes, bpy.data.node_groups)
+    while unused := [block for kind in kinds for block in kind if block.users == 0 and MADE_BY_STREW in block]:
+        bpy.data.batch_remove(unused)
 
 
 def _collection(scene: Any) -> Any:
@@ -109,11 +128,8 @@ def _replace(scene: Any, name: str, mesh: Any, group: Any) -> None:
         entry.object[MADE_BY_STREW] = True
     holder = entry.object
     modifier = holder.modifiers.get(_MODIFIER) or holder.modifiers.new(_MODIFIER, "NODES")
-    earlier = holder.data, modifier.node_group
     modifier.node_group = None  # Else it would keep its earlier inputs.
     holder.data, modifier.node_group = mesh, group
-    _remove_if_unused(*earlier)
-    mesh.name = group.name = f"Strew {name}"
     holder.matrix_world.identity()
     if scene not in holder.users_scene:
         _collection(scene).objects.link(holder)
@@ -130,11 +146,10 @@ def show(scene: Any, layers: Sequence[Layer], attributes: Sequence[str] = ()) ->
         if results[index].name not in names:
             results.remove(index)
             if holder is not None:
-                earlier = holder.data, getattr(holder.modifiers.get(_MODIFIER), "node_group", None)
                 bpy.data.objects.remove(holder)
-                _remove_if_unused(*earlier)
     collection = scene.strew.result_collection
     if collection is not None and not (collection.objects or collection.children):
         bpy.data.collections.remove(collection)
-    stand_ins = [item for item in bpy.data.objects if item.users == 0 and MADE_BY_STREW in item]
-    bpy.data.batch_remove([*stand_ins, *(item.data for item in stand_ins if item.data.users == 1)])
+    _remove_unused()
+    for entry in results:  # Only now are these names free.
+        entry.object.data.name = entry.object.modifiers[_MODIFIER].node_group.name = f"Strew {entry.name}"

@@ -6,13 +6,13 @@ import bpy
 
 
 class Tree:
-    """A new node group from geometry to geometry. Its nodes are laid out in columns, counted back from the output."""
+    """A new node group that gives geometry. Its nodes are laid out in columns, counted back from the output."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, takes: str = "Geometry") -> None:
         self.group = bpy.data.node_groups.new(name, "GeometryNodeTree")
-        self.group.is_modifier = True
-        for way in ("INPUT", "OUTPUT"):
-            self.group.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+        self.group.is_modifier = takes == "Geometry"
+        for way, kind in (("INPUT", takes), ("OUTPUT", "Geometry")):
+            self.group.interface.new_socket(kind, in_out=way, socket_type=f"NodeSocket{kind}")
         self._heights: dict[int, int] = {}
 
     def add(self, kind: str, column: int, inputs: dict[str, Any] | None = None, **properties: Any) -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Container
 from typing import Any
 
 import numpy as np
+
 from strew import InputError
 
 from . import assets, geometry
@@ -120,7 +121,9 @@ class PanelScene:
         shapes = geometry.shapes_of(self._context, [part for group in parts for part in group])
         obstacles = {}
         for entry, group in zip(entries, parts, strict=True):
-            mesh = self._mesh(geometry.join([shapes[part].mesh for part in group]), f"the obstacle '{entry.object.name}'")
+            mesh = self._mesh(
+                geometry.join([shapes[part].mesh for part in group]), f"the obstacle '{entry.object.name}'"
+            )
             obstacles[self._name(entry.object.name)] = {"mesh": mesh, "pad": self._length(entry.pad)}
         return obstacles
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+
 from strew import InputError, Result
 
 from . import file_assets, geometry, instances
