@@ -1,4 +1,4 @@
-"""Times the Blender extension, from the call of Scatter until Blender has evaluated the instances. The aim is under 3 s.
+"""Times the Blender extension, from the call of Scatter until Blender has evaluated the instances. The aim is 3 s.
 
 ./dev blender && PYTHON_WITH_BPY bench/blender.py build/blender/strew-*-blender.zip
 """

@@ -1,4 +1,4 @@
-"""The tests run in a Python that has bpy and no strew. They install the built zip into a Blender profile of their own."""
+"""The tests run in a Python that has bpy and no strew, and install the built zip into a profile of their own."""
 
 import importlib
 import json
@@ -13,7 +13,7 @@ import pytest
 PROFILE = tempfile.TemporaryDirectory()
 os.environ["BLENDER_USER_RESOURCES"] = PROFILE.name
 
-import bpy  # noqa: E402: It reads that variable.
+import bpy  # noqa: E402  # It reads that variable.
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("STREW_BUILD", ROOT / "build")).resolve()

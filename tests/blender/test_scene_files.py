@@ -69,8 +69,8 @@ def test_an_object_is_fitted_as_the_scene_fits_its_mesh(settings, command, name)
     rows, _ = command("scene.yaml")
     corners = np.array([vertex.co.to_4d() for vertex in crate.data.vertices]) @ matrices()[0].T
     middle = np.array([rows[0][axis] for axis in "xyz"])
-    assert np.allclose(corners.min(axis=0)[:3], middle - (0.5, 0.25, 1), atol=1e-4)
-    assert np.allclose(corners.max(axis=0)[:3], middle + (0.5, 0.25, 1), atol=1e-4)  # noqa: RUF005: An array.
+    assert np.allclose(corners.min(axis=0)[:3] - middle, (-0.5, -0.25, -1), atol=1e-4)
+    assert np.allclose(corners.max(axis=0)[:3] - middle, (0.5, 0.25, 1), atol=1e-4)
 
 
 def test_bare_points_get_markers_and_attributes_keep_clear_of_blenders_own(settings):
