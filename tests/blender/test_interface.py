@@ -93,7 +93,7 @@ class Modal:
         methods = {name: vars(kind)[name] for name in ("invoke", "modal", "cancel", "_finish")}
         self.operator = type("Scatter", (), methods | {"report": MagicMock()})()
         self.manager = MagicMock()
-        self.tools = [self.operator]
+        self.tools = [kind]
         assert self.operator.invoke(self.context(), None) == {"RUNNING_MODAL"}
         self.job = extension.operators.running_job()
 
@@ -126,7 +126,7 @@ def test_the_interface_goes_on_while_strew_places_on_another_thread(settings, ex
     bpy.ops.ed.undo()
     go.set()
     modal.job.outcome.result()
-    modal.tools.append("Move")
+    modal.tools.append(SimpleNamespace(bl_options=bpy.ops.transform.translate.bl_options))
     assert modal.send("TIMER") == "PASS_THROUGH"
     modal.tools.pop()
     assert modal.send("TIMER") == "FINISHED" and modal.job.share_done == 1

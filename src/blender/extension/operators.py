@@ -101,8 +101,8 @@ class STREW_OT_scatter(Operator):
             return {"PASS_THROUGH"}
         _redraw(context)
         # An undo step in the midst of another tool, such as Move, would record its unfinished work.
-        is_alone = len(context.window.modal_operators) == 1
-        if not (job.outcome.done() and is_alone and self._scattering.can_finish(context)):
+        is_busy = any(tool.bl_options & {"BLOCKING", "MACRO"} for tool in context.window.modal_operators)
+        if is_busy or not (job.outcome.done() and self._scattering.can_finish(context)):
             return {"PASS_THROUGH"}
         self.cancel(context)
         return self._finish(context, self._scattering)

@@ -10,7 +10,7 @@ from bpy.types import Panel, UIList
 from . import assets, operators
 
 _ICONS = {"INFO": "INFO", "WARNING": "ERROR", "ERROR": "CANCEL"}
-_PIXELS_PER_LETTER = 6.5
+_PIXELS_PER_LETTER = 6
 _MARGIN_PIXELS = 70
 
 
@@ -81,6 +81,7 @@ def _draw_layer(layout: Any, layer: Any) -> None:
 
 def _draw_layers(layout: Any, settings: Any) -> None:
     row = layout.row()
+    row.use_property_split = False
     row.template_list("STREW_UL_layers", "", settings, "layers", settings, "active_layer", rows=3)
     buttons = row.column(align=True)
     buttons.operator("strew.add_layer", text="", icon="ADD")
@@ -116,12 +117,12 @@ def _draw_file(layout: Any, settings: Any) -> None:
 def _draw_buttons(layout: Any) -> None:
     row = layout.row(align=True)
     row.scale_y = 1.4
+    row.operator("strew.scatter")
     if job := operators.running_job():
         text = "Waiting for Object Mode" if job.outcome.done() else f"Placing: {job.share_done:.0%}"
-        row.progress(factor=job.share_done, text=text)
+        layout.progress(factor=job.share_done, text=text)
         row.operator("strew.cancel", text="", icon="X")
     else:
-        row.operator("strew.scatter")
         row.operator("strew.clear", text="", icon="TRASH")
 
 
@@ -138,7 +139,7 @@ def _draw_messages(layout: Any, context: Any) -> None:
 class STREW_UL_layers(UIList):
     def draw_item(self, _context: Any, layout: Any, _data: Any, layer: Any, _icon: int, _owner: Any, _key: str) -> None:
         layout.prop(layer, "name", text="", emboss=False)
-        layout.prop(layer, "enabled", text="")
+        layout.prop(layer, "enabled", text="", emboss=False, icon="CHECKBOX_HLT" if layer.enabled else "CHECKBOX_DEHLT")
 
 
 class STREW_PT_main(Panel):
