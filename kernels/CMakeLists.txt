@@ -47,8 +47,10 @@ if(STREW_LINE_INFO)
 elseif(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13) # Drivers for CUDA 12 may not unpack this.
   set(size_option --compress-mode=size)
 endif()
-target_compile_options(strew_cuda PRIVATE
-  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;${size_option};-Xfatbin=-compress-all;-Xcompiler=-ffp-contract=off,-fvisibility=hidden>")
+set(cuda_options --fmad=false ${size_option} -Xfatbin=-compress-all -Xcompiler=-ffp-contract=off,-fvisibility=hidden)
+# Else ptxas gives each kernel its own copy of every rule that it calls, and takes over seven times as long.
+list(APPEND cuda_options -Xptxas=--cloning=no)
+target_compile_options(strew_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
 # The runtime compares a card with this list. CMake has a variable for each of `native`, `all` and `all-major`.
 string(MAKE_C_IDENTIFIER "${CMAKE_CUDA_ARCHITECTURES}" keyword)
 string(TOUPPER "${keyword}" keyword)

@@ -49,14 +49,16 @@ void name_data_folders(const fs::path& library) {
 }  // namespace
 
 void load_library() {
-  const fs::path path = find_library();
+  // A GDAL that the program links, as Debian's Blender does, would take over the inner calls of any other, and crash.
+  const bool is_linked = dlsym(RTLD_DEFAULT, "GDALAllRegister") != nullptr;
+  const fs::path path = is_linked ? fs::path() : find_library();
   const auto found = [](void* address) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message per thread.
     if (address == nullptr)
       throw std::runtime_error(std::string("maps and rasters need GDAL 3.4 or later: ") + dlerror());
     return address;
   };
-  void* library = found(dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL));
+  void* library = is_linked ? RTLD_DEFAULT : found(dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL));
   const auto bind = [&]<typename Function>(Function& function, const char* name) {
     function = reinterpret_cast<Function>(found(dlsym(library, name)));
   };
