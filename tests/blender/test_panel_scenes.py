@@ -133,7 +133,7 @@ def test_lengths_are_in_blenders_units_and_a_density_is_for_a_square_metre(setti
     assert np.allclose(matrices(), poses(command("small.yaml")[0], unit=10), atol=1e-4)
 
 
-def test_assets_keep_their_parts_turn_and_scale_even_from_an_excluded_collection(settings, command):
+def test_assets_keep_their_parts_turn_and_scale_even_from_an_excluded_collection(settings, command, tmp_path):
     things = collection("Things")
     mirrored = box("Mirrored", things, location=(90, 0, 4), rotation_euler=(0.3, 0, 1), scale=(-2, 1, 0.5))
     trunk = box("Trunk", things, location=(0, 70, 0), scale=(1, 2, 1))
@@ -159,8 +159,9 @@ def test_assets_keep_their_parts_turn_and_scale_even_from_an_excluded_collection
     }
     entry(settings.layers, name="things", assets=things, area=curve("Area", square(30), is_closed=True))
     bpy.context.view_layer.layer_collection.children["Things"].exclude = True
-    bpy.ops.wm.save_as_mainfile(filepath="things.blend")  # Blender has not evaluated them since it opened the file.
-    bpy.ops.wm.open_mainfile(filepath="things.blend")
+    # In a file that has just been opened, Blender has never evaluated them.
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "things.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "things.blend"))
     bpy.ops.strew.scatter()
     assert "leaves out 'Sun'" in messages("WARNING")
     bpy.ops.strew.save_scene(filepath="things.yaml")

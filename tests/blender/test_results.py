@@ -87,14 +87,14 @@ def test_undo_and_redo_bring_back_each_result(settings):
     assert np.array_equal(matrices(), results[0])
 
 
-def test_a_saved_file_shows_the_result_without_the_extension_and_keeps_its_settings(settings, extension):
+def test_a_saved_file_shows_the_result_without_the_extension_and_keeps_its_settings(settings, extension, tmp_path):
     wood(settings, spacing=3)
     bpy.ops.strew.scatter()
     before = matrices()
-    bpy.ops.wm.save_as_mainfile(filepath="wood.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "wood.blend"))
     bpy.ops.preferences.addon_disable(module=extension.__name__)
     try:
-        bpy.ops.wm.open_mainfile(filepath="wood.blend")
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "wood.blend"))
         assert not hasattr(bpy.context.scene, "strew") and np.array_equal(matrices(), before)
     finally:
         bpy.ops.preferences.addon_enable(module=extension.__name__)
