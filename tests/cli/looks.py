@@ -45,7 +45,7 @@ def image_of(gltf, info):
     return pixels_in(io.BytesIO(gltf.binary_blob()[view.byteOffset : view.byteOffset + view.byteLength]))
 
 
-def transformed(uv, offset=(0, 0), rotation=0, scale=(1, 1)):
+def transformed(uv, offset=(0, 0), rotation=0, scale=(1, 1), **_):
     """As KHR_texture_transform says."""
     cos, sin = np.cos(rotation), np.sin(rotation)
     return (uv * scale) @ np.array([[cos, -sin], [sin, cos]]) + offset
@@ -68,7 +68,7 @@ def in_glb(path):
                 tints,
                 np.array(material.pbrMetallicRoughness.baseColorFactor[:3]),
                 image_of(gltf, vars(info)) if info else None,
-                material.alphaCutoff if material.alphaMode == "MASK" else None,
+                (material.alphaCutoff or 0.5) if material.alphaMode == "MASK" else None,
                 material.doubleSided,
             )
 

@@ -74,12 +74,12 @@ def test_tiles_of_a_heightmap_meet_and_make_the_whole(strew, placement):
 
 
 def test_a_heightmap_past_the_limit_is_thinned_with_a_warning(strew):
-    write_tiff(strew.folder / "heights.tif", hills(2100, 2100), transform=rasterio.Affine(1, 0, 0, 0, -1, 2100))
+    write_tiff(strew.folder / "heights.tif", hills(1050, 1050), transform=rasterio.Affine(1, 0, 0, 0, -1, 1050))
     scene = {"surfaces": {"ground": {"heightmap": "heights.tif"}}, "layers": [{"name": "marks", "count": 1}]}
     output = strew.place(scene, "--format", "glb", "--ground", "--no-preview")
-    assert "the ground 'ground' has only one pixel in 3 each way" in output.process.stderr
+    assert "the ground 'ground' has only one pixel in 2 each way" in output.process.stderr
     corners = corners_in(output.folder)
-    assert [*corners.min((0, 1))[:2], *corners.max((0, 1))[:2]] == [0, 0, 2100, 2100] and len(corners) < 2_200_000
+    assert [*corners.min((0, 1))[:2], *corners.max((0, 1))[:2]] == [0, 0, 1050, 1050] and len(corners) < 600_000
     x, y, z = corners[::997, 0].T
     assert z == pytest.approx(raster_heights(strew.folder / "heights.tif", x, y), abs=1e-4)
 

@@ -67,7 +67,7 @@ def convert(source, target):
     library = ctypes.CDLL(ctypes.util.find_library("assimp"))
     library.aiImportFile.restype = ctypes.c_void_p
     scene = ctypes.c_void_p(library.aiImportFile(bytes(source), 0))
-    assert library.aiExportScene(scene, {".fbx": b"fbx", ".dae": b"collada"}[target.suffix], bytes(target), 0) == 0
+    assert library.aiExportScene(scene, {".fbx": b"fbxa", ".dae": b"collada"}[target.suffix], bytes(target), 0) == 0
 
 
 def write_tree(folder, kind):
@@ -195,6 +195,16 @@ def test_separate_maps_in_other_formats_become_gltfs(strew, kind, options):
     pbr = gltf.materials[0].pbrMetallicRoughness
     assert np.array_equal(image_of(gltf, vars(pbr.metallicRoughnessTexture))[..., 1], PIXELS[..., 0])
     assert (pbr.roughnessFactor, pbr.metallicFactor) == (1, 0)
+
+
+@pytest.mark.parametrize("kind", ["obj", "fbx", "dae"])
+def test_a_plain_material_keeps_its_colour(strew, kind):
+    write_obj(strew.folder, "Kd 0.7 0.2 0.1\n")
+    if kind != "obj":
+        convert(strew.folder / "tree.obj", strew.folder / f"tree.{kind}")
+    folder = strew.place(scene_of({"mesh": f"tree.{kind}"}), "--format", ALL, "--no-preview").folder
+    for name in FILES:
+        assert surfaces_in(folder, name)[0].colour == pytest.approx([0.7, 0.2, 0.1], abs=1e-3)
 
 
 @pytest.mark.parametrize("kind", ["ply", "obj"])

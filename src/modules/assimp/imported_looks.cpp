@@ -32,15 +32,14 @@ ClassicMaterial classic_of(const aiScene& scene, const aiMaterial& given) {
     given.Get(key, type, index, value);
     return static_cast<double>(value);
   };
-  aiColor3D colour(0.8F);
-  aiColor3D glow(0.0F);
-  given.Get(AI_MATKEY_COLOR_DIFFUSE, colour);
-  given.Get(AI_MATKEY_BASE_COLOR, colour);
-  given.Get(AI_MATKEY_COLOR_EMISSIVE, glow);
+  const auto colour = [&](const char* key, unsigned type, unsigned index, std::array<double, 3> usual) {
+    aiColor3D value;
+    return given.Get(key, type, index, value) == AI_SUCCESS ? decltype(usual){value.r, value.g, value.b} : usual;
+  };
   const auto map = [&](auto... types) { return map_in(scene, given, {types...}); };
   return {.name = given.GetName().C_Str(),
-          .colour = {colour.r, colour.g, colour.b},
-          .emission = {glow.r, glow.g, glow.b},
+          .colour = colour(AI_MATKEY_BASE_COLOR, colour(AI_MATKEY_COLOR_DIFFUSE, ClassicMaterial().colour)),
+          .emission = colour(AI_MATKEY_COLOR_EMISSIVE, {}),
           .opacity = number(AI_MATKEY_OPACITY, 1),
           .roughness = number(AI_MATKEY_ROUGHNESS_FACTOR, roughness_from_shininess(number(AI_MATKEY_SHININESS, 0))),
           .metallic = number(AI_MATKEY_METALLIC_FACTOR, 0),

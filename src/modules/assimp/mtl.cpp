@@ -1,8 +1,5 @@
 #include "src/modules/assimp/mtl.hpp"
 
-#define TINYOBJLOADER_USE_DOUBLE
-#include <tiny_obj_loader.h>
-
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -28,56 +25,79 @@ void for_each_library(std::string_view text, const std::function<bool(const std:
   }
 }
 
-ClassicMaterial classic_of(const tinyobj::material_t& given, const std::filesystem::path& folder) {
-  const auto map = [&](std::string_view name, const tinyobj::texture_option_t& options) {
-    name = files::trimmed(name);
-    if (name.size() > 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
-    return TextureMap{{name.empty() ? "" : (folder / name).string()},
-                      {options.origin_offset[0], options.origin_offset[1]},
-                      {options.scale[0], options.scale[1]},
-                      options.clamp};
-  };
-  const auto either = [](const TextureMap& first, const TextureMap& second) {
-    return first.image.name.empty() ? second : first;
-  };
-  return {
-      .name = std::string(files::trimmed(given.name)),
-      .colour = std::to_array(given.diffuse),
-      .emission = std::to_array(given.emission),
-      .opacity = given.dissolve,
-      .roughness = given.roughness > 0 ? given.roughness : roughness_from_shininess(given.shininess),
-      .metallic = given.metallic,
-      .colour_map = map(given.diffuse_texname, given.diffuse_texopt),
-      .opacity_map = map(given.alpha_texname, given.alpha_texopt),
-      .normal_map = either(map(given.normal_texname, given.normal_texopt), map(given.bump_texname, given.bump_texopt)),
-      // Blender writes its roughness as `map_Ns`.
-      .roughness_map = either(map(given.roughness_texname, given.roughness_texopt),
-                              map(given.specular_highlight_texname, given.specular_highlight_texopt)),
-      .metallic_map = map(given.metallic_texname, given.metallic_texopt),
-      .emission_map = map(given.emissive_texname, given.emissive_texopt)};
+/// Takes up to `max` numbers off the front of the text.
+std::vector<double> take_numbers(std::string_view& text, std::size_t max) {
+  std::vector<double> numbers;
+  for (std::string_view rest = text; numbers.size() < max; text = rest) {
+    std::string word(files::next_word(rest));
+    std::ranges::replace(word, ',', '.');
+    const std::optional<double> number = files::parse_number(word);
+    if (!number) break;
+    numbers.push_back(*number);
+  }
+  return numbers;
 }
 
-/// A texture's name starts from the library's folder.
+/// Options, and then a name that starts from the library's folder.
+TextureMap texture_map_in(std::string_view text, const std::filesystem::path& folder) {
+  TextureMap map;
+  while (files::trimmed(text).starts_with('-')) {
+    const std::string_view option = files::next_word(text);
+    const std::vector<double> numbers = take_numbers(text, 3);
+    if (numbers.empty() && files::next_word(text) == "on" && option == "-clamp") map.clamps = true;
+    if (option == "-o" || option == "-s")
+      std::copy_n(numbers.begin(), std::min<std::size_t>(numbers.size(), 2),
+                  (option == "-o" ? map.offset : map.scale).begin());
+  }
+  text = files::trimmed(text);
+  if (text.size() > 2 && text.starts_with('"') && text.ends_with('"')) text = text.substr(1, text.size() - 2);
+  if (!text.empty()) map.image.name = (folder / text).string();
+  return map;
+}
+
+using Statements = std::map<std::string, std::string_view>;  // What follows each keyword, which is in lower case.
+
+ClassicMaterial classic_of(const Statements& given, const std::filesystem::path& folder) {
+  const auto text_of = [&](auto... keywords) {
+    for (const char* keyword : {keywords...}) {
+      if (given.contains(keyword)) return given.at(keyword);
+    }
+    return std::string_view();
+  };
+  const auto numbers = [&](const char* keyword, double usual) {
+    std::string_view text = text_of(keyword);
+    std::vector<double> found = take_numbers(text, 3);
+    found.resize(3, found.empty() ? usual : found[0]);
+    return std::array{found[0], found[1], found[2]};
+  };
+  const auto map = [&](auto... keywords) { return texture_map_in(text_of(keywords...), folder); };
+  return {.name = std::string(text_of("newmtl")),
+          .colour = numbers("kd", 0.8),
+          .emission = numbers("ke", 0),
+          .opacity = numbers("d", 1 - numbers("tr", 0)[0])[0],
+          .roughness = numbers("pr", roughness_from_shininess(numbers("ns", 0)[0]))[0],
+          .metallic = numbers("pm", 0)[0],
+          .colour_map = map("map_kd"),
+          .opacity_map = map("map_d"),
+          .normal_map = map("norm", "map_bump", "bump"),
+          .roughness_map = map("map_pr", "map_ns"),  // Blender writes its roughness as the second.
+          .metallic_map = map("map_pm"),
+          .emission_map = map("map_ke")};
+}
+
+/// tinyobjloader would lose a texture whose `-o` or `-s` has two numbers, and turn a material with no `Kd` black.
 std::vector<ClassicMaterial> materials_in(std::string text, const std::string& library) {
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  for (std::size_t at = text.find(','); at != std::string::npos; at = text.find(',', at + 1)) {
-    const std::size_t line = text.find_last_of('\n', at) + 1;
-    const bool has_numbers_only =
-        std::string_view("KNdTP").find(text[text.find_first_not_of(" \t", line)]) != std::string_view::npos;
-    if (has_numbers_only)
-      text[at] = '.';  // A decimal comma.
-    else
-      at = std::min(text.find('\n', at), text.size() - 1);
+  std::ranges::replace(text, '\r', '\n');
+  std::vector<Statements> all;
+  for (std::string_view line : files::split(text, '\n')) {
+    const std::string keyword = files::lower_case(files::next_word(line));
+    if (keyword == "newmtl") all.emplace_back();
+    if (!all.empty()) all.back()[keyword] = files::trimmed(line);
   }
-  std::istringstream stream(std::move(text));
-  std::map<std::string, int> indices;
-  std::vector<tinyobj::material_t> read;
-  std::string ignored;
-  tinyobj::LoadMtl(&indices, &read, &stream, &ignored, &ignored);
   std::vector<ClassicMaterial> materials;
-  for (const tinyobj::material_t& material : read) {
-    if (!material.name.empty()) materials.push_back(classic_of(material, std::filesystem::path(library).parent_path()));
-  }
+  materials.reserve(all.size());
+  for (const Statements& one : all) materials.push_back(classic_of(one, std::filesystem::path(library).parent_path()));
   return materials;
 }
 

@@ -105,7 +105,11 @@ class GroundMeshes {
     }
     const Submesh cells = heights.over(bounds);
     Shape shape{{}, {plain_material(surface.name, kTerrainColour)}};
-    shape.submeshes.push_back(clipped(cells, cells.triangles, bounds));
+    // The outline of a raster that is turned or reprojected is not exactly that of its pixels.
+    model::Bounds kept =
+        surface.heights.is_large() ? bounds : source.window.value_or(bounds.grown(bounds.longest_side()));
+    if (source.tile) kept = kept.cut_to(*source.tile);
+    shape.submeshes.push_back(clipped(cells, cells.triangles, kept));
     return shape;
   }
 
