@@ -63,3 +63,9 @@ def test_a_stored_scene_runs_and_gives_its_rows_until_a_layout_moves_them(strew,
     strew("verify", "out")
     now = json.loads((strew.folder / "out/manifest.json").read_text())
     assert now["digest"] == then["digest"] or now["layout"] > LAST_LAYOUT.get(name, now["layout"])
+
+
+def test_a_stored_origin_is_that_of_later_exports(strew):
+    folder = shutil.copytree(STORED / "cairns", strew.folder / "out")
+    strew("export", "out", "--format", "ply")
+    assert b"comment origin 6 6 1.5\n" in (folder / "placements.ply").read_bytes()

@@ -38,7 +38,7 @@ class PartReader:
         self._faults: dict[str, dict[str, str]] = {}  # By a part's name.
         self._digests = [_native.RunDigest() for _ in self._manifest["parts"]]
         self._chunk_of = chunk_maker(self._own_type, self._manifest, source.model())
-        self._columns = self._chunk_of(np.empty(0, self._own_type)).column_names
+        self._columns: list[str] = self._chunk_of(np.empty(0, self._own_type)).column_names
         self._geometry = _geo.geometry_name(self._columns) if self._manifest["crs"] else None
         self._note_strays()
         self._added = self._added_columns()
@@ -183,7 +183,8 @@ def _are_equal(given: Any, expected: Any) -> bool:
     except pa.ArrowException:
         return False
     if pa.types.is_floating(expected.type):
-        return np.array_equal(*(one.to_numpy(zero_copy_only=False) for one in (given, expected)), equal_nan=True)
+        ours, theirs = (one.to_numpy(zero_copy_only=False) for one in (expected, given))
+        return np.array_equal(ours, theirs, equal_nan=True)
     return bool(given.equals(expected))
 
 
