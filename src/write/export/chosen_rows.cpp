@@ -46,10 +46,11 @@ ChosenRows::Stretch& ChosenRows::stretch_of(Tile tile) {
 
 void ChosenRows::add_tiles_over(const model::Bounds& ground) {
   if (ground.empty() || !grid_) return;
-  const Tile first = grid_->tile_at(ground.low);
-  for (std::int64_t column = first.column; grid_->edge(column) < ground.high.x; ++column) {
-    if (grid_->edge(first.row) >= ground.high.y) return;
-    for (std::int64_t row = first.row; grid_->edge(row) < ground.high.y; ++row) stretch_of({column, row});
+  const TileGrid grid = *grid_;
+  const Tile first = grid.tile_at(ground.low);
+  for (std::int64_t column = first.column; grid.edge(column) < ground.high.x; ++column) {
+    if (grid.edge(first.row) >= ground.high.y) return;
+    for (std::int64_t row = first.row; grid.edge(row) < ground.high.y; ++row) stretch_of({column, row});
   }
 }
 

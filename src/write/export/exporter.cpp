@@ -6,8 +6,8 @@
 #include "host/model/units.hpp"
 #include "kernels/core/cancel_gate.hpp"
 #include "src/write/export/chosen_rows.hpp"
+#include "src/write/export/tile_folder.hpp"
 #include "src/write/export/tile_index.hpp"
-#include "src/write/folder/tile_folder.hpp"
 
 namespace strew::exports {
 namespace {
@@ -42,7 +42,9 @@ std::vector<fs::path> write_files(const Source& source, const ExportPlan& plan, 
   std::vector<fs::path> written;
   for (const Format& format : plan.formats) {
     const auto write = [&](const fs::path& path) { write_in_format(source, plan, format, path); };
-    write_whole(written.emplace_back(source.written_in / format.file), write, check);
+    const fs::path& path = written.emplace_back(source.written_in / format.file);
+    // A run's staging folder is itself put in place only once it is whole.
+    source.written_in == source.destination ? write_whole(path, write, check) : write(path);
   }
   return written;
 }
@@ -62,11 +64,11 @@ std::vector<fs::path> write_tiles(const Source& whole, const ExportPlan& plan, c
     written.push_back({tile, rows.size(), {}});
     for (const Format& format : plan.formats) {
       if (rows.size() == 0 && !format.has_any(Format::kGround)) continue;
-      write_in_format(source, plan, format, folder / names.emplace_back(output::tile_file(format.file, tile)));
+      write_in_format(source, plan, format, folder / names.emplace_back(tile_file(format.file, tile)));
       written.back().formats.push_back(format);
     }
   }
-  write_tile_index(whole, plan, written, folder / names.emplace_back(output::kTileIndexFile));
+  write_tile_index(whole, plan, written, folder / names.emplace_back(kTileIndexFile));
   return names;
 }
 
@@ -109,10 +111,12 @@ void write_whole(const fs::path& path, const WriteFile& write, const std::functi
 std::vector<fs::path> write_exports(Source whole, const ExportPlan& plan, const std::function<void()>& check) {
   if (plan.formats.empty()) return {};
   whole.origin = plan.origin ? *plan.origin : model::origin_of(*whole.scene);
-  if (plan.tile) output::check_room_for_tiles(whole.written_in);
+  if (plan.tile) check_room_for_tiles(whole.written_in);
   warn_if_far_from_origin(whole, plan);
   const Temporary scratch(whole.written_in / kScratchFolder);
-  fs::create_directory(scratch.path());
+  std::error_code error;
+  fs::create_directory(scratch.path(), error);
+  if (error) throw std::system_error(error, "cannot write in " + whole.written_in.string());
   if (!plan.tile && plan.takes_all_rows()) return write_files(whole, plan, check);
 
   const ChosenRows chosen(whole, plan, scratch.path() / "rows");
@@ -122,11 +126,11 @@ std::vector<fs::path> write_exports(Source whole, const ExportPlan& plan, const 
     source.rows = &rows;
     return write_files(source, plan, check);
   }
-  std::vector<fs::path> written = write_tiles(whole, plan, chosen, scratch.path() / output::kTilesFolder);
+  std::vector<fs::path> written = write_tiles(whole, plan, chosen, scratch.path() / kTilesFolder);
   check();
-  output::remove_tiles(whole.written_in);
-  output::move_tiles(scratch.path(), whole.written_in);
-  for (fs::path& path : written) path = whole.written_in / output::kTilesFolder / path;
+  remove_tiles(whole.written_in);
+  move_tiles(scratch.path(), whole.written_in);
+  for (fs::path& path : written) path = whole.written_in / kTilesFolder / path;
   drop_repeats(whole.workspace->warnings);
   return written;
 }

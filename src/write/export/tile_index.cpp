@@ -5,7 +5,7 @@
 #include "host/base/version.hpp"
 #include "src/write/export/quoting.hpp"
 #include "src/write/export/text_file.hpp"
-#include "src/write/folder/tile_folder.hpp"
+#include "src/write/export/tile_folder.hpp"
 
 namespace strew::exports {
 
@@ -20,8 +20,7 @@ void write_tile_index(const Source& whole, const ExportPlan& plan, std::span<con
   }
 
   TextFile file(path);
-  file.print("{}{},\n  \"size\": {},\n  \"origin\": {},\n", output::kTileIndexStart, kFormat, grid.side,
-             listed(whole.origin));
+  file.print("{}{},\n  \"size\": {},\n  \"origin\": {},\n", kTileIndexStart, kFormat, grid.side, listed(whole.origin));
   for (const Format& format : plan.formats) {
     if (format.has_any(Format::kStatedOrigin))
       file.print("  \"{}_origin\": {},\n", format.name, listed(plan.origin.value_or(model::Point3())));
@@ -36,7 +35,7 @@ void write_tile_index(const Source& whole, const ExportPlan& plan, std::span<con
     std::vector<std::string> names;
     names.reserve(formats.size());
     for (const Format& format : formats)
-      names.push_back(fmt::format(R"("{}": "{}")", format.name, output::tile_file(format.file, tile)));
+      names.push_back(fmt::format(R"("{}": "{}")", format.name, tile_file(format.file, tile)));
     print(text, "\n    ");
     print(text, R"({{"column": {}, "row": {}, "bounds": [{}, {}, {}, {}], "count": {}, "files": {{{}}}}})", tile.column,
           tile.row, low.x, low.y, high.x, high.y, count, fmt::join(names, ", "));

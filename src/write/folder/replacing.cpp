@@ -9,8 +9,8 @@
 #include "host/report/manifest.hpp"
 #include "src/platform/file_system.hpp"
 #include "src/stored/stored_looks.hpp"
+#include "src/write/export/tile_folder.hpp"
 #include "src/write/export/writers.hpp"
-#include "src/write/folder/tile_folder.hpp"
 
 namespace strew::output {
 namespace {
@@ -36,7 +36,8 @@ bool is_run_file(const fs::path& path) { return std::ranges::count(kRunFiles, pa
 /// True for a folder that holds only what exports have written.
 bool is_export_folder(const fs::path& path) {
   if (!fs::is_directory(fs::symlink_status(path))) return false;
-  if (path.filename() == kTilesFolder) return std::ranges::all_of(fs::directory_iterator(path), is_of_tiles);
+  if (path.filename() == exports::kTilesFolder)
+    return std::ranges::all_of(fs::directory_iterator(path), exports::is_of_tiles);
   return path.filename() == exports::kSideFolder || path.filename() == exports::kScratchFolder;
 }
 
@@ -47,7 +48,8 @@ bool is_replaced(const fs::path& file, const fs::path& destination) {
     return fs::equivalent(file.parent_path(), folder, ignored);
   };
   return (is_run_file(file) && file.filename() != kPlacementsFile && lies_in(destination)) ||
-         lies_in(destination / exports::kSideFolder) || (lies_in(destination / kTilesFolder) && is_of_tiles(file));
+         lies_in(destination / exports::kSideFolder) ||
+         (lies_in(destination / exports::kTilesFolder) && exports::is_of_tiles(file));
 }
 
 bool holds_nothing(const fs::path& folder) {
@@ -132,7 +134,7 @@ bool swap_in(const fs::path& staging, const fs::path& destination) {
 void remove_exports(const fs::path& folder) {
   fs::remove_all(folder / exports::kScratchFolder);
   for (const std::string_view name : std::span(kRunFiles).first(kExportFileCount)) fs::remove(folder / name);
-  remove_tiles(folder);
+  exports::remove_tiles(folder);
   fs::remove_all(folder / exports::kSideFolder);
 }
 
@@ -146,7 +148,7 @@ void move_in(const fs::path& staging, const fs::path& destination) {
     for (const std::string_view name : std::span(kRunFiles).subspan(kExportFileCount)) fs::remove(destination / name);
     fs::remove(earlier);
   }
-  move_tiles(staging, destination);
+  exports::move_tiles(staging, destination);
   if (fs::exists(staging / exports::kSideFolder))
     fs::rename(staging / exports::kSideFolder, destination / exports::kSideFolder);
   for (const std::string_view name : kRunFiles) {

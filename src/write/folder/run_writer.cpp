@@ -8,10 +8,10 @@
 #include "src/stored/stored_looks.hpp"
 #include "src/stored/stored_run.hpp"
 #include "src/write/export/exporter.hpp"
+#include "src/write/export/tile_folder.hpp"
 #include "src/write/folder/checkpoint.hpp"
 #include "src/write/folder/replacing.hpp"
 #include "src/write/folder/staged_folder.hpp"
-#include "src/write/folder/tile_folder.hpp"
 #include "src/write/preview/preview.hpp"
 
 namespace strew::output {
@@ -149,7 +149,7 @@ Summary write_run(const model::Scene& scene, const std::optional<Seeds>& seeds,
   const Stopwatch watch;
   const exports::ExportPlan exporting =
       exports::plan_export(scene, seeds, exports::formats_named(output.formats), output.exports);
-  if (exporting.tile) check_room_for_tiles(destination);
+  if (exporting.tile) exports::check_room_for_tiles(destination);
   check_window(options.window);
   check_inputs_survive(scene, destination);
   std::optional<preview::Preview> picture;

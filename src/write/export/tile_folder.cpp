@@ -1,4 +1,4 @@
-#include "src/write/folder/tile_folder.hpp"
+#include "src/write/export/tile_folder.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "src/write/export/writers.hpp"
 
-namespace strew::output {
+namespace strew::exports {
 namespace {
 
 namespace fs = std::filesystem;
@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view kStem = "placements";
 
 bool is_tile_name(std::string_view name) {
-  exports::Tile tile;
+  Tile tile;
   std::string_view rest = name.substr(std::min(name.size(), kStem.size()));
   for (std::int64_t* index : {&tile.column, &tile.row}) {
     if (!rest.starts_with('_')) return false;
@@ -22,8 +22,8 @@ bool is_tile_name(std::string_view name) {
   }
   // Only the names are used, so that the command links none of the formats' writers.
   constexpr auto kFiles = [] {
-    std::array<std::string_view, exports::kFormats.size()> files;
-    std::ranges::transform(exports::kFormats, files.begin(), &exports::Format::file);
+    std::array<std::string_view, kFormats.size()> files;
+    std::ranges::transform(kFormats, files.begin(), &Format::file);
     return files;
   }();
   return std::ranges::any_of(kFiles, [&](std::string_view file) { return tile_file(file, tile) == name; });
@@ -39,7 +39,7 @@ std::vector<fs::path> files_of_tiles(const fs::path& folder) {
 
 }  // namespace
 
-std::string tile_file(std::string_view file, exports::Tile tile) {
+std::string tile_file(std::string_view file, Tile tile) {
   return fmt::format("{}_{}_{}{}", kStem, tile.column, tile.row, file.substr(kStem.size()));
 }
 
@@ -61,7 +61,7 @@ void check_room_for_tiles(const fs::path& folder) {
 void remove_tiles(const fs::path& folder) {
   const std::vector<fs::path> files = files_of_tiles(folder);
   // The index goes first, so that a folder which has one is whole.
-  for (auto file = files.rbegin(); file != files.rend(); ++file) fs::remove(*file);
+  std::for_each(files.rbegin(), files.rend(), [](const fs::path& file) { fs::remove(file); });
   std::error_code still_in_use;
   if (!files.empty()) fs::remove(folder / kTilesFolder, still_in_use);
 }
@@ -72,4 +72,4 @@ void move_tiles(const fs::path& from, const fs::path& to) {
   for (const fs::path& file : files) fs::rename(file, to / kTilesFolder / file.filename());
 }
 
-}  // namespace strew::output
+}  // namespace strew::exports

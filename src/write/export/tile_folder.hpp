@@ -7,7 +7,7 @@
 
 #include "src/write/export/tile_grid.hpp"
 
-namespace strew::output {
+namespace strew::exports {
 
 constexpr std::string_view kTilesFolder = "tiles";
 constexpr std::string_view kTileIndexFile = "index.json";
@@ -16,7 +16,7 @@ constexpr std::string_view kTileIndexFile = "index.json";
 constexpr std::string_view kTileIndexStart = "{\n  \"strew\": ";
 
 /// The name of a tile's file in the format whose whole file is `file`.
-std::string tile_file(std::string_view file, exports::Tile tile);
+std::string tile_file(std::string_view file, Tile tile);
 
 /// True for a tile or an index of strew's, in a folder of tiles.
 bool is_of_tiles(const std::filesystem::path& file);
@@ -29,4 +29,4 @@ void remove_tiles(const std::filesystem::path& folder);
 /// Adds the tiles of one output folder to another, the index last. A move that was cut short can be made again.
 void move_tiles(const std::filesystem::path& from, const std::filesystem::path& to);
 
-}  // namespace strew::output
+}  // namespace strew::exports
