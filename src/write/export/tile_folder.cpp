@@ -59,9 +59,10 @@ void check_room_for_tiles(const fs::path& folder) {
 }
 
 void remove_tiles(const fs::path& folder) {
-  const std::vector<fs::path> files = files_of_tiles(folder);
+  std::vector<fs::path> files = files_of_tiles(folder);
   // The index goes first, so that a folder which has one is whole.
-  std::for_each(files.rbegin(), files.rend(), [](const fs::path& file) { fs::remove(file); });
+  std::ranges::reverse(files);
+  for (const fs::path& file : files) fs::remove(file);
   std::error_code still_in_use;
   if (!files.empty()) fs::remove(folder / kTilesFolder, still_in_use);
 }
