@@ -41,6 +41,7 @@ struct Workspace {
   std::shared_ptr<const menge::Simulation> simulation;
   std::shared_ptr<Shapes> shapes;
   std::shared_ptr<GroundMeshes> ground;
+  std::map<std::size_t, std::string> usd_references;                         // By asset.
   std::map<std::string, std::shared_ptr<const ExtraColumns>> extra_columns;  // By the names that are taken.
   std::map<std::string, std::shared_ptr<const DerivedColumns>> derived_columns;
 };

@@ -75,7 +75,7 @@ class Stage {
       if (!text->empty()) file_.print("      custom string strew:{} = {}\n", key, usd_string(*text));
     }
     if (output::is_usd_file(shown.engine_name)) {
-      print_usd_reference(file_, *source_, asset_number - 1);
+      file_.append(usd_reference(*source_, asset_number - 1));
     } else {
       print_usd_shape(file_, *source_, shapes_->of_asset(asset_number), "/strew/_assets/" + shown.identifier);
     }

@@ -58,7 +58,9 @@ model::Asset framed_as(const UsdModel& usd, const model::Asset& asset, double me
 
 }  // namespace
 
-void print_usd_reference(TextFile& file, const Source& source, std::size_t asset) {
+const std::string& usd_reference(const Source& source, std::size_t asset) {
+  std::string& prim = source.workspace->usd_references[asset];
+  if (!prim.empty()) return prim;
   const UsdModel usd = find_usd_model(source, asset);
   const auto frame =
       model::frame_of(framed_as(usd, source.scene->assets[asset], model::metres_per_unit(source.scene->units)));
@@ -66,12 +68,13 @@ void print_usd_reference(TextFile& file, const Source& source, std::size_t asset
   for (std::size_t i = 0; i < 4; ++i)
     columns.push_back(fmt::format("({}, {}, {}, {})", frame[0].at(i), frame[1].at(i), frame[2].at(i), frame[3].at(i)));
   // The model's root may have a transform of its own, which ours would replace.
-  file.print("      def Xform \"frame\"\n      {{\n        matrix4d xformOp:transform = ({})\n",
-             fmt::join(columns, ", "));
-  file.append("        uniform token[] xformOpOrder = [\"xformOp:transform\"]\n");
+  prim += fmt::format("      def Xform \"frame\"\n      {{\n        matrix4d xformOp:transform = ({})\n",
+                      fmt::join(columns, ", "));
+  prim.append("        uniform token[] xformOpOrder = [\"xformOp:transform\"]\n");
   const bool names_prim = !usd.header.has_default_prim && !usd.header.first_prim.empty();
-  file.print("        def \"model\" (prepend references = {}{})\n        {{\n        }}\n      }}\n",
-             usd_asset(usd.path), names_prim ? "</" + identifiers({usd.header.first_prim})[0] + ">" : "");
+  prim += fmt::format("        def \"model\" (prepend references = {}{})\n        {{\n        }}\n      }}\n",
+                      usd_asset(usd.path), names_prim ? "</" + identifiers({usd.header.first_prim})[0] + ">" : "");
+  return prim;
 }
 
 }  // namespace strew::exports
