@@ -146,7 +146,12 @@ def in_godot(path):
             )
 
 
-FILES = {"glb": (".glb", in_glb), "glb-nodes": (".nodes.glb", in_glb), "usda": (".usda", in_usda), "godot": (".tscn", in_godot)}  # fmt: skip
+FILES = {
+    "glb": (".glb", in_glb),
+    "glb-nodes": (".nodes.glb", in_glb),
+    "usda": (".usda", in_usda),
+    "godot": (".tscn", in_godot),
+}
 
 
 def surfaces_in(folder, name, stem="placements"):

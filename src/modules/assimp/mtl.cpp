@@ -128,8 +128,8 @@ MaterialLibraries::MaterialLibraries(std::string_view text, LookBuilder& looks) 
   std::string failure;
   for_each_library(text, [&](const std::string& name) {
     try {
-      for (ClassicMaterial& material : materials_in(looks.request().fetch(name), name))
-        materials_.try_emplace(material.name, std::move(material));
+      for (const ClassicMaterial& material : materials_in(looks.request().fetch(name), name))
+        materials_.try_emplace(material.name, material);
       why_absent_ = "which its library " + name + " lacks";
       return true;
     } catch (const std::runtime_error& error) {

@@ -43,7 +43,8 @@ void ObjLooks::add_face(std::span<const model::Point3> positions, std::span<cons
       .material = index,
       .has_normals = std::ranges::all_of(corners, [&](Corner corner) { return corner.normal < normals_.size(); }),
       .has_colours = !has_texture && std::ranges::all_of(vertices, has_colour),
-      .uv_sets = std::ranges::all_of(corners, [&](Corner corner) { return corner.uv < uvs_.size(); })};
+      .uv_sets = static_cast<std::uint8_t>(
+          std::ranges::all_of(corners, [&](Corner corner) { return corner.uv < uvs_.size(); }))};
   const float white = brightest_ > 2 ? 255 : 1;
   std::vector<Vertex> own(corners.size());
   std::vector<model::Point3> points(corners.size());

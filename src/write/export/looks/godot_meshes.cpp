@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "host/model/point2.hpp"
 #include "host/model/units.hpp"
 #include "src/write/export/looks/shapes.hpp"
 #include "src/write/export/quoting.hpp"

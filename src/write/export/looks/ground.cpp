@@ -45,7 +45,7 @@ Shape plane_shape(const model::Surface& surface, const model::Bounds& bounds, do
 /// A wall on the far edge of the whole ground belongs to the last part that has any of that ground.
 model::Bounds with_outer_walls(model::Bounds part, const model::Bounds& whole,
                                const std::optional<model::Bounds>& window) {
-  for (double model::Point::* axis : {&model::Point::x, &model::Point::y}) {
+  for (const auto axis : {&model::Point::x, &model::Point::y}) {
     const bool is_beyond = part.low.*axis == whole.high.*axis && whole.low.*axis < whole.high.*axis;
     const bool ends_at_window = window && window->high.*axis == whole.high.*axis;
     if (part.high.*axis == whole.high.*axis && !is_beyond && !ends_at_window) part.high.*axis += 1;

@@ -3,7 +3,6 @@
 
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <map>
 #include <utility>
 #include <vector>
@@ -30,7 +29,7 @@ struct ByteCursor {
   template <typename Number = std::uint64_t>
   Number next() {
     Number number{};
-    std::memcpy(&number, take(sizeof number).data(), sizeof number);
+    take(sizeof number).copy(reinterpret_cast<char*>(&number), sizeof number);
     return number;
   }
 
@@ -81,7 +80,7 @@ UsdHeader crate_header(const auto& read) {
   std::map<std::string, std::string> sections;
   for (std::uint64_t i = 0, at = contents + 8; i < std::min<std::uint64_t>(number_at(contents), 16); ++i, at += 32) {
     const std::string name = read(at, 7);
-    if (name.starts_with("TOKENS") || name == std::string_view("FIELDS", 7))
+    if (name.starts_with("TOKENS") || (name.starts_with("FIELDS") && name.back() == '\0'))
       sections[name.substr(0, 6)] = read(number_at(at + 16), std::min(number_at(at + 24), kMaxUsdSectionBytes));
   }
   ByteCursor token_section{sections["TOKENS"]};
@@ -113,7 +112,7 @@ UsdHeader crate_header(const auto& read) {
 UsdHeader text_header(std::string_view text) {
   UsdHeader header;
   std::string head;
-  for (std::string_view line : files::split(text, '\n')) {
+  for (const std::string_view line : files::split(text, '\n')) {
     const std::vector<std::string_view> quoted = files::split(line, '"');
     if (line.starts_with("def ") && quoted.size() > 2) {
       header.first_prim = quoted[1];
