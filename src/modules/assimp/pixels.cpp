@@ -21,7 +21,7 @@ namespace {
 Pixels blank_pixels(std::size_t width, std::size_t height) {
   if (width == 0 || height == 0) fail_as_damaged();
   check_limit(static_cast<double>(width) * static_cast<double>(height), kMaxTexturePixels, "pixels");
-  return {width, height, decltype(Pixels::values)(width * height)};
+  return {width, height, std::vector<Pixel>(width * height)};
 }
 
 using PngReader = std::unique_ptr<png_image, void (*)(png_imagep)>;
@@ -74,7 +74,7 @@ struct Bitmap {
     return value;
   }
 
-  std::array<std::uint8_t, 4> pixel(std::size_t at) const {
+  Pixel pixel(std::size_t at) const {
     const std::size_t size = palette > 0 ? palette_depth : depth;
     if (palette > 0) at = palette + palette_depth * number(at, 1);
     const auto part = [&](std::size_t i) { return static_cast<std::uint8_t>(number(at + (size < 3 ? 0 : i), 1)); };

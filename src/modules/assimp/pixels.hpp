@@ -10,11 +10,13 @@
 
 namespace strew::assimp {
 
-/// Red, green, blue and alpha, from the top row down.
+using Pixel = std::array<std::uint8_t, 4>;  // Red, green, blue and alpha.
+
+/// From the top row down. It starts as one white pixel.
 struct Pixels {
   std::size_t width = 1;
   std::size_t height = 1;
-  std::vector<std::array<std::uint8_t, 4>> values{{255, 255, 255, 255}};
+  std::vector<Pixel> values = std::vector<Pixel>(1, Pixel{255, 255, 255, 255});
 
   bool has_holes() const {
     return std::ranges::any_of(values, [](const auto& pixel) { return pixel[3] < 128; });

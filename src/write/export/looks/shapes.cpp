@@ -53,8 +53,8 @@ const output::StoredLooks* Shapes::stored() {
 
 const output::LookIndex::Mesh* Shapes::entry_for(const std::string& file, bool is_asset, std::size_t index) {
   if (file.empty() || file.ends_with('>')) return nullptr;  // A mesh from memory is named so, and has only triangles.
-  const output::LookIndex none;
-  const output::LookIndex& all = stored() != nullptr ? stored()->index() : none;
+  static const output::LookIndex kNone;
+  const output::LookIndex& all = stored() != nullptr ? stored()->index() : kNone;
   const auto& entries = is_asset ? all.assets : all.surfaces;
   const auto found = entries.find(index);
   if (found == entries.end()) {

@@ -1,6 +1,7 @@
 // OpenUSD is too large a library to ask for three values.
 #include "src/write/export/looks/usd_header.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <map>

@@ -64,9 +64,9 @@ const std::string& usd_reference(const Source& source, std::size_t asset) {
   const UsdModel usd = find_usd_model(source, asset);
   const auto frame =
       model::frame_of(framed_as(usd, source.scene->assets[asset], model::metres_per_unit(source.scene->units)));
-  std::vector<std::string> columns;
+  std::array<std::string, 4> columns;
   for (std::size_t i = 0; i < 4; ++i)
-    columns.push_back(fmt::format("({}, {}, {}, {})", frame[0].at(i), frame[1].at(i), frame[2].at(i), frame[3].at(i)));
+    columns.at(i) = fmt::format("({}, {}, {}, {})", frame[0].at(i), frame[1].at(i), frame[2].at(i), frame[3].at(i));
   // The model's root may have a transform of its own, which ours would replace.
   prim += fmt::format("      def Xform \"frame\"\n      {{\n        matrix4d xformOp:transform = ({})\n",
                       fmt::join(columns, ", "));
