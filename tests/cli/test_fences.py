@@ -26,8 +26,9 @@ class Server(socketserver.ThreadingTCPServer):
         self.port = self.server_address[1]
         self.address = f"127.0.0.1:{self.port}"
         self.url = f"http://{self.address}"
-        # Nothing is inherited, and every endpoint that has a default is this server.
-        self.environment = {name: os.environ[name] for name in ["PATH", "LD_LIBRARY_PATH"] if name in os.environ} | {
+        # Only search paths are inherited, and every endpoint that has a default is this server.
+        paths = ["PATH", "LD_LIBRARY_PATH", "PROJ_DATA"]
+        self.environment = {name: os.environ[name] for name in paths if name in os.environ} | {
             "HOME": str(folder),
             "PROJ_NETWORK": "ON",
             "PROJ_NETWORK_ENDPOINT": self.url,
