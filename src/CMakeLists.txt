@@ -20,6 +20,7 @@ strew_folders(strew_api api)
 add_library(strew_parts STATIC)
 strew_folders(strew_parts document files geometry keys read stored write/crowd write/export write/folder write/menge
   write/preview write/viewer)
+strew_unity_group(write_folder write/export/tile_folder.cpp) # The installed command needs it, and not the other exports.
 # The files that include the kernels' headers are kept apart, so that an edit to a rule rebuilds less, and the installed
 # command links no second engine.
 strew_unity_group(on_rules write/folder/growing_files.cpp write/folder/run_writer.cpp write/viewer/row_blocks.cpp
