@@ -30,6 +30,8 @@ include_directories(${PROJECT_SOURCE_DIR})
 set(cxx_options -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers)
 list(APPEND cxx_options $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>) # GCC 12 gives it falsely for adding strings.
 list(APPEND cxx_options $<$<CXX_COMPILER_ID:GNU>:-Wno-psabi>) # On Arm, notes about linking with code from GCC 9.
+# GCC then collects its garbage seldom, and compiles in about 8% less time. The unit is KB.
+list(APPEND cxx_options $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=800000>)
 # In the rules, pairs of doubles are stored singly and then loaded as vectors, which stalls: about 5% of a run on terrain.
 set(rule_options $<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>)
 # A warning must not stop a user whose compiler CI does not run. `./dev newer` adds -Werror for its own.

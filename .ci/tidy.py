@@ -17,7 +17,7 @@ from pathlib import Path
 
 ROOT = Path.cwd()
 TIDY = [".venv/bin/clang-tidy", "--quiet", "--config-file=.clang-tidy"]
-LENIENT = ["-Wno-unknown-warning-option", "-Wno-error"]
+LENIENT = ["-Wno-unknown-warning-option", "-Wno-unused-command-line-argument", "-Wno-error"]
 
 
 @dataclass(frozen=True)
