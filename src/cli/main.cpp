@@ -93,7 +93,7 @@ CLI::App* add_verify(CLI::App& app, Arguments& arguments) {
       app.add_subcommand("verify", "Recheck an output folder, or another tool's placements against a scene");
   verify->add_option("path", arguments.path, "An output folder, or a scene file with --placements")->required();
   verify->add_option("--placements", arguments.placements,
-                     "A CSV with x and y, and optionally z, layer, asset, yaw, scale and scene");
+                     "A CSV with x and y, and optionally z, layer, asset, yaw, qx to qw, scale, relaxed and scene");
   verify->add_option("--seed", arguments.seed, "With --placements, the seed that the scene's noise follows")
       ->type_name("N")
       ->needs("--placements");

@@ -95,7 +95,7 @@ model::DensityRequest read_density(const Value& density, std::size_t index, Fiel
   const FieldOrNumber own = fields.read(density, index, keys::kDistance);
   if (is_two_numbers(density, reading))
     reading.provenance->warn(density.where(),
-                             fmt::format("a list is a product and not a range, so `density` is {}", own.number));
+                             fmt::format("a list is a product and not a range, so `density` is {:g}", own.number));
   if (own.field == model::kNoField) return {own.number};
   const double max = fields.upper_bound(own.field, density, keys::kDistance.max);
   if (max > 0) return {max, own.field};
