@@ -165,11 +165,11 @@ constexpr const char* kEveryKey = R"(
 seed: 1
 units: ft
 crs: c
+origin: [5, 6, 7]
 include: [i]
 level_gap: 2
 gap: 3
 retries: 4
-origin: [5, 6, 7]
 surfaces:
   s: {plane: 0.5, zone: [z], heightmap: [h1, h2], extent: [1, 2, 3, 4], band: 7, variable: v, z: [5, 6],
       interpolation: triangles, size: [8, 9], voids: fill, mesh: m, navmesh: n, up: y, unit_scale: 10, yaw: 14,

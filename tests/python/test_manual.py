@@ -22,6 +22,7 @@ NOT_RUN = (
     *("bench/", "python3 bench/", "build/strew_bench"),  # Benchmarks.
     "build/gpu-check/",  # For a machine with a GPU.
     "strew run world.yaml -o out/world ",  # Minutes, and 24 GB.
+    "strew run samples/forest.yaml -o out/forest --watch",  # It never ends; tests/cli/test_watch.py runs its like.
 )
 
 # What the C++ examples leave to their reader.
