@@ -17,7 +17,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 # The starts of the lines that are not run here.
 NOT_RUN = (
-    *("./dev ", "python3 -m venv ", "pip install ", "cmake "),  # They build or install; .ci/run does as much.
+    *("./dev ", "python3 -m venv ", "pip install ", "cmake ", "pixi run "),  # They build or install.
     *("find_package(strew ", "target_link_libraries("),  # tests/consumer has them.
     *("bench/", "python3 bench/", "build/strew_bench"),  # Benchmarks.
     "build/gpu-check/",  # For a machine with a GPU.
