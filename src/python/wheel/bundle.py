@@ -1,7 +1,7 @@
 """Makes a wheel that was built on Debian or Ubuntu run elsewhere: `bundle.py WHEEL FOLDER`.
 
-auditwheel copies the libraries that it needs into it, and gives it its manylinux tag. The notices of those libraries, and
-of what is compiled in, come from the packages that they were installed from.
+auditwheel copies the libraries that it needs into it, and gives it its manylinux tag. The notices of those libraries,
+and of what is compiled in, come from the packages that they were installed from.
 """
 
 import importlib.metadata
@@ -50,7 +50,8 @@ PREFACE = """\
 This wheel holds the following works of others. Their notices and licences are in the folders beside this file.
 
 The libraries in strew.libs are those of {system}, unchanged but for their file names and
-search paths. Each may be replaced by another build. Their source is in that system's source packages, at these versions.
+search paths. Each may be replaced by another build. Their source is in that system's source packages, at these
+versions.
 
 """
 
