@@ -32,7 +32,8 @@ def units_of_build() -> list[Unit]:
     for entry in json.loads(Path("build/compile_commands.json").read_text()):
         file = Path(entry["file"])
         included = re.findall(r'#include "(.*)"', file.read_text()) if "Unity" in file.parts else [file]
-        words = shlex.split(entry["command"])
+        # nanobind defines this as a package's name, which clang-tidy takes for a subtraction.
+        words = [word for word in shlex.split(entry["command"]) if not word.startswith("-DNB_BACKEND_PYPI=")]
         if file.suffix != ".cu":
             units.append(Unit([Path(one).resolve() for one in included], words[1 : words.index("-o")]))
     return units

@@ -53,10 +53,9 @@ void load_library() {
   const bool is_linked = dlsym(RTLD_DEFAULT, "GDALAllRegister") != nullptr;
   const fs::path path = is_linked ? fs::path() : find_library();
   const auto found = [](void* address) {
+    if (address != nullptr) return address;
     // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message per thread.
-    if (address == nullptr)
-      throw std::runtime_error(std::string("maps and rasters need GDAL 3.4 or later: ") + dlerror());
-    return address;
+    throw std::runtime_error(std::string("maps and rasters need GDAL 3.4 or later: ") + dlerror());
   };
   void* library = is_linked ? RTLD_DEFAULT : found(dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL));
   const auto bind = [&]<typename Function>(Function& function, const char* name) {
