@@ -58,7 +58,7 @@ def maps():
     (count,) = sqlite3.connect("out/placements.gpkg").execute("SELECT count(*) FROM placements").fetchone()
     assert count == len(strew.open("out")) > 100
     assert "netCDF driver" in command("run", "site/grid.json", "-o", "out", status=2)
-    print(f"wheel: strew {strew.__version__} runs with only Python {sys.version.split()[0]}")
+    print(f"wheel: strew {strew.__version__} reads maps in {sys.prefix}, with Python {sys.version.split()[0]}")
 
 
 {"alone": alone, "maps": maps}[sys.argv[1]]()

@@ -12,7 +12,7 @@ site = Path("site")
 site.mkdir()
 wood = shapely.Point(24.94, 60.17).buffer(0.002) - shapely.box(24.94, 60.17, 24.941, 60.171)
 geopandas.GeoSeries([wood], crs="EPSG:4326").to_file(site / "wood.gpkg")
-layer = {"name": "trees", "zone": {"file": "wood.gpkg"}, "density": 0.02, "spacing": 3}
+layer = {"name": "trees", "zone": {"file": "wood.gpkg"}, "density": 0.02, "spacing": 2}
 (site / "wood.json").write_text(json.dumps({"crs": "EPSG:3067", "layers": [layer]}))
 (site / "grid.nc").write_bytes(b"CDF\x01" + bytes(28))
 (site / "grid.json").write_text(json.dumps({"layers": [layer | {"mask": "grid.nc"}]}))

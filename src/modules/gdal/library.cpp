@@ -37,13 +37,19 @@ fs::path find_library() {
   throw std::runtime_error(std::string("maps and rasters need GDAL: ") + kAdvice);
 }
 
-/// pyogrio keeps the tables of GDAL and PROJ in its package, and names them in the same way when it is imported.
+/// Says where the tables of GDAL and PROJ are, as pyogrio does when it is imported and conda when it is activated.
 void name_data_folders(const fs::path& library) {
-  if (library.parent_path().filename() != "pyogrio.libs") return;
-  const fs::path package = fs::canonical(library.parent_path()).replace_extension();
-  CPLSetConfigOption("GDAL_DATA", (package / "gdal_data").c_str());
-  const fs::path proj_data = package / "proj_data";
-  OSRSetPROJSearchPaths(std::array<const char*, 2>{proj_data.c_str(), nullptr}.data());
+  const auto name = [](const fs::path& gdal_data, const fs::path& proj_data) {
+    CPLSetConfigOption("GDAL_DATA", gdal_data.c_str());
+    OSRSetPROJSearchPaths(std::array<const char*, 2>{proj_data.c_str(), nullptr}.data());
+  };
+  const fs::path folder = fs::canonical(library.parent_path());
+  const fs::path prefix = folder.parent_path();
+  if (folder.filename() == "pyogrio.libs") {
+    name(prefix / "pyogrio/gdal_data", prefix / "pyogrio/proj_data");
+  } else if (fs::exists(prefix / "conda-meta") && CPLGetConfigOption("PROJ_DATA", nullptr) == nullptr) {
+    name(prefix / "share/gdal", prefix / "share/proj");
+  }
 }
 
 }  // namespace
@@ -65,7 +71,7 @@ void load_library() {
   STREW_GDAL_FUNCTIONS(STREW_BIND)
 #undef STREW_BIND
   bind(set_from_user_input, "_ZN19OGRSpatialReference16SetFromUserInputEPKcPKS1_");
-  name_data_folders(path);
+  if (!is_linked) name_data_folders(path);
 }
 
 }  // namespace strew::gdal

@@ -13,7 +13,7 @@
 // A function that is called and not listed here fails to link. All of them are in GDAL 3.4.
 // clang-format off
 #define STREW_GDAL_FUNCTIONS(X) \
-  X(CPLAtof) X(CPLCalloc) X(CPLDestroyXMLNode) X(CPLError) X(CPLGetErrorHandlerUserData) \
+  X(CPLAtof) X(CPLCalloc) X(CPLDestroyXMLNode) X(CPLError) X(CPLGetConfigOption) X(CPLGetErrorHandlerUserData) \
   X(CPLGetThreadLocalConfigOption) X(CPLGetXMLValue) X(CPLHTTPPushFetchCallback) X(CPLParseXMLFile) \
   X(CPLPopErrorHandler) X(CPLPushErrorHandlerEx) X(CPLSPrintf) X(CPLSetConfigOption) \
   X(CPLSetThreadLocalConfigOption) X(CPLStrdup) X(CPLTestBoolean) X(CSLCount) X(CSLDestroy) X(CSLFetchNameValue) \
