@@ -96,7 +96,8 @@ def test_an_attribute_is_that_of_the_last_feature_under_the_point(strew):
         in_field = (abs(x - 65) < 25) & (abs(y - 65) < 25)
         assert (found == np.select([in_field, (x < 60) & (y < 60)], [field, wood], other)).all()
     with rasterio.open(strew.folder / "field.tif") as raster:
-        assert raster.crs == "EPSG:25832" and raster.bounds == (0, 0, 100, 100)
+        # By its code, since rasterio misnames the datum when it is given the tables of a later PROJ, as under pixi.
+        assert raster.crs.to_wkt().endswith('AUTHORITY["EPSG","25832"]]') and raster.bounds == (0, 0, 100, 100)
 
 
 def test_range_ramp_and_times_apply_in_that_order_and_fields_combine(strew):
