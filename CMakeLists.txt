@@ -49,7 +49,7 @@ if(STREW_SANITIZE)
   add_link_options(${sanitizers})
   # For files where the tests spend little time. With the checks as calls, they compile in half the time.
   set(checks_as_calls $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
-  set(cold_options -Og ${checks_as_calls})
+  set(cold_options $<$<NOT:$<CONFIG:Check>>:-Og> ${checks_as_calls})
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
 
