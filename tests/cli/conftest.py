@@ -59,6 +59,10 @@ class Strew:
         return Output(self.folder / out, self("run", path, "-o", out, *flags, status=status))
 
 
+def give_up(reason):
+    (pytest.fail if "STREW_NO_SKIPS" in os.environ else pytest.skip)(reason)
+
+
 @pytest.fixture
 def strew(tmp_path):
     return Strew(tmp_path)
@@ -68,7 +72,7 @@ def strew(tmp_path):
 def browser():
     program = shutil.which("chromium-headless-shell") or shutil.which("chromium") or shutil.which("google-chrome")
     if not program:
-        (pytest.fail if "STREW_NO_SKIPS" in os.environ else pytest.skip)("Chromium is not installed")
+        give_up("Chromium is not installed")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 
@@ -77,6 +81,5 @@ def browser():
 def shared():
     folder = ROOT.parent / "shared"
     if not (folder / "data").is_dir():
-        give_up = pytest.fail if "STREW_NO_SKIPS" in os.environ else pytest.skip
         give_up("the real maps in ../shared are not here")
     return folder
